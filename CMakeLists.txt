@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.16)
+project(cured VERSION 0.1.0 LANGUAGES C)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Werror)
+
+# The build tree has the layout of an installation, so cured finds its parts in both.
+set(CURED_PARTS "${CMAKE_BINARY_DIR}/lib/cured")
+
+include(cmake/Dependencies.cmake)
+
+# cured's own code. What is loaded into other programs, or is a program of its own,
+# lies in a folder with its own CMakeLists.txt.
+file(GLOB core_sources CONFIGURE_DEPENDS reducer/*/*.c oracles/*.c oracles/facts/*.c)
+list(FILTER core_sources EXCLUDE REGEX "/cli/main\\.c$")
+
+function(cured_core_library name)
+  add_library(${name} STATIC ${core_sources})
+  target_include_directories(${name} PUBLIC "${PROJECT_SOURCE_DIR}/reducer" "${PROJECT_SOURCE_DIR}")
+  target_compile_definitions(${name} PRIVATE CURED_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(${name} PUBLIC cured_dependencies)
+  add_dependencies(${name} cured_generated)
+endfunction()
+
+add_custom_target(cured_generated)
+cured_core_library(cured_core)
+
+file(GLOB parts CONFIGURE_DEPENDS reducer/*/*/CMakeLists.txt oracles/*/CMakeLists.txt)
+foreach(part IN LISTS parts)
+  get_filename_component(folder "${part}" DIRECTORY)
+  add_subdirectory("${folder}")
+endforeach()
+
+if(EXISTS "${PROJECT_SOURCE_DIR}/reducer/cli/main.c")
+  add_executable(cured reducer/cli/main.c)
+  target_link_libraries(cured PRIVATE cured_core)
+  set_target_properties(cured PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/bin")
+endif()
+
+enable_testing()
+add_subdirectory(tests)

@@ -1,0 +1,72 @@
+/* The Judge finds out how a program fails, and then whether each candidate fails in the same way.
+ * It chooses the oracle, orders the builds and runs that this needs, and repeats them for a flaky failure. */
+#pragma once
+
+#include "program/failure.h"
+#include "program/goal.h"
+#include "program/machine.h"
+#include "program/observation.h"
+
+typedef struct Judge Judge;
+
+/* Whether --error and --match can be understood; an unknown name gets the nearest known one. Runs nothing. */
+bool judge_accepts_goal(const Goal *goal, Error *error);
+/* Whether the goal is a failure of the build. */
+bool judge_goal_is_build(const Goal *goal);
+/* The short spelling of a Failure's error, as for --error: "no-kernel-image". The caller frees it. */
+char *judge_short_name(const char *error);
+
+/* The goal, the machine and the observer outlive the Judge. */
+Judge *judge_new(const Goal *goal, const Machine *machine, Observer observer);
+void judge_delete(Judge *judge);
+
+typedef enum Finding {
+    FOUND_GOAL,         /* the failure that was asked for; any failure, if none was named */
+    FOUND_OTHER,        /* another failure */
+    FOUND_NOTHING,      /* it passes */
+    FOUND_FAILED_BUILD, /* and the goal is not a failure of the build */
+    FOUND_UNDECIDED,
+} Finding;
+
+/* Builds and runs the program once, or a few times if a named failure does not show at once.
+ * With a failure, fills `failure`, diagnosis included, which the caller frees. Otherwise `why` explains.
+ * A Program with only a run command, and no files, runs that command where the user stands. */
+Finding judge_examine(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure,
+                      Error *why);
+
+/* Makes the failure the one to keep: measures its rate and its time, tries the control, finds what the
+ * same-bug guard needs, and completes `failure` with all that. Returns false if it cannot be held on to. */
+bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure, Error *error);
+/* What judge_adopt learnt, so that a later run can judge without the original project. */
+json_t *judge_save(const Judge *judge);
+bool judge_restore(Judge *judge, const json_t *saved, Error *error);
+
+typedef enum Ruling {
+    RULED_SAME,
+    RULED_PASSES,
+    RULED_DIFFERENT, /* another failure, or the same words for another bug */
+    RULED_BROKEN,    /* it does not build */
+    RULED_UNDECIDED, /* the model cannot tell */
+    RULED_NOTHING,   /* cancelled, or a trouble of the machine: no verdict, and not to be remembered */
+} Ruling;
+
+typedef struct Verdict {
+    Ruling ruling;
+    bool by_chance; /* a flaky failure did not show: it may yet, so this is not final */
+    char *detail;   /* a few words: "fails with invalid-value instead"; may be NULL */
+    char *output;   /* of judge_reproducer: what the script printed */
+} Verdict;
+
+void verdict_free(Verdict *verdict);
+
+/* After judge_adopt or judge_restore. The candidate need not print the error. Threads may call it at once. */
+Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *cancel);
+/* `files` is a whole reproducer, with its repro.sh and no recipe. Runs `sh repro.sh` in an empty folder:
+ * it must fail in the same way, print that, and exit non-zero. Lines are not compared: it has no debug flags.
+ */
+Verdict judge_reproducer(Judge *judge, const Program *files, const Cancel *cancel);
+/* The share of `runs` runs in which the program fails in the same way. */
+double judge_measure_rate(Judge *judge, const Program *program, unsigned runs, const Cancel *cancel);
+/* The control's patch, restated against the candidate, for its reproducer; NULL without one. The caller frees
+ * it. */
+char *judge_control_patch(const Judge *judge, const Program *candidate);

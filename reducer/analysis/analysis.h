@@ -1,0 +1,32 @@
+/* What can be known about one Program without building it. Each part is computed when first asked for. */
+#pragma once
+
+#include "base/stats.h"
+#include "program/failure.h"
+#include "program/machine.h"
+#include "program/program.h"
+
+/* An Analyzer lasts for a whole reduction, and keeps parses that later Programs can share. */
+typedef struct Analyzer Analyzer;
+
+/* `scratch` is an empty folder. Without a libclang to load it still works, knowing less. */
+Analyzer *analyzer_new(const Machine *machine, const char *scratch, size_t jobs, Stats *stats);
+void analyzer_delete(Analyzer *analyzer);
+/* Why libclang is not in use, or NULL if it is. */
+const char *analyzer_warning(const Analyzer *analyzer);
+
+typedef struct Analysis Analysis;
+
+/* Retains the Program. One thread at a time may use an Analysis, but for the two checks below. */
+Analysis *analysis_new(Analyzer *analyzer, const Program *program);
+void analysis_delete(Analysis *analysis);
+const Program *analysis_program(const Analysis *analysis);
+
+/* The gate: false if the candidate has an error that the analysed Program has not, so that it cannot
+ * compile or link, or a new missing return or uninitialised read. True where libclang cannot tell.
+ * Threads may call it at once. */
+bool analysis_admits(Analysis *analysis, const Program *candidate);
+
+/* Whether changing that text would touch what the failure's guard keeps whole. An empty span is an insertion.
+ */
+bool analysis_is_guarded(Analysis *analysis, const Failure *failure, const Source *source, Span span);

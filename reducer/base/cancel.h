@@ -1,0 +1,24 @@
+/* A flag that asks work to stop. Any thread or signal handler may raise it. A zeroed Cancel is lowered. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+typedef struct Cancel {
+    atomic_bool raised;
+    const struct Cancel *parent; /* raising the parent raises this one too */
+} Cancel;
+
+static inline void cancel_raise(Cancel *cancel) {
+    atomic_store(&cancel->raised, true);
+}
+
+/* NULL is never raised. */
+static inline bool cancel_is_raised(const Cancel *cancel) {
+    for (; cancel; cancel = cancel->parent) {
+        if (atomic_load(&cancel->raised)) {
+            return true;
+        }
+    }
+    return false;
+}

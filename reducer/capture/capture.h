@@ -1,0 +1,57 @@
+/* Runs the user's build once, in a private copy, and turns it into a Program.
+ * The user's project is only read. */
+#pragma once
+
+#include "base/cancel.h"
+#include "program/machine.h"
+#include "program/program.h"
+
+typedef struct CaptureOptions {
+    const char *project; /* a folder or one source file */
+    const char *build;   /* a shell command; NULL: detect it */
+    const char *scratch; /* an empty folder, which outlives the Capture and its Programs */
+    const char
+        *ignore; /* a folder that is not copied, as the output folder may lie in the project; may be NULL */
+    const Machine *machine;
+    size_t jobs;
+    bool may_fail; /* the failure is in the build: keep what ran, up to and with the step that failed */
+    const Cancel *cancel;
+} CaptureOptions;
+
+/* A command that may show the failure. */
+typedef struct RunChoice {
+    char *name; /* of the test or the executable */
+    char *command;
+    char *folder; /* relative to the root; NULL for the root */
+    Strings environment;
+    bool is_test;
+} RunChoice;
+
+typedef Array(RunChoice) RunChoices;
+
+typedef struct Capture Capture;
+
+/* NULL if the project cannot be read, no build is found, or the build fails and must not. */
+Capture *capture_new(const CaptureOptions *options, Error *error);
+void capture_delete(Capture *capture);
+
+/* The command that was run, and whether it failed. */
+const char *capture_build_command(const Capture *capture);
+bool capture_build_failed(const Capture *capture);
+/* The private copy. Each compile step's output lies there, built with RECIPE_TRACE_FLAGS, ready to seed a
+ * cache. */
+const char *capture_folder(const Capture *capture);
+/* The nvcc that the build called, which may not be the one in PATH; NULL if it called none. */
+const char *capture_nvcc(const Capture *capture);
+
+/* The project's CTest tests; without any, its executables. */
+const RunChoices *capture_choices(const Capture *capture);
+
+/* The Program for one command, or with NULL for the build alone: the steps that it needs, their sources,
+ * and the data that it may read. Absolute paths into the project become relative. The caller releases it. */
+const Program *capture_program(const Capture *capture, const RunChoice *choice, Error *error);
+
+/* For --test: the project's files, with no recipe and no build. */
+const Program *capture_files(const char *project, const char *ignore, Error *error);
+/* Names the content of the project's files, to notice that they changed. */
+Hash capture_project_hash(const char *project, const char *ignore);

@@ -1,0 +1,56 @@
+/* A pass proposes edits. It runs nothing and knows no oracle; the search decides what is tried and kept.
+ * The same Program always gets the same proposals, in the same order. */
+#pragma once
+
+#include "analysis/analysis.h"
+#include "passes/proposals.h"
+
+typedef struct PassInput {
+    const Program *program;
+    Analysis *analysis; /* of that Program */
+    const Failure *failure;
+    const Machine *machine;
+    bool deep; /* --deep: system headers may be taken in and reduced */
+} PassInput;
+
+typedef enum PassStyle {
+    /* Proposals are independent. The search tries many at once, and bisects where that fails. */
+    PASS_COMBINE,
+    /* Proposals are rivals, the best first. The search keeps the first that works. */
+    PASS_CHOOSE,
+    /* Proposals are independent and hardly ever change what a program does. The search chains those of all
+     * such passes, asking only the gate, and builds once at the end of the chain. */
+    PASS_TIDY,
+    /* Proposals are rivals on a scale, the boldest first: if one works, all later ones do.
+     * Those with the same `subject` form one scale, and the search bisects each for its threshold. */
+    PASS_SCALE,
+} PassStyle;
+
+typedef struct Pass {
+    const char *name;
+    PassStyle style;
+    /* It moves, renames or lays out text but cuts nothing, so the same-bug guard lets it through. */
+    bool keeps_meaning;
+    /* The result may be larger. Such a pass must run dry: each proposal uses up a macro, a header, a call...
+     */
+    bool may_grow;
+    void (*propose)(const PassInput *input, Proposals *out);
+} Pass;
+
+typedef enum Stage {
+    STAGE_OPENING, /* once, first: large cuts computed from the failure */
+    STAGE_MAIN,    /* repeated until nothing more goes */
+    STAGE_POLISH,  /* costly or rarely useful: when the main passes are dry, which then run again after a gain
+                    */
+    STAGE_SHOW,    /* rivals that make the program print its error; judged by running repro.sh */
+    STAGE_PRESENT, /* once, last: layout and file names */
+    STAGE_ANONYMIZE, /* only with --anonymize */
+} Stage;
+
+typedef struct PassEntry {
+    Stage stage;
+    const Pass *pass;
+} PassEntry;
+
+/* Every pass, in the order of trying. A pass may stand in several stages. Ends with a NULL pass. */
+extern const PassEntry pass_table[];

@@ -1,0 +1,85 @@
+/* A Failure is what is known about one way of failing: plain facts, which an oracle finds and
+ * passes and reports read. Its files and lines are those of the original project. */
+#pragma once
+
+#include "base/json.h"
+#include "program/source.h"
+
+typedef struct Frame {
+    char *function; /* qualified, without parameters or template arguments; NULL if unknown */
+    char *file;     /* NULL outside the project */
+    uint32_t line;
+    char *module; /* the name of the executable or library */
+} Frame;
+
+typedef Array(Frame) Frames;
+
+typedef struct Launch {
+    bool known;
+    uint32_t grid[3], block[3];
+    uint64_t shared_bytes;
+} Launch;
+
+/* When the failure is decided, which says what it can depend on. */
+typedef enum Phase {
+    PHASE_BUILD,
+    PHASE_HOST,    /* before any kernel's result matters: loading, registration, limits, a host crash */
+    PHASE_KERNEL,  /* a kernel must execute */
+    PHASE_UNKNOWN, /* only the user's script knows */
+} Phase;
+
+/* What a reduction must leave alone, or it would make a new bug that looks like the old one. */
+typedef enum Guard {
+    GUARD_NONE,
+    GUARD_STATEMENT, /* the statement at `fault` stays; the oracle watches its inputs */
+    GUARD_KERNEL, /* the check at `reported`, the kernel, its callees, its launch and its inputs stay whole */
+} Guard;
+
+typedef struct Failure {
+    /* The fingerprint, with the first frame of `stack` that lies in the project. Any but `error` may be NULL.
+     */
+    char *error;  /* "cudaErrorInvalidValue", "CUDA_ERROR_INVALID_PTX", or a kind such as "hang" */
+    char *call;   /* "cudaLaunchKernel" */
+    char *kernel; /* without namespaces, parameters or template arguments */
+    char *reason; /* the limit that was broken, a message without its numbers, a kind of bad handle */
+
+    char *oracle; /* the name of the oracle that found it */
+    Phase phase;
+    Guard guard;
+    char *message;   /* the error's own text, or the compiler's or the JIT's */
+    Frames stack;    /* of the origin, innermost first, inlined calls included */
+    Frames reported; /* of the later call or the check that told of it; empty if that is the origin */
+    Frame fault;     /* the statement in device code, where known */
+    bool before_main;
+    Launch launch;
+    Strings values; /* "parameter=value" for the origin's arguments that are plain numbers */
+    char *step;     /* the output of the step that failed to build */
+
+    /* What the failing call was given, where it was text: PTX, or source for NVRTC with its options. */
+    char *payload;
+    Strings payload_options;
+
+    char *cause;    /* the diagnosis and the fix, in a sentence or two */
+    Strings images; /* what the guilty object holds: "sm_87 cubin", "compute_90 PTX" */
+    char *holder;   /* the object or library that holds them */
+
+    /* What a reproducer needs in order to show it. */
+    Strings wrapper;    /* words before the run command: compute-sanitizer and its options */
+    double time_limit;  /* of a hang, in seconds */
+    unsigned repeats;   /* runs needed to see a flaky failure; 0 or 1 otherwise */
+    double rate;        /* the share of runs that failed */
+    unsigned rate_runs; /* how many runs measured that */
+} Failure;
+
+/* Copies the strings. */
+Frame frame_copy(const Frame *frame);
+void frame_free(Frame *frame);
+void frames_free(Frames *frames);
+
+/* The innermost frame of the origin that lies in the project, or NULL. */
+const Frame *failure_site(const Failure *failure);
+Failure failure_copy(const Failure *failure);
+json_t *failure_to_json(const Failure *failure);
+Failure failure_from_json(const json_t *json);
+/* Leaves it zeroed. */
+void failure_free(Failure *failure);

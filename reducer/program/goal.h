@@ -1,0 +1,24 @@
+/* The failure that the user asks for, in their own words. Any member may be NULL or empty. */
+#pragma once
+
+#include "base/text.h"
+
+/* A variant of the build or the run under which the program passes. */
+typedef struct Control {
+    Strings flags;
+    char *nvcc;
+    Strings environment;
+    char *patch; /* the text of a unified diff against the original project */
+} Control;
+
+typedef struct Goal {
+    char *error;       /* --error */
+    char *match;       /* --match */
+    char *test;        /* --test, as an absolute path */
+    char *valid_under; /* the compiler that must keep accepting what nvcc rejects; "none" for no such check */
+    Control control;
+    double time_limit; /* of one run; 0: drawn from the first run */
+} Goal;
+
+bool control_is_set(const Control *control);
+void goal_free(Goal *goal);

@@ -1,0 +1,55 @@
+/* What an oracle may ask of a runner, and what it gets back. Neither knows the other. */
+#pragma once
+
+#include "base/process.h"
+#include "program/program.h"
+
+typedef enum Trial {
+    TRIAL_RUN,    /* build by the recipe, then run */
+    TRIAL_BUILD,  /* only build */
+    TRIAL_SCRIPT, /* write the files into an empty folder and run `script` there, with no cache and no added
+                     flag; $NVCC names the compiler, or under the model a wrapper that links the stand-in */
+} Trial;
+
+/* Zeroed members ask for nothing special. A Request borrows all that it points to. */
+typedef struct Request {
+    Trial trial;
+    const Program *program;
+    const char *script;         /* a shell command */
+    const char *nvcc;           /* another compiler than the machine's */
+    const Strings *flags;       /* added to each step that compiles or links, over any that they contradict */
+    const Strings *environment; /* added to the run's; "NAME=value" */
+    const Strings *wrapper;     /* words put before the run command */
+    bool probe;                 /* record events */
+    bool exclusive;             /* no other candidate runs on the GPU meanwhile */
+    double time_limit;          /* of the run, in seconds */
+    const Cancel *cancel;
+} Request;
+
+typedef enum Reach {
+    REACHED_NOTHING, /* cancelled, or a trouble of the machine that retrying did not mend: never a verdict */
+    REACHED_FAILED_BUILD,
+    REACHED_BUILD,
+    REACHED_RUN,
+} Reach;
+
+typedef struct Observation {
+    Reach reach;
+    char *trouble;     /* why nothing was reached */
+    char *failed_step; /* its output */
+    char *failed_tool; /* the stage of nvcc that failed: "cudafe++", "cicc", "ptxas", "nvlink", "gcc"... */
+    Outcome build;     /* of the failed step; else what all steps printed, cached ones too */
+    Outcome run;
+    bool probed; /* false if events were asked for and could not be had, as on a board without a probe */
+    /* An array of the objects in oracles/probe/events.h, or NULL. Each "stack" is resolved to
+     * [{"function", "file", "line", "module"}], with files of the Program named by their path in it. */
+    json_t *events;
+} Observation;
+
+void observation_free(Observation *observation);
+
+/* Threads may call `observe` at once; it waits for a free core or GPU. */
+typedef struct Observer {
+    Observation (*observe)(void *context, const Request *request);
+    void *context;
+} Observer;

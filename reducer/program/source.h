@@ -1,0 +1,82 @@
+/* A Source is one file of a Program. It never changes, so threads and Programs share it.
+ * Each of its bytes remembers the line of the user's project that it came from. */
+#pragma once
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/text.h"
+
+/* Bytes from `start` up to, not including, `end`. */
+typedef struct Span {
+    uint32_t start, end;
+} Span;
+
+static inline bool span_is_empty(Span span) {
+    return span.end <= span.start;
+}
+static inline bool span_contains(Span outer, Span inner) {
+    return outer.start <= inner.start && inner.end <= outer.end;
+}
+static inline bool span_overlaps(Span left, Span right) {
+    return left.start < right.end && right.start < left.end;
+}
+
+/* A line of the original project, counted from 1. `path` is NULL for text that cured wrote. */
+typedef struct Place {
+    const char *path;
+    uint32_t line;
+} Place;
+
+typedef enum SourceKind {
+    SOURCE_CODE,         /* C, C++ or CUDA that the build reads: a unit or a header */
+    SOURCE_PTX,          /* PTX that the build or the program reads */
+    SOURCE_RUNTIME_CODE, /* CUDA source that the program reads and hands to NVRTC */
+    SOURCE_DATA,         /* anything else: inputs, scripts, prebuilt objects and libraries */
+} SourceKind;
+
+typedef struct Source {
+    char *path; /* relative to the Program's folder, never above it */
+    SourceKind kind;
+    bool executable;
+    char *text; /* followed by a NUL; NULL if the bytes stay in `backing` */
+    size_t size;
+    char *backing; /* the absolute path of a large data file, which is linked to and never copied for a
+                      candidate */
+    Hash hash;     /* of the bytes alone */
+    struct SourceMap *map;
+} Source;
+
+/* A file of the original project: each line is its own origin. The caller releases the result. */
+const Source *source_new(const char *path, SourceKind kind, const char *text, size_t size);
+/* The same, read from `file`. A large data file is left there, and must outlive the Source. */
+const Source *source_read(const char *path, SourceKind kind, const char *file, Error *error);
+const Source *source_retain(const Source *source);
+void source_release(const Source *source);
+/* Writes the file below `folder`. With `may_link`, a large data file becomes a symbolic link. */
+bool source_write(const Source *source, const char *folder, bool may_link, Error *error);
+
+uint32_t source_line_count(const Source *source);
+uint32_t source_line_at(const Source *source, uint32_t offset);
+/* With its line break. Empty past the last line. */
+Span source_line(const Source *source, uint32_t line);
+/* The caller frees the result. */
+char *source_slice(const Source *source, Span span);
+
+/* Where the first byte of the span that has an origin, and is not white space, came from.
+ * The path lives as long as the Source. */
+Place source_origin(const Source *source, Span span);
+/* Whether any of the span came from lines `first` to `last` of the original file `path`. */
+bool source_came_from(const Source *source, Span span, const char *path, uint32_t first, uint32_t last);
+typedef Array(Span) Spans;
+/* The text, without white space around it, that came from the place, in order. The caller frees the array. */
+Spans source_find_origin(const Source *source, Place place);
+
+/* Builds a Source from parts of others and from new text. */
+typedef struct SourceBuilder SourceBuilder;
+
+SourceBuilder *source_builder_new(void);
+void source_builder_copy(SourceBuilder *builder, const Source *from, Span span);
+void source_builder_write(SourceBuilder *builder, const char *text, size_t size, Place origin);
+/* Deletes the builder. The caller releases the result. */
+const Source *source_builder_finish(SourceBuilder *builder, const char *path, SourceKind kind,
+                                    bool executable);

@@ -1,0 +1,64 @@
+/* What cured leaves behind: repro/, report.md, result.json and repro.tar.gz. */
+#pragma once
+
+#include "program/failure.h"
+#include "program/goal.h"
+#include "program/machine.h"
+#include "program/program.h"
+
+typedef struct ReproducerOptions {
+    const Failure *failure;
+    const Goal *goal;
+    const char *control_patch; /* against this Program; may be NULL */
+    bool folded; /* join compiles and link into one nvcc command where their flags allow; may change the
+                    outcome */
+} ReproducerOptions;
+
+/* The files of repro/: the Program's, repro.sh, and what that calls. The result has no recipe; the caller
+ * releases it. */
+const Program *reproducer_new(const Program *program, const ReproducerOptions *options, Error *error);
+
+typedef struct Counts {
+    size_t proposed, gated, built, broken, accepted; /* gated: refused before nvcc; broken: refused by it */
+} Counts;
+
+typedef struct Result {
+    bool minimal; /* else stopped */
+    bool anonymized;
+    const Failure *failure; /* in the original project */
+    const Failure
+        *final_failure; /* as the reduced Program shows it, with that Program's names; may be NULL */
+    const Goal *goal;
+    const Machine *machine;
+    const char *project; /* as an absolute path: it must not leak */
+    Size before, after;
+    Counts counts;
+    double seconds;
+    const Program *reproducer; /* from reproducer_new, and verified */
+    const char *output;        /* what its repro.sh printed */
+    const Strings *matters;    /* "passes if b.cu is linked first" */
+    double final_rate;         /* of a flaky failure */
+    const json_t *judge;       /* from judge_save, for `cured verify` */
+    const json_t *stats;       /* may be NULL */
+} Result;
+
+/* An output folder, locked against other runs until it is closed or cured dies. */
+typedef struct Output Output;
+
+/* Makes the folder. Refuses, and changes nothing, if it holds anything, unless `resuming` and it is cured's.
+ */
+Output *output_open(const char *path, bool resuming, Error *error);
+/* A folder within it, which is never sent, for what `cured resume` needs. */
+const char *output_state_folder(const Output *output);
+/* Each file, and repro/ as a whole, is replaced atomically. */
+bool output_publish(Output *output, const Result *result, Error *error);
+/* With `discard`, removes what output_open made, unless something was published. */
+void output_close(Output *output, bool discard);
+
+/* For `cured verify`: the files of OUT/repro, and what was given as Result.judge. The caller releases both.
+ */
+bool output_read(const char *path, const Program **reproducer, json_t **judge, Error *error);
+
+/* The members "schema", "error", "origin", "gpu" and "cause" of result.json, which `cured check --json`
+ * shares. `failure` is NULL if there is none. */
+json_t *report_failure_json(const Failure *failure, const Machine *machine);

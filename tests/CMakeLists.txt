@@ -1,0 +1,33 @@
+# Unit tests link a second build of the code, under ASan and UBSan.
+set(CURED_SANITIZERS -fsanitize=address,undefined -fno-sanitize-recover=all CACHE STRING "Flags of the unit tests")
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+cured_core_library(cured_core_checked)
+target_compile_options(cured_core_checked PUBLIC ${CURED_SANITIZERS} -Og)
+target_link_options(cured_core_checked PUBLIC ${CURED_SANITIZERS})
+set_target_properties(cured_core_checked PROPERTIES EXCLUDE_FROM_ALL ON)
+
+file(GLOB support CONFIGURE_DEPENDS unit/support/*.c)
+add_library(test_support STATIC EXCLUDE_FROM_ALL ${support})
+target_link_libraries(test_support PUBLIC cured_core_checked PkgConfig::CMOCKA)
+target_compile_definitions(test_support PUBLIC CURED_ROOT="${PROJECT_SOURCE_DIR}")
+
+add_custom_target(unit_tests)
+file(GLOB units CONFIGURE_DEPENDS unit/*_test.c)
+foreach(file IN LISTS units)
+  get_filename_component(name "${file}" NAME_WE)
+  add_executable(${name} EXCLUDE_FROM_ALL "${file}")
+  target_link_libraries(${name} PRIVATE test_support)
+  add_dependencies(unit_tests ${name})
+  add_test(NAME unit/${name} COMMAND ${name})
+  set_tests_properties(unit/${name} PROPERTIES LABELS unit TIMEOUT 600)
+endforeach()
+
+# A script tests one behaviour through the command line. Those in gpu/ need a real GPU.
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" cli/*.sh gpu/*.sh)
+foreach(script IN LISTS scripts)
+  string(REGEX REPLACE "\\.sh$" "" name "${script}")
+  get_filename_component(label "${script}" DIRECTORY)
+  add_test(NAME ${name} COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
+  set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 900
+                                          ENVIRONMENT "CURED=${CMAKE_BINARY_DIR}/bin/cured")
+endforeach()

@@ -1,0 +1,1 @@
+/* ENTRY(stage, pass) */

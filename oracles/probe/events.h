@@ -1,0 +1,108 @@
+/* What the probe (on a real GPU) and the model (without one) tell of a run. Both use one recorder,
+ * so the same failure gives the same events. This header is all that they share with cured.
+ *
+ * RUNNING A PROGRAM; PARTS is lib/cured, by its absolute path
+ *   always  CURED_EVENTS=FILE                  absolute; made if missing; without it nothing is recorded
+ *           LD_PRELOAD=PARTS/libcured-probe.so for signals and NVRTC; harmless in sh, nvcc or Python.
+ *                                              A sanitized program needs ASAN_OPTIONS=verify_asan_link_order=0
+ *   real    CUDA_INJECTION64_PATH=PARTS/libcured-probe.so
+ *           CURED_CUPTI=FOLDER:FOLDER          optional: searched for libcupti.so* before the usual places
+ *           CUDA_LAUNCH_BLOCKING=1             pins a kernel's fault or hang to its launch
+ *   model   CURED_MODEL_GPU=sm_87              any name that device_find() knows
+ *           CURED_MODEL_DRIVER=PARTS/model/libcuda.so.1
+ *           LD_LIBRARY_PATH=PARTS/model:...    first; it holds libcuda.so.1 and libcudart.so.11.0, .12, .13
+ *           CURED_REAL_NVCC=/path/to/nvcc      PTX is checked by the ptxas beside it
+ *
+ * LINKING FOR THE MODEL; compiling needs nothing
+ *   PARTS/model/nvcc stands for nvcc. For any other linker driver, `PARTS/model/link g++ ARGUMENTS...`.
+ *   Both put -LPARTS/model first and replace libcudart* and libcuda.so that are named by their paths.
+ *
+ * ANOTHER ARCHITECTURE
+ *   In a copy of PARTS/probe-source, `sh build.sh` (which takes $CC) makes ./libcured-probe.so.
+ *
+ * THE FILE
+ * One JSON object a line, in ASCII or valid UTF-8, appended by one write() as it happens: processes and
+ * threads may share a file, and a killed one loses nothing. Skip a line that does not parse, and unknown
+ * events and members. A member in (parentheses) is absent where it is not known.
+ *
+ * Every event has "event", "pid" and "thread".
+ * A "stack" is [{"module": absolute path, "offset": N}], innermost first, with no frame of the probe or of
+ * the stand-in driver; frames of the runtime remain. The offset is the address less the module's load bias,
+ * as addr2line takes it, and already lies inside the call instruction.
+ * A "kernel" or "symbol" is mangled, as the device knows it.
+ * A "call" has no _v2, _ptsz or like suffix. Every launch is "cudaLaunchKernel" or "cuLaunchKernel".
+ *
+ * start       CUDA is in use in this process; before any other event that tells of a call
+ *   "version": EVENTS_VERSION, "gpu": "real" | "model", ("device": its name), ("arch": "sm_90")
+ * blind       the probe cannot watch this process, so the lack of errors means nothing
+ *   "why": a sentence
+ * error       a call failed, checked or not. Driver calls that the runtime makes are not told apart.
+ *             Statuses such as cudaErrorNotReady, and the results of retrievals, are no errors.
+ *   "api": "runtime" | "driver", "call", "error": its number, "stack"
+ *   ("arguments": {"size": 1024})    plain numbers, by the names in CUDA's headers
+ *   ("kernel"), ("symbol")           a real GPU may not name the kernel of a failed launch: prefer the
+ *                                    stack's __device_stub__ frame, which both have
+ *   ("grid": [x, y, z], "block": [x, y, z], "shared": dynamic bytes)   of a launch
+ *   ("function": {"max_threads", "registers", "static_shared", "max_dynamic_shared"})
+ *   ("reason")                       words without numbers, fit for a fingerprint: a limit's name (see
+ *                                    facts/limits.h), "unregistered kernel", "destroyed stream",
+ *                                    "destroyed event", "null handle", "null pointer", "freed pointer",
+ *                                    "not an allocation", "past the end of the allocation"
+ *   ("limit": {"value", "bound"})    the number that broke the limit, and the nearest that is allowed
+ *   ("log")                          the JIT's, also if the program asked for none. Without its file name,
+ *                                    line and numbers, its first message is the reason.
+ *   ("payload")                      the PTX that a module, library or link call was given
+ *   ("site"), ("pointers")           of a launch that got as far as its own launch event
+ *   ("last_site")                    of the process's last launch before this call
+ * retrieved   cudaGetLastError or cudaPeekAtLastError returned an error
+ *   "api", "call", "error", "stack"
+ * described   cudaGetErrorString, cudaGetErrorName, cuGetErrorString or cuGetErrorName was given an error
+ *   "api", "call", "error", "stack"
+ * launch      a kernel is about to be launched, for the first time from this stack with these pointers.
+ *             If the launch then fails, an error with the same "site" follows.
+ *   "site": a number from 1, unique in the process, ("kernel"), "grid", "block", "shared", "stack"
+ *   ("pointers": [{"parameter": index, "offset": bytes into it, "state": S}])
+ *             one for each aligned 8-byte word of the arguments that points into an allocation. S is
+ *             "written" (by a copy, a memset, a kernel that was given it, or it is memory that the host can
+ *             write), "unwritten" or "freed". Absent with drivers before 12.4.
+ * latest      one line a process, changed in place: its last launch, as it stood when the process ended
+ *   "site", "returned": 0 if the launch call had not returned, else 1
+ * nvrtc       nvrtcCompileProgram failed
+ *   "call", "error": an nvrtcResult, "name", "source", "headers": [{"name", "source"}], "options": [...],
+ *   "log", "stack"
+ * signal      SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT or SIGTRAP is about to end a process that has no
+ *             handler of its own. The stack starts at the faulting instruction.
+ *   "signal": "SIGSEGV", "number", "address", "program": the executable's path, "stack"
+ * unmodelled  the model met a call that it cannot decide, and returned cudaErrorNotSupported: what follows,
+ *             and a clean end, is undecided
+ *   "call", ("why"), "stack"
+ * stale       the host got, or may now read, memory that a skipped kernel may have written: a later failure
+ *             may stem from that. Only the model writes it.
+ *   "call", ("kernel": the last one skipped), "stack"
+ * overflow    the process has written EVENTS_PER_PROCESS events of one kind, and writes no more of them
+ *   "kind": their name
+ */
+#pragma once
+
+#define EVENTS_VERSION 1
+
+/* The same event from the same stack is written this often, and then left out. */
+#define EVENTS_PER_SITE 8
+#define EVENTS_PER_PROCESS 10000
+/* After this many launches of one kernel, its further ones count for its last site. */
+#define EVENTS_LAUNCHES_EXAMINED 2000
+#define EVENTS_STACK_DEPTH 96
+
+#define EVENTS_FILE_VARIABLE "CURED_EVENTS"
+#define EVENTS_CUPTI_VARIABLE "CURED_CUPTI"
+#define MODEL_GPU_VARIABLE "CURED_MODEL_GPU"
+#define MODEL_DRIVER_VARIABLE "CURED_MODEL_DRIVER"
+#define MODEL_NVCC_VARIABLE "CURED_REAL_NVCC"
+
+/* Under lib/cured. */
+#define PROBE_LIBRARY "libcured-probe.so"
+#define PROBE_SOURCE_FOLDER "probe-source"
+#define MODEL_FOLDER "model"
+#define MODEL_DRIVER "model/libcuda.so.1"
+#define MODEL_NVCC "model/nvcc"
+#define MODEL_LINK "model/link"

@@ -51,3 +51,33 @@ void outcome_free(Outcome *outcome);
 __attribute__((sentinel)) char *process_output(const char *program, ...);
 /* Whether this system can enforce Command.writable. */
 bool process_can_confine(void);
+
+/* A command that lives on while cured talks to it through its standard input and output.
+ * One thread uses it at a time. */
+typedef struct Child Child;
+
+typedef struct ChildOptions {
+    bool terminal; /* it may ask the user, as ssh does; Ctrl-C still spares it */
+    double grace;  /* when it must end it gets SIGTERM, and this many seconds to tidy up */
+} ChildOptions;
+
+/* Of the Command, `input`, `separate_errors`, the output limit and `cancel` are not used.
+ * Never NULL: a child that could not start has ended at once. */
+Child *child_start(const Command *command, ChildOptions options);
+/* These return false if the child has ended, or `cancel` is raised. */
+bool child_write(Child *child, const char *bytes, size_t size, const Cancel *cancel);
+bool child_read(Child *child, size_t size, Text *out, const Cancel *cancel);
+/* Without its line break. The caller frees it; NULL as above. */
+char *child_read_line(Child *child, const Cancel *cancel);
+bool child_is_running(Child *child);
+/* Ends it and all that it started, and deletes it. `errors` is the end of its standard error,
+ * and `output` what was not read. The caller frees the result. */
+Outcome child_stop(Child *child);
+
+/* Removes a folder when it is deleted, or else when cured dies, even by kill -9. */
+typedef struct Sweeper Sweeper;
+
+/* `folder` is absolute. */
+Sweeper *sweeper_new(const char *folder);
+/* Returns once the folder is gone. NULL is ignored. */
+void sweeper_delete(Sweeper *sweeper);

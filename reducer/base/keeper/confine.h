@@ -1,0 +1,16 @@
+/* Limits where a command may write: by Landlock, or else by bubblewrap.
+ * Devices and /proc stay writable, because the GPU driver needs them. Lists end with NULL. */
+#pragma once
+
+#include <stdbool.h>
+
+bool landlock_is_offered(void);
+/* Binds this process and its descendants. Sets errno on failure. */
+bool landlock_confine(char *const *folders);
+
+bool bubblewrap_works(void);
+/* Becomes the command, inside bubblewrap. Returns only if that fails. */
+void bubblewrap_execute(char *const *folders, char *const *words);
+
+/* Runs a program in silence, and says whether it succeeded. */
+bool run_quietly(char *const *words);

@@ -1,0 +1,248 @@
+/* The keeper starts one command and outlives it, and cured too if need be. It adopts the command's
+ * orphans, enforces its limits, and ends them all when the command ends or the line to cured does. */
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "confine.h"
+#include "descendants.h"
+#include "protocol.h"
+
+typedef struct Orders {
+    char **words, **writable, **variables; /* each ends with NULL */
+    const char *folder;
+    double seconds, grace;
+    size_t memory_bytes;
+    bool terminal;
+} Orders;
+
+typedef struct Watch {
+    pid_t command;
+    int signals;
+    bool ended;
+    int status;
+} Watch;
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static bool read_orders(int count, char **arguments, Orders *orders) {
+    char **writable = orders->writable = calloc((size_t)count + 1, sizeof(char *));
+    char **variables = orders->variables = calloc((size_t)count + 1, sizeof(char *));
+    for (; writable && variables && arguments[0] && arguments[1]; arguments += 2) {
+        const char *option = arguments[0];
+        char *value = arguments[1];
+        if (strcmp(option, "--") == 0) {
+            orders->words = arguments + 1;
+            return true;
+        }
+        if (strcmp(option, KEEPER_FOLDER) == 0) {
+            orders->folder = value;
+        } else if (strcmp(option, KEEPER_VARIABLE) == 0) {
+            *variables++ = value;
+        } else if (strcmp(option, KEEPER_WRITABLE) == 0) {
+            *writable++ = value;
+        } else if (strcmp(option, KEEPER_SECONDS) == 0) {
+            orders->seconds = strtod(value, NULL);
+        } else if (strcmp(option, KEEPER_MEMORY) == 0) {
+            orders->memory_bytes = strtoull(value, NULL, 10);
+        } else if (strcmp(option, KEEPER_GRACE) == 0) {
+            orders->grace = strtod(value, NULL);
+        } else if (strcmp(option, KEEPER_TERMINAL) == 0) {
+            orders->terminal = true;
+        }
+    }
+    return false;
+}
+
+_Noreturn static void give_up(int unstarted, const char *action, const char *object) {
+    dprintf(STDOUT_FILENO, "cannot %s %s: %s", action, object, strerror(errno));
+    _exit(write(unstarted, "", 1) == 1 ? 126 : 127);
+}
+
+_Noreturn static void become_command(const Orders *orders, int unstarted) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (orders->terminal) {
+        signal(SIGINT, SIG_IGN);
+    } else {
+        setpgid(0, 0); /* so that its own `kill 0` spares the keeper */
+    }
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    for (char **variable = orders->variables; *variable; variable++) {
+        if (strchr(*variable, '=') ? putenv(*variable) : unsetenv(*variable)) {
+            give_up(unstarted, "set", *variable);
+        }
+    }
+    if (orders->writable[0] && landlock_is_offered() && !landlock_confine(orders->writable)) {
+        give_up(unstarted, "confine", orders->words[0]);
+    }
+    if (orders->folder && chdir(orders->folder) != 0) {
+        give_up(unstarted, "enter", orders->folder);
+    }
+    execvp(orders->words[0], orders->words);
+    give_up(unstarted, "run", orders->words[0]);
+}
+
+/* Returns the command's id, or -1 after printing why there is none. */
+static pid_t start(const Orders *orders) {
+    int unstarted[2];
+    pid_t command = pipe2(unstarted, O_CLOEXEC) == 0 ? fork() : -1;
+    if (command < 0) {
+        dprintf(STDOUT_FILENO, "cannot start %s: %s", orders->words[0], strerror(errno));
+        return -1;
+    }
+    if (command == 0) {
+        become_command(orders, unstarted[1]);
+    }
+    close(unstarted[1]);
+    char mark;
+    bool failed = read(unstarted[0], &mark, 1) == 1;
+    close(unstarted[0]);
+    return failed ? -1 : command;
+}
+
+/* Sleeps until something happens, and reaps what has ended. Returns whether to stop the command. */
+static bool await(Watch *watch, int line, double seconds) {
+    struct pollfd sources[] = {{.fd = watch->signals, .events = POLLIN}, {.fd = line, .events = POLLIN}};
+    poll(sources, COUNT_OF(sources), (int)(seconds * 1000) + 1);
+    bool stop = sources[1].revents != 0;
+    for (struct signalfd_siginfo signal; read(watch->signals, &signal, sizeof signal) > 0;) {
+        stop = stop || signal.ssi_signo == SIGTERM || signal.ssi_signo == SIGHUP;
+    }
+    int status;
+    for (pid_t reaped; (reaped = waitpid(-1, &status, WNOHANG)) > 0;) {
+        if (reaped == watch->command) {
+            watch->ended = true;
+            watch->status = status;
+        }
+    }
+    return stop;
+}
+
+static double least(double left, double right) {
+    return left < right ? left : right;
+}
+
+static Report supervise(Watch *watch, const Orders *orders) {
+    const double never = 1e18, longest_sleep = 3600, shortest_interval = 0.1, longest_interval = 2;
+    double deadline = orders->seconds > 0 ? now() + orders->seconds : never;
+    double weighing = orders->memory_bytes ? now() + shortest_interval : never;
+    for (;;) {
+        double sleep = least(least(deadline, weighing) - now(), longest_sleep);
+        bool stop = await(watch, KEEPER_LINE, sleep > 0 ? sleep : 0);
+        if (watch->ended) {
+            return WIFSIGNALED(watch->status) ? (Report){ENDED_BY_SIGNAL, WTERMSIG(watch->status)}
+                                              : (Report){ENDED_BY_EXIT, WEXITSTATUS(watch->status)};
+        }
+        double time = now();
+        if (stop || time >= deadline) {
+            return (Report){.ending = stop ? ENDED_BY_CANCEL : ENDED_BY_TIME_LIMIT};
+        }
+        if (time >= weighing) {
+            if (descendants_resident_bytes() > orders->memory_bytes) {
+                return (Report){.ending = ENDED_BY_MEMORY_LIMIT};
+            }
+            /* On a machine with many processes, weighing must stay a small share of the time. */
+            weighing = now() + least(shortest_interval + 100 * (now() - time), longest_interval);
+        }
+    }
+}
+
+static void stop_command(Watch *watch, const Orders *orders) {
+    if (!watch->ended && orders->grace > 0) {
+        kill(watch->command, SIGTERM);
+        for (double end = now() + orders->grace; !watch->ended && now() < end;) {
+            await(watch, -1, 0.1);
+        }
+    }
+    if (!watch->ended) {
+        kill(orders->terminal ? watch->command : -watch->command, SIGKILL);
+    }
+}
+
+static int catch_signals(void) {
+    sigset_t caught;
+    sigemptyset(&caught);
+    const int signals[] = {SIGCHLD, SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGPIPE};
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        sigaddset(&caught, signals[i]);
+    }
+    sigprocmask(SIG_BLOCK, &caught, NULL);
+    return signalfd(-1, &caught, SFD_NONBLOCK | SFD_CLOEXEC);
+}
+
+static void keep(const Orders *orders) {
+    fcntl(KEEPER_LINE, F_SETFD, FD_CLOEXEC);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    Watch watch = {.signals = catch_signals()};
+    watch.command = start(orders);
+    Report report = {.ending = ENDED_UNSTARTED};
+    if (watch.command > 0) {
+        report = supervise(&watch, orders);
+        stop_command(&watch, orders);
+    }
+    descendants_end();
+    send(KEEPER_LINE, &report, sizeof report, MSG_NOSIGNAL);
+}
+
+/* bubblewrap turns a signal into an exit status, so the keeper itself moves inside. */
+static void enter_bubblewrap(const Orders *orders, char **arguments) {
+    if (orders->writable[0] && !landlock_is_offered() && bubblewrap_works()) {
+        arguments[1] = "run-inside";
+        bubblewrap_execute(orders->writable, arguments);
+    }
+}
+
+/* Other keepers are still ending commands that write here, so one attempt may not do. */
+static int sweep(char *folder) {
+    close(catch_signals());
+    char nothing;
+    while (read(KEEPER_LINE, &nothing, 1) > 0) {
+    }
+    for (int attempt = 0; attempt < 20; attempt++) {
+        if (run_quietly((char *[]){"rm", "-rf", "--", folder, NULL})) {
+            return 0;
+        }
+        run_quietly((char *[]){"find", folder, "-type", "d", "-exec", "chmod", "u+rwx", "{}", ";", NULL});
+        poll(NULL, 0, 100);
+    }
+    return 1;
+}
+
+int main(int count, char **arguments) {
+    const char *mode = count > 1 ? arguments[1] : "";
+    if (strcmp(mode, "can-confine") == 0) {
+        return landlock_is_offered() || bubblewrap_works() ? 0 : 1;
+    }
+    if (strcmp(mode, "sweep") == 0 && count == 3) {
+        return sweep(arguments[2]);
+    }
+    Orders orders = {0};
+    bool understood = count > 2 && read_orders(count, arguments + 2, &orders);
+    if (!understood) {
+        fputs("keeper: this is a part of cured, and not meant to be run by hand\n", stderr);
+    } else {
+        if (strcmp(mode, "run") == 0) {
+            enter_bubblewrap(&orders, arguments);
+        }
+        keep(&orders);
+    }
+    free((void *)orders.writable);
+    free((void *)orders.variables);
+    return understood ? 0 : 2;
+}

@@ -1,0 +1,26 @@
+/* How cured talks to the keeper, the small program that stands between it and each command:
+ *
+ *     keeper run [OPTION VALUE]... -- WORD...
+ *     keeper sweep FOLDER                      removes the folder when the line ends
+ *     keeper can-confine                       answers by its exit status
+ *
+ * The line is a socket. cured never writes to it, so its end means "stop", whether cured asked or died.
+ * The keeper of a command answers with one Report, once nothing that the command started is left. */
+#pragma once
+
+#include "base/process.h"
+
+enum { KEEPER_LINE = 3 };
+
+#define KEEPER_FOLDER "--folder"
+#define KEEPER_VARIABLE "--variable" /* NAME=value sets, NAME unsets */
+#define KEEPER_WRITABLE "--writable"
+#define KEEPER_SECONDS "--seconds"
+#define KEEPER_MEMORY "--memory"
+#define KEEPER_GRACE "--grace"       /* seconds between SIGTERM and SIGKILL */
+#define KEEPER_TERMINAL "--terminal" /* 1: stay in the foreground, deaf to Ctrl-C */
+
+typedef struct Report {
+    Ending ending;
+    int status;
+} Report;

@@ -1,0 +1,462 @@
+/* Reads nvcc's command line. nvcc splits a value at commas outside double quotes, drops one level of
+ * backslashes, and pastes the rest into a shell command; the quoting here mirrors that. */
+#include "program/nvcc_flags.h"
+
+#include "program/nvcc_table.h"
+
+/* Options files may name each other. This bounds the work, and so ends a cycle. */
+enum { MOST_OPTIONS_FILES = 256 };
+
+static const char *const host_flags_with_value[] = {"-include", "-isystem", "-I",          "-iquote", "-D",
+                                                    "-imacros", "-B",       "-idirafter",  "--param", "-U",
+                                                    "-Xclang",  "-target",  "-Xassembler", "-mllvm",  NULL};
+/* Host flags that nvcc has too, with the same effect. */
+static const char *const shared_host_flags[] = {"-I", "-isystem", "-include", NULL};
+static const char *const linker_flags_with_value[] = {"-rpath",
+                                                      "--rpath",
+                                                      "-rpath-link",
+                                                      "-soname",
+                                                      "--soname",
+                                                      "-Map",
+                                                      "--defsym",
+                                                      "--wrap",
+                                                      "--script",
+                                                      "--version-script",
+                                                      "--dynamic-list",
+                                                      "--exclude-libs",
+                                                      "--undefined",
+                                                      "-z",
+                                                      "-T",
+                                                      "-u",
+                                                      "-e",
+                                                      "-h",
+                                                      "-R",
+                                                      "-L",
+                                                      "-l",
+                                                      "-m",
+                                                      NULL};
+
+typedef struct Parser {
+    NvccLine line;
+    bool forwards;
+    bool whole_archive;
+    char *host_flag, *linker_flag; /* still waiting for its value */
+} Parser;
+
+/* Splits at separators outside quotes, and keeps quotes and backslashes. */
+static Strings split_list(const char *list, const char *separators, const char *quotes) {
+    Strings items = {0};
+    Text item = {0};
+    char quote = 0;
+    for (const char *at = list; *at; at++) {
+        if (*at == '\\' && at[1]) {
+            text_append(&item, at++, 2);
+        } else if (!quote && strchr(separators, *at)) {
+            if (item.size) {
+                strings_take(&items, text_take(&item));
+            }
+        } else {
+            if (quote ? *at == quote : strchr(quotes, *at) != NULL) {
+                quote = (char)(quote ? 0 : *at);
+            }
+            text_char(&item, *at);
+        }
+    }
+    if (item.size) {
+        strings_take(&items, text_take(&item));
+    }
+    return items;
+}
+
+/* Drops a backslash before one of `escaped`, or before anything if that is NULL. */
+static char *drop_backslashes(const char *value, const char *escaped) {
+    Text out = {0};
+    for (const char *at = value; *at; at++) {
+        at += *at == '\\' && at[1] && (!escaped || strchr(escaped, at[1]));
+        text_char(&out, *at);
+    }
+    return text_take(&out);
+}
+
+static char *add_backslashes(const char *value, const char *escaped) {
+    Text out = {0};
+    for (const char *at = value; *at; at++) {
+        if (strchr(escaped, *at)) {
+            text_char(&out, '\\');
+        }
+        text_char(&out, *at);
+    }
+    return text_take(&out);
+}
+
+static char *drop_quotes(const char *word) {
+    Text out = {0};
+    char quote = 0;
+    for (const char *at = word; *at; at++) {
+        if (*at == '\\' && at[1] && quote != '\'') {
+            text_char(&out, *++at);
+        } else if (quote ? *at == quote : *at == '"' || *at == '\'') {
+            quote = (char)(quote ? 0 : *at);
+        } else {
+            text_char(&out, *at);
+        }
+    }
+    return text_take(&out);
+}
+
+static char *meaning_of(ArgumentRole role, const char *value) {
+    if (role == ARGUMENT_INPUT) {
+        return string_copy(value);
+    }
+    char *pasted = drop_backslashes(value, NULL);
+    if (role == ARGUMENT_HOST_COMPILER) {
+        string_set(&pasted, drop_quotes(pasted));
+    } else if (role == ARGUMENT_DEFINE) {
+        string_set(&pasted, drop_backslashes(pasted, "\\$`"));
+    } else {
+        string_set(&pasted, string_replace(pasted, "\"", ""));
+        string_set(&pasted, drop_backslashes(pasted, "\\$`"));
+    }
+    return pasted;
+}
+
+char *argument_meaning(const Argument *argument) {
+    return meaning_of(argument->role, argument->value);
+}
+
+static bool quotes_pair_up(const char *value) {
+    bool paired = true;
+    for (const char *at = strchr(value, '"'); at; at = strchr(at + 1, '"')) {
+        paired = !paired;
+    }
+    return paired;
+}
+
+char *nvcc_escape(ArgumentRole role, const char *meaning) {
+    if (role == ARGUMENT_INPUT) {
+        return string_copy(meaning);
+    }
+    char *pasted;
+    if (role == ARGUMENT_HOST_COMPILER) {
+        pasted = add_backslashes(meaning, "\\$`\"' \t;&|<>()*?[]#~");
+    } else if (role == ARGUMENT_LINKER) {
+        pasted = string_format(strpbrk(meaning, " \t';&|<>()") ? "\"%s\"" : "%s", meaning);
+    } else {
+        pasted = add_backslashes(meaning, role == ARGUMENT_DEFINE ? "\\$`" : "\\`");
+    }
+    bool plain_quotes = role != ARGUMENT_HOST_COMPILER && quotes_pair_up(pasted);
+    string_set(&pasted, add_backslashes(pasted, plain_quotes ? "\\," : "\\,\""));
+    return pasted;
+}
+
+/* The words of an @file, as gcc reads them, or of an options file, in which nvcc knows only double quotes. */
+static Strings file_words(const char *text, bool is_options_file) {
+    Strings words = split_list(text, " \t\r\n", is_options_file ? "\"" : "\"'");
+    array_each (word, &words) {
+        if (is_options_file) {
+            string_set(word, string_replace(*word, "'", "\\'"));
+        }
+        string_set(word, drop_quotes(*word));
+    }
+    return words;
+}
+
+static void expand(const Strings *words, const Map *files, size_t *budget, Strings *out);
+
+static void expand_file(const char *name, bool is_options_file, const Map *files, size_t *budget,
+                        Strings *out) {
+    const char *text = files ? map_get(files, name) : NULL;
+    if (text && *budget) {
+        --*budget;
+        Strings words = file_words(text, is_options_file);
+        expand(&words, files, budget, out);
+        strings_free(&words);
+    }
+}
+
+static void expand(const Strings *words, const Map *files, size_t *budget, Strings *out) {
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i], *value = NULL;
+        const NvccFlag *flag = word[0] == '-' ? nvcc_flag_find(word, &value) : NULL;
+        if (word[0] == '@') {
+            expand_file(word + 1, false, files, budget, out);
+        } else if (flag && flag->effect == EFFECT_OPTIONS_FILE) {
+            Strings names = strings_split(value ? value : ++i < words->count ? words->items[i] : "", ",");
+            array_each (name, &names) {
+                expand_file(*name, true, files, budget, out);
+            }
+            strings_free(&names);
+        } else {
+            strings_add(out, word);
+        }
+    }
+}
+
+Strings nvcc_expand_files(const Strings *words, const Map *files) {
+    Strings out = {0};
+    size_t budget = MOST_OPTIONS_FILES;
+    expand(words, files, &budget, &out);
+    return out;
+}
+
+static void add_flag(Parser *parser, const NvccFlag *flag, const char *value) {
+    char *option = string_format("%s%s", flag->name, flag->form == FORM_EQUALS ? "=" : "");
+    array_push(&parser->line.arguments,
+               argument_new(flag->role, option, value, flag->form == FORM_SEPARATE, NULL));
+    free(option);
+}
+
+static void add_named(Parser *parser, const char *name, const char *value) {
+    const char *unused;
+    add_flag(parser, nvcc_flag_find(name, &unused), value);
+}
+
+/* nvcc moves linker flags behind all inputs, so --whole-archive has an effect only on what is also given
+ * through -Xlinker. Each such archive gets a pair of its own, and can then be dropped alone. */
+static void add_linker_word(Parser *parser, const char *word) {
+    char *value = NULL;
+    if (parser->linker_flag) {
+        value = string_format("%s%c%s", parser->linker_flag, parser->linker_flag[2] ? '=' : ',', word);
+        string_set(&parser->linker_flag, NULL);
+    } else if (string_among(word, linker_flags_with_value)) {
+        parser->linker_flag = string_copy(word);
+    } else if (string_ends(word, "-whole-archive")) {
+        parser->whole_archive = !string_ends(word, "-no-whole-archive");
+    } else if (parser->whole_archive && (word[0] != '-' || string_starts(word, "-l"))) {
+        value = string_format("--whole-archive,%s,--no-whole-archive", word);
+    } else {
+        value = string_copy(word);
+    }
+    if (value) {
+        add_named(parser, "-Xlinker", value);
+    }
+    free(value);
+}
+
+static void add_host_linker_list(Parser *parser, const char *list) {
+    Strings words = strings_split(list, ",");
+    array_each (word, &words) {
+        string_set(word, nvcc_escape(ARGUMENT_LINKER, *word));
+        add_linker_word(parser, *word);
+    }
+    strings_free(&words);
+}
+
+static void add_shared_host_flag(Parser *parser, const char *name, const char *path) {
+    char *value = nvcc_escape(ARGUMENT_INCLUDE_FOLDER, path);
+    add_named(parser, name, value);
+    free(value);
+}
+
+static void add_host_word(Parser *parser, const char *word) {
+    char *meaning = meaning_of(ARGUMENT_HOST_COMPILER, word);
+    char *waiting = parser->host_flag;
+    parser->host_flag = NULL;
+    if (waiting && string_among(waiting, shared_host_flags)) {
+        add_shared_host_flag(parser, waiting, meaning);
+    } else if (waiting) {
+        string_set(&waiting, string_format("%s,%s", waiting, word));
+        add_named(parser, "-Xcompiler", waiting);
+    } else if (string_among(word, host_flags_with_value)) {
+        parser->host_flag = string_copy(word);
+    } else if (string_starts(meaning, "-Wl,")) {
+        add_host_linker_list(parser, meaning + strlen("-Wl,"));
+    } else if (string_starts(meaning, "-I") && meaning[2]) {
+        add_shared_host_flag(parser, "-I", meaning + 2);
+    } else {
+        add_named(parser, "-Xcompiler", word);
+    }
+    free(waiting);
+    free(meaning);
+}
+
+/* The shell behind nvcc splits host flags at spaces too, unless they are quoted or escaped. */
+static void add_host_item(Parser *parser, const char *item) {
+    char *pasted = drop_backslashes(item, NULL);
+    Strings words = split_list(pasted, " \t", "\"'");
+    array_each (word, &words) {
+        string_set(word,
+                   add_backslashes(*word, quotes_pair_up(*word) && !strchr(*word, '\\') ? "," : "\\,\""));
+        add_host_word(parser, *word);
+    }
+    strings_free(&words);
+    free(pasted);
+}
+
+static void add_list(Parser *parser, const NvccFlag *flag, const char *list) {
+    Strings items = split_list(list, flag->role == ARGUMENT_LINKER ? ", \t" : ",", "\"");
+    array_each (item, &items) {
+        if (flag->role == ARGUMENT_HOST_COMPILER) {
+            add_host_item(parser, *item);
+        } else if (flag->role == ARGUMENT_LINKER) {
+            add_linker_word(parser, *item);
+        } else {
+            add_flag(parser, flag, *item);
+        }
+    }
+    strings_free(&items);
+}
+
+/* `code=[sm_90,compute_90]` and `code="sm_90,compute_90"` become one -gencode for each target. */
+static void add_targets(Parser *parser, const NvccFlag *flag, const char *value) {
+    Strings parts = strings_split(value, ",[]\"\\= ");
+    if (parts.count >= 4 && string_equal(parts.items[0], "arch") && string_equal(parts.items[2], "code")) {
+        for (size_t i = 3; i < parts.count; i++) {
+            char *target = string_format("arch=%s,code=%s", parts.items[1], parts.items[i]);
+            add_flag(parser, flag, target);
+            free(target);
+        }
+    } else {
+        add_flag(parser, flag, value);
+    }
+    strings_free(&parts);
+}
+
+/* -shared only qualifies the other modes, as in `-shared -dlink`. */
+static void set_mode(Parser *parser, StepKind mode) {
+    if (mode != STEP_SHARED || parser->line.kind == STEP_LINK) {
+        parser->line.kind = mode;
+    }
+}
+
+static void apply(Parser *parser, const NvccFlag *flag, const char *value) {
+    switch (flag->effect) {
+    case EFFECT_KEEP:
+    case EFFECT_ACCUMULATE:
+        (string_equal(flag->name, "-gencode") ? add_targets : add_flag)(parser, flag, value);
+        break;
+    case EFFECT_LIST:
+        add_list(parser, flag, value);
+        break;
+    case EFFECT_MODE_RELOCATABLE:
+        add_named(parser, "-rdc", "true");
+        set_mode(parser, flag->mode);
+        break;
+    case EFFECT_MODE:
+        set_mode(parser, flag->mode);
+        break;
+    case EFFECT_NO_BUILD:
+        parser->line.builds = false;
+        break;
+    case EFFECT_OUTPUT:
+        string_set(&parser->line.output, string_copy(value));
+        break;
+    case EFFECT_OUTPUT_FOLDER:
+        string_set(&parser->line.output_folder, string_copy(value));
+        break;
+    case EFFECT_FORWARD:
+    case EFFECT_OPTIONS_FILE:
+    case EFFECT_DROP:
+        break;
+    }
+}
+
+static void add_unknown(Parser *parser, const char *word) {
+    if (word[0] != '-') {
+        array_push(&parser->line.arguments, argument_input(word));
+    } else if (parser->forwards) {
+        char *escaped = nvcc_escape(ARGUMENT_HOST_COMPILER, word);
+        add_host_word(parser, escaped);
+        free(escaped);
+    } else {
+        array_push(&parser->line.arguments, argument_new(ARGUMENT_OTHER, word, "", false, NULL));
+    }
+}
+
+static bool asks_to_forward(const Strings *words) {
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i];
+        const char *value;
+        const NvccFlag *flag = strstr(word, "-forward-") ? nvcc_flag_find(word, &value) : NULL;
+        if (flag && flag->effect == EFFECT_FORWARD) {
+            return true;
+        }
+    }
+    return false;
+}
+
+NvccLine nvcc_parse(const Strings *words, const Map *files) {
+    Strings all = nvcc_expand_files(words, files);
+    Parser parser = {.line = {.builds = true, .kind = STEP_LINK}, .forwards = asks_to_forward(&all)};
+    for (size_t i = 0; i < all.count; i++) {
+        const char *value = NULL;
+        const NvccFlag *flag = all.items[i][0] == '-' ? nvcc_flag_find(all.items[i], &value) : NULL;
+        if (!flag || (flag->form == FORM_ALONE && value)) {
+            add_unknown(&parser, all.items[i]);
+        } else if (flag->form == FORM_ALONE) {
+            apply(&parser, flag, "");
+        } else if (value || ++i < all.count) {
+            apply(&parser, flag, value ? value : all.items[i]);
+        }
+    }
+    free(parser.host_flag);
+    free(parser.linker_flag);
+    strings_free(&all);
+    return parser.line;
+}
+
+void nvcc_arguments_free(Arguments *arguments) {
+    array_each (argument, arguments) {
+        argument_free(argument);
+    }
+    array_free(arguments);
+}
+
+void nvcc_line_free(NvccLine *line) {
+    free(line->output);
+    free(line->output_folder);
+    nvcc_arguments_free(&line->arguments);
+    *line = (NvccLine){0};
+}
+
+Arguments nvcc_arguments(const Strings *words) {
+    NvccLine line = nvcc_parse(words, NULL);
+    Arguments arguments = line.arguments;
+    line.arguments = (Arguments){0};
+    nvcc_line_free(&line);
+    return arguments;
+}
+
+/* Whether two values set the same thing: NAME=1 and NAME=2, or -O0 and -O3. */
+static bool same_setting(const char *left, const char *right) {
+    if (string_starts(left, "-O") && string_starts(right, "-O")) {
+        return true;
+    }
+    size_t length = strcspn(left, "=(");
+    return length == strcspn(right, "=(") && strncmp(left, right, length) == 0;
+}
+
+static bool contradicts(const Argument *added, const Argument *old) {
+    if (added->role != old->role || added->role == ARGUMENT_INPUT) {
+        return argument_equal(added, old);
+    }
+    if (added->role == ARGUMENT_ARCHITECTURE) {
+        return true;
+    }
+    if (added->role == ARGUMENT_DEFINE) {
+        return same_setting(added->value, old->value);
+    }
+    const char *value;
+    const NvccFlag *flag = nvcc_flag_find(added->option, &value);
+    if (!flag || !string_equal(added->option, old->option)) {
+        return argument_equal(added, old);
+    }
+    if (added->role == ARGUMENT_HOST_COMPILER || flag->effect == EFFECT_ACCUMULATE) {
+        return same_setting(added->value, old->value);
+    }
+    return flag->effect == EFFECT_KEEP || string_equal(added->value, old->value);
+}
+
+void step_add_arguments(Step *step, const Arguments *more) {
+    for (size_t added = 0; added < more->count; added++) {
+        for (size_t i = step->arguments.count; i-- > 0;) {
+            if (contradicts(&more->items[added], &step->arguments.items[i])) {
+                argument_free(&step->arguments.items[i]);
+                array_remove(&step->arguments, i);
+            }
+        }
+    }
+    for (size_t added = 0; added < more->count; added++) {
+        array_push(&step->arguments, argument_copy(&more->items[added]));
+    }
+}

@@ -22,3 +22,5 @@ char *path_absolute(const char *path);
 char *path_find_program(const char *name);
 /* A file of cured's own installation, under ../lib/cured from the running executable. */
 char *path_installed(const char *name);
+/* Whether the path is relative and never leaves the folder that it is relative to. */
+bool path_stays_inside(const char *path);

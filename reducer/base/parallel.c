@@ -1,0 +1,63 @@
+#include "base/parallel.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+#include "base/file.h"
+
+/* Walks of deeply nested syntax recurse, and the default stack of a thread may be small. */
+static const size_t stack_bytes = (size_t)64 << 20;
+
+typedef struct Loop {
+    atomic_size_t next;
+    size_t count;
+    void (*work)(void *context, size_t index);
+    void *context;
+} Loop;
+
+static void *take_work(void *argument) {
+    Loop *loop = argument;
+    for (size_t index; (index = atomic_fetch_add(&loop->next, 1)) < loop->count;) {
+        loop->work(loop->context, index);
+    }
+    return NULL;
+}
+
+void parallel_for(size_t count, size_t jobs, void (*work)(void *context, size_t index), void *context) {
+    Loop loop = {.count = count, .work = work, .context = context};
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_bytes);
+    Array(pthread_t) threads = {0};
+    for (size_t i = 1; i < jobs && i < count; i++) {
+        pthread_t thread;
+        if (pthread_create(&thread, &attributes, take_work, &loop) == 0) {
+            array_push(&threads, thread);
+        }
+    }
+    take_work(&loop);
+    array_each (thread, &threads) {
+        pthread_join(*thread, NULL);
+    }
+    array_free(&threads);
+    pthread_attr_destroy(&attributes);
+}
+
+/* The cgroup's quota in cores, or 0 without one. */
+static size_t quota_cores(void) {
+    Text limit = {0};
+    file_read("/sys/fs/cgroup/cpu.max", &limit, NULL);
+    char *rest = NULL;
+    double quota = strtod(text_string(&limit), &rest), period = strtod(rest, NULL);
+    text_free(&limit);
+    return quota > 0 && period > 0 ? (size_t)ceil(quota / period) : 0;
+}
+
+size_t parallel_usable_cores(void) {
+    cpu_set_t allowed;
+    size_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
+    size_t quota = quota_cores();
+    return quota && quota < cores ? quota : cores;
+}

@@ -1,0 +1,172 @@
+/* A Failure is copied, stored and freed by one table of its members. */
+#include "program/failure.h"
+
+#include <stddef.h>
+
+typedef struct Member {
+    const char *name;
+    size_t offset;
+} Member;
+
+#define MEMBER(name) \
+    { #name, offsetof(Failure, name) }
+
+static const Member string_members[] = {MEMBER(error),  MEMBER(call),    MEMBER(kernel), MEMBER(reason),
+                                        MEMBER(oracle), MEMBER(message), MEMBER(step),   MEMBER(payload),
+                                        MEMBER(cause),  MEMBER(holder)};
+static const Member list_members[] = {MEMBER(values), MEMBER(payload_options), MEMBER(images),
+                                      MEMBER(wrapper)};
+static const Member stack_members[] = {MEMBER(stack), MEMBER(reported)};
+
+static const char *const phase_names[] = {[PHASE_BUILD] = "build",
+                                          [PHASE_HOST] = "host",
+                                          [PHASE_KERNEL] = "kernel",
+                                          [PHASE_UNKNOWN] = "unknown",
+                                          NULL};
+static const char *const guard_names[] = {
+    [GUARD_NONE] = "none", [GUARD_STATEMENT] = "statement", [GUARD_KERNEL] = "kernel", NULL};
+
+static void *member_of(const Failure *failure, const Member *member) {
+    return (char *)failure + member->offset;
+}
+
+/* An unknown name gives the last one, which is the most careful. */
+static unsigned number_named(const char *const *names, const char *name) {
+    unsigned number = 0;
+    while (names[number + 1] && !string_equal(names[number], name)) {
+        number++;
+    }
+    return number;
+}
+
+Frame frame_copy(const Frame *frame) {
+    return (Frame){string_copy(frame->function), string_copy(frame->file), frame->line,
+                   string_copy(frame->module)};
+}
+
+void frame_free(Frame *frame) {
+    free(frame->function);
+    free(frame->file);
+    free(frame->module);
+    *frame = (Frame){0};
+}
+
+void frames_free(Frames *frames) {
+    array_each (frame, frames) {
+        frame_free(frame);
+    }
+    array_free(frames);
+}
+
+const Frame *failure_site(const Failure *failure) {
+    array_each (frame, &failure->stack) {
+        if (frame->file) {
+            return frame;
+        }
+    }
+    return NULL;
+}
+
+static json_t *frame_to_json(const Frame *frame) {
+    return json_pack("{so so sI so}", "function", json_exact(frame->function), "file",
+                     json_exact(frame->file), "line", (json_int_t)frame->line, "module",
+                     json_exact(frame->module));
+}
+
+static Frame frame_from_json(const json_t *json) {
+    return (Frame){json_get_copy(json, "function"), json_get_copy(json, "file"),
+                   (uint32_t)json_get_integer(json, "line"), json_get_copy(json, "module")};
+}
+
+static json_t *launch_to_json(const Launch *launch) {
+    json_t *grid = json_array(), *block = json_array();
+    for (size_t i = 0; i < COUNT_OF(launch->grid); i++) {
+        json_array_append_new(grid, json_integer(launch->grid[i]));
+        json_array_append_new(block, json_integer(launch->block[i]));
+    }
+    return json_pack("{so so sI}", "grid", grid, "block", block, "shared_bytes",
+                     (json_int_t)launch->shared_bytes);
+}
+
+static Launch launch_from_json(const json_t *json) {
+    Launch launch = {.known = json_is_object(json),
+                     .shared_bytes = (uint64_t)json_get_integer(json, "shared_bytes")};
+    for (size_t i = 0; i < COUNT_OF(launch.grid); i++) {
+        launch.grid[i] = (uint32_t)json_integer_value(json_array_get(json_object_get(json, "grid"), i));
+        launch.block[i] = (uint32_t)json_integer_value(json_array_get(json_object_get(json, "block"), i));
+    }
+    return launch;
+}
+
+json_t *failure_to_json(const Failure *failure) {
+    json_t *json = json_pack("{ss ss so sb so sf sI sf sI}", "phase", phase_names[failure->phase], "guard",
+                             guard_names[failure->guard], "fault", frame_to_json(&failure->fault),
+                             "before_main", failure->before_main, "launch",
+                             failure->launch.known ? launch_to_json(&failure->launch) : json_null(),
+                             "time_limit", failure->time_limit, "repeats", (json_int_t)failure->repeats,
+                             "rate", failure->rate, "rate_runs", (json_int_t)failure->rate_runs);
+    for (size_t i = 0; i < COUNT_OF(string_members); i++) {
+        json_object_set_new(json, string_members[i].name,
+                            json_exact(*(char **)member_of(failure, &string_members[i])));
+    }
+    for (size_t i = 0; i < COUNT_OF(list_members); i++) {
+        json_object_set_new(json, list_members[i].name, json_strings(member_of(failure, &list_members[i])));
+    }
+    for (size_t i = 0; i < COUNT_OF(stack_members); i++) {
+        json_t *frames = json_array();
+        array_each (frame, (const Frames *)member_of(failure, &stack_members[i])) {
+            json_array_append_new(frames, frame_to_json(frame));
+        }
+        json_object_set_new(json, stack_members[i].name, frames);
+    }
+    return json;
+}
+
+Failure failure_from_json(const json_t *json) {
+    Failure failure = {
+        .phase = number_named(phase_names, json_get_string(json, "phase")),
+        .guard = number_named(guard_names, json_get_string(json, "guard")),
+        .fault = frame_from_json(json_object_get(json, "fault")),
+        .before_main = json_get_flag(json, "before_main"),
+        .launch = launch_from_json(json_object_get(json, "launch")),
+        .time_limit = json_get_number(json, "time_limit"),
+        .repeats = (unsigned)json_get_integer(json, "repeats"),
+        .rate = json_get_number(json, "rate"),
+        .rate_runs = (unsigned)json_get_integer(json, "rate_runs"),
+    };
+    for (size_t i = 0; i < COUNT_OF(string_members); i++) {
+        *(char **)member_of(&failure, &string_members[i]) = json_get_copy(json, string_members[i].name);
+    }
+    for (size_t i = 0; i < COUNT_OF(list_members); i++) {
+        *(Strings *)member_of(&failure, &list_members[i]) =
+            json_strings_value(json_object_get(json, list_members[i].name));
+    }
+    for (size_t i = 0; i < COUNT_OF(stack_members); i++) {
+        const json_t *frames = json_object_get(json, stack_members[i].name);
+        Frames *out = member_of(&failure, &stack_members[i]);
+        for (size_t j = 0; j < json_array_size(frames); j++) {
+            array_push(out, frame_from_json(json_array_get(frames, j)));
+        }
+    }
+    return failure;
+}
+
+Failure failure_copy(const Failure *failure) {
+    json_t *json = failure_to_json(failure);
+    Failure copy = failure_from_json(json);
+    json_decref(json);
+    return copy;
+}
+
+void failure_free(Failure *failure) {
+    for (size_t i = 0; i < COUNT_OF(string_members); i++) {
+        free(*(char **)member_of(failure, &string_members[i]));
+    }
+    for (size_t i = 0; i < COUNT_OF(list_members); i++) {
+        strings_free(member_of(failure, &list_members[i]));
+    }
+    frames_free(&failure->stack);
+    frames_free(&failure->reported);
+    frame_free(&failure->fault);
+    *failure = (Failure){0};
+}

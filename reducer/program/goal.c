@@ -1,0 +1,17 @@
+#include "program/goal.h"
+
+bool control_is_set(const Control *control) {
+    return control->flags.count || control->nvcc || control->environment.count || control->patch;
+}
+
+void goal_free(Goal *goal) {
+    free(goal->error);
+    free(goal->match);
+    free(goal->test);
+    free(goal->valid_under);
+    strings_free(&goal->control.flags);
+    free(goal->control.nvcc);
+    strings_free(&goal->control.environment);
+    free(goal->control.patch);
+    *goal = (Goal){0};
+}

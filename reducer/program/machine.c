@@ -1,0 +1,24 @@
+#include "program/machine.h"
+
+const char *gpu_kind_name(GpuKind kind) {
+    static const char *const names[] = {[GPU_NONE] = "none", [GPU_REAL] = "real", [GPU_MODEL] = "model"};
+    return names[kind];
+}
+
+json_t *gpu_to_json(const Gpu *gpu) {
+    return json_pack("{ss so so}", "kind", gpu_kind_name(gpu->kind), "arch", json_text(gpu->architecture),
+                     "name", json_text(gpu->name));
+}
+
+void machine_free(Machine *machine) {
+    free(machine->gpu.architecture);
+    free(machine->gpu.name);
+    free(machine->gpu.driver);
+    strings_free(&machine->gpu.devices);
+    free(machine->nvcc);
+    free(machine->toolkit);
+    free(machine->toolkit_version);
+    free(machine->host_compiler);
+    free(machine->system);
+    *machine = (Machine){0};
+}

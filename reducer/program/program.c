@@ -1,0 +1,117 @@
+#include "program/program.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "program/token.h"
+
+static int compare_sources(const void *left, const void *right) {
+    return strcmp((*(const Source *const *)left)->path, (*(const Source *const *)right)->path);
+}
+
+const Program *program_new(Sources sources, Recipe recipe) {
+    Program *program = memory_new(sizeof *program);
+    array_sort(&sources, compare_sources);
+    program->sources = sources;
+    program->recipe = recipe;
+    program->references = 1;
+    program->hash = recipe_hash(&recipe);
+    array_each (source, &sources) {
+        program->hash = hash_add(hash_add_string(program->hash, (*source)->path), (*source)->hash);
+    }
+    return program;
+}
+
+const Program *program_retain(const Program *program) {
+    ((Program *)program)->references++;
+    return program;
+}
+
+void program_release(const Program *program) {
+    Program *owned = (Program *)program;
+    if (!owned || --owned->references > 0) {
+        return;
+    }
+    array_each (source, &owned->sources) {
+        source_release(*source);
+    }
+    array_free(&owned->sources);
+    recipe_free(&owned->recipe);
+    free(owned);
+}
+
+const Source *program_source(const Program *program, const char *path) {
+    if (!path || !program->sources.count) {
+        return NULL;
+    }
+    const Source *key = &(Source){.path = (char *)path};
+    const Source *const *found =
+        bsearch(&key, program->sources.items, program->sources.count, sizeof key, compare_sources);
+    return found ? *found : NULL;
+}
+
+static Strings program_folders(const Program *program) {
+    Strings folders = {0};
+    array_each (step, &program->recipe.steps) {
+        char *folder = path_folder(step->output);
+        strings_add_new(&folders, folder);
+        free(folder);
+    }
+    strings_add_new(&folders, program->recipe.run_folder ? program->recipe.run_folder : ".");
+    return folders;
+}
+
+bool program_write(const Program *program, const char *folder, bool may_link, Error *error) {
+    Strings needed = program_folders(program);
+    bool done = true;
+    array_each (name, &needed) {
+        char *path = path_join(folder, *name);
+        done = done && folder_make(path, error);
+        free(path);
+    }
+    strings_free(&needed);
+    array_each (source, &program->sources) {
+        done = done && source_write(*source, folder, may_link, error);
+    }
+    return done;
+}
+
+static size_t count_code_lines(const Source *source) {
+    size_t lines = 0;
+    uint32_t counted_until = 0;
+    array_each (token, tokens_of(source)) {
+        if (token->span.end > counted_until) {
+            uint32_t first =
+                source_line_at(source, token->span.start < counted_until ? counted_until : token->span.start);
+            uint32_t last = source_line_at(source, token->span.end - 1);
+            lines += last - first + 1;
+            counted_until = source_line(source, last).end;
+        }
+    }
+    return lines;
+}
+
+static size_t recipe_size(const Recipe *recipe) {
+    Strings words = strings_split(recipe->run ? recipe->run : "", " ");
+    size_t size = words.count + recipe->environment.count + (recipe->run_folder != NULL);
+    strings_free(&words);
+    array_each (step, &recipe->steps) {
+        size += 1 + step->arguments.count;
+    }
+    return size;
+}
+
+Size program_size(const Program *program) {
+    Size size = {.recipe = recipe_size(&program->recipe)};
+    array_each (item, &program->sources) {
+        const Source *source = *item;
+        size.bytes += source->size;
+        if (source->kind == SOURCE_DATA) {
+            size.recipe++;
+            continue;
+        }
+        size.files++;
+        size.lines += count_code_lines(source);
+        size.tokens += tokens_of(source)->count;
+    }
+    return size;
+}

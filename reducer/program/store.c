@@ -1,0 +1,136 @@
+#include "program/store.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "program/source_map.h"
+
+static const char *const kind_names[] = {[SOURCE_CODE] = "code",
+                                         [SOURCE_PTX] = "ptx",
+                                         [SOURCE_RUNTIME_CODE] = "runtime-code",
+                                         [SOURCE_DATA] = "data"};
+
+static bool store_bytes(const Source *source, const char *store, Error *error) {
+    char *path = path_join(store, hash_name(source->hash).text);
+    bool done = file_exists(path);
+    if (!done && !source->backing) {
+        done = file_replace(path, source->text, source->size, error);
+    } else if (!done) {
+        char *draft = string_format("%s.%d.draft", path, (int)gettid());
+        done = file_copy(source->backing, draft, error) &&
+               (rename(draft, path) == 0 || error_set(error, "cannot write %s", path));
+        unlink(draft);
+        free(draft);
+    }
+    free(path);
+    return done;
+}
+
+static bool is_own_origin(const Source *source) {
+    const struct SourceMap *map = source->map;
+    bool own = map->runs.count == map->line_starts.count && map->paths.count == 1 &&
+               string_equal(map->paths.items[0], source->path);
+    for (size_t i = 0; own && i < map->runs.count; i++) {
+        const OriginRun *run = &map->runs.items[i];
+        own = run->offset == map->line_starts.items[i] && run->path == 1 && run->line == i + 1;
+    }
+    return own;
+}
+
+/* The runs are one string of numbers, three to a run: large files have many. */
+static json_t *origins_to_json(const struct SourceMap *map) {
+    Text runs = {0};
+    array_each (run, &map->runs) {
+        text_format(&runs, "%s%u %u %u", runs.size ? " " : "", run->offset, run->path, run->line);
+    }
+    json_t *json = json_pack("{so ss}", "paths", json_strings(&map->paths), "runs", text_string(&runs));
+    text_free(&runs);
+    return json;
+}
+
+json_t *program_store(const Program *program, const char *store, Error *error) {
+    json_t *files = json_array();
+    array_each (item, &program->sources) {
+        const Source *source = *item;
+        if (!store_bytes(source, store, error)) {
+            json_decref(files);
+            return NULL;
+        }
+        json_array_append_new(files, json_pack("{so ss sb ss so*}", "path", json_exact(source->path), "kind",
+                                               kind_names[source->kind], "executable", source->executable,
+                                               "hash", hash_name(source->hash).text, "origins",
+                                               is_own_origin(source) ? NULL : origins_to_json(source->map)));
+    }
+    return json_pack("{so so}", "files", files, "recipe", recipe_to_json(&program->recipe));
+}
+
+static bool load_origins(const json_t *json, Source *source) {
+    struct SourceMap *map = source->map;
+    strings_free(&map->paths);
+    map->paths = json_strings_value(json_object_get(json, "paths"));
+    map->runs.count = 0;
+    const char *at = json_get_string(json, "runs");
+    while (at && *at) {
+        uint32_t numbers[3];
+        for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+            char *end = NULL;
+            numbers[i] = (uint32_t)strtoul(at, &end, 10);
+            if (end == at) {
+                return false;
+            }
+            at = end;
+        }
+        OriginRun run = {numbers[0], numbers[1], numbers[2]};
+        bool in_order = map->runs.count ? run.offset > array_last(&map->runs)->offset : run.offset == 0;
+        if (!in_order || run.offset >= source->size || run.path > map->paths.count || !source->text) {
+            return false;
+        }
+        array_push(&map->runs, run);
+    }
+    return map->runs.count > 0 || source->size == 0;
+}
+
+static const Source *load_source(const json_t *json, const char *store) {
+    SourceKind kind = 0;
+    while (kind < SOURCE_DATA && !string_equal(kind_names[kind], json_get_string(json, "kind"))) {
+        kind++;
+    }
+    const char *hash = json_get_string(json, "hash");
+    char *path = json_get_copy(json, "path");
+    Source *source = NULL;
+    if (path && path_stays_inside(path) && hash && !strchr(hash, '/')) {
+        char *file = path_join(store, hash);
+        source = (Source *)source_read(path, kind, file, NULL);
+        free(file);
+    }
+    free(path);
+    const json_t *origins = json_object_get(json, "origins");
+    if (!source || !string_equal(hash, hash_name(source->hash).text) ||
+        (origins && !load_origins(origins, source))) {
+        source_release(source);
+        return NULL;
+    }
+    source->executable = json_get_flag(json, "executable");
+    return source;
+}
+
+const Program *program_load(const json_t *stored, const char *store, Error *error) {
+    Recipe recipe = {0};
+    Sources sources = {0};
+    const json_t *files = json_object_get(stored, "files");
+    bool sound = recipe_from_json(json_object_get(stored, "recipe"), &recipe, error);
+    for (size_t i = 0; sound && i < json_array_size(files); i++) {
+        const Source *source = load_source(json_array_get(files, i), store);
+        if (source) {
+            array_push(&sources, source);
+        }
+        sound = source || error_set(error, "a file in %s is missing or damaged", store);
+    }
+    const Program *program = program_new(sources, recipe);
+    if (!sound) {
+        program_release(program);
+    }
+    return sound ? program : NULL;
+}

@@ -50,8 +50,9 @@ __attribute__((returns_nonnull)) void *array_reserve(void *items, size_t *capaci
     } while (0)
 
 /* Declares `item` as a pointer to each item in turn. The array must not grow meanwhile. */
-#define array_each(item, array)                                                                             \
-    for (__typeof__((array)->items) item = (array)->items; /* NOLINT(bugprone-macro-parentheses): a name */ \
+#define array_each(item, array)                                               \
+    for (__typeof__((array)->items + 0) item =                                \
+             (array)->items; /* NOLINT(bugprone-macro-parentheses): a name */ \
          (item) && (item) < (array)->items + (array)->count; (item)++)
 
 #define array_last(array) (&(array)->items[(array)->count - 1])

@@ -43,7 +43,9 @@ typedef struct Failure {
     char *kernel; /* without namespaces, parameters or template arguments */
     char *reason; /* the limit that was broken, a message without its numbers, a kind of bad handle */
 
-    char *oracle; /* the name of the oracle that found it */
+    char *oracle;   /* the name of the oracle that found it */
+    char *instance; /* the kernel with its namespaces and template arguments, "ns::transpose<16>"; may be NULL
+                     */
     Phase phase;
     Guard guard;
     char *message;   /* the error's own text, or the compiler's or the JIT's */

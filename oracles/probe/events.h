@@ -15,7 +15,8 @@
  *
  * LINKING FOR THE MODEL; compiling needs nothing
  *   PARTS/model/nvcc stands for nvcc. For any other linker driver, `PARTS/model/link g++ ARGUMENTS...`.
- *   Both put -LPARTS/model first and replace libcudart* and libcuda.so that are named by their paths.
+ *   Both put the stand-ins for $CURED_REAL_NVCC's release first in the search path, and replace
+ *   libcudart* and libcuda.so that are named by their paths.
  *
  * ANOTHER ARCHITECTURE
  *   In a copy of PARTS/probe-source, `sh build.sh` (which takes $CC) makes ./libcured-probe.so.
@@ -73,6 +74,8 @@
  * signal      SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT or SIGTRAP is about to end a process that has no
  *             handler of its own. The stack starts at the faulting instruction.
  *   "signal": "SIGSEGV", "number", "address", "program": the executable's path, "stack"
+ * exit        a process that used CUDA called exit(), or returned from main, with a status other than 0
+ *   "status", "stack"
  * unmodelled  the model met a call that it cannot decide, and returned cudaErrorNotSupported: what follows,
  *             and a clean end, is undecided
  *   "call", ("why"), "stack"

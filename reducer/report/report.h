@@ -10,12 +10,15 @@ typedef struct ReproducerOptions {
     const Failure *failure;
     const Goal *goal;
     const char *control_patch; /* against this Program; may be NULL */
-    bool folded; /* join compiles and link into one nvcc command where their flags allow; may change the
-                    outcome */
+    const char *project, *scratch; /* absolute paths that must not leak; may be NULL */
+
+    /* Either may change the outcome, so the caller verifies the result, and falls back to one without it. */
+    bool folded;   /* join compiles and link into one nvcc command where their flags allow */
+    bool scrubbed; /* replace the home, project and scratch folders where the files' text names them */
 } ReproducerOptions;
 
-/* The files of repro/: the Program's, repro.sh, and what that calls. The result has no recipe; the caller
- * releases it. */
+/* The files of repro/: the Program's, with their origins, repro.sh, and what that calls. The result has no
+ * recipe; the caller releases it. */
 const Program *reproducer_new(const Program *program, const ReproducerOptions *options, Error *error);
 
 typedef struct Counts {
@@ -26,11 +29,10 @@ typedef struct Result {
     bool minimal; /* else stopped */
     bool anonymized;
     const Failure *failure; /* in the original project */
-    const Failure
-        *final_failure; /* as the reduced Program shows it, with that Program's names; may be NULL */
+    const Failure *final_failure; /* as the reduced Program shows it, with its names; may be NULL */
     const Goal *goal;
     const Machine *machine;
-    const char *project; /* as an absolute path: it must not leak */
+    const char *project, *scratch; /* absolute paths that must not leak; may be NULL */
     Size before, after;
     Counts counts;
     double seconds;
@@ -45,12 +47,12 @@ typedef struct Result {
 /* An output folder, locked against other runs until it is closed or cured dies. */
 typedef struct Output Output;
 
-/* Makes the folder. Refuses, and changes nothing, if it holds anything, unless `resuming` and it is cured's.
- */
+/* Makes the folder. Refuses, and changes nothing, if it holds anything or another run has it open.
+ * With `resuming`, it must instead be the folder of an earlier run. */
 Output *output_open(const char *path, bool resuming, Error *error);
 /* A folder within it, which is never sent, for what `cured resume` needs. */
 const char *output_state_folder(const Output *output);
-/* Each file, and repro/ as a whole, is replaced atomically. */
+/* Each file, and repro/ as a whole, is replaced atomically; result.json last. On a full disk, none is. */
 bool output_publish(Output *output, const Result *result, Error *error);
 /* With `discard`, removes what output_open made, unless something was published. */
 void output_close(Output *output, bool discard);

@@ -1,0 +1,275 @@
+/* report.md: what the person who answers a bug report will ask for, in the order that they read it.
+ * All text that comes from the project or its run passes through privacy_clean. */
+#include "base/path.h"
+#include "report/formats.h"
+#include "report/markdown.h"
+#include "report/privacy.h"
+#include "report/script.h"
+
+enum {
+    OPEN_LINES = 60,    /* a longer file is folded away */
+    QUOTED_LINES = 400, /* a longer one is only in the archive */
+    QUOTED_BYTES = 24 << 10,
+    OUTPUT_LINES = 24,
+    OUTPUT_LINE_BYTES = 400,
+};
+
+typedef struct Report {
+    const Result *result;
+    const Failure *shown; /* the failure in the names that the reader may see */
+    Privacy privacy;
+    Text text;
+} Report;
+
+static void add_cleaned(Report *report, void (*add)(Text *, const char *), const char *string) {
+    char *clean = privacy_clean(&report->privacy, string);
+    add(&report->text, clean);
+    free(clean);
+}
+
+static void prose(Report *report, const char *before, const char *string) {
+    if (string) {
+        text_add(&report->text, before);
+        add_cleaned(report, markdown_prose, string);
+    }
+}
+
+static void code(Report *report, const char *before, const char *string) {
+    if (string) {
+        text_add(&report->text, before);
+        add_cleaned(report, markdown_code, string);
+    }
+}
+
+static void add_title(Report *report) {
+    const Failure *failure = report->shown;
+    const Gpu *gpu = &report->result->machine->gpu;
+    if (report->result->goal->test) {
+        text_add(&report->text, "# A failure found by a test script");
+    } else {
+        prose(report, "# ", failure->error);
+    }
+    code(report, " from ", failure->call);
+    code(report, failure->call ? " of " : " in ", failure->kernel);
+    if (gpu->kind != GPU_NONE && failure->phase != PHASE_BUILD) {
+        prose(report, gpu->kind == GPU_MODEL ? " on a modelled " : " on ", gpu->architecture);
+    }
+    text_add(&report->text, "\n\n");
+}
+
+static void add_caveats(Report *report) {
+    const Result *result = report->result;
+    if (result->machine->gpu.kind == GPU_MODEL && result->failure->phase != PHASE_BUILD) {
+        text_add(&report->text, "> **The GPU was modelled, not real.** This failure is decided before a kernel "
+                                "executes, and a stand-in for the driver decided it. To confirm it on the real "
+                                "device, run `cured verify` on the output folder there, or `sh repro.sh`.\n\n");
+    }
+    if (!result->minimal) {
+        text_add(&report->text, "> The reduction was stopped early. This reproducer fails in the same way, but "
+                                "may not be minimal.\n\n");
+    }
+}
+
+static const char *language_of(const Source *source) {
+    static const struct {
+        const char *extension, *language;
+    } languages[] = {{".sh", "sh"}, {".py", "python"}, {".patch", "diff"}};
+    for (size_t i = 0; i < COUNT_OF(languages); i++) {
+        if (string_equal(path_extension(source->path), languages[i].extension)) {
+            return languages[i].language;
+        }
+    }
+    return source->kind == SOURCE_CODE || source->kind == SOURCE_RUNTIME_CODE ? "cpp" : "text";
+}
+
+static void add_quoted(Report *report, const char *language, const char *text) {
+    char *hidden = privacy_hide_folders(&report->privacy, text);
+    char *readable = string_utf8(hidden, strlen(hidden));
+    markdown_block(&report->text, language, readable);
+    free(readable);
+    free(hidden);
+}
+
+static void add_file(Report *report, const Source *source) {
+    code(report, "", source->path);
+    bool is_text = source->text && !memchr(source->text, '\0', source->size);
+    uint32_t lines = is_text ? source_line_count(source) : 0;
+    if (source->size == 0) {
+        text_add(&report->text, " is empty.\n\n");
+    } else if (!is_text || lines > QUOTED_LINES || source->size > QUOTED_BYTES) {
+        text_format(&report->text, " (%zu bytes) is in `repro.tar.gz`.\n\n", source->size);
+    } else if (lines > OPEN_LINES) {
+        text_format(&report->text, "\n\n<details><summary>%u lines</summary>\n\n", lines);
+        add_quoted(report, language_of(source), source->text);
+        text_add(&report->text, "</details>\n\n");
+    } else {
+        text_add(&report->text, "\n");
+        add_quoted(report, language_of(source), source->text);
+    }
+}
+
+static void add_reproducer(Report *report) {
+    const Program *files = report->result->reproducer;
+    array_each(source, &files->sources) {
+        if (!string_equal((*source)->path, SCRIPT_NAME)) {
+            add_file(report, *source);
+        }
+    }
+    const Source *script = program_source(files, SCRIPT_NAME);
+    char *commands = script_commands(script ? script->text : "");
+    text_add(&report->text, "**To reproduce** (or `sh repro.sh`):\n");
+    add_quoted(report, "sh", commands);
+    free(commands);
+}
+
+/* The start and the end of a long output: compilers tell the cause first, and programs last. */
+static char *abridge(const char *output) {
+    Strings lines = strings_split(output, "\n");
+    Text text = {0};
+    for (size_t i = 0; i < lines.count; i++) {
+        if (i < OUTPUT_LINES / 2 || i + OUTPUT_LINES / 2 >= lines.count) {
+            bool cut = strlen(lines.items[i]) > OUTPUT_LINE_BYTES;
+            text_format(&text, "%.*s%s\n", OUTPUT_LINE_BYTES, lines.items[i], cut ? " ..." : "");
+        } else if (i == OUTPUT_LINES / 2) {
+            text_format(&text, "... %zu more lines ...\n", lines.count - OUTPUT_LINES);
+        }
+    }
+    strings_free(&lines);
+    return text_take(&text);
+}
+
+static const char *expectation(const Result *result) {
+    static const struct {
+        const char *error, *expected;
+    } expectations[] = {
+        {"compiler-crash", "it compiles, or the compiler says what is wrong"},
+        {"build-error", "it builds"},
+        {"hang", "it ends"},
+        {"signal", "it ends without a crash"},
+        {"wrong-result", "it computes the right result"},
+    };
+    if (result->goal->test) {
+        return "the test script does not find the failure";
+    }
+    for (size_t i = 0; i < COUNT_OF(expectations); i++) {
+        if (string_equal(result->failure->error, expectations[i].error)) {
+            return expectations[i].expected;
+        }
+    }
+    return "no error";
+}
+
+static void add_outcome(Report *report) {
+    const Result *result = report->result;
+    char *output = privacy_clean(&report->privacy, result->output ? result->output : "");
+    string_set(&output, abridge(output));
+    text_add(&report->text, "**Actual output:**\n");
+    add_quoted(report, "text", output);
+    free(output);
+    text_format(&report->text, "**Expected:** %s%s.\n\n", expectation(result),
+                control_is_set(&result->goal->control) ? ", as with the control" : "");
+    if (report->shown->cause) {
+        prose(report, "**Diagnosis:** ", report->shown->cause);
+        text_add(&report->text, "\n\n");
+    }
+}
+
+static void add_matters(Report *report) {
+    const Strings *matters = report->result->matters;
+    if (matters && matters->count > 0) {
+        text_add(&report->text, "**What matters:**");
+        array_each(matter, matters) {
+            prose(report, "\n- ", *matter);
+        }
+        text_add(&report->text, "\n\n");
+    }
+}
+
+static void add_notes(Report *report) {
+    const Failure *failure = report->result->failure;
+    if (failure->repeats > 1 || (failure->rate > 0 && failure->rate < 1)) {
+        text_format(&report->text, "**It does not fail every time:** the project failed in %.0f%% of %u runs",
+                    100 * failure->rate, failure->rate_runs);
+        if (report->result->final_rate > 0) {
+            text_format(&report->text, ", and this reproducer in %.0f%%", 100 * report->result->final_rate);
+        }
+        text_add(&report->text, ".\n\n");
+    }
+    if (failure->guard == GUARD_KERNEL) {
+        text_add(&report->text, "**Kept whole:** the kernel, its callees, its launch, its inputs and the check. "
+                                "With no control to compare with, a cut there could make another bug that looks "
+                                "like this one.\n\n");
+    } else if (failure->guard == GUARD_STATEMENT) {
+        text_add(&report->text, "**Kept whole:** the statement that faults, so that this is still the same "
+                                "bug.\n\n");
+    }
+}
+
+static void add_place(Report *report, const char *before, const Frame *frame) {
+    if (frame && frame->file) {
+        char *place = frame->line ? string_format("%s:%u", frame->file, frame->line) : string_copy(frame->file);
+        code(report, before, place);
+        code(report, " in ", frame->function);
+        free(place);
+    }
+}
+
+static const Frame *first_in_project(const Frames *frames) {
+    array_each(frame, frames) {
+        if (frame->file) {
+            return frame;
+        }
+    }
+    return NULL;
+}
+
+static void add_original_places(Report *report) {
+    const Failure *failure = report->result->failure;
+    add_place(report, "\n- In the original project: ", failure_site(failure));
+    add_place(report, "\n- The statement at fault: ", &failure->fault);
+    add_place(report, "\n- Reported at: ", first_in_project(&failure->reported));
+}
+
+static void add_machine(Report *report) {
+    const Machine *machine = report->result->machine;
+    const Gpu *gpu = &machine->gpu;
+    if (gpu->kind == GPU_NONE || report->result->failure->phase == PHASE_BUILD) {
+        text_add(&report->text, "- GPU: none is needed");
+    } else {
+        text_add(&report->text, gpu->kind == GPU_MODEL ? "- GPU: **modelled**" : "- GPU: real");
+        prose(report, ", ", gpu->name);
+        prose(report, ", ", string_equal(gpu->name, gpu->architecture) ? NULL : gpu->architecture);
+        prose(report, ", driver ", gpu->driver);
+    }
+    prose(report, "\n- Toolkit: nvcc ", machine->toolkit_version);
+    prose(report, "\n- Host compiler: ", machine->host_compiler);
+    prose(report, "\n- OS: ", machine->system);
+}
+
+static void add_size(Report *report, const char *before, Size size) {
+    text_format(&report->text, "%s%zu file%s, %zu line%s", before, size.files, size.files == 1 ? "" : "s",
+                size.lines, size.lines == 1 ? "" : "s");
+}
+
+char *bug_report_write(const Result *result) {
+    const Failure *failure = result->failure;
+    Failure nameless = {.error = failure->error, .call = failure->call, .phase = failure->phase};
+    const Failure *anonymous = result->final_failure ? result->final_failure : &nameless;
+    Report report = {result, result->anonymized ? anonymous : failure, privacy_of_result(result), {0}};
+    add_title(&report);
+    add_caveats(&report);
+    add_reproducer(&report);
+    add_outcome(&report);
+    add_matters(&report);
+    add_notes(&report);
+    text_add(&report.text, "**Environment:**\n");
+    add_machine(&report);
+    if (!result->anonymized) {
+        add_original_places(&report);
+    }
+    add_size(&report, "\n- Reduced by cured " CURED_VERSION " from ", result->before);
+    add_size(&report, " to ", result->after);
+    text_add(&report.text, result->anonymized ? ", with its names replaced\n" : "\n");
+    privacy_free(&report.privacy);
+    return text_take(&report.text);
+}

@@ -1,0 +1,333 @@
+/* The script has up to three paragraphs: the control, the build, and the check. A check runs the program once
+ * and exits 1 if it shows the failure. It goes by what is printed wherever it can, since a reduced program's
+ * exit status often no longer depends on the failure. */
+#include "report/script.h"
+
+#include <math.h>
+
+#include "base/path.h"
+#include "base/pattern.h"
+#include "base/shell.h"
+#include "oracles/judge.h"
+#include "report/commands.h"
+
+#define PREAMBLE "set -e\ncd \"$(dirname \"$0\")\"\n"
+
+typedef struct Script {
+    const Program *program;
+    const ReproducerOptions *options;
+    const ScriptNames *names;
+    Text text;
+    int depth;
+} Script;
+
+static bool name_is_taken(const Program *program, const char *name) {
+    array_each(source, &program->sources) {
+        if (path_below(name, (*source)->path)) {
+            return true;
+        }
+    }
+    array_each(step, &program->recipe.steps) {
+        if (path_below(name, step->output)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static char *unused_name(const Program *program, const char *stem, const char *extension) {
+    char *name = string_format("%s%s", stem, extension);
+    for (unsigned number = 2; name_is_taken(program, name); number++) {
+        string_set(&name, string_format("%s%u%s", stem, number, extension));
+    }
+    return name;
+}
+
+ScriptNames script_names(const Program *program, const Goal *goal) {
+    const char *extension = goal->test ? path_extension(goal->test) : "";
+    return (ScriptNames){
+        .test = unused_name(program, "interesting", pattern_search("\\A\\.\\w+\\z", extension, NULL) ? extension : ""),
+        .patch = unused_name(program, "control", ".patch"),
+        .log = unused_name(program, "repro", ".log"),
+        .control_log = unused_name(program, "control", ".log"),
+        .control_folder = unused_name(program, "control", ""),
+    };
+}
+
+void script_names_free(ScriptNames *names) {
+    free(names->test);
+    free(names->patch);
+    free(names->log);
+    free(names->control_log);
+    free(names->control_folder);
+}
+
+__attribute__((format(printf, 2, 3))) static void line(Script *script, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = string_vformat(format, arguments);
+    va_end(arguments);
+    text_format(&script->text, "%*s%s\n", 4 * script->depth, "", text);
+    free(text);
+}
+
+static void add_build(Script *script, const Control *control) {
+    Strings lines = {0};
+    commands_add_build(&lines, script->program, control, script->options->folded);
+    array_each(command, &lines) {
+        line(script, "%s", *command);
+    }
+    strings_free(&lines);
+}
+
+static bool is_error(const Script *script, const char *error) {
+    return string_equal(script->options->failure->error, error);
+}
+
+static bool is_sanitizer(const char *word) {
+    return string_equal(path_name(word), "compute-sanitizer");
+}
+
+static bool needs_sanitizer(const Failure *failure) {
+    array_each(word, &failure->wrapper) {
+        if (is_sanitizer(*word)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static char *run_command(const Script *script, const Control *control) {
+    const Failure *failure = script->options->failure;
+    Text wrapper = {0};
+    if (is_error(script, "hang")) {
+        text_format(&wrapper, "timeout -k 5 %.0f", fmax(1, ceil(failure->time_limit)));
+    }
+    array_each(word, &failure->wrapper) {
+        text_add(&wrapper, wrapper.size > 0 ? " " : "");
+        if (is_sanitizer(*word)) {
+            text_add(&wrapper, "\"${COMPUTE_SANITIZER:-compute-sanitizer}\"");
+        } else {
+            commands_quote(&wrapper, *word);
+        }
+    }
+    char *command = commands_run(script->program, control, text_string(&wrapper));
+    text_free(&wrapper);
+    return command;
+}
+
+/* Plain expressions mean the same to every grep; the others need GNU's -P, on the log as a whole. */
+static void add_match_test(Text *test, const char *match, const char *log) {
+    bool plain = !pattern_search("\\\\[[:alnum:]]|\\[[^]]*\\\\|\\(\\?|[*+?}][?+]|\\n", match, NULL);
+    char *expression = string_format("%s%s", plain ? "" : "(?m)", match);
+    text_add(test, plain ? "grep -qE -e " : "grep -qPz -e ");
+    commands_quote(test, expression);
+    text_format(test, " %s", log);
+    free(expression);
+}
+
+static void add_error_test(Text *test, const char *error, const char *log) {
+    Strings spellings = judge_printed_forms(error);
+    text_add(test, "grep -q");
+    array_each(spelling, &spellings) {
+        text_add(test, " -e ");
+        shell_quote(test, *spelling);
+    }
+    text_format(test, " %s", log);
+    strings_free(&spellings);
+}
+
+/* A command that succeeds if the log shows the failure; "" if only the exit status can. */
+static char *log_test(const Script *script, const char *log) {
+    const Failure *failure = script->options->failure;
+    Text test = {0};
+    if (needs_sanitizer(failure)) {
+        text_format(&test, "grep -q 'SUMMARY: [1-9]' %s", log);
+    } else if (string_starts(failure->error, "cudaError") || string_starts(failure->error, "CUDA_ERROR_") ||
+               string_starts(failure->error, "NVRTC_ERROR_")) {
+        add_error_test(&test, failure->error, log);
+    }
+    if (script->options->goal->match) {
+        text_add(&test, test.size > 0 ? " && " : "");
+        add_match_test(&test, script->options->goal->match, log);
+    }
+    return text_take(&test);
+}
+
+static bool compares_output(const Script *script) {
+    const char *reason = script->options->failure->reason;
+    return is_error(script, "wrong-result") && !script->options->goal->match && reason &&
+           strstr(reason, "differs") && control_is_set(&script->options->goal->control);
+}
+
+/* A way in which a run ends: a test of $status, and what to say then. */
+typedef struct StatusCheck {
+    const char *error, *test, *message;
+} StatusCheck;
+
+static const StatusCheck status_checks[] = {
+    {"hang", "[ $status -eq 124 ] || [ $status -eq 137 ]", "hang"},
+    {"signal", "[ $status -gt 128 ] && [ $status -lt 160 ]", "\"signal SIG$(kill -l $status)\""},
+};
+
+static const StatusCheck *find_status_check(const Script *script) {
+    for (size_t i = 0; i < COUNT_OF(status_checks); i++) {
+        if (is_error(script, status_checks[i].error)) {
+            return &status_checks[i];
+        }
+    }
+    return NULL;
+}
+
+static void add_verdict(Script *script, const char *test, const char *message) {
+    line(script, "if %s; then", test);
+    line(script, "    echo %s", message);
+    line(script, "    exit 1");
+    line(script, "fi");
+}
+
+static void add_check(Script *script) {
+    const ScriptNames *names = script->names;
+    const StatusCheck *by_status = find_status_check(script);
+    char *run = run_command(script, NULL);
+    char *test = log_test(script, names->log);
+    if (by_status) {
+        line(script, "status=0");
+        line(script, "%s || status=$?", run);
+        add_verdict(script, by_status->test, by_status->message);
+    } else if (test[0]) {
+        line(script, "%s 2>&1 | tee %s", run, names->log);
+        line(script, "if %s; then exit 1; fi", test);
+    } else if (compares_output(script)) {
+        line(script, "%s 2>&1 | tee %s", run, names->log);
+        string_set(&test, string_format("! diff %s %s", names->control_log, names->log));
+        add_verdict(script, test, "'wrong-result: the output differs from that of the control'");
+    } else {
+        Text message = {0};
+        shell_quote(&message, script->options->failure->error);
+        string_set(&test, string_format("! %s", run));
+        add_verdict(script, test, text_string(&message));
+        text_free(&message);
+    }
+    free(test);
+    free(run);
+}
+
+static void add_test_check(Script *script) {
+    char *test = string_format("./%s", script->names->test);
+    add_verdict(script, test, "'interesting: the test script finds the failure'");
+    free(test);
+}
+
+static void add_repeated(Script *script, void (*add)(Script *)) {
+    unsigned repeats = script->options->failure->repeats;
+    if (repeats <= 1) {
+        add(script);
+        return;
+    }
+    line(script, "# It does not fail every time.");
+    line(script, "for _ in $(seq %u); do", repeats);
+    script->depth++;
+    add(script);
+    script->depth--;
+    line(script, "done");
+}
+
+static bool only_builds(const Script *script) {
+    return script->options->failure->phase == PHASE_BUILD || !script->program->recipe.run;
+}
+
+/* The control is shown, not judged: whatever it does, the exit status is about the failure itself. */
+static void add_control_run(Script *script, const char *log) {
+    char *run = run_command(script, &script->options->goal->control);
+    char *test = find_status_check(script) ? string_copy("") : log_test(script, log);
+    if (test[0]) {
+        line(script, "%s 2>&1 | tee %s", run, log);
+        line(script, "if %s; then echo 'the control fails too'; else echo 'the control passes'; fi", test);
+    } else if (compares_output(script)) {
+        line(script, "%s 2>&1 | tee %s", run, log);
+        line(script, "echo 'that was the output of the control'");
+    } else {
+        line(script, "if %s; then echo 'the control passes'; else echo 'the control fails too'; fi", run);
+    }
+    free(test);
+    free(run);
+}
+
+static void add_patched_copy(Script *script) {
+    const char *folder = script->names->control_folder;
+    Strings entries = {0};
+    array_each(source, &script->program->sources) {
+        char *entry = string_format("./%.*s", (int)strcspn((*source)->path, "/"), (*source)->path);
+        strings_add_new(&entries, entry);
+        free(entry);
+    }
+    char *words = shell_join(&entries);
+    line(script, "mkdir -p %s", folder);
+    line(script, "cp -R %s %s", words, folder);
+    line(script, "cd %s", folder);
+    line(script, "patch -s -p1 <../%s", script->names->patch);
+    free(words);
+    strings_free(&entries);
+}
+
+static void add_control(Script *script) {
+    const Control *control = &script->options->goal->control;
+    bool patched = script->options->control_patch && script->options->control_patch[0];
+    bool optional = control->nvcc && !compares_output(script);
+    line(script, "# First the control, which passes.");
+    if (optional) {
+        line(script, "if [ -z \"$GOOD_NVCC\" ]; then");
+        line(script, "    echo 'to see the control too, set GOOD_NVCC to the compiler that is not affected'");
+        line(script, "else");
+        script->depth++;
+    } else if (control->nvcc) {
+        line(script, ": \"${GOOD_NVCC:?must name the compiler that is not affected}\"");
+    }
+    if (patched) {
+        add_patched_copy(script);
+    }
+    add_build(script, control);
+    if (only_builds(script)) {
+        line(script, "echo 'the control passes'");
+    } else {
+        char *log = string_format("%s%s", patched ? "../" : "", script->names->control_log);
+        add_control_run(script, log);
+        free(log);
+    }
+    if (patched) {
+        line(script, "cd ..");
+    }
+    if (optional) {
+        script->depth--;
+        line(script, "fi");
+    }
+    line(script, "%s", "");
+}
+
+char *script_write(const Program *program, const ReproducerOptions *options, const ScriptNames *names) {
+    Script script = {.program = program, .options = options, .names = names};
+    line(&script, "#!/bin/sh\n# Exits non-zero while the failure is there, and 0 once it is gone.\n" PREAMBLE);
+    if (options->goal->test) {
+        add_repeated(&script, add_test_check);
+        return text_take(&script.text);
+    }
+    if (control_is_set(&options->goal->control)) {
+        add_control(&script);
+    }
+    add_build(&script, NULL);
+    if (!only_builds(&script)) {
+        add_repeated(&script, add_check);
+    }
+    return text_take(&script.text);
+}
+
+char *script_commands(const char *script) {
+    const char *preamble = strstr(script, PREAMBLE "\n");
+    char *commands = string_replace(preamble ? preamble + strlen(PREAMBLE "\n") : script, COMMANDS_NVCC, "nvcc");
+    if (!pattern_search("^(for|# First) ", commands, NULL)) {
+        string_set(&commands, pattern_replace(" 2>&1 \\| tee \\S+\\nif grep .*; then exit 1; fi$", commands, ""));
+        string_set(&commands, pattern_replace("^status=0\\n(.*) \\|\\| status=\\$\\?\\n(?s:.*)", commands, "$1\n"));
+    }
+    return commands;
+}

@@ -31,3 +31,6 @@ target_compile_options(tree_sitter PRIVATE -w -O2 -g0)
 add_library(cured_dependencies INTERFACE)
 target_include_directories(cured_dependencies SYSTEM INTERFACE "${CURED_CLANG_INCLUDE}" "${CMAKE_BINARY_DIR}/generated")
 target_link_libraries(cured_dependencies INTERFACE PkgConfig::SYSTEM tree_sitter Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# What is built is installed by copying, so no part may name the build folder.
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)

@@ -60,13 +60,15 @@ static void add_title(Report *report) {
 static void add_caveats(Report *report) {
     const Result *result = report->result;
     if (result->machine->gpu.kind == GPU_MODEL && result->failure->phase != PHASE_BUILD) {
-        text_add(&report->text, "> **The GPU was modelled, not real.** This failure is decided before a kernel "
-                                "executes, and a stand-in for the driver decided it. To confirm it on the real "
-                                "device, run `cured verify` on the output folder there, or `sh repro.sh`.\n\n");
+        text_add(&report->text,
+                 "> **The GPU was modelled, not real.** This failure is decided before a kernel "
+                 "executes, and a stand-in for the driver decided it. To confirm it on the real "
+                 "device, run `cured verify` on the output folder there, or `sh repro.sh`.\n\n");
     }
     if (!result->minimal) {
-        text_add(&report->text, "> The reduction was stopped early. This reproducer fails in the same way, but "
-                                "may not be minimal.\n\n");
+        text_add(&report->text,
+                 "> The reduction was stopped early. This reproducer fails in the same way, but "
+                 "may not be minimal.\n\n");
     }
 }
 
@@ -110,7 +112,7 @@ static void add_file(Report *report, const Source *source) {
 
 static void add_reproducer(Report *report) {
     const Program *files = report->result->reproducer;
-    array_each(source, &files->sources) {
+    array_each (source, &files->sources) {
         if (!string_equal((*source)->path, SCRIPT_NAME)) {
             add_file(report, *source);
         }
@@ -178,7 +180,7 @@ static void add_matters(Report *report) {
     const Strings *matters = report->result->matters;
     if (matters && matters->count > 0) {
         text_add(&report->text, "**What matters:**");
-        array_each(matter, matters) {
+        array_each (matter, matters) {
             prose(report, "\n- ", *matter);
         }
         text_add(&report->text, "\n\n");
@@ -196,9 +198,10 @@ static void add_notes(Report *report) {
         text_add(&report->text, ".\n\n");
     }
     if (failure->guard == GUARD_KERNEL) {
-        text_add(&report->text, "**Kept whole:** the kernel, its callees, its launch, its inputs and the check. "
-                                "With no control to compare with, a cut there could make another bug that looks "
-                                "like this one.\n\n");
+        text_add(&report->text,
+                 "**Kept whole:** the kernel, its callees, its launch, its inputs and the check. "
+                 "With no control to compare with, a cut there could make another bug that looks "
+                 "like this one.\n\n");
     } else if (failure->guard == GUARD_STATEMENT) {
         text_add(&report->text, "**Kept whole:** the statement that faults, so that this is still the same "
                                 "bug.\n\n");
@@ -207,7 +210,8 @@ static void add_notes(Report *report) {
 
 static void add_place(Report *report, const char *before, const Frame *frame) {
     if (frame && frame->file) {
-        char *place = frame->line ? string_format("%s:%u", frame->file, frame->line) : string_copy(frame->file);
+        char *place =
+            frame->line ? string_format("%s:%u", frame->file, frame->line) : string_copy(frame->file);
         code(report, before, place);
         code(report, " in ", frame->function);
         free(place);
@@ -215,7 +219,7 @@ static void add_place(Report *report, const char *before, const Frame *frame) {
 }
 
 static const Frame *first_in_project(const Frames *frames) {
-    array_each(frame, frames) {
+    array_each (frame, frames) {
         if (frame->file) {
             return frame;
         }

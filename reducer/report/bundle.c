@@ -60,7 +60,7 @@ bool bundle_write(const char *path, const Program *reproducer, const char *repor
                    archive_write_open_filename(archive, path) == ARCHIVE_OK &&
                    add_header(archive, "report.md", strlen(report), false) &&
                    add_bytes(archive, report, strlen(report));
-    array_each(source, &reproducer->sources) {
+    array_each (source, &reproducer->sources) {
         written = written && add_source(archive, *source);
     }
     written = written && archive_write_close(archive) == ARCHIVE_OK;

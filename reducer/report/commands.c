@@ -1,4 +1,5 @@
-/* These lines are read by whoever answers the bug report, so they hold nothing that the recipe does not need. */
+/* These lines are read by whoever answers the bug report, so they hold nothing that the recipe does not need.
+ */
 #include "report/commands.h"
 
 #include "base/path.h"
@@ -36,7 +37,7 @@ void commands_quote(Text *out, const char *word) {
 }
 
 static void add_words(Text *out, const Strings *words) {
-    array_each(word, words) {
+    array_each (word, words) {
         if (word != words->items) {
             text_char(out, ' ');
         }
@@ -45,7 +46,7 @@ static void add_words(Text *out, const Strings *words) {
 }
 
 static bool folder_has_source(const Program *program, const char *folder) {
-    array_each(source, &program->sources) {
+    array_each (source, &program->sources) {
         if (path_below(folder, (*source)->path)) {
             return true;
         }
@@ -63,7 +64,7 @@ static void need_folder(Strings *missing, const Program *program, const char *fo
 
 static void add_folders(Strings *lines, const Program *program, const Recipe *recipe) {
     Strings missing = {0};
-    array_each(step, &recipe->steps) {
+    array_each (step, &recipe->steps) {
         char *folder = path_folder(step->output);
         need_folder(&missing, program, folder);
         free(folder);
@@ -94,13 +95,15 @@ static char *step_line(const Step *step, const Control *control) {
 
 void commands_add_build(Strings *lines, const Program *program, const Control *control, bool folded) {
     Recipe recipe = folded ? fold_recipe(&program->recipe) : recipe_copy(&program->recipe);
+    Arguments flags = control ? nvcc_arguments(&control->flags) : (Arguments){0};
     add_folders(lines, program, &recipe);
-    array_each(step, &recipe.steps) {
-        if (control && step->kind != STEP_ARCHIVE) {
-            nvcc_flags_override(step, &control->flags);
+    array_each (step, &recipe.steps) {
+        if (step->kind != STEP_ARCHIVE) {
+            step_add_arguments(step, &flags);
         }
         strings_take(lines, step_line(step, control));
     }
+    nvcc_arguments_free(&flags);
     recipe_free(&recipe);
 }
 
@@ -114,12 +117,12 @@ static void add_library_folder(Strings *folders, const Recipe *recipe, const cha
 /* Where the shared libraries lie that the Program builds or brings, seen from where it runs. */
 static Strings library_folders(const Program *program) {
     Strings folders = {0};
-    array_each(step, &program->recipe.steps) {
+    array_each (step, &program->recipe.steps) {
         if (step->kind == STEP_SHARED) {
             add_library_folder(&folders, &program->recipe, step->output);
         }
     }
-    array_each(source, &program->sources) {
+    array_each (source, &program->sources) {
         if (pattern_search("\\.so(\\.[0-9]+)*$", (*source)->path, NULL)) {
             add_library_folder(&folders, &program->recipe, (*source)->path);
         }
@@ -128,12 +131,12 @@ static Strings library_folders(const Program *program) {
 }
 
 static void add_variables(Text *out, const Strings *variables, Strings *library_path) {
-    array_each(variable, variables) {
+    array_each (variable, variables) {
         size_t name_size = strcspn(*variable, "=");
         const char *value = *variable + name_size + ((*variable)[name_size] ? 1 : 0);
         if (string_starts(*variable, "LD_LIBRARY_PATH=")) {
             Strings folders = strings_split(value, ":");
-            array_each(folder, &folders) {
+            array_each (folder, &folders) {
                 strings_add_new(library_path, *folder);
             }
             strings_free(&folders);

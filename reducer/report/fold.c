@@ -13,7 +13,7 @@ static bool affects(const Argument *argument, const Step *unit) {
 }
 
 static bool has_flags_of(const Step *step, const Step *other, const Step *unit) {
-    array_each(argument, &other->arguments) {
+    array_each (argument, &other->arguments) {
         if (affects(argument, unit) && !step_has(step, argument)) {
             return false;
         }
@@ -22,7 +22,7 @@ static bool has_flags_of(const Step *step, const Step *other, const Step *unit) 
 }
 
 static bool has_role(const Step *step, ArgumentRole role) {
-    array_each(argument, &step->arguments) {
+    array_each (argument, &step->arguments) {
         if (argument->role == role) {
             return true;
         }
@@ -32,8 +32,8 @@ static bool has_role(const Step *step, ArgumentRole role) {
 
 static size_t count_readers(const Recipe *recipe, const char *path) {
     size_t count = 0;
-    array_each(step, &recipe->steps) {
-        array_each(argument, &step->arguments) {
+    array_each (step, &recipe->steps) {
+        array_each (argument, &step->arguments) {
             count += string_equal(argument->reads, path);
         }
     }
@@ -51,7 +51,7 @@ static const Step *private_unit(const Recipe *recipe, const Argument *input) {
 /* The first CUDA unit, else the first unit. */
 static const Step *find_leader(const Recipe *recipe, const Step *link) {
     const Step *leader = NULL;
-    array_each(argument, &link->arguments) {
+    array_each (argument, &link->arguments) {
         const Step *unit = private_unit(recipe, argument);
         if (unit && (!leader || (step_is_cuda(unit) && !step_is_cuda(leader)))) {
             leader = unit;
@@ -67,7 +67,7 @@ static const Step *follower(const Recipe *recipe, const Argument *input, const S
 
 static bool can_lead(const Recipe *recipe, const Step *link, const Step *leader) {
     bool links_device_code = has_role(leader, ARGUMENT_RELOCATABLE) || has_role(link, ARGUMENT_RELOCATABLE);
-    array_each(argument, &link->arguments) {
+    array_each (argument, &link->arguments) {
         /* -x would have nvcc read an object as source. */
         if (argument->role == ARGUMENT_INPUT && has_role(leader, ARGUMENT_LANGUAGE) &&
             !follower(recipe, argument, leader)) {
@@ -99,7 +99,7 @@ static bool is_for_compiles(const Argument *argument, const Step *leader) {
 }
 
 static void add_unit_flags(Step *folded, const Step *unit, bool is_leader) {
-    array_each(argument, &unit->arguments) {
+    array_each (argument, &unit->arguments) {
         bool wanted = is_leader ? argument->role != ARGUMENT_INPUT
                                 : argument->role == ARGUMENT_INCLUDE_FOLDER && !step_has(folded, argument);
         if (wanted) {
@@ -111,13 +111,13 @@ static void add_unit_flags(Step *folded, const Step *unit, bool is_leader) {
 static Step fold_link(const Recipe *recipe, const Step *link, const Step *leader, Strings *absorbed) {
     Step folded = {.kind = link->kind, .output = string_copy(link->output)};
     add_unit_flags(&folded, leader, true);
-    array_each(argument, &link->arguments) {
+    array_each (argument, &link->arguments) {
         const Step *unit = follower(recipe, argument, leader);
         if (unit) {
             add_unit_flags(&folded, unit, false);
         }
     }
-    array_each(argument, &link->arguments) {
+    array_each (argument, &link->arguments) {
         const Step *unit = follower(recipe, argument, leader);
         if (unit) {
             array_push(&folded.arguments, argument_input(step_unit(unit)));
@@ -132,7 +132,7 @@ static Step fold_link(const Recipe *recipe, const Step *link, const Step *leader
 Recipe fold_recipe(const Recipe *recipe) {
     Recipe folded = recipe_copy(recipe);
     Strings absorbed = {0};
-    array_each(step, &folded.steps) {
+    array_each (step, &folded.steps) {
         bool is_link = (step->kind == STEP_LINK || step->kind == STEP_SHARED) && !step->compiler;
         const Step *leader = is_link ? find_leader(recipe, step) : NULL;
         if (leader && can_lead(recipe, step, leader)) {

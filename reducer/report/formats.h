@@ -15,5 +15,6 @@ json_t *result_judge(const json_t *json);
 /* The kind of a file of repro/. */
 SourceKind result_file_kind(const json_t *json, const char *path);
 
-/* Writes a .tar.gz of repro/ and report.md. The same files give the same bytes, whoever writes them and when. */
+/* Writes a .tar.gz of repro/ and report.md. The same files give the same bytes, whoever writes them and when.
+ */
 bool bundle_write(const char *path, const Program *reproducer, const char *report, Error *error);

@@ -42,7 +42,7 @@ static void add_word(Text *out, const char *word) {
 
 void markdown_prose(Text *out, const char *prose) {
     Strings words = strings_split(prose, " \t\r\n");
-    array_each(word, &words) {
+    array_each (word, &words) {
         if (word != words.items) {
             text_char(out, ' ');
         }

@@ -79,7 +79,8 @@ static bool take_lock(Output *output, Error *error) {
     struct stat status;
     if ((flock(output->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
         (fstat(output->lock, &status) == 0 && status.st_nlink == 0)) {
-        return error_set(error, "another cured is using %s\n  wait for it to end, or choose another folder with -o",
+        return error_set(error,
+                         "another cured is using %s\n  wait for it to end, or choose another folder with -o",
                          output->name);
     }
     return true;
@@ -169,7 +170,7 @@ static bool sync_path(const char *path, Error *error) {
 static bool sync_stage(Output *output, Error *error) {
     Strings files = folder_walk(output->stage);
     bool synced = true;
-    array_each(file, &files) {
+    array_each (file, &files) {
         synced = synced && sync_path(inside(output, output->stage, *file), error);
     }
     strings_free(&files);

@@ -68,7 +68,7 @@ static void add_word(Privacy *privacy, const char *word) {
     if (!word || strlen(word) < 2) {
         return;
     }
-    array_each(file, &privacy->files->sources) {
+    array_each (file, &privacy->files->sources) {
         if (text_has_word((*file)->path, word) || ((*file)->text && text_has_word((*file)->text, word))) {
             return;
         }
@@ -78,7 +78,7 @@ static void add_word(Privacy *privacy, const char *word) {
 
 static void add_parts(Privacy *privacy, const char *name, const char *separators) {
     Strings parts = strings_split(name ? name : "", separators);
-    array_each(part, &parts) {
+    array_each (part, &parts) {
         add_word(privacy, *part);
     }
     strings_free(&parts);
@@ -107,10 +107,10 @@ static void add_frame_names(Privacy *privacy, const Frame *frame) {
 }
 
 static void add_failure_names(Privacy *privacy, const Failure *failure) {
-    array_each(frame, &failure->stack) {
+    array_each (frame, &failure->stack) {
         add_frame_names(privacy, frame);
     }
-    array_each(frame, &failure->reported) {
+    array_each (frame, &failure->reported) {
         add_frame_names(privacy, frame);
     }
     add_frame_names(privacy, &failure->fault);
@@ -137,7 +137,7 @@ Privacy privacy_of_result(const Result *result) {
 }
 
 void privacy_free(Privacy *privacy) {
-    array_each(folder, &privacy->folders) {
+    array_each (folder, &privacy->folders) {
         free(folder->path);
     }
     array_free(&privacy->folders);
@@ -154,7 +154,7 @@ const PrivateFolder *privacy_folder_at(const Privacy *privacy, const char *text,
     if (text[at] != '/' || !starts_path(text, at)) {
         return NULL;
     }
-    array_each(folder, &privacy->folders) {
+    array_each (folder, &privacy->folders) {
         if (string_starts(text + at, folder->path) && !is_word_byte(text[at + strlen(folder->path)])) {
             return folder;
         }
@@ -177,7 +177,7 @@ char *privacy_hide_folders(const Privacy *privacy, const char *text) {
 }
 
 static const char *private_word_at(const Privacy *privacy, const char *text, size_t at) {
-    array_each(word, &privacy->words) {
+    array_each (word, &privacy->words) {
         if (word_is_at(text, at, *word)) {
             return *word;
         }
@@ -202,7 +202,7 @@ static char *hide_words(const Privacy *privacy, const char *text) {
 /* The folders between the scratch folder and a file differ from run to run, and mean nothing to a reader. */
 static char *shorten_scratch_paths(const Privacy *privacy, const char *text) {
     char *result = string_copy(text);
-    array_each(file, &privacy->files->sources) {
+    array_each (file, &privacy->files->sources) {
         char *literal = pattern_replace("(\\W)", (*file)->path, "\\$1");
         char *expression = string_format("<scratch>/(?:[^\\s/]+/)*?(%s)(?![\\w/])", literal);
         string_set(&result, pattern_replace(expression, result, "$1"));

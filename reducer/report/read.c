@@ -1,5 +1,5 @@
-/* Reads an output folder back, for `cured verify`. It needs only repro/ and result.json, so the folder may have
- * been copied from another machine, and its files edited to try a fix. */
+/* Reads an output folder back, for `cured verify`. It needs only repro/ and result.json, so the folder may
+ * have been copied from another machine, and its files edited to try a fix. */
 #include "base/file.h"
 #include "base/path.h"
 #include "report/formats.h"
@@ -10,15 +10,20 @@ static json_t *read_result(const char *folder, Error *error) {
     json_t *json = file_exists(path) ? json_read_file(path, error) : NULL;
     bool usable = false;
     if (!file_exists(path)) {
-        error_set(error, "%s holds no result.json\n  give the folder that cured wrote, as in: cured verify cured-out",
-                  folder);
+        error_set(
+            error,
+            "%s holds no result.json\n  give the folder that cured wrote, as in: cured verify cured-out",
+            folder);
     } else if (json_get_integer(json, "schema") > RESULT_SCHEMA) {
-        error_set(error, "%s has schema %lld, and this cured reads schema %d\n  use a newer cured, or run repro.sh",
+        error_set(error,
+                  "%s has schema %lld, and this cured reads schema %d\n  use a newer cured, or run repro.sh",
                   path, json_get_integer(json, "schema"), RESULT_SCHEMA);
     } else if (json) {
-        usable = json_get_integer(json, "schema") == RESULT_SCHEMA && json_is_object(json_object_get(json, "judge"));
+        usable = json_get_integer(json, "schema") == RESULT_SCHEMA &&
+                 json_is_object(json_object_get(json, "judge"));
         if (!usable) {
-            error_set(error, "%s does not say which failure to look for\n  give a folder that cured wrote", path);
+            error_set(error, "%s does not say which failure to look for\n  give a folder that cured wrote",
+                      path);
         }
     }
     free(path);
@@ -36,7 +41,8 @@ static const Program *read_files(const char *folder, const json_t *result, Error
                 error_set(error, "%s holds no " SCRIPT_NAME "\n  restore it from repro.tar.gz", folder);
     for (size_t i = 0; read && i < paths.count; i++) {
         char *file = path_join(folder, paths.items[i]);
-        const Source *source = source_read(paths.items[i], result_file_kind(result, paths.items[i]), file, error);
+        const Source *source =
+            source_read(paths.items[i], result_file_kind(result, paths.items[i]), file, error);
         read = source != NULL;
         if (read) {
             array_push(&sources, source);

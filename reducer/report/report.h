@@ -9,7 +9,7 @@
 typedef struct ReproducerOptions {
     const Failure *failure;
     const Goal *goal;
-    const char *control_patch; /* against this Program; may be NULL */
+    const char *control_patch;     /* against this Program; may be NULL */
     const char *project, *scratch; /* absolute paths that must not leak; may be NULL */
 
     /* Either may change the outcome, so the caller verifies the result, and falls back to one without it. */
@@ -28,7 +28,7 @@ typedef struct Counts {
 typedef struct Result {
     bool minimal; /* else stopped */
     bool anonymized;
-    const Failure *failure; /* in the original project */
+    const Failure *failure;       /* in the original project */
     const Failure *final_failure; /* as the reduced Program shows it, with its names; may be NULL */
     const Goal *goal;
     const Machine *machine;

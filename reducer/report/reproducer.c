@@ -36,7 +36,7 @@ static const Source *scrub(const Source *source, const Privacy *privacy) {
 
 static void scrub_all(Sources *files, const ReproducerOptions *options) {
     Privacy privacy = privacy_of_folders(options->project, options->scratch);
-    array_each(file, files) {
+    array_each (file, files) {
         const Source *scrubbed = scrub(*file, &privacy);
         source_release(*file);
         *file = scrubbed;
@@ -56,8 +56,9 @@ static bool add_test(Sources *files, const char *test, const char *name, Error *
 
 const Program *reproducer_new(const Program *program, const ReproducerOptions *options, Error *error) {
     if (program_source(program, SCRIPT_NAME)) {
-        error_set(error, "the failure needs the project's own " SCRIPT_NAME ", and the reproducer needs that name\n"
-                         "  rename that file, and run cured again");
+        error_set(error,
+                  "the failure needs the project's own " SCRIPT_NAME ", and the reproducer needs that name\n"
+                  "  rename that file, and run cured again");
         return NULL;
     }
     ScriptNames names = script_names(program, options->goal);
@@ -66,7 +67,7 @@ const Program *reproducer_new(const Program *program, const ReproducerOptions *o
         script_names_free(&names);
         return NULL;
     }
-    array_each(source, &program->sources) {
+    array_each (source, &program->sources) {
         array_push(&files, source_retain(*source));
     }
     if (options->control_patch) {

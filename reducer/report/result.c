@@ -20,8 +20,8 @@ static json_t *origin_json(const Failure *failure) {
     if (!site && failure->fault.file) {
         site = &failure->fault;
     }
-    return json_pack("{so so so so so}", "call", json_text(failure->call), "kernel", json_text(failure->kernel),
-                     "function", json_text(site ? site->function : NULL), "file",
+    return json_pack("{so so so so so}", "call", json_text(failure->call), "kernel",
+                     json_text(failure->kernel), "function", json_text(site ? site->function : NULL), "file",
                      json_text(site ? site->file : NULL), "line",
                      site && site->line ? count_json(site->line) : json_null());
 }
@@ -47,8 +47,8 @@ static json_t *counts_json(Counts counts) {
 
 static json_t *machine_json(const Machine *machine) {
     return json_pack("{so so so so}", "toolkit", json_text(machine->toolkit_version), "driver",
-                     json_text(machine->gpu.driver), "host_compiler", json_text(machine->host_compiler), "system",
-                     json_text(machine->system));
+                     json_text(machine->gpu.driver), "host_compiler", json_text(machine->host_compiler),
+                     "system", json_text(machine->system));
 }
 
 static json_t *flaky_json(const Result *result) {
@@ -71,9 +71,9 @@ static json_t *matters_json(const Strings *matters) {
 
 static json_t *files_json(const Program *reproducer) {
     json_t *files = json_array();
-    array_each(source, &reproducer->sources) {
-        json_array_append_new(
-            files, json_pack("{so ss}", "path", json_exact((*source)->path), "kind", kind_names[(*source)->kind]));
+    array_each (source, &reproducer->sources) {
+        json_array_append_new(files, json_pack("{so ss}", "path", json_exact((*source)->path), "kind",
+                                               kind_names[(*source)->kind]));
     }
     return files;
 }
@@ -103,7 +103,8 @@ static char *restore_home(const void *home, const char *string) {
 }
 
 json_t *result_to_json(const Result *result) {
-    json_t *json = json_pack("{si ss}", "schema", RESULT_SCHEMA, "status", result->minimal ? "minimal" : "stopped");
+    json_t *json =
+        json_pack("{si ss}", "schema", RESULT_SCHEMA, "status", result->minimal ? "minimal" : "stopped");
     json_t *failure = report_failure_json(result->failure, result->machine);
     json_object_update(json, failure);
     json_decref(failure);

@@ -8,7 +8,6 @@
 #include "base/path.h"
 #include "base/pattern.h"
 #include "base/shell.h"
-#include "oracles/judge.h"
 #include "report/commands.h"
 
 #define PREAMBLE "set -e\ncd \"$(dirname \"$0\")\"\n"
@@ -22,12 +21,12 @@ typedef struct Script {
 } Script;
 
 static bool name_is_taken(const Program *program, const char *name) {
-    array_each(source, &program->sources) {
+    array_each (source, &program->sources) {
         if (path_below(name, (*source)->path)) {
             return true;
         }
     }
-    array_each(step, &program->recipe.steps) {
+    array_each (step, &program->recipe.steps) {
         if (path_below(name, step->output)) {
             return true;
         }
@@ -46,7 +45,8 @@ static char *unused_name(const Program *program, const char *stem, const char *e
 ScriptNames script_names(const Program *program, const Goal *goal) {
     const char *extension = goal->test ? path_extension(goal->test) : "";
     return (ScriptNames){
-        .test = unused_name(program, "interesting", pattern_search("\\A\\.\\w+\\z", extension, NULL) ? extension : ""),
+        .test = unused_name(program, "interesting",
+                            pattern_search("\\A\\.\\w+\\z", extension, NULL) ? extension : ""),
         .patch = unused_name(program, "control", ".patch"),
         .log = unused_name(program, "repro", ".log"),
         .control_log = unused_name(program, "control", ".log"),
@@ -74,7 +74,7 @@ __attribute__((format(printf, 2, 3))) static void line(Script *script, const cha
 static void add_build(Script *script, const Control *control) {
     Strings lines = {0};
     commands_add_build(&lines, script->program, control, script->options->folded);
-    array_each(command, &lines) {
+    array_each (command, &lines) {
         line(script, "%s", *command);
     }
     strings_free(&lines);
@@ -89,7 +89,7 @@ static bool is_sanitizer(const char *word) {
 }
 
 static bool needs_sanitizer(const Failure *failure) {
-    array_each(word, &failure->wrapper) {
+    array_each (word, &failure->wrapper) {
         if (is_sanitizer(*word)) {
             return true;
         }
@@ -103,7 +103,7 @@ static char *run_command(const Script *script, const Control *control) {
     if (is_error(script, "hang")) {
         text_format(&wrapper, "timeout -k 5 %.0f", fmax(1, ceil(failure->time_limit)));
     }
-    array_each(word, &failure->wrapper) {
+    array_each (word, &failure->wrapper) {
         text_add(&wrapper, wrapper.size > 0 ? " " : "");
         if (is_sanitizer(*word)) {
             text_add(&wrapper, "\"${COMPUTE_SANITIZER:-compute-sanitizer}\"");
@@ -126,15 +126,14 @@ static void add_match_test(Text *test, const char *match, const char *log) {
     free(expression);
 }
 
-static void add_error_test(Text *test, const char *error, const char *log) {
-    Strings spellings = judge_printed_forms(error);
-    text_add(test, "grep -q");
-    array_each(spelling, &spellings) {
+static void add_error_test(Text *test, const Failure *failure, const char *log) {
+    text_add(test, "grep -qF -e ");
+    shell_quote(test, failure->error);
+    if (failure->message && failure->message[0] && !strchr(failure->message, '\n')) {
         text_add(test, " -e ");
-        shell_quote(test, *spelling);
+        shell_quote(test, failure->message);
     }
     text_format(test, " %s", log);
-    strings_free(&spellings);
 }
 
 /* A command that succeeds if the log shows the failure; "" if only the exit status can. */
@@ -145,7 +144,7 @@ static char *log_test(const Script *script, const char *log) {
         text_format(&test, "grep -q 'SUMMARY: [1-9]' %s", log);
     } else if (string_starts(failure->error, "cudaError") || string_starts(failure->error, "CUDA_ERROR_") ||
                string_starts(failure->error, "NVRTC_ERROR_")) {
-        add_error_test(&test, failure->error, log);
+        add_error_test(&test, failure, log);
     }
     if (script->options->goal->match) {
         text_add(&test, test.size > 0 ? " && " : "");
@@ -257,7 +256,7 @@ static void add_control_run(Script *script, const char *log) {
 static void add_patched_copy(Script *script) {
     const char *folder = script->names->control_folder;
     Strings entries = {0};
-    array_each(source, &script->program->sources) {
+    array_each (source, &script->program->sources) {
         char *entry = string_format("./%.*s", (int)strcspn((*source)->path, "/"), (*source)->path);
         strings_add_new(&entries, entry);
         free(entry);
@@ -307,7 +306,8 @@ static void add_control(Script *script) {
 
 char *script_write(const Program *program, const ReproducerOptions *options, const ScriptNames *names) {
     Script script = {.program = program, .options = options, .names = names};
-    line(&script, "#!/bin/sh\n# Exits non-zero while the failure is there, and 0 once it is gone.\n" PREAMBLE);
+    line(&script,
+         "#!/bin/sh\n# Exits non-zero while the failure is there, and 0 once it is gone.\n" PREAMBLE);
     if (options->goal->test) {
         add_repeated(&script, add_test_check);
         return text_take(&script.text);
@@ -324,10 +324,13 @@ char *script_write(const Program *program, const ReproducerOptions *options, con
 
 char *script_commands(const char *script) {
     const char *preamble = strstr(script, PREAMBLE "\n");
-    char *commands = string_replace(preamble ? preamble + strlen(PREAMBLE "\n") : script, COMMANDS_NVCC, "nvcc");
+    char *commands =
+        string_replace(preamble ? preamble + strlen(PREAMBLE "\n") : script, COMMANDS_NVCC, "nvcc");
     if (!pattern_search("^(for|# First) ", commands, NULL)) {
-        string_set(&commands, pattern_replace(" 2>&1 \\| tee \\S+\\nif grep .*; then exit 1; fi$", commands, ""));
-        string_set(&commands, pattern_replace("^status=0\\n(.*) \\|\\| status=\\$\\?\\n(?s:.*)", commands, "$1\n"));
+        string_set(&commands,
+                   pattern_replace(" 2>&1 \\| tee \\S+\\nif grep .*; then exit 1; fi$", commands, ""));
+        string_set(&commands,
+                   pattern_replace("^status=0\\n(.*) \\|\\| status=\\$\\?\\n(?s:.*)", commands, "$1\n"));
     }
     return commands;
 }

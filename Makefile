@@ -1,0 +1,49 @@
+# A thin front to CMake and scripts/. Each target first installs the Debian or Ubuntu packages that it lacks.
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+BENCH_OPTIONS ?=
+
+# The toolkit's installer does not put nvcc in PATH.
+export PATH := $(PATH):$(or $(CUDA_HOME),/usr/local/cuda)/bin
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all demo test lint bench bench-cvise dist install clean
+.NOTPARALLEL:
+
+all:
+	@sh scripts/install-packages.sh build
+	@test -e "$(BUILD)/compile_commands.json" || cmake -S . -B "$(BUILD)"
+	@MAKEFLAGS=-s cmake --build "$(BUILD)" --parallel $(JOBS)
+
+demo: all
+	rm -rf "$(BUILD)/demo"
+	"$(BUILD)/bin/cured" --error=no-kernel-image -o "$(BUILD)/demo" corpus/perception/project
+	@echo && cat "$(BUILD)/demo/report.md"
+
+test: all
+	@sh scripts/install-packages.sh test
+	@MAKEFLAGS=-s cmake --build "$(BUILD)" --parallel $(JOBS) --target unit_tests
+	@bash scripts/run-tests.sh "$(BUILD)"
+
+lint: all
+	@sh scripts/install-packages.sh lint
+	@bash scripts/lint.sh "$(BUILD)" $(JOBS)
+
+bench: all
+	@sh scripts/install-packages.sh bench
+	python3 bench/bench.py --cured "$(BUILD)/bin/cured" $(BENCH_OPTIONS)
+
+bench-cvise: all
+	@sh scripts/install-packages.sh bench cvise
+	python3 bench/against_cvise.py --cured "$(BUILD)/bin/cured" $(BENCH_OPTIONS)
+
+dist: all
+	@sh scripts/install-packages.sh dist
+	@bash scripts/dist.sh "$(BUILD)" dist
+
+install: all
+	sh scripts/install.sh "$(BUILD)" "$(DESTDIR)$(PREFIX:~%=$(HOME)%)"
+
+clean:
+	rm -rf "$(BUILD)" dist

@@ -33,13 +33,12 @@ check_code() {
             --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
 }
 
-status=0
-for check in format scripts code; do
-    if "check_$check"; then
-        echo "lint: $check: clean"
-    else
-        echo "lint: $check: FAILED"
-        status=1
-    fi
-done
-exit $status
+failed=
+check_format || failed+=" clang-format"
+check_scripts || failed+=" shellcheck"
+check_code || failed+=" clang-tidy"
+if [ -n "$failed" ]; then
+    echo "lint: findings by$failed"
+    exit 1
+fi
+echo "lint: clean"

@@ -1,0 +1,4 @@
+#!/bin/sh
+set -e
+"${NVCC:-nvcc}" main.cu -o app
+./app

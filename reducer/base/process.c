@@ -261,7 +261,8 @@ char *process_output(const char *program, ...) {
         strings_add(&words, word);
     }
     va_end(arguments);
-    Outcome outcome = process_run(&(Command){.words = &words, .separate_errors = true, .limits.seconds = 120});
+    Outcome outcome =
+        process_run(&(Command){.words = &words, .separate_errors = true, .limits.seconds = 120});
     char *output = outcome_succeeded(&outcome) ? text_take(&outcome.output) : NULL;
     outcome_free(&outcome);
     strings_free(&words);

@@ -14,6 +14,7 @@ typedef struct RunnerOptions {
     size_t cache_bytes;     /* 0: the default */
     const char *remote;     /* [USER@]HOST, or NULL */
     const char *slurm;      /* options for the allocation, "" for none, or NULL for no Slurm */
+    bool unconfined;        /* candidates may write outside their folders */
     Stats *stats;
 } RunnerOptions;
 

@@ -69,7 +69,8 @@ bool landlock_confine(char *const *folders) {
     for (; *folders; folders++) {
         allow(ruleset, *folders, known);
     }
-    bool confined = prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && syscall(CALL_RESTRICT_SELF, ruleset, 0) == 0;
+    bool confined =
+        prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && syscall(CALL_RESTRICT_SELF, ruleset, 0) == 0;
     int reason = errno;
     close(ruleset);
     errno = reason;

@@ -1,0 +1,85 @@
+/* The C++ runtime demangles, and the name is then cut out of its answer. The runtime is loaded
+ * on demand, since cured is C; every machine that runs CUDA programs has it. */
+#include "base/demangle.h"
+
+#include <ctype.h>
+#include <dlfcn.h>
+
+#include "base/text.h"
+
+static char *demangle(const char *symbol) {
+    void *runtime = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NODELETE);
+    if (!runtime) {
+        return NULL;
+    }
+    char *(*function)(const char *, char *, size_t *, int *) = NULL;
+    *(void **)&function = dlsym(runtime, "__cxa_demangle");
+    int status;
+    char *text = function ? function(symbol, NULL, NULL, &status) : NULL;
+    dlclose(runtime);
+    return text;
+}
+
+/* Within round brackets, < and > may be operators. */
+static const char *skip_brackets(const char *at) {
+    int depth = 0, angles = 0;
+    do {
+        depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
+        angles += depth == 0 ? (*at == '<') - (*at == '>') : 0;
+        at++;
+    } while (*at && (depth > 0 || angles > 0));
+    return at;
+}
+
+static bool is_word_part(char character) {
+    return isalnum((unsigned char)character) || character == '_';
+}
+
+static size_t operator_length(const char *at) {
+    size_t length = strlen("operator");
+    if (at[length] == ' ') { /* new, delete or a conversion */
+        return strcspn(at, "(<");
+    }
+    bool paired = string_starts(at + length, "()") || string_starts(at + length, "[]");
+    return length + (paired ? 2 : strspn(at + length, "+-*/%^&|~!=<>,"));
+}
+
+static char *name_in(const char *text) {
+    Text name = {0};
+    bool after_parameters = false;
+    for (const char *at = text; *at;) {
+        if (string_starts(at, "(anonymous namespace)::")) {
+            at += strlen("(anonymous namespace)::");
+        } else if (string_starts(at, "operator") && !is_word_part(at[strlen("operator")]) &&
+                   (at == text || !is_word_part(at[-1]))) {
+            text_append(&name, at, operator_length(at));
+            at += operator_length(at);
+            at += *at == ' ';
+        } else if (strchr("(<[{", *at)) {
+            text_add(&name, *at == '{' ? "{lambda}" : "");
+            after_parameters = *at == '(';
+            at = skip_brackets(at);
+        } else if (*at == ' ' && after_parameters) {
+            at += strcspn(at, ":"); /* const, & and the like */
+        } else if (*at == ' ') {
+            text_free(&name); /* that was the return type */
+            at +=
+                string_starts(at, " (") && !string_starts(at, " (anonymous") ? skip_brackets(at + 1) - at : 1;
+        } else {
+            after_parameters = false;
+            text_char(&name, *at++);
+        }
+    }
+    return text_take(&name);
+}
+
+char *demangle_name(const char *symbol) {
+    /* What follows a dot marks a compiler's copy of the function, and an @ its version. */
+    char *bare = string_slice(symbol, strcspn(symbol, string_starts(symbol, "_GLOBAL__") ? "@" : ".@"));
+    char *text = string_starts(bare, "_Z") ? demangle(bare) : NULL;
+    if (text) {
+        string_set(&bare, name_in(text));
+    }
+    free(text);
+    return bare;
+}

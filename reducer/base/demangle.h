@@ -1,0 +1,7 @@
+/* C++ symbols as people write them. */
+#pragma once
+
+/* The qualified name, without return type, parameters, template arguments or unnamed namespaces:
+ * "_ZN3box4fillIiEEvPT_" gives "box::fill". Anything that is not mangled comes back as it is.
+ * The caller frees the result. */
+char *demangle_name(const char *symbol);

@@ -1,0 +1,157 @@
+/* Steps start in the recipe's order, and each waits for those that it reads. A failure cancels the steps
+ * after it but not those before, so that the same step is blamed whatever the timing. */
+#include "runner/build.h"
+
+#include "base/clock.h"
+#include "base/parallel.h"
+#include "base/path.h"
+#include "runner/step.h"
+#include "runner/trouble.h"
+
+typedef enum Progress { PENDING, BUILT, FAILED, TROUBLED, CANCELLED } Progress;
+
+typedef struct Job {
+    Progress progress;
+    Cancel cancel;
+    StepResult result;
+    const char *trouble;
+} Job;
+
+typedef struct Build {
+    const Candidate *candidate;
+    Plan plan;
+    Job *jobs;
+    pthread_mutex_t mutex;
+    pthread_cond_t changed;
+} Build;
+
+static bool await_inputs(Build *build, const Task *task) {
+    bool ready = true;
+    pthread_mutex_lock(&build->mutex);
+    array_each (input, &task->inputs) {
+        while (build->jobs[*input].progress == PENDING) {
+            pthread_cond_wait(&build->changed, &build->mutex);
+        }
+        ready = ready && build->jobs[*input].progress == BUILT;
+    }
+    pthread_mutex_unlock(&build->mutex);
+    return ready;
+}
+
+static Progress progress_of(const Job *job) {
+    const Outcome *outcome = &job->result.outcome;
+    if (outcome->ending == ENDED_BY_CANCEL) {
+        return CANCELLED;
+    }
+    return job->trouble ? TROUBLED : outcome_succeeded(outcome) ? BUILT : FAILED;
+}
+
+static Progress execute(const Candidate *candidate, const Task *task, Job *job) {
+    Workshop *workshop = candidate->workshop;
+    if (!slots_take(workshop->jobs, candidate->ticket, &job->cancel)) {
+        return CANCELLED;
+    }
+    double start = clock_now();
+    job->result = step_run(candidate, task, &job->cancel);
+    slots_give(workshop->jobs);
+
+    const Outcome *outcome = &job->result.outcome;
+    job->trouble = outcome->ending == ENDED_UNSTARTED ? text_string(&outcome->output)
+                                                      : trouble_of_step(outcome, candidate->folder);
+    Progress progress = progress_of(job);
+    const char *stage = progress == CANCELLED    ? "cancelled step"
+                        : step_unit(&task->step) ? "compile"
+                                                 : "link";
+    stats_add(workshop->options.stats, stage, clock_now() - start);
+    return progress;
+}
+
+static Progress obtain(const Candidate *candidate, const Task *task, Job *job) {
+    Workshop *workshop = candidate->workshop;
+    char *output = path_join(candidate->folder, task->step.output);
+    Lookup lookup = cache_fetch(workshop->cache, task->key, output, &job->cancel, &job->result);
+    Progress progress = CANCELLED;
+    if (lookup == LOOKUP_FOUND) {
+        stats_add(workshop->options.stats, "cache hit", 0);
+        progress = progress_of(job);
+    } else if (lookup == LOOKUP_CLAIMED) {
+        progress = execute(candidate, task, job);
+        /* A limit that was passed may not be passed again on a quieter machine. */
+        Ending ending = job->result.outcome.ending;
+        if ((progress == BUILT || progress == FAILED) &&
+            (ending == ENDED_BY_EXIT || ending == ENDED_BY_SIGNAL)) {
+            cache_store(workshop->cache, task->key, output, &job->result);
+        } else {
+            cache_abandon(workshop->cache, task->key);
+        }
+    }
+    free(output);
+    return progress;
+}
+
+static void work(void *context, size_t index) {
+    Build *build = context;
+    const Task *task = &build->plan.items[index];
+    Job *job = &build->jobs[index];
+    bool wanted = await_inputs(build, task) && !cancel_is_raised(&job->cancel);
+    Progress progress = wanted ? obtain(build->candidate, task, job) : CANCELLED;
+
+    pthread_mutex_lock(&build->mutex);
+    job->progress = progress;
+    for (size_t i = index + 1; (progress == FAILED || progress == TROUBLED) && i < build->plan.count; i++) {
+        cancel_raise(&build->jobs[i].cancel);
+    }
+    pthread_cond_broadcast(&build->changed);
+    pthread_mutex_unlock(&build->mutex);
+}
+
+static void conclude(Build *build, Observation *observation) {
+    observation->reach = REACHED_BUILD;
+    for (size_t i = 0; i < build->plan.count && observation->reach == REACHED_BUILD; i++) {
+        Job *job = &build->jobs[i];
+        if (job->progress == BUILT) {
+            text_add(&observation->build.output, text_string(&job->result.outcome.output));
+        } else if (job->progress == FAILED) {
+            outcome_free(&observation->build);
+            observation->reach = REACHED_FAILED_BUILD;
+            observation->failed_step = string_copy(build->plan.items[i].step.output);
+            observation->failed_tool = job->result.tool;
+            observation->build = job->result.outcome;
+            job->result = (StepResult){0};
+        } else {
+            observation_trouble(observation, "%s", job->progress == TROUBLED ? job->trouble : "cancelled");
+        }
+    }
+}
+
+static bool lacks_compiler(const Plan *plan) {
+    array_each (task, plan) {
+        if (!task->compiler) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void build_candidate(const Candidate *candidate, Observation *observation) {
+    const RunnerOptions *options = &candidate->workshop->options;
+    Build build = {.candidate = candidate,
+                   .plan = plan_new(candidate->request, options->machine),
+                   .mutex = PTHREAD_MUTEX_INITIALIZER,
+                   .changed = PTHREAD_COND_INITIALIZER};
+    build.jobs = memory_new((build.plan.count + 1) * sizeof *build.jobs);
+    for (size_t i = 0; i < build.plan.count; i++) {
+        build.jobs[i].cancel.parent = candidate->request->cancel;
+    }
+    if (lacks_compiler(&build.plan)) {
+        observation_trouble(observation, "nvcc was not found; put it in PATH, or name it in $NVCC");
+    } else {
+        parallel_for(build.plan.count, options->jobs, work, &build);
+        conclude(&build, observation);
+    }
+    for (size_t i = 0; i < build.plan.count; i++) {
+        step_result_free(&build.jobs[i].result);
+    }
+    free(build.jobs);
+    plan_free(&build.plan);
+}

@@ -1,0 +1,195 @@
+/* Finds out what candidates will be built with and run on. */
+#include <sys/utsname.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/pattern.h"
+#include "oracles/facts/devices.h"
+#include "runner/local.h"
+
+#define DEFAULT_MODEL "sm_90"
+
+/* The first group of the expression in the text, which it takes; NULL if either is missing. */
+static char *extract(const char *expression, char *text) {
+    Strings groups = {0};
+    char *found = text && pattern_search(expression, text, &groups) ? string_copy(groups.items[1]) : NULL;
+    strings_free(&groups);
+    free(text);
+    return found;
+}
+
+/* Not the resolved path: a link named nvcc may lead to ccache. */
+static char *find_program(const char *name) {
+    char *found = path_find_program(name);
+    if (found && found[0] != '/') {
+        char *here = path_absolute(".");
+        string_set(&found, path_join(here, found));
+        free(here);
+    }
+    return found;
+}
+
+/* nvcc knows its toolkit even behind a wrapper script. */
+static char *toolkit_of(const char *nvcc) {
+    Strings words = strings_split("--dryrun -E -x cu /dev/null", " ");
+    array_insert(&words, 0, string_copy(nvcc));
+    strings_add(&words, "-w");
+    Outcome outcome = process_run(&(Command){.words = &words, .limits.seconds = 60});
+    char *folder = extract("^#\\$ _HERE_=(.+)$", text_take(&outcome.output));
+    if (!folder) {
+        char *resolved = path_absolute(nvcc);
+        folder = path_folder(resolved);
+        free(resolved);
+    }
+    char *resolved = path_absolute(folder);
+    char *toolkit = path_folder(resolved);
+    free(resolved);
+    free(folder);
+    outcome_free(&outcome);
+    strings_free(&words);
+    return toolkit;
+}
+
+void runner_use_nvcc(Machine *machine, const char *nvcc) {
+    char *found = find_program(nvcc);
+    string_set(&machine->toolkit, found ? toolkit_of(found) : NULL);
+    string_set(&machine->toolkit_version,
+               found ? extract(", V(\\d[\\d.]*)", process_output(found, "--version", NULL)) : NULL);
+    string_set(&machine->nvcc, found);
+}
+
+static bool find_toolkit(Machine *machine, Error *error) {
+    const char *named = getenv("NVCC");
+    if (named && named[0]) {
+        runner_use_nvcc(machine, named);
+        return machine->nvcc ||
+               error_set(error, "$NVCC names %s, which is no program\n  name an nvcc there, or unset it",
+                         named);
+    }
+    runner_use_nvcc(machine, "nvcc");
+    return true;
+}
+
+static char *find_host_compiler(void) {
+    const char *named = getenv("NVCC_CCBIN");
+    const char *compiler = named && named[0] && !file_is_folder(named) ? named : "g++";
+    char *version =
+        extract("\\A.*?\\s(\\d+\\.\\d+\\.\\d+)(\\s|$)", process_output(compiler, "--version", NULL));
+    char *description = version ? string_format("%s %s", path_name(compiler), version) : NULL;
+    free(version);
+    return description;
+}
+
+static char *find_system(void) {
+    Text release = {0};
+    file_read("/etc/os-release", &release, NULL);
+    char *name = extract("^PRETTY_NAME=\"?([^\"\\n]+)", text_take(&release));
+    struct utsname system;
+    uname(&system);
+    char *description = string_format("%s, %s", name ? name : system.sysname, system.machine);
+    free(name);
+    return description;
+}
+
+static bool use_model(Gpu *gpu, const char *name, bool chosen, Error *error) {
+    const Device *device = device_find(name);
+    if (device) {
+        *gpu = (Gpu){.kind = GPU_MODEL,
+                     .architecture = string_copy(device->architecture),
+                     .name = string_copy(device->name),
+                     .chosen = chosen};
+        return true;
+    }
+    size_t count;
+    const Device *devices = devices_all(&count);
+    Text known = {0};
+    for (size_t i = 0; i < count; i++) {
+        text_format(&known, "\n    %-7s %s", devices[i].architecture, devices[i].aliases);
+    }
+    error_set(error,
+              "there is no GPU model named '%s'\n  --gpu takes auto, the index of a device, or one of:%s",
+              name, text_string(&known));
+    text_free(&known);
+    return false;
+}
+
+/* A device as CUDA_VISIBLE_DEVICES must name it, given its index among those that the user left visible. */
+static char *device_name(const char *index, bool here) {
+    const char *visible = here ? getenv("CUDA_VISIBLE_DEVICES") : NULL;
+    Strings names = strings_split(visible ? visible : "", ", ");
+    size_t position = strtoul(index, NULL, 10);
+    char *name = string_copy(position < names.count ? names.items[position] : index);
+    strings_free(&names);
+    return name;
+}
+
+/* Takes the device with that index, or else the first and all like it, from what gpu-query printed. */
+static void read_listing(Gpu *gpu, const char *listing, const char *index, bool here) {
+    enum { INDEX = 1, MAJOR, MINOR, DRIVER, NAME };
+    Strings lines = strings_split(listing, "\n");
+    array_each (line, &lines) {
+        Strings fields = {0};
+        bool wanted = pattern_search("^gpu,(\\d+), ?(\\d+)\\.(\\d+), ?([^,]*), ?(.*)", *line, &fields) &&
+                      (!index || string_equal(index, fields.items[INDEX]));
+        if (wanted && gpu->kind == GPU_NONE) {
+            *gpu = (Gpu){.kind = GPU_REAL,
+                         .architecture = string_format("sm_%s%s", fields.items[MAJOR], fields.items[MINOR]),
+                         .name = string_copy(fields.items[NAME]),
+                         .driver = string_copy(fields.items[DRIVER]),
+                         .chosen = index != NULL};
+        }
+        if (wanted && string_equal(gpu->name, fields.items[NAME])) {
+            strings_take(&gpu->devices, device_name(fields.items[INDEX], here));
+        }
+        strings_free(&fields);
+    }
+    strings_free(&lines);
+}
+
+static char *list_local_gpus(void) {
+    Strings words = {0};
+    strings_take(&words, path_installed(GPU_QUERY));
+    strings_add(&words, "list");
+    Outcome outcome = process_run(&(Command){.words = &words, .limits.seconds = 120});
+    char *listing = text_take(&outcome.output);
+    outcome_free(&outcome);
+    strings_free(&words);
+    return listing;
+}
+
+static bool find_gpu(Gpu *gpu, const char *wanted, const char *remote, const char *slurm, Error *error) {
+    const char *index = wanted && pattern_search("\\A\\d+\\z", wanted, NULL) ? wanted : NULL;
+    if (wanted && !index && !string_equal(wanted, "auto")) {
+        return use_model(gpu, wanted, true, error);
+    }
+    char *listing = list_local_gpus();
+    if (!listing) {
+        return false;
+    }
+    read_listing(gpu, listing, index, !remote && !slurm);
+    bool found = gpu->kind == GPU_REAL;
+    if (!found && index) {
+        char *seen = string_trim(listing);
+        string_set(&seen, pattern_replace("^gpu,(\\d+),[^,]*,[^,]*, ?", seen, "$1 is "));
+        string_set(&seen, string_replace(seen, "\n", "\n  "));
+        error_set(error, "there is no GPU %s\n  %s\n  to model one instead: --gpu=" DEFAULT_MODEL, index,
+                  seen[0] ? seen : "no device is visible");
+        free(seen);
+    } else if (!found) {
+        found = use_model(gpu, DEFAULT_MODEL, false, error);
+    }
+    free(listing);
+    return found;
+}
+
+bool runner_find_machine(const char *gpu, const char *remote, const char *slurm, Machine *out, Error *error) {
+    *out = (Machine){0};
+    if (!find_gpu(&out->gpu, gpu, remote, slurm, error) || !find_toolkit(out, error)) {
+        machine_free(out);
+        *out = (Machine){0};
+        return false;
+    }
+    out->host_compiler = find_host_compiler();
+    out->system = find_system();
+    return true;
+}

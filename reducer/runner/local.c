@@ -1,0 +1,148 @@
+/* Each real GPU is a lane. From its second run on, an idle process holds a context on it,
+ * which spares every later run the driver's start. */
+#include "runner/local.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "oracles/probe/events.h"
+#include "runner/script.h"
+#include "runner/trouble.h"
+
+typedef struct Card {
+    _Atomic size_t runs;
+    Child *holder;
+} Card;
+
+struct Local {
+    const Gpu *gpu;
+    Lanes *lanes;
+    Card *cards;
+};
+
+Local *local_new(const Gpu *gpu) {
+    Local *local = memory_new(sizeof *local);
+    *local = (Local){.gpu = gpu,
+                     .lanes = lanes_new(gpu->devices.count),
+                     .cards = memory_new((gpu->devices.count + 1) * sizeof(Card))};
+    return local;
+}
+
+void local_delete(Local *local) {
+    for (size_t i = 0; i < local->gpu->devices.count; i++) {
+        if (local->cards[i].holder) {
+            Outcome outcome = child_stop(local->cards[i].holder);
+            outcome_free(&outcome);
+        }
+    }
+    lanes_delete(local->lanes);
+    free(local->cards);
+    free(local);
+}
+
+static Strings query_words(const char *device, const char *mode) {
+    Strings words = {0};
+    strings_add(&words, "env");
+    strings_take(&words, string_format("CUDA_VISIBLE_DEVICES=%s", device));
+    strings_take(&words, path_installed(GPU_QUERY));
+    strings_add(&words, mode);
+    return words;
+}
+
+static void keep_awake(Card *card, const char *device) {
+    if (card->runs++ == 1) {
+        Strings words = query_words(device, "hold");
+        card->holder = child_start(&(Command){.words = &words}, (ChildOptions){0});
+        strings_free(&words);
+    }
+}
+
+static bool is_healthy(const char *device, const Cancel *cancel) {
+    Strings words = query_words(device, "try");
+    Outcome outcome = process_run(&(Command){.words = &words, .limits.seconds = 60, .cancel = cancel});
+    bool healthy = outcome_succeeded(&outcome);
+    outcome_free(&outcome);
+    strings_free(&words);
+    return healthy;
+}
+
+static bool has_probe(const Workshop *workshop) {
+    char *probe = path_join(workshop->parts, PROBE_LIBRARY);
+    bool found = file_exists(probe);
+    free(probe);
+    return found;
+}
+
+static Outcome execute(const Candidate *candidate, const char *device, bool probed) {
+    const Workshop *workshop = candidate->workshop;
+    const Request *request = candidate->request;
+    char *nvcc = script_nvcc(candidate);
+    Site site = {.folder = candidate->in_place ? NULL : candidate->folder,
+                 .temporary = candidate->temporary,
+                 .shared = workshop->shared,
+                 .parts = workshop->parts,
+                 .events = probed ? candidate->events : NULL,
+                 .device = device,
+                 .nvcc = nvcc};
+    Strings words = {0};
+    strings_add(&words, "sh");
+    strings_add(&words, "-c");
+    strings_take(&words, script_for(request, workshop->options.machine, &site));
+    Command command = candidate_command(candidate, &words, NULL);
+    command.limits = candidate_run_limits(candidate);
+    Outcome outcome = process_run(&command);
+    stats_add(workshop->options.stats, request->trial == TRIAL_SCRIPT ? "script" : "run", outcome.seconds);
+    strings_free(&words);
+    free(nvcc);
+    return outcome;
+}
+
+static void observe_run(Resolver *resolver, const Candidate *candidate, const char *device,
+                        Observation *observation) {
+    observation->probed = candidate->request->probe && has_probe(candidate->workshop);
+    observation->run = execute(candidate, device, observation->probed);
+    const Outcome *run = &observation->run;
+    const char *trouble = run->ending == ENDED_BY_CANCEL   ? "cancelled"
+                          : run->ending == ENDED_UNSTARTED ? text_string(&run->output)
+                                                           : trouble_of_run(run, candidate->root);
+    if (trouble) {
+        observation_trouble(observation, "%s", trouble);
+        return;
+    }
+    observation->reach = REACHED_RUN;
+    if (observation->probed) {
+        double start = clock_now();
+        observation->events = resolver_read_events(resolver, candidate, NULL);
+        stats_add(candidate->workshop->options.stats, "stacks", clock_now() - start);
+    }
+}
+
+/* A program that uses several GPUs must see them all, so a choice is forced only where there is one to make.
+ */
+static const char *visible_device(const Local *local, const Candidate *candidate, const char *device) {
+    bool spreads = local->gpu->devices.count > 1 && !candidate->in_place;
+    return local->gpu->chosen || spreads ? device : NULL;
+}
+
+bool local_run(Local *local, Resolver *resolver, const Candidate *candidate, bool alone,
+               Observation *observation) {
+    const Cancel *cancel = candidate->request->cancel;
+    size_t lane;
+    if (!lanes_enter(local->lanes, alone, cancel, &lane)) {
+        observation_trouble(observation, "cancelled");
+        return true;
+    }
+    const char *device = local->gpu->devices.count ? local->gpu->devices.items[lane] : NULL;
+    if (device) {
+        keep_awake(&local->cards[lane], device);
+    }
+    observe_run(resolver, candidate, visible_device(local, candidate, device), observation);
+    bool ran = device && observation->reach == REACHED_RUN;
+    const char *doubt = ran ? trouble_of_gpu(&observation->run, observation->events) : NULL;
+    bool decides = alone || candidate->in_place;
+    if (doubt && decides && !is_healthy(device, cancel)) {
+        observation_trouble(observation, "%s", doubt);
+    }
+    lanes_leave(local->lanes, lane, alone);
+    return !doubt || decides;
+}

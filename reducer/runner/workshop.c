@@ -1,0 +1,93 @@
+/* The scratch folder holds cache/, shared/, and for each live candidate N/work, N/tmp and N/events. */
+#include "runner/workshop.h"
+
+#include "base/file.h"
+#include "base/path.h"
+
+static const size_t default_cache_bytes = (size_t)1 << 30;
+
+bool workshop_open(Workshop *workshop, const RunnerOptions *options, Error *error) {
+    char *scratch = path_absolute(options->scratch);
+    char *cache = path_join(scratch, "cache");
+    *workshop = (Workshop){
+        .options = *options,
+        .parts = path_installed("."),
+        .shared = path_join(scratch, "shared"),
+        .confines = !options->unconfined && process_can_confine(),
+        .cache = cache_new(cache, options->cache_bytes ? options->cache_bytes : default_cache_bytes),
+        .jobs = slots_new(options->jobs),
+    };
+    workshop->options.scratch = scratch;
+    workshop->options.jobs = options->jobs ? options->jobs : 1;
+    free(cache);
+    return folder_make(workshop->shared, error);
+}
+
+void workshop_close(Workshop *workshop) {
+    cache_delete(workshop->cache);
+    slots_delete(workshop->jobs);
+    strings_free(&workshop->seed_folders);
+    free(workshop->shared);
+    free(workshop->parts);
+    free((char *)workshop->options.scratch);
+}
+
+bool candidate_open(Candidate *candidate, Workshop *workshop, const Request *request, Error *error) {
+    const Program *program = request->program;
+    size_t ticket = workshop->tickets++;
+    char *root = string_format("%s/%zu", workshop->options.scratch, ticket);
+    *candidate = (Candidate){
+        .workshop = workshop,
+        .request = request,
+        .ticket = ticket,
+        .in_place =
+            request->trial == TRIAL_RUN && program->sources.count == 0 && program->recipe.steps.count == 0,
+        .root = root,
+        .folder = path_join(root, "work"),
+        .temporary = path_join(root, "tmp"),
+        .events = path_join(root, "events"),
+    };
+    strings_add(&candidate->writable, root);
+    strings_add(&candidate->writable, workshop->shared);
+    return folder_make(candidate->folder, error) && folder_make(candidate->temporary, error) &&
+           program_write(program, candidate->folder, true, error);
+}
+
+void candidate_close(Candidate *candidate) {
+    folder_remove(candidate->root);
+    strings_free(&candidate->writable);
+    free(candidate->root);
+    free(candidate->folder);
+    free(candidate->temporary);
+    free(candidate->events);
+}
+
+Command candidate_command(const Candidate *candidate, const Strings *words, const Strings *environment) {
+    bool confined = candidate->workshop->confines && !candidate->in_place;
+    return (Command){.words = words,
+                     .folder = candidate->in_place ? NULL : candidate->folder,
+                     .environment = environment,
+                     .writable = confined ? &candidate->writable : NULL,
+                     .limits = candidate->workshop->options.limits,
+                     .cancel = candidate->request->cancel};
+}
+
+Limits candidate_run_limits(const Candidate *candidate) {
+    Limits limits = candidate->workshop->options.limits;
+    if (candidate->request->time_limit > 0) {
+        limits.seconds = candidate->request->time_limit;
+    }
+    return limits;
+}
+
+const char *request_nvcc(const Request *request, const Machine *machine) {
+    return request->nvcc ? request->nvcc : machine->nvcc;
+}
+
+void observation_trouble(Observation *observation, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    string_set(&observation->trouble, string_vformat(format, arguments));
+    va_end(arguments);
+    observation->reach = REACHED_NOTHING;
+}

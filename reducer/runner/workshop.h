@@ -1,0 +1,46 @@
+/* What all candidates on this machine share, and the folders that each has for itself. */
+#pragma once
+
+#include "runner/cache.h"
+#include "runner/runner.h"
+#include "runner/slots.h"
+
+typedef struct Workshop {
+    RunnerOptions options; /* `scratch` is absolute, and owned */
+    char *parts;           /* lib/cured */
+    char *shared; /* a folder that all candidates may write in, for the caches of the JIT and ccache */
+    bool confines;
+    Cache *cache;
+    Slots *jobs;
+    Strings seed_folders; /* where seeded objects were compiled, as their debug information says */
+    _Atomic size_t tickets;
+} Workshop;
+
+bool workshop_open(Workshop *workshop, const RunnerOptions *options, Error *error);
+void workshop_close(Workshop *workshop);
+
+/* One attempt at one Request. */
+typedef struct Candidate {
+    Workshop *workshop;
+    const Request *request;
+    size_t ticket;
+    bool in_place;   /* a bare command, which runs where the user stands */
+    char *root;      /* holds the next three */
+    char *folder;    /* the Program's */
+    char *temporary; /* its TMPDIR */
+    char *events;
+    Strings writable;
+} Candidate;
+
+/* Makes the folders and writes the files. Close it even if that fails. */
+bool candidate_open(Candidate *candidate, Workshop *workshop, const Request *request, Error *error);
+void candidate_close(Candidate *candidate);
+/* A command in the candidate's folder, under its limits and confinement. It borrows all. */
+Command candidate_command(const Candidate *candidate, const Strings *words, const Strings *environment);
+Limits candidate_run_limits(const Candidate *candidate);
+
+/* The nvcc that the request is built with; NULL if the machine has none. */
+const char *request_nvcc(const Request *request, const Machine *machine);
+/* Marks the observation as no verdict. */
+__attribute__((format(printf, 2, 3))) void observation_trouble(Observation *observation, const char *format,
+                                                               ...);

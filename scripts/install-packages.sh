@@ -15,7 +15,7 @@ packages_of() {
     lint) echo python3:python3 shellcheck:shellcheck LINTER-format LINTER-tidy ;;
     dist) echo patchelf:patchelf xz-utils:xz ;;
     bench) echo python3:python3 ;;
-    cvise) echo cvise:cvise ccache:ccache ;;
+    cvise) echo cvise:cvise ccache:ccache ninja-build:ninja ;;
     *) echo "install-packages.sh: no group '$1'; there are build, test, lint, dist, bench and cvise" >&2 && exit 2 ;;
     esac
 }

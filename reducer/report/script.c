@@ -1,5 +1,5 @@
 /* The script has up to three paragraphs: the control, the build, and the check. A check runs the program once
- * and exits 1 if it shows the failure. It goes by what is printed wherever it can, since a reduced program's
+ * and exits non-zero if it shows the failure. It goes by what is printed wherever it can, since a reduced program's
  * exit status often no longer depends on the failure. */
 #include "report/script.h"
 
@@ -153,20 +153,19 @@ static char *log_test(const Script *script, const char *log) {
     return text_take(&test);
 }
 
+/* Both variants end well, and only their outputs tell them apart. */
 static bool compares_output(const Script *script) {
-    const char *reason = script->options->failure->reason;
-    return is_error(script, "wrong-result") && !script->options->goal->match && reason &&
-           strstr(reason, "differs") && control_is_set(&script->options->goal->control);
+    return is_error(script, "wrong-result") && string_equal(script->options->failure->call, "control");
 }
 
-/* A way in which a run ends: a test of $status, and what to say then. */
+/* A way in which a run ends: a test of $status, and what to say and to exit with then. */
 typedef struct StatusCheck {
-    const char *error, *test, *message;
+    const char *error, *test, *message, *status;
 } StatusCheck;
 
 static const StatusCheck status_checks[] = {
-    {"hang", "[ $status -eq 124 ] || [ $status -eq 137 ]", "hang"},
-    {"signal", "[ $status -gt 128 ] && [ $status -lt 160 ]", "\"signal SIG$(kill -l $status)\""},
+    {"hang", "[ $status -eq 124 ] || [ $status -eq 137 ]", "hang", "124"},
+    {"signal", "[ $status -gt 128 ] && [ $status -lt 160 ]", "\"signal SIG$(kill -l $status)\"", "$status"},
 };
 
 static const StatusCheck *find_status_check(const Script *script) {
@@ -178,10 +177,10 @@ static const StatusCheck *find_status_check(const Script *script) {
     return NULL;
 }
 
-static void add_verdict(Script *script, const char *test, const char *message) {
+static void add_verdict(Script *script, const char *test, const char *message, const char *status) {
     line(script, "if %s; then", test);
     line(script, "    echo %s", message);
-    line(script, "    exit 1");
+    line(script, "    exit %s", status);
     line(script, "fi");
 }
 
@@ -193,19 +192,19 @@ static void add_check(Script *script) {
     if (by_status) {
         line(script, "status=0");
         line(script, "%s || status=$?", run);
-        add_verdict(script, by_status->test, by_status->message);
+        add_verdict(script, by_status->test, by_status->message, by_status->status);
     } else if (test[0]) {
         line(script, "%s 2>&1 | tee %s", run, names->log);
         line(script, "if %s; then exit 1; fi", test);
     } else if (compares_output(script)) {
         line(script, "%s 2>&1 | tee %s", run, names->log);
         string_set(&test, string_format("! diff %s %s", names->control_log, names->log));
-        add_verdict(script, test, "'wrong-result: the output differs from that of the control'");
+        add_verdict(script, test, "'wrong-result: the output differs from that of the control'", "1");
     } else {
         Text message = {0};
         shell_quote(&message, script->options->failure->error);
         string_set(&test, string_format("! %s", run));
-        add_verdict(script, test, text_string(&message));
+        add_verdict(script, test, text_string(&message), "1");
         text_free(&message);
     }
     free(test);
@@ -214,7 +213,7 @@ static void add_check(Script *script) {
 
 static void add_test_check(Script *script) {
     char *test = string_format("./%s", script->names->test);
-    add_verdict(script, test, "'interesting: the test script finds the failure'");
+    add_verdict(script, test, "'interesting: the test script finds the failure'", "1");
     free(test);
 }
 

@@ -201,7 +201,7 @@ static void a_hang_is_stopped_and_named(void **state) {
     add_program(test, "exec sleep 600");
     set_error(test, "hang");
     test->failure.time_limit = 0.2;
-    expect_run(test, NULL, 1, "hang\n");
+    expect_run(test, NULL, 124, "hang\n");
     test->failure.time_limit = 300;
     string_set(&test->recipe.run, string_copy("false"));
     expect_run(test, NULL, 0, "");
@@ -211,7 +211,7 @@ static void a_signal_is_named_and_an_exit_is_none(void **state) {
     Case *test = *state;
     add_program(test, "ulimit -c 0; [ -n \"$FIXED\" ] || kill -SEGV $$; exit 255");
     set_error(test, "signal");
-    assert_int_equal(run_script(test, NULL), 1);
+    assert_int_equal(run_script(test, NULL), 139);
     assert_true(string_ends(test->output, "signal SIGSEGV\n"));
     expect_run(test, "FIXED=1", 0, "");
 }
@@ -262,7 +262,7 @@ static void output_is_compared_with_that_of_the_control(void **state) {
     Case *test = *state;
     add_program(test, "echo \"sum ${SUM:-5}\"");
     set_error(test, "wrong-result");
-    test->failure.reason = string_copy("the output differs");
+    test->failure.call = string_copy("control");
     strings_add(&test->goal.control.environment, "SUM=7");
     assert_int_equal(run_script(test, NULL), 1);
     assert_non_null(strstr(test->output, "< sum 7\n---\n> sum 5\nwrong-result"));

@@ -1,6 +1,6 @@
 /* The script has up to three paragraphs: the control, the build, and the check. A check runs the program once
- * and exits non-zero if it shows the failure. It goes by what is printed wherever it can, since a reduced program's
- * exit status often no longer depends on the failure. */
+ * and exits non-zero if it shows the failure. It goes by what is printed wherever it can, since a reduced
+ * program's exit status often no longer depends on the failure. */
 #include "report/script.h"
 
 #include <math.h>

@@ -14,6 +14,11 @@
 /* What lies deeper has no nodes, so a pass may recurse. */
 enum { SYNTAX_DEPTH_LIMIT = 256 };
 
+#define NODE_CLASSES "struct_specifier class_specifier union_specifier"
+#define NODE_LOOPS "for_statement for_range_loop while_statement do_statement"
+/* The grammar reads these as calls of function templates. */
+#define NODE_CAST_WORDS "static_cast reinterpret_cast const_cast dynamic_cast"
+
 /* Punctuation and keywords are nodes too, whose type is their spelling. Comments are left out. */
 typedef struct Node {
     const char *type;
@@ -58,11 +63,19 @@ const Node *node_find(const Node *node, const char *types);
 
 /* Whether it is an item of a block, a case or an #if within them: what can be deleted from a function. */
 bool node_is_statement(const Node *node);
+/* Whether it is an item of a file, a namespace or a class, or of an #if within them. */
+bool node_is_declaration(const Node *node);
 /* The node itself or the nearest one around it that is a statement. */
 const Node *node_statement(const Node *node);
 /* The identifier that a definition, declaration or declarator declares first, without its qualifiers. */
 const Node *node_declared_name(const Node *node);
-/* All of a declaration: with its template heads, and with the `;` after a class. */
+/* The identifier that a call names, without its object, qualifiers or template arguments. */
+const Node *node_called_name(const Node *call);
+/* The declarator with the "parameters", if the node declares or defines a function. */
+const Node *node_function_declarator(const Node *node);
+/* The block of a function definition, also where that is a try block. */
+const Node *node_function_body(const Node *node);
+/* All of a declaration or statement: with its template heads, its pragmas, and the `;` after a class. */
 Span node_whole_span(const Node *node);
 /* An item of a list with one of the commas beside it. */
 Span node_span_with_comma(const Node *node);

@@ -1,0 +1,22 @@
+/* The translation units of a Program, for passes that move text between files. */
+#pragma once
+
+#include "passes/pass.h"
+#include "program/includes.h"
+
+typedef struct Unit {
+    const Source *source;
+    const Step *step; /* one without arguments where a test script owns the build */
+} Unit;
+
+typedef Array(Unit) Units;
+
+/* A file that two steps compile is two units. The caller frees the array. */
+Units units_of(const Program *program);
+/* Whether the file is compiled by itself, rather than included. */
+bool units_has(const Program *program, const Source *source);
+
+/* The name with its quotes or brackets. */
+Span units_include_name(const Include *include);
+/* How the file at path `from` names the one at `to` in an #include, with the quotes. */
+const char *units_include_text(const char *from, const char *to, Arena *arena);

@@ -16,6 +16,15 @@ bool spelling_among(const char *bytes, size_t size, const char *spellings) {
     return false;
 }
 
+bool spellings_join(const char *left, const char *right) {
+    char *both = string_format("%s%s", left, right);
+    Tokens tokens = tokens_split(both, strlen(both), true);
+    bool join = tokens.count != 2 || tokens.items[0].span.end != strlen(left);
+    array_free(&tokens);
+    free(both);
+    return join;
+}
+
 bool lexical_is(const Source *source, size_t index, const char *spellings) {
     const Token *token = token_at(source, index);
     return token &&

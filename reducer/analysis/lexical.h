@@ -7,6 +7,9 @@
 
 /* `spellings` is one spelling, or several with spaces between. */
 bool spelling_among(const char *bytes, size_t size, const char *spellings);
+/* Whether two tokens would be read otherwise without a space between. */
+bool spellings_join(const char *left, const char *right);
+
 bool lexical_is(const Source *source, size_t index, const char *spellings);
 bool lexical_is_kind(const Source *source, size_t index, TokenKind kind);
 /* "" for no token. */

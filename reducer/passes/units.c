@@ -33,6 +33,17 @@ bool units_has(const Program *program, const Source *source) {
     return source->kind == SOURCE_RUNTIME_CODE || (program->recipe.steps.count == 0 && is_named_as_unit(source));
 }
 
+Sources units_closure(const Program *program, Unit unit) {
+    if (step_unit(unit.step)) {
+        return includes_closure(program, unit.step);
+    }
+    Step step = {.kind = STEP_COMPILE};
+    array_push(&step.arguments, argument_input(unit.source->path));
+    Sources closure = includes_closure(program, &step);
+    step_free(&step);
+    return closure;
+}
+
 Span units_include_name(const Include *include) {
     return (Span){include->name.start - 1, include->name.end + 1};
 }

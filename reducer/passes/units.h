@@ -15,6 +15,8 @@ typedef Array(Unit) Units;
 Units units_of(const Program *program);
 /* Whether the file is compiled by itself, rather than included. */
 bool units_has(const Program *program, const Source *source);
+/* The unit's file, then all that it includes. The caller frees the array. */
+Sources units_closure(const Program *program, Unit unit);
 
 /* The name with its quotes or brackets. */
 Span units_include_name(const Include *include);

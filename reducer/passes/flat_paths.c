@@ -1,0 +1,38 @@
+/* Moves the files into one folder, under their base names. */
+#include "base/path.h"
+#include "passes/relocate.h"
+
+/* Data may name other data, so it is left where it is if moving it does not work. */
+static void propose_moving(const Program *program, bool with_data, Proposals *out) {
+    Map paths = {0}, taken = {0};
+    bool moves_data = false;
+    map_put(&taken, "repro.sh", NULL);
+    array_each (source, &program->sources) {
+        map_put(&taken, (*source)->path, NULL);
+    }
+    array_each (step, &program->recipe.steps) {
+        map_put(&taken, step->output, NULL);
+    }
+    array_each (source, &program->sources) {
+        const char *name = path_name((*source)->path), *extension = path_extension(name);
+        bool is_data = (*source)->kind != SOURCE_CODE;
+        if (name != (*source)->path && (with_data || !is_data) && relocate_can_move(program, *source)) {
+            const char *stem = arena_copy(&out->arena, name, strlen(name) - strlen(extension));
+            map_put(&paths, (*source)->path, (void *)relocate_free_name(&taken, stem, extension, &out->arena));
+            moves_data = moves_data || is_data;
+        }
+    }
+    if (moves_data == with_data) {
+        relocate(program, &paths, out);
+    }
+    map_free(&taken, NULL);
+    map_free(&paths, NULL);
+}
+
+static void propose(const PassInput *input, Proposals *out) {
+    propose_moving(input->program, true, out);
+    propose_moving(input->program, false, out);
+}
+
+const Pass pass_flat_paths = {
+    .name = "flat-paths", .style = PASS_CHOOSE, .keeps_meaning = true, .may_grow = true, .propose = propose};

@@ -1,0 +1,205 @@
+/* Line breaks and indentation: a statement a line, blocks indented, long lines wrapped after a comma,
+ * and blank lines round definitions that take several lines. */
+#include "passes/layout.h"
+
+enum { WIDTH = 100, INDENT_WIDTH = 4 };
+
+typedef struct Bracket {
+    bool is_block;  /* it holds statements or declarations, not a list */
+    unsigned inner; /* the indent of those */
+    unsigned outer; /* the indent of the line that opens it */
+} Bracket;
+
+typedef struct Breaker {
+    Layout *layout;
+    Array(Bracket) open; /* the file is the first */
+    unsigned indent;     /* of the current line */
+    size_t previous;     /* the last token outside directives; `count` before the first */
+    bool after_block;    /* that token closed a block */
+} Breaker;
+
+static Bracket innermost(const Breaker *breaker) {
+    return *array_last(&breaker->open);
+}
+
+static bool opens_block(const Breaker *breaker, size_t index) {
+    return lexical_is(breaker->layout->source, index, "{") &&
+           !layout_is_in(breaker->layout, index, "initializer_list enumerator_list");
+}
+
+/* The outermost node that starts with the token, short of the file. */
+static const Node *started_by(const Layout *layout, size_t index) {
+    const Node *node = layout->slots[index].leaf;
+    while (node && !node->previous && node->parent && node->parent->parent) {
+        node = node->parent;
+    }
+    return node;
+}
+
+static bool continues_block(const Layout *layout, size_t closing, size_t index) {
+    return lexical_is(layout->source, index, "; , ) else catch") || layout_is_in(layout, index, "do_statement") ||
+           layout_is_in(layout, closing, "field_declaration_list") ||
+           (layout->slots[closing].leaf && node_is(layout->slots[closing].leaf->parent->parent, "lambda_expression"));
+}
+
+static bool starts_item(const Breaker *breaker, size_t index) {
+    const Layout *layout = breaker->layout;
+    size_t previous = breaker->previous;
+    const Node *node = started_by(layout, index);
+    if (!innermost(breaker).is_block) {
+        return false;
+    }
+    if (breaker->after_block) {
+        return !continues_block(layout, previous, index) ||
+               (lexical_is(layout->source, index, "do") && node_is_statement(node));
+    }
+    if (lexical_is(layout->source, previous, ":") &&
+        layout_is_in(layout, previous, "case_statement field_declaration_list")) {
+        return !lexical_is(layout->source, index, "{");
+    }
+    return lexical_is(layout->source, previous, ";") || opens_block(breaker, previous) ||
+           (node_is(node, "template_declaration function_definition " NODE_CLASSES) &&
+            node_is(node->previous, "template_parameter_list"));
+}
+
+/* A branch or a loop that is the bare body of another. */
+static bool starts_nested_control(const Layout *layout, size_t index) {
+    const Node *node = started_by(layout, index);
+    return node_is(node, "if_statement switch_statement " NODE_LOOPS) && node->field;
+}
+
+/* Adjacent strings are lines of some text, such as PTX. */
+static bool continues_string(const Source *source, size_t index) {
+    return lexical_is_kind(source, index, TOKEN_STRING) && lexical_is_kind(source, index - 1, TOKEN_STRING);
+}
+
+static void start_line(Breaker *breaker, size_t index, unsigned indent) {
+    breaker->layout->slots[index].gap = GAP_LINE;
+    breaker->layout->slots[index].indent = breaker->indent = indent;
+}
+
+static void place_code(Breaker *breaker, size_t index) {
+    Layout *layout = breaker->layout;
+    const Source *source = layout->source;
+    Bracket around = innermost(breaker);
+    bool after_directive = index > 0 && breaker->previous != index - 1;
+    bool closes_block = lexical_is(source, index, "}") && around.is_block && breaker->open.count > 1;
+    if (closes_block && (after_directive || !opens_block(breaker, index - 1))) {
+        start_line(breaker, index, around.outer);
+    } else if (!closes_block && (breaker->previous == layout->count || starts_item(breaker, index))) {
+        bool is_label = node_is(started_by(layout, index), "access_specifier case_statement") && around.inner > 0;
+        start_line(breaker, index, around.inner - is_label);
+    } else if (after_directive || starts_nested_control(layout, index)) {
+        start_line(breaker, index, breaker->indent + 1);
+    } else if (continues_string(source, index)) {
+        layout->slots[index] = (Slot){layout->slots[index].leaf, GAP_LINE, breaker->indent + 1};
+    } else {
+        layout->slots[index].gap = layout_wants_space(layout, index) ? GAP_SPACE : GAP_NONE;
+    }
+    if (lexical_is(source, index, "( [ {")) {
+        bool indents = !layout_is_in(layout, index, "declaration_list");
+        array_push(&breaker->open, (Bracket){opens_block(breaker, index), breaker->indent + indents, breaker->indent});
+    } else if (lexical_is(source, index, ") ] }") && breaker->open.count > 1) {
+        breaker->open.count--;
+    }
+    breaker->after_block = closes_block;
+    breaker->previous = index;
+}
+
+/* Pragmas within functions stand with the code; other directives at the margin. */
+static void place_directive(const Breaker *breaker, size_t index) {
+    Layout *layout = breaker->layout;
+    Slot *slot = &layout->slots[index];
+    if (lexical_starts_directive(layout->source, index)) {
+        slot->gap = GAP_LINE;
+        slot->indent = lexical_is(layout->source, index + 1, "pragma") ? innermost(breaker).inner : 0;
+    } else {
+        slot->gap = layout_wants_space(layout, index) ? GAP_SPACE : GAP_NONE;
+    }
+}
+
+static void wrap_long_lines(Layout *layout) {
+    const Token *tokens = tokens_of(layout->source)->items;
+    size_t column = 0, chance = 0, column_at_chance = 0;
+    unsigned indent = 0;
+    for (size_t i = 0; i < layout->count; i++) {
+        Slot *slot = &layout->slots[i];
+        if (slot->gap == GAP_LINE) {
+            indent = slot->indent;
+            column = (size_t)indent * INDENT_WIDTH;
+            chance = 0;
+        }
+        column += slot->gap == GAP_SPACE;
+        if (slot->gap == GAP_SPACE && !tokens[i].in_directive && lexical_is(layout->source, i - 1, ", && ||")) {
+            chance = i;
+            column_at_chance = column;
+        }
+        column += tokens[i].span.end - tokens[i].span.start;
+        if (column > WIDTH && chance) {
+            layout->slots[chance].gap = GAP_LINE;
+            layout->slots[chance].indent = indent + 2;
+            column = column - column_at_chance + (size_t)(indent + 2) * INDENT_WIDTH;
+            chance = 0;
+        }
+    }
+}
+
+static bool starts_paragraph(const Layout *layout, size_t index) {
+    const Node *node = started_by(layout, index);
+    const Token *token = &tokens_of(layout->source)->items[index];
+    if (token->in_directive) {
+        return token->starts_line && lexical_is(layout->source, index + 1, "include define") &&
+               (index == 0 || token[-1].in_directive || lexical_is(layout->source, index - 1, "; }"));
+    }
+    return layout->slots[index].gap == GAP_LINE && layout->slots[index].indent == 0 && node_is_declaration(node);
+}
+
+static void separate(Layout *layout, size_t index) {
+    const Token *token = &tokens_of(layout->source)->items[index];
+    bool borders_branch = token->in_directive ? !starts_paragraph(layout, index) : token[-1].in_directive;
+    if (!borders_branch && layout->slots[index].gap == GAP_LINE && !lexical_is(layout->source, index, "}") &&
+        !lexical_is(layout->source, index - 1, "{")) {
+        layout->slots[index].gap = GAP_BLANK_LINE;
+    }
+}
+
+static void add_blank_lines(Layout *layout) {
+    const Token *tokens = tokens_of(layout->source)->items;
+    for (size_t i = 0; i < layout->count; i++) {
+        if (!starts_paragraph(layout, i)) {
+            continue;
+        }
+        if (tokens[i].in_directive) {
+            size_t next = lexical_directive_end(layout->source, i);
+            if (next < layout->count && !tokens[next].in_directive && layout->slots[next].indent == 0) {
+                layout->slots[next].gap = GAP_BLANK_LINE;
+            }
+            continue;
+        }
+        size_t end = lexical_index(layout->source, node_whole_span(started_by(layout, i)).end), inner = i + 1;
+        while (inner < end && layout->slots[inner].gap < GAP_LINE) {
+            inner++;
+        }
+        if (inner < end && i > 0) {
+            separate(layout, i);
+        }
+        if (inner < end && end < layout->count) {
+            separate(layout, end);
+        }
+    }
+}
+
+void layout_break_lines(Layout *layout) {
+    Breaker breaker = {.layout = layout, .previous = layout->count};
+    array_push(&breaker.open, (Bracket){.is_block = true});
+    for (size_t i = 0; i < layout->count; i++) {
+        if (tokens_of(layout->source)->items[i].in_directive) {
+            place_directive(&breaker, i);
+        } else {
+            place_code(&breaker, i);
+        }
+    }
+    array_free(&breaker.open);
+    wrap_long_lines(layout);
+    add_blank_lines(layout);
+}

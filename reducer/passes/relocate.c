@@ -1,0 +1,167 @@
+#include "passes/relocate.h"
+
+#include "base/path.h"
+#include "base/shell.h"
+#include "passes/units.h"
+#include "passes/visit.h"
+
+static const char *new_path(const Map *paths, const char *path) {
+    return map_has(paths, path) ? map_get(paths, path) : path;
+}
+
+static bool has_computed_include(const Program *program) {
+    array_each (source, &program->sources) {
+        for (size_t i = 0; (*source)->kind == SOURCE_CODE && i < includes_of(*source)->count; i++) {
+            if (includes_of(*source)->items[i].computed) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* The words of the run command, if it is a simple one in the Program's folder. The caller frees the list. */
+static Strings run_words(const Recipe *recipe) {
+    Strings words = {0};
+    if (recipe->run && !recipe->run_folder) {
+        shell_split(recipe->run, &words);
+    }
+    return words;
+}
+
+static const char *without_dot(const char *word) {
+    return string_starts(word, "./") ? word + 2 : word;
+}
+
+bool relocate_can_move(const Program *program, const Source *source) {
+    if (source->kind == SOURCE_CODE) {
+        return program->recipe.steps.count > 0 && !has_computed_include(program);
+    }
+    Strings words = run_words(&program->recipe);
+    bool is_argument = false;
+    array_each (word, &words) {
+        is_argument = is_argument || string_equal(without_dot(*word), source->path);
+    }
+    strings_free(&words);
+    return is_argument && source->text && !source->executable;
+}
+
+const char *relocate_free_name(Map *taken, const char *stem, const char *extension, Arena *arena) {
+    const char *name = arena_format(arena, "%s%s", stem, extension);
+    for (size_t number = 2; map_has(taken, name); number++) {
+        name = arena_format(arena, "%s_%zu%s", stem, number, extension);
+    }
+    map_put(taken, name, NULL);
+    return name;
+}
+
+/* For each file, a step that reads it, by which its includes are resolved. */
+static Map find_readers(const Program *program) {
+    Map readers = {0};
+    array_each (step, &program->recipe.steps) {
+        Sources closure = includes_closure(program, step);
+        array_each (source, &closure) {
+            map_put(&readers, (*source)->path, step);
+        }
+        array_free(&closure);
+    }
+    return readers;
+}
+
+/* Every include of the project comes to name its file directly, so that no -I folder is needed for it. */
+static void move_file(const Program *program, const Source *source, const Step *reader, const Map *paths,
+                      Proposals *out) {
+    const char *path = new_path(paths, source->path);
+    uint32_t done = 0;
+    proposals_create_file(out, path, source->kind);
+    for (size_t i = 0; source->kind == SOURCE_CODE && i < includes_of(source)->count; i++) {
+        const Include *include = &includes_of(source)->items[i];
+        const Source *header = includes_resolve(program, reader, source, include);
+        if (header) {
+            Span name = units_include_name(include);
+            proposals_copy(out, source, (Span){done, name.start});
+            proposals_write_for(out, units_include_text(path, new_path(paths, header->path), &out->arena), source, name);
+            done = name.end;
+        }
+    }
+    proposals_copy(out, source, (Span){done, (uint32_t)source->size});
+    if (!string_equal(path, source->path)) {
+        proposals_remove_file(out, source->path);
+    }
+}
+
+/* "-lshapes" for "libshapes.so". The caller frees the result. */
+static char *library_name(const char *path) {
+    const char *name = path_name(path) + (string_starts(path_name(path), "lib") ? strlen("lib") : 0);
+    return string_slice(name, strcspn(name, "."));
+}
+
+static void redirect_argument(Argument *argument, const Map *paths) {
+    const char *path = map_get(paths, argument->reads ? argument->reads : argument->value);
+    if (path) {
+        string_set(&argument->value, argument->role == ARGUMENT_LIBRARY ? library_name(path) : string_copy(path));
+        string_set(&argument->reads, argument->reads ? string_copy(path) : NULL);
+    }
+    /* A soname repeats the library's name. */
+    for (size_t i = 0; argument->role == ARGUMENT_LINKER && i < paths->entries.count; i++) {
+        const MapEntry *entry = &paths->entries.items[i];
+        if (strstr(argument->value, "soname") && string_ends(argument->value, path_name(entry->key))) {
+            string_set(&argument->value, string_replace(argument->value, path_name(entry->key), path_name(entry->value)));
+        }
+    }
+}
+
+static void redirect_run(Recipe *recipe, const Map *paths) {
+    Strings words = run_words(recipe);
+    bool changes = false;
+    array_each (word, &words) {
+        const char *path = map_get(paths, without_dot(*word));
+        if (path) {
+            string_set(word, string_format("%s%s", word == words.items ? "./" : "", path));
+            changes = true;
+        }
+    }
+    if (changes) {
+        string_set(&recipe->run, shell_join(&words));
+    }
+    strings_free(&words);
+}
+
+static void redirect_step(Step *step, const Map *paths, bool moves_code) {
+    string_set(&step->output, string_copy(new_path(paths, step->output)));
+    for (size_t i = step->arguments.count; i-- > 0;) {
+        Argument *argument = &step->arguments.items[i];
+        if (moves_code && argument->role == ARGUMENT_INCLUDE_FOLDER && path_stays_inside(argument->value) &&
+            !strchr(argument->value, '$')) {
+            argument_free(argument);
+            array_remove(&step->arguments, i);
+        } else {
+            redirect_argument(argument, paths);
+        }
+    }
+}
+
+void relocate(const Program *program, const Map *paths, Proposals *out) {
+    bool changes = false, moves_code = false;
+    array_each (entry, &paths->entries) {
+        const Source *source = program_source(program, entry->key);
+        changes = changes || !string_equal(entry->key, entry->value);
+        moves_code = moves_code || (source && source->kind == SOURCE_CODE);
+    }
+    if (!changes) {
+        return;
+    }
+    Map readers = find_readers(program);
+    proposals_begin(out);
+    array_each (source, &program->sources) {
+        if (map_has(paths, (*source)->path) || (moves_code && (*source)->kind == SOURCE_CODE)) {
+            move_file(program, *source, map_get(&readers, (*source)->path), paths, out);
+        }
+    }
+    Recipe *recipe = proposals_change_recipe(out, &program->recipe);
+    array_each (step, &recipe->steps) {
+        redirect_step(step, paths, moves_code);
+    }
+    redirect_run(recipe, paths);
+    map_free(&readers, NULL);
+}

@@ -25,7 +25,8 @@ static bool is_reserved(const char *name) {
 
 static Truth is_defined(const Macros *macros, const char *name, const Source *source, uint32_t offset) {
     static const char *const always[] = {"__cplusplus", "__linux__", "__unix__", "__GNUC__", NULL};
-    static const char *const never[] = {"_WIN32", "_WIN64", "_MSC_VER", "__APPLE__", "__QNX__", "__HIPCC__", NULL};
+    static const char *const never[] = {"_WIN32",  "_WIN64",    "_MSC_VER", "__APPLE__",
+                                        "__QNX__", "__HIPCC__", NULL};
     const Macro *macro = macros_find(macros, name, source, offset);
     if (macro) {
         return macro->undefines ? TRUTH_FALSE : TRUTH_TRUE;
@@ -37,22 +38,26 @@ static Truth is_defined(const Macros *macros, const char *name, const Source *so
         }
     }
     bool is_cuda = string_equal(path_extension(source->path), ".cu");
-    if (string_among(name, always) || (is_cuda && spelling_among(name, strlen(name), "__CUDACC__ __NVCC__"))) {
+    if (string_among(name, always) ||
+        (is_cuda && spelling_among(name, strlen(name), "__CUDACC__ __NVCC__"))) {
         return TRUTH_TRUE;
     }
     return is_reserved(name) && !string_among(name, never) ? TRUTH_UNKNOWN : TRUTH_FALSE;
 }
 
 /* Replaces `defined(NAME)` before expansion, which would otherwise expand the name. */
-static Lexemes settle_defined(const Macros *macros, const Lexemes *input, const Source *source, uint32_t offset) {
-    static const char *const spellings[] = {[TRUTH_FALSE] = "0", [TRUTH_TRUE] = "1", [TRUTH_UNKNOWN] = "__unknown"};
+static Lexemes settle_defined(const Macros *macros, const Lexemes *input, const Source *source,
+                              uint32_t offset) {
+    static const char *const spellings[] = {
+        [TRUTH_FALSE] = "0", [TRUTH_TRUE] = "1", [TRUTH_UNKNOWN] = "__unknown"};
     Lexemes settled = {0};
     for (size_t i = 0; i < input->count; i++) {
         Lexeme lexeme = input->items[i];
         if (string_equal(lexeme.text, "defined") && i + 1 < input->count) {
             bool bracketed = string_equal(input->items[i + 1].text, "(") && i + 2 < input->count;
             Truth truth = is_defined(macros, input->items[i + 1 + bracketed].text, source, offset);
-            lexeme = (Lexeme){.text = spellings[truth], .kind = truth == TRUTH_UNKNOWN ? TOKEN_WORD : TOKEN_NUMBER};
+            lexeme = (Lexeme){.text = spellings[truth],
+                              .kind = truth == TRUTH_UNKNOWN ? TOKEN_WORD : TOKEN_NUMBER};
             i += bracketed ? 3 : 1;
         }
         array_push(&settled, lexeme);
@@ -61,7 +66,8 @@ static Lexemes settle_defined(const Macros *macros, const Lexemes *input, const 
 }
 
 static bool take(Reader *reader, const char *text) {
-    bool taken = reader->at < reader->lexemes->count && string_equal(reader->lexemes->items[reader->at].text, text);
+    bool taken =
+        reader->at < reader->lexemes->count && string_equal(reader->lexemes->items[reader->at].text, text);
     reader->at += taken;
     return taken;
 }
@@ -129,7 +135,7 @@ static Value read_binary(Reader *reader, size_t level) {
     }
     Value value = read_binary(reader, level + 1);
     while (reader->at < reader->lexemes->count) {
-        const char *operator = reader->lexemes->items[reader->at].text;
+        const char *operator= reader->lexemes->items[reader->at].text;
         if (!spelling_among(operator, strlen(operator), levels[level])) {
             break;
         }
@@ -143,10 +149,12 @@ static Truth evaluate(Macros *macros, const Source *source, const Directive *dir
     uint32_t offset = directive->line.start;
     Lexemes written = macros_read(macros, source, directive->first + 2, directive->end), expanded = {0};
     Lexemes settled = settle_defined(macros, &written, source, offset);
-    Reader reader = {.lexemes = &expanded, .malformed = !macros_expand(macros, &settled, source, offset, &expanded)};
+    Reader reader = {.lexemes = &expanded,
+                     .malformed = !macros_expand(macros, &settled, source, offset, &expanded)};
     array_each (lexeme, &expanded) {
         if (lexeme->kind == TOKEN_WORD && map_has(&macros->by_name, lexeme->text)) {
-            lexeme->text = is_defined(macros, lexeme->text, source, offset) == TRUTH_FALSE ? "false" : "__unknown";
+            lexeme->text =
+                is_defined(macros, lexeme->text, source, offset) == TRUTH_FALSE ? "false" : "__unknown";
         }
     }
     Value value = read_binary(&reader, 0);

@@ -8,7 +8,7 @@ bool directive_is(const Source *source, const Directive *directive, const char *
 
 static void link_branches(const Source *source, Directives *directives) {
     Array(Directive *) open = {0};
-    array_each(directive, directives) {
+    array_each (directive, directives) {
         if (open.count > 0 && directive_is(source, directive, "elif elifdef elifndef else endif")) {
             open.items[--open.count]->next_branch = directive;
         }
@@ -34,7 +34,7 @@ Directives directives_of(const Source *source) {
 }
 
 const Directive *directives_once(const Source *source, const Directives *directives) {
-    array_each(directive, directives) {
+    array_each (directive, directives) {
         if (directive_is(source, directive, "pragma") && lexical_is(source, directive->first + 2, "once")) {
             return directive;
         }

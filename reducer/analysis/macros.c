@@ -35,8 +35,8 @@ static void add_definition(Macros *macros, const Source *source, const Directive
         return;
     }
     macro.undefines = directive_is(source, directive, "undef");
-    macro.has_parameters =
-        body < directive->end && lexical_is(source, body, "(") && tokens[name].span.end == tokens[body].span.start;
+    macro.has_parameters = body < directive->end && lexical_is(source, body, "(") &&
+                           tokens[name].span.end == tokens[body].span.start;
     if (macro.has_parameters) {
         body = read_parameters(macros, source, body, directive->end, &macro) + 1;
     }
@@ -53,7 +53,8 @@ static void add_file(Macros *macros, const Source *source) {
     Directives directives = directives_of(source);
     unsigned outermost = directives_guard(source, &directives) ? 1 : 0;
     array_each (directive, &directives) {
-        Macro macro = {.source = source, .line = directive->line, .conditional = directive->depth > outermost};
+        Macro macro = {
+            .source = source, .line = directive->line, .conditional = directive->depth > outermost};
         add_definition(macros, source, directive, macro);
     }
     array_free(&directives);

@@ -42,7 +42,8 @@ const Macro *macros_find(const Macros *macros, const char *name, const Source *s
 
 /* The file's tokens from `first` up to `end`. The caller frees the array. */
 Lexemes macros_read(Macros *macros, const Source *source, size_t first, size_t end);
-/* Appends the full expansion of `input`, which stands at that place. False if it is malformed or boundless. */
+/* Appends the full expansion of `input`, which stands at that place. False if it is malformed or boundless.
+ */
 bool macros_expand(Macros *macros, const Lexemes *input, const Source *source, uint32_t offset, Lexemes *out);
 /* As source text, in the arena. */
 const char *macros_spell(Macros *macros, const Lexemes *lexemes);

@@ -70,7 +70,8 @@ static Lexeme stringify(Expander *expander, Run argument) {
             text_char(&text, *character);
         }
     }
-    Lexeme string = {arena_format(&expander->macros->arena, "\"%s\"", text_string(&text)), TOKEN_STRING, true, false};
+    Lexeme string = {arena_format(&expander->macros->arena, "\"%s\"", text_string(&text)), TOKEN_STRING, true,
+                     false};
     text_free(&text);
     return string;
 }
@@ -157,8 +158,9 @@ static const Lexeme *expand_use(Expander *expander, const Macro *macro, Run rest
     Runs arguments = {0};
     Lexemes replaced = {0};
     size_t start = out->count;
-    const Lexeme *last =
-        macro->has_parameters ? split_arguments(macro, (Run){rest.start + 1, rest.end}, &arguments) : rest.start;
+    const Lexeme *last = macro->has_parameters
+                             ? split_arguments(macro, (Run){rest.start + 1, rest.end}, &arguments)
+                             : rest.start;
     bool sound = last && substitute(expander, macro, &arguments, &replaced);
     array_push(&expander->active, macro);
     sound = sound && expand(expander, run_of(&replaced), out);
@@ -193,7 +195,8 @@ static bool expand(Expander *expander, Run input, Lexemes *out) {
     return sound;
 }
 
-bool macros_expand(Macros *macros, const Lexemes *input, const Source *source, uint32_t offset, Lexemes *out) {
+bool macros_expand(Macros *macros, const Lexemes *input, const Source *source, uint32_t offset,
+                   Lexemes *out) {
     Expander expander = {.macros = macros, .source = source, .offset = offset};
     bool sound = expand(&expander, run_of(input), out);
     array_free(&expander.active);

@@ -17,9 +17,12 @@ struct Syntax {
 static const struct {
     const char *word, *stand_in;
 } disguises[] = {
-    {"__align__", "alignas"}, {"__builtin_align__", "alignas"},
-    {"__maxnreg__", "alignas"}, {"CUDART_CB", ""},
-    {"CUDA_CB", ""},          {"CUDAAPI", ""},
+    {"__align__", "alignas"},
+    {"__builtin_align__", "alignas"},
+    {"__maxnreg__", "alignas"},
+    {"CUDART_CB", ""},
+    {"CUDA_CB", ""},
+    {"CUDAAPI", ""},
     {"CUDARTAPI", ""},
 };
 
@@ -34,7 +37,7 @@ static void overwrite(char *text, Span span, const char *stand_in) {
 static char *disguised_text(const Source *source) {
     char *text = memcpy(memory_new(source->size + 1), source->text, source->size);
     Tokens tokens = tokens_split(source->text, source->size, true);
-    array_each(token, &tokens) {
+    array_each (token, &tokens) {
         if (token->kind == TOKEN_COMMENT) {
             overwrite(text, token->span, "");
         }

@@ -1,11 +1,14 @@
-/* Unwraps what only groups statements: inner blocks, braces round one statement, try blocks and do-while(0). */
+/* Unwraps what only groups statements: inner blocks, braces round one statement, try blocks and do-while(0).
+ */
 #include "passes/visit.h"
 
 static void unwrap_block(const Node *block, Proposals *out) {
     const Node *only = node_named_count(block) == 1 ? node_named(block, 0) : NULL;
-    bool is_branch = node_is(block->parent, "if_statement else_clause for_statement for_range_loop while_statement");
+    bool is_branch =
+        node_is(block->parent, "if_statement else_clause for_statement for_range_loop while_statement");
     if (node_is_statement(block) ||
-        (is_branch && node_is(only, "expression_statement return_statement break_statement continue_statement"))) {
+        (is_branch &&
+         node_is(only, "expression_statement return_statement break_statement continue_statement"))) {
         visit_propose_part(out, block, node_inside(block));
     }
 }

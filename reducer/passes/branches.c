@@ -59,7 +59,8 @@ static void propose_loop(const Node *loop, Proposals *out) {
         return;
     }
     bool declares = node_is(start, "declaration");
-    if (!start || (declares && !node_child(start, ",") && !visit_mentions(body->span, node_declared_name(start)))) {
+    if (!start ||
+        (declares && !node_child(start, ",") && !visit_mentions(body->span, node_declared_name(start)))) {
         visit_propose_part(out, loop, body->span);
         return;
     }

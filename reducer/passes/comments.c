@@ -5,7 +5,7 @@ static void visit(const PassInput *input, const Source *source, Proposals *out) 
     (void)input;
     Tokens tokens = tokens_split(source->text, source->size, true);
     proposals_begin(out);
-    array_each(token, &tokens) {
+    array_each (token, &tokens) {
         if (token->kind != TOKEN_COMMENT) {
             continue;
         }
@@ -24,4 +24,5 @@ static void propose(const PassInput *input, Proposals *out) {
     visit_files(input, out, visit);
 }
 
-const Pass pass_comments = {.name = "comments", .style = PASS_TIDY, .keeps_meaning = true, .propose = propose};
+const Pass pass_comments = {
+    .name = "comments", .style = PASS_TIDY, .keeps_meaning = true, .propose = propose};

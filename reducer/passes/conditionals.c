@@ -58,7 +58,8 @@ static void visit_groups(const PassInput *input, ProposeGroup *propose_group, Pr
     Macros macros = macros_of(input->program);
     array_each (source, &input->program->sources) {
         Directives directives = visit_is_code(*source) ? directives_of(*source) : (Directives){0};
-        const Directive *guard = units_has(input->program, *source) ? NULL : directives_guard(*source, &directives);
+        const Directive *guard =
+            units_has(input->program, *source) ? NULL : directives_guard(*source, &directives);
         array_each (directive, &directives) {
             if (directive != guard && directive_is(*source, directive, "if ifdef ifndef") &&
                 end_of(*source, directive)) {

@@ -6,7 +6,7 @@
 static void visit(const PassInput *input, const Source *source, Proposals *out) {
     Directives directives = directives_of(source);
     const Directive *once = units_has(input->program, source) ? NULL : directives_once(source, &directives);
-    array_each(directive, &directives) {
+    array_each (directive, &directives) {
         if (directive != once &&
             directive_is(source, directive, "include include_next pragma undef line error warning")) {
             visit_propose_cut(out, source, directive->line);

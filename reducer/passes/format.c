@@ -1,4 +1,5 @@
-/* Lays the code out as a person would. The same tokens always give the same text, and each keeps its origin. */
+/* Lays the code out as a person would. The same tokens always give the same text, and each keeps its origin.
+ */
 #include "passes/layout.h"
 #include "passes/visit.h"
 

@@ -5,8 +5,9 @@
 typedef Array(const Node *) Nodes;
 
 static bool is_prototype(const Node *item) {
-    return node_is(item, "declaration field_declaration template_declaration") && node_function_declarator(item) &&
-           !node_find(item, "function_definition") && !node_child(item, ",");
+    return node_is(item, "declaration field_declaration template_declaration") &&
+           node_function_declarator(item) && !node_find(item, "function_definition") &&
+           !node_child(item, ",");
 }
 
 static size_t parameter_count(const Node *function) {
@@ -57,7 +58,8 @@ static bool is_needed_by(const Node *item, const Nodes *users) {
     return false;
 }
 
-/* The definition, then what it needs from after the anchor, the last first. Empty if that needs the anchor. */
+/* The definition, then what it needs from after the anchor, the last first. Empty if that needs the anchor.
+ */
 static Nodes find_needs(const Node *anchor, const Node *definition) {
     Nodes needs = {0};
     array_push(&needs, definition);
@@ -74,17 +76,19 @@ static Nodes find_needs(const Node *anchor, const Node *definition) {
     return needs;
 }
 
-/* The prototype keeps its specifiers and qualifiers; the definition gives the parameters' names and the body. */
+/* The prototype keeps its specifiers and qualifiers; the definition gives the parameters' names and the body.
+ */
 static void move_into_class(const Node *prototype, const Node *definition, Proposals *out) {
     const Node *function = node_around(node_declared_name(definition), "function_definition");
     const Node *declared = node_field(node_function_declarator(prototype), "parameters");
     const Node *named = node_field(node_function_declarator(definition), "parameters");
     proposals_rewrite(out, prototype->source, (Span){declared->span.start, prototype->span.end});
-    proposals_copy(out, prototype->source, node_child(declared, "optional_parameter_declaration") ? declared->span
-                                                                                                  : named->span);
+    proposals_copy(out, prototype->source,
+                   node_child(declared, "optional_parameter_declaration") ? declared->span : named->span);
     proposals_copy(out, prototype->source, (Span){declared->span.end, prototype->last->span.start});
     proposals_write(out, "\n");
-    proposals_copy(out, prototype->source, (Span){node_field(function, "declarator")->span.end, function->span.end});
+    proposals_copy(out, prototype->source,
+                   (Span){node_field(function, "declarator")->span.end, function->span.end});
 }
 
 static void propose_move(const Node *anchor, const Node *prototype, const Node *definition, Proposals *out) {
@@ -97,8 +101,9 @@ static void propose_move(const Node *anchor, const Node *prototype, const Node *
     bool is_method = anchor != prototype;
     uint32_t start = node_whole_span(anchor).start;
     /* Replacing a method's first class token, rather than inserting, makes two such moves conflict. */
-    Span place = is_method ? lexical_span(source, lexical_index(source, start), lexical_index(source, start) + 1)
-                           : node_whole_span(anchor);
+    Span place = is_method
+                     ? lexical_span(source, lexical_index(source, start), lexical_index(source, start) + 1)
+                     : node_whole_span(anchor);
     proposals_rewrite(out, source, place);
     for (size_t i = needs.count; i-- > (is_method ? 1 : 0);) {
         proposals_write(out, "\n");
@@ -137,7 +142,8 @@ static const char *gist_of(const Node *item, Proposals *out) {
 static void visit_repeats(const PassInput *input, const Node *list, Proposals *out) {
     (void)input;
     Map said = {0};
-    for (const Node *item = list->first; item && node_is(list, "translation_unit declaration_list"); item = item->next) {
+    for (const Node *item = list->first; item && node_is(list, "translation_unit declaration_list");
+         item = item->next) {
         bool may_repeat = is_prototype(item) || node_is(item, "preproc_include using_declaration");
         if (may_repeat && map_has(&said, gist_of(item, out))) {
             visit_propose_cut(out, item->source, node_whole_span(item));
@@ -167,4 +173,5 @@ static void propose_repeats(const PassInput *input, Proposals *out) {
 
 const Pass pass_forward_declarations = {
     .name = "forward-declarations", .style = PASS_TIDY, .keeps_meaning = true, .propose = propose_moves};
-const Pass pass_repeats = {.name = "repeats", .style = PASS_TIDY, .keeps_meaning = true, .propose = propose_repeats};
+const Pass pass_repeats = {
+    .name = "repeats", .style = PASS_TIDY, .keeps_meaning = true, .propose = propose_repeats};

@@ -1,5 +1,5 @@
-/* Puts the project's headers in the place of their #include lines, a unit at a time: early those that only one
- * unit reads, and late, when merging has done what it can, those that several do. */
+/* Puts the project's headers in the place of their #include lines, a unit at a time: early those that only
+ * one unit reads, and late, when merging has done what it can, those that several do. */
 #include "analysis/directives.h"
 #include "passes/units.h"
 #include "passes/visit.h"
@@ -48,9 +48,11 @@ static const Include *include_at(const Source *source, const Directive *directiv
 static void write_header(Inliner *inliner, const Source *header, bool conditional);
 
 /* A header that stays must still be found from the unit's folder. */
-static void write_include(Inliner *inliner, const Source *from, const Directive *directive, bool conditional) {
+static void write_include(Inliner *inliner, const Source *from, const Directive *directive,
+                          bool conditional) {
     const Include *include = include_at(from, directive);
-    const Source *header = include ? includes_resolve(inliner->program, inliner->unit.step, from, include) : NULL;
+    const Source *header =
+        include ? includes_resolve(inliner->program, inliner->unit.step, from, include) : NULL;
     Proposals *out = inliner->out;
     if (is_inlined(inliner, header)) {
         write_header(inliner, header, conditional);
@@ -90,22 +92,24 @@ static void write_header(Inliner *inliner, const Source *header, bool conditiona
     }
     map_put(&inliner->copies, header->path, (void *)(copies + 1));
     Directives directives = directives_of(header);
-    const Directive *once = directives_once(header, &directives), *guard = directives_guard(header, &directives);
+    const Directive *once = directives_once(header, &directives),
+                    *guard = directives_guard(header, &directives);
     if ((once || guard) && !conditional) {
         map_put(&inliner->settled, header->path, NULL);
     }
     guard = conditional || copies > 0 ? NULL : guard;
     inliner->depth++;
-    write_file(inliner, header, &directives, (const Directive *[]){once, guard, guard ? guard->next_branch : NULL},
-               conditional);
+    write_file(inliner, header, &directives,
+               (const Directive *[]){once, guard, guard ? guard->next_branch : NULL}, conditional);
     inliner->depth--;
     array_free(&directives);
 }
 
 static void write_forced_includes(Inliner *inliner, Arguments *inlined) {
     array_each (argument, &inliner->unit.step->arguments) {
-        const Source *header =
-            argument->role == ARGUMENT_FORCED_INCLUDE ? program_source(inliner->program, argument->value) : NULL;
+        const Source *header = argument->role == ARGUMENT_FORCED_INCLUDE
+                                   ? program_source(inliner->program, argument->value)
+                                   : NULL;
         if (is_inlined(inliner, header)) {
             write_header(inliner, header, false);
             array_push(inlined, *argument);
@@ -140,8 +144,11 @@ static void propose_units(const Program *program, bool takes_shared, Proposals *
     Units units = units_of(program);
     Map readers = count_readers(program, &units);
     array_each (unit, &units) {
-        propose_unit((Inliner){
-            .program = program, .unit = *unit, .readers = &readers, .takes_shared = takes_shared, .out = out});
+        propose_unit((Inliner){.program = program,
+                               .unit = *unit,
+                               .readers = &readers,
+                               .takes_shared = takes_shared,
+                               .out = out});
     }
     map_free(&readers, NULL);
     array_free(&units);

@@ -1,5 +1,6 @@
-/* Removes the items of files, namespaces and classes by syntax alone, so that code which libclang cannot follow
- * reduces too: first all that declare a name which nothing else mentions, in the end each one by itself. */
+/* Removes the items of files, namespaces and classes by syntax alone, so that code which libclang cannot
+ * follow reduces too: first all that declare a name which nothing else mentions, in the end each one by
+ * itself. */
 #include "passes/visit.h"
 
 typedef struct Namesakes {
@@ -40,17 +41,17 @@ static void add_namesake(Map *by_name, const Node *item, const char *name) {
 static void propose_unmentioned(const PassInput *input, Proposals *out) {
     Forest forest = forest_new(input->program);
     Map by_name = {0}, words = visit_count_words(input->program);
-    array_each(node, &forest.nodes) {
+    array_each (node, &forest.nodes) {
         const Node *name = node_declared_name(*node);
         if (node_is(name, "identifier field_identifier type_identifier") && is_removable(input, *node)) {
             add_namesake(&by_name, *node, visit_text(out, name));
         }
     }
-    array_each(entry, &by_name.entries) {
+    array_each (entry, &by_name.entries) {
         const Namesakes *namesakes = entry->value;
         if (namesakes->mentions == lexical_word_count(&words, entry->key)) {
             proposals_begin(out);
-            array_each(item, &namesakes->items) {
+            array_each (item, &namesakes->items) {
                 visit_cut(out, (*item)->source, node_whole_span(*item));
             }
         }

@@ -26,5 +26,6 @@ void layout_break_lines(Layout *layout);
 
 /* Whether the token is a direct child of a node of those types. */
 static inline bool layout_is_in(const Layout *layout, size_t index, const char *types) {
-    return index < layout->count && layout->slots[index].leaf && node_is(layout->slots[index].leaf->parent, types);
+    return index < layout->count && layout->slots[index].leaf &&
+           node_is(layout->slots[index].leaf->parent, types);
 }

@@ -37,9 +37,11 @@ static const Node *started_by(const Layout *layout, size_t index) {
 }
 
 static bool continues_block(const Layout *layout, size_t closing, size_t index) {
-    return lexical_is(layout->source, index, "; , ) else catch") || layout_is_in(layout, index, "do_statement") ||
+    return lexical_is(layout->source, index, "; , ) else catch") ||
+           layout_is_in(layout, index, "do_statement") ||
            layout_is_in(layout, closing, "field_declaration_list") ||
-           (layout->slots[closing].leaf && node_is(layout->slots[closing].leaf->parent->parent, "lambda_expression"));
+           (layout->slots[closing].leaf &&
+            node_is(layout->slots[closing].leaf->parent->parent, "lambda_expression"));
 }
 
 static bool starts_item(const Breaker *breaker, size_t index) {
@@ -87,7 +89,8 @@ static void place_code(Breaker *breaker, size_t index) {
     if (closes_block && (after_directive || !opens_block(breaker, index - 1))) {
         start_line(breaker, index, around.outer);
     } else if (!closes_block && (breaker->previous == layout->count || starts_item(breaker, index))) {
-        bool is_label = node_is(started_by(layout, index), "access_specifier case_statement") && around.inner > 0;
+        bool is_label =
+            node_is(started_by(layout, index), "access_specifier case_statement") && around.inner > 0;
         start_line(breaker, index, around.inner - is_label);
     } else if (after_directive || starts_nested_control(layout, index)) {
         start_line(breaker, index, breaker->indent + 1);
@@ -98,7 +101,8 @@ static void place_code(Breaker *breaker, size_t index) {
     }
     if (lexical_is(source, index, "( [ {")) {
         bool indents = !layout_is_in(layout, index, "declaration_list");
-        array_push(&breaker->open, (Bracket){opens_block(breaker, index), breaker->indent + indents, breaker->indent});
+        array_push(&breaker->open,
+                   (Bracket){opens_block(breaker, index), breaker->indent + indents, breaker->indent});
     } else if (lexical_is(source, index, ") ] }") && breaker->open.count > 1) {
         breaker->open.count--;
     }
@@ -130,7 +134,8 @@ static void wrap_long_lines(Layout *layout) {
             chance = 0;
         }
         column += slot->gap == GAP_SPACE;
-        if (slot->gap == GAP_SPACE && !tokens[i].in_directive && lexical_is(layout->source, i - 1, ", && ||")) {
+        if (slot->gap == GAP_SPACE && !tokens[i].in_directive &&
+            lexical_is(layout->source, i - 1, ", && ||")) {
             chance = i;
             column_at_chance = column;
         }
@@ -151,7 +156,8 @@ static bool starts_paragraph(const Layout *layout, size_t index) {
         return token->starts_line && lexical_is(layout->source, index + 1, "include define") &&
                (index == 0 || token[-1].in_directive || lexical_is(layout->source, index - 1, "; }"));
     }
-    return layout->slots[index].gap == GAP_LINE && layout->slots[index].indent == 0 && node_is_declaration(node);
+    return layout->slots[index].gap == GAP_LINE && layout->slots[index].indent == 0 &&
+           node_is_declaration(node);
 }
 
 static void separate(Layout *layout, size_t index) {

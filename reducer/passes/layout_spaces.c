@@ -52,9 +52,10 @@ static bool continues(const Layout *layout, size_t index) {
     if (lexical_is(source, index, "::") && is_parsed(layout, index)) {
         return layout->slots[index].leaf->previous;
     }
-    if (layout_is_in(layout, index, "parenthesized_declarator abstract_parenthesized_declarator condition_clause "
-                                    "parenthesized_expression cast_expression structured_binding_declarator "
-                                    "lambda_capture_specifier")) {
+    if (layout_is_in(layout, index,
+                     "parenthesized_declarator abstract_parenthesized_declarator condition_clause "
+                     "parenthesized_expression cast_expression structured_binding_declarator "
+                     "lambda_capture_specifier")) {
         return lexical_is(source, before, "sizeof");
     }
     return ends_operand(source, before) || closes_angles(layout, before) ||
@@ -101,10 +102,12 @@ bool layout_wants_space(const Layout *layout, size_t index) {
     if (token->in_directive && lexical_starts_directive(source, index - 2)) {
         return true;
     }
-    if (token->in_directive && lexical_starts_directive(source, index - 3) && lexical_is(source, index - 2, "define")) {
+    if (token->in_directive && lexical_starts_directive(source, index - 3) &&
+        lexical_is(source, index - 2, "define")) {
         return !lexical_is(source, index, "(") || token[-1].span.end < token->span.start;
     }
-    if (layout_is_in(layout, index, "trailing_return_type") || layout_is_in(layout, index - 1, "trailing_return_type")) {
+    if (layout_is_in(layout, index, "trailing_return_type") ||
+        layout_is_in(layout, index - 1, "trailing_return_type")) {
         return true;
     }
     bool opens_list = lexical_is(source, index - 1, "{") &&

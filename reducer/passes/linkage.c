@@ -15,15 +15,15 @@ static void propose(const PassInput *input, Proposals *out) {
     Forest forest = forest_new(input->program);
     Array(const Node *) linkages = {0};
     Strings names = {0};
-    array_each(node, &forest.nodes) {
+    array_each (node, &forest.nodes) {
         if (node_is(*node, "linkage_specification") && !(*node)->broken) {
             array_push(&linkages, *node);
             strings_add_new(&names, visit_text(out, node_declared_name(*node)));
         }
     }
-    array_each(name, &names) {
+    array_each (name, &names) {
         proposals_begin(out);
-        array_each(linkage, &linkages) {
+        array_each (linkage, &linkages) {
             if (!**name || node_spells(node_declared_name(*linkage), *name)) {
                 unwrap(*linkage, out);
             }

@@ -6,8 +6,8 @@ static bool is_list_item(const Node *node) {
     if (node_is(node, "enumerator field_initializer")) {
         return true;
     }
-    return string_equal(node->field, "declarator") && node_is(node->parent, "declaration field_declaration") &&
-           node_child(node->parent, ",");
+    return string_equal(node->field, "declarator") &&
+           node_is(node->parent, "declaration field_declaration") && node_child(node->parent, ",");
 }
 
 /* Keeps the first `kept` items of a list in brackets. */

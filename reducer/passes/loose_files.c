@@ -1,4 +1,5 @@
-/* Removes files of code that nothing includes, where a test script owns the build and no recipe says what is read. */
+/* Removes files of code that nothing includes, where a test script owns the build and no recipe says what is
+ * read. */
 #include "passes/units.h"
 #include "passes/visit.h"
 

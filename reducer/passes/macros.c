@@ -54,7 +54,8 @@ static bool expand_use(Expansion *expansion, Use use, Proposals *out) {
         return false;
     }
     bool is_done = use.source == expansion->done.source && use.index < expansion->done.index;
-    if (is_done || macro->undefines || (macro->has_parameters && !lexical_is(use.source, use.index + 1, "("))) {
+    if (is_done || macro->undefines ||
+        (macro->has_parameters && !lexical_is(use.source, use.index + 1, "("))) {
         return true;
     }
     size_t end = (macro->has_parameters ? lexical_closing(use.source, use.index + 1) : use.index) + 1;

@@ -1,4 +1,5 @@
-/* Merges units that are linked together into one file: all at once, then all but the failing kernel's, then pairs. */
+/* Merges units that are linked together into one file: all at once, then all but the failing kernel's, then
+ * pairs. */
 #include "passes/merge.h"
 
 #include "base/path.h"
@@ -28,7 +29,8 @@ static size_t count_compiles(const Program *program, const Source *source) {
 static void add_linked_units(const Program *program, const Step *link, Units *units) {
     array_each (argument, &link->arguments) {
         const Step *step = argument->reads ? recipe_step(&program->recipe, argument->reads) : NULL;
-        const Source *source = step && step->kind == STEP_COMPILE ? program_source(program, step_unit(step)) : NULL;
+        const Source *source =
+            step && step->kind == STEP_COMPILE ? program_source(program, step_unit(step)) : NULL;
         if (step && step->kind == STEP_ARCHIVE) {
             add_linked_units(program, step, units);
         } else if (source && source->kind == SOURCE_CODE && !has_source(units, source) &&

@@ -1,5 +1,5 @@
-/* The text after a merge: one unit after another, main's last. What an earlier unit has already said is left out,
- * and a private name that it has used otherwise is numbered. */
+/* The text after a merge: one unit after another, main's last. What an earlier unit has already said is left
+ * out, and a private name that it has used otherwise is numbered. */
 #include "passes/merge.h"
 #include "passes/visit.h"
 
@@ -90,8 +90,9 @@ static const char *new_spelling(const Merger *merger, Unit unit, size_t index, c
     const Source *source = unit.source;
     Arena *arena = &merger->out->arena;
     if (lexical_is_kind(source, index, TOKEN_WORD) && changes->renamed.entries.count > 0) {
-        return lexical_is(source, index - 1, ". ->") ? NULL
-                                                     : map_get(&changes->renamed, lexical_text(source, index, arena));
+        return lexical_is(source, index - 1, ". ->")
+                   ? NULL
+                   : map_get(&changes->renamed, lexical_text(source, index, arena));
     }
     for (size_t i = 0; lexical_is_kind(source, index, TOKEN_HEADER) && i < includes_of(source)->count; i++) {
         const Include *include = &includes_of(source)->items[i];

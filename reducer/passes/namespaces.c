@@ -9,7 +9,8 @@ typedef struct Chain {
 
 static Chain chain_around(const Source *source, size_t word) {
     Chain chain = {word, word + 1};
-    while (lexical_is(source, chain.first - 1, "::") && lexical_is_kind(source, chain.first - 2, TOKEN_WORD) &&
+    while (lexical_is(source, chain.first - 1, "::") &&
+           lexical_is_kind(source, chain.first - 2, TOKEN_WORD) &&
            !lexical_is(source, chain.first - 2, "return else namespace using const new case") &&
            !tokens_of(source)->items[chain.first - 2].in_directive ==
                !tokens_of(source)->items[word].in_directive &&
@@ -33,7 +34,8 @@ static void unwrap_braces(const Source *source, size_t keyword, size_t open, Pro
     visit_cut(out, source, lexical_span(source, close, close + 1));
 }
 
-/* Rewritten whole, so that taking two names from one chain is a conflict rather than a chain without names. */
+/* Rewritten whole, so that taking two names from one chain is a conflict rather than a chain without names.
+ */
 static void shorten_chain(const Source *source, Chain chain, size_t word, Proposals *out) {
     size_t first = word + 1 < chain.end ? word : word - 1;
     proposals_rewrite(out, source, lexical_span(source, chain.first, chain.end));
@@ -81,14 +83,14 @@ static void survey(const Source *source, Map *namespaces, Proposals *out) {
 
 static void propose(const PassInput *input, Proposals *out) {
     Map namespaces = {0};
-    array_each(source, &input->program->sources) {
+    array_each (source, &input->program->sources) {
         if (visit_is_code(*source)) {
             survey(*source, &namespaces, out);
         }
     }
-    array_each(entry, &namespaces.entries) {
+    array_each (entry, &namespaces.entries) {
         proposals_begin(out);
-        array_each(source, &input->program->sources) {
+        array_each (source, &input->program->sources) {
             for (size_t i = 0; visit_is_code(*source) && i < tokens_of(*source)->count; i++) {
                 if (lexical_is(*source, i, entry->key)) {
                     remove_mention(*source, i, &namespaces, out);

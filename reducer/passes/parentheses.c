@@ -2,9 +2,10 @@
 #include "passes/visit.h"
 
 static bool binds_tightest(const Node *expression) {
-    return node_is(expression, "identifier qualified_identifier number_literal string_literal char_literal true "
-                               "false null this call_expression field_expression subscript_expression "
-                               "parenthesized_expression");
+    return node_is(expression,
+                   "identifier qualified_identifier number_literal string_literal char_literal true "
+                   "false null this call_expression field_expression subscript_expression "
+                   "parenthesized_expression");
 }
 
 static bool is_redundant(const Node *parentheses) {

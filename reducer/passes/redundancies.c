@@ -49,10 +49,12 @@ static Span default_launch_arguments(const Node *launch) {
 }
 
 static Span idle_qualifier(const Node *qualified) {
-    static const char c_names[] = "printf fprintf snprintf puts exit abort malloc free memcpy memset strlen atoi "
-                                  "size_t ptrdiff_t uintptr_t uint8_t uint16_t uint32_t uint64_t int32_t int64_t";
+    static const char c_names[] =
+        "printf fprintf snprintf puts exit abort malloc free memcpy memset strlen atoi "
+        "size_t ptrdiff_t uintptr_t uint8_t uint16_t uint32_t uint64_t int32_t int64_t";
     const Node *scope = node_field(qualified, "scope"), *name = node_field(qualified, "name");
-    bool idle = scope ? node_spells(scope, "std") && lexical_is_only(name->source, name->span, c_names) : true;
+    bool idle =
+        scope ? node_spells(scope, "std") && lexical_is_only(name->source, name->span, c_names) : true;
     return idle ? (Span){qualified->span.start, name->span.start} : (Span){0};
 }
 

@@ -80,7 +80,8 @@ static void move_file(const Program *program, const Source *source, const Step *
         if (header) {
             Span name = units_include_name(include);
             proposals_copy(out, source, (Span){done, name.start});
-            proposals_write_for(out, units_include_text(path, new_path(paths, header->path), &out->arena), source, name);
+            proposals_write_for(out, units_include_text(path, new_path(paths, header->path), &out->arena),
+                                source, name);
             done = name.end;
         }
     }
@@ -99,14 +100,16 @@ static char *library_name(const char *path) {
 static void redirect_argument(Argument *argument, const Map *paths) {
     const char *path = map_get(paths, argument->reads ? argument->reads : argument->value);
     if (path) {
-        string_set(&argument->value, argument->role == ARGUMENT_LIBRARY ? library_name(path) : string_copy(path));
+        string_set(&argument->value,
+                   argument->role == ARGUMENT_LIBRARY ? library_name(path) : string_copy(path));
         string_set(&argument->reads, argument->reads ? string_copy(path) : NULL);
     }
     /* A soname repeats the library's name. */
     for (size_t i = 0; argument->role == ARGUMENT_LINKER && i < paths->entries.count; i++) {
         const MapEntry *entry = &paths->entries.items[i];
         if (strstr(argument->value, "soname") && string_ends(argument->value, path_name(entry->key))) {
-            string_set(&argument->value, string_replace(argument->value, path_name(entry->key), path_name(entry->value)));
+            string_set(&argument->value,
+                       string_replace(argument->value, path_name(entry->key), path_name(entry->value)));
         }
     }
 }

@@ -19,7 +19,8 @@ static bool is_cast(const Node *call) {
 
 static const Node *first_call_within(const Node *top) {
     const Node *node = node_walk_within(top, top);
-    while (node && !node_is(node, "lambda_expression") && (!node_is(node, "call_expression") || is_cast(node))) {
+    while (node && !node_is(node, "lambda_expression") &&
+           (!node_is(node, "call_expression") || is_cast(node))) {
         node = node_walk_within(node, top);
     }
     return node_is(node, "call_expression") ? node : NULL;

@@ -1,5 +1,6 @@
-/* Writes the few lines that print the error and exit non-zero, for a program whose own check is gone or never was.
- * The rivals, the most natural first: check at the end of main, or at the failing call and leave at once. */
+/* Writes the few lines that print the error and exit non-zero, for a program whose own check is gone or never
+ * was. The rivals, the most natural first: check at the end of main, or at the failing call and leave at
+ * once. */
 #include "base/path.h"
 #include "passes/units.h"
 #include "passes/visit.h"
@@ -53,7 +54,8 @@ static bool is_compiled_as_cuda(const Program *program, const Source *source) {
 /* `names` are the spellings of one header, of which the first is written. */
 static void need_header(const Source *source, const char *names, Proposals *out) {
     array_each (include, includes_of(source)) {
-        if (spelling_among(source->text + include->name.start, include->name.end - include->name.start, names)) {
+        if (spelling_among(source->text + include->name.start, include->name.end - include->name.start,
+                           names)) {
             return;
         }
     }
@@ -78,8 +80,9 @@ static void need_headers(const Shower *shower, const Source *source, const char 
 static void write_check(const Shower *shower, const Source *source, const char *argument, bool ends_main,
                         const char *rest) {
     const Api *api = shower->api;
-    char *pattern = ends_main ? string_format(";\n%sreturn $E != %s;\n", api->print, api->success)
-                              : string_format(";\nif ($E != %s) {\n%sexit(1);\n}\n", api->success, api->print);
+    char *pattern = ends_main
+                        ? string_format(";\n%sreturn $E != %s;\n", api->print, api->success)
+                        : string_format(";\nif ($E != %s) {\n%sexit(1);\n}\n", api->success, api->print);
     char *named = string_replace(pattern, "$E", unused_name(source));
     char *text = string_replace(named, "$A", argument);
     proposals_write(shower->out, text);
@@ -134,7 +137,8 @@ static void propose_capture(const Shower *shower, const Node *statement, const N
     bool is_bare = !node_is_statement(statement), is_last = ends_main(statement);
     const char *rest = "";
     if (call->parent != statement || !node_is(statement, "expression_statement")) {
-        const char *before = lexical_spelling(source, (Span){statement->span.start, call->span.start}, &out->arena);
+        const char *before =
+            lexical_spelling(source, (Span){statement->span.start, call->span.start}, &out->arena);
         char *after = source_slice(source, (Span){call->span.end, statement->span.end});
         rest = arena_format(&out->arena, "%s %s%s", before, unused_name(source), after);
         free(after);
@@ -161,7 +165,8 @@ static void propose_after(const Shower *shower, const Node *statement) {
 
 /* The probe may know a call by its versioned name, as cuMemAlloc_v2. */
 static bool is_failing_call(const Shower *shower, const Node *call) {
-    const char *name = visit_text(shower->out, node_called_name(call)), *failing = shower->input->failure->call;
+    const char *name = visit_text(shower->out, node_called_name(call)),
+               *failing = shower->input->failure->call;
     return failing && string_starts(name, shower->api->call_prefix) && string_starts(failing, name) &&
            (!failing[strlen(name)] || failing[strlen(name)] == '_');
 }
@@ -176,7 +181,8 @@ static const Node *find_origin(const Shower *shower, const Forest *forest) {
         if (!node_is(call, "call_expression") || !statement_of(call)) {
             continue;
         }
-        bool is_there = source_came_from(call->source, statement_of(call)->span, site->file, site->line, site->line);
+        bool is_there =
+            source_came_from(call->source, statement_of(call)->span, site->file, site->line, site->line);
         int rank = is_failing_call(shower, call) ? 3 : node_child(call, "kernel_call_syntax") ? 2 : 1;
         rank += source_came_from(call->source, call->span, site->file, site->line, site->line) ? 3 : 0;
         if (is_there && rank > best) {
@@ -189,7 +195,8 @@ static const Node *find_origin(const Shower *shower, const Forest *forest) {
 
 static void propose_rivals(const Shower *shower, const Forest *forest) {
     const Node *call = find_origin(shower, forest), *statement = statement_of(call);
-    bool returns_error = call && is_failing_call(shower, call) && shower->input->failure->phase != PHASE_KERNEL;
+    bool returns_error =
+        call && is_failing_call(shower, call) && shower->input->failure->phase != PHASE_KERNEL;
     if (returns_error && ends_main(statement)) {
         propose_capture(shower, statement, call);
     }

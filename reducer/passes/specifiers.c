@@ -1,10 +1,12 @@
 /* Removes specifiers and attributes, from a function's declarations and its definition together.
- * Those that mostly speak to the reader are tidied away; those that steer the compiler are put to the test. */
+ * Those that mostly speak to the reader are tidied away; those that steer the compiler are put to the test.
+ */
 #include "passes/units.h"
 #include "passes/visit.h"
 
-static const char harmless[] = "const constexpr static inline explicit noexcept override final mutable register "
-                               "__restrict__ __restrict __forceinline__ __inline__ __host__";
+static const char harmless[] =
+    "const constexpr static inline explicit noexcept override final mutable register "
+    "__restrict__ __restrict __forceinline__ __inline__ __host__";
 static const char potent[] = "volatile virtual __noinline__ __launch_bounds__ __maxnreg__ __cluster_dims__ "
                              "__grid_constant__ __attribute__ __align__ alignas __managed__ thread_local";
 static const char with_arguments[] = "noexcept explicit __launch_bounds__ __maxnreg__ __cluster_dims__ "
@@ -24,7 +26,8 @@ static void occurrences_delete(void *occurrences) {
 
 /* The function in whose head the node stands, or NULL. */
 static const Node *function_headed_by(const Node *node) {
-    const Node *item = node_around(node, "function_definition declaration field_declaration compound_statement");
+    const Node *item =
+        node_around(node, "function_definition declaration field_declaration compound_statement");
     return node_function_declarator(item) ? item : NULL;
 }
 
@@ -47,10 +50,12 @@ static const char *key_of(const Node *node, size_t index, Proposals *out) {
     for (size_t i = lexical_index(source, function->span.start); i < index; i++) {
         earlier += lexical_is(source, i, word);
     }
-    return arena_format(&out->arena, "%s %s %zu", visit_text(out, node_declared_name(function)), word, earlier);
+    return arena_format(&out->arena, "%s %s %zu", visit_text(out, node_declared_name(function)), word,
+                        earlier);
 }
 
-static void collect(const Program *program, const Syntax *syntax, const char *words, Map *groups, Proposals *out) {
+static void collect(const Program *program, const Syntax *syntax, const char *words, Map *groups,
+                    Proposals *out) {
     const Source *source = syntax_root(syntax)->source;
     for (size_t i = 0; i < tokens_of(source)->count; i++) {
         if (!lexical_is(source, i, words) || tokens_of(source)->items[i].in_directive) {
@@ -74,12 +79,12 @@ static void collect(const Program *program, const Syntax *syntax, const char *wo
 static void propose_words(const PassInput *input, const char *words, Proposals *out) {
     Forest forest = forest_new(input->program);
     Map groups = {0};
-    array_each(syntax, &forest.trees) {
+    array_each (syntax, &forest.trees) {
         collect(input->program, *syntax, words, &groups, out);
     }
-    array_each(entry, &groups.entries) {
+    array_each (entry, &groups.entries) {
         proposals_begin(out);
-        array_each(occurrence, (Occurrences *)entry->value) {
+        array_each (occurrence, (Occurrences *)entry->value) {
             visit_cut(out, occurrence->source, occurrence->span);
         }
     }

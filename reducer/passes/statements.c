@@ -71,14 +71,14 @@ static size_t nesting_of(const Node *node) {
 static void propose(const PassInput *input, Proposals *out) {
     Forest forest = forest_new(input->program);
     Array(const Node *) levels[SYNTAX_DEPTH_LIMIT + 1] = {0};
-    array_each(node, &forest.nodes) {
+    array_each (node, &forest.nodes) {
         if (node_is(*node, "compound_statement case_statement") || string_starts((*node)->type, "preproc_")) {
             size_t nesting = nesting_of(*node);
             array_push(&levels[nesting], *node);
         }
     }
     for (size_t nesting = 0; nesting < COUNT_OF(levels); nesting++) {
-        array_each(block, &levels[nesting]) {
+        array_each (block, &levels[nesting]) {
             propose_block(input->failure, *block, out);
         }
         array_free(&levels[nesting]);

@@ -10,13 +10,13 @@ static bool is_named_as_unit(const Source *source) {
 Units units_of(const Program *program) {
     static const Step unknown_step = {.kind = STEP_COMPILE};
     Units units = {0};
-    array_each(step, &program->recipe.steps) {
+    array_each (step, &program->recipe.steps) {
         const Source *source = step_unit(step) ? program_source(program, step_unit(step)) : NULL;
         if (source && source->kind == SOURCE_CODE) {
             array_push(&units, (Unit){source, step});
         }
     }
-    array_each(source, &program->sources) {
+    array_each (source, &program->sources) {
         if (program->recipe.steps.count == 0 && is_named_as_unit(*source)) {
             array_push(&units, (Unit){*source, &unknown_step});
         }
@@ -25,12 +25,13 @@ Units units_of(const Program *program) {
 }
 
 bool units_has(const Program *program, const Source *source) {
-    array_each(step, &program->recipe.steps) {
+    array_each (step, &program->recipe.steps) {
         if (string_equal(step_unit(step), source->path)) {
             return true;
         }
     }
-    return source->kind == SOURCE_RUNTIME_CODE || (program->recipe.steps.count == 0 && is_named_as_unit(source));
+    return source->kind == SOURCE_RUNTIME_CODE ||
+           (program->recipe.steps.count == 0 && is_named_as_unit(source));
 }
 
 Sources units_closure(const Program *program, Unit unit) {

@@ -21,7 +21,8 @@ static Spans broken_regions(const Source *source) {
             continue;
         }
         const Node *item = node;
-        while (item->parent && item->parent->parent && !node_is_statement(item) && !node_is_declaration(item)) {
+        while (item->parent && item->parent->parent && !node_is_statement(item) &&
+               !node_is_declaration(item)) {
             item = item->parent;
         }
         while (regions.count > 0 && span_contains(item->span, *array_last(&regions))) {

@@ -8,7 +8,7 @@ bool visit_is_code(const Source *source) {
 
 void visit_files(const PassInput *input, Proposals *out,
                  void (*visit)(const PassInput *input, const Source *source, Proposals *out)) {
-    array_each(source, &input->program->sources) {
+    array_each (source, &input->program->sources) {
         if (visit_is_code(*source)) {
             visit(input, *source, out);
         }
@@ -18,7 +18,7 @@ void visit_files(const PassInput *input, Proposals *out,
 void visit_nodes(const PassInput *input, Proposals *out,
                  void (*visit)(const PassInput *input, const Node *node, Proposals *out)) {
     Forest forest = forest_new(input->program);
-    array_each(node, &forest.nodes) {
+    array_each (node, &forest.nodes) {
         visit(input, *node, out);
     }
     forest_free(&forest);
@@ -26,7 +26,7 @@ void visit_nodes(const PassInput *input, Proposals *out,
 
 Forest forest_new(const Program *program) {
     Forest forest = {0};
-    array_each(source, &program->sources) {
+    array_each (source, &program->sources) {
         if (!visit_is_code(*source)) {
             continue;
         }
@@ -42,7 +42,7 @@ Forest forest_new(const Program *program) {
 }
 
 void forest_free(Forest *forest) {
-    array_each(syntax, &forest->trees) {
+    array_each (syntax, &forest->trees) {
         syntax_delete(*syntax);
     }
     array_free(&forest->trees);
@@ -51,7 +51,7 @@ void forest_free(Forest *forest) {
 
 Map visit_count_words(const Program *program) {
     Map counts = {0};
-    array_each(source, &program->sources) {
+    array_each (source, &program->sources) {
         if (visit_is_code(*source)) {
             lexical_count_words(*source, span_of_file(*source), &counts);
         }
@@ -97,7 +97,8 @@ bool visit_is_pinned(const Failure *failure, const Node *node) {
     if (!site) {
         return false;
     }
-    if (came_from(node, site) && (names_function(node, failure->kernel) || names_function(node, failure->call))) {
+    if (came_from(node, site) &&
+        (names_function(node, failure->kernel) || names_function(node, failure->call))) {
         return is_alone_on_line(node, site);
     }
     for (const Frame *caller = site + 1; caller < failure->stack.items + failure->stack.count; caller++) {

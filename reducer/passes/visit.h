@@ -1,4 +1,5 @@
-/* What the passes that work on syntax share: going through a Program's code, and cutting round a part of it. */
+/* What the passes that work on syntax share: going through a Program's code, and cutting round a part of it.
+ */
 #pragma once
 
 #include "analysis/lexical.h"
@@ -40,5 +41,6 @@ void visit_cut(Proposals *out, const Source *source, Span span);
 void visit_propose_cut(Proposals *out, const Source *source, Span span);
 /* A whole proposal that leaves only `part` of the node. Cuts within the part combine with it. */
 void visit_propose_part(Proposals *out, const Node *node, Span part);
-/* The same for one of several parts, of which only one may stay: such proposals conflict. `after` follows it. */
+/* The same for one of several parts, of which only one may stay: such proposals conflict. `after` follows it.
+ */
 void visit_propose_rival(Proposals *out, const Node *node, Span part, const char *after);

@@ -60,6 +60,7 @@ ElfSection elf_section_at(Bytes file, size_t index) {
         .size = FIELD(header, Elf64_Shdr, sh_size),
         .type = (uint32_t)FIELD(header, Elf64_Shdr, sh_type),
         .link = (uint32_t)FIELD(header, Elf64_Shdr, sh_link),
+        .info = (uint32_t)FIELD(header, Elf64_Shdr, sh_info),
     };
 }
 

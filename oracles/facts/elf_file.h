@@ -8,7 +8,7 @@ typedef struct ElfSection {
     Bytes name;
     Bytes contents; /* empty where it takes no room in the file */
     uint64_t size;
-    uint32_t type, link;
+    uint32_t type, link, info;
 } ElfSection;
 
 typedef struct ElfSymbol {

@@ -1,0 +1,143 @@
+/* Image selection: of a fat binary, the newest cubin that the device runs, else the newest PTX that it can
+ * compile. */
+#include "../../facts/elf_file.h"
+#include "../../facts/fatbin.h"
+#include "state.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* What nvcc puts around a fat binary in a host object. */
+#define WRAPPER_MAGIC "\xb1\x43\x62\x46"
+
+static Ledger modules;
+
+typedef struct Choice {
+    bool found;
+    Image image;
+} Choice;
+
+static void consider(void *context, const Image *image) {
+    Choice *choice = context;
+    const Image *best = &choice->image;
+    bool better = !choice->found ||
+                  (image->kind == best->kind ? image->target.number > best->target.number : image->kind == IMAGE_CUBIN);
+    if (better && image_runs_on(image, gpu_device())) {
+        choice->found = true;
+        choice->image = *image;
+    }
+}
+
+static Status add_binary(Module *module, Bytes binary, bool relocatable, char **log) {
+    Choice choice = {0};
+    images_visit(binary, consider, &choice);
+    if (!choice.found) {
+        return CUDA_ERROR_NO_BINARY_FOR_GPU;
+    }
+    size_t size = 0;
+    char *contents = image_unpack(&choice.image, &size);
+    Status status = !contents                        ? gpu_unmodelled("an image that could not be unpacked")
+                    : choice.image.kind == IMAGE_PTX ? jit_load(module, bytes_of(contents), relocatable, log)
+                                                     : cubin_load(module, (Bytes){contents, size}, choice.image.target.number);
+    free(contents);
+    return status;
+}
+
+/* The caller gives no size, so nothing is read past the first byte that differs. */
+static Status add_image(Module *module, const char *image, bool relocatable, char **log) {
+    if (strncmp(image, WRAPPER_MAGIC, 4) == 0) {
+        memcpy((void *)&image, image + 8, sizeof image);
+    }
+    if (strncmp(image, "\x50\xed\x55\xba", 4) == 0) {
+        return add_binary(module, (Bytes){image, fatbin_size((Bytes){image, 16})}, relocatable, log);
+    }
+    if (strncmp(image, "\177ELF", 4) == 0) {
+        Bytes cubin = {image, elf_file_size((Bytes){image, ELF_HEADER_SIZE})};
+        return elf_file_is_cubin(cubin) ? add_binary(module, cubin, relocatable, log) : CUDA_ERROR_INVALID_IMAGE;
+    }
+    call_payload(bytes_of(image));
+    return strstr(image, ".version") ? jit_load(module, bytes_of(image), relocatable, log) : CUDA_ERROR_INVALID_IMAGE;
+}
+
+static void **option_value(const JitOptions *jit, CUjit_option option) {
+    for (unsigned index = 0; jit && jit->options && jit->values && index < jit->count; index++) {
+        if (jit->options[index] == option) {
+            return &jit->values[index];
+        }
+    }
+    return NULL;
+}
+
+static void give_log(const JitOptions *jit, CUjit_option buffer_option, CUjit_option size_option, const char *log) {
+    void **buffer = option_value(jit, buffer_option);
+    void **size = option_value(jit, size_option);
+    if (buffer && *buffer && size && (unsigned)(uintptr_t)*size > 0) {
+        snprintf(*buffer, (unsigned)(uintptr_t)*size, "%s", log);
+        *size = (void *)strlen(*buffer);
+    }
+}
+
+Module *module_new(void) {
+    Module *module = gpu_new(sizeof *module);
+    ledger_add(&modules, (uintptr_t)module, 1);
+    return module;
+}
+
+bool module_is_live(const Module *module) {
+    const Allocation *entry = ledger_find(&modules, (uintptr_t)module);
+    return entry && !entry->freed;
+}
+
+Status module_add(Module *module, const void *image, bool relocatable, const JitOptions *jit) {
+    char *log = NULL;
+    Status status = image ? add_image(module, image, relocatable, &log) : CUDA_ERROR_INVALID_VALUE;
+    call_log(log ? log : "");
+    give_log(jit, CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, log ? log : "");
+    give_log(jit, CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, "");
+    free(log);
+    return status;
+}
+
+void module_delete(Module *module) {
+    for (Kernel *kernel = module->kernels, *next = NULL; kernel; kernel = next) {
+        next = kernel->next;
+        kernel_delete(kernel);
+    }
+    for (Variable *variable = module->variables, *next = NULL; variable; variable = next) {
+        next = variable->next;
+        memory_undefine(variable->address);
+        free(variable->name);
+        free(variable);
+    }
+    ledger_release(&modules, (uintptr_t)module);
+    free(module);
+}
+
+static Status check_lookup(const Module *module, const char *name) {
+    return !module_is_live(module) ? CUDA_ERROR_INVALID_HANDLE : !name ? CUDA_ERROR_INVALID_VALUE : 0;
+}
+
+Status module_kernel(Kernel **kernel, Module *module, const char *name) {
+    call_kernel(name, NULL);
+    Status status = check_lookup(module, name);
+    for (Kernel *found = status == 0 ? module->kernels : NULL; found; found = found->next) {
+        if (strcmp(found->name, name) == 0) {
+            return GIVE(kernel, found);
+        }
+    }
+    return THEN(status, CUDA_ERROR_NOT_FOUND);
+}
+
+Status module_variable(void *address, size_t *size, Module *module, const char *name) {
+    Status status = check_lookup(module, name);
+    for (const Variable *found = status == 0 ? module->variables : NULL; found; found = found->next) {
+        if (strcmp(found->name, name) == 0) {
+            if (address) {
+                memcpy(address, &found->address, sizeof found->address);
+            }
+            (void)GIVE(size, found->size);
+            return 0;
+        }
+    }
+    return THEN(status, CUDA_ERROR_NOT_FOUND);
+}

@@ -1,0 +1,66 @@
+/* What the parts of the modelled GPU share among themselves. */
+#pragma once
+
+#include "../../facts/devices.h"
+#include "../gpu.h"
+
+struct Kernel {
+    char *name;
+    Kernel *next;
+    Module *module;
+    int registers, static_shared, local_size;
+    int bounds;             /* threads, from __launch_bounds__; 0 without */
+    uint32_t required[3];   /* the only block that it takes; zeros without */
+    int max_dynamic_shared; /* changed by the opt-in */
+    int binary_version, ptx_version;
+    uint32_t *parameter_sizes;
+    size_t parameter_count;
+};
+
+typedef struct Variable {
+    char *name;
+    struct Variable *next;
+    uint64_t address;
+    size_t size;
+} Variable;
+
+struct Module {
+    Kernel *kernels;
+    Variable *variables;
+};
+
+/* session.c */
+const Device *gpu_device(void);
+Status gpu_initialise(void);
+typedef enum Need { NEEDS_NOTHING, NEEDS_INIT, NEEDS_CONTEXT } Need;
+Status gpu_require(Need need);
+/* All contexts are the primary one. A thread has it current some number of times. */
+CUcontext gpu_context(void);
+unsigned *gpu_context_depth(void);
+/* Zeroed. The model does not go on without memory of its own. */
+void *gpu_new(size_t size);
+char *gpu_copy_text(Bytes text);
+
+/* memory.c */
+/* A module's variable; `initial` may be empty. */
+Status memory_define(uint64_t *address, size_t size, Memory kind, Bytes initial);
+void memory_undefine(uint64_t address);
+void memory_skip_kernel(const char *name);
+/* The host has waited for the device, so it may now read what kernels wrote to shared pages. */
+void memory_wait(void);
+void memory_reset(void);
+
+/* cubin.c */
+Status cubin_load(Module *module, Bytes cubin, unsigned architecture);
+
+/* jit.c */
+/* Compiles PTX as the driver would, and adds it to the module. `*log` is freed by the caller. */
+Status jit_load(Module *module, Bytes ptx, bool relocatable, char **log);
+
+/* kernels.c */
+Kernel *kernel_new(Module *module, Bytes name);
+void kernel_delete(Kernel *kernel);
+bool kernel_is_live(const Kernel *kernel);
+
+/* modules.c */
+bool module_is_live(const Module *module);

@@ -1,0 +1,83 @@
+/* Streams and events are numbers that are never used twice. An entry's owner holds its flags, and `written`
+ * says that an event was recorded. */
+#include "state.h"
+
+enum { FIRST_HANDLE = 0x10000, HANDLE_STEP = 16 };
+
+static uint64_t handles_made;
+
+static Allocation *entry_of(HandleKind kind, const void *handle) {
+    return ledger_find(recorder_handles(kind), (uintptr_t)handle);
+}
+
+Status handle_create(HandleKind kind, void *handle, unsigned flags) {
+    unsigned known = kind == HANDLE_STREAM ? CU_STREAM_NON_BLOCKING
+                                           : CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING | CU_EVENT_INTERPROCESS;
+    if (!handle || flags & ~known) {
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    uint64_t number = FIRST_HANDLE + HANDLE_STEP * handles_made++;
+    ledger_add(recorder_handles(kind), number, 1)->owner = (void *)(uintptr_t)flags;
+    memcpy(handle, &number, sizeof number);
+    return 0;
+}
+
+static bool is_default_stream(HandleKind kind, const void *handle) {
+    return kind == HANDLE_STREAM && (!handle || handle == CU_STREAM_LEGACY || handle == CU_STREAM_PER_THREAD);
+}
+
+Status handle_check(HandleKind kind, const void *handle) {
+    if (!call_uses_handle(kind, (uintptr_t)handle)) {
+        return CUDA_ERROR_INVALID_HANDLE;
+    }
+    return is_default_stream(kind, handle) || entry_of(kind, handle)
+               ? 0
+               : gpu_unmodelled("a handle that was never created, which the driver would follow as a pointer");
+}
+
+Status handle_destroy(HandleKind kind, const void *handle) {
+    Status status = is_default_stream(kind, handle) ? CUDA_ERROR_INVALID_HANDLE : handle_check(kind, handle);
+    if (status == 0) {
+        ledger_release(recorder_handles(kind), (uintptr_t)handle);
+    }
+    return status;
+}
+
+static unsigned flags_of(HandleKind kind, const void *handle) {
+    const Allocation *entry = entry_of(kind, handle);
+    return entry ? (unsigned)(uintptr_t)entry->owner : 0;
+}
+
+Status handle_flags(HandleKind kind, const void *handle, unsigned *flags) {
+    return THEN(handle_check(kind, handle), GIVE(flags, flags_of(kind, handle)));
+}
+
+Status handle_wait(HandleKind kind, const void *handle) {
+    Status status = handle_check(kind, handle);
+    if (status == 0) {
+        memory_wait();
+    }
+    return status;
+}
+
+Status event_record(const void *event, const void *stream) {
+    Status status = THEN(handle_check(HANDLE_EVENT, event), handle_check(HANDLE_STREAM, stream));
+    if (status == 0) {
+        entry_of(HANDLE_EVENT, event)->written = true;
+    }
+    return status;
+}
+
+static Status check_timed(const void *event) {
+    Status status = handle_check(HANDLE_EVENT, event);
+    if (status == 0 &&
+        (!entry_of(HANDLE_EVENT, event)->written || flags_of(HANDLE_EVENT, event) & CU_EVENT_DISABLE_TIMING)) {
+        return CUDA_ERROR_INVALID_HANDLE;
+    }
+    return status;
+}
+
+/* Not 0, by which programs would divide. */
+Status event_elapsed(float *milliseconds, const void *start, const void *end) {
+    return THEN(check_timed(start), THEN(check_timed(end), GIVE(milliseconds, 1.0F)));
+}

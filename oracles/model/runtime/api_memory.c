@@ -1,0 +1,204 @@
+/* The runtime API: memory and symbols. */
+#include "runtime.h"
+
+#define COUNTED(status) WITH(count, status)
+
+static Status allocate(void **address, size_t size, Memory kind) {
+    return WITH(size, gpu()->memory_allocate((void *)address, size, kind));
+}
+
+ENTRY_POINT(cudaMalloc, void **address, size_t size) {
+    return ANSWER(allocate(address, size, MEMORY_DEVICE));
+}
+
+ENTRY_POINT(cudaMallocAsync, void **address, size_t size, void *stream) {
+    return IN_STREAM(stream, allocate(address, size, MEMORY_DEVICE));
+}
+
+ENTRY_POINT(cudaMallocManaged, void **address, size_t size) {
+    return ANSWER(allocate(address, size, MEMORY_MANAGED));
+}
+
+ENTRY_POINT(cudaMallocHost, void **address, size_t size) {
+    return ANSWER(allocate(address, size, MEMORY_PINNED));
+}
+
+ENTRY_POINT(cudaHostAlloc, void **address, size_t size) {
+    return ANSWER(allocate(address, size, MEMORY_PINNED));
+}
+
+ENTRY_POINT(cudaMallocPitch, void **address, size_t *pitch, size_t width, size_t height) {
+    return ANSWER(WITH(width, WITH(height, gpu()->memory_allocate_pitched((void *)address, pitch, width, height))));
+}
+
+ENTRY_POINT(cudaFree, uint64_t address) {
+    return ANSWER(gpu()->memory_free(address, false));
+}
+
+ENTRY_POINT(cudaFreeAsync, uint64_t address, void *stream) {
+    return IN_STREAM(stream, gpu()->memory_free(address, false));
+}
+
+ENTRY_POINT(cudaFreeHost, uint64_t address) {
+    return ANSWER(gpu()->memory_free(address, true));
+}
+
+ENTRY_POINT(cudaHostRegister, uint64_t address, size_t size) {
+    return ANSWER(WITH(size, gpu()->memory_register(address, size)));
+}
+
+ENTRY_POINT(cudaHostUnregister, uint64_t address) {
+    return ANSWER(gpu()->memory_unregister(address));
+}
+
+ENTRY_POINT(cudaHostGetDevicePointer, void **mapped, uint64_t address) {
+    return ANSWER(gpu()->memory_map((void *)mapped, address));
+}
+
+ENTRY_POINT(cudaMemGetInfo, size_t *available, size_t *total) {
+    return ANSWER(gpu()->memory_usage(available, total));
+}
+
+/* As cudaPointerAttributes; Memory is numbered as cudaMemoryType is. */
+typedef struct PointerAttributes {
+    int type, device;
+    uint64_t on_device, on_host;
+} PointerAttributes;
+
+static PointerAttributes attributes_of(uint64_t address) {
+    enum { NO_DEVICE = -2 };
+    Memory kind = gpu()->memory_kind(address);
+    kind = kind == MEMORY_CONSTANT ? MEMORY_DEVICE : kind;
+    return (PointerAttributes){(int)kind, kind == MEMORY_NONE ? NO_DEVICE : 0, kind == MEMORY_NONE ? 0 : address,
+                               kind == MEMORY_DEVICE ? 0 : address};
+}
+
+ENTRY_POINT(cudaPointerGetAttributes, PointerAttributes *attributes, uint64_t address) {
+    return ANSWER(GIVE(attributes, attributes_of(address)));
+}
+
+/* Hints change nothing, but whether one is accepted depends on the system, unless the memory is managed. */
+static Status hint(uint64_t address) {
+    int concurrent = 0;
+    gpu()->gpu_attribute(&concurrent, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS);
+    return concurrent && gpu()->memory_kind(address) == MEMORY_MANAGED ? 0 : gpu()->gpu_unmodelled("this hint");
+}
+
+#define HINT(name)                                                                                           \
+    ENTRY_POINT(name, uint64_t address) {                                                                    \
+        return ANSWER(hint(address));                                                                        \
+    }
+
+HINT(cudaMemPrefetchAsync)
+HINT(cudaMemPrefetchAsync_v2)
+HINT(cudaMemAdvise)
+HINT(cudaMemAdvise_v2)
+
+static Status copy(uint64_t to, uint64_t from, size_t count, unsigned direction) {
+    return direction > ANY_DIRECTION ? ERROR_INVALID_DIRECTION : gpu()->memory_copy(to, from, count, direction);
+}
+
+ENTRY_POINT(cudaMemcpy, uint64_t to, uint64_t from, size_t count, unsigned direction) {
+    return ANSWER(COUNTED(THEN(copy(to, from, count, direction), gpu()->handle_wait(HANDLE_STREAM, NULL))));
+}
+
+ENTRY_POINT(cudaMemcpyAsync, uint64_t to, uint64_t from, size_t count, unsigned direction, void *stream) {
+    return IN_STREAM(stream, COUNTED(copy(to, from, count, direction)));
+}
+
+static Status copy_rows(uint64_t to, size_t to_pitch, uint64_t from, size_t from_pitch, size_t width, size_t height,
+                        unsigned direction) {
+    Status status = height > 1 && (width > to_pitch || width > from_pitch) ? ERROR_INVALID_PITCH : 0;
+    for (size_t row = 0; status == 0 && width > 0 && row < height; row++) {
+        status = copy(to + row * to_pitch, from + row * from_pitch, width, direction);
+    }
+    return WITH(width, WITH(height, status));
+}
+
+ENTRY_POINT(cudaMemcpy2D, uint64_t to, size_t to_pitch, uint64_t from, size_t from_pitch, size_t width, size_t height,
+            unsigned direction) {
+    return ANSWER(copy_rows(to, to_pitch, from, from_pitch, width, height, direction));
+}
+
+ENTRY_POINT(cudaMemcpy2DAsync, uint64_t to, size_t to_pitch, uint64_t from, size_t from_pitch, size_t width,
+            size_t height, unsigned direction, void *stream) {
+    return IN_STREAM(stream, copy_rows(to, to_pitch, from, from_pitch, width, height, direction));
+}
+
+ENTRY_POINT(cudaMemset, uint64_t to, int value, size_t count) {
+    return ANSWER(COUNTED(gpu()->memory_fill(to, (uint8_t)value, 1, count)));
+}
+
+ENTRY_POINT(cudaMemsetAsync, uint64_t to, int value, size_t count, void *stream) {
+    return IN_STREAM(stream, COUNTED(gpu()->memory_fill(to, (uint8_t)value, 1, count)));
+}
+
+static Status fill_rows(uint64_t to, size_t pitch, int value, size_t width, size_t height) {
+    Status status = height > 1 && width > pitch ? CUDA_ERROR_INVALID_VALUE : 0;
+    for (size_t row = 0; status == 0 && width > 0 && row < height; row++) {
+        status = gpu()->memory_fill(to + row * pitch, (uint8_t)value, 1, width);
+    }
+    return status;
+}
+
+ENTRY_POINT(cudaMemset2D, uint64_t to, size_t pitch, int value, size_t width, size_t height) {
+    return ANSWER(fill_rows(to, pitch, value, width, height));
+}
+
+ENTRY_POINT(cudaMemset2DAsync, uint64_t to, size_t pitch, int value, size_t width, size_t height, void *stream) {
+    return IN_STREAM(stream, fill_rows(to, pitch, value, width, height));
+}
+
+/* `usual` is the direction between the host and the symbol. */
+static Status copy_symbol(const void *symbol, uint64_t other, size_t count, size_t offset, unsigned direction,
+                          Direction usual) {
+    uint64_t address = 0;
+    size_t size = 0;
+    Status status = COUNTED(WITH(offset, count > 0 ? find_variable(&address, &size, symbol) : 0));
+    if (status != 0 || count == 0) {
+        return status;
+    }
+    if (offset > size || count > size - offset) {
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    if (direction != usual && direction != DEVICE_TO_DEVICE && direction != ANY_DIRECTION) {
+        return ERROR_INVALID_DIRECTION;
+    }
+    return usual == HOST_TO_DEVICE ? copy(address + offset, other, count, direction)
+                                   : copy(other, address + offset, count, direction);
+}
+
+ENTRY_POINT(cudaMemcpyToSymbol, const void *symbol, uint64_t from, size_t count, size_t offset, unsigned direction) {
+    return ANSWER(copy_symbol(symbol, from, count, offset, direction, HOST_TO_DEVICE));
+}
+
+ENTRY_POINT(cudaMemcpyToSymbolAsync, const void *symbol, uint64_t from, size_t count, size_t offset, unsigned direction,
+            void *stream) {
+    return IN_STREAM(stream, copy_symbol(symbol, from, count, offset, direction, HOST_TO_DEVICE));
+}
+
+ENTRY_POINT(cudaMemcpyFromSymbol, uint64_t to, const void *symbol, size_t count, size_t offset, unsigned direction) {
+    return ANSWER(copy_symbol(symbol, to, count, offset, direction, DEVICE_TO_HOST));
+}
+
+ENTRY_POINT(cudaMemcpyFromSymbolAsync, uint64_t to, const void *symbol, size_t count, size_t offset, unsigned direction,
+            void *stream) {
+    return IN_STREAM(stream, copy_symbol(symbol, to, count, offset, direction, DEVICE_TO_HOST));
+}
+
+ENTRY_POINT(cudaGetSymbolAddress, uint64_t *address, const void *symbol) {
+    return ANSWER(find_variable(address, NULL, symbol));
+}
+
+ENTRY_POINT(cudaGetSymbolSize, size_t *size, const void *symbol) {
+    return ANSWER(find_variable(NULL, size, symbol));
+}
+
+/* As cudaChannelFormatDesc. It only fills a structure, and globals' constructors call it. */
+typedef struct ChannelFormat {
+    int x, y, z, w, kind;
+} ChannelFormat;
+
+ChannelFormat cudaCreateChannelDesc(int x, int y, int z, int w, int kind) {
+    return (ChannelFormat){x, y, z, w, kind};
+}

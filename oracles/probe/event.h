@@ -1,0 +1,38 @@
+/* Writes one line of the file that events.h describes. It uses no heap and takes no lock, so a handler of a
+ * signal may call it in a program whose heap is corrupt. */
+#pragma once
+
+#include "../facts/bytes.h"
+#include "events.h"
+
+#include <sys/types.h>
+
+typedef struct Stack {
+    void *frames[EVENTS_STACK_DEPTH];
+    int depth;
+} Stack;
+
+Stack stack_here(void);
+
+typedef struct Event {
+    char *text;
+    size_t length, capacity;
+    bool broken; /* there was no memory for it */
+} Event;
+
+/* The file's path, or NULL if events are not wanted. */
+const char *event_file(void);
+
+Event event_begin(const char *kind);
+/* A name is NULL inside an array. NULL text adds nothing. */
+void event_text(Event *event, const char *name, const char *text);
+void event_bytes(Event *event, const char *name, Bytes text);
+void event_number(Event *event, const char *name, int64_t number);
+/* JSON, as it stands. */
+void event_literal(Event *event, const char *name, const char *json);
+/* Starts an object or an array with '{' or '[', and ends it with '}' or ']'. */
+void event_open(Event *event, const char *name, char bracket);
+void event_close(Event *event, char bracket);
+void event_stack(Event *event, const Stack *stack);
+/* Appends the line and frees the event. Returns the offset of the line's end, or -1. */
+off_t event_end(Event *event);

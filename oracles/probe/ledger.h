@@ -1,0 +1,26 @@
+/* Remembers ranges of addresses: allocations, or handles as ranges of one byte. A freed one is remembered
+ * until its place is taken, or until thousands of others are freed. Not safe for threads. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct Allocation {
+    uint64_t address, size;
+    bool freed;
+    bool written;
+    void *owner; /* the model's own record of it */
+} Allocation;
+
+typedef struct Ledger {
+    Allocation *entries; /* by address */
+    size_t count, capacity;
+    size_t releases;
+} Ledger;
+
+/* Replaces all that it overlaps. Results are valid until the ledger next changes. */
+Allocation *ledger_add(Ledger *ledger, uint64_t address, uint64_t size);
+/* The one that holds the address, freed or not; NULL if there is none. */
+Allocation *ledger_find(const Ledger *ledger, uint64_t address);
+void ledger_release(Ledger *ledger, uint64_t address);

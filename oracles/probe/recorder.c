@@ -1,0 +1,339 @@
+/* Collects a thread's facts until its outermost call returns, and writes them if that failed. */
+#include "recorder.h"
+
+#include "symbols.h"
+
+#include <ctype.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+/* The runtime and the driver number these alike. */
+enum {
+    ERROR_INVALID_VALUE = 1,
+    ERROR_INVALID_CONFIGURATION = 9,
+    ERROR_INVALID_DEVICE_FUNCTION = 98,
+    ERROR_INVALID_HANDLE = 400,
+    ERROR_NOT_READY = 600,
+    ERROR_OUT_OF_RESOURCES = 701,
+    ERROR_CONTEXT_DESTROYED = 709,
+};
+enum { MOST_NUMBERS = 6, LAST_SPECIAL_STREAM = 2 };
+
+typedef struct Call {
+    unsigned depth;
+    Api api;
+    const char *name;
+    struct {
+        const char *name;
+        int64_t value;
+    } numbers[MOST_NUMBERS];
+    size_t number_count;
+    char *kernel, *payload, *log;
+    const void *host_function, *host_variable;
+    const char *memory_reason, *handle_reason;
+    bool has_geometry, unmodelled;
+    Geometry geometry;
+    KernelLimits limits;
+    uint32_t site, last_site;
+} Call;
+
+static struct {
+    pthread_mutex_t lock;
+    unsigned registers_per_block;
+    Ledger allocations, handles[HANDLE_KINDS];
+    Launches launches;
+    Quota errors, mentions[2], unmodelled, stale;
+} recorder = {
+    .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
+    .registers_per_block = LIMIT_REGISTERS_PER_MULTIPROCESSOR,
+    .launches.quota.kind = "launch",
+    .errors.kind = "error",
+    .mentions = {[MENTION_RETRIEVED].kind = "retrieved", [MENTION_DESCRIBED].kind = "described"},
+    .unmodelled.kind = "unmodelled",
+    .stale.kind = "stale",
+};
+static _Thread_local Call call;
+
+void recorder_lock(void) {
+    pthread_mutex_lock(&recorder.lock);
+}
+
+void recorder_unlock(void) {
+    pthread_mutex_unlock(&recorder.lock);
+}
+
+static void record_exit(int status, void *unused) {
+    (void)unused;
+    if (status != 0) {
+        Stack stack = stack_here();
+        Event event = event_begin("exit");
+        event_number(&event, "status", status);
+        event_stack(&event, &stack);
+        event_end(&event);
+    }
+}
+
+void recorder_start(const char *gpu, const char *device, const char *architecture, unsigned registers_per_block) {
+    recorder.registers_per_block = registers_per_block;
+    Event event = event_begin("start");
+    event_number(&event, "version", EVENTS_VERSION);
+    event_text(&event, "gpu", gpu);
+    event_text(&event, "device", device);
+    event_text(&event, "arch", architecture);
+    event_end(&event);
+    on_exit(record_exit, NULL);
+}
+
+Ledger *recorder_allocations(void) {
+    return &recorder.allocations;
+}
+
+Ledger *recorder_handles(HandleKind kind) {
+    return &recorder.handles[kind];
+}
+
+size_t call_name_length(const char *name) {
+    size_t prefix = strspn(name, "_");
+    return prefix + strcspn(name + prefix, "_");
+}
+
+static Bytes plain_name(Api api, const char *name) {
+    if (strstr(name, "Launch") && strstr(name, "Kernel")) {
+        return bytes_of(api == API_RUNTIME ? "cudaLaunchKernel" : "cuLaunchKernel");
+    }
+    return (Bytes){name, call_name_length(name)};
+}
+
+static Event begin_about(const char *kind, Api api, const char *name, const Stack *stack) {
+    Event event = event_begin(kind);
+    event_text(&event, "api", api == API_RUNTIME ? "runtime" : "driver");
+    event_bytes(&event, "call", plain_name(api, name));
+    event_stack(&event, stack);
+    return event;
+}
+
+/* Fills `stack` and returns true if the quota has room for this event from here. */
+static bool is_wanted(Quota *quota, int error, Stack *stack) {
+    if (quota_is_spent(quota) || !event_file()) {
+        return false;
+    }
+    *stack = stack_here();
+    return quota_allows(quota, key_mix(key_of_stack(stack), (uint64_t)error));
+}
+
+/* A reason is given only with the errors that it can cause: after a kernel's fault, every call fails. */
+static void write_reason(Event *event, int error) {
+    BrokenLimit limit = {.kind = LIMIT_KEPT};
+    if (call.has_geometry &&
+        (error == ERROR_INVALID_VALUE || error == ERROR_INVALID_CONFIGURATION || error == ERROR_OUT_OF_RESOURCES)) {
+        limit = limits_check(&call.geometry, &call.limits, recorder.registers_per_block);
+    }
+    if (limit.kind != LIMIT_KEPT) {
+        event_text(event, "reason", limit.name);
+        event_open(event, "limit", '{');
+        event_number(event, "value", (int64_t)limit.value);
+        event_number(event, "bound", (int64_t)limit.bound);
+        event_close(event, '}');
+    } else if (error == ERROR_INVALID_VALUE) {
+        event_text(event, "reason", call.memory_reason);
+    } else if (call.handle_reason && (error == ERROR_INVALID_HANDLE || error == ERROR_CONTEXT_DESTROYED)) {
+        event_text(event, "reason", call.handle_reason);
+    } else if (error == ERROR_INVALID_HANDLE || error == ERROR_INVALID_DEVICE_FUNCTION) {
+        bool takes_kernel = call.api == API_RUNTIME && (call.has_geometry || call.host_function);
+        event_text(event, "reason", takes_kernel ? "unregistered kernel" : NULL);
+    }
+}
+
+static void write_launch(Event *event) {
+    if (call.has_geometry) {
+        launches_write_geometry(event, &call.geometry);
+    }
+    if (call.limits.max_threads > 0) {
+        event_open(event, "function", '{');
+        event_number(event, "max_threads", call.limits.max_threads);
+        event_number(event, "registers", call.limits.registers);
+        event_number(event, "static_shared", call.limits.static_shared);
+        event_number(event, "max_dynamic_shared", call.limits.max_dynamic_shared);
+        event_close(event, '}');
+    }
+    if (call.site) {
+        event_number(event, "site", call.site);
+        launches_write_pointers(event, &recorder.launches, call.site);
+    }
+    if (call.last_site) {
+        event_number(event, "last_site", call.last_site);
+    }
+}
+
+static void write_error(int error, const Stack *stack) {
+    Event event = begin_about("error", call.api, call.name, stack);
+    event_number(&event, "error", error);
+    if (call.number_count > 0) {
+        event_open(&event, "arguments", '{');
+        for (size_t index = 0; index < call.number_count; index++) {
+            event_number(&event, call.numbers[index].name, call.numbers[index].value);
+        }
+        event_close(&event, '}');
+    }
+    call.kernel = call.kernel ? call.kernel : symbol_at(call.host_function);
+    char *symbol = symbol_at(call.host_variable);
+    event_text(&event, "kernel", call.kernel);
+    event_text(&event, "symbol", symbol);
+    free(symbol);
+    write_launch(&event);
+    write_reason(&event, error);
+    event_text(&event, "log", call.log);
+    event_text(&event, "payload", call.payload);
+    event_end(&event);
+}
+
+void call_enter(Api api, const char *name) {
+    if (call.depth == 0) {
+        call = (Call){.api = api, .name = name, .last_site = recorder.launches.last_site};
+    }
+    call.depth++;
+}
+
+void call_leave(int error) {
+    if (call.depth == 0 || --call.depth > 0) {
+        return;
+    }
+    if (call.site) {
+        launches_returned(&recorder.launches, call.site);
+    }
+    Stack stack;
+    if (error != 0 && error != ERROR_NOT_READY && !call.unmodelled && is_wanted(&recorder.errors, error, &stack)) {
+        write_error(error, &stack);
+    }
+    free(call.kernel);
+    free(call.payload);
+    free(call.log);
+}
+
+unsigned call_depth(void) {
+    return call.depth;
+}
+
+void call_rename(Api api, const char *name) {
+    call.api = api;
+    call.name = name;
+    call.number_count = 0;
+}
+
+void call_number(const char *name, int64_t value) {
+    if (call.depth == 1 && call.number_count < MOST_NUMBERS) {
+        call.numbers[call.number_count].name = name;
+        call.numbers[call.number_count++].value = value;
+    }
+}
+
+void call_kernel(const char *name, const void *host_function) {
+    call.kernel = call.kernel || !name ? call.kernel : strdup(name);
+    call.host_function = call.host_function ? call.host_function : host_function;
+}
+
+void call_symbol(const void *host_variable) {
+    call.host_variable = host_variable;
+}
+
+/* Cubins and fat binaries start with bytes that no text does. */
+void call_payload(Bytes image) {
+    bool binary = bytes_start_with(image, "\177ELF") || bytes_number(image, 0, 1) >= 0x80 ||
+                  bytes_number(image, 1, 1) >= 0x80;
+    if (!call.payload && image.size > 0 && !binary) {
+        call.payload = strndup(image.data, image.size);
+    }
+}
+
+void call_log(const char *log) {
+    size_t length = strlen(log);
+    while (length > 0 && isspace((unsigned char)log[length - 1])) {
+        length--;
+    }
+    call.log = call.log || length == 0 ? call.log : strndup(log, length);
+}
+
+bool call_has_log(void) {
+    return call.log != NULL;
+}
+
+static bool keep_reason(const char **kept, const char *reason) {
+    *kept = *kept ? *kept : reason;
+    return !reason;
+}
+
+bool call_frees(uint64_t address) {
+    const Allocation *allocation = ledger_find(&recorder.allocations, address);
+    bool starts_one = allocation && allocation->address == address;
+    return address == 0 || keep_reason(&call.memory_reason, !starts_one         ? "not an allocation"
+                                                            : allocation->freed ? "freed pointer"
+                                                                                : NULL);
+}
+
+bool call_accesses(uint64_t address, uint64_t size, bool must_be_allocated) {
+    const Allocation *allocation = ledger_find(&recorder.allocations, address);
+    const char *reason = NULL;
+    if (address == 0) {
+        reason = "null pointer";
+    } else if (!allocation || allocation->freed) {
+        reason = !must_be_allocated ? NULL : allocation ? "freed pointer" : "not an allocation";
+    } else if (size > allocation->size - (address - allocation->address)) {
+        reason = "past the end of the allocation";
+    }
+    return size == 0 || keep_reason(&call.memory_reason, reason);
+}
+
+bool call_uses_handle(HandleKind kind, uint64_t handle) {
+    static const char *const destroyed[] = {[HANDLE_STREAM] = "destroyed stream", [HANDLE_EVENT] = "destroyed event"};
+    if (kind == HANDLE_STREAM && handle <= LAST_SPECIAL_STREAM) {
+        return true;
+    }
+    const Allocation *entry = ledger_find(&recorder.handles[kind], handle);
+    return keep_reason(&call.handle_reason, handle == 0 ? "null handle" : entry && entry->freed ? destroyed[kind] : NULL);
+}
+
+void call_geometry(const Geometry *geometry) {
+    if (!call.has_geometry) {
+        call.has_geometry = true;
+        call.geometry = *geometry;
+    }
+}
+
+void call_kernel_limits(const KernelLimits *limits) {
+    call.limits = *limits;
+}
+
+void call_launches(const void *function, const Parameters *parameters) {
+    if (event_file()) {
+        Attempt attempt = {function, call.kernel, &call.geometry, parameters};
+        call.site = launches_record(&recorder.launches, &attempt, &recorder.allocations);
+    }
+}
+
+void recorder_mention(Mention mention, Api api, const char *name, int error) {
+    Quota *quota = &recorder.mentions[mention];
+    Stack stack;
+    if (error != 0 && is_wanted(quota, error, &stack)) {
+        Event event = begin_about(quota->kind, api, name, &stack);
+        event_number(&event, "error", error);
+        event_end(&event);
+    }
+}
+
+static void write_remark(Quota *quota, const char *member, const char *text) {
+    Stack stack;
+    if (is_wanted(quota, 0, &stack)) {
+        Event event = begin_about(quota->kind, call.api, call.name, &stack);
+        event_text(&event, member, text);
+        event_end(&event);
+    }
+}
+
+void call_unmodelled(const char *why) {
+    call.unmodelled = true;
+    write_remark(&recorder.unmodelled, "why", why);
+}
+
+void call_stale(const char *kernel) {
+    write_remark(&recorder.stale, "kernel", kernel);
+}

@@ -1,0 +1,55 @@
+/* Turns calls into events. The probe and the model tell it the same facts about the call that a thread is in,
+ * and it alone decides what is written and which reason is given, so the two cannot drift apart.
+ * All but recorder_lock is called with the lock held. */
+#pragma once
+
+#include "../facts/limits.h"
+#include "launches.h"
+
+typedef enum Api { API_RUNTIME, API_DRIVER } Api;
+typedef enum HandleKind { HANDLE_STREAM, HANDLE_EVENT, HANDLE_KINDS } HandleKind;
+
+/* A thread may take it more than once. */
+void recorder_lock(void);
+void recorder_unlock(void);
+
+/* Writes the start event. `device` and `architecture` may be NULL. */
+void recorder_start(const char *gpu, const char *device, const char *architecture, unsigned registers_per_block);
+Ledger *recorder_allocations(void);
+Ledger *recorder_handles(HandleKind kind);
+
+/* Calls nest; facts go to the outermost, and only its result counts. The name must outlive the call. */
+void call_enter(Api api, const char *name);
+void call_leave(int error);
+/* 1 inside the outermost call. */
+unsigned call_depth(void);
+/* Says that the outermost call was made by a call of the runtime which was not seen. */
+void call_rename(Api api, const char *name);
+/* The length of a call's name without _v2, _ptsz and the like. */
+size_t call_name_length(const char *name);
+
+void call_number(const char *name, int64_t value);
+/* The device's name for it, which is copied, or the host's address of it; either may be NULL. */
+void call_kernel(const char *name, const void *host_function);
+void call_symbol(const void *host_variable);
+/* Both are copied. */
+void call_payload(Bytes image);
+void call_log(const char *log);
+bool call_has_log(void);
+
+/* Each returns false, and keeps the reason, if the argument is known to be bad. */
+bool call_frees(uint64_t address);
+bool call_accesses(uint64_t address, uint64_t size, bool must_be_allocated);
+bool call_uses_handle(HandleKind kind, uint64_t handle);
+
+void call_geometry(const Geometry *geometry);
+void call_kernel_limits(const KernelLimits *limits);
+/* The kernel is about to run; follows call_geometry. `parameters` is NULL if they are not known. */
+void call_launches(const void *function, const Parameters *parameters);
+
+/* An event with the call's name and stack: "retrieved" or "described". */
+typedef enum Mention { MENTION_RETRIEVED, MENTION_DESCRIBED } Mention;
+void recorder_mention(Mention mention, Api api, const char *name, int error);
+/* The model's events, about the current call. */
+void call_unmodelled(const char *why);
+void call_stale(const char *kernel);

@@ -50,10 +50,11 @@ __attribute__((returns_nonnull)) void *array_reserve(void *items, size_t *capaci
     } while (0)
 
 /* Declares `item` as a pointer to each item in turn. The array must not grow meanwhile. */
-#define array_each(item, array)                                               \
-    for (__typeof__((array)->items + 0) item =                                \
-             (array)->items; /* NOLINT(bugprone-macro-parentheses): a name */ \
-         (item) && (item) < (array)->items + (array)->count; (item)++)
+// NOLINTBEGIN(bugprone-macro-parentheses): `item` is a name
+#define array_each(item, array)                                \
+    for (__typeof__((array)->items + 0) item = (array)->items; \
+         item && item < (array)->items + (array)->count; item++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define array_last(array) (&(array)->items[(array)->count - 1])
 

@@ -4,9 +4,12 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+#include "base/clock.h"
+
 typedef struct Cancel {
     atomic_bool raised;
     const struct Cancel *parent; /* raising the parent raises this one too */
+    double deadline;             /* unless 0, it raises itself at this time of clock_now() */
 } Cancel;
 
 static inline void cancel_raise(Cancel *cancel) {
@@ -16,7 +19,7 @@ static inline void cancel_raise(Cancel *cancel) {
 /* NULL is never raised. */
 static inline bool cancel_is_raised(const Cancel *cancel) {
     for (; cancel; cancel = cancel->parent) {
-        if (atomic_load(&cancel->raised)) {
+        if (atomic_load(&cancel->raised) || (cancel->deadline > 0 && clock_now() >= cancel->deadline)) {
             return true;
         }
     }

@@ -42,6 +42,7 @@ typedef enum Stage {
     STAGE_MAIN,    /* repeated until nothing more goes */
     STAGE_POLISH,  /* costly or rarely useful: when the main passes are dry, which then run again after a gain
                     */
+    STAGE_EXPLAIN, /* questions for the report: they are tried at the end, and never kept */
     STAGE_SHOW,    /* rivals that make the program print its error; judged by running repro.sh */
     STAGE_PRESENT, /* once, last: layout and file names */
     STAGE_ANONYMIZE, /* only with --anonymize */

@@ -8,3 +8,6 @@
 json_t *program_store(const Program *program, const char *store, Error *error);
 /* Origins come back too. NULL if the value or a file is damaged. Large data files stay in the store. */
 const Program *program_load(const json_t *stored, const char *store, Error *error);
+
+/* The name of the store within a reduction's state folder. */
+#define STORE_FOLDER "store"

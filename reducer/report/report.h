@@ -1,6 +1,7 @@
 /* What cured leaves behind: repro/, report.md, result.json and repro.tar.gz. */
 #pragma once
 
+#include "program/counts.h"
 #include "program/failure.h"
 #include "program/goal.h"
 #include "program/machine.h"
@@ -20,10 +21,6 @@ typedef struct ReproducerOptions {
 /* The files of repro/: the Program's, with their origins, repro.sh, and what that calls. The result has no
  * recipe; the caller releases it. */
 const Program *reproducer_new(const Program *program, const ReproducerOptions *options, Error *error);
-
-typedef struct Counts {
-    size_t proposed, gated, built, broken, accepted; /* gated: refused before nvcc; broken: refused by it */
-} Counts;
 
 typedef struct Result {
     bool minimal; /* else stopped */

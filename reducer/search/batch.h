@@ -1,0 +1,34 @@
+/* A batch is candidates that are judged at once. Each goes through the journal, the gate and the referee,
+ * and stops at the first that knows. */
+#pragma once
+
+#include "search/state.h"
+
+typedef struct Candidate {
+    const Program *program; /* NULL for one that is refused unseen */
+    bool kept;
+    bool judged; /* false if it was cancelled */
+    Cancel cancel;
+} Candidate;
+
+typedef enum Scrutiny {
+    SCRUTINY_FULL,
+    SCRUTINY_GATE_ONLY, /* nothing is built: a candidate is kept if the gate admits it */
+} Scrutiny;
+
+typedef struct Batch {
+    Array(Candidate) candidates;
+    Analysis *gate; /* of the Program that they were cut from; NULL for no gate */
+    Scrutiny scrutiny;
+    /* Once one of the first `rivals` is kept, all after it are moot, and are cancelled. */
+    size_t rivals;
+    /* In place of the search's own. Its verdicts are not journalled. */
+    const Referee *referee;
+} Batch;
+
+/* Takes the Program. */
+void batch_add(Batch *batch, const Program *program);
+void batch_run(Search *search, Batch *batch);
+/* The index of the first that was kept; their count if none was. */
+size_t batch_first_kept(const Batch *batch);
+void batch_free(Batch *batch);

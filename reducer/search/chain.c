@@ -1,0 +1,117 @@
+/* Changes that hardly ever matter are not worth a build each. They are chained under the gate alone, and the
+ * end of the chain is built. If that fails, the first bad link is found, and its pass is tried with builds.
+ */
+#include "search/strategies.h"
+
+/* A bound for passes that undo each other. */
+enum { LONGEST_CHAIN = 256 };
+
+typedef struct Link {
+    const Pass *pass;
+    const Program *program;
+} Link;
+
+typedef Array(Link) Chain;
+
+static bool is_chained(const PassEntry *entry, Stage stage) {
+    return entry->stage == stage && (stage != STAGE_MAIN || entry->pass->style == PASS_TIDY);
+}
+
+static bool chain_has(const Chain *chain, const Program *program) {
+    array_each (link, chain) {
+        if (hash_equal(link->program->hash, program->hash)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Moves `tip` on, if the pass has something to offer. */
+static bool extend(Search *search, Chain *chain, Base *tip, const Pass *pass) {
+    Offer offer = {.base = tip};
+    offer_add(search, &offer, pass, false);
+    const Program *program = pass->style == PASS_CHOOSE
+                                 ? strategy_choose(search, &offer, SCRUTINY_GATE_ONLY)
+                                 : strategy_combine(search, &offer, SCRUTINY_GATE_ONLY, false);
+    offer_free(&offer);
+    if (!program || chain_has(chain, program)) {
+        program_release(program);
+        return false;
+    }
+    array_push(chain, {pass, program});
+    Base next = base_new(search, program);
+    base_free(tip);
+    *tip = next;
+    return true;
+}
+
+static Chain forge(Search *search, const Program *start, Stage stage) {
+    Chain chain = {0};
+    Base tip = base_new(search, start);
+    for (bool grew = true; grew && chain.count < LONGEST_CHAIN;) {
+        grew = false;
+        for (const PassEntry *entry = search->options.passes; entry->pass; entry++) {
+            grew |= is_chained(entry, stage) && extend(search, &chain, &tip, entry->pass);
+        }
+    }
+    base_free(&tip);
+    return chain;
+}
+
+static void chain_free(Chain *chain) {
+    array_each (link, chain) {
+        program_release(link->program);
+    }
+    array_free(chain);
+}
+
+/* How many links hold. The whole chain is tried first, and alone. */
+static size_t sound_links(Search *search, const Chain *chain) {
+    size_t sound = 0, broken = chain->count + 1;
+    for (size_t jobs = 0; broken - sound > 1 && !search_is_over(search); jobs = search->options.jobs) {
+        size_t span = broken - sound, probes = jobs < span - 1 ? jobs : span - 1;
+        Array(size_t) lengths = {0};
+        Batch batch = {0};
+        for (size_t i = probes ? probes : 1; i > 0; i--) {
+            array_push(&lengths, probes ? sound + span * i / (probes + 1) : chain->count);
+            batch_add(&batch, program_retain(chain->items[*array_last(&lengths) - 1].program));
+        }
+        batch.rivals = lengths.count;
+        batch_run(search, &batch);
+        size_t winner = batch_first_kept(&batch);
+        sound = winner < lengths.count ? lengths.items[winner] : sound;
+        broken = winner > 0 ? lengths.items[winner - 1] : broken;
+        batch_free(&batch);
+        array_free(&lengths);
+    }
+    return sound;
+}
+
+bool strategy_chain(Search *search, Stage stage) {
+    bool gained = false;
+    while (!search_is_over(search)) {
+        search->pass = stage == STAGE_MAIN ? "tidy" : "present";
+        search_report(search, false);
+        Chain chain = forge(search, search->best.program, stage);
+        size_t sound = sound_links(search, &chain);
+        if (sound) {
+            search_accept(search, chain.items[sound - 1].program);
+        }
+        const Pass *suspect = sound < chain.count ? chain.items[sound].pass : NULL;
+        chain_free(&chain);
+        size_t refused = search->refused.entries.count;
+        bool mended = suspect && strategy_run_pass(search, suspect);
+        gained |= sound || mended;
+        if (!suspect || (!sound && !mended && refused == search->refused.entries.count)) {
+            break;
+        }
+    }
+    return gained;
+}
+
+const Program *chain_unbuilt(Search *search, const Program *program, Stage stage) {
+    Chain chain = forge(search, program, stage);
+    const Program *end = program_retain(chain.count ? array_last(&chain)->program : program);
+    chain_free(&chain);
+    return end;
+}

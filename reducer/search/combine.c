@@ -1,0 +1,152 @@
+/* Delta debugging, a level at a time. All chunks of a level are tried at once, each on top of what was kept
+ * before. Those that fail are split for the next level; those that work are merged. */
+#include "search/strategies.h"
+
+/* Halving a chunk this small costs more builds than trying each of its choices. */
+enum { SMALL_CHUNK = 5 };
+
+typedef struct Chunk {
+    size_t first, count;
+} Chunk;
+
+typedef Array(Chunk) Chunks;
+
+typedef struct Combination {
+    Search *search;
+    const Offer *offer;
+    Scrutiny scrutiny;
+    Choices kept;
+    const Program *program; /* the base with `kept` applied */
+} Combination;
+
+static void split(const Combination *combination, Chunk chunk, Chunks *out) {
+    size_t jobs = combination->scrutiny == SCRUTINY_FULL ? combination->search->options.jobs : 2;
+    size_t parts = chunk.count <= SMALL_CHUNK || chunk.count < jobs ? chunk.count : jobs < 2 ? 2 : jobs;
+    for (size_t i = 0; chunk.count > 1 && i < parts; i++) {
+        size_t first = chunk.count * i / parts, end = chunk.count * (i + 1) / parts;
+        array_push(out, {chunk.first + first, end - first});
+    }
+}
+
+/* What was kept, and as much of the chunks as fits with it. */
+static Choices gather(const Combination *combination, const Chunk *chunks, size_t count) {
+    Choices choices = {0};
+    array_each (choice, &combination->kept) {
+        array_push(&choices, *choice);
+    }
+    for (const Chunk *chunk = chunks; chunk < chunks + count; chunk++) {
+        for (size_t i = chunk->first; i < chunk->first + chunk->count; i++) {
+            const Choice *choice = &combination->offer->choices.items[i];
+            if (choice_fits(choice, &choices)) {
+                array_push(&choices, *choice);
+            }
+        }
+    }
+    return choices;
+}
+
+static const Program *candidate_of(const Combination *combination, const Chunk *chunks, size_t count) {
+    Choices choices = gather(combination, chunks, count);
+    const Program *program = choices.count == combination->kept.count
+                                 ? NULL
+                                 : offer_apply(combination->search, combination->offer, choices.items,
+                                               choices.count, combination->program);
+    array_free(&choices);
+    return program;
+}
+
+static Batch new_batch(const Combination *combination) {
+    return (Batch){.gate = combination->offer->base->analysis, .scrutiny = combination->scrutiny};
+}
+
+static void keep(Combination *combination, const Chunk *chunks, size_t count, const Program *program) {
+    Choices choices = gather(combination, chunks, count);
+    array_free(&combination->kept);
+    combination->kept = choices;
+    program_release(combination->program);
+    combination->program = program_retain(program);
+}
+
+/* Each of the chunks works alone, and `first` is the Program of the first. Keeps the longest run of them that
+ * works together, trying all, then half, and so on; the rest go to the next level. */
+static void merge(Combination *combination, const Chunks *working, const Program *first, Chunks *next) {
+    Batch batch = new_batch(combination);
+    for (size_t count = working->count; count > 1; count /= 2) {
+        batch_add(&batch, candidate_of(combination, working->items, count));
+    }
+    batch.rivals = batch.candidates.count;
+    batch_run(combination->search, &batch);
+    size_t winner = batch_first_kept(&batch), merged = working->count >> winner;
+    keep(combination, working->items, merged,
+         winner < batch.candidates.count ? batch.candidates.items[winner].program : first);
+    for (size_t i = merged; i < working->count; i++) {
+        array_push(next, working->items[i]);
+    }
+    batch_free(&batch);
+}
+
+/* While one chunk is built, idle cores try its parts. That only fills the journal: the result is the same. */
+static void look_ahead(const Combination *combination, Chunk chunk, Batch *batch) {
+    const Search *search = combination->search;
+    size_t busy = search->best.program->recipe.steps.count;
+    if (combination->scrutiny != SCRUTINY_FULL || search->options.jobs < busy) {
+        return;
+    }
+    Chunks parts = {0};
+    split(combination, chunk, &parts);
+    for (size_t i = 0; i < parts.count && batch->candidates.count < search->options.jobs; i++) {
+        batch_add(batch, candidate_of(combination, &parts.items[i], 1));
+    }
+    batch->rivals = 1;
+    array_free(&parts);
+}
+
+static Chunks run_level(Combination *combination, const Chunks *level) {
+    Batch batch = new_batch(combination);
+    array_each (chunk, level) {
+        batch_add(&batch, candidate_of(combination, chunk, 1));
+    }
+    if (level->count == 1) {
+        look_ahead(combination, level->items[0], &batch);
+    }
+    batch_run(combination->search, &batch);
+    Chunks working = {0}, next = {0};
+    for (size_t i = 0; i < level->count; i++) {
+        const Candidate *candidate = &batch.candidates.items[i];
+        Chunk chunk = level->items[i];
+        if (candidate->kept) {
+            array_push(&working, chunk);
+        } else if (chunk.count > 1) {
+            split(combination, chunk, &next);
+        } else if (candidate->program || !combination->kept.count) {
+            choice_refuse(combination->search, &combination->offer->choices.items[chunk.first]);
+        }
+    }
+    if (working.count) {
+        merge(combination, &working, batch.candidates.items[batch_first_kept(&batch)].program, &next);
+    }
+    array_free(&working);
+    batch_free(&batch);
+    return next;
+}
+
+const Program *strategy_combine(Search *search, const Offer *offer, Scrutiny scrutiny, bool singly) {
+    Combination combination = {search, offer, scrutiny, {0}, program_retain(offer->base->program)};
+    Chunks level = {0};
+    size_t size = singly ? 1 : offer->choices.count;
+    for (size_t first = 0; first < offer->choices.count; first += size) {
+        array_push(&level, {first, size});
+    }
+    while (level.count && !search_is_over(search)) {
+        Chunks next = run_level(&combination, &level);
+        array_free(&level);
+        level = next;
+    }
+    array_free(&level);
+    if (!combination.kept.count) {
+        program_release(combination.program);
+        return NULL;
+    }
+    array_free(&combination.kept);
+    return combination.program;
+}

@@ -1,0 +1,148 @@
+#include "search/offer.h"
+
+#include "base/clock.h"
+#include "program/token.h"
+
+/* Tokens rather than bytes, so that a change of layout leaves the key alone. */
+static Hash add_text(Hash hash, const Source *source, Span span) {
+    if (!source || !source->text) {
+        return hash;
+    }
+    const Tokens *tokens = tokens_of(source);
+    Text text = {0};
+    for (size_t i = tokens_from(tokens, span.start);
+         i < tokens->count && tokens->items[i].span.start < span.end; i++) {
+        Span token = tokens->items[i].span;
+        text_append(&text, source->text + token.start, token.end - token.start);
+    }
+    Place origin = source_origin(source, span);
+    hash = hash_add(hash_add_number(hash_add_string(hash, origin.path), origin.line),
+                    hash_bytes(text.bytes, text.size));
+    text_free(&text);
+    return hash;
+}
+
+/* Passes that propose the same edits share a key. */
+static HashName key_of(const Program *program, const Proposal *proposal) {
+    Hash hash = {0};
+    array_each (edit, &proposal->edits) {
+        hash = hash_add_number(hash, edit->kind);
+        hash = edit->kind == EDIT_REPLACE ? add_text(hash, program_source(program, edit->path), edit->span)
+                                          : hash_add_string(hash, edit->path);
+        for (size_t i = 0; i < edit->piece_count; i++) {
+            const Piece *piece = &edit->pieces[i];
+            hash =
+                piece->text ? hash_add_string(hash, piece->text) : add_text(hash, piece->source, piece->span);
+        }
+        if (edit->argument) {
+            hash = hash_add_string(hash_add_string(hash, edit->argument->option), edit->argument->value);
+        }
+        if (edit->recipe) {
+            hash = hash_add(hash, recipe_hash(edit->recipe));
+        }
+    }
+    return hash_name(hash);
+}
+
+static bool is_forbidden(const Search *search, const Base *base, const Pass *pass, const Proposal *proposal) {
+    const Failure *failure = search->options.failure;
+    array_each (edit, &proposal->edits) {
+        const Source *source =
+            edit->kind <= EDIT_REMOVE_FILE ? program_source(base->program, edit->path) : NULL;
+        if (!source || source->kind != SOURCE_CODE) {
+            continue;
+        }
+        Span span = edit->kind == EDIT_REPLACE ? edit->span : (Span){0, (uint32_t)source->size};
+        if (search->options.code_is_fixed && !search->presenting) {
+            return true;
+        }
+        if (!pass->keeps_meaning && failure->guard != GUARD_NONE &&
+            analysis_is_guarded(base->analysis, failure, source, span)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void offer_add(Search *search, Offer *offer, const Pass *pass, bool again) {
+    if (search_is_over(search)) {
+        return;
+    }
+    const SearchOptions *options = &search->options;
+    const Base *base = offer->base;
+    Proposals *proposals = memory_new(sizeof *proposals);
+    array_push(&offer->proposals, proposals);
+    double start = clock_now();
+    pass->propose(
+        &(PassInput){base->program, base->analysis, options->failure, options->machine, options->deep},
+        proposals);
+    array_each (proposal, &proposals->list) {
+        Choice choice = {pass, proposal, key_of(base->program, proposal)};
+        if (proposal->edits.count && (again || !map_has(&search->refused, choice.key.text)) &&
+            !is_forbidden(search, base, pass, proposal)) {
+            array_push(&offer->choices, choice);
+        }
+    }
+    char *counter = string_format("proposing/%s", pass->name);
+    stats_add(options->stats, counter, clock_now() - start);
+    free(counter);
+}
+
+void offer_free(Offer *offer) {
+    array_each (proposals, &offer->proposals) {
+        proposals_free(*proposals);
+        free(*proposals);
+    }
+    array_free(&offer->proposals);
+    array_free(&offer->choices);
+}
+
+bool choice_fits(const Choice *choice, const Choices *others) {
+    const Proposal *own = choice->proposal;
+    array_each (other, others) {
+        if (edits_conflict(own->edits.items, own->edits.count, other->proposal->edits.items,
+                           other->proposal->edits.count)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_smaller(const Program *program, const Program *rival) {
+    Size own = program_size(program), other = program_size(rival);
+    const size_t measures[][2] = {{own.tokens, other.tokens},
+                                  {own.files, other.files},
+                                  {own.recipe, other.recipe},
+                                  {own.bytes, other.bytes}};
+    for (size_t i = 0; i < COUNT_OF(measures); i++) {
+        if (measures[i][0] != measures[i][1]) {
+            return measures[i][0] < measures[i][1];
+        }
+    }
+    return false;
+}
+
+const Program *offer_apply(const Search *search, const Offer *offer, const Choice *choices, size_t count,
+                           const Program *rival) {
+    Array(Edit) edits = {0};
+    bool may_grow = false;
+    for (size_t i = 0; i < count; i++) {
+        may_grow |= choices[i].pass->may_grow;
+        array_each (edit, &choices[i].proposal->edits) {
+            array_push(&edits, *edit);
+        }
+    }
+    const Program *program = program_apply(offer->base->program, edits.items, edits.count);
+    array_free(&edits);
+    if (program &&
+        (hash_equal(program->hash, rival->hash) || map_has(&search->visited, hash_name(program->hash).text) ||
+         (!may_grow && !is_smaller(program, rival)))) {
+        program_release(program);
+        return NULL;
+    }
+    return program;
+}
+
+void choice_refuse(Search *search, const Choice *choice) {
+    map_put(&search->refused, choice->key.text, NULL);
+}

@@ -1,0 +1,30 @@
+/* An offer is what one or more passes propose for one Program, less what the guard forbids. */
+#pragma once
+
+#include "search/state.h"
+
+typedef struct Choice {
+    const Pass *pass;
+    const Proposal *proposal;
+    HashName key; /* the same for the same change to the same text, wherever that has moved */
+} Choice;
+
+typedef Array(Choice) Choices;
+
+typedef struct Offer {
+    const Base *base; /* outlives the offer */
+    Choices choices;
+    Array(Proposals *) proposals;
+} Offer;
+
+/* Runs the pass and adds its proposals; those that were refused before only if `again`. */
+void offer_add(Search *search, Offer *offer, const Pass *pass, bool again);
+void offer_free(Offer *offer);
+
+/* Whether the choice can be applied together with all of the others. */
+bool choice_fits(const Choice *choice, const Choices *others);
+/* The base with these choices applied. NULL if they conflict, if the result is no smaller than `rival` and no
+ * pass excuses that, or if the search has been there. The caller releases the result. */
+const Program *offer_apply(const Search *search, const Offer *offer, const Choice *choices, size_t count,
+                           const Program *rival);
+void choice_refuse(Search *search, const Choice *choice);

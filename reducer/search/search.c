@@ -1,0 +1,178 @@
+/* The schedule: the opening cuts once, then the main passes until they are dry, the polish, the layout, and a
+ * sweep that tries every remaining proposal alone. A gain in a later phase leads back to the main passes. */
+#include "base/path.h"
+#include "search/checkpoint.h"
+#include "search/strategies.h"
+
+/* Checkpoints hold these numbers. */
+enum { PHASE_OF_OPENING, PHASE_OF_MAIN, PHASE_OF_POLISH, PHASE_OF_LAYOUT, PHASE_OF_SWEEP, PHASE_OF_END };
+
+/* Rewrites may grow a Program before others shrink it, but not for ever. */
+enum { MOST_STALLS = 12 };
+
+Search *search_new(const SearchOptions *options, const Program *original, Error *error) {
+    Search *search = memory_new(sizeof *search);
+    search->options = *options;
+    search->pass = "start";
+    pthread_mutex_init(&search->lock, NULL);
+    char *journal = options->state ? path_join(options->state, "verdicts.jsonl") : NULL;
+    search->journal = journal_new(journal);
+    free(journal);
+    search_start_from(search, original);
+    search->position.fewest_tokens = search->best_size.tokens;
+    if (!checkpoint_read(search, error)) {
+        search_delete(search);
+        return NULL;
+    }
+    return search;
+}
+
+void search_delete(Search *search) {
+    if (!search) {
+        return;
+    }
+    base_free(&search->best);
+    array_each (program, &search->history) {
+        program_release(*program);
+    }
+    array_free(&search->history);
+    map_free(&search->refused, NULL);
+    map_free(&search->visited, NULL);
+    journal_delete(search->journal);
+    error_free(&search->trouble);
+    pthread_mutex_destroy(&search->lock);
+    free(search);
+}
+
+Counts search_counts(const Search *search) {
+    return search->counts;
+}
+
+/* A flaky failure can be reduced to a Program that hardly ever fails. Then the step that led there is undone;
+ * as it stays among the visited, it is not taken again. */
+static void confirm_flaky_best(Search *search) {
+    const Referee *referee = &search->options.referee;
+    while (search->options.failure->repeats > 1 && search->history.count > 1) {
+        Verdict verdict = referee->rule(referee->context, search->best.program, search->cancel);
+        bool holds = verdict.ruling == RULED_SAME || verdict.ruling == RULED_NOTHING;
+        verdict_free(&verdict);
+        if (holds) {
+            return;
+        }
+        search_back_up(search, search->history.count - 2);
+    }
+}
+
+static bool run_pass(Search *search, const Pass *pass, Stage stage) {
+    bool gained = strategy_run_pass(search, pass);
+    /* These gain one step a run. */
+    bool repeats = stage != STAGE_OPENING && (pass->style == PASS_CHOOSE || pass->style == PASS_SCALE);
+    while (gained && repeats && !search_is_over(search) && strategy_run_pass(search, pass)) {
+    }
+    return gained;
+}
+
+static bool sweep(Search *search) {
+    search->pass = "sweep";
+    search_report(search, false);
+    Offer offer = {.base = &search->best};
+    for (const PassEntry *entry = search->options.passes; entry->pass; entry++) {
+        if (entry->stage == STAGE_MAIN || entry->stage == STAGE_POLISH) {
+            offer_add(search, &offer, entry->pass, true);
+        }
+    }
+    scale_keep_mildest(&offer);
+    const Program *program = strategy_combine(search, &offer, SCRUTINY_FULL, true);
+    offer_free(&offer);
+    if (program) {
+        search_accept(search, program);
+        program_release(program);
+    }
+    return program != NULL;
+}
+
+static void end_phase(Search *search) {
+    Position *at = &search->position;
+    if (search->best_size.tokens < at->fewest_tokens) {
+        at->fewest_tokens = search->best_size.tokens;
+        at->stalls = 0;
+    } else if (at->gained) {
+        at->stalls++;
+    }
+    bool goes_back = at->gained && at->phase != PHASE_OF_LAYOUT && at->stalls < MOST_STALLS;
+    at->phase = goes_back ? PHASE_OF_MAIN : at->phase + 1;
+    at->pass = 0;
+    at->gained = false;
+}
+
+/* Takes the next pass of a phase that is a list of passes. Index 0 stands for the tidy chain. */
+static bool step_through(Search *search, Stage stage) {
+    Position *at = &search->position;
+    if (at->pass++ == 0) {
+        at->gained |= stage == STAGE_MAIN && strategy_chain(search, STAGE_MAIN);
+        return true;
+    }
+    const PassEntry *entry = search->options.passes;
+    for (unsigned i = 2; entry->pass && i < at->pass; i++) {
+        entry++;
+    }
+    if (!entry->pass) {
+        return false;
+    }
+    bool is_chained = stage == STAGE_MAIN && entry->pass->style == PASS_TIDY;
+    if (entry->stage == stage && !is_chained && run_pass(search, entry->pass, stage)) {
+        at->gained = true;
+        if (stage == STAGE_MAIN) {
+            strategy_chain(search, STAGE_MAIN);
+        }
+    }
+    return true;
+}
+
+/* Says whether the phase goes on. */
+static bool step(Search *search) {
+    switch (search->position.phase) {
+    case PHASE_OF_OPENING:
+        return step_through(search, STAGE_OPENING);
+    case PHASE_OF_MAIN:
+        return step_through(search, STAGE_MAIN);
+    case PHASE_OF_POLISH:
+        return step_through(search, STAGE_POLISH);
+    case PHASE_OF_LAYOUT:
+        search->presenting = true;
+        strategy_chain(search, STAGE_PRESENT);
+        search->presenting = false;
+        return false;
+    default:
+        search->position.gained = sweep(search);
+        return false;
+    }
+}
+
+SearchEnd search_run(Search *search, const Cancel *cancel, Error *error) {
+    search->cancel = cancel;
+    while (search->position.phase < PHASE_OF_END && !search_is_over(search)) {
+        Hash before = search->best.program->hash;
+        bool goes_on = step(search);
+        /* A step that was cut short is no place to go on from: it is taken again, out of the journal. */
+        if (search_is_over(search)) {
+            break;
+        }
+        bool changed = !hash_equal(before, search->best.program->hash);
+        if (changed) {
+            confirm_flaky_best(search);
+        }
+        if (!goes_on) {
+            end_phase(search);
+        }
+        if (changed || search->position.phase == PHASE_OF_END) {
+            checkpoint_write(search, &search->trouble);
+        }
+    }
+    if (search->trouble.message) {
+        error_set(error, "%s", search->trouble.message);
+        error_free(&search->trouble);
+        return SEARCH_TROUBLED;
+    }
+    return search->position.phase < PHASE_OF_END ? SEARCH_CANCELLED : SEARCH_MINIMAL;
+}

@@ -1,0 +1,23 @@
+/* The ways to try an offer, one for each PassStyle. Those that return a Program return the smallest that was
+ * kept, or NULL; the caller releases it. Each remembers the choices that failed alone. */
+#pragma once
+
+#include "search/batch.h"
+#include "search/offer.h"
+
+/* Delta debugging. With `singly`, each choice is first tried alone, as most are expected to fail. */
+const Program *strategy_combine(Search *search, const Offer *offer, Scrutiny scrutiny, bool singly);
+const Program *strategy_choose(Search *search, const Offer *offer, Scrutiny scrutiny);
+const Program *strategy_scale(Search *search, const Offer *offer);
+/* Leaves only the mildest choice of each scale in the offer. */
+void scale_keep_mildest(Offer *offer);
+
+/* Applies the stage's passes (of STAGE_MAIN, the tidy ones) until they are dry, asking only the gate, and
+ * then builds once. Accepts the result, and says whether there was one. */
+bool strategy_chain(Search *search, Stage stage);
+/* The same chain from another Program, without any build. Never NULL. */
+const Program *chain_unbuilt(Search *search, const Program *program, Stage stage);
+
+/* Tries one pass on the best Program, in the pass's own style. Accepts the result, and says whether there was
+ * one. */
+bool strategy_run_pass(Search *search, const Pass *pass);

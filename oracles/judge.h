@@ -29,15 +29,16 @@ typedef enum Finding {
 } Finding;
 
 /* Builds and runs the program once, or a few times if a named failure does not show at once.
- * With a failure, fills `failure`, diagnosis included, which the caller frees. Otherwise `why` explains.
+ * With a failure, fills `failure`, diagnosis included, which the caller frees. Otherwise `why` explains,
+ * as it does where the failure is the right one but for --match.
  * A Program with only a run command, and no files, runs that command where the user stands. */
 Finding judge_examine(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure,
                       Error *why);
 
-/* Makes the failure the one to keep: measures its rate and its time, tries the control, finds what the
+/* Makes the failure, which judge_examine found in this Program, the one to keep: measures its rate and its time, tries the control, finds what the
  * same-bug guard needs, and completes `failure` with all that. Returns false if it cannot be held on to. */
 bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure, Error *error);
-/* What judge_adopt learnt, so that a later run can judge without the original project. */
+/* What judge_adopt learnt, so that a later run can judge candidates without the original project. */
 json_t *judge_save(const Judge *judge);
 bool judge_restore(Judge *judge, const json_t *saved, Error *error);
 
@@ -55,6 +56,9 @@ typedef struct Verdict {
     bool by_chance; /* a flaky failure did not show: it may yet, so this is not final */
     char *detail;   /* a few words: "fails with invalid-value instead"; may be NULL */
     char *output;   /* of judge_reproducer: what the script printed */
+    /* Of judge_reproducer, with RULED_SAME: a state for judge_restore that is in the reproducer's own names.
+     * It needs no origins and tells nothing of the original project, so this is what `cured verify` gets. */
+    json_t *saved;
 } Verdict;
 
 void verdict_free(Verdict *verdict);

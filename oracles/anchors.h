@@ -1,0 +1,23 @@
+/* Recognises a statement or a name of the original project in a candidate, however it was moved, laid out
+ * or renamed. What is remembered of the original is JSON, so that it can be saved as it is. */
+#pragma once
+
+#include "program/failure.h"
+#include "program/program.h"
+
+/* The statements that touch a line. A compiler may credit a call to any line of its statement. */
+Span statement_around(const Source *source, uint32_t line);
+/* The file of the Program that a tool means by a path, which may be absolute or only a base name. */
+const Source *source_named(const Program *program, const char *path);
+
+/* The lines of the frame's statement in the original; NULL if the frame is NULL or not in the Program. */
+json_t *anchor_new(const Program *original, const Frame *frame);
+/* Whether the statement at a candidate's frame came from the anchor. */
+bool anchor_holds(const json_t *anchor, const Program *candidate, const Frame *frame);
+/* The same for a stack. It also holds where cured itself wrote the innermost statement. */
+bool anchor_holds_stack(const json_t *anchor, const Program *candidate, const Frames *stack);
+
+/* Adds to the object `names` where each word of the text stands in the original. */
+void names_remember(json_t *names, const Program *original, const char *text);
+/* Whether two texts are equal but for words that the candidate has renamed. */
+bool names_agree(const json_t *names, const Program *candidate, const char *kept, const char *seen);

@@ -1,0 +1,74 @@
+/* The one place where the Observer is called. */
+#include "oracles/evidence.h"
+
+#include <signal.h>
+
+#include "oracles/trace.h"
+
+/* A shell reports a signal as this much more than its number. */
+enum { SHELL_SIGNAL_BASE = 128 };
+
+void evidence_gather(Evidence *evidence) {
+    Observer observer = evidence->court->observer;
+    evidence->observation = observer.observe(observer.context, &evidence->request);
+    Ending ending = evidence_outcome(evidence)->ending;
+    if (ending == ENDED_BY_CANCEL || cancel_is_raised(evidence->request.cancel)) {
+        evidence->trouble = string_copy("it was interrupted");
+    } else if (evidence->observation.reach == REACHED_NOTHING) {
+        const char *trouble = evidence->observation.trouble;
+        evidence->trouble = string_copy(trouble ? trouble : "it could not be built or run");
+    } else if (ending == ENDED_UNSTARTED) {
+        evidence->trouble = string_trim(evidence_output(evidence));
+    }
+}
+
+Evidence evidence_further(Evidence *first, Subject subject, Request request) {
+    Evidence further = {.court = first->court, .kept = first->kept, .subject = subject, .request = request};
+    evidence_gather(&further);
+    if (further.trouble && !first->trouble) {
+        first->trouble = string_copy(further.trouble);
+    }
+    return further;
+}
+
+void evidence_free(Evidence *evidence) {
+    observation_free(&evidence->observation);
+    free(evidence->trouble);
+    free(evidence->undecided);
+    *evidence = (Evidence){0};
+}
+
+const Outcome *evidence_outcome(const Evidence *evidence) {
+    const Observation *observation = &evidence->observation;
+    return observation->reach == REACHED_RUN ? &observation->run : &observation->build;
+}
+
+const char *evidence_output(const Evidence *evidence) {
+    return text_string(&evidence_outcome(evidence)->output);
+}
+
+bool evidence_failed(const Evidence *evidence) {
+    Reach reach = evidence->observation.reach;
+    return reach == REACHED_RUN ? !outcome_succeeded(&evidence->observation.run) : reach != REACHED_BUILD;
+}
+
+int evidence_signal(const Evidence *evidence) {
+    const Outcome *outcome = evidence_outcome(evidence);
+    int number = outcome->status - SHELL_SIGNAL_BASE;
+    if (outcome->ending == ENDED_BY_SIGNAL) {
+        return outcome->status;
+    }
+    return outcome->ending == ENDED_BY_EXIT && number > 0 && number <= SIGSYS ? number : 0;
+}
+
+bool evidence_is_watched(const Evidence *evidence) {
+    return evidence->request.probe && evidence->observation.probed && !trace_first(evidence, "blind");
+}
+
+bool evidence_is_modelled(const Evidence *evidence) {
+    return evidence->court->machine->gpu.kind == GPU_MODEL;
+}
+
+bool launches_block(const Evidence *evidence) {
+    return evidence->request.environment && strings_have(evidence->request.environment, BLOCKING_LAUNCHES);
+}

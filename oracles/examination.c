@@ -1,0 +1,209 @@
+/* Runs a Program until it shows the failure that was asked for, or until that is unlikely. */
+#include "oracles/examination.h"
+
+#include "oracles/cuda_errors.h"
+#include "oracles/doubts.h"
+#include "oracles/reference.h"
+#include "oracles/sanitizer_run.h"
+
+/* A failure that was named is sought in this many runs, unless they take too long. */
+enum { SEARCH_RUNS = 30 };
+static const double search_seconds = 30;
+
+/* How long a first run may take, by what is expected of it. */
+static const double expected_hang_seconds = 15, unnamed_seconds = 60, named_seconds = 600;
+
+Request request_for(const Oracle *oracle, const Program *program, const char *script, const Cancel *cancel) {
+    Trial trial = oracle ? oracle->trial : TRIAL_RUN;
+    return (Request){.trial = trial,
+                     .program = program,
+                     .script = trial == TRIAL_SCRIPT ? script : NULL,
+                     .probe = trial == TRIAL_RUN,
+                     .cancel = cancel};
+}
+
+static double first_time_limit(const Court *court) {
+    if (court->goal->time_limit > 0) {
+        return court->goal->time_limit;
+    }
+    return court->wanted == &oracle_hang ? expected_hang_seconds : court->wanted ? named_seconds : unnamed_seconds;
+}
+
+static bool is_wanted(const Court *court, const Sighting *sighting) {
+    bool same_code = !court->wanted_code || court->wanted_code == cuda_error_code(sighting->failure.error);
+    return !court->wanted || (court->wanted == sighting->oracle && same_code);
+}
+
+/* The first failure that was asked for, else the first of any kind, or NULL. */
+static Sighting *choose(const Court *court, Sightings *sightings) {
+    Sighting *other = NULL;
+    array_each(sighting, sightings) {
+        if (!sighting->handled && is_wanted(court, sighting)) {
+            return sighting;
+        }
+        other = other || sighting->handled ? other : sighting;
+    }
+    return other;
+}
+
+static Finding undecided(char *doubt, Error *why) {
+    error_set(why, "%s", doubt);
+    free(doubt);
+    return FOUND_UNDECIDED;
+}
+
+static Finding explain_failed_build(const Evidence *evidence, Error *why) {
+    char *output = string_trim(evidence_output(evidence));
+    string_set(&output, string_replace(output, "\n", "\n  "));
+    const char *step = evidence->observation.failed_step;
+    error_set(why,
+              "the build of %s fails\n  %s\n  to reduce that failure, use --error=build-error or "
+              "--error=compiler-crash",
+              step ? step : "the project", output);
+    free(output);
+    return FOUND_FAILED_BUILD;
+}
+
+static Finding explain_nothing(const Evidence *evidence, Error *why) {
+    const Court *court = evidence->court;
+    char *doubt = doubt_of_silence(evidence, court->wanted);
+    if (doubt) {
+        return undecided(doubt, why);
+    }
+    Trial trial = evidence->request.trial;
+    if (trial == TRIAL_SCRIPT) {
+        char *output = string_trim(evidence_output(evidence));
+        error_set(why, "the test exits with status %d on the project as it is, where it must exit with 0%s%s",
+                  evidence_outcome(evidence)->status, *output ? "\n  " : "", output);
+        free(output);
+    } else if (court->match && trial == TRIAL_RUN) {
+        error_set(why, "the program's output does not match %s", court->goal->match);
+    } else {
+        error_set(why, trial == TRIAL_BUILD ? "the build succeeds" : "the program passes");
+    }
+    return FOUND_NOTHING;
+}
+
+static Finding weigh(Examination *examination, Error *why) {
+    Evidence *evidence = &examination->evidence;
+    const Court *court = evidence->court;
+    const Sighting *chosen = examination->chosen;
+    if (!chosen) {
+        return explain_nothing(evidence, why);
+    }
+    char *doubt = doubt_of_sighting(evidence, chosen);
+    if (doubt || (evidence->undecided && !is_wanted(court, chosen))) {
+        return undecided(doubt ? doubt : string_copy(evidence->undecided), why);
+    }
+    if (chosen->oracle == &oracle_hang && chosen->failure.reason && court->wanted != &oracle_hang) {
+        return undecided(string_format("the program was still at work after %.0f s\n  give it longer with "
+                                       "--timeout; if it never ends, use --error=hang",
+                                       evidence->request.time_limit),
+                         why);
+    }
+    if (!is_wanted(court, chosen)) {
+        return FOUND_OTHER;
+    }
+    if (court->match && !pattern_find(court->match, evidence_output(evidence), NULL)) {
+        error_set(why, "the failing output does not match %s", court->goal->match);
+        return FOUND_OTHER;
+    }
+    return FOUND_GOAL;
+}
+
+static Finding look(Examination *examination, Error *why) {
+    Evidence *evidence = &examination->evidence;
+    const Court *court = evidence->court;
+    evidence_gather(evidence);
+    if (!evidence->trouble) {
+        if (evidence->observation.reach == REACHED_FAILED_BUILD && evidence->request.trial != TRIAL_BUILD) {
+            return explain_failed_build(evidence, why);
+        }
+        char *doubt = doubt_of_ending(evidence);
+        if (doubt) {
+            return undecided(doubt, why);
+        }
+        examination->sightings = oracles_find(evidence, court->wanted);
+        if (court->wanted != &oracle_wrong_result && evidence->request.trial == TRIAL_RUN &&
+            !choose(court, &examination->sightings)) {
+            oracles_add(evidence, WATCHED_LAST, &examination->sightings);
+        }
+        examination->chosen = choose(court, &examination->sightings);
+    }
+    return evidence->trouble ? undecided(string_copy(evidence->trouble), why) : weigh(examination, why);
+}
+
+static void begin(Examination *examination, const Court *court, Request request, bool blocking) {
+    *examination = (Examination){.evidence = {.court = court, .subject = SUBJECT_ORIGINAL, .request = request}};
+    if (blocking) {
+        strings_add(&examination->environment, BLOCKING_LAUNCHES);
+    }
+    if (court->wanted && court->wanted->attention == WATCHED_ON_REQUEST) {
+        strings_add(&examination->flags, SANITIZER_BUILD_FLAG);
+    }
+    examination->evidence.request.flags = &examination->flags;
+    examination->evidence.request.environment = &examination->environment;
+    examination->evidence.request.time_limit = first_time_limit(court);
+}
+
+/* Blocking launches hide some failures; then the last launch before it is the best that is known. */
+static void pin(Examination *examination, Request request) {
+    Sighting *first = examination->chosen;
+    Examination pinned;
+    begin(&pinned, examination->evidence.court, request, true);
+    if (first->oracle == &oracle_hang && !pinned.evidence.court->goal->time_limit) {
+        double needed = expected_hang_seconds / 2 + 3 * json_get_number(first->event, "seconds");
+        double *limit = &pinned.evidence.request.time_limit;
+        *limit = first->failure.reason || needed > *limit ? *limit : needed;
+    }
+    look(&pinned, NULL);
+    if (pinned.chosen && same_error(&pinned.chosen->failure, &first->failure)) {
+        frames_free(&pinned.chosen->failure.reported);
+        pinned.chosen->failure.reported = first->failure.reported;
+        first->failure.reported = (Frames){0};
+        pinned.finding = examination->finding;
+        examination_free(examination);
+        *examination = pinned;
+        examination->evidence.request.flags = &examination->flags;
+        examination->evidence.request.environment = &examination->environment;
+    } else {
+        examination_free(&pinned);
+    }
+}
+
+void examination_run(Examination *examination, const Court *court, Request request, Error *why) {
+    bool may_be_flaky = (court->wanted || court->match) && request.trial != TRIAL_BUILD;
+    double seconds = 0;
+    for (unsigned run = 1;; run++) {
+        Error reason = {0};
+        begin(examination, court, request, false);
+        examination->finding = look(examination, &reason);
+        const Evidence *evidence = &examination->evidence;
+        bool passed = !examination->chosen && !evidence->trouble && !evidence->undecided &&
+                      evidence->observation.reach == REACHED_RUN;
+        seconds += evidence_outcome(evidence)->seconds * (examination->flags.count ? SEARCH_RUNS / 3.0 : 1);
+        if (!passed || !may_be_flaky || run == SEARCH_RUNS || seconds > search_seconds) {
+            if (reason.message) {
+                error_set(why, "%s", reason.message);
+            }
+            error_free(&reason);
+            break;
+        }
+        error_free(&reason);
+        examination_free(examination);
+    }
+    bool found = examination->finding == FOUND_GOAL || examination->finding == FOUND_OTHER;
+    if (found && examination->chosen->oracle->needs_pinning && examination->chosen->launch &&
+        !evidence_is_modelled(&examination->evidence)) {
+        pin(examination, request);
+    }
+    examination->chosen = found ? examination->chosen : NULL;
+}
+
+void examination_free(Examination *examination) {
+    sightings_free(&examination->sightings);
+    evidence_free(&examination->evidence);
+    strings_free(&examination->flags);
+    strings_free(&examination->environment);
+    examination->chosen = NULL;
+}

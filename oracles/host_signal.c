@@ -1,0 +1,107 @@
+/* A crash or an abort on the host. It is identified by the signal, by what was wrong, and by its top frames:
+ * the library that it died in, and the statement of the project that led there. */
+#include <signal.h>
+
+#include "oracles/reference.h"
+#include "oracles/wording.h"
+
+/* No system maps memory below this. */
+enum { NULL_PAGE_SIZE = 4096 };
+
+static const struct {
+    int number;
+    const char *name;
+} signals[] = {
+    {SIGSEGV, "SIGSEGV"}, {SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},
+    {SIGILL, "SIGILL"},   {SIGFPE, "SIGFPE"},   {SIGTRAP, "SIGTRAP"},
+};
+
+/* What the C and C++ libraries say before they abort. */
+static const struct {
+    const char *pattern, *prefix;
+} last_words[] = {
+    {"Assertion [`'](.*)' failed", "failed assertion "},
+    {"terminate called after throwing an instance of ('.*')", "uncaught "},
+    {"^((?:free|malloc|realloc|munmap_chunk)\\(\\): .*|double free .*|corrupted .*)", ""},
+    {"(pure virtual method called|stack smashing detected|buffer overflow detected)", ""},
+};
+
+static char *signal_name(const Evidence *evidence, const json_t *event) {
+    char *name = json_get_copy(event, "signal");
+    for (size_t index = 0; !name && index < COUNT_OF(signals); index++) {
+        name = evidence_signal(evidence) == signals[index].number ? string_copy(signals[index].name) : NULL;
+    }
+    bool may_be_printed = !name && evidence->subject == SUBJECT_REPRODUCER;
+    return may_be_printed ? wording_extract("^signal (SIG[A-Z]+)", evidence_output(evidence), 1) : name;
+}
+
+static void explain_abort(const Evidence *evidence, Failure *failure) {
+    for (size_t index = 0; !failure->reason && index < COUNT_OF(last_words); index++) {
+        char *words = wording_extract(last_words[index].pattern, evidence_output(evidence), 1);
+        if (words) {
+            failure->message = string_format("%s%s", last_words[index].prefix, words);
+            failure->reason = wording_shape(failure->message);
+        }
+        free(words);
+    }
+}
+
+static void find(Evidence *evidence, Sightings *out) {
+    size_t order = trace_find(evidence, "signal");
+    const json_t *event = trace_at(evidence, order);
+    char *name = signal_name(evidence, event);
+    if (!name) {
+        return;
+    }
+    Sighting *sighting = sightings_add(out, &oracle_signal, "signal", PHASE_HOST);
+    Failure *failure = &sighting->failure;
+    sighting->order = order;
+    sighting->event = event;
+    sighting->handled = !evidence_failed(evidence);
+    event_describe(evidence, event, failure);
+    failure->call = name;
+    if (string_equal(name, "SIGABRT")) {
+        explain_abort(evidence, failure);
+    } else if (event && string_equal(name, "SIGSEGV")) {
+        bool null = (uint64_t)json_get_integer(event, "address") < NULL_PAGE_SIZE;
+        failure->reason = string_copy(null ? "null pointer" : "invalid address");
+    }
+}
+
+/* The library, without its version, in which code that is not the project's died; else NULL. */
+static char *fatal_library(const Failure *failure) {
+    const Frame *top = failure->stack.items;
+    return top && !top->file ? wording_extract("^(lib[\\w+]+).*\\.so", top->module, 1) : NULL;
+}
+
+static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept, Error *error) {
+    char *library = fatal_library(&sighting->failure);
+    const Frame *site = failure_site(&sighting->failure);
+    (void)evidence;
+    (void)error;
+    json_object_set_new(kept->notes, "library", json_text(library));
+    if (site) {
+        kept->failure.guard = GUARD_STATEMENT;
+        kept->failure.fault = frame_copy(site);
+    }
+    free(library);
+    return true;
+}
+
+static char *object(Evidence *evidence, const Sighting *sighting) {
+    char *library = fatal_library(&sighting->failure), *objection = NULL;
+    if (!string_equal(library, json_get_string(evidence->kept->notes, "library"))) {
+        objection = string_format("dies in %s instead", library ? library : "its own code");
+    }
+    free(library);
+    return objection;
+}
+
+const Oracle oracle_signal = {
+    .name = "signal",
+    .spellings = (const char *const[]){"signal", "crash", NULL},
+    .trial = TRIAL_RUN,
+    .find = find,
+    .adopt = adopt,
+    .object = object,
+};

@@ -1,0 +1,71 @@
+/* An Oracle knows one kind of failure. It lists what it sees of that kind in a run; the Judge does the rest:
+ * choosing, comparing fingerprints, repeating, and trying the control. table.c lists the oracles. */
+#pragma once
+
+#include "oracles/trace.h"
+
+typedef struct Oracle Oracle;
+typedef struct Reference Reference;
+
+/* One failure in one run. Its files and lines are those of the Program that ran. */
+typedef struct Sighting {
+    const Oracle *oracle;
+    Failure failure;
+    Frame partner;        /* the other access of a race */
+    size_t order;         /* the index of its event, or TRACE_END */
+    const json_t *event;  /* that event; may be NULL */
+    const json_t *launch; /* the "launch" event of its kernel; may be NULL */
+    bool handled;         /* the program coped with it, so it is no failure of its own */
+    bool silent;          /* the output does not tell of it */
+} Sighting;
+
+typedef Array(Sighting) Sightings;
+
+/* The new Sighting comes at the end of the run and has only its error, which is copied.
+ * The pointer holds until the next is added. */
+Sighting *sightings_add(Sightings *sightings, const Oracle *oracle, const char *error, Phase phase);
+void sightings_free(Sightings *sightings);
+
+typedef enum Attention {
+    WATCHED_ALWAYS,     /* cheap: it reads every run, also to keep a candidate from gaining such a failure */
+    WATCHED_LAST,       /* asked for, or nothing else explains the run */
+    WATCHED_ON_REQUEST, /* only if asked for */
+} Attention;
+
+struct Oracle {
+    const char *name;
+    const char *const *spellings; /* for --error, the preferred first, then NULL; NULL for CUDA's own errors */
+    Trial trial;
+    Attention attention;
+    bool needs_kernel; /* the model, which executes none, cannot show that it is absent */
+    bool needs_pinning; /* it surfaces after its launch, so it is sought again with blocking launches */
+    bool unprobed;      /* its reproducer cannot run under the probe */
+
+    /* Adds every failure of this kind, first the one that best explains the run. */
+    void (*find)(Evidence *evidence, Sightings *out);
+    /* May be NULL. Completes the Reference with what `object` needs, or says why it cannot be kept. */
+    bool (*adopt)(Evidence *evidence, const Sighting *sighting, Reference *kept, Error *error);
+    /* May be NULL. For a candidate with the right fingerprint: why it is another bug all the same, or NULL.
+     * The caller frees the result. */
+    char *(*object)(Evidence *evidence, const Sighting *sighting);
+};
+
+extern const Oracle oracle_test_script, oracle_compiler_crash, oracle_build_error, oracle_kernel_fault,
+    oracle_hang, oracle_cuda_error, oracle_nvrtc, oracle_signal, oracle_race, oracle_memcheck,
+    oracle_initcheck, oracle_synccheck, oracle_wrong_result;
+
+/* In order of precedence. Ends with NULL. */
+extern const Oracle *const oracle_table[];
+
+/* NULL if there is none. */
+const Oracle *oracle_named(const char *name);
+/* The oracle for a value of --error, or NULL. Sets `code` to the CUDA error that it spells, or to 0. */
+const Oracle *oracle_for_spelling(const char *spelling, int *code);
+/* The value of --error that is most like this one. The caller frees it. */
+char *oracle_nearest_spelling(const char *spelling);
+
+/* What the always watchful oracles of its trial and the sought one see, in order of precedence.
+ * `sought` may be NULL. */
+Sightings oracles_find(Evidence *evidence, const Oracle *sought);
+/* Adds what the oracles of a run with this attention see. */
+void oracles_add(Evidence *evidence, Attention attention, Sightings *out);

@@ -1,0 +1,73 @@
+/* What compute-sanitizer finds: one oracle for each of its tools. A finding is identified by its kind, its
+ * kernel and its statement, and a race by both of its statements. */
+#include "oracles/reference.h"
+#include "oracles/sanitizer_run.h"
+
+static const char *tool_of(const Oracle *oracle) {
+    return oracle == &oracle_race ? "racecheck" : oracle->name;
+}
+
+/* A race is reported in the function that makes the access, which need not be the kernel. Then the kernel is
+ * known only if there is no other. */
+static const json_t *launch_of(const Evidence *evidence, const char *function) {
+    const json_t *only = NULL;
+    Strings kernels = {0};
+    for (size_t index = 0; index < trace_count(evidence) && !strings_have(&kernels, function); index++) {
+        const json_t *event = trace_at(evidence, index);
+        char *kernel = event_is(event, "launch") ? event_kernel(event) : NULL;
+        if (kernel && strings_add_new(&kernels, kernel)) {
+            only = kernels.count == 1 || string_equal(kernel, function) ? event : NULL;
+        }
+        free(kernel);
+    }
+    strings_free(&kernels);
+    return only;
+}
+
+static void find_with(const Oracle *oracle, Evidence *evidence, Sightings *out) {
+    size_t first = out->count;
+    Error why = {0};
+    if (evidence->subject == SUBJECT_REPRODUCER) {
+        sanitizer_read(evidence, evidence_output(evidence), oracle, out);
+    } else if (!sanitizer_run(evidence, tool_of(oracle), oracle, out, &why)) {
+        string_set(&evidence->undecided, why.message);
+    }
+    for (size_t index = first; index < out->count; index++) {
+        Sighting *sighting = &out->items[index];
+        Failure *failure = &sighting->failure;
+        failure->wrapper = sanitizer_words(tool_of(oracle));
+        sighting->launch = failure->kernel ? launch_of(evidence, failure->kernel) : NULL;
+        if (sighting->launch || (oracle == &oracle_race && evidence_is_watched(evidence))) {
+            string_set(&failure->kernel, NULL);
+            event_describe(evidence, sighting->launch, failure);
+        }
+    }
+}
+
+static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept, Error *error) {
+    (void)evidence;
+    (void)error;
+    strings_add_new(&kept->flags, SANITIZER_BUILD_FLAG);
+    kept->failure.guard = sighting->failure.fault.file ? GUARD_STATEMENT : GUARD_KERNEL;
+    return true;
+}
+
+#define SANITIZER_ORACLE(tool, ...)                                \
+    static void find_##tool(Evidence *evidence, Sightings *out) {  \
+        find_with(&oracle_##tool, evidence, out);                  \
+    }                                                              \
+    const Oracle oracle_##tool = {                                 \
+        .name = #tool,                                             \
+        .spellings = (const char *const[]){#tool, __VA_ARGS__, NULL}, \
+        .trial = TRIAL_RUN,                                        \
+        .attention = WATCHED_ON_REQUEST,                           \
+        .needs_kernel = true,                                      \
+        .unprobed = true,                                          \
+        .find = find_##tool,                                       \
+        .adopt = adopt,                                            \
+    }
+
+SANITIZER_ORACLE(race, "racecheck");
+SANITIZER_ORACLE(memcheck, "out-of-bounds");
+SANITIZER_ORACLE(initcheck, "uninitialized-read");
+SANITIZER_ORACLE(synccheck, "barrier-error");

@@ -1,0 +1,195 @@
+/* A finding is a headline and the indented lines under it, each after the sanitizer's row of equals signs.
+ * The sanitizer and the probe cannot watch one process together. */
+#include "oracles/sanitizer_run.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "oracles/anchors.h"
+#include "oracles/wording.h"
+
+/* A program runs this much slower under the sanitizer, at worst. */
+static const double slowdown = 50, start_seconds = 120;
+
+static const char program_name[] = "compute-sanitizer";
+static const char headline_pattern[] =
+    "^(?:Error: |Warning: )?(Invalid .*|Uninitialized .*|Race reported between \\w+ access|"
+    "Barrier error detected.*|Malloc/Free error.*|Out-of-range .*|Misaligned .*|Illegal instruction|"
+    "Hardware exception.*|Stack overflow|Host API .*)";
+static const char refusal_pattern[] =
+    "(?i)^=+ .*(not supported|failed to initialize|unable to find|internal sanitizer error|"
+    "terminated before first instrumented).*|^.*compute-sanitizer.*(not found|No such file).*";
+
+/* Device frames as CUDA 12.2 and later print them, then as earlier ones do. The groups are the function,
+ * and the file and the line where known. */
+static const char *const frame_forms[] = {
+    "(?:\\bat|Device Frame:) ?(?!0x)(.+?)\\+0x[0-9a-f]+(?: in (.+?):(\\d+))?",
+    "(?:\\bat 0x[0-9a-f]+ in|Device Frame:) ?(?=(?:[^:]+:\\d+:)?([^[]+))(?:([^:]+):(\\d+):)?",
+};
+
+static const struct {
+    const char *pattern, *words;
+} address_kinds[] = {
+    {"is misaligned", "misaligned"},
+    {"(?s)__global__.* 0x[0-9a-f]{1,4} is out of bounds", "null pointer"},
+    {"is out of bounds", "out of bounds"},
+    {"after it is freed|use-after-free", "freed memory"},
+};
+
+Strings sanitizer_words(const char *tool) {
+    char *command = string_format("%s --tool %s --error-exitcode 1", program_name, tool);
+    Strings words = strings_split(command, " ");
+    free(command);
+    return words;
+}
+
+char *sanitizer_path(const Machine *machine) {
+    char *found = path_find_program(program_name);
+    char *own = !found && machine->toolkit ? string_format("%s/bin/%s", machine->toolkit, program_name) : NULL;
+    if (own && !file_exists(own)) {
+        string_set(&own, NULL);
+    }
+    free(found);
+    return own;
+}
+
+static Frames device_frames(const Program *program, const Strings *finding) {
+    Frames frames = {0};
+    array_each(line, finding) {
+        Strings groups = {0};
+        for (size_t form = 0; !groups.count && form < COUNT_OF(frame_forms); form++) {
+            pattern_search(frame_forms[form], *line, &groups);
+        }
+        const Source *source = groups.count > 3 && *groups.items[2] ? source_named(program, groups.items[2]) : NULL;
+        if (groups.count > 1) {
+            array_push(&frames, (Frame){.function = wording_bare_name(groups.items[1]),
+                                        .file = source ? string_copy(source->path) : NULL,
+                                        .line = source ? (uint32_t)strtoul(groups.items[3], NULL, 10) : 0});
+        }
+        strings_free(&groups);
+    }
+    return frames;
+}
+
+static char *finding_reason(const char *headline, const char *text) {
+    char *reason = pattern_replace(" of size.*| at .*| on access.*|\\.$", headline, "");
+    char *other = wording_extract("^\\s*and (\\w+ access)", text, 1);
+    if (other) {
+        string_set(&reason, string_format("%s and %s", reason, other));
+    }
+    for (size_t index = 0; index < COUNT_OF(address_kinds); index++) {
+        if (pattern_search(address_kinds[index].pattern, text, NULL)) {
+            string_set(&reason, string_format("%s, %s", reason, address_kinds[index].words));
+            break;
+        }
+    }
+    free(other);
+    return reason;
+}
+
+static bool same_place(const Frame *left, const Frame *right) {
+    return string_equal(left->file, right->file) && left->line == right->line;
+}
+
+/* Every thread that meets a bug reports it. */
+static void drop_if_repeated(Sightings *sightings) {
+    Sighting *last = array_last(sightings);
+    for (const Sighting *other = sightings->items; other < last; other++) {
+        if (other->oracle == last->oracle && string_equal(other->failure.reason, last->failure.reason) &&
+            string_equal(other->failure.kernel, last->failure.kernel) &&
+            same_place(&other->failure.fault, &last->failure.fault) &&
+            same_place(&other->partner, &last->partner)) {
+            failure_free(&last->failure);
+            frame_free(&last->partner);
+            sightings->count--;
+            return;
+        }
+    }
+}
+
+static void add_finding(const Evidence *evidence, const Strings *finding, const Oracle *oracle, Sightings *out) {
+    char *headline = finding->count ? wording_extract(headline_pattern, finding->items[0], 1) : NULL;
+    if (!headline) {
+        return;
+    }
+    Sighting *sighting = sightings_add(out, oracle, oracle->name, PHASE_KERNEL);
+    Failure *failure = &sighting->failure;
+    Frames frames = device_frames(evidence->request.program, finding);
+    bool is_race = string_starts(headline, "Race");
+    failure->message = strings_join(finding, "\n");
+    failure->reason = finding_reason(headline, failure->message);
+    array_each(frame, &frames) {
+        if (!failure->fault.file && (frame->file || frame == frames.items) && (!is_race || frame == frames.items)) {
+            frame_free(&failure->fault);
+            failure->fault = frame_copy(frame);
+        }
+    }
+    if (frames.count) {
+        failure->kernel = string_copy((is_race ? frames.items : array_last(&frames))->function);
+    }
+    if (is_race && frames.count > 1) {
+        sighting->partner = frame_copy(&frames.items[1]);
+    }
+    drop_if_repeated(out);
+    frames_free(&frames);
+    free(headline);
+}
+
+void sanitizer_read(const Evidence *evidence, const char *report, const Oracle *oracle, Sightings *out) {
+    static const char margin[] = "========= ";
+    Strings lines = strings_split(report, "\r\n"), finding = {0};
+    array_each(line, &lines) {
+        const char *text = strstr(*line, margin);
+        if (!text || strstr(text, "Host Frame") || strstr(text, "Saved host backtrace")) {
+            continue;
+        }
+        text += strlen(margin);
+        if (*text != ' ') {
+            add_finding(evidence, &finding, oracle, out);
+            strings_free(&finding);
+        }
+        strings_add(&finding, text);
+    }
+    add_finding(evidence, &finding, oracle, out);
+    strings_free(&finding);
+    strings_free(&lines);
+}
+
+static bool read_run(const Evidence *run, const Oracle *oracle, Sightings *out, Error *why) {
+    const char *report = evidence_output(run);
+    char *refusal = wording_extract(refusal_pattern, report, 0);
+    size_t before = out->count;
+    sanitizer_read(run, report, oracle, out);
+    bool ended = pattern_search("^=+ \\w+ SUMMARY", report, NULL);
+    bool worked = out->count > before || (ended && !refusal);
+    if (!worked) {
+        const char *cause = run->observation.reach == REACHED_RUN ? "it gave no report"
+                                                                  : "the build fails with " SANITIZER_BUILD_FLAG;
+        error_set(why, "%s cannot check this program here\n  %s", program_name,
+                  refusal ? refusal + strspn(refusal, "= ") : cause);
+    }
+    free(refusal);
+    return worked;
+}
+
+bool sanitizer_run(Evidence *evidence, const char *tool, const Oracle *oracle, Sightings *out, Error *why) {
+    if (evidence->court->machine->gpu.kind != GPU_REAL) {
+        return error_set(why, "%s needs a kernel to execute, and there is no GPU", tool);
+    }
+    Request request = evidence->request;
+    Strings wrapper = sanitizer_words(tool), flags = request.flags ? strings_copy(request.flags) : (Strings){0};
+    char *path = sanitizer_path(evidence->court->machine);
+    if (path) {
+        string_set(&wrapper.items[0], path);
+    }
+    strings_add_new(&flags, SANITIZER_BUILD_FLAG);
+    request.wrapper = &wrapper;
+    request.flags = &flags;
+    request.probe = false;
+    request.time_limit = start_seconds + slowdown * evidence_outcome(evidence)->seconds;
+    Evidence run = evidence_further(evidence, evidence->subject, request);
+    bool worked = read_run(&run, oracle, out, why);
+    evidence_free(&run);
+    strings_free(&wrapper);
+    strings_free(&flags);
+    return worked;
+}

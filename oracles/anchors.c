@@ -33,7 +33,7 @@ Span statement_around(const Source *source, uint32_t line) {
     Brackets open = {0};
     bool at_start = true, reached = false;
     uint32_t start = 0;
-    array_each(token, tokens_of(source)) {
+    array_each (token, tokens_of(source)) {
         if (at_start && token->span.start >= wanted.end) {
             break;
         }
@@ -57,7 +57,7 @@ const Source *source_named(const Program *program, const char *path) {
     char *normal = path_normalize(path);
     const Source *best = program_source(program, normal);
     bool exact = best != NULL;
-    array_each(source, &program->sources) {
+    array_each (source, &program->sources) {
         const char *own = (*source)->path;
         bool fits = ends_with_path(normal, own) || ends_with_path(own, normal);
         if (!exact && fits && (!best || strlen(own) > strlen(best->path))) {
@@ -102,7 +102,7 @@ bool anchor_holds(const json_t *anchor, const Program *candidate, const Frame *f
 
 bool anchor_holds_stack(const json_t *anchor, const Program *candidate, const Frames *stack) {
     bool innermost = true;
-    array_each(frame, stack) {
+    array_each (frame, stack) {
         const Source *source = source_of(candidate, frame);
         if (!source) {
             continue;
@@ -136,12 +136,12 @@ static bool may_spell(const Source *source, const char *word) {
 
 static void remember_name(json_t *names, const Program *original, const char *word) {
     json_t *lines = json_array(), *beside = json_object();
-    array_each(file, &original->sources) {
+    array_each (file, &original->sources) {
         const Source *source = *file;
         if (!may_spell(source, word)) {
             continue;
         }
-        array_each(token, tokens_of(source)) {
+        array_each (token, tokens_of(source)) {
             if (json_array_size(lines) < LINES_PER_NAME && token_is(source, token, word)) {
                 uint32_t line = source_line_at(source, token->span.start);
                 json_array_append_new(lines, lines_new(source->path, line, line));
@@ -165,7 +165,7 @@ void names_remember(json_t *names, const Program *original, const char *text) {
 }
 
 static bool stands_on(const Source *source, const char *word, const json_t *lines) {
-    array_each(token, tokens_of(source)) {
+    array_each (token, tokens_of(source)) {
         for (size_t index = 0; index < json_array_size(lines) && token_is(source, token, word); index++) {
             if (came_from_lines(source, token->span, json_array_get(lines, index))) {
                 return true;
@@ -179,7 +179,7 @@ static bool is_renamed(const json_t *name, const Program *candidate, const char 
     if (!name || json_object_get(json_object_get(name, "beside"), word)) {
         return false;
     }
-    array_each(source, &candidate->sources) {
+    array_each (source, &candidate->sources) {
         if (may_spell(*source, word) && stands_on(*source, word, json_object_get(name, "lines"))) {
             return true;
         }

@@ -5,7 +5,7 @@
 #include "oracles/wording.h"
 
 static bool has_crash(const Sightings *sightings) {
-    array_each(sighting, sightings) {
+    array_each (sighting, sightings) {
         if (sighting->oracle == &oracle_compiler_crash) {
             return true;
         }

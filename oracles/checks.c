@@ -8,10 +8,11 @@
 enum { LEAST_AGREEMENT = 4 };
 
 static size_t agreement(const char *literal, const char *line) {
-    char *parted = pattern_replace("^\\w*\"|\\\\.|%[-+ #\\d.*]*[hlLzjt]*[a-zA-Z%]|\\{[^}]*\\}|\"$", literal, "\n");
+    char *parted =
+        pattern_replace("^\\w*\"|\\\\.|%[-+ #\\d.*]*[hlLzjt]*[a-zA-Z%]|\\{[^}]*\\}|\"$", literal, "\n");
     Strings parts = strings_split(parted, "\n");
     size_t bytes = 0;
-    array_each(part, &parts) {
+    array_each (part, &parts) {
         char *trimmed = string_trim(*part);
         line = line ? strstr(line, trimmed) : NULL;
         bytes += strlen(trimmed);
@@ -25,11 +26,11 @@ static size_t agreement(const char *literal, const char *line) {
 Frames check_behind(const Program *program, const char *line) {
     Frames place = {0};
     size_t best = LEAST_AGREEMENT - 1;
-    array_each(source, &program->sources) {
+    array_each (source, &program->sources) {
         if ((*source)->kind != SOURCE_CODE) {
             continue;
         }
-        array_each(token, tokens_of(*source)) {
+        array_each (token, tokens_of(*source)) {
             if (token->kind != TOKEN_STRING || token->span.end - token->span.start <= best) {
                 continue;
             }

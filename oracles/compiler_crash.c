@@ -36,7 +36,8 @@ static char *crash_reason(const Evidence *evidence) {
 static void find(Evidence *evidence, Sightings *out) {
     char *reason = evidence_failed(evidence) ? crash_reason(evidence) : NULL;
     if (reason) {
-        Failure *failure = &sightings_add(out, &oracle_compiler_crash, "compiler-crash", PHASE_BUILD)->failure;
+        Failure *failure =
+            &sightings_add(out, &oracle_compiler_crash, "compiler-crash", PHASE_BUILD)->failure;
         failure->reason = reason;
         failure->call = string_copy(evidence->observation.failed_tool);
         failure->step = string_copy(evidence->observation.failed_step);

@@ -55,7 +55,7 @@ static char *first_failure(Evidence *control, const Oracle *oracle) {
     }
     Sightings sightings = oracles_find(control, oracle);
     char *objection = NULL;
-    array_each(sighting, &sightings) {
+    array_each (sighting, &sightings) {
         if (!objection && !sighting->handled) {
             objection = judge_short_name(sighting->failure.error);
             string_set(&objection, string_format("the control fails too, with %s", objection));

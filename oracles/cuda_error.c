@@ -46,7 +46,7 @@ static bool uses_result(const Evidence *evidence, const json_t *event) {
 /* The runtime keeps one last error for each thread, so a retrieval answers for all that came before it. */
 static bool note_retrieval(Incidents *incidents, const json_t *retrieval) {
     bool explained = false;
-    array_each(incident, incidents) {
+    array_each (incident, incidents) {
         if (event_code(incident->event) == event_code(retrieval)) {
             explained = true;
             if (!incident->retrieval &&
@@ -95,7 +95,7 @@ static const char *mention(const Evidence *evidence, const Incident *incident) {
 
 /* Of the errors that one retrieval answered for, the first is where things went wrong. */
 static const Incident *first_of_its_run(const Incidents *incidents, const Incident *last) {
-    array_each(incident, incidents) {
+    array_each (incident, incidents) {
         if (last->retrieval && incident->retrieval == last->retrieval) {
             return incident;
         }
@@ -112,11 +112,12 @@ static bool launches_after(const Evidence *evidence, size_t order) {
     return false;
 }
 
-/* The error that a failed run printed last; if it printed none, the one that it got just before it gave up. */
+/* The error that a failed run printed last; if it printed none, the one that it got just before it gave up.
+ */
 static const Incident *fatal_incident(const Evidence *evidence, const Incidents *incidents) {
     const Incident *printed = NULL, *received = NULL;
     const char *latest = NULL;
-    array_each(incident, incidents) {
+    array_each (incident, incidents) {
         const char *at = incident->role == ROLE_REPORTED ? mention(evidence, incident) : NULL;
         if (at && (!latest || at > latest || (at == latest && incident->received))) {
             printed = incident;
@@ -128,7 +129,8 @@ static const Incident *fatal_incident(const Evidence *evidence, const Incidents 
         }
     }
     int signal = evidence_signal(evidence);
-    bool gave_up = evidence_outcome(evidence)->ending != ENDED_BY_TIME_LIMIT && (!signal || signal == SIGABRT);
+    bool gave_up =
+        evidence_outcome(evidence)->ending != ENDED_BY_TIME_LIMIT && (!signal || signal == SIGABRT);
     if (!printed && (!received || !gave_up || launches_after(evidence, received->order))) {
         return NULL;
     }
@@ -187,7 +189,7 @@ static void find_in_output(const Evidence *evidence, Sightings *out) {
 
 static void find(Evidence *evidence, Sightings *out) {
     Incidents incidents = list_incidents(evidence);
-    array_each(incident, &incidents) {
+    array_each (incident, &incidents) {
         Role unreported = incident->received ? ROLE_HANDLED : ROLE_IGNORED;
         incident->role = mention(evidence, incident) ? ROLE_REPORTED : unreported;
     }
@@ -196,7 +198,7 @@ static void find(Evidence *evidence, Sightings *out) {
         add_incident(evidence, fatal, false, out);
     }
     for (Role role = ROLE_REPORTED; role <= ROLE_HANDLED; role++) {
-        array_each(incident, &incidents) {
+        array_each (incident, &incidents) {
             if (incident != fatal && incident->role == role) {
                 add_incident(evidence, incident, role == ROLE_HANDLED, out);
             }

@@ -31,7 +31,7 @@ static void add_first_line(Text *out, const char *text) {
 }
 
 static void add_targets(Text *out, const Strings *images) {
-    array_each(image, images) {
+    array_each (image, images) {
         text_add(out, image == images->items ? "" : image == array_last(images) ? " and " : ", ");
         char *words = string_replace(*image, " cubin", " code");
         text_add(out, words);
@@ -40,7 +40,7 @@ static void add_targets(Text *out, const Strings *images) {
 }
 
 static bool has_image_for(const Strings *images, const Device *device) {
-    array_each(image, images) {
+    array_each (image, images) {
         Target target = {0};
         if (target_parse(*image, strcspn(*image, " "), &target) &&
             (strstr(*image, "cubin") ? device_runs_cubin(device, target) : device_runs_ptx(device, target))) {
@@ -62,8 +62,9 @@ static void add_architecture_fix(const Case *facts, const Step *step, Text *out)
 
 static void missing_image(const Case *facts, Text *out) {
     Failure *failure = facts->failure;
-    if (!facts->architecture || (facts->code != CODE_NO_KERNEL_IMAGE && facts->code != CODE_SYMBOL_NOT_FOUND &&
-                                 facts->code != CODE_INVALID_DEVICE_FUNCTION)) {
+    if (!facts->architecture ||
+        (facts->code != CODE_NO_KERNEL_IMAGE && facts->code != CODE_SYMBOL_NOT_FOUND &&
+         facts->code != CODE_INVALID_DEVICE_FUNCTION)) {
         return;
     }
     const Step *step = holder_find(facts->evidence, facts->sighting, failure);
@@ -77,7 +78,8 @@ static void missing_image(const Case *facts, Text *out) {
         text_add(out, device && device->tegra ? ", a Jetson, which runs no other architecture's code" : "");
         add_architecture_fix(facts, step, out);
     } else if (facts->code == CODE_NO_KERNEL_IMAGE) {
-        text_format(out, "%s finds no code for %s, which is %s", facts->subject, facts->gpu, facts->architecture);
+        text_format(out, "%s finds no code for %s, which is %s", facts->subject, facts->gpu,
+                    facts->architecture);
         add_architecture_fix(facts, step, out);
     }
 }
@@ -93,11 +95,12 @@ static void static_initializer(const Case *facts, Text *out) {
         return;
     }
     const Frame *outermost = NULL;
-    array_each(frame, &failure->stack) {
+    array_each (frame, &failure->stack) {
         bool generated = frame->function && string_starts(frame->function, "_GLOBAL__");
         outermost = frame->file && !generated ? frame : outermost;
     }
-    text_format(out, "%s is %s from a static initialiser", facts->subject, failure->kernel ? "launched" : "called");
+    text_format(out, "%s is %s from a static initialiser", facts->subject,
+                failure->kernel ? "launched" : "called");
     add_place(out, outermost);
     text_format(out,
                 ", before main and before the unit that defines %s has registered its device code. Construct "
@@ -107,11 +110,12 @@ static void static_initializer(const Case *facts, Text *out) {
 
 static size_t count_device_links(const Recipe *recipe) {
     size_t count = 0;
-    array_each(step, &recipe->steps) {
+    array_each (step, &recipe->steps) {
         bool relocatable = false;
-        array_each(argument, &step->arguments) {
+        array_each (argument, &step->arguments) {
             const Step *input = argument->reads ? recipe_step(recipe, argument->reads) : NULL;
-            for (size_t index = 0; input && input->kind == STEP_COMPILE && index < input->arguments.count; index++) {
+            for (size_t index = 0; input && input->kind == STEP_COMPILE && index < input->arguments.count;
+                 index++) {
                 relocatable = relocatable || input->arguments.items[index].role == ARGUMENT_RELOCATABLE;
             }
         }
@@ -127,11 +131,12 @@ static void unknown_kernel(const Case *facts, Text *out) {
         return;
     }
     if (count_device_links(&facts->evidence->request.program->recipe) > 1) {
-        text_format(out,
-                    "%s is not registered with the runtime that launches it. The build device-links relocatable "
-                    "code more than once, and an object that is in two such links registers only the first; "
-                    "device-link all of it once.",
-                    failure->kernel);
+        text_format(
+            out,
+            "%s is not registered with the runtime that launches it. The build device-links relocatable "
+            "code more than once, and an object that is in two such links registers only the first; "
+            "device-link all of it once.",
+            failure->kernel);
     } else if (facts->code == CODE_INVALID_DEVICE_FUNCTION) {
         text_format(out,
                     "The host launches %s, but the device code has no such kernel. Check that the launch, or "
@@ -158,11 +163,12 @@ static void broken_limit(const Case *facts, Text *out) {
     }
     text_add(out, facts->subject);
     if (failure->launch.known) {
-        text_format(out, " is launched with a grid of %ux%ux%u and a block of %ux%ux%u", grid[0], grid[1], grid[2],
-                    block[0], block[1], block[2]);
+        text_format(out, " is launched with a grid of %ux%ux%u and a block of %ux%ux%u", grid[0], grid[1],
+                    grid[2], block[0], block[1], block[2]);
     }
     if (string_starts(failure->reason, "empty")) {
-        text_format(out, ": an %s, where every dimension must be at least 1. Skip the launch if there is no work.",
+        text_format(out,
+                    ": an %s, where every dimension must be at least 1. Skip the launch if there is no work.",
                     failure->reason);
         return;
     }
@@ -208,7 +214,9 @@ static void kernel_fault(const Case *facts, Text *out) {
         text_format(out, " (%s)", failure->access ? failure->access : failure->reason);
     }
     text_add(out, ". Every later call returns that error.");
-    text_add(out, failure->fault.file ? "" : " compute-sanitizer, on a build with -lineinfo, names the statement.");
+    text_add(out, failure->fault.file
+                      ? ""
+                      : " compute-sanitizer, on a build with -lineinfo, names the statement.");
 }
 
 static void failed_call(const Case *facts, Text *out) {
@@ -228,8 +236,11 @@ static void failed_call(const Case *facts, Text *out) {
 
 static void failed_build(const Case *facts, Text *out) {
     const Failure *failure = facts->failure;
-    const Step *step = failure->step ? recipe_step(&facts->evidence->request.program->recipe, failure->step) : NULL;
-    const char *input = step && step_unit(step) ? step_unit(step) : failure->step ? failure->step : "the project";
+    const Step *step =
+        failure->step ? recipe_step(&facts->evidence->request.program->recipe, failure->step) : NULL;
+    const char *input = step && step_unit(step) ? step_unit(step)
+                        : failure->step         ? failure->step
+                                                : "the project";
     if (failure->phase != PHASE_BUILD) {
         return;
     }
@@ -250,7 +261,8 @@ static void failed_build(const Case *facts, Text *out) {
 static void rejected_source(const Case *facts, Text *out) {
     const Failure *failure = facts->failure;
     if (facts->sighting->oracle == &oracle_nvrtc) {
-        text_format(out, "NVRTC rejects the source: %s.", failure->message ? failure->message : failure->error);
+        text_format(out, "NVRTC rejects the source: %s.",
+                    failure->message ? failure->message : failure->error);
     }
 }
 
@@ -317,13 +329,14 @@ static void wrong_result(const Case *facts, Text *out) {
 }
 
 static void test_script(const Case *facts, Text *out) {
-    text_add(out, facts->sighting->oracle == &oracle_test_script ? "The test script exits with status 0." : "");
+    text_add(out,
+             facts->sighting->oracle == &oracle_test_script ? "The test script exits with status 0." : "");
 }
 
 static Rule *const rules[] = {
-    missing_image, static_initializer, unknown_kernel,  unknown_symbol, broken_limit, rejected_ptx,      kernel_fault,
-    failed_call,   failed_build,       rejected_source, host_crash,     hang,         sanitizer_finding, wrong_result,
-    test_script,
+    missing_image,     static_initializer, unknown_kernel, unknown_symbol,  broken_limit, rejected_ptx,
+    kernel_fault,      failed_call,        failed_build,   rejected_source, host_crash,   hang,
+    sanitizer_finding, wrong_result,       test_script,
 };
 
 void diagnose(const Evidence *evidence, const Sighting *sighting, Failure *failure) {
@@ -333,8 +346,11 @@ void diagnose(const Evidence *evidence, const Sighting *sighting, Failure *failu
         .sighting = sighting,
         .failure = failure,
         .code = cuda_error_code(failure->error),
-        .subject = failure->kernel ? failure->kernel : failure->call ? failure->call : "A CUDA call",
-        .architecture = seen && string_starts(seen, "sm_") ? seen : evidence->court->machine->gpu.architecture,
+        .subject = failure->kernel ? failure->kernel
+                   : failure->call ? failure->call
+                                   : "A CUDA call",
+        .architecture =
+            seen && string_starts(seen, "sm_") ? seen : evidence->court->machine->gpu.architecture,
         .gpu = evidence_is_modelled(evidence) ? "the modelled GPU" : "this GPU",
     };
     Text cause = {0};

@@ -35,7 +35,7 @@ size_t diagnostics_find(const Evidence *evidence, const char *log, const Oracle 
     size_t first = out->count;
     char *plain = pattern_replace("\x1b\\[[0-9;]*[mK]", log, "");
     Strings lines = strings_split(plain, "\r\n");
-    array_each(line, &lines) {
+    array_each (line, &lines) {
         /* Source text that is quoted under an error is indented. */
         bool counts = **line != ' ' && !pattern_search(summary_pattern, *line, NULL);
         Strings groups = {0};

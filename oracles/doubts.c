@@ -43,10 +43,11 @@ static char *skipped_kernel(const Evidence *evidence, const Sighting *sighting) 
 char *doubt_of_sighting(const Evidence *evidence, const Sighting *sighting) {
     int code = cuda_error_code(sighting->failure.error);
     if (cuda_error_class(code) == ERROR_OF_MACHINE && code != evidence->court->wanted_code) {
-        const char *step = evidence_is_modelled(evidence)
-                               ? "the program did not reach the modelled GPU; one that has the static runtime "
-                                 "built in must be linked again by cured, or run on a real GPU"
-                               : "check the driver and the device with nvidia-smi";
+        const char *step =
+            evidence_is_modelled(evidence)
+                ? "the program did not reach the modelled GPU; one that has the static runtime "
+                  "built in must be linked again by cured, or run on a real GPU"
+                : "check the driver and the device with nvidia-smi";
         return string_format("CUDA does not work here: %s (%s)\n  %s", cuda_error_message(code),
                              sighting->failure.error, step);
     }
@@ -61,21 +62,24 @@ char *doubt_of_silence(const Evidence *evidence, const Oracle *sought) {
     }
     const char *blind = json_get_string(trace_first(evidence, "blind"), "why");
     if (blind) {
-        return string_format("the program shows no failure, but unchecked errors could not be seen\n  %s", blind);
+        return string_format("the program shows no failure, but unchecked errors could not be seen\n  %s",
+                             blind);
     }
     char *doubt = unmodelled_call(evidence, TRACE_END);
     if (doubt || gpu->kind != GPU_MODEL) {
         return doubt;
     }
     if (sought && sought->needs_kernel) {
-        return string_copy("this failure needs a kernel to execute, and the modelled GPU executes none" NEXT_STEP);
+        return string_copy(
+            "this failure needs a kernel to execute, and the modelled GPU executes none" NEXT_STEP);
     }
     if (gpu->chosen) {
         return NULL;
     }
-    return string_format("there is no GPU here, and nothing fails on a modelled %s, which executes no kernel\n"
-                         "  name the device that it fails on with --gpu, or run this on a machine with a GPU",
-                         gpu->architecture);
+    return string_format(
+        "there is no GPU here, and nothing fails on a modelled %s, which executes no kernel\n"
+        "  name the device that it fails on with --gpu, or run this on a machine with a GPU",
+        gpu->architecture);
 }
 
 char *doubt_of_ending(const Evidence *evidence) {
@@ -90,7 +94,8 @@ char *doubt_of_ending(const Evidence *evidence) {
         return NULL;
     }
     char *output = string_trim(evidence_output(evidence));
-    char *doubt = string_format("the command could not be run (exit status %d)\n  %s", outcome->status, output);
+    char *doubt =
+        string_format("the command could not be run (exit status %d)\n  %s", outcome->status, output);
     free(output);
     return doubt;
 }

@@ -26,7 +26,9 @@ static double first_time_limit(const Court *court) {
     if (court->goal->time_limit > 0) {
         return court->goal->time_limit;
     }
-    return court->wanted == &oracle_hang ? expected_hang_seconds : court->wanted ? named_seconds : unnamed_seconds;
+    return court->wanted == &oracle_hang ? expected_hang_seconds
+           : court->wanted               ? named_seconds
+                                         : unnamed_seconds;
 }
 
 static bool is_wanted(const Court *court, const Sighting *sighting) {
@@ -37,7 +39,7 @@ static bool is_wanted(const Court *court, const Sighting *sighting) {
 /* The first failure that was asked for, else the first of any kind, or NULL. */
 static Sighting *choose(const Court *court, Sightings *sightings) {
     Sighting *other = NULL;
-    array_each(sighting, sightings) {
+    array_each (sighting, sightings) {
         if (!sighting->handled && is_wanted(court, sighting)) {
             return sighting;
         }
@@ -134,7 +136,8 @@ static Finding look(Examination *examination, Error *why) {
 }
 
 static void begin(Examination *examination, const Court *court, Request request, bool blocking) {
-    *examination = (Examination){.evidence = {.court = court, .subject = SUBJECT_ORIGINAL, .request = request}};
+    *examination =
+        (Examination){.evidence = {.court = court, .subject = SUBJECT_ORIGINAL, .request = request}};
     if (blocking) {
         strings_add(&examination->environment, BLOCKING_LAUNCHES);
     }

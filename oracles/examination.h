@@ -9,7 +9,7 @@ typedef struct Examination {
     Finding finding;
     Evidence evidence;
     Sightings sightings;
-    Sighting *chosen; /* among them; NULL unless a failure was found */
+    Sighting *chosen;           /* among them; NULL unless a failure was found */
     Strings flags, environment; /* of the Evidence's Request */
 } Examination;
 

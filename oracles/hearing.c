@@ -12,7 +12,7 @@ static Verdict ruled(Ruling ruling, char *detail) {
 }
 
 static const Sighting *find_kept(const Evidence *evidence, const Sightings *sightings, Depth depth) {
-    array_each(sighting, sightings) {
+    array_each (sighting, sightings) {
         char *difference = depth == DEPTH_ERROR ? NULL : reference_difference(evidence, sighting);
         bool same = !difference && same_error(&evidence->kept->failure, &sighting->failure);
         free(difference);
@@ -59,7 +59,8 @@ static Verdict rule_on_absence(const Evidence *evidence, const Sightings *sighti
         }
     }
     if (failed && trace_first(evidence, "stale")) {
-        return ruled(RULED_UNDECIDED, string_copy("fails after reading what a skipped kernel would have written"));
+        return ruled(RULED_UNDECIDED,
+                     string_copy("fails after reading what a skipped kernel would have written"));
     }
     return failed ? ruled(RULED_DIFFERENT, string_copy("fails in another way")) : ruled(RULED_PASSES, NULL);
 }
@@ -70,7 +71,8 @@ static char *object_to_output(const Evidence *evidence, const Sighting *sighting
         return string_copy("its output no longer matches");
     }
     /* With blocking launches a check may come early enough that would not otherwise. */
-    bool must_tell = evidence->subject == SUBJECT_REPRODUCER && (depth == DEPTH_ERROR || !launches_block(evidence));
+    bool must_tell =
+        evidence->subject == SUBJECT_REPRODUCER && (depth == DEPTH_ERROR || !launches_block(evidence));
     if (must_tell && (sighting->silent || !evidence_failed(evidence))) {
         return string_copy(sighting->silent ? "has the error, but does not print it" : "exits with status 0");
     }
@@ -118,7 +120,8 @@ static Verdict rule_on_presence(Evidence *evidence, const Sightings *sightings, 
     if (doubt) {
         return ruled(RULED_UNDECIDED, doubt);
     }
-    const Sighting *other = depth == DEPTH_ERROR ? NULL : reference_intruder(evidence, sightings, sighting->order);
+    const Sighting *other =
+        depth == DEPTH_ERROR ? NULL : reference_intruder(evidence, sightings, sighting->order);
     if (other) {
         char *name = judge_short_name(other->failure.error);
         string_set(&name, string_format("also fails with %s, as the original does not", name));
@@ -146,8 +149,8 @@ static Verdict rule(Evidence *evidence, Depth depth) {
     }
     Sightings sightings = oracles_find(evidence, oracle);
     const Sighting *sighting = find_kept(evidence, &sightings, depth);
-    Verdict verdict =
-        sighting ? rule_on_presence(evidence, &sightings, sighting, depth) : rule_on_absence(evidence, &sightings);
+    Verdict verdict = sighting ? rule_on_presence(evidence, &sightings, sighting, depth)
+                               : rule_on_absence(evidence, &sightings);
     sightings_free(&sightings);
     return verdict;
 }

@@ -24,7 +24,7 @@ static Strings images_of_step(const Step *step) {
     Strings images = {0};
     const char *architecture = NULL;
     bool has_code = false;
-    array_each(argument, &step->arguments) {
+    array_each (argument, &step->arguments) {
         if (argument->role != ARGUMENT_ARCHITECTURE) {
             continue;
         }
@@ -35,7 +35,7 @@ static Strings images_of_step(const Step *step) {
         }
         has_code = has_code || !code;
         Strings targets = strings_split(code ? code + strlen("code=") : argument->value, "[],\\\" ");
-        array_each(target, &targets) {
+        array_each (target, &targets) {
             add_image(&images, *target);
         }
         strings_free(&targets);
@@ -52,7 +52,7 @@ static Strings images_of_step(const Step *step) {
 static bool step_includes(const Program *program, const Step *step, const char *file) {
     Sources closure = includes_closure(program, step);
     bool found = false;
-    array_each(source, &closure) {
+    array_each (source, &closure) {
         found = found || string_equal((*source)->path, file);
     }
     array_free(&closure);
@@ -69,8 +69,9 @@ static const Step *compiling_step(const Program *program, const json_t *stack) {
             continue;
         }
         innermost = innermost ? innermost : file;
-        array_each(step, &program->recipe.steps) {
-            if (string_equal(step_unit(step), file) && step_is_cuda(step) && step_includes(program, step, innermost)) {
+        array_each (step, &program->recipe.steps) {
+            if (string_equal(step_unit(step), file) && step_is_cuda(step) &&
+                step_includes(program, step, innermost)) {
                 return step;
             }
         }
@@ -80,7 +81,7 @@ static const Step *compiling_step(const Program *program, const json_t *stack) {
 
 /* The library that the step's object goes into, or NULL. */
 static const char *library_of(const Recipe *recipe, const Step *compile) {
-    array_each(step, &recipe->steps) {
+    array_each (step, &recipe->steps) {
         if ((step->kind == STEP_ARCHIVE || step->kind == STEP_SHARED) && step_reads(step, compile->output)) {
             return step->output;
         }
@@ -89,8 +90,8 @@ static const char *library_of(const Recipe *recipe, const Step *compile) {
 }
 
 typedef struct Search {
-    const char *name;    /* of the kernel or the symbol; NULL for any */
-    size_t fatbin;       /* the first that has it, or SIZE_MAX */
+    const char *name; /* of the kernel or the symbol; NULL for any */
+    size_t fatbin;    /* the first that has it, or SIZE_MAX */
     Strings images;
 } Search;
 
@@ -139,7 +140,7 @@ static Strings images_in_file(const char *path, const char *name) {
 }
 
 static void search_data_files(const Program *program, const char *name, Failure *failure) {
-    array_each(file, &program->sources) {
+    array_each (file, &program->sources) {
         const Source *source = *file;
         if (source->kind == SOURCE_DATA && !failure->images.count) {
             failure->images = source->text ? images_in_bytes((Bytes){source->text, source->size}, name)
@@ -153,7 +154,7 @@ static void search_data_files(const Program *program, const char *name, Failure 
 static void search_modules(const json_t *stack, const char *name, Failure *failure) {
     const char *previous = NULL;
     for (size_t index = 0; !failure->images.count && index < json_array_size(stack); index++) {
-        const char *module = json_get_string(json_array_get(stack, index), "module");
+        const char *module = json_get_string(json_array_get(stack, index), "path");
         if (module && *module == '/' && !string_equal(module, previous) &&
             !pattern_search("/lib(cuda|cudart|cupti)\\.so", module, NULL)) {
             failure->images = images_in_file(module, name);

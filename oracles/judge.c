@@ -113,8 +113,8 @@ Finding judge_examine(Judge *judge, const Program *program, const Cancel *cancel
                       Error *why) {
     forget_examination(judge);
     judge->examined = program_retain(program);
-    examination_run(&judge->last, &judge->court, request_for(judge->court.wanted, program, judge->script, cancel),
-                    why);
+    examination_run(&judge->last, &judge->court,
+                    request_for(judge->court.wanted, program, judge->script, cancel), why);
     if (judge->last.chosen) {
         *failure = failure_copy(&judge->last.chosen->failure);
         diagnose(&judge->last.evidence, judge->last.chosen, failure);
@@ -168,7 +168,8 @@ static bool needs_more_runs(const Judge *judge, const Tally *tally) {
     /* Builds are cached, and a sanitizer's run is slow and not counted in the seconds. */
     const Oracle *oracle = judge->kept.oracle;
     bool cheap = oracle->trial != TRIAL_BUILD && oracle->attention != WATCHED_ON_REQUEST;
-    return tally->runs < FEWEST_RUNS || (cheap && tally->runs < CERTAIN_RUNS && tally->seconds < certain_seconds);
+    return tally->runs < FEWEST_RUNS ||
+           (cheap && tally->runs < CERTAIN_RUNS && tally->seconds < certain_seconds);
 }
 
 static bool measure(Judge *judge, const Program *program, const Cancel *cancel, Error *error) {
@@ -221,8 +222,9 @@ static bool remember(Judge *judge, Error *error) {
     reference_free(kept);
     *kept = reference_new(evidence, &last->sightings, last->chosen);
     kept->environment = strings_copy(&last->environment);
-    kept->time_limit = goal->time_limit > 0 ? goal->time_limit
-                                            : slack_seconds + slack_factor * evidence_outcome(evidence)->seconds;
+    kept->time_limit = goal->time_limit > 0
+                           ? goal->time_limit
+                           : slack_seconds + slack_factor * evidence_outcome(evidence)->seconds;
     json_t *pointers = pointers_note(evidence, last->chosen);
     if (pointers) {
         json_object_set_new(kept->notes, "pointers", pointers);
@@ -285,7 +287,8 @@ Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *ca
         Verdict verdict = hear(&evidence, DEPTH_SAME_BUG);
         evidence_free(&evidence);
         if (verdict.ruling != RULED_PASSES || run >= repeats) {
-            verdict.by_chance = repeats > 1 && (verdict.ruling == RULED_PASSES || verdict.ruling == RULED_DIFFERENT);
+            verdict.by_chance =
+                repeats > 1 && (verdict.ruling == RULED_PASSES || verdict.ruling == RULED_DIFFERENT);
             return verdict;
         }
         verdict_free(&verdict);
@@ -306,7 +309,8 @@ static Strings script_environment(const Judge *judge) {
     return environment;
 }
 
-static Verdict run_script(Judge *judge, const Program *files, bool pinned, Depth depth, const Cancel *cancel) {
+static Verdict run_script(Judge *judge, const Program *files, bool pinned, Depth depth,
+                          const Cancel *cancel) {
     const Reference *kept = &judge->kept;
     Strings environment = script_environment(judge);
     if (pinned) {
@@ -320,7 +324,8 @@ static Verdict run_script(Judge *judge, const Program *files, bool pinned, Depth
                        .exclusive = kept->exclusive,
                        .time_limit = reproducer_seconds,
                        .cancel = cancel};
-    Evidence evidence = {.court = &judge->court, .kept = kept, .subject = SUBJECT_REPRODUCER, .request = request};
+    Evidence evidence = {
+        .court = &judge->court, .kept = kept, .subject = SUBJECT_REPRODUCER, .request = request};
     Verdict verdict = hear(&evidence, depth);
     verdict.output = string_copy(evidence_output(&evidence));
     verdict.by_chance = kept->failure.repeats > 1 && verdict.ruling == RULED_PASSES;
@@ -335,7 +340,8 @@ Verdict judge_reproducer(Judge *judge, const Program *files, const Cancel *cance
     if (kept->failure.phase == PHASE_KERNEL && kept->oracle != &oracle_wrong_result &&
         judge->court.machine->gpu.kind != GPU_REAL) {
         return (Verdict){.ruling = RULED_UNDECIDED,
-                         .detail = string_copy("this failure needs a kernel to execute, and there is no GPU")};
+                         .detail =
+                             string_copy("this failure needs a kernel to execute, and there is no GPU")};
     }
     /* It must fail as it is; only a second run, with blocking launches, shows in which kernel. */
     bool needs_pinning = kept->environment.count > 0;

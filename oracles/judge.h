@@ -35,8 +35,9 @@ typedef enum Finding {
 Finding judge_examine(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure,
                       Error *why);
 
-/* Makes the failure, which judge_examine found in this Program, the one to keep: measures its rate and its time, tries the control, finds what the
- * same-bug guard needs, and completes `failure` with all that. Returns false if it cannot be held on to. */
+/* Makes the failure, which judge_examine found in this Program, the one to keep: measures its rate and its
+ * time, tries the control, finds what the same-bug guard needs, and completes `failure` with all that.
+ * Returns false if it cannot be held on to. */
 bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure, Error *error);
 /* What judge_adopt learnt, so that a later run can judge candidates without the original project. */
 json_t *judge_save(const Judge *judge);

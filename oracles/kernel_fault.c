@@ -32,7 +32,8 @@ static void read_assertion(const Evidence *evidence, Failure *failure) {
 }
 
 static int fault_in_output(const Evidence *evidence) {
-    const CudaError *error = evidence_is_watched(evidence) ? NULL : cuda_error_in_text(evidence_output(evidence));
+    const CudaError *error =
+        evidence_is_watched(evidence) ? NULL : cuda_error_in_text(evidence_output(evidence));
     return error && cuda_error_class(error->code) == ERROR_OF_KERNEL ? error->code : 0;
 }
 
@@ -70,7 +71,7 @@ static void find(Evidence *evidence, Sightings *out) {
 
 /* The first finding that lies in the kernel and has a statement in the project, or NULL. */
 static const Sighting *finding_in(const Sightings *findings, const char *kernel) {
-    array_each(finding, findings) {
+    array_each (finding, findings) {
         if (finding->failure.fault.file && (!kernel || string_equal(finding->failure.kernel, kernel))) {
             return finding;
         }
@@ -82,7 +83,7 @@ static const Sighting *finding_in(const Sightings *findings, const char *kernel)
 static bool passes_initcheck(Evidence *evidence) {
     Sightings findings = {0};
     bool passes = sanitizer_run(evidence, "initcheck", &oracle_initcheck, &findings, NULL);
-    array_each(finding, &findings) {
+    array_each (finding, &findings) {
         passes = passes && !string_starts(finding->failure.reason, "Uninitialized");
     }
     sightings_free(&findings);
@@ -104,7 +105,8 @@ static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept,
         json_object_set_new(kept->notes, "initialized", json_boolean(passes_initcheck(evidence)));
         strings_add_new(&kept->flags, SANITIZER_BUILD_FLAG);
     }
-    bool guarded = kept->failure.fault.file != NULL, controlled = control_is_set(&evidence->court->goal->control);
+    bool guarded = kept->failure.fault.file != NULL,
+         controlled = control_is_set(&evidence->court->goal->control);
     kept->failure.guard = guarded ? GUARD_STATEMENT : controlled ? GUARD_NONE : GUARD_KERNEL;
     sightings_free(&findings);
     return true;

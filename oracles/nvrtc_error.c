@@ -15,7 +15,8 @@ static void describe(const Evidence *evidence, size_t order, Sighting *sighting)
     const char *output = evidence_output(evidence);
     sighting->order = order;
     sighting->event = event;
-    sighting->silent = !strstr(output, failure->error) && !(failure->message && strstr(output, failure->message));
+    sighting->silent =
+        !strstr(output, failure->error) && !(failure->message && strstr(output, failure->message));
     frames_free(&failure->stack);
     string_set(&failure->kernel, NULL);
     event_describe(evidence, event, failure);

@@ -34,10 +34,11 @@ typedef enum Attention {
 
 struct Oracle {
     const char *name;
-    const char *const *spellings; /* for --error, the preferred first, then NULL; NULL for CUDA's own errors */
+    const char *const
+        *spellings; /* for --error, the preferred first, then NULL; NULL for CUDA's own errors */
     Trial trial;
     Attention attention;
-    bool needs_kernel; /* the model, which executes none, cannot show that it is absent */
+    bool needs_kernel;  /* the model, which executes none, cannot show that it is absent */
     bool needs_pinning; /* it surfaces after its launch, so it is sought again with blocking launches */
     bool unprobed;      /* its reproducer cannot run under the probe */
 

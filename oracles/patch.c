@@ -21,10 +21,10 @@ typedef Array(Edit) Edits;
 typedef struct DiffReader {
     Changes changes;
     char *path;
-    uint32_t line;          /* of the original, that comes next */
+    uint32_t line;           /* of the original, that comes next */
     long old_left, new_left; /* lines of the hunk */
-    Change open;            /* `first` is 0 while there is none */
-    char *context;          /* the last unchanged line with text in it, or NULL */
+    Change open;             /* `first` is 0 while there is none */
+    char *context;           /* the last unchanged line with text in it, or NULL */
     uint32_t context_line;
 } DiffReader;
 
@@ -109,7 +109,7 @@ static Changes read_diff(const char *diff) {
 }
 
 static void changes_free(Changes *changes) {
-    array_each(change, changes) {
+    array_each (change, changes) {
         free(change->path);
         text_free(&change->old);
         text_free(&change->new);
@@ -146,9 +146,12 @@ typedef struct Rewrite {
 } Rewrite;
 
 static Rewrite rewrite_of(const Change *change) {
-    Spelled old = {text_string(&change->old), tokens_split(text_string(&change->old), change->old.size, false)};
-    Spelled new = {text_string(&change->new), tokens_split(text_string(&change->new), change->new.size, false)};
-    size_t shorter = old.tokens.count < new.tokens.count ? old.tokens.count : new.tokens.count, head = 0, tail = 0;
+    Spelled old = {text_string(&change->old),
+                   tokens_split(text_string(&change->old), change->old.size, false)};
+    Spelled new = {text_string(&change->new),
+                   tokens_split(text_string(&change->new), change->new.size, false)};
+    size_t shorter = old.tokens.count < new.tokens.count ? old.tokens.count : new.tokens.count, head = 0,
+           tail = 0;
     while (head < shorter && same_token(&old, head, &new, head)) {
         head++;
     }
@@ -191,7 +194,7 @@ static bool stands_at(const Rewrite *rewrite, const Spelled *file, size_t at, bo
 static bool find_copies(const Change *change, const Rewrite *rewrite, const Program *candidate, bool whole,
                         Arena *arena, Edits *edits) {
     bool remains = false;
-    array_each(file, &candidate->sources) {
+    array_each (file, &candidate->sources) {
         const Source *source = *file;
         if (!source->text || !came_from_change(source, (Span){0, (uint32_t)source->size}, change)) {
             continue;
@@ -204,9 +207,13 @@ static bool find_copies(const Change *change, const Rewrite *rewrite, const Prog
             if (from_change && stands_at(rewrite, &spelled, at, whole)) {
                 Piece *piece = arena_new(arena, sizeof *piece);
                 Span span = {token->span.start, token[rewrite->to - rewrite->from - 1].span.end};
-                *piece = (Piece){.source = source, .span = span, .text = arena_string(arena, rewrite->replacement)};
-                array_push(edits, (Edit){.kind = EDIT_REPLACE, .path = source->path, .span = span,
-                                         .pieces = piece, .piece_count = 1});
+                *piece = (Piece){
+                    .source = source, .span = span, .text = arena_string(arena, rewrite->replacement)};
+                array_push(edits, (Edit){.kind = EDIT_REPLACE,
+                                         .path = source->path,
+                                         .span = span,
+                                         .pieces = piece,
+                                         .piece_count = 1});
             }
         }
     }
@@ -232,7 +239,7 @@ const Program *patch_apply(const char *diff, const Program *candidate) {
     Arena arena = {0};
     Edits edits = {0};
     bool applies = true;
-    array_each(change, &changes) {
+    array_each (change, &changes) {
         applies = applies && add_edits(change, candidate, &arena, &edits);
     }
     const Program *patched = applies ? program_apply(candidate, edits.items, edits.count) : NULL;
@@ -292,7 +299,7 @@ static void write_hunk(Text *out, const Source *before, const Source *after) {
 
 char *patch_between(const Program *before, const Program *after) {
     Text diff = {0};
-    array_each(source, &before->sources) {
+    array_each (source, &before->sources) {
         const Source *changed = program_source(after, (*source)->path);
         if (changed && !hash_equal(changed->hash, (*source)->hash)) {
             write_hunk(&diff, *source, changed);

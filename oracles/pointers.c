@@ -60,15 +60,15 @@ static bool read_parameters(const Source *source, size_t at, Strings *names) {
 /* Empty if the kernel's definition is not plainly there. */
 static Strings parameter_names(const Program *program, const char *kernel) {
     Strings names = {0};
-    array_each(file, &program->sources) {
+    array_each (file, &program->sources) {
         const Source *source = *file;
         if (!kernel || source->kind != SOURCE_CODE || !strstr(source->text, kernel)) {
             continue;
         }
         const Tokens *tokens = tokens_of(source);
         for (size_t at = 1; at < tokens->count; at++) {
-            if (token_is(source, &tokens->items[at - 1], kernel) && token_is(source, &tokens->items[at], "(") &&
-                read_parameters(source, at, &names)) {
+            if (token_is(source, &tokens->items[at - 1], kernel) &&
+                token_is(source, &tokens->items[at], "(") && read_parameters(source, at, &names)) {
                 return names;
             }
             strings_free(&names);
@@ -96,10 +96,12 @@ json_t *pointers_note(const Evidence *evidence, const Sighting *sighting) {
     json_t *parameters = json_array();
     for (size_t index = 0; index < parameter_count(launch, &names); index++) {
         json_t *name = json_text(index < names.count ? names.items[index] : NULL);
-        json_array_append_new(parameters, json_pack("{so si}", "name", name, "health", health_of(launch, index)));
+        json_array_append_new(parameters,
+                              json_pack("{so si}", "name", name, "health", health_of(launch, index)));
     }
     strings_free(&names);
-    return json_pack("{so so}", "symbol", json_text(json_get_string(launch, "kernel")), "parameters", parameters);
+    return json_pack("{so so}", "symbol", json_text(json_get_string(launch, "kernel")), "parameters",
+                     parameters);
 }
 
 /* Where a parameter of the original stands in the candidate; SIZE_MAX if it is gone. */
@@ -112,8 +114,8 @@ static size_t position_of(const json_t *noted, size_t index, const json_t *launc
         }
     }
     /* A mangled name has the signature in it. */
-    bool same_signature = symbol && string_starts(symbol, "_Z") &&
-                          string_equal(symbol, json_get_string(launch, "kernel"));
+    bool same_signature =
+        symbol && string_starts(symbol, "_Z") && string_equal(symbol, json_get_string(launch, "kernel"));
     return same_signature ? index : SIZE_MAX;
 }
 

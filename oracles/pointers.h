@@ -1,5 +1,6 @@
-/* Keeps a kernel's arguments sound: deleting a cudaMalloc or an upload gives a fault in the same kernel, at the
- * same statement, and is another bug. Parameters may go, so they are known by name where the source has it. */
+/* Keeps a kernel's arguments sound: deleting a cudaMalloc or an upload gives a fault in the same kernel, at
+ * the same statement, and is another bug. Parameters may go, so they are known by name where the source has
+ * it. */
 #pragma once
 
 #include "oracles/oracle.h"

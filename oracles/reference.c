@@ -24,7 +24,7 @@ void reference_anchor(Reference *reference, const char *role, const Program *ori
 Reference reference_new(const Evidence *evidence, const Sightings *sightings, const Sighting *chosen) {
     Reference reference = {
         .oracle = chosen->oracle, .failure = failure_copy(&chosen->failure), .notes = json_object()};
-    array_each(sighting, sightings) {
+    array_each (sighting, sightings) {
         char *key = companion_key(&sighting->failure);
         if (sighting != chosen) {
             strings_add_new(sighting->order < chosen->order ? &reference.before : &reference.after, key);
@@ -68,7 +68,8 @@ static bool part_agrees(const Evidence *evidence, const char *kept, const char *
     if (!kept || !seen) {
         return kept == seen || is_partly_known(evidence);
     }
-    return names_agree(json_object_get(evidence->kept->notes, "names"), evidence->request.program, kept, seen);
+    return names_agree(json_object_get(evidence->kept->notes, "names"), evidence->request.program, kept,
+                       seen);
 }
 
 static bool keeps_statement(const Evidence *evidence, const char *role, const Frame *frame) {
@@ -125,7 +126,7 @@ static bool is_tolerated(const Evidence *evidence, const Sighting *sighting, siz
 }
 
 const Sighting *reference_intruder(const Evidence *evidence, const Sightings *sightings, size_t order) {
-    array_each(sighting, sightings) {
+    array_each (sighting, sightings) {
         char *difference = reference_difference(evidence, sighting);
         /* On another machine, libraries try and handle other things. */
         bool harmless = sighting->handled && evidence->subject == SUBJECT_REPRODUCER;
@@ -164,6 +165,7 @@ bool reference_from_json(const json_t *json, Reference *reference, Error *error)
         return true;
     }
     reference_free(reference);
-    return error_set(error, "the record of the failure is damaged, or was written by another version of cured\n"
-                            "  use the version that wrote it, or reduce the project again");
+    return error_set(error,
+                     "the record of the failure is damaged, or was written by another version of cured\n"
+                     "  use the version that wrote it, or reduce the project again");
 }

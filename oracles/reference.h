@@ -6,7 +6,7 @@
 struct Reference {
     const Oracle *oracle;
     Failure failure;
-    json_t *notes; /* anchors and names of the original, and whatever the oracle adds */
+    json_t *notes;         /* anchors and names of the original, and whatever the oracle adds */
     Strings before, after; /* the other failures that the original has, on either side of this one */
 
     /* How a candidate is run. */

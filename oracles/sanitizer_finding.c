@@ -52,19 +52,19 @@ static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept,
     return true;
 }
 
-#define SANITIZER_ORACLE(tool, ...)                                \
-    static void find_##tool(Evidence *evidence, Sightings *out) {  \
-        find_with(&oracle_##tool, evidence, out);                  \
-    }                                                              \
-    const Oracle oracle_##tool = {                                 \
-        .name = #tool,                                             \
+#define SANITIZER_ORACLE(tool, ...)                                   \
+    static void find_##tool(Evidence *evidence, Sightings *out) {     \
+        find_with(&oracle_##tool, evidence, out);                     \
+    }                                                                 \
+    const Oracle oracle_##tool = {                                    \
+        .name = #tool,                                                \
         .spellings = (const char *const[]){#tool, __VA_ARGS__, NULL}, \
-        .trial = TRIAL_RUN,                                        \
-        .attention = WATCHED_ON_REQUEST,                           \
-        .needs_kernel = true,                                      \
-        .unprobed = true,                                          \
-        .find = find_##tool,                                       \
-        .adopt = adopt,                                            \
+        .trial = TRIAL_RUN,                                           \
+        .attention = WATCHED_ON_REQUEST,                              \
+        .needs_kernel = true,                                         \
+        .unprobed = true,                                             \
+        .find = find_##tool,                                          \
+        .adopt = adopt,                                               \
     }
 
 SANITIZER_ORACLE(race, "racecheck");

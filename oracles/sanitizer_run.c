@@ -44,7 +44,8 @@ Strings sanitizer_words(const char *tool) {
 
 char *sanitizer_path(const Machine *machine) {
     char *found = path_find_program(program_name);
-    char *own = !found && machine->toolkit ? string_format("%s/bin/%s", machine->toolkit, program_name) : NULL;
+    char *own =
+        !found && machine->toolkit ? string_format("%s/bin/%s", machine->toolkit, program_name) : NULL;
     if (own && !file_exists(own)) {
         string_set(&own, NULL);
     }
@@ -54,12 +55,13 @@ char *sanitizer_path(const Machine *machine) {
 
 static Frames device_frames(const Program *program, const Strings *finding) {
     Frames frames = {0};
-    array_each(line, finding) {
+    array_each (line, finding) {
         Strings groups = {0};
         for (size_t form = 0; !groups.count && form < COUNT_OF(frame_forms); form++) {
             pattern_search(frame_forms[form], *line, &groups);
         }
-        const Source *source = groups.count > 3 && *groups.items[2] ? source_named(program, groups.items[2]) : NULL;
+        const Source *source =
+            groups.count > 3 && *groups.items[2] ? source_named(program, groups.items[2]) : NULL;
         if (groups.count > 1) {
             array_push(&frames, (Frame){.function = wording_bare_name(groups.items[1]),
                                         .file = source ? string_copy(source->path) : NULL,
@@ -106,7 +108,8 @@ static void drop_if_repeated(Sightings *sightings) {
     }
 }
 
-static void add_finding(const Evidence *evidence, const Strings *finding, const Oracle *oracle, Sightings *out) {
+static void add_finding(const Evidence *evidence, const Strings *finding, const Oracle *oracle,
+                        Sightings *out) {
     char *headline = finding->count ? wording_extract(headline_pattern, finding->items[0], 1) : NULL;
     if (!headline) {
         return;
@@ -117,8 +120,9 @@ static void add_finding(const Evidence *evidence, const Strings *finding, const 
     bool is_race = string_starts(headline, "Race");
     failure->message = strings_join(finding, "\n");
     failure->reason = finding_reason(headline, failure->message);
-    array_each(frame, &frames) {
-        if (!failure->fault.file && (frame->file || frame == frames.items) && (!is_race || frame == frames.items)) {
+    array_each (frame, &frames) {
+        if (!failure->fault.file && (frame->file || frame == frames.items) &&
+            (!is_race || frame == frames.items)) {
             frame_free(&failure->fault);
             failure->fault = frame_copy(frame);
         }
@@ -137,7 +141,7 @@ static void add_finding(const Evidence *evidence, const Strings *finding, const 
 void sanitizer_read(const Evidence *evidence, const char *report, const Oracle *oracle, Sightings *out) {
     static const char margin[] = "========= ";
     Strings lines = strings_split(report, "\r\n"), finding = {0};
-    array_each(line, &lines) {
+    array_each (line, &lines) {
         const char *text = strstr(*line, margin);
         if (!text || strstr(text, "Host Frame") || strstr(text, "Saved host backtrace")) {
             continue;
@@ -162,8 +166,9 @@ static bool read_run(const Evidence *run, const Oracle *oracle, Sightings *out, 
     bool ended = pattern_search("^=+ \\w+ SUMMARY", report, NULL);
     bool worked = out->count > before || (ended && !refusal);
     if (!worked) {
-        const char *cause = run->observation.reach == REACHED_RUN ? "it gave no report"
-                                                                  : "the build fails with " SANITIZER_BUILD_FLAG;
+        const char *cause = run->observation.reach == REACHED_RUN
+                                ? "it gave no report"
+                                : "the build fails with " SANITIZER_BUILD_FLAG;
         error_set(why, "%s cannot check this program here\n  %s", program_name,
                   refusal ? refusal + strspn(refusal, "= ") : cause);
     }
@@ -176,7 +181,8 @@ bool sanitizer_run(Evidence *evidence, const char *tool, const Oracle *oracle, S
         return error_set(why, "%s needs a kernel to execute, and there is no GPU", tool);
     }
     Request request = evidence->request;
-    Strings wrapper = sanitizer_words(tool), flags = request.flags ? strings_copy(request.flags) : (Strings){0};
+    Strings wrapper = sanitizer_words(tool),
+            flags = request.flags ? strings_copy(request.flags) : (Strings){0};
     char *path = sanitizer_path(evidence->court->machine);
     if (path) {
         string_set(&wrapper.items[0], path);

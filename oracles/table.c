@@ -29,7 +29,7 @@ Sighting *sightings_add(Sightings *sightings, const Oracle *oracle, const char *
 }
 
 void sightings_free(Sightings *sightings) {
-    array_each(sighting, sightings) {
+    array_each (sighting, sightings) {
         failure_free(&sighting->failure);
         frame_free(&sighting->partner);
     }
@@ -71,7 +71,7 @@ char *oracle_nearest_spelling(const char *spelling) {
     cuda_error_spellings(&known);
     char *nearest = NULL;
     size_t least = SIZE_MAX;
-    array_each(name, &known) {
+    array_each (name, &known) {
         /* A part of a name is nearer to it than its distance says. */
         size_t distance = string_distance(spelling, *name);
         distance = strlen(spelling) > 3 && strcasestr(*name, spelling) ? distance / 4 : distance;

@@ -109,7 +109,8 @@ static bool is_users_file(const Evidence *evidence, const char *file) {
     if (!file || program->sources.count) {
         return file && program_source(program, file);
     }
-    return !pattern_search("^/usr/(?!src/)|^\\.\\.?/|/include/(crt/|cuda|thrust/|cub/|cccl/)|tmpxft_", file, NULL);
+    return !pattern_search("^/usr/(?!src/)|^\\.\\.?/|/include/(crt/|cuda|thrust/|cub/|cccl/)|tmpxft_", file,
+                           NULL);
 }
 
 Frames event_stack(const Evidence *evidence, const json_t *event) {
@@ -131,7 +132,7 @@ Frames event_stack(const Evidence *evidence, const json_t *event) {
 }
 
 static bool comes_before_main(const Frames *stack) {
-    array_each(frame, stack) {
+    array_each (frame, stack) {
         for (size_t index = 0; frame->function && index < COUNT_OF(initializer_prefixes); index++) {
             if (string_starts(frame->function, initializer_prefixes[index])) {
                 return true;

@@ -34,7 +34,7 @@ static void add_cuda_flags(Strings *words, const Machine *machine, const Step *s
         strings_take(words, string_format("--cuda-path=%s", machine->toolkit));
         strings_take(words, string_format("-isystem%s/include/cccl", machine->toolkit));
     }
-    array_each(argument, &step->arguments) {
+    array_each (argument, &step->arguments) {
         if (argument->role == ARGUMENT_RELOCATABLE) {
             strings_add_new(words, "-fgpu-rdc");
         }
@@ -42,7 +42,7 @@ static void add_cuda_flags(Strings *words, const Machine *machine, const Step *s
 }
 
 static void add_language_flags(Strings *words, const Step *step, bool for_nvcc) {
-    array_each(argument, &step->arguments) {
+    array_each (argument, &step->arguments) {
         ArgumentRole role = argument->role;
         bool shared = role == ARGUMENT_INCLUDE_FOLDER || role == ARGUMENT_FORCED_INCLUDE ||
                       role == ARGUMENT_DEFINE || role == ARGUMENT_STANDARD;

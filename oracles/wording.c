@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "base/demangle.h"
 #include "base/pattern.h"
 
 size_t wording_word_length(const char *text) {
@@ -19,26 +20,6 @@ char *wording_extract(const char *pattern, const char *text, size_t group) {
     char *result = found ? string_copy(groups.items[group]) : NULL;
     strings_free(&groups);
     return result;
-}
-
-/* In the Itanium ABI, a name is a run of lengths, each with its text; the last before any template arguments
- * is the function's own. `at` follows the _Z. */
-static char *bare_mangled_name(const char *at) {
-    bool nested = *at == 'N';
-    char *name = NULL;
-    at += nested ? 1 + strspn(at + 1, "rVKRO") : 0;
-    at += string_starts(at, "St") ? 2 : 0;
-    do {
-        char *text = NULL;
-        at += *at == 'L';
-        size_t length = isdigit((unsigned char)*at) ? strtoul(at, &text, 10) : 0;
-        if (!length || length > strlen(text)) {
-            break;
-        }
-        string_set(&name, string_slice(text, length));
-        at = text + length;
-    } while (nested);
-    return name;
 }
 
 /* The last word outside all brackets that comes before the parameters. */
@@ -68,7 +49,9 @@ char *wording_bare_name(const char *name) {
     /* With relocatable code, nvcc puts a prefix of its own before a static kernel's mangled name. */
     const char *inner = string_starts(name, "__nv_static_") ? strstr(name, "__Z") : NULL;
     const char *mangled = inner ? inner + 1 : name;
-    char *bare = string_starts(mangled, "_Z") ? bare_mangled_name(mangled + 2) : bare_plain_name(name);
+    char *plain = string_starts(mangled, "_Z") ? demangle_name(mangled) : string_copy(name);
+    char *bare = bare_plain_name(plain);
+    free(plain);
     return bare ? bare : string_copy(name);
 }
 

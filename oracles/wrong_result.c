@@ -26,7 +26,7 @@ static char *telling_line(const Evidence *evidence) {
     const Pattern *match = evidence->court->match;
     char *best = NULL;
     int best_rank = 0;
-    array_each(line, &lines) {
+    array_each (line, &lines) {
         int rank = is_kept_line(evidence, *line)                    ? 3
                    : match && pattern_find(match, *line, NULL)      ? 2
                    : pattern_search(complaint_pattern, *line, NULL) ? 1
@@ -77,8 +77,9 @@ static uint64_t closeness(const Evidence *evidence, const json_t *launch, const 
     const json_t *site = evidence->kept ? json_object_get(evidence->kept->notes, "site") : NULL;
     Frames stack = event_stack(evidence, launch);
     uint64_t score = site && anchor_holds_stack(site, evidence->request.program, &stack) ? UINT64_MAX : 0;
-    array_each(frame, &stack) {
-        if (check && string_equal(frame->file, check->file) && frame->line <= check->line && frame->line > score) {
+    array_each (frame, &stack) {
+        if (check && string_equal(frame->file, check->file) && frame->line <= check->line &&
+            frame->line > score) {
             score = frame->line;
         }
     }

@@ -1,0 +1,25 @@
+/* The limits and budgets of capture. docs/builds.md lists them. */
+#pragma once
+
+enum {
+    MEBIBYTE = 1 << 20,
+
+    /* Past these, cured refuses the project. */
+    MOST_FILES = 500000,
+    MOST_FOLDER_DEPTH = 100,
+    MOST_CODE_BYTES = 64 * MEBIBYTE, /* of one source file */
+
+    /* A data file above this size is linked to rather than copied, as are all once so much was copied. */
+    MOST_COPIED_FILE_BYTES = 8 * MEBIBYTE,
+    MOST_COPIED_BYTES = 256 * MEBIBYTE,
+    /* A larger file is not searched for paths and names. */
+    MOST_SEARCHED_BYTES = 4 * MEBIBYTE,
+    /* A larger prebuilt library outside the project counts as part of the machine. */
+    MOST_FOREIGN_LIBRARY_BYTES = 32 * MEBIBYTE,
+
+    /* Data that the program may read although nothing names the file: in a folder that is named... */
+    MOST_FILES_OF_NAMED_FOLDERS = 10000,
+    /* ...and anywhere else, smallest first. */
+    MOST_UNNAMED_FILES = 200,
+    MOST_UNNAMED_BYTES = 64 * MEBIBYTE,
+};

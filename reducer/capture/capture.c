@@ -1,0 +1,292 @@
+/* Copies the project, records its build as a graph, and cuts from that graph the Program of one run. */
+#include "capture/capture.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/pattern.h"
+#include "base/shell.h"
+#include "capture/choices.h"
+#include "capture/copy.h"
+#include "capture/record_build.h"
+#include "capture/restate.h"
+
+/* A run that goes through the build system, which no Program has. */
+#define RUN_BY_BUILD_SYSTEM "(^|[;&|]\\s*)(ctest|make|ninja|cmake\\s+--build)(\\s|$)"
+#define LEADING_CD "^\\s*cd\\s+([^;&|]+?)\\s*(?:&&|;)\\s*(.+)$"
+
+struct Capture {
+    Workspace workspace;
+    Gpu gpu; /* only its kind and architecture */
+    Build build;
+    Graph graph;
+    const Node *failed; /* the step that failed the build, or NULL */
+    char *nvcc;
+    Strings inventory; /* the files of the copy after the build, the shallowest first */
+    RunChoices choices;
+};
+
+/* Of several, the first by name, so that the order of a parallel build does not matter. */
+static const Node *find_failed(const Graph *graph) {
+    Nodes results = graph_results(graph);
+    const Node *failed = NULL;
+    array_each (node, &results) {
+        if (!failed && !(*node)->invocation->succeeded && !(*node)->consumed) {
+            failed = *node;
+        }
+    }
+    array_free(&results);
+    return failed;
+}
+
+static bool made_more_than_objects(const Graph *graph) {
+    array_each (node, &graph->nodes) {
+        if ((*node)->kind != STEP_COMPILE) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void find_toolkit(Capture *capture, const Machine *machine) {
+    array_each (node, &capture->graph.nodes) {
+        if ((*node)->invocation->tool == TOOL_NVCC) {
+            string_set(&capture->nvcc, string_copy((*node)->invocation->program));
+        }
+    }
+    if (capture->nvcc) {
+        string_set(&capture->workspace.toolkit, path_join(capture->nvcc, "../.."));
+    }
+    char *usual = machine->nvcc ? path_absolute(machine->nvcc) : NULL;
+    if (capture->nvcc && string_equal(usual, capture->nvcc)) {
+        string_set(&capture->nvcc, string_copy(machine->nvcc));
+    }
+    free(usual);
+}
+
+static Outcome build_once(Capture *capture, const CaptureOptions *options) {
+    Invocations invocations = {0};
+    Outcome outcome =
+        record_build(&capture->workspace, &capture->build, options->machine, options->cancel, &invocations);
+    graph_free(&capture->graph);
+    capture->graph = graph_new(&capture->workspace, invocations);
+    return outcome;
+}
+
+static bool run_build(Capture *capture, const CaptureOptions *options, const Entries *entries, Error *error) {
+    Outcome outcome = build_once(capture, options);
+    if (outcome_succeeded(&outcome) && !made_more_than_objects(&capture->graph) &&
+        copy_remove_products(&capture->workspace, entries)) {
+        outcome_free(&outcome);
+        outcome = build_once(capture, options);
+    }
+    bool ended = outcome.ending == ENDED_BY_EXIT || outcome.ending == ENDED_BY_SIGNAL;
+    if (options->may_fail && ended) {
+        capture->failed = find_failed(&capture->graph);
+    }
+    bool sound = true;
+    if (!outcome_succeeded(&outcome) && !capture->failed) {
+        sound = explain_failed_build(&capture->workspace, &capture->build, &outcome, !options->build, error);
+    } else if (!capture->graph.nodes.count) {
+        sound =
+            error_set(error,
+                      "the build compiled nothing: %s\n"
+                      "  cured follows nvcc, gcc, clang and ar, unless they run in a container or without "
+                      "LD_PRELOAD\n"
+                      "  give the command that compiles the project: --build='COMMAND'",
+                      capture->build.summary);
+    }
+    outcome_free(&outcome);
+    return sound;
+}
+
+static bool copy_and_build(Capture *capture, const CaptureOptions *options, Error *error) {
+    Workspace *workspace = &capture->workspace;
+    Entries entries = {0};
+    Detection detection = {workspace, &entries, options->machine, options->jobs ? options->jobs : 1};
+    /* What cured writes for one file touches nothing but its own outputs. */
+    bool may_link = process_can_confine() || (workspace->single_file && !options->build);
+    bool sound = survey_project(workspace, &entries, error) &&
+                 copy_project(workspace, &entries, may_link, options->cancel, error);
+    if (sound && options->build) {
+        capture->build = adapt_build(&detection, options->build);
+    }
+    sound = sound && (options->build || detect_build(&detection, &capture->build, error)) &&
+            run_build(capture, options, &entries, error);
+    entries_free(&entries);
+    return sound;
+}
+
+static size_t path_depth(const char *path) {
+    size_t depth = 0;
+    for (; *path; path++) {
+        depth += *path == '/';
+    }
+    return depth;
+}
+
+static int compare_depths(const void *left, const void *right) {
+    const char *one = *(char *const *)left, *other = *(char *const *)right;
+    size_t depth = path_depth(one), other_depth = path_depth(other);
+    return depth != other_depth ? (depth < other_depth ? -1 : 1) : strcmp(one, other);
+}
+
+static Strings take_inventory(const char *copy) {
+    Strings all = folder_walk(copy), inventory = {0};
+    array_each (path, &all) {
+        if (!strstr(*path, "CMakeFiles/") && !strstr(*path, "Testing/Temporary/")) {
+            strings_add(&inventory, *path);
+        }
+    }
+    strings_free(&all);
+    array_sort(&inventory, compare_depths);
+    return inventory;
+}
+
+Capture *capture_new(const CaptureOptions *options, Error *error) {
+    const Machine *machine = options->machine;
+    Capture *capture = memory_new(sizeof *capture);
+    capture->gpu = (Gpu){.kind = machine->gpu.kind, .architecture = string_copy(machine->gpu.architecture)};
+    bool sound =
+        workspace_open(&capture->workspace, options->project, options->ignore, options->scratch, error);
+    capture->workspace.toolkit = machine->toolkit ? path_absolute(machine->toolkit) : NULL;
+    if (!sound || !copy_and_build(capture, options, error)) {
+        capture_delete(capture);
+        return NULL;
+    }
+    find_toolkit(capture, machine);
+    capture->inventory = take_inventory(capture->workspace.copy);
+    capture->choices = choices_find(&capture->workspace, &capture->graph, &capture->inventory);
+    return capture;
+}
+
+void capture_delete(Capture *capture) {
+    if (!capture) {
+        return;
+    }
+    choices_free(&capture->choices);
+    strings_free(&capture->inventory);
+    free(capture->nvcc);
+    graph_free(&capture->graph);
+    build_free(&capture->build);
+    free(capture->gpu.architecture);
+    workspace_free(&capture->workspace);
+    free(capture);
+}
+
+const char *capture_build_command(const Capture *capture) {
+    return capture->build.summary;
+}
+
+bool capture_build_failed(const Capture *capture) {
+    return capture->failed != NULL;
+}
+
+const char *capture_folder(const Capture *capture) {
+    return capture->workspace.copy;
+}
+
+const char *capture_nvcc(const Capture *capture) {
+    return capture->nvcc;
+}
+
+const RunChoices *capture_choices(const Capture *capture) {
+    return &capture->choices;
+}
+
+/* `cd build && ./app` is a run in another folder, and paths in the code must start from there. */
+static void set_run(const Workspace *workspace, const RunChoice *choice, Recipe *recipe) {
+    char *folder = path_normalize(choice->folder ? choice->folder : ".");
+    char *command = workspace_relativize(workspace, choice->command, folder);
+    Strings groups = {0}, words = {0};
+    recipe->run = string_copy(choice->command);
+    if (!strchr(command, '\n') && pattern_search(LEADING_CD, command, &groups) &&
+        shell_split(groups.items[1], &words) && words.count == 1) {
+        char *entered = path_join(folder, words.items[0]);
+        if (path_below(".", entered) && pattern_search(LEADING_CD, choice->command, &groups)) {
+            string_set(&folder, string_copy(entered));
+            string_set(&recipe->run, string_copy(*array_last(&groups)));
+        }
+        free(entered);
+    }
+    recipe->run_folder = string_equal(folder, ".") ? NULL : string_copy(folder);
+    strings_free(&words);
+    strings_free(&groups);
+    free(command);
+    free(folder);
+}
+
+static void select_run(const Capture *capture, const RunChoice *choice, Selection *selection,
+                       Recipe *recipe) {
+    if (pattern_search(RUN_BY_BUILD_SYSTEM, recipe->run, NULL)) {
+        error_set(&selection->error,
+                  "the run goes through the build system, which a reproducer does without: %s\n"
+                  "  give --run the program itself, or leave --run out to use the failing CTest test",
+                  choice->command);
+        return;
+    }
+    string_set(&recipe->run, select_command(selection, recipe->run));
+    array_each (variable, &choice->environment) {
+        strings_take(&recipe->environment,
+                     workspace_relativize(selection->workspace, *variable, selection->run_folder));
+        mentions_add_text(&selection->mentions, *array_last(&recipe->environment), false);
+    }
+    select_for_run(selection, &capture->inventory);
+}
+
+static void select_build(const Capture *capture, Selection *selection) {
+    Nodes results = graph_results(&capture->graph);
+    array_each (node, &results) {
+        if (capture->failed ? *node == capture->failed
+                            : !(*node)->consumed && (*node)->invocation->succeeded) {
+            select_node(selection, *node, NULL);
+        }
+    }
+    array_free(&results);
+}
+
+/* An object that its step would not make is removed, so that it seeds no cache. */
+static void add_steps(const Capture *capture, Selection *selection, Recipe *recipe) {
+    selection_name_outputs(selection);
+    array_each (node, &selection->nodes) {
+        bool as_built;
+        array_push(&recipe->steps, restate_node(selection, *node, &capture->gpu, &as_built));
+        char *file = path_join(capture->workspace.copy, array_last(&recipe->steps)->output);
+        char *folder = path_folder(file);
+        string_set(&folder, path_absolute(folder));
+        if (!as_built && (*node)->kind == STEP_COMPILE && path_below(capture->workspace.copy, folder)) {
+            unlink(file);
+        }
+        free(folder);
+        free(file);
+    }
+}
+
+const Program *capture_program(const Capture *capture, const RunChoice *choice, Error *error) {
+    Recipe recipe = {0};
+    if (choice) {
+        set_run(&capture->workspace, choice, &recipe);
+    }
+    Selection selection =
+        selection_new(&capture->workspace, &capture->graph, recipe.run_folder ? recipe.run_folder : ".");
+    if (choice) {
+        select_run(capture, choice, &selection, &recipe);
+    } else {
+        select_build(capture, &selection);
+    }
+    add_steps(capture, &selection, &recipe);
+    const Program *program = NULL;
+    if (selection.error.message) {
+        error_set(error, "%s", selection.error.message);
+        recipe_free(&recipe);
+    } else {
+        Sources sources = {0};
+        array_each (entry, &selection.sources.entries) {
+            array_push(&sources, source_retain(entry->value));
+        }
+        program = program_new(sources, recipe);
+    }
+    selection_free(&selection);
+    return program;
+}

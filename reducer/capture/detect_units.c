@@ -1,0 +1,97 @@
+/* Builds source files that come with no build at all, for the GPU at hand. */
+#include "base/path.h"
+#include "base/shell.h"
+#include "capture/file_kinds.h"
+#include "capture/plan.h"
+
+/* A header that is included by a path from above its folder needs that place as an include folder. */
+static void find_include_folders(Plan *plan) {
+    array_each (entry, plan->detection->entries) {
+        if (entry->kind != ENTRY_FILE || !name_is_code(entry->path)) {
+            continue;
+        }
+        for (const char *rest = entry->path; rest; rest = strchr(rest, '/') ? strchr(rest, '/') + 1 : NULL) {
+            if (map_has(&plan->included, rest)) {
+                char *flag = rest == entry->path
+                                 ? string_copy("-I.")
+                                 : string_format("-I%.*s", (int)(rest - entry->path - 1), entry->path);
+                strings_add_new(&plan->include_folders, flag);
+                free(flag);
+                break;
+            }
+        }
+    }
+}
+
+static void add_compile(Plan *plan, Unit *unit) {
+    Strings words = strings_copy(&plan->flags);
+    unit->object = string_format("%s.o", unit->path);
+    strings_extend(&words, &plan->include_folders);
+    const char *const rest[] = {"-c", unit->path, "-o", unit->object};
+    for (size_t i = 0; i < COUNT_OF(rest); i++) {
+        strings_add(&words, rest[i]);
+    }
+    strings_take(&plan->compiles, shell_join(&words));
+    strings_free(&words);
+}
+
+static void find_units(Plan *plan) {
+    const char *single_file = plan->detection->workspace->single_file;
+    array_each (entry, plan->detection->entries) {
+        if (entry->kind == ENTRY_FILE && name_is_unit(entry->path) &&
+            (!single_file || string_equal(entry->path, single_file))) {
+            array_push(&plan->units, (Unit){string_copy(entry->path), NULL, plan_study(plan, entry->path)});
+        }
+    }
+    for (size_t i = plan->units.count; !single_file && i-- > 0;) {
+        if (map_has(&plan->included, path_name(plan->units.items[i].path))) {
+            free(plan->units.items[i].path);
+            array_remove(&plan->units, i);
+        }
+    }
+}
+
+/* The headers that one file includes from beside it, and no others, say what it needs. */
+static void study_own_headers(Plan *plan) {
+    for (size_t i = 0; i < plan->included.entries.count; i++) {
+        const char *name = plan->included.entries.items[i].key;
+        if (name_is_code(name)) {
+            plan_study(plan, name);
+        }
+    }
+}
+
+bool detect_loose_units(const Detection *detection, Build *build) {
+    Plan plan = plan_new(detection);
+    if (detection->workspace->single_file) {
+        find_units(&plan);
+        study_own_headers(&plan);
+    } else {
+        plan_study_headers(&plan);
+        find_units(&plan);
+    }
+    find_include_folders(&plan);
+    if (detection->machine->gpu.architecture) {
+        strings_take(&plan.flags, string_format("-arch=%s", detection->machine->gpu.architecture));
+    }
+    if (plan.has_lambdas) {
+        strings_add(&plan.flags, "--extended-lambda");
+    }
+    if (plan.declares_device_code && plan.units.count > 1) {
+        strings_add(&plan.flags, "-rdc=true");
+    }
+    array_each (unit, &plan.units) {
+        add_compile(&plan, unit);
+    }
+    bool found = plan.units.count > 0;
+    if (found) {
+        char *flags = shell_join(&plan.flags);
+        *build = (Build){plan_script(&plan),
+                         plan.units.count == 1
+                             ? string_format("%s %s", flags, plan.units.items[0].path)
+                             : string_format("%s, on %zu source files", flags, plan.units.count)};
+        free(flags);
+    }
+    plan_free(&plan);
+    return found;
+}

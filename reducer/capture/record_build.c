@@ -1,0 +1,143 @@
+/* Sets the scene for the user's build. */
+#include "capture/record_build.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/pattern.h"
+#include "capture/shim/record.h"
+
+enum { SHOWN_LINES = 20, SHOWN_LINE_BYTES = 300 };
+
+/* A cache would answer in the compiler's place, and the make that may have started cured is not this one. */
+static const char *const settings[] = {
+    "CCACHE_DISABLE=1",          "MAKEFLAGS",           "MFLAGS", "MAKELEVEL",
+    "PYTHONDONTWRITEBYTECODE=1", "GIT_OPTIONAL_LOCKS=0"};
+static const struct {
+    const char *variable, *folder;
+} private_folders[] = {{RECORD_FOLDER_VARIABLE, "records"},
+                       {"TMPDIR", "tmp"},
+                       {"XDG_CACHE_HOME", "cache"},
+                       {"CCACHE_DIR", "cache"},
+                       {"CCACHE_TEMPDIR", "cache"}};
+
+static void prepend(Strings *environment, const char *variable, const char *value) {
+    const char *old = getenv(variable);
+    strings_take(environment,
+                 string_format("%s=%s%s%s", variable, value, old && *old ? ":" : "", old ? old : ""));
+}
+
+/* LD_PRELOAD cannot hold a path with a space, but the loader can search for the name. */
+static void preload(Strings *environment, const char *shim) {
+    if (strchr(shim, ' ')) {
+        char *folder = path_folder(shim);
+        prepend(environment, "LD_LIBRARY_PATH", folder);
+        free(folder);
+    }
+    prepend(environment, "LD_PRELOAD", strchr(shim, ' ') ? path_name(shim) : shim);
+    /* A generator built with AddressSanitizer would refuse to start behind the shim. */
+    prepend(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+static Strings build_environment(const Workspace *workspace, const Machine *machine, const char *shim) {
+    Strings environment = {0};
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        strings_add(&environment, settings[i]);
+    }
+    for (size_t i = 0; i < COUNT_OF(private_folders); i++) {
+        char *folder = path_join(workspace->scratch, private_folders[i].folder);
+        folder_make(folder, NULL);
+        strings_take(&environment, string_format("%s=%s", private_folders[i].variable, folder));
+        free(folder);
+    }
+    strings_take(&environment, string_format("PWD=%s", workspace->copy));
+    preload(&environment, shim);
+    char *found = path_find_program("nvcc");
+    if (machine->nvcc && !string_equal(found, machine->nvcc)) {
+        string_set(&found, path_folder(machine->nvcc));
+        prepend(&environment, "PATH", found);
+    }
+    free(found);
+    return environment;
+}
+
+static Outcome run_script(const Workspace *workspace, const char *script, const Strings *environment,
+                          const Cancel *cancel) {
+    Strings words = {0}, writable = {0};
+    strings_add(&words, "sh");
+    strings_add(&words, script);
+    strings_add(&writable, workspace->scratch);
+    if (!path_below("/tmp", workspace->project)) {
+        strings_add(&writable, "/tmp");
+    }
+    Outcome outcome = process_run(&(Command){.words = &words,
+                                             .folder = workspace->copy,
+                                             .environment = environment,
+                                             .writable = &writable,
+                                             .cancel = cancel});
+    strings_free(&writable);
+    strings_free(&words);
+    return outcome;
+}
+
+Outcome record_build(const Workspace *workspace, const Build *build, const Machine *machine,
+                     const Cancel *cancel, Invocations *invocations) {
+    char *shim = path_installed(RECORD_LIBRARY), *script = path_join(workspace->scratch, "build");
+    Strings environment = build_environment(workspace, machine, shim);
+    Outcome outcome = {.ending = ENDED_UNSTARTED};
+    Error error = {0};
+    if (!file_exists(shim)) {
+        text_format(&outcome.output, "%s is missing: install cured again", shim);
+    } else if (!file_write(script, build->script, strlen(build->script), &error)) {
+        text_add(&outcome.output, error.message);
+    } else {
+        outcome = run_script(workspace, script, &environment, cancel);
+    }
+    char *records = path_join(workspace->scratch, private_folders[0].folder);
+    *invocations = invocations_read(records);
+    free(records);
+    error_free(&error);
+    strings_free(&environment);
+    free(script);
+    free(shim);
+    return outcome;
+}
+
+/* The last lines, or those from the first error on, where a parallel build went on long after it. */
+static void add_excerpt(Text *message, const Workspace *workspace, const Text *output) {
+    char *text = string_utf8(text_string(output), output->size);
+    string_set(&text, string_replace(text, workspace->copy, workspace->project));
+    Strings lines = strings_split(text, "\r\n");
+    size_t first = lines.count > SHOWN_LINES ? lines.count - SHOWN_LINES : 0, error_line = 0;
+    while (error_line < first && !strstr(lines.items[error_line], "error:") &&
+           !strstr(lines.items[error_line], "Error at")) {
+        error_line++;
+    }
+    if (error_line < first) {
+        text_format(message, "  | %.*s\n  | ...\n", SHOWN_LINE_BYTES, lines.items[error_line]);
+    }
+    for (size_t i = first; i < lines.count; i++) {
+        text_format(message, "  | %.*s\n", SHOWN_LINE_BYTES, lines.items[i]);
+    }
+    strings_free(&lines);
+    free(text);
+}
+
+bool explain_failed_build(const Workspace *workspace, const Build *build, const Outcome *outcome,
+                          bool detected, Error *error) {
+    if (outcome->ending == ENDED_BY_CANCEL) {
+        return error_set(error, "interrupted");
+    }
+    Text message = {0};
+    text_format(&message, "the build failed: %s\n", build->summary);
+    add_excerpt(&message, workspace, &outcome->output);
+    if (pattern_search("Read-only file system|Permission denied", text_string(&outcome->output), NULL)) {
+        text_add(&message, "  the build runs in a private copy of the project, and may write only there\n");
+    }
+    text_add(&message, detected ? "  if the project is built another way, say how: --build='COMMAND'\n"
+                                : "  --build runs at the root of a copy of the project\n");
+    text_add(&message,
+             "  if this is the failure to reduce, add --error=build-error or --error=compiler-crash");
+    error_set(error, "%s", text_string(&message));
+    text_free(&message);
+    return false;
+}

@@ -1,0 +1,13 @@
+/* Runs a build in the copy, under the shim, and keeps it from writing anywhere else. */
+#pragma once
+
+#include "base/process.h"
+#include "capture/detect.h"
+#include "capture/invocation.h"
+
+/* The caller frees the outcome and the invocations, which include those of earlier runs in this Workspace. */
+Outcome record_build(const Workspace *workspace, const Build *build, const Machine *machine,
+                     const Cancel *cancel, Invocations *invocations);
+/* Says why the build failed, with the end of its output. Returns false. */
+bool explain_failed_build(const Workspace *workspace, const Build *build, const Outcome *outcome,
+                          bool detected, Error *error);

@@ -1,0 +1,207 @@
+/* Takes a compile's code into the Program: the files that the preprocessor opened, and those that it would
+ * open under other flags. An #include that leads out of the Program is rewritten, within its line. */
+#include "base/file.h"
+#include "base/path.h"
+#include "capture/file_kinds.h"
+#include "capture/selection.h"
+#include "program/includes.h"
+#include "program/nvcc_flags.h"
+
+typedef struct Search {
+    Selection *selection;
+    SourceKind kind;
+    Strings folders; /* of -I, then of -isystem */
+    Strings pending;
+} Search;
+
+static Strings include_folders(const Workspace *workspace, const Node *node) {
+    static const char *const options[] = {"-I", "-isystem"};
+    Strings folders = {0};
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        array_each (operand, &node->operands) {
+            if (string_equal(operand->argument.option, options[i])) {
+                char *folder = argument_meaning(&operand->argument);
+                strings_take(&folders, workspace_locate(workspace, node->invocation->folder, folder));
+                free(folder);
+            }
+        }
+    }
+    return folders;
+}
+
+static bool holds(const char *folder, const char *name) {
+    char *file = name[0] == '/' ? string_copy(name) : string_format("%s/%s", folder, name);
+    bool found = file_is_regular(file);
+    free(file);
+    return found;
+}
+
+/* The first folder that has the header: `first`, unless that is NULL, or one of the others. */
+static const char *find_folder(const char *first, const Strings *folders, const char *name) {
+    if (first && holds(first, name)) {
+        return first;
+    }
+    array_each (folder, folders) {
+        if (holds(*folder, name)) {
+            return *folder;
+        }
+    }
+    return NULL;
+}
+
+char *find_forced_include(const Workspace *workspace, const Node *node, const Argument *argument) {
+    Strings folders = include_folders(workspace, node);
+    char *name = argument_meaning(argument);
+    const char *folder = find_folder(node->invocation->folder, &folders, name);
+    char *file = folder ? workspace_locate(workspace, folder, name) : NULL;
+    free(name);
+    strings_free(&folders);
+    return file;
+}
+
+/* Whether the directive, as written, finds the header in the Program too. A path with ".." from an include
+ * folder may not, as that folder need not exist there. */
+static bool still_resolves(const Workspace *workspace, const char *folder, bool is_own, const char *name,
+                           const char *header_path) {
+    char *base = workspace_name(workspace, folder), *found = path_join(base, name);
+    bool resolves = string_equal(found, header_path) && (is_own || !strstr(name, ".."));
+    free(found);
+    free(base);
+    return resolves;
+}
+
+/* Queues the header. Returns how the directive must name it from now on, or NULL if it can stay. */
+static char *follow(Search *search, const char *file, const Source *source, const Include *include) {
+    const Workspace *workspace = search->selection->workspace;
+    char *name = source_slice(source, include->name), *own = path_folder(file), *rewritten = NULL;
+    const char *folder = find_folder(!include->angled || name[0] == '/' ? own : NULL, &search->folders, name);
+    char *header = folder ? workspace_locate(workspace, folder, name) : NULL;
+    if (header && !workspace_is_system(workspace, header)) {
+        strings_add(&search->pending, header);
+        char *path = workspace_name(workspace, header), *from = path_folder(source->path);
+        if (!still_resolves(workspace, folder, folder == own, name, path)) {
+            rewritten = path_relative(from, path);
+        }
+        free(from);
+        free(path);
+    }
+    free(header);
+    free(own);
+    free(name);
+    return rewritten;
+}
+
+/* Follows each directive, and returns the text with those rewritten that need it. */
+static char *follow_includes(Search *search, const char *file, const Source *source) {
+    Text text = {0};
+    uint32_t done = 0;
+    array_each (include, includes_of(source)) {
+        char *name =
+            include->computed || span_is_empty(include->name) ? NULL : follow(search, file, source, include);
+        if (name && include->name.end < source->size) {
+            text_append(&text, source->text + done, include->name.start - 1 - done);
+            text_format(&text, "\"%s\"", name);
+            done = include->name.end + 1;
+        }
+        free(name);
+    }
+    text_append(&text, source->text + done, source->size - done);
+    return text_take(&text);
+}
+
+static void add_source(Search *search, const char *file, const Source *as_read, const char *text) {
+    Selection *selection = search->selection;
+    char *relative = workspace_relativize(selection->workspace, text, selection->run_folder);
+    /* Debug information would name a file from outside the copy by a path that means nothing later. */
+    if (!string_equal(relative, text) || !path_below(selection->workspace->copy, file)) {
+        map_put(&selection->altered, as_read->path, NULL);
+    }
+    const Source *source = string_equal(relative, as_read->text)
+                               ? source_retain(as_read)
+                               : source_new(as_read->path, as_read->kind, relative, strlen(relative));
+    map_put(&selection->sources, source->path, (void *)source);
+    mentions_add_code(&selection->mentions, source);
+    free(relative);
+}
+
+static void visit(Search *search, const char *file) {
+    Selection *selection = search->selection;
+    char *path = workspace_name(selection->workspace, file);
+    const Source *known = map_get(&selection->sources, path);
+    const Source *source =
+        known ? source_retain(known) : read_code(path, search->kind, file, &selection->error);
+    if (!source && !file_exists(file)) {
+        error_set(&selection->error,
+                  "the build compiled %s, but it is not there afterwards\n"
+                  "  give a --build that keeps the files that it generates",
+                  path);
+    } else if (source && source->text) {
+        char *text = follow_includes(search, file, source);
+        if (!known) {
+            add_source(search, file, source, text);
+        }
+        free(text);
+    }
+    if (source) {
+        source_release(source);
+    }
+    free(path);
+}
+
+/* Units with the same include folders share the work. */
+static void search_all(Search *search) {
+    Selection *selection = search->selection;
+    Hash folders = {0};
+    array_each (folder, &search->folders) {
+        folders = hash_add_string(folders, *folder);
+    }
+    for (size_t i = 0; i < search->pending.count && !selection->error.message; i++) {
+        const char *file = search->pending.items[i];
+        HashName key = hash_name(hash_add_string(folders, file));
+        if (!map_has(&selection->searched, key.text) && !workspace_is_system(selection->workspace, file)) {
+            map_put(&selection->searched, key.text, NULL);
+            visit(search, file);
+        }
+    }
+    strings_free(&search->pending);
+    strings_free(&search->folders);
+}
+
+static void queue_operand(Search *search, const Node *node, const Operand *operand) {
+    const Argument *argument = &operand->argument;
+    if (argument->role == ARGUMENT_INPUT && !name_is_product(operand->file)) {
+        strings_add(&search->pending, operand->file);
+    } else if (argument->role == ARGUMENT_FORCED_INCLUDE) {
+        char *file = find_forced_include(search->selection->workspace, node, argument);
+        if (file) {
+            strings_take(&search->pending, file);
+        }
+    } else if (argument->role == ARGUMENT_DEFINE && strchr(argument->value, '=')) {
+        Selection *selection = search->selection;
+        char *value =
+            workspace_relativize(selection->workspace, strchr(argument->value, '='), selection->run_folder);
+        mentions_add_text(&selection->mentions, value, false);
+        free(value);
+    }
+}
+
+void select_code_of(Selection *selection, const Node *node) {
+    Search search = {selection, SOURCE_CODE, include_folders(selection->workspace, node), {0}};
+    array_each (operand, &node->operands) {
+        queue_operand(&search, node, operand);
+    }
+    array_each (read, &node->invocation->reads) {
+        if (!name_is_product(*read) && holds(node->invocation->folder, *read)) {
+            strings_take(&search.pending,
+                         workspace_locate(selection->workspace, node->invocation->folder, *read));
+        }
+    }
+    search_all(&search);
+}
+
+void select_runtime_code(Selection *selection, const char *file) {
+    Search search = {.selection = selection, .kind = SOURCE_RUNTIME_CODE};
+    strings_take(&search.folders, path_join(selection->workspace->copy, selection->run_folder));
+    strings_add(&search.pending, file);
+    search_all(&search);
+}

@@ -1,0 +1,287 @@
+/* Decides what a run needs, without running it. A file that is named is taken, and may name others in turn;
+ * code that loads libraries or device code gets those that nothing links; the remaining data is taken up to
+ * a budget. Passes remove what was not needed after all. */
+#include "base/file.h"
+#include "base/path.h"
+#include "base/shell.h"
+#include "capture/bounds.h"
+#include "capture/file_kinds.h"
+#include "capture/selection.h"
+
+typedef struct Run {
+    Selection *selection;
+    const Strings *inventory;
+    Map handled;     /* paths */
+    Map exact_names; /* of files that were named by their path, so that namesakes are not meant */
+    size_t paths_done;
+} Run;
+
+static bool is_image(const Node *node) {
+    return kind_compiles(node->kind) && node->kind != STEP_COMPILE;
+}
+
+static bool is_script(const Source *source) {
+    return string_ends(source->path, ".py") || string_ends(source->path, ".sh") ||
+           string_starts(source->text, "#!");
+}
+
+static bool may_be_started(const Mentions *mentions, const char *path) {
+    return mentions->starts_programs || map_has(&mentions->commands, path_name(path));
+}
+
+static bool take_product(Run *run, const Node *node, const char *path) {
+    bool wanted = node->kind == STEP_SHARED || is_image(node) ||
+                  (node->kind == STEP_LINK && may_be_started(&run->selection->mentions, path));
+    if (wanted && node->invocation->succeeded) {
+        select_node(run->selection, node, path);
+    }
+    return wanted;
+}
+
+static void take_data(Selection *selection, const char *path, const char *file) {
+    select_data(selection, path, file);
+    const Source *source = map_get(&selection->sources, path);
+    if (source && source->kind == SOURCE_DATA && source->text && source->size <= MOST_SEARCHED_BYTES &&
+        strlen(source->text) == source->size) {
+        mentions_add_text(&selection->mentions, source->text, is_script(source));
+    }
+}
+
+static bool take_file(Run *run, const char *path, const char *file) {
+    Selection *selection = run->selection;
+    const Node *producer = graph_producer(selection->graph, file);
+    if (producer) {
+        return take_product(run, producer, path);
+    }
+    if (name_is_code(path)) {
+        select_runtime_code(selection, file);
+    } else if (name_is_product(path) || !file_is_product(file) ||
+               may_be_started(&selection->mentions, path)) {
+        take_data(selection, path, file);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool take(Run *run, const char *path) {
+    Selection *selection = run->selection;
+    if (map_has(&run->handled, path) || map_has(&selection->sources, path)) {
+        return false;
+    }
+    char *file = path_join(selection->workspace->copy, path);
+    bool taken = false;
+    if (file_is_regular(file)) {
+        string_set(&file, workspace_resolve(selection->workspace, "/", file));
+        taken = !workspace_is_system(selection->workspace, file) && take_file(run, path, file);
+    }
+    if (taken) {
+        map_put(&run->handled, path, NULL);
+    }
+    free(file);
+    return taken;
+}
+
+/* Outputs are looked up first, as one that the build wrote outside the copy is not at its path. */
+static void take_named_outputs(Run *run, const Nodes *results) {
+    array_each (node, results) {
+        char *path = workspace_name(run->selection->workspace, (*node)->file);
+        if (map_has(&run->selection->mentions.paths, path) && take_product(run, *node, path)) {
+            map_put(&run->exact_names, path_name(path), NULL);
+        }
+        free(path);
+    }
+}
+
+/* A script imports `fused` to get fused.py or fused.cpython-311-aarch64-linux-gnu.so. */
+static bool is_imported(const Mentions *mentions, const char *path) {
+    if (!string_ends(path, ".py") && !string_ends(path, ".so")) {
+        return false;
+    }
+    char *module = string_slice(path_name(path), strcspn(path_name(path), "."));
+    bool found = map_has(&mentions->commands, module) && !string_equal(path, "setup.py");
+    free(module);
+    return found;
+}
+
+static bool take_mentioned_once(Run *run) {
+    const Mentions *mentions = &run->selection->mentions;
+    bool grew = false;
+    while (run->paths_done < mentions->paths.entries.count) {
+        const char *path = mentions->paths.entries.items[run->paths_done++].key;
+        if (strchr(path, '/') ? take(run, path) : map_has(&mentions->commands, path) && take(run, path)) {
+            map_put(&run->exact_names, path_name(path), NULL);
+            grew = true;
+        }
+    }
+    array_each (path, run->inventory) {
+        bool named =
+            map_has(&mentions->names, path_name(*path)) && !map_has(&run->exact_names, path_name(*path));
+        if (named || is_imported(mentions, *path)) {
+            grew |= take(run, *path);
+        }
+    }
+    return grew;
+}
+
+static bool has_selected(const Selection *selection, bool (*matches)(const Node *)) {
+    array_each (node, &selection->nodes) {
+        if (matches(*node)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_executable(const Node *node) {
+    return node->kind == STEP_LINK;
+}
+
+static bool is_shared_library(const Node *node) {
+    return node->kind == STEP_SHARED;
+}
+
+static bool is_anything(const Node *node) {
+    return node != NULL;
+}
+
+static void take_unlinked(Selection *selection, const Nodes *results, bool (*matches)(const Node *)) {
+    array_each (node, results) {
+        if (matches(*node) && !(*node)->consumed && (*node)->invocation->succeeded) {
+            select_node(selection, *node, NULL);
+        }
+    }
+}
+
+static void take_mentioned(Run *run, const Nodes *results) {
+    Selection *selection = run->selection;
+    for (size_t before = SIZE_MAX; before != selection->nodes.count && !selection->error.message;) {
+        before = selection->nodes.count;
+        take_named_outputs(run, results);
+        while (take_mentioned_once(run) && !selection->error.message) {
+        }
+        if (!has_selected(selection, is_anything)) {
+            take_unlinked(selection, results, is_executable);
+            take_unlinked(selection, results, is_shared_library);
+        }
+        bool foreign_program = !has_selected(selection, is_executable);
+        if (foreign_program || selection->mentions.loads_libraries) {
+            take_unlinked(selection, results, is_shared_library);
+        }
+        if ((foreign_program || selection->mentions.loads_modules) && !has_selected(selection, is_image)) {
+            take_unlinked(selection, results, is_image);
+        }
+    }
+}
+
+typedef struct Spare {
+    const char *path;
+    size_t size;
+} Spare;
+
+static int compare_spares(const void *left, const void *right) {
+    const Spare *one = left, *other = right;
+    return one->size != other->size ? (one->size < other->size ? -1 : 1) : strcmp(one->path, other->path);
+}
+
+static bool lies_in_named_folder(const Selection *selection, const char *path) {
+    char *folder = path_folder(path);
+    while (!string_equal(folder, ".") && !map_has(&selection->mentions.paths, folder)) {
+        string_set(&folder, path_folder(folder));
+    }
+    bool named = !path_below(folder, selection->run_folder);
+    free(folder);
+    return named;
+}
+
+static void take_within_budget(Selection *selection, const Spare *spares, size_t count) {
+    size_t named = 0, unnamed = 0, bytes = 0;
+    for (const Spare *spare = spares; spare < spares + count; spare++) {
+        bool in_named = named < MOST_FILES_OF_NAMED_FOLDERS && lies_in_named_folder(selection, spare->path);
+        if (!in_named && (unnamed == MOST_UNNAMED_FILES || bytes + spare->size > MOST_UNNAMED_BYTES)) {
+            continue;
+        }
+        char *file = workspace_resolve(selection->workspace, selection->workspace->copy, spare->path);
+        bool is_ptx = string_ends(file, ".ptx") && selection->mentions.loads_modules;
+        if (file_is_regular(file) && (!file_is_product(file) || is_ptx) &&
+            !graph_producer(selection->graph, file)) {
+            select_data(selection, spare->path, file);
+            named += in_named;
+            unnamed += !in_named;
+            bytes += in_named ? 0 : spare->size;
+        }
+        free(file);
+    }
+}
+
+static void take_spare_data(Run *run) {
+    Array(Spare) spares = {0};
+    array_each (path, run->inventory) {
+        if (!map_has(&run->selection->sources, *path) && !name_is_code(*path) &&
+            !name_is_scaffolding(*path)) {
+            char *file = path_join(run->selection->workspace->copy, *path);
+            array_push(&spares, (Spare){*path, file_size(file)});
+            free(file);
+        }
+    }
+    array_sort(&spares, compare_spares);
+    if (spares.count) {
+        take_within_budget(run->selection, spares.items, spares.count);
+    }
+    array_free(&spares);
+}
+
+void select_for_run(Selection *selection, const Strings *inventory) {
+    Run run = {.selection = selection, .inventory = inventory};
+    Nodes results = graph_results(selection->graph);
+    take_mentioned(&run, &results);
+    if (!selection->workspace->single_file) {
+        take_spare_data(&run);
+    }
+    array_free(&results);
+    map_free(&run.handled, NULL);
+    map_free(&run.exact_names, NULL);
+}
+
+/* A path that leaves the project: a file comes along, and a folder or a tool of the machine is named where
+ * it is. NULL for any other word. */
+static char *brought_inside(Selection *selection, const char *word) {
+    const Workspace *workspace = selection->workspace;
+    char *path = path_join(selection->run_folder, word), *file = path_join(workspace->copy, path),
+         *result = NULL;
+    bool exists = word[0] != '/' && strchr(word, '/') && file_exists(file);
+    string_set(&file, workspace_resolve(workspace, "/", file));
+    bool leaves = exists && !path_below(".", path);
+    if (exists && (workspace_is_system(workspace, file) || (leaves && file_is_folder(file)))) {
+        result = path_join(workspace->project, path);
+    } else if (leaves) {
+        char *name = workspace_name(workspace, file);
+        if (!graph_producer(selection->graph, file) && !path_below(workspace->copy, file)) {
+            select_data(selection, name, file);
+        }
+        result = path_relative(selection->run_folder, name);
+        string_set(&result, string_format(strchr(result, '/') ? "%s" : "./%s", result));
+        free(name);
+    }
+    free(file);
+    free(path);
+    return result;
+}
+
+char *select_command(Selection *selection, const char *command) {
+    char *result = workspace_relativize(selection->workspace, command, selection->run_folder);
+    Strings words = strings_split(result, " \t\n=;|&<>");
+    array_each (word, &words) {
+        char *inside = brought_inside(selection, *word);
+        if (inside) {
+            Text quoted = {0};
+            shell_quote(&quoted, inside);
+            string_set(&result, replace_root(result, *word, text_string(&quoted)));
+            text_free(&quoted);
+        }
+        free(inside);
+    }
+    strings_free(&words);
+    mentions_add_text(&selection->mentions, result, true);
+    return result;
+}

@@ -1,0 +1,12 @@
+/* Says a call of gcc, clang, ar or nvcc in nvcc's words. Paths stay as they were written. */
+#pragma once
+
+#include "capture/invocation.h"
+#include "program/nvcc_flags.h"
+
+/* The caller frees the result. */
+NvccLine translate_invocation(const Invocation *invocation);
+/* The name by which to call a gcc or clang again. The caller frees it. */
+char *translate_compiler_name(const Invocation *invocation);
+/* Turns the Arguments of a compile back into clang's own, for a clang that compiles CUDA. */
+void translate_for_clang(Arguments *arguments);

@@ -168,8 +168,13 @@ static void add_outcome(Report *report) {
     text_add(&report->text, "**Actual output:**\n");
     add_quoted(report, "text", output);
     free(output);
-    text_format(&report->text, "**Expected:** %s%s.\n\n", expectation(result),
-                control_is_set(&result->goal->control) ? ", as with the control" : "");
+    text_format(&report->text, "**Expected:** %s", expectation(result));
+    if (control_is_set(&result->goal->control)) {
+        text_add(&report->text, ", as with the control");
+    }
+    const char *other_compiler = result->failure->valid_under;
+    code(report, ". The code is accepted by ", other_compiler ? path_name(other_compiler) : NULL);
+    text_add(&report->text, ".\n\n");
     if (report->shown->cause) {
         prose(report, "**Diagnosis:** ", report->shown->cause);
         text_add(&report->text, "\n\n");

@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "base/pattern.h"
 #include "base/shell.h"
+#include "oracles/cuda_errors.h"
 #include "report/commands.h"
 
 #define PREAMBLE "set -e\ncd \"$(dirname \"$0\")\"\n"
@@ -126,14 +127,38 @@ static void add_match_test(Text *test, const char *match, const char *log) {
     free(expression);
 }
 
-static void add_error_test(Text *test, const Failure *failure, const char *log) {
-    text_add(test, "grep -qF -e ");
-    shell_quote(test, failure->error);
-    if (failure->message && failure->message[0] && !strchr(failure->message, '\n')) {
-        text_add(test, " -e ");
-        shell_quote(test, failure->message);
+/* The ways in which a program prints this error; none if it is no error of CUDA or NVRTC. */
+static Strings printed_forms(const char *error) {
+    Strings forms = {0};
+    bool is_cuda = string_starts(error, "cudaError") || string_starts(error, "CUDA_ERROR_");
+    if (is_cuda || string_starts(error, "NVRTC_ERROR")) {
+        const CudaError *known = is_cuda ? cuda_error_find(error) : NULL;
+        strings_add(&forms, error);
+        /* A runtime call may be seen only as the driver call that it makes. */
+        if (known && known->runtime) {
+            strings_add_new(&forms, known->runtime);
+        }
+        if (known && known->message) {
+            strings_add(&forms, known->message);
+        }
+        if (!is_cuda) {
+            strings_add(&forms, "error: ");
+        }
     }
-    text_format(test, " %s", log);
+    return forms;
+}
+
+static void add_error_test(Text *test, const char *error, const char *log) {
+    Strings forms = printed_forms(error);
+    if (forms.count > 0) {
+        text_add(test, "grep -qF");
+        array_each (form, &forms) {
+            text_add(test, " -e ");
+            shell_quote(test, *form);
+        }
+        text_format(test, " %s", log);
+    }
+    strings_free(&forms);
 }
 
 /* A command that succeeds if the log shows the failure; "" if only the exit status can. */
@@ -142,9 +167,8 @@ static char *log_test(const Script *script, const char *log) {
     Text test = {0};
     if (needs_sanitizer(failure)) {
         text_format(&test, "grep -q 'SUMMARY: [1-9]' %s", log);
-    } else if (string_starts(failure->error, "cudaError") || string_starts(failure->error, "CUDA_ERROR_") ||
-               string_starts(failure->error, "NVRTC_ERROR_")) {
-        add_error_test(&test, failure, log);
+    } else {
+        add_error_test(&test, failure->error, log);
     }
     if (script->options->goal->match) {
         text_add(&test, test.size > 0 ? " && " : "");

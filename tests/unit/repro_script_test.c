@@ -179,12 +179,13 @@ static void objects_that_two_steps_read_or_that_need_their_language_do_not_fold(
 static void a_cuda_error_is_told_by_the_output_and_not_the_status(void **state) {
     Case *test = *state;
     add_program(test, "echo \"$SAYS\" >&2; exit 3");
-    test->failure.message = string_copy("invalid argument");
     expect_run(test, "SAYS=cudaErrorInvalidValue", 1, "cudaErrorInvalidValue\n");
     expect_run(test, "SAYS=at 7: invalid argument", 1, "at 7: invalid argument\n");
     expect_run(test, "SAYS=no error", 0, "no error\n");
     test->options.folded = false;
-    expect_run(test, "SAYS=cudaErrorInvalidValue", 1, "cudaErrorInvalidValue\n");
+    set_error(test, "CUDA_ERROR_INVALID_PTX");
+    expect_run(test, "SAYS=cudaErrorInvalidPtx", 1, "cudaErrorInvalidPtx\n");
+    expect_run(test, "SAYS=cudaErrorInvalidValue", 0, "cudaErrorInvalidValue\n");
 }
 
 static void a_build_failure_ends_once_it_builds(void **state) {

@@ -14,10 +14,13 @@ static void find_leaves(Layout *layout, const Syntax *syntax) {
     }
 }
 
-static const char *gap_text(Slot slot, Arena *arena) {
-    static const char *const texts[] = {
-        [GAP_NONE] = "", [GAP_SPACE] = " ", [GAP_LINE] = "\n", [GAP_BLANK_LINE] = "\n\n"};
-    return arena_format(arena, "%s%*s", texts[slot.gap], slot.gap >= GAP_LINE ? 4 * (int)slot.indent : 0, "");
+static const char *gap_text(Slot slot, const Token *token, Arena *arena) {
+    if (slot.gap < GAP_LINE) {
+        return slot.gap == GAP_SPACE ? " " : "";
+    }
+    bool continues_directive = token->in_directive && !token->starts_line;
+    const char *before = continues_directive ? " \\" : slot.gap == GAP_BLANK_LINE ? "\n" : "";
+    return arena_format(arena, "%s\n%*s", before, LAYOUT_INDENT * (int)slot.indent, "");
 }
 
 /* The compiler reads a line's end as \n within a raw string, and drops a continuation anywhere else.
@@ -39,7 +42,7 @@ static void write_layout(const Layout *layout, Proposals *out) {
     proposals_rewrite(out, source, span_of_file(source));
     for (size_t i = 0; i < layout->count; i++) {
         const Token *token = &tokens_of(source)->items[i];
-        const char *gap = i > 0 ? gap_text(layout->slots[i], &out->arena) : "";
+        const char *gap = i > 0 ? gap_text(layout->slots[i], token, &out->arena) : "";
         char *spelling = plain_spelling(source, token);
         proposals_write(out, gap);
         if (strlen(spelling) == token->span.end - token->span.start) {

@@ -5,6 +5,8 @@
 #include "analysis/lexical.h"
 #include "analysis/syntax.h"
 
+enum { LAYOUT_INDENT = 4 };
+
 typedef enum Gap { GAP_NONE, GAP_SPACE, GAP_LINE, GAP_BLANK_LINE } Gap;
 
 typedef struct Slot {

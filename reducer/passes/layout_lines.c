@@ -2,7 +2,7 @@
  * and blank lines round definitions that take several lines. */
 #include "passes/layout.h"
 
-enum { WIDTH = 100, INDENT_WIDTH = 4 };
+enum { WIDTH = 110 };
 
 typedef struct Bracket {
     bool is_block;  /* it holds statements or declarations, not a list */
@@ -122,29 +122,42 @@ static void place_directive(const Breaker *breaker, size_t index) {
     }
 }
 
+/* A place where the current line may be wrapped. */
+typedef struct Chance {
+    size_t index, column;
+    long depth;
+} Chance;
+
+static bool may_wrap_before(const Layout *layout, size_t index) {
+    bool in_directive = tokens_of(layout->source)->items[index].in_directive;
+    return layout->slots[index].gap == GAP_SPACE &&
+           lexical_is(layout->source, index - 1, in_directive ? "; { && ||" : ", && || + -");
+}
+
+/* Wraps at the last chance within the fewest brackets, unless that would leave the line half empty. */
 static void wrap_long_lines(Layout *layout) {
     const Token *tokens = tokens_of(layout->source)->items;
-    size_t column = 0, chance = 0, column_at_chance = 0;
+    Chance chance = {0};
+    size_t column = 0;
+    long depth = 0;
     unsigned indent = 0;
     for (size_t i = 0; i < layout->count; i++) {
-        Slot *slot = &layout->slots[i];
-        if (slot->gap == GAP_LINE) {
-            indent = slot->indent;
-            column = (size_t)indent * INDENT_WIDTH;
-            chance = 0;
+        if (layout->slots[i].gap == GAP_LINE) {
+            indent = layout->slots[i].indent;
+            column = (size_t)indent * LAYOUT_INDENT;
+            chance = (Chance){0};
         }
-        column += slot->gap == GAP_SPACE;
-        if (slot->gap == GAP_SPACE && !tokens[i].in_directive &&
-            lexical_is(layout->source, i - 1, ", && ||")) {
-            chance = i;
-            column_at_chance = column;
+        column += layout->slots[i].gap == GAP_SPACE;
+        if (may_wrap_before(layout, i) && (depth <= chance.depth || chance.column < WIDTH / 2)) {
+            chance = (Chance){i, column, depth};
         }
         column += tokens[i].span.end - tokens[i].span.start;
-        if (column > WIDTH && chance) {
-            layout->slots[chance].gap = GAP_LINE;
-            layout->slots[chance].indent = indent + 2;
-            column = column - column_at_chance + (size_t)(indent + 2) * INDENT_WIDTH;
-            chance = 0;
+        depth += lexical_is(layout->source, i, "( [ { <<<") - lexical_is(layout->source, i, ") ] } >>>");
+        if (column > WIDTH && chance.index) {
+            layout->slots[chance.index].gap = GAP_LINE;
+            layout->slots[chance.index].indent = indent + 2;
+            column = column - chance.column + (size_t)(indent + 2) * LAYOUT_INDENT;
+            chance = (Chance){0};
         }
     }
 }
@@ -156,7 +169,7 @@ static bool starts_paragraph(const Layout *layout, size_t index) {
         return token->starts_line && lexical_is(layout->source, index + 1, "include define") &&
                (index == 0 || token[-1].in_directive || lexical_is(layout->source, index - 1, "; }"));
     }
-    return layout->slots[index].gap == GAP_LINE && layout->slots[index].indent == 0 &&
+    return layout->slots[index].gap >= GAP_LINE && layout->slots[index].indent == 0 &&
            node_is_declaration(node);
 }
 

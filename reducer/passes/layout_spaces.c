@@ -96,10 +96,22 @@ static bool would_join(const Layout *layout, size_t index) {
                      layout_is_in(layout, index, angle_lists));
 }
 
+static bool starts_macro_body(const Source *source, size_t index) {
+    size_t open = index - 1;
+    if (!lexical_is(source, open, ")")) {
+        return false;
+    }
+    do {
+        open--;
+    } while (lexical_is(source, open, ", ...") || lexical_is_kind(source, open, TOKEN_WORD));
+    return lexical_is(source, open - 2, "define") && lexical_starts_directive(source, open - 3) &&
+           lexical_span(source, open - 1, open).end == lexical_span(source, open, open + 1).start;
+}
+
 bool layout_wants_space(const Layout *layout, size_t index) {
     const Source *source = layout->source;
     const Token *token = &tokens_of(source)->items[index];
-    if (token->in_directive && lexical_starts_directive(source, index - 2)) {
+    if (token->in_directive && (lexical_starts_directive(source, index - 2) || starts_macro_body(source, index))) {
         return true;
     }
     if (token->in_directive && lexical_starts_directive(source, index - 3) &&

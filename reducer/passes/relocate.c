@@ -33,6 +33,18 @@ static const char *without_dot(const char *word) {
     return string_starts(word, "./") ? word + 2 : word;
 }
 
+static bool is_named_in_code(const Program *program, const char *path) {
+    char *plain = string_format("\"%s\"", path), *dotted = string_format("\"./%s\"", path);
+    bool is_named = false;
+    array_each (source, &program->sources) {
+        is_named = is_named || ((*source)->kind == SOURCE_CODE &&
+                                (strstr((*source)->text, plain) || strstr((*source)->text, dotted)));
+    }
+    free(dotted);
+    free(plain);
+    return is_named && !program->recipe.run_folder;
+}
+
 bool relocate_can_move(const Program *program, const Source *source) {
     if (source->kind == SOURCE_CODE) {
         return program->recipe.steps.count > 0 && !has_computed_include(program);
@@ -43,16 +55,19 @@ bool relocate_can_move(const Program *program, const Source *source) {
         is_argument = is_argument || string_equal(without_dot(*word), source->path);
     }
     strings_free(&words);
-    return is_argument && source->text && !source->executable;
+    return (is_argument || is_named_in_code(program, source->path)) && source->text && !source->executable;
 }
 
-const char *relocate_free_name(Map *taken, const char *stem, const char *extension, Arena *arena) {
-    const char *name = arena_format(arena, "%s%s", stem, extension);
-    for (size_t number = 2; map_has(taken, name); number++) {
-        name = arena_format(arena, "%s_%zu%s", stem, number, extension);
+Map relocate_taken_paths(const Program *program) {
+    Map taken = {0};
+    map_put(&taken, "repro.sh", NULL);
+    array_each (source, &program->sources) {
+        map_put(&taken, (*source)->path, NULL);
     }
-    map_put(taken, name, NULL);
-    return name;
+    array_each (step, &program->recipe.steps) {
+        map_put(&taken, step->output, NULL);
+    }
+    return taken;
 }
 
 /* For each file, a step that reads it, by which its includes are resolved. */
@@ -68,21 +83,39 @@ static Map find_readers(const Program *program) {
     return readers;
 }
 
-/* Every include of the project comes to name its file directly, so that no -I folder is needed for it. */
+/* The token's new text, or NULL. An include comes to name its file directly, so that it needs no -I folder;
+ * a string that is the path of a data file or an output follows it. */
+static const char *redirect_token(const Program *program, const Source *source, const Step *reader,
+                                  const Token *token, const Map *paths, Arena *arena) {
+    for (size_t i = 0; token->kind == TOKEN_HEADER && i < includes_of(source)->count; i++) {
+        const Include *include = &includes_of(source)->items[i];
+        const Source *header =
+            span_contains(token->span, include->name) ? includes_resolve(program, reader, source, include) : NULL;
+        if (header) {
+            return units_include_text(new_path(paths, source->path), new_path(paths, header->path), arena);
+        }
+    }
+    uint32_t size = token->span.end - token->span.start;
+    if (token->kind != TOKEN_STRING || size < 2) {
+        return NULL;
+    }
+    const char *written = arena_copy(arena, source->text + token->span.start + 1, size - 2);
+    const char *path = map_get(paths, without_dot(written));
+    return path ? arena_format(arena, "\"%s%s\"", without_dot(written) == written ? "" : "./", path) : NULL;
+}
+
 static void move_file(const Program *program, const Source *source, const Step *reader, const Map *paths,
                       Proposals *out) {
     const char *path = new_path(paths, source->path);
     uint32_t done = 0;
     proposals_create_file(out, path, source->kind);
-    for (size_t i = 0; source->kind == SOURCE_CODE && i < includes_of(source)->count; i++) {
-        const Include *include = &includes_of(source)->items[i];
-        const Source *header = includes_resolve(program, reader, source, include);
-        if (header) {
-            Span name = units_include_name(include);
-            proposals_copy(out, source, (Span){done, name.start});
-            proposals_write_for(out, units_include_text(path, new_path(paths, header->path), &out->arena),
-                                source, name);
-            done = name.end;
+    for (size_t i = 0; source->kind == SOURCE_CODE && i < tokens_of(source)->count; i++) {
+        const Token *token = &tokens_of(source)->items[i];
+        const char *text = redirect_token(program, source, reader, token, paths, &out->arena);
+        if (text) {
+            proposals_copy(out, source, (Span){done, token->span.start});
+            proposals_write_for(out, text, source, token->span);
+            done = token->span.end;
         }
     }
     proposals_copy(out, source, (Span){done, (uint32_t)source->size});
@@ -134,8 +167,7 @@ static void redirect_step(Step *step, const Map *paths, bool moves_code) {
     string_set(&step->output, string_copy(new_path(paths, step->output)));
     for (size_t i = step->arguments.count; i-- > 0;) {
         Argument *argument = &step->arguments.items[i];
-        if (moves_code && argument->role == ARGUMENT_INCLUDE_FOLDER && path_stays_inside(argument->value) &&
-            !strchr(argument->value, '$')) {
+        if (moves_code && argument->role == ARGUMENT_INCLUDE_FOLDER && argument->value[0] != '/') {
             argument_free(argument);
             array_remove(&step->arguments, i);
         } else {
@@ -157,7 +189,7 @@ void relocate(const Program *program, const Map *paths, Proposals *out) {
     Map readers = find_readers(program);
     proposals_begin(out);
     array_each (source, &program->sources) {
-        if (map_has(paths, (*source)->path) || (moves_code && (*source)->kind == SOURCE_CODE)) {
+        if (map_has(paths, (*source)->path) || (*source)->kind == SOURCE_CODE) {
             move_file(program, *source, map_get(&readers, (*source)->path), paths, out);
         }
     }

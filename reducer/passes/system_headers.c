@@ -1,6 +1,7 @@
 /* With --deep, copies a system header and all that it includes into the Program, so that it is reduced too.
  * What nvcc includes by itself stays outside: the compiler would read it whatever the Program says. */
 #include "base/file.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "passes/units.h"
 

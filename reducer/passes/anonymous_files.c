@@ -14,7 +14,8 @@ static void rename_path(Namer *namer, const char *path) {
     if (pattern_search("^((lib)?file[0-9]+(\\.\\w+)?|app)$", path, NULL)) {
         return;
     }
-    bool is_shared = strstr(name, ".so."), is_library = is_shared || pattern_search("^lib.*\\.(a|so)$", name, NULL);
+    bool is_shared = strstr(name, ".so."),
+         is_library = is_shared || pattern_search("^lib.*\\.(a|so)$", name, NULL);
     const char *renamed;
     do {
         renamed = arena_format(namer->arena, "%sfile%zu%s", is_library ? "lib" : "", ++namer->count,
@@ -34,7 +35,8 @@ static void propose_extent(const Program *program, Extent extent, Proposals *out
         }
     }
     array_each (step, &program->recipe.steps) {
-        bool is_object = step->kind == STEP_COMPILE || step->kind == STEP_ARCHIVE || step->kind == STEP_DEVICE_LINK;
+        bool is_object =
+            step->kind == STEP_COMPILE || step->kind == STEP_ARCHIVE || step->kind == STEP_DEVICE_LINK;
         if (extent == EXTENT_ALL || (extent == EXTENT_OBJECTS && is_object)) {
             rename_path(&namer, step->output);
         }
@@ -50,5 +52,8 @@ static void propose(const PassInput *input, Proposals *out) {
     }
 }
 
-const Pass pass_anonymous_files = {
-    .name = "anonymous-files", .style = PASS_CHOOSE, .keeps_meaning = true, .may_grow = true, .propose = propose};
+const Pass pass_anonymous_files = {.name = "anonymous-files",
+                                   .style = PASS_CHOOSE,
+                                   .keeps_meaning = true,
+                                   .may_grow = true,
+                                   .propose = propose};

@@ -1,12 +1,13 @@
-/* Renames what the project declares, by kind: kernel1, function1, Type1, v1. A name changes wherever it stands:
- * in code, in PTX, in the strings that look it up, and in -D flags. */
+/* Renames what the project declares, by kind: kernel1, function1, Type1, v1. A name changes wherever it
+ * stands: in code, in PTX, in the strings that look it up, and in -D flags. */
 #include <ctype.h>
 
 #include "analysis/directives.h"
 #include "base/pattern.h"
 #include "passes/visit.h"
 
-/* Names that the language, CUDA or the standard library give a meaning, although a project may declare them. */
+/* Names that the language, CUDA or the standard library give a meaning, although a project may declare them.
+ */
 static const char bound_names[] = "main std x y z w begin end what value type first second size data";
 static const char anonymous_pattern[] = "^(kernel|function|Type|space|v|m|k|MACRO|label)[0-9]+$";
 
@@ -35,13 +36,15 @@ static Name *declare(Renamer *renamer, const char *word, const char *prefix) {
 static const char *prefix_for(const Node *declarer, const Node *name) {
     static const struct {
         const char *types, *prefix;
-    } kinds[] = {{"type_identifier", "Type"}, {"namespace_identifier", "space"}, {"statement_identifier", "label"}};
+    } kinds[] = {
+        {"type_identifier", "Type"}, {"namespace_identifier", "space"}, {"statement_identifier", "label"}};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (node_is(name, kinds[i].types)) {
             return kinds[i].prefix;
         }
     }
-    if (node_function_declarator(declarer)) {
+    /* Within a function, `File file(path);` parses as a prototype but is a variable. */
+    if (node_function_declarator(declarer) && !node_is_statement(declarer->parent)) {
         Span head = {declarer->parent->span.start, name->span.start};
         return lexical_has(name->source, head, "__global__") ? "kernel" : "function";
     }
@@ -67,7 +70,8 @@ static void find_in_code(Renamer *renamer) {
         if (word && !word->first && is_declarer(*node)) {
             Name *name = declare(renamer, visit_text(renamer->out, word), prefix_for(*node, word));
             name->is_member |= node_is(word, "field_identifier");
-            name->is_looked_up |= !node_around(word, "compound_statement parameter_list field_declaration_list");
+            name->is_looked_up |=
+                !node_around(word, "compound_statement parameter_list field_declaration_list");
         }
     }
     forest_free(&forest);
@@ -81,7 +85,8 @@ static void find_macros(Renamer *renamer, const Source *source) {
         }
         size_t name = directive->first + 2;
         declare(renamer, lexical_text(source, name, &renamer->out->arena), "MACRO");
-        bool has_parameters = lexical_span(source, name, name + 1).end == lexical_span(source, name + 1, name + 2).start;
+        bool has_parameters =
+            lexical_span(source, name, name + 1).end == lexical_span(source, name + 1, name + 2).start;
         for (size_t i = name + 2; has_parameters && i < lexical_closing(source, name + 1); i += 2) {
             declare(renamer, lexical_text(source, i, &renamer->out->arena), "v");
         }
@@ -102,7 +107,8 @@ static void find_kernels_in_text(Renamer *renamer, const Source *source) {
 static void find_flags(Renamer *renamer, const Map *words) {
     array_each (step, &renamer->program->recipe.steps) {
         array_each (argument, &step->arguments) {
-            const char *word = arena_copy(&renamer->out->arena, argument->value, strcspn(argument->value, "=("));
+            const char *word =
+                arena_copy(&renamer->out->arena, argument->value, strcspn(argument->value, "=("));
             if (argument->role == ARGUMENT_DEFINE && map_has(words, word)) {
                 declare(renamer, word, "MACRO")->is_flag = true;
             }
@@ -115,10 +121,12 @@ static bool is_word_character(char character) {
 }
 
 /* Within text that is not code: as a word, as the start of PTX's parameter names, or in a mangled name. */
-static void rename_in_text(const Source *source, Span span, const char *old, const char *new, Proposals *out) {
+static void rename_in_text(const Source *source, Span span, const char *old, const char *new,
+                           Proposals *out) {
     const char *text = source->text, *mangled = arena_format(&out->arena, "%zu%s", strlen(old), old);
     uint32_t size = (uint32_t)strlen(old), digits = (uint32_t)strlen(mangled) - size;
-    for (const char *at = text + span.start; (at = memmem(at, (size_t)(text + span.end - at), old, size)); at += size) {
+    for (const char *at = text + span.start; (at = memmem(at, (size_t)(text + span.end - at), old, size));
+         at += size) {
         uint32_t start = (uint32_t)(at - text);
         bool starts = start == 0 || !is_word_character(at[-1]) || (start > 1 && at[-2] == '\\');
         if (starts && (!is_word_character(at[size]) || string_starts(at + size, "_param_"))) {
@@ -136,7 +144,8 @@ static bool belongs_to_another(const Source *source, size_t index, const Name *n
            lexical_starts_directive(source, index - 1);
 }
 
-static void rename_in_file(const Source *source, const char *old, const char *new, const Name *name, Proposals *out) {
+static void rename_in_file(const Source *source, const char *old, const char *new, const Name *name,
+                           Proposals *out) {
     if (source->kind == SOURCE_PTX && source->text && name->is_looked_up) {
         rename_in_text(source, span_of_file(source), old, new, out);
     }
@@ -144,7 +153,8 @@ static void rename_in_file(const Source *source, const char *old, const char *ne
         Span span = lexical_span(source, i, i + 1);
         if (lexical_is(source, i, old) && !belongs_to_another(source, i, name)) {
             proposals_replace(out, source, span, new);
-        } else if (name->is_looked_up && lexical_is_kind(source, i, TOKEN_STRING) && !lexical_is(source, i - 1, "extern")) {
+        } else if (name->is_looked_up && lexical_is_kind(source, i, TOKEN_STRING) &&
+                   !lexical_is(source, i - 1, "extern")) {
             rename_in_text(source, span, old, new, out);
         }
     }
@@ -173,8 +183,8 @@ static const char *fresh_name(const char *prefix, Map *words, Arena *arena) {
 }
 
 static bool is_renamed(const char *word) {
-    return (isalpha((unsigned char)word[0]) || (word[0] & 0x80)) && !spelling_among(word, strlen(word), bound_names) &&
-           !pattern_search(anonymous_pattern, word, NULL);
+    return (isalpha((unsigned char)word[0]) || (word[0] & 0x80)) &&
+           !spelling_among(word, strlen(word), bound_names) && !pattern_search(anonymous_pattern, word, NULL);
 }
 
 static void propose(const PassInput *input, Proposals *out) {

@@ -20,8 +20,7 @@ static void propose_moving(const Program *program, bool with_data, Proposals *ou
         bool is_data = (*source)->kind != SOURCE_CODE;
         if (name != (*source)->path && (with_data || !is_data) && relocate_can_move(program, *source)) {
             const char *stem = arena_copy(&out->arena, name, strlen(name) - strlen(extension));
-            map_put(&paths, (*source)->path,
-                    (void *)free_name(&taken, stem, extension, &out->arena));
+            map_put(&paths, (*source)->path, (void *)free_name(&taken, stem, extension, &out->arena));
             moves_data = moves_data || is_data;
         }
     }

@@ -111,7 +111,8 @@ static bool starts_macro_body(const Source *source, size_t index) {
 bool layout_wants_space(const Layout *layout, size_t index) {
     const Source *source = layout->source;
     const Token *token = &tokens_of(source)->items[index];
-    if (token->in_directive && (lexical_starts_directive(source, index - 2) || starts_macro_body(source, index))) {
+    if (token->in_directive &&
+        (lexical_starts_directive(source, index - 2) || starts_macro_body(source, index))) {
         return true;
     }
     if (token->in_directive && lexical_starts_directive(source, index - 3) &&

@@ -89,8 +89,9 @@ static const char *redirect_token(const Program *program, const Source *source, 
                                   const Token *token, const Map *paths, Arena *arena) {
     for (size_t i = 0; token->kind == TOKEN_HEADER && i < includes_of(source)->count; i++) {
         const Include *include = &includes_of(source)->items[i];
-        const Source *header =
-            span_contains(token->span, include->name) ? includes_resolve(program, reader, source, include) : NULL;
+        const Source *header = span_contains(token->span, include->name)
+                                   ? includes_resolve(program, reader, source, include)
+                                   : NULL;
         if (header) {
             return units_include_text(new_path(paths, source->path), new_path(paths, header->path), arena);
         }

@@ -23,7 +23,8 @@ static Strings search_folders(const Program *program, const Machine *machine) {
     }
     const char *version = machine->host_compiler ? strrchr(machine->host_compiler, ' ') : NULL;
     if (version) {
-        strings_take(&folders, string_format("/usr/include/c++/%.*s", (int)strcspn(version + 1, "."), version + 1));
+        strings_take(&folders,
+                     string_format("/usr/include/c++/%.*s", (int)strcspn(version + 1, "."), version + 1));
     }
     strings_add(&folders, "/usr/local/include");
     strings_add(&folders, "/usr/include");

@@ -16,9 +16,9 @@ static void host_code_joins_the_cuda_unit_with_main_last(void **state) {
 
 static void twins_are_dropped_and_private_names_numbered(void **state) {
     (void)state;
-    const Program *program =
-        testing_program("a.cu", "struct S {}; static int n; static int f() { return 1; } void g(int) {}", "b.cu",
-                        "struct S {}; static int n; static int f() { return n + s.n; } void g(char) {}", NULL);
+    const Program *program = testing_program(
+        "a.cu", "struct S {}; static int n; static int f() { return 1; } void g(int) {}", "b.cu",
+        "struct S {}; static int n; static int f() { return n + s.n; } void g(char) {}", NULL);
     program = proposing_exhaust("merge", (PassInput){.program = program});
     assert_tokens_equal(program_source(program, "a.cu"),
                         "struct S {}; static int n; static int f() { return 1; } void g(int) {}"
@@ -26,7 +26,8 @@ static void twins_are_dropped_and_private_names_numbered(void **state) {
     program_release(program);
 }
 
-static void add_flag(Recipe *recipe, const char *output, ArgumentRole role, const char *option, const char *value) {
+static void add_flag(Recipe *recipe, const char *output, ArgumentRole role, const char *option,
+                     const char *value) {
     array_push(&recipe_step(recipe, output)->arguments, argument_new(role, option, value, false, NULL));
 }
 
@@ -43,7 +44,8 @@ static void the_failing_kernels_flags_win_through_an_archive(void **state) {
     *linked = argument_input("libb.a");
     array_insert(&recipe.steps, 2, archive);
     const Program *program = program_apply(plain, &(Edit){.kind = EDIT_SET_RECIPE, .recipe = &recipe}, 1);
-    program = proposing_exhaust("merge", (PassInput){.program = program, .failure = &(Failure){.kernel = "k"}});
+    program =
+        proposing_exhaust("merge", (PassInput){.program = program, .failure = &(Failure){.kernel = "k"}});
     assert_int_equal(program->recipe.steps.count, 2);
     assert_step_is(program, "a.cu.o", "-DA b.cu -arch=sm_87");
     program_release(program);
@@ -53,8 +55,9 @@ static void the_failing_kernels_flags_win_through_an_archive(void **state) {
 
 static void all_are_tried_before_pairs(void **state) {
     (void)state;
-    static const char *const conditions[] = {"if a.cu, b.cu and c.cu are one file", "if a.cu and b.cu are one file",
-                                             "if b.cu and c.cu are one file", "if a.cu and c.cu are one file"};
+    static const char *const conditions[] = {"if a.cu, b.cu and c.cu are one file",
+                                             "if a.cu and b.cu are one file", "if b.cu and c.cu are one file",
+                                             "if a.cu and c.cu are one file"};
     const Program *program = testing_program("a.cu", "", "b.cu", "", "c.cu", "", NULL);
     Proposals proposals = {0};
     proposing_pass("merge")->propose(&(PassInput){.program = program, .failure = &(Failure){0}}, &proposals);

@@ -3,7 +3,8 @@
 #include "base/path.h"
 #include "support/proposing.h"
 
-static const Program *with_flag(const Program *program, ArgumentRole role, const char *option, const char *value) {
+static const Program *with_flag(const Program *program, ArgumentRole role, const char *option,
+                                const char *value) {
     Recipe recipe = recipe_copy(&program->recipe);
     array_push(&recipe.steps.items[0].arguments, argument_new(role, option, value, false, NULL));
     const Program *changed = program_apply(program, &(Edit){.kind = EDIT_SET_RECIPE, .recipe = &recipe}, 1);
@@ -14,12 +15,16 @@ static const Program *with_flag(const Program *program, ArgumentRole role, const
 
 static void macros_expand_as_the_preprocessor_does(void **state) {
     (void)state;
-    assert_pass_leaves("macros", "#define N 4\n#define TWICE(x) (x + x)\nint a = TWICE(TWICE(N));", "int a = ((4 + 4) + (4 + 4));");
+    assert_pass_leaves("macros", "#define N 4\n#define TWICE(x) (x + x)\nint a = TWICE(TWICE(N));",
+                       "int a = ((4 + 4) + (4 + 4));");
     assert_pass_leaves("macros", "#define S(x) #x\n#define T(x) S(x)\n#define N 4\nf(T(N), S(g(\"a\", 1)));",
                        "f(\"4\", \"g(\\\"a\\\", 1)\");");
-    assert_pass_leaves("macros", "#define C(a, b) a##b##_t\n#define P(f, ...) p(f, ##__VA_ARGS__)\nC(x, 1) C(, y) P(1) P(1, 2, 3)",
-                       "x1_t y_t p(1) p(1, 2, 3)");
-    assert_pass_leaves("macros", "#define A 1\nint a = A;\n#undef A\n#define A -2\nint b = -A;", "int a = 1; int b = - -2;");
+    assert_pass_leaves(
+        "macros",
+        "#define C(a, b) a##b##_t\n#define P(f, ...) p(f, ##__VA_ARGS__)\nC(x, 1) C(, y) P(1) P(1, 2, 3)",
+        "x1_t y_t p(1) p(1, 2, 3)");
+    assert_pass_leaves("macros", "#define A 1\nint a = A;\n#undef A\n#define A -2\nint b = -A;",
+                       "int a = 1; int b = - -2;");
 }
 
 static void a_macro_that_multiplies_the_code_stays(void **state) {
@@ -32,7 +37,8 @@ static void a_macro_that_multiplies_the_code_stays(void **state) {
 
 static void a_flags_macro_leaves_with_its_flag(void **state) {
     (void)state;
-    const Program *program = with_flag(testing_program("a.cu", "int a[N];", NULL), ARGUMENT_DEFINE, "-D", "N=8");
+    const Program *program =
+        with_flag(testing_program("a.cu", "int a[N];", NULL), ARGUMENT_DEFINE, "-D", "N=8");
     program = proposing_exhaust("macros", (PassInput){.program = program});
     assert_tokens_equal(program_source(program, "a.cu"), "int a[8];");
     assert_step_is(program, "a.cu.o", "a.cu");
@@ -42,7 +48,8 @@ static void a_flags_macro_leaves_with_its_flag(void **state) {
 static void known_conditions_are_settled(void **state) {
     (void)state;
     assert_pass_leaves("settled-conditionals",
-                       "#define V 3\n#if defined(_WIN32) || V < 2\na\n#elif V * 2 >= 6 && !defined W\nb\n#ifdef X\nc\n#endif\n#else\nd\n#endif\n",
+                       "#define V 3\n#if defined(_WIN32) || V < 2\na\n#elif V * 2 >= 6 && !defined "
+                       "W\nb\n#ifdef X\nc\n#endif\n#else\nd\n#endif\n",
                        "#define V 3\nb");
 }
 
@@ -55,10 +62,12 @@ static void the_side_of_the_compile_is_only_tried(void **state) {
 
 static void a_header_is_inlined_once_unless_it_has_no_guard(void **state) {
     (void)state;
-    const Program *program = testing_program(
-        "a.cu", "#include \"i/once.h\"\n#include \"i/guard.h\"\n#include \"x.inc\"\n#include \"x.inc\"\n#include <v>\n",
-        "i/once.h", "#pragma once\n#include \"guard.h\"\nint o;", "i/guard.h",
-        "#ifndef G\n#define G\n#include \"once.h\"\nint g;\n#endif", "x.inc", "x", NULL);
+    const Program *program =
+        testing_program("a.cu",
+                        "#include \"i/once.h\"\n#include \"i/guard.h\"\n#include \"x.inc\"\n#include "
+                        "\"x.inc\"\n#include <v>\n",
+                        "i/once.h", "#pragma once\n#include \"guard.h\"\nint o;", "i/guard.h",
+                        "#ifndef G\n#define G\n#include \"once.h\"\nint g;\n#endif", "x.inc", "x", NULL);
     program = proposing_exhaust("headers", (PassInput){.program = program});
     const Source *unit = program_source(program, "a.cu");
     assert_int_equal(program->sources.count, 1);
@@ -72,8 +81,9 @@ static void a_header_is_inlined_once_unless_it_has_no_guard(void **state) {
 
 static void a_shared_header_waits_for_the_late_pass(void **state) {
     (void)state;
-    const Program *program = testing_program("a.cu", "#include \"i/own.h\"\n", "b.cu", "#include \"i/both.h\"\n", "i/own.h",
-                                             "#include \"both.h\"\n", "i/both.h", "int f();", NULL);
+    const Program *program =
+        testing_program("a.cu", "#include \"i/own.h\"\n", "b.cu", "#include \"i/both.h\"\n", "i/own.h",
+                        "#include \"both.h\"\n", "i/both.h", "int f();", NULL);
     program = proposing_exhaust("headers", (PassInput){.program = program});
     assert_tokens_equal(program_source(program, "a.cu"), "#include \"i/both.h\"\n");
     program = proposing_exhaust("shared-headers", (PassInput){.program = program});
@@ -85,9 +95,10 @@ static void a_shared_header_waits_for_the_late_pass(void **state) {
 
 static void deep_takes_in_a_library_but_not_the_runtime(void **state) {
     (void)state;
-    static const char *const files[][2] = {{"include/cuda_runtime.h", ""},
-                                           {"include/lib/a.h", "#include \"b.h\"\n#include <cuda_runtime.h>\n"},
-                                           {"include/lib/b.h", "int b;"}};
+    static const char *const files[][2] = {
+        {"include/cuda_runtime.h", ""},
+        {"include/lib/a.h", "#include \"b.h\"\n#include <cuda_runtime.h>\n"},
+        {"include/lib/b.h", "int b;"}};
     Machine machine = {.toolkit = folder_make_unique("/tmp/cured-toolkit", NULL)};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         char *path = path_join(machine.toolkit, files[i][0]);

@@ -1,4 +1,5 @@
 /* The last passes: printing the error, layout, flat paths and anonymous names. */
+#include "program/token.h"
 #include "support/proposing.h"
 
 static Frame second_line = {"f", "a.cu", 2, "app"};
@@ -10,31 +11,38 @@ static Failure failure_of(char *error, char *call, Phase phase) {
 static void a_launch_is_checked_in_main_or_at_once(void **state) {
     (void)state;
     Failure failure = failure_of("cudaErrorInvalidValue", "cudaLaunchKernel", PHASE_HOST);
-    assert_pass_offers("show", &failure, "void f() {\nif (a) k<<<0, 1>>>();\n} int main() { f(); return 0; }",
-                       "#include <cstdio>\nvoid f() { if (a) k<<<0, 1>>>(); } int main() { f();"
-                       "cudaError_t error = cudaGetLastError(); puts(cudaGetErrorString(error)); return error != cudaSuccess; }",
-                       "#include <cstdio>\nvoid f() { if (a) { k<<<0, 1>>>(); cudaError_t error = cudaGetLastError();"
-                       "if (error != cudaSuccess) { puts(cudaGetErrorString(error)); exit(1); } } } int main() { f(); return 0; }",
-                       NULL);
+    assert_pass_offers(
+        "show", &failure, "void f() {\nif (a) k<<<0, 1>>>();\n} int main() { f(); return 0; }",
+        "#include <cstdio>\nvoid f() { if (a) k<<<0, 1>>>(); } int main() { f();"
+        "cudaError_t error = cudaGetLastError(); puts(cudaGetErrorString(error)); return error != "
+        "cudaSuccess; }",
+        "#include <cstdio>\nvoid f() { if (a) { k<<<0, 1>>>(); cudaError_t error = cudaGetLastError();"
+        "if (error != cudaSuccess) { puts(cudaGetErrorString(error)); exit(1); } } } int main() { f(); "
+        "return 0; }",
+        NULL);
 }
 
 static void a_driver_call_keeps_its_own_result(void **state) {
     (void)state;
     Failure failure = failure_of("CUDA_ERROR_OUT_OF_MEMORY", "cuMemAlloc_v2", PHASE_HOST);
-    assert_pass_offers("show", &failure, "#include <cuda.h>\nint main() { cuInit(0); cuMemAlloc(&p, n); }",
-                       "#include <cstdio>\n#include <cuda.h>\nint main() { cuInit(0); CUresult error = cuMemAlloc(&p, n);"
-                       "const char *error_name; cuGetErrorName(error, &error_name); puts(error_name); return error != CUDA_SUCCESS; }",
-                       NULL);
+    assert_pass_offers(
+        "show", &failure, "#include <cuda.h>\nint main() { cuInit(0); cuMemAlloc(&p, n); }",
+        "#include <cstdio>\n#include <cuda.h>\nint main() { cuInit(0); CUresult error = cuMemAlloc(&p, n);"
+        "const char *error_name; cuGetErrorName(error, &error_name); puts(error_name); return error != "
+        "CUDA_SUCCESS; }",
+        NULL);
 }
 
 static void a_host_main_waits_for_the_kernel(void **state) {
     (void)state;
     Failure failure = {.error = "cudaErrorIllegalAddress", .phase = PHASE_KERNEL};
-    PassInput input = {.program = testing_program("m.cpp", "int error; int main() {}", NULL), .failure = &failure};
+    PassInput input = {.program = testing_program("m.cpp", "int error; int main() {}", NULL),
+                       .failure = &failure};
     const Program *shown = proposing_pick("show", input, 0);
-    assert_tokens_equal(program_source(shown, "m.cpp"),
-                        "#include <cstdio>\n#include <cuda_runtime.h>\nint error; int main() { cudaError_t status ="
-                        "cudaDeviceSynchronize(); puts(cudaGetErrorString(status)); return status != cudaSuccess; }");
+    assert_tokens_equal(
+        program_source(shown, "m.cpp"),
+        "#include <cstdio>\n#include <cuda_runtime.h>\nint error; int main() { cudaError_t status ="
+        "cudaDeviceSynchronize(); puts(cudaGetErrorString(status)); return status != cudaSuccess; }");
     program_release(shown);
 }
 
@@ -76,7 +84,8 @@ static const char laid_out[] = "#include <cstdio>\n"
                                "}\n";
 
 static void assert_formats_well(const char *text) {
-    const Program *program = proposing_exhaust("format", (PassInput){.program = testing_program("a.cu", text, NULL)});
+    const Program *program =
+        proposing_exhaust("format", (PassInput){.program = testing_program("a.cu", text, NULL)});
     assert_string_equal(program_source(program, "a.cu")->text, laid_out);
     program_release(program);
 }
@@ -93,8 +102,11 @@ static void layout_depends_on_tokens_alone(void **state) {
             if (!is_first && token->starts_line && (token->in_directive || token[-1].in_directive)) {
                 text_add(&text, "\r\n");
             } else if (!is_first && (!token->in_directive || token[-1].span.end < token->span.start)) {
-                bool closes_twice = laid_out[token->span.start] == '>' && laid_out[token->span.start - 1] == '>';
-                text_add(&text, closes_twice ? "" : gaps[testing_random(&seed, token->in_directive ? 2 : COUNT_OF(gaps))]);
+                bool closes_twice =
+                    laid_out[token->span.start] == '>' && laid_out[token->span.start - 1] == '>';
+                text_add(&text, closes_twice
+                                    ? ""
+                                    : gaps[testing_random(&seed, token->in_directive ? 2 : COUNT_OF(gaps))]);
             }
             text_append(&text, laid_out + token->span.start, token->span.end - token->span.start);
         }
@@ -106,7 +118,8 @@ static void layout_depends_on_tokens_alone(void **state) {
 
 static void files_meet_in_one_folder(void **state) {
     (void)state;
-    const Program *program = testing_program("x/a.cu", "#include \"../i/a.h\"\n", "y/a.cu", "", "i/a.h", "int a;", NULL);
+    const Program *program =
+        testing_program("x/a.cu", "#include \"../i/a.h\"\n", "y/a.cu", "", "i/a.h", "int a;", NULL);
     program = proposing_exhaust("flat-paths", (PassInput){.program = program});
     assert_int_equal(program->sources.count, 3);
     assert_tokens_equal(program_source(program, "a.cu"), "#include \"a.h\"\n");
@@ -117,22 +130,27 @@ static void files_meet_in_one_folder(void **state) {
 
 static void only_the_projects_names_change(void **state) {
     (void)state;
-    assert_pass_leaves("anonymous-names",
-                       "namespace acme { struct Cell { int count, x; }; } __global__ void pool(acme::Cell *cell, int length) {"
-                       "cell->count = threadIdx.x + s.length(); } int main() { find(\"pool\", \"_Z4poolv\", \"spool\"); }",
-                       "namespace space1 { struct Type1 { int m1, x; }; } __global__ void kernel1(space1::Type1 *v1, int v2) {"
-                       "v1->m1 = threadIdx.x + s.length(); } int main() { find(\"kernel1\", \"_Z7kernel1v\", \"spool\"); }");
+    assert_pass_leaves(
+        "anonymous-names",
+        "namespace acme { struct Cell { int count, x; }; } __global__ void pool(acme::Cell *cell, int "
+        "length) {"
+        "cell->count = threadIdx.x + s.length(); } int main() { find(\"pool\", \"_Z4poolv\", \"spool\"); }",
+        "namespace space1 { struct Type1 { int m1, x; }; } __global__ void kernel1(space1::Type1 *v1, int "
+        "v2) {"
+        "v1->m1 = threadIdx.x + s.length(); } int main() { find(\"kernel1\", \"_Z7kernel1v\", \"spool\"); }");
 }
 
 static void strings_keep_their_formats_and_tools_their_text(void **state) {
     (void)state;
-    assert_pass_leaves("anonymous-strings", "void f() { printf(\"acme lost %5d: %s\\n\", a, b); asm(\"trap;\"); g(\"-G\"); }",
+    assert_pass_leaves("anonymous-strings",
+                       "void f() { printf(\"acme lost %5d: %s\\n\", a, b); asm(\"trap;\"); g(\"-G\"); }",
                        "void f() { printf(\"text %5d: %s\\n\", a, b); asm(\"trap;\"); g(\"-G\"); }");
 }
 
 static void files_lose_their_names_also_in_strings(void **state) {
     (void)state;
-    const Program *program = testing_program("acme.cu", "auto p = \"film.ptx\";", "film.ptx", ".entry a", NULL);
+    const Program *program =
+        testing_program("acme.cu", "auto p = \"film.ptx\";", "film.ptx", ".entry a", NULL);
     program = proposing_exhaust("anonymous-files", (PassInput){.program = program});
     assert_tokens_equal(program_source(program, "file1.cu"), "auto p = \"file2.ptx\";");
     assert_non_null(program_source(program, "file2.ptx"));

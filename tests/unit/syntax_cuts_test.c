@@ -7,37 +7,41 @@ static const Failure launch = {.kernel = "k", .stack = {frames, COUNT_OF(frames)
 
 static void statements_go_outermost_first(void **state) {
     (void)state;
-    assert_pass_offers("statements", NULL, "void f() { if (a) { b(); } c(); }", "void f() { if (a) { b(); } }",
-                       "void f() { c(); }", "void f() { if (a) {} c(); }", NULL);
+    assert_pass_offers("statements", NULL, "void f() { if (a) { b(); } c(); }",
+                       "void f() { if (a) { b(); } }", "void f() { c(); }", "void f() { if (a) {} c(); }",
+                       NULL);
 }
 
 static void a_declaration_takes_its_uses_but_never_the_result(void **state) {
     (void)state;
     assert_pass_offers("statements", NULL, "int f() { int a; int b = a; g(b); int c; return c; }",
-                       "int f() { int a; int b = a; int c; return c; }", "int f() { int a; int c; return c; }",
-                       "int f() { int c; return c; }", NULL);
+                       "int f() { int a; int b = a; int c; return c; }",
+                       "int f() { int a; int c; return c; }", "int f() { int c; return c; }", NULL);
 }
 
 static void the_way_to_the_failure_is_not_offered(void **state) {
     (void)state;
     assert_pass_leaves("statements", "void f() {\n#pragma unroll\nfor (;;) {}\n}", "void f() {}");
-    assert_pass_offers("statements", &launch, "void run() {\nint n = 1;\nk<<<n, 1>>>();\n}\nint main() {\nrun();\nx();\n}",
+    assert_pass_offers("statements", &launch,
+                       "void run() {\nint n = 1;\nk<<<n, 1>>>();\n}\nint main() {\nrun();\nx();\n}",
                        "void run() { int n = 1; k<<<n, 1>>>(); } int main() { run(); }", NULL);
 }
 
 static void items_go_with_their_namesakes(void **state) {
     (void)state;
-    assert_pass_leaves("unmentioned-items",
-                       "int f(); struct S { int m, n; void g(); }; int f() { return S().m; } template <class T> "
-                       "struct U {}; int h(); int main() { h(); }",
-                       "int h(); int main() { h(); }");
+    assert_pass_leaves(
+        "unmentioned-items",
+        "int f(); struct S { int m, n; void g(); }; int f() { return S().m; } template <class T> "
+        "struct U {}; int h(); int main() { h(); }",
+        "int h(); int main() { h(); }");
     assert_pass_offers("items", NULL, "struct S { S(); }; int main() {}", "int main() {}",
                        "struct S {}; int main() {}", NULL);
 }
 
 static void groupings_are_unwrapped(void **state) {
     (void)state;
-    assert_pass_leaves("blocks", "int main() try { do { { a(); } } while (0); if (b) { c(); } } catch (...) { d(); }",
+    assert_pass_leaves("blocks",
+                       "int main() try { do { { a(); } } while (0); if (b) { c(); } } catch (...) { d(); }",
                        "int main() { a(); if (b) c(); }");
     assert_pass_leaves("blocks", "void f() { do { break; } while (0); if (a) { if (b) c(); } else d(); }",
                        "void f() { do { break; } while (0); if (a) { if (b) c(); } else d(); }");
@@ -47,17 +51,20 @@ static void branches_and_loops_leave_their_bodies(void **state) {
     (void)state;
     assert_pass_offers("branches", NULL, "void f() { if (a) b(); else c(); }", "void f() { b(); }",
                        "void f() { c(); }", "void f() { if (a) b(); }", NULL);
-    assert_pass_offers("branches", NULL, "void f() { if (g() != 0) return; }", "void f() { g() != 0; }", NULL);
+    assert_pass_offers("branches", NULL, "void f() { if (g() != 0) return; }", "void f() { g() != 0; }",
+                       NULL);
     assert_pass_leaves("branches", "void f() { for (int i = 0; i < 9; i++) while (a) g(i); }",
                        "void f() { { int i = 0; g(i); } }");
-    assert_pass_leaves("branches", "void f() { switch (a) { case 1: g(); break; } }", "void f() { { g(); } }");
+    assert_pass_leaves("branches", "void f() { switch (a) { case 1: g(); break; } }",
+                       "void f() { { g(); } }");
 }
 
 static void a_call_sheds_its_check(void **state) {
     (void)state;
-    assert_pass_leaves("results",
-                       "void f() { CHECK(cudaFree(get())); require(g() == 0, \"no\"); int e = h(); int u = i(); j(u); }",
-                       "void f() { cudaFree(get()); g(); h(); int u = i(); j(u); }");
+    assert_pass_leaves(
+        "results",
+        "void f() { CHECK(cudaFree(get())); require(g() == 0, \"no\"); int e = h(); int u = i(); j(u); }",
+        "void f() { cudaFree(get()); g(); h(); int u = i(); j(u); }");
 }
 
 static void expressions_leave_an_operand(void **state) {
@@ -71,10 +78,11 @@ static void expressions_leave_an_operand(void **state) {
 
 static void namespaces_go_with_their_qualifiers(void **state) {
     (void)state;
-    assert_pass_leaves("namespaces",
-                       "namespace a::b { namespace { int x; } }\n#define X ::a::b::x\nusing namespace a::b; using a::b::x;"
-                       "int y = a::b::x + thrust::b::z;",
-                       "int x;\n#define X ::x\nint y = x + thrust::b::z;");
+    assert_pass_leaves(
+        "namespaces",
+        "namespace a::b { namespace { int x; } }\n#define X ::a::b::x\nusing namespace a::b; using a::b::x;"
+        "int y = a::b::x + thrust::b::z;",
+        "int x;\n#define X ::x\nint y = x + thrust::b::z;");
     assert_pass_leaves("linkage", "extern \"C\" { void f(); } extern \"C\" int v; extern \"C\" void f() {}",
                        "void f(); extern int v; void f() {}");
 }
@@ -94,7 +102,8 @@ static void what_goes_without_saying_goes(void **state) {
     assert_pass_leaves("redundancies",
                        "void f(int a, int b) { ; ::g(b); return; } int main(int argc, char **argv) {"
                        "k<<<1, 2, 0, 0>>>(); k<<<1, 2, 0, s>>>(); std::puts(std::move(t)); return 0; }",
-                       "void f(int, int b) { g(b); } int main() { k<<<1, 2>>>(); k<<<1, 2, 0, s>>>(); puts(std::move(t)); }");
+                       "void f(int, int b) { g(b); } int main() { k<<<1, 2>>>(); k<<<1, 2, 0, s>>>(); "
+                       "puts(std::move(t)); }");
     assert_pass_offers("list-items", NULL, "int a, b;", "int b;", "int a;", NULL);
     assert_pass_leaves("comments", "int/* a\n*/a; // b\n#define B /* c\n*/ 1\n", "int a;\n#define B 1\n");
 }
@@ -103,7 +112,8 @@ static void a_definition_takes_its_declarations_place(void **state) {
     (void)state;
     assert_pass_leaves("forward-declarations", "void f(); int main() { f(); } void k() {} void f() { k(); }",
                        "void k() {} void f() { k(); } int main() { f(); }");
-    assert_pass_leaves("forward-declarations", "struct S { S(int); int m; }; S s(1); void k(); S::S(int a) : m(a) { k(); }",
+    assert_pass_leaves("forward-declarations",
+                       "struct S { S(int); int m; }; S s(1); void k(); S::S(int a) : m(a) { k(); }",
                        "void k(); struct S { S(int a) : m(a) { k(); } int m; }; S s(1);");
     assert_pass_leaves("forward-declarations", "void f(); void g() { f(); } void f() { g(); }",
                        "void f(); void g() { f(); } void f() { g(); }");
@@ -113,26 +123,61 @@ static void a_definition_takes_its_declarations_place(void **state) {
 
 static void only_unparsed_code_is_cut_by_tokens(void **state) {
     (void)state;
-    assert_pass_leaves("unparsed-tokens", "int a = 1;\nvoid f() {\ng();\nint @ 3 @ x;\n}", "int a = 1; void f() { g(); }");
-    assert_pass_leaves("unparsed-lines", "int a = 1;\nvoid f() {\ng();\nint @ 3 @ x;\n}", "int a = 1; void f() { g(); }");
+    assert_pass_leaves("unparsed-tokens", "int a = 1;\nvoid f() {\ng();\nint @ 3 @ x;\n}",
+                       "int a = 1; void f() { g(); }");
+    assert_pass_leaves("unparsed-lines", "int a = 1;\nvoid f() {\ng();\nint @ 3 @ x;\n}",
+                       "int a = 1; void f() { g(); }");
 }
 
 static void every_pass_copes_with_scrambled_and_deep_code(void **state) {
     (void)state;
-    static const char *const pieces[] = {
-        "{", "}", "(", ")", ";", ",", "::", "<", ">", "a", "main", "int", "if", "else", "for", "try", "case 1:", "*", "=",
-        "namespace", "struct", "template", "return", "extern \"C\"", "using", "const", "k<<<1, 1>>>", "\"s\"", "void f()",
-        "\n#if a\n", "\n#else\n", "\n#endif\n", "\n#define a(b) ", "##", "#", "\n#include \"a.cu\"\n", "\n"};
-    static const char *const passes[] = {
-        "statements", "items", "unmentioned-items", "results", "branches", "blocks", "operands", "casts", "parentheses",
-        "namespaces", "linkage", "specifiers", "access", "redundancies", "list-items", "forward-declarations", "repeats",
-        "macros", "settled-conditionals", "conditionals", "headers", "unparsed-lines", "unparsed-tokens", "format",
-        "anonymous-names", "anonymous-strings"};
+    static const char *const pieces[] = {"{",         "}",          "(",
+                                         ")",         ";",          ",",
+                                         "::",        "<",          ">",
+                                         "a",         "main",       "int",
+                                         "if",        "else",       "for",
+                                         "try",       "case 1:",    "*",
+                                         "=",         "namespace",  "struct",
+                                         "template",  "return",     "extern \"C\"",
+                                         "using",     "const",      "k<<<1, 1>>>",
+                                         "\"s\"",     "void f()",   "\n#if a\n",
+                                         "\n#else\n", "\n#endif\n", "\n#define a(b) ",
+                                         "##",        "#",          "\n#include \"a.cu\"\n",
+                                         "\n"};
+    static const char *const passes[] = {"statements",
+                                         "items",
+                                         "unmentioned-items",
+                                         "results",
+                                         "branches",
+                                         "blocks",
+                                         "operands",
+                                         "casts",
+                                         "parentheses",
+                                         "namespaces",
+                                         "linkage",
+                                         "specifiers",
+                                         "access",
+                                         "redundancies",
+                                         "list-items",
+                                         "forward-declarations",
+                                         "repeats",
+                                         "macros",
+                                         "settled-conditionals",
+                                         "conditionals",
+                                         "headers",
+                                         "unparsed-lines",
+                                         "unparsed-tokens",
+                                         "format",
+                                         "anonymous-names",
+                                         "anonymous-strings"};
     uint64_t seed = 1;
     for (int round = 0; round < 60; round++) {
         Text text = {0};
         for (int i = 0; i < (round ? 30 : 600); i++) {
-            text_format(&text, "%s ", round ? pieces[testing_random(&seed, COUNT_OF(pieces))] : i ? "{" : "void f()");
+            text_format(&text, "%s ",
+                        round ? pieces[testing_random(&seed, COUNT_OF(pieces))]
+                        : i   ? "{"
+                              : "void f()");
         }
         for (size_t i = 0; i < COUNT_OF(passes); i++) {
             PassInput input = {.program = testing_program("a.cu", text_string(&text), NULL)};

@@ -32,7 +32,8 @@ static const Program *apply_round(const char *pass, PassInput input) {
     Array(Edit) edits = {0};
     array_each (proposal, &proposals.list) {
         bool is_rival = edits.count > 0 && proposing_pass(pass)->style == PASS_CHOOSE;
-        if (!is_rival && !edits_conflict(edits.items, edits.count, proposal->edits.items, proposal->edits.count)) {
+        if (!is_rival &&
+            !edits_conflict(edits.items, edits.count, proposal->edits.items, proposal->edits.count)) {
             array_each (edit, &proposal->edits) {
                 array_push(&edits, *edit);
             }
@@ -68,7 +69,8 @@ const Program *proposing_pick(const char *pass, PassInput input, size_t index) {
 }
 
 void assert_pass_leaves(const char *pass, const char *text, const char *expected) {
-    const Program *result = proposing_exhaust(pass, (PassInput){.program = testing_program("a.cu", text, NULL)});
+    const Program *result =
+        proposing_exhaust(pass, (PassInput){.program = testing_program("a.cu", text, NULL)});
     assert_tokens_equal(program_source(result, "a.cu"), expected);
     program_release(result);
 }
@@ -80,7 +82,8 @@ void assert_pass_offers(const char *pass, const Failure *failure, const char *te
         const char *expected = va_arg(arguments, const char *);
         PassInput input = {.program = testing_program("a.cu", text, NULL), .failure = failure};
         const Program *picked = proposing_pick(pass, input, index);
-        assert_tokens_equal(picked ? program_source(picked, "a.cu") : NULL, expected ? expected : "no such file");
+        assert_tokens_equal(picked ? program_source(picked, "a.cu") : NULL,
+                            expected ? expected : "no such file");
         if (!picked) {
             break;
         }

@@ -1,1 +1,2 @@
 /* ENTRY(stage, pass) */
+ENTRY(STAGE_OPENING, pass_repeat_launch)

@@ -1,0 +1,54 @@
+/* Counts brackets over a file's tokens. */
+#include "passes/brackets.h"
+
+bool brackets_at(const Source *source, size_t index, const char *spelling) {
+    const Tokens *tokens = tokens_of(source);
+    return index < tokens->count && token_is(source, &tokens->items[index], spelling);
+}
+
+static int depth_change(const Source *source, const Token *token, bool angles) {
+    if (token->kind != TOKEN_PUNCTUATION) {
+        return 0;
+    }
+    int change = 0;
+    for (uint32_t at = token->span.start; at < token->span.end; at++) {
+        char mark = source->text[at];
+        change += mark == '(' || mark == '[' || mark == '{' || (angles && mark == '<');
+        change -= mark == ')' || mark == ']' || mark == '}' || (angles && mark == '>');
+    }
+    return change;
+}
+
+size_t brackets_close(const Source *source, size_t open) {
+    const Tokens *tokens = tokens_of(source);
+    bool launch = brackets_at(source, open, "<<<");
+    int depth = 0;
+    for (size_t index = open + 1; index < tokens->count; index++) {
+        depth += depth_change(source, &tokens->items[index], false);
+        if (depth < 0) {
+            return launch ? tokens->count : index;
+        }
+        if (launch && depth == 0 && brackets_at(source, index, ">>>")) {
+            return index;
+        }
+    }
+    return tokens->count;
+}
+
+Spans brackets_items(const Source *source, size_t open, bool declarations) {
+    const Tokens *tokens = tokens_of(source);
+    size_t close = brackets_close(source, open);
+    Spans items = {0};
+    int depth = 0;
+    for (size_t first = open + 1, index = first; close < tokens->count && index <= close; index++) {
+        if (index < close && (depth > 0 || !brackets_at(source, index, ","))) {
+            depth += depth_change(source, &tokens->items[index], declarations);
+            continue;
+        }
+        if (first < index) {
+            array_push(&items, (Span){tokens->items[first].span.start, tokens->items[index - 1].span.end});
+        }
+        first = index + 1;
+    }
+    return items;
+}

@@ -1,0 +1,28 @@
+/* What the passes that work on the recipe have in common. */
+#pragma once
+
+#include "passes/proposals.h"
+
+/* Whether the step makes an executable or a shared library. */
+bool step_links(const Step *step);
+size_t step_count_role(const Step *step, ArgumentRole role);
+/* Adds a copy, unless the step has that argument. */
+void step_adopt(Step *step, const Argument *argument);
+void step_adopt_role(Step *step, const Step *from, ArgumentRole role);
+void step_drop(Step *step, size_t index);
+
+size_t steps_count_kind(const Recipe *recipe, StepKind kind);
+/* How many steps read that file or output, and how many have that argument. */
+size_t steps_reading(const Recipe *recipe, const char *path);
+size_t steps_having(const Recipe *recipe, const Argument *argument);
+
+/* Each distinct argument of the recipe, in the order of first use. The caller frees the array. */
+typedef Array(const Argument *) ArgumentList;
+ArgumentList steps_arguments(const Recipe *recipe);
+/* As it stands on the command line. */
+const char *argument_spelling(Arena *arena, const Argument *argument);
+
+/* The name of a file without its folder and extension. */
+const char *file_stem(Arena *arena, const char *path);
+/* Whether the name of the file or output occurs in the run command, its environment, or another file. */
+bool file_is_mentioned(const Program *program, const char *path);

@@ -34,7 +34,7 @@ static bool defines_kernel(const Source *source, size_t name) {
 }
 
 static Excerpt find_definition(const Sources *closure, const char *name) {
-    array_each(item, closure) {
+    array_each (item, closure) {
         const Source *source = *item;
         if (!source->text || !memmem(source->text, source->size, name, strlen(name))) {
             continue;
@@ -50,7 +50,7 @@ static Excerpt find_definition(const Sources *closure, const char *name) {
 }
 
 static bool is_on_stack(const Failure *failure, const char *path) {
-    array_each(frame, &failure->stack) {
+    array_each (frame, &failure->stack) {
         if (string_equal(frame->file, path)) {
             return true;
         }
@@ -59,7 +59,7 @@ static bool is_on_stack(const Failure *failure, const char *path) {
 }
 
 static bool is_in_holder(const Recipe *recipe, const Failure *failure, const Step *step) {
-    array_each(other, &recipe->steps) {
+    array_each (other, &recipe->steps) {
         if (failure->holder && string_equal(path_name(other->output), path_name(failure->holder)) &&
             (other == step || step_reads(other, step->output))) {
             return true;
@@ -72,7 +72,7 @@ static bool is_in_holder(const Recipe *recipe, const Failure *failure, const Ste
 static int agreement(const Program *program, const Failure *failure, const GuiltyKernel *kernel) {
     const Frame *site = failure_site(failure);
     bool defines = kernel->name.source != NULL, launches = false;
-    array_each(source, &kernel->closure) {
+    array_each (source, &kernel->closure) {
         launches |= site && string_equal((*source)->path, site->file);
     }
     if (!defines && !launches) {
@@ -82,31 +82,12 @@ static int agreement(const Program *program, const Failure *failure, const Guilt
            is_in_holder(&program->recipe, failure, kernel->step);
 }
 
-static const char *enclosing_namespaces(const Source *source, size_t name, Arena *arena) {
-    const Tokens *tokens = tokens_of(source);
-    const char *qualifier = "";
-    for (size_t index = 0; index < name; index++) {
-        if (!brackets_at(source, index, "namespace")) {
-            continue;
-        }
-        size_t open = index + 1;
-        while (open < name && !ends_declaration(source, open)) {
-            open++;
-        }
-        if (open > index + 1 && brackets_at(source, open, "{") && brackets_close(source, open) > name) {
-            uint32_t start = tokens->items[index + 1].span.start, end = tokens->items[open - 1].span.end;
-            qualifier = arena_format(arena, "%s%.*s::", qualifier, (int)(end - start), source->text + start);
-        }
-    }
-    return qualifier;
-}
-
 /* The text itself if it is a number, else the number in `#define TEXT 128` or `TEXT = 128`, else NULL. */
 static const char *constant_value(const Sources *closure, const char *text, Arena *arena) {
     if (text[strspn(text, "0123456789")] == '\0') {
         return text;
     }
-    array_each(item, closure) {
+    array_each (item, closure) {
         const Source *source = *item;
         const Tokens *tokens = tokens_of(source);
         for (size_t index = 2; index < tokens->count; index++) {
@@ -126,7 +107,7 @@ static const char *spell_attribute(const GuiltyKernel *kernel, const char *name,
     const Source *source = kernel->name.source;
     Spans items = brackets_items(source, open, false);
     const char *list = NULL;
-    array_each(item, &items) {
+    array_each (item, &items) {
         const char *text = arena_copy(arena, source->text + item->start, item->end - item->start);
         const char *value = constant_value(&kernel->closure, text, arena);
         list = list && value ? arena_format(arena, "%s, %s", list, value) : value;
@@ -146,7 +127,6 @@ static void read_definition(GuiltyKernel *kernel, Arena *arena) {
     kernel->parameter_count = none ? 0 : parameters.count;
     array_free(&parameters);
 
-    kernel->qualifier = enclosing_namespaces(source, name, arena);
     for (size_t index = declaration_start(source, name); index < name; index++) {
         for (size_t row = 0; row < COUNT_OF(limiting_attributes); row++) {
             if (brackets_at(source, index, limiting_attributes[row])) {
@@ -160,11 +140,11 @@ static void read_definition(GuiltyKernel *kernel, Arena *arena) {
 bool guilty_kernel_find(const Program *program, const Failure *failure, Arena *arena, GuiltyKernel *kernel) {
     *kernel = (GuiltyKernel){0};
     int best = 0;
-    array_each(step, &program->recipe.steps) {
+    array_each (step, &program->recipe.steps) {
         if (step->kind != STEP_COMPILE || !step_is_cuda(step)) {
             continue;
         }
-        GuiltyKernel rival = {step, includes_closure(program, step), .qualifier = "", .attributes = ""};
+        GuiltyKernel rival = {step, includes_closure(program, step), .attributes = ""};
         rival.name = find_definition(&rival.closure, failure->kernel);
         int score = agreement(program, failure, &rival);
         if (score > best) {

@@ -9,8 +9,8 @@ typedef struct GuiltyKernel {
     Sources closure;  /* what that step reads */
     Excerpt name;     /* in its definition; none where a macro or a system header defines it */
     size_t parameter_count;
-    const char *qualifier;  /* its namespaces, as "ops::detail::" */
-    const char *attributes; /* those that limit a launch and have known values, as "__launch_bounds__(128) " */
+    const char
+        *attributes; /* those that limit a launch and have known values, as "__launch_bounds__(128) " */
 } GuiltyKernel;
 
 /* False if no step compiles it. Otherwise the caller frees `closure`; the strings lie in the arena. */

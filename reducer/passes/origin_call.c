@@ -5,7 +5,7 @@
 
 Excerpt origin_line(const Program *program, const Frame *frame) {
     Excerpt found = {0};
-    array_each(source, &program->sources) {
+    array_each (source, &program->sources) {
         if (found.source || !frame || !frame->file || (*source)->kind != SOURCE_CODE) {
             continue;
         }
@@ -49,7 +49,7 @@ const Source *origin_call(const Program *program, const Failure *failure, size_t
 
 const char *origin_value(const Failure *failure, const char *parameter) {
     size_t size = strlen(parameter);
-    array_each(value, &failure->values) {
+    array_each (value, &failure->values) {
         if (string_starts(*value, parameter) && (*value)[size] == '=') {
             return *value + size + 1;
         }

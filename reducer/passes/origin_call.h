@@ -10,11 +10,13 @@ typedef struct Excerpt {
     Span span;
 } Excerpt;
 
+typedef Array(Excerpt) Excerpts;
+
 /* What is left, in one file, of the line that the frame names. The frame may be NULL. */
 Excerpt origin_line(const Program *program, const Frame *frame);
 
-/* The token that opens the list of the origin's call: the <<< of a launch, or the ( after the function's name.
- * Returns the file, or NULL if the call is not written out there, as within a macro. */
+/* The token that opens the list of the origin's call: the <<< of a launch, or the ( after the function's
+ * name. Returns the file, or NULL if the call is not written out there, as within a macro. */
 const Source *origin_call(const Program *program, const Failure *failure, size_t *open);
 
 /* The number seen for a parameter, by its name in CUDA's headers, or NULL. */

@@ -78,7 +78,8 @@ static const char *spell_call(const Repeat *repeat, const char *kernel, const ch
                               size_t parameter_count) {
     Arena *arena = &repeat->out->arena;
     if (repeat->arguments) {
-        return arena_format(arena, "%s(%s);", repeat->failure->call, fill_in(repeat, repeat->arguments, kernel));
+        return arena_format(arena, "%s(%s);", repeat->failure->call,
+                            fill_in(repeat, repeat->arguments, kernel));
     }
     const char *defaults = parameter_count > 0 ? "{}" : "";
     for (size_t index = 1; index < parameter_count; index++) {
@@ -115,7 +116,7 @@ static void write_main(const Repeat *repeat, const char *call) {
 /* The class of the outermost constructor on the stack, which is that of the global. */
 static const char *global_class(const Failure *failure, Arena *arena) {
     const char *name = "Startup";
-    array_each(frame, &failure->stack) {
+    array_each (frame, &failure->stack) {
         Strings parts = strings_split(frame->file && frame->function ? frame->function : "", ":");
         if (parts.count > 1 && string_equal(parts.items[parts.count - 2], parts.items[parts.count - 1])) {
             name = arena_string(arena, *array_last(&parts));
@@ -141,7 +142,7 @@ static Caller original_caller(const Repeat *repeat) {
         return CALLER_MAIN;
     }
     const char *outermost = NULL;
-    array_each(frame, &repeat->failure->stack) {
+    array_each (frame, &repeat->failure->stack) {
         outermost = frame->file ? frame->file : outermost;
     }
     return string_equal(outermost, step_unit(repeat->kernel.step)) ? CALLER_GLOBAL : CALLER_EARLIER_GLOBAL;
@@ -172,12 +173,12 @@ static void add_link(Recipe *recipe, const Step *guilty) {
         step_adopt_role(&link, guilty, ARGUMENT_ARCHITECTURE);
         step_adopt_role(&link, guilty, ARGUMENT_RELOCATABLE);
     }
-    array_each(argument, &guilty->arguments) {
+    array_each (argument, &guilty->arguments) {
         if (string_starts(argument->option, "-ccbin")) {
             step_adopt(&link, argument);
         }
     }
-    array_each(step, &recipe->steps) {
+    array_each (step, &recipe->steps) {
         array_push(&link.arguments, argument_input(step->output));
     }
     array_push(&recipe->steps, link);
@@ -198,9 +199,9 @@ static void begin_unit(const Repeat *repeat, Recipe *recipe, const char *stem) {
 
 /* Removes each file that is not among `kept`, unless the new recipe compiles a file of its name. */
 static void remove_others(const Repeat *repeat, const Recipe *recipe, const Sources *kept) {
-    array_each(source, &repeat->program->sources) {
+    array_each (source, &repeat->program->sources) {
         bool stays = steps_reading(recipe, (*source)->path) > 0;
-        array_each(other, kept) {
+        array_each (other, kept) {
             stays |= *other == *source;
         }
         if (!stays) {
@@ -234,25 +235,6 @@ static void propose_empty_kernel(const Repeat *repeat, Caller caller, const char
     remove_others(repeat, recipe, &(Sources){0});
 }
 
-/* The kernel as a main at the end of its unit must name it, with the template arguments of its launch. */
-static const char *real_name(const Repeat *repeat) {
-    const char *name = repeat->failure->kernel, *instance = "";
-    size_t open = 0;
-    const Source *source = origin_call(repeat->program, repeat->failure, &open);
-    if (source && brackets_at(source, open, "<<<")) {
-        const Token *tokens = tokens_of(source)->items;
-        size_t first = open;
-        while (first > 0 && !brackets_at(source, first - 1, name) && !brackets_at(source, first - 1, ";")) {
-            first--;
-        }
-        if (brackets_at(source, first, "<")) {
-            uint32_t start = tokens[first].span.start;
-            instance = arena_copy(&repeat->out->arena, source->text + start, tokens[open].span.start - start);
-        }
-    }
-    return arena_format(&repeat->out->arena, "%s%s%s", repeat->kernel.qualifier, name, instance);
-}
-
 static void replace_main(const Repeat *repeat) {
     const Source *unit = repeat->kernel.closure.items[0];
     const Tokens *tokens = tokens_of(unit);
@@ -267,8 +249,11 @@ static void replace_main(const Repeat *repeat) {
         }
     }
     proposals_rewrite(repeat->out, unit, (Span){(uint32_t)unit->size, (uint32_t)unit->size});
-    write_main(repeat,
-               spell_call(repeat, real_name(repeat), seen_geometry(repeat), repeat->kernel.parameter_count));
+    const Failure *failure = repeat->failure;
+    char *name = string_replace(failure->instance ? failure->instance : failure->kernel,
+                                "(anonymous namespace)::", "");
+    write_main(repeat, spell_call(repeat, name, seen_geometry(repeat), repeat->kernel.parameter_count));
+    free(name);
 }
 
 /* The unit's host code may call into other units; the linker drops it unseen, as nothing calls it. */
@@ -292,7 +277,7 @@ static void propose_real_unit(const Repeat *repeat) {
 
 /* The shared library that holds the step's output, directly or through an archive. */
 static const Step *library_holding(const Recipe *recipe, const Step *held) {
-    array_each(step, &recipe->steps) {
+    array_each (step, &recipe->steps) {
         if (step_reads(step, held->output) && step->kind == STEP_SHARED) {
             return step;
         }
@@ -316,7 +301,7 @@ static void propose_library_as_program(const Repeat *repeat) {
     string_set(&link->output, string_copy("app"));
     run_app(recipe);
     replace_main(repeat);
-    array_each(source, &repeat->program->sources) {
+    array_each (source, &repeat->program->sources) {
         if ((*source)->kind == SOURCE_DATA && steps_reading(base, (*source)->path) == 0) {
             proposals_remove_file(repeat->out, (*source)->path);
         }

@@ -11,7 +11,7 @@ bool step_links(const Step *step) {
 
 size_t step_count_role(const Step *step, ArgumentRole role) {
     size_t count = 0;
-    array_each(argument, &step->arguments) {
+    array_each (argument, &step->arguments) {
         count += argument->role == role;
     }
     return count;
@@ -24,7 +24,7 @@ void step_adopt(Step *step, const Argument *argument) {
 }
 
 void step_adopt_role(Step *step, const Step *from, ArgumentRole role) {
-    array_each(argument, &from->arguments) {
+    array_each (argument, &from->arguments) {
         if (argument->role == role) {
             step_adopt(step, argument);
         }
@@ -36,9 +36,18 @@ void step_drop(Step *step, size_t index) {
     array_remove(&step->arguments, index);
 }
 
+void step_drop_all(Step *step, const char *option, const char *value) {
+    for (size_t index = step->arguments.count; index-- > 0;) {
+        const Argument *argument = &step->arguments.items[index];
+        if (string_starts(argument->option, option) && string_starts(argument->value, value)) {
+            step_drop(step, index);
+        }
+    }
+}
+
 size_t steps_count_kind(const Recipe *recipe, StepKind kind) {
     size_t count = 0;
-    array_each(step, &recipe->steps) {
+    array_each (step, &recipe->steps) {
         count += step->kind == kind;
     }
     return count;
@@ -46,7 +55,7 @@ size_t steps_count_kind(const Recipe *recipe, StepKind kind) {
 
 size_t steps_reading(const Recipe *recipe, const char *path) {
     size_t count = 0;
-    array_each(step, &recipe->steps) {
+    array_each (step, &recipe->steps) {
         count += step_reads(step, path);
     }
     return count;
@@ -54,7 +63,7 @@ size_t steps_reading(const Recipe *recipe, const char *path) {
 
 size_t steps_having(const Recipe *recipe, const Argument *argument) {
     size_t count = 0;
-    array_each(step, &recipe->steps) {
+    array_each (step, &recipe->steps) {
         count += step_has(step, argument);
     }
     return count;
@@ -64,8 +73,8 @@ ArgumentList steps_arguments(const Recipe *recipe) {
     ArgumentList list = {0};
     Map seen = {0};
     Arena arena = {0};
-    array_each(step, &recipe->steps) {
-        array_each(argument, &step->arguments) {
+    array_each (step, &recipe->steps) {
+        array_each (argument, &step->arguments) {
             const char *spelling = argument_spelling(&arena, argument);
             if (!map_has(&seen, spelling)) {
                 map_put(&seen, spelling, NULL);
@@ -76,6 +85,10 @@ ArgumentList steps_arguments(const Recipe *recipe) {
     map_free(&seen, NULL);
     arena_free(&arena);
     return list;
+}
+
+bool argument_is_input(const Argument *argument) {
+    return argument->role == ARGUMENT_INPUT || (argument->reads && argument->role != ARGUMENT_FORCED_INCLUDE);
 }
 
 const char *argument_spelling(Arena *arena, const Argument *argument) {
@@ -96,13 +109,13 @@ const char *file_stem(Arena *arena, const char *path) {
 bool file_is_mentioned(const Program *program, const char *path) {
     const char *name = path_name(path);
     bool mentioned = program->recipe.run && strstr(program->recipe.run, name);
-    array_each(variable, &program->recipe.environment) {
+    array_each (variable, &program->recipe.environment) {
         mentioned = mentioned || strstr(*variable, name);
     }
-    array_each(item, &program->sources) {
+    array_each (item, &program->sources) {
         const Source *source = *item;
-        mentioned = mentioned || (source->text && !string_equal(source->path, path) &&
-                                  memmem(source->text, source->size, name, strlen(name)));
+        mentioned = mentioned ||
+                    (source->kind == SOURCE_CODE && memmem(source->text, source->size, name, strlen(name)));
     }
     return mentioned;
 }

@@ -1,0 +1,65 @@
+/* Computes `48 * 1024` and the like, so that a threshold is found in one number and not in two. */
+#include <inttypes.h>
+
+#include "analysis/syntax.h"
+#include "passes/numerals.h"
+
+/* False for any other operator, and where C++ would not give this result. */
+static bool compute(const Node *operation, uint64_t left, uint64_t right, uint64_t *result) {
+    if (node_is(operation, "<<")) {
+        return right < 64 && !__builtin_mul_overflow(left, UINT64_C(1) << right, result);
+    }
+    if (node_is(operation, "/") && right > 0) {
+        *result = left / right;
+        return true;
+    }
+    return (node_is(operation, "+") && !__builtin_add_overflow(left, right, result)) ||
+           (node_is(operation, "-") && !__builtin_sub_overflow(left, right, result)) ||
+           (node_is(operation, "*") && !__builtin_mul_overflow(left, right, result));
+}
+
+static bool read_operand(const Node *operand, Numeral *numeral, const char **suffix, Arena *arena) {
+    if (!node_is(operand, "number_literal") || !numeral_read(operand->source, operand->span, numeral)) {
+        return false;
+    }
+    *suffix = arena_copy(arena, operand->source->text + numeral->digits.end,
+                         operand->span.end - numeral->digits.end);
+    return true;
+}
+
+static void propose_result(const Node *node, Proposals *out) {
+    const Node *operation = node_field(node, "operator");
+    Numeral left, right;
+    const char *suffix = NULL, *other_suffix = NULL;
+    uint64_t result = 0;
+    if (!read_operand(node_field(node, "left"), &left, &suffix, &out->arena) ||
+        !read_operand(node_field(node, "right"), &right, &other_suffix, &out->arena) ||
+        !compute(operation, left.value, right.value, &result)) {
+        return;
+    }
+    if (strlen(other_suffix) > strlen(suffix) && !node_is(operation, "<<")) {
+        suffix = other_suffix;
+    }
+    if (result <= (strpbrk(suffix, "lL") ? INT64_MAX : INT32_MAX)) {
+        proposals_begin(out);
+        proposals_replace(out, node->source, node->span,
+                          arena_format(&out->arena, "%" PRIu64 "%s", result, suffix));
+    }
+}
+
+static void propose(const PassInput *input, Proposals *out) {
+    array_each (source, &input->program->sources) {
+        if ((*source)->kind != SOURCE_CODE && (*source)->kind != SOURCE_RUNTIME_CODE) {
+            continue;
+        }
+        Syntax *syntax = syntax_new(*source);
+        for (const Node *node = syntax_root(syntax); node; node = node_walk(node)) {
+            if (node_is(node, "binary_expression")) {
+                propose_result(node, out);
+            }
+        }
+        syntax_delete(syntax);
+    }
+}
+
+const Pass pass_arithmetic = {.name = "arithmetic", .style = PASS_TIDY, .propose = propose};

@@ -1,0 +1,52 @@
+/* `cured check`: one build, one run, and what is wrong. */
+#include "cli/commands.h"
+#include "cli/describe.h"
+#include "cli/interrupt.h"
+#include "cli/subject.h"
+#include "report/report.h"
+
+/* `failure` is NULL if there is none. */
+static void print_finding(const Workspace *workspace, const Failure *failure) {
+    Machine machine = failure ? machine_for(failure, &workspace->machine) : workspace->machine;
+    if (workspace->options->json) {
+        json_t *json = report_failure_json(failure, &machine);
+        json_dumpf(json, stdout, JSON_INDENT(2));
+        putchar('\n');
+        json_decref(json);
+        return;
+    }
+    char *text = failure ? describe_fully(failure, &machine) : describe_gpu(&machine.gpu);
+    printf(failure ? "%s" : "no failure (%s)\n", text);
+    free(text);
+}
+
+/* For `git bisect run`, a revision with another failure is neither good nor bad. */
+static int conclude(const Workspace *workspace, const Subject *subject, Finding finding, Error *error) {
+    if (cancel_is_raised(interrupt_first())) {
+        error_set(error, "interrupted");
+        return EXIT_INTERRUPTED;
+    }
+    if (finding == FOUND_NOTHING) {
+        error_free(error);
+        print_finding(workspace, NULL);
+        return EXIT_DONE;
+    }
+    if (finding == FOUND_GOAL || finding == FOUND_OTHER) {
+        print_finding(workspace, &subject->failure);
+    }
+    if (finding == FOUND_OTHER && !error->message) {
+        error_set(error, "that is another failure than the one asked for, which it may hide");
+    }
+    return finding == FOUND_GOAL ? EXIT_NO : EXIT_CANNOT_TELL;
+}
+
+int command_check(const Options *options, Error *error) {
+    Workspace workspace;
+    Subject subject = {0};
+    Finding finding = workspace_open(&workspace, options, error) ? subject_find(&workspace, &subject, error)
+                                                                 : FOUND_UNDECIDED;
+    int status = conclude(&workspace, &subject, finding, error);
+    subject_free(&subject);
+    workspace_close(&workspace);
+    return status;
+}

@@ -1,0 +1,156 @@
+/* `cured PROJECT`, `cured -- COMMAND` and `cured resume OUT`. */
+#include "base/clock.h"
+#include "base/path.h"
+#include "base/shell.h"
+#include "cli/commands.h"
+#include "cli/describe.h"
+#include "cli/interrupt.h"
+#include "cli/reduction.h"
+#include "cli/saved.h"
+#include "report/extract.h"
+
+/* The way from here, where that is the shorter, and quoted for a shell. */
+static char *shown_path(const char *path) {
+    char *here = path_absolute(".");
+    const char *below = path_below(here, path);
+    Text shown = {0};
+    shell_quote(&shown, below && *below ? below : path);
+    free(here);
+    return text_take(&shown);
+}
+
+static int explain_miss(const Options *options, const Subject *subject, Finding finding, Error *error) {
+    const char *what = options->target ? "the project" : "the command";
+    if (finding == FOUND_NOTHING) {
+        error_set(error, "%s does not fail%s%s\n  %s", what, options->goal.error ? " with " : "",
+                  options->goal.error ? options->goal.error : "",
+                  error->message ? error->message : "it passes");
+    } else if (finding == FOUND_OTHER && error->message) {
+        error_set(error, "%s does not fail in that way\n  %s", what, error->message);
+    } else if (finding == FOUND_OTHER) {
+        char *failure = describe_briefly(&subject->failure), *name = judge_short_name(subject->failure.error);
+        char *target = options->target ? shown_path(options->target) : string_copy("-- ...");
+        error_set(
+            error,
+            "%s does not fail with %s\n  %s failed with %s\n  to reduce that failure: cured --error=%s %s",
+            what, options->goal.error ? options->goal.error : "that output",
+            subject->program->recipe.run ? subject->program->recipe.run : "the build", failure, name, target);
+        free(failure);
+        free(name);
+        free(target);
+    }
+    return finding == FOUND_NOTHING || finding == FOUND_OTHER ? EXIT_NO : EXIT_TROUBLE;
+}
+
+/* A bare command has no sources. What it handed to the driver or to NVRTC is reduced in its place. */
+static bool take_payload(Workspace *workspace, Subject *subject, Error *error) {
+    if (!subject->failure.payload) {
+        char *failure = describe_briefly(&subject->failure);
+        error_set(error,
+                  "the command fails with %s\n  without a project, only PTX that fails to load and source "
+                  "that NVRTC rejects can be reduced\n"
+                  "  name the project that builds the guilty code: cured --run='COMMAND' PROJECT",
+                  failure);
+        free(failure);
+        return false;
+    }
+    Failure original = failure_copy(&subject->failure);
+    const Program *program =
+        workspace_require_nvcc(workspace, error) ? extract_program(&original, error) : NULL;
+    bool same = program && subject_examine(workspace, program, subject, error) == FOUND_GOAL &&
+                string_equal(subject->failure.error, original.error) &&
+                string_equal(subject->failure.reason, original.reason);
+    if (program && !same) {
+        error_set(error, "what the command failed on does not fail in the same way alone\n  %s",
+                  error->message ? error->message
+                                 : "it may depend on options or modules that only the command has");
+    }
+    subject->code_is_fixed = true;
+    failure_free(&original);
+    return same;
+}
+
+static int find_subject(Workspace *workspace, Subject *subject, const Output *output, Error *error) {
+    if (!saved_write(output_state_folder(output), workspace, NULL, error)) {
+        return EXIT_TROUBLE;
+    }
+    Finding finding = subject_find(workspace, subject, error);
+    if (finding != FOUND_GOAL) {
+        return explain_miss(workspace->options, subject, finding, error);
+    }
+    bool ready = (subject->project || take_payload(workspace, subject, error)) &&
+                 reduction_prepare(workspace, subject, output, error);
+    return ready ? EXIT_DONE : EXIT_TROUBLE;
+}
+
+static void print_summary(const Workspace *workspace, const Subject *subject, const Reduced *reduced) {
+    Machine machine = machine_for(&subject->failure, &workspace->machine);
+    char *before = size_words(reduced->before), *after = size_words(reduced->after),
+         *gpu = describe_gpu(&machine.gpu);
+    char *failure = describe_briefly(&subject->failure), *out = shown_path(workspace->options->output);
+    if (reduced->published) {
+        printf("%s\n  from %s\n  to   %s, in %.0f s\n  verified with %s\n", failure, before, after,
+               clock_now() - workspace->started, gpu);
+        printf("  run it:  cd %s/repro && sh repro.sh\n  send it: %s/report.md and %s/repro.tar.gz\n", out,
+               out, out);
+    }
+    if (!reduced->minimal || !reduced->published) {
+        printf("  it was stopped early; to go on: cured resume %s\n", out);
+    }
+    free(before);
+    free(after);
+    free(gpu);
+    free(failure);
+    free(out);
+}
+
+/* `saved` is NULL for a new reduction. Closes the output. */
+static int reduce(const Options *options, Output *output, const json_t *saved, Error *error) {
+    Workspace workspace;
+    Subject subject = {0};
+    int status = EXIT_TROUBLE;
+    if (workspace_open(&workspace, options, error)) {
+        status = !saved_has_subject(saved) ? find_subject(&workspace, &subject, output, error)
+                 : saved_subject(saved, output_state_folder(output), &workspace, &subject, error)
+                     ? EXIT_DONE
+                     : EXIT_TROUBLE;
+    }
+    bool has_begun = status == EXIT_DONE;
+    if (has_begun) {
+        Reduced reduced;
+        status =
+            reduction_run(&workspace, &subject, output,
+                          options->max_time > 0 ? workspace.started + options->max_time : 0, &reduced, error);
+        print_summary(&workspace, &subject, &reduced);
+    } else if (cancel_is_raised(interrupt_first())) {
+        status = EXIT_INTERRUPTED;
+        error_set(error, "interrupted before the failure was found; nothing is written");
+    }
+    subject_free(&subject);
+    workspace_close(&workspace);
+    output_close(output, !has_begun && !saved);
+    return status;
+}
+
+int command_reduce(const Options *options, Error *error) {
+    Output *output = output_open(options->output, false, error);
+    return output ? reduce(options, output, NULL, error) : EXIT_TROUBLE;
+}
+
+int command_resume(const Options *given, Error *error) {
+    Output *output = output_open(given->target, true, error);
+    if (!output) {
+        return EXIT_TROUBLE;
+    }
+    json_t *saved = saved_read(output_state_folder(output), error);
+    Options options = {0};
+    int status = EXIT_TROUBLE;
+    if (saved && saved_options(saved, given, &options, error)) {
+        status = reduce(&options, output, saved, error);
+    } else {
+        output_close(output, false);
+    }
+    options_free(&options);
+    json_decref(saved);
+    return status;
+}

@@ -1,0 +1,82 @@
+/* `cured verify`: does a reproducer still fail in the same way here? */
+#include "base/path.h"
+#include "cli/commands.h"
+#include "cli/describe.h"
+#include "cli/interrupt.h"
+#include "cli/workspace.h"
+#include "report/report.h"
+
+/* Without a real GPU, the fitting model is the one that the reproducer was made for. */
+static bool use_recorded_model(Workspace *workspace, Error *error) {
+    Gpu *gpu = &workspace->machine.gpu;
+    char *path = path_join(workspace->options->target, "result.json");
+    json_t *result = json_read_file(path, NULL);
+    const char *architecture = json_get_string(json_object_get(result, "gpu"), "arch");
+    bool sound = true;
+    if (gpu->kind == GPU_MODEL && !gpu->chosen && architecture &&
+        !string_equal(architecture, gpu->architecture)) {
+        machine_free(&workspace->machine);
+        sound = runner_find_machine(architecture, workspace->options->remote, workspace->options->slurm,
+                                    &workspace->machine, error);
+        gpu->chosen = false;
+    }
+    json_decref(result);
+    free(path);
+    return sound;
+}
+
+static int conclude(const Workspace *workspace, const Verdict *verdict, Error *error) {
+    char *gpu = describe_gpu(&workspace->machine.gpu);
+    const char *detail = verdict->detail                   ? verdict->detail
+                         : verdict->ruling == RULED_PASSES ? "it passes"
+                                                           : "no reason is known";
+    int status = EXIT_TROUBLE;
+    if (verdict->output && !workspace->options->quiet) {
+        fputs(verdict->output, stderr);
+    }
+    if (verdict->ruling == RULED_SAME) {
+        printf("fails in the same way (%s)\n", gpu);
+        status = EXIT_DONE;
+    } else if (verdict->ruling == RULED_PASSES || verdict->ruling == RULED_DIFFERENT) {
+        printf("does not fail in the same way (%s): %s\n", gpu, detail);
+        status = EXIT_NO;
+    } else {
+        error_set(error, "%s (%s)\n  %s",
+                  verdict->ruling == RULED_BROKEN ? "the reproducer does not build here" : "cannot tell", gpu,
+                  detail);
+    }
+    free(gpu);
+    return cancel_is_raised(interrupt_first()) ? EXIT_INTERRUPTED : status;
+}
+
+static int verify(Workspace *workspace, const Program *reproducer, const json_t *saved, Error *error) {
+    if (!use_recorded_model(workspace, error) || !workspace_require_nvcc(workspace, error) ||
+        !workspace_start_runner(workspace, error)) {
+        return EXIT_TROUBLE;
+    }
+    Judge *judge =
+        judge_new(&workspace->options->goal, &workspace->machine, runner_observer(workspace->runner));
+    int status = EXIT_TROUBLE;
+    if (judge_restore(judge, saved, error)) {
+        Verdict verdict = judge_reproducer(judge, reproducer, interrupt_first());
+        status = conclude(workspace, &verdict, error);
+        verdict_free(&verdict);
+    }
+    judge_delete(judge);
+    return status;
+}
+
+int command_verify(const Options *options, Error *error) {
+    const Program *reproducer = NULL;
+    json_t *saved = NULL;
+    if (!output_read(options->target, &reproducer, &saved, error)) {
+        return EXIT_TROUBLE;
+    }
+    Workspace workspace;
+    int status = workspace_open(&workspace, options, error) ? verify(&workspace, reproducer, saved, error)
+                                                            : EXIT_TROUBLE;
+    workspace_close(&workspace);
+    program_release(reproducer);
+    json_decref(saved);
+    return status;
+}

@@ -1,0 +1,175 @@
+#include "cli/subject.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/shell.h"
+#include "cli/interrupt.h"
+
+static void forget_finding(Subject *subject) {
+    if (subject->judge) {
+        judge_delete(subject->judge);
+    }
+    program_release(subject->program);
+    failure_free(&subject->failure);
+    subject->judge = NULL;
+    subject->program = NULL;
+}
+
+void subject_free(Subject *subject) {
+    forget_finding(subject);
+    if (subject->capture) {
+        capture_delete(subject->capture);
+    }
+    free(subject->project);
+    *subject = (Subject){0};
+}
+
+Capture *subject_capture(Workspace *workspace, const char *project, Error *error) {
+    const Options *options = workspace->options;
+    const char *scratch =
+        workspace_require_nvcc(workspace, error) ? workspace_folder(workspace, "capture", error) : NULL;
+    if (!scratch) {
+        return NULL;
+    }
+    console_note(workspace->console, "building a private copy of %s", options->target);
+    double start = clock_now();
+    Capture *capture = capture_new(&(CaptureOptions){.project = project,
+                                                     .build = options->build,
+                                                     .scratch = scratch,
+                                                     .ignore = options->output,
+                                                     .machine = &workspace->machine,
+                                                     .jobs = options->jobs,
+                                                     .may_fail = judge_goal_is_build(&options->goal),
+                                                     .cancel = interrupt_first()},
+                                   error);
+    stats_add(workspace->stats, "capture", clock_now() - start);
+    if (capture && capture_nvcc(capture) && !workspace->runner &&
+        !string_equal(capture_nvcc(capture), workspace->machine.nvcc)) {
+        runner_use_nvcc(&workspace->machine, capture_nvcc(capture));
+    }
+    return capture;
+}
+
+Finding subject_examine(Workspace *workspace, const Program *program, Subject *subject, Error *why) {
+    forget_finding(subject);
+    subject->program = program;
+    if (!program || !workspace_start_runner(workspace, why)) {
+        return FOUND_UNDECIDED;
+    }
+    error_free(why);
+    double start = clock_now();
+    subject->judge =
+        judge_new(&workspace->options->goal, &workspace->machine, runner_observer(workspace->runner));
+    Finding finding = judge_examine(subject->judge, program, interrupt_first(), &subject->failure, why);
+    stats_add(workspace->stats, "first run", clock_now() - start);
+    return finding;
+}
+
+Finding subject_try(Workspace *workspace, const Capture *capture, const RunChoice *choice, Subject *subject,
+                    Error *why) {
+    const Program *program =
+        workspace_start_runner(workspace, why) ? capture_program(capture, choice, why) : NULL;
+    if (program) {
+        runner_seed(workspace->runner, program, capture_folder(capture));
+    }
+    if (program && choice) {
+        console_note(workspace->console, "running %s", program->recipe.run);
+    }
+    return subject_examine(workspace, program, subject, why);
+}
+
+static Finding list_choices(const RunChoices *choices, Error *why) {
+    Text message = {0};
+    text_add(&message,
+             choices->count
+                 ? "the build made several executables, and no test says which one fails\n  name the command:"
+                 : "the build made no executable, and there is no test\n  name the command that fails: "
+                   "--run='...'");
+    array_each (choice, choices) {
+        text_add(&message, "\n    --run=");
+        shell_quote(&message, choice->command);
+    }
+    error_set(why, "%s", text_string(&message));
+    text_free(&message);
+    return FOUND_UNDECIDED;
+}
+
+/* The first test with the failure that was asked for; else the most telling of the others. */
+static Finding try_tests(Workspace *workspace, const RunChoices *tests, Subject *subject, Error *why) {
+    static const int interest[] = {[FOUND_NOTHING] = 1,
+                                   [FOUND_UNDECIDED] = 2,
+                                   [FOUND_FAILED_BUILD] = 3,
+                                   [FOUND_OTHER] = 4,
+                                   [FOUND_GOAL] = 5};
+    Finding best = FOUND_NOTHING;
+    for (size_t i = 0; i < tests->count && best != FOUND_GOAL && !cancel_is_raised(interrupt_first()); i++) {
+        Subject tried = {0};
+        Error reason = {0};
+        Finding finding = subject_try(workspace, subject->capture, &tests->items[i], &tried, &reason);
+        if (i == 0 || interest[finding] > interest[best]) {
+            best = finding;
+            forget_finding(subject);
+            tried.project = subject->project;
+            tried.capture = subject->capture;
+            *subject = tried;
+            string_set(&why->message, reason.message);
+        } else {
+            subject_free(&tried);
+            error_free(&reason);
+        }
+    }
+    return best;
+}
+
+static Finding find_in_project(Workspace *workspace, Subject *subject, Error *why) {
+    const Options *options = workspace->options;
+    subject->capture = subject_capture(workspace, subject->project, why);
+    if (!subject->capture) {
+        return FOUND_FAILED_BUILD;
+    }
+    if (judge_goal_is_build(&options->goal)) {
+        if (!capture_build_failed(subject->capture)) {
+            error_set(why, "the build succeeds: %s", capture_build_command(subject->capture));
+            return FOUND_NOTHING;
+        }
+        return subject_try(workspace, subject->capture, NULL, subject, why);
+    }
+    if (options->run) {
+        return subject_try(workspace, subject->capture,
+                           &(RunChoice){.name = options->run, .command = options->run}, subject, why);
+    }
+    const RunChoices *choices = capture_choices(subject->capture);
+    if (choices->count != 1 && !(choices->count && choices->items[0].is_test)) {
+        return list_choices(choices, why);
+    }
+    return try_tests(workspace, choices, subject, why);
+}
+
+Finding subject_find(Workspace *workspace, Subject *subject, Error *why) {
+    const Options *options = workspace->options;
+    const Gpu *gpu = &workspace->machine.gpu;
+    if (options->target && !file_is_folder(options->target) && !file_is_regular(options->target)) {
+        error_set(why,
+                  "there is no folder or file %s\n  PROJECT is the folder of a project, or one source file",
+                  options->target);
+        return FOUND_UNDECIDED;
+    }
+    if (gpu->kind == GPU_MODEL && !gpu->chosen && !options->goal.test &&
+        !judge_goal_is_build(&options->goal)) {
+        console_warn(workspace->console,
+                     "no GPU was found, so an %s is modelled; no kernel executes (--gpu names another)",
+                     gpu->architecture);
+    }
+    if (!options->target) {
+        return subject_examine(workspace,
+                               program_new((Sources){0}, (Recipe){.run = shell_join(&options->command)}),
+                               subject, why);
+    }
+    subject->project = path_absolute(options->target);
+    if (options->goal.test) {
+        return subject_examine(workspace, capture_files(subject->project, options->output, why), subject,
+                               why);
+    }
+    return find_in_project(workspace, subject, why);
+}

@@ -1,0 +1,29 @@
+/* From what the user typed to a Program and the way it fails. */
+#pragma once
+
+#include "capture/capture.h"
+#include "cli/workspace.h"
+
+/* A zeroed Subject is empty. */
+typedef struct Subject {
+    char *project;    /* absolute; NULL for a bare command */
+    Capture *capture; /* NULL if the Subject does not own one */
+    const Program *program;
+    Judge *judge;
+    Failure failure;
+    bool code_is_fixed; /* cured wrote the program, around a payload */
+} Subject;
+
+/* Builds the project in the workspace and adopts the toolkit that its build uses. NULL on failure. */
+Capture *subject_capture(Workspace *workspace, const char *project, Error *error);
+/* Runs one command of a captured project, or with a NULL choice only builds. Replaces what the Subject held.
+ */
+Finding subject_try(Workspace *workspace, const Capture *capture, const RunChoice *choice, Subject *subject,
+                    Error *why);
+/* Examines a Program, which it takes. Replaces what the Subject held. */
+Finding subject_examine(Workspace *workspace, const Program *program, Subject *subject, Error *why);
+
+/* Captures, finds the failing command and examines it. With FOUND_GOAL and FOUND_OTHER the Subject has the
+ * failure; with the other findings `why` explains. */
+Finding subject_find(Workspace *workspace, Subject *subject, Error *why);
+void subject_free(Subject *subject);

@@ -1,0 +1,252 @@
+/* The search on made-up problems: a data file of numbered lines, passes that delete lines, and referees with
+ * rules. */
+#include "support/testing.h"
+
+#include <pthread.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/map.h"
+#include "base/path.h"
+#include "search/search.h"
+
+enum { LINES = 48 };
+
+static void propose_lines(const PassInput *input, Proposals *out) {
+    const Source *source = input->program->sources.items[0];
+    for (uint32_t line = 1; line <= source_line_count(source); line++) {
+        proposals_begin(out);
+        proposals_delete(out, source, source_line(source, line));
+        proposals_condition(out, "without line %ld",
+                            strtol(source->text + source_line(source, line).start, NULL, 10));
+    }
+}
+
+static void propose_numbers(const PassInput *input, Proposals *out) {
+    const Source *source = input->program->sources.items[0];
+    long value = strtol(source->text, NULL, 10);
+    for (long i = 0; value > 0 && i < 16; i++) {
+        proposals_begin(out);
+        proposals_subject(out, "the number");
+        proposals_replace(out, source, source_line(source, 1),
+                          arena_format(&out->arena, "%ld\n", (value - 1) * i / 15));
+    }
+}
+
+static const Pass combining = {.name = "combine", .style = PASS_COMBINE, .propose = propose_lines};
+static const Pass choosing = {.name = "choose", .style = PASS_CHOOSE, .propose = propose_lines};
+static const Pass tidying = {.name = "tidy", .style = PASS_TIDY, .propose = propose_lines};
+static const Pass scaling = {
+    .name = "scale", .style = PASS_SCALE, .may_grow = true, .propose = propose_numbers};
+
+/* It fails while it has each needed line, one of `either` at least, and no line whose prerequisite is gone.
+ */
+typedef struct Problem {
+    uint64_t needed, either;
+    int prerequisite[LINES];
+    long threshold; /* unless 0: instead, it fails while its first number is at least this */
+
+    bool dawdles;
+    size_t stop_after; /* raises `cancel` at this call */
+    bool broken_machine;
+    Cancel cancel;
+    pthread_mutex_t lock;
+    Map judged;
+    size_t calls, repeats;
+} Problem;
+
+static Problem random_problem(uint64_t seed) {
+    Problem problem = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    for (int line = 0; line < LINES; line++) {
+        problem.needed |= (uint64_t)(testing_random(&seed, 12) == 0) << line;
+        problem.either |= (uint64_t)(testing_random(&seed, 8) == 0 || line == 5) << line;
+        problem.prerequisite[line] =
+            testing_random(&seed, 3) == 0 ? (int)testing_random(&seed, (uint32_t)line + 1) : line;
+    }
+    return problem;
+}
+
+static uint64_t lines_of(const Program *program) {
+    uint64_t lines = 0;
+    for (char *at = program->sources.items[0]->text; *at; at++) {
+        lines |= (uint64_t)1 << strtol(at, &at, 10);
+    }
+    return lines;
+}
+
+static bool fails(const Problem *problem, uint64_t lines) {
+    for (int line = 0; line < LINES; line++) {
+        if (lines >> line & 1 && !(lines >> problem->prerequisite[line] & 1)) {
+            return false;
+        }
+    }
+    return (lines & problem->needed) == problem->needed && lines & problem->either;
+}
+
+static Verdict rule(void *context, const Program *candidate, const Cancel *cancel) {
+    Problem *problem = context;
+    if (problem->dawdles) {
+        clock_sleep(1e-4 * (double)(hash_add_number(candidate->hash, (uint64_t)(clock_now() * 1e6)).low % 8));
+    }
+    pthread_mutex_lock(&problem->lock);
+    if (++problem->calls == problem->stop_after) {
+        cancel_raise(&problem->cancel);
+    }
+    bool finishes = !cancel_is_raised(cancel) && !problem->broken_machine;
+    if (finishes) {
+        problem->repeats += map_has(&problem->judged, hash_name(candidate->hash).text);
+        map_put(&problem->judged, hash_name(candidate->hash).text, NULL);
+    }
+    pthread_mutex_unlock(&problem->lock);
+    bool same = problem->threshold ? strtol(candidate->sources.items[0]->text, NULL, 10) >= problem->threshold
+                                   : fails(problem, lines_of(candidate));
+    return (Verdict){.ruling = !finishes ? RULED_NOTHING : same ? RULED_SAME : RULED_PASSES};
+}
+
+static Verdict accept_anything(void *context, const Program *candidate, const Cancel *cancel) {
+    (void)context, (void)candidate, (void)cancel;
+    return (Verdict){.ruling = RULED_SAME};
+}
+
+typedef struct Run {
+    SearchEnd end;
+    char *text;
+    uint64_t lines;
+    Strings matters;
+} Run;
+
+static Run run(Problem *problem, const Pass *pass, size_t jobs, const char *state) {
+    Text text = {0};
+    for (int line = 0; line < (problem->threshold ? 1 : LINES); line++) {
+        text_format(&text, "%d\n", problem->threshold ? 1000000 : line);
+    }
+    Sources sources = {0};
+    array_push(&sources, source_new("lines.txt", SOURCE_DATA, text.bytes, text.size));
+    const Program *original = program_new(sources, (Recipe){0});
+    char *scratch = folder_make_unique("/tmp/cured-test-", NULL);
+    Machine machine = {0};
+    Analyzer *analyzer = analyzer_new(&machine, scratch, 1, NULL);
+    const PassEntry passes[] = {{STAGE_MAIN, pass}, {0}};
+    Failure failure = {0};
+    Search *search = search_new(&(SearchOptions){.passes = passes,
+                                                 .referee = {rule, problem},
+                                                 .analyzer = analyzer,
+                                                 .failure = &failure,
+                                                 .machine = &machine,
+                                                 .jobs = jobs,
+                                                 .state = state},
+                                original, NULL);
+    Run result = {.end = search_run(search, &problem->cancel, NULL)};
+    bool backed_up = false;
+    const Program *best = search_finish(search, (Referee){accept_anything, NULL}, NULL,
+                                        result.end == SEARCH_MINIMAL ? &result.matters : NULL, &backed_up);
+    result.text = string_copy(best->sources.items[0]->text);
+    result.lines = problem->threshold ? 0 : lines_of(best);
+    search_delete(search);
+    analyzer_delete(analyzer);
+    program_release(original);
+    folder_remove(scratch);
+    free(scratch);
+    text_free(&text);
+    return result;
+}
+
+static uint64_t lines_after(Run result, SearchEnd expected) {
+    assert_int_equal(result.end, expected);
+    free(result.text);
+    strings_free(&result.matters);
+    return result.lines;
+}
+
+static void every_style_ends_where_no_single_line_can_go(void **state) {
+    (void)state;
+    const Pass *passes[] = {&combining, &choosing, &tidying};
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        Problem problem = random_problem(seed);
+        uint64_t lines = lines_after(run(&problem, passes[seed % 3], 1 + seed % 5, NULL), SEARCH_MINIMAL);
+        assert_true(fails(&problem, lines));
+        for (int line = 0; line < LINES; line++) {
+            assert_true(!(lines >> line & 1) || !fails(&problem, lines & ~((uint64_t)1 << line)));
+        }
+        map_free(&problem.judged, NULL);
+    }
+}
+
+static void the_result_does_not_depend_on_the_clock(void **state) {
+    (void)state;
+    for (uint64_t seed = 100; seed < 120; seed++) {
+        Problem prompt = random_problem(seed), slow = random_problem(seed);
+        slow.dawdles = true;
+        assert_int_equal(lines_after(run(&prompt, &combining, 8, NULL), SEARCH_MINIMAL),
+                         lines_after(run(&slow, &combining, 8, NULL), SEARCH_MINIMAL));
+        map_free(&prompt.judged, NULL);
+        map_free(&slow.judged, NULL);
+    }
+}
+
+static void a_resumed_search_ends_alike_and_repeats_no_test(void **state) {
+    (void)state;
+    for (uint64_t seed = 200, random = 3; seed < 300; seed++) {
+        const Pass *pass = seed % 2 ? &combining : &tidying;
+        Problem whole = random_problem(seed), cut = random_problem(seed);
+        uint64_t expected = lines_after(run(&whole, pass, 2, NULL), SEARCH_MINIMAL);
+        char *folder = folder_make_unique("/tmp/cured-test-", NULL);
+        cut.stop_after = 1 + testing_random(&random, (uint32_t)whole.judged.entries.count / 2);
+        assert_true(fails(&cut, lines_after(run(&cut, pass, 2, folder), SEARCH_CANCELLED)));
+        cut.cancel.raised = false;
+        assert_int_equal(lines_after(run(&cut, pass, 2, folder), SEARCH_MINIMAL), expected);
+        assert_true(cut.repeats <= whole.repeats + 2); /* twins within one batch are both built */
+        folder_remove(folder);
+        free(folder);
+        map_free(&whole.judged, NULL);
+        map_free(&cut.judged, NULL);
+    }
+}
+
+static void a_scale_ends_on_its_exact_threshold(void **state) {
+    (void)state;
+    for (uint64_t seed = 5, jobs = 1; jobs < 20; jobs++) {
+        Problem problem = {.threshold = 1 + testing_random(&seed, 999999), .lock = PTHREAD_MUTEX_INITIALIZER};
+        Run result = run(&problem, &scaling, jobs, NULL);
+        assert_int_equal(strtol(result.text, NULL, 10), problem.threshold);
+        lines_after(result, SEARCH_MINIMAL);
+        map_free(&problem.judged, NULL);
+    }
+}
+
+static void what_remains_is_explained(void **state) {
+    (void)state;
+    Problem problem = {.needed = 1U | 1U << 9, .either = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+    Run result = run(&problem, &combining, 2, NULL);
+    char *matters = strings_join(&result.matters, "; ");
+    assert_string_equal(matters, "passes without line 0; passes without line 9");
+    free(matters);
+    lines_after(result, SEARCH_MINIMAL);
+    map_free(&problem.judged, NULL);
+}
+
+static void a_broken_machine_stops_the_search_and_judges_nothing(void **state) {
+    (void)state;
+    char *folder = folder_make_unique("/tmp/cured-test-", NULL),
+         *journal = path_join(folder, "verdicts.jsonl");
+    Problem problem = random_problem(1);
+    problem.broken_machine = true;
+    assert_int_equal(lines_after(run(&problem, &combining, 2, folder), SEARCH_TROUBLED),
+                     ((uint64_t)1 << LINES) - 1);
+    assert_false(file_exists(journal));
+    folder_remove(folder);
+    free(folder);
+    free(journal);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_style_ends_where_no_single_line_can_go),
+        cmocka_unit_test(the_result_does_not_depend_on_the_clock),
+        cmocka_unit_test(a_resumed_search_ends_alike_and_repeats_no_test),
+        cmocka_unit_test(a_scale_ends_on_its_exact_threshold),
+        cmocka_unit_test(what_remains_is_explained),
+        cmocka_unit_test(a_broken_machine_stops_the_search_and_judges_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

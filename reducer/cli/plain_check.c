@@ -6,16 +6,16 @@
 #include "report/report.h"
 
 struct PlainCheck {
-    const Workspace *workspace;
+    const Workshop *workshop;
     const Subject *subject;
     pthread_mutex_t lock;
     Map verified;
     char *complaint;
 };
 
-PlainCheck *plain_check_new(const Workspace *workspace, const Subject *subject) {
+PlainCheck *plain_check_new(const Workshop *workshop, const Subject *subject) {
     PlainCheck *check = memory_new(sizeof *check);
-    check->workspace = workspace;
+    check->workshop = workshop;
     check->subject = subject;
     pthread_mutex_init(&check->lock, NULL);
     return check;
@@ -65,10 +65,10 @@ static Verdict rule(void *context, const Program *program, const Cancel *cancel)
         Error error = {0};
         Verified verified = {reproducer_new(program,
                                             &(ReproducerOptions){.failure = &subject->failure,
-                                                                 .goal = &check->workspace->options->goal,
+                                                                 .goal = &check->workshop->options->goal,
                                                                  .control_patch = patch,
                                                                  .project = subject->project,
-                                                                 .scratch = check->workspace->scratch,
+                                                                 .scratch = check->workshop->scratch,
                                                                  .folded = forms[i].folded,
                                                                  .scrubbed = forms[i].scrubbed},
                                             &error),

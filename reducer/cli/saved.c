@@ -18,7 +18,7 @@ static char *describe_tools(const Machine *machine) {
     return gpu;
 }
 
-static json_t *subject_to_json(const char *state, const Workspace *workspace, const Subject *subject,
+static json_t *subject_to_json(const char *state, const Workshop *workshop, const Subject *subject,
                                Error *error) {
     char *store = path_join(state, STORE_FOLDER);
     json_t *program = program_store(subject->program, store, error);
@@ -26,10 +26,10 @@ static json_t *subject_to_json(const char *state, const Workspace *workspace, co
     if (!program) {
         return NULL;
     }
-    Machine machine = machine_for(&subject->failure, &workspace->machine);
+    Machine machine = machine_for(&subject->failure, &workshop->machine);
     char *tools = describe_tools(&machine);
     Hash project =
-        subject->project ? capture_project_hash(subject->project, workspace->options->output) : (Hash){0};
+        subject->project ? capture_project_hash(subject->project, workshop->options->output) : (Hash){0};
     json_t *json = json_pack("{so so so sb so so ss}", "program", program, "failure",
                              failure_to_json(&subject->failure), "judge", judge_save(subject->judge),
                              "code_is_fixed", subject->code_is_fixed, "nvcc", json_exact(machine.nvcc),
@@ -38,9 +38,9 @@ static json_t *subject_to_json(const char *state, const Workspace *workspace, co
     return json;
 }
 
-bool saved_write(const char *state, const Workspace *workspace, const Subject *subject, Error *error) {
-    const Options *options = workspace->options;
-    json_t *found = subject ? subject_to_json(state, workspace, subject, error) : json_null();
+bool saved_write(const char *state, const Workshop *workshop, const Subject *subject, Error *error) {
+    const Options *options = workshop->options;
+    json_t *found = subject ? subject_to_json(state, workshop, subject, error) : json_null();
     if (!found) {
         return false;
     }
@@ -104,13 +104,13 @@ bool saved_has_subject(const json_t *saved) {
     return json_object_size(json_object_get(saved, "subject")) > 0;
 }
 
-static bool has_same_tools(const json_t *found, Workspace *workspace, const Subject *subject, Error *error) {
+static bool has_same_tools(const json_t *found, Workshop *workshop, const Subject *subject, Error *error) {
     char *nvcc = json_get_copy(found, "nvcc");
-    if (nvcc && file_is_regular(nvcc) && !getenv("NVCC") && !string_equal(nvcc, workspace->machine.nvcc)) {
-        runner_use_nvcc(&workspace->machine, nvcc);
+    if (nvcc && file_is_regular(nvcc) && !getenv("NVCC") && !string_equal(nvcc, workshop->machine.nvcc)) {
+        runner_use_nvcc(&workshop->machine, nvcc);
     }
     free(nvcc);
-    Machine machine = machine_for(&subject->failure, &workspace->machine);
+    Machine machine = machine_for(&subject->failure, &workshop->machine);
     char *now = describe_tools(&machine);
     const char *then = json_get_string(found, "tools");
     bool same =
@@ -124,7 +124,7 @@ static bool has_same_tools(const json_t *found, Workspace *workspace, const Subj
     return same;
 }
 
-bool saved_subject(const json_t *saved, const char *state, Workspace *workspace, Subject *subject,
+bool saved_subject(const json_t *saved, const char *state, Workshop *workshop, Subject *subject,
                    Error *error) {
     const json_t *found = json_object_get(saved, "subject");
     char *store = path_join(state, STORE_FOLDER);
@@ -133,19 +133,19 @@ bool saved_subject(const json_t *saved, const char *state, Workspace *workspace,
     subject->failure = failure_from_json(json_object_get(found, "failure"));
     subject->code_is_fixed = json_get_flag(found, "code_is_fixed");
     free(store);
-    if (!subject->program || !has_same_tools(found, workspace, subject, error) ||
-        !workspace_start_runner(workspace, error)) {
+    if (!subject->program || !has_same_tools(found, workshop, subject, error) ||
+        !workshop_start_runner(workshop, error)) {
         return false;
     }
     if (subject->project &&
         !string_equal(json_get_string(found, "project_hash"),
-                      hash_name(capture_project_hash(subject->project, workspace->options->output)).text)) {
-        console_warn(workspace->console,
+                      hash_name(capture_project_hash(subject->project, workshop->options->output)).text)) {
+        console_warn(workshop->console,
                      "%s has changed since this reduction began\n  going on with the project as it was then; "
                      "to reduce it as it is now, start again with another -o",
                      subject->project);
     }
     subject->judge =
-        judge_new(&workspace->options->goal, &workspace->machine, runner_observer(workspace->runner));
+        judge_new(&workshop->options->goal, &workshop->machine, runner_observer(workshop->runner));
     return judge_restore(subject->judge, json_object_get(found, "judge"), error);
 }

@@ -6,7 +6,7 @@
 #include "cli/options.h"
 #include "runner/runner.h"
 
-typedef struct Workspace {
+typedef struct Workshop {
     const Options *options;
     double started;
     Console *console;
@@ -15,18 +15,18 @@ typedef struct Workspace {
     char *scratch;
     Strings folders;
     Sweeper *sweeper;
-    Runner *runner; /* after workspace_start_runner */
-} Workspace;
+    Runner *runner; /* after workshop_start_runner */
+} Workshop;
 
 /* Close it whether or not this succeeds. */
-bool workspace_open(Workspace *workspace, const Options *options, Error *error);
+bool workshop_open(Workshop *workshop, const Options *options, Error *error);
 /* Prints the statistics, if they were asked for. */
-void workspace_close(Workspace *workspace);
+void workshop_close(Workshop *workshop);
 
-bool workspace_require_nvcc(const Workspace *workspace, Error *error);
+bool workshop_require_nvcc(const Workshop *workshop, Error *error);
 /* Once the toolkit is settled. Later calls do nothing. */
-bool workspace_start_runner(Workspace *workspace, Error *error);
-/* A new empty folder in the scratch space; NULL on failure. The Workspace owns the path. */
-const char *workspace_folder(Workspace *workspace, const char *name, Error *error);
+bool workshop_start_runner(Workshop *workshop, Error *error);
+/* A new empty folder in the scratch space; NULL on failure. The Workshop owns the path. */
+const char *workshop_folder(Workshop *workshop, const char *name, Error *error);
 /* The statistics so far, with "peak_memory_bytes". */
-json_t *workspace_stats(const Workspace *workspace);
+json_t *workshop_stats(const Workshop *workshop);

@@ -97,7 +97,7 @@ static void read_entry(Plan *plan, const json_t *entry) {
 
 bool detect_compile_commands(const Detection *detection, Build *build) {
     static const char *const places[] = {"compile_commands.json", "build/compile_commands.json"};
-    Plan plan = plan_new(detection);
+    Plan plan = plan_of_build(detection);
     for (size_t i = 0; !plan.units.count && i < COUNT_OF(places); i++) {
         char *file = path_join(detection->workspace->project, places[i]);
         json_t *database = file_is_regular(file) ? json_read_file(file, NULL) : NULL;
@@ -112,6 +112,6 @@ bool detect_compile_commands(const Detection *detection, Build *build) {
         plan_study_headers(&plan);
         *build = (Build){plan_script(&plan), string_copy("the commands of compile_commands.json")};
     }
-    plan_free(&plan);
+    plan_release(&plan);
     return found;
 }

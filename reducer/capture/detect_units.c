@@ -62,7 +62,7 @@ static void study_own_headers(Plan *plan) {
 }
 
 bool detect_loose_units(const Detection *detection, Build *build) {
-    Plan plan = plan_new(detection);
+    Plan plan = plan_of_build(detection);
     if (detection->workspace->single_file) {
         find_units(&plan);
         study_own_headers(&plan);
@@ -92,6 +92,6 @@ bool detect_loose_units(const Detection *detection, Build *build) {
                              : string_format("%s, on %zu source files", flags, plan.units.count)};
         free(flags);
     }
-    plan_free(&plan);
+    plan_release(&plan);
     return found;
 }

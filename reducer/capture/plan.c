@@ -29,7 +29,7 @@ static const struct {
 #define EXTENDED_LAMBDA "\\]\\s*(__host__\\s+)?__device__"
 #define DEVICE_DECLARATION "\\bextern\\s+__(device|constant)__|^__device__[^;{}=]*\\)\\s*;"
 
-Plan plan_new(const Detection *detection) {
+Plan plan_of_build(const Detection *detection) {
     Plan plan = {.detection = detection};
     const char *nvcc = detection->machine->nvcc;
     char *found = path_find_program("nvcc");
@@ -38,7 +38,7 @@ Plan plan_new(const Detection *detection) {
     return plan;
 }
 
-void plan_free(Plan *plan) {
+void plan_release(Plan *plan) {
     array_each (unit, &plan->units) {
         free(unit->path);
         free(unit->object);

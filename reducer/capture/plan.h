@@ -20,8 +20,8 @@ typedef struct Plan {
     bool has_lambdas, declares_device_code;
 } Plan;
 
-Plan plan_new(const Detection *detection);
-void plan_free(Plan *plan);
+Plan plan_of_build(const Detection *detection);
+void plan_release(Plan *plan);
 /* Notes what a file of the copy needs of the build, and says whether it defines main. */
 bool plan_study(Plan *plan, const char *path);
 void plan_study_headers(Plan *plan);

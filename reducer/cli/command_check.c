@@ -6,9 +6,9 @@
 #include "report/report.h"
 
 /* `failure` is NULL if there is none. */
-static void print_finding(const Workshop *workshop, const Failure *failure) {
-    Machine machine = failure ? machine_for(failure, &workshop->machine) : workshop->machine;
-    if (workshop->options->json) {
+static void print_finding(const Setup *setup, const Failure *failure) {
+    Machine machine = failure ? machine_for(failure, &setup->machine) : setup->machine;
+    if (setup->options->json) {
         json_t *json = report_failure_json(failure, &machine);
         json_dumpf(json, stdout, JSON_INDENT(2));
         putchar('\n');
@@ -21,18 +21,18 @@ static void print_finding(const Workshop *workshop, const Failure *failure) {
 }
 
 /* For `git bisect run`, a revision with another failure is neither good nor bad. */
-static int conclude(const Workshop *workshop, const Subject *subject, Finding finding, Error *error) {
+static int conclude(const Setup *setup, const Subject *subject, Finding finding, Error *error) {
     if (cancel_is_raised(interrupt_first())) {
         error_set(error, "interrupted");
         return EXIT_INTERRUPTED;
     }
     if (finding == FOUND_NOTHING) {
         error_free(error);
-        print_finding(workshop, NULL);
+        print_finding(setup, NULL);
         return EXIT_DONE;
     }
     if (finding == FOUND_GOAL || finding == FOUND_OTHER) {
-        print_finding(workshop, &subject->failure);
+        print_finding(setup, &subject->failure);
     }
     if (finding == FOUND_OTHER && !error->message) {
         error_set(error, "that is another failure than the one asked for, which it may hide");
@@ -41,12 +41,12 @@ static int conclude(const Workshop *workshop, const Subject *subject, Finding fi
 }
 
 int command_check(const Options *options, Error *error) {
-    Workshop workshop;
+    Setup setup;
     Subject subject = {0};
     Finding finding =
-        workshop_open(&workshop, options, error) ? subject_find(&workshop, &subject, error) : FOUND_UNDECIDED;
-    int status = conclude(&workshop, &subject, finding, error);
+        setup_open(&setup, options, error) ? subject_find(&setup, &subject, error) : FOUND_UNDECIDED;
+    int status = conclude(&setup, &subject, finding, error);
     subject_free(&subject);
-    workshop_close(&workshop);
+    setup_close(&setup);
     return status;
 }

@@ -43,7 +43,7 @@ static int explain_miss(const Options *options, const Subject *subject, Finding 
 }
 
 /* A bare command has no sources. What it handed to the driver or to NVRTC is reduced in its place. */
-static bool take_payload(Workshop *workshop, Subject *subject, Error *error) {
+static bool take_payload(Setup *setup, Subject *subject, Error *error) {
     if (!subject->failure.payload) {
         char *failure = describe_briefly(&subject->failure);
         error_set(error,
@@ -55,9 +55,8 @@ static bool take_payload(Workshop *workshop, Subject *subject, Error *error) {
         return false;
     }
     Failure original = failure_copy(&subject->failure);
-    const Program *program =
-        workshop_require_nvcc(workshop, error) ? extract_program(&original, error) : NULL;
-    bool same = program && subject_examine(workshop, program, subject, error) == FOUND_GOAL &&
+    const Program *program = setup_require_nvcc(setup, error) ? extract_program(&original, error) : NULL;
+    bool same = program && subject_examine(setup, program, subject, error) == FOUND_GOAL &&
                 string_equal(subject->failure.error, original.error) &&
                 string_equal(subject->failure.reason, original.reason);
     if (program && !same) {
@@ -70,27 +69,27 @@ static bool take_payload(Workshop *workshop, Subject *subject, Error *error) {
     return same;
 }
 
-static int find_subject(Workshop *workshop, Subject *subject, const Output *output, Error *error) {
-    if (!saved_write(output_state_folder(output), workshop, NULL, error)) {
+static int find_subject(Setup *setup, Subject *subject, const Output *output, Error *error) {
+    if (!saved_write(output_state_folder(output), setup, NULL, error)) {
         return EXIT_TROUBLE;
     }
-    Finding finding = subject_find(workshop, subject, error);
+    Finding finding = subject_find(setup, subject, error);
     if (finding != FOUND_GOAL) {
-        return explain_miss(workshop->options, subject, finding, error);
+        return explain_miss(setup->options, subject, finding, error);
     }
-    bool ready = (subject->project || take_payload(workshop, subject, error)) &&
-                 reduction_prepare(workshop, subject, output, error);
+    bool ready = (subject->project || take_payload(setup, subject, error)) &&
+                 reduction_prepare(setup, subject, output, error);
     return ready ? EXIT_DONE : EXIT_TROUBLE;
 }
 
-static void print_summary(const Workshop *workshop, const Subject *subject, const Reduced *reduced) {
-    Machine machine = machine_for(&subject->failure, &workshop->machine);
+static void print_summary(const Setup *setup, const Subject *subject, const Reduced *reduced) {
+    Machine machine = machine_for(&subject->failure, &setup->machine);
     char *before = size_words(reduced->before), *after = size_words(reduced->after),
          *gpu = describe_gpu(&machine.gpu);
-    char *failure = describe_briefly(&subject->failure), *out = shown_path(workshop->options->output);
+    char *failure = describe_briefly(&subject->failure), *out = shown_path(setup->options->output);
     if (reduced->published) {
         printf("%s\n  from %s\n  to   %s, in %.0f s\n  verified with %s\n", failure, before, after,
-               clock_now() - workshop->started, gpu);
+               clock_now() - setup->started, gpu);
         printf("  run it:  cd %s/repro && sh repro.sh\n  send it: %s/report.md and %s/repro.tar.gz\n", out,
                out, out);
     }
@@ -106,28 +105,27 @@ static void print_summary(const Workshop *workshop, const Subject *subject, cons
 
 /* `saved` is NULL for a new reduction. Closes the output. */
 static int reduce(const Options *options, Output *output, const json_t *saved, Error *error) {
-    Workshop workshop;
+    Setup setup;
     Subject subject = {0};
     int status = EXIT_TROUBLE;
-    if (workshop_open(&workshop, options, error)) {
-        status = !saved_has_subject(saved) ? find_subject(&workshop, &subject, output, error)
-                 : saved_subject(saved, output_state_folder(output), &workshop, &subject, error)
-                     ? EXIT_DONE
-                     : EXIT_TROUBLE;
+    if (setup_open(&setup, options, error)) {
+        status = !saved_has_subject(saved) ? find_subject(&setup, &subject, output, error)
+                 : saved_subject(saved, output_state_folder(output), &setup, &subject, error) ? EXIT_DONE
+                                                                                              : EXIT_TROUBLE;
     }
     bool has_begun = status == EXIT_DONE;
     if (has_begun) {
         Reduced reduced;
         status =
-            reduction_run(&workshop, &subject, output,
-                          options->max_time > 0 ? workshop.started + options->max_time : 0, &reduced, error);
-        print_summary(&workshop, &subject, &reduced);
+            reduction_run(&setup, &subject, output,
+                          options->max_time > 0 ? setup.started + options->max_time : 0, &reduced, error);
+        print_summary(&setup, &subject, &reduced);
     } else if (cancel_is_raised(interrupt_first())) {
         status = EXIT_INTERRUPTED;
         error_set(error, "interrupted before the failure was found; nothing is written");
     }
     subject_free(&subject);
-    workshop_close(&workshop);
+    setup_close(&setup);
     output_close(output, !has_begun && !saved);
     return status;
 }

@@ -3,21 +3,21 @@
 #include "cli/commands.h"
 #include "cli/describe.h"
 #include "cli/interrupt.h"
-#include "cli/workshop.h"
+#include "cli/setup.h"
 #include "report/report.h"
 
 /* Without a real GPU, the fitting model is the one that the reproducer was made for. */
-static bool use_recorded_model(Workshop *workshop, Error *error) {
-    Gpu *gpu = &workshop->machine.gpu;
-    char *path = path_join(workshop->options->target, "result.json");
+static bool use_recorded_model(Setup *setup, Error *error) {
+    Gpu *gpu = &setup->machine.gpu;
+    char *path = path_join(setup->options->target, "result.json");
     json_t *result = json_read_file(path, NULL);
     const char *architecture = json_get_string(json_object_get(result, "gpu"), "arch");
     bool sound = true;
     if (gpu->kind == GPU_MODEL && !gpu->chosen && architecture &&
         !string_equal(architecture, gpu->architecture)) {
-        machine_free(&workshop->machine);
-        sound = runner_find_machine(architecture, workshop->options->remote, workshop->options->slurm,
-                                    &workshop->machine, error);
+        machine_free(&setup->machine);
+        sound = runner_find_machine(architecture, setup->options->remote, setup->options->slurm,
+                                    &setup->machine, error);
         gpu->chosen = false;
     }
     json_decref(result);
@@ -25,13 +25,13 @@ static bool use_recorded_model(Workshop *workshop, Error *error) {
     return sound;
 }
 
-static int conclude(const Workshop *workshop, const Verdict *verdict, Error *error) {
-    char *gpu = describe_gpu(&workshop->machine.gpu);
+static int conclude(const Setup *setup, const Verdict *verdict, Error *error) {
+    char *gpu = describe_gpu(&setup->machine.gpu);
     const char *detail = verdict->detail                   ? verdict->detail
                          : verdict->ruling == RULED_PASSES ? "it passes"
                                                            : "no reason is known";
     int status = EXIT_TROUBLE;
-    if (verdict->output && !workshop->options->quiet) {
+    if (verdict->output && !setup->options->quiet) {
         fputs(verdict->output, stderr);
     }
     if (verdict->ruling == RULED_SAME) {
@@ -49,16 +49,16 @@ static int conclude(const Workshop *workshop, const Verdict *verdict, Error *err
     return cancel_is_raised(interrupt_first()) ? EXIT_INTERRUPTED : status;
 }
 
-static int verify(Workshop *workshop, const Program *reproducer, const json_t *saved, Error *error) {
-    if (!use_recorded_model(workshop, error) || !workshop_require_nvcc(workshop, error) ||
-        !workshop_start_runner(workshop, error)) {
+static int verify(Setup *setup, const Program *reproducer, const json_t *saved, Error *error) {
+    if (!use_recorded_model(setup, error) || !setup_require_nvcc(setup, error) ||
+        !setup_start_runner(setup, error)) {
         return EXIT_TROUBLE;
     }
-    Judge *judge = judge_new(&workshop->options->goal, &workshop->machine, runner_observer(workshop->runner));
+    Judge *judge = judge_new(&setup->options->goal, &setup->machine, runner_observer(setup->runner));
     int status = EXIT_TROUBLE;
     if (judge_restore(judge, saved, error)) {
         Verdict verdict = judge_reproducer(judge, reproducer, interrupt_first());
-        status = conclude(workshop, &verdict, error);
+        status = conclude(setup, &verdict, error);
         verdict_free(&verdict);
     }
     judge_delete(judge);
@@ -71,10 +71,9 @@ int command_verify(const Options *options, Error *error) {
     if (!output_read(options->target, &reproducer, &saved, error)) {
         return EXIT_TROUBLE;
     }
-    Workshop workshop;
-    int status =
-        workshop_open(&workshop, options, error) ? verify(&workshop, reproducer, saved, error) : EXIT_TROUBLE;
-    workshop_close(&workshop);
+    Setup setup;
+    int status = setup_open(&setup, options, error) ? verify(&setup, reproducer, saved, error) : EXIT_TROUBLE;
+    setup_close(&setup);
     program_release(reproducer);
     json_decref(saved);
     return status;

@@ -6,16 +6,16 @@
 #include "report/report.h"
 
 struct PlainCheck {
-    const Workshop *workshop;
+    const Setup *setup;
     const Subject *subject;
     pthread_mutex_t lock;
     Map verified;
     char *complaint;
 };
 
-PlainCheck *plain_check_new(const Workshop *workshop, const Subject *subject) {
+PlainCheck *plain_check_new(const Setup *setup, const Subject *subject) {
     PlainCheck *check = memory_new(sizeof *check);
-    check->workshop = workshop;
+    check->setup = setup;
     check->subject = subject;
     pthread_mutex_init(&check->lock, NULL);
     return check;
@@ -65,10 +65,10 @@ static Verdict rule(void *context, const Program *program, const Cancel *cancel)
         Error error = {0};
         Verified verified = {reproducer_new(program,
                                             &(ReproducerOptions){.failure = &subject->failure,
-                                                                 .goal = &check->workshop->options->goal,
+                                                                 .goal = &check->setup->options->goal,
                                                                  .control_patch = patch,
                                                                  .project = subject->project,
-                                                                 .scratch = check->workshop->scratch,
+                                                                 .scratch = check->setup->scratch,
                                                                  .folded = forms[i].folded,
                                                                  .scrubbed = forms[i].scrubbed},
                                             &error),

@@ -6,7 +6,7 @@
 
 typedef struct PlainCheck PlainCheck;
 
-PlainCheck *plain_check_new(const Workshop *workshop, const Subject *subject);
+PlainCheck *plain_check_new(const Setup *setup, const Subject *subject);
 void plain_check_delete(PlainCheck *check);
 Referee plain_check_referee(PlainCheck *check);
 

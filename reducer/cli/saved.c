@@ -18,18 +18,17 @@ static char *describe_tools(const Machine *machine) {
     return gpu;
 }
 
-static json_t *subject_to_json(const char *state, const Workshop *workshop, const Subject *subject,
-                               Error *error) {
+static json_t *subject_to_json(const char *state, const Setup *setup, const Subject *subject, Error *error) {
     char *store = path_join(state, STORE_FOLDER);
     json_t *program = program_store(subject->program, store, error);
     free(store);
     if (!program) {
         return NULL;
     }
-    Machine machine = machine_for(&subject->failure, &workshop->machine);
+    Machine machine = machine_for(&subject->failure, &setup->machine);
     char *tools = describe_tools(&machine);
     Hash project =
-        subject->project ? capture_project_hash(subject->project, workshop->options->output) : (Hash){0};
+        subject->project ? capture_project_hash(subject->project, setup->options->output) : (Hash){0};
     json_t *json = json_pack("{so so so sb so so ss}", "program", program, "failure",
                              failure_to_json(&subject->failure), "judge", judge_save(subject->judge),
                              "code_is_fixed", subject->code_is_fixed, "nvcc", json_exact(machine.nvcc),
@@ -38,9 +37,9 @@ static json_t *subject_to_json(const char *state, const Workshop *workshop, cons
     return json;
 }
 
-bool saved_write(const char *state, const Workshop *workshop, const Subject *subject, Error *error) {
-    const Options *options = workshop->options;
-    json_t *found = subject ? subject_to_json(state, workshop, subject, error) : json_null();
+bool saved_write(const char *state, const Setup *setup, const Subject *subject, Error *error) {
+    const Options *options = setup->options;
+    json_t *found = subject ? subject_to_json(state, setup, subject, error) : json_null();
     if (!found) {
         return false;
     }
@@ -104,13 +103,13 @@ bool saved_has_subject(const json_t *saved) {
     return json_object_size(json_object_get(saved, "subject")) > 0;
 }
 
-static bool has_same_tools(const json_t *found, Workshop *workshop, const Subject *subject, Error *error) {
+static bool has_same_tools(const json_t *found, Setup *setup, const Subject *subject, Error *error) {
     char *nvcc = json_get_copy(found, "nvcc");
-    if (nvcc && file_is_regular(nvcc) && !getenv("NVCC") && !string_equal(nvcc, workshop->machine.nvcc)) {
-        runner_use_nvcc(&workshop->machine, nvcc);
+    if (nvcc && file_is_regular(nvcc) && !getenv("NVCC") && !string_equal(nvcc, setup->machine.nvcc)) {
+        runner_use_nvcc(&setup->machine, nvcc);
     }
     free(nvcc);
-    Machine machine = machine_for(&subject->failure, &workshop->machine);
+    Machine machine = machine_for(&subject->failure, &setup->machine);
     char *now = describe_tools(&machine);
     const char *then = json_get_string(found, "tools");
     bool same =
@@ -124,8 +123,7 @@ static bool has_same_tools(const json_t *found, Workshop *workshop, const Subjec
     return same;
 }
 
-bool saved_subject(const json_t *saved, const char *state, Workshop *workshop, Subject *subject,
-                   Error *error) {
+bool saved_subject(const json_t *saved, const char *state, Setup *setup, Subject *subject, Error *error) {
     const json_t *found = json_object_get(saved, "subject");
     char *store = path_join(state, STORE_FOLDER);
     subject->project = json_get_copy(saved, "project");
@@ -133,19 +131,18 @@ bool saved_subject(const json_t *saved, const char *state, Workshop *workshop, S
     subject->failure = failure_from_json(json_object_get(found, "failure"));
     subject->code_is_fixed = json_get_flag(found, "code_is_fixed");
     free(store);
-    if (!subject->program || !has_same_tools(found, workshop, subject, error) ||
-        !workshop_start_runner(workshop, error)) {
+    if (!subject->program || !has_same_tools(found, setup, subject, error) ||
+        !setup_start_runner(setup, error)) {
         return false;
     }
     if (subject->project &&
         !string_equal(json_get_string(found, "project_hash"),
-                      hash_name(capture_project_hash(subject->project, workshop->options->output)).text)) {
-        console_warn(workshop->console,
+                      hash_name(capture_project_hash(subject->project, setup->options->output)).text)) {
+        console_warn(setup->console,
                      "%s has changed since this reduction began\n  going on with the project as it was then; "
                      "to reduce it as it is now, start again with another -o",
                      subject->project);
     }
-    subject->judge =
-        judge_new(&workshop->options->goal, &workshop->machine, runner_observer(workshop->runner));
+    subject->judge = judge_new(&setup->options->goal, &setup->machine, runner_observer(setup->runner));
     return judge_restore(subject->judge, json_object_get(found, "judge"), error);
 }

@@ -25,58 +25,55 @@ void subject_free(Subject *subject) {
     *subject = (Subject){0};
 }
 
-Capture *subject_capture(Workshop *workshop, const char *project, Error *error) {
-    const Options *options = workshop->options;
-    const char *scratch =
-        workshop_require_nvcc(workshop, error) ? workshop_folder(workshop, "capture", error) : NULL;
+Capture *subject_capture(Setup *setup, const char *project, Error *error) {
+    const Options *options = setup->options;
+    const char *scratch = setup_require_nvcc(setup, error) ? setup_folder(setup, "capture", error) : NULL;
     if (!scratch) {
         return NULL;
     }
-    console_note(workshop->console, "building a private copy of %s", options->target);
+    console_note(setup->console, "building a private copy of %s", options->target);
     double start = clock_now();
     Capture *capture = capture_new(&(CaptureOptions){.project = project,
                                                      .build = options->build,
                                                      .scratch = scratch,
                                                      .ignore = options->output,
-                                                     .machine = &workshop->machine,
+                                                     .machine = &setup->machine,
                                                      .jobs = options->jobs,
                                                      .may_fail = judge_goal_is_build(&options->goal),
                                                      .cancel = interrupt_first()},
                                    error);
-    stats_add(workshop->stats, "capture", clock_now() - start);
-    if (capture && capture_nvcc(capture) && !workshop->runner &&
-        !string_equal(capture_nvcc(capture), workshop->machine.nvcc)) {
-        runner_use_nvcc(&workshop->machine, capture_nvcc(capture));
+    stats_add(setup->stats, "capture", clock_now() - start);
+    if (capture && capture_nvcc(capture) && !setup->runner &&
+        !string_equal(capture_nvcc(capture), setup->machine.nvcc)) {
+        runner_use_nvcc(&setup->machine, capture_nvcc(capture));
     }
     return capture;
 }
 
-Finding subject_examine(Workshop *workshop, const Program *program, Subject *subject, Error *why) {
+Finding subject_examine(Setup *setup, const Program *program, Subject *subject, Error *why) {
     forget_finding(subject);
     subject->program = program;
-    if (!program || !workshop_start_runner(workshop, why)) {
+    if (!program || !setup_start_runner(setup, why)) {
         return FOUND_UNDECIDED;
     }
     error_free(why);
     double start = clock_now();
-    subject->judge =
-        judge_new(&workshop->options->goal, &workshop->machine, runner_observer(workshop->runner));
+    subject->judge = judge_new(&setup->options->goal, &setup->machine, runner_observer(setup->runner));
     Finding finding = judge_examine(subject->judge, program, interrupt_first(), &subject->failure, why);
-    stats_add(workshop->stats, "first run", clock_now() - start);
+    stats_add(setup->stats, "first run", clock_now() - start);
     return finding;
 }
 
-Finding subject_try(Workshop *workshop, const Capture *capture, const RunChoice *choice, Subject *subject,
+Finding subject_try(Setup *setup, const Capture *capture, const RunChoice *choice, Subject *subject,
                     Error *why) {
-    const Program *program =
-        workshop_start_runner(workshop, why) ? capture_program(capture, choice, why) : NULL;
+    const Program *program = setup_start_runner(setup, why) ? capture_program(capture, choice, why) : NULL;
     if (program) {
-        runner_seed(workshop->runner, program, capture_folder(capture));
+        runner_seed(setup->runner, program, capture_folder(capture));
     }
     if (program && choice) {
-        console_note(workshop->console, "running %s", program->recipe.run);
+        console_note(setup->console, "running %s", program->recipe.run);
     }
-    return subject_examine(workshop, program, subject, why);
+    return subject_examine(setup, program, subject, why);
 }
 
 static Finding list_choices(const RunChoices *choices, Error *why) {
@@ -96,7 +93,7 @@ static Finding list_choices(const RunChoices *choices, Error *why) {
 }
 
 /* The first test with the failure that was asked for; else the most telling of the others. */
-static Finding try_tests(Workshop *workshop, const RunChoices *tests, Subject *subject, Error *why) {
+static Finding try_tests(Setup *setup, const RunChoices *tests, Subject *subject, Error *why) {
     static const int interest[] = {[FOUND_NOTHING] = 1,
                                    [FOUND_UNDECIDED] = 2,
                                    [FOUND_FAILED_BUILD] = 3,
@@ -106,7 +103,7 @@ static Finding try_tests(Workshop *workshop, const RunChoices *tests, Subject *s
     for (size_t i = 0; i < tests->count && best != FOUND_GOAL && !cancel_is_raised(interrupt_first()); i++) {
         Subject tried = {0};
         Error reason = {0};
-        Finding finding = subject_try(workshop, subject->capture, &tests->items[i], &tried, &reason);
+        Finding finding = subject_try(setup, subject->capture, &tests->items[i], &tried, &reason);
         if (i == 0 || interest[finding] > interest[best]) {
             best = finding;
             forget_finding(subject);
@@ -122,9 +119,9 @@ static Finding try_tests(Workshop *workshop, const RunChoices *tests, Subject *s
     return best;
 }
 
-static Finding find_in_project(Workshop *workshop, Subject *subject, Error *why) {
-    const Options *options = workshop->options;
-    subject->capture = subject_capture(workshop, subject->project, why);
+static Finding find_in_project(Setup *setup, Subject *subject, Error *why) {
+    const Options *options = setup->options;
+    subject->capture = subject_capture(setup, subject->project, why);
     if (!subject->capture) {
         return FOUND_FAILED_BUILD;
     }
@@ -133,22 +130,22 @@ static Finding find_in_project(Workshop *workshop, Subject *subject, Error *why)
             error_set(why, "the build succeeds: %s", capture_build_command(subject->capture));
             return FOUND_NOTHING;
         }
-        return subject_try(workshop, subject->capture, NULL, subject, why);
+        return subject_try(setup, subject->capture, NULL, subject, why);
     }
     if (options->run) {
-        return subject_try(workshop, subject->capture,
+        return subject_try(setup, subject->capture,
                            &(RunChoice){.name = options->run, .command = options->run}, subject, why);
     }
     const RunChoices *choices = capture_choices(subject->capture);
     if (choices->count != 1 && !(choices->count && choices->items[0].is_test)) {
         return list_choices(choices, why);
     }
-    return try_tests(workshop, choices, subject, why);
+    return try_tests(setup, choices, subject, why);
 }
 
-Finding subject_find(Workshop *workshop, Subject *subject, Error *why) {
-    const Options *options = workshop->options;
-    const Gpu *gpu = &workshop->machine.gpu;
+Finding subject_find(Setup *setup, Subject *subject, Error *why) {
+    const Options *options = setup->options;
+    const Gpu *gpu = &setup->machine.gpu;
     if (options->target && !file_is_folder(options->target) && !file_is_regular(options->target)) {
         error_set(why,
                   "there is no folder or file %s\n  PROJECT is the folder of a project, or one source file",
@@ -157,18 +154,17 @@ Finding subject_find(Workshop *workshop, Subject *subject, Error *why) {
     }
     if (gpu->kind == GPU_MODEL && !gpu->chosen && !options->goal.test &&
         !judge_goal_is_build(&options->goal)) {
-        console_warn(workshop->console,
+        console_warn(setup->console,
                      "no GPU was found, so an %s is modelled; no kernel executes (--gpu names another)",
                      gpu->architecture);
     }
     if (!options->target) {
-        return subject_examine(workshop,
-                               program_new((Sources){0}, (Recipe){.run = shell_join(&options->command)}),
-                               subject, why);
+        return subject_examine(
+            setup, program_new((Sources){0}, (Recipe){.run = shell_join(&options->command)}), subject, why);
     }
     subject->project = path_absolute(options->target);
     if (options->goal.test) {
-        return subject_examine(workshop, capture_files(subject->project, options->output, why), subject, why);
+        return subject_examine(setup, capture_files(subject->project, options->output, why), subject, why);
     }
-    return find_in_project(workshop, subject, why);
+    return find_in_project(setup, subject, why);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "capture/capture.h"
-#include "cli/workshop.h"
+#include "cli/setup.h"
 
 /* A zeroed Subject is empty. */
 typedef struct Subject {
@@ -14,16 +14,16 @@ typedef struct Subject {
     bool code_is_fixed; /* cured wrote the program, around a payload */
 } Subject;
 
-/* Builds the project in the workshop and adopts the toolkit that its build uses. NULL on failure. */
-Capture *subject_capture(Workshop *workshop, const char *project, Error *error);
+/* Builds a private copy of the project, and adopts the toolkit that its build uses. NULL on failure. */
+Capture *subject_capture(Setup *setup, const char *project, Error *error);
 /* Runs one command of a captured project, or with a NULL choice only builds. Replaces what the Subject held.
  */
-Finding subject_try(Workshop *workshop, const Capture *capture, const RunChoice *choice, Subject *subject,
+Finding subject_try(Setup *setup, const Capture *capture, const RunChoice *choice, Subject *subject,
                     Error *why);
 /* Examines a Program, which it takes. Replaces what the Subject held. */
-Finding subject_examine(Workshop *workshop, const Program *program, Subject *subject, Error *why);
+Finding subject_examine(Setup *setup, const Program *program, Subject *subject, Error *why);
 
 /* Captures, finds the failing command and examines it. With FOUND_GOAL and FOUND_OTHER the Subject has the
  * failure; with the other findings `why` explains. */
-Finding subject_find(Workshop *workshop, Subject *subject, Error *why);
+Finding subject_find(Setup *setup, Subject *subject, Error *why);
 void subject_free(Subject *subject);

@@ -6,7 +6,7 @@
 #include "cli/options.h"
 #include "runner/runner.h"
 
-typedef struct Workshop {
+typedef struct Setup {
     const Options *options;
     double started;
     Console *console;
@@ -15,18 +15,18 @@ typedef struct Workshop {
     char *scratch;
     Strings folders;
     Sweeper *sweeper;
-    Runner *runner; /* after workshop_start_runner */
-} Workshop;
+    Runner *runner; /* after setup_start_runner */
+} Setup;
 
 /* Close it whether or not this succeeds. */
-bool workshop_open(Workshop *workshop, const Options *options, Error *error);
+bool setup_open(Setup *setup, const Options *options, Error *error);
 /* Prints the statistics, if they were asked for. */
-void workshop_close(Workshop *workshop);
+void setup_close(Setup *setup);
 
-bool workshop_require_nvcc(const Workshop *workshop, Error *error);
+bool setup_require_nvcc(const Setup *setup, Error *error);
 /* Once the toolkit is settled. Later calls do nothing. */
-bool workshop_start_runner(Workshop *workshop, Error *error);
-/* A new empty folder in the scratch space; NULL on failure. The Workshop owns the path. */
-const char *workshop_folder(Workshop *workshop, const char *name, Error *error);
+bool setup_start_runner(Setup *setup, Error *error);
+/* A new empty folder in the scratch space; NULL on failure. The Setup owns the path. */
+const char *setup_folder(Setup *setup, const char *name, Error *error);
 /* The statistics so far, with "peak_memory_bytes". */
-json_t *workshop_stats(const Workshop *workshop);
+json_t *setup_stats(const Setup *setup);

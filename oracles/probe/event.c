@@ -154,6 +154,13 @@ Event event_begin(const char *kind) {
     return event;
 }
 
+void event_discard(Event *event) {
+    if (event->text) {
+        munmap(event->text, event->capacity);
+    }
+    *event = (Event){0};
+}
+
 off_t event_end(Event *event) {
     int saved_errno = errno;
     off_t end = -1;
@@ -166,10 +173,7 @@ off_t event_end(Event *event) {
         }
         close(file);
     }
-    if (event->text) {
-        munmap(event->text, event->capacity);
-    }
-    *event = (Event){0};
+    event_discard(event);
     errno = saved_errno;
     return end;
 }

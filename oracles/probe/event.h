@@ -36,3 +36,4 @@ void event_close(Event *event, char bracket);
 void event_stack(Event *event, const Stack *stack);
 /* Appends the line and frees the event. Returns the offset of the line's end, or -1. */
 off_t event_end(Event *event);
+void event_discard(Event *event);

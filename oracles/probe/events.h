@@ -67,7 +67,8 @@
  *             "written" (by a copy, a memset, a kernel that was given it, or it is memory that the host can
  *             write), "unwritten" or "freed". Absent with drivers before 12.4.
  * latest      one line a process, changed in place: its last launch, as it stood when the process ended
- *   "site", "returned": 0 if the launch call had not returned, else 1
+ *   "site", "returned": 0 if the launch call had not returned, else 1, "milliseconds": from the process's start
+ *             (under the model, from its first call) to that launch
  * nvrtc       nvrtcCompileProgram failed
  *   "call", "error": an nvrtcResult, "name", "source", "headers": [{"name", "source"}], "options": [...],
  *   "log", "stack"

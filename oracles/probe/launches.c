@@ -5,11 +5,13 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
-#define LATEST_SITE "         0"
-#define LATEST_END LATEST_SITE ",\"returned\":0}\n"
-enum { SITE_DIGITS = sizeof LATEST_SITE - 1, END_LENGTH = sizeof LATEST_END - 1, RETURNED_AT = END_LENGTH - 3 };
+#define BLANK_NUMBER "         0"
+#define LATEST_END BLANK_NUMBER ",\"returned\":0,\"milliseconds\":" BLANK_NUMBER "}\n"
+enum { DIGITS = sizeof BLANK_NUMBER - 1, END_LENGTH = sizeof LATEST_END - 1 };
+enum { RETURNED_AT = sizeof BLANK_NUMBER ",\"returned\":" - 1, MILLISECONDS_AT = END_LENGTH - 2 - DIGITS };
 
 typedef struct Pointer {
     uint32_t parameter, offset;
@@ -105,8 +107,9 @@ static uint32_t find_site(Launches *launches, const Attempt *attempt, SitePointe
 
 static char *map_latest(void) {
     Event event = event_begin("latest");
-    event_literal(&event, "site", LATEST_SITE);
+    event_literal(&event, "site", BLANK_NUMBER);
     event_number(&event, "returned", 0);
+    event_literal(&event, "milliseconds", BLANK_NUMBER);
     off_t end = event_end(&event);
     int file = end >= END_LENGTH ? open(event_file(), O_RDWR | O_CLOEXEC) : -1;
     if (file < 0) {
@@ -119,6 +122,26 @@ static char *map_latest(void) {
     return mapped == MAP_FAILED ? NULL : mapped + (start - page);
 }
 
+static uint64_t milliseconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+static uint64_t loaded_at;
+
+__attribute__((constructor)) static void note_load_time(void) {
+    loaded_at = milliseconds_now();
+}
+
+static void overwrite_number(char *place, uint32_t number) {
+    char digits[] = BLANK_NUMBER;
+    for (size_t at = DIGITS; number > 0; number /= 10) {
+        digits[--at] = (char)('0' + number % 10);
+    }
+    memcpy(place, digits, DIGITS);
+}
+
 static void set_latest(Launches *launches, uint32_t site) {
     if (!launches->latest_written) {
         launches->latest_written = true;
@@ -126,11 +149,8 @@ static void set_latest(Launches *launches, uint32_t site) {
     }
     launches->last_site = site;
     if (launches->latest) {
-        char digits[] = LATEST_SITE;
-        for (size_t at = SITE_DIGITS; site > 0; site /= 10) {
-            digits[--at] = (char)('0' + site % 10);
-        }
-        memcpy(launches->latest, digits, SITE_DIGITS);
+        overwrite_number(launches->latest, site);
+        overwrite_number(launches->latest + MILLISECONDS_AT, (uint32_t)(milliseconds_now() - loaded_at));
         launches->latest[RETURNED_AT] = '0';
     }
 }

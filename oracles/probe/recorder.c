@@ -182,7 +182,8 @@ static void write_error(int error, const Stack *stack) {
     free(symbol);
     write_launch(&event);
     write_reason(&event, error);
-    event_text(&event, "log", call.log);
+    /* A real runtime does not part with the log of the PTX that it embeds. */
+    event_text(&event, "log", call.api == API_DRIVER ? call.log : NULL);
     event_text(&event, "payload", call.payload);
     event_end(&event);
 }
@@ -251,10 +252,6 @@ void call_log(const char *log) {
         length--;
     }
     call.log = call.log || length == 0 ? call.log : strndup(log, length);
-}
-
-bool call_has_log(void) {
-    return call.log != NULL;
 }
 
 static bool keep_reason(const char **kept, const char *reason) {

@@ -35,7 +35,6 @@ void call_symbol(const void *host_variable);
 /* Both are copied. */
 void call_payload(Bytes image);
 void call_log(const char *log);
-bool call_has_log(void);
 
 /* Each returns false, and keeps the reason, if the argument is known to be bad. */
 bool call_frees(uint64_t address);

@@ -2,12 +2,10 @@
 #include "symbols.h"
 
 #include "../facts/elf_file.h"
+#include "files.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <link.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 static char *find(Bytes file, uint64_t offset) {
     ElfSymbols symbols = elf_symbols(file);
@@ -26,17 +24,8 @@ char *symbol_at(const void *address) {
     if (!address || !dladdr1(address, &info, (void **)&module, RTLD_DL_LINKMAP)) {
         return NULL;
     }
-    int file = open(module->l_name[0] ? module->l_name : "/proc/self/exe", O_RDONLY | O_CLOEXEC);
-    if (file < 0) {
-        return NULL;
-    }
-    size_t size = (size_t)lseek(file, 0, SEEK_END);
-    void *contents = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
-    close(file);
-    if (contents == MAP_FAILED) {
-        return NULL;
-    }
-    char *name = find((Bytes){contents, size}, (uintptr_t)address - module->l_addr);
-    munmap(contents, size);
+    Bytes file = map_file(module->l_name[0] ? module->l_name : "/proc/self/exe");
+    char *name = find(file, (uintptr_t)address - module->l_addr);
+    unmap_file(file);
     return name;
 }

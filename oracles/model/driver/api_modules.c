@@ -1,6 +1,6 @@
 /* The driver API: modules, libraries, linking and launches. A library is a module, and a CUkernel a CUfunction. */
 #include "entry.h"
-#include "ptxas.h"
+#include "../../probe/files.h"
 
 #include <stdlib.h>
 

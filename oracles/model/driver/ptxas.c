@@ -2,6 +2,7 @@
  * status, which a program that ignores SIGCHLD never gets. */
 #include "ptxas.h"
 
+#include "../../probe/files.h"
 #include "state.h"
 
 #include <errno.h>
@@ -21,21 +22,6 @@ static char *join(Bytes folder, const char *name) {
     char *path = gpu_new(folder.size + strlen(name) + 2);
     sprintf(path, "%.*s/%s", (int)folder.size, folder.data, name);
     return path;
-}
-
-char *read_whole_file(const char *path, size_t *size) {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    off_t length = file >= 0 ? lseek(file, 0, SEEK_END) : -1;
-    char *contents = length >= 0 && length < INT32_MAX ? gpu_new((size_t)length + 1) : NULL;
-    if (contents && pread(file, contents, (size_t)length, 0) != length) {
-        free(contents);
-        contents = NULL;
-    }
-    if (file >= 0) {
-        close(file);
-    }
-    *size = contents ? (size_t)length : 0;
-    return contents;
 }
 
 static char *take_file(const char *folder, const char *name, size_t *size) {

@@ -11,6 +11,3 @@ typedef struct Assembly {
 
 Assembly ptxas_run(Bytes ptx, const char *architecture, bool relocatable);
 void assembly_free(Assembly *assembly);
-
-/* A whole file with a 0 byte after it, or NULL. The caller frees it. */
-char *read_whole_file(const char *path, size_t *size);

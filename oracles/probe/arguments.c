@@ -1,0 +1,243 @@
+/* One table says what each argument of the common calls means. A call that is not in it is still recorded,
+ * only without numbers or a reason. */
+#include "watch.h"
+
+#include <stdlib.h>
+
+/* An argument is a letter, and after a colon the name under which its number is recorded.
+ *   p anything of 8 bytes   i anything of 4   b one byte   B two   k a cudaMemcpyKind
+ *   n the size of what is allocated, read or written   N the same, in rows   P the pitch that is returned
+ *   o, h  where a device allocation, or one that the host can write, is returned   H memory to pin   f to free
+ *   w, r  written and read   W, R  the same, and it must be an allocation
+ *   s, e  a stream, an event   S, E  where one is returned   x, X  one to destroy
+ *   F a kernel's host function   K its name   y a symbol   m an image   M its file   l a library's image */
+typedef struct Signature {
+    const char *call;
+    const char *arguments[8];
+} Signature;
+
+static const Signature signatures[] = {
+    {"cudaMalloc", {"o", "n:size"}},
+    {"cudaMallocAsync", {"o", "n:size", "s"}},
+    {"cudaMallocFromPoolAsync", {"o", "n:size", "p", "s"}},
+    {"cudaMallocManaged", {"h", "n:size"}},
+    {"cudaMallocHost", {"h", "n:size"}},
+    {"cudaHostAlloc", {"h", "n:size"}},
+    {"cudaMallocPitch", {"o", "P", "p:width", "N:height"}},
+    {"cudaHostRegister", {"H", "n:size"}},
+    {"cudaHostUnregister", {"f"}},
+    {"cudaFree", {"f"}},
+    {"cudaFreeAsync", {"f", "s"}},
+    {"cudaFreeHost", {"f"}},
+    {"cudaMemcpy", {"w", "r", "n:count", "k"}},
+    {"cudaMemcpyAsync", {"w", "r", "n:count", "k", "s"}},
+    {"cudaMemcpy2D", {"w", "p", "r", "p", "n:width", "p:height", "k"}},
+    {"cudaMemcpy2DAsync", {"w", "p", "r", "p", "n:width", "p:height", "k", "s"}},
+    {"cudaMemset", {"W", "i", "n:count"}},
+    {"cudaMemsetAsync", {"W", "i", "n:count", "s"}},
+    {"cudaMemset2D", {"W", "p", "i", "n"}},
+    {"cudaMemset2DAsync", {"W", "p", "i", "n", "p", "s"}},
+    {"cudaMemcpyToSymbol", {"y", "r", "n:count", "p:offset"}},
+    {"cudaMemcpyToSymbolAsync", {"y", "r", "n:count", "p:offset", "i", "s"}},
+    {"cudaMemcpyFromSymbol", {"w", "y", "n:count", "p:offset"}},
+    {"cudaMemcpyFromSymbolAsync", {"w", "y", "n:count", "p:offset", "i", "s"}},
+    {"cudaGetSymbolAddress", {"p", "y"}},
+    {"cudaGetSymbolSize", {"p", "y"}},
+    {"cudaSetDevice", {"i:device"}},
+    {"cudaGetDeviceProperties", {"p", "i:device"}},
+    {"cudaDeviceGetAttribute", {"p", "i", "i:device"}},
+    {"cudaDeviceSetLimit", {"i", "p:value"}},
+    {"cudaFuncGetAttributes", {"p", "F"}},
+    {"cudaFuncSetAttribute", {"F", "i", "i:value"}},
+    {"cudaFuncSetCacheConfig", {"F"}},
+    {"cudaOccupancyMaxActiveBlocksPerMultiprocessor", {"p", "F"}},
+    {"cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags", {"p", "F"}},
+    {"cudaStreamCreate", {"S"}},
+    {"cudaStreamCreateWithFlags", {"S"}},
+    {"cudaStreamCreateWithPriority", {"S"}},
+    {"cudaStreamDestroy", {"x"}},
+    {"cudaStreamSynchronize", {"s"}},
+    {"cudaStreamQuery", {"s"}},
+    {"cudaStreamWaitEvent", {"s", "e"}},
+    {"cudaEventCreate", {"E"}},
+    {"cudaEventCreateWithFlags", {"E"}},
+    {"cudaEventDestroy", {"X"}},
+    {"cudaEventRecord", {"e", "s"}},
+    {"cudaEventRecordWithFlags", {"e", "s"}},
+    {"cudaEventSynchronize", {"e"}},
+    {"cudaEventQuery", {"e"}},
+    {"cudaEventElapsedTime", {"p", "e", "e"}},
+    {"cuDeviceGet", {"p", "i:ordinal"}},
+    {"cuCtxSetLimit", {"i", "p:value"}},
+    {"cuMemAlloc", {"o", "n:bytesize"}},
+    {"cuMemAllocAsync", {"o", "n:bytesize", "s"}},
+    {"cuMemAllocManaged", {"h", "n:bytesize"}},
+    {"cuMemAllocHost", {"h", "n:bytesize"}},
+    {"cuMemHostAlloc", {"h", "n:bytesize"}},
+    {"cuMemAllocPitch", {"o", "P", "p", "N"}},
+    {"cuMemFree", {"f"}},
+    {"cuMemFreeAsync", {"f", "s"}},
+    {"cuMemFreeHost", {"f"}},
+    {"cuMemcpy", {"w", "r", "n:ByteCount"}},
+    {"cuMemcpyAsync", {"w", "r", "n:ByteCount", "s"}},
+    {"cuMemcpyHtoD", {"W", "r", "n:ByteCount"}},
+    {"cuMemcpyHtoDAsync", {"W", "r", "n:ByteCount", "s"}},
+    {"cuMemcpyDtoH", {"w", "R", "n:ByteCount"}},
+    {"cuMemcpyDtoHAsync", {"w", "R", "n:ByteCount", "s"}},
+    {"cuMemcpyDtoD", {"W", "R", "n:ByteCount"}},
+    {"cuMemcpyDtoDAsync", {"W", "R", "n:ByteCount", "s"}},
+    {"cuMemsetD8", {"W", "b", "n:N"}},
+    {"cuMemsetD8Async", {"W", "b", "n:N", "s"}},
+    {"cuMemsetD16", {"W", "B", "n:N"}},
+    {"cuMemsetD16Async", {"W", "B", "n:N", "s"}},
+    {"cuMemsetD32", {"W", "i", "n:N"}},
+    {"cuMemsetD32Async", {"W", "i", "n:N", "s"}},
+    {"cuStreamCreate", {"S"}},
+    {"cuStreamCreateWithPriority", {"S"}},
+    {"cuStreamDestroy", {"x"}},
+    {"cuStreamSynchronize", {"s"}},
+    {"cuStreamQuery", {"s"}},
+    {"cuStreamWaitEvent", {"s", "e"}},
+    {"cuEventCreate", {"E"}},
+    {"cuEventDestroy", {"X"}},
+    {"cuEventRecord", {"e", "s"}},
+    {"cuEventSynchronize", {"e"}},
+    {"cuEventQuery", {"e"}},
+    {"cuEventElapsedTime", {"p", "e", "e"}},
+    {"cuFuncSetAttribute", {"p", "i", "i:value"}},
+    {"cuModuleGetFunction", {"p", "p", "K"}},
+    {"cuLibraryGetKernel", {"p", "p", "K"}},
+    {"cuModuleLoad", {"p", "M"}},
+    {"cuModuleLoadData", {"p", "m"}},
+    {"cuModuleLoadDataEx", {"p", "m"}},
+    {"cuModuleLoadFatBinary", {"p", "m"}},
+    {"cuLibraryLoadData", {"p", "l"}},
+    {"cuLibraryLoadFromFile", {"p", "M"}},
+    {"cuLinkAddData", {"p", "i", "m", "n"}},
+    {"cuLinkAddFile", {"p", "i", "M"}},
+};
+enum { SIGNATURE_COUNT = sizeof signatures / sizeof *signatures, MOST_ARGUMENTS = 8 };
+enum { ERROR_INVALID_PTX = 218, ERROR_PTX_VERSION = 222 };
+enum { HOST_TO_DEVICE = 1, DEVICE_TO_HOST = 2, DEVICE_TO_DEVICE = 3 };
+
+typedef struct Arguments {
+    const char *const *roles;
+    uint64_t values[MOST_ARGUMENTS];
+    size_t count;
+    uint64_t size, direction;
+} Arguments;
+
+/* CUPTI's names are constants, so each is looked up once. */
+static const Signature *signature_of(const char *name) {
+    static Tally known;
+    Count *count = tally_find(&known, key_mix(0, (uintptr_t)name));
+    for (uint32_t index = 0; count->times == 0 && index < SIGNATURE_COUNT; index++) {
+        if (bytes_equal((Bytes){name, call_name_length(name)}, signatures[index].call)) {
+            count->site = index + 1;
+        }
+    }
+    count->times = 1;
+    return count->site ? &signatures[count->site - 1] : NULL;
+}
+
+static Arguments read_arguments(const Watched *call) {
+    const Signature *signature = call->arguments ? signature_of(call->name) : NULL;
+    Arguments read = {.roles = signature ? signature->arguments : NULL};
+    for (size_t at = 0; signature && read.count < MOST_ARGUMENTS && read.roles[read.count]; read.count++) {
+        char role = read.roles[read.count][0];
+        size_t width = role == 'b' ? 1 : role == 'B' ? 2 : role == 'i' || role == 'k' ? 4 : 8;
+        at = (at + width - 1) / width * width;
+        uint64_t value = bytes_number((Bytes){call->arguments, at + width}, at, width);
+        read.values[read.count] = role == 'i' ? (uint64_t)(int32_t)value : value;
+        read.size = role == 'n' || role == 'N' ? value : read.size;
+        read.direction = role == 'k' ? value : read.direction;
+        at += width;
+    }
+    return read;
+}
+
+static void check_argument(char role, uint64_t value, const Arguments *all) {
+    bool between_devices = all->direction == DEVICE_TO_DEVICE;
+    if (role == 'w' || role == 'W') {
+        call_accesses(value, all->size, role == 'W' || between_devices || all->direction == HOST_TO_DEVICE);
+    } else if (role == 'r' || role == 'R') {
+        call_accesses(value, all->size, role == 'R' || between_devices || all->direction == DEVICE_TO_HOST);
+    } else if (role == 'f') {
+        call_frees(value);
+    } else if (role == 's' || role == 'x') {
+        call_uses_handle(HANDLE_STREAM, value);
+    } else if (role == 'e' || role == 'X') {
+        call_uses_handle(HANDLE_EVENT, value);
+    } else if (role == 'F' || role == 'K') {
+        call_kernel(role == 'K' ? (const char *)value : NULL, role == 'F' ? (const void *)value : NULL);
+    } else if (role == 'y') {
+        call_symbol((const void *)value);
+    }
+}
+
+void arguments_before(const Watched *call) {
+    Arguments arguments = call_depth() == 1 ? read_arguments(call) : (Arguments){0};
+    for (size_t index = 0; index < arguments.count; index++) {
+        const char *role = arguments.roles[index];
+        if (role[1] == ':') {
+            call_number(role + 2, (int64_t)arguments.values[index]);
+        }
+        check_argument(role[0], arguments.values[index], &arguments);
+    }
+}
+
+static uint64_t returned_through(uint64_t pointer) {
+    return bytes_number((Bytes){(const char *)pointer, pointer ? 8 : 0}, 0, 8);
+}
+
+static void note_allocation(uint64_t address, uint64_t size, bool written) {
+    if (address && size) {
+        ledger_add(recorder_allocations(), address, size)->written = written;
+    }
+}
+
+/* A library is compiled when it is first used, long after the call that was given its text. */
+static char *last_library;
+
+static void note_success(const Arguments *all, size_t index) {
+    char role = all->roles[index][0];
+    uint64_t value = all->values[index];
+    if (role == 'o' || role == 'h') {
+        uint64_t pitch = all->roles[index + 1][0] == 'P' ? returned_through(all->values[index + 1]) : 1;
+        note_allocation(returned_through(value), all->size * pitch, role == 'h');
+    } else if (role == 'H') {
+        note_allocation(value, all->size, true);
+    } else if (role == 'f') {
+        ledger_release(recorder_allocations(), value);
+    } else if ((role == 'w' || role == 'W') && ledger_find(recorder_allocations(), value)) {
+        ledger_find(recorder_allocations(), value)->written = true;
+    } else if (role == 'S' || role == 'E') {
+        ledger_add(recorder_handles(role == 'S' ? HANDLE_STREAM : HANDLE_EVENT), returned_through(value), 1);
+    } else if (role == 'x' || role == 'X') {
+        ledger_release(recorder_handles(role == 'x' ? HANDLE_STREAM : HANDLE_EVENT), value);
+    } else if (role == 'l' && call_depth() == 1 && strstr((const char *)value, ".version")) {
+        free(last_library);
+        last_library = strdup((const char *)value);
+    }
+}
+
+void arguments_after(const Watched *call, int error) {
+    Arguments arguments = read_arguments(call);
+    bool explained = error == 0 || call_depth() > 1 || call->api == API_RUNTIME;
+    for (size_t index = 0; index < arguments.count; index++) {
+        char role = arguments.roles[index][0];
+        const char *pointer = (const char *)arguments.values[index];
+        if (error == 0) {
+            note_success(&arguments, index);
+        } else if (!explained && pointer && (role == 'm' || role == 'l')) {
+            load_failed(pointer, arguments.size, error);
+            explained = true;
+        } else if (!explained && pointer && role == 'M') {
+            load_of_file_failed(pointer, error);
+            explained = true;
+        }
+    }
+    if (!explained && last_library && (error == ERROR_INVALID_PTX || error == ERROR_PTX_VERSION)) {
+        load_failed(last_library, 0, error);
+    }
+}

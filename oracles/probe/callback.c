@@ -1,0 +1,112 @@
+/* Passes real calls to the recorder. The lock is held while a call is noted, never while it runs. */
+#include "callback.h"
+
+#include "real_driver.h"
+#include "symbols.h"
+#include "watch.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { ATTRIBUTE_REGISTERS_PER_BLOCK = 12, ATTRIBUTE_MAJOR = 75, ATTRIBUTE_MINOR = 76 };
+
+/* Set while the probe itself calls the driver. */
+static _Thread_local bool noting;
+
+/* The device can be asked only once the driver is initialised; `now` is for an event that cannot wait. */
+static void announce(bool now) {
+    static bool announced;
+    const RealDriver *driver = announced ? NULL : real_driver();
+    int device = 0;
+    int major = 0;
+    if (driver && driver->device_attribute(&major, ATTRIBUTE_MAJOR, device) == 0) {
+        char name[256] = "";
+        char architecture[32];
+        int minor = 0;
+        int registers = LIMIT_REGISTERS_PER_MULTIPROCESSOR;
+        driver->device_name(name, sizeof name, device);
+        driver->device_attribute(&minor, ATTRIBUTE_MINOR, device);
+        driver->device_attribute(&registers, ATTRIBUTE_REGISTERS_PER_BLOCK, device);
+        snprintf(architecture, sizeof architecture, "sm_%d%d", major, minor);
+        recorder_start("real", name, architecture, (unsigned)registers);
+        announced = true;
+    } else if (now && !announced) {
+        recorder_start("real", NULL, NULL, LIMIT_REGISTERS_PER_MULTIPROCESSOR);
+        announced = true;
+    }
+}
+
+/* A runtime call that was under way when the probe was injected is seen only by the driver calls that it makes.
+ * Its name is that of the outermost such frame. */
+static char *unseen_runtime_call(void) {
+    enum { FRAMES_SEARCHED = 24 };
+    Stack stack = stack_here();
+    char *found = NULL;
+    for (int index = 0; index < stack.depth && index < FRAMES_SEARCHED; index++) {
+        char *name = symbol_at((const char *)stack.frames[index] - 1);
+        const char *plain = name ? name + strspn(name, "_") : "";
+        if (strncmp(plain, "cuda", 4) == 0 && isupper((unsigned char)plain[4])) {
+            free(found);
+            found = name;
+        } else {
+            free(name);
+        }
+    }
+    return found;
+}
+
+static void leave(const Watched *call, int error) {
+    enum { MOST_SEARCHES = 16 };
+    static unsigned searches;
+    announce(error != 0 && call_depth() == 1);
+    arguments_after(call, error);
+    char *unseen = NULL;
+    if (error != 0) {
+        launch_failed(call);
+        bool search = call->api == API_DRIVER && call_depth() == 1 && searches++ < MOST_SEARCHES;
+        unseen = search ? unseen_runtime_call() : NULL;
+    }
+    if (unseen) {
+        call_rename(API_RUNTIME, unseen);
+    }
+    call_leave(error);
+    free(unseen);
+}
+
+/* Their results tell of earlier errors, or are no errors at all. */
+static bool note_mention(const Watched *watched, const CuptiCall *call) {
+    bool describes = strstr(call->name, "GetErrorString") || strstr(call->name, "GetErrorName");
+    bool retrieves = strstr(call->name, "LastError") != NULL;
+    const int *error = describes ? call->arguments : call->result;
+    if ((describes || retrieves) && call->leaving && call_depth() == 0 && error && *error != 0) {
+        announce(true);
+        recorder_mention(describes ? MENTION_DESCRIBED : MENTION_RETRIEVED, watched->api, call->name, *error);
+    }
+    return describes || retrieves || strstr(call->name, "CreateChannelDesc") || strstr(call->name, "GetProcAddress");
+}
+
+void probe_callback(void *unused, int domain, uint32_t identity, const CuptiCall *call) {
+    (void)unused, (void)identity;
+    if (noting || !call->name) {
+        return;
+    }
+    int saved_errno = errno;
+    noting = true;
+    recorder_lock();
+    Watched watched = {domain == CUPTI_DOMAIN_RUNTIME ? API_RUNTIME : API_DRIVER, call->name, call->arguments,
+                       strstr(call->name, "Launch") ? call->kernel : NULL};
+    if (note_mention(&watched, call)) {
+        /* Nothing more is to be said of it. */
+    } else if (!call->leaving) {
+        call_enter(watched.api, call->name);
+        arguments_before(&watched);
+        launch_before(&watched);
+    } else if (call_depth() > 0) {
+        leave(&watched, call->result ? *(const int *)call->result : 0);
+    }
+    recorder_unlock();
+    noting = false;
+    errno = saved_errno;
+}

@@ -1,0 +1,26 @@
+/* Finds functions in the driver that the program has loaded. */
+#include "real_driver.h"
+
+#include <dlfcn.h>
+#include <stdbool.h>
+
+#define FIND(member, name) (*(void **)&driver.member = dlsym(library, name))
+
+const RealDriver *real_driver(void) {
+    static RealDriver driver;
+    void *library = driver.load_module ? NULL : dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    if (library) {
+        FIND(device_name, "cuDeviceGetName");
+        FIND(device_attribute, "cuDeviceGetAttribute");
+        FIND(context_device, "cuCtxGetDevice");
+        FIND(function_attribute, "cuFuncGetAttribute");
+        FIND(function_name, "cuFuncGetName");
+        FIND(function_parameter, "cuFuncGetParamInfo");
+        FIND(kernel_attribute, "cuKernelGetAttribute");
+        FIND(kernel_name, "cuKernelGetName");
+        FIND(kernel_parameter, "cuKernelGetParamInfo");
+        FIND(unload_module, "cuModuleUnload");
+        FIND(load_module, "cuModuleLoadDataEx");
+    }
+    return driver.load_module ? &driver : NULL;
+}

@@ -1,0 +1,22 @@
+/* The few functions of the real driver that the probe calls itself, declared here so that it builds without a
+ * toolkit. Those that an older driver lacks are NULL. */
+#pragma once
+
+#include <stddef.h>
+
+typedef struct RealDriver {
+    int (*device_name)(char *name, int size, int device);
+    int (*device_attribute)(int *value, int attribute, int device);
+    int (*context_device)(int *device);
+    int (*function_attribute)(int *value, int attribute, void *function);
+    int (*function_name)(const char **name, void *function);
+    int (*function_parameter)(void *function, size_t index, size_t *offset, size_t *size);
+    int (*kernel_attribute)(int *value, int attribute, void *kernel, int device);
+    int (*kernel_name)(const char **name, void *kernel);
+    int (*kernel_parameter)(void *kernel, size_t index, size_t *offset, size_t *size);
+    int (*load_module)(void **module, const void *image, unsigned count, int *options, void **values);
+    int (*unload_module)(void *module);
+} RealDriver;
+
+/* NULL until the program has loaded the driver. Called with the recorder's lock held. */
+const RealDriver *real_driver(void);

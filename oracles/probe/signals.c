@@ -1,0 +1,64 @@
+/* Records the stack of a fatal signal, then lets it end the process as it would have. */
+#include "event.h"
+
+#include <limits.h>
+#include <signal.h>
+#include <unistd.h>
+
+static const struct {
+    int number;
+    const char *name;
+} fatal_signals[] = {{SIGSEGV, "SIGSEGV"}, {SIGBUS, "SIGBUS"},   {SIGILL, "SIGILL"},
+                     {SIGFPE, "SIGFPE"},   {SIGABRT, "SIGABRT"}, {SIGTRAP, "SIGTRAP"}};
+enum { SIGNAL_COUNT = sizeof fatal_signals / sizeof *fatal_signals };
+
+/* What follows the handler's frame is the system's trampoline, and then the interrupted instruction: its own
+ * address, where the others are return addresses. */
+static void start_at_fault(Stack *stack, const void *trampoline) {
+    for (int index = 0; index + 1 < stack->depth; index++) {
+        if (stack->frames[index] == trampoline) {
+            stack->depth -= index + 1;
+            memmove((void *)stack->frames, (void *)(stack->frames + index + 1), (size_t)stack->depth * sizeof(void *));
+            stack->frames[0] = (char *)stack->frames[0] + 1;
+            return;
+        }
+    }
+}
+
+static void record_signal(int number, siginfo_t *details, void *context) {
+    (void)context;
+    Stack stack = stack_here();
+    start_at_fault(&stack, __builtin_return_address(0));
+    Event event = event_begin("signal");
+    for (size_t index = 0; index < SIGNAL_COUNT; index++) {
+        event_text(&event, "signal", fatal_signals[index].number == number ? fatal_signals[index].name : NULL);
+    }
+    event_number(&event, "number", number);
+    event_number(&event, "address", details->si_code > 0 ? (int64_t)details->si_addr : 0);
+    char program[PATH_MAX];
+    ssize_t length = readlink("/proc/self/exe", program, sizeof program);
+    event_bytes(&event, "program", (Bytes){program, length > 0 ? (size_t)length : 0});
+    event_stack(&event, &stack);
+    event_end(&event);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+__attribute__((constructor)) static void watch_signals(void) {
+    if (!event_file()) {
+        return;
+    }
+    (void)stack_here(); /* its first use loads the unwinder, which a handler must not do */
+    static char room[1 << 18];
+    stack_t spare;
+    if (sigaltstack(NULL, &spare) == 0 && spare.ss_flags & SS_DISABLE) {
+        sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, NULL);
+    }
+    for (size_t index = 0; index < SIGNAL_COUNT; index++) {
+        struct sigaction action;
+        if (sigaction(fatal_signals[index].number, NULL, &action) == 0 && action.sa_handler == SIG_DFL) {
+            action = (struct sigaction){.sa_sigaction = record_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND};
+            sigaction(fatal_signals[index].number, &action, NULL);
+        }
+    }
+}

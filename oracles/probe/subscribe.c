@@ -1,0 +1,113 @@
+/* Loads the machine's own CUPTI and subscribes to every call. The driver injects the probe in the middle of the
+ * program's first call, too late to see all of it; so a program that holds device code is subscribed to as soon
+ * as the probe is preloaded. */
+#include "../facts/elf_file.h"
+#include "callback.h"
+#include "event.h"
+#include "files.h"
+
+#include <dlfcn.h>
+#include <glob.h>
+#include <link.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Where toolkits and distributions keep it. */
+static const char *const usual_folders =
+    "/usr/local/cuda/lib64:/usr/local/cuda/extras/CUPTI/lib64:/usr/local/cuda/targets/*/lib:"
+    "/usr/lib/*-linux-gnu:/usr/local/cuda-*/lib64:/usr/local/cuda-*/extras/CUPTI/lib64:/opt/cuda/extras/CUPTI/lib64";
+static const char *const usual_names[] = {"libcupti.so", "libcupti.so.13", "libcupti.so.12", "libcupti.so.11.8",
+                                          "libcupti.so.11.4"};
+
+typedef struct Attempts {
+    bool subscribed;
+    int refusal; /* CUPTI's last result, if one was found */
+} Attempts;
+
+static void try_library(Attempts *attempts, const char *path, int flags) {
+    void *library = attempts->subscribed ? NULL : dlopen(path, RTLD_NOW | flags);
+    int (*subscribe)(void **, __typeof__(probe_callback) *, void *) = NULL;
+    int (*enable)(uint32_t, void *, int) = NULL;
+    if (library) {
+        *(void **)&subscribe = dlsym(library, "cuptiSubscribe");
+        *(void **)&enable = dlsym(library, "cuptiEnableDomain");
+    }
+    if (subscribe && enable) {
+        void *subscriber = NULL;
+        int result = subscribe(&subscriber, probe_callback, NULL);
+        result = result ? result : enable(1, subscriber, CUPTI_DOMAIN_RUNTIME);
+        result = result ? result : enable(1, subscriber, CUPTI_DOMAIN_DRIVER);
+        *attempts = (Attempts){result == 0, result};
+    }
+}
+
+static void try_names(Attempts *attempts, int flags) {
+    for (size_t index = 0; index < sizeof usual_names / sizeof *usual_names; index++) {
+        try_library(attempts, usual_names[index], flags);
+    }
+}
+
+static void try_folders(Attempts *attempts, const char *folders) {
+    for (Bytes rest = bytes_of(folders ? folders : ""); rest.size > 0 && !attempts->subscribed;) {
+        Bytes folder = bytes_until(rest, ':');
+        rest = bytes_from(rest, folder.size + 1);
+        char *pattern = NULL;
+        if (asprintf(&pattern, "%.*s/libcupti.so*", (int)folder.size, folder.data) < 0) {
+            return;
+        }
+        glob_t found = {0};
+        glob(pattern, 0, NULL, &found);
+        for (size_t index = 0; index < found.gl_pathc; index++) {
+            try_library(attempts, found.gl_pathv[index], 0);
+        }
+        globfree(&found);
+        free(pattern);
+    }
+}
+
+/* One that the program has loaded itself, as PyTorch does, comes first: a process can have only one. */
+static Attempts subscribe(void) {
+    static Attempts attempts;
+    try_names(&attempts, RTLD_NOLOAD);
+    try_folders(&attempts, getenv(EVENTS_CUPTI_VARIABLE));
+    try_names(&attempts, 0);
+    try_folders(&attempts, usual_folders);
+    return attempts;
+}
+
+/* CUPTI may initialise the driver, which then injects the probe again. */
+static atomic_flag subscribing;
+
+__attribute__((visibility("default"))) int InitializeInjection(void);
+int InitializeInjection(void) {
+    if (!event_file() || atomic_flag_test_and_set(&subscribing)) {
+        return 1;
+    }
+    Attempts attempts = subscribe();
+    if (!attempts.subscribed) {
+        char why[96];
+        snprintf(why, sizeof why, "CUPTI refused with error %d; another tool may be using it", attempts.refusal);
+        Event event = event_begin("blind");
+        event_text(&event, "why", attempts.refusal ? why : "libcupti.so was not found; set " EVENTS_CUPTI_VARIABLE " to its folder");
+        event_end(&event);
+    }
+    return 1;
+}
+
+static int uses_runtime(struct dl_phdr_info *module, size_t size, void *unused) {
+    (void)size, (void)unused;
+    Bytes file = map_file(module->dlpi_name[0] ? module->dlpi_name : "/proc/self/exe");
+    bool uses = strstr(module->dlpi_name, "/libcudart.so") || elf_section_named(file, ".nvFatBinSegment").size > 0;
+    unmap_file(file);
+    return uses;
+}
+
+__attribute__((constructor)) static void subscribe_early(void) {
+    const char *injected = getenv("CUDA_INJECTION64_PATH");
+    const char *preloaded = getenv("LD_PRELOAD");
+    if (event_file() && injected && strstr(injected, PROBE_LIBRARY) && preloaded && strstr(preloaded, PROBE_LIBRARY) &&
+        dl_iterate_phdr(uses_runtime, NULL) && !atomic_flag_test_and_set(&subscribing) && !subscribe().subscribed) {
+        atomic_flag_clear(&subscribing);
+    }
+}

@@ -1,0 +1,211 @@
+// Does what the environment variable CASE names, and prints the name of the error that it ends with.
+// A case is words separated by spaces: what to do, and its numbers.
+#include <cuda.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DECLARE_UNIT(name)                                                                                   \
+    namespace name {                                                                                         \
+    cudaError_t use(char how);                                                                               \
+    }
+DECLARE_UNIT(old_ptx)
+DECLARE_UNIT(other_cubin)
+DECLARE_UNIT(other_rdc)
+
+__constant__ int table[4] = {1, 2, 3, 4};
+__managed__ int shared_count = 5;
+
+__global__ void empty() {
+}
+__global__ void __launch_bounds__(128) bounded() {
+}
+__global__ void store(int *target, int value) {
+    *target = value;
+}
+__global__ void tiled(int *target) {
+    __shared__ volatile int tile[256];
+    tile[threadIdx.x] = 1;
+    *target = tile[0];
+}
+__global__ void hungry(volatile float *data) {
+    float kept[170];
+#pragma unroll
+    for (int index = 0; index < 170; index++) {
+        kept[index] = data[index];
+    }
+#pragma unroll
+    for (int index = 0; index < 170; index++) {
+        data[index] = kept[169 - index];
+    }
+}
+
+static char what[64], word[256];
+static long long n[7];
+static int host[64];
+
+static bool is(const char *name) {
+    return strcmp(what, name) == 0;
+}
+
+static int *allocate(size_t bytes) {
+    int *pointer = nullptr;
+    cudaMalloc(&pointer, bytes);
+    return pointer;
+}
+
+static cudaError_t launch() {
+    if (is("launch")) {
+        empty<<<dim3(n[0], n[1], n[2]), dim3(n[3], n[4], n[5]), n[6]>>>();
+    } else if (is("launch-opted-in")) {
+        cudaFuncSetAttribute(empty, cudaFuncAttributeMaxDynamicSharedMemorySize, n[0]);
+        empty<<<1, 1, n[1]>>>();
+    } else if (is("launch-bounded")) {
+        bounded<<<1, n[0]>>>();
+    } else if (is("launch-tiled")) {
+        tiled<<<1, 1, n[0]>>>(allocate(4));
+    } else if (is("launch-hungry")) {
+        hungry<<<1, n[0]>>>((float *)allocate(1024));
+    } else if (is("launch-host-function")) {
+        cudaLaunchKernel((void *)allocate, 1, 1, nullptr, 0, 0);
+    } else if (is("launch-null")) {
+        cudaLaunchKernel((void *)nullptr, 1, 1, nullptr, 0, 0);
+    } else if (is("launch-cooperative")) {
+        cudaLaunchCooperativeKernel((void *)empty, n[0], 1024, nullptr, 0, 0);
+    } else if (is("launch-pointers")) {
+        int *fresh = allocate(4), *set = allocate(4);
+        cudaMemset(set, 0, 4);
+        store<<<1, 1>>>(fresh, 1);
+        store<<<1, 1>>>(set, 1);
+        store<<<1, 1>>>(fresh, 1);
+    } else if (is("launch-repeatedly")) {
+        for (long long count = 0; count < n[0]; count++) {
+            empty<<<1, 1>>>();
+            cudaSetDevice(n[1]);
+        }
+    }
+    return cudaGetLastError();
+}
+
+static cudaError_t memory() {
+    void *pointer = nullptr;
+    if (is("memory-allocate")) {
+        return cudaMalloc(&pointer, n[0]);
+    }
+    int *device = allocate(16);
+    if (is("memory-free-twice")) {
+        cudaFree(device);
+        return cudaFree(device);
+    }
+    if (is("memory-round-trip")) {
+        int sent[4] = {0, 0, 7, 0};
+        cudaMemcpy(device, sent, 16, cudaMemcpyHostToDevice);
+        cudaMemcpy(host, device + 2, 4, cudaMemcpyDeviceToHost);
+        cudaMemcpyFromSymbol(host + 1, table, 4, 8);
+        printf("%d %d %d ", host[0], host[1], shared_count);
+        return cudaGetLastError();
+    }
+    if (is("memory-touch")) {
+        *(volatile int *)device = 1;
+    }
+    return is("memory-free-inside")  ? cudaFree(device + 1)
+           : is("memory-free-host")  ? cudaFree(host)
+           : is("memory-copy")       ? cudaMemcpy(device, host, n[0], cudaMemcpyHostToDevice)
+           : is("memory-copy-null")  ? cudaMemcpy(nullptr, host, 4, cudaMemcpyHostToDevice)
+           : is("memory-copy-back")  ? cudaMemcpy(device, host, 4, cudaMemcpyDeviceToHost)
+           : is("memory-copy-hosts") ? cudaMemcpy(host + 8, host, 4, (cudaMemcpyKind)n[0])
+           : is("memory-set")        ? cudaMemset(device, 0, n[0])
+           : is("memory-symbol")     ? cudaMemcpyToSymbol(table, host, n[0])
+                                     : cudaMemcpyToSymbol(host, host, 4);
+}
+
+static cudaError_t device() {
+    cudaEvent_t event = nullptr;
+    float milliseconds;
+    if (is("device-event-null")) {
+        return cudaEventRecord(event);
+    }
+    if (is("device-event-unrecorded")) {
+        cudaEventCreate(&event);
+        return cudaEventElapsedTime(&milliseconds, event, event);
+    }
+    if (is("device-properties")) {
+        cudaDeviceProp p;
+        cudaGetDeviceProperties(&p, 0);
+        printf("%d.%d %d %d %zu %zu %zu %d %d %zu ", p.major, p.minor, p.maxThreadsDim[2], p.maxGridSize[1],
+               p.sharedMemPerBlock, p.sharedMemPerBlockOptin, p.sharedMemPerMultiprocessor,
+               p.maxThreadsPerMultiProcessor, p.maxBlocksPerMultiProcessor, p.reservedSharedMemPerBlock);
+        return cudaGetLastError();
+    }
+    if (is("device-kernel")) {
+        cudaFuncAttributes a;
+        int blocks = 0;
+        cudaFuncGetAttributes(&a, tiled);
+        cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, tiled, 64, 20000);
+        printf("%zu %d %d %d %d %d ", a.sharedSizeBytes, a.maxDynamicSharedSizeBytes, a.maxThreadsPerBlock,
+               a.ptxVersion, a.binaryVersion, blocks);
+        return cudaGetLastError();
+    }
+    return cudaSetDevice(n[0]);
+}
+
+static cudaError_t unit() {
+    char how = word[0];
+    cudaError_t error = is("unit-ptx") ? old_ptx::use(how) : is("unit-cubin") ? other_cubin::use(how) : other_rdc::use(how);
+    // None of these errors is sticky.
+    return allocate(4) && cudaDeviceSynchronize() == cudaSuccess ? error : cudaErrorUnknown;
+}
+
+static const char *load() {
+    static char image[1 << 16];
+    FILE *file = fopen(word, "rb");
+    if (!file || fread(image, 1, sizeof image - 1, file) == 0) {
+        return "unreadable";
+    }
+    CUcontext context;
+    CUmodule module;
+    CUfunction function;
+    cuInit(0);
+    if (!is("load-without-context")) {
+        cuDevicePrimaryCtxRetain(&context, 0);
+        cuCtxSetCurrent(context);
+    }
+    CUresult result = cuModuleLoadData(&module, image);
+    if (result == CUDA_SUCCESS) {
+        result = cuModuleGetFunction(&function, module, is("load-missing") ? "missing" : "entry");
+    }
+    if (result == CUDA_SUCCESS) {
+        result = cuLaunchKernel(function, 1, 1, 1, is("load-wide") ? 1025 : 1, 1, 1, 0, 0, nullptr, nullptr);
+    }
+    const char *name = "unknown";
+    cuGetErrorName(result, &name);
+    return name;
+}
+
+// The other units are linked later, so they have not registered when this runs.
+static struct Early {
+    cudaError_t error = cudaSuccess;
+    Early() {
+        const char *words = getenv("CASE");
+        sscanf(words, "%63s %255s", what, word);
+        sscanf(words, "%*s %lld %lld %lld %lld %lld %lld %lld", n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6);
+        if (is("early")) {
+            error = old_ptx::use(word[0]);
+        } else if (is("early-allocate")) {
+            allocate(4);
+        }
+    }
+} early;
+
+int main() {
+    if (strncmp(what, "load", 4) == 0) {
+        return puts(load()) < 0;
+    }
+    cudaError_t error = is("early")                        ? early.error
+                        : is("early-allocate")             ? old_ptx::use('l')
+                        : strncmp(what, "launch", 6) == 0 ? launch()
+                        : strncmp(what, "memory", 6) == 0 ? memory()
+                        : strncmp(what, "device", 6) == 0 ? device()
+                                                           : unit();
+    return puts(cudaGetErrorName(error)) < 0;
+}

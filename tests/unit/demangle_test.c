@@ -1,0 +1,38 @@
+/* Symbols become the names that the source has. */
+#include "support/testing.h"
+
+#include "base/demangle.h"
+
+static void keeps_only_the_qualified_name(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"main", "main"},
+        {"main.cold", "main"},
+        {"memcpy@@GLIBC_2.14", "memcpy"},
+        {"_GLOBAL__sub_I_pool.cu", "_GLOBAL__sub_I_pool.cu"},
+        {"_ZN3box4fillIiEEvPT_", "box::fill"},
+        {"_ZL4stepi.constprop.0", "step"},
+        {"_ZN12_GLOBAL__N_14PoolC2Ev", "Pool::Pool"},
+        {"_ZN12_GLOBAL__N_13runIiEEvv", "run"},
+        {"_ZNK3BoxISt6vectorIiSaIiEEE4nameB5cxx11Ev", "Box::name"},
+        {"_ZN3BoxD1Ev", "Box::~Box"},
+        {"_ZNK3BoxclEi", "Box::operator()"},
+        {"_ZlsIiEv3BoxT_", "operator<<"},
+        {"_Znwm", "operator new"},
+        {"_ZZ4mainENKUliE_clEi", "main::{lambda}::operator()"},
+        {"_ZZNK3Box3getEvEN5Local3runEv", "Box::get::Local::run"},
+        {"_Z3addIiEDTplfp_fp_ET_", "add"},
+        {"_Z21__device_stub__Z1kPiiPii", "__device_stub__Z1kPii"},
+        {"_Znonsense", "_Znonsense"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *name = demangle_name(cases[i][0]);
+        assert_string_equal(name, cases[i][1]);
+        free(name);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(keeps_only_the_qualified_name)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -44,7 +44,7 @@ static size_t operator_length(const char *at) {
     return length + (paired ? 2 : strspn(at + length, "+-*/%^&|~!=<>,"));
 }
 
-static char *name_in(const char *text) {
+static char *name_in(const char *text, bool with_arguments) {
     Text name = {0};
     bool after_parameters = false;
     for (const char *at = text; *at;) {
@@ -58,7 +58,9 @@ static char *name_in(const char *text) {
         } else if (strchr("(<[{", *at)) {
             text_add(&name, *at == '{' ? "{lambda}" : "");
             after_parameters = *at == '(';
-            at = skip_brackets(at);
+            const char *end = skip_brackets(at);
+            text_append(&name, at, with_arguments && *at == '<' ? (size_t)(end - at) : 0);
+            at = end;
         } else if (*at == ' ' && after_parameters) {
             at += strcspn(at, ":"); /* const, & and the like */
         } else if (*at == ' ') {
@@ -73,13 +75,21 @@ static char *name_in(const char *text) {
     return text_take(&name);
 }
 
-char *demangle_name(const char *symbol) {
+static char *name_of(const char *symbol, bool with_arguments) {
     /* What follows a dot marks a compiler's copy of the function, and an @ its version. */
     char *bare = string_slice(symbol, strcspn(symbol, string_starts(symbol, "_GLOBAL__") ? "@" : ".@"));
     char *text = string_starts(bare, "_Z") ? demangle(bare) : NULL;
     if (text) {
-        string_set(&bare, name_in(text));
+        string_set(&bare, name_in(text, with_arguments));
     }
     free(text);
     return bare;
+}
+
+char *demangle_name(const char *symbol) {
+    return name_of(symbol, false);
+}
+
+char *demangle_instance(const char *symbol) {
+    return name_of(symbol, true);
 }

@@ -5,3 +5,5 @@
  * "_ZN3box4fillIiEEvPT_" gives "box::fill". Anything that is not mangled comes back as it is.
  * The caller frees the result. */
 char *demangle_name(const char *symbol);
+/* The same with template arguments: "box::fill<int>". */
+char *demangle_instance(const char *symbol);

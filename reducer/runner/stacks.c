@@ -60,17 +60,23 @@ static char *path_in_program(const Candidate *candidate, const char *file, const
     return result;
 }
 
-static json_t *finished_frame(const Candidate *candidate, const json_t *raw, const char *module) {
+static void set_text(json_t *frame, const char *key, char *text) {
+    json_object_set_new(frame, key, json_text(text));
+    free(text);
+}
+
+static json_t *finished_frame(const Reading *reading, const json_t *raw, const char *module) {
     const char *symbol = json_get_string(raw, "symbol");
     char *file = json_exact_value(json_object_get(raw, "file"));
     char *folder = json_exact_value(json_object_get(raw, "folder"));
-    char *own = file ? path_in_program(candidate, file, folder) : NULL;
-    char *function = symbol ? demangle_name(symbol) : NULL;
-    json_t *frame = json_pack("{s:o, s:o, s:I, s:o, s:o}", "function", json_text(function), "file",
-                              json_text(own), "line", (json_int_t)(own ? json_get_integer(raw, "line") : 0),
-                              "module", json_text(path_name(module)), "symbol", json_text(symbol));
-    free(function);
-    free(own);
+    char *own = file ? path_in_program(reading->candidate, file, folder) : NULL;
+    json_t *frame = json_pack("{s:I}", "line", (json_int_t)(own ? json_get_integer(raw, "line") : 0));
+    set_text(frame, "file", own);
+    set_text(frame, "function", symbol ? demangle_name(symbol) : NULL);
+    set_text(frame, "instance", symbol ? demangle_instance(symbol) : NULL);
+    set_text(frame, "symbol", string_copy(symbol));
+    set_text(frame, "module", string_copy(path_name(module)));
+    set_text(frame, "path", reading->elsewhere ? NULL : string_copy(module));
     free(folder);
     free(file);
     return frame;
@@ -101,7 +107,7 @@ static json_t *look_up(Reading *reading, const char *module, uint64_t offset) {
     json_t *raw = symbols ? symbols_at(symbols, offset) : json_pack("[{}]");
     json_t *frames = json_array();
     for (size_t i = 0; i < json_array_size(raw); i++) {
-        json_array_append_new(frames, finished_frame(reading->candidate, json_array_get(raw, i), module));
+        json_array_append_new(frames, finished_frame(reading, json_array_get(raw, i), module));
     }
     json_decref(raw);
     return frames;

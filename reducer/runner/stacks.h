@@ -14,6 +14,7 @@ typedef struct Elsewhere {
     const char *folder, *parts;
 } Elsewhere;
 
-/* The candidate's events, as Observation.events describes them; each frame also has its mangled "symbol".
- * `elsewhere` is NULL for a run on this machine. */
+/* The candidate's events, as Observation.events describes them. A frame also has "instance", the function
+ * with its template arguments; "symbol", mangled; and the module's "path", unless the run was on another
+ * machine. `elsewhere` is NULL for a run on this one. */
 json_t *resolver_read_events(Resolver *resolver, const Candidate *candidate, const Elsewhere *elsewhere);

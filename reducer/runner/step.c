@@ -3,6 +3,7 @@
 
 #include <signal.h>
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/pattern.h"
 #include "oracles/probe/events.h"
@@ -42,9 +43,9 @@ static Strings words_of(const Candidate *candidate, const Task *task) {
     return words;
 }
 
-static Strings environment_of(const Candidate *candidate, const Task *task) {
+static Strings environment_of(const Task *task, const char *temporary) {
     Strings environment = {0};
-    strings_take(&environment, string_format("TMPDIR=%s", candidate->temporary));
+    strings_take(&environment, string_format("TMPDIR=%s", temporary));
     strings_add(&environment, "LC_ALL=C"); /* diagnostics are compared, and read for troubles */
     strings_add(&environment, "CCACHE_DISABLE=1");
     if (!task->step.compiler) {
@@ -152,14 +153,40 @@ static Outcome link_quickly(const Command *command, const Task *task) {
     return outcome;
 }
 
+/* Where the build itself is in question, only plain nvcc will do. */
+static bool may_be_lean(const Candidate *candidate, const Step *step) {
+    return candidate->request->trial == TRIAL_RUN && candidate->request->program->recipe.run &&
+           !step->compiler && step_unit(step) && step_is_cuda(step);
+}
+
+static Outcome compile_quickly(const Workshop *workshop, const Command *command, const Task *task) {
+    Outcome outcome;
+    if (lean_compile(workshop->lean, command, &outcome)) {
+        stats_add(workshop->options.stats, "lean compile", 0);
+        return outcome;
+    }
+    outcome = run_with(*command, task, NULL);
+    if (outcome_succeeded(&outcome)) {
+        lean_note_miss(workshop->lean);
+    }
+    return outcome;
+}
+
 StepResult step_run(const Candidate *candidate, const Task *task, const Cancel *cancel) {
+    char *temporary = string_format("%s/%.12s", candidate->root, hash_name(task->key).text);
+    folder_make(temporary, NULL);
     Strings words = words_of(candidate, task);
-    Strings environment = environment_of(candidate, task);
+    Strings environment = environment_of(task, temporary);
     Command command = candidate_command(candidate, &words, &environment);
     command.cancel = cancel;
-    Outcome outcome =
-        may_skip_device_link(candidate, task) ? link_quickly(&command, task) : run_with(command, task, NULL);
+    Outcome outcome = may_skip_device_link(candidate, task) ? link_quickly(&command, task)
+                      : may_be_lean(candidate, &task->step)
+                          ? compile_quickly(candidate->workshop, &command, task)
+                          : run_with(command, task, NULL);
+    StepResult result = result_of(outcome, task);
+    folder_remove(temporary);
+    free(temporary);
     strings_free(&environment);
     strings_free(&words);
-    return result_of(outcome, task);
+    return result;
 }

@@ -1,4 +1,4 @@
-/* The scratch folder holds cache/, shared/, and for each live candidate N/work, N/tmp and N/events. */
+/* The scratch folder holds cache/, lean/, shared/, and for each live candidate N/work, N/tmp and N/events. */
 #include "runner/workshop.h"
 
 #include "base/file.h"
@@ -8,23 +8,26 @@ static const size_t default_cache_bytes = (size_t)1 << 30;
 
 bool workshop_open(Workshop *workshop, const RunnerOptions *options, Error *error) {
     char *scratch = path_absolute(options->scratch);
-    char *cache = path_join(scratch, "cache");
+    char *cache = path_join(scratch, "cache"), *lean = path_join(scratch, "lean");
     *workshop = (Workshop){
         .options = *options,
         .parts = path_installed("."),
         .shared = path_join(scratch, "shared"),
         .confines = !options->unconfined && process_can_confine(),
         .cache = cache_new(cache, options->cache_bytes ? options->cache_bytes : default_cache_bytes),
+        .lean = lean_new(lean),
         .jobs = slots_new(options->jobs),
     };
     workshop->options.scratch = scratch;
     workshop->options.jobs = options->jobs ? options->jobs : 1;
+    free(lean);
     free(cache);
     return folder_make(workshop->shared, error);
 }
 
 void workshop_close(Workshop *workshop) {
     cache_delete(workshop->cache);
+    lean_delete(workshop->lean);
     slots_delete(workshop->jobs);
     strings_free(&workshop->seed_folders);
     free(workshop->shared);

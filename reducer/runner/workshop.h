@@ -1,6 +1,7 @@
 /* What all candidates on this machine share, and the folders that each has for itself. */
 #pragma once
 
+#include "lean/lean.h"
 #include "runner/cache.h"
 #include "runner/runner.h"
 #include "runner/slots.h"
@@ -11,6 +12,7 @@ typedef struct Workshop {
     char *shared; /* a folder that all candidates may write in, for the caches of the JIT and ccache */
     bool confines;
     Cache *cache;
+    Lean *lean;
     Slots *jobs;
     Strings seed_folders; /* where seeded objects were compiled, as their debug information says */
     _Atomic size_t tickets;

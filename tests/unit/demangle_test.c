@@ -32,7 +32,15 @@ static void keeps_only_the_qualified_name(void **state) {
     }
 }
 
+static void keeps_template_arguments_of_an_instance(void **state) {
+    (void)state;
+    char *name = demangle_instance("_ZN3box4fillILi16EiEEvPT0_");
+    assert_string_equal(name, "box::fill<16, int>");
+    free(name);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(keeps_only_the_qualified_name)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(keeps_only_the_qualified_name),
+                                       cmocka_unit_test(keeps_template_arguments_of_an_instance)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -65,8 +65,9 @@ static void enforces_limits(void **state) {
     (void)state;
     expect(run("sleep 600", (Command){.limits.seconds = 0.1}), ENDED_BY_TIME_LIMIT, 0, "");
     expect(run("yes", (Command){.limits.output_bytes = 4}), ENDED_BY_OUTPUT_LIMIT, 0, "y\ny\n");
-    expect(run("{ head -c 60000000 /dev/zero; sleep 600; } | tail", (Command){.limits.memory_bytes = 30 << 20}),
-           ENDED_BY_MEMORY_LIMIT, 0, NULL);
+    expect(
+        run("{ head -c 60000000 /dev/zero; sleep 600; } | tail", (Command){.limits.memory_bytes = 30 << 20}),
+        ENDED_BY_MEMORY_LIMIT, 0, NULL);
 }
 
 static void ends_a_daemon_with_its_command(void **state) {
@@ -113,7 +114,8 @@ static bool is_confined(const char *folder) {
     Outcome tried = run("exec 2>/dev/null; rm -f other; echo lost > other; echo new > own/file;"
                         "cat other own/file; kill -ABRT $$",
                         (Command){.folder = folder, .writable = &writable});
-    bool confined = tried.ending == ENDED_BY_SIGNAL && string_equal(text_string(&tried.output), "kept\nnew\n");
+    bool confined =
+        tried.ending == ENDED_BY_SIGNAL && string_equal(text_string(&tried.output), "kept\nnew\n");
     outcome_free(&made);
     outcome_free(&tried);
     strings_free(&writable);

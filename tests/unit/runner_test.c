@@ -110,7 +110,8 @@ static void blames_the_first_broken_step_and_remembers_it(void **state) {
 /* An nvcc whose host compiler first runs `prelude`, whenever it is given main.c. */
 static void sabotage(Fixture *fixture, const char *prelude) {
     char *host = path_join(fixture->folder, "host-gcc"), *nvcc = path_join(fixture->folder, "nvcc");
-    char *host_text = string_format("#!/bin/sh\ncase \"$*\" in *' main.c '*) %s;; esac\nexec gcc \"$@\"\n", prelude);
+    char *host_text =
+        string_format("#!/bin/sh\ncase \"$*\" in *' main.c '*) %s;; esac\nexec gcc \"$@\"\n", prelude);
     char *nvcc_text = string_format("#!/bin/sh\nexec %s -ccbin %s \"$@\"\n", fixture->machine.nvcc, host);
     assert_true(file_write(host, host_text, strlen(host_text), NULL) && chmod(host, S_IRWXU) == 0);
     assert_true(file_write(nvcc, nvcc_text, strlen(nvcc_text), NULL) && chmod(nvcc, S_IRWXU) == 0);
@@ -204,12 +205,15 @@ static void expect_frame(const json_t *frame, const char *function, const char *
 }
 
 static void resolves_stacks_through_inlining_and_the_cache(void **state) {
-    const char *header = "namespace box {\ntemplate <class T> void poke(T *at) {\n*(volatile T *)at = 1;\n}\n}\n";
-    const char *text = "#include \"../poke.h\"\nint *volatile nowhere;\nint main() {\nbox::poke(nowhere);\n}\n";
+    const char *header =
+        "namespace box {\ntemplate <class T> void poke(T *at) {\n*(volatile T *)at = 1;\n}\n}\n";
+    const char *text =
+        "#include \"../poke.h\"\nint *volatile nowhere;\nint main() {\nbox::poke(nowhere);\n}\n";
     Strings flags = strings_split("-O2", " ");
     for (int round = 0; round < 2; round++) {
         const Program *program = testing_program("src/main.cpp", text, "poke.h", header, NULL);
-        Observation observation = observe(*state, (Request){.program = program, .flags = &flags, .probe = true});
+        Observation observation =
+            observe(*state, (Request){.program = program, .flags = &flags, .probe = true});
         assert_int_equal(observation.run.ending, ENDED_BY_SIGNAL);
         const json_t *stack = json_object_get(json_array_get(observation.events, 0), "stack");
         assert_true(json_array_size(stack) > 2);

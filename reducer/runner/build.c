@@ -19,7 +19,7 @@ typedef struct Job {
 
 typedef struct Build {
     const Candidate *candidate;
-    Plan plan;
+    Tasks tasks;
     Job *jobs;
     pthread_mutex_t mutex;
     pthread_cond_t changed;
@@ -91,14 +91,14 @@ static Progress obtain(const Candidate *candidate, const Task *task, Job *job) {
 
 static void work(void *context, size_t index) {
     Build *build = context;
-    const Task *task = &build->plan.items[index];
+    const Task *task = &build->tasks.items[index];
     Job *job = &build->jobs[index];
     bool wanted = await_inputs(build, task) && !cancel_is_raised(&job->cancel);
     Progress progress = wanted ? obtain(build->candidate, task, job) : CANCELLED;
 
     pthread_mutex_lock(&build->mutex);
     job->progress = progress;
-    for (size_t i = index + 1; (progress == FAILED || progress == TROUBLED) && i < build->plan.count; i++) {
+    for (size_t i = index + 1; (progress == FAILED || progress == TROUBLED) && i < build->tasks.count; i++) {
         cancel_raise(&build->jobs[i].cancel);
     }
     pthread_cond_broadcast(&build->changed);
@@ -107,14 +107,14 @@ static void work(void *context, size_t index) {
 
 static void conclude(Build *build, Observation *observation) {
     observation->reach = REACHED_BUILD;
-    for (size_t i = 0; i < build->plan.count && observation->reach == REACHED_BUILD; i++) {
+    for (size_t i = 0; i < build->tasks.count && observation->reach == REACHED_BUILD; i++) {
         Job *job = &build->jobs[i];
         if (job->progress == BUILT) {
             text_add(&observation->build.output, text_string(&job->result.outcome.output));
         } else if (job->progress == FAILED) {
             outcome_free(&observation->build);
             observation->reach = REACHED_FAILED_BUILD;
-            observation->failed_step = string_copy(build->plan.items[i].step.output);
+            observation->failed_step = string_copy(build->tasks.items[i].step.output);
             observation->failed_tool = job->result.tool;
             observation->build = job->result.outcome;
             job->result = (StepResult){0};
@@ -124,8 +124,8 @@ static void conclude(Build *build, Observation *observation) {
     }
 }
 
-static bool lacks_compiler(const Plan *plan) {
-    array_each (task, plan) {
+static bool lacks_compiler(const Tasks *tasks) {
+    array_each (task, tasks) {
         if (!task->compiler) {
             return true;
         }
@@ -136,22 +136,22 @@ static bool lacks_compiler(const Plan *plan) {
 void build_candidate(const Candidate *candidate, Observation *observation) {
     const RunnerOptions *options = &candidate->workshop->options;
     Build build = {.candidate = candidate,
-                   .plan = plan_new(candidate->request, options->machine),
+                   .tasks = tasks_new(candidate->request, options->machine),
                    .mutex = PTHREAD_MUTEX_INITIALIZER,
                    .changed = PTHREAD_COND_INITIALIZER};
-    build.jobs = memory_new((build.plan.count + 1) * sizeof *build.jobs);
-    for (size_t i = 0; i < build.plan.count; i++) {
+    build.jobs = memory_new((build.tasks.count + 1) * sizeof *build.jobs);
+    for (size_t i = 0; i < build.tasks.count; i++) {
         build.jobs[i].cancel.parent = candidate->request->cancel;
     }
-    if (lacks_compiler(&build.plan)) {
+    if (lacks_compiler(&build.tasks)) {
         observation_trouble(observation, "nvcc was not found; put it in PATH, or name it in $NVCC");
     } else {
-        parallel_for(build.plan.count, options->jobs, work, &build);
+        parallel_for(build.tasks.count, options->jobs, work, &build);
         conclude(&build, observation);
     }
-    for (size_t i = 0; i < build.plan.count; i++) {
+    for (size_t i = 0; i < build.tasks.count; i++) {
         step_result_free(&build.jobs[i].result);
     }
     free(build.jobs);
-    plan_free(&build.plan);
+    tasks_free(&build.tasks);
 }

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
-#include "runner/plan.h"
+#include "runner/tasks.h"
 
 /* `text` follows the folder's name in a string constant. */
 static bool names_code(const char *text, size_t size, const Program *program) {
@@ -76,8 +76,8 @@ void seed_cache(Workshop *workshop, const Program *program, const char *folder) 
     if (given[0] == '/') {
         strings_add_new(&workshop->seed_folders, given);
     }
-    Plan plan = plan_new(&(Request){.program = program}, workshop->options.machine);
-    array_each (task, &plan) {
+    Tasks tasks = tasks_new(&(Request){.program = program}, workshop->options.machine);
+    array_each (task, &tasks) {
         char *path = path_join(resolved, task->step.output);
         if (step_unit(&task->step) && is_usable(path, &task->step, &workshop->seed_folders, program)) {
             cache_store(workshop->cache, task->key, path, &(StepResult){0});
@@ -85,7 +85,7 @@ void seed_cache(Workshop *workshop, const Program *program, const char *folder) 
         }
         free(path);
     }
-    plan_free(&plan);
+    tasks_free(&tasks);
     free(given);
     free(resolved);
 }

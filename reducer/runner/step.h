@@ -1,7 +1,7 @@
 /* Runs one step of a candidate, and says which of nvcc's stages failed. */
 #pragma once
 
-#include "runner/plan.h"
+#include "runner/tasks.h"
 #include "runner/workshop.h"
 
 /* A tool that died of a signal gives ENDED_BY_SIGNAL, whatever nvcc made of it.

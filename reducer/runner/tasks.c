@@ -1,6 +1,6 @@
 /* A key covers the compiler, the words, every file that the step may include, and the keys of the steps
  * before it. So all keys are known before anything is built, and are the same on every node. */
-#include "runner/plan.h"
+#include "runner/tasks.h"
 
 #include "program/includes.h"
 #include "program/nvcc_flags.h"
@@ -32,24 +32,24 @@ static Hash own_key(const Task *task, const Program *program) {
 }
 
 /* `producers` maps the outputs of earlier tasks to their index plus one. */
-static void add_inputs(Task *task, const Plan *plan, const Program *program, const Map *producers) {
+static void add_inputs(Task *task, const Tasks *tasks, const Program *program, const Map *producers) {
     array_each (argument, &task->step.arguments) {
         if (!argument->reads) {
             continue;
         }
         size_t producer = (uintptr_t)map_get(producers, argument->reads);
         const Source *source = program_source(program, argument->reads);
-        if (producer > 0 && producer <= plan->count) {
+        if (producer > 0 && producer <= tasks->count) {
             array_push(&task->inputs, producer - 1);
-            task->key = hash_add(task->key, plan->items[producer - 1].key);
+            task->key = hash_add(task->key, tasks->items[producer - 1].key);
         } else if (source) {
             task->key = add_source(task->key, source);
         }
     }
 }
 
-Plan plan_new(const Request *request, const Machine *machine) {
-    Plan plan = {0};
+Tasks tasks_new(const Request *request, const Machine *machine) {
+    Tasks tasks = {0};
     Map producers = {0};
     Arguments flags = request->flags ? nvcc_arguments(request->flags) : (Arguments){0};
     array_each (step, &request->program->recipe.steps) {
@@ -59,19 +59,19 @@ Plan plan_new(const Request *request, const Machine *machine) {
             step_add_arguments(&task.step, &flags);
         }
         task.key = own_key(&task, request->program);
-        add_inputs(&task, &plan, request->program, &producers);
-        array_push(&plan, task);
-        map_put(&producers, step->output, (void *)(uintptr_t)plan.count);
+        add_inputs(&task, &tasks, request->program, &producers);
+        array_push(&tasks, task);
+        map_put(&producers, step->output, (void *)(uintptr_t)tasks.count);
     }
     nvcc_arguments_free(&flags);
     map_free(&producers, NULL);
-    return plan;
+    return tasks;
 }
 
-void plan_free(Plan *plan) {
-    array_each (task, plan) {
+void tasks_free(Tasks *tasks) {
+    array_each (task, tasks) {
         step_free(&task->step);
         array_free(&task->inputs);
     }
-    array_free(plan);
+    array_free(tasks);
 }

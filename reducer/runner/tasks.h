@@ -11,9 +11,9 @@ typedef struct Task {
     Array(size_t) inputs; /* the earlier tasks whose outputs it reads */
 } Task;
 
-typedef Array(Task) Plan;
+typedef Array(Task) Tasks;
 
-/* The plan borrows from the request and the machine. */
-Plan plan_new(const Request *request, const Machine *machine);
-void plan_free(Plan *plan);
+/* They borrow from the request and the machine. */
+Tasks tasks_new(const Request *request, const Machine *machine);
+void tasks_free(Tasks *tasks);
 bool step_is_link(const Step *step);

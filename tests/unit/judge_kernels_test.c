@@ -1,0 +1,178 @@
+/* Failures that need a kernel to execute, and the tempting candidates that are another bug. */
+#include "support/scenes.h"
+
+static const char source[] = "__global__ void scan(int n, float *out, const Table<int, 2> *in) {\n"
+                             "    out[0] = in->at(n);\n"
+                             "    out[1] = out[n];\n"
+                             "} __global__ void tidy() {}\n"
+                             "int main() {\n"
+                             "    cudaMalloc(&in, 8); cudaMemcpy(in, host, 8);\n"
+                             "    scan<<<1, 32>>>(n, out, in);\n"
+                             "    tidy<<<1, 1>>>();\n"
+                             "    cudaDeviceSynchronize();\n"
+                             "    if (got != 7) printf(\"sum mismatch: got %d\\n\", got);\n"
+                             "}\n";
+
+#define POINTER(parameter, state) "{'parameter':" #parameter ",'state':'" state "'}"
+#define SCAN_WITH(pointers) \
+    STARTED ",{'event':'launch','site':1,'pointers':[" pointers "]," LAUNCH_STACK(4, "scan", 7) "}"
+#define SCAN SCAN_WITH(POINTER(1, "unwritten") "," POINTER(2, "written"))
+#define TIDY ",{'event':'launch','site':2," LAUNCH_STACK(4, "tidy", 8) "}"
+#define FAULT_IN_LAUNCH ",{'event':'error','call':'cudaLaunchKernel','error':700,'site':1}"
+#define FAULT_IN_SYNC \
+    ",{'event':'error','call':'cudaDeviceSynchronize','error':700,'last_site':2,'stack':[" FRAME("main", 9) "]}"
+
+#define CLEAN "========= COMPUTE-SANITIZER\n========= ERROR SUMMARY: 0 errors\n"
+#define FINDING(headline, line, address)                                                           \
+    "========= " headline " of size 8 bytes\n"                                                     \
+    "=========     at Table<int, 2>::at(int) const+0xe0 in table.h:4\n"                            \
+    "=========     by thread (0,0,0) in block (0,0,0)\n"                                           \
+    "=========     Access to " address " is out of bounds\n"                                       \
+    "=========         Device Frame: scan(int, float *, const Table<int, 2> *)+0x90 in main.cu:" #line "\n" \
+    "=========     Saved host backtrace up to driver entry point at kernel launch time\n"          \
+    "=========         Host Frame: main [0x8d7e] in app\n"                                         \
+    "========= \n========= ERROR SUMMARY: 1 error\n"
+#define BAD_READ(line, address) FINDING("Invalid __global__ read", line, address)
+
+static Theatre faulting(void) {
+    return (Theatre){.plain = {.status = 1, .events = SCAN TIDY FAULT_IN_SYNC},
+                     .blocking = {.status = 1, .events = SCAN FAULT_IN_LAUNCH},
+                     .sanitizer = {.status = 1, .output = BAD_READ(2, "0x55d0c0de0000")},
+                     .initcheck = {.output = CLEAN}};
+}
+
+static void a_fault_is_pinned_to_its_launch_and_statement(void **state) {
+    Theatre theatre = faulting();
+    (void)state;
+    theatre_adopt(&theatre, source);
+    assert_string_equal(theatre.failure.kernel, "scan");
+    assert_int_equal(failure_site(&theatre.failure)->line, 7);
+    assert_int_equal(theatre.failure.reported.items[0].line, 9);
+    assert_int_equal(theatre.failure.fault.line, 2);
+    assert_int_equal(theatre.failure.guard, GUARD_STATEMENT);
+    assert_contains(theatre.failure.cause, "scan faults while it runs at main.cu:2");
+    assert_ruling(&theatre, "tidy<<<1, 1>>>();", "", RULED_SAME, NULL);
+
+    theatre.sanitizer.output = BAD_READ(3, "0x55d0c0de0000");
+    assert_ruling(&theatre, "in->at(n)", "0", RULED_DIFFERENT, "another statement");
+    theatre.sanitizer.output = BAD_READ(2, "0x0");
+    assert_ruling(&theatre, "host", "zeros", RULED_DIFFERENT, "null pointer");
+    theatre.sanitizer.output = BAD_READ(2, "0x55d0c0de0000");
+    theatre.initcheck.output = FINDING("Uninitialized __global__ memory read", 2, "0x7f0000000000");
+    assert_ruling(&theatre, "host, 8", "host, 1", RULED_DIFFERENT, "nothing wrote");
+    theatre_close(&theatre);
+}
+
+static void a_deleted_allocation_or_upload_is_refused_before_the_sanitizer_runs(void **state) {
+    Theatre theatre = faulting();
+    (void)state;
+    theatre_adopt(&theatre, source);
+    theatre.sanitizer_runs = 0;
+    theatre.blocking.events = SCAN_WITH(POINTER(1, "unwritten")) FAULT_IN_LAUNCH;
+    assert_ruling(&theatre, "cudaMalloc(&in, 8);", "", RULED_DIFFERENT, "argument 3 no longer points");
+    assert_ruling(&theatre, "int n, ", "", RULED_DIFFERENT, "no longer points");
+    theatre.blocking.events = SCAN_WITH(POINTER(1, "unwritten") "," POINTER(2, "unwritten")) FAULT_IN_LAUNCH;
+    assert_ruling(&theatre, "cudaMemcpy(in, host, 8);", "", RULED_DIFFERENT, "argument 3 points to memory");
+    assert_int_equal(theatre.sanitizer_runs, 0);
+
+    theatre.blocking.events = SCAN_WITH(POINTER(1, "written")) FAULT_IN_LAUNCH;
+    assert_ruling(&theatre, "float *out, ", "", RULED_SAME, NULL);
+    theatre_close(&theatre);
+}
+
+static void without_a_sanitizer_the_whole_kernel_stays(void **state) {
+    Theatre theatre = faulting();
+    (void)state;
+    theatre.sanitizer = (Scene){.status = 1, .output = "========= Error: Device not supported.\n" CLEAN};
+    theatre_adopt(&theatre, source);
+    assert_int_equal(theatre.failure.guard, GUARD_KERNEL);
+    assert_ruling(&theatre, "tidy<<<1, 1>>>();", "", RULED_SAME, NULL);
+    theatre.goal.error = "race";
+    theatre.plain = (Scene){.events = SCAN};
+    assert_int_equal(theatre_examine(&theatre, testing_program("main.cu", source, NULL)), FOUND_UNDECIDED);
+    assert_contains(theatre.why.message, "Device not supported");
+    theatre_close(&theatre);
+}
+
+#define RACE(write, read)                                                                                  \
+    "========= Error: Race reported between Write access at scan(int, float *)+0x70 in main.cu:" #write "\n" \
+    "=========     and Read access at scan(int, float *)+0x90 in main.cu:" #read " [128 hazards]\n"          \
+    "========= \n========= RACECHECK SUMMARY: 1 hazard displayed (1 error, 0 warnings)\n"
+
+static void a_race_keeps_both_of_its_statements(void **state) {
+    Theatre theatre = {.goal.error = "race", .plain.events = SCAN TIDY, .sanitizer = {1, .output = RACE(2, 3)}};
+    (void)state;
+    theatre_adopt(&theatre, source);
+    assert_string_equal(theatre.failure.kernel, "scan");
+    assert_string_equal(theatre.failure.wrapper.items[2], "racecheck");
+    assert_ruling(&theatre, "tidy<<<1, 1>>>();", "", RULED_SAME, NULL);
+    theatre.sanitizer.output = RACE(2, 2);
+    assert_ruling(&theatre, "out[1] = out[n];", "", RULED_DIFFERENT, "another statement");
+    theatre.sanitizer = (Scene){.output = CLEAN};
+    assert_ruling(&theatre, "32", "1", RULED_PASSES, NULL);
+    theatre_close(&theatre);
+}
+
+#define LATEST(site, returned) ",{'event':'latest','site':" #site ",'returned':" #returned ",'seconds':0.5}"
+
+static void a_hang_is_that_of_the_kernel_in_flight(void **state) {
+    Theatre theatre = {.goal.error = "hang",
+                       .plain = {.ending = ENDED_BY_TIME_LIMIT, .events = SCAN TIDY LATEST(2, 1)},
+                       .blocking = {.ending = ENDED_BY_TIME_LIMIT, .events = SCAN LATEST(1, 0)}};
+    (void)state;
+    theatre_adopt(&theatre, source);
+    assert_string_equal(theatre.failure.kernel, "scan");
+    assert_int_equal(theatre.failure.guard, GUARD_KERNEL);
+    assert_ruling(&theatre, "tidy<<<1, 1>>>();", "", RULED_SAME, NULL);
+    assert_true(theatre.was_exclusive);
+    assert_true(theatre.time_limit == 5);
+    theatre.blocking.events = SCAN TIDY LATEST(2, 0);
+    assert_ruling(&theatre, "tidy() {}", "tidy() { for (;;); }", RULED_DIFFERENT, "in tidy instead");
+    theatre.blocking.events = SCAN LATEST(1, 1);
+    assert_ruling(&theatre, "cudaDeviceSynchronize()", "for (;;)", RULED_DIFFERENT, "another reason");
+    theatre_close(&theatre);
+}
+
+static void a_wrong_result_keeps_its_check_and_its_numbers(void **state) {
+    Theatre theatre = {.plain = {1, .output = "sum mismatch: got 3\ntook 5 ms\n", .events = SCAN}};
+    (void)state;
+    theatre_adopt(&theatre, source);
+    assert_string_equal(theatre.failure.error, "wrong-result");
+    assert_string_equal(theatre.failure.kernel, "scan");
+    assert_int_equal(theatre.failure.reported.items[0].line, 10);
+    assert_int_equal(theatre.failure.guard, GUARD_KERNEL);
+    theatre.plain.output = "sum mismatch: got 3\n";
+    assert_ruling(&theatre, "tidy<<<1, 1>>>();", "", RULED_SAME, NULL);
+    theatre.plain.output = "sum mismatch: got 0\n";
+    assert_ruling(&theatre, "out[0] = in->at(n);", "", RULED_DIFFERENT, "another result");
+    theatre.plain = (Scene){1, .output = "sum mismatch: got 3\n", .events = STARTED};
+    assert_ruling(&theatre, "scan<<<1, 32>>>(n, out, in);", "", RULED_DIFFERENT, "another kernel");
+    theatre_close(&theatre);
+}
+
+static void output_unlike_the_controls_is_a_wrong_result(void **state) {
+    Theatre theatre = {.plain = {.output = "sum 3\n", .events = SCAN}, .control = {.output = "sum 7\n"}};
+    (void)state;
+    strings_add(&theatre.goal.control.flags, "-G");
+    theatre_adopt(&theatre, source);
+    assert_string_equal(theatre.failure.call, "control");
+    assert_int_equal(theatre.failure.guard, GUARD_NONE);
+    assert_ruling(&theatre, "tidy<<<1, 1>>>();", "", RULED_SAME, NULL);
+    theatre.control.output = theatre.plain.output = "sum 0\n";
+    assert_ruling(&theatre, "out[0] = in->at(n);", "", RULED_PASSES, NULL);
+    theatre_close(&theatre);
+    strings_free(&theatre.goal.control.flags);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_fault_is_pinned_to_its_launch_and_statement),
+        cmocka_unit_test(a_deleted_allocation_or_upload_is_refused_before_the_sanitizer_runs),
+        cmocka_unit_test(without_a_sanitizer_the_whole_kernel_stays),
+        cmocka_unit_test(a_race_keeps_both_of_its_statements),
+        cmocka_unit_test(a_hang_is_that_of_the_kernel_in_flight),
+        cmocka_unit_test(a_wrong_result_keeps_its_check_and_its_numbers),
+        cmocka_unit_test(output_unlike_the_controls_is_a_wrong_result),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -329,14 +329,19 @@ static void wrong_result(const Case *facts, Text *out) {
 }
 
 static void test_script(const Case *facts, Text *out) {
-    text_add(out,
-             facts->sighting->oracle == &oracle_test_script ? "The test script exits with status 0." : "");
+    if (facts->sighting->oracle == &oracle_test_script) {
+        text_add(out, "The test script exits with status 0.");
+    }
+}
+
+static void plain_message(const Case *facts, Text *out) {
+    add_first_line(out, facts->failure->message ? facts->failure->message : facts->failure->error);
 }
 
 static Rule *const rules[] = {
     missing_image,     static_initializer, unknown_kernel, unknown_symbol,  broken_limit, rejected_ptx,
     kernel_fault,      failed_call,        failed_build,   rejected_source, host_crash,   hang,
-    sanitizer_finding, wrong_result,       test_script,
+    sanitizer_finding, wrong_result,       test_script,    plain_message,
 };
 
 void diagnose(const Evidence *evidence, const Sighting *sighting, Failure *failure) {

@@ -1,13 +1,15 @@
 /* Runs a Program until it shows the failure that was asked for, or until that is unlikely. */
 #include "oracles/examination.h"
 
+#include <math.h>
+
 #include "oracles/cuda_errors.h"
 #include "oracles/doubts.h"
 #include "oracles/reference.h"
 #include "oracles/sanitizer_run.h"
 
 /* A failure that was named is sought in this many runs, unless they take too long. */
-enum { SEARCH_RUNS = 30 };
+enum { SEARCH_RUNS = 30, SANITIZED_SEARCH_RUNS = 3 };
 static const double search_seconds = 30;
 
 /* How long a first run may take, by what is expected of it. */
@@ -135,78 +137,79 @@ static Finding look(Examination *examination, Error *why) {
     return evidence->trouble ? undecided(string_copy(evidence->trouble), why) : weigh(examination, why);
 }
 
-static void begin(Examination *examination, const Court *court, Request request, bool blocking) {
-    *examination =
-        (Examination){.evidence = {.court = court, .subject = SUBJECT_ORIGINAL, .request = request}};
+static Examination *examine_once(const Court *court, Request request, bool blocking) {
+    Examination *examination = memory_new(sizeof *examination);
     if (blocking) {
         strings_add(&examination->environment, BLOCKING_LAUNCHES);
     }
     if (court->wanted && court->wanted->attention == WATCHED_ON_REQUEST) {
         strings_add(&examination->flags, SANITIZER_BUILD_FLAG);
     }
-    examination->evidence.request.flags = &examination->flags;
-    examination->evidence.request.environment = &examination->environment;
-    examination->evidence.request.time_limit = first_time_limit(court);
+    request.flags = &examination->flags;
+    request.environment = &examination->environment;
+    examination->evidence = (Evidence){.court = court, .subject = SUBJECT_ORIGINAL, .request = request};
+    examination->finding = look(examination, &examination->why);
+    return examination;
 }
 
-/* Blocking launches hide some failures; then the last launch before it is the best that is known. */
-static void pin(Examination *examination, Request request) {
-    Sighting *first = examination->chosen;
-    Examination pinned;
-    begin(&pinned, examination->evidence.court, request, true);
-    if (first->oracle == &oracle_hang && !pinned.evidence.court->goal->time_limit) {
-        double needed = expected_hang_seconds / 2 + 3 * json_get_number(first->event, "seconds");
-        double *limit = &pinned.evidence.request.time_limit;
-        *limit = first->failure.reason || needed > *limit ? *limit : needed;
-    }
-    look(&pinned, NULL);
-    if (pinned.chosen && same_error(&pinned.chosen->failure, &first->failure)) {
-        frames_free(&pinned.chosen->failure.reported);
-        pinned.chosen->failure.reported = first->failure.reported;
-        first->failure.reported = (Frames){0};
-        pinned.finding = examination->finding;
-        examination_free(examination);
-        *examination = pinned;
-        examination->evidence.request.flags = &examination->flags;
-        examination->evidence.request.environment = &examination->environment;
-    } else {
-        examination_free(&pinned);
-    }
-}
-
-void examination_run(Examination *examination, const Court *court, Request request, Error *why) {
-    bool may_be_flaky = (court->wanted || court->match) && request.trial != TRIAL_BUILD;
+/* A failure that is asked for may be flaky. */
+static Examination *search(const Court *court, Request request) {
+    bool asked = (court->wanted || court->match) && request.trial != TRIAL_BUILD;
+    bool sanitized = court->wanted && court->wanted->attention == WATCHED_ON_REQUEST;
+    unsigned most = !asked ? 1 : sanitized ? SANITIZED_SEARCH_RUNS : SEARCH_RUNS;
     double seconds = 0;
     for (unsigned run = 1;; run++) {
-        Error reason = {0};
-        begin(examination, court, request, false);
-        examination->finding = look(examination, &reason);
+        Examination *examination = examine_once(court, request, false);
         const Evidence *evidence = &examination->evidence;
         bool passed = !examination->chosen && !evidence->trouble && !evidence->undecided &&
                       evidence->observation.reach == REACHED_RUN;
-        seconds += evidence_outcome(evidence)->seconds * (examination->flags.count ? SEARCH_RUNS / 3.0 : 1);
-        if (!passed || !may_be_flaky || run == SEARCH_RUNS || seconds > search_seconds) {
-            if (reason.message) {
-                error_set(why, "%s", reason.message);
-            }
-            error_free(&reason);
-            break;
+        seconds += evidence_outcome(evidence)->seconds;
+        if (!passed || run == most || seconds > search_seconds) {
+            return examination;
         }
-        error_free(&reason);
-        examination_free(examination);
+        examination_delete(examination);
     }
-    bool found = examination->finding == FOUND_GOAL || examination->finding == FOUND_OTHER;
-    if (found && examination->chosen->oracle->needs_pinning && examination->chosen->launch &&
-        !evidence_is_modelled(&examination->evidence)) {
-        pin(examination, request);
-    }
-    examination->chosen = found ? examination->chosen : NULL;
 }
 
-void examination_free(Examination *examination) {
-    sightings_free(&examination->sightings);
-    evidence_free(&examination->evidence);
-    strings_free(&examination->flags);
-    strings_free(&examination->environment);
-    examination->chosen = NULL;
+/* Blocking launches hide some failures; then the last launch before it is the best that is known. */
+static Examination *pin(Examination *first, Request request) {
+    const Court *court = first->evidence.court;
+    Failure *unpinned = &first->chosen->failure;
+    if (first->chosen->oracle == &oracle_hang && !court->goal->time_limit && !unpinned->reason) {
+        double reached = json_get_number(first->chosen->event, "seconds");
+        request.time_limit = fmin(request.time_limit, expected_hang_seconds / 2 + 3 * reached);
+    }
+    Examination *pinned = examine_once(court, request, true);
+    if (pinned->finding != first->finding || !same_error(&pinned->chosen->failure, unpinned)) {
+        examination_delete(pinned);
+        return first;
+    }
+    frames_free(&pinned->chosen->failure.reported);
+    pinned->chosen->failure.reported = unpinned->reported;
+    unpinned->reported = (Frames){0};
+    examination_delete(first);
+    return pinned;
+}
+
+Examination *examination_new(const Court *court, Request request) {
+    request.time_limit = first_time_limit(court);
+    Examination *examination = search(court, request);
+    if (examination->finding != FOUND_GOAL && examination->finding != FOUND_OTHER) {
+        examination->chosen = NULL;
+    }
+    const Sighting *chosen = examination->chosen;
+    bool surfaces_late = chosen && chosen->oracle->needs_pinning && chosen->launch;
+    return surfaces_late && !evidence_is_modelled(&examination->evidence) ? pin(examination, request)
+                                                                          : examination;
+}
+
+void examination_delete(Examination *examination) {
+    if (examination) {
+        error_free(&examination->why);
+        sightings_free(&examination->sightings);
+        evidence_free(&examination->evidence);
+        strings_free(&examination->flags);
+        strings_free(&examination->environment);
+        free(examination);
+    }
 }

@@ -43,7 +43,7 @@ static bool script_did_not_build(const Evidence *evidence) {
 static Verdict rule_on_absence(const Evidence *evidence, const Sightings *sightings) {
     const Oracle *oracle = evidence->kept->oracle;
     bool failed = evidence_failed(evidence) && oracle->trial != TRIAL_SCRIPT;
-    const Sighting *other = reference_intruder(evidence, sightings, 0);
+    const Sighting *other = reference_intruder(evidence, sightings, NULL);
     if (failed && oracle->trial == TRIAL_RUN && script_did_not_build(evidence)) {
         return ruled(RULED_BROKEN, string_copy("does not build"));
     }
@@ -120,8 +120,7 @@ static Verdict rule_on_presence(Evidence *evidence, const Sightings *sightings, 
     if (doubt) {
         return ruled(RULED_UNDECIDED, doubt);
     }
-    const Sighting *other =
-        depth == DEPTH_ERROR ? NULL : reference_intruder(evidence, sightings, sighting->order);
+    const Sighting *other = depth == DEPTH_ERROR ? NULL : reference_intruder(evidence, sightings, sighting);
     if (other) {
         char *name = judge_short_name(other->failure.error);
         string_set(&name, string_format("also fails with %s, as the original does not", name));

@@ -25,8 +25,8 @@ static const double slack_factor = 10, slack_seconds = 20, reproducer_seconds = 
 struct Judge {
     Court court;
     char *match, *script;
-    Examination last; /* what judge_examine saw last, if that was the goal */
-    const Program *examined;
+    const Program *examined; /* by the last judge_examine... */
+    Examination *last;       /* ...and what that saw */
     Reference kept;
 };
 
@@ -93,10 +93,11 @@ Judge *judge_new(const Goal *goal, const Machine *machine, Observer observer) {
 
 static void forget_examination(Judge *judge) {
     if (judge->examined) {
-        examination_free(&judge->last);
+        examination_delete(judge->last);
         program_release(judge->examined);
     }
     judge->examined = NULL;
+    judge->last = NULL;
 }
 
 void judge_delete(Judge *judge) {
@@ -113,13 +114,16 @@ Finding judge_examine(Judge *judge, const Program *program, const Cancel *cancel
                       Error *why) {
     forget_examination(judge);
     judge->examined = program_retain(program);
-    examination_run(&judge->last, &judge->court,
-                    request_for(judge->court.wanted, program, judge->script, cancel), why);
-    if (judge->last.chosen) {
-        *failure = failure_copy(&judge->last.chosen->failure);
-        diagnose(&judge->last.evidence, judge->last.chosen, failure);
+    Request request = request_for(judge->court.wanted, program, judge->script, cancel);
+    judge->last = examination_new(&judge->court, request);
+    if (judge->last->why.message) {
+        error_set(why, "%s", judge->last->why.message);
     }
-    return judge->last.finding;
+    if (judge->last->chosen) {
+        *failure = failure_copy(&judge->last->chosen->failure);
+        diagnose(&judge->last->evidence, judge->last->chosen, failure);
+    }
+    return judge->last->finding;
 }
 
 static Evidence evidence_for(const Judge *judge, const Program *program, const Cancel *cancel) {
@@ -215,7 +219,7 @@ static bool try_control(Judge *judge, const Program *program, const Cancel *canc
 }
 
 static bool remember(Judge *judge, Error *error) {
-    Examination *last = &judge->last;
+    Examination *last = judge->last;
     Evidence *evidence = &last->evidence;
     const Goal *goal = judge->court.goal;
     Reference *kept = &judge->kept;
@@ -240,20 +244,20 @@ bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Fai
     }
     if (judge->examined != program) {
         Failure again = {0};
-        judge_examine(judge, program, cancel, &again, error);
+        judge_examine(judge, program, cancel, &again, NULL);
         failure_free(&again);
     }
-    if (!judge->last.chosen) {
-        return error && error->message ? false : error_set(error, "the program shows no failure to keep");
+    if (!judge->last->chosen) {
+        return error_set(error, "%s", judge->last->why.message);
     }
-    judge->last.evidence.request.cancel = cancel;
+    judge->last->evidence.request.cancel = cancel;
     if (!remember(judge, error) || !measure(judge, program, cancel, error) ||
         !try_control(judge, program, cancel, error)) {
         return false;
     }
     failure_free(failure);
     *failure = failure_copy(&judge->kept.failure);
-    diagnose(&judge->last.evidence, judge->last.chosen, failure);
+    diagnose(&judge->last->evidence, judge->last->chosen, failure);
     forget_examination(judge);
     return true;
 }

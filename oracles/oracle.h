@@ -1,5 +1,5 @@
 /* An Oracle knows one kind of failure. It lists what it sees of that kind in a run; the Judge does the rest:
- * choosing, comparing fingerprints, repeating, and trying the control. table.c lists the oracles. */
+ * choosing, comparing fingerprints, repeating, and trying the control. table.inc lists the oracles. */
 #pragma once
 
 #include "oracles/trace.h"
@@ -51,12 +51,9 @@ struct Oracle {
     char *(*object)(Evidence *evidence, const Sighting *sighting);
 };
 
-extern const Oracle oracle_test_script, oracle_compiler_crash, oracle_build_error, oracle_kernel_fault,
-    oracle_hang, oracle_cuda_error, oracle_nvrtc, oracle_signal, oracle_race, oracle_memcheck,
-    oracle_initcheck, oracle_synccheck, oracle_wrong_result;
-
-/* In order of precedence. Ends with NULL. */
-extern const Oracle *const oracle_table[];
+#define ORACLE(name) extern const Oracle oracle_##name;
+#include "oracles/table.inc"
+#undef ORACLE
 
 /* NULL if there is none. */
 const Oracle *oracle_named(const char *name);

@@ -112,12 +112,16 @@ char *reference_difference(const Evidence *evidence, const Sighting *sighting) {
     return NULL;
 }
 
-static bool is_tolerated(const Evidence *evidence, const Sighting *sighting, size_t order) {
+static bool is_tolerated(const Evidence *evidence, const Sighting *sighting, const Sighting *found) {
     const Reference *kept = evidence->kept;
-    bool later = sighting->order >= order;
+    bool later = !found || sighting->order >= found->order;
+    /* On another machine, libraries try and handle other things. */
+    if (sighting->handled && (!found || evidence->subject == SUBJECT_REPRODUCER)) {
+        return true;
+    }
     /* A program that no longer stops at its error may meet it again. */
     if (later && cuda_error_code(kept->failure.error) && same_error(&kept->failure, &sighting->failure)) {
-        return true;
+        return found != NULL;
     }
     char *key = companion_key(&sighting->failure);
     bool known = strings_have(&kept->before, key) || (later && strings_have(&kept->after, key));
@@ -125,12 +129,11 @@ static bool is_tolerated(const Evidence *evidence, const Sighting *sighting, siz
     return known;
 }
 
-const Sighting *reference_intruder(const Evidence *evidence, const Sightings *sightings, size_t order) {
+const Sighting *reference_intruder(const Evidence *evidence, const Sightings *sightings,
+                                   const Sighting *found) {
     array_each (sighting, sightings) {
         char *difference = reference_difference(evidence, sighting);
-        /* On another machine, libraries try and handle other things. */
-        bool harmless = sighting->handled && evidence->subject == SUBJECT_REPRODUCER;
-        bool intrudes = difference && !harmless && !is_tolerated(evidence, sighting, order);
+        bool intrudes = difference && !is_tolerated(evidence, sighting, found);
         free(difference);
         if (intrudes) {
             return sighting;

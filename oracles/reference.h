@@ -27,8 +27,9 @@ bool same_error(const Failure *left, const Failure *right);
  * The caller frees the result. */
 char *reference_difference(const Evidence *evidence, const Sighting *sighting);
 /* The first sighting that is neither the kept failure nor one that the original has too, or NULL.
- * `order` says when the kept failure came. */
-const Sighting *reference_intruder(const Evidence *evidence, const Sightings *sightings, size_t order);
+ * `found` is the kept failure among them, or NULL. */
+const Sighting *reference_intruder(const Evidence *evidence, const Sightings *sightings,
+                                   const Sighting *found);
 
 json_t *reference_to_json(const Reference *reference);
 bool reference_from_json(const json_t *json, Reference *reference, Error *error);

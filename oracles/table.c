@@ -1,24 +1,12 @@
-/* Every oracle, and the ways to look one up. */
+/* The ways to look an oracle up, and to ask several at once. */
 #include <strings.h>
 
 #include "oracles/cuda_errors.h"
 #include "oracles/oracle.h"
 
-/* A cause stands before its consequences: a CUDA error may end in an abort, and either in an exit status. */
-const Oracle *const oracle_table[] = {
-    &oracle_test_script,    //
-    &oracle_compiler_crash, //
-    &oracle_build_error,    //
-    &oracle_kernel_fault,   //
-    &oracle_nvrtc,          //
-    &oracle_cuda_error,     //
-    &oracle_hang,           //
-    &oracle_signal,         //
-    &oracle_race,           //
-    &oracle_memcheck,       //
-    &oracle_initcheck,      //
-    &oracle_synccheck,      //
-    &oracle_wrong_result,   //
+static const Oracle *const oracle_table[] = {
+#define ORACLE(name) &oracle_##name,
+#include "oracles/table.inc"
     NULL,
 };
 

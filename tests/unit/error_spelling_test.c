@@ -73,8 +73,9 @@ static void names_and_messages_lose_what_may_change(void **state) {
     (void)state;
     assert_takes(wording_bare_name("_ZN3ops9transposeILi16EEEvPfPKfi"), "transpose");
     assert_takes(wording_bare_name("void (anonymous namespace)::fill<a::b<int>>(int (*)(char))"), "fill");
-    assert_takes(wording_shape("Entry function '_Z4blurPf' uses too much shared data (0x38c04 bytes, 0x38c00 max)"),
-                 "Entry function 'blur' uses too much shared data (N bytes, N max)");
+    assert_takes(
+        wording_shape("Entry function '_Z4blurPf' uses too much shared data (0x38c04 bytes, 0x38c00 max)"),
+        "Entry function 'blur' uses too much shared data (N bytes, N max)");
     assert_takes(wording_shape("no instance of \"ns::pick<T>(int)\" fits layer2 on sm_90"),
                  "no instance of 'pick' fits layer2 on sm_N");
 }

@@ -17,8 +17,9 @@ static Scene refused(const char *output) {
 
 static void a_build_error_keeps_its_diagnostic_and_stays_valid_code(void **state) {
     Theatre theatre = {.goal = {.error = "build-error", .valid_under = "sh"},
-                       .plain = refused("/tmp/x/main.cu(4): error: identifier \"pick\" is undefined\n"
-                                        "      puts(\"error: no\");\n1 error detected in the compilation.\n")};
+                       .plain =
+                           refused("/tmp/x/main.cu(4): error: identifier \"pick\" is undefined\n"
+                                   "      puts(\"error: no\");\n1 error detected in the compilation.\n")};
     (void)state;
     theatre_adopt(&theatre, source);
     assert_int_equal(theatre.failure.phase, PHASE_BUILD);
@@ -30,7 +31,8 @@ static void a_build_error_keeps_its_diagnostic_and_stays_valid_code(void **state
     assert_ruling(&theatre, "int unused;\n", "", RULED_DIFFERENT, "sh rejects it too");
     theatre.plain = refused("main.cu(4): error: identifier \"scale\" is undefined\n");
     assert_ruling(&theatre, "pick(1)", "0", RULED_DIFFERENT, "another reason");
-    theatre.plain = refused("main.cu(2): error: expected a \";\"\nmain.cu(4): error: identifier \"pick\" is undefined\n");
+    theatre.plain =
+        refused("main.cu(2): error: expected a \";\"\nmain.cu(4): error: identifier \"pick\" is undefined\n");
     assert_ruling(&theatre, "unused;", "unused", RULED_DIFFERENT, "also fails");
     theatre.plain = (Scene){0};
     assert_ruling(&theatre, "pick(1)", "0", RULED_PASSES, NULL);
@@ -81,9 +83,12 @@ static void a_patch_follows_the_text_that_it_changes(void **state) {
     static const struct {
         const char *old, *replacement, *expected;
     } cases[] = {
-        {"int unused;\n", "", "using Weight = float; int main() { launch(pick(1), scale, 32); finish(); wait(); }"},
-        {"using Weight = double;\nint unused;\n", "", "int main() { launch(pick(1), scale, 32); finish(); wait(); }"},
-        {"pick(1)", "\n0\n", "using Weight = float; int unused; int main() { launch(0, scale, 32); finish(); wait(); }"},
+        {"int unused;\n", "",
+         "using Weight = float; int main() { launch(pick(1), scale, 32); finish(); wait(); }"},
+        {"using Weight = double;\nint unused;\n", "",
+         "int main() { launch(pick(1), scale, 32); finish(); wait(); }"},
+        {"pick(1)", "\n0\n",
+         "using Weight = float; int unused; int main() { launch(0, scale, 32); finish(); wait(); }"},
         {"64", "1", NULL},
     };
     Theatre theatre = {.program = testing_program("main.cu", source, NULL)};
@@ -107,8 +112,9 @@ static void a_patch_is_restated_and_a_foreign_one_refused(void **state) {
     char *diff = patch_between(before, after);
     Error error = {0};
     (void)state;
-    assert_string_equal(diff, "--- a/main.cu\t\n+++ b/main.cu\t\n@@ -2,5 +2,5 @@\n b;\n c;\n d;\n-e;\n+E;\n f;\n"
-                              "\\ No newline at end of file\n");
+    assert_string_equal(diff,
+                        "--- a/main.cu\t\n+++ b/main.cu\t\n@@ -2,5 +2,5 @@\n b;\n c;\n d;\n-e;\n+E;\n f;\n"
+                        "\\ No newline at end of file\n");
     assert_true(patch_fits(diff, before, NULL));
     assert_false(patch_fits(fix, before, &error));
     assert_contains(error.message, "does not fit");

@@ -13,7 +13,7 @@ static const char source[] = "__global__ void pool() {} __global__ void blur() {
                              "    check(cudaGetLastError());\n"
                              "}\n";
 
-#define LAUNCH_ERROR(code, kernel, line, reason)                                                        \
+#define LAUNCH_ERROR(code, kernel, line, reason)                                                          \
     ",{'event':'error','call':'cudaLaunchKernel','error':" #code ",'reason':'" reason "','grid':[1,1,1]," \
     "'block':[1025,1,1],'limit':{'value':1025,'bound':1024}," LAUNCH_STACK(4, kernel, line) "}"
 #define TOO_LARGE(kernel, line) LAUNCH_ERROR(1, kernel, line, "threads per block")
@@ -23,8 +23,9 @@ static const char source[] = "__global__ void pool() {} __global__ void blur() {
 #define RETRIEVED(code) ",{'event':'retrieved','error':" #code ",'stack':[" FRAME("main", 8) "]}"
 #define STALE ",{'event':'stale','call':'cudaMemcpy','kernel':'_Z4blurv'}"
 
-static const Scene original = {
-    .status = 1, .output = "invalid argument\n", .events = STARTED NO_MEMORY TOO_LARGE("pool", 5) RETRIEVED(1)};
+static const Scene original = {.status = 1,
+                               .output = "invalid argument\n",
+                               .events = STARTED NO_MEMORY TOO_LARGE("pool", 5) RETRIEVED(1)};
 
 static Finding examine(Theatre *theatre, Scene scene) {
     theatre->plain = scene;
@@ -49,8 +50,10 @@ static void handled_errors_are_no_failure_and_ignored_ones_are(void **state) {
     Theatre theatre = {0};
     (void)state;
     assert_int_equal(examine(&theatre, (Scene){.events = STARTED NO_MEMORY}), FOUND_NOTHING);
-    assert_int_equal(examine(&theatre, (Scene){.events = STARTED TOO_LARGE("pool", 5) RETRIEVED(1)}), FOUND_NOTHING);
-    assert_int_equal(examine(&theatre, (Scene){.events = STARTED NO_MEMORY CALL_ERROR(1, "cudaFree", 7)}), FOUND_GOAL);
+    assert_int_equal(examine(&theatre, (Scene){.events = STARTED TOO_LARGE("pool", 5) RETRIEVED(1)}),
+                     FOUND_NOTHING);
+    assert_int_equal(examine(&theatre, (Scene){.events = STARTED NO_MEMORY CALL_ERROR(1, "cudaFree", 7)}),
+                     FOUND_GOAL);
     assert_string_equal(theatre.failure.call, "cudaFree");
     theatre_close(&theatre);
 }
@@ -91,7 +94,8 @@ static void the_same_words_for_another_bug_are_refused(void **state) {
         {STARTED TOO_LARGE("pool", 6), "another statement"},
         {STARTED CALL_ERROR(1, "cudaFree", 7), "in cudaFree instead"},
         {STARTED CALL_ERROR(1, "cudaFree", 7) TOO_LARGE("pool", 5), "also fails with invalid-value"},
-        {STARTED TOO_LARGE("pool", 5) CALL_ERROR(400, "cudaFree", 7), "also fails with invalid-resource-handle"},
+        {STARTED TOO_LARGE("pool", 5) CALL_ERROR(400, "cudaFree", 7),
+         "also fails with invalid-resource-handle"},
         {STARTED TOO_LARGE("pool", 5) ",{'event':'signal','signal':'SIGSEGV'}", "also fails with signal"},
     };
     Theatre theatre = {.plain = original};
@@ -114,7 +118,8 @@ static void the_same_words_for_another_bug_are_refused(void **state) {
     STARTED ",{'event':'error','api':'driver','call':'cuModuleLoadData','error':218,'log':'" log "'}"
 
 static void invalid_ptx_keeps_its_message_but_not_its_numbers(void **state) {
-    Theatre theatre = {.plain.events = JIT_ERROR("ptxas error : ~k~ uses too much shared data (0x40000 bytes)")};
+    Theatre theatre = {.plain.events =
+                           JIT_ERROR("ptxas error : ~k~ uses too much shared data (0x40000 bytes)")};
     (void)state;
     theatre_adopt(&theatre, source);
     assert_string_equal(theatre.failure.error, "CUDA_ERROR_INVALID_PTX");
@@ -131,9 +136,11 @@ static void the_model_says_what_it_cannot_decide(void **state) {
     assert_int_equal(examine(&theatre, (Scene){.events = STARTED}), FOUND_UNDECIDED);
     theatre.machine.gpu.chosen = true;
     assert_int_equal(examine(&theatre, (Scene){.events = STARTED}), FOUND_NOTHING);
-    assert_int_equal(examine(&theatre, (Scene){.events = STARTED STALE TOO_LARGE("pool", 5)}), FOUND_UNDECIDED);
+    assert_int_equal(examine(&theatre, (Scene){.events = STARTED STALE TOO_LARGE("pool", 5)}),
+                     FOUND_UNDECIDED);
     assert_contains(theatre.why.message, "memory that blur would have written");
-    assert_int_equal(examine(&theatre, (Scene){.events = STARTED STALE CALL_ERROR(209, "cudaFree", 7)}), FOUND_GOAL);
+    assert_int_equal(examine(&theatre, (Scene){.events = STARTED STALE CALL_ERROR(209, "cudaFree", 7)}),
+                     FOUND_GOAL);
     assert_int_equal(examine(&theatre, (Scene){.events = "{'event':'unmodelled','call':'cudaGraphLaunch'}"}),
                      FOUND_UNDECIDED);
     assert_contains(theatre.why.message, "cannot decide cudaGraphLaunch");
@@ -183,19 +190,22 @@ static Verdict judge_script(Theatre *theatre, const Program *files, Scene scene,
 }
 
 static void a_renamed_reproducer_verifies_without_origins(void **state) {
-    const Scene shown = {.status = 1, .output = "cudaErrorInvalidValue\n", .events = STARTED TOO_LARGE("k001", 0)};
+    const Scene shown = {
+        .status = 1, .output = "cudaErrorInvalidValue\n", .events = STARTED TOO_LARGE("k001", 0)};
     Theatre theatre = {.plain = original};
     (void)state;
     theatre_adopt(&theatre, source);
     const Program *renamed = theatre_edited(&theatre, "pool", "k001");
-    Verdict silent = judge_script(&theatre, renamed, (Scene){.status = 1, .events = shown.events}, RULED_DIFFERENT);
+    Verdict silent =
+        judge_script(&theatre, renamed, (Scene){.status = 1, .events = shown.events}, RULED_DIFFERENT);
     Verdict made = judge_script(&theatre, renamed, shown, RULED_SAME);
     char *text = json_dumps(made.saved, 0);
     assert_null(strstr(text, "pool"));
 
     const Program *sent = testing_program("r.cu", "__global__ void k001() {}", NULL);
     assert_true(judge_restore(theatre.judge, made.saved, NULL));
-    Scene other = {.status = 1, .output = shown.output, .events = STARTED LAUNCH_ERROR(1, "k001", 0, "empty grid")};
+    Scene other = {
+        .status = 1, .output = shown.output, .events = STARTED LAUNCH_ERROR(1, "k001", 0, "empty grid")};
     Verdict verdicts[] = {silent, made, judge_script(&theatre, sent, shown, RULED_SAME),
                           judge_script(&theatre, sent, other, RULED_DIFFERENT),
                           judge_script(&theatre, sent, (Scene){.events = STARTED}, RULED_PASSES)};

@@ -19,18 +19,19 @@ static const char source[] = "__global__ void scan(int n, float *out, const Tabl
 #define SCAN SCAN_WITH(POINTER(1, "unwritten") "," POINTER(2, "written"))
 #define TIDY ",{'event':'launch','site':2," LAUNCH_STACK(4, "tidy", 8) "}"
 #define FAULT_IN_LAUNCH ",{'event':'error','call':'cudaLaunchKernel','error':700,'site':1}"
-#define FAULT_IN_SYNC \
-    ",{'event':'error','call':'cudaDeviceSynchronize','error':700,'last_site':2,'stack':[" FRAME("main", 9) "]}"
+#define FAULT_IN_SYNC                                                                                    \
+    ",{'event':'error','call':'cudaDeviceSynchronize','error':700,'last_site':2,'stack':[" FRAME("main", \
+                                                                                                 9) "]}"
 
 #define CLEAN "========= COMPUTE-SANITIZER\n========= ERROR SUMMARY: 0 errors\n"
-#define FINDING(headline, line, address)                                                           \
-    "========= " headline " of size 8 bytes\n"                                                     \
-    "=========     at Table<int, 2>::at(int) const+0xe0 in table.h:4\n"                            \
-    "=========     by thread (0,0,0) in block (0,0,0)\n"                                           \
-    "=========     Access to " address " is out of bounds\n"                                       \
+#define FINDING(headline, line, address)                                                                    \
+    "========= " headline " of size 8 bytes\n"                                                              \
+    "=========     at Table<int, 2>::at(int) const+0xe0 in table.h:4\n"                                     \
+    "=========     by thread (0,0,0) in block (0,0,0)\n"                                                    \
+    "=========     Access to " address " is out of bounds\n"                                                \
     "=========         Device Frame: scan(int, float *, const Table<int, 2> *)+0x90 in main.cu:" #line "\n" \
-    "=========     Saved host backtrace up to driver entry point at kernel launch time\n"          \
-    "=========         Host Frame: main [0x8d7e] in app\n"                                         \
+    "=========     Saved host backtrace up to driver entry point at kernel launch time\n"                   \
+    "=========         Host Frame: main [0x8d7e] in app\n"                                                  \
     "========= \n========= ERROR SUMMARY: 1 error\n"
 #define BAD_READ(line, address) FINDING("Invalid __global__ read", line, address)
 
@@ -94,13 +95,14 @@ static void without_a_sanitizer_the_whole_kernel_stays(void **state) {
     theatre_close(&theatre);
 }
 
-#define RACE(write, read)                                                                                  \
+#define RACE(write, read)                                                                                    \
     "========= Error: Race reported between Write access at scan(int, float *)+0x70 in main.cu:" #write "\n" \
     "=========     and Read access at scan(int, float *)+0x90 in main.cu:" #read " [128 hazards]\n"          \
     "========= \n========= RACECHECK SUMMARY: 1 hazard displayed (1 error, 0 warnings)\n"
 
 static void a_race_keeps_both_of_its_statements(void **state) {
-    Theatre theatre = {.goal.error = "race", .plain.events = SCAN TIDY, .sanitizer = {1, .output = RACE(2, 3)}};
+    Theatre theatre = {
+        .goal.error = "race", .plain.events = SCAN TIDY, .sanitizer = {1, .output = RACE(2, 3)}};
     (void)state;
     theatre_adopt(&theatre, source);
     assert_string_equal(theatre.failure.kernel, "scan");

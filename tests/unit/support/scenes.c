@@ -106,7 +106,8 @@ void assert_contains(const char *text, const char *part) {
     }
 }
 
-void assert_ruling(Theatre *theatre, const char *old, const char *replacement, Ruling ruling, const char *detail) {
+void assert_ruling(Theatre *theatre, const char *old, const char *replacement, Ruling ruling,
+                   const char *detail) {
     const Program *candidate = theatre_edited(theatre, old, replacement);
     Verdict verdict = judge_candidate(theatre->judge, candidate, NULL);
     if (verdict.ruling != ruling) {

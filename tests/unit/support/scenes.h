@@ -45,8 +45,10 @@ Finding theatre_examine(Theatre *theatre, const Program *program);
 void theatre_adopt(Theatre *theatre, const char *main_cu);
 void theatre_close(Theatre *theatre);
 
-/* The adopted program with the first `old` in main.cu replaced, keeping its origin. The caller releases it. */
+/* The adopted program with the first `old` in main.cu replaced, keeping its origin. The caller releases it.
+ */
 const Program *theatre_edited(const Theatre *theatre, const char *old, const char *replacement);
 /* Judges that candidate. `detail` must be part of the verdict's, unless it is NULL. */
-void assert_ruling(Theatre *theatre, const char *old, const char *replacement, Ruling ruling, const char *detail);
+void assert_ruling(Theatre *theatre, const char *old, const char *replacement, Ruling ruling,
+                   const char *detail);
 void assert_contains(const char *text, const char *part);

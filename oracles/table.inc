@@ -1,0 +1,15 @@
+/* Every oracle, in order of precedence. A cause stands before its consequences: a CUDA error may end in an
+ * abort, and either in an exit status. */
+ORACLE(test_script)
+ORACLE(compiler_crash)
+ORACLE(build_error)
+ORACLE(kernel_fault)
+ORACLE(nvrtc)
+ORACLE(cuda_error)
+ORACLE(hang)
+ORACLE(signal)
+ORACLE(race)
+ORACLE(memcheck)
+ORACLE(initcheck)
+ORACLE(synccheck)
+ORACLE(wrong_result)

@@ -1,8 +1,8 @@
 /* Computes `48 * 1024` and the like, so that a threshold is found in one number and not in two. */
 #include <inttypes.h>
 
-#include "analysis/syntax.h"
 #include "passes/numerals.h"
+#include "passes/visit.h"
 
 /* False for any other operator, and where C++ would not give this result. */
 static bool compute(const Node *operation, uint64_t left, uint64_t right, uint64_t *result) {
@@ -27,12 +27,13 @@ static bool read_operand(const Node *operand, Numeral *numeral, const char **suf
     return true;
 }
 
-static void propose_result(const Node *node, Proposals *out) {
+static void propose_result(const PassInput *input, const Node *node, Proposals *out) {
+    (void)input;
     const Node *operation = node_field(node, "operator");
     Numeral left, right;
     const char *suffix = NULL, *other_suffix = NULL;
     uint64_t result = 0;
-    if (!read_operand(node_field(node, "left"), &left, &suffix, &out->arena) ||
+    if (!node_is(node, "binary_expression") || !read_operand(node_field(node, "left"), &left, &suffix, &out->arena) ||
         !read_operand(node_field(node, "right"), &right, &other_suffix, &out->arena) ||
         !compute(operation, left.value, right.value, &result)) {
         return;
@@ -48,18 +49,7 @@ static void propose_result(const Node *node, Proposals *out) {
 }
 
 static void propose(const PassInput *input, Proposals *out) {
-    array_each (source, &input->program->sources) {
-        if ((*source)->kind != SOURCE_CODE && (*source)->kind != SOURCE_RUNTIME_CODE) {
-            continue;
-        }
-        Syntax *syntax = syntax_new(*source);
-        for (const Node *node = syntax_root(syntax); node; node = node_walk(node)) {
-            if (node_is(node, "binary_expression")) {
-                propose_result(node, out);
-            }
-        }
-        syntax_delete(syntax);
-    }
+    visit_nodes(input, out, propose_result);
 }
 
 const Pass pass_arithmetic = {.name = "arithmetic", .style = PASS_TIDY, .propose = propose};

@@ -1,11 +1,6 @@
 /* Counts brackets over a file's tokens. */
 #include "passes/brackets.h"
 
-bool brackets_at(const Source *source, size_t index, const char *spelling) {
-    const Tokens *tokens = tokens_of(source);
-    return index < tokens->count && token_is(source, &tokens->items[index], spelling);
-}
-
 static int depth_change(const Source *source, const Token *token, bool angles) {
     if (token->kind != TOKEN_PUNCTUATION) {
         return 0;
@@ -21,18 +16,15 @@ static int depth_change(const Source *source, const Token *token, bool angles) {
 
 size_t brackets_close(const Source *source, size_t open) {
     const Tokens *tokens = tokens_of(source);
-    bool launch = brackets_at(source, open, "<<<");
-    int depth = 0;
-    for (size_t index = open + 1; index < tokens->count; index++) {
-        depth += depth_change(source, &tokens->items[index], false);
-        if (depth < 0) {
-            return launch ? tokens->count : index;
-        }
-        if (launch && depth == 0 && brackets_at(source, index, ">>>")) {
-            return index;
-        }
+    if (!lexical_is(source, open, "<<<")) {
+        size_t close = lexical_closing(source, open);
+        return close == open ? tokens->count : close;
     }
-    return tokens->count;
+    size_t index = open + 1;
+    while (index < tokens->count && !lexical_is(source, index, ">>> ;")) {
+        index = lexical_closing(source, index) + 1;
+    }
+    return lexical_is(source, index, ">>>") ? index : tokens->count;
 }
 
 Spans brackets_items(const Source *source, size_t open, bool declarations) {
@@ -41,7 +33,7 @@ Spans brackets_items(const Source *source, size_t open, bool declarations) {
     Spans items = {0};
     int depth = 0;
     for (size_t first = open + 1, index = first; close < tokens->count && index <= close; index++) {
-        if (index < close && (depth > 0 || !brackets_at(source, index, ","))) {
+        if (index < close && (depth > 0 || !lexical_is(source, index, ","))) {
             depth += depth_change(source, &tokens->items[index], declarations);
             continue;
         }

@@ -1,11 +1,9 @@
-/* Brackets and lists, by tokens alone, so they are found in files that no parser follows.
+/* Lists and launch configurations, by tokens alone, so they are found in files that no parser follows.
  * Positions are indexes into tokens_of(source). */
 #pragma once
 
-#include "program/token.h"
+#include "analysis/lexical.h"
 
-/* False past the last token. */
-bool brackets_at(const Source *source, size_t index, const char *spelling);
 /* The token that closes the (, [, { or <<< at `open`; the number of tokens if none does. */
 size_t brackets_close(const Source *source, size_t open);
 /* What the commas part between `open` and its closing token. With `declarations`, < and > are brackets too.

@@ -6,27 +6,20 @@
 #include "passes/brackets.h"
 #include "program/includes.h"
 
-static const char *const limiting_attributes[] = {"__launch_bounds__", "__cluster_dims__", "__maxnreg__"};
-
-static bool ends_declaration(const Source *source, size_t index) {
-    return brackets_at(source, index, ";") || brackets_at(source, index, "{") ||
-           brackets_at(source, index, "}");
-}
-
 static size_t declaration_start(const Source *source, size_t index) {
-    while (index > 0 && !ends_declaration(source, index - 1)) {
+    while (index > 0 && !lexical_is(source, index - 1, "; { }")) {
         index--;
     }
     return index;
 }
 
 static bool defines_kernel(const Source *source, size_t name) {
-    if (!brackets_at(source, name + 1, "(") ||
-        !brackets_at(source, brackets_close(source, name + 1) + 1, "{")) {
+    if (!lexical_is(source, name + 1, "(") ||
+        !lexical_is(source, brackets_close(source, name + 1) + 1, "{")) {
         return false;
     }
     for (size_t index = declaration_start(source, name); index < name; index++) {
-        if (brackets_at(source, index, "__global__")) {
+        if (lexical_is(source, index, "__global__")) {
             return true;
         }
     }
@@ -41,7 +34,7 @@ static Excerpt find_definition(const Sources *closure, const char *name) {
         }
         const Tokens *tokens = tokens_of(source);
         for (size_t index = 0; index < tokens->count; index++) {
-            if (brackets_at(source, index, name) && defines_kernel(source, index)) {
+            if (lexical_is(source, index, name) && defines_kernel(source, index)) {
                 return (Excerpt){source, tokens->items[index].span};
             }
         }
@@ -93,8 +86,8 @@ static const char *constant_value(const Sources *closure, const char *text, Aren
         for (size_t index = 2; index < tokens->count; index++) {
             Span span = tokens->items[index].span;
             if (tokens->items[index].kind == TOKEN_NUMBER &&
-                ((brackets_at(source, index - 2, "define") && brackets_at(source, index - 1, text)) ||
-                 (brackets_at(source, index - 2, text) && brackets_at(source, index - 1, "=")))) {
+                ((lexical_is(source, index - 2, "define") && lexical_is(source, index - 1, text)) ||
+                 (lexical_is(source, index - 2, text) && lexical_is(source, index - 1, "=")))) {
                 return arena_copy(arena, source->text + span.start, span.end - span.start);
             }
         }
@@ -123,16 +116,14 @@ static void read_definition(GuiltyKernel *kernel, Arena *arena) {
     const Source *source = kernel->name.source;
     size_t name = tokens_from(tokens_of(source), kernel->name.span.start);
     Spans parameters = brackets_items(source, name + 1, true);
-    bool none = brackets_at(source, name + 2, "void") && brackets_at(source, name + 3, ")");
+    bool none = lexical_is(source, name + 2, "void") && lexical_is(source, name + 3, ")");
     kernel->parameter_count = none ? 0 : parameters.count;
     array_free(&parameters);
 
     for (size_t index = declaration_start(source, name); index < name; index++) {
-        for (size_t row = 0; row < COUNT_OF(limiting_attributes); row++) {
-            if (brackets_at(source, index, limiting_attributes[row])) {
-                const char *attribute = spell_attribute(kernel, limiting_attributes[row], index + 1, arena);
-                kernel->attributes = arena_format(arena, "%s%s", kernel->attributes, attribute);
-            }
+        if (lexical_is(source, index, "__launch_bounds__ __cluster_dims__ __maxnreg__")) {
+            const char *attribute = spell_attribute(kernel, lexical_text(source, index, arena), index + 1, arena);
+            kernel->attributes = arena_format(arena, "%s%s", kernel->attributes, attribute);
         }
     }
 }

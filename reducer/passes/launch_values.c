@@ -75,7 +75,7 @@ static void propose_plain(const PassInput *input, Proposals *out) {
     array_each (item, &input->program->sources) {
         const Source *source = *item;
         for (size_t index = 0; source->kind == SOURCE_CODE && index < tokens_of(source)->count; index++) {
-            if (brackets_at(source, index, "<<<")) {
+            if (lexical_is(source, index, "<<<")) {
                 propose_plain_launch(source, index, out);
             }
         }
@@ -113,7 +113,7 @@ static void propose_seen(const PassInput *input, Proposals *out) {
         return;
     }
     Spans items = brackets_items(source, open, false);
-    if (brackets_at(source, open, "<<<")) {
+    if (lexical_is(source, open, "<<<")) {
         propose_geometry(source, &items, &input->failure->launch, out);
     } else {
         propose_arguments(source, &items, input->failure, out);

@@ -3,11 +3,6 @@
 #include "passes/pass.h"
 #include "passes/steps.h"
 
-static bool is_linked_library(const Recipe *recipe, const Step *step) {
-    return (step->kind == STEP_ARCHIVE || step->kind == STEP_SHARED) &&
-           steps_reading(recipe, step->output) > 0;
-}
-
 /* What a step needs in order to link the library's objects itself. */
 static bool is_passed_on(const Argument *argument, const Step *reader) {
     switch (argument->role) {
@@ -54,7 +49,7 @@ static void propose_all(const Recipe *base, bool shared_too, Proposals *out) {
     Recipe *recipe = proposals_change_recipe(out, base);
     for (size_t index = base->steps.count; index-- > 0;) {
         const Step *step = &base->steps.items[index];
-        if (is_linked_library(base, step) && (shared_too || step->kind == STEP_ARCHIVE)) {
+        if (step_is_linked_library(base, step) && (shared_too || step->kind == STEP_ARCHIVE)) {
             flatten(recipe, step->output);
         }
     }
@@ -64,7 +59,7 @@ static void propose(const PassInput *input, Proposals *out) {
     const Recipe *base = &input->program->recipe;
     size_t archives = 0, shared = 0;
     array_each (step, &base->steps) {
-        if (is_linked_library(base, step)) {
+        if (step_is_linked_library(base, step)) {
             ++*(step->kind == STEP_ARCHIVE ? &archives : &shared);
         }
     }
@@ -75,7 +70,7 @@ static void propose(const PassInput *input, Proposals *out) {
         propose_all(base, false, out);
     }
     array_each (step, &base->steps) {
-        if (is_linked_library(base, step)) {
+        if (step_is_linked_library(base, step)) {
             proposals_begin(out);
             proposals_condition(out, "if the objects of %s are linked directly", path_name(step->output));
             flatten(proposals_change_recipe(out, base), step->output);

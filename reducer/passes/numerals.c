@@ -22,7 +22,7 @@ bool numeral_read(const Source *source, Span token, Numeral *numeral) {
 static bool is_allocation(const Source *source, size_t index) {
     const Token *token = &tokens_of(source)->items[index];
     const char *word = source->text + token->span.start;
-    return token->kind == TOKEN_WORD && brackets_at(source, index + 1, "(") &&
+    return token->kind == TOKEN_WORD && lexical_is(source, index + 1, "(") &&
            memmem(word, token->span.end - token->span.start, "lloc", strlen("lloc"));
 }
 
@@ -33,13 +33,13 @@ static void name_numeral(Numeral *numeral, size_t index) {
         return;
     }
     /* A type stands before the name of an array that is declared, and not before one that is indexed. */
-    numeral->is_size = brackets_at(source, index - 1, "[") && tokens[index - 3].kind == TOKEN_WORD &&
-                       !brackets_at(source, index - 3, "return");
-    if (brackets_at(source, index - 2, "define")) {
+    numeral->is_size = lexical_is(source, index - 1, "[") && tokens[index - 3].kind == TOKEN_WORD &&
+                       !lexical_is(source, index - 3, "return");
+    if (lexical_is(source, index - 2, "define")) {
         numeral->name = tokens[index - 1].span;
     } else if (tokens[index - 2].kind == TOKEN_WORD &&
                (numeral->is_size ||
-                (brackets_at(source, index - 1, "=") && brackets_at(source, index + 1, ";")))) {
+                (lexical_is(source, index - 1, "=") && lexical_is(source, index + 1, ";")))) {
         numeral->name = tokens[index - 2].span;
     }
 }
@@ -49,7 +49,7 @@ static void find_in_code(const Source *source, Guard guard, Numerals *found) {
     bool in_define = false;
     for (size_t index = 0; index < tokens->count; index++) {
         const Token *token = &tokens->items[index];
-        in_define = token->starts_line ? brackets_at(source, index + 1, "define") : in_define;
+        in_define = token->starts_line ? lexical_is(source, index + 1, "define") : in_define;
         Numeral numeral;
         if (guard != GUARD_NONE && is_allocation(source, index)) {
             index = brackets_close(source, index + 1); /* with less memory, any access is out of bounds */

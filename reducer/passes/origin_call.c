@@ -20,10 +20,10 @@ Excerpt origin_line(const Program *program, const Frame *frame) {
 
 /* The last token of the call whose list opens at `open`, or 0 if that is not the call sought. */
 static size_t call_end(const Source *source, size_t open, const char *call) {
-    if (brackets_at(source, open, "<<<") && string_equal(call, "cudaLaunchKernel")) {
+    if (lexical_is(source, open, "<<<") && string_equal(call, "cudaLaunchKernel")) {
         return brackets_close(source, brackets_close(source, open) + 1);
     }
-    bool named = brackets_at(source, open, "(") && brackets_at(source, open - 1, call);
+    bool named = lexical_is(source, open, "(") && lexical_is(source, open - 1, call);
     return named ? brackets_close(source, open) : 0;
 }
 

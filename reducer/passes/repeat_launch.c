@@ -239,11 +239,11 @@ static void replace_main(const Repeat *repeat) {
     const Source *unit = repeat->kernel.closure.items[0];
     const Tokens *tokens = tokens_of(unit);
     for (size_t index = 0; index < tokens->count; index++) {
-        if (!brackets_at(unit, index, "int") || !brackets_at(unit, index + 1, "main")) {
+        if (!lexical_is(unit, index, "int") || !lexical_is(unit, index + 1, "main")) {
             continue;
         }
         size_t body = brackets_close(unit, index + 2) + 1, end = brackets_close(unit, body);
-        if (brackets_at(unit, body, "{") && end < tokens->count) {
+        if (lexical_is(unit, body, "{") && end < tokens->count) {
             proposals_delete(repeat->out, unit,
                              (Span){tokens->items[index].span.start, tokens->items[end].span.end});
         }

@@ -9,6 +9,11 @@ bool step_links(const Step *step) {
     return step->kind == STEP_LINK || step->kind == STEP_SHARED;
 }
 
+bool step_is_linked_library(const Recipe *recipe, const Step *step) {
+    return (step->kind == STEP_ARCHIVE || step->kind == STEP_SHARED) &&
+           steps_reading(recipe, step->output) > 0;
+}
+
 size_t step_count_role(const Step *step, ArgumentRole role) {
     size_t count = 0;
     array_each (argument, &step->arguments) {

@@ -5,6 +5,8 @@
 
 /* Whether the step makes an executable or a shared library. */
 bool step_links(const Step *step);
+/* Whether it makes a static or shared library that another step links. */
+bool step_is_linked_library(const Recipe *recipe, const Step *step);
 size_t step_count_role(const Step *step, ArgumentRole role);
 /* Adds a copy, unless the step has that argument. */
 void step_adopt(Step *step, const Argument *argument);

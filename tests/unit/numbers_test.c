@@ -1,0 +1,95 @@
+/* The values that launches, the failing call and other numbers are given. */
+#include <inttypes.h>
+
+#include "support/proposing.h"
+
+static void launches_become_plain(void **state) {
+    (void)state;
+    assert_pass_leaves("plain-launches", "void f() { k<<<up(n, 32), dim3(8, 8), 0, s>>>(a); k<<<0, 64>>>(); }",
+                       "void f() { k<<<1, 1>>>(a); k<<<0, 64>>>(); }");
+}
+
+static void only_the_failing_launch_gets_the_geometry_seen(void **state) {
+    (void)state;
+    Frame site = {"f", "a.cu", 3, "app"};
+    Failure failure = {.call = "cudaLaunchKernel", .stack = {&site, 1, 0}, .launch = {true, {7, 1, 1}, {33, 32, 1}, 0}};
+    assert_pass_offers("seen-values", &failure, "k<<<g, b>>>();\nk<<<up(n, 32), b, 0, s>>>(\n  a);",
+                       "k<<<g, b>>>(); k<<<7, b, 0, s>>>(a);",
+                       "k<<<g, b>>>(); k<<<up(n, 32), dim3(33, 32), 0, s>>>(a);", NULL);
+}
+
+static void the_failing_call_gets_the_size_seen(void **state) {
+    (void)state;
+    Frame site = {"f", "a.cu", 1, "app"};
+    char *values[] = {"size=1099511627776"};
+    Failure failure = {.call = "cudaMalloc", .stack = {&site, 1, 0}, .values = {values, 1, 0}};
+    assert_pass_offers("seen-values", &failure, "CHECK(cudaMalloc(&p, bytes(a, b)));",
+                       "CHECK(cudaMalloc(&p, 1099511627776));", NULL);
+}
+
+static void integers_become_one(void **state) {
+    (void)state;
+    assert_pass_leaves("plain-numbers", "#if X > 7\n#define N 0x40\n#endif\nf(12ull, 0, 2.5f, 3e2);",
+                       "#if X > 7\n#define N 1\n#endif\nf(1ull, 0, 2.5f, 3e2);");
+}
+
+static void guards_keep_the_numbers_that_could_make_a_new_bug(void **state) {
+    (void)state;
+    const char *text = "cudaMalloc(&p, 4096); k<<<1, 64>>>(p);";
+    assert_pass_offers("plain-numbers", &(Failure){.guard = GUARD_STATEMENT}, text,
+                       "cudaMalloc(&p, 4096); k<<<1, 1>>>(p);", NULL);
+    assert_pass_offers("plain-numbers", &(Failure){.guard = GUARD_KERNEL}, text, NULL);
+}
+
+static void arithmetic_is_computed_where_it_fits(void **state) {
+    (void)state;
+    assert_pass_leaves("arithmetic", "long a = 48 * 1024 + 1, b = 1ull << 40, c = 1 << 31, d = 1 - 2, e = 1 / 0, f = x - 2 + 3;",
+                       "long a = 49153, b = 1099511627776ull, c = 1 << 31, d = 1 - 2, e = 1 / 0, f = x - 2 + 3;");
+}
+
+/* One round as the search plays it: the least value on offer that is not below the threshold. */
+static uint64_t shrink(uint64_t value, uint64_t threshold) {
+    char *text = string_format("__shared__ char tile[%" PRIu64 "];", value);
+    const Program *program = testing_program("a.cu", text, NULL);
+    Proposals proposals = {0};
+    proposing_pass("thresholds")->propose(&(PassInput){.program = program, .failure = &(Failure){0}}, &proposals);
+    string_set(&text, string_format("with %" PRIu64 " for the size of `tile`", value - 1));
+    assert_string_equal(array_last(&proposals.list)->condition, text);
+    uint64_t least = value, previous = 0;
+    array_each (proposal, &proposals.list) {
+        uint64_t offered = strtoull(proposal->edits.items[0].pieces[0].text, NULL, 10);
+        assert_true(offered > previous && offered < value);
+        least = offered >= threshold && offered < least ? offered : least;
+        previous = offered;
+    }
+    proposals_free(&proposals);
+    program_release(program);
+    free(text);
+    return least;
+}
+
+static void a_scale_ends_on_the_exact_threshold_in_few_rounds(void **state) {
+    (void)state;
+    uint64_t seed = 1;
+    for (int trial = 0; trial < 100; trial++) {
+        uint64_t threshold = 2 + testing_random(&seed, 1 << 18), value = threshold + testing_random(&seed, 1 << 18);
+        for (int round = 0; round < 4; round++) {
+            value = shrink(value, threshold);
+        }
+        assert_int_equal(value, threshold);
+    }
+    assert_true(shrink(UINT64_MAX, UINT64_MAX - 1) == UINT64_MAX - 1);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(launches_become_plain),
+        cmocka_unit_test(only_the_failing_launch_gets_the_geometry_seen),
+        cmocka_unit_test(the_failing_call_gets_the_size_seen),
+        cmocka_unit_test(integers_become_one),
+        cmocka_unit_test(guards_keep_the_numbers_that_could_make_a_new_bug),
+        cmocka_unit_test(arithmetic_is_computed_where_it_fits),
+        cmocka_unit_test(a_scale_ends_on_the_exact_threshold_in_few_rounds),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -33,7 +33,8 @@ static void propose_result(const PassInput *input, const Node *node, Proposals *
     Numeral left, right;
     const char *suffix = NULL, *other_suffix = NULL;
     uint64_t result = 0;
-    if (!node_is(node, "binary_expression") || !read_operand(node_field(node, "left"), &left, &suffix, &out->arena) ||
+    if (!node_is(node, "binary_expression") ||
+        !read_operand(node_field(node, "left"), &left, &suffix, &out->arena) ||
         !read_operand(node_field(node, "right"), &right, &other_suffix, &out->arena) ||
         !compute(operation, left.value, right.value, &result)) {
         return;

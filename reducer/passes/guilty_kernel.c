@@ -122,7 +122,8 @@ static void read_definition(GuiltyKernel *kernel, Arena *arena) {
 
     for (size_t index = declaration_start(source, name); index < name; index++) {
         if (lexical_is(source, index, "__launch_bounds__ __cluster_dims__ __maxnreg__")) {
-            const char *attribute = spell_attribute(kernel, lexical_text(source, index, arena), index + 1, arena);
+            const char *attribute =
+                spell_attribute(kernel, lexical_text(source, index, arena), index + 1, arena);
             kernel->attributes = arena_format(arena, "%s%s", kernel->attributes, attribute);
         }
     }

@@ -34,9 +34,11 @@ static void propose(const PassInput *input, Proposals *out) {
     bool has_library = false;
     array_each (step, &recipe->steps) {
         const char *path = plain_name(step, &out->arena);
-        bool is_free = string_equal(path, step->output) || !(recipe_step(recipe, path) || program_source(program, path));
+        bool is_free =
+            string_equal(path, step->output) || !(recipe_step(recipe, path) || program_source(program, path));
         if (step_is_linked_library(recipe, step) && is_free) {
-            link_by_path(recipe, step, path, step->kind == STEP_SHARED ? arena_format(&out->arena, "./%s", path) : path);
+            link_by_path(recipe, step, path,
+                         step->kind == STEP_SHARED ? arena_format(&out->arena, "./%s", path) : path);
             has_library = true;
         }
     }
@@ -45,9 +47,11 @@ static void propose(const PassInput *input, Proposals *out) {
         step_drop_all(step, "-Xlinker", "-rpath=$");
         step_drop_all(step, "-Xlinker", "-rpath=\\$");
     }
-    if (!has_library || recipe->run_folder || hash_equal(recipe_hash(recipe), recipe_hash(&program->recipe))) {
+    if (!has_library || recipe->run_folder ||
+        hash_equal(recipe_hash(recipe), recipe_hash(&program->recipe))) {
         proposals_abandon(out);
     }
 }
 
-const Pass pass_library_paths = {.name = "library-paths", .style = PASS_CHOOSE, .may_grow = true, .propose = propose};
+const Pass pass_library_paths = {
+    .name = "library-paths", .style = PASS_CHOOSE, .may_grow = true, .propose = propose};

@@ -46,8 +46,11 @@ static void propose_out(const PassInput *input, Proposals *out) {
 }
 
 static void propose_back(const PassInput *input, Proposals *out) {
-    Literals literals = literals_find(input->program, INCLUDE_START FILE_PREFIX);
+    Literals literals = literals_find(input->program, FILE_PREFIX);
     array_each (literal, &literals) {
+        if (!string_starts(literal->value, INCLUDE_START)) {
+            continue;
+        }
         const char *name = literal->value + strlen(INCLUDE_START);
         char *path = path_in_run_folder(input->program, arena_copy(&out->arena, name, strcspn(name, "\"")));
         const Source *moved = program_source(input->program, path);

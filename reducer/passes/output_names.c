@@ -37,7 +37,8 @@ static void propose_names(const Program *program, bool with_executable, Proposal
             continue;
         }
         for (int number = 2; map_has(&taken, path) && !string_equal(path, step->output); number++) {
-            path = arena_format(&out->arena, "%s_%d%s", file_stem(&out->arena, name), number, path_extension(name));
+            path = arena_format(&out->arena, "%s_%d%s", file_stem(&out->arena, name), number,
+                                path_extension(name));
         }
         map_put(&taken, path, NULL);
         map_put(&paths, step->output, (void *)path);
@@ -55,5 +56,8 @@ static void propose(const PassInput *input, Proposals *out) {
     propose_names(input->program, false, out);
 }
 
-const Pass pass_output_names = {
-    .name = "output-names", .style = PASS_CHOOSE, .keeps_meaning = true, .may_grow = true, .propose = propose};
+const Pass pass_output_names = {.name = "output-names",
+                                .style = PASS_CHOOSE,
+                                .keeps_meaning = true,
+                                .may_grow = true,
+                                .propose = propose};

@@ -1,6 +1,4 @@
-/* Gives each GPU target the plainest spelling that still fails: -arch=sm_90 before a -gencode of one image,
- * and that before a -gencode of several. */
-#include "base/pattern.h"
+/* Spells a step's one GPU target as -arch, and names the GPU where the flag leaves that open. */
 #include "passes/pass.h"
 #include "passes/steps.h"
 
@@ -13,58 +11,37 @@ static bool stands_alone(const Recipe *recipe, const Argument *target) {
     return true;
 }
 
-static void propose_spelling(const Recipe *base, const Argument *old, const char *option, const char *value,
-                             Proposals *out) {
-    Argument plain = argument_new(ARGUMENT_ARCHITECTURE, option, value, !string_ends(option, "="), NULL);
-    if (!argument_equal(&plain, old)) {
-        proposals_begin(out);
-        proposals_condition(out, "with `%s` for `%s`", argument_spelling(&out->arena, &plain),
-                            argument_spelling(&out->arena, old));
-        Recipe *recipe = proposals_change_recipe(out, base);
-        array_each (step, &recipe->steps) {
-            array_each (argument, &step->arguments) {
-                if (argument_equal(argument, old)) {
-                    argument_free(argument);
-                    *argument = argument_copy(&plain);
-                }
-            }
-        }
+/* NULL if there is no plainer one. -arch=sm_90 adds PTX to the machine code, which may well be the fix. */
+static const char *plain_architecture(const Argument *target, const char *gpu) {
+    static const char *const vague[] = {"native", "all", "all-major", NULL};
+    const char *code = strstr(target->value, ",code=");
+    if (string_equal(target->option, "-gencode") && code) {
+        return code + strlen(",code=");
     }
-    argument_free(&plain);
+    return string_equal(target->option, "-arch=") && string_among(target->value, vague) ? gpu : NULL;
 }
 
-static void propose_for_gencode(const Recipe *recipe, const Argument *target, Proposals *out) {
-    Strings parts = {0};
-    if (pattern_search("^arch=(\\w+),code=(.+)$", target->value, &parts)) {
-        Strings images = strings_split(parts.items[2], "[],\\\"'");
-        if (images.count > 0 && stands_alone(recipe, target)) {
-            /* -arch=sm_90 gives both machine code and PTX; -arch=compute_90 only PTX. */
-            const char *image = images.items[0];
-            array_each (other, &images) {
-                image = string_starts(*other, "sm_") ? *other : image;
+static void propose_architecture(const Recipe *base, const Argument *old, const char *architecture, Proposals *out) {
+    proposals_begin(out);
+    proposals_condition(out, "with `-arch=%s` in place of `%s`", architecture, argument_spelling(&out->arena, old));
+    Recipe *recipe = proposals_change_recipe(out, base);
+    array_each (step, &recipe->steps) {
+        array_each (argument, &step->arguments) {
+            if (argument_equal(argument, old)) {
+                argument_free(argument);
+                *argument = argument_new(ARGUMENT_ARCHITECTURE, "-arch=", architecture, false, NULL);
             }
-            propose_spelling(recipe, target, "-arch=", image, out);
         }
-        array_each (image, &images) {
-            const char *value = arena_format(&out->arena, "arch=%s,code=%s", parts.items[1], *image);
-            propose_spelling(recipe, target, "-gencode", value, out);
-        }
-        strings_free(&images);
     }
-    strings_free(&parts);
 }
 
 static void propose(const PassInput *input, Proposals *out) {
-    static const char *const vague[] = {"native", "all", "all-major", NULL};
     const Recipe *recipe = &input->program->recipe;
-    const char *gpu = input->machine->gpu.architecture;
     ArgumentList arguments = steps_arguments(recipe);
-    array_each (item, &arguments) {
-        const Argument *target = *item;
-        if (string_equal(target->option, "-gencode")) {
-            propose_for_gencode(recipe, target, out);
-        } else if (gpu && string_equal(target->option, "-arch=") && string_among(target->value, vague)) {
-            propose_spelling(recipe, target, "-arch=", gpu, out);
+    array_each (target, &arguments) {
+        const char *architecture = plain_architecture(*target, input->machine->gpu.architecture);
+        if (architecture && stands_alone(recipe, *target)) {
+            propose_architecture(recipe, *target, architecture, out);
         }
     }
     array_free(&arguments);

@@ -5,14 +5,16 @@
 
 static void launches_become_plain(void **state) {
     (void)state;
-    assert_pass_leaves("plain-launches", "void f() { k<<<up(n, 32), dim3(8, 8), 0, s>>>(a); k<<<0, 64>>>(); }",
+    assert_pass_leaves("plain-launches",
+                       "void f() { k<<<up(n, 32), dim3(8, 8), 0, s>>>(a); k<<<0, 64>>>(); }",
                        "void f() { k<<<1, 1>>>(a); k<<<0, 64>>>(); }");
 }
 
 static void only_the_failing_launch_gets_the_geometry_seen(void **state) {
     (void)state;
     Frame site = {"f", "a.cu", 3, "app"};
-    Failure failure = {.call = "cudaLaunchKernel", .stack = {&site, 1, 0}, .launch = {true, {7, 1, 1}, {33, 32, 1}, 0}};
+    Failure failure = {
+        .call = "cudaLaunchKernel", .stack = {&site, 1, 0}, .launch = {true, {7, 1, 1}, {33, 32, 1}, 0}};
     assert_pass_offers("seen-values", &failure, "k<<<g, b>>>();\nk<<<up(n, 32), b, 0, s>>>(\n  a);",
                        "k<<<g, b>>>(); k<<<7, b, 0, s>>>(a);",
                        "k<<<g, b>>>(); k<<<up(n, 32), dim3(33, 32), 0, s>>>(a);", NULL);
@@ -43,8 +45,10 @@ static void guards_keep_the_numbers_that_could_make_a_new_bug(void **state) {
 
 static void arithmetic_is_computed_where_it_fits(void **state) {
     (void)state;
-    assert_pass_leaves("arithmetic", "long a = 48 * 1024 + 1, b = 1ull << 40, c = 1 << 31, d = 1 - 2, e = 1 / 0, f = x - 2 + 3;",
-                       "long a = 49153, b = 1099511627776ull, c = 1 << 31, d = 1 - 2, e = 1 / 0, f = x - 2 + 3;");
+    assert_pass_leaves(
+        "arithmetic",
+        "long a = 48 * 1024 + 1, b = 1ull << 40, c = 1 << 31, d = 1 - 2, e = 1 / 0, f = x - 2 + 3;",
+        "long a = 49153, b = 1099511627776ull, c = 1 << 31, d = 1 - 2, e = 1 / 0, f = x - 2 + 3;");
 }
 
 /* One round as the search plays it: the least value on offer that is not below the threshold. */
@@ -52,7 +56,8 @@ static uint64_t shrink(uint64_t value, uint64_t threshold) {
     char *text = string_format("__shared__ char tile[%" PRIu64 "];", value);
     const Program *program = testing_program("a.cu", text, NULL);
     Proposals proposals = {0};
-    proposing_pass("thresholds")->propose(&(PassInput){.program = program, .failure = &(Failure){0}}, &proposals);
+    proposing_pass("thresholds")
+        ->propose(&(PassInput){.program = program, .failure = &(Failure){0}}, &proposals);
     string_set(&text, string_format("with %" PRIu64 " for the size of `tile`", value - 1));
     assert_string_equal(array_last(&proposals.list)->condition, text);
     uint64_t least = value, previous = 0;
@@ -72,7 +77,8 @@ static void a_scale_ends_on_the_exact_threshold_in_few_rounds(void **state) {
     (void)state;
     uint64_t seed = 1;
     for (int trial = 0; trial < 100; trial++) {
-        uint64_t threshold = 2 + testing_random(&seed, 1 << 18), value = threshold + testing_random(&seed, 1 << 18);
+        uint64_t threshold = 2 + testing_random(&seed, 1 << 18),
+                 value = threshold + testing_random(&seed, 1 << 18);
         for (int round = 0; round < 4; round++) {
             value = shrink(value, threshold);
         }

@@ -21,7 +21,8 @@ static void assert_rival(const char *pass, const Failure *failure, size_t index,
 
 static void a_global_goes_with_its_uses(void **state) {
     (void)state;
-    assert_rival("ptx-globals", NULL, 0, HEADER HELPER ENTRY_HEAD ".reg .b32 %r<3>;\nld.param.u32 %r1, [n];\n" CALL LOOP "}\n");
+    assert_rival("ptx-globals", NULL, 0,
+                 HEADER HELPER ENTRY_HEAD ".reg .b32 %r<3>;\nld.param.u32 %r1, [n];\n" CALL LOOP "}\n");
     assert_rival("ptx-globals", NULL, 1, HEADER TILE ENTRY_HEAD REGISTERS LOOP "}\n");
     assert_rival("ptx-globals", NULL, 2, HEADER TILE HELPER);
     assert_rival("ptx-globals", NULL, 3, "none");
@@ -31,7 +32,8 @@ static void parameters_registers_and_labels_go_with_their_uses(void **state) {
     (void)state;
     assert_rival("ptx-declarations", NULL, 3,
                  HEADER TILE HELPER ".visible .entry big(.param .u64 out)\n.maxntid 256, 1, 1\n{\n"
-                 ".reg .b32 %r<3>;\nst.shared.v2.u32 [tile], {%r1, %r2};\n" CALL LOOP "}\n");
+                                    ".reg .b32 %r<3>;\nst.shared.v2.u32 [tile], {%r1, %r2};\n" CALL LOOP
+                                    "}\n");
     assert_rival("ptx-declarations", NULL, 4, HEADER TILE HELPER ENTRY_HEAD CALL LOOP "}\n");
     assert_rival("ptx-statements", NULL, 6, HEADER TILE HELPER ENTRY_HEAD REGISTERS CALL "}\n");
 }
@@ -49,7 +51,7 @@ static void the_opening_cut_follows_the_log(void **state) {
     assert_rival("ptx-opening", &failure, 0, HEADER);
     assert_rival("ptx-opening", &failure, 1,
                  HEADER TILE ".visible .entry big(.param .u64 out, .param .u32 n)\n{\n"
-                 ".reg .b32 %r<3>;\nst.shared.v2.u32 [tile], {%r1, %r2};\n}\n");
+                             ".reg .b32 %r<3>;\nst.shared.v2.u32 [tile], {%r1, %r2};\n}\n");
     assert_rival("ptx-opening", &failure, 2, HEADER HELPER);
     failure.payload = HEADER;
     assert_rival("ptx-opening", &failure, 0, "none");
@@ -57,7 +59,8 @@ static void the_opening_cut_follows_the_log(void **state) {
 
 static void only_sizes_and_limits_are_numbers(void **state) {
     (void)state;
-    const Program *program = proposing_exhaust("plain-numbers", (PassInput){.program = testing_program("k.ptx", module, NULL)});
+    const Program *program =
+        proposing_exhaust("plain-numbers", (PassInput){.program = testing_program("k.ptx", module, NULL)});
     char *expected = string_replace(module, "300000", "1");
     string_set(&expected, string_replace(expected, "256", "1"));
     assert_string_equal(program_source(program, "k.ptx")->text, expected);
@@ -67,17 +70,21 @@ static void only_sizes_and_limits_are_numbers(void **state) {
 
 static void layout_drops_comments_and_debug_data(void **state) {
     (void)state;
-    const char *text = "//\n// Generated\n\n" HEADER "\n\n.entry k(\n\n) // k\n{\n\t.loc 1 2 3\n\tret; /* ; */\n}\n"
-                       ".file 1 \"a;b.cu\"\n.section .debug_str\n{\n$L0:\n.b8 1\n}\n";
-    const Program *program = proposing_exhaust("ptx-layout", (PassInput){.program = testing_program("k.ptx", text, NULL)});
+    const char *text =
+        "//\n// Generated\n\n" HEADER "\n\n.entry k(\n\n) // k\n{\n\t.loc 1 2 3\n\tret; /* ; */\n}\n"
+        ".file 1 \"a;b.cu\"\n.section .debug_str\n{\n$L0:\n.b8 1\n}\n";
+    const Program *program =
+        proposing_exhaust("ptx-layout", (PassInput){.program = testing_program("k.ptx", text, NULL)});
     assert_string_equal(program_source(program, "k.ptx")->text, HEADER ".entry k()\n{\n\tret;\n}\n");
     program_release(program);
 }
 
 static void ptx_in_strings_is_cut_in_place(void **state) {
     (void)state;
-    const char *text = "auto p = \".version 8.0\\n\" // new\n \".target sm_90\\n.entry k() {\\n\" R\"x(ret; })x\";";
-    const Program *program = proposing_exhaust("ptx-strings", (PassInput){.program = testing_program("a.cu", text, NULL)});
+    const char *text =
+        "auto p = \".version 8.0\\n\" // new\n \".target sm_90\\n.entry k() {\\n\" R\"x(ret; })x\";";
+    const Program *program =
+        proposing_exhaust("ptx-strings", (PassInput){.program = testing_program("a.cu", text, NULL)});
     program = proposing_exhaust("ptx-globals", (PassInput){.program = program});
     assert_string_equal(program_source(program, "a.cu")->text, "auto p = R\"(" HEADER ")\";");
     program_release(program);
@@ -86,19 +93,24 @@ static void ptx_in_strings_is_cut_in_place(void **state) {
 static void cuda_in_a_string_moves_to_a_file_and_back(void **state) {
     (void)state;
     const char *text = "auto s = \"__global__ void k() {\\n\" \"printf(\\\"()\\\"); }\";";
-    const Program *program = proposing_exhaust("nvrtc-strings-out", (PassInput){.program = testing_program("a.cu", text, NULL)});
-    assert_string_equal(program_source(program, "string_1.cuh")->text, "__global__ void k() {\nprintf(\"()\"); }");
-    assert_string_equal(program_source(program, "a.cu")->text, "auto s = \"#include \\\"string_1.cuh\\\"\\n\";");
+    const Program *program =
+        proposing_exhaust("nvrtc-strings-out", (PassInput){.program = testing_program("a.cu", text, NULL)});
+    assert_string_equal(program_source(program, "string_1.cuh")->text,
+                        "__global__ void k() {\nprintf(\"()\"); }");
+    assert_string_equal(program_source(program, "a.cu")->text,
+                        "auto s = \"#include \\\"string_1.cuh\\\"\\n\";");
     program = proposing_exhaust("nvrtc-strings-back", (PassInput){.program = program});
     assert_int_equal(program->sources.count, 1);
-    assert_string_equal(program_source(program, "a.cu")->text, "auto s = R\"end1(__global__ void k() {\nprintf(\"()\"); })end1\";");
+    assert_string_equal(program_source(program, "a.cu")->text,
+                        "auto s = R\"end1(__global__ void k() {\nprintf(\"()\"); })end1\";");
     program_release(program);
 }
 
 static void assert_items_nest(const char *text, size_t size) {
     Ptx ptx = ptx_parse(text, (Span){0, (uint32_t)size});
     array_each (item, &ptx.items) {
-        Span around = item->parent == PTX_TOP ? (Span){0, (uint32_t)size} : ptx.items.items[item->parent].span;
+        Span around =
+            item->parent == PTX_TOP ? (Span){0, (uint32_t)size} : ptx.items.items[item->parent].span;
         assert_true(!span_is_empty(item->span) && span_contains(around, item->span));
     }
     array_each (token, &ptx.tokens) {

@@ -6,8 +6,10 @@ extern const Pass pass_link_order;
 
 static PassInput project(const char *steps, const char *run) {
     static const Machine machine = {.gpu.architecture = "sm_87"};
-    const Program *files = testing_program("a.cu", "#include \"k.h\"\nint n = SIZE;", "inc/k.h", "", "src/b.cu", "", NULL);
-    return (PassInput){.program = building_program(files, steps, run), .machine = &machine};
+    static const Failure failure = {.phase = PHASE_HOST};
+    const Program *files =
+        testing_program("a.cu", "#include \"k.h\"\nint n = SIZE;", "inc/k.h", "", "src/b.cu", "", NULL);
+    return (PassInput){.program = building_program(files, steps, run), .failure = &failure, .machine = &machine};
 }
 
 static const Program *exhaust(const char *pass, const char *steps) {
@@ -16,44 +18,53 @@ static const Program *exhaust(const char *pass, const char *steps) {
 
 static void cheapening_keeps_the_target_that_the_gpu_would_use(void **state) {
     (void)state;
-    assert_recipe_is(exhaust("cheap-flags", "-c -O3 -G -gencode arch=compute_75,code=compute_75 -gencode "
-                                            "arch=compute_86,code=sm_86 -gencode arch=compute_90,code=sm_90 a.cu -o a.o\n"
-                                            "-c -arch=compute_80 -code=sm_80 src/b.cu -o b.o"),
+    assert_recipe_is(exhaust("cheap-flags",
+                             "-c -O3 -G -gencode arch=compute_75,code=compute_75 -gencode "
+                             "arch=compute_86,code=sm_86 -gencode arch=compute_90,code=sm_90 a.cu -o a.o\n"
+                             "-c -arch=compute_80 -code=sm_80 src/b.cu -o b.o"),
                      "-c -G -gencode arch=compute_86,code=sm_86 a.cu -o a.o\n"
-                     "-c -arch=compute_80 -code=sm_80 src/b.cu -o b.o\n", "./app");
+                     "-c -arch=compute_80 -code=sm_80 src/b.cu -o b.o\n",
+                     "./app");
 }
 
 static void idle_flags_go_and_used_ones_stay(void **state) {
     (void)state;
-    assert_recipe_is(exhaust("idle-flags", "-c -Iinc -Isrc -DSIZE=2 -DOTHER -DNDEBUG -Xcompiler -Wall,-fPIC,-fopenmp a.cu -o a.o\n"
-                                           "a.o -Llib -lm -o app"),
-                     "-c -Iinc -DSIZE=2 -DNDEBUG -Xcompiler -fopenmp a.cu -o a.o\na.o -lm -o app\n", "./app");
+    assert_recipe_is(
+        exhaust("idle-flags",
+                "-c -Iinc -Isrc -DSIZE=2 -DOTHER -DNDEBUG -Xcompiler -Wall,-fPIC,-fopenmp a.cu -o a.o\n"
+                "a.o -Llib -lm -o app"),
+        "-c -Iinc -DSIZE=2 -DNDEBUG -Xcompiler -fopenmp a.cu -o a.o\na.o -lm -o app\n", "./app");
 }
 
 static void each_flag_is_offered_everywhere_then_by_step(void **state) {
     (void)state;
     const char *steps = "-c -arch=sm_90 -O2 a.cu -o a.o\n-arch=sm_90 a.o -o app\n";
-    assert_recipe_is(proposing_pick("flags", project(steps, "./app"), 0), "-c -O2 a.cu -o a.o\na.o -o app\n", "./app");
+    assert_recipe_is(proposing_pick("flags", project(steps, "./app"), 0), "-c -O2 a.cu -o a.o\na.o -o app\n",
+                     "./app");
     assert_recipe_is(proposing_pick("step-flags", project(steps, "./app"), 1),
                      "-c -arch=sm_90 -O2 a.cu -o a.o\na.o -o app\n", "./app");
 }
 
 static void targets_get_plainer_spellings(void **state) {
     (void)state;
-    const char *steps = "-c -gencode arch=compute_87,code=[compute_87,sm_87] a.cu -o a.o";
-    assert_recipe_is(exhaust("targets", steps), "-c -arch=sm_87 a.cu -o a.o\n", "./app");
-    assert_recipe_is(proposing_pick("targets", project(steps, "./app"), 2),
-                     "-c -gencode arch=compute_87,code=sm_87 a.cu -o a.o\n", "./app");
-    assert_recipe_is(exhaust("targets", "-c -arch=native a.cu -o a.o"), "-c -arch=sm_87 a.cu -o a.o\n", "./app");
+    assert_recipe_is(exhaust("targets", "-c -gencode arch=compute_100,code=compute_100 a.cu -o a.o"),
+                     "-c -arch=compute_100 a.cu -o a.o\n", "./app");
+    const char *two = "-c -gencode arch=compute_80,code=sm_80 -gencode arch=compute_86,code=sm_86 a.cu -o a.o\n";
+    assert_recipe_is(exhaust("targets", two), two, "./app");
+    assert_recipe_is(exhaust("targets", "-c -arch=native a.cu -o a.o"), "-c -arch=sm_87 a.cu -o a.o\n",
+                     "./app");
 }
 
 static void device_links_go_with_rdc_or_into_the_link(void **state) {
     (void)state;
     const char *steps = "-c -rdc=true -gencode arch=compute_90,code=lto_90 a.cu -o a.o\n"
                         "-dlink -dlto -arch=sm_90 a.o -o d.o\n-nodlink a.o d.o -o app";
-    assert_recipe_is(exhaust("relocatable", steps), "-c -gencode arch=compute_90,code=sm_90 a.cu -o a.o\na.o -o app\n", "./app");
-    assert_recipe_is(exhaust("device-links", steps),
-                     "-c -rdc=true -gencode arch=compute_90,code=lto_90 a.cu -o a.o\na.o -dlto -arch=sm_90 -o app\n", "./app");
+    assert_recipe_is(exhaust("relocatable", steps),
+                     "-c -gencode arch=compute_90,code=sm_90 a.cu -o a.o\na.o -o app\n", "./app");
+    assert_recipe_is(
+        exhaust("device-links", steps),
+        "-c -rdc=true -gencode arch=compute_90,code=lto_90 a.cu -o a.o\na.o -dlto -arch=sm_90 -o app\n",
+        "./app");
 }
 
 static const char libraries[] = "-c a.cu -o a.o\n-c src/b.cu -o b.o\n-c src/b.cu -o c.o\n"
@@ -85,8 +96,9 @@ static void an_unlinked_library_goes_with_what_only_it_needs(void **state) {
     assert_int_equal(program->recipe.steps.count, 3);
     assert_null(recipe_step(&program->recipe, "b.o"));
     program_release(program);
-    assert_recipe_is(exhaust("leftover-steps", "-c a.cu -o a.o\n-c src/b.cu -o b.o\n-lib b.o -o libb.a\na.o -o app"),
-                     "-c a.cu -o a.o\na.o -o app\n", "./app");
+    assert_recipe_is(
+        exhaust("leftover-steps", "-c a.cu -o a.o\n-c src/b.cu -o b.o\n-lib b.o -o libb.a\na.o -o app"),
+        "-c a.cu -o a.o\na.o -o app\n", "./app");
 }
 
 static void link_order_is_asked_by_the_name_of_the_unit(void **state) {
@@ -113,7 +125,8 @@ static void the_run_loses_its_arguments_and_their_values(void **state) {
 
 static PassInput with_data(const Failure *failure) {
     const Program *files = testing_program("a.cu", "", "in.txt", "one\ntwo\n", "README", "hello\n", NULL);
-    return (PassInput){.program = building_program(files, "-c a.cu -o a.o\na.o -o app", "./app in.txt"), .failure = failure};
+    return (PassInput){.program = building_program(files, "-c a.cu -o a.o\na.o -o app", "./app in.txt"),
+                       .failure = failure};
 }
 
 static void data_goes_by_files_and_unless_guarded_by_lines(void **state) {
@@ -130,7 +143,8 @@ static void data_goes_by_files_and_unless_guarded_by_lines(void **state) {
 
 static void outputs_get_natural_names(void **state) {
     (void)state;
-    const char *steps = "-c src/b.cu -o out/b.cu.o\n-c -DX src/b.cu -o out/c.cu.o\nout/b.cu.o out/c.cu.o -o out/infer";
+    const char *steps =
+        "-c src/b.cu -o out/b.cu.o\n-c -DX src/b.cu -o out/c.cu.o\nout/b.cu.o out/c.cu.o -o out/infer";
     assert_recipe_is(proposing_exhaust("output-names", project(steps, "./out/infer 3")),
                      "-c src/b.cu -o b.o\n-c -DX src/b.cu -o b_2.o\nb.o b_2.o -o app\n", "./app 3");
 }

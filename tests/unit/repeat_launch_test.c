@@ -9,7 +9,8 @@ static const char plugin[] = "constexpr int kThreads = 128;\n"
                              "    pool<<<blocks(n), threads, 0, stream>>>(range, out);\n"
                              "}\n";
 
-static Frame launch_stack[] = {{"enqueue", "ops/pool.cu", 5, "app"}, {"ops::Arena::Arena", "main.cpp", 1, "app"}};
+static Frame launch_stack[] = {{"enqueue", "ops/pool.cu", 5, "app"},
+                               {"ops::Arena::Arena", "main.cpp", 1, "app"}};
 
 static Failure launch_failure(void) {
     return (Failure){.call = "cudaLaunchKernel",
@@ -22,8 +23,9 @@ static Failure launch_failure(void) {
 
 /* other.cu has a kernel of the same name, built for another GPU. */
 static const Program *rival(const Failure *failure, const char *link, size_t index) {
-    const Program *files = testing_program("main.cpp", "int f();", "other.cu", "static __global__ void pool() {}",
-                                           "ops/pool.cu", plugin, "load.py", "import ctypes", NULL);
+    const Program *files =
+        testing_program("main.cpp", "int f();", "other.cu", "static __global__ void pool() {}", "ops/pool.cu",
+                        plugin, "load.py", "import ctypes", NULL);
     char *steps = string_format("-c main.cpp -o m.o\n"
                                 "-c -arch=sm_90 other.cu -o o.o\n"
                                 "-c -O3 -DN=2 -arch=sm_87 ops/pool.cu -o p.o\n%s",
@@ -40,7 +42,8 @@ static void boldest_is_an_empty_kernel_with_the_guilty_target(void **state) {
     assert_int_equal(program->sources.count, 1);
     const Source *source = program_source(program, "pool.cu");
     assert_tokens_equal(source, "__global__ void pool() {} int main() { pool<<<1, 1>>>(); }");
-    Place kernel = source_origin(source, source_line(source, 1)), site = source_origin(source, source_line(source, 4));
+    Place kernel = source_origin(source, source_line(source, 1)),
+          site = source_origin(source, source_line(source, 4));
     assert_string_equal(site.path, "ops/pool.cu");
     assert_int_equal(site.line, 5);
     assert_int_equal(kernel.line, 3);
@@ -51,8 +54,9 @@ static void next_has_the_geometry_and_the_launch_bounds(void **state) {
     (void)state;
     Failure failure = launch_failure();
     const Program *program = rival(&failure, "m.o o.o p.o -o infer", 1);
-    assert_tokens_equal(program_source(program, "pool.cu"),
-                        "__global__ void __launch_bounds__(128) pool() {} int main() { pool<<<dim3(4, 2), 256>>>(); }");
+    assert_tokens_equal(
+        program_source(program, "pool.cu"),
+        "__global__ void __launch_bounds__(128) pool() {} int main() { pool<<<dim3(4, 2), 256>>>(); }");
     program_release(program);
 }
 
@@ -83,8 +87,9 @@ static void a_launch_before_main_stays_in_an_earlier_unit(void **state) {
     Failure failure = launch_failure();
     failure.before_main = true;
     const Program *program = rival(&failure, "m.o o.o p.o -o infer", 1);
-    assert_tokens_equal(program_source(program, "main.cu"),
-                        "__global__ void pool(); struct Arena { Arena() { pool<<<1, 1>>>(); } } arena; int main() {}");
+    assert_tokens_equal(
+        program_source(program, "main.cu"),
+        "__global__ void pool(); struct Arena { Arena() { pool<<<1, 1>>>(); } } arena; int main() {}");
     assert_tokens_equal(program_source(program, "pool.cu"), "__global__ void pool() {}");
     assert_step_is(program, "app", "main.o pool.o");
     program_release(program);
@@ -98,8 +103,9 @@ static void another_call_on_the_kernel_gets_the_values_seen(void **state) {
     assert_null(rival(&failure, "m.o o.o p.o -o infer", 0));
     failure.values = (Strings){values, COUNT_OF(values), 0};
     const Program *program = rival(&failure, "m.o o.o p.o -o infer", 0);
-    assert_tokens_equal(program_source(program, "pool.cu"),
-                        "__global__ void pool() {} int main() { cudaFuncSetAttribute(pool, cudaFuncAttribute(8), 232449); }");
+    assert_tokens_equal(
+        program_source(program, "pool.cu"),
+        "__global__ void pool() {} int main() { cudaFuncSetAttribute(pool, cudaFuncAttribute(8), 232449); }");
     program_release(program);
 }
 

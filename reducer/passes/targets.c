@@ -21,9 +21,11 @@ static const char *plain_architecture(const Argument *target, const char *gpu) {
     return string_equal(target->option, "-arch=") && string_among(target->value, vague) ? gpu : NULL;
 }
 
-static void propose_architecture(const Recipe *base, const Argument *old, const char *architecture, Proposals *out) {
+static void propose_architecture(const Recipe *base, const Argument *old, const char *architecture,
+                                 Proposals *out) {
     proposals_begin(out);
-    proposals_condition(out, "with `-arch=%s` in place of `%s`", architecture, argument_spelling(&out->arena, old));
+    proposals_condition(out, "with `-arch=%s` in place of `%s`", architecture,
+                        argument_spelling(&out->arena, old));
     Recipe *recipe = proposals_change_recipe(out, base);
     array_each (step, &recipe->steps) {
         array_each (argument, &step->arguments) {

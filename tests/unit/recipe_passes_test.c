@@ -9,7 +9,8 @@ static PassInput project(const char *steps, const char *run) {
     static const Failure failure = {.phase = PHASE_HOST};
     const Program *files =
         testing_program("a.cu", "#include \"k.h\"\nint n = SIZE;", "inc/k.h", "", "src/b.cu", "", NULL);
-    return (PassInput){.program = building_program(files, steps, run), .failure = &failure, .machine = &machine};
+    return (PassInput){
+        .program = building_program(files, steps, run), .failure = &failure, .machine = &machine};
 }
 
 static const Program *exhaust(const char *pass, const char *steps) {
@@ -49,7 +50,8 @@ static void targets_get_plainer_spellings(void **state) {
     (void)state;
     assert_recipe_is(exhaust("targets", "-c -gencode arch=compute_100,code=compute_100 a.cu -o a.o"),
                      "-c -arch=compute_100 a.cu -o a.o\n", "./app");
-    const char *two = "-c -gencode arch=compute_80,code=sm_80 -gencode arch=compute_86,code=sm_86 a.cu -o a.o\n";
+    const char *two =
+        "-c -gencode arch=compute_80,code=sm_80 -gencode arch=compute_86,code=sm_86 a.cu -o a.o\n";
     assert_recipe_is(exhaust("targets", two), two, "./app");
     assert_recipe_is(exhaust("targets", "-c -arch=native a.cu -o a.o"), "-c -arch=sm_87 a.cu -o a.o\n",
                      "./app");

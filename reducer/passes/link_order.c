@@ -1,5 +1,4 @@
-/* Asks what happens if another object or library is linked first. These are questions for the report, not
- * reductions, so the pass stands in no table. */
+/* Asks what happens if another object or library is linked first: questions for the report, not cuts. */
 #include "base/path.h"
 #include "passes/pass.h"
 #include "passes/steps.h"

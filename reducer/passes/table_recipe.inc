@@ -34,3 +34,5 @@ ENTRY(STAGE_POLISH, pass_thresholds)
 
 ENTRY(STAGE_PRESENT, pass_nvrtc_strings_back)
 ENTRY(STAGE_PRESENT, pass_output_names)
+
+ENTRY(STAGE_EXPLAIN, pass_link_order)

@@ -2,8 +2,6 @@
 #include "support/building.h"
 #include "support/proposing.h"
 
-extern const Pass pass_link_order;
-
 static PassInput project(const char *steps, const char *run) {
     static const Machine machine = {.gpu.architecture = "sm_87"};
     static const Failure failure = {.phase = PHASE_HOST};
@@ -107,7 +105,7 @@ static void link_order_is_asked_by_the_name_of_the_unit(void **state) {
     (void)state;
     PassInput input = project("-c a.cu -o 1.o\n-c src/b.cu -o 2.o\n-lm 1.o 2.o -o app", "./app");
     Proposals proposals = {0};
-    pass_link_order.propose(&input, &proposals);
+    proposing_pass("link-order")->propose(&input, &proposals);
     assert_int_equal(proposals.list.count, 1);
     const Proposal *question = &proposals.list.items[0];
     assert_string_equal(question->condition, "if b.cu is linked first");

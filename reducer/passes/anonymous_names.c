@@ -125,9 +125,11 @@ static void rename_in_text(const Source *source, Span span, const char *old, con
                            Proposals *out) {
     const char *text = source->text, *mangled = arena_format(&out->arena, "%zu%s", strlen(old), old);
     uint32_t size = (uint32_t)strlen(old), digits = (uint32_t)strlen(mangled) - size;
-    for (const char *at = text + span.start; (at = memmem(at, (size_t)(text + span.end - at), old, size));
-         at += size) {
-        uint32_t start = (uint32_t)(at - text);
+    for (uint32_t start = span.start; start + size <= span.end; start++) {
+        const char *at = text + start;
+        if (!string_starts(at, old)) {
+            continue;
+        }
         bool starts = start == 0 || !is_word_character(at[-1]) || (start > 1 && at[-2] == '\\');
         if (starts && (!is_word_character(at[size]) || string_starts(at + size, "_param_"))) {
             proposals_replace(out, source, (Span){start, start + size}, new);

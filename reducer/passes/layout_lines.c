@@ -173,11 +173,18 @@ static bool starts_paragraph(const Layout *layout, size_t index) {
            node_is_declaration(node);
 }
 
+static bool follows_endif(const Layout *layout, size_t index) {
+    return lexical_is(layout->source, index - 1, "endif") && lexical_starts_directive(layout->source, index - 2);
+}
+
+/* No blank line stands just inside a block, or a branch of an #if. */
 static void separate(Layout *layout, size_t index) {
-    const Token *token = &tokens_of(layout->source)->items[index];
-    bool borders_branch = token->in_directive ? !starts_paragraph(layout, index) : token[-1].in_directive;
-    if (!borders_branch && layout->slots[index].gap == GAP_LINE && !lexical_is(layout->source, index, "}") &&
-        !lexical_is(layout->source, index - 1, "{")) {
+    const Source *source = layout->source;
+    const Token *token = &tokens_of(source)->items[index];
+    bool closes = lexical_is(source, index, "}") ||
+                  (token->in_directive && lexical_is(source, index + 1, "elif else endif"));
+    bool opens = token[-1].in_directive ? !follows_endif(layout, index) : lexical_is(source, index - 1, "{");
+    if (!opens && !closes && layout->slots[index].gap == GAP_LINE) {
         layout->slots[index].gap = GAP_BLANK_LINE;
     }
 }

@@ -52,7 +52,7 @@ static bool holds_site(const Source *source, const Failure *failure) {
 
 /* The unit whose flags and name the merged one gets: the failure most likely depends on those. */
 static Unit leader_of(const Units *units, const Failure *failure) {
-    Unit leader = units->items[0];
+    Unit leader = {0};
     int best = -1;
     array_each (unit, units) {
         int rank = 8 * step_is_cuda(unit->step) + 4 * !string_ends(unit->source->path, ".c") +

@@ -148,7 +148,10 @@ static bool belongs_to_another(const Source *source, size_t index, const Name *n
 
 static void rename_in_file(const Source *source, const char *old, const char *new, const Name *name,
                            Proposals *out) {
-    if (source->kind == SOURCE_PTX && source->text && name->is_looked_up) {
+    if (!source->text) {
+        return;
+    }
+    if (source->kind == SOURCE_PTX && name->is_looked_up) {
         rename_in_text(source, span_of_file(source), old, new, out);
     }
     for (size_t i = 0; visit_is_code(source) && i < tokens_of(source)->count; i++) {

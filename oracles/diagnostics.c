@@ -16,10 +16,10 @@ static const char *const forms[] = {
 static const char summary_pattern[] = "ld returned \\d+ exit|aborted due to errors|merge_elf failed|"
                                       "linker command failed|: (warning|note|remark)\\b";
 
-static void describe(const Evidence *evidence, const char *line, const Strings *groups, Failure *failure) {
+static void describe(const Evidence *evidence, const Strings *groups, Failure *failure) {
     const char *file = groups->items[1], *message = groups->items[3];
     const Source *source = *file ? source_named(evidence->request.program, file) : NULL;
-    failure->message = string_trim(*file ? message : line);
+    failure->message = string_trim(message);
     failure->reason = wording_shape(message);
     char *kernel = wording_extract("[Ee]ntry function '([^']+)'", message, 1);
     failure->kernel = wording_bare_name(kernel);
@@ -42,7 +42,7 @@ size_t diagnostics_find(const Evidence *evidence, const char *log, const Oracle 
         for (size_t form = 0; counts && !groups.count && form < COUNT_OF(forms); form++) {
             if (pattern_search(forms[form], *line, &groups)) {
                 Sighting *sighting = sightings_add(out, oracle, error, PHASE_BUILD);
-                describe(evidence, *line, &groups, &sighting->failure);
+                describe(evidence, &groups, &sighting->failure);
             }
         }
         strings_free(&groups);

@@ -32,6 +32,8 @@ ENTRY(STAGE_POLISH, pass_arithmetic)
 ENTRY(STAGE_POLISH, pass_plain_numbers)
 ENTRY(STAGE_POLISH, pass_thresholds)
 
+/* Code is laid out while it is still in a file. */
+ENTRY(STAGE_PRESENT, pass_format)
 ENTRY(STAGE_PRESENT, pass_nvrtc_strings_back)
 ENTRY(STAGE_PRESENT, pass_output_names)
 

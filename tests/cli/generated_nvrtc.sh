@@ -11,7 +11,7 @@ import ctypes, sys
 source = b"""
 __device__ float square(float x) { return x * x; }
 extern "C" __global__ void clear(float *out) { out[threadIdx.x] = 0; }
-extern "C" __global__ void norm(float *out, int n) {
+extern "C" __global__ void energy(float *out, int n) {
     float sum = 0;
     for (int i = 0; i < n; i++) sum += square(out[i]);
     static_assert(WIDTH % 32 == 0, "whole warps only");
@@ -20,7 +20,7 @@ extern "C" __global__ void norm(float *out, int n) {
 """
 nvrtc = ctypes.CDLL("libnvrtc.so")
 program = ctypes.c_void_p()
-nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, b"norm.cu", 0, None, None)
+nvrtc.nvrtcCreateProgram(ctypes.byref(program), source, b"energy.cu", 0, None, None)
 if nvrtc.nvrtcCompileProgram(program, 2, (ctypes.c_char_p * 2)(b"--use_fast_math", b"-DWIDTH=48")):
     sys.exit("NVRTC_ERROR_COMPILATION")
 PYTHON

@@ -37,4 +37,4 @@ expect 0 "$CURED" --gpu=sm_90 --error=invalid-ptx -o shared -- python3 load.py s
 at_most "$(wc -l <shared/repro/kernel.ptx)" 15
 has shared/repro/kernel.ptx 'tile13\[232449\]'
 has shared/report.md 'too much shared data'
-has shared/report.md 'with 232448 for the size of .tile13.'
+has shared/report.md 'passes with 232448 for the size of .*tile13'

@@ -10,10 +10,10 @@
 #include "analysis/analysis.h"
 
 typedef struct Decl Decl;
-typedef struct Node Node;
+typedef struct Code Code;
 typedef struct Use Use;
 typedef Array(const Decl *) Decls;
-typedef Array(const Node *) Nodes;
+typedef Array(const Code *) Codes;
 typedef Array(const Use *) Uses;
 
 /* Where a declaration's name stands. `path` is NULL for none. */
@@ -81,13 +81,13 @@ typedef enum DeclFlag {
     DECL_IS_EXTERNAL = 1 << 11, /* other units can name it */
     DECL_IS_OPERATOR = 1 << 12, /* conversions too */
     DECL_IS_VARIADIC = 1 << 13,
-    DECL_IS_PUBLIC = 1 << 14,         /* or no member at all */
-    DECL_FROM_MACRO = 1 << 15,        /* a macro writes it, so only `whole` can be edited */
-    DECL_OVERRIDES_SYSTEM = 1 << 16,  /* a method of a class outside the Program */
-    DECL_RUNS_BEFORE_MAIN = 1 << 17,  /* a global whose initialiser calls something; a constructor attribute */
+    DECL_IS_PUBLIC = 1 << 14,        /* or no member at all */
+    DECL_FROM_MACRO = 1 << 15,       /* a macro writes it, so only `whole` can be edited */
+    DECL_OVERRIDES_SYSTEM = 1 << 16, /* a method of a class outside the Program */
+    DECL_RUNS_BEFORE_MAIN = 1 << 17, /* a global whose initialiser calls something; a constructor attribute */
 } DeclFlag;
 
-/* The arguments of one instantiation, as text that is valid in any scope. */
+/* The arguments of one instantiation, as text that is valid in any scope; NULL for one that is not. */
 typedef struct Instance {
     const char *const *arguments;
     size_t count;
@@ -120,7 +120,7 @@ struct Decl {
     const Decl *parent; /* the declaration whose text holds it, or NULL */
     const Decl *scope;  /* the class of a member, also where it is defined outside; else `parent` */
     Decls children, parameters, template_parameters;
-    const Node *body_node; /* of a function */
+    const Code *body_code; /* of a function */
 
     /* A thing may be declared many times. `entity` is the same for all: the definition if there is one.
      * The lists below are filled in the entity alone. */
@@ -132,33 +132,33 @@ struct Decl {
     Array(Instance) instances; /* of a template: the distinct ones that the Program's own code asks for */
 };
 
-typedef enum NodeKind {
-    NODE_BLOCK,
-    NODE_DECLARATION, /* of locals; its children are their initialisers */
-    NODE_IF,
-    NODE_LOOP, /* for, while, do */
-    NODE_SWITCH,
-    NODE_LABEL, /* case, default or a name, with the statement that follows */
-    NODE_TRY,
-    NODE_CATCH,
-    NODE_RETURN,
-    NODE_JUMP, /* break, continue, goto */
-    NODE_OTHER_STATEMENT,
-    NODE_MACRO, /* a macro's use, as statement or expression; its children are in its arguments */
-    NODE_CALL,  /* of a function, method or overloaded operator */
-    NODE_LAUNCH,
-    NODE_CONSTRUCTION, /* "T(1)", or "x(1, 2)" in a declaration */
-    NODE_NAME,
-    NODE_MEMBER, /* "a.b", "p->b", or "b" in a method */
-    NODE_LITERAL,
-    NODE_ASSIGNMENT, /* built in: =, +=... */
-    NODE_LIST,       /* {1, 2} */
-    NODE_LAMBDA,
-    NODE_OTHER_EXPRESSION,
-} NodeKind;
+typedef enum CodeKind {
+    CODE_BLOCK,
+    CODE_DECLARATION, /* of locals; its children are their initialisers */
+    CODE_IF,
+    CODE_LOOP, /* for, while, do */
+    CODE_SWITCH,
+    CODE_LABEL, /* case, default or a name, with the statement that follows */
+    CODE_TRY,
+    CODE_CATCH,
+    CODE_RETURN,
+    CODE_JUMP, /* break, continue, goto */
+    CODE_OTHER_STATEMENT,
+    CODE_MACRO, /* a macro's use, as statement or expression; its children are in its arguments */
+    CODE_CALL,  /* of a function, method or overloaded operator */
+    CODE_LAUNCH,
+    CODE_CONSTRUCTION, /* "T(1)", or "x(1, 2)" in a declaration */
+    CODE_NAME,
+    CODE_MEMBER, /* "a.b", "p->b", or "b" in a method */
+    CODE_LITERAL,
+    CODE_ASSIGNMENT, /* built in: =, +=... */
+    CODE_LIST,       /* {1, 2} */
+    CODE_LAMBDA,
+    CODE_OTHER_EXPRESSION,
+} CodeKind;
 
-/* What a node is to its parent. */
-typedef enum NodeRole {
+/* What a Code is to its parent. */
+typedef enum CodeRole {
     ROLE_OPERAND,
     ROLE_STATEMENT, /* in a block */
     ROLE_BRANCH,    /* the statement under if, else, a loop or a label: something must stand there */
@@ -168,13 +168,13 @@ typedef enum NodeRole {
     ROLE_ARGUMENT,
     ROLE_CONFIGURATION, /* between <<< and >>> */
     ROLE_INITIALIZER,
-} NodeRole;
+} CodeRole;
 
-/* A statement or an expression. What the compiler adds unseen, such as conversions, has no node. */
-struct Node {
-    size_t index; /* in Graph.nodes */
-    NodeKind kind;
-    NodeRole role;
+/* A statement or an expression. What the compiler adds unseen, such as conversions, has no Code. */
+struct Code {
+    size_t index; /* in Graph.codes */
+    CodeKind kind;
+    CodeRole role;
     const Source *source;
     Span span;             /* as ROLE_STATEMENT or ROLE_BRANCH, with its semicolon */
     const Type *type;      /* never NULL; TYPE_VOID for what is no expression */
@@ -184,9 +184,9 @@ struct Node {
     const char *name;      /* of what is called or named, also outside the Program; else NULL */
     const Decl *target;    /* the entity that is called or named, if it is the Program's */
     const Decl *owner;     /* the innermost declaration whose text holds it */
-    const Node *parent;
-    Nodes children;
-    Nodes arguments, configuration; /* of a call, launch or construction, as far as they are written */
+    const Code *parent;
+    Codes children;
+    Codes arguments, configuration; /* of a call, launch or construction, as far as they are written */
 };
 
 struct Use {
@@ -194,7 +194,7 @@ struct Use {
     Span span;          /* the name; or the use of the macro that holds it */
     const Decl *target; /* an entity */
     const Decl *owner;  /* the innermost declaration whose text holds it, or NULL */
-    const Node *node;   /* the innermost node that holds it, or NULL */
+    const Code *code;   /* the innermost Code that holds it, or NULL */
     bool may_write;     /* it does more than read a variable's value */
     bool is_implicit;   /* the name is not written there: a constructor, a conversion, a macro's inside */
     bool is_guess;      /* a word that clang did not resolve, taken to mean all that have that name */
@@ -222,7 +222,7 @@ typedef struct Graph {
     Array(Unit) units;
     /* By file, then by start, the outer before the inner. */
     Decls decls;
-    Nodes nodes;
+    Codes codes;
     Uses uses;
     Array(SystemUse) system_uses;
     const Decl *main; /* its definition, or NULL */
@@ -242,33 +242,37 @@ static inline bool decl_is_function(const Decl *decl) {
 static inline bool decl_is_variable(const Decl *decl) {
     return decl->kind >= DECL_GLOBAL && decl->kind <= DECL_PARAMETER;
 }
-static inline bool node_is_statement(const Node *node) {
-    return node->role == ROLE_STATEMENT || node->role == ROLE_BRANCH;
+static inline bool code_is_statement(const Code *code) {
+    return code->role == ROLE_STATEMENT || code->role == ROLE_BRANCH;
 }
-static inline bool node_is_expression(const Node *node) {
-    return node->kind >= NODE_MACRO;
+static inline bool code_is_expression(const Code *code) {
+    return code->kind >= CODE_MACRO;
 }
+
+bool unit_reads(const Unit *unit, const Source *file);
 
 /* These return NULL where there is none. */
 const Decl *graph_declared(const Graph *graph, Anchor anchor);
 const Decl *graph_decl_at(const Graph *graph, const Source *source, Span span); /* the innermost around it */
-const Node *graph_node_at(const Graph *graph, const Source *source, Span span);
+const Code *graph_code_at(const Graph *graph, const Source *source, Span span);
 /* The function that is or holds the declaration. */
 const Decl *decl_function(const Decl *decl);
-/* The innermost statement that is or holds the node. */
-const Node *node_statement(const Node *node);
+/* The innermost statement that is or holds the Code. */
+const Code *code_statement(const Code *code);
 /* The call, launch or construction of which the use names the callee. */
-const Node *use_call(const Use *use);
-/* The statement that a frame of the original project points at; of several, the one that calls `callee`
- * (a name without qualifiers, or NULL). */
-const Node *graph_statement_of(const Graph *graph, const Frame *frame, const char *callee);
+const Code *use_call(const Use *use);
+/* The code that a frame of the original project points at: the call of `callee` (a name without qualifiers,
+ * or NULL) on that line, else the innermost statement there. */
+const Code *graph_code_of(const Graph *graph, const Frame *frame, const char *callee);
+/* Whether it holds other statements: a block, a branch, a loop... */
+bool code_is_compound(const Code *code);
 
-/* The uses and the nodes that start within the span, as views into the graph's lists: not to be freed. */
+/* The uses and the code that start within the span, as views into the graph's lists: not to be freed. */
 Uses graph_uses_in(const Graph *graph, const Source *source, Span span);
-Nodes graph_nodes_in(const Graph *graph, const Source *source, Span span);
+Codes graph_codes_in(const Graph *graph, const Source *source, Span span);
 
 /* The shortest plain value that can stand where the expression does: "0", "1" in a launch's geometry or as a
  * divisor, "{}". NULL if there is none, or if it would be a null pointer that is dereferenced there. */
-const char *node_default(const Node *node);
+const char *code_default(const Code *code);
 /* The same for where only the type is known and says what is meant: an argument, a return value. */
 const char *type_default(const Type *type);

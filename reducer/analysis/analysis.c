@@ -1,0 +1,232 @@
+/* Knows a Program's units, and has those parsed and linked that a question needs. */
+#include "analysis/analysis.h"
+
+#include "analysis/scan.h"
+#include "analysis/state.h"
+#include "base/clock.h"
+#include "base/parallel.h"
+#include "base/path.h"
+#include "program/includes.h"
+
+Analyzer *analyzer_new(const Machine *machine, const char *scratch, size_t jobs, Stats *stats) {
+    Analyzer *analyzer = memory_new(sizeof *analyzer);
+    analyzer->parser = parser_new(machine, scratch, stats, &analyzer->warning);
+    analyzer->jobs = jobs ? jobs : 1;
+    analyzer->stats = stats;
+    return analyzer;
+}
+
+void analyzer_delete(Analyzer *analyzer) {
+    if (analyzer) {
+        parser_delete(analyzer->parser);
+        error_free(&analyzer->warning);
+        free(analyzer);
+    }
+}
+
+const char *analyzer_warning(const Analyzer *analyzer) {
+    return analyzer->parser ? NULL : analyzer->warning.message;
+}
+
+/* Every file that looks like a unit, with every folder of a header, and those above it, in the include path.
+ */
+static Recipe assume_recipe(const Program *program) {
+    static const char *const unit_extensions[] = {".cu", ".cpp", ".cc", ".cxx", ".c", NULL};
+    Recipe recipe = {0};
+    Strings folders = {0};
+    array_each (source, &program->sources) {
+        if ((*source)->kind != SOURCE_CODE) {
+            continue;
+        }
+        if (string_among(path_extension((*source)->path), unit_extensions)) {
+            array_push(&recipe.steps,
+                       (Step){.kind = STEP_COMPILE, .output = string_format("%s.o", (*source)->path)});
+            array_push(&array_last(&recipe.steps)->arguments, argument_input((*source)->path));
+            continue;
+        }
+        char *folder = path_folder((*source)->path);
+        while (strings_add_new(&folders, folder)) {
+            string_set(&folder, path_folder(folder));
+        }
+        free(folder);
+    }
+    array_each (step, &recipe.steps) {
+        array_each (folder, &folders) {
+            array_push(&step->arguments, argument_new(ARGUMENT_INCLUDE_FOLDER, "-I", *folder, false, NULL));
+        }
+    }
+    strings_free(&folders);
+    return recipe;
+}
+
+Analysis *analysis_new(Analyzer *analyzer, const Program *program) {
+    Analysis *analysis = memory_new(sizeof *analysis);
+    analysis->analyzer = analyzer;
+    analysis->program = program_retain(program);
+    pthread_mutex_init(&analysis->lock, NULL);
+    pthread_mutex_init(&analysis->guard_lock, NULL);
+    if (!program->recipe.steps.count) {
+        analysis->assumed = assume_recipe(program);
+    }
+    const Recipe *recipe = program->recipe.steps.count ? &program->recipe : &analysis->assumed;
+    array_each (step, &recipe->steps) {
+        const Source *source = step_unit(step) ? program_source(program, step_unit(step)) : NULL;
+        if (source && source->kind == SOURCE_CODE) {
+            array_push(&analysis->units,
+                       (Unit){step, source, includes_closure(program, step), step_is_cuda(step), false});
+        }
+    }
+    return analysis;
+}
+
+static void delete_graph(void *graph) {
+    graph_delete(graph);
+}
+
+void analysis_delete(Analysis *analysis) {
+    if (!analysis) {
+        return;
+    }
+    map_free(&analysis->graphs, delete_graph);
+    array_each (unit, &analysis->units) {
+        array_free(&unit->closure);
+    }
+    array_free(&analysis->units);
+    array_free(&analysis->guarded);
+    recipe_free(&analysis->assumed);
+    pthread_mutex_destroy(&analysis->lock);
+    pthread_mutex_destroy(&analysis->guard_lock);
+    program_release(analysis->program);
+    free(analysis);
+}
+
+const Program *analysis_program(const Analysis *analysis) {
+    return analysis->program;
+}
+
+static bool views_differ(const Unit *unit) {
+    array_each (file, &unit->closure) {
+        if (unit->is_cuda && (scan_mentions(*file, "__CUDA_ARCH__") || scan_mentions(*file, "NV_IF_TARGET") ||
+                              scan_mentions(*file, "NV_IF_ELSE_TARGET"))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Parses analysis_parse_unit(Analysis *analysis, const Unit *unit) {
+    Parser *parser = analysis->analyzer->parser;
+    Parses parses = {0};
+    if (parser) {
+        array_push(&parses, parser_parse(parser, unit->step, &unit->closure, VIEW_HOST));
+    }
+    if (parser && views_differ(unit)) {
+        array_push(&parses, parser_parse(parser, unit->step, &unit->closure, VIEW_DEVICE));
+    }
+    return parses;
+}
+
+typedef struct Batch {
+    Analysis *analysis;
+    const UnitList *units;
+    Parses *results;
+} Batch;
+
+static void parse_one(void *context, size_t index) {
+    Batch *batch = context;
+    batch->results[index] = analysis_parse_unit(batch->analysis, batch->units->items[index]);
+}
+
+static Graph *make_graph(Analysis *analysis, const UnitList *units) {
+    Batch batch = {analysis, units, memory_new((units->count + 1) * sizeof(Parses))};
+    parallel_for(units->count, analysis->analyzer->jobs, parse_one, &batch);
+    double start = clock_now();
+    Graph outline = {.program = analysis->program};
+    Parses all = {0};
+    for (size_t i = 0; i < units->count; i++) {
+        const Unit *known = units->items[i];
+        Unit unit = {analysis->assumed.steps.count ? NULL : known->step,
+                     known->source,
+                     {0},
+                     known->is_cuda,
+                     batch.results[i].count > 0};
+        array_each (file, &known->closure) {
+            array_push(&unit.closure, *file);
+        }
+        array_each (parse, &batch.results[i]) {
+            unit.understood &= !(*parse)->gave_up && !(*parse)->error_count;
+            array_push(&all, *parse);
+        }
+        array_push(&outline.units, unit);
+        array_free(&batch.results[i]);
+    }
+    free(batch.results);
+    Graph *graph = graph_link(outline, all);
+    stats_add(analysis->analyzer->stats, "libclang: link graph", clock_now() - start);
+    return graph;
+}
+
+/* `wanted` has a flag for each unit; NULL stands for all. */
+static const Graph *graph_of_units(Analysis *analysis, const bool *wanted) {
+    UnitList units = {0};
+    Text key = {0};
+    for (size_t i = 0; i < analysis->units.count; i++) {
+        if (!wanted || wanted[i]) {
+            array_push(&units, &analysis->units.items[i]);
+            text_format(&key, "%zu ", i);
+        }
+    }
+    pthread_mutex_lock(&analysis->lock);
+    Graph *graph = map_get(&analysis->graphs, text_string(&key));
+    if (!graph) {
+        graph = make_graph(analysis, &units);
+        map_put(&analysis->graphs, text_string(&key), graph);
+    }
+    pthread_mutex_unlock(&analysis->lock);
+    text_free(&key);
+    array_free(&units);
+    return graph;
+}
+
+const Graph *analysis_graph(Analysis *analysis) {
+    return graph_of_units(analysis, NULL);
+}
+
+bool unit_reads(const Unit *unit, const Source *file) {
+    array_each (own, &unit->closure) {
+        if (*own == file) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* One of the wanted units if possible, else the first. */
+static void want_includer(const Units *units, const Source *header, bool *wanted) {
+    size_t first = units->count;
+    for (size_t i = units->count; i-- > 0;) {
+        if (unit_reads(&units->items[i], header)) {
+            if (wanted[i]) {
+                return;
+            }
+            first = i;
+        }
+    }
+    wanted[first] = true;
+}
+
+const Graph *analysis_graph_of(Analysis *analysis, const Sources *files) {
+    const Units *units = &analysis->units;
+    bool *wanted = memory_new(units->count + 1);
+    array_each (file, files) {
+        for (size_t i = 0; i < units->count; i++) {
+            wanted[i] |= units->items[i].source == *file;
+        }
+    }
+    array_each (file, files) {
+        want_includer(units, *file, wanted);
+    }
+    const Graph *graph = graph_of_units(analysis, wanted);
+    free(wanted);
+    return graph;
+}

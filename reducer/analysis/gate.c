@@ -1,0 +1,245 @@
+/* The gate refuses a candidate that cannot build, or that has new undefined behaviour, before nvcc starts.
+ * clang is not nvcc, so only a complaint that the base Program does not draw counts. The base is parsed only
+ * when there is a complaint, and the candidate's parses stay in the cache for when it is accepted. */
+#include "analysis/definers.h"
+#include "analysis/scan.h"
+#include "analysis/state.h"
+#include "base/path.h"
+#include "program/includes.h"
+
+/* With more errors than this, clang has lost the thread, and cuts change them at random. */
+enum { ERRORS_WORTH_COMPARING = 20 };
+
+static bool step_mentions(const Step *step, const char *part) {
+    array_each (argument, &step->arguments) {
+        if (strstr(argument->option, part)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_device_lambda(const Source *source) {
+    Scan scan = scan_of(source);
+    for (size_t at = 2; at < scan.tokens->count; at++) {
+        if (scan_is(scan, at - 1, "]") && !scan_is(scan, at - 2, "]") &&
+            (scan_is(scan, at, "__device__") || scan_is(scan, at, "__host__"))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* clang's CUDA wrapper includes these files and nvcc does not. `bringers` are the headers that might. */
+static const struct {
+    const char *file, *bringers;
+} clang_only_files[] = {
+    {"cuda.h", "cu"}, {"math_constants.h", "math_constants.h"}, {"stdint-uintn.h", ""}, {"stdint.h", ""}};
+
+static bool includes_any(const Unit *unit, const char *prefix) {
+    static const char *const light[] = {"cstdio", "stdio.h", "cstdlib", "stdlib.h", "cuda_runtime.h", NULL};
+    bool found = false;
+    array_each (file, &unit->closure) {
+        array_each (include, includes_of(*file)) {
+            char *name = source_slice(*file, include->name);
+            found |= string_starts(name, prefix) && !string_among(name, light);
+            free(name);
+        }
+    }
+    return found;
+}
+
+/* What clang accepts and nvcc does not. */
+static void add_nvcc_complaints(const Unit *unit, const Parse *parse, Strings *complaints) {
+    for (size_t i = 0; i < COUNT_OF(clang_only_files); i++) {
+        bool is_used = false;
+        array_each (use, &parse->system_uses) {
+            is_used |= !use->provider && string_equal(path_name(use->file), clang_only_files[i].file);
+        }
+        if (is_used && !includes_any(unit, clang_only_files[i].bringers)) {
+            strings_add(complaints, clang_only_files[i].file);
+        }
+    }
+    if (unit->step->compiler || step_mentions(unit->step, "extended-lambda")) {
+        return;
+    }
+    array_each (file, &unit->closure) {
+        if (has_device_lambda(*file)) {
+            strings_add_new(complaints, "a device lambda without --extended-lambda");
+        }
+    }
+}
+
+typedef struct Review {
+    Strings complaints;
+    size_t error_count;
+    bool gave_up;
+    Place first; /* the origin of the first finding */
+} Review;
+
+static void review_unit(Analysis *analysis, const Unit *unit, Review *review) {
+    Parses parses = analysis_parse_unit(analysis, unit);
+    array_each (parse, &parses) {
+        review->error_count += (*parse)->error_count;
+        review->gave_up |= (*parse)->gave_up;
+        array_each (finding, &(*parse)->findings) {
+            strings_add(&review->complaints, finding->message);
+            const Source *source = finding->path ? program_source(analysis->program, finding->path) : NULL;
+            if (source && !review->first.path && finding->offset < source->size) {
+                review->first = source_origin(source, (Span){finding->offset, finding->offset + 1});
+            }
+        }
+        if (unit->is_cuda) {
+            add_nvcc_complaints(unit, *parse, &review->complaints);
+        }
+    }
+    parses_free(&parses);
+}
+
+/* Whether `unit` of the candidate has text of `old` of the base, which units that are merged or renamed do.
+ */
+static bool descends_from(const Unit *unit, const Unit *old, Place complaint) {
+    Span all = {0, (uint32_t)old->source->size};
+    Place start = source_origin(old->source, all);
+    return string_equal(unit->step->output, old->step->output) ||
+           string_equal(unit->source->path, old->source->path) ||
+           (complaint.path && source_came_from(old->source, all, complaint.path, 1, UINT32_MAX)) ||
+           (start.path && source_came_from(unit->source, (Span){0, (uint32_t)unit->source->size}, start.path,
+                                           1, UINT32_MAX));
+}
+
+/* Uses up `known`. */
+static bool all_known(const Strings *complaints, Strings *known) {
+    array_each (complaint, complaints) {
+        size_t at = 0;
+        while (at < known->count && !string_equal(known->items[at], *complaint)) {
+            at++;
+        }
+        if (at == known->count) {
+            return false;
+        }
+        strings_remove(known, at);
+    }
+    return true;
+}
+
+static bool unit_compiles(Analysis *base, Analysis *candidate, const Unit *unit) {
+    Review now = {0}, before = {0};
+    review_unit(candidate, unit, &now);
+    array_each (old, &base->units) {
+        if (now.complaints.count && descends_from(unit, old, now.first)) {
+            review_unit(base, old, &before);
+        }
+    }
+    /* Where the build is meant to fail, errors in a unit that already had some may be the failure itself. */
+    bool cannot_tell = before.gave_up || before.error_count > ERRORS_WORTH_COMPARING ||
+                       (before.error_count && !base->program->recipe.run);
+    bool compiles = cannot_tell || all_known(&now.complaints, &before.complaints);
+    strings_free(&now.complaints);
+    strings_free(&before.complaints);
+    return compiles;
+}
+
+static bool is_unchanged(const Analysis *base, const Unit *unit) {
+    const Parser *parser = base->analyzer->parser;
+    array_each (old, &base->units) {
+        if (string_equal(old->step->output, unit->step->output)) {
+            return old->step->arguments.count == unit->step->arguments.count &&
+                   hash_equal(parser_key(parser, old->step, &old->closure, VIEW_DEVICE),
+                              parser_key(parser, unit->step, &unit->closure, VIEW_DEVICE));
+        }
+    }
+    return false;
+}
+
+static bool is_constructed(const Decl *class) {
+    array_each (member, &class->children) {
+        const Decl *entity = (*member)->entity;
+        if (entity->kind == DECL_CONSTRUCTOR && entity->uses.count) {
+            return true;
+        }
+    }
+    array_each (use, &class->uses) {
+        if ((*use)->code && (*use)->code->kind == CODE_CONSTRUCTION) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool lacks_definition(const Decl *decl) {
+    bool needs_one =
+        decl_is_function(decl) || (decl->kind == DECL_GLOBAL && span_is_empty(decl->initializer));
+    if (decl->entity != decl || !needs_one ||
+        decl_is(decl, DECL_IS_DEFINITION | DECL_IS_PURE | DECL_IS_SHARED)) {
+        return false;
+    }
+    array_each (use, &decl->uses) {
+        if (!(*use)->is_guess) {
+            return true;
+        }
+    }
+    return (decl->kind == DECL_DESTRUCTOR || decl_is(decl, DECL_IS_VIRTUAL)) && decl->scope &&
+           is_constructed(decl->scope);
+}
+
+static bool defines(const Graph *graph, const Decl *wanted) {
+    const char *symbol = ((const ParsedDecl *)wanted)->symbol;
+    array_each (decl, &graph->decls) {
+        if (decl_is(*decl, DECL_IS_DEFINITION) && string_equal((*decl)->qualified, wanted->qualified) &&
+            (!decl_is(wanted, DECL_IS_EXTERNAL) ||
+             string_equal(((const ParsedDecl *)*decl)->symbol, symbol))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool may_hide(const Graph *graph, const char *name) {
+    array_each (unit, &graph->units) {
+        if (!unit->understood && strstr(unit->source->text, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_step(const Program *program, StepKind first, StepKind last) {
+    array_each (step, &program->recipe.steps) {
+        if (step->kind >= first && step->kind <= last) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool links(Analysis *base, Analysis *candidate) {
+    const Graph *graph = analysis_graph(candidate);
+    Sources files = {0};
+    bool sound = graph->main || may_hide(graph, "main") ||
+                 !has_step(candidate->program, STEP_LINK, STEP_LINK) ||
+                 !definers_add(base->program, "main", NULL, true, &files);
+    for (size_t i = 0; sound && i < graph->decls.count; i++) {
+        const Decl *decl = graph->decls.items[i];
+        files.count = 0;
+        sound = !lacks_definition(decl) || may_hide(graph, decl->name) ||
+                !definers_add_for(base->program, decl, &files) ||
+                !defines(analysis_graph_of(base, &files), decl);
+    }
+    array_free(&files);
+    return sound;
+}
+
+bool analysis_admits(Analysis *analysis, const Program *program) {
+    if (!analysis->analyzer->parser) {
+        return true;
+    }
+    Analysis *candidate = analysis_new(analysis->analyzer, program);
+    bool admitted = true;
+    array_each (unit, &candidate->units) {
+        admitted = admitted && (is_unchanged(analysis, unit) || unit_compiles(analysis, candidate, unit));
+    }
+    admitted = admitted && (!has_step(program, STEP_DEVICE_LINK, STEP_LINK) || links(analysis, candidate));
+    analysis_delete(candidate);
+    return admitted;
+}

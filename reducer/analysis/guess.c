@@ -1,0 +1,130 @@
+/* Uses that libclang does not show: macros, attribute arguments, explicit instantiations, templates that are
+ * never instantiated, branches of an #if that only nvcc takes, and names that are looked up at run time.
+ * Each word that it left unresolved is taken to mean everything of that name. */
+#include <ctype.h>
+
+#include "analysis/link.h"
+#include "analysis/scan.h"
+#include "base/map.h"
+
+typedef struct Guesser {
+    LinkedGraph *linked;
+    Map named;    /* name -> Decls */
+    Map resolved; /* path -> a flag for each token */
+    Text word;
+} Guesser;
+
+static void delete_decls(void *decls) {
+    array_free((Decls *)decls);
+    free(decls);
+}
+
+static void index_names(Guesser *guesser) {
+    array_each (slot, &guesser->linked->graph.decls) {
+        const Decl *decl = *slot;
+        bool is_nameable =
+            decl->kind == DECL_MACRO || (decl->kind <= DECL_FIELD && decl->kind != DECL_CONSTRUCTOR);
+        if (decl->entity != decl || !is_nameable || !*decl->name) {
+            continue;
+        }
+        Decls *namesakes = map_get(&guesser->named, decl->name);
+        if (!namesakes) {
+            namesakes = memory_new(sizeof *namesakes);
+            map_put(&guesser->named, decl->name, namesakes);
+        }
+        array_push(namesakes, decl);
+    }
+}
+
+static void mark_resolved(Guesser *guesser, const Source *source, Span span) {
+    bool *resolved = map_get(&guesser->resolved, source->path);
+    Scan scan = scan_of(source);
+    for (size_t at = scan_from(scan, span.start), end = scan_from(scan, span.end); resolved && at < end;
+         at++) {
+        resolved[at] = true;
+    }
+}
+
+static void find_resolved(Guesser *guesser) {
+    const Graph *graph = &guesser->linked->graph;
+    array_each (file, &guesser->linked->files) {
+        map_put(&guesser->resolved, (*file)->path, memory_new(tokens_of(*file)->count + 1));
+    }
+    array_each (decl, &graph->decls) {
+        mark_resolved(guesser, (*decl)->source, (*decl)->name_span);
+    }
+    array_each (use, &graph->uses) {
+        if (!(*use)->is_implicit) {
+            mark_resolved(guesser, (*use)->source, (*use)->span);
+        }
+    }
+    array_each (use, &graph->system_uses) {
+        mark_resolved(guesser, use->source, (Span){use->span.start, use->span.start + 1});
+    }
+}
+
+static void guess(Guesser *guesser, const Source *source, const Token *token, Span name) {
+    guesser->word.size = 0;
+    text_append(&guesser->word, source->text + name.start, name.end - name.start);
+    const Decls *namesakes = map_get(&guesser->named, text_string(&guesser->word));
+    for (size_t i = 0; namesakes && i < namesakes->count; i++) {
+        const Decl *decl = namesakes->items[i];
+        bool is_symbol = decl->kind == DECL_FUNCTION || decl->kind == DECL_GLOBAL;
+        if (token->kind == TOKEN_STRING ? !is_symbol : token->in_directive && decl->kind == DECL_FIELD) {
+            continue;
+        }
+        Use *use = arena_new(&guesser->linked->arena, sizeof *use);
+        *use = (Use){source,
+                     token->span,
+                     decl,
+                     .may_write = true,
+                     .is_implicit = token->kind == TOKEN_STRING,
+                     .is_guess = decl->kind != DECL_MACRO};
+        array_push(&guesser->linked->graph.uses, use);
+    }
+}
+
+/* "kernel" or "_Z6kernelPf", as given to cuModuleGetFunction or dlsym. */
+static void guess_symbol(Guesser *guesser, const Source *source, const Token *token) {
+    Span inside = {token->span.start + 1, token->span.end - 1};
+    if (span_is_empty(inside)) {
+        return;
+    }
+    if (!string_starts(source->text + inside.start, "_Z")) {
+        guess(guesser, source, token, inside);
+        return;
+    }
+    for (uint32_t at = inside.start; at < inside.end; at++) {
+        if (isdigit((unsigned char)source->text[at])) {
+            char *name;
+            unsigned long size = strtoul(source->text + at, &name, 10);
+            at = (uint32_t)(name - source->text);
+            if (size > inside.end - at) {
+                return;
+            }
+            guess(guesser, source, token, (Span){at, at + (uint32_t)size});
+            at += (uint32_t)size - 1;
+        }
+    }
+}
+
+void graph_guess_uses(LinkedGraph *linked) {
+    Guesser guesser = {.linked = linked};
+    index_names(&guesser);
+    find_resolved(&guesser);
+    array_each (file, &linked->files) {
+        const bool *resolved = map_get(&guesser.resolved, (*file)->path);
+        const Tokens *tokens = tokens_of(*file);
+        array_each (token, tokens) {
+            bool is_directive_name = token > tokens->items && token[-1].starts_line && token[-1].in_directive;
+            if (token->kind == TOKEN_WORD && !resolved[token - tokens->items] && !is_directive_name) {
+                guess(&guesser, *file, token, token->span);
+            } else if (token->kind == TOKEN_STRING) {
+                guess_symbol(&guesser, *file, token);
+            }
+        }
+    }
+    text_free(&guesser.word);
+    map_free(&guesser.named, delete_decls);
+    map_free(&guesser.resolved, free);
+}

@@ -1,0 +1,22 @@
+/* Unites Parses into a Graph. */
+#pragma once
+
+#include "analysis/parse.h"
+
+/* Takes over the units of `outline`, which has nothing else but its Program, and the Parses. */
+Graph *graph_link(Graph outline, Parses parses);
+void graph_delete(Graph *graph);
+
+/* A Graph with what it owns; for link.c, guess.c and graph.c. */
+typedef struct LinkedGraph {
+    Graph graph;
+    Arena arena;
+    Parses parses;
+    Decls by_name; /* by file, then by where the name stands */
+    Sources files;
+} LinkedGraph;
+
+/* By file, then as span_compare. */
+int graph_compare(const Source *left, Span left_span, const Source *right, Span right_span);
+/* Adds a use for each word that names something and that clang left unresolved. */
+void graph_guess_uses(LinkedGraph *linked);

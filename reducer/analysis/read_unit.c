@@ -1,0 +1,150 @@
+/* Reads a translation unit: its diagnostics, then what the preprocessor did, then its declarations, and last
+ * the instantiations of its templates, where calls that depend on a parameter are resolved. */
+#include "analysis/reader.h"
+
+#include "analysis/scan.h"
+#include "base/pattern.h"
+#include "program/includes.h"
+
+/* Enough for real code; it bounds the time that template metaprograms take. */
+enum { INSTANTIATION_LIMIT = 4000 };
+
+static void read_diagnostic(Reader *reader, CXDiagnostic diagnostic) {
+    const Libclang *clang = reader->clang;
+    Parse *parse = reader->parse;
+    enum CXDiagnosticSeverity severity = clang->getDiagnosticSeverity(diagnostic);
+    Finding finding = {.is_error = severity >= CXDiagnostic_Error};
+    const ReadFile *file = reader_locate(reader, clang->getDiagnosticLocation(diagnostic), &finding.offset);
+    finding.path = file && file->source ? file->source->path : NULL;
+    if (!finding.is_error && (severity != CXDiagnostic_Warning || !finding.path)) {
+        return;
+    }
+    const char *text = libclang_string(clang, &reader->scratch, clang->getDiagnosticSpelling(diagnostic));
+    char *message = pattern_replace(" \\(aka '[^']*'\\)|'[^']*'", text, "");
+    finding.message = arena_string(&parse->arena, message);
+    free(message);
+    array_push(&parse->findings, finding);
+    parse->error_count += finding.is_error;
+    parse->gave_up |= severity == CXDiagnostic_Fatal;
+}
+
+static const char *header_named_at(Reader *reader, const Source *source, uint32_t offset) {
+    array_each (include, includes_of(source)) {
+        if (include->line.start <= offset && offset < include->line.end && !include->computed) {
+            return arena_copy(&reader->parse->arena, source->text + include->name.start,
+                              include->name.end - include->name.start);
+        }
+    }
+    return NULL;
+}
+
+static void read_inclusion(CXFile handle, CXSourceLocation *stack, unsigned depth, CXClientData data) {
+    Reader *reader = data;
+    ReadFile *file = reader_file(reader, handle);
+    for (unsigned i = 0; i < depth && file && !file->source; i++) {
+        uint32_t offset;
+        const ReadFile *includer = reader_locate(reader, stack[i], &offset);
+        if (includer && includer->source) {
+            file->provider =
+                file->provider ? file->provider : header_named_at(reader, includer->source, offset);
+            reader->parse->system_file_count++;
+            if (i == 0 && file->provider) {
+                strings_add_new(&reader->parse->system_includes, file->provider);
+            }
+            return;
+        }
+    }
+}
+
+static void read_macro(Reader *reader, CXCursor cursor, const Source *source, Span span) {
+    Scan scan = scan_of(source);
+    size_t name = scan_from(scan, span.start), body = name + 1, end = scan_from(scan, span.end);
+    if (!scan_is(scan, name - 1, "define")) {
+        return;
+    }
+    Decl macro = {.kind = DECL_MACRO, .flags = DECL_IS_DEFINITION | DECL_IS_PUBLIC, .source = source};
+    macro.name =
+        libclang_string(reader->clang, &reader->parse->arena, reader->clang->getCursorSpelling(cursor));
+    macro.qualified = macro.name;
+    macro.type = read_type(reader, (CXType){0});
+    macro.whole = scan_span(scan, name - 2, end);
+    macro.name_span = scan_span(scan, name, name + 1);
+    if (source->text[macro.name_span.end] == '(') {
+        body = scan_skip(scan, body);
+        macro.parameter_list = scan_span(scan, name + 1, body);
+    }
+    macro.body = scan_span(scan, body, end);
+    const char *symbol = arena_format(&reader->parse->arena, "#%s", macro.name);
+    array_push(&reader->parse->decls, (ParsedDecl){.decl = macro, .symbol = symbol});
+}
+
+static void read_expansion(Reader *reader, CXCursor cursor, ReadFile *file, Span span) {
+    const Libclang *clang = reader->clang;
+    array_push(&file->expansions, (Expansion){.span = span});
+    uint32_t offset;
+    const ReadFile *home =
+        reader_locate(reader, clang->getCursorLocation(clang->getCursorReferenced(cursor)), &offset);
+    if (home && !home->source) {
+        const char *name = libclang_string(clang, &reader->parse->arena, clang->getCursorSpelling(cursor));
+        array_push(&reader->parse->system_uses,
+                   (SystemUse){file->source, span, name, home->name, home->provider});
+    }
+}
+
+static void read_preprocessing(Reader *reader, const Cursors *cursors) {
+    const Libclang *clang = reader->clang;
+    array_each (cursor, cursors) {
+        if (cursor->kind != CXCursor_MacroDefinition && cursor->kind != CXCursor_MacroExpansion) {
+            continue;
+        }
+        CXSourceRange range = clang->getCursorExtent(*cursor);
+        Span span;
+        ReadFile *file = reader_locate(reader, clang->getRangeStart(range), &span.start);
+        if (!file || !file->source || file != reader_locate(reader, clang->getRangeEnd(range), &span.end) ||
+            span_is_empty(span) || span.end > file->source->size) {
+            continue;
+        }
+        if (cursor->kind == CXCursor_MacroDefinition) {
+            read_macro(reader, *cursor, file->source, span);
+        } else {
+            read_expansion(reader, *cursor, file, span);
+        }
+    }
+    array_each (entry, &reader->files.entries) {
+        reader_index_expansions(entry->value);
+    }
+}
+
+static void read_instantiations(Reader *reader) {
+    reader->uses_only = true;
+    for (size_t i = 0; i < reader->pending.count && i < INSTANTIATION_LIMIT; i++) {
+        CXCursor function = reader->pending.items[i];
+        read_declarations(reader, &(Cursors){&function, 1, 1}, (Span){0});
+    }
+}
+
+static void free_file(void *file) {
+    array_free(&((ReadFile *)file)->expansions);
+}
+
+void read_unit(const Libclang *clang, CXTranslationUnit unit, const char *root, const Map *providers,
+               Parse *parse) {
+    Reader reader = {.clang = clang, .parse = parse, .root = root, .providers = providers};
+    for (unsigned i = 0, count = clang->getNumDiagnostics(unit); i < count; i++) {
+        CXDiagnostic diagnostic = clang->getDiagnostic(unit, i);
+        read_diagnostic(&reader, diagnostic);
+        clang->disposeDiagnostic(diagnostic);
+    }
+    clang->getInclusions(unit, read_inclusion, &reader);
+    Cursors cursors = reader_children(&reader, clang->getTranslationUnitCursor(unit));
+    read_preprocessing(&reader, &cursors);
+    read_declarations(&reader, &cursors, (Span){0});
+    read_instantiations(&reader);
+    array_free(&cursors);
+    array_free(&reader.pending);
+    map_free(&reader.files, free_file);
+    map_free(&reader.types, NULL);
+    map_free(&reader.anchors, NULL);
+    map_free(&reader.instantiations, NULL);
+    arena_free(&reader.scratch);
+}

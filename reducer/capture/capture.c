@@ -42,7 +42,7 @@ static const Node *find_failed(const Graph *graph) {
 
 static bool made_more_than_objects(const Graph *graph) {
     array_each (node, &graph->nodes) {
-        if ((*node)->kind != STEP_COMPILE) {
+        if ((*node)->kind != STEP_COMPILE && (*node)->invocation->succeeded) {
             return true;
         }
     }
@@ -76,17 +76,18 @@ static Outcome build_once(Capture *capture, const CaptureOptions *options) {
 
 static bool run_build(Capture *capture, const CaptureOptions *options, const Entries *entries, Error *error) {
     Outcome outcome = build_once(capture, options);
-    if (outcome_succeeded(&outcome) && !made_more_than_objects(&capture->graph) &&
-        copy_remove_products(&capture->workspace, entries)) {
+    bool seems_done = outcome_succeeded(&outcome) && !made_more_than_objects(&capture->graph);
+    if (seems_done && !find_failed(&capture->graph) && copy_remove_products(&capture->workspace, entries)) {
         outcome_free(&outcome);
         outcome = build_once(capture, options);
     }
+    const Node *failed = find_failed(&capture->graph);
     bool ended = outcome.ending == ENDED_BY_EXIT || outcome.ending == ENDED_BY_SIGNAL;
-    if (options->may_fail && ended) {
-        capture->failed = find_failed(&capture->graph);
-    }
+    capture->failed = options->may_fail && ended ? failed : NULL;
+    /* A script without `set -e` may end well after a compile that did not. */
+    bool built = outcome_succeeded(&outcome) && (!failed || made_more_than_objects(&capture->graph));
     bool sound = true;
-    if (!outcome_succeeded(&outcome) && !capture->failed) {
+    if (!built && !capture->failed) {
         sound = explain_failed_build(&capture->workspace, &capture->build, &outcome, !options->build, error);
     } else if (!capture->graph.nodes.count) {
         sound =
@@ -255,7 +256,7 @@ static void add_steps(const Capture *capture, Selection *selection, Recipe *reci
         char *file = path_join(capture->workspace.copy, array_last(&recipe->steps)->output);
         char *folder = path_folder(file);
         string_set(&folder, path_absolute(folder));
-        if (!as_built && (*node)->kind == STEP_COMPILE && path_below(capture->workspace.copy, folder)) {
+        if (!as_built && kind_compiles((*node)->kind) && path_below(capture->workspace.copy, folder)) {
             unlink(file);
         }
         free(folder);

@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/shell.h"
-#include "capture/plan.h"
+#include "capture/build_plan.h"
 #include "program/nvcc_flags.h"
 
 /* The database may come from where the project lay before. Returns that place, or NULL if the file is not in
@@ -32,7 +32,7 @@ static Strings entry_words(const json_t *entry) {
 }
 
 /* The link needs to know the targets, and whether device code is relocatable. */
-static void adopt_device_flags(Plan *plan, const Strings *words) {
+static void adopt_device_flags(BuildPlan *plan, const Strings *words) {
     NvccLine line = nvcc_parse(words, NULL);
     array_each (argument, &line.arguments) {
         Strings flag = {0};
@@ -48,7 +48,7 @@ static void adopt_device_flags(Plan *plan, const Strings *words) {
 }
 
 /* Each entry gets an object of its own, whatever it names: its folder may be gone, or its name shared. */
-static void add_entry(Plan *plan, const char *folder, const char *path, Strings *words) {
+static void add_entry(BuildPlan *plan, const char *folder, const char *path, Strings *words) {
     char *object = string_format("%s.o", path);
     array_each (unit, &plan->units) {
         if (string_equal(unit->object, object)) {
@@ -71,10 +71,10 @@ static void add_entry(Plan *plan, const char *folder, const char *path, Strings 
     text_format(&command, " && %s", call);
     free(call);
     strings_take(&plan->compiles, text_take(&command));
-    array_push(&plan->units, (Unit){string_copy(path), object, plan_study(plan, path)});
+    array_push(&plan->units, (Unit){string_copy(path), object, build_plan_study(plan, path)});
 }
 
-static void read_entry(Plan *plan, const json_t *entry) {
+static void read_entry(BuildPlan *plan, const json_t *entry) {
     const Workspace *workspace = plan->detection->workspace;
     const char *directory = json_get_string(entry, "directory"), *written = json_get_string(entry, "file");
     Strings words = entry_words(entry);
@@ -97,7 +97,7 @@ static void read_entry(Plan *plan, const json_t *entry) {
 
 bool detect_compile_commands(const Detection *detection, Build *build) {
     static const char *const places[] = {"compile_commands.json", "build/compile_commands.json"};
-    Plan plan = plan_of_build(detection);
+    BuildPlan plan = build_plan_new(detection);
     for (size_t i = 0; !plan.units.count && i < COUNT_OF(places); i++) {
         char *file = path_join(detection->workspace->project, places[i]);
         json_t *database = file_is_regular(file) ? json_read_file(file, NULL) : NULL;
@@ -109,9 +109,9 @@ bool detect_compile_commands(const Detection *detection, Build *build) {
     }
     bool found = plan.units.count > 0;
     if (found) {
-        plan_study_headers(&plan);
-        *build = (Build){plan_script(&plan), string_copy("the commands of compile_commands.json")};
+        build_plan_study_headers(&plan);
+        *build = (Build){build_plan_script(&plan), string_copy("the commands of compile_commands.json")};
     }
-    plan_release(&plan);
+    build_plan_free(&plan);
     return found;
 }

@@ -1,17 +1,17 @@
 /* Builds source files that come with no build at all, for the GPU at hand. */
 #include "base/path.h"
 #include "base/shell.h"
+#include "capture/build_plan.h"
 #include "capture/file_kinds.h"
-#include "capture/plan.h"
 
 /* A header that is included by a path from above its folder needs that place as an include folder. */
-static void find_include_folders(Plan *plan) {
+static void find_include_folders(BuildPlan *plan) {
     array_each (entry, plan->detection->entries) {
         if (entry->kind != ENTRY_FILE || !name_is_code(entry->path)) {
             continue;
         }
         for (const char *rest = entry->path; rest; rest = strchr(rest, '/') ? strchr(rest, '/') + 1 : NULL) {
-            if (map_has(&plan->included, rest)) {
+            if (map_has(&plan->sought, rest)) {
                 char *flag = rest == entry->path
                                  ? string_copy("-I.")
                                  : string_format("-I%.*s", (int)(rest - entry->path - 1), entry->path);
@@ -23,7 +23,7 @@ static void find_include_folders(Plan *plan) {
     }
 }
 
-static void add_compile(Plan *plan, Unit *unit) {
+static void add_compile(BuildPlan *plan, Unit *unit) {
     Strings words = strings_copy(&plan->flags);
     unit->object = string_format("%s.o", unit->path);
     strings_extend(&words, &plan->include_folders);
@@ -35,16 +35,18 @@ static void add_compile(Plan *plan, Unit *unit) {
     strings_free(&words);
 }
 
-static void find_units(Plan *plan) {
+static void find_units(BuildPlan *plan) {
     const char *single_file = plan->detection->workspace->single_file;
     array_each (entry, plan->detection->entries) {
         if (entry->kind == ENTRY_FILE && name_is_unit(entry->path) &&
             (!single_file || string_equal(entry->path, single_file))) {
-            array_push(&plan->units, (Unit){string_copy(entry->path), NULL, plan_study(plan, entry->path)});
+            array_push(&plan->units,
+                       (Unit){string_copy(entry->path), NULL, build_plan_study(plan, entry->path)});
         }
     }
     for (size_t i = plan->units.count; !single_file && i-- > 0;) {
-        if (map_has(&plan->included, path_name(plan->units.items[i].path))) {
+        const char *path = plan->units.items[i].path;
+        if (map_has(&plan->included, path) || map_has(&plan->sought, path_name(path))) {
             free(plan->units.items[i].path);
             array_remove(&plan->units, i);
         }
@@ -52,22 +54,19 @@ static void find_units(Plan *plan) {
 }
 
 /* The headers that one file includes from beside it, and no others, say what it needs. */
-static void study_own_headers(Plan *plan) {
+static void study_own_headers(BuildPlan *plan) {
     for (size_t i = 0; i < plan->included.entries.count; i++) {
-        const char *name = plan->included.entries.items[i].key;
-        if (name_is_code(name)) {
-            plan_study(plan, name);
-        }
+        build_plan_study(plan, plan->included.entries.items[i].key);
     }
 }
 
 bool detect_loose_units(const Detection *detection, Build *build) {
-    Plan plan = plan_of_build(detection);
+    BuildPlan plan = build_plan_new(detection);
     if (detection->workspace->single_file) {
         find_units(&plan);
         study_own_headers(&plan);
     } else {
-        plan_study_headers(&plan);
+        build_plan_study_headers(&plan);
         find_units(&plan);
     }
     find_include_folders(&plan);
@@ -86,12 +85,12 @@ bool detect_loose_units(const Detection *detection, Build *build) {
     bool found = plan.units.count > 0;
     if (found) {
         char *flags = shell_join(&plan.flags);
-        *build = (Build){plan_script(&plan),
+        *build = (Build){build_plan_script(&plan),
                          plan.units.count == 1
                              ? string_format("%s %s", flags, plan.units.items[0].path)
                              : string_format("%s, on %zu source files", flags, plan.units.count)};
         free(flags);
     }
-    plan_release(&plan);
+    build_plan_free(&plan);
     return found;
 }

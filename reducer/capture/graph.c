@@ -264,27 +264,63 @@ static void add_link(Call *call) {
     add_node(call->graph, node);
 }
 
+/* A call such as `gcc -dumpversion` has none, and one that is given a header precompiles it. */
+static bool has_input(const Call *call) {
+    array_each (argument, &call->line.arguments) {
+        if (is_unit(call, argument) || (argument->role == ARGUMENT_INPUT && !name_is_code(argument->value)) ||
+            (argument->role == ARGUMENT_LINKER && call->line.output)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void add_invocation(Graph *graph, const Workspace *workspace, const Invocation *invocation) {
     Call call = {.graph = graph, .workspace = workspace, .invocation = invocation};
     call.line = translate_invocation(invocation);
-    bool has_input = false;
     array_each (argument, &call.line.arguments) {
         call.has_language |= argument->role == ARGUMENT_LANGUAGE;
-        has_input |= argument->role == ARGUMENT_INPUT ? !name_is_code(argument->value) ||
-                                                            name_is_unit(argument->value) || call.has_language
-                                                      : argument->role == ARGUMENT_LINKER && call.line.output;
     }
-    if (call.line.builds && has_input) {
+    if (call.line.builds && has_input(&call)) {
         (kind_compiles(call.line.kind) ? add_compiles : add_link)(&call);
     }
     nvcc_line_free(&call.line);
 }
 
+/* Leaves the files that are not the machine's, each once. Every compile reads the same few hundred headers of
+ * the toolkit, so `located` remembers where each path led. */
+static void locate_reads(const Workspace *workspace, Invocation *invocation, Map *located) {
+    Map files = {0};
+    array_each (read, &invocation->reads) {
+        char *key =
+            (*read)[0] == '/' ? string_copy(*read) : string_format("%s/%s", invocation->folder, *read);
+        if (!map_has(located, key)) {
+            char *file = workspace_locate(workspace, "/", key);
+            if (name_is_product(file) || !file_is_regular(file) || workspace_is_system(workspace, file)) {
+                string_set(&file, NULL);
+            }
+            map_put(located, key, file);
+        }
+        if (map_get(located, key)) {
+            map_put(&files, map_get(located, key), NULL);
+        }
+        free(key);
+    }
+    strings_free(&invocation->reads);
+    array_each (entry, &files.entries) {
+        strings_add(&invocation->reads, entry->key);
+    }
+    map_free(&files, NULL);
+}
+
 Graph graph_new(const Workspace *workspace, Invocations invocations) {
     Graph graph = {.invocations = invocations};
+    Map located = {0};
     array_each (invocation, &graph.invocations) {
+        locate_reads(workspace, invocation, &located);
         add_invocation(&graph, workspace, invocation);
     }
+    map_free(&located, free);
     return graph;
 }
 

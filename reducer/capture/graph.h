@@ -30,7 +30,7 @@ typedef struct Graph {
     Map latest;          /* from a file to the last node that wrote it */
 } Graph;
 
-/* Takes over the invocations. */
+/* Takes over the invocations, and leaves in their `reads` the absolute paths of what is not the machine's. */
 Graph graph_new(const Workspace *workspace, Invocations invocations);
 void graph_free(Graph *graph);
 /* The node that made the file, even if the build then moved or copied it there; else NULL. */

@@ -15,6 +15,16 @@ static const char *const library_loaders[] = {"dlopen", "dlmopen", NULL};
 static const char *const module_loaders[] = {"cuModuleLoad", "cuLibraryLoad", "cudaLibraryLoad", "cuLinkAdd",
                                              "nvJitLinkAdd"};
 
+/* Each part of `package.module` may be imported. */
+static void add_command(Mentions *mentions, const char *name) {
+    Strings parts = strings_split(name, ".");
+    strings_add(&parts, name);
+    array_each (part, &parts) {
+        map_put(&mentions->commands, *part, NULL);
+    }
+    strings_free(&parts);
+}
+
 static void add_words(Mentions *mentions, const char *text, const char *separators, bool is_command) {
     Strings words = strings_split(text, separators);
     array_each (word, &words) {
@@ -28,7 +38,7 @@ static void add_words(Mentions *mentions, const char *text, const char *separato
         }
         map_put(&mentions->names, path_name(path), NULL);
         if (is_command) {
-            map_put(&mentions->commands, path_name(path), NULL);
+            add_command(mentions, path_name(path));
         }
         free(path);
     }

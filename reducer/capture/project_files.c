@@ -48,11 +48,12 @@ const Program *capture_files(const char *project, const char *ignore, Error *err
     return sound ? program : NULL;
 }
 
-/* Products do not count, so that building the project is no change. Large data counts by its size. */
+/* Products and logs do not count, so that building or reducing the project is no change.
+ * Large data counts by its size. */
 static Hash add_content(Hash hash, const Workspace *workspace, const Entry *entry) {
     char *file = path_join(workspace->project, entry->path);
     Text text = {0};
-    if (!file_is_product(file)) {
+    if (!file_is_product(file) && !string_ends(file, ".log") && !string_ends(file, ".out")) {
         if (entry->status.st_size <= MOST_COPIED_FILE_BYTES || name_is_code(file)) {
             file_read(file, &text, NULL);
         }

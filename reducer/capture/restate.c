@@ -117,8 +117,7 @@ static void heed_sources(Restating *restating) {
     const Selection *selection = restating->selection;
     const Invocation *invocation = restating->node->invocation;
     array_each (read, &invocation->reads) {
-        char *path = workspace_locate(selection->workspace, invocation->folder, *read);
-        string_set(&path, workspace_name(selection->workspace, path));
+        char *path = workspace_name(selection->workspace, *read);
         const Source *source = map_get(&selection->sources, path);
         restating->as_built &= !map_has(&selection->altered, path);
         /* nvcc defines this for plain C++ too, and the host compiler had not. */

@@ -190,12 +190,7 @@ void select_code_of(Selection *selection, const Node *node) {
     array_each (operand, &node->operands) {
         queue_operand(&search, node, operand);
     }
-    array_each (read, &node->invocation->reads) {
-        if (!name_is_product(*read) && holds(node->invocation->folder, *read)) {
-            strings_take(&search.pending,
-                         workspace_locate(selection->workspace, node->invocation->folder, *read));
-        }
-    }
+    strings_extend(&search.pending, &node->invocation->reads);
     search_all(&search);
 }
 

@@ -93,14 +93,16 @@ static void take_named_outputs(Run *run, const Nodes *results) {
     }
 }
 
-/* A script imports `fused` to get fused.py or fused.cpython-311-aarch64-linux-gnu.so. */
+/* A script imports `fused` to get fused.py, fused/__init__.py or fused.cpython-311-aarch64-linux-gnu.so. */
 static bool is_imported(const Mentions *mentions, const char *path) {
-    if (!string_ends(path, ".py") && !string_ends(path, ".so")) {
+    if ((!string_ends(path, ".py") && !string_ends(path, ".so")) || string_equal(path, "setup.py")) {
         return false;
     }
-    char *module = string_slice(path_name(path), strcspn(path_name(path), "."));
-    bool found = map_has(&mentions->commands, module) && !string_equal(path, "setup.py");
+    char *place = string_ends(path, "/__init__.py") ? path_folder(path) : string_copy(path);
+    char *module = string_slice(path_name(place), strcspn(path_name(place), "."));
+    bool found = map_has(&mentions->commands, module);
     free(module);
+    free(place);
     return found;
 }
 
@@ -145,10 +147,24 @@ static bool is_anything(const Node *node) {
     return node != NULL;
 }
 
-static void take_unlinked(Selection *selection, const Nodes *results, bool (*matches)(const Node *)) {
+/* Builds copy what is loaded to where it is looked for, which is higher up than where it is made. */
+static const char *highest_copy(const Run *run, const Node *node) {
+    const Selection *selection = run->selection;
+    const char *found = NULL;
+    array_each (path, run->inventory) {
+        if (!found && string_equal(path_name(*path), path_name(node->file))) {
+            char *file = workspace_resolve(selection->workspace, selection->workspace->copy, *path);
+            found = graph_producer(selection->graph, file) == node ? *path : NULL;
+            free(file);
+        }
+    }
+    return found && !strstr(found, ".so.") ? found : NULL;
+}
+
+static void take_unlinked(Run *run, const Nodes *results, bool (*matches)(const Node *)) {
     array_each (node, results) {
         if (matches(*node) && !(*node)->consumed && (*node)->invocation->succeeded) {
-            select_node(selection, *node, NULL);
+            select_node(run->selection, *node, highest_copy(run, *node));
         }
     }
 }
@@ -161,15 +177,15 @@ static void take_mentioned(Run *run, const Nodes *results) {
         while (take_mentioned_once(run) && !selection->error.message) {
         }
         if (!has_selected(selection, is_anything)) {
-            take_unlinked(selection, results, is_executable);
-            take_unlinked(selection, results, is_shared_library);
+            take_unlinked(run, results, is_executable);
+            take_unlinked(run, results, is_shared_library);
         }
         bool foreign_program = !has_selected(selection, is_executable);
         if (foreign_program || selection->mentions.loads_libraries) {
-            take_unlinked(selection, results, is_shared_library);
+            take_unlinked(run, results, is_shared_library);
         }
         if ((foreign_program || selection->mentions.loads_modules) && !has_selected(selection, is_image)) {
-            take_unlinked(selection, results, is_image);
+            take_unlinked(run, results, is_image);
         }
     }
 }

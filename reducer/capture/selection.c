@@ -70,7 +70,7 @@ void select_data(Selection *selection, const char *path, const char *file) {
 char *selection_prebuilt_path(const Selection *selection, const char *file) {
     const Workspace *workspace = selection->workspace;
     bool foreign = !path_below(workspace->scratch, file) && !path_below(workspace->project, file);
-    if (workspace_is_system(workspace, file) || (foreign && file_size(file) > MOST_FOREIGN_LIBRARY_BYTES)) {
+    if (foreign && file_size(file) > MOST_FOREIGN_LIBRARY_BYTES) {
         return string_copy(file);
     }
     /* The loader will ask for the soname, which is usually a link, and a Program has no links. */

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/pattern.h"
 #include "capture/file_kinds.h"
 
 /* One that holds the project itself, as /opt may, does not count. */
@@ -13,8 +14,11 @@ static const char *const system_folders[] = {
     "/usr/local/lib", "/lib",         "/lib64",   "/bin",       "/opt",     "/etc",
     "/nix",           "/proc",        "/sys",     "/dev"};
 /* Packages installed for a user or an environment. */
-static const char *const system_marks[] = {"/site-packages/", "/dist-packages/", "/include/python3",
-                                           "/.pyenv/",        "/.conan",         "/spack/opt/"};
+static const char *const package_marks[] = {
+    "/site-packages/", "/dist-packages/", "/include/python3", "/.pyenv/", "/.conan", "/spack/opt/", NULL};
+/* Compilers and the roots of other systems, wherever they were unpacked. */
+static const char *const compiler_marks[] = {"/include/c++/", "/lib/gcc/", "/lib/clang/", "/sysroot/",
+                                             "/usr/include/", "/usr/lib/", NULL};
 /* By these a folder of the toolkit is known as one that nvcc searches. */
 static const char *const toolkit_marks[] = {"cuda_runtime.h", "libcudadevrt.a", "libcuda.so",
                                             "../cccl/thrust"};
@@ -116,11 +120,23 @@ static bool is_system_folder(const Workspace *workspace, const char *folder, con
     return lies_in(folder, file) && !lies_in(folder, workspace->project);
 }
 
+static bool has_mark(const Workspace *workspace, const char *file, const char *const *marks) {
+    while (*marks && !(strstr(file, *marks) && !strstr(workspace->project, *marks))) {
+        marks++;
+    }
+    return *marks != NULL;
+}
+
+/* Older toolkits hold their samples, so a project may lie in one. */
+static bool is_in_toolkit(const Workspace *workspace, const char *file) {
+    const char *rest = workspace->toolkit ? path_below(workspace->toolkit, file) : NULL;
+    return rest && (!lies_in(workspace->toolkit, workspace->project) ||
+                    pattern_search("^(include|lib|lib64|targets|nvvm|extras)(/|$)", rest, NULL));
+}
+
 bool workspace_is_system(const Workspace *workspace, const char *file) {
-    for (size_t i = 0; i < COUNT_OF(system_marks); i++) {
-        if (strstr(file, system_marks[i]) && !strstr(workspace->project, system_marks[i])) {
-            return true;
-        }
+    if (has_mark(workspace, file, package_marks)) {
+        return true;
     }
     if (lies_in(workspace->scratch, file) || lies_in(workspace->project, file)) {
         return false;
@@ -131,7 +147,7 @@ bool workspace_is_system(const Workspace *workspace, const char *file) {
         }
     }
     const char *environment = getenv("CONDA_PREFIX");
-    return is_system_folder(workspace, workspace->toolkit, file) ||
+    return is_in_toolkit(workspace, file) || has_mark(workspace, file, compiler_marks) ||
            (environment && environment[0] == '/' && is_system_folder(workspace, environment, file));
 }
 
@@ -166,10 +182,10 @@ static const char *foreign_part(const Workspace *workspace, const char *file) {
 }
 
 char *workspace_name(const Workspace *workspace, const char *file) {
-    if (workspace_is_system(workspace, file)) {
-        return string_copy(file);
-    }
     const char *rest = path_below(workspace->copy, file);
+    if (workspace_is_system(workspace, file)) {
+        return rest ? path_join(workspace->project, rest) : string_copy(file);
+    }
     if (!rest && !lies_in(workspace->scratch, file)) {
         rest = path_below(workspace->project, file);
     }

@@ -1,7 +1,7 @@
-/* Reads nvcc's command line. nvcc splits a value at commas outside double quotes, drops one level of
- * backslashes, and pastes the rest into a shell command; the quoting here mirrors that. */
+/* Reads the words of an nvcc command one by one, by the table of flags. */
 #include "program/nvcc_flags.h"
 
+#include "program/nvcc_quoting.h"
 #include "program/nvcc_table.h"
 
 /* Options files may name each other. This bounds the work, and so ends a cycle. */
@@ -43,124 +43,6 @@ typedef struct Parser {
     char *host_flag, *linker_flag; /* still waiting for its value */
 } Parser;
 
-/* Splits at separators outside quotes, and keeps quotes and backslashes. */
-static Strings split_list(const char *list, const char *separators, const char *quotes) {
-    Strings items = {0};
-    Text item = {0};
-    char quote = 0;
-    for (const char *at = list; *at; at++) {
-        if (*at == '\\' && at[1]) {
-            text_append(&item, at++, 2);
-        } else if (!quote && strchr(separators, *at)) {
-            if (item.size) {
-                strings_take(&items, text_take(&item));
-            }
-        } else {
-            if (quote ? *at == quote : strchr(quotes, *at) != NULL) {
-                quote = (char)(quote ? 0 : *at);
-            }
-            text_char(&item, *at);
-        }
-    }
-    if (item.size) {
-        strings_take(&items, text_take(&item));
-    }
-    return items;
-}
-
-/* Drops a backslash before one of `escaped`, or before anything if that is NULL. */
-static char *drop_backslashes(const char *value, const char *escaped) {
-    Text out = {0};
-    for (const char *at = value; *at; at++) {
-        at += *at == '\\' && at[1] && (!escaped || strchr(escaped, at[1]));
-        text_char(&out, *at);
-    }
-    return text_take(&out);
-}
-
-static char *add_backslashes(const char *value, const char *escaped) {
-    Text out = {0};
-    for (const char *at = value; *at; at++) {
-        if (strchr(escaped, *at)) {
-            text_char(&out, '\\');
-        }
-        text_char(&out, *at);
-    }
-    return text_take(&out);
-}
-
-static char *drop_quotes(const char *word) {
-    Text out = {0};
-    char quote = 0;
-    for (const char *at = word; *at; at++) {
-        if (*at == '\\' && at[1] && quote != '\'') {
-            text_char(&out, *++at);
-        } else if (quote ? *at == quote : *at == '"' || *at == '\'') {
-            quote = (char)(quote ? 0 : *at);
-        } else {
-            text_char(&out, *at);
-        }
-    }
-    return text_take(&out);
-}
-
-static char *meaning_of(ArgumentRole role, const char *value) {
-    if (role == ARGUMENT_INPUT) {
-        return string_copy(value);
-    }
-    char *pasted = drop_backslashes(value, NULL);
-    if (role == ARGUMENT_HOST_COMPILER) {
-        string_set(&pasted, drop_quotes(pasted));
-    } else if (role == ARGUMENT_DEFINE) {
-        string_set(&pasted, drop_backslashes(pasted, "\\$`"));
-    } else {
-        string_set(&pasted, string_replace(pasted, "\"", ""));
-        string_set(&pasted, drop_backslashes(pasted, "\\$`"));
-    }
-    return pasted;
-}
-
-char *argument_meaning(const Argument *argument) {
-    return meaning_of(argument->role, argument->value);
-}
-
-static bool quotes_pair_up(const char *value) {
-    bool paired = true;
-    for (const char *at = strchr(value, '"'); at; at = strchr(at + 1, '"')) {
-        paired = !paired;
-    }
-    return paired;
-}
-
-char *nvcc_escape(ArgumentRole role, const char *meaning) {
-    if (role == ARGUMENT_INPUT) {
-        return string_copy(meaning);
-    }
-    char *pasted;
-    if (role == ARGUMENT_HOST_COMPILER) {
-        pasted = add_backslashes(meaning, "\\$`\"' \t;&|<>()*?[]#~");
-    } else if (role == ARGUMENT_LINKER) {
-        pasted = string_format(strpbrk(meaning, " \t';&|<>()") ? "\"%s\"" : "%s", meaning);
-    } else {
-        pasted = add_backslashes(meaning, role == ARGUMENT_DEFINE ? "\\$`" : "\\`");
-    }
-    bool plain_quotes = role != ARGUMENT_HOST_COMPILER && quotes_pair_up(pasted);
-    string_set(&pasted, add_backslashes(pasted, plain_quotes ? "\\," : "\\,\""));
-    return pasted;
-}
-
-/* The words of an @file, as gcc reads them, or of an options file, in which nvcc knows only double quotes. */
-static Strings file_words(const char *text, bool is_options_file) {
-    Strings words = split_list(text, " \t\r\n", is_options_file ? "\"" : "\"'");
-    array_each (word, &words) {
-        if (is_options_file) {
-            string_set(word, string_replace(*word, "'", "\\'"));
-        }
-        string_set(word, drop_quotes(*word));
-    }
-    return words;
-}
-
 static void expand(const Strings *words, const Map *files, size_t *budget, Strings *out);
 
 static void expand_file(const char *name, bool is_options_file, const Map *files, size_t *budget,
@@ -168,7 +50,7 @@ static void expand_file(const char *name, bool is_options_file, const Map *files
     const char *text = files ? map_get(files, name) : NULL;
     if (text && *budget) {
         --*budget;
-        Strings words = file_words(text, is_options_file);
+        Strings words = nvcc_file_words(text, is_options_file);
         expand(&words, files, budget, out);
         strings_free(&words);
     }
@@ -249,7 +131,7 @@ static void add_shared_host_flag(Parser *parser, const char *name, const char *p
 }
 
 static void add_host_word(Parser *parser, const char *word) {
-    char *meaning = meaning_of(ARGUMENT_HOST_COMPILER, word);
+    char *meaning = nvcc_meaning(ARGUMENT_HOST_COMPILER, word);
     char *waiting = parser->host_flag;
     parser->host_flag = NULL;
     if (waiting && string_among(waiting, shared_host_flags)) {
@@ -270,21 +152,16 @@ static void add_host_word(Parser *parser, const char *word) {
     free(meaning);
 }
 
-/* The shell behind nvcc splits host flags at spaces too, unless they are quoted or escaped. */
 static void add_host_item(Parser *parser, const char *item) {
-    char *pasted = drop_backslashes(item, NULL);
-    Strings words = split_list(pasted, " \t", "\"'");
+    Strings words = nvcc_host_words(item);
     array_each (word, &words) {
-        string_set(word,
-                   add_backslashes(*word, quotes_pair_up(*word) && !strchr(*word, '\\') ? "," : "\\,\""));
         add_host_word(parser, *word);
     }
     strings_free(&words);
-    free(pasted);
 }
 
 static void add_list(Parser *parser, const NvccFlag *flag, const char *list) {
-    Strings items = split_list(list, flag->role == ARGUMENT_LINKER ? ", \t" : ",", "\"");
+    Strings items = nvcc_split(list, flag->role == ARGUMENT_LINKER ? ", \t" : ",", "\"");
     array_each (item, &items) {
         if (flag->role == ARGUMENT_HOST_COMPILER) {
             add_host_item(parser, *item);
@@ -312,10 +189,13 @@ static void add_targets(Parser *parser, const NvccFlag *flag, const char *value)
     strings_free(&parts);
 }
 
-/* -shared only qualifies the other modes, as in `-shared -dlink`. */
+/* -shared only qualifies the other modes, as in `-shared -dlink`. No Step has two of those. */
 static void set_mode(Parser *parser, StepKind mode) {
-    if (mode != STEP_SHARED || parser->line.kind == STEP_LINK) {
-        parser->line.kind = mode;
+    NvccLine *line = &parser->line;
+    bool has_mode = line->kind != STEP_LINK && line->kind != STEP_SHARED;
+    if (mode != STEP_SHARED || !has_mode) {
+        line->builds &= !has_mode || line->kind == mode;
+        line->kind = mode;
     }
 }
 
@@ -364,10 +244,9 @@ static void add_unknown(Parser *parser, const char *word) {
 }
 
 static bool asks_to_forward(const Strings *words) {
-    for (size_t i = 0; i < words->count; i++) {
-        const char *word = words->items[i];
+    array_each (word, words) {
         const char *value;
-        const NvccFlag *flag = strstr(word, "-forward-") ? nvcc_flag_find(word, &value) : NULL;
+        const NvccFlag *flag = strstr(*word, "-forward-") ? nvcc_flag_find(*word, &value) : NULL;
         if (flag && flag->effect == EFFECT_FORWARD) {
             return true;
         }
@@ -448,15 +327,15 @@ static bool contradicts(const Argument *added, const Argument *old) {
 }
 
 void step_add_arguments(Step *step, const Arguments *more) {
-    for (size_t added = 0; added < more->count; added++) {
+    array_each (added, more) {
         for (size_t i = step->arguments.count; i-- > 0;) {
-            if (contradicts(&more->items[added], &step->arguments.items[i])) {
+            if (contradicts(added, &step->arguments.items[i])) {
                 argument_free(&step->arguments.items[i]);
                 array_remove(&step->arguments, i);
             }
         }
     }
-    for (size_t added = 0; added < more->count; added++) {
-        array_push(&step->arguments, argument_copy(&more->items[added]));
+    array_each (added, more) {
+        array_push(&step->arguments, argument_copy(added));
     }
 }

@@ -1,5 +1,5 @@
 /* Reads from the code which libraries and flags it needs, and writes the commands. */
-#include "capture/plan.h"
+#include "capture/build_plan.h"
 
 #include "base/file.h"
 #include "base/path.h"
@@ -29,8 +29,8 @@ static const struct {
 #define EXTENDED_LAMBDA "\\]\\s*(__host__\\s+)?__device__"
 #define DEVICE_DECLARATION "\\bextern\\s+__(device|constant)__|^__device__[^;{}=]*\\)\\s*;"
 
-Plan plan_of_build(const Detection *detection) {
-    Plan plan = {.detection = detection};
+BuildPlan build_plan_new(const Detection *detection) {
+    BuildPlan plan = {.detection = detection};
     const char *nvcc = detection->machine->nvcc;
     char *found = path_find_program("nvcc");
     strings_add(&plan.flags, nvcc && !string_equal(found, nvcc) ? nvcc : "nvcc");
@@ -38,7 +38,7 @@ Plan plan_of_build(const Detection *detection) {
     return plan;
 }
 
-void plan_release(Plan *plan) {
+void build_plan_free(BuildPlan *plan) {
     array_each (unit, &plan->units) {
         free(unit->path);
         free(unit->object);
@@ -49,6 +49,7 @@ void plan_release(Plan *plan) {
     strings_free(&plan->libraries);
     strings_free(&plan->include_folders);
     map_free(&plan->included, NULL);
+    map_free(&plan->sought, NULL);
 }
 
 static bool defines_main(const Source *source) {
@@ -63,7 +64,21 @@ static bool defines_main(const Source *source) {
     return false;
 }
 
-bool plan_study(Plan *plan, const char *path) {
+static void note_include(BuildPlan *plan, const Source *source, const Include *include) {
+    char *name = source_slice(source, include->name), *path = path_folder(source->path);
+    string_set(&path, path_join(path, name));
+    char *file = path_join(plan->detection->workspace->copy, path);
+    if (include->angled || !file_is_regular(file)) {
+        map_put(&plan->sought, name, NULL);
+    } else {
+        map_put(&plan->included, path, NULL);
+    }
+    free(file);
+    free(path);
+    free(name);
+}
+
+bool build_plan_study(BuildPlan *plan, const char *path) {
     char *file = path_join(plan->detection->workspace->copy, path);
     const Source *source =
         file_size(file) <= MOST_CODE_BYTES ? source_read(path, SOURCE_CODE, file, NULL) : NULL;
@@ -79,25 +94,22 @@ bool plan_study(Plan *plan, const char *path) {
     plan->has_lambdas |= pattern_search(EXTENDED_LAMBDA, source->text, NULL);
     plan->declares_device_code |= pattern_search(DEVICE_DECLARATION, source->text, NULL);
     array_each (include, includes_of(source)) {
-        char *name = source_slice(source, include->name);
-        map_put(&plan->included, name, NULL);
-        map_put(&plan->included, path_name(name), NULL);
-        free(name);
+        note_include(plan, source, include);
     }
     bool has_main = defines_main(source);
     source_release(source);
     return has_main;
 }
 
-void plan_study_headers(Plan *plan) {
+void build_plan_study_headers(BuildPlan *plan) {
     array_each (entry, plan->detection->entries) {
         if (entry->kind == ENTRY_FILE && name_is_code(entry->path) && !name_is_unit(entry->path)) {
-            plan_study(plan, entry->path);
+            build_plan_study(plan, entry->path);
         }
     }
 }
 
-static char *executable_name(const Plan *plan, const Unit *unit) {
+static char *executable_name(const BuildPlan *plan, const Unit *unit) {
     char *name = string_slice(unit->path, strlen(unit->path) - strlen(path_extension(unit->path)));
     char *file = path_join(plan->detection->workspace->copy, name);
     if (file_exists(file) && !file_is_product(file)) {
@@ -107,7 +119,7 @@ static char *executable_name(const Plan *plan, const Unit *unit) {
     return name;
 }
 
-static void add_link(const Plan *plan, const Unit *main_unit, Text *script) {
+static void add_link(const BuildPlan *plan, const Unit *main_unit, Text *script) {
     Strings words = strings_copy(&plan->flags);
     array_each (unit, &plan->units) {
         if (unit == main_unit || !unit->has_main) {
@@ -123,7 +135,7 @@ static void add_link(const Plan *plan, const Unit *main_unit, Text *script) {
     strings_free(&words);
 }
 
-char *plan_script(const Plan *plan) {
+char *build_plan_script(const BuildPlan *plan) {
     Text script = {0};
     if (plan->compiles.count) {
         char *commands = shell_join(&plan->compiles);

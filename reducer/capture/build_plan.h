@@ -10,20 +10,21 @@ typedef struct Unit {
     bool has_main;
 } Unit;
 
-typedef struct Plan {
+typedef struct BuildPlan {
     const Detection *detection;
     Array(Unit) units;
     Strings compiles;
     Strings flags; /* for every call of nvcc, which is the first word */
     Strings libraries, include_folders;
-    Map included; /* the names of files that others include, which are no units */
+    Map included; /* the files that others include from beside them */
+    Map sought;   /* the paths in directives that do not lead to a file beside the one that has them */
     bool has_lambdas, declares_device_code;
-} Plan;
+} BuildPlan;
 
-Plan plan_of_build(const Detection *detection);
-void plan_release(Plan *plan);
+BuildPlan build_plan_new(const Detection *detection);
+void build_plan_free(BuildPlan *plan);
 /* Notes what a file of the copy needs of the build, and says whether it defines main. */
-bool plan_study(Plan *plan, const char *path);
-void plan_study_headers(Plan *plan);
+bool build_plan_study(BuildPlan *plan, const char *path);
+void build_plan_study_headers(BuildPlan *plan);
 /* The caller frees the result. */
-char *plan_script(const Plan *plan);
+char *build_plan_script(const BuildPlan *plan);

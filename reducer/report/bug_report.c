@@ -273,7 +273,7 @@ char *bug_report_write(const Result *result) {
     add_notes(&report);
     text_add(&report.text, "**Environment:**\n");
     add_machine(&report);
-    if (!result->anonymized) {
+    if (result->project && !result->anonymized) {
         add_original_places(&report);
     }
     add_size(&report, "\n- Reduced by cured " CURED_VERSION " from ", result->before);

@@ -40,15 +40,25 @@ static void add_word(Text *out, const char *word) {
     free(code);
 }
 
+/* The size of the code span at the start of the text, with the punctuation around it; 0 if there is none. */
+static size_t ready_span_size(const char *text) {
+    Strings groups = {0};
+    pattern_search("\\A\\(?`[^`\\n]+`[).,;:]*(?=\\s|\\z)", text, &groups);
+    size_t size = groups.count > 0 ? strlen(groups.items[0]) : 0;
+    strings_free(&groups);
+    return size;
+}
+
 void markdown_prose(Text *out, const char *prose) {
-    Strings words = strings_split(prose, " \t\r\n");
-    array_each (word, &words) {
-        if (word != words.items) {
-            text_char(out, ' ');
-        }
-        add_word(out, *word);
+    static const char spaces[] = " \t\r\n";
+    for (const char *at = prose + strspn(prose, spaces); *at;) {
+        size_t ready = ready_span_size(at), size = ready ? ready : strcspn(at, spaces);
+        char *word = string_slice(at, size);
+        (ready ? text_add : add_word)(out, word);
+        free(word);
+        at += size + strspn(at + size, spaces);
+        text_add(out, *at ? " " : "");
     }
-    strings_free(&words);
 }
 
 void markdown_block(Text *out, const char *language, const char *code) {

@@ -5,7 +5,7 @@
 
 /* An inline code span, on one line. */
 void markdown_code(Text *out, const char *code);
-/* Running text, on one line. A word that Markdown could misread becomes a code span. */
+/* Running text, on one line. Code spans stay, and a word that Markdown could misread becomes one. */
 void markdown_prose(Text *out, const char *prose);
 /* A fenced block, which no run of backticks within it can end, and an empty line. */
 void markdown_block(Text *out, const char *language, const char *code);

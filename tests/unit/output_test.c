@@ -147,7 +147,7 @@ static void the_report_answers_what_will_be_asked(void **state) {
 
 static void the_report_tells_of_limits_and_survives_backticks(void **state) {
     Case *test = *state;
-    char *matter = "passes if b.cu is linked first";
+    char *matter = "passes without `-gencode a=b_`, or with *b.cu first";
     Strings matters = {&matter, 1, 1};
     test->machine.gpu.kind = GPU_REAL;
     test->failure.guard = GUARD_KERNEL;
@@ -161,7 +161,7 @@ static void the_report_tells_of_limits_and_survives_backticks(void **state) {
     const char *report = read_out(test, "report.md");
     assert_has(report, "`````cpp\n/*\n````\n\xef\xbf\xbd*/\n`````\n");
     assert_has(report, "stopped early");
-    assert_has(report, "\n- passes if b.cu is linked first\n");
+    assert_has(report, "\n- passes without `-gencode a=b_`, or with `*b.cu` first\n");
     assert_has(report, "25% of 40 runs, and this reproducer in 50%");
     assert_has(report, "**Kept whole:** the kernel");
     assert_lacks(report, "modelled");

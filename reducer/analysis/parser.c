@@ -8,7 +8,7 @@
 
 #include <pthread.h>
 
-#include "analysis/preludes.h"
+#include "analysis/precompiled.h"
 #include "analysis/reader.h"
 #include "base/clock.h"
 #include "base/file.h"
@@ -36,7 +36,7 @@ typedef struct Habit {
 
 struct Parser {
     Libclang *clang;
-    Preludes *preludes;
+    PchStore *store;
     char *scratch;
     Stats *stats;
     pthread_mutex_t lock;
@@ -62,7 +62,7 @@ Parser *parser_new(const Machine *machine, const char *scratch, Stats *stats, Er
     }
     Parser *parser = memory_new(sizeof *parser);
     *parser = (Parser){
-        .clang = clang, .preludes = preludes_new(clang, folder, stats), .scratch = folder, .stats = stats};
+        .clang = clang, .store = pch_store_new(clang, folder, stats), .scratch = folder, .stats = stats};
     pthread_mutex_init(&parser->lock, NULL);
     pthread_cond_init(&parser->finished, NULL);
     return parser;
@@ -84,7 +84,7 @@ void parser_delete(Parser *parser) {
     }
     map_free(&parser->cache, delete_cached);
     map_free(&parser->habits, delete_habit);
-    preludes_delete(parser->preludes);
+    pch_store_delete(parser->store);
     libclang_delete(parser->clang);
     pthread_cond_destroy(&parser->finished);
     pthread_mutex_destroy(&parser->lock);
@@ -131,15 +131,15 @@ static Parse *new_parse(const Sources *files) {
     return parse;
 }
 
-static Parse *run_clang(Parser *parser, const Job *job, const Prelude *prelude) {
+static Parse *run_clang(Parser *parser, const Job *job, const Pch *pch) {
     double start = clock_now();
     const Libclang *clang = parser->clang;
     Strings flags = strings_copy(&job->dialect.language);
     strings_extend(&flags, &job->dialect.system);
     dialect_add_paths(job->step, job->root, &flags);
-    if (prelude->path) {
+    if (pch->path) {
         strings_add(&flags, "-include-pch");
-        strings_add(&flags, prelude->path);
+        strings_add(&flags, pch->path);
     }
     Parse *parse = new_parse(job->files);
     char *file = path_join(job->root, step_unit(job->step));
@@ -148,7 +148,7 @@ static Parse *run_clang(Parser *parser, const Job *job, const Prelude *prelude) 
     if (clang->parseTranslationUnit2(index, file, (const char *const *)flags.items, (int)flags.count, NULL, 0,
                                      CXTranslationUnit_DetailedPreprocessingRecord,
                                      &unit) == CXError_Success) {
-        read_unit(clang, unit, job->root, &prelude->providers, parse);
+        read_unit(clang, unit, job->root, &pch->providers, parse);
         clang->disposeTranslationUnit(unit);
     } else {
         parse->gave_up = true;
@@ -162,16 +162,16 @@ static Parse *run_clang(Parser *parser, const Job *job, const Prelude *prelude) 
 
 static Parse *parse_after(Parser *parser, const Job *job, const Strings *headers) {
     if (!job->dialect.is_cuda && !headers->count) {
-        return run_clang(parser, job, &(Prelude){0});
+        return run_clang(parser, job, &(Pch){0});
     }
-    const Prelude *prelude = preludes_take(parser->preludes, &job->dialect, headers);
-    Parse *parse = run_clang(parser, job, prelude);
+    const Pch *pch = pch_store_take(parser->store, &job->dialect, headers);
+    Parse *parse = run_clang(parser, job, pch);
     /* A -D of the step can contradict the shared header; clang then refuses it, with no diagnostic. */
-    if (parse->gave_up && !parse->findings.count && prelude->path) {
+    if (parse->gave_up && !parse->findings.count && pch->path) {
         parse_release(parse);
-        parse = run_clang(parser, job, &(Prelude){0});
+        parse = run_clang(parser, job, &(Pch){0});
     }
-    preludes_give_back(parser->preludes, prelude);
+    pch_store_give_back(parser->store, pch);
     return parse;
 }
 

@@ -8,15 +8,15 @@
 #include "base/map.h"
 #include "base/stats.h"
 
-typedef struct Prelude {
+typedef struct Pch {
     char *path;    /* NULL if it could not be made */
     Map providers; /* the name of each file in it -> the header that brought it */
-} Prelude;
+} Pch;
 
-typedef struct Preludes Preludes;
+typedef struct PchStore PchStore;
 
-Preludes *preludes_new(const Libclang *clang, const char *scratch, Stats *stats);
-void preludes_delete(Preludes *preludes);
+PchStore *pch_store_new(const Libclang *clang, const char *scratch, Stats *stats);
+void pch_store_delete(PchStore *store);
 /* Makes it if need be. It stays until it is given back. */
-const Prelude *preludes_take(Preludes *preludes, const Dialect *dialect, const Strings *headers);
-void preludes_give_back(Preludes *preludes, const Prelude *prelude);
+const Pch *pch_store_take(PchStore *store, const Dialect *dialect, const Strings *headers);
+void pch_store_give_back(PchStore *store, const Pch *pch);

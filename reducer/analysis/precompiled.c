@@ -1,5 +1,5 @@
 /* Makes each precompiled header once, and keeps the most recently used on disk. */
-#include "analysis/preludes.h"
+#include "analysis/precompiled.h"
 
 #include <pthread.h>
 
@@ -7,16 +7,16 @@
 #include "base/file.h"
 
 /* One takes 5 to 60 MB. */
-enum { KEPT_PRELUDES = 16 };
+enum { KEPT_FILES = 16 };
 
 typedef struct Entry {
-    Prelude prelude;
+    Pch pch;
     pthread_mutex_t making;
     bool made;
     size_t users, last_use;
 } Entry;
 
-struct Preludes {
+struct PchStore {
     const Libclang *clang;
     char *scratch;
     Stats *stats;
@@ -25,19 +25,19 @@ struct Preludes {
     size_t uses;
 };
 
-Preludes *preludes_new(const Libclang *clang, const char *scratch, Stats *stats) {
-    Preludes *preludes = memory_new(sizeof *preludes);
-    *preludes = (Preludes){.clang = clang, .scratch = string_copy(scratch), .stats = stats};
-    pthread_mutex_init(&preludes->lock, NULL);
-    return preludes;
+PchStore *pch_store_new(const Libclang *clang, const char *scratch, Stats *stats) {
+    PchStore *store = memory_new(sizeof *store);
+    *store = (PchStore){.clang = clang, .scratch = string_copy(scratch), .stats = stats};
+    pthread_mutex_init(&store->lock, NULL);
+    return store;
 }
 
 static void discard(Entry *entry) {
-    if (entry->prelude.path) {
-        folder_remove(entry->prelude.path);
+    if (entry->pch.path) {
+        folder_remove(entry->pch.path);
     }
-    string_set(&entry->prelude.path, NULL);
-    map_free(&entry->prelude.providers, free);
+    string_set(&entry->pch.path, NULL);
+    map_free(&entry->pch.providers, free);
     entry->made = false;
 }
 
@@ -47,11 +47,11 @@ static void delete_entry(void *entry) {
     free(entry);
 }
 
-void preludes_delete(Preludes *preludes) {
-    map_free(&preludes->entries, delete_entry);
-    pthread_mutex_destroy(&preludes->lock);
-    free(preludes->scratch);
-    free(preludes);
+void pch_store_delete(PchStore *store) {
+    map_free(&store->entries, delete_entry);
+    pthread_mutex_destroy(&store->lock);
+    free(store->scratch);
+    free(store);
 }
 
 typedef struct Attribution {
@@ -82,73 +82,73 @@ static void attribute(CXFile file, CXSourceLocation *stack, unsigned depth, CXCl
 }
 
 static void precompile(const Libclang *clang, const char *list, const Strings *flags, const Strings *headers,
-                       Prelude *prelude) {
+                       Pch *pch) {
     CXIndex index = clang->createIndex(0, 0);
     CXTranslationUnit unit = NULL;
     unsigned options = CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_Incomplete |
                        CXTranslationUnit_ForSerialization;
     if (clang->parseTranslationUnit2(index, list, (const char *const *)flags->items, (int)flags->count, NULL,
                                      0, options, &unit) == CXError_Success) {
-        Attribution attribution = {clang, headers, list, &prelude->providers, {0}};
+        Attribution attribution = {clang, headers, list, &pch->providers, {0}};
         clang->getInclusions(unit, attribute, &attribution);
         arena_free(&attribution.arena);
-        prelude->path = string_format("%s.pch", list);
-        if (clang->saveTranslationUnit(unit, prelude->path, 0) != CXSaveError_None) {
-            string_set(&prelude->path, NULL);
+        pch->path = string_format("%s.pch", list);
+        if (clang->saveTranslationUnit(unit, pch->path, 0) != CXSaveError_None) {
+            string_set(&pch->path, NULL);
         }
         clang->disposeTranslationUnit(unit);
     }
     clang->disposeIndex(index);
 }
 
-static void make(Preludes *preludes, Entry *entry, const char *name, const Strings *flags,
+static void make(PchStore *store, Entry *entry, const char *name, const Strings *flags,
                  const Strings *headers) {
     double start = clock_now();
-    char *list = string_format("%s/preludes/%s.h", preludes->scratch, name);
+    char *list = string_format("%s/precompiled/%s.h", store->scratch, name);
     Text text = {0};
     array_each (header, headers) {
         text_format(&text, "#include <%s>\n", *header);
     }
     if (file_write(list, text_string(&text), text.size, NULL)) {
-        precompile(preludes->clang, list, flags, headers, &entry->prelude);
+        precompile(store->clang, list, flags, headers, &entry->pch);
     }
     entry->made = true;
     text_free(&text);
     free(list);
-    stats_add(preludes->stats, "libclang: precompile", clock_now() - start);
+    stats_add(store->stats, "libclang: precompile", clock_now() - start);
 }
 
-static void evict_oldest(Preludes *preludes) {
+static void evict_oldest(PchStore *store) {
     size_t idle = 0;
     Entry *oldest = NULL;
-    array_each (item, &preludes->entries.entries) {
+    array_each (item, &store->entries.entries) {
         Entry *entry = item->value;
         if (entry->users == 0 && entry->made) {
             idle++;
             oldest = !oldest || entry->last_use < oldest->last_use ? entry : oldest;
         }
     }
-    if (oldest && idle > KEPT_PRELUDES) {
+    if (oldest && idle > KEPT_FILES) {
         discard(oldest);
     }
 }
 
-static Entry *reserve(Preludes *preludes, const char *name) {
-    pthread_mutex_lock(&preludes->lock);
-    Entry *entry = map_get(&preludes->entries, name);
+static Entry *reserve(PchStore *store, const char *name) {
+    pthread_mutex_lock(&store->lock);
+    Entry *entry = map_get(&store->entries, name);
     if (!entry) {
         entry = memory_new(sizeof *entry);
         pthread_mutex_init(&entry->making, NULL);
-        map_put(&preludes->entries, name, entry);
+        map_put(&store->entries, name, entry);
     }
     entry->users++;
-    entry->last_use = ++preludes->uses;
-    evict_oldest(preludes);
-    pthread_mutex_unlock(&preludes->lock);
+    entry->last_use = ++store->uses;
+    evict_oldest(store);
+    pthread_mutex_unlock(&store->lock);
     return entry;
 }
 
-const Prelude *preludes_take(Preludes *preludes, const Dialect *dialect, const Strings *headers) {
+const Pch *pch_store_take(PchStore *store, const Dialect *dialect, const Strings *headers) {
     Strings flags = strings_copy(&dialect->language);
     if (headers->count) {
         strings_extend(&flags, &dialect->system);
@@ -161,18 +161,18 @@ const Prelude *preludes_take(Preludes *preludes, const Dialect *dialect, const S
         key = hash_add_string(key, *header);
     }
     HashName name = hash_name(key);
-    Entry *entry = reserve(preludes, name.text);
+    Entry *entry = reserve(store, name.text);
     pthread_mutex_lock(&entry->making);
     if (!entry->made) {
-        make(preludes, entry, name.text, &flags, headers);
+        make(store, entry, name.text, &flags, headers);
     }
     pthread_mutex_unlock(&entry->making);
     strings_free(&flags);
-    return &entry->prelude;
+    return &entry->pch;
 }
 
-void preludes_give_back(Preludes *preludes, const Prelude *prelude) {
-    pthread_mutex_lock(&preludes->lock);
-    ((Entry *)prelude)->users--;
-    pthread_mutex_unlock(&preludes->lock);
+void pch_store_give_back(PchStore *store, const Pch *pch) {
+    pthread_mutex_lock(&store->lock);
+    ((Entry *)pch)->users--;
+    pthread_mutex_unlock(&store->lock);
 }

@@ -148,7 +148,7 @@ static Parse *run_clang(Parser *parser, const Job *job, const Pch *pch) {
     if (clang->parseTranslationUnit2(index, file, (const char *const *)flags.items, (int)flags.count, NULL, 0,
                                      CXTranslationUnit_DetailedPreprocessingRecord,
                                      &unit) == CXError_Success) {
-        read_unit(clang, unit, job->root, &pch->providers, parse);
+        reader_read_unit(clang, unit, job->root, &pch->providers, parse);
         clang->disposeTranslationUnit(unit);
     } else {
         parse->gave_up = true;

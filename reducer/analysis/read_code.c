@@ -64,7 +64,7 @@ static void follow_instantiation(Reader *reader, CXCursor function) {
     }
     reader_remember(&reader->instantiations, function.data[0], reader);
     CXCursor definition = clang->getCursorDefinition(function);
-    read_instance(reader, function);
+    reader_read_instance(reader, function);
     if (!clang->Cursor_isNull(clang->getSpecializedCursorTemplate(function)) &&
         !clang->Cursor_isNull(definition)) {
         array_push(&reader->pending, definition);
@@ -314,8 +314,8 @@ static bool child_is_only_read(const Visit *visit) {
 
 static void read_configuration(Reader *reader, CXCursor call, Span hidden) {
     for (int i = 0; i < reader->clang->Cursor_getNumArguments(call); i++) {
-        read_code(reader, reader->clang->Cursor_getArgument(call, (unsigned)i),
-                  (Context){.role = ROLE_CONFIGURATION, .hidden = hidden});
+        reader_read_code(reader, reader->clang->Cursor_getArgument(call, (unsigned)i),
+                         (Context){.role = ROLE_CONFIGURATION, .hidden = hidden});
     }
 }
 
@@ -329,14 +329,14 @@ static void read_children(Reader *reader, const Visit *visit, bool wraps) {
     bool in_function = reader->in_function, in_template = reader->in_template;
     reader->in_function = true;
     reader->in_template |= visit->cursor.kind == CXCursor_LambdaExpr; /* it may be generic */
-    read_declarations(reader, &visit->children, inner.hidden);
+    reader_read_declarations(reader, &visit->children, inner.hidden);
     for (size_t i = 0; i < visit->children.count; i++) {
         CXCursor child = visit->children.items[i];
         if (is_launch_configuration(reader, child)) {
             read_configuration(reader, child, inner.hidden);
         } else if (!reader->clang->isDeclaration(child.kind)) {
             inner.role = wraps ? visit->context.role : in_macro ? ROLE_OPERAND : role_of(reader, visit, i);
-            read_code(reader, child, inner);
+            reader_read_code(reader, child, inner);
         }
     }
     reader->in_function = in_function;
@@ -350,7 +350,7 @@ static bool is_unwritten_operator(Reader *reader, const Visit *visit) {
            !string_starts(visit->extent.file->source->text + visit->extent.span.start, "operator");
 }
 
-void read_code(Reader *reader, CXCursor cursor, Context context) {
+void reader_read_code(Reader *reader, CXCursor cursor, Context context) {
     const Libclang *clang = reader->clang;
     if (reader->depth >= READER_DEPTH_LIMIT) {
         return;
@@ -365,7 +365,7 @@ void read_code(Reader *reader, CXCursor cursor, Context context) {
                    .children = reader_children(reader, cursor),
                    .extent = reader_extent(reader, cursor),
                    .context = context,
-                   .type = read_type(reader, is_code ? clang->getCursorType(cursor) : (CXType){0})};
+                   .type = reader_read_type(reader, is_code ? clang->getCursorType(cursor) : (CXType){0})};
     visit.context.only_read &= visit.type->kind != TYPE_ARRAY;
     if (names_something(reader, &visit)) {
         add_use(reader, &visit);

@@ -160,7 +160,7 @@ static void read_relations(Reader *reader, CXCursor cursor, const Cursors *child
     }
     array_each (child, children) {
         if (child->kind == CXCursor_CXXBaseSpecifier) {
-            array_push(&parsed->bases, read_type(reader, clang->getCursorType(*child))->declared);
+            array_push(&parsed->bases, reader_read_type(reader, clang->getCursorType(*child))->declared);
         }
     }
 }
@@ -193,7 +193,7 @@ static ParsedDecl describe(Reader *reader, CXCursor cursor, Extent extent, const
     decl->qualified = decl->kind <= DECL_FIELD ? qualified_name(reader, cursor) : decl->name;
     decl->flags =
         flags_of(reader, cursor, decl, children) | flag_if(is_from_macro(decl, extent.file), DECL_FROM_MACRO);
-    decl->type = read_type(reader, type_of(reader, cursor, decl));
+    decl->type = reader_read_type(reader, type_of(reader, cursor, decl));
     if (decl_is_function(decl)) {
         decl->body = body_among(reader, children, extent);
     }
@@ -207,15 +207,15 @@ static void read_within(Reader *reader, CXCursor cursor, const Cursors *children
     bool in_template = reader->in_template, in_function = reader->in_function;
     reader->in_template |= is_template(cursor.kind) || !span_is_empty(decl->template_header);
     reader->in_function = decl_is_function(decl) || (in_function && decl->kind != DECL_CLASS);
-    read_declarations(reader, children, hidden);
+    reader_read_declarations(reader, children, hidden);
     Scan scan = scan_of(decl->source);
     bool is_range_variable = decl->kind == DECL_LOCAL && scan_is(scan, scan_from(scan, decl->whole.end), ":");
     array_each (child, children) {
         if (reader->clang->isStatement(child->kind)) {
-            read_code(reader, *child, (Context){.role = ROLE_BODY, .hidden = hidden});
+            reader_read_code(reader, *child, (Context){.role = ROLE_BODY, .hidden = hidden});
         } else if (!reader->clang->isDeclaration(child->kind) &&
                    !(is_range_variable && reader->clang->isExpression(child->kind))) {
-            read_code(reader, *child, (Context){.role = ROLE_INITIALIZER, .hidden = hidden});
+            reader_read_code(reader, *child, (Context){.role = ROLE_INITIALIZER, .hidden = hidden});
         }
     }
     reader->in_template = in_template;
@@ -285,7 +285,7 @@ static void read_declaration(Reader *reader, CXCursor cursor, Group *group, Span
     array_free(&children);
 }
 
-void read_declarations(Reader *reader, const Cursors *cursors, Span hidden) {
+void reader_read_declarations(Reader *reader, const Cursors *cursors, Span hidden) {
     Group group = {0};
     if (++reader->depth < READER_DEPTH_LIMIT) {
         array_each (cursor, cursors) {

@@ -97,11 +97,11 @@ static void find_declaration(Reader *reader, Type *type, CXType canonical) {
     CXCursor declaration = clang->getTypeDeclaration(canonical);
     if (clang->isDeclaration(declaration.kind)) {
         type->declared = *reader_anchor(reader, declaration);
-        read_instance(reader, declaration);
+        reader_read_instance(reader, declaration);
     }
 }
 
-const Type *read_type(Reader *reader, CXType declared) {
+const Type *reader_read_type(Reader *reader, CXType declared) {
     const Libclang *clang = reader->clang;
     bool valid = declared.kind != CXType_Invalid;
     Type *type = reader_recall(&reader->types, valid ? declared.data[0] : NULL);
@@ -149,7 +149,7 @@ static const char *template_argument(Reader *reader, CXCursor specialization, un
     return can_be_written(spelling) ? spelling : NULL;
 }
 
-void read_instance(Reader *reader, CXCursor specialization) {
+void reader_read_instance(Reader *reader, CXCursor specialization) {
     const Libclang *clang = reader->clang;
     CXCursor template = clang->getSpecializedCursorTemplate(specialization);
     if (clang->Cursor_isNull(template) || !reader_anchor(reader, template)->path) {

@@ -66,7 +66,7 @@ static void read_macro(Reader *reader, CXCursor cursor, const Source *source, Sp
     macro.name =
         libclang_string(reader->clang, &reader->parse->arena, reader->clang->getCursorSpelling(cursor));
     macro.qualified = macro.name;
-    macro.type = read_type(reader, (CXType){0});
+    macro.type = reader_read_type(reader, (CXType){0});
     macro.whole = scan_span(scan, name - 2, end);
     macro.name_span = scan_span(scan, name, name + 1);
     if (source->text[macro.name_span.end] == '(') {
@@ -119,7 +119,7 @@ static void read_instantiations(Reader *reader) {
     reader->uses_only = true;
     for (size_t i = 0; i < reader->pending.count && i < INSTANTIATION_LIMIT; i++) {
         CXCursor function = reader->pending.items[i];
-        read_declarations(reader, &(Cursors){&function, 1, 1}, (Span){0});
+        reader_read_declarations(reader, &(Cursors){&function, 1, 1}, (Span){0});
     }
 }
 
@@ -127,8 +127,8 @@ static void free_file(void *file) {
     array_free(&((ReadFile *)file)->expansions);
 }
 
-void read_unit(const Libclang *clang, CXTranslationUnit unit, const char *root, const Map *providers,
-               Parse *parse) {
+void reader_read_unit(const Libclang *clang, CXTranslationUnit unit, const char *root, const Map *providers,
+                      Parse *parse) {
     Reader reader = {.clang = clang, .parse = parse, .root = root, .providers = providers};
     for (unsigned i = 0, count = clang->getNumDiagnostics(unit); i < count; i++) {
         CXDiagnostic diagnostic = clang->getDiagnostic(unit, i);
@@ -138,7 +138,7 @@ void read_unit(const Libclang *clang, CXTranslationUnit unit, const char *root, 
     clang->getInclusions(unit, read_inclusion, &reader);
     Cursors cursors = reader_children(&reader, clang->getTranslationUnitCursor(unit));
     read_preprocessing(&reader, &cursors);
-    read_declarations(&reader, &cursors, (Span){0});
+    reader_read_declarations(&reader, &cursors, (Span){0});
     read_instantiations(&reader);
     array_free(&cursors);
     array_free(&reader.pending);

@@ -51,8 +51,8 @@ typedef struct Context {
 } Context;
 
 /* Fills the Parse, whose `files` are set. */
-void read_unit(const Libclang *clang, CXTranslationUnit unit, const char *root, const Map *providers,
-               Parse *parse);
+void reader_read_unit(const Libclang *clang, CXTranslationUnit unit, const char *root, const Map *providers,
+                      Parse *parse);
 
 /* read_places.c */
 void *reader_recall(const Map *map, const void *pointer);
@@ -68,11 +68,11 @@ const Expansion *reader_expansion_at(const ReadFile *file, uint32_t offset);
 const Anchor *reader_anchor(Reader *reader, CXCursor declaration);
 
 /* read_types.c */
-const Type *read_type(Reader *reader, CXType type);
-void read_instance(Reader *reader, CXCursor specialization);
+const Type *reader_read_type(Reader *reader, CXType type);
+void reader_read_instance(Reader *reader, CXCursor specialization);
 
 /* read_decls.c */
-void read_declarations(Reader *reader, const Cursors *cursors, Span hidden);
+void reader_read_declarations(Reader *reader, const Cursors *cursors, Span hidden);
 
 /* read_code.c: a statement, an expression or a reference */
-void read_code(Reader *reader, CXCursor cursor, Context context);
+void reader_read_code(Reader *reader, CXCursor cursor, Context context);

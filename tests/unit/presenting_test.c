@@ -116,6 +116,12 @@ static void layout_depends_on_tokens_alone(void **state) {
     array_free(&tokens);
 }
 
+static void includes_rise_but_not_past_a_macro(void **state) {
+    (void)state;
+    assert_pass_leaves("includes-first", "#include <a>\nint a;\n#include <b>\n#define C\n#include <c>\n",
+                       "#include <a>\n#include <b>\nint a;\n#define C\n#include <c>\n");
+}
+
 static void files_meet_in_one_folder(void **state) {
     (void)state;
     const Program *program =
@@ -164,6 +170,7 @@ int main(void) {
         cmocka_unit_test(a_driver_call_keeps_its_own_result),
         cmocka_unit_test(a_host_main_waits_for_the_kernel),
         cmocka_unit_test(layout_depends_on_tokens_alone),
+        cmocka_unit_test(includes_rise_but_not_past_a_macro),
         cmocka_unit_test(files_meet_in_one_folder),
         cmocka_unit_test(only_the_projects_names_change),
         cmocka_unit_test(strings_keep_their_formats_and_tools_their_text),

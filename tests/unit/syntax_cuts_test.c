@@ -71,6 +71,7 @@ static void expressions_leave_an_operand(void **state) {
     (void)state;
     assert_pass_offers("operands", NULL, "int v = a ? f(b) : c;", "int v = f(b);", "int v = c;",
                        "int v = a ? b : c;", NULL);
+    assert_pass_offers("operands", NULL, "int v = a.set(1).get();", "int v = a.get();", NULL);
     assert_pass_leaves("casts", "int v = (int)a + static_cast<int>(b) + float(c);", "int v = a + (b) + (c);");
     assert_pass_leaves("parentheses", "int f() { return(g((a + b)) * (c + (d))); }",
                        "int f() { return g(a + b) * (c + d); }");

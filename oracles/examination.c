@@ -176,7 +176,7 @@ static Examination *pin(Examination *first, Request request) {
     const Court *court = first->evidence.court;
     Failure *unpinned = &first->chosen->failure;
     if (first->chosen->oracle == &oracle_hang && !court->goal->time_limit && !unpinned->reason) {
-        double reached = json_get_number(first->chosen->event, "seconds");
+        double reached = event_seconds(first->chosen->event);
         request.time_limit = fmin(request.time_limit, expected_hang_seconds / 2 + 3 * reached);
     }
     Examination *pinned = examine_once(court, request, true);

@@ -4,10 +4,6 @@
 /* The limit for a candidate is this much more than the original took to reach its last launch. */
 static const double patience_factor = 3, patience_seconds = 3;
 
-static double launch_time(const json_t *latest) {
-    return json_get_number(latest, "seconds") + json_get_number(latest, "milliseconds") / 1000;
-}
-
 /* Of several processes, the one that is stuck in a launch; else the last. */
 static const json_t *latest_launch(const Evidence *evidence) {
     const json_t *latest = NULL;
@@ -38,7 +34,7 @@ static void find(Evidence *evidence, Sightings *out) {
     sighting->launch = trace_launch(evidence, latest, "site");
     event_describe(evidence, sighting->launch, failure);
     failure->time_limit = evidence->request.time_limit;
-    if (evidence->subject != SUBJECT_REPRODUCER && launch_time(latest) > failure->time_limit / 2) {
+    if (evidence->subject != SUBJECT_REPRODUCER && event_seconds(latest) > failure->time_limit / 2) {
         failure->reason = string_copy("it is still launching kernels");
     } else if (latest && launches_block(evidence) && !json_get_integer(latest, "returned")) {
         failure->reason = string_copy("the kernel does not return");
@@ -47,7 +43,7 @@ static void find(Evidence *evidence, Sightings *out) {
 
 static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept, Error *error) {
     const Goal *goal = evidence->court->goal;
-    double reached = launch_time(sighting->event);
+    double reached = event_seconds(sighting->event);
     double drawn = (double)(long)(patience_factor * reached + patience_seconds + 1);
     (void)error;
     /* Only a kernel that is known not to return shows when the program stopped making progress. */

@@ -50,6 +50,10 @@ int event_code(const json_t *event) {
     return (int)json_get_integer(event, "error");
 }
 
+double event_seconds(const json_t *event) {
+    return json_get_number(event, "milliseconds") / 1000;
+}
+
 /* The kernel that a frame is the stub of, or NULL. nvcc mangles that name and clang does not. */
 static char *stub_kernel(const json_t *frame) {
     const char *function = json_get_string(frame, "function");

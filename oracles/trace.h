@@ -17,6 +17,8 @@ const json_t *trace_launch(const Evidence *evidence, const json_t *event, const 
 
 bool event_is(const json_t *event, const char *kind);
 int event_code(const json_t *event);
+/* Of a "latest" event: how long its process had run by then. */
+double event_seconds(const json_t *event);
 /* Without the frames that nvcc generates for a launch, so that the first in the project is the launch. */
 Frames event_stack(const Evidence *evidence, const json_t *event);
 /* The bare name of the kernel that it launches, or NULL. The caller frees it. */

@@ -115,7 +115,7 @@ static void a_race_keeps_both_of_its_statements(void **state) {
     theatre_close(&theatre);
 }
 
-#define LATEST(site, returned) ",{'event':'latest','site':" #site ",'returned':" #returned ",'seconds':0.5}"
+#define LATEST(site, returned) ",{'event':'latest','site':" #site ",'returned':" #returned ",'milliseconds':500}"
 
 static void a_hang_is_that_of_the_kernel_in_flight(void **state) {
     Theatre theatre = {.goal.error = "hang",

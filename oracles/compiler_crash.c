@@ -4,7 +4,7 @@
 #include "oracles/validity.h"
 #include "oracles/wording.h"
 
-static const char internal_error[] = "(?i)(?:internal (?:compiler )?error|LLVM ERROR)\\W*(.*)";
+static const char internal_error[] = "(?i)^(?! ).*?(?:internal (?:compiler )?error|LLVM ERROR)\\W*(.*)";
 
 /* What nvcc, or the shell that it runs a stage in, says of a signal. */
 static const struct {

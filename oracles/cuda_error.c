@@ -166,7 +166,8 @@ static void add_incident(const Evidence *evidence, const Incident *incident, boo
     failure->call = json_get_copy(event, "call");
     failure->reason = reason_of(event);
     /* For an instance that the device code lacks, nvcc writes a launch with zeros for its geometry. */
-    failure->launch.known &= failure->launch.block[0] || !string_equal(failure->reason, "unregistered kernel");
+    failure->launch.known &=
+        failure->launch.block[0] || !string_equal(failure->reason, "unregistered kernel");
     failure->payload = json_get_copy(event, "payload");
     failure->reported = event_stack(evidence, incident->retrieval);
     const char *log = json_get_string(event, "log");

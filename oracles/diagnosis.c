@@ -187,7 +187,8 @@ static void rejected_ptx(const Case *facts, Text *out) {
     char *message =
         wording_extract("\\b(?:error|fatal)\\s*: (.*)", json_get_string(facts->sighting->event, "log"), 1);
     PtxHeader header = {0};
-    if (!message) {
+    if (!message || !facts->code) {
+        free(message);
         return;
     }
     text_format(out, "The driver's JIT compiler rejects the PTX given to %s: %s.", facts->subject, message);

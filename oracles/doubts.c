@@ -88,7 +88,8 @@ char *doubt_of_ending(const Evidence *evidence) {
         return string_format("it was stopped at the limit on its %s\n  raise that limit",
                              outcome->ending == ENDED_BY_MEMORY_LIMIT ? "memory" : "output");
     }
-    bool unstarted = evidence->request.trial == TRIAL_RUN && outcome->ending == ENDED_BY_EXIT &&
+    bool is_users_test = evidence->request.trial == TRIAL_SCRIPT && evidence->subject != SUBJECT_REPRODUCER;
+    bool unstarted = !is_users_test && outcome->ending == ENDED_BY_EXIT &&
                      (outcome->status == SHELL_CANNOT_EXECUTE || outcome->status == SHELL_NOT_FOUND);
     if (!unstarted || trace_count(evidence)) {
         return NULL;

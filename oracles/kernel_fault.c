@@ -69,10 +69,13 @@ static void find(Evidence *evidence, Sightings *out) {
     free(name);
 }
 
-/* The first finding that lies in the kernel and has a statement in the project, or NULL. */
-static const Sighting *finding_in(const Sightings *findings, const char *kernel) {
+/* The first finding in the kernel that has a statement in the project; with an anchor, that statement. */
+static const Sighting *finding_in(const Evidence *evidence, const Sightings *findings, const char *kernel,
+                                  const json_t *anchor) {
     array_each (finding, findings) {
-        if (finding->failure.fault.file && (!kernel || string_equal(finding->failure.kernel, kernel))) {
+        const Frame *fault = &finding->failure.fault;
+        if (fault->file && (!kernel || string_equal(finding->failure.kernel, kernel)) &&
+            (!anchor || anchor_holds(anchor, evidence->request.program, fault))) {
             return finding;
         }
     }
@@ -96,7 +99,7 @@ static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept,
     if (!sighting->failure.fault.file) {
         sanitizer_run(evidence, "memcheck", &oracle_memcheck, &findings, NULL);
     }
-    const Sighting *finding = finding_in(&findings, sighting->failure.kernel);
+    const Sighting *finding = finding_in(evidence, &findings, sighting->failure.kernel, NULL);
     if (finding) {
         frame_free(&kept->failure.fault);
         kept->failure.fault = frame_copy(&finding->failure.fault);
@@ -120,9 +123,9 @@ static char *object(Evidence *evidence, const Sighting *sighting) {
     }
     Sightings findings = {0};
     sanitizer_run(evidence, "memcheck", &oracle_memcheck, &findings, NULL);
-    const Sighting *finding = finding_in(&findings, sighting->failure.kernel);
+    const Sighting *finding = finding_in(evidence, &findings, sighting->failure.kernel, anchor);
     char *objection = NULL;
-    if (!finding || !anchor_holds(anchor, evidence->request.program, &finding->failure.fault)) {
+    if (!finding) {
         objection = string_copy("faults at another statement");
     } else if (!string_equal(finding->failure.reason, kept->failure.access)) {
         objection = string_format("faults for another reason: %s", finding->failure.reason);

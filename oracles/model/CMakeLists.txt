@@ -1,31 +1,25 @@
 # The modelled GPU: lib/cured/model/libcuda.so.1, and for each release of the toolkit a folder that a link
-# searches first. Its build runs a program against the real runtime, so a cross build has no model.
-if(CMAKE_CROSSCOMPILING)
-  return()
-endif()
-
+# searches first.
 set(model "${CURED_PARTS}/model")
 set(here "${CMAKE_CURRENT_BINARY_DIR}")
 set(facts "${PROJECT_SOURCE_DIR}/oracles/facts")
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-include_directories(SYSTEM "${CURED_CUDA_INCLUDE}" "${here}")
+include_directories(SYSTEM "${CURED_CUDA_INCLUDE}" "${CMAKE_BINARY_DIR}/generated")
 add_compile_options(-Wno-missing-prototypes -Wno-deprecated-declarations -fno-optimize-sibling-calls)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(MODEL_UNPACKERS REQUIRED IMPORTED_TARGET libzstd liblz4)
-find_library(CURED_CUDART libcudart_static.a HINTS "${CURED_CUDA_INCLUDE}/.." PATH_SUFFIXES lib64 lib REQUIRED)
 
-add_custom_command(OUTPUT runtime_unmodelled.c driver_unmodelled.c driver_errors.inc
+add_custom_command(OUTPUT runtime_unmodelled.c driver_unmodelled.c
                    COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/generate.sh" "${CURED_CUDA_INCLUDE}" "${here}"
                    DEPENDS generate.sh VERBATIM)
 set_source_files_properties("${here}/runtime_unmodelled.c" "${here}/driver_unmodelled.c"
                             PROPERTIES COMPILE_OPTIONS "-O0;-g0")
-add_executable(list_errors list_errors.c "${here}/driver_errors.inc")
-target_link_libraries(list_errors PRIVATE "${CURED_CUDART}" Threads::Threads ${CMAKE_DL_LIBS} rt)
-add_custom_command(OUTPUT error_texts.inc COMMAND list_errors error_texts.inc DEPENDS list_errors)
+add_custom_target(unmodelled DEPENDS runtime_unmodelled.c driver_unmodelled.c)
 
 file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c)
-add_library(model_driver SHARED ${driver_sources} "${here}/driver_unmodelled.c" "${here}/error_texts.inc"
+add_library(model_driver SHARED ${driver_sources} "${here}/driver_unmodelled.c"
                                 "${facts}/devices.c" "${facts}/fatbin.c" "${facts}/ptx_header.c")
+add_dependencies(model_driver cured_error_table unmodelled)
 target_link_libraries(model_driver PRIVATE recorder PkgConfig::MODEL_UNPACKERS)
 target_link_options(model_driver PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/driver/exports.map"
                     LINKER:-Bsymbolic,-z,nodelete,-z,defs)
@@ -39,8 +33,8 @@ add_library(runtime_shared OBJECT ${runtime_sources})
 add_library(runtime_static OBJECT ${runtime_sources})
 target_compile_options(runtime_shared PRIVATE -g0)
 target_compile_options(runtime_static PRIVATE -g0 -fvisibility=hidden)
-add_dependencies(runtime_shared list_errors)
-add_dependencies(runtime_static list_errors)
+add_dependencies(runtime_shared unmodelled)
+add_dependencies(runtime_static unmodelled)
 
 add_custom_target(model ALL DEPENDS model_driver)
 foreach(script nvcc link)

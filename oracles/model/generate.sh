@@ -1,6 +1,5 @@
 #!/bin/sh
-# Writes what the model takes from the toolkit: a weak definition of every function that it has or once had,
-# and the list of the driver's errors.
+# Writes what the model takes from the toolkit: a weak definition of every function that it has or once had.
 # usage: generate.sh INCLUDE_FOLDER OUTPUT_FOLDER
 set -eu
 include=$1 output=$2
@@ -34,5 +33,3 @@ with_stream_suffixes() { sed 'p; /_pt[sd][sz]$/d; /Async\|Stream\|Launch\|Record
         with_stream_suffixes
     headers cupti_driver_cbid.h | sed -n 's/.*_CBID_\(cu[A-Z][A-Za-z0-9_]*\) .*/\1/p'
 } | define_weakly driver_unmodelled >"$output/driver_unmodelled.c"
-
-headers cuda.h | sed -n 's/^ *\(CUDA_SUCCESS\|CUDA_ERROR_[A-Z0-9_]*\) *= *[0-9].*/ERROR(\1)/p' >"$output/driver_errors.inc"

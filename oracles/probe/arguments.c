@@ -117,7 +117,6 @@ static const Signature signatures[] = {
     {"cuLinkAddFile", {"p", "i", "M"}},
 };
 enum { SIGNATURE_COUNT = sizeof signatures / sizeof *signatures, MOST_ARGUMENTS = 8 };
-enum { ERROR_INVALID_PTX = 218, ERROR_PTX_VERSION = 222 };
 enum { HOST_TO_DEVICE = 1, DEVICE_TO_HOST = 2, DEVICE_TO_DEVICE = 3 };
 
 typedef struct Arguments {
@@ -133,11 +132,11 @@ static const Signature *signature_of(const char *name) {
     Count *count = tally_find(&known, key_mix(0, (uintptr_t)name));
     for (uint32_t index = 0; count->times == 0 && index < SIGNATURE_COUNT; index++) {
         if (bytes_equal((Bytes){name, call_name_length(name)}, signatures[index].call)) {
-            count->site = index + 1;
+            count->known = &signatures[index];
         }
     }
     count->times = 1;
-    return count->site ? &signatures[count->site - 1] : NULL;
+    return count->known;
 }
 
 static Arguments read_arguments(const Watched *call) {
@@ -223,7 +222,7 @@ static void note_success(const Arguments *all, size_t index) {
 
 void arguments_after(const Watched *call, int error) {
     Arguments arguments = read_arguments(call);
-    bool explained = error == 0 || call_depth() > 1 || call->api == API_RUNTIME;
+    bool explained = error < ERROR_INVALID_IMAGE || error == ERROR_INVALID_CONTEXT || call_depth() > 1 || call->api == API_RUNTIME;
     for (size_t index = 0; index < arguments.count; index++) {
         char role = arguments.roles[index][0];
         const char *pointer = (const char *)arguments.values[index];

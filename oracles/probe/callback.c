@@ -38,16 +38,13 @@ static void announce(bool now) {
     }
 }
 
-/* A runtime call that was under way when the probe was injected is seen only by the driver calls that it makes.
- * Its name is that of the outermost such frame. */
-static char *unseen_runtime_call(void) {
-    enum { FRAMES_SEARCHED = 24 };
-    Stack stack = stack_here();
+/* The outermost function of the runtime on the stack, or NULL. The caller frees it. */
+static char *find_runtime_frame(const Stack *stack) {
+    enum { FRAMES_SEARCHED = 16 };
     char *found = NULL;
-    for (int index = 0; index < stack.depth && index < FRAMES_SEARCHED; index++) {
-        char *name = symbol_at((const char *)stack.frames[index] - 1);
-        const char *plain = name ? name + strspn(name, "_") : "";
-        if (strncmp(plain, "cuda", 4) == 0 && isupper((unsigned char)plain[4])) {
+    for (int index = 0; index < stack->depth && index < FRAMES_SEARCHED; index++) {
+        char *name = symbol_at((const char *)stack->frames[index] - 1);
+        if (name && (strncmp(name, "__cuda", 6) == 0 || (strncmp(name, "cuda", 4) == 0 && isupper((unsigned char)name[4])))) {
             free(found);
             found = name;
         } else {
@@ -57,22 +54,35 @@ static char *unseen_runtime_call(void) {
     return found;
 }
 
+/* The runtime also calls the driver outside the calls that CUPTI reports: from the functions that nvcc's code
+ * calls, and in the call during which the probe was injected. Each stack is searched once. */
+static const char *unseen_runtime_call(void) {
+    static Tally stacks;
+    Stack stack = stack_here();
+    Count *count = stacks.used < EVENTS_PER_PROCESS ? tally_find(&stacks, key_of_stack(&stack)) : NULL;
+    if (count && count->times++ == 0) {
+        count->known = find_runtime_frame(&stack);
+    }
+    return count ? count->known : NULL;
+}
+
+/* A look-up that fails while a launch is being prepared fails again in the launch, where it is reported. */
+static bool only_prepares(const Watched *call, const char *unseen) {
+    return strcmp(call->name, "cuKernelGetName") == 0 || (unseen && unseen[0] == '_' && !strstr(unseen, "Launch"));
+}
+
 static void leave(const Watched *call, int error) {
-    enum { MOST_SEARCHES = 16 };
-    static unsigned searches;
-    announce(error != 0 && call_depth() == 1);
+    bool outermost_fails = error != 0 && error != ERROR_NOT_READY && call_depth() == 1;
+    announce(outermost_fails);
     arguments_after(call, error);
-    char *unseen = NULL;
     if (error != 0) {
         launch_failed(call);
-        bool search = call->api == API_DRIVER && call_depth() == 1 && searches++ < MOST_SEARCHES;
-        unseen = search ? unseen_runtime_call() : NULL;
     }
+    const char *unseen = outermost_fails && call->api == API_DRIVER ? unseen_runtime_call() : NULL;
     if (unseen) {
         call_rename(API_RUNTIME, unseen);
     }
-    call_leave(error);
-    free(unseen);
+    call_leave(only_prepares(call, unseen) ? 0 : error);
 }
 
 /* Their results tell of earlier errors, or are no errors at all. */
@@ -95,8 +105,7 @@ void probe_callback(void *unused, int domain, uint32_t identity, const CuptiCall
     int saved_errno = errno;
     noting = true;
     recorder_lock();
-    Watched watched = {domain == CUPTI_DOMAIN_RUNTIME ? API_RUNTIME : API_DRIVER, call->name, call->arguments,
-                       strstr(call->name, "Launch") ? call->kernel : NULL};
+    Watched watched = {domain == CUPTI_DOMAIN_RUNTIME ? API_RUNTIME : API_DRIVER, call->name, call->arguments, call->kernel};
     if (note_mention(&watched, call)) {
         /* Nothing more is to be said of it. */
     } else if (!call->leaving) {

@@ -44,7 +44,7 @@ typedef struct AnyLaunch {
 } AnyLaunch;
 
 enum { ATTRIBUTE_MAX_THREADS = 0, ATTRIBUTE_SHARED = 1, ATTRIBUTE_REGISTERS = 4, ATTRIBUTE_MAX_DYNAMIC_SHARED = 8 };
-enum { MOST_PARAMETERS = 4096, ERROR_INVALID_VALUE = 1 };
+enum { MOST_PARAMETERS = 4096 };
 
 #define LAUNCH_FROM(call, configuration)                                                                     \
     ((AnyLaunch){(call)->function,                                                                           \
@@ -83,9 +83,13 @@ static int ask_attribute(const RealDriver *driver, void *function, int attribute
     return value;
 }
 
-static const char *ask_name(const RealDriver *driver, void *function) {
+/* An older driver cannot be asked, and CUPTI's name for it must do. */
+static const char *ask_name(const RealDriver *driver, void *function, const char *reported) {
+    if (!driver->function_name) {
+        return ask_attribute(driver, function, ATTRIBUTE_MAX_THREADS) > 0 ? reported : NULL;
+    }
     const char *name = NULL;
-    bool known = (driver->function_name && driver->function_name(&name, function) == 0) ||
+    bool known = driver->function_name(&name, function) == 0 ||
                  (driver->kernel_name && driver->kernel_name(&name, function) == 0);
     return known ? name : NULL;
 }
@@ -121,10 +125,10 @@ void launch_before(const Watched *call) {
     call_uses_handle(HANDLE_STREAM, (uintptr_t)launch.stream);
     const RealDriver *driver = real_driver();
     if (call->api == API_RUNTIME || !driver || !launch.function) {
-        call_kernel(call->kernel, call->api == API_RUNTIME ? launch.function : NULL);
+        call_kernel(NULL, call->api == API_RUNTIME ? launch.function : NULL);
         return;
     }
-    call_kernel(call->kernel ? call->kernel : ask_name(driver, launch.function), NULL);
+    call_kernel(ask_name(driver, launch.function, call->kernel), NULL);
     record_launch(driver, &launch);
 }
 

@@ -7,16 +7,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-/* The runtime and the driver number these alike. */
-enum {
-    ERROR_INVALID_VALUE = 1,
-    ERROR_INVALID_CONFIGURATION = 9,
-    ERROR_INVALID_DEVICE_FUNCTION = 98,
-    ERROR_INVALID_HANDLE = 400,
-    ERROR_NOT_READY = 600,
-    ERROR_OUT_OF_RESOURCES = 701,
-    ERROR_CONTEXT_DESTROYED = 709,
-};
 enum { MOST_NUMBERS = 6, LAST_SPECIAL_STREAM = 2 };
 
 typedef struct Call {

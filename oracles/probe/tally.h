@@ -6,7 +6,8 @@
 typedef struct Count {
     uint64_t key;
     uint64_t times;
-    uint32_t site; /* for the owner's use */
+    uint32_t site; /* this and the next are for the owner's use */
+    const void *known;
 } Count;
 
 typedef struct Tally {

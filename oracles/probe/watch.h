@@ -7,7 +7,7 @@ typedef struct Watched {
     Api api;
     const char *name;
     const void *arguments; /* laid out as the members of a structure */
-    const char *kernel;    /* of a launch, if CUPTI knows it */
+    const char *kernel;    /* only of the driver's launch of a valid function; else it may dangle */
 } Watched;
 
 /* arguments.c */

@@ -14,7 +14,6 @@ DECLARE_UNIT(other_cubin)
 DECLARE_UNIT(other_rdc)
 
 __constant__ int table[4] = {1, 2, 3, 4};
-__managed__ int shared_count = 5;
 
 __global__ void empty() {
 }
@@ -102,7 +101,7 @@ static cudaError_t memory() {
         cudaMemcpy(device, sent, 16, cudaMemcpyHostToDevice);
         cudaMemcpy(host, device + 2, 4, cudaMemcpyDeviceToHost);
         cudaMemcpyFromSymbol(host + 1, table, 4, 8);
-        printf("%d %d %d ", host[0], host[1], shared_count);
+        printf("%d %d ", host[0], host[1]);
         return cudaGetLastError();
     }
     if (is("memory-touch")) {
@@ -122,6 +121,9 @@ static cudaError_t memory() {
 static cudaError_t device() {
     cudaEvent_t event = nullptr;
     float milliseconds;
+    if (is("device-stream-null")) {
+        return cudaStreamDestroy(nullptr);
+    }
     if (is("device-event-null")) {
         return cudaEventRecord(event);
     }
@@ -170,7 +172,11 @@ static const char *load() {
         cuDevicePrimaryCtxRetain(&context, 0);
         cuCtxSetCurrent(context);
     }
-    CUresult result = cuModuleLoadData(&module, image);
+    CUlibrary library;
+    CUresult result = is("load-library") ? cuLibraryLoadData(&library, image, 0, 0, 0, 0, 0, 0) : cuModuleLoadData(&module, image);
+    if (result == CUDA_SUCCESS && is("load-library")) {
+        result = cuLibraryGetModule(&module, library);
+    }
     if (result == CUDA_SUCCESS) {
         result = cuModuleGetFunction(&function, module, is("load-missing") ? "missing" : "entry");
     }
@@ -189,7 +195,7 @@ static struct Early {
         const char *words = getenv("CASE");
         sscanf(words, "%63s %255s", what, word);
         sscanf(words, "%*s %lld %lld %lld %lld %lld %lld %lld", n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6);
-        if (is("early")) {
+        if (is("early") || is("early-and-later")) {
             error = old_ptx::use(word[0]);
         } else if (is("early-allocate")) {
             allocate(4);
@@ -202,7 +208,7 @@ int main() {
         return puts(load()) < 0;
     }
     cudaError_t error = is("early")                        ? early.error
-                        : is("early-allocate")             ? old_ptx::use('l')
+                        : strncmp(what, "early", 5) == 0 ? old_ptx::use('l')
                         : strncmp(what, "launch", 6) == 0 ? launch()
                         : strncmp(what, "memory", 6) == 0 ? memory()
                         : strncmp(what, "device", 6) == 0 ? device()

@@ -1,6 +1,7 @@
 """Runs each case of a table with ./calls, and compares what it prints and the events that it leaves.
 
-usage: check.py TABLE. The environment decides whether the GPU is real or modelled.
+usage: check.py TABLE...; a later table overrides an earlier one. The environment decides
+whether the GPU is real or modelled.
 A row is `case => outcome`. The outcome is what the program printed, then one part for each event that matters.
 """
 import concurrent.futures
@@ -14,7 +15,7 @@ import sys
 def describe_error(event):
     parts = [event["call"], str(event["error"])]
     parts += [f"{name}={value}" for name, value in event.get("arguments", {}).items()]
-    parts += [event[key] for key in ("symbol", "reason") if key in event]
+    parts += [event[key] for key in ("kernel", "symbol", "reason") if key in event]
     if "limit" in event:
         parts.append("{value} against {bound}".format(**event["limit"]))
     if "log" in event:
@@ -53,13 +54,16 @@ def outcome(number, case):
 
 
 def main():
-    with open(sys.argv[1], encoding="utf-8") as table:
-        rows = [[side.strip() for side in line.split("=>")] for line in table if line.strip() and line[0] != "#"]
+    expectations = {}
+    for path in sys.argv[1:]:
+        with open(path, encoding="utf-8") as table:
+            expectations.update(line.strip().split(" => ") for line in table if line.strip() and line[0] != "#")
+    rows = list(expectations.items())
     with concurrent.futures.ThreadPoolExecutor(4) as pool:
         outcomes = list(pool.map(outcome, range(len(rows)), [row[0] for row in rows]))
     wrong = [(case, expected, got) for (case, expected), got in zip(rows, outcomes) if got != expected]
     for case, expected, got in wrong:
-        print(f"{case} => {got}" + (f"\n    expected: {expected}" if expected else ""))
+        print(f"{case} => {got}\n    expected: {expected}")
     print(f"{len(rows) - len(wrong)} of {len(rows)} cases conform")
     return 1 if wrong or not rows else 0
 

@@ -4,9 +4,18 @@
 
 #include <stdlib.h>
 
-static Status load(void *result, const void *image, const JitOptions *jit) {
+typedef enum Loading { AT_ONCE, LAZILY } Loading;
+
+/* A library's image is refused only when something in it is asked for. */
+static Status load(void *result, const void *image, const JitOptions *jit, Loading loading) {
     Module *module = module_new();
     Status status = result ? module_add(module, image, false, jit) : CUDA_ERROR_INVALID_VALUE;
+    bool bad_ptx = status == CUDA_ERROR_INVALID_PTX || status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+    if (loading == LAZILY && (bad_ptx || status == CUDA_ERROR_NO_BINARY_FOR_GPU)) {
+        module->refusal = status;
+        module->refused_text = strstr(image, ".version") ? gpu_copy_text(bytes_of(image)) : NULL;
+        status = 0;
+    }
     if (status == 0) {
         memcpy(result, (void *)&module, sizeof(Module *));
     } else {
@@ -15,10 +24,10 @@ static Status load(void *result, const void *image, const JitOptions *jit) {
     return status;
 }
 
-static Status load_file(void *result, const char *path, const JitOptions *jit) {
+static Status load_file(void *result, const char *path, const JitOptions *jit, Loading loading) {
     size_t size = 0;
     char *image = path ? read_whole_file(path, &size) : NULL;
-    Status status = image ? load(result, image, jit) : path ? CUDA_ERROR_FILE_NOT_FOUND : CUDA_ERROR_INVALID_VALUE;
+    Status status = image ? load(result, image, jit, loading) : path ? CUDA_ERROR_FILE_NOT_FOUND : CUDA_ERROR_INVALID_VALUE;
     free(image);
     return status;
 }
@@ -32,20 +41,20 @@ static Status unload(Module *module) {
 }
 
 ENTRY_POINT(cuModuleLoad, CUmodule *module, const char *path) {
-    return IN_CONTEXT(load_file((void *)module, path, NULL));
+    return IN_CONTEXT(load_file((void *)module, path, NULL, AT_ONCE));
 }
 
 ENTRY_POINT(cuModuleLoadData, CUmodule *module, const void *image) {
-    return IN_CONTEXT(load((void *)module, image, NULL));
+    return IN_CONTEXT(load((void *)module, image, NULL, AT_ONCE));
 }
 
 ENTRY_POINT(cuModuleLoadFatBinary, CUmodule *module, const void *image) {
-    return IN_CONTEXT(load((void *)module, image, NULL));
+    return IN_CONTEXT(load((void *)module, image, NULL, AT_ONCE));
 }
 
 ENTRY_POINT(cuModuleLoadDataEx, CUmodule *module, const void *image, unsigned count, CUjit_option *options, void **values) {
     JitOptions jit = {count, options, values};
-    return IN_CONTEXT(load((void *)module, image, &jit));
+    return IN_CONTEXT(load((void *)module, image, &jit, AT_ONCE));
 }
 
 ENTRY_POINT(cuModuleUnload, CUmodule module) {
@@ -61,23 +70,18 @@ ENTRY_POINT(cuModuleGetGlobal, CUdeviceptr *address, size_t *size, CUmodule modu
 }
 
 #if CUDA_VERSION >= 12000
-/* A library is loaded lazily, so which later call would report a bad image is the driver's choice. */
-static Status loaded_lazily(Status status) {
-    return status == 0 || status == CUDA_ERROR_FILE_NOT_FOUND ? status : gpu_unmodelled("a library that does not load");
-}
-
 ENTRY_POINT(cuLibraryLoadData, CUlibrary *library, const void *image, CUjit_option *options, void **values,
             unsigned count, CUlibraryOption *library_options, void **library_values, unsigned library_count) {
     (void)library_options, (void)library_values, (void)library_count;
     JitOptions jit = {count, options, values};
-    return ANSWER(NEEDS_INIT, loaded_lazily(load((void *)library, image, &jit)));
+    return ANSWER(NEEDS_INIT, load((void *)library, image, &jit, LAZILY));
 }
 
 ENTRY_POINT(cuLibraryLoadFromFile, CUlibrary *library, const char *path, CUjit_option *options, void **values,
             unsigned count, CUlibraryOption *library_options, void **library_values, unsigned library_count) {
     (void)library_options, (void)library_values, (void)library_count;
     JitOptions jit = {count, options, values};
-    return ANSWER(NEEDS_INIT, loaded_lazily(load_file((void *)library, path, &jit)));
+    return ANSWER(NEEDS_INIT, load_file((void *)library, path, &jit, LAZILY));
 }
 
 ENTRY_POINT(cuLibraryUnload, CUlibrary library) {
@@ -89,7 +93,11 @@ ENTRY_POINT(cuLibraryGetKernel, CUkernel *kernel, CUlibrary library, const char 
 }
 
 ENTRY_POINT(cuLibraryGetModule, CUmodule *module, CUlibrary library) {
-    return IN_CONTEXT(GIVE(module, (CUmodule)library));
+    return IN_CONTEXT(THEN(module_check((Module *)library), GIVE(module, (CUmodule)library)));
+}
+
+ENTRY_POINT(cuLibraryGetGlobal, CUdeviceptr *address, size_t *size, CUlibrary library, const char *name) {
+    return IN_CONTEXT(module_variable(address, size, (Module *)library, name));
 }
 
 ENTRY_POINT(cuKernelGetFunction, CUfunction *function, CUkernel kernel) {

@@ -56,7 +56,11 @@ static Status add_image(Module *module, const char *image, bool relocatable, cha
         return elf_file_is_cubin(cubin) ? add_binary(module, cubin, relocatable, log) : CUDA_ERROR_INVALID_IMAGE;
     }
     call_payload(bytes_of(image));
-    return strstr(image, ".version") ? jit_load(module, bytes_of(image), relocatable, log) : CUDA_ERROR_INVALID_IMAGE;
+    if (!strstr(image, ".version")) {
+        *log = gpu_copy_text(bytes_of("error   : Binary format for key='0', ident='' is not recognized"));
+        return CUDA_ERROR_INVALID_IMAGE;
+    }
+    return jit_load(module, bytes_of(image), relocatable, log);
 }
 
 static void **option_value(const JitOptions *jit, CUjit_option option) {
@@ -110,11 +114,25 @@ void module_delete(Module *module) {
         free(variable);
     }
     ledger_release(&modules, (uintptr_t)module);
+    free(module->refused_text);
     free(module);
 }
 
+Status module_check(const Module *module) {
+    if (!module_is_live(module)) {
+        return CUDA_ERROR_INVALID_HANDLE;
+    }
+    if (module->refused_text) {
+        /* Loading it again gives this call the text and the log. */
+        Module *scratch = module_new();
+        module_add(scratch, module->refused_text, false, NULL);
+        module_delete(scratch);
+    }
+    return module->refusal;
+}
+
 static Status check_lookup(const Module *module, const char *name) {
-    return !module_is_live(module) ? CUDA_ERROR_INVALID_HANDLE : !name ? CUDA_ERROR_INVALID_VALUE : 0;
+    return name ? module_check(module) : CUDA_ERROR_INVALID_VALUE;
 }
 
 Status module_kernel(Kernel **kernel, Module *module, const char *name) {

@@ -4,13 +4,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-typedef struct ErrorText {
+/* The driver's own texts cannot be had without a GPU, and are taken to be the runtime's. */
+static const struct {
     Status status;
-    const char *name, *text;
-} ErrorText;
-
-/* runtime_errors and driver_errors, from the toolkit. */
-#include "error_texts.inc"
+    const char *runtime_name, *driver_name, *text;
+} errors[] = {
+    {0, "cudaSuccess", "CUDA_SUCCESS", "no error"},
+#include "cuda_errors.inc"
+};
 
 enum { LIMIT_COUNT = 7 };
 
@@ -67,9 +68,10 @@ Status gpu_unmodelled(const char *why) {
 
 const char *gpu_describe(Api api, const char *call, Status status, bool by_name) {
     recorder_mention(MENTION_DESCRIBED, api, call, status);
-    for (const ErrorText *error = api == API_RUNTIME ? runtime_errors : driver_errors; error->name; error++) {
-        if (error->status == status) {
-            return by_name ? error->name : error->text;
+    for (size_t index = 0; index < sizeof errors / sizeof *errors; index++) {
+        const char *name = api == API_RUNTIME ? errors[index].runtime_name : errors[index].driver_name;
+        if (errors[index].status == status && name) {
+            return by_name || !errors[index].text ? name : errors[index].text;
         }
     }
     return NULL;

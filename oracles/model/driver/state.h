@@ -27,6 +27,8 @@ typedef struct Variable {
 struct Module {
     Kernel *kernels;
     Variable *variables;
+    Status refusal;     /* of a library whose image cannot be loaded */
+    char *refused_text; /* if that is PTX */
 };
 
 /* session.c */
@@ -64,3 +66,5 @@ bool kernel_is_live(const Kernel *kernel);
 
 /* modules.c */
 bool module_is_live(const Module *module);
+/* Whether it is live and loaded. */
+Status module_check(const Module *module);

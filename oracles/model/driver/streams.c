@@ -27,12 +27,15 @@ static bool is_default_stream(HandleKind kind, const void *handle) {
 }
 
 Status handle_check(HandleKind kind, const void *handle) {
-    if (!call_uses_handle(kind, (uintptr_t)handle)) {
+    const Allocation *entry = entry_of(kind, handle);
+    if (!call_uses_handle(kind, (uintptr_t)handle) && !handle) {
         return CUDA_ERROR_INVALID_HANDLE;
     }
-    return is_default_stream(kind, handle) || entry_of(kind, handle)
-               ? 0
-               : gpu_unmodelled("a handle that was never created, which the driver would follow as a pointer");
+    if (is_default_stream(kind, handle) || (entry && !entry->freed)) {
+        return 0;
+    }
+    return gpu_unmodelled(entry ? "the stream or event was destroyed, and the driver may crash on it"
+                                : "the stream or event was never created, and the driver may crash on it");
 }
 
 Status handle_destroy(HandleKind kind, const void *handle) {

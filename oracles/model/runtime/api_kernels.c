@@ -52,17 +52,12 @@ static Status launch(const void *function, LaunchRequest request) {
     return status == CUDA_ERROR_INVALID_VALUE && misshapen && runtime_release < 13000 ? ERROR_INVALID_CONFIGURATION : status;
 }
 
-static Status launch_handle(const void *handle, LaunchRequest request) {
-    gpu()->call_geometry(&request.geometry);
-    return handle ? launch(handle, request) : CUDA_ERROR_INVALID_HANDLE;
-}
-
 ENTRY_POINT(cudaLaunchKernel, const void *function, Dim3 grid, Dim3 block, void **arguments, size_t shared, void *stream) {
     return ANSWER(launch(function, request_for((Configuration){grid, block, shared, stream}, arguments, false)));
 }
 
 ENTRY_POINT(__cudaLaunchKernel, const void *handle, Dim3 grid, Dim3 block, void **arguments, size_t shared, void *stream) {
-    return ANSWER(launch_handle(handle, request_for((Configuration){grid, block, shared, stream}, arguments, false)));
+    return ANSWER(launch(handle, request_for((Configuration){grid, block, shared, stream}, arguments, false)));
 }
 
 ENTRY_POINT(cudaLaunchCooperativeKernel, const void *function, Dim3 grid, Dim3 block, void **arguments, size_t shared,

@@ -149,11 +149,9 @@ char __cudaInitModule(Binary *binary) {
     return (char)(runtime_leave(status ? gpu()->gpu_unmodelled("a managed variable whose module does not load") : 0) == 0);
 }
 
-/* A kernel's handle is its host function. The caller keeps it for good, even if it is NULL. */
+/* A kernel's handle is its host function, so one that is asked for too early works once it is registered. */
 ENTRY_POINT(__cudaGetKernel, const void **handle, const void *function) {
-    bool known = find(ENTITY_KERNEL, function) != NULL;
-    *handle = known ? function : NULL;
-    return known ? 0 : ERROR_INVALID_DEVICE_FUNCTION;
+    return GIVE(handle, function);
 }
 
 Status find_kernel(Kernel **kernel, const void *function) {

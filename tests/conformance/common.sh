@@ -1,0 +1,31 @@
+# shellcheck shell=bash
+# Shared by the tests of the probe and the model; follows lib.sh. $NVCC may name another toolkit's compiler.
+SUITE=$ROOT/tests/conformance
+PARTS=$(cd "$PARTS" && pwd)
+CURED_REAL_NVCC=$(command -v "${NVCC:-nvcc}")
+export CURED_REAL_NVCC
+
+# The table for that toolkit on sm_90.
+conformance_table() {
+    case $("$CURED_REAL_NVCC" --version) in
+    *"release 13."*) echo "$SUITE/sm_90.txt" ;;
+    *"release 12.0,"*) echo "$SUITE/sm_90_cuda_12.0.txt" ;;
+    esac
+}
+
+# preloaded COMMAND...: events go to ./events, which is emptied first.
+preloaded() {
+    : >"$WORK/events"
+    env CURED_EVENTS="$WORK/events" LD_PRELOAD="$PARTS/libcured-probe.so" "$@"
+}
+
+# modelled GPU COMMAND...
+modelled() {
+    preloaded CURED_MODEL_GPU="$1" CURED_MODEL_DRIVER="$PARTS/model/libcuda.so.1" LD_LIBRARY_PATH="$PARTS/model" "${@:2}"
+}
+
+# event KIND a.b.0: a value of the first event of that kind.
+event() {
+    grep -m1 "^{\"event\":\"$1\"" "$WORK/events" >"$WORK/event.json" || fail "no $1 event"
+    field "$WORK/event.json" "$2"
+}

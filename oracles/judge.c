@@ -323,6 +323,7 @@ static Verdict run_script(Judge *judge, const Program *files, bool pinned, Depth
     Request request = {.trial = TRIAL_SCRIPT,
                        .program = files,
                        .script = "sh repro.sh",
+                       .runs_program = kept->oracle->trial == TRIAL_RUN,
                        .environment = &environment,
                        .probe = kept->oracle->trial == TRIAL_RUN && !kept->oracle->unprobed,
                        .exclusive = kept->exclusive,

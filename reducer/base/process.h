@@ -45,6 +45,8 @@ typedef struct Outcome {
 /* The caller frees the result. */
 Outcome process_run(const Command *command);
 bool outcome_succeeded(const Outcome *outcome);
+/* A shell reports a signal as an exit status; this makes it the signal again. */
+void outcome_read_shell_status(Outcome *outcome);
 void outcome_free(Outcome *outcome);
 
 /* The output of a short command, given as words that end with NULL; NULL if it fails. The caller frees it. */
@@ -58,7 +60,7 @@ typedef struct Child Child;
 
 typedef struct ChildOptions {
     bool terminal; /* it may ask the user, as ssh does; Ctrl-C still spares it */
-    double grace;  /* when it must end it gets SIGTERM, and this many seconds to tidy up */
+    double grace;  /* seconds that it has to end by itself once its input has, and again after SIGTERM */
 } ChildOptions;
 
 /* Of the Command, `input`, `separate_errors`, the output limit and `cancel` are not used.
@@ -66,13 +68,18 @@ typedef struct ChildOptions {
 Child *child_start(const Command *command, ChildOptions options);
 /* These return false if the child has ended, or `cancel` is raised. */
 bool child_write(Child *child, const char *bytes, size_t size, const Cancel *cancel);
-bool child_read(Child *child, size_t size, Text *out, const Cancel *cancel);
+/* Appends what has arrived, which after a moment's wait may be nothing. */
+bool child_read_more(Child *child, Text *out, const Cancel *cancel);
 /* Without its line break. The caller frees it; NULL as above. */
 char *child_read_line(Child *child, const Cancel *cancel);
 bool child_is_running(Child *child);
 /* Ends it and all that it started, and deletes it. `errors` is the end of its standard error,
  * and `output` what was not read. The caller frees the result. */
 Outcome child_stop(Child *child);
+/* The same, for a caller that has no use for the outcome. NULL is ignored. */
+void child_end(Child *child);
+/* The same, giving why it failed, with further lines indented as in an Error. The caller frees the result. */
+char *child_last_words(Child *child);
 
 /* Removes a folder when it is deleted, or else when cured dies, even by kill -9. */
 typedef struct Sweeper Sweeper;

@@ -78,3 +78,16 @@ bool shell_split(const char *command, Strings *words) {
     strings_free(&found);
     return at != NULL;
 }
+
+char *shell_format(const char *format, ...) {
+    Text out = {0};
+    va_list words;
+    va_start(words, format);
+    for (const char *slot; (slot = strstr(format, "%s")); format = slot + strlen("%s")) {
+        text_append(&out, format, (size_t)(slot - format));
+        shell_quote(&out, va_arg(words, const char *));
+    }
+    va_end(words);
+    text_add(&out, format);
+    return text_take(&out);
+}

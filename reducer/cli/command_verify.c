@@ -17,7 +17,7 @@ static bool use_recorded_model(Setup *setup, Error *error) {
         !string_equal(architecture, gpu->architecture)) {
         machine_free(&setup->machine);
         sound = runner_find_machine(architecture, setup->options->remote, setup->options->slurm,
-                                    &setup->machine, error);
+                                    interrupt_first(), &setup->machine, error);
         gpu->chosen = false;
     }
     json_decref(result);

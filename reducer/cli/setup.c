@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "cli/interrupt.h"
 
 bool setup_open(Setup *setup, const Options *options, Error *error) {
     *setup = (Setup){.options = options, .started = clock_now(), .stats = stats_new()};
@@ -19,7 +20,8 @@ bool setup_open(Setup *setup, const Options *options, Error *error) {
                          error->message);
     }
     setup->sweeper = sweeper_new(setup->scratch);
-    return runner_find_machine(options->gpu, options->remote, options->slurm, &setup->machine, error);
+    return runner_find_machine(options->gpu, options->remote, options->slurm, interrupt_first(),
+                               &setup->machine, error);
 }
 
 bool setup_require_nvcc(const Setup *setup, Error *error) {
@@ -49,6 +51,7 @@ bool setup_start_runner(Setup *setup, Error *error) {
                                                     .unconfined = options->unconfined,
                                                     .remote = options->remote,
                                                     .slurm = options->slurm,
+                                                    .cancel = interrupt_first(),
                                                     .stats = setup->stats},
                                    error);
     }

@@ -21,6 +21,7 @@ typedef struct Request {
     const Strings *environment; /* added to the run's; "NAME=value" */
     const Strings *wrapper;     /* words put before the run command */
     bool probe;                 /* record events */
+    bool runs_program;          /* the script does, so it belongs where the GPU is */
     bool exclusive;             /* no other candidate runs on the GPU meanwhile */
     double time_limit;          /* of the run, in seconds */
     const Cancel *cancel;

@@ -1,11 +1,14 @@
 /* Finds out what candidates will be built with and run on. */
+#include "runner/discover.h"
+
 #include <sys/utsname.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/pattern.h"
 #include "oracles/facts/devices.h"
-#include "runner/local.h"
+#include "runner/cluster.h"
+#include "runner/remote.h"
 
 #define DEFAULT_MODEL "sm_90"
 
@@ -157,39 +160,70 @@ static char *list_local_gpus(void) {
     return listing;
 }
 
-static bool find_gpu(Gpu *gpu, const char *wanted, const char *remote, const char *slurm, Error *error) {
-    const char *index = wanted && pattern_search("\\A\\d+\\z", wanted, NULL) ? wanted : NULL;
-    if (wanted && !index && !string_equal(wanted, "auto")) {
+static const char *index_in(const char *wanted) {
+    return wanted && pattern_search("\\A\\d+\\z", wanted, NULL) ? wanted : NULL;
+}
+
+static bool names_model(const char *wanted) {
+    return wanted && !index_in(wanted) && !string_equal(wanted, "auto");
+}
+
+static bool refuse_index(const char *index, const char *listing, Error *error) {
+    char *seen = pattern_replace("^gpu,(\\d+),[^,]*,[^,]*, ?", listing, "$1 is ");
+    string_set(&seen, pattern_replace("^(system,|cured-).*\\n", seen, ""));
+    string_set(&seen, string_trim(seen));
+    string_set(&seen, string_replace(seen, "\n", "\n  "));
+    error_set(error, "there is no GPU %s\n  %s\n  to model one instead: --gpu=" DEFAULT_MODEL, index,
+              seen[0] ? seen : "no device is visible");
+    free(seen);
+    return false;
+}
+
+static bool choose_gpu(Gpu *gpu, const char *wanted, const char *listing, bool here, Error *error) {
+    const char *index = index_in(wanted);
+    read_listing(gpu, listing, index, here);
+    if (gpu->kind == GPU_REAL) {
+        return true;
+    }
+    return index ? refuse_index(index, listing, error) : use_model(gpu, DEFAULT_MODEL, false, error);
+}
+
+bool discover_gpu(Gpu *gpu, const char *wanted, Error *error) {
+    if (names_model(wanted)) {
         return use_model(gpu, wanted, true, error);
     }
     char *listing = list_local_gpus();
-    if (!listing) {
-        return false;
-    }
-    read_listing(gpu, listing, index, !remote && !slurm);
-    bool found = gpu->kind == GPU_REAL;
-    if (!found && index) {
-        char *seen = string_trim(listing);
-        string_set(&seen, pattern_replace("^gpu,(\\d+),[^,]*,[^,]*, ?", seen, "$1 is "));
-        string_set(&seen, string_replace(seen, "\n", "\n  "));
-        error_set(error, "there is no GPU %s\n  %s\n  to model one instead: --gpu=" DEFAULT_MODEL, index,
-                  seen[0] ? seen : "no device is visible");
-        free(seen);
-    } else if (!found) {
-        found = use_model(gpu, DEFAULT_MODEL, false, error);
-    }
+    bool found = choose_gpu(gpu, wanted, listing, true, error);
     free(listing);
     return found;
 }
 
-bool runner_find_machine(const char *gpu, const char *remote, const char *slurm, Machine *out, Error *error) {
+static bool find_gpu(Machine *machine, const char *wanted, const char *remote, const char *slurm,
+                     const Cancel *cancel, Error *error) {
+    if (remote && slurm) {
+        return error_set(
+            error, "--remote and --slurm cannot be combined\n  run cured --slurm on the cluster itself");
+    }
+    if (names_model(wanted) || (!remote && !slurm)) {
+        return discover_gpu(&machine->gpu, wanted, error);
+    }
+    char *listing = remote ? remote_describe(remote, cancel, error) : cluster_describe(slurm, cancel, error);
+    bool found = listing && choose_gpu(&machine->gpu, wanted, listing, false, error);
+    machine->system = extract("^system,(.+)$", listing);
+    return found;
+}
+
+bool runner_find_machine(const char *gpu, const char *remote, const char *slurm, const Cancel *cancel,
+                         Machine *out, Error *error) {
     *out = (Machine){0};
-    if (!find_gpu(&out->gpu, gpu, remote, slurm, error) || !find_toolkit(out, error)) {
+    if (!find_gpu(out, gpu, remote, slurm, cancel, error) || !find_toolkit(out, error)) {
         machine_free(out);
         *out = (Machine){0};
         return false;
     }
     out->host_compiler = find_host_compiler();
-    out->system = find_system();
+    if (!out->system) {
+        out->system = find_system();
+    }
     return true;
 }

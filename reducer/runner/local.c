@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "oracles/probe/events.h"
+#include "runner/discover.h"
 #include "runner/script.h"
 #include "runner/trouble.h"
 
@@ -30,10 +31,7 @@ Local *local_new(const Gpu *gpu) {
 
 void local_delete(Local *local) {
     for (size_t i = 0; i < local->gpu->devices.count; i++) {
-        if (local->cards[i].holder) {
-            Outcome outcome = child_stop(local->cards[i].holder);
-            outcome_free(&outcome);
-        }
+        child_end(local->cards[i].holder);
     }
     lanes_delete(local->lanes);
     free(local->cards);
@@ -117,32 +115,23 @@ static void observe_run(Resolver *resolver, const Candidate *candidate, const ch
     }
 }
 
-/* A program that uses several GPUs must see them all, so a choice is forced only where there is one to make.
- */
-static const char *visible_device(const Local *local, const Candidate *candidate, const char *device) {
-    bool spreads = local->gpu->devices.count > 1 && !candidate->in_place;
-    return local->gpu->chosen || spreads ? device : NULL;
-}
-
-bool local_run(Local *local, Resolver *resolver, const Candidate *candidate, bool alone,
+void local_run(Local *local, Resolver *resolver, const Candidate *candidate, bool alone,
                Observation *observation) {
     const Cancel *cancel = candidate->request->cancel;
     size_t lane;
     if (!lanes_enter(local->lanes, alone, cancel, &lane)) {
         observation_trouble(observation, "cancelled");
-        return true;
+        return;
     }
     const char *device = local->gpu->devices.count ? local->gpu->devices.items[lane] : NULL;
     if (device) {
         keep_awake(&local->cards[lane], device);
     }
-    observe_run(resolver, candidate, visible_device(local, candidate, device), observation);
+    observe_run(resolver, candidate, device ? candidate_device(candidate, lane) : NULL, observation);
     bool ran = device && observation->reach == REACHED_RUN;
     const char *doubt = ran ? trouble_of_gpu(&observation->run, observation->events) : NULL;
-    bool decides = alone || candidate->in_place;
-    if (doubt && decides && !is_healthy(device, cancel)) {
+    if (doubt && alone && !is_healthy(device, cancel)) {
         observation_trouble(observation, "%s", doubt);
     }
     lanes_leave(local->lanes, lane, alone);
-    return !doubt || decides;
 }

@@ -2,10 +2,12 @@
  * Steps that were built before the trouble are in the cache, so a retry is cheap. */
 #include "runner/runner.h"
 
-#include "base/clock.h"
 #include "runner/build.h"
+#include "runner/cluster.h"
 #include "runner/local.h"
+#include "runner/remote.h"
 #include "runner/seed.h"
+#include "runner/trouble.h"
 
 /* Seconds to wait before each further attempt. */
 static const double pauses[] = {0.2, 1, 3};
@@ -14,80 +16,103 @@ struct Runner {
     Workshop workshop;
     Resolver *resolver;
     Local *local;
+    Remote *remote;   /* may be NULL */
+    Cluster *cluster; /* may be NULL */
 };
 
 Runner *runner_new(const RunnerOptions *options, Error *error) {
+    static const Gpu elsewhere = {.kind = GPU_NONE};
     Runner *runner = memory_new(sizeof *runner);
     runner->resolver = resolver_new();
-    runner->local = local_new(&options->machine->gpu);
-    if (!workshop_open(&runner->workshop, options, error)) {
-        runner_delete(runner);
-        return NULL;
+    runner->local = local_new(options->remote ? &elsewhere : &options->machine->gpu);
+    bool ready = workshop_open(&runner->workshop, options, error);
+    if (ready && options->remote) {
+        runner->remote = remote_new(&runner->workshop, error);
+        ready = runner->remote != NULL;
+    } else if (ready && options->slurm) {
+        runner->cluster = cluster_new(&runner->workshop, error);
+        ready = runner->cluster != NULL;
     }
-    return runner;
+    if (!ready) {
+        runner_delete(runner);
+    }
+    return ready ? runner : NULL;
 }
 
 void runner_delete(Runner *runner) {
     if (!runner) {
         return;
     }
+    cluster_delete(runner->cluster);
+    remote_delete(runner->remote);
     local_delete(runner->local);
     resolver_delete(runner->resolver);
     workshop_close(&runner->workshop);
     free(runner);
 }
 
+Workshop *runner_workshop(Runner *runner) {
+    return &runner->workshop;
+}
+
 void runner_seed(Runner *runner, const Program *program, const char *folder) {
     seed_cache(&runner->workshop, program, folder);
 }
 
-/* Returns false if the attempt should be repeated with the GPU to itself. */
-static bool attempt(Runner *runner, const Request *request, bool alone, Observation *observation) {
-    *observation = (Observation){.reach = REACHED_BUILD};
+static void run(Runner *runner, const Candidate *candidate, bool alone, Observation *observation) {
+    const Request *request = candidate->request;
+    if (runner->remote && (request->trial == TRIAL_RUN || request->runs_program)) {
+        remote_run(runner->remote, runner->resolver, candidate, alone, observation);
+    } else {
+        local_run(runner->local, runner->resolver, candidate, alone, observation);
+    }
+}
+
+static Observation attempt(Runner *runner, const Request *request, bool alone) {
+    if (runner->cluster) {
+        return cluster_observe(runner->cluster, request, alone);
+    }
+    Observation observation = {.reach = REACHED_BUILD};
     Candidate candidate;
     Error error = {0};
     if (!candidate_open(&candidate, &runner->workshop, request, &error)) {
-        observation_trouble(observation, "%s", error.message);
+        observation_trouble(&observation, "%s", error.message);
     } else if (request->trial != TRIAL_SCRIPT) {
-        build_candidate(&candidate, observation);
+        build_candidate(&candidate, &observation);
     }
     bool runs =
         request->trial == TRIAL_SCRIPT || (request->trial == TRIAL_RUN && request->program->recipe.run);
-    bool settled = true;
-    if (runs && observation->reach == REACHED_BUILD) {
-        settled = local_run(runner->local, runner->resolver, &candidate, alone, observation);
+    if (runs && observation.reach == REACHED_BUILD) {
+        run(runner, &candidate, alone, &observation);
     }
     candidate_close(&candidate);
     error_free(&error);
-    return settled;
-}
-
-static Observation observe_once(Runner *runner, const Request *request, bool alone) {
-    Observation observation;
-    if (!attempt(runner, request, alone, &observation)) {
-        observation_free(&observation);
-        attempt(runner, request, true, &observation);
-    }
     return observation;
 }
 
-static bool pause_for(double seconds, const Cancel *cancel) {
-    for (double end = clock_now() + seconds; clock_now() < end && !cancel_is_raised(cancel);) {
-        clock_sleep(0.02);
+/* What other candidates on the GPU may have caused is tried again without them. */
+static Observation observe_once(Runner *runner, const Request *request, bool alone) {
+    alone = alone || request_is_in_place(request);
+    Observation observation = attempt(runner, request, alone);
+    bool shared_gpu = !alone && runner->workshop.options.machine->gpu.kind == GPU_REAL;
+    if (shared_gpu && observation.reach == REACHED_RUN &&
+        trouble_of_gpu(&observation.run, observation.events)) {
+        observation_free(&observation);
+        observation = attempt(runner, request, true);
     }
-    return !cancel_is_raised(cancel);
+    return observation;
 }
 
 static Observation observe(void *context, const Request *request) {
     Runner *runner = context;
     Observation observation = observe_once(runner, request, request->exclusive);
     for (size_t i = 0; observation.reach == REACHED_NOTHING && i < COUNT_OF(pauses); i++) {
-        if (!pause_for(pauses[i], request->cancel)) {
+        if (!sleep_or_cancel(pauses[i], request->cancel)) {
             break;
         }
         stats_add(runner->workshop.options.stats, "retry", pauses[i]);
         observation_free(&observation);
-        observation = observe_once(runner, request, true);
+        observation = observe_once(runner, request, request->exclusive || i > 0);
     }
     return observation;
 }

@@ -15,6 +15,7 @@ typedef struct RunnerOptions {
     const char *remote;     /* [USER@]HOST, or NULL */
     const char *slurm;      /* options for the allocation, "" for none, or NULL for no Slurm */
     bool unconfined;        /* candidates may write outside their folders */
+    const Cancel *cancel;   /* stops runner_new's wait for a connection or an allocation */
     Stats *stats;
 } RunnerOptions;
 
@@ -30,7 +31,8 @@ Observer runner_observer(Runner *runner);
 
 /* Finds the toolkit ($NVCC, else PATH) and the GPU that `gpu` means: NULL or "auto", an index, or a model.
  * With `remote` or `slurm`, the GPU is the one there. A missing nvcc is no error here: `nvcc` stays NULL. */
-bool runner_find_machine(const char *gpu, const char *remote, const char *slurm, Machine *out, Error *error);
+bool runner_find_machine(const char *gpu, const char *remote, const char *slurm, const Cancel *cancel,
+                         Machine *out, Error *error);
 /* Changes the toolkit to that of another nvcc. */
 void runner_use_nvcc(Machine *machine, const char *nvcc);
 

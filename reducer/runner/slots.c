@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "base/array.h"
+#include "base/clock.h"
 
 struct Slots {
     pthread_mutex_t mutex;
@@ -30,6 +31,13 @@ bool wait_or_cancel(pthread_cond_t *condition, pthread_mutex_t *mutex, const Can
     until.tv_sec += (until.tv_nsec + moment) / second;
     until.tv_nsec = (until.tv_nsec + moment) % second;
     pthread_cond_timedwait(condition, mutex, &until);
+    return !cancel_is_raised(cancel);
+}
+
+bool sleep_or_cancel(double seconds, const Cancel *cancel) {
+    for (double end = clock_now() + seconds; clock_now() < end && !cancel_is_raised(cancel);) {
+        clock_sleep(0.025);
+    }
     return !cancel_is_raised(cancel);
 }
 

@@ -6,8 +6,9 @@
 
 #include "base/cancel.h"
 
-/* Waits on the condition for a moment. Returns false if `cancel` is raised. */
+/* The first waits on the condition for a moment. Both return false if `cancel` is raised. */
 bool wait_or_cancel(pthread_cond_t *condition, pthread_mutex_t *mutex, const Cancel *cancel);
+bool sleep_or_cancel(double seconds, const Cancel *cancel);
 
 /* A number of equal places. The lowest ticket goes first, so that the oldest candidate ends first. */
 typedef struct Slots Slots;

@@ -1,8 +1,6 @@
 /* nvcc runs with -v, which costs nothing: the last stage that it lists is the one that failed. */
 #include "runner/step.h"
 
-#include <signal.h>
-
 #include "base/file.h"
 #include "base/path.h"
 #include "base/pattern.h"
@@ -96,7 +94,6 @@ static char *last_stage(const char *output) {
 }
 
 static void find_signal(StepResult *result) {
-    enum { SHELL_SIGNAL_BASE = 128 };
     Outcome *outcome = &result->outcome;
     Strings groups = {0};
     if (pattern_search("^nvcc error\\s*: '(?:[^']*/)?([^'/\"]+)\"?' died due to signal (\\d+)",
@@ -104,11 +101,8 @@ static void find_signal(StepResult *result) {
         string_set(&result->tool, string_copy(groups.items[1]));
         outcome->ending = ENDED_BY_SIGNAL;
         outcome->status = (int)strtol(groups.items[2], NULL, 10);
-    } else if (outcome->ending == ENDED_BY_EXIT && outcome->status > SHELL_SIGNAL_BASE &&
-               outcome->status <= SHELL_SIGNAL_BASE + SIGSYS) {
-        outcome->ending = ENDED_BY_SIGNAL;
-        outcome->status -= SHELL_SIGNAL_BASE;
     }
+    outcome_read_shell_status(outcome);
     strings_free(&groups);
 }
 

@@ -43,8 +43,7 @@ bool candidate_open(Candidate *candidate, Workshop *workshop, const Request *req
         .workshop = workshop,
         .request = request,
         .ticket = ticket,
-        .in_place =
-            request->trial == TRIAL_RUN && program->sources.count == 0 && program->recipe.steps.count == 0,
+        .in_place = request_is_in_place(request),
         .root = root,
         .folder = path_join(root, "work"),
         .temporary = path_join(root, "tmp"),
@@ -81,6 +80,18 @@ Limits candidate_run_limits(const Candidate *candidate) {
         limits.seconds = candidate->request->time_limit;
     }
     return limits;
+}
+
+/* A program may use several GPUs, so one is forced on it only if the user chose it, or to spread the runs. */
+const char *candidate_device(const Candidate *candidate, size_t lane) {
+    const Gpu *gpu = &candidate->workshop->options.machine->gpu;
+    bool spreads = gpu->devices.count > 1 && !candidate->in_place;
+    return lane < gpu->devices.count && (gpu->chosen || spreads) ? gpu->devices.items[lane] : NULL;
+}
+
+bool request_is_in_place(const Request *request) {
+    const Program *program = request->program;
+    return request->trial == TRIAL_RUN && program->sources.count == 0 && program->recipe.steps.count == 0;
 }
 
 const char *request_nvcc(const Request *request, const Machine *machine) {

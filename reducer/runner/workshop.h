@@ -20,13 +20,14 @@ typedef struct Workshop {
 
 bool workshop_open(Workshop *workshop, const RunnerOptions *options, Error *error);
 void workshop_close(Workshop *workshop);
+Workshop *runner_workshop(Runner *runner);
 
 /* One attempt at one Request. */
 typedef struct Candidate {
     Workshop *workshop;
     const Request *request;
     size_t ticket;
-    bool in_place;   /* a bare command, which runs where the user stands */
+    bool in_place;
     char *root;      /* holds the next three */
     char *folder;    /* the Program's */
     char *temporary; /* its TMPDIR */
@@ -40,7 +41,11 @@ void candidate_close(Candidate *candidate);
 /* A command in the candidate's folder, under its limits and confinement. It borrows all. */
 Command candidate_command(const Candidate *candidate, const Strings *words, const Strings *environment);
 Limits candidate_run_limits(const Candidate *candidate);
+/* What CUDA_VISIBLE_DEVICES must be for a run on that one of the machine's GPUs; NULL to leave it alone. */
+const char *candidate_device(const Candidate *candidate, size_t lane);
 
+/* Whether it is a bare command, which runs where the user stands. */
+bool request_is_in_place(const Request *request);
 /* The nvcc that the request is built with; NULL if the machine has none. */
 const char *request_nvcc(const Request *request, const Machine *machine);
 /* Marks the observation as no verdict. */

@@ -167,7 +167,10 @@ static void talks_to_a_child(void **state) {
     assert_true(child_write(child, "one\n", 4, NULL) && child_write(child, block, size, NULL));
     char *line = child_read_line(child, NULL);
     assert_string_equal(line, "one");
-    assert_true(child_read(child, size, &back, NULL) && child_is_running(child));
+    while (back.size < size) {
+        assert_true(child_read_more(child, &back, NULL));
+    }
+    assert_true(child_is_running(child));
     assert_memory_equal(back.bytes, block, size);
     assert_null(child_read_line(child, &(Cancel){.raised = true}));
     Outcome outcome = child_stop(child);

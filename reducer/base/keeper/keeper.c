@@ -163,12 +163,17 @@ static Report supervise(Watch *watch, const Orders *orders) {
     }
 }
 
+static void linger(Watch *watch, double seconds) {
+    for (double end = now() + seconds; !watch->ended && now() < end;) {
+        await(watch, -1, 0.1);
+    }
+}
+
 static void stop_command(Watch *watch, const Orders *orders) {
+    linger(watch, orders->grace);
     if (!watch->ended && orders->grace > 0) {
         kill(watch->command, SIGTERM);
-        for (double end = now() + orders->grace; !watch->ended && now() < end;) {
-            await(watch, -1, 0.1);
-        }
+        linger(watch, orders->grace);
     }
     if (!watch->ended) {
         kill(orders->terminal ? watch->command : -watch->command, SIGKILL);

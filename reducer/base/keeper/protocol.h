@@ -17,7 +17,7 @@ enum { KEEPER_LINE = 3 };
 #define KEEPER_WRITABLE "--writable"
 #define KEEPER_SECONDS "--seconds"
 #define KEEPER_MEMORY "--memory"
-#define KEEPER_GRACE "--grace"       /* seconds between SIGTERM and SIGKILL */
+#define KEEPER_GRACE "--grace"       /* seconds before SIGTERM, and between that and SIGKILL */
 #define KEEPER_TERMINAL "--terminal" /* 1: stay in the foreground, deaf to Ctrl-C */
 
 typedef struct Report {

@@ -1,0 +1,9 @@
+# What is sent to a remote machine: scripts, and the keeper's source for a processor of another kind.
+foreach(script build.sh describe.sh nvcc prepare.sh session.sh)
+  configure_file(${script} "${CURED_PARTS}/board/${script}" COPYONLY)
+endforeach()
+set(base "${PROJECT_SOURCE_DIR}/reducer/base")
+file(GLOB keeper_files CONFIGURE_DEPENDS RELATIVE "${base}" "${base}/keeper/*.[ch]")
+foreach(file ${keeper_files} array.h cancel.h error.h memory.h process.h text.h)
+  configure_file("${base}/${file}" "${CURED_PARTS}/board/base/${file}" COPYONLY)
+endforeach()

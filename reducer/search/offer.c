@@ -15,6 +15,9 @@ static Hash add_text(Hash hash, const Source *source, Span span) {
         Span token = tokens->items[i].span;
         text_append(&text, source->text + token.start, token.end - token.start);
     }
+    if (!text.size && !span_is_empty(span)) { /* it lies within a token, as PTX does in a string */
+        text_append(&text, source->text + span.start, span.end - span.start);
+    }
     Place origin = source_origin(source, span);
     hash = hash_add(hash_add_number(hash_add_string(hash, origin.path), origin.line),
                     hash_bytes(text.bytes, text.size));

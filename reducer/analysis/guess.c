@@ -63,14 +63,21 @@ static void find_resolved(Guesser *guesser) {
     }
 }
 
-static void guess(Guesser *guesser, const Source *source, const Token *token, Span name) {
+static bool follows_define(const Source *source, const Token *token) {
+    return token->in_directive && !token->starts_line && token_is(source, token - 1, "define");
+}
+
+/* Code from a macro stands where its name does, so that word is resolved and a use of the macro too. */
+static void guess(Guesser *guesser, const Source *source, const Token *token, Span name, bool is_resolved) {
     guesser->word.size = 0;
     text_append(&guesser->word, source->text + name.start, name.end - name.start);
     const Decls *namesakes = map_get(&guesser->named, text_string(&guesser->word));
     for (size_t i = 0; namesakes && i < namesakes->count; i++) {
         const Decl *decl = namesakes->items[i];
         bool is_symbol = decl->kind == DECL_FUNCTION || decl->kind == DECL_GLOBAL;
-        if (token->kind == TOKEN_STRING ? !is_symbol : token->in_directive && decl->kind == DECL_FIELD) {
+        bool is_unlikely =
+            token->kind == TOKEN_STRING ? !is_symbol : token->in_directive && decl->kind == DECL_FIELD;
+        if (is_unlikely || (is_resolved && (decl->kind != DECL_MACRO || follows_define(source, token)))) {
             continue;
         }
         Use *use = arena_new(&guesser->linked->arena, sizeof *use);
@@ -91,7 +98,7 @@ static void guess_symbol(Guesser *guesser, const Source *source, const Token *to
         return;
     }
     if (!string_starts(source->text + inside.start, "_Z")) {
-        guess(guesser, source, token, inside);
+        guess(guesser, source, token, inside, false);
         return;
     }
     for (uint32_t at = inside.start; at < inside.end; at++) {
@@ -102,7 +109,7 @@ static void guess_symbol(Guesser *guesser, const Source *source, const Token *to
             if (size > inside.end - at) {
                 return;
             }
-            guess(guesser, source, token, (Span){at, at + (uint32_t)size});
+            guess(guesser, source, token, (Span){at, at + (uint32_t)size}, false);
             at += (uint32_t)size - 1;
         }
     }
@@ -117,8 +124,8 @@ void graph_guess_uses(LinkedGraph *linked) {
         const Tokens *tokens = tokens_of(*file);
         array_each (token, tokens) {
             bool is_directive_name = token > tokens->items && token[-1].starts_line && token[-1].in_directive;
-            if (token->kind == TOKEN_WORD && !resolved[token - tokens->items] && !is_directive_name) {
-                guess(&guesser, *file, token, token->span);
+            if (token->kind == TOKEN_WORD && !is_directive_name) {
+                guess(&guesser, *file, token, token->span, resolved[token - tokens->items]);
             } else if (token->kind == TOKEN_STRING) {
                 guess_symbol(&guesser, *file, token);
             }

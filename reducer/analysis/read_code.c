@@ -57,7 +57,7 @@ static bool is_function(enum CXCursorKind kind) {
            kind == CXCursor_CXXMethod;
 }
 
-static void follow_instantiation(Reader *reader, CXCursor function) {
+void reader_follow_instantiation(Reader *reader, CXCursor function) {
     const Libclang *clang = reader->clang;
     if (reader_recall(&reader->instantiations, function.data[0])) {
         return;
@@ -107,7 +107,7 @@ static void add_use(Reader *reader, const Visit *visit) {
                .is_implicit = visit->cursor.kind == CXCursor_CallExpr || !scan_is(scan, token, target->name)};
     array_push(&reader->parse->uses, (ParsedUse){use, *target});
     if (is_function(visit->referenced.kind)) {
-        follow_instantiation(reader, visit->referenced);
+        reader_follow_instantiation(reader, visit->referenced);
     }
 }
 

@@ -115,6 +115,35 @@ static void read_preprocessing(Reader *reader, const Cursors *cursors) {
     }
 }
 
+/* libclang lists instantiations among the unit's declarations, with the text of their templates. */
+static bool is_instantiation(Reader *reader, CXCursor cursor) {
+    const Libclang *clang = reader->clang;
+    if (!clang->isDeclaration(cursor.kind) || cursor.kind == CXCursor_ClassTemplatePartialSpecialization ||
+        clang->Cursor_isNull(clang->getSpecializedCursorTemplate(cursor))) {
+        return false;
+    }
+    Extent extent = reader_extent(reader, cursor);
+    if (!extent.file) {
+        return false;
+    }
+    Scan scan = scan_of(extent.file->source);
+    size_t first = scan_from(scan, extent.span.start);
+    return !scan_is(scan, first, "template") || !scan_is(scan, first + 1, "<") ||
+           !scan_is(scan, first + 2, ">");
+}
+
+static void set_instantiations_aside(Reader *reader, Cursors *cursors) {
+    size_t kept = 0;
+    array_each (cursor, cursors) {
+        if (is_instantiation(reader, *cursor)) {
+            reader_follow_instantiation(reader, *cursor);
+        } else {
+            cursors->items[kept++] = *cursor;
+        }
+    }
+    cursors->count = kept;
+}
+
 static void read_instantiations(Reader *reader) {
     reader->uses_only = true;
     for (size_t i = 0; i < reader->pending.count && i < INSTANTIATION_LIMIT; i++) {
@@ -138,6 +167,7 @@ void reader_read_unit(const Libclang *clang, CXTranslationUnit unit, const char 
     clang->getInclusions(unit, read_inclusion, &reader);
     Cursors cursors = reader_children(&reader, clang->getTranslationUnitCursor(unit));
     read_preprocessing(&reader, &cursors);
+    set_instantiations_aside(&reader, &cursors);
     reader_read_declarations(&reader, &cursors, (Span){0});
     read_instantiations(&reader);
     array_free(&cursors);

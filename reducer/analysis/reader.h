@@ -74,5 +74,8 @@ void reader_read_instance(Reader *reader, CXCursor specialization);
 /* read_decls.c */
 void reader_read_declarations(Reader *reader, const Cursors *cursors, Span hidden);
 
-/* read_code.c: a statement, an expression or a reference */
+/* read_code.c */
+/* Notes its arguments, and has its body read later. */
+void reader_follow_instantiation(Reader *reader, CXCursor function);
+/* A statement, an expression or a reference. */
 void reader_read_code(Reader *reader, CXCursor cursor, Context context);

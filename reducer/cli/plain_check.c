@@ -60,8 +60,8 @@ static Verdict rule(void *context, const Program *program, const Cancel *cancel)
     const Subject *subject = check->subject;
     char *patch = judge_control_patch(subject->judge, program);
     Strings tried = {0};
-    Ruling ruling = RULED_BROKEN;
-    for (size_t i = 0; i < COUNT_OF(forms) && ruling != RULED_SAME && ruling != RULED_NOTHING; i++) {
+    Verdict last = {.ruling = RULED_BROKEN};
+    for (size_t i = 0; i < COUNT_OF(forms) && last.ruling != RULED_SAME && last.ruling != RULED_NOTHING; i++) {
         Error error = {0};
         Verified verified = {reproducer_new(program,
                                             &(ReproducerOptions){.failure = &subject->failure,
@@ -76,13 +76,14 @@ static Verdict rule(void *context, const Program *program, const Cancel *cancel)
         verified.verdict.detail = error.message;
         if (verified.reproducer && strings_add_new(&tried, hash_name(verified.reproducer->hash).text)) {
             verified.verdict = judge_reproducer(subject->judge, verified.reproducer, cancel);
-            ruling = verified.verdict.ruling;
+            last.ruling = verified.verdict.ruling;
+            string_set(&last.detail, string_copy(verified.verdict.detail));
         }
         remember(check, program, verified);
     }
     strings_free(&tried);
     free(patch);
-    return (Verdict){.ruling = ruling};
+    return last;
 }
 
 Referee plain_check_referee(PlainCheck *check) {

@@ -27,11 +27,13 @@ void batch_free(Batch *batch) {
     array_free(&batch->candidates);
 }
 
-static void trace(const Search *search, const Program *program, Ruling ruling, double seconds) {
+static void trace(const Search *search, const Program *program, const Verdict *verdict, double seconds) {
+    Ruling ruling = verdict->ruling;
     json_t *line = json_pack("{sI ss sf ss sb sI sf}", "batch", (json_int_t)search->batches, "pass",
                              search->pass, "seconds", seconds, "ruling", ruling_name(ruling), "accepted",
                              ruling == RULED_SAME, "tokens", (json_int_t)program_size(program).tokens, "at",
                              clock_now() - search->options.started);
+    json_object_set_new(line, "detail", json_text(verdict->detail));
     json_dumpf(line, search->options.trace, JSON_REAL_PRECISION(6));
     fputc('\n', search->options.trace);
     fflush(search->options.trace);
@@ -50,7 +52,7 @@ static void record(const Work *work, const Program *program, const Verdict *verd
         journal_add(search->journal, program->hash, verdict, &search->trouble);
     }
     if (search->options.trace) {
-        trace(search, program, verdict->ruling, seconds);
+        trace(search, program, verdict, seconds);
     }
     search_report(search, false);
     pthread_mutex_unlock(&search->lock);

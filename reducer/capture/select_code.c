@@ -196,6 +196,7 @@ void select_code_of(Selection *selection, const Node *node) {
 
 void select_runtime_code(Selection *selection, const char *file) {
     Search search = {.selection = selection, .kind = SOURCE_RUNTIME_CODE};
+    strings_take(&search.folders, path_folder(file));
     strings_take(&search.folders, path_join(selection->workspace->copy, selection->run_folder));
     strings_add(&search.pending, file);
     search_all(&search);

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Separable compilation, a shared runtime and a versioned library survive capture: the failing launch is
 # found through the project's own CTest test, and the project is left as it was.
+# shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
 mkdir -p "my project/src"

@@ -175,8 +175,15 @@ static void add_outcome(Report *report) {
     const char *other_compiler = result->failure->valid_under;
     code(report, ". The code is accepted by ", other_compiler ? path_name(other_compiler) : NULL);
     text_add(&report->text, ".\n\n");
-    if (report->shown->cause) {
-        prose(report, "**Diagnosis:** ", report->shown->cause);
+}
+
+/* Of the reproducer first, as that is what the reader has; then of the project, where that says something else. */
+static void add_diagnosis(Report *report) {
+    const Failure *own = report->result->final_failure;
+    const char *original = report->shown->cause, *cause = own && own->cause ? own->cause : original;
+    if (cause) {
+        prose(report, "**Diagnosis:** ", cause);
+        prose(report, " In the original project: ", string_equal(cause, original) ? NULL : original);
         text_add(&report->text, "\n\n");
     }
 }
@@ -269,6 +276,7 @@ char *bug_report_write(const Result *result) {
     add_caveats(&report);
     add_reproducer(&report);
     add_outcome(&report);
+    add_diagnosis(&report);
     add_matters(&report);
     add_notes(&report);
     text_add(&report.text, "**Environment:**\n");

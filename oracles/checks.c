@@ -2,6 +2,7 @@
 #include "oracles/checks.h"
 
 #include "base/pattern.h"
+#include "oracles/trace.h"
 #include "program/token.h"
 
 /* Fewer bytes than this agree by accident. */
@@ -23,7 +24,7 @@ static size_t agreement(const char *literal, const char *line) {
     return line ? bytes : 0;
 }
 
-Frames check_behind(const Program *program, const char *line) {
+static Frames literal_behind(const Program *program, const char *line) {
     Frames place = {0};
     size_t best = LEAST_AGREEMENT - 1;
     array_each (source, &program->sources) {
@@ -45,5 +46,18 @@ Frames check_behind(const Program *program, const char *line) {
             free(literal);
         }
     }
+    return place;
+}
+
+Frames check_behind(const Evidence *evidence, const char *line) {
+    Frames place = line ? literal_behind(evidence->request.program, line) : (Frames){0};
+    bool printed = place.count > 0;
+    Frames exit = event_stack(evidence, trace_first(evidence, "exit"));
+    array_each (frame, &exit) {
+        if (!printed && frame->file) {
+            array_push(&place, frame_copy(frame));
+        }
+    }
+    frames_free(&exit);
     return place;
 }

@@ -23,6 +23,13 @@ static bool ran_out_of_time(const Evidence *evidence) {
     return evidence_outcome(evidence)->ending == ENDED_BY_TIME_LIMIT;
 }
 
+/* Whether it was launching until near the end. A candidate's limit is tight, and its start may be slow. */
+static bool is_busy(const Evidence *evidence, const json_t *latest) {
+    double limit = evidence->request.time_limit, quiet = limit - event_seconds(latest);
+    return evidence->subject != SUBJECT_REPRODUCER && quiet < limit / 2 &&
+           (!evidence->kept || quiet < patience_seconds / 2);
+}
+
 static void find(Evidence *evidence, Sightings *out) {
     if (!ran_out_of_time(evidence)) {
         return;
@@ -34,7 +41,7 @@ static void find(Evidence *evidence, Sightings *out) {
     sighting->launch = trace_launch(evidence, latest, "site");
     event_describe(evidence, sighting->launch, failure);
     failure->time_limit = evidence->request.time_limit;
-    if (evidence->subject != SUBJECT_REPRODUCER && event_seconds(latest) > failure->time_limit / 2) {
+    if (is_busy(evidence, latest)) {
         failure->reason = string_copy("it is still launching kernels");
     } else if (latest && launches_block(evidence) && !json_get_integer(latest, "returned")) {
         failure->reason = string_copy("the kernel does not return");
@@ -56,6 +63,20 @@ static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept,
     return true;
 }
 
+/* Where launches do not block, a program that no longer waits for its kernel simply ends. */
+static char *object(Evidence *evidence, const Sighting *sighting) {
+    (void)sighting;
+    if (!launches_block(evidence)) {
+        return NULL;
+    }
+    Request request = evidence->request;
+    request.environment = NULL;
+    Evidence plain = evidence_further(evidence, evidence->subject, request);
+    bool hangs = ran_out_of_time(&plain);
+    evidence_free(&plain);
+    return hangs ? NULL : string_copy("no longer waits for the kernel");
+}
+
 const Oracle oracle_hang = {
     .name = "hang",
     .spellings = (const char *const[]){"hang", "deadlock", NULL},
@@ -64,4 +85,5 @@ const Oracle oracle_hang = {
     .needs_pinning = true,
     .find = find,
     .adopt = adopt,
+    .object = object,
 };

@@ -131,6 +131,7 @@ static Verdict rule_on_presence(Evidence *evidence, const Sightings *sightings, 
         objection = object_to_bug(evidence, sighting);
     }
     Verdict verdict = ruled(objection ? RULED_DIFFERENT : RULED_SAME, objection);
+    verdict.silent = !objection && sighting->silent;
     if (!objection && evidence->subject == SUBJECT_REPRODUCER) {
         verdict.saved = restate(evidence, sightings, sighting);
     }

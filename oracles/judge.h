@@ -55,6 +55,7 @@ typedef enum Ruling {
 typedef struct Verdict {
     Ruling ruling;
     bool by_chance; /* a flaky failure did not show: it may yet, so this is not final */
+    bool silent;    /* with RULED_SAME: it has the error, but does not print it */
     char *detail;   /* a few words: "fails with invalid-value instead"; may be NULL */
     char *output;   /* of judge_reproducer: what the script printed */
     /* Of judge_reproducer, with RULED_SAME: a state for judge_restore that is in the reproducer's own names.

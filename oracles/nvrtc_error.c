@@ -24,6 +24,15 @@ static void describe(const Evidence *evidence, size_t order, Sighting *sighting)
     failure->call = json_get_copy(event, "call");
     failure->payload = json_get_copy(event, "source");
     failure->payload_options = json_strings_value(json_object_get(event, "options"));
+    const json_t *headers = json_object_get(event, "headers");
+    for (size_t index = 0; index < json_array_size(headers); index++) {
+        const char *name = json_get_string(json_array_get(headers, index), "name");
+        const char *text = json_get_string(json_array_get(headers, index), "source");
+        if (name && text) {
+            strings_add(&failure->payload_headers, name);
+            strings_add(&failure->payload_headers, text);
+        }
+    }
 }
 
 static void find(Evidence *evidence, Sightings *out) {

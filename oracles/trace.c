@@ -92,19 +92,19 @@ static char *instance_of(const json_t *event, const char *kernel) {
     return instance;
 }
 
-/* The index of the first frame that is the caller's own. */
-static size_t skip_stubs(const json_t *stack) {
-    size_t first = 0;
-    for (size_t index = 0; index < json_array_size(stack); index++) {
+/* The indices of the frames that nvcc generated. Those in between are stubs too, or inlined into them. */
+static Span generated_frames(const json_t *stack) {
+    Span span = {0};
+    for (uint32_t index = 0; index < json_array_size(stack); index++) {
         char *kernel = stub_kernel(json_array_get(stack, index));
         if (kernel) {
             char *caller = wording_bare_name(json_get_string(json_array_get(stack, index + 1), "function"));
-            first = index + 1 + string_equal(caller, kernel);
+            span = (Span){span.end ? span.start : index, index + 1 + string_equal(caller, kernel)};
             free(caller);
         }
         free(kernel);
     }
-    return first;
+    return span;
 }
 
 /* A bare command has no files, so there any source that is not the system's or the compiler's counts. */
@@ -120,11 +120,15 @@ static bool is_users_file(const Evidence *evidence, const char *file) {
 Frames event_stack(const Evidence *evidence, const json_t *event) {
     const json_t *stack = json_object_get(event, "stack");
     Frames frames = {0};
-    for (size_t index = skip_stubs(stack); index < json_array_size(stack); index++) {
+    Span generated = generated_frames(stack);
+    for (size_t index = 0; index < json_array_size(stack); index++) {
+        if (index >= generated.start && index < generated.end) {
+            continue;
+        }
         const json_t *frame = json_array_get(stack, index);
         const char *module = json_get_string(frame, "module");
         char *file = json_exact_value(json_object_get(frame, "file"));
-        if (!is_users_file(evidence, file)) {
+        if (index < generated.start || !is_users_file(evidence, file)) {
             string_set(&file, NULL);
         }
         array_push(&frames, (Frame){.function = json_get_copy(frame, "function"),

@@ -107,7 +107,7 @@ static void add(const Evidence *evidence, char *line, bool against_control, Sigh
     failure->message = line;
     failure->call = against_control ? string_copy("control") : NULL;
     failure->reason = against_control ? string_copy(differs) : line ? wording_shape(line) : NULL;
-    failure->reported = line ? check_behind(evidence->request.program, line) : (Frames){0};
+    failure->reported = check_behind(evidence, line);
     sighting->launch = guilty_launch(evidence, failure->reported.items);
     if (sighting->launch) {
         event_describe(evidence, sighting->launch, failure);

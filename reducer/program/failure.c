@@ -15,8 +15,8 @@ static const Member string_members[] = {
     MEMBER(error),    MEMBER(call),   MEMBER(kernel),     MEMBER(reason), MEMBER(oracle),
     MEMBER(message),  MEMBER(step),   MEMBER(payload),    MEMBER(cause),  MEMBER(holder),
     MEMBER(instance), MEMBER(access), MEMBER(valid_under)};
-static const Member list_members[] = {MEMBER(values), MEMBER(payload_options), MEMBER(images),
-                                      MEMBER(wrapper)};
+static const Member list_members[] = {MEMBER(values), MEMBER(payload_options), MEMBER(payload_headers),
+                                      MEMBER(images), MEMBER(wrapper)};
 static const Member stack_members[] = {MEMBER(stack), MEMBER(reported)};
 
 static const char *const phase_names[] = {[PHASE_BUILD] = "build",

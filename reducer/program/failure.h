@@ -62,6 +62,7 @@ typedef struct Failure {
     /* What the failing call was given, where it was text: PTX, or source for NVRTC with its options. */
     char *payload;
     Strings payload_options;
+    Strings payload_headers; /* given to NVRTC: name, text, name, text... */
 
     char *cause;    /* the diagnosis and the fix, in a sentence or two */
     Strings images; /* what the guilty object holds: "sm_87 cubin", "compute_90 PTX" */

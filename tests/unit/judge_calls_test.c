@@ -80,6 +80,9 @@ static void a_candidate_may_move_rename_and_stop_checking(void **state) {
     assert_ruling(&theatre, "    if (cudaMalloc(&p, huge)) shrink();\n", "", RULED_SAME, NULL);
     theatre.plain.events = STARTED NO_MEMORY TOO_LARGE("pool", 4) TOO_LARGE("pool", 6);
     assert_ruling(&theatre, "check(cudaGetLastError());", "", RULED_SAME, NULL);
+    Verdict verdict = judge_candidate(theatre.judge, theatre.program, NULL);
+    assert_true(verdict.silent);
+    verdict_free(&verdict);
     theatre.plain.events = STARTED TOO_LARGE("k001", 5);
     assert_ruling(&theatre, "pool", "k001", RULED_SAME, NULL);
     theatre_close(&theatre);

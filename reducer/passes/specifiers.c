@@ -38,6 +38,11 @@ static bool decides_storage(const Program *program, const Node *node, size_t ind
                                                     : !units_has(program, node->source));
 }
 
+/* Compilers only warn when a string literal is given to a `char *`, but that is not C++. */
+static bool protects_literals(const Source *source, size_t index) {
+    return lexical_is(source, index, "const") && lexical_is(source, index + 1, "char") && lexical_is(source, index + 2, "*");
+}
+
 /* The same in each declaration of one function: its name, the word, and how often that stood before. */
 static const char *key_of(const Node *node, size_t index, Proposals *out) {
     const Source *source = node->source;
@@ -62,7 +67,7 @@ static void collect(const Program *program, const Syntax *syntax, const char *wo
             continue;
         }
         const Node *node = syntax_at(syntax, lexical_span(source, i, i + 1));
-        if (decides_storage(program, node, i)) {
+        if (decides_storage(program, node, i) || protects_literals(source, i)) {
             continue;
         }
         bool has_arguments = lexical_is(source, i, with_arguments) && lexical_is(source, i + 1, "(");

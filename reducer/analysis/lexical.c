@@ -1,5 +1,7 @@
 #include "analysis/lexical.h"
 
+#include <ctype.h>
+
 static const Token *token_at(const Source *source, size_t index) {
     const Tokens *tokens = tokens_of(source);
     return index < tokens->count ? &tokens->items[index] : NULL;
@@ -14,6 +16,10 @@ bool spelling_among(const char *bytes, size_t size, const char *spellings) {
         spellings += length + (spellings[length] == ' ');
     }
     return false;
+}
+
+bool spelling_is_word_byte(char byte) {
+    return isalnum((unsigned char)byte) || byte == '_' || (byte & 0x80);
 }
 
 bool spellings_join(const char *left, const char *right) {

@@ -7,6 +7,8 @@
 
 /* `spellings` is one spelling, or several with spaces between. */
 bool spelling_among(const char *bytes, size_t size, const char *spellings);
+/* Whether the byte may stand within an identifier. */
+bool spelling_is_word_byte(char byte);
 /* Whether two tokens would be read otherwise without a space between. */
 bool spellings_join(const char *left, const char *right);
 

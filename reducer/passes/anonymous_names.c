@@ -116,10 +116,6 @@ static void find_flags(Renamer *renamer, const Map *words) {
     }
 }
 
-static bool is_word_character(char character) {
-    return isalnum((unsigned char)character) || character == '_';
-}
-
 /* Within text that is not code: as a word, as the start of PTX's parameter names, or in a mangled name. */
 static void rename_in_text(const Source *source, Span span, const char *old, const char *new,
                            Proposals *out) {
@@ -130,8 +126,8 @@ static void rename_in_text(const Source *source, Span span, const char *old, con
         if (!string_starts(at, old)) {
             continue;
         }
-        bool starts = start == 0 || !is_word_character(at[-1]) || (start > 1 && at[-2] == '\\');
-        if (starts && (!is_word_character(at[size]) || string_starts(at + size, "_param_"))) {
+        bool starts = start == 0 || !spelling_is_word_byte(at[-1]) || (start > 1 && at[-2] == '\\');
+        if (starts && (!spelling_is_word_byte(at[size]) || string_starts(at + size, "_param_"))) {
             proposals_replace(out, source, (Span){start, start + size}, new);
         } else if (start >= digits && string_starts(at - digits, mangled)) {
             proposals_replace(out, source, (Span){start - digits, start + size},

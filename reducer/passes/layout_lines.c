@@ -174,7 +174,8 @@ static bool starts_paragraph(const Layout *layout, size_t index) {
 }
 
 static bool follows_endif(const Layout *layout, size_t index) {
-    return lexical_is(layout->source, index - 1, "endif") && lexical_starts_directive(layout->source, index - 2);
+    return lexical_is(layout->source, index - 1, "endif") &&
+           lexical_starts_directive(layout->source, index - 2);
 }
 
 /* No blank line stands just inside a block, or a branch of an #if. */

@@ -44,7 +44,8 @@ static void visit(const PassInput *input, const Node *node, Proposals *out) {
         }
     }
     /* A link in a chain of calls: `a.set(1).build()`. */
-    if (node_is(node->parent, "field_expression") && node_is(node_field(node, "function"), "field_expression")) {
+    if (node_is(node->parent, "field_expression") &&
+        node_is(node_field(node, "function"), "field_expression")) {
         propose_operand(input->failure, node, node_field(node->first, "argument"), out);
     } else if (node_is(node, "call_expression") && !node_is(node->parent, "expression_statement")) {
         propose_arguments(input->failure, node, out);

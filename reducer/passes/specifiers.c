@@ -40,7 +40,8 @@ static bool decides_storage(const Program *program, const Node *node, size_t ind
 
 /* Compilers only warn when a string literal is given to a `char *`, but that is not C++. */
 static bool protects_literals(const Source *source, size_t index) {
-    return lexical_is(source, index, "const") && lexical_is(source, index + 1, "char") && lexical_is(source, index + 2, "*");
+    return lexical_is(source, index, "const") && lexical_is(source, index + 1, "char") &&
+           lexical_is(source, index + 2, "*");
 }
 
 /* The same in each declaration of one function: its name, the word, and how often that stood before. */

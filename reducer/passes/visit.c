@@ -1,7 +1,5 @@
 #include "passes/visit.h"
 
-#include <ctype.h>
-
 bool visit_is_code(const Source *source) {
     return source->text && (source->kind == SOURCE_CODE || source->kind == SOURCE_RUNTIME_CODE);
 }
@@ -109,13 +107,9 @@ bool visit_is_pinned(const Failure *failure, const Node *node) {
     return false;
 }
 
-static bool is_word_character(char character) {
-    return isalnum((unsigned char)character) || character == '_';
-}
-
 static bool would_join(char left, char right) {
     static const char operators[] = "+-*/&|<>=:";
-    return (is_word_character(left) && is_word_character(right)) ||
+    return (spelling_is_word_byte(left) && spelling_is_word_byte(right)) ||
            (left && right && strchr(operators, left) && strchr(operators, right));
 }
 

@@ -1,5 +1,6 @@
 #!/bin/bash
 # Under a test script, code that is not even C++ still reduces, by its lines and tokens.
+# shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
 mkdir project

@@ -210,6 +210,11 @@ char *cluster_describe(const char *options, const Cancel *cancel, Error *error) 
     Allocation allocation;
     Text listing = {0};
     bool opened = allocation_open(&allocation, options, 1, true, cancel, error);
+    if (!opened && !options[0] && !cancel_is_raised(cancel)) { /* the cluster may have no GPUs to ask for */
+        allocation_close(&allocation);
+        error_free(error);
+        opened = allocation_open(&allocation, options, 1, false, cancel, error);
+    }
     if (opened) {
         Strings words = {0};
         strings_take(&words, path_installed(GPU_QUERY));

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "base/path.h"
+#include "runner/cache.h"
 #include "runner/runner.h"
 
 #define MAIN "#include \"value.h\"\nint other(void);\nint main(void) { return VALUE + other(); }\n"
@@ -198,6 +199,35 @@ static void runs_a_bare_command_in_place_without_nvcc(void **state) {
     free(here);
 }
 
+static void cache_forgets_what_was_used_longest_ago(void **state) {
+    const Fixture *fixture = *state;
+    char *folder = path_join(fixture->folder, "cache"), *file = path_join(fixture->folder, "file");
+    Cache *cache = cache_new(folder, 10);
+    StepResult result = {0};
+    for (uint64_t key = 1; key <= 3; key++) {
+        assert_true(file_replace(file, "four", 4, NULL));
+        cache_store(cache, (Hash){.low = key}, file, &result);
+        assert_true(cache_peek(cache, (Hash){.low = 1}, file, &result));
+        step_result_free(&result);
+    }
+    assert_false(cache_peek(cache, (Hash){.low = 2}, file, &result));
+    Strings kept = folder_list(folder);
+    assert_int_equal(kept.count, 2);
+    strings_free(&kept);
+    cache_delete(cache);
+    free(file);
+    free(folder);
+}
+
+static void a_cancelled_build_leaves_its_steps_to_the_next(void **state) {
+    const Cancel cancel = {.raised = true};
+    Observation observation =
+        observe(*state, (Request){.program = sum("#define VALUE 1\n"), .cancel = &cancel});
+    assert_int_equal(observation.reach, REACHED_NOTHING);
+    observation_free(&observation);
+    expect_status(observe(*state, (Request){.program = sum("#define VALUE 1\n")}), 11);
+}
+
 static void expect_frame(const json_t *frame, const char *function, const char *file, int line) {
     assert_string_equal(json_get_string(frame, "function"), function);
     assert_string_equal(json_get_string(frame, "file"), file);
@@ -239,6 +269,8 @@ int main(void) {
         TEST(forgets_an_output_that_a_run_changed),
         TEST(runs_a_script_beside_the_files_alone),
         TEST(runs_a_bare_command_in_place_without_nvcc),
+        TEST(cache_forgets_what_was_used_longest_ago),
+        TEST(a_cancelled_build_leaves_its_steps_to_the_next),
         TEST(resolves_stacks_through_inlining_and_the_cache),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

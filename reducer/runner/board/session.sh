@@ -7,6 +7,7 @@
 # with messages in it: the mark, words that end with NUL, and the mark again.
 parts=$(dirname "$0")/..
 export CURED_SESSION="$1" CURED_MARK="$2" PATH="$PATH:/usr/local/cuda/bin"
+export CUDA_DEVICE_ORDER=PCI_BUS_ID # as nvidia-smi counts
 shift 2
 
 receive() {

@@ -4,7 +4,8 @@
 SERVERS=()
 stop_servers() {
     for server in "${SERVERS[@]}"; do
-        kill "$server" 2>/dev/null && wait "$server" || true
+        kill "$server" 2>/dev/null || true
+        wait "$server" || true
     done
     chmod -R u+w "$WORK"
     rm -rf "$WORK"

@@ -2,6 +2,7 @@
  * compiles in a fraction of the time of C++'s streams. */
 #include "report/extract.h"
 
+#include "base/path.h"
 #include "base/shell.h"
 
 typedef struct Harness {
@@ -78,6 +79,21 @@ static Recipe harness_recipe(const Harness *harness, const Strings *options) {
     return recipe;
 }
 
+/* Headers that NVRTC got from memory become files, and an option leads to them. */
+static void add_headers(const Strings *headers, Sources *sources, Strings *options) {
+    Strings paths = {0};
+    for (size_t index = 0; index + 1 < headers->count; index += 2) {
+        char *path = path_join("include", headers->items[index]);
+        const char *name = path_below("include", path), *text = headers->items[index + 1];
+        if (name && *name && strings_add_new(&paths, path)) {
+            array_push(sources, source_new(path, SOURCE_RUNTIME_CODE, text, strlen(text)));
+            strings_add_new(options, "-Iinclude");
+        }
+        free(path);
+    }
+    strings_free(&paths);
+}
+
 const Program *extract_program(const Failure *failure, Error *error) {
     if (!failure->payload) {
         error_set(error,
@@ -93,6 +109,9 @@ const Program *extract_program(const Failure *failure, Error *error) {
     array_push(&sources, source_new("main.cpp", SOURCE_CODE, harness->main, strlen(harness->main)));
     array_push(&sources, source_new(harness->payload_path, harness->payload_kind, failure->payload,
                                     strlen(failure->payload)));
-    return program_new(sources,
-                       harness_recipe(harness, is_nvrtc ? &failure->payload_options : &(Strings){0}));
+    Strings options = is_nvrtc ? strings_copy(&failure->payload_options) : (Strings){0};
+    add_headers(&failure->payload_headers, &sources, &options);
+    const Program *program = program_new(sources, harness_recipe(harness, &options));
+    strings_free(&options);
+    return program;
 }

@@ -1,5 +1,7 @@
-/* The table of devices. Limits are those of "Technical Specifications per Compute Capability" in NVIDIA's
- * CUDA C++ Programming Guide; multiprocessors and memory are the named product's. */
+/* The table of devices. Blocks a multiprocessor are those of the toolkit's cuda_occupancy.h. From sm_75,
+ * threads a multiprocessor agree with the launch bounds that ptxas 13.0 accepts, and from sm_90 so does
+ * shared memory a block. The rest are NVIDIA's published figures for the compute capability, or for the named
+ * product. */
 #include "devices.h"
 
 #include <ctype.h>

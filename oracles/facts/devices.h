@@ -6,7 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* What code was compiled for: sm_90a is {90, 'a'}. 'a' binds it to that one architecture, 'f' to its family. */
+/* What code was compiled for: sm_90a is {90, 'a'}. 'a' binds it to that one architecture, 'f' to its family.
+ */
 typedef struct Target {
     unsigned number;
     char suffix; /* 'a', 'f' or 0 */

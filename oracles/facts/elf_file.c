@@ -34,7 +34,8 @@ static Bytes section_header(Bytes file, uint64_t index) {
 
 static Bytes section_contents(Bytes file, Bytes header) {
     bool stored = FIELD(header, Elf64_Shdr, sh_type) != SHT_NOBITS;
-    return bytes_slice(file, FIELD(header, Elf64_Shdr, sh_offset), stored ? FIELD(header, Elf64_Shdr, sh_size) : 0);
+    return bytes_slice(file, FIELD(header, Elf64_Shdr, sh_offset),
+                       stored ? FIELD(header, Elf64_Shdr, sh_size) : 0);
 }
 
 static Bytes name_at(Bytes names, uint64_t offset) {
@@ -55,7 +56,8 @@ ElfSection elf_section_at(Bytes file, size_t index) {
     names = names == SHN_XINDEX ? FIELD(section_header(file, 0), Elf64_Shdr, sh_link) : names;
     Bytes header = section_header(file, index);
     return (ElfSection){
-        .name = name_at(section_contents(file, section_header(file, names)), FIELD(header, Elf64_Shdr, sh_name)),
+        .name =
+            name_at(section_contents(file, section_header(file, names)), FIELD(header, Elf64_Shdr, sh_name)),
         .contents = section_contents(file, header),
         .size = FIELD(header, Elf64_Shdr, sh_size),
         .type = (uint32_t)FIELD(header, Elf64_Shdr, sh_type),

@@ -12,7 +12,13 @@
 
 #define FATBIN_MAGIC 0xba55ed50U
 enum { FATBIN_HEADER_SIZE = 16, FATBIN_ALIGNMENT = 8 };
-enum { ENTRY_KIND = 0, ENTRY_HEADER_SIZE = 4, ENTRY_SIZE = 8, ENTRY_PACKED_SIZE = 16, ENTRY_ARCHITECTURE = 28 };
+enum {
+    ENTRY_KIND = 0,
+    ENTRY_HEADER_SIZE = 4,
+    ENTRY_SIZE = 8,
+    ENTRY_PACKED_SIZE = 16,
+    ENTRY_ARCHITECTURE = 28
+};
 enum { ENTRY_FLAGS = 40, ENTRY_UNPACKED_SIZE = 56, ENTRY_LEAST_HEADER_SIZE = 48 };
 enum { KIND_PTX = 1, KIND_CUBIN = 2, KIND_LTO = 8 };
 enum { FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000, FLAG_ARCHITECTURE = 0x100000, FLAG_FAMILY = 0x200000 };
@@ -36,13 +42,19 @@ static void visit_entry(const Walk *walk, Bytes header, Bytes stored) {
     uint64_t kind = bytes_number(header, ENTRY_KIND, 2);
     uint64_t flags = bytes_number(header, ENTRY_FLAGS, 8);
     Image image = {
-        .kind = kind == KIND_PTX ? IMAGE_PTX : kind == KIND_CUBIN ? IMAGE_CUBIN : IMAGE_LTO,
+        .kind = kind == KIND_PTX     ? IMAGE_PTX
+                : kind == KIND_CUBIN ? IMAGE_CUBIN
+                                     : IMAGE_LTO,
         .target = {(unsigned)bytes_number(header, ENTRY_ARCHITECTURE, 4),
-                   (char)(flags & FLAG_ARCHITECTURE ? 'a' : flags & FLAG_FAMILY ? 'f' : 0)},
+                   (char)(flags & FLAG_ARCHITECTURE ? 'a'
+                          : flags & FLAG_FAMILY     ? 'f'
+                                                    : 0)},
         .member = walk->member,
         .fatbin = walk->fatbin,
         .stored = stored,
-        .packing = flags & FLAG_ZSTD ? PACKING_ZSTD : flags & FLAG_LZ4 ? PACKING_LZ4 : PACKING_NONE,
+        .packing = flags & FLAG_ZSTD  ? PACKING_ZSTD
+                   : flags & FLAG_LZ4 ? PACKING_LZ4
+                                      : PACKING_NONE,
         .unpacked_size = stored.size,
     };
     if (image.packing != PACKING_NONE) {
@@ -83,14 +95,16 @@ static Target cubin_target(Bytes cubin) {
     enum { ABI_VERSION = 8, FLAGS = 48 };
     uint64_t flags = bytes_number(cubin, FLAGS, 4);
     bool moved = bytes_number(cubin, ABI_VERSION, 1) >= 8;
-    bool specific = moved ? flags & 0x8 || bytes_start_with(elf_section_named(cubin, ".nv.compat").contents, "\2\11\1")
-                          : flags & 0x800;
+    bool specific =
+        moved ? flags & 0x8 || bytes_start_with(elf_section_named(cubin, ".nv.compat").contents, "\2\11\1")
+              : flags & 0x800;
     return (Target){(unsigned)(moved ? flags >> 8 : flags) & 0xff, specific ? 'a' : 0};
 }
 
 static void visit_file(Walk *walk, Bytes file) {
     if (elf_file_is_cubin(file)) {
-        Image image = {IMAGE_CUBIN, cubin_target(file), walk->member, walk->fatbin++, file, PACKING_NONE, file.size};
+        Image image = {IMAGE_CUBIN, cubin_target(file), walk->member, walk->fatbin++,
+                       file,        PACKING_NONE,       file.size};
         walk->visit(walk->context, &image);
     } else if (elf_file_is(file)) {
         visit_fatbins(walk, elf_section_named(file, ".nv_fatbin").contents);

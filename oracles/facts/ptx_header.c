@@ -22,8 +22,8 @@ static Bytes skip_space_and_comments(Bytes text) {
 static Bytes take_word(Bytes *text) {
     Bytes rest = skip_space_and_comments(*text);
     size_t length = 0;
-    while (length < rest.size &&
-           (isalnum((unsigned char)rest.data[length]) || rest.data[length] == '_' || rest.data[length] == '.')) {
+    while (length < rest.size && (isalnum((unsigned char)rest.data[length]) || rest.data[length] == '_' ||
+                                  rest.data[length] == '.')) {
         length++;
     }
     *text = bytes_from(rest, length);

@@ -1,6 +1,6 @@
-/* The modelled GPU: one in a process, living in the stand-in libcuda.so.1. The stand-in driver API calls these
- * functions directly. Each copy of the stand-in runtime calls them through a table, so that a program links
- * nothing but that small runtime.
+/* The modelled GPU: one in a process, living in the stand-in libcuda.so.1. The stand-in driver API calls
+ * these functions directly. Each copy of the stand-in runtime calls them through a table, so that a program
+ * links nothing but that small runtime.
  *
  * All are called between gpu_enter and gpu_leave, which hold the one lock. A Status is 0 or an error, which
  * the runtime and the driver number alike. No kernel is ever executed. */
@@ -35,7 +35,13 @@ Status gpu_reset(void);
 /* memory.c */
 typedef enum Memory { MEMORY_NONE, MEMORY_PINNED, MEMORY_DEVICE, MEMORY_MANAGED, MEMORY_CONSTANT } Memory;
 /* As cudaMemcpyKind. */
-typedef enum Direction { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE, ANY_DIRECTION } Direction;
+typedef enum Direction {
+    HOST_TO_HOST,
+    HOST_TO_DEVICE,
+    DEVICE_TO_HOST,
+    DEVICE_TO_DEVICE,
+    ANY_DIRECTION
+} Direction;
 
 Status memory_allocate(void *address, size_t size, Memory kind);
 Status memory_allocate_pitched(void *address, size_t *pitch, size_t width, size_t height);
@@ -88,6 +94,7 @@ Status kernel_attribute(int *value, Kernel *kernel, int attribute);
 Status kernel_set_attribute(Kernel *kernel, int attribute, int value);
 Status kernel_occupancy(int *blocks, Kernel *kernel, int threads, size_t shared);
 
+/* clang-format off */
 #define GPU_SERVICES(X)                                                                                      \
     X(gpu_unmodelled) X(gpu_enter) X(gpu_leave) X(gpu_describe) X(gpu_attach) X(gpu_check_device)            \
     X(gpu_name) X(gpu_attribute) X(gpu_get_limit) X(gpu_set_limit) X(gpu_reset) X(memory_allocate)           \
@@ -97,6 +104,7 @@ Status kernel_occupancy(int *blocks, Kernel *kernel, int threads, size_t shared)
     X(module_add) X(module_delete) X(module_kernel) X(module_variable) X(kernel_launch) X(kernel_attribute)  \
     X(kernel_set_attribute) X(kernel_occupancy) X(call_number) X(call_kernel) X(call_symbol)                 \
     X(call_geometry) X(recorder_mention)
+/* clang-format on */
 
 #define GPU_SERVICE_MEMBER(name) __typeof__(name) *(name);
 typedef struct GpuServices {
@@ -108,10 +116,10 @@ typedef struct GpuServices {
 
 /* Defines an entry point, also under the names that --default-stream=per-thread gives it. */
 #define ENTRY_POINT(name, ...) ENTRY_POINT_NAMED(name, __VA_ARGS__)
-#define ENTRY_POINT_NAMED(name, ...)                                                                         \
-    ENTRY_RESULT name(__VA_ARGS__);                                                                          \
-    extern __typeof__(name) name##_ptsz __attribute__((alias(#name)));                                       \
-    extern __typeof__(name) name##_ptds __attribute__((alias(#name)));                                       \
+#define ENTRY_POINT_NAMED(name, ...)                                   \
+    ENTRY_RESULT name(__VA_ARGS__);                                    \
+    extern __typeof__(name) name##_ptsz __attribute__((alias(#name))); \
+    extern __typeof__(name) name##_ptds __attribute__((alias(#name))); \
     ENTRY_RESULT name(__VA_ARGS__)
 
 /* Stores a result through the caller's pointer. */

@@ -7,10 +7,10 @@
 /* An argument is a letter, and after a colon the name under which its number is recorded.
  *   p anything of 8 bytes   i anything of 4   b one byte   B two   k a cudaMemcpyKind
  *   n the size of what is allocated, read or written   N the same, in rows   P the pitch that is returned
- *   o, h  where a device allocation, or one that the host can write, is returned   H memory to pin   f to free
- *   w, r  written and read   W, R  the same, and it must be an allocation
- *   s, e  a stream, an event   S, E  where one is returned   x, X  one to destroy
- *   F a kernel's host function   K its name   y a symbol   m an image   M its file   l a library's image */
+ *   o, h  where a device allocation, or one that the host can write, is returned   H memory to pin   f to
+ * free w, r  written and read   W, R  the same, and it must be an allocation s, e  a stream, an event   S, E
+ * where one is returned   x, X  one to destroy F a kernel's host function   K its name   y a symbol   m an
+ * image   M its file   l a library's image */
 typedef struct Signature {
     const char *call;
     const char *arguments[8];
@@ -222,7 +222,8 @@ static void note_success(const Arguments *all, size_t index) {
 
 void arguments_after(const Watched *call, int error) {
     Arguments arguments = read_arguments(call);
-    bool explained = error < ERROR_INVALID_IMAGE || error == ERROR_INVALID_CONTEXT || call_depth() > 1 || call->api == API_RUNTIME;
+    bool explained = error < ERROR_INVALID_IMAGE || error == ERROR_INVALID_CONTEXT || call_depth() > 1 ||
+                     call->api == API_RUNTIME;
     for (size_t index = 0; index < arguments.count; index++) {
         char role = arguments.roles[index][0];
         const char *pointer = (const char *)arguments.values[index];

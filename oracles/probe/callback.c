@@ -44,7 +44,8 @@ static char *find_runtime_frame(const Stack *stack) {
     char *found = NULL;
     for (int index = 0; index < stack->depth && index < FRAMES_SEARCHED; index++) {
         char *name = symbol_at((const char *)stack->frames[index] - 1);
-        if (name && (strncmp(name, "__cuda", 6) == 0 || (strncmp(name, "cuda", 4) == 0 && isupper((unsigned char)name[4])))) {
+        if (name && (strncmp(name, "__cuda", 6) == 0 ||
+                     (strncmp(name, "cuda", 4) == 0 && isupper((unsigned char)name[4])))) {
             free(found);
             found = name;
         } else {
@@ -68,7 +69,8 @@ static const char *unseen_runtime_call(void) {
 
 /* A look-up that fails while a launch is being prepared fails again in the launch, where it is reported. */
 static bool only_prepares(const Watched *call, const char *unseen) {
-    return strcmp(call->name, "cuKernelGetName") == 0 || (unseen && unseen[0] == '_' && !strstr(unseen, "Launch"));
+    return strcmp(call->name, "cuKernelGetName") == 0 ||
+           (unseen && unseen[0] == '_' && !strstr(unseen, "Launch"));
 }
 
 static void leave(const Watched *call, int error) {
@@ -94,7 +96,8 @@ static bool note_mention(const Watched *watched, const CuptiCall *call) {
         announce(true);
         recorder_mention(describes ? MENTION_DESCRIBED : MENTION_RETRIEVED, watched->api, call->name, *error);
     }
-    return describes || retrieves || strstr(call->name, "CreateChannelDesc") || strstr(call->name, "GetProcAddress");
+    return describes || retrieves || strstr(call->name, "CreateChannelDesc") ||
+           strstr(call->name, "GetProcAddress");
 }
 
 void probe_callback(void *unused, int domain, uint32_t identity, const CuptiCall *call) {
@@ -105,7 +108,8 @@ void probe_callback(void *unused, int domain, uint32_t identity, const CuptiCall
     int saved_errno = errno;
     noting = true;
     recorder_lock();
-    Watched watched = {domain == CUPTI_DOMAIN_RUNTIME ? API_RUNTIME : API_DRIVER, call->name, call->arguments, call->kernel};
+    Watched watched = {domain == CUPTI_DOMAIN_RUNTIME ? API_RUNTIME : API_DRIVER, call->name, call->arguments,
+                       call->kernel};
     if (note_mention(&watched, call)) {
         /* Nothing more is to be said of it. */
     } else if (!call->leaving) {

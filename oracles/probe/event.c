@@ -30,8 +30,9 @@ const char *event_file(void) {
 static void append(Event *event, const char *text, size_t length) {
     if (!event->broken && event->length + length > event->capacity) {
         size_t capacity = 2 * (event->length + length) + FIRST_CAPACITY;
-        void *room = event->text ? mremap(event->text, event->capacity, capacity, MREMAP_MAYMOVE)
-                                 : mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        void *room = event->text
+                         ? mremap(event->text, event->capacity, capacity, MREMAP_MAYMOVE)
+                         : mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         event->broken = room == MAP_FAILED;
         if (!event->broken) {
             event->text = room;

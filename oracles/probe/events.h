@@ -4,7 +4,7 @@
  * RUNNING A PROGRAM; PARTS is lib/cured, by its absolute path
  *   always  CURED_EVENTS=FILE                  absolute; made if missing; without it nothing is recorded
  *           LD_PRELOAD=PARTS/libcured-probe.so for signals and NVRTC; harmless in sh, nvcc or Python.
- *                                              A sanitized program needs ASAN_OPTIONS=verify_asan_link_order=0
+ *                                              With ASan, set ASAN_OPTIONS=verify_asan_link_order=0
  *   real    CUDA_INJECTION64_PATH=PARTS/libcured-probe.so
  *           CURED_CUPTI=FOLDER:FOLDER          optional: searched for libcupti.so* before the usual places
  *           CUDA_LAUNCH_BLOCKING=1             pins a kernel's fault or hang to its launch
@@ -41,8 +41,7 @@
  *             Statuses such as cudaErrorNotReady, and the results of retrievals, are no errors.
  *   "api": "runtime" | "driver", "call", "error": its number, "stack"
  *   ("arguments": {"size": 1024})    plain numbers, by the names in CUDA's headers
- *   ("kernel"), ("symbol")           a real GPU may not name the kernel of a failed launch: prefer the
- *                                    stack's __device_stub__ frame, which both have
+ *   ("kernel"), ("symbol")           where the device does not know it, the host's name for it
  *   ("grid": [x, y, z], "block": [x, y, z], "shared": dynamic bytes)   of a launch
  *   ("function": {"max_threads", "registers", "static_shared", "max_dynamic_shared"})
  *   ("reason")                       words without numbers, fit for a fingerprint: a limit's name (see
@@ -67,24 +66,18 @@
  *             "written" (by a copy, a memset, a kernel that was given it, or it is memory that the host can
  *             write), "unwritten" or "freed". Absent with drivers before 12.4.
  * latest      one line a process, changed in place: its last launch, as it stood when the process ended
- *   "site", "returned": 0 if the launch call had not returned, else 1, "milliseconds": from the process's start
- *             (under the model, from its first call) to that launch
- * nvrtc       nvrtcCompileProgram failed
- *   "call", "error": an nvrtcResult, "name", "source", "headers": [{"name", "source"}], "options": [...],
- *   "log", "stack"
- * signal      SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT or SIGTRAP is about to end a process that has no
- *             handler of its own. The stack starts at the faulting instruction.
- *   "signal": "SIGSEGV", "number", "address", "program": the executable's path, "stack"
- * exit        a process that used CUDA called exit(), or returned from main, with a status other than 0
- *   "status", "stack"
- * unmodelled  the model met a call that it cannot decide, and returned cudaErrorNotSupported: what follows,
- *             and a clean end, is undecided
- *   "call", ("why"), "stack"
- * stale       the host got, or may now read, memory that a skipped kernel may have written: a later failure
- *             may stem from that. Only the model writes it.
- *   "call", ("kernel": the last one skipped), "stack"
- * overflow    the process has written EVENTS_PER_PROCESS events of one kind, and writes no more of them
- *   "kind": their name
+ *   "site", "returned": 0 if the launch call had not returned, else 1, "milliseconds": from the process's
+ * start (under the model, from its first call) to that launch nvrtc       nvrtcCompileProgram failed "call",
+ * "error": an nvrtcResult, "name", "source", "headers": [{"name", "source"}], "options": [...], "log",
+ * "stack" signal      SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT or SIGTRAP is about to end a process that has
+ * no handler of its own. The stack starts at the faulting instruction. "signal": "SIGSEGV", "number",
+ * "address", "program": the executable's path, "stack" exit        a process that used CUDA called exit(), or
+ * returned from main, with a status other than 0 "status", "stack" unmodelled  the model met a call that it
+ * cannot decide, and returned cudaErrorNotSupported: what follows, and a clean end, is undecided "call",
+ * ("why"), "stack" stale       the host got, or may now read, memory that a skipped kernel may have written:
+ * a later failure may stem from that. Only the model writes it. "call", ("kernel": the last one skipped),
+ * "stack" overflow    the process has written EVENTS_PER_PROCESS events of one kind, and writes no more of
+ * them "kind": their name
  */
 #pragma once
 

@@ -40,7 +40,9 @@ static SitePointers find_pointers(const Parameters *parameters, const Ledger *al
         for (uint32_t offset = 0; value.data && offset + 8 <= value.size; offset += 8) {
             Allocation *allocation = ledger_find(allocations, bytes_number(value, offset, 8));
             if (allocation) {
-                const char *state = allocation->freed ? "freed" : allocation->written ? "written" : "unwritten";
+                const char *state = allocation->freed     ? "freed"
+                                    : allocation->written ? "written"
+                                                          : "unwritten";
                 found.items = resize(found.items, found.count + 1, sizeof(Pointer));
                 found.items[found.count++] = (Pointer){index, offset, state, allocation};
             }
@@ -77,7 +79,8 @@ void launches_write_pointers(Event *event, const Launches *launches, uint32_t si
 }
 
 /* Takes the pointers. */
-static uint32_t add_site(Launches *launches, const Attempt *attempt, const Stack *stack, SitePointers *pointers) {
+static uint32_t add_site(Launches *launches, const Attempt *attempt, const Stack *stack,
+                         SitePointers *pointers) {
     launches->pointers = resize(launches->pointers, launches->site_count + 1, sizeof(SitePointers));
     launches->pointers[launches->site_count++] = *pointers;
     *pointers = (SitePointers){0};
@@ -96,7 +99,8 @@ static uint32_t find_site(Launches *launches, const Attempt *attempt, SitePointe
     uint64_t key = key_mix(key_of_stack(&stack), (uintptr_t)attempt->function);
     for (size_t index = 0; index < pointers->count; index++) {
         const Pointer *pointer = &pointers->items[index];
-        key = key_mix(key_mix(key, (uint64_t)pointer->parameter << 32 | pointer->offset), (uintptr_t)pointer->state);
+        key = key_mix(key_mix(key, (uint64_t)pointer->parameter << 32 | pointer->offset),
+                      (uintptr_t)pointer->state);
     }
     Count *count = tally_find(&launches->sites, key);
     if (count->site == 0 && quota_allows(&launches->quota, key)) {

@@ -21,7 +21,8 @@ static size_t first_ending_after(const Ledger *ledger, uint64_t address) {
 
 Allocation *ledger_find(const Ledger *ledger, uint64_t address) {
     size_t index = first_ending_after(ledger, address);
-    return index < ledger->count && ledger->entries[index].address <= address ? &ledger->entries[index] : NULL;
+    return index < ledger->count && ledger->entries[index].address <= address ? &ledger->entries[index]
+                                                                              : NULL;
 }
 
 Allocation *ledger_add(Ledger *ledger, uint64_t address, uint64_t size) {

@@ -149,7 +149,8 @@ __attribute__((noinline)) static void *stand_in_for(void *library, const char *n
                 : is_named(name, "nvrtcCompileProgram") ? (void *)nvrtcCompileProgram
                 : is_named(name, "nvrtcDestroyProgram") ? (void *)nvrtcDestroyProgram
                                                         : NULL;
-    void *theirs = own && library != RTLD_DEFAULT && library != RTLD_NEXT ? real_dlsym()(library, name) : NULL;
+    void *theirs =
+        own && library != RTLD_DEFAULT && library != RTLD_NEXT ? real_dlsym()(library, name) : NULL;
     if (!theirs || theirs == own) {
         return NULL;
     }

@@ -43,15 +43,20 @@ typedef struct AnyLaunch {
     Geometry geometry;
 } AnyLaunch;
 
-enum { ATTRIBUTE_MAX_THREADS = 0, ATTRIBUTE_SHARED = 1, ATTRIBUTE_REGISTERS = 4, ATTRIBUTE_MAX_DYNAMIC_SHARED = 8 };
+enum {
+    ATTRIBUTE_MAX_THREADS = 0,
+    ATTRIBUTE_SHARED = 1,
+    ATTRIBUTE_REGISTERS = 4,
+    ATTRIBUTE_MAX_DYNAMIC_SHARED = 8
+};
 enum { MOST_PARAMETERS = 4096 };
 
-#define LAUNCH_FROM(call, configuration)                                                                     \
-    ((AnyLaunch){(call)->function,                                                                           \
-                 (configuration)->stream,                                                                    \
-                 (call)->arguments,                                                                          \
-                 {{(configuration)->grid[0], (configuration)->grid[1], (configuration)->grid[2]},            \
-                  {(configuration)->block[0], (configuration)->block[1], (configuration)->block[2]},         \
+#define LAUNCH_FROM(call, configuration)                                                             \
+    ((AnyLaunch){(call)->function,                                                                   \
+                 (configuration)->stream,                                                            \
+                 (call)->arguments,                                                                  \
+                 {{(configuration)->grid[0], (configuration)->grid[1], (configuration)->grid[2]},    \
+                  {(configuration)->block[0], (configuration)->block[1], (configuration)->block[2]}, \
                   (configuration)->shared}})
 
 static bool read_launch(const Watched *call, AnyLaunch *launch) {
@@ -61,7 +66,8 @@ static bool read_launch(const Watched *call, AnyLaunch *launch) {
     if (bytes_equal(name, "LaunchKernel") || bytes_equal(name, "LaunchCooperativeKernel")) {
         const RuntimeLaunch *runtime = call->arguments;
         const DriverLaunch *driver = call->arguments;
-        *launch = call->api == API_RUNTIME ? LAUNCH_FROM(runtime, runtime) : LAUNCH_FROM(driver, &driver->configuration);
+        *launch = call->api == API_RUNTIME ? LAUNCH_FROM(runtime, runtime)
+                                           : LAUNCH_FROM(driver, &driver->configuration);
     } else if (bytes_equal(name, "LaunchKernelExC") && extended->configuration) {
         *launch = LAUNCH_FROM(extended, (const RuntimeConfiguration *)extended->configuration);
     } else if (bytes_equal(name, "LaunchKernelEx") && extended->configuration) {
@@ -95,7 +101,8 @@ static const char *ask_name(const RealDriver *driver, void *function, const char
 }
 
 /* Asking past the last parameter is an invalid value; any other error means that they cannot be known. */
-static bool ask_sizes(int (*ask)(void *, size_t, size_t *, size_t *), void *function, uint32_t *sizes, size_t *count) {
+static bool ask_sizes(int (*ask)(void *, size_t, size_t *, size_t *), void *function, uint32_t *sizes,
+                      size_t *count) {
     for (*count = 0; ask && *count < MOST_PARAMETERS; ++*count) {
         size_t offset = 0;
         size_t size = 0;
@@ -113,7 +120,8 @@ static void record_launch(const RealDriver *driver, const AnyLaunch *launch) {
     Parameters parameters = {launch->arguments, sizes, 0};
     bool known = ask_sizes(driver->function_parameter, launch->function, sizes, &parameters.count) ||
                  ask_sizes(driver->kernel_parameter, launch->function, sizes, &parameters.count);
-    call_launches(launch->function, known && (launch->arguments || parameters.count == 0) ? &parameters : NULL);
+    call_launches(launch->function,
+                  known && (launch->arguments || parameters.count == 0) ? &parameters : NULL);
 }
 
 void launch_before(const Watched *call) {
@@ -128,8 +136,12 @@ void launch_before(const Watched *call) {
         call_kernel(NULL, call->api == API_RUNTIME ? launch.function : NULL);
         return;
     }
-    call_kernel(ask_name(driver, launch.function, call->kernel), NULL);
-    record_launch(driver, &launch);
+    const char *name = ask_name(driver, launch.function, call->kernel);
+    call_kernel(name, NULL);
+    /* The runtime passes on a function that it does not know, which is no kernel. */
+    if (name || !driver->function_name) {
+        record_launch(driver, &launch);
+    }
 }
 
 void launch_failed(const Watched *call) {

@@ -63,7 +63,8 @@ static void record_exit(int status, void *unused) {
     }
 }
 
-void recorder_start(const char *gpu, const char *device, const char *architecture, unsigned registers_per_block) {
+void recorder_start(const char *gpu, const char *device, const char *architecture,
+                    unsigned registers_per_block) {
     recorder.registers_per_block = registers_per_block;
     Event event = event_begin("start");
     event_number(&event, "version", EVENTS_VERSION);
@@ -114,8 +115,8 @@ static bool is_wanted(Quota *quota, int error, Stack *stack) {
 /* A reason is given only with the errors that it can cause: after a kernel's fault, every call fails. */
 static void write_reason(Event *event, int error) {
     BrokenLimit limit = {.kind = LIMIT_KEPT};
-    if (call.has_geometry &&
-        (error == ERROR_INVALID_VALUE || error == ERROR_INVALID_CONFIGURATION || error == ERROR_OUT_OF_RESOURCES)) {
+    if (call.has_geometry && (error == ERROR_INVALID_VALUE || error == ERROR_INVALID_CONFIGURATION ||
+                              error == ERROR_OUT_OF_RESOURCES)) {
         limit = limits_check(&call.geometry, &call.limits, recorder.registers_per_block);
     }
     if (limit.kind != LIMIT_KEPT) {
@@ -193,7 +194,8 @@ void call_leave(int error) {
         launches_returned(&recorder.launches, call.site);
     }
     Stack stack;
-    if (error != 0 && error != ERROR_NOT_READY && !call.unmodelled && is_wanted(&recorder.errors, error, &stack)) {
+    if (error != 0 && error != ERROR_NOT_READY && !call.unmodelled &&
+        is_wanted(&recorder.errors, error, &stack)) {
         write_error(error, &stack);
     }
     free(call.kernel);
@@ -271,12 +273,15 @@ bool call_accesses(uint64_t address, uint64_t size, bool must_be_allocated) {
 }
 
 bool call_uses_handle(HandleKind kind, uint64_t handle) {
-    static const char *const destroyed[] = {[HANDLE_STREAM] = "destroyed stream", [HANDLE_EVENT] = "destroyed event"};
+    static const char *const destroyed[] = {
+        [HANDLE_STREAM] = "destroyed stream", [HANDLE_EVENT] = "destroyed event"};
     if (kind == HANDLE_STREAM && handle <= LAST_SPECIAL_STREAM) {
         return true;
     }
     const Allocation *entry = ledger_find(&recorder.handles[kind], handle);
-    return keep_reason(&call.handle_reason, handle == 0 ? "null handle" : entry && entry->freed ? destroyed[kind] : NULL);
+    return keep_reason(&call.handle_reason, handle == 0             ? "null handle"
+                                            : entry && entry->freed ? destroyed[kind]
+                                                                    : NULL);
 }
 
 void call_geometry(const Geometry *geometry) {

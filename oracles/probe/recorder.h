@@ -29,7 +29,8 @@ void recorder_lock(void);
 void recorder_unlock(void);
 
 /* Writes the start event. `device` and `architecture` may be NULL. */
-void recorder_start(const char *gpu, const char *device, const char *architecture, unsigned registers_per_block);
+void recorder_start(const char *gpu, const char *device, const char *architecture,
+                    unsigned registers_per_block);
 Ledger *recorder_allocations(void);
 Ledger *recorder_handles(HandleKind kind);
 

@@ -18,7 +18,8 @@ static void start_at_fault(Stack *stack, const void *trampoline) {
     for (int index = 0; index + 1 < stack->depth; index++) {
         if (stack->frames[index] == trampoline) {
             stack->depth -= index + 1;
-            memmove((void *)stack->frames, (void *)(stack->frames + index + 1), (size_t)stack->depth * sizeof(void *));
+            memmove((void *)stack->frames, (void *)(stack->frames + index + 1),
+                    (size_t)stack->depth * sizeof(void *));
             stack->frames[0] = (char *)stack->frames[0] + 1;
             return;
         }
@@ -31,7 +32,8 @@ static void record_signal(int number, siginfo_t *details, void *context) {
     start_at_fault(&stack, __builtin_return_address(0));
     Event event = event_begin("signal");
     for (size_t index = 0; index < SIGNAL_COUNT; index++) {
-        event_text(&event, "signal", fatal_signals[index].number == number ? fatal_signals[index].name : NULL);
+        event_text(&event, "signal",
+                   fatal_signals[index].number == number ? fatal_signals[index].name : NULL);
     }
     event_number(&event, "number", number);
     event_number(&event, "address", details->si_code > 0 ? (int64_t)details->si_addr : 0);
@@ -57,7 +59,8 @@ __attribute__((constructor)) static void watch_signals(void) {
     for (size_t index = 0; index < SIGNAL_COUNT; index++) {
         struct sigaction action;
         if (sigaction(fatal_signals[index].number, NULL, &action) == 0 && action.sa_handler == SIG_DFL) {
-            action = (struct sigaction){.sa_sigaction = record_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND};
+            action = (struct sigaction){.sa_sigaction = record_signal,
+                                        .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND};
             sigaction(fatal_signals[index].number, &action, NULL);
         }
     }

@@ -1,24 +1,20 @@
-/* Loads the machine's own CUPTI and subscribes to every call. The driver injects the probe in the middle of the
- * program's first call, too late to see all of it; so a program that holds device code is subscribed to as soon
- * as the probe is preloaded. */
-#include "../facts/elf_file.h"
+/* The driver loads the probe and calls InitializeInjection as it starts. That loads the machine's own CUPTI,
+ * and subscribes to every call. */
 #include "callback.h"
 #include "event.h"
-#include "files.h"
 
 #include <dlfcn.h>
 #include <glob.h>
-#include <link.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 /* Where toolkits and distributions keep it. */
 static const char *const usual_folders =
     "/usr/local/cuda/lib64:/usr/local/cuda/extras/CUPTI/lib64:/usr/local/cuda/targets/*/lib:"
-    "/usr/lib/*-linux-gnu:/usr/local/cuda-*/lib64:/usr/local/cuda-*/extras/CUPTI/lib64:/opt/cuda/extras/CUPTI/lib64";
-static const char *const usual_names[] = {"libcupti.so", "libcupti.so.13", "libcupti.so.12", "libcupti.so.11.8",
-                                          "libcupti.so.11.4"};
+    "/usr/lib/*-linux-gnu:/usr/local/cuda-*/lib64:/usr/local/cuda-*/extras/CUPTI/lib64:/opt/cuda/extras/"
+    "CUPTI/lib64";
+static const char *const usual_names[] = {"libcupti.so", "libcupti.so.13", "libcupti.so.12",
+                                          "libcupti.so.11.8", "libcupti.so.11.4"};
 
 typedef struct Attempts {
     bool subscribed;
@@ -76,38 +72,22 @@ static Attempts subscribe(void) {
     return attempts;
 }
 
-/* CUPTI may initialise the driver, which then injects the probe again. */
-static atomic_flag subscribing;
-
 __attribute__((visibility("default"))) int InitializeInjection(void);
 int InitializeInjection(void) {
-    if (!event_file() || atomic_flag_test_and_set(&subscribing)) {
+    if (!event_file()) {
         return 1;
     }
     Attempts attempts = subscribe();
     if (!attempts.subscribed) {
         char why[96];
-        snprintf(why, sizeof why, "CUPTI refused with error %d; another tool may be using it", attempts.refusal);
+        snprintf(why, sizeof why, "CUPTI refused with error %d; another tool may be using it",
+                 attempts.refusal);
         Event event = event_begin("blind");
-        event_text(&event, "why", attempts.refusal ? why : "libcupti.so was not found; set " EVENTS_CUPTI_VARIABLE " to its folder");
+        event_text(&event, "why",
+                   attempts.refusal ? why
+                                    : "libcupti.so was not found; set " EVENTS_CUPTI_VARIABLE
+                                      " to its folder");
         event_end(&event);
     }
     return 1;
-}
-
-static int uses_runtime(struct dl_phdr_info *module, size_t size, void *unused) {
-    (void)size, (void)unused;
-    Bytes file = map_file(module->dlpi_name[0] ? module->dlpi_name : "/proc/self/exe");
-    bool uses = strstr(module->dlpi_name, "/libcudart.so") || elf_section_named(file, ".nvFatBinSegment").size > 0;
-    unmap_file(file);
-    return uses;
-}
-
-__attribute__((constructor)) static void subscribe_early(void) {
-    const char *injected = getenv("CUDA_INJECTION64_PATH");
-    const char *preloaded = getenv("LD_PRELOAD");
-    if (event_file() && injected && strstr(injected, PROBE_LIBRARY) && preloaded && strstr(preloaded, PROBE_LIBRARY) &&
-        dl_iterate_phdr(uses_runtime, NULL) && !atomic_flag_test_and_set(&subscribing) && !subscribe().subscribed) {
-        atomic_flag_clear(&subscribing);
-    }
 }

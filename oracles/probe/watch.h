@@ -1,4 +1,5 @@
-/* Reads the arguments of real calls, as CUPTI hands them over, and tells the recorder. Called with its lock held. */
+/* Reads the arguments of real calls, as CUPTI hands them over, and tells the recorder. Called with its lock
+ * held. */
 #pragma once
 
 #include "recorder.h"

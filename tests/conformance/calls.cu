@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DECLARE_UNIT(name)                                                                                   \
-    namespace name {                                                                                         \
-    cudaError_t use(char how);                                                                               \
+#define DECLARE_UNIT(name)     \
+    namespace name {           \
+    cudaError_t use(char how); \
     }
 DECLARE_UNIT(old_ptx)
 DECLARE_UNIT(other_cubin)
@@ -153,7 +153,9 @@ static cudaError_t device() {
 
 static cudaError_t unit() {
     char how = word[0];
-    cudaError_t error = is("unit-ptx") ? old_ptx::use(how) : is("unit-cubin") ? other_cubin::use(how) : other_rdc::use(how);
+    cudaError_t error = is("unit-ptx")     ? old_ptx::use(how)
+                        : is("unit-cubin") ? other_cubin::use(how)
+                                           : other_rdc::use(how);
     // None of these errors is sticky.
     return allocate(4) && cudaDeviceSynchronize() == cudaSuccess ? error : cudaErrorUnknown;
 }
@@ -173,7 +175,8 @@ static const char *load() {
         cuCtxSetCurrent(context);
     }
     CUlibrary library;
-    CUresult result = is("load-library") ? cuLibraryLoadData(&library, image, 0, 0, 0, 0, 0, 0) : cuModuleLoadData(&module, image);
+    CUresult result = is("load-library") ? cuLibraryLoadData(&library, image, 0, 0, 0, 0, 0, 0)
+                                         : cuModuleLoadData(&module, image);
     if (result == CUDA_SUCCESS && is("load-library")) {
         result = cuLibraryGetModule(&module, library);
     }
@@ -207,11 +210,11 @@ int main() {
     if (strncmp(what, "load", 4) == 0) {
         return puts(load()) < 0;
     }
-    cudaError_t error = is("early")                        ? early.error
-                        : strncmp(what, "early", 5) == 0 ? old_ptx::use('l')
+    cudaError_t error = is("early")                       ? early.error
+                        : strncmp(what, "early", 5) == 0  ? old_ptx::use('l')
                         : strncmp(what, "launch", 6) == 0 ? launch()
                         : strncmp(what, "memory", 6) == 0 ? memory()
                         : strncmp(what, "device", 6) == 0 ? device()
-                                                           : unit();
+                                                          : unit();
     return puts(cudaGetErrorName(error)) < 0;
 }

@@ -13,7 +13,8 @@ cudaError_t use(char how) {
         kernel<<<1, 1>>>();
         return cudaGetLastError();
     }
-    return how == 's' ? cudaMemcpyToSymbol(variable, &one, sizeof one) : cudaFuncGetAttributes(&attributes, kernel);
+    return how == 's' ? cudaMemcpyToSymbol(variable, &one, sizeof one)
+                      : cudaFuncGetAttributes(&attributes, kernel);
 }
 
 } // namespace UNIT

@@ -39,7 +39,8 @@ ENTRY_POINT(cuGetErrorString, CUresult error, const char **text) {
 ENTRY_POINT(cuGetExportTable, const void **table, const CUuuid *identity) {
     (void)identity;
     (void)GIVE(table, NULL);
-    return ANSWER(NEEDS_NOTHING, gpu_unmodelled("a prebuilt library or runtime, which needs the real driver's internals"));
+    return ANSWER(NEEDS_NOTHING,
+                  gpu_unmodelled("a prebuilt library or runtime, which needs the real driver's internals"));
 }
 
 /* The version of the function that a program built with that toolkit means. */
@@ -80,7 +81,8 @@ ENTRY_POINT(cuDeviceGet, CUdevice *device, int ordinal) {
 }
 
 ENTRY_POINT(cuDeviceGetName, char *name, int size, CUdevice device) {
-    return ON_DEVICE(device, name && size > 0 ? (snprintf(name, (size_t)size, "%s", gpu_name()), 0) : CUDA_ERROR_INVALID_VALUE);
+    return ON_DEVICE(device, name && size > 0 ? (snprintf(name, (size_t)size, "%s", gpu_name()), 0)
+                                              : CUDA_ERROR_INVALID_VALUE);
 }
 
 ENTRY_POINT(cuDeviceGetUuid_v2, CUuuid *uuid, CUdevice device) {
@@ -140,13 +142,16 @@ ENTRY_POINT(cuCtxCreate_v2, CUcontext *context, unsigned flags, CUdevice device)
     return ON_DEVICE(device, THEN(GIVE(context, gpu_context()), push_context(gpu_context())));
 }
 
-ENTRY_POINT(cuCtxCreate_v3, CUcontext *context, CUexecAffinityParam *affinities, int count, unsigned flags, CUdevice device) {
+ENTRY_POINT(cuCtxCreate_v3, CUcontext *context, CUexecAffinityParam *affinities, int count, unsigned flags,
+            CUdevice device) {
     (void)affinities;
-    return count == 0 ? cuCtxCreate_v2(context, flags, device) : ON_DEVICE(device, gpu_unmodelled("affinities"));
+    return count == 0 ? cuCtxCreate_v2(context, flags, device)
+                      : ON_DEVICE(device, gpu_unmodelled("affinities"));
 }
 
 #if CUDA_VERSION >= 12050
-ENTRY_POINT(cuCtxCreate_v4, CUcontext *context, CUctxCreateParams *parameters, unsigned flags, CUdevice device) {
+ENTRY_POINT(cuCtxCreate_v4, CUcontext *context, CUctxCreateParams *parameters, unsigned flags,
+            CUdevice device) {
     return cuCtxCreate_v3(context, NULL, parameters ? parameters->numExecAffinityParams : 0, flags, device);
 }
 #endif

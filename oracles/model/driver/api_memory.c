@@ -25,9 +25,11 @@ ENTRY_POINT(cuMemAllocManaged, CUdeviceptr *address, size_t size, unsigned flags
     return IN_CONTEXT(flags ? allocate(address, size, MEMORY_MANAGED) : CUDA_ERROR_INVALID_VALUE);
 }
 
-ENTRY_POINT(cuMemAllocPitch, CUdeviceptr *address, size_t *pitch, size_t width, size_t height, unsigned element) {
+ENTRY_POINT(cuMemAllocPitch, CUdeviceptr *address, size_t *pitch, size_t width, size_t height,
+            unsigned element) {
     bool valid = width > 0 && height > 0 && (element == 4 || element == 8 || element == 16);
-    return IN_CONTEXT(valid ? memory_allocate_pitched(address, pitch, width, height) : CUDA_ERROR_INVALID_VALUE);
+    return IN_CONTEXT(valid ? memory_allocate_pitched(address, pitch, width, height)
+                            : CUDA_ERROR_INVALID_VALUE);
 }
 
 ENTRY_POINT(cuMemAllocHost, void **address, size_t size) {
@@ -59,12 +61,12 @@ ENTRY_POINT(cuMemGetInfo, size_t *available, size_t *total) {
     return IN_CONTEXT(memory_usage(available, total));
 }
 
-#define COPIES(name, To, From, direction)                                                                    \
-    ENTRY_POINT(name, To to, From from, size_t size) {                                                       \
-        return IN_CONTEXT(copy((uintptr_t)to, (uintptr_t)from, size, direction));                            \
-    }                                                                                                        \
-    ENTRY_POINT(name##Async, To to, From from, size_t size, CUstream stream) {                               \
-        return IN_STREAM(stream, copy((uintptr_t)to, (uintptr_t)from, size, direction));                     \
+#define COPIES(name, To, From, direction)                                                \
+    ENTRY_POINT(name, To to, From from, size_t size) {                                   \
+        return IN_CONTEXT(copy((uintptr_t)to, (uintptr_t)from, size, direction));        \
+    }                                                                                    \
+    ENTRY_POINT(name##Async, To to, From from, size_t size, CUstream stream) {           \
+        return IN_STREAM(stream, copy((uintptr_t)to, (uintptr_t)from, size, direction)); \
     }
 
 COPIES(cuMemcpy, CUdeviceptr, CUdeviceptr, ANY_DIRECTION)
@@ -72,12 +74,12 @@ COPIES(cuMemcpyHtoD, CUdeviceptr, const void *, HOST_TO_DEVICE)
 COPIES(cuMemcpyDtoH, void *, CUdeviceptr, DEVICE_TO_HOST)
 COPIES(cuMemcpyDtoD, CUdeviceptr, CUdeviceptr, DEVICE_TO_DEVICE)
 
-#define FILLS(name, Element)                                                                                 \
-    ENTRY_POINT(name, CUdeviceptr to, Element value, size_t N) {                                             \
-        return IN_CONTEXT(WITH(N, memory_fill(to, value, sizeof value, N)));                                 \
-    }                                                                                                        \
-    ENTRY_POINT(name##Async, CUdeviceptr to, Element value, size_t N, CUstream stream) {                     \
-        return IN_STREAM(stream, WITH(N, memory_fill(to, value, sizeof value, N)));                          \
+#define FILLS(name, Element)                                                             \
+    ENTRY_POINT(name, CUdeviceptr to, Element value, size_t N) {                         \
+        return IN_CONTEXT(WITH(N, memory_fill(to, value, sizeof value, N)));             \
+    }                                                                                    \
+    ENTRY_POINT(name##Async, CUdeviceptr to, Element value, size_t N, CUstream stream) { \
+        return IN_STREAM(stream, WITH(N, memory_fill(to, value, sizeof value, N)));      \
     }
 
 FILLS(cuMemsetD8, unsigned char)

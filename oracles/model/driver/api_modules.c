@@ -1,6 +1,7 @@
-/* The driver API: modules, libraries, linking and launches. A library is a module, and a CUkernel a CUfunction. */
-#include "entry.h"
+/* The driver API: modules, libraries, linking and launches. A library is a module, and a CUkernel a
+ * CUfunction. */
 #include "../../probe/files.h"
+#include "entry.h"
 
 #include <stdlib.h>
 
@@ -27,7 +28,9 @@ static Status load(void *result, const void *image, const JitOptions *jit, Loadi
 static Status load_file(void *result, const char *path, const JitOptions *jit, Loading loading) {
     size_t size = 0;
     char *image = path ? read_whole_file(path, &size) : NULL;
-    Status status = image ? load(result, image, jit, loading) : path ? CUDA_ERROR_FILE_NOT_FOUND : CUDA_ERROR_INVALID_VALUE;
+    Status status = image  ? load(result, image, jit, loading)
+                    : path ? CUDA_ERROR_FILE_NOT_FOUND
+                           : CUDA_ERROR_INVALID_VALUE;
     free(image);
     return status;
 }
@@ -52,7 +55,8 @@ ENTRY_POINT(cuModuleLoadFatBinary, CUmodule *module, const void *image) {
     return IN_CONTEXT(load((void *)module, image, NULL, AT_ONCE));
 }
 
-ENTRY_POINT(cuModuleLoadDataEx, CUmodule *module, const void *image, unsigned count, CUjit_option *options, void **values) {
+ENTRY_POINT(cuModuleLoadDataEx, CUmodule *module, const void *image, unsigned count, CUjit_option *options,
+            void **values) {
     JitOptions jit = {count, options, values};
     return IN_CONTEXT(load((void *)module, image, &jit, AT_ONCE));
 }
@@ -165,7 +169,8 @@ ENTRY_POINT(cuLinkAddFile, CUlinkState state, CUjitInputType type, const char *p
     (void)count, (void)options, (void)values;
     size_t size = 0;
     char *input = path ? read_whole_file(path, &size) : NULL;
-    CUresult result = IN_CONTEXT(input ? link_add(state, type, (Bytes){input, size}) : CUDA_ERROR_FILE_NOT_FOUND);
+    CUresult result =
+        IN_CONTEXT(input ? link_add(state, type, (Bytes){input, size}) : CUDA_ERROR_FILE_NOT_FOUND);
     free(input);
     return result;
 }
@@ -191,30 +196,37 @@ ENTRY_POINT(cuFuncSetCacheConfig, CUfunction function, CUfunc_cache configuratio
     return ANSWER(NEEDS_INIT, kernel_is_live((Kernel *)function) ? 0 : CUDA_ERROR_INVALID_HANDLE);
 }
 
-ENTRY_POINT(cuOccupancyMaxActiveBlocksPerMultiprocessor, int *blocks, CUfunction function, int threads, size_t shared) {
+ENTRY_POINT(cuOccupancyMaxActiveBlocksPerMultiprocessor, int *blocks, CUfunction function, int threads,
+            size_t shared) {
     return IN_CONTEXT(kernel_occupancy(blocks, (Kernel *)function, threads, shared));
 }
 
-ENTRY_POINT(cuLaunchKernel, CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
-            unsigned block_y, unsigned block_z, unsigned shared, CUstream stream, void **arguments, void **extra) {
+ENTRY_POINT(cuLaunchKernel, CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+            unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared, CUstream stream,
+            void **arguments, void **extra) {
     (void)extra;
-    LaunchRequest request = {{{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared}, stream, arguments, false};
+    LaunchRequest request = {
+        {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared}, stream, arguments, false};
     return IN_CONTEXT(kernel_launch((Kernel *)function, &request));
 }
 
 ENTRY_POINT(cuLaunchCooperativeKernel, CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-            unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared, CUstream stream, void **arguments) {
-    LaunchRequest request = {{{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared}, stream, arguments, true};
+            unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared, CUstream stream,
+            void **arguments) {
+    LaunchRequest request = {
+        {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared}, stream, arguments, true};
     return IN_CONTEXT(kernel_launch((Kernel *)function, &request));
 }
 
 #if CUDA_VERSION >= 12000
-ENTRY_POINT(cuLaunchKernelEx, const CUlaunchConfig *launch, CUfunction function, void **arguments, void **extra) {
+ENTRY_POINT(cuLaunchKernelEx, const CUlaunchConfig *launch, CUfunction function, void **arguments,
+            void **extra) {
     if (!launch || launch->numAttrs > 0) {
         return IN_CONTEXT(launch ? gpu_unmodelled("launch attributes") : CUDA_ERROR_INVALID_VALUE);
     }
     return cuLaunchKernel(function, launch->gridDimX, launch->gridDimY, launch->gridDimZ, launch->blockDimX,
-                          launch->blockDimY, launch->blockDimZ, launch->sharedMemBytes, launch->hStream, arguments, extra);
+                          launch->blockDimY, launch->blockDimZ, launch->sharedMemBytes, launch->hStream,
+                          arguments, extra);
 }
 #endif
 

@@ -25,7 +25,8 @@ typedef struct Record {
 
 static bool next_record(Bytes *records, Record *record) {
     uint64_t size = bytes_number(*records, 0, 1) == FORMAT_SIZED ? bytes_number(*records, 2, 2) : 0;
-    *record = (Record){(unsigned)bytes_number(*records, 1, 1), bytes_slice(*records, RECORD_HEADER_SIZE, size)};
+    *record =
+        (Record){(unsigned)bytes_number(*records, 1, 1), bytes_slice(*records, RECORD_HEADER_SIZE, size)};
     bool present = records->size >= RECORD_HEADER_SIZE;
     *records = bytes_from(*records, RECORD_HEADER_SIZE + size);
     return present;
@@ -94,12 +95,14 @@ static void read_sections(Bytes cubin, Kernel *const *by_section, unsigned archi
     }
 }
 
-/* The architecture of the PTX from which it was compiled: in a note, or before there were notes, in the flags. */
+/* The architecture of the PTX from which it was compiled: in a note, or before there were notes, in the
+ * flags. */
 static int virtual_architecture(Bytes cubin) {
     enum { IN_NOTE = 26 };
     Bytes note = elf_section_named(cubin, ".note.nv.cuinfo").contents;
     note = note.size ? note : elf_section_named(cubin, ".note.nv.cuver").contents;
-    return (int)(note.size ? bytes_number(note, IN_NOTE, 2) : bytes_number(cubin, offsetof(Elf64_Ehdr, e_flags) + 2, 1));
+    return (int)(note.size ? bytes_number(note, IN_NOTE, 2)
+                           : bytes_number(cubin, offsetof(Elf64_Ehdr, e_flags) + 2, 1));
 }
 
 static Status define_variable(Module *module, Bytes cubin, const ElfSymbol *symbol) {
@@ -108,9 +111,12 @@ static Status define_variable(Module *module, Bytes cubin, const ElfSymbol *symb
     if (!constant && !bytes_start_with(section.name, ".nv.global")) {
         return 0;
     }
-    Memory kind = constant ? MEMORY_CONSTANT : symbol->other & SYMBOL_MANAGED ? MEMORY_MANAGED : MEMORY_DEVICE;
-    Bytes initial = bytes_equal(section.name, ".nv.global") ? bytes_of("")
-                                                            : bytes_slice(section.contents, symbol->value, symbol->size);
+    Memory kind = constant                         ? MEMORY_CONSTANT
+                  : symbol->other & SYMBOL_MANAGED ? MEMORY_MANAGED
+                                                   : MEMORY_DEVICE;
+    Bytes initial = bytes_equal(section.name, ".nv.global")
+                        ? bytes_of("")
+                        : bytes_slice(section.contents, symbol->value, symbol->size);
     uint64_t address = 0;
     Status status = memory_define(&address, symbol->size, kind, initial);
     if (status == 0) {

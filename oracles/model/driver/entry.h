@@ -5,7 +5,8 @@
 #include "state.h"
 
 #define ENTRY_RESULT CUresult
-#define ANSWER(need, status) (gpu_enter(API_DRIVER, __func__), (CUresult)gpu_leave(THEN(gpu_require(need), status)))
+#define ANSWER(need, status) \
+    (gpu_enter(API_DRIVER, __func__), (CUresult)gpu_leave(THEN(gpu_require(need), status)))
 #define IN_CONTEXT(status) ANSWER(NEEDS_CONTEXT, status)
 #define ON_DEVICE(device, status) ANSWER(NEEDS_INIT, THEN(gpu_check_device(device), status))
 /* Notes an argument for the event. */

@@ -33,7 +33,8 @@ static Status check_shared(const Module *module, char **log) {
     unsigned most = gpu_device()->shared_kib_per_block << 10;
     for (const Kernel *kernel = module->kernels; kernel; kernel = kernel->next) {
         if ((unsigned)kernel->static_shared > most) {
-            if (asprintf(log, "ptxas error   : Entry function '%s' " TOO_MUCH_SHARED " (0x%x bytes, 0x%x max)",
+            if (asprintf(log,
+                         "ptxas error   : Entry function '%s' " TOO_MUCH_SHARED " (0x%x bytes, 0x%x max)",
                          kernel->name, (unsigned)kernel->static_shared, most) < 0) {
                 *log = NULL;
             }
@@ -54,9 +55,10 @@ static Status refuse_target(Bytes ptx, Target target, char **log) {
     }
     Assembly assembly = assemble(header, (Target){target.number, 0}, true, &architecture);
     bool too_new = assembly.log && strstr(assembly.log, "Unsupported .version");
-    const char *fault = target.number > gpu_device()->number
-                            ? "ptxas fatal   : SM version specified by .target is higher than default SM version assumed"
-                            : "ptxas fatal   : Program with this .target cannot be compiled to future architecture";
+    const char *fault =
+        target.number > gpu_device()->number
+            ? "ptxas fatal   : SM version specified by .target is higher than default SM version assumed"
+            : "ptxas fatal   : Program with this .target cannot be compiled to future architecture";
     *log = gpu_copy_text(bytes_of(too_new ? assembly.log : fault));
     assembly_free(&assembly);
     return too_new ? CUDA_ERROR_UNSUPPORTED_PTX_VERSION : CUDA_ERROR_INVALID_PTX;
@@ -77,12 +79,14 @@ Status jit_load(Module *module, Bytes ptx, bool relocatable, char **log) {
     }
     Status status = 0;
     if (assembly.cubin) {
-        status = THEN(cubin_load(module, (Bytes){assembly.cubin, assembly.size}, architecture), check_shared(module, log));
+        status = THEN(cubin_load(module, (Bytes){assembly.cubin, assembly.size}, architecture),
+                      check_shared(module, log));
     } else if (!assembly.log || !assembly.log[0] || strstr(assembly.log, UNKNOWN_ARCHITECTURE)) {
         status = gpu_unmodelled("PTX is checked by the toolkit's ptxas, which could not be run");
     } else {
         *log = gpu_copy_text(bytes_of(assembly.log));
-        status = strstr(*log, "Unsupported .version") ? CUDA_ERROR_UNSUPPORTED_PTX_VERSION : CUDA_ERROR_INVALID_PTX;
+        status = strstr(*log, "Unsupported .version") ? CUDA_ERROR_UNSUPPORTED_PTX_VERSION
+                                                      : CUDA_ERROR_INVALID_PTX;
     }
     assembly_free(&assembly);
     return status;

@@ -34,8 +34,8 @@ static int64_t smaller(int64_t one, int64_t other) {
 
 static KernelLimits limits_of(const Kernel *kernel) {
     int threads = limits_threads_for_registers(kernel->registers, gpu_device()->registers_per_block);
-    return (KernelLimits){kernel->bounds > 0 ? (int)smaller(kernel->bounds, threads) : threads, kernel->registers,
-                          kernel->static_shared, kernel->max_dynamic_shared};
+    return (KernelLimits){kernel->bounds > 0 ? (int)smaller(kernel->bounds, threads) : threads,
+                          kernel->registers, kernel->static_shared, kernel->max_dynamic_shared};
 }
 
 static int resident_blocks(const Kernel *kernel, int64_t threads, size_t dynamic_shared) {
@@ -46,12 +46,14 @@ static int resident_blocks(const Kernel *kernel, int64_t threads, size_t dynamic
     int64_t warps = (threads + WARP_SIZE - 1) / WARP_SIZE;
     int64_t warp_registers = ((int64_t)kernel->registers * WARP_SIZE + 255) / 256 * 256;
     int64_t shared = kernel->static_shared + (int64_t)dynamic_shared + (device->number >= 80 ? 1024 : 0);
-    int64_t blocks = smaller(device->blocks_per_multiprocessor, device->threads_per_multiprocessor / WARP_SIZE / warps);
+    int64_t blocks =
+        smaller(device->blocks_per_multiprocessor, device->threads_per_multiprocessor / WARP_SIZE / warps);
     if (warp_registers > 0) {
         blocks = smaller(blocks, LIMIT_REGISTERS_PER_MULTIPROCESSOR / warp_registers / 4 * 4 / warps);
     }
     if (shared > 0) {
-        blocks = smaller(blocks, ((int64_t)device->shared_kib_per_multiprocessor << 10) / ((shared + 127) / 128 * 128));
+        blocks = smaller(blocks, ((int64_t)device->shared_kib_per_multiprocessor << 10) /
+                                     ((shared + 127) / 128 * 128));
     }
     return (int)blocks;
 }
@@ -71,7 +73,8 @@ static Status check_limits(const Kernel *kernel, const LaunchRequest *request) {
         return CUDA_ERROR_INVALID_VALUE;
     }
     if (request->cooperative &&
-        blocks > (uint64_t)resident_blocks(kernel, (int64_t)threads, geometry->shared) * gpu_device()->multiprocessors) {
+        blocks > (uint64_t)resident_blocks(kernel, (int64_t)threads, geometry->shared) *
+                     gpu_device()->multiprocessors) {
         return CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
     }
     return 0;
@@ -120,10 +123,12 @@ Status kernel_set_attribute(Kernel *kernel, int attribute, int value) {
         return value >= -1 && value <= 100 ? 0 : CUDA_ERROR_INVALID_VALUE;
     }
     if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) {
-        return attribute < CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ? CUDA_ERROR_INVALID_VALUE
-                                                                           : gpu_unmodelled("thread block clusters");
+        return attribute < CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+                   ? CUDA_ERROR_INVALID_VALUE
+                   : gpu_unmodelled("thread block clusters");
     }
-    if (value < 0 || (int64_t)value + kernel->static_shared > (int64_t)gpu_device()->shared_kib_per_block << 10) {
+    if (value < 0 || (int64_t)value + kernel->static_shared > (int64_t)gpu_device()->shared_kib_per_block
+                                                                  << 10) {
         return CUDA_ERROR_INVALID_VALUE;
     }
     kernel->max_dynamic_shared = value;

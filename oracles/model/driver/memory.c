@@ -2,7 +2,8 @@
  * contents lie elsewhere. Pinned and managed memory is the host's own.
  *
  * A kernel can reach any allocation through pointers that are stored on the device. So all that existed when
- * a kernel was skipped is stale until the host has overwritten the whole of it, and reading it is reported. */
+ * a kernel was skipped is stale until the host has overwritten the whole of it, and reading it is reported.
+ */
 #include "state.h"
 
 #include <stdlib.h>
@@ -15,8 +16,8 @@ typedef struct Block {
     char *contents;
     void *to_free;
     bool of_module;
-    bool zero;          /* its pages were never touched, and need not be to clear it */
-    uint64_t fresh_at;  /* the count of skipped kernels at which its contents were last all true */
+    bool zero;         /* its pages were never touched, and need not be to clear it */
+    uint64_t fresh_at; /* the count of skipped kernels at which its contents were last all true */
 } Block;
 
 static struct {
@@ -173,7 +174,8 @@ Status memory_map(void *mapped, uint64_t address) {
 }
 
 static char *contents_at(const Allocation *allocation, uint64_t address) {
-    return allocation ? ((Block *)allocation->owner)->contents + (address - allocation->address) : (char *)address;
+    return allocation ? ((Block *)allocation->owner)->contents + (address - allocation->address)
+                      : (char *)address;
 }
 
 static bool is_stale(const Allocation *allocation) {
@@ -192,7 +194,8 @@ static void note_written(Allocation *allocation, size_t size, bool stale) {
 
 /* A pointer that was freed, or lies between allocations, is still no address of the host. */
 static bool must_be_allocated(uint64_t address, bool named_as_device) {
-    return named_as_device || (address >= FIRST_DEVICE_ADDRESS && address - FIRST_DEVICE_ADDRESS < 4 * capacity());
+    return named_as_device ||
+           (address >= FIRST_DEVICE_ADDRESS && address - FIRST_DEVICE_ADDRESS < 4 * capacity());
 }
 
 Status memory_copy(uint64_t to, uint64_t from, size_t size, Direction direction) {

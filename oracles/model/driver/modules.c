@@ -20,8 +20,8 @@ typedef struct Choice {
 static void consider(void *context, const Image *image) {
     Choice *choice = context;
     const Image *best = &choice->image;
-    bool better = !choice->found ||
-                  (image->kind == best->kind ? image->target.number > best->target.number : image->kind == IMAGE_CUBIN);
+    bool better = !choice->found || (image->kind == best->kind ? image->target.number > best->target.number
+                                                               : image->kind == IMAGE_CUBIN);
     if (better && image_runs_on(image, gpu_device())) {
         choice->found = true;
         choice->image = *image;
@@ -36,9 +36,10 @@ static Status add_binary(Module *module, Bytes binary, bool relocatable, char **
     }
     size_t size = 0;
     char *contents = image_unpack(&choice.image, &size);
-    Status status = !contents                        ? gpu_unmodelled("an image that could not be unpacked")
-                    : choice.image.kind == IMAGE_PTX ? jit_load(module, bytes_of(contents), relocatable, log)
-                                                     : cubin_load(module, (Bytes){contents, size}, choice.image.target.number);
+    Status status = !contents ? gpu_unmodelled("an image that could not be unpacked")
+                    : choice.image.kind == IMAGE_PTX
+                        ? jit_load(module, bytes_of(contents), relocatable, log)
+                        : cubin_load(module, (Bytes){contents, size}, choice.image.target.number);
     free(contents);
     return status;
 }
@@ -53,7 +54,8 @@ static Status add_image(Module *module, const char *image, bool relocatable, cha
     }
     if (strncmp(image, "\177ELF", 4) == 0) {
         Bytes cubin = {image, elf_file_size((Bytes){image, ELF_HEADER_SIZE})};
-        return elf_file_is_cubin(cubin) ? add_binary(module, cubin, relocatable, log) : CUDA_ERROR_INVALID_IMAGE;
+        return elf_file_is_cubin(cubin) ? add_binary(module, cubin, relocatable, log)
+                                        : CUDA_ERROR_INVALID_IMAGE;
     }
     call_payload(bytes_of(image));
     if (!strstr(image, ".version")) {
@@ -72,7 +74,8 @@ static void **option_value(const JitOptions *jit, CUjit_option option) {
     return NULL;
 }
 
-static void give_log(const JitOptions *jit, CUjit_option buffer_option, CUjit_option size_option, const char *log) {
+static void give_log(const JitOptions *jit, CUjit_option buffer_option, CUjit_option size_option,
+                     const char *log) {
     void **buffer = option_value(jit, buffer_option);
     void **size = option_value(jit, size_option);
     if (buffer && *buffer && size && (unsigned)(uintptr_t)*size > 0) {

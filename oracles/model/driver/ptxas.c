@@ -1,5 +1,5 @@
-/* ptxas runs in a temporary folder of its own. Its success is read from the cubin that it leaves, not from its
- * status, which a program that ignores SIGCHLD never gets. */
+/* ptxas runs in a temporary folder of its own. Its success is read from the cubin that it leaves, not from
+ * its status, which a program that ignores SIGCHLD never gets. */
 #include "ptxas.h"
 
 #include "../../probe/files.h"
@@ -56,7 +56,8 @@ static char *find_ptxas(void) {
 
 static bool run_in(const char *folder, const char *architecture, bool relocatable) {
     char *ptxas = find_ptxas();
-    const char *arguments[] = {ptxas, INPUT_NAME, "-o", CUBIN_NAME, "-arch", architecture, relocatable ? "-c" : NULL, NULL};
+    const char *arguments[] = {
+        ptxas, INPUT_NAME, "-o", CUBIN_NAME, "-arch", architecture, relocatable ? "-c" : NULL, NULL};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addchdir_np(&actions, folder);

@@ -1,4 +1,5 @@
-/* The modelled GPU's life in a process: which device it is, who may call it, and how a call begins and ends. */
+/* The modelled GPU's life in a process: which device it is, who may call it, and how a call begins and ends.
+ */
 #include "state.h"
 
 #include <stdio.h>
@@ -40,11 +41,13 @@ static void start(void) {
     const char *name = getenv(MODEL_GPU_VARIABLE);
     session.device = name ? device_find(name) : NULL;
     if (!session.device) {
-        fprintf(stderr, "cured: this program uses the modelled GPU, but %s names none; set it to sm_90, say\n",
+        fprintf(stderr,
+                "cured: this program uses the modelled GPU, but %s names none; set it to sm_90, say\n",
                 MODEL_GPU_VARIABLE);
         _Exit(125);
     }
-    recorder_start("model", session.device->name, session.device->architecture, session.device->registers_per_block);
+    recorder_start("model", session.device->name, session.device->architecture,
+                   session.device->registers_per_block);
 }
 
 void gpu_enter(Api api, const char *name) {
@@ -115,7 +118,8 @@ Status gpu_check_device(int ordinal) {
 }
 
 Status gpu_get_limit(size_t *value, int limit) {
-    return limit >= 0 && limit < LIMIT_COUNT ? GIVE(value, session.limits[limit]) : gpu_unmodelled("this limit");
+    return limit >= 0 && limit < LIMIT_COUNT ? GIVE(value, session.limits[limit])
+                                             : gpu_unmodelled("this limit");
 }
 
 Status gpu_set_limit(int limit, size_t value) {

@@ -11,8 +11,9 @@ static Allocation *entry_of(HandleKind kind, const void *handle) {
 }
 
 Status handle_create(HandleKind kind, void *handle, unsigned flags) {
-    unsigned known = kind == HANDLE_STREAM ? CU_STREAM_NON_BLOCKING
-                                           : CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING | CU_EVENT_INTERPROCESS;
+    unsigned known = kind == HANDLE_STREAM
+                         ? CU_STREAM_NON_BLOCKING
+                         : CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING | CU_EVENT_INTERPROCESS;
     if (!handle || flags & ~known) {
         return CUDA_ERROR_INVALID_VALUE;
     }
@@ -73,8 +74,8 @@ Status event_record(const void *event, const void *stream) {
 
 static Status check_timed(const void *event) {
     Status status = handle_check(HANDLE_EVENT, event);
-    if (status == 0 &&
-        (!entry_of(HANDLE_EVENT, event)->written || flags_of(HANDLE_EVENT, event) & CU_EVENT_DISABLE_TIMING)) {
+    if (status == 0 && (!entry_of(HANDLE_EVENT, event)->written ||
+                        flags_of(HANDLE_EVENT, event) & CU_EVENT_DISABLE_TIMING)) {
         return CUDA_ERROR_INVALID_HANDLE;
     }
     return status;

@@ -72,9 +72,9 @@ ENTRY_POINT(cudaDriverGetVersion, int *version) {
 }
 
 /* These change only how fast a program runs, or what a profiler sees. */
-#define WITHOUT_EFFECT(name)                                                                                 \
-    ENTRY_POINT(name, void) {                                                                                \
-        return ANSWER(0);                                                                                    \
+#define WITHOUT_EFFECT(name)  \
+    ENTRY_POINT(name, void) { \
+        return ANSWER(0);     \
     }
 
 WITHOUT_EFFECT(cudaSetDeviceFlags)

@@ -48,21 +48,29 @@ static Status launch(const void *function, LaunchRequest request) {
     Kernel *kernel = NULL;
     Status status = THEN(find_kernel(&kernel, function), gpu()->kernel_launch(kernel, &request));
     const KernelLimits unknown = {0};
-    bool misshapen = limits_check(&request.geometry, &unknown, LIMIT_REGISTERS_PER_MULTIPROCESSOR).kind == LIMIT_GEOMETRY;
-    return status == CUDA_ERROR_INVALID_VALUE && misshapen && runtime_release < 13000 ? ERROR_INVALID_CONFIGURATION : status;
+    bool misshapen =
+        limits_check(&request.geometry, &unknown, LIMIT_REGISTERS_PER_MULTIPROCESSOR).kind == LIMIT_GEOMETRY;
+    return status == CUDA_ERROR_INVALID_VALUE && misshapen && runtime_release < 13000
+               ? ERROR_INVALID_CONFIGURATION
+               : status;
 }
 
-ENTRY_POINT(cudaLaunchKernel, const void *function, Dim3 grid, Dim3 block, void **arguments, size_t shared, void *stream) {
-    return ANSWER(launch(function, request_for((Configuration){grid, block, shared, stream}, arguments, false)));
-}
-
-ENTRY_POINT(__cudaLaunchKernel, const void *handle, Dim3 grid, Dim3 block, void **arguments, size_t shared, void *stream) {
-    return ANSWER(launch(handle, request_for((Configuration){grid, block, shared, stream}, arguments, false)));
-}
-
-ENTRY_POINT(cudaLaunchCooperativeKernel, const void *function, Dim3 grid, Dim3 block, void **arguments, size_t shared,
+ENTRY_POINT(cudaLaunchKernel, const void *function, Dim3 grid, Dim3 block, void **arguments, size_t shared,
             void *stream) {
-    return ANSWER(launch(function, request_for((Configuration){grid, block, shared, stream}, arguments, true)));
+    return ANSWER(
+        launch(function, request_for((Configuration){grid, block, shared, stream}, arguments, false)));
+}
+
+ENTRY_POINT(__cudaLaunchKernel, const void *handle, Dim3 grid, Dim3 block, void **arguments, size_t shared,
+            void *stream) {
+    return ANSWER(
+        launch(handle, request_for((Configuration){grid, block, shared, stream}, arguments, false)));
+}
+
+ENTRY_POINT(cudaLaunchCooperativeKernel, const void *function, Dim3 grid, Dim3 block, void **arguments,
+            size_t shared, void *stream) {
+    return ANSWER(
+        launch(function, request_for((Configuration){grid, block, shared, stream}, arguments, true)));
 }
 
 /* As cudaLaunchAttribute and cudaLaunchConfig_t. */
@@ -77,7 +85,8 @@ typedef struct ExtendedConfiguration {
     unsigned count;
 } ExtendedConfiguration;
 
-static Status launch_extended(const ExtendedConfiguration *configuration, const void *function, void **arguments) {
+static Status launch_extended(const ExtendedConfiguration *configuration, const void *function,
+                              void **arguments) {
     enum { COOPERATIVE = 2, CLUSTER_SIZE = 4 };
     bool cooperative = false;
     for (unsigned index = 0; index < configuration->count; index++) {
@@ -90,8 +99,10 @@ static Status launch_extended(const ExtendedConfiguration *configuration, const 
     return launch(function, request_for(configuration->plain, arguments, cooperative));
 }
 
-ENTRY_POINT(cudaLaunchKernelExC, const ExtendedConfiguration *configuration, const void *function, void **arguments) {
-    return ANSWER(configuration ? launch_extended(configuration, function, arguments) : CUDA_ERROR_INVALID_VALUE);
+ENTRY_POINT(cudaLaunchKernelExC, const ExtendedConfiguration *configuration, const void *function,
+            void **arguments) {
+    return ANSWER(configuration ? launch_extended(configuration, function, arguments)
+                                : CUDA_ERROR_INVALID_VALUE);
 }
 
 ENTRY_POINT(cudaGetKernel, const void **handle, const void *function) {
@@ -146,7 +157,8 @@ ENTRY_POINT(cudaFuncGetAttributes, FunctionAttributes *attributes, const void *f
 
 ENTRY_POINT(cudaFuncSetAttribute, const void *function, int attribute, int value) {
     Kernel *kernel = NULL;
-    return ANSWER(WITH(value, THEN(find_kernel(&kernel, function), gpu()->kernel_set_attribute(kernel, attribute, value))));
+    return ANSWER(WITH(
+        value, THEN(find_kernel(&kernel, function), gpu()->kernel_set_attribute(kernel, attribute, value))));
 }
 
 ENTRY_POINT(cudaFuncSetCacheConfig, const void *function) {
@@ -164,11 +176,12 @@ static Status occupancy(int *blocks, const void *function, int threads, size_t s
     return THEN(find_kernel(&kernel, function), gpu()->kernel_occupancy(blocks, kernel, threads, shared));
 }
 
-ENTRY_POINT(cudaOccupancyMaxActiveBlocksPerMultiprocessor, int *blocks, const void *function, int threads, size_t shared) {
+ENTRY_POINT(cudaOccupancyMaxActiveBlocksPerMultiprocessor, int *blocks, const void *function, int threads,
+            size_t shared) {
     return ANSWER(occupancy(blocks, function, threads, shared));
 }
 
-ENTRY_POINT(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, int *blocks, const void *function, int threads,
-            size_t shared) {
+ENTRY_POINT(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, int *blocks, const void *function,
+            int threads, size_t shared) {
     return ANSWER(occupancy(blocks, function, threads, shared));
 }

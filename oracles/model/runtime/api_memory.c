@@ -28,7 +28,8 @@ ENTRY_POINT(cudaHostAlloc, void **address, size_t size) {
 }
 
 ENTRY_POINT(cudaMallocPitch, void **address, size_t *pitch, size_t width, size_t height) {
-    return ANSWER(WITH(width, WITH(height, gpu()->memory_allocate_pitched((void *)address, pitch, width, height))));
+    return ANSWER(
+        WITH(width, WITH(height, gpu()->memory_allocate_pitched((void *)address, pitch, width, height))));
 }
 
 ENTRY_POINT(cudaFree, uint64_t address) {
@@ -69,8 +70,8 @@ static PointerAttributes attributes_of(uint64_t address) {
     enum { NO_DEVICE = -2 };
     Memory kind = gpu()->memory_kind(address);
     kind = kind == MEMORY_CONSTANT ? MEMORY_DEVICE : kind;
-    return (PointerAttributes){(int)kind, kind == MEMORY_NONE ? NO_DEVICE : 0, kind == MEMORY_NONE ? 0 : address,
-                               kind == MEMORY_DEVICE ? 0 : address};
+    return (PointerAttributes){(int)kind, kind == MEMORY_NONE ? NO_DEVICE : 0,
+                               kind == MEMORY_NONE ? 0 : address, kind == MEMORY_DEVICE ? 0 : address};
 }
 
 ENTRY_POINT(cudaPointerGetAttributes, PointerAttributes *attributes, uint64_t address) {
@@ -81,12 +82,13 @@ ENTRY_POINT(cudaPointerGetAttributes, PointerAttributes *attributes, uint64_t ad
 static Status hint(uint64_t address) {
     int concurrent = 0;
     gpu()->gpu_attribute(&concurrent, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS);
-    return concurrent && gpu()->memory_kind(address) == MEMORY_MANAGED ? 0 : gpu()->gpu_unmodelled("this hint");
+    return concurrent && gpu()->memory_kind(address) == MEMORY_MANAGED ? 0
+                                                                       : gpu()->gpu_unmodelled("this hint");
 }
 
-#define HINT(name)                                                                                           \
-    ENTRY_POINT(name, uint64_t address) {                                                                    \
-        return ANSWER(hint(address));                                                                        \
+#define HINT(name)                        \
+    ENTRY_POINT(name, uint64_t address) { \
+        return ANSWER(hint(address));     \
     }
 
 HINT(cudaMemPrefetchAsync)
@@ -95,7 +97,8 @@ HINT(cudaMemAdvise)
 HINT(cudaMemAdvise_v2)
 
 static Status copy(uint64_t to, uint64_t from, size_t count, unsigned direction) {
-    return direction > ANY_DIRECTION ? ERROR_INVALID_DIRECTION : gpu()->memory_copy(to, from, count, direction);
+    return direction > ANY_DIRECTION ? ERROR_INVALID_DIRECTION
+                                     : gpu()->memory_copy(to, from, count, direction);
 }
 
 ENTRY_POINT(cudaMemcpy, uint64_t to, uint64_t from, size_t count, unsigned direction) {
@@ -106,8 +109,8 @@ ENTRY_POINT(cudaMemcpyAsync, uint64_t to, uint64_t from, size_t count, unsigned 
     return IN_STREAM(stream, COUNTED(copy(to, from, count, direction)));
 }
 
-static Status copy_rows(uint64_t to, size_t to_pitch, uint64_t from, size_t from_pitch, size_t width, size_t height,
-                        unsigned direction) {
+static Status copy_rows(uint64_t to, size_t to_pitch, uint64_t from, size_t from_pitch, size_t width,
+                        size_t height, unsigned direction) {
     Status status = height > 1 && (width > to_pitch || width > from_pitch) ? ERROR_INVALID_PITCH : 0;
     for (size_t row = 0; status == 0 && width > 0 && row < height; row++) {
         status = copy(to + row * to_pitch, from + row * from_pitch, width, direction);
@@ -115,8 +118,8 @@ static Status copy_rows(uint64_t to, size_t to_pitch, uint64_t from, size_t from
     return WITH(width, WITH(height, status));
 }
 
-ENTRY_POINT(cudaMemcpy2D, uint64_t to, size_t to_pitch, uint64_t from, size_t from_pitch, size_t width, size_t height,
-            unsigned direction) {
+ENTRY_POINT(cudaMemcpy2D, uint64_t to, size_t to_pitch, uint64_t from, size_t from_pitch, size_t width,
+            size_t height, unsigned direction) {
     return ANSWER(copy_rows(to, to_pitch, from, from_pitch, width, height, direction));
 }
 
@@ -145,7 +148,8 @@ ENTRY_POINT(cudaMemset2D, uint64_t to, size_t pitch, int value, size_t width, si
     return ANSWER(fill_rows(to, pitch, value, width, height));
 }
 
-ENTRY_POINT(cudaMemset2DAsync, uint64_t to, size_t pitch, int value, size_t width, size_t height, void *stream) {
+ENTRY_POINT(cudaMemset2DAsync, uint64_t to, size_t pitch, int value, size_t width, size_t height,
+            void *stream) {
     return IN_STREAM(stream, fill_rows(to, pitch, value, width, height));
 }
 
@@ -168,21 +172,23 @@ static Status copy_symbol(const void *symbol, uint64_t other, size_t count, size
                                    : copy(other, address + offset, count, direction);
 }
 
-ENTRY_POINT(cudaMemcpyToSymbol, const void *symbol, uint64_t from, size_t count, size_t offset, unsigned direction) {
+ENTRY_POINT(cudaMemcpyToSymbol, const void *symbol, uint64_t from, size_t count, size_t offset,
+            unsigned direction) {
     return ANSWER(copy_symbol(symbol, from, count, offset, direction, HOST_TO_DEVICE));
 }
 
-ENTRY_POINT(cudaMemcpyToSymbolAsync, const void *symbol, uint64_t from, size_t count, size_t offset, unsigned direction,
-            void *stream) {
+ENTRY_POINT(cudaMemcpyToSymbolAsync, const void *symbol, uint64_t from, size_t count, size_t offset,
+            unsigned direction, void *stream) {
     return IN_STREAM(stream, copy_symbol(symbol, from, count, offset, direction, HOST_TO_DEVICE));
 }
 
-ENTRY_POINT(cudaMemcpyFromSymbol, uint64_t to, const void *symbol, size_t count, size_t offset, unsigned direction) {
+ENTRY_POINT(cudaMemcpyFromSymbol, uint64_t to, const void *symbol, size_t count, size_t offset,
+            unsigned direction) {
     return ANSWER(copy_symbol(symbol, to, count, offset, direction, DEVICE_TO_HOST));
 }
 
-ENTRY_POINT(cudaMemcpyFromSymbolAsync, uint64_t to, const void *symbol, size_t count, size_t offset, unsigned direction,
-            void *stream) {
+ENTRY_POINT(cudaMemcpyFromSymbolAsync, uint64_t to, const void *symbol, size_t count, size_t offset,
+            unsigned direction, void *stream) {
     return IN_STREAM(stream, copy_symbol(symbol, to, count, offset, direction, DEVICE_TO_HOST));
 }
 

@@ -146,7 +146,9 @@ char __cudaInitModule(Binary *binary) {
             status = gpu()->module_variable((void *)entity->host, NULL, binary->module, entity->name);
         }
     }
-    return (char)(runtime_leave(status ? gpu()->gpu_unmodelled("a managed variable whose module does not load") : 0) == 0);
+    return (char)(runtime_leave(status
+                                    ? gpu()->gpu_unmodelled("a managed variable whose module does not load")
+                                    : 0) == 0);
 }
 
 /* A kernel's handle is its host function, so one that is asked for too early works once it is registered. */
@@ -158,14 +160,16 @@ Status find_kernel(Kernel **kernel, const void *function) {
     Entity *entity = find(ENTITY_KERNEL, function);
     gpu()->call_kernel(entity ? entity->name : NULL, function);
     if (!entity) {
-        return function && runtime_release >= 13000 ? CUDA_ERROR_INVALID_HANDLE : ERROR_INVALID_DEVICE_FUNCTION;
+        return function && runtime_release >= 13000 ? CUDA_ERROR_INVALID_HANDLE
+                                                    : ERROR_INVALID_DEVICE_FUNCTION;
     }
     if (entity->binary->late && runtime_release == 12000) {
         raise(SIGSEGV); /* as that release's runtime does */
     }
-    Status status = entity->kernel ? 0
-                                   : THEN(load(entity->binary),
-                                          gpu()->module_kernel(&entity->kernel, entity->binary->module, entity->name));
+    Status status = entity->kernel
+                        ? 0
+                        : THEN(load(entity->binary),
+                               gpu()->module_kernel(&entity->kernel, entity->binary->module, entity->name));
     *kernel = entity->kernel;
     return status;
 }
@@ -177,5 +181,6 @@ Status find_variable(uint64_t *address, size_t *size, const void *variable) {
     if (!entity) {
         return ERROR_INVALID_SYMBOL;
     }
-    return THEN(load(entity->binary), gpu()->module_variable(address, size, entity->binary->module, entity->name));
+    return THEN(load(entity->binary),
+                gpu()->module_variable(address, size, entity->binary->module, entity->name));
 }

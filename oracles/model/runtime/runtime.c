@@ -17,8 +17,10 @@ const GpuServices *gpu(void) {
         void *driver = dlopen(path ? path : "libcuda.so.1", RTLD_NOW);
         found = driver ? dlsym(driver, GPU_SERVICES_SYMBOL) : NULL;
         if (!found || found->size != sizeof *found) {
-            fprintf(stderr, "cured: this program was linked for the modelled GPU; set %s to the lib/cured/%s "
-                            "that it was linked with\n", MODEL_DRIVER_VARIABLE, MODEL_DRIVER);
+            fprintf(stderr,
+                    "cured: this program was linked for the modelled GPU; set %s to the lib/cured/%s "
+                    "that it was linked with\n",
+                    MODEL_DRIVER_VARIABLE, MODEL_DRIVER);
             _Exit(125);
         }
         services = found;
@@ -90,7 +92,8 @@ ENTRY_POINT(cudaGetDriverEntryPoint, const char *name, void **function, uint64_t
     return ANSWER(find_in_driver(name, function, runtime_release, runtime_release >= 12000 ? result : NULL));
 }
 
-ENTRY_POINT(cudaGetDriverEntryPointByVersion, const char *name, void **function, int version, uint64_t flags, int *result) {
+ENTRY_POINT(cudaGetDriverEntryPointByVersion, const char *name, void **function, int version, uint64_t flags,
+            int *result) {
     (void)flags;
     return ANSWER(find_in_driver(name, function, version, result));
 }

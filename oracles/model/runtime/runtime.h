@@ -8,7 +8,8 @@
 
 #include "../gpu.h"
 
-/* The release whose behaviour and layouts this copy has: 11040, 12000, 12010 (for 12.1 and later) or 13000. */
+/* The release whose behaviour and layouts this copy has: 11040, 12000, 12010 (for 12.1 and later) or 13000.
+ */
 extern const int runtime_release;
 
 /* Errors that only the runtime has. */

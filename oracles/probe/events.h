@@ -66,18 +66,24 @@
  *             "written" (by a copy, a memset, a kernel that was given it, or it is memory that the host can
  *             write), "unwritten" or "freed". Absent with drivers before 12.4.
  * latest      one line a process, changed in place: its last launch, as it stood when the process ended
- *   "site", "returned": 0 if the launch call had not returned, else 1, "milliseconds": from the process's
- * start (under the model, from its first call) to that launch nvrtc       nvrtcCompileProgram failed "call",
- * "error": an nvrtcResult, "name", "source", "headers": [{"name", "source"}], "options": [...], "log",
- * "stack" signal      SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT or SIGTRAP is about to end a process that has
- * no handler of its own. The stack starts at the faulting instruction. "signal": "SIGSEGV", "number",
- * "address", "program": the executable's path, "stack" exit        a process that used CUDA called exit(), or
- * returned from main, with a status other than 0 "status", "stack" unmodelled  the model met a call that it
- * cannot decide, and returned cudaErrorNotSupported: what follows, and a clean end, is undecided "call",
- * ("why"), "stack" stale       the host got, or may now read, memory that a skipped kernel may have written:
- * a later failure may stem from that. Only the model writes it. "call", ("kernel": the last one skipped),
- * "stack" overflow    the process has written EVENTS_PER_PROCESS events of one kind, and writes no more of
- * them "kind": their name
+ *   "site", "returned": 0 if the launch call had not returned, else 1
+ *   "milliseconds"                   from the process's start (in the model, its first call) to the launch
+ * nvrtc       nvrtcCompileProgram failed
+ *   "call", "error": an nvrtcResult, "name", "source", "headers": [{"name", "source"}], "options": [...],
+ *   "log", "stack"
+ * signal      SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT or SIGTRAP is about to end a process that has no
+ *             handler of its own. The stack starts at the faulting instruction.
+ *   "signal": "SIGSEGV", "number", "address", "program": the executable's path, "stack"
+ * exit        a process that used CUDA called exit(), or returned from main, with a status other than 0
+ *   "status", "stack"
+ * unmodelled  the model met a call that it cannot decide, and returned cudaErrorNotSupported: what follows,
+ *             and a clean end, is undecided
+ *   "call", ("why"), "stack"
+ * stale       the host got, or may now read, memory that a skipped kernel may have written: a later failure
+ *             may stem from that. Only the model writes it.
+ *   "call", ("kernel": the last one skipped), "stack"
+ * overflow    the process has written EVENTS_PER_PROCESS events of one kind, and writes no more of them
+ *   "kind": their name
  */
 #pragma once
 

@@ -1,3 +1,4 @@
+#!/usr/bin/env bash
 # The model does what a real GPU was measured to do, and its events give the same reasons.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"

@@ -1,3 +1,4 @@
+#!/usr/bin/env bash
 # The model says what it cannot know, and serves every way of linking the runtime.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"

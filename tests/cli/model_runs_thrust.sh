@@ -1,3 +1,4 @@
+#!/usr/bin/env bash
 # Programs that use Thrust and CUB link and run under the model.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"

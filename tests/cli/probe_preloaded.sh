@@ -1,3 +1,4 @@
+#!/usr/bin/env bash
 # Without a GPU, the preloaded probe still records fatal signals and failed NVRTC compiles.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"

@@ -1,3 +1,4 @@
+#!/usr/bin/env bash
 # A real GPU, watched by the probe, does what the model is held to.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"

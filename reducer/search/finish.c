@@ -62,7 +62,7 @@ static void explain(Search *search, Strings *matters) {
     offer_free(&offer);
 }
 
-/* The best as it is, then each way to make it print its error. */
+/* The best as it is, unless it is known not to print its error; then each way to make it do so. */
 static bool show(Search *search, const Referee *plain, bool laid_out) {
     search->pass = "verify";
     search_report(search, false);
@@ -74,7 +74,8 @@ static bool show(Search *search, const Referee *plain, bool laid_out) {
         }
     }
     Batch batch = {.referee = plain, .rivals = 1 + offer.choices.count};
-    for (size_t i = 0; i < batch.rivals; i++) {
+    const Verdict *known = journal_find(search->journal, search->best.program->hash);
+    for (size_t i = known && known->silent && offer.choices.count ? 1 : 0; i < batch.rivals; i++) {
         const Proposal *proposal = i ? offer.choices.items[i - 1].proposal : &(Proposal){0};
         const Program *program =
             program_apply(search->best.program, proposal->edits.items, proposal->edits.count);

@@ -19,10 +19,10 @@ const char *ruling_name(Ruling ruling) {
     return ruling_names[ruling];
 }
 
-static void remember(Journal *journal, const char *program, Ruling ruling, const char *detail) {
+static void remember(Journal *journal, const char *program, Ruling ruling, const char *detail, bool silent) {
     if (!map_has(&journal->verdicts, program)) {
         Verdict *verdict = memory_new(sizeof *verdict);
-        *verdict = (Verdict){.ruling = ruling, .detail = string_copy(detail)};
+        *verdict = (Verdict){.ruling = ruling, .silent = silent, .detail = string_copy(detail)};
         map_put(&journal->verdicts, program, verdict);
     }
 }
@@ -34,7 +34,8 @@ void journal_parse(Journal *journal, const char *text, size_t size) {
         const char *program = json_get_string(line, "program");
         for (Ruling ruling = 0; program && ruling < RULED_NOTHING; ruling++) {
             if (string_equal(json_get_string(line, "ruling"), ruling_names[ruling])) {
-                remember(journal, program, ruling, json_get_string(line, "detail"));
+                remember(journal, program, ruling, json_get_string(line, "detail"),
+                         json_get_flag(line, "silent"));
             }
         }
         json_decref(line);
@@ -79,12 +80,13 @@ const Verdict *journal_find(const Journal *journal, Hash program) {
 }
 
 bool journal_add(Journal *journal, Hash program, const Verdict *verdict, Error *error) {
-    remember(journal, hash_name(program).text, verdict->ruling, verdict->detail);
+    remember(journal, hash_name(program).text, verdict->ruling, verdict->detail, verdict->silent);
     if (!journal->path) {
         return true;
     }
-    json_t *json = json_pack("{ss ss so}", "program", hash_name(program).text, "ruling",
-                             ruling_names[verdict->ruling], "detail", json_text(verdict->detail));
+    json_t *json = json_pack("{ss ss so sb}", "program", hash_name(program).text, "ruling",
+                             ruling_names[verdict->ruling], "detail", json_text(verdict->detail), "silent",
+                             verdict->silent);
     char *line = json_dumps(json, JSON_COMPACT);
     bool written = append(journal->path, line, error);
     free(line);

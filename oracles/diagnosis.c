@@ -71,8 +71,9 @@ static void missing_image(const Case *facts, Text *out) {
     const Device *device = device_find(facts->architecture);
     bool lacks = failure->images.count && !(device && has_image_for(&failure->images, device));
     if (lacks && (device || facts->code == CODE_NO_KERNEL_IMAGE)) {
-        text_format(out, "%s %s only ", failure->holder,
-                    step && string_ends(step_unit(step), failure->holder) ? "is compiled to" : "holds");
+        text_format(out, "%s %s ", failure->holder,
+                    step && string_ends(step_unit(step), failure->holder) ? "is compiled only to"
+                                                                          : "holds only");
         add_targets(out, &failure->images);
         text_format(out, "; %s is %s", facts->gpu, facts->architecture);
         text_add(out, device && device->tegra ? ", a Jetson, which runs no other architecture's code" : "");

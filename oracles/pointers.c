@@ -40,7 +40,7 @@ static bool read_parameters(const Source *source, size_t at, Strings *names) {
     int depth = 0;
     for (; at + 1 < tokens->count; at++) {
         const Token *token = &tokens->items[at];
-        char first = token->kind == TOKEN_PUNCTUATION ? source->text[token->span.start] : ' ';
+        int first = token->kind == TOKEN_PUNCTUATION ? (unsigned char)source->text[token->span.start] : ' ';
         int length = (int)(token->span.end - token->span.start);
         depth += strchr("(<[{", first) ? length : strchr(")>]}", first) ? -length : 0;
         if (depth <= 0 || (depth == 1 && first == ',')) {

@@ -40,15 +40,15 @@ static bool same_bytes(const char *left, const char *right) {
     return same;
 }
 
-const Node *graph_producer(const Graph *graph, const char *file) {
-    const Node *found = map_get(&graph->latest, file);
+Node *graph_producer(const Graph *graph, const char *file) {
+    Node *found = map_get(&graph->latest, file);
     struct stat status;
     if (found || stat(file, &status) != 0 || !file_is_product(file)) {
         return found;
     }
     char *identity = string_format(RECORD_IDENTITY_FORMAT, RECORD_IDENTITY_OF(status));
     for (size_t i = graph->nodes.count; !found && i-- > 0;) {
-        const Node *node = graph->nodes.items[i];
+        Node *node = graph->nodes.items[i];
         /* Installing changes a file's run path, but keeps its name and size. */
         bool installed = !kind_compiles(node->kind) && string_equal(path_name(node->file), path_name(file)) &&
                          file_size(node->file) == (size_t)status.st_size;
@@ -124,9 +124,9 @@ static char *linked_file(const Call *call, const Argument *argument) {
 /* Takes over `file`. */
 static void add_operand(Call *call, Node *node, const Argument *argument, char *file) {
     bool may_be_built = file && !workspace_is_system(call->workspace, file);
-    const Node *producer = may_be_built ? graph_producer(call->graph, file) : NULL;
+    Node *producer = may_be_built ? graph_producer(call->graph, file) : NULL;
     if (producer) {
-        call->graph->nodes.items[producer->index]->consumed = true;
+        producer->consumed = true;
     }
     array_push(&node->operands, (Operand){argument_copy(argument), file, producer});
 }

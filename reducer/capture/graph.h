@@ -34,7 +34,7 @@ typedef struct Graph {
 Graph graph_new(const Workspace *workspace, Invocations invocations);
 void graph_free(Graph *graph);
 /* The node that made the file, even if the build then moved or copied it there; else NULL. */
-const Node *graph_producer(const Graph *graph, const char *file);
+Node *graph_producer(const Graph *graph, const char *file);
 /* The nodes that were not overwritten, sorted by file, so that the order of a parallel build does not show.
  * The caller frees the array. */
 typedef Array(const Node *) Nodes;

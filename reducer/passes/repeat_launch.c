@@ -333,4 +333,6 @@ static void propose(const PassInput *input, Proposals *out) {
     array_free(&repeat.kernel.closure);
 }
 
-const Pass pass_repeat_launch = {.name = "repeat-launch", .style = PASS_CHOOSE, .propose = propose};
+/* A real unit grows by its main, and is still the better start. */
+const Pass pass_repeat_launch = {
+    .name = "repeat-launch", .style = PASS_CHOOSE, .may_grow = true, .propose = propose};

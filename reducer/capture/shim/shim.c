@@ -120,7 +120,7 @@ static char *plain_name(const char *program) {
         dash = strrchr(name, '-');
     }
     if (dash) {
-        memmove(name, dash + 1, strlen(dash));
+        memmove(name, dash + 1, strlen(dash + 1) + 1);
     }
     return name;
 }

@@ -81,6 +81,11 @@ const Code *graph_code_at(const Graph *graph, const Source *source, Span span) {
     return code;
 }
 
+bool graph_decl_starts_in(const Graph *graph, const Source *source, Span span) {
+    return first_from(&graph->decls, graph->decls.count, decl_position, source->path, span.start) <
+           first_from(&graph->decls, graph->decls.count, decl_position, source->path, span.end);
+}
+
 Uses graph_uses_in(const Graph *graph, const Source *source, Span span) {
     size_t first = first_from(&graph->uses, graph->uses.count, use_position, source->path, span.start);
     size_t end = first_from(&graph->uses, graph->uses.count, use_position, source->path, span.end);

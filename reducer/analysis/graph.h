@@ -217,6 +217,13 @@ typedef struct Unit {
     bool understood; /* clang found no error */
 } Unit;
 
+/* An #if with branches that no unit takes, or that all units decide alike. */
+typedef struct Settled {
+    const Source *source;
+    Spans untaken;
+    Spans directives; /* all of its lines, if they can go too */
+} Settled;
+
 typedef struct Graph {
     const Program *program;
     Array(Unit) units;
@@ -225,7 +232,8 @@ typedef struct Graph {
     Codes codes;
     Uses uses;
     Array(SystemUse) system_uses;
-    const Decl *main; /* its definition, or NULL */
+    Array(Settled) settled; /* the inner before the outer */
+    const Decl *main;       /* its definition, or NULL */
 } Graph;
 
 /* Parses every unit that is not yet known. Never NULL: without libclang, it has units and nothing else. */

@@ -4,6 +4,7 @@
 #include <ctype.h>
 
 #include "analysis/link.h"
+#include "analysis/regions.h"
 #include "analysis/scan.h"
 #include "base/map.h"
 
@@ -11,6 +12,7 @@ typedef struct Guesser {
     LinkedGraph *linked;
     Map named;    /* name -> Decls */
     Map resolved; /* path -> a flag for each token */
+    Regions untaken;
     Text word;
 } Guesser;
 
@@ -115,22 +117,46 @@ static void guess_symbol(Guesser *guesser, const Source *source, const Token *to
     }
 }
 
+/* The name of a directive, or the M in a lone `#ifndef M`, `#define M ...`, `#endif`. */
+static bool is_no_use(Scan scan, size_t index) {
+    const Token *before = scan_token(scan, index - 1);
+    if (!before || !before->in_directive) {
+        return false;
+    }
+    return (before->starts_line && !scan_token(scan, index)->starts_line) ||
+           (scan_is(scan, index - 1, "ifndef") && scan_is(scan, index + 2, "define") &&
+            scan_is(scan, scan_line_end(scan, index + 1) + 1, "endif"));
+}
+
+static void guess_in(Guesser *guesser, const Source *source) {
+    const bool *resolved = map_get(&guesser->resolved, source->path);
+    Scan scan = scan_of(source);
+    for (size_t at = 0; at < scan.tokens->count; at++) {
+        const Token *token = scan_token(scan, at);
+        if (regions_hold(&guesser->untaken, source, token->span)) {
+            continue;
+        }
+        if (token->kind == TOKEN_WORD && !is_no_use(scan, at)) {
+            guess(guesser, source, token, token->span, resolved[at]);
+        } else if (token->kind == TOKEN_STRING) {
+            guess_symbol(guesser, source, token);
+        }
+    }
+}
+
 void graph_guess_uses(LinkedGraph *linked) {
     Guesser guesser = {.linked = linked};
     index_names(&guesser);
     find_resolved(&guesser);
-    array_each (file, &linked->files) {
-        const bool *resolved = map_get(&guesser.resolved, (*file)->path);
-        const Tokens *tokens = tokens_of(*file);
-        array_each (token, tokens) {
-            bool is_directive_name = token > tokens->items && token[-1].starts_line && token[-1].in_directive;
-            if (token->kind == TOKEN_WORD && !is_directive_name) {
-                guess(&guesser, *file, token, token->span, resolved[token - tokens->items]);
-            } else if (token->kind == TOKEN_STRING) {
-                guess_symbol(&guesser, *file, token);
-            }
+    array_each (settled, &linked->graph.settled) {
+        array_each (branch, &settled->untaken) {
+            regions_add(&guesser.untaken, settled->source, *branch);
         }
     }
+    array_each (file, &linked->files) {
+        guess_in(&guesser, *file);
+    }
+    array_free(&guesser.untaken);
     text_free(&guesser.word);
     map_free(&guesser.named, delete_decls);
     map_free(&guesser.resolved, free);

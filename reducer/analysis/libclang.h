@@ -12,10 +12,10 @@
     X(createIndex) X(disposeIndex) X(getClangVersion) X(getCString) X(disposeString) \
     X(parseTranslationUnit2) X(saveTranslationUnit) X(disposeTranslationUnit) X(getTranslationUnitCursor) \
     X(getNumDiagnostics) X(getDiagnostic) X(disposeDiagnostic) X(getDiagnosticSeverity) \
-    X(getDiagnosticSpelling) X(getDiagnosticLocation) X(getInclusions) X(getIncludedFile) X(getFileName) \
+    X(getDiagnosticSpelling) X(getDiagnosticLocation) X(getInclusions) X(getSkippedRanges) X(getFileName) \
     X(getFileLocation) X(getRangeStart) X(getRangeEnd) X(equalRanges) X(visitChildren) X(Cursor_isNull) \
     X(isDeclaration) X(isExpression) X(isStatement) X(isReference) X(isCursorDefinition) X(getCursorExtent) \
-    X(getCursorLocation) X(getCursorSpelling) X(getCursorDisplayName) X(getCursorUSR) X(getCursorLinkage) \
+    X(getCursorLocation) X(getCursorSpelling) X(disposeSourceRangeList) X(getCursorUSR) X(getCursorLinkage) \
     X(getCursorReferenced) X(getCursorDefinition) X(getCanonicalCursor) X(getCursorSemanticParent) \
     X(getSpecializedCursorTemplate) X(getTemplateCursorKind) X(getOverriddenCursors) \
     X(disposeOverriddenCursors) X(getCXXAccessSpecifier) X(Cursor_getStorageClass) X(Cursor_isVariadic) \

@@ -350,6 +350,7 @@ Graph *graph_link(Graph outline, Parses parses) {
     collect_codes(linked, &rebinder);
     collect_uses(linked, &rebinder);
     settle_system_uses(graph);
+    graph_settle_conditionals(linked);
     graph_guess_uses(linked);
     settle_uses(graph);
     array_each (decl, &graph->decls) {
@@ -385,6 +386,11 @@ void graph_delete(Graph *graph) {
     array_each (unit, &graph->units) {
         array_free(&unit->closure);
     }
+    array_each (settled, &graph->settled) {
+        array_free(&settled->untaken);
+        array_free(&settled->directives);
+    }
+    array_free(&graph->settled);
     array_free(&graph->units);
     array_free(&graph->decls);
     array_free(&graph->codes);

@@ -18,5 +18,7 @@ typedef struct LinkedGraph {
 
 /* By file, then as span_compare. */
 int graph_compare(const Source *left, Span left_span, const Source *right, Span right_span);
+bool graph_decl_starts_in(const Graph *graph, const Source *source, Span span);
+void graph_settle_conditionals(LinkedGraph *linked);
 /* Adds a use for each word that names something and that clang left unresolved. */
 void graph_guess_uses(LinkedGraph *linked);

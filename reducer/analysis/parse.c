@@ -28,6 +28,7 @@ void parse_release(const Parse *shared) {
     array_free(&parse->uses);
     array_free(&parse->instances);
     array_free(&parse->system_uses);
+    array_free(&parse->readings);
     array_free(&parse->findings);
     strings_free(&parse->system_includes);
     arena_free(&parse->arena);

@@ -36,6 +36,13 @@ typedef struct Finding {
     bool is_error;
 } Finding;
 
+/* A file that was really included, with what the preprocessor skipped in it. */
+typedef struct Reading {
+    const char *path;
+    const Span *skipped;
+    size_t skipped_count;
+} Reading;
+
 typedef struct Parse {
     Arena arena;
     Sources files; /* retained; the items point to these */
@@ -44,6 +51,7 @@ typedef struct Parse {
     Array(ParsedUse) uses;
     Array(ParsedInstance) instances;
     Array(SystemUse) system_uses;
+    Array(Reading) readings;
     Array(Finding) findings;
     size_t error_count;
     bool gave_up;             /* a missing header or a crash: the rest of the unit is unknown */

@@ -38,9 +38,29 @@ static const char *header_named_at(Reader *reader, const Source *source, uint32_
     return NULL;
 }
 
+static void read_skipped(Reader *reader, CXFile handle, const Source *source) {
+    const Libclang *clang = reader->clang;
+    array_each (known, &reader->parse->readings) {
+        if (known->path == source->path) {
+            return;
+        }
+    }
+    CXSourceRangeList *ranges = clang->getSkippedRanges(reader->unit, handle);
+    Span *spans = arena_new(&reader->parse->arena, (ranges->count + 1) * sizeof *spans);
+    for (unsigned i = 0; i < ranges->count; i++) {
+        reader_locate(reader, clang->getRangeStart(ranges->ranges[i]), &spans[i].start);
+        reader_locate(reader, clang->getRangeEnd(ranges->ranges[i]), &spans[i].end);
+    }
+    array_push(&reader->parse->readings, {source->path, spans, ranges->count});
+    clang->disposeSourceRangeList(ranges);
+}
+
 static void read_inclusion(CXFile handle, CXSourceLocation *stack, unsigned depth, CXClientData data) {
     Reader *reader = data;
     ReadFile *file = reader_file(reader, handle);
+    if (file && file->source) {
+        read_skipped(reader, handle, file->source);
+    }
     for (unsigned i = 0; i < depth && file && !file->source; i++) {
         uint32_t offset;
         const ReadFile *includer = reader_locate(reader, stack[i], &offset);
@@ -158,7 +178,7 @@ static void free_file(void *file) {
 
 void reader_read_unit(const Libclang *clang, CXTranslationUnit unit, const char *root, const Map *providers,
                       Parse *parse) {
-    Reader reader = {.clang = clang, .parse = parse, .root = root, .providers = providers};
+    Reader reader = {.clang = clang, .unit = unit, .parse = parse, .root = root, .providers = providers};
     for (unsigned i = 0, count = clang->getNumDiagnostics(unit); i < count; i++) {
         CXDiagnostic diagnostic = clang->getDiagnostic(unit, i);
         read_diagnostic(&reader, diagnostic);

@@ -21,6 +21,7 @@ typedef struct ReadFile {
 
 typedef struct Reader {
     const Libclang *clang;
+    CXTranslationUnit unit;
     Parse *parse;
     const char *root;     /* the folder that holds the Program's files */
     const Map *providers; /* for the files of the precompiled header: the #include that brought each */

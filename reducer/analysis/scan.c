@@ -49,6 +49,13 @@ Span scan_span(Scan scan, size_t first, size_t end) {
     return (Span){scan.tokens->items[first].span.start, scan.tokens->items[end - 1].span.end};
 }
 
+size_t scan_line_end(Scan scan, size_t index) {
+    do {
+        index++;
+    } while (index < scan.tokens->count && !scan.tokens->items[index].starts_line);
+    return index;
+}
+
 static int nesting(Scan scan, size_t index) {
     return scan_among(scan, index, openers) - scan_among(scan, index, closers);
 }

@@ -28,6 +28,8 @@ bool scan_among(Scan scan, size_t index, const char *const *spellings);
 bool scan_is_word(Scan scan, size_t index);
 /* Of the tokens from `first` up to, not including, `end`. */
 Span scan_span(Scan scan, size_t first, size_t end);
+/* The index of the first token of the next logical line. */
+size_t scan_line_end(Scan scan, size_t index);
 /* The index after the token, or after the whole group if it opens one with ( [ or {. */
 size_t scan_skip(Scan scan, size_t index);
 /* The index after the > that closes the < at `index`. */

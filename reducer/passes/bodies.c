@@ -6,7 +6,7 @@ static void propose_bodies(const Scene *scene, bool of_kernels, Proposals *out) 
     array_each (slot, &scene->graph->decls) {
         const Decl *decl = *slot;
         if (!decl_is_function(decl) || decl_is(decl, DECL_IS_KERNEL) != of_kernels || !decl->body_code ||
-            !decl->body_code->children.count) {
+            decl->body.end - decl->body.start <= strlen("{}")) {
             continue;
         }
         Cut cut = {.scene = scene};

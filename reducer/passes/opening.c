@@ -93,9 +93,13 @@ static bool add_missing_files(const Graph *graph, const Liveness *liveness, Sour
 static void drop_units(Cut *cut, const Liveness *liveness, Form form, const Entrance *entrance) {
     const Graph *graph = cut->scene->graph;
     bool *live = sweep_live_units(cut, liveness);
+    /* main may move into a shared library, but the executable needs an object to be linked from. */
+    const Source *anchor =
+        graph->main && sweep_has_link_boundaries(graph->program) ? graph->main->source : NULL;
     array_each (step, &graph->program->recipe.steps) {
         const Source *source = step_unit(step) ? program_source(graph->program, step_unit(step)) : NULL;
-        bool is_parsed = false, is_live = !source || source->kind != SOURCE_CODE || source == entrance->unit;
+        bool is_parsed = false,
+             is_live = !source || source->kind != SOURCE_CODE || source == entrance->unit || source == anchor;
         array_each (unit, &graph->units) {
             is_parsed |= unit_reads(unit, source);
             is_live |= unit->step == step && live[unit - graph->units.items];
@@ -107,6 +111,22 @@ static void drop_units(Cut *cut, const Liveness *liveness, Form form, const Entr
         }
     }
     free(live);
+}
+
+/* The linker drops a shared library that nothing refers to any more. */
+static void keep_libraries_loaded(const Program *program, Proposals *out) {
+    Recipe *recipe = proposals_change_recipe(out, &program->recipe);
+    array_each (step, &recipe->steps) {
+        bool links_shared = false;
+        array_each (argument, &step->arguments) {
+            const Step *input = argument->reads ? recipe_step(recipe, argument->reads) : NULL;
+            links_shared |= input && input->kind == STEP_SHARED;
+        }
+        if (links_shared) {
+            array_insert(&step->arguments, 0,
+                         argument_new(ARGUMENT_LINKER, "-Xlinker", "--no-as-needed", true, NULL));
+        }
+    }
 }
 
 /* False if it must be tried again, with the files that it has added. */
@@ -129,6 +149,9 @@ static bool try_form(const PassInput *input, Form form, Sources *files, Proposal
         cut.arena = (Arena){0};
         if (cut_propose(&cut, out)) {
             entrance_propose(&entrance, out);
+            if (form.keeps_units) {
+                keep_libraries_loaded(input->program, out);
+            }
         }
         arena_free(&texts);
     }
@@ -182,15 +205,6 @@ static bool propose_form(const PassInput *input, Form form, Proposals *out) {
     return out->list.count > before;
 }
 
-static bool has_link_boundaries(const Program *program) {
-    array_each (step, &program->recipe.steps) {
-        if (step->kind == STEP_SHARED || step->kind == STEP_DEVICE_LINK) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void propose_reroots(const PassInput *input, Proposals *out) {
     bool before_main = input->failure->before_main;
     if (!before_main) {
@@ -234,7 +248,7 @@ static void propose(const PassInput *input, Proposals *out) {
     if (failure->phase == PHASE_HOST) {
         propose_reroots(input, out);
         propose_form(input, (Form){.plain = true}, out);
-        if (has_link_boundaries(input->program)) {
+        if (sweep_has_link_boundaries(input->program)) {
             propose_form(input, (Form){.plain = true, .keeps_units = true}, out);
         }
         propose_form(input, (Form){.need = NEED_DECLARATIONS}, out);

@@ -38,12 +38,35 @@ bool sweep_can_delete(const Liveness *liveness, const Decl *item) {
            (item->kind >= DECL_CLASS || is_plain_block(item));
 }
 
+void sweep_conditional(Cut *cut, const Settled *settled) {
+    Scan scan = scan_of(settled->source);
+    array_each (branch, &settled->untaken) {
+        cut_replace(cut, settled->source,
+                    scan_span(scan, scan_from(scan, branch->start), scan_from(scan, branch->end)), NULL);
+    }
+    array_each (line, &settled->directives) {
+        cut_replace(cut, settled->source, *line, NULL);
+    }
+}
+
 void sweep_items(Cut *cut, const Liveness *liveness) {
+    array_each (settled, &cut->scene->graph->settled) {
+        sweep_conditional(cut, settled);
+    }
     array_each (decl, &cut->scene->graph->decls) {
         if (sweep_can_delete(liveness, *decl)) {
             cut_delete_decl(cut, *decl);
         }
     }
+}
+
+bool sweep_has_link_boundaries(const Program *program) {
+    array_each (step, &program->recipe.steps) {
+        if (step->kind == STEP_SHARED || step->kind == STEP_DEVICE_LINK) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* The files that give the linker something: a live definition, or an explicit instantiation. */

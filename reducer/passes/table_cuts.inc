@@ -1,5 +1,6 @@
 /* ENTRY(stage, pass) */
 ENTRY(STAGE_OPENING, pass_opening)
+ENTRY(STAGE_MAIN, pass_untaken_branches)
 ENTRY(STAGE_MAIN, pass_unreachable)
 ENTRY(STAGE_MAIN, pass_unused_includes)
 ENTRY(STAGE_MAIN, pass_units)

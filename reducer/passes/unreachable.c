@@ -82,7 +82,8 @@ static bool is_idle(const Scene *scene, const Liveness *liveness, const Decl *de
 static void propose_units(const Scene *scene, const Liveness *liveness, Proposals *out) {
     Cut cut = {.scene = scene};
     bool *live = sweep_live_units(&cut, liveness);
-    for (size_t i = 0; i < scene->graph->units.count && scene->graph->main; i++) {
+    bool is_safe = scene->graph->main && !sweep_has_link_boundaries(scene->graph->program);
+    for (size_t i = 0; i < scene->graph->units.count && is_safe; i++) {
         if (!live[i] && scene->graph->units.items[i].understood) {
             array_push(&cut.removed_units, &scene->graph->units.items[i]);
             cut_propose(&cut, out);

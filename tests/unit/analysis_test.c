@@ -1,0 +1,226 @@
+/* The declaration graph, the gate and the guard, on small Programs and the machine's libclang. */
+#include "support/cutting.h"
+
+#include "analysis/graph.h"
+#include "program/edit.h"
+
+static const Decl *find(const Graph *graph, const char *qualified) {
+    array_each (decl, &graph->decls) {
+        if (string_equal((*decl)->qualified, qualified)) {
+            return (*decl)->entity;
+        }
+    }
+    fail_msg("%s is not in the graph", qualified);
+    abort();
+}
+
+static void assert_spells(const Source *source, Span span, const char *expected) {
+    char *text = source_slice(source, span);
+    assert_string_equal(text, expected);
+    free(text);
+}
+
+static void declarations_are_split_into_their_parts(void **state) {
+    const Program *program = testing_program(
+        "a.cu",
+        "struct Base { virtual int get() = 0; };\n"
+        "template <class T, int N> struct Box : public Base { Box(int x) : a(x), b{2} {} int get(); T a, *b; "
+        "};\n"
+        "template <class T, int N> int Box<T, N>::get() { return N; }\n"
+        "extern \"C\" __global__ void __launch_bounds__(4) fill(float *out, int n = 3) { out[0] = n; }\n",
+        NULL);
+    Analysis *analysis = analysis_new(cutting_analyzer(state), program);
+    const Graph *graph = analysis_graph(analysis);
+    const Source *source = program->sources.items[0];
+    const Decl *box = find(graph, "Box"), *get = find(graph, "Box::get"), *fill = find(graph, "fill");
+    assert_spells(source, box->template_header, "template <class T, int N>");
+    assert_spells(source, box->bases.items[0], "public Base");
+    assert_spells(source, find(graph, "Box::Box")->member_initializers.items[1], "b{2}");
+    assert_spells(source, find(graph, "Box::b")->group, "T a, *b;");
+    assert_spells(source, get->qualifier, "Box<T, N>::");
+    assert_spells(source, get->body, "{ return N; }");
+    assert_int_equal(get->redeclarations.count, 2);
+    assert_ptr_equal(get->scope, box);
+    assert_ptr_equal(get->overrides.items[0], find(graph, "Base::get"));
+    assert_true(decl_is(fill, DECL_IS_KERNEL));
+    assert_true(string_starts(source->text + fill->whole.start, "extern"));
+    assert_spells(source, fill->type_span, "void");
+    assert_spells(source, fill->parameters.items[1]->initializer, "= 3");
+    analysis_delete(analysis);
+    program_release(program);
+}
+
+static void units_and_views_are_united(void **state) {
+    const Program *program = testing_program(
+        "k.h", "void run(int);\n", "main.cpp", "#include \"k.h\"\nint main() { run(2); }\n", "k.cu",
+        "#include \"k.h\"\n"
+        "#define CHECK(call) do { if (call) return; } while (0)\n"
+        "__device__ void on_device() {}\n"
+        "template <int N> __global__ void kernel(int) {\n#ifdef __CUDA_ARCH__\non_device();\n#endif\n}\n"
+        "template <int N> int launch(int n) { kernel<N + 1><<<n, 32>>>(n * 2); return 0; }\n"
+        "void run(int n) { CHECK(launch<4>(n)); }\n",
+        NULL);
+    Analysis *analysis = analysis_new(cutting_analyzer(state), program);
+    const Graph *graph = analysis_graph(analysis);
+    const Decl *run = find(graph, "run"), *kernel = find(graph, "kernel");
+    assert_string_equal(run->source->path, "k.cu");
+    assert_ptr_equal(run->uses.items[0]->owner, graph->main);
+    assert_false(find(graph, "on_device")->uses.items[0]->is_guess);
+    assert_string_equal(kernel->instances.items[0].arguments[0], "5");
+    const Code *launch = use_call(kernel->uses.items[0]);
+    assert_int_equal(launch->kind, CODE_LAUNCH);
+    assert_spells(run->source, launch->configuration.items[1]->span, "32");
+    assert_spells(run->source, launch->arguments.items[0]->span, "n * 2");
+    const Code *in_macro = use_call(find(graph, "launch")->uses.items[0]);
+    assert_spells(run->source, in_macro->span, "launch<4>(n)");
+    assert_spells(run->source, code_statement(in_macro)->span, "CHECK(launch<4>(n));");
+    assert_int_equal(find(graph, "CHECK")->uses.count, 1);
+    analysis_delete(analysis);
+    program_release(program);
+}
+
+static Span span_of(const Source *source, const char *text) {
+    const char *found = strstr(source->text, text);
+    assert_non_null(found);
+    return (Span){(uint32_t)(found - source->text), (uint32_t)(found - source->text + strlen(text))};
+}
+
+static bool admits_without(Analysis *analysis, const char *path, const char *text) {
+    const Program *base = analysis_program(analysis);
+    Edit edit = {.kind = EDIT_REPLACE, .path = path, .span = span_of(program_source(base, path), text)};
+    const Program *candidate = program_apply(base, &edit, 1);
+    bool admitted = analysis_admits(analysis, candidate);
+    program_release(candidate);
+    return admitted;
+}
+
+static void the_gate_refuses_what_cannot_build_or_is_undefined(void **state) {
+    const Program *program =
+        testing_program("a.cu",
+                        "#include <cuda.h>\n#include <cstdio>\nint other();\n"
+                        "int twice(int n) { int m; m = n * 2; printf(\"\"); return m; }\n"
+                        "int main() { CUdevice d = 0; return twice(d) + other(); }\n",
+                        "b.cpp", "int spare;\nint other() { return 1; }\n", NULL);
+    Analysis *analysis = analysis_new(cutting_analyzer(state), program);
+    assert_true(admits_without(analysis, "b.cpp", "int spare;"));
+    assert_true(admits_without(analysis, "a.cu", "#include <cstdio>"));
+    assert_false(admits_without(analysis, "a.cu", "#include <cuda.h>"));
+    assert_false(admits_without(analysis, "a.cu", "int other();"));
+    assert_false(admits_without(analysis, "a.cu", "m = n * 2;"));
+    assert_false(admits_without(analysis, "a.cu", "return m;"));
+    assert_false(admits_without(analysis, "b.cpp", "int other() { return 1; }"));
+    assert_false(
+        admits_without(analysis, "a.cu", "int main() { CUdevice d = 0; return twice(d) + other(); }"));
+    analysis_delete(analysis);
+    program_release(program);
+}
+
+static void the_gate_counts_only_new_errors(void **state) {
+    const Program *program =
+        testing_program("a.cpp", "int used, spare;\nint main() { only_nvcc(); return used; }\n", "lost.cpp",
+                        "#include <not_there.h>\nint a; int b = a;\n", NULL);
+    Analysis *analysis = analysis_new(cutting_analyzer(state), program);
+    assert_true(admits_without(analysis, "a.cpp", ", spare"));
+    assert_false(admits_without(analysis, "a.cpp", "used, "));
+    assert_true(admits_without(analysis, "lost.cpp", "int a;"));
+    analysis_delete(analysis);
+    program_release(program);
+}
+
+static void precompiled_headers_hide_no_missing_include(void **state) {
+    const Program *program = testing_program(
+        "a.cpp", "#include <vector>\nint a; int b; int c; int d;\nint main() { std::vector<int> v; }\n",
+        NULL);
+    Analysis *analysis = analysis_new(cutting_analyzer(state), program);
+    const char *const spares[] = {"int a;", "int b;", "int c;", "int d;"};
+    for (size_t i = 0; i < COUNT_OF(spares); i++) {
+        assert_true(admits_without(analysis, "a.cpp", spares[i]));
+    }
+    assert_false(admits_without(analysis, "a.cpp", "#include <vector>"));
+    assert_string_equal(array_last(&analysis_graph(analysis)->system_uses)->provider, "vector");
+    analysis_delete(analysis);
+    program_release(program);
+}
+
+static const char summing[] = "__device__ int weight(int n) { return n + 1; }\n"
+                              "__global__ void sum(int *out, int n) { if (n) *out = weight(n); }\n"
+                              "__global__ void bystander(int *) {}\n"
+                              "int input() { return 7; }\n"
+                              "int main() {\n"
+                              "    int *out, *other, got = 0, n = input();\n"
+                              "    cudaMalloc(&out, 4);\n"
+                              "    cudaMalloc(&other, 8);\n"
+                              "    sum<<<1, 1>>>(out, n);\n"
+                              "    bystander<<<1, 1>>>(other);\n"
+                              "    cudaMemcpy(&got, out, 4, cudaMemcpyDeviceToHost);\n"
+                              "    if (got != 8) {\n"
+                              "        puts(\"mismatch\");\n"
+                              "        return 1;\n"
+                              "    }\n"
+                              "    cudaFree(out);\n"
+                              "}\n";
+
+static void assert_guards(void **state, const Failure *failure, const char *const *kept,
+                          const char *const *free) {
+    const Program *program = testing_program("a.cu", summing, NULL);
+    const Source *source = program->sources.items[0];
+    Analysis *analysis = analysis_new(cutting_analyzer(state), program);
+    for (; *kept; kept++) {
+        assert_true(analysis_is_guarded(analysis, failure, source, span_of(source, *kept)));
+    }
+    for (; *free; free++) {
+        assert_false(analysis_is_guarded(analysis, failure, source, span_of(source, *free)));
+    }
+    analysis_delete(analysis);
+    program_release(program);
+}
+
+static void a_wrong_result_keeps_kernel_launch_inputs_and_check(void **state) {
+    Frame launch = {"main", "a.cu", 9, NULL}, check = {"main", "a.cu", 13, NULL};
+    Failure failure = {.error = "wrong-result",
+                       .kernel = "sum",
+                       .guard = GUARD_KERNEL,
+                       .stack = {&launch, 1, 1},
+                       .reported = {&check, 1, 1}};
+    assert_guards(state, &failure,
+                  (const char *[]){"n + 1", "if (n)", "return 7;", "cudaMalloc(&out, 4);", "sum<<<",
+                                   "cudaMemcpy", "got != 8", "return 1;", NULL},
+                  (const char *[]){"__global__ void bystander", "cudaMalloc(&other, 8);", "bystander<<<",
+                                   "cudaFree", NULL});
+}
+
+static void a_fault_keeps_its_statement(void **state) {
+    Failure failure = {
+        .error = "cudaErrorIllegalAddress", .guard = GUARD_STATEMENT, .fault = {"sum", "a.cu", 2, NULL}};
+    assert_guards(state, &failure, (const char *[]){"*out = ", NULL},
+                  (const char *[]){"if (n)", "n + 1", "cudaMemcpy", NULL});
+}
+
+static void without_libclang_everything_is_admitted(void **state) {
+    (void)state;
+    setenv("CURED_LIBCLANG", "/no/such/libclang.so", 1);
+    Analyzer *analyzer = analyzer_new(&(Machine){0}, ".", 1, NULL);
+    unsetenv("CURED_LIBCLANG");
+    const Program *program = testing_program("a.cpp", "int a; int main() { return a; }", NULL);
+    Analysis *analysis = analysis_new(analyzer, program);
+    assert_non_null(strstr(analyzer_warning(analyzer), "libclang"));
+    assert_int_equal(analysis_graph(analysis)->decls.count, 0);
+    assert_true(admits_without(analysis, "a.cpp", "int a;"));
+    analysis_delete(analysis);
+    analyzer_delete(analyzer);
+    program_release(program);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(declarations_are_split_into_their_parts),
+        cmocka_unit_test(units_and_views_are_united),
+        cmocka_unit_test(the_gate_refuses_what_cannot_build_or_is_undefined),
+        cmocka_unit_test(the_gate_counts_only_new_errors),
+        cmocka_unit_test(precompiled_headers_hide_no_missing_include),
+        cmocka_unit_test(a_wrong_result_keeps_kernel_launch_inputs_and_check),
+        cmocka_unit_test(a_fault_keeps_its_statement),
+        cmocka_unit_test(without_libclang_everything_is_admitted),
+    };
+    return cmocka_run_group_tests(tests, cutting_set_up, cutting_tear_down);
+}

@@ -1,21 +1,12 @@
-/* The one table that orders the passes. */
+/* Declares and lists the passes of table.def. */
 #include "passes/pass.h"
 
 #define ENTRY(stage, pass) extern const Pass pass;
-#include "passes/table_cuts.inc"
-#include "passes/table_recipe.inc"
-#include "passes/table_rewrites.inc"
-#include "passes/table_syntax.inc"
+#include "passes/table.def"
 #undef ENTRY
 
 #define ENTRY(stage, pass) {stage, &(pass)},
 const PassEntry pass_table[] = {
-#include "passes/table_recipe.inc"
-
-#include "passes/table_cuts.inc"
-
-#include "passes/table_syntax.inc"
-
-#include "passes/table_rewrites.inc"
+#include "passes/table.def"
     {STAGE_MAIN, NULL},
 };

@@ -1,0 +1,76 @@
+/* Writes out what a typedef or an alias stands for, and `auto` for a long type that the value already has. */
+#include "passes/meaning.h"
+#include "passes/rewrite.h"
+
+static bool is_simple(const Decl *alias) {
+    size_t after = lexical_index(alias->source, alias->name_span.end);
+    return alias->kind == DECL_ALIAS && span_is_empty(alias->template_header) &&
+           span_is_empty(alias->group) && !span_is_empty(alias->type_span) &&
+           lexical_is(alias->source, after, "= ;") && !lexical_has(alias->source, alias->type_span, "{ [") &&
+           !meaning_has_hidden_use(alias);
+}
+
+/* NULL if the type cannot be named there. */
+static const char *spelling_at(Rewrite *rewrite, const Decl *alias, const Use *use) {
+    const Type *type = alias->type;
+    const Decl *scope = alias->parent;
+    if (!scope || (scope->source == use->source && span_contains(scope->whole, use->span))) {
+        return lexical_spelling(alias->source, alias->type_span, &rewrite->arena);
+    }
+    bool is_plain = !type->is_const && !type->is_reference && type->kind != TYPE_DEPENDENT;
+    return is_plain && !meaning_is_generic(alias) ? type->canonical : NULL;
+}
+
+static bool resolve(Rewrite *rewrite, const Decl *alias) {
+    if (!is_simple(alias)) {
+        return false;
+    }
+    Uses uses = meaning_written_uses(rewrite->graph, alias, &rewrite->arena);
+    array_each (slot, &uses) {
+        const Use *use = *slot;
+        const char *spelling = spelling_at(rewrite, alias, use);
+        Span name = meaning_qualified_span(use);
+        /* The `const` of `const Pointer p` would come to mean what is pointed to. */
+        if (!spelling ||
+            (alias->type->kind == TYPE_POINTER &&
+             lexical_is(use->source, lexical_index(use->source, name.start) - 1, "const volatile"))) {
+            return false;
+        }
+        rewrite_replace(rewrite, use->source, name, spelling);
+    }
+    /* Replaced rather than deleted, so that a change to the text that was read conflicts with this one. */
+    array_each (decl, &alias->redeclarations) {
+        rewrite_replace(rewrite, (*decl)->source, (*decl)->whole, "");
+    }
+    return uses.count > 0;
+}
+
+static bool deduce(Rewrite *rewrite, const Decl *variable) {
+    const Source *source = variable->source;
+    Span written = variable->type_span, value = variable->initializer;
+    if (variable->kind != DECL_LOCAL || !span_is_empty(variable->group) || span_is_empty(value) ||
+        source->text[value.start] != '=' || variable->type->is_reference ||
+        !lexical_has(source, written, ":: <")) {
+        return false;
+    }
+    const Code *code = graph_code_at(
+        rewrite->graph, source,
+        lexical_span(source, lexical_index(source, value.start) + 1, lexical_index(source, value.end)));
+    if (!code || code->kind == CODE_LIST || !string_equal(code->type->canonical, variable->type->canonical)) {
+        return false;
+    }
+    rewrite_replace(rewrite, source, written, "auto");
+    return true;
+}
+
+static void propose_aliases(const PassInput *input, Proposals *out) {
+    rewrite_entities(input, out, resolve);
+}
+
+static void propose_deductions(const PassInput *input, Proposals *out) {
+    rewrite_entities(input, out, deduce);
+}
+
+const Pass pass_aliases = {
+    .name = "aliases", .style = PASS_TIDY, .keeps_meaning = true, .propose = propose_aliases};
+const Pass pass_deduced_types = {.name = "deduced-types", .style = PASS_TIDY, .propose = propose_deductions};

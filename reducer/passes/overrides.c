@@ -1,0 +1,51 @@
+/* Calls the one override of a virtual method directly, and takes the method out of the base class.
+ * The casts make the calls longer, but the override can then be inlined. Each proposal uses up a `virtual`.
+ */
+#include "passes/meaning.h"
+#include "passes/rewrite.h"
+
+static bool call_directly(Rewrite *rewrite, const Use *use, const Decl *class) {
+    Span object = meaning_object_span(use);
+    size_t access = meaning_token(use) - 1;
+    if (!use_call(use) || span_is_empty(object) ||
+        !meaning_is_declared_at(rewrite->graph, class, use->source, use->span.start)) {
+        return false;
+    }
+    /* The star sees through smart pointers too. */
+    const char *star = lexical_is(use->source, access, "->") ? "*" : "";
+    rewrite_replace(rewrite, use->source, (Span){object.start, object.start},
+                    arena_format(&rewrite->arena, "((%s &)%s", class->qualified, star));
+    rewrite_replace(rewrite, use->source, lexical_span(use->source, access, access + 1), ").");
+    return true;
+}
+
+static bool devirtualize(Rewrite *rewrite, const Decl *method) {
+    if (method->kind != DECL_METHOD || method->overriders.count != 1 || method->overrides.count ||
+        decl_is(method, DECL_IS_OPERATOR | DECL_OVERRIDES_SYSTEM) || meaning_has_hidden_use(method)) {
+        return false;
+    }
+    const Decl *override = method->overriders.items[0];
+    if (override->overriders.count || !meaning_is_plain_class(override->scope)) {
+        return false;
+    }
+    Uses uses = meaning_written_uses(rewrite->graph, method, &rewrite->arena);
+    array_each (use, &uses) {
+        if (!call_directly(rewrite, *use, override->scope)) {
+            return false;
+        }
+    }
+    array_each (slot, &override->redeclarations) {
+        const Decl *decl = *slot;
+        Span head = {decl->whole.start, span_is_empty(decl->body) ? decl->whole.end : decl->body.start};
+        rewrite_delete_words(rewrite, decl->source, head, "virtual override final");
+    }
+    rewrite_delete_entity(rewrite, method);
+    rewrite->may_grow = true;
+    return true;
+}
+
+static void propose(const PassInput *input, Proposals *out) {
+    rewrite_entities(input, out, devirtualize);
+}
+
+const Pass pass_overrides = {.name = "overrides", .may_grow = true, .propose = propose};

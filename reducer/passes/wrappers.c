@@ -1,0 +1,147 @@
+/* Takes away a class that only holds data: one with a single field becomes that field's type, and the fields
+ * of one with a single local object become locals. */
+#include "passes/meaning.h"
+#include "passes/rewrite.h"
+
+static bool holds_only_data(const Decl *class) {
+    if (!meaning_is_plain_class(class) || class->bases.count || !class->children.count ||
+        lexical_has(class->source, class->whole, "alignas __align__ __attribute__ :")) {
+        return false;
+    }
+    array_each (member, &class->children) {
+        if ((*member)->kind != DECL_FIELD || span_is_empty((*member)->type_span) ||
+            meaning_has_hidden_use(*member)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* What follows the name, up to the initialiser: "[15]". */
+static Span dimensions_of(const Decl *variable) {
+    size_t first = lexical_index(variable->source, variable->name_span.end), end = first;
+    while (lexical_is(variable->source, end, "[")) {
+        end = lexical_closing(variable->source, end) + 1;
+    }
+    return lexical_span(variable->source, first, end);
+}
+
+/* The variable that the use gives its type to, or NULL. */
+static const Decl *typed_by(const Use *use) {
+    const Decl *owner = use->owner;
+    return owner && decl_is_variable(owner) && span_contains(owner->type_span, use->span) ? owner : NULL;
+}
+
+static bool replace_type(Rewrite *rewrite, const Decl *field, const Use *use) {
+    const Decl *variable = typed_by(use);
+    Span dimensions = dimensions_of(field), name = meaning_qualified_span(use);
+    bool is_object = variable && variable->kind != DECL_PARAMETER && variable->type->kind == TYPE_CLASS &&
+                     !variable->type->is_reference;
+    if (!is_object && !span_is_empty(dimensions)) {
+        return false;
+    }
+    rewrite_replace(rewrite, use->source, name, "");
+    rewrite_copy(rewrite, field->source, field->type_span);
+    /* The `const` of `const Wrapper &w` must not come to mean what a pointer within it points to. */
+    size_t before = lexical_index(use->source, name.start) - 1;
+    if (field->type->kind == TYPE_POINTER && lexical_is(use->source, before, "const")) {
+        rewrite_write(rewrite, "const");
+        rewrite_delete(rewrite, use->source, lexical_span(use->source, before, before + 1));
+    }
+    if (is_object) {
+        rewrite_replace(rewrite, use->source, variable->name_span, variable->name);
+        rewrite_copy(rewrite, field->source, dimensions);
+        rewrite_copy(rewrite, field->source,
+                     span_is_empty(variable->initializer) ? field->initializer : (Span){0});
+    }
+    return true;
+}
+
+static bool unwrap(Rewrite *rewrite, const Decl *class) {
+    const Decl *field = class->children.items[0];
+    Uses uses = meaning_written_uses(rewrite->graph, class, &rewrite->arena);
+    array_each (use, &uses) {
+        if (!replace_type(rewrite, field, *use)) {
+            return false;
+        }
+    }
+    Uses accesses = meaning_written_uses(rewrite->graph, field, &rewrite->arena);
+    array_each (use, &accesses) {
+        const Source *source = (*use)->source;
+        size_t name = meaning_token(*use);
+        if (!lexical_is(source, name - 1, ". ->")) {
+            return false;
+        }
+        rewrite_replace(rewrite, source, lexical_span(source, name - 1, name + 1),
+                        lexical_is(source, name - 1, ".") ? "" : "[0]");
+    }
+    return uses.count > 0;
+}
+
+static bool declare_fields(Rewrite *rewrite, const Decl *class, const Decl *object) {
+    const Decl *function = decl_function(object);
+    Codes codes = graph_codes_in(rewrite->graph, object->source, object->initializer);
+    Codes values = codes.count && codes.items[0]->kind == CODE_LIST ? codes.items[0]->children : (Codes){0};
+    if (!function || (codes.count && codes.items[0]->kind != CODE_LIST) ||
+        lexical_has(object->source, (Span){object->whole.start, object->name_span.start},
+                    "static __shared__")) {
+        return false;
+    }
+    rewrite_begin(rewrite, object->source, object->whole);
+    for (size_t i = 0; i < class->children.count; i++) {
+        const Decl *field = class->children.items[i];
+        array_each (local, &function->children) {
+            if (string_equal((*local)->name, field->name)) {
+                return false;
+            }
+        }
+        Span dimensions = dimensions_of(field);
+        rewrite_write(rewrite, span_is_empty(field->group)
+                                   ? lexical_spelling(field->source, field->type_span, &rewrite->arena)
+                                   : field->type->spelling);
+        rewrite_write(rewrite, field->name);
+        rewrite_copy(rewrite, field->source, dimensions);
+        if (i < values.count) {
+            rewrite_write(rewrite, "=");
+            rewrite_copy(rewrite, object->source, values.items[i]->span);
+        } else if (span_is_empty(field->initializer)) {
+            rewrite_write(rewrite, codes.count ? "{}" : "");
+        } else {
+            rewrite_copy(rewrite, field->source, field->initializer);
+        }
+        rewrite_write(rewrite, ";\n");
+    }
+    return true;
+}
+
+static bool dissolve(Rewrite *rewrite, const Decl *class) {
+    Uses uses = meaning_written_uses(rewrite->graph, class, &rewrite->arena);
+    const Decl *object = uses.count == 1 ? typed_by(uses.items[0]) : NULL;
+    if (!object || object->kind != DECL_LOCAL || object->type->kind != TYPE_CLASS ||
+        !span_is_empty(object->group) || !declare_fields(rewrite, class, object)) {
+        return false;
+    }
+    Uses accesses = meaning_written_uses(rewrite->graph, object, &rewrite->arena);
+    array_each (use, &accesses) {
+        size_t name = meaning_token(*use);
+        if (!lexical_is((*use)->source, name + 1, ".")) {
+            return false;
+        }
+        rewrite_delete(rewrite, (*use)->source, lexical_span((*use)->source, name, name + 2));
+    }
+    return true;
+}
+
+static bool take_away(Rewrite *rewrite, const Decl *class) {
+    if (!holds_only_data(class)) {
+        return false;
+    }
+    rewrite_delete_entity(rewrite, class);
+    return class->children.count == 1 ? unwrap(rewrite, class) : dissolve(rewrite, class);
+}
+
+static void propose(const PassInput *input, Proposals *out) {
+    rewrite_entities(input, out, take_away);
+}
+
+const Pass pass_wrappers = {.name = "wrappers", .style = PASS_TIDY, .propose = propose};

@@ -3,12 +3,14 @@ BUILD ?= build
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 BENCH_OPTIONS ?=
+# For each fuzzer. Not taken from the environment, where shells keep a clock by this name.
+SECONDS = 600
 
 # The toolkit's installer does not put nvcc in PATH.
 export PATH := $(PATH):$(or $(CUDA_HOME),/usr/local/cuda)/bin
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test lint bench bench-cvise dist install clean
+.PHONY: all demo test test-aarch64 stress fuzz lint bench bench-cvise dist install clean
 .NOTPARALLEL:
 
 all:
@@ -25,6 +27,18 @@ test: all
 	@sh scripts/install-packages.sh test
 	@MAKEFLAGS=-s cmake --build "$(BUILD)" --parallel $(JOBS) --target unit_tests
 	@bash scripts/run-tests.sh "$(BUILD)"
+
+test-aarch64:
+	@sh scripts/install-packages.sh build aarch64
+	@bash scripts/test-aarch64.sh "$(BUILD)" $(JOBS)
+
+stress: all
+	@sh scripts/install-packages.sh test
+	KILLS=100 CURED="$(abspath $(BUILD))/bin/cured" bash tests/cli/kill_9_loses_nothing.sh
+
+fuzz:
+	@sh scripts/install-packages.sh build fuzz
+	@bash scripts/fuzz.sh "$(BUILD)" $(SECONDS) $(JOBS)
 
 lint: all
 	@sh scripts/install-packages.sh lint

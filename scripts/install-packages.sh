@@ -12,11 +12,13 @@ packages_of() {
         libzstd-dev liblz4-dev libcmocka-dev ;;
     test) echo python3:python3 git:git patch:patch ninja-build:ninja ccache:ccache CLANG bubblewrap:bwrap \
         openssh-client:ssh openssh-server slurmctld slurmd slurm-client:srun ;;
+    fuzz) echo clang libclang-rt-dev ;;
+    aarch64) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user:qemu-aarch64 ;;
     lint) echo python3:python3 shellcheck:shellcheck LINTER-format LINTER-tidy ;;
     dist) echo patchelf:patchelf xz-utils:xz ;;
     bench) echo python3:python3 ;;
     cvise) echo cvise:cvise ccache:ccache ninja-build:ninja ;;
-    *) echo "install-packages.sh: no group '$1'; there are build, test, lint, dist, bench and cvise" >&2 && exit 2 ;;
+    *) echo "install-packages.sh: no group '$1'; packages_of() lists them" >&2 && exit 2 ;;
     esac
 }
 

@@ -31,3 +31,5 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 900
                                           ENVIRONMENT "CURED=${CMAKE_BINARY_DIR}/bin/cured")
 endforeach()
+
+add_subdirectory(fuzz)

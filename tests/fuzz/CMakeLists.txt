@@ -1,0 +1,16 @@
+# NAME_fuzz.c is a libFuzzer target. Only the build that scripts/fuzz.sh makes can link one; every other build
+# just lists the sources in its compile database, for the linters.
+option(CURED_FUZZERS "Link the fuzzers; needs clang, and fuzzer-no-link among CURED_SANITIZERS" OFF)
+add_custom_target(fuzzers)
+file(GLOB targets CONFIGURE_DEPENDS *_fuzz.c)
+foreach(file IN LISTS targets)
+  get_filename_component(name "${file}" NAME_WE)
+  if(CURED_FUZZERS)
+    add_executable(${name} EXCLUDE_FROM_ALL "${file}")
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer LINKER:--as-needed)
+  else()
+    add_library(${name} OBJECT EXCLUDE_FROM_ALL "${file}")
+  endif()
+  target_link_libraries(${name} PRIVATE cured_core_checked)
+  add_dependencies(fuzzers ${name})
+endforeach()

@@ -167,11 +167,13 @@ static bool is_wanted(const Slice *slice, const Decl *function, const Code *leaf
            (slice->need == NEED_WRITERS && (writes_needed(slice, leaf) || leaves_kept_loop(slice, leaf)));
 }
 
+/* A pointer or reference that starts from something needed is another name for it. */
 static void need_aliases(Slice *slice, const Decl *function, const Code *leaf) {
     array_each (local, &function->children) {
         const Type *type = (*local)->type;
         if (span_contains(leaf->span, (*local)->whole) &&
-            (type->is_reference || type->kind >= TYPE_POINTER)) {
+            (type->is_reference || type->kind >= TYPE_POINTER) && !span_is_empty((*local)->initializer) &&
+            graph_uses_in(slice->graph, leaf->source, (*local)->initializer).count) {
             need(slice, *local);
         }
     }

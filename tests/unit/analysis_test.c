@@ -1,5 +1,5 @@
 /* The declaration graph, the gate and the guard, on small Programs and the machine's libclang. */
-#include "support/cutting.h"
+#include "support/analyzing.h"
 
 #include "analysis/graph.h"
 #include "program/edit.h"
@@ -29,7 +29,7 @@ static void declarations_are_split_into_their_parts(void **state) {
         "template <class T, int N> int Box<T, N>::get() { return N; }\n"
         "extern \"C\" __global__ void __launch_bounds__(4) fill(float *out, int n = 3) { out[0] = n; }\n",
         NULL);
-    Analysis *analysis = analysis_new(cutting_analyzer(state), program);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
     const Graph *graph = analysis_graph(analysis);
     const Source *source = program->sources.items[0];
     const Decl *box = find(graph, "Box"), *get = find(graph, "Box::get"), *fill = find(graph, "fill");
@@ -60,7 +60,7 @@ static void units_and_views_are_united(void **state) {
         "template <int N> int launch(int n) { kernel<N + 1><<<n, 32>>>(n * 2); return 0; }\n"
         "void run(int n) { CHECK(launch<4>(n)); }\n",
         NULL);
-    Analysis *analysis = analysis_new(cutting_analyzer(state), program);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
     const Graph *graph = analysis_graph(analysis);
     const Decl *run = find(graph, "run"), *kernel = find(graph, "kernel");
     assert_string_equal(run->source->path, "k.cu");
@@ -101,7 +101,7 @@ static void the_gate_refuses_what_cannot_build_or_is_undefined(void **state) {
                         "int twice(int n) { int m; m = n * 2; printf(\"\"); return m; }\n"
                         "int main() { CUdevice d = 0; return twice(d) + other(); }\n",
                         "b.cpp", "int spare;\nint other() { return 1; }\n", NULL);
-    Analysis *analysis = analysis_new(cutting_analyzer(state), program);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
     assert_true(admits_without(analysis, "b.cpp", "int spare;"));
     assert_true(admits_without(analysis, "a.cu", "#include <cstdio>"));
     assert_false(admits_without(analysis, "a.cu", "#include <cuda.h>"));
@@ -119,7 +119,7 @@ static void the_gate_counts_only_new_errors(void **state) {
     const Program *program =
         testing_program("a.cpp", "int used, spare;\nint main() { only_nvcc(); return used; }\n", "lost.cpp",
                         "#include <not_there.h>\nint a; int b = a;\n", NULL);
-    Analysis *analysis = analysis_new(cutting_analyzer(state), program);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
     assert_true(admits_without(analysis, "a.cpp", ", spare"));
     assert_false(admits_without(analysis, "a.cpp", "used, "));
     assert_true(admits_without(analysis, "lost.cpp", "int a;"));
@@ -131,7 +131,7 @@ static void precompiled_headers_hide_no_missing_include(void **state) {
     const Program *program = testing_program(
         "a.cpp", "#include <vector>\nint a; int b; int c; int d;\nint main() { std::vector<int> v; }\n",
         NULL);
-    Analysis *analysis = analysis_new(cutting_analyzer(state), program);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
     const char *const spares[] = {"int a;", "int b;", "int c;", "int d;"};
     for (size_t i = 0; i < COUNT_OF(spares); i++) {
         assert_true(admits_without(analysis, "a.cpp", spares[i]));
@@ -164,12 +164,16 @@ static void assert_guards(void **state, const Failure *failure, const char *cons
                           const char *const *free) {
     const Program *program = testing_program("a.cu", summing, NULL);
     const Source *source = program->sources.items[0];
-    Analysis *analysis = analysis_new(cutting_analyzer(state), program);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
     for (; *kept; kept++) {
-        assert_true(analysis_is_guarded(analysis, failure, source, span_of(source, *kept)));
+        if (!analysis_is_guarded(analysis, failure, source, span_of(source, *kept))) {
+            fail_msg("'%s' is not guarded", *kept);
+        }
     }
     for (; *free; free++) {
-        assert_false(analysis_is_guarded(analysis, failure, source, span_of(source, *free)));
+        if (analysis_is_guarded(analysis, failure, source, span_of(source, *free))) {
+            fail_msg("'%s' is guarded", *free);
+        }
     }
     analysis_delete(analysis);
     program_release(program);
@@ -222,5 +226,5 @@ int main(void) {
         cmocka_unit_test(a_fault_keeps_its_statement),
         cmocka_unit_test(without_libclang_everything_is_admitted),
     };
-    return cmocka_run_group_tests(tests, cutting_set_up, cutting_tear_down);
+    return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);
 }

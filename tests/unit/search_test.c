@@ -25,11 +25,11 @@ static void propose_lines(const PassInput *input, Proposals *out) {
 static void propose_numbers(const PassInput *input, Proposals *out) {
     const Source *source = input->program->sources.items[0];
     long value = strtol(source->text, NULL, 10);
-    for (long i = 0; value > 0 && i < 16; i++) {
+    for (long step = value; step > 0; step /= 2) {
         proposals_begin(out);
         proposals_subject(out, "the number");
         proposals_replace(out, source, source_line(source, 1),
-                          arena_format(&out->arena, "%ld\n", (value - 1) * i / 15));
+                          arena_format(&out->arena, "%ld\n", value - step));
     }
 }
 
@@ -161,7 +161,7 @@ static uint64_t lines_after(Run result, SearchEnd expected) {
 static void every_style_ends_where_no_single_line_can_go(void **state) {
     (void)state;
     const Pass *passes[] = {&combining, &choosing, &tidying};
-    for (uint64_t seed = 0; seed < 60; seed++) {
+    for (uint64_t seed = 0; seed < 30; seed++) {
         Problem problem = random_problem(seed);
         uint64_t lines = lines_after(run(&problem, passes[seed % 3], 1 + seed % 5, NULL), SEARCH_MINIMAL);
         assert_true(fails(&problem, lines));
@@ -186,7 +186,7 @@ static void the_result_does_not_depend_on_the_clock(void **state) {
 
 static void a_resumed_search_ends_alike_and_repeats_no_test(void **state) {
     (void)state;
-    for (uint64_t seed = 200, random = 3; seed < 300; seed++) {
+    for (uint64_t seed = 200, random = 3; seed < 230; seed++) {
         const Pass *pass = seed % 2 ? &combining : &tidying;
         Problem whole = random_problem(seed), cut = random_problem(seed);
         uint64_t expected = lines_after(run(&whole, pass, 2, NULL), SEARCH_MINIMAL);

@@ -21,6 +21,14 @@ static const char *spelling_at(Rewrite *rewrite, const Decl *alias, const Use *u
     return is_plain && !meaning_is_generic(alias) ? type->canonical : NULL;
 }
 
+/* In `const Pointer p` the `const` would come to mean what is pointed to, and in `Pointer p, q` the star
+ * would be p's alone. */
+static bool star_would_slip(const Decl *alias, const Use *use, Span name) {
+    return (alias->type->kind == TYPE_POINTER || alias->type->is_reference) &&
+           (lexical_is(use->source, lexical_index(use->source, name.start) - 1, "const volatile") ||
+            (use->owner && !span_is_empty(use->owner->group)));
+}
+
 static bool resolve(Rewrite *rewrite, const Decl *alias) {
     if (!is_simple(alias)) {
         return false;
@@ -30,10 +38,7 @@ static bool resolve(Rewrite *rewrite, const Decl *alias) {
         const Use *use = *slot;
         const char *spelling = spelling_at(rewrite, alias, use);
         Span name = meaning_qualified_span(use);
-        /* The `const` of `const Pointer p` would come to mean what is pointed to. */
-        if (!spelling ||
-            (alias->type->kind == TYPE_POINTER &&
-             lexical_is(use->source, lexical_index(use->source, name.start) - 1, "const volatile"))) {
+        if (!spelling || star_would_slip(alias, use, name)) {
             return false;
         }
         rewrite_replace(rewrite, use->source, name, spelling);

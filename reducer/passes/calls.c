@@ -14,9 +14,26 @@ static bool names_template_parameter(const Decl *function) {
     return false;
 }
 
+static bool has_static_local(const Decl *function) {
+    return lexical_has(function->source, function->body, "static __shared__");
+}
+
+/* A field, a base or an array's element is constructed where no text shows it. */
+static bool is_part_of_another(const Decl *class) {
+    array_each (use, &class->uses) {
+        const Decl *owner = (*use)->owner;
+        if (owner &&
+            (owner->kind == DECL_CLASS || owner->type->kind == TYPE_ARRAY ||
+             (owner->kind == DECL_FIELD && owner->type->kind == TYPE_CLASS && !owner->type->is_reference))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_only_constructor(const Decl *constructor) {
     const Decl *class = constructor->scope;
-    if (!meaning_is_plain_class(class) || class->bases.count) {
+    if (!meaning_is_plain_class(class) || class->bases.count || is_part_of_another(class)) {
         return false;
     }
     array_each (member, &class->children) {
@@ -31,7 +48,8 @@ static bool is_candidate(const Decl *function) {
     const unsigned special =
         DECL_IS_KERNEL | DECL_IS_VIRTUAL | DECL_IS_OPERATOR | DECL_IS_VARIADIC | DECL_IS_SPECIALIZATION;
     if (!function->body_code || decl_is(function, special) || function->kind == DECL_DESTRUCTOR ||
-        function->uses.count > MOST_CALLS || names_template_parameter(function) ||
+        function->uses.count > MOST_CALLS || (function->uses.count > 1 && has_static_local(function)) ||
+        names_template_parameter(function) ||
         lexical_has(function->source, (Span){function->whole.start, function->body.start},
                     "__noinline__ ...")) {
         return false;
@@ -98,6 +116,9 @@ static bool inline_function(Rewrite *rewrite, const Decl *function, bool across_
     array_each (use, &uses) {
         const Code *call = use_call(*use);
         if (!call || (call->source == function->source && span_contains(function->whole, call->span)) ||
+            meaning_is_hidden_at(rewrite->graph, function->source,
+                                 (Span){function->name_span.end, function->whole.end}, call->source,
+                                 call->span.start) ||
             !provide_names(rewrite, function, call) ||
             !expansion_write(rewrite, &callee, call, meaning_object_span(*use))) {
             return false;

@@ -3,7 +3,9 @@
 #include "passes/expansion.h"
 
 #include "analysis/scan.h"
+#include "passes/conversion.h"
 #include "passes/meaning.h"
+#include "passes/motion.h"
 
 typedef struct Expansion {
     Rewrite *rewrite;
@@ -13,6 +15,7 @@ typedef struct Expansion {
     const Code *call;
     Codes arguments;
     Selection kept;     /* the arguments that are evaluated before the body */
+    Span kept_object;   /* the same for the object of a method, which is then called `self` */
     Span neighbours;    /* the caller's text whose names the callee's variables must not hide */
     const Code *ending; /* the body's last statement, if that is a return */
     const Code *result; /* its value, or NULL */
@@ -22,35 +25,35 @@ static bool has_effects(const Expansion *expansion, const Code *code) {
     return meaning_has_effects(expansion->rewrite->graph, code->source, code->span);
 }
 
-static bool converts_freely(const Code *value, const Type *type) {
-    const Type *own = value->type;
-    if (value->kind == CODE_LIST) {
-        return false;
-    }
-    if (type->kind == TYPE_POINTER && own->kind == TYPE_POINTER) {
-        return value->kind != CODE_LITERAL && value->kind != CODE_MACRO &&
-               (string_ends(type->canonical, own->canonical) || string_ends(type->canonical, "void *"));
-    }
-    return string_equal(own->canonical, type->canonical) || type->kind == TYPE_DEPENDENT ||
-           (type->is_reference && !type->is_const) ||
-           (type->kind == TYPE_POINTER && own->kind == TYPE_ARRAY) ||
-           (type->kind == TYPE_INTEGER && own->kind == TYPE_INTEGER);
+static bool may_delay(const Expansion *expansion, Span value, const Source *source, bool is_reference,
+                      const Code *use) {
+    Binding binding = {source, value, is_reference, expansion->callee->whole.start};
+    return motion_may_delay(expansion->rewrite->graph, binding, use);
 }
 
 static bool can_stand_in(const Expansion *expansion, const Decl *parameter, const Code *argument) {
     size_t uses = parameter->uses.count;
+    bool acts = has_effects(expansion, argument), is_reference = parameter->type->is_reference;
     if (uses == 0) {
-        return !has_effects(expansion, argument);
+        return !acts;
     }
-    bool is_callable = argument->kind == CODE_LAMBDA;
-    if (meaning_has_hidden_use(parameter) || !converts_freely(argument, parameter->type) ||
-        (meaning_is_written_to(parameter) && !parameter->type->is_reference && !is_callable)) {
+    bool is_short = argument->constant || meaning_is_path(argument->source, argument->span) ||
+                    lexical_count(argument->source, argument->span) <= 3;
+    /* A temporary that moves into a statement of the body would end with that. */
+    bool ends_early = acts && !meaning_is_plain_data(expansion->rewrite->graph, argument->type) &&
+                      expansion->callee->body->children.count > 1;
+    if (meaning_has_hidden_use(parameter) || (uses > 1 && (acts || !is_short)) || ends_early ||
+        (meaning_is_written_to(parameter) && !is_reference && argument->kind != CODE_LAMBDA)) {
         return false;
     }
-    if (has_effects(expansion, argument)) {
-        return uses == 1 && expansion->callee->body->children.count == 1;
+    array_each (use, &parameter->uses) {
+        if (!conversion_is_possible(argument, parameter->type, (*use)->code) ||
+            (!argument->constant &&
+             !may_delay(expansion, argument->span, argument->source, is_reference, (*use)->code))) {
+            return false;
+        }
     }
-    return uses == 1 || lexical_count(argument->source, argument->span) <= 3;
+    return true;
 }
 
 static bool bind_parameters(Expansion *expansion) {
@@ -66,7 +69,7 @@ static bool bind_parameters(Expansion *expansion) {
         } else if (argument) {
             array_each (use, &parameter->uses) {
                 rewrite_begin(&expansion->changes, (*use)->source, (*use)->span);
-                rewrite_operand(&expansion->changes, argument->source, argument->span);
+                conversion_write(&expansion->changes, argument, parameter->type, (*use)->code);
             }
         }
     }
@@ -103,20 +106,20 @@ static void rename_variables(Expansion *expansion) {
     const Decl *owner = callee->body->owner;
     for (size_t i = 0; owner && i < owner->children.count; i++) {
         const Decl *local = owner->children.items[i];
-        if (local->kind == DECL_LOCAL && span_contains(callee->body->span, local->whole) &&
+        if (decl_is_variable(local) && span_contains(callee->body->span, local->whole) &&
             !decl_is(local, DECL_FROM_MACRO)) {
             rename_variable(expansion, local);
         }
     }
 }
 
-/* `object` is "a ." or "p ->". Returns how often the body needs it. */
-static size_t bind_object(Expansion *expansion, const char *object) {
+/* `object` is "a ." or "p ->". */
+static void bind_object(Expansion *expansion, const char *object) {
     Rewrite *changes = &expansion->changes;
     const Source *source = expansion->source;
     Span body = expansion->callee->body->span;
     Uses uses = graph_uses_in(changes->graph, source, (Span){expansion->callee->whole.start, body.end});
-    size_t needed = 0;
+
     array_each (slot, &uses) {
         const Decl *member = (*slot)->target;
         if (!meaning_is_bare_member(*slot) || span_contains(body, member->whole)) {
@@ -124,7 +127,7 @@ static size_t bind_object(Expansion *expansion, const char *object) {
         }
         bool is_own =
             member->kind == DECL_FIELD || (member->kind == DECL_METHOD && !decl_is(member, DECL_IS_STATIC));
-        needed += is_own;
+
         rewrite_replace(changes, source, (*slot)->span,
                         is_own ? arena_format(&changes->arena, "%s %s", object, member->name)
                                : member->qualified);
@@ -133,12 +136,11 @@ static size_t bind_object(Expansion *expansion, const char *object) {
     int length = (int)strlen(object) - (is_pointer ? 2 : 1);
     for (size_t at = lexical_index(source, body.start); at < lexical_index(source, body.end); at++) {
         if (*object && lexical_is(source, at, "this")) {
-            needed++;
+
             rewrite_replace(changes, source, lexical_span(source, at, at + 1),
                             arena_format(&changes->arena, "(%s%.*s)", is_pointer ? "" : "&", length, object));
         }
     }
-    return needed;
 }
 
 static void copy_callee(Expansion *expansion, Span span) {
@@ -182,6 +184,11 @@ static void write_member_initializer(Expansion *expansion, Span item) {
 static void write_statements(Expansion *expansion, uint32_t end) {
     const Callee *callee = expansion->callee;
     rename_variables(expansion);
+    if (!span_is_empty(expansion->kept_object)) {
+        rewrite_write(expansion->rewrite, "auto &&self =\n");
+        rewrite_copy(expansion->rewrite, expansion->call->source, expansion->kept_object);
+        rewrite_write(expansion->rewrite, ";\n");
+    }
     for (size_t i = 0; i < expansion->arguments.count; i++) {
         if (expansion->kept & selection_of(i)) {
             write_kept_argument(expansion, callee->parameters.items[i], expansion->arguments.items[i]);
@@ -199,7 +206,8 @@ static void replace_by_result(Expansion *expansion) {
     Rewrite *rewrite = expansion->rewrite;
     const Code *call = expansion->call, *result = expansion->result;
     const Type *type = expansion->callee->function ? expansion->callee->function->type : call->type;
-    bool is_cast = !code_is_statement(call) && type->kind != TYPE_VOID && !converts_freely(result, type);
+    bool is_cast =
+        !code_is_statement(call) && type->kind != TYPE_VOID && !conversion_is_needless(result, type, call);
     bool is_list = result->kind == CODE_LIST;
     bool is_grouped =
         is_cast ? !is_list
@@ -230,7 +238,8 @@ static bool returns_early(const Expansion *expansion) {
 /* Whether the caller ends with the call, so that the callee's returns can be its own. */
 static bool is_tail_call(const Code *call, const Code *statement) {
     if (statement->kind == CODE_RETURN) {
-        return call->parent == statement;
+        return call->parent == statement && call->type->kind != TYPE_VOID &&
+               string_equal(call->type->canonical, call->converted->canonical);
     }
     const Decl *caller = call->owner;
     return call == statement && call->type->kind == TYPE_VOID && caller && caller->type->kind == TYPE_VOID &&
@@ -254,9 +263,18 @@ static void replace_statement(Expansion *expansion, const Code *statement, bool 
     rewrite_write(rewrite, "}");
 }
 
+/* The result is computed in the call's place, so after whatever else the statement does first. */
+static bool result_may_wait(const Expansion *expansion) {
+    const Code *result = expansion->result;
+    Binding binding = {result->source, result->span, false, code_statement(expansion->call)->span.start};
+    return has_effects(expansion, result) ||
+           motion_may_delay(expansion->rewrite->graph, binding, expansion->call);
+}
+
 static bool write_before(Expansion *expansion, const Code *statement) {
     const Decl *caller = decl_function(statement->owner);
-    if (!caller || !expansion->result || statement->role != ROLE_STATEMENT || statement->kind == CODE_LOOP) {
+    if (!caller || !expansion->result || !motion_may_hoist(expansion->rewrite->graph, expansion->call) ||
+        !result_may_wait(expansion)) {
         return false;
     }
     expansion->neighbours = caller->whole;
@@ -287,9 +305,24 @@ static bool write_construction(Expansion *expansion, const Code *statement) {
 
 static bool is_one_expression(const Expansion *expansion) {
     const Source *source = expansion->source;
-    return expansion->result && !expansion->kept &&
+    return expansion->result && !expansion->kept && span_is_empty(expansion->kept_object) &&
            lexical_count(source, expansion->callee->body->span) ==
                lexical_count(source, expansion->ending->span) + 2;
+}
+
+/* An object that is more than a name is evaluated once, before the body. */
+static bool bind_receiver(Expansion *expansion, Span access) {
+    const Source *source = expansion->call->source;
+    size_t last = lexical_index(source, access.end) - 1;
+    Span object = lexical_span(source, lexical_index(source, access.start), last);
+    if (!meaning_has_effects(expansion->rewrite->graph, source, object)) {
+        bind_object(expansion, lexical_spelling(source, access, &expansion->changes.arena));
+        return true;
+    }
+    bind_object(expansion, lexical_is(source, last, ".") ? "self ." : "self ->");
+    expansion->kept_object = object;
+    return !lexical_has(expansion->source, expansion->callee->whole, "self") &&
+           !lexical_has(source, expansion->call->span, "self");
 }
 
 static bool write_call(Expansion *expansion, Span object) {
@@ -299,14 +332,12 @@ static bool write_call(Expansion *expansion, Span object) {
         return statement && !returns_early(expansion) && write_construction(expansion, statement);
     }
     if (function && function->kind == DECL_METHOD &&
-        (!span_is_empty(object) || decl_is(function, DECL_IS_STATIC))) {
-        size_t needed =
-            bind_object(expansion, lexical_spelling(call->source, object, &expansion->changes.arena));
-        if (needed > 1 && meaning_has_effects(expansion->rewrite->graph, call->source, object)) {
-            return false;
-        }
+        (!span_is_empty(object) || decl_is(function, DECL_IS_STATIC)) && !bind_receiver(expansion, object)) {
+        return false;
     }
     if (is_one_expression(expansion) && call != statement) {
+        expansion->neighbours = call->span;
+        rename_variables(expansion);
         replace_by_result(expansion);
         return true;
     }
@@ -321,13 +352,29 @@ static bool write_call(Expansion *expansion, Span object) {
     return !is_early && write_before(expansion, statement);
 }
 
+/* With the default arguments. */
+static Codes arguments_of(Rewrite *rewrite, const Callee *callee, const Code *call) {
+    Codes written = meaning_arguments(call, &rewrite->arena);
+    if (!callee->function || written.count >= callee->parameters.count) {
+        return written;
+    }
+    Codes all = {.items =
+                     (const Code **)arena_new(&rewrite->arena, callee->parameters.count * sizeof(Code *))};
+    while (all.count < callee->parameters.count &&
+           (all.items[all.count] =
+                meaning_argument(rewrite->graph, call, callee->function, all.count, &rewrite->arena))) {
+        all.count++;
+    }
+    return all;
+}
+
 bool expansion_write(Rewrite *rewrite, const Callee *callee, const Code *call, Span object) {
     Expansion expansion = {.rewrite = rewrite,
                            .changes = {.graph = rewrite->graph},
                            .callee = callee,
                            .source = callee->body->source,
                            .call = call,
-                           .arguments = meaning_arguments(call, &rewrite->arena)};
+                           .arguments = arguments_of(rewrite, callee, call)};
     const Codes *statements = &callee->body->children;
     if (statements->count && (*array_last(statements))->kind == CODE_RETURN) {
         expansion.ending = *array_last(statements);

@@ -21,10 +21,21 @@ const Code *meaning_lambda_around(const Code *code, Span outer) {
     return NULL;
 }
 
-static bool acts(const Code *code) {
+/* Library functions that only look something up. */
+static bool only_reads(const Code *call) {
+    return !call->target && call->name &&
+           spelling_among(call->name, strlen(call->name),
+                          "operator-> operator* operator[] get data size empty c_str min max");
+}
+
+bool meaning_acts(const Code *code) {
     size_t first = lexical_index(code->source, code->span.start);
+    if (code->constant || !code_is_expression(code)) {
+        return false;
+    }
     switch (code->kind) {
     case CODE_CALL:
+        return !only_reads(code);
     case CODE_LAUNCH:
     case CODE_ASSIGNMENT:
         return true;
@@ -42,7 +53,7 @@ bool meaning_has_effects(const Graph *graph, const Source *source, Span span) {
     Codes codes = graph_codes_in(graph, source, span);
     array_each (slot, &codes) {
         const Code *code = *slot;
-        if (span_contains(span, meaning_span(code)) && !code->constant && acts(code) &&
+        if (span_contains(span, meaning_span(code)) && meaning_acts(code) &&
             !meaning_lambda_around(code, span)) {
             return true;
         }
@@ -169,6 +180,15 @@ bool meaning_is_bare_member(const Use *use) {
            !lexical_is(use->source, meaning_token(use) - 1, ". -> ::");
 }
 
+bool meaning_is_header(const Graph *graph, const Source *source) {
+    array_each (unit, &graph->units) {
+        if (unit->source != source && unit_reads(unit, source)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_header_of(const Graph *graph, const Source *header, const Source *source) {
     array_each (unit, &graph->units) {
         if (unit->source != header && unit_reads(unit, header) && unit_reads(unit, source)) {
@@ -245,4 +265,124 @@ Decls meaning_family(const Decl *function) {
         }
     }
     return family;
+}
+
+bool meaning_is_path(const Source *source, Span span) {
+    size_t first = lexical_index(source, span.start), end = lexical_index(source, span.end);
+    for (size_t at = first; at < end; at++) {
+        if (!lexical_is_kind(source, at, TOKEN_WORD) && !lexical_is(source, at, ". ::")) {
+            return false;
+        }
+    }
+    return true;
+}
+
+const Code *meaning_value_of(const Graph *graph, const Decl *variable) {
+    const Source *source = variable->source;
+    size_t first = lexical_index(source, variable->initializer.start);
+    size_t end = lexical_index(source, variable->initializer.end);
+    if (span_is_empty(variable->initializer)) {
+        return NULL;
+    }
+    Span span = lexical_span(source, first + 1, end - !lexical_is(source, first, "="));
+    const Code *code = graph_code_at(graph, source, span);
+    return code && span_equal(code->span, span) && code->kind != CODE_LIST ? code : NULL;
+}
+
+const Code *meaning_argument(const Graph *graph, const Code *call, const Decl *function, size_t index,
+                             Arena *arena) {
+    Codes arguments = meaning_arguments(call, arena);
+    if (index < arguments.count) {
+        return arguments.items[index];
+    }
+    array_each (decl, &function->redeclarations) {
+        const Decls *parameters = &(*decl)->parameters;
+        const Code *value =
+            index < parameters->count ? meaning_value_of(graph, parameters->items[index]) : NULL;
+        if (value) {
+            return value;
+        }
+    }
+    return NULL;
+}
+
+Span meaning_declarator_span(const Decl *variable) {
+    const Source *source = variable->source;
+    size_t first = lexical_index(source, variable->whole.start),
+           end = lexical_index(source, variable->whole.end);
+    if (span_is_empty(variable->group)) {
+        return variable->whole;
+    }
+    if (variable->whole.start != variable->group.start) {
+        return lexical_span(source, first - 1, end);
+    }
+    first = lexical_index(source, variable->name_span.start);
+    while (lexical_is(source, first - 1, "* &")) {
+        first--;
+    }
+    return lexical_span(source, first, end + 1);
+}
+
+static bool is_plain_data(const Graph *graph, const Type *type, size_t depth) {
+    const Decl *class = graph_declared(graph, type->declared);
+    if (type->kind != TYPE_CLASS || type->is_reference || string_equal(type->canonical, "dim3")) {
+        return true;
+    }
+    bool is_plain = class && !class->bases.count && depth < MOST_LINKS;
+    for (size_t i = 0; is_plain && i < class->children.count; i++) {
+        const Decl *member = class->children.items[i];
+        is_plain = member->kind == DECL_FIELD
+                       ? is_plain_data(graph, member->type, depth + 1)
+                       : member->kind != DECL_CONSTRUCTOR && member->kind != DECL_DESTRUCTOR &&
+                             !decl_is(member, DECL_IS_OPERATOR);
+    }
+    return is_plain;
+}
+
+bool meaning_is_plain_data(const Graph *graph, const Type *type) {
+    return type->kind != TYPE_CLASS || is_plain_data(graph, type, 0);
+}
+
+static bool is_visible_at(const Graph *graph, const Decl *decl, uint32_t offset) {
+    if (decl->kind != DECL_LOCAL) {
+        return true;
+    }
+    const Code *declaration = graph_code_at(graph, decl->source, decl->whole);
+    return decl->whole.start < offset &&
+           (!declaration || !declaration->parent || offset < declaration->parent->span.end);
+}
+
+/* The local, parameter or member that the name means at that place, or NULL. */
+static const Decl *nearest_named(const Graph *graph, const char *name, const Source *source,
+                                 uint32_t offset) {
+    const Decl *scope = graph_decl_at(graph, source, (Span){offset, offset + 1});
+    for (size_t depth = 0; scope && scope->kind > DECL_LINKAGE && depth < MOST_LINKS; depth++) {
+        for (size_t i = scope->children.count; i-- > 0;) {
+            const Decl *decl = scope->children.items[i];
+            if (string_equal(decl->name, name) && decl->kind != DECL_CONSTRUCTOR &&
+                is_visible_at(graph, decl, offset)) {
+                return decl;
+            }
+        }
+        scope = scope->scope;
+    }
+    return NULL;
+}
+
+bool meaning_is_hidden_at(const Graph *graph, const Source *source, Span span, const Source *target,
+                          uint32_t offset) {
+    Uses uses = graph_uses_in(graph, source, span);
+    array_each (slot, &uses) {
+        const Decl *meant = (*slot)->target;
+        bool moves_along = meant->source == source && span_contains(span, meant->whole);
+        if (moves_along || (*slot)->is_implicit || meaning_is_bare_member(*slot) ||
+            lexical_is(source, meaning_token(*slot) - 1, ". -> ::")) {
+            continue;
+        }
+        const Decl *found = nearest_named(graph, meant->name, target, offset);
+        if (found && found->entity != meant) {
+            return true;
+        }
+    }
+    return false;
 }

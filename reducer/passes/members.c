@@ -22,23 +22,6 @@ static size_t field_index(const Decl *field) {
     return index + field->parent->bases.count;
 }
 
-/* The fields of `int a, b;` share the type, which stays with the first that is left. */
-static void delete_field(Rewrite *rewrite, const Decl *field) {
-    const Source *source = field->source;
-    size_t first = lexical_index(source, field->whole.start), end = lexical_index(source, field->whole.end);
-    if (span_is_empty(field->group)) {
-        rewrite_delete(rewrite, source, field->whole);
-    } else if (field->whole.start != field->group.start) {
-        rewrite_delete(rewrite, source, lexical_span(source, first - 1, end));
-    } else {
-        first = lexical_index(source, field->name_span.start);
-        while (lexical_is(source, first - 1, "* &")) {
-            first--;
-        }
-        rewrite_delete(rewrite, source, lexical_span(source, first, end + 1));
-    }
-}
-
 static bool drop_field(Rewrite *rewrite, const Decl *field) {
     const Graph *graph = rewrite->graph;
     if (field->kind != DECL_FIELD || !field->parent) {
@@ -56,7 +39,7 @@ static bool drop_field(Rewrite *rewrite, const Decl *field) {
             rewrite_delete_codes(rewrite, &list->children, selection_of(field_index(field)));
         }
     }
-    delete_field(rewrite, field);
+    rewrite_delete(rewrite, field->source, meaning_declarator_span(field));
     return true;
 }
 

@@ -40,7 +40,9 @@ static void move_out(Rewrite *rewrite, const Decl *decl, const char *result) {
         return;
     }
     uint32_t start = decl->scope->whole.start;
-    rewrite_replace(rewrite, source, (Span){start, start}, span_is_empty(decl->body) ? "\n" : "\ninline");
+    rewrite_replace(rewrite, source, (Span){start, start},
+                    !span_is_empty(decl->body) && meaning_is_header(rewrite->graph, source) ? "\ninline"
+                                                                                            : "\n");
     rewrite_copy(rewrite, source, (Span){decl->whole.start, decl->name_span.start});
     rewrite_write(rewrite, result);
     rewrite_write(rewrite, decl->name);
@@ -52,7 +54,8 @@ static void move_out(Rewrite *rewrite, const Decl *decl, const char *result) {
 static bool call_without_object(Rewrite *rewrite, const Decl *method) {
     Uses uses = meaning_written_uses(rewrite->graph, method, &rewrite->arena);
     array_each (use, &uses) {
-        if (!use_call(*use)) {
+        if (!use_call(*use) ||
+            meaning_has_effects(rewrite->graph, (*use)->source, meaning_object_span(*use))) {
             return false;
         }
         rewrite_delete(rewrite, (*use)->source, (Span){(*use)->code->span.start, (*use)->span.start});

@@ -19,13 +19,36 @@ static bool call_directly(Rewrite *rewrite, const Use *use, const Decl *class) {
     return true;
 }
 
+/* Whether an object may run the base's own method: one of the base itself, or of another heir. */
+static bool has_other_objects(const Graph *graph, const Decl *base, const Decl *heir) {
+    array_each (decl, &graph->decls) {
+        array_each (inherited, &(*decl)->base_classes) {
+            if (*inherited == base && *decl != heir) {
+                return true;
+            }
+        }
+    }
+    array_each (use, &base->uses) {
+        const Decl *owner = (*use)->owner;
+        size_t after = meaning_token(*use) + 1;
+        if (owner != heir && !(owner && owner->scope == base) &&
+            !lexical_is((*use)->source, after, "* & ::") &&
+            (!lexical_is((*use)->source, after, "> >>") || lexical_is((*use)->source, after + 1, "("))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool devirtualize(Rewrite *rewrite, const Decl *method) {
     if (method->kind != DECL_METHOD || method->overriders.count != 1 || method->overrides.count ||
         decl_is(method, DECL_IS_OPERATOR | DECL_OVERRIDES_SYSTEM) || meaning_has_hidden_use(method)) {
         return false;
     }
     const Decl *override = method->overriders.items[0];
-    if (override->overriders.count || !meaning_is_plain_class(override->scope)) {
+    if (override->overriders.count || !meaning_is_plain_class(override->scope) ||
+        (!decl_is(method, DECL_IS_PURE) &&
+         has_other_objects(rewrite->graph, method->scope, override->scope))) {
         return false;
     }
     Uses uses = meaning_written_uses(rewrite->graph, method, &rewrite->arena);

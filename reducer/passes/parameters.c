@@ -1,7 +1,7 @@
 /* Drops parameters with their arguments, from every declaration, override, call and launch. Those that
  * nothing reads go together; one that always gets the same constant, or whose argument acts, goes alone. */
+#include "passes/conversion.h"
 #include "passes/meaning.h"
-#include "passes/rewrite.h"
 
 typedef struct Signature {
     Decls family;
@@ -70,21 +70,22 @@ static bool some_argument_acts(Rewrite *rewrite, const Signature *signature, siz
 
 static bool put_constant(Rewrite *rewrite, const Signature *signature, const Decl *function, size_t index) {
     const Decl *parameter = function->parameters.items[index];
-    const char *value = NULL;
+    const Code *value = NULL;
     array_each (call, &signature->calls) {
-        const Code *argument = argument_of(rewrite, *call, index);
-        if (!argument || !argument->constant || argument->type->kind != parameter->type->kind ||
-            (value && !string_equal(value, argument->constant))) {
+        const Code *argument = meaning_argument(rewrite->graph, *call, function, index, &rewrite->arena);
+        if (!argument || !conversion_literal(argument, parameter->type, NULL, &rewrite->arena) ||
+            (value && !string_equal(value->constant, argument->constant))) {
             return false;
         }
-        value = argument->constant;
+        value = argument;
     }
-    if (!value || function->overriders.count || meaning_is_written_to(parameter) ||
-        meaning_has_hidden_use(parameter)) {
+    if (!value || function->overriders.count || signature->is_named_otherwise ||
+        meaning_is_written_to(parameter) || meaning_has_hidden_use(parameter)) {
         return false;
     }
     array_each (use, &parameter->uses) {
-        rewrite_replace(rewrite, (*use)->source, (*use)->span, value);
+        rewrite_begin(rewrite, (*use)->source, (*use)->span);
+        conversion_write(rewrite, value, parameter->type, (*use)->code);
     }
     return true;
 }

@@ -8,25 +8,63 @@ static bool is_smart(const Type *type) {
            string_starts(type->canonical, "std::shared_ptr<");
 }
 
-/* `std::unique_ptr<T>` becomes `T *`, and `std::make_unique<T>` becomes `new T`. */
+/* `std::make_unique<T>(a)` becomes `new T(a)`. */
+static void unwrap_creation(Rewrite *rewrite, const Source *source, Span opening, Span closing) {
+    size_t last = lexical_closing(source, lexical_index(source, closing.end));
+    bool is_operand = lexical_is(source, last + 1, "-> .");
+    rewrite_replace(rewrite, source, opening, is_operand ? "(new" : "new");
+    rewrite_replace(rewrite, source, closing, "");
+    if (is_operand) {
+        rewrite_replace(rewrite, source, lexical_span(source, last, last + 1), "))");
+    }
+}
+
+/* `std::unique_ptr<T>` becomes `T *`. One without a value starts as null, as it did. */
+static void unwrap_type(Rewrite *rewrite, const Source *source, Span opening, Span closing) {
+    size_t before = lexical_index(source, opening.start) - 1, after = lexical_index(source, closing.end);
+    bool is_whole = closing.end == lexical_span(source, after - 1, after).end;
+    if (is_whole && lexical_is(source, after, "(")) {
+        rewrite_delete(rewrite, source, (Span){opening.start, closing.end});
+        return;
+    }
+    bool is_const = lexical_is(source, before, "const");
+    rewrite_delete(rewrite, source, is_const ? lexical_span(source, before, before + 1) : (Span){0});
+    rewrite_replace(rewrite, source, opening, "");
+    rewrite_replace(rewrite, source, closing, is_const ? "*const" : "*");
+    if (is_whole && lexical_is_kind(source, after, TOKEN_WORD) && lexical_is(source, after + 1, ";")) {
+        rewrite_replace(rewrite, source, lexical_span(source, after + 1, after + 2), "{};");
+    }
+}
+
 static void unwrap_name(Rewrite *rewrite, const Source *source, size_t name) {
     Span angles;
     Spans items = meaning_angle_items(source, name + 1, &angles, &rewrite->arena);
     if (!items.count || source->text[items.items[0].end - 1] == ']') {
         return;
     }
-    bool creates = lexical_is(source, name, "make_unique make_shared");
+
     size_t first = lexical_is(source, name - 1, "::") ? name - 2 : name;
-    rewrite_replace(rewrite, source, lexical_span(source, first, name + 2), creates ? "new" : "");
-    rewrite_replace(rewrite, source, (Span){items.items[0].end, angles.end}, creates ? "" : "*");
+    Span opening = lexical_span(source, first, name + 2), closing = {items.items[0].end, angles.end};
+    if (lexical_is(source, name, "make_unique make_shared")) {
+        unwrap_creation(rewrite, source, opening, closing);
+    } else {
+        unwrap_type(rewrite, source, opening, closing);
+    }
 }
 
-static void unwrap_get(Rewrite *rewrite, const Code *member) {
+static void unwrap_method(Rewrite *rewrite, const Code *member) {
     const Source *source = member->source;
-    size_t end = lexical_index(source, member->span.end);
-    if (member->kind == CODE_MEMBER && member->children.count && is_smart(member->children.items[0]->type) &&
-        lexical_is(source, end - 1, "get")) {
-        rewrite_delete(rewrite, source, lexical_span(source, end - 2, end + 2));
+    size_t name = lexical_index(source, member->span.end) - 1;
+    if (member->kind != CODE_MEMBER || !member->children.count ||
+        !is_smart(member->children.items[0]->type)) {
+        return;
+    }
+    if (lexical_is(source, name, "get release")) {
+        rewrite_delete(rewrite, source, lexical_span(source, name - 1, name + 3));
+    } else if (lexical_is(source, name, "reset")) {
+        bool clears = lexical_is(source, name + 2, ")");
+        rewrite_replace(rewrite, source, lexical_span(source, name - 1, name + (clears ? 3 : 1)),
+                        clears ? "= nullptr" : "=");
     }
 }
 
@@ -41,9 +79,25 @@ static void propose_plain_pointers(const PassInput *input, Proposals *out) {
         }
     }
     array_each (code, &rewrite.graph->codes) {
-        unwrap_get(&rewrite, *code);
+        unwrap_method(&rewrite, *code);
     }
     rewrite_finish(&rewrite, true, out);
+}
+
+/* The object will end with its block, so only main's own may be handed on. */
+static bool may_outlive_block(const Graph *graph, const Decl *pointer) {
+    const Code *declaration = graph_code_at(graph, pointer->source, pointer->whole);
+    if (declaration && graph->main && declaration->parent == graph->main->body_code) {
+        return false;
+    }
+    array_each (use, &pointer->uses) {
+        size_t name = meaning_token(*use);
+        if (!lexical_is((*use)->source, name + 1, "->") &&
+            !lexical_is((*use)->source, name - 1, "* delete")) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static void use_object(Rewrite *rewrite, const Use *use) {
@@ -67,7 +121,8 @@ static bool to_object(Rewrite *rewrite, const Decl *pointer) {
     if (pointer->kind != DECL_LOCAL || span_is_empty(pointer->initializer) ||
         !span_is_empty(pointer->group) || !lexical_is(source, start + 1, "new") ||
         !lexical_is_kind(source, start + 2, TOKEN_WORD) || meaning_is_written_to(pointer) ||
-        meaning_has_hidden_use(pointer)) {
+        meaning_has_hidden_use(pointer) || decl_is(pointer, DECL_IS_STATIC) ||
+        may_outlive_block(rewrite->graph, pointer)) {
         return false;
     }
     size_t open = start + 2;

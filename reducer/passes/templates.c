@@ -82,14 +82,32 @@ static void choose_parameters(Instantiation *instantiation) {
     }
 }
 
-static void substitute(Rewrite *rewrite, const Decl *decl, const char *name, const char *value) {
+/* The text that stands for a parameter at that token. */
+static const char *spelling_at(Rewrite *rewrite, const Source *source, size_t at, const Type *type,
+                               const char *value) {
+    bool is_operand =
+        !lexical_is(source, at - 1, "( [ , < <<< =") || !lexical_is(source, at + 1, ") ] , > >>> ;");
+    /* A type's zero is "0" and its suffix. */
+    if (type->kind == TYPE_INTEGER && is_operand && type->zero && type->zero[0] == '0') {
+        return arena_format(&rewrite->arena, "%s%s", value, type->zero + 1);
+    }
+    /* The `const` of `const T` would come to mean what is pointed to. */
+    if (string_ends(value, "*") && lexical_is(source, at - 1, "const")) {
+        rewrite_delete(rewrite, source, lexical_span(source, at - 1, at));
+        return arena_format(&rewrite->arena, "%sconst", value);
+    }
+    bool is_cast = strchr(value, ' ') && lexical_is(source, at + 1, "(");
+    return is_cast ? arena_format(&rewrite->arena, "(%s)", value) : value;
+}
+
+static void substitute(Rewrite *rewrite, const Decl *decl, const char *name, const Type *type,
+                       const char *value) {
     const Source *source = decl->source;
     for (size_t at = lexical_index(source, decl->whole.start); at < lexical_index(source, decl->whole.end);
          at++) {
         if (lexical_is(source, at, name) && !lexical_is(source, at - 1, ". -> ::")) {
-            bool is_cast = strchr(value, ' ') && lexical_is(source, at + 1, "(");
             rewrite_replace(rewrite, source, lexical_span(source, at, at + 1),
-                            is_cast ? arena_format(&rewrite->arena, "(%s)", value) : value);
+                            spelling_at(rewrite, source, at, type, value));
         }
     }
 }
@@ -103,7 +121,8 @@ static bool rewrite_text(Instantiation *instantiation, const Decl *decl) {
     }
     if (rewrite_delete_items(rewrite, decl->source, &items, instantiation->selection)) {
         /* In a header, only `inline` lets several units go on defining it. */
-        bool needs_inline = decl_is_function(decl) && decl->body_code && !decl_is(decl, DECL_IS_KERNEL) &&
+        bool needs_inline = meaning_is_header(rewrite->graph, decl->source) && decl_is_function(decl) &&
+                            decl->body_code && !decl_is(decl, DECL_IS_KERNEL) &&
                             (!decl->parent || decl->parent->kind != DECL_CLASS) &&
                             !lexical_has(decl->source, decl->whole, "inline static __forceinline__");
         rewrite_replace(rewrite, decl->source, header, needs_inline ? "inline" : "");
@@ -111,10 +130,27 @@ static bool rewrite_text(Instantiation *instantiation, const Decl *decl) {
     for (size_t i = 0; i < items.count && i < SELECTION_SIZE; i++) {
         if (instantiation->values[i]) {
             substitute(rewrite, decl, parameter_name(rewrite, decl->source, items.items[i]),
-                       instantiation->values[i]);
+                       instantiation->template->template_parameters.items[i]->type, instantiation->values[i]);
         }
     }
     return true;
+}
+
+/* The `template void f<int>();` that holds the use, or an empty span. */
+static Span explicit_instantiation(const Use *use) {
+    const Source *source = use->source;
+    size_t first = meaning_token(use), last = first;
+    while (first > 0 && !lexical_is(source, first, "template") && !lexical_is(source, first - 1, "; { }")) {
+        first--;
+    }
+    if (use->code || !lexical_is(source, first, "template") || lexical_is(source, first + 1, "<") ||
+        lexical_is(source, first - 1, ":: . ->")) {
+        return (Span){0};
+    }
+    while (last < tokens_of(source)->count && !lexical_is(source, last, ";")) {
+        last++;
+    }
+    return lexical_span(source, first - lexical_is(source, first - 1, "extern"), last + 1);
 }
 
 static void drop_arguments(Instantiation *instantiation, const Use *use) {
@@ -123,7 +159,8 @@ static void drop_arguments(Instantiation *instantiation, const Use *use) {
     Spans items = meaning_angle_items(use->source, meaning_token(use) + 1, &whole, &rewrite->arena);
     Selection all = selection_of(instantiation->template->template_parameters.count) - 1;
     if (instantiation->selection == all) {
-        rewrite_delete(rewrite, use->source, whole);
+        Span request = explicit_instantiation(use);
+        rewrite_delete(rewrite, use->source, span_is_empty(request) ? whole : request);
     } else {
         rewrite_delete_items(rewrite, use->source, &items, instantiation->selection);
     }

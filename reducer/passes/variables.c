@@ -1,99 +1,90 @@
 /* Puts the value of a variable that is never written in the place of its uses: a constant anywhere, and a
  * local's initialiser where nothing can have changed it on the way. */
 #include "analysis/scan.h"
+#include "passes/conversion.h"
 #include "passes/meaning.h"
-#include "passes/rewrite.h"
-
-/* The expression after `=`, or NULL. */
-static const Code *value_of(const Graph *graph, const Decl *variable) {
-    const Source *source = variable->source;
-    size_t first = lexical_index(source, variable->initializer.start);
-    size_t end = lexical_index(source, variable->initializer.end);
-    if (span_is_empty(variable->initializer)) {
-        return NULL;
-    }
-    Span span = lexical_span(source, first + 1, end - !lexical_is(source, first, "="));
-    const Code *code = graph_code_at(graph, source, span);
-    return code && span_equal(code->span, span) && code->kind != CODE_LIST ? code : NULL;
-}
+#include "passes/motion.h"
 
 static bool is_candidate(const Graph *graph, const Decl *variable) {
     const Code *around = graph_code_at(graph, variable->source, variable->whole);
     bool is_statement = around && around->kind == CODE_DECLARATION && around->role == ROLE_STATEMENT;
     return (variable->kind == DECL_GLOBAL || (variable->kind == DECL_LOCAL && is_statement)) &&
            !decl_is(variable, DECL_IS_DEVICE | DECL_IS_SHARED | DECL_IS_TEMPLATE) &&
-           span_is_empty(variable->group) && variable->type->kind != TYPE_ARRAY &&
+           variable->type->kind != TYPE_ARRAY && !span_is_empty(variable->initializer) &&
            !meaning_has_hidden_use(variable) && !lexical_has(variable->source, variable->whole, "volatile");
 }
 
-static bool reads_only_settled(const Graph *graph, const Code *value) {
-    Uses uses = graph_uses_in(graph, value->source, value->span);
-    array_each (use, &uses) {
-        if (decl_is_variable((*use)->target) && meaning_is_written_to((*use)->target)) {
-            return false;
-        }
-    }
-    return !meaning_has_effects(graph, value->source, value->span) &&
-           !lexical_has(value->source, value->span, "[");
-}
-
-static bool is_in_next_statement(const Decl *variable, const Use *use) {
-    const Code *statement = code_statement(use->code);
-    return statement && statement->kind != CODE_LOOP &&
-           lexical_index(use->source, statement->span.start) ==
-               lexical_index(use->source, variable->whole.end);
-}
-
-static bool can_move(const Graph *graph, const Decl *variable, const Code *value, const Uses *uses) {
-    if (value->kind == CODE_LITERAL || value->kind == CODE_LAMBDA) {
+/* A temporary ends with its statement, and what it owns must not be needed after that. */
+static bool may_end_early(const Graph *graph, const Decl *variable, const Code *value, const Code *use) {
+    const Type *type = variable->type;
+    if (type->kind != TYPE_CLASS || meaning_is_path(value->source, value->span) ||
+        meaning_is_plain_data(graph, type)) {
         return true;
     }
-    return variable->kind == DECL_LOCAL &&
-           (reads_only_settled(graph, value) ||
-            (uses->count == 1 && is_in_next_statement(variable, uses->items[0])));
+    const Code *statement = code_statement(use);
+    const Code *declaration = code_statement(value);
+    return statement && declaration && declaration->parent &&
+           statement == *array_last(&declaration->parent->children);
 }
 
-/* Where the value alone has another type, as the 0 of `float *p = 0` has, only a whole argument may do. */
-static bool fits(const Decl *variable, const Code *value, const Use *use) {
-    const Type *declared = variable->type, *own = value->type;
-    bool is_argument = use->code &&
-                       (use->code->role == ROLE_ARGUMENT || use->code->role == ROLE_CONFIGURATION) &&
-                       use->code->kind == CODE_NAME;
-    return is_argument || string_equal(declared->canonical, own->canonical) ||
-           (declared->kind == TYPE_INTEGER && own->kind == TYPE_INTEGER) ||
-           (declared->kind == TYPE_POINTER && own->kind == TYPE_ARRAY);
+static bool may_move(const Graph *graph, const Decl *variable, Span value, const Use *use) {
+    Binding binding = {variable->source, value, variable->type->is_reference, variable->whole.end};
+    return variable->kind == DECL_LOCAL && !decl_is(variable, DECL_IS_STATIC) &&
+           (variable->uses.count == 1 || !meaning_has_effects(graph, variable->source, value)) &&
+           !meaning_is_hidden_at(graph, variable->source, value, use->source, use->span.start) &&
+           motion_may_delay(graph, binding, use->code);
+}
+
+static bool put_expression(Rewrite *rewrite, const Decl *variable, const Code *value, const Use *use) {
+    const Graph *graph = rewrite->graph;
+    bool is_constant =
+        value->kind == CODE_LITERAL || conversion_literal(value, variable->type, use->code, &rewrite->arena);
+    if (!conversion_is_possible(value, variable->type, use->code) ||
+        !may_end_early(graph, variable, value, use->code) ||
+        (!is_constant && !may_move(graph, variable, value->span, use))) {
+        return false;
+    }
+    conversion_write(rewrite, value, variable->type, use->code);
+    return true;
+}
+
+/* `dim3 block(8, 8);` gives `dim3(8, 8)`. */
+static bool put_construction(Rewrite *rewrite, const Decl *variable, const Use *use) {
+    const Source *source = variable->source;
+    if (!string_equal(variable->type->canonical, "dim3") ||
+        source->text[variable->initializer.start] == '=' ||
+        !may_move(rewrite->graph, variable, variable->initializer, use)) {
+        return false;
+    }
+    rewrite_write(rewrite, variable->type->canonical);
+    rewrite_write(rewrite, lexical_spelling(source, variable->initializer, &rewrite->arena));
+    return true;
 }
 
 static bool put_value(Rewrite *rewrite, const Decl *variable) {
     const Graph *graph = rewrite->graph;
-    const Code *value = decl_is_variable(variable) ? value_of(graph, variable) : NULL;
-    if (!value || !is_candidate(graph, variable)) {
+    if (!decl_is_variable(variable) || !is_candidate(graph, variable)) {
         return false;
     }
+    const Code *value = meaning_value_of(graph, variable);
     Uses uses = meaning_written_uses(graph, variable, &rewrite->arena);
-    bool is_changed = meaning_is_written_to(variable) && !variable->type->is_const &&
-                      !variable->type->is_reference && value->kind != CODE_LAMBDA;
-    bool is_folded = value->constant && value->kind != CODE_LITERAL;
-    if (!uses.count || is_changed || (!is_folded && !can_move(graph, variable, value, &uses))) {
+    if (meaning_is_written_to(variable) && !variable->type->is_const && !variable->type->is_reference &&
+        !(value && value->kind == CODE_LAMBDA)) {
         return false;
     }
     array_each (use, &uses) {
-        if (!fits(variable, value, *use) || !span_is_empty(meaning_object_span(*use))) {
-            return false;
-        }
         rewrite_begin(rewrite, (*use)->source, meaning_qualified_span(*use));
-        if (is_folded) {
-            rewrite_write(rewrite, value->constant);
-        } else {
-            rewrite_operand(rewrite, value->source, value->span);
+        if (!span_is_empty(meaning_object_span(*use)) ||
+            !(value ? put_expression(rewrite, variable, value, *use)
+                    : put_construction(rewrite, variable, *use))) {
+            return false;
         }
     }
     /* Text that was read is replaced rather than deleted, so that a change to it conflicts with this one. */
-    if (!is_folded) {
-        rewrite_replace(rewrite, variable->source, variable->whole, "");
+    array_each (decl, &variable->redeclarations) {
+        rewrite_replace(rewrite, (*decl)->source, meaning_declarator_span(*decl), "");
     }
-    rewrite_delete_entity(rewrite, variable);
-    return true;
+    return uses.count > 0;
 }
 
 static void propose(const PassInput *input, Proposals *out) {

@@ -57,9 +57,35 @@ static bool replace_type(Rewrite *rewrite, const Decl *field, const Use *use) {
     return true;
 }
 
+/* Whether an object would lose the field's default value: only a variable without an initialiser can take it.
+ */
+static bool loses_default(const Graph *graph, const Decl *class, const Uses *uses) {
+    array_each (use, uses) {
+        const Decl *variable = typed_by(*use);
+        size_t name = meaning_token(*use);
+        if (lexical_is((*use)->source, name + 1, "> >> ,") || lexical_is((*use)->source, name - 1, "new") ||
+            (variable && variable->type->kind == TYPE_ARRAY)) {
+            return true;
+        }
+    }
+    array_each (slot, &graph->codes) {
+        const Code *code = *slot;
+        size_t end = lexical_index(code->source, meaning_span(code).end);
+        if (code->kind != CODE_CALL && code->type->kind == TYPE_CLASS &&
+            graph_declared(graph, code->type->declared) == class &&
+            lexical_is(code->source, end - 2, "( {") && lexical_is(code->source, end - 1, ") }")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool unwrap(Rewrite *rewrite, const Decl *class) {
     const Decl *field = class->children.items[0];
     Uses uses = meaning_written_uses(rewrite->graph, class, &rewrite->arena);
+    if (!span_is_empty(field->initializer) && loses_default(rewrite->graph, class, &uses)) {
+        return false;
+    }
     array_each (use, &uses) {
         if (!replace_type(rewrite, field, *use)) {
             return false;
@@ -78,6 +104,18 @@ static bool unwrap(Rewrite *rewrite, const Decl *class) {
     return uses.count > 0;
 }
 
+/* The field's own name, unless the function has another use for it. */
+static const char *local_name(Rewrite *rewrite, const Decl *object, const Decl *field) {
+    const Source *source = object->source;
+    Span function = decl_function(object)->whole;
+    for (size_t at = lexical_index(source, function.start); at < lexical_index(source, function.end); at++) {
+        if (lexical_is(source, at, field->name) && !lexical_is(source, at - 1, ". ->")) {
+            return arena_format(&rewrite->arena, "%s_%s", object->name, field->name);
+        }
+    }
+    return field->name;
+}
+
 static bool declare_fields(Rewrite *rewrite, const Decl *class, const Decl *object) {
     const Decl *function = decl_function(object);
     Codes codes = graph_codes_in(rewrite->graph, object->source, object->initializer);
@@ -90,16 +128,12 @@ static bool declare_fields(Rewrite *rewrite, const Decl *class, const Decl *obje
     rewrite_begin(rewrite, object->source, object->whole);
     for (size_t i = 0; i < class->children.count; i++) {
         const Decl *field = class->children.items[i];
-        array_each (local, &function->children) {
-            if (string_equal((*local)->name, field->name)) {
-                return false;
-            }
-        }
+
         Span dimensions = dimensions_of(field);
         rewrite_write(rewrite, span_is_empty(field->group)
                                    ? lexical_spelling(field->source, field->type_span, &rewrite->arena)
                                    : field->type->spelling);
-        rewrite_write(rewrite, field->name);
+        rewrite_write(rewrite, local_name(rewrite, object, field));
         rewrite_copy(rewrite, field->source, dimensions);
         if (i < values.count) {
             rewrite_write(rewrite, "=");
@@ -124,10 +158,13 @@ static bool dissolve(Rewrite *rewrite, const Decl *class) {
     Uses accesses = meaning_written_uses(rewrite->graph, object, &rewrite->arena);
     array_each (use, &accesses) {
         size_t name = meaning_token(*use);
-        if (!lexical_is((*use)->source, name + 1, ".")) {
+        Uses fields =
+            graph_uses_in(rewrite->graph, (*use)->source, lexical_span((*use)->source, name + 2, name + 3));
+        if (!lexical_is((*use)->source, name + 1, ".") || !fields.count) {
             return false;
         }
-        rewrite_delete(rewrite, (*use)->source, lexical_span((*use)->source, name, name + 2));
+        rewrite_replace(rewrite, (*use)->source, lexical_span((*use)->source, name, name + 3),
+                        local_name(rewrite, object, fields.items[0]->target));
     }
     return true;
 }

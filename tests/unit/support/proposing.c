@@ -26,8 +26,7 @@ static Proposals propose(const char *pass, PassInput input) {
     return proposals;
 }
 
-/* NULL if nothing is proposed. */
-static const Program *apply_round(const char *pass, PassInput input) {
+const Program *proposing_round(const char *pass, PassInput input) {
     Proposals proposals = propose(pass, input);
     Array(Edit) edits = {0};
     array_each (proposal, &proposals.list) {
@@ -48,7 +47,7 @@ static const Program *apply_round(const char *pass, PassInput input) {
 
 const Program *proposing_exhaust(const char *pass, PassInput input) {
     size_t rounds = 0;
-    for (const Program *next; (next = apply_round(pass, input)); input.program = next) {
+    for (const Program *next; (next = proposing_round(pass, input)); input.program = next) {
         program_release(input.program);
         assert_true(++rounds < MOST_ROUNDS);
     }

@@ -6,6 +6,8 @@
 #include "testing.h"
 
 const Pass *proposing_pass(const char *name);
+/* Applies all proposals that do not conflict. NULL if there is none; else the caller releases the result. */
+const Program *proposing_round(const char *pass, PassInput input);
 /* These two take over `input.program`, and the caller releases the result. A failure or machine that is NULL
  * is an empty one. The first applies what does not conflict until nothing is proposed; the second one
  * proposal, or gives NULL if there are not that many. */

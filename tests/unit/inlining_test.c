@@ -1,0 +1,184 @@
+/* The passes that inline calls and variables, and drop parameters and results. */
+#include "support/rewriting.h"
+
+/* Functions without a body: they cannot be inlined, and may do anything. */
+#define OUTSIDE "void use(int); int next(); int counter; "
+
+static void a_body_takes_the_place_of_its_call(void **state) {
+    assert_rewrites(state, "calls",
+                    OUTSIDE "int twice(int n) { return n + n; } int main() { use(3 * twice(counter)); }",
+                    OUTSIDE "int main() { use(3 * (counter + counter)); }");
+    assert_rewrites(state, "calls",
+                    OUTSIDE "void f(int n, int m = 7) { use(n); use(m); } int main() { f(1); }",
+                    OUTSIDE "int main() { { use(1); use(7); } }");
+    assert_rewrites(state, "calls",
+                    OUTSIDE "int f() { int n = next(); use(n); return n; } int main() { use(f()); }",
+                    OUTSIDE "int main() { int n = next(); use(n); use(n); }");
+    assert_rewrites(state, "calls", OUTSIDE "int main() { [](int n) { use(n); }(4); }",
+                    OUTSIDE "int main() { { use(4); } }");
+    assert_keeps(state, "calls", "int f(int n) { return n ? f(n - 1) : 0; } int main() { return f(3); }");
+}
+
+static void an_argument_is_evaluated_once_and_first(void **state) {
+    assert_rewrites(state, "calls", OUTSIDE "void f(int n) { use(n); } int main() { f(next()); }",
+                    OUTSIDE "int main() { { use(next()); } }");
+    assert_rewrites(state, "calls",
+                    OUTSIDE "void f(int n) { if (counter) use(n); } int main() { f(next()); }",
+                    OUTSIDE "int main() { { int n = next(); if (counter) use(n); } }");
+    assert_rewrites(state, "calls", OUTSIDE "void f(int n) { counter++; use(n); } int main() { f(counter); }",
+                    OUTSIDE "int main() { { int n = counter; counter++; use(n); } }");
+    assert_rewrites(state, "calls", OUTSIDE "void f(int) { use(1); } int main() { f(next()); }",
+                    OUTSIDE "int main() { { next(); use(1); } }");
+}
+
+static void a_copy_stays_a_copy_and_a_reference_a_reference(void **state) {
+    assert_rewrites(state, "calls",
+                    OUTSIDE "void f(int a, int &b) { b++; use(a); } int main() { int x = 0; f(x, x); }",
+                    OUTSIDE "int main() { int x = 0; { int a = x; x++; use(a); } }");
+    assert_rewrites(state, "calls", OUTSIDE "void f(int n) { use(++n); } int main() { int n = 0; f(n); }",
+                    OUTSIDE "int main() { int n = 0; { int n_ = n; use(++n_); } }");
+}
+
+static void a_call_keeps_its_conversions(void **state) {
+    assert_rewrites(state, "calls",
+                    "float half(float x) { return x / 2; } int main() { return half(1) > 0; }",
+                    "int main() { return (1.f / 2) > 0; }");
+    assert_rewrites(state, "calls",
+                    "int whole(float x) { return x; } float y; int main() { return whole(y) * 2; }",
+                    "float y; int main() { return int(y) * 2; }");
+}
+
+static void a_body_moves_only_where_it_runs_the_same(void **state) {
+    assert_keeps(state, "calls", OUTSIDE "int f() { use(1); return 1; } int main() { use(counter && f()); }");
+    assert_keeps(state, "calls", OUTSIDE "int f() { use(1); return 1; } int main() { while (f()) {} }");
+    assert_keeps(state, "calls",
+                 OUTSIDE "void f() { if (next()) return; use(1); } int main() { f(); use(2); }");
+    assert_rewrites(state, "calls",
+                    OUTSIDE "int f() { if (next()) return 1; return 2; } int main() { return f(); }",
+                    OUTSIDE "int main() { { if (next()) return 1; return 2; } }");
+    assert_keeps(state, "calls", OUTSIDE "void f() { use(counter); } int main() { int counter = 1; f(); }");
+}
+
+static void methods_and_constructors_name_their_object(void **state) {
+    assert_rewrites(state, "calls",
+                    OUTSIDE "struct S { S(int n) : size(n) {} void run() { use(size); } int size; }; "
+                            "int main() { S s(4); s.run(); }",
+                    OUTSIDE "struct S { int size; }; int main() { S s; { s.size = 4; } { use(s.size); } }");
+    assert_rewrites(state, "calls",
+                    OUTSIDE "struct S { int a; void run(); }; void S::run() { use(a); } S *find(); "
+                            "int main() { find()->run(); }",
+                    OUTSIDE
+                    "struct S { int a; }; S *find(); int main() { { auto &&self = find(); use(self->a); } }");
+}
+
+static void a_body_crosses_units_only_in_its_own_pass(void **state) {
+    const Program *program = testing_program("a.cpp", "void f(); int main() { f(); }", "b.cpp",
+                                             "void g(); void f() { g(); }", NULL);
+    program = rewriting_exhaust(state, "calls", program);
+    assert_tokens_equal(program_source(program, "a.cpp"), "void f(); int main() { f(); }");
+    program = rewriting_exhaust(state, "calls-across-units", program);
+    assert_tokens_equal(program_source(program, "a.cpp"), "void g(); int main() { { g(); } }");
+    assert_tokens_equal(program_source(program, "b.cpp"), "void g();");
+    program_release(program);
+}
+
+static void constants_replace_their_names(void **state) {
+    assert_rewrites(
+        state, "variables",
+        OUTSIDE
+        "namespace n { const int size = 4 * 8; } int main() { int a = 2, b = 3; use(n::size + a * b); }",
+        OUTSIDE "namespace n {} int main() { use(32 + 2 * 3); }");
+    assert_rewrites(
+        state, "variables",
+        "void use(long); int main() { long n = 65536; float f = 1; use(n * n); use(n); use(f / 2); }",
+        "void use(long); int main() { use(65536l * 65536l); use(65536); use(1.f / 2); }");
+    assert_keeps(state, "variables", "void fill(int **); int main() { int *p = 0; fill(&p); return *p; }");
+}
+
+static void a_value_moves_only_past_what_cannot_change_it(void **state) {
+    assert_rewrites(state, "variables",
+                    OUTSIDE "int main(int n, char **) { int m = n + 1; next(); use(m * 2); }",
+                    OUTSIDE "int main(int n, char **) { next(); use((n + 1) * 2); }");
+    assert_keeps(state, "variables", OUTSIDE "int main(int n, char **) { int old = n; n++; use(old); }");
+    assert_keeps(state, "variables",
+                 OUTSIDE "int main(int n, char **) { int old = n; while (n--) use(old); }");
+    assert_keeps(state, "variables", OUTSIDE "void f(int *p) { int old = *p; next(); use(old); }");
+    assert_keeps(state, "variables",
+                 OUTSIDE "void f(int n) { int m = n; { int n; n = next(); use(m + n); } }");
+}
+
+static void effects_keep_their_order_and_their_count(void **state) {
+    assert_rewrites(state, "variables", OUTSIDE "int main() { int n = next(); use(n); }",
+                    OUTSIDE "int main() { use(next()); }");
+    assert_keeps(state, "variables", OUTSIDE "int main() { int n = next(); use(next() - n); }");
+    assert_keeps(state, "variables", OUTSIDE "int main() { int n = next(); if (counter) use(n); }");
+    assert_keeps(state, "variables", OUTSIDE "int main() { int n = next(); use(n + n); }");
+    assert_keeps(state, "variables",
+                 "struct B { int *p; ~B(); }; B make(); void use(int *); "
+                 "int main() { const B b = make(); int *p = b.p; use(p++); }");
+}
+
+static void a_variable_is_declared_where_it_is_first_assigned(void **state) {
+    assert_rewrites(state, "first-assignments", OUTSIDE "int main() { int n = 1; next(); n = 2; use(n); }",
+                    OUTSIDE "int main() { next(); int n = 2; use(n); }");
+    assert_keeps(state, "first-assignments",
+                 OUTSIDE "int main() { int n = 1, k; int m = 1; m = m + 1; int c = 1; if (next()) c = 2; }");
+}
+
+static void unread_parameters_go_with_their_arguments(void **state) {
+    assert_rewrites(
+        state, "unread-parameters",
+        OUTSIDE
+        "void f(int, int, int); void f(int a, int b, int) { use(b); } int main() { f(1, 2, next()); }",
+        OUTSIDE "void f(int, int); void f(int b, int) { use(b); } int main() { f(2, next()); }");
+    assert_rewrites(state, "unread-parameters",
+                    "struct B { virtual void f(int) = 0; }; struct D : B { D(int) {} void f(int n) {} }; "
+                    "void g(B &b) { D d(1); b.f(2); }",
+                    "struct B { virtual void f() = 0; }; struct D : B { D() {} void f() {} }; "
+                    "void g(B &b) { D d; b.f(); }");
+    assert_keeps(state, "unread-parameters", "void f(int) {} void (*pointer)(int) = f;");
+}
+
+static void a_parameter_with_one_value_becomes_that_value(void **state) {
+    assert_rewrites(state, "parameters",
+                    OUTSIDE "void f(int a, int b = 5) { use(a + b); } int main() { f(1); f(2, 5); }",
+                    OUTSIDE "void f(int a) { use(a + 5); } int main() { f(1); f(2); }");
+}
+
+static void an_ignored_result_goes(void **state) {
+    assert_rewrites(
+        state, "return-values",
+        OUTSIDE "int f() { if (counter) return next(); if (next()) return 1; return 2; } int main() { f(); }",
+        OUTSIDE "void f() { if (counter) { next(); return; } if (next()) return; } int main() { f(); }");
+    assert_keeps(state, "return-values", "int f() { return 1; } int main() { f(); return f(); }");
+}
+
+static void a_launch_gathers_its_geometry(void **state) {
+    assert_rewrites(
+        state, "unread-parameters calls variables",
+        "__global__ void k(float *, int) {} "
+        "void start(int tile) { dim3 block(tile, tile); dim3 grid(2); k<<<grid, block>>>(0, tile); } "
+        "int main() { start(64); }",
+        "__global__ void k() {} int main() { { k<<<2, dim3(64, 64)>>>(); } }");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_body_takes_the_place_of_its_call),
+        cmocka_unit_test(an_argument_is_evaluated_once_and_first),
+        cmocka_unit_test(a_copy_stays_a_copy_and_a_reference_a_reference),
+        cmocka_unit_test(a_call_keeps_its_conversions),
+        cmocka_unit_test(a_body_moves_only_where_it_runs_the_same),
+        cmocka_unit_test(methods_and_constructors_name_their_object),
+        cmocka_unit_test(a_body_crosses_units_only_in_its_own_pass),
+        cmocka_unit_test(constants_replace_their_names),
+        cmocka_unit_test(a_value_moves_only_past_what_cannot_change_it),
+        cmocka_unit_test(effects_keep_their_order_and_their_count),
+        cmocka_unit_test(a_variable_is_declared_where_it_is_first_assigned),
+        cmocka_unit_test(unread_parameters_go_with_their_arguments),
+        cmocka_unit_test(a_parameter_with_one_value_becomes_that_value),
+        cmocka_unit_test(an_ignored_result_goes),
+        cmocka_unit_test(a_launch_gathers_its_geometry),
+    };
+    return cmocka_run_group_tests(tests, rewriting_start, rewriting_stop);
+}

@@ -1,0 +1,70 @@
+#include "rewriting.h"
+
+#include "analysis/graph.h"
+#include "base/file.h"
+
+enum { MOST_ROUNDS = 50 };
+
+typedef struct Workshop {
+    Machine machine;
+    char *scratch;
+    Analyzer *analyzer;
+} Workshop;
+
+int rewriting_start(void **state) {
+    Workshop *workshop = memory_new(sizeof *workshop);
+    workshop->scratch = folder_make_unique("/tmp/rewriting-test-", NULL);
+    workshop->analyzer = analyzer_new(&workshop->machine, workshop->scratch, 1, NULL);
+    *state = workshop;
+    return analyzer_warning(workshop->analyzer) ? -1 : 0;
+}
+
+int rewriting_stop(void **state) {
+    Workshop *workshop = *state;
+    analyzer_delete(workshop->analyzer);
+    folder_remove(workshop->scratch);
+    free(workshop->scratch);
+    free(workshop);
+    return 0;
+}
+
+static Analysis *analyse(void **state, const Program *program) {
+    Analysis *analysis = analysis_new(((Workshop *)*state)->analyzer, program);
+    array_each (unit, &analysis_graph(analysis)->units) {
+        if (!unit->understood) {
+            fail_msg("this does not compile:\n%s", unit->source->text);
+        }
+    }
+    return analysis;
+}
+
+const Program *rewriting_exhaust(void **state, const char *passes, const Program *program) {
+    Strings names = strings_split(passes, " ");
+    Analysis *analysis = analyse(state, program);
+    for (size_t turn = 0, dry = 0; dry < names.count; turn++) {
+        assert_true(turn < MOST_ROUNDS * names.count);
+        const Program *next = proposing_round(names.items[turn % names.count],
+                                              (PassInput){.program = program, .analysis = analysis});
+        dry = next ? 0 : dry + 1;
+        if (next) {
+            analysis_delete(analysis);
+            program_release(program);
+            program = next;
+            analysis = analyse(state, program);
+        }
+    }
+    analysis_delete(analysis);
+    strings_free(&names);
+    return program;
+}
+
+void assert_rewrites(void **state, const char *passes, const char *text, const char *expected) {
+    const char *path = strstr(text, "__global__") ? "a.cu" : "a.cpp";
+    const Program *result = rewriting_exhaust(state, passes, testing_program(path, text, NULL));
+    assert_tokens_equal(program_source(result, path), expected);
+    program_release(result);
+}
+
+void assert_keeps(void **state, const char *passes, const char *text) {
+    assert_rewrites(state, passes, text, text);
+}

@@ -1,0 +1,15 @@
+/* Runs passes that need the declaration graph, as if every candidate were kept. Whatever they propose must
+ * compile. A text with `__global__` in it is read as CUDA, and any other as C++, which is quicker. */
+#pragma once
+
+#include "proposing.h"
+
+/* The group's setup and teardown: they keep an Analyzer in the state. */
+int rewriting_start(void **state);
+int rewriting_stop(void **state);
+
+/* `passes` holds names with spaces between; they run in turn until all are dry. Takes over the Program, and
+ * the caller releases the result. */
+const Program *rewriting_exhaust(void **state, const char *passes, const Program *program);
+void assert_rewrites(void **state, const char *passes, const char *text, const char *expected);
+void assert_keeps(void **state, const char *passes, const char *text);

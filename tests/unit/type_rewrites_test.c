@@ -1,0 +1,150 @@
+/* The passes that take apart aliases, templates, classes, enumerations and arrays. */
+#include "support/rewriting.h"
+
+static void aliases_are_written_out(void **state) {
+    assert_rewrites(state, "aliases", "typedef float Real; namespace n { using Row = Real *; } n::Row row;",
+                    "namespace n {} float *row;");
+    assert_keeps(state, "aliases", "using A = int *; const A a = 0; using B = int *; B b, c;");
+    assert_rewrites(state, "deduced-types",
+                    "namespace n { struct S {}; S get(); } void f() { n::S s = n::get(); }",
+                    "namespace n { struct S {}; S get(); } void f() { auto s = n::get(); }");
+}
+
+static void a_template_becomes_its_one_instantiation(void **state) {
+    assert_rewrites(state, "templates",
+                    "template <class T, unsigned N> struct Box { T items[N]; T get(); }; "
+                    "template <class U, unsigned M> U Box<U, M>::get() { return M - 5; } "
+                    "int main() { return Box<float, 4>().get(); }",
+                    "struct Box { float items[4]; float get(); }; float Box::get() { return 4u - 5; } "
+                    "int main() { return Box().get(); }");
+    assert_rewrites(
+        state, "templates",
+        "template <class T, int N> int f(const T t) { return N; } "
+        "int main() { return f<int *, 1>(0) + f<int *, 2>(0); }",
+        "template <int N> int f(int *const t) { return N; } int main() { return f<1>(0) + f<2>(0); }");
+    assert_keeps(
+        state, "templates",
+        "template <class T> int f() { return 0; } template <> int f<int>() { return 1; } int n = f<int>();");
+}
+
+static void an_instantiation_follows_its_argument(void **state) {
+    assert_rewrites(
+        state, "templates",
+        "template <class T> int get(T t) { return t.n; } struct S { int n; }; int main() { get(S{}); }",
+        "struct S { int n; }; int get(S t) { return t.n; } int main() { get(S{}); }");
+}
+
+static void an_explicit_instantiation_goes_with_the_template(void **state) {
+    assert_rewrites(state, "templates",
+                    "template <class T> void f(T *) {} template void f<int>(int *); void g() { f<int>(0); }",
+                    "void f(int *) {} void g() { f(0); }");
+}
+
+static void the_one_override_is_called_directly(void **state) {
+    assert_rewrites(state, "overrides",
+                    "struct B { virtual void run() = 0; }; struct D : B { void run() override {} }; "
+                    "void f(B *b) { b->run(); }",
+                    "struct B {}; struct D : B { void run() {} }; void f(B *b) { ((D &)*b).run(); }");
+    assert_keeps(
+        state, "overrides",
+        "struct B { virtual void run() {} }; struct D : B { void run() {} }; void f(B &b) { b.run(); } B b;");
+}
+
+static void a_method_without_an_object_becomes_a_function(void **state) {
+    assert_rewrites(state, "methods",
+                    "struct S { int n; int one() const { return 1; } int get() { return n; } }; "
+                    "int main() { S s{}; return s.one() + s.get(); }",
+                    "int one() { return 1; } struct S { int n; int get() { return n; } }; "
+                    "int main() { S s{}; return one() + s.get(); }");
+    assert_rewrites(state, "methods", "void g(int); struct S { S(int n) { g(n); } }; int main() { S s(1); }",
+                    "void g(int); void S(int n) { g(n); } int main() { S(1); }");
+    assert_keeps(state, "methods", "struct S { void f() {} }; S *make(); int main() { make()->f(); }");
+}
+
+static void a_field_goes_with_its_initialisers(void **state) {
+    assert_rewrites(
+        state, "fields",
+        "struct P { int x, y; }; struct S { S() : n(1) {} int n; }; int main() { P p{1, 2}; return p.y; }",
+        "struct P { int y; }; struct S { S() {} }; int main() { P p{2}; return p.y; }");
+}
+
+static void a_base_hands_its_members_down(void **state) {
+    assert_rewrites(
+        state, "bases",
+        "struct B { int n; virtual void f() = 0; }; struct D : B { void f() override { n++; } }; D d;",
+        "struct D { int n; void f() { n++; } }; D d;");
+}
+
+static void a_class_of_data_dissolves(void **state) {
+    assert_rewrites(state, "wrappers",
+                    "struct Id { int value; }; int get(const Id &id) { return id.value; } Id first{1};",
+                    "int get(const int &id) { return id; } int first{1};");
+    assert_rewrites(state, "wrappers",
+                    "struct C { int a = 1; int b; }; int b; int main() { C c{}; return c.a + c.b + b; }",
+                    "int b; int main() { int a = 1; int c_b{}; return a + c_b + b; }");
+    assert_keeps(state, "wrappers", "struct C { int n = 7; }; C make() { return {}; }");
+}
+
+/* The real <memory> would take most of this test's time. */
+static void smart_pointers_become_plain_ones(void **state) {
+    assert_rewrites(state, "smart-pointers",
+                    "#include <bits/unique_ptr.h>\nstruct S { int n; std::unique_ptr<S> next; }; "
+                    "S *f(const std::unique_ptr<S> &s) { s->next.reset(new S); return s.get(); } "
+                    "int main() { f(std::make_unique<S>()); f(std::unique_ptr<S>(new S)); return "
+                    "std::make_unique<S>()->n; }",
+                    "#include <bits/unique_ptr.h>\nstruct S { int n; S *next{}; }; "
+                    "S *f(S *const &s) { s->next = (new S); return s; } "
+                    "int main() { f(new S()); f((new S)); return (new S())->n; }");
+}
+
+static void a_new_object_becomes_a_local_unless_it_escapes(void **state) {
+    assert_rewrites(
+        state, "new-objects",
+        "struct S { int n; }; void g(S *); int main() { S *s = new S(); s->n = 1; g(s); delete s; }",
+        "struct S { int n; }; void g(S *); int main() { S s{}; s.n = 1; g(&s); ; }");
+    assert_keeps(state, "new-objects", "struct S {}; S *make() { S *s = new S; return s; }");
+}
+
+static void enumerations_and_arrays_become_numbers(void **state) {
+    assert_rewrites(state, "enumerations", "enum class Mode { a, b = 5, c }; Mode mode = Mode::c;",
+                    "int mode = 6;");
+    assert_rewrites(state, "arrays", "int a[9], b[2]; int main() { return a[0] + b[1]; }",
+                    "int a, b[2]; int main() { return a + b[1]; }");
+}
+
+static void an_object_joins_its_class(void **state) {
+    assert_rewrites(state, "joined-objects", "struct S { S() {} }; S s;", "struct S { S() {} } s;");
+}
+
+static void a_factory_and_its_interface_leave_nothing(void **state) {
+    assert_rewrites(
+        state,
+        "blocks templates calls first-assignments variables wrappers overrides new-objects bases casts "
+        "parentheses",
+        "void launch(int); struct Config { int tile = 16; int repeats; }; "
+        "struct Filter { virtual void run(int) = 0; }; "
+        "template <int N> struct Blur : Filter { void run(int tile) override { launch(tile * N); } }; "
+        "Filter *make() { return new Blur<2>; } "
+        "int main() { Config config; config.tile = 64; Filter *filter = make(); filter->run(config.tile); }",
+        "void launch(int); struct Blur {}; int main() { int repeats; Blur self; launch(64 * 2); }");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(aliases_are_written_out),
+        cmocka_unit_test(a_template_becomes_its_one_instantiation),
+        cmocka_unit_test(an_instantiation_follows_its_argument),
+        cmocka_unit_test(an_explicit_instantiation_goes_with_the_template),
+        cmocka_unit_test(the_one_override_is_called_directly),
+        cmocka_unit_test(a_method_without_an_object_becomes_a_function),
+        cmocka_unit_test(a_field_goes_with_its_initialisers),
+        cmocka_unit_test(a_base_hands_its_members_down),
+        cmocka_unit_test(a_class_of_data_dissolves),
+        cmocka_unit_test(smart_pointers_become_plain_ones),
+        cmocka_unit_test(a_new_object_becomes_a_local_unless_it_escapes),
+        cmocka_unit_test(enumerations_and_arrays_become_numbers),
+        cmocka_unit_test(an_object_joins_its_class),
+        cmocka_unit_test(a_factory_and_its_interface_leave_nothing),
+    };
+    return cmocka_run_group_tests(tests, rewriting_start, rewriting_stop);
+}

@@ -24,7 +24,9 @@ if(failed)
 endif()
 set(runtime "${CURED_DOWNLOADS}/tree-sitter-0.25.1/vendor/tree-sitter/lib")
 set(grammar "${CURED_DOWNLOADS}/tree-sitter-cuda-0.21.1/src")
-add_library(tree_sitter STATIC "${runtime}/src/lib.c" "${grammar}/parser.c" "${grammar}/scanner.c")
+set(toml "${CURED_DOWNLOADS}/tree-sitter-toml-0.7.0/src")
+add_library(tree_sitter STATIC "${runtime}/src/lib.c" "${grammar}/parser.c" "${grammar}/scanner.c"
+            "${toml}/parser.c" "${toml}/scanner.c")
 target_include_directories(tree_sitter SYSTEM PUBLIC "${runtime}/include" PRIVATE "${runtime}/src")
 target_compile_options(tree_sitter PRIVATE -w -O2 -g0)
 

@@ -25,6 +25,9 @@ typedef struct RunChoice {
     char *folder; /* relative to the root; NULL for the root */
     Strings environment;
     bool is_test;
+    /* What CTest goes by, besides the exit status. */
+    int skip_status; /* 0 for none */
+    Strings skip_patterns, pass_patterns, fail_patterns;
 } RunChoice;
 
 typedef Array(RunChoice) RunChoices;

@@ -43,11 +43,16 @@ static void add_test(const Workspace *workspace, const json_t *test, RunChoices 
         array_each (word, &words) {
             string_set(word, relative_word(workspace, *word, folder, word == words.items));
         }
-        RunChoice choice = {.name = json_get_copy(test, "name"),
-                            .command = shell_join(&words),
-                            .folder = string_equal(folder, ".") ? NULL : string_copy(folder),
-                            .environment = json_strings_value(test_property(test, "ENVIRONMENT")),
-                            .is_test = true};
+        RunChoice choice = {
+            .name = json_get_copy(test, "name"),
+            .command = shell_join(&words),
+            .folder = string_equal(folder, ".") ? NULL : string_copy(folder),
+            .environment = json_strings_value(test_property(test, "ENVIRONMENT")),
+            .is_test = true,
+            .skip_status = (int)json_integer_value(test_property(test, "SKIP_RETURN_CODE")),
+            .skip_patterns = json_strings_value(test_property(test, "SKIP_REGULAR_EXPRESSION")),
+            .pass_patterns = json_strings_value(test_property(test, "PASS_REGULAR_EXPRESSION")),
+            .fail_patterns = json_strings_value(test_property(test, "FAIL_REGULAR_EXPRESSION"))};
         array_each (variable, &choice.environment) {
             string_set(variable, workspace_relativize(workspace, *variable, folder));
         }
@@ -131,6 +136,9 @@ void choices_free(RunChoices *choices) {
         free(choice->command);
         free(choice->folder);
         strings_free(&choice->environment);
+        strings_free(&choice->skip_patterns);
+        strings_free(&choice->pass_patterns);
+        strings_free(&choice->fail_patterns);
     }
     array_free(choices);
 }

@@ -12,7 +12,8 @@
 static const char *const shared_names[] = {".git", ".hg", ".svn", "node_modules", NULL};
 static const char *const shared_marks[] = {"pyvenv.cfg", "conda-meta", NULL};
 static const char *const left_out_names[] = {"CMakeFiles", "__pycache__", ".ninja_log", ".ninja_deps", NULL};
-static const char *const left_out_marks[] = {"repro/repro.sh", "meson-private", "CACHEDIR.TAG", NULL};
+static const char *const left_out_marks[] = {"repro/repro.sh",      "meson-private",       "CACHEDIR.TAG",
+                                             ".cured-history.lock", ".cured-nightly.lock", NULL};
 
 typedef struct Survey {
     const Workspace *workspace;

@@ -16,3 +16,4 @@ int command_reduce(const Options *options, Error *error);
 int command_resume(const Options *options, Error *error);
 int command_check(const Options *options, Error *error);
 int command_verify(const Options *options, Error *error);
+int command_nightly(const Options *options, Error *error);

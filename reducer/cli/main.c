@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/config.h"
 #include "cli/interrupt.h"
 #include "runner/runner.h"
 
@@ -15,7 +16,7 @@ static int dispatch(Options *options, Error *error) {
     if (options->verb == VERB_RESUME && options->target) {
         return command_resume(options, error);
     }
-    if (!options_complete(options, error)) {
+    if (!config_apply(options, error) || !options_complete(options, error)) {
         return EXIT_TROUBLE;
     }
     switch (options->verb) {
@@ -23,6 +24,8 @@ static int dispatch(Options *options, Error *error) {
         return command_check(options, error);
     case VERB_VERIFY:
         return command_verify(options, error);
+    case VERB_NIGHTLY:
+        return command_nightly(options, error);
     default:
         return command_reduce(options, error);
     }

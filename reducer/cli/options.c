@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/shell.h"
+#include "capture/choices.h"
 #include "oracles/judge.h"
 
 static const struct {
@@ -114,9 +115,6 @@ static bool split_arguments(Options *options, int count, char **arguments, Given
 }
 
 bool options_parse(Options *options, int count, char **arguments, Error *error) {
-    options->verb = 0;
-    string_set(&options->target, NULL);
-    strings_free(&options->command);
     Givens givens = {0};
     bool sound = split_arguments(options, count, arguments, &givens, error);
     options->verb = options->verb ? options->verb : VERB_REDUCE;
@@ -127,6 +125,10 @@ bool options_parse(Options *options, int count, char **arguments, Error *error) 
                  error_set(error, "`%s` does not take --%s", verbs[verb_index(options->verb)].command,
                            given->option->name)) &&
                 options_set(options, given->option, given->value, here, error);
+        strings_add_new(&options->typed, given->option->name);
+    }
+    if (options->command.count) {
+        strings_add_new(&options->typed, "run");
     }
     free(here);
     array_free(&givens);
@@ -167,6 +169,7 @@ bool options_complete(Options *options, Error *error) {
         free(cores);
     }
     options->output = options->output ? options->output : path_absolute("cured-out");
+    options->state = options->state ? options->state : path_absolute("cured-state");
     Limits *limits = &options->limits;
     size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     limits->seconds = limits->seconds > 0 ? limits->seconds : 30 * 60;
@@ -183,6 +186,8 @@ void options_free(Options *options) {
     }
     strings_free(&options->command);
     strings_free(&options->settings);
+    strings_free(&options->typed);
+    choices_free(&options->tests);
     goal_free(&options->goal);
     *options = (Options){0};
 }

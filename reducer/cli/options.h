@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/process.h"
+#include "capture/capture.h"
 #include "program/goal.h"
 
 /* Each is a bit, so that an option can name the commands that take it. */
@@ -28,6 +29,8 @@ typedef struct Options {
     Limits limits;
     bool deep, anonymize, unconfined, json, stats, quiet, help, version;
     Strings settings; /* "name=value" for each option that was set and that shapes the result, in order */
+    Strings typed;    /* the names of those on the command line */
+    RunChoices tests; /* listed in cured.toml */
 } Options;
 
 typedef enum OptionType {
@@ -63,7 +66,7 @@ extern const Option option_table[];
 const Option *option_find(const char *name, const char *prefix, Error *error);
 /* `value` is NULL for a bare flag. Relative paths start at `folder`. */
 bool options_set(Options *options, const Option *option, const char *value, const char *folder, Error *error);
-/* Finds the verb and its target, and sets the options over those that are set already. */
+/* Finds the verb, its target and the options. */
 bool options_parse(Options *options, int count, char **arguments, Error *error);
 /* Fills in the defaults, and refuses options that contradict each other. */
 bool options_complete(Options *options, Error *error);

@@ -136,7 +136,7 @@ static Finding find_in_project(Setup *setup, Subject *subject, Error *why) {
         return subject_try(setup, subject->capture,
                            &(RunChoice){.name = options->run, .command = options->run}, subject, why);
     }
-    const RunChoices *choices = capture_choices(subject->capture);
+    const RunChoices *choices = options->tests.count ? &options->tests : capture_choices(subject->capture);
     if (choices->count != 1 && !(choices->count && choices->items[0].is_test)) {
         return list_choices(choices, why);
     }

@@ -1,0 +1,191 @@
+/* Builds old commits for the bisection. A build costs more than a test, so each commit is built once, and
+ * asked about every bug that still waits. */
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/map.h"
+#include "base/path.h"
+#include "base/shell.h"
+#include "cli/interrupt.h"
+#include "cli/nightly.h"
+#include "nightly/bisect.h"
+#include "nightly/phrases.h"
+#include "nightly/shares.h"
+
+/* Of a bug's tests, only so many are run at each commit. */
+enum { MOST_WITNESSES = 3 };
+
+typedef struct Case {
+    Bug *bug;
+    Strings witnesses;
+    long good_night;
+    Map health; /* by commit */
+    bool closed;
+} Case;
+
+typedef struct Inquiry {
+    Nightly *nightly;
+    Array(Case) cases;
+    Case *current;
+    double deadline;
+} Inquiry;
+
+static bool lacks_its_program(const Capture *capture, const RunChoice *test) {
+    Strings words = {0};
+    bool lacks = false;
+    if (test->command && shell_split(test->command, &words) && words.count && strchr(words.items[0], '/') &&
+        !strchr(words.items[0], '=')) {
+        char *program = path_join(capture_folder(capture), test->folder ? test->folder : ".");
+        string_set(&program, path_join(program, words.items[0]));
+        lacks = !file_exists(program);
+        free(program);
+    }
+    strings_free(&words);
+    return lacks;
+}
+
+static Health examine_test(Setup *setup, const Capture *capture, const RunChoice *test, const Bug *bug) {
+    Arena arena = {0};
+    Subject subject = {0};
+    Error why = {0};
+    TestResult result = nightly_try_test(setup, capture, test, bug->repeats, &subject, &why);
+    Health health = result == TEST_PASSED ? HEALTH_GOOD : HEALTH_UNTESTABLE;
+    if (subject.failure.error) {
+        Identity then = identity_of(&arena, &subject.failure, subject.program, test->name, setup->scratch);
+        health = identity_likeness(&then, &bug->identity) != LIKE_NOT ? HEALTH_BAD : HEALTH_UNTESTABLE;
+    }
+    subject_free(&subject);
+    error_free(&why);
+    arena_free(&arena);
+    return health;
+}
+
+/* A commit from before the tests were written does not show the bug. */
+static Health examine(Setup *setup, const Capture *capture, const Case *item) {
+    RunChoices tests = nightly_list_tests(setup->options, capture);
+    bool bad = false, passed = false, doubtful = false;
+    array_each (test, &tests) {
+        if (!bad && strings_have(&item->witnesses, test->name) && !lacks_its_program(capture, test)) {
+            Health health = examine_test(setup, capture, test, item->bug);
+            bad = health == HEALTH_BAD;
+            passed |= health == HEALTH_GOOD;
+            doubtful |= health == HEALTH_UNTESTABLE;
+        }
+    }
+    array_free(&tests);
+    return bad ? HEALTH_BAD : doubtful && !passed ? HEALTH_UNTESTABLE : HEALTH_GOOD;
+}
+
+static void note_health(Inquiry *inquiry, const char *commit, const Capture *capture, Health otherwise) {
+    static const char *const words[] = {
+        [HEALTH_GOOD] = "does not have", [HEALTH_BAD] = "has", [HEALTH_UNTESTABLE] = "cannot be tested for"};
+    Setup *setup = &inquiry->nightly->setup;
+    array_each (item, &inquiry->cases) {
+        if (!item->closed) {
+            Health *health = memory_new(sizeof *health);
+            *health = capture ? examine(setup, capture, item) : otherwise;
+            map_put(&item->health, commit, health);
+            console_note(setup->console, "commit %.10s %s %s", commit, words[*health], item->bug->id);
+        }
+    }
+}
+
+static Capture *build_commit(Setup *setup, const char *project, const char *commit, Error *why) {
+    const Options *tonight = setup->options;
+    Options options = *tonight;
+    options.target = string_format("commit %.10s", commit);
+    setup->options = &options;
+    Capture *capture = subject_capture(setup, project, why);
+    setup->options = tonight;
+    free(options.target);
+    return capture;
+}
+
+static void visit(Inquiry *inquiry, const char *commit) {
+    Nightly *nightly = inquiry->nightly;
+    Setup *setup = &nightly->setup;
+    size_t kept_folders = setup->folders.count;
+    Error why = {0};
+    const char *folder = setup_folder(setup, "commit", &why);
+    bool is_there = folder && git_check_out(&nightly->repository, commit, folder, &why);
+    char *project = is_there ? path_join(folder, nightly->repository.inner) : NULL;
+    bool is_older = project && !file_exists(project);
+    Capture *capture = project && !is_older ? build_commit(setup, project, commit, &why) : NULL;
+    if (!capture && why.message) {
+        console_note(setup->console, "%.*s", (int)strcspn(why.message, "\n"), why.message);
+    }
+    note_health(inquiry, commit, capture, is_older ? HEALTH_GOOD : HEALTH_UNTESTABLE);
+    capture_delete(capture);
+    while (setup->folders.count > kept_folders) {
+        folder_remove(*array_last(&setup->folders));
+        strings_remove(&setup->folders, setup->folders.count - 1);
+    }
+    free(project);
+    error_free(&why);
+}
+
+/* A build that would end after the deadline is not started. */
+static Health test_commit(void *context, const char *commit) {
+    Inquiry *inquiry = context;
+    bool has_time =
+        inquiry->deadline <= 0 || clock_now() + inquiry->nightly->build_seconds < inquiry->deadline;
+    if (!map_has(&inquiry->current->health, commit) && has_time && !cancel_is_raised(interrupt_first())) {
+        visit(inquiry, commit);
+    }
+    const Health *health = map_get(&inquiry->current->health, commit);
+    return health && !cancel_is_raised(interrupt_first()) ? *health : HEALTH_NO_TIME;
+}
+
+static bool work_on(void *context, size_t index, double deadline) {
+    Inquiry *inquiry = context;
+    Night *night = &inquiry->nightly->night;
+    Case *item = inquiry->current = &inquiry->cases.items[index];
+    inquiry->deadline = deadline;
+    array_free(&item->bug->blame.suspects);
+    item->bug->blame = bisect(&inquiry->nightly->repository, night_stamp(night, item->good_night),
+                              (Tester){test_commit, inquiry}, &night->arena);
+    item->closed = item->bug->blame.kind != BLAME_UNFINISHED;
+    console_note(inquiry->nightly->setup.console, "first bad commit of %s: %s", item->bug->id,
+                 phrase_line(&night->arena, phrase_blame(&night->arena, item->bug)));
+    return !item->closed;
+}
+
+/* The witnesses are first the tests that passed on the last good night. */
+static Case open_case(History *history, Bug *bug) {
+    Case item = {.bug = bug};
+    array_each (test, &bug->tests) {
+        long night = history_last_good(history, *test, bug->id);
+        if (night > item.good_night) {
+            item.good_night = night;
+            strings_free(&item.witnesses);
+        }
+        if (night == item.good_night && item.witnesses.count < MOST_WITNESSES) {
+            strings_add(&item.witnesses, *test);
+        }
+    }
+    for (size_t i = 0; i < bug->tests.count && item.witnesses.count < MOST_WITNESSES; i++) {
+        strings_add_new(&item.witnesses, bug->tests.items[i]);
+    }
+    return item;
+}
+
+void nightly_blame(Nightly *nightly, double deadline) {
+    Inquiry inquiry = {.nightly = nightly};
+    array_each (group, &nightly->night.groups) {
+        Bug *bug = group->bug;
+        bool is_sought = bug_status(bug) != BUG_STILL_FAILING || bug->blame.kind == BLAME_UNFINISHED ||
+                         (bug->blame.kind == BLAME_UNCOMMITTED && !nightly->repository.dirty);
+        if (is_sought && nightly->repository.head) {
+            array_push(&inquiry.cases, open_case(nightly->history, bug));
+        } else if (is_sought) {
+            array_free(&bug->blame.suspects);
+            bug->blame = (Blame){.note = arena_string(&nightly->night.arena, nightly->no_git.message)};
+        }
+    }
+    share_time(
+        &(Sharing){inquiry.cases.count, deadline, nightly->build_seconds, work_on, clock_now, &inquiry});
+    array_each (item, &inquiry.cases) {
+        strings_free(&item->witnesses);
+        map_free(&item->health, free);
+    }
+    array_free(&inquiry.cases);
+}

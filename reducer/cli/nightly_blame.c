@@ -26,7 +26,7 @@ typedef struct Inquiry {
     Nightly *nightly;
     Array(Case) cases;
     Case *current;
-    double deadline;
+    double deadline, turn_deadline; /* 0 for none */
 } Inquiry;
 
 static bool lacks_its_program(const Capture *capture, const RunChoice *test) {
@@ -123,11 +123,12 @@ static void visit(Inquiry *inquiry, const char *commit) {
     error_free(&why);
 }
 
-/* A build that would end after the deadline is not started. */
+/* A build serves every bug, so it may outlast the turn of one; but not the deadline of all. */
 static Health test_commit(void *context, const char *commit) {
     Inquiry *inquiry = context;
-    bool has_time =
-        inquiry->deadline <= 0 || clock_now() + inquiry->nightly->build_seconds < inquiry->deadline;
+    double now = clock_now();
+    bool has_time = inquiry->deadline <= 0 || (now < inquiry->turn_deadline &&
+                                               now + inquiry->nightly->build_seconds < inquiry->deadline);
     if (!map_has(&inquiry->current->health, commit) && has_time && !cancel_is_raised(interrupt_first())) {
         visit(inquiry, commit);
     }
@@ -139,7 +140,7 @@ static bool work_on(void *context, size_t index, double deadline) {
     Inquiry *inquiry = context;
     Night *night = &inquiry->nightly->night;
     Case *item = inquiry->current = &inquiry->cases.items[index];
-    inquiry->deadline = deadline;
+    inquiry->turn_deadline = deadline;
     array_free(&item->bug->blame.suspects);
     item->bug->blame = bisect(&inquiry->nightly->repository, night_stamp(night, item->good_night),
                               (Tester){test_commit, inquiry}, &night->arena);
@@ -169,7 +170,7 @@ static Case open_case(History *history, Bug *bug) {
 }
 
 void nightly_blame(Nightly *nightly, double deadline) {
-    Inquiry inquiry = {.nightly = nightly};
+    Inquiry inquiry = {.nightly = nightly, .deadline = deadline};
     array_each (group, &nightly->night.groups) {
         Bug *bug = group->bug;
         bool is_sought = bug_status(bug) != BUG_STILL_FAILING || bug->blame.kind == BLAME_UNFINISHED ||

@@ -34,5 +34,5 @@ const char page_style[] =
     "\n"
     "figure{margin:0;max-width:30rem}figcaption{font-size:.85rem}figcaption b{color:var(--tone)}\n"
     "svg{width:100%}svg text{fill:var(--soft);font-size:11px}.grid{stroke:var(--rule)}\n"
-    ".line{fill:none;stroke:var(--tone);stroke-width:2}circle{fill:var(--tone)}\n"
+    ".line{fill:none;stroke:var(--tone);stroke-width:2}circle,svg .value{fill:var(--tone)}\n"
     "@media(max-width:40rem){dl{display:block}dd{margin-bottom:.4rem}.wide{display:none}}\n";

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { WIDTH = 440, HEIGHT = 190, LEFT = 48, RIGHT = WIDTH - 16, TOP = 14, BOTTOM = HEIGHT - 38 };
+enum { WIDTH = 440, HEIGHT = 190, LEFT = 48, RIGHT = WIDTH - 16, TOP = 18, BOTTOM = HEIGHT - 38 };
 enum { MOST_TICKS = 6, MOST_DOTS = 60 };
 
 typedef struct Axes {
@@ -67,7 +67,22 @@ static void add_axes(Text *out, const Axes *axes, const char *unit) {
                 (TOP + BOTTOM) / 2);
 }
 
-static void add_series(Text *out, const Axes *axes, const Series *series) {
+/* The first size and the last, in figures. */
+static void add_labels(Text *out, const Axes *axes, const Points *points, bool below) {
+    const Point *ends[2] = {0};
+    array_each (point, points) {
+        ends[ends[0] != NULL] = point->y > 0 ? point : ends[ends[0] != NULL];
+    }
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        if (ends[i] && (i == 0 || ends[1]->y != ends[0]->y)) {
+            text_format(out, "<text class=\"value\" x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\">%.0f</text>",
+                        across(axes, ends[i]->x), up(axes, ends[i]->y) + (below ? 15 : -7),
+                        i ? "end" : "start", ends[i]->y);
+        }
+    }
+}
+
+static void add_series(Text *out, const Axes *axes, const Series *series, bool labels_below) {
     text_format(out, "<g class=\"%s\"><path class=\"line\" d=\"", series->name);
     bool joined = false;
     array_each (point, &series->points) {
@@ -85,6 +100,7 @@ static void add_series(Text *out, const Axes *axes, const Series *series) {
                         across(axes, point->x), up(axes, point->y), series->name, point->y);
         }
     }
+    add_labels(out, axes, &series->points, labels_below);
     text_add(out, "</g>");
 }
 
@@ -94,7 +110,7 @@ void plot_sizes(Text *out, const Series *series, size_t count, double left, doub
                 HEIGHT, unit);
     add_axes(out, &axes, unit);
     for (size_t i = 0; i < count; i++) {
-        add_series(out, &axes, &series[i]);
+        add_series(out, &axes, &series[i], i > 0);
     }
     text_add(out, "</svg>");
 }

@@ -58,7 +58,7 @@ static void add_verdict(Page *page) {
     if (night->trouble) {
         text_format(&page->out, "<pre>%s</pre>", safe(page, night->trouble));
     } else {
-        text_format(&page->out, "<p>Bugs: %s. %s.</p>", phrase_bug_counts(page->arena, night),
+        text_format(&page->out, "<p>Bugs: %s</p><p>%s</p>", phrase_bug_counts(page->arena, night),
                     phrase_test_counts(page->arena, night));
     }
     if (string_equal(night->stamp.gpu_kind, "model")) {
@@ -168,7 +168,9 @@ static void add_reduction_plot(Page *page, const Bug *bug) {
         array_push(&series.points, (Point){fmin(point->x, reproducer->seconds) / unit, point->y});
     }
     array_push(&series.points, (Point){reproducer->seconds / unit, (double)reproducer->after.tokens});
-    text_add(&page->out, "<figure><figcaption>Size during the reduction</figcaption>");
+    bool grows = bug->curve.count && array_last(&bug->curve)->y < (double)reproducer->after.tokens;
+    text_format(&page->out, "<figure><figcaption>Size during the reduction%s</figcaption>",
+                grows ? "; the last step prints the error" : "");
     plot_sizes(&page->out, &series, 1, 0, reproducer->seconds / unit, unit > 1 ? "minutes" : "seconds");
     text_add(&page->out, "</figure>\n");
     array_free(&series.points);

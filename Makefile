@@ -28,8 +28,8 @@ test: all
 	@MAKEFLAGS=-s cmake --build "$(BUILD)" --parallel $(JOBS) --target unit_tests
 	@bash scripts/run-tests.sh "$(BUILD)"
 
-test-aarch64:
-	@sh scripts/install-packages.sh build aarch64
+test-aarch64: all
+	@sh scripts/install-packages.sh test aarch64
 	@bash scripts/test-aarch64.sh "$(BUILD)" $(JOBS)
 
 stress: all

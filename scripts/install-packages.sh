@@ -13,7 +13,7 @@ packages_of() {
     test) echo python3:python3 git:git patch:patch ninja-build:ninja ccache:ccache CLANG bubblewrap:bwrap \
         openssh-client:ssh openssh-server slurmctld slurmd slurm-client:srun ;;
     fuzz) echo clang libclang-rt-dev ;;
-    aarch64) echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user:qemu-aarch64 ;;
+    aarch64) echo g++-aarch64-linux-gnu qemu-user:qemu-aarch64 ;;
     lint) echo python3:python3 shellcheck:shellcheck LINTER-format LINTER-tidy ;;
     dist) echo patchelf:patchelf xz-utils:xz ;;
     bench) echo python3:python3 ;;

@@ -24,6 +24,9 @@ endforeach()
 
 # A script tests one behaviour through the command line. Those in gpu/ need a real GPU.
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" cli/*.sh gpu/*.sh)
+if(CMAKE_CROSSCOMPILING)
+  file(GLOB scripts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" aarch64/*.sh)
+endif()
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE "\\.sh$" "" name "${script}")
   get_filename_component(label "${script}" DIRECTORY)

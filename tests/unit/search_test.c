@@ -161,7 +161,7 @@ static uint64_t lines_after(Run result, SearchEnd expected) {
 static void every_style_ends_where_no_single_line_can_go(void **state) {
     (void)state;
     const Pass *passes[] = {&combining, &choosing, &tidying};
-    for (uint64_t seed = 0; seed < 30; seed++) {
+    for (uint64_t seed = 0; seed < testing_seeds(30); seed++) {
         Problem problem = random_problem(seed);
         uint64_t lines = lines_after(run(&problem, passes[seed % 3], 1 + seed % 5, NULL), SEARCH_MINIMAL);
         assert_true(fails(&problem, lines));
@@ -174,7 +174,7 @@ static void every_style_ends_where_no_single_line_can_go(void **state) {
 
 static void the_result_does_not_depend_on_the_clock(void **state) {
     (void)state;
-    for (uint64_t seed = 100; seed < 120; seed++) {
+    for (uint64_t seed = 100; seed < 100 + testing_seeds(20); seed++) {
         Problem prompt = random_problem(seed), slow = random_problem(seed);
         slow.dawdles = true;
         assert_int_equal(lines_after(run(&prompt, &combining, 8, NULL), SEARCH_MINIMAL),
@@ -186,7 +186,7 @@ static void the_result_does_not_depend_on_the_clock(void **state) {
 
 static void a_resumed_search_ends_alike_and_repeats_no_test(void **state) {
     (void)state;
-    for (uint64_t seed = 200, random = 3; seed < 230; seed++) {
+    for (uint64_t seed = 200, random = 3; seed < 200 + testing_seeds(30); seed++) {
         const Pass *pass = seed % 2 ? &combining : &tidying;
         Problem whole = random_problem(seed), cut = random_problem(seed);
         uint64_t expected = lines_after(run(&whole, pass, 2, NULL), SEARCH_MINIMAL);
@@ -205,7 +205,7 @@ static void a_resumed_search_ends_alike_and_repeats_no_test(void **state) {
 
 static void a_scale_ends_on_its_exact_threshold(void **state) {
     (void)state;
-    for (uint64_t seed = 5, jobs = 1; jobs < 20; jobs++) {
+    for (uint64_t seed = 5, jobs = 1; jobs < 2 + testing_seeds(18); jobs++) {
         Problem problem = {.threshold = 1 + testing_random(&seed, 999999), .lock = PTHREAD_MUTEX_INITIALIZER};
         Run result = run(&problem, &scaling, jobs, NULL);
         assert_int_equal(strtol(result.text, NULL, 10), problem.threshold);

@@ -49,3 +49,7 @@ uint32_t testing_random(uint64_t *state, uint32_t bound) {
     *state = hash_add_number((Hash){0}, *state).low;
     return (uint32_t)(*state % bound);
 }
+
+uint64_t testing_seeds(uint64_t usual) {
+    return getenv("CURED_TEST_EMULATED") ? (usual + 9) / 10 : usual;
+}

@@ -17,3 +17,6 @@ __attribute__((sentinel)) const Program *testing_program(const char *path, ...);
 void assert_tokens_equal(const Source *source, const char *expected);
 /* A seeded generator: a number below `bound`. */
 uint32_t testing_random(uint64_t *state, uint32_t bound);
+/* How many seeds a test that starts threads tries: fewer under qemu-user, which leaks 280 KiB for each
+ * thread. */
+uint64_t testing_seeds(uint64_t usual);

@@ -9,7 +9,9 @@ if(NOT CURED_NVCC)
 endif()
 get_filename_component(toolkit "${CURED_NVCC}" REALPATH)
 get_filename_component(toolkit "${toolkit}/../.." ABSOLUTE)
-find_path(CURED_CUDA_INCLUDE cuda_runtime_api.h HINTS "${toolkit}/include" REQUIRED)
+# conda's toolkit has its headers only below targets/.
+file(GLOB target_headers "${toolkit}/targets/*/include")
+find_path(CURED_CUDA_INCLUDE cuda_runtime_api.h HINTS "${toolkit}/include" ${target_headers} REQUIRED)
 
 # libclang is loaded at run time, so only its headers are needed here.
 file(GLOB llvm_folders /usr/lib/llvm-*)

@@ -9,10 +9,12 @@
 #include "base/path.h"
 #include "program/nvcc_flags.h"
 
-/* What nvcc declares unasked and clang's CUDA wrapper does not. */
+/* What nvcc declares unasked and clang's CUDA wrapper does not. To clang __noinline__ is a keyword, and the
+ * macro of that name in CUDA 12.0 and before breaks libstdc++'s <memory>. */
 static const char nvcc_shim[] =
     "#pragma once\n"
     "#pragma clang system_header\n"
+    "#undef __noinline__\n"
     "#include <assert.h>\n"
     "#include <new>\n"
     "#include <stdio.h>\n"

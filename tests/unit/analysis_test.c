@@ -200,6 +200,16 @@ static void a_fault_keeps_its_statement(void **state) {
                   (const char *[]){"if (n)", "n + 1", "cudaMemcpy", NULL});
 }
 
+/* CUDA 12.0 and before define this attribute as a macro, and libstdc++ uses the same name. */
+static void the_standard_library_is_understood_beside_cuda_attributes(void **state) {
+    const Program *program =
+        testing_program("a.cu", "#include <memory>\n__device__ __noinline__ int one() { return 1; }\n", NULL);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
+    assert_true(analysis_graph(analysis)->units.items[0].understood);
+    analysis_delete(analysis);
+    program_release(program);
+}
+
 static void without_libclang_everything_is_admitted(void **state) {
     (void)state;
     setenv("CURED_LIBCLANG", "/no/such/libclang.so", 1);
@@ -224,6 +234,7 @@ int main(void) {
         cmocka_unit_test(precompiled_headers_hide_no_missing_include),
         cmocka_unit_test(a_wrong_result_keeps_kernel_launch_inputs_and_check),
         cmocka_unit_test(a_fault_keeps_its_statement),
+        cmocka_unit_test(the_standard_library_is_understood_beside_cuda_attributes),
         cmocka_unit_test(without_libclang_everything_is_admitted),
     };
     return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);

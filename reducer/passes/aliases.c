@@ -41,7 +41,11 @@ static bool resolve(Rewrite *rewrite, const Decl *alias) {
         if (!spelling || star_would_slip(alias, use, name)) {
             return false;
         }
-        rewrite_replace(rewrite, use->source, name, spelling);
+        bool is_cast = lexical_count(alias->source, alias->type_span) > 1 &&
+                       alias->type->kind != TYPE_CLASS && use->code && use->code->span.start == name.start &&
+                       lexical_is(use->source, meaning_token(use) + 1, "(");
+        rewrite_replace(rewrite, use->source, name,
+                        is_cast ? arena_format(&rewrite->arena, "(%s)", spelling) : spelling);
     }
     /* Replaced rather than deleted, so that a change to the text that was read conflicts with this one. */
     array_each (decl, &alias->redeclarations) {

@@ -18,6 +18,15 @@ static bool has_static_local(const Decl *function) {
     return lexical_has(function->source, function->body, "static __shared__");
 }
 
+static bool needs_no_arguments(const Decl *function) {
+    array_each (decl, &function->redeclarations) {
+        if (!(*decl)->parameters.count || !span_is_empty((*decl)->parameters.items[0]->initializer)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* A field, a base or an array's element is constructed where no text shows it. */
 static bool is_part_of_another(const Decl *class) {
     array_each (use, &class->uses) {
@@ -33,7 +42,8 @@ static bool is_part_of_another(const Decl *class) {
 
 static bool is_only_constructor(const Decl *constructor) {
     const Decl *class = constructor->scope;
-    if (!meaning_is_plain_class(class) || class->bases.count || is_part_of_another(class)) {
+    if (!meaning_is_plain_class(class) || class->bases.count ||
+        (needs_no_arguments(constructor) && is_part_of_another(class))) {
         return false;
     }
     array_each (member, &class->children) {

@@ -72,7 +72,7 @@ const char *conversion_literal(const Code *value, const Type *type, const Code *
         return NULL;
     }
     /* A type's zero is "0" and its suffix. */
-    bool needs_suffix = type->kind == TYPE_FLOAT || (place && !has_declared_type(place));
+    bool needs_suffix = type->kind == TYPE_FLOAT || !place || !has_declared_type(place);
     bool has_suffix = type->zero && type->zero[0] == '0';
     return arena_format(arena, "%s%s", digits, needs_suffix && has_suffix ? type->zero + 1 : "");
 }

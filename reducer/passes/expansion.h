@@ -11,5 +11,5 @@ typedef struct Callee {
 } Callee;
 
 /* False if that cannot be done there. `object` is the `a.` or `p->` of a method's call, or empty.
- * The call of a constructor is that in a local variable's declaration. */
+ */
 bool expansion_write(Rewrite *rewrite, const Callee *callee, const Code *call, Span object);

@@ -46,6 +46,8 @@ static void a_call_keeps_its_conversions(void **state) {
     assert_rewrites(state, "calls",
                     "int whole(float x) { return x; } float y; int main() { return whole(y) * 2; }",
                     "float y; int main() { return int(y) * 2; }");
+    assert_rewrites(state, "calls", "char low(char c) { return c; } int n; int main() { return low(n) * 2; }",
+                    "int n; int main() { return char(n) * 2; }");
 }
 
 static void a_body_moves_only_where_it_runs_the_same(void **state) {
@@ -57,18 +59,48 @@ static void a_body_moves_only_where_it_runs_the_same(void **state) {
                     OUTSIDE "int f() { if (next()) return 1; return 2; } int main() { return f(); }",
                     OUTSIDE "int main() { { if (next()) return 1; return 2; } }");
     assert_keeps(state, "calls", OUTSIDE "void f() { use(counter); } int main() { int counter = 1; f(); }");
+    assert_keeps(state, "calls",
+                 OUTSIDE
+                 "struct Lock { ~Lock(); }; int f() { Lock lock; return 1; } int main() { use(f()); }");
 }
 
 static void methods_and_constructors_name_their_object(void **state) {
     assert_rewrites(state, "calls",
                     OUTSIDE "struct S { S(int n) : size(n) {} void run() { use(size); } int size; }; "
                             "int main() { S s(4); s.run(); }",
-                    OUTSIDE "struct S { int size; }; int main() { S s; { s.size = 4; } { use(s.size); } }");
+                    OUTSIDE "struct S { int size; }; int main() { S s{4}; {} { use(s.size); } }");
     assert_rewrites(state, "calls",
                     OUTSIDE "struct S { int a; void run(); }; void S::run() { use(a); } S *find(); "
                             "int main() { find()->run(); }",
                     OUTSIDE
                     "struct S { int a; }; S *find(); int main() { { auto &&self = find(); use(self->a); } }");
+}
+
+static void a_constructor_becomes_braces_or_assignments(void **state) {
+    assert_rewrites(
+        state, "calls",
+        "struct S { S(int n) : c(n), a(n + 1) {} int a, b = 5, c, d; }; S *p = new S(2); S global(3);",
+        "struct S { int a, b = 5, c, d; }; S *p = new S{2 + 1, 5, 2}; S global{3 + 1, 5, 3};");
+    assert_rewrites(
+        state, "calls",
+        OUTSIDE "struct S { S() : b(a), a(next()) { use(b); } int a, b; }; int main() { S s = S(); }",
+        OUTSIDE "struct S { int a, b; }; int main() { S s; { s.a = next(); s.b = s.a; use(s.b); } }");
+    assert_keeps(state, "calls",
+                 "struct S { S() : n(1) {} int n; }; struct Outer { S s; } outer; void f() { S s; }");
+}
+
+static void an_object_stays_the_same_throughout_its_method(void **state) {
+    assert_rewrites(state, "calls",
+                    "struct N { N *next; int n; void pop(N *h) { h->next = next; n = 0; } }; "
+                    "void f(N *h) { h->next->pop(h); }",
+                    "struct N { N *next; int n; }; "
+                    "void f(N *h) { { auto &self = *h->next; h->next = self.next; self.n = 0; } }");
+}
+
+static void an_address_cancels_against_its_use(void **state) {
+    assert_rewrites(state, "addresses",
+                    "struct S { int n; } s; int f(int n) { return *(&n) + (&s)->n + n * *&n; }",
+                    "struct S { int n; } s; int f(int n) { return (n) + (s).n + n * n; }");
 }
 
 static void a_body_crosses_units_only_in_its_own_pass(void **state) {
@@ -170,6 +202,9 @@ int main(void) {
         cmocka_unit_test(a_call_keeps_its_conversions),
         cmocka_unit_test(a_body_moves_only_where_it_runs_the_same),
         cmocka_unit_test(methods_and_constructors_name_their_object),
+        cmocka_unit_test(a_constructor_becomes_braces_or_assignments),
+        cmocka_unit_test(an_object_stays_the_same_throughout_its_method),
+        cmocka_unit_test(an_address_cancels_against_its_use),
         cmocka_unit_test(a_body_crosses_units_only_in_its_own_pass),
         cmocka_unit_test(constants_replace_their_names),
         cmocka_unit_test(a_value_moves_only_past_what_cannot_change_it),

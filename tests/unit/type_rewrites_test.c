@@ -85,7 +85,7 @@ static void a_class_of_data_dissolves(void **state) {
     assert_keeps(state, "wrappers", "struct C { int n = 7; }; C make() { return {}; }");
 }
 
-/* The real <memory> would take most of this test's time. */
+/* All of <memory> would take most of this test's time. */
 static void smart_pointers_become_plain_ones(void **state) {
     assert_rewrites(state, "smart-pointers",
                     "#include <bits/unique_ptr.h>\nstruct S { int n; std::unique_ptr<S> next; }; "
@@ -129,6 +129,39 @@ static void a_factory_and_its_interface_leave_nothing(void **state) {
         "void launch(int); struct Blur {}; int main() { int repeats; Blur self; launch(64 * 2); }");
 }
 
+/* A reduction meets code that clang follows only in part. */
+static void rewrites_cope_with_damaged_code(void **state) {
+    static const char sound[] =
+        "using R = float ; enum E { a , b = 2 } ; struct C { int t = 1 ; R r [ 1 ] ; } ; "
+        "struct B { virtual int f ( int n = 1 ) = 0 ; } ; "
+        "template < class T , int N > struct D : B { D ( T t ) : t ( t ) { } int f ( int n ) override ; T t "
+        "; } ; "
+        "template < class T , int N > int D < T , N > :: f ( int n ) { return n * N + t ; } "
+        "struct P { P ( int n ) : n ( n ) { } int get ( ) { return this -> n ; } int n ; } ; "
+        "int g ( C & c , int n ) { int m ; m = n ; return c . t + m ; } "
+        "int main ( ) { C c ; P p ( a ) ; B * o = new D < R , 2 > ( 1 ) ; o -> f ( g ( c , p . get ( ) ) ) ; "
+        "[ & ] ( int k ) { c . r [ 0 ] = k ; } ( b ) ; }";
+    Strings words = strings_split(sound, " ");
+    uint64_t seed = 1;
+    size_t proposed = 0;
+    for (int round = 0; round < 150; round++) {
+        Text text = {0};
+        array_each (word, &words) {
+            uint32_t luck = testing_random(&seed, 200);
+            const char *other = words.items[testing_random(&seed, (uint32_t)words.count)];
+            text_format(&text, "%s ", luck == 0 ? "" : luck == 1 ? other : *word);
+        }
+        proposed += rewriting_apply_each(
+            state, testing_program("a.cpp", text.bytes, NULL),
+            "aliases deduced-types templates calls first-assignments variables addresses "
+            "unread-parameters parameters return-values methods overrides bases fields "
+            "wrappers new-objects enumerations arrays joined-objects");
+        text_free(&text);
+    }
+    assert_true(proposed > 150);
+    strings_free(&words);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(aliases_are_written_out),
@@ -145,6 +178,7 @@ int main(void) {
         cmocka_unit_test(enumerations_and_arrays_become_numbers),
         cmocka_unit_test(an_object_joins_its_class),
         cmocka_unit_test(a_factory_and_its_interface_leave_nothing),
+        cmocka_unit_test(rewrites_cope_with_damaged_code),
     };
     return cmocka_run_group_tests(tests, rewriting_start, rewriting_stop);
 }

@@ -68,3 +68,18 @@ void assert_rewrites(void **state, const char *passes, const char *text, const c
 void assert_keeps(void **state, const char *passes, const char *text) {
     assert_rewrites(state, passes, text, text);
 }
+
+size_t rewriting_apply_each(void **state, const Program *program, const char *passes) {
+    Strings names = strings_split(passes, " ");
+    Analysis *analysis = analysis_new(((Workshop *)*state)->analyzer, program);
+    size_t count = 0;
+    array_each (name, &names) {
+        const Program *result = proposing_round(*name, (PassInput){.program = program, .analysis = analysis});
+        count += result != NULL;
+        program_release(result);
+    }
+    analysis_delete(analysis);
+    program_release(program);
+    strings_free(&names);
+    return count;
+}

@@ -13,3 +13,5 @@ int rewriting_stop(void **state);
 const Program *rewriting_exhaust(void **state, const char *passes, const Program *program);
 void assert_rewrites(void **state, const char *passes, const char *text, const char *expected);
 void assert_keeps(void **state, const char *passes, const char *text);
+/* Applies each pass once to a Program that need not compile, and takes it over. Returns how many proposed. */
+size_t rewriting_apply_each(void **state, const Program *program, const char *passes);

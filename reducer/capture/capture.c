@@ -27,19 +27,6 @@ struct Capture {
     RunChoices choices;
 };
 
-/* Of several, the first by name, so that the order of a parallel build does not matter. */
-static const Node *find_failed(const Graph *graph) {
-    Nodes results = graph_results(graph);
-    const Node *failed = NULL;
-    array_each (node, &results) {
-        if (!failed && !(*node)->invocation->succeeded && !(*node)->consumed) {
-            failed = *node;
-        }
-    }
-    array_free(&results);
-    return failed;
-}
-
 static bool made_more_than_objects(const Graph *graph) {
     array_each (node, &graph->nodes) {
         if ((*node)->kind != STEP_COMPILE && (*node)->invocation->succeeded) {
@@ -47,6 +34,35 @@ static bool made_more_than_objects(const Graph *graph) {
         }
     }
     return false;
+}
+
+static bool is_named_in(const Node *node, const char *output) {
+    bool named = strstr(output, path_name(node->file)) != NULL;
+    array_each (operand, &node->operands) {
+        named |= operand->file && strstr(output, path_name(operand->file));
+    }
+    return named;
+}
+
+/* Of several, the first by name, so that the order of a parallel build does not matter. With `output`, only
+ * a step that it speaks of: a build hides the calls by which it finds out what the compiler can do. */
+static const Node *find_failed(const Graph *graph, const char *output) {
+    Nodes results = graph_results(graph);
+    const Node *failed = NULL;
+    array_each (node, &results) {
+        if (!failed && !(*node)->invocation->succeeded && !(*node)->consumed &&
+            (!output || is_named_in(*node, output))) {
+            failed = *node;
+        }
+    }
+    array_free(&results);
+    return failed;
+}
+
+static const Node *blame_step(const Graph *graph, const Outcome *outcome) {
+    const Node *named = find_failed(graph, text_string(&outcome->output));
+    bool ended_well = outcome_succeeded(outcome) && made_more_than_objects(graph);
+    return named || ended_well ? named : find_failed(graph, NULL);
 }
 
 static void find_toolkit(Capture *capture, const Machine *machine) {
@@ -74,21 +90,27 @@ static Outcome build_once(Capture *capture, const CaptureOptions *options) {
     return outcome;
 }
 
-static bool run_build(Capture *capture, const CaptureOptions *options, const Entries *entries, Error *error) {
+static bool run_build(Capture *capture, const CaptureOptions *options, const Detection *detection,
+                      Error *error) {
+    const Entries *entries = detection->entries;
     Outcome outcome = build_once(capture, options);
     bool seems_done = outcome_succeeded(&outcome) && !made_more_than_objects(&capture->graph);
-    if (seems_done && !find_failed(&capture->graph) && copy_remove_products(&capture->workspace, entries)) {
+    if (seems_done && !find_failed(&capture->graph, text_string(&outcome.output)) &&
+        copy_remove_products(&capture->workspace, entries)) {
         outcome_free(&outcome);
         outcome = build_once(capture, options);
     }
-    const Node *failed = find_failed(&capture->graph);
+    const Node *failed = blame_step(&capture->graph, &outcome);
     bool ended = outcome.ending == ENDED_BY_EXIT || outcome.ending == ENDED_BY_SIGNAL;
     capture->failed = options->may_fail && ended ? failed : NULL;
     /* A script without `set -e` may end well after a compile that did not. */
     bool built = outcome_succeeded(&outcome) && (!failed || made_more_than_objects(&capture->graph));
     bool sound = true;
     if (!built && !capture->failed) {
-        sound = explain_failed_build(&capture->workspace, &capture->build, &outcome, !options->build, error);
+        Strings others = detect_builds_in_folders(detection);
+        sound = explain_failed_build(&capture->workspace, &capture->build, &outcome,
+                                     options->build ? NULL : &others, error);
+        strings_free(&others);
     } else if (!capture->graph.nodes.count) {
         sound =
             error_set(error,
@@ -114,7 +136,7 @@ static bool copy_and_build(Capture *capture, const CaptureOptions *options, Erro
         capture->build = adapt_build(&detection, options->build);
     }
     sound = sound && (options->build || detect_build(&detection, &capture->build, error)) &&
-            run_build(capture, options, &entries, error);
+            run_build(capture, options, &detection, error);
     entries_free(&entries);
     return sound;
 }

@@ -11,6 +11,7 @@
 
 /* Many makefiles are not safe to run in parallel, so a failure gets a second, serial try. */
 #define MAKE "{ make -j{jobs} || make; }"
+#define CALLS_NVCC "^[^#\\n]*(?i:nvcc)[^\\n]* -o "
 
 static const struct {
     const char *file, *script, *summary;
@@ -86,13 +87,17 @@ static bool detect_system(const Detection *detection, Build *build) {
     return false;
 }
 
+static const char *shell_of(const char *script) {
+    return pattern_search("\\A#!.*/(env +)?sh\\b", script, NULL) ? "sh" : "bash";
+}
+
 /* The script counts only if it matches `sign`. */
 static bool try_script(const Detection *detection, const char *name, const char *sign, Build *build) {
     char *text = read_copied(detection, name);
     bool found = has_file(detection, name) && pattern_search(sign, text, NULL);
     if (found) {
         Text script = {0};
-        text_add(&script, pattern_search("\\A#!.*/(env +)?sh\\b", text, NULL) ? "sh " : "bash ");
+        text_format(&script, "%s ", shell_of(text));
         shell_quote(&script, name);
         set_build(detection, text_string(&script), NULL, build);
         text_free(&script);
@@ -110,7 +115,7 @@ static bool detect_script(const Detection *detection, Build *build) {
     }
     array_each (entry, detection->entries) {
         if (!strchr(entry->path, '/') && string_ends(entry->path, ".sh") &&
-            try_script(detection, entry->path, "^[^#\\n]*(?i:nvcc)[^\\n]* -o ", build)) {
+            try_script(detection, entry->path, CALLS_NVCC, build)) {
             return true;
         }
     }
@@ -138,6 +143,41 @@ bool detect_build(const Detection *detection, Build *build, Error *error) {
                      "source file\n"
                      "  say how it is built: --build='COMMAND'",
                      detection->workspace->project);
+}
+
+/* The command that this file offers to build CUDA code with, or NULL. */
+static char *offered_build(const Detection *detection, const char *path) {
+    const char *name = path_name(path);
+    bool is_makefile = string_equal(name, "Makefile") || string_equal(name, "makefile");
+    bool is_list = string_equal(name, "CMakeLists.txt");
+    if (!is_makefile && !is_list && !string_ends(name, ".sh")) {
+        return NULL;
+    }
+    char *text = read_copied(detection, path), *folder = path_folder(path), *command = NULL;
+    if (is_makefile && pattern_search("(?i)nvcc", text, NULL)) {
+        command = shell_format("make -C %s", folder);
+    } else if (is_list && pattern_search("(?i)^\\s*project\\s*\\(", text, NULL) && strstr(text, "CUDA")) {
+        command = shell_format("cmake -S %s -B build && cmake --build build", folder);
+    } else if (!is_makefile && !is_list && pattern_search(CALLS_NVCC, text, NULL)) {
+        command = shell_format("cd %s && %s %s", folder, shell_of(text), name);
+    }
+    free(folder);
+    free(text);
+    return command;
+}
+
+Strings detect_builds_in_folders(const Detection *detection) {
+    Strings commands = {0};
+    array_each (entry, detection->entries) {
+        bool counts =
+            !detection->workspace->single_file && entry->kind == ENTRY_FILE && strchr(entry->path, '/');
+        char *command = counts ? offered_build(detection, entry->path) : NULL;
+        if (command) {
+            strings_take(&commands, command);
+        }
+    }
+    strings_sort(&commands);
+    return commands;
 }
 
 /* A command such as `cmake --build build` relies on a folder that was configured for the user's tree.

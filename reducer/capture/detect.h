@@ -17,6 +17,9 @@ typedef struct Detection {
 } Detection;
 
 bool detect_build(const Detection *detection, Build *build, Error *error);
+/* Commands for the scripts and build files below the root that compile CUDA code. Only the user can tell
+ * which one is meant. */
+Strings detect_builds_in_folders(const Detection *detection);
 /* The user's own command, made to work on the copy. */
 Build adapt_build(const Detection *detection, const char *command);
 void build_free(Build *build);

@@ -8,9 +8,9 @@
 static const char *const tool_names[] = {
     [TOOL_NVCC] = RECORD_NVCC, [TOOL_GCC] = RECORD_GCC, [TOOL_CLANG] = RECORD_CLANG, [TOOL_AR] = RECORD_AR};
 /* Parts of the paths at which CMake, Autoconf and Meson try a compiler out. */
-static const char *const trial_marks[] = {"/CMakeScratch/", "/CMakeTmp",     "CompilerId",
-                                          "CompilerABI",    "/cmTC_",        "_CMakeLTOTest",
-                                          "conftest",       "meson-private", "/dev/null"};
+static const char *const trial_marks[] = {
+    "/CMakeScratch/", "/CMakeTmp", "CompilerId",    "CompilerABI", "/cmTC_",
+    "_CMakeLTOTest",  "conftest",  "meson-private", "/dev/null",   "__cmake_determine_"};
 
 static void read_variable(Invocation *invocation, const char *variable) {
     size_t length = strcspn(variable, "=");

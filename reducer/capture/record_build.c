@@ -4,9 +4,12 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/pattern.h"
+#include "base/shell.h"
 #include "capture/shim/record.h"
 
-enum { SHOWN_LINES = 20, SHOWN_LINE_BYTES = 300 };
+enum { SHOWN_LINES = 20, SHOWN_LINE_BYTES = 300, SHOWN_BUILDS = 8 };
+
+#define ERROR_LINE "error( #?[\\w-]+)? *:|Error at|fatal +:|undefined reference"
 
 /* A cache would answer in the compiler's place, and the make that may have started cured is not this one. */
 static const char *const settings[] = {
@@ -108,8 +111,7 @@ static void add_excerpt(Text *message, const Workspace *workspace, const Text *o
     string_set(&text, string_replace(text, workspace->copy, workspace->project));
     Strings lines = strings_split(text, "\r\n");
     size_t first = lines.count > SHOWN_LINES ? lines.count - SHOWN_LINES : 0, error_line = 0;
-    while (error_line < first && !strstr(lines.items[error_line], "error:") &&
-           !strstr(lines.items[error_line], "Error at")) {
+    while (error_line < first && !pattern_search(ERROR_LINE, lines.items[error_line], NULL)) {
         error_line++;
     }
     if (error_line < first) {
@@ -123,7 +125,7 @@ static void add_excerpt(Text *message, const Workspace *workspace, const Text *o
 }
 
 bool explain_failed_build(const Workspace *workspace, const Build *build, const Outcome *outcome,
-                          bool detected, Error *error) {
+                          const Strings *others, Error *error) {
     if (outcome->ending == ENDED_BY_CANCEL) {
         return error_set(error, "interrupted");
     }
@@ -133,8 +135,13 @@ bool explain_failed_build(const Workspace *workspace, const Build *build, const 
     if (pattern_search("Read-only file system|Permission denied", text_string(&outcome->output), NULL)) {
         text_add(&message, "  the build runs in a private copy of the project, and may write only there\n");
     }
-    text_add(&message, detected ? "  if the project is built another way, say how: --build='COMMAND'\n"
-                                : "  --build runs at the root of a copy of the project\n");
+    text_add(&message, others ? "  if the project is built another way, say how: --build='COMMAND'\n"
+                              : "  --build runs at the root of a copy of the project\n");
+    for (size_t i = 0; others && i < others->count && i < SHOWN_BUILDS; i++) {
+        text_add(&message, "    --build=");
+        shell_quote(&message, others->items[i]);
+        text_char(&message, '\n');
+    }
     text_add(&message,
              "  if this is the failure to reduce, add --error=build-error or --error=compiler-crash");
     error_set(error, "%s", text_string(&message));

@@ -8,6 +8,7 @@
 /* The caller frees the outcome and the invocations, which include those of earlier runs in this Workspace. */
 Outcome record_build(const Workspace *workspace, const Build *build, const Machine *machine,
                      const Cancel *cancel, Invocations *invocations);
-/* Says why the build failed, with the end of its output. Returns false. */
+/* Says why the build failed, with the end of its output. `others` are the builds to suggest, or NULL if the
+ * user chose this one. Returns false. */
 bool explain_failed_build(const Workspace *workspace, const Build *build, const Outcome *outcome,
-                          bool detected, Error *error);
+                          const Strings *others, Error *error);

@@ -119,6 +119,31 @@ static Finding try_tests(Setup *setup, const RunChoices *tests, Subject *subject
     return best;
 }
 
+static bool compiles_cuda(const Program *program) {
+    array_each (step, &program->recipe.steps) {
+        if (step->kind == STEP_COMPILE && step_is_cuda(step)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Where nothing fails, a build or a run that cured had to guess is the likeliest cause. */
+static void add_guesses(const Options *options, const Subject *subject, bool guessed_run, Error *why) {
+    Text message = {0};
+    text_add(&message, why->message ? why->message : "it passes");
+    if (!options->build && !compiles_cuda(subject->program)) {
+        text_format(&message,
+                    "\n  `%s` compiled no CUDA code for it; if that needs an option, give --build='COMMAND'",
+                    capture_build_command(subject->capture));
+    }
+    if (guessed_run) {
+        text_format(&message, "\n  %s ran without arguments; if the failure needs some, give --run='COMMAND'",
+                    subject->program->recipe.run);
+    }
+    string_set(&why->message, text_take(&message));
+}
+
 static Finding find_in_project(Setup *setup, Subject *subject, Error *why) {
     const Options *options = setup->options;
     subject->capture = subject_capture(setup, subject->project, why);
@@ -140,7 +165,11 @@ static Finding find_in_project(Setup *setup, Subject *subject, Error *why) {
     if (choices->count != 1 && !(choices->count && choices->items[0].is_test)) {
         return list_choices(choices, why);
     }
-    return try_tests(setup, choices, subject, why);
+    Finding finding = try_tests(setup, choices, subject, why);
+    if (subject->program && (finding == FOUND_NOTHING || finding == FOUND_UNDECIDED)) {
+        add_guesses(options, subject, !choices->items[0].is_test, why);
+    }
+    return finding;
 }
 
 Finding subject_find(Setup *setup, Subject *subject, Error *why) {

@@ -177,13 +177,26 @@ static void add_outcome(Report *report) {
     text_add(&report->text, ".\n\n");
 }
 
-/* Of the reproducer first, as that is what the reader has; then of the project, where that says something else. */
+/* `text` without the last clauses that `said` ends with too, so that advice is given once. */
+static char *without_repeated_end(const char *text, const char *said) {
+    const char *clause = strstr(text, "; ");
+    while (clause && !string_ends(said, clause)) {
+        clause = strstr(clause + 1, "; ");
+    }
+    return clause ? string_format("%.*s.", (int)(clause - text), text) : string_copy(text);
+}
+
+/* Of the reproducer first, as that is what the reader has; then of the project, where that says something
+ * else. */
 static void add_diagnosis(Report *report) {
     const Failure *own = report->result->final_failure;
     const char *original = report->shown->cause, *cause = own && own->cause ? own->cause : original;
     if (cause) {
         prose(report, "**Diagnosis:** ", cause);
-        prose(report, " In the original project: ", string_equal(cause, original) ? NULL : original);
+        char *other =
+            original && !string_equal(cause, original) ? without_repeated_end(original, cause) : NULL;
+        prose(report, " In the original project: ", other);
+        free(other);
         text_add(&report->text, "\n\n");
     }
 }

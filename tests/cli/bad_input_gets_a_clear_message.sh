@@ -44,6 +44,8 @@ expect 125 "$CURED" check --gpu=sm_90 broken.cpp
 echo 'int main() {}' >fine.cpp
 expect 1 "$CURED" --gpu=sm_90 --error=209 fine.cpp
 has log 'does not fail'
+has log 'compiled no CUDA code.*--build'
+has log '\./fine ran without arguments.*--run'
 expect 1 "$CURED" --gpu=sm_90 --error=build-error fine.cpp
 has log 'the build succeeds'
 expect 0 "$CURED" check --gpu=sm_90 fine.cpp

@@ -333,6 +333,22 @@ static void a_failed_build_shows_its_output(void **state) {
                            "the build failed: gcc main.c; true\n  | main.c:1:2: error: #error no such luck"));
 }
 
+static void a_wrong_guess_lists_the_builds_in_folders(void **state) {
+    Fixture *fixture = *state;
+    write_file(fixture, "Makefile", "all: ; @echo 'nvcc fatal   : no such GPU'; seq 30; false\n");
+    write_file(fixture, "gpu/one.sh", "nvcc -o one one.cu\n");
+    write_file(fixture, "gpu/plot.sh", "gnuplot\n");
+    write_file(fixture, "other/Makefile", "NVCC = nvcc\n");
+    write_file(fixture, "third/CMakeLists.txt", "project(third CUDA)\n");
+    write_file(fixture, "third/part/CMakeLists.txt", "target_link_libraries(part CUDA::cudart)\n");
+    assert_false(try_capture(fixture, ".", NULL));
+    assert_non_null(strstr(fixture->error.message, "  | nvcc fatal   : no such GPU\n  | ...\n"));
+    assert_non_null(strstr(fixture->error.message,
+                           "'COMMAND'\n    --build='cd gpu && bash one.sh'\n"
+                           "    --build='cmake -S third -B build && cmake --build build'\n"
+                           "    --build='make -C other'\n  if this"));
+}
+
 static void a_build_that_may_fail_ends_with_the_failed_step(void **state) {
     Fixture *fixture = *state;
     write_file(fixture, "good.c", "int good;\n");
@@ -341,6 +357,27 @@ static void a_build_that_may_fail_ends_with_the_failed_step(void **state) {
     capture(fixture, ".", "gcc -c good.c && gcc -c bad.c && gcc good.o bad.o", NULL);
     assert_true(capture_build_failed(fixture->capture));
     assert_recipe(fixture, "nvcc -c bad.c -o bad.o\n");
+}
+
+/* The first call is how CMake asks nvcc where its toolkit is. */
+#define FAILING_TRIALS "nvcc -v __cmake_determine_cuda; gcc -fno-such -c able.c 2>/dev/null; "
+
+static void a_trial_of_the_compiler_is_not_the_failed_step(void **state) {
+    Fixture *fixture = *state;
+    write_file(fixture, "able.c", "int able;\n");
+    write_file(fixture, "bad.c", "#error\n");
+    fixture->may_fail = true;
+    capture(fixture, ".", FAILING_TRIALS "gcc -c bad.c", NULL);
+    assert_recipe(fixture, "nvcc -c bad.c -o bad.o\n");
+}
+
+static void a_trial_of_the_compiler_fails_no_build(void **state) {
+    Fixture *fixture = *state;
+    write_file(fixture, "able.c", "int able;\n");
+    write_file(fixture, "main.c", PRINTS("1"));
+    fixture->may_fail = true;
+    assert_true(try_capture(fixture, ".", FAILING_TRIALS "gcc main.c -o app"));
+    assert_false(capture_build_failed(fixture->capture));
 }
 
 static void limits_are_refused_by_name(void **state) {
@@ -379,7 +416,10 @@ int main(void) {
         TEST(a_build_never_writes_into_the_project),
         TEST(large_data_is_not_copied),
         TEST(a_failed_build_shows_its_output),
+        TEST(a_wrong_guess_lists_the_builds_in_folders),
         TEST(a_build_that_may_fail_ends_with_the_failed_step),
+        TEST(a_trial_of_the_compiler_is_not_the_failed_step),
+        TEST(a_trial_of_the_compiler_fails_no_build),
         TEST(limits_are_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -199,6 +199,17 @@ static void an_anonymized_report_has_no_original_name(void **state) {
     }
 }
 
+static void advice_is_given_once(void **state) {
+    Case *test = *state;
+    Failure reduced = test->failure;
+    test->failure.cause = "libpool.a is old; it has no PTX; the GPU is new; add a target.";
+    reduced.cause = "a.cu is old; the GPU is new; add a target.";
+    test->result.final_failure = &reduced;
+    publish(test);
+    assert_has(read_out(test, "report.md"), "a.cu is old; the GPU is new; add a target. "
+                                            "In the original project: libpool.a is old; it has no PTX.\n");
+}
+
 static void the_archive_has_no_owner_and_no_time(void **state) {
     Case *test = *state;
     publish(test);
@@ -347,6 +358,7 @@ int main(void) {
         CASE(the_report_tells_of_limits_and_survives_backticks),
         CASE(folders_and_names_of_the_machine_stay_out),
         CASE(an_anonymized_report_has_no_original_name),
+        CASE(advice_is_given_once),
         CASE(the_archive_has_no_owner_and_no_time),
         CASE(result_json_has_all_that_schema_1_had),
         CASE(a_copied_folder_of_schema_1_is_read_for_another_user),

@@ -3,6 +3,7 @@
 #include "oracles/anchors.h"
 #include "oracles/cuda_errors.h"
 #include "oracles/oracle.h"
+#include "oracles/reference.h"
 #include "oracles/wording.h"
 
 #include <signal.h>
@@ -213,4 +214,16 @@ static void find(Evidence *evidence, Sightings *out) {
     array_free(&incidents);
 }
 
-const Oracle oracle_cuda_error = {.name = "cuda-error", .trial = TRIAL_RUN, .find = find};
+/* Where a call says only that some argument is invalid, any null pointer would make it say so too. */
+static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept, Error *error) {
+    const Failure *failure = &sighting->failure;
+    (void)error;
+    if (!failure->reason && !failure->kernel && !failure->payload && failure->call && failure_site(failure) &&
+        pattern_search("(?i)invalid", failure->error, NULL) &&
+        !control_is_set(&evidence->court->goal->control)) {
+        kept->failure.guard = GUARD_ARGUMENTS;
+    }
+    return true;
+}
+
+const Oracle oracle_cuda_error = {.name = "cuda-error", .trial = TRIAL_RUN, .find = find, .adopt = adopt};

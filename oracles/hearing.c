@@ -6,6 +6,7 @@
 #include "oracles/diagnostics.h"
 #include "oracles/doubts.h"
 #include "oracles/pointers.h"
+#include "oracles/wording.h"
 
 static Verdict ruled(Ruling ruling, char *detail) {
     return (Verdict){.ruling = ruling, .detail = detail};
@@ -138,10 +139,18 @@ static Verdict rule_on_presence(Evidence *evidence, const Sightings *sightings, 
     return verdict;
 }
 
+static Verdict rule_on_failed_build(const Evidence *evidence) {
+    char *first =
+        wording_extract("(?m)^.*(?:error|undefined reference).{0,200}", evidence_output(evidence), 0);
+    char *detail = first ? string_format("does not build: %s", first) : string_copy("does not build");
+    free(first);
+    return ruled(RULED_BROKEN, detail);
+}
+
 static Verdict rule(Evidence *evidence, Depth depth) {
     const Oracle *oracle = evidence->kept->oracle;
     if (evidence->observation.reach == REACHED_FAILED_BUILD && oracle->trial != TRIAL_BUILD) {
-        return ruled(RULED_BROKEN, string_copy("does not build"));
+        return rule_on_failed_build(evidence);
     }
     char *doubt = doubt_of_ending(evidence);
     if (doubt) {

@@ -1,5 +1,6 @@
-/* The text that the same-bug guard keeps whole. For a fault, that is one statement. For a wrong result or a
- * hang it is the kernel, its launch, the check, the backward slice of both, and all that those use. */
+/* The text that the same-bug guard keeps whole. For a fault, that is one statement, and for a call that finds
+ * an argument invalid, its pointers. For a wrong result or a hang it is the kernel, its launch, the check,
+ * the backward slice of both, and all that those use. */
 #include "analysis/definers.h"
 #include "analysis/liveness.h"
 #include "analysis/slice.h"
@@ -174,6 +175,35 @@ static void guard_statement(Analysis *analysis, const Frame *fault) {
     array_free(&files);
 }
 
+static void guard_argument(Analysis *analysis, const Graph *graph, const Code *argument) {
+    regions_add(&analysis->guarded, argument->source, argument->span);
+    Uses uses = graph_uses_in(graph, argument->source, argument->span);
+    array_each (use, &uses) {
+        const Decl *named = (*use)->target;
+        if (named->kind == DECL_GLOBAL && named->type_span.start > named->whole.start) {
+            regions_add(&analysis->guarded, named->source,
+                        (Span){named->whole.start, named->type_span.start});
+        }
+    }
+}
+
+/* Sizes and flags may change; a symbol is named whatever its type. */
+static void guard_arguments(Analysis *analysis, const Failure *failure) {
+    Sources files = {0};
+    Frame site = *failure_site(failure);
+    trail_add_files(analysis->program, &(Frames){&site, 1, 1}, &files);
+    const Graph *graph = analysis_graph_of(analysis, &files);
+    const Code *call = graph_code_of(graph, &site, failure->call);
+    for (size_t i = 0; call && i < call->arguments.count; i++) {
+        const Code *argument = call->arguments.items[i];
+        bool is_number = argument->type->kind >= TYPE_BOOL && argument->type->kind <= TYPE_ENUM;
+        if (!is_number || argument->is_place) {
+            guard_argument(analysis, graph, argument);
+        }
+    }
+    array_free(&files);
+}
+
 /* Without a graph nothing can be shown to be beside the point. */
 static void guard_unknown_units(Analysis *analysis, const Failure *failure) {
     const Graph *graph = analysis_graph(analysis);
@@ -191,6 +221,10 @@ static void find_guarded(Analysis *analysis, const Failure *failure) {
     analysis->guarded_for = failure;
     if (failure->guard == GUARD_STATEMENT && failure->fault.file) {
         guard_statement(analysis, &failure->fault);
+        return;
+    }
+    if (failure->guard == GUARD_ARGUMENTS) {
+        guard_arguments(analysis, failure);
         return;
     }
     guard_kernel(analysis, failure);

@@ -24,8 +24,11 @@ static const char *const phase_names[] = {[PHASE_BUILD] = "build",
                                           [PHASE_KERNEL] = "kernel",
                                           [PHASE_UNKNOWN] = "unknown",
                                           NULL};
-static const char *const guard_names[] = {
-    [GUARD_NONE] = "none", [GUARD_STATEMENT] = "statement", [GUARD_KERNEL] = "kernel", NULL};
+static const char *const guard_names[] = {[GUARD_NONE] = "none",
+                                          [GUARD_STATEMENT] = "statement",
+                                          [GUARD_KERNEL] = "kernel",
+                                          [GUARD_ARGUMENTS] = "arguments",
+                                          NULL};
 
 static void *member_of(const Failure *failure, const Member *member) {
     return (char *)failure + member->offset;

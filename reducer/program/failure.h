@@ -33,6 +33,8 @@ typedef enum Guard {
     GUARD_NONE,
     GUARD_STATEMENT, /* the statement at `fault` stays; the oracle watches its inputs */
     GUARD_KERNEL, /* the check at `reported`, the kernel, its callees, its launch and its inputs stay whole */
+    GUARD_ARGUMENTS, /* the failing call's pointers and handles stay, and the memory spaces of what they name
+                      */
 } Guard;
 
 typedef struct Failure {

@@ -230,6 +230,9 @@ static void add_notes(Report *report) {
     } else if (failure->guard == GUARD_STATEMENT) {
         text_add(&report->text, "**Kept whole:** the statement that faults, so that this is still the same "
                                 "bug.\n\n");
+    } else if (failure->guard == GUARD_ARGUMENTS) {
+        text_add(&report->text, "**Kept whole:** the pointers that the failing call is given, so that this "
+                                "is still the same bug.\n\n");
     }
 }
 

@@ -210,6 +210,16 @@ static void the_standard_library_is_understood_beside_cuda_attributes(void **sta
     program_release(program);
 }
 
+static void an_invalid_argument_keeps_the_calls_pointers(void **state) {
+    Frame site = {"main", "a.cu", 11, NULL};
+    Failure failure = {.error = "cudaErrorInvalidValue",
+                       .call = "cudaMemcpy",
+                       .guard = GUARD_ARGUMENTS,
+                       .stack = {&site, 1, 1}};
+    assert_guards(state, &failure, (const char *[]){"&got", "out, 4, cuda", NULL},
+                  (const char *[]){"4, cudaMemcpyDeviceToHost", "sum<<<", "cudaFree", NULL});
+}
+
 static void without_libclang_everything_is_admitted(void **state) {
     (void)state;
     setenv("CURED_LIBCLANG", "/no/such/libclang.so", 1);
@@ -235,6 +245,7 @@ int main(void) {
         cmocka_unit_test(a_wrong_result_keeps_kernel_launch_inputs_and_check),
         cmocka_unit_test(a_fault_keeps_its_statement),
         cmocka_unit_test(the_standard_library_is_understood_beside_cuda_attributes),
+        cmocka_unit_test(an_invalid_argument_keeps_the_calls_pointers),
         cmocka_unit_test(without_libclang_everything_is_admitted),
     };
     return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);

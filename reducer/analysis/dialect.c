@@ -41,9 +41,10 @@ static const char *const empty_files[] = {"shims/curand_mtgp32_kernel.h", "shims
                                           "cuda/nvvm/libdevice/libdevice.10.bc", "cuda/bin/ptxas",
                                           "cuda/lib64/libcudart.so"};
 
-static const char *const diagnostic_flags[] = {"-ferror-limit=0", "-fno-spell-checking",
-                                               "-Wno-everything", "-Wreturn-type",
-                                               "-Wuninitialized", "-Wsometimes-uninitialized"};
+static const char *const diagnostic_flags[] = {
+    "-ferror-limit=0",   "-fno-spell-checking",        "-Wno-everything",        "-Wreturn-type",
+    "-Wuninitialized",   "-Wsometimes-uninitialized",  "-Wmissing-declarations", "-Wwritable-strings",
+    "-Wc++11-narrowing", "-Wno-error=c++11-narrowing", "-Wvoid-ptr-dereference"};
 
 static char *toolkit_headers(const char *toolkit) {
     char *pattern =

@@ -30,19 +30,32 @@ static bool has_device_lambda(const Source *source) {
     return false;
 }
 
-/* clang's CUDA wrapper includes these files and nvcc does not. `bringers` are the headers that might. */
-static const struct {
-    const char *file, *bringers;
-} clang_only_files[] = {
-    {"cuda.h", "cu"}, {"math_constants.h", "math_constants.h"}, {"stdint-uintn.h", ""}, {"stdint.h", ""}};
+/* clang's CUDA wrapper includes these files and nvcc does not. Only a system header whose name starts with
+ * `prefix` might bring one in, and none of the `strangers` does. */
+typedef struct WrapperFile {
+    const char *file, *prefix;
+    const char *const *strangers;
+} WrapperFile;
 
-static bool includes_any(const Unit *unit, const char *prefix) {
-    static const char *const light[] = {"cstdio", "stdio.h", "cstdlib", "stdlib.h", "cuda_runtime.h", NULL};
+static const char *const without_integers[] = {"cstdio",   "stdio.h",        "cstdlib",
+                                               "stdlib.h", "cuda_runtime.h", NULL};
+static const char *const without_streams[] = {
+    "cstdlib",  "stdlib.h", "cuda_runtime.h", "cuda.h",    "cstring",     "string.h",
+    "cstdint",  "stdint.h", "cstddef",        "cmath",     "math.h",      "cassert",
+    "assert.h", "vector",   "utility",        "algorithm", "type_traits", NULL};
+static const WrapperFile wrapper_files[] = {
+    {"cuda.h", "cu", without_integers},       {"math_constants.h", "math_constants.h", without_integers},
+    {"stdint-uintn.h", "", without_integers}, {"stdint.h", "", without_integers},
+    {"stdio.h", "", without_streams},
+};
+
+static bool may_bring(const Program *program, const Unit *unit, const WrapperFile *wanted) {
     bool found = false;
     array_each (file, &unit->closure) {
         array_each (include, includes_of(*file)) {
             char *name = source_slice(*file, include->name);
-            found |= string_starts(name, prefix) && !string_among(name, light);
+            found |= string_starts(name, wanted->prefix) && !string_among(name, wanted->strangers) &&
+                     !includes_resolve(program, unit->step, *file, include);
             free(name);
         }
     }
@@ -50,14 +63,16 @@ static bool includes_any(const Unit *unit, const char *prefix) {
 }
 
 /* What clang accepts and nvcc does not. */
-static void add_nvcc_complaints(const Unit *unit, const Parse *parse, Strings *complaints) {
-    for (size_t i = 0; i < COUNT_OF(clang_only_files); i++) {
+static void add_nvcc_complaints(const Program *program, const Unit *unit, const Parse *parse,
+                                Strings *complaints) {
+    for (size_t i = 0; i < COUNT_OF(wrapper_files); i++) {
         bool is_used = false;
         array_each (use, &parse->system_uses) {
-            is_used |= !use->provider && string_equal(path_name(use->file), clang_only_files[i].file);
+            is_used |= !use->provider && string_equal(path_name(use->file), wrapper_files[i].file) &&
+                       !string_equal(use->name, "printf"); /* which nvcc declares itself */
         }
-        if (is_used && !includes_any(unit, clang_only_files[i].bringers)) {
-            strings_add(complaints, clang_only_files[i].file);
+        if (is_used && !may_bring(program, unit, &wrapper_files[i])) {
+            strings_add(complaints, wrapper_files[i].file);
         }
     }
     if (unit->step->compiler || step_mentions(unit->step, "extended-lambda")) {
@@ -90,7 +105,7 @@ static void review_unit(Analysis *analysis, const Unit *unit, Review *review) {
             }
         }
         if (unit->is_cuda) {
-            add_nvcc_complaints(unit, *parse, &review->complaints);
+            add_nvcc_complaints(analysis->program, unit, *parse, &review->complaints);
         }
     }
     parses_free(&parses);

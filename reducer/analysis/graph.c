@@ -172,6 +172,13 @@ static const Code *best_on_line(const Graph *graph, const Source *source, Span l
     return best;
 }
 
+/* Inlining leaves a copy of the line behind, in a function that nothing calls any more. */
+static unsigned rank(const Graph *graph, const Code *code, const char *callee) {
+    const Decl *function = code ? decl_function(code->owner) : NULL;
+    bool is_dead = function && function != graph->main && !function->entity->uses.count;
+    return code ? 1 + !is_dead + 2 * calls(code, callee) : 0;
+}
+
 const Code *graph_code_of(const Graph *graph, const Frame *frame, const char *callee) {
     const Code *found = NULL;
     const Sources *files = &((const LinkedGraph *)graph)->files;
@@ -179,7 +186,7 @@ const Code *graph_code_of(const Graph *graph, const Frame *frame, const char *ca
         Spans lines = source_find_origin(files->items[i], (Place){frame->file, frame->line});
         array_each (line, &lines) {
             const Code *code = best_on_line(graph, files->items[i], *line, callee);
-            found = code && (!found || (!calls(found, callee) && calls(code, callee))) ? code : found;
+            found = rank(graph, code, callee) > rank(graph, found, callee) ? code : found;
         }
         array_free(&lines);
     }

@@ -115,6 +115,19 @@ static void the_gate_refuses_what_cannot_build_or_is_undefined(void **state) {
     program_release(program);
 }
 
+static void the_gate_refuses_what_only_clang_accepts(void **state) {
+    const Program *program = testing_program("a.h", "int spare;\n", "a.cu",
+                                             "#include <cstdio>\n#include \"a.h\"\nint main() { const char "
+                                             "*text = \"\"; return fputs(text, stderr); }\n",
+                                             NULL);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
+    assert_true(admits_without(analysis, "a.cu", "#include \"a.h\""));
+    assert_false(admits_without(analysis, "a.cu", "#include <cstdio>"));
+    assert_false(admits_without(analysis, "a.cu", "const "));
+    analysis_delete(analysis);
+    program_release(program);
+}
+
 static void the_gate_counts_only_new_errors(void **state) {
     const Program *program =
         testing_program("a.cpp", "int used, spare;\nint main() { only_nvcc(); return used; }\n", "lost.cpp",
@@ -240,6 +253,7 @@ int main(void) {
         cmocka_unit_test(declarations_are_split_into_their_parts),
         cmocka_unit_test(units_and_views_are_united),
         cmocka_unit_test(the_gate_refuses_what_cannot_build_or_is_undefined),
+        cmocka_unit_test(the_gate_refuses_what_only_clang_accepts),
         cmocka_unit_test(the_gate_counts_only_new_errors),
         cmocka_unit_test(precompiled_headers_hide_no_missing_include),
         cmocka_unit_test(a_wrong_result_keeps_kernel_launch_inputs_and_check),

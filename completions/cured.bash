@@ -16,14 +16,20 @@ _cured() {
         ;;
     --gpu:*) choices='auto orin h100 sm_75 sm_80 sm_86 sm_87 sm_89 sm_90 sm_100 sm_120' ;;
     *:-*) choices=$("$1" --help | sed -nE 's/^  (-., )?(--[a-z-]+=?).*/\2/p') ;;
-    *) [ "$COMP_CWORD" -gt 1 ] || choices='check verify resume nightly' ;;
+    *)
+        if [[ $option != -* && ! " ${COMP_WORDS[*]:1:COMP_CWORD-1} " =~ \ (check|verify|resume|nightly)\  ]]; then
+            choices='check verify resume nightly'
+        fi
+        ;;
     esac
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
-    if [ "$COMP_CWORD" = 1 ] && [[ $word != -* ]]; then
+    # Only where files are offered: the option would also put a backslash before each =.
+    if [[ $choices == check* ]]; then
+        compopt -o filenames 2>/dev/null || true
         mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -f -- "$word")
     fi
     if [[ ${COMPREPLY[0]-} == *= ]]; then
         compopt -o nospace 2>/dev/null || true
     fi
 }
-complete -o default -o filenames -F _cured cured
+complete -o default -F _cured cured

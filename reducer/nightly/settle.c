@@ -35,7 +35,7 @@ static void assign(Night *night, Group *group, Bug *bug, BugStatus status) {
     bug->tests = strings_copy(&group->tests);
     array_push(&bug->records, (Record){night->stamp.number, status, group->tokens, 0});
     array_each (test, &night->tests) {
-        test->bug = strings_have(&group->tests, test->name) ? bug : test->bug;
+        test->bug = test->result == TEST_FAILED && strings_have(&group->tests, test->name) ? bug : test->bug;
     }
 }
 

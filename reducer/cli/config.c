@@ -249,6 +249,18 @@ bool config_apply(Options *options, Error *error) {
     char *path =
         options->target && options->verb & CONFIGURED ? path_join(options->target, "cured.toml") : NULL;
     bool sound = !path || !file_exists(path) || apply_file(options, path, error);
+    if (sound && options->tests.count) {
+        options->config = path_absolute(path);
+    }
     free(path);
+    return sound;
+}
+
+bool config_read_tests(Options *options, const char *path, Error *error) {
+    /* No option of the file applies to this command. */
+    Options listing = {.verb = VERB_RESUME};
+    bool sound = apply_file(&listing, path, error);
+    options->tests = listing.tests;
+    string_set(&options->config, string_copy(path));
     return sound;
 }

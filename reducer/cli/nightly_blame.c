@@ -142,7 +142,11 @@ static bool work_on(void *context, size_t index, double deadline) {
     Case *item = inquiry->current = &inquiry->cases.items[index];
     inquiry->turn_deadline = deadline;
     array_free(&item->bug->blame.suspects);
-    item->bug->blame = bisect(&inquiry->nightly->repository, night_stamp(night, item->good_night),
+    const Stamp *last_good = night_stamp(night, item->good_night);
+    Stamp good = last_good ? *last_good : (Stamp){0};
+    /* That a flaky bug did not show says as little of the commit as a night with changes does. */
+    good.dirty |= item->bug->repeats > 1;
+    item->bug->blame = bisect(&inquiry->nightly->repository, last_good ? &good : NULL,
                               (Tester){test_commit, inquiry}, &night->arena);
     item->closed = item->bug->blame.kind != BLAME_UNFINISHED;
     console_note(inquiry->nightly->setup.console, "first bad commit of %s: %s", item->bug->id,

@@ -30,7 +30,7 @@ typedef struct Options {
     bool deep, anonymize, unconfined, json, stats, quiet, help, version;
     Strings settings; /* "name=value" for each option that was set and that shapes the result, in order */
     Strings typed;    /* the names of those on the command line */
-    RunChoices tests; /* listed in cured.toml */
+    RunChoices tests; /* listed in the file that `config` then names */
 } Options;
 
 typedef enum OptionType {

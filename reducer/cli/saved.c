@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "cli/config.h"
 #include "cli/describe.h"
 #include "program/store.h"
 
@@ -48,6 +49,7 @@ bool saved_write(const char *state, const Setup *setup, const Subject *subject, 
     json_t *json = json_pack("{si so so so so}", "version", SAVED_VERSION, "project", json_exact(project),
                              "command", json_strings(&options->command), "settings",
                              json_strings(&options->settings), "subject", found);
+    json_object_set_new(json, "tests", json_exact(options->tests.count ? options->config : NULL));
     bool written = json_write_file(path, json, error);
     json_decref(json);
     free(project);
@@ -95,6 +97,9 @@ bool saved_options(const json_t *saved, const Options *given, Options *out, Erro
     Strings settings = json_strings_value(json_object_get(saved, "settings"));
     strings_extend(&settings, &given->settings);
     bool sound = apply_settings(&settings, out, error) && options_complete(out, error);
+    char *tests = saved_has_subject(saved) ? NULL : json_get_copy(saved, "tests");
+    sound = sound && (!tests || config_read_tests(out, tests, error));
+    free(tests);
     strings_free(&settings);
     return sound;
 }

@@ -11,7 +11,7 @@ enum { GIT_SECONDS = 1800, MOST_SUBMODULE_DEPTH = 8 };
 static const char git_command[] =
     "git -c core.hooksPath=/dev/null -c core.fsmonitor=false -c log.showSignature=false";
 static const char git_environment[] =
-    "GIT_OPTIONAL_LOCKS=0 GIT_NO_LAZY_FETCH=1 GIT_TERMINAL_PROMPT=0 GIT_DIR GIT_WORK_TREE "
+    "LC_ALL=C GIT_OPTIONAL_LOCKS=0 GIT_NO_LAZY_FETCH=1 GIT_TERMINAL_PROMPT=0 GIT_DIR GIT_WORK_TREE "
     "GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY";
 
 /* Runs git with the words of `fixed` and then `more`, which may be NULL. Appends its output to `out`. */
@@ -105,7 +105,7 @@ bool git_open(Repository *repository, const char *project, const Strings *own, c
         repository->head = is_tracked(repository) ? string_copy(lines.items[2]) : NULL;
         repository->dirty = repository->head && is_dirty(repository, own);
     }
-    if (found && !repository->head) {
+    if (found ? !repository->head : why && strstr(why->message, "not a git repository")) {
         error_set(why, "git does not track the project");
     }
     strings_free(&lines);

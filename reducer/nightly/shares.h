@@ -15,5 +15,6 @@ typedef struct Sharing {
 } Sharing;
 
 /* Each piece gets a first turn, however late, with an equal share of the time that is left. What the quick
- * ones leave over goes to the unfinished ones, in further turns. */
+ * ones leave over goes to the unfinished ones, in further turns. One that overruns its turn does not shorten
+ * the next. */
 void share_time(const Sharing *sharing);

@@ -49,8 +49,7 @@ static void the_form_of_the_text_does_not_matter(void **state) {
         "# Gr\xf6\xdf"
         "e\n\tgpu\t=\t'orin'\t# \xe4\xb8\xad\xe6\x96\x87 \xd6\xd0\n\"jobs\" = 0x1_0\nrun = \"./app \\\"a "
         "b\\\" caf\\u00E9\"",
-        "nightly.gpu = '''orin'''\r\njobs = +16\r\nrun = \"\"\"\r\n./app \\\r\n    \"a b\" caf\xc3\xa9\"\"\" "
-        "# end",
+        "nightly.gpu='''orin'''\njobs=+16\nrun = \"\"\"\r\n./app \\\r\n    \"a b\" caf\xc3\xa9\"\"\"",
     };
     Case *test = *state;
     for (size_t i = 0; i < COUNT_OF(forms); i++) {

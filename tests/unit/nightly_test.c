@@ -346,6 +346,20 @@ static void time_that_one_leaves_goes_to_the_others(void **state) {
     assert_int_equal(needed[0] + needed[1], 0);
 }
 
+static bool use_time_and_overrun(void *context, size_t index, double deadline) {
+    bool has_more = use_time(context, index, deadline);
+    simulated_time += 30;
+    return has_more;
+}
+
+static void an_overrun_costs_the_next_nothing(void **state) {
+    (void)state;
+    double needed[] = {1000, 1000};
+    share_time(&(Sharing){2, simulated_time + 100, 15, use_time_and_overrun, read_simulated_time, needed});
+    assert_int_equal(needed[0], 950);
+    assert_int_equal(needed[1], 950);
+}
+
 #define CASE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void) {
@@ -360,6 +374,7 @@ int main(void) {
         CASE(folders_serve_one_night_and_spare_other_files),
         CASE(users_text_stays_text),
         cmocka_unit_test(time_that_one_leaves_goes_to_the_others),
+        cmocka_unit_test(an_overrun_costs_the_next_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -67,6 +67,21 @@ static void device_links_go_with_rdc_or_into_the_link(void **state) {
         "./app");
 }
 
+static void nvcc_takes_over_from_clang(void **state) {
+    (void)state;
+    PassInput input = project("-c -Iinc a.cu -o a.o\na.o -o app", "./app");
+    Step *step = &input.program->recipe.steps.items[0];
+    step->compiler = string_copy("clang++");
+    array_push(&step->arguments,
+               argument_new(ARGUMENT_ARCHITECTURE, "--cuda-gpu-arch=", "sm_80", false, NULL));
+    array_push(&step->arguments, argument_new(ARGUMENT_OTHER, "--cuda-path=/opt", "", false, NULL));
+    array_push(&step->arguments, argument_new(ARGUMENT_RELOCATABLE, "-fgpu-rdc", "", false, NULL));
+    const Program *plain = proposing_pick("plain-compiler", input, 0);
+    assert_null(plain->recipe.steps.items[0].compiler);
+    assert_recipe_is(
+        plain, "-c -Iinc a.cu -gencode arch=compute_80,code=sm_80 -rdc=true -o a.o\na.o -o app\n", "./app");
+}
+
 static const char libraries[] = "-c a.cu -o a.o\n-c src/b.cu -o b.o\n-c src/b.cu -o c.o\n"
                                 "-lib b.o -o out/libb.a\n"
                                 "-shared out/libb.a -lm -Xlinker -soname=libs.so.1 -o out/libs.so.1\n"
@@ -156,6 +171,7 @@ int main(void) {
         cmocka_unit_test(each_flag_is_offered_everywhere_then_by_step),
         cmocka_unit_test(targets_get_plainer_spellings),
         cmocka_unit_test(device_links_go_with_rdc_or_into_the_link),
+        cmocka_unit_test(nvcc_takes_over_from_clang),
         cmocka_unit_test(libraries_are_flattened_in_place),
         cmocka_unit_test(libraries_that_stay_are_linked_by_path),
         cmocka_unit_test(an_unlinked_library_goes_with_what_only_it_needs),

@@ -1,0 +1,5 @@
+__global__ void fill() {}
+
+void work(int threads) {
+    fill<<<1, threads>>>();
+}

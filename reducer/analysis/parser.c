@@ -25,7 +25,8 @@ typedef struct Cached {
     size_t last_use;
 } Cached;
 
-typedef enum Trust { TRUST_NONE, TRUST_UNTRIED, TRUST_PROVEN } Trust;
+/* TRUST_DOUBTED: the text had errors, so only a parse both ways can show that precompiling hides none. */
+typedef enum Trust { TRUST_NONE, TRUST_DOUBTED, TRUST_UNTRIED, TRUST_PROVEN } Trust;
 
 /* What is known about one list of #includes. */
 typedef struct Habit {
@@ -195,7 +196,8 @@ static void form_habit(Parser *parser, const char *name, const Parse *parse) {
     pthread_mutex_lock(&parser->lock);
     if (!map_has(&parser->habits, name) && parse->system_file_count >= FILES_WORTH_PRECOMPILING) {
         Habit *habit = memory_new(sizeof *habit);
-        *habit = (Habit){.headers = strings_copy(&parse->system_includes), .trust = TRUST_UNTRIED};
+        *habit = (Habit){.headers = strings_copy(&parse->system_includes),
+                         .trust = is_clean(parse) ? TRUST_UNTRIED : TRUST_DOUBTED};
         map_put(&parser->habits, name, habit);
     }
     pthread_mutex_unlock(&parser->lock);
@@ -213,15 +215,16 @@ static Parse *parse_written(Parser *parser, const Job *job) {
     Trust trust = consult_habit(parser, name.text, &headers);
     Parse *parse = parse_after(parser, job, &headers);
     strings_free(&headers);
-    if (trust == TRUST_NONE && is_clean(parse)) {
+    if (trust == TRUST_NONE && !parse->gave_up) {
         form_habit(parser, name.text, parse);
     } else if (trust == TRUST_UNTRIED && is_clean(parse)) {
         set_trust(parser, name.text, TRUST_PROVEN);
-    } else if (trust == TRUST_UNTRIED) {
+    } else if (trust == TRUST_UNTRIED || trust == TRUST_DOUBTED) {
+        size_t errors = parse->error_count;
         parse_release(parse);
         parse = parse_after(parser, job, &headers);
-        if (is_clean(parse)) {
-            set_trust(parser, name.text, TRUST_NONE);
+        if (!parse->gave_up) {
+            set_trust(parser, name.text, parse->error_count == errors ? TRUST_PROVEN : TRUST_NONE);
         }
     }
     return parse;

@@ -54,16 +54,6 @@ static bool names(const Source *source, const Include *include, const char *head
     return size == strlen(header) && memcmp(source->text + include->name.start, header, size) == 0;
 }
 
-static size_t count_includes(const Program *program, const char *header) {
-    size_t count = 0;
-    array_each (source, &program->sources) {
-        for (size_t i = 0; (*source)->kind == SOURCE_CODE && i < includes_of(*source)->count; i++) {
-            count += names(*source, &includes_of(*source)->items[i], header);
-        }
-    }
-    return count;
-}
-
 /* nvcc declares printf unasked, but std::printf only with <cstdio>. */
 static void unqualify_uses(const Graph *graph, const Source *source, const char *header, Proposals *out) {
     Scan scan = scan_of(source);
@@ -85,14 +75,38 @@ static bool is_repeated(const Source *source, const Include *include, const char
     return false;
 }
 
+/* The light headers are C++'s. */
+static bool is_read_as_c(const Graph *graph, const Source *source) {
+    array_each (unit, &graph->units) {
+        if (!unit->is_cuda && string_ends(unit->source->path, ".c") && unit_reads(unit, source)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether `user` may get the header through `source`, as it does not include it itself. */
+static bool relies_on(const Graph *graph, const Source *user, const Source *source, const char *header) {
+    array_each (include, includes_of(user)) {
+        if (names(user, include, header)) {
+            return false;
+        }
+    }
+    array_each (unit, &graph->units) {
+        if (unit_reads(unit, user) && unit_reads(unit, source)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void propose_system(const Graph *graph, const Source *source, const Include *include, Proposals *out) {
     char *header = source_slice(source, include->name);
-    /* Where other files include it too, they can answer for themselves. */
-    bool serves_all = count_includes(graph->program, header) == 1;
-    bool is_needed = false, has_lighter = !is_light(header);
+    bool is_needed = false, has_lighter = !is_light(header) && !is_read_as_c(graph, source);
     const char *lighter = NULL;
     array_each (use, &graph->system_uses) {
-        if (string_equal(use->provider, header) && (serves_all || use->source == source)) {
+        if ((!is_needed || has_lighter) && string_equal(use->provider, header) &&
+            (use->source == source || relies_on(graph, use->source, source, header))) {
             has_lighter &=
                 light_header_of(use) && (!is_needed || string_equal(lighter, light_header_of(use)));
             lighter = light_header_of(use);

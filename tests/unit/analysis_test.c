@@ -2,6 +2,7 @@
 #include "support/analyzing.h"
 
 #include "analysis/graph.h"
+#include "analysis/state.h"
 #include "program/edit.h"
 
 static const Decl *find(const Graph *graph, const char *qualified) {
@@ -155,6 +156,27 @@ static void precompiled_headers_hide_no_missing_include(void **state) {
     program_release(program);
 }
 
+/* Counts the errors of one text, parsed often enough for its headers to be precompiled if they may be. */
+static void assert_errors_stay(void **state, const char *text, bool is_precompiled) {
+    for (int round = 0; round < 4; round++) {
+        char *variant = string_format("%sint spare%d;\n", text, round);
+        const Program *program = testing_program("faulty.cpp", variant, NULL);
+        Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
+        Parses parses = analysis_parse_unit(analysis, &analysis->units.items[0]);
+        assert_int_equal(parses.items[0]->error_count, 1);
+        assert_true(round < 3 || is_precompiled == (parses.items[0]->system_file_count < 10));
+        parses_free(&parses);
+        analysis_delete(analysis);
+        program_release(program);
+        free(variant);
+    }
+}
+
+static void a_unit_with_errors_is_precompiled_unless_that_hides_one(void **state) {
+    assert_errors_stay(state, "#include <cstdio>\nint a = undeclared;\n", true);
+    assert_errors_stay(state, "FILE *early;\n#include <stdio.h>\n", false);
+}
+
 static const char summing[] = "__device__ int weight(int n) { return n + 1; }\n"
                               "__global__ void sum(int *out, int n) { if (n) *out = weight(n); }\n"
                               "__global__ void bystander(int *) {}\n"
@@ -256,6 +278,7 @@ int main(void) {
         cmocka_unit_test(the_gate_refuses_what_only_clang_accepts),
         cmocka_unit_test(the_gate_counts_only_new_errors),
         cmocka_unit_test(precompiled_headers_hide_no_missing_include),
+        cmocka_unit_test(a_unit_with_errors_is_precompiled_unless_that_hides_one),
         cmocka_unit_test(a_wrong_result_keeps_kernel_launch_inputs_and_check),
         cmocka_unit_test(a_fault_keeps_its_statement),
         cmocka_unit_test(the_standard_library_is_understood_beside_cuda_attributes),

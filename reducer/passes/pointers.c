@@ -68,6 +68,15 @@ static void unwrap_method(Rewrite *rewrite, const Code *member) {
     }
 }
 
+static void unwrap_move(Rewrite *rewrite, const Code *call) {
+    if (call->kind == CODE_CALL && !call->target && string_equal(call->name, "move") &&
+        is_smart(call->type) && call->arguments.count == 1) {
+        const Code *pointer = call->arguments.items[0];
+        rewrite_delete(rewrite, call->source, (Span){call->span.start, pointer->span.start});
+        rewrite_delete(rewrite, call->source, (Span){pointer->span.end, meaning_span(call).end});
+    }
+}
+
 static void propose_plain_pointers(const PassInput *input, Proposals *out) {
     Rewrite rewrite = {.graph = analysis_graph(input->analysis)};
     array_each (use, &rewrite.graph->system_uses) {
@@ -80,6 +89,7 @@ static void propose_plain_pointers(const PassInput *input, Proposals *out) {
     }
     array_each (code, &rewrite.graph->codes) {
         unwrap_method(&rewrite, *code);
+        unwrap_move(&rewrite, *code);
     }
     rewrite_finish(&rewrite, true, out);
 }

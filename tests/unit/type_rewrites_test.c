@@ -89,12 +89,23 @@ static void a_class_of_data_dissolves(void **state) {
 static void smart_pointers_become_plain_ones(void **state) {
     assert_rewrites(state, "smart-pointers",
                     "#include <bits/unique_ptr.h>\nstruct S { int n; std::unique_ptr<S> next; }; "
-                    "S *f(const std::unique_ptr<S> &s) { s->next.reset(new S); return s.get(); } "
+                    "S *f(const std::unique_ptr<S> &s) { s->next.reset(new S); s->next = "
+                    "std::move(s->next->next); return s.get(); } "
                     "int main() { f(std::make_unique<S>()); f(std::unique_ptr<S>(new S)); return "
                     "std::make_unique<S>()->n; }",
                     "#include <bits/unique_ptr.h>\nstruct S { int n; S *next{}; }; "
-                    "S *f(S *const &s) { s->next = (new S); return s; } "
+                    "S *f(S *const &s) { s->next = (new S); s->next = s->next->next; return s; } "
                     "int main() { f(new S()); f((new S)); return (new S())->n; }");
+}
+
+static void a_vector_of_stages_becomes_one_stage(void **state) {
+    assert_rewrites(
+        state, "containers",
+        "#include <vector>\nvoid g(int); struct P { std::vector<int *> all; }; std::vector<int> sized(3); "
+        "void f(P &p, int *a) { p.all.push_back(a); for (auto &b : p.all) g(*b); g(*p.all[p.all.size() - "
+        "1]); }",
+        "#include <vector>\nvoid g(int); struct P { int *all{}; }; std::vector<int> sized(3); "
+        "void f(P &p, int *a) { p.all = (a); { auto &b = p.all; g(*b); } g(*p.all); }");
 }
 
 static void a_new_object_becomes_a_local_unless_it_escapes(void **state) {
@@ -174,6 +185,7 @@ int main(void) {
         cmocka_unit_test(a_base_hands_its_members_down),
         cmocka_unit_test(a_class_of_data_dissolves),
         cmocka_unit_test(smart_pointers_become_plain_ones),
+        cmocka_unit_test(a_vector_of_stages_becomes_one_stage),
         cmocka_unit_test(a_new_object_becomes_a_local_unless_it_escapes),
         cmocka_unit_test(enumerations_and_arrays_become_numbers),
         cmocka_unit_test(an_object_joins_its_class),

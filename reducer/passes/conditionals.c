@@ -28,19 +28,9 @@ static const Directive *taken_branch(Macros *macros, const Source *source, const
     return branch;
 }
 
-static void propose_empty_else(const Source *source, const Directive *branch, Proposals *out) {
-    for (; branch->next_branch; branch = branch->next_branch) {
-        if (directive_is(source, branch, "else") && branch->end == branch->next_branch->first) {
-            visit_propose_cut(out, source, branch->line);
-        }
-    }
-}
-
 static void propose_taken(Macros *macros, const Source *source, const Directive *group, Proposals *out) {
     const Directive *taken = taken_branch(macros, source, group);
-    if (!taken) {
-        propose_empty_else(source, group, out);
-    } else {
+    if (taken) {
         proposals_begin(out);
         proposals_delete(out, source, (Span){group->line.start, text_of(taken).start});
         proposals_delete(out, source, (Span){text_of(taken).end, end_of(source, group)->line.end});

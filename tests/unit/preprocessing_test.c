@@ -57,8 +57,6 @@ static void the_side_of_the_compile_is_only_tried(void **state) {
     (void)state;
     const char *text = "#if __CUDA_ARCH__ >= 800\na\n#else\nb\n#endif\n";
     assert_pass_leaves("settled-conditionals", text, text);
-    assert_pass_leaves("settled-conditionals", "#ifdef __CUDA_ARCH__\nint a;\n#else\n#endif\n",
-                       "#ifdef __CUDA_ARCH__\nint a;\n#endif\n");
     assert_pass_offers("conditionals", NULL, text, "a", "b", "", NULL);
 }
 

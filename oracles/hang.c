@@ -63,20 +63,6 @@ static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept,
     return true;
 }
 
-/* Where launches do not block, a program that no longer waits for its kernel simply ends. */
-static char *object(Evidence *evidence, const Sighting *sighting) {
-    (void)sighting;
-    if (!launches_block(evidence)) {
-        return NULL;
-    }
-    Request request = evidence->request;
-    request.environment = NULL;
-    Evidence plain = evidence_further(evidence, evidence->subject, request);
-    bool hangs = ran_out_of_time(&plain);
-    evidence_free(&plain);
-    return hangs ? NULL : string_copy("no longer waits for the kernel");
-}
-
 const Oracle oracle_hang = {
     .name = "hang",
     .spellings = (const char *const[]){"hang", "deadlock", NULL},
@@ -85,5 +71,4 @@ const Oracle oracle_hang = {
     .needs_pinning = true,
     .find = find,
     .adopt = adopt,
-    .object = object,
 };

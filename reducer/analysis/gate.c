@@ -44,9 +44,17 @@ static const char *const without_streams[] = {
     "cstdint",  "stdint.h", "cstddef",        "cmath",     "math.h",      "cassert",
     "assert.h", "vector",   "utility",        "algorithm", "type_traits", NULL};
 static const WrapperFile wrapper_files[] = {
-    {"cuda.h", "cu", without_integers},       {"math_constants.h", "math_constants.h", without_integers},
-    {"stdint-uintn.h", "", without_integers}, {"stdint.h", "", without_integers},
+    {"cuda.h", "cu", without_integers},
+    {"math_constants.h", "math_constants.h", without_integers},
+    {"stdint-uintn.h", "", without_integers},
+    {"stdint.h", "", without_integers},
     {"stdio.h", "", without_streams},
+    {"stl_vector.h", "vector", NULL},
+    {"stl_algo.h", "algorithm", NULL},
+    {"std_function.h", "functional", NULL},
+    {"unordered_map.h", "unordered_map", NULL},
+    {"array", "array", NULL},
+    {"tuple", "tuple", NULL},
 };
 
 static bool may_bring(const Program *program, const Unit *unit, const WrapperFile *wanted) {
@@ -54,7 +62,8 @@ static bool may_bring(const Program *program, const Unit *unit, const WrapperFil
     array_each (file, &unit->closure) {
         array_each (include, includes_of(*file)) {
             char *name = source_slice(*file, include->name);
-            found |= string_starts(name, wanted->prefix) && !string_among(name, wanted->strangers) &&
+            found |= string_starts(name, wanted->prefix) &&
+                     !(wanted->strangers && string_among(name, wanted->strangers)) &&
                      !includes_resolve(program, unit->step, *file, include);
             free(name);
         }

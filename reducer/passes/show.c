@@ -213,7 +213,28 @@ static void propose_rivals(const Shower *shower, const Forest *forest) {
     }
 }
 
+/* Candidates run with blocking launches, so the program's own wait for a hanging kernel may be gone. */
+static void propose_wait(const PassInput *input, Proposals *out) {
+    Forest forest = forest_new(input->program);
+    const Node *call = find_origin(&(Shower){input, apis, NULL, out}, &forest),
+               *statement = statement_of(call);
+    if (statement) {
+        bool is_bare = !node_is_statement(statement);
+        bool is_driver = string_starts(visit_text(out, node_called_name(call)), "cuLaunch");
+        proposals_begin(out);
+        proposals_rewrite(out, statement->source, statement->span);
+        proposals_write(out, is_bare ? "{" : "");
+        proposals_copy(out, statement->source, statement->span);
+        proposals_write(
+            out, arena_format(&out->arena, "\n%s;%s", apis[is_driver].synchronize, is_bare ? "}" : ""));
+    }
+    forest_free(&forest);
+}
+
 static void propose(const PassInput *input, Proposals *out) {
+    if (string_equal(input->failure->error, "hang") && input->failure->phase == PHASE_KERNEL) {
+        propose_wait(input, out);
+    }
     for (const Api *api = apis; api < apis + COUNT_OF(apis); api++) {
         if (string_starts(input->failure->error, api->error_prefix)) {
             const char *query = input->failure->phase == PHASE_KERNEL ? api->synchronize : api->last_error;

@@ -118,12 +118,14 @@ static void the_gate_refuses_what_cannot_build_or_is_undefined(void **state) {
 
 static void the_gate_refuses_what_only_clang_accepts(void **state) {
     const Program *program = testing_program("a.h", "int spare;\n", "a.cu",
-                                             "#include <cstdio>\n#include \"a.h\"\nint main() { const char "
+                                             "#include <cstdio>\n#include <vector>\nstd::vector<int> "
+                                             "list;\n#include \"a.h\"\nint main() { const char "
                                              "*text = \"\"; return fputs(text, stderr); }\n",
                                              NULL);
     Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
     assert_true(admits_without(analysis, "a.cu", "#include \"a.h\""));
     assert_false(admits_without(analysis, "a.cu", "#include <cstdio>"));
+    assert_false(admits_without(analysis, "a.cu", "#include <vector>"));
     assert_false(admits_without(analysis, "a.cu", "const "));
     analysis_delete(analysis);
     program_release(program);

@@ -129,8 +129,6 @@ static void a_hang_is_that_of_the_kernel_in_flight(void **state) {
     assert_ruling(&theatre, "tidy<<<1, 1>>>();", "", RULED_SAME, NULL);
     assert_true(theatre.was_exclusive);
     assert_true(theatre.time_limit == 5);
-    theatre.plain = (Scene){.events = SCAN};
-    assert_ruling(&theatre, "cudaDeviceSynchronize();", "", RULED_DIFFERENT, "no longer waits");
     theatre.blocking.events = SCAN TIDY LATEST(2, 0);
     assert_ruling(&theatre, "tidy() {}", "tidy() { for (;;); }", RULED_DIFFERENT, "in tidy instead");
     theatre.blocking.events = SCAN LATEST(1, 1);

@@ -33,6 +33,13 @@ static void a_driver_call_keeps_its_own_result(void **state) {
         NULL);
 }
 
+static void a_hanging_kernel_is_waited_for(void **state) {
+    (void)state;
+    Failure failure = failure_of("hang", NULL, PHASE_KERNEL);
+    assert_pass_offers("show", &failure, "int main() {\nk<<<1, 1>>>();\n}",
+                       "int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }", NULL);
+}
+
 static void a_host_main_waits_for_the_kernel(void **state) {
     (void)state;
     Failure failure = {.error = "cudaErrorIllegalAddress", .phase = PHASE_KERNEL};
@@ -168,6 +175,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_launch_is_checked_in_main_or_at_once),
         cmocka_unit_test(a_driver_call_keeps_its_own_result),
+        cmocka_unit_test(a_hanging_kernel_is_waited_for),
         cmocka_unit_test(a_host_main_waits_for_the_kernel),
         cmocka_unit_test(layout_depends_on_tokens_alone),
         cmocka_unit_test(includes_rise_but_not_past_a_macro),

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #define UNKNOWN_ARCHITECTURE "is not defined for option 'gpu-name'"
+#define CANNOT_WRITE "Could not open output file"
 #define TOO_MUCH_SHARED "uses too much shared data"
 enum { OLDEST_ALWAYS_COMPILED = 75 };
 
@@ -81,7 +82,8 @@ Status jit_load(Module *module, Bytes ptx, bool relocatable, char **log) {
     if (assembly.cubin) {
         status = THEN(cubin_load(module, (Bytes){assembly.cubin, assembly.size}, architecture),
                       check_shared(module, log));
-    } else if (!assembly.log || !assembly.log[0] || strstr(assembly.log, UNKNOWN_ARCHITECTURE)) {
+    } else if (!assembly.log || !assembly.log[0] || strstr(assembly.log, UNKNOWN_ARCHITECTURE) ||
+               strstr(assembly.log, CANNOT_WRITE)) {
         status = gpu_unmodelled("PTX is checked by the toolkit's ptxas, which could not be run");
     } else {
         *log = gpu_copy_text(bytes_of(assembly.log));

@@ -64,8 +64,9 @@ static bool run_in(const char *folder, const char *architecture, bool relocatabl
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, LOG_NAME, O_WRONLY | O_CREAT, 0600);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     pid_t child = 0;
-    char *const no_environment[] = {NULL};
-    bool started = posix_spawnp(&child, ptxas, &actions, NULL, (char *const *)arguments, no_environment) == 0;
+    /* Its own temporary files must go here too: a candidate may not write in /tmp. */
+    char *const environment[] = {"TMPDIR=.", NULL};
+    bool started = posix_spawnp(&child, ptxas, &actions, NULL, (char *const *)arguments, environment) == 0;
     posix_spawn_file_actions_destroy(&actions);
     free(ptxas);
     int status = 0;

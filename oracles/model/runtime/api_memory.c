@@ -162,6 +162,9 @@ static Status copy_symbol(const void *symbol, uint64_t other, size_t count, size
     if (status != 0 || count == 0) {
         return status;
     }
+    if (!other) {
+        return copy(0, 0, count, usual); /* for the reason, which the probe gives whatever the size */
+    }
     if (offset > size || count > size - offset) {
         return CUDA_ERROR_INVALID_VALUE;
     }

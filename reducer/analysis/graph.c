@@ -200,6 +200,9 @@ const char *type_default(const Type *type) {
     if (type->kind >= TYPE_BOOL && type->kind <= TYPE_POINTER && type->kind != TYPE_ENUM) {
         return "0";
     }
+    if (type->zero && (string_equal(type->zero, "0") || string_ends(type->zero, "{0}"))) {
+        return type->zero; /* of C, which has no "{}" */
+    }
     return type->kind == TYPE_DEPENDENT || type->zero ? "{}" : NULL;
 }
 

@@ -60,6 +60,10 @@ static const char *zero_of(Reader *reader, const Type *type, CXType canonical) {
     if (!can_be_written(type->canonical)) {
         return NULL;
     }
+    bool is_c = string_ends(reader->parse->files.items[0]->path, ".c");
+    if (is_c && (type->kind == TYPE_CLASS || type->kind == TYPE_ENUM)) {
+        return type->kind == TYPE_ENUM ? "0" : arena_format(arena, "(%s){0}", type->canonical);
+    }
     if (type->kind == TYPE_INTEGER || type->kind == TYPE_POINTER || type->kind == TYPE_ENUM) {
         return arena_format(arena, "(%s)0", type->canonical);
     }

@@ -28,7 +28,7 @@ int rewriting_stop(void **state) {
     return 0;
 }
 
-static Analysis *analyse(void **state, const Program *program) {
+Analysis *rewriting_analyse(void **state, const Program *program) {
     Analysis *analysis = analysis_new(((Workshop *)*state)->analyzer, program);
     array_each (unit, &analysis_graph(analysis)->units) {
         if (!unit->understood) {
@@ -40,7 +40,7 @@ static Analysis *analyse(void **state, const Program *program) {
 
 const Program *rewriting_exhaust(void **state, const char *passes, const Program *program) {
     Strings names = strings_split(passes, " ");
-    Analysis *analysis = analyse(state, program);
+    Analysis *analysis = rewriting_analyse(state, program);
     for (size_t turn = 0, dry = 0; dry < names.count; turn++) {
         assert_true(turn < MOST_ROUNDS * names.count);
         const Program *next = proposing_round(names.items[turn % names.count],
@@ -50,7 +50,7 @@ const Program *rewriting_exhaust(void **state, const char *passes, const Program
             analysis_delete(analysis);
             program_release(program);
             program = next;
-            analysis = analyse(state, program);
+            analysis = rewriting_analyse(state, program);
         }
     }
     analysis_delete(analysis);

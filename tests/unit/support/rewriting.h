@@ -8,6 +8,9 @@
 int rewriting_start(void **state);
 int rewriting_stop(void **state);
 
+/* Fails the test unless the Program compiles. The caller deletes the result. */
+Analysis *rewriting_analyse(void **state, const Program *program);
+
 /* `passes` holds names with spaces between; they run in turn until all are dry. Takes over the Program, and
  * the caller releases the result. */
 const Program *rewriting_exhaust(void **state, const char *passes, const Program *program);

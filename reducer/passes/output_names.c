@@ -1,5 +1,6 @@
 /* Names objects and the executable as a person would: main.o and app, in the top folder. */
 #include "base/path.h"
+#include "base/shell.h"
 #include "passes/relocate.h"
 #include "passes/steps.h"
 
@@ -13,10 +14,13 @@ static bool is_folder(const Map *taken, const char *name) {
     return false;
 }
 
-static bool is_started_by_run(const Recipe *recipe, const Step *step, Arena *arena) {
-    const char *word = recipe->run ? arena_copy(arena, recipe->run, strcspn(recipe->run, " ")) : "";
-    return step->kind == STEP_LINK && !recipe->run_folder &&
-           string_equal(word + (string_starts(word, "./") ? 2 : 0), step->output);
+static bool is_started_by_run(const Recipe *recipe, const Step *step) {
+    Strings words = {0};
+    bool starts = step->kind == STEP_LINK && recipe->run && !recipe->run_folder &&
+                  shell_split(recipe->run, &words) && words.count &&
+                  string_equal(words.items[0] + (string_starts(words.items[0], "./") ? 2 : 0), step->output);
+    strings_free(&words);
+    return starts;
 }
 
 /* NULL for what the running program may know by its name. */
@@ -24,7 +28,7 @@ static const char *natural_name(const Recipe *recipe, const Step *step, Arena *a
     if (step->kind == STEP_COMPILE) {
         return arena_format(arena, "%s.o", file_stem(arena, step_unit(step)));
     }
-    return step->kind == STEP_DEVICE_LINK ? "dlink.o" : is_started_by_run(recipe, step, arena) ? "app" : NULL;
+    return step->kind == STEP_DEVICE_LINK ? "dlink.o" : is_started_by_run(recipe, step) ? "app" : NULL;
 }
 
 /* An executable may find its files by its own path, so the second rival leaves it alone. */

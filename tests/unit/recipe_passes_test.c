@@ -162,6 +162,16 @@ static void outputs_get_natural_names(void **state) {
         "-c src/b.cu -o out/b.cu.o\n-c -DX src/b.cu -o out/c.cu.o\nout/b.cu.o out/c.cu.o -o out/infer";
     assert_recipe_is(proposing_exhaust("output-names", project(steps, "./out/infer 3")),
                      "-c src/b.cu -o b.o\n-c -DX src/b.cu -o b_2.o\nb.o b_2.o -o app\n", "./app 3");
+    assert_recipe_is(proposing_exhaust("output-names", project("-c a.cu -o a.o\na.o -o é$", "'./é$' 3")),
+                     "-c a.cu -o a.o\na.o -o app\n", "./app 3");
+}
+
+static void a_unit_of_cuda_gets_its_extension(void **state) {
+    (void)state;
+    const Program *program = building_program(testing_program("a.cpp", "", "b.cpp", "", NULL),
+                                              "-c -x cu a.cpp -o a.o\n-c b.cpp -o b.o", "./app");
+    assert_recipe_is(proposing_exhaust("cuda-names", (PassInput){.program = program}),
+                     "-c a.cu -o a.o\n-c b.cpp -o b.o\n", "./app");
 }
 
 int main(void) {
@@ -179,6 +189,7 @@ int main(void) {
         cmocka_unit_test(the_run_loses_its_arguments_and_their_values),
         cmocka_unit_test(data_goes_by_files_and_unless_guarded_by_lines),
         cmocka_unit_test(outputs_get_natural_names),
+        cmocka_unit_test(a_unit_of_cuda_gets_its_extension),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -26,11 +26,15 @@ check_format() { ours -name '*.[ch]' | xargs -0 "$(linter clang-format)" --dry-r
 
 check_scripts() { ours -name '*.sh' -o -name '*.bash' -o -path ./.ci/run | xargs -0 shellcheck -x -P SCRIPTDIR:tests; }
 
+# At its default depth the path analyser alone would take most of CI's time.
+analyser_steps=${ANALYSER_STEPS:-40000}
+
 check_code() {
     write_database &&
         ours -name '*.c' |
         xargs -0 -n 1 -P "$jobs" "$(linter clang-tidy)" -p "$build/lint" --quiet \
-            --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
+            --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics \
+            --extra-arg=-Xclang --extra-arg=-analyzer-config --extra-arg=-Xclang --extra-arg="max-nodes=$analyser_steps"
 }
 
 failed=

@@ -179,9 +179,9 @@ static void add_outcome(Report *report) {
 
 /* `text` without the last clauses that `said` ends with too, so that advice is given once. */
 static char *without_repeated_end(const char *text, const char *said) {
-    const char *clause = strstr(text, "; ");
-    while (clause && !string_ends(said, clause)) {
-        clause = strstr(clause + 1, "; ");
+    const char *clause = strpbrk(text, ";.");
+    while (clause && !(clause[1] == ' ' && string_ends(said, clause))) {
+        clause = strpbrk(clause + 1, ";.");
     }
     return clause ? string_format("%.*s.", (int)(clause - text), text) : string_copy(text);
 }

@@ -83,7 +83,7 @@
  *             may stem from that. Only the model writes it.
  *   "call", ("kernel": the last one skipped), "stack"
  * overflow    the process has written EVENTS_PER_PROCESS events of one kind, and writes no more of them
- *   "kind": their name
+ *   "kind": their name; after "error", a blind event follows
  */
 #pragma once
 

@@ -1,58 +1,75 @@
-/* A sorted array of ranges that do not overlap. */
+/* A search tree of ranges that do not overlap, in which a range equals any that it touches. */
 #include "ledger.h"
 
+#include <search.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { FREED_REMEMBERED = 4096 };
 
-static size_t first_ending_after(const Ledger *ledger, uint64_t address) {
-    size_t low = 0;
-    for (size_t high = ledger->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (ledger->entries[middle].address + ledger->entries[middle].size > address) {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
-    }
-    return low;
+/* An empty range holds its address, and one that wraps around ends with the last address. */
+static uint64_t last_of(const Allocation *range) {
+    uint64_t last = range->address + (range->size ? range->size - 1 : 0);
+    return last < range->address ? UINT64_MAX : last;
+}
+
+static int compare(const void *left, const void *right) {
+    const Allocation *one = left, *other = right;
+    return last_of(one) < other->address ? -1 : last_of(other) < one->address;
+}
+
+static Allocation *any_within(const Ledger *ledger, uint64_t address, uint64_t size) {
+    Allocation **node = tfind(&(Allocation){.address = address, .size = size}, &ledger->root, compare);
+    return node ? *node : NULL;
 }
 
 Allocation *ledger_find(const Ledger *ledger, uint64_t address) {
-    size_t index = first_ending_after(ledger, address);
-    return index < ledger->count && ledger->entries[index].address <= address ? &ledger->entries[index]
-                                                                              : NULL;
+    return any_within(ledger, address, 1);
+}
+
+/* The range that is found lies above all others within the bounds, so this nests no deeper than the tree. */
+Allocation *ledger_search(const Ledger *ledger, uint64_t start, uint64_t end, AllocationTest *test) {
+    Allocation *middle = start < end ? any_within(ledger, start, end - start) : NULL;
+    Allocation *found = middle ? ledger_search(ledger, start, middle->address, test) : NULL;
+    if (!middle || found) {
+        return found;
+    }
+    if (test(middle)) {
+        return middle;
+    }
+    return last_of(middle) < end ? ledger_search(ledger, last_of(middle) + 1, end, test) : NULL;
+}
+
+static void forget(Ledger *ledger, Allocation *allocation) {
+    tdelete(allocation, &ledger->root, compare);
+    free(allocation);
+    ledger->count--;
 }
 
 Allocation *ledger_add(Ledger *ledger, uint64_t address, uint64_t size) {
-    if (ledger->count == ledger->capacity) {
-        ledger->capacity = ledger->capacity * 2 + 64;
-        Allocation *entries = realloc(ledger->entries, ledger->capacity * sizeof(Allocation));
-        if (!entries) {
-            abort();
-        }
-        ledger->entries = entries;
+    for (Allocation *old; (old = any_within(ledger, address, size));) {
+        forget(ledger, old);
     }
-    size_t first = first_ending_after(ledger, address);
-    size_t end = first;
-    while (end < ledger->count && ledger->entries[end].address < address + size) {
-        end++;
+    Allocation *allocation = malloc(sizeof *allocation);
+    if (allocation) {
+        *allocation = (Allocation){.address = address, .size = size};
     }
-    memmove(ledger->entries + first + 1, ledger->entries + end, (ledger->count - end) * sizeof(Allocation));
-    ledger->count = ledger->count + 1 - (end - first);
-    ledger->entries[first] = (Allocation){.address = address, .size = size};
-    return &ledger->entries[first];
+    if (!allocation || !tsearch(allocation, &ledger->root, compare)) {
+        abort();
+    }
+    ledger->count++;
+    return allocation;
+}
+
+static bool is_freed(Allocation *allocation) {
+    return allocation->freed;
 }
 
 static void forget_freed(Ledger *ledger) {
-    size_t kept = 0;
-    for (size_t index = 0; index < ledger->count; index++) {
-        if (!ledger->entries[index].freed) {
-            ledger->entries[kept++] = ledger->entries[index];
-        }
+    uint64_t start = 0;
+    for (Allocation *freed; (freed = ledger_search(ledger, start, UINT64_MAX, is_freed));) {
+        start = freed->address;
+        forget(ledger, freed);
     }
-    ledger->count = kept;
     ledger->releases = 0;
 }
 

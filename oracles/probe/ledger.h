@@ -14,13 +14,16 @@ typedef struct Allocation {
 } Allocation;
 
 typedef struct Ledger {
-    Allocation *entries; /* by address */
-    size_t count, capacity;
-    size_t releases;
+    void *root;
+    size_t count, releases;
 } Ledger;
 
 /* Replaces all that it overlaps. Results are valid until the ledger next changes. */
 Allocation *ledger_add(Ledger *ledger, uint64_t address, uint64_t size);
 /* The one that holds the address, freed or not; NULL if there is none. */
 Allocation *ledger_find(const Ledger *ledger, uint64_t address);
+/* Offers those that touch the addresses from `start` up to `end` to `test`, lowest first, until it takes one.
+ * The test may change all but their ranges. */
+typedef bool AllocationTest(Allocation *allocation);
+Allocation *ledger_search(const Ledger *ledger, uint64_t start, uint64_t end, AllocationTest *test);
 void ledger_release(Ledger *ledger, uint64_t address);

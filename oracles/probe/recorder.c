@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { MOST_NUMBERS = 6, LAST_SPECIAL_STREAM = 2 };
@@ -30,6 +31,7 @@ typedef struct Call {
 static struct {
     pthread_mutex_t lock;
     unsigned registers_per_block;
+    bool blind;
     Ledger allocations, handles[HANDLE_KINDS];
     Launches launches;
     Quota errors, mentions[2], unmodelled, stale;
@@ -179,6 +181,17 @@ static void write_error(int error, const Stack *stack) {
     event_end(&event);
 }
 
+static void write_blind(void) {
+    char why[96];
+    snprintf(why, sizeof why,
+             "the probe records at most %d failed calls of one process, which is cured's limit",
+             EVENTS_PER_PROCESS);
+    Event event = event_begin("blind");
+    event_text(&event, "why", why);
+    event_end(&event);
+    recorder.blind = true;
+}
+
 void call_enter(Api api, const char *name) {
     if (call.depth == 0) {
         call = (Call){.api = api, .name = name, .last_site = recorder.launches.last_site};
@@ -197,6 +210,9 @@ void call_leave(int error) {
     if (error != 0 && error != ERROR_NOT_READY && !call.unmodelled &&
         is_wanted(&recorder.errors, error, &stack)) {
         write_error(error, &stack);
+    }
+    if (!recorder.blind && quota_is_spent(&recorder.errors)) {
+        write_blind();
     }
     free(call.kernel);
     free(call.payload);

@@ -22,10 +22,10 @@ typedef struct Block {
 
 static struct {
     uint64_t used;
-    uint64_t end; /* of the highest device allocation */
+    uint64_t end, highest_end; /* of the highest device allocation: now, and ever */
     uint64_t skipped, skipped_at_wait;
     char *last_skipped;
-} memory = {.end = FIRST_DEVICE_ADDRESS};
+} memory = {.end = FIRST_DEVICE_ADDRESS, .highest_end = FIRST_DEVICE_ADDRESS};
 
 static uint64_t aligned(uint64_t size) {
     return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
@@ -66,6 +66,7 @@ static Status allocate(uint64_t *address, size_t size, Memory kind) {
     *address = is_on_device(kind) ? memory.end : (uintptr_t)contents;
     if (is_on_device(kind)) {
         memory.end += aligned(size);
+        memory.highest_end = memory.end > memory.highest_end ? memory.end : memory.highest_end;
         memory.used += size;
     }
     enter_block(*address, size, kind, contents)->to_free = room;
@@ -136,16 +137,18 @@ Status memory_free(uint64_t address, bool pinned) {
     return 0;
 }
 
+static bool is_live(Allocation *allocation) {
+    return !allocation->freed;
+}
+
 Status memory_register(uint64_t address, size_t size) {
     if (address == 0 || size == 0 || size > UINT64_MAX - address) {
         return CUDA_ERROR_INVALID_VALUE;
     }
-    const Ledger *ledger = recorder_allocations();
-    for (const Allocation *other = ledger->entries; other < ledger->entries + ledger->count; other++) {
-        if (!other->freed && other->address < address + size && address < other->address + other->size) {
-            return ((Block *)other->owner)->to_free ? CUDA_ERROR_INVALID_VALUE
-                                                    : CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
-        }
+    const Allocation *other = ledger_search(recorder_allocations(), address, address + size, is_live);
+    if (other) {
+        return ((Block *)other->owner)->to_free ? CUDA_ERROR_INVALID_VALUE
+                                                : CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
     }
     enter_block(address, size, MEMORY_PINNED, (char *)address);
     return 0;
@@ -256,25 +259,38 @@ void memory_skip_kernel(const char *name) {
     }
 }
 
+static bool is_stale_on_host(Allocation *allocation) {
+    return is_stale(allocation) && !is_on_device(((Block *)allocation->owner)->kind);
+}
+
+/* The device's addresses are passed over, or each wait would cost as much as there are allocations. */
 void memory_wait(void) {
     const Ledger *ledger = recorder_allocations();
-    for (size_t index = 0; memory.skipped_at_wait < memory.skipped && index < ledger->count; index++) {
-        const Allocation *allocation = &ledger->entries[index];
-        if (is_stale(allocation) && !is_on_device(((Block *)allocation->owner)->kind)) {
-            call_stale(memory.last_skipped);
-            break;
-        }
+    if (memory.skipped_at_wait < memory.skipped &&
+        (ledger_search(ledger, 0, FIRST_DEVICE_ADDRESS, is_stale_on_host) ||
+         ledger_search(ledger, memory.highest_end, UINT64_MAX, is_stale_on_host))) {
+        call_stale(memory.last_skipped);
     }
     memory.skipped_at_wait = memory.skipped;
 }
 
-void memory_reset(void) {
-    const Ledger *ledger = recorder_allocations();
-    for (size_t index = ledger->count; index > 0; index--) {
-        Allocation *allocation = &ledger->entries[index - 1];
-        if (!allocation->freed && !((Block *)allocation->owner)->of_module) {
-            discard_block(allocation);
-            allocation->freed = true;
-        }
+static bool discard_unless_of_module(Allocation *allocation) {
+    if (!allocation->freed && !((Block *)allocation->owner)->of_module) {
+        discard_block(allocation);
+        allocation->freed = true;
     }
+    return false;
+}
+
+static bool extend_end(Allocation *allocation) {
+    if (!allocation->freed) {
+        memory.end = allocation->address + aligned(allocation->size);
+    }
+    return false;
+}
+
+void memory_reset(void) {
+    ledger_search(recorder_allocations(), 0, UINT64_MAX, discard_unless_of_module);
+    memory.end = FIRST_DEVICE_ADDRESS;
+    ledger_search(recorder_allocations(), FIRST_DEVICE_ADDRESS, memory.highest_end, extend_end);
 }

@@ -132,13 +132,15 @@ Status gpu_set_limit(int limit, size_t value) {
     return 0;
 }
 
+static bool destroy_handle(Allocation *handle) {
+    handle->freed = true;
+    return false;
+}
+
 Status gpu_reset(void) {
     memory_reset();
     for (HandleKind kind = 0; kind < HANDLE_KINDS; kind++) {
-        Ledger *handles = recorder_handles(kind);
-        for (size_t index = 0; index < handles->count; index++) {
-            handles->entries[index].freed = true;
-        }
+        ledger_search(recorder_handles(kind), 0, UINT64_MAX, destroy_handle);
     }
     return 0;
 }

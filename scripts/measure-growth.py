@@ -66,7 +66,7 @@ def calls(project, size):
     return ["--build=nvcc -arch=sm_90 calls.cu -o calls", f"--run=./calls allocations {size}"]
 
 
-SHAPES = {lines: 5000, headers: 200, nesting: 20, files: 10000, data: 200, calls: 1000000}
+SHAPES = {lines: 5000, headers: 200, nesting: 25, files: 10000, data: 200, calls: 1000000}
 
 
 def run(command, log):
@@ -87,7 +87,7 @@ def measure(cured, shape, size):
         project, out, log = (Path(scratch, name) for name in ("project", "out", "log"))
         project.mkdir()
         options = shape(project, size) or []
-        command = [cured, "--gpu=sm_90", "-j1", "--max-time=10m", "--stats", "-o", out, *options, project]
+        command = [cured, "--gpu=sm_90", "-j1", "--max-time=5m", "--stats", "-o", out, *options, project]
         own, total, written = run(command, log)
         memory = re.search(r"at most (\d+) MiB", log.read_text()).group(1)
         result = json.loads((out / "result.json").read_text())

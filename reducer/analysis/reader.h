@@ -6,7 +6,7 @@
 #include "base/map.h"
 
 /* Code that is nested deeper is left out of the graph, so that it cannot overflow the stack. */
-enum { READER_DEPTH_LIMIT = 400 };
+enum { READER_DEPTH_LIMIT = 1024 };
 
 typedef struct Expansion {
     Span span;

@@ -11,8 +11,9 @@
 
 #include "program/token.h"
 
-/* What lies deeper has no nodes, so a pass may recurse. */
-enum { SYNTAX_DEPTH_LIMIT = 256 };
+/* What lies deeper has no nodes, so a pass may recurse. A block takes a few levels, and capture admits 256.
+ */
+enum { SYNTAX_DEPTH_LIMIT = 1024 };
 
 #define NODE_CLASSES "struct_specifier class_specifier union_specifier"
 #define NODE_LOOPS "for_statement for_range_loop while_statement do_statement"

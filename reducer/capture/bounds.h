@@ -1,4 +1,4 @@
-/* The limits and budgets of capture. docs/builds.md lists them. */
+/* The limits and budgets of capture. docs/limits.md lists them. */
 #pragma once
 
 enum {
@@ -8,6 +8,7 @@ enum {
     MOST_FILES = 500000,
     MOST_FOLDER_DEPTH = 100,
     MOST_CODE_BYTES = 64 * MEBIBYTE, /* of one source file */
+    MOST_BRACE_DEPTH = 256,          /* in one */
 
     /* A data file above this size is linked to rather than copied, as are all once so much was copied. */
     MOST_COPIED_FILE_BYTES = 8 * MEBIBYTE,

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "capture/bounds.h"
+#include "capture/nesting.h"
 
 static const char *const units[] = {".cu", ".cpp", ".cc", ".cxx", ".c", ".C", ".c++", ".cp", ".CPP", NULL};
 static const char *const headers[] = {".h",   ".cuh", ".hpp", ".hh",  ".hxx",   ".h++", ".H",
@@ -136,6 +137,19 @@ void text_normalize(Text *text) {
     }
 }
 
+static const Source *refuse_if_too_deep(const Source *source, Error *error) {
+    uint32_t line = nesting_first_line_past(source, MOST_BRACE_DEPTH);
+    if (!line) {
+        return source;
+    }
+    error_set(error,
+              "%s:%u nests more than %d braces deep, which is cured's limit\n"
+              "  move the inner blocks into functions of their own",
+              source->path, line, MOST_BRACE_DEPTH);
+    source_release(source);
+    return NULL;
+}
+
 const Source *read_code(const char *path, SourceKind kind, const char *file, Error *error) {
     if (file_size(file) > MOST_CODE_BYTES) {
         error_set(error,
@@ -151,5 +165,5 @@ const Source *read_code(const char *path, SourceKind kind, const char *file, Err
         source = source_new(path, kind, text_string(&text), text.size);
     }
     text_free(&text);
-    return source;
+    return source ? refuse_if_too_deep(source, error) : NULL;
 }

@@ -11,7 +11,7 @@ expect 1 modelled sm_90 ./calls allocations 1000000
 at_most "$(wc -l <events)" 10
 equal "$(event error reason)" "threads per block"
 
-# None of these errors is a failure. A later one would not be seen, so the run cannot count as a pass.
+# Each of these errors is handled. A later one would not be seen, so the run cannot count as a pass.
 expect 0 "$CURED" check --gpu=sm_90 -- ./calls scattered 100
 expect 125 "$CURED" check --gpu=sm_90 -- ./calls scattered 10100
 has log 'at most 10000 failed calls of one process'

@@ -49,8 +49,8 @@ static void handled_errors(long count) {
 // Each call fails from a stack of its own.
 static void scattered_errors(long count) {
     if (count == 1) {
-        void *all;
-        cudaMalloc(&all, size_t(1) << 50);
+        int size;
+        cudaDeviceGetAttribute(&size, cudaDevAttrWarpSize, 99);
         return;
     }
     scattered_errors(count / 2);

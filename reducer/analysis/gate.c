@@ -155,9 +155,10 @@ static bool unit_compiles(Analysis *base, Analysis *candidate, const Unit *unit)
             review_unit(base, old, &before);
         }
     }
-    /* Where the build is meant to fail, errors in a unit that already had some may be the failure itself. */
-    bool cannot_tell = before.gave_up || before.error_count > ERRORS_WORTH_COMPARING ||
-                       (before.error_count && !base->program->recipe.run);
+    /* Where the build is meant to fail, no more errors than before may be the failure in other words. */
+    bool cannot_tell =
+        before.gave_up || before.error_count > ERRORS_WORTH_COMPARING ||
+        (before.error_count && now.error_count <= before.error_count && !base->program->recipe.run);
     bool compiles = cannot_tell || all_known(&now.complaints, &before.complaints);
     strings_free(&now.complaints);
     strings_free(&before.complaints);

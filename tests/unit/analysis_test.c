@@ -143,6 +143,22 @@ static void the_gate_counts_only_new_errors(void **state) {
     program_release(program);
 }
 
+static void a_build_that_is_meant_to_fail_gets_no_more_errors(void **state) {
+    const Program *runs =
+        testing_program("a.cpp", "int used, spare;\nint main() { return used + lost; }\n", NULL);
+    Recipe recipe = recipe_copy(&runs->recipe);
+    string_set(&recipe.run, NULL);
+    const Program *program = program_apply(runs, &(Edit){.kind = EDIT_SET_RECIPE, .recipe = &recipe}, 1);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
+    assert_true(admits_without(analysis, "a.cpp", ", spare"));
+    assert_true(admits_without(analysis, "a.cpp", "lost"));
+    assert_false(admits_without(analysis, "a.cpp", "used, "));
+    analysis_delete(analysis);
+    program_release(program);
+    recipe_free(&recipe);
+    program_release(runs);
+}
+
 static void precompiled_headers_hide_no_missing_include(void **state) {
     const Program *program = testing_program(
         "a.cpp", "#include <vector>\nint a; int b; int c; int d;\nint main() { std::vector<int> v; }\n",
@@ -279,6 +295,7 @@ int main(void) {
         cmocka_unit_test(the_gate_refuses_what_cannot_build_or_is_undefined),
         cmocka_unit_test(the_gate_refuses_what_only_clang_accepts),
         cmocka_unit_test(the_gate_counts_only_new_errors),
+        cmocka_unit_test(a_build_that_is_meant_to_fail_gets_no_more_errors),
         cmocka_unit_test(precompiled_headers_hide_no_missing_include),
         cmocka_unit_test(a_unit_with_errors_is_precompiled_unless_that_hides_one),
         cmocka_unit_test(a_wrong_result_keeps_kernel_launch_inputs_and_check),

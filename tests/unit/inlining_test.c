@@ -215,5 +215,5 @@ int main(void) {
         cmocka_unit_test(an_ignored_result_goes),
         cmocka_unit_test(a_launch_gathers_its_geometry),
     };
-    return cmocka_run_group_tests(tests, rewriting_start, rewriting_stop);
+    return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);
 }

@@ -192,5 +192,5 @@ int main(void) {
         cmocka_unit_test(a_factory_and_its_interface_leave_nothing),
         cmocka_unit_test(rewrites_cope_with_damaged_code),
     };
-    return cmocka_run_group_tests(tests, rewriting_start, rewriting_stop);
+    return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);
 }

@@ -1,35 +1,11 @@
 #include "rewriting.h"
 
 #include "analysis/graph.h"
-#include "base/file.h"
 
 enum { MOST_ROUNDS = 50 };
 
-typedef struct Workshop {
-    Machine machine;
-    char *scratch;
-    Analyzer *analyzer;
-} Workshop;
-
-int rewriting_start(void **state) {
-    Workshop *workshop = memory_new(sizeof *workshop);
-    workshop->scratch = folder_make_unique("/tmp/rewriting-test-", NULL);
-    workshop->analyzer = analyzer_new(&workshop->machine, workshop->scratch, 1, NULL);
-    *state = workshop;
-    return analyzer_warning(workshop->analyzer) ? -1 : 0;
-}
-
-int rewriting_stop(void **state) {
-    Workshop *workshop = *state;
-    analyzer_delete(workshop->analyzer);
-    folder_remove(workshop->scratch);
-    free(workshop->scratch);
-    free(workshop);
-    return 0;
-}
-
 Analysis *rewriting_analyse(void **state, const Program *program) {
-    Analysis *analysis = analysis_new(((Workshop *)*state)->analyzer, program);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
     array_each (unit, &analysis_graph(analysis)->units) {
         if (!unit->understood) {
             fail_msg("this does not compile:\n%s", unit->source->text);
@@ -71,7 +47,7 @@ void assert_keeps(void **state, const char *passes, const char *text) {
 
 size_t rewriting_apply_each(void **state, const Program *program, const char *passes) {
     Strings names = strings_split(passes, " ");
-    Analysis *analysis = analysis_new(((Workshop *)*state)->analyzer, program);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
     size_t count = 0;
     array_each (name, &names) {
         const Program *result = proposing_round(*name, (PassInput){.program = program, .analysis = analysis});

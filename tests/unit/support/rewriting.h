@@ -2,11 +2,8 @@
  * compile. A text with `__global__` in it is read as CUDA, and any other as C++, which is quicker. */
 #pragma once
 
+#include "analyzing.h"
 #include "proposing.h"
-
-/* The group's setup and teardown: they keep an Analyzer in the state. */
-int rewriting_start(void **state);
-int rewriting_stop(void **state);
 
 /* Fails the test unless the Program compiles. The caller deletes the result. */
 Analysis *rewriting_analyse(void **state, const Program *program);

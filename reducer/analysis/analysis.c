@@ -143,6 +143,7 @@ static Graph *make_graph(Analysis *analysis, const UnitList *units) {
     double start = clock_now();
     Graph outline = {.program = analysis->program};
     Parses all = {0};
+    bool is_meant_to_fail = analysis->program->recipe.steps.count && !analysis->program->recipe.run;
     for (size_t i = 0; i < units->count; i++) {
         const Unit *known = units->items[i];
         Unit unit = {analysis->assumed.steps.count ? NULL : known->step,
@@ -154,7 +155,7 @@ static Graph *make_graph(Analysis *analysis, const UnitList *units) {
             array_push(&unit.closure, *file);
         }
         array_each (parse, &batch.results[i]) {
-            unit.understood &= !(*parse)->gave_up && !(*parse)->error_count;
+            unit.understood &= !(*parse)->gave_up && (!(*parse)->error_count || is_meant_to_fail);
             array_push(&all, *parse);
         }
         array_push(&outline.units, unit);

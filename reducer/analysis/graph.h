@@ -214,7 +214,7 @@ typedef struct Unit {
     const Source *source;
     Sources closure; /* itself and the Program's files that it includes */
     bool is_cuda;
-    bool understood; /* clang found no error */
+    bool understood; /* clang read it to the end, and found no error unless the build is meant to fail */
 } Unit;
 
 /* An #if with branches that no unit takes, or that all units decide alike. */

@@ -152,11 +152,28 @@ static void a_build_that_is_meant_to_fail_gets_no_more_errors(void **state) {
     Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
     assert_true(admits_without(analysis, "a.cpp", ", spare"));
     assert_true(admits_without(analysis, "a.cpp", "lost"));
+    assert_true(analysis_graph(analysis)->units.items[0].understood);
     assert_false(admits_without(analysis, "a.cpp", "used, "));
     analysis_delete(analysis);
     program_release(program);
     recipe_free(&recipe);
     program_release(runs);
+}
+
+static void the_gate_refuses_c_that_only_older_compilers_accept(void **state) {
+    const Program *program = testing_program(
+        "a.c",
+        "#include <stdlib.h>\nvoid take(void **p) {}\nint spare;\n"
+        "int main(void) { float *f = malloc(4); take((void **)&f); take((void*)7); return old(); }\n",
+        NULL);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
+    assert_true(analysis_graph(analysis)->units.items[0].understood);
+    assert_true(admits_without(analysis, "a.c", "int spare;"));
+    assert_false(admits_without(analysis, "a.c", "#include <stdlib.h>"));
+    assert_false(admits_without(analysis, "a.c", "(void **)"));
+    assert_false(admits_without(analysis, "a.c", "(void*)"));
+    analysis_delete(analysis);
+    program_release(program);
 }
 
 static void precompiled_headers_hide_no_missing_include(void **state) {
@@ -296,6 +313,7 @@ int main(void) {
         cmocka_unit_test(the_gate_refuses_what_only_clang_accepts),
         cmocka_unit_test(the_gate_counts_only_new_errors),
         cmocka_unit_test(a_build_that_is_meant_to_fail_gets_no_more_errors),
+        cmocka_unit_test(the_gate_refuses_c_that_only_older_compilers_accept),
         cmocka_unit_test(precompiled_headers_hide_no_missing_include),
         cmocka_unit_test(a_unit_with_errors_is_precompiled_unless_that_hides_one),
         cmocka_unit_test(a_wrong_result_keeps_kernel_launch_inputs_and_check),

@@ -43,5 +43,5 @@ int main(void) {
         cmocka_unit_test(a_header_keeps_what_its_readers_rely_on),
         cmocka_unit_test(c_gets_its_own_defaults),
     };
-    return cmocka_run_group_tests(tests, rewriting_start, rewriting_stop);
+    return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);
 }

@@ -186,5 +186,6 @@ static void propose_across_units(const PassInput *input, Proposals *out) {
     rewrite_entities(input, out, inline_across_units);
 }
 
-const Pass pass_calls = {.name = "calls", .style = PASS_TIDY, .propose = propose_within_units};
+const Pass pass_calls = {
+    .name = "calls", .style = PASS_TIDY, .keeps_effects = true, .propose = propose_within_units};
 const Pass pass_calls_across_units = {.name = "calls-across-units", .propose = propose_across_units};

@@ -31,6 +31,9 @@ typedef struct Pass {
     PassStyle style;
     /* It moves, renames or lays out text but cuts nothing, so the same-bug guard lets it through. */
     bool keeps_meaning;
+    /* It changes the shape of code and not what that does. The guard lets it through, but for a kernel that
+     * is kept whole. */
+    bool keeps_effects;
     /* The result may be larger. Such a pass must run dry: each proposal uses up a macro, a header, a call...
      */
     bool may_grow;

@@ -57,6 +57,13 @@ static bool is_initialized_by_position(const Graph *graph, const Decl *class) {
     return false;
 }
 
+/* The variable of a range-for or a condition would take the whole loop or branch with it. */
+static bool is_own_statement(const Graph *graph, const Decl *local) {
+    const Code *around = graph_code_at(graph, local->source, local->name_span);
+    const Code *statement = around ? code_statement(around) : NULL;
+    return statement && !code_is_compound(statement);
+}
+
 /* Live, but never named. If the compiler needs it unseen, the gate will say so. */
 static bool is_idle(const Scene *scene, const Liveness *liveness, const Decl *decl) {
     const Graph *graph = scene->graph;
@@ -66,7 +73,8 @@ static bool is_idle(const Scene *scene, const Liveness *liveness, const Decl *de
     }
     switch (decl->kind) {
     case DECL_LOCAL:
-        return !decl_is(decl, DECL_IS_SHARED) && !does_something(graph, decl);
+        return !decl_is(decl, DECL_IS_SHARED) && is_own_statement(graph, decl) &&
+               !does_something(graph, decl);
     case DECL_FIELD:
         return decl->type->kind != TYPE_CLASS && decl->type->kind != TYPE_ARRAY &&
                decl->type->kind != TYPE_DEPENDENT && scene->input->failure->phase == PHASE_HOST &&

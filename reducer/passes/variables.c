@@ -91,4 +91,5 @@ static void propose(const PassInput *input, Proposals *out) {
     rewrite_entities(input, out, put_value);
 }
 
-const Pass pass_variables = {.name = "variables", .style = PASS_TIDY, .propose = propose};
+const Pass pass_variables = {
+    .name = "variables", .style = PASS_TIDY, .keeps_effects = true, .propose = propose};

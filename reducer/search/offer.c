@@ -59,7 +59,8 @@ static bool is_forbidden(const Search *search, const Base *base, const Pass *pas
         if (search->options.code_is_fixed && !search->presenting) {
             return true;
         }
-        if (!pass->keeps_meaning && failure->guard != GUARD_NONE &&
+        bool is_let_through = pass->keeps_meaning || (pass->keeps_effects && failure->guard != GUARD_KERNEL);
+        if (!is_let_through && failure->guard != GUARD_NONE &&
             analysis_is_guarded(base->analysis, failure, source, span)) {
             return true;
         }

@@ -1,0 +1,60 @@
+/* The passes that delete by the declaration graph. */
+#include "support/rewriting.h"
+
+#define OUTSIDE "void use(int); "
+
+/* One round of the pass, for a failure at run time: only what main reaches is live. */
+static void assert_cuts(void **state, const char *pass, const char *text, const char *expected) {
+    const Program *program = testing_program("a.cpp", text, NULL);
+    Analysis *analysis = rewriting_analyse(state, program);
+    Failure failure = {.error = "signal", .phase = PHASE_HOST};
+    const Program *cut =
+        proposing_round(pass, (PassInput){.program = program, .analysis = analysis, .failure = &failure});
+    assert_tokens_equal(program_source(cut ? cut : program, "a.cpp"), expected);
+    program_release(cut);
+    analysis_delete(analysis);
+    program_release(program);
+}
+
+static void assert_leaves(void **state, const char *pass, const char *text) {
+    assert_cuts(state, pass, text, text);
+}
+
+static void what_nothing_refers_to_goes_with_its_users(void **state) {
+    assert_cuts(state, "unreachable",
+                OUTSIDE "struct Dead { int n; }; int size(Dead d) { return d.n; } int live() { return 1; } "
+                        "int main() { int idle = 2; use(live()); }",
+                OUTSIDE "int live() { return 1; } int main() { use(live()); }");
+}
+
+static void an_unused_variable_takes_no_effect_with_it(void **state) {
+    assert_leaves(state, "unreachable",
+                  OUTSIDE "int main() { int all[2] = {}; for (int one : all) use(1); }");
+    assert_leaves(state, "unreachable", "int next(); int main() { int ignored = next(); }");
+}
+
+static void a_global_that_runs_before_main_stays(void **state) {
+    assert_leaves(state, "unreachable",
+                  OUTSIDE "struct Pool { Pool() { use(1); } }; Pool pool; int main() {}");
+}
+
+static void an_emptied_body_still_returns_a_value(void **state) {
+    assert_cuts(state, "bodies", OUTSIDE "int count() { use(1); return 7; } void act() { use(2); }",
+                OUTSIDE "int count() { return 0; } void act() {}");
+}
+
+static void branches_that_no_unit_takes_go(void **state) {
+    assert_cuts(state, "untaken-branches", "#if 2 > 1\nint a;\n#else\nint b;\n#endif\n", "int a;");
+    assert_leaves(state, "untaken-branches", "#ifdef __NVCC__\nint a;\n#else\nint b;\n#endif\n");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(what_nothing_refers_to_goes_with_its_users),
+        cmocka_unit_test(an_unused_variable_takes_no_effect_with_it),
+        cmocka_unit_test(a_global_that_runs_before_main_stays),
+        cmocka_unit_test(an_emptied_body_still_returns_a_value),
+        cmocka_unit_test(branches_that_no_unit_takes_go),
+    };
+    return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);
+}

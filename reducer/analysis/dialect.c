@@ -152,6 +152,8 @@ Dialect dialect_of(const Step *step, View view, const char *scratch, const char 
     Strings *flags = &dialect.language;
     add_pair(flags, "-x", string_copy(dialect.is_cuda ? "cuda" : is_c ? "c" : "c++"));
     strings_take(flags, standard_of(step, is_c));
+    /* libclang 22 allows 2,048, and overflows its own stack at less than half of that. */
+    strings_add(flags, "-fbracket-depth=400");
     add_pair(flags, "-resource-dir", string_copy(resources));
     add_pair(flags, "-idirafter", path_join(scratch, "cuda/include"));
     add_pair(flags, "-idirafter", path_join(scratch, "cuda/include/cccl"));

@@ -290,6 +290,21 @@ static void an_invalid_argument_keeps_the_calls_pointers(void **state) {
                   (const char *[]){"4, cudaMemcpyDeviceToHost", "sum<<<", "cudaFree", NULL});
 }
 
+static void deep_parentheses_do_not_overflow_libclang(void **state) {
+    Text text = {0};
+    text_add(&text, "int one = ");
+    for (int index = 0; index <= 4000; index++) {
+        text_add(&text, index < 2000 ? "(" : index == 2000 ? "1" : ")");
+    }
+    text_add(&text, ";\n");
+    const Program *program = testing_program("a.cpp", text_string(&text), NULL);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
+    assert_false(analysis_graph(analysis)->units.items[0].understood);
+    analysis_delete(analysis);
+    program_release(program);
+    text_free(&text);
+}
+
 static void without_libclang_everything_is_admitted(void **state) {
     (void)state;
     setenv("CURED_LIBCLANG", "/no/such/libclang.so", 1);
@@ -320,6 +335,7 @@ int main(void) {
         cmocka_unit_test(a_fault_keeps_its_statement),
         cmocka_unit_test(the_standard_library_is_understood_beside_cuda_attributes),
         cmocka_unit_test(an_invalid_argument_keeps_the_calls_pointers),
+        cmocka_unit_test(deep_parentheses_do_not_overflow_libclang),
         cmocka_unit_test(without_libclang_everything_is_admitted),
     };
     return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);

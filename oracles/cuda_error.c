@@ -47,14 +47,18 @@ static bool uses_result(const Evidence *evidence, const json_t *event) {
 /* The runtime keeps one last error for each thread, so a retrieval answers for all that came before it. */
 static bool note_retrieval(Incidents *incidents, const json_t *retrieval) {
     bool explained = false;
-    array_each (incident, incidents) {
-        if (event_code(incident->event) == event_code(retrieval)) {
-            explained = true;
-            if (!incident->retrieval &&
-                json_get_integer(incident->event, "thread") == json_get_integer(retrieval, "thread")) {
-                incident->retrieval = retrieval;
-                incident->received = true;
+    for (size_t index = incidents->count; index-- > 0;) {
+        Incident *incident = &incidents->items[index];
+        if (event_code(incident->event) != event_code(retrieval)) {
+            continue;
+        }
+        explained = true;
+        if (json_get_integer(incident->event, "thread") == json_get_integer(retrieval, "thread")) {
+            if (incident->retrieval) {
+                break; /* that one answered for all earlier ones */
             }
+            incident->retrieval = retrieval;
+            incident->received = true;
         }
     }
     return explained;

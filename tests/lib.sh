@@ -22,6 +22,9 @@ skip() {
 
 have_gpu() { nvidia-smi -L 2>/dev/null | grep -q '^GPU '; }
 need_gpu() { have_gpu || skip "no GPU"; }
+# For tests that hold on the model and on a real sm_90 alike: TEST_GPU=auto takes the real one.
+# shellcheck disable=SC2034 # for the scripts
+GPU=${TEST_GPU:-sm_90}
 
 # expect STATUS COMMAND...: runs the command, with all that it prints in ./log.
 expect() {

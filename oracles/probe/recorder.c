@@ -280,6 +280,7 @@ bool call_accesses(uint64_t address, uint64_t size, bool must_be_allocated) {
     const char *reason = NULL;
     if (address == 0) {
         reason = "null pointer";
+        call.memory_reason = size ? reason : call.memory_reason; /* so that no other bug can hide it */
     } else if (!allocation || allocation->freed) {
         reason = !must_be_allocated ? NULL : allocation ? "freed pointer" : "not an allocation";
     } else if (size > allocation->size - (address - allocation->address)) {

@@ -175,6 +175,21 @@ static void guard_statement(Analysis *analysis, const Frame *fault) {
     array_free(&files);
 }
 
+/* With less dynamic shared memory, the statement would be out of bounds as well. */
+static void guard_shared_size(Analysis *analysis, const Failure *failure) {
+    if (!failure->kernel || !failure_site(failure)) {
+        return;
+    }
+    Sources files = {0};
+    Frame site = *failure_site(failure);
+    trail_add_files(analysis->program, &(Frames){&site, 1, 1}, &files);
+    const Code *launch = graph_code_of(analysis_graph_of(analysis, &files), &site, failure->kernel);
+    if (launch && launch->configuration.count > 2 && failure->launch.shared_bytes) {
+        regions_add(&analysis->guarded, launch->source, launch->configuration.items[2]->span);
+    }
+    array_free(&files);
+}
+
 static void guard_argument(Analysis *analysis, const Graph *graph, const Code *argument) {
     regions_add(&analysis->guarded, argument->source, argument->span);
     Uses uses = graph_uses_in(graph, argument->source, argument->span);
@@ -221,6 +236,7 @@ static void find_guarded(Analysis *analysis, const Failure *failure) {
     analysis->guarded_for = failure;
     if (failure->guard == GUARD_STATEMENT && failure->fault.file) {
         guard_statement(analysis, &failure->fault);
+        guard_shared_size(analysis, failure);
         return;
     }
     if (failure->guard == GUARD_ARGUMENTS) {

@@ -61,7 +61,8 @@ static Verdict rule(void *context, const Program *program, const Cancel *cancel)
     char *patch = judge_control_patch(subject->judge, program);
     Strings tried = {0};
     Verdict last = {.ruling = RULED_BROKEN};
-    for (size_t i = 0; i < COUNT_OF(forms) && last.ruling != RULED_SAME && last.ruling != RULED_NOTHING; i++) {
+    for (size_t i = 0; i < COUNT_OF(forms) && last.ruling != RULED_SAME && last.ruling != RULED_NOTHING;
+         i++) {
         Error error = {0};
         Verified verified = {reproducer_new(program,
                                             &(ReproducerOptions){.failure = &subject->failure,

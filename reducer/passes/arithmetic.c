@@ -53,4 +53,5 @@ static void propose(const PassInput *input, Proposals *out) {
     visit_nodes(input, out, propose_result);
 }
 
-const Pass pass_arithmetic = {.name = "arithmetic", .style = PASS_TIDY, .propose = propose};
+const Pass pass_arithmetic = {
+    .name = "arithmetic", .style = PASS_TIDY, .keeps_effects = true, .propose = propose};

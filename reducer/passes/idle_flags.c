@@ -100,4 +100,4 @@ static void propose(const PassInput *input, Proposals *out) {
     array_free(&arguments);
 }
 
-const Pass pass_idle_flags = {.name = "idle-flags", .style = PASS_TIDY, .propose = propose};
+const Pass pass_idle_flags = {.name = "idle-flags", .style = PASS_TIDY, .prunes = true, .propose = propose};

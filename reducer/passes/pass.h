@@ -34,6 +34,9 @@ typedef struct Pass {
     /* It changes the shape of code and not what that does. The guard lets it through, but for a kernel that
      * is kept whole. */
     bool keeps_effects;
+    /* Of a tidy pass: it only deletes, and much at a time. While a Program is large, only these are chained.
+     */
+    bool prunes;
     /* The result may be larger. Such a pass must run dry: each proposal uses up a macro, a header, a call...
      */
     bool may_grow;

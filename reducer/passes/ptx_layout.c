@@ -54,4 +54,4 @@ static void propose(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_ptx_layout = {
-    .name = "ptx-layout", .style = PASS_TIDY, .keeps_meaning = true, .propose = propose};
+    .name = "ptx-layout", .style = PASS_TIDY, .prunes = true, .keeps_meaning = true, .propose = propose};

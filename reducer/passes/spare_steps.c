@@ -87,6 +87,7 @@ static void propose_inputs(const PassInput *input, Proposals *out) {
     }
 }
 
-const Pass pass_leftover_steps = {.name = "leftover-steps", .style = PASS_TIDY, .propose = propose_leftovers};
+const Pass pass_leftover_steps = {
+    .name = "leftover-steps", .style = PASS_TIDY, .prunes = true, .propose = propose_leftovers};
 const Pass pass_spare_steps = {.name = "spare-steps", .style = PASS_COMBINE, .propose = propose_products};
 const Pass pass_link_inputs = {.name = "link-inputs", .style = PASS_COMBINE, .propose = propose_inputs};

@@ -125,4 +125,4 @@ static void propose(const PassInput *input, Proposals *out) {
     scene_free(&scene);
 }
 
-const Pass pass_unreachable = {.name = "unreachable", .style = PASS_TIDY, .propose = propose};
+const Pass pass_unreachable = {.name = "unreachable", .style = PASS_TIDY, .prunes = true, .propose = propose};

@@ -11,4 +11,5 @@ static void propose(const PassInput *input, Proposals *out) {
     scene_free(&scene);
 }
 
-const Pass pass_untaken_branches = {.name = "untaken-branches", .style = PASS_TIDY, .propose = propose};
+const Pass pass_untaken_branches = {
+    .name = "untaken-branches", .style = PASS_TIDY, .prunes = true, .propose = propose};

@@ -173,4 +173,5 @@ static void propose(const PassInput *input, Proposals *out) {
     }
 }
 
-const Pass pass_unused_includes = {.name = "unused-includes", .style = PASS_TIDY, .propose = propose};
+const Pass pass_unused_includes = {
+    .name = "unused-includes", .style = PASS_TIDY, .prunes = true, .propose = propose};

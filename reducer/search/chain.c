@@ -5,6 +5,8 @@
 
 /* A bound for passes that undo each other. */
 enum { LONGEST_CHAIN = 256 };
+/* Each link is a parse of every unit that it changed: too dear for text that the cuts are about to remove. */
+enum { LARGE_PROGRAM_TOKENS = 5000 };
 
 typedef struct Link {
     const Pass *pass;
@@ -45,13 +47,16 @@ static bool extend(Search *search, Chain *chain, Base *tip, const Pass *pass) {
     return true;
 }
 
-static Chain forge(Search *search, const Program *start, Stage stage) {
+static Chain forge(Search *search, const Program *start, Stage stage, Thoroughness thoroughness) {
     Chain chain = {0};
     Base tip = base_new(search, start);
     for (bool grew = true; grew && chain.count < LONGEST_CHAIN;) {
         grew = false;
+        bool only_prunes =
+            thoroughness == CHAIN_QUICK && program_size(tip.program).tokens > LARGE_PROGRAM_TOKENS;
         for (const PassEntry *entry = search->options.passes; entry->pass; entry++) {
-            grew |= is_chained(entry, stage) && extend(search, &chain, &tip, entry->pass);
+            grew |= is_chained(entry, stage) && (entry->pass->prunes || !only_prunes) &&
+                    extend(search, &chain, &tip, entry->pass);
         }
     }
     base_free(&tip);
@@ -87,12 +92,12 @@ static size_t sound_links(Search *search, const Chain *chain) {
     return sound;
 }
 
-bool strategy_chain(Search *search, Stage stage) {
+bool strategy_chain(Search *search, Stage stage, Thoroughness thoroughness) {
     bool gained = false;
     while (!search_is_over(search)) {
         search->pass = stage == STAGE_MAIN ? "tidy" : "present";
         search_report(search, false);
-        Chain chain = forge(search, search->best.program, stage);
+        Chain chain = forge(search, search->best.program, stage, thoroughness);
         size_t sound = sound_links(search, &chain);
         if (sound) {
             search_accept(search, chain.items[sound - 1].program);
@@ -110,7 +115,7 @@ bool strategy_chain(Search *search, Stage stage) {
 }
 
 const Program *chain_unbuilt(Search *search, const Program *program, Stage stage) {
-    Chain chain = forge(search, program, stage);
+    Chain chain = forge(search, program, stage, CHAIN_WHOLE);
     const Program *end = program_retain(chain.count ? array_last(&chain)->program : program);
     chain_free(&chain);
     return end;

@@ -62,6 +62,13 @@ static void explain(Search *search, Strings *matters) {
     offer_free(&offer);
 }
 
+static void add_shown(Search *search, Batch *batch, const Proposal *proposal, bool laid_out) {
+    const Program *program =
+        program_apply(search->best.program, proposal->edits.items, proposal->edits.count);
+    batch_add(batch, program && laid_out ? chain_unbuilt(search, program, STAGE_PRESENT) : program);
+    program_release(laid_out ? program : NULL);
+}
+
 /* The best as it is, unless it is known not to print its error; then each way to make it do so. */
 static bool show(Search *search, const Referee *plain, bool laid_out) {
     search->pass = "verify";
@@ -75,12 +82,11 @@ static bool show(Search *search, const Referee *plain, bool laid_out) {
     }
     Batch batch = {.referee = plain, .rivals = 1 + offer.choices.count};
     const Verdict *known = journal_find(search->journal, search->best.program->hash);
-    for (size_t i = known && known->silent && offer.choices.count ? 1 : 0; i < batch.rivals; i++) {
-        const Proposal *proposal = i ? offer.choices.items[i - 1].proposal : &(Proposal){0};
-        const Program *program =
-            program_apply(search->best.program, proposal->edits.items, proposal->edits.count);
-        batch_add(&batch, program && laid_out ? chain_unbuilt(search, program, STAGE_PRESENT) : program);
-        program_release(laid_out ? program : NULL);
+    if (!known || !known->silent || !offer.choices.count) {
+        add_shown(search, &batch, &(Proposal){0}, laid_out);
+    }
+    array_each (choice, &offer.choices) {
+        add_shown(search, &batch, choice->proposal, laid_out);
     }
     search->presenting = false;
     offer_free(&offer);

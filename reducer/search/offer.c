@@ -1,5 +1,6 @@
 #include "search/offer.h"
 
+#include "analysis/allocations.h"
 #include "base/clock.h"
 #include "program/token.h"
 
@@ -57,6 +58,10 @@ static bool is_forbidden(const Search *search, const Base *base, const Pass *pas
         }
         Span span = edit->kind == EDIT_REPLACE ? edit->span : (Span){0, (uint32_t)source->size};
         if (search->options.code_is_fixed && !search->presenting) {
+            return true;
+        }
+        bool runs = failure->phase == PHASE_HOST || failure->phase == PHASE_KERNEL;
+        if (runs && !pass->keeps_meaning && !pass->keeps_effects && allocations_size_holds(source, span)) {
             return true;
         }
         bool is_let_through = pass->keeps_meaning || (pass->keeps_effects && failure->guard != GUARD_KERNEL);

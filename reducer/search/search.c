@@ -109,7 +109,8 @@ static void end_phase(Search *search) {
 static bool step_through(Search *search, Stage stage) {
     Position *at = &search->position;
     if (at->pass++ == 0) {
-        at->gained |= stage == STAGE_MAIN && strategy_chain(search, STAGE_MAIN);
+        at->gained |= stage != STAGE_OPENING &&
+                      strategy_chain(search, STAGE_MAIN, stage == STAGE_MAIN ? CHAIN_QUICK : CHAIN_WHOLE);
         return true;
     }
     const PassEntry *entry = search->options.passes;
@@ -123,7 +124,7 @@ static bool step_through(Search *search, Stage stage) {
     if (entry->stage == stage && !is_chained && run_pass(search, entry->pass, stage)) {
         at->gained = true;
         if (stage == STAGE_MAIN) {
-            strategy_chain(search, STAGE_MAIN);
+            strategy_chain(search, STAGE_MAIN, CHAIN_QUICK);
         }
     }
     return true;
@@ -140,7 +141,7 @@ static bool step(Search *search) {
         return step_through(search, STAGE_POLISH);
     case PHASE_OF_LAYOUT:
         search->presenting = true;
-        strategy_chain(search, STAGE_PRESENT);
+        strategy_chain(search, STAGE_PRESENT, CHAIN_WHOLE);
         search->presenting = false;
         return false;
     default:

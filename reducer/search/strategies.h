@@ -12,9 +12,14 @@ const Program *strategy_scale(Search *search, const Offer *offer);
 /* Leaves only the mildest choice of each scale in the offer. */
 void scale_keep_mildest(Offer *offer);
 
+typedef enum Thoroughness {
+    CHAIN_WHOLE,
+    CHAIN_QUICK, /* while the Program is large, only the passes that prune */
+} Thoroughness;
+
 /* Applies the stage's passes (of STAGE_MAIN, the tidy ones) until they are dry, asking only the gate, and
  * then builds once. Accepts the result, and says whether there was one. */
-bool strategy_chain(Search *search, Stage stage);
+bool strategy_chain(Search *search, Stage stage, Thoroughness thoroughness);
 /* The same chain from another Program, without any build. Never NULL. */
 const Program *chain_unbuilt(Search *search, const Program *program, Stage stage);
 

@@ -25,6 +25,6 @@ if nvrtc.nvrtcCompileProgram(program, 2, (ctypes.c_char_p * 2)(b"--use_fast_math
     sys.exit("NVRTC_ERROR_COMPILATION")
 PYTHON
 
-expect 0 "$CURED" --gpu=sm_90 -- python3 compile.py
+expect 0 "$CURED" --gpu="$GPU" -- python3 compile.py
 has cured-out/repro/kernel.cu 'whole warps only'
 lacks cured-out/repro 'square|clear|fast_math|python'

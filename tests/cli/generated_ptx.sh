@@ -27,13 +27,13 @@ if status := cuda.cuModuleLoadData(ctypes.byref(module), "\n".join(lines).encode
     sys.exit(f"cuModuleLoadData failed with {status}")
 PYTHON
 
-expect 0 "$CURED" --gpu=sm_90 --error=invalid-ptx -o target -- python3 load.py sm_100 1024
+expect 0 "$CURED" --gpu="$GPU" --error=invalid-ptx -o target -- python3 load.py sm_100 1024
 at_most "$(wc -l <target/repro/kernel.ptx)" 15
 has target/repro/kernel.ptx '^\.target sm_100$'
 has target/report.md '\.target is higher than'
 lacks target/repro python
 
-expect 0 "$CURED" --gpu=sm_90 --error=invalid-ptx -o shared -- python3 load.py sm_90 300000
+expect 0 "$CURED" --gpu="$GPU" --error=invalid-ptx -o shared -- python3 load.py sm_90 300000
 at_most "$(wc -l <shared/repro/kernel.ptx)" 15
 has shared/repro/kernel.ptx 'tile13\[232449\]'
 has shared/report.md 'too much shared data'

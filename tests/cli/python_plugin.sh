@@ -29,7 +29,7 @@ if error := plugin.scale(1000):
     sys.exit(error.decode())
 PYTHON
 
-expect 0 "$CURED" --gpu=sm_90 --error=no-kernel-image --run='python3 run.py' project
+expect 0 "$CURED" --gpu="$GPU" --error=no-kernel-image --run='python3 run.py' project
 equal "$(field cured-out/result.json origin.kernel)" scale_kernel
 equal "$(find cured-out/repro -type f ! -name repro.sh | wc -l)" 1
 has cured-out/repro 'scale_kernel<<<1, 1>>>'

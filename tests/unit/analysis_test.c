@@ -1,6 +1,7 @@
 /* The declaration graph, the gate and the guard, on small Programs and the machine's libclang. */
 #include "support/analyzing.h"
 
+#include "analysis/allocations.h"
 #include "analysis/graph.h"
 #include "analysis/state.h"
 #include "program/edit.h"
@@ -305,6 +306,40 @@ static void deep_parentheses_do_not_overflow_libclang(void **state) {
     text_free(&text);
 }
 
+static void a_fault_keeps_its_shared_memory(void **state) {
+    const Program *program = testing_program(
+        "a.cu", "__global__ void k(int *p) { *p = 1; }\nint main() { k<<<2, 3, 540>>>(0); }\n", NULL);
+    const Source *source = program->sources.items[0];
+    Frame site = {"main", "a.cu", 2, NULL};
+    Failure failure = {.error = "cudaErrorMisalignedAddress",
+                       .kernel = "k",
+                       .guard = GUARD_STATEMENT,
+                       .fault = {"k", "a.cu", 1, NULL},
+                       .launch.shared_bytes = 540,
+                       .stack = {&site, 1, 1}};
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
+    assert_true(analysis_is_guarded(analysis, &failure, source, span_of(source, "540")));
+    assert_false(analysis_is_guarded(analysis, &failure, source, span_of(source, "2, 3")));
+    analysis_delete(analysis);
+    program_release(program);
+}
+
+static void the_size_of_a_heap_block_is_known(void **state) {
+    (void)state;
+    const Program *program = testing_program(
+        "a.cpp", "void f() { use(calloc(7, sizeof(Net)), 8); p = new a::T *[rows + 2]; q[9] = 0; }", NULL);
+    const Source *source = program->sources.items[0];
+    const char *const inside[] = {"7", "sizeof(Net)", "Net", "rows + 2"}, *const outside[] = {
+                                                                              "8", "9",
+                                                                              "calloc(7, sizeof(Net))",
+                                                                              "p = new"};
+    for (size_t i = 0; i < COUNT_OF(inside); i++) {
+        assert_true(allocations_size_holds(source, span_of(source, inside[i])));
+        assert_false(allocations_size_holds(source, span_of(source, outside[i])));
+    }
+    program_release(program);
+}
+
 static void without_libclang_everything_is_admitted(void **state) {
     (void)state;
     setenv("CURED_LIBCLANG", "/no/such/libclang.so", 1);
@@ -336,6 +371,8 @@ int main(void) {
         cmocka_unit_test(the_standard_library_is_understood_beside_cuda_attributes),
         cmocka_unit_test(an_invalid_argument_keeps_the_calls_pointers),
         cmocka_unit_test(deep_parentheses_do_not_overflow_libclang),
+        cmocka_unit_test(a_fault_keeps_its_shared_memory),
+        cmocka_unit_test(the_size_of_a_heap_block_is_known),
         cmocka_unit_test(without_libclang_everything_is_admitted),
     };
     return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);

@@ -207,8 +207,8 @@ Status memory_copy(uint64_t to, uint64_t from, size_t size, Direction direction)
     }
     bool to_device = direction == HOST_TO_DEVICE || direction == DEVICE_TO_DEVICE;
     bool from_device = direction == DEVICE_TO_HOST || direction == DEVICE_TO_DEVICE;
-    if (!call_accesses(to, size, must_be_allocated(to, to_device)) ||
-        !call_accesses(from, size, must_be_allocated(from, from_device))) {
+    bool writable = call_accesses(to, size, must_be_allocated(to, to_device));
+    if (!call_accesses(from, size, must_be_allocated(from, from_device)) || !writable) {
         return CUDA_ERROR_INVALID_VALUE;
     }
     Allocation *target = live_at(to);

@@ -50,7 +50,7 @@ static void add_all_in(Guarding *guarding, const Source *source, Span span) {
 /* The message and the exit status belong together: all of the branch that holds the report. */
 static void add_check(Guarding *guarding, const Code *code) {
     const Code *check = slice_leaf(code);
-    for (const Code *around = check; around && check->kind != CODE_IF; around = around->parent) {
+    for (const Code *around = check->parent; around && check->kind != CODE_IF; around = around->parent) {
         check = around->kind == CODE_IF ? around : check;
     }
     add_all_in(guarding, check->source, check->span);

@@ -17,11 +17,4 @@ static inline void cancel_raise(Cancel *cancel) {
 }
 
 /* NULL is never raised. */
-static inline bool cancel_is_raised(const Cancel *cancel) {
-    for (; cancel; cancel = cancel->parent) {
-        if (atomic_load(&cancel->raised) || (cancel->deadline > 0 && clock_now() >= cancel->deadline)) {
-            return true;
-        }
-    }
-    return false;
-}
+bool cancel_is_raised(const Cancel *cancel);

@@ -144,7 +144,8 @@ static bool is_shared_library(const Node *node) {
 }
 
 static bool is_anything(const Node *node) {
-    return node != NULL;
+    (void)node;
+    return true;
 }
 
 /* Builds copy what is loaded to where it is looked for, which is higher up than where it is made. */

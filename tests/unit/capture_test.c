@@ -26,8 +26,9 @@ static int set_up(void **state) {
     fixture->project = path_join(fixture->root, "user/my $pröject's");
     fixture->scratch = path_join(fixture->root, "scratch");
     char *nvcc = path_find_program("nvcc"), *real = path_absolute(nvcc);
-    fixture->machine = (Machine){
-        .gpu = {GPU_MODEL, string_copy("sm_90")}, .nvcc = nvcc, .toolkit = path_join(real, "../..")};
+    fixture->machine = (Machine){.gpu = {.kind = GPU_MODEL, .architecture = string_copy("sm_90")},
+                                 .nvcc = nvcc,
+                                 .toolkit = path_join(real, "../..")};
     free(real);
     *state = fixture;
     return !folder_make(fixture->scratch, NULL) || !folder_make(fixture->project, NULL);

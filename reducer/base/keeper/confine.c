@@ -123,6 +123,6 @@ void bubblewrap_execute(char *const *folders, char *const *words) {
     for (; *words; words++) {
         all[count++] = *words;
     }
-    execvp(all[0], all);
+    execvp(head[0], all);
     free((void *)all);
 }

@@ -166,14 +166,9 @@ static bool unit_compiles(Analysis *base, Analysis *candidate, const Unit *unit)
 }
 
 /* Copies of system headers draw the warnings that clang spares the originals. */
-static bool takes_in_headers(const Analysis *base, const Unit *unit) {
-    array_each (file, &unit->closure) {
-        if (*file != unit->source && !program_source(base->program, (*file)->path) &&
-            !source_origin(*file, (Span){0, (uint32_t)(*file)->size}).path) {
-            return true;
-        }
-    }
-    return false;
+static bool takes_in_headers(const Program *base, const Program *candidate) {
+    enum { LEAST_GROWTH = 1000 };
+    return program_size(candidate).tokens > 2 * program_size(base).tokens + LEAST_GROWTH;
 }
 
 static bool is_unchanged(const Analysis *base, const Unit *unit) {
@@ -267,14 +262,13 @@ static bool links(Analysis *base, Analysis *candidate) {
 }
 
 bool analysis_admits(Analysis *analysis, const Program *program) {
-    if (!analysis->analyzer->parser) {
+    if (!analysis->analyzer->parser || takes_in_headers(analysis->program, program)) {
         return true;
     }
     Analysis *candidate = analysis_new(analysis->analyzer, program);
     bool admitted = true;
     array_each (unit, &candidate->units) {
-        admitted = admitted && (is_unchanged(analysis, unit) || takes_in_headers(analysis, unit) ||
-                                unit_compiles(analysis, candidate, unit));
+        admitted = admitted && (is_unchanged(analysis, unit) || unit_compiles(analysis, candidate, unit));
     }
     admitted = admitted && (!has_step(program, STEP_DEVICE_LINK, STEP_LINK) || links(analysis, candidate));
     analysis_delete(candidate);

@@ -94,8 +94,10 @@ static bool is_present(const Liveness *liveness, const Use *use) {
     return !regions_hold(liveness->holes, use->source, use->span);
 }
 
+/* What has no origin was taken in from a library, and matters only if the project uses it. */
 static bool is_exported(const Decl *decl) {
-    return (decl_is_function(decl) || decl->kind == DECL_GLOBAL) && decl_is(decl, DECL_IS_DEFINITION);
+    return (decl_is_function(decl) || decl->kind == DECL_GLOBAL) && decl_is(decl, DECL_IS_DEFINITION) &&
+           source_origin(decl->source, decl->whole).path;
 }
 
 static bool is_loaded_at_run_time(const Graph *graph, const Decl *decl) {

@@ -111,7 +111,8 @@ static void settle_file(Graph *graph, const Source *source, const Readings *read
 
 void graph_settle_conditionals(LinkedGraph *linked) {
     array_each (file, &linked->files) {
-        bool understood = true;
+        /* A library that was taken in has no origin, and its #ifs ask which compiler reads it. */
+        bool understood = source_origin(*file, (Span){0, (uint32_t)(*file)->size}).path != NULL;
         array_each (unit, &linked->graph.units) {
             understood &= unit->understood || !unit_reads(unit, *file);
         }

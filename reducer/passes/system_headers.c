@@ -136,7 +136,10 @@ static Strings find_system_includes(const Program *program) {
 }
 
 static void propose(const PassInput *input, Proposals *out) {
-    if (!input->deep || input->program->recipe.steps.count == 0) {
+    /* What was taken in before is reduced first: most of its includes will go. */
+    enum { MOST_TOKENS = 20000 };
+    if (!input->deep || input->program->recipe.steps.count == 0 ||
+        program_size(input->program).tokens > MOST_TOKENS) {
         return;
     }
     Strings folders = search_folders(input->program, input->machine);

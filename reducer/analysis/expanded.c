@@ -1,0 +1,156 @@
+/* Reads the line markers of `nvcc -E`, which say where each file is entered and left. The host's and
+ * the device's text are then woven into one. */
+#include "analysis/expanded.h"
+
+#include "base/pattern.h"
+#include "base/process.h"
+
+enum { MOST_SECONDS = 300, AGREEING_LINES = 2, FURTHEST_AGREEMENT = 20000 };
+
+static const char standard_paths[] = "/c\\+\\+/|/lib/gcc/|^/usr/include/([^/]*$|[^/]*(linux|asm|bits|sys))";
+
+static const char space_attributes[] =
+    "__attribute__\\(\\((host|device|global|shared|constant|managed)\\)\\)";
+/* These pragmas only silence warnings, and one that is left without its declaration is an error. */
+static const char idle_lines[] = "^\\s*(#pragma (nv_|hd_warning|GCC diagnostic).*)?$";
+
+typedef struct Expander {
+    Strings out;
+    size_t depth;        /* of inclusion */
+    size_t hidden_depth; /* unless 0, that of the file whose text is left out, with all that it includes */
+    char *include;       /* the latest directive, which -dI prints before the file is entered */
+    bool has_code;
+} Expander;
+
+static void enter(Expander *expander, const char *file) {
+    expander->depth++;
+    /* Without a directive, it is what the compiler includes by itself. */
+    if (!expander->hidden_depth && (!expander->include || pattern_search(standard_paths, file, NULL))) {
+        expander->hidden_depth = expander->depth;
+        if (expander->include) {
+            strings_add(&expander->out, expander->include);
+        }
+    }
+    string_set(&expander->include, NULL);
+}
+
+static void read_marker(Expander *expander, const char *line) {
+    const char *open = strchr(line, '"'), *close = strrchr(line, '"');
+    if (open != close && string_starts(close, "\" 1")) {
+        char *file = string_slice(open + 1, (size_t)(close - open - 1));
+        enter(expander, file);
+        free(file);
+    } else if (open != close && string_starts(close, "\" 2")) {
+        expander->hidden_depth = expander->hidden_depth == expander->depth ? 0 : expander->hidden_depth;
+        expander->depth--;
+    }
+}
+
+static void read_line(Expander *expander, const char *line) {
+    if (string_starts(line, "# ")) {
+        read_marker(expander, line);
+    } else if (expander->hidden_depth || pattern_search(idle_lines, line, NULL)) {
+        return;
+    } else if (string_starts(line, "#include")) {
+        string_set(&expander->include, string_copy(line));
+    } else {
+        strings_take(&expander->out, pattern_replace(space_attributes, line, "__$1__"));
+        expander->has_code = true;
+    }
+}
+
+static Strings command_for(const Machine *machine, const Step *step) {
+    Strings words = {0};
+    const char *const fixed[] = {
+        machine->nvcc, "-E", "-Xcompiler=-dI", "-x", step_is_cuda(step) ? "cu" : "c++", "/dev/stdin"};
+    for (size_t i = 0; i < COUNT_OF(fixed); i++) {
+        strings_add(&words, fixed[i]);
+    }
+    array_each (argument, &step->arguments) {
+        if (argument->role == ARGUMENT_DEFINE || argument->role == ARGUMENT_STANDARD ||
+            (argument->role == ARGUMENT_INCLUDE_FOLDER && argument->value[0] == '/')) {
+            argument_words(argument, &words);
+        }
+    }
+    return words;
+}
+
+/* Empty if there is no code. */
+static Strings expand(const Strings *words, const char *includes) {
+    Outcome outcome = process_run(&(Command){
+        .words = words, .input = includes, .separate_errors = true, .limits.seconds = MOST_SECONDS});
+    Strings lines = strings_split(outcome_succeeded(&outcome) ? text_string(&outcome.output) : "", "\n");
+    Expander expander = {0};
+    array_each (line, &lines) {
+        read_line(&expander, *line);
+    }
+    if (!expander.has_code) {
+        strings_free(&expander.out);
+    }
+    free(expander.include);
+    strings_free(&lines);
+    outcome_free(&outcome);
+    return expander.out;
+}
+
+typedef struct Side {
+    Strings lines;
+    size_t done;
+} Side;
+
+static bool agree(const Side *device, size_t at, const Side *host, size_t host_at, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (at + i >= device->lines.count || host_at + i >= host->lines.count ||
+            !string_equal(device->lines.items[at + i], host->lines.items[host_at + i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void take_until(Side *side, size_t end, Text *out) {
+    for (; side->done < end; side->done++) {
+        text_format(out, "%s\n", side->lines.items[side->done]);
+    }
+}
+
+/* Writes both sides up to the nearest place where they agree again. Any place gives a correct text. */
+static void weave_difference(Side *device, Side *host, Text *out) {
+    size_t device_end = device->lines.count, host_end = host->lines.count;
+    bool found = false;
+    for (size_t skipped = 1; skipped < FURTHEST_AGREEMENT && !found; skipped++) {
+        for (size_t own = 0; own <= skipped && !found; own++) {
+            found = agree(device, device->done + own, host, host->done + skipped - own, AGREEING_LINES);
+            device_end = found ? device->done + own : device_end;
+            host_end = found ? host->done + skipped - own : host_end;
+        }
+    }
+    text_add(out, "#ifdef __CUDA_ARCH__\n");
+    take_until(device, device_end, out);
+    text_add(out, "#else\n");
+    take_until(host, host_end, out);
+    text_add(out, "#endif\n");
+}
+
+char *expanded_headers(const Machine *machine, const Step *step, const char *includes) {
+    if (!machine->nvcc) {
+        return NULL;
+    }
+    Strings words = command_for(machine, step);
+    Side device = {expand(&words, includes), 0};
+    strings_add(&words, "-Xcompiler=-U__CUDA_ARCH__");
+    Side host = {expand(&words, includes), 0};
+    Text out = {0};
+    while (device.done < device.lines.count || host.done < host.lines.count) {
+        if (agree(&device, device.done, &host, host.done, 1)) {
+            take_until(&device, device.done + 1, &out);
+            host.done++;
+        } else {
+            weave_difference(&device, &host, &out);
+        }
+    }
+    strings_free(&device.lines);
+    strings_free(&host.lines);
+    strings_free(&words);
+    return out.size ? text_take(&out) : NULL;
+}

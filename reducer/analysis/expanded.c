@@ -76,9 +76,13 @@ static Strings command_for(const Machine *machine, const Step *step) {
 }
 
 /* Empty if there is no code. */
-static Strings expand(const Strings *words, const char *includes) {
-    Outcome outcome = process_run(&(Command){
-        .words = words, .input = includes, .separate_errors = true, .limits.seconds = MOST_SECONDS});
+static Strings expand(const Machine *machine, const Strings *words, const char *includes) {
+    Strings environment = machine_environment(machine);
+    Outcome outcome = process_run(&(Command){.words = words,
+                                             .environment = &environment,
+                                             .input = includes,
+                                             .separate_errors = true,
+                                             .limits.seconds = MOST_SECONDS});
     Strings lines = strings_split(outcome_succeeded(&outcome) ? text_string(&outcome.output) : "", "\n");
     Expander expander = {0};
     array_each (line, &lines) {
@@ -88,6 +92,7 @@ static Strings expand(const Strings *words, const char *includes) {
         strings_free(&expander.out);
     }
     free(expander.include);
+    strings_free(&environment);
     strings_free(&lines);
     outcome_free(&outcome);
     return expander.out;
@@ -137,9 +142,9 @@ char *expanded_headers(const Machine *machine, const Step *step, const char *inc
         return NULL;
     }
     Strings words = command_for(machine, step);
-    Side device = {expand(&words, includes), 0};
+    Side device = {expand(machine, &words, includes), 0};
     strings_add(&words, "-Xcompiler=-U__CUDA_ARCH__");
-    Side host = {expand(&words, includes), 0};
+    Side host = {expand(machine, &words, includes), 0};
     Text out = {0};
     while (device.done < device.lines.count || host.done < host.lines.count) {
         if (agree(&device, device.done, &host, host.done, 1)) {

@@ -20,6 +20,7 @@ bool setup_open(Setup *setup, const Options *options, Error *error) {
                          error->message);
     }
     setup->sweeper = sweeper_new(setup->scratch);
+    setup->machine.scratch = setup->scratch;
     return runner_find_machine(options->gpu, options->remote, options->slurm, interrupt_first(),
                                &setup->machine, error);
 }

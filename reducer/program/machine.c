@@ -10,6 +10,14 @@ json_t *gpu_to_json(const Gpu *gpu) {
                      "name", json_text(gpu->name));
 }
 
+Strings machine_environment(const Machine *machine) {
+    Strings environment = {0};
+    if (machine->scratch) {
+        strings_take(&environment, string_format("TMPDIR=%s", machine->scratch));
+    }
+    return environment;
+}
+
 void machine_free(Machine *machine) {
     free(machine->gpu.architecture);
     free(machine->gpu.name);

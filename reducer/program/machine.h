@@ -22,10 +22,14 @@ typedef struct Machine {
     char *toolkit_version; /* "13.0.88" */
     char *host_compiler;   /* "g++ 12.2.0" */
     char *system;          /* "Debian GNU/Linux 12 (bookworm), x86_64" */
+    /* Borrowed. The TMPDIR of nvcc where it is only asked something: even --version writes files there. */
+    const char *scratch;
 } Machine;
 
 /* "real", "model" or "none". */
 const char *gpu_kind_name(GpuKind kind);
 /* {"kind": ..., "arch": ..., "name": ...}, as in result.json. */
 json_t *gpu_to_json(const Gpu *gpu);
+/* The environment for such a call of nvcc. The caller frees it. */
+Strings machine_environment(const Machine *machine);
 void machine_free(Machine *machine);

@@ -32,13 +32,22 @@ static char *find_program(const char *name) {
     return found;
 }
 
-/* nvcc knows its toolkit even behind a wrapper script. */
-static char *toolkit_of(const char *nvcc) {
-    Strings words = strings_split("--dryrun -E -x cu /dev/null", " ");
+/* What it prints. */
+static char *ask_nvcc(const Machine *machine, const char *nvcc, const char *options) {
+    Strings words = strings_split(options, " "), environment = machine_environment(machine);
     array_insert(&words, 0, string_copy(nvcc));
-    strings_add(&words, "-w");
-    Outcome outcome = process_run(&(Command){.words = &words, .limits.seconds = 60});
-    char *folder = extract("^#\\$ _HERE_=(.+)$", text_take(&outcome.output));
+    Outcome outcome =
+        process_run(&(Command){.words = &words, .environment = &environment, .limits.seconds = 60});
+    char *answer = text_take(&outcome.output);
+    outcome_free(&outcome);
+    strings_free(&environment);
+    strings_free(&words);
+    return answer;
+}
+
+/* nvcc knows its toolkit even behind a wrapper script. */
+static char *toolkit_of(const Machine *machine, const char *nvcc) {
+    char *folder = extract("^#\\$ _HERE_=(.+)$", ask_nvcc(machine, nvcc, "--dryrun -E -x cu /dev/null -w"));
     if (!folder) {
         char *resolved = path_absolute(nvcc);
         folder = path_folder(resolved);
@@ -48,16 +57,14 @@ static char *toolkit_of(const char *nvcc) {
     char *toolkit = path_folder(resolved);
     free(resolved);
     free(folder);
-    outcome_free(&outcome);
-    strings_free(&words);
     return toolkit;
 }
 
 void runner_use_nvcc(Machine *machine, const char *nvcc) {
     char *found = find_program(nvcc);
-    string_set(&machine->toolkit, found ? toolkit_of(found) : NULL);
+    string_set(&machine->toolkit, found ? toolkit_of(machine, found) : NULL);
     string_set(&machine->toolkit_version,
-               found ? extract(", V(\\d[\\d.]*)", process_output(found, "--version", NULL)) : NULL);
+               found ? extract(", V(\\d[\\d.]*)", ask_nvcc(machine, found, "--version")) : NULL);
     string_set(&machine->nvcc, found);
 }
 
@@ -215,7 +222,7 @@ static bool find_gpu(Machine *machine, const char *wanted, const char *remote, c
 
 bool runner_find_machine(const char *gpu, const char *remote, const char *slurm, const Cancel *cancel,
                          Machine *out, Error *error) {
-    *out = (Machine){0};
+    *out = (Machine){.scratch = out->scratch};
     if (!find_gpu(out, gpu, remote, slurm, cancel, error) || !find_toolkit(out, error)) {
         machine_free(out);
         *out = (Machine){0};

@@ -117,6 +117,34 @@ static void deep_takes_in_a_library_but_not_the_runtime(void **state) {
     free(machine.toolkit);
 }
 
+static void deep_expands_a_library_as_nvcc_sees_it(void **state) {
+    (void)state;
+    static const char header[] =
+        "#include <cstring>\n#ifdef __NVCC__\n#define BOTH __host__ __device__\n#endif\n"
+        "BOTH int side() {\n#ifdef __CUDA_ARCH__\nreturn 1;\n#else\nreturn 0;\n#endif\n}\n"
+        "#pragma nv_exec_check_disable\nint spare();\n";
+    char *folder = folder_make_unique("/tmp/cured-library", NULL), *path = path_join(folder, "grid.h");
+    assert_true(file_write(path, header, strlen(header), NULL));
+    Machine machine = {.nvcc = path_find_program("nvcc")};
+    const Program *plain = testing_program("a.cu", "#include <grid.h>\nint own;\n", NULL);
+    Recipe recipe = recipe_copy(&plain->recipe);
+    array_push(&recipe.steps.items[0].arguments,
+               argument_new(ARGUMENT_INCLUDE_FOLDER, "-I", folder, false, NULL));
+    const Program *program = program_apply(plain, &(Edit){.kind = EDIT_SET_RECIPE, .recipe = &recipe}, 1);
+    program = proposing_exhaust("library-headers",
+                                (PassInput){.program = program, .machine = &machine, .deep = true});
+    assert_tokens_equal(program_source(program, "a.cu"),
+                        "#include <cstring>\n__host__ __device__ int side() {\n#ifdef __CUDA_ARCH__\nreturn "
+                        "1;\n#else\nreturn 0;\n#endif\n} int spare(); int own;");
+    program_release(program);
+    program_release(plain);
+    recipe_free(&recipe);
+    folder_remove(folder);
+    free(machine.nvcc);
+    free(folder);
+    free(path);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(macros_expand_as_the_preprocessor_does),
@@ -126,6 +154,7 @@ int main(void) {
         cmocka_unit_test(the_side_of_the_compile_is_only_tried),
         cmocka_unit_test(a_header_is_inlined_once_unless_it_has_no_guard),
         cmocka_unit_test(a_shared_header_waits_for_the_late_pass),
+        cmocka_unit_test(deep_expands_a_library_as_nvcc_sees_it),
         cmocka_unit_test(deep_takes_in_a_library_but_not_the_runtime),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,7 +7,9 @@
 
 enum { MOST_SECONDS = 300, AGREEING_LINES = 2, FURTHEST_AGREEMENT = 20000 };
 
-static const char standard_paths[] = "/c\\+\\+/|/lib/gcc/|^/usr/include/([^/]*$|[^/]*(linux|asm|bits|sys))";
+/* <nv/target> stays too: clang has always read it, and would take a copy for a redefinition. */
+static const char standard_paths[] =
+    "/include/nv/|/c\\+\\+/|/lib/gcc/|^/usr/include/([^/]*$|[^/]*(linux|asm|bits|sys))";
 
 static const char space_attributes[] =
     "__attribute__\\(\\((host|device|global|shared|constant|managed)\\)\\)";

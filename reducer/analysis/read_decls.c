@@ -268,12 +268,29 @@ static void add_declaration(Parse *parse, ParsedDecl *parsed, Group *group) {
     }
 }
 
+/* libclang puts an alias within each alias template, with the same text but for the template header. */
+static Cursors own_children(const Reader *reader, CXCursor cursor) {
+    Cursors children = reader_children(reader, cursor);
+    for (size_t i = 0; cursor.kind == CXCursor_TypeAliasTemplateDecl && i < children.count; i++) {
+        if (children.items[i].kind == CXCursor_TypeAliasDecl) {
+            Cursors inner = reader_children(reader, children.items[i]);
+            array_remove(&children, i);
+            array_each (child, &inner) {
+                array_push(&children, *child);
+            }
+            array_free(&inner);
+            break;
+        }
+    }
+    return children;
+}
+
 static void read_declaration(Reader *reader, CXCursor cursor, Group *group, Span hidden) {
     Extent extent = reader_extent(reader, cursor);
     if (!extent.file || cursor.kind == CXCursor_CXXAccessSpecifier) {
         return;
     }
-    Cursors children = reader_children(reader, cursor);
+    Cursors children = own_children(reader, cursor);
     Decl outline = {
         .kind = kind_of(reader, cursor, extent), .source = extent.file->source, .whole = extent.span};
     if (!reader->uses_only && !only_wraps(cursor, &outline, &children)) {

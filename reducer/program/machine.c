@@ -28,5 +28,5 @@ void machine_free(Machine *machine) {
     free(machine->toolkit_version);
     free(machine->host_compiler);
     free(machine->system);
-    *machine = (Machine){0};
+    *machine = (Machine){.scratch = machine->scratch};
 }

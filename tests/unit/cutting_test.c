@@ -27,6 +27,13 @@ static void what_nothing_refers_to_goes_with_its_users(void **state) {
                 OUTSIDE "int live() { return 1; } int main() { use(live()); }");
 }
 
+static void an_alias_template_goes_or_stays_whole(void **state) {
+    assert_cuts(state, "unreachable",
+                "struct S { template <class T> using Used = T; template <class T> using Spare = T *; }; int "
+                "main() { return S::Used<int>(); }",
+                "struct S { template <class T> using Used = T; }; int main() { return S::Used<int>(); }");
+}
+
 static void an_unused_variable_takes_no_effect_with_it(void **state) {
     assert_leaves(state, "unreachable",
                   OUTSIDE "int main() { int all[2] = {}; for (int one : all) use(1); }");
@@ -51,6 +58,7 @@ static void branches_that_no_unit_takes_go(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_nothing_refers_to_goes_with_its_users),
+        cmocka_unit_test(an_alias_template_goes_or_stays_whole),
         cmocka_unit_test(an_unused_variable_takes_no_effect_with_it),
         cmocka_unit_test(a_global_that_runs_before_main_stays),
         cmocka_unit_test(an_emptied_body_still_returns_a_value),

@@ -3,7 +3,7 @@
 This is a simulation. Batches run one after another, as in the search. The candidates of a batch are
 handed out in order to the cores, each taking the time that it took. All else between the first batch and
 the last stays serial. What comes before the first batch, mostly the project's own build, scales up to
---units cores. A GPU starts only so many programs a second, which bounds a batch from below.
+--units cores, but for --fixed-seconds. A GPU starts only so many programs a second, which bounds a batch from below.
 """
 
 import argparse
@@ -42,7 +42,8 @@ def makespan(durations: list[float], cores: int) -> float:
 
 
 def predict(trace: Trace, cores: int, options: argparse.Namespace) -> float:
-    opening = trace.opening * min(options.recorded_jobs, options.units) / min(cores, options.units)
+    fixed = min(options.fixed_seconds, trace.opening)
+    opening = fixed + (trace.opening - fixed) * min(options.recorded_jobs, options.units) / min(cores, options.units)
     gpu_rate = options.runs_per_second * max(1, cores // options.cores_per_gpu)
     batches = sum(max(makespan(batch, cores), len(batch) / gpu_rate) for batch in trace.batches)
     return opening + trace.serial + batches
@@ -53,6 +54,7 @@ def main() -> None:
     parser.add_argument("trace", type=Path)
     parser.add_argument("--recorded-jobs", type=int, required=True, help="the -j of the recorded run")
     parser.add_argument("--units", type=int, required=True, help="how many units the project has")
+    parser.add_argument("--fixed-seconds", type=float, default=0, help="of the start: configuring, the first runs")
     parser.add_argument("--runs-per-second", type=float, default=float("inf"), help="of one GPU")
     parser.add_argument("--cores-per-gpu", type=int, default=16)
     parser.add_argument("--cores", default="8,16,64,512")

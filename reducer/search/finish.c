@@ -27,6 +27,14 @@ static const char *outcome_words(const Verdict *verdict) {
     }
 }
 
+/* "fails for another reason with 1 in place of 2: null pointer", from the outcome's first line. */
+static char *describe(const char *outcome, const char *condition) {
+    size_t end = strcspn(outcome, "\n");
+    const char *colon = memmem(outcome, end, ": ", strlen(": "));
+    size_t head = colon ? (size_t)(colon - outcome) : end;
+    return string_format("%.*s %s%.*s", (int)head, outcome, condition, (int)(end - head), outcome + head);
+}
+
 /* The sweep has tried most of these already, so the journal answers. */
 static void explain(Search *search, Strings *matters) {
     search->pass = "explain";
@@ -52,7 +60,7 @@ static void explain(Search *search, Strings *matters) {
         const Program *program = batch.candidates.items[i].program;
         const Verdict *verdict = program ? journal_find(search->journal, program->hash) : NULL;
         if (verdict && outcome_words(verdict)) {
-            char *line = string_format("%s %s", outcome_words(verdict), conditions.items[i]);
+            char *line = describe(outcome_words(verdict), conditions.items[i]);
             strings_add_new(matters, line);
             free(line);
         }

@@ -86,9 +86,10 @@ def core_count() -> int:
 def run_logged(words: list[str], log: Path, jobs: int, folder: Path | None = None) -> tuple[int, float]:
     """Returns the exit status and the seconds. Builds get `jobs` jobs and no ccache."""
     parallel = {"CMAKE_BUILD_PARALLEL_LEVEL": str(jobs), "MAKEFLAGS": f"-j{jobs}", "CCACHE_DISABLE": "1"}
+    environment = {name: value for name, value in {**os.environ, **parallel}.items() if name != "MAKELEVEL"}
     with log.open("w") as output:
         start = time.monotonic()
-        status = subprocess.call(words, cwd=folder, env={**os.environ, **parallel}, stdout=output, stderr=output)
+        status = subprocess.call(words, cwd=folder, env=environment, stdout=output, stderr=output)
         return status, time.monotonic() - start
 
 
@@ -111,6 +112,12 @@ def seconds_to_a_tenth(trace: Path, tokens: int) -> float | None:
     return next((step["at"] for step in steps if step["accepted"] and step["tokens"] * 10 <= tokens), None)
 
 
+def expected_output(case: Case, result: dict[str, Any]) -> str:
+    """A pattern. Where cured shrank a number to its threshold, the message's numbers move with it."""
+    has_threshold = any(re.search(r"with \d+ in place of \d+$", matter) for matter in result["matters"])
+    return re.sub(r"\b\d+\b", r"\\d+", re.escape(case.prints)) if has_threshold else re.escape(case.prints)
+
+
 def find_faults(case: Case, result: dict[str, Any], report: str) -> list[str]:
     faults = []
     origin = result["origin"]
@@ -120,7 +127,7 @@ def find_faults(case: Case, result: dict[str, Any], report: str) -> list[str]:
     blamed = output if case.needs == "none" else f"{origin['kernel']} {origin['function']}"
     if case.culprit and not re.search(rf"(?<![A-Za-z_]){re.escape(case.culprit)}", blamed):
         faults.append(f"does not blame {case.culprit}")
-    if case.prints not in output and result["error"] not in output:
+    if not re.search(expected_output(case, result), output) and result["error"] not in output:
         faults.append(f"prints neither '{case.prints}' nor {result['error']}")
     if result["status"] != "minimal":
         faults.append("was stopped")

@@ -11,10 +11,11 @@ enum { SHOWN_LINES = 20, SHOWN_LINE_BYTES = 300, SHOWN_BUILDS = 8 };
 
 #define ERROR_LINE "error( #?[\\w-]+)? *:|Error at|fatal +:|undefined reference"
 
-/* A cache would answer in the compiler's place, and the make that may have started cured is not this one. */
-static const char *const settings[] = {
-    "CCACHE_DISABLE=1",          "MAKEFLAGS",           "MFLAGS", "MAKELEVEL",
-    "PYTHONDONTWRITEBYTECODE=1", "GIT_OPTIONAL_LOCKS=0"};
+/* A cache would answer in the compiler's place. */
+static const char *const settings[] = {"CCACHE_DISABLE=1", "PYTHONDONTWRITEBYTECODE=1",
+                                       "GIT_OPTIONAL_LOCKS=0"};
+/* What a make that started cured leaves for its own children. Without one, MAKEFLAGS is the user's. */
+static const char *const outer_make[] = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL"};
 static const struct {
     const char *variable, *folder;
 } private_folders[] = {{RECORD_FOLDER_VARIABLE, "records"},
@@ -45,6 +46,9 @@ static Strings build_environment(const Workspace *workspace, const Machine *mach
     Strings environment = {0};
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         strings_add(&environment, settings[i]);
+    }
+    for (size_t i = 0; getenv("MAKELEVEL") && i < COUNT_OF(outer_make); i++) {
+        strings_add(&environment, outer_make[i]);
     }
     for (size_t i = 0; i < COUNT_OF(private_folders); i++) {
         char *folder = path_join(workspace->scratch, private_folders[i].folder);

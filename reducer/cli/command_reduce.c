@@ -4,6 +4,7 @@
 #include "base/shell.h"
 #include "cli/commands.h"
 #include "cli/describe.h"
+#include "cli/inherited.h"
 #include "cli/interrupt.h"
 #include "cli/reduction.h"
 #include "cli/saved.h"
@@ -114,6 +115,9 @@ static int reduce(const Options *options, Output *output, const json_t *saved, E
                                                                                               : EXIT_TROUBLE;
     }
     bool has_begun = status == EXIT_DONE;
+    if (has_begun && saved_has_subject(saved) && subject.project) {
+        inherited_screen(setup.console, subject.project, subject.program);
+    }
     if (has_begun) {
         Reduced reduced;
         status =

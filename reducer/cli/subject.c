@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/shell.h"
+#include "cli/inherited.h"
 #include "cli/interrupt.h"
 
 static void forget_finding(Subject *subject) {
@@ -68,6 +69,7 @@ Finding subject_try(Setup *setup, const Capture *capture, const RunChoice *choic
                     Error *why) {
     const Program *program = setup_start_runner(setup, why) ? capture_program(capture, choice, why) : NULL;
     if (program) {
+        inherited_screen(setup->console, setup->options->target, program);
         runner_seed(setup->runner, program, capture_folder(capture));
     }
     if (program && choice) {

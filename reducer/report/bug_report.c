@@ -46,11 +46,14 @@ static void add_title(Report *report) {
     const Gpu *gpu = &report->result->machine->gpu;
     if (report->result->goal->test) {
         text_add(&report->text, "# A failure found by a test script");
+    } else if (string_equal(failure->error, "signal") && failure->call) {
+        prose(report, "# ", failure->call);
+        text_add(&report->text, " in host code");
     } else {
         prose(report, "# ", failure->error);
+        code(report, " from ", failure->call);
+        code(report, failure->call && failure->phase != PHASE_BUILD ? " of " : " in ", failure->kernel);
     }
-    code(report, " from ", failure->call);
-    code(report, failure->call ? " of " : " in ", failure->kernel);
     if (gpu->kind != GPU_NONE && failure->phase != PHASE_BUILD) {
         prose(report, gpu->kind == GPU_MODEL ? " on a modelled " : " on ", gpu->architecture);
     }
@@ -190,9 +193,10 @@ static char *without_repeated_end(const char *text, const char *said) {
  * else. */
 static void add_diagnosis(Report *report) {
     const Failure *own = report->result->final_failure;
-    const char *original = report->shown->cause, *cause = own && own->cause ? own->cause : original;
+    bool has_own = own && own->cause;
+    const char *original = report->shown->cause, *cause = has_own ? own->cause : original;
     if (cause) {
-        prose(report, "**Diagnosis:** ", cause);
+        prose(report, has_own ? "**Diagnosis:** " : "**Diagnosis, in the original project:** ", cause);
         char *other =
             original && !string_equal(cause, original) ? without_repeated_end(original, cause) : NULL;
         prose(report, " In the original project: ", other);

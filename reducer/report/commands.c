@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/pattern.h"
 #include "base/shell.h"
+#include "program/libraries.h"
 #include "program/nvcc_flags.h"
 #include "report/fold.h"
 #include "report/privacy.h"
@@ -107,29 +108,6 @@ void commands_add_build(Strings *lines, const Program *program, const Control *c
     recipe_free(&recipe);
 }
 
-static void add_library_folder(Strings *folders, const Recipe *recipe, const char *library) {
-    char *folder = path_folder(library);
-    string_set(&folder, path_relative(recipe->run_folder ? recipe->run_folder : ".", folder));
-    strings_add_new(folders, folder);
-    free(folder);
-}
-
-/* Where the shared libraries lie that the Program builds or brings, seen from where it runs. */
-static Strings library_folders(const Program *program) {
-    Strings folders = {0};
-    array_each (step, &program->recipe.steps) {
-        if (step->kind == STEP_SHARED) {
-            add_library_folder(&folders, &program->recipe, step->output);
-        }
-    }
-    array_each (source, &program->sources) {
-        if (pattern_search("\\.so(\\.[0-9]+)*$", (*source)->path, NULL)) {
-            add_library_folder(&folders, &program->recipe, (*source)->path);
-        }
-    }
-    return folders;
-}
-
 static void add_variables(Text *out, const Strings *variables, Strings *library_path) {
     array_each (variable, variables) {
         size_t name_size = strcspn(*variable, "=");
@@ -149,7 +127,7 @@ static void add_variables(Text *out, const Strings *variables, Strings *library_
 }
 
 static void add_environment(Text *out, const Program *program, const Control *control) {
-    Strings library_path = library_folders(program);
+    Strings library_path = program_library_folders(program);
     add_variables(out, &program->recipe.environment, &library_path);
     if (control) {
         add_variables(out, &control->environment, &library_path);

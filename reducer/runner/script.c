@@ -1,11 +1,12 @@
-/* Later settings win: cured's defaults, the recipe's, the request's, and last the probe and the model,
- * which go in front of whatever search paths the others have set. */
+/* Later settings win: cured's defaults, the recipe's, the request's, and last the Program's libraries, the
+ * probe and the model, which go in front of whatever search paths the others have set. */
 #include "runner/script.h"
 
 #include "base/path.h"
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "oracles/probe/events.h"
+#include "program/libraries.h"
 
 static void set(Text *script, const char *name, const char *value) {
     text_format(script, "export %s=", name);
@@ -57,6 +58,16 @@ static void add_folders(Text *script, const Site *site) {
     set_path(script, "CCACHE_DIR", site->shared, "ccache");
     set(script, "CCACHE_TEMPDIR", site->temporary);
     set(script, "CCACHE_MAXSIZE", "512M");
+}
+
+static void add_libraries(Text *script, const Program *program) {
+    Strings folders = program_library_folders(program);
+    if (folders.count) {
+        char *joined = strings_join(&folders, ":");
+        prepend(script, "LD_LIBRARY_PATH", joined);
+        free(joined);
+    }
+    strings_free(&folders);
 }
 
 static void add_probe(Text *script, const Machine *machine, const Site *site) {
@@ -130,6 +141,9 @@ char *script_for(const Request *request, const Machine *machine, const Site *sit
     }
     set_all(&script, scripted ? NULL : &recipe->environment);
     set_all(&script, request->environment);
+    if (!scripted) {
+        add_libraries(&script, request->program);
+    }
     if (scripted && site->nvcc) {
         add_compiler(&script, request, machine, site);
     }

@@ -145,6 +145,16 @@ static void the_report_answers_what_will_be_asked(void **state) {
     assert_lacks(report, "stopped");
 }
 
+static void a_diagnosis_says_which_program_it_is_of(void **state) {
+    Case *test = *state;
+    publish(test);
+    assert_has(read_out(test, "report.md"), "**Diagnosis, in the original project:** ");
+    Failure own = {.error = test->failure.error, .cause = "It is too small."};
+    test->result.final_failure = &own;
+    publish(test);
+    assert_has(read_out(test, "report.md"), "**Diagnosis:** It is too small. In the original project: ");
+}
+
 static void the_report_tells_of_limits_and_survives_backticks(void **state) {
     Case *test = *state;
     char *matter = "passes without `-gencode a=b_`, or with *b.cu first";
@@ -355,6 +365,7 @@ static void a_kill_leaves_a_whole_reproducer(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(the_report_answers_what_will_be_asked),
+        CASE(a_diagnosis_says_which_program_it_is_of),
         CASE(the_report_tells_of_limits_and_survives_backticks),
         CASE(folders_and_names_of_the_machine_stay_out),
         CASE(an_anonymized_report_has_no_original_name),

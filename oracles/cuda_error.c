@@ -149,6 +149,24 @@ static char *reason_of(const json_t *event) {
     return reason;
 }
 
+/* Without this, deleting the kernel would pass for a missing extern "C". */
+static bool misses_own_kernel(const Evidence *evidence, const json_t *event) {
+    const char *name = json_get_string(event, "kernel"), *call = json_get_string(event, "call");
+    if (event_code(event) != CODE_SYMBOL_NOT_FOUND || !call || !name || !*name ||
+        name[wording_word_length(name)] ||
+        !pattern_search("^cu(ModuleGetFunction|LibraryGetKernel)$", call, NULL)) {
+        return false;
+    }
+    char *definition = string_format("\\b__global__\\b[^;{}]*\\b%s\\s*\\(|\\.entry\\s+_Z\\w*%zu%s", name,
+                                     strlen(name), name);
+    bool defined = false;
+    array_each (source, &evidence->request.program->sources) {
+        defined = defined || ((*source)->text && pattern_search(definition, (*source)->text, NULL));
+    }
+    free(definition);
+    return defined;
+}
+
 static Sighting *add_error(const Evidence *evidence, int code, bool driver, Sightings *out) {
     char *name = cuda_error_name(code, driver);
     Sighting *sighting = sightings_add(out, &oracle_cuda_error, name, PHASE_HOST);
@@ -169,7 +187,7 @@ static void add_incident(const Evidence *evidence, const Incident *incident, boo
     Failure *failure = &sighting->failure;
     event_describe(evidence, event, failure);
     failure->call = json_get_copy(event, "call");
-    failure->reason = reason_of(event);
+    failure->reason = misses_own_kernel(evidence, event) ? string_copy(REASON_OTHER_NAME) : reason_of(event);
     /* For an instance that the device code lacks, nvcc writes a launch with zeros for its geometry. */
     failure->launch.known &=
         failure->launch.block[0] || !string_equal(failure->reason, "unregistered kernel");

@@ -25,6 +25,9 @@ enum {
     CODE_NOT_SUPPORTED = 801,
 };
 
+/* A look-up by name fails although the sources define that kernel. */
+#define REASON_OTHER_NAME "kernel under another name"
+
 typedef enum ErrorClass {
     ERROR_OF_CALL,    /* the call that returns it caused it */
     ERROR_OF_CODE,    /* the same, and it depends only on how the code was built and registered */

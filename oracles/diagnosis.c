@@ -155,6 +155,15 @@ static void unknown_symbol(const Case *facts, Text *out) {
     }
 }
 
+static void mangled_name(const Case *facts, Text *out) {
+    if (string_equal(facts->failure->reason, REASON_OTHER_NAME)) {
+        text_format(out,
+                    "The sources define %s, but the module has no kernel of just that name. Declare it "
+                    "extern \"C\", or ask %s for its mangled name.",
+                    facts->subject, facts->failure->call);
+    }
+}
+
 static void broken_limit(const Case *facts, Text *out) {
     const json_t *limit = json_object_get(facts->sighting->event, "limit");
     const Failure *failure = facts->failure;
@@ -341,9 +350,9 @@ static void plain_message(const Case *facts, Text *out) {
 }
 
 static Rule *const rules[] = {
-    missing_image,     static_initializer, unknown_kernel, unknown_symbol,  broken_limit, rejected_ptx,
-    kernel_fault,      failed_call,        failed_build,   rejected_source, host_crash,   hang,
-    sanitizer_finding, wrong_result,       test_script,    plain_message,
+    missing_image, static_initializer, unknown_kernel, unknown_symbol, mangled_name,    broken_limit,
+    rejected_ptx,  kernel_fault,       failed_call,    failed_build,   rejected_source, host_crash,
+    hang,          sanitizer_finding,  wrong_result,   test_script,    plain_message,
 };
 
 void diagnose(const Evidence *evidence, const Sighting *sighting, Failure *failure) {

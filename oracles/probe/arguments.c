@@ -7,10 +7,11 @@
 /* An argument is a letter, and after a colon the name under which its number is recorded.
  *   p anything of 8 bytes   i anything of 4   b one byte   B two   k a cudaMemcpyKind
  *   n the size of what is allocated, read or written   N the same, in rows   P the pitch that is returned
- *   o, h  where a device allocation, or one that the host can write, is returned   H memory to pin   f to
- * free w, r  written and read   W, R  the same, and it must be an allocation s, e  a stream, an event   S, E
- * where one is returned   x, X  one to destroy F a kernel's host function   K its name   y a symbol   m an
- * image   M its file   l a library's image */
+ *   o, h  where a device allocation, or one that the host can write, is returned
+ *   H memory to pin   f to free   w, r  written and read   W, R  the same, and it must be an allocation
+ *   s, e  a stream, an event   S, E  where one is returned   x, X  one to destroy
+ *   g a new event's flags   c an event to record   t one to time
+ *   F a kernel's host function   K its name   y a symbol   m an image   M its file   l a library's image */
 typedef struct Signature {
     const char *call;
     const char *arguments[8];
@@ -60,13 +61,13 @@ static const Signature signatures[] = {
     {"cudaStreamQuery", {"s"}},
     {"cudaStreamWaitEvent", {"s", "e"}},
     {"cudaEventCreate", {"E"}},
-    {"cudaEventCreateWithFlags", {"E"}},
+    {"cudaEventCreateWithFlags", {"E", "g"}},
     {"cudaEventDestroy", {"X"}},
-    {"cudaEventRecord", {"e", "s"}},
-    {"cudaEventRecordWithFlags", {"e", "s"}},
+    {"cudaEventRecord", {"c", "s"}},
+    {"cudaEventRecordWithFlags", {"c", "s"}},
     {"cudaEventSynchronize", {"e"}},
     {"cudaEventQuery", {"e"}},
-    {"cudaEventElapsedTime", {"p", "e", "e"}},
+    {"cudaEventElapsedTime", {"p", "t", "t"}},
     {"cuDeviceGet", {"p", "i:ordinal"}},
     {"cuCtxSetLimit", {"i", "p:value"}},
     {"cuMemAlloc", {"o", "n:bytesize"}},
@@ -98,12 +99,13 @@ static const Signature signatures[] = {
     {"cuStreamSynchronize", {"s"}},
     {"cuStreamQuery", {"s"}},
     {"cuStreamWaitEvent", {"s", "e"}},
-    {"cuEventCreate", {"E"}},
+    {"cuEventCreate", {"E", "g"}},
     {"cuEventDestroy", {"X"}},
-    {"cuEventRecord", {"e", "s"}},
+    {"cuEventRecord", {"c", "s"}},
+    {"cuEventRecordWithFlags", {"c", "s"}},
     {"cuEventSynchronize", {"e"}},
     {"cuEventQuery", {"e"}},
-    {"cuEventElapsedTime", {"p", "e", "e"}},
+    {"cuEventElapsedTime", {"p", "t", "t"}},
     {"cuFuncSetAttribute", {"p", "i", "i:value"}},
     {"cuModuleGetFunction", {"p", "p", "K"}},
     {"cuLibraryGetKernel", {"p", "p", "K"}},
@@ -123,7 +125,7 @@ typedef struct Arguments {
     const char *const *roles;
     uint64_t values[MOST_ARGUMENTS];
     size_t count;
-    uint64_t size, direction;
+    uint64_t size, direction, flags;
 } Arguments;
 
 /* CUPTI's names are constants, so each is looked up once. */
@@ -144,12 +146,13 @@ static Arguments read_arguments(const Watched *call) {
     Arguments read = {.roles = signature ? signature->arguments : NULL};
     for (size_t at = 0; signature && read.count < MOST_ARGUMENTS && read.roles[read.count]; read.count++) {
         char role = read.roles[read.count][0];
-        size_t width = role == 'b' ? 1 : role == 'B' ? 2 : role == 'i' || role == 'k' ? 4 : 8;
+        size_t width = role == 'b' ? 1 : role == 'B' ? 2 : strchr("ikg", role) ? 4 : 8;
         at = (at + width - 1) / width * width;
         uint64_t value = bytes_number((Bytes){call->arguments, at + width}, at, width);
         read.values[read.count] = role == 'i' ? (uint64_t)(int32_t)value : value;
         read.size = role == 'n' || role == 'N' ? value : read.size;
         read.direction = role == 'k' ? value : read.direction;
+        read.flags = role == 'g' ? value : read.flags;
         at += width;
     }
     return read;
@@ -165,8 +168,10 @@ static void check_argument(char role, uint64_t value, const Arguments *all) {
         call_frees(value);
     } else if (role == 's' || role == 'x') {
         call_uses_handle(HANDLE_STREAM, value);
-    } else if (role == 'e' || role == 'X') {
-        call_uses_handle(HANDLE_EVENT, value);
+    } else if (strchr("ectX", role)) {
+        if (call_uses_handle(HANDLE_EVENT, value) && role == 't') {
+            call_times_event(value);
+        }
     } else if (role == 'F' || role == 'K') {
         call_kernel(role == 'K' ? (const char *)value : NULL, role == 'F' ? (const void *)value : NULL);
     } else if (role == 'y') {
@@ -211,7 +216,10 @@ static void note_success(const Arguments *all, size_t index) {
     } else if ((role == 'w' || role == 'W') && ledger_find(recorder_allocations(), value)) {
         ledger_find(recorder_allocations(), value)->written = true;
     } else if (role == 'S' || role == 'E') {
-        ledger_add(recorder_handles(role == 'S' ? HANDLE_STREAM : HANDLE_EVENT), returned_through(value), 1);
+        ledger_add(recorder_handles(role == 'S' ? HANDLE_STREAM : HANDLE_EVENT), returned_through(value), 1)
+            ->owner = (void *)all->flags;
+    } else if (role == 'c' && ledger_find(recorder_handles(HANDLE_EVENT), value)) {
+        ledger_find(recorder_handles(HANDLE_EVENT), value)->written = true;
     } else if (role == 'x' || role == 'X') {
         ledger_release(recorder_handles(role == 'x' ? HANDLE_STREAM : HANDLE_EVENT), value);
     } else if (role == 'l' && call_depth() == 1 && strstr((const char *)value, ".version")) {

@@ -10,7 +10,7 @@ typedef struct Allocation {
     uint64_t address, size;
     bool freed;
     bool written;
-    void *owner; /* the model's own record of it */
+    void *owner; /* the model's own record of memory; a handle's flags */
 } Allocation;
 
 typedef struct Ledger {

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_NUMBERS = 6, LAST_SPECIAL_STREAM = 2 };
+enum { MOST_NUMBERS = 6, LAST_SPECIAL_STREAM = 2, EVENT_WITHOUT_TIMING = 2 };
 
 typedef struct Call {
     unsigned depth;
@@ -21,7 +21,7 @@ typedef struct Call {
     size_t number_count;
     char *kernel, *payload, *log;
     const void *host_function, *host_variable;
-    const char *memory_reason, *handle_reason;
+    const char *memory_reason, *handle_reason, *timing_reason;
     bool has_geometry, unmodelled;
     Geometry geometry;
     KernelLimits limits;
@@ -131,6 +131,8 @@ static void write_reason(Event *event, int error) {
         event_text(event, "reason", call.memory_reason);
     } else if (call.handle_reason && (error == ERROR_INVALID_HANDLE || error == ERROR_CONTEXT_DESTROYED)) {
         event_text(event, "reason", call.handle_reason);
+    } else if (call.timing_reason && error == ERROR_INVALID_HANDLE) {
+        event_text(event, "reason", call.timing_reason);
     } else if (error == ERROR_INVALID_HANDLE || error == ERROR_INVALID_DEVICE_FUNCTION) {
         bool takes_kernel = call.api == API_RUNTIME && (call.has_geometry || call.host_function);
         event_text(event, "reason", takes_kernel ? "unregistered kernel" : NULL);
@@ -299,6 +301,20 @@ bool call_uses_handle(HandleKind kind, uint64_t handle) {
     return keep_reason(&call.handle_reason, handle == 0             ? "null handle"
                                             : entry && entry->freed ? destroyed[kind]
                                                                     : NULL);
+}
+
+/* Of two faults, the one that a careless cut would add is given. */
+bool call_times_event(uint64_t handle) {
+    const Allocation *entry = ledger_find(&recorder.handles[HANDLE_EVENT], handle);
+    if (!entry) {
+        return keep_reason(&call.handle_reason, "unknown event");
+    }
+    if (!entry->written) {
+        call.timing_reason = "unrecorded event";
+        return false;
+    }
+    return keep_reason(&call.timing_reason,
+                       (uintptr_t)entry->owner & EVENT_WITHOUT_TIMING ? "event without timing" : NULL);
 }
 
 void call_geometry(const Geometry *geometry) {

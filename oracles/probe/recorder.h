@@ -32,6 +32,7 @@ void recorder_unlock(void);
 void recorder_start(const char *gpu, const char *device, const char *architecture,
                     unsigned registers_per_block);
 Ledger *recorder_allocations(void);
+/* An entry's owner holds its flags, and `written` says that an event was recorded. */
 Ledger *recorder_handles(HandleKind kind);
 
 /* Calls nest; facts go to the outermost, and only its result counts. The name must outlive the call. */
@@ -56,6 +57,7 @@ void call_log(const char *log);
 bool call_frees(uint64_t address);
 bool call_accesses(uint64_t address, uint64_t size, bool must_be_allocated);
 bool call_uses_handle(HandleKind kind, uint64_t handle);
+bool call_times_event(uint64_t handle);
 
 void call_geometry(const Geometry *geometry);
 void call_kernel_limits(const KernelLimits *limits);

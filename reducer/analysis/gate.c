@@ -2,6 +2,7 @@
  * clang is not nvcc, so only a complaint that the base Program does not draw counts. The base is parsed only
  * when there is a complaint, and the candidate's parses stay in the cache for when it is accepted. */
 #include "analysis/definers.h"
+#include "analysis/layouts.h"
 #include "analysis/scan.h"
 #include "analysis/state.h"
 #include "base/path.h"
@@ -270,7 +271,8 @@ bool analysis_admits(Analysis *analysis, const Program *program) {
     array_each (unit, &candidate->units) {
         admitted = admitted && (is_unchanged(analysis, unit) || unit_compiles(analysis, candidate, unit));
     }
-    admitted = admitted && (!has_step(program, STEP_DEVICE_LINK, STEP_LINK) || links(analysis, candidate));
+    admitted = admitted && (!has_step(program, STEP_DEVICE_LINK, STEP_LINK) ||
+                            (links(analysis, candidate) && layouts_agree(analysis, candidate)));
     analysis_delete(candidate);
     return admitted;
 }

@@ -148,8 +148,9 @@ static const char *template_argument(Reader *reader, CXCursor specialization, un
     if (kind != CXTemplateArgumentKind_Type) {
         return NULL;
     }
-    const char *spelling =
-        spell(reader, clang->getCanonicalType(clang->Cursor_getTemplateArgumentType(specialization, index)));
+    CXType type = clang->getCanonicalType(clang->Cursor_getTemplateArgumentType(specialization, index));
+    reader_read_type(reader, type); /* it may be an instance that is named nowhere else */
+    const char *spelling = spell(reader, type);
     return can_be_written(spelling) ? spelling : NULL;
 }
 

@@ -75,10 +75,29 @@ static char *name_in(const char *text, bool with_arguments) {
     return text_take(&name);
 }
 
+/* The runtime refuses nvcc's mangling of extended lambdas, and very long symbols. Either lies in the template
+ * arguments or the parameters, so it is asked about only the name before those. */
+static char *demangle_start(const char *symbol) {
+    const char *at = symbol + strlen("_Z");
+    bool is_nested = *at == 'N';
+    at += is_nested ? 1 + strspn(at + 1, "rVK") : 0;
+    at += string_starts(at, "St") ? 2 : 0;
+    for (bool more = true; more && isdigit((unsigned char)at[*at == 'L']); more = is_nested) {
+        char *name = NULL;
+        size_t length = strtoul(at + (*at == 'L'), &name, 10);
+        at = name + strnlen(name, length);
+    }
+    char *start = string_format("%.*s%s", (int)(at - symbol), symbol, is_nested ? "E" : "");
+    char *text = demangle(start);
+    free(start);
+    return text;
+}
+
 static char *name_of(const char *symbol, bool with_arguments) {
     /* What follows a dot marks a compiler's copy of the function, and an @ its version. */
     char *bare = string_slice(symbol, strcspn(symbol, string_starts(symbol, "_GLOBAL__") ? "@" : ".@"));
     char *text = string_starts(bare, "_Z") ? demangle(bare) : NULL;
+    text = text || !string_starts(bare, "_Z") ? text : demangle_start(bare);
     if (text) {
         string_set(&bare, name_in(text, with_arguments));
     }

@@ -8,7 +8,8 @@
 #include "passes/origin_call.h"
 #include "passes/pass.h"
 
-/* The parameters that take a plain number, by their names in CUDA's headers. "_" stands for any other. */
+/* The parameters that take a plain number, by their names in CUDA's headers. "_" stands for any other,
+ * and "kernel" for a kernel's name. */
 static const struct {
     const char *call, *parameters;
 } signatures[] = {
@@ -37,6 +38,8 @@ static const struct {
     {"cuMemcpyHtoD", "_ _ ByteCount"},
     {"cuMemcpyDtoH", "_ _ ByteCount"},
     {"cuFuncSetAttribute", "_ _ value"},
+    {"cuModuleGetFunction", "_ _ kernel"},
+    {"cuLibraryGetKernel", "_ _ kernel"},
     {"cuLaunchKernel", "_ gridDimX gridDimY gridDimZ blockDimX blockDimY blockDimZ sharedMemBytes"},
 };
 
@@ -44,7 +47,7 @@ enum { GRID, BLOCK, SHARED_BYTES };
 
 static bool is_literal(const Source *source, Span span) {
     char *text = source_slice(source, span);
-    bool literal = pattern_search("\\A(-?\\d\\w*|dim3\\([\\d, ]+\\))\\z", text, NULL);
+    bool literal = pattern_search("\\A(-?\\d\\w*|dim3\\([\\d, ]+\\)|\"\\w*\")\\z", text, NULL);
     free(text);
     return literal;
 }
@@ -99,7 +102,11 @@ static void propose_arguments(const Source *source, const Spans *items, const Fa
         if (string_equal(signatures[row].call, failure->call)) {
             Strings names = strings_split(signatures[row].parameters, " ");
             for (size_t index = 0; index < names.count && index < items->count; index++) {
-                propose_value(source, items->items[index], origin_value(failure, names.items[index]), out);
+                bool is_name = string_equal(names.items[index], "kernel") && failure->kernel;
+                propose_value(source, items->items[index],
+                              is_name ? arena_format(&out->arena, "\"%s\"", failure->kernel)
+                                      : origin_value(failure, names.items[index]),
+                              out);
             }
             strings_free(&names);
         }

@@ -35,7 +35,20 @@ static Decls texts_of(const Decl *template) {
     return texts;
 }
 
-/* NULL if it gets several, or one that has no name. */
+/* Such a class is about to lose its own arguments, and then has a shorter name. */
+static bool is_sole_instance(const Graph *graph, const char *value) {
+    array_each (slot, &graph->decls) {
+        const Decl *class = *slot;
+        if (class->kind == DECL_CLASS && class->instances.count == 1 &&
+            string_starts(value, class->qualified) && value[strlen(class->qualified)] == '<' &&
+            !is_specialized(graph, class) && !lexical_has(class->source, class->template_header, "...")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* NULL if it gets several, one that has no name, or one that must go first. */
 static const char *only_argument(Rewrite *rewrite, const Decl *template, size_t index) {
     const char *value = NULL;
     array_each (instance, &template->instances) {
@@ -44,6 +57,9 @@ static const char *only_argument(Rewrite *rewrite, const Decl *template, size_t 
             return NULL;
         }
         value = own ? own : value;
+    }
+    if (value && is_sole_instance(rewrite->graph, value)) {
+        return NULL;
     }
     const Type *type = template->template_parameters.items[index]->type;
     if (value && type->kind == TYPE_BOOL) {

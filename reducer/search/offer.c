@@ -73,8 +73,18 @@ static bool is_forbidden(const Search *search, const Base *base, const Pass *pas
     return false;
 }
 
+/* A pass may stand in the table twice. */
+static bool has_pass(const Offer *offer, const Pass *pass) {
+    array_each (choice, &offer->choices) {
+        if (choice->pass == pass) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void offer_add(Search *search, Offer *offer, const Pass *pass, bool again) {
-    if (search_is_over(search)) {
+    if (search_is_over(search) || has_pass(offer, pass)) {
         return;
     }
     const SearchOptions *options = &search->options;

@@ -117,6 +117,19 @@ static void the_gate_refuses_what_cannot_build_or_is_undefined(void **state) {
     program_release(program);
 }
 
+static void the_gate_keeps_the_copies_of_a_class_alike(void **state) {
+    const Program *program = testing_program(
+        "a.cpp", "struct Pair { int a; int b; void f(); }; struct Old { int x; char y; }; int main() {}\n",
+        "b.cpp", "struct Pair { int a; int b; void f(); }; struct Old { float z; };\n", NULL);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
+    assert_false(admits_without(analysis, "a.cpp", "int b;"));
+    assert_true(admits_without(analysis, "a.cpp", "void f();"));
+    assert_true(admits_without(analysis, "a.cpp", "char y;"));
+    assert_true(admits_without(analysis, "a.cpp", "struct Pair { int a; int b; void f(); };"));
+    analysis_delete(analysis);
+    program_release(program);
+}
+
 static void the_gate_refuses_what_only_clang_accepts(void **state) {
     const Program *program = testing_program("a.h", "int spare;\n", "a.cu",
                                              "#include <cstdio>\n#include <vector>\nstd::vector<int> "
@@ -360,6 +373,7 @@ int main(void) {
         cmocka_unit_test(declarations_are_split_into_their_parts),
         cmocka_unit_test(units_and_views_are_united),
         cmocka_unit_test(the_gate_refuses_what_cannot_build_or_is_undefined),
+        cmocka_unit_test(the_gate_keeps_the_copies_of_a_class_alike),
         cmocka_unit_test(the_gate_refuses_what_only_clang_accepts),
         cmocka_unit_test(the_gate_counts_only_new_errors),
         cmocka_unit_test(a_build_that_is_meant_to_fail_gets_no_more_errors),

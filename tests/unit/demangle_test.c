@@ -23,6 +23,11 @@ static void keeps_only_the_qualified_name(void **state) {
         {"_ZZNK3Box3getEvEN5Local3runEv", "Box::get::Local::run"},
         {"_Z3addIiEDTplfp_fp_ET_", "add"},
         {"_Z21__device_stub__Z1kPiiPii", "__device_stub__Z1kPii"},
+        {"_Z1kIZ4mainEUnvdl0_PFivE4main1_EvT_", "k"},
+        {"_ZN4mini4impl6driverIZ4damp9ParticlesNS_6PolicyEEUnvdl1_PFvS2_S3_E4damp1_S2_EEvT_i",
+         "mini::impl::driver"},
+        {"_ZN12_GLOBAL__N_1L2k2IZ4mainEUnvhdl1_1_0_0_PFivE4main2_viES2_EEvT_T0_Pi", "k2"},
+        {"_ZN99short", "_ZN99short"},
         {"_Znonsense", "_Znonsense"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -239,6 +239,20 @@ static void a_crash_keeps_its_statement_and_its_kind_of_address(void **state) {
     theatre_close(&theatre);
 }
 
+static void a_kernel_under_another_name_is_not_a_missing_one(void **state) {
+    Theatre theatre = {.plain = {.status = 1,
+                                 .output = "CUDA_ERROR_NOT_FOUND\n",
+                                 .events = STARTED
+                                 ",{'event':'error','api':'driver','call':'cuModuleGetFunction','error':500,"
+                                 "'kernel':'blur','stack':[" FRAME("main", 7) "]}"}};
+    (void)state;
+    theatre_adopt(&theatre, source);
+    assert_contains(theatre.failure.cause, "extern \"C\"");
+    assert_ruling(&theatre, "__global__ void pool() {}", "", RULED_SAME, NULL);
+    assert_ruling(&theatre, "__global__ void blur() {}", "", RULED_DIFFERENT, NULL);
+    theatre_close(&theatre);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_launch_is_blamed_and_not_the_check),
@@ -246,6 +260,7 @@ int main(void) {
         cmocka_unit_test(the_error_died_of_comes_before_an_ignored_one),
         cmocka_unit_test(a_candidate_may_move_rename_and_stop_checking),
         cmocka_unit_test(the_same_words_for_another_bug_are_refused),
+        cmocka_unit_test(a_kernel_under_another_name_is_not_a_missing_one),
         cmocka_unit_test(invalid_ptx_keeps_its_message_but_not_its_numbers),
         cmocka_unit_test(the_model_says_what_it_cannot_decide),
         cmocka_unit_test(a_flaky_failure_is_sought_measured_and_repeated),

@@ -27,6 +27,14 @@ static void a_template_becomes_its_one_instantiation(void **state) {
         "template <class T> int f() { return 0; } template <> int f<int>() { return 1; } int n = f<int>();");
 }
 
+static void a_class_that_is_only_an_argument_is_instantiated(void **state) {
+    assert_rewrites(
+        state, "templates",
+        "template <int N> struct Tile { enum { side = N }; }; "
+        "template <class C> int f() { return C::side; } int main() { return f<Tile<4>>(); }",
+        "struct Tile { enum { side = 4 }; }; int f() { return Tile::side; } int main() { return f(); }");
+}
+
 static void an_instantiation_follows_its_argument(void **state) {
     assert_rewrites(
         state, "templates",
@@ -177,6 +185,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(aliases_are_written_out),
         cmocka_unit_test(a_template_becomes_its_one_instantiation),
+        cmocka_unit_test(a_class_that_is_only_an_argument_is_instantiated),
         cmocka_unit_test(an_instantiation_follows_its_argument),
         cmocka_unit_test(an_explicit_instantiation_goes_with_the_template),
         cmocka_unit_test(the_one_override_is_called_directly),

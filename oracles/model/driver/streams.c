@@ -1,5 +1,4 @@
-/* Streams and events are numbers that are never used twice. An entry's owner holds its flags, and `written`
- * says that an event was recorded. */
+/* Streams and events are numbers that are never used twice. */
 #include "state.h"
 
 enum { FIRST_HANDLE = 0x10000, HANDLE_STEP = 16 };
@@ -72,16 +71,12 @@ Status event_record(const void *event, const void *stream) {
     return status;
 }
 
-static Status check_timed(const void *event) {
-    Status status = handle_check(HANDLE_EVENT, event);
-    if (status == 0 && (!entry_of(HANDLE_EVENT, event)->written ||
-                        flags_of(HANDLE_EVENT, event) & CU_EVENT_DISABLE_TIMING)) {
-        return CUDA_ERROR_INVALID_HANDLE;
-    }
-    return status;
-}
-
 /* Not 0, by which programs would divide. */
 Status event_elapsed(float *milliseconds, const void *start, const void *end) {
-    return THEN(check_timed(start), THEN(check_timed(end), GIVE(milliseconds, 1.0F)));
+    Status status = THEN(handle_check(HANDLE_EVENT, start), handle_check(HANDLE_EVENT, end));
+    if (status != 0) {
+        return status;
+    }
+    bool times_start = call_times_event((uintptr_t)start), times_end = call_times_event((uintptr_t)end);
+    return times_start && times_end ? GIVE(milliseconds, 1.0F) : CUDA_ERROR_INVALID_HANDLE;
 }

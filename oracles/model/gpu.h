@@ -16,6 +16,7 @@ typedef struct Kernel Kernel;
 
 /* Gives up on the current call, and says so in an event. `why` may be NULL. */
 Status gpu_unmodelled(const char *why);
+#define TWO_FAULTS "it has no place for its result and another fault, and either may be reported"
 
 /* session.c */
 void gpu_enter(Api api, const char *name);

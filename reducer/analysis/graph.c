@@ -3,6 +3,7 @@
 
 #include "analysis/link.h"
 #include "analysis/scan.h"
+#include "base/pattern.h"
 
 typedef struct Position {
     const char *path;
@@ -217,6 +218,13 @@ static bool is_dereferenced(const Code *code) {
     return follows(code, before) || scan_among(scan, scan_from(scan, code->span.end), after);
 }
 
+/* CUDA writes its results through such pointers, and refuses a null one before it looks at the rest. */
+static bool is_cuda_result(const Code *code) {
+    const char *callee = code->role == ROLE_ARGUMENT && code->parent ? code->parent->name : NULL;
+    return callee && code->source->text[code->span.start] == '&' &&
+           pattern_search("^cu(da)?[A-Z]", callee, NULL);
+}
+
 /* Whether the context names the type, so that it need not be deduced from the value. */
 static bool has_declared_type(const Code *code) {
     if (code->role == ROLE_ARGUMENT && code->parent) {
@@ -248,7 +256,7 @@ const char *code_default(const Code *code) {
         bool is_deduced = code->role == ROLE_ARGUMENT && !has_declared_type(code);
         return follows(code, divisions) ? "1" : is_deduced ? code->type->zero : "0";
     }
-    if (is_dereferenced(code)) {
+    if (is_dereferenced(code) || is_cuda_result(code)) {
         return NULL;
     }
     return has_declared_type(code) ? type_default(type) : type->zero;

@@ -38,6 +38,11 @@ static bool resolve(Rewrite *rewrite, const Decl *alias) {
         const Use *use = *slot;
         const char *spelling = spelling_at(rewrite, alias, use);
         Span name = meaning_qualified_span(use);
+        size_t before = lexical_index(use->source, name.start) - 1;
+        if (lexical_is(use->source, before, "typename") &&
+            !lexical_is(use->source, meaning_token(use) + 1, "::")) {
+            name.start = lexical_span(use->source, before, before + 1).start;
+        }
         if (!spelling || star_would_slip(alias, use, name)) {
             return false;
         }

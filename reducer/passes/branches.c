@@ -52,10 +52,30 @@ static void propose_case(const Node *branch, Proposals *out) {
     }
 }
 
+/* A loop over a written list becomes its turn for one item. */
+static void propose_turns(const Node *loop, const Node *list, Proposals *out) {
+    enum { MOST_TURNS = 8 };
+    const Node *open = node_child(loop, "("), *variable = node_field(loop, "declarator");
+    for (size_t i = 0; open && variable && i < MOST_TURNS && node_named(list, i); i++) {
+        Span item = node_named(list, i)->span;
+        proposals_begin(out);
+        proposals_replace(out, loop->source, (Span){node_whole_span(loop).start, open->span.end}, "{ ");
+        proposals_replace(out, loop->source, (Span){variable->span.end, item.start}, " = ");
+        proposals_replace(out, loop->source, (Span){item.end, node_field(loop, "body")->span.start}, ";\n");
+        proposals_replace(out, loop->source, (Span){loop->span.end, loop->span.end}, "\n}");
+    }
+}
+
 /* The counter's declaration stays if the body may need it. */
 static void propose_loop(const Node *loop, Proposals *out) {
     const Node *body = node_field(loop, "body"), *start = node_field(loop, "initializer");
-    if (is_empty(body) || visit_mentions(body->span, node_declared_name(node_field(loop, "declarator")))) {
+    if (is_empty(body)) {
+        return;
+    }
+    if (visit_mentions(body->span, node_declared_name(node_field(loop, "declarator")))) {
+        if (node_is(node_field(loop, "right"), "initializer_list")) {
+            propose_turns(loop, node_field(loop, "right"), out);
+        }
         return;
     }
     bool declares = node_is(start, "declaration");

@@ -50,6 +50,12 @@ static void an_emptied_body_still_returns_a_value(void **state) {
                 OUTSIDE "int count() { return 0; } void act() {}");
 }
 
+static void a_cuda_call_keeps_the_place_for_its_result(void **state) {
+    assert_cuts(state, "defaults",
+                "int cuGet(int *); int get(int *); int n; int main() { cuGet(&n); get(&n); }",
+                "int cuGet(int *); int get(int *); int n; int main() { cuGet(&n); get(0); }");
+}
+
 static void branches_that_no_unit_takes_go(void **state) {
     assert_cuts(state, "untaken-branches", "#if 2 > 1\nint a;\n#else\nint b;\n#endif\n", "int a;");
     assert_leaves(state, "untaken-branches", "#ifdef __NVCC__\nint a;\n#else\nint b;\n#endif\n");
@@ -62,6 +68,7 @@ int main(void) {
         cmocka_unit_test(an_unused_variable_takes_no_effect_with_it),
         cmocka_unit_test(a_global_that_runs_before_main_stays),
         cmocka_unit_test(an_emptied_body_still_returns_a_value),
+        cmocka_unit_test(a_cuda_call_keeps_the_place_for_its_result),
         cmocka_unit_test(branches_that_no_unit_takes_go),
     };
     return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);

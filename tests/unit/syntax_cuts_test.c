@@ -53,6 +53,8 @@ static void branches_and_loops_leave_their_bodies(void **state) {
                        "void f() { c(); }", "void f() { if (a) b(); }", NULL);
     assert_pass_offers("branches", NULL, "void f() { if (g() != 0) return; }", "void f() { g() != 0; }",
                        NULL);
+    assert_pass_leaves("branches", "void f() { for (const char *s : {\"a\", \"b\"}) g(s); }",
+                       "void f() { { const char *s = \"a\"; g(s); } }");
     assert_pass_leaves("branches", "void f() { for (int i = 0; i < 9; i++) while (a) g(i); }",
                        "void f() { { int i = 0; g(i); } }");
     assert_pass_leaves("branches", "void f() { switch (a) { case 1: g(); break; } }",

@@ -146,7 +146,7 @@ Status module_kernel(Kernel **kernel, Module *module, const char *name) {
             return GIVE(kernel, found);
         }
     }
-    return THEN(status, CUDA_ERROR_NOT_FOUND);
+    return THEN(status, kernel ? CUDA_ERROR_NOT_FOUND : gpu_unmodelled(TWO_FAULTS));
 }
 
 Status module_variable(void *address, size_t *size, Module *module, const char *name) {

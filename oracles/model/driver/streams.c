@@ -78,5 +78,7 @@ Status event_elapsed(float *milliseconds, const void *start, const void *end) {
         return status;
     }
     bool times_start = call_times_event((uintptr_t)start), times_end = call_times_event((uintptr_t)end);
-    return times_start && times_end ? GIVE(milliseconds, 1.0F) : CUDA_ERROR_INVALID_HANDLE;
+    return times_start && times_end ? GIVE(milliseconds, 1.0F)
+           : milliseconds           ? CUDA_ERROR_INVALID_HANDLE
+                                    : gpu_unmodelled(TWO_FAULTS);
 }

@@ -1,6 +1,8 @@
 /* A build that is refused. It is identified by the stage, the diagnostic without its numbers, and the
  * statement that the diagnostic points at. */
 #include "oracles/diagnostics.h"
+#include "oracles/reference.h"
+#include "oracles/unresolved.h"
 #include "oracles/validity.h"
 #include "oracles/wording.h"
 
@@ -46,11 +48,26 @@ static void find(Evidence *evidence, Sightings *out) {
     }
 }
 
+static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept, Error *error) {
+    if (unresolved_is_defined(evidence->request.program, &sighting->failure)) {
+        json_object_set_new(kept->notes, "defined", json_true());
+    }
+    return validity_adopt(evidence, sighting, kept, error);
+}
+
+static char *object(Evidence *evidence, const Sighting *sighting) {
+    if (json_get_flag(evidence->kept->notes, "defined") &&
+        !unresolved_is_defined(evidence->request.program, &sighting->failure)) {
+        return string_copy("nothing that is linked defines that name any more");
+    }
+    return validity_object(evidence, sighting);
+}
+
 const Oracle oracle_build_error = {
     .name = "build-error",
     .spellings = (const char *const[]){"build-error", NULL},
     .trial = TRIAL_BUILD,
     .find = find,
-    .adopt = validity_adopt,
-    .object = validity_object,
+    .adopt = adopt,
+    .object = object,
 };

@@ -146,6 +146,13 @@ static char *reason_of(const json_t *event) {
     char *message = wording_extract("\\b(?:error|fatal)\\s*: (.*)", json_get_string(event, "log"), 1);
     char *reason = message ? wording_shape(message) : json_get_copy(event, "reason");
     free(message);
+    const json_t *numbers = json_object_get(event, "arguments");
+    if (!reason && event_code(event) == CODE_INVALID_PITCH && json_object_get(numbers, "dpitch")) {
+        json_int_t width = json_get_integer(numbers, "width");
+        reason = string_copy(json_get_integer(numbers, "dpitch") < width ? "destination pitch below the width"
+                             : json_get_integer(numbers, "spitch") < width ? "source pitch below the width"
+                                                                           : NULL);
+    }
     return reason;
 }
 
@@ -242,6 +249,7 @@ static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept,
     (void)error;
     if (!failure->reason && !failure->kernel && !failure->payload && failure->call && failure_site(failure) &&
         pattern_search("(?i)invalid", failure->error, NULL) &&
+        cuda_error_code(failure->error) != CODE_INVALID_DEVICE &&
         !control_is_set(&evidence->court->goal->control)) {
         kept->failure.guard = GUARD_ARGUMENTS;
     }

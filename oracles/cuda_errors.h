@@ -12,6 +12,7 @@ typedef struct CudaError {
 /* The numbers that the oracles treat specially. They are part of CUDA's ABI. */
 enum {
     CODE_OUT_OF_MEMORY = 2,
+    CODE_INVALID_PITCH = 12,
     CODE_INVALID_SYMBOL = 13,
     CODE_INVALID_DEVICE_FUNCTION = 98,
     CODE_INVALID_DEVICE = 101,

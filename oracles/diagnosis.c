@@ -5,6 +5,7 @@
 #include "oracles/facts/devices.h"
 #include "oracles/facts/ptx_header.h"
 #include "oracles/holder.h"
+#include "oracles/unresolved.h"
 #include "oracles/wording.h"
 
 typedef struct Case {
@@ -263,6 +264,12 @@ static void failed_build(const Case *facts, Text *out) {
         text_format(out, "%s rejects %s: ", tool, input);
         add_first_line(out, failure->message ? failure->message : "it gives no message");
         text_char(out, '.');
+    }
+    if (unresolved_is_defined(facts->evidence->request.program, failure)) {
+        text_add(
+            out,
+            " The sources define that name: compare its linkage (extern \"C\", static, inline) and signature "
+            "with the declaration, and check the link order and that a template is instantiated.");
     }
     if (failure->valid_under) {
         text_format(out, " %s accepts the same code.", failure->valid_under);

@@ -127,7 +127,7 @@ static void write_reason(Event *event, int error) {
         event_number(event, "value", (int64_t)limit.value);
         event_number(event, "bound", (int64_t)limit.bound);
         event_close(event, '}');
-    } else if (error == ERROR_INVALID_VALUE) {
+    } else if (error == ERROR_INVALID_VALUE || error == ERROR_INVALID_PITCH) {
         event_text(event, "reason", call.memory_reason);
     } else if (call.handle_reason && (error == ERROR_INVALID_HANDLE || error == ERROR_CONTEXT_DESTROYED)) {
         event_text(event, "reason", call.handle_reason);

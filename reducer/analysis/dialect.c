@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "program/nvcc_flags.h"
 
 /* What nvcc declares unasked and clang's CUDA wrapper does not. To clang __noinline__ is a keyword, and the
@@ -32,6 +33,9 @@ static const char nvcc_shim[] =
     "CURED_INTEGERS(int) CURED_INTEGERS(long) CURED_INTEGERS(long long)\n"
     "CURED_BOTH(float, float, float) CURED_BOTH(double, double, double)\n"
     "CURED_BOTH(float, double, double) CURED_BOTH(double, float, double)\n"
+    "#define CURED_LOAD(name) template <class T> __device__ T name(const T *);\n"
+    "#define CURED_STORE(name) template <class T, class U> __device__ void name(T *, U);\n"
+    "CURED_LOAD(__ldca) CURED_LOAD(__ldlu) CURED_STORE(__stcs) CURED_STORE(__stcg) CURED_STORE(__stwb)\n"
     "__host__ float rsqrtf(float);\n"
     "__host__ double rsqrt(double);\n";
 
@@ -71,8 +75,20 @@ static bool write_below(const char *scratch, const char *name, const char *text,
     return written;
 }
 
+/* gcc has <omp.h> among its own headers, and gives an attribute arguments that clang does not allow. */
+static bool write_openmp_shim(const char *scratch, Error *error) {
+    char *header = process_output("gcc", "-print-file-name=include/omp.h", NULL);
+    string_set(&header, string_trim(header ? header : ""));
+    char *text =
+        string_format("#define __malloc__(...) __malloc__\n#include \"%s\"\n#undef __malloc__\n", header);
+    bool ready = header[0] != '/' || write_below(scratch, "shims/omp.h", text, error);
+    free(text);
+    free(header);
+    return ready;
+}
+
 bool dialect_prepare(const Machine *machine, const char *scratch, Error *error) {
-    bool ready = write_below(scratch, "shims/nvcc.h", nvcc_shim, error);
+    bool ready = write_below(scratch, "shims/nvcc.h", nvcc_shim, error) && write_openmp_shim(scratch, error);
     for (size_t i = 0; i < COUNT_OF(empty_files) && ready; i++) {
         ready = write_below(scratch, empty_files[i], "", error);
     }
@@ -142,6 +158,8 @@ static void add_system_flags(Strings *flags, const Step *step) {
         } else if (argument->role == ARGUMENT_HOST_COMPILER &&
                    (string_starts(value, "-D") || string_starts(value, "-U"))) {
             strings_add(flags, value);
+        } else if (argument->role == ARGUMENT_HOST_COMPILER && string_equal(value, "-fopenmp")) {
+            strings_add(flags, "-D_OPENMP=201511");
         }
         free(value);
     }

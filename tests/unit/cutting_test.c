@@ -50,6 +50,12 @@ static void an_emptied_body_still_returns_a_value(void **state) {
                 OUTSIDE "int count() { return 0; } void act() {}");
 }
 
+static void code_that_uses_openmp_is_understood(void **state) {
+    assert_cuts(state, "unreachable",
+                "#include <omp.h>\nint idle; int main() { return omp_get_thread_num(); }",
+                "#include <omp.h>\nint main() { return omp_get_thread_num(); }");
+}
+
 static void a_cuda_call_keeps_the_place_for_its_result(void **state) {
     assert_cuts(state, "defaults",
                 "int cuGet(int *); int get(int *); int n; int main() { cuGet(&n); get(&n); }",
@@ -68,6 +74,7 @@ int main(void) {
         cmocka_unit_test(an_unused_variable_takes_no_effect_with_it),
         cmocka_unit_test(a_global_that_runs_before_main_stays),
         cmocka_unit_test(an_emptied_body_still_returns_a_value),
+        cmocka_unit_test(code_that_uses_openmp_is_understood),
         cmocka_unit_test(a_cuda_call_keeps_the_place_for_its_result),
         cmocka_unit_test(branches_that_no_unit_takes_go),
     };

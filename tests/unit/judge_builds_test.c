@@ -39,6 +39,21 @@ static void a_build_error_keeps_its_diagnostic_and_stays_valid_code(void **state
     theatre_close(&theatre);
 }
 
+static void a_name_that_the_linker_misses_stays_defined(void **state) {
+    Theatre theatre = {.goal.error = "build-error",
+                       .plain = {.status = 1,
+                                 .tool = "g++",
+                                 .step = "app",
+                                 .output = "main.cu:(.text+0x1c): undefined reference to `ns::sum(int)'\n"}};
+    (void)state;
+    theatre_adopt(&theatre,
+                  "int sum(int); int sum(long n) { return n; } int main() { if (sum(1)) { idle(); } }");
+    assert_contains(theatre.failure.cause, "The sources define that name");
+    assert_ruling(&theatre, "idle();", "", RULED_SAME, NULL);
+    assert_ruling(&theatre, "int sum(long n) { return n; }", "", RULED_DIFFERENT, "defines that name");
+    theatre_close(&theatre);
+}
+
 static void a_compiler_crash_keeps_its_stage_and_signal(void **state) {
     const Scene crash = {.ending = ENDED_BY_SIGNAL, .status = SIGSEGV, .tool = "cudafe++"};
     Theatre theatre = {.goal = {.error = "compiler-crash", .valid_under = "none"}, .plain = crash};
@@ -129,6 +144,7 @@ static void a_patch_is_restated_and_a_foreign_one_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_build_error_keeps_its_diagnostic_and_stays_valid_code),
+        cmocka_unit_test(a_name_that_the_linker_misses_stays_defined),
         cmocka_unit_test(a_compiler_crash_keeps_its_stage_and_signal),
         cmocka_unit_test(a_test_script_is_interesting_when_it_exits_with_0),
         cmocka_unit_test(a_patch_follows_the_text_that_it_changes),

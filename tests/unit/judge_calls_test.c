@@ -253,6 +253,21 @@ static void a_kernel_under_another_name_is_not_a_missing_one(void **state) {
     theatre_close(&theatre);
 }
 
+#define BAD_PITCH(to, from)                                                                 \
+    STARTED ",{'event':'error','call':'cudaMemcpy2D','error':12,'arguments':{'dpitch':" #to \
+            ",'spitch':" #from ",'width':8},'stack':[" FRAME("main", 7) "]}"
+
+static void a_bad_pitch_stays_on_its_side(void **state) {
+    Theatre theatre = {.plain.events = BAD_PITCH(512, 4)};
+    (void)state;
+    theatre_adopt(&theatre, source);
+    theatre.plain.events = BAD_PITCH(8, 0);
+    assert_ruling(&theatre, "shrink()", "", RULED_SAME, NULL);
+    theatre.plain.events = BAD_PITCH(0, 0);
+    assert_ruling(&theatre, "shrink()", "", RULED_DIFFERENT, "destination pitch");
+    theatre_close(&theatre);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_launch_is_blamed_and_not_the_check),
@@ -261,6 +276,7 @@ int main(void) {
         cmocka_unit_test(a_candidate_may_move_rename_and_stop_checking),
         cmocka_unit_test(the_same_words_for_another_bug_are_refused),
         cmocka_unit_test(a_kernel_under_another_name_is_not_a_missing_one),
+        cmocka_unit_test(a_bad_pitch_stays_on_its_side),
         cmocka_unit_test(invalid_ptx_keeps_its_message_but_not_its_numbers),
         cmocka_unit_test(the_model_says_what_it_cannot_decide),
         cmocka_unit_test(a_flaky_failure_is_sought_measured_and_repeated),

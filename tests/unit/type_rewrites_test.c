@@ -5,6 +5,8 @@ static void aliases_are_written_out(void **state) {
     assert_rewrites(state, "aliases", "typedef float Real; namespace n { using Row = Real *; } n::Row row;",
                     "namespace n {} float *row;");
     assert_rewrites(state, "aliases", "struct S { using T = int; }; typename S::T n;", "struct S {}; int n;");
+    assert_rewrites(state, "aliases", "using T = float; __global__ void k(T *p) { __stcs(p, __ldca(p)); }",
+                    "__global__ void k(float *p) { __stcs(p, __ldca(p)); }");
     assert_keeps(state, "aliases", "using A = int *; const A a = 0; using B = int *; B b, c;");
     assert_rewrites(state, "deduced-types",
                     "namespace n { struct S {}; S get(); } void f() { n::S s = n::get(); }",

@@ -109,13 +109,16 @@ ENTRY_POINT(cudaMemcpyAsync, uint64_t to, uint64_t from, size_t count, unsigned 
     return IN_STREAM(stream, COUNTED(copy(to, from, count, direction)));
 }
 
-static Status copy_rows(uint64_t to, size_t to_pitch, uint64_t from, size_t from_pitch, size_t width,
-                        size_t height, unsigned direction) {
-    Status status = height > 1 && (width > to_pitch || width > from_pitch) ? ERROR_INVALID_PITCH : 0;
-    for (size_t row = 0; status == 0 && width > 0 && row < height; row++) {
-        status = copy(to + row * to_pitch, from + row * from_pitch, width, direction);
+static Status copy_rows(uint64_t to, size_t dpitch, uint64_t from, size_t spitch, size_t width, size_t height,
+                        unsigned direction) {
+    Status status = height > 1 && (width > dpitch || width > spitch) ? ERROR_INVALID_PITCH : 0;
+    if (status != 0 && copy(to, from, width, direction) != 0) {
+        return gpu()->gpu_unmodelled("a pitch and a pointer are both wrong, and either may be reported");
     }
-    return WITH(width, WITH(height, status));
+    for (size_t row = 0; status == 0 && width > 0 && row < height; row++) {
+        status = copy(to + row * dpitch, from + row * spitch, width, direction);
+    }
+    return WITH(dpitch, WITH(spitch, WITH(width, WITH(height, status))));
 }
 
 ENTRY_POINT(cudaMemcpy2D, uint64_t to, size_t to_pitch, uint64_t from, size_t from_pitch, size_t width,

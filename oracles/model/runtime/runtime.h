@@ -14,7 +14,6 @@ extern const int runtime_release;
 
 /* Errors that only the runtime has. */
 enum {
-    ERROR_INVALID_PITCH = 12,
     ERROR_INVALID_SYMBOL = 13,
     ERROR_INVALID_DIRECTION = 21,
     ERROR_MISSING_CONFIGURATION = 52,

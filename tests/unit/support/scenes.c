@@ -47,7 +47,7 @@ static Observation observe(void *context, const Request *request) {
     if (scene->tool) {
         return (Observation){.reach = REACHED_FAILED_BUILD,
                              .build = outcome,
-                             .failed_step = string_copy("main.cu.o"),
+                             .failed_step = string_copy(scene->step ? scene->step : "main.cu.o"),
                              .failed_tool = string_copy(scene->tool)};
     }
     if (request->trial == TRIAL_BUILD) {

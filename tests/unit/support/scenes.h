@@ -11,6 +11,7 @@ typedef struct Scene {
     const char *output;
     const char *events; /* the members of a JSON array, with ' for " and ~ for ' */
     const char *tool;   /* if set, the build fails in this stage */
+    const char *step;   /* and this step; by default, the first */
     double seconds;
 } Scene;
 

@@ -49,16 +49,18 @@ static void find(Evidence *evidence, Sightings *out) {
 }
 
 static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept, Error *error) {
-    if (unresolved_is_defined(evidence->request.program, &sighting->failure)) {
-        json_object_set_new(kept->notes, "defined", json_true());
+    const char *linkage = unresolved_linkage(evidence->request.program, &sighting->failure);
+    if (linkage) {
+        json_object_set_new(kept->notes, "linkage", json_string(linkage));
     }
     return validity_adopt(evidence, sighting, kept, error);
 }
 
 static char *object(Evidence *evidence, const Sighting *sighting) {
-    if (json_get_flag(evidence->kept->notes, "defined") &&
-        !unresolved_is_defined(evidence->request.program, &sighting->failure)) {
-        return string_copy("nothing that is linked defines that name any more");
+    const char *before = json_get_string(evidence->kept->notes, "linkage");
+    const char *now = before ? unresolved_linkage(evidence->request.program, &sighting->failure) : NULL;
+    if (!string_equal(before, now)) {
+        return string_copy(now ? "misses that name with another linkage" : "no longer defines that name");
     }
     return validity_object(evidence, sighting);
 }

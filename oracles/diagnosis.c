@@ -265,7 +265,7 @@ static void failed_build(const Case *facts, Text *out) {
         add_first_line(out, failure->message ? failure->message : "it gives no message");
         text_char(out, '.');
     }
-    if (unresolved_is_defined(facts->evidence->request.program, failure)) {
+    if (unresolved_linkage(facts->evidence->request.program, failure)) {
         text_add(
             out,
             " The sources define that name: compare its linkage (extern \"C\", static, inline) and signature "

@@ -21,17 +21,19 @@ static bool step_defines(const Program *program, const Step *step, const char *d
     return defines;
 }
 
-bool unresolved_is_defined(const Program *program, const Failure *failure) {
+const char *unresolved_linkage(const Program *program, const Failure *failure) {
     const Step *link = failure->step ? recipe_step(&program->recipe, failure->step) : NULL;
     char *symbol = wording_extract("[Uu]ndefined reference to [`']([^']+)'", failure->message, 1);
     char *name = wording_bare_name(symbol);
-    bool defined = false;
+    const char *linkage = NULL;
     if (link && name && !name[wording_word_length(name)]) {
         char *definition = string_format(DEFINITION, name);
-        defined = step_defines(program, link, definition);
+        if (step_defines(program, link, definition)) {
+            linkage = string_equal(symbol, name) ? "C" : "C++";
+        }
         free(definition);
     }
     free(name);
     free(symbol);
-    return defined;
+    return linkage;
 }

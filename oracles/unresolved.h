@@ -5,6 +5,6 @@
 #include "program/failure.h"
 #include "program/program.h"
 
-/* Whether the failure is an undefined reference to a function whose name, by the text alone, a unit of the
- * failed link defines. */
-bool unresolved_is_defined(const Program *program, const Failure *failure);
+/* For an undefined reference to a function whose name, by the text alone, a unit of the failed link defines:
+ * the linkage by which it is sought, "C" or "C++". Else NULL. */
+const char *unresolved_linkage(const Program *program, const Failure *failure);

@@ -117,6 +117,17 @@ static void the_gate_refuses_what_cannot_build_or_is_undefined(void **state) {
     program_release(program);
 }
 
+static void the_gate_keeps_an_index_within_its_array(void **state) {
+    const Program *program = testing_program(
+        "a.cpp", "int a[] = {7}, b[] = {1, 2, 3}; int main() { return a[0] + b[1]; }\n", NULL);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
+    assert_true(admits_without(analysis, "a.cpp", ", 3"));
+    assert_false(admits_without(analysis, "a.cpp", ", 2, 3"));
+    assert_false(admits_without(analysis, "a.cpp", "7"));
+    analysis_delete(analysis);
+    program_release(program);
+}
+
 static void the_gate_keeps_the_copies_of_a_class_alike(void **state) {
     const Program *program = testing_program(
         "a.cpp", "struct Pair { int a; int b; void f(); }; struct Old { int x; char y; }; int main() {}\n",
@@ -373,6 +384,7 @@ int main(void) {
         cmocka_unit_test(declarations_are_split_into_their_parts),
         cmocka_unit_test(units_and_views_are_united),
         cmocka_unit_test(the_gate_refuses_what_cannot_build_or_is_undefined),
+        cmocka_unit_test(the_gate_keeps_an_index_within_its_array),
         cmocka_unit_test(the_gate_keeps_the_copies_of_a_class_alike),
         cmocka_unit_test(the_gate_refuses_what_only_clang_accepts),
         cmocka_unit_test(the_gate_counts_only_new_errors),

@@ -51,6 +51,8 @@ static void a_name_that_the_linker_misses_stays_defined(void **state) {
     assert_contains(theatre.failure.cause, "The sources define that name");
     assert_ruling(&theatre, "idle();", "", RULED_SAME, NULL);
     assert_ruling(&theatre, "int sum(long n) { return n; }", "", RULED_DIFFERENT, "defines that name");
+    theatre.plain.output = "main.cu:(.text+0x1c): undefined reference to `sum'\n";
+    assert_ruling(&theatre, "idle();", "", RULED_DIFFERENT, "another linkage");
     theatre_close(&theatre);
 }
 

@@ -17,6 +17,7 @@ typedef struct Changes {
     Map renamed;
     Strings items;
     Map defined;
+    Span main; /* its definition, which may not stand in extern "C" */
 } Changes;
 
 static bool is_at_file_scope(const Node *node) {
@@ -65,6 +66,7 @@ static void survey_item(const Merger *merger, const Node *item, size_t number, C
         return;
     }
     const char *word = visit_text(out, name), *scoped = in_scope(item, word, out);
+    changes->main = string_equal(scoped, "main") ? item->span : changes->main;
     if (map_has(&merger->defined, scoped) && (is_private(item, name) || map_get(&merger->defined, scoped))) {
         map_put(&changes->renamed, word, arena_format(&out->arena, "%s%zu", word, number));
     }
@@ -104,11 +106,14 @@ static const char *new_spelling(const Merger *merger, Unit unit, size_t index, c
     return NULL;
 }
 
-static void write_changed(const Merger *merger, Unit unit, const Changes *changes) {
+static void write_changed(const Merger *merger, Unit unit, const Changes *changes, Span part) {
     const Tokens *tokens = tokens_of(unit.source);
-    uint32_t done = 0;
+    uint32_t done = part.start;
     size_t dropped = 0;
-    for (size_t i = 0; i < tokens->count; i++) {
+    while (dropped < changes->dropped.count && changes->dropped.items[dropped].start < part.start) {
+        dropped++;
+    }
+    for (size_t i = 0; i < tokens->count && tokens->items[i].span.start < part.end; i++) {
         Span span = tokens->items[i].span;
         if (span.start < done) {
             continue;
@@ -121,15 +126,24 @@ static void write_changed(const Merger *merger, Unit unit, const Changes *change
             done = drops ? changes->dropped.items[dropped++].end : span.end;
         }
     }
-    proposals_copy(merger->out, unit.source, (Span){done, (uint32_t)unit.source->size});
+    proposals_copy(merger->out, unit.source, (Span){done, done > part.end ? done : part.end});
+}
+
+static void write_as_c(const Merger *merger, Unit unit, const Changes *changes, Span part) {
+    bool has_code = lexical_count(unit.source, part) > 0;
+    proposals_write(merger->out, has_code ? "extern \"C\" {\n" : "");
+    write_changed(merger, unit, changes, part);
+    proposals_write(merger->out, has_code ? "\n}\n" : "");
 }
 
 static void write_unit(Merger *merger, Unit unit, size_t number) {
     bool changes_language = string_ends(unit.source->path, ".c") && !string_ends(merger->path, ".c");
     Changes changes = survey(merger, unit.source, number);
-    proposals_write(merger->out, changes_language ? "extern \"C\" {\n" : "");
-    write_changed(merger, unit, &changes);
-    proposals_write(merger->out, changes_language ? "\n}\n" : "\n");
+    Span all = span_of_file(unit.source), plain = changes_language ? changes.main : all;
+    write_as_c(merger, unit, &changes, (Span){0, plain.start});
+    write_changed(merger, unit, &changes, plain);
+    write_as_c(merger, unit, &changes, (Span){plain.end, all.end});
+    proposals_write(merger->out, "\n");
     array_each (item, &changes.items) {
         map_put(&merger->items, *item, NULL);
     }

@@ -14,6 +14,16 @@ static void host_code_joins_the_cuda_unit_with_main_last(void **state) {
     program_release(program);
 }
 
+static void the_main_of_a_c_unit_gets_no_linkage(void **state) {
+    (void)state;
+    const Program *program =
+        testing_program("a.cu", "int a;", "b.c", "int f(void); int main() { f(); } int b;", NULL);
+    program = proposing_exhaust("merge", (PassInput){.program = program});
+    assert_tokens_equal(program_source(program, "a.cu"),
+                        "int a; extern \"C\" { int f(void); } int main() { f(); } extern \"C\" { int b; }");
+    program_release(program);
+}
+
 static void twins_are_dropped_and_private_names_numbered(void **state) {
     (void)state;
     const Program *program = testing_program(
@@ -72,6 +82,7 @@ static void all_are_tried_before_pairs(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(host_code_joins_the_cuda_unit_with_main_last),
+        cmocka_unit_test(the_main_of_a_c_unit_gets_no_linkage),
         cmocka_unit_test(twins_are_dropped_and_private_names_numbered),
         cmocka_unit_test(the_failing_kernels_flags_win_through_an_archive),
         cmocka_unit_test(all_are_tried_before_pairs),

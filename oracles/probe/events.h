@@ -47,8 +47,8 @@
  *   ("reason")                       words without numbers, fit for a fingerprint: a limit's name (see
  *                                    facts/limits.h), "unregistered kernel", "destroyed stream",
  *                                    "destroyed event", "null handle", "null pointer", "freed pointer",
- *                                    "not an allocation", "past the end of the allocation", and of events
- * that are timed "unknown event", "unrecorded event", "event without timing"
+ *                                    "not an allocation", "past the end of the allocation",
+ *                                    "unknown event", "unrecorded event", "event without timing"
  *   ("limit": {"value", "bound"})    the number that broke the limit, and the nearest that is allowed
  *   ("log")                          the JIT's, also if the program asked for none. Without its file name,
  *                                    line and numbers, its first message is the reason.

@@ -6,7 +6,7 @@
 #include "../facts/limits.h"
 #include "launches.h"
 
-/* The runtime and the driver number these alike. */
+/* Where the runtime and the driver both have one of these, they number it alike. */
 enum {
     ERROR_INVALID_VALUE = 1,
     ERROR_INVALID_CONFIGURATION = 9,

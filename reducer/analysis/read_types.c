@@ -149,8 +149,8 @@ static const char *template_argument(Reader *reader, CXCursor specialization, un
         return NULL;
     }
     CXType type = clang->getCanonicalType(clang->Cursor_getTemplateArgumentType(specialization, index));
-    reader_read_type(reader, type); /* it may be an instance that is named nowhere else */
-    const char *spelling = spell(reader, type);
+    /* Reading it also records an instance that is named nowhere else. */
+    const char *spelling = reader_read_type(reader, type)->spelling;
     return can_be_written(spelling) ? spelling : NULL;
 }
 

@@ -96,8 +96,11 @@ static char *demangle_start(const char *symbol) {
 static char *name_of(const char *symbol, bool with_arguments) {
     /* What follows a dot marks a compiler's copy of the function, and an @ its version. */
     char *bare = string_slice(symbol, strcspn(symbol, string_starts(symbol, "_GLOBAL__") ? "@" : ".@"));
-    char *text = string_starts(bare, "_Z") ? demangle(bare) : NULL;
-    text = text || !string_starts(bare, "_Z") ? text : demangle_start(bare);
+    char *text = NULL;
+    if (string_starts(bare, "_Z")) {
+        text = demangle(bare);
+        text = text ? text : demangle_start(bare);
+    }
     if (text) {
         string_set(&bare, name_in(text, with_arguments));
     }

@@ -18,8 +18,9 @@ Strings program_library_folders(const Program *program) {
         }
     }
     array_each (source, &program->sources) {
-        if (pattern_search("\\.so(\\.[0-9]+)*$", (*source)->path, NULL)) {
-            add_library_folder(&folders, &program->recipe, (*source)->path);
+        const char *path = (*source)->path;
+        if (strstr(path, ".so") && pattern_search("\\.so(\\.[0-9]+)*$", path, NULL)) {
+            add_library_folder(&folders, &program->recipe, path);
         }
     }
     return folders;

@@ -7,8 +7,8 @@ find_program(CURED_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/
 if(NOT CURED_NVCC)
   message(FATAL_ERROR "nvcc was not found. Install the CUDA Toolkit and put its bin folder in PATH.")
 endif()
-get_filename_component(toolkit "${CURED_NVCC}" REALPATH)
-get_filename_component(toolkit "${toolkit}/../.." ABSOLUTE)
+execute_process(COMMAND sh "${PROJECT_SOURCE_DIR}/scripts/toolkit-of.sh" "${CURED_NVCC}"
+                OUTPUT_VARIABLE toolkit OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 # conda's toolkit has its headers only below targets/.
 file(GLOB target_headers "${toolkit}/targets/*/include")
 find_path(CURED_CUDA_INCLUDE cuda_runtime_api.h HINTS "${toolkit}/include" ${target_headers} REQUIRED)

@@ -20,6 +20,9 @@ skip() {
     exit 77
 }
 
+# toolkit_of NVCC
+toolkit_of() { sh "$ROOT/scripts/toolkit-of.sh" "$1"; }
+
 have_gpu() { nvidia-smi -L 2>/dev/null | grep -q '^GPU '; }
 need_gpu() { have_gpu || skip "no GPU"; }
 # For tests that hold on the model and on a real sm_90 alike: TEST_GPU=auto takes the real one.

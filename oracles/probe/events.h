@@ -11,7 +11,7 @@
  *   model   CURED_MODEL_GPU=sm_87              any name that device_find() knows
  *           CURED_MODEL_DRIVER=PARTS/model/libcuda.so.1
  *           LD_LIBRARY_PATH=PARTS/model:...    first; it holds libcuda.so.1 and libcudart.so.11.0, .12, .13
- *           CURED_REAL_NVCC=/path/to/nvcc      PTX is checked by the ptxas beside it
+ *           CURED_REAL_NVCC=/path/to/nvcc      PTX is checked by the ptxas beside it, else that in PATH
  *
  * LINKING FOR THE MODEL; compiling needs nothing
  *   PARTS/model/nvcc stands for nvcc. For any other linker driver, `PARTS/model/link g++ ARGUMENTS...`.

@@ -96,6 +96,11 @@ static void add_model(Text *script, const Request *request, const Machine *machi
     if (request_nvcc(request, machine)) {
         set(script, MODEL_NVCC_VARIABLE, request_nvcc(request, machine));
     }
+    if (machine->toolkit) { /* for ptxas, where nvcc is a wrapper with none beside it */
+        text_add(script, "export PATH=\"$PATH\":");
+        shell_quote(script, machine->toolkit);
+        text_add(script, "/bin\n");
+    }
 }
 
 /* Scripts that call plain `nvcc` get the same one as those that ask $NVCC. */

@@ -40,7 +40,7 @@ expect 0 modelled h100 ./app overwritten
 lacks events stale
 
 # A program that was linked with the real shared runtime gets the stand-in; the real static one cannot be served.
-toolkit=$(dirname "$(readlink -f "$CURED_REAL_NVCC")")/..
+toolkit=$(toolkit_of "$CURED_REAL_NVCC")
 "$CURED_REAL_NVCC" -arch=sm_90 -cudart shared app.o -o shared
 expect 0 modelled h100 ./shared read
 equal "$(event launch kernel)" _Z5countPi

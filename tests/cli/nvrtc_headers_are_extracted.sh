@@ -1,7 +1,7 @@
 #!/bin/bash
 # A header that NVRTC got from memory goes into the reproducer, as the error may lie in it.
 . "$(dirname "$0")/../lib.sh"
-library=$(dirname "$(realpath "$(command -v nvcc)")")/../lib64/libnvrtc.so
+library=$(toolkit_of nvcc)/lib64/libnvrtc.so
 [ -e "$library" ] || skip "no NVRTC"
 
 cat >main.cpp <<'CODE'

@@ -39,7 +39,7 @@ sh source/build.sh
 expect 139 preloaded LD_PRELOAD="$WORK/source/libcured-probe.so" ./crash
 equal "$(event signal number)" 11
 
-libraries=$(dirname "$(readlink -f "$CURED_REAL_NVCC")")/../lib64
+libraries=$(toolkit_of "$CURED_REAL_NVCC")/lib64
 [ -e "$libraries/libnvrtc.so" ] || skip "no NVRTC"
 expect 0 preloaded LD_LIBRARY_PATH="$libraries" python3 -c '
 from ctypes import *

@@ -3,7 +3,7 @@
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 nvcc=$(command -v nvcc)
-toolkit=$(dirname "$(readlink -f "$nvcc")")/..
+toolkit=$(toolkit_of "$nvcc")
 # shellcheck disable=SC2016 # the dollar is meant to stay
 label='"it'\''s \"é\" $HOME"'
 

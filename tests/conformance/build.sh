@@ -4,7 +4,7 @@
 set -eu
 nvcc=$1
 here=$(dirname "$0")
-tools=$(dirname "$(readlink -f "${CURED_REAL_NVCC:-$(command -v "$nvcc")}")")
+tools=$(sh "$here/../../scripts/toolkit-of.sh" "${CURED_REAL_NVCC:-$nvcc}")/bin
 
 "$nvcc" -c "$here/calls.cu" -gencode arch=compute_90,code=sm_90 -Xfatbin -compress-all
 "$nvcc" -c "$here/unit.cu" -DUNIT=old_ptx -gencode arch=compute_75,code=compute_75 -o old_ptx.o

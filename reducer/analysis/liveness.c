@@ -10,17 +10,20 @@ struct Liveness {
     const Graph *graph;
     const Regions *holes;
     unsigned char *marks;
+    bool *guessed; /* members that a word may mean, should their class be needed */
     Decls open;
 };
 
 Liveness *liveness_new(const Graph *graph, const Regions *holes) {
     Liveness *liveness = memory_new(sizeof *liveness);
-    *liveness = (Liveness){graph, holes, memory_new(graph->decls.count + 1), {0}};
+    *liveness =
+        (Liveness){graph, holes, memory_new(graph->decls.count + 1), memory_new(graph->decls.count + 1), {0}};
     return liveness;
 }
 
 void liveness_delete(Liveness *liveness) {
     free(liveness->marks);
+    free(liveness->guessed);
     array_free(&liveness->open);
     free(liveness);
 }
@@ -78,6 +81,9 @@ static void follow(Liveness *liveness, const Use *use) {
              i++) {
             mark_one(liveness, target->redeclarations.items[i], NAMED);
         }
+    } else if (use->is_guess && target->scope && target->scope->kind == DECL_CLASS && *target->scope->name) {
+        /* `T::type` does not need every class that has a `type`. */
+        liveness->guessed[target->index] = true;
     } else if (decl_item(target) == target) {
         mark_entity(liveness, target, NAMED);
     }
@@ -250,6 +256,9 @@ static Mark unseen_mark(const Liveness *liveness, const Decl *decl) {
     const Decl *scope = decl->scope;
     if (scope && !is_block(scope) && !liveness->marks[scope->index]) {
         return UNMARKED;
+    }
+    if (liveness->guessed[decl->entity->index]) {
+        return NAMED;
     }
     if (decl->kind == DECL_MACRO) {
         /* A switch, such as NDEBUG, which only a system header may read. */

@@ -1,5 +1,5 @@
 /* Reads the line markers of `nvcc -E`, which say where each file is entered and left. The host's and
- * the device's text are then woven into one. */
+ * the device's text differ; where neither serves for both, they are woven into one. */
 #include "analysis/expanded.h"
 
 #include "base/pattern.h"
@@ -68,6 +68,8 @@ static Strings command_for(const Machine *machine, const Step *step) {
     for (size_t i = 0; i < COUNT_OF(fixed); i++) {
         strings_add(&words, fixed[i]);
     }
+    /* clang lacks this builtin of gcc's. A library that cannot find it has another way. */
+    strings_add(&words, "-D__integer_pack=__no_integer_pack");
     array_each (argument, &step->arguments) {
         if (argument->role == ARGUMENT_DEFINE || argument->role == ARGUMENT_STANDARD ||
             (argument->role == ARGUMENT_INCLUDE_FOLDER && argument->value[0] == '/')) {
@@ -139,14 +141,7 @@ static void weave_difference(Side *device, Side *host, Text *out) {
     text_add(out, "#endif\n");
 }
 
-char *expanded_headers(const Machine *machine, const Step *step, const char *includes) {
-    if (!machine->nvcc) {
-        return NULL;
-    }
-    Strings words = command_for(machine, step);
-    Side device = {expand(machine, &words, includes), 0};
-    strings_add(&words, "-Xcompiler=-U__CUDA_ARCH__");
-    Side host = {expand(machine, &words, includes), 0};
+static char *weave(Side device, Side host) {
     Text out = {0};
     while (device.done < device.lines.count || host.done < host.lines.count) {
         if (agree(&device, device.done, &host, host.done, 1)) {
@@ -156,8 +151,30 @@ char *expanded_headers(const Machine *machine, const Step *step, const char *inc
             weave_difference(&device, &host, &out);
         }
     }
+    return text_take(&out);
+}
+
+static void add_form(Strings *forms, char *text) {
+    if (*text) {
+        strings_add_new(forms, text);
+    }
+    free(text);
+}
+
+Strings expanded_headers(const Machine *machine, const Step *step, const char *includes) {
+    Strings forms = {0};
+    if (!machine->nvcc) {
+        return forms;
+    }
+    Strings words = command_for(machine, step);
+    Side device = {expand(machine, &words, includes), 0};
+    strings_add(&words, "-Xcompiler=-U__CUDA_ARCH__");
+    Side host = {expand(machine, &words, includes), 0};
+    add_form(&forms, weave(host, host));
+    add_form(&forms, weave(device, device));
+    add_form(&forms, weave(device, host));
     strings_free(&device.lines);
     strings_free(&host.lines);
     strings_free(&words);
-    return out.size ? text_take(&out) : NULL;
+    return forms;
 }

@@ -14,16 +14,17 @@ static void propose_in(const PassInput *input, Unit unit, Proposals *out) {
             array_push(&places, include->line);
         }
     }
-    char *text = places.count ? expanded_headers(input->machine, unit.step, text_string(&lines)) : NULL;
-    if (text) {
+    Strings forms =
+        places.count ? expanded_headers(input->machine, unit.step, text_string(&lines)) : (Strings){0};
+    array_each (form, &forms) {
         proposals_begin(out);
         proposals_rewrite(out, unit.source, places.items[0]);
-        proposals_write(out, text);
+        proposals_write(out, *form);
         for (size_t i = 1; i < places.count; i++) {
             proposals_delete(out, unit.source, places.items[i]);
         }
     }
-    free(text);
+    strings_free(&forms);
     array_free(&places);
     text_free(&lines);
 }
@@ -36,5 +37,8 @@ static void propose(const PassInput *input, Proposals *out) {
     array_free(&units);
 }
 
-const Pass pass_library_headers = {
-    .name = "library-headers", .keeps_meaning = true, .may_grow = true, .propose = propose};
+const Pass pass_library_headers = {.name = "library-headers",
+                                   .style = PASS_CHOOSE,
+                                   .keeps_meaning = true,
+                                   .may_grow = true,
+                                   .propose = propose};

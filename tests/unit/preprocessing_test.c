@@ -131,11 +131,18 @@ static void deep_expands_a_library_as_nvcc_sees_it(void **state) {
     array_push(&recipe.steps.items[0].arguments,
                argument_new(ARGUMENT_INCLUDE_FOLDER, "-I", folder, false, NULL));
     const Program *program = program_apply(plain, &(Edit){.kind = EDIT_SET_RECIPE, .recipe = &recipe}, 1);
-    program = proposing_exhaust("library-headers",
-                                (PassInput){.program = program, .machine = &machine, .deep = true});
-    assert_tokens_equal(program_source(program, "a.cu"),
-                        "#include <cstring>\n__host__ __device__ int side() {\n#ifdef __CUDA_ARCH__\nreturn "
-                        "1;\n#else\nreturn 0;\n#endif\n} int spare(); int own;");
+    static const char *const bodies[] = {"return 0;", "return 1;",
+                                         "#ifdef __CUDA_ARCH__\nreturn 1;\n#else\nreturn 0;\n#endif"};
+    for (size_t i = 0; i < COUNT_OF(bodies); i++) {
+        const Program *expanded = proposing_pick(
+            "library-headers",
+            (PassInput){.program = program_retain(program), .machine = &machine, .deep = true}, i);
+        char *expected = string_format(
+            "#include <cstring>\n__host__ __device__ int side() {\n%s\n} int spare(); int own;", bodies[i]);
+        assert_tokens_equal(program_source(expanded, "a.cu"), expected);
+        free(expected);
+        program_release(expanded);
+    }
     program_release(program);
     program_release(plain);
     recipe_free(&recipe);

@@ -142,7 +142,7 @@ static void guard_kernel(Analysis *analysis, const Failure *failure) {
     const Graph *graph = analysis_graph(analysis);
     Regions no_holes = {0};
     Guarding guarding = {graph, failure, &analysis->guarded, slice_new(graph, NEED_WRITERS),
-                         liveness_new(graph, &no_holes)};
+                         liveness_new(graph, &no_holes, GUESSES_ALL)};
     reach_kernel(&guarding);
     if (failure->guard == GUARD_KERNEL) {
         guard_inputs(&guarding);

@@ -6,6 +6,7 @@
 #include "analysis/link.h"
 #include "analysis/regions.h"
 #include "analysis/scan.h"
+#include "analysis/signature.h"
 #include "base/map.h"
 
 typedef struct Guesser {
@@ -24,8 +25,8 @@ static void delete_decls(void *decls) {
 static void index_names(Guesser *guesser) {
     array_each (slot, &guesser->linked->graph.decls) {
         const Decl *decl = *slot;
-        bool is_nameable =
-            decl->kind == DECL_MACRO || (decl->kind <= DECL_FIELD && decl->kind != DECL_CONSTRUCTOR);
+        bool is_nameable = decl->kind == DECL_MACRO || signature_is_using(decl) ||
+                           (decl->kind <= DECL_FIELD && decl->kind != DECL_CONSTRUCTOR);
         if (decl->entity != decl || !is_nameable || !*decl->name) {
             continue;
         }
@@ -53,7 +54,9 @@ static void find_resolved(Guesser *guesser) {
         map_put(&guesser->resolved, (*file)->path, memory_new(tokens_of(*file)->count + 1));
     }
     array_each (decl, &graph->decls) {
-        mark_resolved(guesser, (*decl)->source, (*decl)->name_span);
+        if (!signature_is_using(*decl)) {
+            mark_resolved(guesser, (*decl)->source, (*decl)->name_span);
+        }
     }
     array_each (use, &graph->uses) {
         if (!(*use)->is_implicit) {
@@ -69,7 +72,15 @@ static bool follows_define(const Source *source, const Token *token) {
     return token->in_directive && !token->starts_line && token_is(source, token - 1, "define");
 }
 
-/* Code from a macro stands where its name does, so that word is resolved and a use of the macro too. */
+static bool follows_object(const Source *source, const Token *token) {
+    Scan scan = scan_of(source);
+    size_t before = scan_from(scan, token->span.start) - 1;
+    before -= scan_is(scan, before, "template");
+    return scan_is(scan, before, ".") || scan_is(scan, before, "->");
+}
+
+/* Code from a macro stands where its name does, so that word is resolved and a use of the macro too.
+ * Likewise, a word resolves to what a using-declaration names, and not to that declaration. */
 static void guess(Guesser *guesser, const Source *source, const Token *token, Span name, bool is_resolved) {
     guesser->word.size = 0;
     text_append(&guesser->word, source->text + name.start, name.end - name.start);
@@ -79,7 +90,13 @@ static void guess(Guesser *guesser, const Source *source, const Token *token, Sp
         bool is_symbol = decl->kind == DECL_FUNCTION || decl->kind == DECL_GLOBAL;
         bool is_unlikely =
             token->kind == TOKEN_STRING ? !is_symbol : token->in_directive && decl->kind == DECL_FIELD;
-        if (is_unlikely || (is_resolved && (decl->kind != DECL_MACRO || follows_define(source, token)))) {
+        is_unlikely |=
+            is_symbol && !(decl->scope && decl->scope->kind == DECL_CLASS) && follows_object(source, token);
+        bool is_hidden =
+            decl->kind == DECL_MACRO
+                ? !follows_define(source, token)
+                : decl->kind == DECL_OTHER && !(decl->source == source && span_contains(decl->whole, name));
+        if (is_unlikely || (is_resolved && !is_hidden)) {
             continue;
         }
         Use *use = arena_new(&guesser->linked->arena, sizeof *use);

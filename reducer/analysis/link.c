@@ -302,6 +302,20 @@ static void settle_system_uses(Graph *graph) {
     graph->system_uses.count = kept;
 }
 
+/* Such a variable exists only where it is used. `template <>` makes one that always does. */
+static bool belongs_to_template(const Decl *variable) {
+    Scan scan = scan_of(variable->source);
+    size_t first = scan_from(scan, variable->whole.start);
+    if (scan_is(scan, first, "template")) {
+        return !scan_is(scan, first + 2, ">");
+    }
+    const Decl *around = variable;
+    while (around && !around->template_parameters.count) {
+        around = around->scope;
+    }
+    return around != NULL;
+}
+
 static bool runs_before_main(const Graph *graph, const Decl *decl) {
     Scan scan = scan_of(decl->source);
     for (size_t at = scan_from(scan, decl->whole.start); at < scan_from(scan, decl->name_span.start); at++) {
@@ -309,7 +323,8 @@ static bool runs_before_main(const Graph *graph, const Decl *decl) {
             return scan_is(scan, at, "constructor");
         }
     }
-    if (decl->kind != DECL_GLOBAL || decl_is(decl, DECL_IS_DEVICE | DECL_IS_SHARED)) {
+    if (decl->kind != DECL_GLOBAL || decl_is(decl, DECL_IS_DEVICE | DECL_IS_SHARED) ||
+        belongs_to_template(decl)) {
         return false;
     }
     Codes codes = graph_codes_in(graph, decl->source, decl->whole);

@@ -1,29 +1,23 @@
-/* Marks from the roots along uses. libclang shows no call of a destructor, of a member's constructor, or
- * from within a system template, so a class keeps the members that can be called in those ways. */
+/* Marks from the roots along uses, and asks unseen.c about what no use leads to. */
 #include "analysis/liveness.h"
 
-#include "analysis/scan.h"
+#include "analysis/signature.h"
+#include "analysis/unseen.h"
 
-typedef enum Mark { UNMARKED, PRESUMED, NAMED } Mark;
-
-struct Liveness {
-    const Graph *graph;
-    const Regions *holes;
-    unsigned char *marks;
-    bool *guessed; /* members that a word may mean, should their class be needed */
-    Decls open;
-};
-
-Liveness *liveness_new(const Graph *graph, const Regions *holes) {
+Liveness *liveness_new(const Graph *graph, const Regions *holes, Guesses guesses) {
     Liveness *liveness = memory_new(sizeof *liveness);
-    *liveness =
-        (Liveness){graph, holes, memory_new(graph->decls.count + 1), memory_new(graph->decls.count + 1), {0}};
+    *liveness = (Liveness){.graph = graph,
+                           .holes = holes,
+                           .marks = memory_new(graph->decls.count + 1),
+                           .guesses = guesses,
+                           .guessed = memory_new(graph->decls.count + 1)};
     return liveness;
 }
 
 void liveness_delete(Liveness *liveness) {
     free(liveness->marks);
     free(liveness->guessed);
+    array_free(&liveness->guessed_calls);
     array_free(&liveness->open);
     free(liveness);
 }
@@ -38,10 +32,6 @@ const Decl *decl_item(const Decl *decl) {
         item = holds_code || (!item && (decl->kind <= DECL_FIELD || decl->kind == DECL_OTHER)) ? decl : item;
     }
     return item;
-}
-
-static bool is_block(const Decl *decl) {
-    return decl->kind == DECL_NAMESPACE || decl->kind == DECL_LINKAGE;
 }
 
 static void mark_one(Liveness *liveness, const Decl *decl, Mark mark) {
@@ -77,13 +67,16 @@ static void follow(Liveness *liveness, const Use *use) {
     const Decl *target = use->target;
     if (target->kind == DECL_NAMESPACE) {
         /* `using namespace` needs a block before it, even an empty one. */
-        for (size_t i = 0; use->owner && use->owner->kind == DECL_OTHER && i < target->redeclarations.count;
-             i++) {
+        bool is_directive = use->owner && use->owner->kind == DECL_OTHER && !signature_is_using(use->owner);
+        for (size_t i = 0; is_directive && i < target->redeclarations.count; i++) {
             mark_one(liveness, target->redeclarations.items[i], NAMED);
         }
-    } else if (use->is_guess && target->scope && target->scope->kind == DECL_CLASS && *target->scope->name) {
-        /* `T::type` does not need every class that has a `type`. */
+    } else if (use->is_guess && liveness->guesses == GUESSES_LIKELY && !use->is_implicit &&
+               (class_of(target) || target->kind == DECL_FUNCTION || target->kind == DECL_OTHER)) {
         liveness->guessed[target->index] = true;
+        if (!class_of(target) && target->kind == DECL_FUNCTION) {
+            array_push(&liveness->guessed_calls, use);
+        }
     } else if (decl_item(target) == target) {
         mark_entity(liveness, target, NAMED);
     }
@@ -94,10 +87,6 @@ void liveness_add_uses(Liveness *liveness, const Source *source, Span span) {
     array_each (use, &uses) {
         follow(liveness, *use);
     }
-}
-
-static bool is_present(const Liveness *liveness, const Use *use) {
-    return !regions_hold(liveness->holes, use->source, use->span);
 }
 
 /* What has no origin was taken in from a library, and matters only if the project uses it. */
@@ -158,125 +147,24 @@ static void visit(Liveness *liveness, const Decl *decl) {
     }
 }
 
-static bool is_live(const Liveness *liveness, const Decl *decl) {
-    if (decl->kind != DECL_NAMESPACE) {
-        return liveness->marks[decl->index];
-    }
-    array_each (block, &decl->entity->redeclarations) {
-        if (liveness->marks[(*block)->index]) {
-            return true;
+/* Even a template that is never instantiated needs some function of each name that it calls. */
+static void keep_one_callee(Liveness *liveness) {
+    while (liveness->guessed_calls.count && !liveness->open.count) {
+        const Use *call = liveness->guessed_calls.items[--liveness->guessed_calls.count];
+        Uses meanings = graph_uses_in(liveness->graph, call->source, call->span);
+        const Decl *first = NULL;
+        bool is_declared = false;
+        array_each (meaning, &meanings) {
+            const Decl *target = (*meaning)->target;
+            if (target->kind == DECL_FUNCTION && !class_of(target)) {
+                is_declared |= liveness->marks[target->index] != UNMARKED;
+                first = !first || target->index < first->index ? target : first;
+            }
+        }
+        if (!is_declared && first) {
+            mark_entity(liveness, first, NAMED);
         }
     }
-    return false;
-}
-
-/* For what the compiler finds by its types: whether its head names something needed, or nothing at all. */
-static bool concerns_live(const Liveness *liveness, const Decl *decl) {
-    Span head = {decl->whole.start, span_is_empty(decl->body) ? decl->whole.end : decl->body.start};
-    Uses uses = graph_uses_in(liveness->graph, decl->source, head);
-    bool names_any = false, names_live = false, names_dead_namespace = false;
-    array_each (use, &uses) {
-        const Decl *target = (*use)->target;
-        if (target->kind == DECL_NAMESPACE) {
-            names_dead_namespace |= !is_live(liveness, target);
-        } else if (target->kind <= DECL_FIELD) {
-            names_any = true;
-            names_live |= is_live(liveness, target);
-        }
-    }
-    return names_any ? names_live : !names_dead_namespace;
-}
-
-static bool is_deleted(const Decl *function) {
-    Scan scan = scan_of(function->source);
-    return scan_is(scan, scan_from(scan, function->whole.end) - 2, "delete");
-}
-
-/* Whether objects of the class can be made where no constructor is named: as members, or by a template. */
-static bool is_made_unseen(const Liveness *liveness, const Decl *class) {
-    static const char *const argument_ends[] = {">", ">>", ">>>", ",", "<", NULL};
-    array_each (slot, &class->entity->uses) {
-        const Use *use = *slot;
-        const Decl *item = decl_item(use->owner);
-        Scan scan = scan_of(use->source);
-        if (item && liveness->marks[item->index] && is_present(liveness, use) &&
-            (item->kind == DECL_FIELD || item->kind <= DECL_ALIAS || use->is_implicit || use->is_guess ||
-             scan_among(scan, scan_from(scan, use->span.end), argument_ends))) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool is_copy_constructor(const Liveness *liveness, const Decl *decl) {
-    return decl->parameters.count == 1 && decl->parameters.items[0]->type->is_reference &&
-           graph_declared(liveness->graph, decl->parameters.items[0]->type->declared) == decl->scope->entity;
-}
-
-static Mark member_mark(const Liveness *liveness, const Decl *decl) {
-    static const char *const protocol[] = {"begin",
-                                           "end",
-                                           "get",
-                                           "lock",
-                                           "unlock",
-                                           "allocate",
-                                           "deallocate",
-                                           "size",
-                                           "data",
-                                           "value_type",
-                                           "pointer",
-                                           "reference",
-                                           "type",
-                                           "result_type",
-                                           "difference_type",
-                                           "iterator_category",
-                                           NULL};
-    array_each (overridden, &decl->entity->overrides) {
-        if (liveness->marks[(*overridden)->index]) {
-            return NAMED;
-        }
-    }
-    if (decl->kind == DECL_FIELD || !*decl->name || decl_is(decl, DECL_OVERRIDES_SYSTEM)) {
-        return NAMED;
-    }
-    if (decl_is_function(decl) && is_deleted(decl)) {
-        return UNMARKED;
-    }
-    if (decl->kind == DECL_CONSTRUCTOR) {
-        return is_copy_constructor(liveness, decl) || is_made_unseen(liveness, decl->scope) ? PRESUMED
-                                                                                            : UNMARKED;
-    }
-    return decl->kind == DECL_DESTRUCTOR || decl_is(decl, DECL_IS_OPERATOR) ||
-                   string_among(decl->name, protocol)
-               ? PRESUMED
-               : UNMARKED;
-}
-
-static Mark unseen_mark(const Liveness *liveness, const Decl *decl) {
-    const Decl *scope = decl->scope;
-    if (scope && !is_block(scope) && !liveness->marks[scope->index]) {
-        return UNMARKED;
-    }
-    if (liveness->guessed[decl->entity->index]) {
-        return NAMED;
-    }
-    if (decl->kind == DECL_MACRO) {
-        /* A switch, such as NDEBUG, which only a system header may read. */
-        bool is_switch =
-            span_is_empty(decl->parameter_list) && (span_is_empty(decl->body) || decl->name[0] == '_');
-        return is_switch ? PRESUMED : UNMARKED;
-    }
-    if (decl->primary) {
-        return liveness->marks[decl->primary->index] ? PRESUMED : UNMARKED;
-    }
-    if (decl->kind == DECL_OTHER || decl_is(decl, DECL_IS_SPECIALIZATION) ||
-        (decl->kind == DECL_FUNCTION && decl_is(decl, DECL_IS_OPERATOR))) {
-        return concerns_live(liveness, decl) ? PRESUMED : UNMARKED;
-    }
-    if (!scope || is_block(scope)) {
-        return UNMARKED;
-    }
-    return scope->kind != DECL_CLASS || decl_is(decl, DECL_FROM_MACRO) ? NAMED : member_mark(liveness, decl);
 }
 
 void liveness_close(Liveness *liveness) {
@@ -289,6 +177,7 @@ void liveness_close(Liveness *liveness) {
                 mark_entity(liveness, *decl, unseen_mark(liveness, *decl));
             }
         }
+        keep_one_callee(liveness);
     } while (liveness->open.count);
 }
 

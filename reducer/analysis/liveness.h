@@ -7,8 +7,14 @@
 
 typedef struct Liveness Liveness;
 
+/* How much is needed for a word that clang did not resolve, such as the `type` of `T::type`. */
+typedef enum Guesses {
+    GUESSES_ALL,    /* all that has that name */
+    GUESSES_LIKELY, /* of that, no member of a class that is not needed, and no function that takes one */
+} Guesses;
+
 /* `holes` is the text that counts as gone; it is borrowed. */
-Liveness *liveness_new(const Graph *graph, const Regions *holes);
+Liveness *liveness_new(const Graph *graph, const Regions *holes, Guesses guesses);
 void liveness_delete(Liveness *liveness);
 
 void liveness_add(Liveness *liveness, const Decl *decl);

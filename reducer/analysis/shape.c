@@ -33,6 +33,11 @@ static bool is_decoration(Scan scan, size_t index) {
 static size_t widen_start(Scan scan, size_t first, bool is_local) {
     while (first > 0 && !scan_token(scan, first - 1)->in_directive) {
         size_t before = first - 1;
+        /* clang starts a member template that is defined outside its class at the last of its headers. */
+        if (scan_is(scan, first, "template") && scan_is(scan, scan_opener(scan, before) - 1, "template")) {
+            first = scan_opener(scan, before) - 1;
+            continue;
+        }
         if (scan_is(scan, before, "]")) {
             before = scan_opener(scan, before);
         } else if (scan_is(scan, before, ")")) {

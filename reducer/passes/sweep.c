@@ -7,7 +7,7 @@
 Liveness *sweep_start(const Cut *cut, bool silent_ones) {
     const PassInput *input = cut->scene->input;
     const Graph *graph = cut->scene->graph;
-    Liveness *liveness = liveness_new(graph, &cut->holes);
+    Liveness *liveness = liveness_new(graph, &cut->holes, GUESSES_LIKELY);
     liveness_add_roots(liveness, input->failure, silent_ones);
     for (size_t i = 0; input->failure->guard != GUARD_NONE && i < graph->decls.count; i++) {
         const Decl *decl = graph->decls.items[i];

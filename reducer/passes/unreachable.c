@@ -3,10 +3,22 @@
 #include "analysis/definers.h"
 #include "passes/sweep.h"
 
-/* What has more dead users than this goes in a later round, once they have gone. */
+/* What has more dead users than this goes only with all the rest, or in a later round. */
 enum { MOST_USERS = 64 };
 
-static void propose_with_users(const Scene *scene, const Liveness *liveness, const Decl *item,
+static void add_users_of_content(const Decl *block, Decls *out) {
+    array_each (child, &block->children) {
+        if ((*child)->kind < DECL_CLASS) {
+            add_users_of_content(*child, out);
+        }
+        array_each (use, &(*child)->entity->uses) {
+            array_push(out, (*child)->kind >= DECL_CLASS ? decl_item((*use)->owner) : NULL);
+        }
+    }
+}
+
+/* False if they are too many. */
+static bool propose_with_users(const Scene *scene, const Liveness *liveness, const Decl *item,
                                Proposals *out) {
     Cut cut = {.scene = scene, .reroutes = true};
     Decls gone = {0};
@@ -20,6 +32,9 @@ static void propose_with_users(const Scene *scene, const Liveness *liveness, con
         }
         cut_delete_decl(&cut, decl);
         count++;
+        if (decl->kind < DECL_CLASS) {
+            add_users_of_content(decl, &gone);
+        }
         const Decls *relatives[] = {&decl->entity->redeclarations, &decl->entity->overriders};
         for (size_t i = 0; i < COUNT_OF(relatives) && decl->kind >= DECL_CLASS && *decl->name; i++) {
             array_each (relative, relatives[i]) {
@@ -35,6 +50,17 @@ static void propose_with_users(const Scene *scene, const Liveness *liveness, con
         cut_propose(&cut, out);
     }
     cut_free(&cut);
+    return count <= MOST_USERS;
+}
+
+static void propose_all(const Scene *scene, const Liveness *liveness, Proposals *out) {
+    Cut cut = {.scene = scene, .reroutes = true};
+    array_each (decl, &scene->graph->decls) {
+        if (sweep_can_delete(liveness, *decl)) {
+            cut_delete_decl(&cut, *decl);
+        }
+    }
+    cut_propose(&cut, out);
 }
 
 static bool does_something(const Graph *graph, const Decl *decl) {
@@ -106,6 +132,7 @@ static void propose(const PassInput *input, Proposals *out) {
     Liveness *liveness = sweep_start(&nothing, true);
     liveness_close(liveness);
     propose_units(&scene, liveness, out);
+    bool is_complete = true;
     array_each (slot, &scene.graph->decls) {
         const Decl *decl = *slot;
         bool stands_alone = decl->kind < DECL_CLASS ? !decl->children.count || !decl->parent ||
@@ -114,12 +141,15 @@ static void propose(const PassInput *input, Proposals *out) {
         bool goes_with_class =
             decl->scope && decl->scope->kind >= DECL_CLASS && !liveness_has(liveness, decl->scope);
         if (sweep_can_delete(liveness, decl) && stands_alone && !goes_with_class) {
-            propose_with_users(&scene, liveness, decl, out);
+            is_complete &= propose_with_users(&scene, liveness, decl, out);
         } else if (is_idle(&scene, liveness, decl)) {
             Cut cut = {.scene = &scene};
             cut_declaration(&cut, decl);
             cut_propose(&cut, out);
         }
+    }
+    if (!is_complete) {
+        propose_all(&scene, liveness, out);
     }
     liveness_delete(liveness);
     scene_free(&scene);

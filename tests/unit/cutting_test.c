@@ -1,4 +1,6 @@
 /* The passes that delete by the declaration graph. */
+#include "base/text.h"
+#include "support/proposing.h"
 #include "support/rewriting.h"
 
 #define OUTSIDE "void use(int); "
@@ -45,6 +47,80 @@ static void a_global_that_runs_before_main_stays(void **state) {
                   OUTSIDE "struct Pool { Pool() { use(1); } }; Pool pool; int main() {}");
 }
 
+static void a_dependent_name_keeps_members_of_needed_classes_only(void **state) {
+    assert_cuts(state, "unreachable",
+                "struct B { int count() { return 2; } }; "
+                "struct C { int count() { return 3; } }; "
+                "template <class T> int ask(T t) { return t.count(); } int main() { return ask(C()); }",
+                "struct C { int count() { return 3; } }; "
+                "template <class T> int ask(T t) { return t.count(); } int main() { return ask(C()); }");
+}
+
+static void an_overload_goes_with_the_class_that_it_takes(void **state) {
+    assert_cuts(state, "unreachable",
+                "struct A {}; struct B {}; int size(A) { return 1; } int size(B) { return 2; } "
+                "template <class T> int ask(T t) { return size(t); } int main() { return ask(B()); }",
+                "struct B {}; int size(B) { return 2; } "
+                "template <class T> int ask(T t) { return size(t); } int main() { return ask(B()); }");
+}
+
+static void a_call_that_is_never_instantiated_keeps_one_callee(void **state) {
+    assert_cuts(
+        state, "unreachable",
+        "namespace n { struct A {}; struct B {}; int size(A); int size(B); } "
+        "template <class T> int ask(T t) { if constexpr (sizeof t == 9) return n::size(t); return 0; } "
+        "int main() { return ask(1); }",
+        "namespace n { struct A {}; int size(A); } "
+        "template <class T> int ask(T t) { if constexpr (sizeof t == 9) return n::size(t); return 0; } "
+        "int main() { return ask(1); }");
+}
+
+static void a_using_declaration_stays_while_a_name_goes_through_it(void **state) {
+    assert_cuts(state, "unreachable",
+                "namespace a { int one(); int two(); } namespace b { using a::one; using a::two; } "
+                "int main() { return b::one(); }",
+                "namespace a { int one(); } namespace b { using a::one; } int main() { return b::one(); }");
+}
+
+static void a_templates_variable_runs_only_where_it_is_used(void **state) {
+    assert_cuts(state, "unreachable",
+                "int next(); template <class T> struct Id { static int value; }; "
+                "template <class T> int Id<T>::value = next(); int main() {}",
+                "int main() {}");
+    assert_leaves(state, "unreachable",
+                  "int next(); template <class T> struct Id { static int value; }; "
+                  "template <> int Id<int>::value = next(); int main() {}");
+}
+
+static void a_member_template_goes_with_both_its_headers(void **state) {
+    assert_cuts(
+        state, "unreachable",
+        "template <class T> struct S { template <class U> void spare(U); }; "
+        "template <class T> template <class U> void S<T>::spare(U) {} int main() { return sizeof(S<int>); }",
+        "template <class T> struct S {}; int main() { return sizeof(S<int>); }");
+}
+
+static void what_has_very_many_dead_users_goes_too(void **state) {
+    Text text = {0};
+    text_add(&text, "namespace n { struct Base {}; } ");
+    for (int i = 0; i < 100; i++) {
+        text_format(&text, "struct S%d : n::Base {}; ", i);
+    }
+    text_add(&text, "int main() {}");
+    const Program *program = testing_program("a.cpp", text_string(&text), NULL);
+    Analysis *analysis = rewriting_analyse(state, program);
+    Failure failure = {.error = "signal", .phase = PHASE_HOST};
+    const Program *cut = proposing_pick(
+        "unreachable",
+        (PassInput){.program = program_retain(program), .analysis = analysis, .failure = &failure}, 100);
+    assert_non_null(cut);
+    assert_tokens_equal(program_source(cut, "a.cpp"), "int main() {}");
+    program_release(cut);
+    analysis_delete(analysis);
+    program_release(program);
+    text_free(&text);
+}
+
 static void an_emptied_body_still_returns_a_value(void **state) {
     assert_cuts(state, "bodies", OUTSIDE "int count() { use(1); return 7; } void act() { use(2); }",
                 OUTSIDE "int count() { return 0; } void act() {}");
@@ -73,6 +149,13 @@ int main(void) {
         cmocka_unit_test(an_alias_template_goes_or_stays_whole),
         cmocka_unit_test(an_unused_variable_takes_no_effect_with_it),
         cmocka_unit_test(a_global_that_runs_before_main_stays),
+        cmocka_unit_test(a_dependent_name_keeps_members_of_needed_classes_only),
+        cmocka_unit_test(an_overload_goes_with_the_class_that_it_takes),
+        cmocka_unit_test(a_call_that_is_never_instantiated_keeps_one_callee),
+        cmocka_unit_test(a_using_declaration_stays_while_a_name_goes_through_it),
+        cmocka_unit_test(a_templates_variable_runs_only_where_it_is_used),
+        cmocka_unit_test(a_member_template_goes_with_both_its_headers),
+        cmocka_unit_test(what_has_very_many_dead_users_goes_too),
         cmocka_unit_test(an_emptied_body_still_returns_a_value),
         cmocka_unit_test(code_that_uses_openmp_is_understood),
         cmocka_unit_test(a_cuda_call_keeps_the_place_for_its_result),

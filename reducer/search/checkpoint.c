@@ -42,11 +42,27 @@ bool checkpoint_write(const Search *search, Error *error) {
                           (json_int_t)counts->gated, "built", (json_int_t)counts->built, "broken",
                           (json_int_t)counts->broken, "accepted", (json_int_t)counts->accepted, "refused",
                           keys_to_json(&search->refused), "visited", keys_to_json(&search->visited));
-    bool written = json && json_write_file(path, json, error);
+    size_t small = search_before_growth(search);
+    bool written = json &&
+                   (small + 1 == search->history.count ||
+                    json_object_set_new(json, "before_growth",
+                                        program_store(search->history.items[small], store, error)) == 0) &&
+                   json_write_file(path, json, error);
     json_decref(json);
     free(store);
     free(path);
     return written;
+}
+
+static bool restore_program(Search *search, const json_t *json, Error *error) {
+    char *store = path_join(search->options.state, STORE_FOLDER);
+    const Program *program = program_load(json, store, error);
+    free(store);
+    if (program) {
+        search_start_from(search, program);
+    }
+    program_release(program);
+    return program != NULL;
 }
 
 static bool restore(Search *search, const json_t *json, Error *error) {
@@ -54,14 +70,11 @@ static bool restore(Search *search, const json_t *json, Error *error) {
         return error_set(error, "%s was written by a later release of cured\n  upgrade cured to resume it",
                          search->options.state);
     }
-    char *store = path_join(search->options.state, STORE_FOLDER);
-    const Program *best = program_load(json_object_get(json, "best"), store, error);
-    free(store);
-    if (!best) {
+    const json_t *small = json_object_get(json, "before_growth");
+    if ((small && !restore_program(search, small, error)) ||
+        !restore_program(search, json_object_get(json, "best"), error)) {
         return false;
     }
-    search_start_from(search, best);
-    program_release(best);
     const json_t *at = json_object_get(json, "position"), *counts = json_object_get(json, "counts");
     search->position =
         (Position){(unsigned)json_get_integer(at, "phase"), (unsigned)json_get_integer(at, "pass"),

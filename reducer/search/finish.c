@@ -108,22 +108,11 @@ static bool show(Search *search, const Referee *plain, bool laid_out) {
     return shown;
 }
 
-/* A search that is stopped soon after it took in system headers has had far smaller Programs. */
-static void leave_growth(Search *search) {
-    enum { MOST_GROWTH = 4 };
-    for (size_t i = search->history.count; search->options.deep && i-- > 0;) {
-        if (MOST_GROWTH * program_size(search->history.items[i]).tokens < search->best_size.tokens) {
-            search_back_up(search, i);
-            return;
-        }
-    }
-}
-
 const Program *search_finish(Search *search, Referee plain, const Cancel *cancel, Strings *matters,
                              bool *backed_up) {
     search->cancel = cancel;
     if (!matters) {
-        leave_growth(search);
+        search_back_up(search, search_before_growth(search));
     }
     for (size_t stride = 1; !search_is_over(search); stride *= 2) {
         size_t index = search->history.count - 1;

@@ -48,3 +48,13 @@ void search_back_up(Search *search, size_t index) {
     }
     set_best(search, search->history.items[index]);
 }
+
+size_t search_before_growth(const Search *search) {
+    enum { MOST_GROWTH = 4 };
+    for (size_t i = search->history.count; search->options.deep && i-- > 0;) {
+        if (MOST_GROWTH * program_size(search->history.items[i]).tokens < search->best_size.tokens) {
+            return i;
+        }
+    }
+    return search->history.count - 1;
+}

@@ -50,4 +50,7 @@ void search_start_from(Search *search, const Program *program);
 void search_accept(Search *search, const Program *program);
 /* Makes the Program at that index of the history the best again. */
 void search_back_up(Search *search, size_t index);
+/* A search that has just taken in a library's headers has had far smaller Programs. The index in the history
+ * of the latest of those, or else of the best. */
+size_t search_before_growth(const Search *search);
 void search_report(Search *search, bool improved);

@@ -203,6 +203,52 @@ static void a_resumed_search_ends_alike_and_repeats_no_test(void **state) {
     }
 }
 
+/* Cuts the text down, grows it as --deep does, and then offers a cut at which the test stops the search. */
+static void propose_growth(const PassInput *input, Proposals *out) {
+    const Source *source = input->program->sources.items[0];
+    size_t tokens = program_size(input->program).tokens;
+    proposals_begin(out);
+    proposals_replace(out, source, (Span){0, (uint32_t)source->size},
+                      tokens == 3   ? "1\n"
+                      : tokens == 1 ? "1 2 3 4 5 6 7 8 9\n"
+                                    : "1 2 3 4 5 6 7 8\n");
+}
+
+static void a_resumed_search_remembers_its_program_from_before_the_growth(void **state) {
+    (void)state;
+    static const Pass growing = {
+        .name = "grow", .style = PASS_COMBINE, .may_grow = true, .propose = propose_growth};
+    Sources sources = {0};
+    array_push(&sources, source_new("a.cpp", SOURCE_CODE, "1 2 3\n", strlen("1 2 3\n")));
+    const Program *original = program_new(sources, (Recipe){0});
+    char *folder = folder_make_unique("/tmp/cured-test-", NULL);
+    Machine machine = {0};
+    Analyzer *analyzer = analyzer_new(&machine, folder, 1, NULL);
+    const PassEntry passes[] = {{STAGE_MAIN, &growing}, {0}};
+    for (size_t resumed = 0; resumed <= 1; resumed++) {
+        Problem problem = {.threshold = 1, .stop_after = resumed ? 1 : 3, .lock = PTHREAD_MUTEX_INITIALIZER};
+        Search *search = search_new(&(SearchOptions){.passes = passes,
+                                                     .referee = {rule, &problem},
+                                                     .analyzer = analyzer,
+                                                     .failure = &(Failure){0},
+                                                     .machine = &machine,
+                                                     .jobs = 1,
+                                                     .deep = true,
+                                                     .state = folder},
+                                    original, NULL);
+        assert_int_equal(search_run(search, &problem.cancel, NULL), SEARCH_CANCELLED);
+        bool backed_up = false;
+        const Program *best = search_finish(search, (Referee){accept_anything, NULL}, NULL, NULL, &backed_up);
+        assert_string_equal(best->sources.items[0]->text, "1\n");
+        search_delete(search);
+        map_free(&problem.judged, NULL);
+    }
+    analyzer_delete(analyzer);
+    program_release(original);
+    folder_remove(folder);
+    free(folder);
+}
+
 static void a_scale_ends_on_its_exact_threshold(void **state) {
     (void)state;
     for (uint64_t seed = 5, jobs = 1; jobs < 2 + testing_seeds(18); jobs++) {
@@ -244,6 +290,7 @@ int main(void) {
         cmocka_unit_test(every_style_ends_where_no_single_line_can_go),
         cmocka_unit_test(the_result_does_not_depend_on_the_clock),
         cmocka_unit_test(a_resumed_search_ends_alike_and_repeats_no_test),
+        cmocka_unit_test(a_resumed_search_remembers_its_program_from_before_the_growth),
         cmocka_unit_test(a_scale_ends_on_its_exact_threshold),
         cmocka_unit_test(what_remains_is_explained),
         cmocka_unit_test(a_broken_machine_stops_the_search_and_judges_nothing),

@@ -2,10 +2,11 @@
  * the device's text differ; where neither serves for both, they are woven into one. */
 #include "analysis/expanded.h"
 
+#include "analysis/scan.h"
 #include "base/pattern.h"
 #include "base/process.h"
 
-enum { MOST_SECONDS = 300, AGREEING_LINES = 2, FURTHEST_AGREEMENT = 20000 };
+enum { MOST_SECONDS = 300, AGREEING_PIECES = 2, FURTHEST_AGREEMENT = 20000 };
 
 /* <nv/target> stays too: clang has always read it, and would take a copy for a redefinition. */
 static const char standard_paths[] =
@@ -17,7 +18,7 @@ static const char space_attributes[] =
 static const char idle_lines[] = "^\\s*(#pragma (nv_|hd_warning|GCC diagnostic).*)?$";
 
 typedef struct Expander {
-    Strings out;
+    Text out;
     size_t depth;        /* of inclusion */
     size_t hidden_depth; /* unless 0, that of the file whose text is left out, with all that it includes */
     char *include;       /* the latest directive, which -dI prints before the file is entered */
@@ -30,7 +31,7 @@ static void enter(Expander *expander, const char *file) {
     if (!expander->hidden_depth && (!expander->include || pattern_search(standard_paths, file, NULL))) {
         expander->hidden_depth = expander->depth;
         if (expander->include) {
-            strings_add(&expander->out, expander->include);
+            text_format(&expander->out, "%s\n", expander->include);
         }
     }
     string_set(&expander->include, NULL);
@@ -56,7 +57,9 @@ static void read_line(Expander *expander, const char *line) {
     } else if (string_starts(line, "#include")) {
         string_set(&expander->include, string_copy(line));
     } else {
-        strings_take(&expander->out, pattern_replace(space_attributes, line, "__$1__"));
+        char *plain = pattern_replace(space_attributes, line, "__$1__");
+        text_format(&expander->out, "%s\n", plain);
+        free(plain);
         expander->has_code = true;
     }
 }
@@ -79,6 +82,42 @@ static Strings command_for(const Machine *machine, const Step *step) {
     return words;
 }
 
+static bool opens_block(Scan scan, size_t first, size_t at) {
+    return scan_is(scan, at, "{") && (scan_is(scan, first + scan_is(scan, first, "inline"), "namespace") ||
+                                      (scan_is(scan, first, "extern") && at == first + 2));
+}
+
+/* The index after the declaration, the directive, or the start or end of a namespace, that begins at `first`.
+ */
+static size_t piece_end(Scan scan, size_t first) {
+    static const char *const sequels[] = {";", ",", "{", NULL};
+    if (scan_token(scan, first)->in_directive) {
+        return scan_line_end(scan, first);
+    }
+    size_t at = first;
+    for (bool ends = false; !ends && scan_token(scan, at);) {
+        size_t next = opens_block(scan, first, at) ? at + 1 : scan_skip(scan, at);
+        ends = scan_is(scan, at, ";") || scan_is(scan, at, "}") ||
+               (scan_is(scan, at, "{") && !scan_among(scan, next, sequels));
+        at = next;
+    }
+    return at;
+}
+
+/* A conditional within a declaration would be cut along with half of it, so the sides are compared by these.
+ */
+static Strings pieces_of(const char *text) {
+    const Source *source = source_new("expanded.cu", SOURCE_CODE, text, strlen(text));
+    Scan scan = scan_of(source);
+    Strings pieces = {0};
+    for (size_t first = 0, end; scan_token(scan, first); first = end) {
+        end = piece_end(scan, first);
+        strings_take(&pieces, source_slice(source, scan_span(scan, first, end)));
+    }
+    source_release(source);
+    return pieces;
+}
+
 /* Empty if there is no code. */
 static Strings expand(const Machine *machine, const Strings *words, const char *includes) {
     Strings environment = machine_environment(machine);
@@ -92,25 +131,24 @@ static Strings expand(const Machine *machine, const Strings *words, const char *
     array_each (line, &lines) {
         read_line(&expander, *line);
     }
-    if (!expander.has_code) {
-        strings_free(&expander.out);
-    }
+    Strings pieces = pieces_of(expander.has_code ? text_string(&expander.out) : "");
+    text_free(&expander.out);
     free(expander.include);
     strings_free(&environment);
     strings_free(&lines);
     outcome_free(&outcome);
-    return expander.out;
+    return pieces;
 }
 
 typedef struct Side {
-    Strings lines;
+    Strings pieces;
     size_t done;
 } Side;
 
 static bool agree(const Side *device, size_t at, const Side *host, size_t host_at, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        if (at + i >= device->lines.count || host_at + i >= host->lines.count ||
-            !string_equal(device->lines.items[at + i], host->lines.items[host_at + i])) {
+        if (at + i >= device->pieces.count || host_at + i >= host->pieces.count ||
+            !string_equal(device->pieces.items[at + i], host->pieces.items[host_at + i])) {
             return false;
         }
     }
@@ -119,17 +157,17 @@ static bool agree(const Side *device, size_t at, const Side *host, size_t host_a
 
 static void take_until(Side *side, size_t end, Text *out) {
     for (; side->done < end; side->done++) {
-        text_format(out, "%s\n", side->lines.items[side->done]);
+        text_format(out, "%s\n", side->pieces.items[side->done]);
     }
 }
 
 /* Writes both sides up to the nearest place where they agree again. Any place gives a correct text. */
 static void weave_difference(Side *device, Side *host, Text *out) {
-    size_t device_end = device->lines.count, host_end = host->lines.count;
+    size_t device_end = device->pieces.count, host_end = host->pieces.count;
     bool found = false;
     for (size_t skipped = 1; skipped < FURTHEST_AGREEMENT && !found; skipped++) {
         for (size_t own = 0; own <= skipped && !found; own++) {
-            found = agree(device, device->done + own, host, host->done + skipped - own, AGREEING_LINES);
+            found = agree(device, device->done + own, host, host->done + skipped - own, AGREEING_PIECES);
             device_end = found ? device->done + own : device_end;
             host_end = found ? host->done + skipped - own : host_end;
         }
@@ -143,7 +181,7 @@ static void weave_difference(Side *device, Side *host, Text *out) {
 
 static char *weave(Side device, Side host) {
     Text out = {0};
-    while (device.done < device.lines.count || host.done < host.lines.count) {
+    while (device.done < device.pieces.count || host.done < host.pieces.count) {
         if (agree(&device, device.done, &host, host.done, 1)) {
             take_until(&device, device.done + 1, &out);
             host.done++;
@@ -173,8 +211,8 @@ Strings expanded_headers(const Machine *machine, const Step *step, const char *i
     add_form(&forms, weave(host, host));
     add_form(&forms, weave(device, device));
     add_form(&forms, weave(device, host));
-    strings_free(&device.lines);
-    strings_free(&host.lines);
+    strings_free(&device.pieces);
+    strings_free(&host.pieces);
     strings_free(&words);
     return forms;
 }

@@ -53,14 +53,21 @@ static bool propose_with_users(const Scene *scene, const Liveness *liveness, con
     return count <= MOST_USERS;
 }
 
-static void propose_all(const Scene *scene, const Liveness *liveness, Proposals *out) {
+/* First, since of two proposals that conflict, the earlier is tried. */
+static void propose_all_first(const Scene *scene, const Liveness *liveness, Proposals *out) {
     Cut cut = {.scene = scene, .reroutes = true};
     array_each (decl, &scene->graph->decls) {
         if (sweep_can_delete(liveness, *decl)) {
             cut_delete_decl(&cut, *decl);
         }
     }
+    size_t count = out->list.count;
     cut_propose(&cut, out);
+    if (out->list.count > count) {
+        Proposal all = out->list.items[count];
+        out->list.items[count] = out->list.items[0];
+        out->list.items[0] = all;
+    }
 }
 
 static bool does_something(const Graph *graph, const Decl *decl) {
@@ -149,7 +156,7 @@ static void propose(const PassInput *input, Proposals *out) {
         }
     }
     if (!is_complete) {
-        propose_all(&scene, liveness, out);
+        propose_all_first(&scene, liveness, out);
     }
     liveness_delete(liveness);
     scene_free(&scene);

@@ -112,7 +112,7 @@ static void what_has_very_many_dead_users_goes_too(void **state) {
     Failure failure = {.error = "signal", .phase = PHASE_HOST};
     const Program *cut = proposing_pick(
         "unreachable",
-        (PassInput){.program = program_retain(program), .analysis = analysis, .failure = &failure}, 100);
+        (PassInput){.program = program_retain(program), .analysis = analysis, .failure = &failure}, 0);
     assert_non_null(cut);
     assert_tokens_equal(program_source(cut, "a.cpp"), "int main() {}");
     program_release(cut);

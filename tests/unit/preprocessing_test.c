@@ -122,7 +122,7 @@ static void deep_expands_a_library_as_nvcc_sees_it(void **state) {
     static const char header[] =
         "#include <cstring>\n#ifdef __NVCC__\n#define BOTH __host__ __device__\n#endif\n"
         "BOTH int side() {\n#ifdef __CUDA_ARCH__\nreturn 1;\n#else\nreturn 0;\n#endif\n}\n"
-        "#pragma nv_exec_check_disable\nint spare();\n";
+        "#pragma nv_exec_check_disable\nint spare(); int more();\n";
     char *folder = folder_make_unique("/tmp/cured-library", NULL), *path = path_join(folder, "grid.h");
     assert_true(file_write(path, header, strlen(header), NULL));
     Machine machine = {.nvcc = path_find_program("nvcc")};
@@ -131,14 +131,16 @@ static void deep_expands_a_library_as_nvcc_sees_it(void **state) {
     array_push(&recipe.steps.items[0].arguments,
                argument_new(ARGUMENT_INCLUDE_FOLDER, "-I", folder, false, NULL));
     const Program *program = program_apply(plain, &(Edit){.kind = EDIT_SET_RECIPE, .recipe = &recipe}, 1);
-    static const char *const bodies[] = {"return 0;", "return 1;",
-                                         "#ifdef __CUDA_ARCH__\nreturn 1;\n#else\nreturn 0;\n#endif"};
+    static const char *const bodies[] = {
+        "__host__ __device__ int side() { return 0; }", "__host__ __device__ int side() { return 1; }",
+        "#ifdef __CUDA_ARCH__\n__host__ __device__ int side() { return 1; }\n#else\n"
+        "__host__ __device__ int side() { return 0; }\n#endif"};
     for (size_t i = 0; i < COUNT_OF(bodies); i++) {
         const Program *expanded = proposing_pick(
             "library-headers",
             (PassInput){.program = program_retain(program), .machine = &machine, .deep = true}, i);
-        char *expected = string_format(
-            "#include <cstring>\n__host__ __device__ int side() {\n%s\n} int spare(); int own;", bodies[i]);
+        char *expected =
+            string_format("#include <cstring>\n%s\nint spare(); int more(); int own;", bodies[i]);
         assert_tokens_equal(program_source(expanded, "a.cu"), expected);
         free(expected);
         program_release(expanded);

@@ -152,6 +152,25 @@ static void add_once(Decls *list, const Decl *decl) {
     array_push(list, decl);
 }
 
+/* libclang does not say which template a variable specializes. It is the latest of that name. */
+static void relate_variable_templates(const Graph *graph) {
+    Map templates = {0};
+    array_each (slot, &graph->decls) {
+        Decl *decl = (Decl *)*slot;
+        Scan scan = scan_of(decl->source);
+        if (decl->kind != DECL_GLOBAL || !scan_is(scan, scan_from(scan, decl->whole.start), "template")) {
+            continue;
+        }
+        if (scan_is(scan, scan_from(scan, decl->name_span.end), "<")) {
+            decl->flags |= DECL_IS_SPECIALIZATION;
+            decl->primary = map_get(&templates, decl->qualified);
+        } else {
+            map_put(&templates, decl->qualified, (Decl *)decl->entity);
+        }
+    }
+    map_free(&templates, NULL);
+}
+
 static void relate(Graph *graph, Decl *decl) {
     const ParsedDecl *parsed = (const ParsedDecl *)decl;
     Decl *entity = (Decl *)decl->entity;
@@ -361,6 +380,7 @@ Graph *graph_link(Graph outline, Parses parses) {
     array_each (decl, &graph->decls) {
         relate(graph, (Decl *)*decl);
     }
+    relate_variable_templates(graph);
     collect_instances(linked);
     collect_codes(linked, &rebinder);
     collect_uses(linked, &rebinder);

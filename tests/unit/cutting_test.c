@@ -92,6 +92,13 @@ static void a_templates_variable_runs_only_where_it_is_used(void **state) {
                   "template <> int Id<int>::value = next(); int main() {}");
 }
 
+static void a_variables_specialization_keeps_its_template(void **state) {
+    assert_leaves(
+        state, "unreachable",
+        "template <class T> constexpr bool wide = false; template <> constexpr bool wide<long> = true; "
+        "int main() { return wide<long>; }");
+}
+
 static void a_member_template_goes_with_both_its_headers(void **state) {
     assert_cuts(
         state, "unreachable",
@@ -154,6 +161,7 @@ int main(void) {
         cmocka_unit_test(a_call_that_is_never_instantiated_keeps_one_callee),
         cmocka_unit_test(a_using_declaration_stays_while_a_name_goes_through_it),
         cmocka_unit_test(a_templates_variable_runs_only_where_it_is_used),
+        cmocka_unit_test(a_variables_specialization_keeps_its_template),
         cmocka_unit_test(a_member_template_goes_with_both_its_headers),
         cmocka_unit_test(what_has_very_many_dead_users_goes_too),
         cmocka_unit_test(an_emptied_body_still_returns_a_value),

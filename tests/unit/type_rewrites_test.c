@@ -63,13 +63,30 @@ static void the_one_override_is_called_directly(void **state) {
 
 static void a_method_without_an_object_becomes_a_function(void **state) {
     assert_rewrites(state, "methods",
-                    "struct S { int n; int one() const { return 1; } int get() { return n; } }; "
+                    "struct S { int n, m; int one() const { return 1; } int get() { return n; } }; "
                     "int main() { S s{}; return s.one() + s.get(); }",
-                    "int one() { return 1; } struct S { int n; int get() { return n; } }; "
+                    "int one() { return 1; } struct S { int n, m; int get() { return n; } }; "
                     "int main() { S s{}; return one() + s.get(); }");
     assert_rewrites(state, "methods", "void g(int); struct S { S(int n) { g(n); } }; int main() { S s(1); }",
                     "void g(int); void S(int n) { g(n); } int main() { S(1); }");
     assert_keeps(state, "methods", "struct S { void f() {} }; S *make(); int main() { make()->f(); }");
+}
+
+static void the_last_method_takes_the_last_field(void **state) {
+    assert_rewrites(state, "methods wrappers",
+                    "struct Sum { int total; void add(int k) { total += k; if (k) add(k - 1); } }; "
+                    "int main() { Sum s{}; s.add(3); s.add(4); }",
+                    "void add(int &total, int k) { total += k; if (k) add(total, k - 1); } "
+                    "int main() { int s{}; add(s, 3); add(s, 4); }");
+    assert_rewrites(
+        state, "methods",
+        "struct View { int at(void) const; int *cells; }; int View::at(void) const { return *cells; } "
+        "int first(View *v) { return v->at(); }",
+        "int at(int *const &cells); struct View { int *cells; }; int at(int *const &cells) { return *cells; "
+        "} "
+        "int first(View *v) { return at(v->cells); }");
+    assert_keeps(state, "methods",
+                 "struct S { int n; int f() { return n; } }; S *make(); int main() { make()->f(); }");
 }
 
 static void a_field_goes_with_its_initialisers(void **state) {
@@ -193,6 +210,7 @@ int main(void) {
         cmocka_unit_test(an_explicit_instantiation_goes_with_the_template),
         cmocka_unit_test(the_one_override_is_called_directly),
         cmocka_unit_test(a_method_without_an_object_becomes_a_function),
+        cmocka_unit_test(the_last_method_takes_the_last_field),
         cmocka_unit_test(a_field_goes_with_its_initialisers),
         cmocka_unit_test(a_base_hands_its_members_down),
         cmocka_unit_test(a_class_of_data_dissolves),

@@ -133,8 +133,8 @@ static void deep_expands_a_library_as_nvcc_sees_it(void **state) {
     const Program *program = program_apply(plain, &(Edit){.kind = EDIT_SET_RECIPE, .recipe = &recipe}, 1);
     static const char *const bodies[] = {
         "__host__ __device__ int side() { return 0; }", "__host__ __device__ int side() { return 1; }",
-        "#ifdef __CUDA_ARCH__\n__host__ __device__ int side() { return 1; }\n#else\n"
-        "__host__ __device__ int side() { return 0; }\n#endif"};
+        ("#ifdef __CUDA_ARCH__\n__host__ __device__ int side() { return 1; }\n#else\n"
+         "__host__ __device__ int side() { return 0; }\n#endif")};
     for (size_t i = 0; i < COUNT_OF(bodies); i++) {
         const Program *expanded = proposing_pick(
             "library-headers",

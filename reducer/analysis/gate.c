@@ -5,6 +5,7 @@
 #include "analysis/layouts.h"
 #include "analysis/scan.h"
 #include "analysis/state.h"
+#include "analysis/unset_fields.h"
 #include "base/path.h"
 #include "program/includes.h"
 
@@ -273,6 +274,7 @@ bool analysis_admits(Analysis *analysis, const Program *program) {
     }
     admitted = admitted && (!has_step(program, STEP_DEVICE_LINK, STEP_LINK) ||
                             (links(analysis, candidate) && layouts_agree(analysis, candidate)));
+    admitted = admitted && (!program->recipe.run || unset_fields_are_old(analysis, candidate));
     analysis_delete(candidate);
     return admitted;
 }

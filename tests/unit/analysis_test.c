@@ -128,6 +128,25 @@ static void the_gate_keeps_an_index_within_its_array(void **state) {
     program_release(program);
 }
 
+static void the_gate_keeps_a_field_set_while_it_is_read(void **state) {
+    const Program *program = testing_program(
+        "a.c",
+        "typedef struct Size { int c, spare; } Size; int area(Size s) { return s.c; }\n"
+        "int passed(void) { Size size; size.c = 3; size.spare = 4; return area(size); }\n",
+        "b.cpp",
+        "struct P { int x, y, z, old; }; void fill(P *);\n"
+        "int main() { P p, q, r{}; p.x = 1; fill(&q); q.y = 2; r.z = 3; return p.x + q.y + r.z + p.old; }\n",
+        NULL);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
+    assert_false(admits_without(analysis, "a.c", "size.c = 3;"));
+    assert_true(admits_without(analysis, "a.c", "size.spare = 4;"));
+    assert_false(admits_without(analysis, "b.cpp", "p.x = 1;"));
+    assert_true(admits_without(analysis, "b.cpp", "q.y = 2;"));
+    assert_true(admits_without(analysis, "b.cpp", "r.z = 3;"));
+    analysis_delete(analysis);
+    program_release(program);
+}
+
 static void the_gate_keeps_the_copies_of_a_class_alike(void **state) {
     const Program *program = testing_program(
         "a.cpp", "struct Pair { int a; int b; void f(); }; struct Old { int x; char y; }; int main() {}\n",
@@ -385,6 +404,7 @@ int main(void) {
         cmocka_unit_test(units_and_views_are_united),
         cmocka_unit_test(the_gate_refuses_what_cannot_build_or_is_undefined),
         cmocka_unit_test(the_gate_keeps_an_index_within_its_array),
+        cmocka_unit_test(the_gate_keeps_a_field_set_while_it_is_read),
         cmocka_unit_test(the_gate_keeps_the_copies_of_a_class_alike),
         cmocka_unit_test(the_gate_refuses_what_only_clang_accepts),
         cmocka_unit_test(the_gate_counts_only_new_errors),

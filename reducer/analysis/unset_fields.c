@@ -1,0 +1,95 @@
+/* Looks at local objects that start without a value and that no other code can write to. The order of the
+ * statements is not looked at: one write anywhere counts. */
+#include "analysis/unset_fields.h"
+
+#include "analysis/graph.h"
+#include "analysis/scan.h"
+
+/* The class of such a local, unless making it runs code. */
+static const Decl *bare_class_of(const Graph *graph, const Decl *local) {
+    static const char *const ends[] = {";", ",", NULL};
+    Scan scan = scan_of(local->source);
+    if (local->kind != DECL_LOCAL || local->type->kind != TYPE_CLASS ||
+        decl_is(local, DECL_IS_STATIC | DECL_IS_SHARED) ||
+        !scan_among(scan, scan_from(scan, local->name_span.end), ends)) {
+        return NULL;
+    }
+    const Decl *class = graph_declared(graph, local->type->declared);
+    if (!class || class->bases.count) {
+        return NULL;
+    }
+    Scan head = scan_of(class->source);
+    bool is_bare = !scan_is(head, scan_from(head, class->whole.start), "union");
+    array_each (member, &class->children) {
+        is_bare &= (*member)->kind != DECL_CONSTRUCTOR;
+    }
+    return is_bare ? class : NULL;
+}
+
+/* The use of the field in `object.field`, or NULL. */
+static const Use *field_after(const Graph *graph, const Use *object) {
+    Scan scan = scan_of(object->source);
+    size_t dot = scan_from(scan, object->span.end);
+    Uses uses = scan_is(scan, dot, ".")
+                    ? graph_uses_in(graph, object->source, scan_span(scan, dot + 1, dot + 2))
+                    : (Uses){0};
+    return uses.count && uses.items[0]->target->kind == DECL_FIELD ? uses.items[0] : NULL;
+}
+
+/* C has no references, so an object that is passed without & is copied. */
+static bool only_copies(const Use *use) {
+    static const char *const before[] = {"(", ",", NULL};
+    Scan scan = scan_of(use->source);
+    return !use->may_write ||
+           (use->code && use->code->role == ROLE_ARGUMENT && string_ends(use->source->path, ".c") &&
+            scan_among(scan, scan_from(scan, use->span.start) - 1, before));
+}
+
+static bool is_never_written(const Decl *field) {
+    array_each (use, &field->uses) {
+        if ((*use)->may_write) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_read_unset(const Graph *graph, const Decl *local, const Decl *field) {
+    bool is_read = false;
+    array_each (use, &local->uses) {
+        const Use *access = field_after(graph, *use);
+        if (access ? access->target == field && access->may_write : !only_copies(*use)) {
+            return false;
+        }
+        is_read |= access ? access->target == field : field->uses.count && is_never_written(field);
+    }
+    return is_read;
+}
+
+static Strings unset_fields(const Graph *graph) {
+    Strings names = {0};
+    array_each (local, &graph->decls) {
+        const Decl *class = bare_class_of(graph, *local);
+        for (size_t i = 0; class && i < class->children.count; i++) {
+            const Decl *field = class->children.items[i];
+            if (field->kind == DECL_FIELD && field->type->kind >= TYPE_BOOL &&
+                field->type->kind <= TYPE_POINTER && span_is_empty(field->initializer) &&
+                is_read_unset(graph, *local, field)) {
+                strings_add_new(&names, field->name);
+            }
+        }
+    }
+    return names;
+}
+
+bool unset_fields_are_old(Analysis *base, Analysis *candidate) {
+    Strings now = unset_fields(analysis_graph(candidate));
+    Strings before = now.count ? unset_fields(analysis_graph(base)) : (Strings){0};
+    bool are_old = true;
+    array_each (name, &now) {
+        are_old &= strings_have(&before, *name);
+    }
+    strings_free(&before);
+    strings_free(&now);
+    return are_old;
+}

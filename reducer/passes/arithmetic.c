@@ -1,4 +1,5 @@
-/* Computes `48 * 1024` and the like, so that a threshold is found in one number and not in two. */
+/* Computes `48 * 1024` and the like, so that a threshold is found in one number and not in two; and drops
+ * the `* 1` and `+ 0` that other passes leave. */
 #include <inttypes.h>
 
 #include "passes/numerals.h"
@@ -49,8 +50,31 @@ static void propose_result(const PassInput *input, const Node *node, Proposals *
     }
 }
 
+static bool is_literal(const Node *node, const char *text) {
+    return node_is(node, "number_literal") && node->span.end - node->span.start == strlen(text) &&
+           string_starts(node->source->text + node->span.start, text);
+}
+
+static void propose_identity(const PassInput *input, const Node *node, Proposals *out) {
+    (void)input;
+    const Node *operation = node_field(node, "operator"), *left = node_field(node, "left"),
+               *right = node_field(node, "right");
+    if (!node_is(node, "binary_expression") || !node_is(operation, "* / + -") || !left || !right) {
+        return;
+    }
+    const char *neutral = node_is(operation, "* /") ? "1" : "0";
+    if (is_literal(right, neutral)) {
+        proposals_begin(out);
+        proposals_delete(out, node->source, (Span){left->span.end, node->span.end});
+    } else if (is_literal(left, neutral) && node_is(operation, "* +")) {
+        proposals_begin(out);
+        proposals_delete(out, node->source, (Span){node->span.start, right->span.start});
+    }
+}
+
 static void propose(const PassInput *input, Proposals *out) {
     visit_nodes(input, out, propose_result);
+    visit_nodes(input, out, propose_identity);
 }
 
 const Pass pass_arithmetic = {

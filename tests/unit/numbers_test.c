@@ -49,6 +49,9 @@ static void arithmetic_is_computed_where_it_fits(void **state) {
         "arithmetic",
         "long a = 48 * 1024 + 1, b = 1ull << 40, c = 1 << 31, d = 1 - 2, e = 1 / 0, f = x - 2 + 3;",
         "long a = 49153, b = 1099511627776ull, c = 1 << 31, d = 1 - 2, e = 1 / 0, f = x - 2 + 3;");
+    assert_pass_leaves("arithmetic",
+                       "int a = x / 1 * 1 + 0, b = 1 * (x - 0), c = 1 / x, d = 0 - x, e = x * 1.f;",
+                       "int a = x, b = (x), c = 1 / x, d = 0 - x, e = x * 1.f;");
 }
 
 /* One round as the search plays it: the least value on offer that is not below the threshold. */

@@ -263,6 +263,16 @@ static bool links(Analysis *base, Analysis *candidate) {
     return sound;
 }
 
+/* Whether all that `find` names in the candidate was in the base too. */
+static bool finds_nothing_new(Analysis *base, Analysis *candidate, Strings (*find)(const Graph *)) {
+    Strings now = find(analysis_graph(candidate));
+    Strings before = now.count ? find(analysis_graph(base)) : (Strings){0};
+    bool is_old = all_known(&now, &before);
+    strings_free(&before);
+    strings_free(&now);
+    return is_old;
+}
+
 bool analysis_admits(Analysis *analysis, const Program *program) {
     if (!analysis->analyzer->parser || takes_in_headers(analysis->program, program)) {
         return true;
@@ -272,9 +282,10 @@ bool analysis_admits(Analysis *analysis, const Program *program) {
     array_each (unit, &candidate->units) {
         admitted = admitted && (is_unchanged(analysis, unit) || unit_compiles(analysis, candidate, unit));
     }
-    admitted = admitted && (!has_step(program, STEP_DEVICE_LINK, STEP_LINK) ||
-                            (links(analysis, candidate) && layouts_agree(analysis, candidate)));
-    admitted = admitted && (!program->recipe.run || unset_fields_are_old(analysis, candidate));
+    admitted = admitted &&
+               (!has_step(program, STEP_DEVICE_LINK, STEP_LINK) ||
+                (links(analysis, candidate) && finds_nothing_new(analysis, candidate, layouts_disputed)));
+    admitted = admitted && (!program->recipe.run || finds_nothing_new(analysis, candidate, unset_fields));
     analysis_delete(candidate);
     return admitted;
 }

@@ -99,6 +99,15 @@ Codes graph_codes_in(const Graph *graph, const Source *source, Span span) {
     return first < end ? (Codes){graph->codes.items + first, end - first, 0} : (Codes){0};
 }
 
+bool decl_is_written_to(const Decl *variable) {
+    array_each (use, &variable->uses) {
+        if ((*use)->may_write) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const Decl *decl_function(const Decl *decl) {
     while (decl && !decl_is_function(decl)) {
         decl = decl->parent;

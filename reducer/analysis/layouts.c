@@ -1,6 +1,5 @@
 #include "analysis/layouts.h"
 
-#include "analysis/graph.h"
 #include "base/map.h"
 
 static bool is_shared_class(const Decl *decl) {
@@ -18,8 +17,7 @@ static char *fields_of(const Decl *class) {
     return text_take(&text);
 }
 
-/* The names of the classes that are defined in more than one way. */
-static Strings disputed_classes(const Graph *graph) {
+Strings layouts_disputed(const Graph *graph) {
     Strings disputed = {0};
     Map first = {0};
     array_each (slot, &graph->decls) {
@@ -37,16 +35,4 @@ static Strings disputed_classes(const Graph *graph) {
     }
     map_free(&first, NULL);
     return disputed;
-}
-
-bool layouts_agree(Analysis *base, Analysis *candidate) {
-    Strings now = disputed_classes(analysis_graph(candidate));
-    Strings before = now.count ? disputed_classes(analysis_graph(base)) : (Strings){0};
-    bool agree = true;
-    array_each (name, &now) {
-        agree &= strings_have(&before, *name);
-    }
-    strings_free(&before);
-    strings_free(&now);
-    return agree;
 }

@@ -2,7 +2,7 @@
  * the units then disagree about where its fields lie. */
 #pragma once
 
-#include "analysis/analysis.h"
+#include "analysis/graph.h"
 
-/* False if two definitions of a class have other fields in the candidate, and had the same in the base. */
-bool layouts_agree(Analysis *base, Analysis *candidate);
+/* The names of the classes that are defined in more than one way. The caller frees them. */
+Strings layouts_disputed(const Graph *graph);

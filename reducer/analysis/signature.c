@@ -47,10 +47,12 @@ Decls signature_classes(const Graph *graph, const Decl *decl) {
 }
 
 bool signature_is_using(const Decl *decl) {
+    if (decl->kind != DECL_OTHER) {
+        return false;
+    }
     Scan scan = scan_of(decl->source);
     size_t first = scan_from(scan, decl->whole.start);
-    return decl->kind == DECL_OTHER && scan_is(scan, first, "using") &&
-           !scan_is(scan, first + 1, "namespace");
+    return scan_is(scan, first, "using") && !scan_is(scan, first + 1, "namespace");
 }
 
 Decls signature_brought_in(const Graph *graph, const Decl *decl) {

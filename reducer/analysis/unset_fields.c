@@ -2,7 +2,6 @@
  * statements is not looked at: one write anywhere counts. */
 #include "analysis/unset_fields.h"
 
-#include "analysis/graph.h"
 #include "analysis/scan.h"
 
 /* The class of such a local, unless making it runs code. */
@@ -45,15 +44,6 @@ static bool only_copies(const Use *use) {
             scan_among(scan, scan_from(scan, use->span.start) - 1, before));
 }
 
-static bool is_never_written(const Decl *field) {
-    array_each (use, &field->uses) {
-        if ((*use)->may_write) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static bool is_read_unset(const Graph *graph, const Decl *local, const Decl *field) {
     bool is_read = false;
     array_each (use, &local->uses) {
@@ -61,12 +51,12 @@ static bool is_read_unset(const Graph *graph, const Decl *local, const Decl *fie
         if (access ? access->target == field && access->may_write : !only_copies(*use)) {
             return false;
         }
-        is_read |= access ? access->target == field : field->uses.count && is_never_written(field);
+        is_read |= access ? access->target == field : field->uses.count && !decl_is_written_to(field);
     }
     return is_read;
 }
 
-static Strings unset_fields(const Graph *graph) {
+Strings unset_fields(const Graph *graph) {
     Strings names = {0};
     array_each (local, &graph->decls) {
         const Decl *class = bare_class_of(graph, *local);
@@ -80,16 +70,4 @@ static Strings unset_fields(const Graph *graph) {
         }
     }
     return names;
-}
-
-bool unset_fields_are_old(Analysis *base, Analysis *candidate) {
-    Strings now = unset_fields(analysis_graph(candidate));
-    Strings before = now.count ? unset_fields(analysis_graph(base)) : (Strings){0};
-    bool are_old = true;
-    array_each (name, &now) {
-        are_old &= strings_have(&before, *name);
-    }
-    strings_free(&before);
-    strings_free(&now);
-    return are_old;
 }

@@ -50,11 +50,6 @@ static void propose_result(const PassInput *input, const Node *node, Proposals *
     }
 }
 
-static bool is_literal(const Node *node, const char *text) {
-    return node_is(node, "number_literal") && node->span.end - node->span.start == strlen(text) &&
-           string_starts(node->source->text + node->span.start, text);
-}
-
 static void propose_identity(const PassInput *input, const Node *node, Proposals *out) {
     (void)input;
     const Node *operation = node_field(node, "operator"), *left = node_field(node, "left"),
@@ -63,10 +58,10 @@ static void propose_identity(const PassInput *input, const Node *node, Proposals
         return;
     }
     const char *neutral = node_is(operation, "* /") ? "1" : "0";
-    if (is_literal(right, neutral)) {
+    if (node_spells(right, neutral)) {
         proposals_begin(out);
         proposals_delete(out, node->source, (Span){left->span.end, node->span.end});
-    } else if (is_literal(left, neutral) && node_is(operation, "* +")) {
+    } else if (node_spells(left, neutral) && node_is(operation, "* +")) {
         proposals_begin(out);
         proposals_delete(out, node->source, (Span){node->span.start, right->span.start});
     }

@@ -32,7 +32,7 @@ static bool can_stand_in(const Expansion *expansion, const Decl *parameter, cons
     bool ends_early = acts && !meaning_is_plain_data(expansion->rewrite->graph, argument->type) &&
                       expansion->callee->body->children.count > 1;
     if (meaning_has_hidden_use(parameter) || (uses > 1 && (acts || !is_short)) || ends_early ||
-        (meaning_is_written_to(parameter) && !is_reference && argument->kind != CODE_LAMBDA)) {
+        (decl_is_written_to(parameter) && !is_reference && argument->kind != CODE_LAMBDA)) {
         return false;
     }
     array_each (use, &parameter->uses) {

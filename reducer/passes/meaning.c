@@ -143,15 +143,6 @@ bool meaning_has_hidden_use(const Decl *entity) {
     return false;
 }
 
-bool meaning_is_written_to(const Decl *variable) {
-    array_each (use, &variable->uses) {
-        if ((*use)->may_write) {
-            return true;
-        }
-    }
-    return false;
-}
-
 size_t meaning_token(const Use *use) {
     return lexical_index(use->source, use->span.start);
 }

@@ -32,7 +32,6 @@ Spans meaning_angle_items(const Source *source, size_t open, Span *whole, Arena 
 Uses meaning_written_uses(const Graph *graph, const Decl *entity, Arena *arena);
 /* Whether it has a use that cannot be edited, such as one within a macro. */
 bool meaning_has_hidden_use(const Decl *entity);
-bool meaning_is_written_to(const Decl *variable);
 /* The index of the name's token. */
 size_t meaning_token(const Use *use);
 /* The name with the qualifiers before it. */

@@ -60,7 +60,7 @@ static bool is_shared(const Use *use) {
         return meaning_is_bare_member(use);
     }
     return decl_is_variable(variable) && variable->type->kind != TYPE_ARRAY && !is_private(variable) &&
-           (variable->type->is_reference || meaning_is_written_to(variable));
+           (variable->type->is_reference || decl_is_written_to(variable));
 }
 
 static bool gives_address(const Use *use) {

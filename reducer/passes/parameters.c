@@ -80,7 +80,7 @@ static bool put_constant(Rewrite *rewrite, const Signature *signature, const Dec
         value = argument;
     }
     if (!value || function->overriders.count || signature->is_named_otherwise ||
-        meaning_is_written_to(parameter) || meaning_has_hidden_use(parameter)) {
+        decl_is_written_to(parameter) || meaning_has_hidden_use(parameter)) {
         return false;
     }
     array_each (use, &parameter->uses) {

@@ -130,7 +130,7 @@ static bool to_object(Rewrite *rewrite, const Decl *pointer) {
     size_t end = lexical_index(source, pointer->initializer.end) - !lexical_is(source, start, "=");
     if (pointer->kind != DECL_LOCAL || span_is_empty(pointer->initializer) ||
         !span_is_empty(pointer->group) || !lexical_is(source, start + 1, "new") ||
-        !lexical_is_kind(source, start + 2, TOKEN_WORD) || meaning_is_written_to(pointer) ||
+        !lexical_is_kind(source, start + 2, TOKEN_WORD) || decl_is_written_to(pointer) ||
         meaning_has_hidden_use(pointer) || decl_is(pointer, DECL_IS_STATIC) ||
         may_outlive_block(rewrite->graph, pointer)) {
         return false;

@@ -49,15 +49,19 @@ void sweep_conditional(Cut *cut, const Settled *settled) {
     }
 }
 
-void sweep_items(Cut *cut, const Liveness *liveness) {
-    array_each (settled, &cut->scene->graph->settled) {
-        sweep_conditional(cut, settled);
-    }
+void sweep_dead_items(Cut *cut, const Liveness *liveness) {
     array_each (decl, &cut->scene->graph->decls) {
         if (sweep_can_delete(liveness, *decl)) {
             cut_delete_decl(cut, *decl);
         }
     }
+}
+
+void sweep_items(Cut *cut, const Liveness *liveness) {
+    array_each (settled, &cut->scene->graph->settled) {
+        sweep_conditional(cut, settled);
+    }
+    sweep_dead_items(cut, liveness);
 }
 
 bool sweep_has_link_boundaries(const Program *program) {

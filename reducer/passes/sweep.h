@@ -9,6 +9,7 @@ Liveness *sweep_start(const Cut *cut, bool silent_ones);
 /* Whether the item is dead, and has text of its own to delete. */
 bool sweep_can_delete(const Liveness *liveness, const Decl *item);
 void sweep_conditional(Cut *cut, const Settled *settled);
+void sweep_dead_items(Cut *cut, const Liveness *liveness);
 /* Dead items, and the text that no unit compiles. */
 void sweep_items(Cut *cut, const Liveness *liveness);
 /* Shared libraries and device links make even a unit or a library matter that nothing refers to. */

@@ -56,11 +56,7 @@ static bool propose_with_users(const Scene *scene, const Liveness *liveness, con
 /* First, since of two proposals that conflict, the earlier is tried. */
 static void propose_all_first(const Scene *scene, const Liveness *liveness, Proposals *out) {
     Cut cut = {.scene = scene, .reroutes = true};
-    array_each (decl, &scene->graph->decls) {
-        if (sweep_can_delete(liveness, *decl)) {
-            cut_delete_decl(&cut, *decl);
-        }
-    }
+    sweep_dead_items(&cut, liveness);
     size_t count = out->list.count;
     cut_propose(&cut, out);
     if (out->list.count > count) {

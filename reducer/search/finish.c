@@ -111,8 +111,9 @@ static bool show(Search *search, const Referee *plain, bool laid_out) {
 const Program *search_finish(Search *search, Referee plain, const Cancel *cancel, Strings *matters,
                              bool *backed_up) {
     search->cancel = cancel;
-    if (!matters) {
-        search_back_up(search, search_before_growth(search));
+    size_t small = search_before_growth(search);
+    if (!matters && small + 1 < search->history.count) {
+        search_back_up(search, small);
     }
     for (size_t stride = 1; !search_is_over(search); stride *= 2) {
         size_t index = search->history.count - 1;

@@ -93,6 +93,9 @@ typedef struct Instance {
     size_t count;
 } Instance;
 
+/* Code that clang could not follow may link scopes or overrides in a circle. */
+enum { MOST_LINKS = 256 };
+
 struct Decl {
     size_t index; /* in Graph.decls */
     DeclKind kind;

@@ -328,11 +328,12 @@ static bool belongs_to_template(const Decl *variable) {
     if (scan_is(scan, first, "template")) {
         return !scan_is(scan, first + 2, ">");
     }
-    const Decl *around = variable;
-    while (around && !around->template_parameters.count) {
-        around = around->scope;
+    for (size_t depth = 0; variable && depth < MOST_LINKS; variable = variable->scope, depth++) {
+        if (variable->template_parameters.count) {
+            return true;
+        }
     }
-    return around != NULL;
+    return false;
 }
 
 static bool runs_before_main(const Graph *graph, const Decl *decl) {

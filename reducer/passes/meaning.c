@@ -3,9 +3,6 @@
 #include "analysis/lexical.h"
 #include "analysis/scan.h"
 
-/* Code that clang could not follow may link scopes or overrides in a circle. */
-enum { MOST_LINKS = 256 };
-
 Span meaning_span(const Code *code) {
     size_t first = lexical_index(code->source, code->span.start);
     size_t end = lexical_index(code->source, code->span.end);

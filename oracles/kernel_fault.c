@@ -4,6 +4,7 @@
 #include "oracles/cuda_errors.h"
 #include "oracles/reference.h"
 #include "oracles/sanitizer_run.h"
+#include "oracles/soundness.h"
 #include "oracles/wording.h"
 
 static size_t first_fault(const Evidence *evidence) {
@@ -82,17 +83,6 @@ static const Sighting *finding_in(const Evidence *evidence, const Sightings *fin
     return NULL;
 }
 
-/* False also where the tool cannot tell. */
-static bool passes_initcheck(Evidence *evidence) {
-    Sightings findings = {0};
-    bool passes = sanitizer_run(evidence, "initcheck", &oracle_initcheck, &findings, NULL);
-    array_each (finding, &findings) {
-        passes = passes && !string_starts(finding->failure.reason, "Uninitialized");
-    }
-    sightings_free(&findings);
-    return passes;
-}
-
 static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept, Error *error) {
     Sightings findings = {0};
     (void)error;
@@ -105,7 +95,7 @@ static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept,
         kept->failure.fault = frame_copy(&finding->failure.fault);
         kept->failure.access = string_copy(finding->failure.reason);
         reference_anchor(kept, "access", evidence->request.program, &finding->failure.fault);
-        json_object_set_new(kept->notes, "initialized", json_boolean(passes_initcheck(evidence)));
+        soundness_note(evidence, &oracle_memcheck, kept);
         strings_add_new(&kept->flags, SANITIZER_BUILD_FLAG);
     }
     bool guarded = kept->failure.fault.file != NULL,
@@ -129,8 +119,8 @@ static char *object(Evidence *evidence, const Sighting *sighting) {
         objection = string_copy("faults at another statement");
     } else if (!string_equal(finding->failure.reason, kept->failure.access)) {
         objection = string_format("faults for another reason: %s", finding->failure.reason);
-    } else if (json_get_flag(kept->notes, "initialized") && !passes_initcheck(evidence)) {
-        objection = string_copy("reads memory that nothing wrote");
+    } else {
+        objection = soundness_object(evidence);
     }
     sightings_free(&findings);
     return objection;

@@ -1,6 +1,8 @@
 /* The note is {"symbol": the mangled kernel, "parameters": [{"name", "health"}]}. */
 #include "oracles/pointers.h"
 
+#include "oracles/reference.h"
+#include "oracles/soundness.h"
 #include "program/token.h"
 
 /* A candidate's parameter may be healthier than the original's, never less so. */
@@ -129,6 +131,7 @@ char *pointers_object(const json_t *noted, const Evidence *evidence, const Sight
     for (size_t index = 0; !objection && index < json_array_size(parameters); index++) {
         size_t position = position_of(noted, index, sighting->launch, &names);
         Health health = health_of(sighting->launch, position);
+        health = health == HEALTH_UNWRITTEN && soundness_sees_reads(evidence->kept) ? HEALTH_WRITTEN : health;
         if (position != SIZE_MAX && health < json_get_integer(json_array_get(parameters, index), "health")) {
             objection = string_format("argument %zu %s", position + 1, healths[health].complaint);
         }

@@ -2,6 +2,7 @@
  * kernel and its statement, and a race by both of its statements. */
 #include "oracles/reference.h"
 #include "oracles/sanitizer_run.h"
+#include "oracles/soundness.h"
 
 static const char *tool_of(const Oracle *oracle) {
     return oracle == &oracle_race ? "racecheck" : oracle->name;
@@ -45,11 +46,22 @@ static void find_with(const Oracle *oracle, Evidence *evidence, Sightings *out) 
 }
 
 static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept, Error *error) {
-    (void)evidence;
     (void)error;
     strings_add_new(&kept->flags, SANITIZER_BUILD_FLAG);
     kept->failure.guard = sighting->failure.fault.file ? GUARD_STATEMENT : GUARD_KERNEL;
+    soundness_note(evidence, sighting->oracle, kept);
     return true;
+}
+
+/* racecheck only warns of a race within one warp, which a vendor may take for a harmless idiom. */
+static bool is_warning(const Failure *failure) {
+    return failure->message && string_starts(failure->message, "Warning:");
+}
+
+static char *object(Evidence *evidence, const Sighting *sighting) {
+    return is_warning(&sighting->failure) && !is_warning(&evidence->kept->failure)
+               ? string_copy("gets only a warning")
+               : soundness_object(evidence);
 }
 
 #define SANITIZER_ORACLE(tool, ...)                                   \
@@ -65,6 +77,7 @@ static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept,
         .unprobed = true,                                             \
         .find = find_##tool,                                          \
         .adopt = adopt,                                               \
+        .object = object,                                             \
     }
 
 SANITIZER_ORACLE(race, "racecheck");

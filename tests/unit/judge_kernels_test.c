@@ -34,6 +34,7 @@ static const char source[] = "__global__ void scan(int n, float *out, const Tabl
     "=========         Host Frame: main [0x8d7e] in app\n"                                                  \
     "========= \n========= ERROR SUMMARY: 1 error\n"
 #define BAD_READ(line, address) FINDING("Invalid __global__ read", line, address)
+#define UNWRITTEN_READ FINDING("Uninitialized __global__ memory read", 2, "0x7f0000000000")
 
 static Theatre faulting(void) {
     return (Theatre){.plain = {.status = 1, .events = SCAN TIDY FAULT_IN_SYNC},
@@ -59,7 +60,7 @@ static void a_fault_is_pinned_to_its_launch_and_statement(void **state) {
     theatre.sanitizer.output = BAD_READ(2, "0x0");
     assert_ruling(&theatre, "host", "zeros", RULED_DIFFERENT, "null pointer");
     theatre.sanitizer.output = BAD_READ(2, "0x55d0c0de0000");
-    theatre.initcheck.output = FINDING("Uninitialized __global__ memory read", 2, "0x7f0000000000");
+    theatre.initcheck.output = UNWRITTEN_READ;
     assert_ruling(&theatre, "host, 8", "host, 1", RULED_DIFFERENT, "nothing wrote");
     theatre_close(&theatre);
 }
@@ -67,6 +68,7 @@ static void a_fault_is_pinned_to_its_launch_and_statement(void **state) {
 static void a_deleted_allocation_or_upload_is_refused_before_the_sanitizer_runs(void **state) {
     Theatre theatre = faulting();
     (void)state;
+    theatre.initcheck.output = UNWRITTEN_READ;
     theatre_adopt(&theatre, source);
     theatre.sanitizer_runs = 0;
     theatre.blocking.events = SCAN_WITH(POINTER(1, "unwritten")) FAULT_IN_LAUNCH;
@@ -78,6 +80,21 @@ static void a_deleted_allocation_or_upload_is_refused_before_the_sanitizer_runs(
 
     theatre.blocking.events = SCAN_WITH(POINTER(1, "written")) FAULT_IN_LAUNCH;
     assert_ruling(&theatre, "float *out, ", "", RULED_SAME, NULL);
+    theatre_close(&theatre);
+}
+
+static void where_initcheck_watches_memory_that_is_not_read_need_not_be_written(void **state) {
+    Theatre theatre = faulting();
+    (void)state;
+    theatre_adopt(&theatre, source);
+    theatre.blocking.events = SCAN_WITH(POINTER(1, "unwritten") "," POINTER(2, "unwritten")) FAULT_IN_LAUNCH;
+    assert_ruling(&theatre, "cudaMemcpy(in, host, 8);", "", RULED_SAME, NULL);
+    theatre.initcheck.output = UNWRITTEN_READ;
+    assert_ruling(&theatre, "cudaMemcpy(in, host, 8);", "", RULED_DIFFERENT,
+                  "reads memory that nothing wrote");
+    theatre.initcheck.output = CLEAN;
+    theatre.blocking.events = SCAN_WITH(POINTER(1, "unwritten") "," POINTER(2, "freed")) FAULT_IN_LAUNCH;
+    assert_ruling(&theatre, "cudaMemcpy(in, host, 8);", "cudaFree(in);", RULED_DIFFERENT, "freed memory");
     theatre_close(&theatre);
 }
 
@@ -95,14 +112,23 @@ static void without_a_sanitizer_the_whole_kernel_stays(void **state) {
     theatre_close(&theatre);
 }
 
-#define RACE(write, read)                                                                                    \
-    "========= Error: Race reported between Write access at scan(int, float *)+0x70 in main.cu:" #write "\n" \
-    "=========     and Read access at scan(int, float *)+0x90 in main.cu:" #read " [128 hazards]\n"          \
-    "========= \n========= RACECHECK SUMMARY: 1 hazard displayed (1 error, 0 warnings)\n"
+#define HAZARD(severity, write, read)                                                               \
+    "========= " severity                                                                           \
+    ": Race reported between Write access at scan(int, float *)+0x70 in main.cu:" #write "\n"       \
+    "=========     and Read access at scan(int, float *)+0x90 in main.cu:" #read " [128 hazards]\n" \
+    "========= \n========= RACECHECK SUMMARY: 1 hazard displayed\n"
+#define RACE(write, read) HAZARD("Error", write, read)
+
+static Theatre racing(void) {
+    return (Theatre){.goal.error = "race",
+                     .plain.events = SCAN TIDY,
+                     .sanitizer = {1, .output = RACE(2, 3)},
+                     .memcheck.output = CLEAN,
+                     .initcheck.output = CLEAN};
+}
 
 static void a_race_keeps_both_of_its_statements(void **state) {
-    Theatre theatre = {
-        .goal.error = "race", .plain.events = SCAN TIDY, .sanitizer = {1, .output = RACE(2, 3)}};
+    Theatre theatre = racing();
     (void)state;
     theatre_adopt(&theatre, source);
     assert_string_equal(theatre.failure.kernel, "scan");
@@ -112,6 +138,30 @@ static void a_race_keeps_both_of_its_statements(void **state) {
     assert_ruling(&theatre, "out[1] = out[n];", "", RULED_DIFFERENT, "another statement");
     theatre.sanitizer = (Scene){.output = CLEAN};
     assert_ruling(&theatre, "32", "1", RULED_PASSES, NULL);
+    theatre_close(&theatre);
+}
+
+static void a_race_between_warps_does_not_become_one_within_a_warp(void **state) {
+    Theatre theatre = racing();
+    (void)state;
+    theatre_adopt(&theatre, source);
+    theatre.sanitizer.output = HAZARD("Warning", 2, 3);
+    assert_ruling(&theatre, "32", "2", RULED_DIFFERENT, "only a warning");
+    theatre_adopt(&theatre, source);
+    assert_ruling(&theatre, "32", "2", RULED_SAME, NULL);
+    theatre_close(&theatre);
+}
+
+static void a_finding_gains_no_second_bug(void **state) {
+    Theatre theatre = racing();
+    (void)state;
+    theatre_adopt(&theatre, source);
+    theatre.initcheck.output = UNWRITTEN_READ;
+    assert_ruling(&theatre, "host, 8", "host, 1", RULED_DIFFERENT, "nothing wrote");
+    theatre.memcheck.output = BAD_READ(3, "0x55d0c0de0000");
+    assert_ruling(&theatre, "&in, 8", "&in, 1", RULED_DIFFERENT, "invalid memory access");
+    theatre_adopt(&theatre, source);
+    assert_ruling(&theatre, "&in, 8", "&in, 1", RULED_SAME, NULL);
     theatre_close(&theatre);
 }
 
@@ -173,6 +223,9 @@ int main(void) {
         cmocka_unit_test(a_deleted_allocation_or_upload_is_refused_before_the_sanitizer_runs),
         cmocka_unit_test(without_a_sanitizer_the_whole_kernel_stays),
         cmocka_unit_test(a_race_keeps_both_of_its_statements),
+        cmocka_unit_test(where_initcheck_watches_memory_that_is_not_read_need_not_be_written),
+        cmocka_unit_test(a_race_between_warps_does_not_become_one_within_a_warp),
+        cmocka_unit_test(a_finding_gains_no_second_bug),
         cmocka_unit_test(a_hang_is_that_of_the_kernel_in_flight),
         cmocka_unit_test(a_wrong_result_keeps_its_check_and_its_numbers),
         cmocka_unit_test(output_unlike_the_controls_is_a_wrong_result),

@@ -22,7 +22,10 @@ static const Scene *scene_for(Theatre *theatre, const Request *request) {
     bool blocking = has(request->environment, "CUDA_LAUNCH_BLOCKING=1") && theatre->blocking.events;
     if (request->wrapper) {
         theatre->sanitizer_runs++;
-        return has(request->wrapper, "initcheck") ? &theatre->initcheck : &theatre->sanitizer;
+        const Scene *own = has(request->wrapper, "initcheck")  ? &theatre->initcheck
+                           : has(request->wrapper, "memcheck") ? &theatre->memcheck
+                                                               : &theatre->sanitizer;
+        return own->output ? own : &theatre->sanitizer;
     }
     if (good_flags->count && has(request->flags, good_flags->items[0])) {
         return &theatre->control;

@@ -19,8 +19,9 @@ typedef struct Theatre {
     Goal goal; /* borrows its strings */
     Machine machine;
     Scene plain;
-    Scene blocking; /* `plain` stands in while it has no events */
-    Scene sanitizer, initcheck, control, script;
+    Scene blocking;  /* `plain` stands in while it has no events */
+    Scene sanitizer; /* under any tool that has no output of its own here */
+    Scene memcheck, initcheck, control, script;
     unsigned period; /* if set, `plain` shows in one run of so many, and the others pass */
     bool troubled;
 

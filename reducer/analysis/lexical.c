@@ -102,6 +102,16 @@ bool lexical_has(const Source *source, Span span, const char *spellings) {
     return false;
 }
 
+bool lexical_has_bare(const Source *source, Span span, const char *word) {
+    size_t end = lexical_index(source, span.end);
+    for (size_t i = lexical_index(source, span.start); i < end; i++) {
+        if (lexical_is(source, i, word) && !lexical_is(source, i - 1, ". ->")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const char *lexical_spelling(const Source *source, Span span, Arena *arena) {
     Text text = {0};
     size_t end = lexical_index(source, span.end);

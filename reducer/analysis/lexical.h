@@ -31,6 +31,8 @@ size_t lexical_count(const Source *source, Span span);
 /* Whether the span is a single token, of those spellings; and whether it has such a token. */
 bool lexical_is_only(const Source *source, Span span, const char *spellings);
 bool lexical_has(const Source *source, Span span, const char *spellings);
+/* Whether it has the word other than as a member's name, after `.` or `->`. */
+bool lexical_has_bare(const Source *source, Span span, const char *word);
 /* The tokens with one space between, so that equal code gives equal strings. */
 const char *lexical_spelling(const Source *source, Span span, Arena *arena);
 

@@ -28,4 +28,5 @@ static void propose(const PassInput *input, Proposals *out) {
     visit_nodes(input, out, visit);
 }
 
-const Pass pass_addresses = {.name = "addresses", .style = PASS_TIDY, .propose = propose};
+const Pass pass_addresses = {
+    .name = "addresses", .style = PASS_TIDY, .keeps_effects = true, .propose = propose};

@@ -19,6 +19,12 @@ static const Code *place_of(const Expansion *expansion, const Use *use) {
                                                                                         : NULL;
 }
 
+static bool takes_address_of_temporary(const Use *use, const Code *argument) {
+    const Code *around = use->code ? use->code->parent : NULL;
+    return around && around->source->text[around->span.start] == '&' &&
+           (argument->kind == CODE_CONSTRUCTION || argument->kind == CODE_CALL || argument->constant);
+}
+
 static bool can_stand_in(const Expansion *expansion, const Decl *parameter, const Code *argument) {
     size_t uses = parameter->uses.count;
     bool acts = meaning_has_effects(expansion->rewrite->graph, argument->source, argument->span),
@@ -36,7 +42,8 @@ static bool can_stand_in(const Expansion *expansion, const Decl *parameter, cons
         return false;
     }
     array_each (use, &parameter->uses) {
-        if (!conversion_is_possible(argument, parameter->type, place_of(expansion, *use)) ||
+        if (takes_address_of_temporary(*use, argument) ||
+            !conversion_is_possible(argument, parameter->type, place_of(expansion, *use)) ||
             (!argument->constant &&
              !may_delay(expansion, argument->span, argument->source, is_reference, (*use)->code))) {
             return false;

@@ -37,7 +37,8 @@ static bool context_converts(const Type *own, const Type *type, const Code *plac
 
 bool conversion_is_needless(const Code *value, const Type *type, const Code *place) {
     const Type *own = value->type;
-    if (value->kind == CODE_LIST) {
+    /* Bare braces have no type of their own, also where they call a constructor. */
+    if (value->kind == CODE_LIST || value->source->text[value->span.start] == '{') {
         return false;
     }
     bool points = (own->kind == TYPE_POINTER && strchr(own->canonical, '*')) || own->kind == TYPE_ARRAY;

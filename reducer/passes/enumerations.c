@@ -43,4 +43,5 @@ static void propose(const PassInput *input, Proposals *out) {
     rewrite_entities(input, out, to_numbers);
 }
 
-const Pass pass_enumerations = {.name = "enumerations", .style = PASS_TIDY, .propose = propose};
+const Pass pass_enumerations = {
+    .name = "enumerations", .style = PASS_TIDY, .keeps_effects = true, .propose = propose};

@@ -36,4 +36,5 @@ static void propose(const PassInput *input, Proposals *out) {
     rewrite_entities(input, out, join);
 }
 
-const Pass pass_first_assignments = {.name = "first-assignments", .style = PASS_TIDY, .propose = propose};
+const Pass pass_first_assignments = {
+    .name = "first-assignments", .style = PASS_TIDY, .keeps_effects = true, .propose = propose};

@@ -45,8 +45,8 @@ static bool is_read(const Signature *signature, size_t index) {
     array_each (decl, &signature->family) {
         const Decl *parameter = (*decl)->parameters.items[index];
         if (parameter->uses.count ||
-            lexical_has(parameter->source, (Span){parameter->whole.end, (*decl)->whole.end},
-                        parameter->name)) {
+            lexical_has_bare(parameter->source, (Span){parameter->whole.end, (*decl)->whole.end},
+                             parameter->name)) {
             return true;
         }
     }
@@ -158,5 +158,5 @@ static void propose_singly(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_unread_parameters = {
-    .name = "unread-parameters", .style = PASS_TIDY, .propose = propose_unread};
+    .name = "unread-parameters", .style = PASS_TIDY, .keeps_effects = true, .propose = propose_unread};
 const Pass pass_parameters = {.name = "parameters", .propose = propose_singly};

@@ -94,4 +94,5 @@ static void propose(const PassInput *input, Proposals *out) {
     visit_nodes(input, out, visit);
 }
 
-const Pass pass_redundancies = {.name = "redundancies", .style = PASS_TIDY, .propose = propose};
+const Pass pass_redundancies = {
+    .name = "redundancies", .style = PASS_TIDY, .keeps_effects = true, .propose = propose};

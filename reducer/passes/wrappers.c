@@ -106,14 +106,9 @@ static bool unwrap(Rewrite *rewrite, const Decl *class) {
 
 /* The field's own name, unless the function has another use for it. */
 static const char *local_name(Rewrite *rewrite, const Decl *object, const Decl *field) {
-    const Source *source = object->source;
-    Span function = decl_function(object)->whole;
-    for (size_t at = lexical_index(source, function.start); at < lexical_index(source, function.end); at++) {
-        if (lexical_is(source, at, field->name) && !lexical_is(source, at - 1, ". ->")) {
-            return arena_format(&rewrite->arena, "%s_%s", object->name, field->name);
-        }
-    }
-    return field->name;
+    return lexical_has_bare(object->source, decl_function(object)->whole, field->name)
+               ? arena_format(&rewrite->arena, "%s_%s", object->name, field->name)
+               : field->name;
 }
 
 static bool declare_fields(Rewrite *rewrite, const Decl *class, const Decl *object) {
@@ -181,4 +176,5 @@ static void propose(const PassInput *input, Proposals *out) {
     rewrite_entities(input, out, take_away);
 }
 
-const Pass pass_wrappers = {.name = "wrappers", .style = PASS_TIDY, .propose = propose};
+const Pass pass_wrappers = {
+    .name = "wrappers", .style = PASS_TIDY, .keeps_effects = true, .propose = propose};

@@ -97,6 +97,41 @@ static void an_object_stays_the_same_throughout_its_method(void **state) {
                     "void f(N *h) { { auto &self = *h->next; h->next = self.next; self.n = 0; } }");
 }
 
+static void an_update_joins_the_declaration_before_it(void **state) {
+    assert_rewrites(state, "updates",
+                    "char pool[8]; char *f(int n) { char *p = pool; p += n * 4; return p; }",
+                    "char pool[8]; char *f(int n) { char *p = pool + (n * 4); return p; }");
+    assert_rewrites(state, "updates", "int f(int a) { int n = a + 1; n *= 2; n <<= a; return n; }",
+                    "int f(int a) { int n = ((a + 1) * 2) << a; return n; }");
+    assert_keeps(state, "updates", "int f(float a) { int n = a; n *= 2; return n; }");
+    assert_keeps(state, "updates", "int f(int a) { int n = a; n += n; return n; }");
+    assert_keeps(state, "updates", "int f(int a) { int n = a; n += a++; return n; }");
+    assert_keeps(state, "updates", "int f(int a, int b) { int n = a; b++; n += b; return n; }");
+    assert_keeps(
+        state, "updates",
+        "struct A { int a; }; struct B : A { int b; } all[2]; A *f() { A *p = all; p += 1; return p; }");
+}
+
+static void a_field_does_not_keep_the_parameter_of_its_name(void **state) {
+    assert_rewrites(state, "unread-parameters",
+                    "struct S { int n; } s; void f(int n) { s.n = 1; } int main() { f(2); }",
+                    "struct S { int n; } s; void f() { s.n = 1; } int main() { f(); }");
+}
+
+static void braces_and_a_temporary_whose_address_is_taken_become_locals(void **state) {
+    assert_rewrites(state, "calls",
+                    "struct S { virtual void f() {} }; void send(const void *); "
+                    "int *upload(const S &s) { int *p = nullptr; send(&p); send(&s); return p; } int main() "
+                    "{ int *q = upload({}); }",
+                    "struct S { virtual void f() {} }; void send(const void *); "
+                    "int main() { const S &s = {}; int *p = nullptr; send(&p); send(&s); int *q = p; }");
+    assert_rewrites(
+        state, "calls",
+        "struct S { int n; }; void send(const void *); void f(const S &s) { send(&s); } int main() { f(S()); "
+        "}",
+        "struct S { int n; }; void send(const void *); int main() { { const S &s = S(); send(&s); } }");
+}
+
 static void an_address_cancels_against_its_use(void **state) {
     assert_rewrites(state, "addresses",
                     "struct S { int n; } s; int f(int n) { return *(&n) + (&s)->n + n * *&n; }",
@@ -205,6 +240,9 @@ int main(void) {
         cmocka_unit_test(a_constructor_becomes_braces_or_assignments),
         cmocka_unit_test(an_object_stays_the_same_throughout_its_method),
         cmocka_unit_test(an_address_cancels_against_its_use),
+        cmocka_unit_test(an_update_joins_the_declaration_before_it),
+        cmocka_unit_test(a_field_does_not_keep_the_parameter_of_its_name),
+        cmocka_unit_test(braces_and_a_temporary_whose_address_is_taken_become_locals),
         cmocka_unit_test(a_body_crosses_units_only_in_its_own_pass),
         cmocka_unit_test(constants_replace_their_names),
         cmocka_unit_test(a_value_moves_only_past_what_cannot_change_it),

@@ -38,6 +38,19 @@ static void items_go_with_their_namesakes(void **state) {
                        "struct S {}; int main() {}", NULL);
 }
 
+static void a_download_after_a_failing_kernel_becomes_a_wait(void **state) {
+    static const Failure in_kernel = {.phase = PHASE_KERNEL};
+    static const char text[] = "void f() { cudaMemcpy(d, h, 4, cudaMemcpyHostToDevice); CHECK(cudaMemcpy(h, "
+                               "d, 4, cudaMemcpyDeviceToHost)); }";
+    (void)state;
+    assert_pass_offers(
+        "waits", &in_kernel, text,
+        "void f() { cudaMemcpy(d, h, 4, cudaMemcpyHostToDevice); CHECK(cudaDeviceSynchronize()); }", NULL);
+    assert_pass_offers("waits", &in_kernel, "void f() { cuStreamSynchronize(s); }",
+                       "void f() { cuCtxSynchronize(); }", NULL);
+    assert_pass_offers("waits", &launch, text, NULL);
+}
+
 static void groupings_are_unwrapped(void **state) {
     (void)state;
     assert_pass_leaves("blocks",
@@ -201,6 +214,7 @@ int main(void) {
         cmocka_unit_test(a_declaration_takes_its_uses_but_never_the_result),
         cmocka_unit_test(the_way_to_the_failure_is_not_offered),
         cmocka_unit_test(items_go_with_their_namesakes),
+        cmocka_unit_test(a_download_after_a_failing_kernel_becomes_a_wait),
         cmocka_unit_test(groupings_are_unwrapped),
         cmocka_unit_test(branches_and_loops_leave_their_bodies),
         cmocka_unit_test(a_call_sheds_its_check),

@@ -256,4 +256,5 @@ static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept,
     return true;
 }
 
-const Oracle oracle_cuda_error = {.name = "cuda-error", .trial = TRIAL_RUN, .find = find, .adopt = adopt};
+const Oracle oracle_cuda_error = {
+    .name = "cuda-error", .trial = TRIAL_RUN, .is_timeless = true, .find = find, .adopt = adopt};

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/shell.h"
+#include "oracles/connections.h"
 #include "oracles/control.h"
 #include "oracles/cuda_errors.h"
 #include "oracles/diagnosis.h"
@@ -28,6 +29,7 @@ struct Judge {
     const Program *examined; /* by the last judge_examine... */
     Examination *last;       /* ...and what that saw */
     Reference kept;
+    Strings environment; /* of a candidate's run */
 };
 
 bool judge_accepts_goal(const Goal *goal, Error *error) {
@@ -104,6 +106,7 @@ void judge_delete(Judge *judge) {
     if (judge) {
         forget_examination(judge);
         reference_free(&judge->kept);
+        strings_free(&judge->environment);
         set_match(judge, NULL);
         free(judge->script);
         free(judge);
@@ -126,11 +129,16 @@ Finding judge_examine(Judge *judge, const Program *program, const Cancel *cancel
     return judge->last->finding;
 }
 
+static void update_environment(Judge *judge) {
+    strings_free(&judge->environment);
+    judge->environment = connections_environment(&judge->kept);
+}
+
 static Evidence evidence_for(const Judge *judge, const Program *program, const Cancel *cancel) {
     const Reference *kept = &judge->kept;
     Request request = request_for(kept->oracle, program, judge->script, cancel);
     request.flags = &kept->flags;
-    request.environment = &kept->environment;
+    request.environment = &judge->environment;
     request.exclusive = kept->exclusive;
     request.time_limit = kept->time_limit;
     return (Evidence){.court = &judge->court, .kept = kept, .subject = SUBJECT_CANDIDATE, .request = request};
@@ -218,6 +226,20 @@ static bool try_control(Judge *judge, const Program *program, const Cancel *canc
     return passes;
 }
 
+static void try_one_connection(Judge *judge, const Program *program, const Cancel *cancel) {
+    if (!connections_may_be_one(&judge->kept, judge->court.machine, program)) {
+        return;
+    }
+    connections_note(&judge->kept, true);
+    update_environment(judge);
+    Evidence evidence = evidence_for(judge, program, cancel);
+    Verdict verdict = hear(&evidence, DEPTH_SAME_BUG);
+    connections_note(&judge->kept, verdict.ruling == RULED_SAME);
+    verdict_free(&verdict);
+    evidence_free(&evidence);
+    update_environment(judge);
+}
+
 static bool remember(Judge *judge, Error *error) {
     Examination *last = judge->last;
     Evidence *evidence = &last->evidence;
@@ -226,6 +248,7 @@ static bool remember(Judge *judge, Error *error) {
     reference_free(kept);
     *kept = reference_new(evidence, &last->sightings, last->chosen);
     kept->environment = strings_copy(&last->environment);
+    update_environment(judge);
     kept->time_limit = goal->time_limit > 0
                            ? goal->time_limit
                            : slack_seconds + slack_factor * evidence_outcome(evidence)->seconds;
@@ -255,6 +278,7 @@ bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Fai
         !try_control(judge, program, cancel, error)) {
         return false;
     }
+    try_one_connection(judge, program, cancel);
     failure_free(failure);
     *failure = failure_copy(&judge->kept.failure);
     diagnose(&judge->last->evidence, judge->last->chosen, failure);
@@ -279,6 +303,7 @@ bool judge_restore(Judge *judge, const json_t *saved, Error *error) {
     if (!reference_from_json(saved, &judge->kept, error)) {
         return false;
     }
+    update_environment(judge);
     set_match(judge, json_exact_value(json_object_get(saved, "match")));
     judge->court.wanted_code = cuda_error_code(judge->kept.failure.error);
     return true;

@@ -131,6 +131,7 @@ const Oracle oracle_kernel_fault = {
     .trial = TRIAL_RUN,
     .needs_kernel = true,
     .needs_pinning = true,
+    .is_timeless = true,
     .find = find,
     .adopt = adopt,
     .object = object,

@@ -40,6 +40,7 @@ struct Oracle {
     Attention attention;
     bool needs_kernel;  /* the model, which executes none, cannot show that it is absent */
     bool needs_pinning; /* it surfaces after its launch, so it is sought again with blocking launches */
+    bool is_timeless;   /* it does not depend on which streams run side by side */
     bool unprobed;      /* its reproducer cannot run under the probe */
 
     /* Adds every failure of this kind, first the one that best explains the run. */

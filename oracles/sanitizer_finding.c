@@ -74,6 +74,7 @@ static char *object(Evidence *evidence, const Sighting *sighting) {
         .trial = TRIAL_RUN,                                           \
         .attention = WATCHED_ON_REQUEST,                              \
         .needs_kernel = true,                                         \
+        .is_timeless = true,                                          \
         .unprobed = true,                                             \
         .find = find_##tool,                                          \
         .adopt = adopt,                                               \

@@ -98,6 +98,35 @@ static void where_initcheck_watches_memory_that_is_not_read_need_not_be_written(
     theatre_close(&theatre);
 }
 
+static bool candidates_have_one_connection(Theatre theatre) {
+    theatre_adopt(&theatre, source);
+    assert_ruling(&theatre, "tidy<<<1, 1>>>();", "", RULED_SAME, NULL);
+    bool had = theatre.had_one_connection;
+    json_t *saved = judge_save(theatre.judge);
+    assert_true(judge_restore(theatre.judge, saved, NULL));
+    json_decref(saved);
+    assert_ruling(&theatre, "tidy<<<1, 1>>>();", "", RULED_SAME, NULL);
+    assert_int_equal(theatre.had_one_connection, had);
+    Verdict verdict = judge_reproducer(theatre.judge, theatre.program, NULL);
+    assert_false(theatre.had_one_connection);
+    verdict_free(&verdict);
+    theatre_close(&theatre);
+    return had;
+}
+
+static void candidates_have_one_connection_only_where_that_changes_nothing(void **state) {
+    Theatre theatre = faulting();
+    (void)state;
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 1);
+    assert_false(candidates_have_one_connection(theatre));
+    unsetenv("CUDA_DEVICE_MAX_CONNECTIONS");
+    assert_true(candidates_have_one_connection(theatre));
+    theatre.needs_connections = true;
+    assert_false(candidates_have_one_connection(theatre));
+    assert_false(candidates_have_one_connection(
+        (Theatre){.plain = {1, .output = "sum mismatch: got 3\n", .events = SCAN}}));
+}
+
 static void without_a_sanitizer_the_whole_kernel_stays(void **state) {
     Theatre theatre = faulting();
     (void)state;
@@ -226,6 +255,7 @@ int main(void) {
         cmocka_unit_test(where_initcheck_watches_memory_that_is_not_read_need_not_be_written),
         cmocka_unit_test(a_race_between_warps_does_not_become_one_within_a_warp),
         cmocka_unit_test(a_finding_gains_no_second_bug),
+        cmocka_unit_test(candidates_have_one_connection_only_where_that_changes_nothing),
         cmocka_unit_test(a_hang_is_that_of_the_kernel_in_flight),
         cmocka_unit_test(a_wrong_result_keeps_its_check_and_its_numbers),
         cmocka_unit_test(output_unlike_the_controls_is_a_wrong_result),

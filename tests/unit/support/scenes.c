@@ -20,6 +20,10 @@ static const Scene *scene_for(Theatre *theatre, const Request *request) {
     static const Scene passing = {.events = STARTED};
     const Strings *good_flags = &theatre->goal.control.flags;
     bool blocking = has(request->environment, "CUDA_LAUNCH_BLOCKING=1") && theatre->blocking.events;
+    theatre->had_one_connection = has(request->environment, "CUDA_DEVICE_MAX_CONNECTIONS=1");
+    if (theatre->had_one_connection && theatre->needs_connections) {
+        return &passing;
+    }
     if (request->wrapper) {
         theatre->sanitizer_runs++;
         const Scene *own = has(request->wrapper, "initcheck")  ? &theatre->initcheck

@@ -22,11 +22,12 @@ typedef struct Theatre {
     Scene blocking;  /* `plain` stands in while it has no events */
     Scene sanitizer; /* under any tool that has no output of its own here */
     Scene memcheck, initcheck, control, script;
-    unsigned period; /* if set, `plain` shows in one run of so many, and the others pass */
+    unsigned period;        /* if set, `plain` shows in one run of so many, and the others pass */
+    bool needs_connections; /* with one connection to the device, every run passes */
     bool troubled;
 
     unsigned runs, sanitizer_runs;
-    bool was_exclusive;
+    bool was_exclusive, had_one_connection;
     double time_limit;
     const Program *program;
     Judge *judge;

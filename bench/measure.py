@@ -114,7 +114,8 @@ def seconds_to_a_tenth(trace: Path, tokens: int) -> float | None:
 
 def expected_output(case: Case, result: dict[str, Any]) -> str:
     """A pattern. Where cured shrank a number to its threshold, the message's numbers move with it."""
-    has_threshold = any(re.search(r"with \d+ in place of \d+$", matter) for matter in result["matters"])
+    threshold = r"with \d+ (in place of \d+|for the (grid size|block size|dynamic shared memory))$"
+    has_threshold = any(re.search(threshold, matter) for matter in result["matters"])
     return re.sub(r"\b\d+\b", r"\\d+", re.escape(case.prints)) if has_threshold else re.escape(case.prints)
 
 

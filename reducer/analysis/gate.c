@@ -79,8 +79,7 @@ static void add_nvcc_complaints(const Program *program, const Unit *unit, const 
     for (size_t i = 0; i < COUNT_OF(wrapper_files); i++) {
         bool is_used = false;
         array_each (use, &parse->system_uses) {
-            is_used |= !use->provider && string_equal(path_name(use->file), wrapper_files[i].file) &&
-                       !string_equal(use->name, "printf"); /* which nvcc declares itself */
+            is_used |= !use->provider && string_equal(path_name(use->file), wrapper_files[i].file);
         }
         if (is_used && !may_bring(program, unit, &wrapper_files[i])) {
             strings_add(complaints, wrapper_files[i].file);

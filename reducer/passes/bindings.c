@@ -189,6 +189,11 @@ static void write_kept_argument(Expansion *expansion, const Decl *parameter, con
             rewrite_write(rewrite, free_name(expansion, parameter, neighbours));
         } else {
             Span value = parameter->initializer;
+            if (argument->kind == CODE_CONSTRUCTION &&
+                string_equal(argument->type->canonical, type->canonical)) {
+                rewrite_delete_words(&expansion->changes, parameter->source,
+                                     (Span){parameter->type_span.end - 1, parameter->name_span.start}, "&");
+            }
             bindings_copy(expansion, (Span){parameter->whole.start,
                                             span_is_empty(value) ? parameter->whole.end : value.start});
         }

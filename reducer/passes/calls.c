@@ -3,7 +3,7 @@
 #include "passes/expansion.h"
 #include "passes/meaning.h"
 
-enum { MOST_CALLS = 12 };
+enum { MOST_CALLS = 12, MOST_COSTLY_CALLS = 4 };
 
 static bool names_template_parameter(const Decl *function) {
     array_each (parameter, &function->template_parameters) {
@@ -147,6 +147,11 @@ static bool inline_across_units(Rewrite *rewrite, const Decl *function) {
     return inline_function(rewrite, function, true);
 }
 
+static bool inline_at_a_cost(Rewrite *rewrite, const Decl *function) {
+    rewrite->may_grow = true;
+    return function->uses.count <= MOST_COSTLY_CALLS && inline_function(rewrite, function, false);
+}
+
 static bool inline_lambda(Rewrite *rewrite, const Code *lambda) {
     const Code *call = lambda->parent;
     if (call && lexical_count(call->source, call->span) == lexical_count(call->source, lambda->span) + 2 &&
@@ -186,6 +191,12 @@ static void propose_across_units(const PassInput *input, Proposals *out) {
     rewrite_entities(input, out, inline_across_units);
 }
 
+static void propose_at_a_cost(const PassInput *input, Proposals *out) {
+    rewrite_entities(input, out, inline_at_a_cost);
+}
+
 const Pass pass_calls = {
     .name = "calls", .style = PASS_TIDY, .keeps_effects = true, .propose = propose_within_units};
 const Pass pass_calls_across_units = {.name = "calls-across-units", .propose = propose_across_units};
+const Pass pass_large_calls = {
+    .name = "large-calls", .style = PASS_WAGER, .keeps_effects = true, .propose = propose_at_a_cost};

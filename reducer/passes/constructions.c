@@ -94,11 +94,18 @@ static bool write_local(Expansion *expansion, const Decl *variable, const Code *
     if (!is_aggregate || body->children.count) {
         rewrite_delete_words(rewrite, variable->source, variable->type_span, "const");
     }
-    rewrite_begin(rewrite, statement->source, (Span){variable->name_span.end, statement->span.end});
+    bool is_grouped = !span_is_empty(variable->group);
+    uint32_t end = !is_grouped                            ? statement->span.end
+                   : span_is_empty(variable->initializer) ? variable->name_span.end
+                                                          : variable->initializer.end;
+    rewrite_begin(rewrite, statement->source, (Span){variable->name_span.end, end});
     if (is_aggregate && expansion->callee->function->member_initializers.count) {
         write_aggregate(expansion);
     }
-    rewrite_write(rewrite, "; {");
+    if (is_grouped) {
+        rewrite_begin(rewrite, statement->source, (Span){statement->span.end, statement->span.end});
+    }
+    rewrite_write(rewrite, is_grouped ? "{" : "; {");
     bindings_write_locals(expansion, statement->span);
     if (!is_aggregate) {
         write_assignments(expansion, variable);
@@ -127,13 +134,31 @@ static bool is_whole_value(const Code *call, const Decl *variable) {
            !lexical_has(variable->source, variable->type_span, "auto");
 }
 
+/* In `T a(1), b(2);` the bodies run after both are declared, so neither may be named there. */
+static bool may_wait_for_group(const Graph *graph, const Decl *variable) {
+    Uses uses = graph_uses_in(graph, variable->source, variable->group);
+    array_each (use, &uses) {
+        const Decl *named = (*use)->target;
+        if (named->source == variable->source && span_contains(variable->group, named->name_span)) {
+            return false;
+        }
+    }
+    Codes codes = graph_codes_in(graph, variable->source, variable->group);
+    array_each (code, &codes) {
+        if (meaning_acts(*code) && ((*code)->kind != CODE_CONSTRUCTION || (*code)->role == ROLE_ARGUMENT)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool constructions_write(Expansion *expansion) {
     const Code *call = expansion->call, *statement = code_statement(call);
     const Decl *variable = call->owner;
     bool declares_local = statement && variable && variable->kind == DECL_LOCAL &&
                           variable->type->kind == TYPE_CLASS && !decl_is(variable, DECL_IS_STATIC) &&
                           call->parent == statement && statement->role == ROLE_STATEMENT &&
-                          span_is_empty(variable->group) &&
+                          may_wait_for_group(expansion->rewrite->graph, variable) &&
                           (span_contains(call->span, variable->name_span) || is_whole_value(call, variable));
     return declares_local ? write_local(expansion, variable, statement) : write_in_place(expansion);
 }

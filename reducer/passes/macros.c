@@ -88,12 +88,13 @@ static void remove_flags(const Program *program, const char *name, Proposals *ou
 
 static void propose_macro(const Program *program, Expansion expansion, const Uses *uses, bool grows,
                           Proposals *out) {
-    bool sound = true;
+    bool sound = true, has_statements = false;
     proposals_begin(out);
     array_each (use, uses) {
         sound = sound && expand_use(&expansion, *use, out);
     }
     array_each (macro, (Definitions *)map_get(&expansion.macros->by_name, expansion.name)) {
+        has_statements |= macro->source && lexical_has(macro->source, macro->line, "; {");
         if (macro->source) {
             proposals_delete(out, macro->source, macro->line);
         }
@@ -101,6 +102,10 @@ static void propose_macro(const Program *program, Expansion expansion, const Use
     }
     if (uses->count > 0) {
         remove_flags(program, expansion.name, out);
+    }
+    /* The statements of a macro all get the line of its use, so a fault could move among them unseen. */
+    if (!has_statements) {
+        proposals_keep_effects(out);
     }
     bool shrinks = expansion.tokens_after <= expansion.tokens_before;
     if (!sound || shrinks == grows || expansion.tokens_after > MOST_GROWTH * expansion.tokens_before) {

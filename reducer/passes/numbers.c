@@ -17,7 +17,9 @@ static void propose_ones(const PassInput *input, Proposals *out) {
 }
 
 static void describe_threshold(const Numeral *numeral, Proposals *out) {
-    if (span_is_empty(numeral->name)) {
+    if (numeral->role) {
+        proposals_condition(out, "with %" PRIu64 " for %s", numeral->value - 1, numeral->role);
+    } else if (span_is_empty(numeral->name)) {
         proposals_condition(out, "with %" PRIu64 " in place of %" PRIu64, numeral->value - 1, numeral->value);
     } else {
         proposals_condition(

@@ -15,7 +15,7 @@ bool numeral_read(const Source *source, Span token, Numeral *numeral) {
     char *suffix = NULL;
     errno = 0;
     uint64_t value = strtoull(start, &suffix, 0);
-    *numeral = (Numeral){source, {token.start, (uint32_t)(suffix - source->text)}, value, {0}, false};
+    *numeral = (Numeral){source, {token.start, (uint32_t)(suffix - source->text)}, value, {0}, false, NULL};
     return errno == 0 && numeral->digits.end + strspn(suffix, "uUlL") == token.end;
 }
 
@@ -24,6 +24,23 @@ static bool is_allocation(const Source *source, size_t index) {
     const char *word = source->text + token->span.start;
     return token->kind == TOKEN_WORD && lexical_is(source, index + 1, "(") &&
            memmem(word, token->span.end - token->span.start, "lloc", strlen("lloc"));
+}
+
+/* Only where it is a whole item between <<< and >>>. */
+static const char *role_in_launch(const Source *source, size_t index) {
+    enum { MOST_TOKENS = 64 };
+    static const char *const roles[] = {"the grid size", "the block size", "the dynamic shared memory"};
+    size_t open = index;
+    while (index - open < MOST_TOKENS && !lexical_is(source, open, "<<< >>> ;")) {
+        open--;
+    }
+    Spans items = lexical_is(source, open, "<<<") ? brackets_items(source, open, false) : (Spans){0};
+    const char *role = NULL;
+    for (size_t i = 0; i < items.count && i < COUNT_OF(roles); i++) {
+        role = span_contains(lexical_span(source, index, index + 1), items.items[i]) ? roles[i] : role;
+    }
+    array_free(&items);
+    return role;
 }
 
 static void name_numeral(Numeral *numeral, size_t index) {
@@ -56,6 +73,7 @@ static void find_in_code(const Source *source, Guard guard, Numerals *found) {
         } else if ((!token->in_directive || in_define) && numeral_read(source, token->span, &numeral) &&
                    numeral.value > 1) {
             name_numeral(&numeral, index);
+            numeral.role = role_in_launch(source, index);
             array_push(found, numeral);
         }
     }

@@ -7,8 +7,9 @@ typedef struct Numeral {
     const Source *source;
     Span digits; /* without a suffix */
     uint64_t value;
-    Span name;    /* of the variable or macro that it is given to; else empty */
-    bool is_size; /* of the array of that name */
+    Span name;        /* of the variable or macro that it is given to; else empty */
+    bool is_size;     /* of the array of that name */
+    const char *role; /* what it is to a launch, or NULL */
 } Numeral;
 
 typedef Array(Numeral) Numerals;

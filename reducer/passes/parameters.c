@@ -145,6 +145,7 @@ static bool drop_one(Rewrite *rewrite, const Decl *parameter) {
     bool is_sound = index < function->parameters.count && read_signature(function, &signature) &&
                     (!is_read(&signature, index) || put_constant(rewrite, &signature, function, index)) &&
                     drop(rewrite, &signature, selection_of(index));
+    rewrite->keeps_effects = is_sound && !some_argument_acts(rewrite, &signature, index);
     signature_free(&signature);
     return is_sound;
 }

@@ -24,6 +24,9 @@ typedef enum PassStyle {
     /* Proposals are rivals on a scale, the boldest first: if one works, all later ones do.
      * Those with the same `subject` form one scale, and the search bisects each for its threshold. */
     PASS_SCALE,
+    /* A proposal makes the Program larger. The search keeps it only with what the tidy passes then take away,
+     * and only if that is more. */
+    PASS_WAGER,
 } PassStyle;
 
 typedef struct Pass {

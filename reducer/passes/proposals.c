@@ -1,7 +1,7 @@
 #include "passes/proposals.h"
 
 void proposals_begin(Proposals *out) {
-    array_push(&out->list, {{0}, NULL, NULL});
+    array_push(&out->list, (Proposal){0});
 }
 
 void proposals_abandon(Proposals *out) {
@@ -27,6 +27,14 @@ void proposals_subject(Proposals *out, const char *format, ...) {
     va_start(arguments, format);
     array_last(&out->list)->subject = keep(out, string_vformat(format, arguments));
     va_end(arguments);
+}
+
+void proposals_premise(Proposals *out, Hash premise) {
+    array_last(&out->list)->premise = premise;
+}
+
+void proposals_keep_effects(Proposals *out) {
+    array_last(&out->list)->keeps_effects = true;
 }
 
 static void add_edit(Proposals *out, Edit edit) {

@@ -15,6 +15,8 @@ typedef struct Proposal {
      * "if b.cu is linked first"; the search adds what happens then. NULL if it is not worth telling. */
     const char *condition;
     const char *subject; /* of a PASS_SCALE proposal: what is being shrunk */
+    Hash premise;       /* of what else decides whether it works: when that changes, a refusal is forgotten */
+    bool keeps_effects; /* as for a Pass, of which only some proposals do */
 } Proposal;
 
 /* Zeroed is empty. A proposal without edits is ignored. */
@@ -29,6 +31,8 @@ void proposals_begin(Proposals *out);
 void proposals_abandon(Proposals *out);
 __attribute__((format(printf, 2, 3))) void proposals_condition(Proposals *out, const char *format, ...);
 __attribute__((format(printf, 2, 3))) void proposals_subject(Proposals *out, const char *format, ...);
+void proposals_premise(Proposals *out, Hash premise);
+void proposals_keep_effects(Proposals *out);
 
 void proposals_delete(Proposals *out, const Source *source, Span span);
 /* The new text has the origin of the old. With an empty span, it is inserted and has none. */

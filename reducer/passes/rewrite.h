@@ -20,7 +20,8 @@ typedef struct Swap {
 typedef struct Rewrite {
     const Graph *graph;
     Array(Swap) swaps;
-    bool may_grow; /* else it is proposed only if it adds no tokens */
+    bool may_grow;      /* else it is proposed only if it adds no tokens */
+    bool keeps_effects; /* see Proposal */
     Arena arena;
 } Rewrite;
 

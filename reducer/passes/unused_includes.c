@@ -2,6 +2,7 @@
  * the one light header that is really needed in the place of a heavy one. */
 #include "analysis/graph.h"
 #include "analysis/scan.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "passes/pass.h"
 #include "program/includes.h"
@@ -54,7 +55,7 @@ static bool names(const Source *source, const Include *include, const char *head
     return size == strlen(header) && memcmp(source->text + include->name.start, header, size) == 0;
 }
 
-/* nvcc declares printf unasked, but std::printf only with <cstdio>. */
+/* nvcc declares exit unasked, but std::exit only with <cstdlib>. */
 static void unqualify_uses(const Graph *graph, const Source *source, const char *header, Proposals *out) {
     Scan scan = scan_of(source);
     array_each (use, &graph->system_uses) {
@@ -100,6 +101,19 @@ static bool relies_on(const Graph *graph, const Source *user, const Source *sour
     return false;
 }
 
+/* An include may be needed for more than it is seen to provide, but only while as many files are used. */
+static Hash files_in_use(const Graph *graph, const Source *source) {
+    Map files = {0};
+    array_each (use, &graph->system_uses) {
+        if (use->source == source) {
+            map_put(&files, use->file, NULL);
+        }
+    }
+    Hash hash = hash_add_number((Hash){0}, files.entries.count);
+    map_free(&files, NULL);
+    return hash;
+}
+
 static void propose_system(const Graph *graph, const Source *source, const Include *include, Proposals *out) {
     char *header = source_slice(source, include->name);
     bool is_needed = false, has_lighter = !is_light(header) && !is_read_as_c(graph, source);
@@ -115,6 +129,7 @@ static void propose_system(const Graph *graph, const Source *source, const Inclu
     }
     if (!is_needed || is_repeated(source, include, header)) {
         proposals_begin(out);
+        proposals_premise(out, files_in_use(graph, source));
         proposals_delete(out, source, include->line);
         unqualify_uses(graph, source, header, out);
     } else if (has_lighter && lighter && strlen(lighter) < strlen(header)) {

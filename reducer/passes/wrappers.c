@@ -32,6 +32,35 @@ static const Decl *typed_by(const Use *use) {
     return owner && decl_is_variable(owner) && span_contains(owner->type_span, use->span) ? owner : NULL;
 }
 
+static void declare_as_field(Rewrite *rewrite, const Decl *object, const Decl *field, const char *stars) {
+    rewrite_replace(rewrite, object->source, object->name_span,
+                    arena_format(&rewrite->arena, "%s%s", stars, object->name));
+    rewrite_copy(rewrite, field->source, dimensions_of(field));
+    rewrite_copy(rewrite, field->source, span_is_empty(object->initializer) ? field->initializer : (Span){0});
+}
+
+/* In `Wrapper a, b;`, b needs its own `*`, dimensions and default value. False unless it is a plain object.
+ */
+static bool declare_rest_of_group(Rewrite *rewrite, const Decl *first, const Decl *field) {
+    const char *stars = "";
+    for (size_t at = lexical_index(field->source, field->type_span.end);
+         lexical_is(field->source, at - 1, "*"); at--) {
+        stars = arena_format(&rewrite->arena, "%s*", stars);
+    }
+    array_each (slot, &rewrite->graph->decls) {
+        const Decl *other = *slot;
+        if (other == first || other->source != first->source || span_is_empty(other->group) ||
+            other->group.start != first->group.start) {
+            continue;
+        }
+        if (other->type->kind != TYPE_CLASS || other->type->is_reference) {
+            return false;
+        }
+        declare_as_field(rewrite, other, field, stars);
+    }
+    return true;
+}
+
 static bool replace_type(Rewrite *rewrite, const Decl *field, const Use *use) {
     const Decl *variable = typed_by(use);
     Span dimensions = dimensions_of(field), name = meaning_qualified_span(use);
@@ -49,12 +78,9 @@ static bool replace_type(Rewrite *rewrite, const Decl *field, const Use *use) {
         rewrite_delete(rewrite, use->source, lexical_span(use->source, before, before + 1));
     }
     if (is_object) {
-        rewrite_replace(rewrite, use->source, variable->name_span, variable->name);
-        rewrite_copy(rewrite, field->source, dimensions);
-        rewrite_copy(rewrite, field->source,
-                     span_is_empty(variable->initializer) ? field->initializer : (Span){0});
+        declare_as_field(rewrite, variable, field, "");
     }
-    return true;
+    return !variable || span_is_empty(variable->group) || declare_rest_of_group(rewrite, variable, field);
 }
 
 /* Whether an object would lose the field's default value: only a variable without an initialiser can take it.

@@ -5,6 +5,7 @@
 #include "report/markdown.h"
 #include "report/privacy.h"
 #include "report/script.h"
+#include "report/warnings.h"
 
 enum {
     OPEN_LINES = 60,    /* a longer file is folded away */
@@ -164,9 +165,28 @@ static const char *expectation(const Result *result) {
     return "no error";
 }
 
+/* A warning may be the cause, so it is told, but once and apart from what the program prints. */
+static void move_warnings(Report *report, char **output) {
+    Strings headlines = {0};
+    string_set(output, warnings_take_out(*output, &headlines));
+    if (headlines.count) {
+        char *text = strings_join(&headlines, "\n");
+        string_set(&text, abridge(text));
+        text_add(&report->text, "**The compiler warns:**\n");
+        add_quoted(report, "text", text);
+        free(text);
+    }
+    strings_free(&headlines);
+}
+
 static void add_outcome(Report *report) {
     const Result *result = report->result;
     char *output = privacy_clean(&report->privacy, result->output ? result->output : "");
+    /* Where a compiler's output is the failure, its warnings belong to that. */
+    if (result->failure->phase != PHASE_BUILD && !result->goal->test &&
+        !string_starts(result->failure->error, "NVRTC")) {
+        move_warnings(report, &output);
+    }
     string_set(&output, abridge(output));
     text_add(&report->text, "**Actual output:**\n");
     add_quoted(report, "text", output);

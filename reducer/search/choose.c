@@ -86,15 +86,25 @@ const Program *strategy_scale(Search *search, const Offer *offer) {
     return program;
 }
 
+static const Program *try_in_style(Search *search, const Offer *offer, PassStyle style) {
+    switch (style) {
+    case PASS_CHOOSE:
+        return strategy_choose(search, offer, SCRUTINY_FULL);
+    case PASS_SCALE:
+        return strategy_scale(search, offer);
+    case PASS_WAGER:
+        return strategy_wager(search, offer);
+    default:
+        return strategy_combine(search, offer, SCRUTINY_FULL, false);
+    }
+}
+
 bool strategy_run_pass(Search *search, const Pass *pass) {
     search->pass = pass->name;
     search_report(search, false);
     Offer offer = {.base = &search->best};
     offer_add(search, &offer, pass, false);
-    const Program *program = pass->style == PASS_CHOOSE ? strategy_choose(search, &offer, SCRUTINY_FULL)
-                             : pass->style == PASS_SCALE
-                                 ? strategy_scale(search, &offer)
-                                 : strategy_combine(search, &offer, SCRUTINY_FULL, false);
+    const Program *program = try_in_style(search, &offer, pass->style);
     offer_free(&offer);
     if (program) {
         search_accept(search, program);

@@ -28,7 +28,7 @@ static Hash add_text(Hash hash, const Source *source, Span span) {
 
 /* Passes that propose the same edits share a key. */
 static HashName key_of(const Program *program, const Proposal *proposal) {
-    Hash hash = {0};
+    Hash hash = proposal->premise;
     array_each (edit, &proposal->edits) {
         hash = hash_add_number(hash, edit->kind);
         hash = edit->kind == EDIT_REPLACE ? add_text(hash, program_source(program, edit->path), edit->span)
@@ -50,6 +50,7 @@ static HashName key_of(const Program *program, const Proposal *proposal) {
 
 static bool is_forbidden(const Search *search, const Base *base, const Pass *pass, const Proposal *proposal) {
     const Failure *failure = search->options.failure;
+    bool keeps_effects = pass->keeps_effects || proposal->keeps_effects;
     array_each (edit, &proposal->edits) {
         const Source *source =
             edit->kind <= EDIT_REMOVE_FILE ? program_source(base->program, edit->path) : NULL;
@@ -61,10 +62,10 @@ static bool is_forbidden(const Search *search, const Base *base, const Pass *pas
             return true;
         }
         bool runs = failure->phase == PHASE_HOST || failure->phase == PHASE_KERNEL;
-        if (runs && !pass->keeps_meaning && !pass->keeps_effects && allocations_size_holds(source, span)) {
+        if (runs && !pass->keeps_meaning && !keeps_effects && allocations_size_holds(source, span)) {
             return true;
         }
-        bool is_let_through = pass->keeps_meaning || (pass->keeps_effects && failure->guard != GUARD_KERNEL);
+        bool is_let_through = pass->keeps_meaning || (keeps_effects && failure->guard != GUARD_KERNEL);
         if (!is_let_through && failure->guard != GUARD_NONE &&
             analysis_is_guarded(base->analysis, failure, source, span)) {
             return true;

@@ -105,7 +105,7 @@ static void the_gate_refuses_what_cannot_build_or_is_undefined(void **state) {
                         "b.cpp", "int spare;\nint other() { return 1; }\n", NULL);
     Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
     assert_true(admits_without(analysis, "b.cpp", "int spare;"));
-    assert_true(admits_without(analysis, "a.cu", "#include <cstdio>"));
+    assert_false(admits_without(analysis, "a.cu", "#include <cstdio>"));
     assert_false(admits_without(analysis, "a.cu", "#include <cuda.h>"));
     assert_false(admits_without(analysis, "a.cu", "int other();"));
     assert_false(admits_without(analysis, "a.cu", "m = n * 2;"));

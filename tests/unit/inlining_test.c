@@ -89,6 +89,20 @@ static void a_constructor_becomes_braces_or_assignments(void **state) {
                  "struct S { S() : n(1) {} int n; }; struct Outer { S s; } outer; void f() { S s; }");
 }
 
+static void each_of_several_declarators_gets_its_constructor(void **state) {
+    assert_rewrites(state, "calls",
+                    OUTSIDE
+                    "struct S { S(int n) : size(n) { use(n); } int size; }; int main() { S a(1), b(2); }",
+                    OUTSIDE "struct S { int size; }; int main() { S a{1}, b{2}; { use(1); } { use(2); } }");
+    assert_rewrites(state, "large-calls",
+                    OUTSIDE "struct S { S() { use(n); } int n = 0; }; int main() { S a, b; }",
+                    OUTSIDE "struct S { int n = 0; }; int main() { S a, b; { use(a.n); } { use(b.n); } }");
+    assert_keeps(state, "calls",
+                 OUTSIDE "struct S { S(int n) { size = n; } int size; }; int main() { S a(1), b(a.size); }");
+    assert_keeps(state, "calls",
+                 OUTSIDE "struct S { S(int n) { use(n); } }; int main() { S a(1), b(next()); }");
+}
+
 static void an_object_stays_the_same_throughout_its_method(void **state) {
     assert_rewrites(state, "calls",
                     "struct N { N *next; int n; void pop(N *h) { h->next = next; n = 0; } }; "
@@ -124,12 +138,36 @@ static void braces_and_a_temporary_whose_address_is_taken_become_locals(void **s
                     "int *upload(const S &s) { int *p = nullptr; send(&p); send(&s); return p; } int main() "
                     "{ int *q = upload({}); }",
                     "struct S { virtual void f() {} }; void send(const void *); "
-                    "int main() { const S &s = {}; int *p = nullptr; send(&p); send(&s); int *q = p; }");
+                    "int main() { const S s = {}; int *p = nullptr; send(&p); send(&s); int *q = p; }");
     assert_rewrites(
         state, "calls",
         "struct S { int n; }; void send(const void *); void f(const S &s) { send(&s); } int main() { f(S()); "
         "}",
-        "struct S { int n; }; void send(const void *); int main() { { const S &s = S(); send(&s); } }");
+        "struct S { int n; }; void send(const void *); int main() { { const S s = S(); send(&s); } }");
+}
+
+/* Of the pass's only proposal. */
+static bool may_touch_a_guarded_statement(void **state, const char *pass, const char *text) {
+    const Program *program = testing_program("a.cpp", text, NULL);
+    Analysis *analysis = rewriting_analyse(state, program);
+    Proposals proposals = {0};
+    proposing_pass(pass)->propose(&(PassInput){.program = program, .analysis = analysis}, &proposals);
+    assert_int_equal(proposals.list.count, 1);
+    bool may = proposals.list.items[0].keeps_effects;
+    proposals_free(&proposals);
+    analysis_delete(analysis);
+    program_release(program);
+    return may;
+}
+
+static void only_what_keeps_the_effects_may_touch_a_guarded_statement(void **state) {
+    assert_true(may_touch_a_guarded_statement(state, "parameters",
+                                              OUTSIDE "void f(int n) { use(n); } int main() { f(2); }"));
+    assert_false(may_touch_a_guarded_statement(state, "parameters",
+                                               OUTSIDE "void f(int) {} int main() { f(next()); }"));
+    assert_true(may_touch_a_guarded_statement(state, "macros", "#define AT(i) (2 * i)\nint n = AT(1);"));
+    assert_false(may_touch_a_guarded_statement(
+        state, "macros", "#define BOTH(p) p[0] = 1; p[1] = 2\nvoid f(int *p) { BOTH(p); }"));
 }
 
 static void an_address_cancels_against_its_use(void **state) {
@@ -240,6 +278,8 @@ int main(void) {
         cmocka_unit_test(a_constructor_becomes_braces_or_assignments),
         cmocka_unit_test(an_object_stays_the_same_throughout_its_method),
         cmocka_unit_test(an_address_cancels_against_its_use),
+        cmocka_unit_test(only_what_keeps_the_effects_may_touch_a_guarded_statement),
+        cmocka_unit_test(each_of_several_declarators_gets_its_constructor),
         cmocka_unit_test(an_update_joins_the_declaration_before_it),
         cmocka_unit_test(a_field_does_not_keep_the_parameter_of_its_name),
         cmocka_unit_test(braces_and_a_temporary_whose_address_is_taken_become_locals),

@@ -54,6 +54,25 @@ static void arithmetic_is_computed_where_it_fits(void **state) {
                        "int a = x, b = (x), c = 1 / x, d = 0 - x, e = x * 1.f;");
 }
 
+static void a_threshold_in_a_launch_is_told_by_its_role(void **state) {
+    (void)state;
+    const Program *program = testing_program("a.cu", "void f() { k<<<n * 3, 33, 8>>>(5); }", NULL);
+    Proposals proposals = {0};
+    proposing_pass("thresholds")
+        ->propose(&(PassInput){.program = program, .failure = &(Failure){0}}, &proposals);
+    Text told = {0};
+    array_each (proposal, &proposals.list) {
+        if (proposal->condition) {
+            text_format(&told, "%s; ", proposal->condition);
+        }
+    }
+    assert_string_equal(text_string(&told), "with 2 in place of 3; with 32 for the block size; with 7 for "
+                                            "the dynamic shared memory; with 4 in place of 5; ");
+    text_free(&told);
+    proposals_free(&proposals);
+    program_release(program);
+}
+
 /* One round as the search plays it: the least value on offer that is not below the threshold. */
 static uint64_t shrink(uint64_t value, uint64_t threshold) {
     char *text = string_format("__shared__ char tile[%" PRIu64 "];", value);
@@ -98,6 +117,7 @@ int main(void) {
         cmocka_unit_test(integers_become_one),
         cmocka_unit_test(guards_keep_the_numbers_that_could_make_a_new_bug),
         cmocka_unit_test(arithmetic_is_computed_where_it_fits),
+        cmocka_unit_test(a_threshold_in_a_launch_is_told_by_its_role),
         cmocka_unit_test(a_scale_ends_on_the_exact_threshold_in_few_rounds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

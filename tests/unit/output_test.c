@@ -209,6 +209,25 @@ static void an_anonymized_report_has_no_original_name(void **state) {
     }
 }
 
+#define UNUSED "a.cu(3): warning #177-D: variable \"n\" was declared but never referenced\n"
+#define QUOTE                                                                                    \
+    "      int n;\n          ^\n\nRemark: The warnings can be suppressed with \"-diag-suppress " \
+    "<warning-number>\"\n\n"
+#define FORMAT "b.cpp:2:5: warning: too many arguments for format [-Wformat-extra-args]\n"
+
+static void warnings_stand_once_and_apart_from_the_output(void **state) {
+    Case *test = *state;
+    test->result.output = UNUSED QUOTE UNUSED QUOTE
+        "b.cpp: In function 'int main()':\n" FORMAT
+        "    2 |   printf(\"\", 1);\n      |          ^~\n  step 1\nwarning: low memory\n";
+    publish(test);
+    assert_has(read_out(test, "report.md"), "warns:**\n```text\n" UNUSED FORMAT "```\n");
+    assert_has(read_out(test, "report.md"), "output:**\n```text\n  step 1\nwarning: low memory\n```\n");
+    test->failure.phase = PHASE_BUILD;
+    publish(test);
+    assert_lacks(read_out(test, "report.md"), "The compiler warns");
+}
+
 static void advice_is_given_once(void **state) {
     Case *test = *state;
     Failure reduced = test->failure;
@@ -370,6 +389,7 @@ int main(void) {
         CASE(folders_and_names_of_the_machine_stay_out),
         CASE(an_anonymized_report_has_no_original_name),
         CASE(advice_is_given_once),
+        CASE(warnings_stand_once_and_apart_from_the_output),
         CASE(the_archive_has_no_owner_and_no_time),
         CASE(result_json_has_all_that_schema_1_had),
         CASE(a_copied_folder_of_schema_1_is_read_for_another_user),

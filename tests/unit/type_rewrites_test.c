@@ -13,6 +13,20 @@ static void aliases_are_written_out(void **state) {
                     "namespace n { struct S {}; S get(); } void f() { auto s = n::get(); }");
 }
 
+static void each_instantiation_gets_a_copy_of_its_template(void **state) {
+    assert_rewrites(
+        state, "instances templates",
+        "template <class T> struct Box { Box() {} T item; }; Box<int> a; Box<float> b; Box<int> c;",
+        "struct Box { Box() {} int item; }; struct Box2 { Box2() {} float item; }; Box a; Box2 b; Box c;");
+    assert_rewrites(state, "instances templates",
+                    "template <class T> T twice(T n) { return n + n; } double d = twice(1) + twice(1.0);",
+                    "int twice(int n) { return n + n; } double twice2(double n) { return n + n; } double d = "
+                    "twice(1) + twice2(1.0);");
+    assert_keeps(state, "instances",
+                 "template <class T> struct Box { T get(); }; template <class T> T Box<T>::get() { return 0; "
+                 "} Box<int> a; Box<float> b;");
+}
+
 static void a_template_becomes_its_one_instantiation(void **state) {
     assert_rewrites(state, "templates",
                     "template <class T, unsigned N> struct Box { T items[N]; T get(); }; "
@@ -110,6 +124,9 @@ static void a_class_of_data_dissolves(void **state) {
     assert_rewrites(state, "wrappers",
                     "struct C { int a = 1; int b; }; int b; int main() { C c{}; return c.a + c.b + b; }",
                     "int b; int main() { int a = 1; int c_b{}; return a + c_b + b; }");
+    assert_rewrites(state, "wrappers",
+                    "struct B { float *data = nullptr; }; int main() { B a, b; return a.data == b.data; }",
+                    "int main() { float *a = nullptr, *b = nullptr; return a == b; }");
     assert_keeps(state, "wrappers", "struct C { int n = 7; }; C make() { return {}; }");
 }
 
@@ -219,6 +236,7 @@ int main(void) {
         cmocka_unit_test(a_new_object_becomes_a_local_unless_it_escapes),
         cmocka_unit_test(enumerations_and_arrays_become_numbers),
         cmocka_unit_test(an_object_joins_its_class),
+        cmocka_unit_test(each_instantiation_gets_a_copy_of_its_template),
         cmocka_unit_test(a_factory_and_its_interface_leave_nothing),
         cmocka_unit_test(rewrites_cope_with_damaged_code),
     };

@@ -253,8 +253,29 @@ static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept,
         !control_is_set(&evidence->court->goal->control)) {
         kept->failure.guard = GUARD_ARGUMENTS;
     }
+    json_object_set(kept->notes, "accesses", json_object_get(sighting->event, "accesses"));
     return true;
 }
 
+/* The reason tells of only one of a copy's pointers. */
+static char *object(Evidence *evidence, const Sighting *sighting) {
+    static const char *const names[] = {"destination", "source"};
+    const json_t *kept = json_object_get(evidence->kept->notes, "accesses");
+    const json_t *seen = json_object_get(sighting->event, "accesses");
+    for (size_t index = 0; kept && index < COUNT_OF(names); index++) {
+        const char *fault = json_string_value(json_array_get(seen, index));
+        if (fault && *fault && !string_equal(fault, json_string_value(json_array_get(kept, index)))) {
+            return string_format("has a bad %s: %s", names[index], fault);
+        }
+    }
+    return NULL;
+}
+
 const Oracle oracle_cuda_error = {
-    .name = "cuda-error", .trial = TRIAL_RUN, .is_timeless = true, .find = find, .adopt = adopt};
+    .name = "cuda-error",
+    .trial = TRIAL_RUN,
+    .is_timeless = true,
+    .find = find,
+    .adopt = adopt,
+    .object = object,
+};

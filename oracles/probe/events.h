@@ -49,6 +49,7 @@
  *                                    "destroyed event", "null handle", "null pointer", "freed pointer",
  *                                    "not an allocation", "past the end of the allocation",
  *                                    "unknown event", "unrecorded event", "event without timing"
+ *   ("accesses": [reason, reason])   of a copy: what is wrong with its destination and its source, or ""
  *   ("limit": {"value", "bound"})    the number that broke the limit, and the nearest that is allowed
  *   ("log")                          the JIT's, also if the program asked for none. Without its file name,
  *                                    line and numbers, its first message is the reason.

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_NUMBERS = 6, LAST_SPECIAL_STREAM = 2, EVENT_WITHOUT_TIMING = 2 };
+enum { MOST_NUMBERS = 6, MOST_ACCESSES = 2, LAST_SPECIAL_STREAM = 2, EVENT_WITHOUT_TIMING = 2 };
 
 typedef struct Call {
     unsigned depth;
@@ -22,6 +22,8 @@ typedef struct Call {
     char *kernel, *payload, *log;
     const void *host_function, *host_variable;
     const char *memory_reason, *handle_reason, *timing_reason;
+    const char *accesses[MOST_ACCESSES]; /* what is wrong with each pointer; "" if nothing */
+    size_t access_count;
     bool has_geometry, unmodelled;
     Geometry geometry;
     KernelLimits limits;
@@ -114,6 +116,16 @@ static bool is_wanted(Quota *quota, int error, Stack *stack) {
     return quota_allows(quota, key_mix(key_of_stack(stack), (uint64_t)error));
 }
 
+static void write_accesses(Event *event) {
+    if (call.access_count > 1) {
+        event_open(event, "accesses", '[');
+        for (size_t index = 0; index < call.access_count; index++) {
+            event_text(event, NULL, call.accesses[index]);
+        }
+        event_close(event, ']');
+    }
+}
+
 /* A reason is given only with the errors that it can cause: after a kernel's fault, every call fails. */
 static void write_reason(Event *event, int error) {
     BrokenLimit limit = {.kind = LIMIT_KEPT};
@@ -129,6 +141,7 @@ static void write_reason(Event *event, int error) {
         event_close(event, '}');
     } else if (error == ERROR_INVALID_VALUE || error == ERROR_INVALID_PITCH) {
         event_text(event, "reason", call.memory_reason);
+        write_accesses(event);
     } else if (call.handle_reason && (error == ERROR_INVALID_HANDLE || error == ERROR_CONTEXT_DESTROYED)) {
         event_text(event, "reason", call.handle_reason);
     } else if (call.timing_reason && error == ERROR_INVALID_HANDLE) {
@@ -287,6 +300,9 @@ bool call_accesses(uint64_t address, uint64_t size, bool must_be_allocated) {
         reason = !must_be_allocated ? NULL : allocation ? "freed pointer" : "not an allocation";
     } else if (size > allocation->size - (address - allocation->address)) {
         reason = "past the end of the allocation";
+    }
+    if (call.access_count < MOST_ACCESSES) {
+        call.accesses[call.access_count++] = reason && size ? reason : "";
     }
     return size == 0 || keep_reason(&call.memory_reason, reason);
 }

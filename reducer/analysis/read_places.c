@@ -160,6 +160,12 @@ const Anchor *reader_anchor(Reader *reader, CXCursor declaration) {
     anchor = arena_new(&reader->scratch, sizeof *anchor);
     ReadFile *file = reader_locate(reader, clang->getCursorLocation(declaration), &anchor->offset);
     anchor->path = file && file->source ? file->source->path : NULL;
+    /* clang places an alias template at its `using`. */
+    if (anchor->path && declaration.kind == CXCursor_TypeAliasTemplateDecl) {
+        Scan scan = scan_of(file->source);
+        size_t at = scan_from(scan, anchor->offset);
+        anchor->offset = scan_is(scan, at, "using") ? scan_span(scan, at + 1, at + 2).start : anchor->offset;
+    }
     anchor->name =
         plain_name(libclang_string(clang, &reader->parse->arena, clang->getCursorSpelling(declaration)));
     reader_remember(&reader->anchors, declaration.data[0], anchor);

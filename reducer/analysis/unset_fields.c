@@ -1,4 +1,5 @@
-/* Looks at local objects that start without a value and that no other code can write to. The order of the
+/* Looks at local objects that start without a value and that no other code can write to, and at fields behind
+ * pointers that no code writes to at all. The order of the
  * statements is not looked at: one write anywhere counts. */
 #include "analysis/unset_fields.h"
 
@@ -56,17 +57,49 @@ static bool is_read_unset(const Graph *graph, const Decl *local, const Decl *fie
     return is_read;
 }
 
+static bool is_plain_field(const Decl *field) {
+    return field->kind == DECL_FIELD && field->type->kind >= TYPE_BOOL && field->type->kind <= TYPE_POINTER &&
+           span_is_empty(field->initializer);
+}
+
+/* A list or a constructor may set a field without naming it. */
+static bool is_built_whole(const Graph *graph, const Decl *class) {
+    array_each (code, &graph->codes) {
+        if ((*code)->kind == CODE_LIST && graph_declared(graph, (*code)->type->declared) == class) {
+            return true;
+        }
+    }
+    array_each (member, &class->children) {
+        if ((*member)->kind == DECL_CONSTRUCTOR) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_only_read_through_pointer(const Graph *graph, const Decl *field) {
+    bool is_read = false;
+    array_each (use, &field->uses) {
+        Scan scan = scan_of((*use)->source);
+        is_read |= scan_is(scan, scan_from(scan, (*use)->span.start) - 1, "->");
+    }
+    return is_read && !decl_is_written_to(field) && field->scope && !is_built_whole(graph, field->scope);
+}
+
 Strings unset_fields(const Graph *graph) {
     Strings names = {0};
     array_each (local, &graph->decls) {
         const Decl *class = bare_class_of(graph, *local);
         for (size_t i = 0; class && i < class->children.count; i++) {
             const Decl *field = class->children.items[i];
-            if (field->kind == DECL_FIELD && field->type->kind >= TYPE_BOOL &&
-                field->type->kind <= TYPE_POINTER && span_is_empty(field->initializer) &&
-                is_read_unset(graph, *local, field)) {
+            if (is_plain_field(field) && is_read_unset(graph, *local, field)) {
                 strings_add_new(&names, field->name);
             }
+        }
+    }
+    array_each (field, &graph->decls) {
+        if (is_plain_field(*field) && is_only_read_through_pointer(graph, *field)) {
+            strings_add_new(&names, (*field)->name);
         }
     }
     return names;

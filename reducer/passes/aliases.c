@@ -4,8 +4,7 @@
 
 static bool is_simple(const Decl *alias) {
     size_t after = lexical_index(alias->source, alias->name_span.end);
-    return alias->kind == DECL_ALIAS && span_is_empty(alias->template_header) &&
-           span_is_empty(alias->group) && !span_is_empty(alias->type_span) &&
+    return alias->kind == DECL_ALIAS && span_is_empty(alias->group) && !span_is_empty(alias->type_span) &&
            lexical_is(alias->source, after, "= ;") && !lexical_has(alias->source, alias->type_span, "{ [") &&
            !meaning_has_hidden_use(alias);
 }
@@ -21,10 +20,51 @@ static const char *spelling_at(Rewrite *rewrite, const Decl *alias, const Use *u
     return is_plain && !meaning_is_generic(alias) ? type->canonical : NULL;
 }
 
+/* Of an alias template, with the use's arguments put in; `name` grows to hold them. NULL if one is missing,
+ * or would mean something else there. */
+static const char *instance_at(Rewrite *rewrite, const Decl *alias, const Use *use, Span *name) {
+    const Source *source = alias->source;
+    Span header, angles;
+    Spans parameters = meaning_angle_items(source, lexical_index(source, alias->template_header.start) + 1,
+                                           &header, &rewrite->arena);
+    Spans arguments = meaning_angle_items(use->source, meaning_token(use) + 1, &angles, &rewrite->arena);
+    bool is_beside = !alias->parent ||
+                     (alias->parent->source == use->source && span_contains(alias->parent->whole, use->span));
+    if (!is_beside || !arguments.count || arguments.count != parameters.count ||
+        lexical_has(source, header, "... =")) {
+        return NULL;
+    }
+    name->end = angles.end;
+    const char *text = "";
+    for (size_t at = lexical_index(source, alias->type_span.start);
+         at < lexical_index(source, alias->type_span.end); at++) {
+        const char *word = lexical_text(source, at, &rewrite->arena);
+        for (size_t i = 0; i < parameters.count && !lexical_is(source, at - 1, ":: . ->"); i++) {
+            Span argument = arguments.items[i];
+            if (lexical_is(source, lexical_index(source, parameters.items[i].end) - 1, word)) {
+                bool stands_alone =
+                    lexical_is(source, at - 1, "< , =") && lexical_is(source, at + 1, "> >> , * & ;");
+                if (!stands_alone && lexical_count(use->source, argument) > 1) {
+                    return NULL;
+                }
+                word = arena_copy(&rewrite->arena, use->source->text + argument.start,
+                                  argument.end - argument.start);
+                break;
+            }
+        }
+        text = arena_format(&rewrite->arena, "%s %s", text, word);
+    }
+    return text;
+}
+
+static bool ends_with_star(const Decl *alias) {
+    return lexical_is(alias->source, lexical_index(alias->source, alias->type_span.end) - 1, "* &");
+}
+
 /* In `const Pointer p` the `const` would come to mean what is pointed to, and in `Pointer p, q` the star
  * would be p's alone. */
 static bool star_would_slip(const Decl *alias, const Use *use, Span name) {
-    return (alias->type->kind == TYPE_POINTER || alias->type->is_reference) &&
+    return (alias->type->kind == TYPE_POINTER || alias->type->is_reference || ends_with_star(alias)) &&
            (lexical_is(use->source, lexical_index(use->source, name.start) - 1, "const volatile") ||
             (use->owner && !span_is_empty(use->owner->group)));
 }
@@ -36,8 +76,10 @@ static bool resolve(Rewrite *rewrite, const Decl *alias) {
     Uses uses = meaning_written_uses(rewrite->graph, alias, &rewrite->arena);
     array_each (slot, &uses) {
         const Use *use = *slot;
-        const char *spelling = spelling_at(rewrite, alias, use);
         Span name = meaning_qualified_span(use);
+        const char *spelling = span_is_empty(alias->template_header)
+                                   ? spelling_at(rewrite, alias, use)
+                                   : instance_at(rewrite, alias, use, &name);
         size_t before = lexical_index(use->source, name.start) - 1;
         if (lexical_is(use->source, before, "typename") &&
             !lexical_is(use->source, meaning_token(use) + 1, "::")) {
@@ -48,7 +90,7 @@ static bool resolve(Rewrite *rewrite, const Decl *alias) {
         }
         bool is_cast = lexical_count(alias->source, alias->type_span) > 1 &&
                        alias->type->kind != TYPE_CLASS && use->code && use->code->span.start == name.start &&
-                       lexical_is(use->source, meaning_token(use) + 1, "(");
+                       lexical_is(use->source, lexical_index(use->source, name.end), "(");
         rewrite_replace(rewrite, use->source, name,
                         is_cast ? arena_format(&rewrite->arena, "(%s)", spelling) : spelling);
     }

@@ -64,6 +64,10 @@ static bool declare_rest_of_group(Rewrite *rewrite, const Decl *first, const Dec
 static bool replace_type(Rewrite *rewrite, const Decl *field, const Use *use) {
     const Decl *variable = typed_by(use);
     Span dimensions = dimensions_of(field), name = meaning_qualified_span(use);
+    size_t keyword = lexical_index(use->source, name.start) - 1;
+    if (lexical_is(use->source, keyword, "struct class")) {
+        name.start = lexical_span(use->source, keyword, keyword + 1).start;
+    }
     bool is_object = variable && variable->kind != DECL_PARAMETER && variable->type->kind == TYPE_CLASS &&
                      !variable->type->is_reference;
     if (!is_object && !span_is_empty(dimensions)) {

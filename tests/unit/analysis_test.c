@@ -117,6 +117,20 @@ static void the_gate_refuses_what_cannot_build_or_is_undefined(void **state) {
     program_release(program);
 }
 
+static void the_gate_keeps_the_last_write_of_a_field_behind_a_pointer(void **state) {
+    const Program *program = testing_program(
+        "a.cpp",
+        "struct G { int *cells; int n, spare; }; G *get(); void fill(int **);\n"
+        "int main() { G *g = get(); fill(&g->cells); g->n = 1; g->spare = 2; return g->cells[g->n]; }\n",
+        NULL);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
+    assert_true(admits_without(analysis, "a.cpp", "g->spare = 2;"));
+    assert_false(admits_without(analysis, "a.cpp", "g->n = 1;"));
+    assert_false(admits_without(analysis, "a.cpp", "fill(&g->cells);"));
+    analysis_delete(analysis);
+    program_release(program);
+}
+
 static void the_gate_keeps_an_index_within_its_array(void **state) {
     const Program *program = testing_program(
         "a.cpp", "int a[] = {7}, b[] = {1, 2, 3}; int main() { return a[0] + b[1]; }\n", NULL);
@@ -404,6 +418,7 @@ int main(void) {
         cmocka_unit_test(units_and_views_are_united),
         cmocka_unit_test(the_gate_refuses_what_cannot_build_or_is_undefined),
         cmocka_unit_test(the_gate_keeps_an_index_within_its_array),
+        cmocka_unit_test(the_gate_keeps_the_last_write_of_a_field_behind_a_pointer),
         cmocka_unit_test(the_gate_keeps_a_field_set_while_it_is_read),
         cmocka_unit_test(the_gate_keeps_the_copies_of_a_class_alike),
         cmocka_unit_test(the_gate_refuses_what_only_clang_accepts),

@@ -13,6 +13,19 @@ static void aliases_are_written_out(void **state) {
                     "namespace n { struct S {}; S get(); } void f() { auto s = n::get(); }");
 }
 
+static void a_fetched_number_may_be_one_that_the_failing_call_got(void **state) {
+    char *values[] = {"count=800", "offset=0"};
+    Failure failure = {.values = {values, 2, 2}};
+    const Program *program = testing_program("a.cpp", "int get(); int n = get();", NULL);
+    Analysis *analysis = rewriting_analyse(state, program);
+    PassInput input = {.program = program_retain(program), .analysis = analysis, .failure = &failure};
+    const Program *second = proposing_pick("fetched-numbers", input, 1);
+    assert_tokens_equal(program_source(second, "a.cpp"), "int get(); int n = 800;");
+    assert_null(proposing_pick("fetched-numbers", input, 2));
+    program_release(second);
+    analysis_delete(analysis);
+}
+
 static void each_instantiation_gets_a_copy_of_its_template(void **state) {
     assert_rewrites(
         state, "instances templates",
@@ -25,6 +38,58 @@ static void each_instantiation_gets_a_copy_of_its_template(void **state) {
     assert_keeps(state, "instances",
                  "template <class T> struct Box { T get(); }; template <class T> T Box<T>::get() { return 0; "
                  "} Box<int> a; Box<float> b;");
+}
+
+static void an_alias_template_is_written_out(void **state) {
+    assert_rewrites(
+        state, "aliases",
+        "template <class T> using Ptr = T *; void *p; Ptr<unsigned int> a = Ptr<unsigned int>(p);",
+        "void *p; unsigned int *a = (unsigned int *)(p);");
+    assert_rewrites(state, "aliases",
+                    "template <class T, int N> struct V {}; template <int N, class T> using W = V<T, N>; "
+                    "V<W<1 + 1, int>, 3> v;",
+                    "template <class T, int N> struct V {}; V<V<int, 1 + 1>, 3> v;");
+    assert_keeps(state, "aliases", "template <class T> using C = const T; C<int *> p = 0;");
+    assert_keeps(state, "aliases", "template <class T> using Ptr = T *; Ptr<int> a, b;");
+}
+
+static void a_typedef_of_a_struct_becomes_its_name(void **state) {
+    assert_rewrites(
+        state, "typedefs",
+        "typedef struct { int a, b; } P; typedef struct n_s { struct n_s *next; } N; typedef enum { A } E; "
+        "typedef struct { int c; } *H;",
+        "struct P { int a, b; }; struct N { struct N *next; }; enum E { A }; typedef struct { int c; } *H;");
+    assert_rewrites(
+        state, "typedefs wrappers",
+        "typedef struct m_s { float *cells; } M; float *f(struct m_s *m) { return m->cells; } M m;",
+        "float *f(float **m) { return m[0]; } float *m;");
+}
+
+#define HOLDERS                                                                                              \
+    "namespace std { template <class T> struct optional { optional(T); T *operator->(); T &operator*(); T "  \
+    "&value(); }; "                                                                                          \
+    "template <class T> struct function { template <class F> function(F) {} void operator()(); }; } struct " \
+    "S { int n; }; "
+
+static void an_optional_and_a_function_give_way_to_what_they_hold(void **state) {
+    assert_rewrites(state, "holders",
+                    HOLDERS "int f() { std::optional<S> s = S{1}; return s->n + (*s).n * s.value().n; }",
+                    HOLDERS "int f() { S s = S{1}; return s.n + (s).n * s.n; }");
+    assert_rewrites(state, "holders",
+                    HOLDERS "void f() { std::function<void()> a = [] {}; std::function<void()> b = "
+                            "std::function<void()>{[] {}}; a(); b(); }",
+                    HOLDERS "void f() { auto a = [] {}; auto b = [] {}; a(); b(); }");
+    assert_keeps(state, "holders",
+                 HOLDERS "std::function<void()> wrap(std::function<void()>); void f() { "
+                         "std::function<void()> a = wrap([] {}); }");
+}
+
+static void a_number_that_is_fetched_becomes_one(void **state) {
+    assert_rewrites(state, "fetched-numbers",
+                    "struct Map { long &operator[](int); } m; int get(); void use(long); int main() { "
+                    "use(m[4] * get()); m[2] = 3; get(); }",
+                    "struct Map { long &operator[](int); } m; int get(); void use(long); int main() { use(1 "
+                    "* 1); m[2] = 3; get(); }");
 }
 
 static void a_template_becomes_its_one_instantiation(void **state) {
@@ -236,6 +301,11 @@ int main(void) {
         cmocka_unit_test(a_new_object_becomes_a_local_unless_it_escapes),
         cmocka_unit_test(enumerations_and_arrays_become_numbers),
         cmocka_unit_test(an_object_joins_its_class),
+        cmocka_unit_test(a_fetched_number_may_be_one_that_the_failing_call_got),
+        cmocka_unit_test(an_alias_template_is_written_out),
+        cmocka_unit_test(a_typedef_of_a_struct_becomes_its_name),
+        cmocka_unit_test(an_optional_and_a_function_give_way_to_what_they_hold),
+        cmocka_unit_test(a_number_that_is_fetched_becomes_one),
         cmocka_unit_test(each_instantiation_gets_a_copy_of_its_template),
         cmocka_unit_test(a_factory_and_its_interface_leave_nothing),
         cmocka_unit_test(rewrites_cope_with_damaged_code),

@@ -1,0 +1,25 @@
+#!/bin/bash
+# A race between warps ends at the fewest threads that span two, with no access out of bounds and no download.
+. "$(dirname "$0")/../lib.sh"
+need_gpu
+
+cat >shift.cu <<'CODE'
+__global__ void shift(int *out) {
+    __shared__ int cells[40];
+    cells[threadIdx.x] = 1;
+    *out = cells[0];
+}
+int main() {
+    int *out, host;
+    cudaMalloc(&out, 4);
+    shift<<<1, 40>>>(out);
+    cudaMemcpy(&host, out, 4, cudaMemcpyDeviceToHost);
+}
+CODE
+
+expect 0 "$CURED" --error=race -j4 -o out shift.cu
+has out/repro/shift.cu 'shift<<<1, 33>>>'
+has out/repro/shift.cu 'cells\[33\]'
+lacks out/repro/shift.cu 'cudaMemcpy'
+has out/report.md 'Error: Race reported'
+has out/report.md 'gets only a warning with 32 for the block size'

@@ -133,6 +133,11 @@ static bool descends_from(const Unit *unit, const Unit *old, Place complaint) {
                                            1, UINT32_MAX));
 }
 
+/* Complaints quote names, so after a renaming only their number can be compared. */
+static bool may_be_renaming(const Analysis *base, const Analysis *candidate) {
+    return program_size(base->program).tokens == program_size(candidate->program).tokens;
+}
+
 /* Uses up `known`. */
 static bool all_known(const Strings *complaints, Strings *known) {
     array_each (complaint, complaints) {
@@ -160,7 +165,9 @@ static bool unit_compiles(Analysis *base, Analysis *candidate, const Unit *unit)
     bool cannot_tell =
         before.gave_up || before.error_count > ERRORS_WORTH_COMPARING ||
         (before.error_count && now.error_count <= before.error_count && !base->program->recipe.run);
-    bool compiles = cannot_tell || all_known(&now.complaints, &before.complaints);
+    bool is_renamed = may_be_renaming(base, candidate) && now.error_count == before.error_count &&
+                      now.complaints.count == before.complaints.count;
+    bool compiles = cannot_tell || is_renamed || all_known(&now.complaints, &before.complaints);
     strings_free(&now.complaints);
     strings_free(&before.complaints);
     return compiles;
@@ -266,7 +273,7 @@ static bool links(Analysis *base, Analysis *candidate) {
 static bool finds_nothing_new(Analysis *base, Analysis *candidate, Strings (*find)(const Graph *)) {
     Strings now = find(analysis_graph(candidate));
     Strings before = now.count ? find(analysis_graph(base)) : (Strings){0};
-    bool is_old = all_known(&now, &before);
+    bool is_old = (may_be_renaming(base, candidate) && now.count == before.count) || all_known(&now, &before);
     strings_free(&before);
     strings_free(&now);
     return is_old;

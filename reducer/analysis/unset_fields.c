@@ -1,6 +1,6 @@
 /* Looks at local objects that start without a value and that no other code can write to, and at fields behind
- * pointers that no code writes to at all. The order of the
- * statements is not looked at: one write anywhere counts. */
+ * pointers that no code writes to at all. The order of the statements is not looked at: one write anywhere
+ * counts. */
 #include "analysis/unset_fields.h"
 
 #include "analysis/scan.h"

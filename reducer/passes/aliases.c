@@ -42,8 +42,9 @@ static const char *instance_at(Rewrite *rewrite, const Decl *alias, const Use *u
         for (size_t i = 0; i < parameters.count && !lexical_is(source, at - 1, ":: . ->"); i++) {
             Span argument = arguments.items[i];
             if (lexical_is(source, lexical_index(source, parameters.items[i].end) - 1, word)) {
-                bool stands_alone =
-                    lexical_is(source, at - 1, "< , =") && lexical_is(source, at + 1, "> >> , * & ;");
+                bool is_type = lexical_has(source, parameters.items[i], "class typename");
+                bool stands_alone = lexical_is(source, at - 1, "< , =") &&
+                                    lexical_is(source, at + 1, is_type ? "> >> , * & ;" : "> , ;");
                 if (!stands_alone && lexical_count(use->source, argument) > 1) {
                     return NULL;
                 }
@@ -64,7 +65,10 @@ static bool ends_with_star(const Decl *alias) {
 /* In `const Pointer p` the `const` would come to mean what is pointed to, and in `Pointer p, q` the star
  * would be p's alone. */
 static bool star_would_slip(const Decl *alias, const Use *use, Span name) {
-    return (alias->type->kind == TYPE_POINTER || alias->type->is_reference || ends_with_star(alias)) &&
+    bool is_in_argument =
+        lexical_has(use->source, name, "* &") && !lexical_has(alias->source, alias->type_span, "<");
+    return (alias->type->kind == TYPE_POINTER || alias->type->is_reference || ends_with_star(alias) ||
+            is_in_argument) &&
            (lexical_is(use->source, lexical_index(use->source, name.start) - 1, "const volatile") ||
             (use->owner && !span_is_empty(use->owner->group)));
 }

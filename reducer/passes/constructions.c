@@ -134,12 +134,47 @@ static bool is_whole_value(const Code *call, const Decl *variable) {
            !lexical_has(variable->source, variable->type_span, "auto");
 }
 
+static bool reads_shared_state(const Graph *graph, const Source *source, Span span) {
+    Uses uses = graph_uses_in(graph, source, span);
+    array_each (use, &uses) {
+        const Decl *named = (*use)->target;
+        bool leads_out = named->type->is_reference || named->type->kind == TYPE_POINTER;
+        if ((named->kind == DECL_GLOBAL && !named->type->is_const) ||
+            (named->kind == DECL_PARAMETER && leads_out)) {
+            return true;
+        }
+    }
+    return meaning_has_effects(graph, source, span);
+}
+
+/* Whether a later object's initialisers could tell that an earlier one's body has yet to run. */
+static bool initialisers_may_see_body(const Graph *graph, const Decl *constructor) {
+    array_each (item, &constructor->member_initializers) {
+        if (reads_shared_state(graph, constructor->source, *item)) {
+            return true;
+        }
+    }
+    array_each (member, &constructor->scope->children) {
+        if ((*member)->kind == DECL_FIELD &&
+            reads_shared_state(graph, (*member)->source, (*member)->initializer)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* In `T a(1), b(2);` the bodies run after both are declared, so neither may be named there. */
-static bool may_wait_for_group(const Graph *graph, const Decl *variable) {
+static bool may_wait_for_group(const Expansion *expansion, const Decl *variable) {
+    const Graph *graph = expansion->rewrite->graph;
+    bool is_reordered = !span_is_empty(variable->group) && expansion->callee->body->children.count;
+    if (is_reordered && initialisers_may_see_body(graph, expansion->callee->function)) {
+        return false;
+    }
     Uses uses = graph_uses_in(graph, variable->source, variable->group);
     array_each (use, &uses) {
         const Decl *named = (*use)->target;
-        if (named->source == variable->source && span_contains(variable->group, named->name_span)) {
+        if ((named->source == variable->source && span_contains(variable->group, named->name_span)) ||
+            (is_reordered && named->kind == DECL_GLOBAL && !named->type->is_const)) {
             return false;
         }
     }
@@ -158,7 +193,7 @@ bool constructions_write(Expansion *expansion) {
     bool declares_local = statement && variable && variable->kind == DECL_LOCAL &&
                           variable->type->kind == TYPE_CLASS && !decl_is(variable, DECL_IS_STATIC) &&
                           call->parent == statement && statement->role == ROLE_STATEMENT &&
-                          may_wait_for_group(expansion->rewrite->graph, variable) &&
+                          may_wait_for_group(expansion, variable) &&
                           (span_contains(call->span, variable->name_span) || is_whole_value(call, variable));
     return declares_local ? write_local(expansion, variable, statement) : write_in_place(expansion);
 }

@@ -36,6 +36,7 @@ static bool to_numbers(Rewrite *rewrite, const Decl *enumeration) {
     }
     replace_uses(rewrite, enumeration, "int");
     rewrite_delete_entity(rewrite, enumeration);
+    rewrite->keeps_effects = !lexical_has(enumeration->source, enumeration->whole, ":");
     return true;
 }
 
@@ -43,5 +44,4 @@ static void propose(const PassInput *input, Proposals *out) {
     rewrite_entities(input, out, to_numbers);
 }
 
-const Pass pass_enumerations = {
-    .name = "enumerations", .style = PASS_TIDY, .keeps_effects = true, .propose = propose};
+const Pass pass_enumerations = {.name = "enumerations", .style = PASS_TIDY, .propose = propose};

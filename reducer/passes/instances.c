@@ -5,11 +5,20 @@
 
 enum { MOST_COPIES = 4 };
 
-static bool is_candidate(const Decl *template) {
+static bool is_candidate(const Graph *graph, const Decl *template) {
     if (!decl_is(template, DECL_IS_TEMPLATE) || decl_is(template, DECL_IS_SPECIALIZATION | DECL_IS_KERNEL) ||
         template->instances.count < 2 || template->redeclarations.count != 1 ||
         meaning_has_hidden_use(template) || decl_is(template, DECL_IS_OPERATOR)) {
         return false;
+    }
+    /* Two spellings may be one instantiation, whose copies would no longer share their variables. */
+    array_each (decl, &graph->decls) {
+        bool is_state = (*decl)->kind == DECL_GLOBAL ||
+                        ((*decl)->kind == DECL_LOCAL && decl_is(*decl, DECL_IS_STATIC | DECL_IS_SHARED));
+        if (is_state && !(*decl)->type->is_const && (*decl)->source == template->source &&
+            span_contains(template->whole, (*decl)->name_span)) {
+            return false;
+        }
     }
     array_each (member, &template->children) {
         if ((*member)->entity->redeclarations.count > 1) {
@@ -51,7 +60,7 @@ static void write_copy(Rewrite *rewrite, const Decl *template, const char *name)
 }
 
 static bool separate(Rewrite *rewrite, const Decl *template) {
-    if (!is_candidate(template)) {
+    if (!is_candidate(rewrite->graph, template)) {
         return false;
     }
     const char *ways[MOST_COPIES];

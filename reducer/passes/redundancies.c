@@ -80,12 +80,21 @@ static const struct {
     {"attribute_declaration static_assert_declaration using_declaration", whole},
 };
 
+/* Without `::` or `this->`, a name may come to mean a local, and an attribute may set an alignment. */
+static bool may_matter(const Node *node) {
+    return node_is(node, "field_expression using_declaration attribute_declaration") ||
+           (node_is(node, "qualified_identifier") && !node_field(node, "scope"));
+}
+
 static void visit(const PassInput *input, const Node *node, Proposals *out) {
     (void)input;
     for (size_t i = 0; i < COUNT_OF(finders) && !node->broken; i++) {
         Span span = node_is(node, finders[i].type) ? finders[i].find(node) : (Span){0};
         if (!span_is_empty(span)) {
             visit_propose_cut(out, node->source, span);
+            if (!may_matter(node)) {
+                proposals_keep_effects(out);
+            }
         }
     }
 }
@@ -94,5 +103,4 @@ static void propose(const PassInput *input, Proposals *out) {
     visit_nodes(input, out, visit);
 }
 
-const Pass pass_redundancies = {
-    .name = "redundancies", .style = PASS_TIDY, .keeps_effects = true, .propose = propose};
+const Pass pass_redundancies = {.name = "redundancies", .style = PASS_TIDY, .propose = propose};

@@ -26,9 +26,14 @@ static Hash add_text(Hash hash, const Source *source, Span span) {
     return hash;
 }
 
-/* Passes that propose the same edits share a key. */
-static HashName key_of(const Program *program, const Proposal *proposal) {
-    Hash hash = proposal->premise;
+/* Passes that propose the same edits share a key. Whether a wager pays depends on all the text around it, so
+ * it gets a new key when much of that has gone. */
+static HashName key_of(const Program *program, const Pass *pass, const Proposal *proposal) {
+    enum { TOKENS_FOR_A_NEW_WAGER = 100 };
+    Hash hash =
+        pass->style == PASS_WAGER
+            ? hash_add_number(proposal->premise, program_size(program).tokens / TOKENS_FOR_A_NEW_WAGER)
+            : proposal->premise;
     array_each (edit, &proposal->edits) {
         hash = hash_add_number(hash, edit->kind);
         hash = edit->kind == EDIT_REPLACE ? add_text(hash, program_source(program, edit->path), edit->span)
@@ -97,7 +102,7 @@ void offer_add(Search *search, Offer *offer, const Pass *pass, bool again) {
         &(PassInput){base->program, base->analysis, options->failure, options->machine, options->deep},
         proposals);
     array_each (proposal, &proposals->list) {
-        Choice choice = {pass, proposal, key_of(base->program, proposal)};
+        Choice choice = {pass, proposal, key_of(base->program, pass, proposal)};
         if (proposal->edits.count && (again || !map_has(&search->refused, choice.key.text)) &&
             !is_forbidden(search, base, pass, proposal)) {
             array_push(&offer->choices, choice);

@@ -10,7 +10,8 @@ static const Program *outcome_of(Search *search, const Base *base, const Proposa
     const Program *end =
         grown && analysis_admits(base->analysis, grown) ? chain_unbuilt(search, grown, STAGE_MAIN) : NULL;
     program_release(grown);
-    if (end && program_size(end).tokens >= program_size(base->program).tokens) {
+    if (end && (program_size(end).tokens >= program_size(base->program).tokens ||
+                map_has(&search->visited, hash_name(end->hash).text))) {
         program_release(end);
         return NULL;
     }

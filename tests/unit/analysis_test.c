@@ -131,6 +131,19 @@ static void the_gate_keeps_the_last_write_of_a_field_behind_a_pointer(void **sta
     program_release(program);
 }
 
+static void the_gate_lets_an_old_flaw_change_its_name(void **state) {
+    const Program *program = testing_program(
+        "a.cpp", "struct G { int secret; }; G *get(); int main() { int key; return get()->secret + key; }\n",
+        NULL);
+    const Program *renamed = testing_program(
+        "a.cpp", "struct G { int m1; }; G *get(); int main() { int v1; return get()->m1 + v1; }\n", NULL);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
+    assert_true(analysis_admits(analysis, renamed));
+    analysis_delete(analysis);
+    program_release(renamed);
+    program_release(program);
+}
+
 static void the_gate_keeps_an_index_within_its_array(void **state) {
     const Program *program = testing_program(
         "a.cpp", "int a[] = {7}, b[] = {1, 2, 3}; int main() { return a[0] + b[1]; }\n", NULL);
@@ -420,6 +433,7 @@ int main(void) {
         cmocka_unit_test(the_gate_keeps_an_index_within_its_array),
         cmocka_unit_test(the_gate_keeps_the_last_write_of_a_field_behind_a_pointer),
         cmocka_unit_test(the_gate_keeps_a_field_set_while_it_is_read),
+        cmocka_unit_test(the_gate_lets_an_old_flaw_change_its_name),
         cmocka_unit_test(the_gate_keeps_the_copies_of_a_class_alike),
         cmocka_unit_test(the_gate_refuses_what_only_clang_accepts),
         cmocka_unit_test(the_gate_counts_only_new_errors),

@@ -101,6 +101,11 @@ static void each_of_several_declarators_gets_its_constructor(void **state) {
                  OUTSIDE "struct S { S(int n) { size = n; } int size; }; int main() { S a(1), b(a.size); }");
     assert_keeps(state, "calls",
                  OUTSIDE "struct S { S(int n) { use(n); } }; int main() { S a(1), b(next()); }");
+    assert_keeps(state, "large-calls",
+                 "int made; struct S { S() : id(made) { made++; } int id; }; int main() { S a, b; }");
+    assert_keeps(
+        state, "large-calls",
+        "int made; struct S { S(int n) : id(n) { made++; } int id; }; int main() { S a(made), b(made); }");
 }
 
 static void an_object_stays_the_same_throughout_its_method(void **state) {

@@ -36,6 +36,9 @@ static void each_instantiation_gets_a_copy_of_its_template(void **state) {
                     "int twice(int n) { return n + n; } double twice2(double n) { return n + n; } double d = "
                     "twice(1) + twice2(1.0);");
     assert_keeps(state, "instances",
+                 "template <int N> int count() { static int n; return n += N; } int sum = count<2>() + "
+                 "count<1 + 1>() + count<3>();");
+    assert_keeps(state, "instances",
                  "template <class T> struct Box { T get(); }; template <class T> T Box<T>::get() { return 0; "
                  "} Box<int> a; Box<float> b;");
 }
@@ -51,6 +54,9 @@ static void an_alias_template_is_written_out(void **state) {
                     "template <class T, int N> struct V {}; V<V<int, 1 + 1>, 3> v;");
     assert_keeps(state, "aliases", "template <class T> using C = const T; C<int *> p = 0;");
     assert_keeps(state, "aliases", "template <class T> using Ptr = T *; Ptr<int> a, b;");
+    assert_keeps(state, "aliases", "template <class T> using Same = T; Same<int *> a, b;");
+    assert_keeps(state, "aliases",
+                 "template <int N> struct V {}; template <int N> using Twice = V<N * 2>; Twice<1 + 3> v;");
 }
 
 static void a_typedef_of_a_struct_becomes_its_name(void **state) {

@@ -136,8 +136,9 @@ END
 }
 
 plain_script
+database_project
+command -v ccache >/dev/null || skip "the forms that need ccache or clang++-22; the others passed"
 cmake_project
 make_project
-database_project
 clang=$(command -v clang++-22) || skip "the form that needs clang++-22; the others passed"
 clang_project

@@ -28,6 +28,14 @@ const char *analyzer_warning(const Analyzer *analyzer) {
     return analyzer->parser ? NULL : analyzer->warning.message;
 }
 
+void analyzer_limit(Analyzer *analyzer, Limits limits) {
+    analyzer->limits = limits;
+}
+
+void analyzer_watch(Analyzer *analyzer, const Cancel *cancel) {
+    analyzer->cancel = cancel;
+}
+
 /* Every file that looks like a unit, with every folder of a header, and those above it, in the include path.
  */
 static Recipe assume_recipe(const Program *program) {

@@ -1,6 +1,7 @@
 /* What can be known about one Program without building it. Each part is computed when first asked for. */
 #pragma once
 
+#include "base/process.h"
 #include "base/stats.h"
 #include "program/failure.h"
 #include "program/machine.h"
@@ -14,6 +15,12 @@ Analyzer *analyzer_new(const Machine *machine, const char *scratch, size_t jobs,
 void analyzer_delete(Analyzer *analyzer);
 /* Why libclang is not in use, or NULL if it is. */
 const char *analyzer_warning(const Analyzer *analyzer);
+/* The user's limits, before the first parse. A parse has a shorter time limit of its own. */
+void analyzer_limit(Analyzer *analyzer, Limits limits);
+/* While `cancel` is raised, parses end at once and none starts: the gate admits all, and a graph lacks the
+ * units that were not parsed yet. The Analyzer remembers no such answer, and neither may the caller.
+ * Not to be called during a parse. `cancel` must last until the next call; NULL is never raised. */
+void analyzer_watch(Analyzer *analyzer, const Cancel *cancel);
 
 typedef struct Analysis Analysis;
 

@@ -12,6 +12,8 @@ struct Analyzer {
     Parser *parser; /* NULL without libclang */
     Error warning;
     size_t jobs;
+    Limits limits;
+    const Cancel *cancel;
     Stats *stats;
 };
 

@@ -93,7 +93,7 @@ typedef struct Instance {
     size_t count;
 } Instance;
 
-/* Code that clang could not follow may link scopes or overrides in a circle. */
+/* A class may seem to hold itself, where clang could not follow the code. */
 enum { MOST_LINKS = 256 };
 
 struct Decl {
@@ -121,7 +121,7 @@ struct Decl {
     Span group;
 
     const Decl *parent; /* the declaration whose text holds it, or NULL */
-    const Decl *scope;  /* the class of a member, also where it is defined outside; else `parent` */
+    const Decl *scope;  /* the class of a member, also one defined outside; else `parent`; no circles */
     Decls children, parameters, template_parameters;
     const Code *body_code; /* of a function */
 

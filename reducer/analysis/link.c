@@ -171,18 +171,38 @@ static void relate_variable_templates(const Graph *graph) {
     map_free(&templates, NULL);
 }
 
+/* A macro that writes a class and the head of one of its methods, as TEST(a, b) {...} does, puts the class
+ * within the text of that method. The class then moves out, so that scopes never form a circle. */
+static void enter_scope(Decl *member, const Decl *class) {
+    for (Decl *link = (Decl *)class; link; link = (Decl *)link->scope) {
+        if (link->scope == member) {
+            link->scope = member->scope;
+        }
+    }
+    member->scope = class == member ? member->scope : class;
+}
+
+static bool overrides(const Decl *method, const Decl *other) {
+    array_each (overridden, &method->overrides) {
+        if (overrides(*overridden, other)) {
+            return true;
+        }
+    }
+    return method == other;
+}
+
 static void relate(Graph *graph, Decl *decl) {
     const ParsedDecl *parsed = (const ParsedDecl *)decl;
     Decl *entity = (Decl *)decl->entity;
     const Decl *scope = graph_declared(graph, parsed->scope),
                *primary = graph_declared(graph, parsed->primary);
     if (scope && scope->kind == DECL_CLASS && decl->kind <= DECL_FIELD) {
-        decl->scope = scope;
+        enter_scope(decl, scope);
     }
     decl->primary = primary == entity ? NULL : primary;
     array_each (anchor, &parsed->overrides) {
         Decl *overridden = (Decl *)graph_declared(graph, *anchor);
-        if (overridden && overridden != entity) {
+        if (overridden && !overrides(overridden, entity)) {
             add_once(&entity->overrides, overridden);
             add_once(&overridden->overriders, entity);
         }
@@ -328,7 +348,7 @@ static bool belongs_to_template(const Decl *variable) {
     if (scan_is(scan, first, "template")) {
         return !scan_is(scan, first + 2, ">");
     }
-    for (size_t depth = 0; variable && depth < MOST_LINKS; variable = variable->scope, depth++) {
+    for (; variable; variable = variable->scope) {
         if (variable->template_parameters.count) {
             return true;
         }

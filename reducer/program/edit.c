@@ -132,7 +132,7 @@ static const Source *apply_replacements(const Source *source, EditList *edits) {
     array_sort(edits, compare_replacements);
     SourceBuilder *builder = source_builder_new();
     uint32_t done = 0;
-    bool sound = source->text != NULL, in_deletion = false;
+    bool sound = source->text && source->kind != SOURCE_LIBRARY, in_deletion = false;
     for (size_t i = 0; sound && i < edits->count; i++) {
         const Edit *edit = edits->items[i];
         if (edit->span.start > edit->span.end || edit->span.end > source->size) {
@@ -188,6 +188,15 @@ static bool group_by_file(const Edit *edits, size_t count, FileEdits *files) {
     return true;
 }
 
+static const Source *create_file(const Edit *edit) {
+    if (edit->file_kind == SOURCE_LIBRARY) {
+        return source_in_library(edit->pieces->source, edit->path, &edit->pieces->source->library);
+    }
+    SourceBuilder *builder = source_builder_new();
+    write_pieces(builder, edit);
+    return source_builder_finish(builder, edit->path, edit->file_kind, false);
+}
+
 static bool apply_to_files(const Program *base, const FileEdits *files, Sources *out) {
     array_each (source, &base->sources) {
         const char *path = (*source)->path;
@@ -203,10 +212,7 @@ static bool apply_to_files(const Program *base, const FileEdits *files, Sources 
         array_push(out, kept);
     }
     array_each (entry, &files->created.entries) {
-        const Edit *edit = entry->value;
-        SourceBuilder *builder = source_builder_new();
-        write_pieces(builder, edit);
-        array_push(out, source_builder_finish(builder, edit->path, edit->file_kind, false));
+        array_push(out, create_file(entry->value));
     }
     return true;
 }
@@ -246,6 +252,18 @@ static bool apply_to_recipe(const Program *base, const Edit *edits, size_t count
     return true;
 }
 
+static bool is_needed(const Program *program, const Source *source, const Map *read) {
+    if (!source->library.is_licence) {
+        return !source_is_compiled(source) || map_has(read, source->path);
+    }
+    array_each (other, &program->sources) {
+        if (source_shares_library(source, *other) && map_has(read, (*other)->path)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Takes the Program. */
 static const Program *drop_unread_code(const Program *program) {
     Map read = {0};
@@ -261,7 +279,7 @@ static const Program *drop_unread_code(const Program *program) {
     }
     Sources kept = {0};
     array_each (source, &program->sources) {
-        if ((*source)->kind != SOURCE_CODE || map_has(&read, (*source)->path)) {
+        if (is_needed(program, *source, &read)) {
             array_push(&kept, source_retain(*source));
         }
     }

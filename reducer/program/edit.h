@@ -36,7 +36,9 @@ typedef struct Edit {
 /* Equal edits count once. Deletions may overlap each other, and swallow replacements that lie within them.
  * Insertions at one offset keep their order. Any other overlap is a conflict, as are two different recipes,
  * or a change to text that another proposal moves (see edits_conflict); then the result is NULL.
- * Code that no step reads any more is dropped. The caller releases the result. */
+ * So it is after a change within a library's file. Such a file can only be moved: created from one piece,
+ * itself. Code that no step reads any more is dropped, as is the licence of a library that has gone. The
+ * caller releases the result. */
 const Program *program_apply(const Program *base, const Edit *edits, size_t count);
 
 /* Whether two groups of edits, each sound alone, cannot be applied together. */

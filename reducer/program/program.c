@@ -17,6 +17,10 @@ const Program *program_new(Sources sources, Recipe recipe) {
     program->hash = recipe_hash(&recipe);
     array_each (source, &sources) {
         program->hash = hash_add(hash_add_string(program->hash, (*source)->path), (*source)->hash);
+        /* Taking a library in is a step of the search, though no byte changes. */
+        if ((*source)->kind == SOURCE_LIBRARY) {
+            program->hash = hash_add_number(program->hash, SOURCE_LIBRARY);
+        }
     }
     return program;
 }
@@ -105,6 +109,9 @@ Size program_size(const Program *program) {
     array_each (item, &program->sources) {
         const Source *source = *item;
         size.bytes += source->size;
+        if (source->kind == SOURCE_LIBRARY) {
+            continue;
+        }
         if (source->kind == SOURCE_DATA) {
             size.recipe++;
             continue;

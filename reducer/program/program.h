@@ -26,7 +26,7 @@ const Source *program_source(const Program *program, const char *path);
 bool program_write(const Program *program, const char *folder, bool may_link, Error *error);
 
 typedef struct Size {
-    size_t files, lines, tokens; /* of code and PTX; comments and blank lines do not count */
+    size_t files, lines, tokens; /* of code and PTX; comments, blank lines and libraries do not count */
     size_t recipe;               /* steps, arguments, words of the run, variables and data files */
     size_t bytes;                /* of every file */
 } Size;

@@ -83,6 +83,37 @@ const Source *source_read(const char *path, SourceKind kind, const char *file, E
     return source;
 }
 
+const Source *source_in_library(const Source *source, const char *path, const Library *library) {
+    SourceBuilder *builder = source_builder_new();
+    source_builder_copy(builder, source, (Span){0, (uint32_t)source->size});
+    Source *marked = (Source *)source_builder_finish(builder, path, SOURCE_LIBRARY, false);
+    marked->library = *library;
+    marked->library.name = string_copy(library->name);
+    marked->library.version = string_copy(library->version);
+    marked->library.inner = string_copy(library->inner);
+    return marked;
+}
+
+bool source_is_compiled(const Source *source) {
+    return source->kind == SOURCE_CODE || (source->kind == SOURCE_LIBRARY && !source->library.is_licence);
+}
+
+/* With the slash that ends it. */
+static size_t library_folder_size(const Source *source) {
+    return source->library.inner ? strlen(source->path) - strlen(source->library.inner) : 0;
+}
+
+char *source_library_folder(const Source *source) {
+    size_t size = library_folder_size(source);
+    return size ? string_slice(source->path, size - 1) : string_copy(".");
+}
+
+bool source_shares_library(const Source *left, const Source *right) {
+    size_t size = library_folder_size(left);
+    return left->library.name && string_equal(left->library.name, right->library.name) &&
+           size == library_folder_size(right) && memcmp(left->path, right->path, size) == 0;
+}
+
 const Source *source_retain(const Source *source) {
     source->map->references++;
     return source;
@@ -106,6 +137,9 @@ void source_release(const Source *source) {
     free(source->path);
     free(source->text);
     free(source->backing);
+    free(source->library.name);
+    free(source->library.version);
+    free(source->library.inner);
     free((void *)source);
 }
 

@@ -32,7 +32,21 @@ typedef enum SourceKind {
     SOURCE_PTX,          /* PTX that the build or the program reads */
     SOURCE_RUNTIME_CODE, /* CUDA source that the program reads and hands to NVRTC */
     SOURCE_DATA,         /* anything else: inputs, scripts, prebuilt objects and libraries */
+    SOURCE_LIBRARY,      /* a header, unit or licence of a dependency; see Library */
 } SourceKind;
+
+/* What a SOURCE_LIBRARY file belongs to. To the build it is a file like any other, at its path in the
+ * Program. To all else it is a system header: it is never edited, counted or quoted, and only leaves whole.
+ * It has its text, but nothing that runs for each candidate may read or tokenise that. */
+typedef struct Library {
+    char *name;     /* "CUTLASS"; for --library, the folder's name */
+    char *version;  /* NULL if unknown */
+    char *inner;    /* the end of the file's path that lies within the library: "include/cute/tensor.hpp" */
+    bool is_public; /* it was recognised, so its name is no secret */
+    bool is_own;    /* of the project itself: its lines are places of the project, and it is reduced after all
+                       if it holds the failing statement */
+    bool is_licence; /* this file is read by no step, and stays as long as any other file of the library */
+} Library;
 
 typedef struct Source {
     char *path; /* relative to the Program's folder, never above it */
@@ -40,9 +54,10 @@ typedef struct Source {
     bool executable;
     char *text; /* followed by a NUL; NULL if the bytes stay in `backing` */
     size_t size;
-    char *backing; /* the absolute path of a large data file, which is linked to and never copied for a
-                      candidate */
-    Hash hash;     /* of the bytes alone */
+    char *backing;   /* the absolute path of a large data file, which is linked to and never copied for a
+                        candidate */
+    Hash hash;       /* of the bytes alone */
+    Library library; /* zeroed for other kinds */
     struct SourceMap *map;
 } Source;
 
@@ -50,6 +65,15 @@ typedef struct Source {
 const Source *source_new(const char *path, SourceKind kind, const char *text, size_t size);
 /* The same, read from `file`. A large data file is left there, and must outlive the Source. */
 const Source *source_read(const char *path, SourceKind kind, const char *file, Error *error);
+/* The same bytes and origins at `path`, as a file of the library, which is copied. The caller releases the
+ * result. */
+const Source *source_in_library(const Source *source, const char *path, const Library *library);
+/* Whether a compiler may read it as C, C++ or CUDA: the project's code, or a library's. */
+bool source_is_compiled(const Source *source);
+/* Of a library's file: the library's folder in the Program, which may be ".". The caller frees it. */
+char *source_library_folder(const Source *source);
+/* Whether both are files of one copy of one library. */
+bool source_shares_library(const Source *left, const Source *right);
 const Source *source_retain(const Source *source);
 void source_release(const Source *source);
 /* Writes the file below `folder`. With `may_link`, a large data file becomes a symbolic link. */

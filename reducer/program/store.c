@@ -10,7 +10,8 @@
 static const char *const kind_names[] = {[SOURCE_CODE] = "code",
                                          [SOURCE_PTX] = "ptx",
                                          [SOURCE_RUNTIME_CODE] = "runtime-code",
-                                         [SOURCE_DATA] = "data"};
+                                         [SOURCE_DATA] = "data",
+                                         [SOURCE_LIBRARY] = "library"};
 
 static bool store_bytes(const Source *source, const char *store, Error *error) {
     char *path = path_join(store, hash_name(source->hash).text);
@@ -50,6 +51,14 @@ static json_t *origins_to_json(const struct SourceMap *map) {
     return json;
 }
 
+static json_t *library_to_json(const Library *library) {
+    return !library->name
+               ? NULL
+               : json_pack("{so so so sb sb sb}", "name", json_exact(library->name), "version",
+                           json_exact(library->version), "inner", json_exact(library->inner), "public",
+                           library->is_public, "own", library->is_own, "licence", library->is_licence);
+}
+
 json_t *program_store(const Program *program, const char *store, Error *error) {
     json_t *files = json_array();
     array_each (item, &program->sources) {
@@ -58,10 +67,12 @@ json_t *program_store(const Program *program, const char *store, Error *error) {
             json_decref(files);
             return NULL;
         }
-        json_array_append_new(files, json_pack("{so ss sb ss so*}", "path", json_exact(source->path), "kind",
-                                               kind_names[source->kind], "executable", source->executable,
-                                               "hash", hash_name(source->hash).text, "origins",
-                                               is_own_origin(source) ? NULL : origins_to_json(source->map)));
+        json_array_append_new(files,
+                              json_pack("{so ss sb ss so* so*}", "path", json_exact(source->path), "kind",
+                                        kind_names[source->kind], "executable", source->executable, "hash",
+                                        hash_name(source->hash).text, "origins",
+                                        is_own_origin(source) ? NULL : origins_to_json(source->map),
+                                        "library", library_to_json(&source->library)));
     }
     return json_pack("{so so}", "files", files, "recipe", recipe_to_json(&program->recipe));
 }
@@ -92,11 +103,24 @@ static bool load_origins(const json_t *json, Source *source) {
     return map->runs.count > 0 || source->size == 0;
 }
 
-static const Source *load_source(const json_t *json, const char *store) {
-    SourceKind kind = 0;
-    while (kind < SOURCE_DATA && !string_equal(kind_names[kind], json_get_string(json, "kind"))) {
-        kind++;
+static bool load_library(const json_t *json, Source *source) {
+    source->library = (Library){json_get_copy(json, "name"),  json_get_copy(json, "version"),
+                                json_get_copy(json, "inner"), json_get_flag(json, "public"),
+                                json_get_flag(json, "own"),   json_get_flag(json, "licence")};
+    return source->library.name && source->library.inner && string_ends(source->path, source->library.inner);
+}
+
+static SourceKind kind_named(const char *name) {
+    for (size_t kind = 0; kind < COUNT_OF(kind_names); kind++) {
+        if (string_equal(kind_names[kind], name)) {
+            return (SourceKind)kind;
+        }
     }
+    return SOURCE_DATA;
+}
+
+static const Source *load_source(const json_t *json, const char *store) {
+    SourceKind kind = kind_named(json_get_string(json, "kind"));
     const char *hash = json_get_string(json, "hash");
     char *path = json_get_copy(json, "path");
     Source *source = NULL;
@@ -108,7 +132,8 @@ static const Source *load_source(const json_t *json, const char *store) {
     free(path);
     const json_t *origins = json_object_get(json, "origins");
     if (!source || !string_equal(hash, hash_name(source->hash).text) ||
-        (origins && !load_origins(origins, source))) {
+        (origins && !load_origins(origins, source)) ||
+        (kind == SOURCE_LIBRARY && !load_library(json_object_get(json, "library"), source))) {
         source_release(source);
         return NULL;
     }

@@ -5,10 +5,8 @@
 #include "report/privacy.h"
 
 static const char *const kind_names[] = {
-    [SOURCE_CODE] = "code",
-    [SOURCE_PTX] = "ptx",
-    [SOURCE_RUNTIME_CODE] = "runtime-code",
-    [SOURCE_DATA] = "data",
+    [SOURCE_CODE] = "code", [SOURCE_PTX] = "ptx",         [SOURCE_RUNTIME_CODE] = "runtime-code",
+    [SOURCE_DATA] = "data", [SOURCE_LIBRARY] = "library",
 };
 
 static json_t *count_json(size_t count) {

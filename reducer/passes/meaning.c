@@ -199,7 +199,7 @@ bool meaning_is_declared_at(const Graph *graph, const Decl *entity, const Source
 }
 
 static bool lies_in(const Decl *decl, const Decl *scope) {
-    for (size_t depth = 0; decl && depth < MOST_LINKS; decl = decl->scope, depth++) {
+    for (; decl; decl = decl->scope) {
         if (decl->kind == scope->kind && string_equal(decl->qualified, scope->qualified)) {
             return true;
         }
@@ -226,7 +226,7 @@ const Decl *meaning_outermost(const Decl *decl) {
 }
 
 bool meaning_is_generic(const Decl *decl) {
-    for (size_t depth = 0; decl && depth < MOST_LINKS; decl = decl->scope, depth++) {
+    for (; decl; decl = decl->scope) {
         if (decl_is(decl, DECL_IS_TEMPLATE | DECL_IS_SPECIALIZATION)) {
             return true;
         }
@@ -344,7 +344,7 @@ static bool is_visible_at(const Graph *graph, const Decl *decl, uint32_t offset)
 static const Decl *nearest_named(const Graph *graph, const char *name, const Source *source,
                                  uint32_t offset) {
     const Decl *scope = graph_decl_at(graph, source, (Span){offset, offset + 1});
-    for (size_t depth = 0; scope && scope->kind > DECL_LINKAGE && depth < MOST_LINKS; depth++) {
+    while (scope && scope->kind > DECL_LINKAGE) {
         for (size_t i = scope->children.count; i-- > 0;) {
             const Decl *decl = scope->children.items[i];
             if (string_equal(decl->name, name) && decl->kind != DECL_CONSTRUCTOR &&

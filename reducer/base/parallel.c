@@ -1,7 +1,6 @@
 #include "base/parallel.h"
 
 #include <math.h>
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 
@@ -25,15 +24,21 @@ static void *take_work(void *argument) {
     return NULL;
 }
 
-void parallel_for(size_t count, size_t jobs, void (*work)(void *context, size_t index), void *context) {
-    Loop loop = {.count = count, .work = work, .context = context};
+bool parallel_start(pthread_t *thread, void *(*work)(void *context), void *context) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, stack_bytes);
+    bool started = pthread_create(thread, &attributes, work, context) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+void parallel_for(size_t count, size_t jobs, void (*work)(void *context, size_t index), void *context) {
+    Loop loop = {.count = count, .work = work, .context = context};
     Array(pthread_t) threads = {0};
     for (size_t i = 1; i < jobs && i < count; i++) {
         pthread_t thread;
-        if (pthread_create(&thread, &attributes, take_work, &loop) == 0) {
+        if (parallel_start(&thread, take_work, &loop)) {
             array_push(&threads, thread);
         }
     }
@@ -42,7 +47,6 @@ void parallel_for(size_t count, size_t jobs, void (*work)(void *context, size_t 
         pthread_join(*thread, NULL);
     }
     array_free(&threads);
-    pthread_attr_destroy(&attributes);
 }
 
 /* The cgroup's quota in cores, or 0 without one. */

@@ -22,10 +22,16 @@ static void print_finding(const Setup *setup, const Failure *failure) {
 
 /* For `git bisect run`, a revision with another failure is neither good nor bad. */
 static int conclude(const Setup *setup, const Subject *subject, Finding finding, Error *error) {
-    if (cancel_is_raised(interrupt_first())) {
+    if (interrupt_was_signalled()) {
         error_set(error, "interrupted");
         return EXIT_INTERRUPTED;
     }
+    if (cancel_is_raised(interrupt_first()) && finding != FOUND_GOAL) {
+        error_set(error, "the time is up before the build and the run have ended\n  give a longer --max-time; "
+                         "if the program hangs, --error=hang says where");
+        return EXIT_CANNOT_TELL;
+    }
+    console_rest(setup->console);
     if (finding == FOUND_NOTHING) {
         error_free(error);
         print_finding(setup, NULL);
@@ -43,6 +49,7 @@ static int conclude(const Setup *setup, const Subject *subject, Finding finding,
 int command_check(const Options *options, Error *error) {
     Setup setup;
     Subject subject = {0};
+    interrupt_at(options->max_time > 0 ? clock_now() + options->max_time : 0);
     Finding finding =
         setup_open(&setup, options, error) ? subject_find(&setup, &subject, error) : FOUND_UNDECIDED;
     int status = conclude(&setup, &subject, finding, error);

@@ -57,7 +57,9 @@ static int verify(Setup *setup, const Program *reproducer, const json_t *saved, 
     Judge *judge = judge_new(&setup->options->goal, &setup->machine, runner_observer(setup->runner));
     int status = EXIT_TROUBLE;
     if (judge_restore(judge, saved, error)) {
+        console_status(setup->console, "running repro.sh");
         Verdict verdict = judge_reproducer(judge, reproducer, interrupt_first());
+        console_rest(setup->console);
         status = conclude(setup, &verdict, error);
         verdict_free(&verdict);
     }

@@ -8,25 +8,17 @@
 
 static const double tick_seconds = 0.1;
 /* A log that stays silent for longer looks like a hang. */
-static const double heartbeat_seconds = 60;
+static const double heartbeat_seconds = 8;
 
 struct Console {
-    bool quiet, live;
-    double started, last_line;
+    bool quiet, live, ticks;
+    double started, last_line, deadline;
+    Pace pace;
     char *status; /* of the live line, without its time */
     pthread_mutex_t lock;
     pthread_t ticker;
     Cancel closed;
 };
-
-static const char *plural(size_t count) {
-    return count == 1 ? "" : "s";
-}
-
-char *size_words(Size size) {
-    return string_format("%zu file%s, %zu line%s, %zu token%s", size.files, plural(size.files), size.lines,
-                         plural(size.lines), size.tokens, plural(size.tokens));
-}
 
 static char *stamped(const Console *console, const char *text) {
     int seconds = (int)(clock_now() - console->started);
@@ -46,7 +38,17 @@ static void draw_line(const Console *console) {
     struct winsize window = {0};
     int width = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : 80;
     char *line = stamped(console, console->status);
-    fprintf(stderr, "\r%.*s\033[K", width - 1, line);
+    int length = (int)strcspn(line, "\n");
+    fprintf(stderr, "\r%.*s\033[K", length < width ? length : width - 1, line);
+    free(line);
+}
+
+/* Under the lock. Takes the line. */
+static void put_line(Console *console, char *line) {
+    clear_line(console);
+    fprintf(stderr, "%s\n", line);
+    console->last_line = clock_now();
+    draw_line(console);
     free(line);
 }
 
@@ -57,6 +59,9 @@ static void *tick(void *argument) {
         pthread_mutex_lock(&console->lock);
         if (ticks % 5 == 0) {
             draw_line(console);
+        }
+        if (!console->live && console->status && clock_now() - console->last_line > heartbeat_seconds) {
+            put_line(console, stamped(console, console->status));
         }
         pthread_mutex_unlock(&console->lock);
     }
@@ -69,9 +74,7 @@ Console *console_new(bool quiet, double started) {
     console->started = console->last_line = started;
     pthread_mutex_init(&console->lock, NULL);
     console->live = !quiet && isatty(STDERR_FILENO) && !string_equal(getenv("TERM"), "dumb");
-    if (console->live && pthread_create(&console->ticker, NULL, tick, console) != 0) {
-        console->live = false;
-    }
+    console->ticks = !quiet && pthread_create(&console->ticker, NULL, tick, console) == 0;
     return console;
 }
 
@@ -87,7 +90,7 @@ void console_delete(Console *console) {
         return;
     }
     console_rest(console);
-    if (console->live) {
+    if (console->ticks) {
         cancel_raise(&console->closed);
         pthread_join(console->ticker, NULL);
     }
@@ -95,26 +98,36 @@ void console_delete(Console *console) {
     free(console);
 }
 
-/* Takes the line. */
-static void print_line(Console *console, char *line) {
+/* Takes the status. With `announces`, it is printed as a line too. */
+static void set_status(Console *console, char *status, bool announces) {
     pthread_mutex_lock(&console->lock);
-    clear_line(console);
-    fprintf(stderr, "%s\n", line);
-    console->last_line = clock_now();
+    string_set(&console->status, status);
+    if (announces && !console->quiet) {
+        put_line(console, stamped(console, status));
+    }
     draw_line(console);
     pthread_mutex_unlock(&console->lock);
-    free(line);
 }
 
 void console_note(Console *console, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text = string_vformat(format, arguments);
+    set_status(console, string_vformat(format, arguments), true);
     va_end(arguments);
-    if (!console->quiet) {
-        print_line(console, stamped(console, text));
-    }
-    free(text);
+}
+
+void console_status(Console *console, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    set_status(console, string_vformat(format, arguments), false);
+    va_end(arguments);
+}
+
+void console_warning(void *context, const char *text) {
+    Console *console = context;
+    pthread_mutex_lock(&console->lock);
+    put_line(console, string_format("cured: %s", text));
+    pthread_mutex_unlock(&console->lock);
 }
 
 void console_warn(Console *console, const char *format, ...) {
@@ -122,21 +135,17 @@ void console_warn(Console *console, const char *format, ...) {
     va_start(arguments, format);
     char *text = string_vformat(format, arguments);
     va_end(arguments);
-    print_line(console, string_format("cured: %s", text));
+    console_warning(console, text);
     free(text);
+}
+
+void console_begin_search(Console *console, double deadline) {
+    console->pace = (Pace){0};
+    console->deadline = deadline;
 }
 
 void console_progress(void *context, const Progress *progress) {
     Console *console = context;
-    char *size = size_words(progress->size);
-    char *status = string_format("%-16s %s; %zu built, %zu kept", progress->pass, size,
-                                 progress->counts.built, progress->counts.accepted);
-    free(size);
-    if (!console->live && (progress->improved || clock_now() - console->last_line > heartbeat_seconds)) {
-        console_note(console, "%s", status);
-    }
-    pthread_mutex_lock(&console->lock);
-    string_set(&console->status, status);
-    draw_line(console);
-    pthread_mutex_unlock(&console->lock);
+    set_status(console, progress_words(&console->pace, progress, clock_now(), console->deadline),
+               progress->improved && !console->live);
 }

@@ -39,6 +39,14 @@ void interrupt_install(void) {
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = on_broken_pipe, .sa_flags = SA_RESTART}, NULL);
 }
 
+void interrupt_at(double deadline) {
+    first.deadline = deadline;
+}
+
+bool interrupt_was_signalled(void) {
+    return first.raised;
+}
+
 const Cancel *interrupt_first(void) {
     return &first;
 }

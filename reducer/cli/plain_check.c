@@ -43,8 +43,8 @@ static void remember(PlainCheck *check, const Program *program, Verified verifie
     if (verified.verdict.ruling == RULED_SAME && !plain_check_find(check, program)) {
         map_put(&check->verified, hash_name(program->hash).text, entry);
     } else {
-        if (verified.verdict.detail) {
-            string_set(&check->complaint, string_copy(verified.verdict.detail));
+        if (verified.verdict.detail || verified.verdict.ruling == RULED_PASSES) {
+            string_set(&check->complaint, string_copy(verified.verdict.detail ? verified.verdict.detail : "it passes"));
         }
         delete_verified(entry);
     }
@@ -58,6 +58,12 @@ static Verdict rule(void *context, const Program *program, const Cancel *cancel)
     } forms[] = {{true, true}, {false, true}, {true, false}, {false, false}};
     PlainCheck *check = context;
     const Subject *subject = check->subject;
+    pthread_mutex_lock(&check->lock);
+    bool is_known = plain_check_find(check, program) != NULL;
+    pthread_mutex_unlock(&check->lock);
+    if (is_known) {
+        return (Verdict){.ruling = RULED_SAME};
+    }
     char *patch = judge_control_patch(subject->judge, program);
     Strings tried = {0};
     Verdict last = {.ruling = RULED_BROKEN};

@@ -9,10 +9,13 @@
 #include "cli/plain_check.h"
 #include "cli/saved.h"
 
+static const double hurried_report_seconds = 1.5;
+
 bool reduction_prepare(Setup *setup, Subject *subject, const Output *output, Error *error) {
     char *failure = describe_briefly(&subject->failure);
     console_note(setup->console, "it fails with %s", failure);
     free(failure);
+    console_status(setup->console, "running it again, to learn whether it always fails");
     double start = clock_now();
     bool adopted = judge_adopt(subject->judge, subject->program, interrupt_first(), &subject->failure, error);
     stats_add(setup->stats, "measuring the failure", clock_now() - start);
@@ -28,7 +31,7 @@ static Verdict rule(void *judge, const Program *candidate, const Cancel *cancel)
 }
 
 /* How the result fails in its own terms: as if it were the project. Its objects are still in the cache. */
-static bool examine_result(Setup *setup, const Program *program, Failure *failure) {
+static bool examine_result(Setup *setup, const Program *program, const Cancel *cancel, Failure *failure) {
     Sources sources = {0};
     array_each (item, &program->sources) {
         const Source *source = *item;
@@ -41,7 +44,7 @@ static bool examine_result(Setup *setup, const Program *program, Failure *failur
     Goal goal = setup->options->goal;
     goal.control = (Control){0};
     Judge *judge = judge_new(&goal, &setup->machine, runner_observer(setup->runner));
-    Finding finding = judge_examine(judge, fresh, interrupt_second(), failure, &why);
+    Finding finding = judge_examine(judge, fresh, cancel, failure, &why);
     error_free(&why);
     judge_delete(judge);
     program_release(fresh);
@@ -49,16 +52,19 @@ static bool examine_result(Setup *setup, const Program *program, Failure *failur
 }
 
 static bool publish(Setup *setup, const Subject *subject, const Program *program, Result result,
-                    Output *output, Error *error) {
+                    bool hurried, Output *output, Error *error) {
     const Failure *failure = &subject->failure;
     Failure final_failure = {0};
     bool is_quick = failure->phase == PHASE_HOST && failure->repeats <= 1;
-    if ((result.anonymized || is_quick) && examine_result(setup, program, &final_failure)) {
+    /* A report can do without these runs, unless it must not use the project's names. */
+    Cancel extras = {.parent = interrupt_second(), .deadline = hurried ? clock_now() + hurried_report_seconds : 0};
+    console_status(setup->console, "writing the report");
+    if ((result.anonymized || is_quick) && examine_result(setup, program, result.anonymized ? interrupt_second() : &extras, &final_failure)) {
         result.final_failure = &final_failure;
     }
     if (failure->repeats > 1) {
         result.final_rate =
-            judge_measure_rate(subject->judge, program, failure->rate_runs, interrupt_second());
+            judge_measure_rate(subject->judge, program, failure->rate_runs, &extras);
     }
     Machine machine = machine_for(failure, &setup->machine);
     json_t *stats = setup_stats(setup);
@@ -75,66 +81,119 @@ static bool publish(Setup *setup, const Subject *subject, const Program *program
     return published;
 }
 
-static bool finish(Setup *setup, const Subject *subject, Search *search, Output *output, Reduced *reduced,
-                   Error *error) {
-    PlainCheck *check = plain_check_new(setup, subject);
-    Strings matters = {0};
-    bool backed_up = false;
-    const Program *program = search_finish(search, plain_check_referee(check), interrupt_second(),
-                                           reduced->minimal ? &matters : NULL, &backed_up);
-    const char *complaint =
-        plain_check_complaint(check) ? plain_check_complaint(check) : "no reason is known";
-    if (program && backed_up) {
-        console_warn(setup->console,
-                     "the smallest program did not fail in the same way from its own repro.sh (%s)\n  "
-                     "an earlier, larger one is written",
-                     complaint);
-    }
-    if (program) {
-        const Verified *verified = plain_check_find(check, program);
-        reduced->minimal &= !backed_up;
-        reduced->after = program_size(program);
-        reduced->published = publish(setup, subject, program,
-                                     (Result){.minimal = reduced->minimal,
-                                              .anonymized = setup->options->anonymize,
-                                              .before = reduced->before,
-                                              .after = reduced->after,
-                                              .counts = search_counts(search),
-                                              .reproducer = verified->reproducer,
-                                              .output = verified->verdict.output,
-                                              .matters = &matters,
-                                              .judge = verified->verdict.saved},
-                                     output, error);
-    } else if (!error->message && !cancel_is_raised(interrupt_second())) {
-        error_set(error, "no reproducer fails in the same way when it is built by plain nvcc commands\n  %s",
-                  complaint);
-    }
-    strings_free(&matters);
-    plain_check_delete(check);
-    return reduced->published;
+/* One run of the search, with what it reads. A pass that was given up goes on reading, so this has copies. */
+typedef struct Reduction {
+    Setup *setup;
+    const Subject *subject;
+    Machine machine;
+    Failure failure;
+    Analyzer *analyzer;
+    PlainCheck *check;
+    Search *search;
+    Cancel stop;
+} Reduction;
+
+static const char *complaint_of(const PlainCheck *check) {
+    return plain_check_complaint(check) ? plain_check_complaint(check) : "no reason is known";
 }
 
-static int search_and_finish(Setup *setup, const Subject *subject, const SearchOptions *options,
-                             Output *output, const Cancel *stop, Reduced *reduced, Error *error) {
-    Search *search = search_new(options, subject->program, error);
-    if (!search) {
-        return EXIT_TROUBLE;
-    }
-    SearchEnd end = search_run(search, stop, error);
-    bool interrupted = end == SEARCH_CANCELLED && cancel_is_raised(interrupt_first());
+static bool publish_finished(const Reduction *reduction, const Finished *finished, SearchEnd end, Output *output,
+                             Reduced *reduced, Error *error) {
+    Setup *setup = reduction->setup;
+    const Verified *verified = plain_check_find(reduction->check, finished->program);
+    reduced->minimal = end == SEARCH_MINIMAL && !finished->backed_up;
+    reduced->after = program_size(finished->program);
+    return publish(setup, reduction->subject, finished->program,
+                   (Result){.minimal = reduced->minimal,
+                            .anonymized = setup->options->anonymize,
+                            .before = reduced->before,
+                            .after = reduced->after,
+                            .counts = search_counts(reduction->search),
+                            .reproducer = verified->reproducer,
+                            .output = verified->verdict.output,
+                            .matters = &finished->matters,
+                            .judge = verified->verdict.saved},
+                   end == SEARCH_CANCELLED, output, error);
+}
+
+static SearchEnd search_until_stopped(Reduction *reduction, Error *error) {
+    Console *console = reduction->setup->console;
+    SearchEnd end = search_run(reduction->search, &reduction->stop, error);
     if (end == SEARCH_CANCELLED) {
-        console_note(setup->console, "%s; checking the best so far%s",
-                     interrupted ? "interrupted" : "the time is up",
+        bool interrupted = cancel_is_raised(interrupt_first());
+        console_note(console, "%s; checking the best so far%s", interrupted ? "interrupted" : "the time is up",
                      interrupted ? " (Ctrl-C again skips that)" : "");
+    } else if (end == SEARCH_UNPROVEN) {
+        console_warn(console, "the result may not be minimal: %s", error->message);
+        error_free(error);
     }
-    reduced->minimal = end == SEARCH_MINIMAL;
-    bool published = finish(setup, subject, search, output, reduced, error);
-    search_delete(search);
-    console_rest(setup->console);
-    if (interrupted || (!published && cancel_is_raised(interrupt_second()))) {
+    return end;
+}
+
+static Finished finish(Reduction *reduction, SearchEnd end) {
+    Finished finished = search_finish(reduction->search, end, &reduction->stop, interrupt_second());
+    if (finished.program && finished.backed_up) {
+        console_warn(reduction->setup->console,
+                     "the smallest program did not fail in the same way from its own repro.sh (%s)\n  "
+                     "going back to the last one that does",
+                     complaint_of(reduction->check));
+    }
+    return finished;
+}
+
+static int search_and_publish(Reduction *reduction, Output *output, Reduced *reduced, Error *error) {
+    SearchEnd end;
+    Finished finished;
+    do {
+        end = search_until_stopped(reduction, error);
+        finished = finish(reduction, end);
+    } while (finished.program && finished.backed_up && end == SEARCH_MINIMAL &&
+             !cancel_is_raised(&reduction->stop) && search_reopen(reduction->search));
+    if (finished.program) {
+        reduced->published = publish_finished(reduction, &finished, end, output, reduced, error);
+    } else if (!error->message && !cancel_is_raised(interrupt_second())) {
+        error_set(error, "no reproducer fails in the same way when it is built by plain nvcc commands\n  %s",
+                  complaint_of(reduction->check));
+    }
+    strings_free(&finished.matters);
+    console_rest(reduction->setup->console);
+    if ((end == SEARCH_CANCELLED && cancel_is_raised(interrupt_first())) ||
+        (!reduced->published && cancel_is_raised(interrupt_second()))) {
         return EXIT_INTERRUPTED;
     }
-    return published && end != SEARCH_TROUBLED ? EXIT_DONE : EXIT_TROUBLE;
+    return reduced->published && end != SEARCH_TROUBLED ? EXIT_DONE : EXIT_TROUBLE;
+}
+
+static Reduction *reduction_new(Setup *setup, const Subject *subject, const char *scratch, double deadline) {
+    Reduction *reduction = memory_new(sizeof *reduction);
+    *reduction = (Reduction){.setup = setup,
+                             .subject = subject,
+                             .machine = machine_copy(&setup->machine),
+                             .failure = failure_copy(&subject->failure),
+                             .check = plain_check_new(setup, subject),
+                             .stop = {.parent = interrupt_first(), .deadline = deadline}};
+    reduction->analyzer = analyzer_new(&reduction->machine, scratch, setup->options->jobs, setup->stats);
+    analyzer_limit(reduction->analyzer, setup->options->limits);
+    if (analyzer_warning(reduction->analyzer)) {
+        console_warn(setup->console, "%s", analyzer_warning(reduction->analyzer));
+    }
+    return reduction;
+}
+
+static void reduction_delete(Reduction *reduction) {
+    bool is_still_read = reduction->search && search_left_work_running(reduction->search);
+    search_delete(reduction->search);
+    plain_check_delete(reduction->check);
+    if (is_still_read) {
+        cancel_raise(&reduction->stop);
+        analyzer_watch(reduction->analyzer, &reduction->stop);
+        reduction->setup->is_still_read = true;
+        return;
+    }
+    analyzer_delete(reduction->analyzer);
+    failure_free(&reduction->failure);
+    machine_free(&reduction->machine);
+    free(reduction);
 }
 
 int reduction_run(Setup *setup, const Subject *subject, Output *output, double deadline, Reduced *reduced,
@@ -150,31 +209,31 @@ int reduction_run(Setup *setup, const Subject *subject, Output *output, double d
         console_warn(setup->console, "cannot write %s: %s; going on without a trace", options->trace,
                      strerror(errno));
     }
-    Analyzer *analyzer = analyzer_new(&setup->machine, scratch, options->jobs, setup->stats);
-    if (analyzer_warning(analyzer)) {
-        console_warn(setup->console, "%s", analyzer_warning(analyzer));
-    }
+    Reduction *reduction = reduction_new(setup, subject, scratch, deadline);
     char *size = size_words(reduced->before);
     console_note(setup->console, "reducing %s", size);
     free(size);
-    SearchOptions search = {.passes = pass_table,
-                            .referee = {rule, subject->judge},
-                            .analyzer = analyzer,
-                            .failure = &subject->failure,
-                            .machine = &setup->machine,
-                            .jobs = options->jobs,
-                            .deep = options->deep,
-                            .anonymize = options->anonymize,
-                            .code_is_fixed = subject->code_is_fixed,
-                            .state = output_state_folder(output),
-                            .stats = setup->stats,
-                            .trace = trace,
-                            .started = setup->started,
-                            .report = console_progress,
-                            .report_context = setup->console};
-    Cancel stop = {.parent = interrupt_first(), .deadline = deadline};
-    int status = search_and_finish(setup, subject, &search, output, &stop, reduced, error);
-    analyzer_delete(analyzer);
+    console_begin_search(setup->console, deadline);
+    reduction->search = search_new(&(SearchOptions){.passes = pass_table,
+                                                    .referee = {rule, subject->judge},
+                                                    .plain = plain_check_referee(reduction->check),
+                                                    .analyzer = reduction->analyzer,
+                                                    .failure = &reduction->failure,
+                                                    .machine = &reduction->machine,
+                                                    .jobs = options->jobs,
+                                                    .deep = options->deep,
+                                                    .anonymize = options->anonymize,
+                                                    .code_is_fixed = subject->code_is_fixed,
+                                                    .state = output_state_folder(output),
+                                                    .stats = setup->stats,
+                                                    .trace = trace,
+                                                    .started = setup->started,
+                                                    .report = console_progress,
+                                                    .warn = console_warning,
+                                                    .report_context = setup->console},
+                                   subject->program, error);
+    int status = reduction->search ? search_and_publish(reduction, output, reduced, error) : EXIT_TROUBLE;
+    reduction_delete(reduction);
     if (trace) {
         fclose(trace);
     }

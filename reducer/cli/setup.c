@@ -112,8 +112,10 @@ void setup_close(Setup *setup) {
         print_stats(setup);
     }
     sweeper_delete(setup->sweeper);
-    stats_delete(setup->stats);
     machine_free(&setup->machine);
     strings_free(&setup->folders);
-    free(setup->scratch);
+    if (!setup->is_still_read) {
+        stats_delete(setup->stats);
+        free(setup->scratch);
+    }
 }

@@ -16,6 +16,7 @@ typedef struct Setup {
     Strings folders;
     Sweeper *sweeper;
     Runner *runner; /* after setup_start_runner */
+    bool is_still_read; /* a pass that was given up may use `stats` and `scratch`, which are then never freed */
 } Setup;
 
 /* Close it whether or not this succeeds. */

@@ -32,4 +32,5 @@ const char *gpu_kind_name(GpuKind kind);
 json_t *gpu_to_json(const Gpu *gpu);
 /* The environment for such a call of nvcc. The caller frees it. */
 Strings machine_environment(const Machine *machine);
+Machine machine_copy(const Machine *machine);
 void machine_free(Machine *machine);

@@ -2,10 +2,13 @@
 
 #include "base/clock.h"
 #include "base/parallel.h"
+#include "search/health.h"
+#include "search/plain.h"
 
 typedef struct Work {
     Search *search;
     Batch *batch;
+    atomic_bool paused; /* the machine is in doubt: no further candidate starts until that is settled */
 } Work;
 
 void batch_add(Batch *batch, const Program *program) {
@@ -23,6 +26,7 @@ size_t batch_first_kept(const Batch *batch) {
 void batch_free(Batch *batch) {
     array_each (candidate, &batch->candidates) {
         program_release(candidate->program);
+        free(candidate->trouble);
     }
     array_free(&batch->candidates);
 }
@@ -40,7 +44,7 @@ static void trace(const Search *search, const Program *program, const Verdict *v
     json_decref(line);
 }
 
-static void record(const Work *work, const Program *program, const Verdict *verdict, double seconds) {
+static void record(Work *work, const Program *program, const Verdict *verdict, double seconds) {
     Search *search = work->search;
     char *counter = string_format("candidates/%s", search->pass);
     stats_add(search->options.stats, counter, seconds);
@@ -49,7 +53,9 @@ static void record(const Work *work, const Program *program, const Verdict *verd
     search->counts.built++;
     search->counts.broken += verdict->ruling == RULED_BROKEN;
     if (!work->batch->referee && !verdict->by_chance) {
-        journal_add(search->journal, program->hash, verdict, &search->trouble);
+        journal_add(search->journal, search_journal_key(search, program), verdict, &search->trouble);
+        health_note(search, program, verdict);
+        work->paused |= health_is_doubtful(search);
     }
     if (search->options.trace) {
         trace(search, program, verdict, seconds);
@@ -58,14 +64,29 @@ static void record(const Work *work, const Program *program, const Verdict *verd
     pthread_mutex_unlock(&search->lock);
 }
 
-static void ask_referee(const Work *work, Candidate *candidate) {
-    const Referee *referee = work->batch->referee ? work->batch->referee : &work->search->options.referee;
-    double start = clock_now();
+static Verdict rule(const Work *work, const Candidate *candidate) {
+    Search *search = work->search;
+    const Referee *referee = work->batch->referee ? work->batch->referee : &search->options.referee;
     Verdict verdict = referee->rule(referee->context, candidate->program, &candidate->cancel);
+    if (verdict.ruling == RULED_SAME && search->distrustful && !work->batch->referee) {
+        bool silent = verdict.silent;
+        verdict_free(&verdict);
+        verdict = plain_rule(search, candidate->program, silent, &candidate->cancel);
+        verdict.silent = silent;
+    }
+    return verdict;
+}
+
+static void ask_referee(Work *work, Candidate *candidate) {
+    double start = clock_now();
+    Verdict verdict = rule(work, candidate);
     if (verdict.ruling != RULED_NOTHING) {
         candidate->judged = true;
         candidate->kept = verdict.ruling == RULED_SAME;
         record(work, candidate->program, &verdict, clock_now() - start);
+    } else if (!cancel_is_raised(&candidate->cancel)) {
+        string_set(&candidate->trouble, string_copy(verdict.detail ? verdict.detail : "no reason is known"));
+        work->paused = true;
     }
     verdict_free(&verdict);
 }
@@ -76,7 +97,7 @@ static bool ask_journal(const Work *work, Candidate *candidate) {
     pthread_mutex_lock(&search->lock);
     search->counts.proposed++;
     bool is_asked = !work->batch->referee && work->batch->scrutiny == SCRUTINY_FULL;
-    const Verdict *known = is_asked ? journal_find(search->journal, candidate->program->hash) : NULL;
+    const Verdict *known = is_asked ? search_verdict(search, candidate->program) : NULL;
     pthread_mutex_unlock(&search->lock);
     candidate->kept = known && known->ruling == RULED_SAME;
     return known != NULL;
@@ -92,11 +113,15 @@ static bool gate_refuses(const Work *work, const Candidate *candidate) {
     return true;
 }
 
+static bool is_pending(const Candidate *candidate) {
+    return !candidate->judged && !candidate->trouble && !cancel_is_raised(&candidate->cancel);
+}
+
 static void judge_one(void *context, size_t index) {
-    const Work *work = context;
+    Work *work = context;
     Batch *batch = work->batch;
     Candidate *candidate = &batch->candidates.items[index];
-    if (cancel_is_raised(&candidate->cancel)) {
+    if (!is_pending(candidate) || work->paused) {
         return;
     }
     if (!candidate->program || ask_journal(work, candidate) || gate_refuses(work, candidate)) {
@@ -112,35 +137,38 @@ static void judge_one(void *context, size_t index) {
     }
 }
 
-/* The machine was in trouble. Alone, the candidate may fare better. If not, and the best Program can still be
- * judged, the candidate brings the trouble on itself and is passed over; else the search must stop. */
+/* The machine was in trouble. Alone, the candidate may fare better. If not, and the machine works, the candidate
+ * brings the trouble on itself: it is passed over, but not refused. */
 static void retry_alone(Work *work, size_t index) {
     Search *search = work->search;
+    Candidate *candidate = &work->batch->candidates.items[index];
+    string_set(&candidate->trouble, NULL);
+    work->paused = false;
     judge_one(work, index);
-    if (work->batch->candidates.items[index].judged || search_is_over(search)) {
-        return;
+    if (candidate->trouble && !work->batch->referee) {
+        health_check(search, candidate->program);
+        string_set(&search->untried, string_format("a smaller program could not be judged: %s", candidate->trouble));
     }
-    const Referee *referee = &search->options.referee;
-    Verdict verdict = referee->rule(referee->context, search->best.program, search->cancel);
-    if (verdict.ruling == RULED_NOTHING && !search_is_over(search)) {
-        error_set(&search->trouble, "candidates can no longer be built or run\n  %s",
-                  verdict.detail ? verdict.detail : "the machine gave no reason");
-    }
-    verdict_free(&verdict);
+    candidate->passed_over = candidate->trouble != NULL;
 }
 
 void batch_run(Search *search, Batch *batch) {
-    Work work = {search, batch};
+    Work work = {search, batch, true};
     search->batches++;
     array_each (candidate, &batch->candidates) {
         candidate->cancel.parent = search->cancel;
     }
-    if (!search_is_over(search)) {
+    for (bool paused = true; paused && !search_is_over(search);) {
+        work.paused = false;
         parallel_for(batch->candidates.count, search->options.jobs, judge_one, &work);
-    }
-    for (size_t i = 0; i < batch->candidates.count && !search_is_over(search); i++) {
-        if (!batch->candidates.items[i].judged && !cancel_is_raised(&batch->candidates.items[i].cancel)) {
-            retry_alone(&work, i);
+        paused = work.paused;
+        for (size_t i = 0; i < batch->candidates.count && !search_is_over(search); i++) {
+            if (batch->candidates.items[i].trouble && !batch->candidates.items[i].passed_over) {
+                retry_alone(&work, i);
+            }
+        }
+        if (health_is_doubtful(search)) {
+            health_check(search, search->last_suspect);
         }
     }
 }

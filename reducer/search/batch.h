@@ -7,7 +7,9 @@
 typedef struct Candidate {
     const Program *program; /* NULL for one that is refused unseen */
     bool kept;
-    bool judged; /* false if it was cancelled */
+    bool judged;      /* false if it was cancelled, or the machine was in trouble */
+    char *trouble;    /* which */
+    bool passed_over; /* the trouble came back when it ran alone */
     Cancel cancel;
 } Candidate;
 

@@ -50,7 +50,7 @@ static bool extend(Search *search, Chain *chain, Base *tip, const Pass *pass) {
 static Chain forge(Search *search, const Program *start, Stage stage, Thoroughness thoroughness) {
     Chain chain = {0};
     Base tip = base_new(search, start);
-    for (bool grew = true; grew && chain.count < LONGEST_CHAIN;) {
+    for (bool grew = true; grew && chain.count < LONGEST_CHAIN && !search_is_over(search);) {
         grew = false;
         bool only_prunes =
             thoroughness == CHAIN_QUICK && program_size(tip.program).tokens > LARGE_PROGRAM_TOKENS;

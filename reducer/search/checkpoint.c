@@ -42,6 +42,9 @@ bool checkpoint_write(const Search *search, Error *error) {
                           (json_int_t)counts->gated, "built", (json_int_t)counts->built, "broken",
                           (json_int_t)counts->broken, "accepted", (json_int_t)counts->accepted, "refused",
                           keys_to_json(&search->refused), "visited", keys_to_json(&search->visited));
+    if (json && search->distrustful) {
+        json_object_set_new(json, "distrustful", json_true());
+    }
     size_t small = search_before_growth(search);
     bool written = json &&
                    (small + 1 == search->history.count ||
@@ -84,6 +87,7 @@ static bool restore(Search *search, const json_t *json, Error *error) {
         (Counts){(size_t)json_get_integer(counts, "proposed"), (size_t)json_get_integer(counts, "gated"),
                  (size_t)json_get_integer(counts, "built"), (size_t)json_get_integer(counts, "broken"),
                  (size_t)json_get_integer(counts, "accepted")};
+    search->distrustful = json_get_flag(json, "distrustful");
     keys_from_json(json_object_get(json, "refused"), &search->refused);
     keys_from_json(json_object_get(json, "visited"), &search->visited);
     return true;

@@ -35,7 +35,7 @@ static Choices gather(const Combination *combination, const Chunk *chunks, size_
         array_push(&choices, *choice);
     }
     for (const Chunk *chunk = chunks; chunk < chunks + count; chunk++) {
-        for (size_t i = chunk->first; i < chunk->first + chunk->count; i++) {
+        for (size_t i = chunk->first; i < chunk->first + chunk->count && !search_is_over(combination->search); i++) {
             const Choice *choice = &combination->offer->choices.items[i];
             if (choice_fits(choice, &choices)) {
                 array_push(&choices, *choice);

@@ -1,5 +1,9 @@
 /* From the smallest failing Program to one that can be sent. */
+#include "search/plain.h"
 #include "search/strategies.h"
+
+/* What a stopped search may spend on the looks of its result. */
+static const double hurried_layout_seconds = 2;
 
 static void anonymize(Search *search) {
     search->presenting = true;
@@ -58,46 +62,58 @@ static void explain(Search *search, Strings *matters) {
     batch_run(search, &batch);
     for (size_t i = 0; i < conditions.count; i++) {
         const Program *program = batch.candidates.items[i].program;
-        const Verdict *verdict = program ? journal_find(search->journal, program->hash) : NULL;
+        const Verdict *verdict = program ? search_verdict(search, program) : NULL;
         if (verdict && outcome_words(verdict)) {
             char *line = describe(outcome_words(verdict), conditions.items[i]);
             strings_add_new(matters, line);
             free(line);
         }
     }
+    error_free(&search->trouble); /* the result does not depend on these answers */
     array_free(&conditions);
     batch_free(&batch);
     offer_free(&offer);
 }
 
-static void add_shown(Search *search, Batch *batch, const Proposal *proposal, bool laid_out) {
-    const Program *program =
-        program_apply(search->best.program, proposal->edits.items, proposal->edits.count);
-    batch_add(batch, program && laid_out ? chain_unbuilt(search, program, STAGE_PRESENT) : program);
-    program_release(laid_out ? program : NULL);
+static void lay_out(Search *search, Batch *batch, bool hurried) {
+    const Cancel *whole = search->cancel;
+    Cancel limited = {.parent = whole, .deadline = hurried ? clock_now() + hurried_layout_seconds : 0};
+    search_watch(search, &limited);
+    array_each (candidate, &batch->candidates) {
+        const Program *program = candidate->program;
+        candidate->program = program ? chain_unbuilt(search, program, STAGE_PRESENT) : NULL;
+        program_release(program);
+    }
+    search_watch(search, whole);
 }
 
-/* The best as it is, unless it is known not to print its error; then each way to make it do so. */
-static bool show(Search *search, const Referee *plain, bool laid_out) {
+/* The best as it is, unless it is known not to print its error; then each way to make it do so. Where it is known
+ * to print it, the first try does without those. */
+static bool show(Search *search, bool laid_out, bool hurried) {
     search->pass = "verify";
     search_report(search, false);
     search->presenting = true;
+    const Verdict *known = search_verdict(search, search->best.program);
+    bool is_silent = known && known->silent, may_be_silent = !known || known->silent;
     Offer offer = {.base = &search->best};
     for (const PassEntry *entry = search->options.passes; entry->pass; entry++) {
-        if (entry->stage == STAGE_SHOW) {
+        if (entry->stage == STAGE_SHOW && (may_be_silent || !hurried || !laid_out)) {
             offer_add(search, &offer, entry->pass, true);
         }
     }
-    Batch batch = {.referee = plain, .rivals = 1 + offer.choices.count};
-    const Verdict *known = journal_find(search->journal, search->best.program->hash);
-    if (!known || !known->silent || !offer.choices.count) {
-        add_shown(search, &batch, &(Proposal){0}, laid_out);
+    Batch batch = {.referee = &search->options.plain, .rivals = 1 + offer.choices.count};
+    if (!is_silent || !offer.choices.count) {
+        batch_add(&batch, program_retain(search->best.program));
     }
     array_each (choice, &offer.choices) {
-        add_shown(search, &batch, choice->proposal, laid_out);
+        const Proposal *proposal = choice->proposal;
+        batch_add(&batch, program_apply(search->best.program, proposal->edits.items, proposal->edits.count));
+    }
+    offer_free(&offer);
+    if (laid_out) {
+        lay_out(search, &batch, hurried);
     }
     search->presenting = false;
-    offer_free(&offer);
     batch_run(search, &batch);
     size_t winner = batch_first_kept(&batch);
     bool shown = winner < batch.candidates.count;
@@ -108,32 +124,35 @@ static bool show(Search *search, const Referee *plain, bool laid_out) {
     return shown;
 }
 
-const Program *search_finish(Search *search, Referee plain, const Cancel *cancel, Strings *matters,
-                             bool *backed_up) {
-    search->cancel = cancel;
+Finished search_finish(Search *search, SearchEnd end, const Cancel *hurry, const Cancel *cancel) {
+    search->finishing = true;
+    search_watch(search, cancel);
     size_t small = search_before_growth(search);
-    if (!matters && small + 1 < search->history.count) {
+    if (end != SEARCH_MINIMAL && small + 1 < search->history.count) {
         search_back_up(search, small);
     }
-    for (size_t stride = 1; !search_is_over(search); stride *= 2) {
+    Finished finished = {0};
+    /* A Program that passes the check may fail it once renamed; the steps back then grow. */
+    for (size_t skipped = 0; !search_is_over(search); skipped = 2 * skipped + finished.backed_up) {
         size_t index = search->history.count - 1;
         if (search->options.anonymize) {
             anonymize(search);
         }
-        if (matters && !*backed_up) {
-            explain(search, matters);
+        if (end == SEARCH_MINIMAL && !finished.backed_up) {
+            search_watch(search, hurry);
+            explain(search, &finished.matters);
+            search_watch(search, cancel);
         }
-        if (show(search, &plain, true) || show(search, &plain, false)) {
-            return search->best.program;
-        }
-        if (index == 0) {
+        bool hurried = cancel_is_raised(hurry);
+        if (show(search, true, hurried) || show(search, false, hurried)) {
+            finished.program = search->best.program;
             break;
         }
-        search_back_up(search, index > stride ? index - stride : 0);
-        *backed_up = true;
-        if (matters) {
-            strings_free(matters);
+        strings_free(&finished.matters);
+        finished.backed_up = true;
+        if (!index || !plain_back_up(search, index > skipped ? index - skipped : 1)) {
+            break;
         }
     }
-    return NULL;
+    return finished;
 }

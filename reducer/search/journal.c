@@ -19,8 +19,19 @@ const char *ruling_name(Ruling ruling) {
     return ruling_names[ruling];
 }
 
+static void delete_verdict(void *verdict) {
+    if (verdict) {
+        verdict_free(verdict);
+    }
+    free(verdict);
+}
+
 static void remember(Journal *journal, const char *program, Ruling ruling, const char *detail, bool silent) {
-    if (!map_has(&journal->verdicts, program)) {
+    Verdict *known = map_get(&journal->verdicts, program);
+    if (ruling == RULED_NOTHING) {
+        delete_verdict(known);
+        map_put(&journal->verdicts, program, NULL);
+    } else if (!known) {
         Verdict *verdict = memory_new(sizeof *verdict);
         *verdict = (Verdict){.ruling = ruling, .silent = silent, .detail = string_copy(detail)};
         map_put(&journal->verdicts, program, verdict);
@@ -32,7 +43,7 @@ void journal_parse(Journal *journal, const char *text, size_t size) {
          size -= (size_t)(end + 1 - text), text = end + 1) {
         json_t *line = json_loadb(text, (size_t)(end - text), 0, NULL);
         const char *program = json_get_string(line, "program");
-        for (Ruling ruling = 0; program && ruling < RULED_NOTHING; ruling++) {
+        for (Ruling ruling = 0; program && ruling <= RULED_NOTHING; ruling++) {
             if (string_equal(json_get_string(line, "ruling"), ruling_names[ruling])) {
                 remember(journal, program, ruling, json_get_string(line, "detail"),
                          json_get_flag(line, "silent"));
@@ -62,11 +73,6 @@ Journal *journal_new(const char *path) {
     }
     text_free(&text);
     return journal;
-}
-
-static void delete_verdict(void *verdict) {
-    verdict_free(verdict);
-    free(verdict);
 }
 
 void journal_delete(Journal *journal) {

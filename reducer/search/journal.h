@@ -12,8 +12,9 @@ void journal_delete(Journal *journal);
 /* Takes in the lines of a journal file. */
 void journal_parse(Journal *journal, const char *text, size_t size);
 
-/* NULL if there is none. It lives as long as the Journal. */
+/* NULL if there is none. It lives until it is taken back. */
 const Verdict *journal_find(const Journal *journal, Hash program);
+/* RULED_NOTHING takes back what was said of the Program. */
 bool journal_add(Journal *journal, Hash program, const Verdict *verdict, Error *error);
 
 const char *ruling_name(Ruling ruling);

@@ -1,8 +1,8 @@
 #include "search/offer.h"
 
-#include "analysis/allocations.h"
 #include "base/clock.h"
 #include "program/token.h"
+#include "search/propose.h"
 
 /* Tokens rather than bytes, so that a change of layout leaves the key alone. */
 static Hash add_text(Hash hash, const Source *source, Span span) {
@@ -53,32 +53,6 @@ static HashName key_of(const Program *program, const Pass *pass, const Proposal 
     return hash_name(hash);
 }
 
-static bool is_forbidden(const Search *search, const Base *base, const Pass *pass, const Proposal *proposal) {
-    const Failure *failure = search->options.failure;
-    bool keeps_effects = pass->keeps_effects || proposal->keeps_effects;
-    array_each (edit, &proposal->edits) {
-        const Source *source =
-            edit->kind <= EDIT_REMOVE_FILE ? program_source(base->program, edit->path) : NULL;
-        if (!source || source->kind != SOURCE_CODE) {
-            continue;
-        }
-        Span span = edit->kind == EDIT_REPLACE ? edit->span : (Span){0, (uint32_t)source->size};
-        if (search->options.code_is_fixed && !search->presenting) {
-            return true;
-        }
-        bool runs = failure->phase == PHASE_HOST || failure->phase == PHASE_KERNEL;
-        if (runs && !pass->keeps_meaning && !keeps_effects && allocations_size_holds(source, span)) {
-            return true;
-        }
-        bool is_let_through = pass->keeps_meaning || (keeps_effects && failure->guard != GUARD_KERNEL);
-        if (!is_let_through && failure->guard != GUARD_NONE &&
-            analysis_is_guarded(base->analysis, failure, source, span)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* A pass may stand in the table twice. */
 static bool has_pass(const Offer *offer, const Pass *pass) {
     array_each (choice, &offer->choices) {
@@ -89,34 +63,43 @@ static bool has_pass(const Offer *offer, const Pass *pass) {
     return false;
 }
 
+/* A pass that took too long gets another chance when half of the Program has gone. */
+static Proposals *ask(Search *search, Base *base, const Pass *pass) {
+    size_t given_up_at = (size_t)map_get(&search->given_up, pass->name);
+    bool is_asked = !given_up_at || 2 * program_size(base->program).tokens < given_up_at;
+    Proposals *proposals = is_asked ? propose(search, base, pass, search->presenting, search->cancel) : NULL;
+    if (!proposals && !search_is_over(search)) {
+        string_set(&search->untried, string_format("cured's pass `%s` takes too long on this code", pass->name));
+        if (is_asked) {
+            map_put(&search->given_up, pass->name, (void *)(program_size(base->program).tokens + 1));
+            search_warn(search, "%s; going on without it", search->untried);
+        }
+    }
+    return proposals;
+}
+
 void offer_add(Search *search, Offer *offer, const Pass *pass, bool again) {
     if (search_is_over(search) || has_pass(offer, pass)) {
         return;
     }
-    const SearchOptions *options = &search->options;
-    const Base *base = offer->base;
-    Proposals *proposals = memory_new(sizeof *proposals);
-    array_push(&offer->proposals, proposals);
     double start = clock_now();
-    pass->propose(
-        &(PassInput){base->program, base->analysis, options->failure, options->machine, options->deep},
-        proposals);
-    array_each (proposal, &proposals->list) {
-        Choice choice = {pass, proposal, key_of(base->program, pass, proposal)};
-        if (proposal->edits.count && (again || !map_has(&search->refused, choice.key.text)) &&
-            !is_forbidden(search, base, pass, proposal)) {
+    Proposals *proposals = ask(search, offer->base, pass);
+    array_push(&offer->proposals, proposals);
+    for (size_t i = 0; proposals && i < proposals->list.count && !search_is_over(search); i++) {
+        const Proposal *proposal = &proposals->list.items[i];
+        Choice choice = {pass, proposal, key_of(offer->base->program, pass, proposal)};
+        if (proposal->edits.count && (again || !map_has(&search->refused, choice.key.text))) {
             array_push(&offer->choices, choice);
         }
     }
     char *counter = string_format("proposing/%s", pass->name);
-    stats_add(options->stats, counter, clock_now() - start);
+    stats_add(search->options.stats, counter, clock_now() - start);
     free(counter);
 }
 
 void offer_free(Offer *offer) {
     array_each (proposals, &offer->proposals) {
-        proposals_free(*proposals);
-        free(*proposals);
+        proposals_delete_all(*proposals);
     }
     array_free(&offer->proposals);
     array_free(&offer->choices);
@@ -149,10 +132,13 @@ static bool is_smaller(const Program *program, const Program *rival) {
 
 const Program *offer_apply(const Search *search, const Offer *offer, const Choice *choices, size_t count,
                            const Program *rival) {
+    if (search_is_over(search)) {
+        return NULL;
+    }
     Array(Edit) edits = {0};
     bool may_grow = false;
     for (size_t i = 0; i < count; i++) {
-        may_grow |= choices[i].pass->may_grow;
+        may_grow |= choices[i].pass->may_grow && (!search->only_shrinks || search->presenting);
         array_each (edit, &choices[i].proposal->edits) {
             array_push(&edits, *edit);
         }
@@ -169,5 +155,7 @@ const Program *offer_apply(const Search *search, const Offer *offer, const Choic
 }
 
 void choice_refuse(Search *search, const Choice *choice) {
-    map_put(&search->refused, choice->key.text, NULL);
+    if (!search_is_over(search)) {
+        map_put(&search->refused, choice->key.text, NULL);
+    }
 }

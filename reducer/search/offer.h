@@ -12,7 +12,7 @@ typedef struct Choice {
 typedef Array(Choice) Choices;
 
 typedef struct Offer {
-    const Base *base; /* outlives the offer */
+    Base *base; /* outlives the offer */
     Choices choices;
     Array(Proposals *) proposals;
 } Offer;

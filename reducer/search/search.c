@@ -2,12 +2,12 @@
  * sweep that tries every remaining proposal alone. A gain in a later phase leads back to the main passes. */
 #include "base/path.h"
 #include "search/checkpoint.h"
+#include "search/health.h"
+#include "search/plain.h"
 #include "search/strategies.h"
 
-/* Checkpoints hold these numbers. */
-enum { PHASE_OF_OPENING, PHASE_OF_MAIN, PHASE_OF_POLISH, PHASE_OF_LAYOUT, PHASE_OF_SWEEP, PHASE_OF_END };
-
-/* Rewrites may grow a Program before others shrink it, but not for ever. */
+/* Rewrites may grow a Program before others shrink it, but not for ever: after this many phases without a new
+ * smallest, only what shrinks it is tried. */
 enum { MOST_STALLS = 12 };
 
 Search *search_new(const SearchOptions *options, const Program *original, Error *error) {
@@ -38,6 +38,10 @@ void search_delete(Search *search) {
     array_free(&search->history);
     map_free(&search->refused, NULL);
     map_free(&search->visited, NULL);
+    map_free(&search->given_up, NULL);
+    array_free(&search->suspects);
+    program_release(search->last_suspect);
+    free(search->untried);
     journal_delete(search->journal);
     error_free(&search->trouble);
     pthread_mutex_destroy(&search->lock);
@@ -46,6 +50,10 @@ void search_delete(Search *search) {
 
 Counts search_counts(const Search *search) {
     return search->counts;
+}
+
+bool search_left_work_running(const Search *search) {
+    return search->left_work_running;
 }
 
 /* A flaky failure can be reduced to a Program that hardly ever fails. Then the step that led there is undone;
@@ -74,6 +82,7 @@ static bool run_pass(Search *search, const Pass *pass, Stage stage) {
 
 static bool sweep(Search *search) {
     search->pass = "sweep";
+    string_set(&search->untried, NULL);
     search_report(search, false);
     Offer offer = {.base = &search->best};
     for (const PassEntry *entry = search->options.passes; entry->pass; entry++) {
@@ -87,19 +96,23 @@ static bool sweep(Search *search) {
     if (program) {
         search_accept(search, program);
         program_release(program);
+    } else if (search->suspects.count) {
+        health_check(search, search->last_suspect);
     }
     return program != NULL;
 }
 
 static void end_phase(Search *search) {
     Position *at = &search->position;
-    if (search->best_size.tokens < at->fewest_tokens) {
+    /* A library that --deep has taken in is a new start. */
+    bool took_library = search->options.deep && search->best_size.tokens > MOST_GROWTH * at->fewest_tokens;
+    if (search->best_size.tokens < at->fewest_tokens || took_library) {
         at->fewest_tokens = search->best_size.tokens;
         at->stalls = 0;
     } else if (at->gained) {
         at->stalls++;
     }
-    bool goes_back = at->gained && at->phase != PHASE_OF_LAYOUT && at->stalls < MOST_STALLS;
+    bool goes_back = at->gained && at->phase != PHASE_OF_LAYOUT;
     at->phase = goes_back ? PHASE_OF_MAIN : at->phase + 1;
     at->pass = 0;
     at->gained = false;
@@ -150,10 +163,26 @@ static bool step(Search *search) {
     }
 }
 
+static SearchEnd end_of(Search *search, Error *error) {
+    if (search->trouble.message) {
+        error_set(error, "%s", search->trouble.message);
+        error_free(&search->trouble);
+        return SEARCH_TROUBLED;
+    }
+    if (search->position.phase < PHASE_OF_END) {
+        return SEARCH_CANCELLED;
+    }
+    if (search->untried) {
+        error_set(error, "%s", search->untried);
+    }
+    return search->untried ? SEARCH_UNPROVEN : SEARCH_MINIMAL;
+}
+
 SearchEnd search_run(Search *search, const Cancel *cancel, Error *error) {
-    search->cancel = cancel;
+    search_watch(search, cancel);
     while (search->position.phase < PHASE_OF_END && !search_is_over(search)) {
         Hash before = search->best.program->hash;
+        search->only_shrinks = search->position.stalls >= MOST_STALLS;
         bool goes_on = step(search);
         /* A step that was cut short is no place to go on from: it is taken again, out of the journal. */
         if (search_is_over(search)) {
@@ -166,14 +195,24 @@ SearchEnd search_run(Search *search, const Cancel *cancel, Error *error) {
         if (!goes_on) {
             end_phase(search);
         }
-        if (changed || search->position.phase == PHASE_OF_END) {
+        bool has_ended = search->position.phase == PHASE_OF_END;
+        changed |= !has_ended && plain_attend(search);
+        /* Where something could not be tried, a resumed search sweeps again. */
+        if (changed || (has_ended && !search->untried)) {
             checkpoint_write(search, &search->trouble);
         }
     }
-    if (search->trouble.message) {
-        error_set(error, "%s", search->trouble.message);
-        error_free(&search->trouble);
-        return SEARCH_TROUBLED;
+    plain_stop(search);
+    return end_of(search, error);
+}
+
+bool search_reopen(Search *search) {
+    if (search->distrustful || !search->held) {
+        return false;
     }
-    return search->position.phase < PHASE_OF_END ? SEARCH_CANCELLED : SEARCH_MINIMAL;
+    search_back_up(search, search->held - 1);
+    plain_distrust(search);
+    search->finishing = false;
+    checkpoint_write(search, &search->trouble);
+    return true;
 }

@@ -15,17 +15,27 @@ typedef struct Referee {
     void *context;
 } Referee;
 
+typedef enum Activity {
+    ACTIVITY_FIRST_CUTS,
+    ACTIVITY_REMOVING,
+    ACTIVITY_SIMPLIFYING,
+    ACTIVITY_LAYING_OUT,
+    ACTIVITY_CONFIRMING, /* that nothing more can go */
+    ACTIVITY_FINISHING,
+} Activity;
+
 typedef struct Progress {
-    const char *pass;
+    Activity activity;
     Size size; /* of the best so far */
     Counts counts;
     bool improved; /* since the last call */
 } Progress;
 
-/* All that this points to outlives the Search. */
+/* All that this points to outlives the Search; see also search_left_work_running. */
 typedef struct SearchOptions {
     const PassEntry *passes;
     Referee referee;
+    Referee plain; /* the check that counts, which takes none of the referee's shortcuts */
     Analyzer *analyzer;
     const Failure *failure;
     const Machine *machine;
@@ -36,7 +46,9 @@ typedef struct SearchOptions {
     Stats *stats;
     FILE *trace; /* gets a line for each built candidate; may be NULL */
     double started;
+    double pass_seconds; /* of CPU time, that a pass may take to propose; 0 for the default */
     void (*report)(void *context, const Progress *progress); /* one call at a time; may be NULL */
+    void (*warn)(void *context, const char *text);           /* may be NULL */
     void *report_context;
 } SearchOptions;
 
@@ -49,16 +61,28 @@ void search_delete(Search *search);
 typedef enum SearchEnd {
     SEARCH_MINIMAL,
     SEARCH_CANCELLED,
+    SEARCH_UNPROVEN, /* nothing more went, but some cuts could not be tried */
     SEARCH_TROUBLED, /* the machine cannot judge candidates, or the journal cannot be written */
 } SearchEnd;
 
+/* With the last two ends, `error` says why. */
 SearchEnd search_run(Search *search, const Cancel *cancel, Error *error);
 
-/* Makes the best Program fit to send: renamed if asked, printing its error, laid out. `plain` must accept the
- * result, which the Search owns. Where it accepts no form of the best, this backs up to an earlier Program
- * and sets `backed_up`; NULL if there is none. Unless `matters` is NULL, it gets a line for each flag,
- * boundary and order that remains, saying what happens without it. */
-const Program *search_finish(Search *search, Referee plain, const Cancel *cancel, Strings *matters,
-                             bool *backed_up);
+typedef struct Finished {
+    const Program *program; /* the Search owns it; NULL if no Program passes the plain check */
+    bool backed_up;         /* the best did not, and this is the last one that does */
+    /* Of a minimal search: for each flag, boundary and order that remains, what happens without it. */
+    Strings matters;
+} Finished;
+
+/* Makes the best Program fit to send: renamed if asked, printing its error, laid out, and accepted by the
+ * plain check. `hurry` cuts short what a result can do without. The caller frees `matters`. */
+Finished search_finish(Search *search, SearchEnd end, const Cancel *hurry, const Cancel *cancel);
+/* After search_finish backed up: lets search_run go on from there, keeping only what passes the plain check
+ * too. False if it was doing that already. */
+bool search_reopen(Search *search);
 
 Counts search_counts(const Search *search);
+/* Whether a pass that was given up may still run. The analyzer, failure, machine and stats of the options must
+ * then never be freed. */
+bool search_left_work_running(const Search *search);

@@ -17,10 +17,37 @@ bool search_is_over(const Search *search) {
 }
 
 void search_report(Search *search, bool improved) {
+    static const Activity activities[] = {
+        [PHASE_OF_OPENING] = ACTIVITY_FIRST_CUTS, [PHASE_OF_MAIN] = ACTIVITY_REMOVING,
+        [PHASE_OF_POLISH] = ACTIVITY_SIMPLIFYING, [PHASE_OF_LAYOUT] = ACTIVITY_LAYING_OUT,
+        [PHASE_OF_SWEEP] = ACTIVITY_CONFIRMING};
     if (search->options.report) {
-        Progress progress = {search->pass, search->best_size, search->counts, improved};
+        unsigned phase = search->position.phase;
+        Progress progress = {search->finishing || phase >= PHASE_OF_END ? ACTIVITY_FINISHING : activities[phase],
+                             search->best_size, search->counts, improved};
         search->options.report(search->options.report_context, &progress);
     }
+}
+
+void search_warn(const Search *search, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = string_vformat(format, arguments);
+    va_end(arguments);
+    if (search->options.warn) {
+        search->options.warn(search->options.report_context, text);
+    }
+    free(text);
+}
+
+Hash search_journal_key(const Search *search, const Program *program) {
+    return search->distrustful ? hash_add_string(program->hash, "plain") : program->hash;
+}
+
+const Verdict *search_verdict(const Search *search, const Program *program) {
+    const Verdict *own = journal_find(search->journal, search_journal_key(search, program));
+    const Verdict *earlier = journal_find(search->journal, program->hash);
+    return own ? own : earlier && earlier->ruling != RULED_SAME ? earlier : NULL;
 }
 
 static void set_best(Search *search, const Program *program) {
@@ -28,6 +55,12 @@ static void set_best(Search *search, const Program *program) {
     base_free(&search->best);
     search->best = best;
     search->best_size = program_size(program);
+}
+
+void search_watch(Search *search, const Cancel *cancel) {
+    search->cancel = cancel;
+    analyzer_watch(search->options.analyzer, cancel);
+    set_best(search, search->best.program); /* its analysis may hold the answers of cancelled parses */
 }
 
 void search_start_from(Search *search, const Program *program) {
@@ -46,11 +79,11 @@ void search_back_up(Search *search, size_t index) {
     while (search->history.count > index + 1) {
         program_release(search->history.items[--search->history.count]);
     }
+    search->held = search->held <= search->history.count ? search->held : 0;
     set_best(search, search->history.items[index]);
 }
 
 size_t search_before_growth(const Search *search) {
-    enum { MOST_GROWTH = 4 };
     for (size_t i = search->history.count; search->options.deep && i-- > 0;) {
         if (MOST_GROWTH * program_size(search->history.items[i]).tokens < search->best_size.tokens) {
             return i;

@@ -13,6 +13,12 @@ typedef struct Base {
     Analysis *analysis;
 } Base;
 
+/* Checkpoints hold these numbers. */
+enum { PHASE_OF_OPENING, PHASE_OF_MAIN, PHASE_OF_POLISH, PHASE_OF_LAYOUT, PHASE_OF_SWEEP, PHASE_OF_END };
+
+/* A Program that grows by more than this factor has taken in a library. */
+enum { MOST_GROWTH = 4 };
+
 /* Where in its schedule the search stands. */
 typedef struct Position {
     unsigned phase;  /* an index into the schedule */
@@ -21,6 +27,14 @@ typedef struct Position {
     unsigned stalls; /* phases in a row that changed the Program and left it no smaller than ever */
     size_t fewest_tokens;
 } Position;
+
+/* A verdict that may be the machine's doing. */
+typedef struct Suspect {
+    Hash key; /* in the journal */
+    bool broken;
+} Suspect;
+
+typedef struct EarlyCheck EarlyCheck;
 
 struct Search {
     SearchOptions options;
@@ -35,14 +49,28 @@ struct Search {
     Journal *journal;
     const char *pass; /* that is running */
     bool presenting;  /* that pass lays out or renames */
+    bool finishing;
+    bool only_shrinks; /* no pass may grow the Program any more */
+    bool distrustful;  /* the referee has misled the search, so candidates must pass the plain check too */
+    size_t held; /* the history up to this count ends in a Program that has passed the plain check; or 0 */
+    EarlyCheck *early;   /* NULL unless one is running */
+    size_t checked_tokens; /* of the Program that the last early check got; 0 before the first */
+    Array(Suspect) suspects; /* the verdicts since the machine last showed that it builds and runs */
+    const Program *last_suspect;
+    size_t health_checks;
+    char *untried;           /* why a cut of this phase could not be tried, or NULL */
+    Map given_up;            /* by the name of a pass that took too long, the Program's tokens then */
+    atomic_bool left_work_running;
     size_t batches;
-    pthread_mutex_t lock; /* over the counts, the journal and reports, while a batch runs */
+    pthread_mutex_t lock; /* over the counts, the journal, the suspects and reports, while a batch runs */
     Counts counts;
 };
 
 Base base_new(const Search *search, const Program *program);
 void base_free(Base *base);
 
+/* From now on, `cancel` ends all work. */
+void search_watch(Search *search, const Cancel *cancel);
 bool search_is_over(const Search *search);
 /* Makes the Program the best, without counting that as a gain. */
 void search_start_from(Search *search, const Program *program);
@@ -54,3 +82,8 @@ void search_back_up(Search *search, size_t index);
  * of the latest of those, or else of the best. */
 size_t search_before_growth(const Search *search);
 void search_report(Search *search, bool improved);
+__attribute__((format(printf, 2, 3))) void search_warn(const Search *search, const char *format, ...);
+/* What the journal says of the Program, or NULL. */
+const Verdict *search_verdict(const Search *search, const Program *program);
+/* The name under which the journal knows it. */
+Hash search_journal_key(const Search *search, const Program *program);

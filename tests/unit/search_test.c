@@ -49,6 +49,10 @@ typedef struct Problem {
     bool dawdles;
     size_t stop_after; /* raises `cancel` at this call */
     bool broken_machine;
+    size_t breaks_after;     /* from this call on, nothing builds */
+    uint64_t needed_plainly; /* lines that only the plain check needs */
+    uint64_t needed_to_judge; /* lines without which the machine is in trouble */
+    double pass_seconds;
     Cancel cancel;
     pthread_mutex_t lock;
     Map judged;
@@ -92,7 +96,9 @@ static Verdict rule(void *context, const Program *candidate, const Cancel *cance
     if (++problem->calls == problem->stop_after) {
         cancel_raise(&problem->cancel);
     }
-    bool finishes = !cancel_is_raised(cancel) && !problem->broken_machine;
+    bool finishes = !cancel_is_raised(cancel) && !problem->broken_machine &&
+                    !(problem->needed_to_judge && problem->needed_to_judge & ~lines_of(candidate));
+    bool builds = !problem->breaks_after || problem->calls < problem->breaks_after;
     if (finishes) {
         problem->repeats += map_has(&problem->judged, hash_name(candidate->hash).text);
         map_put(&problem->judged, hash_name(candidate->hash).text, NULL);
@@ -100,12 +106,14 @@ static Verdict rule(void *context, const Program *candidate, const Cancel *cance
     pthread_mutex_unlock(&problem->lock);
     bool same = problem->threshold ? strtol(candidate->sources.items[0]->text, NULL, 10) >= problem->threshold
                                    : fails(problem, lines_of(candidate));
-    return (Verdict){.ruling = !finishes ? RULED_NOTHING : same ? RULED_SAME : RULED_PASSES};
+    return (Verdict){.ruling = !finishes ? RULED_NOTHING : !builds ? RULED_BROKEN : same ? RULED_SAME : RULED_PASSES};
 }
 
-static Verdict accept_anything(void *context, const Program *candidate, const Cancel *cancel) {
-    (void)context, (void)candidate, (void)cancel;
-    return (Verdict){.ruling = RULED_SAME};
+static Verdict rule_plainly(void *context, const Program *candidate, const Cancel *cancel) {
+    (void)cancel;
+    const Problem *problem = context;
+    bool holds = !problem->needed_plainly || (lines_of(candidate) & problem->needed_plainly) == problem->needed_plainly;
+    return (Verdict){.ruling = holds ? RULED_SAME : RULED_PASSES};
 }
 
 typedef struct Run {
@@ -130,6 +138,8 @@ static Run run(Problem *problem, const Pass *pass, size_t jobs, const char *stat
     Failure failure = {0};
     Search *search = search_new(&(SearchOptions){.passes = passes,
                                                  .referee = {rule, problem},
+                                                 .plain = {rule_plainly, problem},
+                                                 .pass_seconds = problem->pass_seconds,
                                                  .analyzer = analyzer,
                                                  .failure = &failure,
                                                  .machine = &machine,
@@ -137,9 +147,13 @@ static Run run(Problem *problem, const Pass *pass, size_t jobs, const char *stat
                                                  .state = state},
                                 original, NULL);
     Run result = {.end = search_run(search, &problem->cancel, NULL)};
-    bool backed_up = false;
-    const Program *best = search_finish(search, (Referee){accept_anything, NULL}, NULL,
-                                        result.end == SEARCH_MINIMAL ? &result.matters : NULL, &backed_up);
+    Finished finished = search_finish(search, result.end, &problem->cancel, NULL);
+    if (finished.backed_up && result.end == SEARCH_MINIMAL && search_reopen(search)) {
+        result.end = search_run(search, &problem->cancel, NULL);
+        finished = search_finish(search, result.end, &problem->cancel, NULL);
+    }
+    const Program *best = finished.program;
+    result.matters = finished.matters;
     result.text = string_copy(best->sources.items[0]->text);
     result.lines = problem->threshold ? 0 : lines_of(best);
     search_delete(search);
@@ -229,6 +243,7 @@ static void a_resumed_search_remembers_its_program_from_before_the_growth(void *
         Problem problem = {.threshold = 1, .stop_after = resumed ? 1 : 3, .lock = PTHREAD_MUTEX_INITIALIZER};
         Search *search = search_new(&(SearchOptions){.passes = passes,
                                                      .referee = {rule, &problem},
+                                                     .plain = {rule_plainly, &problem},
                                                      .analyzer = analyzer,
                                                      .failure = &(Failure){0},
                                                      .machine = &machine,
@@ -237,8 +252,7 @@ static void a_resumed_search_remembers_its_program_from_before_the_growth(void *
                                                      .state = folder},
                                     original, NULL);
         assert_int_equal(search_run(search, &problem.cancel, NULL), SEARCH_CANCELLED);
-        bool backed_up = false;
-        const Program *best = search_finish(search, (Referee){accept_anything, NULL}, NULL, NULL, &backed_up);
+        const Program *best = search_finish(search, SEARCH_CANCELLED, NULL, NULL).program;
         assert_string_equal(best->sources.items[0]->text, "1\n");
         search_delete(search);
         map_free(&problem.judged, NULL);
@@ -285,6 +299,110 @@ static void a_broken_machine_stops_the_search_and_judges_nothing(void **state) {
     free(journal);
 }
 
+static void a_compiler_that_stops_working_refuses_nothing_for_good(void **state) {
+    (void)state;
+    for (uint64_t seed = 300, random = 7; seed < 300 + testing_seeds(20); seed++) {
+        Problem whole = random_problem(seed), cut = random_problem(seed);
+        uint64_t expected = lines_after(run(&whole, &combining, 1, NULL), SEARCH_MINIMAL);
+        char *folder = folder_make_unique("/tmp/cured-test-", NULL);
+        cut.breaks_after = 1 + testing_random(&random, (uint32_t)whole.calls / 2);
+        assert_true(fails(&cut, lines_after(run(&cut, &combining, 1, folder), SEARCH_TROUBLED)));
+        assert_true(cut.calls < cut.breaks_after + 20);
+        cut.breaks_after = 0;
+        assert_int_equal(lines_after(run(&cut, &combining, 1, folder), SEARCH_MINIMAL), expected);
+        folder_remove(folder);
+        free(folder);
+        map_free(&whole.judged, NULL);
+        map_free(&cut.judged, NULL);
+    }
+}
+
+static void a_cut_that_cannot_be_judged_leaves_the_result_unproven(void **state) {
+    (void)state;
+    char *folder = folder_make_unique("/tmp/cured-test-", NULL);
+    Problem problem = {.needed = 1, .either = 1, .needed_to_judge = 1U << 7, .lock = PTHREAD_MUTEX_INITIALIZER};
+    assert_int_equal(lines_after(run(&problem, &combining, 2, folder), SEARCH_UNPROVEN), 1U | 1U << 7);
+    problem.needed_to_judge = 0;
+    assert_int_equal(lines_after(run(&problem, &combining, 2, folder), SEARCH_MINIMAL), 1);
+    folder_remove(folder);
+    free(folder);
+    map_free(&problem.judged, NULL);
+}
+
+static void a_referee_that_misleads_still_leads_to_the_least_that_holds(void **state) {
+    (void)state;
+    const Pass *passes[] = {&combining, &choosing, &tidying};
+    for (uint64_t seed = 0; seed < testing_seeds(12); seed++) {
+        Problem problem = {.needed = 1, .either = 1, .needed_plainly = (uint64_t)2 << seed % 40, .dawdles = seed % 2, .lock = PTHREAD_MUTEX_INITIALIZER};
+        assert_int_equal(lines_after(run(&problem, passes[seed % 3], 2, NULL), SEARCH_MINIMAL), 1 | problem.needed_plainly);
+        map_free(&problem.judged, NULL);
+    }
+}
+
+static void a_stopped_search_goes_back_to_the_last_program_that_holds(void **state) {
+    (void)state;
+    Problem problem = {.needed = (uint64_t)1 << 47, .either = (uint64_t)1 << 47, .needed_plainly = 1U << 13, .stop_after = 40, .lock = PTHREAD_MUTEX_INITIALIZER};
+    uint64_t all = ((uint64_t)1 << LINES) - 1;
+    assert_int_equal(lines_after(run(&problem, &choosing, 1, NULL), SEARCH_CANCELLED), all >> 13 << 13);
+    map_free(&problem.judged, NULL);
+}
+
+/* Shortens the last line by a digit: a gain that removes no token. */
+static void propose_digit(const PassInput *input, Proposals *out) {
+    const Source *source = input->program->sources.items[0];
+    if (source->size > 2) {
+        proposals_begin(out);
+        proposals_delete(out, source, (Span){source->size - 2, source->size - 1});
+    }
+}
+
+static Verdict accept_anything(void *context, const Program *candidate, const Cancel *cancel) {
+    (void)context, (void)candidate, (void)cancel;
+    return (Verdict){.ruling = RULED_SAME};
+}
+
+static void many_phases_without_a_new_smallest_do_not_end_the_search(void **state) {
+    (void)state;
+    static const Pass shortening = {.name = "shorten", .style = PASS_COMBINE, .propose = propose_digit};
+    const char *text = "1234567890123456789012345678901234567890\n";
+    Sources sources = {0};
+    array_push(&sources, source_new("lines.txt", SOURCE_DATA, text, strlen(text)));
+    const Program *original = program_new(sources, (Recipe){0});
+    char *folder = folder_make_unique("/tmp/cured-test-", NULL);
+    Machine machine = {0};
+    Analyzer *analyzer = analyzer_new(&machine, folder, 1, NULL);
+    Search *search = search_new(&(SearchOptions){.passes = (const PassEntry[]){{STAGE_MAIN, &shortening}, {0}},
+                                                 .referee = {accept_anything, NULL},
+                                                 .plain = {accept_anything, NULL},
+                                                 .analyzer = analyzer,
+                                                 .failure = &(Failure){0},
+                                                 .machine = &machine,
+                                                 .jobs = 1},
+                                original, NULL);
+    assert_int_equal(search_run(search, NULL, NULL), SEARCH_MINIMAL);
+    assert_string_equal(search_finish(search, SEARCH_MINIMAL, NULL, NULL).program->sources.items[0]->text, "1\n");
+    search_delete(search);
+    analyzer_delete(analyzer);
+    program_release(original);
+    folder_remove(folder);
+    free(folder);
+}
+
+static void propose_never(const PassInput *input, Proposals *out) {
+    (void)input, (void)out;
+    for (volatile bool spins = true; spins;) {
+    }
+}
+
+static void a_pass_that_never_ends_is_given_up(void **state) {
+    (void)state;
+    static const Pass endless = {.name = "endless", .propose = propose_never};
+    Problem stopped = {.cancel.deadline = clock_now() + 0.1, .lock = PTHREAD_MUTEX_INITIALIZER};
+    lines_after(run(&stopped, &endless, 1, NULL), SEARCH_CANCELLED);
+    Problem limited = {.pass_seconds = 0.05, .lock = PTHREAD_MUTEX_INITIALIZER};
+    lines_after(run(&limited, &endless, 1, NULL), SEARCH_UNPROVEN);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_style_ends_where_no_single_line_can_go),
@@ -294,6 +412,12 @@ int main(void) {
         cmocka_unit_test(a_scale_ends_on_its_exact_threshold),
         cmocka_unit_test(what_remains_is_explained),
         cmocka_unit_test(a_broken_machine_stops_the_search_and_judges_nothing),
+        cmocka_unit_test(a_compiler_that_stops_working_refuses_nothing_for_good),
+        cmocka_unit_test(a_cut_that_cannot_be_judged_leaves_the_result_unproven),
+        cmocka_unit_test(a_referee_that_misleads_still_leads_to_the_least_that_holds),
+        cmocka_unit_test(a_stopped_search_goes_back_to_the_last_program_that_holds),
+        cmocka_unit_test(many_phases_without_a_new_smallest_do_not_end_the_search),
+        cmocka_unit_test(a_pass_that_never_ends_is_given_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

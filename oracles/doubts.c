@@ -2,17 +2,33 @@
 #include "oracles/doubts.h"
 
 #include "oracles/cuda_errors.h"
+#include "oracles/wording.h"
 
 #define NEXT_STEP "\n  run this on a machine with a GPU, or reach one with --remote"
 
 enum { SHELL_CANNOT_EXECUTE = 126, SHELL_NOT_FOUND = 127 };
+
+/* A stand-in has the functions of the toolkit that cured was built with. A newer one may have more. */
+static char *missing_function(const Evidence *evidence) {
+    char *name = evidence_is_modelled(evidence)
+                     ? wording_extract("symbol lookup error: .*undefined symbol: (cu\\w+), version libcu",
+                                       evidence_output(evidence), 1)
+                     : NULL;
+    char *doubt =
+        name ? string_format("the modelled GPU cannot decide %s, which is newer than the toolkit that cured "
+                             "was built with" NEXT_STEP,
+                             name)
+             : NULL;
+    free(name);
+    return doubt;
+}
 
 static char *unmodelled_call(const Evidence *evidence, size_t before) {
     size_t order = trace_find(evidence, "unmodelled");
     const json_t *event = trace_at(evidence, order);
     const char *call = json_get_string(event, "call"), *why = json_get_string(event, "why");
     if (order >= before) {
-        return NULL;
+        return before == TRACE_END ? missing_function(evidence) : NULL;
     }
     return string_format("the modelled GPU cannot decide %s%s%s" NEXT_STEP, call ? call : "a call",
                          why ? ": " : "", why ? why : "");
@@ -30,8 +46,14 @@ static char *skipped_kernel(const Evidence *evidence, const Sighting *sighting) 
     if (order >= sighting->order || !depends_on_data(&sighting->failure)) {
         return NULL;
     }
+    const char *call = json_get_string(event, "call"), *skipped = json_get_string(event, "kernel");
+    if (call && skipped && string_starts(skipped, call)) {
+        return string_format(
+            "this failure may need a library to compute, and the modelled GPU skips that\n"
+            "  the program fails with %s, but only after %s would have given it a result" NEXT_STEP,
+            sighting->failure.error, call);
+    }
     char *kernel = event_kernel(event);
-    const char *call = json_get_string(event, "call");
     char *doubt = string_format(
         "this failure needs a kernel to execute, and the modelled GPU executes none\n"
         "  the program fails with %s, but only after %s gave it memory that %s would have written" NEXT_STEP,

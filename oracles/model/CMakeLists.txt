@@ -79,3 +79,5 @@ add_runtime(13 13000 13)
 
 # Programs also ask for the driver by this name.
 file(CREATE_LINK libcuda.so.1 "${model}/libcuda.so" SYMBOLIC)
+
+include(libraries/libraries.cmake)

@@ -10,7 +10,8 @@
  *           CUDA_LAUNCH_BLOCKING=1             pins a kernel's fault or hang to its launch
  *   model   CURED_MODEL_GPU=sm_87              any name that device_find() knows
  *           CURED_MODEL_DRIVER=PARTS/model/libcuda.so.1
- *           LD_LIBRARY_PATH=PARTS/model:...    first; it holds libcuda.so.1 and libcudart.so.11.0, .12, .13
+ *           LD_LIBRARY_PATH=PARTS/model:...    first; it holds libcuda.so.1, libcudart.so.11.0, .12 and .13,
+ *                                              and the stand-ins for cuBLAS and the other libraries
  *           CURED_REAL_NVCC=/path/to/nvcc      PTX is checked by the ptxas beside it, else that in PATH
  *
  * LINKING FOR THE MODEL; compiling needs nothing
@@ -83,7 +84,7 @@
  *   "call", ("why"), "stack"
  * stale       the host got, or may now read, memory that a skipped kernel may have written: a later failure
  *             may stem from that. Only the model writes it.
- *   "call", ("kernel": the last one skipped), "stack"
+ *   "call", ("kernel": the last one skipped, or the library's function), "stack"
  * overflow    the process has written EVENTS_PER_PROCESS events of one kind, and writes no more of them
  *   "kind": their name; after "error", a blind event follows
  */

@@ -29,3 +29,15 @@ event() {
     grep -m1 "^{\"event\":\"$1\"" "$WORK/events" >"$WORK/event.json" || fail "no $1 event"
     field "$WORK/event.json" "$2"
 }
+
+# build_libraries: makes ./libraries from libraries.cpp, with the shared runtime; cuDNN is no part of a toolkit.
+build_libraries() {
+    local toolkit with_cudnn=()
+    toolkit=$(toolkit_of "$CURED_REAL_NVCC")
+    for library in cublas cublasLt curand cufft cusparse cusolver; do
+        compgen -G "$PARTS/model/lib$library.so.*" >/dev/null || skip "no lib$library"
+    done
+    ! compgen -G "$PARTS/model/libcudnn.so.*" >/dev/null || with_cudnn=(-DWITH_CUDNN -lcudnn)
+    "$CURED_REAL_NVCC" -w -cudart shared -nodlink -Xlinker "-rpath=$toolkit/lib64,--enable-new-dtags" "$SUITE/libraries.cpp" \
+        -lcublas -lcublasLt -lcurand -lcufft -lcusparse -lcusolver "${with_cudnn[@]}" -o libraries
+}

@@ -37,8 +37,12 @@ ENTRY_POINT(cuGetErrorString, CUresult error, const char **text) {
 }
 
 ENTRY_POINT(cuGetExportTable, const void **table, const CUuuid *identity) {
-    (void)identity;
+    /* NVRTC and nvJitLink ask for this one whenever they find a driver, and compile the same without it. */
+    static const char of_compilers[] = "\xda\x91\x51\xd3\x3a\xe6\xcc\x41\xa5\xc0\x4f\x26\xd5\x33\xe3\x28";
     (void)GIVE(table, NULL);
+    if (identity && memcmp(identity->bytes, of_compilers, sizeof identity->bytes) == 0) {
+        return CUDA_ERROR_NOT_SUPPORTED;
+    }
     return ANSWER(NEEDS_NOTHING,
                   gpu_unmodelled("a prebuilt library or runtime, which needs the real driver's internals"));
 }

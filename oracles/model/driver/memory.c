@@ -195,10 +195,13 @@ static void note_written(Allocation *allocation, size_t size, bool stale) {
     }
 }
 
+bool memory_is_on_device(uint64_t address) {
+    return address >= FIRST_DEVICE_ADDRESS && address - FIRST_DEVICE_ADDRESS < 4 * capacity();
+}
+
 /* A pointer that was freed, or lies between allocations, is still no address of the host. */
 static bool must_be_allocated(uint64_t address, bool named_as_device) {
-    return named_as_device ||
-           (address >= FIRST_DEVICE_ADDRESS && address - FIRST_DEVICE_ADDRESS < 4 * capacity());
+    return named_as_device || memory_is_on_device(address);
 }
 
 Status memory_copy(uint64_t to, uint64_t from, size_t size, Direction direction) {
@@ -249,6 +252,13 @@ Status memory_usage(size_t *available, size_t *total) {
     (void)GIVE(available, capacity() - memory.used);
     (void)GIVE(total, capacity());
     return 0;
+}
+
+void memory_note_written(uint64_t address) {
+    Allocation *allocation = live_at(address);
+    if (allocation) {
+        allocation->written = true;
+    }
 }
 
 void memory_skip_kernel(const char *name) {

@@ -139,6 +139,7 @@ static bool destroy_handle(Allocation *handle) {
 
 Status gpu_reset(void) {
     memory_reset();
+    libraries_reset();
     for (HandleKind kind = 0; kind < HANDLE_KINDS; kind++) {
         ledger_search(recorder_handles(kind), 0, UINT64_MAX, destroy_handle);
     }

@@ -47,6 +47,10 @@ char *gpu_copy_text(Bytes text);
 /* A module's variable; `initial` may be empty. */
 Status memory_define(uint64_t *address, size_t size, Memory kind, Bytes initial);
 void memory_undefine(uint64_t address);
+/* Whether it is one of the device's addresses, allocated or not. */
+bool memory_is_on_device(uint64_t address);
+/* A skipped kernel was given this address to write to. */
+void memory_note_written(uint64_t address);
 void memory_skip_kernel(const char *name);
 /* The host has waited for the device, so it may now read what kernels wrote to shared pages. */
 void memory_wait(void);
@@ -63,6 +67,9 @@ Status jit_load(Module *module, Bytes ptx, bool relocatable, char **log);
 Kernel *kernel_new(Module *module, Bytes name);
 void kernel_delete(Kernel *kernel);
 bool kernel_is_live(const Kernel *kernel);
+
+/* library_calls.c; ends every handle of cuBLAS and the other libraries. */
+void libraries_reset(void);
 
 /* modules.c */
 bool module_is_live(const Module *module);

@@ -104,7 +104,9 @@ static bool read_option(Config *config, const Toml *member, unsigned verbs) {
     if (applies) {
         strings_add(&config->settled, option->name);
     }
-    if (member->kind != TOML_ARRAY || (option->type != OPTION_WORDS && option->type != OPTION_VARIABLE)) {
+    bool adds_up =
+        option->type == OPTION_WORDS || option->type == OPTION_VARIABLE || option->type == OPTION_FOLDERS;
+    if (member->kind != TOML_ARRAY || !adds_up) {
         return set_scalar(config, options, option, member);
     }
     bool sound = true;

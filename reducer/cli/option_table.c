@@ -41,8 +41,10 @@ const Option option_table[] = {
      "control: with this patch applied"},
     {"valid-under", 0, OPTION_TEXT, AT(goal.valid_under), EXAMINING, true, "COMPILER",
      "must keep accepting what nvcc rejects, or none (default: clang)"},
-    {"deep", 0, OPTION_FLAG, AT(deep), REDUCING, true, NULL,
-     "reduce into system, Thrust and CUB headers too"},
+    {"library", 0, OPTION_FOLDERS, AT(libraries), EXAMINING, true, "DIR",
+     "a dependency that stays an #include and is sent as it is; well-known\n"
+     "public libraries are recognised without it"},
+    {"deep", 0, OPTION_FLAG, AT(deep), REDUCING, true, NULL, "reduce into libraries and system headers too"},
     {"anonymize", 0, OPTION_FLAG, AT(anonymize), SEARCHING, true, NULL,
      "rename the project's identifiers, strings and files"},
     {"remote", 0, OPTION_TEXT, AT(remote), EVERY, true, "[USER@]HOST",

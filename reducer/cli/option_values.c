@@ -101,6 +101,9 @@ static bool set_value(void *slot, const Option *option, const char *value, Error
         strings_add(slot, value);
         return (*value != '=' && strchr(value, '=')) ||
                error_set(error, "--%s takes NAME=VALUE, not '%s'", option->name, value);
+    case OPTION_FOLDERS:
+        strings_add(slot, value);
+        return file_is_folder(value) || error_set(error, "--%s: there is no folder %s", option->name, value);
     case OPTION_COUNT:
     case OPTION_DURATION:
     case OPTION_BYTES:

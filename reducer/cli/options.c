@@ -135,6 +135,22 @@ bool options_parse(Options *options, int count, char **arguments, Error *error) 
     return sound;
 }
 
+static bool check_libraries(const Options *options, Error *error) {
+    char *project = options->target ? path_absolute(options->target) : NULL;
+    bool sound = true;
+    array_each (library, &options->libraries) {
+        char *folder = path_absolute(*library);
+        sound = sound && (!project || !file_is_folder(project) || !path_below(folder, project) ||
+                          error_set(error,
+                                    "--library=%s holds the whole project, so nothing would be reduced\n"
+                                    "  name the folder of the dependency itself",
+                                    *library));
+        free(folder);
+    }
+    free(project);
+    return sound;
+}
+
 static bool check_combinations(const Options *options, Error *error) {
     size_t verb = verb_index(options->verb);
     bool takes_command = options->verb & (VERB_REDUCE | VERB_CHECK);
@@ -153,7 +169,7 @@ static bool check_combinations(const Options *options, Error *error) {
     if (options->remote && options->slurm) {
         return error_set(error, "--remote and --slurm cannot be used together");
     }
-    return judge_accepts_goal(&options->goal, error);
+    return check_libraries(options, error) && judge_accepts_goal(&options->goal, error);
 }
 
 bool options_complete(Options *options, Error *error) {
@@ -185,6 +201,7 @@ void options_free(Options *options) {
         free(strings[i]);
     }
     strings_free(&options->command);
+    strings_free(&options->libraries);
     strings_free(&options->settings);
     strings_free(&options->typed);
     choices_free(&options->tests);

@@ -24,6 +24,7 @@ typedef struct Options {
     Strings command; /* what follows -- */
     Goal goal;
     char *build, *run, *gpu, *output, *remote, *slurm, *trace, *state, *config;
+    Strings libraries;
     size_t jobs, cache_bytes;
     double max_time;
     Limits limits;
@@ -40,6 +41,7 @@ typedef enum OptionType {
     OPTION_PATH,
     OPTION_PROGRAM,   /* a path to an executable, or its name in PATH */
     OPTION_SCRIPT,    /* a path to an executable */
+    OPTION_FOLDERS,   /* a path to a folder; repeats add up */
     OPTION_FILE_TEXT, /* the value names a file, whose text is kept */
     OPTION_WORDS,     /* shell words; repeats add up */
     OPTION_VARIABLE,  /* NAME=value; repeats add up */

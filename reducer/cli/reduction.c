@@ -35,7 +35,7 @@ static bool examine_result(Setup *setup, const Program *program, const Cancel *c
     Sources sources = {0};
     array_each (item, &program->sources) {
         const Source *source = *item;
-        array_push(&sources, source->kind == SOURCE_DATA
+        array_push(&sources, source->kind == SOURCE_DATA || source->kind == SOURCE_LIBRARY
                                  ? source_retain(source)
                                  : source_new(source->path, source->kind, source->text, source->size));
     }
@@ -51,20 +51,21 @@ static bool examine_result(Setup *setup, const Program *program, const Cancel *c
     return finding == FOUND_GOAL;
 }
 
-static bool publish(Setup *setup, const Subject *subject, const Program *program, Result result,
-                    bool hurried, Output *output, Error *error) {
+static bool publish(Setup *setup, const Subject *subject, const Program *program, Result result, bool hurried,
+                    Output *output, Error *error) {
     const Failure *failure = &subject->failure;
     Failure final_failure = {0};
     bool is_quick = failure->phase == PHASE_HOST && failure->repeats <= 1;
     /* A report can do without these runs, unless it must not use the project's names. */
-    Cancel extras = {.parent = interrupt_second(), .deadline = hurried ? clock_now() + hurried_report_seconds : 0};
+    Cancel extras = {.parent = interrupt_second(),
+                     .deadline = hurried ? clock_now() + hurried_report_seconds : 0};
     console_status(setup->console, "writing the report");
-    if ((result.anonymized || is_quick) && examine_result(setup, program, result.anonymized ? interrupt_second() : &extras, &final_failure)) {
+    if ((result.anonymized || is_quick) &&
+        examine_result(setup, program, result.anonymized ? interrupt_second() : &extras, &final_failure)) {
         result.final_failure = &final_failure;
     }
     if (failure->repeats > 1) {
-        result.final_rate =
-            judge_measure_rate(subject->judge, program, failure->rate_runs, &extras);
+        result.final_rate = judge_measure_rate(subject->judge, program, failure->rate_runs, &extras);
     }
     Machine machine = machine_for(failure, &setup->machine);
     json_t *stats = setup_stats(setup);
@@ -97,8 +98,8 @@ static const char *complaint_of(const PlainCheck *check) {
     return plain_check_complaint(check) ? plain_check_complaint(check) : "no reason is known";
 }
 
-static bool publish_finished(const Reduction *reduction, const Finished *finished, SearchEnd end, Output *output,
-                             Reduced *reduced, Error *error) {
+static bool publish_finished(const Reduction *reduction, const Finished *finished, SearchEnd end,
+                             Output *output, Reduced *reduced, Error *error) {
     Setup *setup = reduction->setup;
     const Verified *verified = plain_check_find(reduction->check, finished->program);
     reduced->minimal = end == SEARCH_MINIMAL && !finished->backed_up;
@@ -121,7 +122,8 @@ static SearchEnd search_until_stopped(Reduction *reduction, Error *error) {
     SearchEnd end = search_run(reduction->search, &reduction->stop, error);
     if (end == SEARCH_CANCELLED) {
         bool interrupted = cancel_is_raised(interrupt_first());
-        console_note(console, "%s; checking the best so far%s", interrupted ? "interrupted" : "the time is up",
+        console_note(console, "%s; checking the best so far%s",
+                     interrupted ? "interrupted" : "the time is up",
                      interrupted ? " (Ctrl-C again skips that)" : "");
     } else if (end == SEARCH_UNPROVEN) {
         console_warn(console, "the result may not be minimal: %s", error->message);

@@ -78,8 +78,10 @@ static bool apply_settings(const Strings *settings, Options *options, Error *err
         size_t size = strcspn(*setting, "=");
         char *name = string_slice(*setting, size);
         const Option *option = sound ? option_find(name, "--", error) : NULL;
-        sound =
-            option && options_set(options, option, (*setting)[size] ? *setting + size + 1 : NULL, "/", error);
+        const char *value = (*setting)[size] ? *setting + size + 1 : NULL;
+        /* The state has a copy of what a folder held, so the folder may be gone. */
+        bool is_gone = option && option->type == OPTION_FOLDERS && value && !file_is_folder(value);
+        sound = option && (is_gone || options_set(options, option, value, "/", error));
         free(name);
     }
     return sound;

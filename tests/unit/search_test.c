@@ -49,8 +49,8 @@ typedef struct Problem {
     bool dawdles;
     size_t stop_after; /* raises `cancel` at this call */
     bool broken_machine;
-    size_t breaks_after;     /* from this call on, nothing builds */
-    uint64_t needed_plainly; /* lines that only the plain check needs */
+    size_t breaks_after;      /* from this call on, nothing builds */
+    uint64_t needed_plainly;  /* lines that only the plain check needs */
     uint64_t needed_to_judge; /* lines without which the machine is in trouble */
     double pass_seconds;
     Cancel cancel;
@@ -106,13 +106,17 @@ static Verdict rule(void *context, const Program *candidate, const Cancel *cance
     pthread_mutex_unlock(&problem->lock);
     bool same = problem->threshold ? strtol(candidate->sources.items[0]->text, NULL, 10) >= problem->threshold
                                    : fails(problem, lines_of(candidate));
-    return (Verdict){.ruling = !finishes ? RULED_NOTHING : !builds ? RULED_BROKEN : same ? RULED_SAME : RULED_PASSES};
+    return (Verdict){.ruling = !finishes ? RULED_NOTHING
+                               : !builds ? RULED_BROKEN
+                               : same    ? RULED_SAME
+                                         : RULED_PASSES};
 }
 
 static Verdict rule_plainly(void *context, const Program *candidate, const Cancel *cancel) {
     (void)cancel;
     const Problem *problem = context;
-    bool holds = !problem->needed_plainly || (lines_of(candidate) & problem->needed_plainly) == problem->needed_plainly;
+    bool holds = !problem->needed_plainly ||
+                 (lines_of(candidate) & problem->needed_plainly) == problem->needed_plainly;
     return (Verdict){.ruling = holds ? RULED_SAME : RULED_PASSES};
 }
 
@@ -320,7 +324,8 @@ static void a_compiler_that_stops_working_refuses_nothing_for_good(void **state)
 static void a_cut_that_cannot_be_judged_leaves_the_result_unproven(void **state) {
     (void)state;
     char *folder = folder_make_unique("/tmp/cured-test-", NULL);
-    Problem problem = {.needed = 1, .either = 1, .needed_to_judge = 1U << 7, .lock = PTHREAD_MUTEX_INITIALIZER};
+    Problem problem = {
+        .needed = 1, .either = 1, .needed_to_judge = 1U << 7, .lock = PTHREAD_MUTEX_INITIALIZER};
     assert_int_equal(lines_after(run(&problem, &combining, 2, folder), SEARCH_UNPROVEN), 1U | 1U << 7);
     problem.needed_to_judge = 0;
     assert_int_equal(lines_after(run(&problem, &combining, 2, folder), SEARCH_MINIMAL), 1);
@@ -333,17 +338,27 @@ static void a_referee_that_misleads_still_leads_to_the_least_that_holds(void **s
     (void)state;
     const Pass *passes[] = {&combining, &choosing, &tidying};
     for (uint64_t seed = 0; seed < testing_seeds(12); seed++) {
-        Problem problem = {.needed = 1, .either = 1, .needed_plainly = (uint64_t)2 << seed % 40, .dawdles = seed % 2, .lock = PTHREAD_MUTEX_INITIALIZER};
-        assert_int_equal(lines_after(run(&problem, passes[seed % 3], 2, NULL), SEARCH_MINIMAL), 1 | problem.needed_plainly);
+        Problem problem = {.needed = 1,
+                           .either = 1,
+                           .needed_plainly = (uint64_t)2 << seed % 40,
+                           .dawdles = seed % 2,
+                           .lock = PTHREAD_MUTEX_INITIALIZER};
+        assert_int_equal(lines_after(run(&problem, passes[seed % 3], 2, NULL), SEARCH_MINIMAL),
+                         1 | problem.needed_plainly);
         map_free(&problem.judged, NULL);
     }
 }
 
 static void a_stopped_search_goes_back_to_the_last_program_that_holds(void **state) {
     (void)state;
-    Problem problem = {.needed = (uint64_t)1 << 47, .either = (uint64_t)1 << 47, .needed_plainly = 1U << 13, .stop_after = 40, .lock = PTHREAD_MUTEX_INITIALIZER};
+    Problem problem = {.needed = (uint64_t)1 << 47,
+                       .either = (uint64_t)1 << 47,
+                       .needed_plainly = 1U << 13,
+                       .stop_after = 40,
+                       .lock = PTHREAD_MUTEX_INITIALIZER};
     uint64_t all = ((uint64_t)1 << LINES) - 1;
-    assert_int_equal(lines_after(run(&problem, &choosing, 1, NULL), SEARCH_CANCELLED), all >> 13 << 13);
+    assert_int_equal(lines_after(run(&problem, &choosing, 1, NULL), SEARCH_CANCELLED),
+                     all >> 13 << 13 | 1); /* all lines need the first */
     map_free(&problem.judged, NULL);
 }
 
@@ -371,16 +386,18 @@ static void many_phases_without_a_new_smallest_do_not_end_the_search(void **stat
     char *folder = folder_make_unique("/tmp/cured-test-", NULL);
     Machine machine = {0};
     Analyzer *analyzer = analyzer_new(&machine, folder, 1, NULL);
-    Search *search = search_new(&(SearchOptions){.passes = (const PassEntry[]){{STAGE_MAIN, &shortening}, {0}},
-                                                 .referee = {accept_anything, NULL},
-                                                 .plain = {accept_anything, NULL},
-                                                 .analyzer = analyzer,
-                                                 .failure = &(Failure){0},
-                                                 .machine = &machine,
-                                                 .jobs = 1},
-                                original, NULL);
+    Search *search =
+        search_new(&(SearchOptions){.passes = (const PassEntry[]){{STAGE_MAIN, &shortening}, {0}},
+                                    .referee = {accept_anything, NULL},
+                                    .plain = {accept_anything, NULL},
+                                    .analyzer = analyzer,
+                                    .failure = &(Failure){0},
+                                    .machine = &machine,
+                                    .jobs = 1},
+                   original, NULL);
     assert_int_equal(search_run(search, NULL, NULL), SEARCH_MINIMAL);
-    assert_string_equal(search_finish(search, SEARCH_MINIMAL, NULL, NULL).program->sources.items[0]->text, "1\n");
+    assert_string_equal(search_finish(search, SEARCH_MINIMAL, NULL, NULL).program->sources.items[0]->text,
+                        "1\n");
     search_delete(search);
     analyzer_delete(analyzer);
     program_release(original);

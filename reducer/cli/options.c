@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/shell.h"

@@ -30,6 +30,7 @@ struct Judge {
     Examination *last;       /* ...and what that saw */
     Reference kept;
     Strings environment; /* of a candidate's run */
+    double deadline;     /* of the runs that measure the failure; 0 for none */
 };
 
 bool judge_accepts_goal(const Goal *goal, Error *error) {
@@ -186,8 +187,15 @@ static bool needs_more_runs(const Judge *judge, const Tally *tally) {
 
 static bool measure(Judge *judge, const Program *program, const Cancel *cancel, Error *error) {
     Tally tally = {0};
+    Cancel limited = {.parent = cancel, .deadline = judge->deadline};
     while (!tally.trouble && needs_more_runs(judge, &tally)) {
-        count_run(judge, program, cancel, &tally);
+        count_run(judge, program, &limited, &tally);
+    }
+    json_object_del(judge->kept.notes, "unmeasured");
+    if (tally.trouble && cancel_is_raised(&limited) && !cancel_is_raised(cancel)) {
+        json_object_set_new(judge->kept.notes, "unmeasured", json_true());
+        free(tally.trouble);
+        tally = (Tally){.runs = tally.runs + 1, .failures = tally.failures + 1}; /* with the first run */
     }
     if (tally.trouble) {
         error_set(error, "%s", tally.trouble);
@@ -206,6 +214,22 @@ static bool measure(Judge *judge, const Program *program, const Cancel *cancel, 
     double repeats = tally.failures < tally.runs ? ceil(log(miss_chance) / log(1 - failure->rate)) : 1;
     failure->repeats = (unsigned)fmin(repeats, MOST_REPEATS);
     return true;
+}
+
+void judge_measure_until(Judge *judge, double deadline) {
+    judge->deadline = deadline;
+}
+
+bool judge_finish_measuring(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure,
+                            Error *error) {
+    if (!json_get_flag(judge->kept.notes, "unmeasured")) {
+        return true;
+    }
+    bool measured = measure(judge, program, cancel, error);
+    failure->rate = judge->kept.failure.rate;
+    failure->rate_runs = judge->kept.failure.rate_runs;
+    failure->repeats = judge->kept.failure.repeats;
+    return measured;
 }
 
 static bool try_control(Judge *judge, const Program *program, const Cancel *cancel, Error *error) {
@@ -278,7 +302,9 @@ bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Fai
         !try_control(judge, program, cancel, error)) {
         return false;
     }
-    try_one_connection(judge, program, cancel);
+    if (!json_get_flag(judge->kept.notes, "unmeasured")) {
+        try_one_connection(judge, program, cancel);
+    }
     failure_free(failure);
     *failure = failure_copy(&judge->kept.failure);
     diagnose(&judge->last->evidence, judge->last->chosen, failure);

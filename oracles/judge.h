@@ -39,6 +39,11 @@ Finding judge_examine(Judge *judge, const Program *program, const Cancel *cancel
  * time, tries the control, finds what the same-bug guard needs, and completes `failure` with all that.
  * Returns false if it cannot be held on to. */
 bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure, Error *error);
+/* The runs that measure the rate end at this time of clock_now, and the rate is then that of those so far. */
+void judge_measure_until(Judge *judge, double deadline);
+/* After judge_restore: measures the rate again if that was cut short, and updates `failure`. */
+bool judge_finish_measuring(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure,
+                            Error *error);
 /* What judge_adopt learnt, so that a later run can judge candidates without the original project. */
 json_t *judge_save(const Judge *judge);
 bool judge_restore(Judge *judge, const json_t *saved, Error *error);

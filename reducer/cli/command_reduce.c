@@ -111,8 +111,8 @@ static int reduce(const Options *options, Output *output, const json_t *saved, E
     int status = EXIT_TROUBLE;
     if (setup_open(&setup, options, error)) {
         status = !saved_has_subject(saved) ? find_subject(&setup, &subject, output, error)
-                 : saved_subject(saved, output_state_folder(output), &setup, &subject, error) ? EXIT_DONE
-                                                                                              : EXIT_TROUBLE;
+                 : reduction_resume(&setup, &subject, saved, output, error) ? EXIT_DONE
+                                                                            : EXIT_TROUBLE;
     }
     bool has_begun = status == EXIT_DONE;
     if (has_begun && saved_has_subject(saved) && subject.project) {

@@ -1,6 +1,7 @@
 #include "cli/reduction.h"
 
 #include <errno.h>
+#include <math.h>
 
 #include "base/clock.h"
 #include "cli/commands.h"
@@ -9,14 +10,17 @@
 #include "cli/plain_check.h"
 #include "cli/saved.h"
 
-static const double hurried_report_seconds = 1.5;
+/* What runs that a result can do without may take once the time is up. */
+static const double grace_seconds = 1;
 
 bool reduction_prepare(Setup *setup, Subject *subject, const Output *output, Error *error) {
     char *failure = describe_briefly(&subject->failure);
     console_note(setup->console, "it fails with %s", failure);
     free(failure);
     console_status(setup->console, "running it again, to learn whether it always fails");
-    double start = clock_now();
+    double start = clock_now(), max_time = setup->options->max_time;
+    judge_measure_until(subject->judge,
+                        max_time > 0 ? fmax(setup->started + max_time, start) + grace_seconds : 0);
     bool adopted = judge_adopt(subject->judge, subject->program, interrupt_first(), &subject->failure, error);
     stats_add(setup->stats, "measuring the failure", clock_now() - start);
     if (adopted && subject->failure.repeats > 1) {
@@ -24,6 +28,18 @@ bool reduction_prepare(Setup *setup, Subject *subject, const Output *output, Err
                      100 * subject->failure.rate, subject->failure.rate_runs, subject->failure.repeats);
     }
     return adopted && saved_write(output_state_folder(output), setup, subject, error);
+}
+
+bool reduction_resume(Setup *setup, Subject *subject, const json_t *saved, const Output *output,
+                      Error *error) {
+    if (!saved_subject(saved, output_state_folder(output), setup, subject, error)) {
+        return false;
+    }
+    double max_time = setup->options->max_time;
+    judge_measure_until(subject->judge, max_time > 0 ? setup->started + max_time : 0);
+    console_status(setup->console, "running it again, to learn whether it always fails");
+    return judge_finish_measuring(subject->judge, subject->program, interrupt_first(), &subject->failure,
+                                  error);
 }
 
 static Verdict rule(void *judge, const Program *candidate, const Cancel *cancel) {
@@ -57,8 +73,7 @@ static bool publish(Setup *setup, const Subject *subject, const Program *program
     Failure final_failure = {0};
     bool is_quick = failure->phase == PHASE_HOST && failure->repeats <= 1;
     /* A report can do without these runs, unless it must not use the project's names. */
-    Cancel extras = {.parent = interrupt_second(),
-                     .deadline = hurried ? clock_now() + hurried_report_seconds : 0};
+    Cancel extras = {.parent = interrupt_second(), .deadline = hurried ? clock_now() + grace_seconds : 0};
     console_status(setup->console, "writing the report");
     if ((result.anonymized || is_quick) &&
         examine_result(setup, program, result.anonymized ? interrupt_second() : &extras, &final_failure)) {

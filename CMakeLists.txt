@@ -42,8 +42,10 @@ foreach(part IN LISTS parts)
 endforeach()
 
 add_executable(cured reducer/cli/main.c)
+add_dependencies(cured clang-worker)
 target_link_libraries(cured PRIVATE cured_core)
 set_target_properties(cured PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/bin")
 
 enable_testing()
 add_subdirectory(tests)
+include(cmake/CheckedWorker.cmake)

@@ -10,15 +10,19 @@
 
 Analyzer *analyzer_new(const Machine *machine, const char *scratch, size_t jobs, Stats *stats) {
     Analyzer *analyzer = memory_new(sizeof *analyzer);
-    analyzer->parser = parser_new(machine, scratch, stats, &analyzer->warning);
     analyzer->jobs = jobs ? jobs : 1;
+    analyzer->workers = workers_new(analyzer->jobs);
+    analyzer->parser = parser_new(analyzer->workers, machine, scratch, stats, &analyzer->warning);
+    analyzer->setbacks = setbacks_new();
     analyzer->stats = stats;
     return analyzer;
 }
 
 void analyzer_delete(Analyzer *analyzer) {
     if (analyzer) {
+        setbacks_delete(analyzer->setbacks);
         parser_delete(analyzer->parser);
+        workers_delete(analyzer->workers);
         error_free(&analyzer->warning);
         free(analyzer);
     }
@@ -29,11 +33,18 @@ const char *analyzer_warning(const Analyzer *analyzer) {
 }
 
 void analyzer_limit(Analyzer *analyzer, Limits limits) {
-    analyzer->limits = limits;
+    workers_limit(analyzer->workers, limits);
 }
 
 void analyzer_watch(Analyzer *analyzer, const Cancel *cancel) {
     analyzer->cancel = cancel;
+    analyzer->watches++;
+    workers_watch(analyzer->workers, cancel);
+}
+
+void analyzer_warn_by(Analyzer *analyzer, void (*warn)(void *context, const char *message), void *context) {
+    analyzer->warn = warn;
+    analyzer->warn_context = context;
 }
 
 /* Every file that looks like a unit, with every folder of a header, and those above it, in the include path.
@@ -67,6 +78,16 @@ static Recipe assume_recipe(const Program *program) {
     return recipe;
 }
 
+static Unit unit_of(const Program *program, const Step *step, const Source *source) {
+    Unit unit = {.step = step, .source = source, .is_cuda = step_is_cuda(step)};
+    Sources files = includes_closure(program, step);
+    array_each (file, &files) {
+        array_push((*file)->kind == SOURCE_LIBRARY ? &unit.libraries : &unit.closure, *file);
+    }
+    array_free(&files);
+    return unit;
+}
+
 Analysis *analysis_new(Analyzer *analyzer, const Program *program) {
     Analysis *analysis = memory_new(sizeof *analysis);
     analysis->analyzer = analyzer;
@@ -80,8 +101,7 @@ Analysis *analysis_new(Analyzer *analyzer, const Program *program) {
     array_each (step, &recipe->steps) {
         const Source *source = step_unit(step) ? program_source(program, step_unit(step)) : NULL;
         if (source && source->kind == SOURCE_CODE) {
-            array_push(&analysis->units,
-                       (Unit){step, source, includes_closure(program, step), step_is_cuda(step), false});
+            array_push(&analysis->units, unit_of(program, step, source));
         }
     }
     return analysis;
@@ -98,6 +118,7 @@ void analysis_delete(Analysis *analysis) {
     map_free(&analysis->graphs, delete_graph);
     array_each (unit, &analysis->units) {
         array_free(&unit->closure);
+        array_free(&unit->libraries);
     }
     array_free(&analysis->units);
     array_free(&analysis->guarded);
@@ -122,14 +143,57 @@ static bool views_differ(const Unit *unit) {
     return false;
 }
 
-Parses analysis_parse_unit(Analysis *analysis, const Unit *unit) {
-    Parser *parser = analysis->analyzer->parser;
-    Parses parses = {0};
-    if (parser) {
-        array_push(&parses, parser_parse(parser, unit->step, &unit->closure, VIEW_HOST));
+/* A candidate's unit is spared for as long as the base's is unknown, as there is nothing to compare it with.
+ */
+static bool is_spared(const Analysis *analysis, const Unit *unit, View view) {
+    Analyzer *analyzer = analysis->analyzer;
+    if (!analysis->base) {
+        return setbacks_forbid(analyzer->setbacks, unit, view) &&
+               !parser_has_answer(analyzer->parser, unit, view);
     }
-    if (parser && views_differ(unit)) {
-        array_push(&parses, parser_parse(parser, unit->step, &unit->closure, VIEW_DEVICE));
+    array_each (old, &analysis->base->units) {
+        if (string_equal(old->source->path, unit->source->path)) {
+            return setbacks_have(analyzer->setbacks, old, view) &&
+                   !parser_has_answer(analyzer->parser, old, view);
+        }
+    }
+    return false;
+}
+
+static void warn_of_loss(const Analyzer *analyzer, const Unit *unit, Ending ending) {
+    static const char *const losses[] = {[ENDED_BY_SIGNAL] = "crashed on",
+                                         [ENDED_BY_TIME_LIMIT] = "took too long over",
+                                         [ENDED_BY_MEMORY_LIMIT] = "needed too much memory for",
+                                         [ENDED_BY_OUTPUT_LIMIT] = "found too much code in"};
+    char *message = string_format("libclang %s %s, so that file is reduced by its syntax until it is smaller",
+                                  losses[ending], unit->source->path);
+    analyzer->warn(analyzer->warn_context, message);
+    free(message);
+}
+
+/* A candidate's loss is no setback: the cut may have caused it, and may never be kept. */
+static const Parse *parse_view(Analysis *analysis, const Unit *unit, View view) {
+    Analyzer *analyzer = analysis->analyzer;
+    if (cancel_is_raised(analyzer->cancel) || is_spared(analysis, unit, view)) {
+        return parse_unanswered(ENDED_UNSTARTED);
+    }
+    const Parse *parse = parser_parse(analyzer->parser, unit, view);
+    if (parse_is_lost(parse->ending)) {
+        analysis->lost_a_parse = true;
+    }
+    if (!analysis->base && setbacks_note(analyzer->setbacks, unit, view, parse->ending) && analyzer->warn) {
+        warn_of_loss(analyzer, unit, parse->ending);
+    }
+    return parse;
+}
+
+Parses analysis_parse_unit(Analysis *analysis, const Unit *unit) {
+    Parses parses = {0};
+    if (analysis->analyzer->parser) {
+        array_push(&parses, parse_view(analysis, unit, VIEW_HOST));
+    }
+    if (parses.count && parses.items[0]->ending == ENDED_BY_EXIT && views_differ(unit)) {
+        array_push(&parses, parse_view(analysis, unit, VIEW_DEVICE));
     }
     return parses;
 }
@@ -154,11 +218,11 @@ static Graph *make_graph(Analysis *analysis, const UnitList *units) {
     bool is_meant_to_fail = analysis->program->recipe.steps.count && !analysis->program->recipe.run;
     for (size_t i = 0; i < units->count; i++) {
         const Unit *known = units->items[i];
-        Unit unit = {analysis->assumed.steps.count ? NULL : known->step,
-                     known->source,
-                     {0},
-                     known->is_cuda,
-                     batch.results[i].count > 0};
+        Unit unit = {.step = analysis->assumed.steps.count ? NULL : known->step,
+                     .source = known->source,
+                     .is_cuda = known->is_cuda,
+                     .understood = batch.results[i].count > 0,
+                     .libraries = known->libraries};
         array_each (file, &known->closure) {
             array_push(&unit.closure, *file);
         }
@@ -175,6 +239,13 @@ static Graph *make_graph(Analysis *analysis, const UnitList *units) {
     return graph;
 }
 
+/* A graph that a Cancel may have cut short is filed apart, where no later watch finds it. */
+static void file_apart_if_cancelled(const Analyzer *analyzer, Text *key) {
+    if (cancel_is_raised(analyzer->cancel)) {
+        text_format(key, "cancelled in watch %zu", analyzer->watches);
+    }
+}
+
 /* `wanted` has a flag for each unit; NULL stands for all. */
 static const Graph *graph_of_units(Analysis *analysis, const bool *wanted) {
     UnitList units = {0};
@@ -187,8 +258,15 @@ static const Graph *graph_of_units(Analysis *analysis, const bool *wanted) {
     }
     pthread_mutex_lock(&analysis->lock);
     Graph *graph = map_get(&analysis->graphs, text_string(&key));
+    size_t plain_size = key.size;
+    if (!graph) {
+        file_apart_if_cancelled(analysis->analyzer, &key);
+        graph = map_get(&analysis->graphs, text_string(&key));
+    }
     if (!graph) {
         graph = make_graph(analysis, &units);
+        key.size = plain_size;
+        file_apart_if_cancelled(analysis->analyzer, &key);
         map_put(&analysis->graphs, text_string(&key), graph);
     }
     pthread_mutex_unlock(&analysis->lock);

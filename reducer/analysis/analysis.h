@@ -21,6 +21,10 @@ void analyzer_limit(Analyzer *analyzer, Limits limits);
  * units that were not parsed yet. The Analyzer remembers no such answer, and neither may the caller.
  * Not to be called during a parse. `cancel` must last until the next call; NULL is never raised. */
 void analyzer_watch(Analyzer *analyzer, const Cancel *cancel);
+/* `warn` hears, from any thread, of each unit that libclang fails on, and that is therefore reduced by
+ * syntax.
+ */
+void analyzer_warn_by(Analyzer *analyzer, void (*warn)(void *context, const char *message), void *context);
 
 typedef struct Analysis Analysis;
 

@@ -201,6 +201,17 @@ void dialect_add_paths(const Step *step, const char *root, Strings *flags) {
     }
 }
 
+void dialect_add_library_paths(const Step *step, const char *libraries, Strings *flags) {
+    Strings all = {0};
+    dialect_add_paths(step, libraries, &all);
+    for (size_t i = 0; i < all.count; i += 2) {
+        if (file_is_folder(all.items[i + 1])) {
+            add_pair(flags, all.items[i], string_copy(all.items[i + 1]));
+        }
+    }
+    strings_free(&all);
+}
+
 void dialect_free(Dialect *dialect) {
     strings_free(&dialect->language);
     strings_free(&dialect->system);

@@ -17,4 +17,6 @@ bool dialect_prepare(const Machine *machine, const char *scratch, Error *error);
 Dialect dialect_of(const Step *step, View view, const char *scratch, const char *resources);
 /* Adds the flags that name the Program's own files, which lie below `root`. */
 void dialect_add_paths(const Step *step, const char *root, Strings *flags);
+/* Adds those of them that name a folder below `libraries`, which holds the files of libraries alone. */
+void dialect_add_library_paths(const Step *step, const char *libraries, Strings *flags);
 void dialect_free(Dialect *dialect);

@@ -60,7 +60,7 @@ static const WrapperFile wrapper_files[] = {
 };
 
 static bool may_bring(const Program *program, const Unit *unit, const WrapperFile *wanted) {
-    bool found = false;
+    bool found = unit->libraries.count > 0;
     array_each (file, &unit->closure) {
         array_each (include, includes_of(*file)) {
             char *name = source_slice(*file, include->name);
@@ -157,7 +157,7 @@ static bool unit_compiles(Analysis *base, Analysis *candidate, const Unit *unit)
     Review now = {0}, before = {0};
     review_unit(candidate, unit, &now);
     array_each (old, &base->units) {
-        if (now.complaints.count && descends_from(unit, old, now.first)) {
+        if ((now.complaints.count || candidate->lost_a_parse) && descends_from(unit, old, now.first)) {
             review_unit(base, old, &before);
         }
     }
@@ -184,8 +184,7 @@ static bool is_unchanged(const Analysis *base, const Unit *unit) {
     array_each (old, &base->units) {
         if (string_equal(old->step->output, unit->step->output)) {
             return old->step->arguments.count == unit->step->arguments.count &&
-                   hash_equal(parser_key(parser, old->step, &old->closure, VIEW_DEVICE),
-                              parser_key(parser, unit->step, &unit->closure, VIEW_DEVICE));
+                   hash_equal(parser_key(parser, old, VIEW_DEVICE), parser_key(parser, unit, VIEW_DEVICE));
         }
     }
     return false;
@@ -284,6 +283,7 @@ bool analysis_admits(Analysis *analysis, const Program *program) {
         return true;
     }
     Analysis *candidate = analysis_new(analysis->analyzer, program);
+    candidate->base = analysis;
     bool admitted = true;
     array_each (unit, &candidate->units) {
         admitted = admitted && (is_unchanged(analysis, unit) || unit_compiles(analysis, candidate, unit));
@@ -292,6 +292,7 @@ bool analysis_admits(Analysis *analysis, const Program *program) {
                (!has_step(program, STEP_DEVICE_LINK, STEP_LINK) ||
                 (links(analysis, candidate) && finds_nothing_new(analysis, candidate, layouts_disputed)));
     admitted = admitted && (!program->recipe.run || finds_nothing_new(analysis, candidate, unset_fields));
+    admitted = admitted || candidate->lost_a_parse || cancel_is_raised(analysis->analyzer->cancel);
     analysis_delete(candidate);
     return admitted;
 }

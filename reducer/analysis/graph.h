@@ -203,21 +203,22 @@ struct Use {
     bool is_guess;      /* a word that clang did not resolve, taken to mean all that have that name */
 };
 
-/* A use of something that a system header declares. */
+/* A use of something that a header of the system, or of a library, declares. */
 typedef struct SystemUse {
     const Source *source;
     Span span;
     const char *name;     /* "printf" */
-    const char *file;     /* "/usr/include/stdio.h" */
+    const char *file;     /* "/usr/include/stdio.h"; for a library, its path in the Program */
     const char *provider; /* the #include that brought it: "cstdio"; NULL if the compiler does so unasked */
 } SystemUse;
 
 typedef struct Unit {
     const Step *step; /* NULL in a Program without steps */
     const Source *source;
-    Sources closure; /* itself and the Program's files that it includes */
+    Sources closure; /* itself and the Program's files that it includes, but for those of libraries */
     bool is_cuda;
-    bool understood; /* clang read it to the end, and found no error unless the build is meant to fail */
+    bool understood;   /* clang read it to the end, and found no error unless the build is meant to fail */
+    Sources libraries; /* the files of libraries that it includes */
 } Unit;
 
 /* An #if with branches that no unit takes, or that all units decide alike. */

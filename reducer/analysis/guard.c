@@ -234,6 +234,7 @@ static void guard_unknown_units(Analysis *analysis, const Failure *failure) {
 static void find_guarded(Analysis *analysis, const Failure *failure) {
     array_free(&analysis->guarded);
     analysis->guarded_for = failure;
+    analysis->guarded_in_watch = analysis->analyzer->watches;
     if (failure->guard == GUARD_STATEMENT && failure->fault.file) {
         guard_statement(analysis, &failure->fault);
         guard_shared_size(analysis, failure);
@@ -254,7 +255,7 @@ bool analysis_is_guarded(Analysis *analysis, const Failure *failure, const Sourc
         return false;
     }
     pthread_mutex_lock(&analysis->guard_lock);
-    if (analysis->guarded_for != failure) {
+    if (analysis->guarded_for != failure || analysis->guarded_in_watch != analysis->analyzer->watches) {
         find_guarded(analysis, failure);
     }
     bool guarded = regions_touch(&analysis->guarded, source, span);

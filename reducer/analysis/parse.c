@@ -3,6 +3,34 @@
 
 #include <stdatomic.h>
 
+Hash preamble_hash(const Preamble *preamble) {
+    Hash hash = {0};
+    array_each (line, preamble) {
+        hash = hash_add_string(hash_add_string(hash, line->name), line->text);
+    }
+    return hash;
+}
+
+Parse *parse_new(const Sources *files) {
+    Parse *parse = memory_new(sizeof *parse);
+    parse->references = 1;
+    array_each (file, files) {
+        array_push(&parse->files, source_retain(*file));
+    }
+    return parse;
+}
+
+Parse *parse_unanswered(Ending ending) {
+    Parse *parse = parse_new(&(Sources){0});
+    parse->gave_up = true;
+    parse->ending = ending;
+    return parse;
+}
+
+bool parse_is_lost(Ending ending) {
+    return ending != ENDED_BY_EXIT && ending != ENDED_BY_CANCEL && ending != ENDED_UNSTARTED;
+}
+
 const Parse *parse_retain(const Parse *parse) {
     atomic_fetch_add(&((Parse *)parse)->references, 1);
     return parse;
@@ -30,7 +58,7 @@ void parse_release(const Parse *shared) {
     array_free(&parse->system_uses);
     array_free(&parse->readings);
     array_free(&parse->findings);
-    strings_free(&parse->system_includes);
+    array_free(&parse->preamble);
     arena_free(&parse->arena);
     free(parse);
 }
@@ -43,11 +71,9 @@ void parses_free(Parses *parses) {
 }
 
 size_t parse_weight(const Parse *parse) {
-    size_t items = parse->decls.capacity * sizeof(ParsedDecl) + parse->codes.capacity * sizeof(ParsedCode) +
-                   parse->uses.capacity * sizeof(ParsedUse) + parse->system_uses.capacity * sizeof(SystemUse);
     size_t texts = 0;
     array_each (file, &parse->files) {
         texts += (*file)->size;
     }
-    return sizeof *parse + items + items / 2 + texts;
+    return sizeof *parse + parse->answer_bytes + texts;
 }

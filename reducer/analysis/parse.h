@@ -43,6 +43,19 @@ typedef struct Reading {
     size_t skipped_count;
 } Reading;
 
+/* An #include of a header of the system or of a library, or a #define of the user's that such a header reads.
+ */
+typedef struct PreambleLine {
+    const char *name; /* of the header as it is written, or of the macro */
+    const char *text; /* what follows the directive's word, to the same effect in any file */
+    bool is_definition;
+} PreambleLine;
+
+/* Those that took effect, in order. */
+typedef Array(PreambleLine) Preamble;
+
+Hash preamble_hash(const Preamble *preamble);
+
 typedef struct Parse {
     Arena arena;
     Sources files; /* retained; the items point to these */
@@ -54,13 +67,21 @@ typedef struct Parse {
     Array(Reading) readings;
     Array(Finding) findings;
     size_t error_count;
-    bool gave_up;             /* a missing header or a crash: the rest of the unit is unknown */
-    Strings system_includes;  /* those that took effect, in order */
+    bool gave_up;  /* a missing header, or no answer: the rest of the unit is unknown */
+    Ending ending; /* ENDED_BY_EXIT, or else why libclang gave no answer */
+    Preamble preamble;
     size_t system_file_count; /* read as text, not from a precompiled header */
+    size_t answer_bytes;
     _Atomic size_t references;
 } Parse;
 
 typedef Array(const Parse *) Parses;
+
+/* Empty, and retaining the files. */
+Parse *parse_new(const Sources *files);
+Parse *parse_unanswered(Ending ending);
+/* Whether the ending is the text's own doing, a crash or a limit, and so would come again. */
+bool parse_is_lost(Ending ending);
 
 const Parse *parse_retain(const Parse *parse);
 void parse_release(const Parse *parse);

@@ -1,17 +1,19 @@
-/* Runs libclang, as seldom and as briefly as it can: results are kept by content, and system headers are
- * precompiled. Threads may share a Parser. */
+/* Has libclang parse units, as seldom and as briefly as it can: results are kept by content, and the headers
+ * of the system and of libraries are precompiled. Threads may share a Parser. */
 #pragma once
 
 #include "analysis/dialect.h"
-#include "analysis/parse.h"
+#include "analysis/workers.h"
 
 typedef struct Parser Parser;
 
 /* NULL, with the reason, where there is no libclang. */
-Parser *parser_new(const Machine *machine, const char *scratch, Stats *stats, Error *error);
+Parser *parser_new(Workers *workers, const Machine *machine, const char *scratch, Stats *stats, Error *error);
 void parser_delete(Parser *parser);
 
-/* Of all that a parse depends on. `files` is the step's unit and all that it includes. */
-Hash parser_key(const Parser *parser, const Step *step, const Sources *files, View view);
-/* Never NULL. The caller releases the result. */
-const Parse *parser_parse(Parser *parser, const Step *step, const Sources *files, View view);
+/* Of all that a parse depends on. */
+Hash parser_key(const Parser *parser, const Unit *unit, View view);
+/* Never NULL. The caller releases the result. One that was cancelled, or never began, is not kept. */
+const Parse *parser_parse(Parser *parser, const Unit *unit, View view);
+/* Whether libclang's answer is at hand. */
+bool parser_has_answer(Parser *parser, const Unit *unit, View view);

@@ -3,21 +3,22 @@
 
 #include <pthread.h>
 
-#include "base/clock.h"
 #include "base/file.h"
+#include "base/path.h"
 
 /* One takes 5 to 60 MB. */
 enum { KEPT_FILES = 16 };
 
 typedef struct Entry {
     Pch pch;
+    char *folder; /* of its own, so that what a dead worker leaves goes too */
     pthread_mutex_t making;
     bool made;
     size_t users, last_use;
 } Entry;
 
 struct PchStore {
-    const Libclang *clang;
+    Workers *workers;
     char *scratch;
     Stats *stats;
     pthread_mutex_t lock;
@@ -25,24 +26,23 @@ struct PchStore {
     size_t uses;
 };
 
-PchStore *pch_store_new(const Libclang *clang, const char *scratch, Stats *stats) {
+PchStore *pch_store_new(Workers *workers, const char *scratch, Stats *stats) {
     PchStore *store = memory_new(sizeof *store);
-    *store = (PchStore){.clang = clang, .scratch = string_copy(scratch), .stats = stats};
+    *store = (PchStore){.workers = workers, .scratch = string_copy(scratch), .stats = stats};
     pthread_mutex_init(&store->lock, NULL);
     return store;
 }
 
 static void discard(Entry *entry) {
-    if (entry->pch.path) {
-        folder_remove(entry->pch.path);
-    }
+    folder_remove(entry->folder);
     string_set(&entry->pch.path, NULL);
-    map_free(&entry->pch.providers, free);
+    strings_free(&entry->pch.providers);
     entry->made = false;
 }
 
 static void delete_entry(void *entry) {
     discard(entry);
+    free(((Entry *)entry)->folder);
     pthread_mutex_destroy(&((Entry *)entry)->making);
     free(entry);
 }
@@ -54,65 +54,52 @@ void pch_store_delete(PchStore *store) {
     free(store);
 }
 
-typedef struct Attribution {
-    const Libclang *clang;
-    const Strings *headers;
-    const char *list; /* the file that includes them, one a line */
-    Map *providers;
-    Arena arena;
-} Attribution;
-
-static void attribute(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data) {
-    Attribution *attribution = data;
-    const Libclang *clang = attribution->clang;
-    CXFile outermost = NULL;
-    unsigned line = 0;
-    if (depth > 0) {
-        clang->getFileLocation(stack[depth - 1], &outermost, &line, NULL, NULL);
-    }
-    if (!outermost || line < 1 || line > attribution->headers->count) {
-        return;
-    }
-    const char *name = libclang_string(clang, &attribution->arena, clang->getFileName(file));
-    if (!map_has(attribution->providers, name) &&
-        string_equal(libclang_string(clang, &attribution->arena, clang->getFileName(outermost)),
-                     attribution->list)) {
-        map_put(attribution->providers, name, string_copy(attribution->headers->items[line - 1]));
-    }
-}
-
-static void precompile(const Libclang *clang, const char *list, const Strings *flags, const Strings *headers,
-                       Pch *pch) {
-    CXIndex index = clang->createIndex(0, 0);
-    CXTranslationUnit unit = NULL;
-    unsigned options = CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_Incomplete |
-                       CXTranslationUnit_ForSerialization;
-    if (clang->parseTranslationUnit2(index, list, (const char *const *)flags->items, (int)flags->count, NULL,
-                                     0, options, &unit) == CXError_Success) {
-        Attribution attribution = {clang, headers, list, &pch->providers, {0}};
-        clang->getInclusions(unit, attribute, &attribution);
-        arena_free(&attribution.arena);
-        pch->path = string_format("%s.pch", list);
-        if (clang->saveTranslationUnit(unit, pch->path, 0) != CXSaveError_None) {
-            string_set(&pch->path, NULL);
-        }
-        clang->disposeTranslationUnit(unit);
-    }
-    clang->disposeIndex(index);
-}
-
-static void make(PchStore *store, Entry *entry, const char *name, const Strings *flags,
-                 const Strings *headers) {
-    double start = clock_now();
-    char *list = string_format("%s/precompiled/%s.h", store->scratch, name);
+/* The macros are undefined again, so that the unit's own text meets none of them early. */
+static Text spell_preamble(const Preamble *preamble, Strings *headers) {
     Text text = {0};
-    array_each (header, headers) {
-        text_format(&text, "#include <%s>\n", *header);
+    array_each (line, preamble) {
+        text_format(&text, "#%s %s\n", line->is_definition ? "define" : "include", line->text);
+        for (const char *rest = line->text; rest; rest = strchr(rest + 1, '\n')) {
+            strings_add(headers, line->name);
+        }
     }
-    if (file_write(list, text_string(&text), text.size, NULL)) {
-        precompile(store->clang, list, flags, headers, &entry->pch);
+    array_each (line, preamble) {
+        if (line->is_definition) {
+            text_format(&text, "#undef %s\n", line->name);
+        }
     }
-    entry->made = true;
+    return text;
+}
+
+static Ending ask_to_precompile(Workers *workers, Question *question, Pch *pch) {
+    Arena arena = {0};
+    Packet answer = {.arena = &arena};
+    Ending ending = workers_ask(workers, question, &answer.bytes);
+    bool is_saved = false;
+    if (ending == ENDED_BY_EXIT) {
+        packet_value(&answer, &is_saved);
+        packet_strings(&answer, &pch->providers);
+    }
+    pch->path = is_saved ? string_format("%s.pch", question->file) : NULL;
+    packet_free(&answer);
+    arena_free(&arena);
+    return ending;
+}
+
+static void make(PchStore *store, Entry *entry, const Strings *flags, const Preamble *preamble,
+                 const char *libraries) {
+    double start = clock_now();
+    char *list = path_join(entry->folder, "preamble.h");
+    Question question = {.kind = QUESTION_PRECOMPILE, .file = list, .flags = *flags, .libraries = libraries};
+    Text text = spell_preamble(preamble, &question.headers);
+    Ending ending = file_write(list, text_string(&text), text.size, NULL)
+                        ? ask_to_precompile(store->workers, &question, &entry->pch)
+                        : ENDED_UNSTARTED;
+    if (!entry->pch.path) {
+        discard(entry);
+    }
+    entry->made = ending == ENDED_BY_EXIT || parse_is_lost(ending);
+    strings_free(&question.headers);
     text_free(&text);
     free(list);
     stats_add(store->stats, "libclang: precompile", clock_now() - start);
@@ -138,6 +125,7 @@ static Entry *reserve(PchStore *store, const char *name) {
     Entry *entry = map_get(&store->entries, name);
     if (!entry) {
         entry = memory_new(sizeof *entry);
+        entry->folder = string_format("%s/precompiled/%s", store->scratch, name);
         pthread_mutex_init(&entry->making, NULL);
         map_put(&store->entries, name, entry);
     }
@@ -148,27 +136,24 @@ static Entry *reserve(PchStore *store, const char *name) {
     return entry;
 }
 
-const Pch *pch_store_take(PchStore *store, const Dialect *dialect, const Strings *headers) {
-    Strings flags = strings_copy(&dialect->language);
-    if (headers->count) {
-        strings_extend(&flags, &dialect->system);
-    }
-    Hash key = {0};
-    array_each (flag, &flags) {
+const Pch *pch_store_take(PchStore *store, const Strings *flags, const Preamble *preamble,
+                          const char *libraries) {
+    Hash key = preamble_hash(preamble);
+    array_each (flag, flags) {
         key = hash_add_string(key, *flag);
-    }
-    array_each (header, headers) {
-        key = hash_add_string(key, *header);
     }
     HashName name = hash_name(key);
     Entry *entry = reserve(store, name.text);
     pthread_mutex_lock(&entry->making);
     if (!entry->made) {
-        make(store, entry, name.text, &flags, headers);
+        make(store, entry, flags, preamble, libraries);
     }
+    const Pch *pch = entry->pch.path ? &entry->pch : NULL;
     pthread_mutex_unlock(&entry->making);
-    strings_free(&flags);
-    return &entry->pch;
+    if (!pch) {
+        pch_store_give_back(store, &entry->pch);
+    }
+    return pch;
 }
 
 void pch_store_give_back(PchStore *store, const Pch *pch) {

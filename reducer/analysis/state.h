@@ -6,14 +6,19 @@
 #include "analysis/link.h"
 #include "analysis/parser.h"
 #include "analysis/regions.h"
+#include "analysis/setbacks.h"
 #include "base/map.h"
 
 struct Analyzer {
+    Workers *workers;
     Parser *parser; /* NULL without libclang */
+    Setbacks *setbacks;
     Error warning;
+    void (*warn)(void *context, const char *message);
+    void *warn_context;
     size_t jobs;
-    Limits limits;
     const Cancel *cancel;
+    size_t watches; /* what was found under a raised Cancel holds only until the next is watched */
     Stats *stats;
 };
 
@@ -23,12 +28,15 @@ typedef Array(const Unit *) UnitList;
 struct Analysis {
     Analyzer *analyzer;
     const Program *program;
-    Recipe assumed;       /* for a Program without steps: how its units are probably compiled */
-    Units units;          /* each with a step, real or assumed; `understood` is not set */
-    pthread_mutex_t lock; /* of `graphs` */
-    Map graphs;           /* by the indexes of their units */
+    const Analysis *base;     /* for a candidate at the gate, what it is compared with; else NULL */
+    atomic_bool lost_a_parse; /* libclang crashed on a unit, or passed a limit */
+    Recipe assumed;           /* for a Program without steps: how its units are probably compiled */
+    Units units;              /* each with a step, real or assumed; `understood` is not set */
+    pthread_mutex_t lock;     /* of `graphs` */
+    Map graphs;               /* by the indexes of their units */
     pthread_mutex_t guard_lock;
     const Failure *guarded_for;
+    size_t guarded_in_watch;
     Regions guarded;
 };
 

@@ -1,6 +1,6 @@
 /* Turns libclang's locations into spans of the text as written. libclang reports code from a macro partly
  * at the macro's use and partly in its arguments; a span that is cut off that way is widened to the use. */
-#include "analysis/reader.h"
+#include "analysis/worker/reader.h"
 
 #include <stdio.h>
 
@@ -40,19 +40,25 @@ Cursors reader_children(const Reader *reader, CXCursor cursor) {
     return children;
 }
 
+const char *reader_file_name(const Libclang *clang, const Question *question, Arena *arena, CXFile handle) {
+    const char *name = libclang_string(clang, arena, clang->getFileName(handle));
+    char *normal = path_normalize(name);
+    const char *path = question->root ? path_below(question->root, normal) : NULL;
+    path = !path && question->libraries ? path_below(question->libraries, normal) : path;
+    name = path ? arena_string(arena, path) : name;
+    free(normal);
+    return name;
+}
+
 static ReadFile *new_file(Reader *reader, CXFile handle) {
     ReadFile *file = arena_new(&reader->scratch, sizeof *file);
-    Arena *arena = &reader->parse->arena;
-    file->name = libclang_string(reader->clang, arena, reader->clang->getFileName(handle));
-    file->provider = arena_string(arena, map_get(reader->providers, file->name));
-    char *name = path_normalize(file->name);
-    const char *path = path_below(reader->root, name);
+    file->name = reader_file_name(reader->clang, reader->question, &reader->parse->arena, handle);
+    file->provider = map_get(&reader->providers, file->name);
     array_each (source, &reader->parse->files) {
-        if (string_equal((*source)->path, path)) {
+        if (string_equal((*source)->path, file->name)) {
             file->source = *source;
         }
     }
-    free(name);
     reader_remember(&reader->files, handle, file);
     return file;
 }

@@ -1,5 +1,5 @@
 /* Copies declarations, and has the code within them read. */
-#include "analysis/reader.h"
+#include "analysis/worker/reader.h"
 
 #include "analysis/scan.h"
 #include "analysis/shape.h"

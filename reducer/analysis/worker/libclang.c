@@ -1,5 +1,5 @@
 /* Finds a libclang that is new enough, with the headers that belong to it. */
-#include "analysis/libclang.h"
+#include "analysis/worker/libclang.h"
 
 #include <dlfcn.h>
 #include <glob.h>
@@ -20,14 +20,13 @@ static void add_matches(Strings *paths, char *pattern) {
     free(pattern);
 }
 
-static Strings library_names(void) {
+static Strings library_names(const char *installed) {
     Strings names = {0};
     const char *chosen = getenv("CURED_LIBCLANG");
     if (chosen) {
         strings_add(&names, chosen);
         return names;
     }
-    char *installed = path_installed(".");
     Strings files = folder_list(installed);
     array_each (file, &files) {
         if (string_starts(*file, "libclang")) {
@@ -35,7 +34,6 @@ static Strings library_names(void) {
         }
     }
     strings_free(&files);
-    free(installed);
     for (int version = NEWEST_VERSION; version >= OLDEST_VERSION; version--) {
         add_matches(&names, string_format("/usr/lib/llvm-%d/lib/libclang*.so.1", version));
         strings_take(&names, string_format("libclang-%d.so.%d", version, version));
@@ -104,9 +102,9 @@ static bool try_library(Libclang *clang, const char *name, Error *error) {
            error_set(error, "%s lacks its headers; install libclang-common-%ld-dev", name, version);
 }
 
-Libclang *libclang_load(Error *error) {
+Libclang *libclang_load(const char *installed, Error *error) {
     Libclang *clang = memory_new(sizeof *clang);
-    Strings names = library_names();
+    Strings names = library_names(installed);
     error_set(error, "libclang %d or newer was not found; install libclang-dev or set CURED_LIBCLANG",
               OLDEST_VERSION);
     bool loaded = false;
@@ -119,16 +117,7 @@ Libclang *libclang_load(Error *error) {
         return NULL;
     }
     error_free(error);
-    /* The first index sets up LLVM's global state, which threads must not race for. */
-    clang->disposeIndex(clang->createIndex(0, 0));
     return clang;
-}
-
-void libclang_delete(Libclang *clang) {
-    if (clang) {
-        free(clang->resources);
-        free(clang);
-    }
 }
 
 char *libclang_string(const Libclang *clang, Arena *arena, CXString string) {

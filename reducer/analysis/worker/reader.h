@@ -1,8 +1,8 @@
 /* Copies one translation unit out of libclang into a Parse. Shared by the read_*.c files alone. */
 #pragma once
 
-#include "analysis/libclang.h"
-#include "analysis/parse.h"
+#include "analysis/question.h"
+#include "analysis/worker/libclang.h"
 #include "base/map.h"
 
 /* Code that is nested deeper is left out of the graph, so that it cannot overflow the stack. */
@@ -14,7 +14,7 @@ typedef struct Expansion {
 } Expansion;
 
 typedef struct ReadFile {
-    const Source *source; /* NULL for a system header */
+    const Source *source; /* NULL for a header of the system or of a library */
     const char *name, *provider;
     Array(Expansion) expansions;
 } ReadFile;
@@ -23,8 +23,8 @@ typedef struct Reader {
     const Libclang *clang;
     CXTranslationUnit unit;
     Parse *parse;
-    const char *root;     /* the folder that holds the Program's files */
-    const Map *providers; /* for the files of the precompiled header: the #include that brought each */
+    const Question *question;
+    Map providers; /* for the files of the precompiled header: the #include that brought each */
     Arena scratch;
     Map files, types, anchors, instantiations; /* by libclang's pointers */
     CXFile last_handle;
@@ -52,10 +52,11 @@ typedef struct Context {
 } Context;
 
 /* Fills the Parse, whose `files` are set. */
-void reader_read_unit(const Libclang *clang, CXTranslationUnit unit, const char *root, const Map *providers,
-                      Parse *parse);
+void reader_read_unit(const Libclang *clang, CXTranslationUnit unit, const Question *question, Parse *parse);
 
 /* read_places.c */
+/* The path in the Program, for a file that has one; else an absolute one. */
+const char *reader_file_name(const Libclang *clang, const Question *question, Arena *arena, CXFile handle);
 void *reader_recall(const Map *map, const void *pointer);
 void reader_remember(Map *map, const void *pointer, void *value);
 Cursors reader_children(const Reader *reader, CXCursor cursor);

@@ -1,6 +1,6 @@
 /* Reads a translation unit: its diagnostics, then what the preprocessor did, then its declarations, and last
  * the instantiations of its templates, where calls that depend on a parameter are resolved. */
-#include "analysis/reader.h"
+#include "analysis/worker/reader.h"
 
 #include "analysis/scan.h"
 #include "base/pattern.h"
@@ -55,6 +55,20 @@ static void read_skipped(Reader *reader, CXFile handle, const Source *source) {
     clang->disposeSourceRangeList(ranges);
 }
 
+static void add_to_preamble(Reader *reader, const ReadFile *header) {
+    const char *libraries = reader->question->libraries;
+    Arena *arena = &reader->parse->arena;
+    const char *text = libraries && header->name[0] != '/'
+                           ? arena_format(arena, "\"%s/%s\"", libraries, header->name)
+                           : arena_format(arena, "<%s>", header->provider);
+    array_each (line, &reader->parse->preamble) {
+        if (string_equal(line->text, text)) {
+            return;
+        }
+    }
+    array_push(&reader->parse->preamble, (PreambleLine){.name = header->provider, .text = text});
+}
+
 static void read_inclusion(CXFile handle, CXSourceLocation *stack, unsigned depth, CXClientData data) {
     Reader *reader = data;
     ReadFile *file = reader_file(reader, handle);
@@ -69,7 +83,7 @@ static void read_inclusion(CXFile handle, CXSourceLocation *stack, unsigned dept
                 file->provider ? file->provider : header_named_at(reader, includer->source, offset);
             reader->parse->system_file_count++;
             if (i == 0 && file->provider) {
-                strings_add_new(&reader->parse->system_includes, file->provider);
+                add_to_preamble(reader, file);
             }
             return;
         }
@@ -111,6 +125,30 @@ static void read_expansion(Reader *reader, CXCursor cursor, ReadFile *file, Span
     }
 }
 
+/* A header that reads a macro of the user's, as Eigen reads EIGEN_NO_DEBUG, must be precompiled after it. */
+static void read_foreign_expansion(Reader *reader, CXCursor cursor, const ReadFile *header) {
+    const Libclang *clang = reader->clang;
+    CXCursor macro = clang->getCursorReferenced(cursor);
+    CXSourceRange range = clang->getCursorExtent(macro);
+    Span span;
+    const ReadFile *home = reader_locate(reader, clang->getRangeStart(range), &span.start);
+    if (!home || !home->source || home != reader_locate(reader, clang->getRangeEnd(range), &span.end) ||
+        span_is_empty(span) || span.end > home->source->size) {
+        return;
+    }
+    Preamble *preamble = &reader->parse->preamble;
+    Arena *arena = &reader->parse->arena;
+    PreambleLine definition = {libclang_string(clang, arena, clang->getCursorSpelling(macro)),
+                               arena_copy(arena, home->source->text + span.start, span.end - span.start),
+                               true};
+    for (size_t i = 0; i < preamble->count && !string_equal(preamble->items[i].text, definition.text); i++) {
+        if (!preamble->items[i].is_definition && string_equal(preamble->items[i].name, header->provider)) {
+            array_insert(preamble, i, definition);
+            return;
+        }
+    }
+}
+
 static void read_preprocessing(Reader *reader, const Cursors *cursors) {
     const Libclang *clang = reader->clang;
     array_each (cursor, cursors) {
@@ -120,6 +158,9 @@ static void read_preprocessing(Reader *reader, const Cursors *cursors) {
         CXSourceRange range = clang->getCursorExtent(*cursor);
         Span span;
         ReadFile *file = reader_locate(reader, clang->getRangeStart(range), &span.start);
+        if (file && !file->source && file->provider && cursor->kind == CXCursor_MacroExpansion) {
+            read_foreign_expansion(reader, *cursor, file);
+        }
         if (!file || !file->source || file != reader_locate(reader, clang->getRangeEnd(range), &span.end) ||
             span_is_empty(span) || span.end > file->source->size) {
             continue;
@@ -176,9 +217,13 @@ static void free_file(void *file) {
     array_free(&((ReadFile *)file)->expansions);
 }
 
-void reader_read_unit(const Libclang *clang, CXTranslationUnit unit, const char *root, const Map *providers,
-                      Parse *parse) {
-    Reader reader = {.clang = clang, .unit = unit, .parse = parse, .root = root, .providers = providers};
+void reader_read_unit(const Libclang *clang, CXTranslationUnit unit, const Question *question, Parse *parse) {
+    Reader reader = {.clang = clang, .unit = unit, .parse = parse, .question = question};
+    for (size_t i = 0; i + 1 < question->providers.count; i += 2) {
+        if (!map_has(&reader.providers, question->providers.items[i])) {
+            map_put(&reader.providers, question->providers.items[i], question->providers.items[i + 1]);
+        }
+    }
     for (unsigned i = 0, count = clang->getNumDiagnostics(unit); i < count; i++) {
         CXDiagnostic diagnostic = clang->getDiagnostic(unit, i);
         read_diagnostic(&reader, diagnostic);
@@ -193,6 +238,7 @@ void reader_read_unit(const Libclang *clang, CXTranslationUnit unit, const char 
     array_free(&cursors);
     array_free(&reader.pending);
     map_free(&reader.files, free_file);
+    map_free(&reader.providers, NULL);
     map_free(&reader.types, NULL);
     map_free(&reader.anchors, NULL);
     map_free(&reader.instantiations, NULL);

@@ -1,5 +1,5 @@
 /* Describes clang's types, each once, with a value that can stand in for any other of the type. */
-#include "analysis/reader.h"
+#include "analysis/worker/reader.h"
 
 static const struct {
     enum CXTypeKind clang;

@@ -37,10 +37,9 @@ typedef struct Libclang {
     char *resources; /* the folder that holds clang's own include/ */
 } Libclang;
 
-/* Tries $CURED_LIBCLANG alone if that is set; else the installation's, then the system's newest.
- * The library itself stays loaded: LLVM cannot be unloaded safely. */
-Libclang *libclang_load(Error *error);
-void libclang_delete(Libclang *clang);
+/* Tries $CURED_LIBCLANG alone if that is set; else the one in the folder `installed`, then the system's
+ * newest. It lasts as long as the process: LLVM cannot be unloaded safely. */
+Libclang *libclang_load(const char *installed, Error *error);
 
 /* Disposes of the string. */
 char *libclang_string(const Libclang *clang, Arena *arena, CXString string);

@@ -1,6 +1,6 @@
 /* Copies statements, expressions and the names that they use. Of several cursors with one span, such as a
  * value and its conversions, only the innermost becomes a Code; of those from a macro, only the outermost. */
-#include "analysis/reader.h"
+#include "analysis/worker/reader.h"
 
 #include <math.h>
 

@@ -1,0 +1,5 @@
+file(GLOB worker_sources CONFIGURE_DEPENDS *.c)
+add_executable(clang-worker ${worker_sources})
+target_link_libraries(clang-worker PRIVATE cured_core)
+set_target_properties(clang-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CURED_PARTS}")
+target_compile_definitions(cured_core PRIVATE CURED_CLANG_WORKER="clang-worker")

@@ -87,11 +87,19 @@ char *process_output(const char *program, ...) {
     return output;
 }
 
-bool process_can_confine(void) {
+static bool keeper_affirms(const char *question) {
     char *keeper = path_installed("keeper");
-    char *output = process_output(keeper, "can-confine", NULL);
-    bool can = output != NULL;
+    char *output = process_output(keeper, question, NULL);
+    bool affirms = output != NULL;
     free(output);
     free(keeper);
-    return can;
+    return affirms;
+}
+
+bool process_can_confine(void) {
+    return keeper_affirms("can-confine");
+}
+
+bool process_can_confine_renaming(void) {
+    return keeper_affirms("can-confine-renaming");
 }

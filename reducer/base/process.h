@@ -20,7 +20,8 @@ typedef struct Command {
     const char *input;          /* standard input; NULL: none */
     bool separate_errors;       /* else standard error is mixed into `output` */
     const Strings
-        *writable; /* unless NULL, the only folders that it may write in, where that can be enforced */
+        *writable;    /* unless NULL, the only folders that it may write in, where that can be enforced */
+    bool must_rename; /* across folders: rather not confined at all, than by a Landlock that forbids it */
     Limits limits;
     const Cancel *cancel;
 } Command;
@@ -51,8 +52,9 @@ void outcome_free(Outcome *outcome);
 
 /* The output of a short command, given as words that end with NULL; NULL if it fails. The caller frees it. */
 __attribute__((sentinel)) char *process_output(const char *program, ...);
-/* Whether this system can enforce Command.writable. */
+/* Whether this system can enforce Command.writable; and whether it can with Command.must_rename too. */
 bool process_can_confine(void);
+bool process_can_confine_renaming(void);
 
 /* A command that lives on while cured talks to it through its standard input and output.
  * One thread uses it at a time. */

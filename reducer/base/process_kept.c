@@ -51,6 +51,9 @@ Strings keeper_orders(const Command *command, ChildOptions options) {
     for (size_t i = 0; command->writable && i < command->writable->count; i++) {
         add_option(&words, KEEPER_WRITABLE, path_absolute(command->writable->items[i]));
     }
+    if (command->must_rename) {
+        add_option(&words, KEEPER_RENAME, string_copy("1"));
+    }
     add_option(&words, KEEPER_SECONDS, string_format("%f", command->limits.seconds));
     add_option(&words, KEEPER_MEMORY, string_format("%zu", command->limits.memory_bytes));
     add_option(&words, KEEPER_GRACE, string_format("%f", options.grace));

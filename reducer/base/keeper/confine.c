@@ -46,6 +46,10 @@ bool landlock_is_offered(void) {
     return landlock_version() >= 1;
 }
 
+bool landlock_allows_renames(void) {
+    return landlock_version() >= 2;
+}
+
 /* A folder that is missing, or whose file system takes no rule, stays closed. */
 static void allow(int ruleset, const char *folder, uint64_t rights) {
     PathRule rule = {.rights = rights, .folder = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC)};

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 
 bool landlock_is_offered(void);
+/* Its first version, of Linux 5.13 to 5.18, forbids every rename and link from one folder to another. */
+bool landlock_allows_renames(void);
 /* Binds this process and its descendants. Sets errno on failure. */
 bool landlock_confine(char *const *folders);
 

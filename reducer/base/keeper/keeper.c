@@ -22,7 +22,7 @@ typedef struct Orders {
     const char *folder;
     double seconds, grace;
     size_t memory_bytes;
-    bool terminal;
+    bool terminal, must_rename, in_bubblewrap;
 } Orders;
 
 typedef struct Watch {
@@ -62,6 +62,8 @@ static bool read_orders(int count, char **arguments, Orders *orders) {
             orders->grace = strtod(value, NULL);
         } else if (strcmp(option, KEEPER_TERMINAL) == 0) {
             orders->terminal = true;
+        } else if (strcmp(option, KEEPER_RENAME) == 0) {
+            orders->must_rename = true;
         }
     }
     return false;
@@ -70,6 +72,11 @@ static bool read_orders(int count, char **arguments, Orders *orders) {
 _Noreturn static void give_up(int unstarted, const char *action, const char *object) {
     dprintf(STDOUT_FILENO, "cannot %s %s: %s", action, object, strerror(errno));
     _exit(write(unstarted, "", 1) == 1 ? 126 : 127);
+}
+
+static bool wants_landlock(const Orders *orders) {
+    return orders->writable[0] && !orders->in_bubblewrap &&
+           (orders->must_rename ? landlock_allows_renames() : landlock_is_offered());
 }
 
 _Noreturn static void become_command(const Orders *orders, int unstarted) {
@@ -88,7 +95,7 @@ _Noreturn static void become_command(const Orders *orders, int unstarted) {
             give_up(unstarted, "set", *variable);
         }
     }
-    if (orders->writable[0] && landlock_is_offered() && !landlock_confine(orders->writable)) {
+    if (wants_landlock(orders) && !landlock_confine(orders->writable)) {
         give_up(unstarted, "confine", orders->words[0]);
     }
     if (orders->folder && chdir(orders->folder) != 0) {
@@ -207,7 +214,7 @@ static void keep(const Orders *orders) {
 
 /* bubblewrap turns a signal into an exit status, so the keeper itself moves inside. */
 static void enter_bubblewrap(const Orders *orders, char **arguments) {
-    if (orders->writable[0] && !landlock_is_offered() && bubblewrap_works()) {
+    if (orders->writable[0] && !landlock_allows_renames() && bubblewrap_works()) {
         arguments[1] = "run-inside";
         bubblewrap_execute(orders->writable, arguments);
     }
@@ -234,10 +241,13 @@ int main(int count, char **arguments) {
     if (strcmp(mode, "can-confine") == 0) {
         return landlock_is_offered() || bubblewrap_works() ? 0 : 1;
     }
+    if (strcmp(mode, "can-confine-renaming") == 0) {
+        return landlock_allows_renames() || bubblewrap_works() ? 0 : 1;
+    }
     if (strcmp(mode, "sweep") == 0 && count == 3) {
         return sweep(arguments[2]);
     }
-    Orders orders = {0};
+    Orders orders = {.in_bubblewrap = strcmp(mode, "run-inside") == 0};
     bool understood = count > 2 && read_orders(count, arguments + 2, &orders);
     if (!understood) {
         fputs("keeper: this is a part of cured, and not meant to be run by hand\n", stderr);

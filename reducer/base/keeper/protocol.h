@@ -2,7 +2,7 @@
  *
  *     keeper run [OPTION VALUE]... -- WORD...
  *     keeper sweep FOLDER                      removes the folder when the line ends
- *     keeper can-confine                       answers by its exit status
+ *     keeper can-confine[-renaming]            answers by its exit status
  *
  * The line is a socket. cured never writes to it, so its end means "stop", whether cured asked or died.
  * The keeper of a command answers with one Report, once nothing that the command started is left. */
@@ -15,6 +15,7 @@ enum { KEEPER_LINE = 3 };
 #define KEEPER_FOLDER "--folder"
 #define KEEPER_VARIABLE "--variable" /* NAME=value sets, NAME unsets */
 #define KEEPER_WRITABLE "--writable"
+#define KEEPER_RENAME "--rename" /* 1: as Command.must_rename */
 #define KEEPER_SECONDS "--seconds"
 #define KEEPER_MEMORY "--memory"
 #define KEEPER_GRACE "--grace"       /* seconds before SIGTERM, and between that and SIGKILL */

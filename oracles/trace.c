@@ -111,7 +111,8 @@ static Span generated_frames(const json_t *stack) {
 static bool is_users_file(const Evidence *evidence, const char *file) {
     const Program *program = evidence->request.program;
     if (!file || program->sources.count) {
-        return file && program_source(program, file);
+        const Source *source = program_source(program, file);
+        return source && !source_is_dependency(source);
     }
     return !pattern_search("^/usr/(?!src/)|^\\.\\.?/|/include/(crt/|cuda|thrust/|cub/|cccl/)|tmpxft_", file,
                            NULL);

@@ -196,7 +196,7 @@ static void propose(const PassInput *input, Proposals *out) {
         if (visit_is_code(*source)) {
             find_macros(&renamer, *source);
         }
-        if ((*source)->text && (*source)->kind != SOURCE_DATA) {
+        if ((*source)->text && (*source)->kind != SOURCE_DATA && (*source)->kind != SOURCE_LIBRARY) {
             find_kernels_in_text(&renamer, *source);
         }
     }

@@ -279,6 +279,17 @@ void cut_statement(Cut *cut, const Code *statement) {
     mend_orphans(cut);
 }
 
+void cut_use(Cut *cut, const Source *source, Span name) {
+    const Graph *graph = cut->scene->graph;
+    if (!cut_has_removed(cut, source, name)) {
+        mend(cut, &(Use){.source = source,
+                         .span = name,
+                         .owner = graph_decl_at(graph, source, name),
+                         .code = graph_code_at(graph, source, name)});
+        mend_orphans(cut);
+    }
+}
+
 bool cut_body(Cut *cut, const Decl *function) {
     const char *ending = span_is_empty(function->body) ? NULL : cut_default_return(cut, function);
     if (!ending) {

@@ -53,6 +53,8 @@ bool cut_has_removed(const Cut *cut, const Source *source, Span span);
 /* Edits with consequences; consequences.c. */
 void cut_declaration(Cut *cut, const Decl *decl);
 void cut_statement(Cut *cut, const Code *statement);
+/* The code that cannot do without the name there, which means something outside the project's code. */
+void cut_use(Cut *cut, const Source *source, Span name);
 /* False, with no change, if the function has no body or needs a result that cannot be made up. */
 bool cut_body(Cut *cut, const Decl *function);
 /* "return 0;" or the like; "" if the function needs none; NULL if none can be made up. */

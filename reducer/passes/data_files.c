@@ -6,7 +6,8 @@
 enum { MOST_BLOCKS = 32 };
 
 static bool is_read_at_run_time(const Program *program, const Source *source) {
-    return source->kind != SOURCE_CODE && steps_reading(&program->recipe, source->path) == 0;
+    return source->kind != SOURCE_CODE && source->kind != SOURCE_LIBRARY &&
+           steps_reading(&program->recipe, source->path) == 0;
 }
 
 static void propose_removals(const Program *program, bool mentioned_too, Proposals *out) {

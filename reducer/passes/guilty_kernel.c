@@ -82,7 +82,7 @@ static const char *constant_value(const Sources *closure, const char *text, Aren
     }
     array_each (item, closure) {
         const Source *source = *item;
-        const Tokens *tokens = tokens_of(source);
+        const Tokens *tokens = source->kind == SOURCE_LIBRARY ? &(Tokens){0} : tokens_of(source);
         for (size_t index = 2; index < tokens->count; index++) {
             Span span = tokens->items[index].span;
             if (tokens->items[index].kind == TOKEN_NUMBER &&

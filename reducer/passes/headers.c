@@ -56,7 +56,7 @@ static void write_include(Inliner *inliner, const Source *from, const Directive 
     Proposals *out = inliner->out;
     if (is_inlined(inliner, header)) {
         write_header(inliner, header, conditional);
-    } else if (header && from != inliner->unit.source) {
+    } else if (header && from != inliner->unit.source && !units_names_library(from, include, header)) {
         const char *name = units_include_text(inliner->unit.source->path, header->path, &out->arena);
         proposals_write_for(out, arena_format(&out->arena, "#include %s\n", name), from, directive->line);
     } else {

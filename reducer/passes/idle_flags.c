@@ -23,10 +23,11 @@ static bool folder_has(const Program *program, const char *folder, const char *n
 static bool includes_from(const Program *program, const Source *source, const char *folder) {
     char *beside = path_folder(source->path);
     bool found = false;
-    array_each (include, includes_of(source)) {
+    for (size_t i = 0; !found && i < includes_of(source)->count; i++) {
+        const Include *include = &includes_of(source)->items[i];
         char *name = source_slice(source, include->name);
         found =
-            found || include->computed ||
+            (include->computed && source->kind == SOURCE_CODE) ||
             (folder_has(program, folder, name) && (include->angled || !folder_has(program, beside, name)));
         free(name);
     }
@@ -42,7 +43,7 @@ static bool names_macro(const Program *program, const Source *source, const char
 static bool any_code(const Program *program, bool (*test)(const Program *, const Source *, const char *),
                      const char *subject) {
     array_each (source, &program->sources) {
-        if ((*source)->kind == SOURCE_CODE && test(program, *source, subject)) {
+        if (source_is_compiled(*source) && test(program, *source, subject)) {
             return true;
         }
     }

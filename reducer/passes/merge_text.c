@@ -100,7 +100,9 @@ static const char *new_spelling(const Merger *merger, Unit unit, size_t index, c
         const Include *include = &includes_of(source)->items[i];
         if (span_contains(lexical_span(source, index, index + 1), include->name)) {
             const Source *header = includes_resolve(merger->program, unit.step, source, include);
-            return header ? units_include_text(merger->path, header->path, arena) : NULL;
+            return header && !units_names_library(source, include, header)
+                       ? units_include_text(merger->path, header->path, arena)
+                       : NULL;
         }
     }
     return NULL;

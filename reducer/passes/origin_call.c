@@ -6,7 +6,7 @@
 Excerpt origin_line(const Program *program, const Frame *frame) {
     Excerpt found = {0};
     array_each (source, &program->sources) {
-        if (found.source || !frame || !frame->file || (*source)->kind != SOURCE_CODE) {
+        if (found.source || !frame || !frame->file || !source_is_compiled(*source)) {
             continue;
         }
         Spans spans = source_find_origin(*source, (Place){frame->file, frame->line});

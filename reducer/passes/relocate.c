@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/shell.h"
+#include "passes/library_folders.h"
 #include "passes/units.h"
 #include "passes/visit.h"
 
@@ -46,6 +47,9 @@ static bool is_named_in_code(const Program *program, const char *path) {
 }
 
 bool relocate_can_move(const Program *program, const Source *source) {
+    if (source->kind == SOURCE_LIBRARY) {
+        return false;
+    }
     if (source->kind == SOURCE_CODE) {
         return program->recipe.steps.count > 0 && !has_computed_include(program);
     }
@@ -86,12 +90,20 @@ static Map find_readers(const Program *program) {
 /* The token's new text, or NULL. An include comes to name its file directly, so that it needs no -I folder;
  * a string that is the path of a data file or an output follows it. */
 static const char *redirect_token(const Program *program, const Source *source, const Step *reader,
-                                  const Token *token, const Map *paths, Arena *arena) {
+                                  const Token *token, const LibraryFolders *layout, Arena *arena) {
+    const Map *paths = &layout->paths;
     for (size_t i = 0; token->kind == TOKEN_HEADER && i < includes_of(source)->count; i++) {
         const Include *include = &includes_of(source)->items[i];
         const Source *header = span_contains(token->span, include->name)
                                    ? includes_resolve(program, reader, source, include)
                                    : NULL;
+        if (header && header->kind == SOURCE_LIBRARY &&
+            library_folders_find(layout,
+                                 arena_copy(arena, source->text + include->name.start,
+                                            include->name.end - include->name.start),
+                                 new_path(paths, header->path))) {
+            return NULL;
+        }
         if (header) {
             return units_include_text(new_path(paths, source->path), new_path(paths, header->path), arena);
         }
@@ -105,14 +117,14 @@ static const char *redirect_token(const Program *program, const Source *source, 
     return path ? arena_format(arena, "\"%s%s\"", without_dot(written) == written ? "" : "./", path) : NULL;
 }
 
-static void move_file(const Program *program, const Source *source, const Step *reader, const Map *paths,
-                      Proposals *out) {
-    const char *path = new_path(paths, source->path);
+static void move_file(const Program *program, const Source *source, const Step *reader,
+                      const LibraryFolders *layout, Proposals *out) {
+    const char *path = new_path(&layout->paths, source->path);
     uint32_t done = 0;
     proposals_create_file(out, path, source->kind);
     for (size_t i = 0; source->kind == SOURCE_CODE && i < tokens_of(source)->count; i++) {
         const Token *token = &tokens_of(source)->items[i];
-        const char *text = redirect_token(program, source, reader, token, paths, &out->arena);
+        const char *text = redirect_token(program, source, reader, token, layout, &out->arena);
         if (text) {
             proposals_copy(out, source, (Span){done, token->span.start});
             proposals_write_for(out, text, source, token->span);
@@ -164,40 +176,44 @@ static void redirect_run(Recipe *recipe, const Map *paths) {
     strings_free(&words);
 }
 
-static void redirect_step(Step *step, const Map *paths, bool moves_code) {
-    string_set(&step->output, string_copy(new_path(paths, step->output)));
-    for (size_t i = step->arguments.count; i-- > 0;) {
-        Argument *argument = &step->arguments.items[i];
+static void redirect_step(Step *step, const LibraryFolders *layout, bool moves_code) {
+    string_set(&step->output, string_copy(new_path(&layout->paths, step->output)));
+    Arguments arguments = step->arguments;
+    step->arguments = (Arguments){0};
+    array_each (argument, &arguments) {
         if (moves_code && argument->role == ARGUMENT_INCLUDE_FOLDER && argument->value[0] != '/') {
+            library_folders_follow(layout, argument, step);
             argument_free(argument);
-            array_remove(&step->arguments, i);
         } else {
-            redirect_argument(argument, paths);
+            redirect_argument(argument, &layout->paths);
+            array_push(&step->arguments, *argument);
         }
     }
+    array_free(&arguments);
 }
 
-void relocate(const Program *program, const Map *paths, Proposals *out) {
+void relocate(const Program *program, const Map *wanted, Proposals *out) {
+    Map readers = find_readers(program);
+    LibraryFolders layout = library_folders_new(program, &readers, wanted, &out->arena);
     bool changes = false, moves_code = false;
-    array_each (entry, &paths->entries) {
+    array_each (entry, &layout.paths.entries) {
         const Source *source = program_source(program, entry->key);
         changes = changes || !string_equal(entry->key, entry->value);
-        moves_code = moves_code || (source && source->kind == SOURCE_CODE);
+        moves_code = moves_code || (source && source_is_compiled(source));
     }
-    if (!changes) {
-        return;
-    }
-    Map readers = find_readers(program);
-    proposals_begin(out);
-    array_each (source, &program->sources) {
-        if (map_has(paths, (*source)->path) || (*source)->kind == SOURCE_CODE) {
-            move_file(program, *source, map_get(&readers, (*source)->path), paths, out);
+    if (changes) {
+        proposals_begin(out);
+        array_each (source, &program->sources) {
+            if (map_has(&layout.paths, (*source)->path) || (*source)->kind == SOURCE_CODE) {
+                move_file(program, *source, map_get(&readers, (*source)->path), &layout, out);
+            }
         }
+        Recipe *recipe = proposals_change_recipe(out, &program->recipe);
+        array_each (step, &recipe->steps) {
+            redirect_step(step, &layout, moves_code);
+        }
+        redirect_run(recipe, &layout.paths);
     }
-    Recipe *recipe = proposals_change_recipe(out, &program->recipe);
-    array_each (step, &recipe->steps) {
-        redirect_step(step, paths, moves_code);
-    }
-    redirect_run(recipe, paths);
+    library_folders_free(&layout);
     map_free(&readers, NULL);
 }

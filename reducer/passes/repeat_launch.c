@@ -14,11 +14,18 @@ static const struct {
     const char *call, *setup, *arguments;
 } kernel_calls[] = {
     {"cudaFuncGetAttributes", "cudaFuncAttributes attributes;", "&attributes, $kernel"},
-    {"cudaFuncSetAttribute", NULL, "$kernel, cudaFuncAttribute($attr), $value"},
+    {"cudaFuncSetAttribute", NULL, "$kernel, $attr, $value"},
     {"cudaFuncSetCacheConfig", NULL, "$kernel, cudaFuncCachePreferNone"},
     {"cudaOccupancyMaxActiveBlocksPerMultiprocessor", "int blocks;", "&blocks, $kernel, 1, 0"},
     {"cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags", "int blocks;", "&blocks, $kernel, 1, 0, 0"},
 };
+
+/* By their values in cudaFuncAttribute. */
+static const char *const attribute_names[] = {
+    [8] = "MaxDynamicSharedMemorySize",     [9] = "PreferredSharedMemoryCarveout",
+    [10] = "ClusterDimMustBeSet",           [11] = "RequiredClusterWidth",
+    [12] = "RequiredClusterHeight",         [13] = "RequiredClusterDepth",
+    [14] = "NonPortableClusterSizeAllowed", [15] = "ClusterSchedulingPolicyPreference"};
 
 typedef struct Repeat {
     const Program *program;
@@ -36,6 +43,13 @@ typedef enum Caller {
     CALLER_EARLIER_GLOBAL, /* the same, in a unit that is linked before the kernel's */
 } Caller;
 
+static const char *spell_attribute(const char *number, Arena *arena) {
+    size_t index = strtoul(number, NULL, 10);
+    return index < COUNT_OF(attribute_names) && attribute_names[index]
+               ? arena_format(arena, "cudaFuncAttribute%s", attribute_names[index])
+               : arena_format(arena, "cudaFuncAttribute(%s)", number);
+}
+
 /* NULL if a value is not known. */
 static const char *fill_in(const Repeat *repeat, const char *form, const char *kernel) {
     Arena *arena = &repeat->out->arena;
@@ -46,6 +60,7 @@ static const char *fill_in(const Repeat *repeat, const char *form, const char *k
         if (!value) {
             return NULL;
         }
+        value = string_equal(name, "attr") ? spell_attribute(value, arena) : value;
         text = arena_format(arena, "%s%.*s%s", text, (int)(mark - form), form, value);
         form = mark + 1 + strlen(name);
     }
@@ -197,14 +212,15 @@ static void begin_unit(const Repeat *repeat, Recipe *recipe, const char *stem) {
     proposals_create_file(repeat->out, path, SOURCE_CODE);
 }
 
-/* Removes each file that is not among `kept`, unless the new recipe compiles a file of its name. */
+/* Removes each file that is not among `kept`, unless the new recipe compiles a file of its name. What that
+ * leaves of a library goes by itself, and with its licence. */
 static void remove_others(const Repeat *repeat, const Recipe *recipe, const Sources *kept) {
     array_each (source, &repeat->program->sources) {
         bool stays = steps_reading(recipe, (*source)->path) > 0;
         array_each (other, kept) {
             stays |= *other == *source;
         }
-        if (!stays) {
+        if (!stays && !((*source)->kind == SOURCE_LIBRARY && kept->count)) {
             proposals_remove_file(repeat->out, (*source)->path);
         }
     }
@@ -326,7 +342,7 @@ static void propose(const PassInput *input, Proposals *out) {
     if (!string_equal(geometry, "1, 1") || *repeat.kernel.attributes) {
         propose_empty_kernel(&repeat, CALLER_MAIN, geometry, repeat.kernel.attributes);
     }
-    if (repeat.kernel.name.source) {
+    if (repeat.kernel.name.source && repeat.kernel.closure.items[0]->kind == SOURCE_CODE) {
         propose_real_unit(&repeat);
         propose_library_as_program(&repeat);
     }

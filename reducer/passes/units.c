@@ -49,6 +49,16 @@ Span units_include_name(const Include *include) {
     return (Span){include->name.start - 1, include->name.end + 1};
 }
 
+bool units_names_library(const Source *from, const Include *include, const Source *header) {
+    char *name = source_slice(from, include->name), *folder = path_folder(from->path);
+    char *beside = path_join(folder, name);
+    bool names = header->kind == SOURCE_LIBRARY && (include->angled || !string_equal(beside, header->path));
+    free(beside);
+    free(folder);
+    free(name);
+    return names;
+}
+
 const char *units_include_text(const char *from, const char *to, Arena *arena) {
     char *folder = path_folder(from), *way = path_relative(folder, to);
     const char *text = arena_format(arena, "\"%s\"", way);

@@ -20,5 +20,7 @@ Sources units_closure(const Program *program, Unit unit);
 
 /* The name with its quotes or brackets. */
 Span units_include_name(const Include *include);
+/* Whether the directive finds a library's header through an include folder, and so from any file. */
+bool units_names_library(const Source *from, const Include *include, const Source *header);
 /* How the file at path `from` names the one at `to` in an #include, with the quotes. */
 const char *units_include_text(const char *from, const char *to, Arena *arena);

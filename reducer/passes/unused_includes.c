@@ -162,7 +162,7 @@ static void propose_in(const Graph *graph, const Unit *unit, const Source *sourc
         }
         const Source *header =
             includes_resolve(graph->program, unit->step ? unit->step : &no_flags, source, include);
-        if (!header) {
+        if (!header || header->kind == SOURCE_LIBRARY) {
             propose_system(graph, source, include, out);
         } else if (header->text && is_hollow(header)) {
             proposals_begin(out);

@@ -40,6 +40,7 @@ void program_release(const Program *program) {
     }
     array_free(&owned->sources);
     recipe_free(&owned->recipe);
+    free(owned->index);
     free(owned);
 }
 
@@ -53,6 +54,20 @@ const Source *program_source(const Program *program, const char *path) {
     return found ? *found : NULL;
 }
 
+Sources program_libraries(const Program *program) {
+    Sources libraries = {0};
+    array_each (source, &program->sources) {
+        bool is_new = (*source)->kind == SOURCE_LIBRARY;
+        for (size_t i = libraries.count; is_new && i-- > 0;) {
+            is_new = !source_shares_library(libraries.items[i], *source);
+        }
+        if (is_new) {
+            array_push(&libraries, *source);
+        }
+    }
+    return libraries;
+}
+
 static Strings program_folders(const Program *program) {
     Strings folders = {0};
     array_each (step, &program->recipe.steps) {
@@ -64,7 +79,7 @@ static Strings program_folders(const Program *program) {
     return folders;
 }
 
-bool program_write(const Program *program, const char *folder, bool may_link, Error *error) {
+static bool make_folders(const Program *program, const char *folder, Error *error) {
     Strings needed = program_folders(program);
     bool done = true;
     array_each (name, &needed) {
@@ -73,8 +88,24 @@ bool program_write(const Program *program, const char *folder, bool may_link, Er
         free(path);
     }
     strings_free(&needed);
+    return done;
+}
+
+bool program_write(const Program *program, const char *folder, bool may_link, Error *error) {
+    bool done = make_folders(program, folder, error);
     array_each (source, &program->sources) {
         done = done && source_write(*source, folder, may_link, error);
+    }
+    return done;
+}
+
+/* A user's script may write to any file, and so gets copies. */
+bool program_write_linked(const Program *program, const char *folder, const char *shelf, Error *error) {
+    bool done = make_folders(program, folder, error);
+    array_each (source, &program->sources) {
+        bool is_shelved = (*source)->kind == SOURCE_LIBRARY && program->recipe.steps.count > 0;
+        done = done && ((is_shelved && source_link(*source, folder, shelf)) ||
+                        source_write(*source, folder, true, error));
     }
     return done;
 }

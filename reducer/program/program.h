@@ -13,6 +13,7 @@ typedef struct Program {
     Recipe recipe;
     Hash hash; /* of paths, bytes and recipe; not of origins */
     _Atomic size_t references;
+    _Atomic(struct FileIndex *) index; /* one block, which closure.c makes when it first needs it */
 } Program;
 
 /* Takes over the sources and the recipe. The caller releases the result. */
@@ -22,8 +23,13 @@ void program_release(const Program *program);
 
 /* NULL if the Program has no such file. */
 const Source *program_source(const Program *program, const char *path);
+/* The first file of each copy of a library. The caller frees the array, which borrows the Sources. */
+Sources program_libraries(const Program *program);
 /* Writes every file below `folder`, and makes the folders that the steps and the run need. */
 bool program_write(const Program *program, const char *folder, bool may_link, Error *error);
+/* The same for a candidate. Each library file is written only once, into `shelf`, and hard-linked from there.
+ */
+bool program_write_linked(const Program *program, const char *folder, const char *shelf, Error *error);
 
 typedef struct Size {
     size_t files, lines, tokens; /* of code and PTX; comments, blank lines and libraries do not count */

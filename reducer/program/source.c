@@ -98,6 +98,10 @@ bool source_is_compiled(const Source *source) {
     return source->kind == SOURCE_CODE || (source->kind == SOURCE_LIBRARY && !source->library.is_licence);
 }
 
+bool source_is_dependency(const Source *source) {
+    return source->kind == SOURCE_LIBRARY && !source->library.is_own;
+}
+
 /* With the slash that ends it. */
 static size_t library_folder_size(const Source *source) {
     return source->library.inner ? strlen(source->path) - strlen(source->library.inner) : 0;
@@ -161,6 +165,21 @@ bool source_write(const Source *source, const char *folder, bool may_link, Error
         }
     }
     free(path);
+    return done;
+}
+
+/* The copy's name has the path in it, as #pragma once takes two links to one copy for one header. */
+bool source_link(const Source *source, const char *folder, const char *shelf) {
+    char *copy = path_join(shelf, hash_name(hash_add_string(source->hash, source->path)).text);
+    char *path = path_join(folder, source->path), *parent = path_folder(path);
+    bool done = link(copy, path) == 0;
+    if (!done && !file_exists(copy) && file_replace(copy, source->text, source->size, NULL)) {
+        chmod(copy, 0444);
+    }
+    done = done || (folder_make(parent, NULL) && link(copy, path) == 0);
+    free(parent);
+    free(path);
+    free(copy);
     return done;
 }
 

@@ -70,6 +70,9 @@ const Source *source_read(const char *path, SourceKind kind, const char *file, E
 const Source *source_in_library(const Source *source, const char *path, const Library *library);
 /* Whether a compiler may read it as C, C++ or CUDA: the project's code, or a library's. */
 bool source_is_compiled(const Source *source);
+/* Whether it is a file of a library that is not the project's own, so that no place in it is the project's.
+ */
+bool source_is_dependency(const Source *source);
 /* Of a library's file: the library's folder in the Program, which may be ".". The caller frees it. */
 char *source_library_folder(const Source *source);
 /* Whether both are files of one copy of one library. */
@@ -78,6 +81,8 @@ const Source *source_retain(const Source *source);
 void source_release(const Source *source);
 /* Writes the file below `folder`. With `may_link`, a large data file becomes a symbolic link. */
 bool source_write(const Source *source, const char *folder, bool may_link, Error *error);
+/* Makes the file below `folder` a hard link to a read-only copy in `shelf`. Says whether that worked. */
+bool source_link(const Source *source, const char *folder, const char *shelf);
 
 uint32_t source_line_count(const Source *source);
 uint32_t source_line_at(const Source *source, uint32_t offset);

@@ -2,6 +2,7 @@
  * All text that comes from the project or its run passes through privacy_clean. */
 #include "base/path.h"
 #include "report/formats.h"
+#include "report/library_summary.h"
 #include "report/markdown.h"
 #include "report/privacy.h"
 #include "report/script.h"
@@ -114,13 +115,27 @@ static void add_file(Report *report, const Source *source) {
     }
 }
 
+static void add_libraries(Report *report) {
+    LibrarySummaries libraries = library_summaries(report->result->reproducer);
+    array_each (library, &libraries) {
+        prose(report, "It uses **", library->name);
+        prose(report, " ", library->version);
+        text_format(&report->text, "**. The %zu file%s that it needs %s in `repro.tar.gz`, unreduced, under",
+                    library->files, library->files == 1 ? "" : "s", library->files == 1 ? "is" : "are");
+        code(report, " ", library->folder);
+        text_add(&report->text, ".\n\n");
+    }
+    library_summaries_free(&libraries);
+}
+
 static void add_reproducer(Report *report) {
     const Program *files = report->result->reproducer;
     array_each (source, &files->sources) {
-        if (!string_equal((*source)->path, SCRIPT_NAME)) {
+        if (!string_equal((*source)->path, SCRIPT_NAME) && (*source)->kind != SOURCE_LIBRARY) {
             add_file(report, *source);
         }
     }
+    add_libraries(report);
     const Source *script = program_source(files, SCRIPT_NAME);
     char *commands = script_commands(script ? script->text : "");
     text_add(&report->text, "**To reproduce** (or `sh repro.sh`):\n");

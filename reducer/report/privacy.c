@@ -69,7 +69,9 @@ static void add_word(Privacy *privacy, const char *word) {
         return;
     }
     array_each (file, &privacy->files->sources) {
-        if (text_has_word((*file)->path, word) || ((*file)->text && text_has_word((*file)->text, word))) {
+        /* A library spells thousands of words, and shows none of them to be the user's. */
+        if ((*file)->kind != SOURCE_LIBRARY &&
+            (text_has_word((*file)->path, word) || ((*file)->text && text_has_word((*file)->text, word)))) {
             return;
         }
     }

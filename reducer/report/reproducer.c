@@ -31,7 +31,13 @@ static const Source *scrub(const Source *source, const Privacy *privacy) {
         return source_retain(source);
     }
     source_builder_copy(builder, source, (Span){copied, (uint32_t)source->size});
-    return source_builder_finish(builder, source->path, source->kind, source->executable);
+    const Source *scrubbed = source_builder_finish(builder, source->path, source->kind, source->executable);
+    if (source->kind != SOURCE_LIBRARY) {
+        return scrubbed;
+    }
+    const Source *marked = source_in_library(scrubbed, source->path, &source->library);
+    source_release(scrubbed);
+    return marked;
 }
 
 static void scrub_all(Sources *files, const ReproducerOptions *options) {

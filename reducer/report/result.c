@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "report/formats.h"
+#include "report/library_summary.h"
 #include "report/privacy.h"
 
 static const char *const kind_names[] = {
@@ -70,10 +71,24 @@ static json_t *matters_json(const Strings *matters) {
 static json_t *files_json(const Program *reproducer) {
     json_t *files = json_array();
     array_each (source, &reproducer->sources) {
-        json_array_append_new(files, json_pack("{so ss}", "path", json_exact((*source)->path), "kind",
-                                               kind_names[(*source)->kind]));
+        json_array_append_new(files, json_pack("{so ss so*}", "path", json_exact((*source)->path), "kind",
+                                               kind_names[(*source)->kind], "own",
+                                               (*source)->library.is_own ? json_true() : NULL));
     }
     return files;
+}
+
+static json_t *libraries_json(const Program *reproducer) {
+    json_t *list = json_array();
+    LibrarySummaries libraries = library_summaries(reproducer);
+    array_each (library, &libraries) {
+        json_array_append_new(list,
+                              json_pack("{so so so so}", "name", json_text(library->name), "version",
+                                        json_text(library->version), "folder", json_text(library->folder),
+                                        "files", count_json(library->files)));
+    }
+    library_summaries_free(&libraries);
+    return list;
 }
 
 /* Changes, in place, each string within the value. */
@@ -115,6 +130,7 @@ json_t *result_to_json(const Result *result) {
     json_object_set_new(json, "anonymized", json_boolean(result->anonymized));
     json_object_set_new(json, "flaky", flaky_json(result));
     json_object_set_new(json, "matters", matters_json(result->matters));
+    json_object_set_new(json, "libraries", libraries_json(result->reproducer));
     json_object_set_new(json, "files", files_json(result->reproducer));
     json_object_set_new(json, "stats", result->stats ? json_deep_copy(result->stats) : json_null());
     json_object_set_new(json, "judge", result->judge ? json_deep_copy(result->judge) : json_null());
@@ -138,11 +154,17 @@ json_t *result_judge(const json_t *json) {
 SourceKind result_file_kind(const json_t *json, const char *path) {
     const json_t *files = json_object_get(json, "files");
     const char *name = NULL;
+    bool is_own = false;
     for (size_t i = 0; i < json_array_size(files) && !name; i++) {
         const json_t *file = json_array_get(files, i);
         char *listed = json_exact_value(json_object_get(file, "path"));
         name = string_equal(listed, path) ? json_get_string(file, "kind") : NULL;
+        is_own = name && json_get_flag(file, "own");
         free(listed);
+    }
+    /* Places in the project's own library count, as those in its code do. */
+    if (is_own) {
+        return SOURCE_CODE;
     }
     for (size_t kind = 0; kind < COUNT_OF(kind_names); kind++) {
         if (string_equal(name, kind_names[kind])) {

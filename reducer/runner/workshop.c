@@ -1,4 +1,5 @@
-/* The scratch folder holds cache/, lean/, shared/, and for each live candidate N/work, N/tmp and N/events. */
+/* The scratch folder holds cache/, lean/, libraries/, shared/, and for each live candidate N/work, N/tmp and
+ * N/events. */
 #include "runner/workshop.h"
 
 #include "base/file.h"
@@ -51,8 +52,11 @@ bool candidate_open(Candidate *candidate, Workshop *workshop, const Request *req
     };
     strings_add(&candidate->writable, root);
     strings_add(&candidate->writable, workshop->shared);
-    return folder_make(candidate->folder, error) && folder_make(candidate->temporary, error) &&
-           program_write(program, candidate->folder, true, error);
+    char *shelf = path_join(workshop->options.scratch, "libraries");
+    bool opened = folder_make(candidate->folder, error) && folder_make(candidate->temporary, error) &&
+                  program_write_linked(program, candidate->folder, shelf, error);
+    free(shelf);
+    return opened;
 }
 
 void candidate_close(Candidate *candidate) {

@@ -1,0 +1,15 @@
+/* What is told of a reproducer's libraries, in the place of their text. */
+#pragma once
+
+#include "program/program.h"
+
+typedef struct LibrarySummary {
+    const char *name, *version; /* borrowed from the Program; the version may be NULL */
+    char *folder;               /* with a slash at its end */
+    size_t files;               /* without the licence */
+} LibrarySummary;
+
+typedef Array(LibrarySummary) LibrarySummaries;
+
+LibrarySummaries library_summaries(const Program *program);
+void library_summaries_free(LibrarySummaries *summaries);

@@ -3,6 +3,7 @@
 #include "oracles/anchors.h"
 #include "oracles/cuda_errors.h"
 #include "oracles/oracle.h"
+#include "oracles/payload.h"
 #include "oracles/reference.h"
 #include "oracles/wording.h"
 
@@ -143,9 +144,8 @@ static const Incident *fatal_incident(const Evidence *evidence, const Incidents 
 }
 
 static char *reason_of(const json_t *event) {
-    char *message = wording_extract("\\b(?:error|fatal)\\s*: (.*)", json_get_string(event, "log"), 1);
-    char *reason = message ? wording_shape(message) : json_get_copy(event, "reason");
-    free(message);
+    char *reason = payload_reason(event);
+    reason = reason ? reason : json_get_copy(event, "reason");
     const json_t *numbers = json_object_get(event, "arguments");
     if (!reason && event_code(event) == CODE_INVALID_PITCH && json_object_get(numbers, "dpitch")) {
         json_int_t width = json_get_integer(numbers, "width");
@@ -198,7 +198,7 @@ static void add_incident(const Evidence *evidence, const Incident *incident, boo
     /* For an instance that the device code lacks, nvcc writes a launch with zeros for its geometry. */
     failure->launch.known &=
         failure->launch.block[0] || !string_equal(failure->reason, "unregistered kernel");
-    failure->payload = json_get_copy(event, "payload");
+    payload_take_ptx(event, failure);
     failure->reported = event_stack(evidence, incident->retrieval);
     const char *log = json_get_string(event, "log");
     if (log && *log) {

@@ -1,5 +1,6 @@
 /* A program that NVRTC refuses at run time. It is identified by the call's site and the diagnostic. */
 #include "oracles/diagnostics.h"
+#include "oracles/payload.h"
 
 /* By nvrtcResult. nvrtc.h is not part of every toolkit. */
 static const char *const result_names[] = {
@@ -24,6 +25,12 @@ static void describe(const Evidence *evidence, size_t order, Sighting *sighting)
     failure->call = json_get_copy(event, "call");
     failure->payload = json_get_copy(event, "source");
     failure->payload_options = json_strings_value(json_object_get(event, "options"));
+    const json_t *expressions = json_object_get(event, "name_expressions");
+    for (size_t index = 0; index < json_array_size(expressions); index++) {
+        const char *expression = json_string_value(json_array_get(expressions, index));
+        strings_take(&failure->payload_options,
+                     string_format(NAME_EXPRESSION_OPTION "%s", expression ? expression : ""));
+    }
     const json_t *headers = json_object_get(event, "headers");
     for (size_t index = 0; index < json_array_size(headers); index++) {
         const char *name = json_get_string(json_array_get(headers, index), "name");

@@ -77,6 +77,12 @@ Module *module_new(void);
 /* Adds what the device can run of PTX, a cubin or a fat binary. `jit` may be NULL. */
 Status module_add(Module *module, const void *image, bool relocatable, const JitOptions *jit);
 void module_delete(Module *module);
+/* As a program loads a module, or a library, which is compiled when it is first used. */
+typedef enum Loading { AT_ONCE, LAZILY } Loading;
+Status module_load(void *result, const void *image, const JitOptions *jit, Loading loading);
+Status module_load_file(void *result, const char *path, const JitOptions *jit, Loading loading);
+Status module_unload(Module *module);
+Status module_count_kernels(unsigned *count, Module *module);
 Status module_kernel(Kernel **kernel, Module *module, const char *name);
 /* Either result may be NULL. */
 Status module_variable(void *address, size_t *size, Module *module, const char *name);
@@ -89,6 +95,7 @@ typedef struct LaunchRequest {
     bool cooperative;
 } LaunchRequest;
 
+bool kernel_is_live(const Kernel *kernel);
 Status kernel_launch(Kernel *kernel, const LaunchRequest *request);
 /* `attribute` is a CUfunction_attribute. */
 Status kernel_attribute(int *value, Kernel *kernel, int attribute);
@@ -104,7 +111,8 @@ Status kernel_occupancy(int *blocks, Kernel *kernel, int threads, size_t shared)
     X(handle_check) X(handle_flags) X(handle_wait) X(event_record) X(event_elapsed) X(module_new)            \
     X(module_add) X(module_delete) X(module_kernel) X(module_variable) X(kernel_launch) X(kernel_attribute)  \
     X(kernel_set_attribute) X(kernel_occupancy) X(call_number) X(call_kernel) X(call_symbol)                 \
-    X(call_geometry) X(recorder_mention)
+    X(call_geometry) X(recorder_mention) X(module_load) X(module_load_file) X(module_unload)                 \
+    X(module_count_kernels) X(kernel_is_live)
 /* clang-format on */
 
 #define GPU_SERVICE_MEMBER(name) __typeof__(name) *(name);

@@ -2,11 +2,12 @@
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(facts ../facts/elf_file.c ../facts/limits.c)
-add_library(recorder STATIC event.c files.c launches.c ledger.c recorder.c symbols.c tally.c ${facts})
+add_library(recorder STATIC event.c files.c inputs.c launches.c ledger.c recorder.c symbols.c tally.c ${facts})
 target_link_libraries(recorder PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
-add_library(probe MODULE arguments.c callback.c jit_log.c nvrtc.c real_driver.c real_launch.c signals.c subscribe.c)
-set_source_files_properties(nvrtc.c PROPERTIES COMPILE_OPTIONS -O2)
+add_library(probe MODULE arguments.c callback.c interpose.c jit_log.c nvjitlink.c nvrtc.c real_driver.c
+                         real_launch.c signals.c subscribe.c)
+set_source_files_properties(interpose.c PROPERTIES COMPILE_OPTIONS -O2)
 target_link_libraries(probe PRIVATE recorder)
 target_link_options(probe PRIVATE LINKER:-Bsymbolic,-z,nodelete,-z,defs)
 set_target_properties(probe PROPERTIES OUTPUT_NAME cured-probe LIBRARY_OUTPUT_DIRECTORY "${CURED_PARTS}")

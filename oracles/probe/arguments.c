@@ -1,5 +1,6 @@
 /* One table says what each argument of the common calls means. A call that is not in it is still recorded,
  * only without numbers or a reason. */
+#include "files.h"
 #include "watch.h"
 
 #include <stdlib.h>
@@ -11,7 +12,8 @@
  *   H memory to pin   f to free   w, r  written and read   W, R  the same, and it must be an allocation
  *   s, e  a stream, an event   S, E  where one is returned   x, X  one to destroy
  *   g a new event's flags   c an event to record   t one to time
- *   F a kernel's host function   K its name   y a symbol   m an image   M its file   l a library's image */
+ *   F a kernel's host function   K its name   y a symbol   m an image   M its file
+ *   L where a library is returned   u a library   j a linker   T the type of its input   z either, to end */
 typedef struct Signature {
     const char *call;
     const char *arguments[8];
@@ -108,15 +110,27 @@ static const Signature signatures[] = {
     {"cuEventElapsedTime", {"p", "t", "t"}},
     {"cuFuncSetAttribute", {"p", "i", "i:value"}},
     {"cuModuleGetFunction", {"p", "p", "K"}},
-    {"cuLibraryGetKernel", {"p", "p", "K"}},
     {"cuModuleLoad", {"p", "M"}},
     {"cuModuleLoadData", {"p", "m"}},
     {"cuModuleLoadDataEx", {"p", "m"}},
     {"cuModuleLoadFatBinary", {"p", "m"}},
-    {"cuLibraryLoadData", {"p", "l"}},
-    {"cuLibraryLoadFromFile", {"p", "M"}},
-    {"cuLinkAddData", {"p", "i", "m", "n"}},
-    {"cuLinkAddFile", {"p", "i", "M"}},
+    {"cuLibraryLoadData", {"L", "m"}},
+    {"cuLibraryLoadFromFile", {"L", "M"}},
+    {"cuLibraryGetKernel", {"p", "u", "K"}},
+    {"cuLibraryGetKernelCount", {"p", "u"}},
+    {"cuLibraryGetModule", {"p", "u"}},
+    {"cuLibraryGetGlobal", {"p", "p", "u"}},
+    {"cuLibraryUnload", {"z"}},
+    {"cudaLibraryLoadData", {"L", "m"}},
+    {"cudaLibraryLoadFromFile", {"L", "M"}},
+    {"cudaLibraryGetKernel", {"p", "u", "K"}},
+    {"cudaLibraryGetKernelCount", {"p", "u"}},
+    {"cudaLibraryGetGlobal", {"p", "p", "u"}},
+    {"cudaLibraryUnload", {"z"}},
+    {"cuLinkAddData", {"j", "T", "m", "n"}},
+    {"cuLinkAddFile", {"j", "T", "M"}},
+    {"cuLinkComplete", {"j"}},
+    {"cuLinkDestroy", {"z"}},
 };
 enum { SIGNATURE_COUNT = sizeof signatures / sizeof *signatures, MOST_ARGUMENTS = 8 };
 enum { HOST_TO_DEVICE = 1, DEVICE_TO_HOST = 2, DEVICE_TO_DEVICE = 3 };
@@ -146,7 +160,7 @@ static Arguments read_arguments(const Watched *call) {
     Arguments read = {.roles = signature ? signature->arguments : NULL};
     for (size_t at = 0; signature && read.count < MOST_ARGUMENTS && read.roles[read.count]; read.count++) {
         char role = read.roles[read.count][0];
-        size_t width = role == 'b' ? 1 : role == 'B' ? 2 : strchr("ikg", role) ? 4 : 8;
+        size_t width = role == 'b' ? 1 : role == 'B' ? 2 : strchr("ikgT", role) ? 4 : 8;
         at = (at + width - 1) / width * width;
         uint64_t value = bytes_number((Bytes){call->arguments, at + width}, at, width);
         read.values[read.count] = role == 'i' ? (uint64_t)(int32_t)value : value;
@@ -200,9 +214,6 @@ static void note_allocation(uint64_t address, uint64_t size, bool written) {
     }
 }
 
-/* A library is compiled when it is first used, long after the call that was given its text. */
-static char *last_library;
-
 static void note_success(const Arguments *all, size_t index) {
     char role = all->roles[index][0];
     uint64_t value = all->values[index];
@@ -222,30 +233,72 @@ static void note_success(const Arguments *all, size_t index) {
         ledger_find(recorder_handles(HANDLE_EVENT), value)->written = true;
     } else if (role == 'x' || role == 'X') {
         ledger_release(recorder_handles(role == 'x' ? HANDLE_STREAM : HANDLE_EVENT), value);
-    } else if (role == 'l' && call_depth() == 1 && strstr((const char *)value, ".version")) {
-        free(last_library);
-        last_library = strdup((const char *)value);
+    } else if (role == 'z') {
+        inputs_forget(value);
     }
+}
+
+/* 0 if the call has no such argument. */
+static uint64_t value_of(const Arguments *all, char role) {
+    for (size_t index = 0; index < all->count; index++) {
+        if (all->roles[index][0] == role) {
+            return all->values[index];
+        }
+    }
+    return 0;
+}
+
+/* The image that a call was given, with a 0 byte after it; of one without a size, only if it is text. The
+ * caller frees `data`. */
+static Input image_of(const Arguments *all) {
+    Input image = {.type = (int)value_of(all, 'T')};
+    const char *path = (const char *)value_of(all, 'M'), *data = (const char *)value_of(all, 'm');
+    if (path) {
+        image.data = read_whole_file(path, &image.size);
+    } else if (data && (all->size > 0 || strstr(data, ".version"))) {
+        image.size = all->size > 0 ? all->size : strlen(data);
+        image.data = calloc(1, image.size + 1);
+        image.data = image.data ? memcpy(image.data, data, image.size) : NULL;
+    }
+    return image;
+}
+
+/* A library is compiled when it is first used, and a linker's inputs meet when it completes. */
+static void keep_image(const Arguments *all) {
+    uint64_t linker = value_of(all, 'j'), library = returned_through(value_of(all, 'L'));
+    Input image = linker || library ? image_of(all) : (Input){0};
+    if (image.data && (linker || strstr(image.data, ".version"))) {
+        inputs_keep(linker ? linker : library, linker ? image.type : INPUT_OF_LIBRARY,
+                    (Bytes){image.data, image.size});
+    }
+    free(image.data);
+}
+
+static void explain_refusal(const Arguments *all, int error) {
+    uint64_t linker = value_of(all, 'j');
+    bool has_image = value_of(all, 'm') || value_of(all, 'M');
+    Input image = image_of(all);
+    if (linker && (image.data || !has_image)) {
+        link_failed(linker, has_image ? &image : NULL, error);
+    } else if (!linker && (image.data || value_of(all, 'm'))) {
+        load_failed(image.data ? image.data : (const char *)value_of(all, 'm'), error);
+    } else if (!has_image && (error == ERROR_INVALID_PTX || error == ERROR_PTX_VERSION)) {
+        library_failed(value_of(all, 'u'), error);
+    }
+    free(image.data);
 }
 
 void arguments_after(const Watched *call, int error) {
     Arguments arguments = read_arguments(call);
-    bool explained = error < ERROR_INVALID_IMAGE || error == ERROR_INVALID_CONTEXT || call_depth() > 1 ||
-                     call->api == API_RUNTIME;
-    for (size_t index = 0; index < arguments.count; index++) {
-        char role = arguments.roles[index][0];
-        const char *pointer = (const char *)arguments.values[index];
-        if (error == 0) {
-            note_success(&arguments, index);
-        } else if (!explained && pointer && (role == 'm' || role == 'l')) {
-            load_failed(pointer, arguments.size, error);
-            explained = true;
-        } else if (!explained && pointer && role == 'M') {
-            load_of_file_failed(pointer, error);
-            explained = true;
-        }
+    for (size_t index = 0; error == 0 && index < arguments.count; index++) {
+        note_success(&arguments, index);
     }
-    if (!explained && last_library && (error == ERROR_INVALID_PTX || error == ERROR_PTX_VERSION)) {
-        load_failed(last_library, 0, error);
+    if (call_depth() > 1) {
+        return;
+    }
+    if (error == 0) {
+        keep_image(&arguments);
+    } else if (error >= ERROR_INVALID_IMAGE && error != ERROR_INVALID_CONTEXT) {
+        explain_refusal(&arguments, error);
     }
 }

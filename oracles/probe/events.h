@@ -3,7 +3,7 @@
  *
  * RUNNING A PROGRAM; PARTS is lib/cured, by its absolute path
  *   always  CURED_EVENTS=FILE                  absolute; made if missing; without it nothing is recorded
- *           LD_PRELOAD=PARTS/libcured-probe.so for signals and NVRTC; harmless in sh, nvcc or Python.
+ *           LD_PRELOAD=PARTS/libcured-probe.so for signals, NVRTC and nvJitLink; harmless elsewhere.
  *                                              With ASan, set ASAN_OPTIONS=verify_asan_link_order=0
  *   real    CUDA_INJECTION64_PATH=PARTS/libcured-probe.so
  *           CURED_CUPTI=FOLDER:FOLDER          optional: searched for libcupti.so* before the usual places
@@ -55,6 +55,7 @@
  *   ("log")                          the JIT's, also if the program asked for none. Without its file name,
  *                                    line and numbers, its first message is the reason.
  *   ("payload")                      the PTX that a module, library or link call was given
+ *   ("inputs": [...])                of cuLinkComplete: all the PTX that was added
  *   ("site"), ("pointers")           of a launch that got as far as its own launch event
  *   ("last_site")                    of the process's last launch before this call
  * retrieved   cudaGetLastError or cudaPeekAtLastError returned an error
@@ -73,7 +74,10 @@
  *   "milliseconds"                   from the process's start (in the model, its first call) to the launch
  * nvrtc       nvrtcCompileProgram failed
  *   "call", "error": an nvrtcResult, "name", "source", "headers": [{"name", "source"}], "options": [...],
- *   "log", "stack"
+ *   "name_expressions": [...], "log", "stack"
+ * nvjitlink   nvJitLinkAddData, nvJitLinkAddFile or nvJitLinkComplete failed
+ *   "call", "error": an nvJitLinkResult, "options": [...], "log", "stack"
+ *   ("payload"), ("inputs")          as in an error
  * signal      SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT or SIGTRAP is about to end a process that has no
  *             handler of its own. The stack starts at the faulting instruction.
  *   "signal": "SIGSEGV", "number", "address", "program": the executable's path, "stack"

@@ -1,5 +1,4 @@
-/* Most programs ask for no log. So an image that failed to load is loaded again, this time with one. */
-#include "files.h"
+/* Most programs ask for no log. So what failed to load or link is tried again, this time with one. */
 #include "real_driver.h"
 #include "watch.h"
 
@@ -7,40 +6,98 @@
 
 enum { OPTION_ERROR_LOG = 5, OPTION_ERROR_LOG_SIZE = 6, LOG_SIZE = 1 << 16 };
 
-static void fetch_log(const void *image, int error) {
+typedef struct Retry {
+    const RealDriver *driver;
+    int options[2];
+    void *values[2];
+    char *log;
+    bool borrows_context;
+} Retry;
+
+/* A library needs no context, but only a module's log can be had at once. */
+static bool retry_begin(Retry *retry) {
     const RealDriver *driver = real_driver();
     char *log = driver ? calloc(1, LOG_SIZE + 1) : NULL;
-    if (log) {
-        int options[] = {OPTION_ERROR_LOG, OPTION_ERROR_LOG_SIZE};
-        void *values[] = {log, (void *)LOG_SIZE};
-        void *module = NULL;
-        int again = driver->load_module(&module, image, 2, options, values);
-        if (again == 0) {
-            driver->unload_module(module);
-        } else if (again == error) {
-            call_log(log);
+    *retry = (Retry){driver, {OPTION_ERROR_LOG, OPTION_ERROR_LOG_SIZE}, {log, (void *)LOG_SIZE}, log, false};
+    void *context = NULL;
+    if (log && driver->current_context(&context) == 0 && !context &&
+        driver->retain_context(&context, 0) == 0) {
+        driver->set_context(context);
+        retry->borrows_context = true;
+    }
+    return log != NULL;
+}
+
+static bool retry_end(Retry *retry, bool failed_alike) {
+    if (failed_alike) {
+        call_log(retry->log);
+    }
+    if (retry->borrows_context) {
+        retry->driver->set_context(NULL);
+        retry->driver->release_context(0);
+    }
+    free(retry->log);
+    return failed_alike;
+}
+
+static bool fails_to_load(const char *image, int error) {
+    Retry retry;
+    if (!retry_begin(&retry)) {
+        return false;
+    }
+    void *module = NULL;
+    int again = retry.driver->load_module(&module, image, 2, retry.options, retry.values);
+    if (again == 0) {
+        retry.driver->unload_module(module);
+    }
+    return retry_end(&retry, again == error);
+}
+
+void load_failed(const char *image, int error) {
+    call_payload(bytes_of(image));
+    fails_to_load(image, error);
+}
+
+void library_failed(uint64_t library, int error) {
+    for (const Input *input = inputs_first(); input; input = input->next) {
+        if (input->type == INPUT_OF_LIBRARY && (!library || input->owner == library) &&
+            fails_to_load(input->data, error)) {
+            call_payload(bytes_of(input->data));
+            return;
         }
     }
-    free(log);
 }
 
-/* A size is given only with input for the linker, whose text need not end with a 0 byte. */
-void load_failed(const void *image, size_t size, int error) {
-    char *copy = size > 0 ? calloc(1, size + 1) : NULL;
-    if (size > 0 && !copy) {
+static int add(const Retry *retry, void *linker, const Input *input) {
+    return retry->driver->add_to_linker(linker, input->type, input->data, input->size, "input", 0, NULL,
+                                        NULL);
+}
+
+static int link_again(const Retry *retry, void *linker, uint64_t original) {
+    int result = 0;
+    for (const Input *input = inputs_first(); input && result == 0; input = input->next) {
+        result = input->owner == original ? add(retry, linker, input) : 0;
+    }
+    void *image = NULL;
+    size_t size = 0;
+    return result ? result : retry->driver->complete_linker(linker, &image, &size);
+}
+
+void link_failed(uint64_t linker, const Input *input, int error) {
+    if (!input) {
+        call_links(linker);
+    } else if (input->type == INPUT_PTX) {
+        call_payload(bytes_of(input->data));
+    }
+    Retry retry;
+    if (!retry_begin(&retry)) {
         return;
     }
-    const char *ended = copy ? memcpy(copy, image, size) : image;
-    call_payload(bytes_of(ended));
-    fetch_log(ended, error);
-    free(copy);
-}
-
-void load_of_file_failed(const char *path, int error) {
-    size_t size = 0;
-    char *contents = read_whole_file(path, &size);
-    if (contents) {
-        load_failed(contents, 0, error);
+    void *own = NULL;
+    int again = 0;
+    if (retry.driver->create_linker(2, retry.options, retry.values, &own) == 0) {
+        again = input ? add(&retry, own, input) : link_again(&retry, own, linker);
+        retry.driver->destroy_linker(own);
     }
-    free(contents);
+    retry_end(&retry, again == error);
 }

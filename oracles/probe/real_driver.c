@@ -19,6 +19,14 @@ const RealDriver *real_driver(void) {
         FIND(kernel_attribute, "cuKernelGetAttribute");
         FIND(kernel_name, "cuKernelGetName");
         FIND(kernel_parameter, "cuKernelGetParamInfo");
+        FIND(current_context, "cuCtxGetCurrent");
+        FIND(set_context, "cuCtxSetCurrent");
+        FIND(retain_context, "cuDevicePrimaryCtxRetain");
+        FIND(release_context, "cuDevicePrimaryCtxRelease_v2");
+        FIND(create_linker, "cuLinkCreate_v2");
+        FIND(add_to_linker, "cuLinkAddData_v2");
+        FIND(complete_linker, "cuLinkComplete");
+        FIND(destroy_linker, "cuLinkDestroy");
         FIND(unload_module, "cuModuleUnload");
         FIND(load_module, "cuModuleLoadDataEx");
     }

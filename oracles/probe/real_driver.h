@@ -16,6 +16,15 @@ typedef struct RealDriver {
     int (*kernel_parameter)(void *kernel, size_t index, size_t *offset, size_t *size);
     int (*load_module)(void **module, const void *image, unsigned count, int *options, void **values);
     int (*unload_module)(void *module);
+    int (*current_context)(void **context);
+    int (*set_context)(void *context);
+    int (*retain_context)(void **context, int device);
+    int (*release_context)(int device);
+    int (*create_linker)(unsigned count, int *options, void **values, void **linker);
+    int (*add_to_linker)(void *linker, int type, const void *data, size_t size, const char *name,
+                         unsigned count, int *options, void **values);
+    int (*complete_linker)(void *linker, void **image, size_t *size);
+    int (*destroy_linker)(void *linker);
 } RealDriver;
 
 /* NULL until the program has loaded the driver. Called with the recorder's lock held. */

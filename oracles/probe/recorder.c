@@ -1,6 +1,7 @@
 /* Collects a thread's facts until its outermost call returns, and writes them if that failed. */
 #include "recorder.h"
 
+#include "inputs.h"
 #include "symbols.h"
 
 #include <ctype.h>
@@ -20,6 +21,7 @@ typedef struct Call {
     } numbers[MOST_NUMBERS];
     size_t number_count;
     char *kernel, *payload, *log;
+    uint64_t linker;
     const void *host_function, *host_variable;
     const char *memory_reason, *handle_reason, *timing_reason;
     const char *accesses[MOST_ACCESSES]; /* what is wrong with each pointer; "" if nothing */
@@ -191,8 +193,11 @@ static void write_error(int error, const Stack *stack) {
     write_launch(&event);
     write_reason(&event, error);
     /* A real runtime does not part with the log of the PTX that it embeds. */
-    event_text(&event, "log", call.api == API_DRIVER ? call.log : NULL);
+    event_text(&event, "log", call.api == API_DRIVER || call.payload ? call.log : NULL);
     event_text(&event, "payload", call.payload);
+    if (call.linker) {
+        inputs_write(&event, "inputs", call.linker, INPUT_PTX);
+    }
     event_end(&event);
 }
 
@@ -275,6 +280,10 @@ void call_log(const char *log) {
         length--;
     }
     call.log = call.log || length == 0 ? call.log : strndup(log, length);
+}
+
+void call_links(uint64_t linker) {
+    call.linker = linker;
 }
 
 static bool keep_reason(const char **kept, const char *reason) {

@@ -53,6 +53,8 @@ void call_symbol(const void *host_variable);
 /* Both are copied. */
 void call_payload(Bytes image);
 void call_log(const char *log);
+/* The call completes the work of this linker, whose inputs were kept as inputs.h says. */
+void call_links(uint64_t linker);
 
 /* Each returns false, and keeps the reason, if the argument is known to be bad. */
 bool call_frees(uint64_t address);

@@ -2,6 +2,7 @@
  * held. */
 #pragma once
 
+#include "inputs.h"
 #include "recorder.h"
 
 typedef struct Watched {
@@ -19,6 +20,9 @@ void arguments_after(const Watched *call, int error);
 void launch_before(const Watched *call);
 void launch_failed(const Watched *call);
 
-/* jit_log.c; for a call that was given this image, or that file. */
-void load_failed(const void *image, size_t size, int error);
-void load_of_file_failed(const char *path, int error);
+/* jit_log.c; each gives a call that failed the PTX and the JIT's log. */
+void load_failed(const char *image, int error);
+/* `library` is 0 if the call names none. */
+void library_failed(uint64_t library, int error);
+/* `input` is what was being added, or NULL for the linker's completion. */
+void link_failed(uint64_t linker, const Input *input, int error);

@@ -6,7 +6,7 @@
 /* Calls that are the point of a statement, whatever their arguments hold. */
 static bool is_cuda_call(const Node *call) {
     char *name = node_text(node_called_name(call));
-    bool is_api = name && pattern_search("^(cu|cuda|nvrtc)[A-Z]", name, NULL) &&
+    bool is_api = name && pattern_search("^(cu|cuda|nvrtc|nvJitLink)[A-Z]", name, NULL) &&
                   !pattern_search("GetError|[Cc]heck|Safe|Assert|ErrChk", name, NULL);
     free(name);
     return is_api || node_child(call, "kernel_call_syntax");

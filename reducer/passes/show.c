@@ -23,6 +23,11 @@ static const Api apis[] = {
      "puts(nvrtcGetErrorString($E));\nsize_t log_size;\nnvrtcGetProgramLogSize($A, &log_size);\n"
      "char *log_text = (char *)malloc(log_size);\nnvrtcGetProgramLog($A, log_text);\nputs(log_text);\n",
      "nvrtc.h"},
+    {"NVJITLINK_ERROR", "nvJitLink", "nvJitLinkResult", "NVJITLINK_SUCCESS", NULL, NULL,
+     "size_t log_size = 0;\nnvJitLinkGetErrorLogSize($A, &log_size);\n"
+     "char *log_text = (char *)malloc(log_size + 1);\n*log_text = 0;\nnvJitLinkGetErrorLog($A, log_text);\n"
+     "puts(log_text);\n",
+     "nvJitLink.h"},
 };
 
 typedef struct Shower {

@@ -4,7 +4,7 @@
 #include "program/failure.h"
 #include "program/program.h"
 
-/* The failure's payload as a file, a main that hands it to the driver's JIT or to NVRTC, and their recipe.
+/* The failure's payload as a file, a main that hands it to the driver, nvJitLink or NVRTC, and their recipe.
  * The program prints the error's name and the log, and exits with 0 only if the payload is accepted.
  * NULL if the failure has no payload. The caller releases the result. */
 const Program *extract_program(const Failure *failure, Error *error);

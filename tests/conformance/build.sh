@@ -30,6 +30,10 @@ done
 ptx overfull 8.0 sm_90 "$(shared 232452)"
 ptx unknown 8.0 sm_90 'frobnicate;'
 ptx future 9.9 sm_90
+ptx callee 8.0 sm_90
+sed -i 's/.entry entry/.func helper/' callee.ptx
+ptx caller 8.0 sm_90 'call helper;'
+sed -i '4i .extern .func helper();' caller.ptx
 echo 'not an image' >text.ptx
 tail -n +2 90.ptx >headless.ptx
 

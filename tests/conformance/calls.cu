@@ -160,6 +160,32 @@ static cudaError_t unit() {
     return allocate(4) && cudaDeviceSynchronize() == cudaSuccess ? error : cudaErrorUnknown;
 }
 
+#if CUDART_VERSION >= 12080
+static cudaError_t use_library() {
+    cudaLibrary_t library;
+    cudaKernel_t kernel;
+    cudaError_t error = cudaLibraryLoadFromFile(&library, word, 0, 0, 0, 0, 0, 0);
+    error = error ? error : cudaLibraryGetKernel(&kernel, library, "entry");
+    return error ? error : cudaLaunchKernel((void *)kernel, 1, is("library-wide") ? 1025 : 1, nullptr, 0, 0);
+}
+#else
+static cudaError_t use_library() {
+    return cudaErrorNotSupported;
+}
+#endif
+
+// Links the file with the one that defines a function.
+static CUresult link(CUmodule *module) {
+    CUlinkState linker;
+    void *cubin;
+    size_t size;
+    CUresult result = cuLinkCreate(0, 0, 0, &linker);
+    result = result ? result : cuLinkAddFile(linker, CU_JIT_INPUT_PTX, word, 0, 0, 0);
+    result = result ? result : cuLinkAddFile(linker, CU_JIT_INPUT_PTX, "callee.ptx", 0, 0, 0);
+    result = result ? result : cuLinkComplete(linker, &cubin, &size);
+    return result ? result : cuModuleLoadData(module, cubin);
+}
+
 static const char *load() {
     static char image[1 << 16];
     FILE *file = fopen(word, "rb");
@@ -175,8 +201,9 @@ static const char *load() {
         cuCtxSetCurrent(context);
     }
     CUlibrary library;
-    CUresult result = is("load-library") ? cuLibraryLoadData(&library, image, 0, 0, 0, 0, 0, 0)
-                                         : cuModuleLoadData(&module, image);
+    CUresult result = is("load-library")  ? cuLibraryLoadData(&library, image, 0, 0, 0, 0, 0, 0)
+                      : is("load-linked") ? link(&module)
+                                          : cuModuleLoadData(&module, image);
     if (result == CUDA_SUCCESS && is("load-library")) {
         result = cuLibraryGetModule(&module, library);
     }
@@ -210,11 +237,12 @@ int main() {
     if (strncmp(what, "load", 4) == 0) {
         return puts(load()) < 0;
     }
-    cudaError_t error = is("early")                       ? early.error
-                        : strncmp(what, "early", 5) == 0  ? old_ptx::use('l')
-                        : strncmp(what, "launch", 6) == 0 ? launch()
-                        : strncmp(what, "memory", 6) == 0 ? memory()
-                        : strncmp(what, "device", 6) == 0 ? device()
-                                                          : unit();
+    cudaError_t error = is("early")                        ? early.error
+                        : strncmp(what, "early", 5) == 0   ? old_ptx::use('l')
+                        : strncmp(what, "launch", 6) == 0  ? launch()
+                        : strncmp(what, "memory", 6) == 0  ? memory()
+                        : strncmp(what, "device", 6) == 0  ? device()
+                        : strncmp(what, "library", 7) == 0 ? use_library()
+                                                           : unit();
     return puts(cudaGetErrorName(error)) < 0;
 }

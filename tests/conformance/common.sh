@@ -41,3 +41,19 @@ build_libraries() {
     "$CURED_REAL_NVCC" -w -cudart shared -nodlink -Xlinker "-rpath=$toolkit/lib64,--enable-new-dtags" "$SUITE/libraries.cpp" \
         -lcublas -lcublasLt -lcurand -lcufft -lcusparse -lcusolver "${with_cudnn[@]}" -o libraries
 }
+
+# build_routes: makes ./routes from routes.cpp, and PTX for it. caller.ptx needs the function of callee.ptx.
+build_routes() {
+    local toolkit header=$'.version 8.0\n.target sm_90\n.address_size 64'
+    toolkit=$(toolkit_of "$CURED_REAL_NVCC")
+    grep -qs cudaLibraryLoadData "$toolkit/include/cuda_runtime_api.h" || skip "the toolkit is older than 12.8"
+    [ -e "$toolkit/lib64/libnvJitLink.so" ] || skip "no nvJitLink"
+    "$CURED_REAL_NVCC" -w -cudart shared -nodlink -Xlinker "-rpath=$toolkit/lib64,--enable-new-dtags" \
+        "$SUITE/routes.cpp" -lnvJitLink -lcuda -o routes
+    local spare=$'.visible .entry spare()\n{\nret;\n}' entry=$'.visible .entry entry()\n{\nbar.sync 0;'
+    printf '%s\n' "$header" "$spare" "$entry" 'frobnicate;' '}' >bad.ptx
+    printf '%s\n' "$header" "$entry" 'quibble;' '}' >also_bad.ptx
+    printf '%s\n' "$header" '.extern .func helper();' "$spare" "$entry" 'call helper;' '}' >caller.ptx
+    printf '%s\n' "$header" '.visible .func helper()' '{' 'ret;' '}' >callee.ptx
+    printf '%s\n' "$header" '.visible .func bystander()' '{' 'ret;' '}' >bystander.ptx
+}

@@ -2,6 +2,7 @@
  * compile. */
 #include "../../facts/elf_file.h"
 #include "../../facts/fatbin.h"
+#include "../../probe/files.h"
 #include "state.h"
 
 #include <stdio.h>
@@ -121,6 +122,42 @@ void module_delete(Module *module) {
     free(module);
 }
 
+/* A library's image is refused only when something in it is asked for. */
+Status module_load(void *result, const void *image, const JitOptions *jit, Loading loading) {
+    Module *module = module_new();
+    Status status = result ? module_add(module, image, false, jit) : CUDA_ERROR_INVALID_VALUE;
+    bool bad_ptx = status == CUDA_ERROR_INVALID_PTX || status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+    if (loading == LAZILY && (bad_ptx || status == CUDA_ERROR_NO_BINARY_FOR_GPU)) {
+        module->refusal = status;
+        module->refused_text = strstr(image, ".version") ? gpu_copy_text(bytes_of(image)) : NULL;
+        status = 0;
+    }
+    if (status == 0) {
+        memcpy(result, (void *)&module, sizeof(Module *));
+    } else {
+        module_delete(module);
+    }
+    return status;
+}
+
+Status module_load_file(void *result, const char *path, const JitOptions *jit, Loading loading) {
+    size_t size = 0;
+    char *image = path ? read_whole_file(path, &size) : NULL;
+    Status status = image  ? module_load(result, image, jit, loading)
+                    : path ? CUDA_ERROR_FILE_NOT_FOUND
+                           : CUDA_ERROR_INVALID_VALUE;
+    free(image);
+    return status;
+}
+
+Status module_unload(Module *module) {
+    if (!module_is_live(module)) {
+        return CUDA_ERROR_INVALID_HANDLE;
+    }
+    module_delete(module);
+    return 0;
+}
+
 Status module_check(const Module *module) {
     if (!module_is_live(module)) {
         return CUDA_ERROR_INVALID_HANDLE;
@@ -147,6 +184,15 @@ Status module_kernel(Kernel **kernel, Module *module, const char *name) {
         }
     }
     return THEN(status, kernel ? CUDA_ERROR_NOT_FOUND : gpu_unmodelled(TWO_FAULTS));
+}
+
+Status module_count_kernels(unsigned *count, Module *module) {
+    Status status = module_check(module);
+    unsigned found = 0;
+    for (const Kernel *kernel = status == 0 ? module->kernels : NULL; kernel; kernel = kernel->next) {
+        found++;
+    }
+    return THEN(status, GIVE(count, found));
 }
 
 Status module_variable(void *address, size_t *size, Module *module, const char *name) {

@@ -1,4 +1,4 @@
-/* ptxas runs in a temporary folder of its own. Its success is read from the cubin that it leaves, not from
+/* A tool runs in a temporary folder of its own. Its success is read from the cubin that it leaves, not from
  * its status, which a program that ignores SIGCHLD never gets. */
 #include "ptxas.h"
 
@@ -32,32 +32,29 @@ static char *take_file(const char *folder, const char *name, size_t *size) {
     return contents;
 }
 
-static bool write_input(const char *path, Bytes ptx) {
+static bool write_input(const char *path, Bytes contents) {
     FILE *file = fopen(path, "we");
     if (!file) {
         return false;
     }
-    bool written = fwrite(ptx.data, 1, ptx.size, file) == ptx.size;
+    bool written = fwrite(contents.data, 1, contents.size, file) == contents.size;
     return fclose(file) == 0 && written;
 }
 
 /* Beside the file that $CURED_REAL_NVCC really is, else from PATH. */
-static char *find_ptxas(void) {
+static char *find_tool(const char *name) {
     const char *nvcc = getenv(MODEL_NVCC_VARIABLE);
     char *real = nvcc ? realpath(nvcc, NULL) : NULL;
-    char *path = real ? join((Bytes){real, (size_t)(strrchr(real, '/') - real)}, "ptxas") : NULL;
+    char *path = real ? join((Bytes){real, (size_t)(strrchr(real, '/') - real)}, name) : NULL;
     free(real);
     if (path && access(path, X_OK) == 0) {
         return path;
     }
     free(path);
-    return gpu_copy_text(bytes_of("ptxas"));
+    return gpu_copy_text(bytes_of(name));
 }
 
-static bool run_in(const char *folder, const char *architecture, bool relocatable) {
-    char *ptxas = find_ptxas();
-    const char *arguments[] = {
-        ptxas, INPUT_NAME, "-o", CUBIN_NAME, "-arch", architecture, relocatable ? "-c" : NULL, NULL};
+static bool run_in(const char *folder, char *const *arguments) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addchdir_np(&actions, folder);
@@ -66,34 +63,67 @@ static bool run_in(const char *folder, const char *architecture, bool relocatabl
     pid_t child = 0;
     /* Its own temporary files must go here too: a candidate may not write in /tmp. */
     char *const environment[] = {"TMPDIR=.", NULL};
-    bool started = posix_spawnp(&child, ptxas, &actions, NULL, (char *const *)arguments, environment) == 0;
+    bool started = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environment) == 0;
     posix_spawn_file_actions_destroy(&actions);
-    free(ptxas);
     int status = 0;
     while (started && waitpid(child, &status, 0) < 0 && errno == EINTR) {
     }
     return started && !WIFSIGNALED(status);
 }
 
-Assembly ptxas_run(Bytes ptx, const char *architecture, bool relocatable) {
+static char *name_input(const ToolInput *input, size_t index) {
+    if (!input->extension) {
+        return gpu_copy_text(bytes_of(INPUT_NAME));
+    }
+    char name[32];
+    snprintf(name, sizeof name, "%zu.%s", index, input->extension);
+    return gpu_copy_text(bytes_of(name));
+}
+
+/* `flag` may be NULL. */
+static Assembly run_tool(const char *tool, const ToolInput *inputs, size_t count, const char *architecture,
+                         const char *flag) {
     const char *temporary = getenv("TMPDIR");
     char *folder = join(bytes_of(temporary && *temporary ? temporary : "/tmp"), "cured-ptx-XXXXXX");
+    const char *options[] = {"-o", CUBIN_NAME, "-arch", architecture, flag, NULL};
+    char **arguments = (char **)gpu_new((1 + count) * sizeof(char *) + sizeof options);
+    arguments[0] = find_tool(tool);
+    memcpy((void *)(arguments + 1 + count), (void *)options, sizeof options);
+    bool made = mkdtemp(folder), ran = made;
+    for (size_t index = 0; index < count; index++) {
+        arguments[1 + index] = name_input(&inputs[index], index);
+        char *path = join(bytes_of(folder), arguments[1 + index]);
+        ran = ran && write_input(path, inputs[index].contents);
+        free(path);
+    }
+    ran = ran && run_in(folder, arguments);
     Assembly assembly = {0};
-    if (mkdtemp(folder)) {
-        char *input = join(bytes_of(folder), INPUT_NAME);
-        bool ran = write_input(input, ptx) && run_in(folder, architecture, relocatable);
-        size_t log_size = 0;
-        assembly.log = take_file(folder, LOG_NAME, &log_size);
+    size_t unused = 0;
+    if (made) {
+        assembly.log = take_file(folder, LOG_NAME, &unused);
         assembly.cubin = take_file(folder, CUBIN_NAME, &assembly.size);
-        if (!ran) {
-            assembly_free(&assembly);
+        for (size_t index = 0; index < count; index++) {
+            free(take_file(folder, arguments[1 + index], &unused));
         }
-        unlink(input);
-        free(input);
         rmdir(folder);
     }
+    if (!ran) {
+        assembly_free(&assembly);
+    }
+    for (size_t index = 0; index <= count; index++) {
+        free(arguments[index]);
+    }
+    free((void *)arguments);
     free(folder);
     return assembly;
+}
+
+Assembly ptxas_run(Bytes ptx, const char *architecture, bool relocatable) {
+    return run_tool("ptxas", &(ToolInput){NULL, ptx}, 1, architecture, relocatable ? "-c" : NULL);
+}
+
+Assembly nvlink_run(const ToolInput *inputs, size_t count, const char *architecture) {
+    return run_tool("nvlink", inputs, count, architecture, NULL);
 }
 
 void assembly_free(Assembly *assembly) {

@@ -1,4 +1,4 @@
-/* Runs the toolkit's ptxas on a text. */
+/* Runs the toolkit's ptxas on a text, and its nvlink on several images. */
 #pragma once
 
 #include "../../facts/bytes.h"
@@ -10,4 +10,11 @@ typedef struct Assembly {
 } Assembly;
 
 Assembly ptxas_run(Bytes ptx, const char *architecture, bool relocatable);
+
+typedef struct ToolInput {
+    const char *extension; /* tells nvlink what it is */
+    Bytes contents;
+} ToolInput;
+
+Assembly nvlink_run(const ToolInput *inputs, size_t count, const char *architecture);
 void assembly_free(Assembly *assembly);

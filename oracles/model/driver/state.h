@@ -66,7 +66,6 @@ Status jit_load(Module *module, Bytes ptx, bool relocatable, char **log);
 /* kernels.c */
 Kernel *kernel_new(Module *module, Bytes name);
 void kernel_delete(Kernel *kernel);
-bool kernel_is_live(const Kernel *kernel);
 
 /* library_calls.c; ends every handle of cuBLAS and the other libraries. */
 void libraries_reset(void);

@@ -158,6 +158,10 @@ ENTRY_POINT(__cudaGetKernel, const void **handle, const void *function) {
 
 Status find_kernel(Kernel **kernel, const void *function) {
     Entity *entity = find(ENTITY_KERNEL, function);
+    if (!entity && gpu()->kernel_is_live(function)) { /* of a library */
+        *kernel = (Kernel *)function;
+        return 0;
+    }
     gpu()->call_kernel(entity ? entity->name : NULL, function);
     if (!entity) {
         return function && runtime_release >= 13000 ? CUDA_ERROR_INVALID_HANDLE

@@ -80,6 +80,7 @@ static Outcome run_script(const Workspace *workspace, const char *script, const 
                                              .folder = workspace->copy,
                                              .environment = environment,
                                              .writable = &writable,
+                                             .must_rename = true,
                                              .cancel = cancel});
     strings_free(&writable);
     strings_free(&words);

@@ -9,6 +9,7 @@
 #include "base/shell.h"
 #include "capture/choices.h"
 #include "capture/copy.h"
+#include "capture/library_marks.h"
 #include "capture/record_build.h"
 #include "capture/restate.h"
 
@@ -18,6 +19,7 @@
 
 struct Capture {
     Workspace workspace;
+    const Strings *libraries;
     Gpu gpu; /* only its kind and architecture */
     Build build;
     Graph graph;
@@ -170,6 +172,7 @@ static Strings take_inventory(const char *copy) {
 Capture *capture_new(const CaptureOptions *options, Error *error) {
     const Machine *machine = options->machine;
     Capture *capture = memory_new(sizeof *capture);
+    capture->libraries = options->libraries;
     capture->gpu = (Gpu){.kind = machine->gpu.kind, .architecture = string_copy(machine->gpu.architecture)};
     bool sound =
         workspace_open(&capture->workspace, options->project, options->ignore, options->scratch, error);
@@ -308,7 +311,7 @@ const Program *capture_program(const Capture *capture, const RunChoice *choice, 
         array_each (entry, &selection.sources.entries) {
             array_push(&sources, source_retain(entry->value));
         }
-        program = program_new(sources, recipe);
+        program = libraries_mark(&capture->workspace, capture->libraries, program_new(sources, recipe));
     }
     selection_free(&selection);
     return program;

@@ -12,6 +12,7 @@ typedef struct CaptureOptions {
     const char *scratch; /* an empty folder, which outlives the Capture and its Programs */
     const char
         *ignore; /* a folder that is not copied, as the output folder may lie in the project; may be NULL */
+    const Strings *libraries; /* the folders that --library names; may be NULL, and outlives the Capture */
     const Machine *machine;
     size_t jobs;
     bool may_fail; /* the failure is in the build: keep what ran, up to and with the step that failed */
@@ -55,6 +56,6 @@ const RunChoices *capture_choices(const Capture *capture);
 const Program *capture_program(const Capture *capture, const RunChoice *choice, Error *error);
 
 /* For --test: the project's files, with no recipe and no build. */
-const Program *capture_files(const char *project, const char *ignore, Error *error);
+const Program *capture_files(const char *project, const char *ignore, const Strings *libraries, Error *error);
 /* Names the content of the project's files, to notice that they changed. */
 Hash capture_project_hash(const char *project, const char *ignore);

@@ -4,6 +4,7 @@
 #include "capture/bounds.h"
 #include "capture/capture.h"
 #include "capture/file_kinds.h"
+#include "capture/library_marks.h"
 #include "capture/survey.h"
 
 /* Of a single file, the neighbours do not count: a test script gets the file alone. */
@@ -30,7 +31,8 @@ static bool add_file(const Workspace *workspace, const Entry *entry, Sources *so
     return source != NULL;
 }
 
-const Program *capture_files(const char *project, const char *ignore, Error *error) {
+const Program *capture_files(const char *project, const char *ignore, const Strings *libraries,
+                             Error *error) {
     Workspace workspace;
     Entries entries = {0};
     Sources sources = {0};
@@ -40,8 +42,9 @@ const Program *capture_files(const char *project, const char *ignore, Error *err
         sound = sound && (!is_own_file(&workspace, entry) || add_file(&workspace, entry, &sources, error));
     }
     entries_free(&entries);
-    workspace_free(&workspace);
     const Program *program = program_new(sources, (Recipe){0});
+    program = sound ? libraries_mark(&workspace, libraries, program) : program;
+    workspace_free(&workspace);
     if (!sound) {
         program_release(program);
     }

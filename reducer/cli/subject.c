@@ -38,6 +38,7 @@ Capture *subject_capture(Setup *setup, const char *project, Error *error) {
                                                      .build = options->build,
                                                      .scratch = scratch,
                                                      .ignore = options->output,
+                                                     .libraries = &options->libraries,
                                                      .machine = &setup->machine,
                                                      .jobs = options->jobs,
                                                      .may_fail = judge_goal_is_build(&options->goal),
@@ -195,7 +196,8 @@ Finding subject_find(Setup *setup, Subject *subject, Error *why) {
     }
     subject->project = path_absolute(options->target);
     if (options->goal.test) {
-        return subject_examine(setup, capture_files(subject->project, options->output, why), subject, why);
+        return subject_examine(
+            setup, capture_files(subject->project, options->output, &options->libraries, why), subject, why);
     }
     return find_in_project(setup, subject, why);
 }

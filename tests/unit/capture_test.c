@@ -386,7 +386,7 @@ static void limits_are_refused_by_name(void **state) {
     assert_false(try_capture(fixture, ".", NULL));
     assert_non_null(strstr(fixture->error.message, "found no way to build"));
     assert_shell(fixture->project, "truncate -s 65M huge.cu", "");
-    assert_null(capture_files(fixture->project, NULL, &fixture->error));
+    assert_null(capture_files(fixture->project, NULL, NULL, &fixture->error));
     assert_non_null(strstr(fixture->error.message, "huge.cu is larger than 64 MiB"));
     Text deep = {0};
     for (int level = 0; level <= MOST_FOLDER_DEPTH + 1; level++) {

@@ -131,7 +131,9 @@ static void add_match_test(Text *test, const char *match, const char *log) {
 static Strings printed_forms(const char *error) {
     Strings forms = {0};
     bool is_cuda = string_starts(error, "cudaError") || string_starts(error, "CUDA_ERROR_");
-    if (is_cuda || string_starts(error, "NVRTC_ERROR")) {
+    if (string_starts(error, "NVJITLINK_ERROR")) { /* it has no function for an error's name, only a log */
+        forms = strings_split("NVJITLINK_ERROR|error   : |fatal   : ", "|");
+    } else if (is_cuda || string_starts(error, "NVRTC_ERROR")) {
         const CudaError *known = is_cuda ? cuda_error_find(error) : NULL;
         strings_add(&forms, error);
         /* A runtime call may be seen only as the driver call that it makes. */

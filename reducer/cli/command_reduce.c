@@ -8,6 +8,7 @@
 #include "cli/interrupt.h"
 #include "cli/reduction.h"
 #include "cli/saved.h"
+#include "oracles/cuda_errors.h"
 #include "report/extract.h"
 
 /* The way from here, where that is the shorter, and quoted for a shell. */
@@ -43,22 +44,28 @@ static int explain_miss(const Options *options, const Subject *subject, Finding 
     return finding == FOUND_NOTHING || finding == FOUND_OTHER ? EXIT_NO : EXIT_TROUBLE;
 }
 
+/* The runtime and the driver name one error differently. */
+static bool is_same_error(const char *one, const char *other) {
+    return cuda_error_code(one) ? cuda_error_code(one) == cuda_error_code(other) : string_equal(one, other);
+}
+
 /* A bare command has no sources. What it handed to the driver or to NVRTC is reduced in its place. */
 static bool take_payload(Setup *setup, Subject *subject, Error *error) {
     if (!subject->failure.payload) {
         char *failure = describe_briefly(&subject->failure);
-        error_set(error,
-                  "the command fails with %s\n  without a project, only PTX that fails to load and source "
-                  "that NVRTC rejects can be reduced\n"
-                  "  name the project that builds the guilty code: cured --run='COMMAND' PROJECT",
-                  failure);
+        error_set(
+            error,
+            "the command fails with %s\n  without a project, only PTX that fails to load or link and source "
+            "that NVRTC rejects can be reduced\n"
+            "  name the project that builds the guilty code: cured --run='COMMAND' PROJECT",
+            failure);
         free(failure);
         return false;
     }
     Failure original = failure_copy(&subject->failure);
     const Program *program = setup_require_nvcc(setup, error) ? extract_program(&original, error) : NULL;
     bool same = program && subject_examine(setup, program, subject, error) == FOUND_GOAL &&
-                string_equal(subject->failure.error, original.error) &&
+                is_same_error(subject->failure.error, original.error) &&
                 string_equal(subject->failure.reason, original.reason);
     if (program && !same) {
         error_set(error, "what the command failed on does not fail in the same way alone\n  %s",

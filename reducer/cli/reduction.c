@@ -191,6 +191,7 @@ static Reduction *reduction_new(Setup *setup, const Subject *subject, const char
                              .stop = {.parent = interrupt_first(), .deadline = deadline}};
     reduction->analyzer = analyzer_new(&reduction->machine, scratch, setup->options->jobs, setup->stats);
     analyzer_limit(reduction->analyzer, setup->options->limits);
+    analyzer_warn_by(reduction->analyzer, console_warning, setup->console);
     if (analyzer_warning(reduction->analyzer)) {
         console_warn(setup->console, "%s", analyzer_warning(reduction->analyzer));
     }

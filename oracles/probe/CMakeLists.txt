@@ -6,7 +6,7 @@ add_library(recorder STATIC event.c files.c inputs.c launches.c ledger.c recorde
 target_link_libraries(recorder PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(probe MODULE arguments.c callback.c interpose.c jit_log.c nvjitlink.c nvrtc.c real_driver.c
-                         real_launch.c signals.c subscribe.c)
+                         real_launch.c signals.c subscribe.c throws.c)
 set_source_files_properties(interpose.c PROPERTIES COMPILE_OPTIONS -O2)
 target_link_libraries(probe PRIVATE recorder)
 target_link_options(probe PRIVATE LINKER:-Bsymbolic,-z,nodelete,-z,defs)

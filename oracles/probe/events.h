@@ -81,6 +81,8 @@
  * signal      SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT or SIGTRAP is about to end a process that has no
  *             handler of its own. The stack starts at the faulting instruction.
  *   "signal": "SIGSEGV", "number", "address", "program": the executable's path, "stack"
+ * throw       a C++ program throws an exception, which it may well catch
+ *   "type": mangled, without _Z, ("what"): of a std::exception, "stack"
  * exit        a process that used CUDA called exit(), or returned from main, with a status other than 0
  *   "status", "stack"
  * unmodelled  the model met a call that it cannot decide, and returned cudaErrorNotSupported: what follows,

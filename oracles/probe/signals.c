@@ -26,8 +26,20 @@ static void start_at_fault(Stack *stack, const void *trampoline) {
     }
 }
 
+/* A test framework reports a fault and then raises the signal again, which leaves only the processor's record
+ * of the address. */
+static int64_t fault_address(const siginfo_t *details, const ucontext_t *context) {
+    if (details->si_code > 0) {
+        return (int64_t)details->si_addr;
+    }
+#ifdef __x86_64__
+    return details->si_signo == SIGSEGV ? context->uc_mcontext.gregs[REG_CR2] : 0;
+#else
+    return details->si_signo == SIGSEGV ? (int64_t)context->uc_mcontext.fault_address : 0;
+#endif
+}
+
 static void record_signal(int number, siginfo_t *details, void *context) {
-    (void)context;
     Stack stack = stack_here();
     start_at_fault(&stack, __builtin_return_address(0));
     Event event = event_begin("signal");
@@ -36,7 +48,7 @@ static void record_signal(int number, siginfo_t *details, void *context) {
                    fatal_signals[index].number == number ? fatal_signals[index].name : NULL);
     }
     event_number(&event, "number", number);
-    event_number(&event, "address", details->si_code > 0 ? (int64_t)details->si_addr : 0);
+    event_number(&event, "address", fault_address(details, context));
     char program[PATH_MAX];
     ssize_t length = readlink("/proc/self/exe", program, sizeof program);
     event_bytes(&event, "program", (Bytes){program, length > 0 ? (size_t)length : 0});

@@ -8,7 +8,8 @@
 #include "cli/interrupt.h"
 
 bool setup_open(Setup *setup, const Options *options, Error *error) {
-    *setup = (Setup){.options = options, .started = clock_now(), .stats = stats_new()};
+    *setup = (Setup){
+        .cancel = interrupt_first(), .options = options, .started = clock_now(), .stats = stats_new()};
     setup->console = console_new(options->quiet, setup->started);
     const char *temporary = getenv("TMPDIR");
     char *prefix = path_absolute(temporary && *temporary ? temporary : "/tmp");

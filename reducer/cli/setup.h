@@ -9,14 +9,15 @@
 typedef struct Setup {
     const Options *options;
     double started;
+    const Cancel *cancel; /* of a Subject's build and first run: an interrupt, or a night's deadline */
     Console *console;
     Stats *stats;
     Machine machine;
     char *scratch;
     Strings folders;
     Sweeper *sweeper;
-    Runner *runner; /* after setup_start_runner */
-    bool is_still_read; /* a pass that was given up may use `stats` and `scratch`, which are then never freed */
+    Runner *runner;     /* after setup_start_runner */
+    bool is_still_read; /* by a pass that was given up: `stats` and `scratch` are then never freed */
 } Setup;
 
 /* Close it whether or not this succeeds. */

@@ -8,6 +8,10 @@
 #define CCCL_NOTICE "NVIDIA C[Oo]|Part of (the LLVM|libcu\\+\\+)|#define _CUDA_PTX_GENERATED_"
 #define KOKKOS_NOTICE \
     "Kokkos v\\. |Contributors to the Kokkos|Part of Kokkos|DESUL project|__DESUL_IMPL_CUDA_ASM"
+#define CCCL_UNSIGNED "(launcher/cuda_(driver|runtime)\\.cuh|thrust/zip_function\\.h)$"
+#define KOKKOS_UNSIGNED                                                                        \
+    "(desul/atomics/\\w+/(CUDA_asm|cuda_cc7_asm|OpenMP_40)[\\w.]+|__p0009_bits/utility\\.hpp|" \
+    "Kokkos_(Cuda_Instance|Cuda_MDRangePolicy|Cuda_Version_9_8_Compatibility|OffsetView|Stacktrace)\\.hpp)$"
 #define JSON_NOTICE "Niels Lohmann"
 
 const KnownLibrary known_libraries[] = {
@@ -23,6 +27,10 @@ const KnownLibrary known_libraries[] = {
     {.name = "Eigen",
      .files = "^(unsupported/)?Eigen/",
      .notice = "part of Eigen|The Eigen Authors|#define EIGEN_\\w+_H$",
+     .unsigned_files =
+         "/((Disable|Reenable)StupidWarnings|NonMPL2|InternalHeaderCheck|HipVectorCompatibility|"
+         "GpuHipCuda\\w+|(Array|Common|Matrix)Cwise(Bi|U)naryOps|ReshapedMethods|MatrixProductCommon|"
+         "GeneralBlockPanelKernel|misc/(blas|lapack\\w*)|NonLinearOptimization/[a-z1]{5,6})\\.(h|inc)$",
      .marker_paths = "Eigen/Core",
      .marker = "#define EIGEN_CORE(_MODULE)?_H",
      .version_paths = "Eigen/Version Eigen/src/Core/util/Macros.h",
@@ -33,6 +41,7 @@ const KnownLibrary known_libraries[] = {
     {.name = "Kokkos",
      .files = "^((core|containers|algorithms|simd)/src|tpls/(desul|mdspan))/",
      .notice = KOKKOS_NOTICE,
+     .unsigned_files = KOKKOS_UNSIGNED,
      .marker_paths = "core/src/Kokkos_Core.hpp",
      .marker = "#define KOKKOS_CORE_HPP",
      .version_paths = "CMakeLists.txt",
@@ -43,6 +52,7 @@ const KnownLibrary known_libraries[] = {
     {.name = "Kokkos",
      .files = "^(include/)?((\\w+/)*Kokkos\\w+\\.h(pp)?$|(desul|mdspan|experimental)/)",
      .notice = KOKKOS_NOTICE "|#define KOKKOS_CORE_CONFIG_H",
+     .unsigned_files = KOKKOS_UNSIGNED,
      .marker_paths = "include/KokkosCore_config.h KokkosCore_config.h",
      .marker = "#define KOKKOS_CORE_CONFIG_H",
      .version = NUMBER("KOKKOS_VERSION"),
@@ -62,6 +72,7 @@ const KnownLibrary known_libraries[] = {
      .files = "^(thrust/thrust|cub/cub|(libcudacxx|cudax)/include|(include/)?(cuda|nv|(thrust|cub)(?!/"
               "(test|example|bench))))/",
      .notice = CCCL_NOTICE,
+     .unsigned_files = CCCL_UNSIGNED,
      .marker_paths = "libcudacxx/include/cuda/std/__cccl/version.h include/cuda/std/__cccl/version.h "
                      "cuda/std/__cccl/version.h",
      .marker = NUMBER("CCCL_VERSION"),
@@ -74,6 +85,7 @@ const KnownLibrary known_libraries[] = {
     {.name = "Thrust",
      .files = "^(include/)?thrust/(?!test|example)",
      .notice = CCCL_NOTICE,
+     .unsigned_files = CCCL_UNSIGNED,
      .marker_paths = "include/thrust/version.h thrust/version.h",
      .marker = NUMBER("THRUST_VERSION"),
      .version = NUMBER("THRUST_VERSION"),
@@ -84,6 +96,7 @@ const KnownLibrary known_libraries[] = {
     {.name = "CUB",
      .files = "^(include/)?cub/(?!test|example|bench)",
      .notice = CCCL_NOTICE,
+     .unsigned_files = CCCL_UNSIGNED,
      .marker_paths = "include/cub/cub.cuh cub/cub.cuh",
      .marker = "CUB umbrella include file",
      .version_paths = "include/cub/version.cuh cub/version.cuh",
@@ -95,6 +108,7 @@ const KnownLibrary known_libraries[] = {
     {.name = "libcu++",
      .files = "^(include/)?(cuda|nv)/",
      .notice = CCCL_NOTICE,
+     .unsigned_files = CCCL_UNSIGNED,
      .marker_paths = "include/cuda/std/detail/__config cuda/std/detail/__config",
      .marker = NUMBER("_LIBCUDACXX_CUDA_API_VERSION"),
      .version = NUMBER("_LIBCUDACXX_CUDA_API_VERSION"),
@@ -108,6 +122,9 @@ const KnownLibrary known_libraries[] = {
      .files = "^include/(ATen|c10|caffe2|torch)/",
      .notice = "\\b(at|c10|torch|caffe2)::|namespace (at|c10|torch|caffe2)\\b|[<\"](ATen|c10|torch)/|"
                "\\b(AT|C10|TORCH)_[A-Z]|@generated",
+     .unsigned_files =
+         "/(FunctionTraits|div_rtn|dlpack|Intrinsics|math_compat|python_stub|python_headers|strong_type|"
+         "THConcat|pycfunction_helpers|cub_definitions|cudnn-wrapper|missing_v(ld|st)1_neon)\\.(cu)?h$",
      .marker_paths = "include/torch/headeronly/version.h include/torch/csrc/api/include/torch/version.h",
      .marker = NUMBER("TORCH_VERSION_MAJOR"),
      .version = THREE_NUMBERS("TORCH_VERSION_"),
@@ -165,6 +182,7 @@ const KnownLibrary known_libraries[] = {
     {.name = "GLM",
      .files = "^(include/)?glm/((detail|ext|gtc|gtx|simd)/)?\\w+\\.\\w+$",
      .notice = "/// @(ref|file) |^namespace glm\\b|#\\s*define GLM_",
+     .unsigned_files = "/(_fixes\\.hpp|matrix_transform\\.inl)$",
      .marker_paths = "include/glm/detail/setup.hpp glm/detail/setup.hpp",
      .marker = NUMBER("GLM_VERSION_MAJOR"),
      .version = THREE_NUMBERS("GLM_VERSION_") THEN NUMBER("GLM_VERSION_REVISION"),
@@ -203,12 +221,14 @@ const KnownLibrary known_libraries[] = {
     {0},
 };
 
-bool known_library_wrote(const KnownLibrary *library, const char *text) {
+bool known_library_wrote(const KnownLibrary *library, const char *path, const char *text) {
     static const char only_includes[] =
         "\\A(?:\\s*#\\s*(?:include\\s*[<\"][\\w./]+[>\"]|pragma once))*+\\s*\\z";
     /* A fork's own files often begin as copies of the library's. */
     static const char restricted[] = "(?i)\\A[\\s\\S]{0,2000}?(confidential|proprietary)";
-    return (pattern_search(library->notice, text, NULL) && !pattern_search(restricted, text, NULL)) ||
+    bool is_known = pattern_search(library->notice, text, NULL) ||
+                    (library->unsigned_files && pattern_search(library->unsigned_files, path, NULL));
+    return (is_known && !pattern_search(restricted, text, NULL)) ||
            (library->marker && pattern_search(only_includes, text, NULL));
 }
 

@@ -10,6 +10,8 @@ typedef struct KnownLibrary {
     const char *name;
     const char *files;  /* the paths that are the library's: not its examples or its tests */
     const char *notice; /* what each of them holds */
+    const char
+        *unsigned_files; /* the ends of the paths of those that are published without it; may be NULL */
     /* A header that every copy has, and what it holds. NULL where one file is a library by itself. */
     const char *marker_paths, *marker;
     /* Where the version stands, if not in the marker. The groups of `version` are its parts; with
@@ -24,6 +26,6 @@ typedef struct KnownLibrary {
 extern const KnownLibrary known_libraries[];
 
 /* Whether the text is the library's by its own words. Only #include lines, and no comment, tell no secret. */
-bool known_library_wrote(const KnownLibrary *library, const char *text);
+bool known_library_wrote(const KnownLibrary *library, const char *path, const char *text);
 /* The version that the text states, or NULL. The caller frees the result. */
 char *known_library_version(const KnownLibrary *library, const char *text);

@@ -129,7 +129,7 @@ static Tree *known_tree_in(Marker *marker, const char *folder, const char *file,
             map_put(&marker->trees, key, examine_folder(marker->workspace, known, folder, source));
         }
         tree = map_get(&marker->trees, key);
-        tree = tree && known_library_wrote(known, source->text) ? tree : NULL;
+        tree = tree && known_library_wrote(known, file, source->text) ? tree : NULL;
         free(key);
     }
     return tree;

@@ -135,6 +135,12 @@ static size_t recipe_size(const Recipe *recipe) {
     return size;
 }
 
+void size_add_code(Size *size, const Source *source) {
+    size->files++;
+    size->lines += count_code_lines(source);
+    size->tokens += tokens_of(source)->count;
+}
+
 Size program_size(const Program *program) {
     Size size = {.recipe = recipe_size(&program->recipe)};
     array_each (item, &program->sources) {
@@ -147,9 +153,7 @@ Size program_size(const Program *program) {
             size.recipe++;
             continue;
         }
-        size.files++;
-        size.lines += count_code_lines(source);
-        size.tokens += tokens_of(source)->count;
+        size_add_code(&size, source);
     }
     return size;
 }

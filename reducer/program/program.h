@@ -37,4 +37,5 @@ typedef struct Size {
     size_t bytes;                /* of every file */
 } Size;
 
+void size_add_code(Size *size, const Source *source);
 Size program_size(const Program *program);

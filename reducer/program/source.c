@@ -115,6 +115,7 @@ char *source_library_folder(const Source *source) {
 bool source_shares_library(const Source *left, const Source *right) {
     size_t size = library_folder_size(left);
     return left->library.name && string_equal(left->library.name, right->library.name) &&
+           string_equal(left->library.version, right->library.version) &&
            size == library_folder_size(right) && memcmp(left->path, right->path, size) == 0;
 }
 

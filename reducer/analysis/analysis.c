@@ -242,7 +242,7 @@ static Graph *make_graph(Analysis *analysis, const UnitList *units) {
 /* A graph that a Cancel may have cut short is filed apart, where no later watch finds it. */
 static void file_apart_if_cancelled(const Analyzer *analyzer, Text *key) {
     if (cancel_is_raised(analyzer->cancel)) {
-        text_format(key, "cancelled in watch %zu", analyzer->watches);
+        text_format(key, "cancelled in watch %zu", (size_t)analyzer->watches);
     }
 }
 

@@ -19,7 +19,7 @@ const char *analyzer_warning(const Analyzer *analyzer);
 void analyzer_limit(Analyzer *analyzer, Limits limits);
 /* While `cancel` is raised, parses end at once and none starts: the gate admits all, and a graph lacks the
  * units that were not parsed yet. The Analyzer remembers no such answer, and neither may the caller.
- * Not to be called during a parse. `cancel` must last until the next call; NULL is never raised. */
+ * A parse keeps the Cancel that it began under, which must outlast it; NULL is never raised. */
 void analyzer_watch(Analyzer *analyzer, const Cancel *cancel);
 /* `warn` hears, from any thread, of each unit that libclang fails on, and that is therefore reduced by
  * syntax.

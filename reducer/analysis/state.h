@@ -17,8 +17,8 @@ struct Analyzer {
     void (*warn)(void *context, const char *message);
     void *warn_context;
     size_t jobs;
-    const Cancel *cancel;
-    size_t watches; /* what was found under a raised Cancel holds only until the next is watched */
+    const Cancel *_Atomic cancel;
+    atomic_size_t watches; /* what was found under a raised Cancel holds only until the next is watched */
     Stats *stats;
 };
 

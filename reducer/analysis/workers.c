@@ -21,7 +21,7 @@ struct Workers {
     Array(Child *) idle;
     Limits limits;
     double processor_seconds;
-    const Cancel *cancel;
+    const Cancel *_Atomic cancel;
     pthread_mutex_t lock;
     pthread_cond_t freed;
 };
@@ -130,11 +130,11 @@ static bool receive_envelope(Child *worker, Envelope *envelope, Text *rest, cons
 }
 
 /* Ends a worker that has not answered. Any end that is no limit counts as a crash. */
-static Ending why_silent(const Workers *workers, Child *worker, const Cancel *deadline) {
+static Ending why_silent(Child *worker, const Cancel *deadline) {
     bool is_late = cancel_is_raised(deadline);
     Outcome outcome = child_stop(worker);
     outcome_free(&outcome);
-    if (cancel_is_raised(workers->cancel)) {
+    if (cancel_is_raised(deadline->parent)) {
         return ENDED_BY_CANCEL;
     }
     if (is_late || (outcome.ending == ENDED_BY_SIGNAL && outcome.status == SIGPROF)) {
@@ -156,7 +156,7 @@ Ending workers_ask(Workers *workers, Question *question, Text *answer) {
                      receive_envelope(worker, &envelope, answer, &deadline);
     Ending ending = envelope.size > workers->limits.output_bytes ? ENDED_BY_OUTPUT_LIMIT : ENDED_BY_EXIT;
     if (ending == ENDED_BY_EXIT && !(has_begun && read_until(worker, answer, envelope.size, &deadline))) {
-        ending = why_silent(workers, worker, &deadline);
+        ending = why_silent(worker, &deadline);
         worker = NULL;
     } else if (ending != ENDED_BY_EXIT ||
                envelope.peak_bytes > workers->limits.memory_bytes / GROWN_DIVISOR) {

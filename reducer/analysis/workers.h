@@ -9,8 +9,9 @@ typedef struct Workers Workers;
 /* At most `count` run at once. None starts before it is needed. */
 Workers *workers_new(size_t count);
 void workers_delete(Workers *workers);
-/* These two are not to be called during a question. Limits can only be tightened. */
+/* Not to be called during a question. Limits can only be tightened. */
 void workers_limit(Workers *workers, Limits limits);
+/* For the questions that begin from now on. */
 void workers_watch(Workers *workers, const Cancel *cancel);
 
 /* Returns ENDED_BY_EXIT with the bytes of the answer, or else why there is none. */

@@ -12,7 +12,8 @@ Analyzer *analyzer_new(const Machine *machine, const char *scratch, size_t jobs,
     Analyzer *analyzer = memory_new(sizeof *analyzer);
     analyzer->jobs = jobs ? jobs : 1;
     analyzer->workers = workers_new(analyzer->jobs);
-    analyzer->parser = parser_new(analyzer->workers, machine, scratch, stats, &analyzer->warning);
+    analyzer->parser =
+        parser_new(analyzer->workers, &analyzer->listener, machine, scratch, stats, &analyzer->warning);
     analyzer->setbacks = setbacks_new();
     analyzer->stats = stats;
     return analyzer;
@@ -43,8 +44,7 @@ void analyzer_watch(Analyzer *analyzer, const Cancel *cancel) {
 }
 
 void analyzer_warn_by(Analyzer *analyzer, void (*warn)(void *context, const char *message), void *context) {
-    analyzer->warn = warn;
-    analyzer->warn_context = context;
+    analyzer->listener = (Listener){warn, context};
 }
 
 /* Every file that looks like a unit, with every folder of a header, and those above it, in the include path.
@@ -165,10 +165,9 @@ static void warn_of_loss(const Analyzer *analyzer, const Unit *unit, Ending endi
                                          [ENDED_BY_TIME_LIMIT] = "took too long over",
                                          [ENDED_BY_MEMORY_LIMIT] = "needed too much memory for",
                                          [ENDED_BY_OUTPUT_LIMIT] = "found too much code in"};
-    char *message = string_format("libclang %s %s, so that file is reduced by its syntax until it is smaller",
-                                  losses[ending], unit->source->path);
-    analyzer->warn(analyzer->warn_context, message);
-    free(message);
+    listener_warn(&analyzer->listener,
+                  string_format("libclang %s %s, so that file is reduced by its syntax until it is smaller",
+                                losses[ending], unit->source->path));
 }
 
 /* A candidate's loss is no setback: the cut may have caused it, and may never be kept. */
@@ -181,7 +180,7 @@ static const Parse *parse_view(Analysis *analysis, const Unit *unit, View view) 
     if (parse_is_lost(parse->ending)) {
         analysis->lost_a_parse = true;
     }
-    if (!analysis->base && setbacks_note(analyzer->setbacks, unit, view, parse->ending) && analyzer->warn) {
+    if (!analysis->base && setbacks_note(analyzer->setbacks, unit, view, parse->ending)) {
         warn_of_loss(analyzer, unit, parse->ending);
     }
     return parse;

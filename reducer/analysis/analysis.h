@@ -21,9 +21,7 @@ void analyzer_limit(Analyzer *analyzer, Limits limits);
  * units that were not parsed yet. The Analyzer remembers no such answer, and neither may the caller.
  * A parse keeps the Cancel that it began under, which must outlast it; NULL is never raised. */
 void analyzer_watch(Analyzer *analyzer, const Cancel *cancel);
-/* `warn` hears, from any thread, of each unit that libclang fails on, and that is therefore reduced by
- * syntax.
- */
+/* `warn` hears, from any thread, of each unit that libclang fails on, and of a disk that is too full. */
 void analyzer_warn_by(Analyzer *analyzer, void (*warn)(void *context, const char *message), void *context);
 
 typedef struct Analysis Analysis;

@@ -56,8 +56,8 @@ static char *greet(Workers *workers, Error *error) {
     return folder;
 }
 
-Parser *parser_new(Workers *workers, const Machine *machine, const char *scratch, Stats *stats,
-                   Error *error) {
+Parser *parser_new(Workers *workers, const Listener *listener, const Machine *machine, const char *scratch,
+                   Stats *stats, Error *error) {
     char *folder = path_absolute(scratch), *resources = greet(workers, error);
     if (!resources || !dialect_prepare(machine, folder, error)) {
         free(resources);
@@ -66,7 +66,7 @@ Parser *parser_new(Workers *workers, const Machine *machine, const char *scratch
     }
     Parser *parser = memory_new(sizeof *parser);
     *parser = (Parser){.workers = workers,
-                       .store = pch_store_new(workers, folder, stats),
+                       .store = pch_store_new(workers, listener, folder, stats),
                        .habits = habits_new(),
                        .library_files = library_files_new(folder),
                        .scratch = folder,

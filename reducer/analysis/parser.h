@@ -3,12 +3,14 @@
 #pragma once
 
 #include "analysis/dialect.h"
+#include "analysis/listener.h"
 #include "analysis/workers.h"
 
 typedef struct Parser Parser;
 
 /* NULL, with the reason, where there is no libclang. */
-Parser *parser_new(Workers *workers, const Machine *machine, const char *scratch, Stats *stats, Error *error);
+Parser *parser_new(Workers *workers, const Listener *listener, const Machine *machine, const char *scratch,
+                   Stats *stats, Error *error);
 void parser_delete(Parser *parser);
 
 /* Of all that a parse depends on. */

@@ -2,12 +2,13 @@
 #include "analysis/precompiled.h"
 
 #include <pthread.h>
+#include <sys/statvfs.h>
 
 #include "base/file.h"
 #include "base/path.h"
 
 /* One takes 5 to 60 MB. */
-enum { KEPT_FILES = 16 };
+enum { KEPT_FILES = 16, NEEDED_MEBIBYTES = 64 };
 
 typedef struct Entry {
     Pch pch;
@@ -19,6 +20,8 @@ typedef struct Entry {
 
 struct PchStore {
     Workers *workers;
+    const Listener *listener;
+    atomic_bool lacked_room;
     char *scratch;
     Stats *stats;
     pthread_mutex_t lock;
@@ -26,9 +29,10 @@ struct PchStore {
     size_t uses;
 };
 
-PchStore *pch_store_new(Workers *workers, const char *scratch, Stats *stats) {
+PchStore *pch_store_new(Workers *workers, const Listener *listener, const char *scratch, Stats *stats) {
     PchStore *store = memory_new(sizeof *store);
-    *store = (PchStore){.workers = workers, .scratch = string_copy(scratch), .stats = stats};
+    *store =
+        (PchStore){.workers = workers, .listener = listener, .scratch = string_copy(scratch), .stats = stats};
     pthread_mutex_init(&store->lock, NULL);
     return store;
 }
@@ -105,6 +109,22 @@ static void make(PchStore *store, Entry *entry, const Strings *flags, const Prea
     stats_add(store->stats, "libclang: precompile", clock_now() - start);
 }
 
+/* The builds need the last of the disk more than the gate does. */
+static bool has_room(PchStore *store) {
+    struct statvfs disk;
+    if (statvfs(store->scratch, &disk) != 0 || disk.f_blocks == 0) {
+        return true;
+    }
+    unsigned long long mebibytes = (unsigned long long)disk.f_bavail * disk.f_frsize >> 20;
+    if (mebibytes < NEEDED_MEBIBYTES && !atomic_exchange(&store->lacked_room, true)) {
+        listener_warn(store->listener, string_format("the disk is full (%llu MiB are left), so headers are "
+                                                     "not precompiled and the reduction is slow\n"
+                                                     "  set TMPDIR to a folder with more room",
+                                                     mebibytes));
+    }
+    return mebibytes >= NEEDED_MEBIBYTES;
+}
+
 static void evict_oldest(PchStore *store) {
     size_t idle = 0;
     Entry *oldest = NULL;
@@ -145,7 +165,7 @@ const Pch *pch_store_take(PchStore *store, const Strings *flags, const Preamble 
     HashName name = hash_name(key);
     Entry *entry = reserve(store, name.text);
     pthread_mutex_lock(&entry->making);
-    if (!entry->made) {
+    if (!entry->made && has_room(store)) {
         make(store, entry, flags, preamble, libraries);
     }
     const Pch *pch = entry->pch.path ? &entry->pch : NULL;

@@ -3,6 +3,7 @@
  * never in one, as they keep changing. Threads may share the collection. */
 #pragma once
 
+#include "analysis/listener.h"
 #include "analysis/workers.h"
 
 typedef struct Pch {
@@ -12,7 +13,7 @@ typedef struct Pch {
 
 typedef struct PchStore PchStore;
 
-PchStore *pch_store_new(Workers *workers, const char *scratch, Stats *stats);
+PchStore *pch_store_new(Workers *workers, const Listener *listener, const char *scratch, Stats *stats);
 void pch_store_delete(PchStore *store);
 /* Makes it if need be; NULL if that fails. It stays until it is given back. `libraries` is as in a Question.
  */

@@ -14,8 +14,7 @@ struct Analyzer {
     Parser *parser; /* NULL without libclang */
     Setbacks *setbacks;
     Error warning;
-    void (*warn)(void *context, const char *message);
-    void *warn_context;
+    Listener listener;
     size_t jobs;
     const Cancel *_Atomic cancel;
     atomic_size_t watches; /* what was found under a raised Cancel holds only until the next is watched */

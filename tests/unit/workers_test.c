@@ -176,12 +176,15 @@ static const Program *with_library(const char *unit, const char *own_header, con
     Sources sources = {0};
     array_each (source, &plain->sources) {
         const char *path = (*source)->path;
-        array_push(&sources, string_starts(path, "lib/")
-                                 ? source_in_library(*source, path, &(Library){.name = "lib", .inner = strchr(path, '/') + 1})
-                                 : source_retain(*source));
+        array_push(
+            &sources,
+            string_starts(path, "lib/")
+                ? source_in_library(*source, path, &(Library){.name = "lib", .inner = strchr(path, '/') + 1})
+                : source_retain(*source));
     }
     Recipe recipe = recipe_copy(&plain->recipe);
-    array_push(&recipe.steps.items[0].arguments, argument_new(ARGUMENT_INCLUDE_FOLDER, "-I", "lib", false, NULL));
+    array_push(&recipe.steps.items[0].arguments,
+               argument_new(ARGUMENT_INCLUDE_FOLDER, "-I", "lib", false, NULL));
     program_release(plain);
     return program_new(sources, recipe);
 }

@@ -1,12 +1,16 @@
 /* Works on tokens and origins alone, so it needs no parser and copes with any code. */
 #include "oracles/anchors.h"
 
+#include "analysis/lexical.h"
+#include "analysis/macros.h"
 #include "base/path.h"
 #include "oracles/wording.h"
 #include "program/token.h"
 
 /* A name that stands on more lines than this is known by its first ones. */
 enum { LINES_PER_NAME = 64 };
+/* So few tokens around a caret may agree with a line by chance. */
+enum { LEAST_AGREEMENT = 3 };
 
 typedef Array(char) Brackets;
 
@@ -28,6 +32,20 @@ static bool parts_statements(const Source *source, const Token *token, Brackets 
     return parts;
 }
 
+/* From the first macro on the line whose arguments go on below it, to their end; else empty. */
+static Span macro_use_on(const Source *source, Span line) {
+    const Tokens *tokens = tokens_of(source);
+    for (size_t at = tokens_from(tokens, line.start); at < tokens_from(tokens, line.end); at++) {
+        if (macros_may_name(source, at) && lexical_is(source, at + 1, "(")) {
+            Span use = lexical_span(source, at, lexical_closing(source, at + 1) + 1);
+            if (use.end > line.end) {
+                return use;
+            }
+        }
+    }
+    return (Span){0};
+}
+
 Span statement_around(const Source *source, uint32_t line) {
     Span wanted = source_line(source, line), found = wanted;
     Brackets open = {0};
@@ -45,7 +63,8 @@ Span statement_around(const Source *source, uint32_t line) {
         at_start = parts_statements(source, token, &open);
     }
     array_free(&open);
-    return found;
+    uint32_t macro_end = macro_use_on(source, wanted).end;
+    return (Span){found.start, macro_end > found.end ? macro_end : found.end};
 }
 
 static bool ends_with_path(const char *path, const char *tail) {
@@ -71,6 +90,52 @@ const Source *source_named(const Program *program, const char *path) {
 static const Source *source_of(const Program *program, const Frame *frame) {
     const Source *source = frame && frame->file && frame->line ? program_source(program, frame->file) : NULL;
     return source && source->text && frame->line <= source_line_count(source) ? source : NULL;
+}
+
+void anchor_find_word(const Program *program, Frame *frame, const char *word) {
+    const Source *source = word ? source_of(program, frame) : NULL;
+    Span use = source ? macro_use_on(source, source_line(source, frame->line)) : (Span){0};
+    for (size_t at = 0; source && at < lexical_count(source, use); at++) {
+        const Token *token = &tokens_of(source)->items[lexical_index(source, use.start) + at];
+        if (token_is(source, token, word)) {
+            frame->line = source_line_at(source, token->span.start);
+            return;
+        }
+    }
+}
+
+/* How many tokens agree from these two on, in the direction of `step`. */
+static size_t agreement(const Source *source, size_t at, const Source *quote, size_t quoted, int step) {
+    size_t count = 0;
+    for (; at < tokens_of(source)->count && quoted < tokens_of(quote)->count; count++) {
+        char *spelling = source_slice(quote, tokens_of(quote)->items[quoted].span);
+        bool agrees = token_is(source, &tokens_of(source)->items[at], spelling);
+        free(spelling);
+        if (!agrees) {
+            break;
+        }
+        at += (size_t)step;
+        quoted += (size_t)step;
+    }
+    return count;
+}
+
+void anchor_find_quote(const Program *program, Frame *frame, const char *quote, size_t column) {
+    const Source *source = source_of(program, frame);
+    Span use = source ? macro_use_on(source, source_line(source, frame->line)) : (Span){0};
+    if (span_is_empty(use)) {
+        return;
+    }
+    const Source *quoted = source_new("quote", SOURCE_CODE, quote, strlen(quote));
+    size_t caret = lexical_index(quoted, (uint32_t)column), best = LEAST_AGREEMENT;
+    for (size_t at = lexical_index(source, use.start); at < lexical_index(source, use.end); at++) {
+        size_t score = agreement(source, at, quoted, caret, 1) + agreement(source, at, quoted, caret, -1);
+        if (score > best) {
+            best = score;
+            frame->line = source_line_at(source, tokens_of(source)->items[at].span.start);
+        }
+    }
+    source_release(quoted);
 }
 
 static json_t *lines_new(const char *path, uint32_t first, uint32_t last) {

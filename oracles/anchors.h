@@ -5,10 +5,16 @@
 #include "program/failure.h"
 #include "program/program.h"
 
-/* The statements that touch a line. A compiler may credit a call to any line of its statement. */
+/* The statements that touch a line. A compiler may credit a call to any line of its statement, and
+ * all the code in a macro's arguments to the line of the macro's name. */
 Span statement_around(const Source *source, uint32_t line);
 /* The file of the Program that a tool means by a path, which may be absolute or only a base name. */
 const Source *source_named(const Program *program, const char *path);
+
+/* Move a frame from the line of a macro's name to the line in its arguments that is meant: the first that has
+ * the word (which may be NULL), or the one most like that column of the expanded line. */
+void anchor_find_word(const Program *program, Frame *frame, const char *word);
+void anchor_find_quote(const Program *program, Frame *frame, const char *quote, size_t column);
 
 /* The lines of the frame's statement in the original; NULL if the frame is NULL or not in the Program. */
 json_t *anchor_new(const Program *original, const Frame *frame);

@@ -1,5 +1,5 @@
-/* A build that is refused. It is identified by the stage, the diagnostic without its numbers, and the
- * statement that the diagnostic points at. */
+/* A build that is refused. It is identified by its first diagnostic, without the numbers, and the statement
+ * that this points at. */
 #include "oracles/diagnostics.h"
 #include "oracles/reference.h"
 #include "oracles/unresolved.h"
@@ -48,12 +48,47 @@ static void find(Evidence *evidence, Sightings *out) {
     }
 }
 
+/* The numbers of a message about a size are the bug; NULL for any other message. */
+static char *sizes_in(const Failure *failure) {
+    char *sizes = wording_extract("\\([^()]*\\d bytes\\b[^()]*\\)", failure->message, 0);
+    string_set(&sizes, sizes ? wording_numbers(sizes) : NULL);
+    return sizes;
+}
+
+/* Nothing keeps the bug but a guard, unless there is a control or a compiler that accepts the code. */
+static bool needs_guard(const Evidence *evidence, const Failure *failure) {
+    const Program *program = evidence->request.program;
+    const Step *step = failure->step ? recipe_step(&program->recipe, failure->step) : NULL;
+    const Source *unit = step && step_unit(step) ? program_source(program, step_unit(step)) : NULL;
+    return unit && unit->kind == SOURCE_CODE && !failure->valid_under &&
+           !control_is_set(&evidence->court->goal->control);
+}
+
 static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept, Error *error) {
     const char *linkage = unresolved_linkage(evidence->request.program, &sighting->failure);
     if (linkage) {
         json_object_set_new(kept->notes, "linkage", json_string(linkage));
     }
-    return validity_adopt(evidence, sighting, kept, error);
+    char *sizes = sizes_in(&sighting->failure);
+    if (sizes) {
+        json_object_set_new(kept->notes, "sizes", json_string(sizes));
+    }
+    /* clang's syntax check has no opinion on what ptxas refuses. */
+    bool asks_compiler = evidence->court->goal->valid_under || !string_equal(sighting->failure.call, "ptxas");
+    bool adopted = !asks_compiler || validity_adopt(evidence, sighting, kept, error);
+    if ((sizes || failure_site(&sighting->failure)) && needs_guard(evidence, &kept->failure)) {
+        kept->failure.guard = GUARD_CAUSE;
+    }
+    free(sizes);
+    return adopted;
+}
+
+static bool keeps_sizes(const Evidence *evidence, const Sighting *sighting) {
+    const char *before = json_get_string(evidence->kept->notes, "sizes");
+    char *now = sizes_in(&sighting->failure);
+    bool keeps = !before || string_equal(before, now);
+    free(now);
+    return keeps;
 }
 
 static char *object(Evidence *evidence, const Sighting *sighting) {
@@ -61,6 +96,9 @@ static char *object(Evidence *evidence, const Sighting *sighting) {
     const char *now = before ? unresolved_linkage(evidence->request.program, &sighting->failure) : NULL;
     if (!string_equal(before, now)) {
         return string_copy(now ? "misses that name with another linkage" : "no longer defines that name");
+    }
+    if (!keeps_sizes(evidence, sighting)) {
+        return string_copy("is over the limit by another size");
     }
     return validity_object(evidence, sighting);
 }

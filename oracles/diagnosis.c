@@ -2,10 +2,11 @@
 #include "oracles/diagnosis.h"
 
 #include "oracles/cuda_errors.h"
+#include "oracles/diagnosis_build.h"
 #include "oracles/facts/devices.h"
 #include "oracles/facts/ptx_header.h"
 #include "oracles/holder.h"
-#include "oracles/unresolved.h"
+#include "oracles/payload.h"
 #include "oracles/wording.h"
 
 typedef struct Case {
@@ -59,6 +60,7 @@ static void add_architecture_fix(const Case *facts, const Step *step, Text *out)
         text_format(out, "; %s -gencode arch=compute_%s,code=sm_%s (in CMake, add %s to CUDA_ARCHITECTURES).",
                     step ? "add" : "rebuild it with", number, number, number);
     }
+    diagnose_architecture(facts->evidence->court->machine, facts->architecture, out);
 }
 
 static void missing_image(const Case *facts, Text *out) {
@@ -195,8 +197,7 @@ static void broken_limit(const Case *facts, Text *out) {
 
 static void rejected_ptx(const Case *facts, Text *out) {
     const Failure *failure = facts->failure;
-    char *message =
-        wording_extract("\\b(?:error|fatal)\\s*: (.*)", json_get_string(facts->sighting->event, "log"), 1);
+    char *message = payload_complaint(facts->sighting->event);
     PtxHeader header = {0};
     if (!message || !facts->code) {
         free(message);
@@ -247,32 +248,8 @@ static void failed_call(const Case *facts, Text *out) {
 }
 
 static void failed_build(const Case *facts, Text *out) {
-    const Failure *failure = facts->failure;
-    const Step *step =
-        failure->step ? recipe_step(&facts->evidence->request.program->recipe, failure->step) : NULL;
-    const char *input = step && step_unit(step) ? step_unit(step)
-                        : failure->step         ? failure->step
-                                                : "the project";
-    if (failure->phase != PHASE_BUILD) {
-        return;
-    }
-    const char *tool = failure->call ? failure->call : "The compiler";
-    if (facts->sighting->oracle == &oracle_compiler_crash) {
-        text_format(out, "%s crashes (%s) on %s. That is a bug in the compiler, whatever the source.", tool,
-                    failure->reason, input);
-    } else {
-        text_format(out, "%s rejects %s: ", tool, input);
-        add_first_line(out, failure->message ? failure->message : "it gives no message");
-        text_char(out, '.');
-    }
-    if (unresolved_linkage(facts->evidence->request.program, failure)) {
-        text_add(
-            out,
-            " The sources define that name: compare its linkage (extern \"C\", static, inline) and signature "
-            "with the declaration, and check the link order and that a template is instantiated.");
-    }
-    if (failure->valid_under) {
-        text_format(out, " %s accepts the same code.", failure->valid_under);
+    if (facts->failure->phase == PHASE_BUILD) {
+        diagnose_build(facts->evidence, facts->sighting->oracle, facts->failure, out);
     }
 }
 
@@ -281,6 +258,10 @@ static void rejected_source(const Case *facts, Text *out) {
     if (facts->sighting->oracle == &oracle_nvrtc) {
         text_format(out, "NVRTC rejects the source: %s.",
                     failure->message ? failure->message : failure->error);
+    } else if (facts->sighting->oracle == &oracle_nvjitlink) {
+        char *complaint = payload_complaint(facts->sighting->event);
+        text_format(out, "nvJitLink rejects its input: %s.", complaint ? complaint : failure->error);
+        free(complaint);
     }
 }
 

@@ -5,6 +5,7 @@
 #include "oracles/anchors.h"
 #include "oracles/cuda_errors.h"
 #include "oracles/judge.h"
+#include "oracles/wording.h"
 
 enum { REFERENCE_VERSION = 1 };
 
@@ -36,6 +37,11 @@ Reference reference_new(const Evidence *evidence, const Sightings *sightings, co
         json_t *names = json_object();
         names_remember(names, original, chosen->failure.kernel);
         names_remember(names, original, chosen->failure.reason);
+        for (size_t index = 0; chosen->failure.phase == PHASE_BUILD && index < sightings->count; index++) {
+            char *quoted = wording_extract("'.*'", sightings->items[index].failure.reason, 0);
+            names_remember(names, original, quoted);
+            free(quoted);
+        }
         json_object_set_new(reference.notes, "names", names);
         reference_anchor(&reference, "site", original, failure_site(&chosen->failure));
         reference_anchor(&reference, "fault", original, &chosen->failure.fault);
@@ -95,7 +101,8 @@ char *reference_difference(const Evidence *evidence, const Sighting *sighting) {
         string_set(&name, string_format("fails with %s instead", name));
         return name;
     }
-    if (!part_agrees(evidence, kept->call, seen->call)) {
+    /* nvcc runs its front end twice, and a cut may decide which of the two meets the error first. */
+    if (sighting->oracle != &oracle_build_error && !part_agrees(evidence, kept->call, seen->call)) {
         return string_format("fails in %s instead", or_else(seen->call, "another call"));
     }
     bool any_kernel = !kept->kernel || json_get_flag(evidence->kept->notes, "any_kernel");
@@ -112,8 +119,37 @@ char *reference_difference(const Evidence *evidence, const Sighting *sighting) {
     return NULL;
 }
 
+static bool has_companion(const Evidence *evidence, const Strings *companions, const char *key) {
+    array_each (companion, companions) {
+        if (part_agrees(evidence, *companion, key)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The kept error comes first, unless the user's pattern chose a later one. The errors after it must be the
+ * original's, or mending it would not mend the candidate; but a reproducer has passed that test, and another
+ * toolkit recovers from an error in other ways. */
+static bool is_tolerated_by_build(const Evidence *evidence, const Sighting *sighting, const Sighting *found) {
+    const Reference *kept = evidence->kept;
+    bool later = !found || sighting > found;
+    if (evidence->subject == SUBJECT_REPRODUCER) {
+        return found && (later || evidence->court->match);
+    }
+    Failure at_same_stage = sighting->failure;
+    at_same_stage.call = kept->failure.call;
+    char *key = companion_key(&at_same_stage);
+    bool known = (later || evidence->court->match) && has_companion(evidence, &kept->after, key);
+    free(key);
+    return known;
+}
+
 static bool is_tolerated(const Evidence *evidence, const Sighting *sighting, const Sighting *found) {
     const Reference *kept = evidence->kept;
+    if (sighting->oracle == &oracle_build_error && kept->oracle == &oracle_build_error) {
+        return is_tolerated_by_build(evidence, sighting, found);
+    }
     bool later = !found || sighting->order >= found->order;
     /* On another machine, libraries try and handle other things. */
     if (sighting->handled && (!found || evidence->subject == SUBJECT_REPRODUCER)) {

@@ -1,6 +1,7 @@
 /* The text that the same-bug guard keeps whole. For a fault, that is one statement, and for a call that finds
  * an argument invalid, its pointers. For a wrong result or a hang it is the kernel, its launch, the check,
  * the backward slice of both, and all that those use. */
+#include "analysis/cause.h"
 #include "analysis/definers.h"
 #include "analysis/liveness.h"
 #include "analysis/slice.h"
@@ -238,6 +239,10 @@ static void find_guarded(Analysis *analysis, const Failure *failure) {
     if (failure->guard == GUARD_STATEMENT && failure->fault.file) {
         guard_statement(analysis, &failure->fault);
         guard_shared_size(analysis, failure);
+        return;
+    }
+    if (failure->guard == GUARD_CAUSE) {
+        cause_find(analysis, failure, &analysis->guarded);
         return;
     }
     if (failure->guard == GUARD_ARGUMENTS) {

@@ -1,6 +1,8 @@
 /* Collects the definitions of macros. */
 #include "analysis/macros.h"
 
+#include "analysis/lexical.h"
+
 Lexemes macros_read(Macros *macros, const Source *source, size_t first, size_t end) {
     const Token *tokens = tokens_of(source)->items;
     Lexemes lexemes = {0};
@@ -131,4 +133,11 @@ const Macro *macros_find(const Macros *macros, const char *name, const Source *s
         return nearest->conditional ? NULL : nearest;
     }
     return all_agree ? agreed : NULL;
+}
+
+bool macros_may_name(const Source *source, size_t index) {
+    Span span = lexical_span(source, index, index + 1);
+    size_t length = span.end - span.start;
+    return lexical_is_kind(source, index, TOKEN_WORD) && length > 2 &&
+           strspn(source->text + span.start, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == length;
 }

@@ -40,6 +40,9 @@ void macros_free(Macros *macros);
  * NULL if there is none, or several might be. */
 const Macro *macros_find(const Macros *macros, const char *name, const Source *source, uint32_t offset);
 
+/* Whether the token is a word in capitals, as the name of a macro is, also of one that is unknown here. */
+bool macros_may_name(const Source *source, size_t index);
+
 /* The file's tokens from `first` up to `end`. The caller frees the array. */
 Lexemes macros_read(Macros *macros, const Source *source, size_t first, size_t end);
 /* Appends the full expansion of `input`, which stands at that place. False if it is malformed or boundless.

@@ -4,6 +4,8 @@
 #include <tree_sitter/api.h>
 
 #include "analysis/lexical.h"
+#include "analysis/macros.h"
+#include "analysis/scan.h"
 
 const TSLanguage *tree_sitter_cuda(void);
 
@@ -32,6 +34,41 @@ static void overwrite(char *text, Span span, const char *stand_in) {
     }
 }
 
+/* Whether the token follows the use of a macro, with nothing between. */
+static bool follows_bare_call(const Source *source, size_t index) {
+    size_t open = lexical_is(source, index - 1, ")") ? scan_opener(scan_of(source), index - 1) : 0;
+    return open && macros_may_name(source, open - 1);
+}
+
+/* `NAME(a, f(); g();)` is read as a lambda, whose braces stand for the comma and the last parenthesis. */
+static void disguise_statements(const Source *source, size_t name, char *text) {
+    size_t close = lexical_closing(source, name + 1), open = name + 1, at = name + 2;
+    for (; at < close && !lexical_is(source, at, ";"); at = lexical_closing(source, at) + 1) {
+        open = lexical_is(source, at, ",") && !lexical_has(source, lexical_span(source, open, at), "<") ? at : open;
+    }
+    if (at < close) {
+        overwrite(text, lexical_span(source, name, open), "[]");
+        overwrite(text, lexical_span(source, open, open + 1), "{");
+        overwrite(text, lexical_span(source, close, close + 1), "}");
+    }
+}
+
+/* A macro's definition may lie in a library, so its place must tell what it is: a specifier, a pragma, one
+ * of the cases that a dispatch macro is given without commas, or a macro that is given statements. */
+static void disguise_macro(const Source *source, size_t index, unsigned parentheses, char *text) {
+    Span span = lexical_span(source, index, index + 1);
+    if (lexical_is(source, index + 1, "for while") ||
+        (lexical_is(source, index - 1, "]") && !lexical_is(source, index - 2, "]") && lexical_is(source, index + 1, "( {"))) {
+        overwrite(text, span, "");
+    } else if (lexical_is(source, index + 1, "void bool int float double auto static inline constexpr explicit") && span.end - span.start >= strlen("const")) {
+        overwrite(text, span, "const");
+    } else if (parentheses && lexical_is(source, index + 1, "(") && follows_bare_call(source, index)) {
+        text[span.start] = ',';
+    } else if (lexical_is(source, index + 1, "(")) {
+        disguise_statements(source, index, text);
+    }
+}
+
 /* The text with every offset kept, but without what trips the grammar: comments, which it misreads within
  * directives, pragmas, which it refuses within statements, and the words above. */
 static char *disguised_text(const Source *source) {
@@ -48,11 +85,23 @@ static char *disguised_text(const Source *source) {
         }
     }
     array_free(&tokens);
+    Array(unsigned) parentheses = {0}; /* how many are open, within each open brace */
+    array_push(&parentheses, 0);
     for (size_t i = 0; i < tokens_of(source)->count; i++) {
+        unsigned *open = array_last(&parentheses);
+        if (macros_may_name(source, i) && !tokens_of(source)->items[i].in_directive) {
+            disguise_macro(source, i, *open, text);
+        }
+        *open = *open + lexical_is(source, i, "(") - (*open && lexical_is(source, i, ")"));
+        if (lexical_is(source, i, "{")) {
+            array_push(&parentheses, 0);
+        }
+        parentheses.count -= parentheses.count > 1 && lexical_is(source, i, "}");
         if (lexical_starts_directive(source, i) && lexical_is(source, i + 1, "pragma")) {
             overwrite(text, lexical_span(source, i, lexical_directive_end(source, i)), "");
         }
     }
+    array_free(&parentheses);
     return text;
 }
 

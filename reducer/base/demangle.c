@@ -115,3 +115,9 @@ char *demangle_name(const char *symbol) {
 char *demangle_instance(const char *symbol) {
     return name_of(symbol, true);
 }
+
+char *demangle_signature(const char *signature) {
+    char *name = name_in(signature, false);
+    string_set(&name, string_copy(name + strspn(name, "*&")));
+    return name;
+}

@@ -86,7 +86,8 @@ char *describe_fully(const Failure *failure, const Machine *machine) {
                 is_one_line ? failure->message : "");
     add_row(&text, "message", is_one_line ? NULL : failure->message);
     add_row(&text, "call", failure->call);
-    add_row(&text, "kernel", failure->kernel);
+    bool is_build = failure->phase == PHASE_BUILD;
+    add_row(&text, "kernel", is_build && failure->instance ? failure->instance : failure->kernel);
     const Launch *launch = &failure->launch;
     if (launch->known) {
         add_taken(&text, "launch",
@@ -98,7 +99,8 @@ char *describe_fully(const Failure *failure, const Machine *machine) {
     add_row(&text, "reason", failure->reason);
     add_row(&text, "step", failure->step);
     add_stack(&text, "statement", &(Frames){(Frame *)&failure->fault, failure->fault.file ? 1 : 0, 1});
-    add_stack(&text, "stack", &failure->stack);
+    add_row(&text, "source", failure->excerpt);
+    add_stack(&text, is_build ? "chain" : "stack", &failure->stack);
     add_stack(&text, "reported", &failure->reported);
     if (machine->gpu.kind != GPU_NONE) {
         add_taken(&text, "device", describe_gpu(&machine->gpu));

@@ -1,5 +1,7 @@
 /* Line breaks and indentation: a statement a line, blocks indented, long lines wrapped after a comma,
  * and blank lines round definitions that take several lines. */
+#include "analysis/macros.h"
+#include "analysis/scan.h"
 #include "passes/layout.h"
 
 enum { WIDTH = 110 };
@@ -23,8 +25,18 @@ static Bracket innermost(const Breaker *breaker) {
 }
 
 static bool opens_block(const Breaker *breaker, size_t index) {
-    return lexical_is(breaker->layout->source, index, "{") &&
-           !layout_is_in(breaker->layout, index, "initializer_list enumerator_list");
+    const Layout *layout = breaker->layout;
+    /* In a macro that is given bare statements, a comma or a parenthesis stands for the brace. */
+    bool is_brace = lexical_is(layout->source, index, "{") ||
+                    (index < layout->count && node_is(layout->slots[index].leaf, "{"));
+    return is_brace && !layout_is_in(layout, index, "initializer_list enumerator_list");
+}
+
+/* Whether a macro's use ends there that is a whole statement or declaration without a semicolon. */
+static bool ends_bare_macro(const Source *source, size_t close) {
+    size_t open = lexical_is(source, close, ")") ? scan_opener(scan_of(source), close) : 0;
+    return open && macros_may_name(source, open - 1) && lexical_is_kind(source, close + 1, TOKEN_WORD) &&
+           (open == 1 || lexical_is(source, open - 2, "; { } )") || tokens_of(source)->items[open - 2].in_directive);
 }
 
 /* The outermost node that starts with the token, short of the file. */
@@ -50,6 +62,9 @@ static bool starts_item(const Breaker *breaker, size_t index) {
     const Node *node = started_by(layout, index);
     if (!innermost(breaker).is_block) {
         return false;
+    }
+    if (ends_bare_macro(layout->source, previous)) {
+        return true;
     }
     if (breaker->after_block) {
         return !continues_block(layout, previous, index) ||
@@ -85,7 +100,7 @@ static void place_code(Breaker *breaker, size_t index) {
     const Source *source = layout->source;
     Bracket around = innermost(breaker);
     bool after_directive = index > 0 && breaker->previous != index - 1;
-    bool closes_block = lexical_is(source, index, "}") && around.is_block && breaker->open.count > 1;
+    bool closes_block = lexical_is(source, index, "} )") && around.is_block && breaker->open.count > 1;
     if (closes_block && (after_directive || !opens_block(breaker, index - 1))) {
         start_line(breaker, index, around.outer);
     } else if (!closes_block && (breaker->previous == layout->count || starts_item(breaker, index))) {
@@ -105,6 +120,8 @@ static void place_code(Breaker *breaker, size_t index) {
                    (Bracket){opens_block(breaker, index), breaker->indent + indents, breaker->indent});
     } else if (lexical_is(source, index, ") ] }") && breaker->open.count > 1) {
         breaker->open.count--;
+    } else if (opens_block(breaker, index) && breaker->open.count > 1) {
+        array_last(&breaker->open)->is_block = true;
     }
     breaker->after_block = closes_block;
     breaker->previous = index;

@@ -1,4 +1,4 @@
-/* Expands every use of a macro and removes its definition: early where that shrinks the code, and late where
+/* Expands every use of a macro and removes its definition: early where that shrinks the code or lets it be parsed, and late where
  * it grows it a little, since other passes can then cut what the macro hid. */
 #include "analysis/macros.h"
 #include "passes/visit.h"
@@ -86,15 +86,30 @@ static void remove_flags(const Program *program, const char *name, Proposals *ou
     }
 }
 
-static void propose_macro(const Program *program, Expansion expansion, const Uses *uses, bool grows,
+/* Such as BEGIN_NAMESPACE or HOST_DEVICE: code that uses it cannot be parsed as it is written. */
+static bool hides_syntax(const Macro *macro) {
+    long depth = 0;
+    bool has_specifier = false;
+    array_each (lexeme, &macro->body) {
+        depth += string_equal(lexeme->text, "{") - string_equal(lexeme->text, "}");
+        has_specifier |= spelling_among(lexeme->text, strlen(lexeme->text),
+                                        "__host__ __device__ __global__ __forceinline__ __inline__ inline _Pragma");
+    }
+    return !macro->has_parameters && (depth != 0 || has_specifier);
+}
+
+typedef enum Selection { MACROS_SMALL, MACROS_OF_SYNTAX, MACROS_LARGE } Selection;
+
+static void propose_macro(const Program *program, Expansion expansion, const Uses *uses, Selection selection,
                           Proposals *out) {
-    bool sound = true, has_statements = false;
+    bool sound = true, has_statements = false, is_syntax = false;
     proposals_begin(out);
     array_each (use, uses) {
         sound = sound && expand_use(&expansion, *use, out);
     }
     array_each (macro, (Definitions *)map_get(&expansion.macros->by_name, expansion.name)) {
         has_statements |= macro->source && lexical_has(macro->source, macro->line, "; {");
+        is_syntax |= hides_syntax(macro);
         if (macro->source) {
             proposals_delete(out, macro->source, macro->line);
         }
@@ -108,28 +123,35 @@ static void propose_macro(const Program *program, Expansion expansion, const Use
         proposals_keep_effects(out);
     }
     bool shrinks = expansion.tokens_after <= expansion.tokens_before;
-    if (!sound || shrinks == grows || expansion.tokens_after > MOST_GROWTH * expansion.tokens_before) {
+    Selection own = is_syntax ? MACROS_OF_SYNTAX : shrinks ? MACROS_SMALL : MACROS_LARGE;
+    if (!sound || own != selection ||
+        (own == MACROS_LARGE && expansion.tokens_after > MOST_GROWTH * expansion.tokens_before)) {
         proposals_abandon(out);
     }
 }
 
-static void propose_macros(const Program *program, bool grows, Proposals *out) {
+static void propose_macros(const Program *program, Selection selection, Proposals *out) {
     Macros macros = macros_of(program);
     Map uses = macros.by_name.entries.count > 0 ? find_uses(program, &macros) : (Map){0};
     array_each (entry, &uses.entries) {
-        propose_macro(program, (Expansion){.macros = &macros, .name = entry->key}, entry->value, grows, out);
+        propose_macro(program, (Expansion){.macros = &macros, .name = entry->key}, entry->value, selection, out);
     }
     map_free(&uses, uses_delete);
     macros_free(&macros);
 }
 
 static void propose_small(const PassInput *input, Proposals *out) {
-    propose_macros(input->program, false, out);
+    propose_macros(input->program, MACROS_SMALL, out);
+}
+
+static void propose_syntax(const PassInput *input, Proposals *out) {
+    propose_macros(input->program, MACROS_OF_SYNTAX, out);
 }
 
 static void propose_large(const PassInput *input, Proposals *out) {
-    propose_macros(input->program, true, out);
+    propose_macros(input->program, MACROS_LARGE, out);
 }
 
 const Pass pass_macros = {.name = "macros", .style = PASS_TIDY, .propose = propose_small};
+const Pass pass_syntax_macros = {.name = "syntax-macros", .style = PASS_TIDY, .keeps_meaning = true, .may_grow = true, .propose = propose_syntax};
 const Pass pass_large_macros = {.name = "large-macros", .may_grow = true, .propose = propose_large};

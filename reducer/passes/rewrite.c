@@ -1,6 +1,7 @@
 /* Collects the changes of a Rewrite, and writes the outermost out with the inner ones applied. */
 #include "passes/rewrite.h"
 
+#include "analysis/cause.h"
 #include "analysis/scan.h"
 #include "passes/meaning.h"
 
@@ -221,8 +222,8 @@ void rewrite_entities(const PassInput *input, Proposals *out, bool (*attempt)(Re
         array_each (other, &(*decl)->redeclarations) {
             is_written &= !decl_is(*other, DECL_FROM_MACRO);
         }
-        if (is_written) {
-            Rewrite rewrite = {.graph = graph};
+        if (is_written && (decl_is_function(*decl) || !cause_holds(input->analysis, input->failure, *decl))) {
+            Rewrite rewrite = {.graph = graph, .input = input};
             rewrite_finish(&rewrite, attempt(&rewrite, *decl), out);
         }
     }

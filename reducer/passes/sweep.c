@@ -9,7 +9,9 @@ Liveness *sweep_start(const Cut *cut, bool silent_ones) {
     const Graph *graph = cut->scene->graph;
     Liveness *liveness = liveness_new(graph, &cut->holes, GUESSES_LIKELY);
     liveness_add_roots(liveness, input->failure, silent_ones);
-    for (size_t i = 0; input->failure->guard != GUARD_NONE && i < graph->decls.count; i++) {
+    /* The cause of a build error is not kept alive by its guard: what is unused in it can go. */
+    bool keeps_guarded = input->failure->guard != GUARD_NONE && input->failure->guard != GUARD_CAUSE;
+    for (size_t i = 0; keeps_guarded && i < graph->decls.count; i++) {
         const Decl *decl = graph->decls.items[i];
         if (decl_item(decl) == decl &&
             analysis_is_guarded(input->analysis, input->failure, decl->source, decl->whole)) {

@@ -1,5 +1,6 @@
 /* Puts its argument in the place of each template parameter that only ever gets one, and drops those that
  * nothing names. A template that loses them all becomes an ordinary class or function. */
+#include "analysis/cause.h"
 #include "passes/meaning.h"
 #include "passes/rewrite.h"
 
@@ -90,6 +91,10 @@ static void choose_parameters(Instantiation *instantiation) {
     const Decl *template = instantiation->template;
     for (size_t i = 0; i < template->template_parameters.count && i < SELECTION_SIZE; i++) {
         const Decl *parameter = template->template_parameters.items[i];
+        const PassInput *input = instantiation->rewrite->input;
+        if (cause_holds(input->analysis, input->failure, parameter)) {
+            continue;
+        }
         instantiation->values[i] = only_argument(instantiation->rewrite, template, i);
         if ((instantiation->values[i] || !parameter->uses.count) &&
             !lexical_has(parameter->source, parameter->whole, "...")) {

@@ -14,7 +14,7 @@ typedef struct Member {
 static const Member string_members[] = {
     MEMBER(error),    MEMBER(call),   MEMBER(kernel),     MEMBER(reason), MEMBER(oracle),
     MEMBER(message),  MEMBER(step),   MEMBER(payload),    MEMBER(cause),  MEMBER(holder),
-    MEMBER(instance), MEMBER(access), MEMBER(valid_under)};
+    MEMBER(instance), MEMBER(access), MEMBER(valid_under), MEMBER(template_arguments), MEMBER(excerpt)};
 static const Member list_members[] = {MEMBER(values), MEMBER(payload_options), MEMBER(payload_headers),
                                       MEMBER(images), MEMBER(wrapper)};
 static const Member stack_members[] = {MEMBER(stack), MEMBER(reported)};
@@ -28,6 +28,7 @@ static const char *const guard_names[] = {[GUARD_NONE] = "none",
                                           [GUARD_STATEMENT] = "statement",
                                           [GUARD_KERNEL] = "kernel",
                                           [GUARD_ARGUMENTS] = "arguments",
+[GUARD_CAUSE] = "cause",
                                           NULL};
 
 static void *member_of(const Failure *failure, const Member *member) {

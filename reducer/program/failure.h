@@ -9,7 +9,7 @@ typedef struct Frame {
     char *function; /* qualified, without parameters or template arguments; NULL if unknown */
     char *file;     /* NULL outside the project */
     uint32_t line;
-    char *module; /* the name of the executable or library */
+    char *module; /* the name of the executable or library; of a diagnostic, the file outside the project */
 } Frame;
 
 typedef Array(Frame) Frames;
@@ -35,6 +35,7 @@ typedef enum Guard {
     GUARD_KERNEL, /* the check at `reported`, the kernel, its callees, its launch and its inputs stay whole */
     GUARD_ARGUMENTS, /* the failing call's pointers and handles stay, and the memory spaces of what they name
                       */
+    GUARD_CAUSE, /* of a build error: its statement, and the aliases and constants behind it; see cause.h */
 } Guard;
 
 typedef struct Failure {
@@ -51,7 +52,7 @@ typedef struct Failure {
     Phase phase;
     Guard guard;
     char *message;   /* the error's own text, or the compiler's or the JIT's */
-    Frames stack;    /* of the origin, innermost first, inlined calls included */
+    Frames stack;    /* of the origin, innermost first, inlined calls included; of a build error, its place and its instantiation chain */
     Frames reported; /* of the later call or the check that told of it; empty if that is the origin */
     Frame fault;     /* the statement in device code, where known */
     char *access;    /* what memcheck says of that statement: "Invalid __shared__ write, misaligned" */
@@ -59,12 +60,14 @@ typedef struct Failure {
     Launch launch;
     Strings values;    /* "parameter=value" for the origin's arguments that are plain numbers */
     char *step;        /* the output of the step that failed to build */
+    char *template_arguments; /* of the instantiation that the compiler rejects: "T=int, N=4" */
+    char *excerpt;            /* the line that it rejects */
     char *valid_under; /* another compiler that accepts that step's unit, and every candidate's */
 
     /* What the failing call was given, where it was text: PTX, or source for NVRTC with its options. */
     char *payload;
     Strings payload_options;
-    Strings payload_headers; /* given to NVRTC: name, text, name, text... */
+    Strings payload_headers; /* NVRTC's headers, or a linker's further inputs: name, text, name, text... */
 
     char *cause;    /* the diagnosis and the fix, in a sentence or two */
     Strings images; /* what the guilty object holds: "sm_87 cubin", "compute_90 PTX" */

@@ -1,0 +1,16 @@
+/* The cause of a build error: the statement that is rejected, or the variables that pass a limit, and the
+ * aliases, constants and template arguments behind them. The mistake is somewhere in there, and the error
+ * would survive it: any failed static_assert can be reduced to `static_assert(false)`. */
+#pragma once
+
+#include "analysis/graph.h"
+#include "analysis/regions.h"
+#include "program/edit.h"
+
+/* Adds the text of the cause, for a failure with GUARD_CAUSE. */
+void cause_find(Analysis *analysis, const Failure *failure, Regions *out);
+/* Whether the edit alters a part of the cause. One that drops or copies whole parts does not: the oracle
+ * tells whether those were needed. */
+bool cause_is_altered(Analysis *analysis, const Failure *failure, const Source *source, const Edit *edit);
+/* Whether the declaration is a part of the cause, so that its name must not give way to its meaning. */
+bool cause_holds(Analysis *analysis, const Failure *failure, const Decl *decl);

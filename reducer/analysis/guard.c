@@ -57,6 +57,20 @@ static void add_check(Guarding *guarding, const Code *code) {
     add_all_in(guarding, check->source, check->span);
 }
 
+/* One line of the project may have become several statements, as an assertion of a test does. */
+static void add_rest_of_check(Guarding *guarding, const Code *code) {
+    const Code *statement = code_statement(code);
+    Place line = source_origin(code->source, code->span);
+    for (size_t i = 0; line.path && statement && statement->parent && i < statement->parent->children.count;
+         i++) {
+        const Code *sibling = statement->parent->children.items[i];
+        if (sibling->kind == CODE_IF &&
+            source_came_from(sibling->source, sibling->span, line.path, line.line, line.line)) {
+            add_check(guarding, sibling);
+        }
+    }
+}
+
 /* Where the stack does not name the launch, every launch counts, and every call that leads to one. */
 static void find_launches(const Guarding *guarding, Trail *trail) {
     const Graph *graph = guarding->graph;
@@ -131,6 +145,7 @@ static void guard_inputs(Guarding *guarding) {
     array_each (lead, &report) {
         if (lead->code) {
             add_check(guarding, lead->code);
+            add_rest_of_check(guarding, lead->code);
         }
     }
     slice_close(guarding->slice);

@@ -20,6 +20,7 @@
 struct Capture {
     Workspace workspace;
     const Strings *libraries;
+    bool has_control;
     Gpu gpu; /* only its kind and architecture */
     Build build;
     Graph graph;
@@ -173,6 +174,7 @@ Capture *capture_new(const CaptureOptions *options, Error *error) {
     const Machine *machine = options->machine;
     Capture *capture = memory_new(sizeof *capture);
     capture->libraries = options->libraries;
+    capture->has_control = options->has_control;
     capture->gpu = (Gpu){.kind = machine->gpu.kind, .architecture = string_copy(machine->gpu.architecture)};
     bool sound =
         workspace_open(&capture->workspace, options->project, options->ignore, options->scratch, error);
@@ -272,6 +274,19 @@ static void select_build(const Capture *capture, Selection *selection) {
     array_free(&results);
 }
 
+static void write_reads(const Workspace *workspace, const Node *node, const char *object) {
+    Text list = {0};
+    array_each (read, &node->reads) {
+        char *path = workspace_name(workspace, *read);
+        text_append(&list, path, strlen(path) + 1);
+        free(path);
+    }
+    char *file = string_format("%s" RECIPE_READS_ENDING, object);
+    file_replace(file, text_string(&list), list.size, NULL);
+    free(file);
+    text_free(&list);
+}
+
 /* An object that its step would not make is removed, so that it seeds no cache. */
 static void add_steps(const Capture *capture, Selection *selection, Recipe *recipe) {
     selection_name_outputs(selection);
@@ -281,12 +296,38 @@ static void add_steps(const Capture *capture, Selection *selection, Recipe *reci
         char *file = path_join(capture->workspace.copy, array_last(&recipe->steps)->output);
         char *folder = path_folder(file);
         string_set(&folder, path_absolute(folder));
-        if (!as_built && kind_compiles((*node)->kind) && path_below(capture->workspace.copy, folder)) {
+        bool may_seed = kind_compiles((*node)->kind) && path_below(capture->workspace.copy, folder);
+        if (may_seed && as_built) {
+            write_reads(&capture->workspace, *node, file);
+        } else if (may_seed) {
             unlink(file);
         }
         free(folder);
         free(file);
     }
+}
+
+static bool knows_all_reads(const Selection *selection) {
+    array_each (node, &selection->nodes) {
+        if (kind_compiles((*node)->kind) && !(*node)->reads.count) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Takes the Program. A library is not reduced, so what its other branches include would stay to the end. */
+static const Program *without_unread_libraries(const Program *program, const Selection *selection) {
+    Sources sources = {0};
+    array_each (source, &program->sources) {
+        if ((*source)->kind != SOURCE_LIBRARY || (*source)->library.is_licence ||
+            map_has(&selection->read, (*source)->path)) {
+            array_push(&sources, source_retain(*source));
+        }
+    }
+    const Program *pruned = program_new(sources, recipe_copy(&program->recipe));
+    program_release(program);
+    return pruned;
 }
 
 const Program *capture_program(const Capture *capture, const RunChoice *choice, Error *error) {
@@ -312,6 +353,9 @@ const Program *capture_program(const Capture *capture, const RunChoice *choice, 
             array_push(&sources, source_retain(entry->value));
         }
         program = libraries_mark(&capture->workspace, capture->libraries, program_new(sources, recipe));
+        if (!capture->has_control && knows_all_reads(&selection)) {
+            program = without_unread_libraries(program, &selection);
+        }
     }
     selection_free(&selection);
     return program;

@@ -16,6 +16,7 @@ typedef struct CaptureOptions {
     const Machine *machine;
     size_t jobs;
     bool may_fail; /* the failure is in the build: keep what ran, up to and with the step that failed */
+    bool has_control; /* the Program is also built another way, which may read other headers */
     const Cancel *cancel;
 } CaptureOptions;
 

@@ -11,7 +11,6 @@
 #include "capture/bounds.h"
 #include "capture/nesting.h"
 
-static const char *const units[] = {".cu", ".cpp", ".cc", ".cxx", ".c", ".C", ".c++", ".cp", ".CPP", NULL};
 static const char *const headers[] = {".h",   ".cuh", ".hpp", ".hh",  ".hxx",   ".h++", ".H",
                                       ".inl", ".inc", ".ipp", ".tpp", ".cuhpp", ".tcc", NULL};
 static const char *const products[] = {".o",      ".obj",   ".lo",  ".a",   ".ptx",
@@ -26,10 +25,6 @@ static const char *const scaffolding_prefixes[] = {
     "CHANGELOG",      "Dockerfile",        "setup.py",        "configure",
     "cured.toml",     "meson.build",       "Doxyfile",        "compile_commands.json",
     "pyproject.toml", "DartConfiguration", "install_manifest"};
-
-bool name_is_unit(const char *path) {
-    return string_among(path_extension(path), units);
-}
 
 bool name_is_code(const char *path) {
     return name_is_unit(path) || string_among(path_extension(path), headers);

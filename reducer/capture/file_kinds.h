@@ -1,10 +1,9 @@
 /* What a file is to a build, by its name or its first bytes. */
 #pragma once
 
+#include "program/recipe.h"
 #include "program/source.h"
 
-/* A C, C++ or CUDA file that is compiled by itself. */
-bool name_is_unit(const char *path);
 /* A unit or a header. */
 bool name_is_code(const char *path);
 /* libx.so, with or without a version. */

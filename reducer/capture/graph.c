@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "capture/file_kinds.h"
+#include "capture/reads.h"
 #include "capture/shim/record.h"
 #include "capture/translate.h"
 
@@ -23,6 +24,7 @@ typedef struct Call {
     const Invocation *invocation;
     NvccLine line;
     bool has_language;
+    Strings units; /* their files */
     size_t objects_used;
 } Call;
 
@@ -181,6 +183,7 @@ static Node *add_compile(Call *call, StepKind kind, const Argument *unit, char *
         }
     }
     add_operand(call, node, unit, workspace_locate(call->workspace, call->invocation->folder, unit->value));
+    node->reads = reads_of_unit(call->invocation, array_last(&node->operands)->file, &call->units);
     add_node(call->graph, node);
     return node;
 }
@@ -281,46 +284,24 @@ static void add_invocation(Graph *graph, const Workspace *workspace, const Invoc
     array_each (argument, &call.line.arguments) {
         call.has_language |= argument->role == ARGUMENT_LANGUAGE;
     }
+    array_each (argument, &call.line.arguments) {
+        if (is_unit(&call, argument)) {
+            strings_take(&call.units, workspace_locate(workspace, invocation->folder, argument->value));
+        }
+    }
     if (call.line.builds && has_input(&call)) {
         (kind_compiles(call.line.kind) ? add_compiles : add_link)(&call);
     }
+    strings_free(&call.units);
     nvcc_line_free(&call.line);
-}
-
-/* Leaves the files that are not the machine's, each once. Every compile reads the same few hundred headers of
- * the toolkit, so `located` remembers where each path led. */
-static void locate_reads(const Workspace *workspace, Invocation *invocation, Map *located) {
-    Map files = {0};
-    array_each (read, &invocation->reads) {
-        char *key =
-            (*read)[0] == '/' ? string_copy(*read) : string_format("%s/%s", invocation->folder, *read);
-        if (!map_has(located, key)) {
-            char *file = workspace_locate(workspace, "/", key);
-            if (name_is_product(file) || !file_is_regular(file) || workspace_is_system(workspace, file)) {
-                string_set(&file, NULL);
-            }
-            map_put(located, key, file);
-        }
-        if (map_get(located, key)) {
-            map_put(&files, map_get(located, key), NULL);
-        }
-        free(key);
-    }
-    strings_free(&invocation->reads);
-    array_each (entry, &files.entries) {
-        strings_add(&invocation->reads, entry->key);
-    }
-    map_free(&files, NULL);
 }
 
 Graph graph_new(const Workspace *workspace, Invocations invocations) {
     Graph graph = {.invocations = invocations};
-    Map located = {0};
+    reads_locate(workspace, &graph.invocations);
     array_each (invocation, &graph.invocations) {
-        locate_reads(workspace, invocation, &located);
         add_invocation(&graph, workspace, invocation);
     }
-    map_free(&located, free);
     return graph;
 }
 
@@ -346,6 +327,7 @@ void graph_free(Graph *graph) {
             free(operand->file);
         }
         array_free(&(*node)->operands);
+        strings_free(&(*node)->reads);
         free((*node)->file);
         free(*node);
     }

@@ -20,6 +20,7 @@ struct Node {
     char *file;
     const Invocation *invocation;
     Array(Operand) operands;
+    Strings reads;   /* of a compile: the files that its preprocessor opened, other than the machine's */
     bool consumed;   /* another node reads it */
     bool superseded; /* a later node wrote the same file */
 };
@@ -30,7 +31,7 @@ typedef struct Graph {
     Map latest;          /* from a file to the last node that wrote it */
 } Graph;
 
-/* Takes over the invocations, and leaves in their `reads` the absolute paths of what is not the machine's. */
+/* Takes over the invocations. */
 Graph graph_new(const Workspace *workspace, Invocations invocations);
 void graph_free(Graph *graph);
 /* The node that made the file, even if the build then moved or copied it there; else NULL. */

@@ -21,6 +21,20 @@ static void read_variable(Invocation *invocation, const char *variable) {
     free(name);
 }
 
+static void add_read(Invocation *invocation, const char *value) {
+    char *path;
+    long process = strtol(value, &path, 10);
+    size_t index = invocation->readings.count;
+    while (index && invocation->readings.items[index - 1].process != process) {
+        index--;
+    }
+    if (!index) {
+        array_push(&invocation->readings, (Reading){.process = process});
+        index = invocation->readings.count;
+    }
+    strings_add(&invocation->readings.items[index - 1].reads, path + (*path == ' '));
+}
+
 /* `previous` is the value of the field before. */
 static void read_field(Invocation *invocation, const char *key, const char *value, const char *previous) {
     const struct {
@@ -32,7 +46,6 @@ static void read_field(Invocation *invocation, const char *key, const char *valu
         {RECORD_FOLDER, &invocation->folder, NULL},
         {RECORD_IDENTITY, &invocation->identity, NULL},
         {RECORD_EXISTED, NULL, &invocation->existed},
-        {RECORD_READ, NULL, &invocation->reads},
         {RECORD_OBJECT, NULL, &invocation->objects},
         {RECORD_WORD, invocation->name ? NULL : &invocation->name, &invocation->words},
     };
@@ -50,6 +63,8 @@ static void read_field(Invocation *invocation, const char *key, const char *valu
         map_put(&invocation->files, previous, string_copy(value));
     } else if (string_equal(key, RECORD_VARIABLE)) {
         read_variable(invocation, value);
+    } else if (string_equal(key, RECORD_READ)) {
+        add_read(invocation, value);
     }
     invocation->succeeded |= string_equal(key, RECORD_SUCCEEDED);
 }
@@ -108,7 +123,10 @@ void invocation_free(Invocation *invocation) {
     map_free(&invocation->variables, free);
     map_free(&invocation->files, free);
     strings_free(&invocation->existed);
-    strings_free(&invocation->reads);
+    array_each (reading, &invocation->readings) {
+        strings_free(&reading->reads);
+    }
+    array_free(&invocation->readings);
     strings_free(&invocation->objects);
 }
 

@@ -6,6 +6,12 @@
 
 typedef enum Tool { TOOL_NVCC, TOOL_GCC, TOOL_CLANG, TOOL_AR } Tool;
 
+/* The files that one run of the preprocessor opened: one view of one unit. */
+typedef struct Reading {
+    long process;
+    Strings reads;
+} Reading;
+
 /* shim/record.h says what each member holds. */
 typedef struct Invocation {
     Tool tool;
@@ -13,7 +19,8 @@ typedef struct Invocation {
     char *name;    /* by which the tool was called */
     Strings words; /* those after the name */
     Map variables, files;
-    Strings existed, reads, objects;
+    Strings existed, objects;
+    Array(Reading) readings;
     bool succeeded;
 } Invocation;
 

@@ -8,8 +8,6 @@
 #include "capture/translate.h"
 
 static const char *const joined_options[] = {"-I", "-D", "-U", "-l", "-L", "-arch=", "", NULL};
-/* The last of these holds. */
-static const char *const overriding_options[] = {"-O", "-std=", "-ccbin", "-rdc=", "-x", NULL};
 
 void restate_add(Restating *restating, ArgumentRole role, const char *option, const char *meaning,
                  const char *reads) {
@@ -24,12 +22,30 @@ void restate_add(Restating *restating, ArgumentRole role, const char *option, co
 }
 
 static void keep(Restating *restating, const Argument *argument) {
-    Argument borrowed = *argument;
-    if (string_among(argument->option, overriding_options)) {
-        step_add_arguments(&restating->step, &(Arguments){.items = &borrowed, .count = 1});
-    } else if (argument->role == ARGUMENT_DEFINE || !step_has(&restating->step, argument)) {
-        array_push(&restating->step.arguments, argument_copy(argument));
+    step_append_flag(&restating->step, argument);
+}
+
+/* Compilers heed only the first mention of a folder. */
+static void add_path(Restating *restating, ArgumentRole role, const char *host_option, const char *path) {
+    Argument argument =
+        nvcc_path_argument(role, host_option, path, role == ARGUMENT_FORCED_INCLUDE ? path : NULL);
+    if (role == ARGUMENT_INCLUDE_FOLDER && step_has(&restating->step, &argument)) {
+        argument_free(&argument);
+    } else {
+        array_push(&restating->step.arguments, argument);
     }
+}
+
+/* The caller frees the result. */
+static char *machine_path(const Restating *restating, const char *path) {
+    const Workspace *workspace = restating->selection->workspace;
+    char *file = path_join(restating->node->invocation->folder, path);
+    if (path_below(workspace->copy, file)) {
+        string_set(&file, path_join(workspace->project, path_below(workspace->copy, file)));
+    } else if (path_below(workspace->scratch, file)) {
+        string_set(&file, path_absolute(file));
+    }
+    return file;
 }
 
 static bool is_default_host_compiler(const char *file) {
@@ -46,14 +62,12 @@ static bool is_default_host_compiler(const char *file) {
 
 /* A compiler is the machine's, so even a wrapper in the project is called where it is. */
 static void restate_host_compiler(Restating *restating, const Argument *argument) {
-    const Workspace *workspace = restating->selection->workspace;
     char *name = argument_meaning(argument);
     char *file =
         strchr(name, '/') ? path_join(restating->node->invocation->folder, name) : path_find_program(name);
     char *real = file ? path_absolute(file) : NULL;
     if (real && strchr(name, '/')) {
-        const char *rest = path_below(workspace->copy, file);
-        string_set(&name, rest ? path_join(workspace->project, rest) : string_copy(file));
+        string_set(&name, machine_path(restating, name));
     }
     if (!real || !is_default_host_compiler(real)) {
         string_set(&name, nvcc_escape(ARGUMENT_OTHER, name));
@@ -64,6 +78,21 @@ static void restate_host_compiler(Restating *restating, const Argument *argument
     free(name);
 }
 
+/* So are the root of the system that it builds for, and the folder of its parts. */
+static bool restate_machine_folder(Restating *restating, const Argument *argument, const char *meaning) {
+    Strings groups = {0};
+    bool found = argument->role == ARGUMENT_HOST_COMPILER &&
+                 pattern_search("^(--sysroot=|-isysroot|-B(?!s|dynamic))(.+)$", meaning, &groups);
+    if (found) {
+        char *flag = machine_path(restating, groups.items[2]);
+        string_set(&flag, string_format("%s%s", groups.items[1], flag));
+        restate_add(restating, argument->role, argument->option, flag, NULL);
+        free(flag);
+    }
+    strings_free(&groups);
+    return found;
+}
+
 void restate_flag(Restating *restating, const Argument *argument) {
     const Selection *selection = restating->selection;
     char *meaning = argument_meaning(argument);
@@ -71,12 +100,15 @@ void restate_flag(Restating *restating, const Argument *argument) {
                                           argument->role == ARGUMENT_DEFINE ? selection->run_folder : ".");
     if (string_equal(argument->option, "-ccbin")) {
         restate_host_compiler(restating, argument);
+    } else if (restate_machine_folder(restating, argument, meaning)) {
+        /* It is in the step. */
     } else if (argument->role == ARGUMENT_HOST_COMPILER &&
                pattern_search("^-s$|^-f[a-z]+-prefix-map=", meaning, NULL)) {
         restating->as_built = false; /* these would hide where a failure is */
     } else if (string_equal(argument->option, "-arch=") && string_equal(meaning, "native") &&
                restating->gpu->architecture) {
-        restate_add(restating, argument->role, argument->option, restating->gpu->architecture, NULL);
+        keep(restating,
+             &(Argument){argument->role, argument->option, restating->gpu->architecture, false, NULL});
         restating->as_built &= restating->gpu->kind == GPU_REAL;
     } else if (!string_equal(relative, meaning)) {
         string_set(&relative, nvcc_escape(argument->role, relative));
@@ -95,7 +127,7 @@ static void restate_include_folder(Restating *restating, const Argument *argumen
     string_set(&folder, workspace_locate(workspace, restating->node->invocation->folder, folder));
     if (file_is_folder(folder) && !workspace_is_toolkit_folder(workspace, folder)) {
         string_set(&folder, workspace_name(workspace, folder));
-        restate_add(restating, argument->role, argument->option, folder, NULL);
+        add_path(restating, argument->role, argument_host_option(argument), folder);
     }
     free(folder);
 }
@@ -105,7 +137,7 @@ static void restate_forced_include(Restating *restating, const Argument *argumen
     char *file = find_forced_include(workspace, restating->node, argument);
     if (file && !workspace_is_system(workspace, file)) {
         string_set(&file, workspace_name(workspace, file));
-        restate_add(restating, argument->role, argument->option, file, file);
+        add_path(restating, argument->role, argument_host_option(argument), file);
     } else {
         keep(restating, argument);
     }
@@ -116,7 +148,7 @@ static void restate_forced_include(Restating *restating, const Argument *argumen
 static void heed_sources(Restating *restating) {
     const Selection *selection = restating->selection;
     const Invocation *invocation = restating->node->invocation;
-    array_each (read, &invocation->reads) {
+    array_each (read, &restating->node->reads) {
         char *path = workspace_name(selection->workspace, *read);
         const Source *source = map_get(&selection->sources, path);
         restating->as_built &= !map_has(&selection->altered, path);
@@ -125,6 +157,18 @@ static void heed_sources(Restating *restating) {
             restate_add(restating, ARGUMENT_DEFINE, "-U", "__NVCC__", NULL);
         }
         free(path);
+    }
+}
+
+/* A path in a define now starts from the run's folder. If it is a header's, an #include must find it there. */
+static void search_for_defined_header(Restating *restating, const Argument *define) {
+    const Selection *selection = restating->selection;
+    array_each (read, &restating->node->reads) {
+        char *original = machine_path(restating, *read);
+        if (strstr(define->value, *read) || strstr(define->value, original)) {
+            add_path(restating, ARGUMENT_INCLUDE_FOLDER, "-I", selection->run_folder);
+        }
+        free(original);
     }
 }
 
@@ -148,6 +192,11 @@ static void restate_compile(Restating *restating) {
             restate_unit(restating, operand);
         } else {
             restate_flag(restating, &operand->argument);
+        }
+    }
+    array_each (operand, &node->operands) {
+        if (operand->argument.role == ARGUMENT_DEFINE && strchr(operand->argument.value, '/')) {
+            search_for_defined_header(restating, &operand->argument);
         }
     }
     if (node->invocation->tool == TOOL_CLANG && step_is_cuda(&restating->step)) {

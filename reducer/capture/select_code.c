@@ -2,28 +2,28 @@
  * open under other flags. An #include that leads out of the Program is rewritten, within its line. */
 #include "base/file.h"
 #include "base/path.h"
+#include "base/pattern.h"
 #include "capture/file_kinds.h"
 #include "capture/selection.h"
 #include "program/includes.h"
 #include "program/nvcc_flags.h"
+#include "program/search_path.h"
 
 typedef struct Search {
     Selection *selection;
     SourceKind kind;
-    Strings folders; /* of -I, then of -isystem */
+    SearchPath folders;
     Strings pending;
 } Search;
 
-static Strings include_folders(const Workspace *workspace, const Node *node) {
-    static const char *const options[] = {"-I", "-isystem"};
-    Strings folders = {0};
-    for (size_t i = 0; i < COUNT_OF(options); i++) {
-        array_each (operand, &node->operands) {
-            if (string_equal(operand->argument.option, options[i])) {
-                char *folder = argument_meaning(&operand->argument);
-                strings_take(&folders, workspace_locate(workspace, node->invocation->folder, folder));
-                free(folder);
-            }
+static SearchPath include_folders(const Workspace *workspace, const Node *node) {
+    SearchPath folders = {0};
+    array_each (operand, &node->operands) {
+        if (operand->argument.role == ARGUMENT_INCLUDE_FOLDER) {
+            char *folder = argument_meaning(&operand->argument);
+            search_path_add(&folders, folder_kind_of(&operand->argument),
+                            workspace_locate(workspace, node->invocation->folder, folder));
+            free(folder);
         }
     }
     return folders;
@@ -36,26 +36,28 @@ static bool holds(const char *folder, const char *name) {
     return found;
 }
 
-/* The first folder that has the header: `first`, unless that is NULL, or one of the others. */
-static const char *find_folder(const char *first, const Strings *folders, const char *name) {
-    if (first && holds(first, name)) {
-        return first;
+/* The first folder that has the header: `own`, which is NULL for <name>, or one of the others. A folder of
+ * -idirafter comes after the system's, so only the compiler knows whether it counts. */
+static const char *find_folder(const char *own, const SearchPath *folders, const char *name) {
+    if (own && holds(own, name)) {
+        return own;
     }
     array_each (folder, folders) {
-        if (holds(*folder, name)) {
-            return *folder;
+        if ((own || folder->kind != FOLDER_QUOTE) && folder->kind != FOLDER_AFTER &&
+            holds(folder->path, name)) {
+            return folder->path;
         }
     }
     return NULL;
 }
 
 char *find_forced_include(const Workspace *workspace, const Node *node, const Argument *argument) {
-    Strings folders = include_folders(workspace, node);
+    SearchPath folders = include_folders(workspace, node);
     char *name = argument_meaning(argument);
     const char *folder = find_folder(node->invocation->folder, &folders, name);
     char *file = folder ? workspace_locate(workspace, folder, name) : NULL;
     free(name);
-    strings_free(&folders);
+    search_path_free(&folders);
     return file;
 }
 
@@ -96,8 +98,8 @@ static char *follow_includes(Search *search, const char *file, const Source *sou
     Text text = {0};
     uint32_t done = 0;
     array_each (include, includes_of(source)) {
-        char *name =
-            include->computed || span_is_empty(include->name) ? NULL : follow(search, file, source, include);
+        bool is_plain = !include->computed && !include->next && !span_is_empty(include->name);
+        char *name = is_plain ? follow(search, file, source, include) : NULL;
         if (name && include->name.end < source->size) {
             text_append(&text, source->text + done, include->name.start - 1 - done);
             text_format(&text, "\"%s\"", name);
@@ -124,6 +126,30 @@ static void add_source(Search *search, const char *file, const Source *as_read, 
     free(relative);
 }
 
+/* A Program has no links, and to a compiler two copies of a file are two files. So under its second name a
+ * header with #pragma once only includes its first. The caller frees the result, which is NULL for any other.
+ */
+static char *forward_to_first_name(Search *search, const char *file, const Source *source) {
+    Selection *selection = search->selection;
+    if (!strstr(source->text, "once") || !pattern_search("^\\s*#\\s*pragma\\s+once", source->text, NULL)) {
+        return NULL;
+    }
+    char *real = workspace_resolve(selection->workspace, "/", file), *text = NULL;
+    const char *first = map_get(&selection->first_names, real);
+    if (first) {
+        char *folder = path_folder(source->path), *way = path_relative(folder, first);
+        text = string_format("#include \"%s\"\n", way);
+        map_put(&selection->altered, source->path, NULL);
+        map_put(&selection->read, first, NULL);
+        free(way);
+        free(folder);
+    } else {
+        map_put(&selection->first_names, real, string_copy(source->path));
+    }
+    free(real);
+    return text;
+}
+
 static void visit(Search *search, const char *file) {
     Selection *selection = search->selection;
     char *path = workspace_name(selection->workspace, file);
@@ -138,7 +164,9 @@ static void visit(Search *search, const char *file) {
     } else if (source && source->text) {
         char *text = follow_includes(search, file, source);
         if (!known) {
-            add_source(search, file, source, text);
+            char *forwarding = forward_to_first_name(search, file, source);
+            add_source(search, file, source, forwarding ? forwarding : text);
+            free(forwarding);
         }
         free(text);
     }
@@ -151,10 +179,7 @@ static void visit(Search *search, const char *file) {
 /* Units with the same include folders share the work. */
 static void search_all(Search *search) {
     Selection *selection = search->selection;
-    Hash folders = {0};
-    array_each (folder, &search->folders) {
-        folders = hash_add_string(folders, *folder);
-    }
+    Hash folders = search_path_hash(&search->folders);
     for (size_t i = 0; i < search->pending.count && !selection->error.message; i++) {
         const char *file = search->pending.items[i];
         HashName key = hash_name(hash_add_string(folders, file));
@@ -164,7 +189,7 @@ static void search_all(Search *search) {
         }
     }
     strings_free(&search->pending);
-    strings_free(&search->folders);
+    search_path_free(&search->folders);
 }
 
 static void queue_operand(Search *search, const Node *node, const Operand *operand) {
@@ -185,19 +210,29 @@ static void queue_operand(Search *search, const Node *node, const Operand *opera
     }
 }
 
+static void note_as_read(Selection *selection, const Strings *files) {
+    array_each (file, files) {
+        char *path = workspace_name(selection->workspace, *file);
+        map_put(&selection->read, path, NULL);
+        free(path);
+    }
+}
+
 void select_code_of(Selection *selection, const Node *node) {
     Search search = {selection, SOURCE_CODE, include_folders(selection->workspace, node), {0}};
     array_each (operand, &node->operands) {
         queue_operand(&search, node, operand);
     }
-    strings_extend(&search.pending, &node->invocation->reads);
+    note_as_read(selection, &search.pending);
+    note_as_read(selection, &node->reads);
+    strings_extend(&search.pending, &node->reads);
     search_all(&search);
 }
 
 void select_runtime_code(Selection *selection, const char *file) {
     Search search = {.selection = selection, .kind = SOURCE_RUNTIME_CODE};
-    strings_take(&search.folders, path_folder(file));
-    strings_take(&search.folders, path_join(selection->workspace->copy, selection->run_folder));
+    search_path_add(&search.folders, FOLDER_PLAIN, path_folder(file));
+    search_path_add(&search.folders, FOLDER_PLAIN, path_join(selection->workspace->copy, selection->run_folder));
     strings_add(&search.pending, file);
     search_all(&search);
 }

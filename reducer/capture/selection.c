@@ -32,6 +32,8 @@ void selection_free(Selection *selection) {
     free(selection->selected);
     array_free(&selection->nodes);
     map_free(&selection->sources, release_source);
+    map_free(&selection->read, NULL);
+    map_free(&selection->first_names, free);
     map_free(&selection->searched, NULL);
     map_free(&selection->altered, NULL);
     mentions_free(&selection->mentions);

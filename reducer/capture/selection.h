@@ -13,6 +13,8 @@ typedef struct Selection {
     bool *selected;         /* by a node's index */
     char **outputs;         /* by a node's index: its path in the Program, once chosen */
     Map sources;            /* from a path in the Program to its Source */
+    Map read;               /* the set of those that a compiler opened; the others wait for other flags */
+    Map first_names;        /* from a header's real file to its first path in the Program */
     Map searched;           /* the files whose includes were followed, with the folders used for that */
     Map altered;            /* the Sources that no longer match what the build compiled */
     Mentions mentions;

@@ -13,30 +13,26 @@ static const struct {
     const char *host, *nvcc;
     ArgumentRole role;
 } shared_flags[] = {
-    {"-I", "-I", ARGUMENT_INCLUDE_FOLDER},
-    {"-iquote", "-I", ARGUMENT_INCLUDE_FOLDER},
-    {"-isystem", "-isystem", ARGUMENT_INCLUDE_FOLDER},
-    {"-idirafter", "-isystem", ARGUMENT_INCLUDE_FOLDER},
-    {"-include", "-include", ARGUMENT_FORCED_INCLUDE},
-    {"-imacros", "-include", ARGUMENT_FORCED_INCLUDE},
     {"-D", "-D", ARGUMENT_DEFINE},
     {"-U", "-U", ARGUMENT_DEFINE},
     {"-L", "-L", ARGUMENT_LIBRARY_FOLDER},
     {"-o", "-o", ARGUMENT_INPUT},
 };
+typedef enum Language { LANGUAGE_ANY, LANGUAGE_C, LANGUAGE_CPP } Language;
 static const struct {
     const char *variable, *flag;
-} search_paths[] = {{"CPATH", "-I"},
-                    {"C_INCLUDE_PATH", "-isystem"},
-                    {"CPLUS_INCLUDE_PATH", "-isystem"},
-                    {"LIBRARY_PATH", "-L"}};
+    Language language;
+} search_paths[] = {{"CPATH", "-I", LANGUAGE_ANY},
+                    {"C_INCLUDE_PATH", "-isystem", LANGUAGE_C},
+                    {"CPLUS_INCLUDE_PATH", "-isystem", LANGUAGE_CPP},
+                    {"LIBRARY_PATH", "-L", LANGUAGE_ANY}};
+/* Of the host's flags that start so, the last counts. nvcc would put those that it knows in another order. */
+static const char *const last_counts[] = {"-O", "-std="};
 static const char *const same_flags[] = {"-c", "-shared", "-g", "-O0", "-O1", "-O2", "-O3", "-w", NULL};
 static const char *const no_build_flags[] = {"-E", "-S", "-M", "-MM", "-r", "-fsyntax-only", "-###", NULL};
 static const char *const dropped_flags[] = {"-MD", "-MMD",          "-MP",  "-pipe",
                                             "-v",  "-Winvalid-pch", "-m64", NULL};
-static const char *const dropped_with_value[] = {"-MF", "-MT", "-MQ", "-MJ", NULL};
-static const char *const kept_with_value[] = {"--param", "-Xclang", "-target", "-Xassembler",
-                                              "-mllvm",  "-B",      NULL};
+static const char *const dropped_with_value[] = {"-MF", "-MT", "-MQ", "-MJ", "-include-pch", NULL};
 static const char *const linker_flags_with_value[] = {"-z", "-u", "-T", "-e", NULL};
 static const char *const group_flags[] = {"--start-group", "--end-group", "-(", "-)", "--push-state", NULL};
 static const char *const static_flags[] = {"-Bstatic", "-dn", "-non_shared", NULL};
@@ -135,7 +131,7 @@ static void add_language(Translation *out, const char *language) {
 /* The value of the flag `name` at `*at`, or NULL if the word is another flag. Moves past a separate value. */
 static const char *take_value(const Strings *words, size_t *at, const char *name) {
     const char *word = words->items[*at];
-    if (!string_starts(word, name) || string_equal(word, "-include-pch")) {
+    if (!string_starts(word, name)) {
         return NULL;
     }
     return word[strlen(name)] ? word + strlen(name) : *at + 1 < words->count ? words->items[++*at] : "";
@@ -158,7 +154,7 @@ static bool add_flag_with_value(Translation *out, const Strings *words, size_t *
     } else if (string_among(word, linker_flags_with_value) && (value = take_value(words, at, word))) {
         add_flag(out, "-Xlinker", ARGUMENT_LINKER, word);
         add_flag(out, "-Xlinker", ARGUMENT_LINKER, value);
-    } else if (string_among(word, kept_with_value) && (value = take_value(words, at, word))) {
+    } else if (host_flag_takes_value(word) && (value = take_value(words, at, word))) {
         add_flag(out, "-Xcompiler", ARGUMENT_HOST_COMPILER, word);
         add_flag(out, "-Xcompiler", ARGUMENT_HOST_COMPILER, value);
     }
@@ -178,7 +174,8 @@ static bool skips_precompiled_header(Translation *out, const Strings *words, siz
     }
     *at += 3;
     if (string_equal(flag, "-include")) {
-        add_flag(out, "-include", ARGUMENT_FORCED_INCLUDE, words->items[*at]);
+        add_flag(out, "-Xcompiler", ARGUMENT_HOST_COMPILER, flag);
+        add_flag(out, "-Xcompiler", ARGUMENT_HOST_COMPILER, words->items[*at]);
     }
     return true;
 }
@@ -227,6 +224,19 @@ static bool needs_language(const Invocation *invocation, const char *word) {
     return !string_ends(word, ".c") || strstr(path_name(invocation->name), "++");
 }
 
+static void drop_overridden(Strings *words, const char *prefix) {
+    bool is_overridden = false;
+    for (size_t i = words->count; i-- > 0;) {
+        bool is_value = i && string_starts(words->items[i - 1], "-X");
+        if (string_starts(words->items[i], prefix) && !is_value) {
+            if (is_overridden) {
+                strings_remove(words, i);
+            }
+            is_overridden = true;
+        }
+    }
+}
+
 static void translate_host(Translation *out, const Invocation *invocation) {
     if (!finds_program("gcc", invocation->program) && !finds_program("g++", invocation->program)) {
         char *name = translate_compiler_name(invocation);
@@ -234,6 +244,9 @@ static void translate_host(Translation *out, const Invocation *invocation) {
         free(name);
     }
     Strings words = nvcc_expand_files(&invocation->words, &invocation->files);
+    for (size_t i = 0; i < COUNT_OF(last_counts); i++) {
+        drop_overridden(&words, last_counts[i]);
+    }
     for (size_t i = 0; i < words.count; i++) {
         if (!out->has_language && needs_language(invocation, words.items[i])) {
             add_language(out, "c++");
@@ -286,14 +299,29 @@ static void translate_nvcc(Translation *out, const Invocation *invocation) {
     add_variable_words(out, invocation, "NVCC_APPEND_FLAGS");
 }
 
+static Language language_of(const Strings *words) {
+    Language language = LANGUAGE_C;
+    for (size_t i = 0; i < words->count; i++) {
+        const char *word = words->items[i];
+        if (string_equal(word, "-x") && i + 1 < words->count) {
+            return string_equal(words->items[i + 1], "c") ? LANGUAGE_C : LANGUAGE_CPP;
+        }
+        language = word[0] != '-' && name_is_unit(word) && !string_ends(word, ".c") ? LANGUAGE_CPP : language;
+    }
+    return language;
+}
+
+/* An empty part of such a list is the current folder. */
 static void add_search_paths(Translation *out, const Invocation *invocation) {
+    Language language = language_of(&out->words);
     for (size_t i = 0; i < COUNT_OF(search_paths); i++) {
         const char *value = map_get(&invocation->variables, search_paths[i].variable);
-        Strings folders = strings_split(value ? value : "", ":");
-        array_each (folder, &folders) {
-            add_flag(out, search_paths[i].flag, ARGUMENT_INCLUDE_FOLDER, *folder);
+        bool applies = search_paths[i].language == LANGUAGE_ANY || search_paths[i].language == language;
+        char *list = string_copy(value && *value && applies ? value : NULL), *rest = list;
+        for (const char *folder; (folder = strsep(&rest, ":"));) {
+            add_flag(out, search_paths[i].flag, ARGUMENT_INCLUDE_FOLDER, *folder ? folder : ".");
         }
-        strings_free(&folders);
+        free(list);
     }
 }
 
@@ -318,7 +346,7 @@ static Argument clang_host_flag(const char *flag) {
     Argument argument;
     if (string_equal(option, "--cuda-gpu-arch=") || string_equal(option, "--offload-arch=")) {
         argument = argument_new(ARGUMENT_ARCHITECTURE, option, flag + length, false, NULL);
-    } else if (flag[length - 1] == ',' && string_among(option, kept_with_value)) {
+    } else if (flag[length - 1] == ',' && host_flag_takes_value(option)) {
         argument = argument_new(ARGUMENT_OTHER, option, flag + length, true, NULL);
     } else {
         ArgumentRole role = string_equal(flag, "-fgpu-rdc") ? ARGUMENT_RELOCATABLE : ARGUMENT_OTHER;
@@ -332,6 +360,7 @@ void translate_for_clang(Arguments *arguments) {
     for (size_t i = arguments->count; i-- > 0;) {
         Argument *argument = &arguments->items[i];
         string_set(&argument->value, argument_meaning(argument));
+        string_set(&argument->option, string_copy(argument_host_option(argument)));
         if (argument->role == ARGUMENT_HOST_COMPILER) {
             Argument own = clang_host_flag(argument->value);
             argument_free(argument);

@@ -42,7 +42,8 @@ Capture *subject_capture(Setup *setup, const char *project, Error *error) {
                                                      .machine = &setup->machine,
                                                      .jobs = options->jobs,
                                                      .may_fail = judge_goal_is_build(&options->goal),
-                                                     .cancel = interrupt_first()},
+                                                     .has_control = control_is_set(&options->goal.control),
+.cancel = interrupt_first()},
                                    error);
     stats_add(setup->stats, "capture", clock_now() - start);
     if (capture && capture_nvcc(capture) && !setup->runner &&

@@ -20,6 +20,9 @@ static void add_for_nvcc(Step *step, const Argument *argument) {
         add(step, argument->role, "-x", string_copy("cu"), true);
     } else if (argument->role == ARGUMENT_RELOCATABLE) {
         add(step, argument->role, "-rdc=", string_copy("true"), false);
+    } else if (argument->role == ARGUMENT_INCLUDE_FOLDER || argument->role == ARGUMENT_FORCED_INCLUDE) {
+        array_push(&step->arguments,
+                   nvcc_path_argument(argument->role, argument->option, value, argument->reads));
     } else if (string_equal(argument->option, "-fPIC")) {
         add(step, ARGUMENT_HOST_COMPILER, "-Xcompiler", string_copy("-fPIC"), true);
     } else if (argument->role != ARGUMENT_OTHER && argument->role != ARGUMENT_ARCHITECTURE) {

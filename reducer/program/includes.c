@@ -1,16 +1,19 @@
+/* Reads the directives of one file. */
+#include <ctype.h>
 #include <stdatomic.h>
 
-#include "base/map.h"
-#include "base/path.h"
 #include "program/source_map.h"
 
-/* The directive whose # is the token at `index`, which is followed by "include" and at least one more. */
-static Include read_include(const Source *source, const Tokens *tokens, size_t index) {
-    const Token *hash = &tokens->items[index], *name = hash + 2, *last = name;
-    while (last + 1 < tokens->items + tokens->count && !last[1].starts_line) {
-        last++;
-    }
+typedef struct Reading {
+    Array(Include) includes;
+    Spans names;
+} Reading;
+
+/* The directive from `hash` to `last`, which has at least one token after "include". */
+static Include read_include(const Source *source, const Token *hash, const Token *last) {
+    const Token *name = hash + 2;
     Include include = {.line = hash->span, .name = {name->span.start, last->span.end}, .computed = true};
+    include.next = token_is(source, hash + 1, "include_next");
     while (include.line.start && strchr(" \t", source->text[include.line.start - 1])) {
         include.line.start--;
     }
@@ -29,116 +32,92 @@ static Include read_include(const Source *source, const Tokens *tokens, size_t i
     return include;
 }
 
+static bool is_name_byte(char byte) {
+    return isalnum((unsigned char)byte) || (unsigned char)byte > 127 || (byte && strchr("_.+-", byte));
+}
+
+/* A name has an extension, or ends where a header's name would. */
+static void find_names(const char *text, Span span, Spans *names) {
+    for (uint32_t start = span.start, end; start < span.end; start = end + 1) {
+        for (end = start; end < span.end && is_name_byte(text[end]); end++) {
+        }
+        if (end > start && (memchr(text + start, '.', end - start) || text[end] == '"' || text[end] == '>')) {
+            array_push(names, (Span){start, end});
+        }
+    }
+}
+
+static void read_directive(const Source *source, const Tokens *tokens, size_t index, Reading *reading) {
+    const Token *word = &tokens->items[index + 1], *last = word;
+    while (last + 1 < tokens->items + tokens->count && !last[1].starts_line) {
+        last++;
+    }
+    bool may_name =
+        token_is(source, word, "define") || token_is(source, word, "if") || token_is(source, word, "elif");
+    if (token_is(source, word, "include") || token_is(source, word, "include_next")) {
+        array_push(&reading->includes, read_include(source, word - 1, last));
+        may_name = array_last(&reading->includes)->computed;
+    }
+    if (may_name) {
+        find_names(source->text, (Span){word->span.end, last->span.end}, &reading->names);
+    }
+}
+
+static Includes *read_includes(const Source *source) {
+    const Tokens *tokens = tokens_of(source);
+    Reading reading = {0};
+    for (size_t i = 0; i + 2 < tokens->count; i++) {
+        const Token *token = &tokens->items[i];
+        if (token->starts_line && token->in_directive && !token[1].starts_line && !token[2].starts_line) {
+            read_directive(source, tokens, i, &reading);
+        }
+    }
+    Includes *includes = memory_new(sizeof *includes + reading.names.count * sizeof(Span));
+    includes->items = reading.includes.items;
+    includes->count = reading.includes.count;
+    array_each (name, &reading.names) {
+        includes->names[includes->name_count++] = *name;
+    }
+    array_free(&reading.names);
+    return includes;
+}
+
 const Includes *includes_of(const Source *source) {
     Includes *known = source->map->includes;
     if (known) {
         return known;
     }
-    Includes *includes = memory_new(sizeof *includes);
-    const Tokens *tokens = tokens_of(source);
-    for (size_t i = 0; i + 2 < tokens->count; i++) {
-        const Token *token = &tokens->items[i];
-        if (token->starts_line && token->in_directive && !token[1].starts_line && !token[2].starts_line &&
-            (token_is(source, token + 1, "include") || token_is(source, token + 1, "include_next"))) {
-            array_push(includes, read_include(source, tokens, i));
-        }
-    }
+    Includes *includes = read_includes(source);
     if (atomic_compare_exchange_strong(&source->map->includes, &known, includes)) {
         return includes;
     }
-    array_free(includes);
+    free(includes->items);
     free(includes);
     return known;
 }
 
-static const Source *find_in(const Program *program, const char *folder, const char *name) {
-    char *path = path_join(folder, name);
-    const Source *found = program_source(program, path);
-    free(path);
-    return found;
-}
-
-/* The compiler searches all -I folders before the -isystem ones. A file never finds itself: that is
- * #include_next. */
-static const Source *search_folders(const Program *program, const Step *step, const char *name,
-                                    const Source *from) {
-    for (int system = 0; system < 2; system++) {
-        array_each (argument, &step->arguments) {
-            if (argument->role != ARGUMENT_INCLUDE_FOLDER ||
-                string_starts(argument->option, "-isystem") != system) {
-                continue;
-            }
-            const Source *found = find_in(program, argument->value, name);
-            if (found && found != from) {
-                return found;
-            }
-        }
-    }
-    return NULL;
-}
-
-const Source *includes_resolve(const Program *program, const Step *step, const Source *from,
-                               const Include *include) {
-    if (include->computed) {
-        return NULL;
-    }
-    char *name = source_slice(from, include->name), *folder = path_folder(from->path);
-    const Source *found = include->angled ? NULL : find_in(program, folder, name);
-    if (!found && step) {
-        found = search_folders(program, step, name, from);
-    }
+static void add_name(Map *names, const char *text, Span span) {
+    char *name = string_slice(text + span.start, span.end - span.start);
+    map_put(names, name, NULL);
     free(name);
-    free(folder);
-    return found;
 }
 
-typedef struct Closure {
-    Sources files;
-    Map seen;
-} Closure;
-
-static void reach(Closure *closure, const Source *source) {
-    if (source && !map_has(&closure->seen, source->path)) {
-        map_put(&closure->seen, source->path, NULL);
-        array_push(&closure->files, source);
+void includes_add_names(const Source *source, Map *names) {
+    const Includes *includes = includes_of(source);
+    for (size_t i = 0; i < includes->name_count; i++) {
+        add_name(names, source->text, includes->names[i]);
     }
 }
 
-static void reach_every_header(Closure *closure, const Program *program) {
-    Map units = {0};
-    array_each (step, &program->recipe.steps) {
-        map_put(&units, step_unit(step) ? step_unit(step) : "", NULL);
-    }
-    array_each (source, &program->sources) {
-        if ((*source)->kind == SOURCE_CODE && !map_has(&units, (*source)->path)) {
-            reach(closure, *source);
-        }
-    }
-    map_free(&units, NULL);
-}
-
-Sources includes_closure(const Program *program, const Step *step) {
-    Closure closure = {0};
-    if (step_unit(step)) {
-        reach(&closure, program_source(program, step_unit(step)));
-    }
+void includes_add_defined_names(const Step *step, Map *names) {
     array_each (argument, &step->arguments) {
-        if (argument->role == ARGUMENT_FORCED_INCLUDE) {
-            const Source *found = find_in(program, ".", argument->value);
-            reach(&closure, found ? found : search_folders(program, step, argument->value, NULL));
+        Spans spans = {0};
+        if (argument->role == ARGUMENT_DEFINE || argument->role == ARGUMENT_HOST_COMPILER) {
+            find_names(argument->value, (Span){0, (uint32_t)strlen(argument->value)}, &spans);
         }
-    }
-    bool has_every_header = false;
-    for (size_t i = 0; i < closure.files.count; i++) {
-        const Source *source = closure.files.items[i];
-        array_each (include, includes_of(source)) {
-            reach(&closure, includes_resolve(program, step, source, include));
-            if (include->computed && !has_every_header) {
-                has_every_header = true;
-                reach_every_header(&closure, program);
-            }
+        array_each (span, &spans) {
+            add_name(names, argument->value, *span);
         }
+        array_free(&spans);
     }
-    map_free(&closure.seen, NULL);
-    return closure.files;
 }

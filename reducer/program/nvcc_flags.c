@@ -7,11 +7,46 @@
 /* Options files may name each other. This bounds the work, and so ends a cycle. */
 enum { MOST_OPTIONS_FILES = 256 };
 
-static const char *const host_flags_with_value[] = {"-include", "-isystem", "-I",          "-iquote", "-D",
-                                                    "-imacros", "-B",       "-idirafter",  "--param", "-U",
-                                                    "-Xclang",  "-target",  "-Xassembler", "-mllvm",  NULL};
-/* Host flags that nvcc has too, with the same effect. */
-static const char *const shared_host_flags[] = {"-I", "-isystem", "-include", NULL};
+static const char *const host_flags_with_value[] = {
+    "-D", "-U", "--param", "-Xclang", "-target", "-Xassembler", "-Xpreprocessor", "-mllvm", NULL};
+
+typedef enum PathUse {
+    PATH_FOLDER,
+    PATH_FORCED,
+    PATH_PREFIX,      /* for the next */
+    PATH_WITH_PREFIX, /* a folder */
+    PATH_OF_MACHINE,  /* stays a host flag, in one word */
+} PathUse;
+
+/* The flags of gcc and clang that say where headers are. Each comes before any that its name starts with. */
+typedef struct PathFlag {
+    const char *name, *same_as;
+    PathUse use;
+} PathFlag;
+
+static const PathFlag path_flags[] = {
+    {"-I", "-I", PATH_FOLDER},
+    {"-iquote", "-iquote", PATH_FOLDER},
+    {"-isystem", "-isystem", PATH_FOLDER},
+    {"-cxx-isystem", "-isystem", PATH_FOLDER},
+    {"-idirafter", "-idirafter", PATH_FOLDER},
+    {"--include-directory-after", "-idirafter", PATH_FOLDER},
+    {"--include-directory", "-I", PATH_FOLDER},
+    {"-include", "-include", PATH_FORCED},
+    {"--include", "-include", PATH_FORCED},
+    {"-imacros", "-imacros", PATH_FORCED},
+    {"--imacros", "-imacros", PATH_FORCED},
+    {"-iprefix", NULL, PATH_PREFIX},
+    {"--include-prefix", NULL, PATH_PREFIX},
+    {"-iwithprefixbefore", "-I", PATH_WITH_PREFIX},
+    {"--include-with-prefix-before", "-I", PATH_WITH_PREFIX},
+    {"-iwithprefix", "-idirafter", PATH_WITH_PREFIX},
+    {"--include-with-prefix-after", "-idirafter", PATH_WITH_PREFIX},
+    {"--include-with-prefix", "-idirafter", PATH_WITH_PREFIX},
+    {"--sysroot", "--sysroot=", PATH_OF_MACHINE},
+    {"-isysroot", "-isysroot", PATH_OF_MACHINE},
+    {"-B", "-B", PATH_OF_MACHINE},
+};
 static const char *const linker_flags_with_value[] = {"-rpath",
                                                       "--rpath",
                                                       "-rpath-link",
@@ -41,6 +76,9 @@ typedef struct Parser {
     bool forwards;
     bool whole_archive;
     char *host_flag, *linker_flag; /* still waiting for its value */
+    const PathFlag *path_flag;     /* the same */
+    char *prefix;
+    size_t host_paths; /* how many of the first arguments were given as host flags */
 } Parser;
 
 static void expand(const Strings *words, const Map *files, size_t *budget, Strings *out);
@@ -124,18 +162,95 @@ static void add_host_linker_list(Parser *parser, const char *list) {
     strings_free(&words);
 }
 
-static void add_shared_host_flag(Parser *parser, const char *name, const char *path) {
-    char *value = nvcc_escape(ARGUMENT_INCLUDE_FOLDER, path);
-    add_named(parser, name, value);
-    free(value);
+/* `value` is set to what follows the name in the word, or NULL. */
+static const PathFlag *find_path_flag(const char *word, const char **value) {
+    for (const PathFlag *flag = path_flags; flag < path_flags + COUNT_OF(path_flags); flag++) {
+        const char *rest = string_starts(word, flag->name) ? word + strlen(flag->name) : NULL;
+        bool is_long = flag->name[1] == '-';
+        if (rest && (!*rest || (is_long ? *rest == '=' : *rest != '-'))) {
+            *value = *rest ? rest + is_long : NULL;
+            return flag;
+        }
+    }
+    return NULL;
+}
+
+bool host_flag_takes_value(const char *word) {
+    const char *value = NULL;
+    return string_among(word, host_flags_with_value) || (find_path_flag(word, &value) && !value);
+}
+
+static void add_joined_host_flag(Parser *parser, const char *name, const char *value) {
+    char *word = string_format("%s%s", name, value);
+    string_set(&word, nvcc_escape(ARGUMENT_HOST_COMPILER, word));
+    add_named(parser, "-Xcompiler", word);
+    free(word);
+}
+
+/* nvcc passes host flags on before its own, so their folders are searched first. */
+static void add_host_path(Parser *parser, const PathFlag *flag, const char *value) {
+    bool is_in_sysroot = value[0] == '=' || string_starts(value, "$SYSROOT");
+    if (flag->use == PATH_PREFIX) {
+        string_set(&parser->prefix, string_copy(value));
+    } else if (flag->use == PATH_OF_MACHINE || is_in_sysroot) {
+        add_joined_host_flag(parser, flag->same_as, value);
+    } else if (flag->use == PATH_WITH_PREFIX && !parser->prefix) {
+        add_joined_host_flag(parser, string_equal(flag->same_as, "-I") ? "-iwithprefixbefore" : "-iwithprefix",
+                             value);
+    } else {
+        char *path = string_format("%s%s", flag->use == PATH_WITH_PREFIX ? parser->prefix : "", value);
+        ArgumentRole role = flag->use == PATH_FORCED ? ARGUMENT_FORCED_INCLUDE : ARGUMENT_INCLUDE_FOLDER;
+        array_insert(&parser->line.arguments, parser->host_paths++,
+                     nvcc_path_argument(role, flag->same_as, path, NULL));
+        free(path);
+    }
+}
+
+/* -I- leaves the folders before it to quoted includes. */
+static void split_search_path(Parser *parser) {
+    for (size_t i = 0; i < parser->host_paths; i++) {
+        Argument *argument = &parser->line.arguments.items[i];
+        if (string_equal(argument->option, "-I")) {
+            char *folder = argument_meaning(argument);
+            argument_free(argument);
+            *argument = nvcc_path_argument(ARGUMENT_INCLUDE_FOLDER, "-iquote", folder, NULL);
+            free(folder);
+        }
+    }
+}
+
+/* Says whether the word was a part of a flag for a path. */
+static bool take_path_word(Parser *parser, const char *meaning) {
+    const PathFlag *flag = parser->path_flag;
+    const char *value = meaning;
+    if (flag && string_equal(meaning, "-Xpreprocessor")) {
+        return true;
+    }
+    flag = flag ? flag : find_path_flag(meaning, &value);
+    parser->path_flag = value ? NULL : flag;
+    if (flag && value) {
+        add_host_path(parser, flag, value);
+    }
+    return flag != NULL;
+}
+
+static void add_host_word(Parser *parser, const char *word);
+
+static void add_preprocessor_list(Parser *parser, const char *list) {
+    Strings words = strings_split(list, ",");
+    array_each (word, &words) {
+        string_set(word, nvcc_escape(ARGUMENT_HOST_COMPILER, *word));
+        add_host_word(parser, *word);
+    }
+    strings_free(&words);
 }
 
 static void add_host_word(Parser *parser, const char *word) {
     char *meaning = nvcc_meaning(ARGUMENT_HOST_COMPILER, word);
     char *waiting = parser->host_flag;
     parser->host_flag = NULL;
-    if (waiting && string_among(waiting, shared_host_flags)) {
-        add_shared_host_flag(parser, waiting, meaning);
+    if ((!waiting || string_equal(waiting, "-Xpreprocessor")) && take_path_word(parser, meaning)) {
+        /* That is all there is to it. */
     } else if (waiting) {
         string_set(&waiting, string_format("%s,%s", waiting, word));
         add_named(parser, "-Xcompiler", waiting);
@@ -143,8 +258,10 @@ static void add_host_word(Parser *parser, const char *word) {
         parser->host_flag = string_copy(word);
     } else if (string_starts(meaning, "-Wl,")) {
         add_host_linker_list(parser, meaning + strlen("-Wl,"));
-    } else if (string_starts(meaning, "-I") && meaning[2]) {
-        add_shared_host_flag(parser, "-I", meaning + 2);
+    } else if (string_starts(meaning, "-Wp,-I") || string_starts(meaning, "-Wp,-i")) {
+        add_preprocessor_list(parser, meaning + strlen("-Wp,"));
+    } else if (string_equal(meaning, "-I-")) {
+        split_search_path(parser);
     } else {
         add_named(parser, "-Xcompiler", word);
     }
@@ -268,6 +385,7 @@ NvccLine nvcc_parse(const Strings *words, const Map *files) {
             apply(&parser, flag, value ? value : all.items[i]);
         }
     }
+    free(parser.prefix);
     free(parser.host_flag);
     free(parser.linker_flag);
     strings_free(&all);
@@ -338,4 +456,30 @@ void step_add_arguments(Step *step, const Arguments *more) {
     array_each (added, more) {
         array_push(&step->arguments, argument_copy(added));
     }
+}
+
+/* Of most of nvcc's own flags the last counts. A host's switch is only made void by its own repetition, as
+ * cured does not know which others it undoes. Any other word may be the value of the one before it. */
+static bool is_overridden(const Argument *old, const Argument *added) {
+    const char *value;
+    const NvccFlag *flag = nvcc_flag_find(added->option, &value);
+    if (!flag || !string_equal(added->option, old->option) || flag->effect == EFFECT_ACCUMULATE) {
+        return false;
+    }
+    if (flag->effect == EFFECT_KEEP && !string_equal(flag->name, "-gencode") &&
+        !string_equal(flag->name, "-code")) {
+        return true;
+    }
+    bool is_switch = added->value[0] == '-' && added->value[1] && strchr("fWmgOp-", added->value[1]);
+    return argument_equal(added, old) && (added->role == ARGUMENT_ARCHITECTURE || is_switch);
+}
+
+void step_append_flag(Step *step, const Argument *added) {
+    for (size_t i = step->arguments.count; i-- > 0;) {
+        if (is_overridden(&step->arguments.items[i], added)) {
+            argument_free(&step->arguments.items[i]);
+            array_remove(&step->arguments, i);
+        }
+    }
+    array_push(&step->arguments, argument_copy(added));
 }

@@ -34,5 +34,14 @@ char *argument_meaning(const Argument *argument);
 /* The reverse: how to write `meaning` as the value of a flag with this role. The caller frees the result. */
 char *nvcc_escape(ArgumentRole role, const char *meaning);
 
+/* The option as gcc and clang spell it: "-iquote" for "-Xcompiler=-iquote,". */
+const char *argument_host_option(const Argument *argument);
+/* An include folder or a forced include, from the host's option for it and the plain path. */
+Argument nvcc_path_argument(ArgumentRole role, const char *host_option, const char *path, const char *reads);
+/* Whether a word of gcc or clang is a flag that takes the next word as its value. */
+bool host_flag_takes_value(const char *word);
+/* Adds a copy of the Argument as the last, and removes the earlier ones that the compiler would then ignore. */
+void step_append_flag(Step *step, const Argument *added);
+
 /* The words, with each `@file` replaced by the words in that file. The caller frees the list. */
 Strings nvcc_expand_files(const Strings *words, const Map *files);

@@ -81,8 +81,37 @@ char *nvcc_meaning(ArgumentRole role, const char *value) {
     return pasted;
 }
 
+/* The host's flags for paths that nvcc lacks. With the flag in the option, the value is the path alone. */
+static const struct {
+    const char *host, *option;
+} passed_on[] = {{"-iquote", "-Xcompiler=-iquote,"},
+                 {"-idirafter", "-Xcompiler=-idirafter,"},
+                 {"-imacros", "-Xcompiler=-imacros,"}};
+
+const char *argument_host_option(const Argument *argument) {
+    for (size_t i = 0; i < COUNT_OF(passed_on); i++) {
+        if (string_equal(argument->option, passed_on[i].option)) {
+            return passed_on[i].host;
+        }
+    }
+    return argument->option;
+}
+
+Argument nvcc_path_argument(ArgumentRole role, const char *host_option, const char *path, const char *reads) {
+    const char *option = host_option;
+    for (size_t i = 0; i < COUNT_OF(passed_on); i++) {
+        option = string_equal(host_option, passed_on[i].host) ? passed_on[i].option : option;
+    }
+    bool is_own = option == host_option;
+    char *value = nvcc_escape(is_own ? role : ARGUMENT_HOST_COMPILER, path);
+    Argument argument = argument_new(role, option, value, is_own && !string_equal(option, "-I"), reads);
+    free(value);
+    return argument;
+}
+
 char *argument_meaning(const Argument *argument) {
-    return nvcc_meaning(argument->role, argument->value);
+    bool is_own = argument_host_option(argument) == argument->option;
+    return nvcc_meaning(is_own ? argument->role : ARGUMENT_HOST_COMPILER, argument->value);
 }
 
 static bool quotes_pair_up(const char *value) {

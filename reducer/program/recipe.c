@@ -68,6 +68,12 @@ void argument_free(Argument *argument) {
     free(argument->reads);
 }
 
+bool name_is_unit(const char *path) {
+    static const char *const extensions[] = {".cu", ".cpp", ".cc",  ".cxx", ".c",
+                                             ".C",  ".c++", ".cp", ".CPP", NULL};
+    return string_among(path_extension(path), extensions);
+}
+
 Step step_copy(const Step *step) {
     Step copy = {step->kind, string_copy(step->output), string_copy(step->compiler), {0}};
     array_each (argument, &step->arguments) {
@@ -107,6 +113,10 @@ bool step_is_cuda(const Step *step) {
         }
     }
     return cuda;
+}
+
+bool step_is_ptxas(const Step *step) {
+    return step->compiler && step->kind == STEP_CUBIN;
 }
 
 bool step_reads(const Step *step, const char *path) {

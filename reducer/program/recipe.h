@@ -8,8 +8,8 @@
 
 typedef enum ArgumentRole {
     ARGUMENT_INPUT,          /* a source, object or library, by its path */
-    ARGUMENT_INCLUDE_FOLDER, /* -I, -isystem */
-    ARGUMENT_FORCED_INCLUDE, /* -include */
+    ARGUMENT_INCLUDE_FOLDER, /* -I, -isystem; through nvcc's host flags also -iquote and -idirafter */
+    ARGUMENT_FORCED_INCLUDE, /* -include; in the same way -imacros */
     ARGUMENT_DEFINE,         /* -D, -U */
     ARGUMENT_ARCHITECTURE,   /* -arch, -code, -gencode */
     ARGUMENT_STANDARD,       /* -std */
@@ -69,6 +69,9 @@ bool argument_equal(const Argument *left, const Argument *right);
 void argument_words(const Argument *argument, Strings *out);
 void argument_free(Argument *argument);
 
+/* A C, C++ or CUDA file that is compiled by itself. */
+bool name_is_unit(const char *path);
+
 Step step_copy(const Step *step);
 /* What follows the compiler's name on the command line. The caller frees the list. */
 Strings step_words(const Step *step);
@@ -76,6 +79,7 @@ Strings step_words(const Step *step);
 const char *step_unit(const Step *step);
 /* Whether the unit is compiled as CUDA, by its extension or by -x. */
 bool step_is_cuda(const Step *step);
+bool step_is_ptxas(const Step *step);
 bool step_reads(const Step *step, const char *path);
 bool step_has(const Step *step, const Argument *argument);
 void step_free(Step *step);
@@ -90,6 +94,10 @@ Hash recipe_hash(const Recipe *recipe);
 json_t *recipe_to_json(const Recipe *recipe);
 bool recipe_from_json(const json_t *json, Recipe *out, Error *error);
 void recipe_free(Recipe *recipe);
+
+/* Beside an object that capture leaves for the cache lies a file with its name and this ending. It has the
+ * paths in the Program that the compile read, each ended by a NUL. */
+#define RECIPE_READS_ENDING ".cured-reads"
 
 /* Host compiler flags that let a call stack be traced to source lines. Capture and replay both add them
  * to each compile; they are in no Recipe and no reproducer. */

@@ -14,6 +14,7 @@ typedef struct Job {
     Progress progress;
     Cancel cancel;
     StepResult result;
+    Hash key; /* of the result */
     const char *trouble;
 } Job;
 
@@ -25,7 +26,8 @@ typedef struct Build {
     pthread_cond_t changed;
 } Build;
 
-static bool await_inputs(Build *build, const Task *task) {
+/* Their keys become a part of the task's. */
+static bool await_inputs(Build *build, Task *task) {
     bool ready = true;
     pthread_mutex_lock(&build->mutex);
     array_each (input, &task->inputs) {
@@ -33,6 +35,7 @@ static bool await_inputs(Build *build, const Task *task) {
             pthread_cond_wait(&build->changed, &build->mutex);
         }
         ready = ready && build->jobs[*input].progress == BUILT;
+        task->key = hash_add(task->key, build->jobs[*input].key);
     }
     pthread_mutex_unlock(&build->mutex);
     return ready;
@@ -66,32 +69,47 @@ static Progress execute(const Candidate *candidate, const Task *task, Job *job) 
     return progress;
 }
 
+static Progress make(const Candidate *candidate, const Task *task, Job *job, const char *output) {
+    Cache *cache = candidate->workshop->cache;
+    Progress progress = execute(candidate, task, job);
+    /* A limit that was passed may not be passed again on a quieter machine. */
+    Ending ending = job->result.outcome.ending;
+    if ((progress == BUILT || progress == FAILED) && (ending == ENDED_BY_EXIT || ending == ENDED_BY_SIGNAL)) {
+        job->key = task_result_key(task, candidate->request->program, cache, &job->result);
+        cache_store(cache, job->key, output, &job->result);
+    }
+    return progress;
+}
+
+/* A compile's key is sure only afterwards, so the likeliest is claimed. Whoever held that claim before may
+ * have left the result under another. */
 static Progress obtain(const Candidate *candidate, const Task *task, Job *job) {
     Workshop *workshop = candidate->workshop;
+    const Program *program = candidate->request->program;
     char *output = path_join(candidate->folder, task->step.output);
-    Lookup lookup = cache_fetch(workshop->cache, task->key, output, &job->cancel, &job->result);
+    Keys keys = task_keys(task, program, workshop->cache);
+    job->key = keys.items[0];
+    Lookup lookup = cache_fetch(workshop->cache, job->key, output, &job->cancel, &job->result);
     Progress progress = CANCELLED;
-    if (lookup == LOOKUP_FOUND) {
+    if (lookup == LOOKUP_FOUND ||
+        (lookup == LOOKUP_CLAIMED &&
+         task_peek(task, program, workshop->cache, output, &job->result, &job->key))) {
         stats_add(workshop->options.stats, "cache hit", 0);
         progress = progress_of(job);
     } else if (lookup == LOOKUP_CLAIMED) {
-        progress = execute(candidate, task, job);
-        /* A limit that was passed may not be passed again on a quieter machine. */
-        Ending ending = job->result.outcome.ending;
-        if ((progress == BUILT || progress == FAILED) &&
-            (ending == ENDED_BY_EXIT || ending == ENDED_BY_SIGNAL)) {
-            cache_store(workshop->cache, task->key, output, &job->result);
-        } else {
-            cache_abandon(workshop->cache, task->key);
-        }
+        progress = make(candidate, task, job, output);
     }
+    if (lookup == LOOKUP_CLAIMED) {
+        cache_release(workshop->cache, keys.items[0]);
+    }
+    array_free(&keys);
     free(output);
     return progress;
 }
 
 static void work(void *context, size_t index) {
     Build *build = context;
-    const Task *task = &build->tasks.items[index];
+    Task *task = &build->tasks.items[index];
     Job *job = &build->jobs[index];
     bool wanted = await_inputs(build, task) && !cancel_is_raised(&job->cancel);
     Progress progress = wanted ? obtain(build->candidate, task, job) : CANCELLED;

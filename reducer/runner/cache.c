@@ -23,18 +23,21 @@ struct Cache {
     pthread_cond_t changed;
     char *folder;
     Map entries;
+    Manifests *manifests;
     size_t bytes, budget_bytes, uses;
 };
 
 void step_result_free(StepResult *result) {
     outcome_free(&result->outcome);
     string_set(&result->tool, NULL);
+    strings_free(&result->reads);
 }
 
 static StepResult result_copy(const StepResult *result) {
     const Outcome *outcome = &result->outcome;
     StepResult copy = {.outcome = {.ending = outcome->ending, .status = outcome->status},
-                       .tool = string_copy(result->tool)};
+                       .tool = string_copy(result->tool),
+                       .reads = strings_copy(&result->reads)};
     text_append(&copy.outcome.output, text_string(&outcome->output), outcome->output.size);
     return copy;
 }
@@ -45,6 +48,7 @@ Cache *cache_new(const char *folder, size_t budget_bytes) {
     pthread_cond_init(&cache->changed, NULL);
     cache->folder = string_copy(folder);
     cache->budget_bytes = budget_bytes;
+    cache->manifests = manifests_new();
     folder_make(folder, NULL);
     return cache;
 }
@@ -58,10 +62,15 @@ static void entry_delete(void *value) {
 
 void cache_delete(Cache *cache) {
     map_free(&cache->entries, entry_delete);
+    manifests_delete(cache->manifests);
     pthread_mutex_destroy(&cache->mutex);
     pthread_cond_destroy(&cache->changed);
     free(cache->folder);
     free(cache);
+}
+
+Manifests *cache_manifests(Cache *cache) {
+    return cache->manifests;
 }
 
 static Entry *entry_of(Cache *cache, Hash key) {
@@ -141,7 +150,8 @@ Lookup cache_fetch(Cache *cache, Hash key, const char *path, const Cancel *cance
 
 bool cache_peek(Cache *cache, Hash key, const char *path, StepResult *result) {
     pthread_mutex_lock(&cache->mutex);
-    bool found = hand_out(cache, entry_of(cache, key), path, result);
+    Entry *entry = map_get(&cache->entries, hash_name(key).text);
+    bool found = entry && hand_out(cache, entry, path, result);
     pthread_mutex_unlock(&cache->mutex);
     return found;
 }
@@ -158,18 +168,19 @@ void cache_store(Cache *cache, Hash key, const char *path, const StepResult *res
         entry->filled = true;
         entry->result = result_copy(result);
         entry->bytes = (size_t)entry->stamp.st_size + result->outcome.output.size;
+        array_each (read, &result->reads) {
+            entry->bytes += strlen(*read);
+        }
         entry->last_use = ++cache->uses;
         cache->bytes += entry->bytes;
         keep_within_budget(cache);
     } else {
         forget(cache, entry);
     }
-    entry->claimed = false;
-    pthread_cond_broadcast(&cache->changed);
     pthread_mutex_unlock(&cache->mutex);
 }
 
-void cache_abandon(Cache *cache, Hash key) {
+void cache_release(Cache *cache, Hash key) {
     pthread_mutex_lock(&cache->mutex);
     entry_of(cache, key)->claimed = false;
     pthread_cond_broadcast(&cache->changed);

@@ -4,10 +4,12 @@
 
 #include "base/hash.h"
 #include "base/process.h"
+#include "runner/manifest.h"
 
 typedef struct StepResult {
     Outcome outcome;
     char *tool; /* the stage that failed, or NULL */
+    Strings reads; /* of a compile that succeeded, the paths in the Program; none if they are unknown */
 } StepResult;
 
 void step_result_free(StepResult *result);
@@ -16,10 +18,12 @@ typedef struct Cache Cache;
 
 Cache *cache_new(const char *folder, size_t budget_bytes);
 void cache_delete(Cache *cache);
+/* By these the keys of compiles are made. */
+Manifests *cache_manifests(Cache *cache);
 
 typedef enum Lookup {
     LOOKUP_FOUND,
-    LOOKUP_CLAIMED, /* the caller builds it, and must call cache_store or cache_abandon */
+    LOOKUP_CLAIMED, /* the caller builds it, and must call cache_release */
     LOOKUP_CANCELLED,
 } Lookup;
 
@@ -30,4 +34,4 @@ Lookup cache_fetch(Cache *cache, Hash key, const char *path, const Cancel *cance
 bool cache_peek(Cache *cache, Hash key, const char *path, StepResult *result);
 /* The file at `path` is linked where possible, so it should not change afterwards. Needs no claim. */
 void cache_store(Cache *cache, Hash key, const char *path, const StepResult *result);
-void cache_abandon(Cache *cache, Hash key);
+void cache_release(Cache *cache, Hash key);

@@ -7,6 +7,7 @@
 #include <gelf.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/path.h"
 #include "runner/tasks.h"
 
@@ -70,6 +71,19 @@ static bool is_usable(const char *path, const Step *step, const Strings *folders
     return usable;
 }
 
+static Strings listed_reads(const char *object) {
+    char *file = string_format("%s" RECIPE_READS_ENDING, object);
+    Text list = {0};
+    Strings reads = {0};
+    file_read(file, &list, NULL);
+    for (size_t at = 0; at < list.size; at += strlen(list.bytes + at) + 1) {
+        strings_add(&reads, list.bytes + at);
+    }
+    text_free(&list);
+    free(file);
+    return reads;
+}
+
 void seed_cache(Workshop *workshop, const Program *program, const char *folder) {
     char *resolved = path_absolute(folder), *given = path_normalize(folder);
     strings_add_new(&workshop->seed_folders, resolved);
@@ -79,8 +93,12 @@ void seed_cache(Workshop *workshop, const Program *program, const char *folder) 
     Tasks tasks = tasks_new(&(Request){.program = program}, workshop->options.machine);
     array_each (task, &tasks) {
         char *path = path_join(resolved, task->step.output);
-        if (step_unit(&task->step) && is_usable(path, &task->step, &workshop->seed_folders, program)) {
-            cache_store(workshop->cache, task->key, path, &(StepResult){0});
+        if (step_unit(&task->step) && !task->inputs.count &&
+            is_usable(path, &task->step, &workshop->seed_folders, program)) {
+            StepResult result = {.reads = listed_reads(path)};
+            cache_store(workshop->cache, task_result_key(task, program, workshop->cache, &result), path,
+                        &result);
+            step_result_free(&result);
             stats_add(workshop->options.stats, "seeded step", 0);
         }
         free(path);

@@ -5,6 +5,10 @@
 #include "base/path.h"
 #include "base/pattern.h"
 #include "oracles/probe/events.h"
+#include "runner/dependencies.h"
+
+/* Capture has restated these as flags. Left in force, they would lead to the user's unreduced files. */
+static const char *const restated_variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
 
 static bool links_for_model(const Candidate *candidate, const Step *step) {
     return step_is_link(step) && candidate->workshop->options.machine->gpu.kind == GPU_MODEL;
@@ -46,6 +50,9 @@ static Strings environment_of(const Task *task, const char *temporary) {
     strings_take(&environment, string_format("TMPDIR=%s", temporary));
     strings_add(&environment, "LC_ALL=C"); /* diagnostics are compared, and read for troubles */
     strings_add(&environment, "CCACHE_DISABLE=1");
+    for (size_t i = 0; i < COUNT_OF(restated_variables); i++) {
+        strings_add(&environment, restated_variables[i]);
+    }
     if (!task->step.compiler) {
         strings_take(&environment, string_format(MODEL_NVCC_VARIABLE "=%s", task->compiler));
     }
@@ -171,6 +178,9 @@ StepResult step_run(const Candidate *candidate, const Task *task, const Cancel *
     folder_make(temporary, NULL);
     Strings words = words_of(candidate, task);
     Strings environment = environment_of(task, temporary);
+    if (step_unit(&task->step)) {
+        dependencies_request(&environment, candidate->folder, temporary);
+    }
     Command command = candidate_command(candidate, &words, &environment);
     command.cancel = cancel;
     Outcome outcome = may_skip_device_link(candidate, task) ? link_quickly(&command, task)
@@ -178,6 +188,10 @@ StepResult step_run(const Candidate *candidate, const Task *task, const Cancel *
                           ? compile_quickly(candidate->workshop, &command, task)
                           : run_with(command, task, NULL);
     StepResult result = result_of(outcome, task);
+    if (step_unit(&task->step) && outcome_succeeded(&result.outcome)) {
+        result.reads =
+            dependencies_read(candidate->request->program, &task->step, candidate->folder, temporary);
+    }
     folder_remove(temporary);
     free(temporary);
     strings_free(&environment);

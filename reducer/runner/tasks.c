@@ -1,8 +1,7 @@
-/* A key covers the compiler, the words, every file that the step may include, and the keys of the steps
- * before it. So all keys are known before anything is built, and are the same on every node. */
+/* A key covers the compiler, the words, the keys of the steps before it, and for a compile the files that the
+ * compiler said it read. */
 #include "runner/tasks.h"
 
-#include "program/includes.h"
 #include "program/nvcc_flags.h"
 #include "runner/workshop.h"
 
@@ -14,20 +13,13 @@ static Hash add_source(Hash key, const Source *source) {
     return hash_add(hash_add_string(key, source->path), source->hash);
 }
 
-static Hash own_key(const Task *task, const Program *program) {
+static Hash own_key(const Task *task) {
     Hash key = hash_add_string((Hash){0}, task->compiler);
     Strings words = step_words(&task->step);
     array_each (word, &words) {
         key = hash_add_string(key, *word);
     }
     strings_free(&words);
-    if (step_unit(&task->step)) {
-        Sources closure = includes_closure(program, &task->step);
-        array_each (source, &closure) {
-            key = add_source(key, *source);
-        }
-        array_free(&closure);
-    }
     return key;
 }
 
@@ -41,8 +33,7 @@ static void add_inputs(Task *task, const Tasks *tasks, const Program *program, c
         const Source *source = program_source(program, argument->reads);
         if (producer > 0 && producer <= tasks->count) {
             array_push(&task->inputs, producer - 1);
-            task->key = hash_add(task->key, tasks->items[producer - 1].key);
-        } else if (source) {
+        } else if (source && !step_unit(&task->step)) {
             task->key = add_source(task->key, source);
         }
     }
@@ -58,7 +49,7 @@ Tasks tasks_new(const Request *request, const Machine *machine) {
         if (step->kind != STEP_ARCHIVE) {
             step_add_arguments(&task.step, &flags);
         }
-        task.key = own_key(&task, request->program);
+        task.key = own_key(&task);
         add_inputs(&task, &tasks, request->program, &producers);
         array_push(&tasks, task);
         map_put(&producers, step->output, (void *)(uintptr_t)tasks.count);
@@ -74,4 +65,31 @@ void tasks_free(Tasks *tasks) {
         array_free(&task->inputs);
     }
     array_free(tasks);
+}
+
+Keys task_keys(const Task *task, const Program *program, Cache *cache) {
+    Keys keys = {0};
+    if (step_unit(&task->step)) {
+        return manifests_keys(cache_manifests(cache), task->key, program);
+    }
+    array_push(&keys, task->key);
+    return keys;
+}
+
+bool task_peek(const Task *task, const Program *program, Cache *cache, const char *path, StepResult *result,
+               Hash *key) {
+    Keys keys = task_keys(task, program, cache);
+    bool found = false;
+    for (size_t i = 0; !found && i < keys.count; i++) {
+        *key = keys.items[i];
+        found = cache_peek(cache, *key, path, result);
+    }
+    array_free(&keys);
+    return found;
+}
+
+Hash task_result_key(const Task *task, const Program *program, Cache *cache, const StepResult *result) {
+    return step_unit(&task->step)
+               ? manifests_add(cache_manifests(cache), task->key, program, &task->step, &result->reads)
+               : task->key;
 }

@@ -194,17 +194,21 @@ json_t *wire_steps(Workshop *workshop, const Request *request, Map *known) {
     char *file = passage(workshop);
     Tasks tasks = tasks_new(request, workshop->options.machine);
     array_each (task, &tasks) {
-        HashName key = hash_name(task->key);
         StepResult result;
-        if (step_unit(&task->step) && !map_has(known, key.text) &&
-            cache_peek(workshop->cache, task->key, file, &result)) {
-            json_object_set_new(steps, key.text,
-                                json_pack("{s:o, s:o, s:o*}", "outcome", from_outcome(&result.outcome),
-                                          "tool", json_exact(result.tool), "bytes", from_file(file)));
-            map_put(known, key.text, NULL);
-            step_result_free(&result);
-            unlink(file);
+        Hash key;
+        if (!step_unit(&task->step) || task->inputs.count ||
+            !task_peek(task, request->program, workshop->cache, file, &result, &key)) {
+            continue;
         }
+        if (!map_has(known, hash_name(key).text)) {
+            json_object_set_new(steps, hash_name(task->key).text,
+                                json_pack("{s:o, s:o, s:o, s:o*}", "outcome", from_outcome(&result.outcome),
+                                          "tool", json_exact(result.tool), "reads",
+                                          json_strings(&result.reads), "bytes", from_file(file)));
+            map_put(known, hash_name(key).text, NULL);
+        }
+        step_result_free(&result);
+        unlink(file);
     }
     tasks_free(&tasks);
     free(file);
@@ -215,14 +219,15 @@ void wire_read_steps(const json_t *json, Workshop *workshop, const Request *requ
     char *file = passage(workshop);
     Tasks tasks = tasks_new(request, workshop->options.machine);
     array_each (task, &tasks) {
-        HashName key = hash_name(task->key);
-        const json_t *step = json_object_get(json, key.text);
+        const json_t *step = json_object_get(json, hash_name(task->key).text);
         if (step) {
-            StepResult result = {to_outcome(json_object_get(step, "outcome")), json_get_copy(step, "tool")};
+            StepResult result = {to_outcome(json_object_get(step, "outcome")), json_get_copy(step, "tool"),
+                                 json_strings_value(json_object_get(step, "reads"))};
+            Hash key = task_result_key(task, request->program, workshop->cache, &result);
             if (!outcome_succeeded(&result.outcome) || to_file(step, file)) {
-                cache_store(workshop->cache, task->key, file, &result);
+                cache_store(workshop->cache, key, file, &result);
             }
-            map_put(known, key.text, NULL);
+            map_put(known, hash_name(key).text, NULL);
             step_result_free(&result);
             unlink(file);
         }

@@ -6,6 +6,7 @@
 #include "base/shell.h"
 #include "capture/bounds.h"
 #include "capture/capture.h"
+#include "program/edit.h"
 #include "support/testing.h"
 
 #define PRINTS(value) "int printf(const char *, ...);\nint main(void) { printf(\"%d\", " value "); }\n"
@@ -115,10 +116,13 @@ static void assert_recipe(const Fixture *fixture, const char *expected) {
     free(text);
 }
 
+/* What is replayed is a candidate without edits, which has lost every file that seems unread. */
 static void assert_replay_prints(const Fixture *fixture, const char *expected) {
     const Recipe *recipe = &fixture->program->recipe;
     char *folder = path_join(fixture->root, "replay"), *user = path_join(fixture->root, "user");
-    assert_true(program_write(fixture->program, folder, false, NULL));
+    const Program *candidate = program_apply(fixture->program, &(Edit){0}, 0);
+    assert_true(program_write(candidate, folder, false, NULL));
+    program_release(candidate);
     folder_remove(user);
     folder_remove(fixture->scratch);
     char *script = recipe_text(fixture);
@@ -221,6 +225,92 @@ static void odd_characters_in_defines_and_paths_stay_text(void **state) {
     write_file(*state, "flags", "'-Ia b,é' -DTEXT='\"$HOME, `x` \\\\\\\"q\\\\\\\\\"'");
     capture(*state, ".", "ccache gcc @flags -c \"it's.c\" -o a.o && rm flags && gcc a.o -o app", NULL);
     assert_replay_prints(*state, "$HOME, `x` \"q\\");
+}
+
+static void start_afresh(void **state) {
+    tear_down(state);
+    assert_int_equal(set_up(state), 0);
+}
+
+/* Each folder has a v.h with its own number, and 0 where no header is found. */
+static void every_flag_for_the_search_path_keeps_its_meaning(void **state) {
+    static const struct {
+        const char *build, *prints;
+    } cases[] = {
+        {"gcc -I2 -iquote 1", "1 2"},
+        {"gcc -idirafter 1 -isystem 2", "2 2"},
+        {"gcc -I1 -I2 -isystem 1", "2 2"},
+        {"gcc -I1 -I- -I2", "1 2"},
+        {"gcc --include-directory-after=1 -Wp,-iquote,2", "2 1"},
+        {"gcc -iprefix ./ -iwithprefix 1 -Xpreprocessor -iquote -Xpreprocessor 2", "2 1"},
+        {"gcc -iquote '3 ,x' -imacros 1/v.h", "3 0"},
+        {"nvcc -nodlink -I1 -Xcompiler -I2", "2 2"},
+        {"nvcc -nodlink -Xcompiler -iquote,1,-idirafter2", "1 2"},
+        {"CPLUS_INCLUDE_PATH=1 C_INCLUDE_PATH=2 gcc", "2 2"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++, start_afresh(state)) {
+        write_file(*state, "1/v.h", "#undef V\n#define V 1\n");
+        write_file(*state, "2/v.h", "#undef V\n#define V 2\n");
+        write_file(*state, "3 ,x/v.h", "#undef V\n#define V 3\n");
+        write_file(*state, "main.c",
+                   "#include \"v.h\"\nint quoted = V;\n#undef V\n#define V 0\n"
+                   "#if __has_include(<v.h>)\n#include <v.h>\n#endif\n"
+                   "int printf(const char *, ...);\nint main(void) { printf(\"%d %d\", quoted, V); }\n");
+        char *build = string_format("%s main.c -o app", cases[i].build);
+        capture(*state, ".", build, NULL);
+        assert_shell(capture_folder(((Fixture *)*state)->capture), "./app", cases[i].prints);
+        assert_replay_prints(*state, cases[i].prints);
+        free(build);
+    }
+}
+
+static void headers_that_no_directive_names_are_kept(void **state) {
+    write_file(*state, "1/next.h", "#include_next <next.h>\n");
+    write_file(*state, "2/next.h", "#include_next <next.h>\n");
+    write_file(*state, "3/next.h", "#define NEXT 1\n");
+    write_file(*state, "1/features.h", "#define UNDER_SYSTEM 20\n#include_next <features.h>\n");
+    write_file(*state, "src/part_b.h", "#include \"inner.h\"\n");
+    write_file(*state, "src/inner.h", "#define PASTED 300\n");
+    write_file(*state, "src/marker.h", "");
+    write_file(*state, "config/site.h", "#define ABSOLUTE 50000\n");
+    write_file(*state, "src/main.c",
+               "#include <stdio.h>\n#include <next.h>\n#include SITE\n#define TEXT(x) #x\n"
+               "#define PART(x) TEXT(part_##x.h)\n#include PART(b)\n"
+               "#if __has_include(\"marker.h\")\n#define ASKED 4000\n#endif\n" PRINTS(
+                   "NEXT + UNDER_SYSTEM + PASTED + ASKED + ABSOLUTE"));
+    capture(*state, ".", "gcc -I1 -I2 -I3 -DSITE=\"\\\"$PWD/config/site.h\\\"\" src/main.c -o app", NULL);
+    assert_replay_prints(*state, "54321");
+}
+
+static void a_header_behind_a_link_is_still_read_once(void **state) {
+    Fixture *fixture = *state;
+    write_file(fixture, "src/lib/once.h", "#pragma once\n#include \"../up.h\"\nint once = UP;\n");
+    write_file(fixture, "src/up.h", "#define UP 6\n");
+    write_file(fixture, "main.c", "#include <name/once.h>\n#include \"src/lib/once.h\"\n" PRINTS("once"));
+    assert_shell(fixture->project, "mkdir include; ln -s ../src/lib include/name", "");
+    capture(fixture, ".", "gcc -Iinclude main.c -o app", NULL);
+    assert_replay_prints(fixture, "6");
+}
+
+static void a_precompiled_header_brings_what_it_was_made_from(void **state) {
+    write_file(*state, "all.h", "#define TEXT(x) #x\n#define PART(x) TEXT(x##_part.h)\n#include PART(my)\n");
+    write_file(*state, "my_part.h", "#define V 8\n");
+    write_file(*state, "main.c", PRINTS("V"));
+    capture(*state, ".", "gcc -g1 -x c-header -c all.h && gcc -Winvalid-pch -Werror -include all.h main.c -o app", NULL);
+    assert_replay_prints(*state, "8");
+}
+
+static void the_last_of_a_repeated_flag_counts(void **state) {
+    write_file(*state, "t.c", "");
+    capture(*state, ".",
+            "gcc -c -funsigned-char -O2 -fsigned-char -funsigned-char -Os t.c -o a.o;"
+            "nvcc -c -arch=sm_100 -arch=sm_90 -arch=sm_100 -Xptxas -O1 -Xptxas -O2 -Xptxas -O1 t.c -o b.o;"
+            "gcc -shared a.o b.o -o t.so",
+            "./t.so");
+    char *recipe = recipe_text(*state);
+    assert_non_null(strstr(recipe, "-c -Xcompiler -fsigned-char -Xcompiler -funsigned-char -Xcompiler -Os t.c"));
+    assert_non_null(strstr(recipe, "-c -arch=sm_100 -Xptxas -O1 -Xptxas -O2 -Xptxas -O1 t.c"));
+    free(recipe);
 }
 
 static void an_overwritten_object_is_two_steps(void **state) {
@@ -407,6 +497,11 @@ int main(void) {
         TEST(cmake_libraries_keep_their_meaning),
         TEST(headers_outside_the_root_come_along),
         TEST(odd_characters_in_defines_and_paths_stay_text),
+        TEST(every_flag_for_the_search_path_keeps_its_meaning),
+        TEST(headers_that_no_directive_names_are_kept),
+        TEST(a_header_behind_a_link_is_still_read_once),
+        TEST(a_precompiled_header_brings_what_it_was_made_from),
+        TEST(the_last_of_a_repeated_flag_counts),
         TEST(an_overwritten_object_is_two_steps),
         TEST(prebuilt_libraries_are_data),
         TEST(a_script_gets_the_library_that_it_loads),

@@ -83,6 +83,51 @@ static void rebuilds_only_what_a_change_reaches(void **state) {
     strings_free(&flags);
 }
 
+static void expect_with_flags(void *fixture, const char *flags, const Program *program, int status) {
+    Strings words = strings_split(flags, " ");
+    expect_status(observe(fixture, (Request){.program = program, .flags = &words}), status);
+    strings_free(&words);
+}
+
+static void keys_cover_what_the_compiler_read_and_no_more(void **state) {
+    const char *text = "#define TEXT(x) #x\n#define PART(x) TEXT(x##_part.h)\n#include PART(my)\n"
+                       "#if 0\n#include \"unread.h\"\n#endif\nint main(void) { return V; }\n";
+    const char *flags = "-isystem a#b";
+    expect_with_flags(*state, flags,
+                      testing_program("main.c", text, "a#b/my_part.h", "#define V 1\n", "unread.h", "", NULL), 1);
+    expect_with_flags(*state, flags,
+                      testing_program("main.c", text, "a#b/my_part.h", "#define V 2\n", "unread.h", "", NULL), 2);
+    expect_with_flags(*state, flags,
+                      testing_program("main.c", text, "a#b/my_part.h", "#define V 2\n", "unread.h", "?", NULL), 2);
+    expect_with_flags(*state, flags, testing_program("main.c", text, "a#b/my_part.h", "#define V 1\n", NULL), 1);
+    assert_int_equal(count(*state, "compile"), 2);
+}
+
+static void a_header_that_comes_or_goes_changes_the_key(void **state) {
+    const char *text = "#include <stdio.h>\n#ifndef V\n#define V 0\n#endif\n"
+                       "#if __has_include(\"asked.h\")\nint asked = 10;\n#else\nint asked;\n#endif\n"
+                       "int main(void) { return V + asked; }\n";
+    const char *shadow = "#define V 3\n#include_next <features.h>\n";
+    expect_with_flags(*state, "-I.", testing_program("main.c", text, "asked.h", "", NULL), 10);
+    expect_with_flags(*state, "-I.", testing_program("main.c", text, NULL), 0);
+    expect_with_flags(*state, "-I.", testing_program("main.c", text, "features.h", shadow, NULL), 3);
+    expect_with_flags(*state, "-I.", testing_program("main.c", text, "asked.h", "", NULL), 10);
+    assert_int_equal(count(*state, "compile"), 3);
+}
+
+static void keys_cover_the_device_view(void **state) {
+    const char *text = "#ifdef __CUDA_ARCH__\n#include \"device.h\"\n#endif\nint main() {}\n";
+    Observation sound = observe(
+        *state, (Request){.trial = TRIAL_BUILD, .program = testing_program("a.cu", text, "device.h", "", NULL)});
+    Observation broken =
+        observe(*state, (Request){.trial = TRIAL_BUILD,
+                                  .program = testing_program("a.cu", text, "device.h", "#error\n", NULL)});
+    assert_int_equal(sound.reach, REACHED_BUILD);
+    assert_int_equal(broken.reach, REACHED_FAILED_BUILD);
+    observation_free(&sound);
+    observation_free(&broken);
+}
+
 static void observe_sum(void *fixture, size_t index) {
     (void)index;
     Observation observation = observe(fixture, (Request){.program = sum("#define VALUE 1\n")});
@@ -260,6 +305,9 @@ static void resolves_stacks_through_inlining_and_the_cache(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(rebuilds_only_what_a_change_reaches),
+        TEST(keys_cover_what_the_compiler_read_and_no_more),
+        TEST(a_header_that_comes_or_goes_changes_the_key),
+        TEST(keys_cover_the_device_view),
         TEST(threads_never_build_a_step_twice),
         TEST(blames_the_first_broken_step_and_remembers_it),
         TEST(names_the_stage_that_crashed),

@@ -19,7 +19,7 @@
 #define RECORD_FILE_NAME "file-name" /* a response file, followed by... */
 #define RECORD_FILE_TEXT "file-text" /* ...what it held at that time */
 #define RECORD_EXISTED "existed"     /* an archive among the words that was there before */
-#define RECORD_READ "read"           /* a file that the preprocessor opened */
+#define RECORD_READ "read"           /* a preprocessor's process id, a space, and a file that it opened */
 #define RECORD_OBJECT "object"       /* a temporary object of nvcc, saved from removal */
 #define RECORD_IDENTITY "identity"   /* of the output, by which it is known after a move */
 #define RECORD_SUCCEEDED "succeeded"

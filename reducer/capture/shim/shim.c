@@ -90,7 +90,9 @@ static int open_and_note(const char *path, int flags, va_list rest) {
     int file = open_directly(path, flags, creates ? va_arg(rest, mode_t) : 0);
     if (file >= 0 && reads_record && (flags & O_ACCMODE) == O_RDONLY && !starts(path, "/usr/include/") &&
         !starts(path, "/usr/lib/") && !strstr(path, "tmpxft_")) {
-        note(reads_record, RECORD_READ, path);
+        char *read = format("%d %s", getpid(), path);
+        note(reads_record, RECORD_READ, read);
+        free(read);
     }
     return file;
 }

@@ -10,7 +10,8 @@ typedef struct PassInput {
     Analysis *analysis; /* of that Program */
     const Failure *failure;
     const Machine *machine;
-    bool deep; /* --deep: system headers may be taken in and reduced */
+    bool deep;              /* --deep: system headers may be taken in and reduced */
+    const json_t *coverage; /* see program/coverage.h; may be NULL */
 } PassInput;
 
 typedef enum PassStyle {
@@ -40,6 +41,9 @@ typedef struct Pass {
     /* Of a tidy pass: it only deletes, and much at a time. While a Program is large, only these are chained.
      */
     bool prunes;
+    /* It removes only code that cannot have run. So the gate does not mind a field that nothing sets any
+     * more. */
+    bool removes_dead_code;
     /* The result may be larger. Such a pass must run dry: each proposal uses up a macro, a header, a call...
      */
     bool may_grow;

@@ -158,4 +158,5 @@ static void propose(const PassInput *input, Proposals *out) {
     scene_free(&scene);
 }
 
-const Pass pass_unreachable = {.name = "unreachable", .style = PASS_TIDY, .prunes = true, .propose = propose};
+const Pass pass_unreachable = {
+    .name = "unreachable", .style = PASS_TIDY, .prunes = true, .removes_dead_code = true, .propose = propose};

@@ -7,5 +7,6 @@ void observation_free(Observation *observation) {
     outcome_free(&observation->build);
     outcome_free(&observation->run);
     json_decref(observation->events);
+    json_decref(observation->coverage);
     *observation = (Observation){0};
 }

@@ -21,6 +21,7 @@ typedef struct Request {
     const Strings *environment; /* added to the run's; "NAME=value" */
     const Strings *wrapper;     /* words put before the run command */
     bool probe;                 /* record events */
+    bool covers;                /* record which lines run, where the runner can */
     bool runs_program;          /* the script does, so it belongs where the GPU is */
     bool exclusive;             /* no other candidate runs on the GPU meanwhile */
     double time_limit;          /* of the run, in seconds */
@@ -45,6 +46,7 @@ typedef struct Observation {
     /* An array of the objects in oracles/probe/events.h, or NULL. Each "stack" is resolved to
      * [{"function", "file", "line", "module"}], with files of the Program named by their path in it. */
     json_t *events;
+    json_t *coverage; /* as in program/coverage.h, or NULL */
 } Observation;
 
 void observation_free(Observation *observation);

@@ -8,6 +8,7 @@
 #include "oracles/probe/events.h"
 #include "runner/discover.h"
 #include "runner/script.h"
+#include "runner/tracing.h"
 #include "runner/trouble.h"
 
 typedef struct Card {
@@ -71,7 +72,7 @@ static bool has_probe(const Workshop *workshop) {
     return found;
 }
 
-static Outcome execute(const Candidate *candidate, const char *device, bool probed) {
+static Outcome execute(const Candidate *candidate, const char *device, bool probed, const Tracing *tracing) {
     const Workshop *workshop = candidate->workshop;
     const Request *request = candidate->request;
     char *nvcc = script_nvcc(candidate);
@@ -80,6 +81,7 @@ static Outcome execute(const Candidate *candidate, const char *device, bool prob
                  .shared = workshop->shared,
                  .parts = workshop->parts,
                  .events = probed ? candidate->events : NULL,
+                 .breakpoints = tracing ? tracing_table(tracing) : NULL,
                  .device = device,
                  .nvcc = nvcc};
     Strings words = {0};
@@ -98,7 +100,9 @@ static Outcome execute(const Candidate *candidate, const char *device, bool prob
 static void observe_run(Resolver *resolver, const Candidate *candidate, const char *device,
                         Observation *observation) {
     observation->probed = candidate->request->probe && has_probe(candidate->workshop);
-    observation->run = execute(candidate, device, observation->probed);
+    Tracing *tracing = candidate->request->covers ? tracing_start(candidate) : NULL;
+    observation->run = execute(candidate, device, observation->probed, tracing);
+    observation->coverage = tracing ? tracing_finish(tracing) : NULL;
     const Outcome *run = &observation->run;
     const char *trouble = run->ending == ENDED_BY_CANCEL   ? "cancelled"
                           : run->ending == ENDED_UNSTARTED ? text_string(&run->output)

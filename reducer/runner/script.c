@@ -7,6 +7,7 @@
 #include "base/shell.h"
 #include "oracles/probe/events.h"
 #include "program/libraries.h"
+#include "runner/breakpoints/table.h"
 
 static void set(Text *script, const char *name, const char *value) {
     text_format(script, "export %s=", name);
@@ -70,15 +71,19 @@ static void add_libraries(Text *script, const Program *program) {
     strings_free(&folders);
 }
 
-static void add_probe(Text *script, const Machine *machine, const Site *site) {
-    set(script, EVENTS_FILE_VARIABLE, site->events);
+static void preload(Text *script, const Site *site, const char *library) {
     prepend(script, "ASAN_OPTIONS", "verify_asan_link_order=0");
     if (strchr(site->parts, ' ')) { /* a space would split LD_PRELOAD */
         prepend(script, "LD_LIBRARY_PATH", site->parts);
-        prepend(script, "LD_PRELOAD", PROBE_LIBRARY);
+        prepend(script, "LD_PRELOAD", library);
     } else {
-        prepend_path(script, "LD_PRELOAD", site->parts, PROBE_LIBRARY);
+        prepend_path(script, "LD_PRELOAD", site->parts, library);
     }
+}
+
+static void add_probe(Text *script, const Machine *machine, const Site *site) {
+    set(script, EVENTS_FILE_VARIABLE, site->events);
+    preload(script, site, PROBE_LIBRARY);
     if (machine->gpu.kind == GPU_REAL) {
         set_path(script, "CUDA_INJECTION64_PATH", site->parts, PROBE_LIBRARY);
     }
@@ -154,6 +159,10 @@ char *script_for(const Request *request, const Machine *machine, const Site *sit
     }
     if (site->events) {
         add_probe(&script, machine, site);
+    }
+    if (site->breakpoints) {
+        set(&script, BREAKPOINTS_VARIABLE, site->breakpoints);
+        preload(&script, site, BREAKPOINTS_LIBRARY);
     }
     if (machine->gpu.kind == GPU_MODEL) {
         add_model(&script, request, machine, site);

@@ -6,13 +6,14 @@
 
 /* Absolute paths on the machine that runs the script. */
 typedef struct Site {
-    const char *folder;    /* the Program's; NULL to stay where the shell starts, with the user's TMPDIR */
-    const char *temporary; /* TMPDIR */
-    const char *shared;    /* kept between candidates */
-    const char *parts;     /* holds the probe and the model, laid out as lib/cured */
-    const char *events;    /* NULL: no probe */
-    const char *device;    /* for CUDA_VISIBLE_DEVICES, or NULL */
-    const char *nvcc;      /* what a script gets as $NVCC, or NULL */
+    const char *folder;      /* the Program's; NULL to stay where the shell starts, with the user's TMPDIR */
+    const char *temporary;   /* TMPDIR */
+    const char *shared;      /* kept between candidates */
+    const char *parts;       /* holds the probe and the model, laid out as lib/cured */
+    const char *events;      /* NULL: no probe */
+    const char *breakpoints; /* their table, or NULL */
+    const char *device;      /* for CUDA_VISIBLE_DEVICES, or NULL */
+    const char *nvcc;        /* what a script gets as $NVCC, or NULL */
 } Site;
 
 /* The caller frees the result. */

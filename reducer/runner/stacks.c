@@ -44,7 +44,7 @@ void resolver_delete(Resolver *resolver) {
     free(resolver);
 }
 
-static char *path_in_program(const Candidate *candidate, const char *file, const char *compiled_in) {
+const Source *stacks_source(const Candidate *candidate, const char *file, const char *compiled_in) {
     char *path = path_join(compiled_in ? compiled_in : ".", file);
     const char *below = NULL;
     array_each (folder, &candidate->workshop->seed_folders) {
@@ -54,10 +54,16 @@ static char *path_in_program(const Candidate *candidate, const char *file, const
         below = path_below(compiled_in, path);
     }
     const Source *source = program_source(candidate->request->program, below ? below : path);
-    /* A bare command has no files, but its user wants the line all the same. */
-    char *result = string_copy(source ? source->path : candidate->in_place ? path : NULL);
     free(path);
-    return result;
+    return source;
+}
+
+/* A bare command has no files, but its user wants the line all the same. */
+static char *path_in_program(const Candidate *candidate, const char *file, const char *compiled_in) {
+    const Source *source = stacks_source(candidate, file, compiled_in);
+    return source                ? string_copy(source->path)
+           : candidate->in_place ? path_join(compiled_in ? compiled_in : ".", file)
+                                 : NULL;
 }
 
 static void set_text(json_t *frame, const char *key, char *text) {

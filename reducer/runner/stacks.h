@@ -9,6 +9,9 @@ typedef struct Resolver Resolver;
 Resolver *resolver_new(void);
 void resolver_delete(Resolver *resolver);
 
+/* The Program's file that debug information names so, or NULL. `compiled_in` may be NULL. */
+const Source *stacks_source(const Candidate *candidate, const char *file, const char *compiled_in);
+
 /* Where a run on another machine had the candidate's folder and cured's parts. */
 typedef struct Elsewhere {
     const char *folder, *parts;

@@ -1,0 +1,187 @@
+/* Removes the host code that never ran in the failing run. Tables of function pointers, virtual methods and
+ * options keep most of a real project reachable, though one run uses little of it. */
+#include "analysis/definers.h"
+#include "analysis/scan.h"
+#include "passes/remains.h"
+#include "program/coverage.h"
+
+static Covered covered(const Scene *scene, const Source *source, Span span) {
+    return coverage_of(scene->input->coverage, source, span);
+}
+
+static bool mentions(const Source *source, Span span, const char *const *words) {
+    Scan scan = scan_of(source);
+    for (size_t at = scan_from(scan, span.start); at < scan_from(scan, span.end); at++) {
+        if (scan_among(scan, at, words)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The host's run says nothing of what the device or the compiler evaluates. */
+static bool runs_only_on_host(const Decl *function) {
+    static const char *const others[] = {"constexpr", "consteval", "__device__", NULL};
+    return decl_is_function(function) && function->body_code &&
+           !decl_is(function, DECL_IS_KERNEL | DECL_IS_DEVICE) &&
+           !mentions(function->source, (Span){function->whole.start, function->body.start}, others);
+}
+
+static bool may_go(const Scene *scene, const Source *source, Span span) {
+    const PassInput *input = scene->input;
+    return !scene_lead_in(scene, source, span) &&
+           (input->failure->guard == GUARD_NONE ||
+            !analysis_is_guarded(input->analysis, input->failure, source, span));
+}
+
+/* A block's first brace shares its line with the condition. */
+static bool never_ran(const Scene *scene, const Code *code) {
+    Span span = code->span;
+    span.start += code->kind == CODE_BLOCK;
+    span.end -= code->kind == CODE_BLOCK;
+    return covered(scene, code->source, span) == COVERED_NEVER_RAN && may_go(scene, code->source, code->span);
+}
+
+static bool has_effects(const Scene *scene, const Code *code) {
+    static const char *const steps[] = {"++", "--", NULL};
+    Codes parts = graph_codes_in(scene->graph, code->source, code->span);
+    array_each (part, &parts) {
+        CodeKind kind = (*part)->kind;
+        bool is_call =
+            kind == CODE_CALL || (kind == CODE_MACRO && code->source->text[(*part)->span.end - 1] == ')');
+        if (kind == CODE_ASSIGNMENT || kind == CODE_DECLARATION || (is_call && !(*part)->constant)) {
+            return true;
+        }
+    }
+    return mentions(code->source, code->span, steps);
+}
+
+/* An `if` that only asks, and whose branches never ran. */
+static bool is_idle_test(const Scene *scene, const Code *code) {
+    bool is_idle = code->kind == CODE_IF && code->children.count;
+    array_each (part, &code->children) {
+        is_idle =
+            is_idle && ((*part)->role == ROLE_BRANCH ? never_ran(scene, *part) : !has_effects(scene, *part));
+    }
+    return is_idle && may_go(scene, code->source, code->span);
+}
+
+/* A declaration may be needed by what follows, and a last `return` by the compiler. */
+static void find_statements(const Scene *scene, const Code *code, Codes *out) {
+    bool is_last_return = code->kind == CODE_RETURN && code->parent && code->parent->role == ROLE_BODY;
+    bool is_optional = code_is_statement(code) && code->kind != CODE_DECLARATION && !is_last_return &&
+                       (code->kind != CODE_BLOCK || code->children.count);
+    if (is_optional && (never_ran(scene, code) || is_idle_test(scene, code))) {
+        array_push(out, code);
+    } else if (code->kind != CODE_LAMBDA) { /* that may be for the device */
+        array_each (part, &code->children) {
+            find_statements(scene, *part, out);
+        }
+    }
+}
+
+static Codes unrun_statements(const Scene *scene) {
+    Codes statements = {0};
+    array_each (slot, &scene->graph->decls) {
+        const Decl *decl = *slot;
+        if (runs_only_on_host(decl) && covered(scene, decl->source, decl->whole) == COVERED_RAN) {
+            find_statements(scene, decl->body_code, &statements);
+        }
+    }
+    return statements;
+}
+
+typedef struct Form {
+    bool cuts_statements;
+    bool keeps_silent_ones; /* see liveness_add_roots */
+    bool keeps_units;       /* they are emptied, but stay in the link */
+} Form;
+
+static void cut_unrun(Cut *cut, Form form) {
+    const Scene *scene = cut->scene;
+    array_each (slot, &scene->graph->decls) {
+        const Decl *decl = *slot;
+        if (runs_only_on_host(decl) && decl->body_code->children.count &&
+            covered(scene, decl->source, decl->whole) == COVERED_NEVER_RAN &&
+            may_go(scene, decl->source, decl->body)) {
+            cut_body(cut, decl);
+        }
+    }
+    Codes statements = form.cuts_statements ? unrun_statements(scene) : (Codes){0};
+    array_each (statement, &statements) {
+        cut_statement(cut, *statement);
+    }
+    array_free(&statements);
+}
+
+/* False if it must be tried again, with the files that it has added. */
+static bool try_form(const PassInput *input, Form form, Sources *files, Proposals *out) {
+    Scene scene = scene_new(input, analysis_graph_of(input->analysis, files));
+    Cut cut = {.scene = &scene};
+    cut_unrun(&cut, form);
+    Liveness *liveness = sweep_start(&cut, form.keeps_silent_ones);
+    array_each (slot, &scene.graph->decls) {
+        const Decl *decl = *slot;
+        if (decl_is(decl, DECL_RUNS_BEFORE_MAIN) ||
+            (decl_is_function(decl) && covered(&scene, decl->source, decl->body) == COVERED_RAN)) {
+            liveness_add(liveness, decl);
+        }
+    }
+    liveness_close(liveness);
+    bool complete = !remains_add_files(scene.graph, liveness, files);
+    if (complete) {
+        remains_drop_units(&cut, liveness, NULL, form.keeps_units);
+        sweep_items(&cut, liveness);
+    }
+    if (complete && cut_propose(&cut, out) && form.keeps_units) {
+        remains_keep_libraries_loaded(input->program, out);
+    }
+    cut_free(&cut);
+    liveness_delete(liveness);
+    scene_free(&scene);
+    return complete;
+}
+
+/* Only the files in which something ran are parsed, and those that define what these still name. */
+static void propose_all(const PassInput *input, Proposals *out) {
+    static const Form forms[] = {{true, false, false}, {false, false, false}, {false, true, true}};
+    const Program *program = input->program;
+    Sources files = {0};
+    array_each (source, &program->sources) {
+        if ((*source)->kind == SOURCE_CODE &&
+            coverage_of(input->coverage, *source, (Span){0, (*source)->size}) == COVERED_RAN) {
+            array_push(&files, *source);
+        }
+    }
+    bool is_known = files.count > 0;
+    array_each (step, &program->recipe.steps) {
+        if (step->kind != STEP_COMPILE && step_unit(step) && program_source(program, step_unit(step))) {
+            sources_add_new(&files, program_source(program, step_unit(step)));
+        }
+    }
+    for (size_t i = 0; is_known && i < COUNT_OF(forms); i++) {
+        while (!try_form(input, forms[i], &files, out)) {
+        }
+    }
+    array_free(&files);
+}
+
+static void propose_statements(const PassInput *input, Proposals *out) {
+    if (!input->coverage) {
+        return;
+    }
+    Scene scene = scene_new(input, analysis_graph(input->analysis));
+    Codes statements = unrun_statements(&scene);
+    array_each (statement, &statements) {
+        Cut cut = {.scene = &scene};
+        cut_statement(&cut, *statement);
+        cut_propose(&cut, out);
+    }
+    array_free(&statements);
+    scene_free(&scene);
+}
+
+const Pass pass_unrun_code = {
+    .name = "unrun-code", .style = PASS_CHOOSE, .removes_dead_code = true, .propose = propose_all};
+const Pass pass_unrun_statements = {
+    .name = "unrun-statements", .removes_dead_code = true, .propose = propose_statements};

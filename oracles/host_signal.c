@@ -2,7 +2,9 @@
  * the library that it died in, and the statement of the project that led there. */
 #include <signal.h>
 
+#include "base/demangle.h"
 #include "oracles/reference.h"
+#include "oracles/test_report.h"
 #include "oracles/wording.h"
 
 /* No system maps memory below this. */
@@ -16,12 +18,14 @@ static const struct {
     {SIGILL, "SIGILL"},   {SIGFPE, "SIGFPE"},   {SIGTRAP, "SIGTRAP"},
 };
 
+static const char uncaught[] = "uncaught ";
+
 /* What the C and C++ libraries say before they abort. */
 static const struct {
     const char *pattern, *prefix;
 } last_words[] = {
     {"Assertion [`'](.*)' failed", "failed assertion "},
-    {"terminate called after throwing an instance of ('.*')", "uncaught "},
+    {"terminate called after throwing an instance of ('.*')", uncaught},
     {"^((?:free|malloc|realloc|munmap_chunk)\\(\\): .*|double free .*|corrupted .*)", ""},
     {"(pure virtual method called|stack smashing detected|buffer overflow detected)", ""},
 };
@@ -46,7 +50,28 @@ static void explain_abort(const Evidence *evidence, Failure *failure) {
     }
 }
 
-static void find(Evidence *evidence, Sightings *out) {
+/* An exception that escapes a test is the abort that it would be without the framework. Catch2 and doctest
+ * throw exceptions of their own, to leave a test. */
+static void find_escaped(const Evidence *evidence, size_t order, Sightings *out) {
+    const json_t *event = trace_at(evidence, order);
+    char *type = string_format("_Z1fI%sE", json_get_string(event, "type"));
+    string_set(&type, demangle_instance(type));
+    string_set(&type, pattern_replace("^f<(.*?) ?>$", type, "$1"));
+    if (!pattern_search("^(Catch|doctest)::", type, NULL) &&
+        test_report_has_exception(evidence_output(evidence), json_get_string(event, "what"))) {
+        Sighting *sighting = sightings_add(out, &oracle_signal, "signal", PHASE_HOST);
+        Failure *failure = &sighting->failure;
+        sighting->order = order;
+        sighting->event = event;
+        event_describe(evidence, event, failure);
+        failure->call = string_copy("SIGABRT");
+        failure->message = string_format("%s'%s'", uncaught, type);
+        failure->reason = wording_shape(failure->message);
+    }
+    free(type);
+}
+
+static void find_signal(const Evidence *evidence, Sightings *out) {
     size_t order = trace_find(evidence, "signal");
     const json_t *event = trace_at(evidence, order);
     char *name = signal_name(evidence, event);
@@ -66,6 +91,20 @@ static void find(Evidence *evidence, Sightings *out) {
         bool null = (uint64_t)json_get_integer(event, "address") < NULL_PAGE_SIZE;
         failure->reason = string_copy(null ? "null pointer" : "invalid address");
     }
+}
+
+/* The last throw first: an earlier one with the same words may have been expected, or have been thrown on. */
+static void find(Evidence *evidence, Sightings *out) {
+    find_signal(evidence, out);
+    for (size_t order = evidence_failed(evidence) ? trace_count(evidence) : 0; order-- > 0;) {
+        if (event_is(trace_at(evidence, order), "throw")) {
+            find_escaped(evidence, order, out);
+        }
+    }
+}
+
+static bool was_thrown(const Failure *failure) {
+    return failure->reason && string_starts(failure->reason, uncaught);
 }
 
 /* The library, without its version, in which code that is not the project's died; else NULL. */
@@ -90,7 +129,8 @@ static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept,
 
 static char *object(Evidence *evidence, const Sighting *sighting) {
     char *library = fatal_library(&sighting->failure), *objection = NULL;
-    if (!string_equal(library, json_get_string(evidence->kept->notes, "library"))) {
+    if (!was_thrown(&sighting->failure) &&
+        !string_equal(library, json_get_string(evidence->kept->notes, "library"))) {
         objection = string_format("dies in %s instead", library ? library : "its own code");
     }
     free(library);

@@ -2,6 +2,7 @@
  * control. It is identified by the line that tells so. Nearly any cut gives some wrong result, so without a
  * control the numbers in that line, and the kernel that was launched for them, must stay too. */
 #include "oracles/anchors.h"
+#include "oracles/assertions.h"
 #include "oracles/checks.h"
 #include "oracles/control.h"
 #include "oracles/reference.h"
@@ -104,10 +105,14 @@ static const json_t *guilty_launch(const Evidence *evidence, const Frame *check)
 static void add(const Evidence *evidence, char *line, bool against_control, Sightings *out) {
     Sighting *sighting = sightings_add(out, &oracle_wrong_result, "wrong-result", PHASE_HOST);
     Failure *failure = &sighting->failure;
-    failure->message = line;
-    failure->call = against_control ? string_copy("control") : NULL;
-    failure->reason = against_control ? string_copy(differs) : line ? wording_shape(line) : NULL;
-    failure->reported = check_behind(evidence, line);
+    if (!against_control && assertion_describe(evidence, failure)) {
+        free(line);
+    } else {
+        failure->message = line;
+        failure->call = against_control ? string_copy("control") : NULL;
+        failure->reason = against_control ? string_copy(differs) : line ? wording_shape(line) : NULL;
+        failure->reported = check_behind(evidence, line);
+    }
     sighting->launch = guilty_launch(evidence, failure->reported.items);
     if (sighting->launch) {
         event_describe(evidence, sighting->launch, failure);
@@ -147,11 +152,15 @@ static bool repeats_its_numbers(Evidence *evidence, const char *numbers) {
     bool repeats = true;
     for (int run = 0; repeats && run < RUNS; run++) {
         Evidence again = evidence_further(evidence, SUBJECT_ORIGINAL, evidence->request);
-        char *line = tells_by_itself(&again) ? telling_line(&again) : NULL;
+        Sightings sightings = {0};
+        if (tells_by_itself(&again)) {
+            add(&again, telling_line(&again), false, &sightings);
+        }
+        const char *line = sightings.count ? sightings.items[0].failure.message : NULL;
         char *seen = line ? wording_numbers(line) : NULL;
         repeats = string_equal(seen, numbers);
         free(seen);
-        free(line);
+        sightings_free(&sightings);
         evidence_free(&again);
     }
     return repeats;
@@ -184,7 +193,8 @@ static char *object(Evidence *evidence, const Sighting *sighting) {
     }
     const char *wanted = json_get_string(notes, "numbers");
     char *numbers = wanted && seen->message ? wording_numbers(seen->message) : NULL;
-    bool same = string_equal(numbers, wanted);
+    bool same = wanted && failure_is_assertion(seen) ? assertion_values_agree(&evidence->kept->failure, seen)
+                                                     : string_equal(numbers, wanted);
     free(numbers);
     return same ? NULL : string_format("gives another result: %s", seen->message ? seen->message : "none");
 }

@@ -11,7 +11,7 @@ packages_of() {
         libjansson-dev libxxhash-dev libpcre2-dev libarchive-dev libsqlite3-dev libdw-dev libelf-dev \
         libzstd-dev liblz4-dev libcmocka-dev ;;
     test) echo python3:python3 git:git patch:patch ninja-build:ninja ccache:ccache CLANG bubblewrap:bwrap \
-        openssh-client:ssh openssh-server slurmctld slurmd slurm-client:srun ;;
+        openssh-client:ssh openssh-server slurmctld slurmd slurm-client:srun libgtest-dev catch2 doctest-dev ;;
     fuzz) echo clang libclang-rt-dev ;;
     aarch64) echo g++-aarch64-linux-gnu qemu-user:qemu-aarch64 ;;
     lint) echo python3:python3 shellcheck:shellcheck LINTER-format LINTER-tidy ;;

@@ -1,5 +1,5 @@
-/* `cured nightly`: test, compare with the history, bisect, reduce, report. The history is written last, so a
- * night that does not get there has not happened. */
+/* `cured nightly`: test, compare with the history, report; bisect and reduce, and report again. The history
+ * is written last, so a night that does not get there has not happened. */
 #include <time.h>
 
 #include "base/clock.h"
@@ -53,13 +53,28 @@ static void load_reproducers(Nightly *nightly) {
     }
 }
 
+void nightly_publish_so_far(Nightly *nightly) {
+    Night *night = &nightly->night;
+    Error why = {0};
+    night->seconds = clock_now() - nightly->setup.started;
+    night->trouble =
+        "the tests have run, but the night is still bisecting and reducing, or was killed while it did";
+    if (!folders_publish(nightly->folders, night, &why)) {
+        console_warn(nightly->setup.console, "%s", why.message);
+    }
+    night->trouble = NULL;
+    error_free(&why);
+}
+
 /* The bisections get at most half of the time, if there is also something to reduce. */
 static void investigate(Nightly *nightly) {
     const Setup *setup = &nightly->setup;
     double deadline = setup->options->max_time > 0 ? setup->started + setup->options->max_time : 0;
+    nightly_publish_so_far(nightly);
     Reductions *reductions = nightly_begin_reductions(nightly);
     nightly_blame(nightly, deadline > 0 && nightly_count_reductions(reductions) ? (clock_now() + deadline) / 2
                                                                                 : deadline);
+    nightly_publish_so_far(nightly);
     nightly_finish_reductions(reductions, deadline);
 }
 

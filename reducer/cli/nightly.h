@@ -24,12 +24,15 @@ typedef struct Nightly {
 /* Builds the project, and runs every test into the Night. False if it cannot build, or can judge no test. */
 bool nightly_run_tests(Nightly *nightly, Error *error);
 
+/* Writes the summaries as they stand, for a night that may yet be killed. */
+void nightly_publish_so_far(Nightly *nightly);
+
 /* The tests of a build, borrowed from it and from the options. The caller frees the array alone. */
 RunChoices nightly_list_tests(const Options *options, const Capture *capture);
 /* Runs one test, up to `repeats` times while it passes. Where it fails as was asked for, the Subject has the
- * failure; otherwise `why` may explain. */
+ * failure; otherwise `why` may explain. `others` gets the commands of narrowing_try. */
 TestResult nightly_try_test(Setup *setup, const Capture *capture, const RunChoice *test, unsigned repeats,
-                            Subject *subject, Error *why);
+                            Subject *subject, Strings *others, Error *why);
 
 /* For the bugs that have just appeared: the first bad commits, until `deadline` (0 for none). */
 void nightly_blame(Nightly *nightly, double deadline);

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "cli/interrupt.h"
+#include "cli/narrowing.h"
 #include "cli/nightly.h"
 #include "nightly/bisect.h"
 #include "nightly/phrases.h"
@@ -43,20 +44,32 @@ static bool lacks_its_program(const Capture *capture, const RunChoice *test) {
     return lacks;
 }
 
-static Health examine_test(Setup *setup, const Capture *capture, const RunChoice *test, const Bug *bug) {
+static bool shows(const Setup *setup, const Subject *subject, const RunChoice *test, const Bug *bug) {
+    if (!subject->failure.error) {
+        return false;
+    }
     Arena arena = {0};
+    Identity then = identity_of(&arena, &subject->failure, subject->program, test->name, setup->scratch);
+    bool is_alike = identity_likeness(&then, &bug->identity) != LIKE_NOT;
+    arena_free(&arena);
+    return is_alike;
+}
+
+/* Where the test is a framework's binary, the bug may be that of a later test in it. */
+static Health examine_test(Setup *setup, const Capture *capture, const RunChoice *test, const Bug *bug) {
     Subject subject = {0};
+    Strings others = {0};
     Error why = {0};
-    TestResult result = nightly_try_test(setup, capture, test, bug->repeats, &subject, &why);
-    Health health = result == TEST_PASSED ? HEALTH_GOOD : HEALTH_UNTESTABLE;
-    if (subject.failure.error) {
-        Identity then = identity_of(&arena, &subject.failure, subject.program, test->name, setup->scratch);
-        health = identity_likeness(&then, &bug->identity) != LIKE_NOT ? HEALTH_BAD : HEALTH_UNTESTABLE;
+    TestResult result = nightly_try_test(setup, capture, test, bug->repeats, &subject, &others, &why);
+    bool is_bad = shows(setup, &subject, test, bug);
+    for (size_t i = 0; !is_bad && i < others.count && !cancel_is_raised(setup->cancel); i++) {
+        is_bad = narrowing_try_command(setup, capture, test, others.items[i], &subject, &why) == FOUND_GOAL &&
+                 shows(setup, &subject, test, bug);
     }
     subject_free(&subject);
+    strings_free(&others);
     error_free(&why);
-    arena_free(&arena);
-    return health;
+    return is_bad ? HEALTH_BAD : result == TEST_PASSED ? HEALTH_GOOD : HEALTH_UNTESTABLE;
 }
 
 /* A commit from before the tests were written does not show the bug. */
@@ -64,7 +77,8 @@ static Health examine(Setup *setup, const Capture *capture, const Case *item) {
     RunChoices tests = nightly_list_tests(setup->options, capture);
     bool bad = false, passed = false, doubtful = false;
     array_each (test, &tests) {
-        if (!bad && strings_have(&item->witnesses, test->name) && !lacks_its_program(capture, test)) {
+        if (!bad && !cancel_is_raised(setup->cancel) && strings_have(&item->witnesses, test->name) &&
+            !lacks_its_program(capture, test)) {
             Health health = examine_test(setup, capture, test, item->bug);
             bad = health == HEALTH_BAD;
             passed |= health == HEALTH_GOOD;
@@ -80,9 +94,10 @@ static void note_health(Inquiry *inquiry, const char *commit, const Capture *cap
         [HEALTH_GOOD] = "does not have", [HEALTH_BAD] = "has", [HEALTH_UNTESTABLE] = "cannot be tested for"};
     Setup *setup = &inquiry->nightly->setup;
     array_each (item, &inquiry->cases) {
-        if (!item->closed) {
+        Health found = item->closed || !capture ? otherwise : examine(setup, capture, item);
+        if (!item->closed && !cancel_is_raised(setup->cancel)) {
             Health *health = memory_new(sizeof *health);
-            *health = capture ? examine(setup, capture, item) : otherwise;
+            *health = found;
             map_put(&item->health, commit, health);
             console_note(setup->console, "commit %.10s %s %s", commit, words[*health], item->bug->id);
         }
@@ -105,16 +120,19 @@ static void visit(Inquiry *inquiry, const char *commit) {
     Setup *setup = &nightly->setup;
     size_t kept_folders = setup->folders.count;
     Error why = {0};
+    Cancel stop = {.parent = interrupt_first(), .deadline = inquiry->deadline};
+    setup->cancel = nightly->repository.cancel = &stop;
     const char *folder = setup_folder(setup, "commit", &why);
     bool is_there = folder && git_check_out(&nightly->repository, commit, folder, &why);
     char *project = is_there ? path_join(folder, nightly->repository.inner) : NULL;
     bool is_older = project && !file_exists(project);
     Capture *capture = project && !is_older ? build_commit(setup, project, commit, &why) : NULL;
-    if (!capture && why.message) {
+    if (!capture && why.message && !cancel_is_raised(&stop)) {
         console_note(setup->console, "%.*s", (int)strcspn(why.message, "\n"), why.message);
     }
     note_health(inquiry, commit, capture, is_older ? HEALTH_GOOD : HEALTH_UNTESTABLE);
     capture_delete(capture);
+    setup->cancel = nightly->repository.cancel = interrupt_first();
     while (setup->folders.count > kept_folders) {
         folder_remove(*array_last(&setup->folders));
         strings_remove(&setup->folders, setup->folders.count - 1);

@@ -131,6 +131,7 @@ static bool take_turn(void *context, size_t index, double deadline) {
         note_failure(nightly, job->bug, why.message);
     }
     folders_load_reproducer(nightly->folders, &nightly->night, job->bug);
+    nightly_publish_so_far(nightly);
     error_free(&why);
     return status == EXIT_DONE && !reduced.minimal && deadline > 0 && clock_now() >= deadline;
 }

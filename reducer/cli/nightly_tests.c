@@ -3,6 +3,7 @@
 #include "base/pattern.h"
 #include "cli/describe.h"
 #include "cli/interrupt.h"
+#include "cli/narrowing.h"
 #include "cli/nightly.h"
 #include "nightly/phrases.h"
 
@@ -63,7 +64,7 @@ static TestResult apply_ctest_rules(Setup *setup, const RunChoice *test, TestRes
     Observation seen = observer.observe(
         observer.context, &(Request){.program = subject->program,
                                      .time_limit = goal->time_limit > 0 ? goal->time_limit : DEFAULT_SECONDS,
-                                     .cancel = interrupt_first()});
+                                     .cancel = setup->cancel});
     char *complaint = NULL;
     TestResult ruled = seen.reach == REACHED_RUN ? rule_as_ctest(test, &seen.run, &complaint) : judged;
     observation_free(&seen);
@@ -88,11 +89,11 @@ static TestResult apply_ctest_rules(Setup *setup, const RunChoice *test, TestRes
 }
 
 static TestResult try_once(Setup *setup, const Capture *capture, const RunChoice *test, Subject *subject,
-                           Error *why) {
+                           Strings *others, Error *why) {
     if (!test->command && !capture_build_failed(capture)) {
         return TEST_PASSED;
     }
-    Finding finding = subject_try(setup, capture, test->command ? test : NULL, subject, why);
+    Finding finding = narrowing_try(setup, capture, test->command ? test : NULL, subject, others, why);
     if (finding == FOUND_OTHER) {
         char *other = describe_briefly(&subject->failure);
         error_set(why, "fails with %s, which is not the failure that was asked for", other);
@@ -108,10 +109,10 @@ static TestResult try_once(Setup *setup, const Capture *capture, const RunChoice
 }
 
 TestResult nightly_try_test(Setup *setup, const Capture *capture, const RunChoice *test, unsigned repeats,
-                            Subject *subject, Error *why) {
-    TestResult result = try_once(setup, capture, test, subject, why);
+                            Subject *subject, Strings *others, Error *why) {
+    TestResult result = try_once(setup, capture, test, subject, others, why);
     for (unsigned run = 1; result == TEST_PASSED && run < repeats; run++) {
-        result = try_once(setup, capture, test, subject, why);
+        result = try_once(setup, capture, test, subject, others, why);
     }
     return result;
 }
@@ -157,7 +158,28 @@ static void join_group(Nightly *nightly, const char *test, Subject *subject) {
         nightly->subjects.items[index] = *subject;
         *subject = (Subject){0};
     }
-    strings_add(&group->tests, test);
+    strings_add_new(&group->tests, test);
+}
+
+static void note_failure(Nightly *nightly, const RunChoice *test, Subject *subject) {
+    Night *night = &nightly->night;
+    console_note(nightly->setup.console, "%s fails with %s", phrase_line(&night->arena, test->name),
+                 phrase_line(&night->arena, night_keep(night, describe_briefly(&subject->failure))));
+    join_group(nightly, test->name, subject);
+}
+
+/* One test of CTest may be a whole binary of a framework's tests, with several bugs. */
+static void run_others(Nightly *nightly, const RunChoice *test, const Strings *commands) {
+    for (size_t i = 0; i < commands->count && !cancel_is_raised(interrupt_first()); i++) {
+        Subject subject = {0};
+        Error why = {0};
+        if (narrowing_try_command(&nightly->setup, nightly->capture, test, commands->items[i], &subject,
+                                  &why) == FOUND_GOAL) {
+            note_failure(nightly, test, &subject);
+        }
+        subject_free(&subject);
+        error_free(&why);
+    }
 }
 
 static void run_test(Nightly *nightly, const RunChoice *test) {
@@ -165,18 +187,18 @@ static void run_test(Nightly *nightly, const RunChoice *test) {
     Setup *setup = &nightly->setup;
     Subject subject = {0};
     Error why = {0};
+    Strings others = {0};
     double start = clock_now();
     TestRun run = {.name = arena_string(&night->arena, test->name),
                    .command = arena_string(&night->arena, test->command)};
-    run.result =
-        nightly_try_test(setup, nightly->capture, test, repeats_for(night, test->name), &subject, &why);
+    run.result = nightly_try_test(setup, nightly->capture, test, repeats_for(night, test->name), &subject,
+                                  &others, &why);
     run.seconds = clock_now() - start;
     const char *name = phrase_line(&night->arena, test->name);
     if (subject.failure.error) {
         run.detail = night_keep(night, describe_fully(&subject.failure, &setup->machine));
-        console_note(setup->console, "%s fails with %s", name,
-                     phrase_line(&night->arena, night_keep(night, describe_briefly(&subject.failure))));
-        join_group(nightly, test->name, &subject);
+        note_failure(nightly, test, &subject);
+        run_others(nightly, test, &others);
     } else if (run.result == TEST_PASSED || run.result == TEST_SKIPPED) {
         console_note(setup->console, "%s %s", name, run.result == TEST_PASSED ? "passes" : "is skipped");
     } else if (!cancel_is_raised(interrupt_first())) {
@@ -186,6 +208,7 @@ static void run_test(Nightly *nightly, const RunChoice *test) {
                      phrase_printable(&night->arena, why.message));
     }
     array_push(&night->tests, run);
+    strings_free(&others);
     subject_free(&subject);
     error_free(&why);
 }

@@ -70,7 +70,8 @@ static void write_file(Inliner *inliner, const Source *source, const Directives 
     unsigned outermost = skipped[1] ? 1 : 0;
     uint32_t done = 0;
     array_each (directive, directives) {
-        bool is_include = directive_is(source, directive, "include");
+        bool is_include =
+            directive_is(source, directive, "include") || directive_is(source, directive, "include_next");
         if (is_include || directive == skipped[0] || directive == skipped[1] || directive == skipped[2]) {
             proposals_copy(inliner->out, source, (Span){done, directive->line.start});
             done = directive->line.end;

@@ -1,10 +1,20 @@
-/* Removes files of code that nothing includes, where a test script owns the build and no recipe says what is
- * read. */
+/* Removes files of code that nothing is seen to include. Under a recipe those are the hidden ones; where a
+ * test script owns the build, nothing says what is read. */
 #include "passes/units.h"
 #include "passes/visit.h"
 
+static void propose_hidden(const Program *program, Proposals *out) {
+    Sources hidden = includes_hidden(program);
+    array_each (source, &hidden) {
+        proposals_begin(out);
+        proposals_remove_file(out, (*source)->path);
+    }
+    array_free(&hidden);
+}
+
 static void propose(const PassInput *input, Proposals *out) {
     const Program *program = input->program;
+    propose_hidden(program, out);
     if (program->recipe.steps.count > 0 || program->sources.count < 2) {
         return;
     }

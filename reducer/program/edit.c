@@ -265,14 +265,9 @@ static bool is_needed(const Program *program, const Source *source, const Map *r
 }
 
 /* Takes the Program. */
-static const Program *drop_unread_code(const Program *program) {
-    Map read = {0};
+static const Program *drop_unread_code(const Program *base, const Program *program) {
+    Map read = includes_needed(base, program);
     array_each (step, &program->recipe.steps) {
-        Sources closure = includes_closure(program, step);
-        array_each (source, &closure) {
-            map_put(&read, (*source)->path, NULL);
-        }
-        array_free(&closure);
         array_each (argument, &step->arguments) {
             map_put(&read, argument->reads ? argument->reads : "", NULL);
         }
@@ -304,5 +299,5 @@ const Program *program_apply(const Program *base, const Edit *edits, size_t coun
         return NULL;
     }
     /* Without a recipe, the user's script decides what is read. */
-    return base->recipe.steps.count ? drop_unread_code(program) : program;
+    return base->recipe.steps.count ? drop_unread_code(base, program) : program;
 }

@@ -82,7 +82,11 @@ static void add_folders(Strings *lines, const Program *program, const Recipe *re
 
 static char *step_line(const Step *step, const Control *control) {
     Text line = {0};
-    if (step->compiler) {
+    if (step_is_ptxas(step) && control && control->nvcc) {
+        text_add(&line, "\"$(dirname \"$(realpath \"$(command -v \"$GOOD_NVCC\")\")\")/ptxas\"");
+    } else if (step_is_ptxas(step)) {
+        commands_quote(&line, step->compiler);
+    } else if (step->compiler) {
         shell_quote(&line, path_name(step->compiler));
     } else {
         text_add(&line, control && control->nvcc ? "\"$GOOD_NVCC\"" : COMMANDS_NVCC);

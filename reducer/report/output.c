@@ -2,6 +2,7 @@
  *
  *     .cured/lock     held with flock, so that the system releases it however cured ends
  *     .cured/state/   for `cured resume`
+ *     .cured/offer    marks a state that nobody has asked for yet, which a new run may replace
  *     .cured/stage/   the next result, written and synced in full before any of it is renamed into place
  */
 #include <errno.h>
@@ -20,7 +21,7 @@
 struct Output {
     Arena arena;
     const char *name; /* as the user wrote it */
-    const char *path, *hidden, *state, *stage;
+    const char *path, *hidden, *offer, *state, *stage;
     const char *first_made; /* the outermost folder that output_open made, or NULL */
     int lock;
     bool worth_keeping;
@@ -103,6 +104,10 @@ static bool open_new(Output *output, Error *error) {
     if (!folder_make(output->hidden, error) || !take_lock(output, error)) {
         return false;
     }
+    if (file_exists(output->offer)) {
+        folder_remove(output->state);
+        unlink(output->offer);
+    }
     /* A run that was killed before it had anything to keep left only the hidden folder. */
     if (count_entries(output->path) > 1 || count_entries(output->state) > 0) {
         return refuse_contents(output, error);
@@ -118,7 +123,11 @@ static bool open_earlier(Output *output, Error *error) {
                          "  give the output folder of the earlier run, with its hidden " HIDDEN " folder",
                          output->name);
     }
-    return take_lock(output, error);
+    bool is_locked = take_lock(output, error);
+    if (is_locked) {
+        unlink(output->offer);
+    }
+    return is_locked;
 }
 
 static void output_delete(Output *output) {
@@ -141,6 +150,7 @@ Output *output_open(const char *path, bool resuming, Error *error) {
     output->path = arena_string(&output->arena, absolute);
     output->hidden = inside(output, absolute, HIDDEN);
     output->state = inside(output, output->hidden, "state");
+    output->offer = inside(output, output->hidden, "offer");
     output->stage = inside(output, output->hidden, "stage");
     free(absolute);
     if (!(resuming ? open_earlier : open_new)(output, error) || !folder_make(output->state, error)) {
@@ -152,6 +162,12 @@ Output *output_open(const char *path, bool resuming, Error *error) {
 
 const char *output_state_folder(const Output *output) {
     return output->state;
+}
+
+bool output_keep_as_offer(Output *output, Error *error) {
+    bool marked = file_write(output->offer, "", 0, error);
+    output->worth_keeping |= marked;
+    return marked;
 }
 
 /* Some file systems report a full disk only now. */

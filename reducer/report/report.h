@@ -49,6 +49,8 @@ typedef struct Output Output;
 Output *output_open(const char *path, bool resuming, Error *error);
 /* A folder within it, which is never sent, for what `cured resume` needs. */
 const char *output_state_folder(const Output *output);
+/* Keeps the state for `cured resume`, but lets a new run have the folder until then. */
+bool output_keep_as_offer(Output *output, Error *error);
 /* Each file, and repro/ as a whole, is replaced atomically; result.json last. On a full disk, none is. */
 bool output_publish(Output *output, const Result *result, Error *error);
 /* With `discard`, removes what output_open made, unless something was published. */

@@ -264,6 +264,27 @@ static void try_one_connection(Judge *judge, const Program *program, const Cance
     update_environment(judge);
 }
 
+/* A small program costs too little to be worth the run. */
+static void find_coverage(Judge *judge, const Program *program, const Cancel *cancel) {
+    enum { FEWEST_TOKENS = 1500 };
+    if (judge->kept.oracle->trial != TRIAL_RUN || program_size(program).tokens < FEWEST_TOKENS) {
+        return;
+    }
+    Cancel limited = {.parent = cancel, .deadline = judge->deadline};
+    Evidence evidence = evidence_for(judge, program, &limited);
+    evidence.request.covers = true;
+    Verdict verdict = hear(&evidence, DEPTH_FINGERPRINT);
+    if (verdict.ruling == RULED_SAME && evidence.observation.coverage) {
+        json_object_set(judge->kept.notes, "coverage", evidence.observation.coverage);
+    }
+    verdict_free(&verdict);
+    evidence_free(&evidence);
+}
+
+const json_t *judge_coverage(const Judge *judge) {
+    return json_object_get(judge->kept.notes, "coverage");
+}
+
 static bool remember(Judge *judge, Error *error) {
     Examination *last = judge->last;
     Evidence *evidence = &last->evidence;
@@ -304,6 +325,7 @@ bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Fai
     }
     if (!json_get_flag(judge->kept.notes, "unmeasured")) {
         try_one_connection(judge, program, cancel);
+        find_coverage(judge, program, cancel);
     }
     failure_free(failure);
     *failure = failure_copy(&judge->kept.failure);

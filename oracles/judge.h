@@ -44,6 +44,8 @@ void judge_measure_until(Judge *judge, double deadline);
 /* After judge_restore: measures the rate again if that was cut short, and updates `failure`. */
 bool judge_finish_measuring(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure,
                             Error *error);
+/* The lines that ran in a run that failed, as in program/coverage.h; NULL if that is not known. */
+const json_t *judge_coverage(const Judge *judge);
 /* What judge_adopt learnt, so that a later run can judge candidates without the original project. */
 json_t *judge_save(const Judge *judge);
 bool judge_restore(Judge *judge, const json_t *saved, Error *error);
@@ -53,7 +55,7 @@ typedef enum Ruling {
     RULED_PASSES,
     RULED_DIFFERENT, /* another failure, or the same words for another bug */
     RULED_BROKEN,    /* it does not build */
-    RULED_UNDECIDED, /* the model cannot tell */
+    RULED_UNDECIDED, /* the model cannot tell, or a compiler was stopped at a limit */
     RULED_NOTHING,   /* cancelled, or a trouble of the machine: no verdict, and not to be remembered */
 } Ruling;
 

@@ -50,7 +50,7 @@ static void add_language_flags(Strings *words, const Step *step, bool for_nvcc) 
             argument_words(argument, words);
         } else if (shared) {
             char *meaning = argument_meaning(argument);
-            strings_take(words, string_format("%s%s", argument->option, meaning));
+            strings_take(words, string_format("%s%s", argument_host_option(argument), meaning));
             free(meaning);
         }
     }
@@ -76,7 +76,8 @@ static char *check_script(const Machine *machine, const char *compiler, const St
 static const Step *failed_compile(const Evidence *evidence) {
     const char *output = evidence->observation.failed_step;
     const Step *step = output ? recipe_step(&evidence->request.program->recipe, output) : NULL;
-    return step && step_unit(step) ? step : NULL;
+    bool is_ptx = step && step_unit(step) && (step_is_ptxas(step) || string_ends(step_unit(step), ".ptx"));
+    return step && step_unit(step) && !is_ptx ? step : NULL;
 }
 
 static bool accepts(Evidence *evidence, const char *compiler, const Step *step) {

@@ -141,6 +141,10 @@ static Verdict rule_on_presence(Evidence *evidence, const Sightings *sightings, 
 }
 
 static Verdict rule_on_failed_build(const Evidence *evidence) {
+    Ending ending = evidence_outcome(evidence)->ending;
+    if (ending == ENDED_BY_TIME_LIMIT || ending == ENDED_BY_MEMORY_LIMIT) {
+        return ruled(RULED_UNDECIDED, string_copy("its compiler was stopped at a limit"));
+    }
     char *first =
         wording_extract("(?m)^.*(?:error|undefined reference).{0,200}", evidence_output(evidence), 0);
     char *detail = first ? string_format("does not build: %s", first) : string_copy("does not build");
@@ -155,7 +159,9 @@ static Verdict rule(Evidence *evidence, Depth depth) {
     }
     char *doubt = doubt_of_ending(evidence);
     if (doubt) {
-        return ruled(evidence->subject == SUBJECT_REPRODUCER ? RULED_UNDECIDED : RULED_DIFFERENT, doubt);
+        /* A candidate that runs wild is refused, but a compiler that is stopped has said nothing. */
+        bool ran = evidence->subject != SUBJECT_REPRODUCER && evidence->observation.reach == REACHED_RUN;
+        return ruled(ran ? RULED_DIFFERENT : RULED_UNDECIDED, doubt);
     }
     Sightings sightings = oracles_find(evidence, oracle);
     const Sighting *sighting = find_kept(evidence, &sightings, depth);

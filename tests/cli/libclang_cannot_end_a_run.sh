@@ -19,12 +19,12 @@ lacks crashed/repro 'unused|pragma'
 # Prints the id of the worker, once it waits in its parse. All that cured starts inherits TMPDIR.
 waiting_worker() {
     for _ in $(seq 600); do
-        for process in $(grep -lsaF "TMPDIR=$WORK/tmp" /proc/[0-9]*/environ | cut -d/ -f3); do
+        while read -r process; do
             if grep -qs clang-worker "/proc/$process/comm" && [ -n "$(find tmp -path '*/analysis-*/main.c' 2>/dev/null)" ]; then
                 echo "$process"
                 return
             fi
-        done
+        done < <(grep -lsaF "TMPDIR=$WORK/tmp" /proc/[0-9]*/environ | cut -d/ -f3)
         sleep 0.1
     done
     fail "no worker began to parse"

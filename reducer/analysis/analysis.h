@@ -35,6 +35,9 @@ const Program *analysis_program(const Analysis *analysis);
  * compile or link, or a new missing return or uninitialised read. True where libclang cannot tell.
  * Threads may call it at once. */
 bool analysis_admits(Analysis *analysis, const Program *candidate);
+/* The same for a candidate that lacks only code which never ran: a field that only this set was unset before.
+ */
+bool analysis_admits_pruned(Analysis *analysis, const Program *candidate);
 
 /* Whether changing that text would touch what the failure's guard keeps whole. An empty span is an insertion.
  */

@@ -278,7 +278,7 @@ static bool finds_nothing_new(Analysis *base, Analysis *candidate, Strings (*fin
     return is_old;
 }
 
-bool analysis_admits(Analysis *analysis, const Program *program) {
+static bool admits(Analysis *analysis, const Program *program, bool minds_fields) {
     if (!analysis->analyzer->parser || takes_in_headers(analysis->program, program)) {
         return true;
     }
@@ -291,8 +291,17 @@ bool analysis_admits(Analysis *analysis, const Program *program) {
     admitted = admitted &&
                (!has_step(program, STEP_DEVICE_LINK, STEP_LINK) ||
                 (links(analysis, candidate) && finds_nothing_new(analysis, candidate, layouts_disputed)));
-    admitted = admitted && (!program->recipe.run || finds_nothing_new(analysis, candidate, unset_fields));
+    admitted = admitted && (!program->recipe.run || !minds_fields ||
+                            finds_nothing_new(analysis, candidate, unset_fields));
     admitted = admitted || candidate->lost_a_parse || cancel_is_raised(analysis->analyzer->cancel);
     analysis_delete(candidate);
     return admitted;
+}
+
+bool analysis_admits(Analysis *analysis, const Program *candidate) {
+    return admits(analysis, candidate, true);
+}
+
+bool analysis_admits_pruned(Analysis *analysis, const Program *candidate) {
+    return admits(analysis, candidate, false);
 }

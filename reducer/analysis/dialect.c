@@ -154,7 +154,8 @@ static void add_system_flags(Strings *flags, const Step *step) {
             bool removes = string_equal(argument->option, "-U") || string_starts(argument->option, "--undef");
             strings_take(flags, string_format("%s%s", removes ? "-U" : "-D", value));
         } else if (argument->role == ARGUMENT_INCLUDE_FOLDER && value[0] == '/') {
-            add_pair(flags, "-isystem", string_copy(value));
+            bool is_plain = string_equal(argument->option, "-I");
+            add_pair(flags, is_plain ? "-isystem" : argument_host_option(argument), string_copy(value));
         } else if (argument->role == ARGUMENT_HOST_COMPILER &&
                    (string_starts(value, "-D") || string_starts(value, "-U"))) {
             strings_add(flags, value);
@@ -192,7 +193,9 @@ void dialect_add_paths(const Step *step, const char *root, Strings *flags) {
     array_each (argument, &step->arguments) {
         char *value = argument_meaning(argument), *own = path_join(root, value);
         if (argument->role == ARGUMENT_INCLUDE_FOLDER && value[0] != '/') {
-            add_pair(flags, "-I", string_copy(own));
+            /* The project's files must not count as the system's. */
+            bool is_system = string_equal(argument->option, "-isystem");
+            add_pair(flags, is_system ? "-I" : argument_host_option(argument), string_copy(own));
         } else if (argument->role == ARGUMENT_FORCED_INCLUDE) {
             add_pair(flags, "-include", string_copy(file_exists(own) ? own : value));
         }

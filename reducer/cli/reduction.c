@@ -9,6 +9,8 @@
 #include "cli/interrupt.h"
 #include "cli/plain_check.h"
 #include "cli/saved.h"
+#include "program/library_fate.h"
+#include "report/library_summary.h"
 
 /* What runs that a result can do without may take once the time is up. */
 static const double grace_seconds = 1;
@@ -103,6 +105,7 @@ typedef struct Reduction {
     const Subject *subject;
     Machine machine;
     Failure failure;
+    json_t *coverage;
     Analyzer *analyzer;
     PlainCheck *check;
     Search *search;
@@ -118,7 +121,7 @@ static bool publish_finished(const Reduction *reduction, const Finished *finishe
     Setup *setup = reduction->setup;
     const Verified *verified = plain_check_find(reduction->check, finished->program);
     reduced->minimal = end == SEARCH_MINIMAL && !finished->backed_up;
-    reduced->after = program_size(finished->program);
+    reduced->after = program_counted_size(finished->program, &reduction->subject->failure);
     return publish(setup, reduction->subject, finished->program,
                    (Result){.minimal = reduced->minimal,
                             .anonymized = setup->options->anonymize,
@@ -210,14 +213,24 @@ static void reduction_delete(Reduction *reduction) {
     }
     analyzer_delete(reduction->analyzer);
     failure_free(&reduction->failure);
+    json_decref(reduction->coverage);
     machine_free(&reduction->machine);
     free(reduction);
+}
+
+static void name_libraries(Console *console, const Program *program) {
+    LibrarySummaries libraries = library_summaries(program);
+    array_each (library, &libraries) {
+        console_note(console, "%s%s%s is a library, and is left alone while your own code shrinks",
+                     library->name, library->version ? " " : "", library->version ? library->version : "");
+    }
+    library_summaries_free(&libraries);
 }
 
 int reduction_run(Setup *setup, const Subject *subject, Output *output, double deadline, Reduced *reduced,
                   Error *error) {
     const Options *options = setup->options;
-    *reduced = (Reduced){.before = program_size(subject->program)};
+    *reduced = (Reduced){.before = program_counted_size(subject->program, &subject->failure)};
     const char *scratch = setup_folder(setup, "analysis", error);
     if (!scratch) {
         return EXIT_TROUBLE;
@@ -228,6 +241,7 @@ int reduction_run(Setup *setup, const Subject *subject, Output *output, double d
                      strerror(errno));
     }
     Reduction *reduction = reduction_new(setup, subject, scratch, deadline);
+    name_libraries(setup->console, subject->program);
     char *size = size_words(reduced->before);
     console_note(setup->console, "reducing %s", size);
     free(size);
@@ -237,6 +251,7 @@ int reduction_run(Setup *setup, const Subject *subject, Output *output, double d
                                                     .plain = plain_check_referee(reduction->check),
                                                     .analyzer = reduction->analyzer,
                                                     .failure = &reduction->failure,
+                                                    .coverage = reduction->coverage,
                                                     .machine = &reduction->machine,
                                                     .jobs = options->jobs,
                                                     .deep = options->deep,

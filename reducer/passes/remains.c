@@ -24,8 +24,10 @@ void remains_drop_units(Cut *cut, const Liveness *liveness, const Source *kept, 
         graph->main && sweep_has_link_boundaries(graph->program) ? graph->main->source : NULL;
     array_each (step, &graph->program->recipe.steps) {
         const Source *source = step_unit(step) ? program_source(graph->program, step_unit(step)) : NULL;
-        bool is_parsed = false,
-             is_live = !source || source->kind != SOURCE_CODE || source == kept || source == anchor;
+        if (!source || source->kind != SOURCE_CODE || source == kept || source == anchor) {
+            continue;
+        }
+        bool is_parsed = false, is_live = false;
         array_each (unit, &graph->units) {
             is_parsed |= unit_reads(unit, source);
             is_live |= unit->step == step && live[unit - graph->units.items];

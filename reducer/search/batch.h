@@ -20,7 +20,8 @@ typedef enum Scrutiny {
 
 typedef struct Batch {
     Array(Candidate) candidates;
-    Analysis *gate; /* of the Program that they were cut from; NULL for no gate */
+    Analysis *gate;            /* of the Program that they were cut from; NULL for no gate */
+    bool lacks_only_dead_code; /* of that Program */
     Scrutiny scrutiny;
     /* Once one of the first `rivals` is kept, all after it are moot, and are cancelled. */
     size_t rivals;

@@ -6,7 +6,8 @@ static void add_choice(const Search *search, const Offer *offer, const Choice *c
 }
 
 const Program *strategy_choose(Search *search, const Offer *offer, Scrutiny scrutiny) {
-    Batch batch = {.gate = offer->base->analysis, .scrutiny = scrutiny, .rivals = offer->choices.count};
+    Batch batch = offer_batch(offer, scrutiny);
+    batch.rivals = offer->choices.count;
     array_each (choice, &offer->choices) {
         add_choice(search, offer, choice, &batch);
     }

@@ -35,7 +35,8 @@ static Choices gather(const Combination *combination, const Chunk *chunks, size_
         array_push(&choices, *choice);
     }
     for (const Chunk *chunk = chunks; chunk < chunks + count; chunk++) {
-        for (size_t i = chunk->first; i < chunk->first + chunk->count && !search_is_over(combination->search); i++) {
+        for (size_t i = chunk->first; i < chunk->first + chunk->count && !search_is_over(combination->search);
+             i++) {
             const Choice *choice = &combination->offer->choices.items[i];
             if (choice_fits(choice, &choices)) {
                 array_push(&choices, *choice);
@@ -55,10 +56,6 @@ static const Program *candidate_of(const Combination *combination, const Chunk *
     return program;
 }
 
-static Batch new_batch(const Combination *combination) {
-    return (Batch){.gate = combination->offer->base->analysis, .scrutiny = combination->scrutiny};
-}
-
 static void keep(Combination *combination, const Chunk *chunks, size_t count, const Program *program) {
     Choices choices = gather(combination, chunks, count);
     array_free(&combination->kept);
@@ -70,7 +67,7 @@ static void keep(Combination *combination, const Chunk *chunks, size_t count, co
 /* Each of the chunks works alone, and `first` is the Program of the first. Keeps the longest run of them that
  * works together, trying all, then half, and so on; the rest go to the next level. */
 static void merge(Combination *combination, const Chunks *working, const Program *first, Chunks *next) {
-    Batch batch = new_batch(combination);
+    Batch batch = offer_batch(combination->offer, combination->scrutiny);
     for (size_t count = working->count; count > 1; count /= 2) {
         batch_add(&batch, candidate_of(combination, working->items, count));
     }
@@ -102,7 +99,7 @@ static void look_ahead(const Combination *combination, Chunk chunk, Batch *batch
 }
 
 static Chunks run_level(Combination *combination, const Chunks *level) {
-    Batch batch = new_batch(combination);
+    Batch batch = offer_batch(combination->offer, combination->scrutiny);
     array_each (chunk, level) {
         batch_add(&batch, candidate_of(combination, chunk, 1));
     }

@@ -69,7 +69,8 @@ static Proposals *ask(Search *search, Base *base, const Pass *pass) {
     bool is_asked = !given_up_at || 2 * program_size(base->program).tokens < given_up_at;
     Proposals *proposals = is_asked ? propose(search, base, pass, search->presenting, search->cancel) : NULL;
     if (!proposals && !search_is_over(search)) {
-        string_set(&search->untried, string_format("cured's pass `%s` takes too long on this code", pass->name));
+        string_set(&search->untried,
+                   string_format("cured's pass `%s` takes too long on this code", pass->name));
         if (is_asked) {
             map_put(&search->given_up, pass->name, (void *)(program_size(base->program).tokens + 1));
             search_warn(search, "%s; going on without it", search->untried);
@@ -103,6 +104,14 @@ void offer_free(Offer *offer) {
     }
     array_free(&offer->proposals);
     array_free(&offer->choices);
+}
+
+Batch offer_batch(const Offer *offer, Scrutiny scrutiny) {
+    Batch batch = {.gate = offer->base->analysis, .lacks_only_dead_code = true, .scrutiny = scrutiny};
+    array_each (choice, &offer->choices) {
+        batch.lacks_only_dead_code &= choice->pass->removes_dead_code;
+    }
+    return batch;
 }
 
 bool choice_fits(const Choice *choice, const Choices *others) {

@@ -1,7 +1,7 @@
 /* An offer is what one or more passes propose for one Program, less what the guard forbids. */
 #pragma once
 
-#include "search/state.h"
+#include "search/batch.h"
 
 typedef struct Choice {
     const Pass *pass;
@@ -20,6 +20,9 @@ typedef struct Offer {
 /* Runs the pass and adds its proposals; those that were refused before only if `again`. */
 void offer_add(Search *search, Offer *offer, const Pass *pass, bool again);
 void offer_free(Offer *offer);
+
+/* A batch without candidates yet, for those that are made of this offer. */
+Batch offer_batch(const Offer *offer, Scrutiny scrutiny);
 
 /* Whether the choice can be applied together with all of the others. */
 bool choice_fits(const Choice *choice, const Choices *others);

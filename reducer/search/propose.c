@@ -1,6 +1,7 @@
 #include "search/propose.h"
 
 #include "analysis/allocations.h"
+#include "analysis/cause.h"
 #include "base/bounded.h"
 
 /* The slowest pass takes a few seconds on 500,000 tokens. */
@@ -34,6 +35,10 @@ static bool is_forbidden(const Question *question, const Proposal *proposal) {
             return true;
         }
         bool is_let_through = pass->keeps_meaning || (keeps_effects && failure->guard != GUARD_KERNEL);
+        if (failure->guard == GUARD_CAUSE && !pass->keeps_meaning) {
+            /* What keeps effects puts values in the place of names, and the names are the cause. */
+            is_let_through = !keeps_effects && !cause_is_altered(input->analysis, failure, source, edit);
+        }
         if (!is_let_through && failure->guard != GUARD_NONE &&
             analysis_is_guarded(input->analysis, failure, source, span)) {
             return true;
@@ -56,11 +61,13 @@ Proposals *propose(Search *search, Base *base, const Pass *pass, bool presenting
     const SearchOptions *options = &search->options;
     Proposals *proposals = memory_new(sizeof *proposals);
     Question *question = memory_new(sizeof *question);
-    *question = (Question){pass,
-                           {base->program, base->analysis, options->failure, options->machine, options->deep},
-                           options->code_is_fixed && !presenting,
-                           proposals};
-    if (!bounded_run(answer, question, options->pass_seconds > 0 ? options->pass_seconds : default_pass_seconds, cancel)) {
+    *question = (Question){
+        pass,
+        {base->program, base->analysis, options->failure, options->machine, options->deep, options->coverage},
+        options->code_is_fixed && !presenting,
+        proposals};
+    if (!bounded_run(answer, question,
+                     options->pass_seconds > 0 ? options->pass_seconds : default_pass_seconds, cancel)) {
         search->left_work_running = true;
         *base = base_new(search, base->program);
         return NULL;

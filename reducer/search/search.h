@@ -38,6 +38,7 @@ typedef struct SearchOptions {
     Referee plain; /* the check that counts, which takes none of the referee's shortcuts */
     Analyzer *analyzer;
     const Failure *failure;
+    const json_t *coverage; /* may be NULL */
     const Machine *machine;
     size_t jobs;
     bool deep, anonymize;
@@ -83,6 +84,6 @@ Finished search_finish(Search *search, SearchEnd end, const Cancel *hurry, const
 bool search_reopen(Search *search);
 
 Counts search_counts(const Search *search);
-/* Whether a pass that was given up may still run. The analyzer, failure, machine and stats of the options must
- * then never be freed. */
+/* Whether a pass that was given up may still run. The analyzer, failure, coverage, machine and stats of the
+ * options must then never be freed. */
 bool search_left_work_running(const Search *search);

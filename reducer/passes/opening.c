@@ -4,6 +4,7 @@
  * Only the units on the stack are parsed, and then those that seem to define what the remains still call. */
 #include "analysis/definers.h"
 #include "analysis/scan.h"
+#include "passes/remains.h"
 #include "passes/reroot.h"
 #include "passes/trim.h"
 
@@ -76,59 +77,6 @@ static Liveness *find_remains(const Cut *cut, size_t depth, const Entrance *entr
     return liveness;
 }
 
-static bool add_missing_files(const Graph *graph, const Liveness *liveness, Sources *files) {
-    bool added = false;
-    array_each (slot, &graph->decls) {
-        const Decl *decl = *slot;
-        bool needs_definition =
-            decl_is_function(decl) || (decl->kind == DECL_GLOBAL && span_is_empty(decl->initializer));
-        if (needs_definition && decl == decl->entity && liveness_has(liveness, decl) &&
-            !decl_is(decl, DECL_IS_DEFINITION | DECL_IS_PURE | DECL_IS_SHARED)) {
-            added |= definers_add_for(graph->program, decl, files);
-        }
-    }
-    return added;
-}
-
-static void drop_units(Cut *cut, const Liveness *liveness, Form form, const Entrance *entrance) {
-    const Graph *graph = cut->scene->graph;
-    bool *live = sweep_live_units(cut, liveness);
-    /* main may move into a shared library, but the executable needs an object to be linked from. */
-    const Source *anchor =
-        graph->main && sweep_has_link_boundaries(graph->program) ? graph->main->source : NULL;
-    array_each (step, &graph->program->recipe.steps) {
-        const Source *source = step_unit(step) ? program_source(graph->program, step_unit(step)) : NULL;
-        bool is_parsed = false,
-             is_live = !source || source->kind != SOURCE_CODE || source == entrance->unit || source == anchor;
-        array_each (unit, &graph->units) {
-            is_parsed |= unit_reads(unit, source);
-            is_live |= unit->step == step && live[unit - graph->units.items];
-        }
-        if (!is_live && !form.keeps_units) {
-            strings_add(&cut->removed_steps, step->output);
-        } else if (!is_live && !is_parsed) {
-            cut_replace(cut, source, (Span){0, (uint32_t)source->size}, NULL);
-        }
-    }
-    free(live);
-}
-
-/* The linker drops a shared library that nothing refers to any more. */
-static void keep_libraries_loaded(const Program *program, Proposals *out) {
-    Recipe *recipe = proposals_change_recipe(out, &program->recipe);
-    array_each (step, &recipe->steps) {
-        bool links_shared = false;
-        array_each (argument, &step->arguments) {
-            const Step *input = argument->reads ? recipe_step(recipe, argument->reads) : NULL;
-            links_shared |= input && input->kind == STEP_SHARED;
-        }
-        if (links_shared) {
-            array_insert(&step->arguments, 0,
-                         argument_new(ARGUMENT_LINKER, "-Xlinker", "--no-as-needed", true, NULL));
-        }
-    }
-}
-
 /* False if it must be tried again, with the files that it has added. */
 static bool try_form(const PassInput *input, Form form, Sources *files, Proposals *out) {
     Scene scene = scene_new(input, analysis_graph_of(input->analysis, files));
@@ -138,8 +86,8 @@ static bool try_form(const PassInput *input, Form form, Sources *files, Proposal
     bool complete = true;
     if (depth >= 0 && !form.keeps_others) {
         Liveness *liveness = find_remains(&cut, (size_t)depth, &entrance);
-        complete = !add_missing_files(scene.graph, liveness, files);
-        drop_units(&cut, liveness, form, &entrance);
+        complete = !remains_add_files(scene.graph, liveness, files);
+        remains_drop_units(&cut, liveness, entrance.unit, form.keeps_units);
         sweep_items(&cut, liveness);
         liveness_delete(liveness);
     }
@@ -150,7 +98,7 @@ static bool try_form(const PassInput *input, Form form, Sources *files, Proposal
         if (cut_propose(&cut, out)) {
             entrance_propose(&entrance, out);
             if (form.keeps_units) {
-                keep_libraries_loaded(input->program, out);
+                remains_keep_libraries_loaded(input->program, out);
             }
         }
         arena_free(&texts);

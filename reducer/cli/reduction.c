@@ -190,6 +190,7 @@ static Reduction *reduction_new(Setup *setup, const Subject *subject, const char
                              .subject = subject,
                              .machine = machine_copy(&setup->machine),
                              .failure = failure_copy(&subject->failure),
+                             .coverage = json_deep_copy(judge_coverage(subject->judge)),
                              .check = plain_check_new(setup, subject),
                              .stop = {.parent = interrupt_first(), .deadline = deadline}};
     reduction->analyzer = analyzer_new(&reduction->machine, scratch, setup->options->jobs, setup->stats);

@@ -104,7 +104,9 @@ static bool ask_journal(const Work *work, Candidate *candidate) {
 }
 
 static bool gate_refuses(const Work *work, const Candidate *candidate) {
-    if (!work->batch->gate || analysis_admits(work->batch->gate, candidate->program)) {
+    const Batch *batch = work->batch;
+    if (!batch->gate || (batch->lacks_only_dead_code ? analysis_admits_pruned
+                                                     : analysis_admits)(batch->gate, candidate->program)) {
         return false;
     }
     pthread_mutex_lock(&work->search->lock);
@@ -137,8 +139,8 @@ static void judge_one(void *context, size_t index) {
     }
 }
 
-/* The machine was in trouble. Alone, the candidate may fare better. If not, and the machine works, the candidate
- * brings the trouble on itself: it is passed over, but not refused. */
+/* The machine was in trouble. Alone, the candidate may fare better. If not, and the machine works, the
+ * candidate brings the trouble on itself: it is passed over, but not refused. */
 static void retry_alone(Work *work, size_t index) {
     Search *search = work->search;
     Candidate *candidate = &work->batch->candidates.items[index];
@@ -147,7 +149,8 @@ static void retry_alone(Work *work, size_t index) {
     judge_one(work, index);
     if (candidate->trouble && !work->batch->referee) {
         health_check(search, candidate->program);
-        string_set(&search->untried, string_format("a smaller program could not be judged: %s", candidate->trouble));
+        string_set(&search->untried,
+                   string_format("a smaller program could not be judged: %s", candidate->trouble));
     }
     candidate->passed_over = candidate->trouble != NULL;
 }

@@ -3,6 +3,7 @@
 
 #include "oracles/judge.h"
 #include "oracles/patch.h"
+#include "oracles/reference.h"
 
 typedef struct Variant {
     const Program *program; /* NULL if the patch does not apply */
@@ -15,10 +16,20 @@ static Strings joined(const Strings *base, const Strings *more) {
     return list;
 }
 
+/* A state of the last release has no note, and its patch needs no restating. */
+const Program *control_patched(const Goal *goal, const Reference *kept, const Program *program) {
+    char *diff = kept ? json_exact_value(json_object_get(kept->notes, CONTROL_PATCH_NOTE))
+                      : patch_restate(goal->control.patch, program, NULL);
+    const Program *patched = diff || kept ? patch_apply(diff ? diff : goal->control.patch, program) : NULL;
+    free(diff);
+    return patched;
+}
+
 static Evidence observe_variant(Evidence *evidence, Variant *variant) {
     const Control *control = &evidence->court->goal->control;
     const Program *program = evidence->request.program;
-    variant->program = control->patch ? patch_apply(control->patch, program) : program_retain(program);
+    variant->program = control->patch ? control_patched(evidence->court->goal, evidence->kept, program)
+                                      : program_retain(program);
     variant->flags = joined(evidence->request.flags, &control->flags);
     variant->environment = joined(evidence->request.environment, &control->environment);
     Request request = evidence->request;

@@ -2,123 +2,24 @@
  * those that differ, found by one unchanged token on either side. It can never bring back what was cut. */
 #include "oracles/patch.h"
 
-#include "base/pattern.h"
-#include "program/edit.h"
+#include "base/path.h"
+#include "oracles/diff.h"
 #include "program/token.h"
 
 enum { CONTEXT_LINES = 3 };
 
-/* One run of changed lines. Where it only adds, the line before or after is part of both texts. */
-typedef struct Change {
-    char *path;
-    uint32_t first, last;
-    Text old, new;
-} Change;
+typedef struct Replacement {
+    const Source *source;
+    Span span;
+    char *text;
+} Replacement;
 
-typedef Array(Change) Changes;
-typedef Array(Edit) Edits;
+typedef Array(Replacement) Replacements;
 
-typedef struct DiffReader {
-    Changes changes;
-    char *path;
-    uint32_t line;           /* of the original, that comes next */
-    long old_left, new_left; /* lines of the hunk */
-    Change open;             /* `first` is 0 while there is none */
-    char *context;           /* the last unchanged line with text in it, or NULL */
-    uint32_t context_line;
-} DiffReader;
-
-static bool is_blank(const char *text) {
-    return !text[strspn(text, " \t\r\n")];
-}
-
-static void close_change(DiffReader *reader) {
-    Change *change = &reader->open;
-    if (!change->first) {
-        return;
-    }
-    if (is_blank(text_string(&change->old)) && reader->context) {
-        char *added = text_take(&change->new);
-        text_format(&change->old, "%s\n", reader->context);
-        text_format(&change->new, "%s\n%s", reader->context, added);
-        change->first = change->last = reader->context_line;
-        free(added);
-    }
-    change->path = string_copy(reader->path ? reader->path : "");
-    array_push(&reader->changes, *change);
-    *change = (Change){0};
-}
-
-static void read_hunk_line(DiffReader *reader, const char *line) {
-    Change *change = &reader->open;
-    const char *text = *line ? line + 1 : line;
-    bool unchanged = *line != '-' && *line != '+';
-    bool lacks_foothold = change->first && is_blank(text_string(&change->old)) && !reader->context;
-    if (unchanged && !lacks_foothold) {
-        close_change(reader);
-        if (!is_blank(text)) {
-            string_set(&reader->context, string_copy(text));
-            reader->context_line = reader->line;
-        }
-    } else {
-        change->first = change->first ? change->first : reader->line;
-        if (*line != '+') {
-            text_format(&change->old, "%s\n", text);
-            change->last = reader->line;
-        }
-        if (*line != '-') {
-            text_format(&change->new, "%s\n", text);
-        }
-    }
-    reader->line += *line != '+';
-    reader->old_left -= *line != '+';
-    reader->new_left -= *line != '-';
-}
-
-static void read_header_line(DiffReader *reader, const char *line) {
-    Strings groups = {0};
-    close_change(reader);
-    if (pattern_search("^--- \"?([^\\t\\r\"]+)", line, &groups)) {
-        string_set(&reader->path, string_copy(groups.items[1]));
-    } else if (pattern_search("^@@ -(\\d+),?(\\d*) \\+\\d+,?(\\d*) @@", line, &groups)) {
-        reader->old_left = *groups.items[2] ? strtol(groups.items[2], NULL, 10) : 1;
-        reader->new_left = *groups.items[3] ? strtol(groups.items[3], NULL, 10) : 1;
-        reader->line = (uint32_t)strtoul(groups.items[1], NULL, 10) + (reader->old_left == 0);
-        string_set(&reader->context, NULL);
-    }
-    strings_free(&groups);
-}
-
-static Changes read_diff(const char *diff) {
-    DiffReader reader = {0};
-    while (*diff) {
-        size_t length = strcspn(diff, "\n");
-        char *line = string_slice(diff, length);
-        if (reader.old_left <= 0 && reader.new_left <= 0) {
-            read_header_line(&reader, line);
-        } else if (*line != '\\') {
-            read_hunk_line(&reader, line);
-        }
-        free(line);
-        diff += length + (diff[length] != '\0');
-    }
-    close_change(&reader);
-    free(reader.path);
-    free(reader.context);
-    return reader.changes;
-}
-
-static void changes_free(Changes *changes) {
-    array_each (change, changes) {
-        free(change->path);
-        text_free(&change->old);
-        text_free(&change->new);
-    }
-    array_free(changes);
-}
-
-/* The diff's path may have any number of folders before the project's own. */
 static bool came_from_change(const Source *source, Span span, const Change *change) {
+    if (string_starts(change->path, DIFF_ROOT)) {
+        return source_came_from(source, span, change->path + strlen(DIFF_ROOT), change->first, change->last);
+    }
     for (const char *path = change->path; path; path = strchr(path, '/') ? strchr(path, '/') + 1 : NULL) {
         if (source_came_from(source, span, path, change->first, change->last)) {
             return true;
@@ -190,9 +91,10 @@ static bool stands_at(const Rewrite *rewrite, const Spelled *file, size_t at, bo
     return true;
 }
 
-/* Adds an edit for each copy of the old tokens. Returns whether anything is left of the change's lines. */
+/* Adds a replacement for each copy of the old tokens. Returns whether anything is left of the change's lines.
+ */
 static bool find_copies(const Change *change, const Rewrite *rewrite, const Program *candidate, bool whole,
-                        Arena *arena, Edits *edits) {
+                        Replacements *replacements) {
     bool remains = false;
     array_each (file, &candidate->sources) {
         const Source *source = *file;
@@ -205,55 +107,157 @@ static bool find_copies(const Change *change, const Rewrite *rewrite, const Prog
             bool from_change = came_from_change(source, token->span, change);
             remains = remains || from_change;
             if (from_change && stands_at(rewrite, &spelled, at, whole)) {
-                Piece *piece = arena_new(arena, sizeof *piece);
                 Span span = {token->span.start, token[rewrite->to - rewrite->from - 1].span.end};
-                *piece = (Piece){
-                    .source = source, .span = span, .text = arena_string(arena, rewrite->replacement)};
-                array_push(edits, (Edit){.kind = EDIT_REPLACE,
-                                         .path = source->path,
-                                         .span = span,
-                                         .pieces = piece,
-                                         .piece_count = 1});
+                array_push(replacements, (Replacement){source, span, string_copy(rewrite->replacement)});
             }
         }
     }
     return remains;
 }
 
-static bool add_edits(const Change *change, const Program *candidate, Arena *arena, Edits *edits) {
+static bool add_replacements(const Change *change, const Program *candidate, Replacements *replacements) {
     Rewrite rewrite = rewrite_of(change);
-    size_t before = edits->count;
+    size_t before = replacements->count;
     bool applies = true;
-    if (rewrite.from < rewrite.to && find_copies(change, &rewrite, candidate, true, arena, edits) &&
-        edits->count == before) {
-        find_copies(change, &rewrite, candidate, false, arena, edits);
-        applies = edits->count == before + 1;
+    if (rewrite.from < rewrite.to && find_copies(change, &rewrite, candidate, true, replacements) &&
+        replacements->count == before) {
+        find_copies(change, &rewrite, candidate, false, replacements);
+        applies = replacements->count == before + 1;
     }
     array_free(&rewrite.old.tokens);
     free(rewrite.replacement);
     return applies;
 }
 
-const Program *patch_apply(const char *diff, const Program *candidate) {
-    Changes changes = read_diff(diff);
-    Arena arena = {0};
-    Edits edits = {0};
-    bool applies = true;
-    array_each (change, &changes) {
-        applies = applies && add_edits(change, candidate, &arena, &edits);
+static int by_start(const void *left, const void *right) {
+    uint32_t one = ((const Replacement *)left)->span.start, other = ((const Replacement *)right)->span.start;
+    return (one > other) - (one < other);
+}
+
+/* The replacements are sorted. NULL if two overlap. A fix may well lie in a library, which no Edit may touch.
+ */
+static const Source *with_replacements(const Source *source, const Replacements *replacements) {
+    SourceBuilder *builder = NULL;
+    uint32_t copied = 0;
+    bool overlaps = false;
+    array_each (replacement, replacements) {
+        overlaps = overlaps || (replacement->source == source && replacement->span.start < copied);
+        if (replacement->source == source && !overlaps) {
+            builder = builder ? builder : source_builder_new();
+            source_builder_copy(builder, source, (Span){copied, replacement->span.start});
+            source_builder_write(builder, replacement->text, strlen(replacement->text),
+                                 source_origin(source, replacement->span));
+            copied = replacement->span.end;
+        }
     }
-    const Program *patched = applies ? program_apply(candidate, edits.items, edits.count) : NULL;
-    array_free(&edits);
-    arena_free(&arena);
-    changes_free(&changes);
-    return patched;
+    if (!builder) {
+        return source_retain(source);
+    }
+    source_builder_copy(builder, source, (Span){copied, (uint32_t)source->size});
+    SourceKind kind = source->kind == SOURCE_LIBRARY ? SOURCE_CODE : source->kind;
+    const Source *changed = source_builder_finish(builder, source->path, kind, source->executable);
+    if (overlaps) {
+        source_release(changed);
+    }
+    return overlaps ? NULL : changed;
+}
+
+static bool is_input_of_a_step(const Recipe *recipe, const char *path) {
+    array_each (step, &recipe->steps) {
+        array_each (argument, &step->arguments) {
+            if (argument->role == ARGUMENT_INPUT && string_equal(argument->reads, path)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* The recipe does not change, so a unit keeps its name, and one that is deleted stays as an empty file.
+ * A renamed file's text is left in its FileChange, to be added again. */
+static void take_away(FileChange *file, const Recipe *recipe, Sources *sources) {
+    for (size_t index = 0; index < sources->count; index++) {
+        const Source *source = sources->items[index];
+        bool is_unit = string_equal(source->path, file->from) && is_input_of_a_step(recipe, source->path);
+        if (!string_equal(source->path, file->from) || !source->text || (is_unit && file->to)) {
+            continue;
+        }
+        text_append(&file->text, source->text, source->size);
+        array_remove(sources, index);
+        if (is_unit) {
+            array_push(sources, source_new(file->from, source->kind, "\n", 1));
+        }
+        source_release(source);
+        return;
+    }
+}
+
+/* Only a file that something names is added, so that a reproducer gets no test or note that came with the
+ * fix. Says whether it was. */
+static bool add_if_named(const FileChange *file, const Recipe *recipe, Sources *sources) {
+    const char *name = path_name(file->to);
+    bool named = recipe->run && strstr(recipe->run, name), compiled = false;
+    array_each (source, sources) {
+        if (string_equal((*source)->path, file->to)) {
+            return false;
+        }
+        if ((*source)->kind != SOURCE_LIBRARY && (*source)->text && strstr((*source)->text, name)) {
+            named = true;
+            compiled = compiled || (*source)->kind == SOURCE_CODE;
+        }
+    }
+    if (named) {
+        array_push(sources, source_new(file->to, compiled ? SOURCE_CODE : SOURCE_DATA, file->text.bytes,
+                                       file->text.size));
+    }
+    return named;
+}
+
+static void change_files(Diff *diff, const Recipe *recipe, Sources *sources) {
+    array_each (file, &diff->files) {
+        take_away(file, recipe, sources);
+    }
+    for (bool added = true; added;) {
+        added = false;
+        array_each (file, &diff->files) {
+            added = (file->to && file->text.size > 0 && add_if_named(file, recipe, sources)) || added;
+        }
+    }
+}
+
+const Program *patch_apply(const char *text, const Program *candidate) {
+    Diff diff = diff_read(text);
+    Replacements replacements = {0};
+    bool applies = true;
+    array_each (change, &diff.changes) {
+        applies = applies && add_replacements(change, candidate, &replacements);
+    }
+    if (replacements.count) {
+        qsort(replacements.items, replacements.count, sizeof(Replacement), by_start);
+    }
+    Sources sources = {0};
+    array_each (source, &candidate->sources) {
+        const Source *changed = with_replacements(*source, &replacements);
+        applies = applies && changed;
+        array_push(&sources, changed ? changed : source_retain(*source));
+    }
+    change_files(&diff, &candidate->recipe, &sources);
+    const Program *patched = program_new(sources, recipe_copy(&candidate->recipe));
+    if (!applies) {
+        program_release(patched);
+    }
+    array_each (replacement, &replacements) {
+        free(replacement->text);
+    }
+    array_free(&replacements);
+    diff_free(&diff);
+    return applies ? patched : NULL;
 }
 
 bool patch_fits(const char *diff, const Program *original, Error *error) {
     const Program *patched = patch_apply(diff, original);
     if (!patched) {
-        return error_set(error, "the control's patch does not fit the project\n"
-                                "  make it against the project as it is now, with `diff -u` or `git diff`");
+        return error_set(error, "the control's patch does not fit the project" PATCH_ADVICE);
     }
     char *changes = patch_between(original, patched);
     bool changed = *changes;
@@ -269,15 +273,6 @@ static bool same_line(const Source *left, uint32_t left_line, const Source *righ
            memcmp(left->text + one.start, right->text + other.start, one.end - one.start) == 0;
 }
 
-static void write_lines(Text *out, char mark, const Source *source, uint32_t first, uint32_t last) {
-    for (uint32_t line = first; line <= last; line++) {
-        Span span = source_line(source, line);
-        text_char(out, mark);
-        text_append(out, source->text + span.start, span.end - span.start);
-        text_add(out, source->text[span.end - 1] == '\n' ? "" : "\n\\ No newline at end of file\n");
-    }
-}
-
 static void write_hunk(Text *out, const Source *before, const Source *after) {
     uint32_t old_count = source_line_count(before), new_count = source_line_count(after);
     uint32_t shorter = old_count < new_count ? old_count : new_count, head = 0, tail = 0;
@@ -289,20 +284,38 @@ static void write_hunk(Text *out, const Source *before, const Source *after) {
     }
     uint32_t skipped = head > CONTEXT_LINES ? head - CONTEXT_LINES : 0;
     uint32_t left_off = tail > CONTEXT_LINES ? tail - CONTEXT_LINES : 0;
-    text_format(out, "--- a/%s\t\n+++ b/%s\t\n@@ -%u,%u +%u,%u @@\n", before->path, after->path, skipped + 1,
-                old_count - left_off - skipped, skipped + 1, new_count - left_off - skipped);
-    write_lines(out, ' ', before, skipped + 1, head);
-    write_lines(out, '-', before, head + 1, old_count - tail);
-    write_lines(out, '+', after, head + 1, new_count - tail);
-    write_lines(out, ' ', before, old_count - tail + 1, old_count - left_off);
+    text_format(out, "--- a/%s\t\n+++ b/%s\t\n@@ -%u,%u +%u,%u @@\n", before->path, after->path,
+                skipped + (old_count > 0), old_count - left_off - skipped, skipped + (new_count > 0),
+                new_count - left_off - skipped);
+    diff_write_lines(out, ' ', before, skipped + 1, head);
+    diff_write_lines(out, '-', before, head + 1, old_count - tail);
+    diff_write_lines(out, '+', after, head + 1, new_count - tail);
+    diff_write_lines(out, ' ', before, old_count - tail + 1, old_count - left_off);
+}
+
+static void write_whole_file(Text *out, char mark, const Source *source) {
+    uint32_t count = source_line_count(source);
+    if (mark == '+') {
+        text_format(out, "--- " DIFF_NO_FILE "\n+++ b/%s\t\n@@ -0,0 +1,%u @@\n", source->path, count);
+    } else {
+        text_format(out, "--- a/%s\t\n+++ " DIFF_NO_FILE "\n@@ -1,%u +0,0 @@\n", source->path, count);
+    }
+    diff_write_lines(out, mark, source, 1, count);
 }
 
 char *patch_between(const Program *before, const Program *after) {
     Text diff = {0};
     array_each (source, &before->sources) {
         const Source *changed = program_source(after, (*source)->path);
-        if (changed && !hash_equal(changed->hash, (*source)->hash)) {
+        if (!changed) {
+            write_whole_file(&diff, '-', *source);
+        } else if (!hash_equal(changed->hash, (*source)->hash)) {
             write_hunk(&diff, *source, changed);
+        }
+    }
+    array_each (source, &after->sources) {
+        if (!program_source(before, (*source)->path)) {
+            write_whole_file(&diff, '+', *source);
         }
     }
     return text_take(&diff);

@@ -8,7 +8,7 @@ typedef struct Control {
     Strings flags;
     char *nvcc;
     Strings environment;
-    char *patch; /* the text of a unified diff against the original project */
+    char *patch; /* as the user gave it, against the original project */
 } Control;
 
 typedef struct Goal {

@@ -9,12 +9,14 @@
 #include "base/shell.h"
 #include "capture/choices.h"
 #include "capture/copy.h"
+#include "capture/failed_call.h"
 #include "capture/library_marks.h"
 #include "capture/record_build.h"
 #include "capture/restate.h"
 
 /* A run that goes through the build system, which no Program has. */
 #define RUN_BY_BUILD_SYSTEM "(^|[;&|]\\s*)(ctest|make|ninja|cmake\\s+--build)(\\s|$)"
+#define RECORDED_TOOLS "nvcc, ptxas, gcc, clang or ar"
 #define LEADING_CD "^\\s*cd\\s+([^;&|]+?)\\s*(?:&&|;)\\s*(.+)$"
 
 struct Capture {
@@ -24,7 +26,7 @@ struct Capture {
     Gpu gpu; /* only its kind and architecture */
     Build build;
     Graph graph;
-    const Node *failed; /* the step that failed the build, or NULL */
+    const Invocation *failed; /* the call that failed the build, or NULL */
     char *nvcc;
     Strings inventory; /* the files of the copy after the build, the shallowest first */
     RunChoices choices;
@@ -39,33 +41,10 @@ static bool made_more_than_objects(const Graph *graph) {
     return false;
 }
 
-static bool is_named_in(const Node *node, const char *output) {
-    bool named = strstr(output, path_name(node->file)) != NULL;
-    array_each (operand, &node->operands) {
-        named |= operand->file && strstr(output, path_name(operand->file));
-    }
-    return named;
-}
-
-/* Of several, the first by name, so that the order of a parallel build does not matter. With `output`, only
- * a step that it speaks of: a build hides the calls by which it finds out what the compiler can do. */
-static const Node *find_failed(const Graph *graph, const char *output) {
-    Nodes results = graph_results(graph);
-    const Node *failed = NULL;
-    array_each (node, &results) {
-        if (!failed && !(*node)->invocation->succeeded && !(*node)->consumed &&
-            (!output || is_named_in(*node, output))) {
-            failed = *node;
-        }
-    }
-    array_free(&results);
-    return failed;
-}
-
-static const Node *blame_step(const Graph *graph, const Outcome *outcome) {
-    const Node *named = find_failed(graph, text_string(&outcome->output));
+static const Invocation *blame_call(const Graph *graph, const Outcome *outcome) {
+    const Invocation *named = failed_call_find(graph, text_string(&outcome->output));
     bool ended_well = outcome_succeeded(outcome) && made_more_than_objects(graph);
-    return named || ended_well ? named : find_failed(graph, NULL);
+    return named || ended_well ? named : failed_call_find(graph, NULL);
 }
 
 static void find_toolkit(Capture *capture, const Machine *machine) {
@@ -86,8 +65,7 @@ static void find_toolkit(Capture *capture, const Machine *machine) {
 
 static Outcome build_once(Capture *capture, const CaptureOptions *options) {
     Invocations invocations = {0};
-    Outcome outcome =
-        record_build(&capture->workspace, &capture->build, options->machine, options->cancel, &invocations);
+    Outcome outcome = record_build(&capture->workspace, &capture->build, options, &invocations);
     graph_free(&capture->graph);
     capture->graph = graph_new(&capture->workspace, invocations);
     return outcome;
@@ -98,30 +76,37 @@ static bool run_build(Capture *capture, const CaptureOptions *options, const Det
     const Entries *entries = detection->entries;
     Outcome outcome = build_once(capture, options);
     bool seems_done = outcome_succeeded(&outcome) && !made_more_than_objects(&capture->graph);
-    if (seems_done && !find_failed(&capture->graph, text_string(&outcome.output)) &&
+    if (seems_done && !failed_call_find(&capture->graph, text_string(&outcome.output)) &&
         copy_remove_products(&capture->workspace, entries)) {
         outcome_free(&outcome);
         outcome = build_once(capture, options);
     }
-    const Node *failed = blame_step(&capture->graph, &outcome);
+    const Invocation *failed = blame_call(&capture->graph, &outcome);
     bool ended = outcome.ending == ENDED_BY_EXIT || outcome.ending == ENDED_BY_SIGNAL;
-    capture->failed = options->may_fail && ended ? failed : NULL;
     /* A script without `set -e` may end well after a compile that did not. */
     bool built = outcome_succeeded(&outcome) && (!failed || made_more_than_objects(&capture->graph));
+    bool is_wanted = options->may_fail || capture->build.only_assembles;
+    capture->failed = ended && (is_wanted || !built) ? failed : NULL;
     bool sound = true;
-    if (!built && !capture->failed) {
+    if (!built && !(is_wanted && capture->failed)) {
         Strings others = detect_builds_in_folders(detection);
-        sound = explain_failed_build(&capture->workspace, &capture->build, &outcome,
-                                     options->build ? NULL : &others, error);
+        explain_failed_build(&capture->workspace, &capture->build, &outcome, options->build ? NULL : &others,
+                             error);
+        if (is_wanted && ended) {
+            error_set(error,
+                      "%s\n  no call of " RECORDED_TOOLS
+                      " failed; for the failure of another tool, use --test",
+                      error->message);
+        }
+        sound = options->keeps_failed && capture->failed;
         strings_free(&others);
     } else if (!capture->graph.nodes.count) {
-        sound =
-            error_set(error,
-                      "the build compiled nothing: %s\n"
-                      "  cured follows nvcc, gcc, clang and ar, unless they run in a container or without "
-                      "LD_PRELOAD\n"
-                      "  give the command that compiles the project: --build='COMMAND'",
-                      capture->build.summary);
+        sound = error_set(error,
+                          "the build compiled nothing: %s\n"
+                          "  cured follows " RECORDED_TOOLS ", unless they run in a container or without "
+                          "LD_PRELOAD\n"
+                          "  give the command that compiles the project: --build='COMMAND'",
+                          capture->build.summary);
     }
     outcome_free(&outcome);
     return sound;
@@ -211,6 +196,10 @@ bool capture_build_failed(const Capture *capture) {
     return capture->failed != NULL;
 }
 
+bool capture_only_assembles(const Capture *capture) {
+    return capture->build.only_assembles;
+}
+
 const char *capture_folder(const Capture *capture) {
     return capture->workspace.copy;
 }
@@ -263,11 +252,19 @@ static void select_run(const Capture *capture, const RunChoice *choice, Selectio
     select_for_run(selection, &capture->inventory);
 }
 
+/* A call with several units does not say which of them failed. */
+static void select_failed_call(const Capture *capture, Selection *selection) {
+    array_each (node, &capture->graph.nodes) {
+        if ((*node)->invocation == capture->failed) {
+            select_node(selection, *node, NULL);
+        }
+    }
+}
+
 static void select_build(const Capture *capture, Selection *selection) {
     Nodes results = graph_results(&capture->graph);
     array_each (node, &results) {
-        if (capture->failed ? *node == capture->failed
-                            : !(*node)->consumed && (*node)->invocation->succeeded) {
+        if (!(*node)->consumed && (*node)->invocation->succeeded) {
             select_node(selection, *node, NULL);
         }
     }
@@ -309,7 +306,8 @@ static void add_steps(const Capture *capture, Selection *selection, Recipe *reci
 
 static bool knows_all_reads(const Selection *selection) {
     array_each (node, &selection->nodes) {
-        if (kind_compiles((*node)->kind) && !(*node)->reads.count) {
+        if (kind_compiles((*node)->kind) && (*node)->invocation->tool != TOOL_PTXAS &&
+            !(*node)->reads.count) {
             return false;
         }
     }
@@ -339,6 +337,8 @@ const Program *capture_program(const Capture *capture, const RunChoice *choice, 
         selection_new(&capture->workspace, &capture->graph, recipe.run_folder ? recipe.run_folder : ".");
     if (choice) {
         select_run(capture, choice, &selection, &recipe);
+    } else if (capture->failed) {
+        select_failed_call(capture, &selection);
     } else {
         select_build(capture, &selection);
     }

@@ -16,8 +16,13 @@ typedef struct CaptureOptions {
     const Machine *machine;
     size_t jobs;
     bool may_fail; /* the failure is in the build: keep what ran, up to and with the step that failed */
+    /* A failure that is not the one sought still sets the error, but gives a Capture, as with `may_fail`. */
+    bool keeps_failed;
     bool has_control; /* the Program is also built another way, which may read other headers */
     const Cancel *cancel;
+    /* Unless NULL, is told from another thread how many compiles the build has done. */
+    void (*report)(void *context, size_t compiles);
+    void *context;
 } CaptureOptions;
 
 /* A command that may show the failure. */
@@ -43,6 +48,8 @@ void capture_delete(Capture *capture);
 /* The command that was run, and whether it failed. */
 const char *capture_build_command(const Capture *capture);
 bool capture_build_failed(const Capture *capture);
+/* Whether the project is PTX alone. Then a failure of its build is the one sought, as with `may_fail`. */
+bool capture_only_assembles(const Capture *capture);
 /* The private copy. Each compile step's output lies there, built with RECIPE_TRACE_FLAGS, ready to seed a
  * cache. */
 const char *capture_folder(const Capture *capture);

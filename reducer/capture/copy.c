@@ -101,6 +101,7 @@ static bool copy_file(Copier *copier, const Entry *entry, const char *from, cons
     struct timespec time = entry->status.st_mtim;
     if (is_product || time.tv_sec <= LONG_AGO) {
         time = (struct timespec){.tv_sec = is_product ? LONG_AGO : 2 * LONG_AGO};
+        time.tv_sec += string_ends(from, ".ptx"); /* it may be the source of another product */
     }
     chmod(to, (entry->status.st_mode & ACCESSPERMS) | S_IRUSR | S_IWUSR);
     utimensat(AT_FDCWD, to, (struct timespec[]){time, time}, 0);
@@ -143,10 +144,14 @@ bool copy_project(const Workspace *workspace, const Entries *entries, bool may_l
 }
 
 bool copy_remove_products(const Workspace *workspace, const Entries *entries) {
-    bool removed = false;
+    bool removed = false, has_cuda = false;
+    array_each (entry, entries) {
+        has_cuda |= string_ends(entry->path, ".cu");
+    }
     for (size_t i = 0; i < entries->count; i++) {
         char *file = path_join(workspace->copy, entries->items[i].path);
-        if (entries->items[i].kind == ENTRY_FILE && file_is_product(file)) {
+        bool is_source = !has_cuda && string_ends(file, ".ptx");
+        if (entries->items[i].kind == ENTRY_FILE && file_is_product(file) && !is_source) {
             removed |= unlink(file) == 0;
         }
         free(file);

@@ -1,5 +1,5 @@
 /* A project is built by the first of these that it has: a build system, a script, setup.py,
- * compile_commands.json, or source files alone. */
+ * compile_commands.json, source files alone, or PTX alone. */
 #include "capture/detect.h"
 
 #include "base/file.h"
@@ -11,7 +11,7 @@
 
 /* Many makefiles are not safe to run in parallel, so a failure gets a second, serial try. */
 #define MAKE "{ make -j{jobs} || make; }"
-#define CALLS_NVCC "^[^#\\n]*(?i:nvcc)[^\\n]* -o "
+#define CALLS_NVCC "^[^#\\n]*((?i:nvcc)[^\\n]* -o |(?i:ptxas)\\W[^\\n]*\\.ptx)"
 
 static const struct {
     const char *file, *script, *summary;
@@ -42,8 +42,8 @@ static char *read_copied(const Detection *detection, const char *name) {
 
 static bool set_build(const Detection *detection, const char *script, const char *summary, Build *build) {
     char *jobs = string_format("%zu", detection->jobs);
-    *build = (Build){string_replace(script, "{jobs}", jobs),
-                     string_replace(summary ? summary : script, "{jobs}", jobs)};
+    *build = (Build){.script = string_replace(script, "{jobs}", jobs),
+                     .summary = string_replace(summary ? summary : script, "{jobs}", jobs)};
     free(jobs);
     return true;
 }
@@ -136,7 +136,7 @@ bool detect_build(const Detection *detection, Build *build, Error *error) {
             return true;
         }
     }
-    return detect_loose_units(detection, build) ||
+    return detect_loose_units(detection, build) || detect_ptx(detection, build) ||
            error_set(error,
                      "found no way to build %s\n"
                      "  it has no CMakeLists.txt, Makefile, build.sh, setup.py, compile_commands.json or "
@@ -212,7 +212,7 @@ Build adapt_build(const Detection *detection, const char *command) {
     char *redirected = workspace_redirect(detection->workspace, command);
     text_add(&script, redirected);
     free(redirected);
-    return (Build){text_take(&script), string_copy(command)};
+    return (Build){.script = text_take(&script), .summary = string_copy(command)};
 }
 
 void build_free(Build *build) {

@@ -5,8 +5,9 @@
 #include "program/machine.h"
 
 typedef struct Build {
-    char *script;  /* for sh, at the root of the copy */
-    char *summary; /* one line for the user: the script itself, if that is short */
+    char *script;        /* for sh, at the root of the copy */
+    char *summary;       /* one line for the user: the script itself, if that is short */
+    bool only_assembles; /* the project is PTX alone, so only its build can fail */
 } Build;
 
 typedef struct Detection {
@@ -27,3 +28,4 @@ void build_free(Build *build);
 /* For projects without a build system. Each returns false if the project is not of its kind. */
 bool detect_compile_commands(const Detection *detection, Build *build);
 bool detect_loose_units(const Detection *detection, Build *build);
+bool detect_ptx(const Detection *detection, Build *build);

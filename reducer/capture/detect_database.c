@@ -110,7 +110,8 @@ bool detect_compile_commands(const Detection *detection, Build *build) {
     bool found = plan.units.count > 0;
     if (found) {
         build_plan_study_headers(&plan);
-        *build = (Build){build_plan_script(&plan), string_copy("the commands of compile_commands.json")};
+        *build = (Build){.script = build_plan_script(&plan),
+                         .summary = string_copy("the commands of compile_commands.json")};
     }
     build_plan_free(&plan);
     return found;

@@ -154,7 +154,8 @@ static bool applies(const Argument *argument, StepKind kind) {
 
 static bool is_unit(const Call *call, const Argument *argument) {
     return argument->role == ARGUMENT_INPUT &&
-           (name_is_unit(argument->value) || (call->has_language && !name_is_product(argument->value)) ||
+           (name_is_unit(argument->value) || call->invocation->tool == TOOL_PTXAS ||
+            (call->has_language && !name_is_product(argument->value)) ||
             (kind_compiles(call->line.kind) && string_ends(argument->value, ".ptx")));
 }
 

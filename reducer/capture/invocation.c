@@ -5,8 +5,11 @@
 #include "base/path.h"
 #include "capture/shim/record.h"
 
-static const char *const tool_names[] = {
-    [TOOL_NVCC] = RECORD_NVCC, [TOOL_GCC] = RECORD_GCC, [TOOL_CLANG] = RECORD_CLANG, [TOOL_AR] = RECORD_AR};
+static const char *const tool_names[] = {[TOOL_NVCC] = RECORD_NVCC,
+                                         [TOOL_GCC] = RECORD_GCC,
+                                         [TOOL_CLANG] = RECORD_CLANG,
+                                         [TOOL_AR] = RECORD_AR,
+                                         [TOOL_PTXAS] = RECORD_PTXAS};
 /* Parts of the paths at which CMake, Autoconf and Meson try a compiler out. */
 static const char *const trial_marks[] = {
     "/CMakeScratch/", "/CMakeTmp", "CompilerId",    "CompilerABI", "/cmTC_",
@@ -44,6 +47,7 @@ static void read_field(Invocation *invocation, const char *key, const char *valu
     } fields[] = {
         {RECORD_PROGRAM, &invocation->program, NULL},
         {RECORD_FOLDER, &invocation->folder, NULL},
+        {RECORD_LINEAGE, &invocation->lineage, NULL},
         {RECORD_IDENTITY, &invocation->identity, NULL},
         {RECORD_EXISTED, NULL, &invocation->existed},
         {RECORD_OBJECT, NULL, &invocation->objects},
@@ -103,7 +107,8 @@ Invocations invocations_read(const char *folder) {
         }
         char *file = path_join(folder, *name);
         Invocation invocation = read_record(file);
-        if (invocation.program && invocation.folder && invocation.name && !is_trial(&invocation)) {
+        if (invocation.program && invocation.folder && invocation.lineage && invocation.name &&
+            (invocation.tool == TOOL_PTXAS || !is_trial(&invocation))) {
             array_push(&invocations, invocation);
         } else {
             invocation_free(&invocation);
@@ -117,6 +122,7 @@ Invocations invocations_read(const char *folder) {
 void invocation_free(Invocation *invocation) {
     free(invocation->program);
     free(invocation->folder);
+    free(invocation->lineage);
     free(invocation->identity);
     free(invocation->name);
     strings_free(&invocation->words);

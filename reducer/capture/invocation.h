@@ -4,7 +4,7 @@
 #include "base/map.h"
 #include "base/text.h"
 
-typedef enum Tool { TOOL_NVCC, TOOL_GCC, TOOL_CLANG, TOOL_AR } Tool;
+typedef enum Tool { TOOL_NVCC, TOOL_GCC, TOOL_CLANG, TOOL_AR, TOOL_PTXAS } Tool;
 
 /* The files that one run of the preprocessor opened: one view of one unit. */
 typedef struct Reading {
@@ -15,7 +15,7 @@ typedef struct Reading {
 /* shim/record.h says what each member holds. */
 typedef struct Invocation {
     Tool tool;
-    char *program, *folder, *identity;
+    char *program, *folder, *lineage, *identity;
     char *name;    /* by which the tool was called */
     Strings words; /* those after the name */
     Map variables, files;

@@ -56,7 +56,8 @@ const Program *capture_files(const char *project, const char *ignore, const Stri
 static Hash add_content(Hash hash, const Workspace *workspace, const Entry *entry) {
     char *file = path_join(workspace->project, entry->path);
     Text text = {0};
-    if (!file_is_product(file) && !string_ends(file, ".log") && !string_ends(file, ".out")) {
+    if (string_equal(entry->path, workspace->single_file) ||
+        (!file_is_product(file) && !string_ends(file, ".log") && !string_ends(file, ".out"))) {
         if (entry->status.st_size <= MOST_COPIED_FILE_BYTES || name_is_code(file)) {
             file_read(file, &text, NULL);
         }

@@ -19,7 +19,8 @@ static const char *locate(Locator *locator, const char *folder, const char *read
     char *path = read[0] == '/' ? string_copy(read) : string_format("%s/%s", folder, read);
     if (!map_has(&locator->located, path)) {
         char *file = workspace_locate(locator->workspace, "/", path);
-        if (name_is_product(file) || !file_is_regular(file) || workspace_is_system(locator->workspace, file)) {
+        if (name_is_product(file) || !file_is_regular(file) ||
+            workspace_is_system(locator->workspace, file)) {
             string_set(&file, NULL);
         }
         map_put(&locator->located, path, file);
@@ -49,7 +50,8 @@ static bool add_precompiled(Locator *locator, const char *folder, const char *re
 static void locate_reading(Locator *locator, const char *folder, Reading *reading) {
     Strings files = {0};
     array_each (read, &reading->reads) {
-        const char *file = add_precompiled(locator, folder, *read, &files) ? NULL : locate(locator, folder, *read);
+        const char *file =
+            add_precompiled(locator, folder, *read, &files) ? NULL : locate(locator, folder, *read);
         if (file) {
             strings_add(&files, file);
         }

@@ -1,10 +1,14 @@
 /* Sets the scene for the user's build. */
 #include "capture/record_build.h"
 
+#include <pthread.h>
+#include <unistd.h>
+
 #include "base/file.h"
 #include "base/path.h"
 #include "base/pattern.h"
 #include "base/shell.h"
+#include "capture/file_kinds.h"
 #include "capture/shim/record.h"
 
 enum { SHOWN_LINES = 20, SHOWN_LINE_BYTES = 300, SHOWN_BUILDS = 8 };
@@ -87,10 +91,45 @@ static Outcome run_script(const Workspace *workspace, const char *script, const 
     return outcome;
 }
 
-Outcome record_build(const Workspace *workspace, const Build *build, const Machine *machine,
-                     const Cancel *cancel, Invocations *invocations) {
+typedef struct Watch {
+    const CaptureOptions *options;
+    char *tally;
+    Cancel ended;
+} Watch;
+
+static void *watch_tally(void *context) {
+    enum { PAUSE_MICROSECONDS = 50000 };
+    const Watch *watch = context;
+    for (size_t told = 0; !cancel_is_raised(&watch->ended); usleep(PAUSE_MICROSECONDS)) {
+        size_t compiles = file_size(watch->tally);
+        if (compiles != told) {
+            watch->options->report(watch->options->context, compiles);
+            told = compiles;
+        }
+    }
+    return NULL;
+}
+
+static Outcome run_watched(const Workspace *workspace, const char *script, const Strings *environment,
+                           const CaptureOptions *options) {
+    Watch watch = {.options = options,
+                   .tally =
+                       string_format("%s/%s/" RECORD_TALLY, workspace->scratch, private_folders[0].folder)};
+    pthread_t thread;
+    bool is_watched = options->report && pthread_create(&thread, NULL, watch_tally, &watch) == 0;
+    Outcome outcome = run_script(workspace, script, environment, options->cancel);
+    cancel_raise(&watch.ended);
+    if (is_watched) {
+        pthread_join(thread, NULL);
+    }
+    free(watch.tally);
+    return outcome;
+}
+
+Outcome record_build(const Workspace *workspace, const Build *build, const CaptureOptions *options,
+                     Invocations *invocations) {
     char *shim = path_installed(RECORD_LIBRARY), *script = path_join(workspace->scratch, "build");
-    Strings environment = build_environment(workspace, machine, shim);
+    Strings environment = build_environment(workspace, options->machine, shim);
     Outcome outcome = {.ending = ENDED_UNSTARTED};
     Error error = {0};
     if (!file_exists(shim)) {
@@ -98,7 +137,7 @@ Outcome record_build(const Workspace *workspace, const Build *build, const Machi
     } else if (!file_write(script, build->script, strlen(build->script), &error)) {
         text_add(&outcome.output, error.message);
     } else {
-        outcome = run_script(workspace, script, &environment, cancel);
+        outcome = run_watched(workspace, script, &environment, options);
     }
     char *records = path_join(workspace->scratch, private_folders[0].folder);
     *invocations = invocations_read(records);
@@ -129,10 +168,11 @@ static void add_excerpt(Text *message, const Workspace *workspace, const Text *o
     free(text);
 }
 
-bool explain_failed_build(const Workspace *workspace, const Build *build, const Outcome *outcome,
+void explain_failed_build(const Workspace *workspace, const Build *build, const Outcome *outcome,
                           const Strings *others, Error *error) {
     if (outcome->ending == ENDED_BY_CANCEL) {
-        return error_set(error, "interrupted");
+        error_set(error, "interrupted");
+        return;
     }
     Text message = {0};
     text_format(&message, "the build failed: %s\n", build->summary);
@@ -140,16 +180,12 @@ bool explain_failed_build(const Workspace *workspace, const Build *build, const 
     if (pattern_search("Read-only file system|Permission denied", text_string(&outcome->output), NULL)) {
         text_add(&message, "  the build runs in a private copy of the project, and may write only there\n");
     }
-    text_add(&message, others ? "  if the project is built another way, say how: --build='COMMAND'\n"
-                              : "  --build runs at the root of a copy of the project\n");
+    text_add(&message, others ? "  if the project is built another way, say how: --build='COMMAND'"
+                              : "  --build runs at the root of a copy of the project");
     for (size_t i = 0; others && i < others->count && i < SHOWN_BUILDS; i++) {
-        text_add(&message, "    --build=");
+        text_add(&message, "\n    --build=");
         shell_quote(&message, others->items[i]);
-        text_char(&message, '\n');
     }
-    text_add(&message,
-             "  if this is the failure to reduce, add --error=build-error or --error=compiler-crash");
     error_set(error, "%s", text_string(&message));
     text_free(&message);
-    return false;
 }

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "base/process.h"
+#include "capture/capture.h"
 #include "capture/detect.h"
 #include "capture/invocation.h"
 
 /* The caller frees the outcome and the invocations, which include those of earlier runs in this Workspace. */
-Outcome record_build(const Workspace *workspace, const Build *build, const Machine *machine,
-                     const Cancel *cancel, Invocations *invocations);
+Outcome record_build(const Workspace *workspace, const Build *build, const CaptureOptions *options,
+                     Invocations *invocations);
 /* Says why the build failed, with the end of its output. `others` are the builds to suggest, or NULL if the
- * user chose this one. Returns false. */
-bool explain_failed_build(const Workspace *workspace, const Build *build, const Outcome *outcome,
+ * user chose this one. */
+void explain_failed_build(const Workspace *workspace, const Build *build, const Outcome *outcome,
                           const Strings *others, Error *error);

@@ -160,7 +160,8 @@ static void heed_sources(Restating *restating) {
     }
 }
 
-/* A path in a define now starts from the run's folder. If it is a header's, an #include must find it there. */
+/* A path in a define now starts from the run's folder. If it is a header's, an #include must find it there.
+ */
 static void search_for_defined_header(Restating *restating, const Argument *define) {
     const Selection *selection = restating->selection;
     array_each (read, &restating->node->reads) {
@@ -205,13 +206,31 @@ static void restate_compile(Restating *restating) {
     }
 }
 
+static void restate_ptxas(Restating *restating) {
+    const Node *node = restating->node;
+    array_each (operand, &node->operands) {
+        if (operand->argument.role == ARGUMENT_INPUT) {
+            restate_unit(restating, operand);
+        } else {
+            array_push(&restating->step.arguments, argument_copy(&operand->argument));
+        }
+    }
+    char *name = translate_compiler_name(node->invocation);
+    restating->step.compiler = strchr(name, '/') ? machine_path(restating, name) : string_copy(name);
+    free(name);
+}
+
 Step restate_node(Selection *selection, const Node *node, const Gpu *gpu, bool *as_built) {
     Restating restating = {.selection = selection, .node = node, .gpu = gpu};
     restating.step = (Step){.kind = node->kind, .output = string_copy(selection->outputs[node->index])};
     char *file = workspace_resolve(selection->workspace, selection->workspace->copy, restating.step.output);
     restating.as_built = node->invocation->succeeded && !node->superseded && string_equal(file, node->file);
     free(file);
-    (kind_compiles(node->kind) ? restate_compile : restate_link)(&restating);
+    if (node->invocation->tool == TOOL_PTXAS) {
+        restate_ptxas(&restating);
+    } else {
+        (kind_compiles(node->kind) ? restate_compile : restate_link)(&restating);
+    }
     *as_built = restating.as_built;
     return restating.step;
 }

@@ -232,7 +232,8 @@ void select_code_of(Selection *selection, const Node *node) {
 void select_runtime_code(Selection *selection, const char *file) {
     Search search = {.selection = selection, .kind = SOURCE_RUNTIME_CODE};
     search_path_add(&search.folders, FOLDER_PLAIN, path_folder(file));
-    search_path_add(&search.folders, FOLDER_PLAIN, path_join(selection->workspace->copy, selection->run_folder));
+    search_path_add(&search.folders, FOLDER_PLAIN,
+                    path_join(selection->workspace->copy, selection->run_folder));
     strings_add(&search.pending, file);
     search_all(&search);
 }

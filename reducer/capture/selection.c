@@ -58,15 +58,26 @@ static const Source *made_relative(const Selection *selection, const Source *sou
     return source;
 }
 
-void select_data(Selection *selection, const char *path, const char *file) {
+static void select_file(Selection *selection, const char *path, SourceKind kind, const char *file) {
     if (selection->error.message || map_has(&selection->sources, path)) {
         return;
     }
-    const Source *source =
-        source_read(path, string_ends(path, ".ptx") ? SOURCE_PTX : SOURCE_DATA, file, &selection->error);
+    const Source *source = source_read(path, kind, file, &selection->error);
     if (source) {
         map_put(&selection->sources, path, (void *)made_relative(selection, source));
     }
+}
+
+void select_data(Selection *selection, const char *path, const char *file) {
+    select_file(selection, path, string_ends(path, ".ptx") ? SOURCE_PTX : SOURCE_DATA, file);
+}
+
+static void select_ptx(Selection *selection, const char *file) {
+    char *path = workspace_name(selection->workspace, file);
+    if (path[0] != '/') {
+        select_file(selection, path, SOURCE_PTX, file);
+    }
+    free(path);
 }
 
 char *selection_prebuilt_path(const Selection *selection, const char *file) {
@@ -110,11 +121,13 @@ void select_node(Selection *selection, const Node *node, const char *output) {
     array_each (operand, &node->operands) {
         if (operand->producer) {
             select_node(selection, operand->producer, NULL);
+        } else if (operand->file && node->invocation->tool == TOOL_PTXAS) {
+            select_ptx(selection, operand->file);
         } else if (operand->file && (!kind_compiles(node->kind) || name_is_product(operand->file))) {
             select_prebuilt(selection, operand->file);
         }
     }
-    if (kind_compiles(node->kind)) {
+    if (kind_compiles(node->kind) && node->invocation->tool != TOOL_PTXAS) {
         select_code_of(selection, node);
     }
     array_push(&selection->nodes, node);
@@ -139,8 +152,9 @@ static char *usual_output(const Selection *selection, const Node *node) {
 static void name_output(Selection *selection, const Node *node, Map *taken) {
     char *usual = usual_output(selection, node), *path = string_copy(usual);
     const char *extension = path_extension(usual);
+    bool is_overwritten = node->superseded && node->invocation->succeeded;
     for (unsigned number = 2;
-         map_has(taken, path) || map_has(&selection->sources, path) || (node->superseded && number == 2);
+         map_has(taken, path) || map_has(&selection->sources, path) || (is_overwritten && number == 2);
          number++) {
         string_set(&path, string_format("%.*s-%u%s", (int)(extension - usual), usual, number, extension));
     }

@@ -7,6 +7,7 @@
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "capture/file_kinds.h"
+#include "program/ptxas_flags.h"
 
 /* Flags that nvcc has too, with the value joined or apart. */
 static const struct {
@@ -326,6 +327,9 @@ static void add_search_paths(Translation *out, const Invocation *invocation) {
 }
 
 NvccLine translate_invocation(const Invocation *invocation) {
+    if (invocation->tool == TOOL_PTXAS) {
+        return ptxas_parse(&invocation->words, &invocation->files);
+    }
     Translation out = {0};
     if (invocation->tool == TOOL_NVCC) {
         translate_nvcc(&out, invocation);

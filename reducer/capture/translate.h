@@ -1,4 +1,5 @@
-/* Says a call of gcc, clang, ar or nvcc in nvcc's words. Paths stay as they were written. */
+/* Says a call of gcc, clang, ar or nvcc in nvcc's words; one of ptxas keeps its own. Paths stay as they were
+ * written. */
 #pragma once
 
 #include "capture/invocation.h"
@@ -6,7 +7,7 @@
 
 /* The caller frees the result. */
 NvccLine translate_invocation(const Invocation *invocation);
-/* The name by which to call a gcc or clang again. The caller frees it. */
+/* The name by which to call a gcc, clang or ptxas again. The caller frees it. */
 char *translate_compiler_name(const Invocation *invocation);
 /* Turns the Arguments of a compile back into clang's own, for a clang that compiles CUDA. */
 void translate_for_clang(Arguments *arguments);

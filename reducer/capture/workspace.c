@@ -50,10 +50,11 @@ bool workspace_open(Workspace *workspace, const char *project, const char *ignor
         return error_set(
             error, "there is no folder or file %s\n  name the project's folder, or one source file", project);
     }
-    if (!file_is_folder(project) && !(file_is_regular(project) && (!scratch || name_is_unit(project)))) {
+    bool is_source = name_is_unit(project) || string_ends(project, ".ptx");
+    if (!file_is_folder(project) && !(file_is_regular(project) && (!scratch || is_source))) {
         return error_set(error,
                          "%s is neither a folder nor a source file\n"
-                         "  name the project's folder, or one .cu, .cpp or .c file",
+                         "  name the project's folder, or one .cu, .cpp, .c or .ptx file",
                          project);
     }
     workspace->project = path_absolute(project);

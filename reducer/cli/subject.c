@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/shell.h"
+#include "cli/failed_build.h"
 #include "cli/inherited.h"
 #include "cli/interrupt.h"
 
@@ -26,7 +27,13 @@ void subject_free(Subject *subject) {
     *subject = (Subject){0};
 }
 
-Capture *subject_capture(Setup *setup, const char *project, Error *error) {
+static void report_compiles(void *context, size_t compiles) {
+    const Setup *setup = context;
+    console_status(setup->console, "building a private copy of %s: %zu compile%s done",
+                   setup->options->target, compiles, compiles == 1 ? "" : "s");
+}
+
+static Capture *capture_project(Setup *setup, const char *project, bool keeps_failed, Error *error) {
     const Options *options = setup->options;
     const char *scratch = setup_require_nvcc(setup, error) ? setup_folder(setup, "capture", error) : NULL;
     if (!scratch) {
@@ -43,7 +50,10 @@ Capture *subject_capture(Setup *setup, const char *project, Error *error) {
                                                      .jobs = options->jobs,
                                                      .may_fail = judge_goal_is_build(&options->goal),
                                                      .has_control = control_is_set(&options->goal.control),
-.cancel = interrupt_first()},
+                                                     .keeps_failed = keeps_failed,
+                                                     .cancel = interrupt_first(),
+                                                     .report = report_compiles,
+                                                     .context = setup},
                                    error);
     stats_add(setup->stats, "capture", clock_now() - start);
     if (capture && capture_nvcc(capture) && !setup->runner &&
@@ -51,6 +61,10 @@ Capture *subject_capture(Setup *setup, const char *project, Error *error) {
         runner_use_nvcc(&setup->machine, capture_nvcc(capture));
     }
     return capture;
+}
+
+Capture *subject_capture(Setup *setup, const char *project, Error *error) {
+    return capture_project(setup, project, false, error);
 }
 
 Finding subject_examine(Setup *setup, const Program *program, Subject *subject, Error *why) {
@@ -150,16 +164,24 @@ static void add_guesses(const Options *options, const Subject *subject, bool gue
 
 static Finding find_in_project(Setup *setup, Subject *subject, Error *why) {
     const Options *options = setup->options;
-    subject->capture = subject_capture(setup, subject->project, why);
+    subject->capture = capture_project(setup, subject->project, true, why);
     if (!subject->capture) {
         return FOUND_FAILED_BUILD;
     }
-    if (judge_goal_is_build(&options->goal)) {
-        if (!capture_build_failed(subject->capture)) {
-            error_set(why, "the build succeeds: %s", capture_build_command(subject->capture));
-            return FOUND_NOTHING;
-        }
+    bool is_named = judge_goal_is_build(&options->goal), failed = capture_build_failed(subject->capture);
+    bool is_implied = capture_only_assembles(subject->capture) && !options->goal.error && !options->run;
+    if (!failed && (is_named || is_implied)) {
+        error_set(why, "the build succeeds: %s", capture_build_command(subject->capture));
+        return FOUND_NOTHING;
+    }
+    if (is_named) {
         return subject_try(setup, subject->capture, NULL, subject, why);
+    }
+    if (failed && capture_only_assembles(subject->capture)) {
+        error_set(why, "the build failed: %s", capture_build_command(subject->capture));
+    }
+    if (failed) {
+        return is_implied ? failed_build_examine(setup, subject, why) : failed_build_advise(why);
     }
     if (options->run) {
         return subject_try(setup, subject->capture,

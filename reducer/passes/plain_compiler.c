@@ -44,7 +44,7 @@ static void propose(const PassInput *input, Proposals *out) {
     const Recipe *base = &input->program->recipe;
     Recipe *recipe = NULL;
     for (size_t i = 0; i < base->steps.count; i++) {
-        const char *compiler = base->steps.items[i].compiler;
+        const char *compiler = step_is_ptxas(&base->steps.items[i]) ? NULL : base->steps.items[i].compiler;
         if (compiler && !recipe) {
             proposals_begin(out);
             proposals_condition(out, "with nvcc in place of `%s`", path_name(compiler));

@@ -298,6 +298,9 @@ const Source *includes_resolve(const Program *program, const Step *step, const S
 Sources includes_closure(const Program *program, const Step *step) {
     Walk walk = walk_new(index_of(program), step);
     follow_step(&walk, step);
+    if (walk.files.count && source_is_compiled(walk.files.items[0])) {
+        follow_hidden(&walk, walk.index);
+    }
     Sources files = walk.files;
     walk.files = (Sources){0};
     walk_free(&walk);

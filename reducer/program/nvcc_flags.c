@@ -3,6 +3,7 @@
 
 #include "program/nvcc_quoting.h"
 #include "program/nvcc_table.h"
+#include "program/ptxas_flags.h"
 
 /* Options files may name each other. This bounds the work, and so ends a cycle. */
 enum { MOST_OPTIONS_FILES = 256 };
@@ -195,8 +196,8 @@ static void add_host_path(Parser *parser, const PathFlag *flag, const char *valu
     } else if (flag->use == PATH_OF_MACHINE || is_in_sysroot) {
         add_joined_host_flag(parser, flag->same_as, value);
     } else if (flag->use == PATH_WITH_PREFIX && !parser->prefix) {
-        add_joined_host_flag(parser, string_equal(flag->same_as, "-I") ? "-iwithprefixbefore" : "-iwithprefix",
-                             value);
+        add_joined_host_flag(
+            parser, string_equal(flag->same_as, "-I") ? "-iwithprefixbefore" : "-iwithprefix", value);
     } else {
         char *path = string_format("%s%s", flag->use == PATH_WITH_PREFIX ? parser->prefix : "", value);
         ArgumentRole role = flag->use == PATH_FORCED ? ARGUMENT_FORCED_INCLUDE : ARGUMENT_INCLUDE_FOLDER;
@@ -445,6 +446,10 @@ static bool contradicts(const Argument *added, const Argument *old) {
 }
 
 void step_add_arguments(Step *step, const Arguments *more) {
+    if (step_is_ptxas(step)) {
+        ptxas_add_arguments(step, more);
+        return;
+    }
     array_each (added, more) {
         for (size_t i = step->arguments.count; i-- > 0;) {
             if (contradicts(added, &step->arguments.items[i])) {

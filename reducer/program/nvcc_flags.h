@@ -40,7 +40,8 @@ const char *argument_host_option(const Argument *argument);
 Argument nvcc_path_argument(ArgumentRole role, const char *host_option, const char *path, const char *reads);
 /* Whether a word of gcc or clang is a flag that takes the next word as its value. */
 bool host_flag_takes_value(const char *word);
-/* Adds a copy of the Argument as the last, and removes the earlier ones that the compiler would then ignore. */
+/* Adds a copy of the Argument as the last, and removes the earlier ones that the compiler would then ignore.
+ */
 void step_append_flag(Step *step, const Argument *added);
 
 /* The words, with each `@file` replaced by the words in that file. The caller frees the list. */

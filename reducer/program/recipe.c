@@ -69,7 +69,7 @@ void argument_free(Argument *argument) {
 }
 
 bool name_is_unit(const char *path) {
-    static const char *const extensions[] = {".cu", ".cpp", ".cc",  ".cxx", ".c",
+    static const char *const extensions[] = {".cu", ".cpp", ".cc", ".cxx", ".c",
                                              ".C",  ".c++", ".cp", ".CPP", NULL};
     return string_among(path_extension(path), extensions);
 }
@@ -84,7 +84,7 @@ Step step_copy(const Step *step) {
 
 Strings step_words(const Step *step) {
     Strings words = {0};
-    if (step_kinds[step->kind].flag) {
+    if (step_kinds[step->kind].flag && !step_is_ptxas(step)) {
         strings_add(&words, step_kinds[step->kind].flag);
     }
     array_each (argument, &step->arguments) {

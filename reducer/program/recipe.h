@@ -1,5 +1,5 @@
-/* A Recipe says how a Program is built and run. Every step is one call of nvcc, in the Program's folder:
- * capture restates host compiles, archives and links in nvcc's words. Every path of the project is
+/* A Recipe says how a Program is built and run. A step is one call, as a rule of nvcc, in the Program's
+ * folder: capture restates host compiles, archives and links in nvcc's words. Every path of the project is
  * relative to that folder, so a candidate can never reach the captured copy. */
 #pragma once
 
@@ -49,7 +49,7 @@ typedef enum StepKind {
 typedef struct Step {
     StepKind kind;
     char *output;   /* unique in the recipe, so it names the step */
-    char *compiler; /* NULL for nvcc; else a clang that compiles CUDA, with its own flags */
+    char *compiler; /* NULL for nvcc; else a clang that compiles CUDA, or ptxas, with its own flags */
     Arguments arguments;
 } Step;
 

@@ -17,7 +17,8 @@ FolderKind folder_kind_of(const Argument *argument) {
     return FOLDER_PLAIN;
 }
 
-/* A folder that is named twice keeps its first place, unless that was by -I and this is as a system folder. */
+/* A folder that is named twice keeps its first place, unless that was by -I and this is as a system folder.
+ */
 void search_path_add(SearchPath *path, FolderKind kind, char *folder) {
     for (size_t i = path->count; i-- > 0;) {
         SearchFolder *known = &path->items[i];

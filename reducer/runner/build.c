@@ -91,9 +91,8 @@ static Progress obtain(const Candidate *candidate, const Task *task, Job *job) {
     job->key = keys.items[0];
     Lookup lookup = cache_fetch(workshop->cache, job->key, output, &job->cancel, &job->result);
     Progress progress = CANCELLED;
-    if (lookup == LOOKUP_FOUND ||
-        (lookup == LOOKUP_CLAIMED &&
-         task_peek(task, program, workshop->cache, output, &job->result, &job->key))) {
+    if (lookup == LOOKUP_FOUND || (lookup == LOOKUP_CLAIMED && task_peek(task, program, workshop->cache,
+                                                                         output, &job->result, &job->key))) {
         stats_add(workshop->options.stats, "cache hit", 0);
         progress = progress_of(job);
     } else if (lookup == LOOKUP_CLAIMED) {

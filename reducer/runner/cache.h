@@ -8,7 +8,7 @@
 
 typedef struct StepResult {
     Outcome outcome;
-    char *tool; /* the stage that failed, or NULL */
+    char *tool;    /* the stage that failed, or NULL */
     Strings reads; /* of a compile that succeeded, the paths in the Program; none if they are unknown */
 } StepResult;
 

@@ -61,7 +61,7 @@ Strings dependencies_read(const Program *program, const Step *step, const char *
         Strings (*split)(const char *text);
     } lists[] = {{GCC_LIST, split_rules}, {CLANG_LIST, split_lines}};
     Map reads = {0};
-    bool is_known = string_ends(step_unit(step), ".ptx");
+    bool is_known = step_is_ptxas(step) || string_ends(step_unit(step), ".ptx");
     add_path(&reads, program, folder, step_unit(step));
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         char *file = path_join(temporary, lists[i].name);

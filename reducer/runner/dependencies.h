@@ -8,4 +8,5 @@
  * `folder`. */
 void dependencies_request(Strings *environment, const char *folder, const char *temporary);
 /* After the step has succeeded: the paths of the Program's files that it read, or none if that is unknown. */
-Strings dependencies_read(const Program *program, const Step *step, const char *folder, const char *temporary);
+Strings dependencies_read(const Program *program, const Step *step, const char *folder,
+                          const char *temporary);

@@ -1,7 +1,8 @@
 /* What a compile's result depends on is known only afterwards, from the compiler's own list of what it read.
  * A manifest keeps that list, with the files that were there and went unread, and so makes a key of any later
- * Program. The key changes with the bytes of a file that was read; with the presence of one that an #if names,
- * as __has_include does; and with any new file, which might be found before the header that was read. */
+ * Program. The key changes with the bytes of a file that was read; with the presence of one that an #if
+ * names, as __has_include does; and with any new file, which might be found before the header that was read.
+ */
 #pragma once
 
 #include "program/program.h"

@@ -3,6 +3,7 @@
 #include "runner/tasks.h"
 
 #include "program/nvcc_flags.h"
+#include "program/ptxas_flags.h"
 #include "runner/workshop.h"
 
 bool step_is_link(const Step *step) {
@@ -39,13 +40,19 @@ static void add_inputs(Task *task, const Tasks *tasks, const Program *program, c
     }
 }
 
+static char *compiler_of(const Step *step, const Request *request, const Machine *machine) {
+    if (step_is_ptxas(step) && request->nvcc) {
+        return ptxas_beside(request->nvcc);
+    }
+    return string_copy(step->compiler ? step->compiler : request_nvcc(request, machine));
+}
+
 Tasks tasks_new(const Request *request, const Machine *machine) {
     Tasks tasks = {0};
     Map producers = {0};
     Arguments flags = request->flags ? nvcc_arguments(request->flags) : (Arguments){0};
     array_each (step, &request->program->recipe.steps) {
-        Task task = {.step = step_copy(step),
-                     .compiler = step->compiler ? step->compiler : request_nvcc(request, machine)};
+        Task task = {.step = step_copy(step), .compiler = compiler_of(step, request, machine)};
         if (step->kind != STEP_ARCHIVE) {
             step_add_arguments(&task.step, &flags);
         }
@@ -62,6 +69,7 @@ Tasks tasks_new(const Request *request, const Machine *machine) {
 void tasks_free(Tasks *tasks) {
     array_each (task, tasks) {
         step_free(&task->step);
+        free(task->compiler);
         array_free(&task->inputs);
     }
     array_free(tasks);

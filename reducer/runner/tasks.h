@@ -7,14 +7,13 @@
 
 typedef struct Task {
     Step step; /* with the Request's flags */
-    const char *compiler;
-    Hash key; /* of the command and its prebuilt inputs; the builder adds the keys of `inputs` */
+    char *compiler;
+    Hash key;             /* of the command and its prebuilt inputs; the builder adds the keys of `inputs` */
     Array(size_t) inputs; /* the earlier tasks whose outputs it reads */
 } Task;
 
 typedef Array(Task) Tasks;
 
-/* They borrow from the request and the machine. */
 Tasks tasks_new(const Request *request, const Machine *machine);
 void tasks_free(Tasks *tasks);
 bool step_is_link(const Step *step);

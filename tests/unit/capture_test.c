@@ -296,7 +296,8 @@ static void a_precompiled_header_brings_what_it_was_made_from(void **state) {
     write_file(*state, "all.h", "#define TEXT(x) #x\n#define PART(x) TEXT(x##_part.h)\n#include PART(my)\n");
     write_file(*state, "my_part.h", "#define V 8\n");
     write_file(*state, "main.c", PRINTS("V"));
-    capture(*state, ".", "gcc -g1 -x c-header -c all.h && gcc -Winvalid-pch -Werror -include all.h main.c -o app", NULL);
+    capture(*state, ".",
+            "gcc -g1 -x c-header -c all.h && gcc -Winvalid-pch -Werror -include all.h main.c -o app", NULL);
     assert_replay_prints(*state, "8");
 }
 
@@ -308,7 +309,8 @@ static void the_last_of_a_repeated_flag_counts(void **state) {
             "gcc -shared a.o b.o -o t.so",
             "./t.so");
     char *recipe = recipe_text(*state);
-    assert_non_null(strstr(recipe, "-c -Xcompiler -fsigned-char -Xcompiler -funsigned-char -Xcompiler -Os t.c"));
+    assert_non_null(
+        strstr(recipe, "-c -Xcompiler -fsigned-char -Xcompiler -funsigned-char -Xcompiler -Os t.c"));
     assert_non_null(strstr(recipe, "-c -arch=sm_100 -Xptxas -O1 -Xptxas -O2 -Xptxas -O1 t.c"));
     free(recipe);
 }
@@ -437,7 +439,7 @@ static void a_wrong_guess_lists_the_builds_in_folders(void **state) {
     assert_non_null(strstr(fixture->error.message,
                            "'COMMAND'\n    --build='cd gpu && bash one.sh'\n"
                            "    --build='cmake -S third -B build && cmake --build build'\n"
-                           "    --build='make -C other'\n  if this"));
+                           "    --build='make -C other'"));
 }
 
 static void a_build_that_may_fail_ends_with_the_failed_step(void **state) {
@@ -448,6 +450,54 @@ static void a_build_that_may_fail_ends_with_the_failed_step(void **state) {
     capture(fixture, ".", "gcc -c good.c && gcc -c bad.c && gcc good.o bad.o", NULL);
     assert_true(capture_build_failed(fixture->capture));
     assert_recipe(fixture, "nvcc -c bad.c -o bad.o\n");
+}
+
+static void a_parallel_build_fails_with_its_first_unit(void **state) {
+    Fixture *fixture = *state;
+    write_file(fixture, "z.c", "#error\n");
+    write_file(fixture, "a.c", "#error\n");
+    write_file(fixture, "Makefile",
+               "all: z.o a.o\nz.o: ; until test -e done; do sleep 0.1; done; gcc -c z.c\n"
+               "a.o: ; gcc -c a.c || { touch done; false; }\n");
+    fixture->may_fail = true;
+    capture(fixture, ".", NULL, NULL);
+    assert_recipe(fixture, "nvcc -c z.c -o z.o\n");
+}
+
+static void a_failed_call_brings_each_of_its_units(void **state) {
+    Fixture *fixture = *state;
+    write_file(fixture, "a.c", "#warning\n");
+    write_file(fixture, "b.c", "#error\n");
+    fixture->may_fail = true;
+    capture(fixture, ".", "gcc -c a.c b.c; gcc a.o b.o", NULL);
+    assert_recipe(fixture, "nvcc -c a.c -o a.o\nnvcc -c b.c -o b.o\n");
+}
+
+static void ptxas_keeps_the_users_words(void **state) {
+    Fixture *fixture = *state;
+    write_file(fixture, "k/dump.txt", "not PTX\n");
+    write_file(fixture, "k/more", "--maxrregcount 32");
+    fixture->may_fail = true;
+    capture(fixture, ".", "cd k; ptxas --gpu-name sm_90 -O1 -c -optf more dump.txt -o /dev/null", NULL);
+    assert_recipe(fixture, "ptxas --gpu-name sm_90 -O1 -c --maxrregcount 32 k/dump.txt -o external/null\n");
+    assert_int_equal(program_source(fixture->program, "k/dump.txt")->kind, SOURCE_PTX);
+}
+
+static void loose_ptx_is_assembled_for_the_gpu_and_for_its_target(void **state) {
+    static const struct {
+        const char *target, *build;
+    } cases[] = {
+        {"sm_80", "ptxas -arch=sm_90 k.ptx -o k.cubin && ptxas -arch=sm_80 k.ptx -o k.cubin"},
+        {"sm_20", "ptxas -arch=sm_90 k.ptx -o k.cubin"},
+        {"sm_90a", "ptxas -arch=sm_90a k.ptx -o k.cubin"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++, start_afresh(state)) {
+        char *text = string_format(".version 8.0\n.target %s\n.address_size 64\n", cases[i].target);
+        write_file(*state, "k.ptx", text);
+        assert_true(try_capture(*state, "k.ptx", NULL));
+        assert_string_equal(capture_build_command(((Fixture *)*state)->capture), cases[i].build);
+        free(text);
+    }
 }
 
 /* The first call is how CMake asks nvcc where its toolkit is. */
@@ -514,6 +564,10 @@ int main(void) {
         TEST(a_failed_build_shows_its_output),
         TEST(a_wrong_guess_lists_the_builds_in_folders),
         TEST(a_build_that_may_fail_ends_with_the_failed_step),
+        TEST(a_parallel_build_fails_with_its_first_unit),
+        TEST(a_failed_call_brings_each_of_its_units),
+        TEST(ptxas_keeps_the_users_words),
+        TEST(loose_ptx_is_assembled_for_the_gpu_and_for_its_target),
         TEST(a_trial_of_the_compiler_is_not_the_failed_step),
         TEST(a_trial_of_the_compiler_fails_no_build),
         TEST(limits_are_refused_by_name),

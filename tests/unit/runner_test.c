@@ -94,12 +94,16 @@ static void keys_cover_what_the_compiler_read_and_no_more(void **state) {
                        "#if 0\n#include \"unread.h\"\n#endif\nint main(void) { return V; }\n";
     const char *flags = "-isystem a#b";
     expect_with_flags(*state, flags,
-                      testing_program("main.c", text, "a#b/my_part.h", "#define V 1\n", "unread.h", "", NULL), 1);
+                      testing_program("main.c", text, "a#b/my_part.h", "#define V 1\n", "unread.h", "", NULL),
+                      1);
     expect_with_flags(*state, flags,
-                      testing_program("main.c", text, "a#b/my_part.h", "#define V 2\n", "unread.h", "", NULL), 2);
-    expect_with_flags(*state, flags,
-                      testing_program("main.c", text, "a#b/my_part.h", "#define V 2\n", "unread.h", "?", NULL), 2);
-    expect_with_flags(*state, flags, testing_program("main.c", text, "a#b/my_part.h", "#define V 1\n", NULL), 1);
+                      testing_program("main.c", text, "a#b/my_part.h", "#define V 2\n", "unread.h", "", NULL),
+                      2);
+    expect_with_flags(
+        *state, flags,
+        testing_program("main.c", text, "a#b/my_part.h", "#define V 2\n", "unread.h", "?", NULL), 2);
+    expect_with_flags(*state, flags, testing_program("main.c", text, "a#b/my_part.h", "#define V 1\n", NULL),
+                      1);
     assert_int_equal(count(*state, "compile"), 2);
 }
 
@@ -117,8 +121,9 @@ static void a_header_that_comes_or_goes_changes_the_key(void **state) {
 
 static void keys_cover_the_device_view(void **state) {
     const char *text = "#ifdef __CUDA_ARCH__\n#include \"device.h\"\n#endif\nint main() {}\n";
-    Observation sound = observe(
-        *state, (Request){.trial = TRIAL_BUILD, .program = testing_program("a.cu", text, "device.h", "", NULL)});
+    Observation sound =
+        observe(*state, (Request){.trial = TRIAL_BUILD,
+                                  .program = testing_program("a.cu", text, "device.h", "", NULL)});
     Observation broken =
         observe(*state, (Request){.trial = TRIAL_BUILD,
                                   .program = testing_program("a.cu", text, "device.h", "#error\n", NULL)});

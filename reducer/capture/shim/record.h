@@ -5,15 +5,19 @@
 #define RECORD_LIBRARY "libcured_capture.so"
 #define RECORD_FOLDER_VARIABLE "CURED_CAPTURE_FOLDER"
 #define RECORD_EXTENSION ".call"
+/* A file in the same folder, which grows by a byte with each compile that ends. */
+#define RECORD_TALLY "tally"
 
-#define RECORD_TOOL "tool" /* one of the four below */
+#define RECORD_TOOL "tool" /* one of the five below */
 #define RECORD_NVCC "nvcc"
 #define RECORD_GCC "gcc"
 #define RECORD_CLANG "clang"
 #define RECORD_AR "ar"
+#define RECORD_PTXAS "ptxas"
 
 #define RECORD_PROGRAM "program"     /* the tool's real path */
 #define RECORD_FOLDER "folder"       /* where it ran */
+#define RECORD_LINEAGE "lineage"     /* sorts calls as their ancestors were started, outermost first */
 #define RECORD_WORD "word"           /* each word of the command, the tool's name first */
 #define RECORD_VARIABLE "variable"   /* NAME=value, of those that stand for flags */
 #define RECORD_FILE_NAME "file-name" /* a response file, followed by... */

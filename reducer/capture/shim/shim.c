@@ -22,8 +22,9 @@
 static const struct {
     const char *name, *tool;
 } tools[] = {
-    {"nvcc", RECORD_NVCC}, {"gcc", RECORD_GCC},     {"g++", RECORD_GCC},       {"cc", RECORD_GCC},
-    {"c++", RECORD_GCC},   {"clang", RECORD_CLANG}, {"clang++", RECORD_CLANG}, {"ar", RECORD_AR},
+    {"nvcc", RECORD_NVCC},     {"gcc", RECORD_GCC}, {"g++", RECORD_GCC},
+    {"cc", RECORD_GCC},        {"c++", RECORD_GCC}, {"clang", RECORD_CLANG},
+    {"clang++", RECORD_CLANG}, {"ar", RECORD_AR},   {"ptxas", RECORD_PTXAS},
 };
 /* These would hand the compile to a server, out of sight. */
 static const char *const launchers[] = {"sccache", "distcc", "icecc", "buildcache", NULL};
@@ -187,6 +188,53 @@ static void note_surroundings(const char *record) {
     }
 }
 
+/* Returns the parent, or 0, and puts when the process began before `lineage`. Ids order those of one tick. */
+static long add_ancestor(const char *process, char **lineage) {
+    char *path = format("/proc/%s/stat", process), *line = NULL;
+    FILE *file = fopen(path, "re");
+    size_t capacity = 0;
+    char *rest = file && getdelim(&line, &capacity, '\0', file) > 0 ? strrchr(line, ')') : NULL;
+    enum { NAME_FIELD = 2, PARENT_FIELD = 4, START_FIELD = 22 };
+    long parent = 0;
+    const char *value;
+    for (int field = NAME_FIELD; field <= START_FIELD && (value = strsep(&rest, " ")); field++) {
+        if (field == PARENT_FIELD) {
+            parent = strtol(value, NULL, 10);
+        } else if (field == START_FIELD) {
+            char *longer = format("%20s%10ld%s", value, strtol(line, NULL, 10), *lineage);
+            free(*lineage);
+            *lineage = longer;
+        }
+    }
+    if (file) {
+        fclose(file);
+    }
+    free(line);
+    free(path);
+    return parent;
+}
+
+static void note_lineage(const char *record) {
+    char *lineage = format("%s", "");
+    for (long parent = add_ancestor("self", &lineage); parent > 0;) {
+        char *process = format("%ld", parent);
+        parent = add_ancestor(process, &lineage);
+        free(process);
+    }
+    note(record, RECORD_LINEAGE, lineage);
+    free(lineage);
+}
+
+static void add_to_tally(const char *folder) {
+    char *path = format("%s/" RECORD_TALLY, folder);
+    int file = open_directly(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (file < 0 || write(file, ".", 1) != 1) {
+        give_up(path);
+    }
+    close(file);
+    free(path);
+}
+
 static void note_output(const char *record, char **words) {
     for (; *words && words[1]; words++) {
         struct stat status;
@@ -215,7 +263,7 @@ __attribute__((noreturn)) static void run_traced(const char *tool, const char *p
         give_up(program);
     }
     memcpy((void *)traced, (void *)words, (size_t)count * sizeof *words);
-    bool wanted = strcmp(tool, RECORD_AR) != 0 && compiles(words);
+    bool wanted = strcmp(tool, RECORD_AR) != 0 && strcmp(tool, RECORD_PTXAS) != 0 && compiles(words);
     for (size_t i = 0; wanted && i < COUNT_OF(flags); i++) {
         if (strcmp(tool, RECORD_NVCC) == 0) {
             traced[count++] = "-Xcompiler";
@@ -235,6 +283,7 @@ __attribute__((noreturn)) static void record_tool(const char *folder, const char
     note(record, RECORD_TOOL, tool);
     note(record, RECORD_PROGRAM, program);
     note_surroundings(record);
+    note_lineage(record);
     note_words(record, words);
     setenv(INSIDE_VARIABLE, record, 1);
     signal(SIGCHLD, SIG_DFL);
@@ -249,6 +298,9 @@ __attribute__((noreturn)) static void record_tool(const char *folder, const char
     if (status == 0) {
         note_output(record, words);
         note(record, RECORD_SUCCEEDED, "");
+    }
+    if (compiles(words)) {
+        add_to_tally(folder);
     }
     if (WIFSIGNALED(status)) {
         signal(WTERMSIG(status), SIG_DFL);

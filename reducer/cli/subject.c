@@ -6,7 +6,7 @@
 #include "base/shell.h"
 #include "cli/failed_build.h"
 #include "cli/inherited.h"
-#include "cli/interrupt.h"
+#include "cli/narrowing.h"
 
 static void forget_finding(Subject *subject) {
     if (subject->judge) {
@@ -51,7 +51,7 @@ static Capture *capture_project(Setup *setup, const char *project, bool keeps_fa
                                                      .may_fail = judge_goal_is_build(&options->goal),
                                                      .has_control = control_is_set(&options->goal.control),
                                                      .keeps_failed = keeps_failed,
-                                                     .cancel = interrupt_first(),
+                                                     .cancel = setup->cancel,
                                                      .report = report_compiles,
                                                      .context = setup},
                                    error);
@@ -76,7 +76,7 @@ Finding subject_examine(Setup *setup, const Program *program, Subject *subject, 
     error_free(why);
     double start = clock_now();
     subject->judge = judge_new(&setup->options->goal, &setup->machine, runner_observer(setup->runner));
-    Finding finding = judge_examine(subject->judge, program, interrupt_first(), &subject->failure, why);
+    Finding finding = judge_examine(subject->judge, program, setup->cancel, &subject->failure, why);
     stats_add(setup->stats, "first run", clock_now() - start);
     return finding;
 }
@@ -118,10 +118,10 @@ static Finding try_tests(Setup *setup, const RunChoices *tests, Subject *subject
                                    [FOUND_OTHER] = 4,
                                    [FOUND_GOAL] = 5};
     Finding best = FOUND_NOTHING;
-    for (size_t i = 0; i < tests->count && best != FOUND_GOAL && !cancel_is_raised(interrupt_first()); i++) {
+    for (size_t i = 0; i < tests->count && best != FOUND_GOAL && !cancel_is_raised(setup->cancel); i++) {
         Subject tried = {0};
         Error reason = {0};
-        Finding finding = subject_try(setup, subject->capture, &tests->items[i], &tried, &reason);
+        Finding finding = narrowing_try(setup, subject->capture, &tests->items[i], &tried, NULL, &reason);
         if (i == 0 || interest[finding] > interest[best]) {
             best = finding;
             forget_finding(subject);
@@ -184,8 +184,8 @@ static Finding find_in_project(Setup *setup, Subject *subject, Error *why) {
         return is_implied ? failed_build_examine(setup, subject, why) : failed_build_advise(why);
     }
     if (options->run) {
-        return subject_try(setup, subject->capture,
-                           &(RunChoice){.name = options->run, .command = options->run}, subject, why);
+        return narrowing_try(setup, subject->capture,
+                             &(RunChoice){.name = options->run, .command = options->run}, subject, NULL, why);
     }
     const RunChoices *choices = options->tests.count ? &options->tests : capture_choices(subject->capture);
     if (choices->count != 1 && !(choices->count && choices->items[0].is_test)) {

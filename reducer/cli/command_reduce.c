@@ -4,6 +4,7 @@
 #include "base/shell.h"
 #include "cli/commands.h"
 #include "cli/describe.h"
+#include "cli/failed_build.h"
 #include "cli/inherited.h"
 #include "cli/interrupt.h"
 #include "cli/reduction.h"
@@ -77,13 +78,17 @@ static bool take_payload(Setup *setup, Subject *subject, Error *error) {
     return same;
 }
 
-static int find_subject(Setup *setup, Subject *subject, const Output *output, Error *error) {
+static int find_subject(Setup *setup, Subject *subject, Output *output, Error *error) {
     if (!saved_write(output_state_folder(output), setup, NULL, error)) {
         return EXIT_TROUBLE;
     }
     Finding finding = subject_find(setup, subject, error);
     if (finding != FOUND_GOAL) {
-        return explain_miss(setup->options, subject, finding, error);
+        int status = explain_miss(setup->options, subject, finding, error);
+        char *folder = shown_path(setup->options->output);
+        failed_build_offer(setup, subject, output, folder, error);
+        free(folder);
+        return status;
     }
     bool ready = (subject->project || take_payload(setup, subject, error)) &&
                  reduction_prepare(setup, subject, output, error);
@@ -124,6 +129,7 @@ static int reduce(const Options *options, Output *output, const json_t *saved, E
     bool has_begun = status == EXIT_DONE;
     if (has_begun && saved_has_subject(saved) && subject.project) {
         inherited_screen(setup.console, subject.project, subject.program);
+        failed_build_restore(&setup, &subject, output);
     }
     if (has_begun) {
         Reduced reduced;

@@ -103,9 +103,9 @@ static void another_call_on_the_kernel_gets_the_values_seen(void **state) {
     assert_null(rival(&failure, "m.o o.o p.o -o infer", 0));
     failure.values = (Strings){values, COUNT_OF(values), 0};
     const Program *program = rival(&failure, "m.o o.o p.o -o infer", 0);
-    assert_tokens_equal(
-        program_source(program, "pool.cu"),
-        "__global__ void pool() {} int main() { cudaFuncSetAttribute(pool, cudaFuncAttributeMaxDynamicSharedMemorySize, 232449); }");
+    assert_tokens_equal(program_source(program, "pool.cu"),
+                        "__global__ void pool() {} int main() { cudaFuncSetAttribute(pool, "
+                        "cudaFuncAttributeMaxDynamicSharedMemorySize, 232449); }");
     program_release(program);
 }
 

@@ -51,7 +51,7 @@ static const Signature signatures[] = {
     {"cudaDeviceGetAttribute", {"p", "i", "i:device"}},
     {"cudaDeviceSetLimit", {"i", "p:value"}},
     {"cudaFuncGetAttributes", {"p", "F"}},
-    {"cudaFuncSetAttribute", {"F", "i", "i:value"}},
+    {"cudaFuncSetAttribute", {"F", "i:attr", "i:value"}},
     {"cudaFuncSetCacheConfig", {"F"}},
     {"cudaOccupancyMaxActiveBlocksPerMultiprocessor", {"p", "F"}},
     {"cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags", {"p", "F"}},

@@ -155,10 +155,10 @@ ENTRY_POINT(cudaFuncGetAttributes, FunctionAttributes *attributes, const void *f
                              : CUDA_ERROR_INVALID_VALUE);
 }
 
-ENTRY_POINT(cudaFuncSetAttribute, const void *function, int attribute, int value) {
+ENTRY_POINT(cudaFuncSetAttribute, const void *function, int attr, int value) {
     Kernel *kernel = NULL;
-    return ANSWER(WITH(
-        value, THEN(find_kernel(&kernel, function), gpu()->kernel_set_attribute(kernel, attribute, value))));
+    return ANSWER(WITH(attr, WITH(value, THEN(find_kernel(&kernel, function),
+                                              gpu()->kernel_set_attribute(kernel, attr, value)))));
 }
 
 ENTRY_POINT(cudaFuncSetCacheConfig, const void *function) {

@@ -5,14 +5,18 @@
 #include "analysis/lexical.h"
 #include "analysis/scan.h"
 #include "passes/chain.h"
+#include "passes/instantiation.h"
 #include "passes/sweep.h"
 
 enum { MOST_CHOICES = 4, MOST_FILES = 32 };
+/* One call shows better than a request by name how a template comes to be used, and is no longer. */
+enum { FEWEST_SKIPPED_LEADS = 2 };
 
 typedef struct Form {
     Climb climb;
     size_t choice;
     bool slices, empties;
+    bool requests; /* the innermost template is asked for by name, and the rest of the chain goes */
     bool blanks; /* the calls of the chain get 0 for their plain arguments */
 } Form;
 
@@ -208,10 +212,42 @@ static bool repeats_earlier(const Proposals *out) {
     return false;
 }
 
+/* Shortens the chain to its first lead, unless the cause reaches further. Returns the new text, or NULL. */
+static const char *request_instantiation(const Cut *cut, Trail *chain, Arena *arena) {
+    const PassInput *input = cut->scene->input;
+    const Failure *failure = input->failure;
+    const char *unit = step_unit(recipe_step(&input->program->recipe, failure->step));
+    bool is_possible = unit && failure->template_arguments && chain->count > FEWEST_SKIPPED_LEADS &&
+                       failure_site(failure) == failure->stack.items;
+    for (size_t i = 1; i < chain->count; i++) {
+        is_possible &= !chain->items[i].code || !is_cause(cut, chain->items[i].code);
+    }
+    char *text = is_possible ? instantiation_request(chain->items[0].holder, failure->template_arguments) : NULL;
+    const char *request = text ? arena_string(arena, text) : NULL;
+    free(text);
+    chain->count = request ? 1 : 0;
+    return request;
+}
+
+static void add_request(Cut *cut, const char *request, Liveness *liveness) {
+    const PassInput *input = cut->scene->input;
+    const Step *step = recipe_step(&input->program->recipe, input->failure->step);
+    const Source *unit = program_source(input->program, step_unit(step));
+    cut_replace(cut, unit, (Span){(uint32_t)unit->size, (uint32_t)unit->size}, request);
+    Strings words = strings_split(request, " \n:<>,*&()[];=");
+    array_each (decl, &cut->scene->graph->decls) {
+        if ((*decl)->kind >= DECL_CLASS && (*decl)->kind <= DECL_ALIAS && !decl_function(*decl) && strings_have(&words, (*decl)->name)) {
+            liveness_add(liveness, *decl);
+        }
+    }
+    strings_free(&words);
+}
+
 static void propose_form(const Scene *scene, Form form, const char *missing, Proposals *out) {
     Trail chain = chain_find(scene->graph, scene->input->failure, form.climb, form.choice);
+    Cut cut = {.scene = scene, .reroutes = true};
+    const char *request = form.requests ? request_instantiation(&cut, &chain, &out->arena) : NULL;
     if (chain.count) {
-        Cut cut = {.scene = scene, .reroutes = true};
         if (form.blanks) {
             blank_calls(&cut, &chain);
         }
@@ -224,6 +260,9 @@ static void propose_form(const Scene *scene, Form form, const char *missing, Pro
             if (string_equal((*decl)->name, missing) && decl_item(*decl) == *decl) {
                 liveness_add(liveness, *decl);
             }
+        }
+        if (request) {
+            add_request(&cut, request, liveness);
         }
         liveness_close(liveness);
         drop_units(&cut, liveness);
@@ -266,6 +305,7 @@ static void propose(const PassInput *input, Proposals *out) {
     Scene scene = scene_new(input, analysis_graph_of(input->analysis, &files));
     /* A front end lists the whole chain itself. */
     if (!failure->kernel && !missing) {
+        propose_form(&scene, (Form){CLIMB_NONE, .slices = true, .empties = true, .requests = true}, missing, out);
         propose_form(&scene, (Form){CLIMB_NONE, .slices = true, .empties = true, .blanks = true}, missing, out);
     }
     for (size_t choice = 0; choice < MOST_CHOICES; choice++) {

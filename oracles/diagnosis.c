@@ -195,6 +195,21 @@ static void broken_limit(const Case *facts, Text *out) {
     }
 }
 
+static void refused_opt_in(const Case *facts, Text *out) {
+    enum { MAX_DYNAMIC_SHARED_MEMORY_SIZE = 8 };
+    const json_t *numbers = json_object_get(facts->sighting->event, "arguments");
+    const Device *device = facts->architecture ? device_find(facts->architecture) : NULL;
+    long long asked = json_get_integer(numbers, "value");
+    if (device && string_equal(facts->failure->error, "cudaErrorInvalidValue") &&
+        json_get_integer(numbers, "attr") == MAX_DYNAMIC_SHARED_MEMORY_SIZE && asked > 0) {
+        text_format(
+            out,
+            "cudaFuncSetAttribute asks for %lld bytes of dynamic shared memory for %s, but a block on %s "
+            "can have %u, its static shared memory included.",
+            asked, facts->subject, facts->architecture, device->shared_kib_per_block << 10);
+    }
+}
+
 static void rejected_ptx(const Case *facts, Text *out) {
     const Failure *failure = facts->failure;
     char *message = payload_complaint(facts->sighting->event);
@@ -338,9 +353,10 @@ static void plain_message(const Case *facts, Text *out) {
 }
 
 static Rule *const rules[] = {
-    missing_image, static_initializer, unknown_kernel, unknown_symbol, mangled_name,    broken_limit,
-    rejected_ptx,  kernel_fault,       failed_call,    failed_build,   rejected_source, host_crash,
-    hang,          sanitizer_finding,  wrong_result,   test_script,    plain_message,
+    missing_image, static_initializer, unknown_kernel, unknown_symbol, mangled_name,
+    broken_limit,  refused_opt_in,     rejected_ptx,   kernel_fault,   failed_call,
+    failed_build,  rejected_source,    host_crash,     hang,           sanitizer_finding,
+    wrong_result,  test_script,        plain_message,
 };
 
 void diagnose(const Evidence *evidence, const Sighting *sighting, Failure *failure) {

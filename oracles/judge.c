@@ -305,11 +305,18 @@ static bool remember(Judge *judge, Error *error) {
     return evidence->trouble ? error_set(error, "%s", evidence->trouble) : adopted;
 }
 
-bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure, Error *error) {
+static bool note_patch(Judge *judge, const Program *original, Error *error) {
     const char *patch = judge->court.goal->control.patch;
-    if (patch && !patch_fits(patch, program, error)) {
-        return false;
+    char *diff = patch ? patch_restate(patch, original, error) : NULL;
+    bool fits = diff && patch_fits(diff, original, error);
+    if (fits) {
+        json_object_set_new(judge->kept.notes, CONTROL_PATCH_NOTE, json_exact(diff));
     }
+    free(diff);
+    return fits || !patch;
+}
+
+bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure, Error *error) {
     if (judge->examined != program) {
         Failure again = {0};
         judge_examine(judge, program, cancel, &again, NULL);
@@ -319,7 +326,7 @@ bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Fai
         return error_set(error, "%s", judge->last->why.message);
     }
     judge->last->evidence.request.cancel = cancel;
-    if (!remember(judge, error) || !measure(judge, program, cancel, error) ||
+    if (!remember(judge, error) || !note_patch(judge, program, error) || !measure(judge, program, cancel, error) ||
         !try_control(judge, program, cancel, error)) {
         return false;
     }
@@ -438,8 +445,8 @@ Verdict judge_reproducer(Judge *judge, const Program *files, const Cancel *cance
 }
 
 char *judge_control_patch(const Judge *judge, const Program *candidate) {
-    const char *patch = judge->court.goal->control.patch;
-    const Program *patched = patch ? patch_apply(patch, candidate) : NULL;
+    const Goal *goal = judge->court.goal;
+    const Program *patched = goal->control.patch ? control_patched(goal, &judge->kept, candidate) : NULL;
     if (!patched) {
         return NULL;
     }

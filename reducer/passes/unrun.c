@@ -56,32 +56,68 @@ static bool has_effects(const Scene *scene, const Code *code) {
     return mentions(code->source, code->span, steps);
 }
 
-/* An `if` that only asks, and whose branches never ran. */
-static bool is_idle_test(const Scene *scene, const Code *code) {
-    bool is_idle = code->kind == CODE_IF && code->children.count;
-    array_each (part, &code->children) {
-        is_idle =
-            is_idle && ((*part)->role == ROLE_BRANCH ? never_ran(scene, *part) : !has_effects(scene, *part));
+/* Whether the code is an `if` that only asks, and of whose branches one at most ran. `taken` is that, or
+ * NULL. */
+static bool is_settled_test(const Scene *scene, const Code *code, const Code **taken) {
+    size_t unrun = 0, others = 0;
+    *taken = NULL;
+    for (size_t i = 0; code->kind == CODE_IF && i < code->children.count; i++) {
+        const Code *part = code->children.items[i];
+        if (part->role != ROLE_BRANCH) {
+            if (has_effects(scene, part) || !may_go(scene, part->source, part->span)) {
+                return false;
+            }
+        } else if (never_ran(scene, part)) {
+            unrun++;
+        } else {
+            others++;
+            *taken = part;
+        }
     }
-    return is_idle && may_go(scene, code->source, code->span);
+    return unrun > 0 && others <= 1;
 }
 
-/* A declaration may be needed by what follows, and a last `return` by the compiler. */
-static void find_statements(const Scene *scene, const Code *code, Codes *out) {
-    bool is_last_return = code->kind == CODE_RETURN && code->parent && code->parent->role == ROLE_BODY;
-    bool is_optional = code_is_statement(code) && code->kind != CODE_DECLARATION && !is_last_return &&
-                       (code->kind != CODE_BLOCK || code->children.count);
-    if (is_optional && (never_ran(scene, code) || is_idle_test(scene, code))) {
-        array_push(out, code);
-    } else if (code->kind != CODE_LAMBDA) { /* that may be for the device */
+/* What can go from a function that ran: a statement, or all of an `if` but for the branch that was taken. */
+typedef struct Unrun {
+    const Code *code, *taken;
+} Unrun;
+
+typedef Array(Unrun) Unruns;
+
+/* The compiler wants the declarations and returns among statements that ran, and the cases of a switch. A
+ * lambda may be for the device. */
+static void find_statements(const Scene *scene, const Code *code, Unruns *out) {
+    bool is_optional =
+        code_is_statement(code) && code->kind != CODE_DECLARATION && code->kind != CODE_LABEL &&
+        (code->role == ROLE_BRANCH ? code->parent->kind == CODE_LOOP : code->kind != CODE_RETURN) &&
+        (code->kind != CODE_BLOCK || code->children.count);
+    const Code *taken = NULL;
+    if (is_optional && never_ran(scene, code)) {
+        array_push(out, {code, NULL});
+    } else if (is_settled_test(scene, code, &taken)) {
+        array_push(out, {code, taken});
+        if (taken) {
+            find_statements(scene, taken, out);
+        }
+    } else if (code->kind != CODE_LAMBDA && code->kind != CODE_SWITCH) {
         array_each (part, &code->children) {
             find_statements(scene, *part, out);
         }
     }
 }
 
-static Codes unrun_statements(const Scene *scene) {
-    Codes statements = {0};
+static void cut_unrun_statement(Cut *cut, Unrun unrun) {
+    const Code *code = unrun.code;
+    if (!unrun.taken) {
+        cut_statement(cut, code);
+        return;
+    }
+    cut_delete(cut, code->source, (Span){code->span.start, unrun.taken->span.start});
+    cut_delete(cut, code->source, (Span){unrun.taken->span.end, code->span.end});
+}
+
+static Unruns unrun_statements(const Scene *scene) {
+    Unruns statements = {0};
     array_each (slot, &scene->graph->decls) {
         const Decl *decl = *slot;
         if (runs_only_on_host(decl) && covered(scene, decl->source, decl->whole) == COVERED_RAN) {
@@ -107,9 +143,9 @@ static void cut_unrun(Cut *cut, Form form) {
             cut_body(cut, decl);
         }
     }
-    Codes statements = form.cuts_statements ? unrun_statements(scene) : (Codes){0};
+    Unruns statements = form.cuts_statements ? unrun_statements(scene) : (Unruns){0};
     array_each (statement, &statements) {
-        cut_statement(cut, *statement);
+        cut_unrun_statement(cut, *statement);
     }
     array_free(&statements);
 }
@@ -171,10 +207,10 @@ static void propose_statements(const PassInput *input, Proposals *out) {
         return;
     }
     Scene scene = scene_new(input, analysis_graph(input->analysis));
-    Codes statements = unrun_statements(&scene);
+    Unruns statements = unrun_statements(&scene);
     array_each (statement, &statements) {
         Cut cut = {.scene = &scene};
-        cut_statement(&cut, *statement);
+        cut_unrun_statement(&cut, *statement);
         cut_propose(&cut, out);
     }
     array_free(&statements);
@@ -183,5 +219,8 @@ static void propose_statements(const PassInput *input, Proposals *out) {
 
 const Pass pass_unrun_code = {
     .name = "unrun-code", .style = PASS_CHOOSE, .removes_dead_code = true, .propose = propose_all};
-const Pass pass_unrun_statements = {
-    .name = "unrun-statements", .removes_dead_code = true, .propose = propose_statements};
+const Pass pass_unrun_statements = {.name = "unrun-statements",
+                                    .style = PASS_TIDY,
+                                    .prunes = true,
+                                    .removes_dead_code = true,
+                                    .propose = propose_statements};

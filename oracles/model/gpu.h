@@ -20,6 +20,7 @@ Status gpu_unmodelled(const char *why);
 
 /* session.c */
 void gpu_enter(Api api, const char *name);
+/* Returns the call's result, which during a capture may be another. */
 Status gpu_leave(Status status);
 /* NULL for an error that CUDA does not define. */
 const char *gpu_describe(Api api, const char *call, Status status, bool by_name);
@@ -88,11 +89,19 @@ Status module_kernel(Kernel **kernel, Module *module, const char *name);
 Status module_variable(void *address, size_t *size, Module *module, const char *name);
 
 /* kernels.c */
+/* As cudaLaunchAttribute and CUlaunchAttribute. */
+typedef struct LaunchAttribute {
+    int kind, padding;
+    uint32_t value[16];
+} LaunchAttribute;
+
 typedef struct LaunchRequest {
     Geometry geometry;
     const void *stream;
     void **arguments;
     bool cooperative;
+    const LaunchAttribute *attributes;
+    unsigned attribute_count;
 } LaunchRequest;
 
 bool kernel_is_live(const Kernel *kernel);

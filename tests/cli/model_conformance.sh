@@ -11,6 +11,14 @@ sh "$SUITE/build.sh" "$PARTS/model/nvcc"
 modelled sm_90 python3 "$SUITE/check.py" "$table"
 modelled orin python3 "$SUITE/check.py" "$SUITE/orin.txt"
 
+# What the device may refuse in a way that was not measured is left undecided.
+for case in 'launch-paired 3 1' 'launch-cluster 3 1' 'launch-cluster 16 1' 'queries 16'; do
+    expect 0 modelled sm_90 CASE="$case" ./calls
+    has events '"event":"unmodelled".*may refuse'
+done
+expect 0 modelled sm_90 CASE='graph 1' ./calls
+equal "$(event stale call)" cudaGraphLaunch
+
 # However many calls launch and fail, the events are few, and the last launch is known.
 expect 0 modelled sm_90 CASE='launch-repeatedly 50000 7' ./calls
 equal "$(grep -c '"event":"launch"' events)" 1

@@ -19,6 +19,13 @@ int main(int, char **arguments) {
     if (what == "destroyed") return cudaStreamCreate(&stream), cudaStreamDestroy(stream), !cudaStreamQuery(stream);
     if (what == "managed") return printf("counter %d\n", counter) < 0;
     cudaMalloc(&total, 4);
+    if (what.rfind("capture", 0) == 0) {
+        cudaStreamCreate(&stream);
+        cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+        if (what == "capture-allocation") cudaMalloc(&total, 4);
+        count<<<1, 1, 0, what == "capture-other-stream" ? 0 : stream>>>(total);
+        return cudaStreamEndCapture(stream, &graph) != cudaSuccess;
+    }
     count<<<1, 1>>>(total);
     if (what == "overwritten") cudaMemset(total, 0, 4);
     return cudaMemcpyAsync(&copy, total, 4, cudaMemcpyDeviceToHost);
@@ -32,6 +39,12 @@ equal "$(event unmodelled call)" cudaGraphCreate
 lacks events '"event":"error"'
 expect 0 modelled h100 ./app destroyed
 has events '"event":"unmodelled".*was destroyed'
+expect 0 modelled h100 ./app capture
+lacks events unmodelled
+for case in allocation:cudaMalloc other-stream:cudaLaunchKernel; do
+    expect 1 modelled h100 ./app "capture-${case%:*}"
+    equal "$(event unmodelled call)" "${case#*:}"
+done
 expect 0 modelled h100 ./app managed
 has log '^counter 5$'
 expect 0 modelled h100 ./app read

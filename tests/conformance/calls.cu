@@ -19,6 +19,8 @@ __global__ void empty() {
 }
 __global__ void __launch_bounds__(128) bounded() {
 }
+__global__ void __cluster_dims__(2, 1, 1) paired() {
+}
 __global__ void store(int *target, int value) {
     *target = value;
 }
@@ -71,6 +73,14 @@ static cudaError_t launch() {
         cudaLaunchKernel((void *)nullptr, 1, 1, nullptr, 0, 0);
     } else if (is("launch-cooperative")) {
         cudaLaunchCooperativeKernel((void *)empty, n[0], 1024, nullptr, 0, 0);
+    } else if (is("launch-paired")) {
+        paired<<<n[0], n[1]>>>();
+    } else if (is("launch-cluster")) {
+        cudaLaunchAttribute cluster = {cudaLaunchAttributeClusterDimension};
+        cluster.val.clusterDim = {(unsigned)n[0], 1, 1};
+        cudaLaunchConfig_t configuration = {16, (unsigned)n[1], 0, 0, &cluster, 1};
+        cudaFuncSetAttribute(empty, cudaFuncAttributeNonPortableClusterSizeAllowed, 1);
+        cudaLaunchKernelEx(&configuration, empty);
     } else if (is("launch-pointers")) {
         int *fresh = allocate(4), *set = allocate(4);
         cudaMemset(set, 0, 4);
@@ -149,6 +159,90 @@ static cudaError_t device() {
         return cudaGetLastError();
     }
     return cudaSetDevice(n[0]);
+}
+
+static cudaError_t pool() {
+    cudaMemPool_t usual, own, current;
+    cudaMemPoolProps properties = {cudaMemAllocationTypePinned};
+    properties.location.type = cudaMemLocationTypeDevice;
+    unsigned long long threshold = 1 << 20, before = 1, after = 0;
+    int reuses = 0;
+    void *pointer = nullptr;
+    cudaDeviceGetDefaultMemPool(&usual, 0);
+    cudaMemPoolGetAttribute(usual, cudaMemPoolAttrReleaseThreshold, &before);
+    cudaMemPoolSetAttribute(usual, cudaMemPoolAttrReleaseThreshold, &threshold);
+    cudaMemPoolGetAttribute(usual, cudaMemPoolAttrReleaseThreshold, &after);
+    cudaMemPoolCreate(&own, &properties);
+    cudaMemPoolGetAttribute(own, cudaMemPoolReuseAllowOpportunistic, &reuses);
+    cudaDeviceSetMemPool(0, own);
+    cudaMallocFromPoolAsync(&pointer, 16, own, 0);
+    cudaMemsetAsync(pointer, 0, 16);
+    cudaFreeAsync(pointer, 0);
+    cudaMemPoolTrimTo(own, 0);
+    cudaMemPoolDestroy(own);
+    cudaDeviceGetMemPool(&current, 0);
+    printf("%llu %llu %d %d ", before, after, reuses, current == usual);
+    return cudaGetLastError();
+}
+
+// A captured memset is not done until the graph is launched.
+static cudaError_t graph() {
+    cudaStream_t stream;
+    cudaGraph_t captured;
+    cudaGraphExec_t executable;
+    cudaStreamCaptureStatus during, afterwards;
+    int *device = allocate(4), *pinned;
+    cudaMallocHost(&pinned, 4);
+    *pinned = 7;
+    cudaStreamCreate(&stream);
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    cudaStreamIsCapturing(stream, &during);
+    cudaMemsetAsync(device, 0, 4, stream);
+    cudaMemcpyAsync(pinned, device, 4, cudaMemcpyDeviceToHost, stream);
+    empty<<<1, n[0], 0, stream>>>();
+    if (cudaError_t error = cudaGetLastError()) {
+        return error;
+    }
+    cudaStreamEndCapture(stream, &captured);
+    cudaStreamGetCaptureInfo(stream, &afterwards);
+    printf("%d %d %d ", during, afterwards, *pinned);
+    cudaGraphInstantiate(&executable, captured, 0);
+    cudaGraphDestroy(captured);
+    cudaGraphUpload(executable, stream);
+    cudaGraphLaunch(executable, stream);
+    cudaStreamSynchronize(stream);
+    cudaGraphExecDestroy(executable);
+    return cudaGetLastError();
+}
+
+static cudaError_t queries() {
+    cudaStream_t stream;
+    cudaFuncCache cache;
+    CUdeviceptr start = 0, reachable = 0;
+    alignas(64) CUtensorMap map;
+    size_t size = 0;
+    unsigned flags = 0, type = 0;
+    int least, greatest, priority, *device = allocate(1024);
+    char bus[32];
+    cudaDeviceGetStreamPriorityRange(&least, &greatest);
+    cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, -100);
+    cudaStreamGetPriority(stream, &priority);
+    cudaStreamGetFlags(stream, &flags);
+    cudaDeviceSetCacheConfig(cudaFuncCachePreferShared);
+    cudaDeviceGetCacheConfig(&cache);
+    cudaDeviceGetPCIBusId(bus, sizeof bus, 0);
+    cudaMemcpyPeer(device, 0, device + 8, 0, 16);
+    cuMemGetAddressRange(&start, &size, (CUdeviceptr)(device + 1));
+    cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, start);
+    cuPointerGetAttribute(&reachable, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, start);
+    const cuuint64_t extents[] = {16, 16}, strides[] = {64};
+    const cuuint32_t box[] = {(cuuint32_t)n[0], 8}, steps[] = {1, 1};
+    cuTensorMapEncodeTiled(&map, CU_TENSOR_MAP_DATA_TYPE_FLOAT32, 2, device, extents, strides, box, steps,
+                           CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_32B,
+                           CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+    printf("%d %u %d %zu %zu %u %d ", priority == greatest, flags, cache, strlen(bus), size, type,
+           reachable == (CUdeviceptr)device);
+    return cudaGetLastError();
 }
 
 static cudaError_t unit() {
@@ -243,6 +337,9 @@ int main() {
                         : strncmp(what, "memory", 6) == 0  ? memory()
                         : strncmp(what, "device", 6) == 0  ? device()
                         : strncmp(what, "library", 7) == 0 ? use_library()
+                        : is("pool")                       ? pool()
+                        : is("graph")                      ? graph()
+                        : is("queries")                    ? queries()
                                                            : unit();
     return puts(cudaGetErrorName(error)) < 0;
 }

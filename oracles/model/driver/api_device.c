@@ -89,6 +89,13 @@ ENTRY_POINT(cuDeviceGetName, char *name, int size, CUdevice device) {
                                               : CUDA_ERROR_INVALID_VALUE);
 }
 
+/* As its attributes have it. */
+ENTRY_POINT(cuDeviceGetPCIBusId, char *text, int size, CUdevice device) {
+    static const char address[] = "0000:00:00.0";
+    return ON_DEVICE(device, text && size >= (int)sizeof address ? (memcpy(text, address, sizeof address), 0)
+                                                                 : gpu_unmodelled("there is no room for it"));
+}
+
 ENTRY_POINT(cuDeviceGetUuid_v2, CUuuid *uuid, CUdevice device) {
     return ON_DEVICE(device, GIVE(uuid, (CUuuid){"cured model"}));
 }
@@ -203,4 +210,28 @@ ENTRY_POINT(cuCtxGetLimit, size_t *value, CUlimit limit) {
 
 ENTRY_POINT(cuCtxSetLimit, CUlimit limit, size_t value) {
     return IN_CONTEXT(WITH(value, gpu_set_limit(limit, value)));
+}
+
+ENTRY_POINT(cuCtxGetStreamPriorityRange, int *least, int *greatest) {
+    (void)GIVE(least, 0);
+    (void)GIVE(greatest, GREATEST_PRIORITY);
+    return IN_CONTEXT(0);
+}
+
+static CUfunc_cache cache_preference;
+
+ENTRY_POINT(cuCtxSetCacheConfig, CUfunc_cache preference) {
+    return IN_CONTEXT((cache_preference = preference, 0));
+}
+
+ENTRY_POINT(cuCtxGetCacheConfig, CUfunc_cache *preference) {
+    return IN_CONTEXT(GIVE(preference, cache_preference));
+}
+
+ENTRY_POINT(cuProfilerStart, void) {
+    return IN_CONTEXT(0);
+}
+
+ENTRY_POINT(cuProfilerStop, void) {
+    return IN_CONTEXT(0);
 }

@@ -3,8 +3,6 @@
 
 #undef cuEventElapsedTime
 
-#define IN_STREAM(stream, status) IN_CONTEXT(THEN(handle_check(HANDLE_STREAM, stream), status))
-
 static Status allocate(void *address, size_t bytesize, Memory kind) {
     return WITH(bytesize, bytesize > 0 ? memory_allocate(address, bytesize, kind) : CUDA_ERROR_INVALID_VALUE);
 }
@@ -43,6 +41,40 @@ ENTRY_POINT(cuMemHostAlloc, void **address, size_t size, unsigned flags) {
 
 ENTRY_POINT(cuMemHostGetDevicePointer, CUdeviceptr *mapped, void *address, unsigned flags) {
     return IN_CONTEXT(flags ? CUDA_ERROR_INVALID_VALUE : memory_map(mapped, (uintptr_t)address));
+}
+
+ENTRY_POINT(cuMemHostRegister, void *address, size_t size, unsigned flags) {
+    (void)flags;
+    return IN_CONTEXT(memory_register((uintptr_t)address, size));
+}
+
+ENTRY_POINT(cuMemHostUnregister, void *address) {
+    return IN_CONTEXT(memory_unregister((uintptr_t)address));
+}
+
+ENTRY_POINT(cuMemGetAddressRange, CUdeviceptr *start, size_t *size, CUdeviceptr address) {
+    return IN_CONTEXT(memory_range(address, start, size));
+}
+
+/* Those that launchers ask for, to see whether a kernel can reach an argument. */
+static Status pointer_attribute(void *value, CUpointer_attribute attribute, uint64_t address) {
+    Memory kind = memory_kind(address);
+    switch (kind == MEMORY_NONE ? 0 : attribute) {
+    case CU_POINTER_ATTRIBUTE_CONTEXT:
+        return GIVE((CUcontext *)value, gpu_context());
+    case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
+        return GIVE((unsigned *)value, kind == MEMORY_PINNED ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE);
+    case CU_POINTER_ATTRIBUTE_DEVICE_POINTER:
+        return GIVE((uint64_t *)value, address);
+    case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
+        return GIVE((int *)value, 0);
+    default:
+        return gpu_unmodelled("this attribute, or a pointer that is no allocation");
+    }
+}
+
+ENTRY_POINT(cuPointerGetAttribute, void *value, CUpointer_attribute attribute, CUdeviceptr address) {
+    return ANSWER(NEEDS_INIT, pointer_attribute(value, attribute, address));
 }
 
 ENTRY_POINT(cuMemFree, CUdeviceptr address) {
@@ -91,8 +123,15 @@ ENTRY_POINT(cuStreamCreate, CUstream *stream, unsigned flags) {
 }
 
 ENTRY_POINT(cuStreamCreateWithPriority, CUstream *stream, unsigned flags, int priority) {
-    (void)priority;
-    return IN_CONTEXT(handle_create(HANDLE_STREAM, (void *)stream, flags));
+    return IN_CONTEXT(stream_create((void *)stream, flags, priority));
+}
+
+ENTRY_POINT(cuStreamGetPriority, CUstream stream, int *priority) {
+    return IN_CONTEXT(stream_priority(stream, priority));
+}
+
+ENTRY_POINT(cuStreamGetFlags, CUstream stream, unsigned *flags) {
+    return IN_CONTEXT(handle_flags(HANDLE_STREAM, stream, flags));
 }
 
 ENTRY_POINT(cuStreamDestroy, CUstream stream) {

@@ -105,7 +105,7 @@ ENTRY_POINT(cuLaunchKernel, CUfunction function, unsigned grid_x, unsigned grid_
             void **arguments, void **extra) {
     (void)extra;
     LaunchRequest request = {
-        {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared}, stream, arguments, false};
+        {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared}, stream, arguments, false, NULL, 0};
     return IN_CONTEXT(kernel_launch((Kernel *)function, &request));
 }
 
@@ -113,19 +113,25 @@ ENTRY_POINT(cuLaunchCooperativeKernel, CUfunction function, unsigned grid_x, uns
             unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared, CUstream stream,
             void **arguments) {
     LaunchRequest request = {
-        {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared}, stream, arguments, true};
+        {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared}, stream, arguments, true, NULL, 0};
     return IN_CONTEXT(kernel_launch((Kernel *)function, &request));
 }
 
 #if CUDA_VERSION >= 12000
 ENTRY_POINT(cuLaunchKernelEx, const CUlaunchConfig *launch, CUfunction function, void **arguments,
             void **extra) {
-    if (!launch || launch->numAttrs > 0) {
-        return IN_CONTEXT(launch ? gpu_unmodelled("launch attributes") : CUDA_ERROR_INVALID_VALUE);
+    (void)extra;
+    if (!launch) {
+        return IN_CONTEXT(CUDA_ERROR_INVALID_VALUE);
     }
-    return cuLaunchKernel(function, launch->gridDimX, launch->gridDimY, launch->gridDimZ, launch->blockDimX,
-                          launch->blockDimY, launch->blockDimZ, launch->sharedMemBytes, launch->hStream,
-                          arguments, extra);
+    LaunchRequest request = {.geometry = {{launch->gridDimX, launch->gridDimY, launch->gridDimZ},
+                                          {launch->blockDimX, launch->blockDimY, launch->blockDimZ},
+                                          launch->sharedMemBytes},
+                             .stream = launch->hStream,
+                             .arguments = arguments,
+                             .attributes = (const LaunchAttribute *)launch->attrs,
+                             .attribute_count = launch->numAttrs};
+    return IN_CONTEXT(kernel_launch((Kernel *)function, &request));
 }
 #endif
 

@@ -13,6 +13,9 @@ enum {
     INFO_FRAME_SIZE = 0x11,
     INFO_PARAMETER = 0x17,
     INFO_REGISTERS = 0x2f,
+    INFO_CLUSTER = 0x3d,
+    INFO_NEEDS_CLUSTER = 0x3e,
+    INFO_MAX_CLUSTER = 0x3f,
     INFO_LARGE_PARAMETER = 0x45,
 };
 enum { SYMBOL_ENTRY = 0x10, SYMBOL_MANAGED = 0x04, SYMBOL_DEVICE_OBJECT = 13 };
@@ -59,6 +62,12 @@ static void read_own_attributes(Kernel *kernel, Bytes records) {
             kernel->bounds = (int)(size[0] * size[1] * size[2]);
         } else if (record.attribute == INFO_REQUIRED_THREADS) {
             memcpy(kernel->required, size, sizeof size);
+        } else if (record.attribute == INFO_CLUSTER) {
+            memcpy(kernel->cluster, size, sizeof size);
+        } else if (record.attribute == INFO_NEEDS_CLUSTER) {
+            kernel->needs_cluster = true;
+        } else if (record.attribute == INFO_MAX_CLUSTER) {
+            kernel->cluster_bound = size[0];
         }
     }
 }

@@ -3,6 +3,11 @@
 
 #include <stdlib.h>
 
+/* Of launches and of functions; newer than the oldest cuda.h that this builds with. */
+enum { ATTRIBUTE_COOPERATIVE = 2, ATTRIBUTE_CLUSTER = 4, ATTRIBUTE_PREFERRED_CLUSTER = 11 };
+enum { FUNCTION_ALLOWS_LARGE_CLUSTERS = 14 };
+enum { FIRST_WITH_CLUSTERS = 90, PORTABLE_CLUSTER = 8 };
+
 static Ledger kernels;
 
 Kernel *kernel_new(Module *module, Bytes name) {
@@ -58,6 +63,42 @@ static int resident_blocks(const Kernel *kernel, int64_t threads, size_t dynamic
     return (int)blocks;
 }
 
+/* NULL if the launch has no such attribute. */
+static const uint32_t *attribute_of(const LaunchRequest *request, int kind) {
+    const uint32_t *value = NULL;
+    for (unsigned index = 0; request->attributes && index < request->attribute_count; index++) {
+        value = request->attributes[index].kind == kind ? request->attributes[index].value : value;
+    }
+    return value;
+}
+
+static bool is_cooperative(const LaunchRequest *request) {
+    const uint32_t *value = attribute_of(request, ATTRIBUTE_COOPERATIVE);
+    return request->cooperative || (value && *value);
+}
+
+/* A cluster of a portable size that divides the grid is sure to be accepted. */
+static Status check_cluster(const Kernel *kernel, const LaunchRequest *request) {
+    const uint32_t *asked = attribute_of(request, ATTRIBUTE_CLUSTER);
+    const uint32_t *preferred = attribute_of(request, ATTRIBUTE_PREFERRED_CLUSTER);
+    if (!asked && !kernel->cluster[0] && !kernel->needs_cluster) {
+        return 0;
+    }
+    const uint32_t *size = asked ? asked : kernel->cluster;
+    bool sound = gpu_device()->number >= FIRST_WITH_CLUSTERS && !is_cooperative(request) &&
+                 !(preferred && *preferred) &&
+                 (!kernel->cluster[0] || memcmp(size, kernel->cluster, sizeof kernel->cluster) == 0);
+    uint32_t blocks = 1;
+    for (size_t axis = 0; sound && axis < 3; axis++) {
+        sound = size[axis] >= 1 && size[axis] <= PORTABLE_CLUSTER &&
+                request->geometry.grid[axis] % size[axis] == 0;
+        blocks *= size[axis];
+    }
+    return sound && blocks <= PORTABLE_CLUSTER && (!kernel->cluster_bound || blocks <= kernel->cluster_bound)
+               ? 0
+               : gpu_unmodelled("the device may refuse this thread block cluster");
+}
+
 static Status check_limits(const Kernel *kernel, const LaunchRequest *request) {
     const Geometry *geometry = &request->geometry;
     KernelLimits limits = limits_of(kernel);
@@ -72,7 +113,7 @@ static Status check_limits(const Kernel *kernel, const LaunchRequest *request) {
         (kernel->required[0] && memcmp(kernel->required, geometry->block, sizeof kernel->required) != 0)) {
         return CUDA_ERROR_INVALID_VALUE;
     }
-    if (request->cooperative &&
+    if (is_cooperative(request) &&
         blocks > (uint64_t)resident_blocks(kernel, (int64_t)threads, geometry->shared) *
                      gpu_device()->multiprocessors) {
         return CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
@@ -88,7 +129,8 @@ Status kernel_launch(Kernel *kernel, const LaunchRequest *request) {
     call_kernel(kernel->name, NULL);
     Parameters parameters = {request->arguments, kernel->parameter_sizes, kernel->parameter_count};
     call_launches(kernel, request->arguments || parameters.count == 0 ? &parameters : NULL);
-    Status status = THEN(handle_check(HANDLE_STREAM, request->stream), check_limits(kernel, request));
+    Status status = THEN(handle_check(HANDLE_STREAM, request->stream),
+                         THEN(check_cluster(kernel, request), check_limits(kernel, request)));
     if (status == 0) {
         memory_skip_kernel(kernel->name);
     }
@@ -121,6 +163,9 @@ Status kernel_set_attribute(Kernel *kernel, int attribute, int value) {
     }
     if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) {
         return value >= -1 && value <= 100 ? 0 : CUDA_ERROR_INVALID_VALUE;
+    }
+    if (attribute == FUNCTION_ALLOWS_LARGE_CLUSTERS && gpu_device()->number >= FIRST_WITH_CLUSTERS) {
+        return 0;
     }
     if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) {
         return attribute < CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES

@@ -168,6 +168,16 @@ Memory memory_kind(uint64_t address) {
     return allocation ? ((Block *)allocation->owner)->kind : MEMORY_NONE;
 }
 
+Status memory_range(uint64_t address, void *start, size_t *size) {
+    const Allocation *allocation = live_at(address);
+    if (!allocation) {
+        return gpu_unmodelled("the range of what is no allocation");
+    }
+    (void)GIVE((uint64_t *)start, allocation->address);
+    (void)GIVE(size, allocation->size);
+    return 0;
+}
+
 Status memory_map(void *mapped, uint64_t address) {
     if (!mapped || memory_kind(address) != MEMORY_PINNED) {
         return CUDA_ERROR_INVALID_VALUE;
@@ -214,6 +224,9 @@ Status memory_copy(uint64_t to, uint64_t from, size_t size, Direction direction)
     if (!call_accesses(from, size, must_be_allocated(from, from_device)) || !writable) {
         return CUDA_ERROR_INVALID_VALUE;
     }
+    if (capture_is_under_way()) {
+        return THEN(capture_access(to, true), capture_access(from, false));
+    }
     Allocation *target = live_at(to);
     const Allocation *source = live_at(from);
     bool stale = is_stale(source) && memory_kind(from) != MEMORY_PINNED;
@@ -233,6 +246,9 @@ Status memory_fill(uint64_t to, uint32_t value, size_t width, size_t count) {
     Allocation *target = call_accesses(to, size, true) && to % width == 0 ? live_at(to) : NULL;
     if (!target) {
         return CUDA_ERROR_INVALID_VALUE;
+    }
+    if (capture_is_under_way()) {
+        return capture_access(to, true);
     }
     Block *block = target->owner;
     bool stays_zero = block->zero && value == 0;

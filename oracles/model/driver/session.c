@@ -19,6 +19,7 @@ enum { LIMIT_COUNT = 7 };
 static struct {
     const Device *device;
     bool initialised;
+    const char *call; /* the outermost */
     size_t limits[LIMIT_COUNT];
 } session = {.limits = {[CU_LIMIT_STACK_SIZE] = 1024,
                         [CU_LIMIT_PRINTF_FIFO_SIZE] = 1 << 20,
@@ -56,9 +57,11 @@ void gpu_enter(Api api, const char *name) {
         start();
     }
     call_enter(api, name);
+    session.call = call_depth() == 1 ? name : session.call;
 }
 
 Status gpu_leave(Status status) {
+    status = call_depth() == 1 ? capture_check_call(session.call, status) : status;
     call_leave(status);
     recorder_unlock();
     return status;

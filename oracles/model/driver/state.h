@@ -11,6 +11,9 @@ struct Kernel {
     int registers, static_shared, local_size;
     int bounds;             /* threads, from __launch_bounds__; 0 without */
     uint32_t required[3];   /* the only block that it takes; zeros without */
+    uint32_t cluster[3];    /* from __cluster_dims__; zeros without */
+    uint32_t cluster_bound; /* blocks, from __launch_bounds__; 0 without */
+    bool needs_cluster;
     int max_dynamic_shared; /* changed by the opt-in */
     int binary_version, ptx_version;
     uint32_t *parameter_sizes;
@@ -46,6 +49,8 @@ char *gpu_copy_text(Bytes text);
 /* memory.c */
 /* A module's variable; `initial` may be empty. */
 Status memory_define(uint64_t *address, size_t size, Memory kind, Bytes initial);
+/* Either result may be NULL. */
+Status memory_range(uint64_t address, void *start, size_t *size);
 void memory_undefine(uint64_t address);
 /* Whether it is one of the device's addresses, allocated or not. */
 bool memory_is_on_device(uint64_t address);
@@ -55,6 +60,19 @@ void memory_skip_kernel(const char *name);
 /* The host has waited for the device, so it may now read what kernels wrote to shared pages. */
 void memory_wait(void);
 void memory_reset(void);
+
+/* api_graphs.c; the checks pass while no capture is under way. */
+bool capture_is_under_way(void);
+Status capture_check_stream(const void *stream);
+/* What becomes of the status with which a call ends. */
+Status capture_check_call(const char *call, Status status);
+/* A copy or a memset is captured, and not done. */
+Status capture_access(uint64_t address, bool writes);
+
+/* streams.c */
+Status stream_create(void *stream, unsigned flags, int priority);
+Status stream_priority(const void *stream, int *priority);
+enum { GREATEST_PRIORITY = -5 };
 
 /* cubin.c */
 Status cubin_load(Module *module, Bytes cubin, unsigned architecture);

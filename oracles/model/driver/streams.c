@@ -2,6 +2,8 @@
 #include "state.h"
 
 enum { FIRST_HANDLE = 0x10000, HANDLE_STEP = 16 };
+/* A stream keeps its priority, negated, above its flags. */
+enum { PRIORITY_UNIT = 256 };
 
 static uint64_t handles_made;
 
@@ -32,7 +34,7 @@ Status handle_check(HandleKind kind, const void *handle) {
         return CUDA_ERROR_INVALID_HANDLE;
     }
     if (is_default_stream(kind, handle) || (entry && !entry->freed)) {
-        return 0;
+        return kind == HANDLE_STREAM ? capture_check_stream(handle) : 0;
     }
     return gpu_unmodelled(entry ? "the stream or event was destroyed, and the driver may crash on it"
                                 : "the stream or event was never created, and the driver may crash on it");
@@ -52,7 +54,23 @@ static unsigned flags_of(HandleKind kind, const void *handle) {
 }
 
 Status handle_flags(HandleKind kind, const void *handle, unsigned *flags) {
-    return THEN(handle_check(kind, handle), GIVE(flags, flags_of(kind, handle)));
+    return THEN(handle_check(kind, handle), GIVE(flags, flags_of(kind, handle) % PRIORITY_UNIT));
+}
+
+Status stream_create(void *stream, unsigned flags, int priority) {
+    Status status = handle_create(HANDLE_STREAM, stream, flags);
+    unsigned steps = priority > 0                   ? 0
+                     : priority < GREATEST_PRIORITY ? -GREATEST_PRIORITY
+                                                    : (unsigned)-priority;
+    if (status == 0) {
+        entry_of(HANDLE_STREAM, *(void **)stream)->owner = (void *)(uintptr_t)(flags + steps * PRIORITY_UNIT);
+    }
+    return status;
+}
+
+Status stream_priority(const void *stream, int *priority) {
+    return THEN(handle_check(HANDLE_STREAM, stream),
+                GIVE(priority, -(int)(flags_of(HANDLE_STREAM, stream) / PRIORITY_UNIT)));
 }
 
 Status handle_wait(HandleKind kind, const void *handle) {

@@ -45,18 +45,16 @@ ENTRY_POINT(cudaDeviceReset, void) {
     return ANSWER(gpu()->gpu_reset());
 }
 
+ENTRY_POINT(cudaThreadExit, void) {
+    return ANSWER(gpu()->gpu_reset());
+}
+
 ENTRY_POINT(cudaDeviceGetLimit, size_t *value, int limit) {
     return ANSWER(gpu()->gpu_get_limit(value, limit));
 }
 
 ENTRY_POINT(cudaDeviceSetLimit, int limit, size_t value) {
     return ANSWER(WITH(value, gpu()->gpu_set_limit(limit, value)));
-}
-
-ENTRY_POINT(cudaDeviceGetStreamPriorityRange, int *least, int *greatest) {
-    (void)GIVE(least, 0);
-    (void)GIVE(greatest, -5);
-    return ANSWER(0);
 }
 
 ENTRY_POINT(cudaGetDeviceFlags, unsigned *flags) {
@@ -78,7 +76,6 @@ ENTRY_POINT(cudaDriverGetVersion, int *version) {
     }
 
 WITHOUT_EFFECT(cudaSetDeviceFlags)
-WITHOUT_EFFECT(cudaDeviceSetCacheConfig)
 WITHOUT_EFFECT(cudaDeviceSetSharedMemConfig)
 WITHOUT_EFFECT(cudaProfilerStart)
 WITHOUT_EFFECT(cudaProfilerStop)

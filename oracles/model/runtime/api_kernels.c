@@ -39,7 +39,7 @@ static LaunchRequest request_for(Configuration configuration, void **arguments, 
     Dim3 grid = configuration.grid;
     Dim3 block = configuration.block;
     Geometry geometry = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, configuration.shared};
-    return (LaunchRequest){geometry, configuration.stream, arguments, cooperative};
+    return (LaunchRequest){geometry, configuration.stream, arguments, cooperative, NULL, 0};
 }
 
 /* Before CUDA 13 the runtime itself refused a bad grid or block, with an error of its own. */
@@ -73,12 +73,7 @@ ENTRY_POINT(cudaLaunchCooperativeKernel, const void *function, Dim3 grid, Dim3 b
         launch(function, request_for((Configuration){grid, block, shared, stream}, arguments, true)));
 }
 
-/* As cudaLaunchAttribute and cudaLaunchConfig_t. */
-typedef struct LaunchAttribute {
-    int kind, padding;
-    int value[16];
-} LaunchAttribute;
-
+/* As cudaLaunchConfig_t. */
 typedef struct ExtendedConfiguration {
     Configuration plain;
     const LaunchAttribute *attributes;
@@ -87,16 +82,10 @@ typedef struct ExtendedConfiguration {
 
 static Status launch_extended(const ExtendedConfiguration *configuration, const void *function,
                               void **arguments) {
-    enum { COOPERATIVE = 2, CLUSTER_SIZE = 4 };
-    bool cooperative = false;
-    for (unsigned index = 0; index < configuration->count; index++) {
-        const LaunchAttribute *attribute = &configuration->attributes[index];
-        cooperative = cooperative || (attribute->kind == COOPERATIVE && attribute->value[0]);
-        if (attribute->kind == CLUSTER_SIZE) {
-            return gpu()->gpu_unmodelled("thread block clusters");
-        }
-    }
-    return launch(function, request_for(configuration->plain, arguments, cooperative));
+    LaunchRequest request = request_for(configuration->plain, arguments, false);
+    request.attributes = configuration->attributes;
+    request.attribute_count = configuration->count;
+    return launch(function, request);
 }
 
 ENTRY_POINT(cudaLaunchKernelExC, const ExtendedConfiguration *configuration, const void *function,

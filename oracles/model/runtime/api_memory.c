@@ -109,6 +109,21 @@ ENTRY_POINT(cudaMemcpyAsync, uint64_t to, uint64_t from, size_t count, unsigned 
     return IN_STREAM(stream, COUNTED(copy(to, from, count, direction)));
 }
 
+static Status copy_peer(uint64_t to, int to_device, uint64_t from, int from_device, size_t count) {
+    return THEN(THEN(gpu()->gpu_check_device(to_device), gpu()->gpu_check_device(from_device)),
+                copy(to, from, count, DEVICE_TO_DEVICE) ? gpu()->gpu_unmodelled("this copy may be refused")
+                                                        : 0);
+}
+
+ENTRY_POINT(cudaMemcpyPeer, uint64_t to, int to_device, uint64_t from, int from_device, size_t count) {
+    return ANSWER(copy_peer(to, to_device, from, from_device, count));
+}
+
+ENTRY_POINT(cudaMemcpyPeerAsync, uint64_t to, int to_device, uint64_t from, int from_device, size_t count,
+            void *stream) {
+    return IN_STREAM(stream, copy_peer(to, to_device, from, from_device, count));
+}
+
 static Status copy_rows(uint64_t to, size_t dpitch, uint64_t from, size_t spitch, size_t width, size_t height,
                         unsigned direction) {
     Status status = height > 1 && (width > dpitch || width > spitch) ? ERROR_INVALID_PITCH : 0;

@@ -9,10 +9,6 @@ ENTRY_POINT(cudaStreamCreateWithFlags, void **stream, unsigned flags) {
     return ANSWER(gpu()->handle_create(HANDLE_STREAM, (void *)stream, flags));
 }
 
-ENTRY_POINT(cudaStreamCreateWithPriority, void **stream, unsigned flags) {
-    return ANSWER(gpu()->handle_create(HANDLE_STREAM, (void *)stream, flags));
-}
-
 ENTRY_POINT(cudaStreamDestroy, void *stream) {
     return ANSWER(gpu()->handle_destroy(HANDLE_STREAM, stream));
 }
@@ -39,11 +35,6 @@ ENTRY_POINT(cudaStreamGetDevice, void *stream, int *device) {
 
 ENTRY_POINT(cudaStreamGetId, void *stream, uint64_t *identity) {
     return IN_STREAM(stream, GIVE(identity, (uintptr_t)stream));
-}
-
-/* Beginning a capture is not modelled, so none is ever under way. */
-ENTRY_POINT(cudaStreamIsCapturing, void *stream, int *state) {
-    return IN_STREAM(stream, GIVE(state, 0));
 }
 
 ENTRY_POINT(cudaStreamAttachMemAsync, void *stream, uint64_t address) {

@@ -35,8 +35,9 @@ void runtime_enter(const char *name) {
 }
 
 Status runtime_leave(Status status) {
+    status = gpu()->gpu_leave(status);
     last_error = status ? status : last_error;
-    return gpu()->gpu_leave(status);
+    return status;
 }
 
 bool runtime_has_started(void) {
@@ -80,7 +81,7 @@ const char *cudaGetErrorString(Status error) {
     return describe(__func__, error, false);
 }
 
-static Status find_in_driver(const char *name, void **function, int version, int *result) {
+Status find_in_driver(const char *name, void **function, int version, int *result) {
     Status (*find)(const char *, void **, int, uint64_t, int *) = NULL;
     gpu();
     *(void **)&find = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuGetProcAddress_v2");

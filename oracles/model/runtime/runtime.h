@@ -31,6 +31,8 @@ Status runtime_leave(Status status);
 /* Whether any call but a registration has been made. */
 bool runtime_has_started(void);
 int runtime_unmodelled(const char *name);
+/* As cuGetProcAddress; `result` may be NULL. */
+Status find_in_driver(const char *name, void **function, int version, int *result);
 
 #define ENTRY_RESULT Status
 #define ANSWER(status) (runtime_enter(__func__), runtime_leave(status))

@@ -17,7 +17,7 @@ static bool names_code(const char *text, size_t size, const Program *program) {
     char *path = path_normalize(rest + (rest[0] == '/'));
     bool found = false;
     array_each (source, &program->sources) {
-        found = found || ((*source)->kind == SOURCE_CODE && string_starts(path, (*source)->path));
+        found = found || (source_is_compiled(*source) && string_starts(path, (*source)->path));
     }
     free(path);
     free(rest);

@@ -16,6 +16,7 @@ typedef struct Form {
     Climb climb;
     size_t choice;
     bool slices, empties;
+    bool touches; /* the kernel only declares its shared variables and writes to each */
     bool requests; /* the innermost template is asked for by name, and the rest of the chain goes */
     bool blanks; /* the calls of the chain get 0 for their plain arguments */
 } Form;
@@ -243,10 +244,34 @@ static void add_request(Cut *cut, const char *request, Liveness *liveness) {
     strings_free(&words);
 }
 
+/* The optimiser drops a variable that no result depends on, so few cuts of a real kernel keep its size. Puts
+ * the declarations in the place of the kernel's own lead; the chain is left empty if there are none. */
+static void touch_shared_variables(Cut *cut, Trail *chain) {
+    const Decl *kernel = chain->count ? chain->items[0].holder : NULL;
+    size_t count = chain->count;
+    for (size_t i = 0; kernel && i < kernel->children.count; i++) {
+        const Decl *variable = kernel->children.items[i];
+        const Code *code = decl_is(variable, DECL_IS_SHARED) ? code_statement(graph_code_at(cut->scene->graph, variable->source, variable->name_span)) : NULL;
+        if (code) {
+            cut_replace(cut, code->source, (Span){code->span.end, code->span.end},
+                        arena_format(&cut->arena, "\n*(volatile char *)&%s = 0;", variable->name));
+            array_insert(chain, 1, (Lead){kernel, code});
+        }
+    }
+    if (chain->count > count) {
+        array_remove(chain, 0);
+    } else {
+        chain->count = 0;
+    }
+}
+
 static void propose_form(const Scene *scene, Form form, const char *missing, Proposals *out) {
     Trail chain = chain_find(scene->graph, scene->input->failure, form.climb, form.choice);
     Cut cut = {.scene = scene, .reroutes = true};
     const char *request = form.requests ? request_instantiation(&cut, &chain, &out->arena) : NULL;
+    if (form.touches) {
+        touch_shared_variables(&cut, &chain);
+    }
     if (chain.count) {
         if (form.blanks) {
             blank_calls(&cut, &chain);
@@ -307,6 +332,10 @@ static void propose(const PassInput *input, Proposals *out) {
     if (!failure->kernel && !missing) {
         propose_form(&scene, (Form){CLIMB_NONE, .slices = true, .empties = true, .requests = true}, missing, out);
         propose_form(&scene, (Form){CLIMB_NONE, .slices = true, .empties = true, .blanks = true}, missing, out);
+    }
+    bool is_shared_size = failure->kernel && failure->message && strstr(failure->message, "shared data");
+    for (size_t choice = 0; is_shared_size && choice < MOST_CHOICES; choice++) {
+        propose_form(&scene, (Form){CLIMB_ONE, choice, .slices = true, .empties = true, .touches = true, .blanks = true}, missing, out);
     }
     for (size_t choice = 0; choice < MOST_CHOICES; choice++) {
         propose_form(&scene, (Form){CLIMB_ONE, choice, .slices = true, .empties = true, .blanks = true}, missing, out);

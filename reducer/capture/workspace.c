@@ -77,6 +77,7 @@ void workspace_free(Workspace *workspace) {
     free(workspace->copy);
     free(workspace->toolkit);
     free(workspace->external);
+    strings_free(&workspace->libraries);
     *workspace = (Workspace){0};
 }
 
@@ -136,6 +137,11 @@ static bool is_in_toolkit(const Workspace *workspace, const char *file) {
 }
 
 bool workspace_is_system(const Workspace *workspace, const char *file) {
+    array_each (library, &workspace->libraries) {
+        if (lies_in(*library, file)) {
+            return is_in_toolkit(workspace, file);
+        }
+    }
     if (has_mark(workspace, file, package_marks)) {
         return true;
     }

@@ -18,8 +18,9 @@ typedef struct Workspace {
     char *ignored;     /* may be NULL */
     char *scratch;     /* NULL if nothing is to be built, and then `copy` is the project */
     char *copy;
-    char *toolkit;  /* may be NULL */
-    char *external; /* the folder of a Program for files from outside the project; relative */
+    char *toolkit;     /* may be NULL */
+    Strings libraries; /* folders of headers that travel, though they lie where the machine's files do */
+    char *external;    /* the folder of a Program for files from outside the project; relative */
 } Workspace;
 
 bool workspace_open(Workspace *workspace, const char *project, const char *ignored, const char *scratch,

@@ -20,6 +20,7 @@ typedef struct KnownLibrary {
     unsigned major_scale, minor_scale;
     const char *licence; /* what its licence file holds */
     const char *project; /* its name in its own CMakeLists.txt */
+    const char *package; /* what the name of the folder that it is installed in holds, if not `name` */
 } KnownLibrary;
 
 /* Ends with a NULL name. */

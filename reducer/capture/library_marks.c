@@ -213,6 +213,71 @@ static void add_licences(Marker *marker, const Tree *tree) {
     strings_free(&names);
 }
 
+/* Its compiled parts stay on the machine, as do the distribution's packages, whose reading is not recorded.
+ */
+static void add_installed(Workspace *workspace, const char *folder) {
+    static const char *const parts[] = {"include", "tools/util/include"};
+    if (pattern_search("^/usr($|/(include|lib)(/|$))", folder, NULL)) {
+        return;
+    }
+    char *root = workspace_resolve(workspace, "/", folder);
+    size_t found = 0;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        char *headers = path_join(root, parts[i]);
+        if (file_is_folder(headers)) {
+            strings_add_new(&workspace->libraries, headers);
+            found++;
+        }
+        free(headers);
+    }
+    if (!found) {
+        strings_add_new(&workspace->libraries, root);
+    }
+    free(root);
+}
+
+static bool is_installation(const char *folder) {
+    bool found = false;
+    for (const KnownLibrary *known = known_libraries; known->name && !found; known++) {
+        const char *name = known->package ? known->package : known->name;
+        char *marker = known->marker && strcasestr(path_name(folder), name)
+                           ? read_holding(folder, known->marker_paths, known->marker)
+                           : NULL;
+        found = marker != NULL;
+        free(marker);
+    }
+    return found;
+}
+
+/* `seen` has the folders that were examined, and with each all those above it. */
+static void examine_above(Workspace *workspace, const char *file, Map *seen) {
+    char *folder = path_folder(file);
+    for (; folder[0] == '/' && !map_has(seen, folder); string_set(&folder, path_folder(folder))) {
+        map_put(seen, folder, NULL);
+        if (workspace_is_system(workspace, folder) && is_installation(folder)) {
+            add_installed(workspace, folder);
+        }
+    }
+    free(folder);
+}
+
+void libraries_find_installed(Workspace *workspace, const Strings *named, const Invocations *invocations) {
+    for (size_t i = 0; named && i < named->count; i++) {
+        char *folder = path_absolute(named->items[i]);
+        add_installed(workspace, folder);
+        free(folder);
+    }
+    Map seen = {0};
+    array_each (invocation, invocations) {
+        array_each (reading, &invocation->readings) {
+            array_each (file, &reading->reads) {
+                examine_above(workspace, *file, &seen);
+            }
+        }
+    }
+    map_free(&seen, NULL);
+}
+
 const Program *libraries_mark(const Workspace *workspace, const Strings *named, const Program *program) {
     Marker marker = {.workspace = workspace};
     for (size_t i = 0; named && i < named->count; i++) {

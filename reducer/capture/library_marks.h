@@ -1,8 +1,13 @@
 /* Tells the files of libraries from the project's own code. */
 #pragma once
 
+#include "capture/invocation.h"
 #include "capture/workspace.h"
 #include "program/program.h"
+
+/* Sets `workspace->libraries`: the named folders, and the known libraries that the build read and that are
+ * installed in a folder of their own, such as /opt/cutlass or site-packages/torch. */
+void libraries_find_installed(Workspace *workspace, const Strings *named, const Invocations *invocations);
 
 /* Takes the Program. In the result, the code of known public libraries, and that in the
  * `named` folders, is SOURCE_LIBRARY, and has its licence beside it. `named` may be NULL. */

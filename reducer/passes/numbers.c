@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "passes/numerals.h"
+#include "passes/origin_call.h"
 
 static void propose_value(const Numeral *numeral, uint64_t value, Proposals *out) {
     proposals_begin(out);
@@ -46,10 +47,20 @@ static void propose_scale(const Numeral *numeral, Proposals *out) {
     describe_threshold(numeral, out);
 }
 
+/* The diagnosis of a refused opt-in has the limit, so the reader is better off with the size that was asked
+ * for. */
+static bool is_opted_for(const Failure *failure, const Numeral *numeral) {
+    const char *asked = origin_value(failure, "value");
+    return string_equal(failure->call, "cudaFuncSetAttribute") && asked &&
+           strtoull(asked, NULL, 10) == numeral->value;
+}
+
 static void propose_thresholds(const PassInput *input, Proposals *out) {
     Numerals numerals = numerals_find(input);
     array_each (numeral, &numerals) {
-        propose_scale(numeral, out);
+        if (!is_opted_for(input->failure, numeral)) {
+            propose_scale(numeral, out);
+        }
     }
     array_free(&numerals);
 }

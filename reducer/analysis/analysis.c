@@ -1,7 +1,6 @@
 /* Knows a Program's units, and has those parsed and linked that a question needs. */
 #include "analysis/analysis.h"
 
-#include "analysis/scan.h"
 #include "analysis/state.h"
 #include "base/clock.h"
 #include "base/parallel.h"
@@ -131,70 +130,6 @@ void analysis_delete(Analysis *analysis) {
 
 const Program *analysis_program(const Analysis *analysis) {
     return analysis->program;
-}
-
-static bool views_differ(const Unit *unit) {
-    array_each (file, &unit->closure) {
-        if (unit->is_cuda && (scan_mentions(*file, "__CUDA_ARCH__") || scan_mentions(*file, "NV_IF_TARGET") ||
-                              scan_mentions(*file, "NV_IF_ELSE_TARGET"))) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* A candidate's unit is spared for as long as the base's is unknown, as there is nothing to compare it with.
- */
-static bool is_spared(const Analysis *analysis, const Unit *unit, View view) {
-    Analyzer *analyzer = analysis->analyzer;
-    if (!analysis->base) {
-        return setbacks_forbid(analyzer->setbacks, unit, view) &&
-               !parser_has_answer(analyzer->parser, unit, view);
-    }
-    array_each (old, &analysis->base->units) {
-        if (string_equal(old->source->path, unit->source->path)) {
-            return setbacks_have(analyzer->setbacks, old, view) &&
-                   !parser_has_answer(analyzer->parser, old, view);
-        }
-    }
-    return false;
-}
-
-static void warn_of_loss(const Analyzer *analyzer, const Unit *unit, Ending ending) {
-    static const char *const losses[] = {[ENDED_BY_SIGNAL] = "crashed on",
-                                         [ENDED_BY_TIME_LIMIT] = "took too long over",
-                                         [ENDED_BY_MEMORY_LIMIT] = "needed too much memory for",
-                                         [ENDED_BY_OUTPUT_LIMIT] = "found too much code in"};
-    listener_warn(&analyzer->listener,
-                  string_format("libclang %s %s, so that file is reduced by its syntax until it is smaller",
-                                losses[ending], unit->source->path));
-}
-
-/* A candidate's loss is no setback: the cut may have caused it, and may never be kept. */
-static const Parse *parse_view(Analysis *analysis, const Unit *unit, View view) {
-    Analyzer *analyzer = analysis->analyzer;
-    if (cancel_is_raised(analyzer->cancel) || is_spared(analysis, unit, view)) {
-        return parse_unanswered(ENDED_UNSTARTED);
-    }
-    const Parse *parse = parser_parse(analyzer->parser, unit, view);
-    if (parse_is_lost(parse->ending)) {
-        analysis->lost_a_parse = true;
-    }
-    if (!analysis->base && setbacks_note(analyzer->setbacks, unit, view, parse->ending)) {
-        warn_of_loss(analyzer, unit, parse->ending);
-    }
-    return parse;
-}
-
-Parses analysis_parse_unit(Analysis *analysis, const Unit *unit) {
-    Parses parses = {0};
-    if (analysis->analyzer->parser) {
-        array_push(&parses, parse_view(analysis, unit, VIEW_HOST));
-    }
-    if (parses.count && parses.items[0]->ending == ENDED_BY_EXIT && views_differ(unit)) {
-        array_push(&parses, parse_view(analysis, unit, VIEW_DEVICE));
-    }
-    return parses;
 }
 
 typedef struct Batch {

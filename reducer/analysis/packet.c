@@ -224,4 +224,5 @@ void packet_parse(Packet *packet, Parse *parse) {
     }
     packet_value(packet, &parse->error_count);
     packet_value(packet, &parse->gave_up);
+    packet_value(packet, &parse->is_heavy);
 }

@@ -56,6 +56,10 @@ typedef Array(PreambleLine) Preamble;
 
 Hash preamble_hash(const Preamble *preamble);
 
+/* A shallow parse instantiates a function template only where a type or a constant needs that. So it misses
+ * the errors, warnings and uses that depend on a template's arguments, and most of the cost. */
+typedef enum Depth { DEPTH_FULL, DEPTH_SHALLOW, DEPTH_NONE } Depth;
+
 typedef struct Parse {
     Arena arena;
     Sources files; /* retained; the items point to these */
@@ -69,6 +73,7 @@ typedef struct Parse {
     size_t error_count;
     bool gave_up;  /* a missing header, or no answer: the rest of the unit is unknown */
     Ending ending; /* ENDED_BY_EXIT, or else why libclang gave no answer */
+    bool is_heavy; /* it instantiated so much that it cost about as much as a compiler call */
     Preamble preamble;
     size_t system_file_count; /* read as text, not from a precompiled header */
     size_t answer_bytes;

@@ -33,6 +33,7 @@ struct Parser {
 
 typedef struct Job {
     const Unit *unit;
+    Depth depth;
     Dialect dialect;
     char *root;
     const char *libraries; /* as in a Question */
@@ -146,6 +147,7 @@ static Parse *run_clang(Parser *parser, const Job *job, const Pch *pch) {
                          .file = file,
                          .flags = strings_copy(&job->dialect.language),
                          .libraries = job->libraries,
+                         .depth = job->depth,
                          .root = job->root,
                          .providers = pch->providers};
     strings_extend(&question.flags, &job->dialect.system);
@@ -234,8 +236,9 @@ static bool write_files(Parser *parser, Job *job) {
     return job->libraries != NULL;
 }
 
-static Parse *parse_anew(Parser *parser, const Unit *unit, View view, const char *name) {
+static Parse *parse_anew(Parser *parser, const Unit *unit, View view, Depth depth, const char *name) {
     Job job = {.unit = unit,
+               .depth = depth,
                .dialect = dialect_of(unit->step, view, parser->scratch, parser->resources),
                .root = path_join(parser->scratch, name)};
     Parse *parse =
@@ -264,8 +267,12 @@ static void evict(Parser *parser) {
     }
 }
 
-const Parse *parser_parse(Parser *parser, const Unit *unit, View view) {
-    HashName name = hash_name(parser_key(parser, unit, view));
+static HashName cache_name(const Parser *parser, const Unit *unit, View view, Depth depth) {
+    return hash_name(hash_add_number(parser_key(parser, unit, view), depth));
+}
+
+const Parse *parser_parse(Parser *parser, const Unit *unit, View view, Depth depth) {
+    HashName name = cache_name(parser, unit, view, depth);
     pthread_mutex_lock(&parser->lock);
     Cached *cached = map_get(&parser->cache, name.text);
     if (!cached) {
@@ -279,7 +286,7 @@ const Parse *parser_parse(Parser *parser, const Unit *unit, View view) {
     if (!parse) {
         cached->in_progress = true;
         pthread_mutex_unlock(&parser->lock);
-        parse = parse_anew(parser, unit, view, name.text);
+        parse = parse_anew(parser, unit, view, depth, name.text);
         pthread_mutex_lock(&parser->lock);
         cached->in_progress = false;
         if (parse->ending == ENDED_BY_EXIT || parse_is_lost(parse->ending)) {
@@ -294,11 +301,14 @@ const Parse *parser_parse(Parser *parser, const Unit *unit, View view) {
     return parse;
 }
 
-bool parser_has_answer(Parser *parser, const Unit *unit, View view) {
-    HashName name = hash_name(parser_key(parser, unit, view));
+Recall parser_recall(Parser *parser, const Unit *unit, View view, Depth depth) {
+    HashName name = cache_name(parser, unit, view, depth);
     pthread_mutex_lock(&parser->lock);
     const Cached *cached = map_get(&parser->cache, name.text);
-    bool has_answer = cached && cached->parse && cached->parse->ending == ENDED_BY_EXIT;
+    Recall recall = RECALL_NONE;
+    if (cached && cached->parse && cached->parse->ending == ENDED_BY_EXIT) {
+        recall = cached->parse->is_heavy ? RECALL_HEAVY : RECALL_LIGHT;
+    }
     pthread_mutex_unlock(&parser->lock);
-    return has_answer;
+    return recall;
 }

@@ -13,9 +13,12 @@ Parser *parser_new(Workers *workers, const Listener *listener, const Machine *ma
                    Stats *stats, Error *error);
 void parser_delete(Parser *parser);
 
-/* Of all that a parse depends on. */
+/* Of all that a parse depends on, but for its depth. */
 Hash parser_key(const Parser *parser, const Unit *unit, View view);
 /* Never NULL. The caller releases the result. One that was cancelled, or never began, is not kept. */
-const Parse *parser_parse(Parser *parser, const Unit *unit, View view);
-/* Whether libclang's answer is at hand. */
-bool parser_has_answer(Parser *parser, const Unit *unit, View view);
+const Parse *parser_parse(Parser *parser, const Unit *unit, View view, Depth depth);
+
+typedef enum Recall { RECALL_NONE, RECALL_LIGHT, RECALL_HEAVY } Recall;
+
+/* Whether libclang's answer is at hand, and what it cost. */
+Recall parser_recall(Parser *parser, const Unit *unit, View view, Depth depth);

@@ -16,6 +16,7 @@ typedef struct Question {
     Strings flags;
     const char *libraries; /* the folder that holds the files of libraries, or NULL */
     Strings headers;       /* to precompile: for each line of `file`, the header that it includes */
+    Depth depth;           /* to parse */
     const char *root;      /* to parse: the folder that holds the Program's files */
     Strings paths;         /* to parse: the Parse's files */
     Strings providers;     /* to parse: each precompiled file, followed by the header that brought it */
@@ -33,6 +34,7 @@ static inline void packet_question(Packet *packet, Question *question) {
     packet_strings(packet, &question->flags);
     packet_string(packet, &question->libraries);
     packet_strings(packet, &question->headers);
+    packet_value(packet, &question->depth);
     packet_string(packet, &question->root);
     packet_strings(packet, &question->paths);
     packet_strings(packet, &question->providers);

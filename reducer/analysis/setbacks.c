@@ -2,22 +2,22 @@
 
 #include <pthread.h>
 
-#include "analysis/parse.h"
 #include "base/map.h"
 #include "program/token.h"
 
 /* The share of its tokens at which a unit is tried again. A crash costs less than a parse; a limit, far more.
  */
-static const double share_after_crash = 0.8, share_after_limit = 0.5;
+static const double share_after_crash = 0.8, share_after_cost = 0.5;
 
 typedef struct Setback {
-    bool stands;
+    Depth depth;
     double tokens_to_retry;
-    size_t library_count;
+    bool had_libraries;
 } Setback;
 
 typedef struct UnitSetbacks {
     Setback views[VIEW_DEVICE + 1];
+    bool was_unparsed;
 } UnitSetbacks;
 
 struct Setbacks {
@@ -45,20 +45,39 @@ static double token_count(const Unit *unit) {
     return (double)count;
 }
 
-bool setbacks_note(Setbacks *setbacks, const Unit *unit, View view, Ending ending) {
-    pthread_mutex_lock(&setbacks->lock);
+/* Time and memory may have gone to templates, which a shallow parse leaves out. */
+static Depth depth_after(Depth depth, const Parse *parse) {
+    if (parse->ending == ENDED_BY_EXIT) {
+        return parse->is_heavy ? DEPTH_SHALLOW : depth;
+    }
+    bool was_costly = parse->ending == ENDED_BY_TIME_LIMIT || parse->ending == ENDED_BY_MEMORY_LIMIT;
+    return was_costly && depth == DEPTH_FULL ? DEPTH_SHALLOW : DEPTH_NONE;
+}
+
+static UnitSetbacks *entry_of(Setbacks *setbacks, const Unit *unit) {
     UnitSetbacks *known = map_get(&setbacks->units, unit->source->path);
-    bool is_lost = parse_is_lost(ending), is_first = is_lost && !known;
-    if (is_first) {
+    if (!known) {
         known = memory_new(sizeof *known);
         map_put(&setbacks->units, unit->source->path, known);
     }
-    if (is_lost) {
-        double share = ending == ENDED_BY_SIGNAL ? share_after_crash : share_after_limit;
-        known->views[view] = (Setback){true, share * token_count(unit), unit->libraries.count};
-    } else if (known && ending == ENDED_BY_EXIT) {
-        known->views[view].stands = false;
+    return known;
+}
+
+bool setbacks_note(Setbacks *setbacks, const Unit *unit, View view, Depth depth, const Parse *parse) {
+    if (parse->ending != ENDED_BY_EXIT && !parse_is_lost(parse->ending)) {
+        return false;
     }
+    pthread_mutex_lock(&setbacks->lock);
+    UnitSetbacks *known = entry_of(setbacks, unit);
+    Setback *setback = &known->views[view];
+    setback->depth = depth_after(depth, parse);
+    if (setback->depth != depth) {
+        double share = parse->ending == ENDED_BY_SIGNAL ? share_after_crash : share_after_cost;
+        setback->tokens_to_retry = share * token_count(unit);
+        setback->had_libraries = unit->libraries.count > 0;
+    }
+    bool is_first = setback->depth == DEPTH_NONE && !known->was_unparsed;
+    known->was_unparsed |= is_first;
     pthread_mutex_unlock(&setbacks->lock);
     return is_first;
 }
@@ -71,12 +90,11 @@ static Setback setback_of(Setbacks *setbacks, const Unit *unit, View view) {
     return setback;
 }
 
-bool setbacks_have(Setbacks *setbacks, const Unit *unit, View view) {
-    return setback_of(setbacks, unit, view).stands;
+Depth setbacks_depth(Setbacks *setbacks, const Unit *unit, View view) {
+    return setback_of(setbacks, unit, view).depth;
 }
 
-bool setbacks_forbid(Setbacks *setbacks, const Unit *unit, View view) {
+bool setbacks_allow_retry(Setbacks *setbacks, const Unit *unit, View view) {
     Setback setback = setback_of(setbacks, unit, view);
-    return setback.stands && token_count(unit) > setback.tokens_to_retry &&
-           unit->libraries.count >= setback.library_count;
+    return token_count(unit) <= setback.tokens_to_retry || (setback.had_libraries && !unit->libraries.count);
 }

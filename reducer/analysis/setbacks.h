@@ -1,18 +1,19 @@
-/* The units that libclang crashed on, or could not finish within its limits. Such a unit is reduced by
- * syntax, and tried again only when it has shrunk. Threads may share the collection. */
+/* The units that libclang could not parse in full, or only at the cost of a compiler call. Such a unit is
+ * parsed less deeply, and in full again only when it has shrunk. Threads may share the collection. */
 #pragma once
 
 #include "analysis/dialect.h"
-#include "analysis/graph.h"
+#include "analysis/parse.h"
 
 typedef struct Setbacks Setbacks;
 
 Setbacks *setbacks_new(void);
 void setbacks_delete(Setbacks *setbacks);
 
-/* Notes how a parse ended; one that is answered lifts the setback. Returns whether this is the unit's first.
- */
-bool setbacks_note(Setbacks *setbacks, const Unit *unit, View view, Ending ending);
-/* Whether the unit has one; and whether it is also too large still to be tried again. */
-bool setbacks_have(Setbacks *setbacks, const Unit *unit, View view);
-bool setbacks_forbid(Setbacks *setbacks, const Unit *unit, View view);
+/* Notes how a parse went; a full and light one lifts the setback. Returns whether the unit has come to
+ * DEPTH_NONE for the first time. */
+bool setbacks_note(Setbacks *setbacks, const Unit *unit, View view, Depth depth, const Parse *parse);
+/* How deeply the unit may be parsed. */
+Depth setbacks_depth(Setbacks *setbacks, const Unit *unit, View view);
+/* Whether it is worth a full parse again. */
+bool setbacks_allow_retry(Setbacks *setbacks, const Unit *unit, View view);

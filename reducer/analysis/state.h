@@ -28,7 +28,7 @@ struct Analysis {
     Analyzer *analyzer;
     const Program *program;
     const Analysis *base;     /* for a candidate at the gate, what it is compared with; else NULL */
-    atomic_bool lost_a_parse; /* libclang crashed on a unit, or passed a limit */
+    atomic_bool lost_a_parse; /* of a candidate: libclang crashed, or passed a limit */
     Recipe assumed;           /* for a Program without steps: how its units are probably compiled */
     Units units;              /* each with a step, real or assumed; `understood` is not set */
     pthread_mutex_t lock;     /* of `graphs` */

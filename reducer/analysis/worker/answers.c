@@ -64,15 +64,30 @@ static const Source *read_source(const char *root, const char *path) {
     return source ? source : source_new(path, SOURCE_CODE, "", 0);
 }
 
+/* By the size of the syntax tree and not by the clock, so that every run decides alike. What headers account
+ * for is left out, as they can be precompiled. */
+static bool is_heavy(const Libclang *clang, CXTranslationUnit unit, size_t header_count) {
+    const size_t heavy_bytes = (size_t)160 << 20, bytes_of_a_header = (size_t)200 << 10;
+    size_t tree = 0;
+    CXTUResourceUsage usage = clang->getCXTUResourceUsage(unit);
+    for (unsigned i = 0; i < usage.numEntries; i++) {
+        tree += usage.entries[i].kind == CXTUResourceUsage_AST ? usage.entries[i].amount : 0;
+    }
+    clang->disposeCXTUResourceUsage(usage);
+    return tree > heavy_bytes + header_count * bytes_of_a_header;
+}
+
 void answer_parse(const Libclang *clang, const Question *question, Packet *answer) {
     Parse *parse = parse_new(&(Sources){0});
     array_each (path, &question->paths) {
         array_push(&parse->files, read_source(question->root, *path));
     }
     CXIndex index = clang->createIndex(1, 0);
-    CXTranslationUnit unit = translate(clang, index, question, 0);
+    CXTranslationUnit unit = translate(clang, index, question,
+                                       question->depth == DEPTH_SHALLOW ? CXTranslationUnit_Incomplete : 0);
     if (unit) {
         reader_read_unit(clang, unit, question, parse);
+        parse->is_heavy = is_heavy(clang, unit, parse->system_file_count);
         clang->disposeTranslationUnit(unit);
     } else {
         parse->gave_up = true;

@@ -27,7 +27,7 @@
     X(getTypeSpelling) X(getTypeDeclaration) X(getPointeeType) X(getArrayElementType) \
     X(getUnqualifiedType) X(isConstQualifiedType) X(Cursor_Evaluate) X(EvalResult_getKind) \
     X(EvalResult_isUnsignedInt) X(EvalResult_getAsUnsigned) X(EvalResult_getAsLongLong) \
-    X(EvalResult_getAsDouble) X(EvalResult_dispose)
+    X(EvalResult_getAsDouble) X(EvalResult_dispose) X(getCXTUResourceUsage) X(disposeCXTUResourceUsage)
 /* clang-format on */
 
 typedef struct Libclang {

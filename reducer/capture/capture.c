@@ -144,9 +144,14 @@ static int compare_depths(const void *left, const void *right) {
 }
 
 static Strings take_inventory(const char *copy) {
+    static const char *const cmake_leavings[] = {"CMakeFiles/", "Testing/Temporary/", "-subbuild/"};
     Strings all = folder_walk(copy), inventory = {0};
     array_each (path, &all) {
-        if (!strstr(*path, "CMakeFiles/") && !strstr(*path, "Testing/Temporary/")) {
+        bool is_left_out = false;
+        for (size_t i = 0; i < COUNT_OF(cmake_leavings); i++) {
+            is_left_out |= strstr(*path, cmake_leavings[i]) != NULL;
+        }
+        if (!is_left_out) {
             strings_add(&inventory, *path);
         }
     }

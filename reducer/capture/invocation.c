@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/pattern.h"
 #include "capture/shim/record.h"
 
 static const char *const tool_names[] = {[TOOL_NVCC] = RECORD_NVCC,
@@ -11,9 +12,9 @@ static const char *const tool_names[] = {[TOOL_NVCC] = RECORD_NVCC,
                                          [TOOL_AR] = RECORD_AR,
                                          [TOOL_PTXAS] = RECORD_PTXAS};
 /* Parts of the paths at which CMake, Autoconf and Meson try a compiler out. */
-static const char *const trial_marks[] = {
-    "/CMakeScratch/", "/CMakeTmp", "CompilerId",    "CompilerABI", "/cmTC_",
-    "_CMakeLTOTest",  "conftest",  "meson-private", "/dev/null",   "__cmake_determine_"};
+static const char *const trial_marks[] = {"/CMakeScratch/", "/CMakeTmp",     "CompilerId",
+                                          "CompilerABI",    "/cmTC_",        "_CMakeLTOTest",
+                                          "conftest",       "meson-private", "__cmake_determine_"};
 
 static void read_variable(Invocation *invocation, const char *variable) {
     size_t length = strcspn(variable, "=");
@@ -88,9 +89,10 @@ static Invocation read_record(const char *file) {
     return invocation;
 }
 
+/* People write to /dev/null too, when all they want is to see a compile fail. */
 static bool is_trial(const Invocation *invocation) {
     char *words = strings_join(&invocation->words, " ");
-    bool found = false;
+    bool found = pattern_search(invocation->succeeded ? "/dev/null" : "(?<!-o |-o|=)/dev/null", words, NULL);
     for (size_t i = 0; i < COUNT_OF(trial_marks); i++) {
         found |= strstr(words, trial_marks[i]) || strstr(invocation->folder, trial_marks[i]);
     }
@@ -108,7 +110,7 @@ Invocations invocations_read(const char *folder) {
         char *file = path_join(folder, *name);
         Invocation invocation = read_record(file);
         if (invocation.program && invocation.folder && invocation.lineage && invocation.name &&
-            (invocation.tool == TOOL_PTXAS || !is_trial(&invocation))) {
+            !is_trial(&invocation)) {
             array_push(&invocations, invocation);
         } else {
             invocation_free(&invocation);

@@ -38,10 +38,11 @@ static bool add_precompiled(Locator *locator, const char *folder, const char *re
     }
     const char *header = locate(locator, folder, groups.items[1]);
     const Reading *making = header ? map_get(&locator->made_from, header) : NULL;
-    if (making) {
-        strings_extend(files, &making->reads);
-    } else if (header) {
+    if (header) {
         strings_add(files, header);
+    }
+    for (size_t i = 1; making && i < making->reads.count; i++) {
+        strings_add(files, making->reads.items[i]);
     }
     strings_free(&groups);
     return true;
@@ -58,11 +59,12 @@ static void locate_reading(Locator *locator, const char *folder, Reading *readin
     }
     strings_free(&reading->reads);
     reading->reads = files;
-    /* CMake precompiles a unit that is empty but for the forced header. */
-    for (size_t i = 0; i < files.count && i < 2; i++) {
-        if (i == 0 || string_starts(files.items[0], files.items[1])) {
-            map_put(&locator->made_from, files.items[i], reading);
-        }
+    if (files.count) {
+        map_put(&locator->made_from, files.items[0], reading);
+    }
+    /* CMake precompiles x.hxx through an empty unit x.hxx.cxx. */
+    if (files.count > 1 && string_starts(files.items[0], files.items[1])) {
+        map_put(&locator->made_from, files.items[1], reading);
     }
 }
 

@@ -194,8 +194,7 @@ static void add_host_word(Translation *out, const Strings *words, size_t *at) {
     } else if (string_starts(word, "-Wl,")) {
         add_linker_list(out, word + strlen("-Wl,"));
     } else if (!skips_precompiled_header(out, words, at) && !add_flag_with_value(out, words, at) &&
-               !string_among(word, dropped_flags) && !string_starts(word, "-Wp,-M") &&
-               !string_starts(word, "-fdiagnostics-color")) {
+               !string_among(word, dropped_flags) && !string_starts(word, "-Wp,-M")) {
         add_flag(out, "-Xcompiler", ARGUMENT_HOST_COMPILER, word);
     }
 }

@@ -45,6 +45,7 @@ Preludes *preludes_new(const char *folder) {
 
 static void release_prelude(void *value) {
     Prelude *prelude = value;
+    map_free(&prelude->spellings, NULL);
     free(prelude->macros);
     free(prelude);
 }
@@ -186,6 +187,40 @@ static const Outline *outline_of(Preludes *preludes, const char *text, Hash key)
     return share(preludes, &preludes->outlines, key, outline_new(text), release_outline);
 }
 
+/* From the line markers of preprocessed text: every ending of each header's path. */
+static Map spellings_in(const char *text) {
+    static const char marker[] = "\n# 1 \"";
+    Map spellings = {0};
+    for (const char *at = text; (at = strstr(at, marker));) {
+        at += strlen(marker);
+        char *path = string_slice(at, strcspn(at, "\"\n"));
+        for (const char *slash = path; (slash = strchr(slash, '/'));) {
+            map_put(&spellings, ++slash, NULL);
+        }
+        free(path);
+    }
+    return spellings;
+}
+
+/* A header of the project may be found in the place of one of the prelude's. */
+static Hash find_rivals(const Making *making, const Map *spellings) {
+    Hash rivals = {0};
+    array_each (word, &making->words) {
+        const char *name = string_starts(*word, "-I") ? *word + strlen("-I") : *word;
+        char *folder = path_join(making->nvcc->folder ? making->nvcc->folder : ".", name);
+        size_t count = name[0] != '/' && file_is_folder(folder) ? spellings->entries.count : 0;
+        for (size_t i = 0; i < count; i++) {
+            char *file = string_format("%s/%s", folder, spellings->entries.items[i].key);
+            if (file_is_regular(file)) {
+                rivals = hash_add_string(hash_add_string(rivals, name), spellings->entries.items[i].key);
+            }
+            free(file);
+        }
+        free(folder);
+    }
+    return rivals;
+}
+
 /* NULL if it may work another time. One without an outline never will. */
 static Prelude *make(const Making *making) {
     char *text = preprocess(making, "-fno-working-directory -include cuda_runtime.h", "");
@@ -193,6 +228,8 @@ static Prelude *make(const Making *making) {
         return NULL;
     }
     Prelude *prelude = memory_new(sizeof *prelude);
+    prelude->spellings = spellings_in(text);
+    prelude->rivals = find_rivals(making, &prelude->spellings);
     bool reads_project = pattern_search("^# \\d+ \"[^/<]", text, NULL);
     Hash key = hash_bytes(text, strlen(text));
     prelude->outline = reads_project ? NULL : outline_of(making->preludes, text, key);
@@ -201,6 +238,15 @@ static Prelude *make(const Making *making) {
         !((prelude->macros = write_macros(making)) && (prelude->names = generated_names(making, key)))) {
         release_prelude(prelude);
         return NULL;
+    }
+    return prelude;
+}
+
+static const Prelude *find_or_make(const Making *making, Hash key) {
+    Preludes *preludes = making->preludes;
+    Prelude *prelude = find(preludes, &preludes->by_flags, key);
+    if (!prelude && (prelude = make(making))) {
+        prelude = share(preludes, &preludes->by_flags, key, prelude, release_prelude);
     }
     return prelude;
 }
@@ -216,9 +262,10 @@ const Prelude *preludes_get(Preludes *preludes, const Command *nvcc, const Stage
             key = hash_add_string(key, view->words.items[i]);
         }
     }
-    Prelude *prelude = find(preludes, &preludes->by_flags, key);
-    if (!prelude && (prelude = make(&making))) {
-        prelude = share(preludes, &preludes->by_flags, key, prelude, release_prelude);
+    const Prelude *prelude = find_or_make(&making, key);
+    Hash rivals = prelude ? find_rivals(&making, &prelude->spellings) : (Hash){0};
+    if (prelude && !hash_equal(rivals, prelude->rivals)) {
+        prelude = find_or_make(&making, hash_add(key, rivals));
     }
     strings_free(&making.words);
     return prelude && prelude->outline ? prelude : NULL;

@@ -9,6 +9,8 @@ typedef struct Prelude {
     const Outline *outline;
     char *macros;     /* a header that stands in for it: with its include guards, nothing is read twice */
     const Map *names; /* the set of words that the code which nvcc generates will spell */
+    Map spellings;    /* the set of the names by which its headers may have been included */
+    Hash rivals;      /* of the files with such a name that the project's include folders had */
 } Prelude;
 
 /* Threads share it. */

@@ -11,6 +11,11 @@ enum { MOST_OPTIONS_FILES = 256 };
 static const char *const host_flags_with_value[] = {
     "-D", "-U", "--param", "-Xclang", "-target", "-Xassembler", "-Xpreprocessor", "-mllvm", NULL};
 
+/* They only change how diagnostics look, or speak to a build system's scan for modules. */
+static const char *const dropped_host_prefixes[] = {
+    "-fdiagnostics-color", "-fcolor-diagnostics", "-fdiagnostics-urls", "-fdiagnostics-format", "-fdeps-",
+    "-fmodule-mapper="};
+
 typedef enum PathUse {
     PATH_FOLDER,
     PATH_FORCED,
@@ -235,6 +240,15 @@ static bool take_path_word(Parser *parser, const char *meaning) {
     return flag != NULL;
 }
 
+static bool is_dropped(const char *host_word) {
+    for (size_t i = 0; i < COUNT_OF(dropped_host_prefixes); i++) {
+        if (string_starts(host_word, dropped_host_prefixes[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void add_host_word(Parser *parser, const char *word);
 
 static void add_preprocessor_list(Parser *parser, const char *list) {
@@ -263,7 +277,7 @@ static void add_host_word(Parser *parser, const char *word) {
         add_preprocessor_list(parser, meaning + strlen("-Wp,"));
     } else if (string_equal(meaning, "-I-")) {
         split_search_path(parser);
-    } else {
+    } else if (!is_dropped(meaning)) {
         add_named(parser, "-Xcompiler", word);
     }
     free(waiting);

@@ -473,6 +473,14 @@ static void a_failed_call_brings_each_of_its_units(void **state) {
     assert_recipe(fixture, "nvcc -c a.c -o a.o\nnvcc -c b.c -o b.o\n");
 }
 
+static void a_compile_that_only_shows_its_error_is_the_failed_step(void **state) {
+    Fixture *fixture = *state;
+    write_file(fixture, "a.c", "#error\n");
+    fixture->may_fail = true;
+    capture(fixture, ".", "nvcc -Xcompiler -fdiagnostics-color=always -c a.c -o /dev/null", NULL);
+    assert_recipe(fixture, "nvcc -c a.c -o external/null.o\n");
+}
+
 static void ptxas_keeps_the_users_words(void **state) {
     Fixture *fixture = *state;
     write_file(fixture, "k/dump.txt", "not PTX\n");
@@ -566,6 +574,7 @@ int main(void) {
         TEST(a_build_that_may_fail_ends_with_the_failed_step),
         TEST(a_parallel_build_fails_with_its_first_unit),
         TEST(a_failed_call_brings_each_of_its_units),
+        TEST(a_compile_that_only_shows_its_error_is_the_failed_step),
         TEST(ptxas_keeps_the_users_words),
         TEST(loose_ptx_is_assembled_for_the_gpu_and_for_its_target),
         TEST(a_trial_of_the_compiler_is_not_the_failed_step),

@@ -119,6 +119,14 @@ static void a_header_that_comes_or_goes_changes_the_key(void **state) {
     assert_int_equal(count(*state, "compile"), 3);
 }
 
+static void a_header_that_appears_reaches_the_toolkits_prelude(void **state) {
+    const char *text = "#ifndef V\n#define V 0\n#endif\nint main() { return V; }\n";
+    const char *shadow = "#define V 3\n#include_next <limits.h>\n";
+    expect_with_flags(*state, "-I.", testing_program("main.cu", text, NULL), 0);
+    assert_int_equal(count(*state, "lean compile"), 1);
+    expect_with_flags(*state, "-I.", testing_program("main.cu", text, "limits.h", shadow, NULL), 3);
+}
+
 static void keys_cover_the_device_view(void **state) {
     const char *text = "#ifdef __CUDA_ARCH__\n#include \"device.h\"\n#endif\nint main() {}\n";
     Observation sound =
@@ -312,6 +320,7 @@ int main(void) {
         TEST(rebuilds_only_what_a_change_reaches),
         TEST(keys_cover_what_the_compiler_read_and_no_more),
         TEST(a_header_that_comes_or_goes_changes_the_key),
+        TEST(a_header_that_appears_reaches_the_toolkits_prelude),
         TEST(keys_cover_the_device_view),
         TEST(threads_never_build_a_step_twice),
         TEST(blames_the_first_broken_step_and_remembers_it),

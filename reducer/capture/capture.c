@@ -67,6 +67,7 @@ static Outcome build_once(Capture *capture, const CaptureOptions *options) {
     Invocations invocations = {0};
     Outcome outcome = record_build(&capture->workspace, &capture->build, options, &invocations);
     graph_free(&capture->graph);
+    libraries_find_installed(&capture->workspace, options->libraries, &invocations);
     capture->graph = graph_new(&capture->workspace, invocations);
     return outcome;
 }

@@ -97,6 +97,7 @@ static void add_nvcc_complaints(const Program *program, const Unit *unit, const 
 
 typedef struct Review {
     Strings complaints;
+    Strings error_lines; /* the origins of the errors in the Program's own files */
     size_t error_count;
     bool gave_up;
     Place first; /* the origin of the first finding */
@@ -110,8 +111,12 @@ static void review_unit(Analysis *analysis, const Unit *unit, Review *review) {
         array_each (finding, &(*parse)->findings) {
             strings_add(&review->complaints, finding->message);
             const Source *source = finding->path ? program_source(analysis->program, finding->path) : NULL;
-            if (source && !review->first.path && finding->offset < source->size) {
-                review->first = source_origin(source, (Span){finding->offset, finding->offset + 1});
+            Place place = source && finding->offset < source->size
+                              ? source_origin(source, (Span){finding->offset, finding->offset + 1})
+                              : (Place){0};
+            review->first = review->first.path ? review->first : place;
+            if (place.path && finding->is_error) {
+                strings_take(&review->error_lines, string_format("%s:%u", place.path, place.line));
             }
         }
         if (unit->is_cuda) {
@@ -161,15 +166,18 @@ static bool unit_compiles(Analysis *base, Analysis *candidate, const Unit *unit)
             review_unit(base, old, &before);
         }
     }
-    /* Where the build is meant to fail, no more errors than before may be the failure in other words. */
-    bool cannot_tell =
-        before.gave_up || before.error_count > ERRORS_WORTH_COMPARING ||
-        (before.error_count && now.error_count <= before.error_count && !base->program->recipe.run);
+    /* Where the build is meant to fail, errors on the same lines as before may be the failure in other words.
+     */
+    bool cannot_tell = before.gave_up || before.error_count > ERRORS_WORTH_COMPARING ||
+                       (before.error_count && now.error_count <= before.error_count &&
+                        !base->program->recipe.run && all_known(&now.error_lines, &before.error_lines));
     bool is_renamed = may_be_renaming(base, candidate) && now.error_count == before.error_count &&
                       now.complaints.count == before.complaints.count;
     bool compiles = cannot_tell || is_renamed || all_known(&now.complaints, &before.complaints);
     strings_free(&now.complaints);
     strings_free(&before.complaints);
+    strings_free(&now.error_lines);
+    strings_free(&before.error_lines);
     return compiles;
 }
 

@@ -230,11 +230,7 @@ static const char *request_instantiation(const Cut *cut, Trail *chain, Arena *ar
     return request;
 }
 
-static void add_request(Cut *cut, const char *request, Liveness *liveness) {
-    const PassInput *input = cut->scene->input;
-    const Step *step = recipe_step(&input->program->recipe, input->failure->step);
-    const Source *unit = program_source(input->program, step_unit(step));
-    cut_replace(cut, unit, (Span){(uint32_t)unit->size, (uint32_t)unit->size}, request);
+static void keep_named(const Cut *cut, const char *request, Liveness *liveness) {
     Strings words = strings_split(request, " \n:<>,*&()[];=");
     array_each (decl, &cut->scene->graph->decls) {
         if ((*decl)->kind >= DECL_CLASS && (*decl)->kind <= DECL_ALIAS && !decl_function(*decl) && strings_have(&words, (*decl)->name)) {
@@ -265,9 +261,18 @@ static void touch_shared_variables(Cut *cut, Trail *chain) {
     }
 }
 
+/* It stands for the use that it replaces: text without an origin would count as unused. */
+static void propose_request(const PassInput *input, const char *request, Lead use, Proposals *out) {
+    const Step *step = recipe_step(&input->program->recipe, input->failure->step);
+    const Source *unit = program_source(input->program, step_unit(step));
+    proposals_rewrite(out, unit, (Span){(uint32_t)unit->size, (uint32_t)unit->size});
+    proposals_write_for(out, request, use.holder->source, use.code ? use.code->span : use.holder->whole);
+}
+
 static void propose_form(const Scene *scene, Form form, const char *missing, Proposals *out) {
     Trail chain = chain_find(scene->graph, scene->input->failure, form.climb, form.choice);
     Cut cut = {.scene = scene, .reroutes = true};
+    Lead use = chain.count > 1 ? chain.items[1] : (Lead){0};
     const char *request = form.requests ? request_instantiation(&cut, &chain, &out->arena) : NULL;
     if (form.touches) {
         touch_shared_variables(&cut, &chain);
@@ -287,13 +292,16 @@ static void propose_form(const Scene *scene, Form form, const char *missing, Pro
             }
         }
         if (request) {
-            add_request(&cut, request, liveness);
+            keep_named(&cut, request, liveness);
         }
         liveness_close(liveness);
         drop_units(&cut, liveness);
         sweep_items(&cut, liveness);
         liveness_delete(liveness);
-        if (cut_propose(&cut, out) && repeats_earlier(out)) {
+        bool is_proposed = cut_propose(&cut, out);
+        if (is_proposed && request) {
+            propose_request(scene->input, request, use, out);
+        } else if (is_proposed && repeats_earlier(out)) {
             proposals_abandon(out);
         }
     }

@@ -13,8 +13,18 @@ function(add_stand_in name versions first_header)
   find_library(CURED_${name}_LIBRARY lib${name}.so HINTS "${CURED_CUDA_INCLUDE}/.." PATH_SUFFIXES lib64 lib
                NO_CMAKE_FIND_ROOT_PATH)
   set(real "${CURED_${name}_LIBRARY}")
-  if(NOT EXISTS "${CURED_${name}_INCLUDE}/${first_header}" OR NOT EXISTS "${real}")
-    message(STATUS "lib${name} was not found, so the modelled GPU has no stand-in for it")
+  set(preprocessor "${CMAKE_C_COMPILER}" "-I${CURED_${name}_INCLUDE}" "-I${CURED_CUDA_INCLUDE}")
+  # One library's headers may include those of another, which is missing.
+  if(NOT CURED_${name}_HAS_HEADERS)
+    set(includes ${first_header} ${ARGN})
+    list(TRANSFORM includes PREPEND --include=)
+    execute_process(COMMAND ${preprocessor} -M -x c++ ${includes} /dev/null RESULT_VARIABLE failed
+                    OUTPUT_QUIET ERROR_QUIET)
+    string(COMPARE EQUAL "${failed}" 0 found)
+    set(CURED_${name}_HAS_HEADERS ${found} CACHE INTERNAL "")
+  endif()
+  if(NOT CURED_${name}_HAS_HEADERS OR NOT EXISTS "${real}")
+    message(STATUS "lib${name} or a header of it was not found, so the modelled GPU has no stand-in for it")
     return()
   endif()
   execute_process(COMMAND readelf -d "${real}" OUTPUT_VARIABLE dynamic_section COMMAND_ERROR_IS_FATAL ANY)
@@ -23,8 +33,8 @@ function(add_stand_in name versions first_header)
 
   string(JOIN , headers ${first_header} ${ARGN})
   add_custom_command(OUTPUT ${name}.c
-    COMMAND sh "${CMAKE_CURRENT_LIST_DIR}/generate.sh" "${real}" ${versions} ${headers} "${CMAKE_C_COMPILER}"
-            "-I${CURED_${name}_INCLUDE}" "-I${CURED_CUDA_INCLUDE}" > ${name}.c
+    COMMAND sh "${CMAKE_CURRENT_LIST_DIR}/generate.sh" "${real}" ${versions} ${headers} ${preprocessor}
+            > ${name}.c
     DEPENDS libraries/generate.sh libraries/functions.awk "${real}" VERBATIM)
   file(CONFIGURE OUTPUT ${soname}.map CONTENT "${soname} { global: *; };\n")
   add_library(stand_in_${name} SHARED "${here}/${name}.c")

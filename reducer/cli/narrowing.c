@@ -50,10 +50,15 @@ Finding narrowing_try_command(Setup *setup, const Capture *capture, const RunCho
     return subject_try(setup, capture, &alone, subject, why);
 }
 
-/* Any failure explains a failed assertion, or a run that could not be judged. */
-static bool stands_for(const Subject *alone, const Subject *whole, Finding finding) {
-    return finding != FOUND_GOAL || string_equal(whole->failure.error, "wrong-result") ||
-           string_equal(alone->failure.error, whole->failure.error);
+/* The whole run's wrong result is that of its first failed test, and whatever that has alone explains it. */
+static bool stands_for(const Failure *alone, const Failure *whole, bool is_first) {
+    const Frame *site = failure_site(alone), *wanted = failure_site(whole);
+    if (string_equal(whole->error, "wrong-result")) {
+        return is_first;
+    }
+    return string_equal(alone->error, whole->error) &&
+           (site && wanted ? string_equal(site->file, wanted->file) && site->line == wanted->line
+                           : site == wanted);
 }
 
 static void take_finding(Subject *subject, Subject *from) {
@@ -79,12 +84,13 @@ Finding narrowing_try(Setup *setup, const Capture *capture, const RunChoice *cho
     Strings unnoticed = is_unnoticed ? commands_for(choice, report, true) : (Strings){0};
     Cancel patience = {.parent = setup->cancel, .deadline = clock_now() + narrowing_seconds};
     bool is_narrowed = false;
-    for (size_t i = 0; i < failed.count && !is_narrowed && !cancel_is_raised(&patience);) {
+    for (size_t i = 0, tries = 0; i < failed.count && !is_narrowed && !cancel_is_raised(&patience); tries++) {
         Subject alone = {0};
         Error reason = {0};
         bool fails =
             narrowing_try_command(setup, capture, choice, failed.items[i], &alone, &reason) == FOUND_GOAL;
-        is_narrowed = fails && stands_for(&alone, subject, finding);
+        is_narrowed =
+            fails && (finding != FOUND_GOAL || stands_for(&alone.failure, &subject->failure, tries == 0));
         if (is_narrowed) {
             take_finding(subject, &alone);
             error_free(why);

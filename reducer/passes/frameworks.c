@@ -80,7 +80,7 @@ static const Replacement doctest_replacements[] = {{"INFO CAPTURE MESSAGE", "", 
 
 static const Framework frameworks[] = {
     {.headers = "(^|/)(gtest|gmock|gtest/gtest-[\\w-]+|gmock/gmock-[\\w-]+)\\.h$",
-     .files = "(^|/)(g(test|mock)/(internal/.*|g(test|mock)[\\w-]*\\.h)|g(test|mock)(-[a-z-]+)?\\.(h|cc)|"
+     .files = "(^|/)(g(test|mock)/(internal/.*|g(test|mock)[\\w-]*\\.h)|g(test|mock)(-[a-z-]+)?\\.(h|cc|cpp)|"
               "src/g(test|mock)_main\\.cc)$",
      .arguments = "^(lib)?g(test|mock)(_main)?d?(\\.a|\\.so[.\\d]*)?$|^G(TEST|MOCK)_",
      .space = "testing",

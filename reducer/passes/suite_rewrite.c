@@ -324,29 +324,48 @@ static void propose_file(const Source *file, const Pieces *pieces, const char *i
     }
 }
 
-static void write_file(Writer *writer, const Source *file) {
-    const Unit *own = NULL;
-    array_each (unit, &writer->suite->units) {
-        own = unit->source == file ? unit : own;
+/* NULL for a header. */
+static const Unit *unit_of(const Suite *suite, const Source *file) {
+    array_each (unit, &suite->units) {
+        if (unit->source == file) {
+            return unit;
+        }
     }
-    if (!own || !plan_drops_unit(writer->plan, own)) {
-        writer_copy(writer, (Phrase){file, 0, tokens_of(file)->count});
+    return NULL;
+}
+
+typedef Array(Pieces) FilePieces;
+
+/* The calls come last, as they depend on how the fixtures were written. */
+static FilePieces write_files(Writer *writer) {
+    const Sources *sources = &writer->suite->files;
+    FilePieces files = {0};
+    array_each (file, sources) {
+        const Unit *unit = unit_of(writer->suite, *file);
+        writer->pieces = (Pieces){0};
+        if (!unit || !plan_drops_unit(writer->plan, unit)) {
+            writer_copy(writer, (Phrase){*file, 0, tokens_of(*file)->count});
+        }
+        array_push(&files, writer->pieces);
     }
-    if (own && !plan_drops_unit(writer->plan, own)) {
-        writer_calls(writer, own);
+    for (size_t i = 0; i < files.count; i++) {
+        const Unit *unit = unit_of(writer->suite, sources->items[i]);
+        if (unit && !plan_drops_unit(writer->plan, unit)) {
+            writer->pieces = files.items[i];
+            writer_calls(writer, unit);
+            files.items[i] = writer->pieces;
+        }
     }
+    return files;
 }
 
 bool suite_rewrite(const Plan *plan, Proposals *out) {
     const Suite *suite = plan->suite;
     Writer writer = {.plan = plan, .suite = suite, .parameter = parameter_name(suite)};
-    Array(Pieces) files = {0};
+    FilePieces files = write_files(&writer);
     Map words = {0};
-    array_each (file, &suite->files) {
-        write_file(&writer, *file);
-        count_words(&writer.pieces, &words);
-        array_push(&files, writer.pieces);
-        writer.pieces = (Pieces){0};
+    array_each (pieces, &files) {
+        count_words(pieces, &words);
     }
     const char *includes = standard_includes(&words, suite->arena);
     for (size_t i = 0; i < files.count; i++) {

@@ -32,10 +32,11 @@ typedef struct Writer {
     const Plan *plan;
     const Suite *suite;
     Pieces pieces;
-    const TestRun *run;    /* that is being written, or NULL */
-    const char *parameter; /* the name of the member that stands for GetParam() */
-    unsigned variables;    /* how many checks have declared some */
-    bool has_failed_check; /* the one that is the failure was written */
+    const TestRun *run;       /* that is being written, or NULL */
+    const char *parameter;    /* the name of the member that stands for GetParam() */
+    bool has_fixed_parameter; /* it has its value from the start */
+    unsigned variables;       /* how many checks have declared some */
+    bool has_failed_check;    /* the one that is the failure was written */
 } Writer;
 
 /* The text has the origin of the token. */

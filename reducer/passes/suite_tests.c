@@ -38,6 +38,11 @@ static bool becomes_main(const Plan *plan, const TestRun *run) {
            !lexical_has(test->body.source, phrase_span(test->body), "return");
 }
 
+/* It must not hide anything that the body calls. */
+static const char *method_name(const TestCase *test) {
+    return lexical_has(test->body.source, phrase_span(test->body), "run") ? "run_test_body" : "run";
+}
+
 /* The test's own body stays apart from TearDown, as it may return, and its locals end first. */
 static void write_class(Writer *writer, const TestCase *test, const char *type_parameter) {
     const Suite *suite = writer->suite;
@@ -47,7 +52,7 @@ static void write_class(Writer *writer, const TestCase *test, const char *type_p
     if (lexical_has(test->body.source, phrase_span(test->body), "TestFixture")) {
         add(writer, test->whole, arena_format(suite->arena, "using TestFixture = %s;\n", fixture));
     }
-    add(writer, test->whole, "void run() ");
+    add(writer, test->whole, arena_format(suite->arena, "void %s() ", method_name(test)));
     writer_copy(writer, test->body);
     add(writer, test->whole, "\n};");
 }
@@ -100,20 +105,47 @@ static size_t framework_base(const Suite *suite, Phrase base) {
     return (is_qualified || is_bare) && lexical_is(base.source, name, suite->framework->bases) ? name : 0;
 }
 
-static bool is_fixture(const Writer *writer, const TypeDefinition *type) {
-    Phrases bases = phrase_split(type->bases);
-    bool found = false;
-    array_each (base, &bases) {
-        found |= framework_base(writer->suite, *base) != 0;
+/* The value of the one test's parameter, if all that it names is known where the fixture gets its type. */
+static const char *fixed_value(const Writer *writer, const TypeDefinition *type) {
+    const Plan *plan = writer->plan;
+    const TestRun *run = plan->runs.count == 1 && !plan->keeps_context ? plan->runs.items : NULL;
+    const AxisOption *option =
+        run ? variants_option(&run->variants, run->variant, variants_axis(&run->variants, AXIS_PARAMETER, 0))
+            : NULL;
+    if (!option || *option->loops) {
+        return NULL;
     }
-    array_free(&bases);
-    for (size_t i = 0; !found && type->body.first < type->body.end && i < writer->plan->runs.count; i++) {
-        TypeDefinitions fixtures = suite_fixtures(writer->suite, writer->plan->runs.items[i].test);
+    Tokens tokens = tokens_split(option->text, strlen(option->text), false);
+    bool is_known = true;
+    array_each (token, &tokens) {
+        const char *word = arena_copy(writer->suite->arena, option->text + token->span.start,
+                                      token->span.end - token->span.start);
+        is_known &= token->kind != TOKEN_WORD || name_among(word, "std make_tuple make_pair true false") ||
+                    lexical_has(type->whole.source, (Span){0, phrase_span(type->bases).end}, word);
+    }
+    array_free(&tokens);
+    return is_known ? option->text : NULL;
+}
+
+static bool belongs_to_run(const Writer *writer, const TypeDefinition *type) {
+    bool found = false;
+    array_each (run, &writer->plan->runs) {
+        TypeDefinitions fixtures = suite_fixtures(writer->suite, run->test);
         array_each (fixture, &fixtures) {
             found |= *fixture == type;
         }
         array_free(&fixtures);
     }
+    return found;
+}
+
+static bool is_fixture(const Writer *writer, const TypeDefinition *type) {
+    Phrases bases = phrase_split(type->bases);
+    bool found = type->body.first < type->body.end && belongs_to_run(writer, type);
+    array_each (base, &bases) {
+        found |= framework_base(writer->suite, *base) != 0;
+    }
+    array_free(&bases);
     return found;
 }
 
@@ -130,8 +162,10 @@ static const char *write_bases(Writer *writer, const TypeDefinition *type) {
             separator = ", ";
         } else if (lexical_is(base->source, name + 1, "<")) {
             const char *arguments = phrase_text((Phrase){base->source, name + 2, base->end}, suite->arena);
-            member = arena_format(suite->arena, "static inline %.*s %s;\n", (int)strlen(arguments) - 1,
-                                  arguments, writer->parameter);
+            const char *value = belongs_to_run(writer, type) ? fixed_value(writer, type) : NULL;
+            writer->has_fixed_parameter |= value != NULL;
+            member = arena_format(suite->arena, "static inline %.*s %s%s%s;\n", (int)strlen(arguments) - 1,
+                                  arguments, writer->parameter, value ? " = " : "", value ? value : "");
         }
     }
     array_free(&bases);
@@ -251,12 +285,12 @@ static void add_call(const Writer *writer, const TestCase *test, const Axis *axi
         writer->plan->runs.count > 1 || (axis && (*option->loops || writer->run->variant == EVERY_VARIANT));
     text_format(out, "%s%s", axis ? option->loops : "", needs_block ? "{\n" : "");
     add_method_call(out, class, fixture_method(suite, test, "SetUpTestSuite SetUpTestCase"));
-    if (axis && axis->kind == AXIS_PARAMETER) {
+    if (axis && axis->kind == AXIS_PARAMETER && !writer->has_fixed_parameter) {
         text_format(out, "%s%s = %s;\n", class, writer->parameter, option->text);
     }
     text_format(out, "%s test{};\n", name);
     add_method_call(out, "test.", fixture_method(suite, test, "SetUp"));
-    add_method_call(out, "test.", "run");
+    add_method_call(out, "test.", method_name(test));
     add_method_call(out, "test.", fixture_method(suite, test, "TearDown"));
     add_method_call(out, class, fixture_method(suite, test, "TearDownTestSuite TearDownTestCase"));
     text_add(out, needs_block ? "}\n" : "");

@@ -5,6 +5,9 @@
 /* A longer range stays a loop, and a product of more is not listed. */
 enum { LONGEST_LISTED_RANGE = 16, MOST_OPTIONS = 4096 };
 
+/* Of the loop over a parameter that is no product. */
+static const char sole_variable[] = "value";
+
 bool phrase_holds_failure(Phrase phrase, const Failure *failure) {
     const Frames *stacks[] = {&failure->stack, &failure->reported};
     for (size_t i = 0; i < COUNT_OF(stacks); i++) {
@@ -79,9 +82,27 @@ static void add_range(const Suite *suite, const Phrases *bounds, const char *var
     array_push(out, {variable, loop, 0});
 }
 
+/* The braces that a variable of the same file is initialised with; else the phrase itself. */
+static Phrase initializer_of(const Suite *suite, Phrase container) {
+    const Source *source = container.source;
+    const char *name = container.end == container.first + 1 ? phrase_text(container, suite->arena) : "";
+    for (size_t at = 0; at < container.first; at++) {
+        if (lexical_is(source, at, name)) {
+            size_t open = lexical_is(source, at + 1, "[") ? lexical_closing(source, at + 1) + 1 : at + 1;
+            open += lexical_is(source, open, "=");
+            size_t end = lexical_closing(source, open) + 1;
+            return lexical_is(source, open, "{") && lexical_is(source, end, ";") ? (Phrase){source, open, end}
+                                                                                 : container;
+        }
+    }
+    return container;
+}
+
 static void add_contents(const Suite *suite, Phrase container, const char *variable, AxisOptions *out) {
-    if (lexical_is(container.source, container.first, "{")) {
-        add_texts(suite, phrase_inside(container.source, container.first), out);
+    /* Within a product, an item in braces would have no type. */
+    Phrase list = string_equal(variable, sole_variable) ? initializer_of(suite, container) : container;
+    if (lexical_is(list.source, list.first, "{")) {
+        add_texts(suite, phrase_inside(list.source, list.first), out);
         return;
     }
     const char *text = phrase_text(container, suite->arena);
@@ -163,7 +184,7 @@ static bool apply_filter(const Suite *suite, const Registered *registered, AxisO
     Strings groups = {0};
     bool picks = index >= 0 && options->count > 0;
     if (picks && options->count == 1 &&
-        pattern_search("(?s)\\Afor \\(const auto &value : (.*)\\) \\z", options->items[0].loops, &groups)) {
+        pattern_search("(?s)\\Afor \\(const auto &\\w+ : (.*)\\) \\z", options->items[0].loops, &groups)) {
         options->items[0] = (AxisOption){
             arena_format(suite->arena, "*std::next(std::begin(%s), %ld)", groups.items[1], index), "", 0};
     } else if (picks && (size_t)index < options->count && !*options->items[0].loops) {
@@ -188,7 +209,7 @@ static Axis registered_axis(const Suite *suite, const TestCase *test) {
         if (axis.kind == AXIS_TYPE) {
             add_types(suite, list, false, &options);
         } else {
-            add_generated(suite, list, "value", &options);
+            add_generated(suite, list, sole_variable, &options);
         }
         if (apply_filter(suite, registered, &options)) {
             array_free(&axis.options);

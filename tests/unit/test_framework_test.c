@@ -118,16 +118,44 @@ static void the_filter_picks_a_value_and_leaves_with_the_libraries(void **state)
             "INSTANTIATE_TEST_SUITE_P(Few, F, testing::Values(std::make_tuple(0, true)));\n"
             "INSTANTIATE_TEST_SUITE_P(All, F, testing::Combine(testing::Range(3, 5), testing::Bool()));\n",
             "b.cpp", GOOGLE "TEST(Other, Unit) {}\n", "main.cpp",
-            GOOGLE "int main() { return RUN_ALL_TESTS(); }\n", "lib/src/gtest-all.cc", "", NULL),
+            GOOGLE "int main() { return RUN_ALL_TESTS(); }\n", "lib/src/gtest-all.cpp", "", NULL),
         "./app --gtest_filter=All/F.Reads/2");
     program = pick(program, call_failure(program), 0);
     assert_string_equal(program->recipe.run, "./app");
     assert_int_equal(program->sources.count, 1);
     assert_int_equal(array_last(&program->recipe.steps)->arguments.count, 1);
     assert_becomes(state, program,
-                   "struct F { static inline std::tuple<int, bool> param; };"
+                   "struct F { static inline std::tuple<int, bool> param = std::make_tuple(4, false); };"
                    "struct F_Reads : F { void run() { auto both = param; } };"
-                   "int main() { F_Reads::param = std::make_tuple(4, false); F_Reads test{}; test.run(); }");
+                   "int main() { F_Reads test{}; test.run(); }");
+}
+
+static void a_value_that_the_fixture_cannot_see_is_set_by_main(void **state) {
+    static const char text[] =
+        GOOGLE "struct Shape { int rows, columns; };\nusing F = testing::TestWithParam<Shape>;\n"
+               "TEST_P(F, Reads) { int rows = GetParam().rows; " HERE " }\n"
+               "const int wide = 9; const Shape shapes[] = {{1, 1}, {2, wide}};\n"
+               "INSTANTIATE_TEST_SUITE_P(, F, testing::ValuesIn(shapes));\n";
+    assert_call_gives(state, text, 1,
+                      "struct Shape { int rows, columns; }; struct F { static inline Shape param; };"
+                      "struct F_Reads : F { void run() { int rows = param.rows; } };"
+                      "const int wide = 9; const Shape shapes[] = {{1, 1}, {2, wide}};"
+                      "int main() { F_Reads::param = {2, wide}; F_Reads test{}; test.run(); }");
+}
+
+static void the_body_of_a_test_hides_no_method_of_its_fixture(void **state) {
+    assert_call_gives(
+        state, CATCH "struct F { void run() {} };\nTEST_CASE_METHOD(F, \"goes\") { run(); " HERE " }\n", 0,
+        "struct F { void run() {} }; struct test_goes : F { void run_test_body() { run(); } };"
+        "int main() { test_goes test{}; test.run_test_body(); }");
+}
+
+static void the_class_of_a_test_goes_once_it_is_empty(void **state) {
+    static const char overloaded[] = "struct A {}; struct B : A {}; void f(A); void f(B);";
+    (void)state;
+    assert_pass_leaves("empty-heirs", "struct F {}; struct T : F {}; int main() { T::set_up(); T test{}; }",
+                       "struct F {}; int main() { F::set_up(); F test{}; }");
+    assert_pass_leaves("empty-heirs", overloaded, overloaded);
 }
 
 static void each_type_is_tried_alone(void **state) {
@@ -253,6 +281,9 @@ int main(void) {
         cmocka_unit_test(the_failing_test_becomes_main_and_keeps_the_calls_of_its_checks),
         cmocka_unit_test(a_fixture_is_set_up_and_torn_down_by_main),
         cmocka_unit_test(the_filter_picks_a_value_and_leaves_with_the_libraries),
+        cmocka_unit_test(a_value_that_the_fixture_cannot_see_is_set_by_main),
+        cmocka_unit_test(the_body_of_a_test_hides_no_method_of_its_fixture),
+        cmocka_unit_test(the_class_of_a_test_goes_once_it_is_empty),
         cmocka_unit_test(each_type_is_tried_alone),
         cmocka_unit_test(only_the_section_and_the_value_that_fail_stay),
         cmocka_unit_test(what_main_and_earlier_tests_prepare_is_tried_too),

@@ -7,8 +7,9 @@ add_dependencies(test_support checked-worker)
 set(checked_worker "$<TARGET_FILE:checked-worker>")
 if(CMAKE_CROSSCOMPILING)
   list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
-  file(GENERATE OUTPUT "${CMAKE_BINARY_DIR}/emulated-worker" FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
-       CONTENT "#!/bin/sh\nexec ${emulator} '${checked_worker}' \"$@\"\n")
+  file(GENERATE OUTPUT "${CMAKE_BINARY_DIR}/emulated-worker"
+       CONTENT "#!/bin/sh\nexec ${emulator} '${checked_worker}' \"$@\"\n"
+       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
   set(checked_worker "${CMAKE_BINARY_DIR}/emulated-worker")
 endif()
 target_compile_definitions(cured_core_checked PRIVATE CURED_CLANG_WORKER="${checked_worker}")

@@ -51,12 +51,19 @@ static json_t *origins_to_json(const struct SourceMap *map) {
     return json;
 }
 
-static json_t *library_to_json(const Library *library) {
+json_t *library_to_json(const Library *library) {
     return !library->name
                ? NULL
                : json_pack("{so so so sb sb sb}", "name", json_exact(library->name), "version",
                            json_exact(library->version), "inner", json_exact(library->inner), "public",
                            library->is_public, "own", library->is_own, "licence", library->is_licence);
+}
+
+bool library_from_json(const json_t *json, Source *source) {
+    source->library = (Library){json_get_copy(json, "name"),  json_get_copy(json, "version"),
+                                json_get_copy(json, "inner"), json_get_flag(json, "public"),
+                                json_get_flag(json, "own"),   json_get_flag(json, "licence")};
+    return source->library.name && source->library.inner && string_ends(source->path, source->library.inner);
 }
 
 json_t *program_store(const Program *program, const char *store, Error *error) {
@@ -103,13 +110,6 @@ static bool load_origins(const json_t *json, Source *source) {
     return map->runs.count > 0 || source->size == 0;
 }
 
-static bool load_library(const json_t *json, Source *source) {
-    source->library = (Library){json_get_copy(json, "name"),  json_get_copy(json, "version"),
-                                json_get_copy(json, "inner"), json_get_flag(json, "public"),
-                                json_get_flag(json, "own"),   json_get_flag(json, "licence")};
-    return source->library.name && source->library.inner && string_ends(source->path, source->library.inner);
-}
-
 static SourceKind kind_named(const char *name) {
     for (size_t kind = 0; kind < COUNT_OF(kind_names); kind++) {
         if (string_equal(kind_names[kind], name)) {
@@ -133,7 +133,7 @@ static const Source *load_source(const json_t *json, const char *store) {
     const json_t *origins = json_object_get(json, "origins");
     if (!source || !string_equal(hash, hash_name(source->hash).text) ||
         (origins && !load_origins(origins, source)) ||
-        (kind == SOURCE_LIBRARY && !load_library(json_object_get(json, "library"), source))) {
+        (kind == SOURCE_LIBRARY && !library_from_json(json_object_get(json, "library"), source))) {
         source_release(source);
         return NULL;
     }

@@ -118,8 +118,9 @@ static void add_file(Report *report, const Source *source) {
 static void add_libraries(Report *report) {
     LibrarySummaries libraries = library_summaries(report->result->reproducer);
     array_each (library, &libraries) {
-        prose(report, "It uses **", library->name);
-        prose(report, " ", library->version);
+        char *title = library_summary_title(library);
+        prose(report, "It uses **", title);
+        free(title);
         text_format(&report->text, "**. The %zu file%s that it needs %s in `repro.tar.gz`, unreduced, under",
                     library->files, library->files == 1 ? "" : "s", library->files == 1 ? "is" : "are");
         code(report, " ", library->folder);

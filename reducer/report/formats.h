@@ -12,8 +12,8 @@ char *bug_report_write(const Result *result);
 json_t *result_to_json(const Result *result);
 /* What was given as Result.judge, with this machine's home folder where the writer's stood. */
 json_t *result_judge(const json_t *json);
-/* The kind of a file of repro/. */
-SourceKind result_file_kind(const json_t *json, const char *path);
+/* Reads the file that is `path` in repro/, as the kind that it is listed with. */
+const Source *result_read_file(const json_t *json, const char *path, const char *file, Error *error);
 
 /* Writes a .tar.gz of repro/ and report.md. The same files give the same bytes, whoever writes them and when.
  */

@@ -16,6 +16,11 @@ LibrarySummaries library_summaries(const Program *program) {
     return summaries;
 }
 
+char *library_summary_title(const LibrarySummary *summary) {
+    return summary->version ? string_format("%s %s", summary->name, summary->version)
+                            : string_copy(summary->name);
+}
+
 void library_summaries_free(LibrarySummaries *summaries) {
     array_each (summary, summaries) {
         free(summary->folder);

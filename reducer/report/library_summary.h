@@ -12,4 +12,6 @@ typedef struct LibrarySummary {
 typedef Array(LibrarySummary) LibrarySummaries;
 
 LibrarySummaries library_summaries(const Program *program);
+/* "CUTLASS 4.1.0". The caller frees the result. */
+char *library_summary_title(const LibrarySummary *summary);
 void library_summaries_free(LibrarySummaries *summaries);

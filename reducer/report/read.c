@@ -41,8 +41,7 @@ static const Program *read_files(const char *folder, const json_t *result, Error
                 error_set(error, "%s holds no " SCRIPT_NAME "\n  restore it from repro.tar.gz", folder);
     for (size_t i = 0; read && i < paths.count; i++) {
         char *file = path_join(folder, paths.items[i]);
-        const Source *source =
-            source_read(paths.items[i], result_file_kind(result, paths.items[i]), file, error);
+        const Source *source = result_read_file(result, paths.items[i], file, error);
         read = source != NULL;
         if (read) {
             array_push(&sources, source);

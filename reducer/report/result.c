@@ -1,6 +1,7 @@
 /* result.json: the outcome for scripts, and all that `cured verify` needs on another machine. */
 #include <math.h>
 
+#include "program/store.h"
 #include "report/formats.h"
 #include "report/library_summary.h"
 #include "report/privacy.h"
@@ -72,8 +73,8 @@ static json_t *files_json(const Program *reproducer) {
     json_t *files = json_array();
     array_each (source, &reproducer->sources) {
         json_array_append_new(files, json_pack("{so ss so*}", "path", json_exact((*source)->path), "kind",
-                                               kind_names[(*source)->kind], "own",
-                                               (*source)->library.is_own ? json_true() : NULL));
+                                               kind_names[(*source)->kind], "library",
+                                               library_to_json(&(*source)->library)));
     }
     return files;
 }
@@ -151,25 +152,27 @@ json_t *result_judge(const json_t *json) {
     return judge;
 }
 
-SourceKind result_file_kind(const json_t *json, const char *path) {
-    const json_t *files = json_object_get(json, "files");
-    const char *name = NULL;
-    bool is_own = false;
-    for (size_t i = 0; i < json_array_size(files) && !name; i++) {
-        const json_t *file = json_array_get(files, i);
-        char *listed = json_exact_value(json_object_get(file, "path"));
-        name = string_equal(listed, path) ? json_get_string(file, "kind") : NULL;
-        is_own = name && json_get_flag(file, "own");
+static const json_t *find_file(const json_t *json, const char *path) {
+    const json_t *files = json_object_get(json, "files"), *found = NULL;
+    for (size_t i = 0; i < json_array_size(files) && !found; i++) {
+        char *listed = json_exact_value(json_object_get(json_array_get(files, i), "path"));
+        found = string_equal(listed, path) ? json_array_get(files, i) : NULL;
         free(listed);
     }
-    /* Places in the project's own library count, as those in its code do. */
-    if (is_own) {
-        return SOURCE_CODE;
+    return found;
+}
+
+const Source *result_read_file(const json_t *json, const char *path, const char *file, Error *error) {
+    const json_t *entry = find_file(json, path);
+    SourceKind kind = SOURCE_DATA;
+    for (size_t i = 0; i < COUNT_OF(kind_names); i++) {
+        kind = string_equal(json_get_string(entry, "kind"), kind_names[i]) ? (SourceKind)i : kind;
     }
-    for (size_t kind = 0; kind < COUNT_OF(kind_names); kind++) {
-        if (string_equal(name, kind_names[kind])) {
-            return (SourceKind)kind;
-        }
+    Source *source = (Source *)source_read(path, kind, file, error);
+    if (source && kind == SOURCE_LIBRARY && !library_from_json(json_object_get(entry, "library"), source)) {
+        error_set(error, "result.json is damaged where it lists %s\n  give a folder that cured wrote", path);
+        source_release(source);
+        return NULL;
     }
-    return SOURCE_DATA;
+    return source;
 }

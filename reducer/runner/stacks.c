@@ -7,6 +7,7 @@
 #include "base/demangle.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "base/pattern.h"
 #include "runner/symbols.h"
 
 enum { EVENT_BYTES_READ = 64 << 20 };
@@ -53,7 +54,13 @@ const Source *stacks_source(const Candidate *candidate, const char *file, const 
     if (!below && compiled_in) {
         below = path_below(compiled_in, path);
     }
+    /* With -flto the link writes the debug information, and `compiled_in` is where that ran. */
+    Strings groups = {0};
+    if (!below && pattern_search("/\\d+/work/(.+)", path, &groups)) {
+        below = groups.items[1];
+    }
     const Source *source = program_source(candidate->request->program, below ? below : path);
+    strings_free(&groups);
     free(path);
     return source;
 }

@@ -23,7 +23,6 @@ typedef struct Call {
     const Workspace *workspace;
     const Invocation *invocation;
     NvccLine line;
-    bool has_language;
     Strings units; /* their files */
     size_t objects_used;
 } Call;
@@ -152,10 +151,22 @@ static bool applies(const Argument *argument, StepKind kind) {
     }
 }
 
+/* The -x that holds for an input, or NULL. nvcc's last one holds for all. */
+static const Argument *language_for(const Call *call, const Argument *input) {
+    const Argument *language = NULL;
+    array_each (argument, &call->line.arguments) {
+        if (argument->role == ARGUMENT_LANGUAGE &&
+            (argument < input || call->invocation->tool == TOOL_NVCC)) {
+            language = string_equal(argument->value, NO_LANGUAGE) ? NULL : argument;
+        }
+    }
+    return language;
+}
+
 static bool is_unit(const Call *call, const Argument *argument) {
     return argument->role == ARGUMENT_INPUT &&
            (name_is_unit(argument->value) || call->invocation->tool == TOOL_PTXAS ||
-            (call->has_language && !name_is_product(argument->value)) ||
+            (language_for(call, argument) && !name_is_product(argument->value)) ||
             (kind_compiles(call->line.kind) && string_ends(argument->value, ".ptx")));
 }
 
@@ -179,7 +190,8 @@ static void add_node(Graph *graph, Node *node) {
 static Node *add_compile(Call *call, StepKind kind, const Argument *unit, char *file) {
     Node *node = node_new(call, kind, file);
     array_each (argument, &call->line.arguments) {
-        if (applies(argument, kind)) {
+        if (argument->role == ARGUMENT_LANGUAGE ? argument == language_for(call, unit)
+                                                : applies(argument, kind)) {
             add_operand(call, node, argument, NULL);
         }
     }
@@ -282,9 +294,6 @@ static bool has_input(const Call *call) {
 static void add_invocation(Graph *graph, const Workspace *workspace, const Invocation *invocation) {
     Call call = {.graph = graph, .workspace = workspace, .invocation = invocation};
     call.line = translate_invocation(invocation);
-    array_each (argument, &call.line.arguments) {
-        call.has_language |= argument->role == ARGUMENT_LANGUAGE;
-    }
     array_each (argument, &call.line.arguments) {
         if (is_unit(&call, argument)) {
             strings_take(&call.units, workspace_locate(workspace, invocation->folder, argument->value));

@@ -120,11 +120,11 @@ static void add_standard(Translation *out, const char *word) {
 }
 
 static void add_language(Translation *out, const char *language) {
-    static const char *const known[] = {"c", "c++", "cuda", NULL};
+    static const char *const known[] = {"c", "c++", "cuda", NO_LANGUAGE, NULL};
     if (string_among(language, known)) {
         add_flag(out, "-x", ARGUMENT_LANGUAGE, string_equal(language, "cuda") ? "cu" : language);
-        out->has_language = true;
-    } else if (!string_equal(language, "none")) {
+        out->has_language = !string_equal(language, NO_LANGUAGE);
+    } else {
         strings_add(&out->words, "-E"); /* assembly or a precompiled header, which no Step makes */
     }
 }
@@ -248,10 +248,14 @@ static void translate_host(Translation *out, const Invocation *invocation) {
         drop_overridden(&words, last_counts[i]);
     }
     for (size_t i = 0; i < words.count; i++) {
-        if (!out->has_language && needs_language(invocation, words.items[i])) {
+        bool is_implied = !out->has_language && needs_language(invocation, words.items[i]);
+        if (is_implied) {
             add_language(out, "c++");
         }
         add_host_word(out, &words, &i);
+        if (is_implied) {
+            add_language(out, NO_LANGUAGE);
+        }
     }
     strings_add(&out->words, "-nodlink");
     strings_free(&words);

@@ -5,6 +5,9 @@
 #include "capture/invocation.h"
 #include "program/nvcc_flags.h"
 
+/* A host's -x holds for the inputs after it, up to the next, which may have this value. */
+#define NO_LANGUAGE "none"
+
 /* The caller frees the result. */
 NvccLine translate_invocation(const Invocation *invocation);
 /* The name by which to call a gcc, clang or ptxas again. The caller frees it. */

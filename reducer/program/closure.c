@@ -27,6 +27,7 @@ typedef struct Namesakes {
 typedef struct Walk {
     const FileIndex *index;
     SearchPath path;
+    Hash path_hash;
     bool *seen; /* by position in the index */
     Sources files;
     size_t followed; /* how many of `files` */
@@ -201,7 +202,9 @@ static void follow_hidden(Walk *walk, const FileIndex *marked) {
 }
 
 static Walk walk_new(const FileIndex *index, const Step *step) {
-    return (Walk){.index = index, .path = search_path_of(step), .seen = memory_new(index->count + 1)};
+    Walk walk = {.index = index, .path = search_path_of(step), .seen = memory_new(index->count + 1)};
+    walk.path_hash = search_path_hash(&walk.path);
+    return walk;
 }
 
 static void walk_free(Walk *walk) {
@@ -213,24 +216,25 @@ static void walk_free(Walk *walk) {
 /* One for each search path that the steps have, as those with the same share the work. */
 typedef Array(Walk) Walks;
 
+static Walk *walk_for(Walks *walks, const FileIndex *index, const Step *step) {
+    Walk walk = walk_new(index, step);
+    array_each (known, walks) {
+        if (hash_equal(known->path_hash, walk.path_hash)) {
+            walk_free(&walk);
+            return known;
+        }
+    }
+    array_push(walks, walk);
+    return array_last(walks);
+}
+
 static Walks walk_steps(const Program *program, const FileIndex *index) {
     Walks walks = {0};
-    Map positions = {0};
     array_each (step, &program->recipe.steps) {
-        if (!step_unit(step)) {
-            continue;
+        if (step_unit(step)) {
+            follow_step(walk_for(&walks, index, step), step);
         }
-        Walk walk = walk_new(index, step);
-        HashName key = hash_name(search_path_hash(&walk.path));
-        if (map_has(&positions, key.text)) {
-            walk_free(&walk);
-        } else {
-            map_put(&positions, key.text, (void *)walks.count);
-            array_push(&walks, walk);
-        }
-        follow_step(&walks.items[(size_t)map_get(&positions, key.text)], step);
     }
-    map_free(&positions, NULL);
     return walks;
 }
 

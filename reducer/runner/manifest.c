@@ -59,6 +59,9 @@ static int compare_listed(const void *left, const void *right) {
 }
 
 static const Listed *find_listed(const Manifest *manifest, const Source *source) {
+    if (!manifest->files.items) {
+        return NULL;
+    }
     return bsearch(&(Listed){.path = path_hash(source)}, manifest->files.items, manifest->files.count,
                    sizeof(Listed), compare_listed);
 }
@@ -149,7 +152,7 @@ static void put_last(ManifestList *list, Manifest manifest) {
 
 Hash manifests_add(Manifests *manifests, Hash command, const Program *program, const Step *step,
                    const Strings *reads) {
-    if (!reads->count || !program->sources.count) {
+    if (!reads->count) {
         return key_of_all(command, program);
     }
     Manifest manifest = manifest_new(command, program, step, reads);

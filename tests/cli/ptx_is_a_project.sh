@@ -63,3 +63,8 @@ expect 0 "$CURED" --gpu=sm_90 -j1 -o built --error=compiler-crash \
 is_reduced built compiler-crash
 has built/repro/repro.sh 'ptxas"? (--gpu-name sm_90 )?\w+\.ptx'
 has built/repro never_passed
+
+expect 2 "$CURED" --gpu=sm_90 --build='ptxas -arch=sm_90 kernels.ptx' crashes
+has log 'to reduce this compiler-crash without building again: cured resume cured-out$'
+expect 1 "$CURED" --gpu=sm_90 --error=build-error crashes
+has log 'to reduce this compiler-crash without building again'

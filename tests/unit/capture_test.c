@@ -315,6 +315,14 @@ static void the_last_of_a_repeated_flag_counts(void **state) {
     free(recipe);
 }
 
+static void a_language_holds_for_the_inputs_after_it(void **state) {
+    write_file(*state, "a.c", "int b(void), c(void);\n" PRINTS("(int)sizeof 'a' * 100 + b() * 10 + c()"));
+    write_file(*state, "b.c", "extern \"C\" int b() { return sizeof 'b'; }\n");
+    write_file(*state, "c.c", "int c(void) { return sizeof 'c'; }\n");
+    capture(*state, ".", "gcc a.c -x c++ b.c -x none c.c -o app", NULL);
+    assert_replay_prints(*state, "414");
+}
+
 static void an_overwritten_object_is_two_steps(void **state) {
     write_file(*state, "f.c", "int NAME(void) { return N; }\n");
     write_file(*state, "main.c", "int a(void), b(void);\n" PRINTS("a() * 10 + b()"));
@@ -560,6 +568,7 @@ int main(void) {
         TEST(a_header_behind_a_link_is_still_read_once),
         TEST(a_precompiled_header_brings_what_it_was_made_from),
         TEST(the_last_of_a_repeated_flag_counts),
+        TEST(a_language_holds_for_the_inputs_after_it),
         TEST(an_overwritten_object_is_two_steps),
         TEST(prebuilt_libraries_are_data),
         TEST(a_script_gets_the_library_that_it_loads),

@@ -1,6 +1,7 @@
 /* summary.md. It has no table, where a | would end even a code span, and no line starts with users' text. */
 #include "nightly/phrases.h"
 #include "nightly/summary.h"
+#include "report/library_summary.h"
 #include "report/markdown.h"
 
 enum { MOST_NAMED_TESTS = 20, MOST_SHOWN_LINES = 60 };
@@ -45,13 +46,22 @@ static void add_facts(Text *out, Arena *arena, const Night *night, const Bug *bu
 
 static void add_sources(Text *out, Arena *arena, const Program *files) {
     array_each (source, &files->sources) {
-        if ((*source)->kind != SOURCE_DATA && (*source)->text) {
+        if ((*source)->kind != SOURCE_DATA && (*source)->kind != SOURCE_LIBRARY && (*source)->text) {
             add_code(out, arena, (*source)->path);
             text_add(out, "\n\n");
             markdown_block(out, (*source)->kind == SOURCE_PTX ? "" : "cpp",
                            phrase_printable(arena, (*source)->text));
         }
     }
+    LibrarySummaries libraries = library_summaries(files);
+    array_each (library, &libraries) {
+        char *title = library_summary_title(library);
+        text_add(out, "It uses ");
+        add_code(out, arena, title);
+        text_add(out, ", which is in the folder.\n\n");
+        free(title);
+    }
+    library_summaries_free(&libraries);
 }
 
 static void add_heading(Text *out, Arena *arena, const char *level, const Bug *bug) {

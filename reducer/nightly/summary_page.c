@@ -5,6 +5,7 @@
 #include "nightly/phrases.h"
 #include "nightly/plot.h"
 #include "nightly/summary.h"
+#include "report/library_summary.h"
 
 enum {
     STRIP_NIGHTS = 21,
@@ -148,12 +149,20 @@ static void add_files(Page *page, const Bug *bug) {
     for (int wants_code = 1; wants_code >= 0; wants_code--) {
         array_each (source, sources) {
             bool is_script = string_equal((*source)->path, "repro.sh");
-            if (((*source)->kind != SOURCE_DATA) == wants_code && (shown < MOST_SHOWN_FILES || is_script)) {
+            if ((*source)->kind != SOURCE_LIBRARY && ((*source)->kind != SOURCE_DATA) == wants_code &&
+                (shown < MOST_SHOWN_FILES || is_script)) {
                 add_file(page, *source, open && wants_code);
                 shown++;
             }
         }
     }
+    LibrarySummaries libraries = library_summaries(bug->reproducer.files);
+    array_each (library, &libraries) {
+        char *title = library_summary_title(library);
+        text_format(&page->out, "<p>It uses %s.</p>\n", safe(page, title));
+        free(title);
+    }
+    library_summaries_free(&libraries);
     if (shown < sources->count) {
         text_format(&page->out, "<p class=\"soft\">The folder has %zu more.</p>\n", sources->count - shown);
     }

@@ -3,8 +3,9 @@
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-[ -e /usr/include/gtest/gtest.h ] && [ -e /usr/include/doctest/doctest.h ] && [ -e /usr/include/catch2/catch.hpp ] ||
-    skip "libgtest-dev, doctest-dev or catch2 is missing"
+for header in gtest/gtest.h doctest/doctest.h catch2/catch.hpp; do
+    [ -e "/usr/include/$header" ] || skip "$header is missing"
+done
 
 # reduce PROJECT BUILD: leaves the one source file of the reproducer in ./source.
 reduce() {

@@ -15,18 +15,18 @@ static void a_macro_that_writes_a_class_and_its_method_leaves_no_circle(void **s
         NULL);
     Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
     const Graph *graph = analysis_graph(analysis);
-    size_t bodies = 0;
+    size_t methods = 0;
     array_each (decl, &graph->decls) {
         size_t steps = 0;
-        for (const Decl *scope = *decl; scope; scope = scope->scope) {
+        for (const Decl *scope = (*decl)->scope; scope; scope = scope->scope) {
             assert_true(steps++ < graph->decls.count);
         }
-        if ((*decl)->body_code) {
-            assert_int_equal((*decl)->scope->kind, DECL_CLASS);
-            bodies++;
-        }
+        /* The class lies within the text of its own method. */
+        const Decl *method = (*decl)->parent;
+        methods += (*decl)->kind == DECL_CLASS && method && method->kind == DECL_METHOD && method->scope &&
+                   method->scope->kind == DECL_CLASS && (*decl)->scope != method;
     }
-    assert_int_equal(bodies, 2);
+    assert_int_equal(methods, 2);
     analysis_delete(analysis);
     program_release(program);
 }

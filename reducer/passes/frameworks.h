@@ -65,6 +65,7 @@ typedef struct Framework {
     const Replacement *replacements;
     const char *checks, *fatal_checks; /* the prefixes of checks, and those of them that end a test */
     const char *failures;              /* macros that just fail */
+    const char *others;                /* macros that have no plain form */
     const char *sections, *generators, *groups;
     const char *bases;      /* of fixtures */
     const char *tolerance;  /* of Approx: when $1 and $2 differ, given the epsilon $3 and the margin $4 */

@@ -91,5 +91,7 @@ size_t phrase_step(Phrase phrase, size_t at);
 size_t phrase_find(Phrase phrase, const char *spellings);
 /* The last word of the qualified name that the phrase starts with. */
 size_t phrase_name(Phrase phrase);
+/* The index after the statement or the declaration that the phrase starts with. */
+size_t phrase_statement_end(Phrase rest);
 /* Its parts between commas. The caller frees the array. */
 Phrases phrase_split(Phrase phrase);

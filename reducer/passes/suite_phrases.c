@@ -58,3 +58,18 @@ Phrases phrase_split(Phrase phrase) {
     }
     return parts;
 }
+
+size_t phrase_statement_end(Phrase rest) {
+    const Source *source = rest.source;
+    for (;;) {
+        size_t last = phrase_find(rest, "; { }");
+        if (last == rest.end || lexical_is(source, last, "}")) {
+            return last;
+        }
+        rest.first = phrase_step(rest, last);
+        if (rest.first >= rest.end ||
+            !lexical_is(source, rest.first, lexical_is(source, last, "{") ? "else catch ; , ." : "else")) {
+            return rest.first < rest.end ? rest.first : rest.end;
+        }
+    }
+}

@@ -192,6 +192,39 @@ static size_t rewrite_generator_loop(Writer *writer, Phrase rest) {
     return close;
 }
 
+/* Whether the text before a statement's semicolon or first brace has a name that nothing replaces. */
+static bool needs_framework(const Suite *suite, Phrase head) {
+    const Framework *framework = suite->framework;
+    for (size_t at = head.first; at < head.end; at++) {
+        const char *word = suite_word(suite, head.source, at);
+        if (suite_check(suite, word) || replacement_for(suite, word, false)) {
+            return false;
+        }
+        bool is_qualified = string_equal(word, framework->space) && lexical_is(head.source, at + 1, "::");
+        const char *name =
+            is_qualified ? suite_word(suite, head.source, phrase_name((Phrase){head.source, at, head.end}))
+                         : "";
+        if (name_among(word, framework->others) ||
+            (is_qualified && !name_among(name, framework->bases) && !string_equal(name, "GetParam") &&
+             !replacement_for(suite, name, true))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* What names tests, listens to them or mocks for them goes, in the hope that the failure does not need it. */
+static size_t rewrite_leftover(Writer *writer, Phrase rest) {
+    const Token *tokens = tokens_of(rest.source)->items;
+    size_t before = rest.first - 1;
+    bool starts = !rest.first || tokens[before].in_directive || lexical_is(rest.source, before, "; { }") ||
+                  (lexical_is(rest.source, before, ":") &&
+                   lexical_is(rest.source, before - 1, "public protected private"));
+    bool goes = starts && !tokens[rest.first].in_directive &&
+                needs_framework(writer->suite, (Phrase){rest.source, rest.first, phrase_find(rest, "; { }")});
+    return goes ? phrase_statement_end(rest) : rest.first;
+}
+
 static size_t rewrite_include(Writer *writer, Phrase rest) {
     array_each (include, includes_of(rest.source)) {
         if (span_contains(include->line, lexical_span(rest.source, rest.first, rest.first + 1)) &&
@@ -210,7 +243,8 @@ static size_t rewrite_at(Writer *writer, Phrase rest) {
     static size_t (*const rewriters[])(Writer *, Phrase) = {
         writer_test,     writer_own_main,        writer_fixture,   rewrite_registration,
         rewrite_using,   rewrite_generator_loop, writer_check,     rewrite_own_check,
-        rewrite_section, rewrite_generator,      rewrite_override, rewrite_name};
+        rewrite_section, rewrite_generator,      rewrite_override, rewrite_name,
+        rewrite_leftover};
     const Token *token = &tokens_of(rest.source)->items[rest.first];
     if (lexical_starts_directive(rest.source, rest.first)) {
         return rewrite_include(writer, rest);

@@ -228,14 +228,6 @@ static void write_preparation(Writer *writer, Phrase statement, Text *gone) {
     }
 }
 
-static size_t statement_end(Phrase rest) {
-    size_t end = phrase_find(rest, "; {");
-    end = end < rest.end ? phrase_step(rest, end) : end;
-    bool goes_on = lexical_is(rest.source, end, "else catch") ||
-                   (lexical_is(rest.source, end - 1, "}") && lexical_is(rest.source, end, "; , ."));
-    return goes_on ? statement_end((Phrase){rest.source, end, rest.end}) : end;
-}
-
 size_t writer_own_main(Writer *writer, Phrase rest) {
     const Suite *suite = writer->suite;
     if (rest.source != suite->main.source || rest.first != suite->main.first) {
@@ -248,7 +240,7 @@ size_t writer_own_main(Writer *writer, Phrase rest) {
         text_format(&gone, "%s InitGoogleTest InitGoogleMock", suite->framework->space);
         for (Phrase statement = body; statement.first < body.end;
              statement = (Phrase){rest.source, statement.end, body.end}) {
-            statement.end = statement_end(statement);
+            statement.end = phrase_statement_end(statement);
             if (lexical_has(rest.source, phrase_span(statement), suite->framework->runs_tests)) {
                 break;
             }

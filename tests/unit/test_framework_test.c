@@ -158,6 +158,17 @@ static void the_class_of_a_test_goes_once_it_is_empty(void **state) {
     assert_pass_leaves("empty-heirs", overloaded, overloaded);
 }
 
+static void what_only_serves_the_framework_goes_with_it(void **state) {
+    assert_call_gives(state,
+                      GOOGLE "std::string name(const testing::TestParamInfo<int> &info) { return \"x\"; }\n"
+                             "MATCHER_P(Divides, n, \"\") { return n % arg == 0; }\n"
+                             "class Quiet : public ::testing::EmptyTestEventListener {};\nint f();\n"
+                             "TEST(A, B) { testing::internal::CaptureStdout();\n"
+                             "  for (int i = 0; i < 2; i++) EXPECT_THAT(f(), testing::AnyOf(1, 2)); " HERE
+                             " }\n",
+                      0, "int f(); int main() { for (int i = 0; i < 2; i++) f(); }");
+}
+
 static void each_type_is_tried_alone(void **state) {
     assert_call_gives(
         state,
@@ -284,6 +295,7 @@ int main(void) {
         cmocka_unit_test(a_value_that_the_fixture_cannot_see_is_set_by_main),
         cmocka_unit_test(the_body_of_a_test_hides_no_method_of_its_fixture),
         cmocka_unit_test(the_class_of_a_test_goes_once_it_is_empty),
+        cmocka_unit_test(what_only_serves_the_framework_goes_with_it),
         cmocka_unit_test(each_type_is_tried_alone),
         cmocka_unit_test(only_the_section_and_the_value_that_fail_stay),
         cmocka_unit_test(what_main_and_earlier_tests_prepare_is_tried_too),

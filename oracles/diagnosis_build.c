@@ -1,4 +1,5 @@
-/* What the tool said, in the source's own names; where that is; and the usual fix, for errors that have one. */
+/* What the tool said, in the source's own names; where that is; and the usual fix, for errors that have one.
+ */
 #include "oracles/diagnosis_build.h"
 
 #include "analysis/definers.h"
@@ -59,15 +60,17 @@ bool diagnose_architecture(const Machine *machine, const char *architecture, Tex
     }
     text_format(out, " CUDA %s", machine->toolkit_version ? machine->toolkit_version : "here");
     if (wanted < oldest) {
-        text_format(out,
-                    " has dropped sm_%ld: its oldest architecture is sm_%ld. Use an older toolkit for that GPU, "
-                    "or build only for newer ones.",
-                    wanted, oldest);
+        text_format(
+            out,
+            " has dropped sm_%ld: its oldest architecture is sm_%ld. Use an older toolkit for that GPU, "
+            "or build only for newer ones.",
+            wanted, oldest);
     } else {
-        text_format(out,
-                    " has no sm_%ld: nvcc --list-gpu-arch lists what it has, from sm_%ld to sm_%ld. Use one of "
-                    "those, or %s toolkit.",
-                    wanted, oldest, newest, wanted > newest ? "a newer" : "another");
+        text_format(
+            out,
+            " has no sm_%ld: nvcc --list-gpu-arch lists what it has, from sm_%ld to sm_%ld. Use one of "
+            "those, or %s toolkit.",
+            wanted, oldest, newest, wanted > newest ? "a newer" : "another");
     }
     return true;
 }

@@ -3,7 +3,8 @@
 
 #include "oracles/oracle.h"
 
-/* Writes the cause. Where the tool names only a symbol, it also gives `failure` the places that it stands for.
+/* Writes the cause. Where the tool names only a symbol, it also gives `failure` the places that it stands
+ * for.
  */
 void diagnose_build(const Evidence *evidence, const Oracle *oracle, Failure *failure, Text *out);
 /* If nvcc cannot compile for the architecture ("sm_70"), writes a sentence on that and returns true. */

@@ -37,10 +37,12 @@ static const Form forms[] = {
     {KIND_REQUEST, GNU_PLACE "note: in instantiation of [^']*'([^']*)'.* here"},
     {KIND_CALLER, GNU_PLACE "  (?:recursively )?required (?:from|by substitution of) (?:" QUOTED "|here())"},
     {KIND_CALLER, GNU_PLACE "  \\[ skipping()"},
-    {KIND_HEADING, "^\\S()().*: [Ii]n (?:instantiation of|substitution of|[a-z ]*function|[a-z ]*structor) " QUOTED},
+    {KIND_HEADING,
+     "^\\S()().*: [Ii]n (?:instantiation of|substitution of|[a-z ]*function|[a-z ]*structor) " QUOTED},
     {KIND_HEADING, "^\\S()()().*: (?:In lambda function|At global scope|At top level):$"},
     {KIND_WARNING, "^\\S()()().*: (?:warning|remark)\\b"},
-    {KIND_NOISE, "^ |ld returned \\d+ exit|aborted due to errors|merge_elf failed|linker command failed|: note\\b"},
+    {KIND_NOISE,
+     "^ |ld returned \\d+ exit|aborted due to errors|merge_elf failed|linker command failed|: note\\b"},
     {KIND_ERROR, "^(.+?)\\((\\d+)\\): (?:catastrophic )?error(?: #[\\w-]+)?: (.*)"},
     {KIND_ERROR, GNU_PLACE "(?:fatal )?error: (.*)"},
     {KIND_ERROR, "^(?:\\S*ld\\S*: )?(.+?):(\\d+):(?:\\(\\S*\\):)? (undefined reference to [`'][^']*')"},
@@ -52,9 +54,9 @@ static const Form forms[] = {
 
 typedef struct Reading {
     const Program *program;
-    Frames heading;    /* the first has only a function; the others are its callers */
-    char *arguments;   /* of that function */
-    Failure *failure;  /* the error that requests belong to, or NULL */
+    Frames heading;     /* the first has only a function; the others are its callers */
+    char *arguments;    /* of that function */
+    Failure *failure;   /* the error that requests belong to, or NULL */
     char *failure_file; /* as the tool spelt it */
 } Reading;
 

@@ -124,7 +124,8 @@ static Verdict rule_on_presence(Evidence *evidence, const Sightings *sightings, 
     const Sighting *other = depth == DEPTH_ERROR ? NULL : reference_intruder(evidence, sightings, sighting);
     if (other) {
         bool is_diagnostic = other->oracle == &oracle_build_error && other->failure.reason;
-        char *name = is_diagnostic ? string_format("\"%s\"", other->failure.reason) : judge_short_name(other->failure.error);
+        char *name = is_diagnostic ? string_format("\"%s\"", other->failure.reason)
+                                   : judge_short_name(other->failure.error);
         string_set(&name, string_format("also fails with %s, as the original does not", name));
         return ruled(RULED_DIFFERENT, name);
     }

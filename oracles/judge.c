@@ -326,8 +326,8 @@ bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Fai
         return error_set(error, "%s", judge->last->why.message);
     }
     judge->last->evidence.request.cancel = cancel;
-    if (!remember(judge, error) || !note_patch(judge, program, error) || !measure(judge, program, cancel, error) ||
-        !try_control(judge, program, cancel, error)) {
+    if (!remember(judge, error) || !note_patch(judge, program, error) ||
+        !measure(judge, program, cancel, error) || !try_control(judge, program, cancel, error)) {
         return false;
     }
     if (!json_get_flag(judge->kept.notes, "unmeasured")) {

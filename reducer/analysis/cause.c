@@ -26,11 +26,13 @@ static void keep(Inquiry *inquiry, const Source *source, Span span, unsigned ste
 }
 
 static bool is_constant(const Graph *graph, const Decl *variable) {
-    if (!variable->type->is_const || span_is_empty(variable->initializer) || variable->kind == DECL_PARAMETER) {
+    if (!variable->type->is_const || span_is_empty(variable->initializer) ||
+        variable->kind == DECL_PARAMETER) {
         return false;
     }
     Uses uses = graph_uses_in(graph, variable->source, variable->initializer);
-    bool is_plain = variable->type->kind != TYPE_POINTER && !lexical_has(variable->source, variable->initializer, ". ->");
+    bool is_plain =
+        variable->type->kind != TYPE_POINTER && !lexical_has(variable->source, variable->initializer, ". ->");
     array_each (use, &uses) {
         const Decl *named = (*use)->target;
         is_plain &= !decl_is_variable(named) || (named->type->is_const && named->kind != DECL_PARAMETER);
@@ -59,7 +61,9 @@ static Span template_argument(const Use *use, size_t index) {
 static void keep_arguments(Inquiry *inquiry, const Decl *parameter, unsigned steps) {
     const Decl *template = parameter->parent;
     for (size_t index = 0; template && index < template->template_parameters.count; index++) {
-        for (size_t i = 0; template->template_parameters.items[index] == parameter && i < template->entity->uses.count; i++) {
+        for (size_t i = 0;
+             template->template_parameters.items[index] == parameter && i < template->entity->uses.count;
+             i++) {
             const Use *use = template->entity->uses.items[i];
             keep(inquiry, use->source, template_argument(use, index), steps);
         }
@@ -95,7 +99,8 @@ static void follow_clues(Inquiry *inquiry) {
             follow(inquiry, use->target, clue.steps);
             /* Without its parameter, an argument that is written in the cause would go. */
             const Decls *parameters = &use->target->template_parameters;
-            for (size_t i = 0; i < parameters->count && regions_hold(inquiry->cause, use->source, use->span); i++) {
+            for (size_t i = 0; i < parameters->count && regions_hold(inquiry->cause, use->source, use->span);
+                 i++) {
                 if (!span_is_empty(template_argument(use, i))) {
                     regions_add(inquiry->cause, use->target->source, parameters->items[i]->whole);
                 }
@@ -157,7 +162,9 @@ static void keep_variables(Inquiry *inquiry, const char *memory_space) {
 
 static const char *memory_space_of(const Failure *failure) {
     const char *message = failure->message ? failure->message : "";
-    return strstr(message, "shared data") ? "__shared__" : strstr(message, "constant data") ? "__constant__" : NULL;
+    return strstr(message, "shared data")     ? "__shared__"
+           : strstr(message, "constant data") ? "__constant__"
+                                              : NULL;
 }
 
 void cause_find(Analysis *analysis, const Failure *failure, Regions *out) {

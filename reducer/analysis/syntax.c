@@ -44,7 +44,9 @@ static bool follows_bare_call(const Source *source, size_t index) {
 static void disguise_statements(const Source *source, size_t name, char *text) {
     size_t close = lexical_closing(source, name + 1), open = name + 1, at = name + 2;
     for (; at < close && !lexical_is(source, at, ";"); at = lexical_closing(source, at) + 1) {
-        open = lexical_is(source, at, ",") && !lexical_has(source, lexical_span(source, open, at), "<") ? at : open;
+        open = lexical_is(source, at, ",") && !lexical_has(source, lexical_span(source, open, at), "<")
+                   ? at
+                   : open;
     }
     if (at < close) {
         overwrite(text, lexical_span(source, name, open), "[]");
@@ -58,9 +60,12 @@ static void disguise_statements(const Source *source, size_t name, char *text) {
 static void disguise_macro(const Source *source, size_t index, unsigned parentheses, char *text) {
     Span span = lexical_span(source, index, index + 1);
     if (lexical_is(source, index + 1, "for while") ||
-        (lexical_is(source, index - 1, "]") && !lexical_is(source, index - 2, "]") && lexical_is(source, index + 1, "( {"))) {
+        (lexical_is(source, index - 1, "]") && !lexical_is(source, index - 2, "]") &&
+         lexical_is(source, index + 1, "( {"))) {
         overwrite(text, span, "");
-    } else if (lexical_is(source, index + 1, "void bool int float double auto static inline constexpr explicit") && span.end - span.start >= strlen("const")) {
+    } else if (lexical_is(source, index + 1,
+                          "void bool int float double auto static inline constexpr explicit") &&
+               span.end - span.start >= strlen("const")) {
         overwrite(text, span, "const");
     } else if (parentheses && lexical_is(source, index + 1, "(") && follows_bare_call(source, index)) {
         text[span.start] = ',';

@@ -7,5 +7,6 @@
 char *demangle_name(const char *symbol);
 /* The same with template arguments: "box::fill<int>". */
 char *demangle_instance(const char *symbol);
-/* The qualified name in a signature or a class that a compiler prints: "T *box::fill<T>(int)" gives "box::fill". */
+/* The qualified name in a signature or a class that a compiler prints: "T *box::fill<T>(int)" gives
+ * "box::fill". */
 char *demangle_signature(const char *signature);

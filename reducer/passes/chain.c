@@ -15,7 +15,8 @@ char *chain_missing_name(const Failure *failure) {
     Strings groups = {0};
     char *name = NULL;
     if (failure->message &&
-        pattern_search("(?:[Uu]ndefined reference to|Unresolved extern \\w+) [`']([^']+)'", failure->message, &groups)) {
+        pattern_search("(?:[Uu]ndefined reference to|Unresolved extern \\w+) [`']([^']+)'", failure->message,
+                       &groups)) {
         const char *symbol = groups.items[1];
         name = string_starts(symbol, "_Z") ? demangle_name(symbol) : demangle_signature(symbol);
         string_set(&name, string_copy(unqualified(name)));
@@ -27,9 +28,12 @@ char *chain_missing_name(const Failure *failure) {
 static const Decl *item_on_line(const Graph *graph, const Frame *frame) {
     const Decl *item = NULL;
     array_each (source, &graph->program->sources) {
-        Spans lines = (*source)->kind == SOURCE_CODE ? source_find_origin(*source, (Place){frame->file, frame->line}) : (Spans){0};
+        Spans lines = (*source)->kind == SOURCE_CODE
+                          ? source_find_origin(*source, (Place){frame->file, frame->line})
+                          : (Spans){0};
         array_each (line, &lines) {
-            item = item ? item : decl_item(graph_decl_at(graph, *source, (Span){line->start, line->start + 1}));
+            item =
+                item ? item : decl_item(graph_decl_at(graph, *source, (Span){line->start, line->start + 1}));
         }
         array_free(&lines);
     }
@@ -64,14 +68,16 @@ static bool needs_user(const Graph *graph, const Failure *failure, const Decl *h
         return false;
     }
     Span head = {holder->whole.start, holder->name_span.start};
-    return meaning_is_generic(holder) || decl_is(holder, DECL_IS_STATIC) || !decl_is(holder, DECL_IS_EXTERNAL) ||
+    return meaning_is_generic(holder) || decl_is(holder, DECL_IS_STATIC) ||
+           !decl_is(holder, DECL_IS_EXTERNAL) ||
            (decl_is(holder, DECL_IS_DEVICE) && !decl_is(holder, DECL_IS_KERNEL)) ||
            (holder->parent && holder->parent->kind == DECL_CLASS) ||
            lexical_has(holder->source, head, "inline __forceinline__ constexpr") ||
            (step && step->kind == STEP_LINK && graph->main);
 }
 
-/* Adds the users that are new to the chain: all, or after `skipped` of them, one. Says whether it added any. */
+/* Adds the users that are new to the chain: all, or after `skipped` of them, one. Says whether it added any.
+ */
 static bool add_users(const Decl *used, Climb climb, size_t skipped, Trail *chain) {
     size_t count = chain->count;
     const Trail before = *chain;
@@ -119,9 +125,11 @@ Trail chain_find(const Graph *graph, const Failure *failure, Climb climb, size_t
         add_frames(graph, failure, missing, &chain);
     }
     bool starts_at_name = !chain.count && missing && climb != CLIMB_NONE;
-    for (size_t i = 0; starts_at_name && i < graph->decls.count && (climb == CLIMB_ALL || !chain.count); i++) {
+    for (size_t i = 0; starts_at_name && i < graph->decls.count && (climb == CLIMB_ALL || !chain.count);
+         i++) {
         const Decl *decl = graph->decls.items[i];
-        if (decl == decl->entity && string_equal(decl->name, missing) && add_users(decl, climb, choice, &chain)) {
+        if (decl == decl->entity && string_equal(decl->name, missing) &&
+            add_users(decl, climb, choice, &chain)) {
             choice = 0;
         }
     }

@@ -28,8 +28,18 @@ static const Directive *taken_branch(Macros *macros, const Source *source, const
     return branch;
 }
 
+static bool is_empty(const Source *source, const Directive *group) {
+    for (; group->next_branch; group = group->next_branch) {
+        if (lexical_count(source, text_of(group))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void propose_taken(Macros *macros, const Source *source, const Directive *group, Proposals *out) {
-    const Directive *taken = taken_branch(macros, source, group);
+    const Directive *taken =
+        is_empty(source, group) ? end_of(source, group) : taken_branch(macros, source, group);
     if (taken) {
         proposals_begin(out);
         proposals_delete(out, source, (Span){group->line.start, text_of(taken).start});

@@ -1,7 +1,8 @@
 /* Replaces a call that is given a block of code by that block. Of a dispatch macro, one case stays, with the
  * names that the macro declares for it:
  *
- *     BOOL_SWITCH(causal, Causal, [&] { run<Causal>(); });     { constexpr bool Causal = true; run<Causal>(); }
+ *     BOOL_SWITCH(causal, Causal, [&] { run<Causal>(); });     { constexpr bool Causal = true; run<Causal>();
+ * }
  *
  * It works on tokens, since a macro's arguments need not be C++. The block's own text is not touched. */
 #include "analysis/macros.h"
@@ -31,7 +32,8 @@ static const char *declared_name(const Lexemes *code, size_t first, size_t end) 
         at++;
     }
     bool declares = is(code, first, "typedef") ? is(code, at, ";") : is(code, at, "=");
-    return declares && at > first + 1 && code->items[at - 1].kind == TOKEN_WORD ? code->items[at - 1].text : NULL;
+    return declares && at > first + 1 && code->items[at - 1].kind == TOKEN_WORD ? code->items[at - 1].text
+                                                                                : NULL;
 }
 
 /* The declarations in scope at `place` that the block needs, and those that they need. */
@@ -91,7 +93,9 @@ static const char *parameters_before(Call call, size_t block, Arena *arena) {
     const char *text = "";
     size_t close = open ? lexical_closing(source, open) : 0;
     for (size_t at = open + 1; at < close; at++) {
-        const char *token = lexical_is(source, at, ",") ? "{};\n" : lexical_is(source, at, "& &&") ? "" : lexical_text(source, at, arena);
+        const char *token = lexical_is(source, at, ",")      ? "{};\n"
+                            : lexical_is(source, at, "& &&") ? ""
+                                                             : lexical_text(source, at, arena);
         text = arena_format(arena, "%s %s%s", text, token, at + 1 == close ? "{};\n" : "");
     }
     return text;
@@ -135,8 +139,8 @@ static bool call_at(const Source *source, size_t first, Call *call) {
         open += 2;
     }
     if (!lexical_is(source, first - 1, "; { } ) : else") || tokens_of(source)->items[first].in_directive ||
-        !lexical_is_kind(source, open, TOKEN_WORD) || lexical_is(source, open, "if for while switch return") ||
-        !lexical_is(source, ++open, "(")) {
+        !lexical_is_kind(source, open, TOKEN_WORD) ||
+        lexical_is(source, open, "if for while switch return") || !lexical_is(source, ++open, "(")) {
         return false;
     }
     size_t close = lexical_closing(source, open);

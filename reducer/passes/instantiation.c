@@ -48,7 +48,8 @@ char *instantiation_request(const Decl *holder, const char *arguments) {
     }
     bool is_device = decl_is(holder, DECL_IS_DEVICE) && !decl_is(holder, DECL_IS_KERNEL | DECL_IS_HOST);
     Text request = {0};
-    text_format(&request, "\n%sauto instance = %s", is_device ? "__device__ " : "", is_function ? "&" : "sizeof(");
+    text_format(&request, "\n%sauto instance = %s", is_device ? "__device__ " : "",
+                is_function ? "&" : "sizeof(");
     bool is_written = add_name(named, arguments, &request);
     text_add(&request, is_function ? ";\n" : ");\n");
     if (!is_written) {

@@ -36,7 +36,8 @@ static bool opens_block(const Breaker *breaker, size_t index) {
 static bool ends_bare_macro(const Source *source, size_t close) {
     size_t open = lexical_is(source, close, ")") ? scan_opener(scan_of(source), close) : 0;
     return open && macros_may_name(source, open - 1) && lexical_is_kind(source, close + 1, TOKEN_WORD) &&
-           (open == 1 || lexical_is(source, open - 2, "; { } )") || tokens_of(source)->items[open - 2].in_directive);
+           (open == 1 || lexical_is(source, open - 2, "; { } )") ||
+            tokens_of(source)->items[open - 2].in_directive);
 }
 
 /* The outermost node that starts with the token, short of the file. */

@@ -1,5 +1,5 @@
-/* Expands every use of a macro and removes its definition: early where that shrinks the code or lets it be parsed, and late where
- * it grows it a little, since other passes can then cut what the macro hid. */
+/* Expands every use of a macro and removes its definition: early where that shrinks the code or lets it be
+ * parsed, and late where it grows it a little, since other passes can then cut what the macro hid. */
 #include "analysis/macros.h"
 #include "passes/visit.h"
 
@@ -92,8 +92,9 @@ static bool hides_syntax(const Macro *macro) {
     bool has_specifier = false;
     array_each (lexeme, &macro->body) {
         depth += string_equal(lexeme->text, "{") - string_equal(lexeme->text, "}");
-        has_specifier |= spelling_among(lexeme->text, strlen(lexeme->text),
-                                        "__host__ __device__ __global__ __forceinline__ __inline__ inline _Pragma");
+        has_specifier |=
+            spelling_among(lexeme->text, strlen(lexeme->text),
+                           "__host__ __device__ __global__ __forceinline__ __inline__ inline _Pragma");
     }
     return !macro->has_parameters && (depth != 0 || has_specifier);
 }
@@ -134,7 +135,8 @@ static void propose_macros(const Program *program, Selection selection, Proposal
     Macros macros = macros_of(program);
     Map uses = macros.by_name.entries.count > 0 ? find_uses(program, &macros) : (Map){0};
     array_each (entry, &uses.entries) {
-        propose_macro(program, (Expansion){.macros = &macros, .name = entry->key}, entry->value, selection, out);
+        propose_macro(program, (Expansion){.macros = &macros, .name = entry->key}, entry->value, selection,
+                      out);
     }
     map_free(&uses, uses_delete);
     macros_free(&macros);
@@ -153,5 +155,9 @@ static void propose_large(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_macros = {.name = "macros", .style = PASS_TIDY, .propose = propose_small};
-const Pass pass_syntax_macros = {.name = "syntax-macros", .style = PASS_TIDY, .keeps_meaning = true, .may_grow = true, .propose = propose_syntax};
+const Pass pass_syntax_macros = {.name = "syntax-macros",
+                                 .style = PASS_TIDY,
+                                 .keeps_meaning = true,
+                                 .may_grow = true,
+                                 .propose = propose_syntax};
 const Pass pass_large_macros = {.name = "large-macros", .may_grow = true, .propose = propose_large};

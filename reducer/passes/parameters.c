@@ -16,6 +16,13 @@ static bool is_candidate(const Graph *graph, const Decl *function) {
                     DECL_IS_OPERATOR | DECL_IS_VARIADIC | DECL_IS_SPECIALIZATION | DECL_OVERRIDES_SYSTEM);
 }
 
+/* As in `auto instance = &f<int>;`, where nothing uses the variable. */
+static bool only_instantiates(const Use *use) {
+    const Decl *owner = use->owner;
+    return owner && owner->kind == DECL_GLOBAL && !owner->entity->uses.count &&
+           lexical_is_only(owner->source, owner->type_span, "auto");
+}
+
 /* False if the parameters are not ours to change. The caller frees the Signature either way. */
 static bool read_signature(const Decl *function, Signature *signature) {
     signature->family = meaning_family(function);
@@ -30,7 +37,7 @@ static bool read_signature(const Decl *function, Signature *signature) {
             if (call) {
                 array_push(&signature->calls, call);
             }
-            signature->is_named_otherwise |= !call && !(*use)->is_guess;
+            signature->is_named_otherwise |= !call && !(*use)->is_guess && !only_instantiates(*use);
         }
     }
     return is_defined && (!signature->is_named_otherwise || decl_is(function, DECL_IS_KERNEL));

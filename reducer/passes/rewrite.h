@@ -26,7 +26,8 @@ typedef struct Rewrite {
     Arena arena;
 } Rewrite;
 
-/* Calls `attempt` for the entity of each declaration that no macro writes and that is no part of a build error's cause, and proposes what it accepts. */
+/* Calls `attempt` for the entity of each declaration that no macro writes and that is no part of a build
+ * error's cause, and proposes what it accepts. */
 void rewrite_entities(const PassInput *input, Proposals *out, bool (*attempt)(Rewrite *, const Decl *));
 /* Proposes it if `is_sound`, and frees it either way. */
 void rewrite_finish(Rewrite *rewrite, bool is_sound, Proposals *out);

@@ -11,10 +11,14 @@ typedef struct Member {
 #define MEMBER(name) \
     { #name, offsetof(Failure, name) }
 
-static const Member string_members[] = {
-    MEMBER(error),    MEMBER(call),   MEMBER(kernel),     MEMBER(reason), MEMBER(oracle),
-    MEMBER(message),  MEMBER(step),   MEMBER(payload),    MEMBER(cause),  MEMBER(holder),
-    MEMBER(instance), MEMBER(access), MEMBER(valid_under), MEMBER(template_arguments), MEMBER(excerpt)};
+static const Member string_members[] = {MEMBER(error),       MEMBER(call),
+                                        MEMBER(kernel),      MEMBER(reason),
+                                        MEMBER(oracle),      MEMBER(message),
+                                        MEMBER(step),        MEMBER(payload),
+                                        MEMBER(cause),       MEMBER(holder),
+                                        MEMBER(instance),    MEMBER(access),
+                                        MEMBER(valid_under), MEMBER(template_arguments),
+                                        MEMBER(excerpt)};
 static const Member list_members[] = {MEMBER(values), MEMBER(payload_options), MEMBER(payload_headers),
                                       MEMBER(images), MEMBER(wrapper)};
 static const Member stack_members[] = {MEMBER(stack), MEMBER(reported)};
@@ -24,12 +28,9 @@ static const char *const phase_names[] = {[PHASE_BUILD] = "build",
                                           [PHASE_KERNEL] = "kernel",
                                           [PHASE_UNKNOWN] = "unknown",
                                           NULL};
-static const char *const guard_names[] = {[GUARD_NONE] = "none",
-                                          [GUARD_STATEMENT] = "statement",
-                                          [GUARD_KERNEL] = "kernel",
-                                          [GUARD_ARGUMENTS] = "arguments",
-[GUARD_CAUSE] = "cause",
-                                          NULL};
+static const char *const guard_names[] = {
+    [GUARD_NONE] = "none",           [GUARD_STATEMENT] = "statement", [GUARD_KERNEL] = "kernel",
+    [GUARD_ARGUMENTS] = "arguments", [GUARD_CAUSE] = "cause",         NULL};
 
 static void *member_of(const Failure *failure, const Member *member) {
     return (char *)failure + member->offset;

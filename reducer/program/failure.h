@@ -51,18 +51,19 @@ typedef struct Failure {
                      */
     Phase phase;
     Guard guard;
-    char *message;   /* the error's own text, or the compiler's or the JIT's */
-    Frames stack;    /* of the origin, innermost first, inlined calls included; of a build error, its place and its instantiation chain */
+    char *message; /* the error's own text, or the compiler's or the JIT's */
+    Frames stack;  /* of the origin, innermost first, inlined calls included; of a build error, its place and
+                      its instantiation chain */
     Frames reported; /* of the later call or the check that told of it; empty if that is the origin */
     Frame fault;     /* the statement in device code, where known */
     char *access;    /* what memcheck says of that statement: "Invalid __shared__ write, misaligned" */
     bool before_main;
     Launch launch;
-    Strings values;    /* "parameter=value" for the origin's arguments that are plain numbers */
-    char *step;        /* the output of the step that failed to build */
+    Strings values;           /* "parameter=value" for the origin's arguments that are plain numbers */
+    char *step;               /* the output of the step that failed to build */
     char *template_arguments; /* of the instantiation that the compiler rejects: "T=int, N=4" */
     char *excerpt;            /* the line that it rejects */
-    char *valid_under; /* another compiler that accepts that step's unit, and every candidate's */
+    char *valid_under;        /* another compiler that accepts that step's unit, and every candidate's */
 
     /* What the failing call was given, where it was text: PTX, or source for NVRTC with its options. */
     char *payload;

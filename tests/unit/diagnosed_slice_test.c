@@ -7,8 +7,8 @@
 static void assert_first_cut(void **state, const Program *program, const Failure *failure, const char *path,
                              const char *expected) {
     Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
-    const Program *cut = proposing_pick("diagnosed-slice",
-                                        (PassInput){.program = program, .analysis = analysis, .failure = failure}, 0);
+    const Program *cut = proposing_pick(
+        "diagnosed-slice", (PassInput){.program = program, .analysis = analysis, .failure = failure}, 0);
     assert_non_null(cut);
     assert_tokens_equal(program_source(cut, path), expected);
     assert_null(program_source(cut, "idle.cpp"));
@@ -50,7 +50,7 @@ static void the_cause_reaches_through_template_arguments(void **state) {
     static const struct {
         const char *text;
         bool is_cause;
-    } parts[] = {{"twice < 100", true}, {"2 * N", true},   {"int N", true},  {"64", true},
+    } parts[] = {{"twice < 100", true}, {"2 * N", true},      {"int N", true},     {"64", true},
                  {"int Unused", false}, {"other = 1", false}, {"before = ", false}};
     const Program *program = testing_program("a.cpp", sizes, NULL);
     Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
@@ -65,46 +65,54 @@ static void the_cause_reaches_through_template_arguments(void **state) {
 }
 
 static void a_long_chain_becomes_a_request_for_its_innermost_template(void **state) {
-    static Frame frames[] = {{"ns::Box::get", "a.cpp", 2, NULL}, {"pass", "a.cpp", 4, NULL}, {NULL, "a.cpp", 5, NULL}};
-    static char *const lists[] = {"T=Key *, N=3, F=lambda []()->void", "F = run()::<lambda()>; T = Key*; int N = 3"};
+    static Frame frames[] = {
+        {"ns::Box::get", "a.cpp", 2, NULL}, {"pass", "a.cpp", 4, NULL}, {NULL, "a.cpp", 5, NULL}};
+    static char *const lists[] = {"T=Key *, N=3, F=lambda []()->void",
+                                  "F = run()::<lambda()>; T = Key*; int N = 3"};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        Failure failure = {.error = "build-error", .step = "a.cpp.o", .guard = GUARD_CAUSE,
-                           .stack = {frames, COUNT_OF(frames), 0}, .template_arguments = lists[i]};
-        assert_first_cut(state,
-                         testing_program("a.cpp",
-                                         "struct Key {}; namespace ns { template <class T, int N> struct Box {\n"
-                                         "    template <class F> void get(F) { int n = T(); }\n"
-                                         "}; } struct Other {}; ns::Box<Key *, 3> *make();\n"
-                                         "template <class B, class F> void pass(B *box, F f) { box->get(f); }\n"
-                                         "void run() { pass(make(), [] {}); }\n",
-                                         NULL),
-                         &failure, "a.cpp",
-                         "struct Key {}; namespace ns { template <class T, int N> struct Box {"
-                         "    template <class F> void get(F) { int n = T(); } }; }"
-                         "auto instance = &ns::Box<Key *, 3>::get<int>;");
+        Failure failure = {.error = "build-error",
+                           .step = "a.cpp.o",
+                           .guard = GUARD_CAUSE,
+                           .stack = {frames, COUNT_OF(frames), 0},
+                           .template_arguments = lists[i]};
+        assert_first_cut(
+            state,
+            testing_program("a.cpp",
+                            "struct Key {}; namespace ns { template <class T, int N> struct Box {\n"
+                            "    template <class F> void get(F) { int n = T(); }\n"
+                            "}; } struct Other {}; ns::Box<Key *, 3> *make();\n"
+                            "template <class B, class F> void pass(B *box, F f) { box->get(f); }\n"
+                            "void run() { pass(make(), [] {}); }\n",
+                            NULL),
+            &failure, "a.cpp",
+            "struct Key {}; namespace ns { template <class T, int N> struct Box {"
+            "    template <class F> void get(F) { int n = T(); } }; }"
+            "auto instance = &ns::Box<Key *, 3>::get<int>;");
     }
 }
 
 static void a_named_kernel_stays_whole_with_one_launch(void **state) {
     static const Failure failure = {.error = "build-error", .step = "a.cu.o", .kernel = "tile"};
-    assert_first_cut(state,
-                     testing_program("a.cu",
-                                     "__device__ int at() { return threadIdx.x; }\n"
-                                     "template <int N> __global__ void tile(int *p) { p[at()] = N; }\n"
-                                     "__global__ void other() {}\n"
-                                     "template <int N> void launch(int *p) { other<<<1, 1>>>(); tile<N><<<4, 8>>>(p); }\n"
-                                     "void run(int *p) { int *q = p + 1; launch<3>(q); }\n"
-                                     "void all() { run(0); }\n",
-                                     NULL),
-                     &failure, "a.cu",
-                     "__device__ int at() { return threadIdx.x; }"
-                     "template <int N> __global__ void tile(int *p) { p[at()] = N; }"
-                     "template <int N> void launch(int *p) { tile<N><<<1, 1>>>(0); }"
-                     "void run(int *p) { launch<3>(0); }");
+    assert_first_cut(
+        state,
+        testing_program("a.cu",
+                        "__device__ int at() { return threadIdx.x; }\n"
+                        "template <int N> __global__ void tile(int *p) { p[at()] = N; }\n"
+                        "__global__ void other() {}\n"
+                        "template <int N> void launch(int *p) { other<<<1, 1>>>(); tile<N><<<4, 8>>>(p); }\n"
+                        "void run(int *p) { int *q = p + 1; launch<3>(q); }\n"
+                        "void all() { run(0); }\n",
+                        NULL),
+        &failure, "a.cu",
+        "__device__ int at() { return threadIdx.x; }"
+        "template <int N> __global__ void tile(int *p) { p[at()] = N; }"
+        "template <int N> void launch(int *p) { tile<N><<<1, 1>>>(0); }"
+        "void run(int *p) { launch<3>(0); }");
 }
 
 static void a_kernel_with_too_much_shared_data_only_touches_it(void **state) {
-    static const Failure failure = {.error = "build-error", .step = "a.cu.o", .kernel = "tile", .message = "uses too much shared data"};
+    static const Failure failure = {
+        .error = "build-error", .step = "a.cu.o", .kernel = "tile", .message = "uses too much shared data"};
     assert_first_cut(state,
                      testing_program("a.cu",
                                      "__global__ void tile(int *p) { constexpr int n = 9000; int i = *p;\n"
@@ -118,14 +126,15 @@ static void a_kernel_with_too_much_shared_data_only_touches_it(void **state) {
 static void a_missing_name_keeps_a_way_from_main_and_its_definition(void **state) {
     static const Failure failure = {
         .error = "build-error", .step = "app", .message = "Undefined reference to '_Z3sumi' in 'a.o'"};
-    assert_first_cut(state,
-                     testing_program("a.cpp",
-                                     "int sum(int); void idle(); int sum(long) { idle(); return 2; }\n"
-                                     "void step() { idle(); sum(1); }\n"
-                                     "int main() { idle(); step(); }\n",
-                                     "idle.cpp", "void idle() {}", NULL),
-                     &failure, "a.cpp",
-                     "int sum(int); int sum(long) { return 0; } void step() { sum(1); } int main() { step(); }");
+    assert_first_cut(
+        state,
+        testing_program("a.cpp",
+                        "int sum(int); void idle(); int sum(long) { idle(); return 2; }\n"
+                        "void step() { idle(); sum(1); }\n"
+                        "int main() { idle(); step(); }\n",
+                        "idle.cpp", "void idle() {}", NULL),
+        &failure, "a.cpp",
+        "int sum(int); int sum(long) { return 0; } void step() { sum(1); } int main() { step(); }");
 }
 
 int main(void) {

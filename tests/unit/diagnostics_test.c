@@ -30,16 +30,17 @@ static void assert_cause(const char *tool, const char *output, const char *cause
 
 static void each_compiler_gives_the_same_chain(void **state) {
     (void)state;
-    assert_cause("cudafe++",
-                 "main.cu(9): warning #177-D: unused\n"
-                 "          detected during instantiation of \"void tile<N>(float *) [with N=64]\" at line 12\n"
-                 "main.cu(1): error: expression must have class type\n"
-                 "          detected during:\n"
-                 "            instantiation of \"void ns::inner(T) [with T=int]\" at line 2 of main.cu\n"
-                 "            instantiation of \"void outer(T) [with T=int]\" at line 4\n"
-                 "main.cu(9): warning #177-D: unused\n"
-                 "          detected during instantiation of \"void tile<N>(float *) [with N=64]\" at line 12\n",
-                 "at main.cu:1 in ns::inner [with T=int]" CHAIN);
+    assert_cause(
+        "cudafe++",
+        "main.cu(9): warning #177-D: unused\n"
+        "          detected during instantiation of \"void tile<N>(float *) [with N=64]\" at line 12\n"
+        "main.cu(1): error: expression must have class type\n"
+        "          detected during:\n"
+        "            instantiation of \"void ns::inner(T) [with T=int]\" at line 2 of main.cu\n"
+        "            instantiation of \"void outer(T) [with T=int]\" at line 4\n"
+        "main.cu(9): warning #177-D: unused\n"
+        "          detected during instantiation of \"void tile<N>(float *) [with N=64]\" at line 12\n",
+        "at main.cu:1 in ns::inner [with T=int]" CHAIN);
     assert_cause("cudafe++",
                  "main.cu(1): error: expression must have class type\n"
                  "          detected during:\n"
@@ -54,15 +55,18 @@ static void each_compiler_gives_the_same_chain(void **state) {
                  "at main.cu:1 in ns::inner [with T = int]" CHAIN);
     assert_cause("clang++",
                  "main.cu:1:43: error: member reference base type 'int' is not a structure\n"
-                 "main.cu:2:38: note: in instantiation of function template specialization 'ns::inner<int>' requested here\n"
-                 "main.cu:6:9: note: in instantiation of function template specialization 'outer<int>' requested here\n",
+                 "main.cu:2:38: note: in instantiation of function template specialization 'ns::inner<int>' "
+                 "requested here\n"
+                 "main.cu:6:9: note: in instantiation of function template specialization 'outer<int>' "
+                 "requested here\n",
                  "at main.cu:1 in ns::inner" CHAIN);
 }
 
 static void an_error_in_a_system_header_has_its_site_in_the_project(void **state) {
-    Theatre theatre = refused("gcc", "/usr/include/algo.h: In instantiation of 'void std::sort(I, I) [with I = K*]':\n"
-                                     "main.cu:2:43:   required from here\n"
-                                     "/usr/include/algo.h:45:23: error: no match for 'operator<'\n");
+    Theatre theatre =
+        refused("gcc", "/usr/include/algo.h: In instantiation of 'void std::sort(I, I) [with I = K*]':\n"
+                       "main.cu:2:43:   required from here\n"
+                       "/usr/include/algo.h:45:23: error: no match for 'operator<'\n");
     (void)state;
     theatre_adopt(&theatre, source);
     assert_int_equal(failure_site(&theatre.failure)->line, 2);
@@ -81,17 +85,21 @@ static void an_error_within_a_macros_argument_has_its_own_line(void **state) {
     theatre_close(&theatre);
 }
 
-#define TOO_MUCH(size) \
-    "ptxas error   : Entry function '_Z4tileILi64EEvPf' uses too much shared data (" size " bytes, 0xc000 max)\n"
+#define TOO_MUCH(size)                                                                    \
+    "ptxas error   : Entry function '_Z4tileILi64EEvPf' uses too much shared data (" size \
+    " bytes, 0xc000 max)\n"
 
 static void symbols_are_demangled_and_found_in_the_source(void **state) {
     (void)state;
     assert_cause("ptxas", TOO_MUCH("0x10000"),
                  "'tile<64>' uses too much shared data (0x10000 bytes, 0xc000 max). That is at main.cu:9 in "
                  "tile<64>, launched at main.cu:12. It needs 65536 bytes, and the limit is 49152.");
-    assert_cause("ptxas", "ptxas /tmp/tmpxft_1_main.ptx, line 24; error   : Instruction 'setmaxnreg.inc' not supported\n",
-                 "That is at main.cu:10.");
-    assert_cause("nvlink", "nvlink error   : Undefined reference to '_ZN2ns4missEi' in 'main.o'\n", "'ns::miss'");
+    assert_cause(
+        "ptxas",
+        "ptxas /tmp/tmpxft_1_main.ptx, line 24; error   : Instruction 'setmaxnreg.inc' not supported\n",
+        "That is at main.cu:10.");
+    assert_cause("nvlink", "nvlink error   : Undefined reference to '_ZN2ns4missEi' in 'main.o'\n",
+                 "'ns::miss'");
     assert_cause("g++",
                  "/usr/bin/ld: main.o: in function `void outer<int>(int)':\n"
                  "/tmp/x/main.cu:2: undefined reference to `inner(int)'\n",

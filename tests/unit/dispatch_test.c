@@ -1,17 +1,18 @@
 /* Code within the arguments of dispatch macros, and macros that hide the syntax around them. */
 #include "support/proposing.h"
 
-#define SWITCH                                                                               \
-    "#define CASE(tag, type, ...) case tag: { using base = type; using unused = int; \\\n"   \
-    "    using scalar_t = base; return __VA_ARGS__(); }\n"                                   \
-    "#define DISPATCH(kind, ...) [&] { switch (kind) { CASE(0, float, __VA_ARGS__) \\\n"     \
+#define SWITCH                                                                             \
+    "#define CASE(tag, type, ...) case tag: { using base = type; using unused = int; \\\n" \
+    "    using scalar_t = base; return __VA_ARGS__(); }\n"                                 \
+    "#define DISPATCH(kind, ...) [&] { switch (kind) { CASE(0, float, __VA_ARGS__) \\\n"   \
     "    CASE(1, half, __VA_ARGS__) } }()\n"
 
 static void each_case_of_a_dispatch_is_offered_with_what_it_declares(void **state) {
     (void)state;
     assert_pass_offers("dispatch", NULL, SWITCH "void f() { DISPATCH(k, ([&] { run<scalar_t>(); })); }",
                        SWITCH "void f() { { using base = float; using scalar_t = base; run<scalar_t>(); } }",
-                       SWITCH "void f() { { using base = half; using scalar_t = base; run<scalar_t>(); } }", NULL);
+                       SWITCH "void f() { { using base = half; using scalar_t = base; run<scalar_t>(); } }",
+                       NULL);
 }
 
 static void the_block_of_an_unknown_macro_is_offered_alone(void **state) {
@@ -65,7 +66,8 @@ static void statements_within_arguments_are_laid_out(void **state) {
                                    "}\n";
     (void)state;
     char *text = string_replace(laid_out, "\n", " ");
-    const Program *result = proposing_exhaust("format", (PassInput){.program = testing_program("a.cu", text, NULL)});
+    const Program *result =
+        proposing_exhaust("format", (PassInput){.program = testing_program("a.cu", text, NULL)});
     assert_string_equal(program_source(result, "a.cu")->text, laid_out);
     program_release(result);
     free(text);
@@ -73,10 +75,11 @@ static void statements_within_arguments_are_laid_out(void **state) {
 
 static void macros_that_hide_syntax_are_expanded_though_they_grow(void **state) {
     (void)state;
-    assert_pass_leaves("syntax-macros",
-                       "#define BEGIN namespace a {\n#define END }\n#define BOTH __host__ __device__\n#define N 4\n"
-                       "BEGIN BOTH int f(); END BEGIN int b[N]; END",
-                       "#define N 4\nnamespace a { __host__ __device__ int f(); } namespace a { int b[N]; }");
+    assert_pass_leaves(
+        "syntax-macros",
+        "#define BEGIN namespace a {\n#define END }\n#define BOTH __host__ __device__\n#define N 4\n"
+        "BEGIN BOTH int f(); END BEGIN int b[N]; END",
+        "#define N 4\nnamespace a { __host__ __device__ int f(); } namespace a { int b[N]; }");
 }
 
 int main(void) {

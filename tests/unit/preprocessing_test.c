@@ -58,6 +58,8 @@ static void the_side_of_the_compile_is_only_tried(void **state) {
     const char *text = "#if __CUDA_ARCH__ >= 800\na\n#else\nb\n#endif\n";
     assert_pass_leaves("settled-conditionals", text, text);
     assert_pass_offers("conditionals", NULL, text, "a", "b", "", NULL);
+    assert_pass_leaves("settled-conditionals",
+                       "#ifdef __CUDA_ARCH__\n#if __CUDA_ARCH__ > 800\n#endif\n#else\n#endif\nc", "c");
 }
 
 static void a_header_is_inlined_once_unless_it_has_no_guard(void **state) {

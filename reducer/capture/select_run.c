@@ -93,14 +93,15 @@ static void take_named_outputs(Run *run, const Nodes *results) {
     }
 }
 
-/* A script imports `fused` to get fused.py, fused/__init__.py or fused.cpython-311-aarch64-linux-gnu.so. */
-static bool is_imported(const Mentions *mentions, const char *path) {
+/* A script imports `fused` to get fused.py, fused/__init__.py or fused.cpython-311-aarch64-linux-gnu.so.
+ * The name of an executable that the run starts is no import. */
+static bool is_imported(const Run *run, const char *path) {
     if ((!string_ends(path, ".py") && !string_ends(path, ".so")) || string_equal(path, "setup.py")) {
         return false;
     }
     char *place = string_ends(path, "/__init__.py") ? path_folder(path) : string_copy(path);
     char *module = string_slice(path_name(place), strcspn(path_name(place), "."));
-    bool found = map_has(&mentions->commands, module);
+    bool found = map_has(&run->selection->mentions.commands, module) && !map_has(&run->exact_names, module);
     free(module);
     free(place);
     return found;
@@ -119,7 +120,7 @@ static bool take_mentioned_once(Run *run) {
     array_each (path, run->inventory) {
         bool named =
             map_has(&mentions->names, path_name(*path)) && !map_has(&run->exact_names, path_name(*path));
-        if (named || is_imported(mentions, *path)) {
+        if (named || is_imported(run, *path)) {
             grew |= take(run, *path);
         }
     }

@@ -136,6 +136,20 @@ static bool is_in_toolkit(const Workspace *workspace, const char *file) {
                     pattern_search("^(include|lib|lib64|targets|nvvm|extras)(/|$)", rest, NULL));
 }
 
+/* Active or not, its libraries need each other, and often its own libstdc++. */
+static bool is_in_conda_environment(const Workspace *workspace, const char *file) {
+    char *folder = string_copy(file);
+    bool found = false;
+    for (; !found && folder[0] == '/' && !lies_in(folder, workspace->project);
+         string_set(&folder, path_folder(folder))) {
+        char *mark = path_join(folder, "conda-meta");
+        found = file_is_folder(mark);
+        free(mark);
+    }
+    free(folder);
+    return found;
+}
+
 bool workspace_is_system(const Workspace *workspace, const char *file) {
     array_each (library, &workspace->libraries) {
         if (lies_in(*library, file)) {
@@ -153,9 +167,8 @@ bool workspace_is_system(const Workspace *workspace, const char *file) {
             return true;
         }
     }
-    const char *environment = getenv("CONDA_PREFIX");
     return is_in_toolkit(workspace, file) || has_mark(workspace, file, compiler_marks) ||
-           (environment && environment[0] == '/' && is_system_folder(workspace, environment, file));
+           is_in_conda_environment(workspace, file);
 }
 
 bool workspace_is_toolkit_folder(const Workspace *workspace, const char *folder) {

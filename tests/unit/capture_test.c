@@ -346,6 +346,21 @@ static void prebuilt_libraries_are_data(void **state) {
     assert_replay_prints(fixture, "9");
 }
 
+static void a_conda_environment_is_the_machines(void **state) {
+    Fixture *fixture = *state;
+    write_file(fixture, "../../env/conda-meta/history", "");
+    write_file(fixture, "../../env/include/v.h", "int v(void);\n");
+    write_file(fixture, "../../env/v.c", "int v(void) { return 9; }\n");
+    assert_shell(fixture->root, "mkdir env/lib; gcc -shared -fPIC env/v.c -o env/lib/libv.so", "");
+    write_file(fixture, "main.c", "#include <v.h>\n" PRINTS("v()"));
+    char *build = shell_format("E=%s/env; gcc main.c -I$E/include -L$E/lib -lv -Wl,-rpath,$E/lib -o app",
+                               fixture->root);
+    capture(fixture, ".", build, NULL);
+    assert_int_equal(fixture->program->sources.count, 1);
+    assert_replay_prints(fixture, "9");
+    free(build);
+}
+
 static void a_script_gets_the_library_that_it_loads(void **state) {
     Fixture *fixture = *state;
     write_file(fixture, "plugin.c", "int answer(void) { return 42; }\n");
@@ -571,6 +586,7 @@ int main(void) {
         TEST(a_language_holds_for_the_inputs_after_it),
         TEST(an_overwritten_object_is_two_steps),
         TEST(prebuilt_libraries_are_data),
+        TEST(a_conda_environment_is_the_machines),
         TEST(a_script_gets_the_library_that_it_loads),
         TEST(loose_files_are_built_for_the_gpu),
         TEST(a_single_file_takes_only_what_it_names),

@@ -6,7 +6,7 @@
 #include "cli/describe.h"
 #include "program/store.h"
 
-enum { SAVED_VERSION = 1 };
+enum { SAVED_VERSION = 2 };
 
 static const char saved_name[] = "reduction.json";
 
@@ -63,7 +63,8 @@ json_t *saved_read(const char *state, Error *error) {
     if (!file_exists(path)) {
         error_set(error, "that reduction ended before it had anything to go on from\n  remove the folder and "
                          "start it again");
-    } else if (saved && json_get_integer(saved, "version") != SAVED_VERSION) {
+    } else if (saved && (json_get_integer(saved, "version") < 1 ||
+                         json_get_integer(saved, "version") > SAVED_VERSION)) {
         error_set(error, "%s was written by a later release of cured\n  upgrade cured to resume it", path);
         json_decref(saved);
         saved = NULL;

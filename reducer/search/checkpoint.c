@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "program/store.h"
 
-enum { CHECKPOINT_VERSION = 1 };
+enum { CHECKPOINT_VERSION = 2 };
 
 static const char checkpoint_name[] = "search.json";
 
@@ -69,7 +69,7 @@ static bool restore_program(Search *search, const json_t *json, Error *error) {
 }
 
 static bool restore(Search *search, const json_t *json, Error *error) {
-    if (json_get_integer(json, "version") != CHECKPOINT_VERSION) {
+    if (json_get_integer(json, "version") < 1 || json_get_integer(json, "version") > CHECKPOINT_VERSION) {
         return error_set(error, "%s was written by a later release of cured\n  upgrade cured to resume it",
                          search->options.state);
     }

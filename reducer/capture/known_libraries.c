@@ -30,7 +30,8 @@ const KnownLibrary known_libraries[] = {
      .unsigned_files =
          "/((Disable|Reenable)StupidWarnings|NonMPL2|InternalHeaderCheck|HipVectorCompatibility|"
          "GpuHipCuda\\w+|(Array|Common|Matrix)Cwise(Bi|U)naryOps|ReshapedMethods|MatrixProductCommon|"
-         "GeneralBlockPanelKernel|misc/(blas|lapack\\w*)|NonLinearOptimization/[a-z1]{5,6})\\.(h|inc)$",
+         "GeneralBlockPanelKernel|hcc/math_constants|misc/(blas|lapack\\w*)|NonLinearOptimization/"
+         "[a-z1]{5,6})\\.(h|inc)$",
      .marker_paths = "Eigen/Core",
      .marker = "#define EIGEN_CORE(_MODULE)?_H",
      .version_paths = "Eigen/Version Eigen/src/Core/util/Macros.h",

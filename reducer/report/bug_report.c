@@ -270,6 +270,10 @@ static void add_notes(Report *report) {
     } else if (failure->guard == GUARD_STATEMENT) {
         text_add(&report->text, "**Kept whole:** the statement that faults, so that this is still the same "
                                 "bug.\n\n");
+    } else if (failure->guard == GUARD_CAUSE) {
+        text_add(&report->text,
+                 "**Kept as written:** what the compiler rejects, and the aliases and constants "
+                 "behind it, so that this is still the same bug.\n\n");
     } else if (failure->guard == GUARD_ARGUMENTS) {
         text_add(&report->text, "**Kept whole:** the pointers that the failing call is given, so that this "
                                 "is still the same bug.\n\n");

@@ -114,6 +114,23 @@ static Hash files_in_use(const Graph *graph, const Source *source) {
     return hash;
 }
 
+/* clang declares uint8_t and its like unasked, and nvcc does not. Only a build shows whether another header
+ * brings them, so that is left until builds are cheap. */
+static bool may_give_integers(const Graph *graph, const Source *source, const char *header) {
+    enum { MOST_TOKENS_FOR_A_TRIAL = 300 };
+    if ((!string_equal(header, "cstdint") && !string_equal(header, "stdint.h")) ||
+        program_size(graph->program).tokens <= MOST_TOKENS_FOR_A_TRIAL) {
+        return false;
+    }
+    array_each (use, &graph->system_uses) {
+        if (!use->provider && string_starts(path_name(use->file), "stdint") &&
+            (use->source == source || relies_on(graph, use->source, source, header))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void propose_system(const Graph *graph, const Source *source, const Include *include, Proposals *out) {
     char *header = source_slice(source, include->name);
     bool is_needed = false, has_lighter = !is_light(header) && !is_read_as_c(graph, source);
@@ -127,7 +144,7 @@ static void propose_system(const Graph *graph, const Source *source, const Inclu
             is_needed = true;
         }
     }
-    if (!is_needed || is_repeated(source, include, header)) {
+    if ((!is_needed && !may_give_integers(graph, source, header)) || is_repeated(source, include, header)) {
         proposals_begin(out);
         proposals_premise(out, files_in_use(graph, source));
         proposals_delete(out, source, include->line);

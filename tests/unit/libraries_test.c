@@ -55,10 +55,9 @@ static const Program *built_with(const char *folder, const Strings *named, const
                    argument_new(ARGUMENT_INCLUDE_FOLDER, "-I", *name, false, NULL));
     }
     const Program *all = program_apply(files, &(Edit){.kind = EDIT_SET_RECIPE, .recipe = &recipe}, 1);
-    const Program *read = program_apply(all, NULL, 0);
+    const Program *read = proposing_exhaust("loose-files", (PassInput){.program = all});
     strings_free(&folders);
     recipe_free(&recipe);
-    program_release(all);
     program_release(plain);
     program_release(files);
     return read;

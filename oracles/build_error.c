@@ -55,13 +55,10 @@ static char *sizes_in(const Failure *failure) {
     return sizes;
 }
 
-/* Nothing keeps the bug but a guard, unless there is a control or a compiler that accepts the code. */
-static bool needs_guard(const Evidence *evidence, const Failure *failure) {
-    const Program *program = evidence->request.program;
+static bool compiles_code(const Program *program, const Failure *failure) {
     const Step *step = failure->step ? recipe_step(&program->recipe, failure->step) : NULL;
     const Source *unit = step && step_unit(step) ? program_source(program, step_unit(step)) : NULL;
-    return unit && unit->kind == SOURCE_CODE && !failure->valid_under &&
-           !control_is_set(&evidence->court->goal->control);
+    return unit && unit->kind == SOURCE_CODE;
 }
 
 static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept, Error *error) {
@@ -76,7 +73,10 @@ static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept,
     /* clang's syntax check has no opinion on what ptxas refuses. */
     bool asks_compiler = evidence->court->goal->valid_under || !string_equal(sighting->failure.call, "ptxas");
     bool adopted = !asks_compiler || validity_adopt(evidence, sighting, kept, error);
-    if ((sizes || failure_site(&sighting->failure)) && needs_guard(evidence, &kept->failure)) {
+    bool has_cause = linkage || ((sizes || failure_site(&sighting->failure)) &&
+                                 compiles_code(evidence->request.program, &sighting->failure));
+    /* A control, or a compiler that accepts the code, keeps the bug by itself. */
+    if (has_cause && !kept->failure.valid_under && !control_is_set(&evidence->court->goal->control)) {
         kept->failure.guard = GUARD_CAUSE;
     }
     free(sizes);

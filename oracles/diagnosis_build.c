@@ -146,13 +146,20 @@ static void quote_line(const Program *program, Failure *failure) {
     }
 }
 
+/* One word, which a report can set as code. */
+static char *instance_of(const char *symbol) {
+    char *name = demangle_instance(symbol);
+    string_set(&name, string_replace(name, ", ", ","));
+    return name;
+}
+
 static void add_demangled(Text *out, const char *message) {
     char *line = string_slice(message, strcspn(message, "\n"));
     const char *rest = line;
     Strings groups = {0};
     while (pattern_search(MANGLED, rest, &groups)) {
         const char *at = strstr(rest, groups.items[0]);
-        char *name = demangle_instance(groups.items[1]);
+        char *name = instance_of(groups.items[1]);
         text_format(out, "%.*s%s", (int)(at - rest), rest, name);
         rest = at + strlen(groups.items[0]);
         free(name);
@@ -223,7 +230,7 @@ static void add_advice(const Evidence *evidence, const Failure *failure, Text *o
 
 static void complete(const Program *program, const Step *step, Failure *failure) {
     char *symbol = wording_extract("[Ee]ntry function '" MANGLED, failure->message, 1);
-    string_set(&failure->instance, symbol ? demangle_instance(symbol) : string_copy(failure->kernel));
+    string_set(&failure->instance, symbol ? instance_of(symbol) : string_copy(failure->kernel));
     free(symbol);
     if (step && !failure->stack.count) {
         find_places(program, step, failure);

@@ -1,9 +1,12 @@
 /* Follows names back from the rejected text, breadth first, for a few steps. */
 #include "analysis/cause.h"
 
+#include "analysis/definers.h"
 #include "analysis/lexical.h"
 #include "analysis/scan.h"
 #include "analysis/trail.h"
+#include "base/demangle.h"
+#include "base/pattern.h"
 
 enum { MOST_STEPS = 4 };
 
@@ -167,6 +170,38 @@ static const char *memory_space_of(const Failure *failure) {
                                               : NULL;
 }
 
+char *cause_missing_name(const Failure *failure) {
+    Strings groups = {0};
+    char *name = NULL;
+    if (failure->message &&
+        pattern_search("(?:[Uu]ndefined reference to|Unresolved extern \\w+) [`']([^']+)'", failure->message,
+                       &groups)) {
+        const char *symbol = groups.items[1];
+        name = string_starts(symbol, "_Z") ? demangle_name(symbol) : demangle_signature(symbol);
+        const char *colon = strrchr(name, ':');
+        string_set(&name, string_copy(colon ? colon + 1 : name));
+    }
+    strings_free(&groups);
+    return name;
+}
+
+/* The mistake is in how they differ: in their linkage, specifiers or parameters. */
+static void keep_heads(Inquiry *inquiry, const char *name) {
+    array_each (slot, &inquiry->graph->decls) {
+        const Decl *decl = *slot,
+                   *linkage = decl->parent && decl->parent->kind == DECL_LINKAGE ? decl->parent : NULL;
+        if (!decl_is_function(decl) || !string_equal(decl->name, name)) {
+            continue;
+        }
+        keep(inquiry, decl->source, (Span){decl->whole.start, decl->parameter_list.end}, 0);
+        if (linkage) { /* it reaches past `extern "C" {`, so that this cannot go as a whole part */
+            size_t first = lexical_index(decl->source, linkage->whole.start);
+            Span head = lexical_span(decl->source, first, first + 3);
+            regions_add(inquiry->cause, decl->source, (Span){head.start, head.end + 1});
+        }
+    }
+}
+
 void cause_find(Analysis *analysis, const Failure *failure, Regions *out) {
     const Program *program = analysis_program(analysis);
     const Step *step = failure->step ? recipe_step(&program->recipe, failure->step) : NULL;
@@ -176,15 +211,24 @@ void cause_find(Analysis *analysis, const Failure *failure, Regions *out) {
         array_push(&files, unit);
     }
     trail_add_files(program, &failure->stack, &files);
+    char *missing = cause_missing_name(failure);
+    array_each (source, &program->sources) {
+        if (missing && (*source)->kind == SOURCE_CODE && scan_mentions(*source, missing)) {
+            sources_add_new(&files, *source);
+        }
+    }
     const Graph *graph = files.count ? analysis_graph_of(analysis, &files) : analysis_graph(analysis);
     Inquiry inquiry = {.graph = graph, .cause = out, .seen = memory_new(graph->decls.count + 1)};
     const Frame *site = failure_site(failure);
-    if (memory_space_of(failure)) {
+    if (missing) {
+        keep_heads(&inquiry, missing);
+    } else if (memory_space_of(failure)) {
         keep_variables(&inquiry, memory_space_of(failure));
     } else if (site && !keep_statement(&inquiry, site)) {
         keep_line(&inquiry, &files, site);
     }
     follow_clues(&inquiry);
+    free(missing);
     free(inquiry.seen);
     array_free(&inquiry.clues);
     array_free(&files);

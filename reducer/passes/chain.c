@@ -1,28 +1,13 @@
 #include "passes/chain.h"
 
+#include "analysis/cause.h"
 #include "analysis/lexical.h"
 #include "analysis/liveness.h"
-#include "base/demangle.h"
-#include "base/pattern.h"
 #include "passes/meaning.h"
 
 static const char *unqualified(const char *name) {
     const char *colon = name ? strrchr(name, ':') : NULL;
     return colon ? colon + 1 : name;
-}
-
-char *chain_missing_name(const Failure *failure) {
-    Strings groups = {0};
-    char *name = NULL;
-    if (failure->message &&
-        pattern_search("(?:[Uu]ndefined reference to|Unresolved extern \\w+) [`']([^']+)'", failure->message,
-                       &groups)) {
-        const char *symbol = groups.items[1];
-        name = string_starts(symbol, "_Z") ? demangle_name(symbol) : demangle_signature(symbol);
-        string_set(&name, string_copy(unqualified(name)));
-    }
-    strings_free(&groups);
-    return name;
 }
 
 static const Decl *item_on_line(const Graph *graph, const Frame *frame) {
@@ -118,7 +103,7 @@ static void climb_all(const Graph *graph, const Failure *failure, Trail *chain) 
 
 Trail chain_find(const Graph *graph, const Failure *failure, Climb climb, size_t choice) {
     Trail chain = {0};
-    char *missing = chain_missing_name(failure);
+    char *missing = cause_missing_name(failure);
     if (failure->kernel) {
         add_named(graph, failure, &chain);
     } else {

@@ -10,10 +10,6 @@ typedef enum Climb {
     CLIMB_ALL, /* every user, and theirs */
 } Climb;
 
-/* The function that the linker or ptxas cannot find, without its qualifiers; NULL for other errors.
- * The caller frees it. */
-char *chain_missing_name(const Failure *failure);
-
 /* With CLIMB_ONE, `choice` says which of the first users is taken, and the chain is empty if there are not
  * that many. A lead has no code where all of its holder is meant. The caller frees the array. */
 Trail chain_find(const Graph *graph, const Failure *failure, Climb climb, size_t choice);

@@ -1,6 +1,7 @@
 /* The first cut for a build error: of each function on the chain, only the statement that leads on and the
  * declarations that it names; of other functions, no body; and of the rest, what is then still used.
  * The forms are rivals, the boldest first. */
+#include "analysis/cause.h"
 #include "analysis/definers.h"
 #include "analysis/scan.h"
 #include "passes/chain.h"
@@ -157,7 +158,8 @@ static bool applies(Form form, const Failure *failure, const char *missing) {
     return form.climb != CLIMB_NONE || (!failure->kernel && !missing);
 }
 
-/* The unit that fails; for a link, those with main and with what the diagnostic names. */
+/* The unit that fails; for a link, those with main, with what the diagnostic names, and with what these call.
+ */
 static Sources files_to_read(const PassInput *input, const Step *step, const char *missing) {
     const Program *program = input->program;
     const char *name = missing ? missing : input->failure->kernel;
@@ -174,6 +176,13 @@ static Sources files_to_read(const PassInput *input, const Step *step, const cha
             sources_add_new(&files, *source);
         }
     }
+    const Graph *graph = analysis_graph_of(input->analysis, &files);
+    array_each (decl, &graph->decls) {
+        if (files.count < MOST_FILES && decl_is_function(*decl) && (*decl)->uses.count &&
+            !decl_is(*decl, DECL_IS_DEFINITION)) {
+            definers_add_for(program, *decl, &files);
+        }
+    }
     return files;
 }
 
@@ -182,7 +191,7 @@ static void propose(const PassInput *input, Proposals *out) {
     const Step *step = failure->step ? recipe_step(&input->program->recipe, failure->step) : NULL;
     const Source *unit = step && step_unit(step) ? program_source(input->program, step_unit(step)) : NULL;
     bool is_code = step && (!step_unit(step) || (unit && unit->kind == SOURCE_CODE));
-    char *missing = is_code ? chain_missing_name(failure) : NULL;
+    char *missing = is_code ? cause_missing_name(failure) : NULL;
     if (!is_code || (!failure_site(failure) && !failure->kernel && !missing)) {
         return;
     }

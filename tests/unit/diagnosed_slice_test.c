@@ -137,6 +137,29 @@ static void a_missing_name_keeps_a_way_from_main_and_its_definition(void **state
         "int sum(int); int sum(long) { return 0; } void step() { sum(1); } int main() { step(); }");
 }
 
+static void a_missing_name_keeps_its_linkage_and_parameters(void **state) {
+    static const Failure failure = {.error = "build-error",
+                                    .step = "app",
+                                    .guard = GUARD_CAUSE,
+                                    .message = "undefined reference to `sum(int)'"};
+    static const char text[] = "extern \"C\" {\nint sum(int n) { return n; }\n}\n";
+    static const struct {
+        const char *text;
+        bool alters;
+    } cuts[] = {{"extern \"C\" {", true}, {"int n", true}, {"return n;", false}};
+    const Program *program =
+        testing_program("a.cpp", text, "b.cpp", "int sum(int); int main() { sum(1); }", NULL);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
+    for (size_t i = 0; i < COUNT_OF(cuts); i++) {
+        uint32_t start = (uint32_t)(strstr(text, cuts[i].text) - text);
+        Edit edit = {.kind = EDIT_REPLACE, .span = {start, start + (uint32_t)strlen(cuts[i].text)}};
+        assert_int_equal(cause_is_altered(analysis, &failure, program_source(program, "a.cpp"), &edit),
+                         cuts[i].alters);
+    }
+    analysis_delete(analysis);
+    program_release(program);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_the_chain_and_what_it_names_stay),
@@ -144,6 +167,7 @@ int main(void) {
         cmocka_unit_test(a_long_chain_becomes_a_request_for_its_innermost_template),
         cmocka_unit_test(a_named_kernel_stays_whole_with_one_launch),
         cmocka_unit_test(a_kernel_with_too_much_shared_data_only_touches_it),
+        cmocka_unit_test(a_missing_name_keeps_its_linkage_and_parameters),
         cmocka_unit_test(a_missing_name_keeps_a_way_from_main_and_its_definition),
     };
     return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);

@@ -9,6 +9,7 @@ cat >app.cu <<'CU'
 #include <stdio.h>
 #include <string>
 __managed__ int counter = 5;
+__constant__ int table;
 __global__ void count(int *total) { *total = 3; }
 int main(int, char **arguments) {
     std::string what = arguments[1];
@@ -27,6 +28,10 @@ int main(int, char **arguments) {
         return cudaStreamEndCapture(stream, &graph) != cudaSuccess;
     }
     count<<<1, 1>>>(total);
+    if (what.rfind("constant", 0) == 0) {
+        cudaMemcpyToSymbol(table, total, 4, 0, cudaMemcpyDeviceToDevice);
+        return what == "constant-read" ? cudaMemcpyFromSymbol(&copy, table, 4) : 0;
+    }
     if (what == "overwritten") cudaMemset(total, 0, 4);
     return cudaMemcpyAsync(&copy, total, 4, cudaMemcpyDeviceToHost);
 }
@@ -51,6 +56,10 @@ expect 0 modelled h100 ./app read
 equal "$(event stale call) $(event stale kernel)" "cudaMemcpyAsync _Z5countPi"
 expect 0 modelled h100 ./app overwritten
 lacks events stale
+expect 0 modelled h100 ./app constant
+lacks events stale
+expect 0 modelled h100 ./app constant-read
+equal "$(event stale call)" cudaMemcpyFromSymbol
 
 # A program that was linked with the real shared runtime gets the stand-in; the real static one cannot be served.
 toolkit=$(toolkit_of "$CURED_REAL_NVCC")

@@ -16,8 +16,9 @@ typedef struct Block {
     char *contents;
     void *to_free;
     bool of_module;
-    bool zero;         /* its pages were never touched, and need not be to clear it */
-    uint64_t fresh_at; /* the count of skipped kernels at which its contents were last all true */
+    bool zero;             /* its pages were never touched, and need not be to clear it */
+    uint64_t fresh_at;     /* the count of skipped kernels at which its contents were last all true */
+    bool holds_stale_copy; /* the only way for constant memory to be stale, as no kernel writes it */
 } Block;
 
 static struct {
@@ -193,7 +194,8 @@ static char *contents_at(const Allocation *allocation, uint64_t address) {
 
 static bool is_stale(const Allocation *allocation) {
     const Block *block = allocation ? allocation->owner : NULL;
-    return block && block->kind != MEMORY_CONSTANT && block->fresh_at < memory.skipped;
+    return block &&
+           (block->kind == MEMORY_CONSTANT ? block->holds_stale_copy : block->fresh_at < memory.skipped);
 }
 
 static void note_written(Allocation *allocation, size_t size, bool stale) {
@@ -201,6 +203,7 @@ static void note_written(Allocation *allocation, size_t size, bool stale) {
         Block *block = allocation->owner;
         allocation->written = true;
         block->zero = false;
+        block->holds_stale_copy = stale || (block->holds_stale_copy && size < allocation->size);
         block->fresh_at = stale ? 0 : size == allocation->size ? memory.skipped : block->fresh_at;
     }
 }
@@ -230,7 +233,7 @@ Status memory_copy(uint64_t to, uint64_t from, size_t size, Direction direction)
     Allocation *target = live_at(to);
     const Allocation *source = live_at(from);
     bool stale = is_stale(source) && memory_kind(from) != MEMORY_PINNED;
-    if (stale && memory_kind(to) != MEMORY_DEVICE) {
+    if (stale && !is_on_device(memory_kind(to))) {
         call_stale(memory.last_skipped);
     }
     memmove(contents_at(target, to), contents_at(source, from), size);

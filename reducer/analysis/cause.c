@@ -202,6 +202,18 @@ static void keep_heads(Inquiry *inquiry, const char *name) {
     }
 }
 
+/* Once --deep has taken in the library that holds the error, the way there is what is being reduced. */
+static bool lies_in_taken_text(const Graph *graph, const Failure *failure) {
+    bool is_outside = failure->stack.count && !failure->stack.items[0].file;
+    for (size_t i = 0; is_outside && i < graph->decls.count; i++) {
+        const Decl *decl = graph->decls.items[i];
+        if (decl->kind == DECL_CLASS && !source_origin(decl->source, decl->whole).path) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void cause_find(Analysis *analysis, const Failure *failure, Regions *out) {
     const Program *program = analysis_program(analysis);
     const Step *step = failure->step ? recipe_step(&program->recipe, failure->step) : NULL;
@@ -219,7 +231,7 @@ void cause_find(Analysis *analysis, const Failure *failure, Regions *out) {
     }
     const Graph *graph = files.count ? analysis_graph_of(analysis, &files) : analysis_graph(analysis);
     Inquiry inquiry = {.graph = graph, .cause = out, .seen = memory_new(graph->decls.count + 1)};
-    const Frame *site = failure_site(failure);
+    const Frame *site = lies_in_taken_text(graph, failure) ? NULL : failure_site(failure);
     if (missing) {
         keep_heads(&inquiry, missing);
     } else if (memory_space_of(failure)) {

@@ -80,7 +80,7 @@ static bool find_only_match(const Sources *files, const char *pattern, Frame *pl
     size_t count = 0;
     array_each (file, files) {
         const char *rest = (*file)->kind == SOURCE_LIBRARY ? NULL : (*file)->text;
-        for (char *match = NULL; count < 2 && (match = wording_extract(pattern, rest, 0)); count++) {
+        for (char *match = NULL; rest && count < 2 && (match = wording_extract(pattern, rest, 0)); count++) {
             const char *at = strstr(rest, match);
             string_set(&place->file, string_copy((*file)->path));
             place->line = source_line_at(*file, (uint32_t)(at - (*file)->text));

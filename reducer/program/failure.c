@@ -19,8 +19,9 @@ static const Member string_members[] = {MEMBER(error),       MEMBER(call),
                                         MEMBER(instance),    MEMBER(access),
                                         MEMBER(valid_under), MEMBER(template_arguments),
                                         MEMBER(excerpt)};
-static const Member list_members[] = {MEMBER(values), MEMBER(payload_options), MEMBER(payload_headers),
-                                      MEMBER(images), MEMBER(wrapper)};
+static const Member list_members[] = {
+    MEMBER(values),  MEMBER(payload_options),     MEMBER(payload_headers),    MEMBER(images),
+    MEMBER(wrapper), MEMBER(rules.pass_patterns), MEMBER(rules.fail_patterns)};
 static const Member stack_members[] = {MEMBER(stack), MEMBER(reported)};
 
 static const char *const phase_names[] = {[PHASE_BUILD] = "build",
@@ -111,6 +112,7 @@ json_t *failure_to_json(const Failure *failure) {
                              failure->launch.known ? launch_to_json(&failure->launch) : json_null(),
                              "time_limit", failure->time_limit, "repeats", (json_int_t)failure->repeats,
                              "rate", failure->rate, "rate_runs", (json_int_t)failure->rate_runs);
+    json_object_set_new(json, "rules.will_fail", json_boolean(failure->rules.will_fail));
     for (size_t i = 0; i < COUNT_OF(string_members); i++) {
         json_object_set_new(json, string_members[i].name,
                             json_exact(*(char **)member_of(failure, &string_members[i])));
@@ -135,6 +137,7 @@ Failure failure_from_json(const json_t *json) {
         .fault = frame_from_json(json_object_get(json, "fault")),
         .before_main = json_get_flag(json, "before_main"),
         .launch = launch_from_json(json_object_get(json, "launch")),
+        .rules.will_fail = json_get_flag(json, "rules.will_fail"),
         .time_limit = json_get_number(json, "time_limit"),
         .repeats = (unsigned)json_get_integer(json, "repeats"),
         .rate = json_get_number(json, "rate"),

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "program/source.h"
+#include "program/test_rules.h"
 
 typedef struct Frame {
     char *function; /* qualified, without parameters or template arguments; NULL if unknown */
@@ -76,6 +77,7 @@ typedef struct Failure {
 
     /* What a reproducer needs in order to show it. */
     Strings wrapper;    /* words before the run command: compute-sanitizer and its options */
+    TestRules rules;    /* of a test that they alone fail: its patterns and `will_fail` */
     double time_limit;  /* of a hang, in seconds */
     unsigned repeats;   /* runs needed to see a flaky failure; 0 or 1 otherwise */
     double rate;        /* the share of runs that failed */

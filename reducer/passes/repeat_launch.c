@@ -177,7 +177,10 @@ static void run_app(Recipe *recipe) {
 static Recipe *begin_recipe(const Repeat *repeat) {
     proposals_begin(repeat->out);
     Recipe *recipe = proposals_change_recipe(repeat->out, &(Recipe){0});
-    recipe->environment = strings_copy(&repeat->program->recipe.environment);
+    const Recipe *base = &repeat->program->recipe;
+    recipe->environment = strings_copy(&base->environment);
+    recipe->is_sealed = base->is_sealed;
+    recipe->fits_one_gpu = base->fits_one_gpu;
     run_app(recipe);
     return recipe;
 }

@@ -147,8 +147,12 @@ void step_free(Step *step) {
 }
 
 Recipe recipe_copy(const Recipe *recipe) {
-    Recipe copy = {
-        {0}, string_copy(recipe->run), string_copy(recipe->run_folder), strings_copy(&recipe->environment)};
+    Recipe copy = {.run = string_copy(recipe->run),
+                   .run_folder = string_copy(recipe->run_folder),
+                   .environment = strings_copy(&recipe->environment),
+                   .is_sealed = recipe->is_sealed,
+                   .inherited = strings_copy(&recipe->inherited),
+                   .fits_one_gpu = recipe->fits_one_gpu};
     array_each (step, &recipe->steps) {
         array_push(&copy.steps, step_copy(step));
     }
@@ -203,6 +207,12 @@ Hash recipe_hash(const Recipe *recipe) {
     array_each (variable, &recipe->environment) {
         hash = hash_add_string(hash, *variable);
     }
+    if (recipe->is_sealed) {
+        hash = hash_add_number(hash, recipe->fits_one_gpu);
+    }
+    array_each (name, &recipe->inherited) {
+        hash = hash_add_string(hash, *name);
+    }
     array_each (step, &recipe->steps) {
         hash =
             hash_add_string(hash_add_string(hash_add_number(hash, step->kind), step->output), step->compiler);
@@ -227,8 +237,10 @@ json_t *recipe_to_json(const Recipe *recipe) {
                                                json_exact(step->output), "compiler",
                                                json_exact(step->compiler), "arguments", arguments));
     }
-    return json_pack("{so so so so}", "steps", steps, "run", json_exact(recipe->run), "run_folder",
-                     json_exact(recipe->run_folder), "environment", json_strings(&recipe->environment));
+    return json_pack("{so so so so sb so sb}", "steps", steps, "run", json_exact(recipe->run), "run_folder",
+                     json_exact(recipe->run_folder), "environment", json_strings(&recipe->environment),
+                     "sealed", recipe->is_sealed, "inherited", json_strings(&recipe->inherited),
+                     "fits_one_gpu", recipe->fits_one_gpu);
 }
 
 static bool read_argument(const json_t *json, Step *step) {
@@ -258,10 +270,12 @@ static bool read_step(const json_t *json, Recipe *recipe) {
 }
 
 bool recipe_from_json(const json_t *json, Recipe *out, Error *error) {
-    *out = (Recipe){{0},
-                    json_get_copy(json, "run"),
-                    json_get_copy(json, "run_folder"),
-                    json_strings_value(json_object_get(json, "environment"))};
+    *out = (Recipe){.run = json_get_copy(json, "run"),
+                    .run_folder = json_get_copy(json, "run_folder"),
+                    .environment = json_strings_value(json_object_get(json, "environment")),
+                    .is_sealed = json_get_flag(json, "sealed"),
+                    .inherited = json_strings_value(json_object_get(json, "inherited")),
+                    .fits_one_gpu = json_get_flag(json, "fits_one_gpu")};
     const json_t *steps = json_object_get(json, "steps");
     bool sound = json_is_array(steps);
     for (size_t i = 0; sound && i < json_array_size(steps); i++) {
@@ -281,5 +295,6 @@ void recipe_free(Recipe *recipe) {
     free(recipe->run);
     free(recipe->run_folder);
     strings_free(&recipe->environment);
+    strings_free(&recipe->inherited);
     *recipe = (Recipe){0};
 }

@@ -57,8 +57,17 @@ typedef struct Recipe {
     Array(Step) steps;   /* a step comes after those whose outputs it reads */
     char *run;           /* a shell command; NULL if the build itself fails, or a test script owns both */
     char *run_folder;    /* NULL: the Program's folder */
-    Strings environment; /* "NAME=value", for the run */
+    Strings environment; /* "NAME=value" to set and "NAME" to unset, for the run */
+    /* A sealed run has only what the Program states, and the variables that locate things (variables.h).
+     * Any other run has cured's own environment and standard input, as it would if it were started by hand.
+     */
+    bool is_sealed;
+    Strings inherited; /* the names of further variables that a sealed run takes from cured's environment */
+    bool fits_one_gpu; /* so runs may be spread over the GPUs; else each gets them all */
 } Recipe;
+
+/* A Program's file of this name is its run's standard input. */
+#define RECIPE_INPUT "repro.stdin"
 
 /* The strings are copied; `reads` may be NULL. */
 Argument argument_new(ArgumentRole role, const char *option, const char *value, bool separate,

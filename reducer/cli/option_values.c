@@ -1,5 +1,6 @@
 /* Turns an option's text into its value. */
 #include <math.h>
+#include <pwd.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -113,6 +114,24 @@ static bool set_value(void *slot, const Option *option, const char *value, Error
     }
 }
 
+/* No shell reads a configuration file, and none expands the ~ of --output=~/out. */
+static char *settle_path(const char *path, const char *folder) {
+    if (path[0] != '~') {
+        return path_join(folder, path);
+    }
+    size_t size = strcspn(path, "/");
+    char *user = string_slice(path + 1, size - 1);
+    const char *home = *user ? NULL : getenv("HOME");
+    if (!home || !*home) {
+        const struct passwd *account = *user ? getpwnam(user) : getpwuid(getuid());
+        home = account ? account->pw_dir : NULL;
+    }
+    char *expanded = home ? string_format("%s%s", home, path + size) : string_copy(path);
+    string_set(&expanded, path_join(folder, expanded));
+    free(user);
+    return expanded;
+}
+
 /* The value as it means the same from any folder. */
 static char *settle(const Option *option, const char *value, const char *folder) {
     if (!value) {
@@ -120,7 +139,7 @@ static char *settle(const Option *option, const char *value, const char *folder)
     }
     char *found = option->type == OPTION_PROGRAM && !strchr(value, '/') ? path_find_program(value) : NULL;
     bool is_path = option->type >= OPTION_PATH && option->type <= OPTION_FILE_TEXT && *value;
-    return found ? found : is_path ? path_join(folder, value) : string_copy(value);
+    return found ? found : is_path ? settle_path(value, folder) : string_copy(value);
 }
 
 bool options_set(Options *options, const Option *option, const char *value, const char *folder,

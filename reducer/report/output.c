@@ -3,6 +3,7 @@
  *     .cured/lock     held with flock, so that the system releases it however cured ends
  *     .cured/state/   for `cured resume`
  *     .cured/offer    marks a state that nobody has asked for yet, which a new run may replace
+ *     .cured/written/ an empty file for each entry that cured wrote, named by its hash; any other is the user's
  *     .cured/stage/   the next result, written and synced in full before any of it is renamed into place
  */
 #include <errno.h>
@@ -21,7 +22,8 @@
 struct Output {
     Arena arena;
     const char *name; /* as the user wrote it */
-    const char *path, *hidden, *offer, *state, *stage;
+    const char *path, *hidden, *offer, *state, *stage, *written;
+    const char *set_aside; /* the name of the folder to which the last result moved the user's edits, or NULL */
     const char *first_made; /* the outermost folder that output_open made, or NULL */
     int lock;
     bool worth_keeping;
@@ -152,6 +154,7 @@ Output *output_open(const char *path, bool resuming, Error *error) {
     output->state = inside(output, output->hidden, "state");
     output->offer = inside(output, output->hidden, "offer");
     output->stage = inside(output, output->hidden, "stage");
+    output->written = inside(output, output->hidden, "written");
     free(absolute);
     if (!(resuming ? open_earlier : open_new)(output, error) || !folder_make(output->state, error)) {
         output_delete(output);
@@ -207,6 +210,43 @@ static bool write_stage(Output *output, const Result *result, Error *error) {
     return written;
 }
 
+static Hash hash_file(Hash hash, const char *path) {
+    struct stat status = {0};
+    lstat(path, &status);
+    const Source *source = S_ISREG(status.st_mode) ? source_read("", SOURCE_DATA, path, NULL) : NULL;
+    hash = source ? hash_add(hash, source->hash) : hash_add_number(hash, status.st_mode);
+    source_release(source);
+    return hash;
+}
+
+/* The file that says that cured wrote this entry as it now is. */
+static const char *mark_of(Output *output, const char *folder, const char *name) {
+    const char *entry = inside(output, folder, name);
+    Hash hash = hash_file(hash_add_string((Hash){0}, name), entry);
+    Strings files = folder_walk(entry);
+    array_each (file, &files) {
+        hash = hash_file(hash_add_string(hash, *file), inside(output, entry, *file));
+    }
+    strings_free(&files);
+    return inside(output, output->written, hash_name(hash).text);
+}
+
+/* The entry moves whole, so that an edited reproducer still runs. */
+static bool set_aside_if_edited(Output *output, const char *name, Error *error) {
+    const char *entry = inside(output, output->path, name);
+    if (!file_exists(entry) || file_exists(mark_of(output, output->path, name))) {
+        return true;
+    }
+    for (unsigned number = 1; !output->set_aside; number++) {
+        const char *unused = arena_format(&output->arena, "edited-%u", number);
+        output->set_aside = file_exists(inside(output, output->path, unused)) ? NULL : unused;
+    }
+    const char *folder = inside(output, output->path, output->set_aside);
+    return folder_make(folder, error) &&
+           (rename(entry, inside(output, folder, name)) == 0 ||
+            error_set(error, "cannot move %s to %s: %s", entry, folder, strerror(errno)));
+}
+
 static bool move_into_place(Output *output, const char *name, Error *error) {
     const char *from = inside(output, output->stage, name), *to = inside(output, output->path, name);
     if (file_is_folder(from) && file_exists(to)) {
@@ -226,6 +266,11 @@ bool output_publish(Output *output, const Result *result, Error *error) {
     folder_remove(output->stage);
     bool published = write_stage(output, result, error);
     output->worth_keeping |= published;
+    output->set_aside = NULL;
+    for (size_t i = 0; published && i < COUNT_OF(names); i++) {
+        published = file_write(mark_of(output, output->stage, names[i]), "", 0, error) &&
+                    set_aside_if_edited(output, names[i], error);
+    }
     for (size_t i = 0; published && i < COUNT_OF(names); i++) {
         published = move_into_place(output, names[i], error);
     }

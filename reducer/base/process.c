@@ -69,6 +69,7 @@ void outcome_read_shell_status(Outcome *outcome) {
 void outcome_free(Outcome *outcome) {
     text_free(&outcome->output);
     text_free(&outcome->errors);
+    string_set(&outcome->refused, NULL);
 }
 
 char *process_output(const char *program, ...) {
@@ -100,6 +101,10 @@ bool process_can_confine(void) {
     return keeper_affirms("can-confine");
 }
 
+bool process_can_intercept(void) {
+    return keeper_affirms("can-intercept");
+}
+
 bool process_can_confine_renaming(void) {
-    return keeper_affirms("can-confine-renaming");
+    return process_can_intercept();
 }

@@ -13,15 +13,31 @@ typedef struct Limits {
     size_t output_bytes;
 } Limits;
 
+/* What a command may write besides its own folders, devices and /dev/shm. */
+typedef enum Outside {
+    OUTSIDE_NOTHING,
+    OUTSIDE_NEW_TEMPORARY, /* in /tmp, and in /dev/shm too, only what it makes itself */
+    OUTSIDE_TEMPORARY,     /* /tmp, where it removes only what it has written */
+    OUTSIDE_ALL_TEMPORARY,
+    OUTSIDE_ANYTHING,
+} Outside;
+
+/* Where process_can_intercept, a link that leads out of a `writable` folder is replaced by a copy before
+ * anything is written through it. Elsewhere `kept` and `turns` do nothing, and /tmp is all open or all closed. */
 typedef struct Command {
     const Strings *words;       /* searched in PATH */
     const char *folder;         /* NULL: the current one */
     const Strings *environment; /* "NAME=value" to set and "NAME" to unset, over cured's own; may be NULL */
     const char *input;          /* standard input; NULL: none */
     bool separate_errors;       /* else standard error is mixed into `output` */
-    const Strings
-        *writable;    /* unless NULL, the only folders that it may write in, where that can be enforced */
-    bool must_rename; /* across folders: rather not confined at all, than by a Landlock that forbids it */
+    const Strings *writable; /* its own folders; NULL: it is not confined */
+    Outside outside;
+    const Strings *kept; /* files and folders that it may not change, whatever `outside` says; may be NULL */
+    /* Unless NULL, what it makes in /tmp goes when it ends, and commands that name the same existing file or
+     * folder here take turns from their first write there. */
+    const char *turns;
+    bool has_links;   /* that must not be written through: it does not start unless that is certain */
+    bool must_rename; /* across folders: a Landlock that forbids it is left out */
     Limits limits;
     const Cancel *cancel;
 } Command;
@@ -41,6 +57,7 @@ typedef struct Outcome {
     int status;
     Text output, errors;
     double seconds;
+    char *refused; /* the first path that it could have written by hand, but was kept from; else NULL */
 } Outcome;
 
 /* The caller frees the result. */
@@ -52,8 +69,9 @@ void outcome_free(Outcome *outcome);
 
 /* The output of a short command, given as words that end with NULL; NULL if it fails. The caller frees it. */
 __attribute__((sentinel)) char *process_output(const char *program, ...);
-/* Whether this system can enforce Command.writable; and whether it can with Command.must_rename too. */
+/* Whether this system can enforce Command.writable; and whether it can see each write before it happens. */
 bool process_can_confine(void);
+bool process_can_intercept(void);
 bool process_can_confine_renaming(void);
 
 /* A command that lives on while cured talks to it through its standard input and output.

@@ -36,6 +36,28 @@ static void add_option(Strings *words, const char *option, char *value) {
     strings_take(words, value);
 }
 
+static void add_confinement(Strings *words, const Command *command) {
+    if (command->writable->count == 0) {
+        add_option(words, KEEPER_WRITABLE, string_copy("/proc")); /* always open, so this adds nothing */
+    }
+    array_each (folder, command->writable) {
+        add_option(words, KEEPER_WRITABLE, path_absolute(*folder));
+    }
+    for (size_t i = 0; command->kept && i < command->kept->count; i++) {
+        add_option(words, KEEPER_KEPT, path_absolute(command->kept->items[i]));
+    }
+    add_option(words, KEEPER_OUTSIDE, string_format("%d", (int)command->outside));
+    if (command->turns) {
+        add_option(words, KEEPER_TURNS, string_copy(command->turns));
+    }
+    if (command->has_links) {
+        add_option(words, KEEPER_LINKS, string_copy("1"));
+    }
+    if (command->must_rename) {
+        add_option(words, KEEPER_RENAME, string_copy("1"));
+    }
+}
+
 /* The environment travels as options, so that LD_PRELOAD and its like do not reach the keeper. */
 Strings keeper_orders(const Command *command, ChildOptions options) {
     Strings words = keeper_words("run");
@@ -45,14 +67,8 @@ Strings keeper_orders(const Command *command, ChildOptions options) {
     for (size_t i = 0; command->environment && i < command->environment->count; i++) {
         add_option(&words, KEEPER_VARIABLE, string_copy(command->environment->items[i]));
     }
-    if (command->writable && command->writable->count == 0) {
-        add_option(&words, KEEPER_WRITABLE, string_copy("/dev/shm")); /* always open, so this adds nothing */
-    }
-    for (size_t i = 0; command->writable && i < command->writable->count; i++) {
-        add_option(&words, KEEPER_WRITABLE, path_absolute(command->writable->items[i]));
-    }
-    if (command->must_rename) {
-        add_option(&words, KEEPER_RENAME, string_copy("1"));
+    if (command->writable) {
+        add_confinement(&words, command);
     }
     add_option(&words, KEEPER_SECONDS, string_format("%f", command->limits.seconds));
     add_option(&words, KEEPER_MEMORY, string_format("%zu", command->limits.memory_bytes));
@@ -134,11 +150,12 @@ static void collect(int *file, Text *into) {
 static void receive_report(Child *child) {
     Report report;
     if (recv(child->line, &report, sizeof report, MSG_WAITALL) != (ssize_t)sizeof report) {
-        report = (Report){ENDED_BY_SIGNAL, SIGKILL}; /* the command dies with its keeper */
+        report = (Report){.ending = ENDED_BY_SIGNAL, .status = SIGKILL}; /* the command dies with its keeper */
     }
     child->outcome.ending = report.ending;
     child->outcome.status = report.status;
-    child->outcome.seconds = clock_now() - child->start;
+    child->outcome.seconds = clock_now() - child->start - report.held_seconds;
+    child->outcome.refused = report.refused[0] ? string_copy(report.refused) : NULL;
     child->reported = true;
 }
 

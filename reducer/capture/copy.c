@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/process.h"
 #include "capture/bounds.h"
 #include "capture/file_kinds.h"
 
@@ -21,13 +22,24 @@ static bool make_link(const char *target, const char *link, Error *error) {
            error_set(error, "cannot make the link %s: %s", link, strerror(errno));
 }
 
+/* Builds ask git for a version. A .git that is a file would lead back to the original, and is left out. */
+static void copy_repository(const char *from, const char *to) {
+    if (name_is_repository(from) && file_is_folder(from)) {
+        free(process_output("cp", "-RL", "--reflink=auto", "--preserve=timestamps", from, to, NULL));
+    }
+}
+
 /* Fills a folder above the copy with links to what lies in its counterpart above the project. */
-static void mirror_level(const char *real_child, const char *mirror_child) {
+static void mirror_level(const char *real_child, const char *mirror_child, bool may_link) {
     char *real = path_folder(real_child), *mirror = path_folder(mirror_child);
     Strings names = folder_list(real);
     for (size_t i = 0; names.count <= MOST_NEIGHBOURS && i < names.count; i++) {
         char *neighbour = path_join(real, names.items[i]), *link = path_join(mirror, names.items[i]);
-        make_link(string_equal(neighbour, real_child) ? path_name(mirror_child) : neighbour, link, NULL);
+        if (!may_link && name_is_repository(neighbour)) {
+            copy_repository(neighbour, link);
+        } else {
+            make_link(string_equal(neighbour, real_child) ? path_name(mirror_child) : neighbour, link, NULL);
+        }
         free(link);
         free(neighbour);
     }
@@ -36,10 +48,10 @@ static void mirror_level(const char *real_child, const char *mirror_child) {
     free(real);
 }
 
-static void mirror_surroundings(const Workspace *workspace) {
+static void mirror_surroundings(const Workspace *workspace, bool may_link) {
     char *real = string_copy(workspace->project), *mirror = string_copy(workspace->copy);
     for (size_t level = 0; level < WORKSPACE_LEVELS && !string_equal(real, "/"); level++) {
-        mirror_level(real, mirror);
+        mirror_level(real, mirror, may_link);
         string_set(&real, path_folder(real));
         string_set(&mirror, path_folder(mirror));
     }
@@ -117,7 +129,11 @@ static bool copy_entry(Copier *copier, const Entry *entry, const char *from, con
     case ENTRY_LINK:
         return copy_inner_link(copier->workspace, from, to, copier->error);
     case ENTRY_SHARED:
-        return !copier->may_link || make_link(from, to, copier->error);
+        if (copier->may_link) {
+            return make_link(from, to, copier->error);
+        }
+        copy_repository(from, to);
+        break;
     case ENTRY_CMAKE_CACHE:
         break;
     }
@@ -138,7 +154,7 @@ bool copy_project(const Workspace *workspace, const Entries *entries, bool may_l
         free(from);
     }
     if (copied) {
-        mirror_surroundings(workspace);
+        mirror_surroundings(workspace, may_link);
     }
     return copied;
 }

@@ -4,8 +4,8 @@
 #include "base/cancel.h"
 #include "capture/survey.h"
 
-/* With `may_link`, large data is reached through symbolic links, so the caller must keep the build from
- * writing through them. Products of an earlier build look older than every source, and so are made again. */
+/* With `may_link`, large data is reached through symbolic links, so whatever may write in the copy
+ * must be a Command with `writable` and `has_links`. Products of an earlier build look older than every source, and so are made again. */
 bool copy_project(const Workspace *workspace, const Entries *entries, bool may_link, const Cancel *cancel,
                   Error *error);
 /* Copies one entry that copy_project leaves out: a CMake cache. */

@@ -77,15 +77,17 @@ static Outcome run_script(const Workspace *workspace, const char *script, const 
     strings_add(&words, "sh");
     strings_add(&words, script);
     strings_add(&writable, workspace->scratch);
-    if (!path_below("/tmp", workspace->project)) {
-        strings_add(&writable, "/tmp");
-    }
+    Strings kept = project_kept_paths(workspace->project);
+    bool intercepts = process_can_intercept();
+    bool opens_temporary = intercepts || !path_below("/tmp", workspace->project);
     Outcome outcome = process_run(&(Command){.words = &words,
                                              .folder = workspace->copy,
                                              .environment = environment,
                                              .writable = &writable,
-                                             .must_rename = true,
+                                             .outside = opens_temporary ? OUTSIDE_ALL_TEMPORARY : OUTSIDE_NOTHING,
+.kept = &kept, .has_links = intercepts, .must_rename = true,
                                              .cancel = cancel});
+    strings_free(&kept);
     strings_free(&writable);
     strings_free(&words);
     return outcome;
@@ -177,7 +179,9 @@ void explain_failed_build(const Workspace *workspace, const Build *build, const 
     Text message = {0};
     text_format(&message, "the build failed: %s\n", build->summary);
     add_excerpt(&message, workspace, &outcome->output);
-    if (pattern_search("Read-only file system|Permission denied", text_string(&outcome->output), NULL)) {
+    if (outcome->refused) {
+        text_format(&message, "  cured kept it from writing %s: the build runs in a private copy of the project, and may write only there and in /tmp\n", outcome->refused);
+    } else if (pattern_search("Read-only file system|Permission denied", text_string(&outcome->output), NULL)) {
         text_add(&message, "  the build runs in a private copy of the project, and may write only there\n");
     }
     text_add(&message, others ? "  if the project is built another way, say how: --build='COMMAND'"

@@ -9,7 +9,7 @@
 #include "capture/bounds.h"
 #include "capture/file_kinds.h"
 
-static const char *const shared_names[] = {".git", ".hg", ".svn", "node_modules", NULL};
+static const char *const repository_names[] = {".git", ".hg", ".svn", NULL};
 static const char *const shared_marks[] = {"pyvenv.cfg", "conda-meta", NULL};
 static const char *const left_out_names[] = {"CMakeFiles", "__pycache__", ".ninja_log", ".ninja_deps", NULL};
 static const char *const left_out_marks[] = {"repro/repro.sh",      "meson-private",       "CACHEDIR.TAG",
@@ -34,6 +34,10 @@ static bool folder_has_any(const char *folder, const char *const *names) {
         names++;
     }
     return *names != NULL;
+}
+
+bool name_is_repository(const char *path) {
+    return string_among(path_name(path), repository_names);
 }
 
 static void add(Survey *survey, EntryKind kind, const char *path, const struct stat *status) {
@@ -99,7 +103,7 @@ static bool visit(Survey *survey, const char *path, size_t depth) {
         /* A dangling link is left out too, as writing to it would make its target. */
     } else if (target && path_below(survey->workspace->project, target)) {
         add(survey, ENTRY_LINK, path, &status);
-    } else if (string_among(path_name(path), shared_names)) {
+    } else if (name_is_repository(path) || string_equal(path_name(path), "node_modules")) {
         add(survey, ENTRY_SHARED, path, &status);
     } else if (S_ISDIR(status.st_mode)) {
         sound = visit_folder(survey, path, file, target, &status, depth);

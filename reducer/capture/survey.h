@@ -10,7 +10,7 @@ typedef enum EntryKind {
     ENTRY_FILE,
     ENTRY_FOLDER,
     ENTRY_LINK,   /* to another place in the project */
-    ENTRY_SHARED, /* only ever read, and too large to copy: .git, a Python environment, a system folder */
+    ENTRY_SHARED, /* seldom written, and too large to copy: .git, a Python environment, a system folder */
     ENTRY_CMAKE_CACHE, /* all that is of use in a configured build folder */
 } EntryKind;
 
@@ -25,3 +25,5 @@ typedef Array(Entry) Entries;
 /* A folder comes before what it holds. Fails past the limits in bounds.h. The caller frees `entries`. */
 bool survey_project(const Workspace *workspace, Entries *entries, Error *error);
 void entries_free(Entries *entries);
+/* Whether it is where version control keeps its history. */
+bool name_is_repository(const char *path);

@@ -81,6 +81,40 @@ void workspace_free(Workspace *workspace) {
     *workspace = (Workspace){0};
 }
 
+/* In a worktree or a submodule, .git is a file that names a folder within the repository. */
+static void add_repository(Strings *paths, const char *folder) {
+    char *git = path_join(folder, ".git");
+    Text text = {0};
+    Strings groups = {0};
+    if (file_is_regular(git) && file_read(git, &text, NULL) &&
+        pattern_search("^gitdir: (.+?)(?:/(?:worktrees|modules)/.+)?$", text_string(&text), &groups)) {
+        strings_take(paths, path_join(folder, groups.items[1]));
+    }
+    if (file_exists(git)) {
+        strings_add(paths, git);
+    }
+    strings_free(&groups);
+    text_free(&text);
+    free(git);
+}
+
+Strings project_kept_paths(const char *project) {
+    Strings paths = {0};
+    char *named = path_absolute(project);
+    char *folder = file_is_folder(named) ? string_copy(named) : path_folder(named);
+    if (!path_below(folder, "/tmp")) {
+        strings_add(&paths, folder);
+    } else if (!file_is_folder(named)) {
+        strings_add(&paths, named);
+    }
+    for (; !string_equal(folder, "/"); string_set(&folder, path_folder(folder))) {
+        add_repository(&paths, folder);
+    }
+    free(folder);
+    free(named);
+    return paths;
+}
+
 static bool lies_in(const char *folder, const char *file) {
     return folder && path_below(folder, file);
 }

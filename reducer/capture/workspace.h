@@ -27,6 +27,10 @@ bool workspace_open(Workspace *workspace, const char *project, const char *ignor
                     Error *error);
 void workspace_free(Workspace *workspace);
 
+/* What nothing that cured starts may change: the project and its repository. A project that is all of /tmp
+ * counts only with the one file that was named. The caller frees the list. */
+Strings project_kept_paths(const char *project);
+
 /* The file that `path` means in `folder`, with links resolved. For a file of the project, it is the copy. */
 char *workspace_resolve(const Workspace *workspace, const char *folder, const char *path);
 /* The same, but keeps the names of links within the copy, as an #include depends on them. */

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "capture/workspace.h"
 #include "cli/interrupt.h"
 
 bool setup_open(Setup *setup, const Options *options, Error *error) {
@@ -33,6 +34,11 @@ bool setup_require_nvcc(const Setup *setup, Error *error) {
                "nvcc was not found\n  install the CUDA Toolkit and put its bin folder in PATH, or set NVCC");
 }
 
+static void announce_repeat(void *context) {
+    const Setup *setup = context;
+    console_warn(setup->console, "running the command again; from now on it writes to a private copy of your files");
+}
+
 bool setup_start_runner(Setup *setup, Error *error) {
     if (setup->runner) {
         return true;
@@ -43,6 +49,11 @@ bool setup_start_runner(Setup *setup, Error *error) {
                      "this system has neither Landlock nor bubblewrap, so a candidate could write "
                      "outside its folder\n  install bubblewrap to prevent that");
     }
+    Strings kept = options->target ? project_kept_paths(options->target) : (Strings){0};
+    strings_add(&kept, setup->scratch);
+    if (options->output) {
+        strings_add(&kept, options->output);
+    }
     const char *scratch = setup_folder(setup, "runner", error);
     if (scratch) {
         setup->runner = runner_new(&(RunnerOptions){.machine = &setup->machine,
@@ -51,12 +62,13 @@ bool setup_start_runner(Setup *setup, Error *error) {
                                                     .limits = options->limits,
                                                     .cache_bytes = options->cache_bytes,
                                                     .unconfined = options->unconfined,
-                                                    .remote = options->remote,
+                                                    .kept = &kept, .announce_repeat = announce_repeat, .context = setup, .remote = options->remote,
                                                     .slurm = options->slurm,
                                                     .cancel = interrupt_first(),
                                                     .stats = setup->stats},
                                    error);
     }
+    strings_free(&kept);
     return setup->runner != NULL;
 }
 

@@ -100,12 +100,12 @@ bool program_write(const Program *program, const char *folder, bool may_link, Er
 }
 
 /* A user's script may write to any file, and so gets copies. */
-bool program_write_linked(const Program *program, const char *folder, const char *shelf, Error *error) {
+bool program_write_linked(const Program *program, const char *folder, const char *shelf, bool may_link, Error *error) {
     bool done = make_folders(program, folder, error);
     array_each (source, &program->sources) {
         bool is_shelved = (*source)->kind == SOURCE_LIBRARY && program->recipe.steps.count > 0;
         done = done && ((is_shelved && source_link(*source, folder, shelf)) ||
-                        source_write(*source, folder, true, error));
+                        source_write(*source, folder, may_link, error));
     }
     return done;
 }

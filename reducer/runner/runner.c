@@ -106,7 +106,8 @@ static Observation observe_once(Runner *runner, const Request *request, bool alo
 static Observation observe(void *context, const Request *request) {
     Runner *runner = context;
     Observation observation = observe_once(runner, request, request->exclusive);
-    for (size_t i = 0; observation.reach == REACHED_NOTHING && i < COUNT_OF(pauses); i++) {
+    bool may_repeat = !request_is_in_place(request) || workshop_can_repeat(&runner->workshop);
+    for (size_t i = 0; may_repeat && observation.reach == REACHED_NOTHING && i < COUNT_OF(pauses); i++) {
         if (!sleep_or_cancel(pauses[i], request->cancel)) {
             break;
         }

@@ -15,6 +15,10 @@ typedef struct RunnerOptions {
     const char *remote;     /* [USER@]HOST, or NULL */
     const char *slurm;      /* options for the allocation, "" for none, or NULL for no Slurm */
     bool unconfined;        /* candidates may write outside their folders */
+    const Strings *kept;    /* the user's files, which no candidate may change; may be NULL */
+    /* May be NULL. Tells the user that a bare command is about to run a second time. */
+    void (*announce_repeat)(void *context);
+    void *context;
     const Cancel *cancel;   /* stops runner_new's wait for a connection or an allocation */
     Stats *stats;
 } RunnerOptions;

@@ -1,6 +1,9 @@
 /* The scratch folder holds cache/, lean/, libraries/, shared/, and for each live candidate N/work, N/tmp and
- * N/events. */
+ * N/events; for the repeat of a bare command also N/view, which starts as a link to the root. */
 #include "runner/workshop.h"
+
+#include <errno.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -14,11 +17,14 @@ bool workshop_open(Workshop *workshop, const RunnerOptions *options, Error *erro
         .options = *options,
         .parts = path_installed("."),
         .shared = path_join(scratch, "shared"),
-        .confines = !options->unconfined && process_can_confine(),
+        .intercepts = process_can_intercept(),
         .cache = cache_new(cache, options->cache_bytes ? options->cache_bytes : default_cache_bytes),
         .lean = lean_new(lean),
         .jobs = slots_new(options->jobs),
     };
+    workshop->kept = options->kept ? strings_copy(options->kept) : (Strings){0};
+    strings_add(&workshop->kept, scratch);
+    workshop->options.kept = NULL;
     workshop->options.scratch = scratch;
     workshop->options.jobs = options->jobs ? options->jobs : 1;
     free(lean);
@@ -31,9 +37,55 @@ void workshop_close(Workshop *workshop) {
     lean_delete(workshop->lean);
     slots_delete(workshop->jobs);
     strings_free(&workshop->seed_folders);
+    strings_free(&workshop->kept);
     free(workshop->shared);
     free(workshop->parts);
     free((char *)workshop->options.scratch);
+}
+
+bool workshop_can_repeat(const Workshop *workshop) {
+    return workshop->intercepts && !workshop->options.remote;
+}
+
+/* A bare command may overwrite the user's files each time that it runs, so only its first run can. */
+static bool open_view(Candidate *candidate, Error *error) {
+    Workshop *workshop = candidate->workshop;
+    size_t earlier_runs = workshop->runs_in_place++;
+    if (earlier_runs == 0) {
+        return true;
+    }
+    if (!workshop_can_repeat(workshop)) {
+        return error_set(error, "the command would have to run again, and here it cannot be kept from overwriting "
+                                "what it wrote\n  name its project instead: cured --run='COMMAND' PROJECT");
+    }
+    if (earlier_runs == 1 && workshop->options.announce_repeat) {
+        workshop->options.announce_repeat(workshop->options.context);
+    }
+    char *link = path_join(candidate->root, "view"), *here = path_absolute(".");
+    bool linked = symlink("/", link) == 0 || error_set(error, "cannot make %s: %s", link, strerror(errno));
+    candidate->view = string_format("%s%s", link, here);
+    candidate->has_links = true;
+    free(here);
+    free(link);
+    return linked;
+}
+
+/* A large file is kept under its own name too, for a program that resolves links. */
+static void list_kept(Candidate *candidate) {
+    const Workshop *workshop = candidate->workshop;
+    candidate->kept = strings_copy(&workshop->kept);
+    array_each (source, &candidate->request->program->sources) {
+        if ((*source)->backing && workshop->intercepts) {
+            bool is_covered = false;
+            array_each (kept, &candidate->kept) {
+                is_covered = is_covered || path_below(*kept, (*source)->backing);
+            }
+            if (!is_covered) {
+                strings_add(&candidate->kept, (*source)->backing);
+            }
+            candidate->has_links = true;
+        }
+    }
 }
 
 bool candidate_open(Candidate *candidate, Workshop *workshop, const Request *request, Error *error) {
@@ -52,9 +104,11 @@ bool candidate_open(Candidate *candidate, Workshop *workshop, const Request *req
     };
     strings_add(&candidate->writable, root);
     strings_add(&candidate->writable, workshop->shared);
+    list_kept(candidate);
     char *shelf = path_join(workshop->options.scratch, "libraries");
     bool opened = folder_make(candidate->folder, error) && folder_make(candidate->temporary, error) &&
-                  program_write_linked(program, candidate->folder, shelf, error);
+                  program_write_linked(program, candidate->folder, shelf, workshop->intercepts, error) &&
+ (!candidate->in_place || open_view(candidate, error));
     free(shelf);
     return opened;
 }
@@ -62,6 +116,8 @@ bool candidate_open(Candidate *candidate, Workshop *workshop, const Request *req
 void candidate_close(Candidate *candidate) {
     folder_remove(candidate->root);
     strings_free(&candidate->writable);
+    strings_free(&candidate->kept);
+    free(candidate->view);
     free(candidate->root);
     free(candidate->folder);
     free(candidate->temporary);
@@ -69,12 +125,18 @@ void candidate_close(Candidate *candidate) {
 }
 
 Command candidate_command(const Candidate *candidate, const Strings *words, const Strings *environment) {
-    bool confined = candidate->workshop->confines && !candidate->in_place;
+    const RunnerOptions *options = &candidate->workshop->options;
+    Outside outside = candidate->view ? OUTSIDE_NEW_TEMPORARY : options->unconfined ? OUTSIDE_ANYTHING : OUTSIDE_TEMPORARY;
+    bool confined = candidate->has_links || (!options->unconfined && !candidate->in_place);
     return (Command){.words = words,
-                     .folder = candidate->in_place ? NULL : candidate->folder,
+                     .folder = candidate->in_place ? candidate->view : candidate->folder,
                      .environment = environment,
                      .writable = confined ? &candidate->writable : NULL,
-                     .limits = candidate->workshop->options.limits,
+                     .outside = outside,
+                     .kept = &candidate->kept,
+                     .turns = outside == OUTSIDE_ANYTHING ? NULL : options->scratch,
+                     .has_links = candidate->has_links,
+                     .limits = options->limits,
                      .cancel = candidate->request->cancel};
 }
 

@@ -10,7 +10,9 @@ typedef struct Workshop {
     RunnerOptions options; /* `scratch` is absolute, and owned */
     char *parts;           /* lib/cured */
     char *shared; /* a folder that all candidates may write in, for the caches of the JIT and ccache */
-    bool confines;
+    Strings kept; /* RunnerOptions.kept, and the scratch folder */
+    bool intercepts; /* process_can_intercept */
+    _Atomic size_t runs_in_place;
     Cache *cache;
     Lean *lean;
     Slots *jobs;
@@ -27,12 +29,14 @@ typedef struct Candidate {
     Workshop *workshop;
     const Request *request;
     size_t ticket;
-    bool in_place;
+    bool in_place;   /* a bare command */
+    char *view;      /* if that has run before: where the user stands, in a view that is copied on write */
+    bool has_links;  /* to files that must not change */
     char *root;      /* holds the next three */
     char *folder;    /* the Program's */
     char *temporary; /* its TMPDIR */
     char *events;
-    Strings writable;
+    Strings writable, kept;
 } Candidate;
 
 /* Makes the folders and writes the files. Close it even if that fails. */
@@ -46,6 +50,8 @@ const char *candidate_device(const Candidate *candidate, size_t lane);
 
 /* Whether it is a bare command, which runs where the user stands. */
 bool request_is_in_place(const Request *request);
+/* Whether a bare command can run again without writing where the user stands. */
+bool workshop_can_repeat(const Workshop *workshop);
 /* The nvcc that the request is built with; NULL if the machine has none. */
 const char *request_nvcc(const Request *request, const Machine *machine);
 /* Marks the observation as no verdict. */

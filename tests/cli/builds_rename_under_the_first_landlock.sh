@@ -17,7 +17,10 @@ mkdir -p project archive/part no-bubblewrap
 printf '#!/bin/sh\nexit 1\n' >no-bubblewrap/bwrap
 chmod +x no-bubblewrap/bwrap
 without_bubblewrap=$WORK/no-bubblewrap:$PATH
-PATH=$without_bubblewrap "$PARTS/keeper" can-confine || skip "no Landlock"
+"$PARTS/keeper" can-intercept || skip "writes cannot be intercepted"
+
+outside=$(mktemp -d -p /var/tmp)
+trap 'rm -rf "$WORK" "$outside"' EXIT
 
 echo '#define ADDRESS 0' >archive/part/address.h
 tar -czf project/part.tar.gz -C archive part
@@ -34,18 +37,17 @@ cat >project/main.c <<END
 #include <stdio.h>
 #include "address.h"
 int main(void) {
-    fopen("$WORK/escaped", "w");
+    fopen("$outside/escaped", "w");
     return *(volatile int *)ADDRESS;
 }
 END
 
 export LD_PRELOAD=$WORK/first.so
-PATH=$without_bubblewrap expect 1 "$PARTS/keeper" can-confine-renaming
 for path in "$PATH" "$without_bubblewrap"; do
     PATH=$path expect 1 "$CURED" check --gpu=sm_90 project
     has log SIGSEGV
-    [ ! -e escaped ] || fail "the program was not confined"
+    [ ! -e "$outside/escaped" ] || fail "the program was not confined"
 done
 PATH=$without_bubblewrap expect 1 "$CURED" check --gpu=sm_90 --no-confine project
 has log SIGSEGV
-[ -e escaped ] || fail "the program was confined"
+[ -e "$outside/escaped" ] || fail "the program was confined"

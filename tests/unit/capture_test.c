@@ -431,12 +431,12 @@ static void a_build_never_writes_into_the_project(void **state) {
 
 static void large_data_is_not_copied(void **state) {
     Fixture *fixture = *state;
-    if (!process_can_confine()) {
+    if (!process_can_intercept()) {
         skip();
     }
     write_file(fixture, "main.c", PRINTS_FILE("\"big.bin\""));
     assert_shell(fixture->project, "echo w >big.bin; truncate -s 9M big.bin", "");
-    capture(fixture, ".", "(echo spoiled >big.bin) 2>/dev/null; gcc main.c -o app", NULL);
+    capture(fixture, ".", "cat big.bin >/dev/null; gcc main.c -o app", NULL);
     assert_shell(capture_folder(fixture->capture), "test -L big.bin", "");
     assert_replay_prints(fixture, "w");
 }

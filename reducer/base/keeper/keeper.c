@@ -16,18 +16,23 @@
 #include "confine.h"
 #include "descendants.h"
 #include "protocol.h"
+#include "writes.h"
 
 typedef struct Orders {
-    char **words, **writable, **variables; /* each ends with NULL */
-    const char *folder;
+    char **words, **writable, **kept, **variables; /* each ends with NULL */
+    char **opened;                                 /* to Landlock or bubblewrap: `writable`, and perhaps /tmp */
+    const char *folder, *turns;
+    Outside outside;
     double seconds, grace;
     size_t memory_bytes;
-    bool terminal, must_rename, in_bubblewrap;
+    bool terminal, has_links, must_rename, in_bubblewrap;
 } Orders;
 
 typedef struct Watch {
     pid_t command;
-    int signals;
+    int signals, listener;
+    Writes writes;
+    double held_seconds;
     bool ended;
     int status;
 } Watch;
@@ -41,11 +46,14 @@ static double now(void) {
 static bool read_orders(int count, char **arguments, Orders *orders) {
     char **writable = orders->writable = calloc((size_t)count + 1, sizeof(char *));
     char **variables = orders->variables = calloc((size_t)count + 1, sizeof(char *));
-    for (; writable && variables && arguments[0] && arguments[1]; arguments += 2) {
+    char **kept = orders->kept = calloc((size_t)count + 1, sizeof(char *));
+    char **opened = orders->opened = calloc((size_t)count + 1, sizeof(char *));
+    for (; writable && variables && kept && opened && arguments[0] && arguments[1]; arguments += 2) {
         const char *option = arguments[0];
         char *value = arguments[1];
         if (strcmp(option, "--") == 0) {
             orders->words = arguments + 1;
+            *opened = orders->outside == OUTSIDE_NOTHING ? NULL : "/tmp";
             return true;
         }
         if (strcmp(option, KEEPER_FOLDER) == 0) {
@@ -53,7 +61,15 @@ static bool read_orders(int count, char **arguments, Orders *orders) {
         } else if (strcmp(option, KEEPER_VARIABLE) == 0) {
             *variables++ = value;
         } else if (strcmp(option, KEEPER_WRITABLE) == 0) {
-            *writable++ = value;
+            *writable++ = *opened++ = value;
+        } else if (strcmp(option, KEEPER_KEPT) == 0) {
+            *kept++ = value;
+        } else if (strcmp(option, KEEPER_OUTSIDE) == 0) {
+            orders->outside = (Outside)strtol(value, NULL, 10);
+        } else if (strcmp(option, KEEPER_TURNS) == 0) {
+            orders->turns = value;
+        } else if (strcmp(option, KEEPER_LINKS) == 0) {
+            orders->has_links = true;
         } else if (strcmp(option, KEEPER_SECONDS) == 0) {
             orders->seconds = strtod(value, NULL);
         } else if (strcmp(option, KEEPER_MEMORY) == 0) {
@@ -74,12 +90,16 @@ _Noreturn static void give_up(int unstarted, const char *action, const char *obj
     _exit(write(unstarted, "", 1) == 1 ? 126 : 127);
 }
 
+static bool is_confined(const Orders *orders) {
+    return orders->writable[0] && orders->outside != OUTSIDE_ANYTHING;
+}
+
 static bool wants_landlock(const Orders *orders) {
-    return orders->writable[0] && !orders->in_bubblewrap &&
+    return is_confined(orders) && !orders->in_bubblewrap &&
            (orders->must_rename ? landlock_allows_renames() : landlock_is_offered());
 }
 
-_Noreturn static void become_command(const Orders *orders, int unstarted) {
+_Noreturn static void become_command(const Orders *orders, bool intercepts, int unstarted) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (orders->terminal) {
         signal(SIGINT, SIG_IGN);
@@ -90,43 +110,80 @@ _Noreturn static void become_command(const Orders *orders, int unstarted) {
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    bool has_entered = !orders->folder || chdir(orders->folder) == 0;
+    int reason = errno;
+    if (intercepts && !intercept_start(unstarted)) {
+        give_up(unstarted, "confine", orders->words[0]);
+    }
+    if (!has_entered) {
+        errno = reason;
+        give_up(unstarted, "enter", orders->folder);
+    }
     for (char **variable = orders->variables; *variable; variable++) {
         if (strchr(*variable, '=') ? putenv(*variable) : unsetenv(*variable)) {
             give_up(unstarted, "set", *variable);
         }
     }
-    if (wants_landlock(orders) && !landlock_confine(orders->writable)) {
+    if (wants_landlock(orders) && !landlock_confine(orders->opened)) {
         give_up(unstarted, "confine", orders->words[0]);
-    }
-    if (orders->folder && chdir(orders->folder) != 0) {
-        give_up(unstarted, "enter", orders->folder);
     }
     execvp(orders->words[0], orders->words);
     give_up(unstarted, "run", orders->words[0]);
 }
 
+/* The command's folder may itself lie behind a link. */
+static bool prepare_folder(Writes *writes, const char *folder) {
+    Access access = {.effect = EFFECT_ENTER, .follows = true};
+    snprintf(access.path, sizeof access.path, "%s", folder && folder[0] == '/' ? folder : "/");
+    errno = writes_decide(writes, getpid(), &access);
+    return errno == 0;
+}
+
 /* Returns the command's id, or -1 after printing why there is none. */
-static pid_t start(const Orders *orders) {
+static pid_t start(const Orders *orders, Watch *watch) {
+    bool intercepts = orders->has_links || (orders->writable[0] && intercept_works());
     int unstarted[2];
-    pid_t command = pipe2(unstarted, O_CLOEXEC) == 0 ? fork() : -1;
+    bool is_ready = (!intercepts || prepare_folder(&watch->writes, orders->folder)) &&
+                    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, unstarted) == 0;
+    pid_t command = is_ready ? fork() : -1;
     if (command < 0) {
         dprintf(STDOUT_FILENO, "cannot start %s: %s", orders->words[0], strerror(errno));
         return -1;
     }
     if (command == 0) {
-        become_command(orders, unstarted[1]);
+        become_command(orders, intercepts, unstarted[1]);
     }
     close(unstarted[1]);
+    watch->listener = intercepts ? intercept_receive_listener(unstarted[0]) : -1;
     char mark;
     bool failed = read(unstarted[0], &mark, 1) == 1;
     close(unstarted[0]);
     return failed ? -1 : command;
 }
 
+/* Only long waits stop the command's clock, or one that writes for ever would outstay its limit. */
+static void answer_call(Watch *watch) {
+    const double long_wait = 0.05;
+    double begun = now();
+    Call call;
+    if (intercept_next(watch->listener, &call)) {
+        int refusal = 0;
+        for (size_t i = 0; !refusal && i < call.count; i++) {
+            refusal = writes_decide(&watch->writes, call.process, &call.accesses[i]);
+        }
+        double waited = now() - begun;
+        watch->held_seconds += waited > long_wait ? waited : 0;
+        intercept_answer(watch->listener, &call, refusal);
+    }
+}
+
 /* Sleeps until something happens, and reaps what has ended. Returns whether to stop the command. */
 static bool await(Watch *watch, int line, double seconds) {
-    struct pollfd sources[] = {{.fd = watch->signals, .events = POLLIN}, {.fd = line, .events = POLLIN}};
+    struct pollfd sources[] = {{.fd = watch->signals, .events = POLLIN}, {.fd = line, .events = POLLIN}, {.fd = watch->listener, .events = POLLIN}};
     poll(sources, COUNT_OF(sources), (int)(seconds * 1000) + 1);
+    if (sources[2].revents & POLLIN) {
+        answer_call(watch);
+    }
     bool stop = sources[1].revents != 0;
     for (struct signalfd_siginfo signal; read(watch->signals, &signal, sizeof signal) > 0;) {
         stop = stop || signal.ssi_signo == SIGTERM || signal.ssi_signo == SIGHUP;
@@ -150,14 +207,14 @@ static Report supervise(Watch *watch, const Orders *orders) {
     double deadline = orders->seconds > 0 ? now() + orders->seconds : never;
     double weighing = orders->memory_bytes ? now() + shortest_interval : never;
     for (;;) {
-        double sleep = least(least(deadline, weighing) - now(), longest_sleep);
+        double sleep = least(least(deadline + watch->held_seconds, weighing) - now(), longest_sleep);
         bool stop = await(watch, KEEPER_LINE, sleep > 0 ? sleep : 0);
         if (watch->ended) {
-            return WIFSIGNALED(watch->status) ? (Report){ENDED_BY_SIGNAL, WTERMSIG(watch->status)}
-                                              : (Report){ENDED_BY_EXIT, WEXITSTATUS(watch->status)};
+            return WIFSIGNALED(watch->status) ? (Report){.ending = ENDED_BY_SIGNAL, .status = WTERMSIG(watch->status)}
+                                              : (Report){.ending = ENDED_BY_EXIT, .status = WEXITSTATUS(watch->status)};
         }
         double time = now();
-        if (stop || time >= deadline) {
+        if (stop || time >= deadline + watch->held_seconds) {
             return (Report){.ending = stop ? ENDED_BY_CANCEL : ENDED_BY_TIME_LIMIT};
         }
         if (time >= weighing) {
@@ -190,7 +247,7 @@ static void stop_command(Watch *watch, const Orders *orders) {
 static int catch_signals(void) {
     sigset_t caught;
     sigemptyset(&caught);
-    const int signals[] = {SIGCHLD, SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGPIPE};
+    const int signals[] = {SIGCHLD, SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGXFSZ};
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         sigaddset(&caught, signals[i]);
     }
@@ -201,22 +258,27 @@ static int catch_signals(void) {
 static void keep(const Orders *orders) {
     fcntl(KEEPER_LINE, F_SETFD, FD_CLOEXEC);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    Watch watch = {.signals = catch_signals()};
-    watch.command = start(orders);
+    Watch watch = {.signals = catch_signals(),
+                   .listener = -1,
+                   .writes = {.own = orders->writable, .kept = orders->kept, .outside = orders->outside, .turns = orders->turns, .stop = KEEPER_LINE}};
+    watch.command = start(orders, &watch);
     Report report = {.ending = ENDED_UNSTARTED};
     if (watch.command > 0) {
         report = supervise(&watch, orders);
         stop_command(&watch, orders);
     }
     descendants_end();
+    writes_finish(&watch.writes);
+    report.held_seconds = watch.held_seconds;
+    memcpy(report.refused, watch.writes.refused, sizeof report.refused);
     send(KEEPER_LINE, &report, sizeof report, MSG_NOSIGNAL);
 }
 
 /* bubblewrap turns a signal into an exit status, so the keeper itself moves inside. */
 static void enter_bubblewrap(const Orders *orders, char **arguments) {
-    if (orders->writable[0] && !landlock_allows_renames() && bubblewrap_works()) {
+    if (is_confined(orders) && !landlock_allows_renames() && bubblewrap_works()) {
         arguments[1] = "run-inside";
-        bubblewrap_execute(orders->writable, arguments);
+        bubblewrap_execute(orders->opened, arguments);
     }
 }
 
@@ -239,10 +301,10 @@ static int sweep(char *folder) {
 int main(int count, char **arguments) {
     const char *mode = count > 1 ? arguments[1] : "";
     if (strcmp(mode, "can-confine") == 0) {
-        return landlock_is_offered() || bubblewrap_works() ? 0 : 1;
+        return landlock_is_offered() || intercept_works() || bubblewrap_works() ? 0 : 1;
     }
-    if (strcmp(mode, "can-confine-renaming") == 0) {
-        return landlock_allows_renames() || bubblewrap_works() ? 0 : 1;
+    if (strcmp(mode, "can-intercept") == 0) {
+        return intercept_works() ? 0 : 1;
     }
     if (strcmp(mode, "sweep") == 0 && count == 3) {
         return sweep(arguments[2]);
@@ -258,6 +320,8 @@ int main(int count, char **arguments) {
         keep(&orders);
     }
     free((void *)orders.writable);
+    free((void *)orders.opened);
+    free((void *)orders.kept);
     free((void *)orders.variables);
     return understood ? 0 : 2;
 }

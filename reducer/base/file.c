@@ -126,7 +126,8 @@ bool file_copy(const char *from, const char *to, Error *error) {
     }
     struct stat status;
     int output = create(to, fstat(input, &status) == 0 ? status.st_mode & 0777 : 0666, error);
-    bool done = output >= 0 && finish(output, ioctl(output, FICLONE, input) == 0 || drain(input, NULL, output), to, error);
+    bool done = output >= 0 &&
+                finish(output, ioctl(output, FICLONE, input) == 0 || drain(input, NULL, output), to, error);
     close(input);
     return done;
 }

@@ -2,6 +2,7 @@
 #include "base/process.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -35,8 +36,10 @@ Outcome process_run(const Command *command) {
         return (Outcome){.ending = ENDED_BY_CANCEL};
     }
     Child child = kept_none();
-    int input = command->input ? file_holding(command->input) : -1;
-    if (command->input && input < 0) {
+    int input = command->input_file ? fcntl(command->input_file, F_DUPFD_CLOEXEC, 0)
+                : command->input    ? file_holding(command->input)
+                                    : -1;
+    if ((command->input_file || command->input) && input < 0) {
         kept_refuse(&child, command->words->items[0], errno);
         return child.outcome;
     }

@@ -23,14 +23,16 @@ typedef enum Outside {
 } Outside;
 
 /* Where process_can_intercept, a link that leads out of a `writable` folder is replaced by a copy before
- * anything is written through it. Elsewhere `kept` and `turns` do nothing, and /tmp is all open or all closed. */
+ * anything is written through it. Elsewhere `kept` and `turns` do nothing, and /tmp is all open or all
+ * closed. */
 typedef struct Command {
     const Strings *words;       /* searched in PATH */
     const char *folder;         /* NULL: the current one */
     const Strings *environment; /* "NAME=value" to set and "NAME" to unset, over cured's own; may be NULL */
     const char *input;          /* standard input; NULL: none */
+    int input_file;             /* unless 0, an open file that is its standard input in place of that */
     bool separate_errors;       /* else standard error is mixed into `output` */
-    const Strings *writable; /* its own folders; NULL: it is not confined */
+    const Strings *writable;    /* its own folders; NULL: it is not confined */
     Outside outside;
     const Strings *kept; /* files and folders that it may not change, whatever `outside` says; may be NULL */
     /* Unless NULL, what it makes in /tmp goes when it ends, and commands that name the same existing file or

@@ -150,7 +150,8 @@ static void collect(int *file, Text *into) {
 static void receive_report(Child *child) {
     Report report;
     if (recv(child->line, &report, sizeof report, MSG_WAITALL) != (ssize_t)sizeof report) {
-        report = (Report){.ending = ENDED_BY_SIGNAL, .status = SIGKILL}; /* the command dies with its keeper */
+        report =
+            (Report){.ending = ENDED_BY_SIGNAL, .status = SIGKILL}; /* the command dies with its keeper */
     }
     child->outcome.ending = report.ending;
     child->outcome.status = report.status;

@@ -5,7 +5,8 @@
 #include "capture/survey.h"
 
 /* With `may_link`, large data is reached through symbolic links, so whatever may write in the copy
- * must be a Command with `writable` and `has_links`. Products of an earlier build look older than every source, and so are made again. */
+ * must be a Command with `writable` and `has_links`. Products of an earlier build look older than every
+ * source, and so are made again. */
 bool copy_project(const Workspace *workspace, const Entries *entries, bool may_link, const Cancel *cancel,
                   Error *error);
 /* Copies one entry that copy_project leaves out: a CMake cache. */

@@ -80,13 +80,16 @@ static Outcome run_script(const Workspace *workspace, const char *script, const 
     Strings kept = project_kept_paths(workspace->project);
     bool intercepts = process_can_intercept();
     bool opens_temporary = intercepts || !path_below("/tmp", workspace->project);
-    Outcome outcome = process_run(&(Command){.words = &words,
-                                             .folder = workspace->copy,
-                                             .environment = environment,
-                                             .writable = &writable,
-                                             .outside = opens_temporary ? OUTSIDE_ALL_TEMPORARY : OUTSIDE_NOTHING,
-.kept = &kept, .has_links = intercepts, .must_rename = true,
-                                             .cancel = cancel});
+    Outcome outcome =
+        process_run(&(Command){.words = &words,
+                               .folder = workspace->copy,
+                               .environment = environment,
+                               .writable = &writable,
+                               .outside = opens_temporary ? OUTSIDE_ALL_TEMPORARY : OUTSIDE_NOTHING,
+                               .kept = &kept,
+                               .has_links = intercepts,
+                               .must_rename = true,
+                               .cancel = cancel});
     strings_free(&kept);
     strings_free(&writable);
     strings_free(&words);
@@ -180,8 +183,12 @@ void explain_failed_build(const Workspace *workspace, const Build *build, const 
     text_format(&message, "the build failed: %s\n", build->summary);
     add_excerpt(&message, workspace, &outcome->output);
     if (outcome->refused) {
-        text_format(&message, "  cured kept it from writing %s: the build runs in a private copy of the project, and may write only there and in /tmp\n", outcome->refused);
-    } else if (pattern_search("Read-only file system|Permission denied", text_string(&outcome->output), NULL)) {
+        text_format(&message,
+                    "  cured kept it from writing %s: the build runs in a private copy of the project, and "
+                    "may write only there and in /tmp\n",
+                    outcome->refused);
+    } else if (pattern_search("Read-only file system|Permission denied", text_string(&outcome->output),
+                              NULL)) {
         text_add(&message, "  the build runs in a private copy of the project, and may write only there\n");
     }
     text_add(&message, others ? "  if the project is built another way, say how: --build='COMMAND'"

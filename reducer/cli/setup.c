@@ -36,7 +36,8 @@ bool setup_require_nvcc(const Setup *setup, Error *error) {
 
 static void announce_repeat(void *context) {
     const Setup *setup = context;
-    console_warn(setup->console, "running the command again; from now on it writes to a private copy of your files");
+    console_warn(setup->console,
+                 "running the command again; from now on it writes to a private copy of your files");
 }
 
 bool setup_start_runner(Setup *setup, Error *error) {
@@ -62,7 +63,10 @@ bool setup_start_runner(Setup *setup, Error *error) {
                                                     .limits = options->limits,
                                                     .cache_bytes = options->cache_bytes,
                                                     .unconfined = options->unconfined,
-                                                    .kept = &kept, .announce_repeat = announce_repeat, .context = setup, .remote = options->remote,
+                                                    .kept = &kept,
+                                                    .announce_repeat = announce_repeat,
+                                                    .context = setup,
+                                                    .remote = options->remote,
                                                     .slurm = options->slurm,
                                                     .cancel = interrupt_first(),
                                                     .stats = setup->stats},

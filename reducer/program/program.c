@@ -100,7 +100,8 @@ bool program_write(const Program *program, const char *folder, bool may_link, Er
 }
 
 /* A user's script may write to any file, and so gets copies. */
-bool program_write_linked(const Program *program, const char *folder, const char *shelf, bool may_link, Error *error) {
+bool program_write_linked(const Program *program, const char *folder, const char *shelf, bool may_link,
+                          Error *error) {
     bool done = make_folders(program, folder, error);
     array_each (source, &program->sources) {
         bool is_shelved = (*source)->kind == SOURCE_LIBRARY && program->recipe.steps.count > 0;
@@ -127,7 +128,8 @@ static size_t count_code_lines(const Source *source) {
 
 static size_t recipe_size(const Recipe *recipe) {
     Strings words = strings_split(recipe->run ? recipe->run : "", " ");
-    size_t size = words.count + recipe->environment.count + (recipe->run_folder != NULL);
+    size_t size =
+        words.count + recipe->environment.count + recipe->inherited.count + (recipe->run_folder != NULL);
     strings_free(&words);
     array_each (step, &recipe->steps) {
         size += 1 + step->arguments.count;

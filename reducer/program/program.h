@@ -29,7 +29,8 @@ Sources program_libraries(const Program *program);
 bool program_write(const Program *program, const char *folder, bool may_link, Error *error);
 /* The same for a candidate. Each library file is written only once, into `shelf`, and hard-linked from there.
  */
-bool program_write_linked(const Program *program, const char *folder, const char *shelf, bool may_link, Error *error);
+bool program_write_linked(const Program *program, const char *folder, const char *shelf, bool may_link,
+                          Error *error);
 
 typedef struct Size {
     size_t files, lines, tokens; /* of code and PTX; comments, blank lines and libraries do not count */

@@ -54,8 +54,8 @@ typedef struct Source {
     bool executable;
     char *text; /* followed by a NUL; NULL if the bytes stay in `backing` */
     size_t size;
-    char *backing;   /* the absolute path of a large data file, which a candidate links to until it writes it */
-    Hash hash;       /* of the bytes alone */
+    char *backing; /* the absolute path of a large data file, which a candidate links to until it writes it */
+    Hash hash;     /* of the bytes alone */
     Library library; /* zeroed for other kinds */
     struct SourceMap *map;
 } Source;

@@ -3,8 +3,8 @@
  *     .cured/lock     held with flock, so that the system releases it however cured ends
  *     .cured/state/   for `cured resume`
  *     .cured/offer    marks a state that nobody has asked for yet, which a new run may replace
- *     .cured/written/ an empty file for each entry that cured wrote, named by its hash; any other is the user's
- *     .cured/stage/   the next result, written and synced in full before any of it is renamed into place
+ *     .cured/written/ an empty file for each entry that cured wrote, named by its hash; any other is the
+ * user's .cured/stage/   the next result, written and synced in full before any of it is renamed into place
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -23,7 +23,8 @@ struct Output {
     Arena arena;
     const char *name; /* as the user wrote it */
     const char *path, *hidden, *offer, *state, *stage, *written;
-    const char *set_aside; /* the name of the folder to which the last result moved the user's edits, or NULL */
+    const char
+        *set_aside; /* the name of the folder to which the last result moved the user's edits, or NULL */
     const char *first_made; /* the outermost folder that output_open made, or NULL */
     int lock;
     bool worth_keeping;

@@ -118,6 +118,23 @@ static Observation observe(void *context, const Request *request) {
     return observation;
 }
 
+/* A run on another machine gets the standard input as a file. */
+static Observation observe_with_input(void *context, const Request *request) {
+    Runner *runner = context;
+    Input *input = runner->workshop.options.input;
+    Request supplied = *request;
+    const Program *program = NULL;
+    if ((runner->remote || runner->cluster) && request->trial == TRIAL_RUN &&
+        !request->program->recipe.is_sealed) {
+        input_take_all(input, request->cancel);
+        program = input_add(input, request->program);
+    }
+    supplied.program = program ? program : request->program;
+    Observation observation = observe(runner, &supplied);
+    program_release(program);
+    return observation;
+}
+
 Observer runner_observer(Runner *runner) {
-    return (Observer){.observe = observe, .context = runner};
+    return (Observer){.observe = observe_with_input, .context = runner};
 }

@@ -5,6 +5,7 @@
 #include "base/stats.h"
 #include "program/machine.h"
 #include "program/observation.h"
+#include "runner/input.h"
 
 typedef struct RunnerOptions {
     const Machine *machine; /* outlives the Runner */
@@ -19,7 +20,8 @@ typedef struct RunnerOptions {
     /* May be NULL. Tells the user that a bare command is about to run a second time. */
     void (*announce_repeat)(void *context);
     void *context;
-    const Cancel *cancel;   /* stops runner_new's wait for a connection or an allocation */
+    const Cancel *cancel; /* stops runner_new's wait for a connection or an allocation */
+    Input *input;         /* of runs that are not sealed; may be NULL, and outlives the Runner */
     Stats *stats;
 } RunnerOptions;
 

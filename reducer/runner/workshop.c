@@ -55,8 +55,9 @@ static bool open_view(Candidate *candidate, Error *error) {
         return true;
     }
     if (!workshop_can_repeat(workshop)) {
-        return error_set(error, "the command would have to run again, and here it cannot be kept from overwriting "
-                                "what it wrote\n  name its project instead: cured --run='COMMAND' PROJECT");
+        return error_set(error,
+                         "the command would have to run again, and here it cannot be kept from overwriting "
+                         "what it wrote\n  name its project instead: cured --run='COMMAND' PROJECT");
     }
     if (earlier_runs == 1 && workshop->options.announce_repeat) {
         workshop->options.announce_repeat(workshop->options.context);
@@ -108,7 +109,7 @@ bool candidate_open(Candidate *candidate, Workshop *workshop, const Request *req
     char *shelf = path_join(workshop->options.scratch, "libraries");
     bool opened = folder_make(candidate->folder, error) && folder_make(candidate->temporary, error) &&
                   program_write_linked(program, candidate->folder, shelf, workshop->intercepts, error) &&
- (!candidate->in_place || open_view(candidate, error));
+                  (!candidate->in_place || open_view(candidate, error));
     free(shelf);
     return opened;
 }
@@ -126,7 +127,9 @@ void candidate_close(Candidate *candidate) {
 
 Command candidate_command(const Candidate *candidate, const Strings *words, const Strings *environment) {
     const RunnerOptions *options = &candidate->workshop->options;
-    Outside outside = candidate->view ? OUTSIDE_NEW_TEMPORARY : options->unconfined ? OUTSIDE_ANYTHING : OUTSIDE_TEMPORARY;
+    Outside outside = candidate->view       ? OUTSIDE_NEW_TEMPORARY
+                      : options->unconfined ? OUTSIDE_ANYTHING
+                                            : OUTSIDE_TEMPORARY;
     bool confined = candidate->has_links || (!options->unconfined && !candidate->in_place);
     return (Command){.words = words,
                      .folder = candidate->in_place ? candidate->view : candidate->folder,
@@ -151,13 +154,15 @@ Limits candidate_run_limits(const Candidate *candidate) {
 /* A program may use several GPUs, so one is forced on it only if the user chose it, or to spread the runs. */
 const char *candidate_device(const Candidate *candidate, size_t lane) {
     const Gpu *gpu = &candidate->workshop->options.machine->gpu;
-    bool spreads = gpu->devices.count > 1 && !candidate->in_place;
+    bool spreads = gpu->devices.count > 1 && candidate->request->program->recipe.fits_one_gpu;
     return lane < gpu->devices.count && (gpu->chosen || spreads) ? gpu->devices.items[lane] : NULL;
 }
 
 bool request_is_in_place(const Request *request) {
     const Program *program = request->program;
-    return request->trial == TRIAL_RUN && program->sources.count == 0 && program->recipe.steps.count == 0;
+    size_t inputs = program_source(program, RECIPE_INPUT) != NULL;
+    return request->trial == TRIAL_RUN && program->sources.count == inputs &&
+           program->recipe.steps.count == 0;
 }
 
 const char *request_nvcc(const Request *request, const Machine *machine) {

@@ -9,8 +9,8 @@
 typedef struct Workshop {
     RunnerOptions options; /* `scratch` is absolute, and owned */
     char *parts;           /* lib/cured */
-    char *shared; /* a folder that all candidates may write in, for the caches of the JIT and ccache */
-    Strings kept; /* RunnerOptions.kept, and the scratch folder */
+    char *shared;    /* a folder that all candidates may write in, for the caches of the JIT and ccache */
+    Strings kept;    /* RunnerOptions.kept, and the scratch folder */
     bool intercepts; /* process_can_intercept */
     _Atomic size_t runs_in_place;
     Cache *cache;

@@ -1,7 +1,6 @@
 /* A command's own folders hold symbolic links to what is too large to copy. Before anything is written
- * through such a link, it is replaced: by a copy of the file, or by a folder with copies of its small files and
- * links to the rest.
- * Lists of folders end with NULL. */
+ * through such a link, it is replaced: by a copy of the file, or by a folder with copies of its small files
+ * and links to the rest. Lists of folders end with NULL. */
 #pragma once
 
 #include <sys/stat.h>

@@ -93,7 +93,7 @@ enum { SIGNATURE_COUNT = sizeof signatures / sizeof *signatures, MOST_STEPS_OF_A
 
 #define LOAD(offset) (struct sock_filter) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, (uint32_t)(offset))
 #define RETURN(action) (struct sock_filter) BPF_STMT(BPF_RET | BPF_K, action)
-#define SKIP_UNLESS(test, value, steps)                                                                      \
+#define SKIP_UNLESS(test, value, steps) \
     (struct sock_filter) BPF_JUMP(BPF_JMP | (test) | BPF_K, (uint32_t)(value), 0, steps)
 
 /* Opening for reading, by far the most frequent of these calls, never waits. */
@@ -180,7 +180,8 @@ int intercept_receive_listener(int socket) {
 static bool read_flags(int memory, const Signature *signature, const __u64 *arguments, Access *access) {
     uint64_t flags = signature->flags == NONE ? 0 : arguments[signature->flags];
     if (signature->effect != EFFECT_WRITE) {
-        access->follows = (signature->follows || (flags & AT_SYMLINK_FOLLOW)) && !(flags & AT_SYMLINK_NOFOLLOW);
+        access->follows =
+            (signature->follows || (flags & AT_SYMLINK_FOLLOW)) && !(flags & AT_SYMLINK_NOFOLLOW);
         return true;
     }
     if (signature->number == CALL_OPENAT2 && pread(memory, &flags, sizeof flags, (off_t)flags) <= 0) {
@@ -209,7 +210,8 @@ static bool read_access(int memory, const Signature *signature, const struct sec
     } else if (descriptor == AT_FDCWD) {
         snprintf(access->path, sizeof access->path, "/proc/%u/cwd%s%s", notice->pid, slash, path);
     } else {
-        snprintf(access->path, sizeof access->path, "/proc/%u/fd/%d%s%s", notice->pid, descriptor, slash, path);
+        snprintf(access->path, sizeof access->path, "/proc/%u/fd/%d%s%s", notice->pid, descriptor, slash,
+                 path);
     }
     return true;
 }

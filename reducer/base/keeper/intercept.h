@@ -1,5 +1,6 @@
-/* Stops a command at each system call that may change a file, until the keeper has answered. It takes a seccomp
- * listener, so it needs Linux 5.5, but no privilege and no namespace, and it holds for static programs too. */
+/* Stops a command at each system call that may change a file, until the keeper has answered. It takes a
+ * seccomp listener, so it needs Linux 5.5, but no privilege and no namespace, and it holds for static
+ * programs too. */
 #pragma once
 
 #include <limits.h>
@@ -34,7 +35,8 @@ typedef struct Call {
 
 /* Whether all of this works here. It does not under gVisor, nor below another listener. */
 bool intercept_works(void);
-/* Binds this process and its descendants, and sends the listener through the socket. Sets errno on failure. */
+/* Binds this process and its descendants, and sends the listener through the socket. Sets errno on failure.
+ */
 bool intercept_start(int socket);
 /* The listener that was sent, or -1. */
 int intercept_receive_listener(int socket);

@@ -20,7 +20,7 @@
 
 typedef struct Orders {
     char **words, **writable, **kept, **variables; /* each ends with NULL */
-    char **opened;                                 /* to Landlock or bubblewrap: `writable`, and perhaps /tmp */
+    char **opened; /* to Landlock or bubblewrap: `writable`, and perhaps /tmp */
     const char *folder, *turns;
     Outside outside;
     double seconds, grace;
@@ -179,7 +179,9 @@ static void answer_call(Watch *watch) {
 
 /* Sleeps until something happens, and reaps what has ended. Returns whether to stop the command. */
 static bool await(Watch *watch, int line, double seconds) {
-    struct pollfd sources[] = {{.fd = watch->signals, .events = POLLIN}, {.fd = line, .events = POLLIN}, {.fd = watch->listener, .events = POLLIN}};
+    struct pollfd sources[] = {{.fd = watch->signals, .events = POLLIN},
+                               {.fd = line, .events = POLLIN},
+                               {.fd = watch->listener, .events = POLLIN}};
     poll(sources, COUNT_OF(sources), (int)(seconds * 1000) + 1);
     if (sources[2].revents & POLLIN) {
         answer_call(watch);
@@ -210,8 +212,9 @@ static Report supervise(Watch *watch, const Orders *orders) {
         double sleep = least(least(deadline + watch->held_seconds, weighing) - now(), longest_sleep);
         bool stop = await(watch, KEEPER_LINE, sleep > 0 ? sleep : 0);
         if (watch->ended) {
-            return WIFSIGNALED(watch->status) ? (Report){.ending = ENDED_BY_SIGNAL, .status = WTERMSIG(watch->status)}
-                                              : (Report){.ending = ENDED_BY_EXIT, .status = WEXITSTATUS(watch->status)};
+            return WIFSIGNALED(watch->status)
+                       ? (Report){.ending = ENDED_BY_SIGNAL, .status = WTERMSIG(watch->status)}
+                       : (Report){.ending = ENDED_BY_EXIT, .status = WEXITSTATUS(watch->status)};
         }
         double time = now();
         if (stop || time >= deadline + watch->held_seconds) {
@@ -260,7 +263,11 @@ static void keep(const Orders *orders) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     Watch watch = {.signals = catch_signals(),
                    .listener = -1,
-                   .writes = {.own = orders->writable, .kept = orders->kept, .outside = orders->outside, .turns = orders->turns, .stop = KEEPER_LINE}};
+                   .writes = {.own = orders->writable,
+                              .kept = orders->kept,
+                              .outside = orders->outside,
+                              .turns = orders->turns,
+                              .stop = KEEPER_LINE}};
     watch.command = start(orders, &watch);
     Report report = {.ending = ENDED_UNSTARTED};
     if (watch.command > 0) {

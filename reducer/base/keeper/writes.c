@@ -126,8 +126,10 @@ static bool may_write_outside(Writes *writes, const Access *access, const Destin
     if (lies_in_any(writes->kept, path)) {
         return false;
     }
-    bool is_temporary = lies_in("/dev/shm", path) || (lies_in("/tmp", path) && writes->outside != OUTSIDE_NOTHING);
-    return writes->outside == OUTSIDE_ANYTHING || (is_temporary && may_use_temporary(writes, access, destination));
+    bool is_temporary =
+        lies_in("/dev/shm", path) || (lies_in("/tmp", path) && writes->outside != OUTSIDE_NOTHING);
+    return writes->outside == OUTSIDE_ANYTHING ||
+           (is_temporary && may_use_temporary(writes, access, destination));
 }
 
 /* Each copy brings the path one link further into the command's own folders. */

@@ -21,7 +21,8 @@ typedef struct Writes {
     char refused[PATH_MAX]; /* the first path that the command could have written by hand, or "" */
 } Writes;
 
-/* Returns 0 if the access may go on, after copying what it would write through a link; else an errno value. */
+/* Returns 0 if the access may go on, after copying what it would write through a link; else an errno value.
+ */
 int writes_decide(Writes *writes, pid_t process, const Access *access);
 /* Once the command has ended: removes what it made in /tmp, if that is not to last. */
 void writes_finish(Writes *writes);

@@ -118,7 +118,7 @@ static bool copy_and_build(Capture *capture, const CaptureOptions *options, Erro
     Entries entries = {0};
     Detection detection = {workspace, &entries, options->machine, options->jobs ? options->jobs : 1};
     /* What cured writes for one file touches nothing but its own outputs. */
-    bool may_link = process_can_confine_renaming() || (workspace->single_file && !options->build);
+    bool may_link = process_can_intercept() || (workspace->single_file && !options->build);
     bool sound = survey_project(workspace, &entries, error) &&
                  copy_project(workspace, &entries, may_link, options->cancel, error);
     if (sound && options->build) {

@@ -1,147 +1,10 @@
-/* A runtime or driver call that fails. The failure is the error that the program reports or dies of, else
- * the first that it never retrieved. Any other error it has handled. */
-#include "oracles/anchors.h"
+/* A runtime or driver call that fails. blame.c says which of several is the failure. */
+#include "oracles/blame.h"
 #include "oracles/cuda_errors.h"
 #include "oracles/oracle.h"
 #include "oracles/payload.h"
 #include "oracles/reference.h"
 #include "oracles/wording.h"
-
-#include <signal.h>
-
-/* Lower numbers are too common in any output to stand for an error. */
-enum { FIRST_TELLING_CODE = 98 };
-
-/* Libraries ask these in order to find something out, and expect them to fail. */
-static const char question_pattern[] = "^cu(da)?(Pointer|GetProcAddress|GetDriverEntryPoint|GetExportTable|"
-                                       "CtxGet|DeviceGetAttribute|MemGetAddressRange|MemRetain)";
-
-typedef enum Role { ROLE_REPORTED, ROLE_IGNORED, ROLE_HANDLED } Role;
-
-typedef struct Incident {
-    size_t order;
-    const json_t *event;
-    const json_t *retrieval; /* the cudaGetLastError that returned it; may be NULL */
-    bool received;           /* the program got hold of the code */
-    Role role;
-} Incident;
-
-typedef Array(Incident) Incidents;
-
-/* Whether the statement that makes the call does anything with its result. Without sources, only a question
- * is known to. */
-static bool uses_result(const Evidence *evidence, const json_t *event) {
-    Failure place = {.stack = event_stack(evidence, event)};
-    const Frame *site = failure_site(&place);
-    const Source *source = site ? program_source(evidence->request.program, site->file) : NULL;
-    const char *call = json_get_string(event, "call");
-    bool used = call && pattern_search(question_pattern, call, NULL);
-    if (!used && source && source->text) {
-        char *statement = source_slice(source, statement_around(source, site->line));
-        used = !pattern_search("<<<|(\\A|[;)]|\\belse)\\s*(::)?cu(da)?[A-Z]\\w*\\s*[(<]", statement, NULL);
-        free(statement);
-    }
-    failure_free(&place);
-    return used;
-}
-
-/* The runtime keeps one last error for each thread, so a retrieval answers for all that came before it. */
-static bool note_retrieval(Incidents *incidents, const json_t *retrieval) {
-    bool explained = false;
-    for (size_t index = incidents->count; index-- > 0;) {
-        Incident *incident = &incidents->items[index];
-        if (event_code(incident->event) != event_code(retrieval)) {
-            continue;
-        }
-        explained = true;
-        if (json_get_integer(incident->event, "thread") == json_get_integer(retrieval, "thread")) {
-            if (incident->retrieval) {
-                break; /* that one answered for all earlier ones */
-            }
-            incident->retrieval = retrieval;
-            incident->received = true;
-        }
-    }
-    return explained;
-}
-
-static bool concerns_a_call(const Evidence *evidence, const json_t *event) {
-    ErrorClass class = cuda_error_class(event_code(event));
-    bool models_excuse = event_code(event) == CODE_NOT_SUPPORTED && trace_first(evidence, "unmodelled");
-    return class != ERROR_OF_KERNEL && class != ERROR_STATUS && !models_excuse;
-}
-
-static Incidents list_incidents(const Evidence *evidence) {
-    Incidents incidents = {0};
-    for (size_t index = 0; index < trace_count(evidence); index++) {
-        const json_t *event = trace_at(evidence, index);
-        bool failed = event_is(event, "error"), retrieved = event_is(event, "retrieved");
-        if ((failed || retrieved) && concerns_a_call(evidence, event) &&
-            (failed || !note_retrieval(&incidents, event))) {
-            bool received = retrieved || uses_result(evidence, event);
-            array_push(&incidents, (Incident){.order = index, .event = event, .received = received});
-        }
-    }
-    return incidents;
-}
-
-static const char *mention(const Evidence *evidence, const Incident *incident) {
-    int code = event_code(incident->event);
-    const char *output = evidence_output(evidence), *at = cuda_error_mention(code, output);
-    if (at || code < FIRST_TELLING_CODE) {
-        return at;
-    }
-    char *pattern = string_format("(?i)(error|status|code|result|fail|\\brc\\b).*\\b%d\\b|^%d$", code, code);
-    char *line = wording_extract(pattern, output, 0);
-    at = line ? strstr(output, line) : NULL;
-    free(line);
-    free(pattern);
-    return at;
-}
-
-/* Of the errors that one retrieval answered for, the first is where things went wrong. */
-static const Incident *first_of_its_run(const Incidents *incidents, const Incident *last) {
-    array_each (incident, incidents) {
-        if (last->retrieval && incident->retrieval == last->retrieval) {
-            return incident;
-        }
-    }
-    return last;
-}
-
-static bool launches_after(const Evidence *evidence, size_t order) {
-    for (size_t index = order + 1; index < trace_count(evidence); index++) {
-        if (event_is(trace_at(evidence, index), "launch")) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* The error that a failed run printed last; if it printed none, the one that it got just before it gave up.
- */
-static const Incident *fatal_incident(const Evidence *evidence, const Incidents *incidents) {
-    const Incident *printed = NULL, *received = NULL;
-    const char *latest = NULL;
-    array_each (incident, incidents) {
-        const char *at = incident->role == ROLE_REPORTED ? mention(evidence, incident) : NULL;
-        if (at && (!latest || at > latest || (at == latest && incident->received))) {
-            printed = incident;
-            latest = at;
-        }
-        const char *call = json_get_string(incident->event, "call");
-        if (incident->received && call && !pattern_search(question_pattern, call, NULL)) {
-            received = incident;
-        }
-    }
-    int signal = evidence_signal(evidence);
-    bool gave_up =
-        evidence_outcome(evidence)->ending != ENDED_BY_TIME_LIMIT && (!signal || signal == SIGABRT);
-    if (!printed && (!received || !gave_up || launches_after(evidence, received->order))) {
-        return NULL;
-    }
-    return first_of_its_run(incidents, printed ? printed : received);
-}
 
 static char *reason_of(const json_t *event) {
     char *reason = payload_reason(event);
@@ -183,13 +46,13 @@ static Sighting *add_error(const Evidence *evidence, int code, bool driver, Sigh
     return sighting;
 }
 
-static void add_incident(const Evidence *evidence, const Incident *incident, bool handled, Sightings *out) {
+static void add_incident(const Evidence *evidence, const Incident *incident, Sightings *out) {
     const json_t *event = incident->event;
     bool driver = string_equal(json_get_string(event, "api"), "driver");
     Sighting *sighting = add_error(evidence, event_code(event), driver, out);
     sighting->order = incident->order;
     sighting->event = event;
-    sighting->handled = handled;
+    sighting->handled = incident->role == ROLE_HANDLED;
 
     Failure *failure = &sighting->failure;
     event_describe(evidence, event, failure);
@@ -221,19 +84,11 @@ static void find_in_output(const Evidence *evidence, Sightings *out) {
 }
 
 static void find(Evidence *evidence, Sightings *out) {
-    Incidents incidents = list_incidents(evidence);
-    array_each (incident, &incidents) {
-        Role unreported = incident->received ? ROLE_HANDLED : ROLE_IGNORED;
-        incident->role = mention(evidence, incident) ? ROLE_REPORTED : unreported;
-    }
-    const Incident *fatal = evidence_failed(evidence) ? fatal_incident(evidence, &incidents) : NULL;
-    if (fatal) {
-        add_incident(evidence, fatal, false, out);
-    }
-    for (Role role = ROLE_REPORTED; role <= ROLE_HANDLED; role++) {
+    Incidents incidents = blame_calls(evidence);
+    for (Role role = ROLE_FATAL; role <= ROLE_HANDLED; role++) {
         array_each (incident, &incidents) {
-            if (incident != fatal && incident->role == role) {
-                add_incident(evidence, incident, role == ROLE_HANDLED, out);
+            if (incident->role == role) {
+                add_incident(evidence, incident, out);
             }
         }
     }

@@ -7,6 +7,7 @@
 typedef struct CudaError {
     int code;
     const char *runtime, *driver, *message;
+    bool sticky; /* every later call returns it too */
 } CudaError;
 
 /* The numbers that the oracles treat specially. They are part of CUDA's ABI. */
@@ -19,6 +20,7 @@ enum {
     CODE_NO_KERNEL_IMAGE = 209,
     CODE_INVALID_PTX = 218,
     CODE_UNSUPPORTED_PTX_VERSION = 222,
+    CODE_FILE_NOT_FOUND = 301,
     CODE_INVALID_HANDLE = 400,
     CODE_SYMBOL_NOT_FOUND = 500,
     CODE_ASSERT = 710,

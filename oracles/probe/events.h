@@ -60,6 +60,9 @@
  *   ("last_site")                    of the process's last launch before this call
  * retrieved   cudaGetLastError or cudaPeekAtLastError returned an error
  *   "api", "call", "error", "stack"
+ * resumed     the thread's first call after an error that allocates, copies, loads, creates or launches, and
+ *             succeeds
+ *   "api", "call", "stack"
  * described   cudaGetErrorString, cudaGetErrorName, cuGetErrorString or cuGetErrorName was given an error
  *   "api", "call", "error", "stack"
  * launch      a kernel is about to be launched, for the first time from this stack with these pointers.

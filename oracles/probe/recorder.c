@@ -49,6 +49,7 @@ static struct {
     .stale.kind = "stale",
 };
 static _Thread_local Call call;
+static _Thread_local bool has_failed; /* and has done no work since */
 
 void recorder_lock(void) {
     pthread_mutex_lock(&recorder.lock);
@@ -212,6 +213,23 @@ static void write_blind(void) {
     recorder.blind = true;
 }
 
+/* Unlike the calls with which a program tidies up before it exits. */
+static bool is_work(const char *name) {
+    static const char *const verbs[] = {"alloc", "Alloc", "Memcpy", "Memset", "Launch", "Load", "Create"};
+    for (size_t index = 0; index < sizeof verbs / sizeof *verbs; index++) {
+        if (strstr(name, verbs[index])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void write_resumed(void) {
+    Stack stack = stack_here();
+    Event event = begin_about("resumed", call.api, call.name, &stack);
+    event_end(&event);
+}
+
 void call_enter(Api api, const char *name) {
     if (call.depth == 0) {
         call = (Call){.api = api, .name = name, .last_site = recorder.launches.last_site};
@@ -230,6 +248,10 @@ void call_leave(int error) {
     if (error != 0 && error != ERROR_NOT_READY && !call.unmodelled &&
         is_wanted(&recorder.errors, error, &stack)) {
         write_error(error, &stack);
+        has_failed = true;
+    } else if (error == 0 && has_failed && is_work(call.name)) {
+        write_resumed();
+        has_failed = false;
     }
     if (!recorder.blind && quota_is_spent(&recorder.errors)) {
         write_blind();

@@ -28,9 +28,10 @@ static const json_t *launch_of(const Evidence *evidence, const char *function) {
 static void find_with(const Oracle *oracle, Evidence *evidence, Sightings *out) {
     size_t first = out->count;
     Error why = {0};
-    if (evidence->subject == SUBJECT_REPRODUCER) {
-        sanitizer_read(evidence, evidence_output(evidence), oracle, out);
-    } else if (!sanitizer_run(evidence, tool_of(oracle), oracle, out, &why)) {
+    bool known = evidence->subject == SUBJECT_REPRODUCER
+                     ? sanitizer_read(evidence, oracle, out, &why)
+                     : sanitizer_run(evidence, tool_of(oracle), oracle, out, &why);
+    if (!known) {
         string_set(&evidence->undecided, why.message);
     }
     for (size_t index = first; index < out->count; index++) {
@@ -55,7 +56,7 @@ static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept,
 
 /* racecheck only warns of a race within one warp, which a vendor may take for a harmless idiom. */
 static bool is_warning(const Failure *failure) {
-    return failure->message && string_starts(failure->message, "Warning:");
+    return failure->message && pattern_search("(?i)\\Awarn", failure->message, NULL);
 }
 
 static char *object(Evidence *evidence, const Sighting *sighting) {

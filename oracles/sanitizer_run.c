@@ -2,19 +2,23 @@
  * The sanitizer and the probe cannot watch one process together. */
 #include "oracles/sanitizer_run.h"
 
+#include "analysis/lexical.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "oracles/anchors.h"
 #include "oracles/wording.h"
 
+#define CANNOT_CHECK "compute-sanitizer cannot check this program here\n  "
+
 /* A program runs this much slower under the sanitizer, at worst. */
 static const double slowdown = 50, start_seconds = 120;
 
 static const char program_name[] = "compute-sanitizer";
-static const char headline_pattern[] =
-    "^(?:Error: |Warning: )?(Invalid .*|Uninitialized .*|Race reported between \\w+ access|"
-    "Barrier error detected.*|Malloc/Free error.*|Out-of-range .*|Misaligned .*|Illegal instruction|"
-    "Hardware exception.*|Stack overflow|Host API .*)";
+/* Whatever has a place in device code is a finding. These are findings even without one. */
+static const char placeless_pattern[] =
+    "^(Invalid |Uninitialized |Race reported |Barrier error|Malloc/Free |Out-of-range |Misaligned |Illegal |"
+    "Hardware exception|Stack overflow|Host API |Potential |Deadlock |Trace/breakpoint )";
+static const char severity_pattern[] = "(?i)^(error|warn|warning|fatal): ?";
 static const char refusal_pattern[] =
     "(?i)^=+ .*(not supported|failed to initialize|unable to find|internal sanitizer error|"
     "terminated before first instrumented).*|^.*compute-sanitizer.*(not found|No such file).*";
@@ -36,7 +40,10 @@ static const struct {
 };
 
 Strings sanitizer_words(const char *tool) {
-    char *command = string_format("%s --tool %s --error-exitcode 1", program_name, tool);
+    /* Before 2024.1 it checks no child unless asked to. A failed call, which it counts as an error, may be
+     * one that the program handles. */
+    char *command = string_format(
+        "%s --tool %s --error-exitcode 1 --target-processes all --report-api-errors no", program_name, tool);
     Strings words = strings_split(command, " ");
     free(command);
     return words;
@@ -74,6 +81,7 @@ static Frames device_frames(const Program *program, const Strings *finding) {
 
 static char *finding_reason(const char *headline, const char *text) {
     char *reason = pattern_replace(" of size.*| at .*| on access.*|\\.$", headline, "");
+    string_set(&reason, pattern_replace("\\b(0x[0-9a-f]+|\\d+)\\b", reason, "N"));
     char *other = wording_extract("^\\s*and (\\w+ access)", text, 1);
     if (other) {
         string_set(&reason, string_format("%s and %s", reason, other));
@@ -108,16 +116,29 @@ static void drop_if_repeated(Sightings *sightings) {
     }
 }
 
+/* The sanitizer gives the line of the instruction after a trap. */
+static void move_to_trap(const Program *program, Frame *fault) {
+    const Source *source = program_source(program, fault->file);
+    size_t at = source->text ? lexical_index(source, source_line(source, fault->line).end) : 0;
+    while (at-- > 0 && !lexical_is(source, at, "__global__ __device__")) {
+        if (lexical_is(source, at, "__trap __builtin_trap \"trap;\"")) {
+            fault->line = source_line_at(source, lexical_span(source, at, at + 1).start);
+            return;
+        }
+    }
+}
+
 static void add_finding(const Evidence *evidence, const Strings *finding, const Oracle *oracle,
                         Sightings *out) {
-    char *headline = finding->count ? wording_extract(headline_pattern, finding->items[0], 1) : NULL;
-    if (!headline) {
+    char *headline = pattern_replace(severity_pattern, finding->count ? finding->items[0] : "", "");
+    Frames frames = device_frames(evidence->request.program, finding);
+    if (!frames.count && !pattern_search(placeless_pattern, headline, NULL)) {
+        free(headline);
         return;
     }
     Sighting *sighting = sightings_add(out, oracle, oracle->name, PHASE_KERNEL);
     Failure *failure = &sighting->failure;
-    Frames frames = device_frames(evidence->request.program, finding);
-    bool is_race = string_starts(headline, "Race");
+    bool is_race = strstr(headline, "Race reported") != NULL;
     failure->message = strings_join(finding, "\n");
     failure->reason = finding_reason(headline, failure->message);
     array_each (frame, &frames) {
@@ -126,6 +147,9 @@ static void add_finding(const Evidence *evidence, const Strings *finding, const 
             frame_free(&failure->fault);
             failure->fault = frame_copy(frame);
         }
+    }
+    if (failure->fault.file && strstr(headline, "trap")) {
+        move_to_trap(evidence->request.program, &failure->fault);
     }
     if (frames.count) {
         failure->kernel = string_copy((is_race ? frames.items : array_last(&frames))->function);
@@ -138,7 +162,7 @@ static void add_finding(const Evidence *evidence, const Strings *finding, const 
     free(headline);
 }
 
-void sanitizer_read(const Evidence *evidence, const char *report, const Oracle *oracle, Sightings *out) {
+static void add_findings(const Evidence *evidence, const char *report, const Oracle *oracle, Sightings *out) {
     static const char margin[] = "========= ";
     Strings lines = strings_split(report, "\r\n"), finding = {0};
     array_each (line, &lines) {
@@ -158,22 +182,35 @@ void sanitizer_read(const Evidence *evidence, const char *report, const Oracle *
     strings_free(&lines);
 }
 
-static bool read_run(const Evidence *run, const Oracle *oracle, Sightings *out, Error *why) {
+bool sanitizer_read(const Evidence *run, const Oracle *oracle, Sightings *out, Error *why) {
     const char *report = evidence_output(run);
-    char *refusal = wording_extract(refusal_pattern, report, 0);
     size_t before = out->count;
-    sanitizer_read(run, report, oracle, out);
-    bool ended = pattern_search("^=+ \\w+ SUMMARY", report, NULL);
-    bool worked = out->count > before || (ended && !refusal);
-    if (!worked) {
-        const char *cause = run->observation.reach == REACHED_RUN
-                                ? "it gave no report"
-                                : "the build fails with " SANITIZER_BUILD_FLAG;
-        error_set(why, "%s cannot check this program here\n  %s", program_name,
-                  refusal ? refusal + strspn(refusal, "= ") : cause);
+    add_findings(run, report, oracle, out);
+    char *counted = out->count > before ? NULL : wording_extract("={9} ((ERROR|RACECHECK) SUMMARY: [1-9].*)", report, 1);
+    char *refusal = out->count > before ? NULL : wording_extract(refusal_pattern, report, 0);
+    if (refusal) {
+        error_set(why, CANNOT_CHECK "%s", refusal + strspn(refusal, "= "));
+    } else if (counted) {
+        error_set(why, "%s reports errors that cured cannot read\n  %s\n  run it by hand to see them",
+                  program_name, counted);
     }
+    bool read = !counted && !refusal;
+    free(counted);
     free(refusal);
-    return worked;
+    return read;
+}
+
+/* Why a run without findings is no clean bill; else NULL. */
+static const char *incompleteness(const Evidence *plain, const Evidence *run) {
+    if (run->observation.reach != REACHED_RUN) {
+        return "the build fails with " SANITIZER_BUILD_FLAG;
+    }
+    if (!pattern_search("={9} \\w+ SUMMARY", evidence_output(run), NULL)) {
+        return "it gave no report";
+    }
+    return outcome_succeeded(evidence_outcome(plain)) && !outcome_succeeded(evidence_outcome(run))
+               ? "the program fails under it, and only there"
+               : NULL;
 }
 
 bool sanitizer_run(Evidence *evidence, const char *tool, const Oracle *oracle, Sightings *out, Error *why) {
@@ -193,7 +230,12 @@ bool sanitizer_run(Evidence *evidence, const char *tool, const Oracle *oracle, S
     request.probe = false;
     request.time_limit = start_seconds + slowdown * evidence_outcome(evidence)->seconds;
     Evidence run = evidence_further(evidence, evidence->subject, request);
-    bool worked = read_run(&run, oracle, out, why);
+    size_t before = out->count;
+    bool worked = sanitizer_read(&run, oracle, out, why);
+    const char *flaw = worked && out->count == before ? incompleteness(evidence, &run) : NULL;
+    if (flaw) {
+        worked = error_set(why, CANNOT_CHECK "%s", flaw);
+    }
     evidence_free(&run);
     strings_free(&wrapper);
     strings_free(&flags);

@@ -246,6 +246,56 @@ static void output_unlike_the_controls_is_a_wrong_result(void **state) {
     strings_free(&theatre.goal.control.flags);
 }
 
+static Finding examine_report(Theatre *theatre, const char *tool, int status, const char *report) {
+    *theatre = (Theatre){.goal.error = (char *)tool, .plain.events = SCAN, .sanitizer = {status, .output = report}};
+    return theatre_examine(theatre, testing_program("main.cu", source, NULL));
+}
+
+#define PLACED(headline)                                                                 \
+    "no line break========= " headline "\n=========     at scan(int)+0x90 in main.cu:3\n" \
+    "=========     by thread (0,0,0) in block (0,0,0)\n========= ERROR SUMMARY: 1 error\n"
+
+static void any_headline_with_a_place_is_a_finding(void **state) {
+    static const char *const reports[] = {
+        PLACED("Potential invalid __shared__ read of size 4 bytes"),
+        PLACED("Deadlock detected in block (0,0,0)"),
+        PLACED("Trace/breakpoint trap"),
+        PLACED("A kind of a later release"),
+        "========= ERROR: Race reported between Write access at 0x00000270 in /work/main.cu:3:scan(int)\n"
+        "=========     and Read access at 0x00000300 in /work/main.cu:2:scan(int) [4 hazards]\n",
+    };
+    (void)state;
+    for (size_t index = 0; index < COUNT_OF(reports); index++) {
+        Theatre theatre;
+        assert_int_equal(examine_report(&theatre, "memcheck", 1, reports[index]), FOUND_GOAL);
+        assert_int_equal(theatre.failure.fault.line, 3);
+        assert_string_equal(theatre.failure.kernel, "scan");
+        assert_true(strings_have(&theatre.failure.wrapper, "--target-processes"));
+        theatre_close(&theatre);
+    }
+}
+
+static void a_report_that_was_not_read_whole_is_no_clean_run(void **state) {
+    static const struct {
+        int status;
+        const char *report, *why;
+    } cases[] = {
+        {1, "========= Something new\n========= ERROR SUMMARY: 2 errors\n", "cannot read"},
+        {0, "========= RACECHECK SUMMARY: 1 hazard displayed (0 errors, 1 warning)\n", "cannot read"},
+        {0, "========= COMPUTE-SANITIZER\n", "no report"},
+        {9, "========= Error: process didn't terminate successfully\n" CLEAN, "fails under it"},
+    };
+    Theatre theatre;
+    (void)state;
+    for (size_t index = 0; index < COUNT_OF(cases); index++) {
+        assert_int_equal(examine_report(&theatre, "race", cases[index].status, cases[index].report), FOUND_UNDECIDED);
+        assert_contains(theatre.why.message, cases[index].why);
+        theatre_close(&theatre);
+    }
+    assert_int_equal(examine_report(&theatre, "race", 0, "========= Results\n" CLEAN), FOUND_NOTHING);
+    theatre_close(&theatre);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fault_is_pinned_to_its_launch_and_statement),
@@ -259,6 +309,8 @@ int main(void) {
         cmocka_unit_test(a_hang_is_that_of_the_kernel_in_flight),
         cmocka_unit_test(a_wrong_result_keeps_its_check_and_its_numbers),
         cmocka_unit_test(output_unlike_the_controls_is_a_wrong_result),
+        cmocka_unit_test(any_headline_with_a_place_is_a_finding),
+        cmocka_unit_test(a_report_that_was_not_read_whole_is_no_clean_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -27,6 +27,7 @@ typedef struct Inquiry {
     Nightly *nightly;
     Array(Case) cases;
     Case *current;
+    Map unavailable; /* why a commit could not be checked out */
     double deadline, turn_deadline; /* 0 for none */
 } Inquiry;
 
@@ -124,6 +125,9 @@ static void visit(Inquiry *inquiry, const char *commit) {
     setup->cancel = nightly->repository.cancel = &stop;
     const char *folder = setup_folder(setup, "commit", &why);
     bool is_there = folder && git_check_out(&nightly->repository, commit, folder, &why);
+    if (!is_there && !cancel_is_raised(&stop)) {
+        map_put(&inquiry->unavailable, commit, (void *)arena_string(&nightly->night.arena, why.message));
+    }
     char *project = is_there ? path_join(folder, nightly->repository.inner) : NULL;
     bool is_older = project && !file_exists(project);
     Capture *capture = project && !is_older ? build_commit(setup, project, commit, &why) : NULL;
@@ -154,6 +158,19 @@ static Health test_commit(void *context, const char *commit) {
     return health && !cancel_is_raised(interrupt_first()) ? *health : HEALTH_NO_TIME;
 }
 
+/* The bisection takes any commit that it cannot test for one that does not build. */
+static void name_missing_commits(const Inquiry *inquiry, Blame *blame) {
+    array_each (suspect, &blame->suspects) {
+        const char *why = map_get(&inquiry->unavailable, suspect->id);
+        if (why && blame->kind == BLAME_RANGE) {
+            blame->note = arena_format(&inquiry->nightly->night.arena,
+                                       "older commits could not be checked out (%s); if the clone is partial, "
+                                       "its remote must be within reach",
+                                       why);
+        }
+    }
+}
+
 static bool work_on(void *context, size_t index, double deadline) {
     Inquiry *inquiry = context;
     Night *night = &inquiry->nightly->night;
@@ -166,6 +183,7 @@ static bool work_on(void *context, size_t index, double deadline) {
     good.dirty |= item->bug->repeats > 1;
     item->bug->blame = bisect(&inquiry->nightly->repository, last_good ? &good : NULL,
                               (Tester){test_commit, inquiry}, &night->arena);
+    name_missing_commits(inquiry, &item->bug->blame);
     item->closed = item->bug->blame.kind != BLAME_UNFINISHED;
     console_note(inquiry->nightly->setup.console, "first bad commit of %s: %s", item->bug->id,
                  phrase_line(&night->arena, phrase_blame(&night->arena, item->bug)));
@@ -211,4 +229,5 @@ void nightly_blame(Nightly *nightly, double deadline) {
         map_free(&item->health, free);
     }
     array_free(&inquiry.cases);
+    map_free(&inquiry.unavailable, NULL);
 }

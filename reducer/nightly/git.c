@@ -11,7 +11,7 @@ enum { GIT_SECONDS = 1800, MOST_SUBMODULE_DEPTH = 8 };
 static const char git_command[] =
     "git -c core.hooksPath=/dev/null -c core.fsmonitor=false -c log.showSignature=false";
 static const char git_environment[] =
-    "LC_ALL=C GIT_OPTIONAL_LOCKS=0 GIT_NO_LAZY_FETCH=1 GIT_TERMINAL_PROMPT=0 GIT_DIR GIT_WORK_TREE "
+    "LC_ALL=C GIT_OPTIONAL_LOCKS=0 GIT_TERMINAL_PROMPT=0 GIT_DIR GIT_WORK_TREE "
     "GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY";
 
 /* Runs git with the words of `fixed` and then `more`, which may be NULL. Appends its output to `out`. */
@@ -21,6 +21,11 @@ static bool run_git(const Repository *repository, const char *folder, const char
     Strings words = strings_split(line, " "), environment = strings_split(git_environment, " ");
     if (more) {
         strings_extend(&words, more);
+    }
+    if (repository->fetching) {
+        strings_extend(&environment, repository->fetching);
+    } else {
+        strings_add(&environment, "GIT_NO_LAZY_FETCH=1");
     }
     Outcome outcome = process_run(&(Command){.words = &words,
                                              .folder = folder,
@@ -158,6 +163,44 @@ Commit git_describe(const Repository *repository, const char *commit, Arena *are
     return (Commit){arena_string(arena, commit), parts[0], parts[1], parts[2]};
 }
 
+/* A partial clone lacks the files of old commits. With its remotes and their credentials, git fetches those
+ * into cured's clone. They travel as variables, so that no token stands in a file or a command line. */
+static Strings fetch_settings(const Repository *repository, const char *origin) {
+    Text listing = {0};
+    run_git(repository, origin,
+            "config --local --includes --null --get-regexp ^(remote|http|credential|url)\\.|^core\\.sshcommand$",
+            NULL, &listing, NULL);
+    Strings settings = {0};
+    const char *given = getenv("GIT_CONFIG_COUNT");
+    size_t count = given ? strtoul(given, NULL, 10) : 0;
+    for (size_t at = 0; at < listing.size; at += strlen(listing.bytes + at) + 1, count++) {
+        const char *key = listing.bytes + at;
+        int length = (int)strcspn(key, "\n");
+        strings_take(&settings, string_format("GIT_CONFIG_KEY_%zu=%.*s", count, length, key));
+        strings_take(&settings,
+                     string_format("GIT_CONFIG_VALUE_%zu=%s", count, key[length] ? key + length + 1 : "true"));
+    }
+    strings_take(&settings, string_format("GIT_CONFIG_COUNT=%zu", count));
+    text_free(&listing);
+    return settings;
+}
+
+/* git may succeed although it could not write every file. */
+static bool switch_to(const Repository *repository, const char *origin, const char *commit, const char *folder,
+                      Error *error) {
+    Strings settings = fetch_settings(repository, origin);
+    Repository clone = {.cancel = repository->cancel, .fetching = &settings};
+    char *checkout = string_format("checkout --quiet --force --detach %s --", commit);
+    Text missing = {0};
+    bool done = run_git(&clone, folder, checkout, NULL, NULL, error) &&
+                run_git(repository, folder, "ls-files --deleted", NULL, &missing, error) &&
+                (!missing.size || error_set(error, "git: the repository lacks the commit's files"));
+    text_free(&missing);
+    free(checkout);
+    strings_free(&settings);
+    return done;
+}
+
 static bool check_out(const Repository *repository, const char *origin, const char *commit,
                       const char *folder, unsigned depth, Error *error);
 
@@ -182,17 +225,15 @@ static bool check_out(const Repository *repository, const char *origin, const ch
     Strings places = {0};
     strings_add(&places, origin);
     strings_add(&places, folder);
-    char *checkout = string_format("checkout --quiet --force --detach %s --", commit);
     Text tree = {0};
-    bool done = run_git(repository, NULL, "clone --quiet --shared --no-checkout --template= --", &places,
+    bool done = run_git(repository, NULL, "clone --quiet --shared --no-checkout --template= --origin=cured --", &places,
                         NULL, error) &&
-                run_git(repository, folder, checkout, NULL, NULL, error) &&
+                switch_to(repository, origin, commit, folder, error) &&
                 run_git(repository, folder, "ls-tree -r -z HEAD", NULL, &tree, error);
     for (size_t at = 0; depth < MOST_SUBMODULE_DEPTH && at < tree.size; at += strlen(tree.bytes + at) + 1) {
         check_out_submodule(repository, origin, tree.bytes + at, folder, depth);
     }
     text_free(&tree);
-    free(checkout);
     strings_free(&places);
     return done;
 }

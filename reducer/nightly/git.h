@@ -12,6 +12,7 @@ typedef struct Repository {
     bool dirty;   /* files are changed or untracked */
     bool shallow; /* the oldest commits are cut off */
     const Cancel *cancel;
+    const Strings *fetching; /* only for a clone of cured's: the variables with which git may fetch into it */
 } Repository;
 
 /* False, with the reason, if the project, which is absolute, is not under git. What lies in the `own` folders
@@ -27,5 +28,6 @@ bool git_is_ancestor(const Repository *repository, const char *ancestor, const c
  * `halving` first those that split the rest most evenly. */
 Strings git_between(const Repository *repository, const char *bad, const Strings *good, bool halving);
 Commit git_describe(const Repository *repository, const char *commit, Arena *arena);
-/* Into a new or empty folder, with the submodules that the user's work tree has. */
+/* Into a new or empty folder, with the submodules that the user's work tree has. What a partial clone
+ * lacks is fetched from its remote, into that folder. */
 bool git_check_out(const Repository *repository, const char *commit, const char *folder, Error *error);

@@ -171,6 +171,22 @@ static void a_check_out_has_its_submodules_and_touches_nothing(void **state) {
     assert_string_equal(shell(test, snapshot), before);
 }
 
+static void a_partial_clone_gets_old_files_from_its_remote_and_stays_as_it_is(void **state) {
+    static const char snapshot[] = "find ../partial -printf '%p %T@ %s\\n' | sort";
+    Case *test = *state;
+    const char *old = shell(test, "echo old >a; git add a; commits good 1 1; echo new >a; git add a; commits bad 2 2\n"
+                                  "git config uploadpack.allowFilter true\n"
+                                  "git clone -q --filter=blob:none \"file://$PWD\" ../partial; git rev-parse n1");
+    const char *before = shell(test, snapshot);
+    assert_true(open_project(test, "partial"));
+    assert_true(git_check_out(&test->repository, old, arena_format(&test->arena, "%s/old", test->root), NULL));
+    assert_string_equal(shell(test, "cat ../old/a"), "old");
+    assert_string_equal(shell(test, snapshot), before);
+
+    shell(test, "mv ../repository ../gone");
+    assert_false(git_check_out(&test->repository, old, arena_format(&test->arena, "%s/again", test->root), NULL));
+}
+
 #define CASE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void) {
@@ -181,6 +197,7 @@ int main(void) {
         CASE(the_oldest_commit_is_blamed_only_if_it_is_the_first),
         CASE(changes_that_are_not_committed_are_told_apart),
         CASE(a_check_out_has_its_submodules_and_touches_nothing),
+        CASE(a_partial_clone_gets_old_files_from_its_remote_and_stays_as_it_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

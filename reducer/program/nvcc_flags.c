@@ -1,12 +1,16 @@
 /* Reads the words of an nvcc command one by one, by the table of flags. */
 #include "program/nvcc_flags.h"
 
+#include "base/pattern.h"
 #include "program/nvcc_quoting.h"
 #include "program/nvcc_table.h"
 #include "program/ptxas_flags.h"
 
 /* Options files may name each other. This bounds the work, and so ends a cycle. */
 enum { MOST_OPTIONS_FILES = 256 };
+
+static const char input_pattern[] =
+    "(?i)\\.(cuh?|c|cc|[ch](pp|xx|\\+\\+)|hh?|inl|ii?|s|ptx|cubin|fatbin|ltoir|o|obj|lo|a|lib|res|so[.\\d]*)\\z";
 
 static const char *const host_flags_with_value[] = {
     "-D", "-U", "--param", "-Xclang", "-target", "-Xassembler", "-Xpreprocessor", "-mllvm", NULL};
@@ -79,7 +83,7 @@ static const char *const linker_flags_with_value[] = {"-rpath",
 
 typedef struct Parser {
     NvccLine line;
-    bool forwards;
+    const NvccFlag *forwarding; /* the flag that asks for it; may be NULL */
     bool whole_archive;
     char *host_flag, *linker_flag; /* still waiting for its value */
     const PathFlag *path_flag;     /* the same */
@@ -363,37 +367,61 @@ static void apply(Parser *parser, const NvccFlag *flag, const char *value) {
     }
 }
 
-static void add_unknown(Parser *parser, const char *word) {
+static bool is_host_flag(const char *word) {
+    const char *value = NULL;
+    return string_starts(word, "--param") || string_equal(word, "--coverage") ||
+           host_flag_takes_value(word) || find_path_flag(word, &value);
+}
+
+/* nvcc refuses an input whose suffix it does not know, so such a word is the value of the flag before it.
+ * Only -x lifts that rule, and build systems give it along with the host's flags. */
+static bool is_value_of(const Parser *parser, const char *flag, const char *word) {
+    if (!word || word[0] == '-' || strchr(flag, '=') || (parser->forwarding && is_host_flag(flag))) {
+        return false;
+    }
+    return parser->forwarding && flag[1] != '-' ? !strpbrk(word, "./") : !pattern_search(input_pattern, word, NULL);
+}
+
+/* A long flag, or one with a value, may be that of a later nvcc. It stays as written, for nvcc to decide.
+ * Says whether it took the `next` word, which may be NULL. */
+static bool add_unknown(Parser *parser, const char *word, const char *next) {
     if (word[0] != '-') {
         array_push(&parser->line.arguments, argument_input(word));
-    } else if (parser->forwards) {
+        return false;
+    }
+    bool has_value = is_value_of(parser, word, next);
+    if (parser->forwarding && !has_value && (word[1] != '-' || is_host_flag(word))) {
         char *escaped = nvcc_escape(ARGUMENT_HOST_COMPILER, word);
         add_host_word(parser, escaped);
         free(escaped);
-    } else {
-        array_push(&parser->line.arguments, argument_new(ARGUMENT_OTHER, word, "", false, NULL));
+        return false;
     }
+    if (parser->forwarding) {
+        add_flag(parser, parser->forwarding, "");
+    }
+    array_push(&parser->line.arguments, argument_new(ARGUMENT_OTHER, word, has_value ? next : "", has_value, NULL));
+    return has_value;
 }
 
-static bool asks_to_forward(const Strings *words) {
+static const NvccFlag *find_forwarding(const Strings *words) {
     array_each (word, words) {
         const char *value;
         const NvccFlag *flag = strstr(*word, "-forward-") ? nvcc_flag_find(*word, &value) : NULL;
         if (flag && flag->effect == EFFECT_FORWARD) {
-            return true;
+            return flag;
         }
     }
-    return false;
+    return NULL;
 }
 
 NvccLine nvcc_parse(const Strings *words, const Map *files) {
     Strings all = nvcc_expand_files(words, files);
-    Parser parser = {.line = {.builds = true, .kind = STEP_LINK}, .forwards = asks_to_forward(&all)};
+    Parser parser = {.line = {.builds = true, .kind = STEP_LINK}, .forwarding = find_forwarding(&all)};
     for (size_t i = 0; i < all.count; i++) {
         const char *value = NULL;
         const NvccFlag *flag = all.items[i][0] == '-' ? nvcc_flag_find(all.items[i], &value) : NULL;
         if (!flag || (flag->form == FORM_ALONE && value)) {
-            add_unknown(&parser, all.items[i]);
+            i += add_unknown(&parser, all.items[i], all.items[i + 1]);
         } else if (flag->form == FORM_ALONE) {
             apply(&parser, flag, "");
         } else if (value || ++i < all.count) {

@@ -1,4 +1,4 @@
-/* nvcc's flags, from CUDA 11.4 to 13.0. One that is missing here is kept as it was written. */
+/* nvcc's flags, from CUDA 11.4 to 13.0. One that is missing here is kept as it was written, with its value. */
 #include "program/nvcc_table.h"
 
 #include <ctype.h>
@@ -124,6 +124,7 @@ static const NvccFlag flags[] = {
     {"-compress-mode", "--compress-mode", FORM_EQUALS, EFFECT_KEEP, ARGUMENT_OTHER, 0},
     {"-frandom-seed", "--frandom-seed", FORM_EQUALS, EFFECT_KEEP, ARGUMENT_OTHER, 0},
     {"-sanitize", "--sanitize", FORM_EQUALS, EFFECT_KEEP, ARGUMENT_OTHER, 0},
+    {"-fdevice-sanitize", "--fdevice-sanitize", FORM_EQUALS, EFFECT_KEEP, ARGUMENT_OTHER, 0},
     {"-qpp-config", "--qpp-config", FORM_EQUALS, EFFECT_KEEP, ARGUMENT_OTHER, 0},
 
     /* Others without one */

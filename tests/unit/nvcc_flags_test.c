@@ -1,4 +1,6 @@
 /* nvcc's command line, and host commands said in its words. */
+#include "base/pattern.h"
+#include "base/process.h"
 #include "base/shell.h"
 #include "capture/translate.h"
 #include "support/testing.h"
@@ -168,6 +170,42 @@ static void host_commands_become_nvcc_commands(void **state) {
     assert_translates(TOOL_AR, "ar", "t x.a", NULL);
 }
 
+static void assert_only_input_is_the_source(const char *before, const char *flag) {
+    char *command = string_format("%s %s value -c a.cu", before, flag);
+    NvccLine line = parse(command, NULL);
+    size_t inputs = 0;
+    array_each (argument, &line.arguments) {
+        inputs += argument->role == ARGUMENT_INPUT;
+    }
+    if (inputs != 1) {
+        fail_msg("%s has %zu inputs", command, inputs);
+    }
+    nvcc_line_free(&line);
+    free(command);
+}
+
+static void the_value_of_a_flag_is_no_input(void **state) {
+    (void)state;
+    assert_reads_as("--later value --other a.cu --third b.so.1", "--later value --other a.cu --third b.so.1");
+    assert_reads_as("-forward-unknown-opts -Wall a.tpp --later=1", "-Xcompiler -Wall a.tpp -forward-unknown-opts --later=1");
+    char *help = process_output("nvcc", "--help", NULL);
+    assert_non_null(help);
+    Strings lines = strings_split(help, "\n");
+    size_t found = 0;
+    array_each (line, &lines) {
+        Strings names = {0};
+        found += pattern_search("^(--\\S+) [<{[].*\\((-\\S+)\\)", *line, &names);
+        for (size_t index = 1; index < names.count; index++) {
+            assert_only_input_is_the_source("", names.items[index]);
+            assert_only_input_is_the_source("-forward-unknown-to-host-compiler", names.items[index]);
+        }
+        strings_free(&names);
+    }
+    assert_true(found > 40);
+    strings_free(&lines);
+    free(help);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_spelling_gives_one_form),
@@ -177,6 +215,7 @@ int main(void) {
         cmocka_unit_test(added_arguments_replace_what_they_contradict),
         cmocka_unit_test(an_escaped_value_keeps_its_meaning),
         cmocka_unit_test(host_commands_become_nvcc_commands),
+        cmocka_unit_test(the_value_of_a_flag_is_no_input),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,8 @@
 /* The table of devices. Blocks a multiprocessor are those of the toolkit's cuda_occupancy.h. From sm_75,
  * threads a multiprocessor agree with the launch bounds that ptxas 13.0 accepts, and from sm_90 so does
  * shared memory a block. The rest are NVIDIA's published figures for the compute capability, or for the named
- * product. */
+ * product. NVIDIA names no product for sm_88: nvlink keeps it apart from the desktop GPUs, as it does sm_87,
+ * and its multiprocessors and memory are assumed. sm_101 is what CUDA 12.8 and 12.9 call sm_110. */
 #include "devices.h"
 
 #include <ctype.h>
@@ -21,9 +22,11 @@ static const Device devices[] = {
     {"sm_80", "A100", "a100 a30", 80, false, 108, 2048, 32, 65536, 164, 163, 80},
     {"sm_86", "GeForce RTX 3090", "rtx3090 rtx3080 a10 a40", 86, false, 82, 1536, 16, 65536, 100, 99, 24},
     {"sm_87", "Jetson AGX Orin", "orin orin-nx orin-nano", 87, true, 16, 1536, 16, 65536, 164, 163, 64},
+    {"sm_88", "sm_88 device", "", 88, true, 16, 1536, 16, 65536, 100, 99, 16},
     {"sm_89", "GeForce RTX 4090", "rtx4090 l4 l40 l40s", 89, false, 128, 1536, 24, 65536, 100, 99, 24},
     {"sm_90", "H100", "h100 h200 gh200", 90, false, 132, 2048, 32, 65536, 228, 227, 80},
     {"sm_100", "B200", "b200 gb200", 100, false, 148, 2048, 32, 65536, 228, 227, 180},
+    {"sm_101", "Jetson AGX Thor", "", 101, true, 20, 1536, 24, 65536, 228, 227, 128},
     {"sm_103", "B300", "b300 gb300", 103, false, 148, 2048, 32, 65536, 228, 227, 270},
     {"sm_110", "Jetson AGX Thor", "thor", 110, true, 20, 1536, 24, 65536, 228, 227, 128},
     {"sm_120", "GeForce RTX 5090", "rtx5090 rtx5080", 120, false, 170, 1536, 24, 65536, 100, 99, 32},
@@ -50,20 +53,46 @@ const Device *devices_all(size_t *count) {
     return devices;
 }
 
-static bool has_word(const char *words, const char *word) {
+static const char separators[] = " _-.";
+
+/* What follows the word at the start of the name, whatever their case and separators; else NULL. */
+static const char *after_word(const char *name, const char *word, size_t length) {
+    for (const char *end = word + length; word < end; word++) {
+        name += strspn(name, separators);
+        if (!strchr(separators, *word) && tolower((unsigned char)*name++) != *word) {
+            return NULL;
+        }
+    }
+    return name;
+}
+
+/* The same for any of the words, which must not end inside one of the name. */
+static const char *after_one_of(const char *name, const char *words) {
     while (*words) {
         size_t length = strcspn(words, " ");
-        if (length == strlen(word) && strncasecmp(words, word, length) == 0) {
-            return true;
+        const char *rest = after_word(name, words, length);
+        if (rest && !isalnum((unsigned char)*rest)) {
+            return rest;
         }
         words += length + (words[length] == ' ');
     }
-    return false;
+    return NULL;
+}
+
+static bool names_architecture(const char *name, const Device *device) {
+    const char *digits = device->architecture + strlen("sm_");
+    const char *rest = after_word(name, "sm", strlen("sm"));
+    rest = rest ? rest : after_word(name, "compute", strlen("compute"));
+    rest = after_word(rest ? rest : name, digits, strlen(digits));
+    return rest && (!*rest || strcasecmp(rest, "a") == 0 || strcasecmp(rest, "f") == 0);
 }
 
 const Device *device_find(const char *name) {
+    for (const char *rest; (rest = after_one_of(name, "nvidia geforce tesla jetson agx dgx"));) {
+        name = rest;
+    }
     for (const Device *device = devices; device < devices + DEVICE_COUNT; device++) {
-        if (strcasecmp(device->architecture, name) == 0 || has_word(device->aliases, name)) {
+        if (names_architecture(name, device) || after_one_of(name, device->aliases)) {
             return device;
         }
     }

@@ -34,7 +34,8 @@ typedef struct Device {
 
 /* Ordered by architecture. */
 const Device *devices_all(size_t *count);
-/* By architecture or alias, in any case: "sm_87", "orin", "H100". NULL if there is none. */
+/* By architecture or product, as people and nvidia-smi write them: "sm_87", "9.0", "sm90a", "orin",
+ * "RTX 4090", "NVIDIA A100-SXM4-80GB". NULL if there is none. */
 const Device *device_find(const char *name);
 
 bool device_runs_cubin(const Device *device, Target target);

@@ -9,6 +9,19 @@ static const ChildOptions gently = {.grace = 5};
 static const char holder_script[] = "nodes=$(scontrol show hostnames \"$SLURM_JOB_NODELIST\") || exit; "
                                     "echo; echo cured-job $SLURM_JOB_ID $nodes; exec cat >/dev/null";
 
+/* sbatch leaves these for the whole job, and srun would ask one node for that much. A step that asks for no
+ * GPU gets all that the job has on its node. */
+static const char job_variables[] = "SLURM_GPUS SLURM_GPUS_PER_TASK SLURM_GPUS_PER_SOCKET SLURM_GPU_BIND "
+                                    "SLURM_NTASKS_PER_GPU SLURM_NTASKS_PER_NODE SLURM_TRES_PER_TASK";
+
+/* Before Slurm 22.05, --overlap shares only the processors, and a second step waits for the first. */
+static bool steps_overlap(void) {
+    char *version = process_output("srun", "--version", NULL);
+    bool old = version && pattern_search("^\\S+ (1\\d|2[01])\\.", version, NULL);
+    free(version);
+    return !old;
+}
+
 static bool add_salloc(Strings *words, const char *options, size_t tasks, bool needs_gpu, Error *error) {
     Strings own = {0};
     if (options[0] && !shell_split(options, &own)) {
@@ -56,6 +69,7 @@ bool allocation_open(Allocation *allocation, const char *options, size_t tasks, 
     strings_free(&words);
     await_nodes(allocation, cancel);
     if (allocation->job) {
+        allocation->is_shared = steps_overlap();
         return true;
     }
     char *said = child_last_words(allocation->holder);
@@ -77,7 +91,9 @@ Child *allocation_start(const Allocation *allocation, size_t node, const Strings
     strings_take(&all, string_format("--jobid=%s", allocation->job));
     strings_take(&all, string_format("--nodelist=%s", allocation->nodes.items[node]));
     strings_extend(&all, words);
-    Child *child = child_start(&(Command){.words = &all}, gently);
+    Strings unset = strings_split(job_variables, " ");
+    Child *child = child_start(&(Command){.words = &all, .environment = &unset}, gently);
+    strings_free(&unset);
     strings_free(&all);
     return child;
 }

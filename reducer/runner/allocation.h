@@ -7,6 +7,7 @@ typedef struct Allocation {
     Child *holder;
     char *job;
     Strings nodes;
+    bool is_shared; /* else a node can run only one process of allocation_start at a time */
 } Allocation;
 
 /* `options` are the user's, for salloc. Without any, it is the job that cured itself runs in, or else a new

@@ -4,6 +4,7 @@
 #include "runner/cluster.h"
 
 #include "base/path.h"
+#include "base/pattern.h"
 #include "runner/allocation.h"
 #include "runner/discover.h"
 #include "runner/wire.h"
@@ -104,8 +105,9 @@ static json_t *briefing(const Cluster *cluster, const Worker *worker) {
     const RunnerOptions *options = &cluster->workshop->options;
     const Machine *machine = options->machine;
     size_t nodes = cluster->allocation.nodes.count;
+    size_t seats = cluster->allocation.is_shared ? (options->jobs + nodes - 1) / nodes : 1;
     return json_pack("{s:I, s:I, s:o, s:o, s:b, s:o, s:b, s:f, s:I, s:I}", "seat", (json_int_t)worker->seat,
-                     "seats", (json_int_t)((options->jobs + nodes - 1) / nodes), "nvcc",
+                     "seats", (json_int_t)seats, "nvcc",
                      json_exact(machine->nvcc), "toolkit", json_exact(machine->toolkit), "modelled",
                      machine->gpu.kind == GPU_MODEL, "architecture", json_exact(machine->gpu.architecture),
                      "unconfined", options->unconfined, "seconds", options->limits.seconds, "memory_bytes",
@@ -195,6 +197,7 @@ Observation cluster_observe(Cluster *cluster, const Request *request, bool alone
     Workshop *workshop = cluster->workshop;
     Observation observation = {.trouble = string_copy("cancelled")};
     size_t node;
+    alone = alone || !cluster->allocation.is_shared;
     if (slots_take(workshop->jobs, workshop->tickets++, request->cancel)) {
         if (lanes_enter(cluster->nodes, alone, request->cancel, &node)) {
             observation_free(&observation);
@@ -206,25 +209,35 @@ Observation cluster_observe(Cluster *cluster, const Request *request, bool alone
     return observation;
 }
 
+/* A step that does not start must not pass for a node without a GPU. */
+static char *list_gpus(const Allocation *allocation, const Cancel *cancel, Error *error) {
+    Strings words = {0};
+    Text output = {0};
+    strings_take(&words, path_installed(GPU_QUERY));
+    strings_add(&words, "list");
+    Child *query = allocation_start(allocation, 0, &words);
+    while (child_read_more(query, &output, cancel)) {
+    }
+    char *said = child_last_words(query), *listing = text_take(&output);
+    if (!pattern_search("^gpu,|NVIDIA driver", listing, NULL)) {
+        error_set(error, "cannot ask %s for its GPUs\n  %s\n  cured must have the same path on every node",
+                  allocation->nodes.items[0], said);
+        string_set(&listing, NULL);
+    }
+    free(said);
+    strings_free(&words);
+    return listing;
+}
+
 char *cluster_describe(const char *options, const Cancel *cancel, Error *error) {
     Allocation allocation;
-    Text listing = {0};
     bool opened = allocation_open(&allocation, options, 1, true, cancel, error);
     if (!opened && !options[0] && !cancel_is_raised(cancel)) { /* the cluster may have no GPUs to ask for */
         allocation_close(&allocation);
         error_free(error);
         opened = allocation_open(&allocation, options, 1, false, cancel, error);
     }
-    if (opened) {
-        Strings words = {0};
-        strings_take(&words, path_installed(GPU_QUERY));
-        strings_add(&words, "list");
-        Child *query = allocation_start(&allocation, 0, &words);
-        while (child_read_more(query, &listing, cancel)) {
-        }
-        child_end(query);
-        strings_free(&words);
-    }
+    char *listing = opened ? list_gpus(&allocation, cancel, error) : NULL;
     allocation_close(&allocation);
-    return opened ? text_take(&listing) : NULL;
+    return listing;
 }

@@ -133,17 +133,26 @@ static char *device_name(const char *index, bool here) {
     return name;
 }
 
+/* An old driver tells only the product's name. NULL if that is not known either. */
+static char *architecture_of(const char *capability, const char *name) {
+    if (pattern_search("^\\d+\\.\\d+$", capability, NULL)) {
+        return pattern_replace("(\\d+)\\.", capability, "sm_$1");
+    }
+    const Device *device = device_find(name);
+    return device ? string_copy(device->architecture) : NULL;
+}
+
 /* Takes the device with that index, or else the first and all like it, from what gpu-query printed. */
 static void read_listing(Gpu *gpu, const char *listing, const char *index, bool here) {
-    enum { INDEX = 1, MAJOR, MINOR, DRIVER, NAME };
+    enum { INDEX = 1, CAPABILITY, DRIVER, NAME };
     Strings lines = strings_split(listing, "\n");
     array_each (line, &lines) {
         Strings fields = {0};
-        bool wanted = pattern_search("^gpu,(\\d+), ?(\\d+)\\.(\\d+), ?([^,]*), ?(.*)", *line, &fields) &&
+        bool wanted = pattern_search("^gpu,(\\d+), ?([^,]*), ?([^,]*), ?(.*)", *line, &fields) &&
                       (!index || string_equal(index, fields.items[INDEX]));
         if (wanted && gpu->kind == GPU_NONE) {
             *gpu = (Gpu){.kind = GPU_REAL,
-                         .architecture = string_format("sm_%s%s", fields.items[MAJOR], fields.items[MINOR]),
+                         .architecture = architecture_of(fields.items[CAPABILITY], fields.items[NAME]),
                          .name = string_copy(fields.items[NAME]),
                          .driver = string_copy(fields.items[DRIVER]),
                          .chosen = index != NULL};
@@ -190,7 +199,11 @@ static bool choose_gpu(Gpu *gpu, const char *wanted, const char *listing, bool h
     const char *index = index_in(wanted);
     read_listing(gpu, listing, index, here);
     if (gpu->kind == GPU_REAL) {
-        return true;
+        return gpu->architecture ||
+               error_set(error,
+                         "driver %s does not tell the compute capability of the %s\n"
+                         "  install driver 510 or later there, or model the device, as in --gpu=sm_75",
+                         gpu->driver, gpu->name);
     }
     return index ? refuse_index(index, listing, error) : use_model(gpu, DEFAULT_MODEL, false, error);
 }

@@ -16,6 +16,20 @@ static void devices_are_found_by_architecture_or_alias(void **state) {
     (void)state;
     assert_int_equal(device_find("Orin")->number, 87);
     assert_ptr_equal(device_find("h200"), device_find("sm_90"));
+    static const struct {
+        const char *name;
+        unsigned number;
+    } spellings[] = {{"9.0", 90},           {"sm90", 90},        {"sm_90a", 90},
+                     {"compute_100f", 100}, {"12.0", 120},       {"RTX 4090", 89},
+                     {"Tesla T4", 75},      {"Jetson Nano", 53}, {"Jetson Orin Nano", 87},
+                     {"NVIDIA A10", 86},    {"sm_88", 88},       {"NVIDIA A100-SXM4-80GB", 80},
+                     {"sm_101", 101}};
+    for (size_t index = 0; index < sizeof spellings / sizeof *spellings; index++) {
+        assert_non_null(device_find(spellings[index].name));
+        assert_int_equal(device_find(spellings[index].name)->number, spellings[index].number);
+    }
+    assert_null(device_find("sm_900"));
+    assert_null(device_find("P4000"));
     assert_null(device_find("ori"));
     assert_null(device_find(""));
 }

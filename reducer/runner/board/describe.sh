@@ -11,7 +11,13 @@ case $(tr '\0' ' ' 2>/dev/null </proc/device-tree/compatible) in
 *tegra234*) capability=8.7 ;;
 *tegra264*) capability=11.0 ;;
 *)
-    nvidia-smi --query-gpu=index,compute_cap,driver_version,name --format=csv,noheader 2>/dev/null | sed 's/^/gpu,/'
+    # Drivers before 510 have no compute_cap, and the field is left empty.
+    query() { nvidia-smi --query-gpu="$1" --format=csv,noheader 2>/dev/null; }
+    if gpus=$(query index,compute_cap,driver_version,name); then
+        echo "$gpus" | sed 's/^/gpu,/'
+    elif gpus=$(query index,driver_version,name); then
+        echo "$gpus" | sed 's/,/,,/; s/^/gpu,/'
+    fi
     exit
     ;;
 esac

@@ -16,6 +16,8 @@ for case in 'launch-paired 3 1' 'launch-cluster 3 1' 'launch-cluster 16 1' 'quer
     expect 0 modelled sm_90 CASE="$case" ./calls
     has events '"event":"unmodelled".*may refuse'
 done
+expect 0 modelled sm_90 CUDA_FORCE_PTX_JIT=1 CASE='launch-paired 2 1' ./calls
+has events '"event":"unmodelled".*JIT'
 expect 0 modelled sm_90 CASE='graph 1' ./calls
 equal "$(event stale call)" cudaGraphLaunch
 

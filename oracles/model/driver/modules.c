@@ -10,20 +10,37 @@
 
 /* What nvcc puts around a fat binary in a host object. */
 #define WRAPPER_MAGIC "\xb1\x43\x62\x46"
+#define RULED_OUT "a variable that forces or disables the JIT rules out all the code that the device could run"
 
 static Ledger modules;
 
 typedef struct Choice {
     bool found;
+    bool passed_over; /* an image that the environment rules out */
     Image image;
 } Choice;
+
+static bool is_switched_on(const char *variable) {
+    const char *value = getenv(variable);
+    return value && strtol(value, NULL, 10) != 0;
+}
+
+static bool is_ruled_out(ImageKind kind) {
+    return kind == IMAGE_CUBIN ? is_switched_on("CUDA_FORCE_PTX_JIT") || is_switched_on("CUDA_FORCE_JIT")
+                               : is_switched_on("CUDA_DISABLE_PTX_JIT") || is_switched_on("CUDA_DISABLE_JIT");
+}
 
 static void consider(void *context, const Image *image) {
     Choice *choice = context;
     const Image *best = &choice->image;
     bool better = !choice->found || (image->kind == best->kind ? image->target.number > best->target.number
                                                                : image->kind == IMAGE_CUBIN);
-    if (better && image_runs_on(image, gpu_device())) {
+    if (!better || !image_runs_on(image, gpu_device())) {
+        return;
+    }
+    if (is_ruled_out(image->kind)) {
+        choice->passed_over = true;
+    } else {
         choice->found = true;
         choice->image = *image;
     }
@@ -33,7 +50,7 @@ static Status add_binary(Module *module, Bytes binary, bool relocatable, char **
     Choice choice = {0};
     images_visit(binary, consider, &choice);
     if (!choice.found) {
-        return CUDA_ERROR_NO_BINARY_FOR_GPU;
+        return choice.passed_over ? gpu_unmodelled(RULED_OUT) : CUDA_ERROR_NO_BINARY_FOR_GPU;
     }
     size_t size = 0;
     char *contents = image_unpack(&choice.image, &size);
@@ -63,7 +80,7 @@ static Status add_image(Module *module, const char *image, bool relocatable, cha
         *log = gpu_copy_text(bytes_of("error   : Binary format for key='0', ident='' is not recognized"));
         return CUDA_ERROR_INVALID_IMAGE;
     }
-    return jit_load(module, bytes_of(image), relocatable, log);
+    return is_ruled_out(IMAGE_PTX) ? gpu_unmodelled(RULED_OUT) : jit_load(module, bytes_of(image), relocatable, log);
 }
 
 static void **option_value(const JitOptions *jit, CUjit_option option) {

@@ -7,30 +7,40 @@ static const CudaError errors[] = {
 #include "cuda_errors.inc"
 };
 
+/* The first for a code is the one that cured writes. */
 static const struct {
     int code;
     const char *name;
 } short_names[] = {
     {CODE_OUT_OF_MEMORY, "out-of-memory"},
+    {CODE_OUT_OF_MEMORY, "oom"},
     {CODE_NO_KERNEL_IMAGE, "no-kernel-image"},
 };
 
-/* Each list ends with 0. */
+/* Each list ends with 0. Any other error is a kernel's if it is sticky, else its call's. */
 static const struct {
     ErrorClass class;
     const int *codes;
 } classes[] = {
     /* Invalid symbol or device function, an invalid or missing image, bad PTX, symbol not found. */
     {ERROR_OF_CODE, (const int[]){13, 98, 200, 209, 218, 222, 500, 0}},
-    /* Illegal address, timeout, assert, stack, instruction, alignment, address space, PC, launch failure. */
-    {ERROR_OF_KERNEL, (const int[]){700, 702, 710, 714, 715, 716, 717, 718, 719, 0}},
-    /* A stub, old or mismatched driver; a busy or absent device; ECC and NVLink errors. */
-    {ERROR_OF_MACHINE, (const int[]){34, 35, 46, 100, 214, 220, 802, 803, 804, 0}},
+    /* A stub, old or mismatched driver; a busy or absent device; ECC and NVLink errors; an MPS
+     * server or an external device that ends the work. */
+    {ERROR_OF_MACHINE, (const int[]){34, 35, 46, 100, 214, 220, 802, 803, 804, 810, 911, 0}},
     /* Unloading, not ready, peer access already enabled. */
     {ERROR_STATUS, (const int[]){4, 600, 704, 0}},
 };
 
 static const char runtime_prefix[] = "cudaError", driver_prefix[] = "CUDA_ERROR_";
+
+static const CudaError *by_code(long code) {
+    for (size_t index = 0; index < COUNT_OF(errors); index++) {
+        if (errors[index].code == code) {
+            return &errors[index];
+        }
+    }
+    return NULL;
+}
 
 ErrorClass cuda_error_class(int code) {
     for (size_t index = 0; index < COUNT_OF(classes); index++) {
@@ -40,16 +50,8 @@ ErrorClass cuda_error_class(int code) {
             }
         }
     }
-    return ERROR_OF_CALL;
-}
-
-static const CudaError *by_code(long code) {
-    for (size_t index = 0; index < COUNT_OF(errors); index++) {
-        if (errors[index].code == code) {
-            return &errors[index];
-        }
-    }
-    return NULL;
+    const CudaError *error = by_code(code);
+    return error && error->sticky ? ERROR_OF_KERNEL : ERROR_OF_CALL;
 }
 
 static bool same_letters(const char *left, const char *right) {

@@ -82,6 +82,10 @@ char *doubt_of_silence(const Evidence *evidence, const Oracle *sought) {
     if (evidence->undecided || (sought && sought->trial != TRIAL_RUN)) {
         return string_copy(evidence->undecided);
     }
+    if (evidence->court->match && pattern_gives_up(evidence->court->match, evidence_output(evidence))) {
+        return string_copy("the search for --match in the program's output could not be finished\n"
+                           "  write it without nested repetition, or without (*UTF)");
+    }
     const char *blind = json_get_string(trace_first(evidence, "blind"), "why");
     if (blind) {
         return string_format("the program shows no failure, but unchecked errors could not be seen\n  %s",

@@ -8,9 +8,26 @@
 /* A shell reports a signal as this much more than its number. */
 enum { SHELL_SIGNAL_BASE = 128 };
 
+/* Oracles read the output as a string, so a NUL byte gives way to Unicode's symbol for it. */
+static void show_nul_bytes(Text *output) {
+    const char *bytes = text_string(output);
+    if (strlen(bytes) == output->size) {
+        return;
+    }
+    Text shown = {0};
+    for (size_t at = 0; at <= output->size; at += strlen(bytes + at) + 1) {
+        text_add(&shown, at ? "\xe2\x90\x80" : "");
+        text_add(&shown, bytes + at);
+    }
+    text_free(output);
+    *output = shown;
+}
+
 void evidence_gather(Evidence *evidence) {
     Observer observer = evidence->court->observer;
     evidence->observation = observer.observe(observer.context, &evidence->request);
+    show_nul_bytes(&evidence->observation.build.output);
+    show_nul_bytes(&evidence->observation.run.output);
     Ending ending = evidence_outcome(evidence)->ending;
     if (ending == ENDED_BY_CANCEL || cancel_is_raised(evidence->request.cancel)) {
         evidence->trouble = string_copy("it was interrupted");

@@ -5,6 +5,7 @@
 
 #include "oracles/cuda_errors.h"
 #include "oracles/doubts.h"
+#include "oracles/host_signal.h"
 #include "oracles/reference.h"
 #include "oracles/sanitizer_run.h"
 
@@ -35,7 +36,9 @@ static double first_time_limit(const Court *court) {
 
 static bool is_wanted(const Court *court, const Sighting *sighting) {
     bool same_code = !court->wanted_code || court->wanted_code == cuda_error_code(sighting->failure.error);
-    return !court->wanted || (court->wanted == sighting->oracle && same_code);
+    const char *signal = court->wanted == &oracle_signal ? signal_for_spelling(court->goal->error) : NULL;
+    bool same_signal = !signal || string_equal(signal, sighting->failure.call);
+    return !court->wanted || (court->wanted == sighting->oracle && same_code && same_signal);
 }
 
 /* The first failure that was asked for, else the first of any kind, or NULL. */

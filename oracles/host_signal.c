@@ -1,5 +1,7 @@
 /* A crash or an abort on the host. It is identified by the signal, by what was wrong, and by its top frames:
  * the library that it died in, and the statement of the project that led there. */
+#include "oracles/host_signal.h"
+
 #include <signal.h>
 
 #include "base/demangle.h"
@@ -12,10 +14,14 @@ enum { NULL_PAGE_SIZE = 4096 };
 
 static const struct {
     int number;
-    const char *name;
+    const char *name, *other_spellings;
 } signals[] = {
-    {SIGSEGV, "SIGSEGV"}, {SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},
-    {SIGILL, "SIGILL"},   {SIGFPE, "SIGFPE"},   {SIGTRAP, "SIGTRAP"},
+    {SIGSEGV, "SIGSEGV", "segv|segfault|segmentation.fault"},
+    {SIGABRT, "SIGABRT", "abrt|abort|aborted"},
+    {SIGBUS, "SIGBUS", "bus|bus.error"},
+    {SIGILL, "SIGILL", "ill"},
+    {SIGFPE, "SIGFPE", "fpe|floating.point.exception"},
+    {SIGTRAP, "SIGTRAP", "trace/breakpoint trap"},
 };
 
 static const char uncaught[] = "uncaught ";
@@ -29,6 +35,16 @@ static const struct {
     {"^((?:free|malloc|realloc|munmap_chunk)\\(\\): .*|double free .*|corrupted .*)", ""},
     {"(pure virtual method called|stack smashing detected|buffer overflow detected)", ""},
 };
+
+const char *signal_for_spelling(const char *spelling) {
+    const char *name = NULL;
+    for (size_t index = 0; !name && index < COUNT_OF(signals); index++) {
+        char *pattern = string_format("(?i)\\A(%s|%s)\\z", signals[index].name, signals[index].other_spellings);
+        name = pattern_search(pattern, spelling, NULL) ? signals[index].name : NULL;
+        free(pattern);
+    }
+    return name;
+}
 
 static char *signal_name(const Evidence *evidence, const json_t *event) {
     char *name = json_get_copy(event, "signal");

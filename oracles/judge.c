@@ -37,7 +37,14 @@ bool judge_accepts_goal(const Goal *goal, Error *error) {
     int code = 0;
     if (goal->error && !oracle_for_spelling(goal->error, &code)) {
         char *nearest = oracle_nearest_spelling(goal->error);
-        error_set(error, "unknown error '%s'\n  did you mean --error=%s?", goal->error, nearest);
+        if (nearest) {
+            error_set(error, "unknown error '%s'\n  did you mean --error=%s?", goal->error, nearest);
+        } else {
+            error_set(error,
+                      "unknown error '%s'\n  --error takes a CUDA error, a signal, or a kind such as hang; "
+                      "`cured check` names the failure",
+                      goal->error);
+        }
         free(nearest);
         return false;
     }

@@ -60,7 +60,7 @@ struct Oracle {
 const Oracle *oracle_named(const char *name);
 /* The oracle for a value of --error, or NULL. Sets `code` to the CUDA error that it spells, or to 0. */
 const Oracle *oracle_for_spelling(const char *spelling, int *code);
-/* The value of --error that is most like this one. The caller frees it. */
+/* The value of --error that is most like this one; NULL if none is near. The caller frees it. */
 char *oracle_nearest_spelling(const char *spelling);
 
 /* What the always watchful oracles of its trial and the sought one see, in order of precedence.

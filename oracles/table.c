@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "oracles/cuda_errors.h"
+#include "oracles/host_signal.h"
 #include "oracles/oracle.h"
 
 static const Oracle *const oracle_table[] = {
@@ -43,7 +44,7 @@ const Oracle *oracle_for_spelling(const char *spelling, int *code) {
     }
     const CudaError *error = cuda_error_find(spelling);
     if (!error) {
-        return NULL;
+        return signal_for_spelling(spelling) ? &oracle_signal : NULL;
     }
     *code = error->code;
     return cuda_error_class(error->code) == ERROR_OF_KERNEL ? &oracle_kernel_fault : &oracle_cuda_error;
@@ -58,7 +59,7 @@ char *oracle_nearest_spelling(const char *spelling) {
     }
     cuda_error_spellings(&known);
     char *nearest = NULL;
-    size_t least = SIZE_MAX;
+    size_t least = 2 + strlen(spelling) / 4;
     array_each (name, &known) {
         /* A part of a name is nearer to it than its distance says. */
         size_t distance = string_distance(spelling, *name);

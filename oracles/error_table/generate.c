@@ -1,5 +1,6 @@
 /* Writes the table of CUDA errors: numbers and names from the toolkit's headers, and messages from its
- * runtime, which gives them without a driver. Each row is {number, runtime name, driver name, message}. */
+ * runtime, which gives them without a driver. Each row is {number, runtime name, driver name, message,
+ * whether it is sticky}. */
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,8 +10,9 @@ const char *cudaGetErrorString(int error);
 
 enum { CODE_COUNT = 1000 };
 
-/* Notes each enumerator that starts with the prefix under its number. */
-static bool read_names(const char *header, const char *prefix, char **names) {
+/* Notes each enumerator that starts with the prefix under its number. The comment on a sticky error
+ * says that the process must be terminated and relaunched. */
+static bool read_names(const char *header, const char *prefix, char **names, bool *sticky) {
     FILE *file = fopen(header, "r");
     if (!file) {
         perror(header);
@@ -18,13 +20,16 @@ static bool read_names(const char *header, const char *prefix, char **names) {
     }
     char *line = NULL;
     size_t capacity = 0, found = 0;
+    bool says_sticky = false;
     while (getline(&line, &capacity, file) > 0) {
+        says_sticky = (says_sticky && !strstr(line, "/**")) || strstr(line, "relaunched");
         const char *name = line + strspn(line, " \t");
         size_t length = strcspn(name, " \t=");
         const char *rest = name + length + strspn(name + length, " \t");
         long code = *rest == '=' ? strtol(rest + 1, NULL, 0) : 0;
         if (strncmp(name, prefix, strlen(prefix)) == 0 && code > 0 && code < CODE_COUNT && !names[code]) {
             names[code] = strndup(name, length);
+            sticky[code] |= says_sticky;
             found++;
         }
         if (feof(file) || ferror(file)) {
@@ -49,11 +54,12 @@ static void write_string(FILE *out, const char *string) {
 
 int main(int count, char **arguments) {
     static char *runtime[CODE_COUNT], *driver[CODE_COUNT];
+    static bool sticky[CODE_COUNT];
     if (count != 4) {
         fputs("usage: generate OUTPUT driver_types.h cuda.h\n", stderr);
         return 2;
     }
-    if (!read_names(arguments[2], "cudaError", runtime) || !read_names(arguments[3], "CUDA_ERROR_", driver)) {
+    if (!read_names(arguments[2], "cudaError", runtime, sticky) || !read_names(arguments[3], "CUDA_ERROR_", driver, sticky)) {
         return 1;
     }
     FILE *out = fopen(arguments[1], "w");
@@ -67,7 +73,7 @@ int main(int count, char **arguments) {
             write_string(out, runtime[code]);
             write_string(out, driver[code]);
             write_string(out, runtime[code] ? cudaGetErrorString(code) : NULL);
-            fputs("},\n", out);
+            fprintf(out, ", %s},\n", sticky[code] ? "true" : "false");
         }
     }
     return fclose(out) != 0;

@@ -46,6 +46,13 @@ bool pattern_find(const Pattern *pattern, const char *subject, Strings *groups) 
     return set > 0;
 }
 
+bool pattern_gives_up(const Pattern *pattern, const char *subject) {
+    pcre2_match_data *match = pcre2_match_data_create_from_pattern(pattern->code, NULL);
+    int status = pcre2_match(pattern->code, (PCRE2_SPTR)subject, PCRE2_ZERO_TERMINATED, 0, 0, match, NULL);
+    pcre2_match_data_free(match);
+    return status < 0 && status != PCRE2_ERROR_NOMATCH;
+}
+
 static Pattern *known_pattern(const char *expression) {
     Error error = {0};
     Pattern *pattern = pattern_new(expression, &error);

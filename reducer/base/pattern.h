@@ -11,6 +11,8 @@ Pattern *pattern_new(const char *expression, Error *error);
 void pattern_delete(Pattern *pattern);
 /* On a match, adds the whole match and then each group ("" if unset) to `groups`, unless that is NULL. */
 bool pattern_find(const Pattern *pattern, const char *subject, Strings *groups);
+/* Whether the search ends at a limit of its effort, so that finding nothing means nothing. */
+bool pattern_gives_up(const Pattern *pattern, const char *subject);
 
 /* For expressions written in the source, which are known to be well formed. */
 bool pattern_search(const char *expression, const char *subject, Strings *groups);

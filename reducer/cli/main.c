@@ -3,7 +3,18 @@
 #include "cli/interrupt.h"
 #include "runner/runner.h"
 
-static int dispatch(Options *options, Error *error) {
+/* `git bisect run` takes 2 for a bad commit, so `check` gives it only for what was typed. */
+static int refuse_options(const Options *options, int count, char **arguments, Error *error) {
+    if (options->verb != VERB_CHECK) {
+        return EXIT_TROUBLE;
+    }
+    Options typed = {0};
+    bool sound = options_parse(&typed, count, arguments, error) && options_complete(&typed, error);
+    options_free(&typed);
+    return sound ? EXIT_CANNOT_TELL : EXIT_TROUBLE;
+}
+
+static int dispatch(Options *options, int count, char **arguments, Error *error) {
     if (options->help) {
         options_print_help(stdout);
         return EXIT_DONE;
@@ -17,7 +28,7 @@ static int dispatch(Options *options, Error *error) {
         return command_resume(options, error);
     }
     if (!config_apply(options, error) || !options_complete(options, error)) {
-        return EXIT_TROUBLE;
+        return refuse_options(options, count, arguments, error);
     }
     switch (options->verb) {
     case VERB_CHECK:
@@ -39,7 +50,7 @@ int main(int count, char **arguments) {
     Options options = {0};
     Error error = {0};
     int status =
-        options_parse(&options, count - 1, arguments + 1, &error) ? dispatch(&options, &error) : EXIT_TROUBLE;
+        options_parse(&options, count - 1, arguments + 1, &error) ? dispatch(&options, count - 1, arguments + 1, &error) : EXIT_TROUBLE;
     if (error.message) {
         fflush(stdout);
         fprintf(stderr, "cured: %s\n", error.message);

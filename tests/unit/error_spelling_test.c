@@ -1,4 +1,6 @@
 /* What --error accepts, and how names and messages are stripped for a fingerprint. */
+#include <signal.h>
+
 #include "oracles/cuda_errors.h"
 #include "oracles/wording.h"
 #include "support/scenes.h"
@@ -24,6 +26,7 @@ static void every_spelling_is_the_same_error(void **state) {
     assert_takes(judge_short_name("CUDA_ERROR_INVALID_HANDLE"), "invalid-resource-handle");
     assert_takes(judge_short_name("cudaErrorECCUncorrectable"), "ecc-uncorrectable");
     assert_takes(judge_short_name("racecheck"), "race");
+    assert_takes(judge_short_name("OOM"), "out-of-memory");
 }
 
 static void every_listed_name_leads_back_to_its_error(void **state) {
@@ -49,6 +52,7 @@ static void a_bad_goal_is_refused_with_advice(void **state) {
         {{.error = "misaligned"}, "--error=misaligned-address?"},
         {{.error = "wrong-reslut"}, "--error=wrong-result?"},
         {{.error = ""}, "unknown error"},
+        {{.error = "banana"}, "`cured check` names the failure"},
         {{.error = "0"}, "unknown error"},
         {{.error = "not-ready"}, "a status"},
         {{.match = "mis(match"}, "parenthes"},
@@ -80,6 +84,34 @@ static void names_and_messages_lose_what_may_change(void **state) {
                  "no instance of 'pick' fits layer2 on sm_N");
 }
 
+static void a_signal_is_asked_for_by_its_name(void **state) {
+    static const struct {
+        const char *spelling;
+        Finding finding;
+    } cases[] = {{"SIGSEGV", FOUND_GOAL}, {"segfault", FOUND_GOAL}, {"signal", FOUND_GOAL}, {"sigabrt", FOUND_OTHER}};
+    (void)state;
+    for (size_t index = 0; index < COUNT_OF(cases); index++) {
+        Theatre theatre = {.goal.error = (char *)cases[index].spelling,
+                           .plain = {.ending = ENDED_BY_SIGNAL, .status = SIGSEGV}};
+        assert_true(judge_accepts_goal(&theatre.goal, NULL));
+        assert_int_equal(theatre_examine(&theatre, testing_program("main.cu", "int main() {}", NULL)),
+                         cases[index].finding);
+        theatre_close(&theatre);
+    }
+}
+
+static void the_headers_say_which_errors_are_sticky(void **state) {
+    (void)state;
+    for (int code = 1; code < 1000; code++) {
+        bool is_known = cuda_error_message(code) != NULL;
+        bool sticky = code == 226 || code == 700 || code == 702 || code == 710 || (code >= 714 && code <= 719) ||
+                      code == 721;
+        if (is_known && (sticky || code < 722)) {
+            assert_int_equal(cuda_error_class(code) == ERROR_OF_KERNEL, sticky);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_spelling_is_the_same_error),
@@ -87,6 +119,8 @@ int main(void) {
         cmocka_unit_test(a_bad_goal_is_refused_with_advice),
         cmocka_unit_test(a_longer_name_is_no_mention_of_a_shorter_one),
         cmocka_unit_test(names_and_messages_lose_what_may_change),
+        cmocka_unit_test(a_signal_is_asked_for_by_its_name),
+        cmocka_unit_test(the_headers_say_which_errors_are_sticky),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

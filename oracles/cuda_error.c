@@ -53,6 +53,7 @@ static void add_incident(const Evidence *evidence, const Incident *incident, Sig
     sighting->order = incident->order;
     sighting->event = event;
     sighting->handled = incident->role == ROLE_HANDLED;
+    sighting->received = incident->received;
 
     Failure *failure = &sighting->failure;
     event_describe(evidence, event, failure);

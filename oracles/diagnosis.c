@@ -352,11 +352,19 @@ static void plain_message(const Case *facts, Text *out) {
     add_first_line(out, facts->failure->message ? facts->failure->message : facts->failure->error);
 }
 
+static void broken_test_rules(const Case *facts, Text *cause) {
+    if (!test_rules_are_plain(&facts->failure->rules)) {
+        char *complaint = test_rules_complaint(&facts->failure->rules, evidence_outcome(facts->evidence));
+        text_format(cause, "The test fails by its CTest properties: %s.", complaint);
+        free(complaint);
+    }
+}
+
 static Rule *const rules[] = {
-    missing_image, static_initializer, unknown_kernel, unknown_symbol, mangled_name,
-    broken_limit,  refused_opt_in,     rejected_ptx,   kernel_fault,   failed_call,
-    failed_build,  rejected_source,    host_crash,     hang,           sanitizer_finding,
-    wrong_result,  test_script,        plain_message,
+    broken_test_rules, missing_image, static_initializer, unknown_kernel, unknown_symbol,
+    mangled_name,      broken_limit,  refused_opt_in,     rejected_ptx,   kernel_fault,
+    failed_call,       failed_build,  rejected_source,    host_crash,     hang,
+    sanitizer_finding, wrong_result,  test_script,        plain_message,
 };
 
 void diagnose(const Evidence *evidence, const Sighting *sighting, Failure *failure) {

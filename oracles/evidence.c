@@ -3,6 +3,7 @@
 
 #include <signal.h>
 
+#include "oracles/reference.h"
 #include "oracles/trace.h"
 
 /* A shell reports a signal as this much more than its number. */
@@ -64,9 +65,19 @@ const char *evidence_output(const Evidence *evidence) {
     return text_string(&evidence_outcome(evidence)->output);
 }
 
+const TestRules *evidence_rules(const Evidence *evidence) {
+    static const TestRules by_status = {0};
+    /* repro.sh applies the rules itself, and a sanitizer adds words of its own to the output. */
+    return evidence->subject == SUBJECT_REPRODUCER || evidence->request.wrapper ? &by_status
+           : evidence->kept ? &evidence->kept->failure.rules
+                            : &evidence->court->rules;
+}
+
 bool evidence_failed(const Evidence *evidence) {
     Reach reach = evidence->observation.reach;
-    return reach == REACHED_RUN ? !outcome_succeeded(&evidence->observation.run) : reach != REACHED_BUILD;
+    return reach == REACHED_RUN
+               ? test_rules_breaches(evidence_rules(evidence), &evidence->observation.run) != 0
+               : reach != REACHED_BUILD;
 }
 
 int evidence_signal(const Evidence *evidence) {

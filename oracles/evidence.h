@@ -15,6 +15,8 @@ typedef struct Court {
     const struct Oracle *wanted; /* the oracle that the goal names; NULL if it names none */
     int wanted_code;             /* the CUDA error that it names, or 0 */
     Pattern *match;              /* may be NULL */
+    bool is_test;
+    TestRules rules; /* of that test, for the first runs */
 } Court;
 
 typedef enum Subject {
@@ -43,6 +45,8 @@ void evidence_free(Evidence *evidence);
 /* That of the build if it failed or was all that was asked for, else of the run or the script. */
 const Outcome *evidence_outcome(const Evidence *evidence);
 const char *evidence_output(const Evidence *evidence);
+/* What says whether the run failed. Once a failure is kept, only the rules that it needs count. */
+const TestRules *evidence_rules(const Evidence *evidence);
 bool evidence_failed(const Evidence *evidence);
 /* The signal that ended it, also where a shell has turned that into an exit status; else 0. */
 int evidence_signal(const Evidence *evidence);

@@ -26,12 +26,13 @@ Request request_for(const Oracle *oracle, const Program *program, const char *sc
 }
 
 static double first_time_limit(const Court *court) {
-    if (court->goal->time_limit > 0) {
-        return court->goal->time_limit;
-    }
-    return court->wanted == &oracle_hang ? expected_hang_seconds
-           : court->wanted               ? named_seconds
-                                         : unnamed_seconds;
+    double own = court->rules.seconds;
+    double limit = court->goal->time_limit > 0     ? court->goal->time_limit
+                   : court->wanted == &oracle_hang ? expected_hang_seconds
+                   : own > 0                       ? own
+                   : court->wanted                 ? named_seconds
+                                                   : unnamed_seconds;
+    return own > 0 ? fmin(own, limit) : limit;
 }
 
 static bool is_wanted(const Court *court, const Sighting *sighting) {
@@ -102,7 +103,9 @@ static Finding weigh(Examination *examination, Error *why) {
     if (doubt || (evidence->undecided && !is_wanted(court, chosen))) {
         return undecided(doubt ? doubt : string_copy(evidence->undecided), why);
     }
-    if (chosen->oracle == &oracle_hang && chosen->failure.reason && court->wanted != &oracle_hang) {
+    bool is_overdue = court->rules.seconds > 0 && evidence->request.time_limit >= court->rules.seconds;
+    if (chosen->oracle == &oracle_hang && chosen->failure.reason && court->wanted != &oracle_hang &&
+        !is_overdue) {
         return undecided(string_format("the program was still at work after %.0f s\n  give it longer with "
                                        "--timeout; if it never ends, use --error=hang",
                                        evidence->request.time_limit),
@@ -118,6 +121,17 @@ static Finding weigh(Examination *examination, Error *why) {
     return FOUND_GOAL;
 }
 
+/* A test that passes may provoke an error in order to check it. */
+static void excuse_checked_errors(const Evidence *evidence, Sightings *sightings) {
+    const Court *court = evidence->court;
+    array_each (sighting, sightings) {
+        int code = cuda_error_code(sighting->failure.error);
+        if (code && court->is_test && !evidence_failed(evidence)) {
+            sighting->handled = code != court->wanted_code && (sighting->received || !sighting->event);
+        }
+    }
+}
+
 static Finding look(Examination *examination, Error *why) {
     Evidence *evidence = &examination->evidence;
     const Court *court = evidence->court;
@@ -126,11 +140,17 @@ static Finding look(Examination *examination, Error *why) {
         if (evidence->observation.reach == REACHED_FAILED_BUILD && evidence->request.trial != TRIAL_BUILD) {
             return explain_failed_build(evidence, why);
         }
+        examination->is_skipped = test_rules_skip(&court->rules, &evidence->observation.run);
+        if (examination->is_skipped) {
+            error_set(why, "the test is skipped");
+            return FOUND_NOTHING;
+        }
         char *doubt = doubt_of_ending(evidence);
         if (doubt) {
             return undecided(doubt, why);
         }
         examination->sightings = oracles_find(evidence, court->wanted);
+        excuse_checked_errors(evidence, &examination->sightings);
         if (court->wanted != &oracle_wrong_result && evidence->request.trial == TRIAL_RUN &&
             !choose(court, &examination->sightings)) {
             oracles_add(evidence, WATCHED_LAST, &examination->sightings);
@@ -165,7 +185,7 @@ static Examination *search(const Court *court, Request request) {
         Examination *examination = examine_once(court, request, false);
         const Evidence *evidence = &examination->evidence;
         bool passed = !examination->chosen && !evidence->trouble && !evidence->undecided &&
-                      evidence->observation.reach == REACHED_RUN;
+                      !examination->is_skipped && evidence->observation.reach == REACHED_RUN;
         seconds += evidence_outcome(evidence)->seconds;
         if (!passed || run == most || seconds > search_seconds) {
             return examination;
@@ -194,8 +214,8 @@ static Examination *pin(Examination *first, Request request) {
     return pinned;
 }
 
-Examination *examination_new(const Court *court, Request request) {
-    request.time_limit = first_time_limit(court);
+static Examination *examine_within(const Court *court, Request request, double seconds) {
+    request.time_limit = seconds;
     Examination *examination = search(court, request);
     if (examination->finding != FOUND_GOAL && examination->finding != FOUND_OTHER) {
         examination->chosen = NULL;
@@ -204,6 +224,36 @@ Examination *examination_new(const Court *court, Request request) {
     bool surfaces_late = chosen && chosen->oracle->needs_pinning && chosen->launch;
     return surfaces_late && !evidence_is_modelled(&examination->evidence) ? pin(examination, request)
                                                                           : examination;
+}
+
+/* Whether a test ran out of time where it would not under ctest, which waits longer and has no probe. A
+ * kernel that does not return is taken for a hang at once. */
+static bool was_hurried(Examination *examination) {
+    Evidence *evidence = &examination->evidence;
+    const Court *court = evidence->court;
+    if (!court->rules.default_seconds || court->goal->time_limit > 0 || court->wanted == &oracle_hang ||
+        evidence->observation.run.ending != ENDED_BY_TIME_LIMIT) {
+        return false;
+    }
+    if (!court->rules.seconds) {
+        return !(examination->chosen && examination->chosen->failure.reason);
+    }
+    Evidence bare = evidence_further(evidence, SUBJECT_ORIGINAL,
+                                     (Request){.program = evidence->request.program,
+                                               .time_limit = court->rules.seconds,
+                                               .cancel = evidence->request.cancel});
+    bool is_in_time = bare.observation.run.ending != ENDED_BY_TIME_LIMIT;
+    evidence_free(&bare);
+    return is_in_time;
+}
+
+Examination *examination_new(const Court *court, Request request) {
+    Examination *examination = examine_within(court, request, first_time_limit(court));
+    if (was_hurried(examination)) {
+        examination_delete(examination);
+        examination = examine_within(court, request, court->rules.seconds + court->rules.default_seconds);
+    }
+    return examination;
 }
 
 void examination_delete(Examination *examination) {

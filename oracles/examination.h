@@ -7,6 +7,7 @@
 typedef struct Examination {
     Finding finding;
     Error why; /* explains where no failure is found, or the right one but for --match */
+    bool is_skipped;
     Evidence evidence;
     Sightings sightings;
     Sighting *chosen;           /* among them; NULL unless a failure was found */

@@ -22,6 +22,18 @@ static const struct {
     {SIGILL, "SIGILL", "ill"},
     {SIGFPE, "SIGFPE", "fpe|floating.point.exception"},
     {SIGTRAP, "SIGTRAP", "trace/breakpoint trap"},
+    {SIGHUP, "SIGHUP", "hup"},
+    {SIGINT, "SIGINT", "int"},
+    {SIGQUIT, "SIGQUIT", "quit"},
+    {SIGKILL, "SIGKILL", "kill"},
+    {SIGUSR1, "SIGUSR1", "usr1"},
+    {SIGUSR2, "SIGUSR2", "usr2"},
+    {SIGPIPE, "SIGPIPE", "pipe"},
+    {SIGALRM, "SIGALRM", "alrm"},
+    {SIGTERM, "SIGTERM", "term"},
+    {SIGXCPU, "SIGXCPU", "xcpu"},
+    {SIGXFSZ, "SIGXFSZ", "xfsz"},
+    {SIGSYS, "SIGSYS", "sys"},
 };
 
 static const char uncaught[] = "uncaught ";
@@ -51,8 +63,11 @@ static char *signal_name(const Evidence *evidence, const json_t *event) {
     for (size_t index = 0; !name && index < COUNT_OF(signals); index++) {
         name = evidence_signal(evidence) == signals[index].number ? string_copy(signals[index].name) : NULL;
     }
+    if (!name && evidence_outcome(evidence)->ending == ENDED_BY_SIGNAL) {
+        name = string_format("signal %d", evidence_signal(evidence));
+    }
     bool may_be_printed = !name && evidence->subject == SUBJECT_REPRODUCER;
-    return may_be_printed ? wording_extract("^signal (SIG[A-Z]+)", evidence_output(evidence), 1) : name;
+    return may_be_printed ? wording_extract("^signal (SIG\\w+)", evidence_output(evidence), 1) : name;
 }
 
 static void explain_abort(const Evidence *evidence, Failure *failure) {

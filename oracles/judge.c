@@ -101,6 +101,16 @@ Judge *judge_new(const Goal *goal, const Machine *machine, Observer observer) {
     return judge;
 }
 
+void judge_set_test(Judge *judge, const TestRules *rules) {
+    judge->court.is_test = true;
+    test_rules_free(&judge->court.rules);
+    judge->court.rules = test_rules_copy(rules);
+}
+
+bool judge_found_skip(const Judge *judge) {
+    return judge->last && judge->last->is_skipped;
+}
+
 static void forget_examination(Judge *judge) {
     if (judge->examined) {
         examination_delete(judge->last);
@@ -116,6 +126,7 @@ void judge_delete(Judge *judge) {
         reference_free(&judge->kept);
         strings_free(&judge->environment);
         set_match(judge, NULL);
+        test_rules_free(&judge->court.rules);
         free(judge->script);
         free(judge);
     }

@@ -19,6 +19,9 @@ char *judge_short_name(const char *error);
 /* The goal, the machine and the observer outlive the Judge. */
 Judge *judge_new(const Goal *goal, const Machine *machine, Observer observer);
 void judge_delete(Judge *judge);
+/* The run is a test, with these rules, which are copied. If it passes, an error that it looked at is no
+ * failure, unless the goal names it. */
+void judge_set_test(Judge *judge, const TestRules *rules);
 
 typedef enum Finding {
     FOUND_GOAL,         /* the failure that was asked for; any failure, if none was named */
@@ -34,6 +37,9 @@ typedef enum Finding {
  * A Program with only a run command, and no files, runs that command where the user stands. */
 Finding judge_examine(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure,
                       Error *why);
+
+/* Whether judge_examine found nothing because the test is skipped. */
+bool judge_found_skip(const Judge *judge);
 
 /* Makes the failure, which judge_examine found in this Program, the one to keep: measures its rate and its
  * time, tries the control, finds what the same-bug guard needs, and completes `failure` with all that.

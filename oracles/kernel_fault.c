@@ -2,6 +2,7 @@
  * block, and to its statement by memcheck. Without memcheck, the whole kernel has to stay. */
 #include "oracles/anchors.h"
 #include "oracles/cuda_errors.h"
+#include "oracles/handling.h"
 #include "oracles/reference.h"
 #include "oracles/sanitizer_run.h"
 #include "oracles/soundness.h"
@@ -38,6 +39,18 @@ static int fault_in_output(const Evidence *evidence) {
     return error && cuda_error_class(error->code) == ERROR_OF_KERNEL ? error->code : 0;
 }
 
+/* Every call from the first on returns the fault, and the program may look at any of them. */
+static bool was_received(const Evidence *evidence, size_t first) {
+    for (size_t index = first; index < trace_count(evidence); index++) {
+        const json_t *event = trace_at(evidence, index);
+        if (event_is(event, "retrieved") ||
+            (event_is(event, "error") && handling_of(evidence, event).used)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void find(Evidence *evidence, Sightings *out) {
     size_t order = first_fault(evidence);
     const json_t *event = trace_at(evidence, order);
@@ -51,6 +64,7 @@ static void find(Evidence *evidence, Sightings *out) {
     Failure *failure = &sighting->failure;
     sighting->order = order;
     sighting->event = event;
+    sighting->received = was_received(evidence, order);
     sighting->silent = !cuda_error_mention(code, evidence_output(evidence));
     failure->message = string_copy(cuda_error_message(code));
 

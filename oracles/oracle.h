@@ -16,6 +16,7 @@ typedef struct Sighting {
     const json_t *event;  /* that event; may be NULL */
     const json_t *launch; /* the "launch" event of its kernel; may be NULL */
     bool handled;         /* the program coped with it, so it is no failure of its own */
+    bool received;        /* of a CUDA error: the program got hold of its code */
     bool silent;          /* the output does not tell of it */
 } Sighting;
 

@@ -7,6 +7,7 @@ expect 0 "$CURED" check --gpu='RTX 4090' --timeout=10 -- printf 'a\0b\n'
 has log 'modelled sm_89'
 expect 125 "$CURED" check --gpu=sm90 --match='(*LIMIT_MATCH=9)^(a|b)+[cd]' -- echo abababababababababab
 has log 'could not be finished'
+expect 1 "$CURED" check --gpu=sm_90a --error=SIGTERM -- sh -c 'kill $$'
 
 for architecture in $(nvcc --list-gpu-code); do
     expect 0 "$CURED" check --gpu="$architecture" -- true

@@ -2,6 +2,7 @@
  * and a run may have had no probe, so there only the parts that both sides know are compared. */
 #include "oracles/reference.h"
 
+#include "base/pattern.h"
 #include "oracles/anchors.h"
 #include "oracles/cuda_errors.h"
 #include "oracles/judge.h"
@@ -70,12 +71,32 @@ static bool is_partly_known(const Evidence *evidence) {
            (evidence->request.probe && !evidence_is_watched(evidence));
 }
 
+/* What stands of an assertion's message without the words of its strings. The caller frees it. */
+static char *without_strings(const char *message) {
+    char *rest = pattern_replace("(static.assert(?:ion)? failed).*", message, "$1");
+    string_set(&rest, pattern_replace("'[^']*'", rest, "''"));
+    return rest;
+}
+
+/* --anonymize puts the word "text" in the strings that an assertion prints. */
+static bool agrees_anonymized(const Evidence *evidence, const char *kept, const char *seen) {
+    if (!pattern_search("(?:failed assertion|static.assert(?:ion)? failed).*'text'|static.assert.*: text$", seen, NULL)) {
+        return false;
+    }
+    char *before = without_strings(kept), *now = without_strings(seen);
+    bool agrees = names_agree(json_object_get(evidence->kept->notes, "names"), evidence->request.program, before, now);
+    free(now);
+    free(before);
+    return agrees;
+}
+
 static bool part_agrees(const Evidence *evidence, const char *kept, const char *seen) {
     if (!kept || !seen) {
         return kept == seen || is_partly_known(evidence);
     }
     return names_agree(json_object_get(evidence->kept->notes, "names"), evidence->request.program, kept,
-                       seen);
+                       seen) ||
+           agrees_anonymized(evidence, kept, seen);
 }
 
 static bool keeps_statement(const Evidence *evidence, const char *role, const Frame *frame) {

@@ -94,7 +94,7 @@ static void follow(const Evidence *evidence, Incident *incident) {
     bool ended_there = false, described_there = false, described_elsewhere = false;
     for (size_t index = incident->order + 1; index < trace_count(evidence); index++) {
         const json_t *later = trace_at(evidence, index);
-        if (event_is(later, "exit") || event_is(later, "signal")) {
+        if (event_is(later, "exit") || event_is(later, "signal") || event_is(later, "throw")) {
             ended_there |= handling_encloses(evidence, handling, handling->branches, later);
         } else if (event_is(later, "described") && event_code(later) == event_code(incident->event)) {
             bool there = handling_encloses(evidence, handling, handling->branches, later);
@@ -156,7 +156,8 @@ static Incident *fatal_incident(const Evidence *evidence, const Incidents *incid
         }
         /* A call that takes a path may be what failed to open it. */
         bool explains = !has_other_reason || event_code(incident->event) == CODE_FILE_NOT_FOUND;
-        if (gave_up && explains && incident->received && !incident->survived && !is_question(incident->event)) {
+        if (gave_up && explains && incident->received && !incident->survived &&
+            !is_question(incident->event)) {
             received = incident;
         }
     }
@@ -171,7 +172,8 @@ Incidents blame_calls(const Evidence *evidence) {
         follow(evidence, incident);
         incident->role = role_of(evidence, incident, has_other_reason);
     }
-    Incident *fatal = evidence_failed(evidence) ? fatal_incident(evidence, &incidents, has_other_reason) : NULL;
+    Incident *fatal =
+        evidence_failed(evidence) ? fatal_incident(evidence, &incidents, has_other_reason) : NULL;
     if (fatal) {
         fatal->role = ROLE_FATAL;
     }

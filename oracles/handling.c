@@ -173,8 +173,9 @@ Handling handling_of(const Evidence *evidence, const json_t *event) {
     Failure place = {.stack = event_stack(evidence, event)};
     const Frame *site = failure_site(&place);
     const Source *source = site ? program_source(evidence->request.program, site->file) : NULL;
-    Handling handling = source && source->text ? handling_at(source, site->line, json_get_string(event, "call"))
-                                               : (Handling){0};
+    Handling handling = source && source->text
+                            ? handling_at(source, site->line, json_get_string(event, "call"))
+                            : (Handling){0};
     failure_free(&place);
     return handling;
 }
@@ -187,7 +188,8 @@ static bool holds_call(const Source *source, Span span, uint32_t line, const cha
         return false;
     }
     Span code = lexical_span(source, first, end);
-    Span shared = {span.start > code.start ? span.start : code.start, span.end < code.end ? span.end : code.end};
+    Span shared = {span.start > code.start ? span.start : code.start,
+                   span.end < code.end ? span.end : code.end};
     return span_contains(span, code) || (callee && lexical_has(source, shared, callee));
 }
 

@@ -51,7 +51,8 @@ static const struct {
 const char *signal_for_spelling(const char *spelling) {
     const char *name = NULL;
     for (size_t index = 0; !name && index < COUNT_OF(signals); index++) {
-        char *pattern = string_format("(?i)\\A(%s|%s)\\z", signals[index].name, signals[index].other_spellings);
+        char *pattern =
+            string_format("(?i)\\A(%s|%s)\\z", signals[index].name, signals[index].other_spellings);
         name = pattern_search(pattern, spelling, NULL) ? signals[index].name : NULL;
         free(pattern);
     }

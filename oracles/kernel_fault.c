@@ -43,8 +43,7 @@ static int fault_in_output(const Evidence *evidence) {
 static bool was_received(const Evidence *evidence, size_t first) {
     for (size_t index = first; index < trace_count(evidence); index++) {
         const json_t *event = trace_at(evidence, index);
-        if (event_is(event, "retrieved") ||
-            (event_is(event, "error") && handling_of(evidence, event).used)) {
+        if (event_is(event, "retrieved") || (event_is(event, "error") && handling_of(evidence, event).used)) {
             return true;
         }
     }

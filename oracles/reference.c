@@ -80,11 +80,13 @@ static char *without_strings(const char *message) {
 
 /* --anonymize puts the word "text" in the strings that an assertion prints. */
 static bool agrees_anonymized(const Evidence *evidence, const char *kept, const char *seen) {
-    if (!pattern_search("(?:failed assertion|static.assert(?:ion)? failed).*'text'|static.assert.*: text$", seen, NULL)) {
+    if (!pattern_search("(?:failed assertion|static.assert(?:ion)? failed).*'text'|static.assert.*: text$",
+                        seen, NULL)) {
         return false;
     }
     char *before = without_strings(kept), *now = without_strings(seen);
-    bool agrees = names_agree(json_object_get(evidence->kept->notes, "names"), evidence->request.program, before, now);
+    bool agrees =
+        names_agree(json_object_get(evidence->kept->notes, "names"), evidence->request.program, before, now);
     free(now);
     free(before);
     return agrees;

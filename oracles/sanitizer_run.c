@@ -186,7 +186,8 @@ bool sanitizer_read(const Evidence *run, const Oracle *oracle, Sightings *out, E
     const char *report = evidence_output(run);
     size_t before = out->count;
     add_findings(run, report, oracle, out);
-    char *counted = out->count > before ? NULL : wording_extract("={9} ((ERROR|RACECHECK) SUMMARY: [1-9].*)", report, 1);
+    char *counted =
+        out->count > before ? NULL : wording_extract("={9} ((ERROR|RACECHECK) SUMMARY: [1-9].*)", report, 1);
     char *refusal = out->count > before ? NULL : wording_extract(refusal_pattern, report, 0);
     if (refusal) {
         error_set(why, CANNOT_CHECK "%s", refusal + strspn(refusal, "= "));

@@ -59,7 +59,8 @@ int main(int count, char **arguments) {
         fputs("usage: generate OUTPUT driver_types.h cuda.h\n", stderr);
         return 2;
     }
-    if (!read_names(arguments[2], "cudaError", runtime, sticky) || !read_names(arguments[3], "CUDA_ERROR_", driver, sticky)) {
+    if (!read_names(arguments[2], "cudaError", runtime, sticky) ||
+        !read_names(arguments[3], "CUDA_ERROR_", driver, sticky)) {
         return 1;
     }
     FILE *out = fopen(arguments[1], "w");

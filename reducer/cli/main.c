@@ -49,8 +49,9 @@ int main(int count, char **arguments) {
     interrupt_install();
     Options options = {0};
     Error error = {0};
-    int status =
-        options_parse(&options, count - 1, arguments + 1, &error) ? dispatch(&options, count - 1, arguments + 1, &error) : EXIT_TROUBLE;
+    int status = options_parse(&options, count - 1, arguments + 1, &error)
+                     ? dispatch(&options, count - 1, arguments + 1, &error)
+                     : EXIT_TROUBLE;
     if (error.message) {
         fflush(stdout);
         fprintf(stderr, "cured: %s\n", error.message);

@@ -27,7 +27,7 @@ typedef struct Inquiry {
     Nightly *nightly;
     Array(Case) cases;
     Case *current;
-    Map unavailable; /* why a commit could not be checked out */
+    Map unavailable;                /* why a commit could not be checked out */
     double deadline, turn_deadline; /* 0 for none */
 } Inquiry;
 
@@ -163,10 +163,11 @@ static void name_missing_commits(const Inquiry *inquiry, Blame *blame) {
     array_each (suspect, &blame->suspects) {
         const char *why = map_get(&inquiry->unavailable, suspect->id);
         if (why && blame->kind == BLAME_RANGE) {
-            blame->note = arena_format(&inquiry->nightly->night.arena,
-                                       "older commits could not be checked out (%s); if the clone is partial, "
-                                       "its remote must be within reach",
-                                       why);
+            blame->note =
+                arena_format(&inquiry->nightly->night.arena,
+                             "older commits could not be checked out (%s); if the clone is partial, "
+                             "its remote must be within reach",
+                             why);
         }
     }
 }

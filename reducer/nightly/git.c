@@ -167,9 +167,10 @@ Commit git_describe(const Repository *repository, const char *commit, Arena *are
  * into cured's clone. They travel as variables, so that no token stands in a file or a command line. */
 static Strings fetch_settings(const Repository *repository, const char *origin) {
     Text listing = {0};
-    run_git(repository, origin,
-            "config --local --includes --null --get-regexp ^(remote|http|credential|url)\\.|^core\\.sshcommand$",
-            NULL, &listing, NULL);
+    run_git(
+        repository, origin,
+        "config --local --includes --null --get-regexp ^(remote|http|credential|url)\\.|^core\\.sshcommand$",
+        NULL, &listing, NULL);
     Strings settings = {0};
     const char *given = getenv("GIT_CONFIG_COUNT");
     size_t count = given ? strtoul(given, NULL, 10) : 0;
@@ -177,8 +178,8 @@ static Strings fetch_settings(const Repository *repository, const char *origin) 
         const char *key = listing.bytes + at;
         int length = (int)strcspn(key, "\n");
         strings_take(&settings, string_format("GIT_CONFIG_KEY_%zu=%.*s", count, length, key));
-        strings_take(&settings,
-                     string_format("GIT_CONFIG_VALUE_%zu=%s", count, key[length] ? key + length + 1 : "true"));
+        strings_take(&settings, string_format("GIT_CONFIG_VALUE_%zu=%s", count,
+                                              key[length] ? key + length + 1 : "true"));
     }
     strings_take(&settings, string_format("GIT_CONFIG_COUNT=%zu", count));
     text_free(&listing);
@@ -186,8 +187,8 @@ static Strings fetch_settings(const Repository *repository, const char *origin) 
 }
 
 /* git may succeed although it could not write every file. */
-static bool switch_to(const Repository *repository, const char *origin, const char *commit, const char *folder,
-                      Error *error) {
+static bool switch_to(const Repository *repository, const char *origin, const char *commit,
+                      const char *folder, Error *error) {
     Strings settings = fetch_settings(repository, origin);
     Repository clone = {.cancel = repository->cancel, .fetching = &settings};
     char *checkout = string_format("checkout --quiet --force --detach %s --", commit);
@@ -226,10 +227,11 @@ static bool check_out(const Repository *repository, const char *origin, const ch
     strings_add(&places, origin);
     strings_add(&places, folder);
     Text tree = {0};
-    bool done = run_git(repository, NULL, "clone --quiet --shared --no-checkout --template= --origin=cured --", &places,
-                        NULL, error) &&
-                switch_to(repository, origin, commit, folder, error) &&
-                run_git(repository, folder, "ls-tree -r -z HEAD", NULL, &tree, error);
+    bool done =
+        run_git(repository, NULL, "clone --quiet --shared --no-checkout --template= --origin=cured --",
+                &places, NULL, error) &&
+        switch_to(repository, origin, commit, folder, error) &&
+        run_git(repository, folder, "ls-tree -r -z HEAD", NULL, &tree, error);
     for (size_t at = 0; depth < MOST_SUBMODULE_DEPTH && at < tree.size; at += strlen(tree.bytes + at) + 1) {
         check_out_submodule(repository, origin, tree.bytes + at, folder, depth);
     }

@@ -9,8 +9,8 @@
 /* Options files may name each other. This bounds the work, and so ends a cycle. */
 enum { MOST_OPTIONS_FILES = 256 };
 
-static const char input_pattern[] =
-    "(?i)\\.(cuh?|c|cc|[ch](pp|xx|\\+\\+)|hh?|inl|ii?|s|ptx|cubin|fatbin|ltoir|o|obj|lo|a|lib|res|so[.\\d]*)\\z";
+static const char input_pattern[] = "(?i)\\.(cuh?|c|cc|[ch](pp|xx|\\+\\+)|hh?|inl|ii?|s|ptx|cubin|fatbin|"
+                                    "ltoir|o|obj|lo|a|lib|res|so[.\\d]*)\\z";
 
 static const char *const host_flags_with_value[] = {
     "-D", "-U", "--param", "-Xclang", "-target", "-Xassembler", "-Xpreprocessor", "-mllvm", NULL};
@@ -379,7 +379,8 @@ static bool is_value_of(const Parser *parser, const char *flag, const char *word
     if (!word || word[0] == '-' || strchr(flag, '=') || (parser->forwarding && is_host_flag(flag))) {
         return false;
     }
-    return parser->forwarding && flag[1] != '-' ? !strpbrk(word, "./") : !pattern_search(input_pattern, word, NULL);
+    return parser->forwarding && flag[1] != '-' ? !strpbrk(word, "./")
+                                                : !pattern_search(input_pattern, word, NULL);
 }
 
 /* A long flag, or one with a value, may be that of a later nvcc. It stays as written, for nvcc to decide.
@@ -399,7 +400,8 @@ static bool add_unknown(Parser *parser, const char *word, const char *next) {
     if (parser->forwarding) {
         add_flag(parser, parser->forwarding, "");
     }
-    array_push(&parser->line.arguments, argument_new(ARGUMENT_OTHER, word, has_value ? next : "", has_value, NULL));
+    array_push(&parser->line.arguments,
+               argument_new(ARGUMENT_OTHER, word, has_value ? next : "", has_value, NULL));
     return has_value;
 }
 

@@ -1,4 +1,5 @@
-/* nvcc's flags, from CUDA 11.4 to 13.0. One that is missing here is kept as it was written, with its value. */
+/* nvcc's flags, from CUDA 11.4 to 13.0. One that is missing here is kept as it was written, with its value.
+ */
 #include "program/nvcc_table.h"
 
 #include <ctype.h>

@@ -107,12 +107,11 @@ static json_t *briefing(const Cluster *cluster, const Worker *worker) {
     size_t nodes = cluster->allocation.nodes.count;
     size_t seats = cluster->allocation.is_shared ? (options->jobs + nodes - 1) / nodes : 1;
     return json_pack("{s:I, s:I, s:o, s:o, s:b, s:o, s:b, s:f, s:I, s:I}", "seat", (json_int_t)worker->seat,
-                     "seats", (json_int_t)seats, "nvcc",
-                     json_exact(machine->nvcc), "toolkit", json_exact(machine->toolkit), "modelled",
-                     machine->gpu.kind == GPU_MODEL, "architecture", json_exact(machine->gpu.architecture),
-                     "unconfined", options->unconfined, "seconds", options->limits.seconds, "memory_bytes",
-                     (json_int_t)options->limits.memory_bytes, "output_bytes",
-                     (json_int_t)options->limits.output_bytes);
+                     "seats", (json_int_t)seats, "nvcc", json_exact(machine->nvcc), "toolkit",
+                     json_exact(machine->toolkit), "modelled", machine->gpu.kind == GPU_MODEL, "architecture",
+                     json_exact(machine->gpu.architecture), "unconfined", options->unconfined, "seconds",
+                     options->limits.seconds, "memory_bytes", (json_int_t)options->limits.memory_bytes,
+                     "output_bytes", (json_int_t)options->limits.output_bytes);
 }
 
 static bool start(const Cluster *cluster, Worker *worker) {

@@ -174,17 +174,20 @@ static void a_check_out_has_its_submodules_and_touches_nothing(void **state) {
 static void a_partial_clone_gets_old_files_from_its_remote_and_stays_as_it_is(void **state) {
     static const char snapshot[] = "find ../partial -printf '%p %T@ %s\\n' | sort";
     Case *test = *state;
-    const char *old = shell(test, "echo old >a; git add a; commits good 1 1; echo new >a; git add a; commits bad 2 2\n"
-                                  "git config uploadpack.allowFilter true\n"
-                                  "git clone -q --filter=blob:none \"file://$PWD\" ../partial; git rev-parse n1");
+    const char *old =
+        shell(test, "echo old >a; git add a; commits good 1 1; echo new >a; git add a; commits bad 2 2\n"
+                    "git config uploadpack.allowFilter true\n"
+                    "git clone -q --filter=blob:none \"file://$PWD\" ../partial; git rev-parse n1");
     const char *before = shell(test, snapshot);
     assert_true(open_project(test, "partial"));
-    assert_true(git_check_out(&test->repository, old, arena_format(&test->arena, "%s/old", test->root), NULL));
+    assert_true(
+        git_check_out(&test->repository, old, arena_format(&test->arena, "%s/old", test->root), NULL));
     assert_string_equal(shell(test, "cat ../old/a"), "old");
     assert_string_equal(shell(test, snapshot), before);
 
     shell(test, "mv ../repository ../gone");
-    assert_false(git_check_out(&test->repository, old, arena_format(&test->arena, "%s/again", test->root), NULL));
+    assert_false(
+        git_check_out(&test->repository, old, arena_format(&test->arena, "%s/again", test->root), NULL));
 }
 
 #define CASE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)

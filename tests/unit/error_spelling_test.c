@@ -88,7 +88,8 @@ static void a_signal_is_asked_for_by_its_name(void **state) {
     static const struct {
         const char *spelling;
         Finding finding;
-    } cases[] = {{"SIGSEGV", FOUND_GOAL}, {"segfault", FOUND_GOAL}, {"signal", FOUND_GOAL}, {"sigabrt", FOUND_OTHER}};
+    } cases[] = {
+        {"SIGSEGV", FOUND_GOAL}, {"segfault", FOUND_GOAL}, {"signal", FOUND_GOAL}, {"sigabrt", FOUND_OTHER}};
     (void)state;
     for (size_t index = 0; index < COUNT_OF(cases); index++) {
         Theatre theatre = {.goal.error = (char *)cases[index].spelling,
@@ -104,8 +105,8 @@ static void the_headers_say_which_errors_are_sticky(void **state) {
     (void)state;
     for (int code = 1; code < 1000; code++) {
         bool is_known = cuda_error_message(code) != NULL;
-        bool sticky = code == 226 || code == 700 || code == 702 || code == 710 || (code >= 714 && code <= 719) ||
-                      code == 721;
+        bool sticky = code == 226 || code == 700 || code == 702 || code == 710 ||
+                      (code >= 714 && code <= 719) || code == 721;
         if (is_known && (sticky || code < 722)) {
             assert_int_equal(cuda_error_class(code) == ERROR_OF_KERNEL, sticky);
         }

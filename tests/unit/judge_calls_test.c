@@ -60,7 +60,9 @@ static void handled_errors_are_no_failure_and_ignored_ones_are(void **state) {
 
 static void the_error_died_of_comes_before_an_ignored_one(void **state) {
     Theatre theatre = {0};
-    Scene scene = {.status = 1, .events = STARTED TOO_LARGE("pool", 5) NO_MEMORY};
+    Scene scene = {.status = 1,
+                   .events = STARTED TOO_LARGE("pool", 5) NO_MEMORY
+                   ",{'event':'exit','stack':[" FRAME("shrink", 9) "," FRAME("main", 3) "]}"};
     (void)state;
     assert_int_equal(examine(&theatre, scene), FOUND_GOAL);
     assert_string_equal(theatre.failure.call, "cudaMalloc");

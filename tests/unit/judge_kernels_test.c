@@ -247,11 +247,12 @@ static void output_unlike_the_controls_is_a_wrong_result(void **state) {
 }
 
 static Finding examine_report(Theatre *theatre, const char *tool, int status, const char *report) {
-    *theatre = (Theatre){.goal.error = (char *)tool, .plain.events = SCAN, .sanitizer = {status, .output = report}};
+    *theatre =
+        (Theatre){.goal.error = (char *)tool, .plain.events = SCAN, .sanitizer = {status, .output = report}};
     return theatre_examine(theatre, testing_program("main.cu", source, NULL));
 }
 
-#define PLACED(headline)                                                                 \
+#define PLACED(headline)                                                                  \
     "no line break========= " headline "\n=========     at scan(int)+0x90 in main.cu:3\n" \
     "=========     by thread (0,0,0) in block (0,0,0)\n========= ERROR SUMMARY: 1 error\n"
 
@@ -288,7 +289,8 @@ static void a_report_that_was_not_read_whole_is_no_clean_run(void **state) {
     Theatre theatre;
     (void)state;
     for (size_t index = 0; index < COUNT_OF(cases); index++) {
-        assert_int_equal(examine_report(&theatre, "race", cases[index].status, cases[index].report), FOUND_UNDECIDED);
+        assert_int_equal(examine_report(&theatre, "race", cases[index].status, cases[index].report),
+                         FOUND_UNDECIDED);
         assert_contains(theatre.why.message, cases[index].why);
         theatre_close(&theatre);
     }

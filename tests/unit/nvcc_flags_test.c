@@ -187,7 +187,8 @@ static void assert_only_input_is_the_source(const char *before, const char *flag
 static void the_value_of_a_flag_is_no_input(void **state) {
     (void)state;
     assert_reads_as("--later value --other a.cu --third b.so.1", "--later value --other a.cu --third b.so.1");
-    assert_reads_as("-forward-unknown-opts -Wall a.tpp --later=1", "-Xcompiler -Wall a.tpp -forward-unknown-opts --later=1");
+    assert_reads_as("-forward-unknown-opts -Wall a.tpp --later=1",
+                    "-Xcompiler -Wall a.tpp -forward-unknown-opts --later=1");
     char *help = process_output("nvcc", "--help", NULL);
     assert_non_null(help);
     Strings lines = strings_split(help, "\n");

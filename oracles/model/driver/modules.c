@@ -10,7 +10,8 @@
 
 /* What nvcc puts around a fat binary in a host object. */
 #define WRAPPER_MAGIC "\xb1\x43\x62\x46"
-#define RULED_OUT "a variable that forces or disables the JIT rules out all the code that the device could run"
+#define RULED_OUT \
+    "a variable that forces or disables the JIT rules out all the code that the device could run"
 
 static Ledger modules;
 
@@ -80,7 +81,8 @@ static Status add_image(Module *module, const char *image, bool relocatable, cha
         *log = gpu_copy_text(bytes_of("error   : Binary format for key='0', ident='' is not recognized"));
         return CUDA_ERROR_INVALID_IMAGE;
     }
-    return is_ruled_out(IMAGE_PTX) ? gpu_unmodelled(RULED_OUT) : jit_load(module, bytes_of(image), relocatable, log);
+    return is_ruled_out(IMAGE_PTX) ? gpu_unmodelled(RULED_OUT)
+                                   : jit_load(module, bytes_of(image), relocatable, log);
 }
 
 static void **option_value(const JitOptions *jit, CUjit_option option) {

@@ -55,44 +55,43 @@ const Device *devices_all(size_t *count) {
 
 static const char separators[] = " _-.";
 
-/* What follows the word at the start of the name, whatever their case and separators; else NULL. */
-static const char *after_word(const char *name, const char *word, size_t length) {
+/* How much of the name's start spells the word, whatever its case and separators; 0 if it does not. */
+static size_t spelled_length(const char *name, const char *word, size_t length) {
+    size_t at = 0;
     for (const char *end = word + length; word < end; word++) {
-        name += strspn(name, separators);
-        if (!strchr(separators, *word) && tolower((unsigned char)*name++) != *word) {
-            return NULL;
+        at += strspn(name + at, separators);
+        if (!strchr(separators, *word) && tolower((unsigned char)name[at++]) != *word) {
+            return 0;
         }
     }
-    return name;
+    return at;
 }
 
 /* The same for any of the words, which must not end inside one of the name. */
-static const char *after_one_of(const char *name, const char *words) {
+static size_t leading_word(const char *name, const char *words) {
     while (*words) {
-        size_t length = strcspn(words, " ");
-        const char *rest = after_word(name, words, length);
-        if (rest && !isalnum((unsigned char)*rest)) {
-            return rest;
+        size_t length = strcspn(words, " "), spelled = spelled_length(name, words, length);
+        if (spelled && !isalnum((unsigned char)name[spelled])) {
+            return spelled;
         }
         words += length + (words[length] == ' ');
     }
-    return NULL;
+    return 0;
 }
 
 static bool names_architecture(const char *name, const Device *device) {
     const char *digits = device->architecture + strlen("sm_");
-    const char *rest = after_word(name, "sm", strlen("sm"));
-    rest = rest ? rest : after_word(name, "compute", strlen("compute"));
-    rest = after_word(rest ? rest : name, digits, strlen(digits));
-    return rest && (!*rest || strcasecmp(rest, "a") == 0 || strcasecmp(rest, "f") == 0);
+    name += spelled_length(name, "sm", strlen("sm")) + spelled_length(name, "compute", strlen("compute"));
+    const char *rest = name + spelled_length(name, digits, strlen(digits));
+    return rest > name && (!*rest || strcasecmp(rest, "a") == 0 || strcasecmp(rest, "f") == 0);
 }
 
 const Device *device_find(const char *name) {
-    for (const char *rest; (rest = after_one_of(name, "nvidia geforce tesla jetson agx dgx"));) {
-        name = rest;
+    for (size_t brand; (brand = leading_word(name, "nvidia geforce tesla jetson agx dgx"));) {
+        name += brand;
     }
     for (const Device *device = devices; device < devices + DEVICE_COUNT; device++) {
-        if (names_architecture(name, device) || after_one_of(name, device->aliases)) {
+        if (names_architecture(name, device) || leading_word(name, device->aliases)) {
             return device;
         }
     }

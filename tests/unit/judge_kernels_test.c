@@ -262,8 +262,8 @@ static void any_headline_with_a_place_is_a_finding(void **state) {
         PLACED("Deadlock detected in block (0,0,0)"),
         PLACED("Trace/breakpoint trap"),
         PLACED("A kind of a later release"),
-        "========= ERROR: Race reported between Write access at 0x00000270 in /work/main.cu:3:scan(int)\n"
-        "=========     and Read access at 0x00000300 in /work/main.cu:2:scan(int) [4 hazards]\n",
+        ("========= ERROR: Race reported between Write access at 0x00000270 in /work/main.cu:3:scan(int)\n"
+        "=========     and Read access at 0x00000300 in /work/main.cu:2:scan(int) [4 hazards]\n"),
     };
     (void)state;
     for (size_t index = 0; index < COUNT_OF(reports); index++) {

@@ -157,7 +157,7 @@ static void host_commands_become_nvcc_commands(void **state) {
     assert_translates(TOOL_GCC, "gcc", "-std=c11 -Os -MMD -MF a.d -DP=1,2 -c a.c",
                       "-ccbin /opt/cc -Xcompiler -std=c11 -Xcompiler -Os -DP=1\\,2 a.c -nodlink");
     assert_translates(TOOL_GCC, "g++", "-std=gnu++17 -c a.c",
-                      "-ccbin /opt/cc -std=c++17 -Xcompiler -std=gnu++17 -x c++ a.c -nodlink");
+                      "-ccbin /opt/cc -std=c++17 -Xcompiler -std=gnu++17 -x c++ a.c -x none -nodlink");
     assert_translates(
         TOOL_GCC, "g++",
         "a.o -Wl,--start-group,--whole-archive b.a -Wl,--no-whole-archive c.a "

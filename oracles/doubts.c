@@ -62,6 +62,20 @@ static char *skipped_kernel(const Evidence *evidence, const Sighting *sighting) 
     return doubt;
 }
 
+/* A write that failed can end in any crash, status or output, but hardly in an error of CUDA's. */
+static char *refused_write(const Evidence *evidence, const Sighting *sighting) {
+    const char *path = evidence_outcome(evidence)->refused;
+    const Oracle *oracle = sighting->oracle;
+    if (!path || !(oracle == &oracle_signal || oracle == &oracle_wrong_result || oracle == &oracle_hang)) {
+        return NULL;
+    }
+    return string_format(
+        "the program fails, but only after cured kept it from writing %s\n  %s", path,
+        evidence->request.program->sources.count
+            ? "have it write below its working folder or in /tmp, or give --no-confine"
+            : "a repeat of the command can write only below its working folder, by a relative path");
+}
+
 char *doubt_of_sighting(const Evidence *evidence, const Sighting *sighting) {
     int code = cuda_error_code(sighting->failure.error);
     if (cuda_error_class(code) == ERROR_OF_MACHINE && code != evidence->court->wanted_code) {
@@ -73,7 +87,8 @@ char *doubt_of_sighting(const Evidence *evidence, const Sighting *sighting) {
         return string_format("CUDA does not work here: %s (%s)\n  %s", cuda_error_message(code),
                              sighting->failure.error, step);
     }
-    char *doubt = unmodelled_call(evidence, sighting->order);
+    char *doubt = refused_write(evidence, sighting);
+    doubt = doubt ? doubt : unmodelled_call(evidence, sighting->order);
     return doubt ? doubt : skipped_kernel(evidence, sighting);
 }
 

@@ -44,8 +44,8 @@ END
 
 export LD_PRELOAD=$WORK/first.so
 for path in "$PATH" "$without_bubblewrap"; do
-    PATH=$path expect 1 "$CURED" check --gpu=sm_90 project
-    has log SIGSEGV
+    PATH=$path expect 125 "$CURED" check --gpu=sm_90 project
+    has log "fails, but only after cured kept it from writing $outside/escaped"
     [ ! -e "$outside/escaped" ] || fail "the program was not confined"
 done
 PATH=$without_bubblewrap expect 1 "$CURED" check --gpu=sm_90 --no-confine project

@@ -1,6 +1,7 @@
 /* What an oracle may ask of a runner, and what it gets back. Neither knows the other. */
 #pragma once
 
+#include "base/map.h"
 #include "base/process.h"
 #include "program/program.h"
 
@@ -10,6 +11,12 @@ typedef enum Trial {
     TRIAL_SCRIPT, /* write the files into an empty folder and run `script` there, with no cache and no added
                      flag; $NVCC names the compiler, or under the model a wrapper that links the stand-in */
 } Trial;
+
+/* The Program's files that runs opened. A run on another machine is not watched. */
+typedef struct Opened {
+    Map paths;
+    size_t watched_runs;
+} Opened;
 
 /* Zeroed members ask for nothing special. A Request borrows all that it points to. */
 typedef struct Request {
@@ -25,6 +32,7 @@ typedef struct Request {
     bool runs_program;          /* the script does, so it belongs where the GPU is */
     bool exclusive;             /* no other candidate runs on the GPU meanwhile */
     double time_limit;          /* of the run, in seconds */
+    Opened *opened;             /* unless NULL, is added to */
     const Cancel *cancel;
 } Request;
 

@@ -6,6 +6,7 @@
 #include "oracles/checks.h"
 #include "oracles/control.h"
 #include "oracles/reference.h"
+#include "oracles/ruled_result.h"
 #include "oracles/wording.h"
 
 static const char complaint_pattern[] = "(?i)mismatch|fail|wrong|error|incorrect|differ|expected|\\bnan\\b";
@@ -21,15 +22,18 @@ static bool is_kept_line(const Evidence *evidence, const char *line) {
     return same;
 }
 
-/* The first line that is the kept one, else that matches, else that complains; else the last. */
+/* The first line that is the kept one, else that matches, else that a test's rules are about, else that
+ * complains; else the last. */
 static char *telling_line(const Evidence *evidence) {
     Strings lines = strings_split(evidence_output(evidence), "\r\n");
     const Pattern *match = evidence->court->match;
+    const char *ruled = ruled_result_line(evidence, &lines);
     char *best = NULL;
     int best_rank = 0;
     array_each (line, &lines) {
-        int rank = is_kept_line(evidence, *line)                    ? 3
-                   : match && pattern_find(match, *line, NULL)      ? 2
+        int rank = is_kept_line(evidence, *line)                    ? 4
+                   : match && pattern_find(match, *line, NULL)      ? 3
+                   : *line == ruled                                 ? 2
                    : pattern_search(complaint_pattern, *line, NULL) ? 1
                                                                     : 0;
         bool scripts_own = evidence->subject == SUBJECT_REPRODUCER && string_starts(*line, "wrong-result");
@@ -113,6 +117,9 @@ static void add(const Evidence *evidence, char *line, bool against_control, Sigh
         failure->reason = against_control ? string_copy(differs) : line ? wording_shape(line) : NULL;
         failure->reported = check_behind(evidence, line);
     }
+    if (!against_control) {
+        ruled_result_describe(evidence, failure);
+    }
     sighting->launch = guilty_launch(evidence, failure->reported.items);
     if (sighting->launch) {
         event_describe(evidence, sighting->launch, failure);
@@ -167,7 +174,9 @@ static bool repeats_its_numbers(Evidence *evidence, const char *numbers) {
 }
 
 static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept, Error *error) {
-    (void)error;
+    if (!ruled_result_adopt(evidence, kept, error)) {
+        return false;
+    }
     reference_anchor(kept, "check", evidence->request.program, sighting->failure.reported.items);
     if (control_is_set(&evidence->court->goal->control)) {
         /* The control tells bugs apart, and the last launch is only a guess at the guilty one. */
@@ -188,6 +197,9 @@ static bool adopt(Evidence *evidence, const Sighting *sighting, Reference *kept,
 static char *object(Evidence *evidence, const Sighting *sighting) {
     const json_t *notes = evidence->kept->notes, *check = json_object_get(notes, "check");
     const Failure *seen = &sighting->failure;
+    if (!ruled_result_agrees(evidence)) {
+        return string_copy("breaks other rules of the test");
+    }
     if (check && !anchor_holds(check, evidence->request.program, seen->reported.items)) {
         return string_copy("another check fails");
     }

@@ -9,6 +9,7 @@
 #include "base/shell.h"
 #include "capture/choices.h"
 #include "capture/copy.h"
+#include "capture/ctest_listing.h"
 #include "capture/failed_call.h"
 #include "capture/library_marks.h"
 #include "capture/record_build.h"
@@ -176,7 +177,8 @@ Capture *capture_new(const CaptureOptions *options, Error *error) {
     }
     find_toolkit(capture, machine);
     capture->inventory = take_inventory(capture->workspace.copy);
-    capture->choices = choices_find(&capture->workspace, &capture->graph, &capture->inventory);
+    capture->choices =
+        choices_find(&capture->workspace, &capture->graph, &capture->inventory, capture->build.summary);
     return capture;
 }
 
@@ -216,6 +218,16 @@ const char *capture_nvcc(const Capture *capture) {
 
 const RunChoices *capture_choices(const Capture *capture) {
     return &capture->choices;
+}
+
+Outcome capture_run_ctest(const Capture *capture, const RunChoice *test, double seconds,
+                          const Cancel *cancel) {
+    Strings words = strings_split("sh -c", " ");
+    strings_add(&words, test->ctest_command);
+    Outcome outcome = ctest_run(&capture->workspace,
+                                (Command){.words = &words, .limits.seconds = seconds, .cancel = cancel});
+    strings_free(&words);
+    return outcome;
 }
 
 /* `cd build && ./app` is a run in another folder, and paths in the code must start from there. */

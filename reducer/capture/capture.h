@@ -5,6 +5,7 @@
 #include "base/cancel.h"
 #include "program/machine.h"
 #include "program/program.h"
+#include "program/test_rules.h"
 
 typedef struct CaptureOptions {
     const char *project; /* a folder or one source file */
@@ -32,9 +33,15 @@ typedef struct RunChoice {
     char *folder; /* relative to the root; NULL for the root */
     Strings environment;
     bool is_test;
-    /* What CTest goes by, besides the exit status. */
-    int skip_status; /* 0 for none */
-    Strings skip_patterns, pass_patterns, fail_patterns;
+    /* The rest is CTest's. */
+    bool is_disabled;
+    TestRules rules;
+    Strings clock_patterns; /* once the output matches one, the test has `seconds_after_match` left */
+    double seconds_after_match;
+    Strings predecessors; /* the names of the tests that run before it */
+    Strings setups;       /* those of them that must not fail */
+    char *
+        ctest_command; /* unless NULL, no Program can run it: it needs the build system, or what is missing */
 } RunChoice;
 
 typedef Array(RunChoice) RunChoices;
@@ -58,6 +65,11 @@ const char *capture_nvcc(const Capture *capture);
 
 /* The project's CTest tests; without any, its executables. */
 const RunChoices *capture_choices(const Capture *capture);
+
+/* Runs a test that has a `ctest_command` in the private copy, for at most `seconds` unless that is 0. The
+ * caller frees the result. */
+Outcome capture_run_ctest(const Capture *capture, const RunChoice *test, double seconds,
+                          const Cancel *cancel);
 
 /* The Program for one command, or with NULL for the build alone: the steps that it needs, their sources,
  * and the data that it may read. Absolute paths into the project become relative. The caller releases it. */

@@ -4,6 +4,8 @@
 #include "capture/capture.h"
 #include "capture/graph.h"
 
-/* The CTest tests of the build folders among `inventory`; without any, the executables. */
-RunChoices choices_find(const Workspace *workspace, const Graph *graph, const Strings *inventory);
+/* The CTest tests of the build folders among `inventory`; without any, the executables. `build` is the
+ * command that made them. */
+RunChoices choices_find(const Workspace *workspace, const Graph *graph, const Strings *inventory,
+                        const char *build);
 void choices_free(RunChoices *choices);

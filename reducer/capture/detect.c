@@ -8,6 +8,7 @@
 #include "base/process.h"
 #include "base/shell.h"
 #include "capture/copy.h"
+#include "capture/presets.h"
 
 /* Many makefiles are not safe to run in parallel, so a failure gets a second, serial try. */
 #define MAKE "{ make -j{jobs} || make; }"
@@ -64,6 +65,22 @@ static void add_preset(const Detection *detection, Text *script) {
     free(list);
 }
 
+/* A generator with several configurations must build the one that the preset's tests run in. */
+static void add_configuration(const Detection *detection, Text *script) {
+    json_t *presets = presets_read(detection->workspace->copy);
+    char *configure = presets_used_by(presets, text_string(script));
+    Strings tests = presets_for_testing(presets, configure);
+    const char *configuration = json_string_value(
+        presets_member(presets, "testPresets", tests.count ? tests.items[0] : NULL, "configuration", NULL));
+    if (configuration) {
+        text_add(script, " --config ");
+        shell_quote(script, configuration);
+    }
+    strings_free(&tests);
+    free(configure);
+    json_decref(presets);
+}
+
 static bool detect_cmake(const Detection *detection, Build *build) {
     if (!has_file(detection, "CMakeLists.txt")) {
         return false;
@@ -73,6 +90,7 @@ static bool detect_cmake(const Detection *detection, Build *build) {
     text_format(&script, "cmake -S . -B %s", folder);
     add_preset(detection, &script);
     text_format(&script, " && cmake --build %s -j {jobs}", folder);
+    add_configuration(detection, &script);
     set_build(detection, text_string(&script), NULL, build);
     text_free(&script);
     return true;

@@ -9,11 +9,11 @@ enum { MOST_COMMANDS = 200 };
 static const double default_run_seconds = 60, narrowing_seconds = 30;
 
 /* A program that uses a framework, and does not pass, is run once more for its report. */
-static char *report_of(Setup *setup, const Subject *subject, Finding finding) {
+static char *report_of(Setup *setup, const RunChoice *choice, const Subject *subject, Finding finding) {
     Strings words = {0};
     bool has_report = finding != FOUND_NOTHING && finding != FOUND_FAILED_BUILD && subject->program &&
-                      subject->judge && framework_of(subject->program) &&
-                      shell_split(subject->program->recipe.run, &words);
+                      subject->judge && framework_of(subject->program) && !choice->rules.will_fail &&
+                      (choice->predecessors.count || shell_split(subject->program->recipe.run, &words));
     strings_free(&words);
     if (!has_report) {
         return string_copy("");
@@ -47,6 +47,7 @@ Finding narrowing_try_command(Setup *setup, const Capture *capture, const RunCho
                               const char *command, Subject *subject, Error *why) {
     RunChoice alone = *choice;
     alone.command = (char *)command;
+    alone.rules.pass_patterns = (Strings){0}; /* they are about the whole run */
     return subject_try(setup, capture, &alone, subject, why);
 }
 
@@ -77,7 +78,7 @@ Finding narrowing_try(Setup *setup, const Capture *capture, const RunChoice *cho
     if (!choice) {
         return finding;
     }
-    char *report = report_of(setup, subject, finding);
+    char *report = report_of(setup, choice, subject, finding);
     Strings failed = commands_for(choice, report, false);
     /* Where no test notices the failure, any of them may have one. */
     bool is_unnoticed = others && !failed.count && finding == FOUND_GOAL;

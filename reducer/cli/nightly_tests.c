@@ -1,13 +1,11 @@
 /* Runs the project's tests, and groups those that fail by their fingerprints. */
 #include "base/clock.h"
-#include "base/pattern.h"
 #include "cli/describe.h"
 #include "cli/interrupt.h"
 #include "cli/narrowing.h"
 #include "cli/nightly.h"
+#include "cli/test_session.h"
 #include "nightly/phrases.h"
-
-static const char wrong_result[] = "wrong-result";
 
 RunChoices nightly_list_tests(const Options *options, const Capture *capture) {
     RunChoices tests = {0};
@@ -24,96 +22,39 @@ RunChoices nightly_list_tests(const Options *options, const Capture *capture) {
     return tests;
 }
 
-static const char *first_match(const Strings *expressions, const char *output) {
-    array_each (expression, expressions) {
-        Pattern *pattern = pattern_new(*expression, NULL);
-        bool found = pattern && pattern_find(pattern, output, NULL);
-        if (pattern) {
-            pattern_delete(pattern);
-        }
-        if (found) {
-            return *expression;
-        }
-    }
-    return NULL;
-}
-
-/* How CTest would rule on a run; `complaint` is set where that is a failure by its output. */
-static TestResult rule_as_ctest(const RunChoice *test, const Outcome *run, char **complaint) {
-    const char *output = text_string(&run->output), *forbidden = first_match(&test->fail_patterns, output);
-    bool exited = run->ending == ENDED_BY_EXIT;
-    if ((exited && test->skip_status && run->status == test->skip_status) ||
-        first_match(&test->skip_patterns, output)) {
-        return TEST_SKIPPED;
-    }
-    if (forbidden) {
-        *complaint = string_format("its output matches %s", forbidden);
-    } else if (test->pass_patterns.count && !first_match(&test->pass_patterns, output)) {
-        *complaint = string_format("its output does not match %s", test->pass_patterns.items[0]);
-    }
-    return !*complaint && exited && (test->pass_patterns.count || !run->status) ? TEST_PASSED : TEST_FAILED;
-}
-
-/* The Judge goes by the exit status. A CTest test with rules of its own is run once more, to apply them.
- * A CUDA error or a crash stays one whatever they say, unless the test is skipped. */
-static TestResult apply_ctest_rules(Setup *setup, const RunChoice *test, TestResult judged, Subject *subject,
-                                    Error *why) {
-    enum { DEFAULT_SECONDS = 60 };
-    const Goal *goal = &setup->options->goal;
-    Observer observer = runner_observer(setup->runner);
-    Observation seen = observer.observe(
-        observer.context, &(Request){.program = subject->program,
-                                     .time_limit = goal->time_limit > 0 ? goal->time_limit : DEFAULT_SECONDS,
-                                     .cancel = setup->cancel});
-    char *complaint = NULL;
-    TestResult ruled = seen.reach == REACHED_RUN ? rule_as_ctest(test, &seen.run, &complaint) : judged;
-    observation_free(&seen);
-    bool by_status_alone = string_equal(subject->failure.error, wrong_result) && !goal->match;
-    if (ruled == TEST_SKIPPED || (ruled == TEST_PASSED && by_status_alone)) {
-        failure_free(&subject->failure);
-        error_free(why);
-        judged = ruled;
-    } else if (complaint && judged == TEST_PASSED && setup->machine.gpu.kind == GPU_MODEL) {
-        error_set(why, "%s, but the modelled GPU executes no kernel", complaint);
-        judged = TEST_UNDECIDED;
-    } else if (complaint && judged == TEST_PASSED) {
-        subject->failure = (Failure){.error = string_copy(wrong_result),
-                                     .reason = string_copy(complaint),
-                                     .cause = string_copy(complaint)};
-        judge_delete(subject->judge);
-        subject->judge = NULL;
-        judged = TEST_FAILED;
-    }
-    free(complaint);
-    return judged;
-}
-
-static TestResult try_once(Setup *setup, const Capture *capture, const RunChoice *test, Subject *subject,
-                           Strings *others, Error *why) {
-    if (!test->command && !capture_build_failed(capture)) {
+static TestResult try_once(TestSession *session, const RunChoice *test, Subject *subject, Strings *others,
+                           Error *why) {
+    if (!test->command && !capture_build_failed(session->capture)) {
         return TEST_PASSED;
     }
-    Finding finding = narrowing_try(setup, capture, test->command ? test : NULL, subject, others, why);
-    if (finding == FOUND_OTHER) {
+    bool is_skipped = false;
+    Finding finding = test->command ? test_session_try(session, test, subject, others, &is_skipped, why)
+                                    : subject_try(session->setup, session->capture, NULL, subject, why);
+    if (finding == FOUND_OTHER && subject->judge) {
         char *other = describe_briefly(&subject->failure);
         error_set(why, "fails with %s, which is not the failure that was asked for", other);
-        failure_free(&subject->failure);
         free(other);
     }
-    TestResult result = finding == FOUND_NOTHING                          ? TEST_PASSED
-                        : finding == FOUND_GOAL || finding == FOUND_OTHER ? TEST_FAILED
-                                                                          : TEST_UNDECIDED;
-    bool has_rules = test->skip_status || test->skip_patterns.count || test->pass_patterns.count ||
-                     test->fail_patterns.count;
-    return has_rules && subject->judge ? apply_ctest_rules(setup, test, result, subject, why) : result;
+    if (finding == FOUND_OTHER) {
+        failure_free(&subject->failure);
+    }
+    return test_result_of(finding, is_skipped);
+}
+
+static TestResult try_repeatedly(TestSession *session, const RunChoice *test, unsigned repeats,
+                                 Subject *subject, Strings *others, Error *why) {
+    TestResult result = try_once(session, test, subject, others, why);
+    for (unsigned run = 1; result == TEST_PASSED && run < repeats; run++) {
+        result = try_once(session, test, subject, others, why);
+    }
+    return result;
 }
 
 TestResult nightly_try_test(Setup *setup, const Capture *capture, const RunChoice *test, unsigned repeats,
                             Subject *subject, Strings *others, Error *why) {
-    TestResult result = try_once(setup, capture, test, subject, others, why);
-    for (unsigned run = 1; result == TEST_PASSED && run < repeats; run++) {
-        result = try_once(setup, capture, test, subject, others, why);
-    }
+    TestSession session = {.setup = setup, .capture = capture, .tests = capture_choices(capture)};
+    TestResult result = try_repeatedly(&session, test, repeats, subject, others, why);
+    test_session_free(&session);
     return result;
 }
 
@@ -182,7 +123,7 @@ static void run_others(Nightly *nightly, const RunChoice *test, const Strings *c
     }
 }
 
-static void run_test(Nightly *nightly, const RunChoice *test) {
+static void run_test(Nightly *nightly, TestSession *session, const RunChoice *test) {
     Night *night = &nightly->night;
     Setup *setup = &nightly->setup;
     Subject subject = {0};
@@ -191,8 +132,7 @@ static void run_test(Nightly *nightly, const RunChoice *test) {
     double start = clock_now();
     TestRun run = {.name = arena_string(&night->arena, test->name),
                    .command = arena_string(&night->arena, test->command)};
-    run.result = nightly_try_test(setup, nightly->capture, test, repeats_for(night, test->name), &subject,
-                                  &others, &why);
+    run.result = try_repeatedly(session, test, repeats_for(night, test->name), &subject, &others, &why);
     run.seconds = clock_now() - start;
     const char *name = phrase_line(&night->arena, test->name);
     if (subject.failure.error) {
@@ -222,9 +162,11 @@ bool nightly_run_tests(Nightly *nightly, Error *error) {
         return false;
     }
     RunChoices tests = nightly_list_tests(setup->options, nightly->capture);
+    TestSession session = {.setup = setup, .capture = nightly->capture, .tests = &tests};
     for (size_t i = 0; i < tests.count && !cancel_is_raised(interrupt_first()); i++) {
-        run_test(nightly, &tests.items[i]);
+        run_test(nightly, &session, &tests.items[i]);
     }
+    test_session_free(&session);
     array_free(&tests);
     const Night *night = &nightly->night;
     if (!night->tests.count) {

@@ -7,8 +7,9 @@
 #include "cli/failed_build.h"
 #include "cli/inherited.h"
 #include "cli/narrowing.h"
+#include "cli/test_session.h"
 
-static void forget_finding(Subject *subject) {
+void subject_forget(Subject *subject) {
     if (subject->judge) {
         judge_delete(subject->judge);
     }
@@ -19,7 +20,7 @@ static void forget_finding(Subject *subject) {
 }
 
 void subject_free(Subject *subject) {
-    forget_finding(subject);
+    subject_forget(subject);
     if (subject->capture) {
         capture_delete(subject->capture);
     }
@@ -67,8 +68,9 @@ Capture *subject_capture(Setup *setup, const char *project, Error *error) {
     return capture_project(setup, project, false, error);
 }
 
-Finding subject_examine(Setup *setup, const Program *program, Subject *subject, Error *why) {
-    forget_finding(subject);
+static Finding examine(Setup *setup, const Program *program, const RunChoice *choice, Subject *subject,
+                       Error *why) {
+    subject_forget(subject);
     subject->program = program;
     if (!program || !setup_start_runner(setup, why)) {
         return FOUND_UNDECIDED;
@@ -76,22 +78,34 @@ Finding subject_examine(Setup *setup, const Program *program, Subject *subject, 
     error_free(why);
     double start = clock_now();
     subject->judge = judge_new(&setup->options->goal, &setup->machine, runner_observer(setup->runner));
+    if (choice && choice->is_test) {
+        judge_set_test(subject->judge, &choice->rules);
+    }
     Finding finding = judge_examine(subject->judge, program, setup->cancel, &subject->failure, why);
     stats_add(setup->stats, "first run", clock_now() - start);
     return finding;
 }
 
-Finding subject_try(Setup *setup, const Capture *capture, const RunChoice *choice, Subject *subject,
-                    Error *why) {
+Finding subject_examine(Setup *setup, const Program *program, Subject *subject, Error *why) {
+    return examine(setup, program, NULL, subject, why);
+}
+
+const Program *subject_program(Setup *setup, const Capture *capture, const RunChoice *choice, Error *why) {
     const Program *program = setup_start_runner(setup, why) ? capture_program(capture, choice, why) : NULL;
     if (program) {
         inherited_screen(setup->console, setup->options->target, program);
         runner_seed(setup->runner, program, capture_folder(capture));
     }
+    return program;
+}
+
+Finding subject_try(Setup *setup, const Capture *capture, const RunChoice *choice, Subject *subject,
+                    Error *why) {
+    const Program *program = subject_program(setup, capture, choice, why);
     if (program && choice) {
         console_note(setup->console, "running %s", program->recipe.run);
     }
-    return subject_examine(setup, program, subject, why);
+    return examine(setup, program, choice, subject, why);
 }
 
 static Finding list_choices(const RunChoices *choices, Error *why) {
@@ -117,14 +131,19 @@ static Finding try_tests(Setup *setup, const RunChoices *tests, Subject *subject
                                    [FOUND_FAILED_BUILD] = 3,
                                    [FOUND_OTHER] = 4,
                                    [FOUND_GOAL] = 5};
+    TestSession session = {.setup = setup, .capture = subject->capture, .tests = tests};
     Finding best = FOUND_NOTHING;
+    int most = -1;
     for (size_t i = 0; i < tests->count && best != FOUND_GOAL && !cancel_is_raised(setup->cancel); i++) {
         Subject tried = {0};
         Error reason = {0};
-        Finding finding = narrowing_try(setup, subject->capture, &tests->items[i], &tried, NULL, &reason);
-        if (i == 0 || interest[finding] > interest[best]) {
+        bool is_skipped;
+        Finding finding = test_session_try(&session, &tests->items[i], &tried, NULL, &is_skipped, &reason);
+        int own = is_skipped ? 0 : interest[finding];
+        if (own > most) {
+            most = own;
             best = finding;
-            forget_finding(subject);
+            subject_forget(subject);
             tried.project = subject->project;
             tried.capture = subject->capture;
             *subject = tried;
@@ -134,6 +153,7 @@ static Finding try_tests(Setup *setup, const RunChoices *tests, Subject *subject
             error_free(&reason);
         }
     }
+    test_session_free(&session);
     return best;
 }
 
@@ -192,7 +212,7 @@ static Finding find_in_project(Setup *setup, Subject *subject, Error *why) {
         return list_choices(choices, why);
     }
     Finding finding = try_tests(setup, choices, subject, why);
-    if (subject->program && (finding == FOUND_NOTHING || finding == FOUND_UNDECIDED)) {
+    if (subject->judge && (finding == FOUND_NOTHING || finding == FOUND_UNDECIDED)) {
         add_guesses(options, subject, !choices->items[0].is_test, why);
     }
     return finding;

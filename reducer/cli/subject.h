@@ -16,6 +16,9 @@ typedef struct Subject {
 
 /* Builds a private copy of the project, and adopts the toolkit that its build uses. NULL on failure. */
 Capture *subject_capture(Setup *setup, const char *project, Error *error);
+/* The Program for one command of a captured project, or with a NULL choice for its build, with the runner
+ * ready for it. NULL on failure; the caller releases it. */
+const Program *subject_program(Setup *setup, const Capture *capture, const RunChoice *choice, Error *why);
 /* Runs one command of a captured project, or with a NULL choice only builds. Replaces what the Subject held.
  */
 Finding subject_try(Setup *setup, const Capture *capture, const RunChoice *choice, Subject *subject,
@@ -26,4 +29,6 @@ Finding subject_examine(Setup *setup, const Program *program, Subject *subject, 
 /* Captures, finds the failing command and examines it. With FOUND_GOAL and FOUND_OTHER the Subject has the
  * failure; with the other findings `why` explains. */
 Finding subject_find(Setup *setup, Subject *subject, Error *why);
+/* Drops the Program and its failure. */
+void subject_forget(Subject *subject);
 void subject_free(Subject *subject);

@@ -1,0 +1,116 @@
+/* Any program that prints nothing lacks a pattern. So the statement that would print it is taken for the
+ * check, and stays with its conditions; if there is none, the one that printed the most similar line. */
+#include "oracles/ruled_result.h"
+
+#include "program/plain_assertion.h"
+#include "program/token.h"
+
+/* Fewer bytes than this agree by accident. */
+enum { LEAST_AGREEMENT = 3 };
+
+static unsigned breaches_of(const Evidence *evidence) {
+    return test_rules_breaches(evidence_rules(evidence), evidence_outcome(evidence));
+}
+
+static size_t longest_common_part(const Strings *patterns, const char *line) {
+    size_t longest = 0;
+    array_each (pattern, patterns) {
+        for (const char *start = *pattern; *start; start++) {
+            while (longest < strlen(start) && memmem(line, strlen(line), start, longest + 1)) {
+                longest++;
+            }
+        }
+    }
+    return longest;
+}
+
+const char *ruled_result_line(const Evidence *evidence, const Strings *lines) {
+    const TestRules *rules = evidence_rules(evidence);
+    unsigned breaches = breaches_of(evidence);
+    bool is_forbidden = breaches & BREACH_FORBIDDEN;
+    const char *best = NULL;
+    size_t most = LEAST_AGREEMENT - 1;
+    for (size_t i = 0; i < lines->count && (is_forbidden || (breaches & BREACH_MISSING)); i++) {
+        const char *line = lines->items[i];
+        if (is_forbidden && test_patterns_find(&rules->fail_patterns, line)) {
+            return line;
+        }
+        size_t common =
+            longest_common_part(is_forbidden ? &rules->fail_patterns : &rules->pass_patterns, line);
+        best = common > most ? line : best;
+        most = common > most ? common : most;
+    }
+    return best;
+}
+
+static bool would_match(const Source *source, const Token *token, const Strings *patterns) {
+    char *literal = source_slice(source, token->span);
+    string_set(&literal, pattern_replace("\\A\\w*\"|\"\\z", literal, ""));
+    string_set(&literal, string_replace(literal, "\\n", "\n"));
+    bool matches = test_patterns_find(patterns, literal) != NULL;
+    free(literal);
+    return matches;
+}
+
+/* The last such literal: a verdict comes after the work. */
+static Frames matching_literal(const Program *program, const Strings *patterns) {
+    Frames place = {0};
+    array_each (source, &program->sources) {
+        if ((*source)->kind != SOURCE_CODE) {
+            continue;
+        }
+        array_each (token, tokens_of(*source)) {
+            if (token->kind == TOKEN_STRING && would_match(*source, token, patterns)) {
+                frames_free(&place);
+                array_push(&place, (Frame){.file = string_copy((*source)->path),
+                                           .line = source_line_at(*source, token->span.start)});
+            }
+        }
+    }
+    return place;
+}
+
+void ruled_result_describe(const Evidence *evidence, Failure *failure) {
+    const TestRules *rules = evidence_rules(evidence);
+    unsigned breaches = breaches_of(evidence);
+    bool status_tells = evidence_outcome(evidence)->status && !rules->will_fail &&
+                        (!rules->pass_patterns.count || failure_is_assertion(failure));
+    if (!breaches || status_tells) {
+        return;
+    }
+    failure->rules = (TestRules){.pass_patterns = strings_copy(&rules->pass_patterns),
+                                 .fail_patterns = strings_copy(&rules->fail_patterns),
+                                 .will_fail = rules->will_fail};
+    Frames wanted = breaches == BREACH_MISSING
+                        ? matching_literal(evidence->request.program, &rules->pass_patterns)
+                        : (Frames){0};
+    if (wanted.count) {
+        frames_free(&failure->reported);
+        failure->reported = wanted;
+    }
+}
+
+bool ruled_result_adopt(const Evidence *evidence, Reference *kept, Error *error) {
+    const Failure *failure = &kept->failure;
+    if (test_rules_are_plain(&failure->rules)) {
+        return true;
+    }
+    unsigned breaches = breaches_of(evidence);
+    json_object_set_new(kept->notes, "breaches", json_integer(breaches));
+    if ((breaches & BREACH_FORBIDDEN) || failure->reported.count ||
+        control_is_set(&evidence->court->goal->control)) {
+        return true;
+    }
+    char *complaint = test_rules_complaint(&failure->rules, evidence_outcome(evidence));
+    error_set(error,
+              "the test fails since %s, as an empty program would\n"
+              "  it prints nothing that leads to its check; name a variant that passes, as with --good-patch",
+              complaint);
+    free(complaint);
+    return false;
+}
+
+bool ruled_result_agrees(const Evidence *evidence) {
+    json_int_t kept = json_get_integer(evidence->kept->notes, "breaches");
+    return !kept || kept == breaches_of(evidence);
+}

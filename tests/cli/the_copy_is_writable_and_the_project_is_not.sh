@@ -64,6 +64,6 @@ has log SIGSEGV
 state project | diff before - || fail "the project changed"
 
 # A path that was resolved no longer leads through the copy, and is refused.
-expect 125 "$CURED" check --gpu=sm_90 --build='chmod 600 "$(realpath data.bin)" && make' --run=./app project
+expect 125 "$CURED" check --gpu=sm_90 --build='realpath data.bin | xargs chmod 600 && make' --run=./app project
 has log "cured kept it from writing $WORK/project/data.bin"
 state project | diff before - || fail "the project changed"

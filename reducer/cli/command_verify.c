@@ -4,7 +4,8 @@
 #include "cli/describe.h"
 #include "cli/interrupt.h"
 #include "cli/setup.h"
-#include "report/report.h"
+#include "program/variables.h"
+#include "report/script.h"
 
 /* Without a real GPU, the fitting model is the one that the reproducer was made for. */
 static bool use_recorded_model(Setup *setup, Error *error) {
@@ -67,14 +68,26 @@ static int verify(Setup *setup, const Program *reproducer, const json_t *saved, 
     return status;
 }
 
+/* Takes the files. They run with only the variables that their script asks for. */
+static const Program *seal(const Program *files) {
+    const Source *script = program_source(files, SCRIPT_NAME);
+    Strings names = script_required_variables(script && script->text ? script->text : "");
+    const Program *sealed = program_with_recipe(files, (Recipe){.is_sealed = true, .inherited = names});
+    program_release(files);
+    return sealed;
+}
+
 int command_verify(const Options *options, Error *error) {
     const Program *reproducer = NULL;
     json_t *saved = NULL;
     if (!output_read(options->target, &reproducer, &saved, error)) {
         return EXIT_TROUBLE;
     }
+    reproducer = seal(reproducer);
     Setup setup;
-    int status = setup_open(&setup, options, error) ? verify(&setup, reproducer, saved, error) : EXIT_TROUBLE;
+    int status = setup_open(&setup, options, error) && variables_are_set(&reproducer->recipe.inherited, error)
+                     ? verify(&setup, reproducer, saved, error)
+                     : EXIT_TROUBLE;
     setup_close(&setup);
     program_release(reproducer);
     json_decref(saved);

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "program/variables.h"
 
 static const char loader_path[] = "LD_LIBRARY_PATH";
 /* Lists of folders in which no run looks for a library. */
@@ -63,4 +64,50 @@ void inherited_screen(Console *console, const char *project, const Program *prog
     }
     strings_free(&names);
     free(root);
+}
+
+Strings inherited_names(void) {
+    static const char *const set_by_shells[] = {"PWD", "OLDPWD", "SHLVL", "_", NULL};
+    Strings names = {0};
+    for (char **variable = environ; *variable; variable++) {
+        char *name = variable_name(*variable);
+        if (variable_is_valid(name) && variable_value(*variable) && !string_among(name, variables_locating) &&
+            !string_among(name, set_by_shells)) {
+            strings_add_new(&names, name);
+        }
+        free(name);
+    }
+    strings_sort(&names);
+    return names;
+}
+
+typedef struct Narrowing {
+    Strings *variables;
+    bool (*holds)(void *context, const Strings *variables);
+    void *context;
+} Narrowing;
+
+/* The later half goes first, so that the earlier keeps its place. */
+static void narrow_range(const Narrowing *narrowing, size_t start, size_t end) {
+    Strings rest = strings_copy(narrowing->variables);
+    for (size_t i = start; i < end; i++) {
+        strings_remove(&rest, start);
+    }
+    if (narrowing->holds(narrowing->context, &rest)) {
+        strings_free(narrowing->variables);
+        *narrowing->variables = rest;
+        return;
+    }
+    strings_free(&rest);
+    if (end - start > 1) {
+        narrow_range(narrowing, (start + end) / 2, end);
+        narrow_range(narrowing, start, (start + end) / 2);
+    }
+}
+
+void inherited_narrow(Strings *variables, bool (*holds)(void *context, const Strings *variables),
+                      void *context) {
+    if (variables->count > 0) {
+        narrow_range(&(Narrowing){variables, holds, context}, 0, variables->count);
+    }
 }

@@ -3,6 +3,8 @@
 #include <pthread.h>
 
 #include "base/map.h"
+#include "cli/inherited.h"
+#include "program/variables.h"
 #include "report/report.h"
 
 struct PlainCheck {
@@ -11,6 +13,7 @@ struct PlainCheck {
     pthread_mutex_t lock;
     Map verified;
     char *complaint;
+    Strings build_variables; /* the names of those that builds have turned out to need */
 };
 
 PlainCheck *plain_check_new(const Setup *setup, const Subject *subject) {
@@ -32,6 +35,7 @@ void plain_check_delete(PlainCheck *check) {
     map_free(&check->verified, delete_verified);
     pthread_mutex_destroy(&check->lock);
     free(check->complaint);
+    strings_free(&check->build_variables);
     free(check);
 }
 
@@ -44,53 +48,150 @@ static void remember(PlainCheck *check, const Program *program, Verified verifie
         map_put(&check->verified, hash_name(program->hash).text, entry);
     } else {
         if (verified.verdict.detail || verified.verdict.ruling == RULED_PASSES) {
-            string_set(&check->complaint, string_copy(verified.verdict.detail ? verified.verdict.detail : "it passes"));
+            string_set(&check->complaint,
+                       string_copy(verified.verdict.detail ? verified.verdict.detail : "it passes"));
         }
         delete_verified(entry);
     }
     pthread_mutex_unlock(&check->lock);
 }
 
-/* The neatest form first. Forms that come out the same are run once. */
+typedef struct Form {
+    bool folded, scrubbed;
+} Form;
+
+/* The neatest first. */
+static const Form forms[] = {{true, true}, {false, true}, {true, false}, {false, false}};
+
+/* The check of one Program. */
+typedef struct Attempt {
+    PlainCheck *check;
+    const Program *program;
+    char *patch;
+    Strings tried; /* forms that come out the same are run once */
+    const Cancel *cancel;
+} Attempt;
+
+static void conceal(const Program *program, Verdict *verdict) {
+    Strings variables = variables_private(program);
+    if (verdict->output) {
+        string_set(&verdict->output, variables_conceal(&variables, verdict->output));
+    }
+    if (verdict->detail) {
+        string_set(&verdict->detail, variables_conceal(&variables, verdict->detail));
+    }
+    strings_free(&variables);
+}
+
+/* With these further variables from cured's environment. False if that very reproducer was run before. */
+static bool run_form(Attempt *attempt, Form form, const Strings *names, Verified *out) {
+    const Setup *setup = attempt->check->setup;
+    const Subject *subject = attempt->check->subject;
+    Recipe recipe = recipe_copy(&attempt->program->recipe);
+    array_each (name, names) {
+        strings_add_new(&recipe.inherited, *name);
+    }
+    const Program *program = program_with_recipe(attempt->program, recipe);
+    Error error = {0};
+    *out = (Verified){reproducer_new(program,
+                                     &(ReproducerOptions){.failure = &subject->failure,
+                                                          .goal = &setup->options->goal,
+                                                          .control_patch = attempt->patch,
+                                                          .project = subject->project,
+                                                          .scratch = setup->scratch,
+                                                          .folded = form.folded,
+                                                          .scrubbed = form.scrubbed},
+                                     &error),
+                      {.ruling = RULED_BROKEN}};
+    out->verdict.detail = error.message;
+    bool is_new = out->reproducer && strings_add_new(&attempt->tried, hash_name(out->reproducer->hash).text);
+    if (is_new) {
+        out->verdict = judge_reproducer(subject->judge, out->reproducer, attempt->cancel);
+        conceal(program, &out->verdict);
+    }
+    program_release(program);
+    return is_new;
+}
+
+static Verdict run_forms(Attempt *attempt, const Strings *names) {
+    Verdict last = {.ruling = RULED_BROKEN};
+    for (size_t i = 0; i < COUNT_OF(forms) && last.ruling != RULED_SAME && last.ruling != RULED_NOTHING;
+         i++) {
+        Verified verified;
+        if (run_form(attempt, forms[i], names, &verified)) {
+            last.ruling = verified.verdict.ruling;
+            string_set(&last.detail, string_copy(verified.verdict.detail));
+        }
+        remember(attempt->check, attempt->program, verified);
+    }
+    return last;
+}
+
+static bool holds_with(void *context, const Strings *names) {
+    Verified verified;
+    run_form(context, forms[COUNT_OF(forms) - 1], names, &verified);
+    bool same = verified.verdict.ruling == RULED_SAME;
+    program_release(verified.reproducer);
+    verdict_free(&verified.verdict);
+    return same;
+}
+
+/* The search builds in the user's environment, where a compiler's wrapper may find its settings. */
+static bool may_lack_variables(const Attempt *attempt, Ruling ruling) {
+    const Failure *failure = &attempt->check->subject->failure;
+    bool was_not_sealed = !attempt->program->recipe.is_sealed;
+    return ruling == RULED_BROKEN ||
+           (failure->repeats <= 1 &&
+            (ruling == RULED_PASSES || (ruling == RULED_DIFFERENT && was_not_sealed)));
+}
+
+/* Replaces `names` if other variables mend the check. */
+static bool find_build_variables(Attempt *attempt, Strings *names) {
+    Strings all = inherited_names();
+    for (size_t i = all.count; i-- > 0;) {
+        const char *value = getenv(all.items[i]);
+        if (!value || !*value || string_among(all.items[i], variables_restated)) {
+            strings_remove(&all, i);
+        }
+    }
+    if (!holds_with(attempt, &all)) {
+        strings_free(&all);
+        return false;
+    }
+    inherited_narrow(&all, holds_with, attempt);
+    strings_free(names);
+    *names = all;
+    PlainCheck *check = attempt->check;
+    pthread_mutex_lock(&check->lock);
+    strings_free(&check->build_variables);
+    check->build_variables = strings_copy(names);
+    pthread_mutex_unlock(&check->lock);
+    return true;
+}
+
 static Verdict rule(void *context, const Program *program, const Cancel *cancel) {
-    static const struct {
-        bool folded, scrubbed;
-    } forms[] = {{true, true}, {false, true}, {true, false}, {false, false}};
     PlainCheck *check = context;
-    const Subject *subject = check->subject;
     pthread_mutex_lock(&check->lock);
     bool is_known = plain_check_find(check, program) != NULL;
+    Strings names = is_known ? (Strings){0} : strings_copy(&check->build_variables);
     pthread_mutex_unlock(&check->lock);
     if (is_known) {
         return (Verdict){.ruling = RULED_SAME};
     }
-    char *patch = judge_control_patch(subject->judge, program);
-    Strings tried = {0};
-    Verdict last = {.ruling = RULED_BROKEN};
-    for (size_t i = 0; i < COUNT_OF(forms) && last.ruling != RULED_SAME && last.ruling != RULED_NOTHING;
-         i++) {
-        Error error = {0};
-        Verified verified = {reproducer_new(program,
-                                            &(ReproducerOptions){.failure = &subject->failure,
-                                                                 .goal = &check->setup->options->goal,
-                                                                 .control_patch = patch,
-                                                                 .project = subject->project,
-                                                                 .scratch = check->setup->scratch,
-                                                                 .folded = forms[i].folded,
-                                                                 .scrubbed = forms[i].scrubbed},
-                                            &error),
-                             {.ruling = RULED_BROKEN}};
-        verified.verdict.detail = error.message;
-        if (verified.reproducer && strings_add_new(&tried, hash_name(verified.reproducer->hash).text)) {
-            verified.verdict = judge_reproducer(subject->judge, verified.reproducer, cancel);
-            last.ruling = verified.verdict.ruling;
-            string_set(&last.detail, string_copy(verified.verdict.detail));
-        }
-        remember(check, program, verified);
+    Attempt attempt = {check, program, judge_control_patch(check->subject->judge, program), {0}, cancel};
+    Verdict verdict = run_forms(&attempt, &names);
+    if (may_lack_variables(&attempt, verdict.ruling) && find_build_variables(&attempt, &names)) {
+        verdict_free(&verdict);
+        strings_free(&attempt.tried);
+        verdict = run_forms(&attempt, &names);
     }
-    strings_free(&tried);
-    free(patch);
-    return last;
+    if (verdict.ruling != RULED_SAME && cancel_is_raised(cancel)) {
+        verdict.ruling = RULED_NOTHING;
+    }
+    strings_free(&attempt.tried);
+    free(attempt.patch);
+    strings_free(&names);
+    return verdict;
 }
 
 Referee plain_check_referee(PlainCheck *check) {

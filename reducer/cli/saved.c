@@ -5,6 +5,7 @@
 #include "cli/config.h"
 #include "cli/describe.h"
 #include "program/store.h"
+#include "program/variables.h"
 
 enum { SAVED_VERSION = 2 };
 
@@ -139,8 +140,8 @@ bool saved_subject(const json_t *saved, const char *state, Setup *setup, Subject
     subject->failure = failure_from_json(json_object_get(found, "failure"));
     subject->code_is_fixed = json_get_flag(found, "code_is_fixed");
     free(store);
-    if (!subject->program || !has_same_tools(found, setup, subject, error) ||
-        !setup_start_runner(setup, error)) {
+    if (!subject->program || !variables_are_set(&subject->program->recipe.inherited, error) ||
+        !has_same_tools(found, setup, subject, error) || !setup_start_runner(setup, error)) {
         return false;
     }
     if (subject->project &&

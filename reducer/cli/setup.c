@@ -1,6 +1,7 @@
 #include "cli/setup.h"
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -23,6 +24,9 @@ bool setup_open(Setup *setup, const Options *options, Error *error) {
     }
     setup->sweeper = sweeper_new(setup->scratch);
     setup->machine.scratch = setup->scratch;
+    char *spool = path_join(setup->scratch, "input");
+    setup->input = input_new(STDIN_FILENO, spool);
+    free(spool);
     return runner_find_machine(options->gpu, options->remote, options->slurm, interrupt_first(),
                                &setup->machine, error);
 }
@@ -69,6 +73,7 @@ bool setup_start_runner(Setup *setup, Error *error) {
                                                     .remote = options->remote,
                                                     .slurm = options->slurm,
                                                     .cancel = interrupt_first(),
+                                                    .input = setup->input,
                                                     .stats = setup->stats},
                                    error);
     }
@@ -128,6 +133,7 @@ void setup_close(Setup *setup) {
     if (setup->options->stats) {
         print_stats(setup);
     }
+    input_delete(setup->input);
     sweeper_delete(setup->sweeper);
     machine_free(&setup->machine);
     strings_free(&setup->folders);

@@ -16,6 +16,7 @@ typedef struct Setup {
     char *scratch;
     Strings folders;
     Sweeper *sweeper;
+    Input *input;       /* may be NULL */
     Runner *runner;     /* after setup_start_runner */
     bool is_still_read; /* by a pass that was given up: `stats` and `scratch` are then never freed */
 } Setup;

@@ -1,5 +1,6 @@
 /* Shortens the run: its arguments, its folder and its environment. */
 #include "base/path.h"
+#include "base/pattern.h"
 #include "base/shell.h"
 #include "passes/pass.h"
 #include "passes/steps.h"
@@ -25,6 +26,20 @@ static void propose_bare(const Recipe *base, Proposals *out) {
         }
         text_free(&command);
     }
+}
+
+/* Each of the quiet commands that come first, as the fixtures of a test do. */
+static void propose_without_preparation(const Recipe *base, Proposals *out) {
+    Strings groups = {0};
+    for (const char *at = base->run;
+         pattern_search("(?s)\\A\\(.*?\\) </dev/null >/dev/null 2>&1; ", at, &groups);) {
+        const char *rest = at + strlen(*array_last(&groups));
+        size_t skipped = at == base->run && string_starts(rest, "exec ") ? strlen("exec ") : 0;
+        string_set(&begin(base, out)->run,
+                   string_format("%.*s%s", (int)(at - base->run), base->run, rest + skipped));
+        at = rest;
+    }
+    strings_free(&groups);
 }
 
 static void propose_top_folder(const Program *program, const Strings *words, Proposals *out) {
@@ -63,10 +78,15 @@ static void propose(const PassInput *input, Proposals *out) {
         return;
     }
     propose_bare(base, out);
+    propose_without_preparation(base, out);
     for (size_t index = 0; index < base->environment.count; index++) {
         const char *variable = base->environment.items[index];
         strings_remove(&begin(base, out)->environment, index);
         proposals_condition(out, "if `%.*s` is not set", (int)strcspn(variable, "="), variable);
+    }
+    for (size_t index = 0; index < base->inherited.count; index++) {
+        strings_remove(&begin(base, out)->inherited, index);
+        proposals_condition(out, "if `%s` is not set", base->inherited.items[index]);
     }
     Strings words = {0};
     if (shell_split(base->run, &words) && base->run_folder) {

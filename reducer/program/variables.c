@@ -9,6 +9,8 @@ const char *const variables_locating[] = {"PATH",
                                           "HOME",
                                           "TMPDIR",
                                           "NVCC",
+                                          "GOOD_NVCC",
+                                          "COMPUTE_SANITIZER",
                                           "CUDA_HOME",
                                           "CUDA_PATH",
                                           "LD_LIBRARY_PATH",
@@ -23,6 +25,9 @@ const char *const variables_locating[] = {"PATH",
                                           "CUDA_MPS_PIPE_DIRECTORY",
                                           "NVIDIA_VISIBLE_DEVICES",
                                           NULL};
+
+const char *const variables_restated[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",  "NVCC_CCBIN", "CPATH",
+                                          "C_INCLUDE_PATH",     "CPLUS_INCLUDE_PATH", NULL};
 
 /* Those that take words. Whole names, not prefixes: NVIDIA_API_KEY is no setting. */
 static const char *const toolkit_settings[] = {"CUDA_MODULE_LOADING",
@@ -46,6 +51,14 @@ static const char *const toolkit_settings[] = {"CUDA_MODULE_LOADING",
 /* A longer run of digits is more likely a key than a number. */
 #define NUMBER "[-+]?(\\d{1,12}(\\.\\d{0,17})?|\\.\\d{1,17})([eE][-+]?\\d{1,3})?|0[xX][[:xdigit:]]{1,8}"
 #define FILLER "x*"
+
+const Program *program_with_recipe(const Program *program, Recipe recipe) {
+    Sources sources = {0};
+    array_each (source, &program->sources) {
+        array_push(&sources, source_retain(*source));
+    }
+    return program_new(sources, recipe);
+}
 
 char *variable_name(const char *variable) {
     return string_slice(variable, strcspn(variable, "="));

@@ -7,6 +7,13 @@
  * they locate the toolkit, the libraries, the interpreter and the allotted GPUs. Ends with NULL. */
 extern const char *const variables_locating[];
 
+/* Those that capture restates as flags. Left in force, they would bring back a flag that was reduced away,
+ * or lead to the user's unreduced files. Ends with NULL. */
+extern const char *const variables_restated[];
+
+/* The same files with the recipe, which it takes. The caller releases the result. */
+const Program *program_with_recipe(const Program *program, Recipe recipe);
+
 /* The caller frees the result. */
 char *variable_name(const char *variable);
 /* Points into `variable`; NULL for a bare name. */

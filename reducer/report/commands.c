@@ -3,10 +3,10 @@
 #include "report/commands.h"
 
 #include "base/path.h"
-#include "base/pattern.h"
 #include "base/shell.h"
 #include "program/libraries.h"
 #include "program/nvcc_flags.h"
+#include "program/variables.h"
 #include "report/fold.h"
 #include "report/privacy.h"
 
@@ -122,7 +122,7 @@ static void add_variables(Text *out, const Strings *variables, Strings *library_
                 strings_add_new(library_path, *folder);
             }
             strings_free(&folders);
-        } else if (pattern_search("\\A[A-Za-z_]\\w*=", *variable, NULL)) {
+        } else if (variable_is_valid(*variable) && variable_value(*variable)) {
             text_append(out, *variable, name_size + 1);
             commands_quote(out, value);
             text_char(out, ' ');
@@ -132,7 +132,16 @@ static void add_variables(Text *out, const Strings *variables, Strings *library_
 
 static void add_environment(Text *out, const Program *program, const Control *control) {
     Strings library_path = program_library_folders(program);
-    add_variables(out, &program->recipe.environment, &library_path);
+    Strings shown = {0};
+    array_each (variable, &program->recipe.environment) {
+        if (variable_is_valid(*variable) && !variable_value(*variable)) {
+            text_format(out, "env -u %s ", *variable);
+        } else if (variable_is_public(program, *variable)) {
+            strings_add(&shown, *variable);
+        }
+    }
+    add_variables(out, &shown, &library_path);
+    strings_free(&shown);
     if (control) {
         add_variables(out, &control->environment, &library_path);
     }
@@ -173,5 +182,15 @@ char *commands_run(const Program *program, const Control *control, const char *w
     if (elsewhere) {
         text_char(&line, ')');
     }
+    if (program_source(program, RECIPE_INPUT)) {
+        text_add(&line, " <" RECIPE_INPUT);
+    }
+    return text_take(&line);
+}
+
+char *commands_test(const Program *program, const char *name) {
+    Text line = {0};
+    add_environment(&line, program, NULL);
+    text_format(&line, "./%s", name);
     return text_take(&line);
 }

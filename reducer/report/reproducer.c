@@ -1,5 +1,7 @@
 /* Gathers the files of repro/: the Program's own, repro.sh, the control's patch and the user's test. */
 #include "base/file.h"
+#include "base/pattern.h"
+#include "program/variables.h"
 #include "report/privacy.h"
 #include "report/script.h"
 
@@ -50,14 +52,29 @@ static void scrub_all(Sources *files, const ReproducerOptions *options) {
     privacy_free(&privacy);
 }
 
-static bool add_test(Sources *files, const char *test, const char *name, Error *error) {
+static bool add_test(Sources *files, const char *test, const char *name, bool scrubbed, Error *error) {
     Text text = {0};
     bool read = file_read(test, &text, error);
-    if (read) {
+    if (read && scrubbed && strlen(text_string(&text)) == text.size) {
+        char *bare = pattern_replace("^[ \\t]*#(?!!).*\\n", text_string(&text), "");
+        array_push(files, source_from_text(name, bare, strlen(bare), true));
+        free(bare);
+    } else if (read) {
         array_push(files, source_from_text(name, text_string(&text), text.size, true));
     }
     text_free(&text);
     return read;
+}
+
+/* What the script is checked with: only the variables that it asks for. */
+static Recipe recipe_of_check(const Program *program) {
+    Recipe recipe = {.is_sealed = true, .inherited = strings_copy(&program->recipe.inherited)};
+    array_each (variable, &program->recipe.environment) {
+        if (!variable_is_public(program, *variable)) {
+            strings_add(&recipe.environment, *variable);
+        }
+    }
+    return recipe;
 }
 
 const Program *reproducer_new(const Program *program, const ReproducerOptions *options, Error *error) {
@@ -69,7 +86,7 @@ const Program *reproducer_new(const Program *program, const ReproducerOptions *o
     }
     ScriptNames names = script_names(program, options->goal);
     Sources files = {0};
-    if (options->goal->test && !add_test(&files, options->goal->test, names.test, error)) {
+    if (options->goal->test && !add_test(&files, options->goal->test, names.test, options->scrubbed, error)) {
         script_names_free(&names);
         return NULL;
     }
@@ -87,5 +104,5 @@ const Program *reproducer_new(const Program *program, const ReproducerOptions *o
     array_push(&files, source_from_text(SCRIPT_NAME, script, strlen(script), true));
     free(script);
     script_names_free(&names);
-    return program_new(files, (Recipe){0});
+    return program_new(files, recipe_of_check(program));
 }

@@ -9,9 +9,24 @@
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "oracles/cuda_errors.h"
+#include "program/variables.h"
 #include "report/commands.h"
 
-#define PREAMBLE "set -e\ncd \"$(dirname \"$0\")\"\n"
+#define PREAMBLE "set -e\ncd \"$(dirname \"$0\")\"\nexec </dev/null\n"
+
+/* What `git bisect run` takes for "cannot tell". */
+#define CANNOT_TELL "125"
+/* In which a program says that it never came as far as a working GPU that its code fits. */
+#define NO_GPU_MESSAGES                                                                                   \
+    "driver version is insufficient|no CUDA-capable|stub library|unsupported display driver|"             \
+    "initialization error|not yet initialized|busy or unavailable|no kernel image|unsupported toolchain|" \
+    "loading shared libraries"
+#define NO_GPU_NAMES                                                                                 \
+    "Error(InsufficientDriver|NoDevice|StubLibrary|System|Initialization|DevicesUnav|NoKernelImage|" \
+    "UnsupportedPtx)|"                                                                               \
+    "ERROR_(NO_DEVICE|STUB_LIBRARY|SYSTEM|NOT_INITIALIZED|DEVICE_UNAV|NO_BINARY|UNSUPPORTED_PTX)"
+/* The device files of a card, of a Jetson, and under WSL. */
+#define HAS_NO_DRIVER "! ls /dev | grep -qE '^(nvidiactl|nvgpu|nvhost-gpu|dxg)$'"
 
 typedef struct Script {
     const Program *program;
@@ -210,12 +225,45 @@ static void add_verdict(Script *script, const char *test, const char *message, c
     line(script, "fi");
 }
 
+/* For when the failure did not show: it is gone only if the run could have had it. */
+static void add_doubt(Script *script) {
+    const Failure *failure = script->options->failure;
+    const char *log = script->names->log;
+    if (needs_sanitizer(failure)) {
+        line(script, "if ! grep -q 'SUMMARY: 0' %s; then", log);
+    } else if (cuda_error_code(failure->error)) {
+        line(script, "if grep -qE -e '" NO_GPU_MESSAGES "' \\");
+        line(script, "    -e '" NO_GPU_NAMES "' %s; then", log);
+    } else if (failure->phase == PHASE_KERNEL) {
+        line(script, "if " HAS_NO_DRIVER "; then");
+    } else {
+        return;
+    }
+    line(script, "    echo 'cannot tell: it needs a GPU that it can run on, with a working driver%s'",
+         needs_sanitizer(failure) ? " and compute-sanitizer" : "");
+    line(script, "    exit " CANNOT_TELL);
+    line(script, "fi");
+}
+
+/* A test that fails by its patterns or by WILL_FAIL. */
+static void add_rules_check(Script *script, const char *run) {
+    const char *log = script->names->log;
+    char *test = test_rules_condition(&script->options->failure->rules, log);
+    line(script, "status=0");
+    line(script, "%s >%s 2>&1 || status=$?", run, log);
+    line(script, "cat %s && echo", log);
+    add_verdict(script, test, "'wrong-result: the test fails by its CTest properties'", "1");
+    free(test);
+}
+
 static void add_check(Script *script) {
     const ScriptNames *names = script->names;
     const StatusCheck *by_status = find_status_check(script);
     char *run = run_command(script, NULL);
     char *test = log_test(script, names->log);
-    if (by_status) {
+    if (!test_rules_are_plain(&script->options->failure->rules)) {
+        add_rules_check(script, run);
+    } else if (by_status) {
         line(script, "status=0");
         line(script, "%s || status=$?", run);
         add_verdict(script, by_status->test, by_status->message, by_status->status);
@@ -238,7 +286,7 @@ static void add_check(Script *script) {
 }
 
 static void add_test_check(Script *script) {
-    char *test = string_format("./%s", script->names->test);
+    char *test = commands_test(script->program, script->names->test);
     add_verdict(script, test, "'interesting: the test script finds the failure'", "1");
     free(test);
 }
@@ -265,7 +313,13 @@ static bool only_builds(const Script *script) {
 static void add_control_run(Script *script, const char *log) {
     char *run = run_command(script, &script->options->goal->control);
     char *test = find_status_check(script) ? string_copy("") : log_test(script, log);
-    if (test[0]) {
+    const TestRules *rules = &script->options->failure->rules;
+    if (!test_rules_are_plain(rules)) {
+        string_set(&test, test_rules_condition(rules, log));
+        line(script, "status=0");
+        line(script, "%s >%s 2>&1 || status=$?", run, log);
+        line(script, "if %s; then echo 'the control fails too'; else echo 'the control passes'; fi", test);
+    } else if (test[0]) {
         line(script, "%s 2>&1 | tee %s", run, log);
         line(script, "if %s; then echo 'the control fails too'; else echo 'the control passes'; fi", test);
     } else if (compares_output(script)) {
@@ -329,10 +383,39 @@ static void add_control(Script *script) {
     line(script, "%s", "");
 }
 
+/* Before all else: in a pipeline, a missing one would end only a subshell. */
+static void add_required_variables(Script *script) {
+    Strings variables = variables_private(script->program), names = {0};
+    strings_extend(&variables, &script->program->recipe.inherited);
+    array_each (variable, &variables) {
+        char *name = variable_name(*variable);
+        if (variable_is_valid(name) && strings_add_new(&names, name)) {
+            line(script, "export %s=\"${%s:?}\"", name, name);
+        }
+        free(name);
+    }
+    strings_free(&names);
+    strings_free(&variables);
+}
+
+Strings script_required_variables(const char *script) {
+    Strings lines = strings_split(script, "\n"), names = {0};
+    array_each (text, &lines) {
+        Strings groups = {0};
+        if (pattern_search("^export (\\w+)=\"\\$\\{\\1:\\?\\}\"$", *text, &groups)) {
+            strings_add(&names, groups.items[1]);
+        }
+        strings_free(&groups);
+    }
+    strings_free(&lines);
+    return names;
+}
+
 char *script_write(const Program *program, const ReproducerOptions *options, const ScriptNames *names) {
     Script script = {.program = program, .options = options, .names = names};
     line(&script,
          "#!/bin/sh\n# Exits non-zero while the failure is there, and 0 once it is gone.\n" PREAMBLE);
+    add_required_variables(&script);
     if (options->goal->test) {
         add_repeated(&script, add_test_check);
         return text_take(&script.text);
@@ -343,6 +426,7 @@ char *script_write(const Program *program, const ReproducerOptions *options, con
     add_build(&script, NULL);
     if (!only_builds(&script)) {
         add_repeated(&script, add_check);
+        add_doubt(&script);
     }
     return text_take(&script.text);
 }
@@ -351,7 +435,9 @@ char *script_commands(const char *script) {
     const char *preamble = strstr(script, PREAMBLE "\n");
     char *commands =
         string_replace(preamble ? preamble + strlen(PREAMBLE "\n") : script, COMMANDS_NVCC, "nvcc");
-    if (!pattern_search("^(for|# First) ", commands, NULL)) {
+    string_set(&commands, pattern_replace("^if .*\\n(    -e .*\\n)?    echo 'cannot tell: .*\\n.*\\nfi\\n",
+                                          commands, ""));
+    if (!pattern_search("^(for|# First|cat) ", commands, NULL)) {
         string_set(&commands,
                    pattern_replace(" 2>&1 \\| tee \\S+\\nif grep .*; then exit 1; fi$", commands, ""));
         string_set(&commands,

@@ -75,8 +75,9 @@ static bool has_probe(const Workshop *workshop) {
 static Outcome execute(const Candidate *candidate, const char *device, bool probed, const Tracing *tracing) {
     const Workshop *workshop = candidate->workshop;
     const Request *request = candidate->request;
-    char *nvcc = script_nvcc(candidate);
+    char *nvcc = script_nvcc(candidate), *input = path_join(candidate->folder, RECIPE_INPUT);
     Site site = {.folder = candidate->in_place ? NULL : candidate->folder,
+                 .input = input,
                  .temporary = candidate->temporary,
                  .shared = workshop->shared,
                  .parts = workshop->parts,
@@ -90,9 +91,14 @@ static Outcome execute(const Candidate *candidate, const char *device, bool prob
     strings_take(&words, script_for(request, workshop->options.machine, &site));
     Command command = candidate_command(candidate, &words, NULL);
     command.limits = candidate_run_limits(candidate);
+    bool inherits = request->trial == TRIAL_RUN && !request->program->recipe.is_sealed;
+    Feed *feed = feed_start(inherits ? workshop->options.input : NULL);
+    command.input_file = feed_file(feed);
     Outcome outcome = process_run(&command);
+    feed_finish(feed);
     stats_add(workshop->options.stats, request->trial == TRIAL_SCRIPT ? "script" : "run", outcome.seconds);
     strings_free(&words);
+    free(input);
     free(nvcc);
     return outcome;
 }
@@ -123,7 +129,8 @@ void local_run(Local *local, Resolver *resolver, const Candidate *candidate, boo
                Observation *observation) {
     const Cancel *cancel = candidate->request->cancel;
     size_t lane;
-    if (!lanes_enter(local->lanes, alone, cancel, &lane)) {
+    bool spreads = candidate->request->program->recipe.fits_one_gpu;
+    if (!(spreads ? lanes_enter : lanes_enter_first)(local->lanes, alone, cancel, &lane)) {
         observation_trouble(observation, "cancelled");
         return;
     }

@@ -106,7 +106,8 @@ void remote_run(Remote *remote, Resolver *resolver, const Candidate *candidate, 
     const Cancel *cancel = candidate->request->cancel;
     size_t lane;
     if (slots_take(remote->sessions, candidate->ticket, cancel)) {
-        if (lanes_enter(remote->lanes, alone, cancel, &lane)) {
+        bool spreads = candidate->request->program->recipe.fits_one_gpu;
+        if ((spreads ? lanes_enter : lanes_enter_first)(remote->lanes, alone, cancel, &lane)) {
             run_in_lane(remote, resolver, candidate, lane, observation);
             lanes_leave(remote->lanes, lane, alone);
         }

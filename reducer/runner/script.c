@@ -3,10 +3,10 @@
 #include "runner/script.h"
 
 #include "base/path.h"
-#include "base/pattern.h"
 #include "base/shell.h"
 #include "oracles/probe/events.h"
 #include "program/libraries.h"
+#include "program/variables.h"
 #include "runner/breakpoints/table.h"
 
 static void set(Text *script, const char *name, const char *value) {
@@ -36,12 +36,33 @@ static void prepend_path(Text *script, const char *name, const char *folder, con
 static void set_all(Text *script, const Strings *variables) {
     for (size_t i = 0; variables && i < variables->count; i++) {
         const char *variable = variables->items[i];
-        if (pattern_search("\\A[A-Za-z_]\\w*(=|\\z)", variable, NULL)) {
+        if (variable_is_valid(variable)) {
             text_add(script, strchr(variable, '=') ? "export " : "unset ");
             shell_quote(script, variable);
             text_char(script, '\n');
         }
     }
+}
+
+/* The shell lists the variables, since another machine has its own, and no value shows in a command line. */
+static void seal(Text *script, const Recipe *recipe) {
+    text_add(script,
+             "for cured_name in $(env | LC_ALL=C sed -n 's/^\\([A-Za-z_][A-Za-z0-9_]*\\)=.*/\\1/p'); do\n"
+             "case $cured_name in CURED_*|PWD");
+    for (const char *const *name = variables_locating; *name; name++) {
+        text_format(script, "|%s", *name);
+    }
+    array_each (name, &recipe->inherited) {
+        text_char(script, '|');
+        shell_quote(script, *name);
+    }
+    text_add(script, ") ;; *) command unset \"$cured_name\" 2>/dev/null ;; esac\ndone\n");
+}
+
+static void add_input(Text *script, const char *file) {
+    text_add(script, "exec <");
+    shell_quote(script, file);
+    text_char(script, '\n');
 }
 
 static void enter(Text *script, const char *folder) {
@@ -140,6 +161,12 @@ char *script_for(const Request *request, const Machine *machine, const Site *sit
     const Recipe *recipe = &request->program->recipe;
     bool scripted = request->trial == TRIAL_SCRIPT;
     Text script = {0};
+    if (recipe->is_sealed) {
+        seal(&script, recipe);
+    }
+    if (!scripted && program_source(request->program, RECIPE_INPUT)) {
+        add_input(&script, site->input);
+    }
     if (site->folder) {
         add_folders(&script, site);
     }
@@ -149,7 +176,7 @@ char *script_for(const Request *request, const Machine *machine, const Site *sit
     if (!scripted && recipe->run_folder) {
         enter(&script, recipe->run_folder);
     }
-    set_all(&script, scripted ? NULL : &recipe->environment);
+    set_all(&script, &recipe->environment);
     set_all(&script, request->environment);
     if (!scripted) {
         add_libraries(&script, request->program);

@@ -7,6 +7,7 @@
 /* Absolute paths on the machine that runs the script. */
 typedef struct Site {
     const char *folder;      /* the Program's; NULL to stay where the shell starts, with the user's TMPDIR */
+    const char *input;       /* where the Program's RECIPE_INPUT lies, if it has one */
     const char *temporary;   /* TMPDIR */
     const char *shared;      /* kept between candidates */
     const char *parts;       /* holds the probe and the model, laid out as lib/cured */

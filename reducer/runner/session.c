@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "oracles/probe/events.h"
+#include "program/variables.h"
 #include "runner/script.h"
 
 typedef struct Session {
@@ -34,6 +35,7 @@ static char *run_script(const Session *session, const char *device, bool probed)
     const Candidate *candidate = session->candidate;
     Arena arena = {0};
     Site site = {.folder = candidate->in_place ? NULL : session->folder,
+                 .input = arena_format(&arena, "%s/" RECIPE_INPUT, session->folder),
                  .temporary = arena_format(&arena, "%s/tmp", session->root),
                  .shared = arena_format(&arena, "%s/shared", session->board->ssh.root),
                  .parts = session->board->parts,
@@ -47,10 +49,14 @@ static char *run_script(const Session *session, const char *device, bool probed)
 
 static Child *start_shell(const Session *session) {
     const Board *board = session->board;
-    bool confined = !session->candidate->in_place && !session->candidate->workshop->options.unconfined;
+    Outside outside = session->candidate->workshop->options.unconfined ? OUTSIDE_ANYTHING : OUTSIDE_TEMPORARY;
+    bool confined =
+        !session->candidate->in_place && (outside != OUTSIDE_ANYTHING || session->candidate->has_links);
     char *command =
         shell_format("exec sh %s/board/session.sh %s %s", board->parts, session->root, session->mark.text);
-    char *options = shell_format(" --writable %s --writable %s/shared", session->root, board->ssh.root);
+    char *options = shell_format(" --writable %s --writable %s/shared --kept %s", session->root,
+                                 board->ssh.root, board->ssh.root);
+    string_set(&options, string_format("%s --outside %d", options, (int)outside));
     string_set(&command, string_format("%s%s", command, confined ? options : ""));
     Child *child = ssh_start(&board->ssh, command);
     free(options);
@@ -100,6 +106,9 @@ static Outcome compile_here(const Session *session, const Strings *message) {
     strings_take(&environment,
                  string_format(MODEL_NVCC_VARIABLE "=%s",
                                request_nvcc(candidate->request, candidate->workshop->options.machine)));
+    for (const char *const *name = variables_restated; *name; name++) {
+        strings_add(&environment, *name);
+    }
     const char *below = path_below(session->folder, message->items[1]);
     char *folder = path_join(candidate->folder, below ? below : ".");
     Command command = candidate_command(candidate, &words, &environment);

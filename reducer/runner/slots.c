@@ -105,20 +105,20 @@ void lanes_delete(Lanes *lanes) {
     free(lanes);
 }
 
-static Lane *least_busy(const Lanes *lanes) {
+static Lane *least_busy(const Lanes *lanes, bool any) {
     Lane *best = NULL;
     array_each (lane, &lanes->lanes) {
-        if (!lane->reserved && (!best || lane->users < best->users)) {
+        if ((any || lane == lanes->lanes.items) && !lane->reserved && (!best || lane->users < best->users)) {
             best = lane;
         }
     }
     return best;
 }
 
-bool lanes_enter(Lanes *lanes, bool alone, const Cancel *cancel, size_t *lane) {
+static bool enter(Lanes *lanes, bool any, bool alone, const Cancel *cancel, size_t *lane) {
     pthread_mutex_lock(&lanes->mutex);
     Lane *chosen;
-    while (!(chosen = least_busy(lanes)) && wait_or_cancel(&lanes->changed, &lanes->mutex, cancel)) {
+    while (!(chosen = least_busy(lanes, any)) && wait_or_cancel(&lanes->changed, &lanes->mutex, cancel)) {
     }
     if (chosen && alone) {
         chosen->reserved = true;
@@ -135,6 +135,14 @@ bool lanes_enter(Lanes *lanes, bool alone, const Cancel *cancel, size_t *lane) {
     }
     pthread_mutex_unlock(&lanes->mutex);
     return chosen != NULL;
+}
+
+bool lanes_enter(Lanes *lanes, bool alone, const Cancel *cancel, size_t *lane) {
+    return enter(lanes, true, alone, cancel, lane);
+}
+
+bool lanes_enter_first(Lanes *lanes, bool alone, const Cancel *cancel, size_t *lane) {
+    return enter(lanes, false, alone, cancel, lane);
 }
 
 void lanes_leave(Lanes *lanes, size_t lane, bool alone) {

@@ -24,6 +24,7 @@ typedef struct Lanes Lanes;
 
 Lanes *lanes_new(size_t count);
 void lanes_delete(Lanes *lanes);
-/* Enters the least busy lane. False if cancelled. */
+/* These enter the least busy lane, and the first. False if cancelled. */
 bool lanes_enter(Lanes *lanes, bool alone, const Cancel *cancel, size_t *lane);
+bool lanes_enter_first(Lanes *lanes, bool alone, const Cancel *cancel, size_t *lane);
 void lanes_leave(Lanes *lanes, size_t lane, bool alone);

@@ -5,10 +5,8 @@
 #include "base/path.h"
 #include "base/pattern.h"
 #include "oracles/probe/events.h"
+#include "program/variables.h"
 #include "runner/dependencies.h"
-
-/* Capture has restated these as flags. Left in force, they would lead to the user's unreduced files. */
-static const char *const restated_variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
 
 static bool links_for_model(const Candidate *candidate, const Step *step) {
     return step_is_link(step) && candidate->workshop->options.machine->gpu.kind == GPU_MODEL;
@@ -50,8 +48,8 @@ static Strings environment_of(const Task *task, const char *temporary) {
     strings_take(&environment, string_format("TMPDIR=%s", temporary));
     strings_add(&environment, "LC_ALL=C"); /* diagnostics are compared, and read for troubles */
     strings_add(&environment, "CCACHE_DISABLE=1");
-    for (size_t i = 0; i < COUNT_OF(restated_variables); i++) {
-        strings_add(&environment, restated_variables[i]);
+    for (const char *const *name = variables_restated; *name; name++) {
+        strings_add(&environment, *name);
     }
     if (!task->step.compiler) {
         strings_take(&environment, string_format(MODEL_NVCC_VARIABLE "=%s", task->compiler));

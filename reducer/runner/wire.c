@@ -154,8 +154,8 @@ void owned_request_free(OwnedRequest *owned) {
 }
 
 static json_t *from_outcome(const Outcome *outcome) {
-    return json_pack("{s:i, s:i, s:f, s:o}", "ending", (int)outcome->ending, "status", outcome->status,
-                     "seconds", outcome->seconds, "output",
+    return json_pack("{s:i, s:i, s:f, s:o, s:o}", "ending", (int)outcome->ending, "status", outcome->status,
+                     "seconds", outcome->seconds, "refused", json_exact(outcome->refused), "output",
                      from_bytes(text_string(&outcome->output), outcome->output.size));
 }
 
@@ -163,6 +163,7 @@ static Outcome to_outcome(const json_t *json) {
     return (Outcome){.ending = (Ending)json_get_integer(json, "ending"),
                      .status = (int)json_get_integer(json, "status"),
                      .seconds = json_get_number(json, "seconds"),
+                     .refused = json_get_copy(json, "refused"),
                      .output = to_bytes(json, "output")};
 }
 

@@ -48,7 +48,6 @@ static bool take_gpu(Worker *worker, const json_t *briefing, Error *error) {
     strings_add(&own, gpu->devices.items[seat % gpu->devices.count]);
     strings_free(&gpu->devices);
     gpu->devices = own;
-    gpu->chosen = true;
     return true;
 }
 
@@ -106,6 +105,7 @@ static bool take_up(Worker *worker, const json_t *message, Error *error) {
     wire_read_steps(json_object_get(message, "steps"), worker->workshop, request, &worker->known);
     strings_free(&worker->workshop->seed_folders);
     worker->workshop->seed_folders = json_strings_value(json_object_get(message, "seed_folders"));
+    worker->machine.gpu.chosen = request->program->recipe.fits_one_gpu; /* else it gets all of the node's */
     worker->cancel.raised = false;
     request->cancel = &worker->cancel;
     worker->working = pthread_create(&worker->thread, NULL, work, worker) == 0;

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/parallel.h"
+#include "program/variables.h"
 #include "runner/discover.h"
 #include "runner/runner.h"
 #include "runner/slots.h"
@@ -13,6 +14,7 @@ typedef struct Fixture {
     Machine machine;
     Runner *runner;
     char *outputs[2];
+    bool needs_all;
 } Fixture;
 
 static int set_up(void **state) {
@@ -37,7 +39,11 @@ static int tear_down(void **state) {
 }
 
 static Observation run_script(const Fixture *fixture, const char *script) {
-    Request request = {.trial = TRIAL_SCRIPT, .program = testing_program("a.h", "", NULL), .script = script};
+    const Program *files = testing_program("a.h", "", NULL);
+    Recipe recipe = {.is_sealed = true, .fits_one_gpu = !fixture->needs_all};
+    Request request = {
+        .trial = TRIAL_SCRIPT, .program = program_with_recipe(files, recipe), .script = script};
+    program_release(files);
     Observer observer = runner_observer(fixture->runner);
     Observation observation = observer.observe(observer.context, &request);
     program_release(request.program);
@@ -60,6 +66,15 @@ static void runs_at_one_time_get_different_gpus(void **state) {
     assert_true(strings_have(&fixture->machine.gpu.devices, fixture->outputs[0]));
     assert_true(strings_have(&fixture->machine.gpu.devices, fixture->outputs[1]));
     assert_string_not_equal(fixture->outputs[0], fixture->outputs[1]);
+}
+
+static void a_run_that_needs_all_gpus_gets_the_allotted_ones(void **state) {
+    Fixture *fixture = *state;
+    fixture->needs_all = true;
+    setenv("CUDA_VISIBLE_DEVICES", "901,902", 1);
+    parallel_for(2, 2, meet, fixture);
+    assert_string_equal(fixture->outputs[0], "901,902");
+    assert_string_equal(fixture->outputs[1], "901,902");
 }
 
 static void a_run_that_found_the_gpu_full_is_repeated(void **state) {
@@ -140,6 +155,7 @@ static void finds_the_gpus_that_the_user_means(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(runs_at_one_time_get_different_gpus),
+        TEST(a_run_that_needs_all_gpus_gets_the_allotted_ones),
         TEST(a_run_that_found_the_gpu_full_is_repeated),
         TEST(a_lost_gpu_is_no_verdict),
         cmocka_unit_test(a_lane_that_is_had_alone_takes_no_other),

@@ -188,6 +188,34 @@ static void a_cuda_error_is_told_by_the_output_and_not_the_status(void **state) 
     expect_run(test, "SAYS=cudaErrorInvalidValue", 0, "cudaErrorInvalidValue\n");
 }
 
+static void without_a_driver_it_cannot_tell(void **state) {
+    Case *test = *state;
+    add_program(test, "echo \"$SAYS\"");
+    const char *const sayings[] = {"SAYS=CUDA driver version is insufficient for CUDA runtime version",
+                                   "SAYS=cudaErrorNoDevice", "SAYS=CUDA_ERROR_NOT_INITIALIZED",
+                                   "SAYS=./app: error while loading shared libraries: libcuda.so.1"};
+    for (size_t i = 0; i < COUNT_OF(sayings); i++) {
+        assert_int_equal(run_script(test, sayings[i]), 125);
+        assert_non_null(strstr(test->output, "\ncannot tell: "));
+    }
+    set_error(test, "race");
+    strings_add(&test->failure.wrapper, "compute-sanitizer");
+    assert_int_equal(run_script(test, "COMPUTE_SANITIZER=/missing"), 125);
+}
+
+static void only_numbers_settings_and_own_paths_are_written_out(void **state) {
+    Case *test = *state;
+    add_program(test, "echo \"$NVIDIA_API_KEY\"; cat");
+    array_push(&test->sources, source_new(RECIPE_INPUT, SOURCE_DATA, "cudaErrorInvalidValue\n", 22));
+    test->recipe.environment =
+        strings_split("RATE=1e-3 CUDA_MODULE_LOADING=EAGER FILE=./app.txt NVIDIA_API_KEY=hunter2", " ");
+    assert_int_not_equal(run_script(test, "NVIDIA_API_KEY"), 0);
+    assert_non_null(strstr(test->output, "NVIDIA_API_KEY"));
+    expect_run(test, "NVIDIA_API_KEY=mine", 1, "mine\ncudaErrorInvalidValue\n");
+    assert_non_null(strstr(test->script, "RATE=1e-3 CUDA_MODULE_LOADING=EAGER FILE=./app.txt ./app <"));
+    assert_null(strstr(test->script, "hunter2"));
+}
+
 static void a_build_failure_ends_once_it_builds(void **state) {
     Case *test = *state;
     add_program(test, "echo ran; exit 1");
@@ -302,12 +330,12 @@ static void a_test_script_is_copied_in_and_inverted(void **state) {
 
 static void odd_words_stay_text_and_the_home_folder_stays_out(void **state) {
     Case *test = *state;
-    add_program(test, "echo \"$MODE|$DATA|$1\"");
-    strings_add(&test->recipe.environment, "MODE=a 'b' $c `d` é");
-    strings_add(&test->recipe.environment, "DATA=/home/ada/x:/home/adam");
+    add_program(test, "echo \"$NCCL_ALGO|$PYTHONPATH|$1\"");
+    strings_add(&test->recipe.environment, "NCCL_ALGO=a 'b' $c `d` é");
+    strings_add(&test->recipe.environment, "PYTHONPATH=/home/ada/x:/home/adam");
     string_set(&test->recipe.run, string_copy("./app '$1 \"q\"' | cat"));
     expect_run(test, NULL, 0, "a 'b' $c `d` é|/home/ada/x:/home/adam|$1 \"q\"\n");
-    assert_non_null(strstr(test->script, "DATA=\"$HOME\"/x:/home/adam "));
+    assert_non_null(strstr(test->script, "PYTHONPATH=\"$HOME\"/x:/home/adam "));
 }
 
 static void sources_keep_their_origins_when_scrubbed(void **state) {
@@ -333,6 +361,8 @@ int main(void) {
         CASE(a_shared_library_folds_and_is_found),
         CASE(objects_that_two_steps_read_or_that_need_their_language_do_not_fold),
         CASE(a_cuda_error_is_told_by_the_output_and_not_the_status),
+        CASE(without_a_driver_it_cannot_tell),
+        CASE(only_numbers_settings_and_own_paths_are_written_out),
         CASE(a_build_failure_ends_once_it_builds),
         CASE(a_hang_is_stopped_and_named),
         CASE(a_signal_is_named_and_an_exit_is_none),

@@ -107,7 +107,3 @@ bool process_can_confine(void) {
 bool process_can_intercept(void) {
     return keeper_affirms("can-intercept");
 }
-
-bool process_can_confine_renaming(void) {
-    return process_can_intercept();
-}

@@ -74,7 +74,6 @@ __attribute__((sentinel)) char *process_output(const char *program, ...);
 /* Whether this system can enforce Command.writable; and whether it can see each write before it happens. */
 bool process_can_confine(void);
 bool process_can_intercept(void);
-bool process_can_confine_renaming(void);
 
 /* A command that lives on while cured talks to it through its standard input and output.
  * One thread uses it at a time. */

@@ -40,8 +40,8 @@ typedef struct RunChoice {
     double seconds_after_match;
     Strings predecessors; /* the names of the tests that run before it */
     Strings setups;       /* those of them that must not fail */
-    char *
-        ctest_command; /* unless NULL, no Program can run it: it needs the build system, or what is missing */
+    char *ctest_command;  /* has ctest itself run it */
+    bool needs_ctest;     /* no Program can: it needs the build system, or something that is missing */
 } RunChoice;
 
 typedef Array(RunChoice) RunChoices;

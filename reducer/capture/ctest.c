@@ -258,7 +258,7 @@ static bool read_dependencies(Reader *reader, const json_t *test, RunChoice *cho
     }
     array_each (earlier, &reader->choices) {
         needs_ctest |=
-            earlier->ctest_command && !earlier->is_disabled && strings_have(&choice->setups, earlier->name);
+            earlier->needs_ctest && !earlier->is_disabled && strings_have(&choice->setups, earlier->name);
     }
     return needs_ctest;
 }
@@ -289,10 +289,10 @@ static void read_test(Reader *reader, size_t index) {
         place_outside(workspace, place, &words, &choice);
     }
     /* A file or folder that is missing may yet be made by an earlier test. */
-    if (needs_ctest || !words.count || pattern_search(NEEDS_BUILD_SYSTEM, choice.command, NULL) ||
-        (!choice.predecessors.count && !has_required_files(test, place))) {
-        choice.ctest_command = ctest_command(reader, choice.name);
-    }
+    choice.needs_ctest = needs_ctest || !words.count ||
+                         pattern_search(NEEDS_BUILD_SYSTEM, choice.command, NULL) ||
+                         (!choice.predecessors.count && !has_required_files(test, place));
+    choice.ctest_command = ctest_command(reader, choice.name);
     array_push(&reader->choices, choice);
     strings_free(&words);
     free(place);

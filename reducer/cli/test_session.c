@@ -55,7 +55,7 @@ static Preamble preamble_for(TestSession *session, const RunChoice *test, bool o
     Preamble preamble = preamble_new(test);
     list_wanted(session, test, only_setups, &names);
     array_each (other, session->tests) {
-        if (strings_have(&names, other->name) && !other->ctest_command &&
+        if (strings_have(&names, other->name) && !other->needs_ctest &&
             result_of(session, other) == TEST_PASSED) {
             preamble_add(&preamble, test, other);
         }
@@ -232,6 +232,22 @@ static bool passes_unawares(const TestSession *session, const RunChoice *test, c
     return passes;
 }
 
+/* A script or a library is missing; whether only from the Program, ctest can tell. What the model lacks of
+ * CUDA is no fault of the test. */
+static bool cannot_start(const TestSession *session, const Subject *subject) {
+    enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127 };
+    const Options *options = session->setup->options;
+    if (!subject->judge || options->remote || options->slurm) {
+        return false;
+    }
+    Observation seen = observe(session, subject->program, measuring_seconds);
+    bool cannot = seen.reach == REACHED_RUN && seen.run.ending == ENDED_BY_EXIT &&
+                  (seen.run.status == CANNOT_EXECUTE || seen.run.status == NOT_FOUND) &&
+                  !strstr(text_string(&seen.run.output), "libcu");
+    observation_free(&seen);
+    return cannot;
+}
+
 Finding test_session_try(TestSession *session, const RunChoice *test, Subject *subject, Strings *others,
                          bool *is_skipped, Error *why) {
     subject_forget(subject);
@@ -242,9 +258,13 @@ Finding test_session_try(TestSession *session, const RunChoice *test, Subject *s
         return FOUND_NOTHING;
     }
     const RunChoice *broken = broken_setup(session, test);
-    Finding finding = broken                ? blame_setup(session, broken, subject, why)
-                      : test->ctest_command ? ask_ctest(session, test, subject, is_skipped, why)
-                                            : replay(session, test, subject, others, why);
+    Finding finding = broken              ? blame_setup(session, broken, subject, why)
+                      : test->needs_ctest ? ask_ctest(session, test, subject, is_skipped, why)
+                                          : replay(session, test, subject, others, why);
+    if (finding == FOUND_UNDECIDED && test->ctest_command && cannot_start(session, subject)) {
+        subject_forget(subject);
+        finding = ask_ctest(session, test, subject, is_skipped, why);
+    }
     *is_skipped |= subject->judge && judge_found_skip(subject->judge);
     TestResult result = test_result_of(finding, *is_skipped);
     note_result(session, test,

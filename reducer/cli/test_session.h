@@ -14,8 +14,8 @@ typedef struct TestSession {
 } TestSession;
 
 /* Runs one test, after those that it depends on, as narrowing_try does. A skipped test gives FOUND_NOTHING
- * and sets `is_skipped`. A failure that cannot be reduced leaves the Subject without a judge, and `why`
- * explains. */
+ * and sets `is_skipped`. A failure that cannot be reduced leaves the Subject without a judge.
+ */
 Finding test_session_try(TestSession *session, const RunChoice *test, Subject *subject, Strings *others,
                          bool *is_skipped, Error *why);
 TestResult test_result_of(Finding finding, bool is_skipped);

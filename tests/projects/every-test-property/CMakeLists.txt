@@ -21,6 +21,7 @@ test(skipped.zero "exit 0" SKIP_RETURN_CODE 0)
 test(skipped.pattern "say later exit 1" SKIP_REGULAR_EXPRESSION "lat+er")
 test(skipped.disabled "exit 1" DISABLED ON)
 test(failed.crash "say later raise 11" SKIP_REGULAR_EXPRESSION later PASS_REGULAR_EXPRESSION later)
+test(failed.terminated "raise 15")
 test(failed.status "exit 1" SKIP_RETURN_CODE 77)
 
 test(passed.pattern "say start say done exit 1" PASS_REGULAR_EXPRESSION "never;start.*done")
@@ -57,6 +58,7 @@ test(passed.outside "read outside.txt" WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}/../
 test(failed.no_folder "exit 0" WORKING_DIRECTORY ${CMAKE_BINARY_DIR}/absent)
 test(failed.required_file "exit 0" REQUIRED_FILES absent)
 
+add_test(NAME failed.script COMMAND sh -c ./absent)
 add_test(NAME failed.unbuilt COMMAND unbuilt)
 add_test(NAME passed.builds COMMAND ${CMAKE_COMMAND} --build . --config $<CONFIG> --target late)
 add_test(NAME passed.built_by_fixture COMMAND late)

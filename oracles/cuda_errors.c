@@ -22,8 +22,8 @@ static const struct {
     ErrorClass class;
     const int *codes;
 } classes[] = {
-    /* Invalid symbol or device function, an invalid or missing image, bad PTX, symbol not found. */
-    {ERROR_OF_CODE, (const int[]){13, 98, 200, 209, 218, 222, 500, 0}},
+    /* Invalid symbol or device function, an invalid or missing image, bad PTX or no JIT, symbol not found. */
+    {ERROR_OF_CODE, (const int[]){13, 98, 200, 209, 218, 222, 223, 500, 0}},
     /* A stub, old or mismatched driver; a busy or absent device; ECC and NVLink errors; an MPS
      * server or an external device that ends the work. */
     {ERROR_OF_MACHINE, (const int[]){34, 35, 46, 100, 214, 220, 802, 803, 804, 810, 911, 0}},

@@ -6,8 +6,8 @@
 /* One name, and the message, may be NULL. */
 typedef struct CudaError {
     int code;
-    const char *runtime, *driver, *message;
     bool sticky; /* every later call returns it too */
+    const char *runtime, *driver, *message;
 } CudaError;
 
 /* The numbers that the oracles treat specially. They are part of CUDA's ABI. */

@@ -52,6 +52,15 @@ static bool has_image_for(const Strings *images, const Device *device) {
     return false;
 }
 
+static bool has_ptx(const Strings *images) {
+    array_each (image, images) {
+        if (strstr(*image, "PTX")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void add_architecture_fix(const Case *facts, const Step *step, Text *out) {
     const char *number = facts->architecture + strlen("sm_");
     if (step && strstr(step->output, "CMakeFiles/")) {
@@ -81,6 +90,11 @@ static void missing_image(const Case *facts, Text *out) {
         text_format(out, "; %s is %s", facts->gpu, facts->architecture);
         text_add(out, device && device->tegra ? ", a Jetson, which runs no other architecture's code" : "");
         add_architecture_fix(facts, step, out);
+    } else if (facts->code == CODE_NO_KERNEL_IMAGE && failure->images.count && !has_ptx(&failure->images)) {
+        text_format(out,
+                    "%s has a cubin for %s but no PTX, and the driver did not take the cubin. If "
+                    "CUDA_FORCE_PTX_JIT is set, unset it, or build PTX too.",
+                    failure->holder, facts->architecture);
     } else if (facts->code == CODE_NO_KERNEL_IMAGE) {
         text_format(out, "%s finds no code for %s, which is %s", facts->subject, facts->gpu,
                     facts->architecture);

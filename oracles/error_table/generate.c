@@ -1,6 +1,5 @@
 /* Writes the table of CUDA errors: numbers and names from the toolkit's headers, and messages from its
- * runtime, which gives them without a driver. Each row is {number, runtime name, driver name, message,
- * whether it is sticky}. */
+ * runtime, which gives them without a driver. Each row is a CudaError. */
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,11 +69,11 @@ int main(int count, char **arguments) {
     }
     for (int code = 1; code < CODE_COUNT; code++) {
         if (runtime[code] || driver[code]) {
-            fprintf(out, "{%d", code);
+            fprintf(out, "{%d, %s", code, sticky[code] ? "true" : "false");
             write_string(out, runtime[code]);
             write_string(out, driver[code]);
             write_string(out, runtime[code] ? cudaGetErrorString(code) : NULL);
-            fprintf(out, ", %s},\n", sticky[code] ? "true" : "false");
+            fputs("},\n", out);
         }
     }
     return fclose(out) != 0;

@@ -12,12 +12,17 @@ modelled sm_90 python3 "$SUITE/check.py" "$table"
 modelled orin python3 "$SUITE/check.py" "$SUITE/orin.txt"
 
 # What the device may refuse in a way that was not measured is left undecided.
-for case in 'launch-paired 3 1' 'launch-cluster 3 1' 'launch-cluster 16 1' 'queries 16'; do
+for case in 'launch-paired 3 1025' 'launch-cluster 16 1' 'queries 16'; do
     expect 0 modelled sm_90 CASE="$case" ./calls
     has events '"event":"unmodelled".*may refuse'
 done
+# tests/gpu holds a real GPU to these.
+for case in 'launch-paired 3 1' 'launch-cluster 3 1'; do
+    expect 0 modelled sm_90 CASE="$case" ./calls
+    has log cudaErrorInvalidClusterSize
+done
 expect 0 modelled sm_90 CUDA_FORCE_PTX_JIT=1 CASE='launch-paired 2 1' ./calls
-has events '"event":"unmodelled".*JIT'
+has log cudaErrorNoKernelImageForDevice
 expect 0 modelled sm_90 CASE='graph 1' ./calls
 equal "$(event stale call)" cudaGraphLaunch
 

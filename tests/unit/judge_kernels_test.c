@@ -263,7 +263,7 @@ static void any_headline_with_a_place_is_a_finding(void **state) {
         PLACED("Trace/breakpoint trap"),
         PLACED("A kind of a later release"),
         ("========= ERROR: Race reported between Write access at 0x00000270 in /work/main.cu:3:scan(int)\n"
-        "=========     and Read access at 0x00000300 in /work/main.cu:2:scan(int) [4 hazards]\n"),
+         "=========     and Read access at 0x00000300 in /work/main.cu:2:scan(int) [4 hazards]\n"),
     };
     (void)state;
     for (size_t index = 0; index < COUNT_OF(reports); index++) {
@@ -298,6 +298,24 @@ static void a_report_that_was_not_read_whole_is_no_clean_run(void **state) {
     theatre_close(&theatre);
 }
 
+/* The form is that of CUDA 13.0 on an H100. */
+static void a_trap_is_found_at_its_own_line(void **state) {
+    Theatre theatre = {.goal.error = "memcheck", .plain.events = STARTED};
+    theatre.sanitizer = (Scene){1, .output = "========= COMPUTE-SANITIZER\n"
+                                             "========= Trace/breakpoint trap\n"
+                                             "=========     at stop(int *)+0x70 in main.cu:3\n"
+                                             "=========     by thread (0,0,0) in block (0,0,0)\n"
+                                             "========= \n"
+                                             "========= Target application returned an error\n"
+                                             "========= ERROR SUMMARY: 1 error\n"};
+    const char *text = "__global__ void stop(int *out) {\n    if (!*out) __trap();\n}\n";
+    (void)state;
+    assert_int_equal(theatre_examine(&theatre, testing_program("main.cu", text, NULL)), FOUND_GOAL);
+    assert_string_equal(theatre.failure.reason, "Trace/breakpoint trap");
+    assert_int_equal(theatre.failure.fault.line, 2);
+    theatre_close(&theatre);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fault_is_pinned_to_its_launch_and_statement),
@@ -311,6 +329,7 @@ int main(void) {
         cmocka_unit_test(a_hang_is_that_of_the_kernel_in_flight),
         cmocka_unit_test(a_wrong_result_keeps_its_check_and_its_numbers),
         cmocka_unit_test(output_unlike_the_controls_is_a_wrong_result),
+        cmocka_unit_test(a_trap_is_found_at_its_own_line),
         cmocka_unit_test(any_headline_with_a_place_is_a_finding),
         cmocka_unit_test(a_report_that_was_not_read_whole_is_no_clean_run),
     };

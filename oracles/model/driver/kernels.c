@@ -3,9 +3,10 @@
 
 #include <stdlib.h>
 
-/* Of launches and of functions; newer than the oldest cuda.h that this builds with. */
+/* Attributes of launches and of functions, and an error; newer than the oldest cuda.h that this builds with.
+ */
 enum { ATTRIBUTE_COOPERATIVE = 2, ATTRIBUTE_CLUSTER = 4, ATTRIBUTE_PREFERRED_CLUSTER = 11 };
-enum { FUNCTION_ALLOWS_LARGE_CLUSTERS = 14 };
+enum { FUNCTION_ALLOWS_LARGE_CLUSTERS = 14, ERROR_INVALID_CLUSTER_SIZE = 912 };
 enum { FIRST_WITH_CLUSTERS = 90, PORTABLE_CLUSTER = 8 };
 
 static Ledger kernels;
@@ -77,28 +78,6 @@ static bool is_cooperative(const LaunchRequest *request) {
     return request->cooperative || (value && *value);
 }
 
-/* A cluster of a portable size that divides the grid is sure to be accepted. */
-static Status check_cluster(const Kernel *kernel, const LaunchRequest *request) {
-    const uint32_t *asked = attribute_of(request, ATTRIBUTE_CLUSTER);
-    const uint32_t *preferred = attribute_of(request, ATTRIBUTE_PREFERRED_CLUSTER);
-    if (!asked && !kernel->cluster[0] && !kernel->needs_cluster) {
-        return 0;
-    }
-    const uint32_t *size = asked ? asked : kernel->cluster;
-    bool sound = gpu_device()->number >= FIRST_WITH_CLUSTERS && !is_cooperative(request) &&
-                 !(preferred && *preferred) &&
-                 (!kernel->cluster[0] || memcmp(size, kernel->cluster, sizeof kernel->cluster) == 0);
-    uint32_t blocks = 1;
-    for (size_t axis = 0; sound && axis < 3; axis++) {
-        sound = size[axis] >= 1 && size[axis] <= PORTABLE_CLUSTER &&
-                request->geometry.grid[axis] % size[axis] == 0;
-        blocks *= size[axis];
-    }
-    return sound && blocks <= PORTABLE_CLUSTER && (!kernel->cluster_bound || blocks <= kernel->cluster_bound)
-               ? 0
-               : gpu_unmodelled("the device may refuse this thread block cluster");
-}
-
 static Status check_limits(const Kernel *kernel, const LaunchRequest *request) {
     const Geometry *geometry = &request->geometry;
     KernelLimits limits = limits_of(kernel);
@@ -119,6 +98,32 @@ static Status check_limits(const Kernel *kernel, const LaunchRequest *request) {
         return CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
     }
     return 0;
+}
+
+/* A cluster of a portable size that divides the grid is sure to be accepted. The refusals are those measured
+ * on an H100, of launches with no other fault. */
+static Status check_cluster(const Kernel *kernel, const LaunchRequest *request) {
+    const uint32_t *asked = attribute_of(request, ATTRIBUTE_CLUSTER);
+    const uint32_t *preferred = attribute_of(request, ATTRIBUTE_PREFERRED_CLUSTER);
+    if (!asked && !kernel->cluster[0] && !kernel->needs_cluster) {
+        return 0;
+    }
+    const uint32_t *size = asked ? asked : kernel->cluster;
+    bool known = gpu_device()->number >= FIRST_WITH_CLUSTERS && !is_cooperative(request) &&
+                 !(preferred && *preferred) && size[0] && size[1] && size[2];
+    bool fits = !kernel->cluster[0] || memcmp(size, kernel->cluster, sizeof kernel->cluster) == 0;
+    double blocks = 1;
+    for (size_t axis = 0; known && axis < 3; axis++) {
+        fits = fits && request->geometry.grid[axis] % size[axis] == 0;
+        blocks *= size[axis];
+    }
+    bool portable = blocks <= PORTABLE_CLUSTER;
+    if (known && (!fits || (!portable && !kernel->allows_large_clusters)) && !check_limits(kernel, request)) {
+        return ERROR_INVALID_CLUSTER_SIZE;
+    }
+    return known && fits && portable && (!kernel->cluster_bound || blocks <= kernel->cluster_bound)
+               ? 0
+               : gpu_unmodelled("the device may refuse this thread block cluster");
 }
 
 Status kernel_launch(Kernel *kernel, const LaunchRequest *request) {
@@ -165,6 +170,7 @@ Status kernel_set_attribute(Kernel *kernel, int attribute, int value) {
         return value >= -1 && value <= 100 ? 0 : CUDA_ERROR_INVALID_VALUE;
     }
     if (attribute == FUNCTION_ALLOWS_LARGE_CLUSTERS && gpu_device()->number >= FIRST_WITH_CLUSTERS) {
+        kernel->allows_large_clusters = value != 0;
         return 0;
     }
     if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) {

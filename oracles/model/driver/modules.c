@@ -17,7 +17,7 @@ static Ledger modules;
 
 typedef struct Choice {
     bool found;
-    bool passed_over; /* an image that the environment rules out */
+    bool passed_cubin, passed_ptx; /* which the environment rules out */
     Image image;
 } Choice;
 
@@ -40,18 +40,27 @@ static void consider(void *context, const Image *image) {
         return;
     }
     if (is_ruled_out(image->kind)) {
-        choice->passed_over = true;
+        *(image->kind == IMAGE_CUBIN ? &choice->passed_cubin : &choice->passed_ptx) = true;
     } else {
         choice->found = true;
         choice->image = *image;
     }
 }
 
+/* What ruled-out images come to was measured only for a linked fat binary, under one variable. */
+static Status refuse(const Choice *choice, Bytes binary, bool relocatable) {
+    bool measured = fatbin_size(binary) && !relocatable && choice->passed_cubin != choice->passed_ptx;
+    if ((choice->passed_cubin || choice->passed_ptx) && !measured) {
+        return gpu_unmodelled(RULED_OUT);
+    }
+    return choice->passed_ptx ? CUDA_ERROR_JIT_COMPILATION_DISABLED : CUDA_ERROR_NO_BINARY_FOR_GPU;
+}
+
 static Status add_binary(Module *module, Bytes binary, bool relocatable, char **log) {
     Choice choice = {0};
     images_visit(binary, consider, &choice);
     if (!choice.found) {
-        return choice.passed_over ? gpu_unmodelled(RULED_OUT) : CUDA_ERROR_NO_BINARY_FOR_GPU;
+        return refuse(&choice, binary, relocatable);
     }
     size_t size = 0;
     char *contents = image_unpack(&choice.image, &size);

@@ -8,9 +8,10 @@
 /* The driver's own texts cannot be had without a GPU, and are taken to be the runtime's. */
 static const struct {
     Status status;
+    bool sticky;
     const char *runtime_name, *driver_name, *text;
 } errors[] = {
-    {0, "cudaSuccess", "CUDA_SUCCESS", "no error"},
+    {0, false, "cudaSuccess", "CUDA_SUCCESS", "no error"},
 #include "cuda_errors.inc"
 };
 

@@ -13,7 +13,7 @@ struct Kernel {
     uint32_t required[3];   /* the only block that it takes; zeros without */
     uint32_t cluster[3];    /* from __cluster_dims__; zeros without */
     uint32_t cluster_bound; /* blocks, from __launch_bounds__; 0 without */
-    bool needs_cluster;
+    bool needs_cluster, allows_large_clusters;
     int max_dynamic_shared; /* changed by the opt-in */
     int binary_version, ptx_version;
     uint32_t *parameter_sizes;

@@ -18,9 +18,9 @@ enum {
     /* A larger prebuilt library outside the project counts as part of the machine. */
     MOST_FOREIGN_LIBRARY_BYTES = 32 * MEBIBYTE,
 
-    /* Data that the program may read although nothing names the file: in a folder that is named... */
-    MOST_FILES_OF_NAMED_FOLDERS = 10000,
-    /* ...and anywhere else, smallest first. */
-    MOST_UNNAMED_FILES = 200,
-    MOST_UNNAMED_BYTES = 64 * MEBIBYTE,
+    /* Files that nothing names are read before the first run up to these, and else only linked to. */
+    MOST_FILES_READ_AHEAD = 2000,
+    MOST_BYTES_READ_AHEAD = MEBIBYTE / 8, /* of one */
+    /* How much of them, smallest first, goes along to another machine. */
+    MOST_SHIPPED_BYTES = 64 * MEBIBYTE,
 };

@@ -1,12 +1,15 @@
-/* Decides what a run needs, without running it. A file that is named is taken, and may name others in turn;
- * code that loads libraries or device code gets those that nothing links; the remaining data is taken up to
- * a budget. Passes remove what was not needed after all. */
+/* Gathers what the first run may need. Names say which of the build's programs and libraries to make: a file
+ * that is named may name others in turn, and code that loads libraries or device code gets those that nothing
+ * links. All other files of the project lie around it, until a run has shown which it opens. */
+#include <unistd.h>
+
 #include "base/file.h"
 #include "base/path.h"
 #include "base/shell.h"
 #include "capture/bounds.h"
 #include "capture/file_kinds.h"
 #include "capture/selection.h"
+#include "program/deferred.h"
 
 typedef struct Run {
     Selection *selection;
@@ -194,6 +197,7 @@ static void take_mentioned(Run *run, const Nodes *results) {
 
 typedef struct Spare {
     const char *path;
+    char *file;
     size_t size;
 } Spare;
 
@@ -202,49 +206,60 @@ static int compare_spares(const void *left, const void *right) {
     return one->size != other->size ? (one->size < other->size ? -1 : 1) : strcmp(one->path, other->path);
 }
 
-static bool lies_in_named_folder(const Selection *selection, const char *path) {
-    char *folder = path_folder(path);
-    while (!string_equal(folder, ".") && !map_has(&selection->mentions.paths, folder)) {
-        string_set(&folder, path_folder(folder));
-    }
-    bool named = !path_below(folder, selection->run_folder);
-    free(folder);
-    return named;
+static bool is_image_name(const char *path) {
+    return string_among(path_extension(path), (const char *const[]){".ptx", ".cubin", ".fatbin", NULL});
 }
 
-static void take_within_budget(Selection *selection, const Spare *spares, size_t count) {
-    size_t named = 0, unnamed = 0, bytes = 0;
+/* Not what the build makes; nor a library, whose folder the loader would then search; nor, as a project may
+ * have many thousands, code that only a compiler could read. */
+static bool may_be_opened(const Selection *selection, const char *path, const char *file) {
+    const Mentions *mentions = &selection->mentions;
+    if (name_is_code(path)) {
+        return mentions->loads_modules || mentions->starts_programs ||
+               !has_selected(selection, is_executable);
+    }
+    return (!name_is_product(path) || is_image_name(path)) &&
+           !(file_is_product(file) && graph_producer(selection->graph, file));
+}
+
+/* The smallest are read now, so that paths in them can be made relative. */
+static void take_spares(Selection *selection, const Spare *spares, size_t count) {
+    size_t files = 0, bytes = 0;
     for (const Spare *spare = spares; spare < spares + count; spare++) {
-        bool in_named = named < MOST_FILES_OF_NAMED_FOLDERS && lies_in_named_folder(selection, spare->path);
-        if (!in_named && (unnamed == MOST_UNNAMED_FILES || bytes + spare->size > MOST_UNNAMED_BYTES)) {
-            continue;
+        bool is_plain = !name_is_code(spare->path) &&
+                        (!string_ends(spare->path, ".ptx") || selection->mentions.loads_modules);
+        bool fits = selection->runs_elsewhere
+                        ? bytes + spare->size <= MOST_SHIPPED_BYTES
+                        : files < MOST_FILES_READ_AHEAD && spare->size <= MOST_BYTES_READ_AHEAD;
+        if (is_plain && fits) {
+            select_data(selection, spare->path, spare->file);
+            files++;
+            bytes += spare->size;
+        } else if (!selection->runs_elsewhere) {
+            map_put(&selection->sources, spare->path, (void *)deferred_new(spare->path, spare->file));
         }
-        char *file = workspace_resolve(selection->workspace, selection->workspace->copy, spare->path);
-        bool is_ptx = string_ends(file, ".ptx") && selection->mentions.loads_modules;
-        if (file_is_regular(file) && (!file_is_product(file) || is_ptx) &&
-            !graph_producer(selection->graph, file)) {
-            select_data(selection, spare->path, file);
-            named += in_named;
-            unnamed += !in_named;
-            bytes += in_named ? 0 : spare->size;
-        }
-        free(file);
     }
 }
 
 static void take_spare_data(Run *run) {
+    Selection *selection = run->selection;
+    const Workspace *workspace = selection->workspace;
     Array(Spare) spares = {0};
     array_each (path, run->inventory) {
-        if (!map_has(&run->selection->sources, *path) && !name_is_code(*path) &&
-            !name_is_scaffolding(*path)) {
-            char *file = path_join(run->selection->workspace->copy, *path);
-            array_push(&spares, (Spare){*path, file_size(file)});
-            free(file);
+        char *file = workspace_resolve(workspace, workspace->copy, *path);
+        if (!map_has(&selection->sources, *path) && !map_has(&run->handled, *path) && file_is_regular(file) &&
+            access(file, R_OK) == 0 && !workspace_is_system(workspace, file) &&
+            may_be_opened(selection, *path, file)) {
+            array_push(&spares, (Spare){*path, string_copy(file), file_size(file)});
         }
+        free(file);
     }
     array_sort(&spares, compare_spares);
     if (spares.count) {
-        take_within_budget(run->selection, spares.items, spares.count);
+        take_spares(selection, spares.items, spares.count);
+    }
+    array_each (spare, &spares) {
+        free(spare->file);
     }
     array_free(&spares);
 }

@@ -17,6 +17,7 @@ typedef struct Selection {
     Map first_names;        /* from a header's real file to its first path in the Program */
     Map searched;           /* the files whose includes were followed, with the folders used for that */
     Map altered;            /* the Sources that no longer match what the build compiled */
+    bool runs_elsewhere;    /* so each file of the Program is sent there */
     Mentions mentions;
     Error error; /* the first, after which the rest is moot */
 } Selection;

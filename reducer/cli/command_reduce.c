@@ -9,6 +9,7 @@
 #include "cli/interrupt.h"
 #include "cli/reduction.h"
 #include "cli/saved.h"
+#include "cli/sending.h"
 #include "oracles/cuda_errors.h"
 #include "report/extract.h"
 
@@ -103,8 +104,8 @@ static void print_summary(const Setup *setup, const Subject *subject, const Redu
     if (reduced->published) {
         printf("%s\n  from %s\n  to   %s, in %.0f s\n  verified with %s\n", failure, before, after,
                clock_now() - setup->started, gpu);
-        printf("  run it:  cd %s/repro && sh repro.sh\n  send it: %s/report.md and %s/repro.tar.gz\n", out,
-               out, out);
+        printf("  run it:  cd %s/repro && sh repro.sh\n", out);
+        sending_print(&reduced->archive, out);
     }
     if (!reduced->minimal || !reduced->published) {
         printf("  it was stopped early; to go on: cured resume %s\n", out);
@@ -137,6 +138,7 @@ static int reduce(const Options *options, Output *output, const json_t *saved, E
             reduction_run(&setup, &subject, output,
                           options->max_time > 0 ? setup.started + options->max_time : 0, &reduced, error);
         print_summary(&setup, &subject, &reduced);
+        archive_contents_free(&reduced.archive);
     } else if (cancel_is_raised(interrupt_first())) {
         status = EXIT_INTERRUPTED;
         error_set(error, "interrupted before the failure was found; nothing is written");

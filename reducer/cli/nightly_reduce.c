@@ -32,15 +32,16 @@ static void note_failure(Nightly *nightly, Bug *bug, const char *why) {
     }
 }
 
-/* A new bug has one only from a night that was not recorded. */
+/* A new bug has one only from a night that was not recorded. An incomplete one is of no use to anybody. */
 static bool has_reproducer(const Bug *bug) {
-    return bug->reproducer.files && (bug->reproducer.minimal || bug_status(bug) != BUG_NEW);
+    return bug->reproducer.files && !bug->reproducer.incomplete &&
+           (bug->reproducer.minimal || bug_status(bug) != BUG_NEW);
 }
 
 static Output *prepare(Nightly *nightly, Bug *bug, Subject *subject, Error *why) {
     if (!subject->judge || !program_size(subject->program).tokens) {
         error_set(why, subject->judge ? "the test runs no code that the build compiles"
-                                      : "only CTest's rules for its output fail it");
+                                      : "only ctest can run the test");
         return NULL;
     }
     const char *folder = folders_reduction(nightly->folders, bug);
@@ -132,6 +133,7 @@ static bool take_turn(void *context, size_t index, double deadline) {
     }
     folders_load_reproducer(nightly->folders, &nightly->night, job->bug);
     nightly_publish_so_far(nightly);
+    archive_contents_free(&reduced.archive);
     error_free(&why);
     return status == EXIT_DONE && !reduced.minimal && deadline > 0 && clock_now() >= deadline;
 }

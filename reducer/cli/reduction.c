@@ -9,6 +9,9 @@
 #include "cli/interrupt.h"
 #include "cli/plain_check.h"
 #include "cli/saved.h"
+#include "cli/sealing.h"
+#include "cli/sending.h"
+#include "cli/unopened.h"
 #include "program/library_fate.h"
 #include "report/library_summary.h"
 
@@ -29,7 +32,11 @@ bool reduction_prepare(Setup *setup, Subject *subject, const Output *output, Err
         console_note(setup->console, "it is flaky: %.0f%% of %u runs failed, so each candidate gets up to %u",
                      100 * subject->failure.rate, subject->failure.rate_runs, subject->failure.repeats);
     }
-    return adopted && saved_write(output_state_folder(output), setup, subject, error);
+    if (adopted) {
+        sealing_apply(setup, subject);
+    }
+    return adopted && unopened_drop(setup, subject, error) &&
+           saved_write(output_state_folder(output), setup, subject, error);
 }
 
 bool reduction_resume(Setup *setup, Subject *subject, const json_t *saved, const Output *output,
@@ -79,6 +86,7 @@ static bool publish(Setup *setup, const Subject *subject, const Program *program
     console_status(setup->console, "writing the report");
     if ((result.anonymized || is_quick) &&
         examine_result(setup, program, result.anonymized ? interrupt_second() : &extras, &final_failure)) {
+        private_hide_in_failure(&final_failure, program);
         result.final_failure = &final_failure;
     }
     if (failure->repeats > 1) {
@@ -86,7 +94,9 @@ static bool publish(Setup *setup, const Subject *subject, const Program *program
     }
     Machine machine = machine_for(failure, &setup->machine);
     json_t *stats = setup_stats(setup);
-    result.failure = failure;
+    Failure told = failure_copy(failure);
+    private_hide_in_failure(&told, subject->program);
+    result.failure = &told;
     result.goal = &setup->options->goal;
     result.machine = &machine;
     result.project = subject->project;
@@ -94,7 +104,13 @@ static bool publish(Setup *setup, const Subject *subject, const Program *program
     result.seconds = clock_now() - setup->started;
     result.stats = stats;
     bool published = output_publish(output, &result, error);
+    char *edits = output_edits_folder(output);
+    if (edits) {
+        console_warn(setup->console, "what you added to or changed in the last result is kept in %s", edits);
+    }
+    free(edits);
     json_decref(stats);
+    failure_free(&told);
     failure_free(&final_failure);
     return published;
 }
@@ -122,6 +138,8 @@ static bool publish_finished(const Reduction *reduction, const Finished *finishe
     const Verified *verified = plain_check_find(reduction->check, finished->program);
     reduced->minimal = end == SEARCH_MINIMAL && !finished->backed_up;
     reduced->after = program_counted_size(finished->program, &reduction->subject->failure);
+    reduced->archive = sending_choose(setup, reduction->subject, finished->program, verified->reproducer,
+                                      &finished->unreduced);
     return publish(setup, reduction->subject, finished->program,
                    (Result){.minimal = reduced->minimal,
                             .anonymized = setup->options->anonymize,
@@ -129,6 +147,7 @@ static bool publish_finished(const Reduction *reduction, const Finished *finishe
                             .after = reduced->after,
                             .counts = search_counts(reduction->search),
                             .reproducer = verified->reproducer,
+                            .archive = reduced->archive,
                             .output = verified->verdict.output,
                             .matters = &finished->matters,
                             .judge = verified->verdict.saved},
@@ -163,8 +182,9 @@ static Finished finish(Reduction *reduction, SearchEnd end) {
 
 static int search_and_publish(Reduction *reduction, Output *output, Reduced *reduced, Error *error) {
     SearchEnd end;
-    Finished finished;
+    Finished finished = {0};
     do {
+        private_items_free(&finished.unreduced);
         end = search_until_stopped(reduction, error);
         finished = finish(reduction, end);
     } while (finished.program && finished.backed_up && end == SEARCH_MINIMAL &&
@@ -176,6 +196,7 @@ static int search_and_publish(Reduction *reduction, Output *output, Reduced *red
                   complaint_of(reduction->check));
     }
     strings_free(&finished.matters);
+    private_items_free(&finished.unreduced);
     console_rest(reduction->setup->console);
     if ((end == SEARCH_CANCELLED && cancel_is_raised(interrupt_first())) ||
         (!reduced->published && cancel_is_raised(interrupt_second()))) {

@@ -7,6 +7,7 @@
 typedef struct Reduced {
     bool published, minimal;
     Size before, after;
+    Archive archive; /* the caller frees it */
 } Reduced;
 
 /* Has the Judge hold on to the Subject's failure, and saves all that `cured resume` needs. */

@@ -110,12 +110,12 @@ void folders_load_reproducer(Folders *folders, const Night *night, Bug *bug) {
     const char *folder = folders_reduction(folders, bug);
     program_release(bug->reproducer.files);
     bug->reproducer = (Reproducer){0};
-    const Program *files = NULL;
-    json_t *judge = NULL;
-    Error absent = {0};
-    if (output_read(folder, &files, &judge, &absent)) {
+    bool complete;
+    const Program *files = output_read_sent(folder, &complete);
+    if (files) {
         json_t *result = json_read_file(inside(folders, folder, "result.json"), NULL);
         bug->reproducer = (Reproducer){.files = files,
+                                       .incomplete = !complete,
                                        .minimal = string_equal(json_get_string(result, "status"), "minimal"),
                                        .before = read_size(json_object_get(result, "before")),
                                        .after = read_size(json_object_get(result, "after")),
@@ -126,12 +126,31 @@ void folders_load_reproducer(Folders *folders, const Night *night, Bug *bug) {
     if (record->night == night->stamp.number && record->status <= BUG_STILL_FAILING) {
         record->reproducer_tokens = bug->reproducer.after.tokens;
     }
-    json_decref(judge);
-    error_free(&absent);
+}
+
+/* Only what may be sent. The judge's part of result.json quotes the run, and is of no use without the rest.
+ */
+static bool copy_incomplete(Folders *folders, const Bug *bug, const char *from, const char *to,
+                            Error *error) {
+    json_t *result = json_read_file(inside(folders, from, "result.json"), error);
+    json_object_del(result, "judge");
+    bool copied = result &&
+                  program_write(bug->reproducer.files, inside(folders, to, "repro"), false, error) &&
+                  json_write_file(inside(folders, to, "result.json"), result, error);
+    if (json_object_get(result, "archive")) {
+        copied = copied &&
+                 file_copy(inside(folders, from, "report.md"), inside(folders, to, "report.md"), error) &&
+                 file_copy(inside(folders, from, "repro.tar.gz"), inside(folders, to, "repro.tar.gz"), error);
+    }
+    json_decref(result);
+    return copied;
 }
 
 static bool copy_reduction(Folders *folders, const Bug *bug, const char *bugs, Error *error) {
     const char *from = folders_reduction(folders, bug), *to = inside(folders, bugs, bug->id);
+    if (bug->reproducer.incomplete) {
+        return copy_incomplete(folders, bug, from, to, error);
+    }
     Strings files = folder_walk(from);
     bool copied = true;
     array_each (file, &files) {
@@ -142,7 +161,7 @@ static bool copy_reduction(Folders *folders, const Bug *bug, const char *bugs, E
     return copied;
 }
 
-/* A bug without a reproducer has its folder too, which says why. */
+/* A bug without a report has its folder too, which says why. */
 static bool write_excuse(Folders *folders, const Night *night, const Bug *bug, const char *bugs,
                          Error *error) {
     char *text = summary_markdown_of_bug(night, bug);
@@ -165,8 +184,9 @@ bool folders_publish(Folders *folders, const Night *night, Error *error) {
     bool written = true;
     array_each (bug, &night->bugs) {
         if (written && night_shows(night, *bug)) {
-            written = (*bug)->reproducer.files ? copy_reduction(folders, *bug, bugs, error)
-                                               : write_excuse(folders, night, *bug, bugs, error);
+            const char *report = inside(folders, inside(folders, bugs, (*bug)->id), "report.md");
+            written = (!(*bug)->reproducer.files || copy_reduction(folders, *bug, bugs, error)) &&
+                      (file_exists(report) || write_excuse(folders, night, *bug, bugs, error));
         }
     }
     for (size_t i = 0; written && i < COUNT_OF(summaries); i++) {

@@ -2,7 +2,7 @@
  *
  *     STATE/history.sqlite
  *     STATE/reproducers/ID/    a bug's reduction, as `cured -o` writes it
- *     OUT/bugs/ID/             a copy, without the hidden folder
+ *     OUT/bugs/ID/             a copy, without the hidden folder and what the archive lacks
  *     OUT/summary.json, summary.md, junit.xml, index.html
  */
 #pragma once

@@ -64,8 +64,8 @@ typedef struct Point {
 typedef Array(Point) Points;
 
 typedef struct Reproducer {
-    const Program *files; /* NULL if there is none */
-    bool minimal;
+    const Program *files; /* as they may be sent; NULL if there is none */
+    bool minimal, incomplete;
     Size before, after;
     double seconds;
 } Reproducer;

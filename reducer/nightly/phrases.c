@@ -108,8 +108,9 @@ const char *phrase_reproducer(Arena *arena, const Bug *bug) {
     if (!reproducer->files) {
         return "none";
     }
-    return arena_format(arena, "%s, from %s%s", sized(arena, reproducer->after),
-                        sized(arena, reproducer->before), reproducer->minimal ? "" : "; stopped early");
+    return arena_format(arena, "%s, from %s%s%s", sized(arena, reproducer->after),
+                        sized(arena, reproducer->before), reproducer->minimal ? "" : "; stopped early",
+                        reproducer->incomplete ? "; incomplete, as unreduced data is left out" : "");
 }
 
 const char *phrase_history(Arena *arena, const Night *night, const Bug *bug) {

@@ -131,9 +131,10 @@ static void add_facts(Page *page, const Bug *bug) {
 }
 
 static void add_file(Page *page, const Source *source, bool open) {
-    bool is_text = source->text && !memchr(source->text, '\0', source->size);
+    bool is_text = source->text && !memchr(source->text, '\0', source->size) &&
+                   (source->kind != SOURCE_DATA || string_equal(source->path, "repro.sh"));
     const char *text =
-        !is_text ? "(data)"
+        !is_text ? "(data, in the folder)"
         : source->size > MOST_SHOWN_BYTES
             ? arena_format(page->arena, "%.*s\n(the rest is in the folder)", MOST_SHOWN_BYTES, source->text)
             : source->text;

@@ -78,7 +78,7 @@ void proposals_create_file(Proposals *out, const char *path, SourceKind kind) {
 
 void proposals_copy(Proposals *out, const Source *source, Span span) {
     if (!span_is_empty(span)) {
-        add_piece(out, (Piece){source, span, NULL});
+        add_piece(out, (Piece){.source = source, .span = span});
     }
 }
 
@@ -86,9 +86,15 @@ void proposals_write(Proposals *out, const char *text) {
     proposals_write_for(out, text, NULL, (Span){0});
 }
 
+void proposals_write_bytes(Proposals *out, const char *bytes, size_t size) {
+    if (size) {
+        add_piece(out, (Piece){.text = bytes, .size = size});
+    }
+}
+
 void proposals_write_for(Proposals *out, const char *text, const Source *source, Span span) {
     if (*text) {
-        add_piece(out, (Piece){source, span, arena_string(&out->arena, text)});
+        add_piece(out, (Piece){.source = source, .span = span, .text = arena_string(&out->arena, text)});
     }
 }
 

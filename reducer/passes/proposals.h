@@ -14,7 +14,7 @@ typedef struct Proposal {
     /* For the report, what it would mean if this worked, such as "without `-rdc=true`" or
      * "if b.cu is linked first"; the search adds what happens then. NULL if it is not worth telling. */
     const char *condition;
-    const char *subject; /* of a PASS_SCALE proposal: what is being shrunk */
+    const char *subject; /* of a PASS_SCALE or STAGE_PRIVATE proposal: what is being shrunk */
     Hash premise;       /* of what else decides whether it works: when that changes, a refusal is forgotten */
     bool keeps_effects; /* as for a Pass, of which only some proposals do */
 } Proposal;
@@ -38,11 +38,13 @@ void proposals_delete(Proposals *out, const Source *source, Span span);
 /* The new text has the origin of the old. With an empty span, it is inserted and has none. */
 void proposals_replace(Proposals *out, const Source *source, Span span, const char *text);
 
-/* These two start an edit whose text is then given, piece by piece, through the three that follow. */
+/* These two start an edit whose text is then given, piece by piece, through the four that follow. */
 void proposals_rewrite(Proposals *out, const Source *source, Span span);
 void proposals_create_file(Proposals *out, const char *path, SourceKind kind);
 void proposals_copy(Proposals *out, const Source *source, Span span);
 void proposals_write(Proposals *out, const char *text);
+/* Bytes that may be NULs. They are not copied, and lie in the arena. */
+void proposals_write_bytes(Proposals *out, const char *bytes, size_t size);
 /* New text that stands for `span`, and so has its origin. */
 void proposals_write_for(Proposals *out, const char *text, const Source *source, Span span);
 

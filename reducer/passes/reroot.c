@@ -71,12 +71,12 @@ static void copy_statement(const Trim *trim, const Code *code, Entrance *entranc
     write_text(entrance, "    ");
     array_each (change, &trim->plain_arguments) {
         if (change->source == code->source && span_contains(code->span, change->span)) {
-            array_push(&entrance->pieces, {code->source, {done, change->span.start}, NULL});
-            array_push(&entrance->pieces, {code->source, change->span, change->text});
+            array_push(&entrance->pieces, {code->source, {done, change->span.start}, NULL, 0});
+            array_push(&entrance->pieces, {code->source, change->span, change->text, 0});
             done = change->span.end;
         }
     }
-    array_push(&entrance->pieces, {code->source, {done, code->span.end}, NULL});
+    array_push(&entrance->pieces, {code->source, {done, code->span.end}, NULL, 0});
     write_text(entrance, code->source->text[code->span.end - 1] == ';' ? "\n" : ";\n");
 }
 

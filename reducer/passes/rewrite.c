@@ -12,12 +12,13 @@ void rewrite_begin(Rewrite *rewrite, const Source *source, Span span) {
 /* The spaces keep it from joining its neighbours; the result is laid out in the end. */
 void rewrite_write(Rewrite *rewrite, const char *text) {
     Swap *swap = array_last(&rewrite->swaps);
-    array_push(&swap->pieces, (Piece){swap->source, swap->span, arena_format(&rewrite->arena, " %s ", text)});
+    array_push(&swap->pieces,
+               (Piece){swap->source, swap->span, arena_format(&rewrite->arena, " %s ", text), 0});
 }
 
 static void add_copy(Swap *swap, const Source *source, Span span) {
     if (!span_is_empty(span)) {
-        array_push(&swap->pieces, (Piece){source, span, NULL});
+        array_push(&swap->pieces, (Piece){source, span, NULL, 0});
     }
 }
 

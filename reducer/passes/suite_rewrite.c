@@ -9,7 +9,7 @@ static const char headers_mark[] = "\n";
 
 void writer_add(Writer *writer, const char *text, const Source *source, size_t at) {
     if (*text) {
-        array_push(&writer->pieces, {source, lexical_span(source, at, at + 1), text});
+        array_push(&writer->pieces, {source, lexical_span(source, at, at + 1), text, 0});
     }
 }
 
@@ -270,7 +270,7 @@ void writer_copy(Writer *writer, Phrase phrase) {
     while (phrase.first < phrase.end) {
         size_t count = writer->pieces.count;
         array_push(&writer->pieces,
-                   {source, {left.start, tokens_of(source)->items[phrase.first].span.start}, NULL});
+                   {source, {left.start, tokens_of(source)->items[phrase.first].span.start}, NULL, 0});
         size_t next = rewrite_at(writer, phrase);
         if (next == phrase.first) {
             writer->pieces.count = count;
@@ -280,7 +280,7 @@ void writer_copy(Writer *writer, Phrase phrase) {
             left.start = tokens_of(source)->items[phrase.first - 1].span.end;
         }
     }
-    array_push(&writer->pieces, {source, left, NULL});
+    array_push(&writer->pieces, {source, left, NULL, 0});
 }
 
 static bool has_more_than_main(const Suite *suite, const Source *source) {

@@ -235,7 +235,8 @@ size_t writer_own_main(Writer *writer, Phrase rest) {
     }
     if (keeps_own_main(writer->plan)) {
         Phrase body = phrase_inside(rest.source, phrase_find(suite->main, "{"));
-        array_push(&writer->pieces, {rest.source, lexical_span(rest.source, rest.first, body.first), NULL});
+        array_push(&writer->pieces,
+                   {rest.source, lexical_span(rest.source, rest.first, body.first), NULL, 0});
         Text gone = {0};
         text_format(&gone, "%s InitGoogleTest InitGoogleMock", suite->framework->space);
         for (Phrase statement = body; statement.first < body.end;

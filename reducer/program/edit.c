@@ -12,7 +12,9 @@ static bool same_pieces(const Edit *left, const Edit *right) {
     bool same = left->piece_count == right->piece_count;
     for (size_t i = 0; same && i < left->piece_count; i++) {
         const Piece *one = &left->pieces[i], *other = &right->pieces[i];
-        same = string_equal(one->text, other->text) &&
+        same = one->size == other->size &&
+               (one->size ? memcmp(one->text, other->text, one->size) == 0
+                          : string_equal(one->text, other->text)) &&
                (one->text || (one->source == other->source && spans_equal(one->span, other->span)));
     }
     return same;
@@ -110,7 +112,8 @@ static void write_pieces(SourceBuilder *builder, const Edit *edit) {
         const Piece *piece = &edit->pieces[i];
         if (piece->text) {
             Place origin = piece->source ? source_origin(piece->source, piece->span) : (Place){0};
-            source_builder_write(builder, piece->text, strlen(piece->text), origin);
+            source_builder_write(builder, piece->text, piece->size ? piece->size : strlen(piece->text),
+                                 origin);
         } else {
             source_builder_copy(builder, piece->source, piece->span);
         }

@@ -9,6 +9,7 @@ typedef struct Piece {
     Span span;
     const char *text; /* ...unless this is set: then write this, with the origin of `span`, or none without a
                          source */
+    size_t size;      /* of `text`, where that may hold NULs; else 0 */
 } Piece;
 
 typedef enum EditKind {

@@ -1,6 +1,7 @@
 /* report.md: what the person who answers a bug report will ask for, in the order that they read it.
  * All text that comes from the project or its run passes through privacy_clean. */
 #include "base/path.h"
+#include "program/private.h"
 #include "report/formats.h"
 #include "report/library_summary.h"
 #include "report/markdown.h"
@@ -70,7 +71,15 @@ static void add_caveats(Report *report) {
                  "executes, and a stand-in for the driver decided it. To confirm it on the real "
                  "device, run `cured verify` on the output folder there, or `sh repro.sh`.\n\n");
     }
-    if (!result->minimal) {
+    if (result->archive.missing.count) {
+        text_add(&report->text,
+                 "> **This report and its archive are incomplete.** They lack what the reduction had "
+                 "not yet cut to what the failure needs, as it may be private:");
+        array_each (name, &result->archive.missing) {
+            code(report, name == result->archive.missing.items ? " " : ", ", *name);
+        }
+        text_add(&report->text, ". `cured resume` completes them.\n\n");
+    } else if (!result->minimal) {
         text_add(&report->text,
                  "> The reduction was stopped early. This reproducer fails in the same way, but "
                  "may not be minimal.\n\n");
@@ -101,9 +110,10 @@ static void add_file(Report *report, const Source *source) {
     code(report, "", source->path);
     bool is_text = source->text && !memchr(source->text, '\0', source->size);
     uint32_t lines = is_text ? source_line_count(source) : 0;
+    bool is_uncut = source->kind == SOURCE_DATA && private_stays_whole(source, report->result->failure);
     if (source->size == 0) {
         text_add(&report->text, " is empty.\n\n");
-    } else if (!is_text || lines > QUOTED_LINES || source->size > QUOTED_BYTES) {
+    } else if (!is_text || is_uncut || lines > QUOTED_LINES || source->size > QUOTED_BYTES) {
         text_format(&report->text, " (%zu bytes) is in `repro.tar.gz`.\n\n", source->size);
     } else if (lines > OPEN_LINES) {
         text_format(&report->text, "\n\n<details><summary>%u lines</summary>\n\n", lines);
@@ -130,7 +140,7 @@ static void add_libraries(Report *report) {
 }
 
 static void add_reproducer(Report *report) {
-    const Program *files = report->result->reproducer;
+    const Program *files = report->result->archive.files;
     array_each (source, &files->sources) {
         if (!string_equal((*source)->path, SCRIPT_NAME) && (*source)->kind != SOURCE_LIBRARY) {
             add_file(report, *source);
@@ -195,7 +205,7 @@ static void move_warnings(Report *report, char **output) {
     strings_free(&headlines);
 }
 
-static void add_outcome(Report *report) {
+static void add_output(Report *report) {
     const Result *result = report->result;
     char *output = privacy_clean(&report->privacy, result->output ? result->output : "");
     /* Where a compiler's output is the failure, its warnings belong to that. */
@@ -207,6 +217,15 @@ static void add_outcome(Report *report) {
     text_add(&report->text, "**Actual output:**\n");
     add_quoted(report, "text", output);
     free(output);
+}
+
+static void add_outcome(Report *report) {
+    const Result *result = report->result;
+    if (result->archive.missing.count) {
+        text_add(&report->text, "**Actual output:** left out, as it may quote what is missing.\n\n");
+    } else {
+        add_output(report);
+    }
     text_format(&report->text, "**Expected:** %s", expectation(result));
     if (control_is_set(&result->goal->control)) {
         text_add(&report->text, ", as with the control");

@@ -51,6 +51,36 @@ static bool add_source(struct archive *archive, const Source *source) {
     return added;
 }
 
+void archive_contents_free(Archive *archive) {
+    program_release(archive->files);
+    strings_free(&archive->missing);
+    strings_free(&archive->holds);
+    *archive = (Archive){0};
+}
+
+bool bundle_list(const char *path, const char *wanted, Strings *paths, Text *text) {
+    struct archive *archive = archive_read_new();
+    archive_read_support_filter_gzip(archive);
+    archive_read_support_format_tar(archive);
+    int status = archive_read_open_filename(archive, path, CHUNK_BYTES);
+    for (struct archive_entry *entry; status >= ARCHIVE_WARN && status != ARCHIVE_EOF;) {
+        status = archive_read_next_header(archive, &entry);
+        const char *name =
+            status >= ARCHIVE_WARN && status != ARCHIVE_EOF ? archive_entry_pathname(entry) : NULL;
+        if (!name || !string_starts(name, "repro/")) {
+            continue;
+        }
+        strings_add(paths, name + strlen("repro/"));
+        char chunk[BUFSIZ];
+        for (la_ssize_t size; string_equal(*array_last(paths), wanted) &&
+                              (size = archive_read_data(archive, chunk, sizeof chunk)) > 0;) {
+            text_append(text, chunk, (size_t)size);
+        }
+    }
+    archive_read_free(archive);
+    return status == ARCHIVE_EOF;
+}
+
 bool bundle_write(const char *path, const Program *reproducer, const char *report, Error *error) {
     struct archive *archive = archive_write_new();
     /* GNU's format keeps names as bytes; that of POSIX would translate them by the locale. */

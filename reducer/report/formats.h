@@ -18,3 +18,5 @@ const Source *result_read_file(const json_t *json, const char *path, const char 
 /* Writes a .tar.gz of repro/ and report.md. The same files give the same bytes, whoever writes them and when.
  */
 bool bundle_write(const char *path, const Program *reproducer, const char *report, Error *error);
+/* Adds the paths within repro/ that such an archive has, and the text of the one that is `wanted`. */
+bool bundle_list(const char *path, const char *wanted, Strings *paths, Text *text);

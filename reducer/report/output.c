@@ -201,11 +201,11 @@ static bool write_stage(Output *output, const Result *result, Error *error) {
     const char *stage = output->stage;
     char *report = bug_report_write(result);
     json_t *json = result_to_json(result);
-    bool written = program_write(result->reproducer, inside(output, stage, "repro"), false, error) &&
-                   file_write(inside(output, stage, "report.md"), report, strlen(report), error) &&
-                   bundle_write(inside(output, stage, "repro.tar.gz"), result->reproducer, report, error) &&
-                   json_write_file(inside(output, stage, "result.json"), json, error) &&
-                   sync_stage(output, error);
+    bool written =
+        program_write(result->reproducer, inside(output, stage, "repro"), false, error) &&
+        file_write(inside(output, stage, "report.md"), report, strlen(report), error) &&
+        bundle_write(inside(output, stage, "repro.tar.gz"), result->archive.files, report, error) &&
+        json_write_file(inside(output, stage, "result.json"), json, error) && sync_stage(output, error);
     json_decref(json);
     free(report);
     return written;
@@ -278,6 +278,10 @@ bool output_publish(Output *output, const Result *result, Error *error) {
     published = published && sync_path(output->path, error);
     folder_remove(output->stage);
     return published;
+}
+
+char *output_edits_folder(const Output *output) {
+    return output->set_aside ? path_join(output->name, output->set_aside) : NULL;
 }
 
 static void remove_made_folders(const Output *output) {

@@ -126,7 +126,7 @@ static void add_failure_names(Privacy *privacy, const Failure *failure) {
 
 Privacy privacy_of_result(const Result *result) {
     Privacy privacy = privacy_of_folders(result->project, result->scratch);
-    privacy.files = result->reproducer;
+    privacy.files = result->archive.files;
     add_machine_names(&privacy);
     if (result->anonymized) {
         add_failure_names(&privacy, result->failure);

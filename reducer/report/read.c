@@ -70,3 +70,54 @@ bool output_read(const char *path, const Program **reproducer, json_t **judge, E
     json_decref(result);
     return *reproducer != NULL;
 }
+
+static const Program *as_in_archive(const Program *whole, const char *folder) {
+    char *path = path_join(folder, "repro.tar.gz");
+    Strings paths = {0};
+    Text script = {0};
+    Sources sources = {0};
+    bool listed = bundle_list(path, SCRIPT_NAME, &paths, &script);
+    array_each (source, &whole->sources) {
+        if (string_equal((*source)->path, SCRIPT_NAME)) {
+            array_push(&sources, source_new(SCRIPT_NAME, SOURCE_DATA, text_string(&script), script.size));
+        } else if (strings_have(&paths, (*source)->path)) {
+            array_push(&sources, source_retain(*source));
+        }
+    }
+    text_free(&script);
+    strings_free(&paths);
+    free(path);
+    const Program *files = program_new(sources, (Recipe){0});
+    if (!listed) {
+        program_release(files);
+    }
+    return listed ? files : NULL;
+}
+
+/* A result from before there was a record of it may hold any data unreduced, unless it is minimal. */
+static const Program *without_data(const Program *whole) {
+    Sources sources = {0};
+    array_each (source, &whole->sources) {
+        if ((*source)->kind != SOURCE_DATA) {
+            array_push(&sources, source_retain(*source));
+        }
+    }
+    return program_new(sources, (Recipe){0});
+}
+
+const Program *output_read_sent(const char *path, bool *complete) {
+    Error absent = {0};
+    json_t *result = read_result(path, &absent), *judge = NULL;
+    const json_t *archive = json_object_get(result, "archive");
+    *complete = archive ? json_get_flag(archive, "complete")
+                        : string_equal(json_get_string(result, "status"), "minimal");
+    const Program *whole = NULL, *sent = NULL;
+    if (result && output_read(path, &whole, &judge, &absent)) {
+        sent = *complete ? program_retain(whole) : archive ? as_in_archive(whole, path) : without_data(whole);
+    }
+    program_release(whole);
+    json_decref(judge);
+    json_decref(result);
+    error_free(&absent);
+    return sent;
+}

@@ -22,6 +22,15 @@ typedef struct ReproducerOptions {
  * recipe; the caller releases it. */
 const Program *reproducer_new(const Program *program, const ReproducerOptions *options, Error *error);
 
+/* What of a reproducer is sent. */
+typedef struct Archive {
+    const Program *files;
+    Strings missing; /* the files and values that are left out, as they are not reduced */
+    Strings holds;   /* what it has besides code and repro.sh */
+} Archive;
+
+void archive_contents_free(Archive *archive);
+
 typedef struct Result {
     bool minimal; /* else stopped */
     bool anonymized;
@@ -34,6 +43,7 @@ typedef struct Result {
     Counts counts;
     double seconds;
     const Program *reproducer; /* from reproducer_new, and verified */
+    Archive archive;           /* borrowed */
     const char *output;        /* what its repro.sh printed */
     const Strings *matters;    /* "passes if b.cu is linked first" */
     double final_rate;         /* of a flaky failure */
@@ -53,12 +63,17 @@ const char *output_state_folder(const Output *output);
 bool output_keep_as_offer(Output *output, Error *error);
 /* Each file, and repro/ as a whole, is replaced atomically; result.json last. On a full disk, none is. */
 bool output_publish(Output *output, const Result *result, Error *error);
+/* Where output_publish moved the entries that the user had changed; NULL if none. The caller frees it. */
+char *output_edits_folder(const Output *output);
 /* With `discard`, removes what output_open made, unless something was published. */
 void output_close(Output *output, bool discard);
 
 /* For `cured verify`: the files of OUT/repro, and what was given as Result.judge. The caller releases both.
  */
 bool output_read(const char *path, const Program **reproducer, json_t **judge, Error *error);
+/* The files of the reproducer as OUT/repro.tar.gz has them, and whether that is all. NULL if there is no such
+ * result. The caller releases them. */
+const Program *output_read_sent(const char *path, bool *complete);
 
 /* The members "schema", "error", "origin", "gpu" and "cause" of result.json, which `cured check --json`
  * shares. `failure` is NULL if there is none. */

@@ -61,10 +61,10 @@ static json_t *flaky_json(const Result *result) {
                      count_json(failure->repeats));
 }
 
-static json_t *matters_json(const Strings *matters) {
+static json_t *texts_json(const Strings *texts) {
     json_t *list = json_array();
-    for (size_t i = 0; matters && i < matters->count; i++) {
-        json_array_append_new(list, json_text(matters->items[i]));
+    for (size_t i = 0; texts && i < texts->count; i++) {
+        json_array_append_new(list, json_text(texts->items[i]));
     }
     return list;
 }
@@ -130,7 +130,11 @@ json_t *result_to_json(const Result *result) {
     json_object_set_new(json, "machine", machine_json(result->machine));
     json_object_set_new(json, "anonymized", json_boolean(result->anonymized));
     json_object_set_new(json, "flaky", flaky_json(result));
-    json_object_set_new(json, "matters", matters_json(result->matters));
+    json_object_set_new(json, "matters", texts_json(result->matters));
+    const Archive *archive = &result->archive;
+    json_object_set_new(json, "archive",
+                        json_pack("{sb so so}", "complete", !archive->missing.count, "missing",
+                                  texts_json(&archive->missing), "holds", texts_json(&archive->holds)));
     json_object_set_new(json, "libraries", libraries_json(result->reproducer));
     json_object_set_new(json, "files", files_json(result->reproducer));
     json_object_set_new(json, "stats", result->stats ? json_deep_copy(result->stats) : json_null());

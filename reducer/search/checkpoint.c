@@ -42,6 +42,9 @@ bool checkpoint_write(const Search *search, Error *error) {
                           (json_int_t)counts->gated, "built", (json_int_t)counts->built, "broken",
                           (json_int_t)counts->broken, "accepted", (json_int_t)counts->accepted, "refused",
                           keys_to_json(&search->refused), "visited", keys_to_json(&search->visited));
+    if (json) {
+        json_object_set_new(json, "reduced", keys_to_json(&search->reduced));
+    }
     if (json && search->distrustful) {
         json_object_set_new(json, "distrustful", json_true());
     }
@@ -73,6 +76,7 @@ static bool restore(Search *search, const json_t *json, Error *error) {
         return error_set(error, "%s was written by a later release of cured\n  upgrade cured to resume it",
                          search->options.state);
     }
+    keys_from_json(json_object_get(json, "reduced"), &search->reduced);
     const json_t *small = json_object_get(json, "before_growth");
     if ((small && !restore_program(search, small, error)) ||
         !restore_program(search, json_object_get(json, "best"), error)) {

@@ -105,8 +105,12 @@ bool strategy_run_pass(Search *search, const Pass *pass) {
     search_report(search, false);
     Offer offer = {.base = &search->best};
     offer_add(search, &offer, pass, false);
-    const Program *program = try_in_style(search, &offer, pass->style);
-    offer_free(&offer);
+    return strategy_run_offer(search, &offer, pass->style);
+}
+
+bool strategy_run_offer(Search *search, Offer *offer, PassStyle style) {
+    const Program *program = try_in_style(search, offer, style);
+    offer_free(offer);
     if (program) {
         search_accept(search, program);
         program_release(program);

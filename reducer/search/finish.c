@@ -1,5 +1,6 @@
 /* From the smallest failing Program to one that can be sent. */
 #include "search/plain.h"
+#include "search/private_first.h"
 #include "search/strategies.h"
 
 /* What a stopped search may spend on the looks of its result. */
@@ -87,8 +88,8 @@ static void lay_out(Search *search, Batch *batch, bool hurried) {
     search_watch(search, whole);
 }
 
-/* The best as it is, unless it is known not to print its error; then each way to make it do so. Where it is known
- * to print it, the first try does without those. */
+/* The best as it is, unless it is known not to print its error; then each way to make it do so. Where it is
+ * known to print it, the first try does without those. */
 static bool show(Search *search, bool laid_out, bool hurried) {
     search->pass = "verify";
     search_report(search, false);
@@ -131,6 +132,7 @@ Finished search_finish(Search *search, SearchEnd end, const Cancel *hurry, const
     if (end != SEARCH_MINIMAL && small + 1 < search->history.count) {
         search_back_up(search, small);
     }
+    private_first_drop_idle(search);
     Finished finished = {0};
     /* A Program that passes the check may fail it once renamed; the steps back then grow. */
     for (size_t skipped = 0; !search_is_over(search); skipped = 2 * skipped + finished.backed_up) {
@@ -146,6 +148,7 @@ Finished search_finish(Search *search, SearchEnd end, const Cancel *hurry, const
         bool hurried = cancel_is_raised(hurry);
         if (show(search, true, hurried) || show(search, false, hurried)) {
             finished.program = search->best.program;
+            finished.unreduced = private_first_unreduced(search);
             break;
         }
         strings_free(&finished.matters);

@@ -4,6 +4,7 @@
 #include "search/checkpoint.h"
 #include "search/health.h"
 #include "search/plain.h"
+#include "search/private_first.h"
 #include "search/strategies.h"
 
 /* Rewrites may grow a Program before others shrink it, but not for ever: after this many phases without a new
@@ -24,6 +25,9 @@ Search *search_new(const SearchOptions *options, const Program *original, Error 
         search_delete(search);
         return NULL;
     }
+    if (search->position.phase >= PHASE_OF_END && !private_first_is_done(search)) {
+        search->position.phase = PHASE_OF_SWEEP;
+    }
     return search;
 }
 
@@ -38,6 +42,7 @@ void search_delete(Search *search) {
     array_free(&search->history);
     map_free(&search->refused, NULL);
     map_free(&search->visited, NULL);
+    map_free(&search->reduced, NULL);
     map_free(&search->given_up, NULL);
     array_free(&search->suspects);
     program_release(search->last_suspect);
@@ -81,8 +86,11 @@ static bool run_pass(Search *search, const Pass *pass, Stage stage) {
 }
 
 static bool sweep(Search *search) {
-    search->pass = "sweep";
     string_set(&search->untried, NULL);
+    if (private_first_reduce(search)) {
+        return true;
+    }
+    search->pass = "sweep";
     search_report(search, false);
     Offer offer = {.base = &search->best};
     for (const PassEntry *entry = search->options.passes; entry->pass; entry++) {
@@ -118,10 +126,12 @@ static void end_phase(Search *search) {
     at->gained = false;
 }
 
-/* Takes the next pass of a phase that is a list of passes. Index 0 stands for the tidy chain. */
+/* Takes the next pass of a phase that is a list of passes. Index 0 stands for the private items and the tidy
+ * chain. */
 static bool step_through(Search *search, Stage stage) {
     Position *at = &search->position;
     if (at->pass++ == 0) {
+        at->gained |= private_first_reduce(search);
         at->gained |= stage != STAGE_OPENING &&
                       strategy_chain(search, STAGE_MAIN, stage == STAGE_MAIN ? CHAIN_QUICK : CHAIN_WHOLE);
         return true;
@@ -182,6 +192,7 @@ SearchEnd search_run(Search *search, const Cancel *cancel, Error *error) {
     search_watch(search, cancel);
     while (search->position.phase < PHASE_OF_END && !search_is_over(search)) {
         Hash before = search->best.program->hash;
+        size_t reduced = search->reduced.entries.count;
         search->only_shrinks = search->position.stalls >= MOST_STALLS;
         bool goes_on = step(search);
         /* A step that was cut short is no place to go on from: it is taken again, out of the journal. */
@@ -198,7 +209,7 @@ SearchEnd search_run(Search *search, const Cancel *cancel, Error *error) {
         bool has_ended = search->position.phase == PHASE_OF_END;
         changed |= !has_ended && plain_attend(search);
         /* Where something could not be tried, a resumed search sweeps again. */
-        if (changed || (has_ended && !search->untried)) {
+        if (changed || reduced < search->reduced.entries.count || (has_ended && !search->untried)) {
             checkpoint_write(search, &search->trouble);
         }
     }

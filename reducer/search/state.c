@@ -1,5 +1,7 @@
 #include "search/state.h"
 
+#include "search/private_first.h"
+
 Base base_new(const Search *search, const Program *program) {
     return (Base){program_retain(program), analysis_new(search->options.analyzer, program)};
 }
@@ -17,13 +19,15 @@ bool search_is_over(const Search *search) {
 }
 
 void search_report(Search *search, bool improved) {
-    static const Activity activities[] = {
-        [PHASE_OF_OPENING] = ACTIVITY_FIRST_CUTS, [PHASE_OF_MAIN] = ACTIVITY_REMOVING,
-        [PHASE_OF_POLISH] = ACTIVITY_SIMPLIFYING, [PHASE_OF_LAYOUT] = ACTIVITY_LAYING_OUT,
-        [PHASE_OF_SWEEP] = ACTIVITY_CONFIRMING};
+    static const Activity activities[] = {[PHASE_OF_OPENING] = ACTIVITY_FIRST_CUTS,
+                                          [PHASE_OF_MAIN] = ACTIVITY_REMOVING,
+                                          [PHASE_OF_POLISH] = ACTIVITY_SIMPLIFYING,
+                                          [PHASE_OF_LAYOUT] = ACTIVITY_LAYING_OUT,
+                                          [PHASE_OF_SWEEP] = ACTIVITY_CONFIRMING};
     if (search->options.report) {
         unsigned phase = search->position.phase;
-        Progress progress = {search->finishing || phase >= PHASE_OF_END ? ACTIVITY_FINISHING : activities[phase],
+        Progress progress = {search->finishing || phase >= PHASE_OF_END ? ACTIVITY_FINISHING
+                                                                        : activities[phase],
                              search->best_size, search->counts, improved};
         search->options.report(search->options.report_context, &progress);
     }
@@ -64,6 +68,7 @@ void search_watch(Search *search, const Cancel *cancel) {
 }
 
 void search_start_from(Search *search, const Program *program) {
+    private_first_pass_on(search, program);
     array_push(&search->history, program_retain(program));
     map_put(&search->visited, hash_name(program->hash).text, NULL);
     set_best(search, program);

@@ -46,6 +46,7 @@ struct Search {
     Position position;
     Map refused; /* keys of proposals that failed alone: not tried again before the closing sweep */
     Map visited; /* names of Programs that were the best: passes that may grow must not go in circles */
+    Map reduced; /* the contents of private items that are cut to what the failure needs */
     Journal *journal;
     const char *pass; /* that is running */
     bool presenting;  /* that pass lays out or renames */
@@ -53,13 +54,13 @@ struct Search {
     bool only_shrinks; /* no pass may grow the Program any more */
     bool distrustful;  /* the referee has misled the search, so candidates must pass the plain check too */
     size_t held; /* the history up to this count ends in a Program that has passed the plain check; or 0 */
-    EarlyCheck *early;   /* NULL unless one is running */
-    size_t checked_tokens; /* of the Program that the last early check got; 0 before the first */
+    EarlyCheck *early;       /* NULL unless one is running */
+    size_t checked_tokens;   /* of the Program that the last early check got; 0 before the first */
     Array(Suspect) suspects; /* the verdicts since the machine last showed that it builds and runs */
     const Program *last_suspect;
     size_t health_checks;
-    char *untried;           /* why a cut of this phase could not be tried, or NULL */
-    Map given_up;            /* by the name of a pass that took too long, the Program's tokens then */
+    char *untried; /* why a cut of this phase could not be tried, or NULL */
+    Map given_up;  /* by the name of a pass that took too long, the Program's tokens then */
     atomic_bool left_work_running;
     size_t batches;
     pthread_mutex_t lock; /* over the counts, the journal, the suspects and reports, while a batch runs */

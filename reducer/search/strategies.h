@@ -27,3 +27,5 @@ const Program *chain_unbuilt(Search *search, const Program *program, Stage stage
 /* Tries one pass on the best Program, in the pass's own style. Accepts the result, and says whether there was
  * one. */
 bool strategy_run_pass(Search *search, const Pass *pass);
+/* The same for an offer on the best Program, which it frees. */
+bool strategy_run_offer(Search *search, Offer *offer, PassStyle style);

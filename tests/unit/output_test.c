@@ -47,6 +47,7 @@ static void use_source(Case *test, const char *path, const char *text) {
     ReproducerOptions options = {.failure = &test->failure, .goal = &test->goal, .folded = true};
     program_release(test->result.reproducer);
     test->result.reproducer = reproducer_new(program, &options, NULL);
+    test->result.archive.files = test->result.reproducer;
     test->result.after = program_size(program);
     program_release(program);
 }

@@ -1,4 +1,5 @@
 /* What the passes make of flags, libraries, the run and its files. */
+#include "program/private.h"
 #include "support/building.h"
 #include "support/proposing.h"
 
@@ -146,7 +147,7 @@ static PassInput with_data(const Failure *failure) {
 
 static void data_goes_by_files_and_unless_guarded_by_lines(void **state) {
     (void)state;
-    const Program *program = proposing_exhaust("unnamed-files", with_data(NULL));
+    const Program *program = proposing_pick("data-files", with_data(NULL), 0);
     assert_null(program_source(program, "README"));
     program = proposing_pick("data-lines", (PassInput){.program = program}, 0);
     assert_string_equal(program_source(program, "in.txt")->text, "two\n");
@@ -154,6 +155,55 @@ static void data_goes_by_files_and_unless_guarded_by_lines(void **state) {
     assert_int_equal(program->sources.count, 1);
     program_release(program);
     assert_null(proposing_pick("data-lines", with_data(&(Failure){.guard = GUARD_KERNEL}), 0));
+}
+
+static void assert_data_becomes(const char *pass, const char *path, const char *text, const char *expected) {
+    const Program *files = testing_program("a.cu", "", path, text, NULL);
+    const Program *program = proposing_exhaust(
+        pass, (PassInput){.program = building_program(files, "-c a.cu -o a.o\na.o -o app", "./app")});
+    assert_string_equal(program_source(program, path)->text, expected);
+    program_release(program);
+}
+
+static void values_become_neutral(void **state) {
+    (void)state;
+    assert_data_becomes("neutral-values", "pay.csv", "Ann Lee,ann@acme.com,85000.50\n", "x x,x,1\n");
+    assert_data_becomes("neutral-shapes", "a.cfg", "key=sk-Ab12 2048\n", "xxx=xx-xx11 2048\n");
+    assert_data_becomes("neutral-values", "run.py",
+                        "#!/bin/python3\nlogin('it\\'s me') # ask Bob\n\"\"\"the \"plan\"\n\"\"\"\n",
+                        "#!/bin/python3\nlogin('x\\'s x') # x x\n\"\"\"x \"x\"\n\"\"\"\n");
+}
+
+static void binary_data_becomes_zeros(void **state) {
+    (void)state;
+    static const char bytes[] = "secret\0bytes of a weight", zeros[sizeof bytes] = {0};
+    Sources sources = {0};
+    array_push(&sources, source_new("w.bin", SOURCE_DATA, bytes, sizeof bytes));
+    const Program *program = program_new(sources, (Recipe){0});
+    program = proposing_exhaust("neutral-shapes", (PassInput){.program = program});
+    assert_int_equal(program_source(program, "w.bin")->size, sizeof bytes);
+    assert_memory_equal(program_source(program, "w.bin")->text, zeros, sizeof bytes);
+    program_release(program);
+}
+
+static void flags_and_arguments_keep_only_their_sizes(void **state) {
+    (void)state;
+    PassInput input = project("-c a.cu -DKEY=abc123 -DN=4096 -o a.o\na.o -o app", "./app --token=s3cret 64 12345678");
+    assert_recipe_is(proposing_exhaust("neutral-arguments", input),
+                     "-c a.cu -DKEY=x -DN=4096 -o a.o\na.o -o app", "./app --token=x 64 1");
+}
+
+static void a_printed_failure_does_not_quote_data(void **state) {
+    (void)state;
+    const Program *program =
+        testing_program("a.cu", "char *s = \"wrong pay for\";", "pay.csv", "wrong,Smith,85000\n", NULL);
+    Failure failure = {.error = string_copy("wrong-result"),
+                       .message = string_copy("wrong pay for Smith: 85000"),
+                       .cause = string_copy("It prints wrong pay for Smith: 85000.")};
+    private_hide_in_failure(&failure, program);
+    assert_string_equal(failure.cause, "It prints wrong pay for <private>: <private>.");
+    failure_free(&failure);
+    program_release(program);
 }
 
 static void outputs_get_natural_names(void **state) {
@@ -188,6 +238,10 @@ int main(void) {
         cmocka_unit_test(link_order_is_asked_by_the_name_of_the_unit),
         cmocka_unit_test(the_run_loses_its_arguments_and_their_values),
         cmocka_unit_test(data_goes_by_files_and_unless_guarded_by_lines),
+        cmocka_unit_test(values_become_neutral),
+        cmocka_unit_test(binary_data_becomes_zeros),
+        cmocka_unit_test(flags_and_arguments_keep_only_their_sizes),
+        cmocka_unit_test(a_printed_failure_does_not_quote_data),
         cmocka_unit_test(outputs_get_natural_names),
         cmocka_unit_test(a_unit_of_cuda_gets_its_extension),
     };

@@ -1,5 +1,6 @@
 /* Any program that prints nothing lacks a pattern. So the statement that would print it is taken for the
- * check, and stays with its conditions; if there is none, the one that printed the most similar line. */
+ * check, and stays with its conditions; if there is none, the one that printed the most similar line. Under
+ * WILL_FAIL the bug is in a branch that is not taken, so every way to fail stays. */
 #include "oracles/ruled_result.h"
 
 #include "program/plain_assertion.h"
@@ -70,6 +71,43 @@ static Frames matching_literal(const Program *program, const Strings *patterns) 
     return place;
 }
 
+/* Whether the token starts `exit(X)`, or in main `return X;`, with another X than success. */
+static bool gives_up(const Source *source, const Token *token, const Token *end, bool is_in_main) {
+    if (end - token < 4) {
+        return false;
+    }
+    bool exits = token_is(source, token, "exit") && token_is(source, token + 1, "(");
+    const Token *value = token + 1 + exits;
+    bool succeeds = (token_is(source, value, "0") || token_is(source, value, "EXIT_SUCCESS")) &&
+                    token_is(source, value + 1, exits ? ")" : ";");
+    return !succeeds && (exits || (is_in_main && token_is(source, token, "return")));
+}
+
+static void add_failing_exits(const Source *source, Frames *places) {
+    const Tokens *tokens = tokens_of(source);
+    bool is_in_main = false;
+    int depth = 0;
+    array_each (token, tokens) {
+        depth += token_is(source, token, "{") - token_is(source, token, "}");
+        is_in_main = token_is(source, token, "main") ? !depth || is_in_main
+                                                     : is_in_main && (depth || !token_is(source, token, "}"));
+        if (gives_up(source, token, tokens->items + tokens->count, is_in_main)) {
+            array_push(places, (Frame){.file = string_copy(source->path),
+                                       .line = source_line_at(source, token->span.start)});
+        }
+    }
+}
+
+static Frames ways_to_fail(const Program *program, const TestRules *rules) {
+    Frames places = matching_literal(program, &rules->fail_patterns);
+    array_each (source, &program->sources) {
+        if ((*source)->kind == SOURCE_CODE) {
+            add_failing_exits(*source, &places);
+        }
+    }
+    return places;
+}
+
 void ruled_result_describe(const Evidence *evidence, Failure *failure) {
     const TestRules *rules = evidence_rules(evidence);
     unsigned breaches = breaches_of(evidence);
@@ -81,10 +119,11 @@ void ruled_result_describe(const Evidence *evidence, Failure *failure) {
     failure->rules = (TestRules){.pass_patterns = strings_copy(&rules->pass_patterns),
                                  .fail_patterns = strings_copy(&rules->fail_patterns),
                                  .will_fail = rules->will_fail};
-    Frames wanted = breaches == BREACH_MISSING
-                        ? matching_literal(evidence->request.program, &rules->pass_patterns)
-                        : (Frames){0};
-    if (wanted.count) {
+    const Program *program = evidence->request.program;
+    Frames wanted = breaches == BREACH_SUCCESS   ? ways_to_fail(program, rules)
+                    : breaches == BREACH_MISSING ? matching_literal(program, &rules->pass_patterns)
+                                                 : (Frames){0};
+    if (wanted.count || breaches == BREACH_SUCCESS) {
         frames_free(&failure->reported);
         failure->reported = wanted;
     }
@@ -102,10 +141,11 @@ bool ruled_result_adopt(const Evidence *evidence, Reference *kept, Error *error)
         return true;
     }
     char *complaint = test_rules_complaint(&failure->rules, evidence_outcome(evidence));
-    error_set(error,
-              "the test fails since %s, as an empty program would\n"
-              "  it prints nothing that leads to its check; name a variant that passes, as with --good-patch",
-              complaint);
+    error_set(
+        error,
+        "the test fails since %s, as an empty program would\n"
+        "  no statement was found that could make it pass; name a variant that passes, as with --good-patch",
+        complaint);
     free(complaint);
     return false;
 }

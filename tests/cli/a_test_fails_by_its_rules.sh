@@ -37,3 +37,13 @@ expect 0 sh out/repro/repro.sh
 sed -i 's/PASS_REG.*/FAIL_REGULAR_EXPRESSION "start.*done")/' project/CMakeLists.txt
 expect 1 "$CURED" check --gpu=sm_90 project
 has log 'its output matches start'
+
+# The branch that is not taken is the bug.
+sed -i 's/FAIL_REG.*/WILL_FAIL ON)/' project/CMakeLists.txt
+sed -i 's/if (sum == 42) .*/if (sum == 42) return 1;/; /77/d' project/sum.c
+sed -i '/skipped/d' project/CMakeLists.txt
+expect 0 "$CURED" --gpu=sm_90 -j1 -o inverted project
+lacks inverted/repro 'greet'
+expect 1 sh inverted/repro/repro.sh
+sed -i 's/\b21\b/22/' inverted/repro/*.c
+expect 0 sh inverted/repro/repro.sh

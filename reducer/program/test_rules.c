@@ -39,7 +39,7 @@ static char *translate(const char *expression) {
             is_sound = at != NULL;
         } else if (*at == '\\') {
             is_sound = *++at != '\0';
-            add_plain(&out, is_sound ? *at : ' ');
+            add_plain(&out, *at);
         } else if (*at == '^' || *at == '$') {
             text_add(&out, *at == '^' ? "\\A" : "\\z");
         } else if (strchr(".()|*+?", *at)) {

@@ -23,7 +23,7 @@
 struct Capture {
     Workspace workspace;
     const Strings *libraries;
-    bool has_control;
+    bool has_control, runs_elsewhere;
     Gpu gpu; /* only its kind and architecture */
     Build build;
     Graph graph;
@@ -167,6 +167,7 @@ Capture *capture_new(const CaptureOptions *options, Error *error) {
     Capture *capture = memory_new(sizeof *capture);
     capture->libraries = options->libraries;
     capture->has_control = options->has_control;
+    capture->runs_elsewhere = options->runs_elsewhere;
     capture->gpu = (Gpu){.kind = machine->gpu.kind, .architecture = string_copy(machine->gpu.architecture)};
     bool sound =
         workspace_open(&capture->workspace, options->project, options->ignore, options->scratch, error);
@@ -332,12 +333,11 @@ static bool knows_all_reads(const Selection *selection) {
     return true;
 }
 
-/* Takes the Program. A library is not reduced, so what its other branches include would stay to the end. */
-static const Program *without_unread_libraries(const Program *program, const Selection *selection) {
+/* Takes the Program. What only other branches include was never opened, and so must not be sent. */
+static const Program *without_unread_code(const Program *program, const Selection *selection) {
     Sources sources = {0};
     array_each (source, &program->sources) {
-        if ((*source)->kind != SOURCE_LIBRARY || (*source)->library.is_licence ||
-            map_has(&selection->read, (*source)->path)) {
+        if (!source_is_compiled(*source) || map_has(&selection->read, (*source)->path)) {
             array_push(&sources, source_retain(*source));
         }
     }
@@ -353,6 +353,7 @@ const Program *capture_program(const Capture *capture, const RunChoice *choice, 
     }
     Selection selection =
         selection_new(&capture->workspace, &capture->graph, recipe.run_folder ? recipe.run_folder : ".");
+    selection.runs_elsewhere = capture->runs_elsewhere;
     if (choice) {
         select_run(capture, choice, &selection, &recipe);
     } else if (capture->failed) {
@@ -372,7 +373,7 @@ const Program *capture_program(const Capture *capture, const RunChoice *choice, 
         }
         program = libraries_mark(&capture->workspace, capture->libraries, program_new(sources, recipe));
         if (!capture->has_control && knows_all_reads(&selection)) {
-            program = without_unread_libraries(program, &selection);
+            program = without_unread_code(program, &selection);
         }
     }
     selection_free(&selection);

@@ -19,7 +19,8 @@ typedef struct CaptureOptions {
     bool may_fail; /* the failure is in the build: keep what ran, up to and with the step that failed */
     /* A failure that is not the one sought still sets the error, but gives a Capture, as with `may_fail`. */
     bool keeps_failed;
-    bool has_control; /* the Program is also built another way, which may read other headers */
+    bool has_control;    /* the Program is also built another way, which may read other headers */
+    bool runs_elsewhere; /* over ssh or on Slurm */
     const Cancel *cancel;
     /* Unless NULL, is told from another thread how many compiles the build has done. */
     void (*report)(void *context, size_t compiles);

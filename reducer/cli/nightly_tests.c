@@ -1,11 +1,16 @@
 /* Runs the project's tests, and groups those that fail by their fingerprints. */
 #include "base/clock.h"
+#include "base/pattern.h"
 #include "cli/describe.h"
 #include "cli/interrupt.h"
 #include "cli/narrowing.h"
 #include "cli/nightly.h"
 #include "cli/test_session.h"
 #include "nightly/phrases.h"
+#include "program/private.h"
+
+/* NAME=value, unless the value is a short number. */
+#define VARIABLE_IN_COMMAND "((?<!\\S)'?[A-Za-z_]\\w*=)(?!\\d{0,6}(?!\\S))(?:'[^']*'|\"[^\"]*\"|\\S)+"
 
 RunChoices nightly_list_tests(const Options *options, const Capture *capture) {
     RunChoices tests = {0};
@@ -116,6 +121,7 @@ static void run_others(Nightly *nightly, const RunChoice *test, const Strings *c
         Error why = {0};
         if (narrowing_try_command(&nightly->setup, nightly->capture, test, commands->items[i], &subject,
                                   &why) == FOUND_GOAL) {
+            private_hide_in_failure(&subject.failure, subject.program);
             note_failure(nightly, test, &subject);
         }
         subject_free(&subject);
@@ -130,12 +136,16 @@ static void run_test(Nightly *nightly, TestSession *session, const RunChoice *te
     Error why = {0};
     Strings others = {0};
     double start = clock_now();
-    TestRun run = {.name = arena_string(&night->arena, test->name),
-                   .command = arena_string(&night->arena, test->command)};
+    TestRun run = {.name = arena_string(&night->arena, test->name)};
+    if (test->command) {
+        run.command =
+            night_keep(night, pattern_replace(VARIABLE_IN_COMMAND, test->command, "$1" PRIVATE_WITHHELD));
+    }
     run.result = try_repeatedly(session, test, repeats_for(night, test->name), &subject, &others, &why);
     run.seconds = clock_now() - start;
     const char *name = phrase_line(&night->arena, test->name);
     if (subject.failure.error) {
+        private_hide_in_failure(&subject.failure, subject.program);
         run.detail = night_keep(night, describe_fully(&subject.failure, &setup->machine));
         note_failure(nightly, test, &subject);
         run_others(nightly, test, &others);

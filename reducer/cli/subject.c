@@ -51,6 +51,7 @@ static Capture *capture_project(Setup *setup, const char *project, bool keeps_fa
                                                      .jobs = options->jobs,
                                                      .may_fail = judge_goal_is_build(&options->goal),
                                                      .has_control = control_is_set(&options->goal.control),
+                                                     .runs_elsewhere = options->remote || options->slurm,
                                                      .keeps_failed = keeps_failed,
                                                      .cancel = setup->cancel,
                                                      .report = report_compiles,

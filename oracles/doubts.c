@@ -129,6 +129,9 @@ char *doubt_of_ending(const Evidence *evidence) {
         return string_format("it was stopped at the limit on its %s\n  raise that limit",
                              outcome->ending == ENDED_BY_MEMORY_LIMIT ? "memory" : "output");
     }
+    if (outcome->ending == ENDED_BY_TIME_LIMIT && evidence->observation.reach == REACHED_FAILED_BUILD) {
+        return string_copy("its compiler was stopped at the limit on its time\n  raise --build-timeout");
+    }
     bool is_users_test = evidence->request.trial == TRIAL_SCRIPT && evidence->subject != SUBJECT_REPRODUCER;
     bool unstarted = !is_users_test && outcome->ending == ENDED_BY_EXIT &&
                      (outcome->status == SHELL_CANNOT_EXECUTE || outcome->status == SHELL_NOT_FOUND);

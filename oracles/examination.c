@@ -138,7 +138,8 @@ static Finding look(Examination *examination, Error *why) {
     evidence_gather(evidence);
     if (!evidence->trouble) {
         if (evidence->observation.reach == REACHED_FAILED_BUILD && evidence->request.trial != TRIAL_BUILD) {
-            return explain_failed_build(evidence, why);
+            char *limit = doubt_of_ending(evidence);
+            return limit ? undecided(limit, why) : explain_failed_build(evidence, why);
         }
         examination->is_skipped = test_rules_skip(&court->rules, &evidence->observation.run);
         if (examination->is_skipped) {

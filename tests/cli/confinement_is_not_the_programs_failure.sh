@@ -34,3 +34,9 @@ has log SIGSEGV
 echo mine >"$temporary/precious"
 check 0 "rm -rf $temporary; ./app"
 has "$temporary/precious" mine
+
+check 125 ./app --build-timeout=1ms
+has log "raise --build-timeout"
+echo 'not C' >>project/main.c
+check 125 ./app --build-timeout=1ms --error=build-error
+has log "raise --build-timeout"

@@ -5,6 +5,7 @@
 #include "runner/build.h"
 #include "runner/cluster.h"
 #include "runner/local.h"
+#include "runner/opened.h"
 #include "runner/remote.h"
 #include "runner/seed.h"
 #include "runner/trouble.h"
@@ -64,7 +65,9 @@ static void run(Runner *runner, const Candidate *candidate, bool alone, Observat
     if (runner->remote && (request->trial == TRIAL_RUN || request->runs_program)) {
         remote_run(runner->remote, runner->resolver, candidate, alone, observation);
     } else {
+        Watch *watch = watch_start(request, candidate->folder);
         local_run(runner->local, runner->resolver, candidate, alone, observation);
+        watch_finish(watch);
     }
 }
 

@@ -165,7 +165,8 @@ static void a_project_built_in_place_is_built_again(void **state) {
     assert_recipe(fixture,
                   "nvcc -c src/main.c -o src/main.o\nnvcc src/main.o -nodlink -cudart none -o app\n");
     assert_true(is_seeded(fixture, "src/main.o"));
-    assert_int_equal(fixture->program->sources.count, 1);
+    assert_null(program_source(fixture->program, "app"));
+    assert_null(program_source(fixture->program, "src/main.o"));
 }
 
 static void cmake_libraries_keep_their_meaning(void **state) {
@@ -370,7 +371,7 @@ static void a_script_gets_the_library_that_it_loads(void **state) {
             "gcc tool.c -o tool; gcc -shared -fPIC plugin.c -o libplugin.so.1.0; ln -s libplugin.so.1.0 "
             "libplugin.so.1",
             "python3 load.py");
-    assert_null(program_source(fixture->program, "tool.c"));
+    assert_null(recipe_step(&fixture->program->recipe, "tool"));
     assert_replay_prints(fixture, "42\n");
 }
 

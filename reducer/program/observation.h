@@ -31,6 +31,7 @@ typedef struct Request {
     bool covers;                /* record which lines run, where the runner can */
     bool runs_program;          /* the script does, so it belongs where the GPU is */
     bool exclusive;             /* no other candidate runs on the GPU meanwhile */
+    bool is_repeat;             /* of a bare command, which then may not write in place; the Runner sets it */
     double time_limit;          /* of the run, in seconds */
     Opened *opened;             /* unless NULL, is added to */
     const Cancel *cancel;

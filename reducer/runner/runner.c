@@ -19,6 +19,7 @@ struct Runner {
     Local *local;
     Remote *remote;   /* may be NULL */
     Cluster *cluster; /* may be NULL */
+    _Atomic size_t bare_runs;
 };
 
 Runner *runner_new(const RunnerOptions *options, Error *error) {
@@ -71,7 +72,20 @@ static void run(Runner *runner, const Candidate *candidate, bool alone, Observat
     }
 }
 
-static Observation attempt(Runner *runner, const Request *request, bool alone) {
+/* A bare command may overwrite the user's files each time that it runs, so only its first run can. */
+static Request mark_repeat(Runner *runner, const Request *request) {
+    const RunnerOptions *options = &runner->workshop.options;
+    size_t earlier_runs = request_is_in_place(request) ? runner->bare_runs++ : 0;
+    if (earlier_runs == 1 && options->announce_repeat) {
+        options->announce_repeat(options->context);
+    }
+    Request marked = *request;
+    marked.is_repeat |= earlier_runs > 0;
+    return marked;
+}
+
+static Observation attempt(Runner *runner, const Request *given, bool alone) {
+    const Request marked = mark_repeat(runner, given), *request = &marked;
     if (runner->cluster) {
         return cluster_observe(runner->cluster, request, alone);
     }
@@ -109,8 +123,7 @@ static Observation observe_once(Runner *runner, const Request *request, bool alo
 static Observation observe(void *context, const Request *request) {
     Runner *runner = context;
     Observation observation = observe_once(runner, request, request->exclusive);
-    bool may_repeat = !request_is_in_place(request) || workshop_can_repeat(&runner->workshop);
-    for (size_t i = 0; may_repeat && observation.reach == REACHED_NOTHING && i < COUNT_OF(pauses); i++) {
+    for (size_t i = 0; observation.reach == REACHED_NOTHING && i < COUNT_OF(pauses); i++) {
         if (!sleep_or_cancel(pauses[i], request->cancel)) {
             break;
         }

@@ -43,15 +43,23 @@ static char *run_script(const Session *session, const char *device, bool probed)
                  .device = device,
                  .nvcc = arena_format(&arena, "%s/board/nvcc", session->board->parts)};
     char *script = script_for(candidate->request, candidate->workshop->options.machine, &site);
+    if (candidate->request->is_repeat) {
+        /* The link is gone once it is entered, if the keeper there copies on write. */
+        char *enter = shell_format("view=%s/view\nln -s / \"$view\" && cd -P \"$view$PWD\" && [ ! -L "
+                                   "\"$view\" ] || { echo %s; exit 126; }\n",
+                                   session->root, CANNOT_REPEAT);
+        string_set(&script, string_format("%s%s", enter, script));
+        free(enter);
+    }
     arena_free(&arena);
     return script;
 }
 
 static Child *start_shell(const Session *session) {
     const Board *board = session->board;
-    Outside outside = session->candidate->workshop->options.unconfined ? OUTSIDE_ANYTHING : OUTSIDE_TEMPORARY;
-    bool confined =
-        !session->candidate->in_place && (outside != OUTSIDE_ANYTHING || session->candidate->has_links);
+    const Candidate *candidate = session->candidate;
+    Outside outside = candidate_outside(candidate);
+    bool confined = outside != OUTSIDE_ANYTHING || candidate->has_links;
     char *command =
         shell_format("exec sh %s/board/session.sh %s %s", board->parts, session->root, session->mark.text);
     char *options = shell_format(" --writable %s --writable %s/shared --kept %s", session->root,

@@ -99,11 +99,12 @@ json_t *wire_request(const Request *request, const Program *previous) {
     array_each (source, &request->program->sources) {
         json_array_append_new(files, from_source(*source, previous));
     }
-    return json_pack("{s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:f}", "trial", (int)request->trial,
+    return json_pack("{s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:b, s:f}", "trial", (int)request->trial,
                      "files", files, "recipe", recipe_to_json(&request->program->recipe), "script",
                      json_exact(request->script), "nvcc", json_exact(request->nvcc), "flags",
                      from_list(request->flags), "environment", from_list(request->environment), "wrapper",
-                     from_list(request->wrapper), "probe", request->probe, "time_limit", request->time_limit);
+                     from_list(request->wrapper), "probe", request->probe, "is_repeat", request->is_repeat,
+                     "time_limit", request->time_limit);
 }
 
 static const Program *to_program(const json_t *json, const Program *previous, const char *folder) {
@@ -139,6 +140,7 @@ void wire_read_request(const json_t *json, const Program *previous, const char *
                                .environment = &owned->environment,
                                .wrapper = &owned->wrapper,
                                .probe = json_get_flag(json, "probe"),
+                               .is_repeat = json_get_flag(json, "is_repeat"),
                                .time_limit = json_get_number(json, "time_limit")};
 }
 

@@ -43,24 +43,9 @@ void workshop_close(Workshop *workshop) {
     free((char *)workshop->options.scratch);
 }
 
-bool workshop_can_repeat(const Workshop *workshop) {
-    return workshop->intercepts && !workshop->options.remote;
-}
-
-/* A bare command may overwrite the user's files each time that it runs, so only its first run can. */
 static bool open_view(Candidate *candidate, Error *error) {
-    Workshop *workshop = candidate->workshop;
-    size_t earlier_runs = workshop->runs_in_place++;
-    if (earlier_runs == 0) {
-        return true;
-    }
-    if (!workshop_can_repeat(workshop)) {
-        return error_set(error,
-                         "the command would have to run again, and here it cannot be kept from overwriting "
-                         "what it wrote\n  name its project instead: cured --run='COMMAND' PROJECT");
-    }
-    if (earlier_runs == 1 && workshop->options.announce_repeat) {
-        workshop->options.announce_repeat(workshop->options.context);
+    if (!candidate->workshop->intercepts) {
+        return error_set(error, CANNOT_REPEAT);
     }
     char *link = path_join(candidate->root, "view"), *here = path_absolute(".");
     bool linked = symlink("/", link) == 0 || error_set(error, "cannot make %s: %s", link, strerror(errno));
@@ -109,7 +94,7 @@ bool candidate_open(Candidate *candidate, Workshop *workshop, const Request *req
     char *shelf = path_join(workshop->options.scratch, "libraries");
     bool opened = folder_make(candidate->folder, error) && folder_make(candidate->temporary, error) &&
                   program_write_linked(program, candidate->folder, shelf, workshop->intercepts, error) &&
-                  (!candidate->in_place || open_view(candidate, error));
+                  (!request->is_repeat || workshop->options.remote || open_view(candidate, error));
     free(shelf);
     return opened;
 }
@@ -125,12 +110,17 @@ void candidate_close(Candidate *candidate) {
     free(candidate->events);
 }
 
+Outside candidate_outside(const Candidate *candidate) {
+    if (candidate->in_place) {
+        return candidate->request->is_repeat ? OUTSIDE_NEW_TEMPORARY : OUTSIDE_ANYTHING;
+    }
+    return candidate->workshop->options.unconfined ? OUTSIDE_ANYTHING : OUTSIDE_TEMPORARY;
+}
+
 Command candidate_command(const Candidate *candidate, const Strings *words, const Strings *environment) {
     const RunnerOptions *options = &candidate->workshop->options;
-    Outside outside = candidate->view       ? OUTSIDE_NEW_TEMPORARY
-                      : options->unconfined ? OUTSIDE_ANYTHING
-                                            : OUTSIDE_TEMPORARY;
-    bool confined = candidate->has_links || (!options->unconfined && !candidate->in_place);
+    Outside outside = candidate_outside(candidate);
+    bool confined = outside != OUTSIDE_ANYTHING || candidate->has_links;
     return (Command){.words = words,
                      .folder = candidate->in_place ? candidate->view : candidate->folder,
                      .environment = environment,

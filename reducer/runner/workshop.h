@@ -12,7 +12,6 @@ typedef struct Workshop {
     char *shared;    /* a folder that all candidates may write in, for the caches of the JIT and ccache */
     Strings kept;    /* RunnerOptions.kept, and the scratch folder */
     bool intercepts; /* process_can_intercept */
-    _Atomic size_t runs_in_place;
     Cache *cache;
     Lean *lean;
     Slots *jobs;
@@ -44,14 +43,16 @@ bool candidate_open(Candidate *candidate, Workshop *workshop, const Request *req
 void candidate_close(Candidate *candidate);
 /* A command in the candidate's folder, under its limits and confinement. It borrows all. */
 Command candidate_command(const Candidate *candidate, const Strings *words, const Strings *environment);
+Outside candidate_outside(const Candidate *candidate);
 Limits candidate_run_limits(const Candidate *candidate);
 /* What CUDA_VISIBLE_DEVICES must be for a run on that one of the machine's GPUs; NULL to leave it alone. */
 const char *candidate_device(const Candidate *candidate, size_t lane);
 
 /* Whether it is a bare command, which runs where the user stands. */
 bool request_is_in_place(const Request *request);
-/* Whether a bare command can run again without writing where the user stands. */
-bool workshop_can_repeat(const Workshop *workshop);
+#define CANNOT_REPEAT                                                                                      \
+    "the command would have to run again, and this system cannot keep it from overwriting what it wrote; " \
+    "name its project instead"
 /* The nvcc that the request is built with; NULL if the machine has none. */
 const char *request_nvcc(const Request *request, const Machine *machine);
 /* Marks the observation as no verdict. */

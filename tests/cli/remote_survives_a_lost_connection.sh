@@ -64,6 +64,13 @@ expect 1 "$CURED" check --gpu=sm_90 --remote=board --error=hang --timeout=1 -- \
 is_gone() { ! kill -0 "$(cat sleeper)"; }
 eventually is_gone || fail "a process is left on the board"
 
+# Only its first run writes in place there.
+if "$PARTS/keeper" can-intercept; then
+    expect 0 "$CURED" check --gpu=sm_90 --remote=board --error=signal -- sh -c "echo step >>'$WORK/steps'; true"
+    has log "running the command again"
+    equal "$(cat steps)" step
+fi
+
 expect 125 "$CURED" check --remote=stranger project
 has log 'cannot reach stranger through ssh'
 has log 'Host key verification failed'

@@ -8,6 +8,7 @@
 #include "base/shell.h"
 #include "capture/file_kinds.h"
 #include "program/ptxas_flags.h"
+#include "program/variables.h"
 
 /* Flags that nvcc has too, with the value joined or apart. */
 static const struct {
@@ -301,6 +302,19 @@ static void translate_nvcc(Translation *out, const Invocation *invocation) {
     add_variable_words(out, invocation, "NVCC_PREPEND_FLAGS");
     strings_extend(&out->words, &invocation->words);
     add_variable_words(out, invocation, "NVCC_APPEND_FLAGS");
+}
+
+Arguments translate_own_variables(void) {
+    Invocation invocation = {.tool = TOOL_NVCC};
+    for (const char *const *name = variables_restated; *name; name++) {
+        map_put(&invocation.variables, *name, string_copy(getenv(*name)));
+    }
+    Translation out = {0};
+    translate_nvcc(&out, &invocation);
+    Arguments arguments = nvcc_arguments(&out.words);
+    strings_free(&out.words);
+    invocation_free(&invocation);
+    return arguments;
 }
 
 static Language language_of(const Strings *words) {

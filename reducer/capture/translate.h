@@ -14,3 +14,6 @@ NvccLine translate_invocation(const Invocation *invocation);
 char *translate_compiler_name(const Invocation *invocation);
 /* Turns the Arguments of a compile back into clang's own, for a clang that compiles CUDA. */
 void translate_for_clang(Arguments *arguments);
+/* The flags that nvcc would take from cured's own environment, for steps that no build has made.
+ * The caller frees them. */
+Arguments translate_own_variables(void);

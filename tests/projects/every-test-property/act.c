@@ -11,7 +11,8 @@ static int has_variable(char *entry) {
         return !getenv(entry);
     }
     *value++ = '\0';
-    return getenv(entry) && !strcmp(getenv(entry), value);
+    const char *seen = getenv(entry);
+    return seen && !strcmp(seen, value);
 }
 
 int main(int count, char **words) {

@@ -150,15 +150,19 @@ static bool find_build_variables(Attempt *attempt, Strings *names) {
     Strings all = inherited_names();
     for (size_t i = all.count; i-- > 0;) {
         const char *value = getenv(all.items[i]);
-        if (!value || !*value || string_among(all.items[i], variables_restated)) {
+        if (!value || !*value || string_among(all.items[i], variables_restated) ||
+            strings_have(&attempt->program->recipe.inherited, all.items[i])) {
             strings_remove(&all, i);
         }
     }
-    if (!holds_with(attempt, &all)) {
+    bool mends = holds_with(attempt, &all);
+    if (mends) {
+        inherited_narrow(&all, holds_with, attempt);
+    }
+    if (!mends || cancel_is_raised(attempt->cancel)) { /* what is left then has not been tried */
         strings_free(&all);
         return false;
     }
-    inherited_narrow(&all, holds_with, attempt);
     strings_free(names);
     *names = all;
     PlainCheck *check = attempt->check;

@@ -46,3 +46,16 @@ for command in verify resume; do
     has log 'needs .TOKEN'
 done
 expect 0 env TOKEN=hunter2 "$CURED" resume --max-time=1s out
+
+# A variable that only the compiler reads is asked for too, and no other.
+mkdir bin licensed
+echo 'int main(void) { __builtin_trap(); }' >licensed/main.c
+cat >bin/nvcc <<SCRIPT
+#!/bin/sh
+[ "\$LICENCE" = granted ] || { echo 'main.c:1:1: error: no licence'; exit 1; }
+exec '$(command -v "${NVCC:-nvcc}")' "\$@"
+SCRIPT
+chmod +x bin/nvcc
+expect 0 env "${variables[@]}" LICENCE=granted NVCC="$WORK/bin/nvcc" \
+    "$CURED" "${options[@]}" --max-time=2s -o licensed-out licensed
+equal "$(grep '^export' licensed-out/repro/repro.sh)" "export LICENCE=\"\${LICENCE:?}\""

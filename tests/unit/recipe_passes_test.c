@@ -190,13 +190,14 @@ static void flags_and_arguments_keep_only_their_sizes(void **state) {
     (void)state;
     PassInput input = project("-c a.cu -DKEY=abc123 -DN=4096 -o a.o\na.o -o app", "./app --token=s3cret 64 12345678");
     assert_recipe_is(proposing_exhaust("neutral-arguments", input),
-                     "-c a.cu -DKEY=x -DN=4096 -o a.o\na.o -o app", "./app --token=x 64 1");
+                     "-c a.cu -DKEY=x -DN=4096 -o a.o\na.o -o app\n", "./app --token=x 64 1");
 }
 
 static void a_printed_failure_does_not_quote_data(void **state) {
     (void)state;
-    const Program *program =
-        testing_program("a.cu", "char *s = \"wrong pay for\";", "pay.csv", "wrong,Smith,85000\n", NULL);
+    const Program *program = building_program(
+        testing_program("a.cu", "char *s = \"wrong pay for\";", "pay.csv", "wrong,Smith,85000\n", NULL),
+        "-c a.cu -o a.o", "./app");
     Failure failure = {.error = string_copy("wrong-result"),
                        .message = string_copy("wrong pay for Smith: 85000"),
                        .cause = string_copy("It prints wrong pay for Smith: 85000.")};

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "base/shell.h"
+#include "capture/translate.h"
 #include "oracles/payload.h"
 
 typedef struct Harness {
@@ -147,6 +148,11 @@ static Recipe harness_recipe(const Harness *harness, const Strings *options) {
     Step link = {.kind = STEP_LINK, .output = string_copy("app")};
     array_push(&link.arguments, argument_input(compile.output));
     array_push(&link.arguments, argument_new(ARGUMENT_LIBRARY, "-l", harness->library, false, NULL));
+
+    Arguments flags = translate_own_variables();
+    step_add_arguments(&compile, &flags);
+    step_add_arguments(&link, &flags);
+    nvcc_arguments_free(&flags);
 
     Strings words = {0};
     strings_add(&words, "./app");

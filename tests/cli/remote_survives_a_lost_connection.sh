@@ -64,6 +64,8 @@ expect 1 "$CURED" check --gpu=sm_90 --remote=board --error=hang --timeout=1 -- \
 is_gone() { ! kill -0 "$(cat sleeper)"; }
 eventually is_gone || fail "a process is left on the board"
 
+echo piped | expect 1 "$CURED" check --gpu=sm_90 --remote=board --match=piped -- cat
+
 # Only its first run writes in place there.
 if "$PARTS/keeper" can-intercept; then
     expect 0 "$CURED" check --gpu=sm_90 --remote=board --error=signal -- sh -c "echo step >>'$WORK/steps'; true"

@@ -188,7 +188,8 @@ static void binary_data_becomes_zeros(void **state) {
 
 static void flags_and_arguments_keep_only_their_sizes(void **state) {
     (void)state;
-    PassInput input = project("-c a.cu -DKEY=abc123 -DN=4096 -o a.o\na.o -o app", "./app --token=s3cret 64 12345678");
+    PassInput input =
+        project("-c a.cu -DKEY=abc123 -DN=4096 -o a.o\na.o -o app", "./app --token=s3cret 64 12345678");
     assert_recipe_is(proposing_exhaust("neutral-arguments", input),
                      "-c a.cu -DKEY=x -DN=4096 -o a.o\na.o -o app\n", "./app --token=x 64 1");
 }

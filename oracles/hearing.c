@@ -142,10 +142,6 @@ static Verdict rule_on_presence(Evidence *evidence, const Sightings *sightings, 
 }
 
 static Verdict rule_on_failed_build(const Evidence *evidence) {
-    Ending ending = evidence_outcome(evidence)->ending;
-    if (ending == ENDED_BY_TIME_LIMIT || ending == ENDED_BY_MEMORY_LIMIT) {
-        return ruled(RULED_UNDECIDED, string_copy("its compiler was stopped at a limit"));
-    }
     char *first =
         wording_extract("(?m)^.*(?:error|undefined reference).{0,200}", evidence_output(evidence), 0);
     char *detail = first ? string_format("does not build: %s", first) : string_copy("does not build");
@@ -155,6 +151,13 @@ static Verdict rule_on_failed_build(const Evidence *evidence) {
 
 static Verdict rule(Evidence *evidence, Depth depth) {
     const Oracle *oracle = evidence->kept->oracle;
+    Ending ending = evidence_outcome(evidence)->ending;
+    if (evidence->observation.reach == REACHED_FAILED_BUILD &&
+        (ending == ENDED_BY_TIME_LIMIT || ending == ENDED_BY_MEMORY_LIMIT)) {
+        return (Verdict){.ruling = RULED_UNDECIDED,
+                         .at_limit = true,
+                         .detail = string_copy("its compiler was stopped at a limit")};
+    }
     if (evidence->observation.reach == REACHED_FAILED_BUILD && oracle->trial != TRIAL_BUILD) {
         return rule_on_failed_build(evidence);
     }

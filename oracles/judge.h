@@ -62,6 +62,7 @@ typedef enum Ruling {
 typedef struct Verdict {
     Ruling ruling;
     bool by_chance; /* a flaky failure did not show: it may yet, so this is not final */
+    bool at_limit;  /* with RULED_UNDECIDED: its compiler was stopped, so this is not final either */
     bool silent;    /* with RULED_SAME: it has the error, but does not print it */
     char *detail;   /* a few words: "fails with invalid-value instead"; may be NULL */
     char *output;   /* of judge_reproducer: what the script printed */

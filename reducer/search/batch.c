@@ -44,6 +44,10 @@ static void trace(const Search *search, const Program *program, const Verdict *v
     json_decref(line);
 }
 
+static void note_untried(Search *search, const char *why) {
+    string_set(&search->untried, string_format("a smaller program could not be judged: %s", why));
+}
+
 static void record(Work *work, const Program *program, const Verdict *verdict, double seconds) {
     Search *search = work->search;
     char *counter = string_format("candidates/%s", search->pass);
@@ -52,8 +56,12 @@ static void record(Work *work, const Program *program, const Verdict *verdict, d
     pthread_mutex_lock(&search->lock);
     search->counts.built++;
     search->counts.broken += verdict->ruling == RULED_BROKEN;
-    if (!work->batch->referee && !verdict->by_chance) {
+    if (verdict->at_limit) {
+        note_untried(search, verdict->detail);
+    } else if (!work->batch->referee && !verdict->by_chance) {
         journal_add(search->journal, search_journal_key(search, program), verdict, &search->trouble);
+    }
+    if (!work->batch->referee && !verdict->by_chance) {
         health_note(search, program, verdict);
         work->paused |= health_is_doubtful(search);
     }
@@ -149,8 +157,7 @@ static void retry_alone(Work *work, size_t index) {
     judge_one(work, index);
     if (candidate->trouble && !work->batch->referee) {
         health_check(search, candidate->program);
-        string_set(&search->untried,
-                   string_format("a smaller program could not be judged: %s", candidate->trouble));
+        note_untried(search, candidate->trouble);
     }
     candidate->passed_over = candidate->trouble != NULL;
 }

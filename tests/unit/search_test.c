@@ -52,6 +52,7 @@ typedef struct Problem {
     size_t breaks_after;      /* from this call on, nothing builds */
     uint64_t needed_plainly;  /* lines that only the plain check needs */
     uint64_t needed_to_judge; /* lines without which the machine is in trouble */
+    uint64_t needed_to_build; /* lines without which the compiler passes a limit */
     double pass_seconds;
     Cancel cancel;
     pthread_mutex_t lock;
@@ -104,6 +105,9 @@ static Verdict rule(void *context, const Program *candidate, const Cancel *cance
         map_put(&problem->judged, hash_name(candidate->hash).text, NULL);
     }
     pthread_mutex_unlock(&problem->lock);
+    if (problem->needed_to_build && problem->needed_to_build & ~lines_of(candidate)) {
+        return (Verdict){.ruling = RULED_UNDECIDED, .at_limit = true, .detail = string_copy("a limit")};
+    }
     bool same = problem->threshold ? strtol(candidate->sources.items[0]->text, NULL, 10) >= problem->threshold
                                    : fails(problem, lines_of(candidate));
     return (Verdict){.ruling = !finishes ? RULED_NOTHING
@@ -327,7 +331,10 @@ static void a_cut_that_cannot_be_judged_leaves_the_result_unproven(void **state)
     Problem problem = {
         .needed = 1, .either = 1, .needed_to_judge = 1U << 7, .lock = PTHREAD_MUTEX_INITIALIZER};
     assert_int_equal(lines_after(run(&problem, &combining, 2, folder), SEARCH_UNPROVEN), 1U | 1U << 7);
+    problem.needed_to_build = problem.needed_to_judge;
     problem.needed_to_judge = 0;
+    assert_int_equal(lines_after(run(&problem, &combining, 2, folder), SEARCH_UNPROVEN), 1U | 1U << 7);
+    problem.needed_to_build = 0;
     assert_int_equal(lines_after(run(&problem, &combining, 2, folder), SEARCH_MINIMAL), 1);
     folder_remove(folder);
     free(folder);

@@ -64,22 +64,38 @@ static void keep(Combination *combination, const Chunk *chunks, size_t count, co
     combination->program = program_retain(program);
 }
 
-/* Each of the chunks works alone, and `first` is the Program of the first. Keeps the longest run of them that
- * works together, trying all, then half, and so on; the rest go to the next level. */
-static void merge(Combination *combination, const Chunks *working, const Program *first, Chunks *next) {
+/* Keeps the longest run from the start of the chunks that works, of `most`, half as many, and so on. Returns
+ * its length. `first` is the Program of the first alone, where that is known to work. */
+static size_t keep_run(Combination *combination, const Chunk *chunks, size_t most, const Program *first) {
     Batch batch = offer_batch(combination->offer, combination->scrutiny);
-    for (size_t count = working->count; count > 1; count /= 2) {
-        batch_add(&batch, candidate_of(combination, working->items, count));
+    for (size_t count = most; count > (first != NULL); count /= 2) {
+        batch_add(&batch, candidate_of(combination, chunks, count));
     }
     batch.rivals = batch.candidates.count;
     batch_run(combination->search, &batch);
-    size_t winner = batch_first_kept(&batch), merged = working->count >> winner;
-    keep(combination, working->items, merged,
-         winner < batch.candidates.count ? batch.candidates.items[winner].program : first);
-    for (size_t i = merged; i < working->count; i++) {
-        array_push(next, working->items[i]);
+    size_t winner = batch_first_kept(&batch), length = most >> winner;
+    if (length) {
+        keep(combination, chunks, length,
+             winner < batch.candidates.count ? batch.candidates.items[winner].program : first);
     }
     batch_free(&batch);
+    return length;
+}
+
+/* Each of the chunks works alone, and `first` is the Program of the first. Those that do not work with the
+ * others are found by bisection, and split for the next level. */
+static void merge(Combination *combination, const Chunks *working, const Program *first, Chunks *next) {
+    size_t done = 0, most = working->count;
+    while (done < working->count && (!done || !search_is_over(combination->search))) {
+        size_t length = keep_run(combination, &working->items[done], most, done ? NULL : first);
+        if (!length) {
+            split(combination, working->items[done], next);
+        }
+        done += length ? length : 1;
+        /* Twice that length failed, so the culprit is among the next as many. */
+        size_t left = working->count - done;
+        most = length && length < most && length < left ? length : left;
+    }
 }
 
 /* While one chunk is built, idle cores try its parts. That only fills the journal: the result is the same. */

@@ -37,8 +37,9 @@ equal "$(ls -A taken)" notes.txt
 equal "$(cat taken/notes.txt)" precious
 
 echo 'int main() { return undeclared; }' >broken.cpp
-expect 2 "$CURED" --gpu=sm_90 broken.cpp
+expect 2 "$CURED" --gpu=sm_90 -o offered broken.cpp
 has log 'undeclared'
+has log 'cured resume offered'
 expect 125 "$CURED" check --gpu=sm_90 broken.cpp
 
 echo 'int main() {}' >fine.cpp

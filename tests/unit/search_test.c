@@ -307,6 +307,16 @@ static void a_broken_machine_stops_the_search_and_judges_nothing(void **state) {
     free(journal);
 }
 
+/* Each fourth line is needed, so all are tried alone; and one of two lines must stay. */
+static void cuts_that_work_alone_are_merged_without_being_tried_again(void **state) {
+    (void)state;
+    Problem problem = {.needed = 0x111111111111, .either = 6, .lock = PTHREAD_MUTEX_INITIALIZER};
+    uint64_t lines = lines_after(run(&problem, &combining, 1, NULL), SEARCH_MINIMAL);
+    assert_int_equal(lines, problem.needed | 4);
+    assert_in_range(problem.calls, LINES, 2 * LINES + 20);
+    map_free(&problem.judged, NULL);
+}
+
 static void a_compiler_that_stops_working_refuses_nothing_for_good(void **state) {
     (void)state;
     for (uint64_t seed = 300, random = 7; seed < 300 + testing_seeds(20); seed++) {
@@ -436,6 +446,7 @@ int main(void) {
         cmocka_unit_test(a_scale_ends_on_its_exact_threshold),
         cmocka_unit_test(what_remains_is_explained),
         cmocka_unit_test(a_broken_machine_stops_the_search_and_judges_nothing),
+        cmocka_unit_test(cuts_that_work_alone_are_merged_without_being_tried_again),
         cmocka_unit_test(a_compiler_that_stops_working_refuses_nothing_for_good),
         cmocka_unit_test(a_cut_that_cannot_be_judged_leaves_the_result_unproven),
         cmocka_unit_test(a_referee_that_misleads_still_leads_to_the_least_that_holds),

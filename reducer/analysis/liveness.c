@@ -127,6 +127,23 @@ void liveness_add_roots(Liveness *liveness, const Failure *failure, bool silent_
     }
 }
 
+/* What one use of a macro declares has one text, and so stays or goes as one. Such declarations are
+ * neighbours. */
+static void mark_twins(Liveness *liveness, const Decl *decl) {
+    const Decls *decls = &liveness->graph->decls;
+    for (int step = -1; step <= 1; step += 2) {
+        for (size_t i = decl->index + (size_t)step; i < decls->count; i += (size_t)step) {
+            const Decl *other = decls->items[i];
+            if (other->source != decl->source || !span_overlaps(other->whole, decl->whole)) {
+                break;
+            }
+            if (decl_is(decl, DECL_FROM_MACRO) && decl_is(other, DECL_FROM_MACRO)) {
+                liveness_add(liveness, other);
+            }
+        }
+    }
+}
+
 static void visit(Liveness *liveness, const Decl *decl) {
     const Decl *implied[] = {decl->parent, decl->scope, decl->primary};
     for (size_t i = 0; i < COUNT_OF(implied); i++) {
@@ -137,6 +154,7 @@ static void visit(Liveness *liveness, const Decl *decl) {
     if (is_block(decl)) {
         return;
     }
+    mark_twins(liveness, decl);
     Uses uses =
         graph_uses_in(liveness->graph, decl->source, span_is_empty(decl->group) ? decl->whole : decl->group);
     array_each (use, &uses) {

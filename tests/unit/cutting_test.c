@@ -36,6 +36,14 @@ static void an_alias_template_goes_or_stays_whole(void **state) {
                 "struct S { template <class T> using Used = T; }; int main() { return S::Used<int>(); }");
 }
 
+static void what_one_use_of_a_macro_declares_stays_as_one(void **state) {
+    assert_leaves(state, "unreachable",
+                  "#define JOIN(a, b) a##b\n"
+                  "#define TRAIT(name) template <class T> struct name { enum { value }; }; \\\n"
+                  "    template <class T> constexpr bool JOIN(name, _v) = name<T>::value;\n"
+                  "TRAIT(is_odd)\nint main() { return is_odd<int>::value; }");
+}
+
 static void an_unused_variable_takes_no_effect_with_it(void **state) {
     assert_leaves(state, "unreachable",
                   OUTSIDE "int main() { int all[2] = {}; for (int one : all) use(1); }");
@@ -154,6 +162,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_nothing_refers_to_goes_with_its_users),
         cmocka_unit_test(an_alias_template_goes_or_stays_whole),
+        cmocka_unit_test(what_one_use_of_a_macro_declares_stays_as_one),
         cmocka_unit_test(an_unused_variable_takes_no_effect_with_it),
         cmocka_unit_test(a_global_that_runs_before_main_stays),
         cmocka_unit_test(a_dependent_name_keeps_members_of_needed_classes_only),

@@ -19,6 +19,7 @@ void liveness_delete(Liveness *liveness) {
     free(liveness->guessed);
     array_free(&liveness->guessed_calls);
     array_free(&liveness->open);
+    array_free(&liveness->macros);
     free(liveness);
 }
 
@@ -155,6 +156,9 @@ static void visit(Liveness *liveness, const Decl *decl) {
         return;
     }
     mark_twins(liveness, decl);
+    if (decl->kind == DECL_MACRO) {
+        array_push(&liveness->macros, decl);
+    }
     Uses uses =
         graph_uses_in(liveness->graph, decl->source, span_is_empty(decl->group) ? decl->whole : decl->group);
     array_each (use, &uses) {

@@ -126,6 +126,32 @@ static bool awaits_what_it_names(const Liveness *liveness, const Decl *decl) {
     return awaits;
 }
 
+static bool has_part(const char *name, Scan scan, size_t at) {
+    Span word = scan_token(scan, at)->span;
+    size_t size = word.end - word.start, whole = strlen(name);
+    const char *text = scan.source->text + word.start;
+    if (!scan_is_word(scan, at) || size < 2 || size >= whole) {
+        return false;
+    }
+    bool may_end = text[0] == '_' || scan_is(scan, at - 1, "##");
+    return (may_end && memcmp(name + whole - size, text, size) == 0) ||
+           (scan_is(scan, at + 1, "##") && memcmp(name, text, size) == 0);
+}
+
+/* Whether a needed macro seems to paste that name together, as JOIN(BACKEND, _DEVICE) or LEVEL_##n do. */
+static bool may_be_pasted(const Liveness *liveness, const char *name) {
+    array_each (slot, &liveness->macros) {
+        const Decl *macro = *slot;
+        Scan scan = scan_of(macro->source);
+        for (size_t at = scan_from(scan, macro->body.start); at < scan_from(scan, macro->body.end); at++) {
+            if (has_part(name, scan, at)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 Mark unseen_mark(const Liveness *liveness, const Decl *decl) {
     const Decl *scope = decl->scope, *class = class_of(decl);
     if ((class && !liveness->marks[class->index]) || awaits_class(liveness, decl) ||
@@ -142,7 +168,7 @@ Mark unseen_mark(const Liveness *liveness, const Decl *decl) {
         /* A switch, such as NDEBUG, which only a system header may read. */
         bool is_switch =
             span_is_empty(decl->parameter_list) && (span_is_empty(decl->body) || decl->name[0] == '_');
-        return is_switch ? PRESUMED : UNMARKED;
+        return is_switch || may_be_pasted(liveness, decl->name) ? PRESUMED : UNMARKED;
     }
     if (decl->primary) {
         return liveness->marks[decl->primary->index] ? PRESUMED : UNMARKED;

@@ -13,6 +13,7 @@ struct Liveness {
     bool *guessed;      /* what a word may mean, should the classes that it belongs to be needed */
     Uses guessed_calls; /* those of such words that may mean a function outside a class */
     Decls open;
+    Decls macros; /* those that are needed */
 };
 
 static inline bool is_block(const Decl *decl) {

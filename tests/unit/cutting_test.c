@@ -1,4 +1,5 @@
 /* The passes that delete by the declaration graph. */
+#include "analysis/liveness.h"
 #include "base/text.h"
 #include "support/proposing.h"
 #include "support/rewriting.h"
@@ -42,6 +43,24 @@ static void what_one_use_of_a_macro_declares_stays_as_one(void **state) {
                   "#define TRAIT(name) template <class T> struct name { enum { value }; }; \\\n"
                   "    template <class T> constexpr bool JOIN(name, _v) = name<T>::value;\n"
                   "TRAIT(is_odd)\nint main() { return is_odd<int>::value; }");
+}
+
+static void a_macro_whose_name_is_pasted_stays_with_what_it_uses(void **state) {
+#define PASTING                                                                \
+    "#define JOIN(a, b) a##b\n#define NUMBER int\n#define GPU_RESULT NUMBER\n" \
+    "#define RESULT JOIN(GPU, _RESULT)\n"
+    const Program *program = testing_program("a.cpp", PASTING "#define SPARE 1\nRESULT main() {}", NULL);
+    Analysis *analysis = rewriting_analyse(state, program);
+    Liveness *liveness = liveness_new(analysis_graph(analysis), &(Regions){0}, GUESSES_LIKELY);
+    liveness_add_roots(liveness, &(Failure){.phase = PHASE_HOST}, true);
+    liveness_close(liveness);
+    assert_int_equal(analysis_graph(analysis)->decls.count, 6);
+    array_each (decl, &analysis_graph(analysis)->decls) {
+        assert_int_equal(liveness_has(liveness, *decl), !string_equal((*decl)->name, "SPARE"));
+    }
+    liveness_delete(liveness);
+    analysis_delete(analysis);
+    program_release(program);
 }
 
 static void an_unused_variable_takes_no_effect_with_it(void **state) {
@@ -163,6 +182,7 @@ int main(void) {
         cmocka_unit_test(what_nothing_refers_to_goes_with_its_users),
         cmocka_unit_test(an_alias_template_goes_or_stays_whole),
         cmocka_unit_test(what_one_use_of_a_macro_declares_stays_as_one),
+        cmocka_unit_test(a_macro_whose_name_is_pasted_stays_with_what_it_uses),
         cmocka_unit_test(an_unused_variable_takes_no_effect_with_it),
         cmocka_unit_test(a_global_that_runs_before_main_stays),
         cmocka_unit_test(a_dependent_name_keeps_members_of_needed_classes_only),

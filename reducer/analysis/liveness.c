@@ -19,6 +19,7 @@ void liveness_delete(Liveness *liveness) {
     free(liveness->guessed);
     array_free(&liveness->guessed_calls);
     array_free(&liveness->open);
+    array_free(&liveness->macros);
     free(liveness);
 }
 
@@ -127,6 +128,23 @@ void liveness_add_roots(Liveness *liveness, const Failure *failure, bool silent_
     }
 }
 
+/* What one use of a macro declares has one text, and so stays or goes as one. Such declarations are
+ * neighbours. */
+static void mark_twins(Liveness *liveness, const Decl *decl) {
+    const Decls *decls = &liveness->graph->decls;
+    for (int step = -1; step <= 1; step += 2) {
+        for (size_t i = decl->index + (size_t)step; i < decls->count; i += (size_t)step) {
+            const Decl *other = decls->items[i];
+            if (other->source != decl->source || !span_overlaps(other->whole, decl->whole)) {
+                break;
+            }
+            if (decl_is(decl, DECL_FROM_MACRO) && decl_is(other, DECL_FROM_MACRO)) {
+                liveness_add(liveness, other);
+            }
+        }
+    }
+}
+
 static void visit(Liveness *liveness, const Decl *decl) {
     const Decl *implied[] = {decl->parent, decl->scope, decl->primary};
     for (size_t i = 0; i < COUNT_OF(implied); i++) {
@@ -136,6 +154,10 @@ static void visit(Liveness *liveness, const Decl *decl) {
     }
     if (is_block(decl)) {
         return;
+    }
+    mark_twins(liveness, decl);
+    if (decl->kind == DECL_MACRO) {
+        array_push(&liveness->macros, decl);
     }
     Uses uses =
         graph_uses_in(liveness->graph, decl->source, span_is_empty(decl->group) ? decl->whole : decl->group);

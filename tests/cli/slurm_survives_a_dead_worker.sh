@@ -44,7 +44,7 @@ eventually is_idle || skip "Slurm cannot start: $(tail -n 1 slurmd.log)"
 srun=$(command -v srun)
 cat >bin/srun <<WRAPPER
 #!/bin/bash
-mkdir "$WORK/killed" 2>/dev/null || exec "$srun" "\$@"
+[ "\$1" != --version ] && mkdir "$WORK/killed" 2>/dev/null || exec "$srun" "\$@"
 exec "$srun" "\$@" < <(sed -u 4q; squeue -h -s -o %i | xargs scancel --signal=KILL)
 WRAPPER
 chmod +x bin/srun

@@ -27,8 +27,9 @@ static int conclude(const Setup *setup, const Subject *subject, Finding finding,
         return EXIT_INTERRUPTED;
     }
     if (cancel_is_raised(interrupt_first()) && finding != FOUND_GOAL) {
-        error_set(error, "the time is up before the build and the run have ended\n  give a longer --max-time; "
-                         "if the program hangs, --error=hang says where");
+        error_set(error,
+                  "the time is up before the build and the run have ended\n  give a longer --max-time; "
+                  "if the program hangs, --error=hang says where");
         return EXIT_CANNOT_TELL;
     }
     console_rest(setup->console);

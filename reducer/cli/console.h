@@ -1,5 +1,5 @@
-/* What cured says on standard error while it works. A terminal gets one live line below the notes. A log gets a
- * plain line for each step forward, and hears what is going on whenever it has been silent for a while. */
+/* What cured says on standard error while it works. A terminal gets one live line below the notes. A log gets
+ * a plain line for each step forward, and hears what is going on whenever it has been silent for a while. */
 #pragma once
 
 #include "cli/progress.h"

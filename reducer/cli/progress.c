@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-/* The candidates that remain grow about as the root of the tokens that do. Past some size, what goes next goes
- * in large pieces. The factors fit the corpus to within about three times. */
+/* The candidates that remain grow about as the root of the tokens that do. Past some size, what goes next
+ * goes in large pieces. The factors fit the corpus to within about three times. */
 static const double most_tokens = 4000;
 static const struct {
     const char *words;
@@ -57,16 +57,19 @@ char *progress_words(Pace *pace, const Progress *progress, double now, double de
     keep_pace(pace, progress, now);
     Size size = progress->size;
     Text text = {0};
-    text_format(&text, "%s: %zu line%s", activities[progress->activity].words, size.lines, plural(size.lines));
-    double expected = activities[progress->activity].candidates * sqrt(fmin((double)size.tokens, most_tokens));
+    text_format(&text, "%s: %zu line%s", activities[progress->activity].words, size.lines,
+                plural(size.lines));
+    double expected =
+        activities[progress->activity].candidates * sqrt(fmin((double)size.tokens, most_tokens));
     if (expected > 0 && pace->seconds > 0) {
-        double left = fmax(expected - (double)(progress->counts.built - pace->last_gain), expected / 4) * pace->seconds;
+        double left =
+            fmax(expected - (double)(progress->counts.built - pace->last_gain), expected / 4) * pace->seconds;
         add_time_to_go(&text, deadline > 0 ? fmin(left, deadline - now) : left);
     }
     if (pace->seconds > 0) {
         text_format(&text, "; %.1f s a candidate", pace->seconds);
     }
-    text_format(&text, "; %zu built, %zu kept; %zu token%s in %zu file%s", progress->counts.built, progress->counts.accepted,
-                size.tokens, plural(size.tokens), size.files, plural(size.files));
+    text_format(&text, "; %zu built, %zu kept; %zu token%s in %zu file%s", progress->counts.built,
+                progress->counts.accepted, size.tokens, plural(size.tokens), size.files, plural(size.files));
     return text_take(&text);
 }

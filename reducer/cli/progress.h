@@ -5,10 +5,10 @@
 
 /* Zeroed is new. */
 typedef struct Pace {
-    double since;       /* a time of clock_now, from which `built` were counted... */
-    size_t built;       /* ...which is the search's count then */
-    double seconds;     /* a candidate, lately, with all cores at work; 0 if unknown */
-    size_t last_gain;   /* the count of candidates at the last one that was kept */
+    double since;     /* a time of clock_now, from which `built` were counted... */
+    size_t built;     /* ...which is the search's count then */
+    double seconds;   /* a candidate, lately, with all cores at work; 0 if unknown */
+    size_t last_gain; /* the count of candidates at the last one that was kept */
 } Pace;
 
 /* Updates the pace. `deadline` is 0 for none. The caller frees the result. */

@@ -20,7 +20,8 @@ Strings machine_environment(const Machine *machine) {
 
 Machine machine_copy(const Machine *machine) {
     Machine copy = *machine;
-    char **strings[] = {&copy.gpu.architecture, &copy.gpu.name, &copy.gpu.driver, &copy.nvcc, &copy.toolkit, &copy.toolkit_version, &copy.host_compiler, &copy.system};
+    char **strings[] = {&copy.gpu.architecture, &copy.gpu.name,        &copy.gpu.driver,    &copy.nvcc,
+                        &copy.toolkit,          &copy.toolkit_version, &copy.host_compiler, &copy.system};
     for (size_t i = 0; i < COUNT_OF(strings); i++) {
         *strings[i] = string_copy(*strings[i]);
     }

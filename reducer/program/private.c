@@ -248,7 +248,8 @@ static bool settings_spell(const Recipe *recipe, const char *word) {
         spells |= strstr(*variable, word) != NULL;
     }
     for (char **variable = environ; *variable; variable++) {
-        spells |= strstr(*variable, word) != NULL;
+        /* A shell's exported function is code, and full of common words. */
+        spells |= !string_starts(*variable, "BASH_FUNC_") && strstr(*variable, word);
     }
     array_each (step, &recipe->steps) {
         array_each (argument, &step->arguments) {

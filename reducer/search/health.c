@@ -73,7 +73,12 @@ void health_check(Search *search, const Program *candidate) {
             journal_add(search->journal, suspect->key, &(Verdict){.ruling = RULED_NOTHING}, NULL);
         }
         const char *detail = verdict.detail ? verdict.detail : "it passes";
-        error_set(&search->trouble, verdict.ruling == RULED_NOTHING ? "candidates can no longer be built or run\n  %s" : "the best program so far no longer fails as it did, so no candidate can be judged\n  %s", detail);
+        error_set(
+            &search->trouble,
+            verdict.ruling == RULED_NOTHING
+                ? "candidates can no longer be built or run\n  %s"
+                : "the best program so far no longer fails as it did, so no candidate can be judged\n  %s",
+            detail);
     }
     search->suspects.count = 0;
     verdict_free(&verdict);

@@ -28,7 +28,9 @@ static void try_shown(Search *search, Base *base, const Pass *pass, const Cancel
     Proposals *proposals = propose(search, base, pass, true, cancel);
     for (size_t i = 0; proposals && i < proposals->list.count && !is_final(verdict); i++) {
         const Proposal *proposal = &proposals->list.items[i];
-        const Program *form = proposal->edits.count ? program_apply(base->program, proposal->edits.items, proposal->edits.count) : NULL;
+        const Program *form = proposal->edits.count
+                                  ? program_apply(base->program, proposal->edits.items, proposal->edits.count)
+                                  : NULL;
         try_form(search, form, cancel, verdict);
         program_release(form);
     }
@@ -110,7 +112,8 @@ static void start_early(Search *search) {
     search->checked_tokens = search->best_size.tokens + 1;
 }
 
-/* Returns the verdict, and the Program's index in the history; its count if the search has backed up past it. */
+/* Returns the verdict, and the Program's index in the history; its count if the search has backed up past it.
+ */
 static Verdict end_early(Search *search, size_t *index) {
     EarlyCheck *check = search->early;
     cancel_raise(&check->cancel);
@@ -144,12 +147,16 @@ static bool take_early_result(Search *search) {
     bool failed = !is_final(&verdict) && index < search->history.count;
     bool sent_back = failed && plain_back_up(search, index);
     if (sent_back) {
-        search_warn(search, "a cut that seemed to keep the failure loses it when built by plain nvcc commands (%s)\n"
-                            "  going back; every cut is now checked in that way, which is slower", why);
+        search_warn(search,
+                    "a cut that seemed to keep the failure loses it when built by plain nvcc commands (%s)\n"
+                    "  going back; every cut is now checked in that way, which is slower",
+                    why);
         plain_distrust(search);
     } else if (failed && !search_is_over(search)) {
-        search_warn(search, "so far, nothing fails in the same way when built by plain nvcc commands (%s)\n"
-                            "  going on, as a smaller program may; if none does, no reproducer is written", why);
+        search_warn(search,
+                    "so far, nothing fails in the same way when built by plain nvcc commands (%s)\n"
+                    "  going on, as a smaller program may; if none does, no reproducer is written",
+                    why);
     }
     verdict_free(&verdict);
     return sent_back;

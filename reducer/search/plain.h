@@ -1,5 +1,5 @@
-/* The referee takes shortcuts, and only the plain check counts. It gets the first cut while the search goes on,
- * so that a mismatch shows early. Once the two have disagreed, every candidate must pass both. */
+/* The referee takes shortcuts, and only the plain check counts. It gets the first cut while the search goes
+ * on, so that a mismatch shows early. Once the two have disagreed, every candidate must pass both. */
 #pragma once
 
 #include "search/state.h"
@@ -12,8 +12,8 @@ bool plain_back_up(Search *search, size_t before);
 /* Goes on from the best Program, without trust in the referee. */
 void plain_distrust(Search *search);
 
-/* Between steps: starts the early check when it is due, and takes its result when it has one. Says whether that
- * has sent the search back. */
+/* Between steps: starts the early check when it is due, and takes its result when it has one. Says whether
+ * that has sent the search back. */
 bool plain_attend(Search *search);
 /* Cancels the early check, and waits for it. */
 void plain_stop(Search *search);

@@ -1,5 +1,5 @@
-/* Asks a pass for its proposals, and drops those that the guard forbids. The search never waits for a pass for
- * long: not after it is cancelled, and not past a limit of CPU time. */
+/* Asks a pass for its proposals, and drops those that the guard forbids. The search never waits for a pass
+ * for long: not after it is cancelled, and not past a limit of CPU time. */
 #pragma once
 
 #include "search/state.h"

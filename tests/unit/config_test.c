@@ -68,6 +68,7 @@ static void every_option_can_be_set(void **state) {
                                          [OPTION_PATH] = "'x'",
                                          [OPTION_PROGRAM] = "'sh'",
                                          [OPTION_SCRIPT] = "'/bin/sh'",
+                                         [OPTION_FOLDERS] = "['/usr']",
                                          [OPTION_FILE_TEXT] = "'cured.toml'",
                                          [OPTION_WORDS] = "['-G', '-O0']",
                                          [OPTION_VARIABLE] = "'A=1'",

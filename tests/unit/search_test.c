@@ -157,9 +157,11 @@ static Run run(Problem *problem, const Pass *pass, size_t jobs, const char *stat
     Run result = {.end = search_run(search, &problem->cancel, NULL)};
     Finished finished = search_finish(search, result.end, &problem->cancel, NULL);
     if (finished.backed_up && result.end == SEARCH_MINIMAL && search_reopen(search)) {
+        private_items_free(&finished.unreduced);
         result.end = search_run(search, &problem->cancel, NULL);
         finished = search_finish(search, result.end, &problem->cancel, NULL);
     }
+    private_items_free(&finished.unreduced);
     const Program *best = finished.program;
     result.matters = finished.matters;
     result.text = string_copy(best->sources.items[0]->text);
@@ -413,8 +415,9 @@ static void many_phases_without_a_new_smallest_do_not_end_the_search(void **stat
                                     .jobs = 1},
                    original, NULL);
     assert_int_equal(search_run(search, NULL, NULL), SEARCH_MINIMAL);
-    assert_string_equal(search_finish(search, SEARCH_MINIMAL, NULL, NULL).program->sources.items[0]->text,
-                        "1\n");
+    Finished finished = search_finish(search, SEARCH_MINIMAL, NULL, NULL);
+    assert_string_equal(finished.program->sources.items[0]->text, "1\n");
+    private_items_free(&finished.unreduced);
     search_delete(search);
     analyzer_delete(analyzer);
     program_release(original);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* The candidates that remain grow about as the root of the tokens that do. Past some size, what goes next
- * goes in large pieces. The factors fit the corpus to within about three times. */
+ * goes in large pieces. The factors are estimates, not fitted to measurements. */
 static const double most_tokens = 4000;
 static const struct {
     const char *words;

@@ -19,10 +19,18 @@ set(CURED_PARTS "${CMAKE_BINARY_DIR}/lib/cured")
 
 include(cmake/Dependencies.cmake)
 
-# cured's own code. What is loaded into other programs, or is a program of its own,
-# lies in a folder with its own CMakeLists.txt.
-file(GLOB core_sources CONFIGURE_DEPENDS reducer/*/*.c oracles/*.c oracles/facts/*.c)
-list(FILTER core_sources EXCLUDE REGEX "/cli/main\\.c$")
+# What is loaded into other programs, or is a program of its own, is a part: a folder with a CMakeLists.txt.
+# All else is the core, which also has the facts that it shares with the probe and the model.
+file(GLOB_RECURSE parts CONFIGURE_DEPENDS reducer/CMakeLists.txt oracles/CMakeLists.txt)
+list(TRANSFORM parts REPLACE "/CMakeLists.txt$" "")
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS reducer/*.c oracles/*.c)
+list(REMOVE_ITEM core_sources "${PROJECT_SOURCE_DIR}/reducer/cli/main.c")
+foreach(part IN LISTS parts)
+  if(NOT part MATCHES "/facts$")
+    file(GLOB_RECURSE own "${part}/*.c")
+    list(REMOVE_ITEM core_sources ${own} "")
+  endif()
+endforeach()
 
 function(cured_core_library name)
   add_library(${name} STATIC ${core_sources})
@@ -35,10 +43,8 @@ endfunction()
 add_custom_target(cured_generated)
 cured_core_library(cured_core)
 
-file(GLOB parts CONFIGURE_DEPENDS reducer/*/*/CMakeLists.txt oracles/*/CMakeLists.txt)
 foreach(part IN LISTS parts)
-  get_filename_component(folder "${part}" DIRECTORY)
-  add_subdirectory("${folder}")
+  add_subdirectory("${part}")
 endforeach()
 
 add_executable(cured reducer/cli/main.c)

@@ -34,8 +34,8 @@ test-aarch64: all
 
 stress: all
 	@sh scripts/install-packages.sh test
-	KILLS=100 CURED="$(abspath $(BUILD))/bin/cured" bash tests/cli/kill_9_loses_nothing.sh
-	STRESS=1 CURED="$(abspath $(BUILD))/bin/cured" bash tests/cli/limits_are_named.sh
+	KILLS=100 CURED="$(abspath $(BUILD))/bin/cured" bash tests/cli/search/kill_9_loses_nothing.sh
+	STRESS=1 CURED="$(abspath $(BUILD))/bin/cured" bash tests/cli/safety/limits_are_named.sh
 
 fuzz:
 	@sh scripts/install-packages.sh build fuzz

@@ -6,7 +6,7 @@ usage() {
     cat >&2 <<'END'
 usage: test-installed.sh [-j JOBS] [-t SECONDS] [-l LOG-FOLDER] CURED [TEST...]
   CURED  an archive from `make dist`, the folder that it unpacks to, or an installation's prefix
-  TEST   gpu (the default), cli, or one script, such as cli/NAME or tests/cli/NAME.sh
+  TEST   gpu (the default), cli, or one script, such as cli/search/NAME or tests/gpu/NAME.sh
 END
     exit 2
 }
@@ -42,7 +42,7 @@ CURED=$(realpath "$prefix/bin/cured")
 names=()
 for wanted in "${@:-gpu}"; do
     wanted=${wanted#tests/}
-    for script in "$root/tests/${wanted%/}"/*.sh "$root/tests/${wanted%.sh}.sh"; do
+    for script in "$root/tests/${wanted%/}"/{,*/}*.sh "$root/tests/${wanted%.sh}.sh"; do
         [ -f "$script" ] || continue
         name=${script#"$root/tests/"}
         names+=("${name%.sh}")

@@ -132,22 +132,22 @@ const Program *analysis_program(const Analysis *analysis) {
     return analysis->program;
 }
 
-typedef struct Batch {
+typedef struct ParseBatch {
     Analysis *analysis;
     const UnitList *units;
     Parses *results;
-} Batch;
+} ParseBatch;
 
 static void parse_one(void *context, size_t index) {
-    Batch *batch = context;
+    ParseBatch *batch = context;
     batch->results[index] = analysis_parse_unit(batch->analysis, batch->units->items[index]);
 }
 
-static Graph *make_graph(Analysis *analysis, const UnitList *units) {
-    Batch batch = {analysis, units, memory_new((units->count + 1) * sizeof(Parses))};
+static DeclGraph *make_graph(Analysis *analysis, const UnitList *units) {
+    ParseBatch batch = {analysis, units, memory_new((units->count + 1) * sizeof(Parses))};
     parallel_for(units->count, analysis->analyzer->jobs, parse_one, &batch);
     double start = clock_now();
-    Graph outline = {.program = analysis->program};
+    DeclGraph outline = {.program = analysis->program};
     Parses all = {0};
     bool is_meant_to_fail = analysis->program->recipe.steps.count && !analysis->program->recipe.run;
     for (size_t i = 0; i < units->count; i++) {
@@ -168,7 +168,7 @@ static Graph *make_graph(Analysis *analysis, const UnitList *units) {
         array_free(&batch.results[i]);
     }
     free(batch.results);
-    Graph *graph = graph_link(outline, all);
+    DeclGraph *graph = graph_link(outline, all);
     stats_add(analysis->analyzer->stats, "libclang: link graph", clock_now() - start);
     return graph;
 }
@@ -181,7 +181,7 @@ static void file_apart_if_cancelled(const Analyzer *analyzer, Text *key) {
 }
 
 /* `wanted` has a flag for each unit; NULL stands for all. */
-static const Graph *graph_of_units(Analysis *analysis, const bool *wanted) {
+static const DeclGraph *graph_of_units(Analysis *analysis, const bool *wanted) {
     UnitList units = {0};
     Text key = {0};
     for (size_t i = 0; i < analysis->units.count; i++) {
@@ -191,7 +191,7 @@ static const Graph *graph_of_units(Analysis *analysis, const bool *wanted) {
         }
     }
     pthread_mutex_lock(&analysis->lock);
-    Graph *graph = map_get(&analysis->graphs, text_string(&key));
+    DeclGraph *graph = map_get(&analysis->graphs, text_string(&key));
     size_t plain_size = key.size;
     if (!graph) {
         file_apart_if_cancelled(analysis->analyzer, &key);
@@ -209,7 +209,7 @@ static const Graph *graph_of_units(Analysis *analysis, const bool *wanted) {
     return graph;
 }
 
-const Graph *analysis_graph(Analysis *analysis) {
+const DeclGraph *analysis_graph(Analysis *analysis) {
     return graph_of_units(analysis, NULL);
 }
 
@@ -236,7 +236,7 @@ static void want_includer(const Units *units, const Source *header, bool *wanted
     wanted[first] = true;
 }
 
-const Graph *analysis_graph_of(Analysis *analysis, const Sources *files) {
+const DeclGraph *analysis_graph_of(Analysis *analysis, const Sources *files) {
     const Units *units = &analysis->units;
     bool *wanted = memory_new(units->count + 1);
     array_each (file, files) {
@@ -247,7 +247,7 @@ const Graph *analysis_graph_of(Analysis *analysis, const Sources *files) {
     array_each (file, files) {
         want_includer(units, *file, wanted);
     }
-    const Graph *graph = graph_of_units(analysis, wanted);
+    const DeclGraph *graph = graph_of_units(analysis, wanted);
     free(wanted);
     return graph;
 }

@@ -1,7 +1,7 @@
 /* What can be known about one Program without building it. Each part is computed when first asked for. */
 #pragma once
 
-#include "base/process.h"
+#include "base/process/process.h"
 #include "base/stats.h"
 #include "program/failure.h"
 #include "program/machine.h"

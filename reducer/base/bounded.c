@@ -10,20 +10,20 @@
 /* Work that waits for something cancellable ends by itself in this time. */
 static const double grace_seconds = 0.5;
 
-typedef struct Task {
+typedef struct BoundedTask {
     void (*work)(void *context);
     void *context;
     sem_t ended;
-} Task;
+} BoundedTask;
 
 static void *run_task(void *argument) {
-    Task *task = argument;
+    BoundedTask *task = argument;
     task->work(task->context);
     sem_post(&task->ended);
     return NULL;
 }
 
-static bool ends_soon(Task *task) {
+static bool ends_soon(BoundedTask *task) {
     enum { WAIT_NANOSECONDS = 50000000, SECOND = 1000000000 };
     struct timespec until;
     clock_gettime(CLOCK_MONOTONIC, &until);
@@ -42,8 +42,8 @@ static double cpu_seconds_of(pthread_t thread) {
 }
 
 bool bounded_run(void (*work)(void *context), void *context, double cpu_seconds, const Cancel *cancel) {
-    Task *task = memory_new(sizeof *task);
-    *task = (Task){.work = work, .context = context};
+    BoundedTask *task = memory_new(sizeof *task);
+    *task = (BoundedTask){.work = work, .context = context};
     sem_init(&task->ended, 0, 0);
     pthread_t thread;
     if (!parallel_start(&thread, run_task, task)) {

@@ -1,8 +1,8 @@
 /* `cured check`: one build, one run, and what is wrong. */
 #include "cli/commands.h"
-#include "cli/describe.h"
-#include "cli/interrupt.h"
-#include "cli/subject.h"
+#include "terminal/describe.h"
+#include "terminal/interrupt.h"
+#include "reduction/subject.h"
 #include "report/report.h"
 
 /* `failure` is NULL if there is none. */

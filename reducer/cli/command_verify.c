@@ -1,9 +1,9 @@
 /* `cured verify`: does a reproducer still fail in the same way here? */
 #include "base/path.h"
 #include "cli/commands.h"
-#include "cli/describe.h"
-#include "cli/interrupt.h"
-#include "cli/setup.h"
+#include "terminal/describe.h"
+#include "terminal/interrupt.h"
+#include "reduction/setup.h"
 #include "program/variables.h"
 #include "report/script.h"
 

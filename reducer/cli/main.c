@@ -1,6 +1,6 @@
 #include "cli/commands.h"
-#include "cli/config.h"
-#include "cli/interrupt.h"
+#include "options/config.h"
+#include "terminal/interrupt.h"
 #include "runner/runner.h"
 
 /* `git bisect run` takes 2 for a bad commit, so `check` gives it only for what was typed. */

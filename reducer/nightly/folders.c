@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "nightly/summary.h"
+#include "nightly/summary/summary.h"
 #include "report/report.h"
 
 #define HISTORY_NAME "history.sqlite"

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "base/process.h"
+#include "base/process/process.h"
 
 enum { GIT_SECONDS = 1800, MOST_SUBMODULE_DEPTH = 8 };
 

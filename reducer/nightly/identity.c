@@ -1,9 +1,9 @@
 #include "nightly/identity.h"
 
 #include "base/pattern.h"
-#include "oracles/anchors.h"
-#include "oracles/cuda_errors.h"
-#include "oracles/judge.h"
+#include "oracles/evidence/anchors.h"
+#include "oracles/evidence/cuda_errors.h"
+#include "oracles/judge/judge.h"
 
 enum { NAME_DIGITS = 8 };
 

@@ -27,7 +27,7 @@ typedef enum PassStyle {
     PASS_SCALE,
     /* A proposal makes the Program larger. The search keeps it only with what the tidy passes then take away,
      * and only if that is more. */
-    PASS_WAGER,
+    PASS_SPECULATIVE,
 } PassStyle;
 
 typedef struct Pass {

@@ -4,8 +4,8 @@
 
 #include "base/path.h"
 #include "program/includes.h"
-#include "program/nvcc_flags.h"
-#include "program/search_path.h"
+#include "program/nvcc/nvcc_flags.h"
+#include "program/nvcc/search_path.h"
 
 typedef struct IndexedFile {
     const Source *source;

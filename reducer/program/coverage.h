@@ -3,7 +3,7 @@
  * space. */
 #pragma once
 
-#include "base/json.h"
+#include "base/formats/json.h"
 #include "base/map.h"
 #include "program/source.h"
 

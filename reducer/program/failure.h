@@ -2,7 +2,7 @@
  * passes and reports read. Its files and lines are those of the original project. */
 #pragma once
 
-#include "base/json.h"
+#include "base/formats/json.h"
 #include "program/source.h"
 #include "program/test_rules.h"
 

@@ -4,10 +4,10 @@
 
 #include "program/source_map.h"
 
-typedef struct Reading {
+typedef struct IncludeReading {
     Array(Include) includes;
     Spans names;
-} Reading;
+} IncludeReading;
 
 /* The directive from `hash` to `last`, which has at least one token after "include". */
 static Include read_include(const Source *source, const Token *hash, const Token *last) {
@@ -47,7 +47,7 @@ static void find_names(const char *text, Span span, Spans *names) {
     }
 }
 
-static void read_directive(const Source *source, const Tokens *tokens, size_t index, Reading *reading) {
+static void read_directive(const Source *source, const Tokens *tokens, size_t index, IncludeReading *reading) {
     const Token *word = &tokens->items[index + 1], *last = word;
     while (last + 1 < tokens->items + tokens->count && !last[1].starts_line) {
         last++;
@@ -65,7 +65,7 @@ static void read_directive(const Source *source, const Tokens *tokens, size_t in
 
 static Includes *read_includes(const Source *source) {
     const Tokens *tokens = tokens_of(source);
-    Reading reading = {0};
+    IncludeReading reading = {0};
     for (size_t i = 0; i + 2 < tokens->count; i++) {
         const Token *token = &tokens->items[i];
         if (token->starts_line && token->in_directive && !token[1].starts_line && !token[2].starts_line) {

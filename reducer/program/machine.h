@@ -1,7 +1,7 @@
 /* Where candidates are built and run, and what a bug report says about that. */
 #pragma once
 
-#include "base/json.h"
+#include "base/formats/json.h"
 
 typedef enum GpuKind { GPU_NONE, GPU_REAL, GPU_MODEL } GpuKind;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "base/process.h"
+#include "base/process/process.h"
 #include "program/program.h"
 
 typedef enum Trial {
@@ -52,7 +52,7 @@ typedef struct Observation {
     Outcome build;     /* of the failed step; else what all steps printed, cached ones too */
     Outcome run;
     bool probed; /* false if events were asked for and could not be had, as on a board without a probe */
-    /* An array of the objects in oracles/probe/events.h, or NULL. Each "stack" is resolved to
+    /* An array of the objects in oracles/injected/probe/events.h, or NULL. Each "stack" is resolved to
      * [{"function", "file", "line", "module"}], with files of the Program named by their path in it. */
     json_t *events;
     json_t *coverage; /* as in program/coverage.h, or NULL */

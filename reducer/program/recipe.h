@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/hash.h"
-#include "base/json.h"
+#include "base/formats/json.h"
 
 typedef enum ArgumentRole {
     ARGUMENT_INPUT,          /* a source, object or library, by its path */

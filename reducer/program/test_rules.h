@@ -2,7 +2,7 @@
  * candidate and repro.sh all go by this. */
 #pragma once
 
-#include "base/process.h"
+#include "base/process/process.h"
 
 /* Zeroed rules go by the exit status alone. The patterns are CMake's regular expressions. */
 typedef struct TestRules {

@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "program/libraries.h"
-#include "program/nvcc_flags.h"
+#include "program/nvcc/nvcc_flags.h"
 #include "program/variables.h"
 #include "report/fold.h"
 #include "report/privacy.h"

@@ -8,7 +8,7 @@
 #include "base/path.h"
 #include "base/pattern.h"
 #include "base/shell.h"
-#include "oracles/cuda_errors.h"
+#include "oracles/evidence/cuda_errors.h"
 #include "program/variables.h"
 #include "report/commands.h"
 

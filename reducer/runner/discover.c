@@ -6,9 +6,9 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/pattern.h"
-#include "oracles/facts/devices.h"
-#include "runner/cluster.h"
-#include "runner/remote.h"
+#include "oracles/injected/facts/devices.h"
+#include "runner/slurm/cluster.h"
+#include "runner/ssh/remote.h"
 
 #define DEFAULT_MODEL "sm_90"
 

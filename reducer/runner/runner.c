@@ -2,19 +2,19 @@
  * Steps that were built before the trouble are in the cache, so a retry is cheap. */
 #include "runner/runner.h"
 
-#include "runner/build.h"
-#include "runner/cluster.h"
-#include "runner/local.h"
-#include "runner/opened.h"
-#include "runner/remote.h"
-#include "runner/seed.h"
+#include "runner/build/build.h"
+#include "runner/slurm/cluster.h"
+#include "runner/local/local.h"
+#include "runner/local/opened.h"
+#include "runner/ssh/remote.h"
+#include "runner/build/seed.h"
 #include "runner/trouble.h"
 
 /* Seconds to wait before each further attempt. */
 static const double pauses[] = {0.2, 1, 3};
 
 struct Runner {
-    Workshop workshop;
+    Scratch scratch;
     Resolver *resolver;
     Local *local;
     Remote *remote;   /* may be NULL */
@@ -27,12 +27,12 @@ Runner *runner_new(const RunnerOptions *options, Error *error) {
     Runner *runner = memory_new(sizeof *runner);
     runner->resolver = resolver_new();
     runner->local = local_new(options->remote ? &elsewhere : &options->machine->gpu);
-    bool ready = workshop_open(&runner->workshop, options, error);
+    bool ready = scratch_open(&runner->scratch, options, error);
     if (ready && options->remote) {
-        runner->remote = remote_new(&runner->workshop, error);
+        runner->remote = remote_new(&runner->scratch, error);
         ready = runner->remote != NULL;
     } else if (ready && options->slurm) {
-        runner->cluster = cluster_new(&runner->workshop, error);
+        runner->cluster = cluster_new(&runner->scratch, error);
         ready = runner->cluster != NULL;
     }
     if (!ready) {
@@ -49,19 +49,19 @@ void runner_delete(Runner *runner) {
     remote_delete(runner->remote);
     local_delete(runner->local);
     resolver_delete(runner->resolver);
-    workshop_close(&runner->workshop);
+    scratch_close(&runner->scratch);
     free(runner);
 }
 
-Workshop *runner_workshop(Runner *runner) {
-    return &runner->workshop;
+Scratch *runner_scratch(Runner *runner) {
+    return &runner->scratch;
 }
 
 void runner_seed(Runner *runner, const Program *program, const char *folder) {
-    seed_cache(&runner->workshop, program, folder);
+    seed_cache(&runner->scratch, program, folder);
 }
 
-static void run(Runner *runner, const Candidate *candidate, bool alone, Observation *observation) {
+static void run(Runner *runner, const CandidateFolder *candidate, bool alone, Observation *observation) {
     const Request *request = candidate->request;
     if (runner->remote && (request->trial == TRIAL_RUN || request->runs_program)) {
         remote_run(runner->remote, runner->resolver, candidate, alone, observation);
@@ -74,7 +74,7 @@ static void run(Runner *runner, const Candidate *candidate, bool alone, Observat
 
 /* A bare command may overwrite the user's files each time that it runs, so only its first run can. */
 static Request mark_repeat(Runner *runner, const Request *request) {
-    const RunnerOptions *options = &runner->workshop.options;
+    const RunnerOptions *options = &runner->scratch.options;
     size_t earlier_runs = request_is_in_place(request) ? runner->bare_runs++ : 0;
     if (earlier_runs == 1 && options->announce_repeat) {
         options->announce_repeat(options->context);
@@ -90,9 +90,9 @@ static Observation attempt(Runner *runner, const Request *given, bool alone) {
         return cluster_observe(runner->cluster, request, alone);
     }
     Observation observation = {.reach = REACHED_BUILD};
-    Candidate candidate;
+    CandidateFolder candidate;
     Error error = {0};
-    if (!candidate_open(&candidate, &runner->workshop, request, &error)) {
+    if (!candidate_open(&candidate, &runner->scratch, request, &error)) {
         observation_trouble(&observation, "%s", error.message);
     } else if (request->trial != TRIAL_SCRIPT) {
         build_candidate(&candidate, &observation);
@@ -111,7 +111,7 @@ static Observation attempt(Runner *runner, const Request *given, bool alone) {
 static Observation observe_once(Runner *runner, const Request *request, bool alone) {
     alone = alone || request_is_in_place(request);
     Observation observation = attempt(runner, request, alone);
-    bool shared_gpu = !alone && runner->workshop.options.machine->gpu.kind == GPU_REAL;
+    bool shared_gpu = !alone && runner->scratch.options.machine->gpu.kind == GPU_REAL;
     if (shared_gpu && observation.reach == REACHED_RUN &&
         trouble_of_gpu(&observation.run, observation.events)) {
         observation_free(&observation);
@@ -127,7 +127,7 @@ static Observation observe(void *context, const Request *request) {
         if (!sleep_or_cancel(pauses[i], request->cancel)) {
             break;
         }
-        stats_add(runner->workshop.options.stats, "retry", pauses[i]);
+        stats_add(runner->scratch.options.stats, "retry", pauses[i]);
         observation_free(&observation);
         observation = observe_once(runner, request, request->exclusive || i > 0);
     }
@@ -137,7 +137,7 @@ static Observation observe(void *context, const Request *request) {
 /* A run on another machine gets the standard input as a file. */
 static Observation observe_with_input(void *context, const Request *request) {
     Runner *runner = context;
-    Input *input = runner->workshop.options.input;
+    Input *input = runner->scratch.options.input;
     Request supplied = *request;
     const Program *program = NULL;
     if ((runner->remote || runner->cluster) && request->trial == TRIAL_RUN &&

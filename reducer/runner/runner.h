@@ -5,7 +5,7 @@
 #include "base/stats.h"
 #include "program/machine.h"
 #include "program/observation.h"
-#include "runner/input.h"
+#include "runner/local/input.h"
 
 typedef struct RunnerOptions {
     const Machine *machine; /* outlives the Runner */

@@ -4,10 +4,10 @@
 
 #include "base/path.h"
 #include "base/shell.h"
-#include "oracles/probe/events.h"
+#include "oracles/injected/probe/events.h"
 #include "program/libraries.h"
 #include "program/variables.h"
-#include "runner/breakpoints/table.h"
+#include "runner/local/breakpoints/table.h"
 
 static void set(Text *script, const char *name, const char *value) {
     text_format(script, "export %s=", name);
@@ -198,9 +198,9 @@ char *script_for(const Request *request, const Machine *machine, const Site *sit
     return text_take(&script);
 }
 
-char *script_nvcc(const Candidate *candidate) {
-    const Workshop *workshop = candidate->workshop;
-    const char *nvcc = request_nvcc(candidate->request, workshop->options.machine);
-    bool modelled = nvcc && workshop->options.machine->gpu.kind == GPU_MODEL;
-    return modelled ? path_join(workshop->parts, MODEL_NVCC) : string_copy(nvcc);
+char *script_nvcc(const CandidateFolder *candidate) {
+    const Scratch *scratch = candidate->scratch;
+    const char *nvcc = request_nvcc(candidate->request, scratch->options.machine);
+    bool modelled = nvcc && scratch->options.machine->gpu.kind == GPU_MODEL;
+    return modelled ? path_join(scratch->parts, MODEL_NVCC) : string_copy(nvcc);
 }

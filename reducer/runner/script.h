@@ -2,7 +2,7 @@
  * It is text so that another machine's sh can run it just as this one's does. */
 #pragma once
 
-#include "runner/workshop.h"
+#include "runner/scratch.h"
 
 /* Absolute paths on the machine that runs the script. */
 typedef struct Site {
@@ -20,4 +20,4 @@ typedef struct Site {
 /* The caller frees the result. */
 char *script_for(const Request *request, const Machine *machine, const Site *site);
 /* What a script on this machine gets as $NVCC; NULL without a toolkit. The caller frees the result. */
-char *script_nvcc(const Candidate *candidate);
+char *script_nvcc(const CandidateFolder *candidate);

@@ -17,13 +17,13 @@ struct Resolver {
     Map frames; /* "module offset" -> json_t */
 };
 
-typedef struct Reading {
+typedef struct EventReading {
     Resolver *resolver;
-    const Candidate *candidate;
+    const CandidateFolder *candidate;
     const Elsewhere *elsewhere;
     Map modules; /* path -> Symbols */
     Map frames;
-} Reading;
+} EventReading;
 
 static void release_json(void *value) {
     json_decref(value);
@@ -45,10 +45,10 @@ void resolver_delete(Resolver *resolver) {
     free(resolver);
 }
 
-const Source *stacks_source(const Candidate *candidate, const char *file, const char *compiled_in) {
+const Source *stacks_source(const CandidateFolder *candidate, const char *file, const char *compiled_in) {
     char *path = path_join(compiled_in ? compiled_in : ".", file);
     const char *below = NULL;
-    array_each (folder, &candidate->workshop->seed_folders) {
+    array_each (folder, &candidate->scratch->seed_folders) {
         below = below ? below : path_below(*folder, path);
     }
     if (!below && compiled_in) {
@@ -66,7 +66,7 @@ const Source *stacks_source(const Candidate *candidate, const char *file, const 
 }
 
 /* A bare command has no files, but its user wants the line all the same. */
-static char *path_in_program(const Candidate *candidate, const char *file, const char *compiled_in) {
+static char *path_in_program(const CandidateFolder *candidate, const char *file, const char *compiled_in) {
     const Source *source = stacks_source(candidate, file, compiled_in);
     return source                ? string_copy(source->path)
            : candidate->in_place ? path_join(compiled_in ? compiled_in : ".", file)
@@ -78,7 +78,7 @@ static void set_text(json_t *frame, const char *key, char *text) {
     free(text);
 }
 
-static json_t *finished_frame(const Reading *reading, const json_t *raw, const char *module) {
+static json_t *finished_frame(const EventReading *reading, const json_t *raw, const char *module) {
     const char *symbol = json_get_string(raw, "symbol");
     char *file = json_exact_value(json_object_get(raw, "file"));
     char *folder = json_exact_value(json_object_get(raw, "folder"));
@@ -96,7 +96,7 @@ static json_t *finished_frame(const Reading *reading, const json_t *raw, const c
 }
 
 /* NULL for a library of the other machine: this one's file of that name is not the same. */
-static char *path_here(const Reading *reading, const char *module) {
+static char *path_here(const EventReading *reading, const char *module) {
     const Elsewhere *elsewhere = reading->elsewhere;
     if (!elsewhere) {
         return string_copy(module);
@@ -104,13 +104,13 @@ static char *path_here(const Reading *reading, const char *module) {
     char *path = path_normalize(module);
     const char *own = path_below(elsewhere->folder, path), *part = path_below(elsewhere->parts, path);
     char *here = own    ? path_join(reading->candidate->folder, own)
-                 : part ? path_join(reading->candidate->workshop->parts, part)
+                 : part ? path_join(reading->candidate->scratch->parts, part)
                         : NULL;
     free(path);
     return here;
 }
 
-static json_t *look_up(Reading *reading, const char *module, uint64_t offset) {
+static json_t *look_up(EventReading *reading, const char *module, uint64_t offset) {
     if (!map_has(&reading->modules, module)) {
         char *path = path_here(reading, module);
         map_put(&reading->modules, module, path ? symbols_open(path) : NULL);
@@ -126,7 +126,7 @@ static json_t *look_up(Reading *reading, const char *module, uint64_t offset) {
     return frames;
 }
 
-static json_t *look_up_lasting(Reading *reading, const char *key, const char *module, uint64_t offset) {
+static json_t *look_up_lasting(EventReading *reading, const char *key, const char *module, uint64_t offset) {
     Resolver *resolver = reading->resolver;
     pthread_mutex_lock(&resolver->mutex);
     if (!map_has(&resolver->frames, key)) {
@@ -137,11 +137,11 @@ static json_t *look_up_lasting(Reading *reading, const char *key, const char *mo
     return frames;
 }
 
-static json_t *frames_at(Reading *reading, const char *module, uint64_t offset) {
+static json_t *frames_at(EventReading *reading, const char *module, uint64_t offset) {
     char *key = string_format("%s %llu", module, (unsigned long long)offset);
     json_t *frames = map_get(&reading->frames, key);
     if (!frames) {
-        const Candidate *candidate = reading->candidate;
+        const CandidateFolder *candidate = reading->candidate;
         bool lasts = !reading->elsewhere && candidate->request->trial == TRIAL_RUN && !candidate->in_place &&
                      module[0] == '/' && !string_starts(module, candidate->root);
         frames = lasts ? look_up_lasting(reading, key, module, offset) : look_up(reading, module, offset);
@@ -151,7 +151,7 @@ static json_t *frames_at(Reading *reading, const char *module, uint64_t offset) 
     return frames;
 }
 
-static void resolve(Reading *reading, json_t *event) {
+static void resolve(EventReading *reading, json_t *event) {
     const json_t *stack = json_object_get(event, "stack");
     if (!stack) {
         return;
@@ -166,13 +166,13 @@ static void resolve(Reading *reading, json_t *event) {
     json_object_set_new(event, "stack", resolved);
 }
 
-json_t *resolver_read_events(Resolver *resolver, const Candidate *candidate, const Elsewhere *elsewhere) {
+json_t *resolver_read_events(Resolver *resolver, const CandidateFolder *candidate, const Elsewhere *elsewhere) {
     json_t *events = json_array();
     FILE *file = fopen(candidate->events, "re");
     if (!file) {
         return events;
     }
-    Reading reading = {.resolver = resolver, .candidate = candidate, .elsewhere = elsewhere};
+    EventReading reading = {.resolver = resolver, .candidate = candidate, .elsewhere = elsewhere};
     char *line = NULL;
     size_t capacity = 0, total = 0;
     for (ssize_t size; total < EVENT_BYTES_READ && (size = getline(&line, &capacity, file)) > 0;) {

@@ -14,10 +14,10 @@ struct Symbols {
 
 typedef Array(Dwarf_Die) Scopes;
 
-typedef struct Position {
+typedef struct SourcePosition {
     const char *file;
     int line;
-} Position;
+} SourcePosition;
 
 static int no_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                          const char *file, const char *link, GElf_Word checksum, char **found) {
@@ -84,8 +84,8 @@ static const char *scope_name(Dwarf_Die *scope) {
     return name ? name : attribute_text(scope, DW_AT_name);
 }
 
-static Position line_at(Dwarf_Die *unit, Dwarf_Addr address) {
-    Position position = {0};
+static SourcePosition line_at(Dwarf_Die *unit, Dwarf_Addr address) {
+    SourcePosition position = {0};
     Dwarf_Line *line = dwarf_getsrc_die(unit, address);
     if (line) {
         position.file = dwarf_linesrc(line, NULL, NULL);
@@ -94,19 +94,19 @@ static Position line_at(Dwarf_Die *unit, Dwarf_Addr address) {
     return position;
 }
 
-static Position inlined_at(Dwarf_Die *unit, Dwarf_Die *scope) {
+static SourcePosition inlined_at(Dwarf_Die *unit, Dwarf_Die *scope) {
     Dwarf_Attribute attribute;
     Dwarf_Word file, line;
     Dwarf_Files *files;
     if (dwarf_formudata(dwarf_attr(scope, DW_AT_call_file, &attribute), &file) != 0 ||
         dwarf_formudata(dwarf_attr(scope, DW_AT_call_line, &attribute), &line) != 0 ||
         dwarf_getsrcfiles(unit, &files, NULL) != 0) {
-        return (Position){0};
+        return (SourcePosition){0};
     }
-    return (Position){dwarf_filesrc(files, file, NULL, NULL), (int)line};
+    return (SourcePosition){dwarf_filesrc(files, file, NULL, NULL), (int)line};
 }
 
-static void add_frame(json_t *frames, const char *symbol, Position position, Dwarf_Die *unit) {
+static void add_frame(json_t *frames, const char *symbol, SourcePosition position, Dwarf_Die *unit) {
     json_array_append_new(frames, json_pack("{s:o, s:o, s:i, s:o}", "symbol", json_text(symbol), "file",
                                             json_exact(position.file), "line", position.line, "folder",
                                             json_exact(unit ? attribute_text(unit, DW_AT_comp_dir) : NULL)));
@@ -124,7 +124,7 @@ json_t *symbols_at(Symbols *symbols, uint64_t offset) {
     Dwarf_Addr address = offset + symbols->bias, bias = 0;
     Dwarf_Die *unit = unit_at(symbols, address, &bias);
     Scopes scopes = {0};
-    Position position = {0};
+    SourcePosition position = {0};
     if (unit) {
         find_scopes(unit, address - bias, &scopes);
         position = line_at(unit, address - bias);

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "base/json.h"
+#include "base/formats/json.h"
 
 typedef struct Symbols Symbols;
 

@@ -2,8 +2,8 @@
  * Each function returns a few words on the trouble, or NULL if there is no sign of one. */
 #pragma once
 
-#include "base/json.h"
-#include "base/process.h"
+#include "base/formats/json.h"
+#include "base/process/process.h"
 
 /* `folder` is where the command wrote. */
 const char *trouble_of_step(const Outcome *outcome, const char *folder);

@@ -13,13 +13,13 @@ typedef struct Link {
     const Program *program;
 } Link;
 
-typedef Array(Link) Chain;
+typedef Array(Link) TidyChain;
 
 static bool is_chained(const PassEntry *entry, Stage stage) {
     return entry->stage == stage && (stage != STAGE_MAIN || entry->pass->style == PASS_TIDY);
 }
 
-static bool chain_has(const Chain *chain, const Program *program) {
+static bool chain_has(const TidyChain *chain, const Program *program) {
     array_each (link, chain) {
         if (hash_equal(link->program->hash, program->hash)) {
             return true;
@@ -29,7 +29,7 @@ static bool chain_has(const Chain *chain, const Program *program) {
 }
 
 /* Moves `tip` on, if the pass has something to offer. */
-static bool extend(Search *search, Chain *chain, Base *tip, const Pass *pass) {
+static bool extend(Search *search, TidyChain *chain, Base *tip, const Pass *pass) {
     Offer offer = {.base = tip};
     offer_add(search, &offer, pass, false);
     const Program *program = pass->style == PASS_CHOOSE
@@ -47,8 +47,8 @@ static bool extend(Search *search, Chain *chain, Base *tip, const Pass *pass) {
     return true;
 }
 
-static Chain forge(Search *search, const Program *start, Stage stage, Thoroughness thoroughness) {
-    Chain chain = {0};
+static TidyChain forge(Search *search, const Program *start, Stage stage, Thoroughness thoroughness) {
+    TidyChain chain = {0};
     Base tip = base_new(search, start);
     for (bool grew = true; grew && chain.count < LONGEST_CHAIN && !search_is_over(search);) {
         grew = false;
@@ -63,7 +63,7 @@ static Chain forge(Search *search, const Program *start, Stage stage, Thoroughne
     return chain;
 }
 
-static void chain_free(Chain *chain) {
+static void chain_free(TidyChain *chain) {
     array_each (link, chain) {
         program_release(link->program);
     }
@@ -71,7 +71,7 @@ static void chain_free(Chain *chain) {
 }
 
 /* How many links hold. The whole chain is tried first, and alone. */
-static size_t sound_links(Search *search, const Chain *chain) {
+static size_t sound_links(Search *search, const TidyChain *chain) {
     size_t sound = 0, broken = chain->count + 1;
     for (size_t jobs = 0; broken - sound > 1 && !search_is_over(search); jobs = search->options.jobs) {
         size_t span = broken - sound, probes = jobs < span - 1 ? jobs : span - 1;
@@ -97,7 +97,7 @@ bool strategy_chain(Search *search, Stage stage, Thoroughness thoroughness) {
     while (!search_is_over(search)) {
         search->pass = stage == STAGE_MAIN ? "tidy" : "present";
         search_report(search, false);
-        Chain chain = forge(search, search->best.program, stage, thoroughness);
+        TidyChain chain = forge(search, search->best.program, stage, thoroughness);
         size_t sound = sound_links(search, &chain);
         if (sound) {
             search_accept(search, chain.items[sound - 1].program);
@@ -115,7 +115,7 @@ bool strategy_chain(Search *search, Stage stage, Thoroughness thoroughness) {
 }
 
 const Program *chain_unbuilt(Search *search, const Program *program, Stage stage) {
-    Chain chain = forge(search, program, stage, CHAIN_WHOLE);
+    TidyChain chain = forge(search, program, stage, CHAIN_WHOLE);
     const Program *end = program_retain(chain.count ? array_last(&chain)->program : program);
     chain_free(&chain);
     return end;

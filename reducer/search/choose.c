@@ -93,8 +93,8 @@ static const Program *try_in_style(Search *search, const Offer *offer, PassStyle
         return strategy_choose(search, offer, SCRUTINY_FULL);
     case PASS_SCALE:
         return strategy_scale(search, offer);
-    case PASS_WAGER:
-        return strategy_wager(search, offer);
+    case PASS_SPECULATIVE:
+        return strategy_speculative(search, offer);
     default:
         return strategy_combine(search, offer, SCRUTINY_FULL, false);
     }

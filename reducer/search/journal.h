@@ -2,7 +2,7 @@
  * finished test is repeated after a crash. The file has one JSON object a line; a torn line is skipped. */
 #pragma once
 
-#include "oracles/judge.h"
+#include "oracles/judge/judge.h"
 
 typedef struct Journal Journal;
 

@@ -29,10 +29,10 @@ static Hash add_text(Hash hash, const Source *source, Span span) {
 /* Passes that propose the same edits share a key. Whether a wager pays depends on all the text around it, so
  * it gets a new key when much of that has gone. */
 static HashName key_of(const Program *program, const Pass *pass, const Proposal *proposal) {
-    enum { TOKENS_FOR_A_NEW_WAGER = 100 };
+    enum { TOKENS_FOR_SPECULATION = 100 };
     Hash hash =
-        pass->style == PASS_WAGER
-            ? hash_add_number(proposal->premise, program_size(program).tokens / TOKENS_FOR_A_NEW_WAGER)
+        pass->style == PASS_SPECULATIVE
+            ? hash_add_number(proposal->premise, program_size(program).tokens / TOKENS_FOR_SPECULATION)
             : proposal->premise;
     array_each (edit, &proposal->edits) {
         hash = hash_add_number(hash, edit->kind);

@@ -1,21 +1,21 @@
 #include "search/propose.h"
 
-#include "analysis/allocations.h"
-#include "analysis/cause.h"
+#include "analysis/text/allocations.h"
+#include "analysis/guard/build_cause.h"
 #include "base/bounded.h"
 
 /* The slowest pass takes a few seconds on 500,000 tokens. */
 static const double default_pass_seconds = 60;
 
 /* It outlives the Search where the pass is given up, so it holds nothing of that. */
-typedef struct Question {
+typedef struct PassQuestion {
     const Pass *pass;
     PassInput input;
     bool code_is_fixed;
     Proposals *answer;
-} Question;
+} PassQuestion;
 
-static bool is_forbidden(const Question *question, const Proposal *proposal) {
+static bool is_forbidden(const PassQuestion *question, const Proposal *proposal) {
     const Pass *pass = question->pass;
     const PassInput *input = &question->input;
     const Failure *failure = input->failure;
@@ -48,7 +48,7 @@ static bool is_forbidden(const Question *question, const Proposal *proposal) {
 }
 
 static void answer(void *context) {
-    Question *question = context;
+    PassQuestion *question = context;
     question->pass->propose(&question->input, question->answer);
     array_each (proposal, &question->answer->list) {
         if (is_forbidden(question, proposal)) {
@@ -60,8 +60,8 @@ static void answer(void *context) {
 Proposals *propose(Search *search, Base *base, const Pass *pass, bool presenting, const Cancel *cancel) {
     const SearchOptions *options = &search->options;
     Proposals *proposals = memory_new(sizeof *proposals);
-    Question *question = memory_new(sizeof *question);
-    *question = (Question){
+    PassQuestion *question = memory_new(sizeof *question);
+    *question = (PassQuestion){
         pass,
         {base->program, base->analysis, options->failure, options->machine, options->deep, options->coverage},
         options->code_is_fixed && !presenting,

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "oracles/judge.h"
+#include "oracles/judge/judge.h"
 #include "passes/pass.h"
 #include "program/counts.h"
 #include "program/private.h"

@@ -9,7 +9,7 @@
 const Program *strategy_combine(Search *search, const Offer *offer, Scrutiny scrutiny, bool singly);
 const Program *strategy_choose(Search *search, const Offer *offer, Scrutiny scrutiny);
 const Program *strategy_scale(Search *search, const Offer *offer);
-const Program *strategy_wager(Search *search, const Offer *offer);
+const Program *strategy_speculative(Search *search, const Offer *offer);
 /* Leaves only the mildest choice of each scale in the offer. */
 void scale_keep_mildest(Offer *offer);
 

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "oracles/judge.h"
+#include "oracles/judge/judge.h"
 #include "runner/stacks.h"
 
 enum { RUN_FAILS = 1, RUN_CRASHES = 2, RUN_HANGS = 4, GPU_IS_MODELLED = 8 };
@@ -41,7 +41,7 @@ static json_t *read_events(const uint8_t *data, size_t size, const Program *prog
     int file = memfd_create("events", 0);
     require(file >= 0 && write(file, data, size) == (ssize_t)size);
     char nowhere[] = "/dev/null";
-    Candidate candidate = {.workshop = &(Workshop){.parts = nowhere},
+    CandidateFolder candidate = {.scratch = &(Scratch){.parts = nowhere},
                            .request = &(Request){.program = program},
                            .folder = nowhere,
                            .events = string_format("/proc/self/fd/%d", file)};

@@ -1,9 +1,9 @@
 /* Fat binaries, and the cubins, objects and archives around them. */
 #include "fuzz.h"
 
-#include "oracles/facts/elf_file.h"
-#include "oracles/facts/fatbin.h"
-#include "oracles/facts/ptx_header.h"
+#include "oracles/injected/facts/elf_file.h"
+#include "oracles/injected/facts/fatbin.h"
+#include "oracles/injected/facts/ptx_header.h"
 
 /* A damaged header may claim up to IMAGE_SIZE_LIMIT, and ASan takes long to hand out that much. */
 enum { LARGEST_UNPACKED = 1 << 20 };

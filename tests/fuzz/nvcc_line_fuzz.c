@@ -1,7 +1,7 @@
 /* nvcc's command lines. The input has one word a line. What follows a form feed is the options file "rsp". */
 #include "fuzz.h"
 
-#include "program/nvcc_flags.h"
+#include "program/nvcc/nvcc_flags.h"
 
 /* Merging compares each argument with each, and an options file that names itself gives thousands. */
 enum { MOST_ARGUMENTS_MERGED = 40 };

@@ -1,8 +1,8 @@
 /* PTX: its header, and the tree of statements whose spans the passes delete. */
 #include "fuzz.h"
 
-#include "analysis/ptx.h"
-#include "oracles/facts/ptx_header.h"
+#include "analysis/ptx/ptx.h"
+#include "oracles/injected/facts/ptx_header.h"
 
 static void check_item(const Ptx *ptx, size_t index, Span part) {
     const PtxItem *item = &ptx->items.items[index];

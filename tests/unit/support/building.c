@@ -1,7 +1,7 @@
 #include "building.h"
 
 #include "base/path.h"
-#include "program/nvcc_flags.h"
+#include "program/nvcc/nvcc_flags.h"
 
 /* The output or file that the argument names, as capture would find it. */
 static const char *what_it_reads(const Recipe *recipe, const Argument *argument) {

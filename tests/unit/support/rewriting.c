@@ -1,6 +1,6 @@
 #include "rewriting.h"
 
-#include "analysis/graph.h"
+#include "analysis/graph/graph.h"
 
 enum { MOST_ROUNDS = 50 };
 

@@ -1,7 +1,7 @@
 /* A Judge whose Observer builds and runs nothing: a test writes down what each kind of run shows. */
 #pragma once
 
-#include "oracles/judge.h"
+#include "oracles/judge/judge.h"
 #include "testing.h"
 
 /* A zeroed Scene passes in silence. */

@@ -1,8 +1,0 @@
-/* Finds the check in the sources that printed a line of a program's output. */
-#pragma once
-
-#include "oracles/evidence.h"
-
-/* The place of the string literal that accounts for most of the line, else where the program called exit;
- * empty if neither is known. `line` may be NULL. */
-Frames check_behind(const Evidence *evidence, const char *line);

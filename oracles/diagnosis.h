@@ -1,7 +1,0 @@
-/* Says why a failure happens and how to mend it, as far as that follows from facts. */
-#pragma once
-
-#include "oracles/oracle.h"
-
-/* Sets `cause`, and for missing device code `holder` and `images`, in a copy of the sighting's failure. */
-void diagnose(const Evidence *evidence, const Sighting *sighting, Failure *failure);

@@ -1,0 +1,63 @@
+/* A literal accounts for a line as far as its plain parts, between conversions and escapes, stand in it. */
+#include "oracles/evidence/checks.h"
+
+#include "base/pattern.h"
+#include "oracles/evidence/trace.h"
+#include "program/token.h"
+
+/* Fewer bytes than this agree by accident. */
+enum { LEAST_AGREEMENT = 4 };
+
+static size_t agreement(const char *literal, const char *line) {
+    char *parted =
+        pattern_replace("^\\w*\"|\\\\.|%[-+ #\\d.*]*[hlLzjt]*[a-zA-Z%]|\\{[^}]*\\}|\"$", literal, "\n");
+    Strings parts = strings_split(parted, "\n");
+    size_t bytes = 0;
+    array_each (part, &parts) {
+        char *trimmed = string_trim(*part);
+        line = line ? strstr(line, trimmed) : NULL;
+        bytes += strlen(trimmed);
+        free(trimmed);
+    }
+    strings_free(&parts);
+    free(parted);
+    return line ? bytes : 0;
+}
+
+static Frames literal_behind(const Program *program, const char *line) {
+    Frames place = {0};
+    size_t best = LEAST_AGREEMENT - 1;
+    array_each (source, &program->sources) {
+        if ((*source)->kind != SOURCE_CODE) {
+            continue;
+        }
+        array_each (token, tokens_of(*source)) {
+            if (token->kind != TOKEN_STRING || token->span.end - token->span.start <= best) {
+                continue;
+            }
+            char *literal = source_slice(*source, token->span);
+            size_t bytes = agreement(literal, line);
+            if (bytes > best) {
+                best = bytes;
+                frames_free(&place);
+                array_push(&place, (Frame){.file = string_copy((*source)->path),
+                                           .line = source_line_at(*source, token->span.start)});
+            }
+            free(literal);
+        }
+    }
+    return place;
+}
+
+Frames check_behind(const Evidence *evidence, const char *line) {
+    Frames place = line ? literal_behind(evidence->request.program, line) : (Frames){0};
+    bool printed = place.count > 0;
+    Frames exit = event_stack(evidence, trace_first(evidence, "exit"));
+    array_each (frame, &exit) {
+        if (!printed && frame->file) {
+            array_push(&place, frame_copy(frame));
+        }
+    }
+    frames_free(&exit);
+    return place;
+}

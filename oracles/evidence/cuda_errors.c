@@ -1,0 +1,170 @@
+/* Looks errors up in the table that error_table/ generates from the toolkit. */
+#include "oracles/evidence/cuda_errors.h"
+
+#include <ctype.h>
+
+static const CudaError errors[] = {
+#include "cuda_errors.inc"
+};
+
+/* The first for a code is the one that cured writes. */
+static const struct {
+    int code;
+    const char *name;
+} short_names[] = {
+    {CODE_OUT_OF_MEMORY, "out-of-memory"},
+    {CODE_OUT_OF_MEMORY, "oom"},
+    {CODE_NO_KERNEL_IMAGE, "no-kernel-image"},
+};
+
+/* Each list ends with 0. Any other error is a kernel's if it is sticky, else its call's. */
+static const struct {
+    ErrorClass class;
+    const int *codes;
+} classes[] = {
+    /* Invalid symbol or device function, an invalid or missing image, bad PTX or no JIT, symbol not found. */
+    {ERROR_OF_CODE, (const int[]){13, 98, 200, 209, 218, 222, 223, 500, 0}},
+    /* A stub, old or mismatched driver; a busy or absent device; ECC and NVLink errors; an MPS
+     * server or an external device that ends the work. */
+    {ERROR_OF_MACHINE, (const int[]){34, 35, 46, 100, 214, 220, 802, 803, 804, 810, 911, 0}},
+    /* Unloading, not ready, peer access already enabled. */
+    {ERROR_STATUS, (const int[]){4, 600, 704, 0}},
+};
+
+static const char runtime_prefix[] = "cudaError", driver_prefix[] = "CUDA_ERROR_";
+
+static const CudaError *by_code(long code) {
+    for (size_t index = 0; index < COUNT_OF(errors); index++) {
+        if (errors[index].code == code) {
+            return &errors[index];
+        }
+    }
+    return NULL;
+}
+
+ErrorClass cuda_error_class(int code) {
+    for (size_t index = 0; index < COUNT_OF(classes); index++) {
+        for (const int *member = classes[index].codes; *member; member++) {
+            if (*member == code) {
+                return classes[index].class;
+            }
+        }
+    }
+    const CudaError *error = by_code(code);
+    return error && error->sticky ? ERROR_OF_KERNEL : ERROR_OF_CALL;
+}
+
+static bool same_letters(const char *left, const char *right) {
+    for (;; left++, right++) {
+        left += strspn(left, " _-");
+        right += strspn(right, " _-");
+        if (!*left || tolower((unsigned char)*left) != tolower((unsigned char)*right)) {
+            return *left == *right;
+        }
+    }
+}
+
+static bool spells(const char *spelling, const char *name, const char *prefix) {
+    return name && (same_letters(spelling, name) || same_letters(spelling, name + strlen(prefix)));
+}
+
+const CudaError *cuda_error_find(const char *spelling) {
+    char *end = NULL;
+    long code = strtol(spelling, &end, 10);
+    if (!*end) {
+        return by_code(code);
+    }
+    for (size_t index = 0; index < COUNT_OF(short_names); index++) {
+        if (same_letters(spelling, short_names[index].name)) {
+            return by_code(short_names[index].code);
+        }
+    }
+    for (const CudaError *error = errors; error < errors + COUNT_OF(errors); error++) {
+        if (spells(spelling, error->runtime, runtime_prefix) ||
+            spells(spelling, error->driver, driver_prefix) || spells(spelling, error->message, "")) {
+            return error;
+        }
+    }
+    return strchr(spelling, ' ') ? cuda_error_in_text(spelling) : NULL;
+}
+
+int cuda_error_code(const char *name) {
+    for (const CudaError *error = errors; name && error < errors + COUNT_OF(errors); error++) {
+        if (string_equal(name, error->runtime) || string_equal(name, error->driver)) {
+            return error->code;
+        }
+    }
+    return 0;
+}
+
+char *cuda_error_name(int code, bool driver) {
+    const CudaError *error = by_code(code);
+    if (!error) {
+        return string_format("CUDA error %d", code);
+    }
+    return string_copy(error->driver && (driver || !error->runtime) ? error->driver : error->runtime);
+}
+
+const char *cuda_error_message(int code) {
+    const CudaError *error = by_code(code);
+    return error ? error->message : NULL;
+}
+
+char *cuda_error_short_name(const CudaError *error) {
+    for (size_t index = 0; index < COUNT_OF(short_names); index++) {
+        if (short_names[index].code == error->code) {
+            return string_copy(short_names[index].name);
+        }
+    }
+    const char *name =
+        error->runtime ? error->runtime + strlen(runtime_prefix) : error->driver + strlen(driver_prefix);
+    Text text = {0};
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
+        if (text.size && isupper(*at) && (islower(at[-1]) || islower(at[1]))) {
+            text_char(&text, '-');
+        }
+        text_char(&text, (char)(*at == '_' ? '-' : tolower(*at)));
+    }
+    return text_take(&text);
+}
+
+void cuda_error_spellings(Strings *out) {
+    for (const CudaError *error = errors; error < errors + COUNT_OF(errors); error++) {
+        strings_take(out, cuda_error_short_name(error));
+        strings_take(out, cuda_error_name(error->code, false));
+        strings_take(out, cuda_error_name(error->code, true));
+    }
+}
+
+/* As whole words, so that cudaErrorInvalidDeviceFunction does not mention cudaErrorInvalidDevice. */
+static const char *last_phrase(const char *text, const char *phrase, const char *latest) {
+    for (const char *at = phrase ? strstr(text, phrase) : NULL; at; at = strstr(at + 1, phrase)) {
+        unsigned char next = (unsigned char)at[strlen(phrase)];
+        if (!isalnum(next) && next != '_' && (!latest || at > latest)) {
+            latest = at;
+        }
+    }
+    return latest;
+}
+
+const char *cuda_error_mention(int code, const char *text) {
+    const CudaError *error = by_code(code);
+    if (!error) {
+        return NULL;
+    }
+    const char *name = last_phrase(text, error->driver, last_phrase(text, error->runtime, NULL));
+    return last_phrase(text, error->message, name);
+}
+
+const CudaError *cuda_error_in_text(const char *text) {
+    const CudaError *found = NULL;
+    const char *latest = NULL;
+    for (const CudaError *error = errors; error < errors + COUNT_OF(errors); error++) {
+        const char *at = cuda_error_mention(error->code, text);
+        if (at && (!latest || at > latest)) {
+            found = error;
+            latest = at;
+        }
+    }
+    return found;
+}

@@ -1,0 +1,59 @@
+/* Evidence is one observation of one Program, with all that an oracle needs to read it or to ask for more. */
+#pragma once
+
+#include "base/pattern.h"
+#include "program/failure.h"
+#include "program/goal.h"
+#include "program/machine.h"
+#include "program/observation.h"
+
+/* What stays the same over all trials. */
+typedef struct JudgeContext {
+    const Goal *goal;
+    const Machine *machine;
+    Observer observer;
+    const struct Oracle *wanted; /* the oracle that the goal names; NULL if it names none */
+    int wanted_code;             /* the CUDA error that it names, or 0 */
+    Pattern *match;              /* may be NULL */
+    bool is_test;
+    TestRules rules; /* of that test, for the first runs */
+} JudgeContext;
+
+typedef enum JudgeInput {
+    SUBJECT_ORIGINAL,
+    SUBJECT_CANDIDATE,
+    SUBJECT_CONTROL,    /* the variant of either that must pass */
+    SUBJECT_REPRODUCER, /* its script builds and runs it, with no debug flags */
+} JudgeInput;
+
+typedef struct Evidence {
+    const JudgeContext *judging;
+    const struct Reference *kept; /* the failure to look for; NULL until one is adopted */
+    JudgeInput subject;
+    Request request;
+    Observation observation;
+    char *trouble;   /* this or a further observation was cancelled or met a trouble of the machine */
+    char *undecided; /* why an oracle cannot tell on this machine */
+} Evidence;
+
+/* Makes the observation that `request` asks for. */
+void evidence_gather(Evidence *evidence);
+/* A further observation for the same verdict, whose trouble counts as the first one's. */
+Evidence evidence_further(Evidence *first, JudgeInput subject, Request request);
+void evidence_free(Evidence *evidence);
+
+/* That of the build if it failed or was all that was asked for, else of the run or the script. */
+const Outcome *evidence_outcome(const Evidence *evidence);
+const char *evidence_output(const Evidence *evidence);
+/* What says whether the run failed. Once a failure is kept, only the rules that it needs count. */
+const TestRules *evidence_rules(const Evidence *evidence);
+bool evidence_failed(const Evidence *evidence);
+/* The signal that ended it, also where a shell has turned that into an exit status; else 0. */
+int evidence_signal(const Evidence *evidence);
+/* Whether the probe saw every CUDA call. */
+bool evidence_is_watched(const Evidence *evidence);
+bool evidence_is_modelled(const Evidence *evidence);
+
+#define BLOCKING_LAUNCHES "CUDA_LAUNCH_BLOCKING=1"
+/* Whether each launch waited for its kernel. */
+bool launches_block(const Evidence *evidence);

@@ -1,0 +1,411 @@
+/* Collects a thread's facts until its outermost call returns, and writes them if that failed. */
+#include "recorder.h"
+
+#include "inputs.h"
+#include "symbols.h"
+
+#include <ctype.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_NUMBERS = 6, MOST_ACCESSES = 2, LAST_SPECIAL_STREAM = 2, EVENT_WITHOUT_TIMING = 2 };
+
+typedef struct RecordedCall {
+    unsigned depth;
+    Api api;
+    const char *name;
+    struct {
+        const char *name;
+        int64_t value;
+    } numbers[MOST_NUMBERS];
+    size_t number_count;
+    char *kernel, *payload, *log;
+    uint64_t linker;
+    const void *host_function, *host_variable;
+    const char *memory_reason, *handle_reason, *timing_reason;
+    const char *accesses[MOST_ACCESSES]; /* what is wrong with each pointer; "" if nothing */
+    size_t access_count;
+    bool has_geometry, unmodelled;
+    Geometry geometry;
+    KernelLimits limits;
+    uint32_t site, last_site;
+} RecordedCall;
+
+static struct {
+    pthread_mutex_t lock;
+    unsigned registers_per_block;
+    bool blind;
+    Ledger allocations, handles[HANDLE_KINDS];
+    Launches launches;
+    Quota errors, mentions[2], unmodelled, stale;
+} recorder = {
+    .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
+    .registers_per_block = LIMIT_REGISTERS_PER_MULTIPROCESSOR,
+    .launches.quota.kind = "launch",
+    .errors.kind = "error",
+    .mentions = {[MENTION_RETRIEVED].kind = "retrieved", [MENTION_DESCRIBED].kind = "described"},
+    .unmodelled.kind = "unmodelled",
+    .stale.kind = "stale",
+};
+static _Thread_local RecordedCall call;
+static _Thread_local bool has_failed; /* and has done no work since */
+
+void recorder_lock(void) {
+    pthread_mutex_lock(&recorder.lock);
+}
+
+void recorder_unlock(void) {
+    pthread_mutex_unlock(&recorder.lock);
+}
+
+static void record_exit(int status, void *unused) {
+    (void)unused;
+    if (status != 0) {
+        Stack stack = stack_here();
+        Event event = event_begin("exit");
+        event_number(&event, "status", status);
+        event_stack(&event, &stack);
+        event_end(&event);
+    }
+}
+
+void recorder_start(const char *gpu, const char *device, const char *architecture,
+                    unsigned registers_per_block) {
+    recorder.registers_per_block = registers_per_block;
+    Event event = event_begin("start");
+    event_number(&event, "version", EVENTS_VERSION);
+    event_text(&event, "gpu", gpu);
+    event_text(&event, "device", device);
+    event_text(&event, "arch", architecture);
+    event_end(&event);
+    on_exit(record_exit, NULL);
+}
+
+Ledger *recorder_allocations(void) {
+    return &recorder.allocations;
+}
+
+Ledger *recorder_handles(HandleKind kind) {
+    return &recorder.handles[kind];
+}
+
+size_t call_name_length(const char *name) {
+    size_t prefix = strspn(name, "_");
+    return prefix + strcspn(name + prefix, "_");
+}
+
+static Bytes plain_name(Api api, const char *name) {
+    if (strstr(name, "Launch") && strstr(name, "Kernel")) {
+        return bytes_of(api == API_RUNTIME ? "cudaLaunchKernel" : "cuLaunchKernel");
+    }
+    return (Bytes){name, call_name_length(name)};
+}
+
+static Event begin_about(const char *kind, Api api, const char *name, const Stack *stack) {
+    Event event = event_begin(kind);
+    event_text(&event, "api", api == API_RUNTIME ? "runtime" : "driver");
+    event_bytes(&event, "call", plain_name(api, name));
+    event_stack(&event, stack);
+    return event;
+}
+
+/* Fills `stack` and returns true if the quota has room for this event from here. */
+static bool is_wanted(Quota *quota, int error, Stack *stack) {
+    if (quota_is_spent(quota) || !event_file()) {
+        return false;
+    }
+    *stack = stack_here();
+    return quota_allows(quota, key_mix(key_of_stack(stack), (uint64_t)error));
+}
+
+static void write_accesses(Event *event) {
+    if (call.access_count > 1) {
+        event_open(event, "accesses", '[');
+        for (size_t index = 0; index < call.access_count; index++) {
+            event_text(event, NULL, call.accesses[index]);
+        }
+        event_close(event, ']');
+    }
+}
+
+/* A reason is given only with the errors that it can cause: after a kernel's fault, every call fails. */
+static void write_reason(Event *event, int error) {
+    BrokenLimit limit = {.kind = LIMIT_KEPT};
+    if (call.has_geometry && (error == ERROR_INVALID_VALUE || error == ERROR_INVALID_CONFIGURATION ||
+                              error == ERROR_OUT_OF_RESOURCES)) {
+        limit = limits_check(&call.geometry, &call.limits, recorder.registers_per_block);
+    }
+    if (limit.kind != LIMIT_KEPT) {
+        event_text(event, "reason", limit.name);
+        event_open(event, "limit", '{');
+        event_number(event, "value", (int64_t)limit.value);
+        event_number(event, "bound", (int64_t)limit.bound);
+        event_close(event, '}');
+    } else if (error == ERROR_INVALID_VALUE || error == ERROR_INVALID_PITCH) {
+        event_text(event, "reason", call.memory_reason);
+        write_accesses(event);
+    } else if (call.handle_reason && (error == ERROR_INVALID_HANDLE || error == ERROR_CONTEXT_DESTROYED)) {
+        event_text(event, "reason", call.handle_reason);
+    } else if (call.timing_reason && error == ERROR_INVALID_HANDLE) {
+        event_text(event, "reason", call.timing_reason);
+    } else if (error == ERROR_INVALID_HANDLE || error == ERROR_INVALID_DEVICE_FUNCTION) {
+        bool takes_kernel = call.api == API_RUNTIME && (call.has_geometry || call.host_function);
+        event_text(event, "reason", takes_kernel ? "unregistered kernel" : NULL);
+    }
+}
+
+static void write_launch(Event *event) {
+    if (call.has_geometry) {
+        launches_write_geometry(event, &call.geometry);
+    }
+    if (call.limits.max_threads > 0) {
+        event_open(event, "function", '{');
+        event_number(event, "max_threads", call.limits.max_threads);
+        event_number(event, "registers", call.limits.registers);
+        event_number(event, "static_shared", call.limits.static_shared);
+        event_number(event, "max_dynamic_shared", call.limits.max_dynamic_shared);
+        event_close(event, '}');
+    }
+    if (call.site) {
+        event_number(event, "site", call.site);
+        launches_write_pointers(event, &recorder.launches, call.site);
+    }
+    if (call.last_site) {
+        event_number(event, "last_site", call.last_site);
+    }
+}
+
+static void write_error(int error, const Stack *stack) {
+    Event event = begin_about("error", call.api, call.name, stack);
+    event_number(&event, "error", error);
+    if (call.number_count > 0) {
+        event_open(&event, "arguments", '{');
+        for (size_t index = 0; index < call.number_count; index++) {
+            event_number(&event, call.numbers[index].name, call.numbers[index].value);
+        }
+        event_close(&event, '}');
+    }
+    call.kernel = call.kernel ? call.kernel : symbol_at(call.host_function);
+    char *symbol = symbol_at(call.host_variable);
+    event_text(&event, "kernel", call.kernel);
+    event_text(&event, "symbol", symbol);
+    free(symbol);
+    write_launch(&event);
+    write_reason(&event, error);
+    /* A real runtime does not part with the log of the PTX that it embeds. */
+    event_text(&event, "log", call.api == API_DRIVER || call.payload ? call.log : NULL);
+    event_text(&event, "payload", call.payload);
+    if (call.linker) {
+        inputs_write(&event, "inputs", call.linker, INPUT_PTX);
+    }
+    event_end(&event);
+}
+
+static void write_blind(void) {
+    char why[96];
+    snprintf(why, sizeof why,
+             "the probe records at most %d failed calls of one process, which is cured's limit",
+             EVENTS_PER_PROCESS);
+    Event event = event_begin("blind");
+    event_text(&event, "why", why);
+    event_end(&event);
+    recorder.blind = true;
+}
+
+/* Unlike the calls with which a program tidies up before it exits. */
+static bool is_work(const char *name) {
+    static const char *const verbs[] = {"alloc", "Alloc", "Memcpy", "Memset", "Launch", "Load", "Create"};
+    for (size_t index = 0; index < sizeof verbs / sizeof *verbs; index++) {
+        if (strstr(name, verbs[index])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void write_resumed(void) {
+    Stack stack = stack_here();
+    Event event = begin_about("resumed", call.api, call.name, &stack);
+    event_end(&event);
+}
+
+void call_enter(Api api, const char *name) {
+    if (call.depth == 0) {
+        call = (RecordedCall){.api = api, .name = name, .last_site = recorder.launches.last_site};
+    }
+    call.depth++;
+}
+
+void call_leave(int error) {
+    if (call.depth == 0 || --call.depth > 0) {
+        return;
+    }
+    if (call.site) {
+        launches_returned(&recorder.launches, call.site);
+    }
+    Stack stack;
+    if (error != 0 && error != ERROR_NOT_READY && !call.unmodelled &&
+        is_wanted(&recorder.errors, error, &stack)) {
+        write_error(error, &stack);
+        has_failed = true;
+    } else if (error == 0 && has_failed && is_work(call.name)) {
+        write_resumed();
+        has_failed = false;
+    }
+    if (!recorder.blind && quota_is_spent(&recorder.errors)) {
+        write_blind();
+    }
+    free(call.kernel);
+    free(call.payload);
+    free(call.log);
+}
+
+unsigned call_depth(void) {
+    return call.depth;
+}
+
+void call_rename(Api api, const char *name) {
+    call.api = api;
+    call.name = name;
+    call.number_count = 0;
+}
+
+void call_number(const char *name, int64_t value) {
+    if (call.depth == 1 && call.number_count < MOST_NUMBERS) {
+        call.numbers[call.number_count].name = name;
+        call.numbers[call.number_count++].value = value;
+    }
+}
+
+void call_kernel(const char *name, const void *host_function) {
+    call.kernel = call.kernel || !name ? call.kernel : strdup(name);
+    call.host_function = call.host_function ? call.host_function : host_function;
+}
+
+void call_symbol(const void *host_variable) {
+    call.host_variable = host_variable;
+}
+
+/* Cubins and fat binaries start with bytes that no text does. */
+void call_payload(Bytes image) {
+    bool binary = bytes_start_with(image, "\177ELF") || bytes_number(image, 0, 1) >= 0x80 ||
+                  bytes_number(image, 1, 1) >= 0x80;
+    if (!call.payload && image.size > 0 && !binary) {
+        call.payload = strndup(image.data, image.size);
+    }
+}
+
+void call_log(const char *log) {
+    size_t length = strlen(log);
+    while (length > 0 && isspace((unsigned char)log[length - 1])) {
+        length--;
+    }
+    call.log = call.log || length == 0 ? call.log : strndup(log, length);
+}
+
+void call_links(uint64_t linker) {
+    call.linker = linker;
+}
+
+static bool keep_reason(const char **kept, const char *reason) {
+    *kept = *kept ? *kept : reason;
+    return !reason;
+}
+
+bool call_frees(uint64_t address) {
+    const Allocation *allocation = ledger_find(&recorder.allocations, address);
+    bool starts_one = allocation && allocation->address == address;
+    return address == 0 || keep_reason(&call.memory_reason, !starts_one         ? "not an allocation"
+                                                            : allocation->freed ? "freed pointer"
+                                                                                : NULL);
+}
+
+bool call_accesses(uint64_t address, uint64_t size, bool must_be_allocated) {
+    const Allocation *allocation = ledger_find(&recorder.allocations, address);
+    const char *reason = NULL;
+    if (address == 0) {
+        reason = "null pointer";
+        call.memory_reason = size ? reason : call.memory_reason; /* so that no other bug can hide it */
+    } else if (!allocation || allocation->freed) {
+        reason = !must_be_allocated ? NULL : allocation ? "freed pointer" : "not an allocation";
+    } else if (size > allocation->size - (address - allocation->address)) {
+        reason = "past the end of the allocation";
+    }
+    if (call.access_count < MOST_ACCESSES) {
+        call.accesses[call.access_count++] = reason && size ? reason : "";
+    }
+    return size == 0 || keep_reason(&call.memory_reason, reason);
+}
+
+bool call_uses_handle(HandleKind kind, uint64_t handle) {
+    static const char *const destroyed[] = {
+        [HANDLE_STREAM] = "destroyed stream", [HANDLE_EVENT] = "destroyed event"};
+    if (kind == HANDLE_STREAM && handle <= LAST_SPECIAL_STREAM) {
+        return true;
+    }
+    const Allocation *entry = ledger_find(&recorder.handles[kind], handle);
+    return keep_reason(&call.handle_reason, handle == 0             ? "null handle"
+                                            : entry && entry->freed ? destroyed[kind]
+                                                                    : NULL);
+}
+
+/* Of two faults, the one that a careless cut would add is given. */
+bool call_times_event(uint64_t handle) {
+    const Allocation *entry = ledger_find(&recorder.handles[HANDLE_EVENT], handle);
+    if (!entry) {
+        return keep_reason(&call.handle_reason, "unknown event");
+    }
+    if (!entry->written) {
+        call.timing_reason = "unrecorded event";
+        return false;
+    }
+    return keep_reason(&call.timing_reason,
+                       (uintptr_t)entry->owner & EVENT_WITHOUT_TIMING ? "event without timing" : NULL);
+}
+
+void call_geometry(const Geometry *geometry) {
+    if (!call.has_geometry) {
+        call.has_geometry = true;
+        call.geometry = *geometry;
+    }
+}
+
+void call_kernel_limits(const KernelLimits *limits) {
+    call.limits = *limits;
+}
+
+void call_launches(const void *function, const Parameters *parameters) {
+    if (event_file()) {
+        Attempt attempt = {function, call.kernel, &call.geometry, parameters};
+        call.site = launches_record(&recorder.launches, &attempt, &recorder.allocations);
+    }
+}
+
+void recorder_mention(Mention mention, Api api, const char *name, int error) {
+    Quota *quota = &recorder.mentions[mention];
+    Stack stack;
+    if (error != 0 && is_wanted(quota, error, &stack)) {
+        Event event = begin_about(quota->kind, api, name, &stack);
+        event_number(&event, "error", error);
+        event_end(&event);
+    }
+}
+
+static void write_remark(Quota *quota, const char *member, const char *text) {
+    Stack stack;
+    if (is_wanted(quota, 0, &stack)) {
+        Event event = begin_about(quota->kind, call.api, call.name, &stack);
+        event_text(&event, member, text);
+        event_end(&event);
+    }
+}
+
+void call_unmodelled(const char *why) {
+    call.unmodelled = true;
+    write_remark(&recorder.unmodelled, "why", why);
+}
+
+void call_stale(const char *kernel) {
+    write_remark(&recorder.stale, "kernel", kernel);
+}

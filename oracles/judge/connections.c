@@ -1,0 +1,31 @@
+#include "oracles/judge/connections.h"
+
+#define VARIABLE "CUDA_DEVICE_MAX_CONNECTIONS"
+
+static const char note[] = "one_connection";
+
+/* A setting of the user's may be part of the failure, and must not seem needless. */
+static bool is_set_by_user(const Recipe *recipe) {
+    bool is_set = getenv(VARIABLE) || (recipe->run && strstr(recipe->run, VARIABLE));
+    array_each (setting, &recipe->environment) {
+        is_set = is_set || string_starts(*setting, VARIABLE "=");
+    }
+    return is_set;
+}
+
+bool connections_may_be_one(const Reference *kept, const Machine *machine, const Program *program) {
+    return machine->gpu.kind == GPU_REAL && kept->oracle->is_timeless && kept->failure.repeats == 1 &&
+           !is_set_by_user(&program->recipe);
+}
+
+void connections_note(Reference *kept, bool one) {
+    json_object_set_new(kept->notes, note, json_boolean(one));
+}
+
+Strings connections_environment(const Reference *kept) {
+    Strings environment = strings_copy(&kept->environment);
+    if (json_get_flag(kept->notes, note)) {
+        strings_add(&environment, VARIABLE "=1");
+    }
+    return environment;
+}

@@ -1,0 +1,12 @@
+/* Most of a short run on a real GPU is the driver opening its connections to the device, which it does for
+ * one process at a time. With one connection, a GPU runs over twice as many candidates. But streams then
+ * wait for each other, so this is only for failures that are certain and do not depend on timing. */
+#pragma once
+
+#include "oracles/evidence/reference.h"
+
+/* Whether to try if the original, `program`, fails the same way with one connection. */
+bool connections_may_be_one(const Reference *kept, const Machine *machine, const Program *program);
+void connections_note(Reference *kept, bool one);
+/* The variables of a candidate's run. The caller frees the result. */
+Strings connections_environment(const Reference *kept);

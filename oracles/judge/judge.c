@@ -1,0 +1,474 @@
+/* Ties the parts together: examination.c finds a failure, reference.c remembers it, and hearing.c looks for
+ * it in one run. What is left here is how often to run. */
+#include "oracles/judge/judge.h"
+
+#include <math.h>
+
+#include "base/shell.h"
+#include "oracles/judge/connections.h"
+#include "oracles/same_bug/control.h"
+#include "oracles/evidence/cuda_errors.h"
+#include "oracles/explain/diagnosis.h"
+#include "oracles/judge/examination.h"
+#include "oracles/judge/ruling.h"
+#include "oracles/same_bug/patch.h"
+#include "oracles/same_bug/pointers.h"
+#include "oracles/evidence/sanitizer_run.h"
+
+/* A failure counts as certain once it has shown in every one of the first runs. Else its rate is measured in
+ * more, and a candidate is repeated until a miss has no more than this chance. */
+enum { FEWEST_RUNS = 2, CERTAIN_RUNS = 10, RATE_RUNS = 40, MOST_REPEATS = 200 };
+static const double certain_seconds = 5, rate_seconds = 120, miss_chance = 0.01;
+
+/* A candidate may run this much longer than the original did, and a reproducer must also build. */
+static const double slack_factor = 10, slack_seconds = 20, reproducer_seconds = 3600;
+
+struct Judge {
+    JudgeContext judging;
+    char *match, *script;
+    const Program *examined; /* by the last judge_examine... */
+    Examination *last;       /* ...and what that saw */
+    Reference kept;
+    Strings environment; /* of a candidate's run */
+    double deadline;     /* of the runs that measure the failure; 0 for none */
+};
+
+bool judge_accepts_goal(const Goal *goal, Error *error) {
+    int code = 0;
+    if (goal->error && !oracle_for_spelling(goal->error, &code)) {
+        char *nearest = oracle_nearest_spelling(goal->error);
+        if (nearest) {
+            error_set(error, "unknown error '%s'\n  did you mean --error=%s?", goal->error, nearest);
+        } else {
+            error_set(error,
+                      "unknown error '%s'\n  --error takes a CUDA error, a signal, or a kind such as hang; "
+                      "`cured check` names the failure",
+                      goal->error);
+        }
+        free(nearest);
+        return false;
+    }
+    if (cuda_error_class(code) == ERROR_STATUS) {
+        return error_set(error, "%s is a status, not a failure\n  if the program fails on it, use --match",
+                         goal->error);
+    }
+    if (goal->test && (goal->error || goal->control.flags.count)) {
+        return error_set(error, "%s cannot be used with --test\n  the script owns the build and the verdict",
+                         goal->error ? "--error" : "--good-flags");
+    }
+    Pattern *match = goal->match ? pattern_new(goal->match, error) : NULL;
+    if (match) {
+        pattern_delete(match);
+    }
+    return match || !goal->match;
+}
+
+bool judge_goal_is_build(const Goal *goal) {
+    int code = 0;
+    const Oracle *oracle = goal->error ? oracle_for_spelling(goal->error, &code) : NULL;
+    return oracle && oracle->trial == TRIAL_BUILD;
+}
+
+char *judge_short_name(const char *error) {
+    int code = 0;
+    const Oracle *oracle = oracle_for_spelling(error, &code);
+    if (code) {
+        return cuda_error_short_name(cuda_error_find(error));
+    }
+    return string_copy(oracle ? oracle->spellings[0] : error);
+}
+
+static void set_match(Judge *judge, char *expression) {
+    if (judge->judging.match) {
+        pattern_delete(judge->judging.match);
+    }
+    string_set(&judge->match, expression);
+    judge->judging.match = expression ? pattern_new(expression, NULL) : NULL;
+}
+
+Judge *judge_new(const Goal *goal, const Machine *machine, Observer observer) {
+    Judge *judge = memory_new(sizeof *judge);
+    judge->judging = (JudgeContext){.goal = goal, .machine = machine, .observer = observer};
+    set_match(judge, string_copy(goal->match));
+    if (goal->test) {
+        Text script = {0};
+        shell_quote(&script, goal->test);
+        judge->script = text_take(&script);
+        judge->judging.wanted = &oracle_test_script;
+    } else if (goal->error) {
+        judge->judging.wanted = oracle_for_spelling(goal->error, &judge->judging.wanted_code);
+    }
+    return judge;
+}
+
+void judge_set_test(Judge *judge, const TestRules *rules) {
+    judge->judging.is_test = true;
+    test_rules_free(&judge->judging.rules);
+    judge->judging.rules = test_rules_copy(rules);
+}
+
+bool judge_found_skip(const Judge *judge) {
+    return judge->last && judge->last->is_skipped;
+}
+
+static void forget_examination(Judge *judge) {
+    if (judge->examined) {
+        examination_delete(judge->last);
+        program_release(judge->examined);
+    }
+    judge->examined = NULL;
+    judge->last = NULL;
+}
+
+void judge_delete(Judge *judge) {
+    if (judge) {
+        forget_examination(judge);
+        reference_free(&judge->kept);
+        strings_free(&judge->environment);
+        set_match(judge, NULL);
+        test_rules_free(&judge->judging.rules);
+        free(judge->script);
+        free(judge);
+    }
+}
+
+Finding judge_examine(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure,
+                      Error *why) {
+    forget_examination(judge);
+    judge->examined = program_retain(program);
+    Request request = request_for(judge->judging.wanted, program, judge->script, cancel);
+    judge->last = examination_new(&judge->judging, request);
+    if (judge->last->why.message) {
+        error_set(why, "%s", judge->last->why.message);
+    }
+    if (judge->last->chosen) {
+        *failure = failure_copy(&judge->last->chosen->failure);
+        diagnose(&judge->last->evidence, judge->last->chosen, failure);
+    }
+    return judge->last->finding;
+}
+
+static void update_environment(Judge *judge) {
+    strings_free(&judge->environment);
+    judge->environment = connections_environment(&judge->kept);
+}
+
+static Evidence evidence_for(const Judge *judge, const Program *program, const Cancel *cancel) {
+    const Reference *kept = &judge->kept;
+    Request request = request_for(kept->oracle, program, judge->script, cancel);
+    request.flags = &kept->flags;
+    request.environment = &judge->environment;
+    request.exclusive = kept->exclusive;
+    request.time_limit = kept->time_limit;
+    return (Evidence){.judging = &judge->judging, .kept = kept, .subject = SUBJECT_CANDIDATE, .request = request};
+}
+
+typedef struct VerdictTally {
+    unsigned runs, failures;
+    double seconds;
+    char *trouble; /* ends the counting */
+} VerdictTally;
+
+static void count_run(const Judge *judge, const Program *program, const Cancel *cancel, VerdictTally *tally) {
+    Evidence evidence = evidence_for(judge, program, cancel);
+    Verdict verdict = hear(&evidence, DEPTH_FINGERPRINT);
+    if (verdict.ruling == RULED_NOTHING) {
+        tally->trouble = string_copy(verdict.detail);
+    } else {
+        tally->runs++;
+        tally->failures += verdict.ruling == RULED_SAME;
+        tally->seconds += evidence_outcome(&evidence)->seconds;
+    }
+    verdict_free(&verdict);
+    evidence_free(&evidence);
+}
+
+double judge_measure_rate(Judge *judge, const Program *program, unsigned runs, const Cancel *cancel) {
+    VerdictTally tally = {0};
+    while (tally.runs < runs && !tally.trouble) {
+        count_run(judge, program, cancel, &tally);
+    }
+    free(tally.trouble);
+    return tally.runs ? (double)tally.failures / tally.runs : 0;
+}
+
+static bool needs_more_runs(const Judge *judge, const VerdictTally *tally) {
+    if (tally->failures < tally->runs) {
+        return tally->runs < RATE_RUNS && (tally->runs < CERTAIN_RUNS || tally->seconds < rate_seconds);
+    }
+    /* Builds are cached, and a sanitizer's run is slow and not counted in the seconds. */
+    const Oracle *oracle = judge->kept.oracle;
+    bool cheap = oracle->trial != TRIAL_BUILD && oracle->attention != WATCHED_ON_REQUEST;
+    return tally->runs < FEWEST_RUNS ||
+           (cheap && tally->runs < CERTAIN_RUNS && tally->seconds < certain_seconds);
+}
+
+static bool measure(Judge *judge, const Program *program, const Cancel *cancel, Error *error) {
+    VerdictTally tally = {0};
+    Cancel limited = {.parent = cancel, .deadline = judge->deadline};
+    while (!tally.trouble && needs_more_runs(judge, &tally)) {
+        count_run(judge, program, &limited, &tally);
+    }
+    json_object_del(judge->kept.notes, "unmeasured");
+    if (tally.trouble && cancel_is_raised(&limited) && !cancel_is_raised(cancel)) {
+        json_object_set_new(judge->kept.notes, "unmeasured", json_true());
+        free(tally.trouble);
+        tally = (VerdictTally){.runs = tally.runs + 1, .failures = tally.failures + 1}; /* with the first run */
+    }
+    if (tally.trouble) {
+        error_set(error, "%s", tally.trouble);
+        free(tally.trouble);
+        return false;
+    }
+    if (!tally.failures) {
+        return error_set(error,
+                         "the failure showed once, but not in %u more runs\n"
+                         "  make it likelier, for example by repeating the work within the program",
+                         tally.runs);
+    }
+    Failure *failure = &judge->kept.failure;
+    failure->rate = (double)tally.failures / tally.runs;
+    failure->rate_runs = tally.runs;
+    double repeats = tally.failures < tally.runs ? ceil(log(miss_chance) / log(1 - failure->rate)) : 1;
+    failure->repeats = (unsigned)fmin(repeats, MOST_REPEATS);
+    return true;
+}
+
+void judge_measure_until(Judge *judge, double deadline) {
+    judge->deadline = deadline;
+}
+
+bool judge_finish_measuring(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure,
+                            Error *error) {
+    if (!json_get_flag(judge->kept.notes, "unmeasured")) {
+        return true;
+    }
+    bool measured = measure(judge, program, cancel, error);
+    failure->rate = judge->kept.failure.rate;
+    failure->rate_runs = judge->kept.failure.rate_runs;
+    failure->repeats = judge->kept.failure.repeats;
+    return measured;
+}
+
+static bool try_control(Judge *judge, const Program *program, const Cancel *cancel, Error *error) {
+    const Control *control = &judge->judging.goal->control;
+    if (!control_is_set(control)) {
+        return true;
+    }
+    Evidence evidence = evidence_for(judge, program, cancel);
+    char *objection = control_object(&evidence, judge->kept.oracle, judge->kept.failure.repeats);
+    bool passes = !objection && !evidence.trouble;
+    if (evidence.trouble) {
+        error_set(error, "%s", evidence.trouble);
+    } else if (objection) {
+        error_set(error, "%s\n  a control must be a variant under which the project passes", objection);
+    }
+    free(objection);
+    evidence_free(&evidence);
+    return passes;
+}
+
+static void try_one_connection(Judge *judge, const Program *program, const Cancel *cancel) {
+    if (!connections_may_be_one(&judge->kept, judge->judging.machine, program)) {
+        return;
+    }
+    connections_note(&judge->kept, true);
+    update_environment(judge);
+    Evidence evidence = evidence_for(judge, program, cancel);
+    Verdict verdict = hear(&evidence, DEPTH_SAME_BUG);
+    connections_note(&judge->kept, verdict.ruling == RULED_SAME);
+    verdict_free(&verdict);
+    evidence_free(&evidence);
+    update_environment(judge);
+}
+
+/* A small program costs too little to be worth the run. */
+static void find_coverage(Judge *judge, const Program *program, const Cancel *cancel) {
+    enum { FEWEST_TOKENS = 1500 };
+    if (judge->kept.oracle->trial != TRIAL_RUN || program_size(program).tokens < FEWEST_TOKENS) {
+        return;
+    }
+    Cancel limited = {.parent = cancel, .deadline = judge->deadline};
+    Evidence evidence = evidence_for(judge, program, &limited);
+    evidence.request.covers = true;
+    Verdict verdict = hear(&evidence, DEPTH_FINGERPRINT);
+    if (verdict.ruling == RULED_SAME && evidence.observation.coverage) {
+        json_object_set(judge->kept.notes, "coverage", evidence.observation.coverage);
+    }
+    verdict_free(&verdict);
+    evidence_free(&evidence);
+}
+
+const json_t *judge_coverage(const Judge *judge) {
+    return json_object_get(judge->kept.notes, "coverage");
+}
+
+static bool remember(Judge *judge, Error *error) {
+    Examination *last = judge->last;
+    Evidence *evidence = &last->evidence;
+    const Goal *goal = judge->judging.goal;
+    Reference *kept = &judge->kept;
+    reference_free(kept);
+    *kept = reference_new(evidence, &last->sightings, last->chosen);
+    kept->environment = strings_copy(&last->environment);
+    update_environment(judge);
+    kept->time_limit = goal->time_limit > 0
+                           ? goal->time_limit
+                           : slack_seconds + slack_factor * evidence_outcome(evidence)->seconds;
+    json_t *pointers = pointers_note(evidence, last->chosen);
+    if (pointers) {
+        json_object_set_new(kept->notes, "pointers", pointers);
+    }
+    bool adopted = !kept->oracle->adopt || kept->oracle->adopt(evidence, last->chosen, kept, error);
+    return evidence->trouble ? error_set(error, "%s", evidence->trouble) : adopted;
+}
+
+static bool note_patch(Judge *judge, const Program *original, Error *error) {
+    const char *patch = judge->judging.goal->control.patch;
+    char *diff = patch ? patch_restate(patch, original, error) : NULL;
+    bool fits = diff && patch_fits(diff, original, error);
+    if (fits) {
+        json_object_set_new(judge->kept.notes, CONTROL_PATCH_NOTE, json_exact(diff));
+    }
+    free(diff);
+    return fits || !patch;
+}
+
+bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure, Error *error) {
+    if (judge->examined != program) {
+        Failure again = {0};
+        judge_examine(judge, program, cancel, &again, NULL);
+        failure_free(&again);
+    }
+    if (!judge->last->chosen) {
+        return error_set(error, "%s", judge->last->why.message);
+    }
+    judge->last->evidence.request.cancel = cancel;
+    if (!remember(judge, error) || !note_patch(judge, program, error) ||
+        !measure(judge, program, cancel, error) || !try_control(judge, program, cancel, error)) {
+        return false;
+    }
+    if (!json_get_flag(judge->kept.notes, "unmeasured")) {
+        try_one_connection(judge, program, cancel);
+        find_coverage(judge, program, cancel);
+    }
+    failure_free(failure);
+    *failure = failure_copy(&judge->kept.failure);
+    diagnose(&judge->last->evidence, judge->last->chosen, failure);
+    forget_examination(judge);
+    return true;
+}
+
+static void save_match(const Judge *judge, json_t *saved) {
+    if (saved && judge->match) {
+        json_object_set_new(saved, "match", json_exact(judge->match));
+    }
+}
+
+json_t *judge_save(const Judge *judge) {
+    json_t *saved = reference_to_json(&judge->kept);
+    save_match(judge, saved);
+    return saved;
+}
+
+bool judge_restore(Judge *judge, const json_t *saved, Error *error) {
+    reference_free(&judge->kept);
+    if (!reference_from_json(saved, &judge->kept, error)) {
+        return false;
+    }
+    update_environment(judge);
+    set_match(judge, json_exact_value(json_object_get(saved, "match")));
+    judge->judging.wanted_code = cuda_error_code(judge->kept.failure.error);
+    return true;
+}
+
+Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *cancel) {
+    unsigned repeats = judge->kept.failure.repeats;
+    for (unsigned run = 1;; run++) {
+        Evidence evidence = evidence_for(judge, candidate, cancel);
+        Verdict verdict = hear(&evidence, DEPTH_SAME_BUG);
+        evidence_free(&evidence);
+        if (verdict.ruling != RULED_PASSES || run >= repeats) {
+            verdict.by_chance =
+                repeats > 1 && (verdict.ruling == RULED_PASSES || verdict.ruling == RULED_DIFFERENT);
+            return verdict;
+        }
+        verdict_free(&verdict);
+    }
+}
+
+/* What repro.sh takes from the environment, beside $NVCC. */
+static Strings script_environment(const Judge *judge) {
+    Strings environment = {0};
+    char *sanitizer = sanitizer_path(judge->judging.machine);
+    if (sanitizer) {
+        strings_take(&environment, string_format("COMPUTE_SANITIZER=%s", sanitizer));
+    }
+    if (judge->judging.goal->control.nvcc) {
+        strings_take(&environment, string_format("GOOD_NVCC=%s", judge->judging.goal->control.nvcc));
+    }
+    free(sanitizer);
+    return environment;
+}
+
+static Verdict run_script(Judge *judge, const Program *files, bool pinned, JudgeDepth depth,
+                          const Cancel *cancel) {
+    const Reference *kept = &judge->kept;
+    Strings environment = script_environment(judge);
+    if (pinned) {
+        strings_extend(&environment, &kept->environment);
+    }
+    Request request = {.trial = TRIAL_SCRIPT,
+                       .program = files,
+                       .script = "sh repro.sh",
+                       .runs_program = kept->oracle->trial == TRIAL_RUN,
+                       .environment = &environment,
+                       .probe = kept->oracle->trial == TRIAL_RUN && !kept->oracle->unprobed,
+                       .exclusive = kept->exclusive,
+                       .time_limit = reproducer_seconds,
+                       .cancel = cancel};
+    Evidence evidence = {
+        .judging = &judge->judging, .kept = kept, .subject = SUBJECT_REPRODUCER, .request = request};
+    Verdict verdict = hear(&evidence, depth);
+    verdict.output = string_copy(evidence_output(&evidence));
+    verdict.by_chance = kept->failure.repeats > 1 && verdict.ruling == RULED_PASSES;
+    save_match(judge, verdict.saved);
+    evidence_free(&evidence);
+    strings_free(&environment);
+    return verdict;
+}
+
+Verdict judge_reproducer(Judge *judge, const Program *files, const Cancel *cancel) {
+    const Reference *kept = &judge->kept;
+    if (kept->failure.phase == PHASE_KERNEL && kept->oracle != &oracle_wrong_result &&
+        judge->judging.machine->gpu.kind != GPU_REAL) {
+        return (Verdict){.ruling = RULED_UNDECIDED,
+                         .detail =
+                             string_copy("this failure needs a kernel to execute, and there is no GPU")};
+    }
+    /* It must fail as it is; only a second run, with blocking launches, shows in which kernel. */
+    bool needs_pinning = kept->environment.count > 0;
+    Verdict plain = run_script(judge, files, false, needs_pinning ? DEPTH_ERROR : DEPTH_FINGERPRINT, cancel);
+    if (plain.by_chance) {
+        verdict_free(&plain);
+        plain = run_script(judge, files, false, needs_pinning ? DEPTH_ERROR : DEPTH_FINGERPRINT, cancel);
+    }
+    if (plain.ruling != RULED_SAME || !needs_pinning) {
+        return plain;
+    }
+    Verdict pinned = run_script(judge, files, true, DEPTH_FINGERPRINT, cancel);
+    string_set(&pinned.output, string_copy(plain.output));
+    verdict_free(&plain);
+    return pinned;
+}
+
+char *judge_control_patch(const Judge *judge, const Program *candidate) {
+    const Goal *goal = judge->judging.goal;
+    const Program *patched = goal->control.patch ? control_patched(goal, &judge->kept, candidate) : NULL;
+    if (!patched) {
+        return NULL;
+    }
+    char *diff = patch_between(candidate, patched);
+    program_release(patched);
+    return diff;
+}

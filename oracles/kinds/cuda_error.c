@@ -1,0 +1,137 @@
+/* A runtime or driver call that fails. blame.c says which of several is the failure. */
+#include "oracles/kinds/blame.h"
+#include "oracles/evidence/cuda_errors.h"
+#include "oracles/evidence/oracle.h"
+#include "oracles/evidence/payload.h"
+#include "oracles/evidence/reference.h"
+#include "oracles/evidence/wording.h"
+
+static char *reason_of(const json_t *event) {
+    char *reason = payload_reason(event);
+    reason = reason ? reason : json_get_copy(event, "reason");
+    const json_t *numbers = json_object_get(event, "arguments");
+    if (!reason && event_code(event) == CODE_INVALID_PITCH && json_object_get(numbers, "dpitch")) {
+        json_int_t width = json_get_integer(numbers, "width");
+        reason = string_copy(json_get_integer(numbers, "dpitch") < width ? "destination pitch below the width"
+                             : json_get_integer(numbers, "spitch") < width ? "source pitch below the width"
+                                                                           : NULL);
+    }
+    return reason;
+}
+
+/* Without this, deleting the kernel would pass for a missing extern "C". */
+static bool misses_own_kernel(const Evidence *evidence, const json_t *event) {
+    const char *name = json_get_string(event, "kernel"), *call = json_get_string(event, "call");
+    if (event_code(event) != CODE_SYMBOL_NOT_FOUND || !call || !name || !*name ||
+        name[wording_word_length(name)] ||
+        !pattern_search("^cu(ModuleGetFunction|LibraryGetKernel)$", call, NULL)) {
+        return false;
+    }
+    char *definition = string_format("\\b__global__\\b[^;{}]*\\b%s\\s*\\(|\\.entry\\s+_Z\\w*%zu%s", name,
+                                     strlen(name), name);
+    bool defined = false;
+    array_each (source, &evidence->request.program->sources) {
+        defined = defined || ((*source)->text && pattern_search(definition, (*source)->text, NULL));
+    }
+    free(definition);
+    return defined;
+}
+
+static ObservedFailure *add_error(const Evidence *evidence, int code, bool driver, ObservedFailures *out) {
+    char *name = cuda_error_name(code, driver);
+    ObservedFailure *sighting = observed_failures_add(out, &oracle_cuda_error, name, PHASE_HOST);
+    sighting->failure.message = string_copy(cuda_error_message(code));
+    sighting->silent = !cuda_error_mention(code, evidence_output(evidence));
+    free(name);
+    return sighting;
+}
+
+static void add_incident(const Evidence *evidence, const Incident *incident, ObservedFailures *out) {
+    const json_t *event = incident->event;
+    bool driver = string_equal(json_get_string(event, "api"), "driver");
+    ObservedFailure *sighting = add_error(evidence, event_code(event), driver, out);
+    sighting->order = incident->order;
+    sighting->event = event;
+    sighting->handled = incident->role == ROLE_HANDLED;
+    sighting->received = incident->received;
+
+    Failure *failure = &sighting->failure;
+    event_describe(evidence, event, failure);
+    failure->call = json_get_copy(event, "call");
+    failure->reason = misses_own_kernel(evidence, event) ? string_copy(REASON_OTHER_NAME) : reason_of(event);
+    /* For an instance that the device code lacks, nvcc writes a launch with zeros for its geometry. */
+    failure->launch.known &=
+        failure->launch.block[0] || !string_equal(failure->reason, "unregistered kernel");
+    payload_take_ptx(event, failure);
+    failure->reported = event_stack(evidence, incident->retrieval);
+    const char *log = json_get_string(event, "log");
+    if (log && *log) {
+        string_set(&failure->message, string_trim(log));
+    }
+}
+
+/* Where the probe saw no CUDA at all, the program's own words are all there is. */
+static void find_in_output(const Evidence *evidence, ObservedFailures *out) {
+    bool seen = evidence_is_watched(evidence) && trace_first(evidence, "start");
+    bool asked = evidence->judging->wanted_code || evidence->kept;
+    const CudaError *error =
+        !seen && (evidence_failed(evidence) || asked) ? cuda_error_in_text(evidence_output(evidence)) : NULL;
+    ErrorClass class = error ? cuda_error_class(error->code) : ERROR_STATUS;
+    /* "invalid argument" and "out of memory" are the C library's words too. */
+    bool ambiguous = error && error->code <= CODE_OUT_OF_MEMORY && evidence_is_watched(evidence);
+    if (error && class != ERROR_OF_KERNEL && class != ERROR_STATUS && !ambiguous) {
+        add_error(evidence, error->code, false, out);
+    }
+}
+
+static void find(Evidence *evidence, ObservedFailures *out) {
+    Incidents incidents = blame_calls(evidence);
+    for (Role role = ROLE_FATAL; role <= ROLE_HANDLED; role++) {
+        array_each (incident, &incidents) {
+            if (incident->role == role) {
+                add_incident(evidence, incident, out);
+            }
+        }
+    }
+    if (!incidents.count) {
+        find_in_output(evidence, out);
+    }
+    array_free(&incidents);
+}
+
+/* Where a call says only that some argument is invalid, any null pointer would make it say so too. */
+static bool adopt(Evidence *evidence, const ObservedFailure *sighting, Reference *kept, Error *error) {
+    const Failure *failure = &sighting->failure;
+    (void)error;
+    if (!failure->reason && !failure->kernel && !failure->payload && failure->call && failure_site(failure) &&
+        pattern_search("(?i)invalid", failure->error, NULL) &&
+        cuda_error_code(failure->error) != CODE_INVALID_DEVICE &&
+        !control_is_set(&evidence->judging->goal->control)) {
+        kept->failure.guard = GUARD_ARGUMENTS;
+    }
+    json_object_set(kept->notes, "accesses", json_object_get(sighting->event, "accesses"));
+    return true;
+}
+
+/* The reason tells of only one of a copy's pointers. */
+static char *object(Evidence *evidence, const ObservedFailure *sighting) {
+    static const char *const names[] = {"destination", "source"};
+    const json_t *kept = json_object_get(evidence->kept->notes, "accesses");
+    const json_t *seen = json_object_get(sighting->event, "accesses");
+    for (size_t index = 0; kept && index < COUNT_OF(names); index++) {
+        const char *fault = json_string_value(json_array_get(seen, index));
+        if (fault && *fault && !string_equal(fault, json_string_value(json_array_get(kept, index)))) {
+            return string_format("has a bad %s: %s", names[index], fault);
+        }
+    }
+    return NULL;
+}
+
+const Oracle oracle_cuda_error = {
+    .name = "cuda-error",
+    .trial = TRIAL_RUN,
+    .is_timeless = true,
+    .find = find,
+    .adopt = adopt,
+    .object = object,
+};

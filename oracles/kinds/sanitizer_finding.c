@@ -1,0 +1,88 @@
+/* What compute-sanitizer finds: one oracle for each of its tools. A finding is identified by its kind, its
+ * kernel and its statement, and a race by both of its statements. */
+#include "oracles/evidence/reference.h"
+#include "oracles/evidence/sanitizer_run.h"
+#include "oracles/same_bug/soundness.h"
+
+static const char *tool_of(const Oracle *oracle) {
+    return oracle == &oracle_race ? "racecheck" : oracle->name;
+}
+
+/* A race is reported in the function that makes the access, which need not be the kernel. Then the kernel is
+ * known only if there is no other. */
+static const json_t *launch_of(const Evidence *evidence, const char *function) {
+    const json_t *only = NULL;
+    Strings kernels = {0};
+    for (size_t index = 0; index < trace_count(evidence) && !strings_have(&kernels, function); index++) {
+        const json_t *event = trace_at(evidence, index);
+        char *kernel = event_is(event, "launch") ? event_kernel(event) : NULL;
+        if (kernel && strings_add_new(&kernels, kernel)) {
+            only = kernels.count == 1 || string_equal(kernel, function) ? event : NULL;
+        }
+        free(kernel);
+    }
+    strings_free(&kernels);
+    return only;
+}
+
+static void find_with(const Oracle *oracle, Evidence *evidence, ObservedFailures *out) {
+    size_t first = out->count;
+    Error why = {0};
+    bool known = evidence->subject == SUBJECT_REPRODUCER
+                     ? sanitizer_read(evidence, oracle, out, &why)
+                     : sanitizer_run(evidence, tool_of(oracle), oracle, out, &why);
+    if (!known) {
+        string_set(&evidence->undecided, why.message);
+    }
+    for (size_t index = first; index < out->count; index++) {
+        ObservedFailure *sighting = &out->items[index];
+        Failure *failure = &sighting->failure;
+        failure->wrapper = sanitizer_words(tool_of(oracle));
+        sighting->launch = failure->kernel ? launch_of(evidence, failure->kernel) : NULL;
+        if (sighting->launch || (oracle == &oracle_race && evidence_is_watched(evidence))) {
+            string_set(&failure->kernel, NULL);
+            event_describe(evidence, sighting->launch, failure);
+        }
+    }
+}
+
+static bool adopt(Evidence *evidence, const ObservedFailure *sighting, Reference *kept, Error *error) {
+    (void)error;
+    strings_add_new(&kept->flags, SANITIZER_BUILD_FLAG);
+    kept->failure.guard = sighting->failure.fault.file ? GUARD_STATEMENT : GUARD_KERNEL;
+    soundness_note(evidence, sighting->oracle, kept);
+    return true;
+}
+
+/* racecheck only warns of a race within one warp, which a vendor may take for a harmless idiom. */
+static bool is_warning(const Failure *failure) {
+    return failure->message && pattern_search("(?i)\\Awarn", failure->message, NULL);
+}
+
+static char *object(Evidence *evidence, const ObservedFailure *sighting) {
+    return is_warning(&sighting->failure) && !is_warning(&evidence->kept->failure)
+               ? string_copy("gets only a warning")
+               : soundness_object(evidence);
+}
+
+#define SANITIZER_ORACLE(tool, ...)                                   \
+    static void find_##tool(Evidence *evidence, ObservedFailures *out) {     \
+        find_with(&oracle_##tool, evidence, out);                     \
+    }                                                                 \
+    const Oracle oracle_##tool = {                                    \
+        .name = #tool,                                                \
+        .spellings = (const char *const[]){#tool, __VA_ARGS__, NULL}, \
+        .trial = TRIAL_RUN,                                           \
+        .attention = WATCHED_ON_REQUEST,                              \
+        .needs_kernel = true,                                         \
+        .is_timeless = true,                                          \
+        .unprobed = true,                                             \
+        .find = find_##tool,                                          \
+        .adopt = adopt,                                               \
+        .object = object,                                             \
+    }
+
+SANITIZER_ORACLE(race, "racecheck");
+SANITIZER_ORACLE(memcheck, "out-of-bounds");
+SANITIZER_ORACLE(initcheck, "uninitialized-read");
+SANITIZER_ORACLE(synccheck, "barrier-error");

@@ -1,0 +1,223 @@
+/* A program that finds its own result wrong, prints what --match looks for, or prints something else than its
+ * control. It is identified by the line that tells so. Nearly any cut gives some wrong result, so without a
+ * control the numbers in that line, and the kernel that was launched for them, must stay too. */
+#include "oracles/evidence/anchors.h"
+#include "oracles/kinds/assertions.h"
+#include "oracles/evidence/checks.h"
+#include "oracles/same_bug/control.h"
+#include "oracles/evidence/reference.h"
+#include "oracles/kinds/ruled_result.h"
+#include "oracles/evidence/wording.h"
+
+static const char complaint_pattern[] = "(?i)mismatch|fail|wrong|error|incorrect|differ|expected|\\bnan\\b";
+static const char differs[] = "the output differs from the control's";
+
+static bool is_kept_line(const Evidence *evidence, const char *line) {
+    const Reference *kept = evidence->kept;
+    char *shape = wording_shape(line);
+    bool same = kept && kept->failure.reason &&
+                names_agree(json_object_get(kept->notes, "names"), evidence->request.program,
+                            kept->failure.reason, shape);
+    free(shape);
+    return same;
+}
+
+/* The first line that is the kept one, else that matches, else that a test's rules are about, else that
+ * complains; else the last. */
+static char *telling_line(const Evidence *evidence) {
+    Strings lines = strings_split(evidence_output(evidence), "\r\n");
+    const Pattern *match = evidence->judging->match;
+    const char *ruled = ruled_result_line(evidence, &lines);
+    char *best = NULL;
+    int best_rank = 0;
+    array_each (line, &lines) {
+        int rank = is_kept_line(evidence, *line)                    ? 4
+                   : match && pattern_find(match, *line, NULL)      ? 3
+                   : *line == ruled                                 ? 2
+                   : pattern_search(complaint_pattern, *line, NULL) ? 1
+                                                                    : 0;
+        bool scripts_own = evidence->subject == SUBJECT_REPRODUCER && string_starts(*line, "wrong-result");
+        if (!scripts_own && (rank > best_rank || best_rank == 0)) {
+            string_set(&best, string_trim(*line));
+            best_rank = rank;
+        }
+    }
+    strings_free(&lines);
+    return best;
+}
+
+static char *control_output(Evidence *evidence) {
+    Evidence control = control_observe(evidence);
+    char *output = evidence_failed(&control) ? NULL : string_copy(evidence_output(&control));
+    evidence_free(&control);
+    return output;
+}
+
+/* The first line that a passing control prints otherwise, and prints the same each time; or NULL. */
+static char *differing_line(Evidence *evidence) {
+    const char *own = evidence_output(evidence);
+    char *first = control_output(evidence);
+    char *second = first && !string_equal(first, own) ? control_output(evidence) : NULL;
+    Strings lines = strings_split(own, "\r\n"), expected = strings_split(second ? first : "", "\r\n"),
+            again = strings_split(second ? second : "", "\r\n");
+    char *line = NULL;
+    for (size_t index = 0; !line && index < lines.count && index < expected.count && index < again.count;
+         index++) {
+        const char *wanted = expected.items[index];
+        if (string_equal(wanted, again.items[index]) && !string_equal(wanted, lines.items[index])) {
+            line = string_trim(lines.items[index]);
+        }
+    }
+    strings_free(&lines);
+    strings_free(&expected);
+    strings_free(&again);
+    free(first);
+    free(second);
+    return line;
+}
+
+/* How well a launch fits as the one whose result was checked: the kept one, else the nearest above the check
+ * in its file. */
+static uint64_t closeness(const Evidence *evidence, const json_t *launch, const Frame *check) {
+    const json_t *site = evidence->kept ? json_object_get(evidence->kept->notes, "site") : NULL;
+    Frames stack = event_stack(evidence, launch);
+    uint64_t score = site && anchor_holds_stack(site, evidence->request.program, &stack) ? UINT64_MAX : 0;
+    array_each (frame, &stack) {
+        if (check && string_equal(frame->file, check->file) && frame->line <= check->line &&
+            frame->line > score) {
+            score = frame->line;
+        }
+    }
+    frames_free(&stack);
+    return score;
+}
+
+static const json_t *guilty_launch(const Evidence *evidence, const Frame *check) {
+    const json_t *guilty = NULL;
+    uint64_t best = 0;
+    for (size_t index = 0; index < trace_count(evidence); index++) {
+        const json_t *event = trace_at(evidence, index);
+        uint64_t score = event_is(event, "launch") ? closeness(evidence, event, check) : 0;
+        if (event_is(event, "launch") && score >= best) {
+            guilty = event;
+            best = score;
+        }
+    }
+    return guilty;
+}
+
+static void add(const Evidence *evidence, char *line, bool against_control, ObservedFailures *out) {
+    ObservedFailure *sighting = observed_failures_add(out, &oracle_wrong_result, "wrong-result", PHASE_HOST);
+    Failure *failure = &sighting->failure;
+    if (!against_control && assertion_describe(evidence, failure)) {
+        free(line);
+    } else {
+        failure->message = line;
+        failure->call = against_control ? string_copy("control") : NULL;
+        failure->reason = against_control ? string_copy(differs) : line ? wording_shape(line) : NULL;
+        failure->reported = check_behind(evidence, line);
+    }
+    if (!against_control) {
+        ruled_result_describe(evidence, failure);
+    }
+    sighting->launch = guilty_launch(evidence, failure->reported.items);
+    if (sighting->launch) {
+        event_describe(evidence, sighting->launch, failure);
+        failure->phase = PHASE_KERNEL;
+    }
+}
+
+static bool tells_by_itself(const Evidence *evidence) {
+    const Pattern *match = evidence->judging->match;
+    if (evidence_outcome(evidence)->ending != ENDED_BY_EXIT) {
+        return false;
+    }
+    return match ? pattern_find(match, evidence_output(evidence), NULL) : evidence_failed(evidence);
+}
+
+static void find(Evidence *evidence, ObservedFailures *out) {
+    const Reference *kept = evidence->kept;
+    bool kept_by_control = kept && string_equal(kept->failure.reason, differs);
+    if (kept_by_control && evidence->subject == SUBJECT_REPRODUCER) {
+        if (pattern_search("^wrong-result\\b", evidence_output(evidence), NULL)) {
+            add(evidence, NULL, true, out);
+        }
+    } else if (tells_by_itself(evidence) && !(kept_by_control && !evidence_failed(evidence))) {
+        add(evidence, telling_line(evidence), false, out);
+    } else if ((kept ? kept_by_control : control_is_set(&evidence->judging->goal->control)) &&
+               evidence->subject != SUBJECT_CONTROL && !evidence_failed(evidence)) {
+        char *line = differing_line(evidence);
+        if (line) {
+            add(evidence, line, true, out);
+        }
+    }
+}
+
+/* A line with a time or an address in it, or the outcome of a race, has other numbers each time. */
+static bool repeats_its_numbers(Evidence *evidence, const char *numbers) {
+    enum { RUNS = 3 };
+    bool repeats = true;
+    for (int run = 0; repeats && run < RUNS; run++) {
+        Evidence again = evidence_further(evidence, SUBJECT_ORIGINAL, evidence->request);
+        ObservedFailures sightings = {0};
+        if (tells_by_itself(&again)) {
+            add(&again, telling_line(&again), false, &sightings);
+        }
+        const char *line = sightings.count ? sightings.items[0].failure.message : NULL;
+        char *seen = line ? wording_numbers(line) : NULL;
+        repeats = string_equal(seen, numbers);
+        free(seen);
+        observed_failures_free(&sightings);
+        evidence_free(&again);
+    }
+    return repeats;
+}
+
+static bool adopt(Evidence *evidence, const ObservedFailure *sighting, Reference *kept, Error *error) {
+    if (!ruled_result_adopt(evidence, kept, error)) {
+        return false;
+    }
+    reference_anchor(kept, "check", evidence->request.program, sighting->failure.reported.items);
+    if (control_is_set(&evidence->judging->goal->control)) {
+        /* The control tells bugs apart, and the last launch is only a guess at the guilty one. */
+        json_object_del(kept->notes, "site");
+        json_object_del(kept->notes, "pointers");
+        json_object_set_new(kept->notes, "any_kernel", json_true());
+        return true;
+    }
+    kept->failure.guard = GUARD_KERNEL;
+    char *numbers = sighting->failure.message ? wording_numbers(sighting->failure.message) : NULL;
+    if (numbers && repeats_its_numbers(evidence, numbers)) {
+        json_object_set_new(kept->notes, "numbers", json_text(numbers));
+    }
+    free(numbers);
+    return true;
+}
+
+static char *object(Evidence *evidence, const ObservedFailure *sighting) {
+    const json_t *notes = evidence->kept->notes, *check = json_object_get(notes, "check");
+    const Failure *seen = &sighting->failure;
+    if (!ruled_result_agrees(evidence)) {
+        return string_copy("breaks other rules of the test");
+    }
+    if (check && !anchor_holds(check, evidence->request.program, seen->reported.items)) {
+        return string_copy("another check fails");
+    }
+    const char *wanted = json_get_string(notes, "numbers");
+    char *numbers = wanted && seen->message ? wording_numbers(seen->message) : NULL;
+    bool same = wanted && failure_is_assertion(seen) ? assertion_values_agree(&evidence->kept->failure, seen)
+                                                     : string_equal(numbers, wanted);
+    free(numbers);
+    return same ? NULL : string_format("gives another result: %s", seen->message ? seen->message : "none");
+}
+
+const Oracle oracle_wrong_result = {
+    .name = "wrong-result",
+    .spellings = (const char *const[]){"wrong-result", NULL},
+    .trial = TRIAL_RUN,
+    .attention = WATCHED_LAST,
+    .needs_kernel = true,
+    .find = find,
+    .adopt = adopt,
+    .object = object,
+};

@@ -1,0 +1,141 @@
+/* The note is {"symbol": the mangled kernel, "parameters": [{"name", "health"}]}. */
+#include "oracles/same_bug/pointers.h"
+
+#include "oracles/evidence/reference.h"
+#include "oracles/same_bug/soundness.h"
+#include "program/token.h"
+
+/* A candidate's parameter may be healthier than the original's, never less so. */
+typedef enum PointerHealth { HEALTH_NONE, HEALTH_FREED, HEALTH_UNWRITTEN, HEALTH_WRITTEN } PointerHealth;
+
+static const struct {
+    const char *state, *complaint;
+} healths[] = {
+    [HEALTH_NONE] = {"", "no longer points into an allocation"},
+    [HEALTH_FREED] = {"freed", "points into freed memory"},
+    [HEALTH_UNWRITTEN] = {"unwritten", "points to memory that nothing wrote"},
+    [HEALTH_WRITTEN] = {"written", ""},
+};
+
+/* That of the worst pointer in the parameter, which may be a struct. */
+static PointerHealth health_of(const json_t *launch, size_t parameter) {
+    const json_t *pointers = json_object_get(launch, "pointers");
+    PointerHealth worst = HEALTH_NONE;
+    for (size_t index = 0; index < json_array_size(pointers); index++) {
+        const json_t *pointer = json_array_get(pointers, index);
+        for (PointerHealth health = HEALTH_FREED; health <= HEALTH_WRITTEN; health++) {
+            if ((size_t)json_get_integer(pointer, "parameter") == parameter &&
+                string_equal(json_get_string(pointer, "state"), healths[health].state) &&
+                (worst == HEALTH_NONE || health < worst)) {
+                worst = health;
+            }
+        }
+    }
+    return worst;
+}
+
+/* The last word of each parameter, from the list that opens at token `at`. False if no body follows. */
+static bool read_parameters(const Source *source, size_t at, Strings *names) {
+    const Tokens *tokens = tokens_of(source);
+    const Token *word = NULL;
+    bool defaulted = false;
+    int depth = 0;
+    for (; at + 1 < tokens->count; at++) {
+        const Token *token = &tokens->items[at];
+        int first = token->kind == TOKEN_PUNCTUATION ? (unsigned char)source->text[token->span.start] : ' ';
+        int length = (int)(token->span.end - token->span.start);
+        depth += strchr("(<[{", first) ? length : strchr(")>]}", first) ? -length : 0;
+        if (depth <= 0 || (depth == 1 && first == ',')) {
+            strings_take(names, word ? source_slice(source, word->span) : string_copy(""));
+            word = NULL;
+            defaulted = false;
+        }
+        if (depth <= 0) {
+            return token_is(source, token + 1, "{");
+        }
+        defaulted = defaulted || first == '=';
+        word = depth == 1 && !defaulted && token->kind == TOKEN_WORD ? token : word;
+    }
+    return false;
+}
+
+/* Empty if the kernel's definition is not plainly there. */
+static Strings parameter_names(const Program *program, const char *kernel) {
+    Strings names = {0};
+    array_each (file, &program->sources) {
+        const Source *source = *file;
+        if (!kernel || source->kind != SOURCE_CODE || !strstr(source->text, kernel)) {
+            continue;
+        }
+        const Tokens *tokens = tokens_of(source);
+        for (size_t at = 1; at < tokens->count; at++) {
+            if (token_is(source, &tokens->items[at - 1], kernel) &&
+                token_is(source, &tokens->items[at], "(") && read_parameters(source, at, &names)) {
+                return names;
+            }
+            strings_free(&names);
+        }
+    }
+    return names;
+}
+
+static size_t parameter_count(const json_t *launch, const Strings *names) {
+    const json_t *pointers = json_object_get(launch, "pointers");
+    size_t count = names->count;
+    for (size_t index = 0; index < json_array_size(pointers); index++) {
+        size_t parameter = (size_t)json_get_integer(json_array_get(pointers, index), "parameter");
+        count = parameter >= count ? parameter + 1 : count;
+    }
+    return count;
+}
+
+json_t *pointers_note(const Evidence *evidence, const ObservedFailure *sighting) {
+    const json_t *launch = sighting->launch;
+    if (!json_object_get(launch, "pointers")) {
+        return NULL;
+    }
+    Strings names = parameter_names(evidence->request.program, sighting->failure.kernel);
+    json_t *parameters = json_array();
+    for (size_t index = 0; index < parameter_count(launch, &names); index++) {
+        json_t *name = json_text(index < names.count ? names.items[index] : NULL);
+        json_array_append_new(parameters,
+                              json_pack("{so si}", "name", name, "health", health_of(launch, index)));
+    }
+    strings_free(&names);
+    return json_pack("{so so}", "symbol", json_text(json_get_string(launch, "kernel")), "parameters",
+                     parameters);
+}
+
+/* Where a parameter of the original stands in the candidate; SIZE_MAX if it is gone. */
+static size_t position_of(const json_t *noted, size_t index, const json_t *launch, const Strings *names) {
+    const char *symbol = json_get_string(noted, "symbol");
+    const char *name = json_get_string(json_array_get(json_object_get(noted, "parameters"), index), "name");
+    for (size_t position = 0; position < names->count; position++) {
+        if (string_equal(names->items[position], name)) {
+            return position;
+        }
+    }
+    /* A mangled name has the signature in it. */
+    bool same_signature =
+        symbol && string_starts(symbol, "_Z") && string_equal(symbol, json_get_string(launch, "kernel"));
+    return same_signature ? index : SIZE_MAX;
+}
+
+char *pointers_object(const json_t *noted, const Evidence *evidence, const ObservedFailure *sighting) {
+    const json_t *parameters = json_object_get(noted, "parameters");
+    if (!parameters) {
+        return NULL;
+    }
+    Strings names = parameter_names(evidence->request.program, sighting->failure.kernel);
+    char *objection = NULL;
+    for (size_t index = 0; !objection && index < json_array_size(parameters); index++) {
+        size_t position = position_of(noted, index, sighting->launch, &names);
+        PointerHealth health = health_of(sighting->launch, position);
+        health = health == HEALTH_UNWRITTEN && soundness_sees_reads(evidence->kept) ? HEALTH_WRITTEN : health;
+        if (position != SIZE_MAX && health < json_get_integer(json_array_get(parameters, index), "health")) {
+            objection = string_format("argument %zu %s", position + 1, healths[health].complaint);
+        }
+    }
+    strings_free(&names);
+    return objection;
+}

@@ -1,0 +1,106 @@
+/* Looks at local objects that start without a value and that no other code can write to, and at fields behind
+ * pointers that no code writes to at all. The order of the statements is not looked at: one write anywhere
+ * counts. */
+#include "analysis/gate/unset_fields.h"
+
+#include "analysis/text/scan.h"
+
+/* The class of such a local, unless making it runs code. */
+static const Decl *bare_class_of(const DeclGraph *graph, const Decl *local) {
+    static const char *const ends[] = {";", ",", NULL};
+    Scan scan = scan_of(local->source);
+    if (local->kind != DECL_LOCAL || local->type->kind != TYPE_CLASS ||
+        decl_is(local, DECL_IS_STATIC | DECL_IS_SHARED) ||
+        !scan_among(scan, scan_from(scan, local->name_span.end), ends)) {
+        return NULL;
+    }
+    const Decl *class = graph_declared(graph, local->type->declared);
+    if (!class || class->bases.count) {
+        return NULL;
+    }
+    Scan head = scan_of(class->source);
+    bool is_bare = !scan_is(head, scan_from(head, class->whole.start), "union");
+    array_each (member, &class->children) {
+        is_bare &= (*member)->kind != DECL_CONSTRUCTOR;
+    }
+    return is_bare ? class : NULL;
+}
+
+/* The use of the field in `object.field`, or NULL. */
+static const Use *field_after(const DeclGraph *graph, const Use *object) {
+    Scan scan = scan_of(object->source);
+    size_t dot = scan_from(scan, object->span.end);
+    Uses uses = scan_is(scan, dot, ".")
+                    ? graph_uses_in(graph, object->source, scan_span(scan, dot + 1, dot + 2))
+                    : (Uses){0};
+    return uses.count && uses.items[0]->target->kind == DECL_FIELD ? uses.items[0] : NULL;
+}
+
+/* C has no references, so an object that is passed without & is copied. */
+static bool only_copies(const Use *use) {
+    static const char *const before[] = {"(", ",", NULL};
+    Scan scan = scan_of(use->source);
+    return !use->may_write ||
+           (use->code && use->code->role == ROLE_ARGUMENT && string_ends(use->source->path, ".c") &&
+            scan_among(scan, scan_from(scan, use->span.start) - 1, before));
+}
+
+static bool is_read_unset(const DeclGraph *graph, const Decl *local, const Decl *field) {
+    bool is_read = false;
+    array_each (use, &local->uses) {
+        const Use *access = field_after(graph, *use);
+        if (access ? access->target == field && access->may_write : !only_copies(*use)) {
+            return false;
+        }
+        is_read |= access ? access->target == field : field->uses.count && !decl_is_written_to(field);
+    }
+    return is_read;
+}
+
+static bool is_plain_field(const Decl *field) {
+    return field->kind == DECL_FIELD && field->type->kind >= TYPE_BOOL && field->type->kind <= TYPE_POINTER &&
+           span_is_empty(field->initializer);
+}
+
+/* A list or a constructor may set a field without naming it. */
+static bool is_built_whole(const DeclGraph *graph, const Decl *class) {
+    array_each (code, &graph->codes) {
+        if ((*code)->kind == CODE_LIST && graph_declared(graph, (*code)->type->declared) == class) {
+            return true;
+        }
+    }
+    array_each (member, &class->children) {
+        if ((*member)->kind == DECL_CONSTRUCTOR) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_only_read_through_pointer(const DeclGraph *graph, const Decl *field) {
+    bool is_read = false;
+    array_each (use, &field->uses) {
+        Scan scan = scan_of((*use)->source);
+        is_read |= scan_is(scan, scan_from(scan, (*use)->span.start) - 1, "->");
+    }
+    return is_read && !decl_is_written_to(field) && field->scope && !is_built_whole(graph, field->scope);
+}
+
+Strings unset_fields(const DeclGraph *graph) {
+    Strings names = {0};
+    array_each (local, &graph->decls) {
+        const Decl *class = bare_class_of(graph, *local);
+        for (size_t i = 0; class && i < class->children.count; i++) {
+            const Decl *field = class->children.items[i];
+            if (is_plain_field(field) && is_read_unset(graph, *local, field)) {
+                strings_add_new(&names, field->name);
+            }
+        }
+    }
+    array_each (field, &graph->decls) {
+        if (is_plain_field(*field) && is_only_read_through_pointer(graph, *field)) {
+            strings_add_new(&names, (*field)->name);
+        }
+    }
+    return names;
+}

@@ -1,0 +1,217 @@
+/* Keeps a leaf, needs the variables that it names, keeps the leaves that touch those, and so on. */
+#include "analysis/graph/slice.h"
+
+/* Parts of the names of system calls whose effect reaches later statements through no variable. */
+static const char *const stateful_calls[] = {"Synchronize", "cudaSetDevice", "cudaDeviceSet",
+                                             "cudaFuncSet", "cuInit",        "cuCtx",
+                                             "PrimaryCtx",  "srand",         "setenv"};
+
+struct Slice {
+    const DeclGraph *graph;
+    Need need;
+    unsigned char *keeping; /* for each Code */
+    bool *needed;           /* for each Decl: a variable, or a function that writes one */
+    uint32_t *horizon;      /* for each function: nothing from here on can run before what was added */
+    Decls functions;
+};
+
+Slice *slice_new(const DeclGraph *graph, Need need) {
+    Slice *slice = memory_new(sizeof *slice);
+    *slice = (Slice){graph,
+                     need,
+                     memory_new(graph->codes.count + 1),
+                     memory_new(graph->decls.count + 1),
+                     memory_new((graph->decls.count + 1) * sizeof(uint32_t)),
+                     {0}};
+    return slice;
+}
+
+void slice_delete(Slice *slice) {
+    free(slice->keeping);
+    free(slice->needed);
+    free(slice->horizon);
+    array_free(&slice->functions);
+    free(slice);
+}
+
+const Code *slice_leaf(const Code *code) {
+    const Code *leaf = code;
+    for (; code; code = code->parent) {
+        leaf = code_is_compound(code) ? leaf : code;
+    }
+    return leaf;
+}
+
+static bool can_change(const Use *use) {
+    const Type *type = use->target->type;
+    return use->may_write || (type->kind == TYPE_POINTER && !type->points_to_const);
+}
+
+/* A global or a field is also written by calling a function that writes it. */
+static void need(Slice *slice, const Decl *variable) {
+    Decls open = {0};
+    array_push(&open, variable);
+    while (open.count) {
+        const Decl *decl = open.items[--open.count];
+        bool is_new = !slice->needed[decl->index];
+        slice->needed[decl->index] = true;
+        if (!is_new || slice->need != NEED_WRITERS || decl->kind > DECL_FIELD) {
+            continue;
+        }
+        array_each (use, &decl->uses) {
+            const Decl *function = decl_function((*use)->owner);
+            if (function && (decl_is_function(decl) || can_change(*use))) {
+                array_push(&open, function->entity);
+            }
+        }
+    }
+    array_free(&open);
+}
+
+static bool is_spared(const Spans *spared, Span span) {
+    for (size_t i = 0; spared && i < spared->count; i++) {
+        if (span_contains(spared->items[i], span)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void keep_whole(Slice *slice, const Code *leaf, const Spans *spared) {
+    slice->keeping[leaf->index] = KEEP_WHOLE;
+    Uses uses = graph_uses_in(slice->graph, leaf->source, leaf->span);
+    array_each (use, &uses) {
+        if (decl_is_variable((*use)->target) && !(*use)->is_guess && !is_spared(spared, (*use)->span)) {
+            need(slice, (*use)->target);
+        }
+    }
+}
+
+static void keep(Slice *slice, const Code *leaf, const Spans *spared) {
+    keep_whole(slice, leaf, spared);
+    for (const Code *shell = leaf->parent; shell && !slice->keeping[shell->index]; shell = shell->parent) {
+        slice->keeping[shell->index] = KEEP_SHELL;
+        array_each (child, &shell->children) {
+            if ((*child)->role == ROLE_HEADER && slice->need != NEED_DECLARATIONS) {
+                keep_whole(slice, *child, NULL);
+            }
+        }
+    }
+}
+
+void slice_add(Slice *slice, const Code *code, const Spans *spared) {
+    const Code *leaf = slice_leaf(code), *outermost = leaf;
+    keep(slice, leaf, spared);
+    uint32_t horizon = leaf->span.end;
+    for (; outermost->parent; outermost = outermost->parent) {
+        if (outermost->parent->kind == CODE_LOOP && slice->need != NEED_DECLARATIONS) {
+            horizon = outermost->parent->span.end;
+        }
+    }
+    const Decl *function = decl_function(outermost->owner);
+    if (function && !slice->horizon[function->index]) {
+        array_push(&slice->functions, function);
+    }
+    if (function && horizon > slice->horizon[function->index]) {
+        slice->horizon[function->index] = horizon;
+    }
+}
+
+static bool declares_needed(const Slice *slice, const Decl *function, const Code *leaf) {
+    array_each (local, &function->children) {
+        bool is_variable = decl_is_variable(*local);
+        if (span_contains(leaf->span, (*local)->whole) &&
+            (is_variable ? slice->needed[(*local)->index] : true)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool sets_state(const Slice *slice, const Code *leaf) {
+    Codes codes = graph_codes_in(slice->graph, leaf->source, leaf->span);
+    array_each (code, &codes) {
+        for (size_t i = 0; (*code)->name && !(*code)->target && i < COUNT_OF(stateful_calls); i++) {
+            if (strstr((*code)->name, stateful_calls[i])) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool writes_needed(const Slice *slice, const Code *leaf) {
+    Uses uses = graph_uses_in(slice->graph, leaf->source, leaf->span);
+    array_each (use, &uses) {
+        const Decl *target = (*use)->target;
+        if (slice->needed[target->index] && !(*use)->is_guess &&
+            (decl_is_function(target) || can_change(*use))) {
+            return true;
+        }
+    }
+    return sets_state(slice, leaf);
+}
+
+/* Without its way out, a loop that is kept might never end. */
+static bool leaves_kept_loop(const Slice *slice, const Code *leaf) {
+    for (const Code *around = leaf->parent; around; around = around->parent) {
+        if (around->kind == CODE_LOOP || (around->kind == CODE_SWITCH && leaf->kind == CODE_JUMP)) {
+            return (leaf->kind == CODE_JUMP || leaf->kind == CODE_RETURN) && slice->keeping[around->index];
+        }
+    }
+    return false;
+}
+
+static bool is_wanted(const Slice *slice, const Decl *function, const Code *leaf) {
+    return slice->need == NEED_ALL_BEFORE || declares_needed(slice, function, leaf) ||
+           (slice->need == NEED_WRITERS && (writes_needed(slice, leaf) || leaves_kept_loop(slice, leaf)));
+}
+
+/* A pointer or reference that starts from something needed is another name for it. */
+static void need_aliases(Slice *slice, const Decl *function, const Code *leaf) {
+    array_each (local, &function->children) {
+        const Type *type = (*local)->type;
+        if (span_contains(leaf->span, (*local)->whole) &&
+            (type->is_reference || type->kind >= TYPE_POINTER) && !span_is_empty((*local)->initializer) &&
+            graph_uses_in(slice->graph, leaf->source, (*local)->initializer).count) {
+            need(slice, *local);
+        }
+    }
+}
+
+static bool grow(Slice *slice, const Decl *function) {
+    bool grew = false;
+    Codes codes = graph_codes_in(slice->graph, function->source,
+                                 (Span){function->body.start, slice->horizon[function->index]});
+    for (size_t i = codes.count; i-- > 0;) {
+        const Code *code = codes.items[i];
+        if (!slice->keeping[code->index] && !code_is_compound(code) && code->parent &&
+            code_is_compound(code->parent) && slice_leaf(code) == code && is_wanted(slice, function, code)) {
+            keep(slice, code, NULL);
+            need_aliases(slice, function, code);
+            grew = true;
+        }
+    }
+    return grew;
+}
+
+void slice_close(Slice *slice) {
+    for (bool grew = true; grew;) {
+        grew = false;
+        array_each (function, &slice->functions) {
+            grew |= grow(slice, *function);
+        }
+    }
+}
+
+Keeping slice_keeps(const Slice *slice, const Code *code) {
+    return (Keeping)slice->keeping[code->index];
+}
+
+bool slice_needs(const Slice *slice, const Decl *variable) {
+    return slice->needed[variable->index];
+}
+
+const Decls *slice_functions(const Slice *slice) {
+    return &slice->functions;
+}

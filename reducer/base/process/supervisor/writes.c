@@ -1,0 +1,168 @@
+#include "writes.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "confine.h"
+#include "copy_on_write.h"
+
+enum { TURN_POLL_MILLISECONDS = 10 };
+
+/* Their writers go on just the same where they cannot write. */
+static const char *const optional_caches[] = {"/__pycache__", "/.nv/", "/ComputeCache"};
+
+static void paths_add(Paths *paths, const char *path) {
+    char **grown = (char **)realloc((void *)paths->items, (paths->count + 1) * sizeof *grown);
+    if (grown) {
+        paths->items = grown;
+        grown[paths->count] = strdup(path);
+        paths->count += grown[paths->count] != NULL;
+    }
+}
+
+static bool paths_hold(const Paths *paths, const char *path) {
+    for (size_t i = paths->count; i-- > 0;) {
+        if (lies_in(paths->items[i], path)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void paths_free(Paths *paths) {
+    for (size_t i = 0; i < paths->count; i++) {
+        free(paths->items[i]);
+    }
+    free((void *)paths->items);
+}
+
+/* A call that fails by itself is left to do so. */
+static bool has_effect(const Access *access, const Destination *destination) {
+    bool creates = access->effect == EFFECT_MAKE || (access->effect == EFFECT_WRITE && !access->follows);
+    if (destination->exists) {
+        return !creates;
+    }
+    return creates || access->effect == EFFECT_REPLACE || (access->flags & O_CREAT);
+}
+
+static bool is_for_drivers(const char *path) {
+    return lies_in("/proc", path) || (lies_in("/dev", path) && !lies_in("/dev/shm", path));
+}
+
+static bool works_by_hand(const Access *access, const Destination *destination) {
+    char path[PATH_MAX];
+    memcpy(path, destination->path, sizeof path);
+    if (access->effect != EFFECT_CHANGE && !(access->effect == EFFECT_WRITE && destination->exists) &&
+        path[0]) {
+        strrchr(path, '/')[1] = '\0';
+    }
+    return faccessat(AT_FDCWD, path, W_OK, 0) == 0 || errno != EACCES;
+}
+
+static int refuse(Writes *writes, const Access *access, const Destination *destination, int reason) {
+    if (access->effect == EFFECT_LINK) {
+        return EXDEV; /* as between file systems, so that the caller copies */
+    }
+    bool matters = works_by_hand(access, destination);
+    for (size_t i = 0; i < COUNT_OF(optional_caches); i++) {
+        matters = matters && !strstr(destination->path, optional_caches[i]);
+    }
+    if (matters && !writes->refused[0]) {
+        memcpy(writes->refused, destination->path, PATH_MAX);
+    }
+    return reason;
+}
+
+/* mkstemp and tmpfile make files that no other command can mean. */
+static bool needs_turn(const Writes *writes, const Access *access, const char *path) {
+    bool is_unique = (access->flags & O_EXCL) || (access->flags & O_TMPFILE) == O_TMPFILE;
+    return writes->turns && !writes->has_turn && !is_unique && access->effect != EFFECT_ENTER &&
+           lies_in("/tmp", path) && !lies_in_any(writes->own, path) && !lies_in_any(writes->kept, path) &&
+           !paths_hold(&writes->made, path);
+}
+
+/* The lock goes when the supervisor does. */
+static void await_turn(Writes *writes) {
+    int lock = open(writes->turns, O_RDONLY | O_CLOEXEC);
+    while (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
+           poll(&(struct pollfd){.fd = writes->stop, .events = POLLIN}, 1, TURN_POLL_MILLISECONDS) == 0) {
+    }
+    writes->has_turn = true;
+}
+
+static bool may_use_temporary(Writes *writes, const Access *access, const Destination *destination) {
+    const char *path = destination->path;
+    if (paths_hold(&writes->made, path)) {
+        return true;
+    }
+    if (!destination->exists) {
+        paths_add(&writes->made, path);
+        return true;
+    }
+    mode_t mode = destination->status.st_mode;
+    if (access->effect == EFFECT_WRITE && !S_ISREG(mode)) {
+        return true; /* a pipe, or the folder of a file without a name */
+    }
+    if (writes->outside == OUTSIDE_NEW_TEMPORARY) {
+        return false;
+    }
+    if (writes->outside != OUTSIDE_TEMPORARY || lies_in("/dev/shm", path) ||
+        paths_hold(&writes->written, path)) {
+        return true;
+    }
+    bool overwrites = access->effect != EFFECT_REMOVE && S_ISREG(mode);
+    if (overwrites) {
+        paths_add(&writes->written, path);
+    }
+    return overwrites;
+}
+
+static bool may_write_outside(Writes *writes, const Access *access, const Destination *destination) {
+    const char *path = destination->path;
+    if (lies_in_any(writes->kept, path)) {
+        return false;
+    }
+    bool is_temporary =
+        lies_in("/dev/shm", path) || (lies_in("/tmp", path) && writes->outside != OUTSIDE_NOTHING);
+    return writes->outside == OUTSIDE_ANYTHING ||
+           (is_temporary && may_use_temporary(writes, access, destination));
+}
+
+/* Each copy brings the path one link further into the command's own folders. */
+int writes_decide(Writes *writes, pid_t process, const Access *access) {
+    Destination destination;
+    while (destination_find(writes->own, process, access, &destination)) {
+        bool is_borrowed = destination.link[0] && link_is_borrowed(writes->own, destination.link);
+        if (!is_borrowed && needs_turn(writes, access, destination.path)) {
+            await_turn(writes);
+            continue;
+        }
+        if (!has_effect(access, &destination) || lies_in_any(writes->own, destination.path) ||
+            is_for_drivers(destination.path)) {
+            return 0;
+        }
+        if (!is_borrowed) {
+            bool may = access->effect == EFFECT_ENTER || may_write_outside(writes, access, &destination);
+            return may ? 0 : refuse(writes, access, &destination, EACCES);
+        }
+        if (!link_replace_by_copy(destination.link, !(access->flags & O_TRUNC), writes->stop)) {
+            return refuse(writes, access, &destination, errno);
+        }
+    }
+    return 0;
+}
+
+void writes_finish(Writes *writes) {
+    for (size_t i = 0; writes->turns && i < writes->made.count; i++) {
+        char *path = writes->made.items[i];
+        if (lies_in("/tmp", path) && remove(path) != 0 && errno != ENOENT) {
+            run_quietly((char *[]){"rm", "-rf", "--", path, NULL});
+        }
+    }
+    paths_free(&writes->made);
+    paths_free(&writes->written);
+}

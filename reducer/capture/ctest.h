@@ -1,9 +1,0 @@
-/* Restates CTest's tests as commands of a Program. */
-#pragma once
-
-#include "capture/capture.h"
-#include "capture/workspace.h"
-
-/* The tests of a build folder of the copy, each after those that it depends on. `folder` is absolute, and
- * `build` is the command that made it. */
-RunChoices ctest_choices(const Workspace *workspace, const char *folder, const char *build);

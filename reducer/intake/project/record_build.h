@@ -1,0 +1,15 @@
+/* Runs a build in the copy, under the shim, and keeps it from writing anywhere else. */
+#pragma once
+
+#include "base/process/process.h"
+#include "intake/project/capture.h"
+#include "intake/project/detect/detect.h"
+#include "intake/project/steps/invocation.h"
+
+/* The caller frees the outcome and the invocations, which include those of earlier runs in this Workspace. */
+Outcome record_build(const Workspace *workspace, const DetectedBuild *build, const CaptureOptions *options,
+                     Invocations *invocations);
+/* Says why the build failed, with the end of its output. `others` are the builds to suggest, or NULL if the
+ * user chose this one. */
+void explain_failed_build(const Workspace *workspace, const DetectedBuild *build, const Outcome *outcome,
+                          const Strings *others, Error *error);

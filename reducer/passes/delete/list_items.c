@@ -1,0 +1,45 @@
+/* Shortens lists: one of several declarators, enumerators and member initialisers, the end of a braced list,
+ * and a launch's shared memory and stream. */
+#include "passes/kit/visit.h"
+
+static bool is_list_item(const Node *node) {
+    if (node_is(node, "enumerator field_initializer")) {
+        return true;
+    }
+    return string_equal(node->field, "declarator") &&
+           node_is(node->parent, "declaration field_declaration") && node_child(node->parent, ",");
+}
+
+/* Keeps the first `kept` items of a list in brackets. */
+static void propose_tail(const Node *list, size_t kept, Proposals *out) {
+    if (node_named(list, kept)) {
+        uint32_t start = kept > 0 ? node_named(list, kept - 1)->span.end : list->first->span.end;
+        visit_propose_cut(out, list->source, (Span){start, list->last->span.start});
+    }
+}
+
+static void visit(const PassInput *input, const Node *node, Proposals *out) {
+    (void)input;
+    if (node->broken) {
+        return;
+    }
+    if (node_is(node, "field_initializer") && node_named_count(node->parent) == 1) {
+        visit_propose_cut(out, node->source, node->parent->span);
+    } else if (is_list_item(node)) {
+        visit_propose_cut(out, node->source, node_span_with_comma(node));
+    } else if (node_is(node, "initializer_list")) {
+        propose_tail(node, 0, out);
+        if (node_named_count(node) > 1) {
+            propose_tail(node, node_named_count(node) / 2, out);
+        }
+    } else if (node_is(node, "kernel_call_syntax")) {
+        propose_tail(node, 2, out);
+        propose_tail(node, 3, out);
+    }
+}
+
+static void propose(const PassInput *input, Proposals *out) {
+    visit_nodes(input, out, visit);
+}
+
+const Pass pass_list_items = {.name = "list-items", .propose = propose};

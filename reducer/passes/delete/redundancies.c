@@ -1,0 +1,106 @@
+/* Removes words that say what holds anyway: names of unused parameters, main's `return 0;` and its unused
+ * parameters, a last `return;`, empty statements, a launch's default arguments, `std::` before C's names. */
+#include "passes/kit/visit.h"
+
+static bool is_main(const Node *function) {
+    return node_is(function, "function_definition") && node_spells(node_declared_name(function), "main");
+}
+
+static Span last_return(const Node *statement) {
+    const Node *block = statement->parent, *value = node_named(statement, 0);
+    bool is_last = statement->next == block->last && node_is(block->parent, "function_definition");
+    bool is_implied =
+        !value || (is_main(block->parent) && lexical_is_only(value->source, value->span, "0 EXIT_SUCCESS"));
+    return is_last && is_implied ? statement->span : (Span){0};
+}
+
+static Span empty_statement(const Node *statement) {
+    bool is_item = node_is(statement->parent, "compound_statement translation_unit declaration_list");
+    return is_item && !node_named(statement, 0) ? statement->span : (Span){0};
+}
+
+static Span unused_name(const Node *parameter) {
+    const Node *name = node_declared_name(parameter);
+    const Node *owner = node_around(parameter->parent, "function_definition declaration field_declaration "
+                                                       "lambda_expression catch_clause template_declaration");
+    if (!node_is(name, "identifier") || !owner ||
+        visit_mentions((Span){parameter->span.end, owner->span.end}, name)) {
+        return (Span){0};
+    }
+    return name->span;
+}
+
+static Span idle_parameters(const Node *list) {
+    bool idle = is_main(list->parent->parent);
+    for (const Node *parameter = list->first; parameter; parameter = parameter->next) {
+        idle = idle && !node_declared_name(parameter);
+    }
+    return idle || lexical_is_only(list->source, node_inside(list), "void") ? node_inside(list) : (Span){0};
+}
+
+static Span default_launch_arguments(const Node *launch) {
+    size_t kept = node_named_count(launch);
+    while (kept > 2 && lexical_is_only(launch->source, node_named(launch, kept - 1)->span,
+                                       "0 0u 0U NULL nullptr cudaStreamDefault")) {
+        kept--;
+    }
+    return node_named(launch, kept) ? (Span){node_named(launch, kept - 1)->span.end, launch->last->span.start}
+                                    : (Span){0};
+}
+
+static Span idle_qualifier(const Node *qualified) {
+    static const char c_names[] =
+        "printf fprintf snprintf puts exit abort malloc free memcpy memset strlen atoi "
+        "size_t ptrdiff_t uintptr_t uint8_t uint16_t uint32_t uint64_t int32_t int64_t";
+    const Node *scope = node_field(qualified, "scope"), *name = node_field(qualified, "name");
+    bool idle =
+        scope ? node_spells(scope, "std") && lexical_is_only(name->source, name->span, c_names) : true;
+    return idle ? (Span){qualified->span.start, name->span.start} : (Span){0};
+}
+
+static Span own_object(const Node *access) {
+    return node_is(access->first, "this") ? (Span){access->span.start, access->last->span.start} : (Span){0};
+}
+
+static Span whole(const Node *node) {
+    return node->span;
+}
+
+static const struct {
+    const char *type;
+    Span (*find)(const Node *node); /* empty where nothing can go */
+} finders[] = {
+    {"return_statement", last_return},
+    {"expression_statement", empty_statement},
+    {"parameter_declaration", unused_name},
+    {"parameter_list", idle_parameters},
+    {"kernel_call_syntax", default_launch_arguments},
+    {"qualified_identifier", idle_qualifier},
+    {"field_expression", own_object},
+    {"attribute_declaration static_assert_declaration using_declaration", whole},
+};
+
+/* Without `::` or `this->`, a name may come to mean a local, and an attribute may set an alignment. */
+static bool may_matter(const Node *node) {
+    return node_is(node, "field_expression using_declaration attribute_declaration") ||
+           (node_is(node, "qualified_identifier") && !node_field(node, "scope"));
+}
+
+static void visit(const PassInput *input, const Node *node, Proposals *out) {
+    (void)input;
+    for (size_t i = 0; i < COUNT_OF(finders) && !node->broken; i++) {
+        Span span = node_is(node, finders[i].type) ? finders[i].find(node) : (Span){0};
+        if (!span_is_empty(span)) {
+            visit_propose_cut(out, node->source, span);
+            if (!may_matter(node)) {
+                proposals_keep_effects(out);
+            }
+        }
+    }
+}
+
+static void propose(const PassInput *input, Proposals *out) {
+    visit_nodes(input, out, visit);
+}
+
+const Pass pass_redundancies = {.name = "redundancies", .style = PASS_TIDY, .propose = propose};

@@ -1,0 +1,62 @@
+/* Leaves a call without what is done with its result: `CHECK(f());`, `require(f() == 0, "...");`, `x = f();`
+ * and `int unused = f();` all become `f();`. */
+#include "base/pattern.h"
+#include "passes/kit/visit.h"
+
+/* Calls that are the point of a statement, whatever their arguments hold. */
+static bool is_cuda_call(const Node *call) {
+    char *name = node_text(node_called_name(call));
+    bool is_api = name && pattern_search("^(cu|cuda|nvrtc|nvJitLink)[A-Z]", name, NULL) &&
+                  !pattern_search("GetError|[Cc]heck|Safe|Assert|ErrChk", name, NULL);
+    free(name);
+    return is_api || node_child(call, "kernel_call_syntax");
+}
+
+static bool is_cast(const Node *call) {
+    const Node *name = node_called_name(call);
+    return !name || lexical_has(name->source, name->span, NODE_CAST_WORDS);
+}
+
+static const Node *first_call_within(const Node *top) {
+    const Node *node = node_walk_within(top, top);
+    while (node && !node_is(node, "lambda_expression") &&
+           (!node_is(node, "call_expression") || is_cast(node))) {
+        node = node_walk_within(node, top);
+    }
+    return node_is(node, "call_expression") ? node : NULL;
+}
+
+static bool is_unused_variable(const Node *declaration) {
+    const Node *name = node_declared_name(declaration);
+    return node_is(declaration, "declaration") && node_is_statement(declaration) && name &&
+           !node_child(declaration, ",") &&
+           !visit_mentions((Span){declaration->span.end, declaration->parent->span.end}, name);
+}
+
+/* The part of the statement in which to look for the call, or NULL. */
+static const Node *consumer_of(const Node *statement) {
+    if (node_is(statement, "expression_statement")) {
+        const Node *expression = node_named(statement, 0);
+        if (!node_is(expression, "call_expression")) {
+            return expression;
+        }
+        return is_cuda_call(expression) ? NULL : node_field(expression, "arguments");
+    }
+    return is_unused_variable(statement) ? statement : NULL;
+}
+
+static void visit(const PassInput *input, const Node *node, Proposals *out) {
+    if (node->broken || !node_is(node, "expression_statement declaration")) {
+        return;
+    }
+    const Node *call = first_call_within(consumer_of(node));
+    if (call && (!visit_is_pinned(input->failure, node) || visit_is_pinned(input->failure, call))) {
+        visit_propose_rival(out, node, call->span, ";");
+    }
+}
+
+static void propose(const PassInput *input, Proposals *out) {
+    visit_nodes(input, out, visit);
+}
+
+const Pass pass_results = {.name = "results", .propose = propose};

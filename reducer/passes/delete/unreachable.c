@@ -1,0 +1,162 @@
+/* Removes what nothing refers to. Each proposal is a dead declaration with the dead ones that use it, so it
+ * compiles alone, and all together are the whole closure. */
+#include "analysis/graph/definers.h"
+#include "passes/kit/dead_code.h"
+
+/* What has more dead users than this goes only with all the rest, or in a later round. */
+enum { MOST_USERS = 64 };
+
+static void add_users_of_content(const Decl *block, Decls *out) {
+    array_each (child, &block->children) {
+        if ((*child)->kind < DECL_CLASS) {
+            add_users_of_content(*child, out);
+        }
+        array_each (use, &(*child)->entity->uses) {
+            array_push(out, (*child)->kind >= DECL_CLASS ? decl_item((*use)->owner) : NULL);
+        }
+    }
+}
+
+/* False if they are too many. */
+static bool propose_with_users(const Scene *scene, const Liveness *liveness, const Decl *item,
+                               Proposals *out) {
+    Cut cut = {.scene = scene, .reroutes = true};
+    Decls gone = {0};
+    array_push(&gone, item);
+    size_t count = 0;
+    while (gone.count && count <= MOST_USERS) {
+        const Decl *decl = gone.items[--gone.count];
+        if (!decl || !dead_code_can_delete(liveness, decl) ||
+            cut_has_removed(&cut, decl->source, decl->name_span)) {
+            continue;
+        }
+        cut_delete_decl(&cut, decl);
+        count++;
+        if (decl->kind < DECL_CLASS) {
+            add_users_of_content(decl, &gone);
+        }
+        const Decls *relatives[] = {&decl->entity->redeclarations, &decl->entity->overriders};
+        for (size_t i = 0; i < COUNT_OF(relatives) && decl->kind >= DECL_CLASS && *decl->name; i++) {
+            array_each (relative, relatives[i]) {
+                array_push(&gone, *relative);
+            }
+        }
+        array_each (use, &decl->entity->uses) {
+            array_push(&gone, decl->kind >= DECL_CLASS ? decl_item((*use)->owner) : NULL);
+        }
+    }
+    array_free(&gone);
+    if (count <= MOST_USERS) {
+        cut_propose(&cut, out);
+    }
+    cut_free(&cut);
+    return count <= MOST_USERS;
+}
+
+/* First, since of two proposals that conflict, the earlier is tried. */
+static void propose_all_first(const Scene *scene, const Liveness *liveness, Proposals *out) {
+    Cut cut = {.scene = scene, .reroutes = true};
+    dead_code_items(&cut, liveness);
+    size_t count = out->list.count;
+    cut_propose(&cut, out);
+    if (out->list.count > count) {
+        Proposal all = out->list.items[count];
+        out->list.items[count] = out->list.items[0];
+        out->list.items[0] = all;
+    }
+}
+
+static bool does_something(const DeclGraph *graph, const Decl *decl) {
+    Codes codes = graph_codes_in(graph, decl->source, decl->whole);
+    array_each (code, &codes) {
+        if ((*code)->kind >= CODE_MACRO && (*code)->kind <= CODE_CONSTRUCTION && !(*code)->constant) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_initialized_by_position(const DeclGraph *graph, const Decl *class) {
+    array_each (code, &graph->codes) {
+        if ((*code)->kind == CODE_LIST && (*code)->children.count &&
+            graph_declared(graph, (*code)->type->declared) == class) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The variable of a range-for or a condition would take the whole loop or branch with it. */
+static bool is_own_statement(const DeclGraph *graph, const Decl *local) {
+    const Code *around = graph_code_at(graph, local->source, local->name_span);
+    const Code *statement = around ? code_statement(around) : NULL;
+    return statement && !code_is_compound(statement);
+}
+
+/* Live, but never named. If the compiler needs it unseen, the gate will say so. */
+static bool is_idle(const Scene *scene, const Liveness *liveness, const Decl *decl) {
+    const DeclGraph *graph = scene->graph;
+    const Decl *item = decl_item(decl);
+    if (decl != decl->entity || decl->uses.count || !item || !liveness_has(liveness, item)) {
+        return false;
+    }
+    switch (decl->kind) {
+    case DECL_LOCAL:
+        return !decl_is(decl, DECL_IS_SHARED) && is_own_statement(graph, decl) &&
+               !does_something(graph, decl);
+    case DECL_FIELD:
+        return decl->type->kind != TYPE_CLASS && decl->type->kind != TYPE_ARRAY &&
+               decl->type->kind != TYPE_DEPENDENT && scene->input->failure->phase == PHASE_HOST &&
+               !is_initialized_by_position(graph, decl->scope);
+    case DECL_CONSTRUCTOR:
+    case DECL_DESTRUCTOR:
+        return liveness_presumes(liveness, decl) && !does_something(graph, decl);
+    default:
+        return liveness_presumes(liveness, decl) && !decl_is(decl, DECL_IS_SPECIALIZATION);
+    }
+}
+
+static void propose_units(const Scene *scene, const Liveness *liveness, Proposals *out) {
+    Cut cut = {.scene = scene};
+    bool *live = dead_code_live_units(&cut, liveness);
+    bool is_safe = scene->graph->main && !dead_code_has_link_boundaries(scene->graph->program);
+    for (size_t i = 0; i < scene->graph->units.count && is_safe; i++) {
+        if (!live[i] && scene->graph->units.items[i].understood) {
+            array_push(&cut.removed_units, &scene->graph->units.items[i]);
+            cut_propose(&cut, out);
+        }
+    }
+    free(live);
+}
+
+static void propose(const PassInput *input, Proposals *out) {
+    Scene scene = scene_new(input, analysis_graph(input->analysis));
+    Cut nothing = {.scene = &scene};
+    Liveness *liveness = dead_code_start(&nothing, true);
+    liveness_close(liveness);
+    propose_units(&scene, liveness, out);
+    bool is_complete = true;
+    array_each (slot, &scene.graph->decls) {
+        const Decl *decl = *slot;
+        bool stands_alone = decl->kind < DECL_CLASS ? !decl->children.count || !decl->parent ||
+                                                          liveness_has(liveness, decl->parent)
+                                                    : decl == decl->entity;
+        bool goes_with_class =
+            decl->scope && decl->scope->kind >= DECL_CLASS && !liveness_has(liveness, decl->scope);
+        if (dead_code_can_delete(liveness, decl) && stands_alone && !goes_with_class) {
+            is_complete &= propose_with_users(&scene, liveness, decl, out);
+        } else if (is_idle(&scene, liveness, decl)) {
+            Cut cut = {.scene = &scene};
+            cut_declaration(&cut, decl);
+            cut_propose(&cut, out);
+        }
+    }
+    if (!is_complete) {
+        propose_all_first(&scene, liveness, out);
+    }
+    liveness_delete(liveness);
+    scene_free(&scene);
+}
+
+const Pass pass_unreachable = {
+    .name = "unreachable", .style = PASS_TIDY, .prunes = true, .removes_dead_code = true, .propose = propose};

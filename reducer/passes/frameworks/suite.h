@@ -1,0 +1,97 @@
+/* The tests of a Program that uses a framework, and the types and macros around them. They are found from
+ * tokens alone, since a parse would have to read the framework's header for each unit. */
+#pragma once
+
+#include "analysis/text/lexical.h"
+#include "passes/frameworks/frameworks.h"
+#include "passes/kit/units.h"
+
+/* Tokens of a file, from `first` up to, not including, `end`. */
+typedef struct Phrase {
+    const Source *source;
+    size_t first, end;
+} Phrase;
+
+typedef Array(Phrase) Phrases;
+
+typedef struct TestCase {
+    const TestMacro *macro; /* NULL if a macro of the project writes it, or writes a registration */
+    bool only_registers;    /* the latter */
+    Phrase whole, body;     /* with its braces */
+    Phrases arguments;
+    const char *name;  /* an identifier for it, unique in the Suite */
+    const char *scope; /* its namespace, or "" */
+    bool is_nested;    /* it stands within braces of any kind */
+    const UnitText *unit;  /* the first that reads it */
+} TestCase;
+
+/* A class, or an alias of a type. */
+typedef struct TypeDefinition {
+    const char *name;
+    Phrase whole; /* from its keyword to its closing brace, or to an alias's semicolon */
+    Phrase bases; /* or what the alias means */
+    Phrase body;  /* empty for an alias */
+} TypeDefinition;
+
+typedef Array(const TypeDefinition *) TypeDefinitions;
+
+typedef struct Registered {
+    const Registration *macro;
+    Phrases arguments;
+    const char *scope;
+} Registered;
+
+/* What a macro of the project has in it, directly or through others. */
+typedef enum Wrapping { WRAPS_CHECK = 1, WRAPS_REGISTRATION = 2, WRAPS_TEST = 4 } Wrapping;
+
+typedef struct OwnMacro {
+    const char *name;
+    Phrase body;
+    unsigned wraps;
+} OwnMacro;
+
+typedef struct Suite {
+    const Framework *framework; /* NULL if the Program uses none, and then all else is empty */
+    const Program *program;
+    UnitTexts units;           /* those of the project that include the framework */
+    Sources files;         /* the project's files that they read */
+    Array(TestCase) tests; /* in the order of the units, then of the text */
+    Array(TypeDefinition) types;
+    Array(Registered) registered;
+    Map macros; /* to OwnMacro */
+    Phrase main;
+    Arena *arena;
+} Suite;
+
+/* Strings go into the arena. */
+Suite suite_of(const Program *program, Arena *arena);
+void suite_free(Suite *suite);
+
+bool suite_is_framework_file(const Suite *suite, const Source *source);
+/* The word at that token as the framework's tables spell it; "" if it is none, or a macro of the project. */
+const char *suite_word(const Suite *suite, const Source *source, size_t at);
+const Registration *suite_registration(const Suite *suite, const char *word);
+/* NULL if the word is no check. */
+const Check *suite_check(const Suite *suite, const char *word);
+/* The first with that name, if possible in that file; or NULL. */
+const TypeDefinition *suite_type(const Suite *suite, const char *name, const Source *near);
+/* The test's fixture, and all that it is derived from. The caller frees the array. */
+TypeDefinitions suite_fixtures(const Suite *suite, const TestCase *test);
+
+bool name_among(const char *name, const char *names);
+static inline Span phrase_span(Phrase phrase) {
+    return lexical_span(phrase.source, phrase.first, phrase.end);
+}
+const char *phrase_text(Phrase phrase, Arena *arena);
+/* What stands between the bracket at `open` and the one that closes it, which may be angle brackets. */
+Phrase phrase_inside(const Source *source, size_t open);
+/* The index after the token, or after the brackets or template arguments that it opens. */
+size_t phrase_step(Phrase phrase, size_t at);
+/* The first of these tokens outside all brackets; `end` if there is none. */
+size_t phrase_find(Phrase phrase, const char *spellings);
+/* The last word of the qualified name that the phrase starts with. */
+size_t phrase_name(Phrase phrase);
+/* The index after the statement or the declaration that the phrase starts with. */
+size_t phrase_statement_end(Phrase rest);
+/* Its parts between commas. The caller frees the array. */
+Phrases phrase_split(Phrase phrase);

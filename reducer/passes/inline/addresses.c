@@ -1,0 +1,32 @@
+/* Cancels an address against its use, as inlining leaves them: `*(&a)` is `(a)`, and `(&a)->b` is `(a).b`. */
+#include "passes/kit/visit.h"
+
+static bool starts_with(const Node *node, const char *sign) {
+    return node_is(node, "pointer_expression") && node_is(node->first, sign);
+}
+
+static void visit(const PassInput *input, const Node *node, Proposals *out) {
+    (void)input;
+    if (!starts_with(node, "&") || node->broken) {
+        return;
+    }
+    const Node *operand = node;
+    while (node_is(operand->parent, "parenthesized_expression")) {
+        operand = operand->parent;
+    }
+    const Node *around = operand->parent;
+    if (starts_with(around, "*")) {
+        visit_propose_cut(out, node->source, node->first->span);
+        visit_cut(out, node->source, around->first->span);
+    } else if (node_is(around, "field_expression") && node_is(operand->next, "->")) {
+        visit_propose_cut(out, node->source, node->first->span);
+        proposals_replace(out, node->source, operand->next->span, ".");
+    }
+}
+
+static void propose(const PassInput *input, Proposals *out) {
+    visit_nodes(input, out, visit);
+}
+
+const Pass pass_addresses = {
+    .name = "addresses", .style = PASS_TIDY, .keeps_effects = true, .propose = propose};

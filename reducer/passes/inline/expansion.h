@@ -1,0 +1,15 @@
+/* Writes the body of a function, method, constructor or lambda in the place of one call. */
+#pragma once
+
+#include "passes/kit/rewrite.h"
+
+typedef struct Callee {
+    const Decl *function; /* NULL for a lambda */
+    const Code *body;
+    Decls parameters;
+    Span whole;
+} Callee;
+
+/* False if that cannot be done there. `object` is the `a.` or `p->` of a method's call, or empty.
+ */
+bool expansion_write(Rewrite *rewrite, const Callee *callee, const Code *call, Span object);

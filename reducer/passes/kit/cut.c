@@ -1,0 +1,195 @@
+/* Collects the changes of a Cut, and hands over those that no larger one has swallowed. */
+#include "passes/kit/cut.h"
+
+#include "analysis/text/scan.h"
+
+Scene scene_new(const PassInput *input, const DeclGraph *graph) {
+    return (Scene){input, graph, trail_to_origin(graph, input->failure)};
+}
+
+void scene_free(Scene *scene) {
+    array_free(&scene->trail);
+}
+
+const Code *scene_lead_in(const Scene *scene, const Source *source, Span span) {
+    array_each (lead, &scene->trail) {
+        if (lead->code && lead->code->source == source && span_contains(span, lead->code->span)) {
+            return lead->code;
+        }
+    }
+    return NULL;
+}
+
+bool cut_has_removed(const Cut *cut, const Source *source, Span span) {
+    return regions_hold(&cut->holes, source, span);
+}
+
+void cut_replace(Cut *cut, const Source *source, Span span, const char *text) {
+    if ((text || !span_is_empty(span)) && !cut_has_removed(cut, source, span)) {
+        array_push(&cut->changes, {source, span, text});
+        regions_add(&cut->holes, source, span);
+    }
+}
+
+static bool starts_directive(Scan scan, size_t index) {
+    return scan_token(scan, index)->starts_line && scan_token(scan, index)->in_directive;
+}
+
+/* Whole conditionals and pragmas concern only the code that they stand in. */
+static bool has_lasting_directive(Scan scan, size_t first, size_t end) {
+    static const char *const openers[] = {"if", "ifdef", "ifndef", NULL};
+    static const char *const lasting[] = {"define", "undef", NULL}, *const middles[] = {"else", "elif", NULL};
+    int depth = 0;
+    for (size_t at = first; at < end; at++) {
+        if (starts_directive(scan, at)) {
+            depth += scan_among(scan, at + 1, openers) - scan_is(scan, at + 1, "endif");
+            if (depth < 0 || scan_among(scan, at + 1, lasting) ||
+                (depth == 0 && scan_among(scan, at + 1, middles))) {
+                return true;
+            }
+        }
+    }
+    return depth != 0;
+}
+
+void cut_delete(Cut *cut, const Source *source, Span span) {
+    Scan scan = scan_of(source);
+    size_t first = scan_from(scan, span.start), end = scan_from(scan, span.end);
+    if (!has_lasting_directive(scan, first, end)) {
+        cut_replace(cut, source, first < end ? scan_span(scan, first, end) : (Span){0}, NULL);
+        return;
+    }
+    for (size_t at = first; at <= end; at++) {
+        if (at == end || scan_token(scan, at)->in_directive) {
+            cut_replace(cut, source, scan_span(scan, first, at), NULL);
+            first = at + 1;
+        }
+    }
+    regions_add(&cut->holes, source, span);
+}
+
+/* `step` is 1 or -1. */
+static size_t next_remaining(const Cut *cut, Scan scan, size_t index, int step) {
+    while (scan_token(scan, index) && cut_has_removed(cut, scan.source, scan_token(scan, index)->span)) {
+        index += (size_t)step;
+    }
+    return index;
+}
+
+/* False if the list has no separator left. */
+static bool delete_separator(Cut *cut, const Source *source, Span item) {
+    Scan scan = scan_of(source);
+    size_t after = next_remaining(cut, scan, scan_from(scan, item.end), 1);
+    size_t before = next_remaining(cut, scan, scan_from(scan, item.start) - 1, -1);
+    size_t separator = scan_is(scan, after, ",") ? after : before;
+    if (!scan_is(scan, separator, ",") && !scan_is(scan, separator, ":")) {
+        return false;
+    }
+    cut_replace(cut, source, scan_token(scan, separator)->span, NULL);
+    return true;
+}
+
+void cut_delete_item(Cut *cut, const Source *source, Span span) {
+    if (!cut_has_removed(cut, source, span)) {
+        cut_delete(cut, source, span);
+        delete_separator(cut, source, span);
+    }
+}
+
+static void delete_declarator(Cut *cut, const Decl *decl) {
+    static const char *const marks[] = {"*", "&", "&&", NULL};
+    Scan scan = scan_of(decl->source);
+    Span declarator = decl->whole;
+    if (declarator.start == decl->group.start) {
+        size_t first = scan_from(scan, decl->name_span.start);
+        while (scan_among(scan, first - 1, marks)) {
+            first--;
+        }
+        declarator.start = scan_span(scan, first, first + 1).start;
+    }
+    cut_delete(cut, decl->source, declarator);
+    if (!delete_separator(cut, decl->source, declarator)) {
+        cut_delete(cut, decl->source, decl->group);
+    }
+}
+
+void cut_delete_decl(Cut *cut, const Decl *decl) {
+    if (decl->kind == DECL_MACRO) {
+        cut_replace(cut, decl->source, decl->whole, NULL);
+    } else if (decl->kind == DECL_ENUMERATOR) {
+        cut_delete_item(cut, decl->source, decl->whole);
+    } else if (span_is_empty(decl->group) || span_is_empty(decl->name_span)) {
+        cut_delete(cut, decl->source, decl->whole);
+    } else if (!cut_has_removed(cut, decl->source, decl->name_span)) {
+        delete_declarator(cut, decl);
+    }
+}
+
+/* The outer before the inner; an insertion before what starts where it stands. */
+static int compare_changes(const void *left_item, const void *right_item) {
+    const Change *left = left_item, *right = right_item;
+    if (left->source != right->source) {
+        return strcmp(left->source->path, right->source->path);
+    }
+    if (left->span.start == right->span.start && span_is_empty(left->span) != span_is_empty(right->span)) {
+        return span_is_empty(left->span) ? -1 : 1;
+    }
+    int order = span_compare(left->span, right->span);
+    return order ? order : strcmp(left->text ? left->text : "", right->text ? right->text : "");
+}
+
+static bool removes_a_lead(const Cut *cut) {
+    array_each (lead, &cut->scene->trail) {
+        if (lead->code && cut_has_removed(cut, lead->code->source, lead->code->span)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void propose_changes(Cut *cut, Proposals *out) {
+    array_sort(&cut->changes, compare_changes);
+    const Change *outer = NULL;
+    array_each (change, &cut->changes) {
+        if (outer && outer->source == change->source && change->span.start < outer->span.end &&
+            change->span.end <= outer->span.end) {
+            continue;
+        }
+        if (change->text) {
+            proposals_replace(out, change->source, change->span, change->text);
+        } else {
+            proposals_delete(out, change->source, change->span);
+        }
+        outer = change;
+    }
+}
+
+bool cut_propose(Cut *cut, Proposals *out) {
+    bool is_proposed = (cut->changes.count || cut->removed_steps.count || cut->removed_units.count) &&
+                       (cut->reroutes || !removes_a_lead(cut));
+    if (is_proposed) {
+        proposals_begin(out);
+        propose_changes(cut, out);
+        array_each (unit, &cut->removed_units) {
+            if ((*unit)->step) {
+                proposals_remove_step(out, (*unit)->step->output);
+            } else {
+                proposals_remove_file(out, (*unit)->source->path);
+            }
+        }
+        array_each (output, &cut->removed_steps) {
+            proposals_remove_step(out, *output);
+        }
+    }
+    cut_free(cut);
+    return is_proposed;
+}
+
+void cut_free(Cut *cut) {
+    array_free(&cut->changes);
+    array_free(&cut->holes);
+    array_free(&cut->removed_units);
+    array_free(&cut->orphans);
+    strings_free(&cut->removed_steps);
+    arena_free(&cut->arena);
+}

@@ -1,0 +1,66 @@
+/* A Cut is one proposal in the making, whose edits take their consequences with them: a declaration goes with
+ * its uses, and a value that is still needed becomes a typed default.
+ *
+ *     Scene scene = scene_new(input, analysis_graph(input->analysis));
+ *     Cut cut = {.scene = &scene};
+ *     cut_declaration(&cut, decl);
+ *     cut_propose(&cut, out);
+ */
+#pragma once
+
+#include "analysis/text/regions.h"
+#include "analysis/graph/trail.h"
+#include "passes/pass.h"
+
+/* What the cuts of one pass share. */
+typedef struct Scene {
+    const PassInput *input;
+    const DeclGraph *graph;
+    Trail trail; /* to the failure; a cut that removes one of its calls cannot work */
+} Scene;
+
+Scene scene_new(const PassInput *input, const DeclGraph *graph);
+void scene_free(Scene *scene);
+/* The innermost call of the trail that lies within the span, or NULL. */
+const Code *scene_lead_in(const Scene *scene, const Source *source, Span span);
+
+typedef struct Change {
+    const Source *source;
+    Span span;
+    const char *text; /* NULL deletes */
+} Change;
+
+typedef struct Cut {
+    const Scene *scene;
+    bool reroutes; /* it makes another way to the failure, so it may remove calls of the trail */
+    Array(Change) changes;
+    Regions holes; /* the text that is deleted or replaced */
+    Array(const Unit *) removed_units;
+    Strings removed_steps;
+    Uses orphans; /* uses whose target is gone, not yet dealt with */
+    Arena arena;
+} Cut;
+
+/* Plain edits, without consequences. The text is borrowed. Deleting keeps directives that others rely on. */
+void cut_delete(Cut *cut, const Source *source, Span span);
+void cut_replace(Cut *cut, const Source *source, Span span, const char *text);
+/* With the comma or colon that separates it from the rest of its list. */
+void cut_delete_item(Cut *cut, const Source *source, Span span);
+/* The text of this one declaration. */
+void cut_delete_decl(Cut *cut, const Decl *decl);
+bool cut_has_removed(const Cut *cut, const Source *source, Span span);
+
+/* Edits with consequences; consequences.c. */
+void cut_declaration(Cut *cut, const Decl *decl);
+void cut_statement(Cut *cut, const Code *statement);
+/* The code that cannot do without the name there, which means something outside the project's code. */
+void cut_use(Cut *cut, const Source *source, Span name);
+/* False, with no change, if the function has no body or needs a result that cannot be made up. */
+bool cut_body(Cut *cut, const Decl *function);
+/* "return 0;" or the like; "" if the function needs none; NULL if none can be made up. */
+const char *cut_default_return(Cut *cut, const Decl *function);
+
+/* Makes it a proposal, to which the caller may add, unless it is empty or cannot work; says whether it did.
+ * Either way, the Cut is freed. */
+bool cut_propose(Cut *cut, Proposals *out);
+void cut_free(Cut *cut);

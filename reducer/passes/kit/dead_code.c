@@ -1,0 +1,123 @@
+/* Turns liveness into deletions. */
+#include "passes/kit/dead_code.h"
+
+#include "analysis/text/scan.h"
+#include "base/map.h"
+
+Liveness *dead_code_start(const Cut *cut, bool silent_ones) {
+    const PassInput *input = cut->scene->input;
+    const DeclGraph *graph = cut->scene->graph;
+    Liveness *liveness = liveness_new(graph, &cut->holes, GUESSES_LIKELY);
+    liveness_add_roots(liveness, input->failure, silent_ones);
+    /* The cause of a build error is not kept alive by its guard: what is unused in it can go. */
+    bool keeps_guarded = input->failure->guard != GUARD_NONE && input->failure->guard != GUARD_CAUSE;
+    for (size_t i = 0; keeps_guarded && i < graph->decls.count; i++) {
+        const Decl *decl = graph->decls.items[i];
+        if (decl_item(decl) == decl &&
+            analysis_is_guarded(input->analysis, input->failure, decl->source, decl->whole)) {
+            liveness_add(liveness, decl);
+        }
+    }
+    return liveness;
+}
+
+/* Not the `b` of `namespace a::b`, nor one that a macro opens or that an #include fills. */
+static bool is_plain_block(const Decl *block) {
+    static const char *const openers[] = {"namespace", "inline", "extern", NULL};
+    Scan scan = scan_of(block->source);
+    size_t first = scan_from(scan, block->whole.start), end = scan_from(scan, block->whole.end);
+    for (size_t at = first; at < end; at++) {
+        if (scan_token(scan, at)->in_directive && scan_is(scan, at, "include")) {
+            return false;
+        }
+    }
+    return scan_among(scan, first, openers);
+}
+
+bool dead_code_can_delete(const Liveness *liveness, const Decl *item) {
+    return decl_item(item) == item && !liveness_has(liveness, item) &&
+           !(item->parent && span_equal(item->parent->whole, item->whole)) &&
+           (item->kind >= DECL_CLASS || is_plain_block(item));
+}
+
+void dead_code_remove_conditional(Cut *cut, const Settled *settled) {
+    Scan scan = scan_of(settled->source);
+    array_each (branch, &settled->untaken) {
+        cut_replace(cut, settled->source,
+                    scan_span(scan, scan_from(scan, branch->start), scan_from(scan, branch->end)), NULL);
+    }
+    array_each (line, &settled->directives) {
+        cut_replace(cut, settled->source, *line, NULL);
+    }
+}
+
+void dead_code_items(Cut *cut, const Liveness *liveness) {
+    array_each (decl, &cut->scene->graph->decls) {
+        if (dead_code_can_delete(liveness, *decl)) {
+            cut_delete_decl(cut, *decl);
+        }
+    }
+}
+
+void dead_code_remove_items(Cut *cut, const Liveness *liveness) {
+    array_each (settled, &cut->scene->graph->settled) {
+        dead_code_remove_conditional(cut, settled);
+    }
+    dead_code_items(cut, liveness);
+}
+
+bool dead_code_has_link_boundaries(const Program *program) {
+    array_each (step, &program->recipe.steps) {
+        if (step->kind == STEP_SHARED || step->kind == STEP_DEVICE_LINK) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The files that give the linker something: a live definition, or an explicit instantiation. */
+static Map productive_files(const Cut *cut, const Liveness *liveness) {
+    const DeclGraph *graph = cut->scene->graph;
+    Map files = {0};
+    array_each (slot, &graph->decls) {
+        const Decl *decl = *slot;
+        bool is_emitted =
+            decl_is_function(decl) || decl->kind == DECL_GLOBAL || decl_is(decl, DECL_IS_SPECIALIZATION);
+        if (is_emitted && decl_is(decl, DECL_IS_DEFINITION) && liveness_has(liveness, decl)) {
+            map_put(&files, decl->source->path, NULL);
+        }
+    }
+    array_each (slot, &graph->uses) {
+        const Use *use = *slot;
+        bool in_directive =
+            scan_token(scan_of(use->source), scan_from(scan_of(use->source), use->span.start))->in_directive;
+        if ((!use->owner || use->owner->kind < DECL_CLASS) && use->target->kind != DECL_NAMESPACE &&
+            !in_directive && !cut_has_removed(cut, use->source, use->span)) {
+            map_put(&files, use->source->path, NULL);
+        }
+    }
+    return files;
+}
+
+bool *dead_code_live_units(const Cut *cut, const Liveness *liveness) {
+    const DeclGraph *graph = cut->scene->graph;
+    Map productive = productive_files(cut, liveness), covered = {0};
+    bool *live = memory_new(graph->units.count + 1);
+    for (int headers_count = 0; headers_count <= 1; headers_count++) {
+        for (size_t i = 0; i < graph->units.count; i++) {
+            const Unit *unit = &graph->units.items[i];
+            live[i] |=
+                map_has(&productive, unit->source->path) || (unit->step && unit->step->kind != STEP_COMPILE);
+            array_each (file, &unit->closure) {
+                live[i] |=
+                    headers_count && map_has(&productive, (*file)->path) && !map_has(&covered, (*file)->path);
+            }
+            for (size_t j = 0; live[i] && j < unit->closure.count; j++) {
+                map_put(&covered, unit->closure.items[j]->path, NULL);
+            }
+        }
+    }
+    map_free(&productive, NULL);
+    map_free(&covered, NULL);
+    return live;
+}

@@ -1,0 +1,118 @@
+/* Finds integer literals by tokens, and leaves out those whose change could only make another bug. */
+#include "passes/kit/numerals.h"
+
+#include <ctype.h>
+#include <errno.h>
+
+#include "passes/kit/brackets.h"
+#include "passes/kit/embedded.h"
+
+bool numeral_read(const Source *source, Span token, Numeral *numeral) {
+    const char *start = source->text + token.start;
+    if (!isdigit((unsigned char)*start)) {
+        return false;
+    }
+    char *suffix = NULL;
+    errno = 0;
+    uint64_t value = strtoull(start, &suffix, 0);
+    *numeral = (Numeral){source, {token.start, (uint32_t)(suffix - source->text)}, value, {0}, false, NULL};
+    return errno == 0 && numeral->digits.end + strspn(suffix, "uUlL") == token.end;
+}
+
+static bool is_allocation(const Source *source, size_t index) {
+    const Token *token = &tokens_of(source)->items[index];
+    const char *word = source->text + token->span.start;
+    return token->kind == TOKEN_WORD && lexical_is(source, index + 1, "(") &&
+           memmem(word, token->span.end - token->span.start, "lloc", strlen("lloc"));
+}
+
+/* Only where it is a whole item between <<< and >>>. */
+static const char *role_in_launch(const Source *source, size_t index) {
+    enum { MOST_TOKENS = 64 };
+    static const char *const roles[] = {"the grid size", "the block size", "the dynamic shared memory"};
+    size_t open = index;
+    while (index - open < MOST_TOKENS && !lexical_is(source, open, "<<< >>> ;")) {
+        open--;
+    }
+    Spans items = lexical_is(source, open, "<<<") ? brackets_items(source, open, false) : (Spans){0};
+    const char *role = NULL;
+    for (size_t i = 0; i < items.count && i < COUNT_OF(roles); i++) {
+        role = span_contains(lexical_span(source, index, index + 1), items.items[i]) ? roles[i] : role;
+    }
+    array_free(&items);
+    return role;
+}
+
+static void name_numeral(Numeral *numeral, size_t index) {
+    const Source *source = numeral->source;
+    const Token *tokens = tokens_of(source)->items;
+    if (index < 3) {
+        return;
+    }
+    /* A type stands before the name of an array that is declared, and not before one that is indexed. */
+    numeral->is_size = lexical_is(source, index - 1, "[") && tokens[index - 3].kind == TOKEN_WORD &&
+                       !lexical_is(source, index - 3, "return");
+    if (lexical_is(source, index - 2, "define")) {
+        numeral->name = tokens[index - 1].span;
+    } else if (tokens[index - 2].kind == TOKEN_WORD &&
+               (numeral->is_size ||
+                (lexical_is(source, index - 1, "=") && lexical_is(source, index + 1, ";")))) {
+        numeral->name = tokens[index - 2].span;
+    }
+}
+
+static void find_in_code(const Source *source, Guard guard, Numerals *found) {
+    const Tokens *tokens = tokens_of(source);
+    bool in_define = false;
+    for (size_t index = 0; index < tokens->count; index++) {
+        const Token *token = &tokens->items[index];
+        in_define = token->starts_line ? lexical_is(source, index + 1, "define") : in_define;
+        Numeral numeral;
+        if (guard != GUARD_NONE && is_allocation(source, index)) {
+            index = brackets_close(source, index + 1); /* with less memory, any access is out of bounds */
+        } else if ((!token->in_directive || in_define) && numeral_read(source, token->span, &numeral) &&
+                   numeral.value > 1) {
+            name_numeral(&numeral, index);
+            numeral.role = role_in_launch(source, index);
+            array_push(found, numeral);
+        }
+    }
+}
+
+/* The sizes of arrays and the values of directives: what the JIT holds against a limit. */
+static void find_in_ptx(const PtxModule *module, Numerals *found) {
+    const PtxToken *tokens = module->ptx.tokens.items;
+    for (size_t index = 1; index < module->ptx.tokens.count; index++) {
+        const PtxItem *item = &module->ptx.items.items[tokens[index].item];
+        bool is_size = (item->kind == PTX_VARIABLE || item->kind == PTX_PARAMETER) &&
+                       module->source->text[tokens[index - 1].span.start] == '[';
+        Numeral numeral;
+        if ((is_size || item->kind == PTX_DIRECTIVE) &&
+            numeral_read(module->source, tokens[index].span, &numeral) && numeral.value > 1) {
+            numeral.name = item->name;
+            numeral.is_size = is_size;
+            array_push(found, numeral);
+        }
+    }
+}
+
+Numerals numerals_find(const PassInput *input) {
+    Numerals found = {0};
+    Guard guard = input->failure->guard;
+    /* A wrong result or a hang can be had from almost any other number. */
+    if (guard == GUARD_KERNEL) {
+        return found;
+    }
+    array_each (source, &input->program->sources) {
+        if ((*source)->kind == SOURCE_CODE ||
+            (guard == GUARD_NONE && (*source)->kind == SOURCE_RUNTIME_CODE)) {
+            find_in_code(*source, guard, &found);
+        }
+    }
+    PtxModules modules = guard == GUARD_NONE ? ptx_modules_find(input->program) : (PtxModules){0};
+    array_each (module, &modules) {
+        find_in_ptx(module, &found);
+    }
+    ptx_modules_free(&modules);
+    return found;
+}

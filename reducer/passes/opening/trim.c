@@ -1,0 +1,201 @@
+/* Slices from the calls of the trail, and deletes the rest of their functions. The boldest form also drops
+ * the branches and loops around each call, and the check that wraps it. */
+#include "passes/opening/trim.h"
+
+#include "analysis/text/scan.h"
+
+/* Parts of the names of errors that a launch's geometry can cause. */
+static const char *const geometry_errors[] = {"InvalidValue", "InvalidConfiguration", "OutOfResources"};
+
+static bool geometry_matters(const Failure *failure) {
+    for (size_t i = 0; i < COUNT_OF(geometry_errors); i++) {
+        if (strstr(failure->error, geometry_errors[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_defaults(const Scene *scene, const Codes *arguments, Changes *changes) {
+    array_each (argument, arguments) {
+        const char *value = (*argument)->constant ? (*argument)->constant : code_default(*argument);
+        if (value && !scene_lead_in(scene, (*argument)->source, (*argument)->span)) {
+            array_push(changes, {(*argument)->source, (*argument)->span, value});
+        }
+    }
+}
+
+/* Only a launch is known not to fail because of its arguments; then no caller's arguments matter either. */
+static Changes find_plain_arguments(const Scene *scene, size_t depth) {
+    Changes changes = {0};
+    const Code *launch = scene->trail.items[0].code;
+    if (!launch || launch->kind != CODE_LAUNCH) {
+        return changes;
+    }
+    if (geometry_matters(scene->input->failure)) {
+        depth = 1;
+    } else {
+        array_each (size, &launch->configuration) {
+            array_push(&changes,
+                       {launch->source, (*size)->span, code_default(*size) ? code_default(*size) : "1"});
+        }
+    }
+    for (size_t i = 0; i < depth; i++) {
+        if (scene->trail.items[i].code) {
+            add_defaults(scene, &scene->trail.items[i].code->arguments, &changes);
+        }
+    }
+    return changes;
+}
+
+/* The call alone, if it can stand as a statement; else all of its leaf. */
+static const Code *bare_form(const Code *lead) {
+    const Code *leaf = slice_leaf(lead);
+    for (const Code *around = lead; around != leaf; around = around->parent) {
+        if (around->kind == CODE_BLOCK) {
+            return leaf;
+        }
+    }
+    return lead->kind == CODE_CALL || lead->kind == CODE_LAUNCH ? lead : leaf;
+}
+
+static void add_lead(const Trim *trim, const Code *lead, Need need) {
+    Spans spared = {0};
+    if (need == NEED_DECLARATIONS) {
+        array_push(&spared, {0, bare_form(lead)->span.start});
+        array_push(&spared, {bare_form(lead)->span.end, UINT32_MAX});
+    }
+    array_each (change, &trim->plain_arguments) {
+        if (change->source == lead->source) {
+            array_push(&spared, change->span);
+        }
+    }
+    slice_add(trim->slice, lead, &spared);
+    array_free(&spared);
+}
+
+/* A fault shows only at a later call, and the guard's text must stay. */
+static void add_witnesses(const Scene *scene, Slice *slice) {
+    const PassInput *input = scene->input;
+    Trail report = trail_to_report(scene->graph, input->failure);
+    array_each (lead, &report) {
+        if (lead->code) {
+            slice_add(slice, lead->code, NULL);
+        }
+    }
+    array_free(&report);
+    for (size_t i = 0; i < slice_functions(slice)->count; i++) {
+        const Decl *function = slice_functions(slice)->items[i];
+        Codes codes = graph_codes_in(scene->graph, function->source, function->body);
+        array_each (code, &codes) {
+            if (!code_is_compound(*code) && slice_leaf(*code) == *code &&
+                analysis_is_guarded(input->analysis, input->failure, function->source, (*code)->span)) {
+                slice_add(slice, *code, NULL);
+            }
+        }
+    }
+}
+
+Trim trim_new(const Scene *scene, Trimming trimming) {
+    Trim trim = {slice_new(scene->graph, trimming.need), {0}};
+    if (trimming.plain) {
+        trim.plain_arguments = find_plain_arguments(scene, trimming.depth);
+    }
+    for (size_t i = 0; i < trimming.depth; i++) {
+        if (scene->trail.items[i].code) {
+            add_lead(&trim, scene->trail.items[i].code, trimming.need);
+        }
+    }
+    if (scene->input->failure->phase != PHASE_HOST) {
+        add_witnesses(scene, trim.slice);
+    }
+    slice_close(trim.slice);
+    return trim;
+}
+
+void trim_free(Trim *trim) {
+    slice_delete(trim->slice);
+    array_free(&trim->plain_arguments);
+}
+
+Codes trim_remains(const Scene *scene, const Trim *trim, const Decl *function) {
+    Codes remains = {0}, codes = graph_codes_in(scene->graph, function->source, function->body);
+    array_each (code, &codes) {
+        if (slice_keeps(trim->slice, *code) != KEEP_WHOLE) {
+            continue;
+        }
+        const Code *kept = NULL;
+        array_each (lead, &scene->trail) {
+            kept = lead->code && slice_leaf(lead->code) == *code ? bare_form(lead->code) : kept;
+        }
+        array_push(&remains, kept ? kept : *code);
+    }
+    return remains;
+}
+
+static void end_function(Cut *cut, const Decl *function, const Code *last) {
+    const char *ending = cut_default_return(cut, function);
+    uint32_t end = function->body.end - 1;
+    if (ending && *ending && !(last && last->kind == CODE_RETURN)) {
+        cut_replace(cut, function->source, (Span){end, end}, ending);
+    }
+}
+
+static void flatten(Cut *cut, const Trim *trim, const Decl *function) {
+    const Source *source = function->source;
+    Scan scan = scan_of(source);
+    Span opener = scan_token(scan, scan_from(scan, function->body.start))->span;
+    if (source->text[opener.start] != '{') {
+        cut_replace(cut, source, opener, "{"); /* the `try` of a function-try-block */
+    }
+    Codes remains = trim_remains(cut->scene, trim, function);
+    uint32_t done = opener.end;
+    array_each (code, &remains) {
+        cut_delete(cut, source, (Span){done, (*code)->span.start});
+        done = (*code)->span.end;
+        if (source->text[done - 1] != ';') {
+            cut_replace(cut, source, (Span){done, done}, ";");
+        }
+    }
+    cut_delete(cut, source, (Span){done, function->body.end - 1});
+    end_function(cut, function, remains.count ? *array_last(&remains) : NULL);
+    array_free(&remains);
+}
+
+static void prune(Cut *cut, const Slice *slice, const Code *shell) {
+    array_each (slot, &shell->children) {
+        const Code *child = *slot;
+        Keeping keeping = slice_keeps(slice, child);
+        if (keeping == KEEP_SHELL || (keeping == KEEP_NOTHING && child->kind == CODE_LABEL)) {
+            prune(cut, slice, child);
+        } else if (keeping == KEEP_NOTHING && child->role == ROLE_STATEMENT) {
+            cut_delete(cut, child->source, child->span);
+        } else if (keeping == KEEP_NOTHING && child->role == ROLE_BRANCH) {
+            cut_replace(cut, child->source, child->span, ";");
+        }
+    }
+}
+
+static void prune_function(Cut *cut, const Slice *slice, const Decl *function) {
+    const Code *body = function->body_code;
+    prune(cut, slice, body);
+    if (body->kind == CODE_BLOCK) {
+        const Code *last = body->children.count ? *array_last(&body->children) : NULL;
+        end_function(cut, function, last && slice_keeps(slice, last) ? last : NULL);
+    }
+}
+
+void trim_functions(Cut *cut, Trimming trimming) {
+    Trim trim = trim_new(cut->scene, trimming);
+    array_each (change, &trim.plain_arguments) {
+        cut_replace(cut, change->source, change->span, change->text);
+    }
+    array_each (function, slice_functions(trim.slice)) {
+        if ((*function)->body_code && trimming.need == NEED_DECLARATIONS) {
+            flatten(cut, &trim, *function);
+        } else if ((*function)->body_code) {
+            prune_function(cut, trim.slice, *function);
+        }
+    }
+    trim_free(&trim);
+}

@@ -1,0 +1,27 @@
+/* Cuts the functions on the way to the failure down to what leads there. */
+#pragma once
+
+#include "analysis/graph/slice.h"
+#include "passes/kit/cut.h"
+
+typedef Array(Change) Changes;
+
+/* How much of the first `depth` functions of the trail stays. */
+typedef struct Trimming {
+    size_t depth;
+    Need need;
+    bool plain; /* the calls get defaults for their arguments */
+} Trimming;
+
+typedef struct Trim {
+    Slice *slice;
+    Changes plain_arguments;
+} Trim;
+
+Trim trim_new(const Scene *scene, Trimming trimming);
+void trim_free(Trim *trim);
+/* With NEED_DECLARATIONS: what stays of the function, in order; each is a statement or a bare call.
+ * The caller frees the array. */
+Codes trim_remains(const Scene *scene, const Trim *trim, const Decl *function);
+
+void trim_functions(Cut *cut, Trimming trimming);

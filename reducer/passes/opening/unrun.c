@@ -1,0 +1,226 @@
+/* Removes the host code that never ran in the failing run. Tables of function pointers, virtual methods and
+ * options keep most of a real project reachable, though one run uses little of it. */
+#include "analysis/graph/definers.h"
+#include "analysis/text/scan.h"
+#include "passes/kit/remains.h"
+#include "program/coverage.h"
+
+static Covered covered(const Scene *scene, const Source *source, Span span) {
+    return coverage_of(scene->input->coverage, source, span);
+}
+
+static bool mentions(const Source *source, Span span, const char *const *words) {
+    Scan scan = scan_of(source);
+    for (size_t at = scan_from(scan, span.start); at < scan_from(scan, span.end); at++) {
+        if (scan_among(scan, at, words)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The host's run says nothing of what the device or the compiler evaluates. */
+static bool runs_only_on_host(const Decl *function) {
+    static const char *const others[] = {"constexpr", "consteval", "__device__", NULL};
+    return decl_is_function(function) && function->body_code &&
+           !decl_is(function, DECL_IS_KERNEL | DECL_IS_DEVICE) &&
+           !mentions(function->source, (Span){function->whole.start, function->body.start}, others);
+}
+
+static bool may_go(const Scene *scene, const Source *source, Span span) {
+    const PassInput *input = scene->input;
+    return !scene_lead_in(scene, source, span) &&
+           (input->failure->guard == GUARD_NONE ||
+            !analysis_is_guarded(input->analysis, input->failure, source, span));
+}
+
+/* A block's first brace shares its line with the condition. */
+static bool never_ran(const Scene *scene, const Code *code) {
+    Span span = code->span;
+    span.start += code->kind == CODE_BLOCK;
+    span.end -= code->kind == CODE_BLOCK;
+    return covered(scene, code->source, span) == COVERED_NEVER_RAN && may_go(scene, code->source, code->span);
+}
+
+static bool has_effects(const Scene *scene, const Code *code) {
+    static const char *const steps[] = {"++", "--", NULL};
+    Codes parts = graph_codes_in(scene->graph, code->source, code->span);
+    array_each (part, &parts) {
+        CodeKind kind = (*part)->kind;
+        bool is_call =
+            kind == CODE_CALL || (kind == CODE_MACRO && code->source->text[(*part)->span.end - 1] == ')');
+        if (kind == CODE_ASSIGNMENT || kind == CODE_DECLARATION || (is_call && !(*part)->constant)) {
+            return true;
+        }
+    }
+    return mentions(code->source, code->span, steps);
+}
+
+/* Whether the code is an `if` that only asks, and of whose branches one at most ran. `taken` is that, or
+ * NULL. */
+static bool is_settled_test(const Scene *scene, const Code *code, const Code **taken) {
+    size_t unrun = 0, others = 0;
+    *taken = NULL;
+    for (size_t i = 0; code->kind == CODE_IF && i < code->children.count; i++) {
+        const Code *part = code->children.items[i];
+        if (part->role != ROLE_BRANCH) {
+            if (has_effects(scene, part) || !may_go(scene, part->source, part->span)) {
+                return false;
+            }
+        } else if (never_ran(scene, part)) {
+            unrun++;
+        } else {
+            others++;
+            *taken = part;
+        }
+    }
+    return unrun > 0 && others <= 1;
+}
+
+/* What can go from a function that ran: a statement, or all of an `if` but for the branch that was taken. */
+typedef struct Unrun {
+    const Code *code, *taken;
+} Unrun;
+
+typedef Array(Unrun) Unruns;
+
+/* The compiler wants the declarations and returns among statements that ran, and the cases of a switch. A
+ * lambda may be for the device. */
+static void find_statements(const Scene *scene, const Code *code, Unruns *out) {
+    bool is_optional =
+        code_is_statement(code) && code->kind != CODE_DECLARATION && code->kind != CODE_LABEL &&
+        (code->role == ROLE_BRANCH ? code->parent->kind == CODE_LOOP : code->kind != CODE_RETURN) &&
+        (code->kind != CODE_BLOCK || code->children.count);
+    const Code *taken = NULL;
+    if (is_optional && never_ran(scene, code)) {
+        array_push(out, {code, NULL});
+    } else if (is_settled_test(scene, code, &taken)) {
+        array_push(out, {code, taken});
+        if (taken) {
+            find_statements(scene, taken, out);
+        }
+    } else if (code->kind != CODE_LAMBDA && code->kind != CODE_SWITCH) {
+        array_each (part, &code->children) {
+            find_statements(scene, *part, out);
+        }
+    }
+}
+
+static void cut_unrun_statement(Cut *cut, Unrun unrun) {
+    const Code *code = unrun.code;
+    if (!unrun.taken) {
+        cut_statement(cut, code);
+        return;
+    }
+    cut_delete(cut, code->source, (Span){code->span.start, unrun.taken->span.start});
+    cut_delete(cut, code->source, (Span){unrun.taken->span.end, code->span.end});
+}
+
+static Unruns unrun_statements(const Scene *scene) {
+    Unruns statements = {0};
+    array_each (slot, &scene->graph->decls) {
+        const Decl *decl = *slot;
+        if (runs_only_on_host(decl) && covered(scene, decl->source, decl->whole) == COVERED_RAN) {
+            find_statements(scene, decl->body_code, &statements);
+        }
+    }
+    return statements;
+}
+
+typedef struct UnrunForm {
+    bool cuts_statements;
+    bool keeps_silent_ones; /* see liveness_add_roots */
+    bool keeps_units;       /* they are emptied, but stay in the link */
+} UnrunForm;
+
+static void cut_unrun(Cut *cut, UnrunForm form) {
+    const Scene *scene = cut->scene;
+    array_each (slot, &scene->graph->decls) {
+        const Decl *decl = *slot;
+        if (runs_only_on_host(decl) && decl->body_code->children.count &&
+            covered(scene, decl->source, decl->whole) == COVERED_NEVER_RAN &&
+            may_go(scene, decl->source, decl->body)) {
+            cut_body(cut, decl);
+        }
+    }
+    Unruns statements = form.cuts_statements ? unrun_statements(scene) : (Unruns){0};
+    array_each (statement, &statements) {
+        cut_unrun_statement(cut, *statement);
+    }
+    array_free(&statements);
+}
+
+/* False if it must be tried again, with the files that it has added. */
+static bool try_form(const PassInput *input, UnrunForm form, Sources *files, Proposals *out) {
+    Scene scene = scene_new(input, analysis_graph_of(input->analysis, files));
+    Cut cut = {.scene = &scene};
+    cut_unrun(&cut, form);
+    Liveness *liveness = dead_code_start(&cut, form.keeps_silent_ones);
+    array_each (slot, &scene.graph->decls) {
+        const Decl *decl = *slot;
+        if (decl_is(decl, DECL_RUNS_BEFORE_MAIN) ||
+            (decl_is_function(decl) && covered(&scene, decl->source, decl->body) == COVERED_RAN)) {
+            liveness_add(liveness, decl);
+        }
+    }
+    liveness_close(liveness);
+    bool complete = !remains_add_files(scene.graph, liveness, files);
+    if (complete) {
+        remains_drop_units(&cut, liveness, NULL, form.keeps_units);
+        dead_code_remove_items(&cut, liveness);
+    }
+    if (complete && cut_propose(&cut, out) && form.keeps_units) {
+        remains_keep_libraries_loaded(input->program, out);
+    }
+    cut_free(&cut);
+    liveness_delete(liveness);
+    scene_free(&scene);
+    return complete;
+}
+
+/* Only the files in which something ran are parsed, and those that define what these still name. */
+static void propose_all(const PassInput *input, Proposals *out) {
+    static const UnrunForm forms[] = {{true, false, false}, {false, false, false}, {false, true, true}};
+    const Program *program = input->program;
+    Sources files = {0};
+    array_each (source, &program->sources) {
+        if ((*source)->kind == SOURCE_CODE &&
+            coverage_of(input->coverage, *source, (Span){0, (*source)->size}) == COVERED_RAN) {
+            array_push(&files, *source);
+        }
+    }
+    bool is_known = files.count > 0;
+    array_each (step, &program->recipe.steps) {
+        if (step->kind != STEP_COMPILE && step_unit(step) && program_source(program, step_unit(step))) {
+            sources_add_new(&files, program_source(program, step_unit(step)));
+        }
+    }
+    for (size_t i = 0; is_known && i < COUNT_OF(forms); i++) {
+        while (!try_form(input, forms[i], &files, out)) {
+        }
+    }
+    array_free(&files);
+}
+
+static void propose_statements(const PassInput *input, Proposals *out) {
+    if (!input->coverage) {
+        return;
+    }
+    Scene scene = scene_new(input, analysis_graph(input->analysis));
+    Unruns statements = unrun_statements(&scene);
+    array_each (statement, &statements) {
+        Cut cut = {.scene = &scene};
+        cut_unrun_statement(&cut, *statement);
+        cut_propose(&cut, out);
+    }
+    array_free(&statements);
+    scene_free(&scene);
+}
+
+const Pass pass_unrun_code = {
+    .name = "unrun-code", .style = PASS_CHOOSE, .removes_dead_code = true, .propose = propose_all};
+const Pass pass_unrun_statements = {.name = "unrun-statements",
+                                    .style = PASS_TIDY,
+                                    .prunes = true,
+                                    .removes_dead_code = true,
+                                    .propose = propose_statements};

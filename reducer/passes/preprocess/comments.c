@@ -1,0 +1,28 @@
+/* Removes comments, a file at a time. */
+#include "passes/kit/visit.h"
+
+static void visit(const PassInput *input, const Source *source, Proposals *out) {
+    (void)input;
+    Tokens tokens = tokens_split(source->text, source->size, true);
+    proposals_begin(out);
+    array_each (token, &tokens) {
+        if (token->kind != TOKEN_COMMENT) {
+            continue;
+        }
+        Span line = span_with_line(source, token->span);
+        bool has_own_line = line.end != token->span.end && !token->in_directive;
+        if (has_own_line) {
+            proposals_delete(out, source, line);
+        } else {
+            proposals_replace(out, source, token->span, " ");
+        }
+    }
+    array_free(&tokens);
+}
+
+static void propose(const PassInput *input, Proposals *out) {
+    visit_files(input, out, visit);
+}
+
+const Pass pass_comments = {
+    .name = "comments", .style = PASS_TIDY, .keeps_meaning = true, .propose = propose};

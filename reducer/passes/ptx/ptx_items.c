@@ -1,0 +1,111 @@
+/* Deletes PTX item by item, each with the statements that use it: functions and globals, then a function's
+ * parameters, registers and arrays, then its blocks, labels and instructions. */
+#include "passes/kit/embedded.h"
+#include "passes/pass.h"
+
+static const PtxItem *item_at(const PtxModule *module, size_t index) {
+    return &module->ptx.items.items[index];
+}
+
+static void delete_parameter(const PtxModule *module, const PtxItem *item, Proposals *out) {
+    const PtxTokens *tokens = &module->ptx.tokens;
+    const char *text = module->source->text;
+    Span before = tokens->items[item->first_token - 1].span, span = item->span;
+    if (text[before.start] == ',') {
+        span.start = before.start;
+    } else if (item->end_token < tokens->count && text[tokens->items[item->end_token].span.start] == ',') {
+        span.end = tokens->items[item->end_token].span.end;
+    }
+    ptx_module_delete(module, span, out);
+}
+
+/* Compilers put a call in a block of its own, with the parameters that only it needs. */
+static size_t with_call_sequence(const PtxModule *module, size_t user) {
+    const PtxItem *item = item_at(module, user);
+    bool in_block = item->parent != PTX_TOP && item_at(module, item->parent)->kind == PTX_BLOCK;
+    return in_block && string_starts(module->source->text + item->span.start, "call") ? item->parent : user;
+}
+
+/* `reached_from` notes for each item the last start, plus one, from which it was reached. */
+static Indexes with_uses(const PtxModule *module, size_t start, size_t *reached_from) {
+    Indexes doomed = {0};
+    array_push(&doomed, start);
+    reached_from[start] = start + 1;
+    for (size_t next = 0; next < doomed.count; next++) {
+        Indexes users = ptx_users(&module->ptx, doomed.items[next]);
+        array_each (user, &users) {
+            size_t index = with_call_sequence(module, *user);
+            if (reached_from[index] != start + 1) {
+                reached_from[index] = start + 1;
+                array_push(&doomed, index);
+            }
+        }
+        array_free(&users);
+    }
+    return doomed;
+}
+
+static void propose_items(const PassInput *input, const PtxModule *module, bool (*wanted)(const PtxItem *),
+                          Proposals *out) {
+    size_t count = module->ptx.items.count, *reached_from = memory_new((count + 1) * sizeof(size_t));
+    for (size_t start = 0; start < count; start++) {
+        if (!wanted(item_at(module, start))) {
+            continue;
+        }
+        Indexes doomed = with_uses(module, start, reached_from);
+        proposals_begin(out);
+        array_each (index, &doomed) {
+            const PtxItem *item = item_at(module, *index);
+            /* The same-bug guard cannot see into PTX, so under it no kernel may lose a part that runs. */
+            if (input->failure->guard != GUARD_NONE && item->parent != PTX_TOP) {
+                proposals_abandon(out);
+                break;
+            }
+            if (item->kind == PTX_PARAMETER) {
+                delete_parameter(module, item, out);
+            } else {
+                ptx_module_delete(module, item->span, out);
+            }
+        }
+        array_free(&doomed);
+    }
+    free(reached_from);
+}
+
+static bool is_global(const PtxItem *item) {
+    return item->parent == PTX_TOP && item->kind != PTX_HEADER && item->kind != PTX_DEBUG;
+}
+
+static bool is_declaration(const PtxItem *item) {
+    return item->parent != PTX_TOP && (item->kind == PTX_VARIABLE || item->kind == PTX_PARAMETER);
+}
+
+static bool is_statement(const PtxItem *item) {
+    return item->parent != PTX_TOP && !is_declaration(item);
+}
+
+static void propose_where(const PassInput *input, bool (*wanted)(const PtxItem *), Proposals *out) {
+    PtxModules modules = ptx_modules_find(input->program);
+    array_each (module, &modules) {
+        propose_items(input, module, wanted, out);
+    }
+    ptx_modules_free(&modules);
+}
+
+static void propose_globals(const PassInput *input, Proposals *out) {
+    propose_where(input, is_global, out);
+}
+
+static void propose_declarations(const PassInput *input, Proposals *out) {
+    propose_where(input, is_declaration, out);
+}
+
+static void propose_statements(const PassInput *input, Proposals *out) {
+    propose_where(input, is_statement, out);
+}
+
+const Pass pass_ptx_globals = {.name = "ptx-globals", .style = PASS_COMBINE, .propose = propose_globals};
+const Pass pass_ptx_declarations = {
+    .name = "ptx-declarations", .style = PASS_COMBINE, .propose = propose_declarations};
+const Pass pass_ptx_statements = {
+    .name = "ptx-statements", .style = PASS_COMBINE, .propose = propose_statements};

@@ -1,0 +1,56 @@
+/* Puts a number in the place of a call that fetches one, so that option parsing and configuration can go
+ * where a default of 0 would make another failure, or none: 1, or else a number that the failing call was
+ * given. */
+#include "analysis/text/lexical.h"
+#include "passes/kit/cut.h"
+
+/* A call that gives a whole number, as a lookup in a configuration does. clang makes threadIdx.x one too. */
+static bool fetches_number(const Code *code) {
+    const Source *source = code->source;
+    bool is_written =
+        lexical_is(source, lexical_index(source, code->span.end), "= += -= *= /= |= &= ++ --") ||
+        lexical_is(source, lexical_index(source, code->span.start) - 1, "++ --");
+    return code->kind == CODE_CALL && code->type->kind == TYPE_INTEGER && !code->constant && !is_written &&
+           !code_is_statement(code) && !(code->name && string_starts(code->name, "__"));
+}
+
+/* With less memory, any access is out of bounds. */
+static bool sizes_an_allocation(const Code *code) {
+    while (code && !(code->kind == CODE_CALL && code->name && strstr(code->name, "lloc"))) {
+        code = code->parent;
+    }
+    return code != NULL;
+}
+
+static Strings numbers_for(const Failure *failure) {
+    Strings numbers = {0};
+    strings_add(&numbers, "1");
+    array_each (value, &failure->values) {
+        const char *digits = strchr(*value, '=');
+        if (digits && !string_equal(digits, "=0") && digits[1] != '-') {
+            strings_add_new(&numbers, digits + 1);
+        }
+    }
+    return numbers;
+}
+
+static void propose(const PassInput *input, Proposals *out) {
+    Scene scene = scene_new(input, analysis_graph(input->analysis));
+    Guard guard = input->failure->guard;
+    Strings numbers = numbers_for(input->failure);
+    array_each (number, &numbers) {
+        array_each (slot, &scene.graph->codes) {
+            const Code *code = *slot;
+            if (guard != GUARD_KERNEL && fetches_number(code) &&
+                !scene_lead_in(&scene, code->source, code->span) &&
+                (guard == GUARD_NONE || !sizes_an_allocation(code))) {
+                proposals_begin(out);
+                proposals_replace(out, code->source, code->span, *number);
+            }
+        }
+    }
+    strings_free(&numbers);
+    scene_free(&scene);
+}
+
+const Pass pass_fetched_numbers = {.name = "fetched-numbers", .propose = propose};

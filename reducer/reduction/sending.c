@@ -1,0 +1,107 @@
+#include "reduction/sending.h"
+
+#include "base/path.h"
+#include "base/pattern.h"
+#include "report/script.h"
+
+enum { MOST_LISTED = 20 };
+
+/* The control's patch quotes the files that it changes. */
+static bool quotes_withheld_file(const Source *file, const PrivateItems *withheld) {
+    array_each (item, withheld) {
+        if (item->file && string_ends(file->path, ".patch") && file->text && strstr(file->text, item->name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* NULL if the verified script has nothing to hide. */
+static const Source *script_without(const Setup *setup, const Subject *subject, const Program *program,
+                                    const Program *rest) {
+    if (hash_equal(recipe_hash(&program->recipe), recipe_hash(&rest->recipe))) {
+        return NULL;
+    }
+    const Goal *goal = &setup->options->goal;
+    char *patch = judge_control_patch(subject->judge, program);
+    ScriptNames names = script_names(program, goal);
+    char *text = script_write(
+        rest, &(ReproducerOptions){.failure = &subject->failure, .goal = goal, .control_patch = patch},
+        &names);
+    SourceBuilder *builder = source_builder_new();
+    source_builder_write(builder, text, strlen(text), (Place){0});
+    free(text);
+    script_names_free(&names);
+    free(patch);
+    return source_builder_finish(builder, SCRIPT_NAME, SOURCE_DATA, true);
+}
+
+static Strings list_contents(const Program *files, const Program *program, const Strings *missing) {
+    Strings holds = {0};
+    array_each (file, &files->sources) {
+        if ((*file)->kind == SOURCE_DATA && !string_equal((*file)->path, SCRIPT_NAME)) {
+            strings_take(&holds, string_format("%s (%zu byte%s)", (*file)->path, (*file)->size,
+                                               (*file)->size == 1 ? "" : "s"));
+        }
+    }
+    PrivateItems items = private_items(program);
+    array_each (item, &items) {
+        if (!item->file && !strings_have(missing, item->name)) {
+            strings_add_new(&holds, item->name);
+        }
+    }
+    private_items_free(&items);
+    array_each (variable, &program->recipe.environment) {
+        strings_take(&holds, string_format("$%.*s", (int)strcspn(*variable, "="), *variable));
+    }
+    return holds;
+}
+
+Archive sending_choose(const Setup *setup, const Subject *subject, const Program *program,
+                       const Program *reproducer, const PrivateItems *unreduced) {
+    Archive archive = {0};
+    array_each (item, unreduced) {
+        strings_add_new(&archive.missing, item->name);
+    }
+    const Program *rest = private_withhold(program, unreduced);
+    const Source *script = script_without(setup, subject, program, rest);
+    Sources files = {0};
+    array_each (item, &reproducer->sources) {
+        const Source *file = script && string_equal((*item)->path, SCRIPT_NAME) ? script : *item;
+        bool is_the_programs = program_source(program, file->path) != NULL;
+        if (!is_the_programs && quotes_withheld_file(file, unreduced)) {
+            strings_add(&archive.missing, file->path);
+        } else if (!is_the_programs || program_source(rest, file->path)) {
+            array_push(&files, source_retain(file));
+        }
+    }
+    archive.files = program_new(files, (Recipe){0});
+    archive.holds = list_contents(archive.files, program, &archive.missing);
+    source_release(script);
+    program_release(rest);
+    return archive;
+}
+
+static void print_list(const char *before, const Strings *names) {
+    fputs(before, stdout);
+    for (size_t i = 0; i < names->count && i < MOST_LISTED; i++) {
+        char *printable = pattern_replace("[\\x01-\\x1f\\x7f]", names->items[i], "?");
+        printf("%s%s", i ? ", " : "", printable);
+        free(printable);
+    }
+    if (names->count > MOST_LISTED) {
+        printf(", and %zu more that result.json lists", names->count - MOST_LISTED);
+    }
+    puts(names->count ? "" : "nothing but " SCRIPT_NAME);
+}
+
+void sending_print(const Archive *archive, const char *folder) {
+    if (archive->missing.count) {
+        printf("  %s/repro.tar.gz is incomplete; %s/repro is whole, but may hold private data\n", folder,
+               folder);
+        print_list("  missing, as not yet reduced: ", &archive->missing);
+    } else {
+        printf("  send it: %s/report.md and %s/repro.tar.gz\n", folder, folder);
+    }
+    print_list("  besides code, the archive holds ", &archive->holds);
+}

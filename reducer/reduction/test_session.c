@@ -1,0 +1,277 @@
+#include "reduction/test_session.h"
+
+#include "base/pattern.h"
+#include "reduction/narrowing.h"
+#include "reduction/test_preamble.h"
+#include "oracles/evidence/cuda_errors.h"
+
+/* For runs that only measure a test that has no limit of its own. */
+static const double measuring_seconds = 60;
+
+/* Prints the time, and then each line of the output after the time at which it came. */
+#define STAMPED_RUN                                                                                      \
+    "date +%%s.%%N; %s(%s) 2>&1 | while IFS= read -r line; do printf '%%s %%s\\n' \"$(date +%%s.%%N)\" " \
+    "\"$line\"; done"
+
+TestResult test_result_of(Finding finding, bool is_skipped) {
+    return is_skipped                                        ? TEST_SKIPPED
+           : finding == FOUND_NOTHING                        ? TEST_PASSED
+           : finding == FOUND_GOAL || finding == FOUND_OTHER ? TEST_FAILED
+                                                             : TEST_UNDECIDED;
+}
+
+static void note_result(TestSession *session, const RunChoice *test, TestResult result) {
+    if (!map_has(&session->results, test->name)) {
+        map_put(&session->results, test->name, memory_new(sizeof result));
+    }
+    *(TestResult *)map_get(&session->results, test->name) = result;
+}
+
+static TestResult result_of(TestSession *session, const RunChoice *test) {
+    if (!map_has(&session->results, test->name)) {
+        Subject subject = {0};
+        Error why = {0};
+        bool is_skipped;
+        test_session_try(session, test, &subject, NULL, &is_skipped, &why);
+        subject_free(&subject);
+        error_free(&why);
+    }
+    return *(const TestResult *)map_get(&session->results, test->name);
+}
+
+static void list_wanted(const TestSession *session, const RunChoice *test, bool only_setups, Strings *names) {
+    const Strings *direct = only_setups ? &test->setups : &test->predecessors;
+    for (size_t i = 0; direct->count && i < session->tests->count; i++) {
+        const RunChoice *other = &session->tests->items[i];
+        if (strings_have(direct, other->name) && strings_add_new(names, other->name)) {
+            list_wanted(session, other, only_setups, names);
+        }
+    }
+}
+
+/* One that fails would lend its failure to the test. */
+static TestPreamble preamble_for(TestSession *session, const RunChoice *test, bool only_setups) {
+    Strings names = {0};
+    TestPreamble preamble = preamble_new(test);
+    list_wanted(session, test, only_setups, &names);
+    array_each (other, session->tests) {
+        if (strings_have(&names, other->name) && !other->needs_ctest &&
+            result_of(session, other) == TEST_PASSED) {
+            preamble_add(&preamble, test, other);
+        }
+    }
+    strings_free(&names);
+    return preamble;
+}
+
+static Observation observe(const TestSession *session, const Program *program, double seconds) {
+    Observer observer = runner_observer(session->setup->runner);
+    return observer.observe(
+        observer.context,
+        &(Request){.program = program, .time_limit = seconds, .cancel = session->setup->cancel});
+}
+
+static Observation observe_command(const TestSession *session, const RunChoice *test, const char *command,
+                                   double seconds) {
+    RunChoice choice = *test;
+    choice.command = (char *)command;
+    const Program *program = subject_program(session->setup, session->capture, &choice, NULL);
+    Observation seen = program ? observe(session, program, seconds) : (Observation){0};
+    program_release(program);
+    return seen;
+}
+
+/* How long after its start the output of STAMPED_RUN first matched; negative if it did not. */
+static double seconds_to_match(const RunChoice *test, const char *stamped) {
+    Strings lines = strings_split(stamped, "\n");
+    Text output = {0};
+    double seconds = -1;
+    for (size_t i = 1; seconds < 0 && i < lines.count; i++) {
+        char *rest;
+        double time = strtod(lines.items[i], &rest);
+        text_format(&output, "%s\n", rest + (*rest == ' '));
+        seconds = test_patterns_find(&test->clock_patterns, output.bytes) ? time - strtod(stamped, NULL) : -1;
+    }
+    text_free(&output);
+    strings_free(&lines);
+    return seconds;
+}
+
+/* TIMEOUT and TIMEOUT_AFTER_MATCH as one limit, counted from the start of the preamble; 0 for none. */
+static double time_limit_of(const TestSession *session, const RunChoice *test, const char *preamble) {
+    double seconds = test->rules.seconds;
+    if (seconds > 0 && *preamble) {
+        Observation seen = observe_command(session, test, preamble, test->rules.default_seconds);
+        seconds += seen.run.seconds;
+        observation_free(&seen);
+    }
+    if (test->clock_patterns.count) {
+        char *command = string_format(STAMPED_RUN, preamble, test->command);
+        Observation seen = observe_command(session, test, command, seconds > 0 ? seconds : measuring_seconds);
+        double matched = seconds_to_match(test, text_string(&seen.run.output));
+        seconds = matched < 0 ? seconds : matched + test->seconds_after_match;
+        observation_free(&seen);
+        free(command);
+    }
+    return seconds;
+}
+
+static Finding try_after(const TestSession *session, const RunChoice *test, const TestPreamble *preamble,
+                         Subject *subject, Strings *others, Error *why) {
+    RunChoice whole = *test;
+    whole.environment = preamble->environment;
+    double seconds = time_limit_of(session, &whole, text_string(&preamble->text));
+    whole.command = preamble_command(preamble, test);
+    whole.rules.seconds = seconds;
+    Finding finding = narrowing_try(session->setup, session->capture, &whole, subject, others, why);
+    free(whole.command);
+    return finding;
+}
+
+/* DEPENDS often only keeps tests apart, so those tests are run first only for one that fails without them. */
+static Finding replay(TestSession *session, const RunChoice *test, Subject *subject, Strings *others,
+                      Error *why) {
+    TestPreamble setups = preamble_for(session, test, true), all = preamble_for(session, test, false);
+    bool has_more = all.count > setups.count;
+    Finding finding = try_after(session, test, &setups, subject, has_more ? NULL : others, why);
+    if (has_more && (finding != FOUND_NOTHING || judge_found_skip(subject->judge))) {
+        finding = try_after(session, test, &all, subject, others, why);
+    }
+    preamble_free(&all);
+    preamble_free(&setups);
+    return finding;
+}
+
+static void fail_without_program(Subject *subject, const char *error, const char *message) {
+    subject->program = program_new((Sources){0}, (Recipe){0});
+    subject->failure =
+        (Failure){.error = string_copy(error), .message = string_copy(message), .phase = PHASE_HOST};
+}
+
+/* ctest's own words for the last test that it ran. The test's output may be private. */
+static char *ctest_verdict(const TestSession *session, const char *output) {
+    Strings groups = {0};
+    bool ended = pattern_search("^ *(\\d+)/\\1 Test +#\\d+: .*(?:\\*\\*\\*|   )\\K(?:Not Run|[A-Z]\\w+)",
+                                output, &groups);
+    char *verdict = string_format("ctest says \"%s\"", ended ? groups.items[0] : "nothing");
+    strings_free(&groups);
+    if (pattern_search("^(Unable to find (executable|required file)|Failed to change working dir).*", output,
+                       &groups)) {
+        string_set(&verdict, string_format("%s: %s", verdict, groups.items[0]));
+        string_set(&verdict, string_replace(verdict, capture_folder(session->capture), "."));
+    }
+    strings_free(&groups);
+    return verdict;
+}
+
+/* ctest runs the test in cured's copy, where there is neither a modelled GPU nor a remote one. */
+static Finding ask_ctest(const TestSession *session, const RunChoice *test, Subject *subject,
+                         bool *is_skipped, Error *why) {
+    const Options *options = session->setup->options;
+    console_note(session->setup->console, "running %s through ctest", test->name);
+    Outcome outcome =
+        capture_run_ctest(session->capture, test, options->goal.time_limit, session->setup->cancel);
+    char *verdict = ctest_verdict(session, text_string(&outcome.output));
+    const CudaError *error = cuda_error_in_text(text_string(&outcome.output));
+    Finding finding = FOUND_UNDECIDED;
+    error_set(why, "only ctest can run the test %s, so there is nothing to reduce\n  %s", test->name,
+              verdict);
+    if (outcome_succeeded(&outcome)) {
+        *is_skipped = strstr(verdict, "\"Skipped\"") != NULL;
+        error_set(why, *is_skipped ? "the test is skipped" : "the test passes");
+        finding = FOUND_NOTHING;
+    } else if (outcome.ending == ENDED_BY_EXIT && options->verb != VERB_REDUCE &&
+               !(error && cuda_error_class(error->code) == ERROR_OF_MACHINE)) {
+        fail_without_program(subject, strstr(verdict, "\"Not Run\"") ? "not-run" : "wrong-result", verdict);
+        finding = options->goal.error || options->goal.match ? FOUND_OTHER : FOUND_GOAL;
+    }
+    if (finding == FOUND_GOAL) {
+        error_free(why);
+    }
+    free(verdict);
+    outcome_free(&outcome);
+    return finding;
+}
+
+/* The first of the test's fixtures that keeps it from running, or NULL. */
+static const RunChoice *broken_setup(TestSession *session, const RunChoice *test) {
+    for (size_t i = 0; test->setups.count && i < session->tests->count; i++) {
+        const RunChoice *other = &session->tests->items[i];
+        TestResult result =
+            strings_have(&test->setups, other->name) ? result_of(session, other) : TEST_PASSED;
+        if (result == TEST_FAILED || result == TEST_UNDECIDED) {
+            return other;
+        }
+    }
+    return NULL;
+}
+
+/* The bug is the fixture's. */
+static Finding blame_setup(TestSession *session, const RunChoice *broken, Subject *subject, Error *why) {
+    bool has_failed = result_of(session, broken) == TEST_FAILED;
+    error_set(why, "is not run, as its fixture %s %s", broken->name,
+              has_failed ? "fails" : "could not be judged");
+    if (has_failed) {
+        fail_without_program(subject, "not-run", why->message);
+    }
+    return has_failed ? FOUND_OTHER : FOUND_UNDECIDED;
+}
+
+/* ctest goes on after a test that has an error and does not notice. */
+static bool passes_unawares(const TestSession *session, const RunChoice *test, const Subject *subject) {
+    bool is_awaited = false;
+    array_each (other, session->tests) {
+        is_awaited |= strings_have(&other->predecessors, test->name);
+    }
+    if (!is_awaited || !subject->judge || !cuda_error_code(subject->failure.error)) {
+        return false;
+    }
+    Observation seen = observe(session, subject->program, measuring_seconds);
+    bool passes = seen.reach == REACHED_RUN && !test_rules_breaches(&test->rules, &seen.run);
+    observation_free(&seen);
+    return passes;
+}
+
+/* A script or a library is missing; whether only from the Program, ctest can tell. What the model lacks of
+ * CUDA is no fault of the test. */
+static bool cannot_start(const TestSession *session, const Subject *subject) {
+    enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127 };
+    const Options *options = session->setup->options;
+    if (!subject->judge || options->remote || options->slurm) {
+        return false;
+    }
+    Observation seen = observe(session, subject->program, measuring_seconds);
+    bool cannot = seen.reach == REACHED_RUN && seen.run.ending == ENDED_BY_EXIT &&
+                  (seen.run.status == CANNOT_EXECUTE || seen.run.status == NOT_FOUND) &&
+                  !strstr(text_string(&seen.run.output), "libcu");
+    observation_free(&seen);
+    return cannot;
+}
+
+Finding test_session_try(TestSession *session, const RunChoice *test, Subject *subject, Strings *others,
+                         bool *is_skipped, Error *why) {
+    subject_forget(subject);
+    note_result(session, test, TEST_SKIPPED); /* for now, in case tests depend on each other in a circle */
+    *is_skipped = test->is_disabled;
+    if (test->is_disabled) {
+        error_set(why, "the test is disabled");
+        return FOUND_NOTHING;
+    }
+    const RunChoice *broken = broken_setup(session, test);
+    Finding finding = broken              ? blame_setup(session, broken, subject, why)
+                      : test->needs_ctest ? ask_ctest(session, test, subject, is_skipped, why)
+                                          : replay(session, test, subject, others, why);
+    if (finding == FOUND_UNDECIDED && test->ctest_command && cannot_start(session, subject)) {
+        subject_forget(subject);
+        finding = ask_ctest(session, test, subject, is_skipped, why);
+    }
+    *is_skipped |= subject->judge && judge_found_skip(subject->judge);
+    TestResult result = test_result_of(finding, *is_skipped);
+    note_result(session, test,
+                result == TEST_FAILED && passes_unawares(session, test, subject) ? TEST_PASSED : result);
+    return finding;
+}
+
+void test_session_free(TestSession *session) {
+    map_free(&session->results, free);
+}

@@ -1,8 +1,0 @@
-/* Builds a candidate by its recipe. */
-#pragma once
-
-#include "runner/workshop.h"
-
-/* Sets `reach` and what tells of the build. Of several steps that fail, it reports the first in the recipe.
- */
-void build_candidate(const Candidate *candidate, Observation *observation);

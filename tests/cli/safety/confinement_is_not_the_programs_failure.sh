@@ -1,0 +1,42 @@
+#!/bin/bash
+# A program can write /tmp and its old output. A crash that follows a write that cured refused is no finding.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../../lib.sh"
+"$PARTS/supervisor" can-intercept || skip "writes cannot be intercepted"
+outside=$(mktemp -d -p /var/tmp)
+temporary=$(mktemp -d -p /tmp)
+trap 'rm -rf "$WORK" "$outside" "$temporary"' EXIT
+
+mkdir project
+truncate -s 2M project/out.bin
+cat >project/main.c <<'END'
+#include <stdio.h>
+int main(int count, char **paths) {
+    fputs("x", tmpfile());
+    for (int i = 1; i < count; i++) {
+        fputs("header", fopen(paths[i], "wb"));
+    }
+}
+END
+check() { expect "$1" "$CURED" check --gpu=sm_90 --build='cc main.c -o app' --run="$2" "${@:3}" project; }
+
+check 0 "./app out.bin $temporary/new"
+equal "$(stat -c %s project/out.bin)" $((2 << 20))
+[ ! -e "$temporary/new" ] || fail "a later candidate would find this one's file"
+
+check 125 "./app $outside/log"
+has log "fails, but only after cured kept it from writing $outside/log"
+check 0 "./app $outside/log" --no-confine
+# This write fails by hand too.
+check 1 "./app $outside/missing/log"
+has log SIGSEGV
+
+echo mine >"$temporary/precious"
+check 0 "rm -rf $temporary; ./app"
+has "$temporary/precious" mine
+
+check 125 ./app --build-timeout=1ms
+has log "raise --build-timeout"
+echo 'not C' >>project/main.c
+check 125 ./app --build-timeout=1ms --error=build-error
+has log "raise --build-timeout"

@@ -1,0 +1,202 @@
+/* The passes that delete by the declaration graph. */
+#include "analysis/graph/liveness.h"
+#include "base/text.h"
+#include "support/proposing.h"
+#include "support/rewriting.h"
+
+#define OUTSIDE "void use(int); "
+
+/* One round of the pass, for a failure at run time: only what main reaches is live. */
+static void assert_cuts(void **state, const char *pass, const char *text, const char *expected) {
+    const Program *program = testing_program("a.cpp", text, NULL);
+    Analysis *analysis = rewriting_analyse(state, program);
+    Failure failure = {.error = "signal", .phase = PHASE_HOST};
+    const Program *cut =
+        proposing_round(pass, (PassInput){.program = program, .analysis = analysis, .failure = &failure});
+    assert_tokens_equal(program_source(cut ? cut : program, "a.cpp"), expected);
+    program_release(cut);
+    analysis_delete(analysis);
+    program_release(program);
+}
+
+static void assert_leaves(void **state, const char *pass, const char *text) {
+    assert_cuts(state, pass, text, text);
+}
+
+static void what_nothing_refers_to_goes_with_its_users(void **state) {
+    assert_cuts(state, "unreachable",
+                OUTSIDE "struct Dead { int n; }; int size(Dead d) { return d.n; } int live() { return 1; } "
+                        "int main() { int idle = 2; use(live()); }",
+                OUTSIDE "int live() { return 1; } int main() { use(live()); }");
+}
+
+static void an_alias_template_goes_or_stays_whole(void **state) {
+    assert_cuts(state, "unreachable",
+                "struct S { template <class T> using Used = T; template <class T> using Spare = T *; }; int "
+                "main() { return S::Used<int>(); }",
+                "struct S { template <class T> using Used = T; }; int main() { return S::Used<int>(); }");
+}
+
+static void what_one_use_of_a_macro_declares_stays_as_one(void **state) {
+    assert_leaves(state, "unreachable",
+                  "#define JOIN(a, b) a##b\n"
+                  "#define TRAIT(name) template <class T> struct name { enum { value }; }; \\\n"
+                  "    template <class T> constexpr bool JOIN(name, _v) = name<T>::value;\n"
+                  "TRAIT(is_odd)\nint main() { return is_odd<int>::value; }");
+}
+
+static void a_macro_whose_name_is_pasted_stays_with_what_it_uses(void **state) {
+#define PASTING                                                                \
+    "#define JOIN(a, b) a##b\n#define NUMBER int\n#define GPU_RESULT NUMBER\n" \
+    "#define RESULT JOIN(GPU, _RESULT)\n"
+    const Program *program = testing_program("a.cpp", PASTING "#define SPARE 1\nRESULT main() {}", NULL);
+    Analysis *analysis = rewriting_analyse(state, program);
+    Liveness *liveness = liveness_new(analysis_graph(analysis), &(Regions){0}, GUESSES_LIKELY);
+    liveness_add_roots(liveness, &(Failure){.phase = PHASE_HOST}, true);
+    liveness_close(liveness);
+    assert_int_equal(analysis_graph(analysis)->decls.count, 6);
+    array_each (decl, &analysis_graph(analysis)->decls) {
+        assert_int_equal(liveness_has(liveness, *decl), !string_equal((*decl)->name, "SPARE"));
+    }
+    liveness_delete(liveness);
+    analysis_delete(analysis);
+    program_release(program);
+}
+
+static void an_unused_variable_takes_no_effect_with_it(void **state) {
+    assert_leaves(state, "unreachable",
+                  OUTSIDE "int main() { int all[2] = {}; for (int one : all) use(1); }");
+    assert_leaves(state, "unreachable", "int next(); int main() { int ignored = next(); }");
+}
+
+static void a_global_that_runs_before_main_stays(void **state) {
+    assert_leaves(state, "unreachable",
+                  OUTSIDE "struct Pool { Pool() { use(1); } }; Pool pool; int main() {}");
+}
+
+static void a_dependent_name_keeps_members_of_needed_classes_only(void **state) {
+    assert_cuts(state, "unreachable",
+                "struct B { int count() { return 2; } }; "
+                "struct C { int count() { return 3; } }; "
+                "template <class T> int ask(T t) { return t.count(); } int main() { return ask(C()); }",
+                "struct C { int count() { return 3; } }; "
+                "template <class T> int ask(T t) { return t.count(); } int main() { return ask(C()); }");
+}
+
+static void an_overload_goes_with_the_class_that_it_takes(void **state) {
+    assert_cuts(state, "unreachable",
+                "struct A {}; struct B {}; int size(A) { return 1; } int size(B) { return 2; } "
+                "template <class T> int ask(T t) { return size(t); } int main() { return ask(B()); }",
+                "struct B {}; int size(B) { return 2; } "
+                "template <class T> int ask(T t) { return size(t); } int main() { return ask(B()); }");
+}
+
+static void a_call_that_is_never_instantiated_keeps_one_callee(void **state) {
+    assert_cuts(
+        state, "unreachable",
+        "namespace n { struct A {}; struct B {}; int size(A); int size(B); } "
+        "template <class T> int ask(T t) { if constexpr (sizeof t == 9) return n::size(t); return 0; } "
+        "int main() { return ask(1); }",
+        "namespace n { struct A {}; int size(A); } "
+        "template <class T> int ask(T t) { if constexpr (sizeof t == 9) return n::size(t); return 0; } "
+        "int main() { return ask(1); }");
+}
+
+static void a_using_declaration_stays_while_a_name_goes_through_it(void **state) {
+    assert_cuts(state, "unreachable",
+                "namespace a { int one(); int two(); } namespace b { using a::one; using a::two; } "
+                "int main() { return b::one(); }",
+                "namespace a { int one(); } namespace b { using a::one; } int main() { return b::one(); }");
+}
+
+static void a_templates_variable_runs_only_where_it_is_used(void **state) {
+    assert_cuts(state, "unreachable",
+                "int next(); template <class T> struct Id { static int value; }; "
+                "template <class T> int Id<T>::value = next(); int main() {}",
+                "int main() {}");
+    assert_leaves(state, "unreachable",
+                  "int next(); template <class T> struct Id { static int value; }; "
+                  "template <> int Id<int>::value = next(); int main() {}");
+}
+
+static void a_variables_specialization_keeps_its_template(void **state) {
+    assert_leaves(
+        state, "unreachable",
+        "template <class T> constexpr bool wide = false; template <> constexpr bool wide<long> = true; "
+        "int main() { return wide<long>; }");
+}
+
+static void a_member_template_goes_with_both_its_headers(void **state) {
+    assert_cuts(
+        state, "unreachable",
+        "template <class T> struct S { template <class U> void spare(U); }; "
+        "template <class T> template <class U> void S<T>::spare(U) {} int main() { return sizeof(S<int>); }",
+        "template <class T> struct S {}; int main() { return sizeof(S<int>); }");
+}
+
+static void what_has_very_many_dead_users_goes_too(void **state) {
+    Text text = {0};
+    text_add(&text, "namespace n { struct Base {}; } ");
+    for (int i = 0; i < 100; i++) {
+        text_format(&text, "struct S%d : n::Base {}; ", i);
+    }
+    text_add(&text, "int main() {}");
+    const Program *program = testing_program("a.cpp", text_string(&text), NULL);
+    Analysis *analysis = rewriting_analyse(state, program);
+    Failure failure = {.error = "signal", .phase = PHASE_HOST};
+    const Program *cut = proposing_pick(
+        "unreachable",
+        (PassInput){.program = program_retain(program), .analysis = analysis, .failure = &failure}, 0);
+    assert_non_null(cut);
+    assert_tokens_equal(program_source(cut, "a.cpp"), "int main() {}");
+    program_release(cut);
+    analysis_delete(analysis);
+    program_release(program);
+    text_free(&text);
+}
+
+static void an_emptied_body_still_returns_a_value(void **state) {
+    assert_cuts(state, "bodies", OUTSIDE "int count() { use(1); return 7; } void act() { use(2); }",
+                OUTSIDE "int count() { return 0; } void act() {}");
+}
+
+static void code_that_uses_openmp_is_understood(void **state) {
+    assert_cuts(state, "unreachable",
+                "#include <omp.h>\nint idle; int main() { return omp_get_thread_num(); }",
+                "#include <omp.h>\nint main() { return omp_get_thread_num(); }");
+}
+
+static void a_cuda_call_keeps_the_place_for_its_result(void **state) {
+    assert_cuts(state, "defaults",
+                "int cuGet(int *); int get(int *); int n; int main() { cuGet(&n); get(&n); }",
+                "int cuGet(int *); int get(int *); int n; int main() { cuGet(&n); get(0); }");
+}
+
+static void branches_that_no_unit_takes_go(void **state) {
+    assert_cuts(state, "untaken-branches", "#if 2 > 1\nint a;\n#else\nint b;\n#endif\n", "int a;");
+    assert_leaves(state, "untaken-branches", "#ifdef __NVCC__\nint a;\n#else\nint b;\n#endif\n");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(what_nothing_refers_to_goes_with_its_users),
+        cmocka_unit_test(an_alias_template_goes_or_stays_whole),
+        cmocka_unit_test(what_one_use_of_a_macro_declares_stays_as_one),
+        cmocka_unit_test(a_macro_whose_name_is_pasted_stays_with_what_it_uses),
+        cmocka_unit_test(an_unused_variable_takes_no_effect_with_it),
+        cmocka_unit_test(a_global_that_runs_before_main_stays),
+        cmocka_unit_test(a_dependent_name_keeps_members_of_needed_classes_only),
+        cmocka_unit_test(an_overload_goes_with_the_class_that_it_takes),
+        cmocka_unit_test(a_call_that_is_never_instantiated_keeps_one_callee),
+        cmocka_unit_test(a_using_declaration_stays_while_a_name_goes_through_it),
+        cmocka_unit_test(a_templates_variable_runs_only_where_it_is_used),
+        cmocka_unit_test(a_variables_specialization_keeps_its_template),
+        cmocka_unit_test(a_member_template_goes_with_both_its_headers),
+        cmocka_unit_test(what_has_very_many_dead_users_goes_too),
+        cmocka_unit_test(an_emptied_body_still_returns_a_value),
+        cmocka_unit_test(code_that_uses_openmp_is_understood),
+        cmocka_unit_test(a_cuda_call_keeps_the_place_for_its_result),
+        cmocka_unit_test(branches_that_no_unit_takes_go),
+    };
+    return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);
+}

@@ -41,7 +41,8 @@ void evidence_gather(Evidence *evidence) {
 }
 
 Evidence evidence_further(Evidence *first, JudgeInput subject, Request request) {
-    Evidence further = {.judging = first->judging, .kept = first->kept, .subject = subject, .request = request};
+    Evidence further = {
+        .judging = first->judging, .kept = first->kept, .subject = subject, .request = request};
     evidence_gather(&further);
     if (further.trouble && !first->trouble) {
         first->trouble = string_copy(further.trouble);

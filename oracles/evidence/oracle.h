@@ -24,7 +24,8 @@ typedef Array(ObservedFailure) ObservedFailures;
 
 /* The new ObservedFailure comes at the end of the run and has only its error, which is copied.
  * The pointer holds until the next is added. */
-ObservedFailure *observed_failures_add(ObservedFailures *sightings, const Oracle *oracle, const char *error, Phase phase);
+ObservedFailure *observed_failures_add(ObservedFailures *sightings, const Oracle *oracle, const char *error,
+                                       Phase phase);
 void observed_failures_free(ObservedFailures *sightings);
 
 typedef enum Attention {

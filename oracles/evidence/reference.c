@@ -5,8 +5,8 @@
 #include "base/pattern.h"
 #include "oracles/evidence/anchors.h"
 #include "oracles/evidence/cuda_errors.h"
-#include "oracles/judge/judge.h"
 #include "oracles/evidence/wording.h"
+#include "oracles/judge/judge.h"
 
 enum { REFERENCE_VERSION = 1 };
 
@@ -23,7 +23,8 @@ void reference_anchor(Reference *reference, const char *role, const Program *ori
     }
 }
 
-Reference reference_new(const Evidence *evidence, const ObservedFailures *sightings, const ObservedFailure *chosen) {
+Reference reference_new(const Evidence *evidence, const ObservedFailures *sightings,
+                        const ObservedFailure *chosen) {
     Reference reference = {
         .oracle = chosen->oracle, .failure = failure_copy(&chosen->failure), .notes = json_object()};
     array_each (sighting, sightings) {
@@ -154,7 +155,8 @@ static bool has_companion(const Evidence *evidence, const Strings *companions, c
 /* The kept error comes first, unless the user's pattern chose a later one. The errors after it must be the
  * original's, or mending it would not mend the candidate; but a reproducer has passed that test, and another
  * toolkit recovers from an error in other ways. */
-static bool is_tolerated_by_build(const Evidence *evidence, const ObservedFailure *sighting, const ObservedFailure *found) {
+static bool is_tolerated_by_build(const Evidence *evidence, const ObservedFailure *sighting,
+                                  const ObservedFailure *found) {
     const Reference *kept = evidence->kept;
     bool later = !found || sighting > found;
     if (evidence->subject == SUBJECT_REPRODUCER) {
@@ -168,7 +170,8 @@ static bool is_tolerated_by_build(const Evidence *evidence, const ObservedFailur
     return known;
 }
 
-static bool is_tolerated(const Evidence *evidence, const ObservedFailure *sighting, const ObservedFailure *found) {
+static bool is_tolerated(const Evidence *evidence, const ObservedFailure *sighting,
+                         const ObservedFailure *found) {
     const Reference *kept = evidence->kept;
     if (sighting->oracle == &oracle_build_error && kept->oracle == &oracle_build_error) {
         return is_tolerated_by_build(evidence, sighting, found);
@@ -189,7 +192,7 @@ static bool is_tolerated(const Evidence *evidence, const ObservedFailure *sighti
 }
 
 const ObservedFailure *reference_intruder(const Evidence *evidence, const ObservedFailures *sightings,
-                                   const ObservedFailure *found) {
+                                          const ObservedFailure *found) {
     array_each (sighting, sightings) {
         char *difference = reference_difference(evidence, sighting);
         bool intrudes = difference && !is_tolerated(evidence, sighting, found);

@@ -16,7 +16,8 @@ struct Reference {
 };
 
 /* Of one of the sightings. The caller frees the result. */
-Reference reference_new(const Evidence *evidence, const ObservedFailures *sightings, const ObservedFailure *chosen);
+Reference reference_new(const Evidence *evidence, const ObservedFailures *sightings,
+                        const ObservedFailure *chosen);
 /* Notes the anchor of the frame's statement under `role`, if the frame lies in the original. */
 void reference_anchor(Reference *reference, const char *role, const Program *original, const Frame *frame);
 void reference_free(Reference *reference);
@@ -29,7 +30,7 @@ char *reference_difference(const Evidence *evidence, const ObservedFailure *sigh
 /* The first sighting that is neither the kept failure nor one that the original has too, or NULL.
  * `found` is the kept failure among them, or NULL. */
 const ObservedFailure *reference_intruder(const Evidence *evidence, const ObservedFailures *sightings,
-                                   const ObservedFailure *found);
+                                          const ObservedFailure *found);
 
 json_t *reference_to_json(const Reference *reference);
 bool reference_from_json(const json_t *json, Reference *reference, Error *error);

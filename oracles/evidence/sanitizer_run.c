@@ -162,7 +162,8 @@ static void add_finding(const Evidence *evidence, const Strings *finding, const 
     free(headline);
 }
 
-static void add_findings(const Evidence *evidence, const char *report, const Oracle *oracle, ObservedFailures *out) {
+static void add_findings(const Evidence *evidence, const char *report, const Oracle *oracle,
+                         ObservedFailures *out) {
     static const char margin[] = "========= ";
     Strings lines = strings_split(report, "\r\n"), finding = {0};
     array_each (line, &lines) {
@@ -214,7 +215,8 @@ static const char *incompleteness(const Evidence *plain, const Evidence *run) {
                : NULL;
 }
 
-bool sanitizer_run(Evidence *evidence, const char *tool, const Oracle *oracle, ObservedFailures *out, Error *why) {
+bool sanitizer_run(Evidence *evidence, const char *tool, const Oracle *oracle, ObservedFailures *out,
+                   Error *why) {
     if (evidence->judging->machine->gpu.kind != GPU_REAL) {
         return error_set(why, "%s needs a kernel to execute, and there is no GPU", tool);
     }

@@ -2,12 +2,12 @@
 #include "oracles/explain/diagnosis.h"
 
 #include "oracles/evidence/cuda_errors.h"
-#include "oracles/explain/diagnosis_build.h"
-#include "oracles/injected/facts/devices.h"
-#include "oracles/injected/facts/ptx_header.h"
-#include "oracles/explain/kernel_images.h"
 #include "oracles/evidence/payload.h"
 #include "oracles/evidence/wording.h"
+#include "oracles/explain/diagnosis_build.h"
+#include "oracles/explain/kernel_images.h"
+#include "oracles/injected/facts/devices.h"
+#include "oracles/injected/facts/ptx_header.h"
 
 typedef struct Facts {
     const Evidence *evidence;

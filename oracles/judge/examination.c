@@ -4,10 +4,10 @@
 #include <math.h>
 
 #include "oracles/evidence/cuda_errors.h"
-#include "oracles/judge/inconclusive.h"
-#include "oracles/kinds/host_signal.h"
 #include "oracles/evidence/reference.h"
 #include "oracles/evidence/sanitizer_run.h"
+#include "oracles/judge/inconclusive.h"
+#include "oracles/kinds/host_signal.h"
 
 /* A failure that was named is sought in this many runs, unless they take too long. */
 enum { SEARCH_RUNS = 30, SANITIZED_SEARCH_RUNS = 3 };
@@ -29,14 +29,15 @@ static double first_time_limit(const JudgeContext *judging) {
     double own = judging->rules.seconds;
     double limit = judging->goal->time_limit > 0     ? judging->goal->time_limit
                    : judging->wanted == &oracle_hang ? expected_hang_seconds
-                   : own > 0                       ? own
+                   : own > 0                         ? own
                    : judging->wanted                 ? named_seconds
-                                                   : unnamed_seconds;
+                                                     : unnamed_seconds;
     return own > 0 ? fmin(own, limit) : limit;
 }
 
 static bool is_wanted(const JudgeContext *judging, const ObservedFailure *sighting) {
-    bool same_code = !judging->wanted_code || judging->wanted_code == cuda_error_code(sighting->failure.error);
+    bool same_code =
+        !judging->wanted_code || judging->wanted_code == cuda_error_code(sighting->failure.error);
     const char *signal = judging->wanted == &oracle_signal ? signal_for_spelling(judging->goal->error) : NULL;
     bool same_signal = !signal || string_equal(signal, sighting->failure.call);
     return !judging->wanted || (judging->wanted == sighting->oracle && same_code && same_signal);
@@ -252,7 +253,8 @@ Examination *examination_new(const JudgeContext *judging, Request request) {
     Examination *examination = examine_within(judging, request, first_time_limit(judging));
     if (was_hurried(examination)) {
         examination_delete(examination);
-        examination = examine_within(judging, request, judging->rules.seconds + judging->rules.default_seconds);
+        examination =
+            examine_within(judging, request, judging->rules.seconds + judging->rules.default_seconds);
     }
     return examination;
 }

@@ -1,8 +1,8 @@
 /* The first look at a Program: how does it fail? */
 #pragma once
 
-#include "oracles/judge/judge.h"
 #include "oracles/evidence/oracle.h"
+#include "oracles/judge/judge.h"
 
 typedef struct Examination {
     Finding finding;
@@ -10,7 +10,7 @@ typedef struct Examination {
     bool is_skipped;
     Evidence evidence;
     ObservedFailures sightings;
-    ObservedFailure *chosen;           /* among them; NULL unless a failure was found */
+    ObservedFailure *chosen;    /* among them; NULL unless a failure was found */
     Strings flags, environment; /* of the Evidence's Request */
 } Examination;
 

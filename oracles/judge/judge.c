@@ -5,15 +5,15 @@
 #include <math.h>
 
 #include "base/shell.h"
-#include "oracles/judge/connections.h"
-#include "oracles/same_bug/control.h"
 #include "oracles/evidence/cuda_errors.h"
+#include "oracles/evidence/sanitizer_run.h"
 #include "oracles/explain/diagnosis.h"
+#include "oracles/judge/connections.h"
 #include "oracles/judge/examination.h"
 #include "oracles/judge/ruling.h"
+#include "oracles/same_bug/control.h"
 #include "oracles/same_bug/patch.h"
 #include "oracles/same_bug/pointers.h"
-#include "oracles/evidence/sanitizer_run.h"
 
 /* A failure counts as certain once it has shown in every one of the first runs. Else its rate is measured in
  * more, and a candidate is repeated until a miss has no more than this chance. */
@@ -160,7 +160,8 @@ static Evidence evidence_for(const Judge *judge, const Program *program, const C
     request.environment = &judge->environment;
     request.exclusive = kept->exclusive;
     request.time_limit = kept->time_limit;
-    return (Evidence){.judging = &judge->judging, .kept = kept, .subject = SUBJECT_CANDIDATE, .request = request};
+    return (Evidence){
+        .judging = &judge->judging, .kept = kept, .subject = SUBJECT_CANDIDATE, .request = request};
 }
 
 typedef struct VerdictTally {
@@ -213,7 +214,8 @@ static bool measure(Judge *judge, const Program *program, const Cancel *cancel, 
     if (tally.trouble && cancel_is_raised(&limited) && !cancel_is_raised(cancel)) {
         json_object_set_new(judge->kept.notes, "unmeasured", json_true());
         free(tally.trouble);
-        tally = (VerdictTally){.runs = tally.runs + 1, .failures = tally.failures + 1}; /* with the first run */
+        tally =
+            (VerdictTally){.runs = tally.runs + 1, .failures = tally.failures + 1}; /* with the first run */
     }
     if (tally.trouble) {
         error_set(error, "%s", tally.trouble);

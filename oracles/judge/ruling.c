@@ -1,18 +1,19 @@
 /* The checks are ordered by cost: what the first run shows, then further runs, then further builds. */
 #include "oracles/judge/ruling.h"
 
-#include "oracles/same_bug/control.h"
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/evidence/diagnostics.h"
-#include "oracles/judge/inconclusive.h"
-#include "oracles/same_bug/pointers.h"
 #include "oracles/evidence/wording.h"
+#include "oracles/judge/inconclusive.h"
+#include "oracles/same_bug/control.h"
+#include "oracles/same_bug/pointers.h"
 
 static Verdict ruled(Ruling ruling, char *detail) {
     return (Verdict){.ruling = ruling, .detail = detail};
 }
 
-static const ObservedFailure *find_kept(const Evidence *evidence, const ObservedFailures *sightings, JudgeDepth depth) {
+static const ObservedFailure *find_kept(const Evidence *evidence, const ObservedFailures *sightings,
+                                        JudgeDepth depth) {
     array_each (sighting, sightings) {
         char *difference = depth == DEPTH_ERROR ? NULL : reference_difference(evidence, sighting);
         bool same = !difference && same_error(&evidence->kept->failure, &sighting->failure);
@@ -93,7 +94,8 @@ static char *object_to_bug(Evidence *evidence, const ObservedFailure *sighting) 
 }
 
 /* The kept failure as this reproducer has it. */
-static json_t *restate(const Evidence *evidence, const ObservedFailures *sightings, const ObservedFailure *sighting) {
+static json_t *restate(const Evidence *evidence, const ObservedFailures *sightings,
+                       const ObservedFailure *sighting) {
     const Reference *kept = evidence->kept;
     const Failure *seen = &sighting->failure;
     Reference own = reference_new(evidence, sightings, sighting);
@@ -115,13 +117,14 @@ static json_t *restate(const Evidence *evidence, const ObservedFailures *sightin
     return saved;
 }
 
-static Verdict rule_on_presence(Evidence *evidence, const ObservedFailures *sightings, const ObservedFailure *sighting,
-                                JudgeDepth depth) {
+static Verdict rule_on_presence(Evidence *evidence, const ObservedFailures *sightings,
+                                const ObservedFailure *sighting, JudgeDepth depth) {
     char *doubt = doubt_of_sighting(evidence, sighting);
     if (doubt) {
         return ruled(RULED_UNDECIDED, doubt);
     }
-    const ObservedFailure *other = depth == DEPTH_ERROR ? NULL : reference_intruder(evidence, sightings, sighting);
+    const ObservedFailure *other =
+        depth == DEPTH_ERROR ? NULL : reference_intruder(evidence, sightings, sighting);
     if (other) {
         bool is_diagnostic = other->oracle == &oracle_build_error && other->failure.reason;
         char *name = is_diagnostic ? string_format("\"%s\"", other->failure.reason)

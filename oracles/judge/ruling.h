@@ -1,8 +1,8 @@
 /* Decides from one run whether a Program has the kept failure. */
 #pragma once
 
-#include "oracles/judge/judge.h"
 #include "oracles/evidence/reference.h"
+#include "oracles/judge/judge.h"
 
 typedef enum JudgeDepth {
     DEPTH_ERROR,       /* the same error, and told in the output: all that an unpinned run can show */

@@ -3,8 +3,8 @@
 #include "oracles/evidence/diagnostics.h"
 #include "oracles/evidence/reference.h"
 #include "oracles/evidence/unresolved.h"
-#include "oracles/same_bug/validity.h"
 #include "oracles/evidence/wording.h"
+#include "oracles/same_bug/validity.h"
 
 static bool has_crash(const ObservedFailures *sightings) {
     array_each (sighting, sightings) {
@@ -71,7 +71,8 @@ static bool adopt(Evidence *evidence, const ObservedFailure *sighting, Reference
         json_object_set_new(kept->notes, "sizes", json_string(sizes));
     }
     /* clang's syntax check has no opinion on what ptxas refuses. */
-    bool asks_compiler = evidence->judging->goal->valid_under || !string_equal(sighting->failure.call, "ptxas");
+    bool asks_compiler =
+        evidence->judging->goal->valid_under || !string_equal(sighting->failure.call, "ptxas");
     bool adopted = !asks_compiler || validity_adopt(evidence, sighting, kept, error);
     bool has_cause = linkage || ((sizes || failure_site(&sighting->failure)) &&
                                  compiles_code(evidence->request.program, &sighting->failure));

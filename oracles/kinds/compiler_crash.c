@@ -1,8 +1,8 @@
 /* A stage of nvcc that dies. It is identified by the stage and by the signal or the internal error. */
 #include <signal.h>
 
-#include "oracles/same_bug/validity.h"
 #include "oracles/evidence/wording.h"
+#include "oracles/same_bug/validity.h"
 
 static const char internal_error[] = "(?i)^(?! ).*?(?:internal (?:compiler )?error|LLVM ERROR)\\W*(.*)";
 

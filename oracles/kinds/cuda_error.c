@@ -1,10 +1,10 @@
 /* A runtime or driver call that fails. blame.c says which of several is the failure. */
-#include "oracles/kinds/blame.h"
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/evidence/oracle.h"
 #include "oracles/evidence/payload.h"
 #include "oracles/evidence/reference.h"
 #include "oracles/evidence/wording.h"
+#include "oracles/kinds/blame.h"
 
 static char *reason_of(const json_t *event) {
     char *reason = payload_reason(event);

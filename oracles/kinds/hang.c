@@ -35,7 +35,8 @@ static void find(Evidence *evidence, ObservedFailures *out) {
         return;
     }
     const json_t *latest = latest_launch(evidence);
-    ObservedFailure *sighting = observed_failures_add(out, &oracle_hang, "hang", latest ? PHASE_KERNEL : PHASE_HOST);
+    ObservedFailure *sighting =
+        observed_failures_add(out, &oracle_hang, "hang", latest ? PHASE_KERNEL : PHASE_HOST);
     Failure *failure = &sighting->failure;
     sighting->event = latest;
     sighting->launch = trace_launch(evidence, latest, "site");

@@ -5,8 +5,8 @@
 #include "oracles/evidence/handling.h"
 #include "oracles/evidence/reference.h"
 #include "oracles/evidence/sanitizer_run.h"
-#include "oracles/same_bug/soundness.h"
 #include "oracles/evidence/wording.h"
+#include "oracles/same_bug/soundness.h"
 
 static size_t first_fault(const Evidence *evidence) {
     for (size_t index = 0; index < trace_count(evidence); index++) {
@@ -84,8 +84,8 @@ static void find(Evidence *evidence, ObservedFailures *out) {
 }
 
 /* The first finding in the kernel that has a statement in the project; with an anchor, that statement. */
-static const ObservedFailure *finding_in(const Evidence *evidence, const ObservedFailures *findings, const char *kernel,
-                                  const json_t *anchor) {
+static const ObservedFailure *finding_in(const Evidence *evidence, const ObservedFailures *findings,
+                                         const char *kernel, const json_t *anchor) {
     array_each (finding, findings) {
         const Frame *fault = &finding->failure.fault;
         if (fault->file && (!kernel || string_equal(finding->failure.kernel, kernel)) &&

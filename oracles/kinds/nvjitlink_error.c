@@ -26,7 +26,8 @@ static void add_refusal(const Evidence *evidence, size_t order, ObservedFailures
     const json_t *event = trace_at(evidence, order);
     size_t result = (size_t)event_code(event);
     const char *name = result < COUNT_OF(result_names) ? result_names[result] : NULL;
-    ObservedFailure *sighting = observed_failures_add(out, &oracle_nvjitlink, name ? name : "NVJITLINK_ERROR", PHASE_HOST);
+    ObservedFailure *sighting =
+        observed_failures_add(out, &oracle_nvjitlink, name ? name : "NVJITLINK_ERROR", PHASE_HOST);
     Failure *failure = &sighting->failure;
     char *complaint = payload_complaint(event);
     const char *output = evidence_output(evidence), *log = json_get_string(event, "log");

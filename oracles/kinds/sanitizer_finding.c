@@ -65,21 +65,21 @@ static char *object(Evidence *evidence, const ObservedFailure *sighting) {
                : soundness_object(evidence);
 }
 
-#define SANITIZER_ORACLE(tool, ...)                                   \
-    static void find_##tool(Evidence *evidence, ObservedFailures *out) {     \
-        find_with(&oracle_##tool, evidence, out);                     \
-    }                                                                 \
-    const Oracle oracle_##tool = {                                    \
-        .name = #tool,                                                \
-        .spellings = (const char *const[]){#tool, __VA_ARGS__, NULL}, \
-        .trial = TRIAL_RUN,                                           \
-        .attention = WATCHED_ON_REQUEST,                              \
-        .needs_kernel = true,                                         \
-        .is_timeless = true,                                          \
-        .unprobed = true,                                             \
-        .find = find_##tool,                                          \
-        .adopt = adopt,                                               \
-        .object = object,                                             \
+#define SANITIZER_ORACLE(tool, ...)                                      \
+    static void find_##tool(Evidence *evidence, ObservedFailures *out) { \
+        find_with(&oracle_##tool, evidence, out);                        \
+    }                                                                    \
+    const Oracle oracle_##tool = {                                       \
+        .name = #tool,                                                   \
+        .spellings = (const char *const[]){#tool, __VA_ARGS__, NULL},    \
+        .trial = TRIAL_RUN,                                              \
+        .attention = WATCHED_ON_REQUEST,                                 \
+        .needs_kernel = true,                                            \
+        .is_timeless = true,                                             \
+        .unprobed = true,                                                \
+        .find = find_##tool,                                             \
+        .adopt = adopt,                                                  \
+        .object = object,                                                \
     }
 
 SANITIZER_ORACLE(race, "racecheck");

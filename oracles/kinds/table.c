@@ -2,8 +2,8 @@
 #include <strings.h>
 
 #include "oracles/evidence/cuda_errors.h"
-#include "oracles/kinds/host_signal.h"
 #include "oracles/evidence/oracle.h"
+#include "oracles/kinds/host_signal.h"
 
 static const Oracle *const oracle_table[] = {
 #define ORACLE(name) &oracle_##name,
@@ -11,7 +11,8 @@ static const Oracle *const oracle_table[] = {
     NULL,
 };
 
-ObservedFailure *observed_failures_add(ObservedFailures *sightings, const Oracle *oracle, const char *error, Phase phase) {
+ObservedFailure *observed_failures_add(ObservedFailures *sightings, const Oracle *oracle, const char *error,
+                                       Phase phase) {
     Failure failure = {.error = string_copy(error), .oracle = string_copy(oracle->name), .phase = phase};
     array_push(sightings, (ObservedFailure){.oracle = oracle, .failure = failure, .order = TRACE_END});
     return array_last(sightings);

@@ -2,12 +2,12 @@
  * control. It is identified by the line that tells so. Nearly any cut gives some wrong result, so without a
  * control the numbers in that line, and the kernel that was launched for them, must stay too. */
 #include "oracles/evidence/anchors.h"
-#include "oracles/kinds/assertions.h"
 #include "oracles/evidence/checks.h"
-#include "oracles/same_bug/control.h"
 #include "oracles/evidence/reference.h"
-#include "oracles/kinds/ruled_result.h"
 #include "oracles/evidence/wording.h"
+#include "oracles/kinds/assertions.h"
+#include "oracles/kinds/ruled_result.h"
+#include "oracles/same_bug/control.h"
 
 static const char complaint_pattern[] = "(?i)mismatch|fail|wrong|error|incorrect|differ|expected|\\bnan\\b";
 static const char differs[] = "the output differs from the control's";

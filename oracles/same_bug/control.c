@@ -1,9 +1,9 @@
 /* A Variant owns what the control's Request borrows. */
 #include "oracles/same_bug/control.h"
 
+#include "oracles/evidence/reference.h"
 #include "oracles/judge/judge.h"
 #include "oracles/same_bug/patch.h"
-#include "oracles/evidence/reference.h"
 
 typedef struct Variant {
     const Program *program; /* NULL if the patch does not apply */

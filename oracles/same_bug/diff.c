@@ -10,7 +10,7 @@ typedef struct DiffReader {
     Text *added;             /* while the hunks are those of a new file */
     uint32_t line;           /* of the original, that comes next */
     long old_left, new_left; /* lines of the hunk */
-    DiffChange open;             /* `first` is 0 while there is none */
+    DiffChange open;         /* `first` is 0 while there is none */
     char *context;           /* the last unchanged line with text in it, or NULL */
     uint32_t context_line;
 } DiffReader;

@@ -93,8 +93,8 @@ static bool stands_at(const PatchRewrite *rewrite, const Spelled *file, size_t a
 
 /* Adds a replacement for each copy of the old tokens. Returns whether anything is left of the change's lines.
  */
-static bool find_copies(const DiffChange *change, const PatchRewrite *rewrite, const Program *candidate, bool whole,
-                        Replacements *replacements) {
+static bool find_copies(const DiffChange *change, const PatchRewrite *rewrite, const Program *candidate,
+                        bool whole, Replacements *replacements) {
     bool remains = false;
     array_each (file, &candidate->sources) {
         const Source *source = *file;
@@ -130,7 +130,8 @@ static bool add_replacements(const DiffChange *change, const Program *candidate,
 }
 
 static int by_start(const void *left, const void *right) {
-    uint32_t one = ((const PatchReplacement *)left)->span.start, other = ((const PatchReplacement *)right)->span.start;
+    uint32_t one = ((const PatchReplacement *)left)->span.start,
+             other = ((const PatchReplacement *)right)->span.start;
     return (one > other) - (one < other);
 }
 

@@ -3,10 +3,10 @@
 
 #include <pthread.h>
 
-#include "analysis/graph/link.h"
 #include "analysis/clang/parser.h"
-#include "analysis/text/regions.h"
 #include "analysis/clang/setbacks.h"
+#include "analysis/graph/link.h"
+#include "analysis/text/regions.h"
 #include "base/map.h"
 
 struct Analyzer {

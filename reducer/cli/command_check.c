@@ -1,9 +1,9 @@
 /* `cured check`: one build, one run, and what is wrong. */
 #include "cli/commands.h"
-#include "terminal/describe.h"
-#include "terminal/interrupt.h"
 #include "reduction/subject.h"
 #include "report/report.h"
+#include "terminal/describe.h"
+#include "terminal/interrupt.h"
 
 /* `failure` is NULL if there is none. */
 static void print_finding(const Setup *setup, const Failure *failure) {

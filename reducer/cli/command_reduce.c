@@ -3,15 +3,15 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "cli/commands.h"
-#include "terminal/describe.h"
+#include "intake/payload/extract.h"
+#include "oracles/evidence/cuda_errors.h"
 #include "reduction/failed_build.h"
 #include "reduction/inherited.h"
-#include "terminal/interrupt.h"
 #include "reduction/reduction.h"
 #include "reduction/saved.h"
 #include "reduction/sending.h"
-#include "oracles/evidence/cuda_errors.h"
-#include "intake/payload/extract.h"
+#include "terminal/describe.h"
+#include "terminal/interrupt.h"
 
 /* The way from here, where that is the shorter, and quoted for a shell. */
 static char *shown_path(const char *path) {

@@ -1,11 +1,11 @@
 /* `cured verify`: does a reproducer still fail in the same way here? */
 #include "base/path.h"
 #include "cli/commands.h"
+#include "program/variables.h"
+#include "reduction/setup.h"
+#include "report/script.h"
 #include "terminal/describe.h"
 #include "terminal/interrupt.h"
-#include "reduction/setup.h"
-#include "program/variables.h"
-#include "report/script.h"
 
 /* Without a real GPU, the fitting model is the one that the reproducer was made for. */
 static bool use_recorded_model(Setup *setup, Error *error) {

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "options/config.h"
-#include "terminal/interrupt.h"
 #include "runner/runner.h"
+#include "terminal/interrupt.h"
 
 /* `git bisect run` takes 2 for a bad commit, so `check` gives it only for what was typed. */
 static int refuse_options(const Options *options, int count, char **arguments, Error *error) {

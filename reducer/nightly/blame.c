@@ -5,12 +5,12 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/shell.h"
-#include "terminal/interrupt.h"
-#include "reduction/narrowing.h"
-#include "nightly/nightly.h"
 #include "nightly/bisect.h"
-#include "nightly/summary/phrases.h"
+#include "nightly/nightly.h"
 #include "nightly/shares.h"
+#include "nightly/summary/phrases.h"
+#include "reduction/narrowing.h"
+#include "terminal/interrupt.h"
 
 /* Of a bug's tests, only so many are run at each commit. */
 enum { MOST_WITNESSES = 3 };

@@ -6,10 +6,10 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/shell.h"
-#include "options/exit_status.h"
-#include "terminal/interrupt.h"
 #include "nightly/nightly.h"
 #include "nightly/summary/summary.h"
+#include "options/exit_status.h"
+#include "terminal/interrupt.h"
 
 static const char *time_now(Arena *arena) {
     struct tm now;

@@ -2,10 +2,10 @@
  * write. */
 #pragma once
 
-#include "reduction/subject.h"
 #include "nightly/folders.h"
 #include "nightly/git.h"
 #include "nightly/history.h"
+#include "reduction/subject.h"
 
 typedef struct Nightly {
     Setup setup;

@@ -2,12 +2,12 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "options/exit_status.h"
-#include "terminal/interrupt.h"
 #include "nightly/nightly.h"
-#include "reduction/reduction.h"
-#include "nightly/summary/phrases.h"
 #include "nightly/shares.h"
+#include "nightly/summary/phrases.h"
+#include "options/exit_status.h"
+#include "reduction/reduction.h"
+#include "terminal/interrupt.h"
 
 /* A turn ends with a plain build of its result, so a short one gains nothing. */
 static const double shortest_turn_seconds = 15;
@@ -60,7 +60,8 @@ Reductions *nightly_begin_reductions(Nightly *nightly) {
     Reductions *reductions = memory_new(sizeof *reductions);
     reductions->nightly = nightly;
     for (size_t i = 0; i < nightly->night.groups.count && !cancel_is_raised(interrupt_first()); i++) {
-        ReductionJob job = {.bug = nightly->night.groups.items[i].bug, .subject = &nightly->subjects.items[i]};
+        ReductionJob job = {.bug = nightly->night.groups.items[i].bug,
+                            .subject = &nightly->subjects.items[i]};
         if (has_reproducer(job.bug)) {
             continue;
         }

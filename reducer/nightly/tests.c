@@ -1,13 +1,13 @@
 /* Runs the project's tests, and groups those that fail by their fingerprints. */
 #include "base/clock.h"
 #include "base/pattern.h"
-#include "terminal/describe.h"
-#include "terminal/interrupt.h"
-#include "reduction/narrowing.h"
 #include "nightly/nightly.h"
-#include "reduction/test_session.h"
 #include "nightly/summary/phrases.h"
 #include "program/private.h"
+#include "reduction/narrowing.h"
+#include "reduction/test_session.h"
+#include "terminal/describe.h"
+#include "terminal/interrupt.h"
 
 /* NAME=value, unless the value is a short number. */
 #define VARIABLE_IN_COMMAND "((?<!\\S)'?[A-Za-z_]\\w*=)(?!\\d{0,6}(?!\\S))(?:'[^']*'|\"[^\"]*\"|\\S)+"

@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
-#include "base/path.h"
 #include "base/formats/toml.h"
+#include "base/path.h"
 
 enum { MOST_CONFIG_BYTES = 1 << 20, CONFIGURED = VERB_REDUCE | VERB_CHECK | VERB_NIGHTLY };
 

@@ -17,18 +17,18 @@ typedef struct Suffix {
 
 static const Suffix plain_units[] = {{"", 1}, {0}};
 static const Suffix time_units[] = {{"", 1},     {"s", 1},    {"ms", 1e-3}, {"m", 60},
-                                  {"min", 60}, {"h", 3600}, {"d", 86400}, {0}};
+                                    {"min", 60}, {"h", 3600}, {"d", 86400}, {0}};
 static const Suffix byte_units[] = {{"", 1},
-                                  {"K", 0x1p10},
-                                  {"KB", 0x1p10},
-                                  {"KiB", 0x1p10},
-                                  {"M", 0x1p20},
-                                  {"MB", 0x1p20},
-                                  {"MiB", 0x1p20},
-                                  {"G", 0x1p30},
-                                  {"GB", 0x1p30},
-                                  {"GiB", 0x1p30},
-                                  {0}};
+                                    {"K", 0x1p10},
+                                    {"KB", 0x1p10},
+                                    {"KiB", 0x1p10},
+                                    {"M", 0x1p20},
+                                    {"MB", 0x1p20},
+                                    {"MiB", 0x1p20},
+                                    {"G", 0x1p30},
+                                    {"GB", 0x1p30},
+                                    {"GiB", 0x1p30},
+                                    {0}};
 
 /* A number and a unit, or with `sums` several, as in 1h30m. 0 if the text is anything else. */
 static double read_quantity(const char *text, const Suffix *units, bool sums) {

@@ -47,7 +47,8 @@ static void find_names(const char *text, Span span, Spans *names) {
     }
 }
 
-static void read_directive(const Source *source, const Tokens *tokens, size_t index, IncludeReading *reading) {
+static void read_directive(const Source *source, const Tokens *tokens, size_t index,
+                           IncludeReading *reading) {
     const Token *word = &tokens->items[index + 1], *last = word;
     while (last + 1 < tokens->items + tokens->count && !last[1].starts_line) {
         last++;

@@ -3,8 +3,8 @@
  * relative to that folder, so a candidate can never reach the captured copy. */
 #pragma once
 
-#include "base/hash.h"
 #include "base/formats/json.h"
+#include "base/hash.h"
 
 typedef enum ArgumentRole {
     ARGUMENT_INPUT,          /* a source, object or library, by its path */

@@ -2,8 +2,8 @@
  * tree. A candidate that loaded those would fail whatever was cut from it. */
 #pragma once
 
-#include "terminal/console.h"
 #include "program/program.h"
+#include "terminal/console.h"
 
 /* Takes such folders out of this process's LD_LIBRARY_PATH, as runs find their own libraries anyway. Warns of
  * any other variable that leads there. Not while candidates run. */

@@ -3,8 +3,8 @@
 #include <pthread.h>
 
 #include "base/map.h"
-#include "reduction/inherited.h"
 #include "program/variables.h"
+#include "reduction/inherited.h"
 #include "report/report.h"
 
 struct PlainCheck {

@@ -5,15 +5,15 @@
 
 #include "base/clock.h"
 #include "options/exit_status.h"
-#include "terminal/describe.h"
-#include "terminal/interrupt.h"
+#include "program/library_fate.h"
 #include "reduction/plain_check.h"
 #include "reduction/saved.h"
 #include "reduction/sealing.h"
 #include "reduction/sending.h"
 #include "reduction/unopened.h"
-#include "program/library_fate.h"
 #include "report/library_summary.h"
+#include "terminal/describe.h"
+#include "terminal/interrupt.h"
 
 /* What runs that a result can do without may take once the time is up. */
 static const double grace_seconds = 1;

@@ -3,9 +3,9 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "options/config.h"
-#include "terminal/describe.h"
 #include "program/store.h"
 #include "program/variables.h"
+#include "terminal/describe.h"
 
 enum { SAVED_VERSION = 2 };
 

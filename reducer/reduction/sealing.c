@@ -6,10 +6,10 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/shell.h"
-#include "reduction/inherited.h"
-#include "terminal/interrupt.h"
 #include "oracles/evidence/cuda_errors.h"
 #include "program/variables.h"
+#include "reduction/inherited.h"
+#include "terminal/interrupt.h"
 
 /* How long it may go on once the time is up: a result that is not sealed tells more than it must. */
 static const double grace_seconds = 5;

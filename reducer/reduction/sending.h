@@ -1,8 +1,8 @@
 /* What of a verified reproducer goes into the archive and the report. */
 #pragma once
 
-#include "reduction/subject.h"
 #include "program/private.h"
+#include "reduction/subject.h"
 #include "report/report.h"
 
 /* `reproducer` was made from `program`, of which `unreduced` must stay out. The caller frees the result. */

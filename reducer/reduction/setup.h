@@ -2,9 +2,9 @@
  */
 #pragma once
 
-#include "terminal/console.h"
 #include "options/options.h"
 #include "runner/runner.h"
+#include "terminal/console.h"
 
 typedef struct Setup {
     const Options *options;

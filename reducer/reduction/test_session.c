@@ -1,9 +1,9 @@
 #include "reduction/test_session.h"
 
 #include "base/pattern.h"
+#include "oracles/evidence/cuda_errors.h"
 #include "reduction/narrowing.h"
 #include "reduction/test_preamble.h"
-#include "oracles/evidence/cuda_errors.h"
 
 /* For runs that only measure a test that has no limit of its own. */
 static const double measuring_seconds = 60;

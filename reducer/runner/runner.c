@@ -3,11 +3,11 @@
 #include "runner/runner.h"
 
 #include "runner/build/build.h"
-#include "runner/slurm/cluster.h"
+#include "runner/build/seed.h"
 #include "runner/local/local.h"
 #include "runner/local/opened.h"
+#include "runner/slurm/cluster.h"
 #include "runner/ssh/remote.h"
-#include "runner/build/seed.h"
 #include "runner/trouble.h"
 
 /* Seconds to wait before each further attempt. */

@@ -1,5 +1,5 @@
-/* The scratch folder holds cache/, prelude/, libraries/, shared/, and for each live candidate N/work, N/tmp and
- * N/events; for the repeat of a bare command also N/view, which starts as a link to the root. */
+/* The scratch folder holds cache/, prelude/, libraries/, shared/, and for each live candidate N/work, N/tmp
+ * and N/events; for the repeat of a bare command also N/view, which starts as a link to the root. */
 #include "runner/scratch.h"
 
 #include <errno.h>
@@ -117,7 +117,8 @@ Outside candidate_outside(const CandidateFolder *candidate) {
     return candidate->scratch->options.unconfined ? OUTSIDE_ANYTHING : OUTSIDE_TEMPORARY;
 }
 
-Command candidate_command(const CandidateFolder *candidate, const Strings *words, const Strings *environment) {
+Command candidate_command(const CandidateFolder *candidate, const Strings *words,
+                          const Strings *environment) {
     const RunnerOptions *options = &candidate->scratch->options;
     Outside outside = candidate_outside(candidate);
     bool confined = outside != OUTSIDE_ANYTHING || candidate->has_links;

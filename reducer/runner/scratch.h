@@ -1,8 +1,8 @@
 /* What all candidates on this machine share, and the folders that each has for itself. */
 #pragma once
 
-#include "runner/build/prelude/pruned_prelude.h"
 #include "runner/build/cache.h"
+#include "runner/build/prelude/pruned_prelude.h"
 #include "runner/runner.h"
 #include "runner/slots.h"
 

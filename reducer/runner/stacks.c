@@ -166,7 +166,8 @@ static void resolve(EventReading *reading, json_t *event) {
     json_object_set_new(event, "stack", resolved);
 }
 
-json_t *resolver_read_events(Resolver *resolver, const CandidateFolder *candidate, const Elsewhere *elsewhere) {
+json_t *resolver_read_events(Resolver *resolver, const CandidateFolder *candidate,
+                             const Elsewhere *elsewhere) {
     json_t *events = json_array();
     FILE *file = fopen(candidate->events, "re");
     if (!file) {

@@ -1,7 +1,7 @@
 #include "search/propose.h"
 
-#include "analysis/text/allocations.h"
 #include "analysis/guard/build_cause.h"
+#include "analysis/text/allocations.h"
 #include "base/bounded.h"
 
 /* The slowest pass takes a few seconds on 500,000 tokens. */

@@ -42,9 +42,9 @@ static json_t *read_events(const uint8_t *data, size_t size, const Program *prog
     require(file >= 0 && write(file, data, size) == (ssize_t)size);
     char nowhere[] = "/dev/null";
     CandidateFolder candidate = {.scratch = &(Scratch){.parts = nowhere},
-                           .request = &(Request){.program = program},
-                           .folder = nowhere,
-                           .events = string_format("/proc/self/fd/%d", file)};
+                                 .request = &(Request){.program = program},
+                                 .folder = nowhere,
+                                 .events = string_format("/proc/self/fd/%d", file)};
     Resolver *resolver = resolver_new();
     json_t *events = resolver_read_events(resolver, &candidate, &(Elsewhere){"/candidate", "/parts"});
     for (size_t index = 0; index < json_array_size(events); index++) {

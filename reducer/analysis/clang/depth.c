@@ -1,6 +1,6 @@
 /* Parses each view of a unit as deeply as its setbacks allow. */
-#include "analysis/text/scan.h"
 #include "analysis/state.h"
+#include "analysis/text/scan.h"
 
 /* What is at hand costs nothing. */
 static Depth depth_of_base(const Analyzer *analyzer, const Unit *unit, View view) {

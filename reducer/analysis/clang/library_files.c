@@ -58,8 +58,8 @@ static WrittenTree *tree_for(LibraryFiles *files, const Unit *unit) {
             return tree;
         }
     }
-    array_push(&files->trees,
-               (WrittenTree){.folder = string_format("%s/libraries-%zu", files->scratch, files->trees.count)});
+    array_push(&files->trees, (WrittenTree){.folder = string_format("%s/libraries-%zu", files->scratch,
+                                                                    files->trees.count)});
     return array_last(&files->trees);
 }
 

@@ -238,9 +238,9 @@ static bool write_files(Parser *parser, ParseJob *job) {
 
 static Parse *parse_anew(Parser *parser, const Unit *unit, View view, Depth depth, const char *name) {
     ParseJob job = {.unit = unit,
-               .depth = depth,
-               .dialect = dialect_of(unit->step, view, parser->scratch, parser->resources),
-               .root = path_join(parser->scratch, name)};
+                    .depth = depth,
+                    .dialect = dialect_of(unit->step, view, parser->scratch, parser->resources),
+                    .root = path_join(parser->scratch, name)};
     Parse *parse =
         write_files(parser, &job) ? parse_written(parser, &job) : parse_unanswered(ENDED_UNSTARTED);
     folder_remove(job.root);

@@ -1,5 +1,5 @@
-/* A worker's supervisor weighs its memory, and the worker itself counts its processor time, which a busy machine
- * does not stretch. The clock is only for a worker that waits for ever. */
+/* A worker's supervisor weighs its memory, and the worker itself counts its processor time, which a busy
+ * machine does not stretch. The clock is only for a worker that waits for ever. */
 #include "analysis/clang/workers.h"
 
 #include <math.h>

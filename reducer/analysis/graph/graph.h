@@ -266,7 +266,8 @@ bool unit_reads(const Unit *unit, const Source *file);
 
 /* These return NULL where there is none. */
 const Decl *graph_declared(const DeclGraph *graph, Anchor anchor);
-const Decl *graph_decl_at(const DeclGraph *graph, const Source *source, Span span); /* the innermost around it */
+const Decl *graph_decl_at(const DeclGraph *graph, const Source *source,
+                          Span span); /* the innermost around it */
 const Code *graph_code_at(const DeclGraph *graph, const Source *source, Span span);
 /* The function that is or holds the declaration. */
 const Decl *decl_function(const Decl *decl);

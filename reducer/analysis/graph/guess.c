@@ -4,9 +4,9 @@
 #include <ctype.h>
 
 #include "analysis/graph/link.h"
+#include "analysis/graph/signature.h"
 #include "analysis/text/regions.h"
 #include "analysis/text/scan.h"
-#include "analysis/graph/signature.h"
 #include "base/map.h"
 
 typedef struct Guesser {

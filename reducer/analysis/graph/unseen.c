@@ -2,8 +2,8 @@
  * class keeps the members that can be called in those ways. */
 #include "analysis/graph/unseen.h"
 
-#include "analysis/text/scan.h"
 #include "analysis/graph/signature.h"
+#include "analysis/text/scan.h"
 
 static bool is_live(const Liveness *liveness, const Decl *decl) {
     if (decl->kind != DECL_NAMESPACE) {

@@ -2,9 +2,9 @@
 #include "analysis/guard/build_cause.h"
 
 #include "analysis/graph/definers.h"
+#include "analysis/graph/trail.h"
 #include "analysis/text/lexical.h"
 #include "analysis/text/scan.h"
-#include "analysis/graph/trail.h"
 #include "base/demangle.h"
 #include "base/pattern.h"
 

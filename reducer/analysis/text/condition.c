@@ -150,7 +150,7 @@ static Truth evaluate(Macros *macros, const Source *source, const Directive *dir
     Lexemes written = macros_read(macros, source, directive->first + 2, directive->end), expanded = {0};
     Lexemes settled = settle_defined(macros, &written, source, offset);
     ConditionReader reader = {.lexemes = &expanded,
-                     .malformed = !macros_expand(macros, &settled, source, offset, &expanded)};
+                              .malformed = !macros_expand(macros, &settled, source, offset, &expanded)};
     array_each (lexeme, &expanded) {
         if (lexeme->kind == TOKEN_WORD && map_has(&macros->by_name, lexeme->text)) {
             lexeme->text =

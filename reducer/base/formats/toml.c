@@ -223,8 +223,8 @@ const Toml *toml_parse(Arena *arena, const char *name, const char *bytes, size_t
         return NULL;
     }
     const char *text = arena_copy(arena, bytes, size);
-    TomlReader reader = {arena, name, text + (string_starts(text, byte_order_mark) ? strlen(byte_order_mark) : 0),
-                     error};
+    TomlReader reader = {arena, name,
+                         text + (string_starts(text, byte_order_mark) ? strlen(byte_order_mark) : 0), error};
     TSTree *tree = parse_masked(reader.bytes, strlen(reader.bytes));
     Toml *root = arena_new(arena, sizeof *root);
     bool sound = check_syntax(&reader, ts_tree_root_node(tree), 0) &&

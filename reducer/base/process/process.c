@@ -43,7 +43,8 @@ Outcome process_run(const Command *command) {
         kept_refuse(&child, command->words->items[0], errno);
         return child.outcome;
     }
-    kept_launch(&child, supervisor_orders(command, (ChildOptions){0}), input, command->separate_errors, false);
+    kept_launch(&child, supervisor_orders(command, (ChildOptions){0}), input, command->separate_errors,
+                false);
     size_t limit = command->limits.output_bytes;
     while (!cancel_is_raised(command->cancel) && !prints_too_much(&child.outcome, limit) &&
            kept_pump(&child, command->cancel ? CANCEL_POLL_MILLISECONDS : -1, false)) {

@@ -1,5 +1,6 @@
-/* Every command runs under a supervisor (supervisor/supervisor.c), in a session of its own so that a terminal's
- * Ctrl-C reaches cured alone. This side starts the supervisor, collects the output, and hangs up to stop it. */
+/* Every command runs under a supervisor (supervisor/supervisor.c), in a session of its own so that a
+ * terminal's Ctrl-C reaches cured alone. This side starts the supervisor, collects the output, and hangs up
+ * to stop it. */
 #include "base/process/process_supervised.h"
 
 #include <errno.h>
@@ -12,8 +13,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/process/supervisor/protocol.h"
 #include "base/path.h"
+#include "base/process/supervisor/protocol.h"
 
 enum { READ_BYTES = 1 << 16 };
 
@@ -150,8 +151,8 @@ static void collect(int *file, Text *into) {
 static void receive_report(Child *child) {
     SupervisorReport report;
     if (recv(child->line, &report, sizeof report, MSG_WAITALL) != (ssize_t)sizeof report) {
-        report =
-            (SupervisorReport){.ending = ENDED_BY_SIGNAL, .status = SIGKILL}; /* the command dies with its supervisor */
+        report = (SupervisorReport){.ending = ENDED_BY_SIGNAL,
+                                    .status = SIGKILL}; /* the command dies with its supervisor */
     }
     child->outcome.ending = report.ending;
     child->outcome.status = report.status;

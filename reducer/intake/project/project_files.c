@@ -1,8 +1,8 @@
 /* The project as it lies, without a build. */
 #include "base/file.h"
 #include "base/path.h"
-#include "intake/project/files/bounds.h"
 #include "intake/project/capture.h"
+#include "intake/project/files/bounds.h"
 #include "intake/project/files/file_kinds.h"
 #include "intake/project/files/library_marks.h"
 #include "intake/project/files/survey.h"

@@ -117,9 +117,9 @@ static void *watch_tally(void *context) {
 
 static Outcome run_watched(const Workspace *workspace, const char *script, const Strings *environment,
                            const CaptureOptions *options) {
-    BuildWatch watch = {.options = options,
-                   .tally =
-                       string_format("%s/%s/" RECORD_TALLY, workspace->scratch, private_folders[0].folder)};
+    BuildWatch watch = {
+        .options = options,
+        .tally = string_format("%s/%s/" RECORD_TALLY, workspace->scratch, private_folders[0].folder)};
     pthread_t thread;
     bool is_watched = options->report && pthread_create(&thread, NULL, watch_tally, &watch) == 0;
     Outcome outcome = run_script(workspace, script, environment, options->cancel);

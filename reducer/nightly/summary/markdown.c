@@ -1,8 +1,8 @@
 /* summary.md. It has no table, where a | would end even a code span, and no line starts with users' text. */
+#include "report/markdown.h"
 #include "nightly/summary/phrases.h"
 #include "nightly/summary/summary.h"
 #include "report/library_summary.h"
-#include "report/markdown.h"
 
 enum { MOST_NAMED_TESTS = 20, MOST_SHOWN_LINES = 60 };
 

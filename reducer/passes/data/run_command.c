@@ -2,8 +2,8 @@
 #include "base/path.h"
 #include "base/pattern.h"
 #include "base/shell.h"
-#include "passes/pass.h"
 #include "passes/kit/steps.h"
+#include "passes/pass.h"
 
 static Recipe *begin(const Recipe *base, Proposals *out) {
     proposals_begin(out);

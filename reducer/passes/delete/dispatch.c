@@ -101,7 +101,8 @@ static const char *parameters_before(DispatchCall call, size_t block, Arena *are
     return text;
 }
 
-static void propose_block(const PassInput *input, Macros *macros, DispatchCall call, size_t open, Proposals *out) {
+static void propose_block(const PassInput *input, Macros *macros, DispatchCall call, size_t open,
+                          Proposals *out) {
     const Source *source = call.source;
     size_t close = lexical_closing(source, open);
     const char *parameters = parameters_before(call, open, &out->arena);

@@ -88,7 +88,8 @@ static MergeChanges survey(const Merger *merger, const Source *source, size_t nu
 }
 
 /* NULL if the token stays as it is. */
-static const char *new_spelling(const Merger *merger, UnitText unit, size_t index, const MergeChanges *changes) {
+static const char *new_spelling(const Merger *merger, UnitText unit, size_t index,
+                                const MergeChanges *changes) {
     const Source *source = unit.source;
     Arena *arena = &merger->out->arena;
     if (lexical_is_kind(source, index, TOKEN_WORD) && changes->renamed.entries.count > 0) {

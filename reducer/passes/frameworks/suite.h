@@ -19,10 +19,10 @@ typedef struct TestCase {
     bool only_registers;    /* the latter */
     Phrase whole, body;     /* with its braces */
     Phrases arguments;
-    const char *name;  /* an identifier for it, unique in the Suite */
-    const char *scope; /* its namespace, or "" */
-    bool is_nested;    /* it stands within braces of any kind */
-    const UnitText *unit;  /* the first that reads it */
+    const char *name;     /* an identifier for it, unique in the Suite */
+    const char *scope;    /* its namespace, or "" */
+    bool is_nested;       /* it stands within braces of any kind */
+    const UnitText *unit; /* the first that reads it */
 } TestCase;
 
 /* A class, or an alias of a type. */
@@ -53,7 +53,7 @@ typedef struct OwnMacro {
 typedef struct Suite {
     const Framework *framework; /* NULL if the Program uses none, and then all else is empty */
     const Program *program;
-    UnitTexts units;           /* those of the project that include the framework */
+    UnitTexts units;       /* those of the project that include the framework */
     Sources files;         /* the project's files that they read */
     Array(TestCase) tests; /* in the order of the units, then of the text */
     Array(TypeDefinition) types;

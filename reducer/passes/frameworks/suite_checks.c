@@ -1,7 +1,7 @@
 /* A check becomes an `if` where it matters to the failure. Of any other, only the calls in its operands stay.
  */
-#include "passes/kit/origin_call.h"
 #include "passes/frameworks/suite_rewrite.h"
+#include "passes/kit/origin_call.h"
 #include "program/plain_assertion.h"
 
 enum { MOST_OPERANDS = 6, SHORT_DIGITS = 9 };

@@ -15,8 +15,8 @@ typedef struct Plan {
     const Suite *suite;
     const Failure *failure;
     Array(SuiteRun) runs; /* in the order of the Suite's tests */
-    bool keeps_context;  /* the other units of tests stay, and so does what the project's main prepares */
-    bool keeps_messages; /* a check that has one stays, and prints it */
+    bool keeps_context;   /* the other units of tests stay, and so does what the project's main prepares */
+    bool keeps_messages;  /* a check that has one stays, and prints it */
 } Plan;
 
 /* Adds the edits to the proposal that was begun last. False if the failure itself has no plain form. */
@@ -32,7 +32,7 @@ typedef struct Writer {
     const Plan *plan;
     const Suite *suite;
     Pieces pieces;
-    const SuiteRun *run;       /* that is being written, or NULL */
+    const SuiteRun *run;      /* that is being written, or NULL */
     const char *parameter;    /* the name of the member that stands for GetParam() */
     bool has_fixed_parameter; /* it has its value from the start */
     unsigned variables;       /* how many checks have declared some */

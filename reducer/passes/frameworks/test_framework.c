@@ -6,8 +6,8 @@
 #include "base/path.h"
 #include "base/pattern.h"
 #include "base/shell.h"
-#include "passes/kit/steps.h"
 #include "passes/frameworks/suite_rewrite.h"
+#include "passes/kit/steps.h"
 
 enum { MOST_SUSPECTS = 3, MOST_SINGLE_VARIANTS = 8 };
 

@@ -8,8 +8,8 @@
  */
 #pragma once
 
-#include "analysis/text/regions.h"
 #include "analysis/graph/trail.h"
+#include "analysis/text/regions.h"
 #include "passes/pass.h"
 
 /* What the cuts of one pass share. */

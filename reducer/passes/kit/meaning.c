@@ -186,7 +186,8 @@ static bool is_header_of(const DeclGraph *graph, const Source *header, const Sou
     return false;
 }
 
-bool meaning_is_declared_at(const DeclGraph *graph, const Decl *entity, const Source *source, uint32_t offset) {
+bool meaning_is_declared_at(const DeclGraph *graph, const Decl *entity, const Source *source,
+                            uint32_t offset) {
     array_each (slot, &entity->redeclarations) {
         const Decl *decl = *slot;
         const Decl *outer = decl->parent && decl->parent->kind == DECL_CLASS ? decl->parent : decl;

@@ -44,7 +44,8 @@ bool meaning_is_bare_member(const Use *use);
 /* Whether another file includes it. */
 bool meaning_is_header(const DeclGraph *graph, const Source *source);
 /* Whether a declaration of it comes before that place, in the same file or in a header of that unit. */
-bool meaning_is_declared_at(const DeclGraph *graph, const Decl *entity, const Source *source, uint32_t offset);
+bool meaning_is_declared_at(const DeclGraph *graph, const Decl *entity, const Source *source,
+                            uint32_t offset);
 /* Whether the namespaces and access rights of that place allow the name as the use spells it. */
 bool meaning_may_name(const DeclGraph *graph, const Use *use, const Source *source, uint32_t offset);
 /* Whether a local or member at that place would capture a name that the span uses. */

@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "analysis/text/lexical.h"
 #include "analysis/syntax/syntax.h"
+#include "analysis/text/lexical.h"
 #include "passes/pass.h"
 
 /* Code that the build reads, or that the program compiles as it runs. */

@@ -1,8 +1,8 @@
 #include "passes/opening/chain.h"
 
+#include "analysis/graph/liveness.h"
 #include "analysis/guard/build_cause.h"
 #include "analysis/text/lexical.h"
-#include "analysis/graph/liveness.h"
 #include "passes/kit/meaning.h"
 
 static const char *unqualified(const char *name) {

@@ -1,7 +1,7 @@
 #include "passes/opening/chain_trim.h"
 
-#include "analysis/text/lexical.h"
 #include "analysis/graph/liveness.h"
+#include "analysis/text/lexical.h"
 #include "analysis/text/scan.h"
 
 typedef struct Slicer {

@@ -1,13 +1,13 @@
 /* The first cut for a build error: of each function on the chain, only the statement that leads on and the
  * declarations that it names; of other functions, no body; and of the rest, what is then still used.
  * The forms are rivals, the boldest first. */
-#include "analysis/guard/build_cause.h"
 #include "analysis/graph/definers.h"
+#include "analysis/guard/build_cause.h"
 #include "analysis/text/scan.h"
+#include "passes/kit/dead_code.h"
 #include "passes/opening/chain.h"
 #include "passes/opening/chain_trim.h"
 #include "passes/opening/instantiation.h"
-#include "passes/kit/dead_code.h"
 
 enum { MOST_CHOICES = 4, MOST_FILES = 32 };
 /* One call shows better than a request by name how a template comes to be used, and is no longer. */
@@ -125,7 +125,8 @@ static void cut_unused(Cut *cut, const Trail *chain, const char *missing, const 
     liveness_delete(liveness);
 }
 
-static void propose_form(const Scene *scene, SliceForm form, size_t choice, const char *missing, Proposals *out) {
+static void propose_form(const Scene *scene, SliceForm form, size_t choice, const char *missing,
+                         Proposals *out) {
     Trail chain = chain_find(scene->graph, scene->input->failure, form.climb, choice);
     Cut cut = {.scene = scene, .reroutes = true};
     Lead use = chain.count > 1 ? chain.items[1] : (Lead){0};

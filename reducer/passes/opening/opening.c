@@ -160,7 +160,8 @@ static void propose_reroots(const PassInput *input, Proposals *out) {
     }
     size_t count = 0;
     for (size_t lead = 0; lead < input->failure->stack.count && count < MOST_REROOTS; lead++) {
-        count += propose_form(input, (OpeningForm){before_main ? ROOT_GLOBAL : ROOT_CALL, lead, .plain = true}, out);
+        count += propose_form(input,
+                              (OpeningForm){before_main ? ROOT_GLOBAL : ROOT_CALL, lead, .plain = true}, out);
     }
 }
 

@@ -6,8 +6,8 @@
 
 #include "passes/kit/brackets.h"
 #include "passes/kit/guilty_kernel.h"
-#include "passes/pass.h"
 #include "passes/kit/steps.h"
+#include "passes/pass.h"
 
 /* The calls that take a kernel, apart from a launch. $kernel and $PARAMETER are filled in. */
 static const struct {

@@ -101,8 +101,8 @@ static bool hides_syntax(const Macro *macro) {
 
 typedef enum MacroSelection { MACROS_SMALL, MACROS_OF_SYNTAX, MACROS_LARGE } MacroSelection;
 
-static void propose_macro(const Program *program, MacroExpansion expansion, const MacroCalls *uses, MacroSelection selection,
-                          Proposals *out) {
+static void propose_macro(const Program *program, MacroExpansion expansion, const MacroCalls *uses,
+                          MacroSelection selection, Proposals *out) {
     bool sound = true, has_statements = false, is_syntax = false;
     proposals_begin(out);
     array_each (use, uses) {
@@ -135,8 +135,8 @@ static void propose_macros(const Program *program, MacroSelection selection, Pro
     Macros macros = macros_of(program);
     Map uses = macros.by_name.entries.count > 0 ? find_uses(program, &macros) : (Map){0};
     array_each (entry, &uses.entries) {
-        propose_macro(program, (MacroExpansion){.macros = &macros, .name = entry->key}, entry->value, selection,
-                      out);
+        propose_macro(program, (MacroExpansion){.macros = &macros, .name = entry->key}, entry->value,
+                      selection, out);
     }
     map_free(&uses, uses_delete);
     macros_free(&macros);

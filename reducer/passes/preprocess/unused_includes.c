@@ -131,7 +131,8 @@ static bool may_give_integers(const DeclGraph *graph, const Source *source, cons
     return false;
 }
 
-static void propose_system(const DeclGraph *graph, const Source *source, const Include *include, Proposals *out) {
+static void propose_system(const DeclGraph *graph, const Source *source, const Include *include,
+                           Proposals *out) {
     char *header = source_slice(source, include->name);
     bool is_needed = false, has_lighter = !is_light(header) && !is_read_as_c(graph, source);
     const char *lighter = NULL;

@@ -1,7 +1,7 @@
 /* Gives a unit that is compiled with `-x cu` the extension that says so. */
 #include "base/path.h"
-#include "passes/present/relocate.h"
 #include "passes/kit/steps.h"
+#include "passes/present/relocate.h"
 
 static void propose_renaming(const Program *program, const Step *step, const char *path, Proposals *out) {
     Map paths = {0};

@@ -1,7 +1,7 @@
 /* Lays the code out as a person would. The same tokens always give the same text, and each keeps its origin.
  */
-#include "passes/present/layout.h"
 #include "passes/kit/visit.h"
+#include "passes/present/layout.h"
 
 static void find_leaves(Layout *layout, const Syntax *syntax) {
     const Token *tokens = tokens_of(layout->source)->items;

@@ -2,8 +2,8 @@
  * and none of the white space that they had, but where that is part of a macro's meaning. */
 #pragma once
 
-#include "analysis/text/lexical.h"
 #include "analysis/syntax/syntax.h"
+#include "analysis/text/lexical.h"
 
 enum { LAYOUT_INDENT = 4 };
 

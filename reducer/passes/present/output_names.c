@@ -1,8 +1,8 @@
 /* Names objects and the executable as a person would: main.o and app, in the top folder. */
 #include "base/path.h"
 #include "base/shell.h"
-#include "passes/present/relocate.h"
 #include "passes/kit/steps.h"
+#include "passes/present/relocate.h"
 
 static bool is_folder(const Map *taken, const char *name) {
     array_each (entry, &taken->entries) {

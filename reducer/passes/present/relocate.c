@@ -2,9 +2,9 @@
 
 #include "base/path.h"
 #include "base/shell.h"
-#include "passes/present/library_folders.h"
 #include "passes/kit/units.h"
 #include "passes/kit/visit.h"
+#include "passes/present/library_folders.h"
 
 static const char *new_path(const Map *paths, const char *path) {
     return map_has(paths, path) ? map_get(paths, path) : path;

@@ -82,8 +82,8 @@ static void need_headers(const ErrorPrinter *printer, const Source *source, cons
 }
 
 /* Ends the current edit with the lines that follow the variable's declaration, and adds their headers. */
-static void write_check(const ErrorPrinter *printer, const Source *source, const char *argument, bool ends_main,
-                        const char *rest) {
+static void write_check(const ErrorPrinter *printer, const Source *source, const char *argument,
+                        bool ends_main, const char *rest) {
     const ShownApi *api = printer->api;
     char *pattern = ends_main
                         ? string_format(";\n%sreturn $E != %s;\n", api->print, api->success)
@@ -99,8 +99,8 @@ static void write_check(const ErrorPrinter *printer, const Source *source, const
 }
 
 static void write_declaration(const ErrorPrinter *printer, const Source *source) {
-    proposals_write(printer->out,
-                    arena_format(&printer->out->arena, "\n%s %s = ", printer->api->type, unused_name(source)));
+    proposals_write(printer->out, arena_format(&printer->out->arena, "\n%s %s = ", printer->api->type,
+                                               unused_name(source)));
 }
 
 static const Node *main_body(const Node *node) {

@@ -1,6 +1,6 @@
 /* Makes every later candidate cheaper to build: one GPU target a step, and no optimiser or debug data. */
-#include "passes/pass.h"
 #include "passes/kit/steps.h"
+#include "passes/pass.h"
 
 static long architecture_number(const char *text) {
     return text ? strtol(text + strcspn(text, "0123456789"), NULL, 10) : 0;

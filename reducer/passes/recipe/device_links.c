@@ -1,6 +1,6 @@
 /* Removes separate compilation of device code, or failing that the steps that only spell it out. */
-#include "passes/pass.h"
 #include "passes/kit/steps.h"
+#include "passes/pass.h"
 
 static bool any_step_has(const Recipe *recipe, const char *option) {
     array_each (step, &recipe->steps) {

@@ -1,6 +1,6 @@
 /* Drops each flag: from all steps at once, and then what remains from one step at a time. */
-#include "passes/pass.h"
 #include "passes/kit/steps.h"
+#include "passes/pass.h"
 
 static void propose_everywhere(const PassInput *input, Proposals *out) {
     ArgumentList arguments = steps_arguments(&input->program->recipe);

@@ -2,8 +2,8 @@
  * nothing names, warnings, and what only a shared library needs. */
 #include "base/path.h"
 #include "base/pattern.h"
-#include "passes/pass.h"
 #include "passes/kit/steps.h"
+#include "passes/pass.h"
 #include "program/includes.h"
 
 /* Matched against a flag as it stands on the command line. */

@@ -1,7 +1,7 @@
 /* Flattens libraries: whoever links one gets its objects instead, in the same place and order. */
 #include "base/path.h"
-#include "passes/pass.h"
 #include "passes/kit/steps.h"
+#include "passes/pass.h"
 
 /* What a step needs in order to link the library's objects itself. */
 static bool is_passed_on(const Argument *argument, const Step *reader) {

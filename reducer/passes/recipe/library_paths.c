@@ -1,8 +1,8 @@
 /* Links each library by its path in the top folder. As ./libx.so and without a soname, a shared one is also
  * loaded from there, so that no -L, -l or run path is left. */
 #include "base/path.h"
-#include "passes/pass.h"
 #include "passes/kit/steps.h"
+#include "passes/pass.h"
 
 static void link_by_path(Recipe *recipe, Step *library, const char *path, const char *spelling) {
     array_each (step, &recipe->steps) {

@@ -1,7 +1,7 @@
 /* Asks what happens if another object or library is linked first: questions for the report, not cuts. */
 #include "base/path.h"
-#include "passes/pass.h"
 #include "passes/kit/steps.h"
+#include "passes/pass.h"
 
 /* Each question costs a link and a run, and a longer list would tell nobody anything. */
 enum { MOST_QUESTIONS_A_STEP = 3 };

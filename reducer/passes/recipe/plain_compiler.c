@@ -1,7 +1,7 @@
 /* Lets nvcc compile what clang did, so that the reproducer needs only the toolkit. */
 #include "base/path.h"
-#include "passes/pass.h"
 #include "passes/kit/steps.h"
+#include "passes/pass.h"
 #include "program/nvcc/nvcc_flags.h"
 
 /* Takes over `value`. */

@@ -1,8 +1,8 @@
 /* Removes what is built or linked for nothing. */
 #include "base/map.h"
 #include "base/path.h"
-#include "passes/pass.h"
 #include "passes/kit/steps.h"
+#include "passes/pass.h"
 
 /* With the steps that only it, directly or not, has a use for. */
 static void remove_with_feeders(const Recipe *recipe, const Step *removed, Proposals *out) {

@@ -1,6 +1,6 @@
 /* Spells a step's one GPU target as -arch, and names the GPU where the flag leaves that open. */
-#include "passes/pass.h"
 #include "passes/kit/steps.h"
+#include "passes/pass.h"
 
 static bool stands_alone(const Recipe *recipe, const Argument *target) {
     array_each (step, &recipe->steps) {

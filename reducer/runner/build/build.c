@@ -69,7 +69,8 @@ static StepProgress execute(const CandidateFolder *candidate, const Task *task, 
     return progress;
 }
 
-static StepProgress make(const CandidateFolder *candidate, const Task *task, StepJob *job, const char *output) {
+static StepProgress make(const CandidateFolder *candidate, const Task *task, StepJob *job,
+                         const char *output) {
     Cache *cache = candidate->scratch->cache;
     StepProgress progress = execute(candidate, task, job);
     /* A limit that was passed may not be passed again on a quieter machine. */

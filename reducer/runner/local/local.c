@@ -7,8 +7,8 @@
 #include "base/path.h"
 #include "oracles/injected/probe/events.h"
 #include "runner/discover.h"
-#include "runner/script.h"
 #include "runner/local/tracing.h"
+#include "runner/script.h"
 #include "runner/trouble.h"
 
 typedef struct Card {
@@ -72,7 +72,8 @@ static bool has_probe(const Scratch *scratch) {
     return found;
 }
 
-static Outcome execute(const CandidateFolder *candidate, const char *device, bool probed, const Tracing *tracing) {
+static Outcome execute(const CandidateFolder *candidate, const char *device, bool probed,
+                       const Tracing *tracing) {
     const Scratch *scratch = candidate->scratch;
     const Request *request = candidate->request;
     char *nvcc = script_nvcc(candidate), *input = path_join(candidate->folder, RECIPE_INPUT);

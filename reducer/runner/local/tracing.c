@@ -9,9 +9,9 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "program/coverage.h"
+#include "runner/build/tasks.h"
 #include "runner/local/breakpoints/table.h"
 #include "runner/stacks.h"
-#include "runner/build/tasks.h"
 
 /* One address can stand for several lines, as where a call is inlined. */
 typedef struct Row {

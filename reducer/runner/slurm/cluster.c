@@ -5,8 +5,8 @@
 
 #include "base/path.h"
 #include "base/pattern.h"
-#include "runner/slurm/allocation.h"
 #include "runner/discover.h"
+#include "runner/slurm/allocation.h"
 #include "runner/slurm/wire.h"
 
 typedef struct WorkerLink {

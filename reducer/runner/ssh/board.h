@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/map.h"
-#include "runner/ssh/ssh.h"
 #include "runner/scratch.h"
+#include "runner/ssh/ssh.h"
 
 typedef struct Board {
     Ssh ssh;

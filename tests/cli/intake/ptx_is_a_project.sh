@@ -2,7 +2,11 @@
 # PTX that ptxas rejects or crashes on is reduced as a file, as a folder, and under a build that calls ptxas.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../../lib.sh"
-PATH=$PATH:$(toolkit_of "$(command -v nvcc)")/bin
+# Distributions put a wrapper in PATH, and not the toolkit's folder.
+mkdir wrappers
+printf '#!/bin/sh\nexec "%s/bin/ptxas" "$@"\n' "$(toolkit_of "$(command -v nvcc)")" >wrappers/ptxas
+chmod +x wrappers/ptxas
+PATH=$WORK/wrappers:$PATH
 
 # kernels STATEMENT
 kernels() {

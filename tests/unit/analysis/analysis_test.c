@@ -1,9 +1,9 @@
 /* The declaration graph, the gate and the guard, on small Programs and the machine's libclang. */
 #include "support/analyzing.h"
 
-#include "analysis/text/allocations.h"
 #include "analysis/graph/graph.h"
 #include "analysis/state.h"
+#include "analysis/text/allocations.h"
 #include "program/edit.h"
 
 static const Decl *find(const DeclGraph *graph, const char *qualified) {

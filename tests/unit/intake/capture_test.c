@@ -4,8 +4,8 @@
 #include "base/path.h"
 #include "base/process/process.h"
 #include "base/shell.h"
-#include "intake/project/files/bounds.h"
 #include "intake/project/capture.h"
+#include "intake/project/files/bounds.h"
 #include "program/edit.h"
 #include "support/testing.h"
 

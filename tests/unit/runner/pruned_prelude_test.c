@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "runner/build/prelude/pruned_prelude.h"
 #include "runner/build/prelude/prune.h"
+#include "runner/build/prelude/pruned_prelude.h"
 
 static void expect_pruned(const char *prelude, const char *unit, const char *expected) {
     Outline *outline = outline_new(prelude);

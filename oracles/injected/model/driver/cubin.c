@@ -28,8 +28,8 @@ typedef struct CubinRecord {
 
 static bool next_record(Bytes *records, CubinRecord *record) {
     uint64_t size = bytes_number(*records, 0, 1) == FORMAT_SIZED ? bytes_number(*records, 2, 2) : 0;
-    *record =
-        (CubinRecord){(unsigned)bytes_number(*records, 1, 1), bytes_slice(*records, RECORD_HEADER_SIZE, size)};
+    *record = (CubinRecord){(unsigned)bytes_number(*records, 1, 1),
+                            bytes_slice(*records, RECORD_HEADER_SIZE, size)};
     bool present = records->size >= RECORD_HEADER_SIZE;
     *records = bytes_from(*records, RECORD_HEADER_SIZE + size);
     return present;

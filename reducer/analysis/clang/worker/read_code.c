@@ -322,7 +322,7 @@ static void read_configuration(Reader *reader, CXCursor call, Span hidden) {
 static void read_children(Reader *reader, const Visit *visit, bool wraps) {
     bool in_macro = visit->extent.file && is_macro_use(visit->extent);
     ReadContext inner = {.only_read = child_is_only_read(visit),
-                     .hidden = in_macro ? visit->extent.span : visit->context.hidden};
+                         .hidden = in_macro ? visit->extent.span : visit->context.hidden};
     if (wraps || (in_macro && visit->cursor.kind == CXCursor_UnexposedExpr)) {
         inner.converted = visit->context.converted ? visit->context.converted : visit->type;
     }

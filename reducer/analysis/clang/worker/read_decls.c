@@ -1,8 +1,8 @@
 /* Copies declarations, and has the code within them read. */
 #include "analysis/clang/worker/reader.h"
 
-#include "analysis/text/scan.h"
 #include "analysis/graph/shape.h"
+#include "analysis/text/scan.h"
 
 static const struct {
     enum CXCursorKind clang;

@@ -177,7 +177,8 @@ int intercept_receive_listener(int socket) {
     return listener;
 }
 
-static bool read_flags(int memory, const SystemCallSignature *signature, const __u64 *arguments, Access *access) {
+static bool read_flags(int memory, const SystemCallSignature *signature, const __u64 *arguments,
+                       Access *access) {
     uint64_t flags = signature->flags == NONE ? 0 : arguments[signature->flags];
     if (signature->effect != EFFECT_WRITE) {
         access->follows =

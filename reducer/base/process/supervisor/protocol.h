@@ -5,7 +5,8 @@
  *     supervisor can-confine | can-intercept      answer by their exit status
  *
  * The line is a socket. cured never writes to it, so its end means "stop", whether cured asked or died.
- * The supervisor of a command answers with one SupervisorReport, once nothing that the command started is left. */
+ * The supervisor of a command answers with one SupervisorReport, once nothing that the command started is
+ * left. */
 #pragma once
 
 #include <limits.h>

@@ -262,12 +262,12 @@ static void keep(const Orders *orders) {
     fcntl(SUPERVISOR_LINE, F_SETFD, FD_CLOEXEC);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     CommandWatch watch = {.signals = catch_signals(),
-                   .listener = -1,
-                   .writes = {.own = orders->writable,
-                              .kept = orders->kept,
-                              .outside = orders->outside,
-                              .turns = orders->turns,
-                              .stop = SUPERVISOR_LINE}};
+                          .listener = -1,
+                          .writes = {.own = orders->writable,
+                                     .kept = orders->kept,
+                                     .outside = orders->outside,
+                                     .turns = orders->turns,
+                                     .stop = SUPERVISOR_LINE}};
     watch.command = start(orders, &watch);
     SupervisorReport report = {.ending = ENDED_UNSTARTED};
     if (watch.command > 0) {

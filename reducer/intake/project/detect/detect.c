@@ -7,8 +7,8 @@
 #include "base/pattern.h"
 #include "base/process/process.h"
 #include "base/shell.h"
-#include "intake/project/files/copy.h"
 #include "intake/project/detect/presets.h"
+#include "intake/project/files/copy.h"
 
 /* Many makefiles are not safe to run in parallel, so a failure gets a second, serial try. */
 #define MAKE "{ make -j{jobs} || make; }"
@@ -41,10 +41,11 @@ static char *read_copied(const Detection *detection, const char *name) {
     return text_take(&text);
 }
 
-static bool set_build(const Detection *detection, const char *script, const char *summary, DetectedBuild *build) {
+static bool set_build(const Detection *detection, const char *script, const char *summary,
+                      DetectedBuild *build) {
     char *jobs = string_format("%zu", detection->jobs);
     *build = (DetectedBuild){.script = string_replace(script, "{jobs}", jobs),
-                     .summary = string_replace(summary ? summary : script, "{jobs}", jobs)};
+                             .summary = string_replace(summary ? summary : script, "{jobs}", jobs)};
     free(jobs);
     return true;
 }

@@ -111,7 +111,7 @@ bool detect_compile_commands(const Detection *detection, DetectedBuild *build) {
     if (found) {
         build_plan_study_headers(&plan);
         *build = (DetectedBuild){.script = build_plan_script(&plan),
-                         .summary = string_copy("the commands of compile_commands.json")};
+                                 .summary = string_copy("the commands of compile_commands.json")};
     }
     build_plan_free(&plan);
     return found;

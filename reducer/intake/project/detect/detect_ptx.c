@@ -6,6 +6,7 @@
 #include "base/process/process.h"
 #include "base/shell.h"
 #include "intake/project/detect/detect.h"
+#include "intake/project/steps/translate.h"
 
 #define TARGET "^\\s*\\.target\\s[^\\n]*?\\b(sm_\\d+[a-z]?)\\b"
 
@@ -46,15 +47,9 @@ static Strings architectures_for(const char *gpu, const char *target, const char
 /* The toolkit's, by its name alone if a shell finds it so. The caller frees the result. */
 static char *find_ptxas(const Machine *machine) {
     char *own = machine->toolkit ? path_join(machine->toolkit, "bin/ptxas") : NULL;
-    char *found = path_find_program("ptxas");
-    if (own && found) {
-        string_set(&own, path_absolute(own));
-        string_set(&found, path_absolute(found));
-    }
-    if (!own || !file_exists(own) || string_equal(own, found)) {
+    if (!own || !file_exists(own) || translate_is_default_ptxas(own)) {
         string_set(&own, string_copy("ptxas"));
     }
-    free(found);
     return own;
 }
 

@@ -86,9 +86,10 @@ bool detect_loose_units(const Detection *detection, DetectedBuild *build) {
     if (found) {
         char *flags = shell_join(&plan.flags);
         *build = (DetectedBuild){.script = build_plan_script(&plan),
-                         .summary = plan.units.count == 1
-                                        ? string_format("%s %s", flags, plan.units.items[0].path)
-                                        : string_format("%s, on %zu source files", flags, plan.units.count)};
+                                 .summary =
+                                     plan.units.count == 1
+                                         ? string_format("%s %s", flags, plan.units.items[0].path)
+                                         : string_format("%s, on %zu source files", flags, plan.units.count)};
         free(flags);
     }
     build_plan_free(&plan);

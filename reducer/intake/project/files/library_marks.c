@@ -100,7 +100,7 @@ static void tree_delete(void *item) {
 
 /* NULL if the folder does not hold the library. */
 static LibraryTree *examine_folder(const Workspace *workspace, const KnownLibrary *known, const char *folder,
-                            const Source *source) {
+                                   const Source *source) {
     char *text =
         known->marker ? read_holding(folder, known->marker_paths, known->marker) : string_copy(source->text);
     if (!text) {
@@ -117,7 +117,8 @@ static LibraryTree *examine_folder(const Workspace *workspace, const KnownLibrar
     return tree;
 }
 
-static LibraryTree *known_tree_in(Marker *marker, const char *folder, const char *file, const Source *source) {
+static LibraryTree *known_tree_in(Marker *marker, const char *folder, const char *file,
+                                  const Source *source) {
     LibraryTree *tree = NULL;
     for (size_t row = 0; !tree && row < marker->files.count; row++) {
         const KnownLibrary *known = &known_libraries[row];

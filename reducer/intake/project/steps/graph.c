@@ -7,8 +7,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "intake/project/files/file_kinds.h"
-#include "intake/project/steps/reads.h"
 #include "intake/project/shim/record.h"
+#include "intake/project/steps/reads.h"
 #include "intake/project/steps/translate.h"
 
 static const char *const output_extensions[] = {

@@ -2,15 +2,15 @@
  * Files are absolute here, as workspace_resolve gives them. */
 #pragma once
 
-#include "intake/project/steps/invocation.h"
 #include "intake/project/files/workspace.h"
+#include "intake/project/steps/invocation.h"
 #include "program/recipe.h"
 
 typedef struct BuildNode BuildNode;
 
 typedef struct Operand {
     Argument argument;
-    char *file;           /* the unit, object or library that it names, where known */
+    char *file;                /* the unit, object or library that it names, where known */
     const BuildNode *producer; /* of that file as it was at the time, or NULL */
 } Operand;
 
@@ -28,7 +28,7 @@ struct BuildNode {
 typedef struct BuildGraph {
     Invocations invocations;
     Array(BuildNode *) nodes; /* in the order of the calls */
-    Map latest;          /* from a file to the last node that wrote it */
+    Map latest;               /* from a file to the last node that wrote it */
 } BuildGraph;
 
 /* Takes over the invocations. */

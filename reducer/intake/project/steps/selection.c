@@ -13,11 +13,11 @@ static const char *const required_extensions[] = {
 
 BuildSelection selection_new(const Workspace *workspace, const BuildGraph *graph, const char *run_folder) {
     return (BuildSelection){.workspace = workspace,
-                       .graph = graph,
-                       .run_folder = run_folder,
-                       .selected = memory_new((graph->nodes.count + 1) * sizeof(bool)),
-                       .outputs = memory_new((graph->nodes.count + 1) * sizeof(char *)),
-                       .mentions = {.folder = run_folder}};
+                            .graph = graph,
+                            .run_folder = run_folder,
+                            .selected = memory_new((graph->nodes.count + 1) * sizeof(bool)),
+                            .outputs = memory_new((graph->nodes.count + 1) * sizeof(char *)),
+                            .mentions = {.folder = run_folder}};
 }
 
 static void release_source(void *source) {

@@ -9,7 +9,7 @@ typedef struct BuildSelection {
     const Workspace *workspace;
     const BuildGraph *graph;
     const char *run_folder; /* "." for the root */
-    BuildNodes nodes;            /* each after those that it reads */
+    BuildNodes nodes;       /* each after those that it reads */
     bool *selected;         /* by a node's index */
     char **outputs;         /* by a node's index: its path in the Program, once chosen */
     Map sources;            /* from a path in the Program to its Source */

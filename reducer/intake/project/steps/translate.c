@@ -5,6 +5,7 @@
 
 #include "base/path.h"
 #include "base/pattern.h"
+#include "base/process/process.h"
 #include "base/shell.h"
 #include "intake/project/files/file_kinds.h"
 #include "program/nvcc/ptxas_flags.h"
@@ -208,7 +209,18 @@ static bool finds_program(const char *name, const char *program) {
     return same;
 }
 
+bool translate_is_default_ptxas(const char *file) {
+    char *own = process_output(file, "--version", NULL), *found = process_output("ptxas", "--version", NULL);
+    bool same = own && string_equal(own, found);
+    free(found);
+    free(own);
+    return same;
+}
+
 char *translate_compiler_name(const Invocation *invocation) {
+    if (invocation->tool == TOOL_PTXAS && translate_is_default_ptxas(invocation->program)) {
+        return string_copy("ptxas");
+    }
     if (finds_program(path_name(invocation->name), invocation->program)) {
         return string_copy(path_name(invocation->name));
     }

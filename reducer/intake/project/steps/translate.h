@@ -12,6 +12,8 @@
 NvccLine translate_invocation(const Invocation *invocation);
 /* The name by which to call a gcc, clang or ptxas again. The caller frees it. */
 char *translate_compiler_name(const Invocation *invocation);
+/* Whether the ptxas that a shell finds is this one, or a wrapper of it. */
+bool translate_is_default_ptxas(const char *file);
 /* Turns the Arguments of a compile back into clang's own, for a clang that compiles CUDA. */
 void translate_for_clang(Arguments *arguments);
 /* The flags that nvcc would take from cured's own environment, for steps that no build has made.

@@ -251,7 +251,8 @@ static const Prelude *find_or_make(const Making *making, Hash key) {
     return prelude;
 }
 
-const Prelude *preludes_get(Preludes *preludes, const Command *nvcc, const Stages *stages, const PreludeView *view) {
+const Prelude *preludes_get(Preludes *preludes, const Command *nvcc, const Stages *stages,
+                            const PreludeView *view) {
     Making making = {.preludes = preludes, .nvcc = nvcc, .stages = stages};
     Hash key = {0};
     for (size_t i = 0; i < view->words.count; i++) {

@@ -20,4 +20,5 @@ typedef struct Preludes Preludes;
 Preludes *preludes_new(const char *folder);
 void preludes_delete(Preludes *preludes);
 /* NULL if it cannot be made, or depends on the project's files. It lives as long as `preludes`. */
-const Prelude *preludes_get(Preludes *preludes, const Command *nvcc, const Stages *stages, const PreludeView *view);
+const Prelude *preludes_get(Preludes *preludes, const Command *nvcc, const Stages *stages,
+                            const PreludeView *view);

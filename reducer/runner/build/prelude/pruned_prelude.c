@@ -26,8 +26,8 @@ void pruned_prelude_note_miss(PrunedPrelude *pruned) {
     pruned->misses++;
 }
 
-static bool preprocess(const Command *nvcc, const Stages *stages, const PreludeView *view, const Prelude *prelude,
-                       Text *out) {
+static bool preprocess(const Command *nvcc, const Stages *stages, const PreludeView *view,
+                       const Prelude *prelude, Text *out) {
     Strings words = strings_copy(&view->words);
     string_set(&words.items[view->prelude], string_copy(prelude->macros));
     strings_add(&words, view->unit);
@@ -55,7 +55,8 @@ static Text with_prelude(const Prelude *prelude, const Text *unit) {
     return whole;
 }
 
-static bool write_view(PrunedPrelude *pruned, const Command *nvcc, const Stages *stages, const PreludeView *view) {
+static bool write_view(PrunedPrelude *pruned, const Command *nvcc, const Stages *stages,
+                       const PreludeView *view) {
     const Prelude *prelude = preludes_get(pruned->preludes, nvcc, stages, view);
     Text unit = {0};
     bool written = prelude && preprocess(nvcc, stages, view, prelude, &unit);

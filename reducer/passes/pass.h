@@ -33,11 +33,7 @@ typedef enum PassStyle {
 typedef struct Pass {
     const char *name;
     PassStyle style;
-    /* It moves, renames or lays out text but cuts nothing, so the same-bug guard lets it through. */
-    bool keeps_meaning;
-    /* It changes the shape of code and not what that does. The guard lets it through, but for a kernel that
-     * is kept whole. */
-    bool keeps_effects;
+    Preserves preserves; /* in all of its proposals; one of them may promise more */
     /* Of a tidy pass: it only deletes, and much at a time. While a Program is large, only these are chained.
      */
     bool prunes;

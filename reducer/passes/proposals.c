@@ -33,8 +33,8 @@ void proposals_premise(Proposals *out, Hash premise) {
     array_last(&out->list)->premise = premise;
 }
 
-void proposals_keep_effects(Proposals *out) {
-    array_last(&out->list)->keeps_effects = true;
+void proposals_preserve(Proposals *out, Preserves preserves) {
+    array_last(&out->list)->preserves = preserves;
 }
 
 static void add_edit(Proposals *out, Edit edit) {

@@ -15,8 +15,8 @@ typedef struct Proposal {
      * "if b.cu is linked first"; the search adds what happens then. NULL if it is not worth telling. */
     const char *condition;
     const char *subject; /* of a PASS_SCALE or STAGE_PRIVATE proposal: what is being shrunk */
-    Hash premise;       /* of what else decides whether it works: when that changes, a refusal is forgotten */
-    bool keeps_effects; /* as for a Pass, of which only some proposals do */
+    Hash premise; /* of what else decides whether it works: when that changes, a refusal is forgotten */
+    Preserves preserves;
 } Proposal;
 
 /* Zeroed is empty. A proposal without edits is ignored. */
@@ -32,7 +32,7 @@ void proposals_abandon(Proposals *out);
 __attribute__((format(printf, 2, 3))) void proposals_condition(Proposals *out, const char *format, ...);
 __attribute__((format(printf, 2, 3))) void proposals_subject(Proposals *out, const char *format, ...);
 void proposals_premise(Proposals *out, Hash premise);
-void proposals_keep_effects(Proposals *out);
+void proposals_preserve(Proposals *out, Preserves preserves);
 
 void proposals_delete(Proposals *out, const Source *source, Span span);
 /* The new text has the origin of the old. With an empty span, it is inserted and has none. */

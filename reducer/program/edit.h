@@ -34,6 +34,14 @@ typedef struct Edit {
     const Recipe *recipe;
 } Edit;
 
+/* What a group of edits leaves as it was. Each level includes those before it. */
+typedef enum Preserves {
+    PRESERVES_NOTHING,
+    PRESERVES_EFFECTS, /* the code has another shape and does the same: a call is inlined, a sum is computed
+                        */
+    PRESERVES_MEANING, /* text is moved, renamed or laid out, and nothing is cut */
+} Preserves;
+
 /* Equal edits count once. Deletions may overlap each other, and swallow replacements that lie within them.
  * Insertions at one offset keep their order. Any other overlap is a conflict, as are two different recipes,
  * or a change to text that another proposal moves (see edits_conflict); then the result is NULL.

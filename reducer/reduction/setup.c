@@ -22,7 +22,7 @@ bool setup_open(Setup *setup, const Options *options, Error *error) {
         return error_set(error, "%s\n  set TMPDIR to a folder with room for a build of the project",
                          error->message);
     }
-    setup->dead_code = dead_code_new(setup->scratch);
+    setup->remover = folder_remover_new(setup->scratch);
     setup->machine.scratch = setup->scratch;
     char *spool = path_join(setup->scratch, "input");
     setup->input = input_new(STDIN_FILENO, spool);
@@ -134,7 +134,7 @@ void setup_close(Setup *setup) {
         print_stats(setup);
     }
     input_delete(setup->input);
-    dead_code_delete(setup->dead_code);
+    folder_remover_delete(setup->remover);
     machine_free(&setup->machine);
     strings_free(&setup->folders);
     if (!setup->is_still_read) {

@@ -15,7 +15,7 @@ typedef struct Setup {
     Machine machine;
     char *scratch;
     Strings folders;
-    DeadCode *dead_code;
+    FolderRemover *remover;
     Input *input;       /* may be NULL */
     Runner *runner;     /* after setup_start_runner */
     bool is_still_read; /* by a pass that was given up: `stats` and `scratch` are then never freed */

@@ -1,7 +1,6 @@
 #include "search/propose.h"
 
-#include "analysis/guard/build_cause.h"
-#include "analysis/text/allocations.h"
+#include "analysis/guard/policy.h"
 #include "base/bounded.h"
 
 /* The slowest pass takes a few seconds on 500,000 tokens. */
@@ -16,35 +15,12 @@ typedef struct PassQuestion {
 } PassQuestion;
 
 static bool is_forbidden(const PassQuestion *question, const Proposal *proposal) {
-    const Pass *pass = question->pass;
     const PassInput *input = &question->input;
-    const Failure *failure = input->failure;
-    bool keeps_effects = pass->keeps_effects || proposal->keeps_effects;
-    array_each (edit, &proposal->edits) {
-        const Source *source =
-            edit->kind <= EDIT_REMOVE_FILE ? program_source(input->program, edit->path) : NULL;
-        if (!source || source->kind != SOURCE_CODE) {
-            continue;
-        }
-        Span span = edit->kind == EDIT_REPLACE ? edit->span : (Span){0, (uint32_t)source->size};
-        if (question->code_is_fixed) {
-            return true;
-        }
-        bool runs = failure->phase == PHASE_HOST || failure->phase == PHASE_KERNEL;
-        if (runs && !pass->keeps_meaning && !keeps_effects && allocations_size_holds(source, span)) {
-            return true;
-        }
-        bool is_let_through = pass->keeps_meaning || (keeps_effects && failure->guard != GUARD_KERNEL);
-        if (failure->guard == GUARD_CAUSE && !pass->keeps_meaning) {
-            /* What keeps effects puts values in the place of names, and the names are the cause. */
-            is_let_through = !keeps_effects && !cause_is_altered(input->analysis, failure, source, edit);
-        }
-        if (!is_let_through && failure->guard != GUARD_NONE &&
-            analysis_is_guarded(input->analysis, failure, source, span)) {
-            return true;
-        }
-    }
-    return false;
+    Preserves promised = question->pass->preserves;
+    EditGroup group = {proposal->edits.items, proposal->edits.count,
+                       proposal->preserves > promised ? proposal->preserves : promised};
+    return (question->code_is_fixed && policy_touches_code(input->program, group)) ||
+           !policy_allows(input->analysis, input->failure, group);
 }
 
 static void answer(void *context) {

@@ -103,9 +103,9 @@ void child_end(Child *child);
 char *child_last_words(Child *child);
 
 /* Removes a folder when it is deleted, or else when cured dies, even by kill -9. */
-typedef struct DeadCode DeadCode;
+typedef struct FolderRemover FolderRemover;
 
 /* `folder` is absolute. */
-DeadCode *dead_code_new(const char *folder);
+FolderRemover *folder_remover_new(const char *folder);
 /* Returns once the folder is gone. NULL is ignored. */
-void dead_code_delete(DeadCode *dead_code);
+void folder_remover_delete(FolderRemover *remover);

@@ -1,4 +1,4 @@
-/* Processes that live on beside cured: children that it talks to, and sweepers. */
+/* Processes that live on beside cured: children that it talks to, and removers of folders. */
 #include <errno.h>
 #include <sys/socket.h>
 
@@ -8,7 +8,7 @@
 
 enum { KEPT_ERROR_BYTES = 1 << 14 };
 
-struct DeadCode {
+struct FolderRemover {
     char *folder;
     Child child;
 };
@@ -108,22 +108,22 @@ char *child_last_words(Child *child) {
     return words;
 }
 
-DeadCode *dead_code_new(const char *folder) {
-    DeadCode *dead_code = memory_new(sizeof *dead_code);
-    *dead_code = (DeadCode){.folder = string_copy(folder), .child = kept_none()};
+FolderRemover *folder_remover_new(const char *folder) {
+    FolderRemover *remover = memory_new(sizeof *remover);
+    *remover = (FolderRemover){.folder = string_copy(folder), .child = kept_none()};
     Strings words = supervisor_words("sweep");
     strings_add(&words, folder);
-    kept_launch(&dead_code->child, words, -1, false, false);
-    return dead_code;
+    kept_launch(&remover->child, words, -1, false, false);
+    return remover;
 }
 
-void dead_code_delete(DeadCode *dead_code) {
-    if (!dead_code) {
+void folder_remover_delete(FolderRemover *remover) {
+    if (!remover) {
         return;
     }
-    folder_remove(dead_code->folder);
-    Outcome outcome = kept_finish(&dead_code->child);
+    folder_remove(remover->folder);
+    Outcome outcome = kept_finish(&remover->child);
     outcome_free(&outcome);
-    free(dead_code->folder);
-    free(dead_code);
+    free(remover->folder);
+    free(remover);
 }

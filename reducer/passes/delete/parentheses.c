@@ -54,6 +54,8 @@ static void propose_casts(const PassInput *input, Proposals *out) {
     visit_nodes(input, out, visit_cast);
 }
 
-const Pass pass_parentheses = {
-    .name = "parentheses", .style = PASS_TIDY, .keeps_meaning = true, .propose = propose_parentheses};
+const Pass pass_parentheses = {.name = "parentheses",
+                               .style = PASS_TIDY,
+                               .preserves = PRESERVES_MEANING,
+                               .propose = propose_parentheses};
 const Pass pass_casts = {.name = "casts", .style = PASS_TIDY, .propose = propose_casts};

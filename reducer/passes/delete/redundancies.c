@@ -93,7 +93,7 @@ static void visit(const PassInput *input, const Node *node, Proposals *out) {
         if (!span_is_empty(span)) {
             visit_propose_cut(out, node->source, span);
             if (!may_matter(node)) {
-                proposals_keep_effects(out);
+                proposals_preserve(out, PRESERVES_EFFECTS);
             }
         }
     }

@@ -79,6 +79,6 @@ static void propose(const PassInput *input, Proposals *out) {
 
 const Pass pass_library_headers = {.name = "library-headers",
                                    .style = PASS_CHOOSE,
-                                   .keeps_meaning = true,
+                                   .preserves = PRESERVES_MEANING,
                                    .may_grow = true,
                                    .propose = propose};

@@ -40,6 +40,6 @@ static void propose(const PassInput *input, Proposals *out) {
 
 const Pass pass_opened_libraries = {.name = "opened-libraries",
                                     .style = PASS_CHOOSE,
-                                    .keeps_meaning = true,
+                                    .preserves = PRESERVES_MEANING,
                                     .may_grow = true,
                                     .propose = propose};

@@ -156,4 +156,4 @@ static void propose(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_system_headers = {
-    .name = "system-headers", .keeps_meaning = true, .may_grow = true, .propose = propose};
+    .name = "system-headers", .preserves = PRESERVES_MEANING, .may_grow = true, .propose = propose};

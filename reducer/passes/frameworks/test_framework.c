@@ -257,6 +257,6 @@ static void propose(const PassInput *input, Proposals *out) {
 /* The same-bug guard would keep the framework's macros. The judge holds the check and its values instead. */
 const Pass pass_test_framework = {.name = "test-framework",
                                   .style = PASS_CHOOSE,
-                                  .keeps_meaning = true,
+                                  .preserves = PRESERVES_MEANING,
                                   .may_grow = true,
                                   .propose = propose};

@@ -29,4 +29,4 @@ static void propose(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_addresses = {
-    .name = "addresses", .style = PASS_TIDY, .keeps_effects = true, .propose = propose};
+    .name = "addresses", .style = PASS_TIDY, .preserves = PRESERVES_EFFECTS, .propose = propose};

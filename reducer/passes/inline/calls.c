@@ -196,7 +196,9 @@ static void propose_at_a_cost(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_calls = {
-    .name = "calls", .style = PASS_TIDY, .keeps_effects = true, .propose = propose_within_units};
+    .name = "calls", .style = PASS_TIDY, .preserves = PRESERVES_EFFECTS, .propose = propose_within_units};
 const Pass pass_calls_across_units = {.name = "calls-across-units", .propose = propose_across_units};
-const Pass pass_large_calls = {
-    .name = "large-calls", .style = PASS_SPECULATIVE, .keeps_effects = true, .propose = propose_at_a_cost};
+const Pass pass_large_calls = {.name = "large-calls",
+                               .style = PASS_SPECULATIVE,
+                               .preserves = PRESERVES_EFFECTS,
+                               .propose = propose_at_a_cost};

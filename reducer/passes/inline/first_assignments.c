@@ -37,4 +37,4 @@ static void propose(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_first_assignments = {
-    .name = "first-assignments", .style = PASS_TIDY, .keeps_effects = true, .propose = propose};
+    .name = "first-assignments", .style = PASS_TIDY, .preserves = PRESERVES_EFFECTS, .propose = propose};

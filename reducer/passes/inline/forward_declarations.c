@@ -171,7 +171,9 @@ static void propose_repeats(const PassInput *input, Proposals *out) {
     visit_nodes(input, out, visit_repeats);
 }
 
-const Pass pass_forward_declarations = {
-    .name = "forward-declarations", .style = PASS_TIDY, .keeps_meaning = true, .propose = propose_moves};
+const Pass pass_forward_declarations = {.name = "forward-declarations",
+                                        .style = PASS_TIDY,
+                                        .preserves = PRESERVES_MEANING,
+                                        .propose = propose_moves};
 const Pass pass_repeats = {
-    .name = "repeats", .style = PASS_TIDY, .keeps_meaning = true, .propose = propose_repeats};
+    .name = "repeats", .style = PASS_TIDY, .preserves = PRESERVES_MEANING, .propose = propose_repeats};

@@ -154,5 +154,8 @@ static void propose(const PassInput *input, Proposals *out) {
     rewrite_entities(input, out, to_function);
 }
 
-const Pass pass_methods = {
-    .name = "methods", .style = PASS_TIDY, .keeps_effects = true, .may_grow = true, .propose = propose};
+const Pass pass_methods = {.name = "methods",
+                           .style = PASS_TIDY,
+                           .preserves = PRESERVES_EFFECTS,
+                           .may_grow = true,
+                           .propose = propose};

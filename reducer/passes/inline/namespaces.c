@@ -102,4 +102,4 @@ static void propose(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_namespaces = {
-    .name = "namespaces", .style = PASS_TIDY, .keeps_meaning = true, .propose = propose};
+    .name = "namespaces", .style = PASS_TIDY, .preserves = PRESERVES_MEANING, .propose = propose};

@@ -152,7 +152,8 @@ static bool drop_one(Rewrite *rewrite, const Decl *parameter) {
     bool is_sound = index < function->parameters.count && read_signature(function, &signature) &&
                     (!is_read(&signature, index) || put_constant(rewrite, &signature, function, index)) &&
                     drop(rewrite, &signature, selection_of(index));
-    rewrite->keeps_effects = is_sound && !some_argument_acts(rewrite, &signature, index);
+    rewrite->preserves =
+        is_sound && !some_argument_acts(rewrite, &signature, index) ? PRESERVES_EFFECTS : PRESERVES_NOTHING;
     signature_free(&signature);
     return is_sound;
 }
@@ -165,6 +166,8 @@ static void propose_singly(const PassInput *input, Proposals *out) {
     rewrite_entities(input, out, drop_one);
 }
 
-const Pass pass_unread_parameters = {
-    .name = "unread-parameters", .style = PASS_TIDY, .keeps_effects = true, .propose = propose_unread};
+const Pass pass_unread_parameters = {.name = "unread-parameters",
+                                     .style = PASS_TIDY,
+                                     .preserves = PRESERVES_EFFECTS,
+                                     .propose = propose_unread};
 const Pass pass_parameters = {.name = "parameters", .propose = propose_singly};

@@ -60,4 +60,5 @@ static void propose(const PassInput *input, Proposals *out) {
     rewrite_entities(input, out, fold);
 }
 
-const Pass pass_updates = {.name = "updates", .style = PASS_TIDY, .keeps_effects = true, .propose = propose};
+const Pass pass_updates = {
+    .name = "updates", .style = PASS_TIDY, .preserves = PRESERVES_EFFECTS, .propose = propose};

@@ -92,4 +92,4 @@ static void propose(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_variables = {
-    .name = "variables", .style = PASS_TIDY, .keeps_effects = true, .propose = propose};
+    .name = "variables", .style = PASS_TIDY, .preserves = PRESERVES_EFFECTS, .propose = propose};

@@ -184,9 +184,7 @@ static size_t propose_swap(Rewrite *rewrite, Swap *swap, Proposals *out) {
 static void propose(Rewrite *rewrite, Proposals *out) {
     size_t added = 0, removed = 0;
     proposals_begin(out);
-    if (rewrite->keeps_effects) {
-        proposals_keep_effects(out);
-    }
+    proposals_preserve(out, rewrite->preserves);
     array_each (file, &rewrite->graph->program->sources) {
         Span rest = span_of_file(*file);
         for (Swap *swap = NULL; (swap = next_swap(rewrite, *file, rest, swap)); rest.start = swap->span.end) {

@@ -21,8 +21,8 @@ typedef struct Rewrite {
     const DeclGraph *graph;
     const PassInput *input; /* set by rewrite_entities */
     Array(Swap) swaps;
-    bool may_grow;      /* else it is proposed only if it adds no tokens */
-    bool keeps_effects; /* see Proposal */
+    bool may_grow; /* else it is proposed only if it adds no tokens */
+    Preserves preserves;
     Arena arena;
 } Rewrite;
 

@@ -25,4 +25,4 @@ static void propose(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_comments = {
-    .name = "comments", .style = PASS_TIDY, .keeps_meaning = true, .propose = propose};
+    .name = "comments", .style = PASS_TIDY, .preserves = PRESERVES_MEANING, .propose = propose};

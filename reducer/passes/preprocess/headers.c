@@ -163,7 +163,10 @@ static void propose_shared(const PassInput *input, Proposals *out) {
     propose_units(input->program, true, out);
 }
 
-const Pass pass_headers = {
-    .name = "headers", .style = PASS_TIDY, .keeps_meaning = true, .may_grow = true, .propose = propose_own};
+const Pass pass_headers = {.name = "headers",
+                           .style = PASS_TIDY,
+                           .preserves = PRESERVES_MEANING,
+                           .may_grow = true,
+                           .propose = propose_own};
 const Pass pass_shared_headers = {
-    .name = "shared-headers", .keeps_meaning = true, .may_grow = true, .propose = propose_shared};
+    .name = "shared-headers", .preserves = PRESERVES_MEANING, .may_grow = true, .propose = propose_shared};

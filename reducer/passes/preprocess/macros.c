@@ -121,7 +121,7 @@ static void propose_macro(const Program *program, MacroExpansion expansion, cons
     }
     /* The statements of a macro all get the line of its use, so a fault could move among them unseen. */
     if (!has_statements) {
-        proposals_keep_effects(out);
+        proposals_preserve(out, PRESERVES_EFFECTS);
     }
     bool shrinks = expansion.tokens_after <= expansion.tokens_before;
     MacroSelection own = is_syntax ? MACROS_OF_SYNTAX : shrinks ? MACROS_SMALL : MACROS_LARGE;
@@ -157,7 +157,7 @@ static void propose_large(const PassInput *input, Proposals *out) {
 const Pass pass_macros = {.name = "macros", .style = PASS_TIDY, .propose = propose_small};
 const Pass pass_syntax_macros = {.name = "syntax-macros",
                                  .style = PASS_TIDY,
-                                 .keeps_meaning = true,
+                                 .preserves = PRESERVES_MEANING,
                                  .may_grow = true,
                                  .propose = propose_syntax};
 const Pass pass_large_macros = {.name = "large-macros", .may_grow = true, .propose = propose_large};

@@ -54,6 +54,6 @@ static void propose(const PassInput *input, Proposals *out) {
 
 const Pass pass_anonymous_files = {.name = "anonymous-files",
                                    .style = PASS_CHOOSE,
-                                   .keeps_meaning = true,
+                                   .preserves = PRESERVES_MEANING,
                                    .may_grow = true,
                                    .propose = propose};

@@ -220,4 +220,4 @@ static void propose(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_anonymous_names = {
-    .name = "anonymous-names", .keeps_meaning = true, .may_grow = true, .propose = propose};
+    .name = "anonymous-names", .preserves = PRESERVES_MEANING, .may_grow = true, .propose = propose};

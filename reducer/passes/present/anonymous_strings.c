@@ -72,4 +72,4 @@ static void propose(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_anonymous_strings = {
-    .name = "anonymous-strings", .keeps_meaning = true, .may_grow = true, .propose = propose};
+    .name = "anonymous-strings", .preserves = PRESERVES_MEANING, .may_grow = true, .propose = propose};

@@ -29,5 +29,8 @@ static void propose(const PassInput *input, Proposals *out) {
     }
 }
 
-const Pass pass_cuda_names = {
-    .name = "cuda-names", .style = PASS_CHOOSE, .keeps_meaning = true, .may_grow = true, .propose = propose};
+const Pass pass_cuda_names = {.name = "cuda-names",
+                              .style = PASS_CHOOSE,
+                              .preserves = PRESERVES_MEANING,
+                              .may_grow = true,
+                              .propose = propose};

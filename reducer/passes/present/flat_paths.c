@@ -36,5 +36,8 @@ static void propose(const PassInput *input, Proposals *out) {
     propose_moving(input->program, false, out);
 }
 
-const Pass pass_flat_paths = {
-    .name = "flat-paths", .style = PASS_CHOOSE, .keeps_meaning = true, .may_grow = true, .propose = propose};
+const Pass pass_flat_paths = {.name = "flat-paths",
+                              .style = PASS_CHOOSE,
+                              .preserves = PRESERVES_MEANING,
+                              .may_grow = true,
+                              .propose = propose};

@@ -77,4 +77,5 @@ static void propose(const PassInput *input, Proposals *out) {
     visit_files(input, out, visit);
 }
 
-const Pass pass_format = {.name = "format", .keeps_meaning = true, .may_grow = true, .propose = propose};
+const Pass pass_format = {
+    .name = "format", .preserves = PRESERVES_MEANING, .may_grow = true, .propose = propose};

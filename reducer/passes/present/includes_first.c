@@ -43,4 +43,4 @@ static void propose(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_includes_first = {
-    .name = "includes-first", .keeps_meaning = true, .may_grow = true, .propose = propose};
+    .name = "includes-first", .preserves = PRESERVES_MEANING, .may_grow = true, .propose = propose};

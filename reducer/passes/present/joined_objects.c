@@ -23,4 +23,4 @@ static void propose(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_joined_objects = {
-    .name = "joined-objects", .style = PASS_TIDY, .keeps_meaning = true, .propose = propose};
+    .name = "joined-objects", .style = PASS_TIDY, .preserves = PRESERVES_MEANING, .propose = propose};

@@ -62,6 +62,6 @@ static void propose(const PassInput *input, Proposals *out) {
 
 const Pass pass_output_names = {.name = "output-names",
                                 .style = PASS_CHOOSE,
-                                .keeps_meaning = true,
+                                .preserves = PRESERVES_MEANING,
                                 .may_grow = true,
                                 .propose = propose};

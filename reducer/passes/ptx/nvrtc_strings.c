@@ -67,11 +67,11 @@ static void propose_back(const PassInput *input, Proposals *out) {
 
 const Pass pass_nvrtc_strings_out = {.name = "nvrtc-strings-out",
                                      .style = PASS_COMBINE,
-                                     .keeps_meaning = true,
+                                     .preserves = PRESERVES_MEANING,
                                      .may_grow = true,
                                      .propose = propose_out};
 const Pass pass_nvrtc_strings_back = {.name = "nvrtc-strings-back",
                                       .style = PASS_COMBINE,
-                                      .keeps_meaning = true,
+                                      .preserves = PRESERVES_MEANING,
                                       .may_grow = true,
                                       .propose = propose_back};

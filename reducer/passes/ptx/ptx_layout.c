@@ -53,5 +53,8 @@ static void propose(const PassInput *input, Proposals *out) {
     ptx_modules_free(&modules);
 }
 
-const Pass pass_ptx_layout = {
-    .name = "ptx-layout", .style = PASS_TIDY, .prunes = true, .keeps_meaning = true, .propose = propose};
+const Pass pass_ptx_layout = {.name = "ptx-layout",
+                              .style = PASS_TIDY,
+                              .prunes = true,
+                              .preserves = PRESERVES_MEANING,
+                              .propose = propose};

@@ -16,6 +16,6 @@ static void propose(const PassInput *input, Proposals *out) {
 
 const Pass pass_ptx_strings = {.name = "ptx-strings",
                                .style = PASS_COMBINE,
-                               .keeps_meaning = true,
+                               .preserves = PRESERVES_MEANING,
                                .may_grow = true,
                                .propose = propose};

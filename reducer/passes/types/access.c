@@ -27,4 +27,5 @@ static void propose(const PassInput *input, Proposals *out) {
     visit_nodes(input, out, visit);
 }
 
-const Pass pass_access = {.name = "access", .style = PASS_TIDY, .keeps_meaning = true, .propose = propose};
+const Pass pass_access = {
+    .name = "access", .style = PASS_TIDY, .preserves = PRESERVES_MEANING, .propose = propose};

@@ -132,5 +132,5 @@ static void propose_deductions(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_aliases = {
-    .name = "aliases", .style = PASS_TIDY, .keeps_meaning = true, .propose = propose_aliases};
+    .name = "aliases", .style = PASS_TIDY, .preserves = PRESERVES_MEANING, .propose = propose_aliases};
 const Pass pass_deduced_types = {.name = "deduced-types", .style = PASS_TIDY, .propose = propose_deductions};

@@ -61,4 +61,4 @@ static void propose(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_empty_heirs = {
-    .name = "empty-heirs", .style = PASS_TIDY, .keeps_meaning = true, .propose = propose};
+    .name = "empty-heirs", .style = PASS_TIDY, .preserves = PRESERVES_MEANING, .propose = propose};

@@ -36,7 +36,8 @@ static bool to_numbers(Rewrite *rewrite, const Decl *enumeration) {
     }
     replace_uses(rewrite, enumeration, "int");
     rewrite_delete_entity(rewrite, enumeration);
-    rewrite->keeps_effects = !lexical_has(enumeration->source, enumeration->whole, ":");
+    rewrite->preserves =
+        lexical_has(enumeration->source, enumeration->whole, ":") ? PRESERVES_NOTHING : PRESERVES_EFFECTS;
     return true;
 }
 

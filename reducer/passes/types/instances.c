@@ -97,4 +97,4 @@ static void propose(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_instances = {
-    .name = "instances", .style = PASS_SPECULATIVE, .keeps_effects = true, .propose = propose};
+    .name = "instances", .style = PASS_SPECULATIVE, .preserves = PRESERVES_EFFECTS, .propose = propose};

@@ -248,4 +248,4 @@ static void propose(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_templates = {
-    .name = "templates", .style = PASS_TIDY, .keeps_meaning = true, .propose = propose};
+    .name = "templates", .style = PASS_TIDY, .preserves = PRESERVES_MEANING, .propose = propose};

@@ -42,4 +42,4 @@ static void propose(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_typedefs = {
-    .name = "typedefs", .style = PASS_TIDY, .keeps_meaning = true, .propose = propose};
+    .name = "typedefs", .style = PASS_TIDY, .preserves = PRESERVES_MEANING, .propose = propose};

@@ -207,4 +207,4 @@ static void propose(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_wrappers = {
-    .name = "wrappers", .style = PASS_TIDY, .keeps_effects = true, .propose = propose};
+    .name = "wrappers", .style = PASS_TIDY, .preserves = PRESERVES_EFFECTS, .propose = propose};

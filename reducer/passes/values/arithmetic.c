@@ -73,4 +73,4 @@ static void propose(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_arithmetic = {
-    .name = "arithmetic", .style = PASS_TIDY, .keeps_effects = true, .propose = propose};
+    .name = "arithmetic", .style = PASS_TIDY, .preserves = PRESERVES_EFFECTS, .propose = propose};

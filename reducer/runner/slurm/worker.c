@@ -11,7 +11,7 @@
 
 typedef struct Worker {
     Machine machine;
-    char *scratch;
+    char *folder;
     Runner *runner;
     Scratch *scratch;
     OwnedRequest order;
@@ -56,7 +56,7 @@ static bool start_runner(Worker *worker, const json_t *briefing, Error *error) {
     worker->machine.toolkit = json_get_copy(briefing, "toolkit");
     size_t seats = (size_t)json_get_integer(briefing, "seats");
     RunnerOptions options = {.machine = &worker->machine,
-                             .scratch = worker->scratch,
+                             .scratch = worker->folder,
                              .jobs = parallel_usable_cores() / (seats ? seats : 1),
                              .limits = {.seconds = json_get_number(briefing, "seconds"),
                                         .memory_bytes = (size_t)json_get_integer(briefing, "memory_bytes"),
@@ -95,12 +95,12 @@ static void stop_working(Worker *worker) {
 
 static bool take_up(Worker *worker, const json_t *message, Error *error) {
     OwnedRequest previous = worker->order;
-    wire_read_request(json_object_get(message, "request"), previous.request.program, worker->scratch,
+    wire_read_request(json_object_get(message, "request"), previous.request.program, worker->folder,
                       &worker->order);
     owned_request_free(&previous);
     Request *request = &worker->order.request;
     if (!request->program) {
-        return error_set(error, "cannot write the candidate's files in %s", worker->scratch);
+        return error_set(error, "cannot write the candidate's files in %s", worker->folder);
     }
     wire_read_steps(json_object_get(message, "steps"), worker->scratch, request, &worker->known);
     strings_free(&worker->scratch->seed_folders);
@@ -133,12 +133,12 @@ int runner_worker_main(int count, char **arguments) {
     char *prefix = path_absolute(temporary && file_is_folder(temporary) ? temporary : "/tmp");
     string_set(&prefix, path_join(prefix, "cured-worker-"));
     Error error = {0};
-    Worker worker = {.scratch = folder_make_unique(prefix, &error)};
-    if (worker.scratch) {
-        DeadCode *dead_code = dead_code_new(worker.scratch);
+    Worker worker = {.folder = folder_make_unique(prefix, &error)};
+    if (worker.folder) {
+        FolderRemover *remover = folder_remover_new(worker.folder);
         serve(&worker, &error);
         runner_delete(worker.runner);
-        dead_code_delete(dead_code);
+        folder_remover_delete(remover);
     }
     int status = error.message ? 2 : 0;
     if (error.message) {
@@ -148,7 +148,7 @@ int runner_worker_main(int count, char **arguments) {
     map_free(&worker.known, NULL);
     machine_free(&worker.machine);
     error_free(&error);
-    free(worker.scratch);
+    free(worker.folder);
     free(prefix);
     return status;
 }

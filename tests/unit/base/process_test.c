@@ -90,7 +90,7 @@ static void leaves_nothing_after_being_killed(void **state) {
     assert_true(folder_make(scratch, NULL));
     pid_t cured = fork();
     if (cured == 0) {
-        dead_code_new(scratch);
+        folder_remover_new(scratch);
         run("setsid sleep 600 & echo $! > draft; mv draft id; wait", (Command){.folder = scratch});
         _exit(1);
     }

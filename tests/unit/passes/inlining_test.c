@@ -158,7 +158,7 @@ static bool may_touch_a_guarded_statement(void **state, const char *pass, const 
     Proposals proposals = {0};
     proposing_pass(pass)->propose(&(PassInput){.program = program, .analysis = analysis}, &proposals);
     assert_int_equal(proposals.list.count, 1);
-    bool may = proposals.list.items[0].keeps_effects;
+    bool may = proposals.list.items[0].preserves == PRESERVES_EFFECTS;
     proposals_free(&proposals);
     analysis_delete(analysis);
     program_release(program);

@@ -68,7 +68,7 @@ $1 == "exported" && !($2 in bodies) {
 
 $1 == "library_versions" {
     split(substr($0, length($1) + 1), version, ",")
-    print "static const Library library = {" version[1] ", {" version[2] "," version[3] "," version[4] "}};"
+    print "static const StandInLibrary library = {" version[1] ", {" version[2] "," version[3] "," version[4] "}};"
 }
 
 is_enumeration { enumerations[last] = 1 }

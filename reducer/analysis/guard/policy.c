@@ -1,0 +1,43 @@
+#include "analysis/guard/policy.h"
+
+#include "analysis/guard/build_cause.h"
+#include "analysis/text/allocations.h"
+
+static const Source *code_of(const Program *program, const Edit *edit) {
+    const Source *source = edit->kind <= EDIT_REMOVE_FILE ? program_source(program, edit->path) : NULL;
+    return source && source->kind == SOURCE_CODE ? source : NULL;
+}
+
+static bool allows_edit(Analysis *analysis, const Failure *failure, const Source *source, const Edit *edit,
+                        Preserves preserves) {
+    Span span = edit->kind == EDIT_REPLACE ? edit->span : (Span){0, (uint32_t)source->size};
+    bool runs = failure->phase == PHASE_HOST || failure->phase == PHASE_KERNEL;
+    if (runs && preserves == PRESERVES_NOTHING && allocations_size_holds(source, span)) {
+        return false;
+    }
+    /* What keeps effects puts values in the place of names, and the names are a build error's cause. */
+    bool is_harmless =
+        failure->guard == GUARD_CAUSE
+            ? preserves == PRESERVES_NOTHING && !cause_is_altered(analysis, failure, source, edit)
+            : preserves == PRESERVES_EFFECTS && failure->guard != GUARD_KERNEL;
+    return is_harmless || !analysis_is_guarded(analysis, failure, source, span);
+}
+
+bool policy_allows(Analysis *analysis, const Failure *failure, EditGroup group) {
+    for (size_t i = 0; group.preserves < PRESERVES_MEANING && i < group.count; i++) {
+        const Source *source = code_of(analysis_program(analysis), &group.edits[i]);
+        if (source && !allows_edit(analysis, failure, source, &group.edits[i], group.preserves)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool policy_touches_code(const Program *program, EditGroup group) {
+    for (size_t i = 0; i < group.count; i++) {
+        if (code_of(program, &group.edits[i])) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,17 @@
+/* The one answer to "may this proposal be made?". Passes and the search hold no such policy. */
+#pragma once
+
+#include "analysis/analysis.h"
+#include "program/edit.h"
+
+/* The edits of one proposal for the analysed Program. */
+typedef struct EditGroup {
+    const Edit *edits;
+    size_t count;
+    Preserves preserves;
+} EditGroup;
+
+/* False if the edits could turn the failure into another bug that looks the same. */
+bool policy_allows(Analysis *analysis, const Failure *failure, EditGroup group);
+/* Whether the edits change or remove a file of C++. */
+bool policy_touches_code(const Program *program, EditGroup group);

@@ -33,6 +33,12 @@ static const char *const guard_names[] = {
     [GUARD_NONE] = "none",           [GUARD_STATEMENT] = "statement", [GUARD_KERNEL] = "kernel",
     [GUARD_ARGUMENTS] = "arguments", [GUARD_CAUSE] = "cause",         NULL};
 
+static const char *const precursor_names[] = {[PRECURSOR_ALLOCATION] = "allocation",
+                                              [PRECURSOR_RELEASE] = "release",
+                                              [PRECURSOR_WRITE] = "write",
+                                              [PRECURSOR_ERROR] = "error",
+                                              NULL};
+
 static void *member_of(const Failure *failure, const Member *member) {
     return (char *)failure + member->offset;
 }
@@ -85,6 +91,46 @@ static Frame frame_from_json(const json_t *json) {
                    (uint32_t)json_get_integer(json, "line"), json_get_copy(json, "module")};
 }
 
+static json_t *frames_to_json(const Frames *frames) {
+    json_t *json = json_array();
+    array_each (frame, frames) {
+        json_array_append_new(json, frame_to_json(frame));
+    }
+    return json;
+}
+
+Frames frames_from_json(const json_t *json) {
+    Frames frames = {0};
+    for (size_t i = 0; i < json_array_size(json); i++) {
+        array_push(&frames, frame_from_json(json_array_get(json, i)));
+    }
+    return frames;
+}
+
+static json_t *precursors_to_json(const Precursors *precursors) {
+    json_t *json = json_array();
+    array_each (precursor, precursors) {
+        json_array_append_new(
+            json, json_pack("{ss so sI sI so}", "kind", precursor_names[precursor->kind], "call",
+                            json_exact(precursor->call), "size", (json_int_t)precursor->size, "operands",
+                            (json_int_t)precursor->operands, "stack", frames_to_json(&precursor->stack)));
+    }
+    return json;
+}
+
+static Precursors precursors_from_json(const json_t *json) {
+    Precursors precursors = {0};
+    for (size_t i = 0; i < json_array_size(json); i++) {
+        const json_t *item = json_array_get(json, i);
+        array_push(&precursors, {.kind = number_named(precursor_names, json_get_string(item, "kind")),
+                                 .call = json_get_copy(item, "call"),
+                                 .size = (uint64_t)json_get_integer(item, "size"),
+                                 .operands = (unsigned)json_get_integer(item, "operands"),
+                                 .stack = frames_from_json(json_object_get(item, "stack"))});
+    }
+    return precursors;
+}
+
 static json_t *launch_to_json(const Launch *launch) {
     json_t *grid = json_array(), *block = json_array();
     for (size_t i = 0; i < COUNT_OF(launch->grid); i++) {
@@ -112,6 +158,8 @@ json_t *failure_to_json(const Failure *failure) {
                              failure->launch.known ? launch_to_json(&failure->launch) : json_null(),
                              "time_limit", failure->time_limit, "repeats", (json_int_t)failure->repeats,
                              "rate", failure->rate, "rate_runs", (json_int_t)failure->rate_runs);
+    json_object_set_new(json, "operands", json_integer(failure->operands));
+    json_object_set_new(json, "precursors", precursors_to_json(&failure->precursors));
     json_object_set_new(json, "rules.will_fail", json_boolean(failure->rules.will_fail));
     for (size_t i = 0; i < COUNT_OF(string_members); i++) {
         json_object_set_new(json, string_members[i].name,
@@ -121,11 +169,8 @@ json_t *failure_to_json(const Failure *failure) {
         json_object_set_new(json, list_members[i].name, json_strings(member_of(failure, &list_members[i])));
     }
     for (size_t i = 0; i < COUNT_OF(stack_members); i++) {
-        json_t *frames = json_array();
-        array_each (frame, (const Frames *)member_of(failure, &stack_members[i])) {
-            json_array_append_new(frames, frame_to_json(frame));
-        }
-        json_object_set_new(json, stack_members[i].name, frames);
+        json_object_set_new(json, stack_members[i].name,
+                            frames_to_json(member_of(failure, &stack_members[i])));
     }
     return json;
 }
@@ -135,6 +180,8 @@ Failure failure_from_json(const json_t *json) {
         .phase = number_named(phase_names, json_get_string(json, "phase")),
         .guard = number_named(guard_names, json_get_string(json, "guard")),
         .fault = frame_from_json(json_object_get(json, "fault")),
+        .operands = (unsigned)json_get_integer(json, "operands"),
+        .precursors = precursors_from_json(json_object_get(json, "precursors")),
         .before_main = json_get_flag(json, "before_main"),
         .launch = launch_from_json(json_object_get(json, "launch")),
         .rules.will_fail = json_get_flag(json, "rules.will_fail"),
@@ -151,11 +198,8 @@ Failure failure_from_json(const json_t *json) {
             json_strings_value(json_object_get(json, list_members[i].name));
     }
     for (size_t i = 0; i < COUNT_OF(stack_members); i++) {
-        const json_t *frames = json_object_get(json, stack_members[i].name);
-        Frames *out = member_of(&failure, &stack_members[i]);
-        for (size_t j = 0; j < json_array_size(frames); j++) {
-            array_push(out, frame_from_json(json_array_get(frames, j)));
-        }
+        *(Frames *)member_of(&failure, &stack_members[i]) =
+            frames_from_json(json_object_get(json, stack_members[i].name));
     }
     return failure;
 }
@@ -174,6 +218,11 @@ void failure_free(Failure *failure) {
     for (size_t i = 0; i < COUNT_OF(list_members); i++) {
         strings_free(member_of(failure, &list_members[i]));
     }
+    array_each (precursor, &failure->precursors) {
+        free(precursor->call);
+        frames_free(&precursor->stack);
+    }
+    array_free(&failure->precursors);
     frames_free(&failure->stack);
     frames_free(&failure->reported);
     frame_free(&failure->fault);

@@ -39,6 +39,35 @@ typedef enum Guard {
     GUARD_CAUSE, /* of a build error: its statement, and the aliases and constants behind it; see cause.h */
 } Guard;
 
+/* Which values of the failing statement are the bad ones. The cause is traced back from these, and a
+ * candidate must keep them. None are for a failure that no value decides, such as a missing image. */
+typedef enum Operands {
+    OPERAND_GRID = 1 << 0,
+    OPERAND_BLOCK = 1 << 1,
+    OPERAND_SHARED = 1 << 2,
+    OPERAND_STREAM = 1 << 3,
+    OPERANDS_OF_CALL = 1 << 4,      /* the arguments of `call`, which is no launch */
+    OPERANDS_OF_STATEMENT = 1 << 5, /* what the statement reads; of a throw, abort or check, its condition */
+} Operands;
+
+typedef enum PrecursorKind {
+    PRECURSOR_ALLOCATION, /* or the creation of a stream, an event or the like */
+    PRECURSOR_RELEASE,
+    PRECURSOR_WRITE, /* the copy or launch that last wrote what was read */
+    PRECURSOR_ERROR, /* an earlier call that failed, and was never checked or cleared */
+} PrecursorKind;
+
+/* An earlier call that led to the failure, as the run showed. */
+typedef struct Precursor {
+    PrecursorKind kind;
+    char *call;        /* "cudaMalloc" */
+    uint64_t size;     /* in bytes, where it has one */
+    unsigned operands; /* of an error: its own bad Operands */
+    Frames stack;
+} Precursor;
+
+typedef Array(Precursor) Precursors;
+
 typedef struct Failure {
     /* The fingerprint, with the first frame of `stack` that lies in the project. Any but `error` may be NULL.
      */
@@ -55,9 +84,11 @@ typedef struct Failure {
     char *message; /* the error's own text, or the compiler's or the JIT's */
     Frames stack;  /* of the origin, innermost first, inlined calls included; of a build error, its place and
                       its instantiation chain */
-    Frames reported; /* of the later call or the check that told of it; empty if that is the origin */
-    Frame fault;     /* the statement in device code, where known */
-    char *access;    /* what memcheck says of that statement: "Invalid __shared__ write, misaligned" */
+    Frames reported;       /* of the later call or the check that told of it; empty if that is the origin */
+    Frame fault;           /* the statement in device code, where known */
+    char *access;          /* what memcheck says of that statement: "Invalid __shared__ write, misaligned" */
+    unsigned operands;     /* Operands */
+    Precursors precursors; /* in the order of the run */
     bool before_main;
     Launch launch;
     Strings values;           /* "parameter=value" for the origin's arguments that are plain numbers */
@@ -88,6 +119,9 @@ typedef struct Failure {
 Frame frame_copy(const Frame *frame);
 void frame_free(Frame *frame);
 void frames_free(Frames *frames);
+
+/* The caller frees the result. */
+Frames frames_from_json(const json_t *json);
 
 /* The innermost frame of the origin that lies in the project, or NULL. */
 const Frame *failure_site(const Failure *failure);

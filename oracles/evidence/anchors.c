@@ -138,34 +138,43 @@ void anchor_find_quote(const Program *program, Frame *frame, const char *quote, 
     source_release(quoted);
 }
 
-static json_t *lines_new(const char *path, uint32_t first, uint32_t last) {
-    return json_pack("{so sI sI}", "path", json_exact(path), "first", (json_int_t)first, "last",
-                     (json_int_t)last);
+json_t *anchor_to_json(const StatementAnchor *anchor) {
+    return anchor->path ? json_pack("{so sI sI}", "path", json_exact(anchor->path), "first",
+                                    (json_int_t)anchor->first, "last", (json_int_t)anchor->last)
+                        : NULL;
 }
 
-static bool came_from_lines(const Source *source, Span span, const json_t *lines) {
-    char *path = json_exact_value(json_object_get(lines, "path"));
-    bool came = path && source_came_from(source, span, path, (uint32_t)json_get_integer(lines, "first"),
-                                         (uint32_t)json_get_integer(lines, "last"));
-    free(path);
-    return came;
+StatementAnchor anchor_from_json(const json_t *json) {
+    return (StatementAnchor){json_exact_value(json_object_get(json, "path")),
+                             (uint32_t)json_get_integer(json, "first"),
+                             (uint32_t)json_get_integer(json, "last")};
 }
 
-json_t *anchor_new(const Program *original, const Frame *frame) {
+void anchor_free(StatementAnchor *anchor) {
+    free(anchor->path);
+    *anchor = (StatementAnchor){0};
+}
+
+static bool came_from(const Source *source, Span span, const StatementAnchor *anchor) {
+    return anchor->path && source_came_from(source, span, anchor->path, anchor->first, anchor->last);
+}
+
+StatementAnchor anchor_new(const Program *original, const Frame *frame) {
     const Source *source = source_of(original, frame);
     if (!source) {
-        return NULL;
+        return (StatementAnchor){0};
     }
     Span span = statement_around(source, frame->line);
-    return lines_new(source->path, source_line_at(source, span.start), source_line_at(source, span.end - 1));
+    return (StatementAnchor){string_copy(source->path), source_line_at(source, span.start),
+                             source_line_at(source, span.end - 1)};
 }
 
-bool anchor_holds(const json_t *anchor, const Program *candidate, const Frame *frame) {
+bool anchor_holds(const StatementAnchor *anchor, const Program *candidate, const Frame *frame) {
     const Source *source = source_of(candidate, frame);
-    return source && came_from_lines(source, statement_around(source, frame->line), anchor);
+    return source && came_from(source, statement_around(source, frame->line), anchor);
 }
 
-bool anchor_holds_stack(const json_t *anchor, const Program *candidate, const Frames *stack) {
+bool anchor_holds_stack(const StatementAnchor *anchor, const Program *candidate, const Frames *stack) {
     bool innermost = true;
     array_each (frame, stack) {
         const Source *source = source_of(candidate, frame);
@@ -173,7 +182,7 @@ bool anchor_holds_stack(const json_t *anchor, const Program *candidate, const Fr
             continue;
         }
         Span span = statement_around(source, frame->line);
-        if (came_from_lines(source, span, anchor) || (innermost && !source_origin(source, span).path)) {
+        if (came_from(source, span, anchor) || (innermost && !source_origin(source, span).path)) {
             return true;
         }
         innermost = false;
@@ -209,7 +218,8 @@ static void remember_name(json_t *names, const Program *original, const char *wo
         array_each (token, tokens_of(source)) {
             if (json_array_size(lines) < LINES_PER_NAME && token_is(source, token, word)) {
                 uint32_t line = source_line_at(source, token->span.start);
-                json_array_append_new(lines, lines_new(source->path, line, line));
+                json_array_append_new(lines,
+                                      anchor_to_json(&(StatementAnchor){(char *)source->path, line, line}));
                 remember_neighbours(beside, source, line);
             }
         }
@@ -232,7 +242,10 @@ void names_remember(json_t *names, const Program *original, const char *text) {
 static bool stands_on(const Source *source, const char *word, const json_t *lines) {
     array_each (token, tokens_of(source)) {
         for (size_t index = 0; index < json_array_size(lines) && token_is(source, token, word); index++) {
-            if (came_from_lines(source, token->span, json_array_get(lines, index))) {
+            StatementAnchor line = anchor_from_json(json_array_get(lines, index));
+            bool stands = came_from(source, token->span, &line);
+            anchor_free(&line);
+            if (stands) {
                 return true;
             }
         }

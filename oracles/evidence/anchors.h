@@ -1,5 +1,5 @@
 /* Recognises a statement or a name of the original project in a candidate, however it was moved, laid out
- * or renamed. What is remembered of the original is JSON, so that it can be saved as it is. */
+ * or renamed. */
 #pragma once
 
 #include "program/failure.h"
@@ -16,12 +16,22 @@ const Source *source_named(const Program *program, const char *path);
 void anchor_find_word(const Program *program, Frame *frame, const char *word);
 void anchor_find_quote(const Program *program, Frame *frame, const char *quote, size_t column);
 
-/* The lines of the frame's statement in the original; NULL if the frame is NULL or not in the Program. */
-json_t *anchor_new(const Program *original, const Frame *frame);
+/* The lines of a statement in the original. One without a path holds nowhere. */
+typedef struct StatementAnchor {
+    char *path;
+    uint32_t first, last;
+} StatementAnchor;
+
+/* Of the frame's statement; zeroed if the frame is NULL or not in the Program. The caller frees it. */
+StatementAnchor anchor_new(const Program *original, const Frame *frame);
+void anchor_free(StatementAnchor *anchor);
+/* NULL for a zeroed one. */
+json_t *anchor_to_json(const StatementAnchor *anchor);
+StatementAnchor anchor_from_json(const json_t *json);
 /* Whether the statement at a candidate's frame came from the anchor. */
-bool anchor_holds(const json_t *anchor, const Program *candidate, const Frame *frame);
+bool anchor_holds(const StatementAnchor *anchor, const Program *candidate, const Frame *frame);
 /* The same for a stack. It also holds where cured itself wrote the innermost statement. */
-bool anchor_holds_stack(const json_t *anchor, const Program *candidate, const Frames *stack);
+bool anchor_holds_stack(const StatementAnchor *anchor, const Program *candidate, const Frames *stack);
 
 /* Adds to the object `names` where each word of the text stands in the original. */
 void names_remember(json_t *names, const Program *original, const char *text);

@@ -31,6 +31,15 @@ static const struct {
     {ERROR_STATUS, (const int[]){4, 600, 704, 0}},
 };
 
+static const struct {
+    int code;
+    unsigned traits;
+} error_traits[] = {
+    {CODE_INVALID_VALUE, TRAIT_GEOMETRY_MATTERS},
+    {CODE_INVALID_CONFIGURATION, TRAIT_GEOMETRY_MATTERS},
+    {CODE_OUT_OF_RESOURCES, TRAIT_GEOMETRY_MATTERS | TRAIT_REGISTERS_MATTER},
+};
+
 static const char runtime_prefix[] = "cudaError", driver_prefix[] = "CUDA_ERROR_";
 
 static const CudaError *by_code(long code) {
@@ -52,6 +61,17 @@ ErrorClass cuda_error_class(int code) {
     }
     const CudaError *error = by_code(code);
     return error && error->sticky ? ERROR_OF_KERNEL : ERROR_OF_CALL;
+}
+
+unsigned cuda_error_traits(const char *name) {
+    unsigned traits = string_starts(name, runtime_prefix)  ? TRAIT_RUNTIME_RESULT
+                      : string_starts(name, driver_prefix) ? TRAIT_DRIVER_RESULT
+                                                           : 0;
+    int code = traits ? cuda_error_code(name) : 0;
+    for (size_t index = 0; index < COUNT_OF(error_traits); index++) {
+        traits |= error_traits[index].code == code ? error_traits[index].traits : 0;
+    }
+    return traits;
 }
 
 static bool same_letters(const char *left, const char *right) {

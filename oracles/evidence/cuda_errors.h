@@ -1,7 +1,7 @@
 /* CUDA's errors in all their spellings. The runtime and the driver give one error the same number. */
 #pragma once
 
-#include "base/text.h"
+#include "program/failure.h"
 
 /* One name, and the message, may be NULL. */
 typedef struct CudaError {
@@ -12,7 +12,9 @@ typedef struct CudaError {
 
 /* The numbers that the oracles treat specially. They are part of CUDA's ABI. */
 enum {
+    CODE_INVALID_VALUE = 1,
     CODE_OUT_OF_MEMORY = 2,
+    CODE_INVALID_CONFIGURATION = 9,
     CODE_INVALID_PITCH = 12,
     CODE_INVALID_SYMBOL = 13,
     CODE_INVALID_DEVICE_FUNCTION = 98,
@@ -23,6 +25,7 @@ enum {
     CODE_FILE_NOT_FOUND = 301,
     CODE_INVALID_HANDLE = 400,
     CODE_SYMBOL_NOT_FOUND = 500,
+    CODE_OUT_OF_RESOURCES = 701,
     CODE_ASSERT = 710,
     CODE_MISALIGNED_ADDRESS = 716,
     CODE_NOT_SUPPORTED = 801,
@@ -40,6 +43,8 @@ typedef enum ErrorClass {
 } ErrorClass;
 
 ErrorClass cuda_error_class(int code);
+/* The Traits of the error with this name; none for a name that is not CUDA's. */
+unsigned cuda_error_traits(const char *name);
 /* By either name with or without its prefix, in any case and with any separators; by number; or by message.
  * NULL if there is none. */
 const CudaError *cuda_error_find(const char *spelling);

@@ -3,9 +3,6 @@
 
 #include <signal.h>
 
-#include "oracles/evidence/reference.h"
-#include "oracles/evidence/trace.h"
-
 /* A shell reports a signal as this much more than its number. */
 enum { SHELL_SIGNAL_BASE = 128 };
 
@@ -25,7 +22,7 @@ static void show_nul_bytes(Text *output) {
 }
 
 void evidence_gather(Evidence *evidence) {
-    Observer observer = evidence->judging->observer;
+    Observer observer = evidence->context->observer;
     evidence->observation = observer.observe(observer.context, &evidence->request);
     show_nul_bytes(&evidence->observation.build.output);
     show_nul_bytes(&evidence->observation.run.output);
@@ -40,9 +37,8 @@ void evidence_gather(Evidence *evidence) {
     }
 }
 
-Evidence evidence_further(Evidence *first, JudgeInput subject, Request request) {
-    Evidence further = {
-        .judging = first->judging, .kept = first->kept, .subject = subject, .request = request};
+Evidence evidence_further(Evidence *first, JudgeInput input, Request request) {
+    Evidence further = {.context = first->context, .kept = first->kept, .input = input, .request = request};
     evidence_gather(&further);
     if (further.trouble && !first->trouble) {
         first->trouble = string_copy(further.trouble);
@@ -69,9 +65,9 @@ const char *evidence_output(const Evidence *evidence) {
 const TestRules *evidence_rules(const Evidence *evidence) {
     static const TestRules by_status = {0};
     /* repro.sh applies the rules itself, and a sanitizer adds words of its own to the output. */
-    return evidence->subject == SUBJECT_REPRODUCER || evidence->request.wrapper ? &by_status
-           : evidence->kept ? &evidence->kept->failure.rules
-                            : &evidence->judging->rules;
+    return evidence->input == INPUT_REPRODUCER || evidence->request.wrapper ? &by_status
+           : evidence->kept                                                 ? &evidence->kept->failure.rules
+                                                                            : &evidence->context->rules;
 }
 
 bool evidence_failed(const Evidence *evidence) {
@@ -91,11 +87,16 @@ int evidence_signal(const Evidence *evidence) {
 }
 
 bool evidence_is_watched(const Evidence *evidence) {
-    return evidence->request.probe && evidence->observation.probed && !trace_first(evidence, "blind");
+    const json_t *events = evidence->observation.events;
+    bool is_watched = evidence->request.probe && evidence->observation.probed;
+    for (size_t index = 0; is_watched && index < json_array_size(events); index++) {
+        is_watched = !string_equal(json_get_string(json_array_get(events, index), "event"), "blind");
+    }
+    return is_watched;
 }
 
 bool evidence_is_modelled(const Evidence *evidence) {
-    return evidence->judging->machine->gpu.kind == GPU_MODEL;
+    return evidence->context->machine->gpu.kind == GPU_MODEL;
 }
 
 bool launches_block(const Evidence *evidence) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/pattern.h"
-#include "program/failure.h"
+#include "oracles/evidence/reference.h"
 #include "program/goal.h"
 #include "program/machine.h"
 #include "program/observation.h"
@@ -20,16 +20,16 @@ typedef struct JudgeContext {
 } JudgeContext;
 
 typedef enum JudgeInput {
-    SUBJECT_ORIGINAL,
-    SUBJECT_CANDIDATE,
-    SUBJECT_CONTROL,    /* the variant of either that must pass */
-    SUBJECT_REPRODUCER, /* its script builds and runs it, with no debug flags */
+    INPUT_ORIGINAL,
+    INPUT_CANDIDATE,
+    INPUT_CONTROL,    /* the variant of either that must pass */
+    INPUT_REPRODUCER, /* its script builds and runs it, with no debug flags */
 } JudgeInput;
 
 typedef struct Evidence {
-    const JudgeContext *judging;
-    const struct Reference *kept; /* the failure to look for; NULL until one is adopted */
-    JudgeInput subject;
+    const JudgeContext *context;
+    const Reference *kept; /* the failure to look for; NULL until one is adopted */
+    JudgeInput input;
     Request request;
     Observation observation;
     char *trouble;   /* this or a further observation was cancelled or met a trouble of the machine */
@@ -39,7 +39,7 @@ typedef struct Evidence {
 /* Makes the observation that `request` asks for. */
 void evidence_gather(Evidence *evidence);
 /* A further observation for the same verdict, whose trouble counts as the first one's. */
-Evidence evidence_further(Evidence *first, JudgeInput subject, Request request);
+Evidence evidence_further(Evidence *first, JudgeInput input, Request request);
 void evidence_free(Evidence *evidence);
 
 /* That of the build if it failed or was all that was asked for, else of the run or the script. */

@@ -1,11 +1,10 @@
 /* An Oracle knows one kind of failure. It lists what it sees of that kind in a run; the Judge does the rest:
- * choosing, comparing fingerprints, repeating, and trying the control. table.def lists the oracles. */
+ * choosing, comparing fingerprints, repeating, and trying the control. kinds/table.def lists them. */
 #pragma once
 
 #include "oracles/evidence/trace.h"
 
 typedef struct Oracle Oracle;
-typedef struct Reference Reference;
 
 /* One failure in one run. Its files and lines are those of the Program that ran. */
 typedef struct ObservedFailure {
@@ -24,9 +23,9 @@ typedef Array(ObservedFailure) ObservedFailures;
 
 /* The new ObservedFailure comes at the end of the run and has only its error, which is copied.
  * The pointer holds until the next is added. */
-ObservedFailure *observed_failures_add(ObservedFailures *sightings, const Oracle *oracle, const char *error,
+ObservedFailure *observed_failures_add(ObservedFailures *failures, const Oracle *oracle, const char *error,
                                        Phase phase);
-void observed_failures_free(ObservedFailures *sightings);
+void observed_failures_free(ObservedFailures *failures);
 
 typedef enum Attention {
     WATCHED_ALWAYS,     /* cheap: it reads every run, also to keep a candidate from gaining such a failure */
@@ -40,6 +39,7 @@ struct Oracle {
         *spellings; /* for --error, the preferred first, then NULL; NULL for CUDA's own errors */
     Trial trial;
     Attention attention;
+    unsigned traits;    /* the Traits of every failure of this kind */
     bool needs_kernel;  /* the model, which executes none, cannot show that it is absent */
     bool needs_pinning; /* it surfaces after its launch, so it is sought again with blocking launches */
     bool is_timeless;   /* it does not depend on which streams run side by side */
@@ -47,26 +47,12 @@ struct Oracle {
 
     /* Adds every failure of this kind, first the one that best explains the run. */
     void (*find)(Evidence *evidence, ObservedFailures *out);
-    /* May be NULL. Completes the Reference with what `object` needs, or says why it cannot be kept. */
-    bool (*adopt)(Evidence *evidence, const ObservedFailure *sighting, Reference *kept, Error *error);
+    /* May be NULL. Completes the Reference with what `reject_reason` needs, or says why it cannot be kept. */
+    bool (*adopt)(Evidence *evidence, const ObservedFailure *observed, Reference *kept, Error *error);
     /* May be NULL. For a candidate with the right fingerprint: why it is another bug all the same, or NULL.
      * The caller frees the result. */
-    char *(*object)(Evidence *evidence, const ObservedFailure *sighting);
+    char *(*reject_reason)(Evidence *evidence, const ObservedFailure *observed);
 };
 
-#define ORACLE(name) extern const Oracle oracle_##name;
-#include "oracles/kinds/table.def"
-#undef ORACLE
-
-/* NULL if there is none. */
-const Oracle *oracle_named(const char *name);
-/* The oracle for a value of --error, or NULL. Sets `code` to the CUDA error that it spells, or to 0. */
-const Oracle *oracle_for_spelling(const char *spelling, int *code);
-/* The value of --error that is most like this one; NULL if none is near. The caller frees it. */
-char *oracle_nearest_spelling(const char *spelling);
-
-/* What the always watchful oracles of its trial and the sought one see, in order of precedence.
- * `sought` may be NULL. */
-ObservedFailures oracles_find(Evidence *evidence, const Oracle *sought);
-/* Adds what the oracles of a run with this attention see. */
-void oracles_add(Evidence *evidence, Attention attention, ObservedFailures *out);
+/* The Traits of a failure of this kind with this error. */
+unsigned oracle_traits(const Oracle *oracle, const char *error);

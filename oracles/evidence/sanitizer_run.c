@@ -101,16 +101,16 @@ static bool same_place(const Frame *left, const Frame *right) {
 }
 
 /* Every thread that meets a bug reports it. */
-static void drop_if_repeated(ObservedFailures *sightings) {
-    ObservedFailure *last = array_last(sightings);
-    for (const ObservedFailure *other = sightings->items; other < last; other++) {
+static void drop_if_repeated(ObservedFailures *failures) {
+    ObservedFailure *last = array_last(failures);
+    for (const ObservedFailure *other = failures->items; other < last; other++) {
         if (other->oracle == last->oracle && string_equal(other->failure.reason, last->failure.reason) &&
             string_equal(other->failure.kernel, last->failure.kernel) &&
             same_place(&other->failure.fault, &last->failure.fault) &&
             same_place(&other->partner, &last->partner)) {
             failure_free(&last->failure);
             frame_free(&last->partner);
-            sightings->count--;
+            failures->count--;
             return;
         }
     }
@@ -136,8 +136,8 @@ static void add_finding(const Evidence *evidence, const Strings *finding, const 
         free(headline);
         return;
     }
-    ObservedFailure *sighting = observed_failures_add(out, oracle, oracle->name, PHASE_KERNEL);
-    Failure *failure = &sighting->failure;
+    ObservedFailure *observed = observed_failures_add(out, oracle, oracle->name, PHASE_KERNEL);
+    Failure *failure = &observed->failure;
     bool is_race = strstr(headline, "Race reported") != NULL;
     failure->message = strings_join(finding, "\n");
     failure->reason = finding_reason(headline, failure->message);
@@ -155,7 +155,7 @@ static void add_finding(const Evidence *evidence, const Strings *finding, const 
         failure->kernel = string_copy((is_race ? frames.items : array_last(&frames))->function);
     }
     if (is_race && frames.count > 1) {
-        sighting->partner = frame_copy(&frames.items[1]);
+        observed->partner = frame_copy(&frames.items[1]);
     }
     drop_if_repeated(out);
     frames_free(&frames);
@@ -217,13 +217,13 @@ static const char *incompleteness(const Evidence *plain, const Evidence *run) {
 
 bool sanitizer_run(Evidence *evidence, const char *tool, const Oracle *oracle, ObservedFailures *out,
                    Error *why) {
-    if (evidence->judging->machine->gpu.kind != GPU_REAL) {
+    if (evidence->context->machine->gpu.kind != GPU_REAL) {
         return error_set(why, "%s needs a kernel to execute, and there is no GPU", tool);
     }
     Request request = evidence->request;
     Strings wrapper = sanitizer_words(tool),
             flags = request.flags ? strings_copy(request.flags) : (Strings){0};
-    char *path = sanitizer_path(evidence->judging->machine);
+    char *path = sanitizer_path(evidence->context->machine);
     if (path) {
         string_set(&wrapper.items[0], path);
     }
@@ -232,7 +232,7 @@ bool sanitizer_run(Evidence *evidence, const char *tool, const Oracle *oracle, O
     request.flags = &flags;
     request.probe = false;
     request.time_limit = start_seconds + slowdown * evidence_outcome(evidence)->seconds;
-    Evidence run = evidence_further(evidence, evidence->subject, request);
+    Evidence run = evidence_further(evidence, evidence->input, request);
     size_t before = out->count;
     bool worked = sanitizer_read(&run, oracle, out, why);
     const char *flaw = worked && out->count == before ? incompleteness(evidence, &run) : NULL;

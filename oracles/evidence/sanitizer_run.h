@@ -11,7 +11,7 @@ Strings sanitizer_words(const char *tool);
 /* Where the toolkit keeps it, if PATH does not lead there; else NULL. The caller frees the result. */
 char *sanitizer_path(const Machine *machine);
 
-/* Adds a ObservedFailure for each distinct finding in the output of a run under the sanitizer. False, with
+/* Adds an ObservedFailure for each distinct finding in the output of a run under the sanitizer. False, with
  * the reason, if there is none, but the tool counts errors or says that it cannot work. */
 bool sanitizer_read(const Evidence *run, const Oracle *oracle, ObservedFailures *out, Error *why);
 /* Runs the Evidence's Program under one tool and reads the report. False, with the reason, if the tool is

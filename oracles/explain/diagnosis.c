@@ -8,6 +8,7 @@
 #include "oracles/explain/kernel_images.h"
 #include "oracles/injected/facts/devices.h"
 #include "oracles/injected/facts/ptx_header.h"
+#include "oracles/kinds/kinds.h"
 
 typedef struct Facts {
     const Evidence *evidence;
@@ -69,7 +70,7 @@ static void add_architecture_fix(const Facts *facts, const Step *step, Text *out
         text_format(out, "; %s -gencode arch=compute_%s,code=sm_%s (in CMake, add %s to CUDA_ARCHITECTURES).",
                     step ? "add" : "rebuild it with", number, number, number);
     }
-    diagnose_architecture(facts->evidence->judging->machine, facts->architecture, out);
+    diagnose_architecture(facts->evidence->context->machine, facts->architecture, out);
 }
 
 static void missing_image(const Facts *facts, Text *out) {
@@ -392,7 +393,7 @@ void diagnose(const Evidence *evidence, const ObservedFailure *sighting, Failure
                    : failure->call ? failure->call
                                    : "A CUDA call",
         .architecture =
-            seen && string_starts(seen, "sm_") ? seen : evidence->judging->machine->gpu.architecture,
+            seen && string_starts(seen, "sm_") ? seen : evidence->context->machine->gpu.architecture,
         .gpu = evidence_is_modelled(evidence) ? "the modelled GPU" : "this GPU",
     };
     Text cause = {0};

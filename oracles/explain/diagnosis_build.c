@@ -7,6 +7,7 @@
 #include "oracles/evidence/anchors.h"
 #include "oracles/evidence/unresolved.h"
 #include "oracles/evidence/wording.h"
+#include "oracles/kinds/kinds.h"
 #include "program/includes.h"
 
 enum { LONGEST_CHAIN_SHOWN = 8, LONGEST_ARGUMENTS_SHOWN = 300, NVCC_QUESTION_SECONDS = 20 };
@@ -217,7 +218,7 @@ static void add_advice(const Evidence *evidence, const Failure *failure, Text *o
     char *architecture =
         wording_extract("(?:architecture|Value) '((?:sm|compute|lto)_\\d+)[a-z]?'", message, 1);
     if (architecture) {
-        diagnose_architecture(evidence->judging->machine, architecture, out);
+        diagnose_architecture(evidence->context->machine, architecture, out);
     }
     free(architecture);
     if (unresolved_linkage(evidence->request.program, failure)) {

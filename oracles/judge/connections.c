@@ -2,8 +2,6 @@
 
 #define VARIABLE "CUDA_DEVICE_MAX_CONNECTIONS"
 
-static const char note[] = "one_connection";
-
 /* A setting of the user's may be part of the failure, and must not seem needless. */
 static bool is_set_by_user(const Recipe *recipe) {
     bool is_set = getenv(VARIABLE) || (recipe->run && strstr(recipe->run, VARIABLE));
@@ -18,13 +16,9 @@ bool connections_may_be_one(const Reference *kept, const Machine *machine, const
            !is_set_by_user(&program->recipe);
 }
 
-void connections_note(Reference *kept, bool one) {
-    json_object_set_new(kept->notes, note, json_boolean(one));
-}
-
 Strings connections_environment(const Reference *kept) {
     Strings environment = strings_copy(&kept->environment);
-    if (json_get_flag(kept->notes, note)) {
+    if (kept->notes.one_connection) {
         strings_add(&environment, VARIABLE "=1");
     }
     return environment;

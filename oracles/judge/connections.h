@@ -3,10 +3,9 @@
  * wait for each other, so this is only for failures that are certain and do not depend on timing. */
 #pragma once
 
-#include "oracles/evidence/reference.h"
+#include "oracles/evidence/oracle.h"
 
 /* Whether to try if the original, `program`, fails the same way with one connection. */
 bool connections_may_be_one(const Reference *kept, const Machine *machine, const Program *program);
-void connections_note(Reference *kept, bool one);
 /* The variables of a candidate's run. The caller frees the result. */
 Strings connections_environment(const Reference *kept);

@@ -4,10 +4,11 @@
 #include <math.h>
 
 #include "oracles/evidence/cuda_errors.h"
-#include "oracles/evidence/reference.h"
 #include "oracles/evidence/sanitizer_run.h"
 #include "oracles/judge/inconclusive.h"
 #include "oracles/kinds/host_signal.h"
+#include "oracles/kinds/table.h"
+#include "oracles/same_bug/fingerprint.h"
 
 /* A failure that was named is sought in this many runs, unless they take too long. */
 enum { SEARCH_RUNS = 30, SANITIZED_SEARCH_RUNS = 3 };
@@ -25,39 +26,39 @@ Request request_for(const Oracle *oracle, const Program *program, const char *sc
                      .cancel = cancel};
 }
 
-static double first_time_limit(const JudgeContext *judging) {
-    double own = judging->rules.seconds;
-    double limit = judging->goal->time_limit > 0     ? judging->goal->time_limit
-                   : judging->wanted == &oracle_hang ? expected_hang_seconds
+static double first_time_limit(const JudgeContext *context) {
+    double own = context->rules.seconds;
+    double limit = context->goal->time_limit > 0     ? context->goal->time_limit
+                   : context->wanted == &oracle_hang ? expected_hang_seconds
                    : own > 0                         ? own
-                   : judging->wanted                 ? named_seconds
+                   : context->wanted                 ? named_seconds
                                                      : unnamed_seconds;
     return own > 0 ? fmin(own, limit) : limit;
 }
 
-static bool is_wanted(const JudgeContext *judging, const ObservedFailure *sighting) {
+static bool is_wanted(const JudgeContext *context, const ObservedFailure *observed) {
     bool same_code =
-        !judging->wanted_code || judging->wanted_code == cuda_error_code(sighting->failure.error);
-    const char *signal = judging->wanted == &oracle_signal ? signal_for_spelling(judging->goal->error) : NULL;
-    bool same_signal = !signal || string_equal(signal, sighting->failure.call);
-    return !judging->wanted || (judging->wanted == sighting->oracle && same_code && same_signal);
+        !context->wanted_code || context->wanted_code == cuda_error_code(observed->failure.error);
+    const char *signal = context->wanted == &oracle_signal ? signal_for_spelling(context->goal->error) : NULL;
+    bool same_signal = !signal || string_equal(signal, observed->failure.call);
+    return !context->wanted || (context->wanted == observed->oracle && same_code && same_signal);
 }
 
 /* The first failure that was asked for, else the first of any kind, or NULL. */
-static ObservedFailure *choose(const JudgeContext *judging, ObservedFailures *sightings) {
+static ObservedFailure *choose(const JudgeContext *context, ObservedFailures *failures) {
     ObservedFailure *other = NULL;
-    array_each (sighting, sightings) {
-        if (!sighting->handled && is_wanted(judging, sighting)) {
-            return sighting;
+    array_each (observed, failures) {
+        if (!observed->handled && is_wanted(context, observed)) {
+            return observed;
         }
-        other = other || sighting->handled ? other : sighting;
+        other = other || observed->handled ? other : observed;
     }
     return other;
 }
 
-static Finding undecided(char *doubt, Error *why) {
-    error_set(why, "%s", doubt);
-    free(doubt);
+static Finding undecided(char *why_undecided, Error *why) {
+    error_set(why, "%s", why_undecided);
+    free(why_undecided);
     return FOUND_UNDECIDED;
 }
 
@@ -74,10 +75,10 @@ static Finding explain_failed_build(const Evidence *evidence, Error *why) {
 }
 
 static Finding explain_nothing(const Evidence *evidence, Error *why) {
-    const JudgeContext *judging = evidence->judging;
-    char *doubt = doubt_of_silence(evidence, judging->wanted);
-    if (doubt) {
-        return undecided(doubt, why);
+    const JudgeContext *context = evidence->context;
+    char *why_undecided = inconclusive_pass(evidence, context->wanted);
+    if (why_undecided) {
+        return undecided(why_undecided, why);
     }
     Trial trial = evidence->request.trial;
     if (trial == TRIAL_SCRIPT) {
@@ -85,8 +86,8 @@ static Finding explain_nothing(const Evidence *evidence, Error *why) {
         error_set(why, "the test exits with status %d on the project as it is, where it must exit with 0%s%s",
                   evidence_outcome(evidence)->status, *output ? "\n  " : "", output);
         free(output);
-    } else if (judging->match && trial == TRIAL_RUN) {
-        error_set(why, "the program's output does not match %s", judging->goal->match);
+    } else if (context->match && trial == TRIAL_RUN) {
+        error_set(why, "the program's output does not match %s", context->goal->match);
     } else {
         error_set(why, trial == TRIAL_BUILD ? "the build succeeds" : "the program passes");
     }
@@ -95,96 +96,96 @@ static Finding explain_nothing(const Evidence *evidence, Error *why) {
 
 static Finding weigh(Examination *examination, Error *why) {
     Evidence *evidence = &examination->evidence;
-    const JudgeContext *judging = evidence->judging;
+    const JudgeContext *context = evidence->context;
     const ObservedFailure *chosen = examination->chosen;
     if (!chosen) {
         return explain_nothing(evidence, why);
     }
-    char *doubt = doubt_of_sighting(evidence, chosen);
-    if (doubt || (evidence->undecided && !is_wanted(judging, chosen))) {
-        return undecided(doubt ? doubt : string_copy(evidence->undecided), why);
+    char *why_undecided = inconclusive_failure(evidence, chosen);
+    if (why_undecided || (evidence->undecided && !is_wanted(context, chosen))) {
+        return undecided(why_undecided ? why_undecided : string_copy(evidence->undecided), why);
     }
-    bool is_overdue = judging->rules.seconds > 0 && evidence->request.time_limit >= judging->rules.seconds;
-    if (chosen->oracle == &oracle_hang && chosen->failure.reason && judging->wanted != &oracle_hang &&
+    bool is_overdue = context->rules.seconds > 0 && evidence->request.time_limit >= context->rules.seconds;
+    if (chosen->oracle == &oracle_hang && chosen->failure.reason && context->wanted != &oracle_hang &&
         !is_overdue) {
         return undecided(string_format("the program was still at work after %.0f s\n  give it longer with "
                                        "--timeout; if it never ends, use --error=hang",
                                        evidence->request.time_limit),
                          why);
     }
-    if (!is_wanted(judging, chosen)) {
+    if (!is_wanted(context, chosen)) {
         return FOUND_OTHER;
     }
-    if (judging->match && !pattern_find(judging->match, evidence_output(evidence), NULL)) {
-        error_set(why, "the failing output does not match %s", judging->goal->match);
+    if (context->match && !pattern_find(context->match, evidence_output(evidence), NULL)) {
+        error_set(why, "the failing output does not match %s", context->goal->match);
         return FOUND_OTHER;
     }
     return FOUND_GOAL;
 }
 
 /* A test that passes may provoke an error in order to check it. */
-static void excuse_checked_errors(const Evidence *evidence, ObservedFailures *sightings) {
-    const JudgeContext *judging = evidence->judging;
-    array_each (sighting, sightings) {
-        int code = cuda_error_code(sighting->failure.error);
-        if (code && judging->is_test && !evidence_failed(evidence)) {
-            sighting->handled = code != judging->wanted_code && (sighting->received || !sighting->event);
+static void excuse_checked_errors(const Evidence *evidence, ObservedFailures *failures) {
+    const JudgeContext *context = evidence->context;
+    array_each (observed, failures) {
+        int code = cuda_error_code(observed->failure.error);
+        if (code && context->is_test && !evidence_failed(evidence)) {
+            observed->handled = code != context->wanted_code && (observed->received || !observed->event);
         }
     }
 }
 
 static Finding look(Examination *examination, Error *why) {
     Evidence *evidence = &examination->evidence;
-    const JudgeContext *judging = evidence->judging;
+    const JudgeContext *context = evidence->context;
     evidence_gather(evidence);
     if (!evidence->trouble) {
         if (evidence->observation.reach == REACHED_FAILED_BUILD && evidence->request.trial != TRIAL_BUILD) {
-            char *limit = doubt_of_ending(evidence);
+            char *limit = inconclusive_ending(evidence);
             return limit ? undecided(limit, why) : explain_failed_build(evidence, why);
         }
-        examination->is_skipped = test_rules_skip(&judging->rules, &evidence->observation.run);
+        examination->is_skipped = test_rules_skip(&context->rules, &evidence->observation.run);
         if (examination->is_skipped) {
             error_set(why, "the test is skipped");
             return FOUND_NOTHING;
         }
-        char *doubt = doubt_of_ending(evidence);
-        if (doubt) {
-            return undecided(doubt, why);
+        char *why_undecided = inconclusive_ending(evidence);
+        if (why_undecided) {
+            return undecided(why_undecided, why);
         }
-        examination->sightings = oracles_find(evidence, judging->wanted);
-        excuse_checked_errors(evidence, &examination->sightings);
-        if (judging->wanted != &oracle_wrong_result && evidence->request.trial == TRIAL_RUN &&
-            !choose(judging, &examination->sightings)) {
-            oracles_add(evidence, WATCHED_LAST, &examination->sightings);
+        examination->failures = oracles_find(evidence, context->wanted);
+        excuse_checked_errors(evidence, &examination->failures);
+        if (context->wanted != &oracle_wrong_result && evidence->request.trial == TRIAL_RUN &&
+            !choose(context, &examination->failures)) {
+            oracles_add(evidence, WATCHED_LAST, &examination->failures);
         }
-        examination->chosen = choose(judging, &examination->sightings);
+        examination->chosen = choose(context, &examination->failures);
     }
     return evidence->trouble ? undecided(string_copy(evidence->trouble), why) : weigh(examination, why);
 }
 
-static Examination *examine_once(const JudgeContext *judging, Request request, bool blocking) {
+static Examination *examine_once(const JudgeContext *context, Request request, bool blocking) {
     Examination *examination = memory_new(sizeof *examination);
     if (blocking) {
         strings_add(&examination->environment, BLOCKING_LAUNCHES);
     }
-    if (judging->wanted && judging->wanted->attention == WATCHED_ON_REQUEST) {
+    if (context->wanted && context->wanted->attention == WATCHED_ON_REQUEST) {
         strings_add(&examination->flags, SANITIZER_BUILD_FLAG);
     }
     request.flags = &examination->flags;
     request.environment = &examination->environment;
-    examination->evidence = (Evidence){.judging = judging, .subject = SUBJECT_ORIGINAL, .request = request};
+    examination->evidence = (Evidence){.context = context, .input = INPUT_ORIGINAL, .request = request};
     examination->finding = look(examination, &examination->why);
     return examination;
 }
 
 /* A failure that is asked for may be flaky. */
-static Examination *search(const JudgeContext *judging, Request request) {
-    bool asked = (judging->wanted || judging->match) && request.trial != TRIAL_BUILD;
-    bool sanitized = judging->wanted && judging->wanted->attention == WATCHED_ON_REQUEST;
+static Examination *search(const JudgeContext *context, Request request) {
+    bool asked = (context->wanted || context->match) && request.trial != TRIAL_BUILD;
+    bool sanitized = context->wanted && context->wanted->attention == WATCHED_ON_REQUEST;
     unsigned most = !asked ? 1 : sanitized ? SANITIZED_SEARCH_RUNS : SEARCH_RUNS;
     double seconds = 0;
     for (unsigned run = 1;; run++) {
-        Examination *examination = examine_once(judging, request, false);
+        Examination *examination = examine_once(context, request, false);
         const Evidence *evidence = &examination->evidence;
         bool passed = !examination->chosen && !evidence->trouble && !evidence->undecided &&
                       !examination->is_skipped && evidence->observation.reach == REACHED_RUN;
@@ -198,13 +199,13 @@ static Examination *search(const JudgeContext *judging, Request request) {
 
 /* Blocking launches hide some failures; then the last launch before it is the best that is known. */
 static Examination *pin(Examination *first, Request request) {
-    const JudgeContext *judging = first->evidence.judging;
+    const JudgeContext *context = first->evidence.context;
     Failure *unpinned = &first->chosen->failure;
-    if (first->chosen->oracle == &oracle_hang && !judging->goal->time_limit && !unpinned->reason) {
+    if (first->chosen->oracle == &oracle_hang && !context->goal->time_limit && !unpinned->reason) {
         double reached = event_seconds(first->chosen->event);
         request.time_limit = fmin(request.time_limit, expected_hang_seconds / 2 + 3 * reached);
     }
-    Examination *pinned = examine_once(judging, request, true);
+    Examination *pinned = examine_once(context, request, true);
     if (pinned->finding != first->finding || !same_error(&pinned->chosen->failure, unpinned)) {
         examination_delete(pinned);
         return first;
@@ -216,9 +217,9 @@ static Examination *pin(Examination *first, Request request) {
     return pinned;
 }
 
-static Examination *examine_within(const JudgeContext *judging, Request request, double seconds) {
+static Examination *examine_within(const JudgeContext *context, Request request, double seconds) {
     request.time_limit = seconds;
-    Examination *examination = search(judging, request);
+    Examination *examination = search(context, request);
     if (examination->finding != FOUND_GOAL && examination->finding != FOUND_OTHER) {
         examination->chosen = NULL;
     }
@@ -232,29 +233,29 @@ static Examination *examine_within(const JudgeContext *judging, Request request,
  * kernel that does not return is taken for a hang at once. */
 static bool was_hurried(Examination *examination) {
     Evidence *evidence = &examination->evidence;
-    const JudgeContext *judging = evidence->judging;
-    if (!judging->rules.default_seconds || judging->goal->time_limit > 0 || judging->wanted == &oracle_hang ||
+    const JudgeContext *context = evidence->context;
+    if (!context->rules.default_seconds || context->goal->time_limit > 0 || context->wanted == &oracle_hang ||
         evidence->observation.run.ending != ENDED_BY_TIME_LIMIT) {
         return false;
     }
-    if (!judging->rules.seconds) {
+    if (!context->rules.seconds) {
         return !(examination->chosen && examination->chosen->failure.reason);
     }
-    Evidence bare = evidence_further(evidence, SUBJECT_ORIGINAL,
+    Evidence bare = evidence_further(evidence, INPUT_ORIGINAL,
                                      (Request){.program = evidence->request.program,
-                                               .time_limit = judging->rules.seconds,
+                                               .time_limit = context->rules.seconds,
                                                .cancel = evidence->request.cancel});
     bool is_in_time = bare.observation.run.ending != ENDED_BY_TIME_LIMIT;
     evidence_free(&bare);
     return is_in_time;
 }
 
-Examination *examination_new(const JudgeContext *judging, Request request) {
-    Examination *examination = examine_within(judging, request, first_time_limit(judging));
+Examination *examination_new(const JudgeContext *context, Request request) {
+    Examination *examination = examine_within(context, request, first_time_limit(context));
     if (was_hurried(examination)) {
         examination_delete(examination);
         examination =
-            examine_within(judging, request, judging->rules.seconds + judging->rules.default_seconds);
+            examine_within(context, request, context->rules.seconds + context->rules.default_seconds);
     }
     return examination;
 }
@@ -262,7 +263,7 @@ Examination *examination_new(const JudgeContext *judging, Request request) {
 void examination_delete(Examination *examination) {
     if (examination) {
         error_free(&examination->why);
-        observed_failures_free(&examination->sightings);
+        observed_failures_free(&examination->failures);
         evidence_free(&examination->evidence);
         strings_free(&examination->flags);
         strings_free(&examination->environment);

@@ -3,6 +3,7 @@
 
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/evidence/wording.h"
+#include "oracles/kinds/kinds.h"
 
 #define NEXT_STEP "\n  run this on a machine with a GPU, or reach one with --remote"
 
@@ -14,13 +15,13 @@ static char *missing_function(const Evidence *evidence) {
                      ? wording_extract("symbol lookup error: .*undefined symbol: (cu\\w+), version libcu",
                                        evidence_output(evidence), 1)
                      : NULL;
-    char *doubt =
+    char *why_undecided =
         name ? string_format("the modelled GPU cannot decide %s, which is newer than the toolkit that cured "
                              "was built with" NEXT_STEP,
                              name)
              : NULL;
     free(name);
-    return doubt;
+    return why_undecided;
 }
 
 static char *unmodelled_call(const Evidence *evidence, size_t before) {
@@ -40,10 +41,10 @@ static bool depends_on_data(const Failure *failure) {
            !string_equal(failure->reason, "unregistered kernel");
 }
 
-static char *skipped_kernel(const Evidence *evidence, const ObservedFailure *sighting) {
+static char *skipped_kernel(const Evidence *evidence, const ObservedFailure *observed) {
     size_t order = trace_find(evidence, "stale");
     const json_t *event = trace_at(evidence, order);
-    if (order >= sighting->order || !depends_on_data(&sighting->failure)) {
+    if (order >= observed->order || !depends_on_data(&observed->failure)) {
         return NULL;
     }
     const char *call = json_get_string(event, "call"), *skipped = json_get_string(event, "kernel");
@@ -51,21 +52,21 @@ static char *skipped_kernel(const Evidence *evidence, const ObservedFailure *sig
         return string_format(
             "this failure may need a library to compute, and the modelled GPU skips that\n"
             "  the program fails with %s, but only after %s would have given it a result" NEXT_STEP,
-            sighting->failure.error, call);
+            observed->failure.error, call);
     }
     char *kernel = event_kernel(event);
-    char *doubt = string_format(
+    char *why_undecided = string_format(
         "this failure needs a kernel to execute, and the modelled GPU executes none\n"
         "  the program fails with %s, but only after %s gave it memory that %s would have written" NEXT_STEP,
-        sighting->failure.error, call ? call : "a call", kernel ? kernel : "a kernel");
+        observed->failure.error, call ? call : "a call", kernel ? kernel : "a kernel");
     free(kernel);
-    return doubt;
+    return why_undecided;
 }
 
 /* A write that failed can end in any crash, status or output, but hardly in an error of CUDA's. */
-static char *refused_write(const Evidence *evidence, const ObservedFailure *sighting) {
+static char *refused_write(const Evidence *evidence, const ObservedFailure *observed) {
     const char *path = evidence_outcome(evidence)->refused;
-    const Oracle *oracle = sighting->oracle;
+    const Oracle *oracle = observed->oracle;
     if (!path || !(oracle == &oracle_signal || oracle == &oracle_wrong_result || oracle == &oracle_hang)) {
         return NULL;
     }
@@ -76,28 +77,28 @@ static char *refused_write(const Evidence *evidence, const ObservedFailure *sigh
             : "a repeat of the command can write only below its working folder, by a relative path");
 }
 
-char *doubt_of_sighting(const Evidence *evidence, const ObservedFailure *sighting) {
-    int code = cuda_error_code(sighting->failure.error);
-    if (cuda_error_class(code) == ERROR_OF_MACHINE && code != evidence->judging->wanted_code) {
+char *inconclusive_failure(const Evidence *evidence, const ObservedFailure *observed) {
+    int code = cuda_error_code(observed->failure.error);
+    if (cuda_error_class(code) == ERROR_OF_MACHINE && code != evidence->context->wanted_code) {
         const char *step =
             evidence_is_modelled(evidence)
                 ? "the program did not reach the modelled GPU; one that has the static runtime "
                   "built in must be linked again by cured, or run on a real GPU"
                 : "check the driver and the device with nvidia-smi";
         return string_format("CUDA does not work here: %s (%s)\n  %s", cuda_error_message(code),
-                             sighting->failure.error, step);
+                             observed->failure.error, step);
     }
-    char *doubt = refused_write(evidence, sighting);
-    doubt = doubt ? doubt : unmodelled_call(evidence, sighting->order);
-    return doubt ? doubt : skipped_kernel(evidence, sighting);
+    char *why_undecided = refused_write(evidence, observed);
+    why_undecided = why_undecided ? why_undecided : unmodelled_call(evidence, observed->order);
+    return why_undecided ? why_undecided : skipped_kernel(evidence, observed);
 }
 
-char *doubt_of_silence(const Evidence *evidence, const Oracle *sought) {
-    const Gpu *gpu = &evidence->judging->machine->gpu;
+char *inconclusive_pass(const Evidence *evidence, const Oracle *sought) {
+    const Gpu *gpu = &evidence->context->machine->gpu;
     if (evidence->undecided || (sought && sought->trial != TRIAL_RUN)) {
         return string_copy(evidence->undecided);
     }
-    if (evidence->judging->match && pattern_gives_up(evidence->judging->match, evidence_output(evidence))) {
+    if (evidence->context->match && pattern_gives_up(evidence->context->match, evidence_output(evidence))) {
         return string_copy("the search for --match in the program's output could not be finished\n"
                            "  write it without nested repetition, or without (*UTF)");
     }
@@ -106,9 +107,9 @@ char *doubt_of_silence(const Evidence *evidence, const Oracle *sought) {
         return string_format("the program shows no failure, but unchecked errors could not be seen\n  %s",
                              blind);
     }
-    char *doubt = unmodelled_call(evidence, TRACE_END);
-    if (doubt || gpu->kind != GPU_MODEL) {
-        return doubt;
+    char *why_undecided = unmodelled_call(evidence, TRACE_END);
+    if (why_undecided || gpu->kind != GPU_MODEL) {
+        return why_undecided;
     }
     if (sought && sought->needs_kernel) {
         return string_copy(
@@ -123,7 +124,7 @@ char *doubt_of_silence(const Evidence *evidence, const Oracle *sought) {
         gpu->architecture);
 }
 
-char *doubt_of_ending(const Evidence *evidence) {
+char *inconclusive_ending(const Evidence *evidence) {
     const Outcome *outcome = evidence_outcome(evidence);
     if (outcome->ending == ENDED_BY_MEMORY_LIMIT || outcome->ending == ENDED_BY_OUTPUT_LIMIT) {
         return string_format("it was stopped at the limit on its %s\n  raise that limit",
@@ -132,15 +133,15 @@ char *doubt_of_ending(const Evidence *evidence) {
     if (outcome->ending == ENDED_BY_TIME_LIMIT && evidence->observation.reach == REACHED_FAILED_BUILD) {
         return string_copy("its compiler was stopped at the limit on its time\n  raise --build-timeout");
     }
-    bool is_users_test = evidence->request.trial == TRIAL_SCRIPT && evidence->subject != SUBJECT_REPRODUCER;
+    bool is_users_test = evidence->request.trial == TRIAL_SCRIPT && evidence->input != INPUT_REPRODUCER;
     bool unstarted = !is_users_test && outcome->ending == ENDED_BY_EXIT &&
                      (outcome->status == SHELL_CANNOT_EXECUTE || outcome->status == SHELL_NOT_FOUND);
     if (!unstarted || trace_count(evidence)) {
         return NULL;
     }
     char *output = string_trim(evidence_output(evidence));
-    char *doubt =
+    char *why_undecided =
         string_format("the command could not be run (exit status %d)\n  %s", outcome->status, output);
     free(output);
-    return doubt;
+    return why_undecided;
 }

@@ -1,18 +1,22 @@
-/* Ties the parts together: examination.c finds a failure, reference.c remembers it, and hearing.c looks for
+/* Ties the parts together: examination.c finds a failure, a Reference remembers it, and ruling.c looks for
  * it in one run. What is left here is how often to run. */
 #include "oracles/judge/judge.h"
 
 #include <math.h>
 
 #include "base/shell.h"
+#include "oracles/control/control.h"
+#include "oracles/control/patch.h"
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/evidence/sanitizer_run.h"
 #include "oracles/explain/diagnosis.h"
 #include "oracles/judge/connections.h"
 #include "oracles/judge/examination.h"
 #include "oracles/judge/ruling.h"
-#include "oracles/same_bug/control.h"
-#include "oracles/same_bug/patch.h"
+#include "oracles/judge/stored.h"
+#include "oracles/kinds/table.h"
+#include "oracles/same_bug/control_passes.h"
+#include "oracles/same_bug/fingerprint.h"
 #include "oracles/same_bug/pointers.h"
 
 /* A failure counts as certain once it has shown in every one of the first runs. Else its rate is measured in
@@ -24,7 +28,7 @@ static const double certain_seconds = 5, rate_seconds = 120, miss_chance = 0.01;
 static const double slack_factor = 10, slack_seconds = 20, reproducer_seconds = 3600;
 
 struct Judge {
-    JudgeContext judging;
+    JudgeContext context;
     char *match, *script;
     const Program *examined; /* by the last judge_examine... */
     Examination *last;       /* ...and what that saw */
@@ -70,41 +74,36 @@ bool judge_goal_is_build(const Goal *goal) {
 }
 
 char *judge_short_name(const char *error) {
-    int code = 0;
-    const Oracle *oracle = oracle_for_spelling(error, &code);
-    if (code) {
-        return cuda_error_short_name(cuda_error_find(error));
-    }
-    return string_copy(oracle ? oracle->spellings[0] : error);
+    return oracle_short_name(error);
 }
 
 static void set_match(Judge *judge, char *expression) {
-    if (judge->judging.match) {
-        pattern_delete(judge->judging.match);
+    if (judge->context.match) {
+        pattern_delete(judge->context.match);
     }
     string_set(&judge->match, expression);
-    judge->judging.match = expression ? pattern_new(expression, NULL) : NULL;
+    judge->context.match = expression ? pattern_new(expression, NULL) : NULL;
 }
 
 Judge *judge_new(const Goal *goal, const Machine *machine, Observer observer) {
     Judge *judge = memory_new(sizeof *judge);
-    judge->judging = (JudgeContext){.goal = goal, .machine = machine, .observer = observer};
+    judge->context = (JudgeContext){.goal = goal, .machine = machine, .observer = observer};
     set_match(judge, string_copy(goal->match));
     if (goal->test) {
         Text script = {0};
         shell_quote(&script, goal->test);
         judge->script = text_take(&script);
-        judge->judging.wanted = &oracle_test_script;
+        judge->context.wanted = &oracle_test_script;
     } else if (goal->error) {
-        judge->judging.wanted = oracle_for_spelling(goal->error, &judge->judging.wanted_code);
+        judge->context.wanted = oracle_for_spelling(goal->error, &judge->context.wanted_code);
     }
     return judge;
 }
 
 void judge_set_test(Judge *judge, const TestRules *rules) {
-    judge->judging.is_test = true;
-    test_rules_free(&judge->judging.rules);
-    judge->judging.rules = test_rules_copy(rules);
+    judge->context.is_test = true;
+    test_rules_free(&judge->context.rules);
+    judge->context.rules = test_rules_copy(rules);
 }
 
 bool judge_found_skip(const Judge *judge) {
@@ -126,7 +125,7 @@ void judge_delete(Judge *judge) {
         reference_free(&judge->kept);
         strings_free(&judge->environment);
         set_match(judge, NULL);
-        test_rules_free(&judge->judging.rules);
+        test_rules_free(&judge->context.rules);
         free(judge->script);
         free(judge);
     }
@@ -136,8 +135,8 @@ Finding judge_examine(Judge *judge, const Program *program, const Cancel *cancel
                       Error *why) {
     forget_examination(judge);
     judge->examined = program_retain(program);
-    Request request = request_for(judge->judging.wanted, program, judge->script, cancel);
-    judge->last = examination_new(&judge->judging, request);
+    Request request = request_for(judge->context.wanted, program, judge->script, cancel);
+    judge->last = examination_new(&judge->context, request);
     if (judge->last->why.message) {
         error_set(why, "%s", judge->last->why.message);
     }
@@ -160,8 +159,7 @@ static Evidence evidence_for(const Judge *judge, const Program *program, const C
     request.environment = &judge->environment;
     request.exclusive = kept->exclusive;
     request.time_limit = kept->time_limit;
-    return (Evidence){
-        .judging = &judge->judging, .kept = kept, .subject = SUBJECT_CANDIDATE, .request = request};
+    return (Evidence){.context = &judge->context, .kept = kept, .input = INPUT_CANDIDATE, .request = request};
 }
 
 typedef struct VerdictTally {
@@ -172,7 +170,7 @@ typedef struct VerdictTally {
 
 static void count_run(const Judge *judge, const Program *program, const Cancel *cancel, VerdictTally *tally) {
     Evidence evidence = evidence_for(judge, program, cancel);
-    Verdict verdict = hear(&evidence, DEPTH_FINGERPRINT);
+    Verdict verdict = judge_run(&evidence, DEPTH_FINGERPRINT);
     if (verdict.ruling == RULED_NOTHING) {
         tally->trouble = string_copy(verdict.detail);
     } else {
@@ -210,9 +208,9 @@ static bool measure(Judge *judge, const Program *program, const Cancel *cancel, 
     while (!tally.trouble && needs_more_runs(judge, &tally)) {
         count_run(judge, program, &limited, &tally);
     }
-    json_object_del(judge->kept.notes, "unmeasured");
+    judge->kept.notes.unmeasured = false;
     if (tally.trouble && cancel_is_raised(&limited) && !cancel_is_raised(cancel)) {
-        json_object_set_new(judge->kept.notes, "unmeasured", json_true());
+        judge->kept.notes.unmeasured = true;
         free(tally.trouble);
         tally =
             (VerdictTally){.runs = tally.runs + 1, .failures = tally.failures + 1}; /* with the first run */
@@ -242,7 +240,7 @@ void judge_measure_until(Judge *judge, double deadline) {
 
 bool judge_finish_measuring(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure,
                             Error *error) {
-    if (!json_get_flag(judge->kept.notes, "unmeasured")) {
+    if (!judge->kept.notes.unmeasured) {
         return true;
     }
     bool measured = measure(judge, program, cancel, error);
@@ -253,32 +251,32 @@ bool judge_finish_measuring(Judge *judge, const Program *program, const Cancel *
 }
 
 static bool try_control(Judge *judge, const Program *program, const Cancel *cancel, Error *error) {
-    const Control *control = &judge->judging.goal->control;
+    const Control *control = &judge->context.goal->control;
     if (!control_is_set(control)) {
         return true;
     }
     Evidence evidence = evidence_for(judge, program, cancel);
-    char *objection = control_object(&evidence, judge->kept.oracle, judge->kept.failure.repeats);
-    bool passes = !objection && !evidence.trouble;
+    char *rejection = control_reject_reason(&evidence, judge->kept.oracle, judge->kept.failure.repeats);
+    bool passes = !rejection && !evidence.trouble;
     if (evidence.trouble) {
         error_set(error, "%s", evidence.trouble);
-    } else if (objection) {
-        error_set(error, "%s\n  a control must be a variant under which the project passes", objection);
+    } else if (rejection) {
+        error_set(error, "%s\n  a control must be a variant under which the project passes", rejection);
     }
-    free(objection);
+    free(rejection);
     evidence_free(&evidence);
     return passes;
 }
 
 static void try_one_connection(Judge *judge, const Program *program, const Cancel *cancel) {
-    if (!connections_may_be_one(&judge->kept, judge->judging.machine, program)) {
+    if (!connections_may_be_one(&judge->kept, judge->context.machine, program)) {
         return;
     }
-    connections_note(&judge->kept, true);
+    judge->kept.notes.one_connection = true;
     update_environment(judge);
     Evidence evidence = evidence_for(judge, program, cancel);
-    Verdict verdict = hear(&evidence, DEPTH_SAME_BUG);
-    connections_note(&judge->kept, verdict.ruling == RULED_SAME);
+    Verdict verdict = judge_run(&evidence, DEPTH_SAME_BUG);
+    judge->kept.notes.one_connection = verdict.ruling == RULED_SAME;
     verdict_free(&verdict);
     evidence_free(&evidence);
     update_environment(judge);
@@ -293,44 +291,41 @@ static void find_coverage(Judge *judge, const Program *program, const Cancel *ca
     Cancel limited = {.parent = cancel, .deadline = judge->deadline};
     Evidence evidence = evidence_for(judge, program, &limited);
     evidence.request.covers = true;
-    Verdict verdict = hear(&evidence, DEPTH_FINGERPRINT);
+    Verdict verdict = judge_run(&evidence, DEPTH_FINGERPRINT);
     if (verdict.ruling == RULED_SAME && evidence.observation.coverage) {
-        json_object_set(judge->kept.notes, "coverage", evidence.observation.coverage);
+        judge->kept.notes.coverage = json_incref(evidence.observation.coverage);
     }
     verdict_free(&verdict);
     evidence_free(&evidence);
 }
 
 const json_t *judge_coverage(const Judge *judge) {
-    return json_object_get(judge->kept.notes, "coverage");
+    return judge->kept.notes.coverage;
 }
 
 static bool remember(Judge *judge, Error *error) {
     Examination *last = judge->last;
     Evidence *evidence = &last->evidence;
-    const Goal *goal = judge->judging.goal;
+    const Goal *goal = judge->context.goal;
     Reference *kept = &judge->kept;
     reference_free(kept);
-    *kept = reference_new(evidence, &last->sightings, last->chosen);
+    *kept = reference_new(evidence, &last->failures, last->chosen);
     kept->environment = strings_copy(&last->environment);
     update_environment(judge);
     kept->time_limit = goal->time_limit > 0
                            ? goal->time_limit
                            : slack_seconds + slack_factor * evidence_outcome(evidence)->seconds;
-    json_t *pointers = pointers_note(evidence, last->chosen);
-    if (pointers) {
-        json_object_set_new(kept->notes, "pointers", pointers);
-    }
+    kept->notes.pointers = pointers_note(evidence, last->chosen);
     bool adopted = !kept->oracle->adopt || kept->oracle->adopt(evidence, last->chosen, kept, error);
     return evidence->trouble ? error_set(error, "%s", evidence->trouble) : adopted;
 }
 
 static bool note_patch(Judge *judge, const Program *original, Error *error) {
-    const char *patch = judge->judging.goal->control.patch;
+    const char *patch = judge->context.goal->control.patch;
     char *diff = patch ? patch_restate(patch, original, error) : NULL;
     bool fits = diff && patch_fits(diff, original, error);
     if (fits) {
-        json_object_set_new(judge->kept.notes, CONTROL_PATCH_NOTE, json_exact(diff));
+        judge->kept.notes.patch = string_copy(diff);
     }
     free(diff);
     return fits || !patch;
@@ -350,7 +345,7 @@ bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Fai
         !measure(judge, program, cancel, error) || !try_control(judge, program, cancel, error)) {
         return false;
     }
-    if (!json_get_flag(judge->kept.notes, "unmeasured")) {
+    if (!judge->kept.notes.unmeasured) {
         try_one_connection(judge, program, cancel);
         find_coverage(judge, program, cancel);
     }
@@ -380,15 +375,19 @@ bool judge_restore(Judge *judge, const json_t *saved, Error *error) {
     }
     update_environment(judge);
     set_match(judge, json_exact_value(json_object_get(saved, "match")));
-    judge->judging.wanted_code = cuda_error_code(judge->kept.failure.error);
+    judge->context.wanted_code = cuda_error_code(judge->kept.failure.error);
     return true;
+}
+
+void judge_restore_traits(const Judge *judge, Failure *failure) {
+    failure->traits = judge->kept.failure.traits;
 }
 
 Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *cancel) {
     unsigned repeats = judge->kept.failure.repeats;
     for (unsigned run = 1;; run++) {
         Evidence evidence = evidence_for(judge, candidate, cancel);
-        Verdict verdict = hear(&evidence, DEPTH_SAME_BUG);
+        Verdict verdict = judge_run(&evidence, DEPTH_SAME_BUG);
         evidence_free(&evidence);
         if (verdict.ruling != RULED_PASSES || run >= repeats) {
             verdict.by_chance =
@@ -402,12 +401,12 @@ Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *ca
 /* What repro.sh takes from the environment, beside $NVCC. */
 static Strings script_environment(const Judge *judge) {
     Strings environment = {0};
-    char *sanitizer = sanitizer_path(judge->judging.machine);
+    char *sanitizer = sanitizer_path(judge->context.machine);
     if (sanitizer) {
         strings_take(&environment, string_format("COMPUTE_SANITIZER=%s", sanitizer));
     }
-    if (judge->judging.goal->control.nvcc) {
-        strings_take(&environment, string_format("GOOD_NVCC=%s", judge->judging.goal->control.nvcc));
+    if (judge->context.goal->control.nvcc) {
+        strings_take(&environment, string_format("GOOD_NVCC=%s", judge->context.goal->control.nvcc));
     }
     free(sanitizer);
     return environment;
@@ -430,8 +429,8 @@ static Verdict run_script(Judge *judge, const Program *files, bool pinned, Judge
                        .time_limit = reproducer_seconds,
                        .cancel = cancel};
     Evidence evidence = {
-        .judging = &judge->judging, .kept = kept, .subject = SUBJECT_REPRODUCER, .request = request};
-    Verdict verdict = hear(&evidence, depth);
+        .context = &judge->context, .kept = kept, .input = INPUT_REPRODUCER, .request = request};
+    Verdict verdict = judge_run(&evidence, depth);
     verdict.output = string_copy(evidence_output(&evidence));
     verdict.by_chance = kept->failure.repeats > 1 && verdict.ruling == RULED_PASSES;
     save_match(judge, verdict.saved);
@@ -443,7 +442,7 @@ static Verdict run_script(Judge *judge, const Program *files, bool pinned, Judge
 Verdict judge_reproducer(Judge *judge, const Program *files, const Cancel *cancel) {
     const Reference *kept = &judge->kept;
     if (kept->failure.phase == PHASE_KERNEL && kept->oracle != &oracle_wrong_result &&
-        judge->judging.machine->gpu.kind != GPU_REAL) {
+        judge->context.machine->gpu.kind != GPU_REAL) {
         return (Verdict){.ruling = RULED_UNDECIDED,
                          .detail =
                              string_copy("this failure needs a kernel to execute, and there is no GPU")};
@@ -465,7 +464,7 @@ Verdict judge_reproducer(Judge *judge, const Program *files, const Cancel *cance
 }
 
 char *judge_control_patch(const Judge *judge, const Program *candidate) {
-    const Goal *goal = judge->judging.goal;
+    const Goal *goal = judge->context.goal;
     const Program *patched = goal->control.patch ? control_patched(goal, &judge->kept, candidate) : NULL;
     if (!patched) {
         return NULL;

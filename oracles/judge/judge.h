@@ -2,6 +2,7 @@
  * It chooses the oracle, orders the builds and runs that this needs, and repeats them for a flaky failure. */
 #pragma once
 
+#include "oracles/judge/verdict.h"
 #include "program/failure.h"
 #include "program/goal.h"
 #include "program/machine.h"
@@ -22,14 +23,6 @@ void judge_delete(Judge *judge);
 /* The run is a test, with these rules, which are copied. If it passes, an error that it looked at is no
  * failure, unless the goal names it. */
 void judge_set_test(Judge *judge, const TestRules *rules);
-
-typedef enum Finding {
-    FOUND_GOAL,         /* the failure that was asked for; any failure, if none was named */
-    FOUND_OTHER,        /* another failure */
-    FOUND_NOTHING,      /* it passes */
-    FOUND_FAILED_BUILD, /* and the goal is not a failure of the build */
-    FOUND_UNDECIDED,
-} Finding;
 
 /* Builds and runs the program once, or a few times if a named failure does not show at once.
  * With a failure, fills `failure`, diagnosis included, which the caller frees. Otherwise `why` explains,
@@ -55,29 +48,8 @@ const json_t *judge_coverage(const Judge *judge);
 /* What judge_adopt learnt, so that a later run can judge candidates without the original project. */
 json_t *judge_save(const Judge *judge);
 bool judge_restore(Judge *judge, const json_t *saved, Error *error);
-
-typedef enum Ruling {
-    RULED_SAME,
-    RULED_PASSES,
-    RULED_DIFFERENT, /* another failure, or the same words for another bug */
-    RULED_BROKEN,    /* it does not build */
-    RULED_UNDECIDED, /* the model cannot tell, or a compiler was stopped at a limit */
-    RULED_NOTHING,   /* cancelled, or a trouble of the machine: no verdict, and not to be remembered */
-} Ruling;
-
-typedef struct Verdict {
-    Ruling ruling;
-    bool by_chance; /* a flaky failure did not show: it may yet, so this is not final */
-    bool at_limit;  /* with RULED_UNDECIDED: its compiler was stopped, so this is not final either */
-    bool silent;    /* with RULED_SAME: it has the error, but does not print it */
-    char *detail;   /* a few words: "fails with invalid-value instead"; may be NULL */
-    char *output;   /* of judge_reproducer: what the script printed */
-    /* Of judge_reproducer, with RULED_SAME: a state for judge_restore that is in the reproducer's own names.
-     * It needs no origins and tells nothing of the original project, so this is what `cured verify` gets. */
-    json_t *saved;
-} Verdict;
-
-void verdict_free(Verdict *verdict);
+/* After judge_restore: gives a stored copy of the failure its traits, which are not stored. */
+void judge_restore_traits(const Judge *judge, Failure *failure);
 
 /* After judge_adopt or judge_restore. The candidate need not print the error. Threads may call it at once. */
 Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *cancel);

@@ -63,8 +63,8 @@ static Frames place_of(const Evidence *evidence, const FailedCheck *check) {
 
 /* The kept one, else the first that --match allows. */
 static const FailedCheck *choose(const Evidence *evidence, const FailedChecks *checks) {
-    const json_t *anchor = evidence->kept ? json_object_get(evidence->kept->notes, "check") : NULL;
-    const Pattern *match = evidence->judging->match;
+    const StatementAnchor *anchor = evidence->kept ? &evidence->kept->notes.check : NULL;
+    const Pattern *match = evidence->context->match;
     const FailedCheck *first = NULL;
     array_each (check, checks) {
         Frames place = anchor ? place_of(evidence, check) : (Frames){0};

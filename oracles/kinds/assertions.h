@@ -3,7 +3,7 @@
  * failure. */
 #pragma once
 
-#include "oracles/evidence/reference.h"
+#include "oracles/evidence/oracle.h"
 #include "program/plain_assertion.h"
 
 /* If an assertion is the failure of this run, sets the message, the reason, the place and the values. */

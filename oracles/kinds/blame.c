@@ -122,7 +122,7 @@ static bool gives_another_reason(const Evidence *evidence) {
 }
 
 static Role role_of(const Evidence *evidence, const Incident *incident, bool has_other_reason) {
-    bool named = event_code(incident->event) == evidence->judging->wanted_code;
+    bool named = event_code(incident->event) == evidence->context->wanted_code;
     bool is_past = incident->recovered || (has_other_reason && incident->received && incident->survived);
     if (incident->printed && (named || !is_past)) {
         return ROLE_REPORTED;

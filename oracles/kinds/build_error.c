@@ -1,14 +1,14 @@
 /* A build that is refused. It is identified by its first diagnostic, without the numbers, and the statement
  * that this points at. */
 #include "oracles/evidence/diagnostics.h"
-#include "oracles/evidence/reference.h"
 #include "oracles/evidence/unresolved.h"
 #include "oracles/evidence/wording.h"
-#include "oracles/same_bug/validity.h"
+#include "oracles/kinds/kinds.h"
+#include "oracles/kinds/validity.h"
 
-static bool has_crash(const ObservedFailures *sightings) {
-    array_each (sighting, sightings) {
-        if (sighting->oracle == &oracle_compiler_crash) {
+static bool has_crash(const ObservedFailures *failures) {
+    array_each (observed, failures) {
+        if (observed->oracle == &oracle_compiler_crash) {
             return true;
         }
     }
@@ -22,12 +22,12 @@ static void add_last_line(const Evidence *evidence, ObservedFailures *out) {
 }
 
 /* With several errors, the user's pattern says which one is meant. */
-static void prefer_matching(const Pattern *match, ObservedFailures *sightings, size_t first) {
-    for (size_t index = first; match && index < sightings->count; index++) {
-        ObservedFailure sighting = sightings->items[index];
-        if (sighting.failure.message && pattern_find(match, sighting.failure.message, NULL)) {
-            array_remove(sightings, index);
-            array_insert(sightings, first, sighting);
+static void prefer_matching(const Pattern *match, ObservedFailures *failures, size_t first) {
+    for (size_t index = first; match && index < failures->count; index++) {
+        ObservedFailure observed = failures->items[index];
+        if (observed.failure.message && pattern_find(match, observed.failure.message, NULL)) {
+            array_remove(failures, index);
+            array_insert(failures, first, observed);
             return;
         }
     }
@@ -41,7 +41,7 @@ static void find(Evidence *evidence, ObservedFailures *out) {
     if (!diagnostics_find(evidence, evidence_output(evidence), &oracle_build_error, "build-error", out)) {
         add_last_line(evidence, out);
     }
-    prefer_matching(evidence->judging->match, out, first);
+    prefer_matching(evidence->context->match, out, first);
     for (size_t index = first; index < out->count; index++) {
         out->items[index].failure.call = string_copy(evidence->observation.failed_tool);
         out->items[index].failure.step = string_copy(evidence->observation.failed_step);
@@ -61,47 +61,41 @@ static bool compiles_code(const Program *program, const Failure *failure) {
     return unit && unit->kind == SOURCE_CODE;
 }
 
-static bool adopt(Evidence *evidence, const ObservedFailure *sighting, Reference *kept, Error *error) {
-    const char *linkage = unresolved_linkage(evidence->request.program, &sighting->failure);
-    if (linkage) {
-        json_object_set_new(kept->notes, "linkage", json_string(linkage));
-    }
-    char *sizes = sizes_in(&sighting->failure);
-    if (sizes) {
-        json_object_set_new(kept->notes, "sizes", json_string(sizes));
-    }
+static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference *kept, Error *error) {
+    const char *linkage = unresolved_linkage(evidence->request.program, &observed->failure);
+    kept->notes.linkage = string_copy(linkage);
+    kept->notes.sizes = sizes_in(&observed->failure);
     /* clang's syntax check has no opinion on what ptxas refuses. */
     bool asks_compiler =
-        evidence->judging->goal->valid_under || !string_equal(sighting->failure.call, "ptxas");
-    bool adopted = !asks_compiler || validity_adopt(evidence, sighting, kept, error);
-    bool has_cause = linkage || ((sizes || failure_site(&sighting->failure)) &&
-                                 compiles_code(evidence->request.program, &sighting->failure));
+        evidence->context->goal->valid_under || !string_equal(observed->failure.call, "ptxas");
+    bool adopted = !asks_compiler || validity_adopt(evidence, observed, kept, error);
+    bool has_cause = linkage || ((kept->notes.sizes || failure_site(&observed->failure)) &&
+                                 compiles_code(evidence->request.program, &observed->failure));
     /* A control, or a compiler that accepts the code, keeps the bug by itself. */
-    if (has_cause && !kept->failure.valid_under && !control_is_set(&evidence->judging->goal->control)) {
+    if (has_cause && !kept->failure.valid_under && !control_is_set(&evidence->context->goal->control)) {
         kept->failure.guard = GUARD_CAUSE;
     }
-    free(sizes);
     return adopted;
 }
 
-static bool keeps_sizes(const Evidence *evidence, const ObservedFailure *sighting) {
-    const char *before = json_get_string(evidence->kept->notes, "sizes");
-    char *now = sizes_in(&sighting->failure);
+static bool keeps_sizes(const Evidence *evidence, const ObservedFailure *observed) {
+    const char *before = evidence->kept->notes.sizes;
+    char *now = sizes_in(&observed->failure);
     bool keeps = !before || string_equal(before, now);
     free(now);
     return keeps;
 }
 
-static char *object(Evidence *evidence, const ObservedFailure *sighting) {
-    const char *before = json_get_string(evidence->kept->notes, "linkage");
-    const char *now = before ? unresolved_linkage(evidence->request.program, &sighting->failure) : NULL;
+static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) {
+    const char *before = evidence->kept->notes.linkage;
+    const char *now = before ? unresolved_linkage(evidence->request.program, &observed->failure) : NULL;
     if (!string_equal(before, now)) {
         return string_copy(now ? "misses that name with another linkage" : "no longer defines that name");
     }
-    if (!keeps_sizes(evidence, sighting)) {
+    if (!keeps_sizes(evidence, observed)) {
         return string_copy("is over the limit by another size");
     }
-    return validity_object(evidence, sighting);
+    return validity_reject_reason(evidence, observed);
 }
 
 const Oracle oracle_build_error = {
@@ -110,5 +104,5 @@ const Oracle oracle_build_error = {
     .trial = TRIAL_BUILD,
     .find = find,
     .adopt = adopt,
-    .object = object,
+    .reject_reason = reject_reason,
 };

@@ -2,7 +2,8 @@
 #include <signal.h>
 
 #include "oracles/evidence/wording.h"
-#include "oracles/same_bug/validity.h"
+#include "oracles/kinds/kinds.h"
+#include "oracles/kinds/validity.h"
 
 static const char internal_error[] = "(?i)^(?! ).*?(?:internal (?:compiler )?error|LLVM ERROR)\\W*(.*)";
 
@@ -51,5 +52,5 @@ const Oracle oracle_compiler_crash = {
     .trial = TRIAL_BUILD,
     .find = find,
     .adopt = validity_adopt,
-    .object = validity_object,
+    .reject_reason = validity_reject_reason,
 };

@@ -1,10 +1,9 @@
 /* A runtime or driver call that fails. blame.c says which of several is the failure. */
 #include "oracles/evidence/cuda_errors.h"
-#include "oracles/evidence/oracle.h"
 #include "oracles/evidence/payload.h"
-#include "oracles/evidence/reference.h"
 #include "oracles/evidence/wording.h"
 #include "oracles/kinds/blame.h"
+#include "oracles/kinds/kinds.h"
 
 static char *reason_of(const json_t *event) {
     char *reason = payload_reason(event);
@@ -39,23 +38,23 @@ static bool misses_own_kernel(const Evidence *evidence, const json_t *event) {
 
 static ObservedFailure *add_error(const Evidence *evidence, int code, bool driver, ObservedFailures *out) {
     char *name = cuda_error_name(code, driver);
-    ObservedFailure *sighting = observed_failures_add(out, &oracle_cuda_error, name, PHASE_HOST);
-    sighting->failure.message = string_copy(cuda_error_message(code));
-    sighting->silent = !cuda_error_mention(code, evidence_output(evidence));
+    ObservedFailure *observed = observed_failures_add(out, &oracle_cuda_error, name, PHASE_HOST);
+    observed->failure.message = string_copy(cuda_error_message(code));
+    observed->silent = !cuda_error_mention(code, evidence_output(evidence));
     free(name);
-    return sighting;
+    return observed;
 }
 
 static void add_incident(const Evidence *evidence, const Incident *incident, ObservedFailures *out) {
     const json_t *event = incident->event;
     bool driver = string_equal(json_get_string(event, "api"), "driver");
-    ObservedFailure *sighting = add_error(evidence, event_code(event), driver, out);
-    sighting->order = incident->order;
-    sighting->event = event;
-    sighting->handled = incident->role == ROLE_HANDLED;
-    sighting->received = incident->received;
+    ObservedFailure *observed = add_error(evidence, event_code(event), driver, out);
+    observed->order = incident->order;
+    observed->event = event;
+    observed->handled = incident->role == ROLE_HANDLED;
+    observed->received = incident->received;
 
-    Failure *failure = &sighting->failure;
+    Failure *failure = &observed->failure;
     event_describe(evidence, event, failure);
     failure->call = json_get_copy(event, "call");
     failure->reason = misses_own_kernel(evidence, event) ? string_copy(REASON_OTHER_NAME) : reason_of(event);
@@ -73,7 +72,7 @@ static void add_incident(const Evidence *evidence, const Incident *incident, Obs
 /* Where the probe saw no CUDA at all, the program's own words are all there is. */
 static void find_in_output(const Evidence *evidence, ObservedFailures *out) {
     bool seen = evidence_is_watched(evidence) && trace_first(evidence, "start");
-    bool asked = evidence->judging->wanted_code || evidence->kept;
+    bool asked = evidence->context->wanted_code || evidence->kept;
     const CudaError *error =
         !seen && (evidence_failed(evidence) || asked) ? cuda_error_in_text(evidence_output(evidence)) : NULL;
     ErrorClass class = error ? cuda_error_class(error->code) : ERROR_STATUS;
@@ -100,27 +99,27 @@ static void find(Evidence *evidence, ObservedFailures *out) {
 }
 
 /* Where a call says only that some argument is invalid, any null pointer would make it say so too. */
-static bool adopt(Evidence *evidence, const ObservedFailure *sighting, Reference *kept, Error *error) {
-    const Failure *failure = &sighting->failure;
+static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference *kept, Error *error) {
+    const Failure *failure = &observed->failure;
     (void)error;
     if (!failure->reason && !failure->kernel && !failure->payload && failure->call && failure_site(failure) &&
         pattern_search("(?i)invalid", failure->error, NULL) &&
         cuda_error_code(failure->error) != CODE_INVALID_DEVICE &&
-        !control_is_set(&evidence->judging->goal->control)) {
+        !control_is_set(&evidence->context->goal->control)) {
         kept->failure.guard = GUARD_ARGUMENTS;
     }
-    json_object_set(kept->notes, "accesses", json_object_get(sighting->event, "accesses"));
+    kept->notes.accesses = json_strings_value(json_object_get(observed->event, "accesses"));
     return true;
 }
 
 /* The reason tells of only one of a copy's pointers. */
-static char *object(Evidence *evidence, const ObservedFailure *sighting) {
+static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) {
     static const char *const names[] = {"destination", "source"};
-    const json_t *kept = json_object_get(evidence->kept->notes, "accesses");
-    const json_t *seen = json_object_get(sighting->event, "accesses");
-    for (size_t index = 0; kept && index < COUNT_OF(names); index++) {
+    const Strings *kept = &evidence->kept->notes.accesses;
+    const json_t *seen = json_object_get(observed->event, "accesses");
+    for (size_t index = 0; index < kept->count && index < COUNT_OF(names); index++) {
         const char *fault = json_string_value(json_array_get(seen, index));
-        if (fault && *fault && !string_equal(fault, json_string_value(json_array_get(kept, index)))) {
+        if (fault && *fault && !string_equal(fault, kept->items[index])) {
             return string_format("has a bad %s: %s", names[index], fault);
         }
     }
@@ -133,5 +132,5 @@ const Oracle oracle_cuda_error = {
     .is_timeless = true,
     .find = find,
     .adopt = adopt,
-    .object = object,
+    .reject_reason = reject_reason,
 };

@@ -5,9 +5,9 @@
 #include <signal.h>
 
 #include "base/demangle.h"
-#include "oracles/evidence/reference.h"
 #include "oracles/evidence/test_report.h"
 #include "oracles/evidence/wording.h"
+#include "oracles/kinds/kinds.h"
 
 /* No system maps memory below this. */
 enum { NULL_PAGE_SIZE = 4096 };
@@ -67,7 +67,7 @@ static char *signal_name(const Evidence *evidence, const json_t *event) {
     if (!name && evidence_outcome(evidence)->ending == ENDED_BY_SIGNAL) {
         name = string_format("signal %d", evidence_signal(evidence));
     }
-    bool may_be_printed = !name && evidence->subject == SUBJECT_REPRODUCER;
+    bool may_be_printed = !name && evidence->input == INPUT_REPRODUCER;
     return may_be_printed ? wording_extract("^signal (SIG\\w+)", evidence_output(evidence), 1) : name;
 }
 
@@ -91,10 +91,10 @@ static void find_escaped(const Evidence *evidence, size_t order, ObservedFailure
     string_set(&type, pattern_replace("^f<(.*?) ?>$", type, "$1"));
     if (!pattern_search("^(Catch|doctest)::", type, NULL) &&
         test_report_has_exception(evidence_output(evidence), json_get_string(event, "what"))) {
-        ObservedFailure *sighting = observed_failures_add(out, &oracle_signal, "signal", PHASE_HOST);
-        Failure *failure = &sighting->failure;
-        sighting->order = order;
-        sighting->event = event;
+        ObservedFailure *observed = observed_failures_add(out, &oracle_signal, "signal", PHASE_HOST);
+        Failure *failure = &observed->failure;
+        observed->order = order;
+        observed->event = event;
         event_describe(evidence, event, failure);
         failure->call = string_copy("SIGABRT");
         failure->message = string_format("%s'%s'", uncaught, type);
@@ -110,11 +110,11 @@ static void find_signal(const Evidence *evidence, ObservedFailures *out) {
     if (!name) {
         return;
     }
-    ObservedFailure *sighting = observed_failures_add(out, &oracle_signal, "signal", PHASE_HOST);
-    Failure *failure = &sighting->failure;
-    sighting->order = order;
-    sighting->event = event;
-    sighting->handled = !evidence_failed(evidence);
+    ObservedFailure *observed = observed_failures_add(out, &oracle_signal, "signal", PHASE_HOST);
+    Failure *failure = &observed->failure;
+    observed->order = order;
+    observed->event = event;
+    observed->handled = !evidence_failed(evidence);
     event_describe(evidence, event, failure);
     failure->call = name;
     if (string_equal(name, "SIGABRT")) {
@@ -145,35 +145,33 @@ static char *fatal_library(const Failure *failure) {
     return top && !top->file ? wording_extract("^(lib[\\w+]+).*\\.so", top->module, 1) : NULL;
 }
 
-static bool adopt(Evidence *evidence, const ObservedFailure *sighting, Reference *kept, Error *error) {
-    char *library = fatal_library(&sighting->failure);
-    const Frame *site = failure_site(&sighting->failure);
+static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference *kept, Error *error) {
+    const Frame *site = failure_site(&observed->failure);
     (void)evidence;
     (void)error;
-    json_object_set_new(kept->notes, "library", json_text(library));
+    kept->notes.library = fatal_library(&observed->failure);
     if (site) {
         kept->failure.guard = GUARD_STATEMENT;
         kept->failure.fault = frame_copy(site);
     }
-    free(library);
     return true;
 }
 
-static char *object(Evidence *evidence, const ObservedFailure *sighting) {
-    char *library = fatal_library(&sighting->failure), *objection = NULL;
-    if (!was_thrown(&sighting->failure) &&
-        !string_equal(library, json_get_string(evidence->kept->notes, "library"))) {
-        objection = string_format("dies in %s instead", library ? library : "its own code");
+static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) {
+    char *library = fatal_library(&observed->failure), *rejection = NULL;
+    if (!was_thrown(&observed->failure) && !string_equal(library, evidence->kept->notes.library)) {
+        rejection = string_format("dies in %s instead", library ? library : "its own code");
     }
     free(library);
-    return objection;
+    return rejection;
 }
 
 const Oracle oracle_signal = {
     .name = "signal",
     .spellings = (const char *const[]){"signal", "crash", NULL},
     .trial = TRIAL_RUN,
+    .traits = TRAIT_KILLS_HOST,
     .find = find,
     .adopt = adopt,
-    .object = object,
+    .reject_reason = reject_reason,
 };

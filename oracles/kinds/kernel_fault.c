@@ -3,10 +3,10 @@
 #include "oracles/evidence/anchors.h"
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/evidence/handling.h"
-#include "oracles/evidence/reference.h"
 #include "oracles/evidence/sanitizer_run.h"
 #include "oracles/evidence/wording.h"
-#include "oracles/same_bug/soundness.h"
+#include "oracles/kinds/kinds.h"
+#include "oracles/kinds/soundness.h"
 
 static size_t first_fault(const Evidence *evidence) {
     for (size_t index = 0; index < trace_count(evidence); index++) {
@@ -59,19 +59,19 @@ static void find(Evidence *evidence, ObservedFailures *out) {
     }
     bool driver = string_equal(json_get_string(event, "api"), "driver");
     char *name = cuda_error_name(code, driver);
-    ObservedFailure *sighting = observed_failures_add(out, &oracle_kernel_fault, name, PHASE_KERNEL);
-    Failure *failure = &sighting->failure;
-    sighting->order = order;
-    sighting->event = event;
-    sighting->received = was_received(evidence, order);
-    sighting->silent = !cuda_error_mention(code, evidence_output(evidence));
+    ObservedFailure *observed = observed_failures_add(out, &oracle_kernel_fault, name, PHASE_KERNEL);
+    Failure *failure = &observed->failure;
+    observed->order = order;
+    observed->event = event;
+    observed->received = was_received(evidence, order);
+    observed->silent = !cuda_error_mention(code, evidence_output(evidence));
     failure->message = string_copy(cuda_error_message(code));
 
     bool pinned = launches_block(evidence) && json_get_integer(event, "site");
     const char *member = pinned || !json_get_integer(event, "last_site") ? "site" : "last_site";
-    sighting->launch = trace_launch(evidence, event, member);
-    event_describe(evidence, sighting->launch ? sighting->launch : event, failure);
-    if (sighting->launch) {
+    observed->launch = trace_launch(evidence, event, member);
+    event_describe(evidence, observed->launch ? observed->launch : event, failure);
+    if (observed->launch) {
         failure->call = string_copy(driver ? "cuLaunchKernel" : "cudaLaunchKernel");
         failure->reported = pinned ? (Frames){0} : event_stack(evidence, event);
     } else {
@@ -85,7 +85,7 @@ static void find(Evidence *evidence, ObservedFailures *out) {
 
 /* The first finding in the kernel that has a statement in the project; with an anchor, that statement. */
 static const ObservedFailure *finding_in(const Evidence *evidence, const ObservedFailures *findings,
-                                         const char *kernel, const json_t *anchor) {
+                                         const char *kernel, const StatementAnchor *anchor) {
     array_each (finding, findings) {
         const Frame *fault = &finding->failure.fault;
         if (fault->file && (!kernel || string_equal(finding->failure.kernel, kernel)) &&
@@ -96,47 +96,47 @@ static const ObservedFailure *finding_in(const Evidence *evidence, const Observe
     return NULL;
 }
 
-static bool adopt(Evidence *evidence, const ObservedFailure *sighting, Reference *kept, Error *error) {
+static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference *kept, Error *error) {
     ObservedFailures findings = {0};
     (void)error;
-    if (!sighting->failure.fault.file) {
+    if (!observed->failure.fault.file) {
         sanitizer_run(evidence, "memcheck", &oracle_memcheck, &findings, NULL);
     }
-    const ObservedFailure *finding = finding_in(evidence, &findings, sighting->failure.kernel, NULL);
+    const ObservedFailure *finding = finding_in(evidence, &findings, observed->failure.kernel, NULL);
     if (finding) {
         frame_free(&kept->failure.fault);
         kept->failure.fault = frame_copy(&finding->failure.fault);
         kept->failure.access = string_copy(finding->failure.reason);
-        reference_anchor(kept, "access", evidence->request.program, &finding->failure.fault);
+        kept->notes.access = anchor_new(evidence->request.program, &finding->failure.fault);
         soundness_note(evidence, &oracle_memcheck, kept);
         strings_add_new(&kept->flags, SANITIZER_BUILD_FLAG);
     }
     bool guarded = kept->failure.fault.file != NULL,
-         controlled = control_is_set(&evidence->judging->goal->control);
+         controlled = control_is_set(&evidence->context->goal->control);
     kept->failure.guard = guarded ? GUARD_STATEMENT : controlled ? GUARD_NONE : GUARD_KERNEL;
     observed_failures_free(&findings);
     return true;
 }
 
-static char *object(Evidence *evidence, const ObservedFailure *sighting) {
+static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) {
     const Reference *kept = evidence->kept;
-    const json_t *anchor = json_object_get(kept->notes, "access");
-    if (!anchor) {
+    const StatementAnchor *anchor = &kept->notes.access;
+    if (!anchor->path) {
         return NULL;
     }
     ObservedFailures findings = {0};
     sanitizer_run(evidence, "memcheck", &oracle_memcheck, &findings, NULL);
-    const ObservedFailure *finding = finding_in(evidence, &findings, sighting->failure.kernel, anchor);
-    char *objection = NULL;
+    const ObservedFailure *finding = finding_in(evidence, &findings, observed->failure.kernel, anchor);
+    char *rejection = NULL;
     if (!finding) {
-        objection = string_copy("faults at another statement");
+        rejection = string_copy("faults at another statement");
     } else if (!string_equal(finding->failure.reason, kept->failure.access)) {
-        objection = string_format("faults for another reason: %s", finding->failure.reason);
+        rejection = string_format("faults for another reason: %s", finding->failure.reason);
     } else {
-        objection = soundness_object(evidence);
+        rejection = soundness_reject_reason(evidence);
     }
     observed_failures_free(&findings);
-    return objection;
+    return rejection;
 }
 
 const Oracle oracle_kernel_fault = {
@@ -147,5 +147,5 @@ const Oracle oracle_kernel_fault = {
     .is_timeless = true,
     .find = find,
     .adopt = adopt,
-    .object = object,
+    .reject_reason = reject_reason,
 };

@@ -1,6 +1,6 @@
 /* Input that nvJitLink refuses at run time. It is identified by the call's site and the log's first error. */
-#include "oracles/evidence/oracle.h"
 #include "oracles/evidence/payload.h"
+#include "oracles/kinds/kinds.h"
 
 /* By nvJitLinkResult. nvJitLink.h is not part of every toolkit. */
 static const char *const result_names[] = {
@@ -26,18 +26,18 @@ static void add_refusal(const Evidence *evidence, size_t order, ObservedFailures
     const json_t *event = trace_at(evidence, order);
     size_t result = (size_t)event_code(event);
     const char *name = result < COUNT_OF(result_names) ? result_names[result] : NULL;
-    ObservedFailure *sighting =
+    ObservedFailure *observed =
         observed_failures_add(out, &oracle_nvjitlink, name ? name : "NVJITLINK_ERROR", PHASE_HOST);
-    Failure *failure = &sighting->failure;
+    Failure *failure = &observed->failure;
     char *complaint = payload_complaint(event);
     const char *output = evidence_output(evidence), *log = json_get_string(event, "log");
-    sighting->order = order;
-    sighting->event = event;
-    sighting->silent = !strstr(output, failure->error) && !(complaint && strstr(output, complaint));
+    observed->order = order;
+    observed->event = event;
+    observed->silent = !strstr(output, failure->error) && !(complaint && strstr(output, complaint));
     event_describe(evidence, event, failure);
     /* cuFFT and cuSPARSE try a link, and fall back on other code. */
     const char *caller = failure->stack.count ? failure->stack.items[0].module : NULL;
-    sighting->handled = caller && string_starts(caller, "libcu") && !evidence_failed(evidence);
+    observed->handled = caller && string_starts(caller, "libcu") && !evidence_failed(evidence);
     failure->call = json_get_copy(event, "call");
     failure->reason = payload_reason(event);
     failure->message = log && *log ? string_trim(log) : NULL;
@@ -60,5 +60,6 @@ const Oracle oracle_nvjitlink = {
                                        "NVJITLINK_ERROR_NVVM_COMPILE", "NVJITLINK_ERROR_INVALID_INPUT",
                                        "NVJITLINK_ERROR_ARCH_MISMATCH", NULL},
     .trial = TRIAL_RUN,
+    .traits = TRAIT_NVJITLINK_RESULT,
     .find = find,
 };

@@ -1,6 +1,7 @@
 /* A program that NVRTC refuses at run time. It is identified by the call's site and the diagnostic. */
 #include "oracles/evidence/diagnostics.h"
 #include "oracles/evidence/payload.h"
+#include "oracles/kinds/kinds.h"
 
 /* By nvrtcResult. nvrtc.h is not part of every toolkit. */
 static const char *const result_names[] = {
@@ -10,13 +11,13 @@ static const char *const result_names[] = {
     [11] = "NVRTC_ERROR_INTERNAL_ERROR",
 };
 
-static void describe(const Evidence *evidence, size_t order, ObservedFailure *sighting) {
+static void describe(const Evidence *evidence, size_t order, ObservedFailure *observed) {
     const json_t *event = trace_at(evidence, order);
-    Failure *failure = &sighting->failure;
+    Failure *failure = &observed->failure;
     const char *output = evidence_output(evidence);
-    sighting->order = order;
-    sighting->event = event;
-    sighting->silent =
+    observed->order = order;
+    observed->event = event;
+    observed->silent =
         !strstr(output, failure->error) && !(failure->message && strstr(output, failure->message));
     frames_free(&failure->stack);
     string_set(&failure->kernel, NULL);
@@ -66,5 +67,6 @@ const Oracle oracle_nvrtc = {
     .spellings = (const char *const[]){"nvrtc-compilation", "nvrtc", "nvrtc-error", "NVRTC_ERROR_COMPILATION",
                                        "NVRTC_ERROR_INVALID_OPTION", "NVRTC_ERROR_INTERNAL_ERROR", NULL},
     .trial = TRIAL_RUN,
+    .traits = TRAIT_NVRTC_RESULT,
     .find = find,
 };

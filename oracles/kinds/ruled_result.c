@@ -135,9 +135,9 @@ bool ruled_result_adopt(const Evidence *evidence, Reference *kept, Error *error)
         return true;
     }
     unsigned breaches = breaches_of(evidence);
-    json_object_set_new(kept->notes, "breaches", json_integer(breaches));
+    kept->notes.breaches = breaches;
     if ((breaches & BREACH_FORBIDDEN) || failure->reported.count ||
-        control_is_set(&evidence->judging->goal->control)) {
+        control_is_set(&evidence->context->goal->control)) {
         return true;
     }
     char *complaint = test_rules_complaint(&failure->rules, evidence_outcome(evidence));
@@ -151,6 +151,6 @@ bool ruled_result_adopt(const Evidence *evidence, Reference *kept, Error *error)
 }
 
 bool ruled_result_agrees(const Evidence *evidence) {
-    json_int_t kept = json_get_integer(evidence->kept->notes, "breaches");
+    unsigned kept = evidence->kept->notes.breaches;
     return !kept || kept == breaches_of(evidence);
 }

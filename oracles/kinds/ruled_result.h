@@ -1,7 +1,7 @@
 /* A wrong result that the exit status does not tell: a test fails by its patterns, or by WILL_FAIL. */
 #pragma once
 
-#include "oracles/evidence/reference.h"
+#include "oracles/evidence/oracle.h"
 
 /* The one among the lines of the output that the broken rule is most about, or NULL. */
 const char *ruled_result_line(const Evidence *evidence, const Strings *lines);

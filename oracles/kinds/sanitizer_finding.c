@@ -1,8 +1,8 @@
 /* What compute-sanitizer finds: one oracle for each of its tools. A finding is identified by its kind, its
  * kernel and its statement, and a race by both of its statements. */
-#include "oracles/evidence/reference.h"
 #include "oracles/evidence/sanitizer_run.h"
-#include "oracles/same_bug/soundness.h"
+#include "oracles/kinds/kinds.h"
+#include "oracles/kinds/soundness.h"
 
 static const char *tool_of(const Oracle *oracle) {
     return oracle == &oracle_race ? "racecheck" : oracle->name;
@@ -28,29 +28,29 @@ static const json_t *launch_of(const Evidence *evidence, const char *function) {
 static void find_with(const Oracle *oracle, Evidence *evidence, ObservedFailures *out) {
     size_t first = out->count;
     Error why = {0};
-    bool known = evidence->subject == SUBJECT_REPRODUCER
+    bool known = evidence->input == INPUT_REPRODUCER
                      ? sanitizer_read(evidence, oracle, out, &why)
                      : sanitizer_run(evidence, tool_of(oracle), oracle, out, &why);
     if (!known) {
         string_set(&evidence->undecided, why.message);
     }
     for (size_t index = first; index < out->count; index++) {
-        ObservedFailure *sighting = &out->items[index];
-        Failure *failure = &sighting->failure;
+        ObservedFailure *observed = &out->items[index];
+        Failure *failure = &observed->failure;
         failure->wrapper = sanitizer_words(tool_of(oracle));
-        sighting->launch = failure->kernel ? launch_of(evidence, failure->kernel) : NULL;
-        if (sighting->launch || (oracle == &oracle_race && evidence_is_watched(evidence))) {
+        observed->launch = failure->kernel ? launch_of(evidence, failure->kernel) : NULL;
+        if (observed->launch || (oracle == &oracle_race && evidence_is_watched(evidence))) {
             string_set(&failure->kernel, NULL);
-            event_describe(evidence, sighting->launch, failure);
+            event_describe(evidence, observed->launch, failure);
         }
     }
 }
 
-static bool adopt(Evidence *evidence, const ObservedFailure *sighting, Reference *kept, Error *error) {
+static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference *kept, Error *error) {
     (void)error;
     strings_add_new(&kept->flags, SANITIZER_BUILD_FLAG);
-    kept->failure.guard = sighting->failure.fault.file ? GUARD_STATEMENT : GUARD_KERNEL;
-    soundness_note(evidence, sighting->oracle, kept);
+    kept->failure.guard = observed->failure.fault.file ? GUARD_STATEMENT : GUARD_KERNEL;
+    soundness_note(evidence, observed->oracle, kept);
     return true;
 }
 
@@ -59,10 +59,10 @@ static bool is_warning(const Failure *failure) {
     return failure->message && pattern_search("(?i)\\Awarn", failure->message, NULL);
 }
 
-static char *object(Evidence *evidence, const ObservedFailure *sighting) {
-    return is_warning(&sighting->failure) && !is_warning(&evidence->kept->failure)
+static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) {
+    return is_warning(&observed->failure) && !is_warning(&evidence->kept->failure)
                ? string_copy("gets only a warning")
-               : soundness_object(evidence);
+               : soundness_reject_reason(evidence);
 }
 
 #define SANITIZER_ORACLE(tool, ...)                                      \
@@ -79,7 +79,7 @@ static char *object(Evidence *evidence, const ObservedFailure *sighting) {
         .unprobed = true,                                                \
         .find = find_##tool,                                             \
         .adopt = adopt,                                                  \
-        .object = object,                                                \
+        .reject_reason = reject_reason,                                  \
     }
 
 SANITIZER_ORACLE(race, "racecheck");

@@ -1,8 +1,8 @@
-/* The ways to look an oracle up, and to ask several at once. */
+#include "oracles/kinds/table.h"
+
 #include <strings.h>
 
 #include "oracles/evidence/cuda_errors.h"
-#include "oracles/evidence/oracle.h"
 #include "oracles/kinds/host_signal.h"
 
 static const Oracle *const oracle_table[] = {
@@ -10,21 +10,6 @@ static const Oracle *const oracle_table[] = {
 #include "oracles/kinds/table.def"
     NULL,
 };
-
-ObservedFailure *observed_failures_add(ObservedFailures *sightings, const Oracle *oracle, const char *error,
-                                       Phase phase) {
-    Failure failure = {.error = string_copy(error), .oracle = string_copy(oracle->name), .phase = phase};
-    array_push(sightings, (ObservedFailure){.oracle = oracle, .failure = failure, .order = TRACE_END});
-    return array_last(sightings);
-}
-
-void observed_failures_free(ObservedFailures *sightings) {
-    array_each (sighting, sightings) {
-        failure_free(&sighting->failure);
-        frame_free(&sighting->partner);
-    }
-    array_free(sightings);
-}
 
 const Oracle *oracle_named(const char *name) {
     const Oracle *const *oracle = oracle_table;
@@ -74,15 +59,24 @@ char *oracle_nearest_spelling(const char *spelling) {
     return nearest;
 }
 
+char *oracle_short_name(const char *error) {
+    int code = 0;
+    const Oracle *oracle = oracle_for_spelling(error, &code);
+    if (code) {
+        return cuda_error_short_name(cuda_error_find(error));
+    }
+    return string_copy(oracle ? oracle->spellings[0] : error);
+}
+
 ObservedFailures oracles_find(Evidence *evidence, const Oracle *sought) {
     Trial trial = sought ? sought->trial : TRIAL_RUN;
-    ObservedFailures sightings = {0};
+    ObservedFailures failures = {0};
     for (const Oracle *const *oracle = oracle_table; *oracle; oracle++) {
         if (*oracle == sought || ((*oracle)->trial == trial && (*oracle)->attention == WATCHED_ALWAYS)) {
-            (*oracle)->find(evidence, &sightings);
+            (*oracle)->find(evidence, &failures);
         }
     }
-    return sightings;
+    return failures;
 }
 
 void oracles_add(Evidence *evidence, Attention attention, ObservedFailures *out) {

@@ -1,9 +1,9 @@
 /* The user's own test, as for C-Vise: it runs among the files, and exit status 0 means "interesting". */
-#include "oracles/evidence/oracle.h"
+#include "oracles/kinds/kinds.h"
 
 static void find(Evidence *evidence, ObservedFailures *out) {
     /* A reproducer turns the test's answer round, and says so. */
-    bool interesting = evidence->subject == SUBJECT_REPRODUCER
+    bool interesting = evidence->input == INPUT_REPRODUCER
                            ? pattern_search("^interesting\\b", evidence_output(evidence), NULL)
                            : !evidence_failed(evidence);
     if (interesting) {

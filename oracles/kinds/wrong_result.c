@@ -1,13 +1,13 @@
 /* A program that finds its own result wrong, prints what --match looks for, or prints something else than its
  * control. It is identified by the line that tells so. Nearly any cut gives some wrong result, so without a
  * control the numbers in that line, and the kernel that was launched for them, must stay too. */
+#include "oracles/control/control.h"
 #include "oracles/evidence/anchors.h"
 #include "oracles/evidence/checks.h"
-#include "oracles/evidence/reference.h"
 #include "oracles/evidence/wording.h"
 #include "oracles/kinds/assertions.h"
+#include "oracles/kinds/kinds.h"
 #include "oracles/kinds/ruled_result.h"
-#include "oracles/same_bug/control.h"
 
 static const char complaint_pattern[] = "(?i)mismatch|fail|wrong|error|incorrect|differ|expected|\\bnan\\b";
 static const char differs[] = "the output differs from the control's";
@@ -16,8 +16,7 @@ static bool is_kept_line(const Evidence *evidence, const char *line) {
     const Reference *kept = evidence->kept;
     char *shape = wording_shape(line);
     bool same = kept && kept->failure.reason &&
-                names_agree(json_object_get(kept->notes, "names"), evidence->request.program,
-                            kept->failure.reason, shape);
+                names_agree(kept->notes.names, evidence->request.program, kept->failure.reason, shape);
     free(shape);
     return same;
 }
@@ -26,7 +25,7 @@ static bool is_kept_line(const Evidence *evidence, const char *line) {
  * complains; else the last. */
 static char *telling_line(const Evidence *evidence) {
     Strings lines = strings_split(evidence_output(evidence), "\r\n");
-    const Pattern *match = evidence->judging->match;
+    const Pattern *match = evidence->context->match;
     const char *ruled = ruled_result_line(evidence, &lines);
     char *best = NULL;
     int best_rank = 0;
@@ -36,7 +35,7 @@ static char *telling_line(const Evidence *evidence) {
                    : *line == ruled                                 ? 2
                    : pattern_search(complaint_pattern, *line, NULL) ? 1
                                                                     : 0;
-        bool scripts_own = evidence->subject == SUBJECT_REPRODUCER && string_starts(*line, "wrong-result");
+        bool scripts_own = evidence->input == INPUT_REPRODUCER && string_starts(*line, "wrong-result");
         if (!scripts_own && (rank > best_rank || best_rank == 0)) {
             string_set(&best, string_trim(*line));
             best_rank = rank;
@@ -47,9 +46,9 @@ static char *telling_line(const Evidence *evidence) {
 }
 
 static char *control_output(Evidence *evidence) {
-    Evidence control = control_observe(evidence);
-    char *output = evidence_failed(&control) ? NULL : string_copy(evidence_output(&control));
-    evidence_free(&control);
+    ControlRun *run = control_run_new(evidence);
+    char *output = evidence_failed(&run->evidence) ? NULL : string_copy(evidence_output(&run->evidence));
+    control_run_delete(run);
     return output;
 }
 
@@ -79,7 +78,8 @@ static char *differing_line(Evidence *evidence) {
 /* How well a launch fits as the one whose result was checked: the kept one, else the nearest above the check
  * in its file. */
 static uint64_t closeness(const Evidence *evidence, const json_t *launch, const Frame *check) {
-    const json_t *site = evidence->kept ? json_object_get(evidence->kept->notes, "site") : NULL;
+    const StatementAnchor *site =
+        evidence->kept && evidence->kept->notes.site.path ? &evidence->kept->notes.site : NULL;
     Frames stack = event_stack(evidence, launch);
     uint64_t score = site && anchor_holds_stack(site, evidence->request.program, &stack) ? UINT64_MAX : 0;
     array_each (frame, &stack) {
@@ -107,8 +107,8 @@ static const json_t *guilty_launch(const Evidence *evidence, const Frame *check)
 }
 
 static void add(const Evidence *evidence, char *line, bool against_control, ObservedFailures *out) {
-    ObservedFailure *sighting = observed_failures_add(out, &oracle_wrong_result, "wrong-result", PHASE_HOST);
-    Failure *failure = &sighting->failure;
+    ObservedFailure *observed = observed_failures_add(out, &oracle_wrong_result, "wrong-result", PHASE_HOST);
+    Failure *failure = &observed->failure;
     if (!against_control && assertion_describe(evidence, failure)) {
         free(line);
     } else {
@@ -120,15 +120,15 @@ static void add(const Evidence *evidence, char *line, bool against_control, Obse
     if (!against_control) {
         ruled_result_describe(evidence, failure);
     }
-    sighting->launch = guilty_launch(evidence, failure->reported.items);
-    if (sighting->launch) {
-        event_describe(evidence, sighting->launch, failure);
+    observed->launch = guilty_launch(evidence, failure->reported.items);
+    if (observed->launch) {
+        event_describe(evidence, observed->launch, failure);
         failure->phase = PHASE_KERNEL;
     }
 }
 
 static bool tells_by_itself(const Evidence *evidence) {
-    const Pattern *match = evidence->judging->match;
+    const Pattern *match = evidence->context->match;
     if (evidence_outcome(evidence)->ending != ENDED_BY_EXIT) {
         return false;
     }
@@ -138,14 +138,14 @@ static bool tells_by_itself(const Evidence *evidence) {
 static void find(Evidence *evidence, ObservedFailures *out) {
     const Reference *kept = evidence->kept;
     bool kept_by_control = kept && string_equal(kept->failure.reason, differs);
-    if (kept_by_control && evidence->subject == SUBJECT_REPRODUCER) {
+    if (kept_by_control && evidence->input == INPUT_REPRODUCER) {
         if (pattern_search("^wrong-result\\b", evidence_output(evidence), NULL)) {
             add(evidence, NULL, true, out);
         }
     } else if (tells_by_itself(evidence) && !(kept_by_control && !evidence_failed(evidence))) {
         add(evidence, telling_line(evidence), false, out);
-    } else if ((kept ? kept_by_control : control_is_set(&evidence->judging->goal->control)) &&
-               evidence->subject != SUBJECT_CONTROL && !evidence_failed(evidence)) {
+    } else if ((kept ? kept_by_control : control_is_set(&evidence->context->goal->control)) &&
+               evidence->input != INPUT_CONTROL && !evidence_failed(evidence)) {
         char *line = differing_line(evidence);
         if (line) {
             add(evidence, line, true, out);
@@ -158,52 +158,53 @@ static bool repeats_its_numbers(Evidence *evidence, const char *numbers) {
     enum { RUNS = 3 };
     bool repeats = true;
     for (int run = 0; repeats && run < RUNS; run++) {
-        Evidence again = evidence_further(evidence, SUBJECT_ORIGINAL, evidence->request);
-        ObservedFailures sightings = {0};
+        Evidence again = evidence_further(evidence, INPUT_ORIGINAL, evidence->request);
+        ObservedFailures failures = {0};
         if (tells_by_itself(&again)) {
-            add(&again, telling_line(&again), false, &sightings);
+            add(&again, telling_line(&again), false, &failures);
         }
-        const char *line = sightings.count ? sightings.items[0].failure.message : NULL;
+        const char *line = failures.count ? failures.items[0].failure.message : NULL;
         char *seen = line ? wording_numbers(line) : NULL;
         repeats = string_equal(seen, numbers);
         free(seen);
-        observed_failures_free(&sightings);
+        observed_failures_free(&failures);
         evidence_free(&again);
     }
     return repeats;
 }
 
-static bool adopt(Evidence *evidence, const ObservedFailure *sighting, Reference *kept, Error *error) {
+static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference *kept, Error *error) {
     if (!ruled_result_adopt(evidence, kept, error)) {
         return false;
     }
-    reference_anchor(kept, "check", evidence->request.program, sighting->failure.reported.items);
-    if (control_is_set(&evidence->judging->goal->control)) {
+    kept->notes.check = anchor_new(evidence->request.program, observed->failure.reported.items);
+    if (control_is_set(&evidence->context->goal->control)) {
         /* The control tells bugs apart, and the last launch is only a guess at the guilty one. */
-        json_object_del(kept->notes, "site");
-        json_object_del(kept->notes, "pointers");
-        json_object_set_new(kept->notes, "any_kernel", json_true());
+        anchor_free(&kept->notes.site);
+        json_decref(kept->notes.pointers);
+        kept->notes.pointers = NULL;
+        kept->notes.any_kernel = true;
         return true;
     }
     kept->failure.guard = GUARD_KERNEL;
-    char *numbers = sighting->failure.message ? wording_numbers(sighting->failure.message) : NULL;
+    char *numbers = observed->failure.message ? wording_numbers(observed->failure.message) : NULL;
     if (numbers && repeats_its_numbers(evidence, numbers)) {
-        json_object_set_new(kept->notes, "numbers", json_text(numbers));
+        kept->notes.numbers = string_copy(numbers);
     }
     free(numbers);
     return true;
 }
 
-static char *object(Evidence *evidence, const ObservedFailure *sighting) {
-    const json_t *notes = evidence->kept->notes, *check = json_object_get(notes, "check");
-    const Failure *seen = &sighting->failure;
+static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) {
+    const Notes *notes = &evidence->kept->notes;
+    const Failure *seen = &observed->failure;
     if (!ruled_result_agrees(evidence)) {
         return string_copy("breaks other rules of the test");
     }
-    if (check && !anchor_holds(check, evidence->request.program, seen->reported.items)) {
+    if (notes->check.path && !anchor_holds(&notes->check, evidence->request.program, seen->reported.items)) {
         return string_copy("another check fails");
     }
-    const char *wanted = json_get_string(notes, "numbers");
+    const char *wanted = notes->numbers;
     char *numbers = wanted && seen->message ? wording_numbers(seen->message) : NULL;
     bool same = wanted && failure_is_assertion(seen) ? assertion_values_agree(&evidence->kept->failure, seen)
                                                      : string_equal(numbers, wanted);
@@ -219,5 +220,5 @@ const Oracle oracle_wrong_result = {
     .needs_kernel = true,
     .find = find,
     .adopt = adopt,
-    .object = object,
+    .reject_reason = reject_reason,
 };

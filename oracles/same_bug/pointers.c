@@ -1,8 +1,7 @@
 /* The note is {"symbol": the mangled kernel, "parameters": [{"name", "health"}]}. */
 #include "oracles/same_bug/pointers.h"
 
-#include "oracles/evidence/reference.h"
-#include "oracles/same_bug/soundness.h"
+#include "oracles/kinds/soundness.h"
 #include "program/token.h"
 
 /* A candidate's parameter may be healthier than the original's, never less so. */
@@ -89,12 +88,12 @@ static size_t parameter_count(const json_t *launch, const Strings *names) {
     return count;
 }
 
-json_t *pointers_note(const Evidence *evidence, const ObservedFailure *sighting) {
-    const json_t *launch = sighting->launch;
+json_t *pointers_note(const Evidence *evidence, const ObservedFailure *observed) {
+    const json_t *launch = observed->launch;
     if (!json_object_get(launch, "pointers")) {
         return NULL;
     }
-    Strings names = parameter_names(evidence->request.program, sighting->failure.kernel);
+    Strings names = parameter_names(evidence->request.program, observed->failure.kernel);
     json_t *parameters = json_array();
     for (size_t index = 0; index < parameter_count(launch, &names); index++) {
         json_t *name = json_text(index < names.count ? names.items[index] : NULL);
@@ -121,21 +120,21 @@ static size_t position_of(const json_t *noted, size_t index, const json_t *launc
     return same_signature ? index : SIZE_MAX;
 }
 
-char *pointers_object(const json_t *noted, const Evidence *evidence, const ObservedFailure *sighting) {
+char *pointers_reject_reason(const json_t *noted, const Evidence *evidence, const ObservedFailure *observed) {
     const json_t *parameters = json_object_get(noted, "parameters");
     if (!parameters) {
         return NULL;
     }
-    Strings names = parameter_names(evidence->request.program, sighting->failure.kernel);
-    char *objection = NULL;
-    for (size_t index = 0; !objection && index < json_array_size(parameters); index++) {
-        size_t position = position_of(noted, index, sighting->launch, &names);
-        PointerHealth health = health_of(sighting->launch, position);
+    Strings names = parameter_names(evidence->request.program, observed->failure.kernel);
+    char *rejection = NULL;
+    for (size_t index = 0; !rejection && index < json_array_size(parameters); index++) {
+        size_t position = position_of(noted, index, observed->launch, &names);
+        PointerHealth health = health_of(observed->launch, position);
         health = health == HEALTH_UNWRITTEN && soundness_sees_reads(evidence->kept) ? HEALTH_WRITTEN : health;
         if (position != SIZE_MAX && health < json_get_integer(json_array_get(parameters, index), "health")) {
-            objection = string_format("argument %zu %s", position + 1, healths[health].complaint);
+            rejection = string_format("argument %zu %s", position + 1, healths[health].complaint);
         }
     }
     strings_free(&names);
-    return objection;
+    return rejection;
 }

@@ -5,7 +5,7 @@
 
 #include "oracles/evidence/oracle.h"
 
-/* What the pointers of the sighting's launch point to; NULL if the probe does not tell. */
-json_t *pointers_note(const Evidence *evidence, const ObservedFailure *sighting);
+/* What the pointers of the observed failure's launch point to; NULL if the probe does not tell. */
+json_t *pointers_note(const Evidence *evidence, const ObservedFailure *observed);
 /* How a candidate's pointers are worse than the noted ones, or NULL. The caller frees the result. */
-char *pointers_object(const json_t *noted, const Evidence *evidence, const ObservedFailure *sighting);
+char *pointers_reject_reason(const json_t *noted, const Evidence *evidence, const ObservedFailure *observed);

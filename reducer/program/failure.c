@@ -164,6 +164,7 @@ Failure failure_copy(const Failure *failure) {
     json_t *json = failure_to_json(failure);
     Failure copy = failure_from_json(json);
     json_decref(json);
+    copy.traits = failure->traits;
     return copy;
 }
 

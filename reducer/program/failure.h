@@ -21,6 +21,19 @@ typedef struct Launch {
     uint64_t shared_bytes;
 } Launch;
 
+/* What follows from the kind of a failure, so that nobody need match the names of errors. */
+typedef enum Traits {
+    TRAIT_GEOMETRY_MATTERS = 1 << 0, /* a launch's grid, block or shared memory can cause it */
+    TRAIT_REGISTERS_MATTER = 1 << 1, /* so can the kernel's body, though it never runs */
+    TRAIT_NEVER_ENDS = 1 << 2,
+    TRAIT_KILLS_HOST = 1 << 3,
+    /* Whose result code `error` names. */
+    TRAIT_RUNTIME_RESULT = 1 << 4,
+    TRAIT_DRIVER_RESULT = 1 << 5,
+    TRAIT_NVRTC_RESULT = 1 << 6,
+    TRAIT_NVJITLINK_RESULT = 1 << 7,
+} Traits;
+
 /* When the failure is decided, which says what it can depend on. */
 typedef enum Phase {
     PHASE_BUILD,
@@ -50,6 +63,7 @@ typedef struct Failure {
     char *oracle;   /* the name of the oracle that found it */
     char *instance; /* the kernel with its namespaces and template arguments, "ns::transpose<16>"; may be NULL
                      */
+    unsigned traits; /* Traits; they are not stored, but follow from `oracle` and `error` */
     Phase phase;
     Guard guard;
     char *message; /* the error's own text, or the compiler's or the JIT's */

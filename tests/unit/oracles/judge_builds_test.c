@@ -1,7 +1,7 @@
 /* Failures of the build, the user's own test, and the control's patch. */
 #include <signal.h>
 
-#include "oracles/same_bug/patch.h"
+#include "oracles/control/patch.h"
 #include "support/scenes.h"
 
 static const char source[] = "using Weight = double;\n"

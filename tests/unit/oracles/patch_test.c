@@ -1,7 +1,7 @@
 /* The control's patch in all the forms that `patch` takes, and the reproducer's own. */
 #include "support/testing.h"
 
-#include "oracles/same_bug/patch.h"
+#include "oracles/control/patch.h"
 
 #define MAIN "#include \"inc/util.h\"\n// the start\nint main() {\n    return size(64);\n}\n"
 #define FIXED "#include \"inc/util.h\"\nint main() { return size(32); }"

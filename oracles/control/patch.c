@@ -1,9 +1,9 @@
 /* A candidate may have laid the patched lines out anew or cut parts of them, so a change is made to tokens:
  * those that differ, found by one unchanged token on either side. It can never bring back what was cut. */
-#include "oracles/same_bug/patch.h"
+#include "oracles/control/patch.h"
 
 #include "base/path.h"
-#include "oracles/same_bug/diff.h"
+#include "oracles/control/diff.h"
 #include "program/token.h"
 
 enum { CONTEXT_LINES = 3 };

@@ -1,9 +1,8 @@
 /* Asks clang, or the compiler that the user named, to check the failed step's unit. */
-#include "oracles/same_bug/validity.h"
+#include "oracles/kinds/validity.h"
 
 #include "base/path.h"
 #include "base/shell.h"
-#include "oracles/evidence/reference.h"
 #include "program/nvcc/nvcc_flags.h"
 
 enum { NEWEST_CLANG = 40, OLDEST_CLANG = 16, CHECK_SECONDS = 600 };
@@ -81,30 +80,30 @@ static const Step *failed_compile(const Evidence *evidence) {
 }
 
 static bool accepts(Evidence *evidence, const char *compiler, const Step *step) {
-    char *script = check_script(evidence->judging->machine, compiler, step);
+    char *script = check_script(evidence->context->machine, compiler, step);
     Request request = {.trial = TRIAL_SCRIPT,
                        .program = evidence->request.program,
                        .script = script,
                        .time_limit = CHECK_SECONDS,
                        .cancel = evidence->request.cancel};
-    Evidence check = evidence_further(evidence, SUBJECT_CONTROL, request);
+    Evidence check = evidence_further(evidence, INPUT_CONTROL, request);
     bool accepted = !evidence_failed(&check);
     evidence_free(&check);
     free(script);
     return accepted;
 }
 
-bool validity_adopt(Evidence *evidence, const ObservedFailure *sighting, Reference *kept, Error *error) {
-    const char *named = evidence->judging->goal->valid_under;
+bool validity_adopt(Evidence *evidence, const ObservedFailure *observed, Reference *kept, Error *error) {
+    const char *named = evidence->context->goal->valid_under;
     const Step *step = failed_compile(evidence);
-    (void)sighting;
+    (void)observed;
     if (!step || string_equal(named, "none")) {
         return true;
     }
     char *compiler = named ? path_find_program(named) : find_clang();
     bool accepted = compiler && accepts(evidence, compiler, step);
     if (accepted) {
-        json_object_set_new(kept->notes, "valid_under", json_exact(compiler));
+        kept->notes.valid_under = string_copy(compiler);
         string_set(&kept->failure.valid_under, string_copy(path_name(compiler)));
     } else if (named) {
         error_set(error,
@@ -116,13 +115,12 @@ bool validity_adopt(Evidence *evidence, const ObservedFailure *sighting, Referen
     return accepted || !named;
 }
 
-char *validity_object(Evidence *evidence, const ObservedFailure *sighting) {
-    char *compiler = json_exact_value(json_object_get(evidence->kept->notes, "valid_under"));
+char *validity_reject_reason(Evidence *evidence, const ObservedFailure *observed) {
+    const char *compiler = evidence->kept->notes.valid_under;
     const Step *step = failed_compile(evidence);
-    (void)sighting;
-    char *objection = compiler && step && !accepts(evidence, compiler, step)
+    (void)observed;
+    char *rejection = compiler && step && !accepts(evidence, compiler, step)
                           ? string_format("%s rejects it too", path_name(compiler))
                           : NULL;
-    free(compiler);
-    return objection;
+    return rejection;
 }

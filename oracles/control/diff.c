@@ -1,4 +1,4 @@
-#include "oracles/same_bug/diff.h"
+#include "oracles/control/diff.h"
 
 #include "base/pattern.h"
 

@@ -1,7 +1,7 @@
-#include "oracles/same_bug/hunks.h"
+#include "oracles/control/hunks.h"
 
 #include "base/pattern.h"
-#include "oracles/same_bug/diff.h"
+#include "oracles/control/diff.h"
 #include "program/token.h"
 
 enum { OLD, NEW, SIDES };

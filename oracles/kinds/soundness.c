@@ -1,11 +1,10 @@
-#include "oracles/same_bug/soundness.h"
+#include "oracles/kinds/soundness.h"
 
-#include "oracles/evidence/reference.h"
 #include "oracles/evidence/sanitizer_run.h"
+#include "oracles/kinds/kinds.h"
 
 typedef struct SanitizerCheck {
     const Oracle *tool;
-    const char *note;     /* its name among the Reference's notes, which are stored */
     const char *headline; /* how the findings that count begin */
     const char *complaint;
 } SanitizerCheck;
@@ -13,8 +12,8 @@ typedef struct SanitizerCheck {
 enum { CHECK_OF_BOUNDS, CHECK_OF_READS };
 
 static const SanitizerCheck checks[] = {
-    [CHECK_OF_BOUNDS] = {&oracle_memcheck, "in_bounds", "", "also makes an invalid memory access"},
-    [CHECK_OF_READS] = {&oracle_initcheck, "initialized", "Uninitialized", "reads memory that nothing wrote"},
+    [CHECK_OF_BOUNDS] = {&oracle_memcheck, "", "also makes an invalid memory access"},
+    [CHECK_OF_READS] = {&oracle_initcheck, "Uninitialized", "reads memory that nothing wrote"},
 };
 
 /* False also where the tool cannot tell. */
@@ -29,16 +28,15 @@ static bool passes(Evidence *evidence, const SanitizerCheck *check) {
 }
 
 void soundness_note(Evidence *evidence, const Oracle *own, Reference *kept) {
-    for (const SanitizerCheck *check = checks; check < checks + COUNT_OF(checks); check++) {
-        if (check->tool != own) {
-            json_object_set_new(kept->notes, check->note, json_boolean(passes(evidence, check)));
-        }
-    }
+    kept->notes.in_bounds = own != &oracle_memcheck && passes(evidence, &checks[CHECK_OF_BOUNDS]);
+    kept->notes.initialized = own != &oracle_initcheck && passes(evidence, &checks[CHECK_OF_READS]);
 }
 
-char *soundness_object(Evidence *evidence) {
+char *soundness_reject_reason(Evidence *evidence) {
+    const Notes *notes = &evidence->kept->notes;
+    const bool was_clean[] = {[CHECK_OF_BOUNDS] = notes->in_bounds, [CHECK_OF_READS] = notes->initialized};
     for (const SanitizerCheck *check = checks; check < checks + COUNT_OF(checks); check++) {
-        if (json_get_flag(evidence->kept->notes, check->note) && !passes(evidence, check)) {
+        if (was_clean[check - checks] && !passes(evidence, check)) {
             return string_copy(check->complaint);
         }
     }
@@ -46,5 +44,5 @@ char *soundness_object(Evidence *evidence) {
 }
 
 bool soundness_sees_reads(const Reference *kept) {
-    return json_get_flag(kept->notes, checks[CHECK_OF_READS].note);
+    return kept->notes.initialized;
 }

@@ -7,9 +7,9 @@
 #include "base/path.h"
 #include "base/pattern.h"
 #include "base/process/process.h"
-#include "oracles/same_bug/diff.h"
-#include "oracles/same_bug/hunks.h"
-#include "oracles/same_bug/patch.h"
+#include "oracles/control/diff.h"
+#include "oracles/control/hunks.h"
+#include "oracles/control/patch.h"
 #include "program/token.h"
 
 enum { MOST_STRIPPED = 16, PATCH_IN_TROUBLE = 2 };

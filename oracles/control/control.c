@@ -1,0 +1,46 @@
+#include "oracles/control/control.h"
+
+#include "oracles/control/patch.h"
+
+static Strings joined(const Strings *base, const Strings *more) {
+    Strings list = base ? strings_copy(base) : (Strings){0};
+    strings_extend(&list, more);
+    return list;
+}
+
+/* A state of the last release has no note, and its patch needs no restating. */
+const Program *control_patched(const Goal *goal, const Reference *kept, const Program *program) {
+    char *diff = kept ? string_copy(kept->notes.patch) : patch_restate(goal->control.patch, program, NULL);
+    const Program *patched = diff || kept ? patch_apply(diff ? diff : goal->control.patch, program) : NULL;
+    free(diff);
+    return patched;
+}
+
+ControlRun *control_run_new(Evidence *evidence) {
+    const Control *control = &evidence->context->goal->control;
+    const Program *program = evidence->request.program;
+    ControlRun *run = memory_new(sizeof *run);
+    run->program = control->patch ? control_patched(evidence->context->goal, evidence->kept, program)
+                                  : program_retain(program);
+    run->flags = joined(evidence->request.flags, &control->flags);
+    run->environment = joined(evidence->request.environment, &control->environment);
+    Request request = evidence->request;
+    request.program = run->program;
+    request.flags = &run->flags;
+    request.environment = &run->environment;
+    request.nvcc = control->nvcc;
+    run->evidence = run->program ? evidence_further(evidence, INPUT_CONTROL, request)
+                                 : (Evidence){.context = evidence->context,
+                                              .observation = {.reach = REACHED_FAILED_BUILD}};
+    return run;
+}
+
+void control_run_delete(ControlRun *run) {
+    evidence_free(&run->evidence);
+    if (run->program) {
+        program_release(run->program);
+    }
+    strings_free(&run->flags);
+    strings_free(&run->environment);
+    free(run);
+}

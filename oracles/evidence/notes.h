@@ -1,0 +1,35 @@
+/* What is learnt of the original, beside its Failure, in order to judge candidates. A member is zero where it
+ * does not apply. */
+#pragma once
+
+#include "oracles/evidence/anchors.h"
+
+typedef struct Notes {
+    StatementAnchor site;    /* the failing call or launch */
+    StatementAnchor fault;   /* the statement in device code that the failure itself names */
+    StatementAnchor partner; /* the other statement of a race */
+    StatementAnchor access;  /* the statement at which memcheck finds a kernel's fault */
+    StatementAnchor check;   /* the statement that tells of a wrong result */
+    json_t *names;           /* of names_remember */
+    bool any_kernel;         /* the kernel is only a guess, and no part of the fingerprint */
+
+    json_t *pointers;            /* of pointers_note */
+    Strings accesses;            /* what is wrong with a copy's destination and with its source, or "" */
+    bool in_bounds, initialized; /* memcheck and initcheck find nothing */
+    char *numbers;               /* in the line that tells of a wrong result, if they repeat */
+    unsigned breaches;           /* the rules of its test that a wrong result breaks */
+    char *library;               /* in which the host dies */
+    char *linkage;               /* by which the linker seeks a name that the project defines */
+    char *sizes;                 /* the numbers of a diagnostic about a size */
+    char *valid_under;           /* the path of another compiler that accepts the unit */
+    char *patch;                 /* the control's, as patch_restate gives it */
+
+    bool unmeasured;     /* the runs that measure the rate were cut short */
+    bool one_connection; /* see judge/connections.h */
+    json_t *coverage;    /* as in program/coverage.h */
+} Notes;
+
+json_t *notes_to_json(const Notes *notes);
+/* The caller frees the result. */
+Notes notes_from_json(const json_t *json);
+void notes_free(Notes *notes);

@@ -1,8 +1,0 @@
-/* Keeps valid code valid while a compiler's crash or false rejection is reduced: another compiler must go on
- * accepting the unit, if it did at the start. These are the `adopt` and `object` of both build oracles. */
-#pragma once
-
-#include "oracles/evidence/oracle.h"
-
-bool validity_adopt(Evidence *evidence, const ObservedFailure *sighting, Reference *kept, Error *error);
-char *validity_object(Evidence *evidence, const ObservedFailure *sighting);

@@ -1,10 +1,10 @@
 /* Works on tokens and origins alone, so it needs no parser and copes with any code. */
 #include "oracles/evidence/anchors.h"
 
-#include "analysis/text/lexical.h"
 #include "analysis/text/macros.h"
 #include "base/path.h"
 #include "oracles/evidence/wording.h"
+#include "program/lexical.h"
 #include "program/token.h"
 
 /* A name that stands on more lines than this is known by its first ones. */

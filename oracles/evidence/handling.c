@@ -2,10 +2,10 @@
  * its line by its name. */
 #include "oracles/evidence/handling.h"
 
-#include "analysis/text/lexical.h"
 #include "analysis/text/macros.h"
 #include "oracles/evidence/anchors.h"
 #include "oracles/evidence/wording.h"
+#include "program/lexical.h"
 
 #define NO_TOKEN SIZE_MAX
 

@@ -2,11 +2,11 @@
  * The sanitizer and the probe cannot watch one process together. */
 #include "oracles/evidence/sanitizer_run.h"
 
-#include "analysis/text/lexical.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "oracles/evidence/anchors.h"
 #include "oracles/evidence/wording.h"
+#include "program/lexical.h"
 
 #define CANNOT_CHECK "compute-sanitizer cannot check this program here\n  "
 

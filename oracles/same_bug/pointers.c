@@ -2,7 +2,7 @@
 #include "oracles/same_bug/pointers.h"
 
 #include "oracles/kinds/soundness.h"
-#include "program/token.h"
+#include "program/lexical.h"
 
 /* A candidate's parameter may be healthier than the original's, never less so. */
 typedef enum PointerHealth { HEALTH_NONE, HEALTH_FREED, HEALTH_UNWRITTEN, HEALTH_WRITTEN } PointerHealth;
@@ -33,29 +33,15 @@ static PointerHealth health_of(const json_t *launch, size_t parameter) {
     return worst;
 }
 
-/* The last word of each parameter, from the list that opens at token `at`. False if no body follows. */
-static bool read_parameters(const Source *source, size_t at, Strings *names) {
-    const Tokens *tokens = tokens_of(source);
-    const Token *word = NULL;
-    bool defaulted = false;
-    int depth = 0;
-    for (; at + 1 < tokens->count; at++) {
-        const Token *token = &tokens->items[at];
-        int first = token->kind == TOKEN_PUNCTUATION ? (unsigned char)source->text[token->span.start] : ' ';
-        int length = (int)(token->span.end - token->span.start);
-        depth += strchr("(<[{", first) ? length : strchr(")>]}", first) ? -length : 0;
-        if (depth <= 0 || (depth == 1 && first == ',')) {
-            strings_take(names, word ? source_slice(source, word->span) : string_copy(""));
-            word = NULL;
-            defaulted = false;
-        }
-        if (depth <= 0) {
-            return token_is(source, token + 1, "{");
-        }
-        defaulted = defaulted || first == '=';
-        word = depth == 1 && !defaulted && token->kind == TOKEN_WORD ? token : word;
+/* The last word of the parameter that stands outside brackets and before a default value; else "". */
+static char *parameter_name(const Source *source, Span parameter) {
+    Span name = {0};
+    size_t at = lexical_index(source, parameter.start), end = lexical_index(source, parameter.end);
+    while (at < end && !lexical_is(source, at, "=")) {
+        name = lexical_is_word(source, at) ? lexical_span(source, at, at + 1) : name;
+        at = lexical_is(source, at, "<") ? lexical_skip_angles(source, at) : lexical_skip(source, at);
     }
-    return false;
+    return source_slice(source, name);
 }
 
 /* Empty if the kernel's definition is not plainly there. */
@@ -66,13 +52,16 @@ static Strings parameter_names(const Program *program, const char *kernel) {
         if (!kernel || source->kind != SOURCE_CODE || !strstr(source->text, kernel)) {
             continue;
         }
-        const Tokens *tokens = tokens_of(source);
-        for (size_t at = 1; at < tokens->count; at++) {
-            if (token_is(source, &tokens->items[at - 1], kernel) &&
-                token_is(source, &tokens->items[at], "(") && read_parameters(source, at, &names)) {
+        for (size_t at = 1; lexical_token(source, at); at++) {
+            if (lexical_equals(source, at - 1, kernel) && lexical_is(source, at, "(") &&
+                lexical_is(source, lexical_skip(source, at), "{")) {
+                Spans parameters = lexical_items(source, at, true);
+                array_each (parameter, &parameters) {
+                    strings_take(&names, parameter_name(source, *parameter));
+                }
+                array_free(&parameters);
                 return names;
             }
-            strings_free(&names);
         }
     }
     return names;

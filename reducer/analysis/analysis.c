@@ -13,14 +13,14 @@ Analyzer *analyzer_new(const Machine *machine, const char *scratch, size_t jobs,
     analyzer->workers = workers_new(analyzer->jobs);
     analyzer->parser =
         parser_new(analyzer->workers, &analyzer->listener, machine, scratch, stats, &analyzer->warning);
-    analyzer->setbacks = setbacks_new();
+    analyzer->limits = parse_limits_new();
     analyzer->stats = stats;
     return analyzer;
 }
 
 void analyzer_delete(Analyzer *analyzer) {
     if (analyzer) {
-        setbacks_delete(analyzer->setbacks);
+        parse_limits_delete(analyzer->limits);
         parser_delete(analyzer->parser);
         workers_delete(analyzer->workers);
         error_free(&analyzer->warning);

@@ -3,8 +3,8 @@
 
 #include <pthread.h>
 
+#include "analysis/clang/parse_limits.h"
 #include "analysis/clang/parser.h"
-#include "analysis/clang/setbacks.h"
 #include "analysis/graph/link.h"
 #include "analysis/text/regions.h"
 #include "base/map.h"
@@ -12,7 +12,7 @@
 struct Analyzer {
     Workers *workers;
     Parser *parser; /* NULL without libclang */
-    Setbacks *setbacks;
+    ParseLimits *limits;
     Error warning;
     Listener listener;
     size_t jobs;

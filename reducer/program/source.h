@@ -20,6 +20,20 @@ static inline bool span_contains(Span outer, Span inner) {
 static inline bool span_overlaps(Span left, Span right) {
     return left.start < right.end && right.start < left.end;
 }
+static inline bool span_equal(Span left, Span right) {
+    return left.start == right.start && left.end == right.end;
+}
+static inline Span span_union(Span left, Span right) {
+    return (Span){left.start < right.start ? left.start : right.start,
+                  left.end > right.end ? left.end : right.end};
+}
+/* By start, and the outer before the inner. */
+static inline int span_compare(Span left, Span right) {
+    if (left.start != right.start) {
+        return left.start < right.start ? -1 : 1;
+    }
+    return (left.end < right.end) - (left.end > right.end);
+}
 
 /* A line of the original project, counted from 1. `path` is NULL for text that cured wrote. */
 typedef struct Place {

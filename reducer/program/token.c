@@ -210,3 +210,22 @@ size_t tokens_from(const Tokens *tokens, uint32_t offset) {
 bool token_is(const Source *source, const Token *token, const char *spelling) {
     return spelled(source->text, token->span, spelling);
 }
+
+int token_nesting(const char *text, const Token *token) {
+    if (token->kind != TOKEN_PUNCTUATION) {
+        return 0;
+    }
+    char mark = text[token->span.start];
+    return (mark == '(' || mark == '[' || mark == '{') - (mark == ')' || mark == ']' || mark == '}');
+}
+
+size_t tokens_closing(const char *text, const Tokens *tokens, size_t open) {
+    int depth = 0;
+    for (size_t at = open; at < tokens->count; at++) {
+        depth += token_nesting(text, &tokens->items[at]);
+        if (depth <= 0) {
+            return at;
+        }
+    }
+    return open;
+}

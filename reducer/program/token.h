@@ -30,3 +30,7 @@ const Tokens *tokens_of(const Source *source);
 /* The index of the first token that starts at or after the offset; `count` if there is none. */
 size_t tokens_from(const Tokens *tokens, uint32_t offset);
 bool token_is(const Source *source, const Token *token, const char *spelling);
+/* lexical_closing, for tokens that were split from a text which is no Source. */
+size_t tokens_closing(const char *text, const Tokens *tokens, size_t open);
+/* 1 for ( [ and {, -1 for ) ] and }, else 0. */
+int token_nesting(const char *text, const Token *token);

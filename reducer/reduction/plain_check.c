@@ -198,8 +198,8 @@ static Verdict rule(void *context, const Program *program, const Cancel *cancel)
     return verdict;
 }
 
-Referee plain_check_referee(PlainCheck *check) {
-    return (Referee){rule, check};
+Checker plain_check_checker(PlainCheck *check) {
+    return (Checker){rule, check};
 }
 
 const Verified *plain_check_find(const PlainCheck *check, const Program *program) {

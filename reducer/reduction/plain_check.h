@@ -8,14 +8,14 @@ typedef struct PlainCheck PlainCheck;
 
 PlainCheck *plain_check_new(const Setup *setup, const Subject *subject);
 void plain_check_delete(PlainCheck *check);
-Referee plain_check_referee(PlainCheck *check);
+Checker plain_check_checker(PlainCheck *check);
 
 typedef struct Verified {
     const Program *reproducer;
     Verdict verdict;
 } Verified;
 
-/* For a Program that the referee accepted; else NULL. It lives as long as the check. */
+/* For a Program that the checker accepted; else NULL. It lives as long as the check. */
 const Verified *plain_check_find(const PlainCheck *check, const Program *program);
-/* Why the referee last refused, or NULL. */
+/* Why the checker last refused, or NULL. */
 const char *plain_check_complaint(const PlainCheck *check);

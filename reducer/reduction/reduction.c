@@ -269,8 +269,8 @@ int reduction_run(Setup *setup, const Subject *subject, Output *output, double d
     free(size);
     console_begin_search(setup->console, deadline);
     reduction->search = search_new(&(SearchOptions){.passes = pass_table,
-                                                    .referee = {rule, subject->judge},
-                                                    .plain = plain_check_referee(reduction->check),
+                                                    .fast = {rule, subject->judge},
+                                                    .plain = plain_check_checker(reduction->check),
                                                     .analyzer = reduction->analyzer,
                                                     .failure = &reduction->failure,
                                                     .coverage = reduction->coverage,

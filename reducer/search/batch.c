@@ -58,10 +58,10 @@ static void record(Work *work, const Program *program, const Verdict *verdict, d
     search->counts.broken += verdict->ruling == RULED_BROKEN;
     if (verdict->at_limit) {
         note_untried(search, verdict->detail);
-    } else if (!work->batch->referee && !verdict->by_chance) {
+    } else if (!work->batch->checker && !verdict->by_chance) {
         journal_add(search->journal, search_journal_key(search, program), verdict, &search->trouble);
     }
-    if (!work->batch->referee && !verdict->by_chance) {
+    if (!work->batch->checker && !verdict->by_chance) {
         health_note(search, program, verdict);
         work->paused |= health_is_doubtful(search);
     }
@@ -74,9 +74,9 @@ static void record(Work *work, const Program *program, const Verdict *verdict, d
 
 static Verdict rule(const Work *work, const Candidate *candidate) {
     Search *search = work->search;
-    const Referee *referee = work->batch->referee ? work->batch->referee : &search->options.referee;
-    Verdict verdict = referee->rule(referee->context, candidate->program, &candidate->cancel);
-    if (verdict.ruling == RULED_SAME && search->distrustful && !work->batch->referee) {
+    const Checker *checker = work->batch->checker ? work->batch->checker : &search->options.fast;
+    Verdict verdict = checker->rule(checker->context, candidate->program, &candidate->cancel);
+    if (verdict.ruling == RULED_SAME && search->distrustful && !work->batch->checker) {
         bool silent = verdict.silent;
         verdict_free(&verdict);
         verdict = plain_rule(search, candidate->program, silent, &candidate->cancel);
@@ -85,7 +85,7 @@ static Verdict rule(const Work *work, const Candidate *candidate) {
     return verdict;
 }
 
-static void ask_referee(Work *work, Candidate *candidate) {
+static void ask_checker(Work *work, Candidate *candidate) {
     double start = clock_now();
     Verdict verdict = rule(work, candidate);
     if (verdict.ruling != RULED_NOTHING) {
@@ -104,7 +104,7 @@ static bool ask_journal(const Work *work, Candidate *candidate) {
     Search *search = work->search;
     pthread_mutex_lock(&search->lock);
     search->counts.proposed++;
-    bool is_asked = !work->batch->referee && work->batch->scrutiny == SCRUTINY_FULL;
+    bool is_asked = !work->batch->checker && work->batch->checking == CHECK_LEVEL_FULL;
     const Verdict *known = is_asked ? search_verdict(search, candidate->program) : NULL;
     pthread_mutex_unlock(&search->lock);
     candidate->kept = known && known->ruling == RULED_SAME;
@@ -136,10 +136,10 @@ static void judge_one(void *context, size_t index) {
     }
     if (!candidate->program || ask_journal(work, candidate) || gate_refuses(work, candidate)) {
         candidate->judged = true;
-    } else if (batch->scrutiny == SCRUTINY_GATE_ONLY) {
+    } else if (batch->checking == CHECK_LEVEL_GATE) {
         candidate->judged = candidate->kept = true;
     } else {
-        ask_referee(work, candidate);
+        ask_checker(work, candidate);
     }
     for (size_t later = index + 1;
          candidate->kept && index < batch->rivals && later < batch->candidates.count; later++) {
@@ -155,7 +155,7 @@ static void retry_alone(Work *work, size_t index) {
     string_set(&candidate->trouble, NULL);
     work->paused = false;
     judge_one(work, index);
-    if (candidate->trouble && !work->batch->referee) {
+    if (candidate->trouble && !work->batch->checker) {
         health_check(search, candidate->program);
         note_untried(search, candidate->trouble);
     }

@@ -1,4 +1,4 @@
-/* A batch is candidates that are judged at once. Each goes through the journal, the gate and the referee,
+/* A batch is candidates that are judged at once. Each goes through the journal, the gate and the checker,
  * and stops at the first that knows. */
 #pragma once
 
@@ -13,20 +13,20 @@ typedef struct Candidate {
     Cancel cancel;
 } Candidate;
 
-typedef enum Scrutiny {
-    SCRUTINY_FULL,
-    SCRUTINY_GATE_ONLY, /* nothing is built: a candidate is kept if the gate admits it */
-} Scrutiny;
+typedef enum CheckLevel {
+    CHECK_LEVEL_FULL,
+    CHECK_LEVEL_GATE, /* nothing is built: a candidate is kept if the gate admits it */
+} CheckLevel;
 
 typedef struct Batch {
     Array(Candidate) candidates;
     Analysis *gate;            /* of the Program that they were cut from; NULL for no gate */
     bool lacks_only_dead_code; /* of that Program */
-    Scrutiny scrutiny;
+    CheckLevel checking;
     /* Once one of the first `rivals` is kept, all after it are moot, and are cancelled. */
     size_t rivals;
     /* In place of the search's own. Its verdicts are not journalled. */
-    const Referee *referee;
+    const Checker *checker;
 } Batch;
 
 /* Takes the Program. */

@@ -33,8 +33,8 @@ static bool extend(Search *search, TidyChain *chain, Base *tip, const Pass *pass
     Offer offer = {.base = tip};
     offer_add(search, &offer, pass, false);
     const Program *program = pass->style == PASS_CHOOSE
-                                 ? strategy_choose(search, &offer, SCRUTINY_GATE_ONLY)
-                                 : strategy_combine(search, &offer, SCRUTINY_GATE_ONLY, false);
+                                 ? strategy_choose(search, &offer, CHECK_LEVEL_GATE)
+                                 : strategy_combine(search, &offer, CHECK_LEVEL_GATE, false);
     offer_free(&offer);
     if (!program || chain_has(chain, program)) {
         program_release(program);

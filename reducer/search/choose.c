@@ -5,8 +5,8 @@ static void add_choice(const Search *search, const Offer *offer, const Choice *c
     batch_add(batch, offer_apply(search, offer, choice, 1, offer->base->program));
 }
 
-const Program *strategy_choose(Search *search, const Offer *offer, Scrutiny scrutiny) {
-    Batch batch = offer_batch(offer, scrutiny);
+const Program *strategy_choose(Search *search, const Offer *offer, CheckLevel checking) {
+    Batch batch = offer_batch(offer, checking);
     batch.rivals = offer->choices.count;
     array_each (choice, &offer->choices) {
         add_choice(search, offer, choice, &batch);
@@ -90,13 +90,13 @@ const Program *strategy_scale(Search *search, const Offer *offer) {
 static const Program *try_in_style(Search *search, const Offer *offer, PassStyle style) {
     switch (style) {
     case PASS_CHOOSE:
-        return strategy_choose(search, offer, SCRUTINY_FULL);
+        return strategy_choose(search, offer, CHECK_LEVEL_FULL);
     case PASS_SCALE:
         return strategy_scale(search, offer);
     case PASS_SPECULATIVE:
         return strategy_speculative(search, offer);
     default:
-        return strategy_combine(search, offer, SCRUTINY_FULL, false);
+        return strategy_combine(search, offer, CHECK_LEVEL_FULL, false);
     }
 }
 

@@ -14,13 +14,13 @@ typedef Array(Chunk) Chunks;
 typedef struct Combination {
     Search *search;
     const Offer *offer;
-    Scrutiny scrutiny;
+    CheckLevel checking;
     Choices kept;
     const Program *program; /* the base with `kept` applied */
 } Combination;
 
 static void split(const Combination *combination, Chunk chunk, Chunks *out) {
-    size_t jobs = combination->scrutiny == SCRUTINY_FULL ? combination->search->options.jobs : 2;
+    size_t jobs = combination->checking == CHECK_LEVEL_FULL ? combination->search->options.jobs : 2;
     size_t parts = chunk.count <= SMALL_CHUNK || chunk.count < jobs ? chunk.count : jobs < 2 ? 2 : jobs;
     for (size_t i = 0; chunk.count > 1 && i < parts; i++) {
         size_t first = chunk.count * i / parts, end = chunk.count * (i + 1) / parts;
@@ -67,7 +67,7 @@ static void keep(Combination *combination, const Chunk *chunks, size_t count, co
 /* Keeps the longest run from the start of the chunks that works, of `most`, half as many, and so on. Returns
  * its length. `first` is the Program of the first alone, where that is known to work. */
 static size_t keep_run(Combination *combination, const Chunk *chunks, size_t most, const Program *first) {
-    Batch batch = offer_batch(combination->offer, combination->scrutiny);
+    Batch batch = offer_batch(combination->offer, combination->checking);
     for (size_t count = most; count > (first != NULL); count /= 2) {
         batch_add(&batch, candidate_of(combination, chunks, count));
     }
@@ -102,7 +102,7 @@ static void merge(Combination *combination, const Chunks *working, const Program
 static void look_ahead(const Combination *combination, Chunk chunk, Batch *batch) {
     const Search *search = combination->search;
     size_t busy = search->best.program->recipe.steps.count;
-    if (combination->scrutiny != SCRUTINY_FULL || search->options.jobs < busy) {
+    if (combination->checking != CHECK_LEVEL_FULL || search->options.jobs < busy) {
         return;
     }
     Chunks parts = {0};
@@ -115,7 +115,7 @@ static void look_ahead(const Combination *combination, Chunk chunk, Batch *batch
 }
 
 static Chunks run_level(Combination *combination, const Chunks *level) {
-    Batch batch = offer_batch(combination->offer, combination->scrutiny);
+    Batch batch = offer_batch(combination->offer, combination->checking);
     array_each (chunk, level) {
         batch_add(&batch, candidate_of(combination, chunk, 1));
     }
@@ -143,8 +143,8 @@ static Chunks run_level(Combination *combination, const Chunks *level) {
     return next;
 }
 
-const Program *strategy_combine(Search *search, const Offer *offer, Scrutiny scrutiny, bool singly) {
-    Combination combination = {search, offer, scrutiny, {0}, program_retain(offer->base->program)};
+const Program *strategy_combine(Search *search, const Offer *offer, CheckLevel checking, bool singly) {
+    Combination combination = {search, offer, checking, {0}, program_retain(offer->base->program)};
     Chunks level = {0};
     size_t size = singly ? 1 : offer->choices.count;
     for (size_t first = 0; first < offer->choices.count; first += size) {

@@ -102,7 +102,7 @@ static bool show(Search *search, bool laid_out, bool hurried) {
             offer_add(search, &offer, entry->pass, true);
         }
     }
-    Batch batch = {.referee = &search->options.plain, .rivals = 1 + offer.choices.count};
+    Batch batch = {.checker = &search->options.plain, .rivals = 1 + offer.choices.count};
     if (!is_silent || !offer.choices.count) {
         batch_add(&batch, program_retain(search->best.program));
     }

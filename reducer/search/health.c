@@ -57,13 +57,13 @@ static const Program *padded_best(const Search *search, const Program *candidate
 }
 
 void health_check(Search *search, const Program *candidate) {
-    const Referee *referee = &search->options.referee;
+    const Checker *checker = &search->options.fast;
     Verdict verdict = {.ruling = RULED_NOTHING};
     bool works = false;
     for (size_t i = 0; i < ATTEMPTS && !works && !search_is_over(search); i++) {
         const Program *fresh = padded_best(search, candidate, ++search->health_checks);
         verdict_free(&verdict);
-        verdict = referee->rule(referee->context, fresh, search->cancel);
+        verdict = checker->rule(checker->context, fresh, search->cancel);
         works = verdict.ruling == RULED_SAME || verdict.by_chance;
         i = verdict.ruling == RULED_NOTHING ? ATTEMPTS : i; /* the runner has retried that */
         program_release(fresh);

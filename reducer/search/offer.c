@@ -26,8 +26,8 @@ static Hash add_text(Hash hash, const Source *source, Span span) {
     return hash;
 }
 
-/* Passes that propose the same edits share a key. Whether a wager pays depends on all the text around it, so
- * it gets a new key when much of that has gone. */
+/* Passes that propose the same edits share a key. Whether a speculative edit pays depends on all the text
+ * around it, so it gets a new key when much of that has gone. */
 static HashName key_of(const Program *program, const Pass *pass, const Proposal *proposal) {
     enum { TOKENS_FOR_SPECULATION = 100 };
     Hash hash =
@@ -106,8 +106,8 @@ void offer_free(Offer *offer) {
     array_free(&offer->choices);
 }
 
-Batch offer_batch(const Offer *offer, Scrutiny scrutiny) {
-    Batch batch = {.gate = offer->base->analysis, .lacks_only_dead_code = true, .scrutiny = scrutiny};
+Batch offer_batch(const Offer *offer, CheckLevel checking) {
+    Batch batch = {.gate = offer->base->analysis, .lacks_only_dead_code = true, .checking = checking};
     array_each (choice, &offer->choices) {
         batch.lacks_only_dead_code &= choice->pass->removes_dead_code;
     }

@@ -22,7 +22,7 @@ void offer_add(Search *search, Offer *offer, const Pass *pass, bool again);
 void offer_free(Offer *offer);
 
 /* A batch without candidates yet, for those that are made of this offer. */
-Batch offer_batch(const Offer *offer, Scrutiny scrutiny);
+Batch offer_batch(const Offer *offer, CheckLevel checking);
 
 /* Whether the choice can be applied together with all of the others. */
 bool choice_fits(const Choice *choice, const Choices *others);

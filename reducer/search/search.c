@@ -64,9 +64,9 @@ bool search_left_work_running(const Search *search) {
 /* A flaky failure can be reduced to a Program that hardly ever fails. Then the step that led there is undone;
  * as it stays among the visited, it is not taken again. */
 static void confirm_flaky_best(Search *search) {
-    const Referee *referee = &search->options.referee;
+    const Checker *checker = &search->options.fast;
     while (search->options.failure->repeats > 1 && search->history.count > 1) {
-        Verdict verdict = referee->rule(referee->context, search->best.program, search->cancel);
+        Verdict verdict = checker->rule(checker->context, search->best.program, search->cancel);
         bool holds = verdict.ruling == RULED_SAME || verdict.ruling == RULED_NOTHING;
         verdict_free(&verdict);
         if (holds) {
@@ -99,7 +99,7 @@ static bool sweep(Search *search) {
         }
     }
     scale_keep_mildest(&offer);
-    const Program *program = strategy_combine(search, &offer, SCRUTINY_FULL, true);
+    const Program *program = strategy_combine(search, &offer, CHECK_LEVEL_FULL, true);
     offer_free(&offer);
     if (program) {
         search_accept(search, program);

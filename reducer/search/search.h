@@ -11,10 +11,10 @@
 #include "program/private.h"
 
 /* Says whether a candidate fails in the same way. Threads call it at once. */
-typedef struct Referee {
+typedef struct Checker {
     Verdict (*rule)(void *context, const Program *candidate, const Cancel *cancel);
     void *context;
-} Referee;
+} Checker;
 
 typedef enum Activity {
     ACTIVITY_FIRST_CUTS,
@@ -35,8 +35,8 @@ typedef struct Progress {
 /* All that this points to outlives the Search; see also search_left_work_running. */
 typedef struct SearchOptions {
     const PassEntry *passes;
-    Referee referee;
-    Referee plain; /* the check that counts, which takes none of the referee's shortcuts */
+    Checker fast;
+    Checker plain; /* the check that counts, which takes none of the fast check's shortcuts */
     Analyzer *analyzer;
     const Failure *failure;
     const json_t *coverage; /* may be NULL */

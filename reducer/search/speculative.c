@@ -1,5 +1,5 @@
-/* A wager makes a Program larger, so that the tidy passes can take it apart. Only the end of their chain is
- * built, and only if it is smaller than what the wager started from. */
+/* A speculative edit makes a Program larger, so that the tidy passes can take it apart. Only the end of their
+ * chain is built, and only if it is smaller than what the edit started from. */
 #include "search/strategies.h"
 
 /* A chain is dozens of parses. */

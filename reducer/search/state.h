@@ -52,7 +52,7 @@ struct Search {
     bool presenting;  /* that pass lays out or renames */
     bool finishing;
     bool only_shrinks; /* no pass may grow the Program any more */
-    bool distrustful;  /* the referee has misled the search, so candidates must pass the plain check too */
+    bool distrustful;  /* the fast check has misled the search, so candidates must pass the plain check too */
     size_t held; /* the history up to this count ends in a Program that has passed the plain check; or 0 */
     EarlyCheck *early;       /* NULL unless one is running */
     size_t checked_tokens;   /* of the Program that the last early check got; 0 before the first */
@@ -75,7 +75,7 @@ void search_watch(Search *search, const Cancel *cancel);
 bool search_is_over(const Search *search);
 /* Makes the Program the best, without counting that as a gain. */
 void search_start_from(Search *search, const Program *program);
-/* Makes the Program, which the referee has accepted, the best. */
+/* Makes the Program, which the fast check has accepted, the best. */
 void search_accept(Search *search, const Program *program);
 /* Makes the Program at that index of the history the best again. */
 void search_back_up(Search *search, size_t index);

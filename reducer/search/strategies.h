@@ -6,8 +6,8 @@
 #include "search/offer.h"
 
 /* Delta debugging. With `singly`, each choice is first tried alone, as most are expected to fail. */
-const Program *strategy_combine(Search *search, const Offer *offer, Scrutiny scrutiny, bool singly);
-const Program *strategy_choose(Search *search, const Offer *offer, Scrutiny scrutiny);
+const Program *strategy_combine(Search *search, const Offer *offer, CheckLevel checking, bool singly);
+const Program *strategy_choose(Search *search, const Offer *offer, CheckLevel checking);
 const Program *strategy_scale(Search *search, const Offer *offer);
 const Program *strategy_speculative(Search *search, const Offer *offer);
 /* Leaves only the mildest choice of each scale in the offer. */

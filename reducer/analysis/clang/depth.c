@@ -1,11 +1,11 @@
-/* Parses each view of a unit as deeply as its setbacks allow. */
+/* Parses each view of a unit as deeply as its limits allow. */
 #include "analysis/state.h"
-#include "analysis/text/scan.h"
+#include "program/lexical.h"
 
 /* What is at hand costs nothing. */
 static Depth depth_of_base(const Analyzer *analyzer, const Unit *unit, View view) {
-    Depth allowed = setbacks_depth(analyzer->setbacks, unit, view);
-    if (allowed == DEPTH_FULL || setbacks_allow_retry(analyzer->setbacks, unit, view) ||
+    Depth allowed = parse_limits_depth(analyzer->limits, unit, view);
+    if (allowed == DEPTH_FULL || parse_limits_allow_retry(analyzer->limits, unit, view) ||
         parser_recall(analyzer->parser, unit, view, DEPTH_FULL) != RECALL_NONE) {
         return DEPTH_FULL;
     }
@@ -15,7 +15,7 @@ static Depth depth_of_base(const Analyzer *analyzer, const Unit *unit, View view
 
 /* The depth at which the unit is known to be parsed quickly. */
 static Depth affordable_depth(const Analyzer *analyzer, const Unit *unit, View view) {
-    Depth allowed = setbacks_depth(analyzer->setbacks, unit, view);
+    Depth allowed = parse_limits_depth(analyzer->limits, unit, view);
     if (allowed == DEPTH_FULL || parser_recall(analyzer->parser, unit, view, DEPTH_FULL) == RECALL_LIGHT) {
         return DEPTH_FULL;
     }
@@ -57,18 +57,18 @@ static const Parse *parse_at(const Analyzer *analyzer, const Unit *unit, View vi
 
 static const Parse *parse_of_base(const Analyzer *analyzer, const Unit *unit, View view, Depth depth) {
     const Parse *parse = parse_at(analyzer, unit, view, depth);
-    if (setbacks_note(analyzer->setbacks, unit, view, depth, parse)) {
+    if (parse_limits_note(analyzer->limits, unit, view, depth, parse)) {
         warn_of_loss(analyzer, unit, parse->ending);
     }
     if (parse_is_lost(parse->ending) && depth == DEPTH_FULL &&
-        setbacks_depth(analyzer->setbacks, unit, view) == DEPTH_SHALLOW) {
+        parse_limits_depth(analyzer->limits, unit, view) == DEPTH_SHALLOW) {
         parse_release(parse);
         return parse_of_base(analyzer, unit, view, DEPTH_SHALLOW);
     }
     return parse;
 }
 
-/* A candidate's loss is no setback: the cut may have caused it, and may never be kept. */
+/* A candidate's loss is no limit: the cut may have caused it, and may never be kept. */
 static const Parse *parse_view(Analysis *analysis, const Unit *unit, View view) {
     const Analyzer *analyzer = analysis->analyzer;
     if (!analysis->base) {
@@ -83,8 +83,9 @@ static const Parse *parse_view(Analysis *analysis, const Unit *unit, View view) 
 
 static bool views_differ(const Unit *unit) {
     array_each (file, &unit->closure) {
-        if (unit->is_cuda && (scan_mentions(*file, "__CUDA_ARCH__") || scan_mentions(*file, "NV_IF_TARGET") ||
-                              scan_mentions(*file, "NV_IF_ELSE_TARGET"))) {
+        if (unit->is_cuda &&
+            (lexical_mentions(*file, "__CUDA_ARCH__") || lexical_mentions(*file, "NV_IF_TARGET") ||
+             lexical_mentions(*file, "NV_IF_ELSE_TARGET"))) {
             return true;
         }
     }

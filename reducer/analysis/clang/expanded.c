@@ -2,9 +2,9 @@
  * the device's text differ; where neither serves for both, they are woven into one. */
 #include "analysis/clang/expanded.h"
 
-#include "analysis/text/scan.h"
 #include "base/pattern.h"
 #include "base/process/process.h"
+#include "program/lexical.h"
 
 enum { MOST_SECONDS = 300, AGREEING_PIECES = 2, FURTHEST_AGREEMENT = 20000 };
 
@@ -82,23 +82,24 @@ static Strings command_for(const Machine *machine, const Step *step) {
     return words;
 }
 
-static bool opens_block(Scan scan, size_t first, size_t at) {
-    return scan_is(scan, at, "{") && (scan_is(scan, first + scan_is(scan, first, "inline"), "namespace") ||
-                                      (scan_is(scan, first, "extern") && at == first + 2));
+static bool opens_block(const Source *source, size_t first, size_t at) {
+    return lexical_is(source, at, "{") &&
+           (lexical_is(source, first + lexical_is(source, first, "inline"), "namespace") ||
+            (lexical_is(source, first, "extern") && at == first + 2));
 }
 
 /* The index after the declaration, the directive, or the start or end of a namespace, that begins at `first`.
  */
-static size_t piece_end(Scan scan, size_t first) {
-    static const char *const sequels[] = {";", ",", "{", NULL};
-    if (scan_token(scan, first)->in_directive) {
-        return scan_line_end(scan, first);
+static size_t piece_end(const Source *source, size_t first) {
+    static const char sequels[] = "; , {";
+    if (lexical_token(source, first)->in_directive) {
+        return lexical_directive_end(source, first);
     }
     size_t at = first;
-    for (bool ends = false; !ends && scan_token(scan, at);) {
-        size_t next = opens_block(scan, first, at) ? at + 1 : scan_skip(scan, at);
-        ends = scan_is(scan, at, ";") || scan_is(scan, at, "}") ||
-               (scan_is(scan, at, "{") && !scan_among(scan, next, sequels));
+    for (bool ends = false; !ends && lexical_token(source, at);) {
+        size_t next = opens_block(source, first, at) ? at + 1 : lexical_skip(source, at);
+        ends = lexical_is(source, at, ";") || lexical_is(source, at, "}") ||
+               (lexical_is(source, at, "{") && !lexical_is(source, next, sequels));
         at = next;
     }
     return at;
@@ -108,11 +109,10 @@ static size_t piece_end(Scan scan, size_t first) {
  */
 static Strings pieces_of(const char *text) {
     const Source *source = source_new("expanded.cu", SOURCE_CODE, text, strlen(text));
-    Scan scan = scan_of(source);
     Strings pieces = {0};
-    for (size_t first = 0, end; scan_token(scan, first); first = end) {
-        end = piece_end(scan, first);
-        strings_take(&pieces, source_slice(source, scan_span(scan, first, end)));
+    for (size_t first = 0, end; lexical_token(source, first); first = end) {
+        end = piece_end(source, first);
+        strings_take(&pieces, source_slice(source, lexical_span(source, first, end)));
     }
     source_release(source);
     return pieces;

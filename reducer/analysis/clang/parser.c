@@ -4,8 +4,8 @@
 
 #include <pthread.h>
 
-#include "analysis/clang/habits.h"
 #include "analysis/clang/library_files.h"
+#include "analysis/clang/preambles.h"
 #include "analysis/clang/precompiled.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -21,7 +21,7 @@ typedef struct Cached {
 struct Parser {
     Workers *workers;
     PchStore *store;
-    Habits *habits;
+    PreambleCache *preambles;
     LibraryFiles *library_files;
     char *scratch, *resources;
     Stats *stats;
@@ -68,7 +68,7 @@ Parser *parser_new(Workers *workers, const Listener *listener, const Machine *ma
     Parser *parser = memory_new(sizeof *parser);
     *parser = (Parser){.workers = workers,
                        .store = pch_store_new(workers, listener, folder, stats),
-                       .habits = habits_new(),
+                       .preambles = preambles_new(),
                        .library_files = library_files_new(folder),
                        .scratch = folder,
                        .resources = resources,
@@ -89,7 +89,7 @@ void parser_delete(Parser *parser) {
     }
     map_free(&parser->cache, delete_cached);
     library_files_delete(parser->library_files);
-    habits_delete(parser->habits);
+    preambles_delete(parser->preambles);
     pch_store_delete(parser->store);
     pthread_cond_destroy(&parser->finished);
     pthread_mutex_destroy(&parser->lock);
@@ -201,23 +201,23 @@ static Parse *parse_after(Parser *parser, const ParseJob *job, const Preamble *p
 
 static Parse *parse_written(Parser *parser, const ParseJob *job) {
     Hash flags = add_files(hash_dialect(&job->dialect), &job->unit->libraries);
-    Habit habit = habits_consult(parser->habits, hash_add_string(flags, job->libraries ? job->libraries : ""),
-                                 &job->unit->closure);
-    Parse *parse = parse_after(parser, job, &habit.preamble);
+    CachedPreamble cached = preambles_look_up(
+        parser->preambles, hash_add_string(flags, job->libraries ? job->libraries : ""), &job->unit->closure);
+    Parse *parse = parse_after(parser, job, &cached.preamble);
     if (parse->ending != ENDED_BY_EXIT) {
         return parse;
     }
-    if (habit.trust == TRUST_NONE && !parse->gave_up) {
-        habits_form(parser->habits, &habit, parse);
-    } else if (habit.trust == TRUST_UNTRIED && !parse->gave_up && !parse->error_count) {
-        habits_set_trust(parser->habits, &habit, TRUST_PROVEN);
-    } else if (habit.trust == TRUST_UNTRIED || habit.trust == TRUST_DOUBTED) {
+    if (cached.trust == TRUST_NONE && !parse->gave_up) {
+        preambles_record(parser->preambles, &cached, parse);
+    } else if (cached.trust == TRUST_UNTRIED && !parse->gave_up && !parse->error_count) {
+        preambles_set_trust(parser->preambles, &cached, TRUST_PROVEN);
+    } else if (cached.trust == TRUST_UNTRIED || cached.trust == TRUST_DOUBTED) {
         size_t errors = parse->error_count;
         parse_release(parse);
         parse = parse_after(parser, job, &(Preamble){0});
         if (!parse->gave_up) {
-            habits_set_trust(parser->habits, &habit,
-                             parse->error_count == errors ? TRUST_PROVEN : TRUST_NONE);
+            preambles_set_trust(parser->preambles, &cached,
+                                parse->error_count == errors ? TRUST_PROVEN : TRUST_NONE);
         }
     }
     return parse;

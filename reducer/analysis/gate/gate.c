@@ -5,9 +5,9 @@
 #include "analysis/gate/unset_fields.h"
 #include "analysis/graph/definers.h"
 #include "analysis/state.h"
-#include "analysis/text/scan.h"
 #include "base/path.h"
 #include "program/includes.h"
+#include "program/lexical.h"
 
 /* With more errors than this, clang has lost the thread, and cuts change them at random. */
 enum { ERRORS_WORTH_COMPARING = 20 };
@@ -22,10 +22,9 @@ static bool step_mentions(const Step *step, const char *part) {
 }
 
 static bool has_device_lambda(const Source *source) {
-    Scan scan = scan_of(source);
-    for (size_t at = 2; at < scan.tokens->count; at++) {
-        if (scan_is(scan, at - 1, "]") && !scan_is(scan, at - 2, "]") &&
-            (scan_is(scan, at, "__device__") || scan_is(scan, at, "__host__"))) {
+    for (size_t at = 2; at < tokens_of(source)->count; at++) {
+        if (lexical_is(source, at - 1, "]") && !lexical_is(source, at - 2, "]") &&
+            (lexical_is(source, at, "__device__") || lexical_is(source, at, "__host__"))) {
             return true;
         }
     }

@@ -3,23 +3,21 @@
  * counts. */
 #include "analysis/gate/unset_fields.h"
 
-#include "analysis/text/scan.h"
+#include "program/lexical.h"
 
 /* The class of such a local, unless making it runs code. */
 static const Decl *bare_class_of(const DeclGraph *graph, const Decl *local) {
-    static const char *const ends[] = {";", ",", NULL};
-    Scan scan = scan_of(local->source);
+    static const char ends[] = "; ,";
     if (local->kind != DECL_LOCAL || local->type->kind != TYPE_CLASS ||
         decl_is(local, DECL_IS_STATIC | DECL_IS_SHARED) ||
-        !scan_among(scan, scan_from(scan, local->name_span.end), ends)) {
+        !lexical_is(local->source, lexical_index(local->source, local->name_span.end), ends)) {
         return NULL;
     }
     const Decl *class = graph_declared(graph, local->type->declared);
     if (!class || class->bases.count) {
         return NULL;
     }
-    Scan head = scan_of(class->source);
-    bool is_bare = !scan_is(head, scan_from(head, class->whole.start), "union");
+    bool is_bare = !lexical_is(class->source, lexical_index(class->source, class->whole.start), "union");
     array_each (member, &class->children) {
         is_bare &= (*member)->kind != DECL_CONSTRUCTOR;
     }
@@ -28,21 +26,20 @@ static const Decl *bare_class_of(const DeclGraph *graph, const Decl *local) {
 
 /* The use of the field in `object.field`, or NULL. */
 static const Use *field_after(const DeclGraph *graph, const Use *object) {
-    Scan scan = scan_of(object->source);
-    size_t dot = scan_from(scan, object->span.end);
-    Uses uses = scan_is(scan, dot, ".")
-                    ? graph_uses_in(graph, object->source, scan_span(scan, dot + 1, dot + 2))
+    const Source *source = object->source;
+    size_t dot = lexical_index(source, object->span.end);
+    Uses uses = lexical_is(source, dot, ".")
+                    ? graph_uses_in(graph, object->source, lexical_span(source, dot + 1, dot + 2))
                     : (Uses){0};
     return uses.count && uses.items[0]->target->kind == DECL_FIELD ? uses.items[0] : NULL;
 }
 
 /* C has no references, so an object that is passed without & is copied. */
 static bool only_copies(const Use *use) {
-    static const char *const before[] = {"(", ",", NULL};
-    Scan scan = scan_of(use->source);
+    static const char before[] = "( ,";
     return !use->may_write ||
            (use->code && use->code->role == ROLE_ARGUMENT && string_ends(use->source->path, ".c") &&
-            scan_among(scan, scan_from(scan, use->span.start) - 1, before));
+            lexical_is(use->source, lexical_index(use->source, use->span.start) - 1, before));
 }
 
 static bool is_read_unset(const DeclGraph *graph, const Decl *local, const Decl *field) {
@@ -80,8 +77,7 @@ static bool is_built_whole(const DeclGraph *graph, const Decl *class) {
 static bool is_only_read_through_pointer(const DeclGraph *graph, const Decl *field) {
     bool is_read = false;
     array_each (use, &field->uses) {
-        Scan scan = scan_of((*use)->source);
-        is_read |= scan_is(scan, scan_from(scan, (*use)->span.start) - 1, "->");
+        is_read |= lexical_is((*use)->source, lexical_index((*use)->source, (*use)->span.start) - 1, "->");
     }
     return is_read && !decl_is_written_to(field) && field->scope && !is_built_whole(graph, field->scope);
 }

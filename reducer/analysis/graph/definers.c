@@ -1,7 +1,7 @@
 /* A definition is a name after a type, followed by a body or, for a variable, by a value or a semicolon. */
 #include "analysis/graph/definers.h"
 
-#include "analysis/text/scan.h"
+#include "program/lexical.h"
 
 bool sources_add_new(Sources *files, const Source *file) {
     array_each (known, files) {
@@ -13,37 +13,37 @@ bool sources_add_new(Sources *files, const Source *file) {
     return true;
 }
 
-static bool has_body(Scan scan, size_t name) {
-    static const char *const starts[] = {"{", ":", "->", "=", NULL};
+static bool has_body(const Source *source, size_t name) {
+    static const char starts[] = "{ : -> =";
     size_t at = name + 1;
-    if (scan_is(scan, name, "operator")) {
-        for (at++; scan_token(scan, at) && !scan_is(scan, at, "(");) {
+    if (lexical_is(source, name, "operator")) {
+        for (at++; lexical_token(source, at) && !lexical_is(source, at, "(");) {
             at++;
         }
     }
-    at = scan_is(scan, at, "<") ? scan_skip_angles(scan, at) : at;
-    if (!scan_is(scan, at, "(")) {
+    at = lexical_is(source, at, "<") ? lexical_skip_angles(source, at) : at;
+    if (!lexical_is(source, at, "(")) {
         return false;
     }
     do {
-        at = scan_skip(scan, at);
-    } while (scan_is_word(scan, at) || scan_is(scan, at, "("));
-    return scan_among(scan, at, starts);
+        at = lexical_skip(source, at);
+    } while (lexical_is_word(source, at) || lexical_is(source, at, "("));
+    return lexical_is(source, at, starts);
 }
 
-static bool is_declarator(Scan scan, size_t name) {
-    static const char *const type_ends[] = {"*", "&", ">", ">>", "::", NULL};
-    static const char *const keywords[] = {"return", "else", NULL};
-    static const char *const followers[] = {"=", ";", "[", "(", "{", NULL};
-    return (scan_among(scan, name - 1, type_ends) ||
-            (scan_is_word(scan, name - 1) && !scan_among(scan, name - 1, keywords))) &&
-           scan_among(scan, name + 1, followers);
+static bool is_declarator(const Source *source, size_t name) {
+    static const char type_ends[] = "* & > >> ::";
+    static const char keywords[] = "return else";
+    static const char followers[] = "= ; [ ( {";
+    return (lexical_is(source, name - 1, type_ends) ||
+            (lexical_is_word(source, name - 1) && !lexical_is(source, name - 1, keywords))) &&
+           lexical_is(source, name + 1, followers);
 }
 
-static bool is_member_of(Scan scan, size_t name, const char *class) {
-    name -= scan_is(scan, name - 1, "~");
-    return !class || !scan_is(scan, name - 1, "::") || scan_is(scan, name - 2, class) ||
-           !scan_is_word(scan, name - 2);
+static bool is_member_of(const Source *source, size_t name, const char *class) {
+    name -= lexical_is(source, name - 1, "~");
+    return !class || !lexical_is(source, name - 1, "::") || lexical_equals(source, name - 2, class) ||
+           !lexical_is_word(source, name - 2);
 }
 
 static bool defines(const Source *source, const char *word, const char *class, bool is_function) {
@@ -51,10 +51,9 @@ static bool defines(const Source *source, const char *word, const char *class, b
         return false;
     }
     for (const char *text = strstr(source->text, word); text; text = strstr(text + 1, word)) {
-        Scan scan = scan_of(source);
-        size_t at = scan_from(scan, (uint32_t)(text - source->text));
-        if (scan_is(scan, at, word) && is_member_of(scan, at, class) &&
-            (is_function ? has_body(scan, at) : is_declarator(scan, at))) {
+        size_t at = lexical_index(source, (uint32_t)(text - source->text));
+        if (lexical_equals(source, at, word) && is_member_of(source, at, class) &&
+            (is_function ? has_body(source, at) : is_declarator(source, at))) {
             return true;
         }
     }

@@ -2,8 +2,8 @@
 #include "analysis/graph/graph.h"
 
 #include "analysis/graph/link.h"
-#include "analysis/text/scan.h"
 #include "base/pattern.h"
+#include "program/lexical.h"
 
 typedef struct GraphPosition {
     const char *path;
@@ -216,15 +216,13 @@ const char *type_default(const Type *type) {
     return type->kind == TYPE_DEPENDENT || type->zero ? "{}" : NULL;
 }
 
-static bool follows(const Code *code, const char *const *spellings) {
-    Scan scan = scan_of(code->source);
-    return scan_among(scan, scan_from(scan, code->span.start) - 1, spellings);
+static bool follows(const Code *code, const char *spellings) {
+    return lexical_is(code->source, lexical_index(code->source, code->span.start) - 1, spellings);
 }
 
 static bool is_dereferenced(const Code *code) {
-    static const char *const after[] = {"->", "[", NULL}, *const before[] = {"*", NULL};
-    Scan scan = scan_of(code->source);
-    return follows(code, before) || scan_among(scan, scan_from(scan, code->span.end), after);
+    return follows(code, "*") ||
+           lexical_is(code->source, lexical_index(code->source, code->span.end), "-> [ *");
 }
 
 /* CUDA writes its results through such pointers, and refuses a null one before it looks at the rest. */
@@ -250,7 +248,6 @@ static bool has_declared_type(const Code *code) {
 }
 
 const char *code_default(const Code *code) {
-    static const char *const divisions[] = {"/", "%", "/=", "%=", NULL};
     const Type *type = code->converted->kind == TYPE_OTHER ? code->type : code->converted;
     if (!code_is_expression(code) || code_is_statement(code) || code->is_place || code->role == ROLE_CALLEE ||
         (code->kind == CODE_CONSTRUCTION && code->owner &&
@@ -263,7 +260,7 @@ const char *code_default(const Code *code) {
     }
     if (type->kind >= TYPE_BOOL && type->kind <= TYPE_FLOAT) {
         bool is_deduced = code->role == ROLE_ARGUMENT && !has_declared_type(code);
-        return follows(code, divisions) ? "1" : is_deduced ? code->type->zero : "0";
+        return follows(code, "/ % /= %=") ? "1" : is_deduced ? code->type->zero : "0";
     }
     if (is_dereferenced(code) || is_cuda_result(code)) {
         return NULL;

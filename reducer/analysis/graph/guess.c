@@ -6,8 +6,8 @@
 #include "analysis/graph/link.h"
 #include "analysis/graph/signature.h"
 #include "analysis/text/regions.h"
-#include "analysis/text/scan.h"
 #include "base/map.h"
+#include "program/lexical.h"
 
 typedef struct Guesser {
     LinkedGraph *linked;
@@ -41,9 +41,8 @@ static void index_names(Guesser *guesser) {
 
 static void mark_resolved(Guesser *guesser, const Source *source, Span span) {
     bool *resolved = map_get(&guesser->resolved, source->path);
-    Scan scan = scan_of(source);
-    for (size_t at = scan_from(scan, span.start), end = scan_from(scan, span.end); resolved && at < end;
-         at++) {
+    for (size_t at = lexical_index(source, span.start), end = lexical_index(source, span.end);
+         resolved && at < end; at++) {
         resolved[at] = true;
     }
 }
@@ -73,10 +72,9 @@ static bool follows_define(const Source *source, const Token *token) {
 }
 
 static bool follows_object(const Source *source, const Token *token) {
-    Scan scan = scan_of(source);
-    size_t before = scan_from(scan, token->span.start) - 1;
-    before -= scan_is(scan, before, "template");
-    return scan_is(scan, before, ".") || scan_is(scan, before, "->");
+    size_t before = lexical_index(source, token->span.start) - 1;
+    before -= lexical_is(source, before, "template");
+    return lexical_is(source, before, ".") || lexical_is(source, before, "->");
 }
 
 /* Code from a macro stands where its name does, so that word is resolved and a use of the macro too.
@@ -135,25 +133,24 @@ static void guess_symbol(Guesser *guesser, const Source *source, const Token *to
 }
 
 /* The name of a directive, or the M in a lone `#ifndef M`, `#define M ...`, `#endif`. */
-static bool is_no_use(Scan scan, size_t index) {
-    const Token *before = scan_token(scan, index - 1);
+static bool is_no_use(const Source *source, size_t index) {
+    const Token *before = lexical_token(source, index - 1);
     if (!before || !before->in_directive) {
         return false;
     }
-    return (before->starts_line && !scan_token(scan, index)->starts_line) ||
-           (scan_is(scan, index - 1, "ifndef") && scan_is(scan, index + 2, "define") &&
-            scan_is(scan, scan_line_end(scan, index + 1) + 1, "endif"));
+    return (before->starts_line && !lexical_token(source, index)->starts_line) ||
+           (lexical_is(source, index - 1, "ifndef") && lexical_is(source, index + 2, "define") &&
+            lexical_is(source, lexical_directive_end(source, index + 1) + 1, "endif"));
 }
 
 static void guess_in(Guesser *guesser, const Source *source) {
     const bool *resolved = map_get(&guesser->resolved, source->path);
-    Scan scan = scan_of(source);
-    for (size_t at = 0; at < scan.tokens->count; at++) {
-        const Token *token = scan_token(scan, at);
+    for (size_t at = 0; at < tokens_of(source)->count; at++) {
+        const Token *token = lexical_token(source, at);
         if (regions_hold(&guesser->untaken, source, token->span)) {
             continue;
         }
-        if (token->kind == TOKEN_WORD && !is_no_use(scan, at)) {
+        if (token->kind == TOKEN_WORD && !is_no_use(source, at)) {
             guess(guesser, source, token, token->span, resolved[at]);
         } else if (token->kind == TOKEN_STRING) {
             guess_symbol(guesser, source, token);

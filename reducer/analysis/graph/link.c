@@ -2,8 +2,8 @@
  * headers bring. What holds what then follows from the spans alone. */
 #include "analysis/graph/link.h"
 
-#include "analysis/text/scan.h"
 #include "base/map.h"
+#include "program/lexical.h"
 
 /* Finds the Program's file for a Parse's, which has the same bytes but may be another Program's. */
 typedef struct Rebinder {
@@ -157,11 +157,12 @@ static void relate_variable_templates(const DeclGraph *graph) {
     Map templates = {0};
     array_each (slot, &graph->decls) {
         Decl *decl = (Decl *)*slot;
-        Scan scan = scan_of(decl->source);
-        if (decl->kind != DECL_GLOBAL || !scan_is(scan, scan_from(scan, decl->whole.start), "template")) {
+        const Source *source = decl->source;
+        if (decl->kind != DECL_GLOBAL ||
+            !lexical_is(source, lexical_index(source, decl->whole.start), "template")) {
             continue;
         }
-        if (scan_is(scan, scan_from(scan, decl->name_span.end), "<")) {
+        if (lexical_is(source, lexical_index(source, decl->name_span.end), "<")) {
             decl->flags |= DECL_IS_SPECIALIZATION;
             decl->primary = map_get(&templates, decl->qualified);
         } else {
@@ -343,10 +344,10 @@ static void settle_system_uses(DeclGraph *graph) {
 
 /* Such a variable exists only where it is used. `template <>` makes one that always does. */
 static bool belongs_to_template(const Decl *variable) {
-    Scan scan = scan_of(variable->source);
-    size_t first = scan_from(scan, variable->whole.start);
-    if (scan_is(scan, first, "template")) {
-        return !scan_is(scan, first + 2, ">");
+    const Source *source = variable->source;
+    size_t first = lexical_index(source, variable->whole.start);
+    if (lexical_is(source, first, "template")) {
+        return !lexical_is(source, first + 2, ">");
     }
     for (; variable; variable = variable->scope) {
         if (variable->template_parameters.count) {
@@ -357,10 +358,11 @@ static bool belongs_to_template(const Decl *variable) {
 }
 
 static bool runs_before_main(const DeclGraph *graph, const Decl *decl) {
-    Scan scan = scan_of(decl->source);
-    for (size_t at = scan_from(scan, decl->whole.start); at < scan_from(scan, decl->name_span.start); at++) {
-        if (scan_is(scan, at, "constexpr") || scan_is(scan, at, "constructor")) {
-            return scan_is(scan, at, "constructor");
+    const Source *source = decl->source;
+    for (size_t at = lexical_index(source, decl->whole.start);
+         at < lexical_index(source, decl->name_span.start); at++) {
+        if (lexical_is(source, at, "constexpr") || lexical_is(source, at, "constructor")) {
+            return lexical_is(source, at, "constructor");
         }
     }
     if (decl->kind != DECL_GLOBAL || decl_is(decl, DECL_IS_DEVICE | DECL_IS_SHARED) ||

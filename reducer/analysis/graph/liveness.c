@@ -1,8 +1,8 @@
-/* Marks from the roots along uses, and asks unseen.c about what no use leads to. */
+/* Marks from the roots along uses, and asks implicit_uses.c about what no use leads to. */
 #include "analysis/graph/liveness.h"
 
+#include "analysis/graph/implicit_uses.h"
 #include "analysis/graph/signature.h"
-#include "analysis/graph/unseen.h"
 
 Liveness *liveness_new(const DeclGraph *graph, const Regions *holes, Guesses guesses) {
     Liveness *liveness = memory_new(sizeof *liveness);
@@ -196,7 +196,7 @@ void liveness_close(Liveness *liveness) {
         }
         array_each (decl, &liveness->graph->decls) {
             if (!liveness->marks[(*decl)->index] && decl_item(*decl) == *decl) {
-                mark_entity(liveness, *decl, unseen_mark(liveness, *decl));
+                mark_entity(liveness, *decl, implicit_use_mark(liveness, *decl));
             }
         }
         keep_one_callee(liveness);

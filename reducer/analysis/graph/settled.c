@@ -1,7 +1,7 @@
 /* Finds the conditionals that every unit decides in the same way, by the text that clang skipped. Their other
  * branches are no part of the program, and must not keep anything alive. */
 #include "analysis/graph/link.h"
-#include "analysis/text/scan.h"
+#include "program/lexical.h"
 
 /* Prefixes of the macros on which clang, with its one target, may differ from nvcc. */
 static const char *const unreliable_macros[] = {
@@ -66,11 +66,11 @@ static void settle(DeclGraph *graph, const Source *source, const Readings *readi
     }
 }
 
-static bool is_unreliable(Scan scan, size_t first, size_t end) {
+static bool is_unreliable(const Source *source, size_t first, size_t end) {
     for (size_t at = first; at < end; at++) {
         for (size_t i = 0; i < COUNT_OF(unreliable_macros); i++) {
-            if (string_starts(scan.source->text + scan_token(scan, at)->span.start, unreliable_macros[i]) &&
-                !scan_is(scan, at, "__CUDACC__")) {
+            if (string_starts(source->text + lexical_token(source, at)->span.start, unreliable_macros[i]) &&
+                !lexical_is(source, at, "__CUDACC__")) {
                 return true;
             }
         }
@@ -79,23 +79,22 @@ static bool is_unreliable(Scan scan, size_t first, size_t end) {
 }
 
 static void settle_file(DeclGraph *graph, const Source *source, const Readings *readings) {
-    static const char *const openers[] = {"if", "ifdef", "ifndef", NULL};
-    static const char *const followers[] = {"elif", "else", "endif", "elifdef", "elifndef", NULL};
-    Scan scan = scan_of(source);
+    static const char openers[] = "if ifdef ifndef";
+    static const char followers[] = "elif else endif elifdef elifndef";
     Array(Conditional) open = {0};
-    for (size_t at = 0, end; at < scan.tokens->count; at = end) {
-        end = scan_line_end(scan, at);
-        bool is_directive = scan_token(scan, at)->in_directive;
-        if (is_directive && scan_among(scan, at + 1, openers)) {
-            array_push(&open,
-                       {.is_guard = scan_is(scan, end + 1, "define") && !scan_is(scan, at + 1, "ifdef")});
-        } else if (!is_directive || !open.count || !scan_among(scan, at + 1, followers)) {
+    for (size_t at = 0, end; at < tokens_of(source)->count; at = end) {
+        end = lexical_directive_end(source, at);
+        bool is_directive = lexical_token(source, at)->in_directive;
+        if (is_directive && lexical_is(source, at + 1, openers)) {
+            array_push(&open, {.is_guard = lexical_is(source, end + 1, "define") &&
+                                           !lexical_is(source, at + 1, "ifdef")});
+        } else if (!is_directive || !open.count || !lexical_is(source, at + 1, followers)) {
             continue;
         }
         Conditional *conditional = array_last(&open);
-        array_push(&conditional->lines, scan_span(scan, at, end));
-        conditional->is_unreliable |= is_unreliable(scan, at, end);
-        if (scan_is(scan, at + 1, "endif")) {
+        array_push(&conditional->lines, lexical_span(source, at, end));
+        conditional->is_unreliable |= is_unreliable(source, at, end);
+        if (lexical_is(source, at + 1, "endif")) {
             if (!conditional->is_unreliable) {
                 settle(graph, source, readings, conditional);
             }

@@ -1,19 +1,19 @@
 #include "analysis/graph/signature.h"
 
-#include "analysis/text/scan.h"
 #include "base/text.h"
+#include "program/lexical.h"
 
-static size_t skip_item(Scan scan, size_t at) {
-    size_t next = scan_skip(scan, at);
-    if (scan_is_word(scan, at) && scan_is(scan, next, "<")) {
-        size_t end = scan_skip_angles(scan, next);
+static size_t skip_item(const Source *source, size_t at) {
+    size_t next = lexical_skip(source, at);
+    if (lexical_is_word(source, at) && lexical_is(source, next, "<")) {
+        size_t end = lexical_skip_angles(source, next);
         return end > next ? end : next;
     }
     return next;
 }
 
-static void add_class_named(const DeclGraph *graph, Scan scan, size_t at, Decls *classes) {
-    Uses uses = graph_uses_in(graph, scan.source, scan_span(scan, at, at + 1));
+static void add_class_named(const DeclGraph *graph, const Source *source, size_t at, Decls *classes) {
+    Uses uses = graph_uses_in(graph, source, lexical_span(source, at, at + 1));
     array_each (use, &uses) {
         if ((*use)->target->kind == DECL_CLASS && !(*use)->is_guess && !(*use)->is_implicit) {
             array_push(classes, (*use)->target);
@@ -23,24 +23,26 @@ static void add_class_named(const DeclGraph *graph, Scan scan, size_t at, Decls 
 
 Decls signature_classes(const DeclGraph *graph, const Decl *decl) {
     Decls classes = {0};
-    Scan scan = scan_of(decl->source);
-    size_t open = scan_from(scan, decl_is_function(decl) ? decl->parameter_list.start : decl->name_span.end);
-    bool has_list = decl_is_function(decl) ? !span_is_empty(decl->parameter_list) : scan_is(scan, open, "<");
+    const Source *source = decl->source;
+    size_t open =
+        lexical_index(source, decl_is_function(decl) ? decl->parameter_list.start : decl->name_span.end);
+    bool has_list =
+        decl_is_function(decl) ? !span_is_empty(decl->parameter_list) : lexical_is(source, open, "<");
     if (!has_list || decl_is(decl, DECL_FROM_MACRO)) {
         return classes;
     }
-    size_t end = decl_is_function(decl) ? scan_skip(scan, open) : scan_skip_angles(scan, open);
+    size_t end = decl_is_function(decl) ? lexical_skip(source, open) : lexical_skip_angles(source, open);
     size_t required = 0;
     for (size_t at = open + 1, next; at < end; at = next) {
-        next = skip_item(scan, at);
-        required = scan_is(scan, at, ",") ? classes.count : required;
-        if (scan_is(scan, at, "=")) { /* no caller needs to give this parameter, or a later one */
+        next = skip_item(source, at);
+        required = lexical_is(source, at, ",") ? classes.count : required;
+        if (lexical_is(source, at, "=")) { /* no caller needs to give this parameter, or a later one */
             classes.count = required;
             break;
         }
         /* Of `enable_if<...>::type`, the class is only the way to the type. */
-        if (!scan_is(scan, next, "::")) {
-            add_class_named(graph, scan, at, &classes);
+        if (!lexical_is(source, next, "::")) {
+            add_class_named(graph, source, at, &classes);
         }
     }
     return classes;
@@ -50,18 +52,18 @@ bool signature_is_using(const Decl *decl) {
     if (decl->kind != DECL_OTHER) {
         return false;
     }
-    Scan scan = scan_of(decl->source);
-    size_t first = scan_from(scan, decl->whole.start);
-    return scan_is(scan, first, "using") && !scan_is(scan, first + 1, "namespace");
+    const Source *source = decl->source;
+    size_t first = lexical_index(source, decl->whole.start);
+    return lexical_is(source, first, "using") && !lexical_is(source, first + 1, "namespace");
 }
 
 Decls signature_brought_in(const DeclGraph *graph, const Decl *decl) {
-    Scan scan = scan_of(decl->source);
-    size_t first = scan_from(scan, decl->whole.start) + 1;
-    bool is_absolute = scan_is(scan, first, "::");
-    char *spelt =
-        source_slice(decl->source, (Span){scan_span(scan, first + is_absolute, first + is_absolute + 1).start,
-                                          decl->name_span.end});
+    const Source *source = decl->source;
+    size_t first = lexical_index(source, decl->whole.start) + 1;
+    bool is_absolute = lexical_is(source, first, "::");
+    char *spelt = source_slice(
+        decl->source, (Span){lexical_span(source, first + is_absolute, first + is_absolute + 1).start,
+                             decl->name_span.end});
     Decls targets = {0};
     Uses uses = graph_uses_in(graph, decl->source, decl->name_span);
     array_each (use, &uses) {

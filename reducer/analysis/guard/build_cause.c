@@ -1,12 +1,11 @@
 /* Follows names back from the rejected text, breadth first, for a few steps. */
 #include "analysis/guard/build_cause.h"
 
+#include "analysis/graph/call_path.h"
 #include "analysis/graph/definers.h"
-#include "analysis/graph/trail.h"
-#include "analysis/text/lexical.h"
-#include "analysis/text/scan.h"
 #include "base/demangle.h"
 #include "base/pattern.h"
+#include "program/lexical.h"
 
 enum { MOST_STEPS = 4 };
 
@@ -45,16 +44,17 @@ static bool is_constant(const DeclGraph *graph, const Decl *variable) {
 
 /* Empty unless the use has that many written arguments. */
 static Span template_argument(const Use *use, size_t index) {
-    Scan scan = scan_of(use->source);
-    size_t open = scan_from(scan, use->span.end), first = open + 1;
-    size_t close = scan_is(scan, open, "<") ? scan_skip_angles(scan, open) - 1 : open;
+    const Source *source = use->source;
+    size_t open = lexical_index(source, use->span.end), first = open + 1;
+    size_t close = lexical_is(source, open, "<") ? lexical_skip_angles(source, open) - 1 : open;
     for (size_t at = first; at <= close;) {
-        bool ends_item = at == close || scan_is(scan, at, ",");
+        bool ends_item = at == close || lexical_is(source, at, ",");
         if (ends_item && index-- == 0) {
-            return scan_span(scan, first, at);
+            return lexical_span(source, first, at);
         }
         first = ends_item ? at + 1 : first;
-        size_t next = scan_is(scan, at, "<") ? scan_skip_angles(scan, at) : scan_skip(scan, at);
+        size_t next =
+            lexical_is(source, at, "<") ? lexical_skip_angles(source, at) : lexical_skip(source, at);
         at = at < close && next > close ? close : next > at ? next : at + 1;
     }
     return (Span){0};
@@ -222,10 +222,10 @@ void cause_find(Analysis *analysis, const Failure *failure, Regions *out) {
     if (unit) {
         array_push(&files, unit);
     }
-    trail_add_files(program, &failure->stack, &files);
+    call_path_add_files(program, &failure->stack, &files);
     char *missing = cause_missing_name(failure);
     array_each (source, &program->sources) {
-        if (missing && (*source)->kind == SOURCE_CODE && scan_mentions(*source, missing)) {
+        if (missing && (*source)->kind == SOURCE_CODE && lexical_mentions(*source, missing)) {
             sources_add_new(&files, *source);
         }
     }

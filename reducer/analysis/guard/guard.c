@@ -1,10 +1,10 @@
 /* The text that the same-bug guard keeps whole. For a fault, that is one statement, and for a call that finds
  * an argument invalid, its pointers. For a wrong result or a hang it is the kernel, its launch, the check,
  * the backward slice of both, and all that those use. */
+#include "analysis/graph/call_path.h"
 #include "analysis/graph/definers.h"
 #include "analysis/graph/liveness.h"
 #include "analysis/graph/slice.h"
-#include "analysis/graph/trail.h"
 #include "analysis/guard/build_cause.h"
 #include "analysis/state.h"
 
@@ -72,7 +72,7 @@ static void add_rest_of_check(Guarding *guarding, const Code *code) {
 }
 
 /* Where the stack does not name the launch, every launch counts, and every call that leads to one. */
-static void find_launches(const Guarding *guarding, Trail *trail) {
+static void find_launches(const Guarding *guarding, CallPath *call_path) {
     const DeclGraph *graph = guarding->graph;
     bool *seen = memory_new(graph->decls.count + 1);
     Decls open = {0};
@@ -86,7 +86,7 @@ static void find_launches(const Guarding *guarding, Trail *trail) {
         array_each (use, &callee->uses) {
             const Decl *caller = decl_function((*use)->owner);
             if (caller && (*use)->code) {
-                array_push(trail, (Lead){caller, (*use)->code});
+                array_push(call_path, (CallSite){caller, (*use)->code});
             }
             if (caller && !seen[caller->entity->index]) {
                 seen[caller->entity->index] = true;
@@ -98,9 +98,9 @@ static void find_launches(const Guarding *guarding, Trail *trail) {
     free(seen);
 }
 
-static bool is_on(const Trail *trail, const Decl *function) {
-    array_each (lead, trail) {
-        if (lead->holder->entity == function) {
+static bool is_on(const CallPath *call_path, const Decl *function) {
+    array_each (site, call_path) {
+        if (site->owner->entity == function) {
             return true;
         }
     }
@@ -108,7 +108,7 @@ static bool is_on(const Trail *trail, const Decl *function) {
 }
 
 /* The functions of the two stacks are guarded by their slices, not whole. */
-static void guard_slice(Guarding *guarding, const Trail *origin, const Trail *report) {
+static void guard_slice(Guarding *guarding, const CallPath *origin, const CallPath *report) {
     array_each (slot, &guarding->graph->codes) {
         const Code *code = *slot;
         if (slice_keeps(guarding->slice, code) != KEEP_WHOLE) {
@@ -127,25 +127,25 @@ static void guard_slice(Guarding *guarding, const Trail *origin, const Trail *re
 }
 
 static void guard_inputs(Guarding *guarding) {
-    Trail origin = trail_to_origin(guarding->graph, guarding->failure);
-    Trail report = trail_to_report(guarding->graph, guarding->failure);
+    CallPath origin = call_path_to_origin(guarding->graph, guarding->failure);
+    CallPath report = call_path_to_report(guarding->graph, guarding->failure);
     if (!origin.count) {
         find_launches(guarding, &origin);
     }
     /* A wrong result is checked somewhere after the launch. */
     bool check_is_unknown = !report.count && !string_equal(guarding->failure->error, "hang");
-    array_each (lead, &origin) {
-        if (lead->code) {
-            slice_add(guarding->slice, lead->code, NULL);
+    array_each (site, &origin) {
+        if (site->code) {
+            slice_add(guarding->slice, site->code, NULL);
         }
-        if (lead->code && check_is_unknown) {
-            add_all_in(guarding, lead->holder->source, (Span){lead->code->span.end, lead->holder->whole.end});
+        if (site->code && check_is_unknown) {
+            add_all_in(guarding, site->owner->source, (Span){site->code->span.end, site->owner->whole.end});
         }
     }
-    array_each (lead, &report) {
-        if (lead->code) {
-            add_check(guarding, lead->code);
-            add_rest_of_check(guarding, lead->code);
+    array_each (site, &report) {
+        if (site->code) {
+            add_check(guarding, site->code);
+            add_rest_of_check(guarding, site->code);
         }
     }
     slice_close(guarding->slice);
@@ -181,7 +181,7 @@ static void guard_lines(Analysis *analysis, const Sources *files, const Frame *f
 static void guard_statement(Analysis *analysis, const Frame *fault) {
     Sources files = {0};
     Frame frame = *fault;
-    trail_add_files(analysis->program, &(Frames){&frame, 1, 1}, &files);
+    call_path_add_files(analysis->program, &(Frames){&frame, 1, 1}, &files);
     const Code *code = graph_code_of(analysis_graph_of(analysis, &files), fault, NULL);
     if (code) {
         regions_add(&analysis->guarded, code->source, code->span);
@@ -198,7 +198,7 @@ static void guard_shared_size(Analysis *analysis, const Failure *failure) {
     }
     Sources files = {0};
     Frame site = *failure_site(failure);
-    trail_add_files(analysis->program, &(Frames){&site, 1, 1}, &files);
+    call_path_add_files(analysis->program, &(Frames){&site, 1, 1}, &files);
     const Code *launch = graph_code_of(analysis_graph_of(analysis, &files), &site, failure->kernel);
     if (launch && launch->configuration.count > 2 && failure->launch.shared_bytes) {
         regions_add(&analysis->guarded, launch->source, launch->configuration.items[2]->span);
@@ -222,7 +222,7 @@ static void guard_argument(Analysis *analysis, const DeclGraph *graph, const Cod
 static void guard_arguments(Analysis *analysis, const Failure *failure) {
     Sources files = {0};
     Frame site = *failure_site(failure);
-    trail_add_files(analysis->program, &(Frames){&site, 1, 1}, &files);
+    call_path_add_files(analysis->program, &(Frames){&site, 1, 1}, &files);
     const DeclGraph *graph = analysis_graph_of(analysis, &files);
     const Code *call = graph_code_of(graph, &site, failure->call);
     for (size_t i = 0; call && i < call->arguments.count; i++) {

@@ -3,9 +3,8 @@
 
 #include <tree_sitter/api.h>
 
-#include "analysis/text/lexical.h"
 #include "analysis/text/macros.h"
-#include "analysis/text/scan.h"
+#include "program/lexical.h"
 
 const TSLanguage *tree_sitter_cuda(void);
 
@@ -36,7 +35,7 @@ static void overwrite(char *text, Span span, const char *stand_in) {
 
 /* Whether the token follows the use of a macro, with nothing between. */
 static bool follows_bare_call(const Source *source, size_t index) {
-    size_t open = lexical_is(source, index - 1, ")") ? scan_opener(scan_of(source), index - 1) : 0;
+    size_t open = lexical_is(source, index - 1, ")") ? lexical_opening(source, index - 1) : 0;
     return open && macros_may_name(source, open - 1);
 }
 

@@ -1,6 +1,6 @@
 /* Moving about in a syntax tree, and the spans that edits need. */
 #include "analysis/syntax/syntax.h"
-#include "analysis/text/lexical.h"
+#include "program/lexical.h"
 
 const Node *node_walk(const Node *node) {
     return node_walk_within(node, NULL);

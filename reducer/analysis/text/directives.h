@@ -1,7 +1,7 @@
 /* The preprocessor's lines in a file, and how its #if groups nest. Found from tokens alone. */
 #pragma once
 
-#include "analysis/text/lexical.h"
+#include "program/lexical.h"
 
 typedef struct Directive {
     size_t first, end; /* its tokens: the # is `first`, its name the next */

@@ -1,7 +1,7 @@
 /* Collects the definitions of macros. */
 #include "analysis/text/macros.h"
 
-#include "analysis/text/lexical.h"
+#include "program/lexical.h"
 
 Lexemes macros_read(Macros *macros, const Source *source, size_t first, size_t end) {
     const Token *tokens = tokens_of(source)->items;

@@ -1,7 +1,7 @@
 /* Regions are kept sorted and disjoint. */
 #include "analysis/text/regions.h"
 
-#include "analysis/text/scan.h"
+#include "program/lexical.h"
 
 /* The index of the first region that ends after the offset. */
 static size_t first_after(const Regions *regions, const Source *source, uint32_t offset) {

@@ -111,7 +111,7 @@ char *child_last_words(Child *child) {
 FolderRemover *folder_remover_new(const char *folder) {
     FolderRemover *remover = memory_new(sizeof *remover);
     *remover = (FolderRemover){.folder = string_copy(folder), .child = kept_none()};
-    Strings words = supervisor_words("sweep");
+    Strings words = supervisor_words("remove");
     strings_add(&words, folder);
     kept_launch(&remover->child, words, -1, false, false);
     return remover;

@@ -1,4 +1,4 @@
-/* Sets the scene for the user's build. */
+/* Sets the context for the user's build. */
 #include "intake/project/record_build.h"
 
 #include <pthread.h>

@@ -6,8 +6,8 @@
  *
  * It works on tokens, since a macro's arguments need not be C++. The block's own text is not touched. */
 #include "analysis/text/macros.h"
-#include "analysis/text/scan.h"
 #include "passes/kit/visit.h"
+#include "program/lexical.h"
 
 enum { MOST_CASES = 16 };
 
@@ -87,7 +87,7 @@ static const char *parameters_before(DispatchCall call, size_t block, Arena *are
     size_t open = 0;
     for (size_t at = block - 1; at > call.open && !lexical_is(source, at, ", ( ]"); at--) {
         if (lexical_is(source, at, ")")) {
-            at = open = scan_opener(scan_of(source), at);
+            at = open = lexical_opening(source, at);
         }
     }
     const char *text = "";

@@ -39,9 +39,9 @@ static void add_namesake(Map *by_name, const Node *item, const char *name) {
 }
 
 static void propose_unmentioned(const PassInput *input, Proposals *out) {
-    Forest forest = forest_new(input->program);
+    ProgramSyntax trees = program_syntax_new(input->program);
     Map by_name = {0}, words = visit_count_words(input->program);
-    array_each (node, &forest.nodes) {
+    array_each (node, &trees.nodes) {
         const Node *name = node_declared_name(*node);
         if (node_is(name, "identifier field_identifier type_identifier") && is_removable(input, *node)) {
             add_namesake(&by_name, *node, visit_text(out, name));
@@ -58,7 +58,7 @@ static void propose_unmentioned(const PassInput *input, Proposals *out) {
     }
     map_free(&words, NULL);
     map_free(&by_name, namesakes_delete);
-    forest_free(&forest);
+    program_syntax_free(&trees);
 }
 
 static void visit(const PassInput *input, const Node *node, Proposals *out) {

@@ -12,10 +12,10 @@ static void unwrap(const Node *linkage, Proposals *out) {
 
 /* Blocks declare many names, so with one of them all goes at once or not at all. */
 static void propose(const PassInput *input, Proposals *out) {
-    Forest forest = forest_new(input->program);
+    ProgramSyntax trees = program_syntax_new(input->program);
     Array(const Node *) linkages = {0};
     Strings names = {0};
-    array_each (node, &forest.nodes) {
+    array_each (node, &trees.nodes) {
         if (node_is(*node, "linkage_specification") && !(*node)->broken) {
             array_push(&linkages, *node);
             strings_add_new(&names, visit_text(out, node_declared_name(*node)));
@@ -31,7 +31,7 @@ static void propose(const PassInput *input, Proposals *out) {
     }
     strings_free(&names);
     array_free(&linkages);
-    forest_free(&forest);
+    program_syntax_free(&trees);
 }
 
 const Pass pass_linkage = {.name = "linkage", .propose = propose};

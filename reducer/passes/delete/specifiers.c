@@ -83,9 +83,9 @@ static void collect(const Program *program, const Syntax *syntax, const char *wo
 }
 
 static void propose_words(const PassInput *input, const char *words, Proposals *out) {
-    Forest forest = forest_new(input->program);
+    ProgramSyntax trees = program_syntax_new(input->program);
     Map groups = {0};
-    array_each (syntax, &forest.trees) {
+    array_each (syntax, &trees.trees) {
         collect(input->program, *syntax, words, &groups, out);
     }
     array_each (entry, &groups.entries) {
@@ -95,7 +95,7 @@ static void propose_words(const PassInput *input, const char *words, Proposals *
         }
     }
     map_free(&groups, occurrences_delete);
-    forest_free(&forest);
+    program_syntax_free(&trees);
 }
 
 static void propose_harmless(const PassInput *input, Proposals *out) {

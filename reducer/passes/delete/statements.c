@@ -69,9 +69,9 @@ static size_t nesting_of(const Node *node) {
 }
 
 static void propose(const PassInput *input, Proposals *out) {
-    Forest forest = forest_new(input->program);
+    ProgramSyntax trees = program_syntax_new(input->program);
     Array(const Node *) levels[SYNTAX_DEPTH_LIMIT + 1] = {0};
-    array_each (node, &forest.nodes) {
+    array_each (node, &trees.nodes) {
         if (node_is(*node, "compound_statement case_statement") || string_starts((*node)->type, "preproc_")) {
             size_t nesting = nesting_of(*node);
             array_push(&levels[nesting], *node);
@@ -83,7 +83,7 @@ static void propose(const PassInput *input, Proposals *out) {
         }
         array_free(&levels[nesting]);
     }
-    forest_free(&forest);
+    program_syntax_free(&trees);
 }
 
 const Pass pass_statements = {.name = "statements", .propose = propose};

@@ -18,9 +18,9 @@ static void add_users_of_content(const Decl *block, Decls *out) {
 }
 
 /* False if they are too many. */
-static bool propose_with_users(const Scene *scene, const Liveness *liveness, const Decl *item,
+static bool propose_with_users(const CutContext *context, const Liveness *liveness, const Decl *item,
                                Proposals *out) {
-    Cut cut = {.scene = scene, .reroutes = true};
+    Cut cut = {.context = context, .reroutes = true};
     Decls gone = {0};
     array_push(&gone, item);
     size_t count = 0;
@@ -54,8 +54,8 @@ static bool propose_with_users(const Scene *scene, const Liveness *liveness, con
 }
 
 /* First, since of two proposals that conflict, the earlier is tried. */
-static void propose_all_first(const Scene *scene, const Liveness *liveness, Proposals *out) {
-    Cut cut = {.scene = scene, .reroutes = true};
+static void propose_all_first(const CutContext *context, const Liveness *liveness, Proposals *out) {
+    Cut cut = {.context = context, .reroutes = true};
     dead_code_items(&cut, liveness);
     size_t count = out->list.count;
     cut_propose(&cut, out);
@@ -94,8 +94,8 @@ static bool is_own_statement(const DeclGraph *graph, const Decl *local) {
 }
 
 /* Live, but never named. If the compiler needs it unseen, the gate will say so. */
-static bool is_idle(const Scene *scene, const Liveness *liveness, const Decl *decl) {
-    const DeclGraph *graph = scene->graph;
+static bool is_idle(const CutContext *context, const Liveness *liveness, const Decl *decl) {
+    const DeclGraph *graph = context->graph;
     const Decl *item = decl_item(decl);
     if (decl != decl->entity || decl->uses.count || !item || !liveness_has(liveness, item)) {
         return false;
@@ -106,7 +106,7 @@ static bool is_idle(const Scene *scene, const Liveness *liveness, const Decl *de
                !does_something(graph, decl);
     case DECL_FIELD:
         return decl->type->kind != TYPE_CLASS && decl->type->kind != TYPE_ARRAY &&
-               decl->type->kind != TYPE_DEPENDENT && scene->input->failure->phase == PHASE_HOST &&
+               decl->type->kind != TYPE_DEPENDENT && context->input->failure->phase == PHASE_HOST &&
                !is_initialized_by_position(graph, decl->scope);
     case DECL_CONSTRUCTOR:
     case DECL_DESTRUCTOR:
@@ -116,13 +116,13 @@ static bool is_idle(const Scene *scene, const Liveness *liveness, const Decl *de
     }
 }
 
-static void propose_units(const Scene *scene, const Liveness *liveness, Proposals *out) {
-    Cut cut = {.scene = scene};
+static void propose_units(const CutContext *context, const Liveness *liveness, Proposals *out) {
+    Cut cut = {.context = context};
     bool *live = dead_code_live_units(&cut, liveness);
-    bool is_safe = scene->graph->main && !dead_code_has_link_boundaries(scene->graph->program);
-    for (size_t i = 0; i < scene->graph->units.count && is_safe; i++) {
-        if (!live[i] && scene->graph->units.items[i].understood) {
-            array_push(&cut.removed_units, &scene->graph->units.items[i]);
+    bool is_safe = context->graph->main && !dead_code_has_link_boundaries(context->graph->program);
+    for (size_t i = 0; i < context->graph->units.count && is_safe; i++) {
+        if (!live[i] && context->graph->units.items[i].understood) {
+            array_push(&cut.removed_units, &context->graph->units.items[i]);
             cut_propose(&cut, out);
         }
     }
@@ -130,13 +130,13 @@ static void propose_units(const Scene *scene, const Liveness *liveness, Proposal
 }
 
 static void propose(const PassInput *input, Proposals *out) {
-    Scene scene = scene_new(input, analysis_graph(input->analysis));
-    Cut nothing = {.scene = &scene};
+    CutContext context = cut_context_new(input, analysis_graph(input->analysis));
+    Cut nothing = {.context = &context};
     Liveness *liveness = dead_code_start(&nothing, true);
     liveness_close(liveness);
-    propose_units(&scene, liveness, out);
+    propose_units(&context, liveness, out);
     bool is_complete = true;
-    array_each (slot, &scene.graph->decls) {
+    array_each (slot, &context.graph->decls) {
         const Decl *decl = *slot;
         bool stands_alone = decl->kind < DECL_CLASS ? !decl->children.count || !decl->parent ||
                                                           liveness_has(liveness, decl->parent)
@@ -144,18 +144,18 @@ static void propose(const PassInput *input, Proposals *out) {
         bool goes_with_class =
             decl->scope && decl->scope->kind >= DECL_CLASS && !liveness_has(liveness, decl->scope);
         if (dead_code_can_delete(liveness, decl) && stands_alone && !goes_with_class) {
-            is_complete &= propose_with_users(&scene, liveness, decl, out);
-        } else if (is_idle(&scene, liveness, decl)) {
-            Cut cut = {.scene = &scene};
+            is_complete &= propose_with_users(&context, liveness, decl, out);
+        } else if (is_idle(&context, liveness, decl)) {
+            Cut cut = {.context = &context};
             cut_declaration(&cut, decl);
             cut_propose(&cut, out);
         }
     }
     if (!is_complete) {
-        propose_all_first(&scene, liveness, out);
+        propose_all_first(&context, liveness, out);
     }
     liveness_delete(liveness);
-    scene_free(&scene);
+    cut_context_free(&context);
 }
 
 const Pass pass_unreachable = {

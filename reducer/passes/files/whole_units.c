@@ -26,7 +26,7 @@ static bool is_compiled_twice(const DeclGraph *graph, const Unit *unit) {
 
 /* False if the failure cannot do without the unit. */
 static bool cut_unit(Cut *cut, const Unit *unit) {
-    const DeclGraph *graph = cut->scene->graph;
+    const DeclGraph *graph = cut->context->graph;
     array_push(&cut->removed_units, unit);
     if (is_compiled_twice(graph, unit)) {
         return true;
@@ -38,16 +38,16 @@ static bool cut_unit(Cut *cut, const Unit *unit) {
             cut_declaration(cut, decl);
         }
     }
-    const Failure *failure = cut->scene->input->failure;
+    const Failure *failure = cut->context->input->failure;
     return !(graph->main && graph->main->source == unit->source && failure->phase != PHASE_BUILD) &&
            !(unit->step && string_equal(unit->step->output, failure->step));
 }
 
-static void propose_step(const Scene *scene, const Step *step, Proposals *out) {
-    const Recipe *recipe = &scene->input->program->recipe;
-    Cut cut = {.scene = scene};
-    bool can_go = !string_equal(step->output, scene->input->failure->step);
-    array_each (unit, &scene->graph->units) {
+static void propose_step(const CutContext *context, const Step *step, Proposals *out) {
+    const Recipe *recipe = &context->input->program->recipe;
+    Cut cut = {.context = context};
+    bool can_go = !string_equal(step->output, context->input->failure->step);
+    array_each (unit, &context->graph->units) {
         if (can_go && feeds(recipe, unit->step->output, step)) {
             can_go = cut_unit(&cut, unit);
         }
@@ -61,20 +61,20 @@ static void propose_step(const Scene *scene, const Step *step, Proposals *out) {
 }
 
 static void propose(const PassInput *input, Proposals *out) {
-    Scene scene = scene_new(input, analysis_graph(input->analysis));
+    CutContext context = cut_context_new(input, analysis_graph(input->analysis));
     array_each (step, &input->program->recipe.steps) {
         if (step->kind >= STEP_ARCHIVE) {
-            propose_step(&scene, step, out);
+            propose_step(&context, step, out);
         }
     }
-    for (size_t i = 0; i < scene.graph->units.count && scene.graph->units.count > 1; i++) {
-        Cut cut = {.scene = &scene};
-        if (cut_unit(&cut, &scene.graph->units.items[i])) {
+    for (size_t i = 0; i < context.graph->units.count && context.graph->units.count > 1; i++) {
+        Cut cut = {.context = &context};
+        if (cut_unit(&cut, &context.graph->units.items[i])) {
             cut_propose(&cut, out);
         }
         cut_free(&cut);
     }
-    scene_free(&scene);
+    cut_context_free(&context);
 }
 
 const Pass pass_units = {.name = "units", .propose = propose};

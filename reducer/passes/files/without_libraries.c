@@ -1,8 +1,8 @@
 /* Tries to do without a library: its #include lines go, with all code that uses it. A compile with CUTLASS or
  * Eigen takes ten times as long as one without, so this comes before the small cuts. */
-#include "analysis/text/lexical.h"
 #include "passes/kit/dead_code.h"
 #include "program/includes.h"
+#include "program/lexical.h"
 
 /* Headers that any build has. Code may get them through a library, and must then include them itself. */
 static const char standard_headers[] =
@@ -44,7 +44,7 @@ static const char *standard_includes(const Program *program, const Source *libra
 
 /* Says whether the header also brings something that is not the library's, and is still in use. */
 static bool cut_uses(Cut *cut, const Source *library, const char *header) {
-    const DeclGraph *graph = cut->scene->graph;
+    const DeclGraph *graph = cut->context->graph;
     bool brings_more = false;
     array_each (use, &graph->system_uses) {
         if (!string_equal(use->provider, header)) {
@@ -60,7 +60,7 @@ static bool cut_uses(Cut *cut, const Source *library, const char *header) {
 }
 
 static void cut_includes(Cut *cut, const Source *library, const Unit *unit, const Source *file) {
-    const Program *program = cut->scene->graph->program;
+    const Program *program = cut->context->graph->program;
     array_each (include, includes_of(file)) {
         if (!cut_has_removed(cut, file, include->line) &&
             is_of(library, includes_resolve(program, unit->step, file, include))) {
@@ -74,7 +74,7 @@ static void cut_includes(Cut *cut, const Source *library, const Unit *unit, cons
 }
 
 static void remove_library_units(Cut *cut, const Source *library) {
-    const Program *program = cut->scene->graph->program;
+    const Program *program = cut->context->graph->program;
     array_each (step, &program->recipe.steps) {
         if (is_of(library, program_source(program, step_unit(step)))) {
             strings_add(&cut->removed_steps, step->output);
@@ -82,9 +82,9 @@ static void remove_library_units(Cut *cut, const Source *library) {
     }
 }
 
-static void propose_without(const Scene *scene, const Source *library, Proposals *out) {
-    Cut cut = {.scene = scene};
-    array_each (unit, &scene->graph->units) {
+static void propose_without(const CutContext *context, const Source *library, Proposals *out) {
+    Cut cut = {.context = context};
+    array_each (unit, &context->graph->units) {
         array_each (file, &unit->closure) {
             if ((*file)->kind == SOURCE_CODE) {
                 cut_includes(&cut, library, unit, *file);
@@ -106,14 +106,14 @@ static void propose_without(const Scene *scene, const Source *library, Proposals
 static void propose(const PassInput *input, Proposals *out) {
     Sources libraries = program_libraries(input->program);
     if (libraries.count) {
-        Scene scene = scene_new(input, analysis_graph(input->analysis));
+        CutContext context = cut_context_new(input, analysis_graph(input->analysis));
         if (libraries.count > 1) {
-            propose_without(&scene, NULL, out);
+            propose_without(&context, NULL, out);
         }
         array_each (library, &libraries) {
-            propose_without(&scene, *library, out);
+            propose_without(&context, *library, out);
         }
-        scene_free(&scene);
+        cut_context_free(&context);
     }
     array_free(&libraries);
 }

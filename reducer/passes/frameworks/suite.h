@@ -2,9 +2,9 @@
  * tokens alone, since a parse would have to read the framework's header for each unit. */
 #pragma once
 
-#include "analysis/text/lexical.h"
 #include "passes/frameworks/frameworks.h"
 #include "passes/kit/units.h"
+#include "program/lexical.h"
 
 /* Tokens of a file, from `first` up to, not including, `end`. */
 typedef struct Phrase {

@@ -1,6 +1,6 @@
 /* Finds one's way in the arguments of a framework's macros. */
-#include "analysis/text/scan.h"
 #include "passes/frameworks/suite.h"
+#include "program/lexical.h"
 
 bool name_among(const char *name, const char *names) {
     return *name && spelling_among(name, strlen(name), names);
@@ -14,8 +14,8 @@ const char *phrase_text(Phrase phrase, Arena *arena) {
 }
 
 Phrase phrase_inside(const Source *source, size_t open) {
-    size_t close = lexical_is(source, open, "<") ? scan_skip_angles(scan_of(source), open) - 1
-                                                 : lexical_closing(source, open);
+    size_t close =
+        lexical_is(source, open, "<") ? lexical_skip_angles(source, open) - 1 : lexical_closing(source, open);
     return (Phrase){source, open + 1, close > open ? close : open + 1};
 }
 

@@ -1,7 +1,7 @@
 /* One walk over the tokens, which offers each word to the rewriters in turn. */
 #include "passes/frameworks/suite_rewrite.h"
 
-#include "analysis/text/scan.h"
+#include "program/lexical.h"
 #include "program/plain_assertion.h"
 
 /* Stands where the framework's header did, until it is known which standard headers are needed. */
@@ -65,7 +65,7 @@ static size_t rewrite_override(Writer *writer, Phrase rest) {
     if (!lexical_is(rest.source, rest.first, "override final") || !lexical_is(rest.source, close, ")")) {
         return rest.first;
     }
-    size_t name = scan_opener(scan_of(rest.source), close) - 1;
+    size_t name = lexical_opening(rest.source, close) - 1;
     return rest.first +
            (lexical_is(rest.source, name, "SetUp TearDown") || lexical_is(rest.source, name - 1, "~"));
 }
@@ -312,7 +312,7 @@ static const char *parameter_name(const Suite *suite) {
     size_t free_name = 0;
     array_each (file, &suite->files) {
         for (size_t i = free_name; i + 1 < COUNT_OF(names); i++) {
-            free_name = scan_mentions(*file, names[i]) ? i + 1 : free_name;
+            free_name = lexical_mentions(*file, names[i]) ? i + 1 : free_name;
         }
     }
     return names[free_name];

@@ -1,8 +1,8 @@
 /* The member initialisers of a constructor become the braces of an aggregate: `T a(1);` is `T a{1, 2};`.
  * Where they cannot, they become assignments. Only a local's declaration has room for a body. */
-#include "analysis/text/scan.h"
 #include "passes/inline/bindings.h"
 #include "passes/kit/meaning.h"
+#include "program/lexical.h"
 
 /* The `(n)` of `size(n)`, or an empty span. */
 static Span brackets_for(const Expansion *expansion, const Decl *field) {
@@ -20,7 +20,7 @@ static void write_value(Expansion *expansion, const Decl *field, Span brackets) 
     const Source *source = expansion->source;
     Span inside = {brackets.start + 1, brackets.end - 1};
     Codes codes = graph_codes_in(expansion->rewrite->graph, source, inside);
-    bool is_one = codes.count && scan_is_one_argument(source, inside);
+    bool is_one = codes.count && lexical_is_one_argument(source, inside);
     if (field->type->kind == TYPE_CLASS && !field->type->is_reference &&
         !(is_one && string_equal(codes.items[0]->type->canonical, field->type->canonical))) {
         rewrite_write(expansion->rewrite, field->type->canonical);
@@ -117,13 +117,14 @@ static bool write_local(Expansion *expansion, const Decl *variable, const Code *
 /* After `new T`, of a temporary, a global or a member. */
 static bool write_in_place(Expansion *expansion) {
     const Code *call = expansion->call;
-    Scan scan = scan_of(call->source);
-    size_t last = scan_from(scan, meaning_span(call).end) - 1;
+    const Source *source = call->source;
+    size_t last = lexical_index(source, meaning_span(call).end) - 1;
     if (expansion->callee->body->children.count || !can_be_aggregate(expansion) ||
         call->kind != CODE_CONSTRUCTION || !lexical_is(call->source, last, ") }")) {
         return false;
     }
-    rewrite_begin(expansion->rewrite, call->source, scan_span(scan, scan_opener(scan, last), last + 1));
+    rewrite_begin(expansion->rewrite, call->source,
+                  lexical_span(source, lexical_opening(source, last), last + 1));
     write_aggregate(expansion);
     return true;
 }

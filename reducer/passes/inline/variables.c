@@ -1,9 +1,9 @@
 /* Puts the value of a variable that is never written in the place of its uses: a constant anywhere, and a
  * local's initialiser where nothing can have changed it on the way. */
-#include "analysis/text/scan.h"
 #include "passes/kit/conversion.h"
 #include "passes/kit/meaning.h"
 #include "passes/kit/motion.h"
+#include "program/lexical.h"
 
 static bool is_candidate(const DeclGraph *graph, const Decl *variable) {
     const Code *around = graph_code_at(graph, variable->source, variable->whole);

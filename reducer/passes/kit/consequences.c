@@ -2,13 +2,13 @@
  * becomes a value, else its statement goes, else the declaration that holds it, whose uses are mended in
  * turn. */
 #include "analysis/graph/liveness.h"
-#include "analysis/text/scan.h"
 #include "passes/kit/cut.h"
+#include "program/lexical.h"
 
 static void remove_statement(Cut *cut, const Code *statement, Span cause);
 
 static bool type_is_gone(const Cut *cut, const Type *type) {
-    const Decl *decl = graph_declared(cut->scene->graph, type->declared);
+    const Decl *decl = graph_declared(cut->context->graph, type->declared);
     return decl && cut_has_removed(cut, decl->source, decl->whole);
 }
 
@@ -19,7 +19,7 @@ static void orphan_uses(Cut *cut, const Decl *entity) {
 }
 
 static const Code *declaring_statement(const Cut *cut, const Decl *local) {
-    const Code *code = graph_code_at(cut->scene->graph, local->source, local->name_span);
+    const Code *code = graph_code_at(cut->context->graph, local->source, local->name_span);
     while (code && code_is_expression(code) && !code_is_statement(code)) {
         code = code->parent;
     }
@@ -86,7 +86,7 @@ static void remove_entity(Cut *cut, const Decl *decl) {
 
 const char *cut_default_return(Cut *cut, const Decl *function) {
     const Type *type = function->type;
-    if (type->kind == TYPE_VOID || function == cut->scene->graph->main) {
+    if (type->kind == TYPE_VOID || function == cut->context->graph->main) {
         return "";
     }
     Span written = function->type_span;
@@ -139,23 +139,24 @@ static bool is_only_branch(const Code *statement) {
     return branches == 1 && code_is_statement(parent);
 }
 
-/* `cause` is what the statement cannot do without. A call of the trail that can do without it stays. */
+/* `cause` is what the statement cannot do without. A call of the call path that can do without it stays. */
 static void remove_statement(Cut *cut, const Code *statement, Span cause) {
     if (!statement || cut_has_removed(cut, statement->source, statement->span)) {
         return;
     }
     const Source *source = statement->source;
-    const Code *lead = scene_lead_in(cut->scene, source, statement->span);
-    if (statement->kind == CODE_DECLARATION || lead) {
+    const Code *site = cut_context_call_in(cut->context, source, statement->span);
+    if (statement->kind == CODE_DECLARATION || site) {
         orphan_locals(cut, statement);
     }
-    if (lead && lead != statement && !span_overlaps(lead->span, cause) && statement->kind != CODE_RETURN) {
-        cut_delete(cut, source, (Span){statement->span.start, lead->span.start});
-        cut_replace(cut, source, (Span){lead->span.end, statement->span.end},
-                    code_is_statement(lead) ? NULL : ";");
+    if (site && site != statement && !span_overlaps(site->span, cause) && statement->kind != CODE_RETURN) {
+        cut_delete(cut, source, (Span){statement->span.start, site->span.start});
+        cut_replace(cut, source, (Span){site->span.end, statement->span.end},
+                    code_is_statement(site) ? NULL : ";");
     } else if (statement->kind == CODE_RETURN) {
         remove_return(cut, statement);
-    } else if (is_only_branch(statement) && !scene_lead_in(cut->scene, source, statement->parent->span)) {
+    } else if (is_only_branch(statement) &&
+               !cut_context_call_in(cut->context, source, statement->parent->span)) {
         remove_statement(cut, statement->parent, cause);
     } else if (statement->role == ROLE_BRANCH) {
         cut_replace(cut, source, statement->span, ";");
@@ -167,21 +168,23 @@ static void remove_statement(Cut *cut, const Code *statement, Span cause) {
 /* A null pointer is a last resort, for the statements that must stay. */
 static bool may_be_null(const Cut *cut, const Code *code) {
     const Code *statement = code_statement(code);
-    return statement &&
-           (statement->kind == CODE_RETURN || scene_lead_in(cut->scene, code->source, statement->span));
+    return statement && (statement->kind == CODE_RETURN ||
+                         cut_context_call_in(cut->context, code->source, statement->span));
 }
 
 static const char *stand_in(Cut *cut, const Code *code) {
     const Code *parent = code->parent;
     if (!code_is_expression(code) || code->is_place || code->kind == CODE_ASSIGNMENT ||
-        scene_lead_in(cut->scene, code->source, code->span) || type_is_gone(cut, code->type)) {
+        cut_context_call_in(cut->context, code->source, code->span) || type_is_gone(cut, code->type)) {
         return NULL;
     }
     if (code->constant) {
         return code->constant[0] == '-' ? arena_format(&cut->arena, "(%s)", code->constant) : code->constant;
     }
     if (parent && code->role == ROLE_HEADER) {
-        return parent->kind == CODE_IF && scene_lead_in(cut->scene, code->source, parent->span) ? "1" : NULL;
+        return parent->kind == CODE_IF && cut_context_call_in(cut->context, code->source, parent->span)
+                   ? "1"
+                   : NULL;
     }
     if ((parent && parent->kind == CODE_MEMBER) ||
         (code->converted->kind == TYPE_POINTER && !may_be_null(cut, code))) {
@@ -202,17 +205,17 @@ static bool remove_listed(Cut *cut, const Decl *decl, const Spans *items, Span s
 
 /* What libclang does not show, such as an explicit instantiation, reaches from one semicolon to the next. */
 static void remove_unknown_declaration(Cut *cut, const Source *source, Span span) {
-    static const char *const borders[] = {";", "{", "}", NULL};
-    Scan scan = scan_of(source);
-    size_t first = scan_from(scan, span.start), end = first;
-    while (first > 0 && !scan_among(scan, first - 1, borders) && !scan_token(scan, first - 1)->in_directive) {
+    static const char borders[] = "; { }";
+    size_t first = lexical_index(source, span.start), end = first;
+    while (first > 0 && !lexical_is(source, first - 1, borders) &&
+           !lexical_token(source, first - 1)->in_directive) {
         first--;
     }
-    while (scan_token(scan, end) && !scan_among(scan, end, borders)) {
+    while (lexical_token(source, end) && !lexical_is(source, end, borders)) {
         end++;
     }
-    if (scan_is(scan, end, ";") && !scan_token(scan, first)->in_directive) {
-        cut_delete(cut, source, scan_span(scan, first, end + 1));
+    if (lexical_is(source, end, ";") && !lexical_token(source, first)->in_directive) {
+        cut_delete(cut, source, lexical_span(source, first, end + 1));
     }
 }
 
@@ -261,7 +264,7 @@ static void mend_orphans(Cut *cut) {
     for (size_t i = 0; i < cut->orphans.count; i++) {
         const Use *use = cut->orphans.items[i];
         const Decl *target = use->target;
-        if (!cut_has_removed(cut, use->source, use->span) && is_certain(cut->scene->graph, use) &&
+        if (!cut_has_removed(cut, use->source, use->span) && is_certain(cut->context->graph, use) &&
             (span_is_empty(target->name_span) || cut_has_removed(cut, target->source, target->name_span))) {
             mend(cut, use);
         }
@@ -280,7 +283,7 @@ void cut_statement(Cut *cut, const Code *statement) {
 }
 
 void cut_use(Cut *cut, const Source *source, Span name) {
-    const DeclGraph *graph = cut->scene->graph;
+    const DeclGraph *graph = cut->context->graph;
     if (!cut_has_removed(cut, source, name)) {
         mend(cut, &(Use){.source = source,
                          .span = name,

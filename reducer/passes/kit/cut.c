@@ -1,20 +1,20 @@
 /* Collects the changes of a Cut, and hands over those that no larger one has swallowed. */
 #include "passes/kit/cut.h"
 
-#include "analysis/text/scan.h"
+#include "program/lexical.h"
 
-Scene scene_new(const PassInput *input, const DeclGraph *graph) {
-    return (Scene){input, graph, trail_to_origin(graph, input->failure)};
+CutContext cut_context_new(const PassInput *input, const DeclGraph *graph) {
+    return (CutContext){input, graph, call_path_to_origin(graph, input->failure)};
 }
 
-void scene_free(Scene *scene) {
-    array_free(&scene->trail);
+void cut_context_free(CutContext *context) {
+    array_free(&context->call_path);
 }
 
-const Code *scene_lead_in(const Scene *scene, const Source *source, Span span) {
-    array_each (lead, &scene->trail) {
-        if (lead->code && lead->code->source == source && span_contains(span, lead->code->span)) {
-            return lead->code;
+const Code *cut_context_call_in(const CutContext *context, const Source *source, Span span) {
+    array_each (site, &context->call_path) {
+        if (site->code && site->code->source == source && span_contains(span, site->code->span)) {
+            return site->code;
         }
     }
     return NULL;
@@ -31,20 +31,20 @@ void cut_replace(Cut *cut, const Source *source, Span span, const char *text) {
     }
 }
 
-static bool starts_directive(Scan scan, size_t index) {
-    return scan_token(scan, index)->starts_line && scan_token(scan, index)->in_directive;
+static bool starts_directive(const Source *source, size_t index) {
+    return lexical_token(source, index)->starts_line && lexical_token(source, index)->in_directive;
 }
 
 /* Whole conditionals and pragmas concern only the code that they stand in. */
-static bool has_lasting_directive(Scan scan, size_t first, size_t end) {
-    static const char *const openers[] = {"if", "ifdef", "ifndef", NULL};
-    static const char *const lasting[] = {"define", "undef", NULL}, *const middles[] = {"else", "elif", NULL};
+static bool has_lasting_directive(const Source *source, size_t first, size_t end) {
+    static const char openers[] = "if ifdef ifndef";
+    static const char lasting[] = "define undef", middles[] = "else elif";
     int depth = 0;
     for (size_t at = first; at < end; at++) {
-        if (starts_directive(scan, at)) {
-            depth += scan_among(scan, at + 1, openers) - scan_is(scan, at + 1, "endif");
-            if (depth < 0 || scan_among(scan, at + 1, lasting) ||
-                (depth == 0 && scan_among(scan, at + 1, middles))) {
+        if (starts_directive(source, at)) {
+            depth += lexical_is(source, at + 1, openers) - lexical_is(source, at + 1, "endif");
+            if (depth < 0 || lexical_is(source, at + 1, lasting) ||
+                (depth == 0 && lexical_is(source, at + 1, middles))) {
                 return true;
             }
         }
@@ -53,15 +53,14 @@ static bool has_lasting_directive(Scan scan, size_t first, size_t end) {
 }
 
 void cut_delete(Cut *cut, const Source *source, Span span) {
-    Scan scan = scan_of(source);
-    size_t first = scan_from(scan, span.start), end = scan_from(scan, span.end);
-    if (!has_lasting_directive(scan, first, end)) {
-        cut_replace(cut, source, first < end ? scan_span(scan, first, end) : (Span){0}, NULL);
+    size_t first = lexical_index(source, span.start), end = lexical_index(source, span.end);
+    if (!has_lasting_directive(source, first, end)) {
+        cut_replace(cut, source, first < end ? lexical_span(source, first, end) : (Span){0}, NULL);
         return;
     }
     for (size_t at = first; at <= end; at++) {
-        if (at == end || scan_token(scan, at)->in_directive) {
-            cut_replace(cut, source, scan_span(scan, first, at), NULL);
+        if (at == end || lexical_token(source, at)->in_directive) {
+            cut_replace(cut, source, lexical_span(source, first, at), NULL);
             first = at + 1;
         }
     }
@@ -69,8 +68,8 @@ void cut_delete(Cut *cut, const Source *source, Span span) {
 }
 
 /* `step` is 1 or -1. */
-static size_t next_remaining(const Cut *cut, Scan scan, size_t index, int step) {
-    while (scan_token(scan, index) && cut_has_removed(cut, scan.source, scan_token(scan, index)->span)) {
+static size_t next_remaining(const Cut *cut, const Source *source, size_t index, int step) {
+    while (lexical_token(source, index) && cut_has_removed(cut, source, lexical_token(source, index)->span)) {
         index += (size_t)step;
     }
     return index;
@@ -78,14 +77,13 @@ static size_t next_remaining(const Cut *cut, Scan scan, size_t index, int step) 
 
 /* False if the list has no separator left. */
 static bool delete_separator(Cut *cut, const Source *source, Span item) {
-    Scan scan = scan_of(source);
-    size_t after = next_remaining(cut, scan, scan_from(scan, item.end), 1);
-    size_t before = next_remaining(cut, scan, scan_from(scan, item.start) - 1, -1);
-    size_t separator = scan_is(scan, after, ",") ? after : before;
-    if (!scan_is(scan, separator, ",") && !scan_is(scan, separator, ":")) {
+    size_t after = next_remaining(cut, source, lexical_index(source, item.end), 1);
+    size_t before = next_remaining(cut, source, lexical_index(source, item.start) - 1, -1);
+    size_t separator = lexical_is(source, after, ",") ? after : before;
+    if (!lexical_is(source, separator, ",") && !lexical_is(source, separator, ":")) {
         return false;
     }
-    cut_replace(cut, source, scan_token(scan, separator)->span, NULL);
+    cut_replace(cut, source, lexical_token(source, separator)->span, NULL);
     return true;
 }
 
@@ -97,15 +95,15 @@ void cut_delete_item(Cut *cut, const Source *source, Span span) {
 }
 
 static void delete_declarator(Cut *cut, const Decl *decl) {
-    static const char *const marks[] = {"*", "&", "&&", NULL};
-    Scan scan = scan_of(decl->source);
+    static const char marks[] = "* & &&";
+    const Source *source = decl->source;
     Span declarator = decl->whole;
     if (declarator.start == decl->group.start) {
-        size_t first = scan_from(scan, decl->name_span.start);
-        while (scan_among(scan, first - 1, marks)) {
+        size_t first = lexical_index(source, decl->name_span.start);
+        while (lexical_is(source, first - 1, marks)) {
             first--;
         }
-        declarator.start = scan_span(scan, first, first + 1).start;
+        declarator.start = lexical_span(source, first, first + 1).start;
     }
     cut_delete(cut, decl->source, declarator);
     if (!delete_separator(cut, decl->source, declarator)) {
@@ -139,8 +137,8 @@ static int compare_changes(const void *left_item, const void *right_item) {
 }
 
 static bool removes_a_lead(const Cut *cut) {
-    array_each (lead, &cut->scene->trail) {
-        if (lead->code && cut_has_removed(cut, lead->code->source, lead->code->span)) {
+    array_each (site, &cut->context->call_path) {
+        if (site->code && cut_has_removed(cut, site->code->source, site->code->span)) {
             return true;
         }
     }

@@ -1,28 +1,28 @@
 /* A Cut is one proposal in the making, whose edits take their consequences with them: a declaration goes with
  * its uses, and a value that is still needed becomes a typed default.
  *
- *     Scene scene = scene_new(input, analysis_graph(input->analysis));
- *     Cut cut = {.scene = &scene};
+ *     CutContext context = cut_context_new(input, analysis_graph(input->analysis));
+ *     Cut cut = {.context = &context};
  *     cut_declaration(&cut, decl);
  *     cut_propose(&cut, out);
  */
 #pragma once
 
-#include "analysis/graph/trail.h"
+#include "analysis/graph/call_path.h"
 #include "analysis/text/regions.h"
 #include "passes/pass.h"
 
 /* What the cuts of one pass share. */
-typedef struct Scene {
+typedef struct CutContext {
     const PassInput *input;
     const DeclGraph *graph;
-    Trail trail; /* to the failure; a cut that removes one of its calls cannot work */
-} Scene;
+    CallPath call_path; /* to the failure; a cut that removes one of its calls cannot work */
+} CutContext;
 
-Scene scene_new(const PassInput *input, const DeclGraph *graph);
-void scene_free(Scene *scene);
-/* The innermost call of the trail that lies within the span, or NULL. */
-const Code *scene_lead_in(const Scene *scene, const Source *source, Span span);
+CutContext cut_context_new(const PassInput *input, const DeclGraph *graph);
+void cut_context_free(CutContext *context);
+/* The innermost call of the call path that lies within the span, or NULL. */
+const Code *cut_context_call_in(const CutContext *context, const Source *source, Span span);
 
 typedef struct Change {
     const Source *source;
@@ -31,8 +31,8 @@ typedef struct Change {
 } Change;
 
 typedef struct Cut {
-    const Scene *scene;
-    bool reroutes; /* it makes another way to the failure, so it may remove calls of the trail */
+    const CutContext *context;
+    bool reroutes; /* it makes another way to the failure, so it may remove calls of the call path */
     Array(Change) changes;
     Regions holes; /* the text that is deleted or replaced */
     Array(const Unit *) removed_units;

@@ -1,12 +1,12 @@
 /* Turns liveness into deletions. */
 #include "passes/kit/dead_code.h"
 
-#include "analysis/text/scan.h"
 #include "base/map.h"
+#include "program/lexical.h"
 
 Liveness *dead_code_start(const Cut *cut, bool silent_ones) {
-    const PassInput *input = cut->scene->input;
-    const DeclGraph *graph = cut->scene->graph;
+    const PassInput *input = cut->context->input;
+    const DeclGraph *graph = cut->context->graph;
     Liveness *liveness = liveness_new(graph, &cut->holes, GUESSES_LIKELY);
     liveness_add_roots(liveness, input->failure, silent_ones);
     /* The cause of a build error is not kept alive by its guard: what is unused in it can go. */
@@ -23,15 +23,15 @@ Liveness *dead_code_start(const Cut *cut, bool silent_ones) {
 
 /* Not the `b` of `namespace a::b`, nor one that a macro opens or that an #include fills. */
 static bool is_plain_block(const Decl *block) {
-    static const char *const openers[] = {"namespace", "inline", "extern", NULL};
-    Scan scan = scan_of(block->source);
-    size_t first = scan_from(scan, block->whole.start), end = scan_from(scan, block->whole.end);
+    static const char openers[] = "namespace inline extern";
+    const Source *source = block->source;
+    size_t first = lexical_index(source, block->whole.start), end = lexical_index(source, block->whole.end);
     for (size_t at = first; at < end; at++) {
-        if (scan_token(scan, at)->in_directive && scan_is(scan, at, "include")) {
+        if (lexical_token(source, at)->in_directive && lexical_is(source, at, "include")) {
             return false;
         }
     }
-    return scan_among(scan, first, openers);
+    return lexical_is(source, first, openers);
 }
 
 bool dead_code_can_delete(const Liveness *liveness, const Decl *item) {
@@ -41,10 +41,12 @@ bool dead_code_can_delete(const Liveness *liveness, const Decl *item) {
 }
 
 void dead_code_remove_conditional(Cut *cut, const Settled *settled) {
-    Scan scan = scan_of(settled->source);
+    const Source *source = settled->source;
     array_each (branch, &settled->untaken) {
-        cut_replace(cut, settled->source,
-                    scan_span(scan, scan_from(scan, branch->start), scan_from(scan, branch->end)), NULL);
+        cut_replace(
+            cut, settled->source,
+            lexical_span(source, lexical_index(source, branch->start), lexical_index(source, branch->end)),
+            NULL);
     }
     array_each (line, &settled->directives) {
         cut_replace(cut, settled->source, *line, NULL);
@@ -52,7 +54,7 @@ void dead_code_remove_conditional(Cut *cut, const Settled *settled) {
 }
 
 void dead_code_items(Cut *cut, const Liveness *liveness) {
-    array_each (decl, &cut->scene->graph->decls) {
+    array_each (decl, &cut->context->graph->decls) {
         if (dead_code_can_delete(liveness, *decl)) {
             cut_delete_decl(cut, *decl);
         }
@@ -60,7 +62,7 @@ void dead_code_items(Cut *cut, const Liveness *liveness) {
 }
 
 void dead_code_remove_items(Cut *cut, const Liveness *liveness) {
-    array_each (settled, &cut->scene->graph->settled) {
+    array_each (settled, &cut->context->graph->settled) {
         dead_code_remove_conditional(cut, settled);
     }
     dead_code_items(cut, liveness);
@@ -77,7 +79,7 @@ bool dead_code_has_link_boundaries(const Program *program) {
 
 /* The files that give the linker something: a live definition, or an explicit instantiation. */
 static Map productive_files(const Cut *cut, const Liveness *liveness) {
-    const DeclGraph *graph = cut->scene->graph;
+    const DeclGraph *graph = cut->context->graph;
     Map files = {0};
     array_each (slot, &graph->decls) {
         const Decl *decl = *slot;
@@ -90,7 +92,7 @@ static Map productive_files(const Cut *cut, const Liveness *liveness) {
     array_each (slot, &graph->uses) {
         const Use *use = *slot;
         bool in_directive =
-            scan_token(scan_of(use->source), scan_from(scan_of(use->source), use->span.start))->in_directive;
+            lexical_token(use->source, lexical_index(use->source, use->span.start))->in_directive;
         if ((!use->owner || use->owner->kind < DECL_CLASS) && use->target->kind != DECL_NAMESPACE &&
             !in_directive && !cut_has_removed(cut, use->source, use->span)) {
             map_put(&files, use->source->path, NULL);
@@ -100,7 +102,7 @@ static Map productive_files(const Cut *cut, const Liveness *liveness) {
 }
 
 bool *dead_code_live_units(const Cut *cut, const Liveness *liveness) {
-    const DeclGraph *graph = cut->scene->graph;
+    const DeclGraph *graph = cut->context->graph;
     Map productive = productive_files(cut, liveness), covered = {0};
     bool *live = memory_new(graph->units.count + 1);
     for (int headers_count = 0; headers_count <= 1; headers_count++) {

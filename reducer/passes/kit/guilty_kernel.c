@@ -3,8 +3,8 @@
 #include "passes/kit/guilty_kernel.h"
 
 #include "base/path.h"
-#include "passes/kit/brackets.h"
 #include "program/includes.h"
+#include "program/lexical.h"
 
 static size_t declaration_start(const Source *source, size_t index) {
     while (index > 0 && !lexical_is(source, index - 1, "; { }")) {
@@ -15,7 +15,7 @@ static size_t declaration_start(const Source *source, size_t index) {
 
 static bool defines_kernel(const Source *source, size_t name) {
     if (!lexical_is(source, name + 1, "(") ||
-        !lexical_is(source, brackets_close(source, name + 1) + 1, "{")) {
+        !lexical_is(source, lexical_closing(source, name + 1) + 1, "{")) {
         return false;
     }
     for (size_t index = declaration_start(source, name); index < name; index++) {
@@ -98,7 +98,7 @@ static const char *constant_value(const Sources *closure, const char *text, Aren
 /* "" if the value of an argument is not known. */
 static const char *spell_attribute(const GuiltyKernel *kernel, const char *name, size_t open, Arena *arena) {
     const Source *source = kernel->name.source;
-    Spans items = brackets_items(source, open, false);
+    Spans items = lexical_items(source, open, false);
     const char *list = NULL;
     array_each (item, &items) {
         const char *text = arena_copy(arena, source->text + item->start, item->end - item->start);
@@ -115,7 +115,7 @@ static const char *spell_attribute(const GuiltyKernel *kernel, const char *name,
 static void read_definition(GuiltyKernel *kernel, Arena *arena) {
     const Source *source = kernel->name.source;
     size_t name = tokens_from(tokens_of(source), kernel->name.span.start);
-    Spans parameters = brackets_items(source, name + 1, true);
+    Spans parameters = lexical_items(source, name + 1, true);
     bool none = lexical_is(source, name + 2, "void") && lexical_is(source, name + 3, ")");
     kernel->parameter_count = none ? 0 : parameters.count;
     array_free(&parameters);

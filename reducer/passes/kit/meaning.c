@@ -1,7 +1,6 @@
 #include "passes/kit/meaning.h"
 
-#include "analysis/text/lexical.h"
-#include "analysis/text/scan.h"
+#include "program/lexical.h"
 
 Span meaning_span(const Code *code) {
     size_t first = lexical_index(code->source, code->span.start);
@@ -74,16 +73,16 @@ bool meaning_needs_parentheses(const Source *source, Span span, const Source *ta
     bool stands_alone =
         lexical_is(target, lexical_index(target, place.start) - 1, "( [ { } , ; = return <<<") &&
         lexical_is(target, lexical_index(target, place.end), ") ] } , ; >>>") &&
-        scan_is_one_argument(source, span);
+        lexical_is_one_argument(source, span);
     return !stands_alone && !binds_tightest(source, span);
 }
 
 Codes meaning_arguments(const Code *call, Arena *arena) {
     Codes arguments = {.items = (const Code **)arena_new(arena, (call->children.count + 1) * sizeof(Code *))};
-    Scan scan = scan_of(call->source);
-    size_t last = scan_from(scan, meaning_span(call).end) - 1;
+    const Source *source = call->source;
+    size_t last = lexical_index(source, meaning_span(call).end) - 1;
     if (lexical_is(call->source, last, ") }")) {
-        Span inside = scan_span(scan, scan_opener(scan, last) + 1, last);
+        Span inside = lexical_span(source, lexical_opening(source, last) + 1, last);
         array_each (child, &call->children) {
             if (span_contains(inside, (*child)->span)) {
                 arguments.items[arguments.count++] = *child;
@@ -94,27 +93,27 @@ Codes meaning_arguments(const Code *call, Arena *arena) {
 }
 
 Spans meaning_angle_items(const Source *source, size_t open, Span *whole, Arena *arena) {
-    Scan scan = scan_of(source);
     *whole = (Span){0};
-    if (!scan_is(scan, open, "<")) {
+    if (!lexical_is(source, open, "<")) {
         return (Spans){0};
     }
-    size_t end = scan_skip_angles(scan, open);
+    size_t end = lexical_skip_angles(source, open);
     Spans items = {.items = arena_new(arena, (end - open + 1) * sizeof(Span))};
     uint32_t depth = 1;
-    for (size_t first = open + 1, at = first; at < end; at = scan_skip(scan, at)) {
-        Span token = scan_span(scan, at, at + 1);
+    for (size_t first = open + 1, at = first; at < end; at = lexical_skip(source, at)) {
+        Span token = lexical_span(source, at, at + 1);
         uint32_t closed = lexical_is(source, at, "> >> >>>") ? token.end - token.start : 0;
-        if (closed >= depth || (depth == 1 && scan_is(scan, at, ","))) {
-            items.items[items.count] = (Span){scan_token(scan, first)->span.start, token.start + depth - 1};
+        if (closed >= depth || (depth == 1 && lexical_is(source, at, ","))) {
+            items.items[items.count] =
+                (Span){lexical_token(source, first)->span.start, token.start + depth - 1};
             items.count += at > first;
             first = at + 1;
         }
         if (closed >= depth) {
-            *whole = (Span){scan_token(scan, open)->span.start, token.start + depth};
+            *whole = (Span){lexical_token(source, open)->span.start, token.start + depth};
             return items;
         }
-        depth = depth + scan_is(scan, at, "<") - closed;
+        depth = depth + lexical_is(source, at, "<") - closed;
     }
     return (Spans){0};
 }
@@ -145,15 +144,16 @@ size_t meaning_token(const Use *use) {
 }
 
 Span meaning_qualified_span(const Use *use) {
-    Scan scan = scan_of(use->source);
+    const Source *source = use->source;
     size_t name = meaning_token(use), first = name;
-    while (scan_is(scan, first - 1, "::")) {
-        size_t before = scan_is(scan, first - 2, ">") ? scan_opener(scan, first - 2) - 1 : first - 2;
+    while (lexical_is(source, first - 1, "::")) {
+        size_t before =
+            lexical_is(source, first - 2, ">") ? lexical_opening(source, first - 2) - 1 : first - 2;
         bool is_scope =
-            scan_is_word(scan, before) && !lexical_is(use->source, before, "return const else new");
+            lexical_is_word(source, before) && !lexical_is(use->source, before, "return const else new");
         first = is_scope ? before : first - 1;
     }
-    return scan_span(scan, first, name + 1);
+    return lexical_span(source, first, name + 1);
 }
 
 Span meaning_object_span(const Use *use) {

@@ -2,8 +2,8 @@
  * All other memory is shared: any call or assignment may change it. */
 #include "passes/kit/motion.h"
 
-#include "analysis/text/lexical.h"
 #include "passes/kit/meaning.h"
+#include "program/lexical.h"
 
 static bool starts_with(const Code *code, const char *spellings) {
     return code && code->kind == CODE_OTHER_EXPRESSION &&

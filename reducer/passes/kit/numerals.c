@@ -4,8 +4,8 @@
 #include <ctype.h>
 #include <errno.h>
 
-#include "passes/kit/brackets.h"
 #include "passes/kit/embedded.h"
+#include "program/lexical.h"
 
 bool numeral_read(const Source *source, Span token, Numeral *numeral) {
     const char *start = source->text + token.start;
@@ -34,7 +34,7 @@ static const char *role_in_launch(const Source *source, size_t index) {
     while (index - open < MOST_TOKENS && !lexical_is(source, open, "<<< >>> ;")) {
         open--;
     }
-    Spans items = lexical_is(source, open, "<<<") ? brackets_items(source, open, false) : (Spans){0};
+    Spans items = lexical_is(source, open, "<<<") ? lexical_items(source, open, false) : (Spans){0};
     const char *role = NULL;
     for (size_t i = 0; i < items.count && i < COUNT_OF(roles); i++) {
         role = span_contains(lexical_span(source, index, index + 1), items.items[i]) ? roles[i] : role;
@@ -69,7 +69,7 @@ static void find_in_code(const Source *source, Guard guard, Numerals *found) {
         in_define = token->starts_line ? lexical_is(source, index + 1, "define") : in_define;
         Numeral numeral;
         if (guard != GUARD_NONE && is_allocation(source, index)) {
-            index = brackets_close(source, index + 1); /* with less memory, any access is out of bounds */
+            index = lexical_closing(source, index + 1); /* with less memory, any access is out of bounds */
         } else if ((!token->in_directive || in_define) && numeral_read(source, token->span, &numeral) &&
                    numeral.value > 1) {
             name_numeral(&numeral, index);

@@ -1,7 +1,7 @@
 /* The origin is known by a line of the original project; a Source's map says what became of that line. */
 #include "passes/kit/origin_call.h"
 
-#include "passes/kit/brackets.h"
+#include "program/lexical.h"
 
 Excerpt origin_line(const Program *program, const Frame *frame) {
     Excerpt found = {0};
@@ -21,10 +21,12 @@ Excerpt origin_line(const Program *program, const Frame *frame) {
 /* The last token of the call whose list opens at `open`, or 0 if that is not the call sought. */
 static size_t call_end(const Source *source, size_t open, const char *call) {
     if (lexical_is(source, open, "<<<") && string_equal(call, "cudaLaunchKernel")) {
-        return brackets_close(source, brackets_close(source, open) + 1);
+        open = lexical_list_closing(source, open) + 1;
+    } else if (!lexical_is(source, open - 1, call)) {
+        return 0;
     }
-    bool named = lexical_is(source, open, "(") && lexical_is(source, open - 1, call);
-    return named ? brackets_close(source, open) : 0;
+    size_t close = lexical_closing(source, open);
+    return lexical_is(source, open, "(") && close > open ? close : 0;
 }
 
 const Source *origin_call(const Program *program, const Failure *failure, size_t *open) {
@@ -36,7 +38,7 @@ const Source *origin_call(const Program *program, const Failure *failure, size_t
     const Tokens *tokens = tokens_of(source);
     for (*open = 1; *open < tokens->count; ++*open) {
         size_t end = call_end(source, *open, failure->call);
-        if (end == 0 || end == tokens->count) {
+        if (end == 0) {
             continue;
         }
         Span call = {tokens->items[*open - 1].span.start, tokens->items[end].span.end};

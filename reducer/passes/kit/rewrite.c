@@ -2,8 +2,8 @@
 #include "passes/kit/rewrite.h"
 
 #include "analysis/guard/build_cause.h"
-#include "analysis/text/scan.h"
 #include "passes/kit/meaning.h"
+#include "program/lexical.h"
 
 void rewrite_begin(Rewrite *rewrite, const Source *source, Span span) {
     array_push(&rewrite->swaps, (Swap){.source = source, .span = span});

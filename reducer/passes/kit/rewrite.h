@@ -7,8 +7,8 @@
 #pragma once
 
 #include "analysis/graph/graph.h"
-#include "analysis/text/lexical.h"
 #include "passes/pass.h"
+#include "program/lexical.h"
 
 typedef struct Swap {
     const Source *source;

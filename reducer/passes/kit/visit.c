@@ -15,36 +15,36 @@ void visit_files(const PassInput *input, Proposals *out,
 
 void visit_nodes(const PassInput *input, Proposals *out,
                  void (*visit)(const PassInput *input, const Node *node, Proposals *out)) {
-    Forest forest = forest_new(input->program);
-    array_each (node, &forest.nodes) {
+    ProgramSyntax trees = program_syntax_new(input->program);
+    array_each (node, &trees.nodes) {
         visit(input, *node, out);
     }
-    forest_free(&forest);
+    program_syntax_free(&trees);
 }
 
-Forest forest_new(const Program *program) {
-    Forest forest = {0};
+ProgramSyntax program_syntax_new(const Program *program) {
+    ProgramSyntax trees = {0};
     array_each (source, &program->sources) {
         if (!visit_is_code(*source)) {
             continue;
         }
         Syntax *syntax = syntax_new(*source);
-        array_push(&forest.trees, syntax);
+        array_push(&trees.trees, syntax);
         for (const Node *node = syntax_root(syntax); node; node = node_walk(node)) {
             if (node->named) {
-                array_push(&forest.nodes, node);
+                array_push(&trees.nodes, node);
             }
         }
     }
-    return forest;
+    return trees;
 }
 
-void forest_free(Forest *forest) {
-    array_each (syntax, &forest->trees) {
+void program_syntax_free(ProgramSyntax *trees) {
+    array_each (syntax, &trees->trees) {
         syntax_delete(*syntax);
     }
-    array_free(&forest->trees);
-    array_free(&forest->nodes);
+    array_free(&trees->trees);
+    array_free(&trees->nodes);
 }
 
 Map visit_count_words(const Program *program) {

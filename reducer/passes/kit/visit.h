@@ -3,8 +3,8 @@
 #pragma once
 
 #include "analysis/syntax/syntax.h"
-#include "analysis/text/lexical.h"
 #include "passes/pass.h"
+#include "program/lexical.h"
 
 /* Code that the build reads, or that the program compiles as it runs. */
 bool visit_is_code(const Source *source);
@@ -16,13 +16,13 @@ void visit_nodes(const PassInput *input, Proposals *out,
                  void (*visit)(const PassInput *input, const Node *node, Proposals *out));
 
 /* For a pass that looks across files: the named nodes of all code, in reading order. */
-typedef struct Forest {
+typedef struct ProgramSyntax {
     Array(const Node *) nodes;
     Array(Syntax *) trees;
-} Forest;
+} ProgramSyntax;
 
-Forest forest_new(const Program *program);
-void forest_free(Forest *forest);
+ProgramSyntax program_syntax_new(const Program *program);
+void program_syntax_free(ProgramSyntax *trees);
 
 /* How often each word stands in the Program's code, for lexical_word_count. */
 Map visit_count_words(const Program *program);

@@ -2,8 +2,8 @@
 
 #include "analysis/graph/liveness.h"
 #include "analysis/guard/build_cause.h"
-#include "analysis/text/lexical.h"
 #include "passes/kit/meaning.h"
+#include "program/lexical.h"
 
 static const char *unqualified(const char *name) {
     const char *colon = name ? strrchr(name, ':') : NULL;
@@ -25,21 +25,21 @@ static const Decl *item_on_line(const DeclGraph *graph, const Frame *frame) {
     return item;
 }
 
-static void add_frames(const DeclGraph *graph, const Failure *failure, const char *missing, Trail *chain) {
+static void add_frames(const DeclGraph *graph, const Failure *failure, const char *missing, CallPath *chain) {
     const char *callee = missing;
     array_each (frame, &failure->stack) {
         const Code *code = frame->file ? graph_code_of(graph, frame, callee) : NULL;
-        const Decl *holder = code ? decl_item(code->owner) : frame->file ? item_on_line(graph, frame) : NULL;
-        if (holder) {
-            array_push(chain, {holder, code});
+        const Decl *owner = code ? decl_item(code->owner) : frame->file ? item_on_line(graph, frame) : NULL;
+        if (owner) {
+            array_push(chain, {owner, code});
         }
         callee = unqualified(frame->function);
     }
 }
 
-static bool has_holder(const Trail *chain, const Decl *holder) {
-    array_each (lead, chain) {
-        if (lead->holder->entity == holder->entity) {
+static bool has_owner(const CallPath *chain, const Decl *owner) {
+    array_each (site, chain) {
+        if (site->owner->entity == owner->entity) {
             return true;
         }
     }
@@ -47,29 +47,28 @@ static bool has_holder(const Trail *chain, const Decl *holder) {
 }
 
 /* Whether it is compiled, or linked, only if something uses it. */
-static bool needs_user(const DeclGraph *graph, const Failure *failure, const Decl *holder) {
+static bool needs_user(const DeclGraph *graph, const Failure *failure, const Decl *owner) {
     const Step *step = failure->step ? recipe_step(&graph->program->recipe, failure->step) : NULL;
-    if (!decl_is_function(holder) || holder == graph->main) {
+    if (!decl_is_function(owner) || owner == graph->main) {
         return false;
     }
-    Span head = {holder->whole.start, holder->name_span.start};
-    return meaning_is_generic(holder) || decl_is(holder, DECL_IS_STATIC) ||
-           !decl_is(holder, DECL_IS_EXTERNAL) ||
-           (decl_is(holder, DECL_IS_DEVICE) && !decl_is(holder, DECL_IS_KERNEL)) ||
-           (holder->parent && holder->parent->kind == DECL_CLASS) ||
-           lexical_has(holder->source, head, "inline __forceinline__ constexpr") ||
+    Span head = {owner->whole.start, owner->name_span.start};
+    return meaning_is_generic(owner) || decl_is(owner, DECL_IS_STATIC) || !decl_is(owner, DECL_IS_EXTERNAL) ||
+           (decl_is(owner, DECL_IS_DEVICE) && !decl_is(owner, DECL_IS_KERNEL)) ||
+           (owner->parent && owner->parent->kind == DECL_CLASS) ||
+           lexical_has(owner->source, head, "inline __forceinline__ constexpr") ||
            (step && step->kind == STEP_LINK && graph->main);
 }
 
 /* Adds the users that are new to the chain: all, or after `skipped` of them, one. Says whether it added any.
  */
-static bool add_users(const Decl *used, Climb climb, size_t skipped, Trail *chain) {
+static bool add_users(const Decl *used, Climb climb, size_t skipped, CallPath *chain) {
     size_t count = chain->count;
-    const Trail before = *chain;
-    Trail found = {0};
+    const CallPath before = *chain;
+    CallPath found = {0};
     array_each (use, &used->entity->uses) {
         const Decl *user = decl_item((*use)->owner);
-        if (user && (*use)->code && (climb == CLIMB_ALL || !has_holder(&before, user))) {
+        if (user && (*use)->code && (climb == CLIMB_ALL || !has_owner(&before, user))) {
             array_push(&found, {user, (*use)->code});
         }
     }
@@ -80,7 +79,7 @@ static bool add_users(const Decl *used, Climb climb, size_t skipped, Trail *chai
     return chain->count > count;
 }
 
-static void add_named(const DeclGraph *graph, const Failure *failure, Trail *chain) {
+static void add_named(const DeclGraph *graph, const Failure *failure, CallPath *chain) {
     array_each (decl, &graph->decls) {
         if (decl_is(*decl, DECL_IS_KERNEL) && *decl == (*decl)->entity &&
             string_equal((*decl)->name, failure->kernel)) {
@@ -89,20 +88,20 @@ static void add_named(const DeclGraph *graph, const Failure *failure, Trail *cha
     }
 }
 
-static void climb_all(const DeclGraph *graph, const Failure *failure, Trail *chain) {
+static void climb_all(const DeclGraph *graph, const Failure *failure, CallPath *chain) {
     bool *seen = memory_new(graph->decls.count + 1);
     for (size_t i = 0; i < chain->count; i++) {
-        const Decl *holder = chain->items[i].holder->entity;
-        if (!seen[holder->index] && needs_user(graph, failure, holder)) {
-            add_users(holder, CLIMB_ALL, 0, chain);
+        const Decl *owner = chain->items[i].owner->entity;
+        if (!seen[owner->index] && needs_user(graph, failure, owner)) {
+            add_users(owner, CLIMB_ALL, 0, chain);
         }
-        seen[holder->index] = true;
+        seen[owner->index] = true;
     }
     free(seen);
 }
 
-Trail chain_find(const DeclGraph *graph, const Failure *failure, Climb climb, size_t choice) {
-    Trail chain = {0};
+CallPath chain_find(const DeclGraph *graph, const Failure *failure, Climb climb, size_t choice) {
+    CallPath chain = {0};
     char *missing = cause_missing_name(failure);
     if (failure->kernel) {
         add_named(graph, failure, &chain);
@@ -122,8 +121,8 @@ Trail chain_find(const DeclGraph *graph, const Failure *failure, Climb climb, si
     if (climb == CLIMB_ALL) {
         climb_all(graph, failure, &chain);
     }
-    while (climb == CLIMB_ONE && chain.count && needs_user(graph, failure, array_last(&chain)->holder) &&
-           add_users(array_last(&chain)->holder, climb, choice, &chain)) {
+    while (climb == CLIMB_ONE && chain.count && needs_user(graph, failure, array_last(&chain)->owner) &&
+           add_users(array_last(&chain)->owner, climb, choice, &chain)) {
         choice = 0;
     }
     chain.count = choice ? 0 : chain.count;

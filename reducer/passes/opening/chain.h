@@ -2,7 +2,7 @@
  * and as many of their users as it takes to have that code compiled or linked. */
 #pragma once
 
-#include "analysis/graph/trail.h"
+#include "analysis/graph/call_path.h"
 
 typedef enum Climb {
     CLIMB_NONE,
@@ -11,5 +11,5 @@ typedef enum Climb {
 } Climb;
 
 /* With CLIMB_ONE, `choice` says which of the first users is taken, and the chain is empty if there are not
- * that many. A lead has no code where all of its holder is meant. The caller frees the array. */
-Trail chain_find(const DeclGraph *graph, const Failure *failure, Climb climb, size_t choice);
+ * that many. A site has no code where all of its owner is meant. The caller frees the array. */
+CallPath chain_find(const DeclGraph *graph, const Failure *failure, Climb climb, size_t choice);

@@ -1,19 +1,18 @@
 #include "passes/opening/chain_trim.h"
 
 #include "analysis/graph/liveness.h"
-#include "analysis/text/lexical.h"
-#include "analysis/text/scan.h"
+#include "program/lexical.h"
 
 typedef struct Slicer {
     Cut *cut;
-    const Trail *chain;
+    const CallPath *chain;
     const Decl *function;
     Map words; /* of the function's text that stays, from here on */
 } Slicer;
 
-static bool holds_lead(const Trail *chain, const Code *code) {
-    array_each (lead, chain) {
-        if (lead->code && lead->code->source == code->source && span_contains(code->span, lead->code->span)) {
+static bool holds_lead(const CallPath *chain, const Code *code) {
+    array_each (site, chain) {
+        if (site->code && site->code->source == code->source && span_contains(code->span, site->code->span)) {
             return true;
         }
     }
@@ -37,7 +36,7 @@ static bool declares_needed(Slicer *slicer, const Code *statement) {
     bool is_needed = lexical_is(source, first, "using") && !lexical_has(source, statement->span, "=");
     for (size_t at = first; !is_needed && at < lexical_index(source, statement->span.end); at++) {
         Span token = lexical_span(source, at, at + 1);
-        const Decl *decl = graph_decl_at(slicer->cut->scene->graph, source, token);
+        const Decl *decl = graph_decl_at(slicer->cut->context->graph, source, token);
         is_needed = decl && (span_equal(decl->name_span, token) || decl_is(decl, DECL_FROM_MACRO)) &&
                     span_contains(statement->span, decl->whole) && decl->kind != DECL_PARAMETER &&
                     map_has(&slicer->words, decl->name);
@@ -98,12 +97,12 @@ static bool names_template_parameter(const DeclGraph *graph, const Decl *paramet
 }
 
 bool chain_is_cause(const Cut *cut, const Code *code) {
-    const PassInput *input = cut->scene->input;
+    const PassInput *input = cut->context->input;
     return analysis_is_guarded(input->analysis, input->failure, code->source, code->span);
 }
 
 /* A number or a pointer of a fixed type has no part in what is instantiated. */
-static void blank_arguments(Cut *cut, const Trail *chain, const Code *call, const Decl *callee) {
+static void blank_arguments(Cut *cut, const CallPath *chain, const Code *call, const Decl *callee) {
     array_each (size, &call->configuration) {
         cut_replace(cut, call->source, (*size)->span, code_default(*size) ? code_default(*size) : "1");
     }
@@ -112,7 +111,7 @@ static void blank_arguments(Cut *cut, const Trail *chain, const Code *call, cons
         const Code *argument = call->arguments.items[i];
         bool is_fixed = (type->kind >= TYPE_BOOL && type->kind <= TYPE_FLOAT) ||
                         (type->kind == TYPE_POINTER &&
-                         !names_template_parameter(cut->scene->graph, callee->parameters.items[i]));
+                         !names_template_parameter(cut->context->graph, callee->parameters.items[i]));
         if (is_fixed && !type->is_reference && !holds_lead(chain, argument) &&
             !chain_is_cause(cut, argument)) {
             cut_replace(cut, call->source, argument->span, "0");
@@ -120,12 +119,12 @@ static void blank_arguments(Cut *cut, const Trail *chain, const Code *call, cons
     }
 }
 
-void chain_blank_calls(Cut *cut, const Trail *chain) {
+void chain_blank_calls(Cut *cut, const CallPath *chain) {
     for (size_t i = 1; i < chain->count; i++) {
         const Code *statement = chain->items[i].code ? code_statement(chain->items[i].code) : NULL;
-        const Decl *callee = chain->items[i - 1].holder;
+        const Decl *callee = chain->items[i - 1].owner;
         Codes codes =
-            statement ? graph_codes_in(cut->scene->graph, statement->source, statement->span) : (Codes){0};
+            statement ? graph_codes_in(cut->context->graph, statement->source, statement->span) : (Codes){0};
         array_each (code, &codes) {
             if (decl_is_function(callee) && calls(*code, callee)) {
                 blank_arguments(cut, chain, *code, callee);
@@ -134,11 +133,11 @@ void chain_blank_calls(Cut *cut, const Trail *chain) {
     }
 }
 
-static bool is_on_chain(const Trail *chain, const Decl *function, bool *is_whole) {
+static bool is_on_chain(const CallPath *chain, const Decl *function, bool *is_whole) {
     bool is_on = false;
-    array_each (lead, chain) {
-        is_on |= lead->holder == function;
-        *is_whole |= lead->holder == function && !lead->code;
+    array_each (site, chain) {
+        is_on |= site->owner == function;
+        *is_whole |= site->owner == function && !site->code;
     }
     return is_on;
 }
@@ -153,8 +152,8 @@ static bool has_idle_body(const Failure *failure, const Decl *function) {
             lexical_has(function->source, head, "->"));
 }
 
-void chain_cut_functions(Cut *cut, const Trail *chain, unsigned cuts) {
-    array_each (slot, &cut->scene->graph->decls) {
+void chain_cut_functions(Cut *cut, const CallPath *chain, unsigned cuts) {
+    array_each (slot, &cut->context->graph->decls) {
         const Decl *function = *slot;
         bool is_whole = false;
         if (!decl_is_function(function) || !function->body_code || decl_item(function) != function ||
@@ -162,7 +161,7 @@ void chain_cut_functions(Cut *cut, const Trail *chain, unsigned cuts) {
             continue;
         }
         if (!is_on_chain(chain, function, &is_whole)) {
-            if ((cuts & CUT_BYSTANDERS) && has_idle_body(cut->scene->input->failure, function)) {
+            if ((cuts & CUT_BYSTANDERS) && has_idle_body(cut->context->input->failure, function)) {
                 cut_body(cut, function);
             }
         } else if ((cuts & CUT_STATEMENTS) && !is_whole) {
@@ -173,19 +172,19 @@ void chain_cut_functions(Cut *cut, const Trail *chain, unsigned cuts) {
     }
 }
 
-void chain_touch_shared(Cut *cut, Trail *chain) {
-    const Decl *kernel = chain->count ? chain->items[0].holder : NULL;
+void chain_touch_shared(Cut *cut, CallPath *chain) {
+    const Decl *kernel = chain->count ? chain->items[0].owner : NULL;
     size_t count = chain->count;
     for (size_t i = 0; kernel && i < kernel->children.count; i++) {
         const Decl *variable = kernel->children.items[i];
         const Code *code =
             decl_is(variable, DECL_IS_SHARED)
-                ? code_statement(graph_code_at(cut->scene->graph, variable->source, variable->name_span))
+                ? code_statement(graph_code_at(cut->context->graph, variable->source, variable->name_span))
                 : NULL;
         if (code) {
             cut_replace(cut, code->source, (Span){code->span.end, code->span.end},
                         arena_format(&cut->arena, "\n*(volatile char *)&%s = 0;", variable->name));
-            array_insert(chain, 1, (Lead){kernel, code});
+            array_insert(chain, 1, (CallSite){kernel, code});
         }
     }
     if (chain->count > count) {

@@ -9,12 +9,12 @@ enum {
     CUT_BYSTANDERS = 1 << 1, /* the bodies of the other functions */
 };
 
-void chain_cut_functions(Cut *cut, const Trail *chain, unsigned cuts);
+void chain_cut_functions(Cut *cut, const CallPath *chain, unsigned cuts);
 /* Gives the calls of the chain 0 for their plain arguments. It comes before the cut of the functions. */
-void chain_blank_calls(Cut *cut, const Trail *chain);
+void chain_blank_calls(Cut *cut, const CallPath *chain);
 /* For a chain that starts at a kernel: adds a write to each of its shared variables, and makes their
- * declarations the kernel's leads. The optimiser drops a variable that no result depends on, so few other
+ * declarations the kernel's sites. The optimiser drops a variable that no result depends on, so few other
  * cuts keep the size. The chain is left empty if there are none. */
-void chain_touch_shared(Cut *cut, Trail *chain);
+void chain_touch_shared(Cut *cut, CallPath *chain);
 /* Whether the code holds a part of the failure's cause. */
 bool chain_is_cause(const Cut *cut, const Code *code);

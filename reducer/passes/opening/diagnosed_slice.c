@@ -3,11 +3,11 @@
  * The forms are rivals, the boldest first. */
 #include "analysis/graph/definers.h"
 #include "analysis/guard/build_cause.h"
-#include "analysis/text/scan.h"
 #include "passes/kit/dead_code.h"
 #include "passes/opening/chain.h"
 #include "passes/opening/chain_trim.h"
 #include "passes/opening/instantiation.h"
+#include "program/lexical.h"
 
 enum { MOST_CHOICES = 4, MOST_FILES = 32 };
 /* One call shows better than a request by name how a template comes to be used, and is no longer. */
@@ -38,12 +38,12 @@ static const SliceForm forms[] = {
 };
 
 static void drop_units(Cut *cut, const Liveness *liveness) {
-    const DeclGraph *graph = cut->scene->graph;
+    const DeclGraph *graph = cut->context->graph;
     bool *live = dead_code_live_units(cut, liveness);
     array_each (step, &graph->program->recipe.steps) {
         const Source *source = step_unit(step) ? program_source(graph->program, step_unit(step)) : NULL;
         bool is_live = !source || source->kind != SOURCE_CODE ||
-                       string_equal(step->output, cut->scene->input->failure->step);
+                       string_equal(step->output, cut->context->input->failure->step);
         for (size_t i = 0; i < graph->units.count; i++) {
             is_live |= graph->units.items[i].step == step && live[i];
         }
@@ -69,9 +69,9 @@ static bool repeats_earlier(const Proposals *out) {
     return false;
 }
 
-/* Shortens the chain to its first lead, unless the cause reaches further. Returns the new text, or NULL. */
-static const char *request_instantiation(const Cut *cut, Trail *chain, Arena *arena) {
-    const PassInput *input = cut->scene->input;
+/* Shortens the chain to its first site, unless the cause reaches further. Returns the new text, or NULL. */
+static const char *request_instantiation(const Cut *cut, CallPath *chain, Arena *arena) {
+    const PassInput *input = cut->context->input;
     const Failure *failure = input->failure;
     const char *unit = step_unit(recipe_step(&input->program->recipe, failure->step));
     bool is_possible = unit && failure->template_arguments && chain->count > FEWEST_SKIPPED_LEADS &&
@@ -80,7 +80,7 @@ static const char *request_instantiation(const Cut *cut, Trail *chain, Arena *ar
         is_possible &= !chain->items[i].code || !chain_is_cause(cut, chain->items[i].code);
     }
     char *text =
-        is_possible ? instantiation_request(chain->items[0].holder, failure->template_arguments) : NULL;
+        is_possible ? instantiation_request(chain->items[0].owner, failure->template_arguments) : NULL;
     const char *request = text ? arena_string(arena, text) : NULL;
     free(text);
     chain->count = request ? 1 : 0;
@@ -89,7 +89,7 @@ static const char *request_instantiation(const Cut *cut, Trail *chain, Arena *ar
 
 static void keep_named(const Cut *cut, const char *request, Liveness *liveness) {
     Strings words = strings_split(request, " \n:<>,*&()[];=");
-    array_each (decl, &cut->scene->graph->decls) {
+    array_each (decl, &cut->context->graph->decls) {
         if ((*decl)->kind >= DECL_CLASS && (*decl)->kind <= DECL_ALIAS && !decl_function(*decl) &&
             strings_have(&words, (*decl)->name)) {
             liveness_add(liveness, *decl);
@@ -99,19 +99,19 @@ static void keep_named(const Cut *cut, const char *request, Liveness *liveness) 
 }
 
 /* It stands for the use that it replaces: text without an origin would count as unused. */
-static void propose_request(const PassInput *input, const char *request, Lead use, Proposals *out) {
+static void propose_request(const PassInput *input, const char *request, CallSite use, Proposals *out) {
     const Step *step = recipe_step(&input->program->recipe, input->failure->step);
     const Source *unit = program_source(input->program, step_unit(step));
     proposals_rewrite(out, unit, (Span){(uint32_t)unit->size, (uint32_t)unit->size});
-    proposals_write_for(out, request, use.holder->source, use.code ? use.code->span : use.holder->whole);
+    proposals_write_for(out, request, use.owner->source, use.code ? use.code->span : use.owner->whole);
 }
 
-static void cut_unused(Cut *cut, const Trail *chain, const char *missing, const char *request) {
+static void cut_unused(Cut *cut, const CallPath *chain, const char *missing, const char *request) {
     Liveness *liveness = dead_code_start(cut, false);
-    array_each (lead, chain) {
-        liveness_add(liveness, lead->holder);
+    array_each (site, chain) {
+        liveness_add(liveness, site->owner);
     }
-    array_each (decl, &cut->scene->graph->decls) { /* the definition that the linker passes over */
+    array_each (decl, &cut->context->graph->decls) { /* the definition that the linker passes over */
         if (string_equal((*decl)->name, missing) && decl_item(*decl) == *decl) {
             liveness_add(liveness, *decl);
         }
@@ -125,11 +125,11 @@ static void cut_unused(Cut *cut, const Trail *chain, const char *missing, const 
     liveness_delete(liveness);
 }
 
-static void propose_form(const Scene *scene, SliceForm form, size_t choice, const char *missing,
+static void propose_form(const CutContext *context, SliceForm form, size_t choice, const char *missing,
                          Proposals *out) {
-    Trail chain = chain_find(scene->graph, scene->input->failure, form.climb, choice);
-    Cut cut = {.scene = scene, .reroutes = true};
-    Lead use = chain.count > 1 ? chain.items[1] : (Lead){0};
+    CallPath chain = chain_find(context->graph, context->input->failure, form.climb, choice);
+    Cut cut = {.context = context, .reroutes = true};
+    CallSite use = chain.count > 1 ? chain.items[1] : (CallSite){0};
     const char *request =
         form.start == START_REQUEST ? request_instantiation(&cut, &chain, &out->arena) : NULL;
     if (form.start == START_SHARED) {
@@ -144,7 +144,7 @@ static void propose_form(const Scene *scene, SliceForm form, size_t choice, cons
     }
     bool is_proposed = cut_propose(&cut, out);
     if (is_proposed && request) {
-        propose_request(scene->input, request, use, out);
+        propose_request(context->input, request, use, out);
     } else if (is_proposed && repeats_earlier(out)) {
         proposals_abandon(out);
     }
@@ -169,11 +169,11 @@ static Sources files_to_read(const PassInput *input, const Step *step, const cha
         array_push(&files, program_source(program, step_unit(step)));
         return files;
     }
-    trail_add_files(program, &input->failure->stack, &files);
+    call_path_add_files(program, &input->failure->stack, &files);
     definers_add(program, "main", NULL, true, &files);
     array_each (source, &program->sources) {
         if (name && files.count < MOST_FILES && (*source)->kind == SOURCE_CODE &&
-            scan_mentions(*source, name)) {
+            lexical_mentions(*source, name)) {
             sources_add_new(&files, *source);
         }
     }
@@ -197,14 +197,14 @@ static void propose(const PassInput *input, Proposals *out) {
         return;
     }
     Sources files = files_to_read(input, step, missing);
-    Scene scene = scene_new(input, analysis_graph_of(input->analysis, &files));
+    CutContext context = cut_context_new(input, analysis_graph_of(input->analysis, &files));
     for (const SliceForm *form = forms; form < forms + COUNT_OF(forms); form++) {
         size_t choices = form->climb == CLIMB_ONE && form->blanks ? MOST_CHOICES : 1;
         for (size_t choice = 0; choice < choices && applies(*form, failure, missing); choice++) {
-            propose_form(&scene, *form, choice, missing, out);
+            propose_form(&context, *form, choice, missing, out);
         }
     }
-    scene_free(&scene);
+    cut_context_free(&context);
     array_free(&files);
     free(missing);
 }

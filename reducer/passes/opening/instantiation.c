@@ -40,13 +40,13 @@ static bool add_name(const Decl *decl, const char *arguments, Text *out) {
     return is_written && !decl_is(decl, DECL_IS_SPECIALIZATION);
 }
 
-char *instantiation_request(const Decl *holder, const char *arguments) {
-    bool is_function = holder->kind == DECL_FUNCTION || holder->kind == DECL_METHOD;
-    const Decl *named = is_function || holder->kind == DECL_CLASS ? holder : holder->scope;
-    if (!is_function && (decl_is_function(holder) || !named || named->kind != DECL_CLASS)) {
+char *instantiation_request(const Decl *owner, const char *arguments) {
+    bool is_function = owner->kind == DECL_FUNCTION || owner->kind == DECL_METHOD;
+    const Decl *named = is_function || owner->kind == DECL_CLASS ? owner : owner->scope;
+    if (!is_function && (decl_is_function(owner) || !named || named->kind != DECL_CLASS)) {
         return NULL;
     }
-    bool is_device = decl_is(holder, DECL_IS_DEVICE) && !decl_is(holder, DECL_IS_KERNEL | DECL_IS_HOST);
+    bool is_device = decl_is(owner, DECL_IS_DEVICE) && !decl_is(owner, DECL_IS_KERNEL | DECL_IS_HOST);
     Text request = {0};
     text_format(&request, "\n%sauto instance = %s", is_device ? "__device__ " : "",
                 is_function ? "&" : "sizeof(");

@@ -3,6 +3,6 @@
 
 #include "analysis/graph/graph.h"
 
-/* A declaration that instantiates `holder`, a template or a member of one, with the arguments as the
+/* A declaration that instantiates `owner`, a template or a member of one, with the arguments as the
  * diagnostic lists them; NULL if that cannot be written. The caller frees it. */
-char *instantiation_request(const Decl *holder, const char *arguments);
+char *instantiation_request(const Decl *owner, const char *arguments);

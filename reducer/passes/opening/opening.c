@@ -3,10 +3,10 @@
  *
  * Only the units on the stack are parsed, and then those that seem to define what the remains still call. */
 #include "analysis/graph/definers.h"
-#include "analysis/text/scan.h"
-#include "passes/kit/remains.h"
+#include "passes/kit/linked_units.h"
 #include "passes/opening/reroot.h"
 #include "passes/opening/trim.h"
+#include "program/lexical.h"
 
 /* A form that needs more files than this beyond the stack's is no bold cut, and parsing them is not free. */
 enum { MOST_ADDED_FILES = 32, MOST_REROOTS = 2 };
@@ -20,7 +20,7 @@ typedef enum Root {
 
 typedef struct OpeningForm {
     Root root;
-    size_t lead; /* of ROOT_CALL and ROOT_GLOBAL */
+    size_t site; /* of ROOT_CALL and ROOT_GLOBAL */
     Need need;
     bool plain;
     bool keeps_units;  /* unreachable units are emptied, but stay in the link */
@@ -28,32 +28,34 @@ typedef struct OpeningForm {
 } OpeningForm;
 
 static void empty_bystanders(Cut *cut) {
-    const Failure *failure = cut->scene->input->failure;
+    const Failure *failure = cut->context->input->failure;
     bool kernel_matters = strstr(failure->error, "OutOfResources") != NULL;
-    array_each (slot, &cut->scene->graph->decls) {
+    array_each (slot, &cut->context->graph->decls) {
         const Decl *decl = *slot;
         bool is_kernel =
             decl_is(decl, DECL_IS_KERNEL) && !(kernel_matters && string_equal(decl->name, failure->kernel));
         if ((is_kernel || decl->kind == DECL_DESTRUCTOR) &&
-            !scene_lead_in(cut->scene, decl->source, decl->whole)) {
+            !cut_context_call_in(cut->context, decl->source, decl->whole)) {
             cut_body(cut, decl);
         }
     }
 }
 
-/* Returns how many leads stay, or -1 if the form is not possible. */
-static long cut_to_form(Cut *cut, OpeningForm form, Entrance *entrance) {
-    const Scene *scene = cut->scene;
-    const Failure *failure = scene->input->failure;
-    size_t depth = form.root == ROOT_AS_IS ? scene->trail.count : form.root == ROOT_HOLD ? 0 : form.lead + 1;
-    if (!scene->trail.count || depth > scene->trail.count ||
-        (form.root == ROOT_HOLD && !reroot_hold(cut, entrance)) ||
-        (form.root == ROOT_CALL && !reroot_call(cut, form.lead, entrance)) ||
-        (form.root == ROOT_GLOBAL && !reroot_global(cut, form.lead, entrance))) {
+/* Returns how many call sites stay, or -1 if the form is not possible. */
+static long cut_to_form(Cut *cut, OpeningForm form, EntryPoint *entry) {
+    const CutContext *context = cut->context;
+    const Failure *failure = context->input->failure;
+    size_t depth = form.root == ROOT_AS_IS  ? context->call_path.count
+                   : form.root == ROOT_HOLD ? 0
+                                            : form.site + 1;
+    if (!context->call_path.count || depth > context->call_path.count ||
+        (form.root == ROOT_HOLD && !reroot_hold(cut, entry)) ||
+        (form.root == ROOT_CALL && !reroot_call(cut, form.site, entry)) ||
+        (form.root == ROOT_GLOBAL && !reroot_global(cut, form.site, entry))) {
         return -1;
     }
     if (failure->before_main) {
-        reroot_empty_main(cut, entrance);
+        reroot_empty_main(cut, entry);
     }
     if (depth) {
         trim_functions(cut, (Trimming){depth, form.need, form.plain});
@@ -64,57 +66,57 @@ static long cut_to_form(Cut *cut, OpeningForm form, Entrance *entrance) {
     return (long)depth;
 }
 
-static Liveness *find_remains(const Cut *cut, size_t depth, const Entrance *entrance) {
-    const Scene *scene = cut->scene;
+static Liveness *find_kept_code(const Cut *cut, size_t depth, const EntryPoint *entry) {
+    const CutContext *context = cut->context;
     bool global_is_unknown =
-        scene->input->failure->before_main && array_last(&scene->trail)->holder->kind != DECL_GLOBAL;
+        context->input->failure->before_main && array_last(&context->call_path)->owner->kind != DECL_GLOBAL;
     Liveness *liveness = dead_code_start(cut, global_is_unknown);
     for (size_t i = 0; i < depth; i++) {
-        liveness_add(liveness, scene->trail.items[i].holder);
+        liveness_add(liveness, context->call_path.items[i].owner);
     }
-    entrance_add_roots(entrance, liveness);
+    entry_point_add_roots(entry, liveness);
     liveness_close(liveness);
     return liveness;
 }
 
 /* False if it must be tried again, with the files that it has added. */
 static bool try_form(const PassInput *input, OpeningForm form, Sources *files, Proposals *out) {
-    Scene scene = scene_new(input, analysis_graph_of(input->analysis, files));
-    Cut cut = {.scene = &scene, .reroutes = true};
-    Entrance entrance = {0};
-    long depth = cut_to_form(&cut, form, &entrance);
+    CutContext context = cut_context_new(input, analysis_graph_of(input->analysis, files));
+    Cut cut = {.context = &context, .reroutes = true};
+    EntryPoint entry = {0};
+    long depth = cut_to_form(&cut, form, &entry);
     bool complete = true;
     if (depth >= 0 && !form.keeps_others) {
-        Liveness *liveness = find_remains(&cut, (size_t)depth, &entrance);
-        complete = !remains_add_files(scene.graph, liveness, files);
-        remains_drop_units(&cut, liveness, entrance.unit, form.keeps_units);
+        Liveness *liveness = find_kept_code(&cut, (size_t)depth, &entry);
+        complete = !linked_units_add_files(context.graph, liveness, files);
+        linked_units_drop(&cut, liveness, entry.unit, form.keeps_units);
         dead_code_remove_items(&cut, liveness);
         liveness_delete(liveness);
     }
     if (depth >= 0 && complete) {
-        /* The entrance's text lies in the Cut's arena. */
+        /* The entry point's text lies in the Cut's arena. */
         Arena texts = cut.arena;
         cut.arena = (Arena){0};
         if (cut_propose(&cut, out)) {
-            entrance_propose(&entrance, out);
+            entry_point_propose(&entry, out);
             if (form.keeps_units) {
-                remains_keep_libraries_loaded(input->program, out);
+                linked_units_keep_libraries(input->program, out);
             }
         }
         arena_free(&texts);
     }
     cut_free(&cut);
-    entrance_free(&entrance);
-    scene_free(&scene);
+    entry_point_free(&entry);
+    cut_context_free(&context);
     return complete;
 }
 
 static Sources first_files(const PassInput *input, OpeningForm form) {
     const Program *program = input->program;
     Sources files = {0};
-    trail_add_files(program, &input->failure->stack, &files);
+    call_path_add_files(program, &input->failure->stack, &files);
     if (input->failure->phase != PHASE_HOST) {
-        trail_add_files(program, &input->failure->reported, &files);
+        call_path_add_files(program, &input->failure->reported, &files);
     }
     if (form.root == ROOT_AS_IS && (!input->failure->before_main || form.need == NEED_ALL_BEFORE)) {
         definers_add(program, "main", NULL, true, &files);
@@ -159,9 +161,9 @@ static void propose_reroots(const PassInput *input, Proposals *out) {
         propose_form(input, (OpeningForm){.root = ROOT_HOLD}, out);
     }
     size_t count = 0;
-    for (size_t lead = 0; lead < input->failure->stack.count && count < MOST_REROOTS; lead++) {
+    for (size_t site = 0; site < input->failure->stack.count && count < MOST_REROOTS; site++) {
         count += propose_form(input,
-                              (OpeningForm){before_main ? ROOT_GLOBAL : ROOT_CALL, lead, .plain = true}, out);
+                              (OpeningForm){before_main ? ROOT_GLOBAL : ROOT_CALL, site, .plain = true}, out);
     }
 }
 

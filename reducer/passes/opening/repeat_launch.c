@@ -4,10 +4,10 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "passes/kit/brackets.h"
 #include "passes/kit/guilty_kernel.h"
 #include "passes/kit/steps.h"
 #include "passes/pass.h"
+#include "program/lexical.h"
 
 /* The calls that take a kernel, apart from a launch. $kernel and $PARAMETER are filled in. */
 static const struct {
@@ -261,8 +261,8 @@ static void replace_main(const Repeat *repeat) {
         if (!lexical_is(unit, index, "int") || !lexical_is(unit, index + 1, "main")) {
             continue;
         }
-        size_t body = brackets_close(unit, index + 2) + 1, end = brackets_close(unit, body);
-        if (lexical_is(unit, body, "{") && end < tokens->count) {
+        size_t body = lexical_closing(unit, index + 2) + 1, end = lexical_closing(unit, body);
+        if (lexical_is(unit, body, "{") && end > body) {
             proposals_delete(repeat->out, unit,
                              (Span){tokens->items[index].span.start, tokens->items[end].span.end});
         }

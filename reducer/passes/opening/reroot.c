@@ -4,8 +4,8 @@
 
 #include "passes/opening/trim.h"
 
-static void write_text(Entrance *entrance, const char *text) {
-    array_push(&entrance->pieces, {.text = text});
+static void write_text(EntryPoint *entry, const char *text) {
+    array_push(&entry->pieces, {.text = text});
 }
 
 static bool is_in_template(const Decl *decl) {
@@ -29,8 +29,8 @@ static const Source *unit_for(const DeclGraph *graph, const Source *file) {
 }
 
 static void remove_main(Cut *cut) {
-    if (cut->scene->graph->main) {
-        cut_delete_decl(cut, cut->scene->graph->main);
+    if (cut->context->graph->main) {
+        cut_delete_decl(cut, cut->context->graph->main);
     }
 }
 
@@ -41,71 +41,71 @@ static const char *harmless_value(const Type *type) {
     return type->kind == TYPE_INTEGER ? "1" : type->kind == TYPE_DEPENDENT ? NULL : type_default(&value);
 }
 
-static const char *declare(Cut *cut, const Type *type, const char *name, Entrance *entrance) {
-    const Decl *class = graph_declared(cut->scene->graph, type->declared);
+static const char *declare(Cut *cut, const Type *type, const char *name, EntryPoint *entry) {
+    const Decl *class = graph_declared(cut->context->graph, type->declared);
     if (class) {
-        array_push(&entrance->needs, class);
+        array_push(&entry->needs, class);
     }
     const char *value = harmless_value(type);
     return value ? arena_format(&cut->arena, "    %s %s = %s;\n", type->canonical, name, value) : NULL;
 }
 
-static bool declare_inputs(Cut *cut, const Trim *trim, const Decl *function, Entrance *entrance) {
-    array_each (slot, &cut->scene->graph->decls) {
+static bool declare_inputs(Cut *cut, const Trim *trim, const Decl *function, EntryPoint *entry) {
+    array_each (slot, &cut->context->graph->decls) {
         const Decl *decl = *slot;
         bool is_input = (decl->kind == DECL_PARAMETER && decl->parent == function) ||
                         (decl->kind == DECL_FIELD && decl->scope == function->scope);
         if (is_input && slice_needs(trim->slice, decl)) {
-            const char *declaration = declare(cut, decl->type, decl->name, entrance);
+            const char *declaration = declare(cut, decl->type, decl->name, entry);
             if (!declaration) {
                 return false;
             }
-            write_text(entrance, declaration);
+            write_text(entry, declaration);
         }
     }
     return true;
 }
 
-static void copy_statement(const Trim *trim, const Code *code, Entrance *entrance) {
+static void copy_statement(const Trim *trim, const Code *code, EntryPoint *entry) {
     uint32_t done = code->span.start;
-    write_text(entrance, "    ");
+    write_text(entry, "    ");
     array_each (change, &trim->plain_arguments) {
         if (change->source == code->source && span_contains(code->span, change->span)) {
-            array_push(&entrance->pieces, {code->source, {done, change->span.start}, NULL, 0});
-            array_push(&entrance->pieces, {code->source, change->span, change->text, 0});
+            array_push(&entry->pieces, {code->source, {done, change->span.start}, NULL, 0});
+            array_push(&entry->pieces, {code->source, change->span, change->text, 0});
             done = change->span.end;
         }
     }
-    array_push(&entrance->pieces, {code->source, {done, code->span.end}, NULL, 0});
-    write_text(entrance, code->source->text[code->span.end - 1] == ';' ? "\n" : ";\n");
+    array_push(&entry->pieces, {code->source, {done, code->span.end}, NULL, 0});
+    write_text(entry, code->source->text[code->span.end - 1] == ';' ? "\n" : ";\n");
 }
 
-static void open_namespaces(Cut *cut, const Decl *function, Entrance *entrance) {
+static void open_namespaces(Cut *cut, const Decl *function, EntryPoint *entry) {
     for (const Decl *scope = function->parent; scope; scope = scope->parent) {
         if (scope->kind == DECL_NAMESPACE && *scope->name) {
-            write_text(entrance, arena_format(&cut->arena, "    using namespace %s;\n", scope->qualified));
-            array_push(&entrance->needs, scope);
+            write_text(entry, arena_format(&cut->arena, "    using namespace %s;\n", scope->qualified));
+            array_push(&entry->needs, scope);
         }
     }
 }
 
-bool reroot_hold(Cut *cut, Entrance *entrance) {
-    const Scene *scene = cut->scene;
-    const Lead *lead = &scene->trail.items[0];
-    const Decl *function = lead->holder;
-    if (!lead->code || !function->body_code || function == scene->graph->main || is_in_template(function)) {
+bool reroot_hold(Cut *cut, EntryPoint *entry) {
+    const CutContext *context = cut->context;
+    const CallSite *site = &context->call_path.items[0];
+    const Decl *function = site->owner;
+    if (!site->code || !function->body_code || function == context->graph->main || is_in_template(function)) {
         return false;
     }
-    Trim trim = trim_new(scene, (Trimming){1, NEED_DECLARATIONS, true});
-    entrance->unit = unit_for(scene->graph, function->source);
-    write_text(entrance, "\nint main() {\n");
-    open_namespaces(cut, function, entrance);
-    bool possible = declare_inputs(cut, &trim, function, entrance);
-    Codes remains = trim_remains(scene, &trim, function);
+    Trim trim = trim_new(context, (Trimming){1, NEED_DECLARATIONS, true});
+    entry->unit = unit_for(context->graph, function->source);
+    write_text(entry, "\nint main() {\n");
+    open_namespaces(cut, function, entry);
+    bool possible = declare_inputs(cut, &trim, function, entry);
+    Codes remains = trim_kept_code(context, &trim, function);
     array_each (code, &remains) {
-        copy_statement(&trim, *code, entrance);
+        copy_statement(&trim, *code, entry);
     }
-    write_text(entrance, "}\n");
+    write_text(entry, "}\n");
     possible &= remains.count > 0;
     remove_main(cut);
     array_free(&remains);
@@ -114,7 +114,7 @@ bool reroot_hold(Cut *cut, Entrance *entrance) {
 }
 
 /* The statements that call the function, or NULL. */
-static const char *write_call(Cut *cut, const Decl *function, Entrance *entrance) {
+static const char *write_call(Cut *cut, const Decl *function, EntryPoint *entry) {
     Text variables = {0}, arguments = {0};
     bool possible = true;
     for (size_t i = 0; possible && i < function->parameters.count; i++) {
@@ -123,7 +123,7 @@ static const char *write_call(Cut *cut, const Decl *function, Entrance *entrance
         possible = value != NULL;
         if (possible && type->is_reference && !type->is_const) {
             value = arena_format(&cut->arena, "argument%zu", i);
-            text_add(&variables, declare(cut, type, value, entrance));
+            text_add(&variables, declare(cut, type, value, entry));
         }
         text_format(&arguments, "%s%s", i ? ", " : "", possible ? value : "");
     }
@@ -136,7 +136,7 @@ static const char *write_call(Cut *cut, const Decl *function, Entrance *entrance
             possible ? arena_format(&cut->arena, "%s.%s", function->scope->type->zero, function->name) : "";
         array_each (member, &function->scope->children) {
             if ((*member)->kind == DECL_CONSTRUCTOR) {
-                array_push(&entrance->needs, *member);
+                array_push(&entry->needs, *member);
             }
         }
     }
@@ -159,70 +159,70 @@ static bool main_sees(const DeclGraph *graph, const Decl *function) {
     return false;
 }
 
-bool reroot_call(Cut *cut, size_t lead, Entrance *entrance) {
-    const DeclGraph *graph = cut->scene->graph;
-    const Decl *function = cut->scene->trail.items[lead].holder;
+bool reroot_call(Cut *cut, size_t site, EntryPoint *entry) {
+    const DeclGraph *graph = cut->context->graph;
+    const Decl *function = cut->context->call_path.items[site].owner;
     bool is_member = function->kind != DECL_FUNCTION;
     if (function == graph->main || !decl_is_function(function) || function->kind == DECL_DESTRUCTOR ||
         is_in_template(function) || !decl_is(function, DECL_IS_PUBLIC) ||
         (is_member && (!function->scope || function->scope->kind != DECL_CLASS))) {
         return false;
     }
-    const char *body = write_call(cut, function, entrance);
+    const char *body = write_call(cut, function, entry);
     if (body && main_sees(graph, function)) {
         cut_replace(cut, graph->main->source, graph->main->body, body);
     } else if (body) {
         remove_main(cut);
-        entrance->unit = unit_for(graph, function->source);
-        write_text(entrance, arena_format(&cut->arena, "\nint main() %s\n", body));
+        entry->unit = unit_for(graph, function->source);
+        write_text(entry, arena_format(&cut->arena, "\nint main() %s\n", body));
     }
     return body != NULL;
 }
 
-bool reroot_global(Cut *cut, size_t lead, Entrance *entrance) {
-    const Trail *trail = &cut->scene->trail;
-    const Decl *constructor = trail->items[lead].holder, *global = array_last(trail)->holder;
+bool reroot_global(Cut *cut, size_t site, EntryPoint *entry) {
+    const CallPath *call_path = &cut->context->call_path;
+    const Decl *constructor = call_path->items[site].owner, *global = array_last(call_path)->owner;
     if (constructor->kind != DECL_CONSTRUCTOR || constructor->parameters.count || !constructor->scope ||
         is_in_template(constructor) || global->kind != DECL_GLOBAL || !span_is_empty(global->qualifier)) {
         return false;
     }
     cut_replace(cut, global->source, global->whole,
                 arena_format(&cut->arena, "%s %s;", constructor->scope->qualified, global->name));
-    entrance->unit = unit_for(cut->scene->graph, global->source);
+    entry->unit = unit_for(cut->context->graph, global->source);
     if (global->parent) {
-        array_push(&entrance->needs, global->parent);
+        array_push(&entry->needs, global->parent);
     }
     return true;
 }
 
-void reroot_empty_main(Cut *cut, Entrance *entrance) {
-    const DeclGraph *graph = cut->scene->graph;
+void reroot_empty_main(Cut *cut, EntryPoint *entry) {
+    const DeclGraph *graph = cut->context->graph;
     if (graph->main) {
         cut_body(cut, graph->main);
     } else {
-        entrance->unit = unit_for(graph, array_last(&cut->scene->trail)->holder->source);
-        write_text(entrance, "\nint main() {}\n");
+        entry->unit = unit_for(graph, array_last(&cut->context->call_path)->owner->source);
+        write_text(entry, "\nint main() {}\n");
     }
 }
 
-void entrance_add_roots(const Entrance *entrance, Liveness *liveness) {
-    array_each (decl, &entrance->needs) {
+void entry_point_add_roots(const EntryPoint *entry, Liveness *liveness) {
+    array_each (decl, &entry->needs) {
         liveness_add(liveness, *decl);
     }
-    array_each (piece, &entrance->pieces) {
+    array_each (piece, &entry->pieces) {
         if (!piece->text) {
             liveness_add_uses(liveness, piece->source, piece->span);
         }
     }
 }
 
-void entrance_propose(const Entrance *entrance, Proposals *out) {
-    if (!entrance->pieces.count) {
+void entry_point_propose(const EntryPoint *entry, Proposals *out) {
+    if (!entry->pieces.count) {
         return;
     }
-    uint32_t end = (uint32_t)entrance->unit->size;
-    proposals_rewrite(out, entrance->unit, (Span){end, end});
-    array_each (piece, &entrance->pieces) {
+    uint32_t end = (uint32_t)entry->unit->size;
+    proposals_rewrite(out, entry->unit, (Span){end, end});
+    array_each (piece, &entry->pieces) {
         if (piece->text) {
             proposals_write_for(out, piece->text, piece->source, piece->span);
         } else {
@@ -231,7 +231,7 @@ void entrance_propose(const Entrance *entrance, Proposals *out) {
     }
 }
 
-void entrance_free(Entrance *entrance) {
-    array_free(&entrance->pieces);
-    array_free(&entrance->needs);
+void entry_point_free(EntryPoint *entry) {
+    array_free(&entry->pieces);
+    array_free(&entry->needs);
 }

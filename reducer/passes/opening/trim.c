@@ -1,8 +1,8 @@
-/* Slices from the calls of the trail, and deletes the rest of their functions. The boldest form also drops
- * the branches and loops around each call, and the check that wraps it. */
+/* Slices from the calls of the call path, and deletes the rest of their functions. The boldest form also
+ * drops the branches and loops around each call, and the check that wraps it. */
 #include "passes/opening/trim.h"
 
-#include "analysis/text/scan.h"
+#include "program/lexical.h"
 
 /* Parts of the names of errors that a launch's geometry can cause. */
 static const char *const geometry_errors[] = {"InvalidValue", "InvalidConfiguration", "OutOfResources"};
@@ -16,23 +16,23 @@ static bool geometry_matters(const Failure *failure) {
     return false;
 }
 
-static void add_defaults(const Scene *scene, const Codes *arguments, Changes *changes) {
+static void add_defaults(const CutContext *context, const Codes *arguments, Changes *changes) {
     array_each (argument, arguments) {
         const char *value = (*argument)->constant ? (*argument)->constant : code_default(*argument);
-        if (value && !scene_lead_in(scene, (*argument)->source, (*argument)->span)) {
+        if (value && !cut_context_call_in(context, (*argument)->source, (*argument)->span)) {
             array_push(changes, {(*argument)->source, (*argument)->span, value});
         }
     }
 }
 
 /* Only a launch is known not to fail because of its arguments; then no caller's arguments matter either. */
-static Changes find_plain_arguments(const Scene *scene, size_t depth) {
+static Changes find_plain_arguments(const CutContext *context, size_t depth) {
     Changes changes = {0};
-    const Code *launch = scene->trail.items[0].code;
+    const Code *launch = context->call_path.items[0].code;
     if (!launch || launch->kind != CODE_LAUNCH) {
         return changes;
     }
-    if (geometry_matters(scene->input->failure)) {
+    if (geometry_matters(context->input->failure)) {
         depth = 1;
     } else {
         array_each (size, &launch->configuration) {
@@ -41,52 +41,52 @@ static Changes find_plain_arguments(const Scene *scene, size_t depth) {
         }
     }
     for (size_t i = 0; i < depth; i++) {
-        if (scene->trail.items[i].code) {
-            add_defaults(scene, &scene->trail.items[i].code->arguments, &changes);
+        if (context->call_path.items[i].code) {
+            add_defaults(context, &context->call_path.items[i].code->arguments, &changes);
         }
     }
     return changes;
 }
 
 /* The call alone, if it can stand as a statement; else all of its leaf. */
-static const Code *bare_form(const Code *lead) {
-    const Code *leaf = slice_leaf(lead);
-    for (const Code *around = lead; around != leaf; around = around->parent) {
+static const Code *bare_form(const Code *site) {
+    const Code *leaf = slice_leaf(site);
+    for (const Code *around = site; around != leaf; around = around->parent) {
         if (around->kind == CODE_BLOCK) {
             return leaf;
         }
     }
-    return lead->kind == CODE_CALL || lead->kind == CODE_LAUNCH ? lead : leaf;
+    return site->kind == CODE_CALL || site->kind == CODE_LAUNCH ? site : leaf;
 }
 
-static void add_lead(const Trim *trim, const Code *lead, Need need) {
+static void add_lead(const Trim *trim, const Code *site, Need need) {
     Spans spared = {0};
     if (need == NEED_DECLARATIONS) {
-        array_push(&spared, {0, bare_form(lead)->span.start});
-        array_push(&spared, {bare_form(lead)->span.end, UINT32_MAX});
+        array_push(&spared, {0, bare_form(site)->span.start});
+        array_push(&spared, {bare_form(site)->span.end, UINT32_MAX});
     }
     array_each (change, &trim->plain_arguments) {
-        if (change->source == lead->source) {
+        if (change->source == site->source) {
             array_push(&spared, change->span);
         }
     }
-    slice_add(trim->slice, lead, &spared);
+    slice_add(trim->slice, site, &spared);
     array_free(&spared);
 }
 
 /* A fault shows only at a later call, and the guard's text must stay. */
-static void add_witnesses(const Scene *scene, Slice *slice) {
-    const PassInput *input = scene->input;
-    Trail report = trail_to_report(scene->graph, input->failure);
-    array_each (lead, &report) {
-        if (lead->code) {
-            slice_add(slice, lead->code, NULL);
+static void add_witnesses(const CutContext *context, Slice *slice) {
+    const PassInput *input = context->input;
+    CallPath report = call_path_to_report(context->graph, input->failure);
+    array_each (site, &report) {
+        if (site->code) {
+            slice_add(slice, site->code, NULL);
         }
     }
     array_free(&report);
     for (size_t i = 0; i < slice_functions(slice)->count; i++) {
         const Decl *function = slice_functions(slice)->items[i];
-        Codes codes = graph_codes_in(scene->graph, function->source, function->body);
+        Codes codes = graph_codes_in(context->graph, function->source, function->body);
         array_each (code, &codes) {
             if (!code_is_compound(*code) && slice_leaf(*code) == *code &&
                 analysis_is_guarded(input->analysis, input->failure, function->source, (*code)->span)) {
@@ -96,18 +96,18 @@ static void add_witnesses(const Scene *scene, Slice *slice) {
     }
 }
 
-Trim trim_new(const Scene *scene, Trimming trimming) {
-    Trim trim = {slice_new(scene->graph, trimming.need), {0}};
+Trim trim_new(const CutContext *context, Trimming trimming) {
+    Trim trim = {slice_new(context->graph, trimming.need), {0}};
     if (trimming.plain) {
-        trim.plain_arguments = find_plain_arguments(scene, trimming.depth);
+        trim.plain_arguments = find_plain_arguments(context, trimming.depth);
     }
     for (size_t i = 0; i < trimming.depth; i++) {
-        if (scene->trail.items[i].code) {
-            add_lead(&trim, scene->trail.items[i].code, trimming.need);
+        if (context->call_path.items[i].code) {
+            add_lead(&trim, context->call_path.items[i].code, trimming.need);
         }
     }
-    if (scene->input->failure->phase != PHASE_HOST) {
-        add_witnesses(scene, trim.slice);
+    if (context->input->failure->phase != PHASE_HOST) {
+        add_witnesses(context, trim.slice);
     }
     slice_close(trim.slice);
     return trim;
@@ -118,15 +118,15 @@ void trim_free(Trim *trim) {
     array_free(&trim->plain_arguments);
 }
 
-Codes trim_remains(const Scene *scene, const Trim *trim, const Decl *function) {
-    Codes remains = {0}, codes = graph_codes_in(scene->graph, function->source, function->body);
+Codes trim_kept_code(const CutContext *context, const Trim *trim, const Decl *function) {
+    Codes remains = {0}, codes = graph_codes_in(context->graph, function->source, function->body);
     array_each (code, &codes) {
         if (slice_keeps(trim->slice, *code) != KEEP_WHOLE) {
             continue;
         }
         const Code *kept = NULL;
-        array_each (lead, &scene->trail) {
-            kept = lead->code && slice_leaf(lead->code) == *code ? bare_form(lead->code) : kept;
+        array_each (site, &context->call_path) {
+            kept = site->code && slice_leaf(site->code) == *code ? bare_form(site->code) : kept;
         }
         array_push(&remains, kept ? kept : *code);
     }
@@ -143,12 +143,11 @@ static void end_function(Cut *cut, const Decl *function, const Code *last) {
 
 static void flatten(Cut *cut, const Trim *trim, const Decl *function) {
     const Source *source = function->source;
-    Scan scan = scan_of(source);
-    Span opener = scan_token(scan, scan_from(scan, function->body.start))->span;
+    Span opener = lexical_token(source, lexical_index(source, function->body.start))->span;
     if (source->text[opener.start] != '{') {
         cut_replace(cut, source, opener, "{"); /* the `try` of a function-try-block */
     }
-    Codes remains = trim_remains(cut->scene, trim, function);
+    Codes remains = trim_kept_code(cut->context, trim, function);
     uint32_t done = opener.end;
     array_each (code, &remains) {
         cut_delete(cut, source, (Span){done, (*code)->span.start});
@@ -186,7 +185,7 @@ static void prune_function(Cut *cut, const Slice *slice, const Decl *function) {
 }
 
 void trim_functions(Cut *cut, Trimming trimming) {
-    Trim trim = trim_new(cut->scene, trimming);
+    Trim trim = trim_new(cut->context, trimming);
     array_each (change, &trim.plain_arguments) {
         cut_replace(cut, change->source, change->span, change->text);
     }

@@ -6,7 +6,7 @@
 
 typedef Array(Change) Changes;
 
-/* How much of the first `depth` functions of the trail stays. */
+/* How much of the first `depth` functions of the call path stays. */
 typedef struct Trimming {
     size_t depth;
     Need need;
@@ -18,10 +18,10 @@ typedef struct Trim {
     Changes plain_arguments;
 } Trim;
 
-Trim trim_new(const Scene *scene, Trimming trimming);
+Trim trim_new(const CutContext *context, Trimming trimming);
 void trim_free(Trim *trim);
 /* With NEED_DECLARATIONS: what stays of the function, in order; each is a statement or a bare call.
  * The caller frees the array. */
-Codes trim_remains(const Scene *scene, const Trim *trim, const Decl *function);
+Codes trim_kept_code(const CutContext *context, const Trim *trim, const Decl *function);
 
 void trim_functions(Cut *cut, Trimming trimming);

@@ -1,50 +1,41 @@
 /* Removes the host code that never ran in the failing run. Tables of function pointers, virtual methods and
  * options keep most of a real project reachable, though one run uses little of it. */
 #include "analysis/graph/definers.h"
-#include "analysis/text/scan.h"
-#include "passes/kit/remains.h"
+#include "passes/kit/linked_units.h"
 #include "program/coverage.h"
+#include "program/lexical.h"
 
-static Covered covered(const Scene *scene, const Source *source, Span span) {
-    return coverage_of(scene->input->coverage, source, span);
-}
-
-static bool mentions(const Source *source, Span span, const char *const *words) {
-    Scan scan = scan_of(source);
-    for (size_t at = scan_from(scan, span.start); at < scan_from(scan, span.end); at++) {
-        if (scan_among(scan, at, words)) {
-            return true;
-        }
-    }
-    return false;
+static Covered covered(const CutContext *context, const Source *source, Span span) {
+    return coverage_of(context->input->coverage, source, span);
 }
 
 /* The host's run says nothing of what the device or the compiler evaluates. */
 static bool runs_only_on_host(const Decl *function) {
-    static const char *const others[] = {"constexpr", "consteval", "__device__", NULL};
+    static const char others[] = "constexpr consteval __device__";
     return decl_is_function(function) && function->body_code &&
            !decl_is(function, DECL_IS_KERNEL | DECL_IS_DEVICE) &&
-           !mentions(function->source, (Span){function->whole.start, function->body.start}, others);
+           !lexical_has(function->source, (Span){function->whole.start, function->body.start}, others);
 }
 
-static bool may_go(const Scene *scene, const Source *source, Span span) {
-    const PassInput *input = scene->input;
-    return !scene_lead_in(scene, source, span) &&
+static bool may_go(const CutContext *context, const Source *source, Span span) {
+    const PassInput *input = context->input;
+    return !cut_context_call_in(context, source, span) &&
            (input->failure->guard == GUARD_NONE ||
             !analysis_is_guarded(input->analysis, input->failure, source, span));
 }
 
 /* A block's first brace shares its line with the condition. */
-static bool never_ran(const Scene *scene, const Code *code) {
+static bool never_ran(const CutContext *context, const Code *code) {
     Span span = code->span;
     span.start += code->kind == CODE_BLOCK;
     span.end -= code->kind == CODE_BLOCK;
-    return covered(scene, code->source, span) == COVERED_NEVER_RAN && may_go(scene, code->source, code->span);
+    return covered(context, code->source, span) == COVERED_NEVER_RAN &&
+           may_go(context, code->source, code->span);
 }
 
-static bool has_effects(const Scene *scene, const Code *code) {
-    static const char *const steps[] = {"++", "--", NULL};
-    Codes parts = graph_codes_in(scene->graph, code->source, code->span);
+static bool has_effects(const CutContext *context, const Code *code) {
+    static const char steps[] = "++ --";
+    Codes parts = graph_codes_in(context->graph, code->source, code->span);
     array_each (part, &parts) {
         CodeKind kind = (*part)->kind;
         bool is_call =
@@ -53,21 +44,21 @@ static bool has_effects(const Scene *scene, const Code *code) {
             return true;
         }
     }
-    return mentions(code->source, code->span, steps);
+    return lexical_has(code->source, code->span, steps);
 }
 
 /* Whether the code is an `if` that only asks, and of whose branches one at most ran. `taken` is that, or
  * NULL. */
-static bool is_settled_test(const Scene *scene, const Code *code, const Code **taken) {
+static bool is_settled_test(const CutContext *context, const Code *code, const Code **taken) {
     size_t unrun = 0, others = 0;
     *taken = NULL;
     for (size_t i = 0; code->kind == CODE_IF && i < code->children.count; i++) {
         const Code *part = code->children.items[i];
         if (part->role != ROLE_BRANCH) {
-            if (has_effects(scene, part) || !may_go(scene, part->source, part->span)) {
+            if (has_effects(context, part) || !may_go(context, part->source, part->span)) {
                 return false;
             }
-        } else if (never_ran(scene, part)) {
+        } else if (never_ran(context, part)) {
             unrun++;
         } else {
             others++;
@@ -86,22 +77,22 @@ typedef Array(Unrun) Unruns;
 
 /* The compiler wants the declarations and returns among statements that ran, and the cases of a switch. A
  * lambda may be for the device. */
-static void find_statements(const Scene *scene, const Code *code, Unruns *out) {
+static void find_statements(const CutContext *context, const Code *code, Unruns *out) {
     bool is_optional =
         code_is_statement(code) && code->kind != CODE_DECLARATION && code->kind != CODE_LABEL &&
         (code->role == ROLE_BRANCH ? code->parent->kind == CODE_LOOP : code->kind != CODE_RETURN) &&
         (code->kind != CODE_BLOCK || code->children.count);
     const Code *taken = NULL;
-    if (is_optional && never_ran(scene, code)) {
+    if (is_optional && never_ran(context, code)) {
         array_push(out, {code, NULL});
-    } else if (is_settled_test(scene, code, &taken)) {
+    } else if (is_settled_test(context, code, &taken)) {
         array_push(out, {code, taken});
         if (taken) {
-            find_statements(scene, taken, out);
+            find_statements(context, taken, out);
         }
     } else if (code->kind != CODE_LAMBDA && code->kind != CODE_SWITCH) {
         array_each (part, &code->children) {
-            find_statements(scene, *part, out);
+            find_statements(context, *part, out);
         }
     }
 }
@@ -116,12 +107,12 @@ static void cut_unrun_statement(Cut *cut, Unrun unrun) {
     cut_delete(cut, code->source, (Span){unrun.taken->span.end, code->span.end});
 }
 
-static Unruns unrun_statements(const Scene *scene) {
+static Unruns unrun_statements(const CutContext *context) {
     Unruns statements = {0};
-    array_each (slot, &scene->graph->decls) {
+    array_each (slot, &context->graph->decls) {
         const Decl *decl = *slot;
-        if (runs_only_on_host(decl) && covered(scene, decl->source, decl->whole) == COVERED_RAN) {
-            find_statements(scene, decl->body_code, &statements);
+        if (runs_only_on_host(decl) && covered(context, decl->source, decl->whole) == COVERED_RAN) {
+            find_statements(context, decl->body_code, &statements);
         }
     }
     return statements;
@@ -134,16 +125,16 @@ typedef struct UnrunForm {
 } UnrunForm;
 
 static void cut_unrun(Cut *cut, UnrunForm form) {
-    const Scene *scene = cut->scene;
-    array_each (slot, &scene->graph->decls) {
+    const CutContext *context = cut->context;
+    array_each (slot, &context->graph->decls) {
         const Decl *decl = *slot;
         if (runs_only_on_host(decl) && decl->body_code->children.count &&
-            covered(scene, decl->source, decl->whole) == COVERED_NEVER_RAN &&
-            may_go(scene, decl->source, decl->body)) {
+            covered(context, decl->source, decl->whole) == COVERED_NEVER_RAN &&
+            may_go(context, decl->source, decl->body)) {
             cut_body(cut, decl);
         }
     }
-    Unruns statements = form.cuts_statements ? unrun_statements(scene) : (Unruns){0};
+    Unruns statements = form.cuts_statements ? unrun_statements(context) : (Unruns){0};
     array_each (statement, &statements) {
         cut_unrun_statement(cut, *statement);
     }
@@ -152,29 +143,29 @@ static void cut_unrun(Cut *cut, UnrunForm form) {
 
 /* False if it must be tried again, with the files that it has added. */
 static bool try_form(const PassInput *input, UnrunForm form, Sources *files, Proposals *out) {
-    Scene scene = scene_new(input, analysis_graph_of(input->analysis, files));
-    Cut cut = {.scene = &scene};
+    CutContext context = cut_context_new(input, analysis_graph_of(input->analysis, files));
+    Cut cut = {.context = &context};
     cut_unrun(&cut, form);
     Liveness *liveness = dead_code_start(&cut, form.keeps_silent_ones);
-    array_each (slot, &scene.graph->decls) {
+    array_each (slot, &context.graph->decls) {
         const Decl *decl = *slot;
         if (decl_is(decl, DECL_RUNS_BEFORE_MAIN) ||
-            (decl_is_function(decl) && covered(&scene, decl->source, decl->body) == COVERED_RAN)) {
+            (decl_is_function(decl) && covered(&context, decl->source, decl->body) == COVERED_RAN)) {
             liveness_add(liveness, decl);
         }
     }
     liveness_close(liveness);
-    bool complete = !remains_add_files(scene.graph, liveness, files);
+    bool complete = !linked_units_add_files(context.graph, liveness, files);
     if (complete) {
-        remains_drop_units(&cut, liveness, NULL, form.keeps_units);
+        linked_units_drop(&cut, liveness, NULL, form.keeps_units);
         dead_code_remove_items(&cut, liveness);
     }
     if (complete && cut_propose(&cut, out) && form.keeps_units) {
-        remains_keep_libraries_loaded(input->program, out);
+        linked_units_keep_libraries(input->program, out);
     }
     cut_free(&cut);
     liveness_delete(liveness);
-    scene_free(&scene);
+    cut_context_free(&context);
     return complete;
 }
 
@@ -206,15 +197,15 @@ static void propose_statements(const PassInput *input, Proposals *out) {
     if (!input->coverage) {
         return;
     }
-    Scene scene = scene_new(input, analysis_graph(input->analysis));
-    Unruns statements = unrun_statements(&scene);
+    CutContext context = cut_context_new(input, analysis_graph(input->analysis));
+    Unruns statements = unrun_statements(&context);
     array_each (statement, &statements) {
-        Cut cut = {.scene = &scene};
+        Cut cut = {.context = &context};
         cut_unrun_statement(&cut, *statement);
         cut_propose(&cut, out);
     }
     array_free(&statements);
-    scene_free(&scene);
+    cut_context_free(&context);
 }
 
 const Pass pass_unrun_code = {

@@ -2,13 +2,13 @@
 #include "passes/kit/dead_code.h"
 
 static void propose(const PassInput *input, Proposals *out) {
-    Scene scene = scene_new(input, analysis_graph(input->analysis));
-    array_each (settled, &scene.graph->settled) {
-        Cut cut = {.scene = &scene};
+    CutContext context = cut_context_new(input, analysis_graph(input->analysis));
+    array_each (settled, &context.graph->settled) {
+        Cut cut = {.context = &context};
         dead_code_remove_conditional(&cut, settled);
         cut_propose(&cut, out);
     }
-    scene_free(&scene);
+    cut_context_free(&context);
 }
 
 const Pass pass_untaken_branches = {

@@ -1,11 +1,11 @@
 /* Removes each #include that provides nothing that is used, which makes every later build cheaper; or puts
  * the one light header that is really needed in the place of a heavy one. */
 #include "analysis/graph/graph.h"
-#include "analysis/text/scan.h"
 #include "base/map.h"
 #include "base/path.h"
 #include "passes/pass.h"
 #include "program/includes.h"
+#include "program/lexical.h"
 
 /* The file that declares a thing, and the smallest header that is meant to be included for it. */
 static const struct {
@@ -57,12 +57,12 @@ static bool names(const Source *source, const Include *include, const char *head
 
 /* nvcc declares exit unasked, but std::exit only with <cstdlib>. */
 static void unqualify_uses(const DeclGraph *graph, const Source *source, const char *header, Proposals *out) {
-    Scan scan = scan_of(source);
     array_each (use, &graph->system_uses) {
-        size_t at = scan_from(scan, use->span.start);
+        size_t at = lexical_index(source, use->span.start);
         if (use->source == source && !use->provider && string_equal(light_header_of(use), header) &&
-            scan_is(scan, at - 1, "::") && scan_is(scan, at - 2, "std") && !scan_is(scan, at - 3, "using")) {
-            proposals_delete(out, source, scan_span(scan, at - 2, at));
+            lexical_is(source, at - 1, "::") && lexical_is(source, at - 2, "std") &&
+            !lexical_is(source, at - 3, "using")) {
+            proposals_delete(out, source, lexical_span(source, at - 2, at));
         }
     }
 }

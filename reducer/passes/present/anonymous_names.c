@@ -64,8 +64,8 @@ static bool is_declarer(const Node *node) {
 }
 
 static void find_in_code(Renamer *renamer) {
-    Forest forest = forest_new(renamer->program);
-    array_each (node, &forest.nodes) {
+    ProgramSyntax trees = program_syntax_new(renamer->program);
+    array_each (node, &trees.nodes) {
         const Node *word = node_is(*node, "statement_identifier") ? *node : node_declared_name(*node);
         if (word && !word->first && is_declarer(*node)) {
             Name *name = declare(renamer, visit_text(renamer->out, word), prefix_for(*node, word));
@@ -74,7 +74,7 @@ static void find_in_code(Renamer *renamer) {
                 !node_around(word, "compound_statement parameter_list field_declaration_list");
         }
     }
-    forest_free(&forest);
+    program_syntax_free(&trees);
 }
 
 static void find_macros(Renamer *renamer, const Source *source) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/syntax/syntax.h"
-#include "analysis/text/lexical.h"
+#include "program/lexical.h"
 
 enum { LAYOUT_INDENT = 4 };
 

@@ -1,8 +1,8 @@
 /* Line breaks and indentation: a statement a line, blocks indented, long lines wrapped after a comma,
  * and blank lines round definitions that take several lines. */
 #include "analysis/text/macros.h"
-#include "analysis/text/scan.h"
 #include "passes/present/layout.h"
+#include "program/lexical.h"
 
 enum { WIDTH = 110 };
 
@@ -34,7 +34,7 @@ static bool opens_block(const Breaker *breaker, size_t index) {
 
 /* Whether a macro's use ends there that is a whole statement or declaration without a semicolon. */
 static bool ends_bare_macro(const Source *source, size_t close) {
-    size_t open = lexical_is(source, close, ")") ? scan_opener(scan_of(source), close) : 0;
+    size_t open = lexical_is(source, close, ")") ? lexical_opening(source, close) : 0;
     return open && macros_may_name(source, open - 1) && lexical_is_kind(source, close + 1, TOKEN_WORD) &&
            (open == 1 || lexical_is(source, open - 2, "; { } )") ||
             tokens_of(source)->items[open - 2].in_directive);

@@ -177,12 +177,12 @@ static bool is_failing_call(const ErrorPrinter *printer, const Node *call) {
 }
 
 /* The call at the failure's site: the failing one, else a launch, else the first. NULL if none is left. */
-static const Node *find_origin(const ErrorPrinter *printer, const Forest *forest) {
+static const Node *find_origin(const ErrorPrinter *printer, const ProgramSyntax *trees) {
     const Frame *site = failure_site(printer->input->failure);
     const Node *origin = NULL;
     int best = 0;
-    for (size_t i = 0; site && i < forest->nodes.count; i++) {
-        const Node *call = forest->nodes.items[i];
+    for (size_t i = 0; site && i < trees->nodes.count; i++) {
+        const Node *call = trees->nodes.items[i];
         if (!node_is(call, "call_expression") || !statement_of(call)) {
             continue;
         }
@@ -198,14 +198,14 @@ static const Node *find_origin(const ErrorPrinter *printer, const Forest *forest
     return origin;
 }
 
-static void propose_rivals(const ErrorPrinter *printer, const Forest *forest) {
-    const Node *call = find_origin(printer, forest), *statement = statement_of(call);
+static void propose_rivals(const ErrorPrinter *printer, const ProgramSyntax *trees) {
+    const Node *call = find_origin(printer, trees), *statement = statement_of(call);
     bool returns_error =
         call && is_failing_call(printer, call) && printer->input->failure->phase != PHASE_KERNEL;
     if (returns_error && ends_main(statement)) {
         propose_capture(printer, statement, call);
     }
-    array_each (node, &forest->nodes) {
+    array_each (node, &trees->nodes) {
         if (printer->query && main_body(*node)) {
             propose_at_end_of_main(printer, main_body(*node));
         }
@@ -220,8 +220,8 @@ static void propose_rivals(const ErrorPrinter *printer, const Forest *forest) {
 
 /* Candidates run with blocking launches, so the program's own wait for a hanging kernel may be gone. */
 static void propose_wait(const PassInput *input, Proposals *out) {
-    Forest forest = forest_new(input->program);
-    const Node *call = find_origin(&(ErrorPrinter){input, apis, NULL, out}, &forest),
+    ProgramSyntax trees = program_syntax_new(input->program);
+    const Node *call = find_origin(&(ErrorPrinter){input, apis, NULL, out}, &trees),
                *statement = statement_of(call);
     if (statement) {
         bool is_bare = !node_is_statement(statement);
@@ -233,7 +233,7 @@ static void propose_wait(const PassInput *input, Proposals *out) {
         proposals_write(
             out, arena_format(&out->arena, "\n%s;%s", apis[is_driver].synchronize, is_bare ? "}" : ""));
     }
-    forest_free(&forest);
+    program_syntax_free(&trees);
 }
 
 static void propose(const PassInput *input, Proposals *out) {
@@ -243,9 +243,9 @@ static void propose(const PassInput *input, Proposals *out) {
     for (const ShownApi *api = apis; api < apis + COUNT_OF(apis); api++) {
         if (string_starts(input->failure->error, api->error_prefix)) {
             const char *query = input->failure->phase == PHASE_KERNEL ? api->synchronize : api->last_error;
-            Forest forest = forest_new(input->program);
-            propose_rivals(&(ErrorPrinter){input, api, query, out}, &forest);
-            forest_free(&forest);
+            ProgramSyntax trees = program_syntax_new(input->program);
+            propose_rivals(&(ErrorPrinter){input, api, query, out}, &trees);
+            program_syntax_free(&trees);
         }
     }
 }

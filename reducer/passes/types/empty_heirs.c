@@ -1,12 +1,11 @@
 /* Replaces a class that adds nothing to its base by that base, where it only starts statements. That is what
  * is left of a fixture's test once its body has been inlined. */
-#include "analysis/text/lexical.h"
-#include "analysis/text/scan.h"
 #include "passes/pass.h"
+#include "program/lexical.h"
 
 static bool is_named_elsewhere(const Program *program, const Source *own, const char *name) {
     array_each (source, &program->sources) {
-        if (*source != own && (*source)->kind == SOURCE_CODE && scan_mentions(*source, name)) {
+        if (*source != own && (*source)->kind == SOURCE_CODE && lexical_mentions(*source, name)) {
             return true;
         }
     }
@@ -18,7 +17,7 @@ static void propose_heir(const Program *program, const Source *source, size_t fi
                          Proposals *out) {
     const char *name = lexical_text(source, first + 1, &out->arena);
     Span base = lexical_span(source, first + 3 + lexical_is(source, first + 3, "public"), open);
-    bool is_plain = scan_is_one_argument(source, base) && !is_named_elsewhere(program, source, name);
+    bool is_plain = lexical_is_one_argument(source, base) && !is_named_elsewhere(program, source, name);
     proposals_begin(out);
     proposals_delete(out, source, lexical_span(source, first, open + 3));
     for (size_t at = 0; is_plain && at < tokens_of(source)->count; at++) {

@@ -73,4 +73,4 @@ static void propose(const PassInput *input, Proposals *out) {
     rewrite_entities(input, out, unwrap);
 }
 
-const Pass pass_optionals = {.name = "holders", .style = PASS_TIDY, .propose = propose};
+const Pass pass_optionals = {.name = "optionals", .style = PASS_TIDY, .propose = propose};

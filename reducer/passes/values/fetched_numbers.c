@@ -1,8 +1,8 @@
 /* Puts a number in the place of a call that fetches one, so that option parsing and configuration can go
  * where a default of 0 would make another failure, or none: 1, or else a number that the failing call was
  * given. */
-#include "analysis/text/lexical.h"
 #include "passes/kit/cut.h"
+#include "program/lexical.h"
 
 /* A call that gives a whole number, as a lookup in a configuration does. clang makes threadIdx.x one too. */
 static bool fetches_number(const Code *code) {
@@ -35,14 +35,14 @@ static Strings numbers_for(const Failure *failure) {
 }
 
 static void propose(const PassInput *input, Proposals *out) {
-    Scene scene = scene_new(input, analysis_graph(input->analysis));
+    CutContext context = cut_context_new(input, analysis_graph(input->analysis));
     Guard guard = input->failure->guard;
     Strings numbers = numbers_for(input->failure);
     array_each (number, &numbers) {
-        array_each (slot, &scene.graph->codes) {
+        array_each (slot, &context.graph->codes) {
             const Code *code = *slot;
             if (guard != GUARD_KERNEL && fetches_number(code) &&
-                !scene_lead_in(&scene, code->source, code->span) &&
+                !cut_context_call_in(&context, code->source, code->span) &&
                 (guard == GUARD_NONE || !sizes_an_allocation(code))) {
                 proposals_begin(out);
                 proposals_replace(out, code->source, code->span, *number);
@@ -50,7 +50,7 @@ static void propose(const PassInput *input, Proposals *out) {
         }
     }
     strings_free(&numbers);
-    scene_free(&scene);
+    cut_context_free(&context);
 }
 
 const Pass pass_fetched_numbers = {.name = "fetched-numbers", .propose = propose};

@@ -4,9 +4,9 @@
 #include <inttypes.h>
 
 #include "base/pattern.h"
-#include "passes/kit/brackets.h"
 #include "passes/kit/origin_call.h"
 #include "passes/pass.h"
+#include "program/lexical.h"
 
 /* The parameters that take a plain number, by their names in CUDA's headers. "_" stands for any other,
  * and "kernel" for a kernel's name. */
@@ -60,7 +60,7 @@ static void propose_value(const Source *source, Span span, const char *value, Pr
 }
 
 static void propose_plain_launch(const Source *source, size_t open, Proposals *out) {
-    Spans items = brackets_items(source, open, false);
+    Spans items = lexical_items(source, open, false);
     for (size_t index = 0; index < items.count; index++) {
         Span item = items.items[index];
         if (index > BLOCK) {
@@ -119,7 +119,7 @@ static void propose_seen(const PassInput *input, Proposals *out) {
     if (!source) {
         return;
     }
-    Spans items = brackets_items(source, open, false);
+    Spans items = lexical_items(source, open, false);
     if (lexical_is(source, open, "<<<")) {
         propose_geometry(source, &items, &input->failure->launch, out);
     } else {

@@ -13,7 +13,7 @@
 
 typedef struct Card {
     _Atomic size_t runs;
-    Child *holder;
+    Child *keep_open;
 } Card;
 
 struct Local {
@@ -32,7 +32,7 @@ Local *local_new(const Gpu *gpu) {
 
 void local_delete(Local *local) {
     for (size_t i = 0; i < local->gpu->devices.count; i++) {
-        child_end(local->cards[i].holder);
+        child_end(local->cards[i].keep_open);
     }
     lanes_delete(local->lanes);
     free(local->cards);
@@ -51,7 +51,7 @@ static Strings query_words(const char *device, const char *mode) {
 static void keep_awake(Card *card, const char *device) {
     if (card->runs++ == 1) {
         Strings words = query_words(device, "hold");
-        card->holder = child_start(&(Command){.words = &words}, (ChildOptions){0});
+        card->keep_open = child_start(&(Command){.words = &words}, (ChildOptions){0});
         strings_free(&words);
     }
 }

@@ -6,8 +6,8 @@
 
 static const ChildOptions gently = {.grace = 5};
 
-static const char holder_script[] = "nodes=$(scontrol show hostnames \"$SLURM_JOB_NODELIST\") || exit; "
-                                    "echo; echo cured-job $SLURM_JOB_ID $nodes; exec cat >/dev/null";
+static const char job_script[] = "nodes=$(scontrol show hostnames \"$SLURM_JOB_NODELIST\") || exit; "
+                                 "echo; echo cured-job $SLURM_JOB_ID $nodes; exec cat >/dev/null";
 
 /* sbatch leaves these for the whole job, and srun would ask one node for that much. A step that asks for no
  * GPU gets all that the job has on its node. */
@@ -44,7 +44,7 @@ static bool add_salloc(Strings *words, const char *options, size_t tasks, bool n
 }
 
 static void await_nodes(SlurmAllocation *allocation, const Cancel *cancel) {
-    for (char *line; !allocation->job && (line = child_read_line(allocation->holder, cancel)); free(line)) {
+    for (char *line; !allocation->job && (line = child_read_line(allocation->salloc, cancel)); free(line)) {
         Strings fields = {0};
         if (pattern_search("^cured-job (\\d+) (\\S.*)$", line, &fields)) {
             allocation->job = string_copy(fields.items[1]);
@@ -64,23 +64,23 @@ bool allocation_open(SlurmAllocation *allocation, const char *options, size_t ta
     }
     strings_add(&words, "sh");
     strings_add(&words, "-c");
-    strings_add(&words, holder_script);
-    allocation->holder = child_start(&(Command){.words = &words}, gently);
+    strings_add(&words, job_script);
+    allocation->salloc = child_start(&(Command){.words = &words}, gently);
     strings_free(&words);
     await_nodes(allocation, cancel);
     if (allocation->job) {
         allocation->is_shared = steps_overlap();
         return true;
     }
-    char *said = child_last_words(allocation->holder);
-    allocation->holder = NULL;
+    char *said = child_last_words(allocation->salloc);
+    allocation->salloc = NULL;
     error_set(error, "Slurm gave no allocation\n  %s\n  --slurm=OPTIONS passes options to salloc", said);
     free(said);
     return false;
 }
 
 void allocation_close(SlurmAllocation *allocation) {
-    child_end(allocation->holder);
+    child_end(allocation->salloc);
     strings_free(&allocation->nodes);
     free(allocation->job);
 }

@@ -4,7 +4,7 @@
 #include "base/process/process.h"
 
 typedef struct SlurmAllocation {
-    Child *holder;
+    Child *salloc;
     char *job;
     Strings nodes;
     bool is_shared; /* else a node can run only one process of allocation_start at a time */

@@ -82,7 +82,7 @@ static WorkerLink *hire(Cluster *cluster, size_t node) {
         *chosen = (WorkerLink){.node = node, .seat = seats};
         array_push(&cluster->workers, chosen);
     }
-    bool lasts = child_is_running(cluster->allocation.holder);
+    bool lasts = child_is_running(cluster->allocation.salloc);
     chosen->busy = lasts;
     pthread_mutex_unlock(&cluster->mutex);
     return lasts ? chosen : NULL;

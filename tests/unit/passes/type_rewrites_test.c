@@ -71,23 +71,23 @@ static void a_typedef_of_a_struct_becomes_its_name(void **state) {
         "float *f(float **m) { return m[0]; } float *m;");
 }
 
-#define HOLDERS                                                                                              \
+#define WRAPPERS                                                                                             \
     "namespace std { template <class T> struct optional { optional(T); T *operator->(); T &operator*(); T "  \
     "&value(); }; "                                                                                          \
     "template <class T> struct function { template <class F> function(F) {} void operator()(); }; } struct " \
     "S { int n; }; "
 
 static void an_optional_and_a_function_give_way_to_what_they_hold(void **state) {
-    assert_rewrites(state, "holders",
-                    HOLDERS "int f() { std::optional<S> s = S{1}; return s->n + (*s).n * s.value().n; }",
-                    HOLDERS "int f() { S s = S{1}; return s.n + (s).n * s.n; }");
-    assert_rewrites(state, "holders",
-                    HOLDERS "void f() { std::function<void()> a = [] {}; std::function<void()> b = "
-                            "std::function<void()>{[] {}}; a(); b(); }",
-                    HOLDERS "void f() { auto a = [] {}; auto b = [] {}; a(); b(); }");
-    assert_keeps(state, "holders",
-                 HOLDERS "std::function<void()> wrap(std::function<void()>); void f() { "
-                         "std::function<void()> a = wrap([] {}); }");
+    assert_rewrites(state, "optionals",
+                    WRAPPERS "int f() { std::optional<S> s = S{1}; return s->n + (*s).n * s.value().n; }",
+                    WRAPPERS "int f() { S s = S{1}; return s.n + (s).n * s.n; }");
+    assert_rewrites(state, "optionals",
+                    WRAPPERS "void f() { std::function<void()> a = [] {}; std::function<void()> b = "
+                             "std::function<void()>{[] {}}; a(); b(); }",
+                    WRAPPERS "void f() { auto a = [] {}; auto b = [] {}; a(); b(); }");
+    assert_keeps(state, "optionals",
+                 WRAPPERS "std::function<void()> wrap(std::function<void()>); void f() { "
+                          "std::function<void()> a = wrap([] {}); }");
 }
 
 static void a_number_that_is_fetched_becomes_one(void **state) {

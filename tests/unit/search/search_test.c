@@ -145,7 +145,7 @@ static Run run(Problem *problem, const Pass *pass, size_t jobs, const char *stat
     const PassEntry passes[] = {{STAGE_MAIN, pass}, {0}};
     Failure failure = {0};
     Search *search = search_new(&(SearchOptions){.passes = passes,
-                                                 .referee = {rule, problem},
+                                                 .fast = {rule, problem},
                                                  .plain = {rule_plainly, problem},
                                                  .pass_seconds = problem->pass_seconds,
                                                  .analyzer = analyzer,
@@ -252,7 +252,7 @@ static void a_resumed_search_remembers_its_program_from_before_the_growth(void *
     for (size_t resumed = 0; resumed <= 1; resumed++) {
         Problem problem = {.threshold = 1, .stop_after = resumed ? 1 : 3, .lock = PTHREAD_MUTEX_INITIALIZER};
         Search *search = search_new(&(SearchOptions){.passes = passes,
-                                                     .referee = {rule, &problem},
+                                                     .fast = {rule, &problem},
                                                      .plain = {rule_plainly, &problem},
                                                      .analyzer = analyzer,
                                                      .failure = &(Failure){0},
@@ -353,7 +353,7 @@ static void a_cut_that_cannot_be_judged_leaves_the_result_unproven(void **state)
     map_free(&problem.judged, NULL);
 }
 
-static void a_referee_that_misleads_still_leads_to_the_least_that_holds(void **state) {
+static void a_fast_check_that_misleads_still_leads_to_the_least_that_holds(void **state) {
     (void)state;
     const Pass *passes[] = {&combining, &choosing, &tidying};
     for (uint64_t seed = 0; seed < testing_seeds(12); seed++) {
@@ -407,7 +407,7 @@ static void many_phases_without_a_new_smallest_do_not_end_the_search(void **stat
     Analyzer *analyzer = analyzer_new(&machine, folder, 1, NULL);
     Search *search =
         search_new(&(SearchOptions){.passes = (const PassEntry[]){{STAGE_MAIN, &shortening}, {0}},
-                                    .referee = {accept_anything, NULL},
+                                    .checker = {accept_anything, NULL},
                                     .plain = {accept_anything, NULL},
                                     .analyzer = analyzer,
                                     .failure = &(Failure){0},
@@ -452,7 +452,7 @@ int main(void) {
         cmocka_unit_test(cuts_that_work_alone_are_merged_without_being_tried_again),
         cmocka_unit_test(a_compiler_that_stops_working_refuses_nothing_for_good),
         cmocka_unit_test(a_cut_that_cannot_be_judged_leaves_the_result_unproven),
-        cmocka_unit_test(a_referee_that_misleads_still_leads_to_the_least_that_holds),
+        cmocka_unit_test(a_fast_check_that_misleads_still_leads_to_the_least_that_holds),
         cmocka_unit_test(a_stopped_search_goes_back_to_the_last_program_that_holds),
         cmocka_unit_test(many_phases_without_a_new_smallest_do_not_end_the_search),
         cmocka_unit_test(a_pass_that_never_ends_is_given_up),

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "analysis/text/scan.h"
+#include "program/lexical.h"
 
 static const struct {
     enum CXCursorKind clang;
@@ -91,9 +91,9 @@ static void add_use(Reader *reader, const Visit *visit) {
     if (!file || !file->source) {
         return;
     }
-    Scan scan = scan_of(file->source);
-    size_t token = scan_from(scan, offset);
-    Span span = scan_span(scan, token, token + 1);
+    const Source *source = file->source;
+    size_t token = lexical_index(source, offset);
+    Span span = lexical_span(source, token, token + 1);
     const Anchor *target = reader_anchor(reader, visit->referenced);
     if (!target->path) {
         add_system_use(reader, file->source, span, visit->referenced);
@@ -104,7 +104,8 @@ static void add_use(Reader *reader, const Visit *visit) {
     Use use = {.source = file->source,
                .span = inside_macro ? expansion->span : span,
                .may_write = !visit->context.only_read && !visit->type->is_const,
-               .is_implicit = visit->cursor.kind == CXCursor_CallExpr || !scan_is(scan, token, target->name)};
+               .is_implicit =
+                   visit->cursor.kind == CXCursor_CallExpr || !lexical_equals(source, token, target->name)};
     array_push(&reader->parse->uses, (ParsedUse){use, *target});
     if (is_function(visit->referenced.kind)) {
         reader_follow_instantiation(reader, visit->referenced);
@@ -135,8 +136,7 @@ static bool token_after_is(Extent extent, const char *spelling) {
     if (!extent.file) {
         return false;
     }
-    Scan scan = scan_of(extent.file->source);
-    return scan_is(scan, scan_from(scan, extent.span.end), spelling);
+    return lexical_equals(extent.file->source, lexical_index(extent.file->source, extent.span.end), spelling);
 }
 
 static bool is_macro_use(Extent extent) {
@@ -219,8 +219,7 @@ static void add_code(Reader *reader, const Visit *visit) {
     Code *code = &parsed.code;
     if (code_is_statement(code) && code->kind != CODE_BLOCK &&
         code->source->text[code->span.end - 1] != ';' && token_after_is(visit->extent, ";")) {
-        Scan scan = scan_of(code->source);
-        code->span.end = scan_token(scan, scan_from(scan, code->span.end))->span.end;
+        code->span.end = lexical_token(code->source, lexical_index(code->source, code->span.end))->span.end;
     }
     if (reader->clang->isDeclaration(visit->referenced.kind)) {
         parsed.target = *reader_anchor(reader, visit->referenced);
@@ -244,8 +243,7 @@ static bool follows_else(Extent extent) {
     if (!extent.file) {
         return false;
     }
-    Scan scan = scan_of(extent.file->source);
-    return scan_is(scan, scan_from(scan, extent.span.start) - 1, "else");
+    return lexical_is(extent.file->source, lexical_index(extent.file->source, extent.span.start) - 1, "else");
 }
 
 static CodeRole role_of(Reader *reader, const Visit *visit, size_t index) {

@@ -2,7 +2,7 @@
 #include "analysis/clang/worker/reader.h"
 
 #include "analysis/graph/shape.h"
-#include "analysis/text/scan.h"
+#include "program/lexical.h"
 
 static const struct {
     enum CXCursorKind clang;
@@ -58,8 +58,8 @@ static DeclKind kind_of(Reader *reader, CXCursor cursor, Extent extent) {
     }
     if (clang_kind == CXCursor_UnexposedDecl) {
         /* Variable templates, structured bindings, and in older versions extern "C". */
-        Scan scan = scan_of(extent.file->source);
-        if (scan_is(scan, scan_from(scan, extent.span.start), "extern")) {
+        if (lexical_is(extent.file->source, lexical_index(extent.file->source, extent.span.start),
+                       "extern")) {
             return DECL_LINKAGE;
         }
         kind = reader->in_function || *reader_anchor(reader, cursor)->name ? DECL_GLOBAL : DECL_OTHER;
@@ -169,9 +169,10 @@ static Span body_among(Reader *reader, const Cursors *children, Extent function)
     array_each (child, children) {
         if (child->kind == CXCursor_CompoundStmt || child->kind == CXCursor_CXXTryStmt) {
             Extent body = reader_extent(reader, *child);
-            Scan scan = scan_of(function.file->source);
-            size_t first = scan_from(scan, body.span.start);
-            if (body.file == function.file && (scan_is(scan, first, "{") || scan_is(scan, first, "try"))) {
+            const Source *source = function.file->source;
+            size_t first = lexical_index(source, body.span.start);
+            if (body.file == function.file &&
+                (lexical_is(source, first, "{") || lexical_is(source, first, "try"))) {
                 return body.span;
             }
         }
@@ -208,8 +209,8 @@ static void read_within(Reader *reader, CXCursor cursor, const Cursors *children
     reader->in_template |= is_template(cursor.kind) || !span_is_empty(decl->template_header);
     reader->in_function = decl_is_function(decl) || (in_function && decl->kind != DECL_CLASS);
     reader_read_declarations(reader, children, hidden);
-    Scan scan = scan_of(decl->source);
-    bool is_range_variable = decl->kind == DECL_LOCAL && scan_is(scan, scan_from(scan, decl->whole.end), ":");
+    bool is_range_variable = decl->kind == DECL_LOCAL &&
+                             lexical_is(decl->source, lexical_index(decl->source, decl->whole.end), ":");
     array_each (child, children) {
         if (reader->clang->isStatement(child->kind)) {
             reader_read_code(reader, *child, (ReadContext){.role = ROLE_BODY, .hidden = hidden});
@@ -225,8 +226,7 @@ static void read_within(Reader *reader, CXCursor cursor, const Cursors *children
 /* `extern "C" void f();` and `friend void f();` are the function's own text. */
 static bool only_wraps(CXCursor cursor, const Decl *decl, const Cursors *children) {
     if (decl->kind == DECL_LINKAGE) {
-        Scan scan = scan_of(decl->source);
-        return !scan_is(scan, scan_from(scan, decl->whole.start) + 2, "{");
+        return !lexical_is(decl->source, lexical_index(decl->source, decl->whole.start) + 2, "{");
     }
     return cursor.kind == CXCursor_FriendDecl && children->count == 1 &&
            (children->items[0].kind == CXCursor_FunctionDecl ||
@@ -252,8 +252,8 @@ static void add_declaration(Parse *parse, ParsedDecl *parsed, DeclGroup *group) 
     Decl *decl = &parsed->decl;
     if (group->count) {
         const Decl *previous = &parse->decls.items[*array_last(group)].decl;
-        Scan scan = scan_of(decl->source);
-        const Token *first = scan_token(scan, scan_from(scan, previous->whole.end) + 1);
+        const Token *first =
+            lexical_token(decl->source, lexical_index(decl->source, previous->whole.end) + 1);
         if (previous->source == decl->source && first && first->span.start <= decl->name_span.start) {
             decl->whole.start = first->span.start;
         } else {

@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "analysis/text/scan.h"
 #include "base/path.h"
+#include "program/lexical.h"
 
 typedef struct PointerKey {
     char text[2 * sizeof(void *) + 3];
@@ -124,7 +124,7 @@ static Span widen(const ReadFile *file, Span span) {
     for (const MacroUse *around = reader_expansion_at(file, span.start); around;
          around = outer_of(file, around)) {
         bool within = span.start > around->span.start && span.end < around->span.end;
-        if (within && !span_is_empty(span) && scan_is_one_argument(file->source, span)) {
+        if (within && !span_is_empty(span) && lexical_is_one_argument(file->source, span)) {
             break;
         }
         span = span_union(span_is_empty(span) ? around->span : span, around->span);
@@ -168,9 +168,10 @@ const Anchor *reader_anchor(Reader *reader, CXCursor declaration) {
     anchor->path = file && file->source ? file->source->path : NULL;
     /* clang places an alias template at its `using`. */
     if (anchor->path && declaration.kind == CXCursor_TypeAliasTemplateDecl) {
-        Scan scan = scan_of(file->source);
-        size_t at = scan_from(scan, anchor->offset);
-        anchor->offset = scan_is(scan, at, "using") ? scan_span(scan, at + 1, at + 2).start : anchor->offset;
+        const Source *source = file->source;
+        size_t at = lexical_index(source, anchor->offset);
+        anchor->offset =
+            lexical_is(source, at, "using") ? lexical_span(source, at + 1, at + 2).start : anchor->offset;
     }
     anchor->name =
         plain_name(libclang_string(clang, &reader->parse->arena, clang->getCursorSpelling(declaration)));

@@ -2,9 +2,9 @@
  * the instantiations of its templates, where calls that depend on a parameter are resolved. */
 #include "analysis/clang/worker/reader.h"
 
-#include "analysis/text/scan.h"
 #include "base/pattern.h"
 #include "program/includes.h"
+#include "program/lexical.h"
 
 /* Enough for real code; it bounds the time that template metaprograms take. */
 enum { INSTANTIATION_LIMIT = 4000 };
@@ -91,9 +91,8 @@ static void read_inclusion(CXFile handle, CXSourceLocation *stack, unsigned dept
 }
 
 static void read_macro(Reader *reader, CXCursor cursor, const Source *source, Span span) {
-    Scan scan = scan_of(source);
-    size_t name = scan_from(scan, span.start), body = name + 1, end = scan_from(scan, span.end);
-    if (!scan_is(scan, name - 1, "define")) {
+    size_t name = lexical_index(source, span.start), body = name + 1, end = lexical_index(source, span.end);
+    if (!lexical_is(source, name - 1, "define")) {
         return;
     }
     Decl macro = {.kind = DECL_MACRO, .flags = DECL_IS_DEFINITION | DECL_IS_PUBLIC, .source = source};
@@ -101,13 +100,13 @@ static void read_macro(Reader *reader, CXCursor cursor, const Source *source, Sp
         libclang_string(reader->clang, &reader->parse->arena, reader->clang->getCursorSpelling(cursor));
     macro.qualified = macro.name;
     macro.type = reader_read_type(reader, (CXType){0});
-    macro.whole = scan_span(scan, name - 2, end);
-    macro.name_span = scan_span(scan, name, name + 1);
+    macro.whole = lexical_span(source, name - 2, end);
+    macro.name_span = lexical_span(source, name, name + 1);
     if (source->text[macro.name_span.end] == '(') {
-        body = scan_skip(scan, body);
-        macro.parameter_list = scan_span(scan, name + 1, body);
+        body = lexical_skip(source, body);
+        macro.parameter_list = lexical_span(source, name + 1, body);
     }
-    macro.body = scan_span(scan, body, end);
+    macro.body = lexical_span(source, body, end);
     const char *symbol = arena_format(&reader->parse->arena, "#%s", macro.name);
     array_push(&reader->parse->decls, (ParsedDecl){.decl = macro, .symbol = symbol});
 }
@@ -187,10 +186,10 @@ static bool is_instantiation(Reader *reader, CXCursor cursor) {
     if (!extent.file) {
         return false;
     }
-    Scan scan = scan_of(extent.file->source);
-    size_t first = scan_from(scan, extent.span.start);
-    return !scan_is(scan, first, "template") || !scan_is(scan, first + 1, "<") ||
-           !scan_is(scan, first + 2, ">");
+    const Source *source = extent.file->source;
+    size_t first = lexical_index(source, extent.span.start);
+    return !lexical_is(source, first, "template") || !lexical_is(source, first + 1, "<") ||
+           !lexical_is(source, first + 2, ">");
 }
 
 static void set_instantiations_aside(Reader *reader, Cursors *cursors) {

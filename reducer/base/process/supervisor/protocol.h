@@ -1,7 +1,7 @@
 /* How cured talks to the supervisor, the small program that stands between it and each command:
  *
  *     supervisor run [OPTION VALUE]... -- WORD...
- *     supervisor sweep FOLDER                      removes the folder when the line ends
+ *     supervisor remove FOLDER                     removes the folder when the line ends
  *     supervisor can-confine | can-intercept      answer by their exit status
  *
  * The line is a socket. cured never writes to it, so its end means "stop", whether cured asked or died.

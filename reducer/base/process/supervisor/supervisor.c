@@ -290,7 +290,7 @@ static void enter_bubblewrap(const Orders *orders, char **arguments) {
 }
 
 /* Other supervisors are still ending commands that write here, so one attempt may not do. */
-static int sweep(char *folder) {
+static int remove_at_end(char *folder) {
     close(catch_signals());
     char nothing;
     while (read(SUPERVISOR_LINE, &nothing, 1) > 0) {
@@ -313,8 +313,8 @@ int main(int count, char **arguments) {
     if (strcmp(mode, "can-intercept") == 0) {
         return intercept_works() ? 0 : 1;
     }
-    if (strcmp(mode, "sweep") == 0 && count == 3) {
-        return sweep(arguments[2]);
+    if (strcmp(mode, "remove") == 0 && count == 3) {
+        return remove_at_end(arguments[2]);
     }
     Orders orders = {.in_bubblewrap = strcmp(mode, "run-inside") == 0};
     bool understood = count > 2 && read_orders(count, arguments + 2, &orders);

@@ -72,12 +72,7 @@ static bool is_word(const PreludeCode *code, size_t index) {
 }
 
 size_t code_skip_group(const PreludeCode *code, size_t index) {
-    int depth = 0;
-    do {
-        depth += mark_among(code, index, "([{") - mark_among(code, index, ")]}");
-        index++;
-    } while (depth > 0 && index < code->tokens.count);
-    return index;
+    return tokens_closing(code->text, &code->tokens, index) + 1;
 }
 
 static bool at(const DeclarationReader *reader, const char *spelling) {
@@ -85,8 +80,7 @@ static bool at(const DeclarationReader *reader, const char *spelling) {
 }
 
 static void step(DeclarationReader *reader) {
-    bool opens = mark_among(reader->code, reader->at, "([{");
-    reader->at = opens ? code_skip_group(reader->code, reader->at) : reader->at + 1;
+    reader->at = code_skip_group(reader->code, reader->at);
 }
 
 /* A "<" that compares is taken for a bracket; the search then meets the end of the declaration. */

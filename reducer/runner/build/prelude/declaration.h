@@ -12,7 +12,7 @@ typedef struct PreludeCode {
 bool code_is(const PreludeCode *code, size_t index, const char *spelling);
 /* The token's spelling, valid until `buffer` changes. */
 const char *code_spell(const PreludeCode *code, size_t index, Text *buffer);
-/* The index after the bracket that closes the (, [ or { at `index`. */
+/* As lexical_skip. */
 size_t code_skip_group(const PreludeCode *code, size_t index);
 
 typedef Array(size_t) Indices;

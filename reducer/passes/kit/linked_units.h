@@ -5,10 +5,10 @@
 
 /* Adds the files that seem to define what is live and has no definition in the graph. Says whether there were
  * any: the cut must then be worked out again. */
-bool remains_add_files(const DeclGraph *graph, const Liveness *liveness, Sources *files);
+bool linked_units_add_files(const DeclGraph *graph, const Liveness *liveness, Sources *files);
 /* Removes every unit that gives the linker nothing live, but for `kept`, which may be NULL. With
  * `only_empties`, they lose their text and stay in the link. */
-void remains_drop_units(Cut *cut, const Liveness *liveness, const Source *kept, bool only_empties);
+void linked_units_drop(Cut *cut, const Liveness *liveness, const Source *kept, bool only_empties);
 /* Adds to the proposal that was begun last. The linker drops a shared library that nothing refers to any
  * more. */
-void remains_keep_libraries_loaded(const Program *program, Proposals *out);
+void linked_units_keep_libraries(const Program *program, Proposals *out);

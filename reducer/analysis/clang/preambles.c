@@ -1,4 +1,4 @@
-#include "analysis/clang/habits.h"
+#include "analysis/clang/preambles.h"
 
 #include <pthread.h>
 
@@ -15,24 +15,24 @@ typedef struct Known {
     size_t *parses; /* of all units with this preamble */
 } Known;
 
-struct Habits {
+struct PreambleCache {
     pthread_mutex_t lock;
     Arena arena;
     Map known, parses;
 };
 
-Habits *habits_new(void) {
-    Habits *habits = memory_new(sizeof *habits);
-    pthread_mutex_init(&habits->lock, NULL);
-    return habits;
+PreambleCache *preambles_new(void) {
+    PreambleCache *preambles = memory_new(sizeof *preambles);
+    pthread_mutex_init(&preambles->lock, NULL);
+    return preambles;
 }
 
-void habits_delete(Habits *habits) {
-    map_free(&habits->known, NULL);
-    map_free(&habits->parses, NULL);
-    arena_free(&habits->arena);
-    pthread_mutex_destroy(&habits->lock);
-    free(habits);
+void preambles_delete(PreambleCache *preambles) {
+    map_free(&preambles->known, NULL);
+    map_free(&preambles->parses, NULL);
+    arena_free(&preambles->arena);
+    pthread_mutex_destroy(&preambles->lock);
+    free(preambles);
 }
 
 static Hash add_includes(Hash key, const Sources *files) {
@@ -65,30 +65,30 @@ static const char *lost_definition(const Preamble *preamble, const Sources *file
     return NULL;
 }
 
-Habit habits_consult(Habits *habits, Hash flags, const Sources *files) {
+CachedPreamble preambles_look_up(PreambleCache *preambles, Hash flags, const Sources *files) {
     Hash key = add_includes(flags, files);
-    Habit habit = {.name = hash_name(key)};
-    pthread_mutex_lock(&habits->lock);
-    Known *known = map_get(&habits->known, habit.name.text);
+    CachedPreamble cached = {.name = hash_name(key)};
+    pthread_mutex_lock(&preambles->lock);
+    Known *known = map_get(&preambles->known, cached.name.text);
     for (const char *lost; known && (lost = lost_definition(&known->preamble, files));) {
         key = hash_add_string(key, lost);
-        habit.name = hash_name(key);
-        known = map_get(&habits->known, habit.name.text);
+        cached.name = hash_name(key);
+        known = map_get(&preambles->known, cached.name.text);
     }
     if (known && ++*known->parses > PARSES_BEFORE_PRECOMPILING && known->trust != TRUST_NONE) {
-        habit.trust = known->trust;
-        habit.preamble = known->preamble;
+        cached.trust = known->trust;
+        cached.preamble = known->preamble;
     }
-    pthread_mutex_unlock(&habits->lock);
-    return habit;
+    pthread_mutex_unlock(&preambles->lock);
+    return cached;
 }
 
-static size_t *parses_of(Habits *habits, const Preamble *preamble) {
+static size_t *parses_of(PreambleCache *preambles, const Preamble *preamble) {
     HashName name = hash_name(preamble_hash(preamble));
-    if (!map_has(&habits->parses, name.text)) {
-        map_put(&habits->parses, name.text, arena_new(&habits->arena, sizeof(size_t)));
+    if (!map_has(&preambles->parses, name.text)) {
+        map_put(&preambles->parses, name.text, arena_new(&preambles->arena, sizeof(size_t)));
     }
-    return map_get(&habits->parses, name.text);
+    return map_get(&preambles->parses, name.text);
 }
 
 static Preamble copy_preamble(Arena *arena, const Preamble *preamble) {
@@ -100,22 +100,22 @@ static Preamble copy_preamble(Arena *arena, const Preamble *preamble) {
     return copy;
 }
 
-void habits_form(Habits *habits, const Habit *consulted, const Parse *parse) {
-    pthread_mutex_lock(&habits->lock);
-    if (!map_has(&habits->known, consulted->name.text) &&
+void preambles_record(PreambleCache *preambles, const CachedPreamble *consulted, const Parse *parse) {
+    pthread_mutex_lock(&preambles->lock);
+    if (!map_has(&preambles->known, consulted->name.text) &&
         parse->system_file_count >= FILES_WORTH_PRECOMPILING) {
-        Known *known = arena_new(&habits->arena, sizeof *known);
-        *known =
-            (Known){copy_preamble(&habits->arena, &parse->preamble),
-                    parse->error_count ? TRUST_DOUBTED : TRUST_UNTRIED, parses_of(habits, &parse->preamble)};
+        Known *known = arena_new(&preambles->arena, sizeof *known);
+        *known = (Known){copy_preamble(&preambles->arena, &parse->preamble),
+                         parse->error_count ? TRUST_DOUBTED : TRUST_UNTRIED,
+                         parses_of(preambles, &parse->preamble)};
         ++*known->parses;
-        map_put(&habits->known, consulted->name.text, known);
+        map_put(&preambles->known, consulted->name.text, known);
     }
-    pthread_mutex_unlock(&habits->lock);
+    pthread_mutex_unlock(&preambles->lock);
 }
 
-void habits_set_trust(Habits *habits, const Habit *consulted, Trust trust) {
-    pthread_mutex_lock(&habits->lock);
-    ((Known *)map_get(&habits->known, consulted->name.text))->trust = trust;
-    pthread_mutex_unlock(&habits->lock);
+void preambles_set_trust(PreambleCache *preambles, const CachedPreamble *consulted, Trust trust) {
+    pthread_mutex_lock(&preambles->lock);
+    ((Known *)map_get(&preambles->known, consulted->name.text))->trust = trust;
+    pthread_mutex_unlock(&preambles->lock);
 }

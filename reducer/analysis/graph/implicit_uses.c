@@ -1,9 +1,9 @@
 /* libclang shows no call of a destructor, of a member's constructor, or from within a system template, so a
  * class keeps the members that can be called in those ways. */
-#include "analysis/graph/unseen.h"
+#include "analysis/graph/implicit_uses.h"
 
 #include "analysis/graph/signature.h"
-#include "analysis/text/scan.h"
+#include "program/lexical.h"
 
 static bool is_live(const Liveness *liveness, const Decl *decl) {
     if (decl->kind != DECL_NAMESPACE) {
@@ -35,20 +35,18 @@ static bool concerns_live(const Liveness *liveness, const Decl *decl) {
 }
 
 static bool is_deleted(const Decl *function) {
-    Scan scan = scan_of(function->source);
-    return scan_is(scan, scan_from(scan, function->whole.end) - 2, "delete");
+    return lexical_is(function->source, lexical_index(function->source, function->whole.end) - 2, "delete");
 }
 
 /* Whether objects of the class can be made where no constructor is named: as members, or by a template. */
 static bool is_made_unseen(const Liveness *liveness, const Decl *class) {
-    static const char *const argument_ends[] = {">", ">>", ">>>", ",", "<", NULL};
+    static const char argument_ends[] = "> >> >>> , <";
     array_each (slot, &class->entity->uses) {
         const Use *use = *slot;
         const Decl *item = decl_item(use->owner);
-        Scan scan = scan_of(use->source);
         if (item && liveness->marks[item->index] && is_present(liveness, use) &&
             (item->kind == DECL_FIELD || item->kind <= DECL_ALIAS || use->is_implicit || use->is_guess ||
-             scan_among(scan, scan_from(scan, use->span.end), argument_ends))) {
+             lexical_is(use->source, lexical_index(use->source, use->span.end), argument_ends))) {
             return true;
         }
     }
@@ -126,25 +124,26 @@ static bool awaits_what_it_names(const Liveness *liveness, const Decl *decl) {
     return awaits;
 }
 
-static bool has_part(const char *name, Scan scan, size_t at) {
-    Span word = scan_token(scan, at)->span;
+static bool has_part(const char *name, const Source *source, size_t at) {
+    Span word = lexical_token(source, at)->span;
     size_t size = word.end - word.start, whole = strlen(name);
-    const char *text = scan.source->text + word.start;
-    if (!scan_is_word(scan, at) || size < 2 || size >= whole) {
+    const char *text = source->text + word.start;
+    if (!lexical_is_word(source, at) || size < 2 || size >= whole) {
         return false;
     }
-    bool may_end = text[0] == '_' || scan_is(scan, at - 1, "##");
+    bool may_end = text[0] == '_' || lexical_is(source, at - 1, "##");
     return (may_end && memcmp(name + whole - size, text, size) == 0) ||
-           (scan_is(scan, at + 1, "##") && memcmp(name, text, size) == 0);
+           (lexical_is(source, at + 1, "##") && memcmp(name, text, size) == 0);
 }
 
 /* Whether a needed macro seems to paste that name together, as JOIN(BACKEND, _DEVICE) or LEVEL_##n do. */
 static bool may_be_pasted(const Liveness *liveness, const char *name) {
     array_each (slot, &liveness->macros) {
         const Decl *macro = *slot;
-        Scan scan = scan_of(macro->source);
-        for (size_t at = scan_from(scan, macro->body.start); at < scan_from(scan, macro->body.end); at++) {
-            if (has_part(name, scan, at)) {
+        const Source *source = macro->source;
+        for (size_t at = lexical_index(source, macro->body.start);
+             at < lexical_index(source, macro->body.end); at++) {
+            if (has_part(name, source, at)) {
                 return true;
             }
         }
@@ -152,7 +151,7 @@ static bool may_be_pasted(const Liveness *liveness, const char *name) {
     return false;
 }
 
-Mark unseen_mark(const Liveness *liveness, const Decl *decl) {
+Mark implicit_use_mark(const Liveness *liveness, const Decl *decl) {
     const Decl *scope = decl->scope, *class = class_of(decl);
     if ((class && !liveness->marks[class->index]) || awaits_class(liveness, decl) ||
         awaits_what_it_names(liveness, decl)) {

@@ -6,23 +6,23 @@
 
 #include "analysis/clang/parse.h"
 
-typedef struct Habits Habits;
+typedef struct PreambleCache PreambleCache;
 
 /* That precompiling changes nothing. TRUST_DOUBTED: the text had errors, so only a parse both ways can show
  * that precompiling hides none. */
 typedef enum Trust { TRUST_NONE, TRUST_DOUBTED, TRUST_UNTRIED, TRUST_PROVEN } Trust;
 
-typedef struct Habit {
+typedef struct CachedPreamble {
     HashName name;
     Trust trust;
-    Preamble preamble; /* empty for TRUST_NONE; it lives as long as the Habits */
-} Habit;
+    Preamble preamble; /* empty for TRUST_NONE; it lives as long as the PreambleCache */
+} CachedPreamble;
 
-Habits *habits_new(void);
-void habits_delete(Habits *habits);
+PreambleCache *preambles_new(void);
+void preambles_delete(PreambleCache *preambles);
 
 /* Counts as a parse. `flags` is a hash of all but the files that can change what the headers declare. */
-Habit habits_consult(Habits *habits, Hash flags, const Sources *files);
+CachedPreamble preambles_look_up(PreambleCache *preambles, Hash flags, const Sources *files);
 /* From a parse without a preamble. The first one stays. */
-void habits_form(Habits *habits, const Habit *consulted, const Parse *parse);
-void habits_set_trust(Habits *habits, const Habit *consulted, Trust trust);
+void preambles_record(PreambleCache *preambles, const CachedPreamble *consulted, const Parse *parse);
+void preambles_set_trust(PreambleCache *preambles, const CachedPreamble *consulted, Trust trust);

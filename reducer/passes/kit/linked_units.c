@@ -1,8 +1,8 @@
-#include "passes/kit/remains.h"
+#include "passes/kit/linked_units.h"
 
 #include "analysis/graph/definers.h"
 
-bool remains_add_files(const DeclGraph *graph, const Liveness *liveness, Sources *files) {
+bool linked_units_add_files(const DeclGraph *graph, const Liveness *liveness, Sources *files) {
     bool added = false;
     array_each (slot, &graph->decls) {
         const Decl *decl = *slot;
@@ -16,8 +16,8 @@ bool remains_add_files(const DeclGraph *graph, const Liveness *liveness, Sources
     return added;
 }
 
-void remains_drop_units(Cut *cut, const Liveness *liveness, const Source *kept, bool only_empties) {
-    const DeclGraph *graph = cut->scene->graph;
+void linked_units_drop(Cut *cut, const Liveness *liveness, const Source *kept, bool only_empties) {
+    const DeclGraph *graph = cut->context->graph;
     bool *live = dead_code_live_units(cut, liveness);
     /* main may move into a shared library, but the executable needs an object to be linked from. */
     const Source *anchor =
@@ -41,7 +41,7 @@ void remains_drop_units(Cut *cut, const Liveness *liveness, const Source *kept, 
     free(live);
 }
 
-void remains_keep_libraries_loaded(const Program *program, Proposals *out) {
+void linked_units_keep_libraries(const Program *program, Proposals *out) {
     Recipe *recipe = proposals_change_recipe(out, &program->recipe);
     array_each (step, &recipe->steps) {
         bool links_shared = false;

@@ -34,4 +34,4 @@ static inline const Decl *class_of(const Decl *decl) {
 }
 
 /* For an item that is not marked yet. */
-Mark unseen_mark(const Liveness *liveness, const Decl *decl);
+Mark implicit_use_mark(const Liveness *liveness, const Decl *decl);

@@ -1,9 +1,9 @@
 /* Each frame is looked up by its origin, and the frame within it tells which call of its line is meant. */
-#include "analysis/graph/trail.h"
+#include "analysis/graph/call_path.h"
 
 #include "analysis/graph/definers.h"
 
-void trail_add_files(const Program *program, const Frames *frames, Sources *files) {
+void call_path_add_files(const Program *program, const Frames *frames, Sources *files) {
     array_each (frame, frames) {
         array_each (source, &program->sources) {
             if (frame->file && (*source)->kind == SOURCE_CODE &&
@@ -20,7 +20,7 @@ static const char *unqualified(const char *function) {
     return colon ? colon + 1 : function;
 }
 
-static const Decl *holder_of(const Decl *decl) {
+static const Decl *owner_of(const Decl *decl) {
     const Decl *function = decl_function(decl);
     while (!function && decl && decl->kind != DECL_GLOBAL) {
         decl = decl->parent;
@@ -38,34 +38,35 @@ static const Decl *function_on_line(const DeclGraph *graph, const Frame *frame) 
     return NULL;
 }
 
-static Lead lead_of(const DeclGraph *graph, const Frame *frame, const char *callee, const char *kernel) {
+static CallSite lead_of(const DeclGraph *graph, const Frame *frame, const char *callee, const char *kernel) {
     const Code *code = graph_code_of(graph, frame, kernel);
     if (!code || code->kind != CODE_LAUNCH) {
         code = graph_code_of(graph, frame, callee);
     }
-    return (Lead){code ? holder_of(code->owner) : function_on_line(graph, frame), code};
+    return (CallSite){code ? owner_of(code->owner) : function_on_line(graph, frame), code};
 }
 
-static Trail follow(const DeclGraph *graph, const Frames *frames, const char *call, const char *kernel) {
-    Trail trail = {0};
+static CallPath follow(const DeclGraph *graph, const Frames *frames, const char *call, const char *kernel) {
+    CallPath call_path = {0};
     const char *callee = call;
     array_each (frame, frames) {
-        Lead lead = frame->file ? lead_of(graph, frame, callee, trail.count ? NULL : kernel) : (Lead){0};
-        bool repeats =
-            trail.count && lead.code == array_last(&trail)->code && lead.holder == array_last(&trail)->holder;
+        CallSite site =
+            frame->file ? lead_of(graph, frame, callee, call_path.count ? NULL : kernel) : (CallSite){0};
+        bool repeats = call_path.count && site.code == array_last(&call_path)->code &&
+                       site.owner == array_last(&call_path)->owner;
         /* A kernel's frame is the stub that nvcc writes for launching it. */
-        if (lead.holder && !decl_is(lead.holder, DECL_IS_KERNEL) && !repeats) {
-            array_push(&trail, lead);
+        if (site.owner && !decl_is(site.owner, DECL_IS_KERNEL) && !repeats) {
+            array_push(&call_path, site);
         }
-        callee = frame->file || trail.count ? unqualified(frame->function) : call;
+        callee = frame->file || call_path.count ? unqualified(frame->function) : call;
     }
-    return trail;
+    return call_path;
 }
 
-Trail trail_to_origin(const DeclGraph *graph, const Failure *failure) {
+CallPath call_path_to_origin(const DeclGraph *graph, const Failure *failure) {
     return follow(graph, &failure->stack, failure->call, failure->kernel);
 }
 
-Trail trail_to_report(const DeclGraph *graph, const Failure *failure) {
+CallPath call_path_to_report(const DeclGraph *graph, const Failure *failure) {
     return follow(graph, &failure->reported, NULL, NULL);
 }

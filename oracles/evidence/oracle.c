@@ -11,6 +11,7 @@ ObservedFailure *observed_failures_add(ObservedFailures *failures, const Oracle 
     Failure failure = {.error = string_copy(error),
                        .oracle = string_copy(oracle->name),
                        .phase = phase,
+                       .operands = oracle->operands,
                        .traits = oracle_traits(oracle, error)};
     array_push(failures, (ObservedFailure){.oracle = oracle, .failure = failure, .order = TRACE_END});
     return array_last(failures);

@@ -40,6 +40,7 @@ struct Oracle {
     Trial trial;
     Attention attention;
     unsigned traits;    /* the Traits of every failure of this kind */
+    unsigned operands;  /* its Operands, unless `find` knows better */
     bool needs_kernel;  /* the model, which executes none, cannot show that it is absent */
     bool needs_pinning; /* it surfaces after its launch, so it is sought again with blocking launches */
     bool is_timeless;   /* it does not depend on which streams run side by side */

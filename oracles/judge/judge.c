@@ -12,6 +12,7 @@
 #include "oracles/explain/diagnosis.h"
 #include "oracles/judge/connections.h"
 #include "oracles/judge/examination.h"
+#include "oracles/judge/recording.h"
 #include "oracles/judge/ruling.h"
 #include "oracles/judge/stored.h"
 #include "oracles/kinds/table.h"
@@ -396,6 +397,20 @@ Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *ca
         }
         verdict_free(&verdict);
     }
+}
+
+json_t *judge_record(Judge *judge, const Program *instrumented, const Cancel *cancel) {
+    json_t *events = NULL;
+    for (unsigned run = 0; !events && (!run || run < judge->kept.failure.repeats); run++) {
+        Evidence evidence = evidence_for(judge, instrumented, cancel);
+        events = recording_make(&evidence);
+        bool ran = !evidence.trouble && evidence.observation.reach == REACHED_RUN;
+        evidence_free(&evidence);
+        if (!ran) {
+            break;
+        }
+    }
+    return events;
 }
 
 /* What repro.sh takes from the environment, beside $NVCC. */

@@ -53,6 +53,10 @@ void judge_restore_traits(const Judge *judge, Failure *failure);
 
 /* After judge_adopt or judge_restore. The candidate need not print the error. Threads may call it at once. */
 Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *cancel);
+/* Builds and runs a variant of the original as a candidate is run. If it shows the same error at the same
+ * site, in whatever words: its events up to and including the failure's own, or all if that has none, with
+ * the files and lines of the original project in their stacks. Else NULL. The caller releases the result. */
+json_t *judge_record(Judge *judge, const Program *instrumented, const Cancel *cancel);
 /* `files` is a whole reproducer, with its repro.sh and no recipe. Runs `sh repro.sh` in an empty folder:
  * it must fail in the same way, print that, and exit non-zero. Lines are not compared: it has no debug flags.
  */

@@ -1,5 +1,6 @@
 /* A runtime or driver call that fails. blame.c says which of several is the failure. */
 #include "oracles/evidence/cuda_errors.h"
+#include "oracles/evidence/operands.h"
 #include "oracles/evidence/payload.h"
 #include "oracles/evidence/wording.h"
 #include "oracles/kinds/blame.h"
@@ -58,6 +59,7 @@ static void add_incident(const Evidence *evidence, const Incident *incident, Obs
     event_describe(evidence, event, failure);
     failure->call = json_get_copy(event, "call");
     failure->reason = misses_own_kernel(evidence, event) ? string_copy(REASON_OTHER_NAME) : reason_of(event);
+    failure->operands = operands_of_call(event_code(event), failure->call, failure->reason);
     /* For an instance that the device code lacks, nvcc writes a launch with zeros for its geometry. */
     failure->launch.known &=
         failure->launch.block[0] || !string_equal(failure->reason, "unregistered kernel");

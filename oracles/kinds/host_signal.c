@@ -4,7 +4,7 @@
 
 #include <signal.h>
 
-#include "base/demangle.h"
+#include "oracles/evidence/exceptions.h"
 #include "oracles/evidence/test_report.h"
 #include "oracles/evidence/wording.h"
 #include "oracles/kinds/kinds.h"
@@ -86,9 +86,7 @@ static void explain_abort(const Evidence *evidence, Failure *failure) {
  * throw exceptions of their own, to leave a test. */
 static void find_escaped(const Evidence *evidence, size_t order, ObservedFailures *out) {
     const json_t *event = trace_at(evidence, order);
-    char *type = string_format("_Z1fI%sE", json_get_string(event, "type"));
-    string_set(&type, demangle_instance(type));
-    string_set(&type, pattern_replace("^f<(.*?) ?>$", type, "$1"));
+    char *type = exception_type(event);
     if (!pattern_search("^(Catch|doctest)::", type, NULL) &&
         test_report_has_exception(evidence_output(evidence), json_get_string(event, "what"))) {
         ObservedFailure *observed = observed_failures_add(out, &oracle_signal, "signal", PHASE_HOST);
@@ -170,6 +168,7 @@ const Oracle oracle_signal = {
     .name = "signal",
     .spellings = (const char *const[]){"signal", "crash", NULL},
     .trial = TRIAL_RUN,
+    .operands = OPERANDS_OF_STATEMENT,
     .traits = TRAIT_KILLS_HOST,
     .find = find,
     .adopt = adopt,

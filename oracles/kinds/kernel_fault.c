@@ -107,6 +107,7 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
         frame_free(&kept->failure.fault);
         kept->failure.fault = frame_copy(&finding->failure.fault);
         kept->failure.access = string_copy(finding->failure.reason);
+        kept->failure.finding = string_copy(finding->failure.message);
         kept->notes.access = anchor_new(evidence->request.program, &finding->failure.fault);
         soundness_note(evidence, &oracle_memcheck, kept);
         strings_add_new(&kept->flags, SANITIZER_BUILD_FLAG);
@@ -142,6 +143,7 @@ static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) 
 const Oracle oracle_kernel_fault = {
     .name = "kernel-fault",
     .trial = TRIAL_RUN,
+    .operands = OPERANDS_OF_STATEMENT,
     .needs_kernel = true,
     .needs_pinning = true,
     .is_timeless = true,

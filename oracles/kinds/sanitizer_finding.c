@@ -37,6 +37,7 @@ static void find_with(const Oracle *oracle, Evidence *evidence, ObservedFailures
     for (size_t index = first; index < out->count; index++) {
         ObservedFailure *observed = &out->items[index];
         Failure *failure = &observed->failure;
+        failure->finding = string_copy(failure->message);
         failure->wrapper = sanitizer_words(tool_of(oracle));
         observed->launch = failure->kernel ? launch_of(evidence, failure->kernel) : NULL;
         if (observed->launch || (oracle == &oracle_race && evidence_is_watched(evidence))) {
@@ -73,6 +74,7 @@ static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) 
         .name = #tool,                                                   \
         .spellings = (const char *const[]){#tool, __VA_ARGS__, NULL},    \
         .trial = TRIAL_RUN,                                              \
+        .operands = OPERANDS_OF_STATEMENT,                               \
         .attention = WATCHED_ON_REQUEST,                                 \
         .needs_kernel = true,                                            \
         .is_timeless = true,                                             \

@@ -4,6 +4,7 @@
 #include "oracles/control/control.h"
 #include "oracles/evidence/anchors.h"
 #include "oracles/evidence/checks.h"
+#include "oracles/evidence/exceptions.h"
 #include "oracles/evidence/wording.h"
 #include "oracles/kinds/assertions.h"
 #include "oracles/kinds/kinds.h"
@@ -22,17 +23,19 @@ static bool is_kept_line(const Evidence *evidence, const char *line) {
 }
 
 /* The first line that is the kept one, else that matches, else that a test's rules are about, else that
- * complains; else the last. */
+ * has the words of the last exception, else that complains; else the last. */
 static char *telling_line(const Evidence *evidence) {
     Strings lines = strings_split(evidence_output(evidence), "\r\n");
     const Pattern *match = evidence->context->match;
     const char *ruled = ruled_result_line(evidence, &lines);
+    const json_t *thrown = trace_at(evidence, exception_last(evidence, TRACE_END));
     char *best = NULL;
     int best_rank = 0;
     array_each (line, &lines) {
-        int rank = is_kept_line(evidence, *line)                    ? 4
-                   : match && pattern_find(match, *line, NULL)      ? 3
-                   : *line == ruled                                 ? 2
+        int rank = is_kept_line(evidence, *line)                    ? 5
+                   : match && pattern_find(match, *line, NULL)      ? 4
+                   : *line == ruled                                 ? 3
+                   : exception_is_told_by(thrown, *line)            ? 2
                    : pattern_search(complaint_pattern, *line, NULL) ? 1
                                                                     : 0;
         bool scripts_own = evidence->input == INPUT_REPRODUCER && string_starts(*line, "wrong-result");
@@ -106,6 +109,25 @@ static const json_t *guilty_launch(const Evidence *evidence, const Frame *check)
     return guilty;
 }
 
+/* A program that catches an exception, prints it and gives up has failed where it was thrown. But a throw of
+ * its own after a download may be the check of what a kernel computed. */
+static bool describe_caught(const Evidence *evidence, ObservedFailure *observed) {
+    size_t order = exception_last(evidence, TRACE_END);
+    const json_t *event = trace_at(evidence, order);
+    if (!exception_is_told_by(event, observed->failure.message)) {
+        return false;
+    }
+    Frames stack = event_stack(evidence, event);
+    bool may_be_check = stack.count && stack.items[0].file && trace_find(evidence, "download") < order;
+    frames_free(&stack);
+    if (!may_be_check) {
+        observed->order = order;
+        observed->event = event;
+        event_describe(evidence, event, &observed->failure);
+    }
+    return !may_be_check;
+}
+
 static void add(const Evidence *evidence, char *line, bool against_control, ObservedFailures *out) {
     ObservedFailure *observed = observed_failures_add(out, &oracle_wrong_result, "wrong-result", PHASE_HOST);
     Failure *failure = &observed->failure;
@@ -119,6 +141,9 @@ static void add(const Evidence *evidence, char *line, bool against_control, Obse
     }
     if (!against_control) {
         ruled_result_describe(evidence, failure);
+        if (describe_caught(evidence, observed)) {
+            return;
+        }
     }
     observed->launch = guilty_launch(evidence, failure->reported.items);
     if (observed->launch) {
@@ -178,7 +203,8 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
         return false;
     }
     kept->notes.check = anchor_new(evidence->request.program, observed->failure.reported.items);
-    if (control_is_set(&evidence->context->goal->control)) {
+    const Frame *thrown_at = observed->event ? failure_site(&observed->failure) : NULL;
+    if (!thrown_at && control_is_set(&evidence->context->goal->control)) {
         /* The control tells bugs apart, and the last launch is only a guess at the guilty one. */
         anchor_free(&kept->notes.site);
         json_decref(kept->notes.pointers);
@@ -186,7 +212,10 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
         kept->notes.any_kernel = true;
         return true;
     }
-    kept->failure.guard = GUARD_KERNEL;
+    kept->failure.guard = thrown_at ? GUARD_STATEMENT : GUARD_KERNEL;
+    if (thrown_at) {
+        kept->failure.fault = frame_copy(thrown_at);
+    }
     char *numbers = observed->failure.message ? wording_numbers(observed->failure.message) : NULL;
     if (numbers && repeats_its_numbers(evidence, numbers)) {
         kept->notes.numbers = string_copy(numbers);
@@ -216,6 +245,7 @@ const Oracle oracle_wrong_result = {
     .name = "wrong-result",
     .spellings = (const char *const[]){"wrong-result", NULL},
     .trial = TRIAL_RUN,
+    .operands = OPERANDS_OF_STATEMENT,
     .attention = WATCHED_LAST,
     .needs_kernel = true,
     .find = find,

@@ -84,7 +84,7 @@ static bool keeps_statement(const Evidence *evidence, const StatementAnchor *anc
            anchor_holds(anchor, evidence->request.program, frame);
 }
 
-static bool keeps_site(const Evidence *evidence, const Failure *seen) {
+bool reference_keeps_site(const Evidence *evidence, const Failure *seen) {
     const StatementAnchor *anchor = &evidence->kept->notes.site;
     return !anchor->path || is_partly_known(evidence) ||
            anchor_holds_stack(anchor, evidence->request.program, &seen->stack);
@@ -112,7 +112,7 @@ char *reference_difference(const Evidence *evidence, const ObservedFailure *obse
     if (!part_agrees(evidence, kept->reason, seen->reason)) {
         return string_format("fails for another reason: %s", or_else(seen->reason, "an unknown one"));
     }
-    if (!keeps_site(evidence, seen) ||
+    if (!reference_keeps_site(evidence, seen) ||
         !keeps_statement(evidence, &evidence->kept->notes.fault, &seen->fault) ||
         !keeps_statement(evidence, &evidence->kept->notes.partner, &observed->partner)) {
         return string_copy("fails at another statement");

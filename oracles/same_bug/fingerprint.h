@@ -9,6 +9,8 @@ Reference reference_new(const Evidence *evidence, const ObservedFailures *failur
 
 /* Whether both name the same CUDA error or the same kind of failure. */
 bool same_error(const Failure *left, const Failure *right);
+/* Whether a candidate's failure comes from the same statement as the kept one. */
+bool reference_keeps_site(const Evidence *evidence, const Failure *seen);
 /* How an observed failure's fingerprint differs from that of the kept failure, in a few words; NULL if it
  * does not. The caller frees the result. */
 char *reference_difference(const Evidence *evidence, const ObservedFailure *observed);

@@ -18,10 +18,11 @@ static const Member string_members[] = {MEMBER(error),       MEMBER(call),
                                         MEMBER(cause),       MEMBER(holder),
                                         MEMBER(instance),    MEMBER(access),
                                         MEMBER(valid_under), MEMBER(template_arguments),
-                                        MEMBER(excerpt)};
+                                        MEMBER(excerpt),     MEMBER(finding),
+                                        MEMBER(statement)};
 static const Member list_members[] = {
-    MEMBER(values),  MEMBER(payload_options),     MEMBER(payload_headers),    MEMBER(images),
-    MEMBER(wrapper), MEMBER(rules.pass_patterns), MEMBER(rules.fail_patterns)};
+    MEMBER(values),  MEMBER(payload_options), MEMBER(payload_headers),     MEMBER(images),
+    MEMBER(checked), MEMBER(wrapper),         MEMBER(rules.pass_patterns), MEMBER(rules.fail_patterns)};
 static const Member stack_members[] = {MEMBER(stack), MEMBER(reported)};
 
 static const char *const phase_names[] = {[PHASE_BUILD] = "build",
@@ -69,6 +70,14 @@ void frames_free(Frames *frames) {
         frame_free(frame);
     }
     array_free(frames);
+}
+
+void precursors_free(Precursors *precursors) {
+    array_each (precursor, precursors) {
+        free(precursor->call);
+        frames_free(&precursor->stack);
+    }
+    array_free(precursors);
 }
 
 const Frame *failure_site(const Failure *failure) {
@@ -219,11 +228,7 @@ void failure_free(Failure *failure) {
     for (size_t i = 0; i < COUNT_OF(list_members); i++) {
         strings_free(member_of(failure, &list_members[i]));
     }
-    array_each (precursor, &failure->precursors) {
-        free(precursor->call);
-        frames_free(&precursor->stack);
-    }
-    array_free(&failure->precursors);
+    precursors_free(&failure->precursors);
     frames_free(&failure->stack);
     frames_free(&failure->reported);
     frame_free(&failure->fault);

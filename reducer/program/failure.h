@@ -101,6 +101,8 @@ typedef struct Failure {
     Frames reported;       /* of the later call or the check that told of it; empty if that is the origin */
     Frame fault;           /* the statement in device code, where known */
     char *access;          /* what memcheck says of that statement: "Invalid __shared__ write, misaligned" */
+    char *finding;         /* all that compute-sanitizer prints of it */
+    char *statement;       /* the text of the failing statement */
     unsigned operands;     /* Operands */
     Precursors precursors; /* in the order of the run */
     bool before_main;
@@ -120,6 +122,9 @@ typedef struct Failure {
     Strings images; /* what the guilty object holds: "sm_87 cubin", "compute_90 PTX" */
     char *holder;   /* the object or library that holds them */
 
+    /* The invariants that held on the result. Each completes "It was checked that". */
+    Strings checked;
+
     /* What a reproducer needs in order to show it. */
     Strings wrapper;    /* words before the run command: compute-sanitizer and its options */
     TestRules rules;    /* of a test that they alone fail: its patterns and `will_fail` */
@@ -133,6 +138,7 @@ typedef struct Failure {
 Frame frame_copy(const Frame *frame);
 void frame_free(Frame *frame);
 void frames_free(Frames *frames);
+void precursors_free(Precursors *precursors);
 
 /* The caller frees the result. */
 Frames frames_from_json(const json_t *json);

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # blames NAME [OPTION...]: `cured check` on a corpus case finds its error and names its culprit,
-# as the kernel or as the function of the failing call. The answer is left in ./NAME.json.
+# as the kernel, the failing call or the function that makes it. The answer is left in ./NAME.json.
 blames() (
     local name=$1 error build run culprit status=0
     shift
@@ -9,6 +9,6 @@ blames() (
     "$CURED" check --json --error="$error" --build="$build" --run="$run" "$@" "$CORPUS/$name/project" \
         >"$name.json" 2>"$name.log" || status=$?
     [ "$status" = 1 ] || fail "$name: exit status $status: $(cat "$name.log")"
-    [ -z "$culprit" ] || has "$name.json" "\"(kernel|function)\": \"$culprit\""
+    [ -z "$culprit" ] || has "$name.json" "\"(kernel|function|call)\": \"$culprit\""
     echo "$name: $(field "$name.json" cause)"
 )

@@ -10,7 +10,7 @@ SECONDS = 600
 export PATH := $(PATH):$(or $(CUDA_HOME),/usr/local/cuda)/bin
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-aarch64 stress fuzz lint bench bench-cvise dist install clean
+.PHONY: all demo test test-aarch64 stress fuzz lint bench bench-passes bench-cvise dist install clean
 .NOTPARALLEL:
 
 all:
@@ -48,6 +48,10 @@ lint: all
 bench: all
 	@sh scripts/install-packages.sh bench
 	python3 bench/bench.py --cured "$(BUILD)/bin/cured" $(BENCH_OPTIONS)
+
+bench-passes: all
+	@sh scripts/install-packages.sh bench
+	python3 bench/ablation.py --cured "$(BUILD)/bin/cured" $(BENCH_OPTIONS)
 
 bench-cvise: all
 	@sh scripts/install-packages.sh bench cvise

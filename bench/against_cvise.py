@@ -9,7 +9,6 @@ from __future__ import annotations
 import argparse
 import json
 import os
-import re
 import shlex
 import shutil
 import subprocess
@@ -17,24 +16,20 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from cases import Case, corpus_case
-from measure import Failed, Setting, add_setting_options, core_count, last_lines, measure, run_logged, setting_from
+from cases import Case, read_case
+from measure import Plan, measure
+from setting import Failed, Setting, add_setting_options, core_count, last_lines, run_logged, setting_from
 from targets import Target
+from tokens import read_text, split
 
 TIME_FACTOR = 30
 SIZE_FACTOR = 20
 NO_KERNEL_IMAGE = 209
 CODE = (".cu", ".cuh", ".cpp", ".h")
-TOKEN = re.compile(
-    r"""(?P<comment>//[^\n]*|/\*.*?\*/)|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|(?<=include\ )<[^>\n]*>"""
-    r"""|\.?\d(?:[eEpP][-+]|[\w.'])*|\w+|<<<|>>>|<<=|>>=|\.\.\.|::|->|\+\+|--|<<|>>|&&|\|\||\#\#|[-+*/%&|^!=<>]=|\S""",
-    re.DOTALL,
-)
 
 
 def count_tokens(folder: Path) -> int:
-    texts = (path.read_text(errors="replace") for path in folder.rglob("*") if path.suffix in CODE)
-    return sum(not token["comment"] for text in texts for token in TOKEN.finditer(text))
+    return sum(len(split(read_text(path))) for path in folder.rglob("*") if path.suffix in CODE)
 
 
 def compile_commands(case: Case, folder: Path) -> list[list[str]]:
@@ -61,23 +56,17 @@ def flatten(case: Case, files: Path) -> dict[str, Path]:
 
 
 def test_script(case: Case, setting: Setting, folder: Path, flat: dict[str, Path]) -> str:
-    model = setting.cured.parent.parent / "lib/cured/model"
     commands = compile_commands(case, folder)
-    environment = {
-        "CCACHE_DIR": folder / "ccache",
-        "CURED_MODEL_GPU": setting.gpu,
-        "CURED_MODEL_DRIVER": model / "libcuda.so.1",
-        "CURED_REAL_NVCC": shutil.which("nvcc"),
-        "LD_LIBRARY_PATH": model,
-    }
+    environment = {"CCACHE_DIR": str(folder / "ccache"), **setting.model_variables(setting.gpu)}
     program = shlex.split(case.run)[0]
     lines = ["#!/bin/sh", "set -e", "unset CCACHE_DISABLE"]
-    lines += [f"export {name}={shlex.quote(str(value))}" for name, value in environment.items()]
+    lines += [f"export {name}={shlex.quote(value)}" for name, value in environment.items()]
     lines += ["rm -rf tree", shlex.join(["cp", "-R", "--no-preserve=mode", str(case.project), "tree"])]
     lines += [shlex.join(["cp", name, f"tree/{path}"]) for name, path in flat.items()]
     lines += ["cd tree", shlex.join(["mkdir", "-p", os.path.dirname(program)])]
     lines += [shlex.join(["ccache", *command]) for command in commands]
-    lines += [shlex.join([str(model / "nvcc"), *(f"{number}.o" for number in range(len(commands))), "-o", program])]
+    objects = [f"{number}.o" for number in range(len(commands))]
+    lines += [shlex.join([str(setting.model / "nvcc"), *objects, "-o", program])]
     lines += [f'CURED_EVENTS="$PWD/events" timeout 20 {case.run} || true']
     lines += [f"grep -m 1 -E '\"error\": *{NO_KERNEL_IMAGE}\\b' events | grep -q {shlex.quote(case.culprit)}"]
     return "\n".join(lines) + "\n"
@@ -103,9 +92,9 @@ def run_cvise(case: Case, setting: Setting, seconds: float) -> int:
 
 def compare(case: Case, setting: Setting, seconds: float | None) -> None:
     print(f"before  {count_tokens(case.project):5} tokens; {core_count()} cores, modelled {setting.gpu}", flush=True)
-    row = measure(case, setting, core_count())
-    if row.faults:
-        raise Failed(f"cured's result {'; '.join(row.faults)}")
+    row = measure(case, setting, Plan(core_count()))
+    if row.checked.faults:
+        raise Failed(f"cured's result {'; '.join(fault.text for fault in row.checked.faults)}")
     ours = row.result["after"]["tokens"]
     print(f"cured   {ours:5} tokens in {row.seconds:.0f} s", flush=True)
     seconds = seconds or TIME_FACTOR * row.seconds
@@ -122,7 +111,7 @@ def main() -> int:
     with setting_from(arguments) as setting:
         modelled = replace(setting, gpu="sm_90") if setting.gpu == "auto" or setting.gpu.isdigit() else setting
         try:
-            compare(corpus_case("perception"), modelled, arguments.seconds)
+            compare(read_case("perception"), modelled, arguments.seconds)
         except Failed as failure:
             print(f"FAILED: {failure}")
             return 1

@@ -2,49 +2,49 @@
 
 from __future__ import annotations
 
-import argparse
 import json
-import os
-import re
 import shlex
 import shutil
-import subprocess
-import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from cases import Case
+from checks import Checked, check
+from setting import Failed, Setting, last_lines, run_logged, within
 
-
-class Failed(Exception):
-    """A row has no result."""
+# What cured may take, once its time is up, to check and write its result.
+GRACE_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Setting:
-    cured: Path
-    gpu: str
-    work: Path
+class Plan:
+    jobs: int
+    max_time: float | None = None
+    times_build: bool = True
+    recorded: Path | None = None  # an earlier --keep folder, whose results are checked in place of new ones
+
+    def folder_name(self, case: Case) -> str:
+        return f"{case.name}-j{self.jobs}"
 
 
 @dataclass
 class Measurement:
     name: str
     jobs: int
-    build_seconds: float
+    build_seconds: float | None
     seconds: float
     tenth_seconds: float | None
     result: dict[str, Any]  # result.json
     kept_whole: bool
-    faults: list[str] = field(default_factory=list)
+    checked: Checked
 
     @property
-    def multiple(self) -> float:
-        return self.seconds / self.build_seconds
+    def multiple(self) -> float | None:
+        return self.in_clean_builds(self.seconds)
+
+    def in_clean_builds(self, seconds: float | None) -> float | None:
+        return seconds / self.build_seconds if seconds and self.build_seconds else None
 
     @property
     def compiled_share(self) -> float | None:
@@ -55,46 +55,6 @@ class Measurement:
     def peak_mebibytes(self) -> float | None:
         peak = (self.result.get("stats") or {}).get("peak_memory_bytes")
         return peak / 2**20 if peak else None
-
-
-def add_setting_options(parser: argparse.ArgumentParser) -> None:
-    default = Path(__file__).resolve().parent.parent / "build/bin/cured"
-    parser.add_argument("--cured", type=Path, default=default, help="the binary (default: build/bin/cured)")
-    parser.add_argument("--gpu", default="auto", help="as for cured")
-    parser.add_argument("--cores", help="the cores that everything runs on, as for taskset: 0,1 or 0-15")
-    parser.add_argument("--keep", type=Path, help="keep projects, outputs and logs in this new folder")
-
-
-@contextmanager
-def setting_from(arguments: argparse.Namespace) -> Iterator[Setting]:
-    if not os.access(arguments.cured, os.X_OK):
-        raise SystemExit(f"there is no {arguments.cured}; run make, or name the binary with --cured")
-    if arguments.keep and arguments.keep.exists():
-        raise SystemExit(f"{arguments.keep} exists; give --keep a new folder")
-    if arguments.cores:
-        subprocess.run(["taskset", "-pc", arguments.cores, str(os.getpid())], check=True, stdout=subprocess.DEVNULL)
-    with tempfile.TemporaryDirectory(prefix="cured-bench.") as temporary:
-        work = (arguments.keep or Path(temporary)).resolve()
-        work.mkdir(parents=True, exist_ok=True)
-        yield Setting(arguments.cured.resolve(), arguments.gpu, work)
-
-
-def core_count() -> int:
-    return len(os.sched_getaffinity(0))
-
-
-def run_logged(words: list[str], log: Path, jobs: int, folder: Path | None = None) -> tuple[int, float]:
-    """Returns the exit status and the seconds. Builds get `jobs` jobs and no ccache."""
-    parallel = {"CMAKE_BUILD_PARALLEL_LEVEL": str(jobs), "MAKEFLAGS": f"-j{jobs}", "CCACHE_DISABLE": "1"}
-    environment = {name: value for name, value in {**os.environ, **parallel}.items() if name != "MAKELEVEL"}
-    with log.open("w") as output:
-        start = time.monotonic()
-        status = subprocess.call(words, cwd=folder, env=environment, stdout=output, stderr=output)
-        return status, time.monotonic() - start
-
-
-def last_lines(log: Path) -> str:
-    return "".join(f"\n    {line}" for line in log.read_text(errors="replace").splitlines()[-6:])
 
 
 def time_clean_build(case: Case, folder: Path, jobs: int) -> float:
@@ -112,47 +72,31 @@ def seconds_to_a_tenth(trace: Path, tokens: int) -> float | None:
     return next((step["at"] for step in steps if step["accepted"] and step["tokens"] * 10 <= tokens), None)
 
 
-def expected_output(case: Case, result: dict[str, Any]) -> str:
-    """A pattern. Where cured shrank a number to its threshold, the message's numbers move with it."""
-    threshold = r"with \d+ (in place of \d+|for the (grid size|block size|dynamic shared memory))$"
-    has_threshold = any(re.search(threshold, matter) for matter in result["matters"])
-    return re.sub(r"\b\d+\b", r"\\d+", re.escape(case.prints)) if has_threshold else re.escape(case.prints)
-
-
-def find_faults(case: Case, result: dict[str, Any], report: str) -> list[str]:
-    faults = []
-    origin = result["origin"]
-    actual = re.search(r"Actual output:\*\*\n(`{3,})text\n(.*?)^\1$", report, re.DOTALL | re.MULTILINE)
-    output = actual[2] if actual else ""
-    # A compiler names the culprit only in its message.
-    blamed = output if case.needs == "none" else f"{origin['kernel']} {origin['function']}"
-    if case.culprit and not re.search(rf"(?<![A-Za-z_]){re.escape(case.culprit)}", blamed):
-        faults.append(f"does not blame {case.culprit}")
-    if not re.search(expected_output(case, result), output) and result["error"] not in output:
-        faults.append(f"prints neither '{case.prints}' nor {result['error']}")
-    if result["status"] != "minimal":
-        faults.append("was stopped")
-    return faults
-
-
-def measure(case: Case, setting: Setting, jobs: int) -> Measurement:
-    folder = setting.work / f"{case.name}-j{jobs}"
-    folder.mkdir()
-    out, trace = folder / "out", folder / "trace.jsonl"
-    build_seconds = time_clean_build(case, folder, jobs)
-
-    cured, gpu = str(setting.cured), f"--gpu={setting.gpu}"
-    words = [cured, gpu, f"--error={case.error}", f"--build={case.build}", f"--run={case.run}"]
-    words += [*shlex.split(case.options), f"-j{jobs}", f"--trace={trace}", "-o", str(out), str(case.project)]
-    status, seconds = run_logged(words, folder / "cured.log", jobs, case.project.parent)
+def reduce(case: Case, setting: Setting, plan: Plan, folder: Path) -> float:
+    """Returns the seconds."""
+    words = [str(setting.cured), f"--gpu={setting.gpu}", f"--error={case.error}", f"--build={case.build}"]
+    words += [f"--run={case.run}", *shlex.split(case.options), f"-j{plan.jobs}", f"--trace={folder / 'trace.jsonl'}"]
+    words += ["-o", str(folder / "out"), str(case.project)]
+    if plan.max_time:
+        words = within(plan.max_time + GRACE_SECONDS, [words[0], f"--max-time={plan.max_time:g}s", *words[1:]])
+    status, seconds = run_logged(words, folder / "cured.log", plan.jobs, case.project.parent)
     if status != 0:
         raise Failed(f"cured exited with {status}:{last_lines(folder / 'cured.log')}")
+    return seconds
 
+
+def measure(case: Case, setting: Setting, plan: Plan) -> Measurement:
+    folder = setting.work / plan.folder_name(case)
+    folder.mkdir()
+    record = plan.recorded / folder.name if plan.recorded else folder
+    build_seconds = time_clean_build(case, folder, plan.jobs) if plan.times_build else None
+    seconds = None if plan.recorded else reduce(case, setting, plan, folder)
+    out = record / "out"
+    if not (out / "result.json").exists():
+        raise Failed(f"there is no result in {out}")
     result = json.loads((out / "result.json").read_text())
-    report = (out / "report.md").read_text()
-    faults = find_faults(case, result, report)
-    if run_logged([cured, "verify", gpu, str(out)], folder / "verify.log", jobs)[0] != 0:
-        faults.append(f"cured verify does not confirm it:{last_lines(folder / 'verify.log')}")
-    tenth = seconds_to_a_tenth(trace, result["before"]["tokens"])
-    kept_whole = "**Kept whole:** the kernel" in report
-    return Measurement(case.name, jobs, build_seconds, seconds, tenth, result, kept_whole, faults)
+    tenth = seconds_to_a_tenth(record / "trace.jsonl", result["before"]["tokens"])
+    kept_whole = "**Kept whole:** the kernel" in (out / "report.md").read_text()
+    checked = check(case, setting, out, folder)
+    seconds = seconds or result["seconds"]
+    return Measurement(case.name, plan.jobs, build_seconds, seconds, tenth, result, kept_whole, checked)

@@ -26,7 +26,7 @@ def read_trace(path: Path) -> Trace:
     if not lines:
         raise SystemExit(f"{path} has no candidates")
     batches, busy = [], 0.0
-    for _, group in groupby(lines, key=lambda line: line["batch"]):
+    for _, group in groupby(lines, key=lambda line: int(line["batch"])):
         batch = sorted((line["at"] - line["seconds"], line["at"]) for line in group)
         batches.append([end - start for start, end in batch])
         busy += max(end for _, end in batch) - batch[0][0]
@@ -46,7 +46,7 @@ def predict(trace: Trace, cores: int, options: argparse.Namespace) -> float:
     opening = fixed + (trace.opening - fixed) * min(options.recorded_jobs, options.units) / min(cores, options.units)
     gpu_rate = options.runs_per_second * max(1, cores // options.cores_per_gpu)
     batches = sum(max(makespan(batch, cores), len(batch) / gpu_rate) for batch in trace.batches)
-    return opening + trace.serial + batches
+    return float(opening + trace.serial + batches)
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cases import corpus_names
+from cases import case_names
 from measure import Measurement
 
 # Files and tokens: 1.3 times the tokens of the smallest reproducers known.
@@ -30,10 +30,11 @@ def targets_of_row(row: Measurement) -> Iterator[Target]:
     name, after = f"{row.name} -j{row.jobs}", row.result["after"]
     if row.name in SMALL_APPLICATIONS:
         files, tokens = SMALL_APPLICATIONS[row.name]
-        tenth = None if row.tenth_seconds is None else row.tenth_seconds / row.build_seconds
-        yield Target(f"{name}, clean builds to the result", row.multiple, 10)
+        if row.build_seconds:
+            tenth = row.in_clean_builds(row.tenth_seconds)
+            yield Target(f"{name}, clean builds to the result", row.multiple, 10)
+            yield Target(f"{name}, clean builds to a tenth of the tokens", tenth, 3)
         yield Target(f"{name}, candidates built", row.result["candidates"]["built"], 120)
-        yield Target(f"{name}, clean builds to a tenth of the tokens", tenth, 3)
         yield Target(f"{name}, files", after["files"], files)
         yield Target(f"{name}, tokens", after["tokens"], tokens)
     elif row.name.endswith("units-200"):
@@ -41,7 +42,7 @@ def targets_of_row(row: Measurement) -> Iterator[Target]:
         yield Target(f"{name}, MiB in cured itself", row.peak_mebibytes, 2048)
     elif row.name == "thrust":
         yield Target(f"{name}, clean builds to the result", row.multiple, 5)
-    elif row.name in corpus_names() and not row.kept_whole:
+    elif row.name in case_names() and not row.kept_whole:
         yield Target(f"{name}, lines", after["lines"], 30)
 
 
@@ -49,7 +50,7 @@ def targets_between_rows(rows: list[Measurement]) -> Iterator[Target]:
     by_key = {(row.name, row.jobs): row for row in rows}
     for row in rows:
         large = by_key.get((row.name + "0", row.jobs))
-        if large and row.name.endswith("units-20"):
+        if large and large.build_seconds and row.build_seconds and row.name.endswith("units-20"):
             growth, build_growth = large.seconds / row.seconds, large.build_seconds / row.build_seconds
             yield Target(f"{row.name} to {large.name}, growth of time against the build's", growth, build_growth)
         wide = by_key.get((row.name, 16))

@@ -1,6 +1,7 @@
 /* Changes that hardly ever matter are not worth a build each. They are chained under the gate alone, and the
  * end of the chain is built. If that fails, the first bad link is found, and its pass is tried with builds.
  */
+#include "search/ablation.h"
 #include "search/strategies.h"
 
 /* A bound for passes that undo each other. */
@@ -41,6 +42,7 @@ static bool extend(Search *search, TidyChain *chain, Base *tip, const Pass *pass
         return false;
     }
     array_push(chain, {pass, program});
+    ablation_note_use(search, pass);
     Base next = base_new(search, program);
     base_free(tip);
     *tip = next;

@@ -1,4 +1,5 @@
 /* Rivals: the first that works wins, or on a scale the boldest that works. */
+#include "search/ablation.h"
 #include "search/strategies.h"
 
 static void add_choice(const Search *search, const Offer *offer, const Choice *choice, Batch *batch) {
@@ -110,6 +111,9 @@ bool strategy_run_pass(Search *search, const Pass *pass) {
 
 bool strategy_run_offer(Search *search, Offer *offer, PassStyle style) {
     const Program *program = try_in_style(search, offer, style);
+    if (program && style != PASS_COMBINE && style != PASS_TIDY) { /* those note each of their choices */
+        ablation_note_use(search, offer->choices.items[0].pass);
+    }
     offer_free(offer);
     if (program) {
         search_accept(search, program);

@@ -1,5 +1,6 @@
 /* Delta debugging, a level at a time. All chunks of a level are tried at once, each on top of what was kept
  * before. Those that fail are split for the next level; those that work are merged. */
+#include "search/ablation.h"
 #include "search/strategies.h"
 
 /* Halving a chunk this small costs more builds than trying each of its choices. */
@@ -159,6 +160,9 @@ const Program *strategy_combine(Search *search, const Offer *offer, CheckLevel c
     if (!combination.kept.count) {
         program_release(combination.program);
         return NULL;
+    }
+    for (size_t i = 0; scrutiny == SCRUTINY_FULL && i < combination.kept.count; i++) {
+        ablation_note_use(search, combination.kept.items[i].pass);
     }
     array_free(&combination.kept);
     return combination.program;

@@ -1,4 +1,5 @@
 /* From the smallest failing Program to one that can be sent. */
+#include "search/ablation.h"
 #include "search/plain.h"
 #include "search/private_first.h"
 #include "search/strategies.h"
@@ -109,6 +110,7 @@ static bool show(Search *search, bool laid_out, bool hurried) {
     array_each (choice, &offer.choices) {
         const Proposal *proposal = choice->proposal;
         batch_add(&batch, program_apply(search->best.program, proposal->edits.items, proposal->edits.count));
+        ablation_note_use(search, choice->pass);
     }
     offer_free(&offer);
     if (laid_out) {

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "program/token.h"
+#include "search/ablation.h"
 #include "search/propose.h"
 
 /* Tokens rather than bytes, so that a change of layout leaves the key alone. */
@@ -80,7 +81,7 @@ static Proposals *ask(Search *search, Base *base, const Pass *pass) {
 }
 
 void offer_add(Search *search, Offer *offer, const Pass *pass, bool again) {
-    if (search_is_over(search) || has_pass(offer, pass)) {
+    if (search_is_over(search) || has_pass(offer, pass) || ablation_is_off(search, pass)) {
         return;
     }
     double start = clock_now();

@@ -1,6 +1,7 @@
 /* The schedule: the opening cuts once, then the main passes until they are dry, the polish, the layout, and a
  * sweep that tries every remaining proposal alone. A gain in a later phase leads back to the main passes. */
 #include "base/path.h"
+#include "search/ablation.h"
 #include "search/checkpoint.h"
 #include "search/health.h"
 #include "search/plain.h"
@@ -21,7 +22,7 @@ Search *search_new(const SearchOptions *options, const Program *original, Error 
     free(journal);
     search_start_from(search, original);
     search->position.fewest_tokens = search->best_size.tokens;
-    if (!checkpoint_read(search, error)) {
+    if (!ablation_start(search, error) || !checkpoint_read(search, error)) {
         search_delete(search);
         return NULL;
     }
@@ -44,6 +45,7 @@ void search_delete(Search *search) {
     map_free(&search->visited, NULL);
     map_free(&search->reduced, NULL);
     map_free(&search->given_up, NULL);
+    strings_free(&search->switched_off);
     array_free(&search->suspects);
     program_release(search->last_suspect);
     free(search->untried);

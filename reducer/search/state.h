@@ -59,8 +59,9 @@ struct Search {
     Array(Suspect) suspects; /* the verdicts since the machine last showed that it builds and runs */
     const Program *last_suspect;
     size_t health_checks;
-    char *untried; /* why a cut of this phase could not be tried, or NULL */
-    Map given_up;  /* by the name of a pass that took too long, the Program's tokens then */
+    char *untried;        /* why a cut of this phase could not be tried, or NULL */
+    Map given_up;         /* by the name of a pass that took too long, the Program's tokens then */
+    Strings switched_off; /* the names of passes; see ablation.h */
     atomic_bool left_work_running;
     size_t batches;
     pthread_mutex_t lock; /* over the counts, the journal, the suspects and reports, while a batch runs */

@@ -5,8 +5,6 @@
 #include <ctype.h>
 #include <dlfcn.h>
 
-#include "base/text.h"
-
 static char *demangle(const char *symbol) {
     void *runtime = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NODELETE);
     if (!runtime) {
@@ -114,6 +112,24 @@ char *demangle_name(const char *symbol) {
 
 char *demangle_instance(const char *symbol) {
     return name_of(symbol, true);
+}
+
+Strings demangle_parameters(const char *symbol) {
+    char *text = string_starts(symbol, "_Z") ? demangle(symbol) : NULL;
+    const char *list = NULL;
+    for (const char *at = text; at && *at; at = skip_brackets(at)) {
+        list = *at == '(' ? at : list;
+    }
+    Strings types = {0};
+    while (list && *list && *list != ')' && list[1] != ')') {
+        const char *start = list + 1 + (list[1] == ' ');
+        for (list = start; !strchr(",)", *list);) {
+            list = skip_brackets(list);
+        }
+        strings_take(&types, string_slice(start, (size_t)(list - start)));
+    }
+    free(text);
+    return types;
 }
 
 char *demangle_signature(const char *signature) {

@@ -128,6 +128,34 @@ static cudaError_t memory() {
                                      : cudaMemcpyToSymbol(host, host, 4);
 }
 
+static cudaError_t driver_texture(char *start) {
+    CUDA_RESOURCE_DESC resource = {CU_RESOURCE_TYPE_PITCH2D};
+    resource.res.pitch2D = {(CUdeviceptr)start, CU_AD_FORMAT_FLOAT, 1, 20, 15, (size_t)n[1]};
+    CUDA_TEXTURE_DESC sampling = {};
+    CUtexObject object;
+    CUresult result = cuTexObjectCreate(&object, &resource, &sampling, nullptr);
+    return (cudaError_t)(result ? result : cuTexObjectDestroy(object));
+}
+
+static cudaError_t texture() {
+    char *start = (char *)allocate(4096) + n[0];
+    if (is("texture-driver")) {
+        return driver_texture(start);
+    }
+    cudaResourceDesc resource = {is("texture-linear") ? cudaResourceTypeLinear : cudaResourceTypePitch2D};
+    cudaTextureDesc sampling = {};
+    if (is("texture-linear")) {
+        resource.res.linear = {start, cudaCreateChannelDesc<uchar4>(), (size_t)n[1]};
+        sampling.readMode = cudaReadModeNormalizedFloat;
+    } else {
+        resource.res.pitch2D = {start, cudaCreateChannelDesc<float>(), 20, 15, (size_t)n[1]};
+        sampling.filterMode = cudaFilterModeLinear;
+    }
+    cudaTextureObject_t object;
+    cudaError_t error = cudaCreateTextureObject(&object, &resource, &sampling, nullptr);
+    return error ? error : cudaDestroyTextureObject(object);
+}
+
 static cudaError_t device() {
     cudaEvent_t event = nullptr;
     float milliseconds;
@@ -337,6 +365,7 @@ int main() {
                         : strncmp(what, "memory", 6) == 0  ? memory()
                         : strncmp(what, "device", 6) == 0  ? device()
                         : strncmp(what, "library", 7) == 0 ? use_library()
+                        : strncmp(what, "texture", 7) == 0 ? texture()
                         : is("pool")                       ? pool()
                         : is("graph")                      ? graph()
                         : is("queries")                    ? queries()

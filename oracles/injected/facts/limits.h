@@ -25,12 +25,20 @@ typedef struct KernelLimits {
     int max_threads, registers, static_shared, max_dynamic_shared;
 } KernelLimits;
 
-typedef enum LimitKind { LIMIT_KEPT, LIMIT_GEOMETRY, LIMIT_BOUNDS, LIMIT_REGISTERS, LIMIT_SHARED } LimitKind;
+typedef enum LimitKind {
+    LIMIT_KEPT,
+    LIMIT_GEOMETRY,
+    LIMIT_BOUNDS,
+    LIMIT_REGISTERS,
+    LIMIT_SHARED,
+    LIMIT_ALIGNMENT
+} LimitKind;
 
 typedef struct BrokenLimit {
     LimitKind kind;
     /* "empty grid", "empty block", "threads per block", "block z", "grid x", "grid y", "grid z",
-     * "launch bounds", "registers per block" (both counted in threads), "dynamic shared memory" */
+     * "launch bounds", "registers per block" (both counted in threads), "dynamic shared memory",
+     * "texture address alignment", "texture pitch alignment" */
     const char *name;
     uint64_t value, bound;
 } BrokenLimit;

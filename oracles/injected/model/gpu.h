@@ -67,6 +67,11 @@ Status handle_wait(HandleKind kind, const void *handle);
 Status event_record(const void *event, const void *stream);
 Status event_elapsed(float *milliseconds, const void *start, const void *end);
 
+/* textures.c; the descriptions are laid out as that API has them. */
+Status texture_create(Api api, void *texture, const void *description, const void *sampling,
+                      const void *view);
+Status texture_destroy(uint64_t texture);
+
 /* modules.c */
 typedef struct JitOptions {
     unsigned count;
@@ -121,7 +126,7 @@ Status kernel_occupancy(int *blocks, Kernel *kernel, int threads, size_t shared)
     X(module_add) X(module_delete) X(module_kernel) X(module_variable) X(kernel_launch) X(kernel_attribute)  \
     X(kernel_set_attribute) X(kernel_occupancy) X(call_number) X(call_kernel) X(call_symbol)                 \
     X(call_geometry) X(recorder_mention) X(module_load) X(module_load_file) X(module_unload)                 \
-    X(module_count_kernels) X(kernel_is_live)
+    X(module_count_kernels) X(kernel_is_live) X(call_given) X(texture_create) X(texture_destroy)
 /* clang-format on */
 
 #define GPU_SERVICE_MEMBER(name) __typeof__(name) *(name);

@@ -1,13 +1,16 @@
 /* One table says what each argument of the common calls means. A call that is not in it is still recorded,
  * only without numbers or a reason. */
 #include "files.h"
+#include "real_driver.h"
 #include "watch.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 /* An argument is a letter, and after a colon the name under which its number is recorded.
  *   p anything of 8 bytes   i anything of 4   b one byte   B two   k a cudaMemcpyKind
  *   n the size of what is allocated, read or written   N the same, in rows   P the pitch that is returned
+ *   q the pitch of the pointer before it   Q the rows of a copy   a digit: a structure of that StructureKind
  *   o, h  where a device allocation, or one that the host can write, is returned
  *   H memory to pin   f to free   w, r  written and read   W, R  the same, and it must be an allocation
  *   s, e  a stream, an event   S, E  where one is returned   x, X  one to destroy
@@ -32,14 +35,22 @@ static const ApiSignature signatures[] = {
     {"cudaFree", {"f"}},
     {"cudaFreeAsync", {"f", "s"}},
     {"cudaFreeHost", {"f"}},
-    {"cudaMemcpy", {"w", "r", "n:count", "k"}},
-    {"cudaMemcpyAsync", {"w", "r", "n:count", "k", "s"}},
-    {"cudaMemcpy2D", {"w", "p:dpitch", "r", "p:spitch", "n:width", "p:height", "k"}},
-    {"cudaMemcpy2DAsync", {"w", "p:dpitch", "r", "p:spitch", "n:width", "p:height", "k", "s"}},
-    {"cudaMemset", {"W", "i", "n:count"}},
-    {"cudaMemsetAsync", {"W", "i", "n:count", "s"}},
-    {"cudaMemset2D", {"W", "p", "i", "n"}},
-    {"cudaMemset2DAsync", {"W", "p", "i", "n", "p", "s"}},
+    {"cudaMemcpy", {"w", "r", "n:count", "k:kind"}},
+    {"cudaMemcpyAsync", {"w", "r", "n:count", "k:kind", "s"}},
+    {"cudaMemcpy2D", {"w", "q:dpitch", "r", "q:spitch", "n:width", "Q:height", "k:kind"}},
+    {"cudaMemcpy2DAsync", {"w", "q:dpitch", "r", "q:spitch", "n:width", "Q:height", "k:kind", "s"}},
+    {"cudaMemset", {"W", "i:value", "n:count"}},
+    {"cudaMemsetAsync", {"W", "i:value", "n:count", "s"}},
+    {"cudaMemset2D", {"W", "q:pitch", "i:value", "n:width", "Q:height"}},
+    {"cudaMemset2DAsync", {"W", "q:pitch", "i:value", "n:width", "Q:height", "s"}},
+    {"cudaMemcpyPeer", {"W", "i:dstDevice", "R", "i:srcDevice", "n:count"}},
+    {"cudaMemcpyPeerAsync", {"W", "i:dstDevice", "R", "i:srcDevice", "n:count", "s"}},
+    {"cudaMemcpy3D", {"3"}},
+    {"cudaMemcpy3DAsync", {"3", "s"}},
+    {"cudaMallocArray", {"p", "2", "p:width", "p:height", "i:flags"}},
+    {"cudaMalloc3DArray", {"p", "2", "p:width", "p:height", "p:depth", "i:flags"}},
+    {"cudaCreateTextureObject", {"p", "0", "1"}},
+    {"cudaCreateSurfaceObject", {"p", "0"}},
     {"cudaMemcpyToSymbol", {"y", "r", "n:count", "p:offset"}},
     {"cudaMemcpyToSymbolAsync", {"y", "r", "n:count", "p:offset", "i", "s"}},
     {"cudaMemcpyFromSymbol", {"w", "y", "n:count", "p:offset"}},
@@ -48,22 +59,22 @@ static const ApiSignature signatures[] = {
     {"cudaGetSymbolSize", {"p", "y"}},
     {"cudaSetDevice", {"i:device"}},
     {"cudaGetDeviceProperties", {"p", "i:device"}},
-    {"cudaDeviceGetAttribute", {"p", "i", "i:device"}},
-    {"cudaDeviceSetLimit", {"i", "p:value"}},
+    {"cudaDeviceGetAttribute", {"p", "i:attr", "i:device"}},
+    {"cudaDeviceSetLimit", {"i:limit", "p:value"}},
     {"cudaFuncGetAttributes", {"p", "F"}},
     {"cudaFuncSetAttribute", {"F", "i:attr", "i:value"}},
     {"cudaFuncSetCacheConfig", {"F"}},
     {"cudaOccupancyMaxActiveBlocksPerMultiprocessor", {"p", "F"}},
     {"cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags", {"p", "F"}},
     {"cudaStreamCreate", {"S"}},
-    {"cudaStreamCreateWithFlags", {"S"}},
+    {"cudaStreamCreateWithFlags", {"S", "i:flags"}},
     {"cudaStreamCreateWithPriority", {"S"}},
     {"cudaStreamDestroy", {"x"}},
     {"cudaStreamSynchronize", {"s"}},
     {"cudaStreamQuery", {"s"}},
     {"cudaStreamWaitEvent", {"s", "e"}},
     {"cudaEventCreate", {"E"}},
-    {"cudaEventCreateWithFlags", {"E", "g"}},
+    {"cudaEventCreateWithFlags", {"E", "g:flags"}},
     {"cudaEventDestroy", {"X"}},
     {"cudaEventRecord", {"c", "s"}},
     {"cudaEventRecordWithFlags", {"c", "s"}},
@@ -71,7 +82,7 @@ static const ApiSignature signatures[] = {
     {"cudaEventQuery", {"e"}},
     {"cudaEventElapsedTime", {"p", "t", "t"}},
     {"cuDeviceGet", {"p", "i:ordinal"}},
-    {"cuCtxSetLimit", {"i", "p:value"}},
+    {"cuCtxSetLimit", {"i:limit", "p:value"}},
     {"cuMemAlloc", {"o", "n:bytesize"}},
     {"cuMemAllocAsync", {"o", "n:bytesize", "s"}},
     {"cuMemAllocManaged", {"h", "n:bytesize"}},
@@ -89,6 +100,12 @@ static const ApiSignature signatures[] = {
     {"cuMemcpyDtoHAsync", {"w", "R", "n:ByteCount", "s"}},
     {"cuMemcpyDtoD", {"W", "R", "n:ByteCount"}},
     {"cuMemcpyDtoDAsync", {"W", "R", "n:ByteCount", "s"}},
+    {"cuMemcpy2D", {"6"}},
+    {"cuMemcpy2DUnaligned", {"6"}},
+    {"cuMemcpy2DAsync", {"6", "s"}},
+    {"cuMemcpy3D", {"7"}},
+    {"cuMemcpy3DAsync", {"7", "s"}},
+    {"cuTexObjectCreate", {"p", "4", "5"}},
     {"cuMemsetD8", {"W", "b", "n:N"}},
     {"cuMemsetD8Async", {"W", "b", "n:N", "s"}},
     {"cuMemsetD16", {"W", "B", "n:N"}},
@@ -139,7 +156,7 @@ typedef struct ArgumentText {
     const char *const *roles;
     uint64_t values[MOST_ARGUMENTS];
     size_t count;
-    uint64_t size, direction, flags;
+    uint64_t size, rows, direction, flags;
 } ArgumentText;
 
 /* CUPTI's names are constants, so each is looked up once. */
@@ -165,6 +182,7 @@ static ArgumentText read_arguments(const Watched *call) {
         uint64_t value = bytes_number((Bytes){call->arguments, at + width}, at, width);
         read.values[read.count] = role == 'i' ? (uint64_t)(int32_t)value : value;
         read.size = role == 'n' || role == 'N' ? value : read.size;
+        read.rows = role == 'Q' ? value : read.rows;
         read.direction = role == 'k' ? value : read.direction;
         read.flags = role == 'g' ? value : read.flags;
         at += width;
@@ -172,12 +190,22 @@ static ArgumentText read_arguments(const Watched *call) {
     return read;
 }
 
-static void check_argument(char role, uint64_t value, const ArgumentText *all) {
+/* How far the call reaches from a pointer. Rows that overlap are a fault of their own. */
+static uint64_t reach_of(const ArgumentText *all, size_t index) {
+    uint64_t pitch = index + 1 < all->count && all->roles[index + 1][0] == 'q' ? all->values[index + 1] : 0;
+    return all->size && all->rows && pitch >= all->size ? (all->rows - 1) * pitch + all->size : all->size;
+}
+
+static void check_argument(const ArgumentText *all, size_t index) {
+    char role = all->roles[index][0];
+    uint64_t value = all->values[index];
     bool between_devices = all->direction == DEVICE_TO_DEVICE;
     if (role == 'w' || role == 'W') {
-        call_accesses(value, all->size, role == 'W' || between_devices || all->direction == HOST_TO_DEVICE);
+        call_accesses(GIVEN_DESTINATION, value, reach_of(all, index),
+                      role == 'W' || between_devices || all->direction == HOST_TO_DEVICE);
     } else if (role == 'r' || role == 'R') {
-        call_accesses(value, all->size, role == 'R' || between_devices || all->direction == DEVICE_TO_HOST);
+        call_accesses(GIVEN_SOURCE, value, reach_of(all, index),
+                      role == 'R' || between_devices || all->direction == DEVICE_TO_HOST);
     } else if (role == 'f') {
         call_frees(value);
     } else if (role == 's' || role == 'x') {
@@ -190,6 +218,8 @@ static void check_argument(char role, uint64_t value, const ArgumentText *all) {
         call_kernel(role == 'K' ? (const char *)value : NULL, role == 'F' ? (const void *)value : NULL);
     } else if (role == 'y') {
         call_symbol((const void *)value);
+    } else if (isdigit((unsigned char)role)) {
+        call_structure((StructureKind)(role - '0'), (const void *)value);
     }
 }
 
@@ -200,7 +230,7 @@ void arguments_before(const Watched *call) {
         if (role[1] == ':') {
             call_number(role + 2, (int64_t)arguments.values[index]);
         }
-        check_argument(role[0], arguments.values[index], &arguments);
+        check_argument(&arguments, index);
     }
 }
 
@@ -208,10 +238,23 @@ static uint64_t returned_through(uint64_t pointer) {
     return bytes_number((Bytes){(const char *)pointer, pointer ? 8 : 0}, 0, 8);
 }
 
-static void note_allocation(uint64_t address, uint64_t size, bool written) {
+static void note_allocation(uint64_t address, uint64_t size, bool host_writes) {
     if (address && size) {
-        ledger_add(recorder_allocations(), address, size)->written = written;
+        Allocation *allocation = ledger_add(recorder_allocations(), address, size);
+        allocation->written = allocation->host_writes = host_writes;
+        call_made(allocation);
     }
+}
+
+static void note_handle(HandleKind kind, uint64_t handle, uint64_t flags) {
+    Allocation *entry = ledger_add(recorder_handles(kind), handle, 1);
+    entry->owner = (void *)flags;
+    call_made(entry);
+}
+
+static void note_release(Ledger *ledger, uint64_t address) {
+    call_released(ledger_find(ledger, address));
+    ledger_release(ledger, address);
 }
 
 static void note_success(const ArgumentText *all, size_t index) {
@@ -223,16 +266,15 @@ static void note_success(const ArgumentText *all, size_t index) {
     } else if (role == 'H') {
         note_allocation(value, all->size, true);
     } else if (role == 'f') {
-        ledger_release(recorder_allocations(), value);
+        note_release(recorder_allocations(), value);
     } else if ((role == 'w' || role == 'W') && ledger_find(recorder_allocations(), value)) {
         ledger_find(recorder_allocations(), value)->written = true;
     } else if (role == 'S' || role == 'E') {
-        ledger_add(recorder_handles(role == 'S' ? HANDLE_STREAM : HANDLE_EVENT), returned_through(value), 1)
-            ->owner = (void *)all->flags;
+        note_handle(role == 'S' ? HANDLE_STREAM : HANDLE_EVENT, returned_through(value), all->flags);
     } else if (role == 'c' && ledger_find(recorder_handles(HANDLE_EVENT), value)) {
         ledger_find(recorder_handles(HANDLE_EVENT), value)->written = true;
     } else if (role == 'x' || role == 'X') {
-        ledger_release(recorder_handles(role == 'x' ? HANDLE_STREAM : HANDLE_EVENT), value);
+        note_release(recorder_handles(role == 'x' ? HANDLE_STREAM : HANDLE_EVENT), value);
     } else if (role == 'z') {
         inputs_forget(value);
     }
@@ -288,6 +330,19 @@ static void explain_refusal(const ArgumentText *all, int error) {
     free(image.data);
 }
 
+/* Memory that is ordered in a stream may not exist yet. */
+static void fill_allocation(const ArgumentText *all) {
+    enum { STREAM_PER_THREAD = 2 };
+    uint64_t address = returned_through(value_of(all, 'o') ? value_of(all, 'o') : value_of(all, 'h'));
+    int byte = address && all->roles[all->count - 1][0] != 's' ? recorder_fill() : -1;
+    const Allocation *allocation = byte >= 0 ? ledger_find(recorder_allocations(), address) : NULL;
+    const RealDriver *driver = allocation ? real_driver() : NULL;
+    if (driver &&
+        driver->fill(address, (unsigned char)byte, allocation->size, (void *)STREAM_PER_THREAD) == 0) {
+        driver->wait((void *)STREAM_PER_THREAD);
+    }
+}
+
 void arguments_after(const Watched *call, int error) {
     ArgumentText arguments = read_arguments(call);
     for (size_t index = 0; error == 0 && index < arguments.count; index++) {
@@ -298,6 +353,7 @@ void arguments_after(const Watched *call, int error) {
     }
     if (error == 0) {
         keep_image(&arguments);
+        fill_allocation(&arguments);
     } else if (error >= ERROR_INVALID_IMAGE && error != ERROR_INVALID_CONTEXT) {
         explain_refusal(&arguments, error);
     }

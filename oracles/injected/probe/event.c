@@ -155,6 +155,13 @@ Event event_begin(const char *kind) {
     return event;
 }
 
+Event event_begin_after_values(const char *kind) {
+    if (cured_flush_values) {
+        cured_flush_values();
+    }
+    return event_begin(kind);
+}
+
 void event_discard(Event *event) {
     if (event->text) {
         munmap(event->text, event->capacity);

@@ -5,7 +5,8 @@
  *   always  CURED_EVENTS=FILE                  absolute; made if missing; without it nothing is recorded
  *           LD_PRELOAD=PARTS/libcured-probe.so for signals, NVRTC and nvJitLink; harmless elsewhere.
  *                                              With ASan, set ASAN_OPTIONS=verify_asan_link_order=0
- *   real    CUDA_INJECTION64_PATH=PARTS/libcured-probe.so
+ *           CURED_FILL=165                     optional: the byte that fresh allocations are filled with; on
+ * a real GPU, not those that are ordered in a stream real    CUDA_INJECTION64_PATH=PARTS/libcured-probe.so
  *           CURED_CUPTI=FOLDER:FOLDER          optional: searched for libcupti.so* before the usual places
  *           CUDA_LAUNCH_BLOCKING=1             pins a kernel's fault or hang to its launch
  *   model   CURED_MODEL_GPU=sm_87              any name that device_find() knows
@@ -33,6 +34,19 @@
  * as addr2line takes it, and already lies inside the call instruction.
  * A "kernel" or "symbol" is mangled, as the device knows it.
  * A "call" has no _v2, _ptsz or like suffix. Every launch is "cudaLaunchKernel" or "cuLaunchKernel".
+ * An "order" is the rank of a call among those of its process.
+ *
+ * PAST is an earlier call that did not fail, unless it has an "error":
+ *   "call", "order"
+ *   ("place")                        the "place" event of this process that has its stack; or of a launch,
+ *   ("site", "parameter"), ("error") which was given the pointer in that parameter, and may have been refused
+ *   ("size"), ("start")              bytes allocated; or written, from that offset. Writes from one stack are
+ *                                    one, from the lowest byte to the highest.
+ *   ("relays": true)                 a copy from device memory, whose writes are listed after it
+ * HISTORY is these members, for a pointer or a handle that a known call made:
+ *   "into"                           bytes from the start of the allocation. More than its size for a pointer
+ *                                    that lies in none, and shortly after this one.
+ *   "allocated": PAST, ("released": PAST), "writes": [PAST], the latest first
  *
  * start       CUDA is in use in this process; before any other event that tells of a call
  *   "version": EVENTS_VERSION, "gpu": "real" | "model", ("device": its name), ("arch": "sm_90")
@@ -40,8 +54,12 @@
  *   "why": a sentence
  * error       a call failed, checked or not. Driver calls that the runtime makes are not told apart.
  *             Statuses such as cudaErrorNotReady, and the results of retrievals, are no errors.
- *   "api": "runtime" | "driver", "call", "error": its number, "stack"
+ *   "api": "runtime" | "driver", "call", "error": its number, "order", "stack"
  *   ("arguments": {"size": 1024})    plain numbers, by the names in CUDA's headers
+ *   ("fields": {"pResDesc.resType": 3})   the numbers in the structures that arguments point to
+ *   ("given": [{"role", ("bytes"), ("null": true), HISTORY}])   its pointers and handles. The role is
+ *                                    "destination", "source", "freed", "resource", "stream" or "event".
+ *   ("heap": PAST)                   the call that set the size of the device's malloc heap
  *   ("kernel"), ("symbol")           where the device does not know it, the host's name for it
  *   ("grid": [x, y, z], "block": [x, y, z], "shared": dynamic bytes)   of a launch
  *   ("function": {"max_threads", "registers", "static_shared", "max_dynamic_shared"})
@@ -51,7 +69,8 @@
  *                                    "not an allocation", "past the end of the allocation",
  *                                    "unknown event", "unrecorded event", "event without timing"
  *   ("accesses": [reason, reason])   of a copy: what is wrong with its destination and its source, or ""
- *   ("limit": {"value", "bound"})    the number that broke the limit, and the nearest that is allowed
+ *   ("limit": {"value", "bound"})    the number that broke the limit, and the nearest that is allowed, or
+ *                                    the alignment
  *   ("log")                          the JIT's, also if the program asked for none. Without its file name,
  *                                    line and numbers, its first message is the reason.
  *   ("payload")                      the PTX that a module, library or link call was given
@@ -68,10 +87,14 @@
  * launch      a kernel is about to be launched, for the first time from this stack with these pointers.
  *             If the launch then fails, an error with the same "site" follows.
  *   "site": a number from 1, unique in the process, ("kernel"), "grid", "block", "shared", "stack"
- *   ("pointers": [{"parameter": index, "offset": bytes into it, "state": S}])
+ *   ("pointers": [{"parameter": index, "offset": bytes into it, "state": S, HISTORY}])
  *             one for each aligned 8-byte word of the arguments that points into an allocation. S is
  *             "written" (by a copy, a memset, a kernel that was given it, or it is memory that the host can
  *             write), "unwritten" or "freed". Absent with drivers before 12.4.
+ * download    a copy from device memory to the host, for the first time from this stack after these writes
+ *   "api", "call", "order", "given", "stack"
+ * place       the stack of a PAST call, before the first event that refers to it
+ *   "place": a number from 1, unique in the process, "stack"
  * latest      one line a process, changed in place: its last launch, as it stood when the process ended
  *   "site", "returned": 0 if the launch call had not returned, else 1
  *   "milliseconds"                   from the process's start (in the model, its first call) to the launch
@@ -84,6 +107,8 @@
  * signal      SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT or SIGTRAP is about to end a process that has no
  *             handler of its own. The stack starts at the faulting instruction.
  *   "signal": "SIGSEGV", "number", "address", "program": the executable's path, "stack"
+ *   ("given")                        with the role "touched", if the address lies in memory of CUDA's
+ *   ("out_of_memory": true)          errno was ENOMEM, as a malloc that returns null leaves it
  * throw       a C++ program throws an exception, which it may well catch
  *   "type": mangled, without _Z, ("what"): of a std::exception, "stack"
  * exit        a process that used CUDA called exit(), or returned from main, with a status other than 0
@@ -107,8 +132,16 @@
 /* After this many launches of one kernel, its further ones count for its last site. */
 #define EVENTS_LAUNCHES_EXAMINED 2000
 #define EVENTS_STACK_DEPTH 96
+/* Calls that allocate, write or release have no stack after this many of one name and size, or in all. */
+#define EVENTS_STACKS_PER_CALL 1000
+#define EVENTS_STACKS_TAKEN 50000
+#define EVENTS_WRITES_KEPT 6
+/* Further ones are left out without a word; the places that an error refers to never are. */
+#define EVENTS_PLACES 1000
+#define EVENTS_DOWNLOADS 500
 
 #define EVENTS_FILE_VARIABLE "CURED_EVENTS"
+#define EVENTS_FILL_VARIABLE "CURED_FILL"
 #define EVENTS_CUPTI_VARIABLE "CURED_CUPTI"
 #define MODEL_GPU_VARIABLE "CURED_MODEL_GPU"
 #define MODEL_DRIVER_VARIABLE "CURED_MODEL_DRIVER"

@@ -13,18 +13,6 @@
 enum { DIGITS = sizeof BLANK_NUMBER - 1, END_LENGTH = sizeof LATEST_END - 1 };
 enum { RETURNED_AT = sizeof BLANK_NUMBER ",\"returned\":" - 1, MILLISECONDS_AT = END_LENGTH - 2 - DIGITS };
 
-typedef struct Pointer {
-    uint32_t parameter, offset;
-    const char *state;
-    Allocation *allocation; /* only while the launch is being recorded */
-} Pointer;
-
-struct SitePointers {
-    bool known;
-    Pointer *items;
-    size_t count;
-};
-
 static void *resize(void *items, size_t count, size_t size) {
     items = reallocarray(items, count, size);
     if (!items) {
@@ -33,18 +21,19 @@ static void *resize(void *items, size_t count, size_t size) {
     return items;
 }
 
-static SitePointers find_pointers(const Parameters *parameters, const Ledger *allocations) {
-    SitePointers found = {.known = parameters != NULL};
+static LaunchPointers find_pointers(const Parameters *parameters, const Ledger *allocations) {
+    LaunchPointers found = {.known = parameters != NULL};
     for (uint32_t index = 0; parameters && index < parameters->count; index++) {
         Bytes value = {parameters->values[index], parameters->sizes[index]};
         for (uint32_t offset = 0; value.data && offset + 8 <= value.size; offset += 8) {
-            Allocation *allocation = ledger_find(allocations, bytes_number(value, offset, 8));
+            uint64_t address = bytes_number(value, offset, 8);
+            const Allocation *allocation = ledger_find(allocations, address);
             if (allocation) {
                 const char *state = allocation->freed     ? "freed"
                                     : allocation->written ? "written"
                                                           : "unwritten";
-                found.items = resize(found.items, found.count + 1, sizeof(Pointer));
-                found.items[found.count++] = (Pointer){index, offset, state, allocation};
+                found.items = resize(found.items, found.count + 1, sizeof(LaunchPointer));
+                found.items[found.count++] = (LaunchPointer){index, offset, address, state};
             }
         }
     }
@@ -62,49 +51,48 @@ void launches_write_geometry(Event *event, const Geometry *geometry) {
     event_number(event, "shared", (int64_t)geometry->shared);
 }
 
-void launches_write_pointers(Event *event, const Launches *launches, uint32_t site) {
-    const SitePointers *pointers = &launches->pointers[site - 1];
+void launches_write_pointers(Event *event, const LaunchPointers *pointers, const Ledger *allocations,
+                             bool urgent) {
     if (!pointers->known) {
         return;
     }
     event_open(event, "pointers", '[');
     for (size_t index = 0; index < pointers->count; index++) {
+        const LaunchPointer *pointer = &pointers->items[index];
         event_open(event, NULL, '{');
-        event_number(event, "parameter", pointers->items[index].parameter);
-        event_number(event, "offset", pointers->items[index].offset);
-        event_text(event, "state", pointers->items[index].state);
+        event_number(event, "parameter", pointer->parameter);
+        event_number(event, "offset", pointer->offset);
+        event_text(event, "state", pointer->state);
+        history_write(event, ledger_find(allocations, pointer->address), pointer->address, urgent);
         event_close(event, '}');
     }
     event_close(event, ']');
 }
 
-/* Takes the pointers. */
 static uint32_t add_site(Launches *launches, const Attempt *attempt, const Stack *stack,
-                         SitePointers *pointers) {
-    launches->pointers = resize(launches->pointers, launches->site_count + 1, sizeof(SitePointers));
-    launches->pointers[launches->site_count++] = *pointers;
-    *pointers = (SitePointers){0};
-    Event event = event_begin("launch");
-    event_number(&event, "site", launches->site_count);
+                         const LaunchPointers *pointers, const Ledger *allocations) {
+    Event event = event_begin_after_values("launch");
+    event_number(&event, "site", ++launches->site_count);
     event_text(&event, "kernel", attempt->kernel);
     launches_write_geometry(&event, attempt->geometry);
-    launches_write_pointers(&event, launches, launches->site_count);
+    launches_write_pointers(&event, pointers, allocations, false);
     event_stack(&event, stack);
     event_end(&event);
     return launches->site_count;
 }
 
-static uint32_t find_site(Launches *launches, const Attempt *attempt, SitePointers *pointers) {
+static uint32_t find_site(Launches *launches, const Attempt *attempt, const LaunchPointers *pointers,
+                          const Ledger *allocations) {
     Stack stack = stack_here();
     uint64_t key = key_mix(key_of_stack(&stack), (uintptr_t)attempt->function);
     for (size_t index = 0; index < pointers->count; index++) {
-        const Pointer *pointer = &pointers->items[index];
+        const LaunchPointer *pointer = &pointers->items[index];
         key = key_mix(key_mix(key, (uint64_t)pointer->parameter << 32 | pointer->offset),
                       (uintptr_t)pointer->state);
     }
     Count *count = tally_find(&launches->sites, key);
     if (count->site == 0 && quota_allows(&launches->quota, key)) {
-        count->site = add_site(launches, attempt, &stack, pointers);
+        count->site = add_site(launches, attempt, &stack, pointers, allocations);
     }
     return count->site;
 }
@@ -159,16 +147,16 @@ static void set_latest(Launches *launches, uint32_t site) {
     }
 }
 
-uint32_t launches_record(Launches *launches, const Attempt *attempt, const Ledger *allocations) {
-    SitePointers pointers = find_pointers(attempt->parameters, allocations);
-    for (size_t index = 0; index < pointers.count; index++) {
-        pointers.items[index].allocation->written = true;
+uint32_t launches_record(Launches *launches, const Attempt *attempt, const Ledger *allocations,
+                         LaunchPointers *pointers) {
+    *pointers = find_pointers(attempt->parameters, allocations);
+    for (size_t index = 0; index < pointers->count; index++) {
+        ledger_find(allocations, pointers->items[index].address)->written = true;
     }
     Count *kernel = tally_find(&launches->kernels, key_mix(0, (uintptr_t)attempt->function));
     if (++kernel->times <= EVENTS_LAUNCHES_EXAMINED) {
-        kernel->site = find_site(launches, attempt, &pointers);
+        kernel->site = find_site(launches, attempt, pointers, allocations);
     }
-    free(pointers.items);
     set_latest(launches, kernel->site);
     return kernel->site;
 }

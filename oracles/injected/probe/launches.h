@@ -2,8 +2,7 @@
 #pragma once
 
 #include "../facts/limits.h"
-#include "ledger.h"
-#include "tally.h"
+#include "history.h"
 
 /* A kernel's arguments: values[index] points to sizes[index] bytes. */
 typedef struct Parameters {
@@ -19,20 +18,33 @@ typedef struct Attempt {
     const Parameters *parameters;
 } Attempt;
 
-typedef struct SitePointers SitePointers;
+typedef struct LaunchPointer {
+    uint32_t parameter, offset;
+    uint64_t address;
+    const char *state; /* before the launch */
+} LaunchPointer;
+
+/* The words of a launch's arguments that point into allocations. */
+typedef struct LaunchPointers {
+    bool known;
+    LaunchPointer *items;
+    size_t count;
+} LaunchPointers;
 
 typedef struct Launches {
     Quota quota;
     Tally kernels, sites;
-    SitePointers *pointers; /* by site, from 1 */
     uint32_t site_count, last_site;
     char *latest; /* the changing end of the "latest" line, mapped from the file */
     bool latest_written;
 } Launches;
 
-/* Returns the site, or 0 past the quota. Allocations that the kernel is given count as written afterwards. */
-uint32_t launches_record(Launches *launches, const Attempt *attempt, const Ledger *allocations);
+/* Returns the site, or 0 past the quota. Allocations that the kernel is given count as written afterwards.
+ * The caller frees the pointers' items. */
+uint32_t launches_record(Launches *launches, const Attempt *attempt, const Ledger *allocations,
+                         LaunchPointers *pointers);
 void launches_returned(Launches *launches, uint32_t site);
 
 void launches_write_geometry(Event *event, const Geometry *geometry);
-void launches_write_pointers(Event *event, const Launches *launches, uint32_t site);
+void launches_write_pointers(Event *event, const LaunchPointers *pointers, const Ledger *allocations,
+                             bool urgent);

@@ -26,6 +26,17 @@ Allocation *ledger_find(const Ledger *ledger, uint64_t address) {
     return any_within(ledger, address, 1);
 }
 
+Allocation *ledger_below(const Ledger *ledger, uint64_t address) {
+    const Allocation *holder = ledger_find(ledger, address);
+    uint64_t end = holder ? holder->address : address;
+    Allocation *highest = NULL;
+    for (uint64_t start = 0; start < end && any_within(ledger, start, end - start);
+         start = last_of(highest) + 1) {
+        highest = any_within(ledger, start, end - start);
+    }
+    return highest;
+}
+
 /* The range that is found lies above all others within the bounds, so this nests no deeper than the tree. */
 Allocation *ledger_search(const Ledger *ledger, uint64_t start, uint64_t end, AllocationTest *test) {
     Allocation *middle = start < end ? any_within(ledger, start, end - start) : NULL;
@@ -41,6 +52,7 @@ Allocation *ledger_search(const Ledger *ledger, uint64_t start, uint64_t end, Al
 
 static void forget(Ledger *ledger, Allocation *allocation) {
     tdelete(allocation, &ledger->root, compare);
+    free(allocation->history);
     free(allocation);
     ledger->count--;
 }

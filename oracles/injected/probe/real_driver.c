@@ -19,6 +19,8 @@ const RealDriver *real_driver(void) {
         FIND(kernel_attribute, "cuKernelGetAttribute");
         FIND(kernel_name, "cuKernelGetName");
         FIND(kernel_parameter, "cuKernelGetParamInfo");
+        FIND(fill, "cuMemsetD8Async");
+        FIND(wait, "cuStreamSynchronize");
         FIND(current_context, "cuCtxGetCurrent");
         FIND(set_context, "cuCtxSetCurrent");
         FIND(retain_context, "cuDevicePrimaryCtxRetain");

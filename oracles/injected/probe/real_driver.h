@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct RealDriver {
     int (*device_name)(char *name, int size, int device);
@@ -14,6 +15,8 @@ typedef struct RealDriver {
     int (*kernel_attribute)(int *value, int attribute, void *kernel, int device);
     int (*kernel_name)(const char **name, void *kernel);
     int (*kernel_parameter)(void *kernel, size_t index, size_t *offset, size_t *size);
+    int (*fill)(uint64_t address, unsigned char byte, size_t size, void *stream);
+    int (*wait)(void *stream);
     int (*load_module)(void **module, const void *image, unsigned count, int *options, void **values);
     int (*unload_module)(void *module);
     int (*current_context)(void **context);

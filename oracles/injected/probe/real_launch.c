@@ -37,6 +37,17 @@ typedef struct ExtendedLaunch {
     void **arguments;
 } ExtendedLaunch;
 
+/* As cudaLaunchAttribute and CUlaunchAttribute. An extended configuration ends with their list. */
+typedef struct RealAttribute {
+    int kind, padding;
+    uint32_t value[16];
+} RealAttribute;
+
+typedef struct RealAttributes {
+    const RealAttribute *items;
+    unsigned count;
+} RealAttributes;
+
 typedef struct AnyLaunch {
     void *function, *stream;
     void **arguments;
@@ -124,12 +135,27 @@ static void record_launch(const RealDriver *driver, const AnyLaunch *launch) {
                   known && (launch->arguments || parameters.count == 0) ? &parameters : NULL);
 }
 
+static void note_cluster(const Watched *call) {
+    enum { ATTRIBUTE_CLUSTER = 4 };
+    const char *configuration = ((const ExtendedLaunch *)call->arguments)->configuration;
+    size_t size = call->api == API_RUNTIME ? sizeof(RuntimeConfiguration) : sizeof(DriverConfiguration);
+    const RealAttributes *attributes = (const void *)(configuration + size);
+    for (unsigned index = 0; attributes->items && index < attributes->count; index++) {
+        if (attributes->items[index].kind == ATTRIBUTE_CLUSTER) {
+            call_structure(STRUCTURE_CLUSTER, attributes->items[index].value);
+        }
+    }
+}
+
 void launch_before(const Watched *call) {
     AnyLaunch launch;
     if (!read_launch(call, &launch)) {
         return;
     }
     call_geometry(&launch.geometry);
+    if (call_depth() == 1 && strstr(call->name, "LaunchKernelEx")) {
+        note_cluster(call);
+    }
     call_uses_handle(HANDLE_STREAM, (uintptr_t)launch.stream);
     const RealDriver *driver = real_driver();
     if (call->api == API_RUNTIME || !driver || !launch.function) {

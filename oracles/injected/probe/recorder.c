@@ -9,17 +9,24 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_NUMBERS = 6, MOST_ACCESSES = 2, LAST_SPECIAL_STREAM = 2, EVENT_WITHOUT_TIMING = 2 };
+enum { MOST_NUMBERS = 8, MOST_ACCESSES = 2, MOST_STRUCTURES = 2 };
+enum { LAST_SPECIAL_STREAM = 2, EVENT_WITHOUT_TIMING = 2, LIMIT_OF_HEAP = 2 };
 
 typedef struct RecordedCall {
     unsigned depth;
     Api api;
     const char *name;
+    uint64_t order;
+    CallPlace *place; /* found when it is first needed */
     struct {
         const char *name;
         int64_t value;
     } numbers[MOST_NUMBERS];
     size_t number_count;
+    Structure structures[MOST_STRUCTURES];
+    size_t structure_count;
+    GivenList given;
+    LaunchPointers pointers;
     char *kernel, *payload, *log;
     uint64_t linker;
     const void *host_function, *host_variable;
@@ -36,6 +43,9 @@ static struct {
     pthread_mutex_t lock;
     unsigned registers_per_block;
     bool blind;
+    uint64_t calls;
+    PastCall heap; /* the call that last set the size of the device's heap */
+    Tally downloads;
     Ledger allocations, handles[HANDLE_KINDS];
     Launches launches;
     Quota errors, mentions[2], unmodelled, stale;
@@ -63,11 +73,26 @@ static void record_exit(int status, void *unused) {
     (void)unused;
     if (status != 0) {
         Stack stack = stack_here();
-        Event event = event_begin("exit");
+        Event event = event_begin_after_values("exit");
         event_number(&event, "status", status);
         event_stack(&event, &stack);
         event_end(&event);
     }
+}
+
+/* In a handler of a signal, which must not wait for another thread. */
+static void write_address(Event *event, uint64_t address) {
+    if (pthread_mutex_trylock(&recorder.lock) == 0) {
+        if (ledger_find(&recorder.allocations, address)) {
+            given_write(event, &(GivenList){{{GIVEN_TOUCHED, &recorder.allocations, address, 0}}, 1}, true);
+        }
+        recorder_unlock();
+    }
+}
+
+int recorder_fill(void) {
+    const char *byte = getenv(EVENTS_FILL_VARIABLE);
+    return byte && *byte ? (uint8_t)strtoul(byte, NULL, 10) : -1;
 }
 
 void recorder_start(const char *gpu, const char *device, const char *architecture,
@@ -80,6 +105,9 @@ void recorder_start(const char *gpu, const char *device, const char *architectur
     event_text(&event, "arch", architecture);
     event_end(&event);
     on_exit(record_exit, NULL);
+    if (cured_watch_addresses) {
+        cured_watch_addresses(write_address);
+    }
 }
 
 Ledger *recorder_allocations(void) {
@@ -102,8 +130,13 @@ static Bytes plain_name(Api api, const char *name) {
     return (Bytes){name, call_name_length(name)};
 }
 
+static PastCall this_call(uint64_t size) {
+    call.place = call.place ? call.place : place_here(plain_name(call.api, call.name), size);
+    return (PastCall){.place = call.place, .order = call.order, .size = size};
+}
+
 static Event begin_about(const char *kind, Api api, const char *name, const Stack *stack) {
-    Event event = event_begin(kind);
+    Event event = kind == recorder.errors.kind ? event_begin_after_values(kind) : event_begin(kind);
     event_text(&event, "api", api == API_RUNTIME ? "runtime" : "driver");
     event_bytes(&event, "call", plain_name(api, name));
     event_stack(&event, stack);
@@ -135,6 +168,9 @@ static void write_reason(Event *event, int error) {
     if (call.has_geometry && (error == ERROR_INVALID_VALUE || error == ERROR_INVALID_CONFIGURATION ||
                               error == ERROR_OUT_OF_RESOURCES)) {
         limit = limits_check(&call.geometry, &call.limits, recorder.registers_per_block);
+    }
+    if (!call.has_geometry && call.structure_count > 0 && error == ERROR_INVALID_VALUE) {
+        limit = structure_check(&call.structures[0]);
     }
     if (limit.kind != LIMIT_KEPT) {
         event_text(event, "reason", limit.name);
@@ -169,23 +205,37 @@ static void write_launch(Event *event) {
     }
     if (call.site) {
         event_number(event, "site", call.site);
-        launches_write_pointers(event, &recorder.launches, call.site);
+        launches_write_pointers(event, &call.pointers, &recorder.allocations, true);
     }
     if (call.last_site) {
         event_number(event, "last_site", call.last_site);
     }
 }
 
-static void write_error(int error, const Stack *stack) {
-    Event event = begin_about("error", call.api, call.name, stack);
-    event_number(&event, "error", error);
+static void write_numbers(Event *event) {
     if (call.number_count > 0) {
-        event_open(&event, "arguments", '{');
+        event_open(event, "arguments", '{');
         for (size_t index = 0; index < call.number_count; index++) {
-            event_number(&event, call.numbers[index].name, call.numbers[index].value);
+            event_number(event, call.numbers[index].name, call.numbers[index].value);
         }
-        event_close(&event, '}');
+        event_close(event, '}');
     }
+    if (call.structure_count > 0) {
+        event_open(event, "fields", '{');
+        for (size_t index = 0; index < call.structure_count; index++) {
+            structure_write(event, &call.structures[index]);
+        }
+        event_close(event, '}');
+    }
+}
+
+static void write_error(int error, const Stack *stack) {
+    Event event = begin_about(recorder.errors.kind, call.api, call.name, stack);
+    event_number(&event, "error", error);
+    event_number(&event, "order", (int64_t)call.order);
+    write_numbers(&event);
+    given_write(&event, &call.given, true);
+    past_call_write(&event, "heap", &recorder.heap, true);
     call.kernel = call.kernel ? call.kernel : symbol_at(call.host_function);
     char *symbol = symbol_at(call.host_variable);
     event_text(&event, "kernel", call.kernel);
@@ -230,9 +280,63 @@ static void write_resumed(void) {
     event_end(&event);
 }
 
+static void write_download(const Given *source) {
+    const Allocation *allocation = given_on_device(source);
+    PastCall download = this_call(source ? source->size : 0);
+    const Stack *stack = place_stack(download.place);
+    uint64_t key = key_mix((uintptr_t)download.place,
+                           source ? history_key(allocation, source->address, source->size) : 0);
+    if (stack->depth > 0 && recorder.downloads.used < EVENTS_DOWNLOADS &&
+        tally_find(&recorder.downloads, key)->times++ == 0) {
+        Event event = begin_about("download", call.api, call.name, stack);
+        event_number(&event, "order", (int64_t)call.order);
+        given_write(&event, &call.given, false);
+        event_end(&event);
+    }
+}
+
+static void note_copy(void) {
+    const Given *to = given_find(&call.given, GIVEN_DESTINATION),
+                *from = given_find(&call.given, GIVEN_SOURCE);
+    Allocation *target = to ? ledger_find(&recorder.allocations, to->address) : NULL;
+    if (target && !target->freed) {
+        PastCall write = this_call(to->size);
+        write.start = to->address - target->address;
+        history_written(target, write, given_on_device(from));
+    }
+    bool reads_device = given_on_device(from) || (call.host_variable && strstr(call.name, "FromSymbol"));
+    if (reads_device && !given_on_device(to)) {
+        write_download(from);
+    }
+}
+
+/* A launch that is refused counts too, as the writer that should have been. */
+static void note_launch(int error) {
+    PastCall write = {.place = place_without_stack(plain_name(call.api, call.name)),
+                      .order = call.order,
+                      .site = call.site,
+                      .error = (uint16_t)error};
+    for (size_t index = 0; index < call.pointers.count; index++) {
+        write.parameter = (uint16_t)call.pointers.items[index].parameter;
+        history_written(ledger_find(&recorder.allocations, call.pointers.items[index].address), write, NULL);
+    }
+}
+
+static void note_effects(int error) {
+    if (call.site) {
+        note_launch(error);
+    } else if (error == 0 && call.number_count == 2 && strcmp(call.numbers[0].name, "limit") == 0 &&
+               call.numbers[0].value == LIMIT_OF_HEAP) {
+        recorder.heap = this_call((uint64_t)call.numbers[1].value);
+    } else if (error == 0 && call.given.count > 0) {
+        note_copy();
+    }
+}
+
 void call_enter(Api api, const char *name) {
     if (call.depth == 0) {
-        call = (RecordedCall){.api = api, .name = name, .last_site = recorder.launches.last_site};
+        call = (RecordedCall){
+            .api = api, .name = name, .order = ++recorder.calls, .last_site = recorder.launches.last_site};
     }
     call.depth++;
 }
@@ -253,9 +357,13 @@ void call_leave(int error) {
         write_resumed();
         has_failed = false;
     }
+    if (event_file()) {
+        note_effects(error);
+    }
     if (!recorder.blind && quota_is_spent(&recorder.errors)) {
         write_blind();
     }
+    free(call.pointers.items);
     free(call.kernel);
     free(call.payload);
     free(call.log);
@@ -275,6 +383,13 @@ void call_number(const char *name, int64_t value) {
     if (call.depth == 1 && call.number_count < MOST_NUMBERS) {
         call.numbers[call.number_count].name = name;
         call.numbers[call.number_count++].value = value;
+    }
+}
+
+void call_structure(StructureKind kind, const void *data) {
+    if (data && call.structure_count < MOST_STRUCTURES) {
+        call.structures[call.structure_count] = (Structure){kind, data};
+        structure_give(&call.structures[call.structure_count++], &recorder.allocations, &call.given);
     }
 }
 
@@ -308,12 +423,34 @@ void call_links(uint64_t linker) {
     call.linker = linker;
 }
 
+void call_made(Allocation *allocation) {
+    bool is_memory = ledger_find(&recorder.allocations, allocation->address) == allocation;
+    history_allocated(allocation, this_call(is_memory ? allocation->size : 0));
+}
+
+void call_released(Allocation *allocation) {
+    if (allocation) {
+        PastCall release = this_call(allocation->size);
+        release.size = 0;
+        history_released(allocation, release);
+    }
+}
+
+void call_given(GivenRole role, uint64_t address, uint64_t size) {
+    given_add(&call.given, (Given){role, &recorder.allocations, address, size});
+}
+
+void call_has_written(uint64_t address) {
+    history_written(ledger_find(&recorder.allocations, address), this_call(0), NULL);
+}
+
 static bool keep_reason(const char **kept, const char *reason) {
     *kept = *kept ? *kept : reason;
     return !reason;
 }
 
 bool call_frees(uint64_t address) {
+    call_given(GIVEN_FREED, address, 0);
     const Allocation *allocation = ledger_find(&recorder.allocations, address);
     bool starts_one = allocation && allocation->address == address;
     return address == 0 || keep_reason(&call.memory_reason, !starts_one         ? "not an allocation"
@@ -321,7 +458,10 @@ bool call_frees(uint64_t address) {
                                                                                 : NULL);
 }
 
-bool call_accesses(uint64_t address, uint64_t size, bool must_be_allocated) {
+bool call_accesses(GivenRole role, uint64_t address, uint64_t size, bool must_be_allocated) {
+    if (size > 0) {
+        call_given(role, address, size);
+    }
     const Allocation *allocation = ledger_find(&recorder.allocations, address);
     const char *reason = NULL;
     if (address == 0) {
@@ -344,6 +484,8 @@ bool call_uses_handle(HandleKind kind, uint64_t handle) {
     if (kind == HANDLE_STREAM && handle <= LAST_SPECIAL_STREAM) {
         return true;
     }
+    given_add(&call.given, (Given){kind == HANDLE_STREAM ? GIVEN_STREAM : GIVEN_EVENT,
+                                   &recorder.handles[kind], handle, 0});
     const Allocation *entry = ledger_find(&recorder.handles[kind], handle);
     return keep_reason(&call.handle_reason, handle == 0             ? "null handle"
                                             : entry && entry->freed ? destroyed[kind]
@@ -378,7 +520,8 @@ void call_kernel_limits(const KernelLimits *limits) {
 void call_launches(const void *function, const Parameters *parameters) {
     if (event_file()) {
         Attempt attempt = {function, call.kernel, &call.geometry, parameters};
-        call.site = launches_record(&recorder.launches, &attempt, &recorder.allocations);
+        free(call.pointers.items);
+        call.site = launches_record(&recorder.launches, &attempt, &recorder.allocations, &call.pointers);
     }
 }
 

@@ -5,6 +5,7 @@
 
 #include "../facts/limits.h"
 #include "launches.h"
+#include "structures.h"
 
 /* Where the runtime and the driver both have one of these, they number it alike. */
 enum {
@@ -33,6 +34,8 @@ void recorder_unlock(void);
 void recorder_start(const char *gpu, const char *device, const char *architecture,
                     unsigned registers_per_block);
 Ledger *recorder_allocations(void);
+/* The byte that fresh memory is to be filled with, or -1. */
+int recorder_fill(void);
 /* An entry's owner holds its flags, and `written` says that an event was recorded. */
 Ledger *recorder_handles(HandleKind kind);
 
@@ -47,6 +50,8 @@ void call_rename(Api api, const char *name);
 size_t call_name_length(const char *name);
 
 void call_number(const char *name, int64_t value);
+/* A structure that an argument points to; it may be NULL, and must outlive the call. */
+void call_structure(StructureKind kind, const void *data);
 /* The device's name for it, which is copied, or the host's address of it; either may be NULL. */
 void call_kernel(const char *name, const void *host_function);
 void call_symbol(const void *host_variable);
@@ -56,9 +61,18 @@ void call_log(const char *log);
 /* The call completes the work of this linker, whose inputs were kept as inputs.h says. */
 void call_links(uint64_t linker);
 
+/* The call has made this entry of a ledger, or is about to release it; the latter may be NULL. */
+void call_made(Allocation *allocation);
+void call_released(Allocation *allocation);
+/* The call touches memory, as far as `size`, which is 0 if that is not known. If the call succeeds, it counts
+ * as a writer of its destination. */
+void call_given(GivenRole role, uint64_t address, uint64_t size);
+/* For a call that has several destinations, and has not failed. */
+void call_has_written(uint64_t address);
+
 /* Each returns false, and keeps the reason, if the argument is known to be bad. */
 bool call_frees(uint64_t address);
-bool call_accesses(uint64_t address, uint64_t size, bool must_be_allocated);
+bool call_accesses(GivenRole role, uint64_t address, uint64_t size, bool must_be_allocated);
 bool call_uses_handle(HandleKind kind, uint64_t handle);
 bool call_times_event(uint64_t handle);
 

@@ -1,6 +1,7 @@
 /* Records the stack of a fatal signal, then lets it end the process as it would have. */
 #include "event.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <signal.h>
 #include <unistd.h>
@@ -39,16 +40,29 @@ static int64_t fault_address(const siginfo_t *details, const ucontext_t *context
 #endif
 }
 
+static AddressWriter *_Atomic address_writer;
+
+void cured_watch_addresses(AddressWriter *writer) {
+    address_writer = writer;
+}
+
 static void record_signal(int number, siginfo_t *details, void *context) {
+    bool lacked_memory = errno == ENOMEM;
     Stack stack = stack_here();
     start_at_fault(&stack, __builtin_return_address(0));
-    Event event = event_begin("signal");
+    Event event = event_begin_after_values("signal");
     for (size_t index = 0; index < SIGNAL_COUNT; index++) {
         event_text(&event, "signal",
                    fatal_signals[index].number == number ? fatal_signals[index].name : NULL);
     }
     event_number(&event, "number", number);
     event_number(&event, "address", fault_address(details, context));
+    if (address_writer && (number == SIGSEGV || number == SIGBUS)) {
+        address_writer(&event, (uint64_t)fault_address(details, context));
+    }
+    if (lacked_memory) {
+        event_literal(&event, "out_of_memory", "true");
+    }
     char program[PATH_MAX];
     ssize_t length = readlink("/proc/self/exe", program, sizeof program);
     event_bytes(&event, "program", (Bytes){program, length > 0 ? (size_t)length : 0});

@@ -12,7 +12,7 @@ modelled sm_90 python3 "$SUITE/check.py" "$table"
 modelled orin python3 "$SUITE/check.py" "$SUITE/orin.txt"
 
 # What the device may refuse in a way that was not measured is left undecided.
-for case in 'launch-paired 3 1025' 'launch-cluster 16 1' 'queries 16'; do
+for case in 'launch-paired 3 1025' 'launch-cluster 16 1' 'queries 16' 'texture-pitched 0 64' 'texture-linear 0 8192'; do
     expect 0 modelled sm_90 CASE="$case" ./calls
     has events '"event":"unmodelled".*may refuse'
 done

@@ -209,7 +209,7 @@ ENTRY_POINT(cuCtxGetLimit, size_t *value, CUlimit limit) {
 }
 
 ENTRY_POINT(cuCtxSetLimit, CUlimit limit, size_t value) {
-    return IN_CONTEXT(WITH(value, gpu_set_limit(limit, value)));
+    return IN_CONTEXT(gpu_set_limit(limit, value));
 }
 
 ENTRY_POINT(cuCtxGetStreamPriorityRange, int *least, int *greatest) {

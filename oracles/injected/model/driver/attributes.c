@@ -1,5 +1,6 @@
 /* The device's attributes. Limits come from the device table. Clocks, buses and caches decide no failure, and
  * are the same nominal figures for every device. */
+#include "../../facts/textures.h"
 #include "state.h"
 
 #define IS(name) CU_DEVICE_ATTRIBUTE_##name
@@ -25,8 +26,8 @@ static const Attribute constants[] = {
     {IS(TOTAL_CONSTANT_MEMORY), 65536},
     {IS(WARP_SIZE), WARP_SIZE},
     {IS(MAX_PITCH), INT32_MAX},
-    {IS(TEXTURE_ALIGNMENT), 512},
-    {IS(TEXTURE_PITCH_ALIGNMENT), 32},
+    {IS(TEXTURE_ALIGNMENT), TEXTURE_ADDRESS_ALIGNMENT},
+    {IS(TEXTURE_PITCH_ALIGNMENT), TEXTURE_PITCH_ALIGNMENT},
     {IS(SURFACE_ALIGNMENT), 512},
     {IS(MAXIMUM_TEXTURE1D_WIDTH), 131072},
     {IS(MAXIMUM_TEXTURE2D_WIDTH), 131072},

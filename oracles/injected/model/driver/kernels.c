@@ -105,6 +105,7 @@ static Status check_limits(const Kernel *kernel, const LaunchRequest *request) {
 static Status check_cluster(const Kernel *kernel, const LaunchRequest *request) {
     const uint32_t *asked = attribute_of(request, ATTRIBUTE_CLUSTER);
     const uint32_t *preferred = attribute_of(request, ATTRIBUTE_PREFERRED_CLUSTER);
+    call_structure(STRUCTURE_CLUSTER, asked);
     if (!asked && !kernel->cluster[0] && !kernel->needs_cluster) {
         return 0;
     }

@@ -51,7 +51,7 @@ static Block *enter_block(uint64_t address, size_t size, Memory kind, char *cont
     block->contents = contents;
     Allocation *allocation = ledger_add(recorder_allocations(), address, size);
     allocation->owner = block;
-    allocation->written = !is_on_device(kind);
+    allocation->written = allocation->host_writes = !is_on_device(kind);
     return block;
 }
 
@@ -88,8 +88,20 @@ static void discard_block(Allocation *allocation) {
 }
 
 static void release(Allocation *allocation) {
+    call_released(allocation);
     discard_block(allocation);
     ledger_release(recorder_allocations(), allocation->address);
+}
+
+/* Only the start of a large one, as a program may allocate more than this machine has. */
+static void fill_fresh(const Allocation *allocation) {
+    enum { MOST_FILLED = 64 << 20 };
+    Block *block = allocation->owner;
+    int byte = recorder_fill();
+    if (byte > 0) {
+        memset(block->contents, byte, allocation->size < MOST_FILLED ? allocation->size : MOST_FILLED);
+        block->zero = false;
+    }
 }
 
 Status memory_allocate(void *address, size_t size, Memory kind) {
@@ -97,6 +109,10 @@ Status memory_allocate(void *address, size_t size, Memory kind) {
     Status status = !address ? CUDA_ERROR_INVALID_VALUE : size > 0 ? allocate(&found, size, kind) : 0;
     if (status == 0) {
         memcpy(address, &found, sizeof found);
+    }
+    if (found) {
+        call_made(live_at(found));
+        fill_fresh(live_at(found));
     }
     return status;
 }
@@ -152,6 +168,7 @@ Status memory_register(uint64_t address, size_t size) {
                                                 : CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
     }
     enter_block(address, size, MEMORY_PINNED, (char *)address);
+    call_made(live_at(address));
     return 0;
 }
 
@@ -223,8 +240,8 @@ Status memory_copy(uint64_t to, uint64_t from, size_t size, Direction direction)
     }
     bool to_device = direction == HOST_TO_DEVICE || direction == DEVICE_TO_DEVICE;
     bool from_device = direction == DEVICE_TO_HOST || direction == DEVICE_TO_DEVICE;
-    bool writable = call_accesses(to, size, must_be_allocated(to, to_device));
-    if (!call_accesses(from, size, must_be_allocated(from, from_device)) || !writable) {
+    bool writable = call_accesses(GIVEN_DESTINATION, to, size, must_be_allocated(to, to_device));
+    if (!call_accesses(GIVEN_SOURCE, from, size, must_be_allocated(from, from_device)) || !writable) {
         return CUDA_ERROR_INVALID_VALUE;
     }
     if (capture_is_under_way()) {
@@ -246,7 +263,8 @@ Status memory_fill(uint64_t to, uint32_t value, size_t width, size_t count) {
         return 0;
     }
     size_t size = count < SIZE_MAX / width ? count * width : SIZE_MAX;
-    Allocation *target = call_accesses(to, size, true) && to % width == 0 ? live_at(to) : NULL;
+    Allocation *target =
+        call_accesses(GIVEN_DESTINATION, to, size, true) && to % width == 0 ? live_at(to) : NULL;
     if (!target) {
         return CUDA_ERROR_INVALID_VALUE;
     }
@@ -277,6 +295,7 @@ void memory_note_written(uint64_t address) {
     Allocation *allocation = live_at(address);
     if (allocation) {
         allocation->written = true;
+        call_has_written(address);
     }
 }
 
@@ -305,6 +324,7 @@ void memory_wait(void) {
 
 static bool discard_unless_of_module(Allocation *allocation) {
     if (!allocation->freed && !((Block *)allocation->owner)->of_module) {
+        call_released(allocation);
         discard_block(allocation);
         allocation->freed = true;
     }

@@ -127,6 +127,8 @@ Status gpu_get_limit(size_t *value, int limit) {
 }
 
 Status gpu_set_limit(int limit, size_t value) {
+    call_number("limit", limit);
+    call_number("value", (int64_t)value);
     /* Beyond these, whether there is room depends on the driver's own needs. */
     size_t surely_fits = limit == CU_LIMIT_STACK_SIZE ? 16 << 10 : (size_t)session.device->memory_gib << 28;
     if (limit < 0 || limit >= LIMIT_COUNT || value > surely_fits) {
@@ -137,6 +139,7 @@ Status gpu_set_limit(int limit, size_t value) {
 }
 
 static bool destroy_handle(Allocation *handle) {
+    call_released(handle->freed ? NULL : handle);
     handle->freed = true;
     return false;
 }

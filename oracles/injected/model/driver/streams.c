@@ -19,7 +19,9 @@ Status handle_create(HandleKind kind, void *handle, unsigned flags) {
         return CUDA_ERROR_INVALID_VALUE;
     }
     uint64_t number = FIRST_HANDLE + HANDLE_STEP * handles_made++;
-    ledger_add(recorder_handles(kind), number, 1)->owner = (void *)(uintptr_t)flags;
+    Allocation *entry = ledger_add(recorder_handles(kind), number, 1);
+    entry->owner = (void *)(uintptr_t)flags;
+    call_made(entry);
     memcpy(handle, &number, sizeof number);
     return 0;
 }
@@ -43,6 +45,7 @@ Status handle_check(HandleKind kind, const void *handle) {
 Status handle_destroy(HandleKind kind, const void *handle) {
     Status status = is_default_stream(kind, handle) ? CUDA_ERROR_INVALID_HANDLE : handle_check(kind, handle);
     if (status == 0) {
+        call_released(entry_of(kind, handle));
         ledger_release(recorder_handles(kind), (uintptr_t)handle);
     }
     return status;

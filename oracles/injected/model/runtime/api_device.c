@@ -25,8 +25,9 @@ ENTRY_POINT(cudaChooseDevice, int *device) {
     return ANSWER(GIVE(device, 0));
 }
 
-ENTRY_POINT(cudaDeviceGetAttribute, int *value, int attribute, int device) {
-    return ON_DEVICE(gpu()->gpu_attribute(value, attribute));
+ENTRY_POINT(cudaDeviceGetAttribute, int *value, int attr, int device) {
+    return ANSWER(
+        WITH(attr, WITH(device, THEN(gpu()->gpu_check_device(device), gpu()->gpu_attribute(value, attr)))));
 }
 
 ENTRY_POINT(cudaDeviceCanAccessPeer, int *can, int device, int peer) {
@@ -54,7 +55,7 @@ ENTRY_POINT(cudaDeviceGetLimit, size_t *value, int limit) {
 }
 
 ENTRY_POINT(cudaDeviceSetLimit, int limit, size_t value) {
-    return ANSWER(WITH(value, gpu()->gpu_set_limit(limit, value)));
+    return ANSWER(gpu()->gpu_set_limit(limit, value));
 }
 
 ENTRY_POINT(cudaGetDeviceFlags, unsigned *flags) {

@@ -1,4 +1,4 @@
-/* The runtime API: memory and symbols. */
+/* The runtime API: memory, symbols and textures. */
 #include "runtime.h"
 
 #define COUNTED(status) WITH(count, status)
@@ -101,12 +101,13 @@ static Status copy(uint64_t to, uint64_t from, size_t count, unsigned direction)
                                      : gpu()->memory_copy(to, from, count, direction);
 }
 
-ENTRY_POINT(cudaMemcpy, uint64_t to, uint64_t from, size_t count, unsigned direction) {
-    return ANSWER(COUNTED(THEN(copy(to, from, count, direction), gpu()->handle_wait(HANDLE_STREAM, NULL))));
+ENTRY_POINT(cudaMemcpy, uint64_t to, uint64_t from, size_t count, unsigned kind) {
+    return ANSWER(
+        COUNTED(WITH(kind, THEN(copy(to, from, count, kind), gpu()->handle_wait(HANDLE_STREAM, NULL)))));
 }
 
-ENTRY_POINT(cudaMemcpyAsync, uint64_t to, uint64_t from, size_t count, unsigned direction, void *stream) {
-    return IN_STREAM(stream, COUNTED(copy(to, from, count, direction)));
+ENTRY_POINT(cudaMemcpyAsync, uint64_t to, uint64_t from, size_t count, unsigned kind, void *stream) {
+    return IN_STREAM(stream, COUNTED(WITH(kind, copy(to, from, count, kind))));
 }
 
 static Status copy_peer(uint64_t to, int to_device, uint64_t from, int from_device, size_t count) {
@@ -124,16 +125,24 @@ ENTRY_POINT(cudaMemcpyPeerAsync, uint64_t to, int to_device, uint64_t from, int 
     return IN_STREAM(stream, copy_peer(to, to_device, from, from_device, count));
 }
 
+static void give_rows(GivenRole role, uint64_t address, size_t pitch, size_t width, size_t height) {
+    if (width > 0 && height > 0) {
+        gpu()->call_given(role, address, pitch >= width ? (height - 1) * pitch + width : width);
+    }
+}
+
 static Status copy_rows(uint64_t to, size_t dpitch, uint64_t from, size_t spitch, size_t width, size_t height,
-                        unsigned direction) {
+                        unsigned kind) {
+    give_rows(GIVEN_DESTINATION, to, dpitch, width, height);
+    give_rows(GIVEN_SOURCE, from, spitch, width, height);
     Status status = height > 1 && (width > dpitch || width > spitch) ? ERROR_INVALID_PITCH : 0;
-    if (status != 0 && copy(to, from, width, direction) != 0) {
+    if (status != 0 && copy(to, from, width, kind) != 0) {
         return gpu()->gpu_unmodelled("a pitch and a pointer are both wrong, and either may be reported");
     }
     for (size_t row = 0; status == 0 && width > 0 && row < height; row++) {
-        status = copy(to + row * dpitch, from + row * spitch, width, direction);
+        status = copy(to + row * dpitch, from + row * spitch, width, kind);
     }
-    return WITH(dpitch, WITH(spitch, WITH(width, WITH(height, status))));
+    return WITH(dpitch, WITH(spitch, WITH(width, WITH(height, WITH(kind, status)))));
 }
 
 ENTRY_POINT(cudaMemcpy2D, uint64_t to, size_t to_pitch, uint64_t from, size_t from_pitch, size_t width,
@@ -147,19 +156,20 @@ ENTRY_POINT(cudaMemcpy2DAsync, uint64_t to, size_t to_pitch, uint64_t from, size
 }
 
 ENTRY_POINT(cudaMemset, uint64_t to, int value, size_t count) {
-    return ANSWER(COUNTED(gpu()->memory_fill(to, (uint8_t)value, 1, count)));
+    return ANSWER(WITH(value, COUNTED(gpu()->memory_fill(to, (uint8_t)value, 1, count))));
 }
 
 ENTRY_POINT(cudaMemsetAsync, uint64_t to, int value, size_t count, void *stream) {
-    return IN_STREAM(stream, COUNTED(gpu()->memory_fill(to, (uint8_t)value, 1, count)));
+    return IN_STREAM(stream, WITH(value, COUNTED(gpu()->memory_fill(to, (uint8_t)value, 1, count))));
 }
 
 static Status fill_rows(uint64_t to, size_t pitch, int value, size_t width, size_t height) {
+    give_rows(GIVEN_DESTINATION, to, pitch, width, height);
     Status status = height > 1 && width > pitch ? CUDA_ERROR_INVALID_VALUE : 0;
     for (size_t row = 0; status == 0 && width > 0 && row < height; row++) {
         status = gpu()->memory_fill(to + row * pitch, (uint8_t)value, 1, width);
     }
-    return status;
+    return WITH(pitch, WITH(value, WITH(width, WITH(height, status))));
 }
 
 ENTRY_POINT(cudaMemset2D, uint64_t to, size_t pitch, int value, size_t width, size_t height) {
@@ -228,4 +238,13 @@ typedef struct ChannelFormat {
 
 ChannelFormat cudaCreateChannelDesc(int x, int y, int z, int w, int kind) {
     return (ChannelFormat){x, y, z, w, kind};
+}
+
+ENTRY_POINT(cudaCreateTextureObject, void *texture, const void *description, const void *sampling,
+            const void *view) {
+    return ANSWER(gpu()->texture_create(API_RUNTIME, texture, description, sampling, view));
+}
+
+ENTRY_POINT(cudaDestroyTextureObject, uint64_t texture) {
+    return ANSWER(gpu()->texture_destroy(texture));
 }

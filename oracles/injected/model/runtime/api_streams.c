@@ -6,7 +6,7 @@ ENTRY_POINT(cudaStreamCreate, void **stream) {
 }
 
 ENTRY_POINT(cudaStreamCreateWithFlags, void **stream, unsigned flags) {
-    return ANSWER(gpu()->handle_create(HANDLE_STREAM, (void *)stream, flags));
+    return ANSWER(WITH(flags, gpu()->handle_create(HANDLE_STREAM, (void *)stream, flags)));
 }
 
 ENTRY_POINT(cudaStreamDestroy, void *stream) {
@@ -62,7 +62,7 @@ ENTRY_POINT(cudaEventCreate, void **event) {
 }
 
 ENTRY_POINT(cudaEventCreateWithFlags, void **event, unsigned flags) {
-    return ANSWER(gpu()->handle_create(HANDLE_EVENT, (void *)event, flags));
+    return ANSWER(WITH(flags, gpu()->handle_create(HANDLE_EVENT, (void *)event, flags)));
 }
 
 ENTRY_POINT(cudaEventDestroy, void *event) {

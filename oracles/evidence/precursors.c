@@ -4,6 +4,8 @@
 #include "oracles/evidence/anchors.h"
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/evidence/handling.h"
+#include "oracles/evidence/operands.h"
+#include "oracles/evidence/wording.h"
 #include "program/token.h"
 
 enum { MOST_ERRORS = 2 };
@@ -114,13 +116,27 @@ static void follow_given(CallSearch *search, const json_t *event) {
     }
 }
 
+/* Memcheck knows the allocation that an access missed by its size. */
 static void follow_launch(CallSearch *search, const json_t *launch) {
-    const json_t *pointers = json_object_get(launch, "pointers");
+    const json_t *pointers = json_object_get(launch, "pointers"), *missed = NULL;
+    char *size =
+        wording_extract("allocation at \\S+ of size ([\\d,]+)", search->observed->failure.finding, 1);
+    string_set(&size, string_replace(size ? size : "0", ",", ""));
+    bool is_ambiguous = false;
     for (size_t index = 0; index < json_array_size(pointers); index++) {
-        if (json_object_get(json_array_get(pointers, index), "released")) {
-            add_lifetime(search, launch, json_array_get(pointers, index));
+        const json_t *pointer = json_array_get(pointers, index);
+        const json_t *made = json_object_get(pointer, "allocated");
+        if (json_object_get(pointer, "released")) {
+            add_lifetime(search, launch, pointer);
+        } else if (made && json_get_integer(made, "size") == strtoll(size, NULL, 10)) {
+            is_ambiguous |= missed && !json_equal(made, json_object_get(missed, "allocated"));
+            missed = pointer;
         }
     }
+    if (missed && !is_ambiguous) {
+        add_lifetime(search, launch, missed);
+    }
+    free(size);
 }
 
 /* The names of variables in the statement at a frame. */
@@ -271,7 +287,7 @@ static void add_unchecked_errors(CallSearch *search, const json_t *source) {
 /* An assertion or a throw may have nothing to do with the device's results, unless it names them. */
 static void follow_check(CallSearch *search) {
     const Failure *failure = &search->observed->failure;
-    bool is_abort = string_equal(failure->call, "SIGABRT");
+    bool is_abort = string_equal(failure->call, "SIGABRT") || event_is(search->observed->event, "throw");
     const json_t *download = is_abort ? checked_download(search, failure_site(failure), shares_a_name)
                                       : checked_download(search, failure->reported.items, 0);
     if (download) {
@@ -333,14 +349,8 @@ const char *earlier_call_name(const EarlierCall *call) {
 }
 
 static unsigned operands_of(const json_t *error) {
-    const char *reason = json_get_string(error, "reason");
-    return !json_object_get(error, "grid")   ? OPERANDS_OF_CALL
-           : !reason                         ? 0
-           : strstr(reason, "stream")        ? OPERAND_STREAM
-           : strstr(reason, "shared")        ? OPERAND_SHARED
-           : strstr(reason, "grid")          ? OPERAND_GRID
-           : json_object_get(error, "limit") ? OPERAND_BLOCK
-                                             : 0;
+    return operands_of_call(event_code(error), json_get_string(error, "call"),
+                            json_get_string(error, "reason"));
 }
 
 static uint64_t size_of(const EarlierCall *call) {

@@ -3,6 +3,7 @@
 
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/evidence/payload.h"
+#include "oracles/evidence/precursors.h"
 #include "oracles/evidence/wording.h"
 #include "oracles/explain/diagnosis_build.h"
 #include "oracles/explain/kernel_images.h"
@@ -396,6 +397,10 @@ void diagnose(const Evidence *evidence, const ObservedFailure *sighting, Failure
             seen && string_starts(seen, "sm_") ? seen : evidence->context->machine->gpu.architecture,
         .gpu = evidence_is_modelled(evidence) ? "the modelled GPU" : "this GPU",
     };
+    ObservedFailure located = *sighting;
+    located.failure = *failure;
+    precursors_free(&failure->precursors);
+    failure->precursors = precursors_find(evidence, &located);
     Text cause = {0};
     for (size_t index = 0; !cause.size && index < COUNT_OF(rules); index++) {
         rules[index](&facts, &cause);

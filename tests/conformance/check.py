@@ -10,35 +10,36 @@ import os
 import re
 import subprocess
 import sys
+from typing import Any
 
 
-def describe_error(event):
+def describe_error(event: dict[str, Any]) -> str:
     parts = [event["call"], str(event["error"])]
     parts += [f"{name}={value}" for name, value in event.get("arguments", {}).items()]
     parts += [event[key] for key in ("kernel", "symbol", "reason") if key in event]
     if "limit" in event:
         parts.append("{value} against {bound}".format(**event["limit"]))
     if "log" in event:
-        parts.append(re.search(r"(?:error|fatal) *: (.*)", event["log"]).group(1))
+        parts.append(re.findall(r"(?:error|fatal) *: (.*)", event["log"])[0])
     if "payload" in event:
         parts.append("with its text")
     return " ".join(parts)
 
 
-def describe(event):
+def describe(event: dict[str, Any]) -> str | None:
     kind = event["event"]
     if kind == "error":
         return describe_error(event)
     if kind == "launch" and event.get("pointers"):
         return f"{event['kernel']} gets " + ", ".join(pointer["state"] for pointer in event["pointers"])
     if kind == "signal":
-        return event["signal"]
+        return str(event["signal"])
     if kind == "retrieved":
         return f"retrieved {event['error']}"
-    return kind if kind in ("blind", "unmodelled", "overflow") else None
+    return str(kind) if kind in ("blind", "unmodelled", "overflow") else None
 
 
-def outcome(number, case):
+def outcome(number: int, case: str) -> str:
     path = os.path.abspath(f"{number}.events")
     with open(path, "w+", encoding="utf-8") as file:
         environment = dict(os.environ, CASE=case, CURED_EVENTS=path)
@@ -49,15 +50,16 @@ def outcome(number, case):
     named = [event["error"] for event in events if event["event"] == "described"]
     if printed.strip() and not re.search("Success|SUCCESS", printed) and len(named) != 1:
         return f"the printing of {printed.strip()} was not seen"
-    parts = [printed.strip()] + [describe(event) for event in events]
+    parts = [printed.strip(), *map(describe, events)]
     return "; ".join(part for part in parts if part)
 
 
-def main():
-    expectations = {}
+def main() -> int:
+    expectations: dict[str, str] = {}
     for path in sys.argv[1:]:
         with open(path, encoding="utf-8") as table:
-            expectations.update(line.strip().split(" => ") for line in table if line.strip() and line[0] != "#")
+            pairs = (line.strip().split(" => ") for line in table if line.strip() and line[0] != "#")
+            expectations.update((case, expected) for case, expected in pairs)
     rows = list(expectations.items())
     with concurrent.futures.ThreadPoolExecutor(4) as pool:
         outcomes = list(pool.map(outcome, range(len(rows)), [row[0] for row in rows]))

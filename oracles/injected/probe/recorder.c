@@ -5,6 +5,7 @@
 #include "symbols.h"
 
 #include <ctype.h>
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -458,6 +459,17 @@ bool call_frees(uint64_t address) {
                                                                                 : NULL);
 }
 
+/* ASan does not see a copy that the driver refuses, or makes by DMA. */
+static void check_host_memory(uint64_t address, uint64_t size) {
+    void (*check)(uintptr_t, uintptr_t) = NULL;
+    if (size > 0 && size <= UINT32_MAX && getenv(EVENTS_CHECK_COPIES_VARIABLE)) {
+        *(void **)&check = dlsym(RTLD_DEFAULT, "__asan_loadN_noabort");
+    }
+    if (check) {
+        check(address, size);
+    }
+}
+
 bool call_accesses(GivenRole role, uint64_t address, uint64_t size, bool must_be_allocated) {
     if (size > 0) {
         call_given(role, address, size);
@@ -469,6 +481,7 @@ bool call_accesses(GivenRole role, uint64_t address, uint64_t size, bool must_be
         call.memory_reason = size ? reason : call.memory_reason; /* so that no other bug can hide it */
     } else if (!allocation || allocation->freed) {
         reason = !must_be_allocated ? NULL : allocation ? "freed pointer" : "not an allocation";
+        check_host_memory(address, must_be_allocated ? 0 : size);
     } else if (size > allocation->size - (address - allocation->address)) {
         reason = "past the end of the allocation";
     }

@@ -40,6 +40,24 @@ expect() {
     }
 }
 
+# stop_before_any_cut OUT COMMAND...: a reduction that is interrupted when it has examined the project and cut nothing,
+# at any speed. It waits there until somebody opens its trace.
+stop_before_any_cut() {
+    local out=$1 status=0
+    shift
+    mkfifo "$out.trace"
+    "$@" --trace="$out.trace" -o "$out" <&0 >"$WORK/log" 2>&1 &
+    local running=$!
+    until grep -qs '"judge"' "$out/.cured/state/reduction.json"; do
+        kill -0 $running || fail "it ended by itself: $(cat "$WORK/log")"
+        sleep 0.05
+    done
+    kill -TERM $running
+    wait $running 8<>"$out.trace" || status=$?
+    [ $status = 130 ] || fail "exit status $status, not 130: $(cat "$WORK/log")"
+    rm "$out.trace"
+}
+
 # has FILE REGEX, lacks FILE REGEX; a folder stands for all its files.
 has() { grep -rqE -- "$2" "$1" || {
     grep -rh '' "$1" >&2

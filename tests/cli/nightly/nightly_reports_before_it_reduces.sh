@@ -50,8 +50,14 @@ has out/index.html 'wrong-result'
 night_until TERM
 equal "$status $(field out/summary.json counts.new)" "130 2"
 
-# The old commit's build is started only if it seems to fit, so the time must be ample for tonight's.
+# An old commit is built only if that seems to fit, and a first cut takes its time too. So the time is doubled until
+# both happen; all else holds for any time.
 seconds=$(field out/summary.json seconds)
-expect 1 "$CURED" nightly -j2 --max-time=$((4 * ${seconds%.*} + 6)) --state=state -o out project
-equal "$(field out/summary.json bugs.0.bisection.outcome) $(field out/summary.json trouble)" "unfinished null"
-has out/bugs 'int main'
+for ((time = 4 * ${seconds%.*} + 6; ; time *= 2)); do
+    expect 1 "$CURED" nightly -j2 --max-time=$time --state=state -o out project
+    equal "$(field out/summary.json bugs.0.bisection.outcome) $(field out/summary.json trouble)" "unfinished null"
+    equal "$(field out/summary.json bugs.0.reduced_tonight) $(field out/summary.json bugs.1.reduced_tonight)" "true true"
+    if grep -q 'copy of commit' log && grep -rq 'int main' out/bugs; then break; fi
+    [ $time -lt 200 ] || fail "in $time s, no old commit was built or no test became a plain main: $(cat log)"
+    rm -rf state
+done

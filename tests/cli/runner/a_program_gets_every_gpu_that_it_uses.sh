@@ -21,7 +21,7 @@ int main(void) { assert(!strchr(getenv("CUDA_VISIBLE_DEVICES"), ',')); }
 CODE
 export LD_LIBRARY_PATH=$WORK${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} CUDA_VISIBLE_DEVICES=901,902
 
-expect 0 "$CURED" --build='cc main.c -o app' -j1 --max-time=1s -o out project
+stop_before_any_cut out "$CURED" --build='cc main.c -o app' -j1 project
 has log 'verified with .*Twin'
 expect 0 "$CURED" verify out
 expect 1 "$CURED" verify --gpu=1 out

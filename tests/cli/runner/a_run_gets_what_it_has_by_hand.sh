@@ -31,7 +31,7 @@ expect 0 timeout 50 "$CURED" check --gpu=sm_90 -- ./app <open
 read -r -t 5 line <&7
 equal "$line" unread
 
-(sleep 0.5 && echo 3) | expect 0 env "${variables[@]}" "$CURED" "${options[@]}" --max-time=2s -o out project
+(sleep 0.5 && echo 3) | stop_before_any_cut out env "${variables[@]}" "$CURED" "${options[@]}" project
 has out/repro/repro.sh '^export TOKEN="\$\{TOKEN:\?\}"$'
 has out/repro/repro.sh 'BLOCK=512 .*<repro.stdin'
 has out/repro/repro.stdin '^3'
@@ -56,6 +56,6 @@ cat >bin/nvcc <<SCRIPT
 exec '$(command -v "${NVCC:-nvcc}")' "\$@"
 SCRIPT
 chmod +x bin/nvcc
-expect 0 env "${variables[@]}" LICENCE=granted NVCC="$WORK/bin/nvcc" \
-    "$CURED" "${options[@]}" --max-time=2s -o licensed-out licensed
+stop_before_any_cut licensed-out env "${variables[@]}" LICENCE=granted NVCC="$WORK/bin/nvcc" \
+    "$CURED" "${options[@]}" licensed
 equal "$(grep '^export' licensed-out/repro/repro.sh)" "export LICENCE=\"\${LICENCE:?}\""

@@ -98,7 +98,7 @@ equal "$(find out/repro -type f -empty | wc -l)" 1
 # The first checkpoint records that all is reduced, and a later run goes by that.
 env --default-signal=INT "$CURED" resume out -j1 >log 2>&1 &
 until grep -q '"reduced"' out/.cured/state/search.json 2>/dev/null || ! kill -0 $! 2>/dev/null; do sleep 0.05; done
-kill -INT $!
+kill -INT $! 2>/dev/null || true
 wait $! || equal $? 130
 expect 0 "$CURED" resume out --max-time=0.01
 nothing_private_is_sent

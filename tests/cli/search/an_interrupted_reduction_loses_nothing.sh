@@ -15,13 +15,16 @@ has log 'has changed since'
 
 "$CURED" resume cut >first.log 2>&1 &
 running=$!
-until grep -q ' kept' first.log; do
+until grep -qs ' kept' first.log; do
     kill -0 $running || fail "it ended before it could be interrupted"
     sleep 0.05
 done
-expect 2 "$CURED" resume cut
-has log 'another (run|cured)'
+kill -STOP $running # lest it end meanwhile
+"$CURED" resume cut >second.log 2>&1 && status=0 || status=$?
 kill -INT $running
+kill -CONT $running
+equal $status 2
+has second.log 'another (run|cured)'
 expect 130 wait $running
 expect 0 "$CURED" verify --gpu=sm_90 cut
 

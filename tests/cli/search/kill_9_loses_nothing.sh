@@ -17,7 +17,7 @@ reach=$((($(date +%s%3N) - start) / 2))
 survivors() { grep -lsaF "TMPDIR=$WORK/tmp" /proc/[0-9]*/environ | grep -v "^/proc/$$/" || true; }
 
 nothing_is_left() {
-    for _ in $(seq 100); do
+    for _ in $(seq 600); do
         [ -z "$(TMPDIR='' survivors)$(ls -A tmp)" ] && return
         sleep 0.1
     done

@@ -161,7 +161,7 @@ const Program *strategy_combine(Search *search, const Offer *offer, CheckLevel c
         program_release(combination.program);
         return NULL;
     }
-    for (size_t i = 0; scrutiny == SCRUTINY_FULL && i < combination.kept.count; i++) {
+    for (size_t i = 0; checking == CHECK_LEVEL_FULL && i < combination.kept.count; i++) {
         ablation_note_use(search, combination.kept.items[i].pass);
     }
     array_free(&combination.kept);

@@ -153,5 +153,7 @@ bool saved_subject(const json_t *saved, const char *state, Setup *setup, Subject
                      subject->project);
     }
     subject->judge = judge_new(&setup->options->goal, &setup->machine, runner_observer(setup->runner));
-    return judge_restore(subject->judge, json_object_get(found, "judge"), error);
+    bool restored = judge_restore(subject->judge, json_object_get(found, "judge"), error);
+    judge_restore_traits(subject->judge, &subject->failure);
+    return restored;
 }

@@ -105,7 +105,7 @@ static void print_group(json_t *stats, const char *title, const char *group) {
     for (void *at = json_object_iter(stats); at; at = json_object_iter_next(stats, at)) {
         const char *name = json_object_iter_key(at);
         const json_t *counter = json_object_iter_value(at);
-        bool is_by_pass = string_starts(name, "candidates/") || string_starts(name, "proposing/");
+        bool is_by_pass = strchr(name, '/') != NULL;
         bool belongs =
             *group ? string_starts(name, group) && json_get_number(counter, "seconds") >= 0.005 : !is_by_pass;
         if (belongs && json_is_object(counter)) {

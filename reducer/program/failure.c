@@ -167,6 +167,7 @@ json_t *failure_to_json(const Failure *failure) {
                              failure->launch.known ? launch_to_json(&failure->launch) : json_null(),
                              "time_limit", failure->time_limit, "repeats", (json_int_t)failure->repeats,
                              "rate", failure->rate, "rate_runs", (json_int_t)failure->rate_runs);
+    json_object_set_new(json, "without_cuda", json_boolean(failure->without_cuda));
     json_object_set_new(json, "operands", json_integer(failure->operands));
     json_object_set_new(json, "precursors", precursors_to_json(&failure->precursors));
     json_object_set_new(json, "rules.will_fail", json_boolean(failure->rules.will_fail));
@@ -191,6 +192,7 @@ Failure failure_from_json(const json_t *json) {
         .fault = frame_from_json(json_object_get(json, "fault")),
         .operands = (unsigned)json_get_integer(json, "operands"),
         .precursors = precursors_from_json(json_object_get(json, "precursors")),
+        .without_cuda = json_get_flag(json, "without_cuda"),
         .before_main = json_get_flag(json, "before_main"),
         .launch = launch_from_json(json_object_get(json, "launch")),
         .rules.will_fail = json_get_flag(json, "rules.will_fail"),

@@ -106,6 +106,7 @@ typedef struct Failure {
     unsigned operands;     /* Operands */
     Precursors precursors; /* in the order of the run */
     bool before_main;
+    bool without_cuda; /* the run made no CUDA call, so no GPU had a part in it */
     Launch launch;
     Strings values;           /* "parameter=value" for the origin's arguments that are plain numbers */
     char *step;               /* the output of the step that failed to build */

@@ -6,7 +6,7 @@
 #include "oracles/evidence/handling.h"
 #include "oracles/evidence/operands.h"
 #include "oracles/evidence/wording.h"
-#include "program/token.h"
+#include "program/lexical.h"
 
 enum { MOST_ERRORS = 2 };
 
@@ -298,6 +298,15 @@ static void follow_check(CallSearch *search) {
     }
 }
 
+static void add_heap_size(CallSearch *search) {
+    const char *file = search->observed->failure.fault.file;
+    const Source *source = file ? program_source(search->evidence->request.program, file) : NULL;
+    if (source && source->text && (lexical_mentions(source, "malloc") || lexical_mentions(source, "new"))) {
+        const json_t *event = search->observed->event;
+        add_past(search, PRECURSOR_ALLOCATION, event, NULL, json_object_get(event, "heap"));
+    }
+}
+
 static int compare_orders(const void *left, const void *right) {
     return (order_of(left) > order_of(right)) - (order_of(left) < order_of(right));
 }
@@ -320,6 +329,9 @@ EarlierCalls earlier_calls_find(const Evidence *evidence, const ObservedFailure 
         bool is_pinned =
             json_get_integer(observed->event, "site") == json_get_integer(observed->launch, "site");
         follow_launch(&search, is_pinned ? observed->event : observed->launch);
+        if (meets_null(failure) || cuda_error_code(failure->error) == CODE_ASSERT) {
+            add_heap_size(&search);
+        }
     } else {
         follow_given(&search, observed->event);
     }
@@ -353,7 +365,7 @@ static unsigned operands_of(const json_t *error) {
                             json_get_string(error, "reason"));
 }
 
-static uint64_t size_of(const EarlierCall *call) {
+uint64_t earlier_call_size(const EarlierCall *call) {
     const json_t *numbers = json_object_get(call->call, "arguments");
     return (uint64_t)(event_is(call->call, "download") ? json_get_integer(call->pointer, "bytes")
                       : numbers ? json_get_integer(numbers, "size") + json_get_integer(numbers, "bytesize")
@@ -368,7 +380,7 @@ Precursors precursors_find(const Evidence *evidence, const ObservedFailure *obse
             array_push(&precursors,
                        (Precursor){.kind = call->kind,
                                    .call = string_copy(earlier_call_name(call)),
-                                   .size = size_of(call),
+                                   .size = earlier_call_size(call),
                                    .operands = call->kind == PRECURSOR_ERROR ? operands_of(call->call) : 0,
                                    .stack = event_stack(evidence, call->event)});
         }

@@ -19,6 +19,8 @@ typedef Array(EarlierCall) EarlierCalls;
 EarlierCalls earlier_calls_find(const Evidence *evidence, const ObservedFailure *observed);
 /* As the program calls it. Borrowed. */
 const char *earlier_call_name(const EarlierCall *call);
+/* The bytes that it allocated, tried to allocate or copied; 0 if it has none. */
+uint64_t earlier_call_size(const EarlierCall *call);
 
 /* Those of them whose stack is known. The caller frees the result. */
 Precursors precursors_find(const Evidence *evidence, const ObservedFailure *observed);

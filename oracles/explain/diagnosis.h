@@ -3,5 +3,6 @@
 
 #include "oracles/evidence/oracle.h"
 
-/* Sets `cause`, and for missing device code `holder` and `images`, in a copy of the sighting's failure. */
-void diagnose(const Evidence *evidence, const ObservedFailure *sighting, Failure *failure);
+/* Completes a copy of the observed failure: its `cause`, `statement`, `precursors` and `without_cuda`, and
+ * for missing device code `holder` and `images`. */
+void diagnose(const Evidence *evidence, const ObservedFailure *observed, Failure *failure);

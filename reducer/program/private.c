@@ -276,7 +276,19 @@ static char *without_private_words(const Program *program, const char *text) {
     return text_take(&out);
 }
 
+/* A diagnosis quotes an exception's what() after these words. */
+static void hide_in_exception(Failure *failure, const Program *program) {
+    Strings quote = {0};
+    if (failure->cause && pattern_search("what\\(\\) is \"(.+)\"", failure->cause, &quote)) {
+        char *hidden = without_private_words(program, quote.items[1]);
+        string_set(&failure->cause, string_replace(failure->cause, quote.items[1], hidden));
+        free(hidden);
+    }
+    strings_free(&quote);
+}
+
 void private_hide_in_failure(Failure *failure, const Program *program) {
+    hide_in_exception(failure, program);
     bool is_printed = string_equal(failure->error, "wrong-result") || failure->phase == PHASE_UNKNOWN;
     if (!is_printed || !failure->message || !failure->message[0]) {
         return;

@@ -2,6 +2,7 @@
  * All text that comes from the project or its run passes through privacy_clean. */
 #include "base/path.h"
 #include "program/private.h"
+#include "program/token.h"
 #include "report/formats.h"
 #include "report/library_summary.h"
 #include "report/markdown.h"
@@ -44,6 +45,34 @@ static void code(Report *report, const char *before, const char *string) {
     }
 }
 
+/* The result itself may need no CUDA, though the project does. */
+static bool needs_gpu(const Result *result) {
+    const Gpu *gpu = &result->machine->gpu;
+    bool is_unused = gpu->kind == GPU_MODEL && result->final_failure && result->final_failure->without_cuda;
+    return gpu->kind != GPU_NONE && result->failure->phase != PHASE_BUILD && !is_unused;
+}
+
+/* Whether the files that are sent have all of this code's words, numbers and strings. */
+static bool is_sent(const Report *report, const char *code_text) {
+    Tokens tokens = tokens_split(code_text, strlen(code_text), false);
+    bool has_all = true;
+    array_each (token, &tokens) {
+        char *word = string_slice(code_text + token->span.start, token->span.end - token->span.start);
+        bool has = token->kind == TOKEN_PUNCTUATION;
+        array_each (source, &report->result->archive.files->sources) {
+            if ((*source)->kind == SOURCE_CODE) {
+                array_each (other, tokens_of(*source)) {
+                    has = has || token_is(*source, other, word);
+                }
+            }
+        }
+        has_all = has_all && has;
+        free(word);
+    }
+    array_free(&tokens);
+    return has_all;
+}
+
 static void add_title(Report *report) {
     const Failure *failure = report->shown;
     const Gpu *gpu = &report->result->machine->gpu;
@@ -57,7 +86,7 @@ static void add_title(Report *report) {
         code(report, " from ", failure->call);
         code(report, failure->call && failure->phase != PHASE_BUILD ? " of " : " in ", failure->kernel);
     }
-    if (gpu->kind != GPU_NONE && failure->phase != PHASE_BUILD) {
+    if (needs_gpu(report->result)) {
         prose(report, gpu->kind == GPU_MODEL ? " on a modelled " : " on ", gpu->architecture);
     }
     text_add(&report->text, "\n\n");
@@ -65,10 +94,10 @@ static void add_title(Report *report) {
 
 static void add_caveats(Report *report) {
     const Result *result = report->result;
-    if (result->machine->gpu.kind == GPU_MODEL && result->failure->phase != PHASE_BUILD) {
+    if (result->machine->gpu.kind == GPU_MODEL && needs_gpu(result)) {
         text_add(&report->text,
-                 "> **The GPU was modelled, not real.** This failure is decided before a kernel "
-                 "executes, and a stand-in for the driver decided it. To confirm it on the real "
+                 "> **The GPU was modelled, not real.** This failure does not depend on what a kernel "
+                 "computes, and a stand-in for the driver answered the CUDA calls. To confirm it on the real "
                  "device, run `cured verify` on the output folder there, or `sh repro.sh`.\n\n");
     }
     if (result->archive.missing.count) {
@@ -250,6 +279,11 @@ static void add_diagnosis(Report *report) {
     const Failure *own = report->result->final_failure;
     bool has_own = own && own->cause;
     const char *original = report->shown->cause, *cause = has_own ? own->cause : original;
+    const char *statement = (has_own ? own : report->shown)->statement;
+    if (statement && is_sent(report, statement)) {
+        code(report, "**It fails at:** ", statement);
+        text_add(&report->text, "\n\n");
+    }
     if (cause) {
         prose(report, has_own ? "**Diagnosis:** " : "**Diagnosis, in the original project:** ", cause);
         char *other =
@@ -281,22 +315,58 @@ static void add_notes(Report *report) {
         }
         text_add(&report->text, ".\n\n");
     }
-    if (failure->guard == GUARD_KERNEL) {
-        text_add(&report->text,
-                 "**Kept whole:** the kernel, its callees, its launch, its inputs and the check. "
-                 "With no control to compare with, a cut there could make another bug that looks "
-                 "like this one.\n\n");
-    } else if (failure->guard == GUARD_STATEMENT) {
-        text_add(&report->text, "**Kept whole:** the statement that faults, so that this is still the same "
-                                "bug.\n\n");
-    } else if (failure->guard == GUARD_CAUSE) {
-        text_add(&report->text,
-                 "**Kept as written:** what the compiler rejects, and the aliases and constants "
-                 "behind it, so that this is still the same bug.\n\n");
-    } else if (failure->guard == GUARD_ARGUMENTS) {
-        text_add(&report->text, "**Kept whole:** the pointers that the failing call is given, so that this "
-                                "is still the same bug.\n\n");
+    static const struct {
+        const char *how, *what;
+    } kept[] = {
+        [GUARD_KERNEL] = {"whole",
+                          "the kernel, its callees, its launch, its inputs and the check. With no control "
+                          "to compare with, a cut there could make another bug that looks like this one"},
+        [GUARD_STATEMENT] = {"whole", "the statement that fails"},
+        [GUARD_CAUSE] = {"as written", "what the compiler rejects, and the aliases and constants behind it"},
+        [GUARD_ARGUMENTS] = {"whole", "the pointers that the failing call is given"},
+    };
+    if (failure->guard != GUARD_NONE) {
+        text_format(&report->text, "**Kept %s:** %s.\n\n", kept[failure->guard].how,
+                    kept[failure->guard].what);
     }
+}
+
+/* Names that --anonymize has replaced are not in the reproducer, and stay out. */
+static void add_recorded(Report *report) {
+    const Strings *names = report->result->recorded;
+    size_t count = 0;
+    for (size_t i = 0; names && i < names->count; i++) {
+        if (is_sent(report, names->items[i])) {
+            code(report, count++ ? ", " : " ", names->items[i]);
+        }
+    }
+    if (names && names->count) {
+        text_add(&report->text, count == 0 ? " Some constants stand" : count == 1 ? " stands" : " stand");
+        text_add(&report->text, " for what the project computes or reads.");
+    }
+}
+
+static void add_sameness(Report *report) {
+    const Result *result = report->result;
+    const Strings *checked = &result->failure->checked;
+    if (result_only_restates(result)) {
+        text_add(&report->text,
+                 "**This may only restate the error.** cured did not keep the code that computes "
+                 "the bad values, so the project's mistake may not be in the reproducer.");
+    } else if (result->keeps_cause) {
+        text_add(&report->text,
+                 "**The cause is kept:** the failing statement, and the code that its bad values come from.");
+        add_recorded(report);
+    } else {
+        text_add(&report->text, "**The same failure:**");
+    }
+    text_add(&report->text, result->goal->test
+                                ? " It was checked that the test script finds it"
+                                : " It was checked that the reproducer fails with the same error");
+    array_each (phrase, checked) {
+        prose(report, phrase == array_last(checked) ? ", and that " : ", that ", *phrase);
+    }
+    text_add(&report->text, ".\n\n");
 }
 
 static void add_place(Report *report, const char *before, const Frame *frame) {
@@ -328,7 +398,7 @@ static void add_original_places(Report *report) {
 static void add_machine(Report *report) {
     const Machine *machine = report->result->machine;
     const Gpu *gpu = &machine->gpu;
-    if (gpu->kind == GPU_NONE || report->result->failure->phase == PHASE_BUILD) {
+    if (!needs_gpu(report->result)) {
         text_add(&report->text, "- GPU: none is needed");
     } else {
         text_add(&report->text, gpu->kind == GPU_MODEL ? "- GPU: **modelled**" : "- GPU: real");
@@ -357,6 +427,7 @@ char *bug_report_write(const Result *result) {
     add_outcome(&report);
     add_diagnosis(&report);
     add_matters(&report);
+    add_sameness(&report);
     add_notes(&report);
     text_add(&report.text, "**Environment:**\n");
     add_machine(&report);

@@ -8,6 +8,9 @@
 /* report.md. */
 char *bug_report_write(const Result *result);
 
+/* Whether values decide the failure, and nothing kept the code that computes them. */
+bool result_only_restates(const Result *result);
+
 /* result.json. */
 json_t *result_to_json(const Result *result);
 /* What was given as Result.judge, with this machine's home folder where the writer's stood. */

@@ -26,12 +26,33 @@ static json_t *origin_json(const Failure *failure) {
                      site && site->line ? count_json(site->line) : json_null());
 }
 
+static const char *const earlier_kinds[] = {[PRECURSOR_ALLOCATION] = "allocation",
+                                            [PRECURSOR_RELEASE] = "release",
+                                            [PRECURSOR_WRITE] = "write",
+                                            [PRECURSOR_ERROR] = "error"};
+
+static json_t *earlier_json(const Failure *failure) {
+    json_t *list = json_array();
+    array_each (precursor, &failure->precursors) {
+        const Frame *site = failure_site(&(Failure){.stack = precursor->stack});
+        json_array_append_new(
+            list, json_pack("{ss so so so so}", "kind", earlier_kinds[precursor->kind], "call",
+                            json_text(precursor->call), "bytes",
+                            precursor->size ? json_integer((json_int_t)precursor->size) : json_null(), "file",
+                            json_text(site ? site->file : NULL), "line",
+                            site ? count_json(site->line) : json_null()));
+    }
+    return list;
+}
+
 json_t *report_failure_json(const Failure *failure, const Machine *machine) {
-    return json_pack("{si so so so so so}", "schema", RESULT_SCHEMA, "error",
+    return json_pack("{si so so so so so so so}", "schema", RESULT_SCHEMA, "error",
                      json_text(failure ? failure->error : NULL), "reason",
                      json_text(failure ? failure->reason : NULL), "origin",
                      failure ? origin_json(failure) : json_null(), "gpu", gpu_to_json(&machine->gpu), "cause",
-                     json_text(failure ? failure->cause : NULL));
+                     json_text(failure ? failure->cause : NULL), "statement",
+                     json_text(failure ? failure->statement : NULL), "earlier",
+                     failure ? earlier_json(failure) : json_null());
 }
 
 static json_t *size_json(Size size) {
@@ -116,6 +137,18 @@ static char *restore_home(const void *home, const char *string) {
     return string_replace(string, PRIVACY_HOME, home);
 }
 
+bool result_only_restates(const Result *result) {
+    const Failure *failure = result->failure;
+    return failure->operands && !result->keeps_cause && failure->guard != GUARD_KERNEL &&
+           !control_is_set(&result->goal->control);
+}
+
+static json_t *same_bug_json(const Result *result) {
+    return json_pack("{sb sb so so}", "keeps_cause", result->keeps_cause, "only_restates",
+                     result_only_restates(result), "recorded", texts_json(result->recorded), "checked",
+                     texts_json(&result->failure->checked));
+}
+
 json_t *result_to_json(const Result *result) {
     json_t *json =
         json_pack("{si ss}", "schema", RESULT_SCHEMA, "status", result->minimal ? "minimal" : "stopped");
@@ -131,6 +164,7 @@ json_t *result_to_json(const Result *result) {
     json_object_set_new(json, "anonymized", json_boolean(result->anonymized));
     json_object_set_new(json, "flaky", flaky_json(result));
     json_object_set_new(json, "matters", texts_json(result->matters));
+    json_object_set_new(json, "same_bug", same_bug_json(result));
     const Archive *archive = &result->archive;
     json_object_set_new(json, "archive",
                         json_pack("{sb so so}", "complete", !archive->missing.count, "missing",

@@ -2,10 +2,15 @@
 
 #include "oracles/judge/judge.h"
 
+static const char *const precursor_labels[] = {[PRECURSOR_ALLOCATION] = "made",
+                                               [PRECURSOR_RELEASE] = "released",
+                                               [PRECURSOR_WRITE] = "written",
+                                               [PRECURSOR_ERROR] = "failed"};
+
 Machine machine_for(const Failure *failure, const Machine *machine) {
     Machine relevant = *machine;
-    bool unused_model =
-        failure->phase == PHASE_UNKNOWN && machine->gpu.kind == GPU_MODEL && !machine->gpu.chosen;
+    bool unused_model = machine->gpu.kind == GPU_MODEL &&
+                        (failure->without_cuda || (failure->phase == PHASE_UNKNOWN && !machine->gpu.chosen));
     if (failure->phase == PHASE_BUILD || unused_model) {
         relevant.gpu = (Gpu){.kind = GPU_NONE};
     }
@@ -99,9 +104,12 @@ char *describe_fully(const Failure *failure, const Machine *machine) {
     add_row(&text, "reason", failure->reason);
     add_row(&text, "step", failure->step);
     add_stack(&text, "statement", &(Frames){(Frame *)&failure->fault, failure->fault.file ? 1 : 0, 1});
-    add_row(&text, "source", failure->excerpt);
+    add_row(&text, "source", is_build ? failure->excerpt : failure->statement);
     add_stack(&text, is_build ? "chain" : "stack", &failure->stack);
     add_stack(&text, "reported", &failure->reported);
+    array_each (precursor, &failure->precursors) {
+        add_stack(&text, precursor_labels[precursor->kind], &precursor->stack);
+    }
     if (machine->gpu.kind != GPU_NONE) {
         add_taken(&text, "device", describe_gpu(&machine->gpu));
     }

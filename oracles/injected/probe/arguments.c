@@ -125,7 +125,7 @@ static const ApiSignature signatures[] = {
     {"cuEventSynchronize", {"e"}},
     {"cuEventQuery", {"e"}},
     {"cuEventElapsedTime", {"p", "t", "t"}},
-    {"cuFuncSetAttribute", {"p", "i", "i:value"}},
+    {"cuFuncSetAttribute", {"p", "i:attr", "i:value"}},
     {"cuModuleGetFunction", {"p", "p", "K"}},
     {"cuModuleLoad", {"p", "M"}},
     {"cuModuleLoadData", {"p", "m"}},

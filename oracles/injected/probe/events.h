@@ -5,8 +5,10 @@
  *   always  CURED_EVENTS=FILE                  absolute; made if missing; without it nothing is recorded
  *           LD_PRELOAD=PARTS/libcured-probe.so for signals, NVRTC and nvJitLink; harmless elsewhere.
  *                                              With ASan, set ASAN_OPTIONS=verify_asan_link_order=0
- *           CURED_FILL=165                     optional: the byte that fresh allocations are filled with; on
- * a real GPU, not those that are ordered in a stream real    CUDA_INJECTION64_PATH=PARTS/libcured-probe.so
+ *           CURED_FILL=165                     optional: a byte to fill fresh allocations with; on a real
+ *                                              GPU, not those that are ordered in a stream
+ *           CURED_CHECK_COPIES=1               optional: ASan, if it is there, checks a copy's host side
+ *   real    CUDA_INJECTION64_PATH=PARTS/libcured-probe.so
  *           CURED_CUPTI=FOLDER:FOLDER          optional: searched for libcupti.so* before the usual places
  *           CUDA_LAUNCH_BLOCKING=1             pins a kernel's fault or hang to its launch
  *   model   CURED_MODEL_GPU=sm_87              any name that device_find() knows
@@ -61,6 +63,7 @@
  *                                    "destination", "source", "freed", "resource", "stream" or "event".
  *   ("heap": PAST)                   the call that set the size of the device's malloc heap
  *   ("kernel"), ("symbol")           where the device does not know it, the host's name for it
+ *   ("symbol_size")                  the bytes of the host's variable of that name
  *   ("grid": [x, y, z], "block": [x, y, z], "shared": dynamic bytes)   of a launch
  *   ("function": {"max_threads", "registers", "static_shared", "max_dynamic_shared"})
  *   ("reason")                       words without numbers, fit for a fingerprint: a limit's name (see

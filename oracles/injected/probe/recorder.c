@@ -241,6 +241,9 @@ static void write_error(int error, const Stack *stack) {
     char *symbol = symbol_at(call.host_variable);
     event_text(&event, "kernel", call.kernel);
     event_text(&event, "symbol", symbol);
+    if (symbol) {
+        event_number(&event, "symbol_size", (int64_t)symbol_size_at(call.host_variable));
+    }
     free(symbol);
     write_launch(&event);
     write_reason(&event, error);

@@ -6,26 +6,43 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <stdlib.h>
 
-static char *find(Bytes file, uint64_t offset) {
+typedef struct FoundSymbol {
+    char *name;
+    uint64_t size; /* if the address is a variable's first */
+} FoundSymbol;
+
+static FoundSymbol find(Bytes file, uint64_t offset) {
     ElfSymbols symbols = elf_symbols(file);
     for (size_t index = 0; index < symbols.count; index++) {
         ElfSymbol symbol = elf_symbol_at(&symbols, index);
         if ((symbol.type == STT_FUNC || symbol.type == STT_OBJECT) && offset - symbol.value < symbol.size) {
-            return strndup(symbol.name.data, symbol.name.size);
+            return (FoundSymbol){strndup(symbol.name.data, symbol.name.size),
+                                 symbol.type == STT_OBJECT && offset == symbol.value ? symbol.size : 0};
         }
     }
-    return NULL;
+    return (FoundSymbol){0};
 }
 
-char *symbol_at(const void *address) {
+static FoundSymbol look_up(const void *address) {
     Dl_info info;
     struct link_map *module = NULL;
     if (!address || !dladdr1(address, &info, (void **)&module, RTLD_DL_LINKMAP)) {
-        return NULL;
+        return (FoundSymbol){0};
     }
     Bytes file = map_file(module->l_name[0] ? module->l_name : "/proc/self/exe");
-    char *name = find(file, (uintptr_t)address - module->l_addr);
+    FoundSymbol found = find(file, (uintptr_t)address - module->l_addr);
     unmap_file(file);
-    return name;
+    return found;
+}
+
+char *symbol_at(const void *address) {
+    return look_up(address).name;
+}
+
+uint64_t symbol_size_at(const void *address) {
+    FoundSymbol found = look_up(address);
+    free(found.name);
+    return found.size;
 }

@@ -86,8 +86,8 @@ ENTRY_POINT(cuFuncGetAttribute, int *value, CUfunction_attribute attribute, CUfu
     return ANSWER(NEEDS_INIT, kernel_attribute(value, (Kernel *)function, attribute));
 }
 
-ENTRY_POINT(cuFuncSetAttribute, CUfunction function, CUfunction_attribute attribute, int value) {
-    return ANSWER(NEEDS_INIT, WITH(value, kernel_set_attribute((Kernel *)function, attribute, value)));
+ENTRY_POINT(cuFuncSetAttribute, CUfunction function, CUfunction_attribute attr, int value) {
+    return ANSWER(NEEDS_INIT, WITH(attr, WITH(value, kernel_set_attribute((Kernel *)function, attr, value))));
 }
 
 ENTRY_POINT(cuFuncSetCacheConfig, CUfunction function, CUfunc_cache configuration) {

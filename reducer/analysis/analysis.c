@@ -1,7 +1,7 @@
 /* Knows a Program's units, and has those parsed and linked that a question needs. */
 #include "analysis/analysis.h"
 
-#include "analysis/state.h"
+#include "analysis/analysis_private.h"
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "base/path.h"
@@ -49,14 +49,13 @@ void analyzer_warn_by(Analyzer *analyzer, void (*warn)(void *context, const char
 /* Every file that looks like a unit, with every folder of a header, and those above it, in the include path.
  */
 static Recipe assume_recipe(const Program *program) {
-    static const char *const unit_extensions[] = {".cu", ".cpp", ".cc", ".cxx", ".c", NULL};
     Recipe recipe = {0};
     Strings folders = {0};
     array_each (source, &program->sources) {
         if ((*source)->kind != SOURCE_CODE) {
             continue;
         }
-        if (string_among(path_extension((*source)->path), unit_extensions)) {
+        if (name_is_unit((*source)->path)) {
             array_push(&recipe.steps,
                        (Step){.kind = STEP_COMPILE, .output = string_format("%s.o", (*source)->path)});
             array_push(&array_last(&recipe.steps)->arguments, argument_input((*source)->path));
@@ -211,15 +210,6 @@ static const DeclGraph *graph_of_units(Analysis *analysis, const bool *wanted) {
 
 const DeclGraph *analysis_graph(Analysis *analysis) {
     return graph_of_units(analysis, NULL);
-}
-
-bool unit_reads(const Unit *unit, const Source *file) {
-    array_each (own, &unit->closure) {
-        if (*own == file) {
-            return true;
-        }
-    }
-    return false;
 }
 
 /* One of the wanted units if possible, else the first. */

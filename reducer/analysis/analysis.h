@@ -1,6 +1,7 @@
 /* What can be known about one Program without building it. Each part is computed when first asked for. */
 #pragma once
 
+#include "analysis/graph/graph.h"
 #include "base/process/process.h"
 #include "base/stats.h"
 #include "program/failure.h"
@@ -30,6 +31,11 @@ typedef struct Analysis Analysis;
 Analysis *analysis_new(Analyzer *analyzer, const Program *program);
 void analysis_delete(Analysis *analysis);
 const Program *analysis_program(const Analysis *analysis);
+
+/* Parses every unit that is not yet known. Never NULL: without libclang, it has units and nothing else. */
+const DeclGraph *analysis_graph(Analysis *analysis);
+/* The same for only the units that compile these files; for a header, the first unit that includes it. */
+const DeclGraph *analysis_graph_of(Analysis *analysis, const Sources *files);
 
 /* The gate: false if the candidate has an error that the analysed Program has not, so that it cannot
  * compile or link, or a new missing return or uninitialised read. True where libclang cannot tell.

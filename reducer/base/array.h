@@ -17,10 +17,6 @@
 
 #define COUNT_OF(table) (sizeof(table) / sizeof((table)[0]))
 
-/* Returns `items` with room for `needed` of them. For the macros below. */
-__attribute__((returns_nonnull)) void *array_reserve(void *items, size_t *capacity, size_t needed,
-                                                     size_t item_size);
-
 /* The value may be a compound literal, and may read the array. */
 #define array_push(array, ...)                                                                     \
     do {                                                                                           \

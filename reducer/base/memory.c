@@ -1,10 +1,10 @@
 #include "base/memory.h"
 
 #include <stdalign.h>
+#include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
-
-#include "base/text.h"
 
 enum { ARENA_BLOCK_BYTES = 16 * 1024 };
 
@@ -66,8 +66,12 @@ char *arena_string(Arena *arena, const char *string) {
 char *arena_format(Arena *arena, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *string = string_vformat(format, arguments);
+    char *string = NULL;
+    int size = vasprintf(&string, format, arguments);
     va_end(arguments);
+    if (size < 0) {
+        return arena_string(arena, "");
+    }
     char *copy = arena_string(arena, string);
     free(string);
     return copy;

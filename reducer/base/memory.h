@@ -22,3 +22,7 @@ char *arena_copy(Arena *arena, const char *bytes, size_t size);
 char *arena_string(Arena *arena, const char *string);
 __attribute__((format(printf, 2, 3))) char *arena_format(Arena *arena, const char *format, ...);
 void arena_free(Arena *arena);
+
+/* Returns `items` with room for `needed` of them. For the macros of array.h. */
+__attribute__((returns_nonnull)) void *array_reserve(void *items, size_t *capacity, size_t needed,
+                                                     size_t item_size);

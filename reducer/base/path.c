@@ -1,8 +1,9 @@
 #include "base/path.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/text.h"
 
 char *path_normalize(const char *path) {
     bool absolute = *path == '/';
@@ -89,7 +90,8 @@ char *path_absolute(const char *path) {
 }
 
 static bool is_program(const char *path) {
-    return file_is_regular(path) && access(path, X_OK) == 0;
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
 }
 
 char *path_find_program(const char *name) {

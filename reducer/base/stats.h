@@ -1,7 +1,7 @@
 /* Named counters of calls and seconds, for --stats. Threads may share them. */
 #pragma once
 
-#include "base/formats/json.h"
+#include <jansson.h>
 
 typedef struct Stats Stats;
 

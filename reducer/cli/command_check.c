@@ -1,5 +1,6 @@
 /* `cured check`: one build, one run, and what is wrong. */
 #include "cli/commands.h"
+#include "reduction/find.h"
 #include "reduction/subject.h"
 #include "report/report.h"
 #include "terminal/describe.h"
@@ -52,7 +53,7 @@ int command_check(const Options *options, Error *error) {
     Subject subject = {0};
     interrupt_at(options->max_time > 0 ? clock_now() + options->max_time : 0);
     Finding finding =
-        setup_open(&setup, options, error) ? subject_find(&setup, &subject, error) : FOUND_UNDECIDED;
+        setup_open(&setup, options, error) ? find_failure(&setup, &subject, error) : FOUND_UNDECIDED;
     int status = conclude(&setup, &subject, finding, error);
     subject_free(&subject);
     setup_close(&setup);

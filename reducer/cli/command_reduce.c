@@ -6,6 +6,7 @@
 #include "intake/payload/extract.h"
 #include "oracles/evidence/cuda_errors.h"
 #include "reduction/failed_build.h"
+#include "reduction/find.h"
 #include "reduction/inherited.h"
 #include "reduction/reduction.h"
 #include "reduction/saved.h"
@@ -83,7 +84,7 @@ static int find_subject(Setup *setup, Subject *subject, Output *output, Error *e
     if (!saved_write(output_state_folder(output), setup, NULL, error)) {
         return EXIT_TROUBLE;
     }
-    Finding finding = subject_find(setup, subject, error);
+    Finding finding = find_failure(setup, subject, error);
     if (finding != FOUND_GOAL) {
         int status = explain_miss(setup->options, subject, finding, error);
         char *folder = shown_path(setup->options->output);

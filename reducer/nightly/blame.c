@@ -110,7 +110,7 @@ static Capture *build_commit(Setup *setup, const char *project, const char *comm
     Options options = *tonight;
     options.target = string_format("commit %.10s", commit);
     setup->options = &options;
-    Capture *capture = subject_capture(setup, project, why);
+    Capture *capture = subject_capture(setup, project, false, why);
     setup->options = tonight;
     free(options.target);
     return capture;

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "nightly/identity.h"
-
-typedef enum TestResult { TEST_PASSED, TEST_FAILED, TEST_SKIPPED, TEST_UNDECIDED, TEST_RESULTS } TestResult;
+#include "reduction/test_result.h"
 
 typedef enum BugStatus {
     BUG_NEW,

@@ -166,7 +166,7 @@ static void run_test(Nightly *nightly, TestSession *session, const RunChoice *te
 bool nightly_run_tests(Nightly *nightly, Error *error) {
     Setup *setup = &nightly->setup;
     double start = clock_now();
-    nightly->capture = subject_capture(setup, nightly->project, error);
+    nightly->capture = subject_capture(setup, nightly->project, false, error);
     nightly->build_seconds = clock_now() - start;
     if (!nightly->capture || !setup_start_runner(setup, error)) {
         return false;

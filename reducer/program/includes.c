@@ -1,8 +1,11 @@
 /* Reads the directives of one file. */
+#include "program/includes.h"
+
 #include <ctype.h>
 #include <stdatomic.h>
 
 #include "program/source_map.h"
+#include "program/token.h"
 
 typedef struct IncludeReading {
     Array(Include) includes;
@@ -73,9 +76,13 @@ static Includes *read_includes(const Source *source) {
             read_directive(source, tokens, i, &reading);
         }
     }
-    Includes *includes = memory_new(sizeof *includes + reading.names.count * sizeof(Span));
-    includes->items = reading.includes.items;
-    includes->count = reading.includes.count;
+    Includes *includes = memory_new(sizeof *includes + reading.names.count * sizeof(Span) +
+                                    reading.includes.count * sizeof(Include));
+    includes->items = (Include *)(includes->names + reading.names.count);
+    array_each (include, &reading.includes) {
+        includes->items[includes->count++] = *include;
+    }
+    array_free(&reading.includes);
     array_each (name, &reading.names) {
         includes->names[includes->name_count++] = *name;
     }
@@ -84,7 +91,7 @@ static Includes *read_includes(const Source *source) {
 }
 
 const Includes *includes_of(const Source *source) {
-    Includes *known = source->map->includes;
+    void *known = source->map->includes;
     if (known) {
         return known;
     }
@@ -92,7 +99,6 @@ const Includes *includes_of(const Source *source) {
     if (atomic_compare_exchange_strong(&source->map->includes, &known, includes)) {
         return includes;
     }
-    free(includes->items);
     free(includes);
     return known;
 }

@@ -230,3 +230,28 @@ void lexical_count_words(const Source *source, Span span, Map *counts) {
 size_t lexical_word_count(const Map *counts, const char *word) {
     return (size_t)map_get(counts, word);
 }
+
+static bool is_blank(char character) {
+    return character == ' ' || character == '\t' || character == '\r';
+}
+
+Span span_with_line(const Source *source, Span span) {
+    const char *text = source->text;
+    Span line = span;
+    while (line.start > 0 && is_blank(text[line.start - 1])) {
+        line.start--;
+    }
+    if (span_is_empty(span) || (line.start > 0 && text[line.start - 1] != '\n')) {
+        return span;
+    }
+    if (text[line.end - 1] == '\n') {
+        return line;
+    }
+    while (is_blank(text[line.end])) {
+        line.end++;
+    }
+    if (line.end == source->size) {
+        return line;
+    }
+    return text[line.end] == '\n' ? (Span){line.start, line.end + 1} : span;
+}

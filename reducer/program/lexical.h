@@ -68,3 +68,6 @@ size_t lexical_word_count(const Map *counts, const char *word);
 static inline Span span_of_file(const Source *source) {
     return (Span){0, (uint32_t)source->size};
 }
+
+/* The span with its indentation and line break, if nothing else stands on its lines. */
+Span span_with_line(const Source *source, Span span);

@@ -129,12 +129,8 @@ void source_release(const Source *source) {
         return;
     }
     struct SourceMap *map = source->map;
-    Tokens *tokens = map->tokens;
-    Includes *includes = map->includes;
-    free(tokens ? tokens->items : NULL);
-    free(tokens);
-    free(includes ? includes->items : NULL);
-    free(includes);
+    free(map->tokens);
+    free(map->includes);
     array_free(&map->line_starts);
     array_free(&map->runs);
     strings_free(&map->paths);

@@ -1,8 +1,7 @@
 /* The inside of a Source, for the files of this folder. */
 #pragma once
 
-#include "program/includes.h"
-#include "program/token.h"
+#include "program/source.h"
 
 /* From `offset` up to the next run, the text came from one line. */
 typedef struct OriginRun {
@@ -18,9 +17,8 @@ struct SourceMap {
     Array(uint32_t) line_starts;
     Strings paths;
     OriginRuns runs;
-    /* Computed when first asked for; the first thread to finish wins. */
-    _Atomic(Tokens *) tokens;
-    _Atomic(Includes *) includes;
+    /* Computed when first asked for; the first thread to finish wins. Each is one block. */
+    _Atomic(void *) tokens, includes;
 };
 
 /* Takes over the text, the paths and the runs, which are sorted and begin at offset 0. */

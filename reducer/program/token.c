@@ -1,3 +1,5 @@
+#include "program/token.h"
+
 #include <ctype.h>
 #include <stdatomic.h>
 
@@ -180,16 +182,20 @@ Tokens tokens_split(const char *text, size_t size, bool with_comments) {
 }
 
 const Tokens *tokens_of(const Source *source) {
-    Tokens *known = source->map->tokens;
+    void *known = source->map->tokens;
     if (known) {
         return known;
     }
-    Tokens *tokens = memory_new(sizeof *tokens);
-    *tokens = tokens_split(source->text, source->size, false);
+    Tokens split = tokens_split(source->text, source->size, false);
+    Tokens *tokens = memory_new(sizeof *tokens + split.count * sizeof(Token));
+    tokens->items = (Token *)(tokens + 1);
+    array_each (token, &split) {
+        tokens->items[tokens->count++] = *token;
+    }
+    array_free(&split);
     if (atomic_compare_exchange_strong(&source->map->tokens, &known, tokens)) {
         return tokens;
     }
-    array_free(tokens);
     free(tokens);
     return known;
 }

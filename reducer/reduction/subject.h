@@ -1,4 +1,4 @@
-/* From what the user typed to a Program and the way it fails. */
+/* A Subject is a Program and the way it fails. */
 #pragma once
 
 #include "intake/project/capture.h"
@@ -14,8 +14,9 @@ typedef struct Subject {
     bool code_is_fixed; /* cured wrote the program, around a payload */
 } Subject;
 
-/* Builds a private copy of the project, and adopts the toolkit that its build uses. NULL on failure. */
-Capture *subject_capture(Setup *setup, const char *project, Error *error);
+/* Builds a private copy of the project, and adopts the toolkit that its build uses. NULL on failure.
+ * `keeps_failed` is that of CaptureOptions. */
+Capture *subject_capture(Setup *setup, const char *project, bool keeps_failed, Error *error);
 /* The Program for one command of a captured project, or with a NULL choice for its build, with the runner
  * ready for it. NULL on failure; the caller releases it. */
 const Program *subject_program(Setup *setup, const Capture *capture, const RunChoice *choice, Error *why);
@@ -26,9 +27,6 @@ Finding subject_try(Setup *setup, const Capture *capture, const RunChoice *choic
 /* Examines a Program, which it takes. Replaces what the Subject held. */
 Finding subject_examine(Setup *setup, const Program *program, Subject *subject, Error *why);
 
-/* Captures, finds the failing command and examines it. With FOUND_GOAL and FOUND_OTHER the Subject has the
- * failure; with the other findings `why` explains. */
-Finding subject_find(Setup *setup, Subject *subject, Error *why);
 /* Drops the Program and its failure. */
 void subject_forget(Subject *subject);
 void subject_free(Subject *subject);

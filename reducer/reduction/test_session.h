@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/map.h"
-#include "nightly/night.h"
 #include "reduction/subject.h"
+#include "reduction/test_result.h"
 
 /* Fill in the first three members, which it borrows. */
 typedef struct TestSession {

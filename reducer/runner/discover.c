@@ -7,8 +7,8 @@
 #include "base/path.h"
 #include "base/pattern.h"
 #include "oracles/injected/facts/devices.h"
-#include "runner/slurm/cluster.h"
-#include "runner/ssh/remote.h"
+#include "runner/backends.h"
+#include "runner/runner.h"
 
 #define DEFAULT_MODEL "sm_90"
 
@@ -224,10 +224,12 @@ static bool find_gpu(Machine *machine, const char *wanted, const char *remote, c
         return error_set(
             error, "--remote and --slurm cannot be combined\n  run cured --slurm on the cluster itself");
     }
-    if (names_model(wanted) || (!remote && !slurm)) {
+    const char *place = NULL;
+    const Backend *backend = backends_choose(&(RunnerOptions){.remote = remote, .slurm = slurm}, &place);
+    if (names_model(wanted) || !backend) {
         return discover_gpu(&machine->gpu, wanted, error);
     }
-    char *listing = remote ? remote_describe(remote, cancel, error) : cluster_describe(slurm, cancel, error);
+    char *listing = backend->describe(place, cancel, error);
     bool found = listing && choose_gpu(&machine->gpu, wanted, listing, false, error);
     machine->system = extract("^system,(.+)$", listing);
     return found;

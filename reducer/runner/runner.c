@@ -2,12 +2,11 @@
  * Steps that were built before the trouble are in the cache, so a retry is cheap. */
 #include "runner/runner.h"
 
+#include "runner/backends.h"
 #include "runner/build/build.h"
 #include "runner/build/seed.h"
 #include "runner/local/local.h"
 #include "runner/local/opened.h"
-#include "runner/slurm/cluster.h"
-#include "runner/ssh/remote.h"
 #include "runner/trouble.h"
 
 /* Seconds to wait before each further attempt. */
@@ -17,8 +16,8 @@ struct Runner {
     Scratch scratch;
     Resolver *resolver;
     Local *local;
-    Remote *remote;   /* may be NULL */
-    Cluster *cluster; /* may be NULL */
+    Backend backend; /* zeroed if all happens on this machine */
+    void *backend_state;
     _Atomic size_t bare_runs;
 };
 
@@ -26,14 +25,14 @@ Runner *runner_new(const RunnerOptions *options, Error *error) {
     static const Gpu elsewhere = {.kind = GPU_NONE};
     Runner *runner = memory_new(sizeof *runner);
     runner->resolver = resolver_new();
-    runner->local = local_new(options->remote ? &elsewhere : &options->machine->gpu);
+    const char *place;
+    const Backend *backend = backends_choose(options, &place);
+    runner->backend = backend ? *backend : (Backend){0};
+    runner->local = local_new(runner->backend.run ? &elsewhere : &options->machine->gpu);
     bool ready = scratch_open(&runner->scratch, options, error);
-    if (ready && options->remote) {
-        runner->remote = remote_new(&runner->scratch, error);
-        ready = runner->remote != NULL;
-    } else if (ready && options->slurm) {
-        runner->cluster = cluster_new(&runner->scratch, error);
-        ready = runner->cluster != NULL;
+    if (ready && backend) {
+        runner->backend_state = backend->open(&runner->scratch, error);
+        ready = runner->backend_state != NULL;
     }
     if (!ready) {
         runner_delete(runner);
@@ -45,8 +44,9 @@ void runner_delete(Runner *runner) {
     if (!runner) {
         return;
     }
-    cluster_delete(runner->cluster);
-    remote_delete(runner->remote);
+    if (runner->backend_state) {
+        runner->backend.close(runner->backend_state);
+    }
     local_delete(runner->local);
     resolver_delete(runner->resolver);
     scratch_close(&runner->scratch);
@@ -63,8 +63,8 @@ void runner_seed(Runner *runner, const Program *program, const char *folder) {
 
 static void run(Runner *runner, const CandidateFolder *candidate, bool alone, Observation *observation) {
     const Request *request = candidate->request;
-    if (runner->remote && (request->trial == TRIAL_RUN || request->runs_program)) {
-        remote_run(runner->remote, runner->resolver, candidate, alone, observation);
+    if (runner->backend.run && (request->trial == TRIAL_RUN || request->runs_program)) {
+        runner->backend.run(runner->backend_state, runner->resolver, candidate, alone, observation);
     } else {
         Watch *watch = watch_start(request, candidate->folder);
         local_run(runner->local, runner->resolver, candidate, alone, observation);
@@ -86,8 +86,8 @@ static Request mark_repeat(Runner *runner, const Request *request) {
 
 static Observation attempt(Runner *runner, const Request *given, bool alone) {
     const Request marked = mark_repeat(runner, given), *request = &marked;
-    if (runner->cluster) {
-        return cluster_observe(runner->cluster, request, alone);
+    if (runner->backend.observe) {
+        return runner->backend.observe(runner->backend_state, request, alone);
     }
     Observation observation = {.reach = REACHED_BUILD};
     CandidateFolder candidate;
@@ -140,8 +140,7 @@ static Observation observe_with_input(void *context, const Request *request) {
     Input *input = runner->scratch.options.input;
     Request supplied = *request;
     const Program *program = NULL;
-    if ((runner->remote || runner->cluster) && request->trial == TRIAL_RUN &&
-        !request->program->recipe.is_sealed) {
+    if (runner->backend_state && request->trial == TRIAL_RUN && !request->program->recipe.is_sealed) {
         input_take_all(input, request->cancel);
         program = input_add(input, request->program);
     }

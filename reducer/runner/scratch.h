@@ -3,7 +3,7 @@
 
 #include "runner/build/cache.h"
 #include "runner/build/prelude/pruned_prelude.h"
-#include "runner/runner.h"
+#include "runner/options.h"
 #include "runner/slots.h"
 
 typedef struct Scratch {
@@ -21,7 +21,6 @@ typedef struct Scratch {
 
 bool scratch_open(Scratch *scratch, const RunnerOptions *options, Error *error);
 void scratch_close(Scratch *scratch);
-Scratch *runner_scratch(Runner *runner);
 
 /* One attempt at one Request. */
 typedef struct CandidateFolder {
@@ -58,3 +57,6 @@ const char *request_nvcc(const Request *request, const Machine *machine);
 /* Marks the observation as no verdict. */
 __attribute__((format(printf, 2, 3))) void observation_trouble(Observation *observation, const char *format,
                                                                ...);
+
+/* Under lib/cured; see gpu/gpu_query.c. */
+#define GPU_QUERY "gpu-query"

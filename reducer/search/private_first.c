@@ -8,43 +8,6 @@
 enum { OPENING_BUDGET = 100, MAIN_BUDGET = 1000, COST_OF_BYTES = 64, MOST_COST_OF_LINES = 256 };
 enum { MOST_REBUILT_UNITS = 4 };
 
-PrivateItems private_first_unreduced(const Search *search) {
-    PrivateItems all = private_items(search->best.program), unreduced = {0};
-    array_each (item, &all) {
-        if (map_has(&search->reduced, item->content.text)) {
-            free(item->name);
-        } else {
-            array_push(&unreduced, *item);
-        }
-    }
-    array_free(&all);
-    return unreduced;
-}
-
-bool private_first_is_done(const Search *search) {
-    PrivateItems unreduced = private_first_unreduced(search);
-    bool is_done = !unreduced.count;
-    private_items_free(&unreduced);
-    return is_done;
-}
-
-/* With NULL for `names`, all. */
-static void record_as_reduced(Search *search, const Program *program, const Map *names) {
-    PrivateItems items = private_items(program);
-    array_each (item, &items) {
-        if (!names || map_has(names, item->name)) {
-            map_put(&search->reduced, item->content.text, NULL);
-        }
-    }
-    private_items_free(&items);
-}
-
-void private_first_pass_on(Search *search, const Program *next) {
-    if (search->best.program && private_first_is_done(search)) {
-        record_as_reduced(search, next, NULL);
-    }
-}
-
 static size_t cost_of(const Search *search, const PrivateItem *item) {
     if (item->kind == PRIVATE_FILE) {
         size_t lines =
@@ -73,7 +36,7 @@ static Map choose_names(const Search *search) {
     size_t budget = phase == PHASE_OF_OPENING ? OPENING_BUDGET
                     : phase == PHASE_OF_MAIN  ? MAIN_BUDGET
                                               : SIZE_MAX;
-    PrivateItems items = private_first_unreduced(search);
+    PrivateItems items = private_record_unreduced(&search->reduced, search->best.program);
     array_sort(&items, compare_sizes);
     Map names = {0};
     array_each (item, &items) {
@@ -117,7 +80,7 @@ static bool run_until_dry(Search *search, const Map *names) {
 }
 
 bool private_first_reduce(Search *search) {
-    if (private_first_is_done(search)) {
+    if (private_record_is_done(&search->reduced, search->best.program)) {
         return false;
     }
     Map names = {0};
@@ -125,14 +88,14 @@ bool private_first_reduce(Search *search) {
     names = choose_names(search);
     gained |= run_until_dry(search, &names);
     if (!search_is_over(search) && !search->untried) {
-        record_as_reduced(search, search->best.program, &names);
+        private_record_add(&search->reduced, search->best.program, &names);
     }
     map_free(&names, NULL);
     return gained;
 }
 
 static bool is_unreduced_define(const Search *search, const Argument *argument) {
-    PrivateItems items = private_first_unreduced(search);
+    PrivateItems items = private_record_unreduced(&search->reduced, search->best.program);
     char *name = private_define_name(argument);
     bool found = false;
     array_each (item, &items) {
@@ -145,8 +108,8 @@ static bool is_unreduced_define(const Search *search, const Argument *argument) 
 
 void private_first_drop_idle(Search *search) {
     Offer offer = {.base = &search->best};
-    for (const PassEntry *entry = search->options.passes; entry->pass && !private_first_is_done(search);
-         entry++) {
+    for (const PassEntry *entry = search->options.passes;
+         entry->pass && !private_record_is_done(&search->reduced, search->best.program); entry++) {
         if (entry->stage == STAGE_STOPPED) {
             offer_add(search, &offer, entry->pass, true);
         }
@@ -166,4 +129,8 @@ void private_first_drop_idle(Search *search) {
         search_start_from(search, program);
         program_release(program);
     }
+}
+
+PrivateItems private_first_unreduced(const Search *search) {
+    return private_record_unreduced(&search->reduced, search->best.program);
 }

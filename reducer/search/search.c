@@ -1,5 +1,7 @@
 /* The schedule: the opening cuts once, then the main passes until they are dry, the polish, the layout, and a
  * sweep that tries every remaining proposal alone. A gain in a later phase leads back to the main passes. */
+#include "search/search.h"
+
 #include "base/path.h"
 #include "search/ablation.h"
 #include "search/checkpoint.h"
@@ -26,7 +28,8 @@ Search *search_new(const SearchOptions *options, const Program *original, Error 
         search_delete(search);
         return NULL;
     }
-    if (search->position.phase >= PHASE_OF_END && !private_first_is_done(search)) {
+    if (search->position.phase >= PHASE_OF_END &&
+        !private_record_is_done(&search->reduced, search->best.program)) {
         search->position.phase = PHASE_OF_SWEEP;
     }
     return search;

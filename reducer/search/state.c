@@ -1,6 +1,6 @@
 #include "search/state.h"
 
-#include "search/private_first.h"
+#include "search/private_record.h"
 
 Base base_new(const Search *search, const Program *program) {
     return (Base){program_retain(program), analysis_new(search->options.analyzer, program)};
@@ -68,7 +68,10 @@ void search_watch(Search *search, const Cancel *cancel) {
 }
 
 void search_start_from(Search *search, const Program *program) {
-    private_first_pass_on(search, program);
+    /* No pass brings in a secret, so what comes of reduced items is reduced. */
+    if (search->best.program && private_record_is_done(&search->reduced, search->best.program)) {
+        private_record_add(&search->reduced, program, NULL);
+    }
     array_push(&search->history, program_retain(program));
     map_put(&search->visited, hash_name(program->hash).text, NULL);
     set_best(search, program);

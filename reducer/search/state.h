@@ -5,7 +5,7 @@
 
 #include "base/map.h"
 #include "search/journal.h"
-#include "search/search.h"
+#include "search/options.h"
 
 /* A Program to cut from, with its analysis. */
 typedef struct Base {
@@ -35,6 +35,7 @@ typedef struct Suspect {
 } Suspect;
 
 typedef struct EarlyCheck EarlyCheck;
+typedef struct Search Search;
 
 struct Search {
     SearchOptions options;

@@ -5,6 +5,7 @@
 #include "analysis/clang/dialect.h"
 #include "analysis/clang/listener.h"
 #include "analysis/clang/workers.h"
+#include "base/stats.h"
 
 typedef struct Parser Parser;
 

@@ -1,10 +1,10 @@
 /* The gate refuses a candidate that cannot build, or that has new undefined behaviour, before nvcc starts.
  * clang is not nvcc, so only a complaint that the base Program does not draw counts. The base is parsed only
  * when there is a complaint, and the candidate's parses stay in the cache for when it is accepted. */
+#include "analysis/analysis_private.h"
 #include "analysis/gate/layouts.h"
 #include "analysis/gate/unset_fields.h"
 #include "analysis/graph/definers.h"
-#include "analysis/state.h"
 #include "base/path.h"
 #include "program/includes.h"
 #include "program/lexical.h"

@@ -1,7 +1,6 @@
 /* Questions about a DeclGraph. */
 #include "analysis/graph/graph.h"
 
-#include "analysis/graph/link.h"
 #include "base/pattern.h"
 #include "program/lexical.h"
 
@@ -48,7 +47,7 @@ static size_t first_from(const void *list, size_t count, GraphPosition (*positio
 }
 
 const Decl *graph_declared(const DeclGraph *graph, Anchor anchor) {
-    const Decls *decls = &((const LinkedGraph *)graph)->by_name;
+    const Decls *decls = &graph->by_name;
     if (!anchor.path) {
         return NULL;
     }
@@ -191,7 +190,7 @@ static unsigned rank(const DeclGraph *graph, const Code *code, const char *calle
 
 const Code *graph_code_of(const DeclGraph *graph, const Frame *frame, const char *callee) {
     const Code *found = NULL;
-    const Sources *files = &((const LinkedGraph *)graph)->files;
+    const Sources *files = &graph->files;
     for (size_t i = 0; frame->file && i < files->count; i++) {
         Spans lines = source_find_origin(files->items[i], (Place){frame->file, frame->line});
         array_each (line, &lines) {
@@ -266,4 +265,25 @@ const char *code_default(const Code *code) {
         return NULL;
     }
     return has_declared_type(code) ? type_default(type) : type->zero;
+}
+
+const Decl *decl_item(const Decl *decl) {
+    const Decl *item = NULL;
+    for (; decl; decl = decl->parent) {
+        if (decl->kind == DECL_MACRO) {
+            return decl;
+        }
+        bool holds_code = decl_is_function(decl) || decl->kind == DECL_GLOBAL;
+        item = holds_code || (!item && (decl->kind <= DECL_FIELD || decl->kind == DECL_OTHER)) ? decl : item;
+    }
+    return item;
+}
+
+bool unit_reads(const Unit *unit, const Source *file) {
+    array_each (own, &unit->closure) {
+        if (*own == file) {
+            return true;
+        }
+    }
+    return false;
 }

@@ -7,7 +7,8 @@
  * the Analysis. */
 #pragma once
 
-#include "analysis/analysis.h"
+#include "program/failure.h"
+#include "program/program.h"
 
 typedef struct Decl Decl;
 typedef struct Code Code;
@@ -228,22 +229,25 @@ typedef struct Settled {
     Spans directives; /* all of its lines, if they can go too */
 } Settled;
 
+/* How much is needed for a word that clang did not resolve, such as the `type` of `T::type`. */
+typedef enum Guesses {
+    GUESSES_ALL,    /* all that has that name */
+    GUESSES_LIKELY, /* of that, no member of a class that is not needed, and no function that takes one */
+} Guesses;
+
 typedef struct DeclGraph {
     const Program *program;
     Array(Unit) units;
+    Sources files; /* that the units read */
     /* By file, then by start, the outer before the inner. */
     Decls decls;
     Codes codes;
     Uses uses;
     Array(SystemUse) system_uses;
     Array(Settled) settled; /* the inner before the outer */
+    Decls by_name;          /* by file, then by where the name stands */
     const Decl *main;       /* its definition, or NULL */
 } DeclGraph;
-
-/* Parses every unit that is not yet known. Never NULL: without libclang, it has units and nothing else. */
-const DeclGraph *analysis_graph(Analysis *analysis);
-/* The same for only the units that compile these files; for a header, the first unit that includes it. */
-const DeclGraph *analysis_graph_of(Analysis *analysis, const Sources *files);
 
 static inline bool decl_is(const Decl *decl, unsigned flags) {
     return (decl->flags & flags) != 0;
@@ -271,6 +275,8 @@ const Decl *graph_decl_at(const DeclGraph *graph, const Source *source,
 const Code *graph_code_at(const DeclGraph *graph, const Source *source, Span span);
 /* The function that is or holds the declaration. */
 const Decl *decl_function(const Decl *decl);
+/* The innermost item that is or holds the declaration; see liveness.h. */
+const Decl *decl_item(const Decl *decl);
 /* The innermost statement that is or holds the Code. */
 const Code *code_statement(const Code *code);
 /* The call, launch or construction of which the use names the callee. */
@@ -281,6 +287,7 @@ const Code *graph_code_of(const DeclGraph *graph, const Frame *frame, const char
 /* Whether it holds other statements: a block, a branch, a loop... */
 bool code_is_compound(const Code *code);
 
+bool graph_decl_starts_in(const DeclGraph *graph, const Source *source, Span span);
 /* The uses and the code that start within the span, as views into the graph's lists: not to be freed. */
 Uses graph_uses_in(const DeclGraph *graph, const Source *source, Span span);
 Codes graph_codes_in(const DeclGraph *graph, const Source *source, Span span);

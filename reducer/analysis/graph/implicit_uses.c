@@ -58,7 +58,7 @@ static bool is_copy_constructor(const Liveness *liveness, const Decl *decl) {
            graph_declared(liveness->graph, decl->parameters.items[0]->type->declared) == decl->scope->entity;
 }
 
-static Mark member_mark(const Liveness *liveness, const Decl *decl) {
+static LiveMark member_mark(const Liveness *liveness, const Decl *decl) {
     static const char *const protocol[] = {"begin",
                                            "end",
                                            "get",
@@ -151,7 +151,7 @@ static bool may_be_pasted(const Liveness *liveness, const char *name) {
     return false;
 }
 
-Mark implicit_use_mark(const Liveness *liveness, const Decl *decl) {
+LiveMark implicit_use_mark(const Liveness *liveness, const Decl *decl) {
     const Decl *scope = decl->scope, *class = class_of(decl);
     if ((class && !liveness->marks[class->index]) || awaits_class(liveness, decl) ||
         awaits_what_it_names(liveness, decl)) {

@@ -1,11 +1,12 @@
 /* What is needed although no use leads to it. Private to liveness.c, whose state it reads. */
 #pragma once
 
-#include "analysis/graph/liveness.h"
+#include "analysis/graph/graph.h"
+#include "analysis/text/regions.h"
 
-typedef enum Mark { UNMARKED, PRESUMED, NAMED } Mark;
+typedef enum LiveMark { UNMARKED, PRESUMED, NAMED } LiveMark;
 
-struct Liveness {
+typedef struct Liveness {
     const DeclGraph *graph;
     const Regions *holes;
     unsigned char *marks;
@@ -14,7 +15,7 @@ struct Liveness {
     Uses guessed_calls; /* those of such words that may mean a function outside a class */
     Decls open;
     Decls macros; /* those that are needed */
-};
+} Liveness;
 
 static inline bool is_block(const Decl *decl) {
     return decl->kind == DECL_NAMESPACE || decl->kind == DECL_LINKAGE;
@@ -34,4 +35,4 @@ static inline const Decl *class_of(const Decl *decl) {
 }
 
 /* For an item that is not marked yet. */
-Mark implicit_use_mark(const Liveness *liveness, const Decl *decl);
+LiveMark implicit_use_mark(const Liveness *liveness, const Decl *decl);

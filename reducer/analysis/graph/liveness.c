@@ -23,19 +23,7 @@ void liveness_delete(Liveness *liveness) {
     free(liveness);
 }
 
-const Decl *decl_item(const Decl *decl) {
-    const Decl *item = NULL;
-    for (; decl; decl = decl->parent) {
-        if (decl->kind == DECL_MACRO) {
-            return decl;
-        }
-        bool holds_code = decl_is_function(decl) || decl->kind == DECL_GLOBAL;
-        item = holds_code || (!item && (decl->kind <= DECL_FIELD || decl->kind == DECL_OTHER)) ? decl : item;
-    }
-    return item;
-}
-
-static void mark_one(Liveness *liveness, const Decl *decl, Mark mark) {
+static void mark_one(Liveness *liveness, const Decl *decl, LiveMark mark) {
     unsigned char *known = &liveness->marks[decl->index];
     if (*known >= mark || regions_hold(liveness->holes, decl->source, decl->whole)) {
         return;
@@ -47,7 +35,7 @@ static void mark_one(Liveness *liveness, const Decl *decl, Mark mark) {
 }
 
 /* Each block of a namespace is needed for its own content only. */
-static void mark_entity(Liveness *liveness, const Decl *decl, Mark mark) {
+static void mark_entity(Liveness *liveness, const Decl *decl, LiveMark mark) {
     if (is_block(decl)) {
         mark_one(liveness, decl, mark);
     } else if (liveness->marks[decl->entity->index] < mark) {

@@ -7,12 +7,6 @@
 
 typedef struct Liveness Liveness;
 
-/* How much is needed for a word that clang did not resolve, such as the `type` of `T::type`. */
-typedef enum Guesses {
-    GUESSES_ALL,    /* all that has that name */
-    GUESSES_LIKELY, /* of that, no member of a class that is not needed, and no function that takes one */
-} Guesses;
-
 /* `holes` is the text that counts as gone; it is borrowed. */
 Liveness *liveness_new(const DeclGraph *graph, const Regions *holes, Guesses guesses);
 void liveness_delete(Liveness *liveness);
@@ -29,6 +23,3 @@ void liveness_close(Liveness *liveness);
 bool liveness_has(const Liveness *liveness, const Decl *item);
 /* Whether it is kept only because it might be called unseen. */
 bool liveness_presumes(const Liveness *liveness, const Decl *item);
-
-/* The innermost item that is or holds the declaration; NULL for NULL. */
-const Decl *decl_item(const Decl *decl);

@@ -257,9 +257,3 @@ bool cause_is_altered(Analysis *analysis, const Failure *failure, const Source *
                          analysis_is_guarded(analysis, failure, source, (Span){span.start, span.start + 1}) &&
                          analysis_is_guarded(analysis, failure, source, (Span){span.end - 1, span.end}));
 }
-
-bool cause_holds(Analysis *analysis, const Failure *failure, const Decl *decl) {
-    return failure && failure->guard == GUARD_CAUSE &&
-           analysis_is_guarded(analysis, failure, decl->source,
-                               span_is_empty(decl->name_span) ? decl->whole : decl->name_span);
-}

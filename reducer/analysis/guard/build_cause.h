@@ -4,6 +4,7 @@
  * `static_assert(false)`. */
 #pragma once
 
+#include "analysis/analysis.h"
 #include "analysis/graph/graph.h"
 #include "analysis/text/regions.h"
 #include "program/edit.h"
@@ -16,5 +17,3 @@ void cause_find(Analysis *analysis, const Failure *failure, Regions *out);
 /* Whether the edit alters a part of the cause. One that drops or copies whole parts does not: the oracle
  * tells whether those were needed. */
 bool cause_is_altered(Analysis *analysis, const Failure *failure, const Source *source, const Edit *edit);
-/* Whether the declaration is a part of the cause, so that its name must not give way to its meaning. */
-bool cause_holds(Analysis *analysis, const Failure *failure, const Decl *decl);

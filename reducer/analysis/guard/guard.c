@@ -1,12 +1,12 @@
 /* The text that the same-bug guard keeps whole. For a fault, that is one statement, and for a call that finds
  * an argument invalid, its pointers. For a wrong result or a hang it is the kernel, its launch, the check,
  * the backward slice of both, and all that those use. */
+#include "analysis/analysis_private.h"
 #include "analysis/graph/call_path.h"
 #include "analysis/graph/definers.h"
 #include "analysis/graph/liveness.h"
 #include "analysis/graph/slice.h"
 #include "analysis/guard/build_cause.h"
-#include "analysis/state.h"
 
 typedef struct Guarding {
     const DeclGraph *graph;

@@ -33,6 +33,12 @@ bool policy_allows(Analysis *analysis, const Failure *failure, EditGroup group) 
     return true;
 }
 
+bool policy_keeps_name(Analysis *analysis, const Failure *failure, const Decl *decl) {
+    return failure && failure->guard == GUARD_CAUSE && !decl_is_function(decl) &&
+           analysis_is_guarded(analysis, failure, decl->source,
+                               span_is_empty(decl->name_span) ? decl->whole : decl->name_span);
+}
+
 bool policy_touches_code(const Program *program, EditGroup group) {
     for (size_t i = 0; i < group.count; i++) {
         if (code_of(program, &group.edits[i])) {

@@ -13,5 +13,8 @@ typedef struct EditGroup {
 
 /* False if the edits could turn the failure into another bug that looks the same. */
 bool policy_allows(Analysis *analysis, const Failure *failure, EditGroup group);
+/* Whether no rewrite may put something else in the place of the entity: it is part of a build error's cause.
+ */
+bool policy_keeps_name(Analysis *analysis, const Failure *failure, const Decl *decl);
 /* Whether the edits change or remove a file of C++. */
 bool policy_touches_code(const Program *program, EditGroup group);

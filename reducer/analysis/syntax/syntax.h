@@ -82,6 +82,3 @@ Span node_whole_span(const Node *node);
 Span node_span_with_comma(const Node *node);
 /* What stands between its first and last child: the inside of brackets. */
 Span node_inside(const Node *node);
-
-/* The span with its indentation and line break, if nothing else stands on its lines. */
-Span span_with_line(const Source *source, Span span);

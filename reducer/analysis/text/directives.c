@@ -1,7 +1,5 @@
 #include "analysis/text/directives.h"
 
-#include "analysis/syntax/syntax.h"
-
 bool directive_is(const Source *source, const Directive *directive, const char *names) {
     return directive->first + 1 < directive->end && lexical_is(source, directive->first + 1, names);
 }

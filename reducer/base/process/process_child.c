@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/pattern.h"
+#include "base/process/process.h"
 #include "base/process/process_supervised.h"
 
 enum { KEPT_ERROR_BYTES = 1 << 14 };

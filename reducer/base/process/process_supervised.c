@@ -14,7 +14,7 @@
 
 #include "base/clock.h"
 #include "base/path.h"
-#include "base/process/supervisor/protocol.h"
+#include "base/process/protocol.h"
 
 enum { READ_BYTES = 1 << 16 };
 

@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "base/process/process.h"
+#include "base/process/command.h"
 
 enum { CANCEL_POLL_MILLISECONDS = 20 };
 

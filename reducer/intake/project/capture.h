@@ -2,50 +2,9 @@
  * The user's project is only read. */
 #pragma once
 
-#include "base/cancel.h"
-#include "program/machine.h"
+#include "intake/project/capture_options.h"
+#include "intake/project/run_choice.h"
 #include "program/program.h"
-#include "program/test_rules.h"
-
-typedef struct CaptureOptions {
-    const char *project; /* a folder or one source file */
-    const char *build;   /* a shell command; NULL: detect it */
-    const char *scratch; /* an empty folder, which outlives the Capture and its Programs */
-    const char
-        *ignore; /* a folder that is not copied, as the output folder may lie in the project; may be NULL */
-    const Strings *libraries; /* the folders that --library names; may be NULL, and outlives the Capture */
-    const Machine *machine;
-    size_t jobs;
-    bool may_fail; /* the failure is in the build: keep what ran, up to and with the step that failed */
-    /* A failure that is not the one sought still sets the error, but gives a Capture, as with `may_fail`. */
-    bool keeps_failed;
-    bool has_control;    /* the Program is also built another way, which may read other headers */
-    bool runs_elsewhere; /* over ssh or on Slurm */
-    const Cancel *cancel;
-    /* Unless NULL, is told from another thread how many compiles the build has done. */
-    void (*report)(void *context, size_t compiles);
-    void *context;
-} CaptureOptions;
-
-/* A command that may show the failure. */
-typedef struct RunChoice {
-    char *name; /* of the test or the executable */
-    char *command;
-    char *folder; /* relative to the root; NULL for the root */
-    Strings environment;
-    bool is_test;
-    /* The rest is CTest's. */
-    bool is_disabled;
-    TestRules rules;
-    Strings clock_patterns; /* once the output matches one, the test has `seconds_after_match` left */
-    double seconds_after_match;
-    Strings predecessors; /* the names of the tests that run before it */
-    Strings setups;       /* those of them that must not fail */
-    char *ctest_command;  /* has ctest itself run it */
-    bool needs_ctest;     /* no Program can: it needs the build system, or something that is missing */
-} RunChoice;
-
-typedef Array(RunChoice) RunChoices;
 
 typedef struct Capture Capture;
 

@@ -1,7 +1,7 @@
 /* Finds the commands that may show the failure. */
 #pragma once
 
-#include "intake/project/capture.h"
+#include "intake/project/run_choice.h"
 #include "intake/project/steps/graph.h"
 
 /* The CTest tests of the build folders among `inventory`; without any, the executables. `build` is the

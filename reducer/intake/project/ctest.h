@@ -1,8 +1,8 @@
 /* Restates CTest's tests as commands of a Program. */
 #pragma once
 
-#include "intake/project/capture.h"
 #include "intake/project/files/workspace.h"
+#include "intake/project/run_choice.h"
 
 /* The tests of a build folder of the copy, each after those that it depends on. `folder` is absolute, and
  * `build` is the command that made it. */

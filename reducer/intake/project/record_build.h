@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/process/process.h"
-#include "intake/project/capture.h"
+#include "intake/project/capture_options.h"
 #include "intake/project/detect/detect.h"
-#include "intake/project/steps/invocation.h"
+#include "intake/project/files/invocation.h"
 
 /* The caller frees the outcome and the invocations, which include those of earlier runs in this Workspace. */
 Outcome record_build(const Workspace *workspace, const DetectedBuild *build, const CaptureOptions *options,

@@ -4,11 +4,6 @@
 #include "base/path.h"
 #include "passes/kit/units.h"
 
-static bool is_unit(const Source *source) {
-    static const char *const extensions[] = {".cu", ".cpp", ".cc", ".cxx", ".c", NULL};
-    return string_among(path_extension(source->path), extensions);
-}
-
 /* Which units are needed changes as the project's code shrinks. */
 static Hash premise_of(const Program *program) {
     size_t magnitude = 0;
@@ -21,7 +16,7 @@ static Hash premise_of(const Program *program) {
 static void propose_units(const Program *program, Proposals *out) {
     array_each (source, &program->sources) {
         if ((*source)->kind == SOURCE_LIBRARY &&
-            (program->recipe.steps.count ? units_has(program, *source) : is_unit(*source))) {
+            (program->recipe.steps.count ? units_has(program, *source) : name_is_unit((*source)->path))) {
             proposals_begin(out);
             proposals_premise(out, premise_of(program));
             proposals_remove_file(out, (*source)->path);
@@ -57,7 +52,7 @@ static Map find_reached(const Program *program) {
         array_each (item, &program->sources) {
             const Source *source = *item;
             if (source_is_compiled(source) && !map_has(&reached, source->path) &&
-                (source->kind == SOURCE_CODE || is_unit(source) || may_be_named(source, &names))) {
+                (source->kind == SOURCE_CODE || name_is_unit(source->path) || may_be_named(source, &names))) {
                 map_put(&reached, source->path, NULL);
                 add_names(source, &names);
             }

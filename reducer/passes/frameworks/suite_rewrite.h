@@ -3,6 +3,7 @@
 #pragma once
 
 #include "passes/frameworks/suite_variants.h"
+#include "passes/kit/changes.h"
 
 /* A test that stays, and how it is run. */
 typedef struct SuiteRun {
@@ -25,8 +26,6 @@ bool suite_rewrite(const Plan *plan, Proposals *out);
 bool plan_drops_unit(const Plan *plan, const UnitText *unit);
 
 /* For the files that do the work. */
-
-typedef Array(Piece) Pieces;
 
 typedef struct Writer {
     const Plan *plan;

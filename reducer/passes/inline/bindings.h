@@ -1,7 +1,14 @@
 /* What the names in a callee's text come to mean at one call. For expansion.c and constructions.c. */
 #pragma once
 
-#include "passes/inline/expansion.h"
+#include "passes/kit/rewrite.h"
+
+typedef struct Callee {
+    const Decl *function; /* NULL for a lambda */
+    const Code *body;
+    Decls parameters;
+    Span whole;
+} Callee;
 
 typedef struct Expansion {
     Rewrite *rewrite;

@@ -1,6 +1,6 @@
 /* A body of one expression stands where the call did; a longer one replaces the call's statement, or goes
  * before it. */
-#include "passes/inline/bindings.h"
+#include "passes/inline/expansion.h"
 #include "passes/kit/conversion.h"
 #include "passes/kit/meaning.h"
 #include "passes/kit/motion.h"

@@ -1,14 +1,7 @@
 /* Writes the body of a function, method, constructor or lambda in the place of one call. */
 #pragma once
 
-#include "passes/kit/rewrite.h"
-
-typedef struct Callee {
-    const Decl *function; /* NULL for a lambda */
-    const Code *body;
-    Decls parameters;
-    Span whole;
-} Callee;
+#include "passes/inline/bindings.h"
 
 /* False if that cannot be done there. `object` is the `a.` or `p->` of a method's call, or empty.
  */

@@ -1,4 +1,4 @@
-/* Collects the changes of a Cut, and hands over those that no larger one has swallowed. */
+/* The plain edits of a Cut, which remember what is gone; consequences.c has the others. */
 #include "passes/kit/cut.h"
 
 #include "program/lexical.h"
@@ -26,7 +26,8 @@ bool cut_has_removed(const Cut *cut, const Source *source, Span span) {
 
 void cut_replace(Cut *cut, const Source *source, Span span, const char *text) {
     if ((text || !span_is_empty(span)) && !cut_has_removed(cut, source, span)) {
-        array_push(&cut->changes, {source, span, text});
+        changes_begin(&cut->changes, source, span);
+        changes_write(&cut->changes, text ? text : "");
         regions_add(&cut->holes, source, span);
     }
 }
@@ -123,20 +124,7 @@ void cut_delete_decl(Cut *cut, const Decl *decl) {
     }
 }
 
-/* The outer before the inner; an insertion before what starts where it stands. */
-static int compare_changes(const void *left_item, const void *right_item) {
-    const Change *left = left_item, *right = right_item;
-    if (left->source != right->source) {
-        return strcmp(left->source->path, right->source->path);
-    }
-    if (left->span.start == right->span.start && span_is_empty(left->span) != span_is_empty(right->span)) {
-        return span_is_empty(left->span) ? -1 : 1;
-    }
-    int order = span_compare(left->span, right->span);
-    return order ? order : strcmp(left->text ? left->text : "", right->text ? right->text : "");
-}
-
-static bool removes_a_lead(const Cut *cut) {
+static bool breaks_call_path(const Cut *cut) {
     array_each (site, &cut->context->call_path) {
         if (site->code && cut_has_removed(cut, site->code->source, site->code->span)) {
             return true;
@@ -145,29 +133,12 @@ static bool removes_a_lead(const Cut *cut) {
     return false;
 }
 
-static void propose_changes(Cut *cut, Proposals *out) {
-    array_sort(&cut->changes, compare_changes);
-    const Change *outer = NULL;
-    array_each (change, &cut->changes) {
-        if (outer && outer->source == change->source && change->span.start < outer->span.end &&
-            change->span.end <= outer->span.end) {
-            continue;
-        }
-        if (change->text) {
-            proposals_replace(out, change->source, change->span, change->text);
-        } else {
-            proposals_delete(out, change->source, change->span);
-        }
-        outer = change;
-    }
-}
-
 bool cut_propose(Cut *cut, Proposals *out) {
     bool is_proposed = (cut->changes.count || cut->removed_steps.count || cut->removed_units.count) &&
-                       (cut->reroutes || !removes_a_lead(cut));
+                       (cut->reroutes || !breaks_call_path(cut));
     if (is_proposed) {
         proposals_begin(out);
-        propose_changes(cut, out);
+        changes_propose(&cut->changes, out);
         array_each (unit, &cut->removed_units) {
             if ((*unit)->step) {
                 proposals_remove_step(out, (*unit)->step->output);
@@ -184,7 +155,7 @@ bool cut_propose(Cut *cut, Proposals *out) {
 }
 
 void cut_free(Cut *cut) {
-    array_free(&cut->changes);
+    changes_free(&cut->changes);
     array_free(&cut->holes);
     array_free(&cut->removed_units);
     array_free(&cut->orphans);

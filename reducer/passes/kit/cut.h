@@ -10,6 +10,7 @@
 
 #include "analysis/graph/call_path.h"
 #include "analysis/text/regions.h"
+#include "passes/kit/changes.h"
 #include "passes/pass.h"
 
 /* What the cuts of one pass share. */
@@ -24,16 +25,10 @@ void cut_context_free(CutContext *context);
 /* The innermost call of the call path that lies within the span, or NULL. */
 const Code *cut_context_call_in(const CutContext *context, const Source *source, Span span);
 
-typedef struct Change {
-    const Source *source;
-    Span span;
-    const char *text; /* NULL deletes */
-} Change;
-
 typedef struct Cut {
     const CutContext *context;
     bool reroutes; /* it makes another way to the failure, so it may remove calls of the call path */
-    Array(Change) changes;
+    Changes changes;
     Regions holes; /* the text that is deleted or replaced */
     Array(const Unit *) removed_units;
     Strings removed_steps;

@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <errno.h>
 
+#include "analysis/text/allocations.h"
 #include "passes/kit/embedded.h"
 #include "program/lexical.h"
 
@@ -17,13 +18,6 @@ bool numeral_read(const Source *source, Span token, Numeral *numeral) {
     uint64_t value = strtoull(start, &suffix, 0);
     *numeral = (Numeral){source, {token.start, (uint32_t)(suffix - source->text)}, value, {0}, false, NULL};
     return errno == 0 && numeral->digits.end + strspn(suffix, "uUlL") == token.end;
-}
-
-static bool is_allocation(const Source *source, size_t index) {
-    const Token *token = &tokens_of(source)->items[index];
-    const char *word = source->text + token->span.start;
-    return token->kind == TOKEN_WORD && lexical_is(source, index + 1, "(") &&
-           memmem(word, token->span.end - token->span.start, "lloc", strlen("lloc"));
 }
 
 /* Only where it is a whole item between <<< and >>>. */
@@ -68,8 +62,8 @@ static void find_in_code(const Source *source, Guard guard, Numerals *found) {
         const Token *token = &tokens->items[index];
         in_define = token->starts_line ? lexical_is(source, index + 1, "define") : in_define;
         Numeral numeral;
-        if (guard != GUARD_NONE && is_allocation(source, index)) {
-            index = lexical_closing(source, index + 1); /* with less memory, any access is out of bounds */
+        if (guard != GUARD_NONE && allocations_opened_at(source, index) != ALLOCATOR_NONE) {
+            index = lexical_closing(source, index); /* with less memory, any access is out of bounds */
         } else if ((!token->in_directive || in_define) && numeral_read(source, token->span, &numeral) &&
                    numeral.value > 1) {
             name_numeral(&numeral, index);

@@ -1,34 +1,29 @@
-/* Collects the changes of a Rewrite, and writes the outermost out with the inner ones applied. */
 #include "passes/kit/rewrite.h"
 
-#include "analysis/guard/build_cause.h"
+#include "analysis/guard/policy.h"
 #include "passes/kit/meaning.h"
 #include "program/lexical.h"
 
 void rewrite_begin(Rewrite *rewrite, const Source *source, Span span) {
-    array_push(&rewrite->swaps, (Swap){.source = source, .span = span});
+    changes_begin(&rewrite->changes, source, span);
 }
 
 /* The spaces keep it from joining its neighbours; the result is laid out in the end. */
 void rewrite_write(Rewrite *rewrite, const char *text) {
-    Swap *swap = array_last(&rewrite->swaps);
-    array_push(&swap->pieces,
-               (Piece){swap->source, swap->span, arena_format(&rewrite->arena, " %s ", text), 0});
-}
-
-static void add_copy(Swap *swap, const Source *source, Span span) {
-    if (!span_is_empty(span)) {
-        array_push(&swap->pieces, (Piece){source, span, NULL, 0});
-    }
+    changes_write(&rewrite->changes, arena_format(&rewrite->arena, " %s ", text));
 }
 
 void rewrite_copy(Rewrite *rewrite, const Source *source, Span span) {
-    add_copy(array_last(&rewrite->swaps), source, span);
+    changes_copy(&rewrite->changes, source, span);
+}
+
+void rewrite_copy_with(Rewrite *rewrite, Rewrite *others, const Source *source, Span span) {
+    changes_copy_with(&rewrite->changes, &others->changes, source, span, &rewrite->arena);
 }
 
 void rewrite_operand(Rewrite *rewrite, const Source *source, Span span) {
-    const Swap *swap = array_last(&rewrite->swaps);
-    bool is_grouped = meaning_needs_parentheses(source, span, swap->source, swap->span);
+    const Change *change = array_last(&rewrite->changes);
+    bool is_grouped = meaning_needs_parentheses(source, span, change->source, change->span);
     rewrite_write(rewrite, is_grouped ? "(" : "");
     if (meaning_has_effects(rewrite->graph, source, span) || lexical_has(source, span, ";")) {
         rewrite_write(rewrite, "\n");
@@ -103,58 +98,6 @@ void rewrite_delete_after_colon(Rewrite *rewrite, const Source *source, const Sp
     }
 }
 
-/* An insertion before what starts where it stands, the outer before the inner, and else as they were made. */
-static bool precedes(const Swap *left, const Swap *right) {
-    if (left->span.start == right->span.start && span_is_empty(left->span) != span_is_empty(right->span)) {
-        return span_is_empty(left->span);
-    }
-    int order = span_compare(left->span, right->span);
-    return order ? order < 0 : left < right;
-}
-
-/* The first change within the span that comes after `previous`, or NULL. */
-static Swap *next_swap(Rewrite *rewrite, const Source *source, Span span, const Swap *previous) {
-    Swap *next = NULL;
-    array_each (swap, &rewrite->swaps) {
-        if (swap->source == source && !swap->is_open && span_contains(span, swap->span) &&
-            (!previous || precedes(previous, swap)) && (!next || precedes(swap, next))) {
-            next = swap;
-        }
-    }
-    return next;
-}
-
-static void expand_swap(Rewrite *rewrite, Swap *swap, Swap *into);
-
-static void expand_span(Rewrite *rewrite, const Source *source, Span span, Swap *into) {
-    for (Swap *swap = NULL; (swap = next_swap(rewrite, source, span, swap)); span.start = swap->span.end) {
-        add_copy(into, source, (Span){span.start, swap->span.start});
-        expand_swap(rewrite, swap, into);
-    }
-    add_copy(into, source, span);
-}
-
-static void expand_swap(Rewrite *rewrite, Swap *swap, Swap *into) {
-    swap->is_open = true;
-    array_each (piece, &swap->pieces) {
-        if (piece->text) {
-            array_push(&into->pieces, *piece);
-        } else {
-            expand_span(rewrite, piece->source, piece->span, into);
-        }
-    }
-    swap->is_open = false;
-}
-
-void rewrite_copy_with(Rewrite *rewrite, Rewrite *changes, const Source *source, Span span) {
-    Swap *swap = array_last(&rewrite->swaps);
-    size_t first = swap->pieces.count;
-    expand_span(changes, source, span, swap);
-    for (size_t i = first; i < swap->pieces.count; i++) {
-        swap->pieces.items[i].text = arena_string(&rewrite->arena, swap->pieces.items[i].text);
-    }
-}
-
 static size_t count_tokens(const char *text, size_t size) {
     Tokens tokens = tokens_split(text, size, false);
     size_t count = tokens.count;
@@ -162,54 +105,34 @@ static size_t count_tokens(const char *text, size_t size) {
     return count;
 }
 
-/* Returns how many tokens the new text has. */
-static size_t propose_swap(Rewrite *rewrite, Swap *swap, Proposals *out) {
-    Swap expanded = {0};
-    size_t count = 0;
-    expand_swap(rewrite, swap, &expanded);
-    proposals_rewrite(out, swap->source, swap->span);
-    array_each (piece, &expanded.pieces) {
-        if (piece->text) {
-            proposals_write_for(out, piece->text, piece->source, piece->span);
-            count += count_tokens(piece->text, strlen(piece->text));
-        } else {
-            proposals_copy(out, piece->source, piece->span);
-            count += lexical_count(piece->source, piece->span);
-        }
-    }
-    array_free(&expanded.pieces);
-    return count;
-}
-
-static void propose(Rewrite *rewrite, Proposals *out) {
+static bool adds_tokens(const Program *program, const Proposal *proposal) {
     size_t added = 0, removed = 0;
-    proposals_begin(out);
-    proposals_preserve(out, rewrite->preserves);
-    array_each (file, &rewrite->graph->program->sources) {
-        Span rest = span_of_file(*file);
-        for (Swap *swap = NULL; (swap = next_swap(rewrite, *file, rest, swap)); rest.start = swap->span.end) {
-            added += propose_swap(rewrite, swap, out);
-            removed += lexical_count(*file, swap->span);
+    array_each (edit, &proposal->edits) {
+        removed += lexical_count(program_source(program, edit->path), edit->span);
+        for (size_t i = 0; i < edit->piece_count; i++) {
+            const Piece *piece = &edit->pieces[i];
+            added += piece->text ? count_tokens(piece->text, strlen(piece->text))
+                                 : lexical_count(piece->source, piece->span);
         }
     }
-    if (added > removed && !rewrite->may_grow) {
-        proposals_abandon(out);
-    }
+    return added > removed;
 }
 
 void rewrite_free(Rewrite *rewrite) {
-    array_each (swap, &rewrite->swaps) {
-        array_free(&swap->pieces);
-    }
-    array_free(&rewrite->swaps);
+    changes_free(&rewrite->changes);
     arena_free(&rewrite->arena);
 }
 
 void rewrite_finish(Rewrite *rewrite, bool is_sound, Proposals *out) {
-    /* Ordering them takes quadratic time, and what is used that often becomes cheaper once cuts have run. */
-    enum { MOST_SWAPS = 500 };
-    if (is_sound && rewrite->swaps.count && rewrite->swaps.count <= MOST_SWAPS) {
-        propose(rewrite, out);
+    /* Each copy looks through all of them, and what is used that often becomes cheaper once cuts have run. */
+    enum { MOST_CHANGES = 500 };
+    if (is_sound && rewrite->changes.count && rewrite->changes.count <= MOST_CHANGES) {
+        proposals_begin(out);
+        proposals_preserve(out, rewrite->preserves);
+        changes_propose(&rewrite->changes, out);
+        if (!rewrite->may_grow && adds_tokens(rewrite->graph->program, array_last(&out->list))) {
+            proposals_abandon(out);
+        }
     }
     rewrite_free(rewrite);
 }
@@ -221,7 +144,7 @@ void rewrite_entities(const PassInput *input, Proposals *out, bool (*attempt)(Re
         array_each (other, &(*decl)->redeclarations) {
             is_written &= !decl_is(*other, DECL_FROM_MACRO);
         }
-        if (is_written && (decl_is_function(*decl) || !cause_holds(input->analysis, input->failure, *decl))) {
+        if (is_written && !policy_keeps_name(input->analysis, input->failure, *decl)) {
             Rewrite rewrite = {.graph = graph, .input = input};
             rewrite_finish(&rewrite, attempt(&rewrite, *decl), out);
         }

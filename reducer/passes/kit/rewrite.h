@@ -1,5 +1,5 @@
-/* A Rewrite is one proposal in the making, which says the same in other words. Its changes nest: text that is
- * copied takes along the changes within it, and a change swallows those within what it replaces.
+/* A Rewrite is one proposal in the making, which says the same in other words. Its changes nest; see
+ * changes.h.
  *
  *     static bool resolve(Rewrite *rewrite, const Decl *alias) { ...; return true; }
  *     static void propose(const PassInput *input, Proposals *out) { rewrite_entities(input, out, resolve); }
@@ -7,27 +7,21 @@
 #pragma once
 
 #include "analysis/graph/graph.h"
+#include "passes/kit/changes.h"
 #include "passes/pass.h"
 #include "program/lexical.h"
-
-typedef struct Swap {
-    const Source *source;
-    Span span;
-    Array(Piece) pieces;
-    bool is_open; /* it is being written out, and so does not apply to its own copies */
-} Swap;
 
 typedef struct Rewrite {
     const DeclGraph *graph;
     const PassInput *input; /* set by rewrite_entities */
-    Array(Swap) swaps;
+    Changes changes;
     bool may_grow; /* else it is proposed only if it adds no tokens */
     Preserves preserves;
     Arena arena;
 } Rewrite;
 
-/* Calls `attempt` for the entity of each declaration that no macro writes and that is no part of a build
- * error's cause, and proposes what it accepts. */
+/* Calls `attempt` for the entity of each declaration that no macro writes and that policy_keeps_name
+ * leaves free, and proposes what it accepts. */
 void rewrite_entities(const PassInput *input, Proposals *out, bool (*attempt)(Rewrite *, const Decl *));
 /* Proposes it if `is_sound`, and frees it either way. */
 void rewrite_finish(Rewrite *rewrite, bool is_sound, Proposals *out);
@@ -40,7 +34,7 @@ void rewrite_write(Rewrite *rewrite, const char *text);
 /* The text keeps its own origin. */
 void rewrite_copy(Rewrite *rewrite, const Source *source, Span span);
 /* The same, with the changes of another Rewrite, which holds what differs between copies of one text. */
-void rewrite_copy_with(Rewrite *rewrite, Rewrite *changes, const Source *source, Span span);
+void rewrite_copy_with(Rewrite *rewrite, Rewrite *others, const Source *source, Span span);
 /* An expression, in parentheses if its new place needs them. One with effects keeps its origin, on lines of
  * its own, as it may be the failing call; any other becomes part of the line that it joins. */
 void rewrite_operand(Rewrite *rewrite, const Source *source, Span span);

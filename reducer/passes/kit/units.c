@@ -3,8 +3,7 @@
 #include "base/path.h"
 
 static bool is_named_as_unit(const Source *source) {
-    static const char *const extensions[] = {".cu", ".cpp", ".cc", ".cxx", ".c", NULL};
-    return source->kind == SOURCE_CODE && string_among(path_extension(source->path), extensions);
+    return source->kind == SOURCE_CODE && name_is_unit(source->path);
 }
 
 UnitTexts units_of(const Program *program) {

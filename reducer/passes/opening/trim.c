@@ -16,18 +16,18 @@ static bool geometry_matters(const Failure *failure) {
     return false;
 }
 
-static void add_defaults(const CutContext *context, const Codes *arguments, Changes *changes) {
+static void add_defaults(const CutContext *context, const Codes *arguments, Pieces *changes) {
     array_each (argument, arguments) {
         const char *value = (*argument)->constant ? (*argument)->constant : code_default(*argument);
         if (value && !cut_context_call_in(context, (*argument)->source, (*argument)->span)) {
-            array_push(changes, {(*argument)->source, (*argument)->span, value});
+            array_push(changes, {(*argument)->source, (*argument)->span, value, 0});
         }
     }
 }
 
 /* Only a launch is known not to fail because of its arguments; then no caller's arguments matter either. */
-static Changes find_plain_arguments(const CutContext *context, size_t depth) {
-    Changes changes = {0};
+static Pieces find_plain_arguments(const CutContext *context, size_t depth) {
+    Pieces changes = {0};
     const Code *launch = context->call_path.items[0].code;
     if (!launch || launch->kind != CODE_LAUNCH) {
         return changes;
@@ -37,7 +37,7 @@ static Changes find_plain_arguments(const CutContext *context, size_t depth) {
     } else {
         array_each (size, &launch->configuration) {
             array_push(&changes,
-                       {launch->source, (*size)->span, code_default(*size) ? code_default(*size) : "1"});
+                       {launch->source, (*size)->span, code_default(*size) ? code_default(*size) : "1", 0});
         }
     }
     for (size_t i = 0; i < depth; i++) {
@@ -59,7 +59,7 @@ static const Code *bare_form(const Code *site) {
     return site->kind == CODE_CALL || site->kind == CODE_LAUNCH ? site : leaf;
 }
 
-static void add_lead(const Trim *trim, const Code *site, Need need) {
+static void add_site(const Trim *trim, const Code *site, Need need) {
     Spans spared = {0};
     if (need == NEED_DECLARATIONS) {
         array_push(&spared, {0, bare_form(site)->span.start});
@@ -103,7 +103,7 @@ Trim trim_new(const CutContext *context, Trimming trimming) {
     }
     for (size_t i = 0; i < trimming.depth; i++) {
         if (context->call_path.items[i].code) {
-            add_lead(&trim, context->call_path.items[i].code, trimming.need);
+            add_site(&trim, context->call_path.items[i].code, trimming.need);
         }
     }
     if (context->input->failure->phase != PHASE_HOST) {

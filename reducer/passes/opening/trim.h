@@ -4,8 +4,6 @@
 #include "analysis/graph/slice.h"
 #include "passes/kit/cut.h"
 
-typedef Array(Change) Changes;
-
 /* How much of the first `depth` functions of the call path stays. */
 typedef struct Trimming {
     size_t depth;
@@ -15,7 +13,7 @@ typedef struct Trimming {
 
 typedef struct Trim {
     Slice *slice;
-    Changes plain_arguments;
+    Pieces plain_arguments; /* each with the text that replaces its span */
 } Trim;
 
 Trim trim_new(const CutContext *context, Trimming trimming);

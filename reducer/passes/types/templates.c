@@ -1,6 +1,6 @@
 /* Puts its argument in the place of each template parameter that only ever gets one, and drops those that
  * nothing names. A template that loses them all becomes an ordinary class or function. */
-#include "analysis/guard/build_cause.h"
+#include "analysis/guard/policy.h"
 #include "passes/kit/meaning.h"
 #include "passes/kit/rewrite.h"
 
@@ -92,7 +92,7 @@ static void choose_parameters(Instantiation *instantiation) {
     for (size_t i = 0; i < template->template_parameters.count && i < SELECTION_SIZE; i++) {
         const Decl *parameter = template->template_parameters.items[i];
         const PassInput *input = instantiation->rewrite->input;
-        if (cause_holds(input->analysis, input->failure, parameter)) {
+        if (policy_keeps_name(input->analysis, input->failure, parameter)) {
             continue;
         }
         instantiation->values[i] = only_argument(instantiation->rewrite, template, i);

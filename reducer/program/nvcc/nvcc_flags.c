@@ -6,9 +6,6 @@
 #include "program/nvcc/nvcc_table.h"
 #include "program/nvcc/ptxas_flags.h"
 
-/* Options files may name each other. This bounds the work, and so ends a cycle. */
-enum { MOST_OPTIONS_FILES = 256 };
-
 static const char input_pattern[] = "(?i)\\.(cuh?|c|cc|[ch](pp|xx|\\+\\+)|hh?|inl|ii?|s|ptx|cubin|fatbin|"
                                     "ltoir|o|obj|lo|a|lib|res|so[.\\d]*)\\z";
 
@@ -90,44 +87,6 @@ typedef struct FlagParser {
     char *prefix;
     size_t host_paths; /* how many of the first arguments were given as host flags */
 } FlagParser;
-
-static void expand(const Strings *words, const Map *files, size_t *budget, Strings *out);
-
-static void expand_file(const char *name, bool is_options_file, const Map *files, size_t *budget,
-                        Strings *out) {
-    const char *text = files ? map_get(files, name) : NULL;
-    if (text && *budget) {
-        --*budget;
-        Strings words = nvcc_file_words(text, is_options_file);
-        expand(&words, files, budget, out);
-        strings_free(&words);
-    }
-}
-
-static void expand(const Strings *words, const Map *files, size_t *budget, Strings *out) {
-    for (size_t i = 0; i < words->count; i++) {
-        const char *word = words->items[i], *value = NULL;
-        const NvccFlag *flag = word[0] == '-' ? nvcc_flag_find(word, &value) : NULL;
-        if (word[0] == '@') {
-            expand_file(word + 1, false, files, budget, out);
-        } else if (flag && flag->effect == EFFECT_OPTIONS_FILE) {
-            Strings names = strings_split(value ? value : ++i < words->count ? words->items[i] : "", ",");
-            array_each (name, &names) {
-                expand_file(*name, true, files, budget, out);
-            }
-            strings_free(&names);
-        } else {
-            strings_add(out, word);
-        }
-    }
-}
-
-Strings nvcc_expand_files(const Strings *words, const Map *files) {
-    Strings out = {0};
-    size_t budget = MOST_OPTIONS_FILES;
-    expand(words, files, &budget, &out);
-    return out;
-}
 
 static void add_flag(FlagParser *parser, const NvccFlag *flag, const char *value) {
     char *option = string_format("%s%s", flag->name, flag->form == FORM_EQUALS ? "=" : "");
@@ -435,20 +394,6 @@ NvccLine nvcc_parse(const Strings *words, const Map *files) {
     free(parser.linker_flag);
     strings_free(&all);
     return parser.line;
-}
-
-void nvcc_arguments_free(Arguments *arguments) {
-    array_each (argument, arguments) {
-        argument_free(argument);
-    }
-    array_free(arguments);
-}
-
-void nvcc_line_free(NvccLine *line) {
-    free(line->output);
-    free(line->output_folder);
-    nvcc_arguments_free(&line->arguments);
-    *line = (NvccLine){0};
 }
 
 Arguments nvcc_arguments(const Strings *words) {

@@ -2,8 +2,6 @@
  * into a shell command. The functions here mirror that, in both directions. */
 #include "program/nvcc/nvcc_quoting.h"
 
-#include "program/nvcc/nvcc_flags.h"
-
 Strings nvcc_split(const char *list, const char *separators, const char *quotes) {
     Strings items = {0};
     Text item = {0};

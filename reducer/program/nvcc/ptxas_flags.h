@@ -1,7 +1,7 @@
 /* ptxas's command line, read into Arguments that keep the user's spelling. */
 #pragma once
 
-#include "program/nvcc/nvcc_flags.h"
+#include "program/nvcc/nvcc_line.h"
 
 /* As nvcc_parse. */
 NvccLine ptxas_parse(const Strings *words, const Map *files);

@@ -6,7 +6,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "oracles/injected/probe/events.h"
-#include "runner/discover.h"
 #include "runner/local/tracing.h"
 #include "runner/script.h"
 #include "runner/trouble.h"

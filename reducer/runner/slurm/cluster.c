@@ -5,7 +5,6 @@
 
 #include "base/path.h"
 #include "base/pattern.h"
-#include "runner/discover.h"
 #include "runner/slurm/allocation.h"
 #include "runner/slurm/wire.h"
 
@@ -17,26 +16,13 @@ typedef struct WorkerLink {
     Map known;               /* the keys of the steps that it has */
 } WorkerLink;
 
-struct Cluster {
+typedef struct Cluster {
     Scratch *scratch;
     SlurmAllocation allocation;
     Lanes *nodes;
     pthread_mutex_t mutex;
     Array(WorkerLink *) workers;
-};
-
-Cluster *cluster_new(Scratch *scratch, Error *error) {
-    const RunnerOptions *options = &scratch->options;
-    Cluster *cluster = memory_new(sizeof *cluster);
-    *cluster = (Cluster){.scratch = scratch, .mutex = PTHREAD_MUTEX_INITIALIZER};
-    bool opened = allocation_open(&cluster->allocation, options->slurm, options->jobs,
-                                  options->machine->gpu.kind == GPU_REAL, options->cancel, error);
-    cluster->nodes = lanes_new(cluster->allocation.nodes.count);
-    if (!opened) {
-        cluster_delete(cluster);
-    }
-    return opened ? cluster : NULL;
-}
+} Cluster;
 
 static void remember(WorkerLink *worker, const Program *program) {
     if (worker->previous) {
@@ -51,10 +37,8 @@ static void forget(WorkerLink *worker) {
     map_free(&worker->known, NULL);
 }
 
-void cluster_delete(Cluster *cluster) {
-    if (!cluster) {
-        return;
-    }
+static void cluster_delete(void *state) {
+    Cluster *cluster = state;
     array_each (worker, &cluster->workers) {
         child_end((*worker)->child);
         forget(*worker);
@@ -64,6 +48,20 @@ void cluster_delete(Cluster *cluster) {
     allocation_close(&cluster->allocation);
     lanes_delete(cluster->nodes);
     free(cluster);
+}
+
+/* The scratch's cache is the one that the workers share. */
+static void *cluster_new(Scratch *scratch, Error *error) {
+    const RunnerOptions *options = &scratch->options;
+    Cluster *cluster = memory_new(sizeof *cluster);
+    *cluster = (Cluster){.scratch = scratch, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    bool opened = allocation_open(&cluster->allocation, options->slurm, options->jobs,
+                                  options->machine->gpu.kind == GPU_REAL, options->cancel, error);
+    cluster->nodes = lanes_new(cluster->allocation.nodes.count);
+    if (!opened) {
+        cluster_delete(cluster);
+    }
+    return opened ? cluster : NULL;
 }
 
 /* NULL once the allocation has ended. */
@@ -192,7 +190,8 @@ static Observation observe_on(Cluster *cluster, size_t node, const Request *requ
     return observation;
 }
 
-Observation cluster_observe(Cluster *cluster, const Request *request, bool alone) {
+static Observation cluster_observe(void *state, const Request *request, bool alone) {
+    Cluster *cluster = state;
     Scratch *scratch = cluster->scratch;
     Observation observation = {.trouble = string_copy("cancelled")};
     size_t node;
@@ -228,7 +227,7 @@ static char *list_gpus(const SlurmAllocation *allocation, const Cancel *cancel, 
     return listing;
 }
 
-char *cluster_describe(const char *options, const Cancel *cancel, Error *error) {
+static char *cluster_describe(const char *options, const Cancel *cancel, Error *error) {
     SlurmAllocation allocation;
     bool opened = allocation_open(&allocation, options, 1, true, cancel, error);
     if (!opened && !options[0] && !cancel_is_raised(cancel)) { /* the cluster may have no GPUs to ask for */
@@ -240,3 +239,6 @@ char *cluster_describe(const char *options, const Cancel *cancel, Error *error) 
     allocation_close(&allocation);
     return listing;
 }
+
+const Backend backend_slurm = {
+    .describe = cluster_describe, .open = cluster_new, .close = cluster_delete, .observe = cluster_observe};

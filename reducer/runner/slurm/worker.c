@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "runner/discover.h"
+#include "runner/runner.h"
 #include "runner/slurm/wire.h"
 
 typedef struct Worker {

@@ -13,15 +13,15 @@
 /* sshd allows ten sessions on a connection, and a run may have two. */
 enum { RUNS_AT_ONCE = 4, RECONNECT_SECONDS = 30 };
 
-struct Remote {
+typedef struct Remote {
     Scratch *scratch;
     Slots *sessions;
     Lanes *lanes;
     pthread_mutex_t mutex;
     Board *board;
-};
+} Remote;
 
-Remote *remote_new(Scratch *scratch, Error *error) {
+static void *remote_new(Scratch *scratch, Error *error) {
     Board *board = board_connect(scratch, scratch->options.cancel, error);
     if (!board) {
         return NULL;
@@ -35,13 +35,12 @@ Remote *remote_new(Scratch *scratch, Error *error) {
     return remote;
 }
 
-void remote_delete(Remote *remote) {
-    if (remote) {
-        board_release(remote->board);
-        slots_delete(remote->sessions);
-        lanes_delete(remote->lanes);
-        free(remote);
-    }
+static void remote_delete(void *state) {
+    Remote *remote = state;
+    board_release(remote->board);
+    slots_delete(remote->sessions);
+    lanes_delete(remote->lanes);
+    free(remote);
 }
 
 /* The caller releases the result. */
@@ -101,8 +100,9 @@ static void run_in_lane(Remote *remote, Resolver *resolver, const CandidateFolde
     error_free(&error);
 }
 
-void remote_run(Remote *remote, Resolver *resolver, const CandidateFolder *candidate, bool alone,
-                Observation *observation) {
+static void remote_run(void *state, Resolver *resolver, const CandidateFolder *candidate, bool alone,
+                       Observation *observation) {
+    Remote *remote = state;
     const Cancel *cancel = candidate->request->cancel;
     size_t lane;
     if (slots_take(remote->sessions, candidate->ticket, cancel)) {
@@ -118,7 +118,7 @@ void remote_run(Remote *remote, Resolver *resolver, const CandidateFolder *candi
     }
 }
 
-char *remote_describe(const char *host, const Cancel *cancel, Error *error) {
+static char *remote_describe(const char *host, const Cancel *cancel, Error *error) {
     char *path = path_installed("board/describe.sh");
     Text script = {0};
     char *description =
@@ -127,3 +127,6 @@ char *remote_describe(const char *host, const Cancel *cancel, Error *error) {
     free(path);
     return description;
 }
+
+const Backend backend_ssh = {
+    .describe = remote_describe, .open = remote_new, .close = remote_delete, .run = remote_run};

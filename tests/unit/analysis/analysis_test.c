@@ -1,8 +1,8 @@
 /* The declaration graph, the gate and the guard, on small Programs and the machine's libclang. */
 #include "support/analyzing.h"
 
+#include "analysis/analysis_private.h"
 #include "analysis/graph/graph.h"
-#include "analysis/state.h"
 #include "analysis/text/allocations.h"
 #include "program/edit.h"
 

@@ -1,7 +1,7 @@
 /* libclang's crashes, endless parses and blow-ups, all of them real; and the files of libraries. */
 #include "support/testing.h"
 
-#include "analysis/state.h"
+#include "analysis/analysis_private.h"
 #include "base/file.h"
 #include "program/edit.h"
 

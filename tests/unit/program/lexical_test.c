@@ -1,5 +1,5 @@
 #include "program/lexical.h"
-#include "testing.h"
+#include "support/testing.h"
 
 static const Source *file_of(const char *text) {
     return source_new("a.cu", SOURCE_CODE, text, strlen(text));

@@ -407,7 +407,7 @@ static void many_phases_without_a_new_smallest_do_not_end_the_search(void **stat
     Analyzer *analyzer = analyzer_new(&machine, folder, 1, NULL);
     Search *search =
         search_new(&(SearchOptions){.passes = (const PassEntry[]){{STAGE_MAIN, &shortening}, {0}},
-                                    .checker = {accept_anything, NULL},
+                                    .fast = {accept_anything, NULL},
                                     .plain = {accept_anything, NULL},
                                     .analyzer = analyzer,
                                     .failure = &(Failure){0},

@@ -13,9 +13,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/process/protocol.h"
 #include "confine.h"
 #include "descendants.h"
-#include "protocol.h"
 #include "writes.h"
 
 typedef struct Orders {

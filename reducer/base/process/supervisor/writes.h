@@ -1,7 +1,7 @@
-/* Decides on each write of a command, as Command in base/process/process.h describes. */
+/* Decides on each write of a command, as Command in base/process/command.h describes. */
 #pragma once
 
-#include "base/process/process.h"
+#include "base/process/command.h"
 #include "intercept.h"
 
 typedef struct Paths {

@@ -1,8 +1,8 @@
 /* Tells the files of libraries from the project's own code. */
 #pragma once
 
+#include "intake/project/files/invocation.h"
 #include "intake/project/files/workspace.h"
-#include "intake/project/steps/invocation.h"
 #include "program/program.h"
 
 /* Sets `workspace->libraries`: the named folders, and the known libraries that the build read and that are

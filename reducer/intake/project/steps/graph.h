@@ -2,8 +2,8 @@
  * Files are absolute here, as workspace_resolve gives them. */
 #pragma once
 
+#include "intake/project/files/invocation.h"
 #include "intake/project/files/workspace.h"
-#include "intake/project/steps/invocation.h"
 #include "program/recipe.h"
 
 typedef struct BuildNode BuildNode;

@@ -1,8 +1,8 @@
 /* Which files each compile read, as the shim saw its preprocessors open them. */
 #pragma once
 
+#include "intake/project/files/invocation.h"
 #include "intake/project/files/workspace.h"
-#include "intake/project/steps/invocation.h"
 
 /* Leaves in each FileRead the absolute paths of what is not the machine's. A precompiled header gives way to
  * the files that it was made from. */

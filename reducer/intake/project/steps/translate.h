@@ -2,7 +2,7 @@
  * written. */
 #pragma once
 
-#include "intake/project/steps/invocation.h"
+#include "intake/project/files/invocation.h"
 #include "program/nvcc/nvcc_flags.h"
 
 /* A host's -x holds for the inputs after it, up to the next, which may have this value. */

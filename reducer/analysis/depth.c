@@ -1,5 +1,5 @@
 /* Parses each view of a unit as deeply as its limits allow. */
-#include "analysis/state.h"
+#include "analysis/analysis_private.h"
 #include "program/lexical.h"
 
 /* What is at hand costs nothing. */

@@ -3,9 +3,10 @@
 
 #include <pthread.h>
 
+#include "analysis/analysis.h"
 #include "analysis/clang/parse_limits.h"
 #include "analysis/clang/parser.h"
-#include "analysis/graph/link.h"
+#include "analysis/link/link.h"
 #include "analysis/text/regions.h"
 #include "base/map.h"
 

@@ -3,8 +3,8 @@
  * Each word that it left unresolved is taken to mean everything of that name. */
 #include <ctype.h>
 
-#include "analysis/graph/link.h"
 #include "analysis/graph/signature.h"
+#include "analysis/link/link.h"
 #include "analysis/text/regions.h"
 #include "base/map.h"
 #include "program/lexical.h"
@@ -49,7 +49,7 @@ static void mark_resolved(Guesser *guesser, const Source *source, Span span) {
 
 static void find_resolved(Guesser *guesser) {
     const DeclGraph *graph = &guesser->linked->graph;
-    array_each (file, &guesser->linked->files) {
+    array_each (file, &guesser->linked->graph.files) {
         map_put(&guesser->resolved, (*file)->path, memory_new(tokens_of(*file)->count + 1));
     }
     array_each (decl, &graph->decls) {
@@ -167,7 +167,7 @@ void graph_guess_uses(LinkedGraph *linked) {
             regions_add(&guesser.untaken, settled->source, *branch);
         }
     }
-    array_each (file, &linked->files) {
+    array_each (file, &linked->graph.files) {
         guess_in(&guesser, *file);
     }
     array_free(&guesser.untaken);

@@ -1,6 +1,6 @@
 /* Finds the conditionals that every unit decides in the same way, by the text that clang skipped. Their other
  * branches are no part of the program, and must not keep anything alive. */
-#include "analysis/graph/link.h"
+#include "analysis/link/link.h"
 #include "program/lexical.h"
 
 /* Prefixes of the macros on which clang, with its one target, may differ from nvcc. */
@@ -109,7 +109,7 @@ static void settle_file(DeclGraph *graph, const Source *source, const Readings *
 }
 
 void graph_settle_conditionals(LinkedGraph *linked) {
-    array_each (file, &linked->files) {
+    array_each (file, &linked->graph.files) {
         /* A library that was taken in has no origin, and its #ifs ask which compiler reads it. */
         bool understood = source_origin(*file, (Span){0, (uint32_t)(*file)->size}).path != NULL;
         array_each (unit, &linked->graph.units) {

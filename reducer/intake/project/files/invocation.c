@@ -1,5 +1,5 @@
 /* Reads the shim's records. */
-#include "intake/project/steps/invocation.h"
+#include "intake/project/files/invocation.h"
 
 #include "base/file.h"
 #include "base/path.h"

@@ -11,7 +11,7 @@
 
 #include <limits.h>
 
-#include "base/process/process.h"
+#include "base/process/command.h"
 
 enum { SUPERVISOR_LINE = 3 };
 

@@ -7,18 +7,15 @@
 DeclGraph *graph_link(DeclGraph outline, Parses parses);
 void graph_delete(DeclGraph *graph);
 
-/* A DeclGraph with what it owns; for link.c, guess.c and graph.c. */
+/* A DeclGraph with what it owns; for the files of this folder. */
 typedef struct LinkedGraph {
     DeclGraph graph;
     Arena arena;
     Parses parses;
-    Decls by_name; /* by file, then by where the name stands */
-    Sources files;
 } LinkedGraph;
 
 /* By file, then as span_compare. */
 int graph_compare(const Source *left, Span left_span, const Source *right, Span right_span);
-bool graph_decl_starts_in(const DeclGraph *graph, const Source *source, Span span);
 void graph_settle_conditionals(LinkedGraph *linked);
 /* Adds a use for each word that names something and that clang left unresolved. */
 void graph_guess_uses(LinkedGraph *linked);

@@ -1,6 +1,6 @@
 /* Each kind of item is copied from all Parses, sorted by its place, and rid of the duplicates that shared
  * headers bring. What holds what then follows from the spans alone. */
-#include "analysis/graph/link.h"
+#include "analysis/link/link.h"
 
 #include "base/map.h"
 #include "program/lexical.h"
@@ -83,12 +83,12 @@ static void collect_decls(LinkedGraph *linked, Rebinder *rebinder) {
     }
     array_sort(&all, compare_names);
     array_each (decl, &all) {
-        Decl *twin = linked->by_name.count ? (Decl *)*array_last(&linked->by_name) : NULL;
+        Decl *twin = linked->graph.by_name.count ? (Decl *)*array_last(&linked->graph.by_name) : NULL;
         if (twin && compare_identities(twin, *decl) == 0) {
             twin->flags |= (*decl)->flags;
             twin->whole = span_union(twin->whole, (*decl)->whole);
         } else {
-            array_push(&linked->by_name, *decl);
+            array_push(&linked->graph.by_name, *decl);
             array_push(&linked->graph.decls, *decl);
         }
     }
@@ -384,7 +384,7 @@ static void collect_files(LinkedGraph *linked) {
         array_each (file, &unit->closure) {
             if (!map_has(&seen, (*file)->path)) {
                 map_put(&seen, (*file)->path, NULL);
-                array_push(&linked->files, *file);
+                array_push(&linked->graph.files, *file);
             }
         }
     }
@@ -454,8 +454,8 @@ void graph_delete(DeclGraph *graph) {
     array_free(&graph->codes);
     array_free(&graph->uses);
     array_free(&graph->system_uses);
-    array_free(&linked->by_name);
-    array_free(&linked->files);
+    array_free(&linked->graph.by_name);
+    array_free(&linked->graph.files);
     parses_free(&linked->parses);
     arena_free(&linked->arena);
     free(linked);

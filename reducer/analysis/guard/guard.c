@@ -133,7 +133,7 @@ static void guard_inputs(Guarding *guarding) {
         find_launches(guarding, &origin);
     }
     /* A wrong result is checked somewhere after the launch. */
-    bool check_is_unknown = !report.count && !string_equal(guarding->failure->error, "hang");
+    bool check_is_unknown = !report.count && !(guarding->failure->traits & TRAIT_NEVER_ENDS);
     array_each (site, &origin) {
         if (site->code) {
             slice_add(guarding->slice, site->code, NULL);

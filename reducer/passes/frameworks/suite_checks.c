@@ -302,7 +302,7 @@ static bool matters(const Writer *writer, const Assertion *assertion) {
     if (writer->plan->keeps_messages && assertion->message.first < assertion->message.end) {
         return true;
     }
-    if (failure->phase == PHASE_BUILD || string_equal(failure->error, "signal")) {
+    if (failure->phase == PHASE_BUILD || (failure->traits & TRAIT_KILLS_HOST)) {
         return phrase_holds_failure(call, failure);
     }
     return assertion->is_fatal && !failure_is_assertion(failure) &&

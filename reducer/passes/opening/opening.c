@@ -29,7 +29,7 @@ typedef struct OpeningForm {
 
 static void empty_bystanders(Cut *cut) {
     const Failure *failure = cut->context->input->failure;
-    bool kernel_matters = strstr(failure->error, "OutOfResources") != NULL;
+    bool kernel_matters = failure->traits & TRAIT_REGISTERS_MATTER;
     array_each (slot, &cut->context->graph->decls) {
         const Decl *decl = *slot;
         bool is_kernel =

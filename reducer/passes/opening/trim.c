@@ -4,18 +4,6 @@
 
 #include "program/lexical.h"
 
-/* Parts of the names of errors that a launch's geometry can cause. */
-static const char *const geometry_errors[] = {"InvalidValue", "InvalidConfiguration", "OutOfResources"};
-
-static bool geometry_matters(const Failure *failure) {
-    for (size_t i = 0; i < COUNT_OF(geometry_errors); i++) {
-        if (strstr(failure->error, geometry_errors[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void add_defaults(const CutContext *context, const Codes *arguments, Pieces *changes) {
     array_each (argument, arguments) {
         const char *value = (*argument)->constant ? (*argument)->constant : code_default(*argument);
@@ -32,7 +20,7 @@ static Pieces find_plain_arguments(const CutContext *context, size_t depth) {
     if (!launch || launch->kind != CODE_LAUNCH) {
         return changes;
     }
-    if (geometry_matters(context->input->failure)) {
+    if (context->input->failure->traits & TRAIT_GEOMETRY_MATTERS) {
         depth = 1;
     } else {
         array_each (size, &launch->configuration) {

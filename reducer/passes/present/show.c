@@ -7,7 +7,8 @@
 
 /* In the texts, $E is the variable with the error and $A the failing call's first argument. */
 typedef struct ShownApi {
-    const char *error_prefix, *call_prefix;
+    Traits result;
+    const char *call_prefix;
     const char *type, *success;
     const char *last_error, *synchronize; /* calls that give an error which another call caused */
     const char *print;
@@ -15,15 +16,15 @@ typedef struct ShownApi {
 } ShownApi;
 
 static const ShownApi apis[] = {
-    {"cudaError", "cuda", "cudaError_t", "cudaSuccess", "cudaGetLastError()", "cudaDeviceSynchronize()",
-     "puts(cudaGetErrorString($E));\n", "cuda_runtime.h"},
-    {"CUDA_ERROR_", "cu", "CUresult", "CUDA_SUCCESS", NULL, "cuCtxSynchronize()",
+    {TRAIT_RUNTIME_RESULT, "cuda", "cudaError_t", "cudaSuccess", "cudaGetLastError()",
+     "cudaDeviceSynchronize()", "puts(cudaGetErrorString($E));\n", "cuda_runtime.h"},
+    {TRAIT_DRIVER_RESULT, "cu", "CUresult", "CUDA_SUCCESS", NULL, "cuCtxSynchronize()",
      "const char *$E_name;\ncuGetErrorName($E, &$E_name);\nputs($E_name);\n", "cuda.h"},
-    {"NVRTC_ERROR_", "nvrtc", "nvrtcResult", "NVRTC_SUCCESS", NULL, NULL,
+    {TRAIT_NVRTC_RESULT, "nvrtc", "nvrtcResult", "NVRTC_SUCCESS", NULL, NULL,
      "puts(nvrtcGetErrorString($E));\nsize_t log_size;\nnvrtcGetProgramLogSize($A, &log_size);\n"
      "char *log_text = (char *)malloc(log_size);\nnvrtcGetProgramLog($A, log_text);\nputs(log_text);\n",
      "nvrtc.h"},
-    {"NVJITLINK_ERROR", "nvJitLink", "nvJitLinkResult", "NVJITLINK_SUCCESS", NULL, NULL,
+    {TRAIT_NVJITLINK_RESULT, "nvJitLink", "nvJitLinkResult", "NVJITLINK_SUCCESS", NULL, NULL,
      "size_t log_size = 0;\nnvJitLinkGetErrorLogSize($A, &log_size);\n"
      "char *log_text = (char *)malloc(log_size + 1);\n*log_text = 0;\nnvJitLinkGetErrorLog($A, log_text);\n"
      "puts(log_text);\n",
@@ -237,11 +238,11 @@ static void propose_wait(const PassInput *input, Proposals *out) {
 }
 
 static void propose(const PassInput *input, Proposals *out) {
-    if (string_equal(input->failure->error, "hang") && input->failure->phase == PHASE_KERNEL) {
+    if ((input->failure->traits & TRAIT_NEVER_ENDS) && input->failure->phase == PHASE_KERNEL) {
         propose_wait(input, out);
     }
     for (const ShownApi *api = apis; api < apis + COUNT_OF(apis); api++) {
-        if (string_starts(input->failure->error, api->error_prefix)) {
+        if (input->failure->traits & api->result) {
             const char *query = input->failure->phase == PHASE_KERNEL ? api->synchronize : api->last_error;
             ProgramSyntax trees = program_syntax_new(input->program);
             propose_rivals(&(ErrorPrinter){input, api, query, out}, &trees);

@@ -4,13 +4,13 @@
 
 static Frame second_line = {"f", "a.cu", 2, "app"};
 
-static Failure failure_of(char *error, char *call, Phase phase) {
-    return (Failure){.error = error, .call = call, .phase = phase, .stack = {&second_line, 1, 1}};
+static Failure failure_of(unsigned traits, char *call, Phase phase) {
+    return (Failure){.traits = traits, .call = call, .phase = phase, .stack = {&second_line, 1, 1}};
 }
 
 static void a_launch_is_checked_in_main_or_at_once(void **state) {
     (void)state;
-    Failure failure = failure_of("cudaErrorInvalidValue", "cudaLaunchKernel", PHASE_HOST);
+    Failure failure = failure_of(TRAIT_RUNTIME_RESULT, "cudaLaunchKernel", PHASE_HOST);
     assert_pass_offers(
         "show", &failure, "void f() {\nif (a) k<<<0, 1>>>();\n} int main() { f(); return 0; }",
         "#include <cstdio>\nvoid f() { if (a) k<<<0, 1>>>(); } int main() { f();"
@@ -24,7 +24,7 @@ static void a_launch_is_checked_in_main_or_at_once(void **state) {
 
 static void a_driver_call_keeps_its_own_result(void **state) {
     (void)state;
-    Failure failure = failure_of("CUDA_ERROR_OUT_OF_MEMORY", "cuMemAlloc_v2", PHASE_HOST);
+    Failure failure = failure_of(TRAIT_DRIVER_RESULT, "cuMemAlloc_v2", PHASE_HOST);
     assert_pass_offers(
         "show", &failure, "#include <cuda.h>\nint main() { cuInit(0); cuMemAlloc(&p, n); }",
         "#include <cstdio>\n#include <cuda.h>\nint main() { cuInit(0); CUresult error = cuMemAlloc(&p, n);"
@@ -35,14 +35,14 @@ static void a_driver_call_keeps_its_own_result(void **state) {
 
 static void a_hanging_kernel_is_waited_for(void **state) {
     (void)state;
-    Failure failure = failure_of("hang", NULL, PHASE_KERNEL);
+    Failure failure = failure_of(TRAIT_NEVER_ENDS, NULL, PHASE_KERNEL);
     assert_pass_offers("show", &failure, "int main() {\nk<<<1, 1>>>();\n}",
                        "int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }", NULL);
 }
 
 static void a_host_main_waits_for_the_kernel(void **state) {
     (void)state;
-    Failure failure = {.error = "cudaErrorIllegalAddress", .phase = PHASE_KERNEL};
+    Failure failure = {.traits = TRAIT_RUNTIME_RESULT, .phase = PHASE_KERNEL};
     PassInput input = {.program = testing_program("m.cpp", "int error; int main() {}", NULL),
                        .failure = &failure};
     const Program *shown = proposing_pick("show", input, 0);

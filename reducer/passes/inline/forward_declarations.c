@@ -1,5 +1,5 @@
 /* Moves a function's definition to where it is declared, a method's into its class, with what the definition
- * needs from between the two; and removes declarations and includes that only repeat an earlier one. */
+ * needs from between the two. */
 #include "passes/kit/visit.h"
 
 typedef Array(const Node *) Nodes;
@@ -130,31 +130,7 @@ static void propose_for_definition(const Node *definition, Proposals *out) {
     }
 }
 
-/* A function counts as said once it is declared or defined, whatever its parameters are called. */
-static const char *gist_of(const Node *item, Proposals *out) {
-    if (!node_function_declarator(item)) {
-        return lexical_spelling(item->source, item->span, &out->arena);
-    }
-    const char *name = visit_text(out, node_field(node_function_declarator(item), "declarator"));
-    return arena_format(&out->arena, "%s/%zu", name, parameter_count(item));
-}
-
-static void visit_repeats(const PassInput *input, const Node *list, Proposals *out) {
-    (void)input;
-    Map said = {0};
-    for (const Node *item = list->first; item && node_is(list, "translation_unit declaration_list");
-         item = item->next) {
-        bool may_repeat = is_prototype(item) || node_is(item, "preproc_include using_declaration");
-        if (may_repeat && map_has(&said, gist_of(item, out))) {
-            visit_propose_cut(out, item->source, node_whole_span(item));
-        } else if (may_repeat || node_function_declarator(item)) {
-            map_put(&said, gist_of(item, out), NULL);
-        }
-    }
-    map_free(&said, NULL);
-}
-
-static void visit_definitions(const PassInput *input, const Node *node, Proposals *out) {
+static void visit(const PassInput *input, const Node *node, Proposals *out) {
     (void)input;
     if (!node->broken && node_is(node->parent, "translation_unit declaration_list") &&
         node_is(node, "function_definition template_declaration") && node_function_declarator(node) &&
@@ -163,17 +139,9 @@ static void visit_definitions(const PassInput *input, const Node *node, Proposal
     }
 }
 
-static void propose_moves(const PassInput *input, Proposals *out) {
-    visit_nodes(input, out, visit_definitions);
+static void propose(const PassInput *input, Proposals *out) {
+    visit_nodes(input, out, visit);
 }
 
-static void propose_repeats(const PassInput *input, Proposals *out) {
-    visit_nodes(input, out, visit_repeats);
-}
-
-const Pass pass_forward_declarations = {.name = "forward-declarations",
-                                        .style = PASS_TIDY,
-                                        .preserves = PRESERVES_MEANING,
-                                        .propose = propose_moves};
-const Pass pass_repeats = {
-    .name = "repeats", .style = PASS_TIDY, .preserves = PRESERVES_MEANING, .propose = propose_repeats};
+const Pass pass_forward_declarations = {
+    .name = "forward-declarations", .style = PASS_TIDY, .preserves = PRESERVES_MEANING, .propose = propose};

@@ -99,10 +99,8 @@ static bool hides_syntax(const Macro *macro) {
     return !macro->has_parameters && (depth != 0 || has_specifier);
 }
 
-typedef enum MacroSelection { MACROS_SMALL, MACROS_OF_SYNTAX, MACROS_LARGE } MacroSelection;
-
 static void propose_macro(const Program *program, MacroExpansion expansion, const MacroCalls *uses,
-                          MacroSelection selection, Proposals *out) {
+                          bool is_late, Proposals *out) {
     bool sound = true, has_statements = false, is_syntax = false;
     proposals_begin(out);
     array_each (use, uses) {
@@ -120,44 +118,34 @@ static void propose_macro(const Program *program, MacroExpansion expansion, cons
         remove_flags(program, expansion.name, out);
     }
     /* The statements of a macro all get the line of its use, so a fault could move among them unseen. */
-    if (!has_statements) {
-        proposals_preserve(out, PRESERVES_EFFECTS);
+    if (is_syntax || !has_statements) {
+        proposals_preserve(out, is_syntax ? PRESERVES_MEANING : PRESERVES_EFFECTS);
     }
-    bool shrinks = expansion.tokens_after <= expansion.tokens_before;
-    MacroSelection own = is_syntax ? MACROS_OF_SYNTAX : shrinks ? MACROS_SMALL : MACROS_LARGE;
-    if (!sound || own != selection ||
-        (own == MACROS_LARGE && expansion.tokens_after > MOST_GROWTH * expansion.tokens_before)) {
+    bool waits = !is_syntax && expansion.tokens_after > expansion.tokens_before;
+    if (!sound || waits != is_late ||
+        (waits && expansion.tokens_after > MOST_GROWTH * expansion.tokens_before)) {
         proposals_abandon(out);
     }
 }
 
-static void propose_macros(const Program *program, MacroSelection selection, Proposals *out) {
+static void propose_macros(const Program *program, bool is_late, Proposals *out) {
     Macros macros = macros_of(program);
     Map uses = macros.by_name.entries.count > 0 ? find_uses(program, &macros) : (Map){0};
     array_each (entry, &uses.entries) {
-        propose_macro(program, (MacroExpansion){.macros = &macros, .name = entry->key}, entry->value,
-                      selection, out);
+        propose_macro(program, (MacroExpansion){.macros = &macros, .name = entry->key}, entry->value, is_late,
+                      out);
     }
     map_free(&uses, uses_delete);
     macros_free(&macros);
 }
 
-static void propose_small(const PassInput *input, Proposals *out) {
-    propose_macros(input->program, MACROS_SMALL, out);
+static void propose_early(const PassInput *input, Proposals *out) {
+    propose_macros(input->program, false, out);
 }
 
-static void propose_syntax(const PassInput *input, Proposals *out) {
-    propose_macros(input->program, MACROS_OF_SYNTAX, out);
+static void propose_late(const PassInput *input, Proposals *out) {
+    propose_macros(input->program, true, out);
 }
 
-static void propose_large(const PassInput *input, Proposals *out) {
-    propose_macros(input->program, MACROS_LARGE, out);
-}
-
-const Pass pass_macros = {.name = "macros", .style = PASS_TIDY, .propose = propose_small};
-const Pass pass_syntax_macros = {.name = "syntax-macros",
-                                 .style = PASS_TIDY,
-                                 .preserves = PRESERVES_MEANING,
-                                 .may_grow = true,
-                                 .propose = propose_syntax};
-const Pass pass_large_macros = {.name = "large-macros", .may_grow = true, .propose = propose_large};
+const Pass pass_macros = {.name = "macros", .style = PASS_TIDY, .may_grow = true, .propose = propose_early};
+const Pass pass_large_macros = {.name = "large-macros", .may_grow = true, .propose = propose_late};

@@ -82,5 +82,9 @@ static void propose_folded(const PassInput *input, Proposals *out) {
     }
 }
 
-const Pass pass_relocatable = {.name = "relocatable", .style = PASS_CHOOSE, .propose = propose_whole_program};
-const Pass pass_device_links = {.name = "device-links", .style = PASS_CHOOSE, .propose = propose_folded};
+static void propose(const PassInput *input, Proposals *out) {
+    propose_whole_program(input, out);
+    propose_folded(input, out);
+}
+
+const Pass pass_device_links = {.name = "device-links", .style = PASS_CHOOSE, .propose = propose};

@@ -6,7 +6,7 @@ static void propose_everywhere(const PassInput *input, Proposals *out) {
     ArgumentList arguments = steps_arguments(&input->program->recipe);
     array_each (item, &arguments) {
         const Argument *flag = *item;
-        /* -rdc and -dlto go with the device links, in the relocatable pass. */
+        /* -rdc and -dlto are left to the device-links pass. */
         if (!argument_is_input(flag) && flag->role != ARGUMENT_RELOCATABLE) {
             proposals_begin(out);
             proposals_remove_argument(out, NULL, flag);

@@ -76,10 +76,10 @@ static void statements_within_arguments_are_laid_out(void **state) {
 static void macros_that_hide_syntax_are_expanded_though_they_grow(void **state) {
     (void)state;
     assert_pass_leaves(
-        "syntax-macros",
+        "macros",
         "#define BEGIN namespace a {\n#define END }\n#define BOTH __host__ __device__\n#define N 4\n"
         "BEGIN BOTH int f(); END BEGIN int b[N]; END",
-        "#define N 4\nnamespace a { __host__ __device__ int f(); } namespace a { int b[N]; }");
+        "namespace a { __host__ __device__ int f(); } namespace a { int b[4]; }");
 }
 
 int main(void) {

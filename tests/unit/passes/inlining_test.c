@@ -117,17 +117,17 @@ static void an_object_stays_the_same_throughout_its_method(void **state) {
 }
 
 static void an_update_joins_the_declaration_before_it(void **state) {
-    assert_rewrites(state, "updates",
+    assert_rewrites(state, "assignments",
                     "char pool[8]; char *f(int n) { char *p = pool; p += n * 4; return p; }",
                     "char pool[8]; char *f(int n) { char *p = pool + (n * 4); return p; }");
-    assert_rewrites(state, "updates", "int f(int a) { int n = a + 1; n *= 2; n <<= a; return n; }",
+    assert_rewrites(state, "assignments", "int f(int a) { int n = a + 1; n *= 2; n <<= a; return n; }",
                     "int f(int a) { int n = ((a + 1) * 2) << a; return n; }");
-    assert_keeps(state, "updates", "int f(float a) { int n = a; n *= 2; return n; }");
-    assert_keeps(state, "updates", "int f(int a) { int n = a; n += n; return n; }");
-    assert_keeps(state, "updates", "int f(int a) { int n = a; n += a++; return n; }");
-    assert_keeps(state, "updates", "int f(int a, int b) { int n = a; b++; n += b; return n; }");
+    assert_keeps(state, "assignments", "int f(float a) { int n = a; n *= 2; return n; }");
+    assert_keeps(state, "assignments", "int f(int a) { int n = a; n += n; return n; }");
+    assert_keeps(state, "assignments", "int f(int a) { int n = a; n += a++; return n; }");
+    assert_keeps(state, "assignments", "int f(int a, int b) { int n = a; b++; n += b; return n; }");
     assert_keeps(
-        state, "updates",
+        state, "assignments",
         "struct A { int a; }; struct B : A { int b; } all[2]; A *f() { A *p = all; p += 1; return p; }");
 }
 
@@ -229,9 +229,9 @@ static void effects_keep_their_order_and_their_count(void **state) {
 }
 
 static void a_variable_is_declared_where_it_is_first_assigned(void **state) {
-    assert_rewrites(state, "first-assignments", OUTSIDE "int main() { int n = 1; next(); n = 2; use(n); }",
+    assert_rewrites(state, "assignments", OUTSIDE "int main() { int n = 1; next(); n = 2; use(n); }",
                     OUTSIDE "int main() { next(); int n = 2; use(n); }");
-    assert_keeps(state, "first-assignments",
+    assert_keeps(state, "assignments",
                  OUTSIDE "int main() { int n = 1, k; int m = 1; m = m + 1; int c = 1; if (next()) c = 2; }");
 }
 

@@ -60,10 +60,10 @@ static void device_links_go_with_rdc_or_into_the_link(void **state) {
     (void)state;
     const char *steps = "-c -rdc=true -gencode arch=compute_90,code=lto_90 a.cu -o a.o\n"
                         "-dlink -dlto -arch=sm_90 a.o -o d.o\n-nodlink a.o d.o -o app";
-    assert_recipe_is(exhaust("relocatable", steps),
+    assert_recipe_is(proposing_pick("device-links", project(steps, "./app"), 0),
                      "-c -gencode arch=compute_90,code=sm_90 a.cu -o a.o\na.o -o app\n", "./app");
     assert_recipe_is(
-        exhaust("device-links", steps),
+        proposing_pick("device-links", project(steps, "./app"), 2),
         "-c -rdc=true -gencode arch=compute_90,code=lto_90 a.cu -o a.o\na.o -dlto -arch=sm_90 -o app\n",
         "./app");
 }

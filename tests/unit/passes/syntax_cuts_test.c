@@ -134,8 +134,16 @@ static void a_definition_takes_its_declarations_place(void **state) {
                        "void k(); struct S { S(int a) : m(a) { k(); } int m; }; S s(1);");
     assert_pass_leaves("forward-declarations", "void f(); void g() { f(); } void f() { g(); }",
                        "void f(); void g() { f(); } void f() { g(); }");
-    assert_pass_leaves("repeats", "#include <a>\nvoid f(int a) {}\n#include <a>\nvoid f(int); void f();",
-                       "#include <a>\nvoid f(int a) {} void f();");
+}
+
+static void what_repeats_an_earlier_line_can_go_alone(void **state) {
+    (void)state;
+    const Program *program =
+        testing_program("a.cu", "#include <a>\nvoid f(int a) {}\n#include <a>\nvoid f(int); void f();", NULL);
+    program = proposing_pick("directive-lines", (PassInput){.program = program}, 1);
+    program = proposing_pick("items", (PassInput){.program = program}, 1);
+    assert_tokens_equal(program_source(program, "a.cu"), "#include <a>\nvoid f(int a) {} void f();");
+    program_release(program);
 }
 
 static void only_unparsed_code_is_cut_by_tokens(void **state) {
@@ -177,7 +185,6 @@ static void every_pass_copes_with_scrambled_and_deep_code(void **state) {
                                          "redundancies",
                                          "list-items",
                                          "forward-declarations",
-                                         "repeats",
                                          "macros",
                                          "settled-conditionals",
                                          "conditionals",
@@ -210,6 +217,7 @@ static void every_pass_copes_with_scrambled_and_deep_code(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(what_repeats_an_earlier_line_can_go_alone),
         cmocka_unit_test(statements_go_outermost_first),
         cmocka_unit_test(a_declaration_takes_its_uses_but_never_the_result),
         cmocka_unit_test(the_way_to_the_failure_is_not_offered),

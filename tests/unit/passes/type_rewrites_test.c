@@ -246,7 +246,7 @@ static void an_object_joins_its_class(void **state) {
 static void a_factory_and_its_interface_leave_nothing(void **state) {
     assert_rewrites(
         state,
-        "blocks templates calls first-assignments variables wrappers overrides new-objects bases casts "
+        "blocks templates calls assignments variables wrappers overrides new-objects bases casts "
         "parentheses",
         "void launch(int); struct Config { int tile = 16; int repeats; }; "
         "struct Filter { virtual void run(int) = 0; }; "
@@ -278,11 +278,11 @@ static void rewrites_cope_with_damaged_code(void **state) {
             const char *other = words.items[testing_random(&seed, (uint32_t)words.count)];
             text_format(&text, "%s ", luck == 0 ? "" : luck == 1 ? other : *word);
         }
-        proposed += rewriting_apply_each(
-            state, testing_program("a.cpp", text.bytes, NULL),
-            "aliases deduced-types templates calls first-assignments variables addresses "
-            "unread-parameters parameters return-values methods overrides bases fields "
-            "wrappers new-objects enumerations arrays joined-objects");
+        proposed +=
+            rewriting_apply_each(state, testing_program("a.cpp", text.bytes, NULL),
+                                 "aliases deduced-types templates calls assignments variables addresses "
+                                 "unread-parameters parameters return-values methods overrides bases fields "
+                                 "wrappers new-objects enumerations arrays joined-objects");
         text_free(&text);
     }
     assert_true(proposed > 150);

@@ -42,9 +42,13 @@ def lines_of(text: str, path: str) -> list[Line]:
     return [list(line) for _, line in groupby(split(text, path), key=lambda token: token.origin)]
 
 
+def spelling(tokens: list[Token]) -> tuple[str, ...]:
+    return tuple(token.text for token in tokens)
+
+
 def hunks_between(old_text: str, new_text: str, path: str) -> Iterator[Hunk]:
     old, new = lines_of(old_text, path), lines_of(new_text, path)
-    ours, theirs = ([tuple(token.text for token in line) for line in lines] for lines in (old, new))
+    ours, theirs = list(map(spelling, old)), list(map(spelling, new))
     for kind, first, end, new_first, new_end in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
         if kind != "equal":
             yield Hunk(old[:first], sum(old[first:end], []), old[end:], sum(new[new_first:new_end], []))
@@ -93,7 +97,7 @@ def replacement_in(remnant: Remnant, old: list[Token], changed: range, new: list
 
 def change_tokens(hunk: Hunk, files: Files) -> Iterator[Replacement]:
     remnants = remnants_of(hunk.old, files)
-    ours, theirs = ([token.text for token in side] for side in (hunk.old, hunk.new))
+    ours, theirs = spelling(hunk.old), spelling(hunk.new)
     for kind, first, end, new_first, new_end in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
         around = range(first - NEIGHBOURS, end + NEIGHBOURS)
         found = []
@@ -153,5 +157,8 @@ def apply(replacements: list[Replacement], folder: Path) -> None:
 def carry(hunks: list[Hunk], files: Files, folder: Path) -> int:
     """Changes the reproducer in the folder, whose tokens are `files`. Returns how many hunks found a place."""
     placed = [list((change_tokens if hunk.old else add_lines)(hunk, files)) for hunk in hunks]
+    # Half of a move would delete the statement, and so mend anything.
+    unplaced = [spelling(hunk.new) for hunk, found in zip(hunks, placed) if not hunk.old and not found]
+    placed = [found for hunk, found in zip(hunks, placed) if hunk.new or spelling(hunk.old) not in unplaced]
     apply(sum(placed, []), folder)
     return sum(map(bool, placed))

@@ -63,6 +63,11 @@ class Carrying(unittest.TestCase):
         self.check(old, new, "@2 a(); @6 d();", "a(); x(n); d();")
         self.check(old, new, "@6 d();", None)
 
+    def test_a_move_is_made_whole_or_not_at_all(self) -> None:
+        old, new = "{\na();\n}\nint x;\n{\nb();\n}", "{\n}\nint x;\n{\nb();\na();\n}"
+        self.check(old, new, "@2 a(); @6 b();", "b(); a();", placed=2)
+        self.check(old, new, "@2 a();", None)
+
     def test_each_fix_of_the_corpus_fits_its_project(self) -> None:
         diffs = [(case, diff) for case in map(read_case, case_names()) if (diff := case.file("fix.diff"))]
         self.assertTrue(diffs)

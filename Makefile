@@ -43,6 +43,7 @@ fuzz:
 
 lint: all
 	@sh scripts/install-packages.sh lint
+	@bash scripts/lint-python.sh "$(BUILD)"
 	@bash scripts/lint.sh "$(BUILD)" $(JOBS)
 
 bench: all

@@ -36,7 +36,6 @@ class Measurement:
     seconds: float
     tenth_seconds: float | None
     result: dict[str, Any]  # result.json
-    kept_whole: bool
     checked: Checked
 
     @property
@@ -96,7 +95,6 @@ def measure(case: Case, setting: Setting, plan: Plan) -> Measurement:
         raise Failed(f"there is no result in {out}")
     result = json.loads((out / "result.json").read_text())
     tenth = seconds_to_a_tenth(record / "trace.jsonl", result["before"]["tokens"])
-    kept_whole = "**Kept whole:** the kernel" in (out / "report.md").read_text()
     checked = check(case, setting, out, folder)
     seconds = seconds or result["seconds"]
-    return Measurement(case.name, plan.jobs, build_seconds, seconds, tenth, result, kept_whole, checked)
+    return Measurement(case.name, plan.jobs, build_seconds, seconds, tenth, result, checked)

@@ -42,7 +42,7 @@ def targets_of_row(row: Measurement) -> Iterator[Target]:
         yield Target(f"{name}, MiB in cured itself", row.peak_mebibytes, 2048)
     elif row.name == "thrust":
         yield Target(f"{name}, clean builds to the result", row.multiple, 5)
-    elif row.name in case_names() and not row.kept_whole:
+    elif row.name in case_names():
         yield Target(f"{name}, lines", after["lines"], 30)
 
 

@@ -122,7 +122,7 @@ def run_case(case: Case, setting: Setting, plan: Plan) -> Outcome:
     try:
         row = measure(case, setting, plan)
         lines, faults = [row_text(case.name, cells_of(case, row))], row.checked.faults
-    except Failed as failure:
+    except (Failed, OSError) as failure:
         lines, faults = [f"{case.name:<26} FAILED"], [Fault("result", str(failure))]
     wrong = [fault for fault in faults if fault.check not in case.excuses.split()]
     lines += [f"  {'WRONG' if fault in wrong else 'excused'}: {fault.text}" for fault in faults]

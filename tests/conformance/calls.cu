@@ -114,6 +114,11 @@ static cudaError_t memory() {
         printf("%d %d ", host[0], host[1]);
         return cudaGetLastError();
     }
+    if (is("memory-fresh")) {
+        cudaMemcpy(host, device + 3, 4, cudaMemcpyDeviceToHost);
+        printf("%x ", host[0]);
+        return cudaGetLastError();
+    }
     if (is("memory-touch")) {
         *(volatile int *)device = 1;
     }

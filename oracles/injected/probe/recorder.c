@@ -1,8 +1,5 @@
 /* Collects a thread's facts until its outermost call returns, and writes them if that failed. */
-#include "recorder.h"
-
-#include "inputs.h"
-#include "symbols.h"
+#include "recorded_call.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
@@ -10,43 +7,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_NUMBERS = 8, MOST_ACCESSES = 2, MOST_STRUCTURES = 2 };
-enum { LAST_SPECIAL_STREAM = 2, EVENT_WITHOUT_TIMING = 2, LIMIT_OF_HEAP = 2 };
-
-typedef struct RecordedCall {
-    unsigned depth;
-    Api api;
-    const char *name;
-    uint64_t order;
-    CallPlace *place; /* found when it is first needed */
-    struct {
-        const char *name;
-        int64_t value;
-    } numbers[MOST_NUMBERS];
-    size_t number_count;
-    Structure structures[MOST_STRUCTURES];
-    size_t structure_count;
-    GivenList given;
-    LaunchPointers pointers;
-    char *kernel, *payload, *log;
-    uint64_t linker;
-    const void *host_function, *host_variable;
-    const char *memory_reason, *handle_reason, *timing_reason;
-    const char *accesses[MOST_ACCESSES]; /* what is wrong with each pointer; "" if nothing */
-    size_t access_count;
-    bool has_geometry, unmodelled;
-    Geometry geometry;
-    KernelLimits limits;
-    uint32_t site, last_site;
-} RecordedCall;
+enum { LAST_SPECIAL_STREAM = 2, EVENT_WITHOUT_TIMING = 2 };
 
 static struct {
     pthread_mutex_t lock;
     unsigned registers_per_block;
     bool blind;
     uint64_t calls;
-    PastCall heap; /* the call that last set the size of the device's heap */
-    Tally downloads;
     Ledger allocations, handles[HANDLE_KINDS];
     Launches launches;
     Quota errors, mentions[2], unmodelled, stale;
@@ -124,23 +91,22 @@ size_t call_name_length(const char *name) {
     return prefix + strcspn(name + prefix, "_");
 }
 
-static Bytes plain_name(Api api, const char *name) {
+Bytes call_plain_name(Api api, const char *name) {
     if (strstr(name, "Launch") && strstr(name, "Kernel")) {
         return bytes_of(api == API_RUNTIME ? "cudaLaunchKernel" : "cuLaunchKernel");
     }
     return (Bytes){name, call_name_length(name)};
 }
 
-static PastCall this_call(uint64_t size) {
-    call.place = call.place ? call.place : place_here(plain_name(call.api, call.name), size);
-    return (PastCall){.place = call.place, .order = call.order, .size = size};
+void call_write_origin(Event *event, Api api, const char *name, const Stack *stack) {
+    event_text(event, "api", api == API_RUNTIME ? "runtime" : "driver");
+    event_bytes(event, "call", call_plain_name(api, name));
+    event_stack(event, stack);
 }
 
 static Event begin_about(const char *kind, Api api, const char *name, const Stack *stack) {
-    Event event = kind == recorder.errors.kind ? event_begin_after_values(kind) : event_begin(kind);
-    event_text(&event, "api", api == API_RUNTIME ? "runtime" : "driver");
-    event_bytes(&event, "call", plain_name(api, name));
-    event_stack(&event, stack);
+    Event event = event_begin(kind);
+    call_write_origin(&event, api, name, stack);
     return event;
 }
 
@@ -151,109 +117,6 @@ static bool is_wanted(Quota *quota, int error, Stack *stack) {
     }
     *stack = stack_here();
     return quota_allows(quota, key_mix(key_of_stack(stack), (uint64_t)error));
-}
-
-static void write_accesses(Event *event) {
-    if (call.access_count > 1) {
-        event_open(event, "accesses", '[');
-        for (size_t index = 0; index < call.access_count; index++) {
-            event_text(event, NULL, call.accesses[index]);
-        }
-        event_close(event, ']');
-    }
-}
-
-/* A reason is given only with the errors that it can cause: after a kernel's fault, every call fails. */
-static void write_reason(Event *event, int error) {
-    BrokenLimit limit = {.kind = LIMIT_KEPT};
-    if (call.has_geometry && (error == ERROR_INVALID_VALUE || error == ERROR_INVALID_CONFIGURATION ||
-                              error == ERROR_OUT_OF_RESOURCES)) {
-        limit = limits_check(&call.geometry, &call.limits, recorder.registers_per_block);
-    }
-    if (!call.has_geometry && call.structure_count > 0 && error == ERROR_INVALID_VALUE) {
-        limit = structure_check(&call.structures[0]);
-    }
-    if (limit.kind != LIMIT_KEPT) {
-        event_text(event, "reason", limit.name);
-        event_open(event, "limit", '{');
-        event_number(event, "value", (int64_t)limit.value);
-        event_number(event, "bound", (int64_t)limit.bound);
-        event_close(event, '}');
-    } else if (error == ERROR_INVALID_VALUE || error == ERROR_INVALID_PITCH) {
-        event_text(event, "reason", call.memory_reason);
-        write_accesses(event);
-    } else if (call.handle_reason && (error == ERROR_INVALID_HANDLE || error == ERROR_CONTEXT_DESTROYED)) {
-        event_text(event, "reason", call.handle_reason);
-    } else if (call.timing_reason && error == ERROR_INVALID_HANDLE) {
-        event_text(event, "reason", call.timing_reason);
-    } else if (error == ERROR_INVALID_HANDLE || error == ERROR_INVALID_DEVICE_FUNCTION) {
-        bool takes_kernel = call.api == API_RUNTIME && (call.has_geometry || call.host_function);
-        event_text(event, "reason", takes_kernel ? "unregistered kernel" : NULL);
-    }
-}
-
-static void write_launch(Event *event) {
-    if (call.has_geometry) {
-        launches_write_geometry(event, &call.geometry);
-    }
-    if (call.limits.max_threads > 0) {
-        event_open(event, "function", '{');
-        event_number(event, "max_threads", call.limits.max_threads);
-        event_number(event, "registers", call.limits.registers);
-        event_number(event, "static_shared", call.limits.static_shared);
-        event_number(event, "max_dynamic_shared", call.limits.max_dynamic_shared);
-        event_close(event, '}');
-    }
-    if (call.site) {
-        event_number(event, "site", call.site);
-        launches_write_pointers(event, &call.pointers, &recorder.allocations, true);
-    }
-    if (call.last_site) {
-        event_number(event, "last_site", call.last_site);
-    }
-}
-
-static void write_numbers(Event *event) {
-    if (call.number_count > 0) {
-        event_open(event, "arguments", '{');
-        for (size_t index = 0; index < call.number_count; index++) {
-            event_number(event, call.numbers[index].name, call.numbers[index].value);
-        }
-        event_close(event, '}');
-    }
-    if (call.structure_count > 0) {
-        event_open(event, "fields", '{');
-        for (size_t index = 0; index < call.structure_count; index++) {
-            structure_write(event, &call.structures[index]);
-        }
-        event_close(event, '}');
-    }
-}
-
-static void write_error(int error, const Stack *stack) {
-    Event event = begin_about(recorder.errors.kind, call.api, call.name, stack);
-    event_number(&event, "error", error);
-    event_number(&event, "order", (int64_t)call.order);
-    write_numbers(&event);
-    given_write(&event, &call.given, true);
-    past_call_write(&event, "heap", &recorder.heap, true);
-    call.kernel = call.kernel ? call.kernel : symbol_at(call.host_function);
-    char *symbol = symbol_at(call.host_variable);
-    event_text(&event, "kernel", call.kernel);
-    event_text(&event, "symbol", symbol);
-    if (symbol) {
-        event_number(&event, "symbol_size", (int64_t)symbol_size_at(call.host_variable));
-    }
-    free(symbol);
-    write_launch(&event);
-    write_reason(&event, error);
-    /* A real runtime does not part with the log of the PTX that it embeds. */
-    event_text(&event, "log", call.api == API_DRIVER || call.payload ? call.log : NULL);
-    event_text(&event, "payload", call.payload);
-    if (call.linker) {
-        inputs_write(&event, "inputs", call.linker, INPUT_PTX);
-    }
-    event_end(&event);
 }
 
 static void write_blind(void) {
@@ -284,59 +147,6 @@ static void write_resumed(void) {
     event_end(&event);
 }
 
-static void write_download(const Given *source) {
-    const Allocation *allocation = given_on_device(source);
-    PastCall download = this_call(source ? source->size : 0);
-    const Stack *stack = place_stack(download.place);
-    uint64_t key = key_mix((uintptr_t)download.place,
-                           source ? history_key(allocation, source->address, source->size) : 0);
-    if (stack->depth > 0 && recorder.downloads.used < EVENTS_DOWNLOADS &&
-        tally_find(&recorder.downloads, key)->times++ == 0) {
-        Event event = begin_about("download", call.api, call.name, stack);
-        event_number(&event, "order", (int64_t)call.order);
-        given_write(&event, &call.given, false);
-        event_end(&event);
-    }
-}
-
-static void note_copy(void) {
-    const Given *to = given_find(&call.given, GIVEN_DESTINATION),
-                *from = given_find(&call.given, GIVEN_SOURCE);
-    Allocation *target = to ? ledger_find(&recorder.allocations, to->address) : NULL;
-    if (target && !target->freed) {
-        PastCall write = this_call(to->size);
-        write.start = to->address - target->address;
-        history_written(target, write, given_on_device(from));
-    }
-    bool reads_device = given_on_device(from) || (call.host_variable && strstr(call.name, "FromSymbol"));
-    if (reads_device && !given_on_device(to)) {
-        write_download(from);
-    }
-}
-
-/* A launch that is refused counts too, as the writer that should have been. */
-static void note_launch(int error) {
-    PastCall write = {.place = place_without_stack(plain_name(call.api, call.name)),
-                      .order = call.order,
-                      .site = call.site,
-                      .error = (uint16_t)error};
-    for (size_t index = 0; index < call.pointers.count; index++) {
-        write.parameter = (uint16_t)call.pointers.items[index].parameter;
-        history_written(ledger_find(&recorder.allocations, call.pointers.items[index].address), write, NULL);
-    }
-}
-
-static void note_effects(int error) {
-    if (call.site) {
-        note_launch(error);
-    } else if (error == 0 && call.number_count == 2 && strcmp(call.numbers[0].name, "limit") == 0 &&
-               call.numbers[0].value == LIMIT_OF_HEAP) {
-        recorder.heap = this_call((uint64_t)call.numbers[1].value);
-    } else if (error == 0 && call.given.count > 0) {
-        note_copy();
-    }
-}
-
 void call_enter(Api api, const char *name) {
     if (call.depth == 0) {
         call = (RecordedCall){
@@ -355,14 +165,14 @@ void call_leave(int error) {
     Stack stack;
     if (error != 0 && error != ERROR_NOT_READY && !call.unmodelled &&
         is_wanted(&recorder.errors, error, &stack)) {
-        write_error(error, &stack);
+        error_event_write(&call, error, &stack, recorder.registers_per_block);
         has_failed = true;
     } else if (error == 0 && has_failed && is_work(call.name)) {
         write_resumed();
         has_failed = false;
     }
     if (event_file()) {
-        note_effects(error);
+        effects_note(&call, error);
     }
     if (!recorder.blind && quota_is_spent(&recorder.errors)) {
         write_blind();
@@ -429,12 +239,12 @@ void call_links(uint64_t linker) {
 
 void call_made(Allocation *allocation) {
     bool is_memory = ledger_find(&recorder.allocations, allocation->address) == allocation;
-    history_allocated(allocation, this_call(is_memory ? allocation->size : 0));
+    history_allocated(allocation, effects_past_call(&call, is_memory ? allocation->size : 0));
 }
 
 void call_released(Allocation *allocation) {
     if (allocation) {
-        PastCall release = this_call(allocation->size);
+        PastCall release = effects_past_call(&call, allocation->size);
         release.size = 0;
         history_released(allocation, release);
     }
@@ -445,7 +255,7 @@ void call_given(GivenRole role, uint64_t address, uint64_t size) {
 }
 
 void call_has_written(uint64_t address) {
-    history_written(ledger_find(&recorder.allocations, address), this_call(0), NULL);
+    history_written(ledger_find(&recorder.allocations, address), effects_past_call(&call, 0), NULL);
 }
 
 static bool keep_reason(const char **kept, const char *reason) {

@@ -34,3 +34,6 @@ equal "$(event latest site) $(event latest returned)" "1 1"
 
 expect 125 modelled sm_1 CASE='device 0' ./calls
 has log 'CURED_MODEL_GPU names none'
+
+expect 0 modelled sm_90 CURED_FILL=165 CASE=memory-fresh ./calls
+has log '^a5a5a5a5 '

@@ -5,14 +5,14 @@
 . "$ROOT/tests/conformance/common.sh"
 
 cat >cupti.c <<'C'
-#include "oracles/injected/probe/callback.h"
+#include "oracles/injected/probe/cupti/callback.h"
 __typeof__(probe_callback) *callback;
 int cuptiSubscribe(void **subscriber, __typeof__(probe_callback) *function) { return callback = function, 0; }
 int cuptiEnableDomain(void) { return 0; }
 C
 cat >calls.c <<'C'
 #include <string.h>
-#include "oracles/injected/probe/callback.h"
+#include "oracles/injected/probe/cupti/callback.h"
 #define PTX(body) ".version 8.0\n.target sm_90\n.address_size 64\n.visible .entry entry() { " body " }\n"
 extern __typeof__(probe_callback) *callback;
 int InitializeInjection(void), cuInit(int), cuCtxGetCurrent(void **);

@@ -6,7 +6,7 @@
 
 cat >cupti.c <<'C'
 #include <stdint.h>
-#include "oracles/injected/probe/callback.h"
+#include "oracles/injected/probe/cupti/callback.h"
 static __typeof__(probe_callback) *callback;
 int cuptiSubscribe(void **subscriber, __typeof__(probe_callback) *function) { return callback = function, 0; }
 int cuptiEnableDomain(void) { return 0; }

@@ -4,7 +4,7 @@
 . "$ROOT/tests/conformance/common.sh"
 
 cat >cupti.c <<'C'
-#include "oracles/injected/probe/callback.h"
+#include "oracles/injected/probe/cupti/callback.h"
 __typeof__(probe_callback) *callback;
 int cuptiSubscribe(void **subscriber, __typeof__(probe_callback) *function) { return callback = function, 0; }
 int cuptiEnableDomain(void) { return 0; }
@@ -13,7 +13,7 @@ cat >calls.c <<'C'
 #include <cuda.h>
 #include <driver_types.h>
 #include <texture_types.h>
-#include "oracles/injected/probe/callback.h"
+#include "oracles/injected/probe/cupti/callback.h"
 #define TELL(name, result, ...) tell(name, result, (void *[]){__VA_ARGS__})
 #define N(number) ((void *)(number))
 extern __typeof__(probe_callback) *callback;

@@ -19,7 +19,7 @@ static cudaError_t refused_call(const std::string &what) {
     if (what == "inside") return cudaFree(pool + 16);
     if (what == "pitch") return cudaMemcpy2D(pool, 64, host, 16, 32, 2, cudaMemcpyHostToDevice);
     if (what == "symbol") return cudaMemcpyToSymbol(table, host, 64);
-    if (what == "negative") return cudaMalloc(&pool, -4096);
+    if (what == "negative") return cudaMalloc(&pool, size_t(-4096));
     if (what == "touched") pool[8] = 1;
     if (what == "opt-in") return cudaFuncSetAttribute(fill, cudaFuncAttributeMaxDynamicSharedMemorySize, 131072);
     if (what == "texture") {

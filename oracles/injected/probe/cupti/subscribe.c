@@ -1,7 +1,7 @@
 /* The driver loads the probe and calls InitializeInjection as it starts. That loads the machine's own CUPTI,
  * and subscribes to every call. */
+#include "../event.h"
 #include "callback.h"
-#include "event.h"
 
 #include <dlfcn.h>
 #include <glob.h>

@@ -1,6 +1,6 @@
 /* One table says what each argument of the common calls means. A call that is not in it is still recorded,
  * only without numbers or a reason. */
-#include "files.h"
+#include "../files.h"
 #include "real_driver.h"
 #include "watch.h"
 

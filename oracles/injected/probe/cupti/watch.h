@@ -2,8 +2,8 @@
  * held. */
 #pragma once
 
-#include "inputs.h"
-#include "recorder.h"
+#include "../inputs.h"
+#include "../recorder.h"
 
 typedef struct Watched {
     Api api;

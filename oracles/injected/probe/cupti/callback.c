@@ -1,8 +1,8 @@
 /* Passes real calls to the recorder. The lock is held while a call is noted, never while it runs. */
 #include "callback.h"
 
+#include "../symbols.h"
 #include "real_driver.h"
-#include "symbols.h"
 #include "watch.h"
 
 #include <ctype.h>

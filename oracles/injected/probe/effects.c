@@ -1,0 +1,71 @@
+/* What a call leaves behind for later failures: whose memory it wrote, what it downloaded, the heap's size.
+ */
+#include "recorded_call.h"
+
+enum { LIMIT_OF_HEAP = 2 };
+
+static PastCall heap;
+static Tally downloads;
+
+PastCall effects_past_call(RecordedCall *call, uint64_t size) {
+    call->place = call->place ? call->place : place_here(call_plain_name(call->api, call->name), size);
+    return (PastCall){.place = call->place, .order = call->order, .size = size};
+}
+
+const PastCall *effects_heap(void) {
+    return &heap;
+}
+
+static void write_download(RecordedCall *call, const Given *source) {
+    const Allocation *allocation = given_on_device(source);
+    PastCall download = effects_past_call(call, source ? source->size : 0);
+    const Stack *stack = place_stack(download.place);
+    uint64_t key = key_mix((uintptr_t)download.place,
+                           source ? history_key(allocation, source->address, source->size) : 0);
+    if (stack->depth > 0 && downloads.used < EVENTS_DOWNLOADS && tally_find(&downloads, key)->times++ == 0) {
+        Event event = event_begin("download");
+        call_write_origin(&event, call->api, call->name, stack);
+        event_number(&event, "order", (int64_t)call->order);
+        given_write(&event, &call->given, false);
+        event_end(&event);
+    }
+}
+
+static void note_copy(RecordedCall *call) {
+    const Given *to = given_find(&call->given, GIVEN_DESTINATION),
+                *from = given_find(&call->given, GIVEN_SOURCE);
+    Allocation *target = to ? ledger_find(recorder_allocations(), to->address) : NULL;
+    if (target && !target->freed) {
+        PastCall write = effects_past_call(call, to->size);
+        write.start = to->address - target->address;
+        history_written(target, write, given_on_device(from));
+    }
+    bool reads_device = given_on_device(from) || (call->host_variable && strstr(call->name, "FromSymbol"));
+    if (reads_device && !given_on_device(to)) {
+        write_download(call, from);
+    }
+}
+
+/* A launch that is refused counts too, as the writer that should have been. */
+static void note_launch(const RecordedCall *call, int error) {
+    PastCall write = {.place = place_without_stack(call_plain_name(call->api, call->name)),
+                      .order = call->order,
+                      .site = call->site,
+                      .error = (uint16_t)error};
+    for (size_t index = 0; index < call->pointers.count; index++) {
+        write.parameter = (uint16_t)call->pointers.items[index].parameter;
+        history_written(ledger_find(recorder_allocations(), call->pointers.items[index].address), write,
+                        NULL);
+    }
+}
+
+void effects_note(RecordedCall *call, int error) {
+    if (call->site) {
+        note_launch(call, error);
+    } else if (error == 0 && call->number_count == 2 && strcmp(call->numbers[0].name, "limit") == 0 &&
+               call->numbers[0].value == LIMIT_OF_HEAP) {
+        heap = effects_past_call(call, (uint64_t)call->numbers[1].value);
+    } else if (error == 0 && call->given.count > 0) {
+        note_copy(call);
+    }
+}

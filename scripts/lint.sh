@@ -1,6 +1,6 @@
 #!/bin/bash
-# lint.sh BUILD JOBS: clang-format, shellcheck and clang-tidy over all of cured's own code. Each runs even if an
-# earlier one fails. The corpus is exempt: it stands for other people's projects.
+# lint.sh BUILD JOBS: clang-format, check-layout.py, shellcheck and clang-tidy over all of cured's own code. Each runs
+# even if an earlier one fails. The corpus is exempt: it stands for other people's projects.
 set -uo pipefail
 
 build=$(realpath "$1") jobs=$2
@@ -39,6 +39,7 @@ check_code() {
 
 failed=
 check_format || failed+=" clang-format"
+python3 scripts/check-layout.py . || failed+=" check-layout"
 check_scripts || failed+=" shellcheck"
 check_code || failed+=" clang-tidy"
 if [ -n "$failed" ]; then

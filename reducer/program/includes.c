@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <stdatomic.h>
 
-#include "program/source_map.h"
+#include "program/source_private.h"
 #include "program/token.h"
 
 typedef struct IncludeReading {

@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "program/source_map.h"
+#include "program/source_private.h"
 
 /* Data beyond this size stays on disk. */
 enum { LARGE_DATA_BYTES = 1 << 20 };

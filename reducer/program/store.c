@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "program/source_map.h"
+#include "program/source_private.h"
 
 static const char *const kind_names[] = {[SOURCE_CODE] = "code",
                                          [SOURCE_PTX] = "ptx",

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <stdatomic.h>
 
-#include "program/source_map.h"
+#include "program/source_private.h"
 
 /* The longest first. */
 static const char *const operators[] = {"<<<", ">>>", "<<=", ">>=", "<=>", "->*", "...", "::", "->", "++",

@@ -2,6 +2,7 @@
 #include "search/ablation.h"
 #include "search/plain.h"
 #include "search/private_first.h"
+#include "search/search.h"
 #include "search/strategies.h"
 
 /* What a stopped search may spend on the looks of its result. */
@@ -150,7 +151,7 @@ Finished search_finish(Search *search, SearchEnd end, const Cancel *hurry, const
         bool hurried = cancel_is_raised(hurry);
         if (show(search, true, hurried) || show(search, false, hurried)) {
             finished.program = search->best.program;
-            finished.unreduced = private_first_unreduced(search);
+            finished.unreduced = private_record_unreduced(&search->reduced, search->best.program);
             break;
         }
         strings_free(&finished.matters);

@@ -130,7 +130,3 @@ void private_first_drop_idle(Search *search) {
         program_release(program);
     }
 }
-
-PrivateItems private_first_unreduced(const Search *search) {
-    return private_record_unreduced(&search->reduced, search->best.program);
-}

@@ -9,11 +9,11 @@
  * parses, so it waits until a preamble has lasted for that many. */
 enum { FILES_WORTH_PRECOMPILING = 12, PARSES_BEFORE_PRECOMPILING = 2 };
 
-typedef struct Known {
+typedef struct PreambleEntry {
     Preamble preamble;
     Trust trust;
     size_t *parses; /* of all units with this preamble */
-} Known;
+} PreambleEntry;
 
 struct PreambleCache {
     pthread_mutex_t lock;
@@ -69,7 +69,7 @@ CachedPreamble preambles_look_up(PreambleCache *preambles, Hash flags, const Sou
     Hash key = add_includes(flags, files);
     CachedPreamble cached = {.name = hash_name(key)};
     pthread_mutex_lock(&preambles->lock);
-    Known *known = map_get(&preambles->known, cached.name.text);
+    PreambleEntry *known = map_get(&preambles->known, cached.name.text);
     for (const char *lost; known && (lost = lost_definition(&known->preamble, files));) {
         key = hash_add_string(key, lost);
         cached.name = hash_name(key);
@@ -104,10 +104,10 @@ void preambles_record(PreambleCache *preambles, const CachedPreamble *consulted,
     pthread_mutex_lock(&preambles->lock);
     if (!map_has(&preambles->known, consulted->name.text) &&
         parse->system_file_count >= FILES_WORTH_PRECOMPILING) {
-        Known *known = arena_new(&preambles->arena, sizeof *known);
-        *known = (Known){copy_preamble(&preambles->arena, &parse->preamble),
-                         parse->error_count ? TRUST_DOUBTED : TRUST_UNTRIED,
-                         parses_of(preambles, &parse->preamble)};
+        PreambleEntry *known = arena_new(&preambles->arena, sizeof *known);
+        *known = (PreambleEntry){copy_preamble(&preambles->arena, &parse->preamble),
+                                 parse->error_count ? TRUST_DOUBTED : TRUST_UNTRIED,
+                                 parses_of(preambles, &parse->preamble)};
         ++*known->parses;
         map_put(&preambles->known, consulted->name.text, known);
     }
@@ -116,6 +116,6 @@ void preambles_record(PreambleCache *preambles, const CachedPreamble *consulted,
 
 void preambles_set_trust(PreambleCache *preambles, const CachedPreamble *consulted, Trust trust) {
     pthread_mutex_lock(&preambles->lock);
-    ((Known *)map_get(&preambles->known, consulted->name.text))->trust = trust;
+    ((PreambleEntry *)map_get(&preambles->known, consulted->name.text))->trust = trust;
     pthread_mutex_unlock(&preambles->lock);
 }

@@ -94,32 +94,32 @@ static void add_nvcc_complaints(const Program *program, const Unit *unit, const 
     }
 }
 
-typedef struct Review {
+typedef struct GateFindings {
     Strings complaints;
     Strings error_lines; /* the origins of the errors in the Program's own files */
     size_t error_count;
     bool gave_up;
     Place first; /* the origin of the first finding */
-} Review;
+} GateFindings;
 
-static void review_unit(Analysis *analysis, const Unit *unit, Review *review) {
+static void check_unit(Analysis *analysis, const Unit *unit, GateFindings *findings) {
     Parses parses = analysis_parse_unit(analysis, unit);
     array_each (parse, &parses) {
-        review->error_count += (*parse)->error_count;
-        review->gave_up |= (*parse)->gave_up;
+        findings->error_count += (*parse)->error_count;
+        findings->gave_up |= (*parse)->gave_up;
         array_each (finding, &(*parse)->findings) {
-            strings_add(&review->complaints, finding->message);
+            strings_add(&findings->complaints, finding->message);
             const Source *source = finding->path ? program_source(analysis->program, finding->path) : NULL;
             Place place = source && finding->offset < source->size
                               ? source_origin(source, (Span){finding->offset, finding->offset + 1})
                               : (Place){0};
-            review->first = review->first.path ? review->first : place;
+            findings->first = findings->first.path ? findings->first : place;
             if (place.path && finding->is_error) {
-                strings_take(&review->error_lines, string_format("%s:%u", place.path, place.line));
+                strings_take(&findings->error_lines, string_format("%s:%u", place.path, place.line));
             }
         }
         if (unit->is_cuda) {
-            add_nvcc_complaints(analysis->program, unit, *parse, &review->complaints);
+            add_nvcc_complaints(analysis->program, unit, *parse, &findings->complaints);
         }
     }
     parses_free(&parses);
@@ -158,11 +158,11 @@ static bool all_known(const Strings *complaints, Strings *known) {
 }
 
 static bool unit_compiles(Analysis *base, Analysis *candidate, const Unit *unit) {
-    Review now = {0}, before = {0};
-    review_unit(candidate, unit, &now);
+    GateFindings now = {0}, before = {0};
+    check_unit(candidate, unit, &now);
     array_each (old, &base->units) {
         if ((now.complaints.count || candidate->lost_a_parse) && descends_from(unit, old, now.first)) {
-            review_unit(base, old, &before);
+            check_unit(base, old, &before);
         }
     }
     /* Where the build is meant to fail, errors on the same lines as before may be the failure in other words.

@@ -58,8 +58,8 @@ const TypeDefinition *suite_type(const Suite *suite, const char *name, const Sou
     return found;
 }
 
-static void add_named_types(const Suite *suite, Phrase names, TypeDefinitions *found) {
-    for (size_t at = names.first; at < names.end; at = phrase_step(names, at)) {
+static void add_named_types(const Suite *suite, TokenRange names, TypeDefinitions *found) {
+    for (size_t at = names.first; at < names.end; at = range_step(names, at)) {
         const TypeDefinition *type =
             suite_type(suite, lexical_text(names.source, at, suite->arena), names.source);
         array_each (known, found) {
@@ -118,10 +118,10 @@ static void find_wrappers(Suite *suite) {
     }
 }
 
-static size_t read_class(Suite *suite, Phrase rest) {
+static size_t read_class(Suite *suite, TokenRange rest) {
     const Source *source = rest.source;
     size_t after = rest.first + 2 + lexical_is(source, rest.first + 2, "final");
-    size_t open = phrase_find((Phrase){source, after, rest.end}, "{ ;");
+    size_t open = range_find((TokenRange){source, after, rest.end}, "{ ;");
     if (!lexical_is(source, after, ": {") || !lexical_is(source, open, "{")) {
         return rest.first + 1;
     }
@@ -133,9 +133,9 @@ static size_t read_class(Suite *suite, Phrase rest) {
     return open + 1;
 }
 
-static size_t read_alias(Suite *suite, Phrase rest) {
+static size_t read_alias(Suite *suite, TokenRange rest) {
     const Source *source = rest.source;
-    size_t end = phrase_find(rest, ";");
+    size_t end = range_find(rest, ";");
     bool is_typedef = lexical_is(source, rest.first, "typedef");
     if (is_typedef || lexical_is(source, rest.first + 2, "=")) {
         array_push(&suite->types,
@@ -158,11 +158,11 @@ static bool is_taken(const Suite *suite, const Source *source, const char *name)
 
 static const char *name_for(const Suite *suite, const TestCase *test) {
     const TestMacro *macro = test->macro;
-    const char *title = phrase_text(test->arguments.items[macro->title - 1], suite->arena);
+    const char *title = range_text(test->arguments.items[macro->title - 1], suite->arena);
     char *words = pattern_replace("[^A-Za-z0-9]+", title, "_");
     const char *stem =
         macro->suite
-            ? arena_format(suite->arena, "%s_%s", phrase_text(test->arguments.items[0], suite->arena), words)
+            ? arena_format(suite->arena, "%s_%s", range_text(test->arguments.items[0], suite->arena), words)
             : arena_format(suite->arena, "test%.*s", (int)strnlen(words, LONGEST_NAME + 1) - 1, words);
     free(words);
     const char *name = stem;
@@ -181,14 +181,13 @@ static bool is_nested(const Source *source, size_t index) {
     return depth > 0;
 }
 
-static size_t read_test(Suite *suite, Phrase rest, TestCase test) {
+static size_t read_test(Suite *suite, TokenRange rest, TestCase test) {
     const Source *source = rest.source;
-    size_t open =
-        lexical_is(source, rest.first + 1, "(") ? phrase_step(rest, rest.first + 1) : rest.first + 1;
-    size_t end = lexical_is(source, open, "{") ? phrase_step(rest, open) : open;
-    test.whole = (Phrase){source, rest.first, end + lexical_is(source, end, ";")};
-    test.body = (Phrase){source, open, end};
-    test.arguments = phrase_split(phrase_inside(source, rest.first + 1));
+    size_t open = lexical_is(source, rest.first + 1, "(") ? range_step(rest, rest.first + 1) : rest.first + 1;
+    size_t end = lexical_is(source, open, "{") ? range_step(rest, open) : open;
+    test.whole = (TokenRange){source, rest.first, end + lexical_is(source, end, ";")};
+    test.body = (TokenRange){source, open, end};
+    test.arguments = range_split(range_inside(source, rest.first + 1));
     if (test.macro && (open == end || !test.arguments.count || test.arguments.count < test.macro->title ||
                        test.arguments.count < test.macro->types)) {
         array_free(&test.arguments);
@@ -200,22 +199,22 @@ static size_t read_test(Suite *suite, Phrase rest, TestCase test) {
     return test.whole.end;
 }
 
-static void read_scope(Suite *suite, Phrase rest, const char *scope, const UnitText *unit);
+static void read_scope(Suite *suite, TokenRange rest, const char *scope, const UnitText *unit);
 
-static size_t read_namespace(Suite *suite, Phrase rest, const char *scope, const UnitText *unit) {
-    size_t open = phrase_find(rest, "{ ;");
+static size_t read_namespace(Suite *suite, TokenRange rest, const char *scope, const UnitText *unit) {
+    size_t open = range_find(rest, "{ ;");
     if (!lexical_is(rest.source, open, "{")) {
         return open;
     }
-    const char *name = phrase_text((Phrase){rest.source, rest.first + 1, open}, suite->arena);
-    Phrase inside = phrase_inside(rest.source, open);
+    const char *name = range_text((TokenRange){rest.source, rest.first + 1, open}, suite->arena);
+    TokenRange inside = range_inside(rest.source, open);
     read_scope(suite, inside, arena_format(suite->arena, "%s%s%s", scope, *scope && *name ? "::" : "", name),
                unit);
     return inside.end;
 }
 
 /* Returns the index to go on from. */
-static size_t read_item(Suite *suite, Phrase rest, const char *scope, const UnitText *unit) {
+static size_t read_item(Suite *suite, TokenRange rest, const char *scope, const UnitText *unit) {
     const Source *source = rest.source;
     size_t at = rest.first;
     if (lexical_is(source, at, "class struct")) {
@@ -228,17 +227,17 @@ static size_t read_item(Suite *suite, Phrase rest, const char *scope, const Unit
         return read_namespace(suite, rest, scope, unit);
     }
     if (lexical_is(source, at, "int") && lexical_is(source, at + 1, "main") && !*scope) {
-        size_t open = phrase_find(rest, "{ ;");
+        size_t open = range_find(rest, "{ ;");
         suite->main =
-            lexical_is(source, open, "{") ? (Phrase){source, at, phrase_step(rest, open)} : suite->main;
+            lexical_is(source, open, "{") ? (TokenRange){source, at, range_step(rest, open)} : suite->main;
         return open;
     }
     unsigned wraps =
-        isupper((unsigned char)source->text[phrase_span(rest).start]) ? wrapping_at(suite, source, at) : 0;
+        isupper((unsigned char)source->text[range_span(rest).start]) ? wrapping_at(suite, source, at) : 0;
     const char *word = wraps ? suite_word(suite, source, at) : "";
     if (suite_registration(suite, word)) {
         array_push(&suite->registered, (Registered){suite_registration(suite, word),
-                                                    phrase_split(phrase_inside(source, at + 1)), scope});
+                                                    range_split(range_inside(source, at + 1)), scope});
     } else if (wraps & (WRAPS_TEST | WRAPS_REGISTRATION)) {
         return read_test(
             suite, rest,
@@ -247,7 +246,7 @@ static size_t read_item(Suite *suite, Phrase rest, const char *scope, const Unit
     return at + 1;
 }
 
-static void read_scope(Suite *suite, Phrase rest, const char *scope, const UnitText *unit) {
+static void read_scope(Suite *suite, TokenRange rest, const char *scope, const UnitText *unit) {
     while (rest.first < rest.end) {
         const Token *token = &tokens_of(rest.source)->items[rest.first];
         bool is_word = token->kind == TOKEN_WORD && !token->in_directive;
@@ -316,7 +315,7 @@ Suite suite_of(const Program *program, Arena *arena) {
     find_wrappers(&suite);
     for (size_t i = 0; i < readers.count; i++) {
         const Source *file = suite.files.items[i];
-        read_scope(&suite, (Phrase){file, 0, tokens_of(file)->count}, "",
+        read_scope(&suite, (TokenRange){file, 0, tokens_of(file)->count}, "",
                    &suite.units.items[readers.items[i]]);
     }
     array_free(&readers);

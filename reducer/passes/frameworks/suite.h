@@ -7,18 +7,18 @@
 #include "program/lexical.h"
 
 /* Tokens of a file, from `first` up to, not including, `end`. */
-typedef struct Phrase {
+typedef struct TokenRange {
     const Source *source;
     size_t first, end;
-} Phrase;
+} TokenRange;
 
-typedef Array(Phrase) Phrases;
+typedef Array(TokenRange) TokenRanges;
 
 typedef struct TestCase {
     const TestMacro *macro; /* NULL if a macro of the project writes it, or writes a registration */
     bool only_registers;    /* the latter */
-    Phrase whole, body;     /* with its braces */
-    Phrases arguments;
+    TokenRange whole, body; /* with its braces */
+    TokenRanges arguments;
     const char *name;     /* an identifier for it, unique in the Suite */
     const char *scope;    /* its namespace, or "" */
     bool is_nested;       /* it stands within braces of any kind */
@@ -28,16 +28,16 @@ typedef struct TestCase {
 /* A class, or an alias of a type. */
 typedef struct TypeDefinition {
     const char *name;
-    Phrase whole; /* from its keyword to its closing brace, or to an alias's semicolon */
-    Phrase bases; /* or what the alias means */
-    Phrase body;  /* empty for an alias */
+    TokenRange whole; /* from its keyword to its closing brace, or to an alias's semicolon */
+    TokenRange bases; /* or what the alias means */
+    TokenRange body;  /* empty for an alias */
 } TypeDefinition;
 
 typedef Array(const TypeDefinition *) TypeDefinitions;
 
 typedef struct Registered {
     const Registration *macro;
-    Phrases arguments;
+    TokenRanges arguments;
     const char *scope;
 } Registered;
 
@@ -46,7 +46,7 @@ typedef enum Wrapping { WRAPS_CHECK = 1, WRAPS_REGISTRATION = 2, WRAPS_TEST = 4 
 
 typedef struct OwnMacro {
     const char *name;
-    Phrase body;
+    TokenRange body;
     unsigned wraps;
 } OwnMacro;
 
@@ -59,7 +59,7 @@ typedef struct Suite {
     Array(TypeDefinition) types;
     Array(Registered) registered;
     Map macros; /* to OwnMacro */
-    Phrase main;
+    TokenRange main;
     Arena *arena;
 } Suite;
 
@@ -79,19 +79,19 @@ const TypeDefinition *suite_type(const Suite *suite, const char *name, const Sou
 TypeDefinitions suite_fixtures(const Suite *suite, const TestCase *test);
 
 bool name_among(const char *name, const char *names);
-static inline Span phrase_span(Phrase phrase) {
-    return lexical_span(phrase.source, phrase.first, phrase.end);
+static inline Span range_span(TokenRange range) {
+    return lexical_span(range.source, range.first, range.end);
 }
-const char *phrase_text(Phrase phrase, Arena *arena);
+const char *range_text(TokenRange range, Arena *arena);
 /* What stands between the bracket at `open` and the one that closes it, which may be angle brackets. */
-Phrase phrase_inside(const Source *source, size_t open);
+TokenRange range_inside(const Source *source, size_t open);
 /* The index after the token, or after the brackets or template arguments that it opens. */
-size_t phrase_step(Phrase phrase, size_t at);
+size_t range_step(TokenRange range, size_t at);
 /* The first of these tokens outside all brackets; `end` if there is none. */
-size_t phrase_find(Phrase phrase, const char *spellings);
-/* The last word of the qualified name that the phrase starts with. */
-size_t phrase_name(Phrase phrase);
-/* The index after the statement or the declaration that the phrase starts with. */
-size_t phrase_statement_end(Phrase rest);
+size_t range_find(TokenRange range, const char *spellings);
+/* The last word of the qualified name that the range starts with. */
+size_t range_name(TokenRange range);
+/* The index after the statement or the declaration that the range starts with. */
+size_t range_statement_end(TokenRange rest);
 /* Its parts between commas. The caller frees the array. */
-Phrases phrase_split(Phrase phrase);
+TokenRanges range_split(TokenRange range);

@@ -9,12 +9,12 @@ enum { MOST_OPERANDS = 6, SHORT_DIGITS = 9 };
 static const char catch_epsilon[] = "100 * FLT_EPSILON";
 
 typedef struct CheckOperand {
-    Phrase phrase;
+    TokenRange range;
     const char *text; /* that stands for it, or NULL */
 } CheckOperand;
 
 typedef struct Assertion {
-    Phrase call, message; /* the message with its first << */
+    TokenRange call, message; /* the message with its first << */
     CheckKind kind;
     const char *fails;
     CheckOperand operands[MOST_OPERANDS];
@@ -22,8 +22,8 @@ typedef struct Assertion {
     bool is_fatal;
 } Assertion;
 
-static void add_operands(Assertion *assertion, Phrase list, size_t most) {
-    Phrases parts = phrase_split(list);
+static void add_operands(Assertion *assertion, TokenRange list, size_t most) {
+    TokenRanges parts = range_split(list);
     for (size_t i = 0; i < parts.count && assertion->count < most; i++) {
         assertion->operands[assertion->count++] = (CheckOperand){parts.items[i], NULL};
     }
@@ -32,18 +32,18 @@ static void add_operands(Assertion *assertion, Phrase list, size_t most) {
 
 /* `Approx(2).epsilon(0.1)` gives its value, its epsilon and its margin. */
 static bool read_approx(Assertion *assertion, CheckOperand *side) {
-    Phrase approx = side->phrase;
-    size_t name = phrase_name(approx);
+    TokenRange approx = side->range;
+    size_t name = range_name(approx);
     if (!lexical_is(approx.source, name, "Approx") || !lexical_is(approx.source, name + 1, "( {")) {
         return false;
     }
-    side->phrase = phrase_inside(approx.source, name + 1);
+    side->range = range_inside(approx.source, name + 1);
     assertion->operands[2] = (CheckOperand){.text = catch_epsilon};
     assertion->operands[3] = (CheckOperand){.text = "0"};
-    for (size_t at = side->phrase.end + 1; at < approx.end; at = phrase_step(approx, at)) {
+    for (size_t at = side->range.end + 1; at < approx.end; at = range_step(approx, at)) {
         if (lexical_is(approx.source, at, "epsilon margin")) {
             assertion->operands[2 + lexical_is(approx.source, at, "margin")] =
-                (CheckOperand){phrase_inside(approx.source, at + 1), NULL};
+                (CheckOperand){range_inside(approx.source, at + 1), NULL};
         }
     }
     assertion->count = 4;
@@ -51,21 +51,21 @@ static bool read_approx(Assertion *assertion, CheckOperand *side) {
 }
 
 static void read_expression(const Writer *writer, Assertion *assertion) {
-    Phrase whole = assertion->operands[0].phrase;
-    size_t at = phrase_find(whole, "== !=");
-    at = at < whole.end ? at : phrase_find(whole, "<= >= < >");
-    if (at == whole.end || phrase_find(whole, "&& || ?") < whole.end) {
+    TokenRange whole = assertion->operands[0].range;
+    size_t at = range_find(whole, "== !=");
+    at = at < whole.end ? at : range_find(whole, "<= >= < >");
+    if (at == whole.end || range_find(whole, "&& || ?") < whole.end) {
         return;
     }
-    assertion->operands[0].phrase.end = at;
+    assertion->operands[0].range.end = at;
     assertion->operands[assertion->count++] = (CheckOperand){{whole.source, at + 1, whole.end}, NULL};
     assertion->fails = arena_format(writer->suite->arena, "!($1 %s $2)",
                                     lexical_text(whole.source, at, writer->suite->arena));
 }
 
-static void read_matcher(Assertion *assertion, Phrase matcher) {
-    size_t name = phrase_name(matcher);
-    Phrase inside = phrase_inside(matcher.source, name + 1);
+static void read_matcher(Assertion *assertion, TokenRange matcher) {
+    size_t name = range_name(matcher);
+    TokenRange inside = range_inside(matcher.source, name + 1);
     if (inside.end + 1 != matcher.end) {
         return;
     }
@@ -78,11 +78,11 @@ static void read_matcher(Assertion *assertion, Phrase matcher) {
     assertion->count = assertion->fails ? assertion->count : 1;
 }
 
-static Assertion read_assertion(const Writer *writer, const Check *check, Phrase rest) {
-    Phrase inside = phrase_inside(rest.source, rest.first + 1);
+static Assertion read_assertion(const Writer *writer, const Check *check, TokenRange rest) {
+    TokenRange inside = range_inside(rest.source, rest.first + 1);
     Assertion assertion = {
         .call = {rest.source, rest.first, inside.end + 1}, .kind = check->kind, .fails = check->fails};
-    assertion.message = (Phrase){rest.source, assertion.call.end, rest.end};
+    assertion.message = (TokenRange){rest.source, assertion.call.end, rest.end};
     assertion.message.end = writer_message_end(assertion.message);
     add_operands(&assertion, inside, check->operands);
     if (assertion.count < check->operands) {
@@ -90,7 +90,7 @@ static Assertion read_assertion(const Writer *writer, const Check *check, Phrase
     } else if (check->kind == CHECK_EXPRESSION) {
         read_expression(writer, &assertion);
     } else if (check->kind == CHECK_MATCHER) {
-        read_matcher(&assertion, (Phrase){rest.source, assertion.operands[0].phrase.end + 1, inside.end});
+        read_matcher(&assertion, (TokenRange){rest.source, assertion.operands[0].range.end + 1, inside.end});
     }
     const char *word = suite_word(writer->suite, rest.source, rest.first),
                *tolerance = writer->suite->framework->tolerance;
@@ -111,14 +111,14 @@ static void add(Writer *writer, const Assertion *assertion, const char *text) {
 
 /* In a macro's body, a parameter may stand for a call. */
 static bool has_effects(CheckOperand operand) {
-    Phrase phrase = operand.phrase;
-    for (size_t at = phrase.first; !operand.text && at < phrase.end; at++) {
-        bool is_call = lexical_is(phrase.source, at, "(") && at > phrase.first &&
-                       (lexical_is_kind(phrase.source, at - 1, TOKEN_WORD) ||
-                        lexical_is(phrase.source, at - 1, "> >> >>> ) ] }")) &&
-                       !lexical_is(phrase.source, at - 1, "sizeof size empty");
-        if (is_call || lexical_is(phrase.source, at, "++ -- = += -= new") ||
-            tokens_of(phrase.source)->items[at].in_directive) {
+    TokenRange range = operand.range;
+    for (size_t at = range.first; !operand.text && at < range.end; at++) {
+        bool is_call = lexical_is(range.source, at, "(") && at > range.first &&
+                       (lexical_is_kind(range.source, at - 1, TOKEN_WORD) ||
+                        lexical_is(range.source, at - 1, "> >> >>> ) ] }")) &&
+                       !lexical_is(range.source, at - 1, "sizeof size empty");
+        if (is_call || lexical_is(range.source, at, "++ -- = += -= new") ||
+            tokens_of(range.source)->items[at].in_directive) {
             return true;
         }
     }
@@ -131,10 +131,10 @@ static void add_operand(Writer *writer, const Assertion *assertion, CheckOperand
         add(writer, assertion, operand.text);
         return;
     }
-    bool is_loose = phrase_find(operand.phrase, operators) < operand.phrase.end ||
-                    tokens_of(operand.phrase.source)->items[operand.phrase.first].in_directive;
+    bool is_loose = range_find(operand.range, operators) < operand.range.end ||
+                    tokens_of(operand.range.source)->items[operand.range.first].in_directive;
     add(writer, assertion, is_loose ? "(" : "");
-    writer_copy(writer, operand.phrase);
+    writer_copy(writer, operand.range);
     add(writer, assertion, is_loose ? ")" : "");
 }
 
@@ -164,12 +164,12 @@ static void declare_operands(Writer *writer, Assertion *assertion, bool prints) 
             (prints && seen_value(writer, assertion, side)) || (first_use && strstr(first_use + 1, mark));
         if (is_reused && has_effects(*operand)) {
             const char *name = names[side];
-            while (lexical_has(operand->phrase.source, span_of_file(operand->phrase.source), name) ||
+            while (lexical_has(operand->range.source, span_of_file(operand->range.source), name) ||
                    (writer->variables && name == names[side])) {
                 name = arena_format(writer->suite->arena, "%s%u", names[side], ++writer->variables);
             }
             add(writer, assertion, arena_format(writer->suite->arena, "const auto &%s = ", name));
-            writer_copy(writer, operand->phrase);
+            writer_copy(writer, operand->range);
             add(writer, assertion, "; ");
             operand->text = name;
         }
@@ -241,7 +241,7 @@ static void add_condition(Writer *writer, Assertion *assertion, bool is_failure)
 static void add_statement(Writer *writer, Assertion *assertion, bool is_failure) {
     bool throws = assertion->kind == CHECK_THROWS;
     add(writer, assertion, throws ? "try { " : "{ ");
-    writer_copy(writer, assertion->operands[0].phrase);
+    writer_copy(writer, assertion->operands[0].range);
     add(writer, assertion, "; ");
     if (throws && is_failure) {
         assertion->count = 0;
@@ -256,7 +256,7 @@ static bool add_effects(Writer *writer, const Assertion *assertion, const char *
     for (size_t i = 0; i < assertion->count; i++) {
         if (has_effects(assertion->operands[i])) {
             add(writer, assertion, any ? separator : "");
-            writer_copy(writer, assertion->operands[i].phrase);
+            writer_copy(writer, assertion->operands[i].range);
             any = true;
         }
     }
@@ -264,7 +264,7 @@ static bool add_effects(Writer *writer, const Assertion *assertion, const char *
 }
 
 /* Whether the text uses the macro of the project whose body holds the check, directly or through others. */
-static bool leads_to(const Suite *suite, Phrase text, Phrase check, unsigned depth) {
+static bool leads_to(const Suite *suite, TokenRange text, TokenRange check, unsigned depth) {
     enum { DEEPEST = 4 };
     for (size_t at = text.first; at < text.end && depth < DEEPEST; at++) {
         const OwnMacro *macro = map_get(&suite->macros, lexical_text(text.source, at, suite->arena));
@@ -278,19 +278,19 @@ static bool leads_to(const Suite *suite, Phrase text, Phrase check, unsigned dep
     return false;
 }
 
-static bool is_reported(const Writer *writer, Phrase check) {
+static bool is_reported(const Writer *writer, TokenRange check) {
     const Failure *failure = writer->plan->failure;
     if (!failure_is_assertion(failure) || !failure->reported.count) {
         return false;
     }
-    if (phrase_holds_failure(check, &(Failure){.reported = failure->reported})) {
+    if (range_holds_failure(check, &(Failure){.reported = failure->reported})) {
         return true;
     }
     Excerpt line = origin_line(writer->suite->program, failure->reported.items);
     return line.source && tokens_of(check.source)->items[check.first].in_directive &&
            leads_to(writer->suite,
-                    (Phrase){line.source, lexical_index(line.source, line.span.start),
-                             lexical_index(line.source, line.span.end)},
+                    (TokenRange){line.source, lexical_index(line.source, line.span.start),
+                                 lexical_index(line.source, line.span.end)},
                     check, 0);
 }
 
@@ -298,25 +298,25 @@ static bool is_reported(const Writer *writer, Phrase check) {
  * would fail in new ways. */
 static bool matters(const Writer *writer, const Assertion *assertion) {
     const Failure *failure = writer->plan->failure;
-    Phrase call = assertion->call;
+    TokenRange call = assertion->call;
     if (writer->plan->keeps_messages && assertion->message.first < assertion->message.end) {
         return true;
     }
     if (failure->phase == PHASE_BUILD || (failure->traits & TRAIT_KILLS_HOST)) {
-        return phrase_holds_failure(call, failure);
+        return range_holds_failure(call, failure);
     }
     return assertion->is_fatal && !failure_is_assertion(failure) &&
            (writer->plan->keeps_context || tokens_of(call.source)->items[call.first].in_directive ||
-            phrase_holds_failure((Phrase){call.source, 0, call.end}, failure));
+            range_holds_failure((TokenRange){call.source, 0, call.end}, failure));
 }
 
-size_t writer_check(Writer *writer, Phrase rest) {
+size_t writer_check(Writer *writer, TokenRange rest) {
     const Check *check = suite_check(writer->suite, suite_word(writer->suite, rest.source, rest.first));
     if (!check || !lexical_is(rest.source, rest.first + 1, "(")) {
         return rest.first;
     }
     Assertion assertion = read_assertion(writer, check, rest);
-    Phrase whole = {rest.source, rest.first, assertion.message.end};
+    TokenRange whole = {rest.source, rest.first, assertion.message.end};
     bool is_failure = is_reported(writer, assertion.call), is_statement = writer_is_statement(whole);
     bool runs_statement = (check->kind == CHECK_THROWS || check->kind == CHECK_RUNS) && assertion.count;
     if (!runs_statement && !(assertion.fails && (is_failure || matters(writer, &assertion)))) {

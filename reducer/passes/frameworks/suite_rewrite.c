@@ -13,24 +13,23 @@ void writer_add(Writer *writer, const char *text, const Source *source, size_t a
     }
 }
 
-size_t writer_message_end(Phrase rest) {
-    return rest.first < rest.end && lexical_is(rest.source, rest.first, "<<") ? phrase_find(rest, "; ) } , :")
+size_t writer_message_end(TokenRange rest) {
+    return rest.first < rest.end && lexical_is(rest.source, rest.first, "<<") ? range_find(rest, "; ) } , :")
                                                                               : rest.first;
 }
 
-bool writer_is_statement(Phrase phrase) {
-    const Token *tokens = tokens_of(phrase.source)->items;
-    return lexical_is(phrase.source, phrase.first - 1, "; { }") &&
-           lexical_is(phrase.source, phrase.end, ";") &&
-           tokens[phrase.first - 1].in_directive == tokens[phrase.first].in_directive &&
-           tokens[phrase.end].in_directive == tokens[phrase.first].in_directive;
+bool writer_is_statement(TokenRange range) {
+    const Token *tokens = tokens_of(range.source)->items;
+    return lexical_is(range.source, range.first - 1, "; { }") && lexical_is(range.source, range.end, ";") &&
+           tokens[range.first - 1].in_directive == tokens[range.first].in_directive &&
+           tokens[range.end].in_directive == tokens[range.first].in_directive;
 }
 
-static size_t after_call(Phrase rest, size_t name) {
-    return lexical_is(rest.source, name + 1, "(") ? phrase_step(rest, name + 1) : name + 1;
+static size_t after_call(TokenRange rest, size_t name) {
+    return lexical_is(rest.source, name + 1, "(") ? range_step(rest, name + 1) : name + 1;
 }
 
-static size_t rewrite_registration(Writer *writer, Phrase rest) {
+static size_t rewrite_registration(Writer *writer, TokenRange rest) {
     const char *word = suite_word(writer->suite, rest.source, rest.first);
     size_t end = after_call(rest, rest.first);
     if (name_among(word, writer->suite->framework->groups)) {
@@ -43,14 +42,14 @@ static size_t rewrite_registration(Writer *writer, Phrase rest) {
 }
 
 /* Directives, declarations and aliases that bring in the framework's names. */
-static size_t rewrite_using(Writer *writer, Phrase rest) {
+static size_t rewrite_using(Writer *writer, TokenRange rest) {
     if (!lexical_is(rest.source, rest.first, "using typedef") ||
         lexical_is(rest.source, rest.first - 1, ">")) {
         return rest.first;
     }
-    Phrase statement = {rest.source, rest.first, phrase_find(rest, ";")};
-    size_t name = phrase_find(statement, writer->suite->framework->space),
-           list = phrase_find(statement, "Types");
+    TokenRange statement = {rest.source, rest.first, range_find(rest, ";")};
+    size_t name = range_find(statement, writer->suite->framework->space),
+           list = range_find(statement, "Types");
     bool names_framework = name < statement.end && lexical_is(rest.source, name + 1, ":: ;") &&
                            !lexical_is(rest.source, name + 2, "tuple");
     bool is_list = list < statement.end && lexical_is(rest.source, list + 1, "<") &&
@@ -59,7 +58,7 @@ static size_t rewrite_using(Writer *writer, Phrase rest) {
 }
 
 /* What they overrode is gone. */
-static size_t rewrite_override(Writer *writer, Phrase rest) {
+static size_t rewrite_override(Writer *writer, TokenRange rest) {
     (void)writer;
     size_t close = rest.first - 1 - lexical_is(rest.source, rest.first - 1, "noexcept");
     if (!lexical_is(rest.source, rest.first, "override final") || !lexical_is(rest.source, close, ")")) {
@@ -79,13 +78,13 @@ static const Replacement *replacement_for(const Suite *suite, const char *word, 
     return row->names ? row : NULL;
 }
 
-static size_t write_replacement(Writer *writer, Phrase rest, size_t name, const char *text) {
-    Phrase whole = {rest.source, rest.first,
-                    writer_message_end((Phrase){rest.source, after_call(rest, name), rest.end})};
+static size_t write_replacement(Writer *writer, TokenRange rest, size_t name, const char *text) {
+    TokenRange whole = {rest.source, rest.first,
+                        writer_message_end((TokenRange){rest.source, after_call(rest, name), rest.end})};
     const char *mark = strstr(text, "$1");
     if (mark) {
         writer_add(writer, arena_copy(writer->suite->arena, text, (size_t)(mark - text)), rest.source, name);
-        writer_copy(writer, phrase_inside(rest.source, name + 1));
+        writer_copy(writer, range_inside(rest.source, name + 1));
         text = mark + strlen("$1");
     }
     bool vanishes = !*text && writer_is_statement(whole);
@@ -93,7 +92,7 @@ static size_t write_replacement(Writer *writer, Phrase rest, size_t name, const 
     return whole.end + vanishes;
 }
 
-static size_t rewrite_name(Writer *writer, Phrase rest) {
+static size_t rewrite_name(Writer *writer, TokenRange rest) {
     const Suite *suite = writer->suite;
     const Source *source = rest.source;
     bool through_this = lexical_is(source, rest.first, "this") && lexical_is(source, rest.first + 1, "->");
@@ -101,7 +100,7 @@ static size_t rewrite_name(Writer *writer, Phrase rest) {
     bool is_qualified = lexical_is(source, first, suite->framework->space) ||
                         (lexical_is(source, first, suite->framework->bases) &&
                          !suite_type(suite, suite_word(suite, source, first), NULL));
-    size_t name = is_qualified ? phrase_name(rest) : through_this ? rest.first + 2 : rest.first;
+    size_t name = is_qualified ? range_name(rest) : through_this ? rest.first + 2 : rest.first;
     const char *word = lexical_is(source, rest.first - 1, ". ->") ? "" : suite_word(suite, source, name);
     if (suite->framework->has_set_up && string_equal(word, "GetParam") && lexical_is(source, name + 2, ")")) {
         writer_add(writer,
@@ -119,7 +118,7 @@ static size_t rewrite_name(Writer *writer, Phrase rest) {
 }
 
 /* A macro of the project that ends in a check takes a message too. */
-static size_t rewrite_own_check(Writer *writer, Phrase rest) {
+static size_t rewrite_own_check(Writer *writer, TokenRange rest) {
     const OwnMacro *macro =
         map_get(&writer->suite->macros, lexical_text(rest.source, rest.first, writer->suite->arena));
     size_t end = macro && macro->wraps & WRAPS_CHECK ? after_call(rest, rest.first) : rest.first;
@@ -127,8 +126,8 @@ static size_t rewrite_own_check(Writer *writer, Phrase rest) {
         return rest.first;
     }
     writer_add(writer, macro->name, rest.source, rest.first);
-    writer_copy(writer, (Phrase){rest.source, rest.first + 1, end});
-    return writer_message_end((Phrase){rest.source, end, rest.end});
+    writer_copy(writer, (TokenRange){rest.source, rest.first + 1, end});
+    return writer_message_end((TokenRange){rest.source, end, rest.end});
 }
 
 static const AxisOption *chosen(const Writer *writer, AxisKind kind, size_t at) {
@@ -138,11 +137,11 @@ static const AxisOption *chosen(const Writer *writer, AxisKind kind, size_t at) 
 }
 
 /* The section on the way to the chosen one stays, as a block. */
-static size_t rewrite_section(Writer *writer, Phrase rest) {
+static size_t rewrite_section(Writer *writer, TokenRange rest) {
     if (!name_among(suite_word(writer->suite, rest.source, rest.first), writer->suite->framework->sections)) {
         return rest.first;
     }
-    size_t open = after_call(rest, rest.first), end = phrase_step(rest, open);
+    size_t open = after_call(rest, rest.first), end = range_step(rest, open);
     const AxisOption *leaf = chosen(writer, AXIS_SECTION, 0);
     if (!lexical_is(rest.source, open, "{") || !leaf ||
         (rest.first <= leaf->section && leaf->section < end)) {
@@ -152,7 +151,7 @@ static size_t rewrite_section(Writer *writer, Phrase rest) {
     return end;
 }
 
-static size_t rewrite_generator(Writer *writer, Phrase rest) {
+static size_t rewrite_generator(Writer *writer, TokenRange rest) {
     const AxisOption *option = chosen(writer, AXIS_GENERATOR, rest.first);
     if (option) {
         writer_add(writer, option->text, rest.source, rest.first);
@@ -161,12 +160,12 @@ static size_t rewrite_generator(Writer *writer, Phrase rest) {
 }
 
 /* A generator that is not narrowed to one value makes a loop of the rest of its block. */
-static size_t rewrite_generator_loop(Writer *writer, Phrase rest) {
+static size_t rewrite_generator_loop(Writer *writer, TokenRange rest) {
     const SuiteRun *run = writer->run;
     if (!run || !lexical_is(rest.source, rest.first - 1, "; { }") || !*writer->suite->framework->generators) {
         return rest.first;
     }
-    size_t at = phrase_find(rest, "= ; { }") + 1, end = after_call(rest, at);
+    size_t at = range_find(rest, "= ; { }") + 1, end = after_call(rest, at);
     const Axis *axis = variants_axis(&run->variants, AXIS_GENERATOR, at);
     const AxisOption *option = axis ? variants_option(&run->variants, run->variant, axis) : NULL;
     if (!axis || !lexical_is(rest.source, end, ";") || (option && !*option->loops)) {
@@ -174,7 +173,7 @@ static size_t rewrite_generator_loop(Writer *writer, Phrase rest) {
     }
     option = option ? option : axis->options.items;
     Text head = {0};
-    const char *declaration = phrase_text((Phrase){rest.source, rest.first, at - 1}, writer->suite->arena);
+    const char *declaration = range_text((TokenRange){rest.source, rest.first, at - 1}, writer->suite->arena);
     if (*option->loops) {
         text_format(&head, "%s{ %s = %s;", option->loops, declaration, option->text);
     } else {
@@ -186,14 +185,14 @@ static size_t rewrite_generator_loop(Writer *writer, Phrase rest) {
     }
     writer_add(writer, arena_string(writer->suite->arena, head.bytes), rest.source, at);
     text_free(&head);
-    size_t close = phrase_find((Phrase){rest.source, end, rest.end}, "}");
-    writer_copy(writer, (Phrase){rest.source, end + 1, close});
+    size_t close = range_find((TokenRange){rest.source, end, rest.end}, "}");
+    writer_copy(writer, (TokenRange){rest.source, end + 1, close});
     writer_add(writer, "\n}", rest.source, at);
     return close;
 }
 
 /* Whether the text before a statement's semicolon or first brace has a name that nothing replaces. */
-static bool needs_framework(const Suite *suite, Phrase head) {
+static bool needs_framework(const Suite *suite, TokenRange head) {
     const Framework *framework = suite->framework;
     for (size_t at = head.first; at < head.end; at++) {
         const char *word = suite_word(suite, head.source, at);
@@ -202,7 +201,7 @@ static bool needs_framework(const Suite *suite, Phrase head) {
         }
         bool is_qualified = string_equal(word, framework->space) && lexical_is(head.source, at + 1, "::");
         const char *name =
-            is_qualified ? suite_word(suite, head.source, phrase_name((Phrase){head.source, at, head.end}))
+            is_qualified ? suite_word(suite, head.source, range_name((TokenRange){head.source, at, head.end}))
                          : "";
         if (name_among(word, framework->others) ||
             (is_qualified && !name_among(name, framework->bases) && !string_equal(name, "GetParam") &&
@@ -214,18 +213,19 @@ static bool needs_framework(const Suite *suite, Phrase head) {
 }
 
 /* What names tests, listens to them or mocks for them goes, in the hope that the failure does not need it. */
-static size_t rewrite_leftover(Writer *writer, Phrase rest) {
+static size_t rewrite_leftover(Writer *writer, TokenRange rest) {
     const Token *tokens = tokens_of(rest.source)->items;
     size_t before = rest.first - 1;
     bool starts = !rest.first || tokens[before].in_directive || lexical_is(rest.source, before, "; { }") ||
                   (lexical_is(rest.source, before, ":") &&
                    lexical_is(rest.source, before - 1, "public protected private"));
-    bool goes = starts && !tokens[rest.first].in_directive &&
-                needs_framework(writer->suite, (Phrase){rest.source, rest.first, phrase_find(rest, "; { }")});
-    return goes ? phrase_statement_end(rest) : rest.first;
+    bool goes =
+        starts && !tokens[rest.first].in_directive &&
+        needs_framework(writer->suite, (TokenRange){rest.source, rest.first, range_find(rest, "; { }")});
+    return goes ? range_statement_end(rest) : rest.first;
 }
 
-static size_t rewrite_include(Writer *writer, Phrase rest) {
+static size_t rewrite_include(Writer *writer, TokenRange rest) {
     array_each (include, includes_of(rest.source)) {
         if (span_contains(include->line, lexical_span(rest.source, rest.first, rest.first + 1)) &&
             framework_is_included_by(writer->suite->framework, rest.source, include)) {
@@ -239,8 +239,8 @@ static size_t rewrite_include(Writer *writer, Phrase rest) {
     return configures ? lexical_directive_end(rest.source, rest.first) : rest.first;
 }
 
-static size_t rewrite_at(Writer *writer, Phrase rest) {
-    static size_t (*const rewriters[])(Writer *, Phrase) = {
+static size_t rewrite_at(Writer *writer, TokenRange rest) {
+    static size_t (*const rewriters[])(Writer *, TokenRange) = {
         writer_test,     writer_own_main,        writer_fixture,   rewrite_registration,
         rewrite_using,   rewrite_generator_loop, writer_check,     rewrite_own_check,
         rewrite_section, rewrite_generator,      rewrite_override, rewrite_name,
@@ -261,23 +261,23 @@ static size_t rewrite_at(Writer *writer, Phrase rest) {
     return next;
 }
 
-void writer_copy(Writer *writer, Phrase phrase) {
-    const Source *source = phrase.source;
-    if (phrase.first >= phrase.end) {
+void writer_copy(Writer *writer, TokenRange range) {
+    const Source *source = range.source;
+    if (range.first >= range.end) {
         return;
     }
-    Span left = phrase_span(phrase);
-    while (phrase.first < phrase.end) {
+    Span left = range_span(range);
+    while (range.first < range.end) {
         size_t count = writer->pieces.count;
         array_push(&writer->pieces,
-                   {source, {left.start, tokens_of(source)->items[phrase.first].span.start}, NULL, 0});
-        size_t next = rewrite_at(writer, phrase);
-        if (next == phrase.first) {
+                   {source, {left.start, tokens_of(source)->items[range.first].span.start}, NULL, 0});
+        size_t next = rewrite_at(writer, range);
+        if (next == range.first) {
             writer->pieces.count = count;
-            phrase.first++;
+            range.first++;
         } else {
-            phrase.first = next < phrase.end ? next : phrase.end;
-            left.start = tokens_of(source)->items[phrase.first - 1].span.end;
+            range.first = next < range.end ? next : range.end;
+            left.start = tokens_of(source)->items[range.first - 1].span.end;
         }
     }
     array_push(&writer->pieces, {source, left, NULL, 0});
@@ -378,7 +378,7 @@ static FilePieces write_files(Writer *writer) {
         const UnitText *unit = unit_of(writer->suite, *file);
         writer->pieces = (Pieces){0};
         if (!unit || !plan_drops_unit(writer->plan, unit)) {
-            writer_copy(writer, (Phrase){*file, 0, tokens_of(*file)->count});
+            writer_copy(writer, (TokenRange){*file, 0, tokens_of(*file)->count});
         }
         array_push(&files, writer->pieces);
     }

@@ -41,18 +41,18 @@ typedef struct Writer {
 /* The text has the origin of the token. */
 void writer_add(Writer *writer, const char *text, const Source *source, size_t at);
 /* Copies the tokens and what lies between them, with all of the framework replaced. */
-void writer_copy(Writer *writer, Phrase phrase);
-/* The end of the `<< message` at the start of the phrase, which is that start if there is none. */
-size_t writer_message_end(Phrase rest);
+void writer_copy(Writer *writer, TokenRange range);
+/* The end of the `<< message` at the start of the range, which is that start if there is none. */
+size_t writer_message_end(TokenRange rest);
 /* Whether the tokens are a whole statement of a block, but for the semicolon that follows. */
-bool writer_is_statement(Phrase phrase);
+bool writer_is_statement(TokenRange range);
 
 /* Each of these writes what stands at the start of `rest`, and returns the index after it; or that start, if
  * it is not for them. */
-size_t writer_check(Writer *writer, Phrase rest);
-size_t writer_test(Writer *writer, Phrase rest);
-size_t writer_fixture(Writer *writer, Phrase rest);
-size_t writer_own_main(Writer *writer, Phrase rest);
+size_t writer_check(Writer *writer, TokenRange rest);
+size_t writer_test(Writer *writer, TokenRange rest);
+size_t writer_fixture(Writer *writer, TokenRange rest);
+size_t writer_own_main(Writer *writer, TokenRange rest);
 
 /* Adds, for the end of the unit, the function that runs its tests. */
 void writer_calls(Writer *writer, const UnitText *unit);

@@ -1,12 +1,12 @@
 /* A test becomes a function, or a method of a class that is derived from its fixture; and main calls it. */
 #include "passes/frameworks/suite_rewrite.h"
 
-static void add(Writer *writer, Phrase place, const char *text) {
+static void add(Writer *writer, TokenRange place, const char *text) {
     writer_add(writer, text, place.source, place.first);
 }
 
 static const char *argument_text(const Suite *suite, const TestCase *test, unsigned number) {
-    return phrase_text(test->arguments.items[number - 1], suite->arena);
+    return range_text(test->arguments.items[number - 1], suite->arena);
 }
 
 /* The first of the names that the test's fixture has as a method, or NULL. */
@@ -15,7 +15,7 @@ static const char *fixture_method(const Suite *suite, const TestCase *test, cons
         suite->framework->has_set_up ? suite_fixtures(suite, test) : (TypeDefinitions){0};
     const char *found = NULL;
     array_each (fixture, &fixtures) {
-        Phrase body = (*fixture)->body;
+        TokenRange body = (*fixture)->body;
         for (size_t at = body.first; !found && at < body.end; at++) {
             if (lexical_is(body.source, at, names) && lexical_is(body.source, at - 1, "void")) {
                 found = lexical_text(body.source, at, suite->arena);
@@ -35,12 +35,12 @@ static bool becomes_main(const Plan *plan, const SuiteRun *run) {
     const TestCase *test = run->test;
     return plan->runs.count == 1 && !keeps_own_main(plan) && !test->macro->fixture && !test->is_nested &&
            test->macro->repetition == REPEATED_NEVER && test->whole.source == test->unit->source &&
-           !lexical_has(test->body.source, phrase_span(test->body), "return");
+           !lexical_has(test->body.source, range_span(test->body), "return");
 }
 
 /* It must not hide anything that the body calls. */
 static const char *method_name(const TestCase *test) {
-    return lexical_has(test->body.source, phrase_span(test->body), "run") ? "run_test_body" : "run";
+    return lexical_has(test->body.source, range_span(test->body), "run") ? "run_test_body" : "run";
 }
 
 /* The test's own body stays apart from TearDown, as it may return, and its locals end first. */
@@ -49,7 +49,7 @@ static void write_class(Writer *writer, const TestCase *test, const char *type_p
     const char *fixture = argument_text(suite, test, test->macro->fixture);
     fixture = type_parameter ? arena_format(suite->arena, "%s<%s>", fixture, type_parameter) : fixture;
     add(writer, test->whole, arena_format(suite->arena, "struct %s : %s {\n", test->name, fixture));
-    if (lexical_has(test->body.source, phrase_span(test->body), "TestFixture")) {
+    if (lexical_has(test->body.source, range_span(test->body), "TestFixture")) {
         add(writer, test->whole, arena_format(suite->arena, "using TestFixture = %s;\n", fixture));
     }
     add(writer, test->whole, arena_format(suite->arena, "void %s() ", method_name(test)));
@@ -78,7 +78,7 @@ static void write_test(Writer *writer, const SuiteRun *run) {
     writer->run = NULL;
 }
 
-size_t writer_test(Writer *writer, Phrase rest) {
+size_t writer_test(Writer *writer, TokenRange rest) {
     array_each (run, &writer->plan->runs) {
         if (run->test->whole.source == rest.source && run->test->whole.first == rest.first) {
             write_test(writer, run);
@@ -94,10 +94,10 @@ size_t writer_test(Writer *writer, Phrase rest) {
 }
 
 /* The token that names one of the framework's classes, or 0. */
-static size_t framework_base(const Suite *suite, Phrase base) {
+static size_t framework_base(const Suite *suite, TokenRange base) {
     base.first += lexical_is(base.source, base.first, "public protected private virtual");
     base.first += lexical_is(base.source, base.first, "public virtual");
-    size_t name = phrase_name(base);
+    size_t name = range_name(base);
     bool is_qualified =
         lexical_is(base.source, name - 2, suite->framework->space) && lexical_is(base.source, name - 1, "::");
     bool is_bare =
@@ -121,7 +121,7 @@ static const char *fixed_value(const Writer *writer, const TypeDefinition *type)
         const char *word = arena_copy(writer->suite->arena, option->text + token->span.start,
                                       token->span.end - token->span.start);
         is_known &= token->kind != TOKEN_WORD || name_among(word, "std make_tuple make_pair true false") ||
-                    lexical_has(type->whole.source, (Span){0, phrase_span(type->bases).end}, word);
+                    lexical_has(type->whole.source, (Span){0, range_span(type->bases).end}, word);
     }
     array_free(&tokens);
     return is_known ? option->text : NULL;
@@ -140,7 +140,7 @@ static bool belongs_to_run(const Writer *writer, const TypeDefinition *type) {
 }
 
 static bool is_fixture(const Writer *writer, const TypeDefinition *type) {
-    Phrases bases = phrase_split(type->bases);
+    TokenRanges bases = range_split(type->bases);
     bool found = type->body.first < type->body.end && belongs_to_run(writer, type);
     array_each (base, &bases) {
         found |= framework_base(writer->suite, *base) != 0;
@@ -153,7 +153,7 @@ static bool is_fixture(const Writer *writer, const TypeDefinition *type) {
 static const char *write_bases(Writer *writer, const TypeDefinition *type) {
     const Suite *suite = writer->suite;
     const char *separator = " : ", *member = "";
-    Phrases bases = phrase_split(type->bases);
+    TokenRanges bases = range_split(type->bases);
     array_each (base, &bases) {
         size_t name = framework_base(suite, *base);
         if (!name) {
@@ -161,7 +161,7 @@ static const char *write_bases(Writer *writer, const TypeDefinition *type) {
             writer_copy(writer, *base);
             separator = ", ";
         } else if (lexical_is(base->source, name + 1, "<")) {
-            const char *arguments = phrase_text((Phrase){base->source, name + 2, base->end}, suite->arena);
+            const char *arguments = range_text((TokenRange){base->source, name + 2, base->end}, suite->arena);
             const char *value = belongs_to_run(writer, type) ? fixed_value(writer, type) : NULL;
             writer->has_fixed_parameter |= value != NULL;
             member = arena_format(suite->arena, "static inline %.*s %s%s%s;\n", (int)strlen(arguments) - 1,
@@ -173,10 +173,10 @@ static const char *write_bases(Writer *writer, const TypeDefinition *type) {
 }
 
 /* All of a fixture is public, since main takes the framework's place. */
-static void write_members(Writer *writer, Phrase members) {
+static void write_members(Writer *writer, TokenRange members) {
     while (members.first < members.end) {
-        size_t label = phrase_find(members, "public protected private");
-        writer_copy(writer, (Phrase){members.source, members.first, label});
+        size_t label = range_find(members, "public protected private");
+        writer_copy(writer, (TokenRange){members.source, members.first, label});
         add(writer, members, "\n");
         if (label < members.end && !lexical_is(members.source, label + 1, ":")) {
             add(writer, members, "public ");
@@ -185,13 +185,13 @@ static void write_members(Writer *writer, Phrase members) {
     }
 }
 
-size_t writer_fixture(Writer *writer, Phrase rest) {
+size_t writer_fixture(Writer *writer, TokenRange rest) {
     array_each (type, &writer->suite->types) {
         if (type->whole.source == rest.source && type->whole.first == rest.first &&
             is_fixture(writer, type)) {
             add(writer, rest, arena_format(writer->suite->arena, "struct %s", type->name));
             add(writer, rest, arena_format(writer->suite->arena, " {\n%s", write_bases(writer, type)));
-            write_members(writer, (Phrase){rest.source, type->body.first + 1, type->body.end - 1});
+            write_members(writer, (TokenRange){rest.source, type->body.first + 1, type->body.end - 1});
             add(writer, rest, "}");
             return type->whole.end;
         }
@@ -212,37 +212,37 @@ static const char *call_of_runner(const Plan *plan, const UnitText *unit) {
 }
 
 /* `gone` has the framework's namespace, and the variables that were declared with it. */
-static void write_preparation(Writer *writer, Phrase statement, Text *gone) {
+static void write_preparation(Writer *writer, TokenRange statement, Text *gone) {
     const Source *source = statement.source;
-    Span span = phrase_span(statement);
+    Span span = range_span(statement);
     if (!lexical_has(source, span, text_string(gone)) ||
         lexical_has(source, span, "AddGlobalTestEnvironment")) {
         writer_copy(writer, statement);
         add(writer, statement, "\n");
         return;
     }
-    size_t name = phrase_find(statement, "= ; ( {") - 1;
+    size_t name = range_find(statement, "= ; ( {") - 1;
     if (name > statement.first &&
         (lexical_is_kind(source, name - 1, TOKEN_WORD) || lexical_is(source, name - 1, "& *"))) {
         text_format(gone, " %s", lexical_text(source, name, writer->suite->arena));
     }
 }
 
-size_t writer_own_main(Writer *writer, Phrase rest) {
+size_t writer_own_main(Writer *writer, TokenRange rest) {
     const Suite *suite = writer->suite;
     if (rest.source != suite->main.source || rest.first != suite->main.first) {
         return rest.first;
     }
     if (keeps_own_main(writer->plan)) {
-        Phrase body = phrase_inside(rest.source, phrase_find(suite->main, "{"));
+        TokenRange body = range_inside(rest.source, range_find(suite->main, "{"));
         array_push(&writer->pieces,
                    {rest.source, lexical_span(rest.source, rest.first, body.first), NULL, 0});
         Text gone = {0};
         text_format(&gone, "%s InitGoogleTest InitGoogleMock", suite->framework->space);
-        for (Phrase statement = body; statement.first < body.end;
-             statement = (Phrase){rest.source, statement.end, body.end}) {
-            statement.end = phrase_statement_end(statement);
-            if (lexical_has(rest.source, phrase_span(statement), suite->framework->runs_tests)) {
+        for (TokenRange statement = body; statement.first < body.end;
+             statement = (TokenRange){rest.source, statement.end, body.end}) {
+            statement.end = range_statement_end(statement);
+            if (lexical_has(rest.source, range_span(statement), suite->framework->runs_tests)) {
                 break;
             }
             write_preparation(writer, statement, &gone);

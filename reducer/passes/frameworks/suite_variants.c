@@ -8,12 +8,12 @@ enum { LONGEST_LISTED_RANGE = 16, MOST_OPTIONS = 4096 };
 /* Of the loop over a parameter that is no product. */
 static const char sole_variable[] = "value";
 
-bool phrase_holds_failure(Phrase phrase, const Failure *failure) {
+bool range_holds_failure(TokenRange range, const Failure *failure) {
     const Frames *stacks[] = {&failure->stack, &failure->reported};
     for (size_t i = 0; i < COUNT_OF(stacks); i++) {
         array_each (frame, stacks[i]) {
             if (frame->file &&
-                source_came_from(phrase.source, phrase_span(phrase), frame->file, frame->line, frame->line)) {
+                source_came_from(range.source, range_span(range), frame->file, frame->line, frame->line)) {
                 return true;
             }
         }
@@ -21,12 +21,12 @@ bool phrase_holds_failure(Phrase phrase, const Failure *failure) {
     return false;
 }
 
-static void add_text(const Suite *suite, Phrase phrase, AxisOptions *out) {
-    array_push(out, {phrase_text(phrase, suite->arena), "", 0});
+static void add_text(const Suite *suite, TokenRange range, AxisOptions *out) {
+    array_push(out, {range_text(range, suite->arena), "", 0});
 }
 
-static void add_texts(const Suite *suite, Phrase list, AxisOptions *out) {
-    Phrases items = phrase_split(list);
+static void add_texts(const Suite *suite, TokenRange list, AxisOptions *out) {
+    TokenRanges items = range_split(list);
     array_each (item, &items) {
         add_text(suite, *item, out);
     }
@@ -35,7 +35,7 @@ static void add_texts(const Suite *suite, Phrase list, AxisOptions *out) {
 
 /* Where nested template arguments end in >>, the last of the outer ones lacks its own bracket. */
 static void add_type_arguments(const Suite *suite, const Source *source, size_t open, AxisOptions *out) {
-    Phrase inside = phrase_inside(source, open);
+    TokenRange inside = range_inside(source, open);
     add_texts(suite, inside, out);
     if (out->count) {
         array_last(out)->text = arena_format(suite->arena, "%s%s", array_last(out)->text,
@@ -44,13 +44,13 @@ static void add_type_arguments(const Suite *suite, const Source *source, size_t 
 }
 
 /* A type, a list of types, or an alias of such a list. */
-static void add_types(const Suite *suite, Phrase type, bool may_be_list, AxisOptions *out) {
-    type = lexical_is(type.source, type.first, "(") ? phrase_inside(type.source, type.first) : type;
-    size_t name = phrase_name(type);
+static void add_types(const Suite *suite, TokenRange type, bool may_be_list, AxisOptions *out) {
+    type = lexical_is(type.source, type.first, "(") ? range_inside(type.source, type.first) : type;
+    size_t name = range_name(type);
     const TypeDefinition *alias =
         suite_type(suite, lexical_text(type.source, name, suite->arena), type.source);
-    Phrase list = alias && alias->body.first == alias->body.end ? alias->bases : type;
-    name = phrase_name(list);
+    TokenRange list = alias && alias->body.first == alias->body.end ? alias->bases : type;
+    name = range_name(list);
     bool is_list = lexical_is(list.source, name, "Types") || may_be_list;
     if (is_list && lexical_is(list.source, name + 1, "<")) {
         add_type_arguments(suite, list.source, name + 1, out);
@@ -59,13 +59,13 @@ static void add_types(const Suite *suite, Phrase type, bool may_be_list, AxisOpt
     }
 }
 
-static bool read_integer(const Suite *suite, Phrase phrase, long *value) {
+static bool read_integer(const Suite *suite, TokenRange range, long *value) {
     char *end = NULL;
-    *value = strtol(phrase_text(phrase, suite->arena), &end, 0);
+    *value = strtol(range_text(range, suite->arena), &end, 0);
     return !*end;
 }
 
-static void add_range(const Suite *suite, const Phrases *bounds, const char *variable, AxisOptions *out) {
+static void add_range(const Suite *suite, const TokenRanges *bounds, const char *variable, AxisOptions *out) {
     long first = 0, end = 0, step = 1;
     if (read_integer(suite, bounds->items[0], &first) && read_integer(suite, bounds->items[1], &end) &&
         (bounds->count < 3 || read_integer(suite, bounds->items[2], &step)) && step > 0 &&
@@ -76,43 +76,45 @@ static void add_range(const Suite *suite, const Phrases *bounds, const char *var
         return;
     }
     const char *loop = arena_format(suite->arena, "for (auto %s = %s; %s < %s; %s += %s) ", variable,
-                                    phrase_text(bounds->items[0], suite->arena), variable,
-                                    phrase_text(bounds->items[1], suite->arena), variable,
-                                    bounds->count > 2 ? phrase_text(bounds->items[2], suite->arena) : "1");
+                                    range_text(bounds->items[0], suite->arena), variable,
+                                    range_text(bounds->items[1], suite->arena), variable,
+                                    bounds->count > 2 ? range_text(bounds->items[2], suite->arena) : "1");
     array_push(out, {variable, loop, 0});
 }
 
-/* The braces that a variable of the same file is initialised with; else the phrase itself. */
-static Phrase initializer_of(const Suite *suite, Phrase container) {
+/* The braces that a variable of the same file is initialised with; else the range itself. */
+static TokenRange initializer_of(const Suite *suite, TokenRange container) {
     const Source *source = container.source;
-    const char *name = container.end == container.first + 1 ? phrase_text(container, suite->arena) : "";
+    const char *name = container.end == container.first + 1 ? range_text(container, suite->arena) : "";
     for (size_t at = 0; at < container.first; at++) {
         if (lexical_is(source, at, name)) {
             size_t open = lexical_is(source, at + 1, "[") ? lexical_closing(source, at + 1) + 1 : at + 1;
             open += lexical_is(source, open, "=");
             size_t end = lexical_closing(source, open) + 1;
-            return lexical_is(source, open, "{") && lexical_is(source, end, ";") ? (Phrase){source, open, end}
-                                                                                 : container;
+            return lexical_is(source, open, "{") && lexical_is(source, end, ";")
+                       ? (TokenRange){source, open, end}
+                       : container;
         }
     }
     return container;
 }
 
-static void add_contents(const Suite *suite, Phrase container, const char *variable, AxisOptions *out) {
+static void add_contents(const Suite *suite, TokenRange container, const char *variable, AxisOptions *out) {
     /* Within a product, an item in braces would have no type. */
-    Phrase list = string_equal(variable, sole_variable) ? initializer_of(suite, container) : container;
+    TokenRange list = string_equal(variable, sole_variable) ? initializer_of(suite, container) : container;
     if (lexical_is(list.source, list.first, "{")) {
-        add_texts(suite, phrase_inside(list.source, list.first), out);
+        add_texts(suite, range_inside(list.source, list.first), out);
         return;
     }
-    const char *text = phrase_text(container, suite->arena);
+    const char *text = range_text(container, suite->arena);
     array_push(out, {variable, arena_format(suite->arena, "for (const auto &%s : %s) ", variable, text), 0});
 }
 
-static bool add_generated(const Suite *suite, Phrase generator, const char *variable, AxisOptions *out);
+static bool add_generated(const Suite *suite, TokenRange generator, const char *variable, AxisOptions *out);
 
 /* The last part changes fastest, as in GoogleTest. */
-static bool add_product(const Suite *suite, const Phrases *parts, const char *variable, AxisOptions *out) {
+static bool add_product(const Suite *suite, const TokenRanges *parts, const char *variable,
+                        AxisOptions *out) {
     AxisOptions product = {0};
     array_push(&product, {"", "", 0});
     bool known = true;
@@ -138,11 +140,11 @@ static bool add_product(const Suite *suite, const Phrases *parts, const char *va
 }
 
 /* False for a generator that is not known. */
-static bool add_generated(const Suite *suite, Phrase generator, const char *variable, AxisOptions *out) {
+static bool add_generated(const Suite *suite, TokenRange generator, const char *variable, AxisOptions *out) {
     const Source *source = generator.source;
-    size_t name = phrase_name(generator), open = phrase_find(generator, "(");
-    Phrase inside = phrase_inside(source, open);
-    Phrases arguments = open < generator.end ? phrase_split(inside) : (Phrases){0};
+    size_t name = range_name(generator), open = range_find(generator, "(");
+    TokenRange inside = range_inside(source, open);
+    TokenRanges arguments = open < generator.end ? range_split(inside) : (TokenRanges){0};
     bool known = true;
     if (lexical_is(source, name, "Bool") && open < generator.end) {
         array_push(out, {"false", "", 0});
@@ -177,10 +179,10 @@ static long filtered_index(const Suite *suite, const char *prefix, const char *n
 
 /* Says whether the run's filter picks one of the options, which then is the only one. */
 static bool apply_filter(const Suite *suite, const Registered *registered, AxisOptions *options) {
-    const Phrase *arguments = registered->arguments.items;
-    const char *prefix = registered->macro->fixture > 1 ? phrase_text(arguments[0], suite->arena) : "";
+    const TokenRange *arguments = registered->arguments.items;
+    const char *prefix = registered->macro->fixture > 1 ? range_text(arguments[0], suite->arena) : "";
     long index = filtered_index(suite, *prefix ? arena_format(suite->arena, "%s/", prefix) : "",
-                                phrase_text(arguments[registered->macro->fixture - 1], suite->arena));
+                                range_text(arguments[registered->macro->fixture - 1], suite->arena));
     Strings groups = {0};
     bool picks = index >= 0 && options->count > 0;
     if (picks && options->count == 1 &&
@@ -200,12 +202,12 @@ static Axis registered_axis(const Suite *suite, const TestCase *test) {
     array_each (registered, &suite->registered) {
         const Registration *macro = registered->macro;
         if (!macro->list || registered->arguments.count < macro->list ||
-            !string_equal(phrase_text(registered->arguments.items[macro->fixture - 1], suite->arena),
-                          phrase_text(test->arguments.items[0], suite->arena))) {
+            !string_equal(range_text(registered->arguments.items[macro->fixture - 1], suite->arena),
+                          range_text(test->arguments.items[0], suite->arena))) {
             continue;
         }
         AxisOptions options = {0};
-        Phrase list = registered->arguments.items[macro->list - 1];
+        TokenRange list = registered->arguments.items[macro->list - 1];
         if (axis.kind == AXIS_TYPE) {
             add_types(suite, list, false, &options);
         } else {
@@ -235,12 +237,12 @@ static Axis own_types(const Suite *suite, const TestCase *test) {
 /* Its arguments are values and generators; `as<T>{}` in front converts them. */
 static Axis generator_axis(const Suite *suite, const Source *source, size_t at) {
     Axis axis = {.kind = AXIS_GENERATOR, .at = at};
-    Phrases arguments = phrase_split(phrase_inside(source, at + 1));
+    TokenRanges arguments = range_split(range_inside(source, at + 1));
     const char *type = NULL;
     array_each (argument, &arguments) {
-        size_t name = phrase_name(*argument);
+        size_t name = range_name(*argument);
         if (lexical_is(source, name, "as") && lexical_is(source, name + 1, "<")) {
-            type = phrase_text(phrase_inside(source, name + 1), suite->arena);
+            type = range_text(range_inside(source, name + 1), suite->arena);
         } else if (!add_generated(suite, *argument, "generated", &axis.options)) {
             add_text(suite, *argument, &axis.options);
         }
@@ -258,21 +260,21 @@ static bool is_section(const Suite *suite, const Source *source, size_t at) {
 }
 
 /* Adds the innermost sections; of sections side by side, only those that hold the failure, if any does. */
-static void add_sections(const Suite *suite, Phrase block, const Failure *failure, AxisOptions *out) {
-    Phrases sections = {0};
+static void add_sections(const Suite *suite, TokenRange block, const Failure *failure, AxisOptions *out) {
+    TokenRanges sections = {0};
     bool any_holds = false;
     for (size_t at = block.first; at < block.end; at++) {
         if (is_section(suite, block.source, at)) {
-            Phrase section = {block.source, at, phrase_step(block, phrase_step(block, at + 1))};
-            any_holds |= phrase_holds_failure(section, failure);
+            TokenRange section = {block.source, at, range_step(block, range_step(block, at + 1))};
+            any_holds |= range_holds_failure(section, failure);
             array_push(&sections, section);
             at = section.end - 1;
         }
     }
     array_each (section, &sections) {
         size_t before = out->count;
-        if (!any_holds || phrase_holds_failure(*section, failure)) {
-            add_sections(suite, (Phrase){block.source, section->first + 1, section->end}, failure, out);
+        if (!any_holds || range_holds_failure(*section, failure)) {
+            add_sections(suite, (TokenRange){block.source, section->first + 1, section->end}, failure, out);
             if (out->count == before) {
                 array_push(out, {"", "", section->first});
             }

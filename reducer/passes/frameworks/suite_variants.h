@@ -38,4 +38,4 @@ const Axis *variants_axis(const Variants *variants, AxisKind kind, size_t at);
 const AxisOption *variants_option(const Variants *variants, size_t variant, const Axis *axis);
 
 /* Whether a frame of the failure's origin or of its report lies in the text. */
-bool phrase_holds_failure(Phrase phrase, const Failure *failure);
+bool range_holds_failure(TokenRange range, const Failure *failure);

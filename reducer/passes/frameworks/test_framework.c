@@ -18,10 +18,10 @@ static bool is_named_by_run(const Suite *suite, const TestCase *test) {
     if (!test->macro || !run) {
         return false;
     }
-    const char *title = phrase_text(test->arguments.items[test->macro->title - 1], suite->arena);
+    const char *title = range_text(test->arguments.items[test->macro->title - 1], suite->arena);
     char *pattern = test->macro->suite
                         ? string_format("[=/:]\\Q%s\\E(/\\w+)?\\.\\Q%s\\E\\b",
-                                        phrase_text(test->arguments.items[0], suite->arena), title)
+                                        range_text(test->arguments.items[0], suite->arena), title)
                         : pattern_replace("[^A-Za-z0-9]+", title, "[^A-Za-z0-9]+");
     Pattern *compiled = pattern_new(pattern, NULL);
     bool is_named = compiled && pattern_find(compiled, arena_format(suite->arena, "%s ", run), NULL);
@@ -36,14 +36,14 @@ static bool fixture_holds(const Suite *suite, const TestCase *test, const Failur
     TypeDefinitions fixtures = suite_fixtures(suite, test);
     bool holds = false;
     array_each (fixture, &fixtures) {
-        holds |= phrase_holds_failure((*fixture)->whole, failure);
+        holds |= range_holds_failure((*fixture)->whole, failure);
     }
     array_free(&fixtures);
     return holds;
 }
 
 static unsigned suspicion(const Suite *suite, const TestCase *test, const Failure *failure) {
-    return 4 * phrase_holds_failure(test->whole, failure) + 2 * is_named_by_run(suite, test) +
+    return 4 * range_holds_failure(test->whole, failure) + 2 * is_named_by_run(suite, test) +
            fixture_holds(suite, test, failure);
 }
 
@@ -192,11 +192,11 @@ static void propose_with_earlier(Plan plan, const TestCase *last, bool is_suspec
 
 static void expand(Macros *macros, const TestCase *test, Proposals *out) {
     const Source *source = test->whole.source;
-    Phrase use = {source, test->whole.first, test->body.first};
+    TokenRange use = {source, test->whole.first, test->body.first};
     Lexemes written = macros_read(macros, source, use.first, use.end), expanded = {0};
-    if (macros_expand(macros, &written, source, phrase_span(use).start, &expanded) && expanded.count &&
+    if (macros_expand(macros, &written, source, range_span(use).start, &expanded) && expanded.count &&
         !string_equal(expanded.items[0].text, written.items[0].text)) {
-        proposals_replace(out, source, phrase_span(use),
+        proposals_replace(out, source, range_span(use),
                           arena_string(&out->arena, macros_spell(macros, &expanded)));
     }
     array_free(&expanded);
@@ -216,9 +216,9 @@ static void propose_fewer_tests(const Suite *suite, const TestCases *suspects, P
         if (stays && !test->macro) {
             expand(&macros, test, out);
         } else if (!stays && !is_registered) {
-            proposals_delete(out, test->whole.source, phrase_span(test->whole));
+            proposals_delete(out, test->whole.source, range_span(test->whole));
         } else if (!stays && test->body.end - test->body.first > 2) {
-            proposals_replace(out, test->body.source, phrase_span(test->body), "{}");
+            proposals_replace(out, test->body.source, range_span(test->body), "{}");
         }
     }
     macros_free(&macros);

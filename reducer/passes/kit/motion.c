@@ -90,7 +90,7 @@ static bool reads_shared(const DeclGraph *graph, const Source *source, Span span
 }
 
 /* The code that may run between a value's old place and its new one. */
-typedef struct Passage {
+typedef struct CodeBetween {
     const DeclGraph *graph;
     const Code *goal;
     Span span;
@@ -98,7 +98,7 @@ typedef struct Passage {
     bool is_conditional; /* it may be skipped */
     bool is_deferred;    /* it is in a lambda */
     bool is_in_macro;
-} Passage;
+} CodeBetween;
 
 static bool is_skippable(const Code *code) {
     size_t before = lexical_index(code->source, code->span.start) - 1;
@@ -106,25 +106,25 @@ static bool is_skippable(const Code *code) {
            (code->role == ROLE_OPERAND && lexical_is(code->source, before, "&& || ? :"));
 }
 
-static Passage passage_to(const DeclGraph *graph, const Code *goal, uint32_t from) {
-    Passage passage = {.graph = graph, .goal = goal, .span = {from, goal->span.end}};
+static CodeBetween code_between(const DeclGraph *graph, const Code *goal, uint32_t from) {
+    CodeBetween between = {.graph = graph, .goal = goal, .span = {from, goal->span.end}};
     for (const Code *code = goal; code && code->span.start >= from; code = code->parent) {
         /* The operands of one expression run in no fixed order. */
         if (code_is_expression(code) || code->kind == CODE_LOOP) {
-            passage.span.end = code->span.end;
+            between.span.end = code->span.end;
         }
-        passage.repeats |= code->kind == CODE_LOOP;
-        passage.is_conditional |= is_skippable(code) && code->span.start > from;
-        passage.is_deferred |= code->kind == CODE_LAMBDA && code != goal;
-        passage.is_in_macro |= code->kind == CODE_MACRO;
+        between.repeats |= code->kind == CODE_LOOP;
+        between.is_conditional |= is_skippable(code) && code->span.start > from;
+        between.is_deferred |= code->kind == CODE_LAMBDA && code != goal;
+        between.is_in_macro |= code->kind == CODE_MACRO;
     }
-    return passage;
+    return between;
 }
 
 /* What holds the goal waits for its value. */
-static bool runs_first(const Passage *passage, const Code *code) {
-    Span goal = passage->goal->span;
-    return passage->repeats || (!span_contains(code->span, goal) && !span_contains(goal, code->span));
+static bool runs_first(const CodeBetween *between, const Code *code) {
+    Span goal = between->goal->span;
+    return between->repeats || (!span_contains(code->span, goal) && !span_contains(goal, code->span));
 }
 
 static bool assigns_private(const DeclGraph *graph, const Code *code) {
@@ -134,38 +134,38 @@ static bool assigns_private(const DeclGraph *graph, const Code *code) {
            is_assigned(with_fields(first->code)) && is_private(first->target);
 }
 
-static bool changes_shared(const Passage *passage) {
-    Codes codes = graph_codes_in(passage->graph, passage->goal->source, passage->span);
+static bool changes_shared(const CodeBetween *between) {
+    Codes codes = graph_codes_in(between->graph, between->goal->source, between->span);
     array_each (code, &codes) {
-        if (meaning_acts(*code) && runs_first(passage, *code) && !assigns_private(passage->graph, *code)) {
+        if (meaning_acts(*code) && runs_first(between, *code) && !assigns_private(between->graph, *code)) {
             return true;
         }
     }
     return false;
 }
 
-static bool may_leave(const Passage *passage) {
-    Codes codes = graph_codes_in(passage->graph, passage->goal->source, passage->span);
+static bool may_leave(const CodeBetween *between) {
+    Codes codes = graph_codes_in(between->graph, between->goal->source, between->span);
     array_each (code, &codes) {
-        if (((*code)->kind == CODE_RETURN || (*code)->kind == CODE_JUMP) && runs_first(passage, *code)) {
+        if (((*code)->kind == CODE_RETURN || (*code)->kind == CODE_JUMP) && runs_first(between, *code)) {
             return true;
         }
     }
     return false;
 }
 
-static bool is_in_passage(const Passage *passage, const Use *use) {
-    if (use->source != passage->goal->source || !span_contains(passage->span, use->span)) {
+static bool is_between(const CodeBetween *between, const Use *use) {
+    if (use->source != between->goal->source || !span_contains(between->span, use->span)) {
         return false;
     }
     const Code *place = use->code ? with_fields(use->code) : NULL;
-    return !place || runs_first(passage, is_assigned(place) ? place->parent : place);
+    return !place || runs_first(between, is_assigned(place) ? place->parent : place);
 }
 
-/* Whether one of the value and the passage writes a variable that the other names. */
-static bool share_variable(const Passage *passage, const Source *source, Span value) {
-    Uses uses = graph_uses_in(passage->graph, source, value);
-    bool acts = meaning_has_effects(passage->graph, source, value);
+/* Whether one of the value and the code between writes a variable that the other names. */
+static bool share_variable(const CodeBetween *between, const Source *source, Span value) {
+    Uses uses = graph_uses_in(between->graph, source, value);
+    bool acts = meaning_has_effects(between->graph, source, value);
     array_each (own, &uses) {
         const Decl *variable = (*own)->target;
         if (!decl_is_variable(variable) || variable->kind == DECL_FIELD ||
@@ -173,7 +173,7 @@ static bool share_variable(const Passage *passage, const Source *source, Span va
             continue;
         }
         array_each (other, &variable->uses) {
-            if (((*other)->may_write || (acts && (*own)->may_write)) && is_in_passage(passage, *other)) {
+            if (((*other)->may_write || (acts && (*own)->may_write)) && is_between(between, *other)) {
                 return true;
             }
         }
@@ -181,12 +181,12 @@ static bool share_variable(const Passage *passage, const Source *source, Span va
     return false;
 }
 
-static bool lets_effects_pass(const Passage *passage, const Source *source, Span value) {
-    const Code *goal = passage->goal;
-    return !passage->repeats && !passage->is_conditional && !passage->is_deferred && !may_leave(passage) &&
-           !changes_shared(passage) && !share_variable(passage, source, value) &&
-           !reads_shared(passage->graph, goal->source, (Span){passage->span.start, goal->span.start}, true) &&
-           !reads_shared(passage->graph, goal->source, (Span){goal->span.end, passage->span.end}, true);
+static bool lets_effects_pass(const CodeBetween *between, const Source *source, Span value) {
+    const Code *goal = between->goal;
+    return !between->repeats && !between->is_conditional && !between->is_deferred && !may_leave(between) &&
+           !changes_shared(between) && !share_variable(between, source, value) &&
+           !reads_shared(between->graph, goal->source, (Span){between->span.start, goal->span.start}, true) &&
+           !reads_shared(between->graph, goal->source, (Span){goal->span.end, between->span.end}, true);
 }
 
 bool motion_may_delay(const DeclGraph *graph, Binding binding, const Code *use) {
@@ -199,12 +199,12 @@ bool motion_may_delay(const DeclGraph *graph, Binding binding, const Code *use) 
     if (is_constant || !use) {
         return is_constant;
     }
-    Passage passage = passage_to(graph, use, binding.from);
+    CodeBetween between = code_between(graph, use, binding.from);
     if (acts) {
-        return !passage.is_in_macro && lets_effects_pass(&passage, source, binding.value);
+        return !between.is_in_macro && lets_effects_pass(&between, source, binding.value);
     }
-    return !passage.is_deferred && !share_variable(&passage, source, binding.value) &&
-           !(reads_shared(graph, source, binding.value, false) && changes_shared(&passage));
+    return !between.is_deferred && !share_variable(&between, source, binding.value) &&
+           !(reads_shared(graph, source, binding.value, false) && changes_shared(&between));
 }
 
 bool motion_may_hoist(const DeclGraph *graph, const Code *code) {
@@ -212,7 +212,7 @@ bool motion_may_hoist(const DeclGraph *graph, const Code *code) {
     if (!statement || statement->role != ROLE_STATEMENT) {
         return false;
     }
-    Passage passage = passage_to(graph, code, statement->span.start);
-    passage.span.end = code->span.end;
-    return lets_effects_pass(&passage, code->source, code->span);
+    CodeBetween between = code_between(graph, code, statement->span.start);
+    between.span.end = code->span.end;
+    return lets_effects_pass(&between, code->source, code->span);
 }

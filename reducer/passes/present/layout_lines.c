@@ -12,19 +12,19 @@ typedef struct Bracket {
     unsigned outer; /* the indent of the line that opens it */
 } Bracket;
 
-typedef struct Breaker {
+typedef struct LineBreaker {
     Layout *layout;
     Array(Bracket) open; /* the file is the first */
     unsigned indent;     /* of the current line */
     size_t previous;     /* the last token outside directives; `count` before the first */
     bool after_block;    /* that token closed a block */
-} Breaker;
+} LineBreaker;
 
-static Bracket innermost(const Breaker *breaker) {
+static Bracket innermost(const LineBreaker *breaker) {
     return *array_last(&breaker->open);
 }
 
-static bool opens_block(const Breaker *breaker, size_t index) {
+static bool opens_block(const LineBreaker *breaker, size_t index) {
     const Layout *layout = breaker->layout;
     /* In a macro that is given bare statements, a comma or a parenthesis stands for the brace. */
     bool is_brace = lexical_is(layout->source, index, "{") ||
@@ -57,7 +57,7 @@ static bool continues_block(const Layout *layout, size_t closing, size_t index) 
             node_is(layout->slots[closing].leaf->parent->parent, "lambda_expression"));
 }
 
-static bool starts_item(const Breaker *breaker, size_t index) {
+static bool starts_item(const LineBreaker *breaker, size_t index) {
     const Layout *layout = breaker->layout;
     size_t previous = breaker->previous;
     const Node *node = started_by(layout, index);
@@ -91,12 +91,12 @@ static bool continues_string(const Source *source, size_t index) {
     return lexical_is_kind(source, index, TOKEN_STRING) && lexical_is_kind(source, index - 1, TOKEN_STRING);
 }
 
-static void start_line(Breaker *breaker, size_t index, unsigned indent) {
+static void start_line(LineBreaker *breaker, size_t index, unsigned indent) {
     breaker->layout->slots[index].gap = GAP_LINE;
     breaker->layout->slots[index].indent = breaker->indent = indent;
 }
 
-static void place_code(Breaker *breaker, size_t index) {
+static void place_code(LineBreaker *breaker, size_t index) {
     Layout *layout = breaker->layout;
     const Source *source = layout->source;
     Bracket around = innermost(breaker);
@@ -129,7 +129,7 @@ static void place_code(Breaker *breaker, size_t index) {
 }
 
 /* Pragmas within functions stand with the code; other directives at the margin. */
-static void place_directive(const Breaker *breaker, size_t index) {
+static void place_directive(const LineBreaker *breaker, size_t index) {
     Layout *layout = breaker->layout;
     Slot *slot = &layout->slots[index];
     if (lexical_starts_directive(layout->source, index)) {
@@ -141,10 +141,10 @@ static void place_directive(const Breaker *breaker, size_t index) {
 }
 
 /* A place where the current line may be wrapped. */
-typedef struct Chance {
+typedef struct WrapPoint {
     size_t index, column;
     long depth;
-} Chance;
+} WrapPoint;
 
 static bool may_wrap_before(const Layout *layout, size_t index) {
     bool in_directive = tokens_of(layout->source)->items[index].in_directive;
@@ -152,10 +152,10 @@ static bool may_wrap_before(const Layout *layout, size_t index) {
            lexical_is(layout->source, index - 1, in_directive ? "; { && ||" : ", && || + -");
 }
 
-/* Wraps at the last chance within the fewest brackets, unless that would leave the line half empty. */
+/* Wraps at the last point within the fewest brackets, unless that would leave the line half empty. */
 static void wrap_long_lines(Layout *layout) {
     const Token *tokens = tokens_of(layout->source)->items;
-    Chance chance = {0};
+    WrapPoint wrap_point = {0};
     size_t column = 0;
     long depth = 0;
     unsigned indent = 0;
@@ -163,19 +163,19 @@ static void wrap_long_lines(Layout *layout) {
         if (layout->slots[i].gap == GAP_LINE) {
             indent = layout->slots[i].indent;
             column = (size_t)indent * LAYOUT_INDENT;
-            chance = (Chance){0};
+            wrap_point = (WrapPoint){0};
         }
         column += layout->slots[i].gap == GAP_SPACE;
-        if (may_wrap_before(layout, i) && (depth <= chance.depth || chance.column < WIDTH / 2)) {
-            chance = (Chance){i, column, depth};
+        if (may_wrap_before(layout, i) && (depth <= wrap_point.depth || wrap_point.column < WIDTH / 2)) {
+            wrap_point = (WrapPoint){i, column, depth};
         }
         column += tokens[i].span.end - tokens[i].span.start;
         depth += lexical_is(layout->source, i, "( [ { <<<") - lexical_is(layout->source, i, ") ] } >>>");
-        if (column > WIDTH && chance.index) {
-            layout->slots[chance.index].gap = GAP_LINE;
-            layout->slots[chance.index].indent = indent + 2;
-            column = column - chance.column + (size_t)(indent + 2) * LAYOUT_INDENT;
-            chance = (Chance){0};
+        if (column > WIDTH && wrap_point.index) {
+            layout->slots[wrap_point.index].gap = GAP_LINE;
+            layout->slots[wrap_point.index].indent = indent + 2;
+            column = column - wrap_point.column + (size_t)(indent + 2) * LAYOUT_INDENT;
+            wrap_point = (WrapPoint){0};
         }
     }
 }
@@ -235,7 +235,7 @@ static void add_blank_lines(Layout *layout) {
 }
 
 void layout_break_lines(Layout *layout) {
-    Breaker breaker = {.layout = layout, .previous = layout->count};
+    LineBreaker breaker = {.layout = layout, .previous = layout->count};
     array_push(&breaker.open, (Bracket){.is_block = true});
     for (size_t i = 0; i < layout->count; i++) {
         if (tokens_of(layout->source)->items[i].in_directive) {

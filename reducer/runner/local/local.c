@@ -10,22 +10,22 @@
 #include "runner/script.h"
 #include "runner/trouble.h"
 
-typedef struct Card {
+typedef struct LocalGpu {
     _Atomic size_t runs;
     Child *keep_open;
-} Card;
+} LocalGpu;
 
 struct Local {
     const Gpu *gpu;
     Lanes *lanes;
-    Card *cards;
+    LocalGpu *cards;
 };
 
 Local *local_new(const Gpu *gpu) {
     Local *local = memory_new(sizeof *local);
     *local = (Local){.gpu = gpu,
                      .lanes = lanes_new(gpu->devices.count),
-                     .cards = memory_new((gpu->devices.count + 1) * sizeof(Card))};
+                     .cards = memory_new((gpu->devices.count + 1) * sizeof(LocalGpu))};
     return local;
 }
 
@@ -47,7 +47,7 @@ static Strings query_words(const char *device, const char *mode) {
     return words;
 }
 
-static void keep_awake(Card *card, const char *device) {
+static void keep_awake(LocalGpu *card, const char *device) {
     if (card->runs++ == 1) {
         Strings words = query_words(device, "hold");
         card->keep_open = child_start(&(Command){.words = &words}, (ChildOptions){0});

@@ -18,12 +18,12 @@ struct Preludes {
     Map by_flags, outlines, names;
 };
 
-typedef struct Making {
+typedef struct PreludeJob {
     Preludes *preludes;
     const Command *nvcc;
     const Stages *stages;
     Strings words; /* the preprocessor's, without any forced include */
-} Making;
+} PreludeJob;
 
 /* Looked up by the compilers themselves, for `new`, launches, typeid and the like. */
 static const char implied_names[] =
@@ -89,16 +89,16 @@ static void *share(Preludes *preludes, Map *map, Hash key, void *value, void (*r
 }
 
 /* Preprocesses `source`, with more flags. The caller frees the result; NULL on failure. */
-static char *preprocess(const Making *making, const char *flags, const char *source) {
-    Strings words = strings_copy(&making->words), more = strings_split(flags, " ");
+static char *preprocess(const PreludeJob *job, const char *flags, const char *source) {
+    Strings words = strings_copy(&job->words), more = strings_split(flags, " ");
     strings_extend(&words, &more);
     strings_add(&words, "-");
     strings_free(&more);
-    Command command = *making->nvcc;
+    Command command = *job->nvcc;
     command.input = source;
     command.separate_errors = true;
     command.limits.output_bytes = 0;
-    Outcome outcome = stages_run(making->stages, &command, words);
+    Outcome outcome = stages_run(job->stages, &command, words);
     char *text = outcome_succeeded(&outcome) ? text_take(&outcome.output) : NULL;
     outcome_free(&outcome);
     return text;
@@ -136,14 +136,13 @@ static Text macro_changes(const char *before, const char *after) {
     return changes;
 }
 
-static char *write_macros(const Making *making) {
-    char *before = preprocess(making, "-dM", ""),
-         *after = preprocess(making, "-dM -include cuda_runtime.h", "");
+static char *write_macros(const PreludeJob *job) {
+    char *before = preprocess(job, "-dM", ""), *after = preprocess(job, "-dM -include cuda_runtime.h", "");
     char *path = NULL;
     if (before && after) {
         Text changes = macro_changes(before, after);
-        path = path_join(making->preludes->folder,
-                         hash_name(hash_bytes(text_string(&changes), changes.size)).text);
+        path =
+            path_join(job->preludes->folder, hash_name(hash_bytes(text_string(&changes), changes.size)).text);
         if (!file_exists(path) && !file_replace(path, text_string(&changes), changes.size, NULL)) {
             string_set(&path, NULL);
         }
@@ -156,14 +155,14 @@ static char *write_macros(const Making *making) {
 
 /* The generated host code includes this header twice. The second time it brings macros and functions
  * that use the prelude's declarations. */
-static const Map *generated_names(const Making *making, Hash key) {
-    Preludes *preludes = making->preludes;
+static const Map *generated_names(const PreludeJob *job, Hash key) {
+    Preludes *preludes = job->preludes;
     Map *names = find(preludes, &preludes->names, key);
     if (names) {
         return names;
     }
     char *text =
-        preprocess(making, "-dD -P -U__CUDACC__ -D__CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__",
+        preprocess(job, "-dD -P -U__CUDACC__ -D__CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__",
                    "#include \"crt/host_runtime.h\"\nsecond_time\n#include \"crt/host_runtime.h\"\n");
     const char *second = text ? strstr(text, "second_time") : NULL;
     if (second) {
@@ -203,11 +202,11 @@ static Map spellings_in(const char *text) {
 }
 
 /* A header of the project may be found in the place of one of the prelude's. */
-static Hash find_rivals(const Making *making, const Map *spellings) {
+static Hash find_rivals(const PreludeJob *job, const Map *spellings) {
     Hash rivals = {0};
-    array_each (word, &making->words) {
+    array_each (word, &job->words) {
         const char *name = string_starts(*word, "-I") ? *word + strlen("-I") : *word;
-        char *folder = path_join(making->nvcc->folder ? making->nvcc->folder : ".", name);
+        char *folder = path_join(job->nvcc->folder ? job->nvcc->folder : ".", name);
         size_t count = name[0] != '/' && file_is_folder(folder) ? spellings->entries.count : 0;
         for (size_t i = 0; i < count; i++) {
             char *file = string_format("%s/%s", folder, spellings->entries.items[i].key);
@@ -222,30 +221,30 @@ static Hash find_rivals(const Making *making, const Map *spellings) {
 }
 
 /* NULL if it may work another time. One without an outline never will. */
-static Prelude *make(const Making *making) {
-    char *text = preprocess(making, "-fno-working-directory -include cuda_runtime.h", "");
+static Prelude *make(const PreludeJob *job) {
+    char *text = preprocess(job, "-fno-working-directory -include cuda_runtime.h", "");
     if (!text) {
         return NULL;
     }
     Prelude *prelude = memory_new(sizeof *prelude);
     prelude->spellings = spellings_in(text);
-    prelude->rivals = find_rivals(making, &prelude->spellings);
+    prelude->rivals = find_rivals(job, &prelude->spellings);
     bool reads_project = pattern_search("^# \\d+ \"[^/<]", text, NULL);
     Hash key = hash_bytes(text, strlen(text));
-    prelude->outline = reads_project ? NULL : outline_of(making->preludes, text, key);
+    prelude->outline = reads_project ? NULL : outline_of(job->preludes, text, key);
     free(text);
     if (prelude->outline &&
-        !((prelude->macros = write_macros(making)) && (prelude->names = generated_names(making, key)))) {
+        !((prelude->macros = write_macros(job)) && (prelude->names = generated_names(job, key)))) {
         release_prelude(prelude);
         return NULL;
     }
     return prelude;
 }
 
-static const Prelude *find_or_make(const Making *making, Hash key) {
-    Preludes *preludes = making->preludes;
+static const Prelude *find_or_make(const PreludeJob *job, Hash key) {
+    Preludes *preludes = job->preludes;
     Prelude *prelude = find(preludes, &preludes->by_flags, key);
-    if (!prelude && (prelude = make(making))) {
+    if (!prelude && (prelude = make(job))) {
         prelude = share(preludes, &preludes->by_flags, key, prelude, release_prelude);
     }
     return prelude;
@@ -253,21 +252,21 @@ static const Prelude *find_or_make(const Making *making, Hash key) {
 
 const Prelude *preludes_get(Preludes *preludes, const Command *nvcc, const Stages *stages,
                             const PreludeView *view) {
-    Making making = {.preludes = preludes, .nvcc = nvcc, .stages = stages};
+    PreludeJob job = {.preludes = preludes, .nvcc = nvcc, .stages = stages};
     Hash key = {0};
     for (size_t i = 0; i < view->words.count; i++) {
         if (string_equal(view->words.items[i], "-include")) {
             i++;
         } else {
-            strings_add(&making.words, view->words.items[i]);
+            strings_add(&job.words, view->words.items[i]);
             key = hash_add_string(key, view->words.items[i]);
         }
     }
-    const Prelude *prelude = find_or_make(&making, key);
-    Hash rivals = prelude ? find_rivals(&making, &prelude->spellings) : (Hash){0};
+    const Prelude *prelude = find_or_make(&job, key);
+    Hash rivals = prelude ? find_rivals(&job, &prelude->spellings) : (Hash){0};
     if (prelude && !hash_equal(rivals, prelude->rivals)) {
-        prelude = find_or_make(&making, hash_add(key, rivals));
+        prelude = find_or_make(&job, hash_add(key, rivals));
     }
-    strings_free(&making.words);
+    strings_free(&job.words);
     return prelude && prelude->outline ? prelude : NULL;
 }

@@ -351,8 +351,8 @@ static void add_sameness(Report *report) {
     const Strings *checked = &result->failure->checked;
     if (result_only_restates(result)) {
         text_add(&report->text,
-                 "**This may only restate the error.** cured did not keep the code that computes "
-                 "the bad values, so the project's mistake may not be in the reproducer.");
+                 "**This may only restate the error.** cured did not trace where the bad values come from, "
+                 "so a cut may have removed the project's mistake.");
     } else if (result->keeps_cause) {
         text_add(&report->text,
                  "**The cause is kept:** the failing statement, and the code that its bad values come from.");

@@ -29,6 +29,7 @@ typedef enum JudgeInput {
 typedef struct Evidence {
     const JudgeContext *context;
     const Reference *kept; /* the failure to look for; NULL until one is adopted */
+    Notes *unconfirmed; /* of `kept`, in a further run of the original: they lose what it does not repeat */
     JudgeInput input;
     Request request;
     Observation observation;

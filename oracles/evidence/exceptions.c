@@ -3,6 +3,10 @@
 #include "base/demangle.h"
 #include "oracles/evidence/wording.h"
 
+bool exception_is_uncaught(const Failure *failure) {
+    return failure->reason && string_starts(failure->reason, EXCEPTION_UNCAUGHT);
+}
+
 size_t exception_last(const Evidence *evidence, size_t before) {
     for (size_t index = before < trace_count(evidence) ? before : trace_count(evidence); index-- > 0;) {
         if (event_is(trace_at(evidence, index), "throw")) {

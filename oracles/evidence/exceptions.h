@@ -3,6 +3,10 @@
 
 #include "oracles/evidence/trace.h"
 
+/* Opens the message and the reason of an abort over an exception. */
+#define EXCEPTION_UNCAUGHT "uncaught "
+bool exception_is_uncaught(const Failure *failure);
+
 /* The index of the last one before that index, or TRACE_END. */
 size_t exception_last(const Evidence *evidence, size_t before);
 /* Whether a line of the output has the first line of the event's what(). Either may be NULL. */

@@ -13,16 +13,20 @@ typedef struct Notes {
     json_t *names;           /* of names_remember */
     bool any_kernel;         /* the kernel is only a guess, and no part of the fingerprint */
 
-    json_t *pointers;            /* of pointers_note */
+    /* Of the invariants in same_bug/, whose files say more. */
+    Strings values;              /* of the bad operands */
+    json_t *chain;               /* the calls that led to the failure */
+    json_t *pointers;            /* of the failing launch */
     Strings accesses;            /* what is wrong with a copy's destination and with its source, or "" */
     bool in_bounds, initialized; /* memcheck and initcheck find nothing */
     char *numbers;               /* in the line that tells of a wrong result, if they repeat */
-    unsigned breaches;           /* the rules of its test that a wrong result breaks */
-    char *library;               /* in which the host dies */
-    char *linkage;               /* by which the linker seeks a name that the project defines */
-    char *sizes;                 /* the numbers of a diagnostic about a size */
-    char *valid_under;           /* the path of another compiler that accepts the unit */
-    char *patch;                 /* the control's, as patch_restate gives it */
+
+    unsigned breaches; /* the rules of its test that a wrong result breaks */
+    char *library;     /* in which the host dies */
+    char *linkage;     /* by which the linker seeks a name that the project defines */
+    char *sizes;       /* the numbers of a diagnostic about a size */
+    char *valid_under; /* the path of another compiler that accepts the unit */
+    char *patch;       /* the control's, as patch_restate gives it */
 
     bool unmeasured;     /* the runs that measure the rate were cut short */
     bool one_connection; /* see judge/connections.h */

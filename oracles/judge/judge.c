@@ -8,17 +8,18 @@
 #include "oracles/control/control.h"
 #include "oracles/control/patch.h"
 #include "oracles/evidence/cuda_errors.h"
+#include "oracles/evidence/precursors.h"
 #include "oracles/evidence/sanitizer_run.h"
 #include "oracles/explain/diagnosis.h"
+#include "oracles/judge/audit.h"
 #include "oracles/judge/connections.h"
 #include "oracles/judge/examination.h"
 #include "oracles/judge/recording.h"
 #include "oracles/judge/ruling.h"
 #include "oracles/judge/stored.h"
 #include "oracles/kinds/table.h"
-#include "oracles/same_bug/control_passes.h"
 #include "oracles/same_bug/fingerprint.h"
-#include "oracles/same_bug/pointers.h"
+#include "oracles/same_bug/invariants.h"
 
 /* A failure counts as certain once it has shown in every one of the first runs. Else its rate is measured in
  * more, and a candidate is repeated until a miss has no more than this chance. */
@@ -34,6 +35,7 @@ struct Judge {
     const Program *examined; /* by the last judge_examine... */
     Examination *last;       /* ...and what that saw */
     Reference kept;
+    Auditor *auditor;
     Strings environment; /* of a candidate's run */
     double deadline;     /* of the runs that measure the failure; 0 for none */
 };
@@ -89,6 +91,7 @@ static void set_match(Judge *judge, char *expression) {
 Judge *judge_new(const Goal *goal, const Machine *machine, Observer observer) {
     Judge *judge = memory_new(sizeof *judge);
     judge->context = (JudgeContext){.goal = goal, .machine = machine, .observer = observer};
+    judge->auditor = auditor_new();
     set_match(judge, string_copy(goal->match));
     if (goal->test) {
         Text script = {0};
@@ -124,6 +127,7 @@ void judge_delete(Judge *judge) {
     if (judge) {
         forget_examination(judge);
         reference_free(&judge->kept);
+        auditor_delete(judge->auditor);
         strings_free(&judge->environment);
         set_match(judge, NULL);
         test_rules_free(&judge->context.rules);
@@ -166,11 +170,13 @@ static Evidence evidence_for(const Judge *judge, const Program *program, const C
 typedef struct VerdictTally {
     unsigned runs, failures;
     double seconds;
-    char *trouble; /* ends the counting */
+    char *trouble;      /* ends the counting */
+    Notes *unconfirmed; /* where the runs are the original's */
 } VerdictTally;
 
 static void count_run(const Judge *judge, const Program *program, const Cancel *cancel, VerdictTally *tally) {
     Evidence evidence = evidence_for(judge, program, cancel);
+    evidence.unconfirmed = tally->unconfirmed;
     Verdict verdict = judge_run(&evidence, DEPTH_FINGERPRINT);
     if (verdict.ruling == RULED_NOTHING) {
         tally->trouble = string_copy(verdict.detail);
@@ -204,7 +210,7 @@ static bool needs_more_runs(const Judge *judge, const VerdictTally *tally) {
 }
 
 static bool measure(Judge *judge, const Program *program, const Cancel *cancel, Error *error) {
-    VerdictTally tally = {0};
+    VerdictTally tally = {.unconfirmed = &judge->kept.notes};
     Cancel limited = {.parent = cancel, .deadline = judge->deadline};
     while (!tally.trouble && needs_more_runs(judge, &tally)) {
         count_run(judge, program, &limited, &tally);
@@ -257,7 +263,7 @@ static bool try_control(Judge *judge, const Program *program, const Cancel *canc
         return true;
     }
     Evidence evidence = evidence_for(judge, program, cancel);
-    char *rejection = control_reject_reason(&evidence, judge->kept.oracle, judge->kept.failure.repeats);
+    char *rejection = invariant_control.reject_reason(&evidence, NULL);
     bool passes = !rejection && !evidence.trouble;
     if (evidence.trouble) {
         error_set(error, "%s", evidence.trouble);
@@ -316,8 +322,10 @@ static bool remember(Judge *judge, Error *error) {
     kept->time_limit = goal->time_limit > 0
                            ? goal->time_limit
                            : slack_seconds + slack_factor * evidence_outcome(evidence)->seconds;
-    kept->notes.pointers = pointers_note(evidence, last->chosen);
     bool adopted = !kept->oracle->adopt || kept->oracle->adopt(evidence, last->chosen, kept, error);
+    if (adopted) {
+        invariants_learn(evidence, last->chosen, kept);
+    }
     return evidence->trouble ? error_set(error, "%s", evidence->trouble) : adopted;
 }
 
@@ -350,11 +358,26 @@ bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Fai
         try_one_connection(judge, program, cancel);
         find_coverage(judge, program, cancel);
     }
+    judge->kept.failure.precursors = precursors_find(&judge->last->evidence, judge->last->chosen);
     failure_free(failure);
     *failure = failure_copy(&judge->kept.failure);
     diagnose(&judge->last->evidence, judge->last->chosen, failure);
     forget_examination(judge);
     return true;
+}
+
+void judge_locate(Judge *judge, const Cancel *cancel, Failure *failure) {
+    Examination *last = judge->last;
+    if (!last || !last->chosen || last->chosen->oracle != &oracle_kernel_fault) {
+        return;
+    }
+    last->evidence.request.cancel = cancel;
+    Reference located = reference_new(&last->evidence, &last->failures, last->chosen);
+    located.oracle->adopt(&last->evidence, last->chosen, &located, NULL);
+    failure_free(failure);
+    *failure = failure_copy(&located.failure);
+    diagnose(&last->evidence, last->chosen, failure);
+    reference_free(&located);
 }
 
 static void save_match(const Judge *judge, json_t *saved) {
@@ -397,6 +420,11 @@ Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *ca
         }
         verdict_free(&verdict);
     }
+}
+
+Verdict judge_audit(Judge *judge, const Program *original, const Program *candidate, const Cancel *cancel) {
+    Evidence evidence = evidence_for(judge, candidate, cancel);
+    return auditor_rule(judge->auditor, &evidence, original);
 }
 
 json_t *judge_record(Judge *judge, const Program *instrumented, const Cancel *cancel) {

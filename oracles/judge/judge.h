@@ -31,6 +31,9 @@ void judge_set_test(Judge *judge, const TestRules *rules);
 Finding judge_examine(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure,
                       Error *why);
 
+/* After judge_examine, in place of judge_adopt: for a kernel's fault, finds the statement with memcheck and
+ * completes `failure` with it. */
+void judge_locate(Judge *judge, const Cancel *cancel, Failure *failure);
 /* Whether judge_examine found nothing because the test is skipped. */
 bool judge_found_skip(const Judge *judge);
 
@@ -53,6 +56,9 @@ void judge_restore_traits(const Judge *judge, Failure *failure);
 
 /* After judge_adopt or judge_restore. The candidate need not print the error. Threads may call it at once. */
 Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *cancel);
+/* For a candidate that judge_candidate has accepted: the invariants that need builds of their own. `original`
+ * is the same in every call. Threads may call it at once. */
+Verdict judge_audit(Judge *judge, const Program *original, const Program *candidate, const Cancel *cancel);
 /* Builds and runs a variant of the original as a candidate is run. If it shows the same error at the same
  * site, in whatever words: its events up to and including the failure's own, or all if that has none, with
  * the files and lines of the original project in their stacks. Else NULL. The caller releases the result. */

@@ -7,9 +7,8 @@
 #include "oracles/judge/inconclusive.h"
 #include "oracles/judge/stored.h"
 #include "oracles/kinds/table.h"
-#include "oracles/same_bug/control_passes.h"
 #include "oracles/same_bug/fingerprint.h"
-#include "oracles/same_bug/pointers.h"
+#include "oracles/same_bug/invariants.h"
 
 static Verdict ruled(Ruling ruling, char *detail) {
     return (Verdict){.ruling = ruling, .detail = detail};
@@ -85,19 +84,6 @@ static char *output_reject_reason(const Evidence *evidence, const ObservedFailur
     return NULL;
 }
 
-static char *bug_reject_reason(Evidence *evidence, const ObservedFailure *observed) {
-    const Reference *kept = evidence->kept;
-    char *rejection = pointers_reject_reason(kept->notes.pointers, evidence, observed);
-    if (!rejection && kept->oracle->reject_reason) {
-        rejection = kept->oracle->reject_reason(evidence, observed);
-    }
-    if (!rejection && control_is_set(&evidence->context->goal->control)) {
-        rejection =
-            control_reject_reason(evidence, kept->oracle, kept->failure.repeats ? kept->failure.repeats : 1);
-    }
-    return rejection;
-}
-
 /* The kept failure as this reproducer has it. */
 static json_t *restate(const Evidence *evidence, const ObservedFailures *failures,
                        const ObservedFailure *observed) {
@@ -139,7 +125,10 @@ static Verdict rule_on_presence(Evidence *evidence, const ObservedFailures *fail
     }
     char *rejection = output_reject_reason(evidence, observed, depth);
     if (!rejection && depth == DEPTH_SAME_BUG) {
-        rejection = bug_reject_reason(evidence, observed);
+        rejection = invariants_reject_reason(evidence, observed);
+    }
+    if (!rejection && evidence->unconfirmed) {
+        invariants_confirm(evidence, observed, evidence->unconfirmed);
     }
     Verdict verdict = ruled(rejection ? RULED_DIFFERENT : RULED_SAME, rejection);
     verdict.silent = !rejection && observed->silent;

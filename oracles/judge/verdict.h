@@ -30,6 +30,7 @@ typedef struct Verdict {
     /* Of judge_reproducer, with RULED_SAME: a state for judge_restore that is in the reproducer's own names.
      * It needs no origins and tells nothing of the original project, so this is what `cured verify` gets. */
     json_t *saved;
+    Strings checked; /* of judge_audit, with RULED_SAME: as in a Failure */
 } Verdict;
 
 void verdict_free(Verdict *verdict);

@@ -110,22 +110,7 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
         !control_is_set(&evidence->context->goal->control)) {
         kept->failure.guard = GUARD_ARGUMENTS;
     }
-    kept->notes.accesses = json_strings_value(json_object_get(observed->event, "accesses"));
     return true;
-}
-
-/* The reason tells of only one of a copy's pointers. */
-static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) {
-    static const char *const names[] = {"destination", "source"};
-    const Strings *kept = &evidence->kept->notes.accesses;
-    const json_t *seen = json_object_get(observed->event, "accesses");
-    for (size_t index = 0; index < kept->count && index < COUNT_OF(names); index++) {
-        const char *fault = json_string_value(json_array_get(seen, index));
-        if (fault && *fault && !string_equal(fault, kept->items[index])) {
-            return string_format("has a bad %s: %s", names[index], fault);
-        }
-    }
-    return NULL;
 }
 
 const Oracle oracle_cuda_error = {
@@ -134,5 +119,4 @@ const Oracle oracle_cuda_error = {
     .is_timeless = true,
     .find = find,
     .adopt = adopt,
-    .reject_reason = reject_reason,
 };

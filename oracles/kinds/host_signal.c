@@ -36,14 +36,12 @@ static const struct {
     {SIGSYS, "SIGSYS", "sys"},
 };
 
-static const char uncaught[] = "uncaught ";
-
 /* What the C and C++ libraries say before they abort. */
 static const struct {
     const char *pattern, *prefix;
 } last_words[] = {
     {"Assertion [`'](.*)' failed", "failed assertion "},
-    {"terminate called after throwing an instance of ('.*')", uncaught},
+    {"terminate called after throwing an instance of ('.*')", EXCEPTION_UNCAUGHT},
     {"^((?:free|malloc|realloc|munmap_chunk)\\(\\): .*|double free .*|corrupted .*)", ""},
     {"(pure virtual method called|stack smashing detected|buffer overflow detected)", ""},
 };
@@ -95,7 +93,7 @@ static void find_escaped(const Evidence *evidence, size_t order, ObservedFailure
         observed->event = event;
         event_describe(evidence, event, failure);
         failure->call = string_copy("SIGABRT");
-        failure->message = string_format("%s'%s'", uncaught, type);
+        failure->message = string_format("%s'%s'", EXCEPTION_UNCAUGHT, type);
         failure->reason = wording_shape(failure->message);
     }
     free(type);
@@ -133,10 +131,6 @@ static void find(Evidence *evidence, ObservedFailures *out) {
     }
 }
 
-static bool was_thrown(const Failure *failure) {
-    return failure->reason && string_starts(failure->reason, uncaught);
-}
-
 /* The library, without its version, in which code that is not the project's died; else NULL. */
 static char *fatal_library(const Failure *failure) {
     const Frame *top = failure->stack.items;
@@ -157,7 +151,7 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
 
 static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) {
     char *library = fatal_library(&observed->failure), *rejection = NULL;
-    if (!was_thrown(&observed->failure) && !string_equal(library, evidence->kept->notes.library)) {
+    if (!exception_is_uncaught(&observed->failure) && !string_equal(library, evidence->kept->notes.library)) {
         rejection = string_format("dies in %s instead", library ? library : "its own code");
     }
     free(library);

@@ -6,7 +6,6 @@
 #include "oracles/evidence/sanitizer_run.h"
 #include "oracles/evidence/wording.h"
 #include "oracles/kinds/kinds.h"
-#include "oracles/kinds/soundness.h"
 
 static size_t first_fault(const Evidence *evidence) {
     for (size_t index = 0; index < trace_count(evidence); index++) {
@@ -109,7 +108,6 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
         kept->failure.access = string_copy(finding->failure.reason);
         kept->failure.finding = string_copy(finding->failure.message);
         kept->notes.access = anchor_new(evidence->request.program, &finding->failure.fault);
-        soundness_note(evidence, &oracle_memcheck, kept);
         strings_add_new(&kept->flags, SANITIZER_BUILD_FLAG);
     }
     bool guarded = kept->failure.fault.file != NULL,
@@ -133,8 +131,6 @@ static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) 
         rejection = string_copy("faults at another statement");
     } else if (!string_equal(finding->failure.reason, kept->failure.access)) {
         rejection = string_format("faults for another reason: %s", finding->failure.reason);
-    } else {
-        rejection = soundness_reject_reason(evidence);
     }
     observed_failures_free(&findings);
     return rejection;

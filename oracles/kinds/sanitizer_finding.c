@@ -2,7 +2,6 @@
  * kernel and its statement, and a race by both of its statements. */
 #include "oracles/evidence/sanitizer_run.h"
 #include "oracles/kinds/kinds.h"
-#include "oracles/kinds/soundness.h"
 
 static const char *tool_of(const Oracle *oracle) {
     return oracle == &oracle_race ? "racecheck" : oracle->name;
@@ -48,10 +47,10 @@ static void find_with(const Oracle *oracle, Evidence *evidence, ObservedFailures
 }
 
 static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference *kept, Error *error) {
+    (void)evidence;
     (void)error;
     strings_add_new(&kept->flags, SANITIZER_BUILD_FLAG);
     kept->failure.guard = observed->failure.fault.file ? GUARD_STATEMENT : GUARD_KERNEL;
-    soundness_note(evidence, observed->oracle, kept);
     return true;
 }
 
@@ -63,7 +62,7 @@ static bool is_warning(const Failure *failure) {
 static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) {
     return is_warning(&observed->failure) && !is_warning(&evidence->kept->failure)
                ? string_copy("gets only a warning")
-               : soundness_reject_reason(evidence);
+               : NULL;
 }
 
 #define SANITIZER_ORACLE(tool, ...)                                      \

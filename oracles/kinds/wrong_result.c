@@ -178,26 +178,6 @@ static void find(Evidence *evidence, ObservedFailures *out) {
     }
 }
 
-/* A line with a time or an address in it, or the outcome of a race, has other numbers each time. */
-static bool repeats_its_numbers(Evidence *evidence, const char *numbers) {
-    enum { RUNS = 3 };
-    bool repeats = true;
-    for (int run = 0; repeats && run < RUNS; run++) {
-        Evidence again = evidence_further(evidence, INPUT_ORIGINAL, evidence->request);
-        ObservedFailures failures = {0};
-        if (tells_by_itself(&again)) {
-            add(&again, telling_line(&again), false, &failures);
-        }
-        const char *line = failures.count ? failures.items[0].failure.message : NULL;
-        char *seen = line ? wording_numbers(line) : NULL;
-        repeats = string_equal(seen, numbers);
-        free(seen);
-        observed_failures_free(&failures);
-        evidence_free(&again);
-    }
-    return repeats;
-}
-
 static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference *kept, Error *error) {
     if (!ruled_result_adopt(evidence, kept, error)) {
         return false;
@@ -207,8 +187,6 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
     if (!thrown_at && control_is_set(&evidence->context->goal->control)) {
         /* The control tells bugs apart, and the last launch is only a guess at the guilty one. */
         anchor_free(&kept->notes.site);
-        json_decref(kept->notes.pointers);
-        kept->notes.pointers = NULL;
         kept->notes.any_kernel = true;
         return true;
     }
@@ -216,11 +194,6 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
     if (thrown_at) {
         kept->failure.fault = frame_copy(thrown_at);
     }
-    char *numbers = observed->failure.message ? wording_numbers(observed->failure.message) : NULL;
-    if (numbers && repeats_its_numbers(evidence, numbers)) {
-        kept->notes.numbers = string_copy(numbers);
-    }
-    free(numbers);
     return true;
 }
 
@@ -233,12 +206,7 @@ static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) 
     if (notes->check.path && !anchor_holds(&notes->check, evidence->request.program, seen->reported.items)) {
         return string_copy("another check fails");
     }
-    const char *wanted = notes->numbers;
-    char *numbers = wanted && seen->message ? wording_numbers(seen->message) : NULL;
-    bool same = wanted && failure_is_assertion(seen) ? assertion_values_agree(&evidence->kept->failure, seen)
-                                                     : string_equal(numbers, wanted);
-    free(numbers);
-    return same ? NULL : string_format("gives another result: %s", seen->message ? seen->message : "none");
+    return NULL;
 }
 
 const Oracle oracle_wrong_result = {

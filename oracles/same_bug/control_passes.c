@@ -1,7 +1,7 @@
-#include "oracles/same_bug/control_passes.h"
-
+/* The program passes under the goal's control, in as many runs as a flaky failure needs to show. */
 #include "oracles/control/control.h"
 #include "oracles/kinds/table.h"
+#include "oracles/same_bug/invariant.h"
 
 static char *first_failure(Evidence *control, const Oracle *oracle) {
     if (control->observation.reach == REACHED_FAILED_BUILD) {
@@ -24,11 +24,16 @@ static char *first_failure(Evidence *control, const Oracle *oracle) {
     return rejection;
 }
 
-char *control_reject_reason(Evidence *evidence, const Oracle *oracle, unsigned runs) {
+static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) {
+    const Reference *kept = evidence->kept;
+    unsigned runs = !control_is_set(&evidence->context->goal->control) ? 0
+                    : kept->failure.repeats                            ? kept->failure.repeats
+                                                                       : 1;
+    (void)observed;
     char *rejection = NULL;
     for (unsigned count = 0; count < runs && !rejection && !evidence->trouble; count++) {
         ControlRun *run = control_run_new(evidence);
-        rejection = first_failure(&run->evidence, oracle);
+        rejection = first_failure(&run->evidence, kept->oracle);
         if (run->evidence.trouble && !evidence->trouble) {
             evidence->trouble = string_copy(run->evidence.trouble);
         }
@@ -36,3 +41,13 @@ char *control_reject_reason(Evidence *evidence, const Oracle *oracle, unsigned r
     }
     return rejection;
 }
+
+static void claim(const Comparison *comparison, Strings *claims) {
+    const Control *control = &comparison->goal->control;
+    if (control_is_set(control)) {
+        strings_add(claims,
+                    control->patch ? "the project's patch makes it pass" : "it passes under the control");
+    }
+}
+
+const Invariant invariant_control = {.reject_reason = reject_reason, .claim = claim};

@@ -1,7 +1,8 @@
-/* The note is {"symbol": the mangled kernel, "parameters": [{"name", "health"}]}. */
-#include "oracles/same_bug/pointers.h"
+/* The pointers of the failing launch or copy stay as sound as they were: deleting a cudaMalloc or an upload
+ * gives a fault at the same statement, and is another bug. Parameters may go, so they are known by name where
+ * the source has it. The note is {"symbol": the mangled kernel, "parameters": [{"name", "health"}]}. */
+#include "oracles/same_bug/invariant.h"
 
-#include "oracles/kinds/soundness.h"
 #include "program/lexical.h"
 
 /* A candidate's parameter may be healthier than the original's, never less so. */
@@ -77,7 +78,7 @@ static size_t parameter_count(const json_t *launch, const Strings *names) {
     return count;
 }
 
-json_t *pointers_note(const Evidence *evidence, const ObservedFailure *observed) {
+static json_t *note_pointers(const Evidence *evidence, const ObservedFailure *observed) {
     const json_t *launch = observed->launch;
     if (!json_object_get(launch, "pointers")) {
         return NULL;
@@ -109,7 +110,8 @@ static size_t position_of(const json_t *noted, size_t index, const json_t *launc
     return same_signature ? index : SIZE_MAX;
 }
 
-char *pointers_reject_reason(const json_t *noted, const Evidence *evidence, const ObservedFailure *observed) {
+static char *launch_reject_reason(const json_t *noted, const Evidence *evidence,
+                                  const ObservedFailure *observed) {
     const json_t *parameters = json_object_get(noted, "parameters");
     if (!parameters) {
         return NULL;
@@ -119,7 +121,8 @@ char *pointers_reject_reason(const json_t *noted, const Evidence *evidence, cons
     for (size_t index = 0; !rejection && index < json_array_size(parameters); index++) {
         size_t position = position_of(noted, index, observed->launch, &names);
         PointerHealth health = health_of(observed->launch, position);
-        health = health == HEALTH_UNWRITTEN && soundness_sees_reads(evidence->kept) ? HEALTH_WRITTEN : health;
+        /* Where initcheck sees every read, memory that is not read need not be written. */
+        health = health == HEALTH_UNWRITTEN && evidence->kept->notes.initialized ? HEALTH_WRITTEN : health;
         if (position != SIZE_MAX && health < json_get_integer(json_array_get(parameters, index), "health")) {
             rejection = string_format("argument %zu %s", position + 1, healths[health].complaint);
         }
@@ -127,3 +130,35 @@ char *pointers_reject_reason(const json_t *noted, const Evidence *evidence, cons
     strings_free(&names);
     return rejection;
 }
+
+/* The reason tells of only one of a copy's pointers. */
+static char *copy_reject_reason(const Evidence *evidence, const ObservedFailure *observed) {
+    static const char *const names[] = {"destination", "source"};
+    const Strings *kept = &evidence->kept->notes.accesses;
+    const json_t *seen = json_object_get(observed->event, "accesses");
+    for (size_t index = 0; index < kept->count && index < COUNT_OF(names); index++) {
+        const char *fault = json_string_value(json_array_get(seen, index));
+        if (fault && *fault && !string_equal(fault, kept->items[index])) {
+            return string_format("has a bad %s: %s", names[index], fault);
+        }
+    }
+    return NULL;
+}
+
+static void learn(Evidence *original, const ObservedFailure *observed, Reference *kept) {
+    kept->notes.pointers = kept->notes.any_kernel ? NULL : note_pointers(original, observed);
+    kept->notes.accesses = json_strings_value(json_object_get(observed->event, "accesses"));
+}
+
+static char *reject_reason(Evidence *candidate, const ObservedFailure *observed) {
+    char *reason = launch_reject_reason(candidate->kept->notes.pointers, candidate, observed);
+    return reason ? reason : copy_reject_reason(candidate, observed);
+}
+
+static void claim(const Comparison *comparison, Strings *claims) {
+    if (json_array_size(json_object_get(comparison->kept->notes.pointers, "parameters"))) {
+        strings_add(claims, "the kernel's pointers are allocated as in the project");
+    }
+}
+
+const Invariant invariant_pointers = {.learn = learn, .reject_reason = reject_reason, .claim = claim};

@@ -54,6 +54,9 @@ int command_check(const Options *options, Error *error) {
     interrupt_at(options->max_time > 0 ? clock_now() + options->max_time : 0);
     Finding finding =
         setup_open(&setup, options, error) ? find_failure(&setup, &subject, error) : FOUND_UNDECIDED;
+    if (subject.judge && (finding == FOUND_GOAL || finding == FOUND_OTHER)) {
+        judge_locate(subject.judge, interrupt_first(), &subject.failure);
+    }
     int status = conclude(&setup, &subject, finding, error);
     subject_free(&subject);
     setup_close(&setup);

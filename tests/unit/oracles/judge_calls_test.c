@@ -263,8 +263,9 @@ static void a_bad_pitch_stays_on_its_side(void **state) {
     Theatre theatre = {.plain.events = BAD_PITCH(512, 4)};
     (void)state;
     theatre_adopt(&theatre, source);
-    theatre.plain.events = BAD_PITCH(8, 0);
     assert_ruling(&theatre, "shrink()", "", RULED_SAME, NULL);
+    theatre.plain.events = BAD_PITCH(512, 0);
+    assert_ruling(&theatre, "shrink()", "", RULED_DIFFERENT, "another spitch");
     theatre.plain.events = BAD_PITCH(0, 0);
     assert_ruling(&theatre, "shrink()", "", RULED_DIFFERENT, "destination pitch");
     theatre_close(&theatre);

@@ -1,5 +1,7 @@
 #include "scenes.h"
 
+#include <pthread.h>
+
 #include "program/edit.h"
 
 static json_t *events_of(const Scene *scene) {
@@ -14,6 +16,22 @@ static json_t *events_of(const Scene *scene) {
 
 static bool has(const Strings *list, const char *word) {
     return list && strings_have(list, word);
+}
+
+/* NULL unless the Request is an audit's. */
+static const Scene *audit_scene(const Theatre *theatre, const Request *request) {
+    static const Scene refusal = {1, .tool = "gcc", .output = "unrecognized option -ftrivial-auto-var-init"};
+    if (theatre->cannot_fill_stack && (has(request->flags, "-Xcompiler=-ftrivial-auto-var-init=zero") ||
+                                       has(request->flags, "-Xcompiler=-ftrivial-auto-var-init=pattern"))) {
+        return &refusal;
+    }
+    bool is_original = request->program == theatre->program;
+    const Scene *scene = has(request->flags, "-Xcompiler=-fsanitize=address")
+                             ? (is_original ? &theatre->original_sanitized : &theatre->sanitized)
+                         : has(request->environment, "CURED_FILL=0")
+                             ? (is_original ? &theatre->original_zeroed : &theatre->zeroed)
+                             : NULL;
+    return scene && (scene->output || scene->events || scene->ending) ? scene : NULL;
 }
 
 static const Scene *scene_for(Theatre *theatre, const Request *request) {
@@ -34,6 +52,9 @@ static const Scene *scene_for(Theatre *theatre, const Request *request) {
     if (good_flags->count && has(request->flags, good_flags->items[0])) {
         return &theatre->control;
     }
+    if (audit_scene(theatre, request)) {
+        return audit_scene(theatre, request);
+    }
     if (blocking || request->trial == TRIAL_SCRIPT) {
         return blocking ? &theatre->blocking : &theatre->script;
     }
@@ -46,11 +67,14 @@ static Observation observe(void *context, const Request *request) {
     if (theatre->troubled) {
         return (Observation){.trouble = string_copy("the GPU is lost")};
     }
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
     const Scene *scene = scene_for(theatre, request);
-    Outcome outcome = {.ending = scene->ending, .status = scene->status, .seconds = scene->seconds};
-    text_add(&outcome.output, scene->output ? scene->output : "");
     theatre->was_exclusive = request->exclusive;
     theatre->time_limit = request->time_limit;
+    pthread_mutex_unlock(&lock);
+    Outcome outcome = {.ending = scene->ending, .status = scene->status, .seconds = scene->seconds};
+    text_add(&outcome.output, scene->output ? scene->output : "");
     if (scene->tool) {
         return (Observation){.reach = REACHED_FAILED_BUILD,
                              .build = outcome,

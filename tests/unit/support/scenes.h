@@ -22,6 +22,10 @@ typedef struct Theatre {
     Scene blocking;  /* `plain` stands in while it has no events */
     Scene sanitizer; /* under any tool that has no output of its own here */
     Scene memcheck, initcheck, control, script;
+    /* Of audits: under the host's sanitizers, and with fresh memory zeroed. `plain` stands in for a zeroed
+     * one. */
+    Scene sanitized, zeroed, original_sanitized, original_zeroed;
+    bool cannot_fill_stack;
     unsigned period;        /* if set, `plain` shows in one run of so many, and the others pass */
     bool needs_connections; /* with one connection to the device, every run passes */
     bool troubled;

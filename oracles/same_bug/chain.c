@@ -1,0 +1,63 @@
+/* The calls that led to the failure still do, in the same order: a mismatch cannot be had by deleting the
+ * kernel or the download. The note is a list of anchors, each with its "kind" and "call". */
+#include "oracles/evidence/precursors.h"
+#include "oracles/same_bug/invariant.h"
+
+static const Frame *innermost_in_project(const Frames *stack) {
+    return failure_site(&(Failure){.stack = *stack});
+}
+
+static void learn(Evidence *original, const ObservedFailure *observed, Reference *kept) {
+    Precursors precursors = kept->failure.operands ? precursors_find(original, observed) : (Precursors){0};
+    kept->notes.chain = json_array();
+    array_each (precursor, &precursors) {
+        StatementAnchor anchor =
+            anchor_new(original->request.program, innermost_in_project(&precursor->stack));
+        json_t *link = anchor_to_json(&anchor);
+        if (link) {
+            json_object_set_new(link, "kind", json_integer(precursor->kind));
+            json_object_set_new(link, "call", json_text(precursor->call ? precursor->call : "call"));
+            json_array_append_new(kept->notes.chain, link);
+        }
+        anchor_free(&anchor);
+    }
+    precursors_free(&precursors);
+}
+
+/* The index of the first link that the run lacks; their count if it has all. */
+static size_t first_missing(const json_t *chain, const Evidence *evidence, const ObservedFailure *observed) {
+    Precursors precursors = json_array_size(chain) ? precursors_find(evidence, observed) : (Precursors){0};
+    size_t found = 0;
+    array_each (precursor, &precursors) {
+        const json_t *link = json_array_get(chain, found);
+        StatementAnchor anchor = anchor_from_json(link);
+        found += link && json_get_integer(link, "kind") == precursor->kind &&
+                 anchor_holds_stack(&anchor, evidence->request.program, &precursor->stack);
+        anchor_free(&anchor);
+    }
+    precursors_free(&precursors);
+    return found;
+}
+
+static void confirm(const Evidence *original, const ObservedFailure *observed, Notes *notes) {
+    for (size_t missing;
+         (missing = first_missing(notes->chain, original, observed)) < json_array_size(notes->chain);) {
+        json_array_remove(notes->chain, missing);
+    }
+}
+
+static char *reject_reason(Evidence *candidate, const ObservedFailure *observed) {
+    const json_t *chain = candidate->kept->notes.chain;
+    const json_t *missing = json_array_get(chain, first_missing(chain, candidate, observed));
+    return missing ? string_format("no longer fails by way of its %s", json_get_string(missing, "call"))
+                   : NULL;
+}
+
+static void claim(const Comparison *comparison, Strings *claims) {
+    if (json_array_size(comparison->kept->notes.chain)) {
+        strings_add(claims, "the same calls lead to the failure, in the same order");
+    }
+}
+
+const Invariant invariant_chain = {
+    .learn = learn, .confirm = confirm, .reject_reason = reject_reason, .claim = claim};

@@ -1,0 +1,9 @@
+/* Reads what ASan, UBSan and the host compiler's warning of uninitialised reads say of a Program. */
+#pragma once
+
+#include "oracles/same_bug/profile.h"
+
+/* Adds the flags of the build and the variables of the run. Fresh heap memory gets that byte. */
+void host_findings_request(Strings *flags, Strings *environment, unsigned fill);
+/* Of a run that was made so. */
+SanitizerFindings host_findings_read(const Evidence *run);

@@ -76,12 +76,17 @@ static Verdict rule(const Work *work, const Candidate *candidate) {
     Search *search = work->search;
     const Checker *checker = work->batch->checker ? work->batch->checker : &search->options.fast;
     Verdict verdict = checker->rule(checker->context, candidate->program, &candidate->cancel);
+    bool silent = verdict.silent;
+    if (verdict.ruling == RULED_SAME && search->careful && !work->batch->checker) {
+        verdict_free(&verdict);
+        verdict =
+            search->options.audit.rule(search->options.audit.context, candidate->program, &candidate->cancel);
+    }
     if (verdict.ruling == RULED_SAME && search->distrustful && !work->batch->checker) {
-        bool silent = verdict.silent;
         verdict_free(&verdict);
         verdict = plain_rule(search, candidate->program, silent, &candidate->cancel);
-        verdict.silent = silent;
     }
+    verdict.silent = silent;
     return verdict;
 }
 

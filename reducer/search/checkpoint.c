@@ -24,6 +24,11 @@ static void keys_from_json(const json_t *json, Map *map) {
     strings_free(&keys);
 }
 
+static bool add_program(json_t *json, const char *name, const Program *program, const char *store,
+                        Error *error) {
+    return json_object_set_new(json, name, program_store(program, store, error)) == 0;
+}
+
 bool checkpoint_write(const Search *search, Error *error) {
     if (!search->options.state) {
         return true;
@@ -48,11 +53,15 @@ bool checkpoint_write(const Search *search, Error *error) {
     if (json && search->distrustful) {
         json_object_set_new(json, "distrustful", json_true());
     }
+    if (json && search->careful) {
+        json_object_set_new(json, "careful", json_true());
+    }
     size_t small = search_before_growth(search);
     bool written = json &&
+                   (!search->audited ||
+                    add_program(json, "audited", search->history.items[search->audited], store, error)) &&
                    (small + 1 == search->history.count ||
-                    json_object_set_new(json, "before_growth",
-                                        program_store(search->history.items[small], store, error)) == 0) &&
+                    add_program(json, "before_growth", search->history.items[small], store, error)) &&
                    json_write_file(path, json, error);
     json_decref(json);
     free(store);
@@ -77,11 +86,15 @@ static bool restore(Search *search, const json_t *json, Error *error) {
                          search->options.state);
     }
     keys_from_json(json_object_get(json, "reduced"), &search->reduced);
-    const json_t *small = json_object_get(json, "before_growth");
-    if ((small && !restore_program(search, small, error)) ||
-        !restore_program(search, json_object_get(json, "best"), error)) {
+    const json_t *small = json_object_get(json, "before_growth"), *best = json_object_get(json, "best");
+    const json_t *audited = json_object_get(json, "audited");
+    bool is_best_audited = json_equal(audited, best);
+    if ((audited && !is_best_audited && !restore_program(search, audited, error)) ||
+        (small && !restore_program(search, small, error)) || !restore_program(search, best, error)) {
         return false;
     }
+    search->audited = is_best_audited ? search->history.count - 1 : audited != NULL;
+    search->careful = json_get_flag(json, "careful");
     const json_t *at = json_object_get(json, "position"), *counts = json_object_get(json, "counts");
     search->position =
         (Position){(unsigned)json_get_integer(at, "phase"), (unsigned)json_get_integer(at, "pass"),

@@ -1,5 +1,6 @@
 /* From the smallest failing Program to one that can be sent. */
 #include "search/ablation.h"
+#include "search/audit.h"
 #include "search/plain.h"
 #include "search/private_first.h"
 #include "search/search.h"
@@ -139,9 +140,14 @@ Finished search_finish(Search *search, SearchEnd end, const Cancel *hurry, const
     Finished finished = {0};
     /* A Program that passes the check may fail it once renamed; the steps back then grow. */
     for (size_t skipped = 0; !search_is_over(search); skipped = 2 * skipped + finished.backed_up) {
-        size_t index = search->history.count - 1;
-        if (search->options.anonymize) {
-            anonymize(search);
+        size_t index = 0;
+        for (bool is_audited = false; !is_audited && !search_is_over(search);) {
+            index = search->history.count - 1;
+            if (search->options.anonymize) {
+                anonymize(search);
+            }
+            is_audited = audit_result(search, &finished.checked);
+            finished.backed_up |= end == SEARCH_MINIMAL && search->history.count <= index;
         }
         if (end == SEARCH_MINIMAL && !finished.backed_up) {
             search_watch(search, hurry);

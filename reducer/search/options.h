@@ -34,6 +34,7 @@ typedef struct SearchOptions {
     const PassEntry *passes;
     Checker fast;
     Checker plain; /* the check that counts, which takes none of the fast check's shortcuts */
+    Checker audit; /* too dear for each candidate that the fast check accepts; may be zeroed */
     Analyzer *analyzer;
     const Failure *failure;
     const json_t *coverage; /* may be NULL */

@@ -81,13 +81,7 @@ bool plain_back_up(Search *search, size_t before) {
 
 void plain_distrust(Search *search) {
     search->distrustful = true;
-    search->only_shrinks = false;
-    search->position = (Position){.fewest_tokens = search->best_size.tokens};
-    map_free(&search->refused, NULL);
-    map_free(&search->visited, NULL);
-    array_each (program, &search->history) {
-        map_put(&search->visited, hash_name((*program)->hash).text, NULL);
-    }
+    search_restart(search);
 }
 
 static void *run_early(void *argument) {

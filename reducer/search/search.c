@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "search/ablation.h"
+#include "search/audit.h"
 #include "search/checkpoint.h"
 #include "search/health.h"
 #include "search/plain.h"
@@ -195,6 +196,7 @@ static SearchEnd end_of(Search *search, Error *error) {
 
 SearchEnd search_run(Search *search, const Cancel *cancel, Error *error) {
     search_watch(search, cancel);
+    audit_attend(search); /* of a state that was written without audits */
     while (search->position.phase < PHASE_OF_END && !search_is_over(search)) {
         Hash before = search->best.program->hash;
         size_t reduced = search->reduced.entries.count;
@@ -210,6 +212,10 @@ SearchEnd search_run(Search *search, const Cancel *cancel, Error *error) {
         }
         if (!goes_on) {
             end_phase(search);
+        }
+        changed |= audit_attend(search);
+        if (search_is_over(search)) {
+            break;
         }
         bool has_ended = search->position.phase == PHASE_OF_END;
         changed |= !has_ended && plain_attend(search);

@@ -27,11 +27,12 @@ typedef struct Finished {
     bool backed_up;         /* the best did not, and this is the last one that does */
     /* Of a minimal search: for each flag, boundary and order that remains, what happens without it. */
     Strings matters;
+    Strings checked;        /* as in a Failure */
     PrivateItems unreduced; /* of `program`: they must not be sent */
 } Finished;
 
 /* Makes the best Program fit to send: renamed if asked, printing its error, laid out, and accepted by the
- * plain check. `hurry` cuts short what a result can do without. The caller frees `matters` and `unreduced`.
+ * plain check. `hurry` cuts short what a result can do without. The caller frees the lists.
  */
 Finished search_finish(Search *search, SearchEnd end, const Cancel *hurry, const Cancel *cancel);
 /* After search_finish backed up: lets search_run go on from there, keeping only what passes the plain check

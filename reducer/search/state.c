@@ -45,7 +45,8 @@ void search_warn(const Search *search, const char *format, ...) {
 }
 
 Hash search_journal_key(const Search *search, const Program *program) {
-    return search->distrustful ? hash_add_string(program->hash, "plain") : program->hash;
+    Hash key = search->distrustful ? hash_add_string(program->hash, "plain") : program->hash;
+    return search->careful ? hash_add_string(key, "audited") : key;
 }
 
 const Verdict *search_verdict(const Search *search, const Program *program) {
@@ -88,7 +89,18 @@ void search_back_up(Search *search, size_t index) {
         program_release(search->history.items[--search->history.count]);
     }
     search->held = search->held <= search->history.count ? search->held : 0;
+    search->audited = search->audited <= index ? search->audited : 0;
     set_best(search, search->history.items[index]);
+}
+
+void search_restart(Search *search) {
+    search->only_shrinks = false;
+    search->position = (Position){.fewest_tokens = search->best_size.tokens};
+    map_free(&search->refused, NULL);
+    map_free(&search->visited, NULL);
+    array_each (program, &search->history) {
+        map_put(&search->visited, hash_name((*program)->hash).text, NULL);
+    }
 }
 
 size_t search_before_growth(const Search *search) {

@@ -54,6 +54,8 @@ struct Search {
     bool finishing;
     bool only_shrinks; /* no pass may grow the Program any more */
     bool distrustful;  /* the fast check has misled the search, so candidates must pass the plain check too */
+    bool careful;      /* an audit has failed, so candidates must pass one too */
+    size_t audited;    /* the index in the history of the last Program that has passed an audit */
     size_t held; /* the history up to this count ends in a Program that has passed the plain check; or 0 */
     EarlyCheck *early;       /* NULL unless one is running */
     size_t checked_tokens;   /* of the Program that the last early check got; 0 before the first */
@@ -81,6 +83,8 @@ void search_start_from(Search *search, const Program *program);
 void search_accept(Search *search, const Program *program);
 /* Makes the Program at that index of the history the best again. */
 void search_back_up(Search *search, size_t index);
+/* After backing up: begins the schedule anew, and forgets what was refused or visited since. */
+void search_restart(Search *search);
 /* A search that has just taken in a library's headers has had far smaller Programs. The index in the history
  * of the latest of those, or else of the best. */
 size_t search_before_growth(const Search *search);

@@ -51,6 +51,8 @@ typedef struct Problem {
     bool broken_machine;
     size_t breaks_after;      /* from this call on, nothing builds */
     uint64_t needed_plainly;  /* lines that only the plain check needs */
+    uint64_t needed_by_audit; /* and that only an audit needs */
+    atomic_size_t audits;
     uint64_t needed_to_judge; /* lines without which the machine is in trouble */
     uint64_t needed_to_build; /* lines without which the compiler passes a limit */
     double pass_seconds;
@@ -124,6 +126,16 @@ static Verdict rule_plainly(void *context, const Program *candidate, const Cance
     return (Verdict){.ruling = holds ? RULED_SAME : RULED_PASSES};
 }
 
+static Verdict audit(void *context, const Program *candidate, const Cancel *cancel) {
+    (void)cancel;
+    Problem *problem = context;
+    problem->audits++;
+    bool holds = !problem->needed_by_audit ||
+                 (lines_of(candidate) & problem->needed_by_audit) == problem->needed_by_audit;
+    return holds ? (Verdict){.ruling = RULED_SAME}
+                 : (Verdict){.ruling = RULED_DIFFERENT, .detail = string_copy("lacks a line")};
+}
+
 typedef struct Run {
     SearchEnd end;
     char *text;
@@ -147,6 +159,7 @@ static Run run(Problem *problem, const Pass *pass, size_t jobs, const char *stat
     Search *search = search_new(&(SearchOptions){.passes = passes,
                                                  .fast = {rule, problem},
                                                  .plain = {rule_plainly, problem},
+                                                 .audit = {audit, problem},
                                                  .pass_seconds = problem->pass_seconds,
                                                  .analyzer = analyzer,
                                                  .failure = &failure,
@@ -220,6 +233,37 @@ static void a_resumed_search_ends_alike_and_repeats_no_test(void **state) {
         cut.cancel.raised = false;
         assert_int_equal(lines_after(run(&cut, pass, 2, folder), SEARCH_MINIMAL), expected);
         assert_true(cut.repeats <= whole.repeats + 2); /* twins within one batch are both built */
+        folder_remove(folder);
+        free(folder);
+        map_free(&whole.judged, NULL);
+        map_free(&cut.judged, NULL);
+    }
+}
+
+static void audits_are_rare_until_one_fails(void **state) {
+    (void)state;
+    Problem problem = {.needed = 1U | 1U << 9, .either = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+    assert_int_equal(lines_after(run(&problem, &combining, 2, NULL), SEARCH_MINIMAL), problem.needed);
+    assert_int_equal(problem.audits, 2);
+    problem.needed_by_audit = 1U << 5;
+    assert_int_equal(lines_after(run(&problem, &combining, 2, NULL), SEARCH_MINIMAL),
+                     problem.needed | problem.needed_by_audit);
+    map_free(&problem.judged, NULL);
+}
+
+static void what_an_audit_needs_stays_wherever_the_search_is_stopped(void **state) {
+    (void)state;
+    for (uint64_t seed = 300, random = 5; seed < 300 + testing_seeds(20); seed++) {
+        const Pass *pass = seed % 2 ? &combining : &tidying;
+        Problem whole = random_problem(seed), cut = random_problem(seed);
+        whole.needed_by_audit = cut.needed_by_audit = (uint64_t)1 << testing_random(&random, LINES);
+        uint64_t expected = lines_after(run(&whole, pass, 2, NULL), SEARCH_MINIMAL);
+        assert_true(expected & whole.needed_by_audit);
+        char *folder = folder_make_unique("/tmp/cured-test-", NULL);
+        cut.stop_after = 1 + testing_random(&random, (uint32_t)whole.calls * 3 / 4);
+        assert_true(lines_after(run(&cut, pass, 2, folder), SEARCH_CANCELLED) & cut.needed_by_audit);
+        cut.cancel.raised = false;
+        assert_int_equal(lines_after(run(&cut, pass, 2, folder), SEARCH_MINIMAL), expected);
         folder_remove(folder);
         free(folder);
         map_free(&whole.judged, NULL);
@@ -446,6 +490,8 @@ int main(void) {
         cmocka_unit_test(the_result_does_not_depend_on_the_clock),
         cmocka_unit_test(a_resumed_search_ends_alike_and_repeats_no_test),
         cmocka_unit_test(a_resumed_search_remembers_its_program_from_before_the_growth),
+        cmocka_unit_test(audits_are_rare_until_one_fails),
+        cmocka_unit_test(what_an_audit_needs_stays_wherever_the_search_is_stopped),
         cmocka_unit_test(a_scale_ends_on_its_exact_threshold),
         cmocka_unit_test(what_remains_is_explained),
         cmocka_unit_test(a_broken_machine_stops_the_search_and_judges_nothing),

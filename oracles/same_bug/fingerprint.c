@@ -90,6 +90,23 @@ bool reference_keeps_site(const Evidence *evidence, const Failure *seen) {
            anchor_holds_stack(anchor, evidence->request.program, &seen->stack);
 }
 
+static bool is_failed_assert(const Failure *failure) {
+    return cuda_error_code(failure->error) == CODE_ASSERT ||
+           (failure->reason && string_starts(failure->reason, "failed assertion "));
+}
+
+/* Inlining changes the text of the project's own assert, so that is known by its place. A library's may be
+ * one of many below the same call. */
+static bool are_own_asserts(const Evidence *evidence, const Failure *kept, const Failure *seen) {
+    char *file = is_failed_assert(kept) && is_failed_assert(seen)
+                     ? wording_extract("(\\S+):\\d+: .*Assertion [`']", evidence_output(evidence), 1)
+                     : NULL;
+    const Source *source =
+        file && !string_starts(file, "/usr/") ? source_named(evidence->request.program, file) : NULL;
+    free(file);
+    return source && !source_is_dependency(source);
+}
+
 static const char *or_else(const char *string, const char *otherwise) {
     return string ? string : otherwise;
 }
@@ -109,7 +126,7 @@ char *reference_difference(const Evidence *evidence, const ObservedFailure *obse
     if (!any_kernel && !part_agrees(evidence, kept->kernel, seen->kernel)) {
         return string_format("fails in %s instead", or_else(seen->kernel, "another kernel"));
     }
-    if (!part_agrees(evidence, kept->reason, seen->reason)) {
+    if (!are_own_asserts(evidence, kept, seen) && !part_agrees(evidence, kept->reason, seen->reason)) {
         return string_format("fails for another reason: %s", or_else(seen->reason, "an unknown one"));
     }
     if (!reference_keeps_site(evidence, seen) ||

@@ -278,6 +278,28 @@ static void an_overrun_allocation_keeps_its_size(void **state) {
 
 #define ABORT(line) ",{'event':'signal','signal':'SIGABRT'," AT(line) "},{'event':'exit'}"
 
+#define ASSERTS(file, text, line)                                                              \
+    {                                                                                          \
+        SIGABRT, ENDED_BY_SIGNAL, "app: " file ":9: int main(): Assertion `" text "' failed.", \
+            .events = STARTED ABORT(line)                                                      \
+    }
+
+static void the_projects_assert_is_known_by_its_place_and_a_librarys_by_its_text(void **state) {
+    Theatre theatre = {.plain = ASSERTS("main.cu", "info.bytes() < limit", 9)};
+    (void)state;
+    theatre_adopt(&theatre, source);
+    theatre.plain = (Scene)ASSERTS("main.cu", "bytes < limit", 9);
+    assert_ruling(&theatre, "hash(9);", "", RULED_SAME, NULL);
+    theatre.plain = (Scene)ASSERTS("main.cu", "bytes < limit", 8);
+    assert_ruling(&theatre, "hash(9);", "", RULED_DIFFERENT, "another statement");
+
+    theatre.plain = (Scene)ASSERTS("/opt/matrix.h", "row < rows", 9);
+    theatre_adopt(&theatre, source);
+    theatre.plain = (Scene)ASSERTS("/opt/matrix.h", "data != nullptr", 9);
+    assert_ruling(&theatre, "hash(9);", "", RULED_DIFFERENT, "another reason");
+    theatre_close(&theatre);
+}
+
 static void a_recording_is_in_the_originals_lines_and_ends_with_the_failure(void **state) {
     Theatre theatre = {
         .plain = {SIGABRT, ENDED_BY_SIGNAL, "Assertion `n' failed.", .events = STARTED ABORT(9)}};
@@ -312,6 +334,7 @@ int main(void) {
         cmocka_unit_test(a_compiler_that_cannot_fill_the_stack_still_checks_the_rest),
         cmocka_unit_test(a_wrong_result_gains_and_loses_no_finding_of_memcheck),
         cmocka_unit_test(an_overrun_allocation_keeps_its_size),
+        cmocka_unit_test(the_projects_assert_is_known_by_its_place_and_a_librarys_by_its_text),
         cmocka_unit_test(a_recording_is_in_the_originals_lines_and_ends_with_the_failure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

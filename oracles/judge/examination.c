@@ -77,6 +77,11 @@ static Finding explain_failed_build(const Evidence *evidence, Error *why) {
 static Finding explain_nothing(const Evidence *evidence, Error *why) {
     const JudgeContext *context = evidence->context;
     char *why_undecided = inconclusive_pass(evidence, context->wanted);
+    /* A program that cannot write its output may give up before it comes to its bug. A bare command has
+     * passed once unconfined. */
+    if (!why_undecided && evidence->request.trial == TRIAL_RUN && evidence->request.program->sources.count) {
+        why_undecided = inconclusive_refusal(evidence, "passes");
+    }
     if (why_undecided) {
         return undecided(why_undecided, why);
     }

@@ -63,18 +63,23 @@ static char *skipped_kernel(const Evidence *evidence, const ObservedFailure *obs
     return why_undecided;
 }
 
-/* A write that failed can end in any crash, status or output, but hardly in an error of CUDA's. */
-static char *refused_write(const Evidence *evidence, const ObservedFailure *observed) {
+char *inconclusive_refusal(const Evidence *evidence, const char *outcome) {
     const char *path = evidence_outcome(evidence)->refused;
-    const Oracle *oracle = observed->oracle;
-    if (!path || !(oracle == &oracle_signal || oracle == &oracle_wrong_result || oracle == &oracle_hang)) {
+    if (!path) {
         return NULL;
     }
     return string_format(
-        "the program fails, but only after cured kept it from writing %s\n  %s", path,
+        "the program %s, but only after cured kept it from writing %s\n  %s", outcome, path,
         evidence->request.program->sources.count
             ? "have it write below its working folder or in /tmp, or give --no-confine"
             : "a repeat of the command can write only below its working folder, by a relative path");
+}
+
+/* A write that failed can end in any crash, status or output, but hardly in an error of CUDA's. */
+static char *refused_write(const Evidence *evidence, const ObservedFailure *observed) {
+    const Oracle *oracle = observed->oracle;
+    bool may_follow = oracle == &oracle_signal || oracle == &oracle_wrong_result || oracle == &oracle_hang;
+    return may_follow ? inconclusive_refusal(evidence, "fails") : NULL;
 }
 
 char *inconclusive_failure(const Evidence *evidence, const ObservedFailure *observed) {

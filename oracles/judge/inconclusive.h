@@ -9,3 +9,5 @@ char *inconclusive_failure(const Evidence *evidence, const ObservedFailure *obse
 char *inconclusive_pass(const Evidence *evidence, const Oracle *sought);
 /* Why the run did not come to its own end: it could not start, or it hit a limit other than time. */
 char *inconclusive_ending(const Evidence *evidence);
+/* After a refused write. `outcome` is "fails" or "passes". */
+char *inconclusive_refusal(const Evidence *evidence, const char *outcome);

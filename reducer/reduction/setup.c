@@ -1,6 +1,9 @@
 #include "reduction/setup.h"
 
+#include <errno.h>
+#include <inttypes.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -9,20 +12,33 @@
 #include "intake/project/files/workspace.h"
 #include "terminal/interrupt.h"
 
+/* The remover starts before the folder exists, so that kill -9 leaves none at any moment. */
+static bool make_scratch(Setup *setup, Error *error) {
+    enum { RANDOM_BITS = 48 };
+    const char *temporary = getenv("TMPDIR");
+    char *parent = path_absolute(temporary && *temporary ? temporary : "/tmp");
+    uint64_t random = 0;
+    bool is_named = getentropy(&random, sizeof random) == 0;
+    setup->scratch = string_format("%s/cured-%012" PRIx64, parent, random >> (64 - RANDOM_BITS));
+    setup->remover = is_named ? folder_remover_new(setup->scratch) : NULL;
+    bool is_made = is_named && mkdir(setup->scratch, S_IRWXU) == 0;
+    if (!is_made) {
+        error_set(
+            error,
+            "cannot make a folder in %s: %s\n  set TMPDIR to a folder with room for a build of the project",
+            parent, strerror(errno));
+    }
+    free(parent);
+    return is_made;
+}
+
 bool setup_open(Setup *setup, const Options *options, Error *error) {
     *setup = (Setup){
         .cancel = interrupt_first(), .options = options, .started = clock_now(), .stats = stats_new()};
     setup->console = console_new(options->quiet, setup->started);
-    const char *temporary = getenv("TMPDIR");
-    char *prefix = path_absolute(temporary && *temporary ? temporary : "/tmp");
-    string_set(&prefix, path_join(prefix, "cured-"));
-    setup->scratch = folder_make_unique(prefix, error);
-    free(prefix);
-    if (!setup->scratch) {
-        return error_set(error, "%s\n  set TMPDIR to a folder with room for a build of the project",
-                         error->message);
+    if (!make_scratch(setup, error)) {
+        return false;
     }
-    setup->remover = folder_remover_new(setup->scratch);
     setup->machine.scratch = setup->scratch;
     char *spool = path_join(setup->scratch, "input");
     setup->input = input_new(STDIN_FILENO, spool);

@@ -15,7 +15,7 @@ typedef struct Limits {
 typedef enum Outside {
     OUTSIDE_NOTHING,
     OUTSIDE_NEW_TEMPORARY, /* in /tmp, and in /dev/shm too, only what it makes itself */
-    OUTSIDE_TEMPORARY,     /* /tmp, where it removes only what it has written */
+    OUTSIDE_TEMPORARY, /* /tmp, where it gets copies of the files that were there, and removes no folder */
     OUTSIDE_ALL_TEMPORARY,
     OUTSIDE_ANYTHING,
 } Outside;

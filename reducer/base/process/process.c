@@ -31,6 +31,17 @@ static bool prints_too_much(const Outcome *outcome, size_t limit) {
     return limit && outcome->output.size + outcome->errors.size > limit;
 }
 
+/* Landlock and bubblewrap do not tell what they refuse, but most programs do. */
+static bool tells_of_refusal(const Text *output) {
+    static const int reasons[] = {EACCES, EROFS};
+    bool tells = false;
+    for (size_t i = 0; i < COUNT_OF(reasons); i++) {
+        const char *words = strerror(reasons[i]);
+        tells |= memmem(text_string(output), output->size, words, strlen(words)) != NULL;
+    }
+    return tells;
+}
+
 Outcome process_run(const Command *command) {
     if (cancel_is_raised(command->cancel)) {
         return (Outcome){.ending = ENDED_BY_CANCEL};
@@ -50,6 +61,9 @@ Outcome process_run(const Command *command) {
            kept_pump(&child, command->cancel ? CANCEL_POLL_MILLISECONDS : -1, false)) {
     }
     Outcome outcome = kept_finish(&child);
+    if (child.is_blind && (tells_of_refusal(&outcome.output) || tells_of_refusal(&outcome.errors))) {
+        outcome.refused = string_copy("a file outside its folder");
+    }
     if (prints_too_much(&outcome, limit)) {
         outcome.ending = ENDED_BY_OUTPUT_LIMIT;
         keep_start(&outcome.output, limit);

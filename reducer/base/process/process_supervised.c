@@ -158,6 +158,7 @@ static void receive_report(Child *child) {
     child->outcome.status = report.status;
     child->outcome.seconds = clock_now() - child->start - report.held_seconds;
     child->outcome.refused = report.refused[0] ? string_copy(report.refused) : NULL;
+    child->is_blind = report.is_blind;
     child->reported = true;
 }
 

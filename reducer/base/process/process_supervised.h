@@ -11,6 +11,7 @@ enum { CANCEL_POLL_MILLISECONDS = 20 };
 struct Child {
     pid_t supervisor;
     int line, input, output, errors;
+    bool is_blind; /* as in SupervisorReport */
     bool reported;
     double start;
     Outcome outcome;

@@ -21,8 +21,9 @@ enum { SUPERVISOR_LINE = 3 };
 #define SUPERVISOR_KEPT "--kept"
 #define SUPERVISOR_OUTSIDE "--outside" /* an Outside, as a number */
 #define SUPERVISOR_TURNS "--turns"
-#define SUPERVISOR_LINKS "--links"   /* 1: as Command.has_links */
-#define SUPERVISOR_RENAME "--rename" /* 1: as Command.must_rename */
+#define SUPERVISOR_REFUSALS "--refusals" /* a file that gets the refused path, where no report can arrive */
+#define SUPERVISOR_LINKS "--links"       /* 1: as Command.has_links */
+#define SUPERVISOR_RENAME "--rename"     /* 1: as Command.must_rename */
 #define SUPERVISOR_SECONDS "--seconds"
 #define SUPERVISOR_MEMORY "--memory"
 #define SUPERVISOR_GRACE "--grace"       /* seconds before SIGTERM, and between that and SIGKILL */
@@ -32,5 +33,6 @@ typedef struct SupervisorReport {
     Ending ending;
     int status;
     double held_seconds;    /* in which the command only waited for a copy or for its turn */
+    bool is_blind;          /* it was confined, and nothing could see what that refused */
     char refused[PATH_MAX]; /* as in Outcome, or "" */
 } SupervisorReport;

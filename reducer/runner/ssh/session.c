@@ -62,8 +62,8 @@ static Child *start_shell(const Session *session) {
     bool confined = outside != OUTSIDE_ANYTHING || candidate->has_links;
     char *command =
         shell_format("exec sh %s/board/session.sh %s %s", board->parts, session->root, session->mark.text);
-    char *options = shell_format(" --writable %s --writable %s/shared --kept %s", session->root,
-                                 board->ssh.root, board->ssh.root);
+    char *options = shell_format(" --writable %s --writable %s/shared --kept %s --refusals %s/refused",
+                                 session->root, board->ssh.root, board->ssh.root, session->root);
     string_set(&options, string_format("%s --outside %d", options, (int)outside));
     string_set(&command, string_format("%s%s", command, confined ? options : ""));
     Child *child = ssh_start(&board->ssh, command);
@@ -202,14 +202,19 @@ static void follow(Session *session) {
     }
 }
 
-/* Brings the events here and removes the candidate's folder there. */
-static bool collect(const Session *session) {
-    char *script = shell_format("cd %s || exit; cat events 2>/dev/null; cd ..; rm -rf %s 2>/dev/null; exit 0",
-                                session->root, session->root);
+/* Brings the refused path and the events here, and removes the candidate's folder there. */
+static bool collect(Session *session) {
+    char *script =
+        shell_format("cd %s || exit; cat refused 2>/dev/null; printf '\\0'; cat events 2>/dev/null; "
+                     "cd ..; rm -rf %s 2>/dev/null; exit 0",
+                     session->root, session->root);
     Outcome outcome = ssh_pipe(&session->board->ssh, NULL, script, NULL, NULL);
+    const char *refused = text_string(&outcome.output);
+    size_t start = strlen(refused) + 1;
     bool collected =
-        outcome_succeeded(&outcome) &&
-        file_write(session->candidate->events, text_string(&outcome.output), outcome.output.size, NULL);
+        outcome_succeeded(&outcome) && start <= outcome.output.size &&
+        file_write(session->candidate->events, refused + start, outcome.output.size - start, NULL);
+    session->run.refused = collected && *refused ? string_copy(refused) : NULL;
     outcome_free(&outcome);
     free(script);
     return collected;

@@ -71,6 +71,8 @@ if "$PARTS/supervisor" can-intercept; then
     expect 0 "$CURED" check --gpu=sm_90 --remote=board --error=signal -- sh -c "echo step >>'$WORK/steps'; true"
     has log "running the command again"
     equal "$(cat steps)" step
+    expect 125 "$CURED" check --gpu=sm_90 --remote=board --error=signal -- sh -c "echo step >>'$WORK/steps' || kill -SEGV \$\$"
+    has log "kept it from writing $WORK/steps"
 fi
 
 expect 125 "$CURED" check --remote=stranger project

@@ -1,5 +1,5 @@
 #!/bin/bash
-# A program can write /tmp and its old output. A crash that follows a write that cured refused is no finding.
+# A program can write /tmp and its old output. What follows a write that cured refused is no finding and no pass.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../../lib.sh"
 "$PARTS/supervisor" can-intercept || skip "writes cannot be intercepted"
@@ -26,14 +26,19 @@ equal "$(stat -c %s project/out.bin)" $((2 << 20))
 
 check 125 "./app $outside/log"
 has log "fails, but only after cured kept it from writing $outside/log"
+check 125 "echo >$outside/log || exit 0; ./app /missing/log"
+has log "passes, but only after cured kept it from writing $outside/log"
 check 0 "./app $outside/log" --no-confine
 # This write fails by hand too.
 check 1 "./app $outside/missing/log"
 has log SIGSEGV
 
 echo mine >"$temporary/precious"
-check 0 "rm -rf $temporary; ./app"
-has "$temporary/precious" mine
+before=$(stat -c '%i %a %y' "$temporary/precious")
+check 125 "rm -rf $temporary; ./app"
+check 0 "./app $temporary/precious && grep header $temporary/precious && chmod 0 $temporary/precious"
+equal "$(cat "$temporary/precious") $(stat -c '%i %a %y' "$temporary/precious")" "mine $before"
+equal "$(ls -A "$temporary")" precious
 
 check 125 ./app --build-timeout=1ms
 has log "raise --build-timeout"

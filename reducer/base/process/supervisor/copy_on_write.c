@@ -177,6 +177,17 @@ static bool copy_folder(const char *target, const struct stat *status, const cha
     return unlink(link) == 0 && rename(draft, link) == 0;
 }
 
+bool file_set_aside(const char *path, char aside[PATH_MAX], bool keeps_content, int stop) {
+    if (snprintf(aside, PATH_MAX, "%s.cured-%d", path, getpid()) >= PATH_MAX || link(path, aside) != 0) {
+        return false;
+    }
+    bool copied = copy_file(aside, path, keeps_content, stop);
+    if (!copied) {
+        unlink(aside);
+    }
+    return copied;
+}
+
 bool link_replace_by_copy(const char *link, bool keeps_content, int stop) {
     char target[PATH_MAX];
     struct stat status;

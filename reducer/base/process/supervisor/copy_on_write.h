@@ -23,6 +23,9 @@ bool lies_in_any(char *const *folders, const char *path);
 bool destination_find(char *const *own, pid_t process, const Access *access, Destination *destination);
 /* Whether the link leads out of the own folders, to a file or a folder. */
 bool link_is_borrowed(char *const *own, const char *link);
+/* Gives the file a second name beside it, which it writes to `aside`, and puts a copy in its place. Renaming
+ * `aside` back undoes all that was done to the copy. The rest is as below. */
+bool file_set_aside(const char *path, char aside[PATH_MAX], bool keeps_content, int stop);
 /* Keeps the mode and the times, and with `keeps_content` the bytes. It gives up when there is input on the
  * descriptor `stop`. Sets errno on failure. */
 bool link_replace_by_copy(const char *link, bool keeps_content, int stop);

@@ -21,7 +21,7 @@
 typedef struct Orders {
     char **words, **writable, **kept, **variables; /* each ends with NULL */
     char **opened; /* to Landlock or bubblewrap: `writable`, and perhaps /tmp */
-    const char *folder, *turns;
+    const char *folder, *turns, *refusals;
     Outside outside;
     double seconds, grace;
     size_t memory_bytes;
@@ -68,6 +68,8 @@ static bool read_orders(int count, char **arguments, Orders *orders) {
             orders->outside = (Outside)strtol(value, NULL, 10);
         } else if (strcmp(option, SUPERVISOR_TURNS) == 0) {
             orders->turns = value;
+        } else if (strcmp(option, SUPERVISOR_REFUSALS) == 0) {
+            orders->refusals = value;
         } else if (strcmp(option, SUPERVISOR_LINKS) == 0) {
             orders->has_links = true;
         } else if (strcmp(option, SUPERVISOR_SECONDS) == 0) {
@@ -267,6 +269,7 @@ static void keep(const Orders *orders) {
                                      .kept = orders->kept,
                                      .outside = orders->outside,
                                      .turns = orders->turns,
+                                     .refusals = orders->refusals,
                                      .stop = SUPERVISOR_LINE}};
     watch.command = start(orders, &watch);
     SupervisorReport report = {.ending = ENDED_UNSTARTED};
@@ -277,6 +280,7 @@ static void keep(const Orders *orders) {
     descendants_end();
     writes_finish(&watch.writes);
     report.held_seconds = watch.held_seconds;
+    report.is_blind = watch.listener < 0 && (wants_landlock(orders) || orders->in_bubblewrap);
     memcpy(report.refused, watch.writes.refused, sizeof report.refused);
     send(SUPERVISOR_LINE, &report, sizeof report, MSG_NOSIGNAL);
 }

@@ -73,6 +73,11 @@ static int refuse(Writes *writes, const Access *access, const Destination *desti
     }
     if (matters && !writes->refused[0]) {
         memcpy(writes->refused, destination->path, PATH_MAX);
+        FILE *file = writes->refusals ? fopen(writes->refusals, "we") : NULL;
+        if (file) {
+            fputs(writes->refused, file);
+            fclose(file);
+        }
     }
     return reason;
 }
@@ -111,14 +116,20 @@ static bool may_use_temporary(Writes *writes, const Access *access, const Destin
         return false;
     }
     if (writes->outside != OUTSIDE_TEMPORARY || lies_in("/dev/shm", path) ||
-        paths_hold(&writes->written, path)) {
+        paths_hold(&writes->changed, path)) {
         return true;
     }
-    bool overwrites = access->effect != EFFECT_REMOVE && S_ISREG(mode);
-    if (overwrites) {
-        paths_add(&writes->written, path);
+    /* It has nothing to lose, and is most likely a lock, of which a copy would be of no use. */
+    if (access->effect == EFFECT_WRITE && destination->status.st_size == 0) {
+        return true;
     }
-    return overwrites;
+    char aside[PATH_MAX];
+    bool is_copied = S_ISREG(mode) && file_set_aside(path, aside, !(access->flags & O_TRUNC), writes->stop);
+    if (is_copied) {
+        paths_add(&writes->changed, path);
+        paths_add(&writes->asides, aside);
+    }
+    return is_copied;
 }
 
 static bool may_write_outside(Writes *writes, const Access *access, const Destination *destination) {
@@ -163,6 +174,10 @@ void writes_finish(Writes *writes) {
             run_quietly((char *[]){"rm", "-rf", "--", path, NULL});
         }
     }
+    for (size_t i = 0; i < writes->changed.count && i < writes->asides.count; i++) {
+        rename(writes->asides.items[i], writes->changed.items[i]);
+    }
     paths_free(&writes->made);
-    paths_free(&writes->written);
+    paths_free(&writes->changed);
+    paths_free(&writes->asides);
 }

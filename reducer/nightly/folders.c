@@ -164,7 +164,9 @@ static bool copy_reduction(Folders *folders, const Bug *bug, const char *bugs, E
 /* A bug without a report has its folder too, which says why. */
 static bool write_excuse(Folders *folders, const Night *night, const Bug *bug, const char *bugs,
                          Error *error) {
-    char *text = summary_markdown_of_bug(night, bug);
+    char *text = night->anonymized
+                     ? string_copy("This bug has no reproducer. The night's summary says why.\n")
+                     : summary_markdown_of_bug(night, bug);
     bool written =
         file_write(inside(folders, inside(folders, bugs, bug->id), "report.md"), text, strlen(text), error);
     free(text);

@@ -63,8 +63,15 @@ void night_free(Night *night) {
     }
     array_free(&night->groups);
     array_free(&night->tests);
+    map_free(&night->labels, NULL);
+    map_free(&night->withheld, NULL);
     arena_free(&night->arena);
     *night = (Night){0};
+}
+
+const char *night_label(const Night *night, const char *test) {
+    const char *label = map_get(&night->labels, test);
+    return label ? label : test;
 }
 
 const Stamp *night_stamp(const Night *night, long number) {

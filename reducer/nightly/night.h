@@ -2,6 +2,7 @@
  * history stores and the summaries show. Every string lives in the Night's arena. */
 #pragma once
 
+#include "base/map.h"
 #include "nightly/identity.h"
 #include "reduction/test_result.h"
 
@@ -111,6 +112,8 @@ typedef struct Night {
     Array(Bug *) bugs;    /* all that were ever seen */
     Array(TestRun) tests;
     Array(Group) groups;
+    Map labels, withheld; /* see labels.h: by a test's name; and a set of words */
+    bool anonymized;
     const char *trouble; /* why it could not build or run; else NULL */
     double seconds;
 } Night;
@@ -127,6 +130,8 @@ void night_settle(Night *night);
 void night_forget(Night *night);
 void night_free(Night *night);
 
+/* What the summaries call a test. */
+const char *night_label(const Night *night, const char *test);
 /* Tonight's or an earlier one; NULL if there is none. */
 const Stamp *night_stamp(const Night *night, long number);
 size_t night_count_tests(const Night *night, TestResult result);

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/shell.h"
+#include "nightly/labels.h"
 #include "nightly/nightly.h"
 #include "nightly/summary/summary.h"
 #include "options/exit_status.h"
@@ -103,7 +104,7 @@ static int conclude(Nightly *nightly, bool ran, Error *error) {
         free(summary);
         return night_has_news(night) ? EXIT_NO : EXIT_DONE;
     }
-    night->trouble = arena_string(&night->arena, error->message ? error->message : "no reason is known");
+    night->trouble = labels_message(night, error->message ? error->message : "no reason is known");
     folders_publish(nightly->folders, night, NULL);
     return interrupted ? EXIT_INTERRUPTED : EXIT_TROUBLE;
 }
@@ -116,6 +117,8 @@ int nightly_run(Nightly *nightly, const Options *options, Error *error) {
                take_gpu(nightly, error) && nightly_run_tests(nightly, error) &&
                !cancel_is_raised(interrupt_first());
     night->stamp.toolkit = arena_string(&night->arena, nightly->setup.machine.toolkit_version);
+    night->anonymized = options->anonymize;
+    labels_add_earlier(night, nightly->project);
     night_settle(night);
     load_reproducers(nightly);
     if (ran) {

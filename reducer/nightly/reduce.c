@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "nightly/labels.h"
 #include "nightly/nightly.h"
 #include "nightly/shares.h"
 #include "nightly/summary/phrases.h"
@@ -27,15 +28,17 @@ struct Reductions {
 static void note_failure(Nightly *nightly, Bug *bug, const char *why) {
     Arena *arena = &nightly->night.arena;
     if (!cancel_is_raised(interrupt_first())) {
-        bug->note = arena_format(arena, "it could not be reduced: %s", why ? why : "no reason is known");
+        bug->note = arena_format(arena, "it could not be reduced: %s",
+                                 why ? labels_message(&nightly->night, why) : "no reason is known");
         console_warn(nightly->setup.console, "%s: %s", bug->id, phrase_printable(arena, bug->note));
     }
 }
 
-/* A new bug has one only from a night that was not recorded. An incomplete one is of no use to anybody. */
+/* A new bug has one only from a night that was not recorded. One that a stop left incomplete is of no use to
+ * anybody. */
 static bool has_reproducer(const Bug *bug) {
-    return bug->reproducer.files && !bug->reproducer.incomplete &&
-           (bug->reproducer.minimal || bug_status(bug) != BUG_NEW);
+    return bug->reproducer.files &&
+           (bug->reproducer.minimal || (!bug->reproducer.incomplete && bug_status(bug) != BUG_NEW));
 }
 
 static Output *prepare(Nightly *nightly, Bug *bug, Subject *subject, Error *why) {

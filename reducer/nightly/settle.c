@@ -98,7 +98,8 @@ static const char *doubt_of_fix(Night *night, const Bug *bug) {
     bool passed = false;
     array_each (test, &night->tests) {
         if (strings_have(&bug->tests, test->name) && test->result != TEST_PASSED) {
-            return arena_format(&night->arena, "the test %s %s", test->name, excuses[test->result]);
+            return arena_format(&night->arena, "the test %s %s", night_label(night, test->name),
+                                excuses[test->result]);
         }
         passed |= strings_have(&bug->tests, test->name);
     }

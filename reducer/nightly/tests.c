@@ -1,6 +1,7 @@
 /* Runs the project's tests, and groups those that fail by their fingerprints. */
 #include "base/clock.h"
-#include "base/pattern.h"
+#include "base/path.h"
+#include "nightly/labels.h"
 #include "nightly/nightly.h"
 #include "nightly/summary/phrases.h"
 #include "program/private.h"
@@ -9,15 +10,14 @@
 #include "terminal/describe.h"
 #include "terminal/interrupt.h"
 
-/* NAME=value, unless the value is a short number. */
-#define VARIABLE_IN_COMMAND "((?<!\\S)'?[A-Za-z_]\\w*=)(?!\\d{0,6}(?!\\S))(?:'[^']*'|\"[^\"]*\"|\\S)+"
-
 RunChoices nightly_list_tests(const Options *options, const Capture *capture) {
     RunChoices tests = {0};
-    const RunChoices *listed = options->tests.count ? &options->tests : capture_choices(capture);
+    bool takes_run = options->run && (strings_have(&options->typed, "run") || !options->tests.count);
+    const RunChoices *listed =
+        options->tests.count && !takes_run ? &options->tests : capture_choices(capture);
     if (judge_goal_is_build(&options->goal)) {
         array_push(&tests, (RunChoice){.name = "build"});
-    } else if (options->run && (strings_have(&options->typed, "run") || !options->tests.count)) {
+    } else if (takes_run && !capture_has_chosen(capture)) {
         array_push(&tests, (RunChoice){.name = options->run, .command = options->run});
     } else if (listed->count == 1 || (listed->count && listed->items[0].is_test)) {
         array_each (test, listed) {
@@ -97,7 +97,7 @@ static void join_group(Nightly *nightly, const char *test, Subject *subject) {
     }
     if (!group->tests.count || tokens < group->tokens) {
         group->tokens = tokens;
-        group->title = night_keep(night, title_of(failure, &identity, test));
+        group->title = night_keep(night, title_of(failure, &identity, night_label(night, test)));
         group->cause = arena_string(&night->arena, failure->cause ? failure->cause : failure->message);
         subject_free(&nightly->subjects.items[index]);
         subject->project = string_copy(nightly->project);
@@ -109,7 +109,8 @@ static void join_group(Nightly *nightly, const char *test, Subject *subject) {
 
 static void note_failure(Nightly *nightly, const RunChoice *test, Subject *subject) {
     Night *night = &nightly->night;
-    console_note(nightly->setup.console, "%s fails with %s", phrase_line(&night->arena, test->name),
+    console_note(nightly->setup.console, "%s fails with %s",
+                 phrase_line(&night->arena, night_label(night, test->name)),
                  phrase_line(&night->arena, night_keep(night, describe_briefly(&subject->failure))));
     join_group(nightly, test->name, subject);
 }
@@ -129,6 +130,20 @@ static void run_others(Nightly *nightly, const RunChoice *test, const Strings *c
     }
 }
 
+/* Returns the command as the summaries may show it. */
+static const char *label(Nightly *nightly, const RunChoice *test, const Program *program) {
+    if (!test->command) {
+        return NULL;
+    }
+    char *folder = path_join(capture_folder(nightly->capture), test->folder ? test->folder : ".");
+    const char *command = labels_command(&nightly->night, test->command, folder, program);
+    if (string_equal(test->name, test->command)) {
+        labels_add(&nightly->night, test->command, command);
+    }
+    free(folder);
+    return command;
+}
+
 static void run_test(Nightly *nightly, TestSession *session, const RunChoice *test) {
     Night *night = &nightly->night;
     Setup *setup = &nightly->setup;
@@ -137,13 +152,10 @@ static void run_test(Nightly *nightly, TestSession *session, const RunChoice *te
     Strings others = {0};
     double start = clock_now();
     TestRun run = {.name = arena_string(&night->arena, test->name)};
-    if (test->command) {
-        run.command =
-            night_keep(night, pattern_replace(VARIABLE_IN_COMMAND, test->command, "$1" PRIVATE_WITHHELD));
-    }
     run.result = try_repeatedly(session, test, repeats_for(night, test->name), &subject, &others, &why);
     run.seconds = clock_now() - start;
-    const char *name = phrase_line(&night->arena, test->name);
+    run.command = label(nightly, test, subject.program);
+    const char *name = phrase_line(&night->arena, night_label(night, test->name));
     if (subject.failure.error) {
         private_hide_in_failure(&subject.failure, subject.program);
         run.detail = night_keep(night, describe_fully(&subject.failure, &setup->machine));
@@ -152,7 +164,7 @@ static void run_test(Nightly *nightly, TestSession *session, const RunChoice *te
     } else if (run.result == TEST_PASSED || run.result == TEST_SKIPPED) {
         console_note(setup->console, "%s %s", name, run.result == TEST_PASSED ? "passes" : "is skipped");
     } else if (!cancel_is_raised(interrupt_first())) {
-        run.detail = arena_string(&night->arena, why.message);
+        run.detail = labels_message(night, why.message);
         console_warn(setup->console, "the test %s %s%s", name,
                      run.result == TEST_FAILED ? "" : "could not be judged: ",
                      phrase_printable(&night->arena, why.message));

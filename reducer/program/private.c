@@ -67,13 +67,32 @@ static bool names_own_file(const Program *program, const char *text, Span word) 
     return found;
 }
 
-Spans private_run_words(const Program *program) {
-    const char *run = program->recipe.run ? program->recipe.run : "";
-    Spans all = private_words(run, (Span){(uint32_t)strcspn(run, " \t="), (uint32_t)strlen(run)}),
+static bool is_of_the_shell(const char *text, Span word) {
+    static const char *const own[] = {"cd", "exec", "export", "mkdir", "unset", "/dev/null", NULL};
+    char *spelling = string_slice(text + word.start, word.end - word.start);
+    bool found = string_among(spelling, own);
+    free(spelling);
+    return found;
+}
+
+Spans private_command_words(const char *command) {
+    Spans all = private_words(command, (Span){(uint32_t)strcspn(command, " \t="), (uint32_t)strlen(command)}),
           words = {0};
     array_each (word, &all) {
-        bool is_option = word->start > 2 && string_starts(run + word->start - 3, " --");
-        if (!is_option && !private_word_is_short_number(run, *word) && !names_own_file(program, run, *word)) {
+        bool is_option = word->start > 2 && string_starts(command + word->start - 3, " --");
+        if (!is_option && !private_word_is_short_number(command, *word) && !is_of_the_shell(command, *word)) {
+            array_push(&words, *word);
+        }
+    }
+    array_free(&all);
+    return words;
+}
+
+Spans private_run_words(const Program *program) {
+    const char *run = program->recipe.run ? program->recipe.run : "";
+    Spans all = private_command_words(run), words = {0};
+    array_each (word, &all) {
+        if (!names_own_file(program, run, *word)) {
             array_push(&words, *word);
         }
     }
@@ -197,18 +216,15 @@ static void withhold_define(Argument *argument, const PrivateItems *items) {
     free(name);
 }
 
-static char *run_without_words(const Program *program) {
-    const char *run = program->recipe.run;
-    Spans words = private_run_words(program);
-    Text text = {0};
+char *private_withhold_words(const char *text, const Spans *words) {
+    Text out = {0};
     uint32_t done = 0;
-    array_each (word, &words) {
-        text_format(&text, "%.*s" PRIVATE_WITHHELD, (int)(word->start - done), run + done);
+    array_each (word, words) {
+        text_format(&out, "%.*s" PRIVATE_WITHHELD, (int)(word->start - done), text + done);
         done = word->end;
     }
-    text_add(&text, run + done);
-    array_free(&words);
-    return text_take(&text);
+    text_add(&out, text + done);
+    return text_take(&out);
 }
 
 const Program *private_withhold(const Program *program, const PrivateItems *items) {
@@ -225,7 +241,9 @@ const Program *private_withhold(const Program *program, const PrivateItems *item
         }
     }
     if (recipe.run && is_among(items, PRIVATE_ARGUMENTS, PRIVATE_ARGUMENTS_NAME)) {
-        string_set(&recipe.run, run_without_words(program));
+        Spans words = private_run_words(program);
+        string_set(&recipe.run, private_withhold_words(program->recipe.run, &words));
+        array_free(&words);
     }
     return program_new(sources, recipe);
 }
@@ -240,6 +258,25 @@ static bool files_spell(const Program *program, bool in_data, const char *word) 
         }
     }
     return false;
+}
+
+char *private_withhold_in_pattern(const char *pattern, const Program *program) {
+    Spans words = {0};
+    for (uint32_t at = 0, size; pattern[at]; at += size ? size : 1) {
+        for (size = 0; isalnum((unsigned char)pattern[at + size]) || (pattern[at + size] & 0x80);) {
+            size++;
+        }
+        char *word = string_slice(pattern + at, size);
+        if (size >= SHORTEST_HIDDEN_WORD && !private_word_is_short_number(word, (Span){0, size}) &&
+            !files_spell(program, false, word)) {
+            array_push(&words, {at, at + size});
+        }
+        free(word);
+        size = pattern[at] == '[' ? (uint32_t)strcspn(pattern + at, "]") : size;
+    }
+    char *withheld = private_withhold_words(pattern, &words);
+    array_free(&words);
+    return withheld;
 }
 
 static bool settings_spell(const Recipe *recipe, const char *word) {

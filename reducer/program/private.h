@@ -31,7 +31,9 @@ char *private_define_name(const Argument *argument);
 /* The runs of text that may each be a value: words, numbers, paths and addresses of two bytes or more. The
  * caller frees these arrays. */
 Spans private_words(const char *text, Span within);
-/* Those of the run command, without its program, its long options, the Program's files and short numbers. */
+/* Those of a command, without its program, its long options, the shell's own words and short numbers. */
+Spans private_command_words(const char *command);
+/* Those of the run command that are none of the Program's files either. */
 Spans private_run_words(const Program *program);
 bool private_word_is_number(const char *text, Span word);
 /* A size or a count, rather than an account or a key. */
@@ -54,6 +56,10 @@ bool private_stays_whole(const Source *file, const Failure *failure);
 /* The Program without these items: files are left out, and values read PRIVATE_WITHHELD. The caller releases
  * it. */
 const Program *private_withhold(const Program *program, const PrivateItems *items);
+/* The text with PRIVATE_WITHHELD for each of the words. The caller frees these two results. */
+char *private_withhold_words(const char *text, const Spans *words);
+/* A regular expression with PRIVATE_WITHHELD for each word that the Program's code does not spell. */
+char *private_withhold_in_pattern(const char *pattern, const Program *program);
 /* Where the failure's message is what the program printed, hides the words in it that come from the Program's
  * data or flags, or from a variable, and not from its code. */
 void private_hide_in_failure(Failure *failure, const Program *program);

@@ -102,11 +102,13 @@ static Finding find_in_project(Setup *setup, Subject *subject, Error *why) {
     if (failed) {
         return is_implied ? failed_build_examine(setup, subject, why) : failed_build_advise(why);
     }
-    if (options->run) {
+    bool has_chosen = capture_has_chosen(subject->capture);
+    if (options->run && !has_chosen) {
         return narrowing_try(setup, subject->capture,
                              &(RunChoice){.name = options->run, .command = options->run}, subject, NULL, why);
     }
-    const RunChoices *choices = options->tests.count ? &options->tests : capture_choices(subject->capture);
+    const RunChoices *choices =
+        options->tests.count && !has_chosen ? &options->tests : capture_choices(subject->capture);
     if (choices->count != 1 && !(choices->count && choices->items[0].is_test)) {
         return list_choices(choices, why);
     }

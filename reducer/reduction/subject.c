@@ -38,6 +38,7 @@ Capture *subject_capture(Setup *setup, const char *project, bool keeps_failed, E
     double start = clock_now();
     Capture *capture = capture_new(&(CaptureOptions){.project = project,
                                                      .build = options->build,
+                                                     .run = options->run,
                                                      .scratch = scratch,
                                                      .ignore = options->output,
                                                      .libraries = &options->libraries,

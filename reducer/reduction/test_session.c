@@ -1,12 +1,17 @@
 #include "reduction/test_session.h"
 
 #include "base/pattern.h"
+#include "base/shell.h"
 #include "oracles/evidence/cuda_errors.h"
 #include "reduction/narrowing.h"
 #include "reduction/test_preamble.h"
 
 /* For runs that only measure a test that has no limit of its own. */
 static const double measuring_seconds = 60;
+
+/* ctest repeats a test in one folder, and cured in fresh ones. So a repeat starts with this many earlier runs
+ * at most, for what they leave behind. */
+enum { MOST_EARLIER_RUNS = 3 };
 
 /* Prints the time, and then each line of the output after the time at which it came. */
 #define STAMPED_RUN                                                                                      \
@@ -128,18 +133,99 @@ static Finding try_after(const TestSession *session, const RunChoice *test, cons
     return finding;
 }
 
+/* One run after the preamble, by ctest's rules alone. */
+static Observation observe_after(const TestSession *session, const RunChoice *test,
+                                 const TestPreamble *preamble, double seconds) {
+    RunChoice whole = *test;
+    whole.environment = preamble->environment;
+    char *command = preamble_command(preamble, test);
+    Observation seen = observe_command(session, &whole, command, seconds);
+    free(command);
+    return seen;
+}
+
+/* Whether one of the further runs that ctest grants a failed test passes. */
+static bool passes_when_retried(const TestSession *session, const RunChoice *test, TestPreamble *preamble,
+                                const Failure *failure) {
+    bool only_timeouts = test->repeat.mode == REPEAT_AFTER_TIMEOUT;
+    bool goes_on = !only_timeouts || string_equal(failure->error, "hang"), passes = false;
+    double seconds = test->rules.seconds > 0 ? test->rules.seconds : measuring_seconds;
+    for (unsigned run = 1; goes_on && !passes && run < test->repeat.most_runs; run++) {
+        if (run <= MOST_EARLIER_RUNS && !string_equal(failure->error, "hang")) {
+            preamble_add(preamble, test, test);
+        }
+        Observation seen = observe_after(session, test, preamble, seconds * (1 + preamble->count));
+        passes = seen.reach == REACHED_RUN && !test_rules_breaches(&test->rules, &seen.run);
+        goes_on = seen.reach == REACHED_RUN && (!only_timeouts || seen.run.ending == ENDED_BY_TIME_LIMIT);
+        observation_free(&seen);
+    }
+    return passes;
+}
+
+/* A CUDA error that the test does not notice is no failure to ctest. */
+static bool ctest_passes(const TestSession *session, const RunChoice *test, const Subject *subject) {
+    if (!subject->judge || !cuda_error_code(subject->failure.error)) {
+        return false;
+    }
+    Observation seen = observe(session, subject->program, measuring_seconds);
+    bool passes = seen.reach == REACHED_RUN && !test_rules_breaches(&test->rules, &seen.run);
+    observation_free(&seen);
+    return passes;
+}
+
+static Finding repeat(const TestSession *session, const RunChoice *test, TestPreamble *preamble,
+                      Finding finding, Subject *subject, Strings *others, Error *why) {
+    for (unsigned run = 1; test->repeat.mode == REPEAT_UNTIL_FAIL && run < test->repeat.most_runs &&
+                           finding == FOUND_NOTHING && !judge_found_skip(subject->judge);
+         run++) {
+        if (run <= MOST_EARLIER_RUNS) {
+            preamble_add(preamble, test, test);
+        }
+        finding = try_after(session, test, preamble, subject, others, why);
+    }
+    if (test->repeat.mode != REPEAT_UNTIL_FAIL && (finding == FOUND_GOAL || finding == FOUND_OTHER) &&
+        !ctest_passes(session, test, subject) &&
+        passes_when_retried(session, test, preamble, &subject->failure)) {
+        failure_free(&subject->failure);
+        error_set(why, "the test passes when it is repeated");
+        return FOUND_NOTHING;
+    }
+    return finding;
+}
+
 /* DEPENDS often only keeps tests apart, so those tests are run first only for one that fails without them. */
 static Finding replay(TestSession *session, const RunChoice *test, Subject *subject, Strings *others,
                       Error *why) {
     TestPreamble setups = preamble_for(session, test, true), all = preamble_for(session, test, false);
     bool has_more = all.count > setups.count;
-    Finding finding = try_after(session, test, &setups, subject, has_more ? NULL : others, why);
+    TestPreamble *used = &setups;
+    Finding finding = try_after(session, test, used, subject, has_more ? NULL : others, why);
     if (has_more && (finding != FOUND_NOTHING || judge_found_skip(subject->judge))) {
-        finding = try_after(session, test, &all, subject, others, why);
+        used = &all;
+        finding = try_after(session, test, used, subject, others, why);
     }
+    finding = repeat(session, test, used, finding, subject, others, why);
     preamble_free(&all);
     preamble_free(&setups);
     return finding;
+}
+
+/* Whether one of its REQUIRED_FILES is still missing after its predecessors. */
+static bool lacks_a_file(TestSession *session, const RunChoice *test) {
+    if (!test->awaited_files.count) {
+        return false;
+    }
+    TestPreamble preamble = preamble_for(session, test, false);
+    char *files = shell_join(&test->awaited_files);
+    RunChoice check = *test;
+    check.command = string_format("ls -d -- %s", files);
+    Observation seen = observe_after(session, &check, &preamble, test->rules.default_seconds);
+    bool lacks = seen.reach == REACHED_RUN && !outcome_succeeded(&seen.run);
+    observation_free(&seen);
+    free(check.command);
+    free(files);
+    preamble_free(&preamble);
+    return lacks;
 }
 
 static void fail_without_program(Subject *subject, const char *error, const char *message) {
@@ -223,13 +309,7 @@ static bool passes_unawares(const TestSession *session, const RunChoice *test, c
     array_each (other, session->tests) {
         is_awaited |= strings_have(&other->predecessors, test->name);
     }
-    if (!is_awaited || !subject->judge || !cuda_error_code(subject->failure.error)) {
-        return false;
-    }
-    Observation seen = observe(session, subject->program, measuring_seconds);
-    bool passes = seen.reach == REACHED_RUN && !test_rules_breaches(&test->rules, &seen.run);
-    observation_free(&seen);
-    return passes;
+    return is_awaited && ctest_passes(session, test, subject);
 }
 
 /* A script or a library is missing; whether only from the Program, ctest can tell. What the model lacks of
@@ -258,9 +338,10 @@ Finding test_session_try(TestSession *session, const RunChoice *test, Subject *s
         return FOUND_NOTHING;
     }
     const RunChoice *broken = broken_setup(session, test);
-    Finding finding = broken              ? blame_setup(session, broken, subject, why)
-                      : test->needs_ctest ? ask_ctest(session, test, subject, is_skipped, why)
-                                          : replay(session, test, subject, others, why);
+    Finding finding = broken ? blame_setup(session, broken, subject, why)
+                      : test->needs_ctest || lacks_a_file(session, test)
+                          ? ask_ctest(session, test, subject, is_skipped, why)
+                          : replay(session, test, subject, others, why);
     if (finding == FOUND_UNDECIDED && test->ctest_command && cannot_start(session, subject)) {
         subject_forget(subject);
         finding = ask_ctest(session, test, subject, is_skipped, why);

@@ -31,6 +31,7 @@ struct Capture {
     char *nvcc;
     Strings inventory; /* the files of the copy after the build, the shallowest first */
     RunChoices choices;
+    bool has_chosen; /* those are the tests of a --run that calls ctest */
 };
 
 static bool made_more_than_objects(const BuildGraph *graph) {
@@ -162,6 +163,17 @@ static Strings take_inventory(const char *copy) {
     return inventory;
 }
 
+static void find_choices(Capture *capture, const char *run) {
+    const Workspace *workspace = &capture->workspace;
+    CtestCall call;
+    bool calls_ctest = ctest_call_parse(run, &call);
+    capture->choices =
+        calls_ctest ? choices_of_call(workspace, &capture->inventory, capture->build.summary, &call)
+                    : choices_find(workspace, &capture->graph, &capture->inventory, capture->build.summary);
+    capture->has_chosen = calls_ctest && capture->choices.count;
+    ctest_call_free(&call);
+}
+
 Capture *capture_new(const CaptureOptions *options, Error *error) {
     const Machine *machine = options->machine;
     Capture *capture = memory_new(sizeof *capture);
@@ -178,8 +190,7 @@ Capture *capture_new(const CaptureOptions *options, Error *error) {
     }
     find_toolkit(capture, machine);
     capture->inventory = take_inventory(capture->workspace.copy);
-    capture->choices =
-        choices_find(&capture->workspace, &capture->graph, &capture->inventory, capture->build.summary);
+    find_choices(capture, options->run);
     return capture;
 }
 
@@ -221,6 +232,10 @@ const RunChoices *capture_choices(const Capture *capture) {
     return &capture->choices;
 }
 
+bool capture_has_chosen(const Capture *capture) {
+    return capture->has_chosen;
+}
+
 Outcome capture_run_ctest(const Capture *capture, const RunChoice *test, double seconds,
                           const Cancel *cancel) {
     Strings words = strings_split("sh -c", " ");
@@ -255,10 +270,21 @@ static void set_run(const Workspace *workspace, const RunChoice *choice, Recipe 
 
 static void select_run(const Capture *capture, const RunChoice *choice, BuildSelection *selection,
                        Recipe *recipe) {
+    CtestCall call;
+    if (!choice->is_test && ctest_call_parse(choice->command, &call)) {
+        error_set(
+            &selection->error,
+            "ctest finds no test for: %s\n  check its folder and its filters, or leave --run out to use the "
+            "first CTest test that fails",
+            choice->command);
+        ctest_call_free(&call);
+        return;
+    }
     if (pattern_search(RUN_BY_BUILD_SYSTEM, recipe->run, NULL)) {
         error_set(&selection->error,
                   "the run goes through the build system, which a reproducer does without: %s\n"
-                  "  give --run the program itself, or leave --run out to use the failing CTest test",
+                  "  give --run the program itself or a plain call of ctest, or leave it out to use the "
+                  "failing CTest test",
                   choice->command);
         return;
     }

@@ -25,6 +25,8 @@ const char *capture_nvcc(const Capture *capture);
 
 /* The project's CTest tests; without any, its executables. */
 const RunChoices *capture_choices(const Capture *capture);
+/* Whether --run calls ctest, and the choices are the tests that it would run. */
+bool capture_has_chosen(const Capture *capture);
 
 /* Runs a test that has a `ctest_command` in the private copy, for at most `seconds` unless that is 0. The
  * caller frees the result. */

@@ -7,6 +7,7 @@
 typedef struct CaptureOptions {
     const char *project; /* a folder or one source file */
     const char *build;   /* a shell command; NULL: detect it */
+    const char *run;     /* as --run; may be NULL. Only a call of ctest matters here */
     const char *scratch; /* an empty folder, which outlives the Capture and its Programs */
     const char
         *ignore; /* a folder that is not copied, as the output folder may lie in the project; may be NULL */

@@ -47,23 +47,42 @@ static bool has_enabled(const RunChoices *tests) {
     return false;
 }
 
-RunChoices choices_find(const Workspace *workspace, const BuildGraph *graph, const Strings *inventory,
-                        const char *build) {
+/* Those of the first build folder that has any. */
+static RunChoices find_tests(const Workspace *workspace, const Strings *inventory, const char *build,
+                             const CtestCall *call) {
     RunChoices choices = {0};
     array_each (path, inventory) {
         if (string_equal(path_name(*path), "CMakeCache.txt") && !choices.count) {
             char *folder = path_join(workspace->copy, *path);
             string_set(&folder, path_folder(folder));
-            choices = ctest_choices(workspace, folder, build);
+            choices = ctest_choices(workspace, folder, build, call);
             if (!has_enabled(&choices)) {
                 choices_free(&choices);
             }
             free(folder);
         }
     }
+    return choices;
+}
+
+RunChoices choices_find(const Workspace *workspace, const BuildGraph *graph, const Strings *inventory,
+                        const char *build) {
+    RunChoices choices = find_tests(workspace, inventory, build, NULL);
     if (!choices.count) {
         add_executables(workspace, graph, inventory, &choices);
     }
+    return choices;
+}
+
+RunChoices choices_of_call(const Workspace *workspace, const Strings *inventory, const char *build,
+                           const CtestCall *call) {
+    if (!call->folder || call->preset) {
+        return find_tests(workspace, inventory, build, call);
+    }
+    char *folder = workspace_relativize(workspace, call->folder, ".");
+    string_set(&folder, workspace_resolve(workspace, workspace->copy, folder));
+    RunChoices choices = ctest_choices(workspace, folder, build, call);
+    free(folder);
     return choices;
 }
 
@@ -77,6 +96,7 @@ void choices_free(RunChoices *choices) {
         strings_free(&choice->clock_patterns);
         strings_free(&choice->predecessors);
         strings_free(&choice->setups);
+        strings_free(&choice->awaited_files);
         free(choice->ctest_command);
     }
     array_free(choices);

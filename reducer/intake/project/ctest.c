@@ -1,6 +1,7 @@
 #include "intake/project/ctest.h"
 
 #include "base/file.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "base/pattern.h"
 #include "base/shell.h"
@@ -25,6 +26,7 @@ typedef struct CtestReader {
     CTestListing listing;
     bool *is_read; /* by a test's index */
     RunChoices choices;
+    Map allotments; /* by the text of RESOURCE_GROUPS, its variables; none if ctest cannot allot them */
 } CtestReader;
 
 static const json_t *property(const json_t *test, const char *name) {
@@ -191,15 +193,54 @@ static void place_outside(const Workspace *workspace, const char *place, const S
     free(way);
 }
 
-static bool has_required_files(const json_t *test, const char *place) {
-    Strings files = list_property(test, "REQUIRED_FILES");
-    bool has_all = file_is_folder(place);
+/* Those of REQUIRED_FILES that the build has not made, as the test's folder names them. */
+static Strings missing_files(const Workspace *workspace, const json_t *test, const char *place) {
+    Strings files = list_property(test, "REQUIRED_FILES"), missing = {0};
     array_each (file, &files) {
         string_set(file, path_join(place, *file));
-        has_all &= file_exists(*file);
+        if (!file_exists(*file)) {
+            strings_take(&missing, path_below(workspace->copy, *file) && path_below(workspace->copy, place)
+                                       ? path_relative(place, *file)
+                                       : string_copy(*file));
+        }
     }
     strings_free(&files);
-    return has_all;
+    return missing;
+}
+
+/* False if the resources do not suffice. */
+static bool allot_resources(CtestReader *reader, const json_t *test, RunChoice *choice) {
+    const json_t *groups = property(test, "RESOURCE_GROUPS");
+    if (!reader->listing.resource_file || !json_array_size(groups)) {
+        return true;
+    }
+    char *key = json_dumps(groups, JSON_COMPACT);
+    if (!map_has(&reader->allotments, key)) {
+        map_put(&reader->allotments, key, memory_new(sizeof(Strings)));
+        ctest_allot(reader->workspace, reader->listing.resource_file, groups,
+                    map_get(&reader->allotments, key));
+    }
+    const Strings *variables = map_get(&reader->allotments, key);
+    strings_extend(&choice->environment, variables);
+    free(key);
+    return variables->count > 0;
+}
+
+static void delete_allotment(void *variables) {
+    strings_free(variables);
+    free(variables);
+}
+
+static TestRepeat repeat_of(const char *option) {
+    static const char *const modes[] = {[REPEAT_UNTIL_FAIL] = "until-fail:",
+                                        [REPEAT_UNTIL_PASS] = "until-pass:",
+                                        [REPEAT_AFTER_TIMEOUT] = "after-timeout:"};
+    for (RepeatMode mode = 0; option && mode < COUNT_OF(modes); mode++) {
+        if (string_starts(option, modes[mode])) {
+            return (TestRepeat){mode, (unsigned)strtoul(option + strlen(modes[mode]), NULL, 10)};
+        }
+    }
+    return (TestRepeat){0};
 }
 
 static bool sets_up(const json_t *setup, const json_t *test) {
@@ -233,6 +274,13 @@ static char *ctest_command(const CtestReader *reader, const char *name) {
          *rest = shell_format("ctest --output-on-failure -FC . -R %s -C %s", plain,
                               configuration ? configuration : "");
     char *command = string_format("%s && exec %s %s", enter, start, rest);
+    const char *const options[][2] = {{"--repeat", reader->listing.repeat},
+                                      {"--resource-spec-file", reader->listing.resource_file}};
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        string_set(&rest,
+                   options[i][1] ? shell_format(" %s %s", options[i][0], options[i][1]) : string_copy(""));
+        string_set(&command, string_format("%s%s", command, rest));
+    }
     free(rest);
     free(enter);
     free(start);
@@ -278,8 +326,10 @@ static void read_test(CtestReader *reader, size_t index) {
                         .rules = rules_of(reader, test),
                         .clock_patterns = json_strings_value(json_object_get(after_match, "regex")),
                         .seconds_after_match = json_get_number(after_match, "timeout"),
+                        .repeat = repeat_of(reader->listing.repeat),
                         .predecessors = list_property(test, "DEPENDS")};
     bool needs_ctest = read_dependencies(reader, test, &choice);
+    needs_ctest |= !allot_resources(reader, test, &choice);
     const char *written = json_string_value(property(test, "WORKING_DIRECTORY"));
     char *place = workspace_resolve(workspace, reader->folder, written ? written : ".");
     Strings words = json_strings_value(json_object_get(test, "command"));
@@ -289,24 +339,27 @@ static void read_test(CtestReader *reader, size_t index) {
         place_outside(workspace, place, &words, &choice);
     }
     /* A file or folder that is missing may yet be made by an earlier test. */
-    choice.needs_ctest = needs_ctest || !words.count ||
-                         pattern_search(NEEDS_BUILD_SYSTEM, choice.command, NULL) ||
-                         (!choice.predecessors.count && !has_required_files(test, place));
+    choice.awaited_files = missing_files(workspace, test, place);
+    choice.needs_ctest =
+        needs_ctest || !words.count || pattern_search(NEEDS_BUILD_SYSTEM, choice.command, NULL) ||
+        (!choice.predecessors.count && (choice.awaited_files.count || !file_is_folder(place)));
     choice.ctest_command = ctest_command(reader, choice.name);
     array_push(&reader->choices, choice);
     strings_free(&words);
     free(place);
 }
 
-RunChoices ctest_choices(const Workspace *workspace, const char *folder, const char *build) {
+RunChoices ctest_choices(const Workspace *workspace, const char *folder, const char *build,
+                         const CtestCall *call) {
     CtestReader reader = {
-        .workspace = workspace, .folder = folder, .listing = ctest_list(workspace, folder, build)};
+        .workspace = workspace, .folder = folder, .listing = ctest_list(workspace, folder, build, call)};
     size_t count = json_array_size(reader.listing.tests);
     reader.is_read = memory_new((count + 1) * sizeof *reader.is_read);
     for (size_t i = 0; i < count; i++) {
         read_test(&reader, i);
     }
     free(reader.is_read);
+    map_free(&reader.allotments, delete_allotment);
     ctest_listing_free(&reader.listing);
     return reader.choices;
 }

@@ -17,6 +17,7 @@ typedef struct Query {
     const Workspace *workspace;
     const json_t *presets;
     const char *configure_preset, *test_preset, *configuration; /* each may be NULL */
+    const Strings *filters;                                     /* further arguments; may be NULL */
 } Query;
 
 Outcome ctest_run(const Workspace *workspace, Command command) {
@@ -69,6 +70,9 @@ static json_t *ask(const Query *query, const char *folder) {
     if (query->configuration) {
         strings_add(&words, "-C");
         strings_add(&words, query->configuration);
+    }
+    if (query->filters) {
+        strings_extend(&words, query->filters);
     }
     Outcome outcome =
         ctest_run(query->workspace, (Command){.words = &words,
@@ -166,24 +170,45 @@ static size_t count_unbuilt(const json_t *tests) {
     return json_array_size(tests) ? count : SIZE_MAX;
 }
 
+static const json_t *execution_member(const Query *query, const char *name) {
+    return presets_member(query->presets, "testPresets", query->test_preset, "execution", name);
+}
+
+static char *preset_repeat(const Query *query) {
+    const json_t *repeat = execution_member(query, "repeat");
+    const char *mode = json_get_string(repeat, "mode");
+    return mode ? string_format("%s:%lld", mode, json_get_integer(repeat, "count")) : NULL;
+}
+
+static char *preset_resource_file(const Query *query) {
+    const char *written = json_string_value(execution_member(query, "resourceSpecFile"));
+    char *file = written ? pattern_replace("\\A\\$\\{(?:source|file)Dir\\}", written, ".") : NULL;
+    if (file) {
+        string_set(&file, workspace_resolve(query->workspace, query->workspace->copy, file));
+    }
+    return file;
+}
+
 /* What was built is the first configuration under which the fewest programs are missing. */
 static void consider(const Query *query, const char *folder, CTestListing *best) {
     json_t *tests = count_unbuilt(best->tests) ? ask(query, folder) : NULL;
     if (count_unbuilt(tests) < count_unbuilt(best->tests)) {
         ctest_listing_free(best);
-        *best =
-            (CTestListing){.tests = json_incref(tests),
-                           .configuration = string_copy(query->configuration),
-                           .environment = query->test_preset ? preset_environment(query) : (Strings){0},
-                           .seconds = json_number_value(presets_member(
-                               query->presets, "testPresets", query->test_preset, "execution", "timeout"))};
+        *best = (CTestListing){.tests = json_incref(tests),
+                               .configuration = string_copy(query->configuration),
+                               .environment = query->test_preset ? preset_environment(query) : (Strings){0},
+                               .seconds = json_number_value(execution_member(query, "timeout")),
+                               .repeat = preset_repeat(query),
+                               .resource_file = preset_resource_file(query)};
     }
     json_decref(tests);
 }
 
 static void consider_preset(Query query, const char *folder, CTestListing *best) {
-    query.configuration = json_string_value(
-        presets_member(query.presets, "testPresets", query.test_preset, "configuration", NULL));
+    if (!query.configuration) {
+        query.configuration = json_string_value(
+            presets_member(query.presets, "testPresets", query.test_preset, "configuration", NULL));
+    }
     Strings configurations = query.configuration ? (Strings){0} : configurations_of(folder);
     if (!configurations.count) {
         consider(&query, folder, best);
@@ -195,30 +220,111 @@ static void consider_preset(Query query, const char *folder, CTestListing *best)
     strings_free(&configurations);
 }
 
-CTestListing ctest_list(const Workspace *workspace, const char *folder, const char *build) {
-    json_t *presets = presets_read(workspace->copy);
-    char *configure = presets_used_by(presets, build);
-    Strings names = presets_for_testing(presets, configure);
-    CTestListing best = {0};
+static void consider_all(Query query, const char *folder, const char *build, CTestListing *best) {
+    char *configure = presets_used_by(query.presets, build);
+    Strings names = presets_for_testing(query.presets, configure);
     array_each (name, &names) {
-        consider_preset((Query){workspace, presets, configure, *name, NULL}, folder, &best);
+        consider_preset((Query){query.workspace, query.presets, configure, *name, NULL, NULL}, folder, best);
     }
-    if (!best.tests) {
-        consider_preset((Query){.workspace = workspace}, folder, &best);
+    if (!best->tests) {
+        consider_preset(query, folder, best);
+    }
+    strings_free(&names);
+    free(configure);
+}
+
+static void consider_call(Query query, const char *folder, const CtestCall *call, CTestListing *best) {
+    query.test_preset = call->preset;
+    query.configure_preset = json_string_value(
+        presets_member(query.presets, "testPresets", call->preset, "configurePreset", NULL));
+    query.configuration = call->configuration;
+    query.filters = &call->others;
+    if (!call->preset || query.configure_preset) {
+        consider_preset(query, folder, best);
+    }
+    Strings environment = strings_copy(&call->environment);
+    strings_extend(&environment, &best->environment);
+    strings_free(&best->environment);
+    best->environment = environment;
+    best->seconds = call->timeout ? strtod(call->timeout, NULL) : best->seconds;
+    string_set(&best->repeat, string_copy(call->repeat ? call->repeat : best->repeat));
+    if (call->resource_file) {
+        string_set(&best->resource_file, workspace_resolve(query.workspace, folder, call->resource_file));
+    }
+}
+
+CTestListing ctest_list(const Workspace *workspace, const char *folder, const char *build,
+                        const CtestCall *call) {
+    json_t *presets = presets_read(workspace->copy);
+    Query query = {.workspace = workspace, .presets = presets};
+    CTestListing best = {0};
+    if (call) {
+        consider_call(query, folder, call, &best);
+    } else {
+        consider_all(query, folder, build, &best);
     }
     /* Projects that include(CTest) have this, and it is 1500 unless they say otherwise. */
     char *usual = read_setting(folder, "DartConfiguration.tcl", "^TimeOut: *(?!1500$)(.*)$");
     best.seconds = best.seconds > 0 ? best.seconds : strtod(usual, NULL);
+    char *resources =
+        read_setting(folder, "CTestTestfile.cmake", "^set\\(CTEST_RESOURCE_SPEC_FILE \"(.*)\"\\)$");
+    if (!best.resource_file && *resources) {
+        best.resource_file = workspace_resolve(workspace, folder, resources);
+    }
+    free(resources);
     free(usual);
-    strings_free(&names);
-    free(configure);
     json_decref(presets);
     return best;
+}
+
+/* The property as it is written: "gpus:1,memory:4;gpus:1". */
+static char *spell_groups(const json_t *groups) {
+    Text text = {0};
+    for (size_t i = 0; i < json_array_size(groups); i++) {
+        const json_t *needs = json_object_get(json_array_get(groups, i), "requirements");
+        text_add(&text, i ? ";" : "");
+        for (size_t j = 0; j < json_array_size(needs); j++) {
+            const json_t *need = json_array_get(needs, j);
+            text_format(&text, "%s%s:%lld", j ? "," : "", json_get_string(need, ".type"),
+                        json_get_integer(need, "slots"));
+        }
+    }
+    return text_take(&text);
+}
+
+void ctest_allot(const Workspace *workspace, const char *resource_file, const json_t *groups,
+                 Strings *environment) {
+    char *folder = path_join(workspace->scratch, "ctest"), *path = path_join(folder, "CTestTestfile.cmake");
+    char *spelling = spell_groups(groups);
+    char *script = string_format("add_test(show sh -c \"env | grep ^CTEST_RESOURCE_GROUP_ >variables\")\n"
+                                 "set_tests_properties(show PROPERTIES RESOURCE_GROUPS \"%s\")\n",
+                                 spelling);
+    file_write(path, script, strlen(script), NULL);
+    Strings words = strings_split("ctest --resource-spec-file", " ");
+    strings_add(&words, resource_file);
+    Outcome outcome = ctest_run(
+        workspace, (Command){.words = &words, .folder = folder, .limits = {.seconds = CTEST_SECONDS}});
+    Text text = {0};
+    string_set(&path, path_join(folder, "variables"));
+    file_read(path, &text, NULL);
+    Strings variables = strings_split(text_string(&text), "\n");
+    strings_extend(environment, &variables);
+    folder_remove(folder);
+    strings_free(&variables);
+    text_free(&text);
+    outcome_free(&outcome);
+    strings_free(&words);
+    free(script);
+    free(spelling);
+    free(path);
+    free(folder);
 }
 
 void ctest_listing_free(CTestListing *listing) {
     json_decref(listing->tests);
     free(listing->configuration);
+    free(listing->repeat);
+    free(listing->resource_file);
     strings_free(&listing->environment);
     *listing = (CTestListing){0};
 }

@@ -42,10 +42,10 @@ static json_t *origin_json(const Identity *identity) {
                      identity->line ? json_integer(identity->line) : json_null());
 }
 
-static json_t *bug_json(const Bug *bug) {
+static json_t *bug_json(const Night *night, const Bug *bug) {
     json_t *tests = json_array(), *history = json_array();
     array_each (test, &bug->tests) {
-        json_array_append_new(tests, json_text(*test));
+        json_array_append_new(tests, json_text(night_label(night, *test)));
     }
     array_each (record, &bug->records) {
         json_array_append_new(history, json_pack("{sI ss}", "night", (json_int_t)record->night, "status",
@@ -62,8 +62,8 @@ static json_t *bug_json(const Bug *bug) {
                      json_text(bug->note), "history", history);
 }
 
-static json_t *test_json(const TestRun *test) {
-    return json_pack("{so so ss so so so}", "name", json_text(test->name), "command",
+static json_t *test_json(const Night *night, const TestRun *test) {
+    return json_pack("{so so ss so so so}", "name", json_text(night_label(night, test->name)), "command",
                      json_text(test->command), "result", test_result_names[test->result], "bug",
                      json_text(test->bug ? test->bug->id : NULL), "detail", json_text(test->detail),
                      "seconds", seconds_json(test->seconds));
@@ -77,11 +77,11 @@ char *summary_json(const Night *night) {
     }
     array_each (bug, &night->bugs) {
         if (night_shows(night, *bug)) {
-            json_array_append_new(bugs, bug_json(*bug));
+            json_array_append_new(bugs, bug_json(night, *bug));
         }
     }
     array_each (test, &night->tests) {
-        json_array_append_new(tests, test_json(test));
+        json_array_append_new(tests, test_json(night, test));
     }
     const Stamp *stamp = &night->stamp;
     json_t *json = json_pack(

@@ -24,7 +24,8 @@ static void add_failure(Text *out, Arena *arena, const TestRun *test) {
 
 static void add_case(Text *out, Arena *arena, const Night *night, const TestRun *test) {
     text_format(out, "    <testcase classname=\"%s\" name=\"%s\" time=\"%.3f\">",
-                attribute(arena, night->project), attribute(arena, test->name), test->seconds);
+                attribute(arena, night->project), attribute(arena, night_label(night, test->name)),
+                test->seconds);
     if (test->result == TEST_FAILED) {
         add_failure(out, arena, test);
     } else if (test->result == TEST_SKIPPED) {

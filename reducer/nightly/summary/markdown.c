@@ -18,11 +18,11 @@ static void add_item(Text *out, Arena *arena, const char *label, const char *pro
     }
 }
 
-static void add_tests(Text *out, Arena *arena, const Strings *tests) {
+static void add_tests(Text *out, Arena *arena, const Night *night, const Strings *tests) {
     text_add(out, "- **Tests:** ");
     for (size_t i = 0; i < tests->count && i < MOST_NAMED_TESTS; i++) {
         text_add(out, i ? ", " : "");
-        add_code(out, arena, tests->items[i]);
+        add_code(out, arena, night_label(night, tests->items[i]));
     }
     if (tests->count > MOST_NAMED_TESTS) {
         text_format(out, " and %zu more", tests->count - MOST_NAMED_TESTS);
@@ -31,7 +31,7 @@ static void add_tests(Text *out, Arena *arena, const Strings *tests) {
 }
 
 static void add_facts(Text *out, Arena *arena, const Night *night, const Bug *bug) {
-    add_tests(out, arena, &bug->tests);
+    add_tests(out, arena, night, &bug->tests);
     add_item(out, arena, "Cause", bug->cause);
     add_item(out, arena, "First bad commit", phrase_blame(arena, bug));
     for (size_t i = 0; bug->blame.kind != BLAME_COMMIT && i < bug->blame.suspects.count; i++) {
@@ -85,7 +85,7 @@ static void add_other_tests(Text *out, Arena *arena, const Night *night) {
     array_each (test, &night->tests) {
         if (test->result != TEST_PASSED && !test->bug) {
             text_format(out, "%s- %s: ", heading, test_result_names[test->result]);
-            add_code(out, arena, test->name);
+            add_code(out, arena, night_label(night, test->name));
             text_add(out, test->detail ? ": " : "");
             markdown_prose(out, phrase_line(arena, test->detail));
             text_char(out, '\n');

@@ -112,7 +112,7 @@ static void add_facts(Page *page, const Bug *bug) {
     add_fact(page, "Cause", bug->cause);
     text_add(&page->out, "<dt>Tests</dt><dd>");
     array_each (test, &bug->tests) {
-        text_format(&page->out, "<code>%s</code> ", safe(page, *test));
+        text_format(&page->out, "<code>%s</code> ", safe(page, night_label(page->night, *test)));
     }
     text_format(&page->out, "</dd>\n<dt>First bad commit</dt><dd>%s<ul>",
                 safe(page, phrase_blame(page->arena, bug)));
@@ -247,7 +247,8 @@ static void add_test(Page *page, const TestRun *test) {
                                     : safe(page, test->detail);
     text_format(&page->out,
                 "<tr><td class=\"tight\">%s</td><td title=\"%s\"><code>%s</code></td><td>%s</td></tr>\n",
-                badge(page, result, result), safe(page, test->command), safe(page, test->name), finding);
+                badge(page, result, result), safe(page, test->command),
+                safe(page, night_label(page->night, test->name)), finding);
 }
 
 static void add_tests(Page *page) {

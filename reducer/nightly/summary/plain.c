@@ -8,10 +8,13 @@ static void add_row(Text *out, Arena *arena, const char *label, const char *valu
     }
 }
 
-static void add_bug(Text *out, Arena *arena, const Bug *bug) {
-    char *tests = strings_join(&bug->tests, ", ");
+static void add_bug(Text *out, Arena *arena, const Night *night, const Bug *bug) {
+    Text tests = {0};
+    array_each (test, &bug->tests) {
+        text_format(&tests, "%s%s", tests.size ? ", " : "", night_label(night, *test));
+    }
     text_format(out, "%s: %s\n", bug_status_labels[bug_status(bug)], phrase_line(arena, bug->title));
-    add_row(out, arena, "tests", tests);
+    add_row(out, arena, "tests", text_string(&tests));
     if (bug_status(bug) <= BUG_STILL_FAILING) {
         add_row(out, arena, "first bad commit", phrase_blame(arena, bug));
         for (size_t i = 0; bug->blame.kind != BLAME_COMMIT && i < bug->blame.suspects.count; i++) {
@@ -21,7 +24,7 @@ static void add_bug(Text *out, Arena *arena, const Bug *bug) {
         add_row(out, arena, "folder", arena_format(arena, SUMMARY_BUGS "/%s", bug->id));
     }
     add_row(out, arena, "note", bug->note);
-    free(tests);
+    text_free(&tests);
 }
 
 char *summary_plain(const Night *night) {
@@ -29,7 +32,7 @@ char *summary_plain(const Night *night) {
     Text out = {0};
     array_each (bug, &night->bugs) {
         if (array_last(&(*bug)->records)->night == night->stamp.number) {
-            add_bug(&out, &arena, *bug);
+            add_bug(&out, &arena, night, *bug);
         }
     }
     text_format(&out, "night %ld (%s)\n  %s\n  bugs: %s\n", night->stamp.number,

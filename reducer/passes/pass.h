@@ -49,6 +49,7 @@ typedef struct Pass {
 typedef enum Stage {
     STAGE_PRIVATE, /* before the code: data, scripts and values; see search/private_first.h */
     STAGE_STOPPED, /* finds the flags that a stopped search may drop without a build */
+    STAGE_BLANK,   /* takes from the code of a stopped search what may be a secret */
     STAGE_OPENING, /* once, first: large cuts computed from the failure */
     STAGE_MAIN,    /* repeated until nothing more goes */
     STAGE_POLISH,  /* costly or rarely useful: when the main passes are dry, which then run again after a gain

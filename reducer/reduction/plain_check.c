@@ -99,6 +99,7 @@ static bool run_form(PlainAttempt *attempt, PlainForm form, const Strings *names
                                                           .control_patch = attempt->patch,
                                                           .project = subject->project,
                                                           .scratch = setup->scratch,
+                                                          .anonymized = setup->options->anonymize,
                                                           .folded = form.folded,
                                                           .scrubbed = form.scrubbed},
                                      &error),

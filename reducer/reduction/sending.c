@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/pattern.h"
+#include "program/private_values.h"
 #include "report/script.h"
 
 enum { MOST_LISTED = 20 };
@@ -25,9 +26,13 @@ static const Source *script_without(const Setup *setup, const Subject *subject, 
     const Goal *goal = &setup->options->goal;
     char *patch = judge_control_patch(subject->judge, program);
     ScriptNames names = script_names(program, goal);
-    char *text = script_write(
-        rest, &(ReproducerOptions){.failure = &subject->failure, .goal = goal, .control_patch = patch},
-        &names);
+    char *text = script_write(rest,
+                              &(ReproducerOptions){.failure = &subject->failure,
+                                                   .goal = goal,
+                                                   .control_patch = patch,
+                                                   .anonymized = setup->options->anonymize,
+                                                   .scrubbed = true},
+                              &names);
     SourceBuilder *builder = source_builder_new();
     source_builder_write(builder, text, strlen(text), (Place){0});
     free(text);
@@ -57,19 +62,43 @@ static Strings list_contents(const Program *files, const Program *program, const
     return holds;
 }
 
+static bool is_listed(const PrivateItems *items, const PrivateItem *wanted) {
+    array_each (item, items) {
+        if (item->kind == wanted->kind && string_equal(item->content.text, wanted->content.text)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static PrivateItems choose_withheld(const Program *program, const Failure *failure,
+                                    const PrivateItems *unreduced, Archive *archive) {
+    PrivateItems all = private_items(program), withheld = {0};
+    array_each (item, &all) {
+        bool is_uncut = item->file && private_is_uncut(item->file, failure);
+        if (!is_uncut && !is_listed(unreduced, item)) {
+            free(item->name);
+            continue;
+        }
+        array_push(&withheld, *item);
+        strings_add_new(&archive->missing, item->name);
+        archive->can_grow |= is_listed(unreduced, item);
+    }
+    array_free(&all);
+    return withheld;
+}
+
 Archive sending_choose(const Setup *setup, const Subject *subject, const Program *program,
                        const Program *reproducer, const PrivateItems *unreduced) {
     Archive archive = {0};
-    array_each (item, unreduced) {
-        strings_add_new(&archive.missing, item->name);
-    }
-    const Program *rest = private_withhold(program, unreduced);
+    PrivateItems withheld = choose_withheld(program, &subject->failure, unreduced, &archive);
+    const Program *rest = private_withhold(program, &withheld);
     const Source *script = script_without(setup, subject, program, rest);
     Sources files = {0};
     array_each (item, &reproducer->sources) {
         const Source *file = script && string_equal((*item)->path, SCRIPT_NAME) ? script : *item;
         bool is_the_programs = program_source(program, file->path) != NULL;
-        if (!is_the_programs && quotes_withheld_file(file, unreduced)) {
+        if (!is_the_programs && quotes_withheld_file(file, &withheld)) {
             strings_add(&archive.missing, file->path);
         } else if (!is_the_programs || program_source(rest, file->path)) {
             array_push(&files, source_retain(file));
@@ -79,6 +108,7 @@ Archive sending_choose(const Setup *setup, const Subject *subject, const Program
     archive.holds = list_contents(archive.files, program, &archive.missing);
     source_release(script);
     program_release(rest);
+    private_items_free(&withheld);
     return archive;
 }
 
@@ -99,7 +129,13 @@ void sending_print(const Archive *archive, const char *folder) {
     if (archive->missing.count) {
         printf("  %s/repro.tar.gz is incomplete; %s/repro is whole, but may hold private data\n", folder,
                folder);
-        print_list("  missing, as not yet reduced: ", &archive->missing);
+        print_list(archive->can_grow ? "  missing, as not yet reduced: "
+                                     : "  missing, as cured cannot cut it to what the failure needs: ",
+                   &archive->missing);
+        if (!archive->can_grow) {
+            printf("  if that data may be shown, send %s/report.md and the folder %s/repro\n", folder,
+                   folder);
+        }
     } else {
         printf("  send it: %s/report.md and %s/repro.tar.gz\n", folder, folder);
     }

@@ -73,12 +73,12 @@ static void add_caveats(Report *report) {
     }
     if (result->archive.missing.count) {
         text_add(&report->text,
-                 "> **This report and its archive are incomplete.** They lack what the reduction had "
-                 "not yet cut to what the failure needs, as it may be private:");
+                 "> **This report and its archive are incomplete.** They lack what the reduction has "
+                 "not cut to what the failure needs, as it may be private:");
         array_each (name, &result->archive.missing) {
             code(report, name == result->archive.missing.items ? " " : ", ", *name);
         }
-        text_add(&report->text, ". `cured resume` completes them.\n\n");
+        text_add(&report->text, result->archive.can_grow ? ". `cured resume` goes on with it.\n\n" : ".\n\n");
     } else if (!result->minimal) {
         text_add(&report->text,
                  "> The reduction was stopped early. This reproducer fails in the same way, but "

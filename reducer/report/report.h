@@ -12,6 +12,7 @@ typedef struct ReproducerOptions {
     const Goal *goal;
     const char *control_patch;     /* against this Program; may be NULL */
     const char *project, *scratch; /* absolute paths that must not leak; may be NULL */
+    bool anonymized;               /* then `scrubbed` covers the words of a test's patterns too */
 
     /* Either may change the outcome, so the caller verifies the result, and falls back to one without it. */
     bool folded;   /* join compiles and link into one nvcc command where their flags allow */
@@ -26,6 +27,7 @@ const Program *reproducer_new(const Program *program, const ReproducerOptions *o
 typedef struct Archive {
     const Program *files;
     Strings missing; /* the files and values that are left out, as they are not reduced */
+    bool can_grow;   /* the search has not yet come to some of those */
     Strings holds;   /* what it has besides code and repro.sh */
 } Archive;
 

@@ -9,6 +9,8 @@
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "oracles/evidence/cuda_errors.h"
+#include "oracles/injected/probe/events.h"
+#include "program/private.h"
 #include "program/variables.h"
 #include "report/commands.h"
 
@@ -27,11 +29,14 @@
     "ERROR_(NO_DEVICE|STUB_LIBRARY|SYSTEM|NOT_INITIALIZED|DEVICE_UNAV|NO_BINARY|UNSUPPORTED_PTX)"
 /* The device files of a card, of a Jetson, and under WSL. */
 #define HAS_NO_DRIVER "! ls /dev | grep -qE '^(nvidiactl|nvgpu|nvhost-gpu|dxg)$'"
+#define CALLS_CUDA \
+    "\\b(?:cuda|cu(?:blas|dnn|fft|rand|solver|sparse)?|nccl)[A-Z]\\w*\\s*\\(|<<<|\\bthrust::device"
 
 typedef struct Script {
     const Program *program;
     const ReproducerOptions *options;
     const ScriptNames *names;
+    TestRules rules; /* the failure's, as they may be shown */
     Text text;
     int depth;
 } Script;
@@ -225,6 +230,31 @@ static void add_verdict(Script *script, const char *test, const char *message, c
     line(script, "fi");
 }
 
+static void add_cannot_tell(Script *script) {
+    line(script, "    echo 'cannot tell: it needs a GPU that it can run on, with a working driver%s'",
+         needs_sanitizer(script->options->failure) ? " and compute-sanitizer" : "");
+    line(script, "    exit " CANNOT_TELL);
+    line(script, "fi");
+}
+
+/* Without a driver, a program that calls CUDA may crash or compute nonsense, or do neither, for that alone.
+ */
+static bool needs_driver_first(const Script *script) {
+    bool calls_cuda = false;
+    array_each (source, &script->program->sources) {
+        calls_cuda = calls_cuda ||
+                     ((*source)->kind == SOURCE_CODE && pattern_search(CALLS_CUDA, (*source)->text, NULL));
+    }
+    return calls_cuda && (is_error(script, "signal") || is_error(script, "wrong-result"));
+}
+
+/* nvidia-smi makes the device files where nothing has yet. */
+static void add_driver_check(Script *script) {
+    line(script,
+         "if [ -z \"$" MODEL_GPU_VARIABLE "\" ] && ! nvidia-smi >/dev/null 2>&1 && " HAS_NO_DRIVER "; then");
+    add_cannot_tell(script);
+}
+
 /* For when the failure did not show: it is gone only if the run could have had it. */
 static void add_doubt(Script *script) {
     const Failure *failure = script->options->failure;
@@ -234,21 +264,18 @@ static void add_doubt(Script *script) {
     } else if (cuda_error_code(failure->error)) {
         line(script, "if grep -qE -e '" NO_GPU_MESSAGES "' \\");
         line(script, "    -e '" NO_GPU_NAMES "' %s; then", log);
-    } else if (failure->phase == PHASE_KERNEL) {
+    } else if (failure->phase == PHASE_KERNEL && !needs_driver_first(script)) {
         line(script, "if " HAS_NO_DRIVER "; then");
     } else {
         return;
     }
-    line(script, "    echo 'cannot tell: it needs a GPU that it can run on, with a working driver%s'",
-         needs_sanitizer(failure) ? " and compute-sanitizer" : "");
-    line(script, "    exit " CANNOT_TELL);
-    line(script, "fi");
+    add_cannot_tell(script);
 }
 
 /* A test that fails by its patterns or by WILL_FAIL. */
 static void add_rules_check(Script *script, const char *run) {
     const char *log = script->names->log;
-    char *test = test_rules_condition(&script->options->failure->rules, log);
+    char *test = test_rules_condition(&script->rules, log);
     line(script, "status=0");
     line(script, "%s >%s 2>&1 || status=$?", run, log);
     line(script, "cat %s && echo", log);
@@ -261,7 +288,7 @@ static void add_check(Script *script) {
     const StatusCheck *by_status = find_status_check(script);
     char *run = run_command(script, NULL);
     char *test = log_test(script, names->log);
-    if (!test_rules_are_plain(&script->options->failure->rules)) {
+    if (!test_rules_are_plain(&script->rules)) {
         add_rules_check(script, run);
     } else if (by_status) {
         line(script, "status=0");
@@ -313,7 +340,7 @@ static bool only_builds(const Script *script) {
 static void add_control_run(Script *script, const char *log) {
     char *run = run_command(script, &script->options->goal->control);
     char *test = find_status_check(script) ? string_copy("") : log_test(script, log);
-    const TestRules *rules = &script->options->failure->rules;
+    const TestRules *rules = &script->rules;
     if (!test_rules_are_plain(rules)) {
         string_set(&test, test_rules_condition(rules, log));
         line(script, "status=0");
@@ -411,23 +438,45 @@ Strings script_required_variables(const char *script) {
     return names;
 }
 
+static void add_paragraphs(Script *script) {
+    if (control_is_set(&script->options->goal->control)) {
+        add_control(script);
+    }
+    add_build(script, NULL);
+    if (only_builds(script)) {
+        return;
+    }
+    if (needs_driver_first(script)) {
+        add_driver_check(script);
+    }
+    add_repeated(script, add_check);
+    add_doubt(script);
+}
+
+static void withhold_in_patterns(Strings *patterns, const Program *program) {
+    array_each (pattern, patterns) {
+        string_set(pattern, private_withhold_in_pattern(*pattern, program));
+    }
+}
+
 char *script_write(const Program *program, const ReproducerOptions *options, const ScriptNames *names) {
-    Script script = {.program = program, .options = options, .names = names};
+    Script script = {.program = program,
+                     .options = options,
+                     .names = names,
+                     .rules = test_rules_copy(&options->failure->rules)};
+    if (options->anonymized && options->scrubbed) {
+        withhold_in_patterns(&script.rules.pass_patterns, program);
+        withhold_in_patterns(&script.rules.fail_patterns, program);
+    }
     line(&script,
          "#!/bin/sh\n# Exits non-zero while the failure is there, and 0 once it is gone.\n" PREAMBLE);
     add_required_variables(&script);
     if (options->goal->test) {
         add_repeated(&script, add_test_check);
-        return text_take(&script.text);
+    } else {
+        add_paragraphs(&script);
     }
-    if (control_is_set(&options->goal->control)) {
-        add_control(&script);
-    }
-    add_build(&script, NULL);
-    if (!only_builds(&script)) {
-        add_repeated(&script, add_check);
-        add_doubt(&script);
-    }
+    test_rules_free(&script.rules);
     return text_take(&script.text);
 }
 

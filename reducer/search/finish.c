@@ -78,6 +78,14 @@ static void explain(Search *search, Strings *matters) {
     offer_free(&offer);
 }
 
+static void blank(Search *search, Batch *batch) {
+    array_each (candidate, &batch->candidates) {
+        const Program *program = candidate->program;
+        candidate->program = program ? private_first_blank(search, program) : NULL;
+        program_release(program);
+    }
+}
+
 static void lay_out(Search *search, Batch *batch, bool hurried) {
     const Cancel *whole = search->cancel;
     Cancel limited = {.parent = whole, .deadline = hurried ? clock_now() + hurried_layout_seconds : 0};
@@ -114,6 +122,9 @@ static bool show(Search *search, bool laid_out, bool hurried) {
         ablation_note_use(search, choice->pass);
     }
     offer_free(&offer);
+    if (laid_out && search->position.phase < PHASE_OF_END) {
+        blank(search, &batch);
+    }
     if (laid_out) {
         lay_out(search, &batch, hurried);
     }

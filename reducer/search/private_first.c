@@ -130,3 +130,24 @@ void private_first_drop_idle(Search *search) {
         program_release(program);
     }
 }
+
+const Program *private_first_blank(Search *search, const Program *program) {
+    Base base = base_new(search, program);
+    Offer offer = {.base = &base};
+    for (const PassEntry *entry = search->options.passes; entry->pass; entry++) {
+        if (entry->stage == STAGE_BLANK) {
+            offer_add(search, &offer, entry->pass, true);
+        }
+    }
+    Array(Edit) edits = {0};
+    array_each (choice, &offer.choices) {
+        array_each (edit, &choice->proposal->edits) {
+            array_push(&edits, *edit);
+        }
+    }
+    const Program *blanked = program_apply(program, edits.items, edits.count);
+    array_free(&edits);
+    offer_free(&offer);
+    base_free(&base);
+    return blanked ? blanked : program_retain(program);
+}

@@ -2,7 +2,7 @@
 
 #include "passes/kit/steps.h"
 
-enum { MOST_SINGLE_SETTINGS = 256, MOST_SINGLE_ROWS = 64, GROUPS = 32, BINARY_BLOCKS = 16 };
+enum { BINARY_BLOCKS = 16 };
 
 Hash data_premise(const Program *program) {
     uint64_t halvings = 1;
@@ -28,12 +28,6 @@ void data_visit_files(const PassInput *input, Proposals *out,
             visit(input, *source, hash_add_string(premise, (*source)->path), out);
         }
     }
-}
-
-size_t data_group_size(DataForm form, size_t count) {
-    return count <= (form <= DATA_SETTINGS ? MOST_SINGLE_SETTINGS : MOST_SINGLE_ROWS)
-               ? 1
-               : (count + GROUPS - 1) / GROUPS;
 }
 
 Spans data_blocks(const Source *file) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "passes/pass.h"
-#include "program/private.h"
+#include "program/private_values.h"
 
 /* Begins a proposal on the item. What was refused is tried again when the code, which reads it, has halved.
  */
@@ -13,8 +13,5 @@ Hash data_premise(const Program *program);
 void data_visit_files(const PassInput *input, Proposals *out,
                       void (*visit)(const PassInput *input, const Source *file, Hash premise,
                                     Proposals *out));
-/* How many of the file's `count` lines or words go into one proposal, so that a long file whose every line
- * matters costs little. */
-size_t data_group_size(DataForm form, size_t count);
 /* A binary file in a few blocks. The caller frees the array. */
 Spans data_blocks(const Source *file);

@@ -14,7 +14,7 @@ static void propose_removals(const PassInput *input, Proposals *out) {
         }
     }
     Hash premise = data_premise(program);
-    size_t group = data_group_size(DATA_TABLE, files.count);
+    size_t group = private_group_size(DATA_TABLE, files.count);
     for (size_t i = 0; i < files.count; i++) {
         if (i % group == 0) {
             proposals_begin(out);
@@ -59,7 +59,7 @@ static void propose_end_comment(const Source *file, Span line, Hash premise, Pro
 }
 
 static void propose_lines(const Source *file, DataForm form, Hash premise, Proposals *out) {
-    uint32_t lines = source_line_count(file), group = (uint32_t)data_group_size(form, lines);
+    uint32_t lines = source_line_count(file), group = (uint32_t)private_group_size(form, lines);
     for (uint32_t first = string_starts(file->text, "#!") ? 2 : 1; first <= lines; first += group) {
         uint32_t last = first + group - 1 < lines ? first + group - 1 : lines;
         Span span = {source_line(file, first).start, source_line(file, last).end};

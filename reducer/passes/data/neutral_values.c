@@ -20,59 +20,56 @@ static const char *neutral_word(const char *text, Span word, ValueLikeness liken
     return string_starts(text + word.start, shape) ? NULL : shape;
 }
 
-static void add_words(const Source *file, Span span, Spans *words) {
-    Spans found = private_words(file->text, span);
-    array_each (word, &found) {
-        array_push(words, *word);
+/* What may take the value's place; NULL if nothing. */
+static const char *neutral_value(const PassInput *input, const Source *file, DataForm form, Span value,
+                                 ValueLikeness likeness, Arena *arena) {
+    if (form == DATA_BINARY) {
+        bool is_real = likeness == LIKENESS_SHAPE && !private_value_is_neutral(file, form, value);
+        return is_real ? arena_new(arena, value.end - value.start) : NULL;
     }
-    array_free(&found);
+    /* Where a kernel's inputs stay whole, so do the sizes among the settings. */
+    bool keeps_sizes = input->failure->guard == GUARD_KERNEL || input->failure->phase == PHASE_KERNEL;
+    return keeps_sizes && private_word_is_short_number(file->text, value)
+               ? NULL
+               : neutral_word(file->text, value, likeness, arena);
 }
 
-/* A script's names are code. Its values stand in strings and comments. */
-static void add_quoted_words(const Source *file, Spans *words) {
-    const char *text = file->text;
-    for (const char *at = text + (string_starts(text, "#!") ? source_line(file, 1).end : 0);
-         (at = strpbrk(at, "\"'#"));) {
-        bool is_triple = *at != '#' && at[1] == *at && at[2] == *at;
-        char closing[] = {(char)(*at == '#' ? '\n' : *at), (char)(is_triple ? *at : 0), *at, 0};
-        const char *end = at + strlen(closing);
-        while (*end && !string_starts(end, closing)) {
-            end += 1 + (*end == '\\' && end[1]);
+static void propose_groups(const PassInput *input, const Source *file, const Spans *values,
+                           ValueLikeness likeness, Hash premise, Proposals *out) {
+    DataForm form = private_data_form(file);
+    size_t group = private_group_size(form, values->count);
+    for (size_t i = 0; i < values->count; i++) {
+        Span value = values->items[i];
+        if (i % group == 0) {
+            data_begin(form == DATA_BINARY ? hash_add_number(hash_add_number(premise, value.start), group)
+                                           : premise,
+                       file->path, out);
         }
-        add_words(file, (Span){(uint32_t)(at - text), (uint32_t)(end - text)}, words);
-        at = *end ? end + strlen(closing) : end;
+        const char *neutral = neutral_value(input, file, form, value, likeness, &out->arena);
+        if (neutral && form == DATA_BINARY) {
+            proposals_rewrite(out, file, value);
+            proposals_write_bytes(out, neutral, value.end - value.start);
+        } else if (neutral) {
+            proposals_replace(out, file, value, neutral);
+        }
     }
 }
 
-static Spans value_words(const Source *file, DataForm form) {
-    Spans words = {0};
-    if (form == DATA_SCRIPT) {
-        add_quoted_words(file, &words);
-    } else if (form < DATA_BINARY) {
-        uint32_t start = string_starts(file->text, "#!") ? source_line(file, 1).end : 0;
-        add_words(file, (Span){start, (uint32_t)file->size}, &words);
-    }
-    return words;
-}
-
+/* Of many values, the real ones are grouped apart, so that their groups shrink until each stands alone. */
 static void propose_words(const PassInput *input, const Source *file, ValueLikeness likeness, Hash premise,
                           Proposals *out) {
     DataForm form = private_data_form(file);
-    /* Where a kernel's inputs stay whole, so do the sizes among the settings. */
-    bool keeps_sizes = input->failure->guard == GUARD_KERNEL || input->failure->phase == PHASE_KERNEL;
-    Spans words = value_words(file, form);
-    size_t group = data_group_size(form, words.count);
-    for (size_t i = 0; i < words.count; i++) {
-        Span word = words.items[i];
-        if (i % group == 0) {
-            data_begin(premise, file->path, out);
-        }
-        const char *neutral = neutral_word(file->text, word, likeness, &out->arena);
-        if (neutral && !(keeps_sizes && private_word_is_short_number(file->text, word))) {
-            proposals_replace(out, file, word, neutral);
-        }
+    Spans values = private_values(file), real = {0}, neutral = {0};
+    bool are_many = private_group_size(form, values.count) > 1;
+    array_each (value, &values) {
+        Spans *list = are_many && private_value_is_neutral(file, form, *value) ? &neutral : &real;
+        array_push(list, *value);
     }
-    array_free(&words);
+    propose_groups(input, file, &real, likeness, premise, out);
+    propose_groups(input, file, &neutral, likeness, premise, out);
+    array_free(&neutral);
+    array_free(&real);
+    array_free(&values);
 }
 
 static void visit_values(const PassInput *input, const Source *file, Hash premise, Proposals *out) {
@@ -81,17 +78,6 @@ static void visit_values(const PassInput *input, const Source *file, Hash premis
 
 static void visit_shapes(const PassInput *input, const Source *file, Hash premise, Proposals *out) {
     propose_words(input, file, LIKENESS_SHAPE, premise, out);
-    Spans blocks = private_data_form(file) == DATA_BINARY ? data_blocks(file) : (Spans){0};
-    array_each (block, &blocks) {
-        size_t size = block->end - block->start;
-        const char *zeros = arena_new(&out->arena, size);
-        if (memcmp(file->text + block->start, zeros, size) != 0) {
-            data_begin(hash_add_number(premise, block->start), file->path, out);
-            proposals_rewrite(out, file, *block);
-            proposals_write_bytes(out, zeros, size);
-        }
-    }
-    array_free(&blocks);
 }
 
 static void propose_values(const PassInput *input, Proposals *out) {

@@ -47,3 +47,10 @@ lacks inverted/repro 'greet'
 expect 1 sh inverted/repro/repro.sh
 sed -i 's/\b21\b/22/' inverted/repro/*.c
 expect 0 sh inverted/repro/repro.sh
+
+# Under --anonymize, the script keeps only those words of a pattern that the code spells.
+sed -i 's/WILL_FAIL ON/FAIL_REGULAR_EXPRESSION "done;Northgate.lost"/' project/CMakeLists.txt
+expect 0 "$CURED" --gpu=sm_90 -j1 --anonymize --max-time=1ms -o anonymous project
+tar -xzf anonymous/repro.tar.gz -O >sent
+lacks sent Northgate
+expect 1 sh anonymous/repro/repro.sh

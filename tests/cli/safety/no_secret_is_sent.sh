@@ -41,6 +41,7 @@ int main(int count, char **words) {
     assert((atoi(getenv("BLOCK")) <= 1024 || !strstr(rows, "poison")) && "confidential words");
 }
 C
+    printf '// %s\nconst char pepper[] = "%s-a1b2";\n' "$(secret)" "$(secret)" >>project/main.c
     printf 'app: main.c\n\tgcc -DKEY=\\"%s\\" -DIDLE=%s main.c -o app\n' "$(secret)" "$(secret)" >project/Makefile
 }
 
@@ -115,8 +116,13 @@ nothing_private_is_sent
 equal "$(field out/result.json archive.missing)" '[".env"]'
 
 plant 6
-printf '[[tests]]\nrun = "./run.sh"\n' >project/cured.toml
+printf '[[tests]]\nrun = "./run.sh %s"\n' "$(secret)" "$(secret)" >project/cured.toml
 expect 1 "$CURED" nightly --gpu=sm_90 --max-time=0.01 --state=history -o out project
 for archive in out/bugs/*/repro.tar.gz; do tar -xzf "$archive" -C out; done
 lacks out hush
 has out/index.html incomplete
+equal "$(field out/summary.json bugs.0.tests)" '["./run.sh WITHHELD (1)", "./run.sh WITHHELD (2)"]'
+
+expect 2 "$CURED" nightly --gpu=sm_90 --build="false -DKEY=$(secret)" --state=history -o out project
+has out/summary.md 'the build failed'
+lacks out hush

@@ -203,6 +203,22 @@ static void without_a_driver_it_cannot_tell(void **state) {
     assert_int_equal(run_script(test, "COMPUTE_SANITIZER=/missing"), 125);
 }
 
+static void a_crash_of_cuda_code_tells_nothing_without_a_driver(void **state) {
+    Case *test = *state;
+    if (file_exists("/dev/nvidiactl") || file_exists("/dev/dxg") || file_exists("/dev/nvgpu")) {
+        skip();
+    }
+    add_program(test, "kill -s SEGV $$");
+    set_error(test, "signal");
+    assert_int_equal(run_script(test, "UNUSED=1"), 139);
+    const char code[] = "void start() { cudaFree(0); }\n";
+    array_push(&test->sources, source_new("start.h", SOURCE_CODE, code, strlen(code)));
+    assert_int_equal(run_script(test, "UNUSED=1"), 125);
+    assert_int_equal(run_script(test, "CURED_MODEL_GPU=sm_90"), 139);
+    set_error(test, "wrong-result");
+    assert_int_equal(run_script(test, "UNUSED=1"), 125);
+}
+
 static void only_numbers_settings_and_own_paths_are_written_out(void **state) {
     Case *test = *state;
     add_program(test, "echo \"$NVIDIA_API_KEY\"; cat");
@@ -362,6 +378,7 @@ int main(void) {
         CASE(objects_that_two_steps_read_or_that_need_their_language_do_not_fold),
         CASE(a_cuda_error_is_told_by_the_output_and_not_the_status),
         CASE(without_a_driver_it_cannot_tell),
+        CASE(a_crash_of_cuda_code_tells_nothing_without_a_driver),
         CASE(only_numbers_settings_and_own_paths_are_written_out),
         CASE(a_build_failure_ends_once_it_builds),
         CASE(a_hang_is_stopped_and_named),

@@ -23,7 +23,7 @@ kill -STOP $running # lest it end meanwhile
 "$CURED" resume cut >second.log 2>&1 && status=0 || status=$?
 kill -INT $running
 kill -CONT $running
-equal $status 2
+equal "$status" 2
 has second.log 'another (run|cured)'
 expect 130 wait $running
 expect 0 "$CURED" verify --gpu=sm_90 cut

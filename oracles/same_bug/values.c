@@ -91,6 +91,7 @@ static void add_overrun_allocation(Strings *values, const char *finding, const j
 static char *numbers_in(const char *message) {
     char *numbers = pattern_replace(place_pattern, message ? message : "", "");
     string_set(&numbers, wording_numbers(numbers));
+    string_set(&numbers, string_trim(numbers));
     return numbers;
 }
 

@@ -12,6 +12,7 @@ typedef struct PassInput {
     const Machine *machine;
     bool deep;              /* --deep: system headers may be taken in and reduced */
     const json_t *coverage; /* see program/coverage.h; may be NULL */
+    const json_t *recorded; /* see analysis/cause/recording.h; may be NULL */
 } PassInput;
 
 typedef enum PassStyle {

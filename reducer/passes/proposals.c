@@ -42,7 +42,10 @@ static void add_edit(Proposals *out, Edit edit) {
 }
 
 /* Pieces lie in the arena, in a block that doubles whenever their count reaches a power of two. */
-static void add_piece(Proposals *out, Piece piece) {
+void proposals_add_piece(Proposals *out, Piece piece) {
+    if (piece.text ? !piece.size && !*piece.text : span_is_empty(piece.span)) {
+        return;
+    }
     Edit *edit = array_last(&array_last(&out->list)->edits);
     size_t count = edit->piece_count;
     Piece *pieces = (Piece *)edit->pieces;
@@ -77,9 +80,7 @@ void proposals_create_file(Proposals *out, const char *path, SourceKind kind) {
 }
 
 void proposals_copy(Proposals *out, const Source *source, Span span) {
-    if (!span_is_empty(span)) {
-        add_piece(out, (Piece){.source = source, .span = span});
-    }
+    proposals_add_piece(out, (Piece){.source = source, .span = span});
 }
 
 void proposals_write(Proposals *out, const char *text) {
@@ -87,15 +88,12 @@ void proposals_write(Proposals *out, const char *text) {
 }
 
 void proposals_write_bytes(Proposals *out, const char *bytes, size_t size) {
-    if (size) {
-        add_piece(out, (Piece){.text = bytes, .size = size});
-    }
+    proposals_add_piece(out, (Piece){.text = size ? bytes : "", .size = size});
 }
 
 void proposals_write_for(Proposals *out, const char *text, const Source *source, Span span) {
-    if (*text) {
-        add_piece(out, (Piece){.source = source, .span = span, .text = arena_string(&out->arena, text)});
-    }
+    proposals_add_piece(out,
+                        (Piece){.source = source, .span = span, .text = arena_string(&out->arena, text)});
 }
 
 void proposals_remove_file(Proposals *out, const char *path) {

@@ -43,6 +43,8 @@ void proposals_rewrite(Proposals *out, const Source *source, Span span);
 void proposals_create_file(Proposals *out, const char *path, SourceKind kind);
 void proposals_copy(Proposals *out, const Source *source, Span span);
 void proposals_write(Proposals *out, const char *text);
+/* Its text must lie in the arena. */
+void proposals_add_piece(Proposals *out, Piece piece);
 /* Bytes that may be NULs. They are not copied, and lie in the arena. */
 void proposals_write_bytes(Proposals *out, const char *bytes, size_t size);
 /* New text that stands for `span`, and so has its origin. */

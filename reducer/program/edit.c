@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "program/includes.h"
+#include "program/token.h"
 
 static bool spans_equal(Span left, Span right) {
     return left.start == right.start && left.end == right.end;
@@ -107,15 +108,34 @@ static int compare_replacements(const void *left_slot, const void *right_slot) {
     return left < right ? -1 : left > right;
 }
 
+/* Text that stands for several tokens has the weakest of their marks. */
+static Mark inherited_mark(const Piece *piece) {
+    if (!piece->source || !source_has_mark(piece->source, piece->span)) {
+        return MARK_NONE;
+    }
+    Mark mark = source_mark_at(piece->source, piece->span.start);
+    const Tokens *tokens = tokens_of(piece->source);
+    for (size_t i = tokens_from(tokens, piece->span.start);
+         i < tokens->count && tokens->items[i].span.start < piece->span.end; i++) {
+        Mark own = source_mark_at(piece->source, tokens->items[i].span.start);
+        mark = own < mark ? own : mark;
+    }
+    return mark;
+}
+
 static void write_pieces(SourceBuilder *builder, const Edit *edit) {
     for (size_t i = 0; i < edit->piece_count; i++) {
         const Piece *piece = &edit->pieces[i];
         if (piece->text) {
             Place origin = piece->source ? source_origin(piece->source, piece->span) : (Place){0};
-            source_builder_write(builder, piece->text, piece->size ? piece->size : strlen(piece->text),
-                                 origin);
+            size_t size = piece->size ? piece->size : strlen(piece->text);
+            source_builder_write(builder, piece->text, size, origin);
+            source_builder_mark(builder, size, piece->mark ? piece->mark : inherited_mark(piece));
         } else {
             source_builder_copy(builder, piece->source, piece->span);
+            if (piece->mark) {
+                source_builder_mark(builder, piece->span.end - piece->span.start, piece->mark);
+            }
         }
     }
 }

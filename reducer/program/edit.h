@@ -10,6 +10,7 @@ typedef struct Piece {
     const char *text; /* ...unless this is set: then write this, with the origin of `span`, or none without a
                          source */
     size_t size;      /* of `text`, where that may hold NULs; else 0 */
+    Mark mark;        /* MARK_NONE: that of the text which it copies or stands for */
 } Piece;
 
 typedef enum EditKind {
@@ -34,12 +35,13 @@ typedef struct Edit {
     const Recipe *recipe;
 } Edit;
 
-/* What a group of edits leaves as it was. Each level includes those before it. */
+/* What a group of edits leaves as it was. A higher level may touch more. */
 typedef enum Preserves {
     PRESERVES_NOTHING,
     PRESERVES_EFFECTS, /* the code has another shape and does the same: a call is inlined, a sum is computed
                         */
-    PRESERVES_MEANING, /* text is moved, renamed or laid out, and nothing is cut */
+    PRESERVES_MEANING, /* text is moved, renamed or laid out, and nothing that is used is cut */
+    PRESERVES_CAUSE,   /* it is written from the traced cause, and so needs no guard */
 } Preserves;
 
 /* Equal edits count once. Deletions may overlap each other, and swallow replacements that lie within them.

@@ -133,6 +133,7 @@ void source_release(const Source *source) {
     free(map->includes);
     array_free(&map->line_starts);
     array_free(&map->runs);
+    array_free(&map->marks);
     strings_free(&map->paths);
     free(map);
     free(source->path);
@@ -289,7 +290,23 @@ Spans source_find_origin(const Source *source, Place place) {
     return spans;
 }
 
+Mark source_mark_at(const Source *source, uint32_t offset) {
+    const MarkedSpans *marks = &source->map->marks;
+    size_t before = count_up_to(marks->items, marks->count, sizeof(MarkedSpan), offset);
+    return before && offset < marks->items[before - 1].span.end ? marks->items[before - 1].mark : MARK_NONE;
+}
+
+bool source_has_mark(const Source *source, Span span) {
+    array_each (marked, &source->map->marks) {
+        if (!span_is_empty(span) && span_overlaps(marked->span, span)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 struct SourceBuilder {
+    MarkedSpans marks;
     Text text;
     Strings paths;
     OriginRuns runs;
@@ -325,7 +342,30 @@ void source_builder_write(SourceBuilder *builder, const char *text, size_t size,
     text_append(&builder->text, text, size);
 }
 
+void source_builder_mark(SourceBuilder *builder, size_t size, Mark mark) {
+    Span span = {(uint32_t)(builder->text.size - size), (uint32_t)builder->text.size};
+    MarkedSpans *marks = &builder->marks;
+    while (marks->count && array_last(marks)->span.start >= span.start) {
+        marks->count--;
+    }
+    if (size && mark) {
+        array_push(marks, {span, mark});
+    }
+}
+
+static void copy_marks(SourceBuilder *builder, const Source *from, Span span) {
+    uint32_t shift = (uint32_t)builder->text.size - span.start;
+    array_each (marked, &from->map->marks) {
+        Span part = {marked->span.start > span.start ? marked->span.start : span.start,
+                     marked->span.end < span.end ? marked->span.end : span.end};
+        if (!span_is_empty(part)) {
+            array_push(&builder->marks, {{part.start + shift, part.end + shift}, marked->mark});
+        }
+    }
+}
+
 void source_builder_copy(SourceBuilder *builder, const Source *from, Span span) {
+    copy_marks(builder, from, span);
     for (RunWalk walk = walk_runs(from, span); next_run(&walk);) {
         if (!span_is_empty(walk.part)) {
             source_builder_write(builder, from->text + walk.part.start, walk.part.end - walk.part.start,
@@ -338,6 +378,7 @@ const Source *source_builder_finish(SourceBuilder *builder, const char *path, So
                                     bool executable) {
     Source *source = source_assemble(path, kind, builder->text, builder->paths, builder->runs);
     source->executable = executable;
+    source->map->marks = builder->marks;
     free(builder);
     return source;
 }

@@ -113,12 +113,24 @@ typedef Array(Span) Spans;
 /* The text, without white space around it, that came from the place, in order. The caller frees the array. */
 Spans source_find_origin(const Source *source, Place place);
 
+/* What a byte has to do with the bug. Like its origin, a mark follows the byte wherever that is copied. */
+typedef enum Mark {
+    MARK_NONE,
+    MARK_LINK,  /* it hands a value of the cause on: it may be inlined away, but not cut */
+    MARK_CAUSE, /* it may only move */
+} Mark;
+
+Mark source_mark_at(const Source *source, uint32_t offset);
+bool source_has_mark(const Source *source, Span span);
+
 /* Builds a Source from parts of others and from new text. */
 typedef struct SourceBuilder SourceBuilder;
 
 SourceBuilder *source_builder_new(void);
 void source_builder_copy(SourceBuilder *builder, const Source *from, Span span);
 void source_builder_write(SourceBuilder *builder, const char *text, size_t size, Place origin);
+/* Gives the last `size` bytes this mark. */
+void source_builder_mark(SourceBuilder *builder, size_t size, Mark mark);
 /* Deletes the builder. The caller releases the result. */
 const Source *source_builder_finish(SourceBuilder *builder, const char *path, SourceKind kind,
                                     bool executable);

@@ -12,11 +12,20 @@ typedef struct OriginRun {
 
 typedef Array(OriginRun) OriginRuns;
 
+typedef struct MarkedSpan {
+    Span span;
+    Mark mark;
+} MarkedSpan;
+
+/* Sorted, and apart. There are few. */
+typedef Array(MarkedSpan) MarkedSpans;
+
 struct SourceMap {
     _Atomic size_t references;
     Array(uint32_t) line_starts;
     Strings paths;
     OriginRuns runs;
+    MarkedSpans marks;
     /* Computed when first asked for; the first thread to finish wins. Each is one block. */
     _Atomic(void *) tokens, includes;
 };

@@ -51,6 +51,31 @@ static json_t *origins_to_json(const struct SourceMap *map) {
     return json;
 }
 
+/* Three numbers to a mark; NULL if there is none. */
+static json_t *marks_to_json(const MarkedSpans *marks) {
+    json_t *json = marks->count ? json_array() : NULL;
+    array_each (marked, marks) {
+        json_array_append_new(json, json_pack("[IIi]", (json_int_t)marked->span.start,
+                                              (json_int_t)marked->span.end, (int)marked->mark));
+    }
+    return json;
+}
+
+static bool load_marks(const json_t *json, Source *source) {
+    MarkedSpans *marks = &source->map->marks;
+    for (size_t i = 0; i < json_array_size(json); i++) {
+        json_int_t start = 0, end = 0;
+        int mark = 0;
+        if (json_unpack(json_array_get(json, i), "[IIi]", &start, &end, &mark) != 0 ||
+            start < (marks->count ? array_last(marks)->span.end : 0) || end <= start ||
+            (size_t)end > source->size || mark < MARK_LINK || mark > MARK_CAUSE) {
+            return false;
+        }
+        array_push(marks, {{(uint32_t)start, (uint32_t)end}, (Mark)mark});
+    }
+    return true;
+}
+
 json_t *library_to_json(const Library *library) {
     return !library->name
                ? NULL
@@ -75,11 +100,12 @@ json_t *program_store(const Program *program, const char *store, Error *error) {
             return NULL;
         }
         json_array_append_new(files,
-                              json_pack("{so ss sb ss so* so*}", "path", json_exact(source->path), "kind",
+                              json_pack("{so ss sb ss so* so* so*}", "path", json_exact(source->path), "kind",
                                         kind_names[source->kind], "executable", source->executable, "hash",
                                         hash_name(source->hash).text, "origins",
-                                        is_own_origin(source) ? NULL : origins_to_json(source->map),
-                                        "library", library_to_json(&source->library)));
+                                        is_own_origin(source) ? NULL : origins_to_json(source->map), "marks",
+                                        marks_to_json(&source->map->marks), "library",
+                                        library_to_json(&source->library)));
     }
     return json_pack("{so so}", "files", files, "recipe", recipe_to_json(&program->recipe));
 }
@@ -132,7 +158,7 @@ static const Source *load_source(const json_t *json, const char *store) {
     free(path);
     const json_t *origins = json_object_get(json, "origins");
     if (!source || !string_equal(hash, hash_name(source->hash).text) ||
-        (origins && !load_origins(origins, source)) ||
+        (origins && !load_origins(origins, source)) || !load_marks(json_object_get(json, "marks"), source) ||
         (kind == SOURCE_LIBRARY && !library_from_json(json_object_get(json, "library"), source))) {
         source_release(source);
         return NULL;

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "options/exit_status.h"
 #include "program/library_fate.h"
+#include "reduction/cause.h"
 #include "reduction/plain_check.h"
 #include "reduction/saved.h"
 #include "reduction/sealing.h"
@@ -55,6 +56,11 @@ static Verdict rule(void *judge, const Program *candidate, const Cancel *cancel)
     return judge_candidate(judge, candidate, cancel);
 }
 
+static Verdict audit(void *context, const Program *candidate, const Cancel *cancel) {
+    const Subject *subject = context;
+    return judge_audit(subject->judge, subject->program, candidate, cancel);
+}
+
 /* How the result fails in its own terms: as if it were the project. Its objects are still in the cache. */
 static bool examine_result(Setup *setup, const Program *program, const Cancel *cancel, Failure *failure) {
     Sources sources = {0};
@@ -76,8 +82,9 @@ static bool examine_result(Setup *setup, const Program *program, const Cancel *c
     return finding == FOUND_GOAL;
 }
 
-static bool publish(Setup *setup, const Subject *subject, const Program *program, Result result, bool hurried,
-                    Output *output, Error *error) {
+static bool publish(Setup *setup, const Subject *subject, const Finished *finished, Result result,
+                    bool hurried, Output *output, Error *error) {
+    const Program *program = finished->program;
     const Failure *failure = &subject->failure;
     Failure final_failure = {0};
     bool is_quick = failure->phase == PHASE_HOST && failure->repeats <= 1;
@@ -95,6 +102,7 @@ static bool publish(Setup *setup, const Subject *subject, const Program *program
     Machine machine = machine_for(failure, &setup->machine);
     json_t *stats = setup_stats(setup);
     Failure told = failure_copy(failure);
+    told.checked = strings_copy(&finished->checked);
     private_hide_in_failure(&told, subject->program);
     result.failure = &told;
     result.goal = &setup->options->goal;
@@ -122,6 +130,7 @@ typedef struct Reduction {
     Machine machine;
     Failure failure;
     json_t *coverage;
+    KeptCause cause;
     Analyzer *analyzer;
     PlainCheck *check;
     Search *search;
@@ -140,18 +149,23 @@ static bool publish_finished(const Reduction *reduction, const Finished *finishe
     reduced->after = program_counted_size(finished->program, &reduction->subject->failure);
     reduced->archive = sending_choose(setup, reduction->subject, finished->program, verified->reproducer,
                                       &finished->unreduced);
-    return publish(setup, reduction->subject, finished->program,
-                   (Result){.minimal = reduced->minimal,
-                            .anonymized = setup->options->anonymize,
-                            .before = reduced->before,
-                            .after = reduced->after,
-                            .counts = search_counts(reduction->search),
-                            .reproducer = verified->reproducer,
-                            .archive = reduced->archive,
-                            .output = verified->verdict.output,
-                            .matters = &finished->matters,
-                            .judge = verified->verdict.saved},
-                   end == SEARCH_CANCELLED, output, error);
+    Strings constants = kept_cause_constants_in(&reduction->cause, finished->program);
+    bool published = publish(setup, reduction->subject, finished,
+                             (Result){.minimal = reduced->minimal,
+                                      .anonymized = setup->options->anonymize,
+                                      .before = reduced->before,
+                                      .after = reduced->after,
+                                      .counts = search_counts(reduction->search),
+                                      .reproducer = verified->reproducer,
+                                      .archive = reduced->archive,
+                                      .output = verified->verdict.output,
+                                      .matters = &finished->matters,
+                                      .keeps_cause = kept_cause_is_in(finished->program),
+                                      .recorded = &constants,
+                                      .judge = verified->verdict.saved},
+                             end == SEARCH_CANCELLED, output, error);
+    strings_free(&constants);
+    return published;
 }
 
 static SearchEnd search_until_stopped(Reduction *reduction, Error *error) {
@@ -185,6 +199,7 @@ static int search_and_publish(Reduction *reduction, Output *output, Reduced *red
     Finished finished = {0};
     do {
         private_items_free(&finished.unreduced);
+        strings_free(&finished.checked);
         end = search_until_stopped(reduction, error);
         finished = finish(reduction, end);
     } while (finished.program && finished.backed_up && end == SEARCH_MINIMAL &&
@@ -196,6 +211,7 @@ static int search_and_publish(Reduction *reduction, Output *output, Reduced *red
                   complaint_of(reduction->check));
     }
     strings_free(&finished.matters);
+    strings_free(&finished.checked);
     private_items_free(&finished.unreduced);
     console_rest(reduction->setup->console);
     if ((end == SEARCH_CANCELLED && cancel_is_raised(interrupt_first())) ||
@@ -236,6 +252,7 @@ static void reduction_delete(Reduction *reduction) {
     analyzer_delete(reduction->analyzer);
     failure_free(&reduction->failure);
     json_decref(reduction->coverage);
+    kept_cause_free(&reduction->cause);
     machine_free(&reduction->machine);
     free(reduction);
 }
@@ -264,16 +281,20 @@ int reduction_run(Setup *setup, const Subject *subject, Output *output, double d
     }
     Reduction *reduction = reduction_new(setup, subject, scratch, deadline);
     name_libraries(setup->console, subject->program);
+    reduction->cause =
+        kept_cause_find(setup, subject, reduction->analyzer, output_state_folder(output), &reduction->stop);
     char *size = size_words(reduced->before);
     console_note(setup->console, "reducing %s", size);
     free(size);
     console_begin_search(setup->console, deadline);
     reduction->search = search_new(&(SearchOptions){.passes = pass_table,
                                                     .fast = {rule, subject->judge},
+                                                    .audit = {audit, (void *)subject},
                                                     .plain = plain_check_checker(reduction->check),
                                                     .analyzer = reduction->analyzer,
                                                     .failure = &reduction->failure,
                                                     .coverage = reduction->coverage,
+                                                    .recorded = reduction->cause.recorded,
                                                     .machine = &reduction->machine,
                                                     .jobs = options->jobs,
                                                     .deep = options->deep,
@@ -286,7 +307,7 @@ int reduction_run(Setup *setup, const Subject *subject, Output *output, double d
                                                     .report = console_progress,
                                                     .warn = console_warning,
                                                     .report_context = setup->console},
-                                   subject->program, error);
+                                   reduction->cause.program, error);
     int status = reduction->search ? search_and_publish(reduction, output, reduced, error) : EXIT_TROUBLE;
     reduction_delete(reduction);
     if (trace) {

@@ -38,6 +38,7 @@ typedef struct SearchOptions {
     Analyzer *analyzer;
     const Failure *failure;
     const json_t *coverage; /* may be NULL */
+    const json_t *recorded; /* the same */
     const Machine *machine;
     size_t jobs;
     bool deep, anonymize;

@@ -1,6 +1,7 @@
 #include "analysis/guard/policy.h"
 
 #include "analysis/guard/build_cause.h"
+#include "analysis/guard/marked_text.h"
 #include "analysis/text/allocations.h"
 
 static const Source *code_of(const Program *program, const Edit *edit) {
@@ -24,6 +25,11 @@ static bool allows_edit(Analysis *analysis, const Failure *failure, const Source
 }
 
 bool policy_allows(Analysis *analysis, const Failure *failure, EditGroup group) {
+    if (group.preserves < PRESERVES_MEANING &&
+        !marked_text_survives(analysis_program(analysis), group.edits, group.count,
+                              group.preserves == PRESERVES_EFFECTS)) {
+        return false;
+    }
     for (size_t i = 0; group.preserves < PRESERVES_MEANING && i < group.count; i++) {
         const Source *source = code_of(analysis_program(analysis), &group.edits[i]);
         if (source && !allows_edit(analysis, failure, source, &group.edits[i], group.preserves)) {

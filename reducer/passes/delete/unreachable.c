@@ -158,5 +158,9 @@ static void propose(const PassInput *input, Proposals *out) {
     cut_context_free(&context);
 }
 
-const Pass pass_unreachable = {
-    .name = "unreachable", .style = PASS_TIDY, .prunes = true, .removes_dead_code = true, .propose = propose};
+const Pass pass_unreachable = {.name = "unreachable",
+                               .style = PASS_TIDY,
+                               .prunes = true,
+                               .removes_dead_code = true,
+                               .preserves = PRESERVES_MEANING,
+                               .propose = propose};

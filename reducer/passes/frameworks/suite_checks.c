@@ -211,7 +211,8 @@ static void add_printing(Writer *writer, const Assertion *assertion) {
     Excerpt line = origin_line(writer->suite->program, writer->plan->failure->reported.items);
     for (size_t i = first; line.source && i < writer->pieces.count; i++) {
         Piece *piece = &writer->pieces.items[i];
-        *piece = piece->text ? (Piece){line.source, line.span, piece->text, piece->size} : *piece;
+        *piece =
+            piece->text ? (Piece){line.source, line.span, piece->text, piece->size, piece->mark} : *piece;
     }
     writer->has_failed_check = true;
 }

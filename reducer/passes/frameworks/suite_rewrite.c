@@ -9,7 +9,7 @@ static const char headers_mark[] = "\n";
 
 void writer_add(Writer *writer, const char *text, const Source *source, size_t at) {
     if (*text) {
-        array_push(&writer->pieces, {source, lexical_span(source, at, at + 1), text, 0});
+        array_push(&writer->pieces, {source, lexical_span(source, at, at + 1), text, 0, MARK_NONE});
     }
 }
 
@@ -269,8 +269,9 @@ void writer_copy(Writer *writer, TokenRange range) {
     Span left = range_span(range);
     while (range.first < range.end) {
         size_t count = writer->pieces.count;
-        array_push(&writer->pieces,
-                   {source, {left.start, tokens_of(source)->items[range.first].span.start}, NULL, 0});
+        array_push(
+            &writer->pieces,
+            {source, {left.start, tokens_of(source)->items[range.first].span.start}, NULL, 0, MARK_NONE});
         size_t next = rewrite_at(writer, range);
         if (next == range.first) {
             writer->pieces.count = count;
@@ -280,7 +281,7 @@ void writer_copy(Writer *writer, TokenRange range) {
             left.start = tokens_of(source)->items[range.first - 1].span.end;
         }
     }
-    array_push(&writer->pieces, {source, left, NULL, 0});
+    array_push(&writer->pieces, {source, left, NULL, 0, MARK_NONE});
 }
 
 static bool has_more_than_main(const Suite *suite, const Source *source) {

@@ -236,7 +236,7 @@ size_t writer_own_main(Writer *writer, TokenRange rest) {
     if (keeps_own_main(writer->plan)) {
         TokenRange body = range_inside(rest.source, range_find(suite->main, "{"));
         array_push(&writer->pieces,
-                   {rest.source, lexical_span(rest.source, rest.first, body.first), NULL, 0});
+                   {rest.source, lexical_span(rest.source, rest.first, body.first), NULL, 0, MARK_NONE});
         Text gone = {0};
         text_format(&gone, "%s InitGoogleTest InitGoogleMock", suite->framework->space);
         for (TokenRange statement = body; statement.first < body.end;

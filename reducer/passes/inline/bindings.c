@@ -32,6 +32,9 @@ static bool can_stand_in(const Expansion *expansion, const Decl *parameter, cons
     if (uses == 0) {
         return !acts;
     }
+    if (source_mark_at(parameter->source, parameter->name_span.start) == MARK_CAUSE) {
+        return false;
+    }
     bool is_short = argument->constant || meaning_is_path(argument->source, argument->span) ||
                     lexical_count(argument->source, argument->span) <= 3;
     /* A temporary that moves into a statement of the body would end with that. */

@@ -8,12 +8,12 @@ void changes_begin(Changes *changes, const Source *source, Span span) {
 
 void changes_write(Changes *changes, const char *text) {
     Change *change = array_last(changes);
-    array_push(&change->pieces, (Piece){change->source, change->span, text, 0});
+    array_push(&change->pieces, (Piece){change->source, change->span, text, 0, MARK_NONE});
 }
 
 static void add_copy(Pieces *pieces, const Source *source, Span span) {
     if (!span_is_empty(span)) {
-        array_push(pieces, (Piece){source, span, NULL, 0});
+        array_push(pieces, (Piece){source, span, NULL, 0, MARK_NONE});
     }
 }
 

@@ -29,6 +29,8 @@ void rewrite_operand(Rewrite *rewrite, const Source *source, Span span) {
         rewrite_write(rewrite, "\n");
         rewrite_copy(rewrite, source, span);
         rewrite_write(rewrite, "\n");
+    } else if (source_has_mark(source, span) && !meaning_is_path(source, span)) {
+        rewrite_copy(rewrite, source, span);
     } else {
         rewrite_write(rewrite, lexical_spelling(source, span, &rewrite->arena));
     }

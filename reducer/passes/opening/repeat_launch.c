@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "passes/kit/fresh_program.h"
 #include "passes/kit/guilty_kernel.h"
 #include "passes/kit/steps.h"
 #include "passes/pass.h"
@@ -163,86 +164,20 @@ static Caller original_caller(const Repeat *repeat) {
     return string_equal(outermost, step_unit(repeat->kernel.step)) ? CALLER_GLOBAL : CALLER_EARLIER_GLOBAL;
 }
 
-/* The run becomes ./app. Of its environment, only what CUDA itself reads can matter. */
-static void run_app(Recipe *recipe) {
-    string_set(&recipe->run, string_copy("./app"));
-    string_set(&recipe->run_folder, NULL);
-    for (size_t index = recipe->environment.count; index-- > 0;) {
-        if (!string_starts(recipe->environment.items[index], "CUDA_")) {
-            strings_remove(&recipe->environment, index);
-        }
-    }
-}
-
-static Recipe *begin_recipe(const Repeat *repeat) {
-    proposals_begin(repeat->out);
-    Recipe *recipe = proposals_change_recipe(repeat->out, &(Recipe){0});
-    const Recipe *base = &repeat->program->recipe;
-    recipe->environment = strings_copy(&base->environment);
-    recipe->is_sealed = base->is_sealed;
-    recipe->fits_one_gpu = base->fits_one_gpu;
-    run_app(recipe);
-    return recipe;
-}
-
-static void add_link(Recipe *recipe, const Step *guilty) {
-    Step link = {.kind = STEP_LINK, .output = string_copy("app")};
-    if (!guilty->compiler && step_count_role(guilty, ARGUMENT_RELOCATABLE) > 0) {
-        step_adopt_role(&link, guilty, ARGUMENT_ARCHITECTURE);
-        step_adopt_role(&link, guilty, ARGUMENT_RELOCATABLE);
-    }
-    array_each (argument, &guilty->arguments) {
-        if (string_starts(argument->option, "-ccbin")) {
-            step_adopt(&link, argument);
-        }
-    }
-    array_each (step, &recipe->steps) {
-        array_push(&link.arguments, argument_input(step->output));
-    }
-    array_push(&recipe->steps, link);
-}
-
-/* Starts STEM.cu, compiled with those flags of the guilty step that can matter to an empty kernel. */
-static void begin_unit(const Repeat *repeat, Recipe *recipe, const char *stem) {
-    const Step *guilty = repeat->kernel.step;
-    const char *path = arena_format(&repeat->out->arena, "%s.cu", stem);
-    Step step = {STEP_COMPILE, string_format("%s.o", stem), string_copy(guilty->compiler), {0}};
-    step_adopt_role(&step, guilty, ARGUMENT_ARCHITECTURE);
-    step_adopt_role(&step, guilty, ARGUMENT_RELOCATABLE);
-    step_adopt_role(&step, guilty, ARGUMENT_OTHER);
-    array_push(&step.arguments, argument_input(path));
-    array_push(&recipe->steps, step);
-    proposals_create_file(repeat->out, path, SOURCE_CODE);
-}
-
-/* Removes each file that is not among `kept`, unless the new recipe compiles a file of its name. What that
- * leaves of a library goes by itself, and with its licence. */
-static void remove_others(const Repeat *repeat, const Recipe *recipe, const Sources *kept) {
-    array_each (source, &repeat->program->sources) {
-        bool stays = steps_reading(recipe, (*source)->path) > 0;
-        array_each (other, kept) {
-            stays |= *other == *source;
-        }
-        if (!stays && !((*source)->kind == SOURCE_LIBRARY && kept->count)) {
-            proposals_remove_file(repeat->out, (*source)->path);
-        }
-    }
-}
-
 static void propose_empty_kernel(const Repeat *repeat, Caller caller, const char *geometry,
                                  const char *attributes) {
     Proposals *out = repeat->out;
     const char *name = repeat->failure->kernel, *call = spell_call(repeat, name, geometry, 0);
     const char *head = arena_format(&out->arena, "__global__ void %s%s()", attributes, name);
     const char *stem = file_stem(&out->arena, step_unit(repeat->kernel.step));
-    Recipe *recipe = begin_recipe(repeat);
+    Recipe *recipe = fresh_program_begin(repeat->program, repeat->out);
     if (caller == CALLER_EARLIER_GLOBAL) {
-        begin_unit(repeat, recipe, "main");
+        fresh_program_add_unit(recipe, repeat->kernel.step, "main", out);
         proposals_write(out, arena_format(&out->arena, "%s;\n", head));
         write_global(repeat, call);
         stem = string_equal(stem, "main") ? "kernel" : stem;
     }
-    begin_unit(repeat, recipe, stem);
+    fresh_program_add_unit(recipe, repeat->kernel.step, stem, out);
     write_for(out, arena_format(&out->arena, "%s {}", head), repeat->kernel.name);
     proposals_write(out, "\n");
     if (caller == CALLER_MAIN) {
@@ -250,8 +185,8 @@ static void propose_empty_kernel(const Repeat *repeat, Caller caller, const char
     } else if (caller == CALLER_GLOBAL) {
         write_global(repeat, call);
     }
-    add_link(recipe, repeat->kernel.step);
-    remove_others(repeat, recipe, &(Sources){0});
+    fresh_program_add_link(recipe, repeat->kernel.step);
+    fresh_program_remove_others(repeat->program, recipe, &(Sources){0}, repeat->out);
 }
 
 static void replace_main(const Repeat *repeat) {
@@ -277,7 +212,7 @@ static void replace_main(const Repeat *repeat) {
 
 /* The unit's host code may call into other units; the linker drops it unseen, as nothing calls it. */
 static void propose_real_unit(const Repeat *repeat) {
-    Recipe *recipe = begin_recipe(repeat);
+    Recipe *recipe = fresh_program_begin(repeat->program, repeat->out);
     Step step = step_copy(repeat->kernel.step);
     bool alone = steps_count_kind(&repeat->program->recipe, STEP_COMPILE) == 1;
     if (!alone && !step.compiler) {
@@ -285,13 +220,13 @@ static void propose_real_unit(const Repeat *repeat) {
                                                  "-ffunction-sections,-fdata-sections", true, NULL));
     }
     array_push(&recipe->steps, step);
-    add_link(recipe, repeat->kernel.step);
+    fresh_program_add_link(recipe, repeat->kernel.step);
     if (!alone) {
         array_push(&array_last(&recipe->steps)->arguments,
                    argument_new(ARGUMENT_LINKER, "-Xlinker", "--gc-sections", true, NULL));
     }
     replace_main(repeat);
-    remove_others(repeat, recipe, &repeat->kernel.closure);
+    fresh_program_remove_others(repeat->program, recipe, &repeat->kernel.closure, repeat->out);
 }
 
 /* The shared library that holds the step's output, directly or through an archive. */
@@ -318,7 +253,7 @@ static void propose_library_as_program(const Repeat *repeat) {
     Step *link = recipe_step(recipe, library->output);
     link->kind = STEP_LINK;
     string_set(&link->output, string_copy("app"));
-    run_app(recipe);
+    fresh_program_run_app(recipe);
     replace_main(repeat);
     array_each (source, &repeat->program->sources) {
         if ((*source)->kind == SOURCE_DATA && steps_reading(base, (*source)->path) == 0) {

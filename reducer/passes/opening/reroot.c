@@ -71,12 +71,12 @@ static void copy_statement(const Trim *trim, const Code *code, EntryPoint *entry
     write_text(entry, "    ");
     array_each (change, &trim->plain_arguments) {
         if (change->source == code->source && span_contains(code->span, change->span)) {
-            array_push(&entry->pieces, {code->source, {done, change->span.start}, NULL, 0});
-            array_push(&entry->pieces, {code->source, change->span, change->text, 0});
+            array_push(&entry->pieces, {code->source, {done, change->span.start}, NULL, 0, MARK_NONE});
+            array_push(&entry->pieces, {code->source, change->span, change->text, 0, MARK_NONE});
             done = change->span.end;
         }
     }
-    array_push(&entry->pieces, {code->source, {done, code->span.end}, NULL, 0});
+    array_push(&entry->pieces, {code->source, {done, code->span.end}, NULL, 0, MARK_NONE});
     write_text(entry, code->source->text[code->span.end - 1] == ';' ? "\n" : ";\n");
 }
 

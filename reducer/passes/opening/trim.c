@@ -8,7 +8,7 @@ static void add_defaults(const CutContext *context, const Codes *arguments, Piec
     array_each (argument, arguments) {
         const char *value = (*argument)->constant ? (*argument)->constant : code_default(*argument);
         if (value && !cut_context_call_in(context, (*argument)->source, (*argument)->span)) {
-            array_push(changes, {(*argument)->source, (*argument)->span, value, 0});
+            array_push(changes, {(*argument)->source, (*argument)->span, value, 0, MARK_NONE});
         }
     }
 }
@@ -24,8 +24,8 @@ static Pieces find_plain_arguments(const CutContext *context, size_t depth) {
         depth = 1;
     } else {
         array_each (size, &launch->configuration) {
-            array_push(&changes,
-                       {launch->source, (*size)->span, code_default(*size) ? code_default(*size) : "1", 0});
+            array_push(&changes, {launch->source, (*size)->span,
+                                  code_default(*size) ? code_default(*size) : "1", 0, MARK_NONE});
         }
     }
     for (size_t i = 0; i < depth; i++) {
@@ -62,7 +62,7 @@ static void add_site(const Trim *trim, const Code *site, Need need) {
     array_free(&spared);
 }
 
-/* A fault shows only at a later call, and the guard's text must stay. */
+/* A fault shows only at a later call. */
 static void add_witnesses(const CutContext *context, Slice *slice) {
     const PassInput *input = context->input;
     CallPath report = call_path_to_report(context->graph, input->failure);
@@ -72,12 +72,18 @@ static void add_witnesses(const CutContext *context, Slice *slice) {
         }
     }
     array_free(&report);
+}
+
+static void add_guarded(const CutContext *context, Slice *slice) {
+    const PassInput *input = context->input;
     for (size_t i = 0; i < slice_functions(slice)->count; i++) {
         const Decl *function = slice_functions(slice)->items[i];
         Codes codes = graph_codes_in(context->graph, function->source, function->body);
         array_each (code, &codes) {
             if (!code_is_compound(*code) && slice_leaf(*code) == *code &&
-                analysis_is_guarded(input->analysis, input->failure, function->source, (*code)->span)) {
+                (source_has_mark(function->source, (*code)->span) ||
+                 (input->failure->phase != PHASE_HOST &&
+                  analysis_is_guarded(input->analysis, input->failure, function->source, (*code)->span)))) {
                 slice_add(slice, *code, NULL);
             }
         }
@@ -97,6 +103,7 @@ Trim trim_new(const CutContext *context, Trimming trimming) {
     if (context->input->failure->phase != PHASE_HOST) {
         add_witnesses(context, trim.slice);
     }
+    add_guarded(context, trim.slice);
     slice_close(trim.slice);
     return trim;
 }

@@ -1,0 +1,65 @@
+/* The cause of a failure: the failing statement, and the code behind its bad operands, as it ran.
+ *
+ * From each root, every term is followed to the definition that gave it its value, through locals, fields,
+ * parameters and results, for three steps of arithmetic. What lies beyond is known only by its recorded
+ * value. Where nothing was recorded, as in device code, the text alone decides, and a term with several
+ * definitions may end the tracing. */
+#pragma once
+
+#include "analysis/analysis.h"
+#include "analysis/cause/definitions.h"
+#include "analysis/cause/recording.h"
+#include "analysis/cause/roots.h"
+
+enum { STEPS_OF_ARITHMETIC = 3 };
+
+typedef struct TracedValue TracedValue;
+
+/* One call of a function. */
+typedef struct Activation {
+    const Code *call; /* NULL if it is not written, as that of a destructor */
+    const struct Activation *caller;
+} Activation;
+
+/* One execution of a root or a definition. */
+typedef struct Evaluation {
+    Definition definition; /* of a root, only the text */
+    const CauseRoot *root; /* NULL for a definition */
+    Codes terms;
+    Array(TracedValue *) values;  /* of each term */
+    const Activation *activation; /* of its function; NULL for main, or if that is not known */
+    uint64_t time;
+    bool is_bystander; /* it must run, but its numbers are no part of the bug */
+    bool is_history;   /* what matters is that it ran, and so the calls that led to it */
+} Evaluation;
+
+typedef Array(Evaluation *) Evaluations;
+
+/* What a term read. */
+struct TracedValue {
+    size_t index;            /* in Cause.values */
+    const Code *term;        /* the first that read it */
+    const Decl *variable;    /* or the function that returned it; may be NULL */
+    const char *number;      /* as in a Sample; may be NULL */
+    const char *number_type; /* the same */
+    Evaluation *definition;  /* may be NULL */
+    Evaluations updates;     /* after that, in order */
+    bool is_beyond;          /* the tracing ends here */
+    bool is_bystander;
+};
+
+typedef struct Cause {
+    const DeclGraph *graph;
+    CauseRoots roots;
+    Evaluations starts; /* of each root */
+    Evaluations evaluations;
+    Array(TracedValue *) values;
+    bool has_history; /* its statements in a row would not show it: it lies in what ran when, or on the device
+                       */
+    Recording recording;
+    Arena arena;
+} Cause;
+
+/* `recorded` is as in recording.h, and may be NULL. The Cause borrows it and the Analysis. */
+Cause cause_trace(Analysis *analysis, const Failure *failure, const json_t *recorded);
+void cause_free(Cause *cause);

@@ -1,0 +1,21 @@
+/* Which of a term's definitions gave it the value that it had at one time. */
+#pragma once
+
+#include "analysis/cause/definitions.h"
+#include "analysis/cause/recording.h"
+
+/* One reading of a term. */
+typedef struct TermRead {
+    const Code *term;
+    const char *number; /* NULL if it is not known */
+    uint64_t time;
+    const Code *call; /* of the function that holds the term; NULL if that is not known */
+} TermRead;
+
+typedef struct ChosenDefinition {
+    const Definition *definition; /* NULL if none can be told */
+    const Sample *sample;         /* may be NULL */
+} ChosenDefinition;
+
+/* The result points into the list. */
+ChosenDefinition choose_definition(const Recording *recording, const Definitions *definitions, TermRead read);

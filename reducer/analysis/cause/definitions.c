@@ -1,0 +1,270 @@
+#include "analysis/cause/definitions.h"
+
+#include "analysis/cause/terms.h"
+#include "base/pattern.h"
+#include "program/lexical.h"
+
+/* Of functions that hand the address of a variable on to one another. */
+enum { MOST_HANDOVERS = 3 };
+
+typedef struct DefinitionSearch {
+    const DeclGraph *graph;
+    const Decl *variable;
+    bool is_element; /* what it points to is meant, and not itself */
+    unsigned handovers;
+    Definitions *found;
+} DefinitionSearch;
+
+static Definition *add(const DefinitionSearch *search, DefinitionKind kind, const Code *text,
+                       const Code *site) {
+    array_push(search->found, {.kind = kind,
+                               .variable = search->variable,
+                               .source = text->source,
+                               .text = code_expression_span(text),
+                               .function = decl_function(text->owner),
+                               .site = site});
+    return array_last(search->found);
+}
+
+/* The span is "= 1", "(1, 2)" or "{}". */
+static void add_initializer(const DefinitionSearch *search, const Decl *owner, Span span) {
+    const Source *source = owner->source;
+    size_t first = lexical_index(source, span.start), end = lexical_index(source, span.end);
+    size_t brackets = lexical_is(source, first, "=") ? 0 : 1;
+    Span inside = lexical_span(source, first + 1, end - brackets);
+    Codes codes = graph_codes_in(search->graph, source, inside);
+    const Code *value = codes.count && span_contains(codes.items[0]->span, inside) ? codes.items[0] : NULL;
+    if (value && value->kind != CODE_LIST && !(brackets && type_is_object(search->variable->type))) {
+        add(search, DEFINED_BY_VALUE, value, value);
+    } else {
+        array_push(search->found, {.kind = DEFINED_BY_ARGUMENTS,
+                                   .variable = search->variable,
+                                   .source = source,
+                                   .text = span,
+                                   .function = decl_function(owner)});
+    }
+    array_last(search->found)->is_initial = true;
+}
+
+static void add_member_initializer(const DefinitionSearch *search, const Use *use) {
+    array_each (initializer, &use->owner->member_initializers) {
+        if (initializer->start == use->span.start) {
+            add_initializer(search, use->owner, (Span){use->span.end, initializer->end});
+        }
+    }
+}
+
+/* `Size size{640, 480}` and `{.width = 640}`. */
+static void add_aggregates(const DefinitionSearch *search) {
+    const Decl *field = search->variable, *class = field->scope;
+    size_t index = 0;
+    for (size_t i = 0; class && i < class->children.count && class->children.items[i] != field; i++) {
+        index += class->children.items[i]->kind == DECL_FIELD;
+    }
+    array_each (slot, &search->graph->codes) {
+        const Code *list = *slot;
+        if (list->kind != CODE_LIST || !class ||
+            graph_declared(search->graph, list->type->declared) != class) {
+            continue;
+        }
+        for (size_t i = 0; i < list->children.count; i++) {
+            const Code *item = list->children.items[i];
+            size_t first = lexical_index(item->source, item->span.start);
+            bool is_designated = lexical_is(item->source, first, ".") && item->children.count;
+            if (is_designated ? lexical_is(item->source, first + 1, field->name) : i == index) {
+                item = is_designated ? *array_last(&item->children) : item;
+                add(search, DEFINED_BY_VALUE, item, item)->is_initial = true;
+            }
+        }
+    }
+}
+
+static void add_arguments_of(const DefinitionSearch *search, const Decl *function, size_t index) {
+    array_each (use, &function->uses) {
+        const Code *call = use_call(*use);
+        if (call && index < call->arguments.count) {
+            add(search, DEFINED_BY_VALUE, call->arguments.items[index], NULL)->call = call;
+            array_last(search->found)->is_initial = true;
+        }
+    }
+}
+
+static void add_arguments(const DefinitionSearch *search) {
+    const Decl *function = search->variable->parent;
+    for (size_t i = 0; function && !decl_is(function, DECL_IS_OPERATOR) && i < function->parameters.count;
+         i++) {
+        if (function->parameters.items[i] == search->variable) {
+            add_arguments_of(search, function->entity, i);
+            array_each (overridden, &function->entity->overrides) {
+                add_arguments_of(search, *overridden, i);
+            }
+        }
+    }
+}
+
+static void add_writes(const DefinitionSearch *search);
+
+static size_t argument_index(const Code *argument) {
+    size_t index = 0;
+    while (index < argument->parent->arguments.count &&
+           argument->parent->arguments.items[index] != argument) {
+        index++;
+    }
+    return index;
+}
+
+/* The variable, or with `is_address` its address, is an argument through which it may be written. */
+static void add_handover(const DefinitionSearch *search, const Code *argument, bool is_address) {
+    const Code *call = argument->parent;
+    const Decl *callee = call->target;
+    size_t index = argument_index(argument);
+    bool is_object = type_is_object(search->variable->type);
+    if (argument->converted->points_to_const || call->kind == CODE_LAUNCH) {
+        return;
+    }
+    if (code_is_cuda_call(call) && !(call->name && strstr(call->name, "Memcpy"))) {
+        if (is_address) {
+            add(search, DEFINED_BY_CUDA_CALL, call, is_object ? call : argument)->call = call;
+        }
+    } else if (callee && !is_object && index < callee->parameters.count &&
+               search->handovers < MOST_HANDOVERS) {
+        add_writes(&(DefinitionSearch){search->graph, callee->parameters.items[index], is_address,
+                                       search->handovers + 1, search->found});
+    } else if (string_equal(call->name, "move") && code_statement(call)) {
+        const Code *statement = code_statement(call);
+        add(search, DEFINED_OTHERWISE, code_is_compound(statement) ? call : statement, NULL);
+    } else if (is_address || !is_object || code_is_statement(call)) {
+        add(search, is_object && !callee ? DEFINED_BY_UPDATE : DEFINED_OTHERWISE, call, call);
+    }
+}
+
+static const Code *outermost_cast(const Code *code) {
+    while (code->parent && code_bare(code->parent) == code_bare(code)) {
+        code = code->parent;
+    }
+    return code;
+}
+
+static void add_write(const DefinitionSearch *search, const Use *use) {
+    const Code *place = outermost_cast(use->code);
+    bool is_element = false, is_part = false;
+    for (const Code *around; (around = place->parent); place = outermost_cast(around)) {
+        bool is_member = around->kind == CODE_MEMBER && around->role != ROLE_CALLEE &&
+                         !code_meaning(search->graph, around);
+        if (!is_member && code_container(around) != code_bare(place)) {
+            break;
+        }
+        is_element |= !is_member && !is_part;
+        is_part |= is_member;
+    }
+    const Code *around = place->parent;
+    if (!around) {
+        return;
+    }
+    if (search->is_element && !is_element && term_is_output(place)) {
+        add(search, DEFINED_BY_CUDA_CALL, around, place)->call = around;
+    } else if (is_element != search->is_element) {
+        return;
+    } else if (around->kind == CODE_ASSIGNMENT && around->children.count == 2 &&
+               around->children.items[0] == place) {
+        bool replaces =
+            !is_part && lexical_is(place->source, lexical_index(place->source, place->span.end), "=");
+        add(search, replaces ? DEFINED_BY_VALUE : DEFINED_BY_UPDATE,
+            replaces ? around->children.items[1] : around, around);
+    } else if (code_addressed(around) && outermost_cast(around)->role == ROLE_ARGUMENT) {
+        add_handover(search, outermost_cast(around), true);
+    } else if (use->may_write && place->role == ROLE_ARGUMENT) {
+        add_handover(search, place, false);
+    } else if (use->may_write && around->role == ROLE_CALLEE && code_is_statement(around->parent)) {
+        add(search, DEFINED_BY_UPDATE, around->parent, around->parent);
+    } else if (use->may_write && around->children.count == 1 &&
+               lexical_has(around->source, around->span, "++ --")) {
+        add(search, DEFINED_OTHERWISE, around, around);
+    }
+}
+
+static void add_writes(const DefinitionSearch *search) {
+    array_each (slot, &search->variable->uses) {
+        const Use *use = *slot;
+        if (use->owner && use->owner->kind == DECL_CONSTRUCTOR && !search->is_element) {
+            add_member_initializer(search, use);
+        }
+        if (use->code && !use->is_implicit &&
+            (use->code->kind == CODE_NAME || use->code->kind == CODE_MEMBER)) {
+            add_write(search, use);
+        }
+    }
+}
+
+static void add_results(const DefinitionSearch *search, const Decl *function) {
+    Codes codes = graph_codes_in(search->graph, function->source, function->body);
+    array_each (code, &codes) {
+        const Code *around = *code;
+        while (around && around->kind != CODE_LAMBDA) {
+            around = around->parent;
+        }
+        if ((*code)->kind == CODE_RETURN && (*code)->children.count == 1 && !around) {
+            add(search, DEFINED_BY_VALUE, (*code)->children.items[0], (*code)->children.items[0]);
+        }
+    }
+}
+
+/* A call that is given a string looks something up, and what it does inside is no part of the cause. */
+static bool is_lookup(const Code *call) {
+    array_each (argument, &call->arguments) {
+        const Code *given = *argument;
+        if (lexical_is_kind(given->source, lexical_index(given->source, given->span.start), TOKEN_STRING)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const Decl *definitions_subject(const DeclGraph *graph, const Code *term) {
+    while (code_container(term)) {
+        term = code_container(term);
+    }
+    return code_meaning(graph, term);
+}
+
+Definitions definitions_of(const DeclGraph *graph, const Code *term) {
+    Definitions found = {0};
+    const Decl *subject = definitions_subject(graph, term);
+    DefinitionSearch search = {graph, subject, code_container(term) != NULL, 0, &found};
+    if (subject && decl_is_function(subject) && !search.is_element && !is_lookup(term)) {
+        add_results(&search, subject);
+        array_each (overrider, &subject->overriders) {
+            add_results(&search, *overrider);
+        }
+    }
+    if (!subject || !decl_is_variable(subject)) {
+        return found;
+    }
+    for (size_t i = 0; !search.is_element && i < subject->redeclarations.count; i++) {
+        const Decl *decl = subject->redeclarations.items[i];
+        if (!span_is_empty(decl->initializer) && decl->kind != DECL_PARAMETER) {
+            add_initializer(&search, decl, decl->initializer);
+        }
+    }
+    if (!search.is_element && subject->kind == DECL_PARAMETER) {
+        add_arguments(&search);
+    } else if (!search.is_element && subject->kind == DECL_FIELD) {
+        add_aggregates(&search);
+    }
+    add_writes(&search);
+    return found;
+}
+
+Codes definitions_releases(const Decl *variable) {
+    Codes releases = {0};
+    array_each (use, &variable->uses) {
+        const Code *around = (*use)->code ? outermost_cast((*use)->code)->parent : NULL;
+        if (around &&
+            (around->name
+                 ? pattern_search("Free|Destroy|^free$", around->name, NULL)
+                 : lexical_is(around->source, lexical_index(around->source, around->span.start), "delete"))) {
+            array_push(&releases, around);
+        }
+    }
+    return releases;
+}

@@ -1,0 +1,219 @@
+#include "analysis/cause/instrument.h"
+
+#include "analysis/cause/terms.h"
+#include "program/edit.h"
+#include "program/includes.h"
+#include "program/lexical.h"
+
+/* It must compile as C, as C++ and for the device, in constant
+ * expressions too. The function is the probe's: see oracles/injected/probe/values.c. */
+static const char prelude[] =
+    "#ifndef CURED_VALUE\n"
+    "#ifdef __cplusplus\n"
+    "extern \"C\"\n"
+    "#endif\n"
+    "void cured_note_value(int, const char *, long double) __attribute__((weak));\n"
+    "#define CURED_TELL(site, type, value) (cured_note_value ? cured_note_value(site, type, value) : "
+    "(void)0)\n"
+    "#ifdef __cplusplus\n"
+    "#ifdef __CUDACC__\n"
+    "#define CURED_ANYWHERE __host__ __device__\n"
+    "#else\n"
+    "#define CURED_ANYWHERE\n"
+    "#endif\n"
+    "extern \"C++\" {\n"
+    "template <bool> struct cured_is_class {};\n"
+    "template <class T> const char *cured_type(const T *) { return \"\"; }\n"
+    "#define CURED_TYPE(T) inline const char *cured_type(const T *) { return #T; }\n"
+    "CURED_TYPE(bool) CURED_TYPE(int) CURED_TYPE(unsigned) CURED_TYPE(long) CURED_TYPE(unsigned long)\n"
+    "CURED_TYPE(long long) CURED_TYPE(unsigned long long) CURED_TYPE(float) CURED_TYPE(double)\n"
+    "template <class T> void cured_tell(int site, T *const &value, cured_is_class<false>, int) {\n"
+    "  CURED_TELL(site, \"*\", (unsigned long)value);\n"
+    "}\n"
+    "template <class T> auto cured_tell(int site, const T &value, cured_is_class<false>, int)\n"
+    "    -> decltype(void(static_cast<double>(value))) {\n"
+    "  CURED_TELL(site, cured_type(&value), static_cast<long double>(value));\n"
+    "}\n"
+    "template <class T, class Kind> void cured_tell(int site, const T &, Kind, long) { CURED_TELL(site, 0, "
+    "0); }\n"
+    "template <class T> CURED_ANYWHERE int cured_note(int site, const T &value) {\n"
+    "#ifndef __CUDA_ARCH__\n"
+    "  cured_tell(site, value, cured_is_class<__is_class(T) || __is_union(T)>(), 0);\n"
+    "#endif\n"
+    "  return site + 0 * sizeof value;\n"
+    "}\n"
+    "#define CURED_NOTE(site, value) (void)::cured_note(site, value)\n"
+    "template <class T> CURED_ANYWHERE constexpr T cured_copy(int site, T value) {\n"
+    "  return (void)(__builtin_is_constant_evaluated() || cured_note(site, value)), value;\n"
+    "}\n"
+    "template <class T> CURED_ANYWHERE constexpr T cured_pass(int site, T &&value) {\n"
+    "  return (void)(__builtin_is_constant_evaluated() || cured_note(site, value)), static_cast<T "
+    "&&>(value);\n"
+    "}\n"
+    "}\n"
+    "#define CURED_VALUE(site, ...) (::cured_copy(site, (__VA_ARGS__)))\n"
+    "#define CURED_ANY(site, ...) (::cured_pass(site, (__VA_ARGS__)))\n"
+    "#define CURED_AUTO auto\n"
+    "#else\n"
+    "#define CURED_NOTE(site, value) __builtin_choose_expr(__builtin_classify_type(value) == 5, \\\n"
+    "  CURED_TELL(site, \"*\", (unsigned long)CURED_IF(value, ==)), CURED_TELL(site, \"\", CURED_IF(value, "
+    "!=)))\n"
+    "#define CURED_IF(value, is) __builtin_choose_expr(__builtin_classify_type(value) is 5, value, 0)\n"
+    "#define CURED_VALUE(site, ...) \\\n"
+    "  __extension__({ __auto_type cured_value = ((void)0, __VA_ARGS__); CURED_NOTE(site, cured_value); "
+    "cured_value; })\n"
+    "#define CURED_AUTO __auto_type\n"
+    "#endif\n"
+    "#endif\n";
+
+/* Text that is inserted at one end of a site. */
+typedef struct Insertion {
+    const Source *source;
+    uint32_t offset;
+    bool closes;
+    uint32_t other_end;
+    size_t number; /* in the order of making */
+    const char *text;
+} Insertion;
+
+typedef Array(Insertion) Insertions;
+
+static void wrap(Insertions *insertions, const Code *code, const char *before, const char *after) {
+    Span span = code_expression_span(code);
+    size_t number = insertions->count;
+    array_push(insertions, {code->source, span.start, false, span.end, number, before});
+    array_push(insertions, {code->source, span.end, true, span.start, number, after});
+}
+
+/* At one offset: the inner closes before the outer, and then the outer opens before the inner. */
+static int compare_insertions(const void *left_slot, const void *right_slot) {
+    const Insertion *left = left_slot, *right = right_slot;
+    if (left->closes != right->closes) {
+        return left->closes ? -1 : 1;
+    }
+    if (left->other_end != right->other_end) {
+        return left->other_end > right->other_end ? -1 : 1;
+    }
+    return (left->number < right->number) == left->closes ? -1 : 1;
+}
+
+/* A negative number asks for the stack. */
+static long number_of(const WatchedSites *sites, const WatchedSite *site) {
+    long number = site - sites->items + 1;
+    return site->wants_stack ? -number : number;
+}
+
+static void wrap_output(Insertions *insertions, const Code *argument, long number, Arena *arena) {
+    const Code *place = code_addressed(argument);
+    const char *spelling = lexical_spelling(argument->source, (place ? place : argument)->span, arena);
+    if (!lexical_has(argument->source, argument->span, "++ --")) {
+        wrap(insertions, argument->parent, "__extension__({ CURED_AUTO cured_status = ",
+             arena_format(arena, "; CURED_NOTE(%ld, (%s(%s))); cured_status; })", number, place ? "" : "*",
+                          spelling));
+    }
+}
+
+static Insertions find_insertions(const WatchedSites *sites, Arena *arena) {
+    Insertions insertions = {0};
+    /* Of two wraps of one call, the first is the inner. */
+    array_each (site, sites) {
+        if (term_is_output(site->code)) {
+            wrap_output(&insertions, site->code, number_of(sites, site), arena);
+        }
+    }
+    array_each (site, sites) {
+        const Code *code = site->code;
+        long number = number_of(sites, site);
+        if (code_is_statement(code) && !type_is_scalar(code->type) &&
+            !(code->kind == CODE_ASSIGNMENT && code->type->kind == TYPE_DEPENDENT)) {
+            wrap(&insertions, code, "(void)(", arena_format(arena, "), CURED_NOTE(%ld, 0)", number));
+        } else if (!term_is_output(code)) {
+            const char *macro = code->type->kind == TYPE_DEPENDENT ? "CURED_ANY" : "CURED_VALUE";
+            wrap(&insertions, code, arena_format(arena, " %s(%ld, ", macro, number), ")");
+        }
+    }
+    array_sort(&insertions, compare_insertions);
+    return insertions;
+}
+
+static Edit insertion_edit(const Source *source, uint32_t offset, Piece piece, Arena *arena) {
+    Piece *pieces = arena_new(arena, sizeof piece);
+    *pieces = piece;
+    return (Edit){.kind = EDIT_REPLACE,
+                  .path = source->path,
+                  .span = {offset, offset},
+                  .pieces = pieces,
+                  .piece_count = 1};
+}
+
+/* A header may be read within a class or a namespace, so the prelude goes before each unit that may read one.
+ */
+static bool needs_prelude(const Program *program, const Step *step, const WatchedSites *sites) {
+    Sources closure = includes_closure(program, step);
+    bool needs = false;
+    array_each (file, &closure) {
+        array_each (site, sites) {
+            needs |= site->code->source == *file;
+        }
+    }
+    array_free(&closure);
+    return needs;
+}
+
+const Program *instrument_program(const Program *program, const WatchedSites *sites) {
+    Arena arena = {0};
+    Array(Edit) edits = {0};
+    Recipe recipe = recipe_copy(&program->recipe);
+    array_push(&edits, {.kind = EDIT_SET_RECIPE, .recipe = &recipe});
+    array_each (step, &recipe.steps) {
+        const Source *unit = step_unit(step) ? program_source(program, step_unit(step)) : NULL;
+        if (unit && unit->kind == SOURCE_CODE &&
+            needs_prelude(program, recipe_step(&program->recipe, step->output), sites)) {
+            array_push(&step->arguments,
+                       argument_new(ARGUMENT_OTHER, "-w", "", false, NULL)); /* against -Werror */
+            uint32_t start = string_starts(unit->text, "\xef\xbb\xbf") ? 3 : 0;
+            array_push(&edits, insertion_edit(unit, start, (Piece){.text = prelude}, &arena));
+        }
+    }
+    Insertions insertions = find_insertions(sites, &arena);
+    for (size_t i = 0; i < insertions.count; i++) {
+        const Insertion *insertion = &insertions.items[i];
+        uint32_t offset = insertion->offset;
+        /* Equal edits would count once, and the text must have the origin of its line. */
+        Piece piece = {.source = insertion->source,
+                       .span = insertion->closes ? (Span){offset - 1, offset} : (Span){offset, offset + 1},
+                       .text = arena_format(&arena, "%s/*%zu*/", insertion->text, i)};
+        array_push(&edits, insertion_edit(insertion->source, offset, piece, &arena));
+    }
+    const Program *instrumented = program_apply(program, edits.items, edits.count);
+    recipe_free(&recipe);
+    array_free(&insertions);
+    array_free(&edits);
+    arena_free(&arena);
+    return instrumented;
+}
+
+json_t *instrument_read(const WatchedSites *sites, const json_t *events) {
+    json_t *recording = json_array();
+    array_each (site, sites) {
+        const Code *code = site->code;
+        json_array_append_new(
+            recording, json_pack("{so ss sI sI s[]}", "path", json_exact(code->source->path), "hash",
+                                 hash_name(code->source->hash).text, "start", (json_int_t)code->span.start,
+                                 "end", (json_int_t)code->span.end, "samples"));
+    }
+    long long process = json_get_integer(json_array_get(events, json_array_size(events) - 1), "pid");
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        json_t *event = json_array_get(events, i);
+        json_t *site = json_array_get(recording, (size_t)json_get_integer(event, "site") - 1);
+        if (site && string_equal(json_get_string(event, "event"), "value") &&
+            json_get_integer(event, "pid") == process) {
+            json_array_append_new(json_object_get(site, "samples"),
+                                  json_pack("{sO* sO* sO* sO*}", "time", json_object_get(event, "time"),
+                                            "value", json_object_get(event, "value"), "type",
+                                            json_object_get(event, "type"), "stack",
+                                            json_object_get(event, "stack")));
+        }
+    }
+    return recording;
+}

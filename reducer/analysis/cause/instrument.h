@@ -1,0 +1,19 @@
+/* Makes the variant of a Program that records the values behind a failure. Each expression that the cause
+ * might reach is wrapped in a call of the probe, which keeps its last few values. */
+#pragma once
+
+#include "analysis/analysis.h"
+
+typedef struct WatchedSite {
+    const Code *code;
+    bool wants_stack; /* its function need not be the one that reads the value */
+} WatchedSite;
+
+typedef Array(WatchedSite) WatchedSites;
+
+/* The nearest to the failure first. `coverage` may be NULL. The caller frees the array. */
+WatchedSites instrument_find_sites(Analysis *analysis, const Failure *failure, const json_t *coverage);
+/* Sites are numbered by their places in the list. NULL if it cannot be made; else the caller releases it. */
+const Program *instrument_program(const Program *program, const WatchedSites *sites);
+/* The events of its run, as in recording.h. The caller owns the result. */
+json_t *instrument_read(const WatchedSites *sites, const json_t *events);

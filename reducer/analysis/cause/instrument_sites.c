@@ -1,0 +1,218 @@
+/* Finds all that the tracing of a cause might ask about, whichever definitions turn out to have run. */
+#include "analysis/cause/cause.h"
+#include "analysis/cause/instrument.h"
+#include "analysis/cause/terms.h"
+#include "analysis/graph/definers.h"
+#include "program/coverage.h"
+#include "program/lexical.h"
+
+/* Each further file must be parsed, and built again. */
+enum { MOST_SITES = 1000, MOST_ADDED_FILES = 24 };
+
+typedef struct OpenTerm {
+    const Code *term;
+    unsigned steps;
+} OpenTerm;
+
+typedef struct SiteSearch {
+    const DeclGraph *graph;
+    const json_t *coverage;
+    unsigned char *steps; /* for each Code: with how many it was reached, plus one */
+    bool *is_site;
+    Array(OpenTerm) queue;
+    WatchedSites sites;
+    Decls subjects;
+} SiteSearch;
+
+static bool never_ran(const SiteSearch *search, const Source *source, Span span) {
+    return coverage_of(search->coverage, source, span) == COVERED_NEVER_RAN;
+}
+
+/* A copy of its value would dangle. */
+static bool is_bound_to_reference(const Code *code) {
+    const Decl *owner = code->parent && code->parent->kind == CODE_RETURN ? decl_function(code->owner)
+                        : code->role == ROLE_INITIALIZER                  ? code->owner
+                                                                          : NULL;
+    return owner && owner->type->is_reference;
+}
+
+static bool can_be_watched(const Code *code) {
+    if (code->constant || code->kind == CODE_LITERAL || code->kind == CODE_LIST ||
+        code_runs_on_device(code) || !code_is_expression(code) || code->source->kind != SOURCE_CODE ||
+        code->role == ROLE_CALLEE) {
+        return false;
+    }
+    if (term_is_output(code) || code_is_statement(code)) {
+        return code->kind != CODE_MACRO && decl_function(code->owner);
+    }
+    bool is_null = code->kind == CODE_MACRO && !code->children.count;
+    return !is_null && (code->type->kind == TYPE_DEPENDENT ||
+                        (type_is_scalar(code->type) && !code->is_place && !is_bound_to_reference(code)));
+}
+
+static void watch(SiteSearch *search, const Code *code, bool wants_stack) {
+    if (!code || !can_be_watched(code)) {
+        return;
+    }
+    if (!search->is_site[code->index] && search->sites.count < MOST_SITES) {
+        search->is_site[code->index] = true;
+        array_push(&search->sites, {code, false});
+    }
+    array_each (site, &search->sites) {
+        site->wants_stack |= wants_stack && site->code == code;
+    }
+}
+
+static void reach(SiteSearch *search, const Codes *terms, unsigned steps) {
+    array_each (term, terms) {
+        if (search->steps[(*term)->index] <= steps && !term_is_output(*term)) {
+            search->steps[(*term)->index] = (unsigned char)(steps + 1);
+            array_push(&search->queue, {*term, steps});
+        }
+    }
+}
+
+static void expand_definition(SiteSearch *search, const Definition *definition, OpenTerm open) {
+    bool is_far =
+        definition->function != decl_function(open.term->owner) || definition->variable->kind <= DECL_FIELD;
+    watch(search, definition->site, is_far && !decl_is_function(definition->variable));
+    Codes terms = {0};
+    terms_add(search->graph, definition->source, definition->text, false, &terms);
+    if (definition->kind == DEFINED_BY_CUDA_CALL) {
+        watch(search, definition->call, false);
+        reach(search, &terms, STEPS_OF_ARITHMETIC);
+    } else if (definition->kind != DEFINED_OTHERWISE) {
+        bool costs = open.term->type->kind != TYPE_POINTER &&
+                     terms_are_computed_with(definition->source, definition->text, &terms);
+        if (open.steps >= costs) {
+            reach(search, &terms, open.steps - costs);
+        }
+    }
+    array_free(&terms);
+}
+
+static void expand(SiteSearch *search, OpenTerm open) {
+    watch(search, open.term, false);
+    const Decl *subject = definitions_subject(search->graph, open.term);
+    if (!subject) {
+        return;
+    }
+    array_push(&search->subjects, subject);
+    Definitions definitions = definitions_of(search->graph, open.term);
+    array_each (definition, &definitions) {
+        if (!never_ran(search, definition->source, definition->text)) {
+            expand_definition(search, definition, open);
+        }
+    }
+    Codes releases = open.term->type->kind == TYPE_POINTER ? definitions_releases(subject) : (Codes){0};
+    array_each (release, &releases) {
+        watch(search, *release, true);
+    }
+    array_free(&releases);
+    array_free(&definitions);
+}
+
+static void search_from_roots(SiteSearch *search, const Failure *failure) {
+    CauseRoots roots = roots_find(search->graph, failure);
+    array_each (root, &roots) {
+        Codes terms = {0};
+        terms_add(search->graph, root->code->source, code_expression_span(root->code),
+                  root->role == ROOT_CRASHING, &terms);
+        reach(search, &terms, root->is_bystander ? 0 : STEPS_OF_ARITHMETIC);
+        watch(search, root->role >= ROOT_ALLOCATION ? root->code : NULL, false);
+        array_free(&terms);
+    }
+    for (size_t i = 0; i < search->queue.count && search->sites.count < MOST_SITES; i++) {
+        expand(search, search->queue.items[i]);
+    }
+    roots_free(&roots);
+}
+
+/* By tokens alone: the name is assigned to, initialised or called, or it ends a path whose address is taken.
+ */
+static bool seems_to_set(const SiteSearch *search, const Source *source, const char *name, bool is_called) {
+    size_t count = strstr(source->text, name) ? tokens_of(source)->count : 0;
+    for (size_t at = 0; at < count; at++) {
+        if (!lexical_is(source, at, name)) {
+            continue;
+        }
+        size_t first = at;
+        while (lexical_is(source, first - 1, ". ->")) {
+            first -= 2;
+        }
+        bool sets = is_called
+                        ? lexical_is(source, at + 1, "( <<<")
+                        : lexical_is(source, at + 1, "= += -= *= /=") || lexical_is(source, first - 1, "&") ||
+                              (lexical_is(source, at + 1, "( {") && lexical_is(source, at - 1, ": ,"));
+        if (sets && !never_ran(search, source, lexical_span(source, at, at + 1))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_parsed(const DeclGraph *graph, const Source *source) {
+    array_each (unit, &graph->units) {
+        if (unit_reads(unit, source)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_on_stack(const Failure *failure, const Decl *function) {
+    array_each (frame, &failure->stack) {
+        if (string_equal(frame->function, function->qualified)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The nearest subjects first, as long as there is room. */
+static bool add_files(const SiteSearch *search, const Failure *failure, Sources *files, size_t limit) {
+    size_t before = files->count;
+    for (size_t i = 0; i < search->subjects.count && files->count < limit; i++) {
+        const Decl *subject = search->subjects.items[i];
+        const Decl *function = subject->kind == DECL_PARAMETER ? subject->parent : NULL;
+        if (decl_is_function(subject) && !decl_is(subject, DECL_IS_DEFINITION)) {
+            definers_add_for(search->graph->program, subject, files);
+        }
+        bool is_set_elsewhere =
+            function ? decl_is(function, DECL_IS_EXTERNAL) && !is_on_stack(failure, function)
+                     : subject->kind == DECL_FIELD ||
+                           (subject->kind == DECL_GLOBAL && decl_is(subject, DECL_IS_EXTERNAL));
+        array_each (source, &search->graph->program->sources) {
+            if (is_set_elsewhere && files->count < limit && (*source)->kind == SOURCE_CODE &&
+                !is_parsed(search->graph, *source) &&
+                seems_to_set(search, *source, function ? function->name : subject->name, function)) {
+                sources_add_new(files, *source);
+            }
+        }
+    }
+    return files->count > before;
+}
+
+WatchedSites instrument_find_sites(Analysis *analysis, const Failure *failure, const json_t *coverage) {
+    Sources files = {0};
+    roots_add_files(analysis_program(analysis), failure, &files);
+    size_t limit = files.count + MOST_ADDED_FILES;
+    WatchedSites sites = {0};
+    for (bool is_open = true; is_open;) {
+        const DeclGraph *graph = analysis_graph_of(analysis, &files);
+        SiteSearch search = {.graph = graph,
+                             .coverage = coverage,
+                             .steps = memory_new(graph->codes.count + 1),
+                             .is_site = memory_new(graph->codes.count + 1)};
+        search_from_roots(&search, failure);
+        is_open = add_files(&search, failure, &files, limit);
+        array_free(&sites);
+        sites = search.sites;
+        free(search.steps);
+        free(search.is_site);
+        array_free(&search.queue);
+        array_free(&search.subjects);
+    }
+    array_free(&files);
+    return sites;
+}

@@ -1,0 +1,200 @@
+/* Arithmetic, numbers and the variables that hold them are the cause. The names and calls that carry a value
+ * from one to the next are links. */
+#include "analysis/cause/marks.h"
+
+#include <ctype.h>
+
+#include "analysis/cause/terms.h"
+#include "program/edit.h"
+#include "program/lexical.h"
+
+/* A release is inlined into oblivion unless the calls around it stay. */
+enum { CALLS_KEPT_OF_HISTORY = 3 };
+
+typedef struct Marking {
+    const Cause *cause;
+    Map files; /* by path: a Mark for each token */
+} Marking;
+
+static const char *after_prefix(const char *name) {
+    return name[0] && name[1] == '_' && strchr("mgs", name[0]) ? name + 2 : name;
+}
+
+bool same_name(const char *left, const char *right) {
+    for (left = after_prefix(left), right = after_prefix(right);; left++, right++) {
+        left += strspn(left, "_");
+        right += strspn(right, "_");
+        if (!*left || tolower((unsigned char)*left) != tolower((unsigned char)*right)) {
+            return !*left && !*right;
+        }
+    }
+}
+
+const TracedValue *marks_plain_copy(const TracedValue *value) {
+    const Evaluation *copy = value->definition;
+    if (!copy || copy->values.count != 1 || value->updates.count ||
+        copy->definition.kind != DEFINED_BY_VALUE ||
+        !span_contains(copy->terms.items[0]->span, copy->definition.text)) {
+        return NULL;
+    }
+    const TracedValue *from = copy->values.items[0];
+    const Type *type = value->term->type, *given = copy->terms.items[0]->type;
+    bool converts = !string_equal(type->canonical, given->canonical) && type->kind != TYPE_DEPENDENT &&
+                    given->kind != TYPE_DEPENDENT;
+    bool is_result = from->variable && decl_is_function(from->variable) && from->definition;
+    bool is_renamed =
+        !value->variable || !from->variable || !same_name(value->variable->name, from->variable->name);
+    /* A number that changes its name may change its unit unnoticed. */
+    return converts || (is_renamed && !is_result && type->kind < TYPE_POINTER) ? NULL : from;
+}
+
+static void mark(Marking *marking, const Source *source, Span span, Mark mark) {
+    unsigned char *marks = map_get(&marking->files, source->path);
+    if (!marks) {
+        marks = memory_new(tokens_of(source)->count + 1);
+        map_put(&marking->files, source->path, marks);
+    }
+    for (size_t at = lexical_index(source, span.start); at < lexical_index(source, span.end); at++) {
+        marks[at] = marks[at] > mark ? marks[at] : (unsigned char)mark;
+    }
+}
+
+static void mark_call(Marking *marking, const Code *call, Mark strength) {
+    if (call && call->kind == CODE_CALL) {
+        mark(marking, call->source, code_name_span(call), strength);
+    }
+}
+
+static void mark_macros(Marking *marking, const Source *source, Span span, unsigned depth) {
+    Uses uses = graph_uses_in(marking->cause->graph, source, span);
+    array_each (use, &uses) {
+        const Decl *macro = (*use)->target;
+        if (macro->kind == DECL_MACRO && depth && !lexical_has(macro->source, macro->body, "; {")) {
+            mark(marking, macro->source, macro->whole, MARK_CAUSE);
+            mark_macros(marking, macro->source, macro->body, depth - 1);
+        }
+    }
+}
+
+/* Nothing tells which statements of a kernel wrote a bad value. */
+static void mark_device_code(Marking *marking, const Decl *function, unsigned depth) {
+    if (!function || !depth || !decl_is_function(function) ||
+        !decl_is(function, DECL_IS_KERNEL | DECL_IS_DEVICE)) {
+        return;
+    }
+    mark(marking, function->source, function->body, MARK_CAUSE);
+    Uses uses = graph_uses_in(marking->cause->graph, function->source, function->body);
+    array_each (use, &uses) {
+        mark_device_code(marking, (*use)->target, depth - 1);
+    }
+}
+
+/* Of a macro that checks, only the arguments: it may yet be expanded. */
+static Span own_text(const Evaluation *evaluation) {
+    const Code *code = evaluation->root ? evaluation->root->code : NULL;
+    return code && code->kind == CODE_MACRO && code_is_statement(code) && code->children.count
+               ? code->children.items[0]->span
+               : evaluation->definition.text;
+}
+
+static void mark_evaluation(Marking *marking, const Evaluation *evaluation) {
+    const Definition *definition = &evaluation->definition;
+    const Source *source = definition->source;
+    Span text = own_text(evaluation);
+    for (size_t at = lexical_index(source, text.start); at < lexical_index(source, text.end); at++) {
+        Span token = lexical_span(source, at, at + 1);
+        if (!terms_hold(&evaluation->terms, token)) {
+            mark(marking, source, token, MARK_CAUSE);
+            mark_macros(marking, source, token, STEPS_OF_ARITHMETIC);
+        }
+    }
+    array_each (term, &evaluation->terms) {
+        const Code *named = code_addressed(*term) ? code_addressed(*term) : code_bare(*term);
+        Span name = code_name_span(named);
+        mark(marking, source, span_is_empty(name) ? named->span : name, MARK_LINK);
+    }
+    const Code *site = definition->site;
+    if (site && site->kind == CODE_ASSIGNMENT && site->children.count) {
+        mark(marking, source, code_name_span(site->children.items[0]), MARK_LINK);
+    }
+    if (evaluation->root && evaluation->root->role == ROOT_CONDITION) {
+        size_t first = lexical_index(source, site->parent->span.start);
+        mark(marking, source, lexical_span(source, first, first + 1), MARK_CAUSE);
+    }
+    if (evaluation->is_history && site && site->kind == CODE_LAUNCH) {
+        mark_device_code(marking, site->target, STEPS_OF_ARITHMETIC);
+    }
+    if (definition->is_initial) {
+        mark_call(marking, definition->call, MARK_LINK);
+    }
+}
+
+static bool leads_to_failure(const Cause *cause, const Code *call) {
+    array_each (caller, &cause->roots.items[0].callers) {
+        if (*caller == call) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The failure itself keeps the calls that lead to it. */
+static void mark_way_there(Marking *marking, const Evaluation *evaluation) {
+    unsigned depth = 0;
+    for (const Activation *step = evaluation->activation; step; step = step->caller, depth++) {
+        if (step->call && !leads_to_failure(marking->cause, step->call)) {
+            mark_call(marking, step->call,
+                      evaluation->is_history && depth < CALLS_KEPT_OF_HISTORY ? MARK_CAUSE : MARK_LINK);
+        }
+    }
+}
+
+static void mark_variable(Marking *marking, const TracedValue *value) {
+    const Decl *variable = value->variable;
+    bool holds_number = variable && decl_is_variable(variable) && variable->kind != DECL_FIELD &&
+                        variable->type->kind >= TYPE_BOOL && variable->type->kind <= TYPE_FLOAT;
+    if (holds_number && !marks_plain_copy(value) && !decl_is(variable, DECL_FROM_MACRO)) {
+        mark(marking, variable->source, variable->name_span, MARK_CAUSE);
+        mark(marking, variable->source, variable->type_span, MARK_LINK);
+    }
+}
+
+static const Source *marked_source(const Source *source, const unsigned char *marks) {
+    SourceBuilder *builder = source_builder_new();
+    const Tokens *tokens = tokens_of(source);
+    uint32_t done = 0;
+    for (size_t at = 0; at < tokens->count; at++) {
+        Span span = tokens->items[at].span;
+        if (marks[at]) {
+            source_builder_copy(builder, source, (Span){done, span.end});
+            source_builder_mark(builder, span.end - span.start, (Mark)marks[at]);
+            done = span.end;
+        }
+    }
+    source_builder_copy(builder, source, (Span){done, (uint32_t)source->size});
+    return source_builder_finish(builder, source->path, source->kind, source->executable);
+}
+
+const Program *marks_apply(const Cause *cause) {
+    Marking marking = {.cause = cause};
+    array_each (evaluation, &cause->evaluations) {
+        if (!(*evaluation)->is_bystander) {
+            mark_evaluation(&marking, *evaluation);
+            mark_way_there(&marking, *evaluation);
+        }
+    }
+    array_each (value, &cause->values) {
+        if (!(*value)->is_bystander) {
+            mark_variable(&marking, *value);
+        }
+    }
+    const Program *program = cause->graph->program;
+    Sources sources = {0};
+    array_each (source, &program->sources) {
+        const unsigned char *marks =
+            (*source)->kind == SOURCE_CODE ? map_get(&marking.files, (*source)->path) : NULL;
+        array_push(&sources, marks ? marked_source(*source, marks) : source_retain(*source));
+    }
+    map_free(&marking.files, free);
+    return program_new(sources, recipe_copy(&program->recipe));
+}

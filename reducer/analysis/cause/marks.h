@@ -1,0 +1,11 @@
+/* Marks the text of a cause, so that analysis/guard/policy.h keeps it through every later edit. */
+#pragma once
+
+#include "analysis/cause/cause.h"
+
+/* The traced Program, with the same bytes. The caller releases the result. */
+const Program *marks_apply(const Cause *cause);
+/* Whether both say the same but for case, underscores and prefixes such as m_: "size_" and "m_Size". */
+bool same_name(const char *left, const char *right);
+/* The value that the evaluation hands on as it is, under the same name and type; else NULL. */
+const TracedValue *marks_plain_copy(const TracedValue *value);

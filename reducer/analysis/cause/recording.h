@@ -1,0 +1,34 @@
+/* The values that chosen expressions had in the failing run; instrument.h says how they are got. As JSON,
+ * which is how it is stored, it is a list of {"path", "hash", "start", "end", "samples"}. */
+#pragma once
+
+#include "analysis/graph/graph.h"
+#include "base/map.h"
+
+/* One evaluation. Only the last few of an expression are known. */
+typedef struct Sample {
+    uint64_t time;       /* from 1; it rises with each evaluation of any expression */
+    const char *value;   /* a number, or a pointer as "0x10"; NULL if it has none */
+    const char *type;    /* of a number, as a builtin type; may be NULL */
+    const json_t *stack; /* may be NULL */
+} Sample;
+
+#define END_OF_RUN UINT64_MAX
+
+typedef struct Recording {
+    Map sites;
+    Sources files; /* of the Program, that hold them */
+} Recording;
+
+/* It borrows the JSON, which may be NULL. Files that have changed since have no samples. */
+Recording recording_new(const json_t *json, const Program *program);
+void recording_free(Recording *recording);
+
+/* Whether the code would have samples if it had run. */
+bool recording_watches(const Recording *recording, const Code *code);
+/* The last sample up to that time, and the first from it on; NULL if there is none, or no code. */
+const Sample *recording_until(const Recording *recording, const Code *code, uint64_t time);
+const Sample *recording_since(const Recording *recording, const Code *code, uint64_t time);
+
+/* Whether both spell the same number. Either may be NULL. */
+bool same_number(const char *left, const char *right);

@@ -1,0 +1,229 @@
+#include "analysis/cause/roots.h"
+
+#include "analysis/cause/terms.h"
+#include "analysis/graph/call_path.h"
+#include "base/pattern.h"
+#include "program/lexical.h"
+
+/* In the order of a launch's configuration. */
+static const Operands launch_operands[] = {OPERAND_GRID, OPERAND_BLOCK, OPERAND_SHARED, OPERAND_STREAM};
+
+static const char ways_out[] = "throw abort exit _exit quick_exit terminate raise __trap __builtin_trap";
+
+void roots_add_files(const Program *program, const Failure *failure, Sources *files) {
+    Frame fault = failure->fault;
+    call_path_add_files(program, &(Frames){&fault, 1, 1}, files);
+    call_path_add_files(program, &failure->stack, files);
+    call_path_add_files(program, &failure->reported, files);
+    array_each (precursor, &failure->precursors) {
+        call_path_add_files(program, &precursor->stack, files);
+    }
+}
+
+static CallPath path_of(const DeclGraph *graph, const Frames *stack, char *call, char *kernel) {
+    return call_path_to_origin(graph, &(Failure){.stack = *stack, .call = call, .kernel = kernel});
+}
+
+static Codes codes_from(const CallPath *path, size_t first) {
+    Codes codes = {0};
+    for (size_t i = first; i < path->count; i++) {
+        const CallSite *site = &path->items[i];
+        /* The optimiser may split a function in two, of which one calls the other. */
+        if (!i || site->owner != site[-1].owner ||
+            (site->code && site->code->target == site->owner->entity)) {
+            array_push(&codes, site->code);
+        }
+    }
+    return codes;
+}
+
+Codes roots_callers(const DeclGraph *graph, const Frames *stack) {
+    CallPath path = path_of(graph, stack, NULL, NULL);
+    Codes callers = codes_from(&path, 1);
+    array_free(&path);
+    return callers;
+}
+
+/* `depth` is that of the code's caller in the path. */
+static CauseRoot *add(CauseRoots *roots, RootRole role, const Code *code, const CallPath *path,
+                      size_t depth) {
+    array_push(roots, {.role = role, .code = code, .callers = codes_from(path, depth)});
+    return array_last(roots);
+}
+
+static void add_configuration(CauseRoots *roots, const Code *launch, unsigned operands,
+                              const CallPath *path) {
+    for (size_t i = 0; i < launch->configuration.count && i < COUNT_OF(launch_operands); i++) {
+        if (operands & launch_operands[i]) {
+            add(roots, ROOT_CONFIGURATION, launch->configuration.items[i], path, 1);
+        }
+    }
+}
+
+/* The kernel's own limit for shared memory is what these say, if they run in time. */
+static void add_settings(CauseRoots *roots, const DeclGraph *graph, const Failure *failure) {
+    array_each (slot, &graph->codes) {
+        const Code *call = *slot;
+        if (call->kind == CODE_CALL && call->arguments.count &&
+            code_is_kernel_argument(call->arguments.items[0]) &&
+            lexical_has(call->source, call->arguments.items[0]->span, failure->kernel)) {
+            add(roots, ROOT_SETTING, call, &(CallPath){0}, 0);
+        }
+    }
+}
+
+static const Code *condition_of(const Code *branching) {
+    const Code *condition = NULL;
+    array_each (child, &branching->children) {
+        condition = (*child)->role == ROLE_HEADER && code_is_expression(*child) &&
+                            (branching->kind == CODE_IF || (*child)->type->kind == TYPE_BOOL)
+                        ? *child
+                        : condition;
+    }
+    return condition;
+}
+
+static bool leaves(const Code *code) {
+    return lexical_has(code->source, code->span, "return continue");
+}
+
+/* The `if` that holds the statement, or else the one before it that would have left. */
+static bool add_condition(CauseRoots *roots, const Code *code, const CallPath *path, size_t depth) {
+    for (const Code *around; (around = code->parent); code = around) {
+        const Code *test = around->kind == CODE_IF && code->role == ROLE_BRANCH ? around : NULL;
+        bool is_negated =
+            test && lexical_is(code->source, lexical_index(code->source, code->span.start) - 1, "else");
+        for (size_t i = 0;
+             around->kind == CODE_BLOCK && around->role != ROLE_BRANCH && around->children.items[i] != code;
+             i++) {
+            const Code *earlier = around->children.items[i];
+            test = earlier->kind == CODE_IF && leaves(earlier) ? earlier : test;
+            is_negated = true;
+        }
+        if (test && condition_of(test)) {
+            add(roots, ROOT_CONDITION, condition_of(test), path, depth)->is_negated = is_negated;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_checking_macro(const Code *code) {
+    char *name = source_slice(code->source, code->span);
+    bool checks = code->kind == CODE_MACRO &&
+                  pattern_search(
+                      "(?i)\\A\\w*(assert|check|require|verify|ensure|expect|enforce|throw|fail|fatal|abort)",
+                      name, NULL);
+    free(name);
+    return checks;
+}
+
+static bool has_own_condition(const Code *code) {
+    return code->kind == CODE_MACRO && code->children.count && code->children.items[0]->kind != CODE_LITERAL;
+}
+
+static bool gives_up(const Code *code) {
+    size_t first = lexical_index(code->source, code->span.start);
+    return is_checking_macro(code) ||
+           lexical_is(code->source, first + (lexical_is(code->source, first, "std") ? 2 : 0), ways_out);
+}
+
+/* A function that does nothing but give up has its condition in its caller. */
+static void add_giving_up(CauseRoots *roots, const Code *code, const CallPath *path, size_t depth) {
+    for (; code; code = depth < path->count ? path->items[depth].code : NULL, depth++) {
+        if (has_own_condition(code) || add_condition(roots, code, path, depth)) {
+            add(roots, ROOT_FAILING, code, path, depth)->is_bystander = !has_own_condition(code);
+            return;
+        }
+    }
+}
+
+/* The call of the system in which the program dies, where the line has one of that name. */
+static const Code *dying_call(const DeclGraph *graph, const Failure *failure) {
+    const Frame *site = failure_site(failure);
+    const char *function = site && site > failure->stack.items ? site[-1].function : NULL;
+    const char *name = function && strrchr(function, ':') ? strrchr(function, ':') + 1 : function;
+    const Code *call = name ? graph_code_of(graph, site, name) : NULL;
+    return call && call->kind == CODE_CALL && string_equal(call->name, name) ? call : NULL;
+}
+
+static void add_statement(CauseRoots *roots, const DeclGraph *graph, const Failure *failure,
+                          const CallPath *path) {
+    bool on_device = failure->phase == PHASE_KERNEL;
+    const Code *code = on_device ? graph_code_of(graph, &failure->fault, NULL) : path->items[0].code;
+    size_t depth = on_device ? 0 : 1;
+    if (code && gives_up(code)) {
+        add_giving_up(roots, code, path, depth);
+    } else if (code) {
+        const Code *call = on_device ? NULL : dying_call(graph, failure);
+        add(roots, ROOT_CRASHING, call ? call : code, path, depth);
+    }
+}
+
+static void add_check(CauseRoots *roots, const DeclGraph *graph, const Failure *failure) {
+    CallPath report = call_path_to_report(graph, failure);
+    if (report.count) {
+        add_giving_up(roots, report.items[0].code, &report, 1);
+    }
+    array_free(&report);
+}
+
+/* A write that is missing shows in the bounds of the loops around those that were made. */
+static void add_loops(CauseRoots *roots, const Code *code, const CallPath *path) {
+    for (; code; code = code->parent) {
+        if (code->kind == CODE_LOOP && condition_of(code)) {
+            add(roots, ROOT_HISTORY, condition_of(code), path, 1);
+        }
+    }
+}
+
+static void add_precursor(CauseRoots *roots, const DeclGraph *graph, const Precursor *precursor) {
+    CallPath path = path_of(graph, &precursor->stack, precursor->call, NULL);
+    const Code *code = path.count ? path.items[0].code : NULL;
+    if (code && code->kind == CODE_LAUNCH && precursor->kind == PRECURSOR_ERROR) {
+        add_configuration(roots, code, precursor->operands, &path);
+    } else if (code) {
+        bool allocates = precursor->kind == PRECURSOR_ALLOCATION ||
+                         (precursor->kind == PRECURSOR_ERROR && code->arguments.count &&
+                          term_is_output(code->arguments.items[0]));
+        add(roots, allocates ? ROOT_ALLOCATION : ROOT_HISTORY, code, &path, 1);
+    }
+    if (precursor->kind == PRECURSOR_WRITE) {
+        add_loops(roots, code, &path);
+    }
+    array_free(&path);
+}
+
+CauseRoots roots_find(const DeclGraph *graph, const Failure *failure) {
+    CauseRoots roots = {0};
+    CallPath path = call_path_to_origin(graph, failure);
+    const Code *code = path.count ? path.items[0].code : NULL;
+    bool is_check =
+        failure->reported.count && !failure->fault.file && !(failure->phase == PHASE_HOST && code);
+    if (failure->operands & OPERANDS_OF_STATEMENT) {
+        if (is_check) {
+            add_check(&roots, graph, failure);
+        } else if (code || failure->phase == PHASE_KERNEL) {
+            add_statement(&roots, graph, failure, &path);
+        }
+    } else if (code && code->kind == CODE_LAUNCH) {
+        add_configuration(&roots, code, failure->operands, &path);
+    } else if (code && failure->operands) {
+        add(&roots, ROOT_FAILING, code, &path, 1);
+    }
+    if (roots.count && (failure->operands & OPERAND_SHARED) && failure->kernel) {
+        add_settings(&roots, graph, failure);
+    }
+    for (size_t i = 0; roots.count && i < failure->precursors.count; i++) {
+        add_precursor(&roots, graph, &failure->precursors.items[i]);
+    }
+    array_free(&path);
+    return roots;
+}
+
+void roots_free(CauseRoots *roots) {
+    array_each (root, roots) {
+        array_free(&root->callers);
+    }
+    array_free(roots);
+}

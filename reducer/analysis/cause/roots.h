@@ -1,0 +1,33 @@
+/* Where the tracing of a cause starts: the code that the failure and its precursors name. */
+#pragma once
+
+#include "analysis/graph/graph.h"
+
+typedef enum RootRole {
+    ROOT_FAILING,       /* the call, assertion or throw that fails */
+    ROOT_CRASHING,      /* a statement that faults, or the call of the system in which it dies */
+    ROOT_CONFIGURATION, /* a bad grid, block, shared size or stream of the failing launch */
+    ROOT_CONDITION,     /* under which the failing statement runs */
+    ROOT_ALLOCATION,    /* of a bad pointer */
+    ROOT_SETTING,       /* a call that changes the broken limit, whenever it runs */
+    ROOT_HISTORY,       /* a release, an unchecked call or a write: it matters that it ran, and when */
+} RootRole;
+
+typedef struct CauseRoot {
+    RootRole role;
+    const Code *code;
+    Codes callers;     /* the calls that led there, innermost first; one that is not written is NULL */
+    bool is_negated;   /* of a condition: it was false */
+    bool is_bystander; /* it runs, but its own values do not matter */
+} CauseRoot;
+
+typedef Array(CauseRoot) CauseRoots;
+
+/* Adds the files that hold them. */
+void roots_add_files(const Program *program, const Failure *failure, Sources *files);
+/* None if no value decides the failure, or if its statement cannot be found. */
+CauseRoots roots_find(const DeclGraph *graph, const Failure *failure);
+void roots_free(CauseRoots *roots);
+
+/* The calls that led to the innermost frame of the project. The caller frees the array. */
+Codes roots_callers(const DeclGraph *graph, const Frames *stack);

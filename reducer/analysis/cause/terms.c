@@ -1,0 +1,222 @@
+#include "analysis/cause/terms.h"
+
+#include "base/pattern.h"
+#include "program/lexical.h"
+
+static size_t first_token(const Code *code) {
+    return lexical_index(code->source, code->span.start);
+}
+
+static bool is_unary(const Code *code, const char *spellings) {
+    return code->kind == CODE_OTHER_EXPRESSION && code->children.count == 1 &&
+           code->children.items[0]->span.start > code->span.start &&
+           lexical_is(code->source, first_token(code), spellings);
+}
+
+const Code *code_bare(const Code *code) {
+    while (is_unary(code, "( static_cast reinterpret_cast const_cast")) {
+        code = code->children.items[0];
+    }
+    return code;
+}
+
+Span code_expression_span(const Code *code) {
+    size_t first = first_token(code), end = lexical_index(code->source, code->span.end);
+    return lexical_is(code->source, end - 1, ";") ? lexical_span(code->source, first, end - 1) : code->span;
+}
+
+const Code *code_addressed(const Code *code) {
+    code = code_bare(code);
+    return is_unary(code, "&") ? code_bare(code->children.items[0]) : NULL;
+}
+
+const Code *code_container(const Code *code) {
+    if (is_unary(code, "*")) {
+        return code_bare(code->children.items[0]);
+    }
+    const Code *first = code->children.count == 2 ? code->children.items[0] : NULL;
+    bool is_subscript = first && first->span.start == code->span.start &&
+                        lexical_is(code->source, lexical_index(code->source, first->span.end), "[");
+    return is_subscript ? code_bare(first) : NULL;
+}
+
+static const Code *callee_of(const Code *call) {
+    const Code *first = call->kind == CODE_CALL && call->children.count ? call->children.items[0] : NULL;
+    return first && first->role == ROLE_CALLEE ? first : NULL;
+}
+
+Span code_name_span(const Code *code) {
+    const Code *named = code->kind == CODE_CALL ? callee_of(code) : code;
+    if (!named || (named->kind != CODE_NAME && named->kind != CODE_MEMBER)) {
+        return (Span){0};
+    }
+    size_t last = lexical_index(named->source, code_expression_span(named).end) - 1;
+    if (lexical_is(named->source, last, "> >>")) {
+        for (last = first_token(named); lexical_span(named->source, last, last + 1).end < named->span.end &&
+                                        !lexical_is(named->source, last + 1, "<");) {
+            last++;
+        }
+    }
+    return lexical_is_kind(named->source, last, TOKEN_WORD) ? lexical_span(named->source, last, last + 1)
+                                                            : (Span){0};
+}
+
+const Decl *code_meaning(const DeclGraph *graph, const Code *code) {
+    Uses uses =
+        code->target || code->name ? (Uses){0} : graph_uses_in(graph, code->source, code_name_span(code));
+    array_each (use, &uses) {
+        const Decl *target = (*use)->target;
+        if (code->kind == CODE_CALL ? decl_is_function(target) : target->kind == DECL_FIELD) {
+            return target;
+        }
+    }
+    return code->target;
+}
+
+bool code_is_cuda_call(const Code *code) {
+    if (!code || code->kind != CODE_CALL || code->target) {
+        return false;
+    }
+    char *name = code->name ? string_copy(code->name) : source_slice(code->source, code->span);
+    bool is_cuda = pattern_search("\\Acu(da)?[A-Z]\\w*(\\z|\\s*\\()", name, NULL) &&
+                   !string_starts(name, "cudaCreateChannelDesc");
+    free(name);
+    return is_cuda;
+}
+
+bool code_is_kernel_argument(const Code *code) {
+    return code->role == ROLE_ARGUMENT && code->parent && code->parent->arguments.items[0] == code &&
+           lexical_is_only(code->source, code_name_span(code->parent), "cudaFuncSetAttribute");
+}
+
+bool code_runs_on_device(const Code *code) {
+    const Decl *function = decl_function(code->owner);
+    return function && decl_is(function, DECL_IS_KERNEL | DECL_IS_DEVICE) && !decl_is(function, DECL_IS_HOST);
+}
+
+bool type_is_scalar(const Type *type) {
+    return type->kind >= TYPE_BOOL && type->kind <= TYPE_POINTER;
+}
+
+bool type_is_object(const Type *type) {
+    return type->kind == TYPE_CLASS || type->kind == TYPE_ARRAY;
+}
+
+static bool is_device_variable(const Decl *decl) {
+    return decl && decl->kind == DECL_GLOBAL && decl_is(decl, DECL_IS_DEVICE | DECL_IS_SHARED);
+}
+
+bool term_is_output(const Code *argument) {
+    const Code *call = argument->parent;
+    if (argument->role != ROLE_ARGUMENT || !code_is_cuda_call(call) || argument->converted->points_to_const) {
+        return false;
+    }
+    const Code *place = code_addressed(argument);
+    bool creates = call->name && pattern_search("Malloc|Alloc|Create", call->name, NULL);
+    if (place) { /* elsewhere, `&a[i]` is a pointer that is given */
+        return (creates || !code_container(place)) && !type_is_object(place->type) &&
+               !is_device_variable(place->target) && !(place->target && decl_is_function(place->target));
+    }
+    return creates && argument == call->arguments.items[0];
+}
+
+/* CUDA's own structs, such as dim3 and cudaDeviceProp, are set by plain statements that can be repeated. */
+static bool is_part_of_plain_struct(const Code *member) {
+    const Code *base = member->children.count ? code_bare(member->children.items[0]) : NULL;
+    if (!base || member->target || base->type->kind != TYPE_CLASS) {
+        return false;
+    }
+    return pattern_search("^(dim3|cuda|CU|u?(char|short|int|long|float|double)[1-4]$)", base->type->canonical,
+                          NULL) ||
+           (base->kind == CODE_MEMBER && is_part_of_plain_struct(base)) ||
+           (base->kind == CODE_NAME && !base->target);
+}
+
+/* min(), ceil(), malloc() and the like: the result depends on nothing but numbers. */
+static bool is_function_of_numbers(const Code *call) {
+    const Code *callee = callee_of(call);
+    bool is_plain = callee && callee->kind != CODE_MEMBER && call->arguments.count > 0;
+    array_each (argument, &call->arguments) {
+        TypeKind kind = (*argument)->type->kind;
+        is_plain &= (kind >= TYPE_BOOL && kind <= TYPE_ENUM) || kind == TYPE_DEPENDENT;
+    }
+    return is_plain;
+}
+
+static bool is_call_a_term(const DeclGraph *graph, const Code *call, bool crashed) {
+    if (call->type->kind == TYPE_VOID || code_is_cuda_call(call)) {
+        return false;
+    }
+    if (code_meaning(graph, call)) {
+        return !code_is_statement(call);
+    }
+    bool is_template =
+        !call->name && callee_of(call) && callee_of(call)->kind != CODE_MEMBER && !call->arguments.count;
+    return !crashed && !type_is_object(call->type) && !is_function_of_numbers(call) && !is_template &&
+           !code_is_statement(call);
+}
+
+static bool is_term(const DeclGraph *graph, const Code *code, bool crashed) {
+    switch (code->kind) {
+    case CODE_NAME:
+        return code->target && decl_is_variable(code->target) && !is_device_variable(code->target);
+    case CODE_MEMBER: {
+        const Decl *member = code_meaning(graph, code);
+        size_t name = lexical_index(code->source, code_name_span(code).start);
+        bool may_fault = crashed && lexical_is(code->source, name - 1, "->") &&
+                         !lexical_is(code->source, name - 2, "this");
+        return !may_fault && !is_part_of_plain_struct(code) &&
+               (member ? decl_is_variable(member) : code->role != ROLE_CALLEE);
+    }
+    case CODE_CALL:
+        return is_call_a_term(graph, code, crashed);
+    default:
+        return !crashed && code_container(code) && !(code->parent && code_addressed(code->parent) == code);
+    }
+}
+
+static void add(const DeclGraph *graph, const Code *code, bool crashed, Codes *terms) {
+    if (code->kind == CODE_LAMBDA || is_unary(code, "sizeof alignof") || code_is_kernel_argument(code)) {
+        return;
+    }
+    if (term_is_output(code) || is_term(graph, code, crashed)) {
+        array_push(terms, code);
+        return;
+    }
+    array_each (child, &code->children) {
+        add(graph, *child, crashed, terms);
+    }
+}
+
+void terms_add(const DeclGraph *graph, const Source *source, Span span, bool crashed, Codes *terms) {
+    Codes codes = graph_codes_in(graph, source, span);
+    uint32_t done = span.start;
+    array_each (code, &codes) {
+        Span own = code_expression_span(*code);
+        if (own.start >= done && own.end <= span.end) {
+            add(graph, *code, crashed, terms);
+            done = own.end;
+        }
+    }
+}
+
+bool terms_hold(const Codes *terms, Span span) {
+    array_each (term, terms) {
+        if (span_contains((*term)->span, span)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool terms_are_computed_with(const Source *source, Span span, const Codes *terms) {
+    for (size_t at = lexical_index(source, span.start); terms->count && at < lexical_index(source, span.end);
+         at++) {
+        bool ends_type = lexical_is(source, at + 1, ") >");
+        if (lexical_is(source, at, "+ - * / % << >> | ^ ? ~ += -= *= /= %= <<= >>= &= |=") && !ends_type &&
+            !terms_hold(terms, lexical_span(source, at, at + 1))) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,37 @@
+/* Takes an expression apart. Its terms are the values that it reads: variables, fields, elements and the
+ * results of calls. What is left around them is its arithmetic. */
+#pragma once
+
+#include "analysis/graph/graph.h"
+
+/* Without parentheses and casts. */
+const Code *code_bare(const Code *code);
+/* Without the semicolon that it has as a statement. */
+Span code_expression_span(const Code *code);
+/* The `x` of `&x`, seen through casts; else NULL. */
+const Code *code_addressed(const Code *code);
+/* The `a` of `a[i]` or `*a`; else NULL. */
+const Code *code_container(const Code *code);
+/* What a name, a member or a call means. In a template, that may be a guess. NULL if it is the system's. */
+const Decl *code_meaning(const DeclGraph *graph, const Code *code);
+/* The last word of a name or a member, or of a call's callee. Empty if there is none. */
+Span code_name_span(const Code *code);
+bool code_is_cuda_call(const Code *code);
+/* Whether it says which kernel's limit is set. That may be a variable, and is no value to trace. */
+bool code_is_kernel_argument(const Code *code);
+bool code_runs_on_device(const Code *code);
+
+/* A number, an enumeration or a pointer. */
+bool type_is_scalar(const Type *type);
+/* A class or an array, which is set in parts and has no one value to record. */
+bool type_is_object(const Type *type);
+
+/* Whether the argument of a CUDA call says where a number, pointer or handle is to be stored. */
+bool term_is_output(const Code *argument);
+
+/* Adds the terms of the expressions within the span, in the order of the text. With `crashed`, an access of
+ * memory or a call of the system may be what failed, so it is no term, and what it is given are. */
+void terms_add(const DeclGraph *graph, const Source *source, Span span, bool crashed, Codes *terms);
+/* Whether the span has arithmetic on its terms. */
+bool terms_are_computed_with(const Source *source, Span span, const Codes *terms);
+bool terms_hold(const Codes *terms, Span span);

@@ -1,0 +1,186 @@
+#include "passes/cause/needs.h"
+
+#include "base/pattern.h"
+#include "program/lexical.h"
+
+static bool decls_add_new(Decls *list, const Decl *decl) {
+    array_each (other, list) {
+        if (*other == decl) {
+            return false;
+        }
+    }
+    array_push(list, decl);
+    return true;
+}
+
+static bool is_scope(const Decl *decl) {
+    return decl->kind == DECL_NAMESPACE || decl->kind == DECL_LINKAGE;
+}
+
+static const char *argument_of(const TextNeeds *needs, const Decl *parameter) {
+    const Decl *template = parameter->parent ? parameter->parent->entity : NULL;
+    /* A method that is defined outside its class repeats the class's parameters. */
+    for (; template; template = template->scope) {
+        for (size_t i = 0; template->instances.count && i < template->template_parameters.count; i++) {
+            const Instance *instance =
+                &template->instances.items[needs->instance % template->instances.count];
+            if (string_equal(template->template_parameters.items[i]->name, parameter->name) &&
+                i < instance->count) {
+                return instance->arguments[i];
+            }
+        }
+    }
+    return NULL;
+}
+
+static void add_parameter(TextNeeds *needs, const Decl *parameter) {
+    const char *argument = argument_of(needs, parameter);
+    TextNeeds other = {.instance = needs->instance + 1};
+    needs->has_rival_instances |= !string_equal(argument, argument_of(&other, parameter));
+    needs->is_unmet |= !argument;
+    array_each (known, &needs->parameters) {
+        argument = string_equal((*known)->name, parameter->name) ? NULL : argument;
+    }
+    if (argument) {
+        array_push(&needs->parameters, parameter);
+        needs_add_type(needs, NULL, argument, NULL);
+    }
+}
+
+static void add_headers(TextNeeds *needs, const Source *source, Span span) {
+    array_each (use, &needs->graph->system_uses) {
+        if (use->source == source && use->provider && span_overlaps(span, use->span)) {
+            strings_add_new(&needs->headers, use->provider);
+            /* A library's text may be of any size, and a type of it stands for a number. */
+            needs->is_unmet |= program_source(needs->graph->program, use->file) != NULL;
+        }
+    }
+}
+
+static void add_uses(TextNeeds *needs, const Source *source, Span span) {
+    add_headers(needs, source, span);
+    Uses uses = graph_uses_in(needs->graph, source, span);
+    array_each (use, &uses) {
+        const Decl *target = (*use)->target;
+        bool is_within = target->source == source && span_contains(span, target->whole);
+        if (!is_within && !((*use)->is_guess && target->scope && !is_scope(target->scope))) {
+            needs_add_decl(needs, target);
+        }
+    }
+}
+
+void needs_add_decl(TextNeeds *needs, const Decl *decl) {
+    if (decl->kind == DECL_TEMPLATE_PARAMETER) {
+        add_parameter(needs, decl);
+        return;
+    }
+    const Decl *item = decl;
+    while (item->parent && !is_scope(item->parent) && item->kind != DECL_MACRO) {
+        item = item->parent;
+    }
+    needs->is_unmet |= decl->kind != DECL_MACRO && decl_function(decl) && decl_function(decl) != decl;
+    if (is_scope(item) || needs->is_unmet || !decls_add_new(&needs->visited, item)) {
+        return;
+    }
+    needs->tokens += lexical_count(item->source, item->whole);
+    needs->is_unmet |= needs->tokens > needs->most_tokens || !span_is_empty(item->group) ||
+                       (decl_is_function(item) && !decl_is(item, DECL_IS_DEFINITION));
+    if (item->scope && item->scope != item->parent) {
+        needs_add_decl(needs, item->scope);
+    }
+    if (!needs->is_unmet) {
+        add_uses(needs, item->source, item->whole);
+        array_push(&needs->items, item);
+    }
+}
+
+void needs_add_text(TextNeeds *needs, const Source *source, Span span) {
+    add_uses(needs, source, span);
+}
+
+void needs_add_type(TextNeeds *needs, const Type *type, const char *spelling, const Decl *variable) {
+    if (variable) {
+        add_headers(needs, variable->source, variable->type_span);
+    }
+    if (pattern_search("int\\d+_t", spelling, NULL)) {
+        strings_add_new(&needs->headers, "cstdint");
+    }
+    const Decl *declared = type ? graph_declared(needs->graph, type->declared) : NULL;
+    if (declared) {
+        needs_add_decl(needs, declared);
+    }
+    Strings words = strings_split(spelling, " <>,*&[]()");
+    array_each (slot, &needs->graph->decls) {
+        const Decl *decl = *slot;
+        bool is_type = decl->kind == DECL_CLASS || decl->kind == DECL_ENUM;
+        bool is_own_parameter = decl->kind == DECL_TEMPLATE_PARAMETER && variable && decl->parent &&
+                                decl->source == variable->source &&
+                                span_contains(decl->parent->whole, variable->whole);
+        if (is_own_parameter ? strings_have(&words, decl->name)
+                             : is_type && decl == decl->entity && strings_have(&words, decl->qualified)) {
+            needs_add_decl(needs, decl);
+        }
+    }
+    strings_free(&words);
+}
+
+static void write_text(Pieces *out, const char *text) {
+    array_push(out, {.text = text});
+}
+
+void needs_write_headers(const TextNeeds *needs, Pieces *out, Arena *arena) {
+    array_each (header, &needs->headers) {
+        write_text(out, arena_format(arena, "#include <%s>\n", *header));
+    }
+    array_each (decl, &needs->graph->decls) {
+        if (needs->headers.count && (*decl)->kind == DECL_OTHER &&
+            string_equal(lexical_spelling((*decl)->source, (*decl)->whole, arena), "using namespace std ;")) {
+            write_text(out, "using namespace std;\n");
+            return;
+        }
+    }
+}
+
+static void write_item(const Decl *item, Pieces *out, Arena *arena) {
+    const char *opening = "", *closing = "";
+    for (const Decl *scope = item->kind == DECL_MACRO ? NULL : item->parent; scope; scope = scope->parent) {
+        if (scope->kind == DECL_NAMESPACE && *scope->name) {
+            opening = arena_format(arena, "namespace %s {\n%s", scope->name, opening);
+            closing = arena_format(arena, "%s}\nusing namespace %s;\n", closing, scope->name);
+        }
+    }
+    write_text(out, opening);
+    array_push(out, {.source = item->source, .span = item->whole});
+    write_text(out, arena_format(arena, "\n%s", closing));
+}
+
+void needs_write_items(const TextNeeds *needs, Pieces *out, Arena *arena) {
+    for (int macros = 1; macros >= 0; macros--) {
+        array_each (item, &needs->items) {
+            if (((*item)->kind == DECL_MACRO) == macros) {
+                write_item(*item, out, arena);
+            }
+        }
+    }
+}
+
+void needs_write_parameters(const TextNeeds *needs, Pieces *out, Arena *arena) {
+    array_each (slot, &needs->parameters) {
+        const Decl *parameter = *slot;
+        const char *argument = argument_of(needs, parameter);
+        if (lexical_has(parameter->source, parameter->whole, "class typename")) {
+            write_text(out, arena_format(arena, "using %s = %s;\n", parameter->name, argument));
+        } else {
+            array_push(out, {.text = arena_format(arena, "constexpr %s %s = %s;\n",
+                                                  parameter->type->canonical, parameter->name, argument),
+                             .mark = MARK_CAUSE});
+        }
+    }
+}
+
+void needs_free(TextNeeds *needs) {
+    strings_free(&needs->headers);
+    array_free(&needs->items);
+    array_free(&needs->parameters);
+    array_free(&needs->visited);
+}

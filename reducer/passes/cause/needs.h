@@ -1,0 +1,29 @@
+/* What copied text needs in a file of its own: headers of the system, and the project's declarations. */
+#pragma once
+
+#include "analysis/graph/graph.h"
+#include "passes/kit/changes.h"
+
+typedef struct TextNeeds {
+    const DeclGraph *graph;
+    size_t instance;    /* of a template's, the one whose arguments its parameters get */
+    size_t most_tokens; /* of all declarations */
+    Strings headers;
+    Decls items;      /* each after those that it needs */
+    Decls parameters; /* of templates */
+    Decls visited;
+    size_t tokens;
+    bool has_rival_instances; /* so another `instance` would give other text */
+    bool is_unmet;            /* something cannot be copied, or it is too much */
+} TextNeeds;
+
+void needs_add_text(TextNeeds *needs, const Source *source, Span span);
+/* The same for a name of a type that cured writes. */
+void needs_add_type(TextNeeds *needs, const Type *type, const char *spelling, const Decl *variable);
+void needs_add_decl(TextNeeds *needs, const Decl *decl);
+/* The #include lines, and then what `needs_write_items` and, within a function, `needs_write_parameters`
+ * give. */
+void needs_write_headers(const TextNeeds *needs, Pieces *out, Arena *arena);
+void needs_write_items(const TextNeeds *needs, Pieces *out, Arena *arena);
+void needs_write_parameters(const TextNeeds *needs, Pieces *out, Arena *arena);
+void needs_free(TextNeeds *needs);

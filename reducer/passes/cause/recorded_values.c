@@ -1,0 +1,80 @@
+/* Where a cause stays in its place: each number at which its tracing ended gets its recorded value, under its
+ * name. Option parsers, input files and containers are then of no more use. */
+#include "analysis/cause/terms.h"
+#include "passes/cause/spelling.h"
+#include "passes/pass.h"
+#include "program/lexical.h"
+
+/* Before which statement of a block something can be inserted for the term; may be NULL. */
+static const Code *statement_in_block(const Code *term) {
+    const Code *statement = code_statement(term);
+    while (statement && statement->role != ROLE_STATEMENT) {
+        statement = code_statement(statement->parent);
+    }
+    return statement;
+}
+
+static void insert_before(const Code *statement, const Code *term, const char *text, Proposals *out) {
+    proposals_rewrite(out, statement->source, (Span){statement->span.start, statement->span.start});
+    proposals_add_piece(
+        out, (Piece){.source = term->source, .span = term->span, .text = text, .mark = MARK_CAUSE});
+    proposals_write(out, "\n");
+}
+
+static void replace_term(const Code *term, const char *text, Mark mark, Proposals *out) {
+    proposals_rewrite(out, term->source, term->span);
+    proposals_add_piece(out, (Piece){.source = term->source, .span = term->span, .text = text, .mark = mark});
+}
+
+/* A name that the function does not have yet, other than as a member's. */
+static const char *free_name(const TracedValue *value, const Code *term, Arena *arena) {
+    const Decl *function = decl_function(term->owner);
+    const char *name = value_name(value, arena);
+    while (lexical_has_bare(function->source, function->whole, name)) {
+        name = arena_format(arena, "%s_", name);
+    }
+    return name;
+}
+
+static bool is_assignable(const Code *term) {
+    return term->kind == CODE_NAME && term->target && term->target->kind >= DECL_LOCAL &&
+           !term->target->type->is_const;
+}
+
+static void propose_value(const Evaluation *evaluation, const Code *term, const TracedValue *value,
+                          Proposals *out) {
+    Arena *arena = &out->arena;
+    const char *literal = value_literal(value, arena), *type = value_type(value, arena);
+    if (!literal || !type || term->constant || term->is_place || value->updates.count) {
+        return;
+    }
+    const Code *statement = decl_function(term->owner) ? statement_in_block(term) : NULL;
+    bool is_whole_value = !evaluation->root && span_equal(term->span, evaluation->definition.text);
+    proposals_begin(out);
+    if (statement && is_assignable(term) && term->target->whole.end <= statement->span.start) {
+        insert_before(statement, term, arena_format(arena, "%s = %s;", term->target->name, literal), out);
+    } else if (statement && (value_has_own_name(value) || !is_whole_value)) {
+        const char *name = free_name(value, term, arena);
+        insert_before(statement, term, arena_format(arena, "const %s %s = %s;", type, name, literal), out);
+        replace_term(term, name, MARK_LINK, out);
+    } else {
+        replace_term(term, is_whole_value ? literal : arena_format(arena, "(%s)%s", type, literal),
+                     MARK_CAUSE, out);
+    }
+}
+
+static void propose(const PassInput *input, Proposals *out) {
+    Cause cause = cause_trace(input->analysis, input->failure, input->recorded);
+    array_each (slot, &cause.evaluations) {
+        const Evaluation *evaluation = *slot;
+        for (size_t i = 0; !evaluation->is_bystander && i < evaluation->values.count; i++) {
+            if (evaluation->values.items[i]->is_beyond) {
+                propose_value(evaluation, evaluation->terms.items[i], evaluation->values.items[i], out);
+            }
+        }
+    }
+    cause_free(&cause);
+}
+
+const Pass pass_recorded_values = {
+    .name = "recorded-values", .preserves = PRESERVES_CAUSE, .may_grow = true, .propose = propose};

@@ -1,0 +1,252 @@
+/* Replaces the whole project by a main that holds its cause: the failing statement, and before it the
+ * expressions behind its bad operands. It is the largest cut there is, and needs no search. */
+#include "analysis/cause/terms.h"
+#include "passes/cause/restatement.h"
+#include "passes/kit/fresh_program.h"
+#include "passes/kit/guilty_kernel.h"
+#include "passes/kit/steps.h"
+#include "passes/pass.h"
+#include "program/includes.h"
+#include "program/lexical.h"
+
+enum { MOST_INSTANCES = 3 };
+
+typedef struct MainWriter {
+    const PassInput *input;
+    const Cause *cause;
+    GuiltyKernel kernel; /* zeroed if the failure names none */
+    bool copies_kernel;  /* else an empty one stands for it */
+    Proposals *out;
+} MainWriter;
+
+static const Evaluation *start_in_role(const Cause *cause, RootRole role) {
+    for (size_t i = 0; i < cause->roots.count; i++) {
+        if (cause->roots.items[i].role == role) {
+            return cause->starts.items[i];
+        }
+    }
+    return NULL;
+}
+
+static void add_plain(Restatement *restatement, const char *text) {
+    restatement_add_text(restatement, text, NULL, MARK_NONE);
+}
+
+static void write_settings(const Cause *cause, Restatement *restatement, bool have_run) {
+    for (size_t i = 0; i < cause->roots.count; i++) {
+        const CauseRoot *root = &cause->roots.items[i];
+        if (root->role == ROOT_SETTING &&
+            (recording_until(&cause->recording, root->code, END_OF_RUN) != NULL) == have_run) {
+            restatement_add_statement(restatement, cause->starts.items[i]);
+        }
+    }
+}
+
+static const Evaluation *start_of(const Cause *cause, const Code *code) {
+    for (size_t i = 0; i < cause->roots.count; i++) {
+        if (cause->roots.items[i].code == code) {
+            return cause->starts.items[i];
+        }
+    }
+    return NULL;
+}
+
+/* The other dimensions get the least that is valid. */
+static void write_launch(const MainWriter *writer, Restatement *restatement, const Code *launch) {
+    const Codes *configuration = &launch->configuration;
+    size_t count = 2;
+    for (size_t i = 0; i < configuration->count; i++) {
+        if (start_of(writer->cause, configuration->items[i])) {
+            restatement_prepare(restatement, start_of(writer->cause, configuration->items[i]));
+            count = i < count ? count : i + 1;
+        }
+    }
+    restatement_add_text(restatement, restatement->form.kernel, launch, MARK_NONE);
+    for (size_t i = 0; i < count; i++) {
+        const Evaluation *start =
+            i < configuration->count ? start_of(writer->cause, configuration->items[i]) : NULL;
+        restatement_add_text(restatement, i ? ", " : "<<<", launch, MARK_NONE);
+        if (start) {
+            restatement_write(restatement, start);
+        } else {
+            restatement_add_text(restatement, i < 2 ? "1" : "0", launch, MARK_NONE);
+        }
+    }
+    restatement_add_text(restatement, ">>>(", launch, MARK_NONE);
+    for (size_t i = 0; writer->copies_kernel && i < writer->kernel.parameter_count; i++) {
+        restatement_add_text(restatement, i ? ", {}" : "{}", launch, MARK_NONE);
+    }
+    restatement_add_text(restatement, ");\n", launch, MARK_NONE);
+}
+
+static void write_failing(const Cause *cause, Restatement *restatement, const Evaluation *failing) {
+    const Evaluation *condition = start_in_role(cause, ROOT_CONDITION);
+    if (condition) {
+        const Code *test = condition->root->code->parent;
+        restatement_prepare(restatement, condition);
+        restatement_prepare(restatement, failing);
+        restatement_add_text(restatement, condition->root->is_negated ? "if (!(" : "if (", test, MARK_CAUSE);
+        restatement_write(restatement, condition);
+        add_plain(restatement, condition->root->is_negated ? "))\n" : ")\n");
+    }
+    restatement_add_statement(restatement, failing);
+}
+
+static void write_body(const MainWriter *writer, Restatement *restatement) {
+    const Cause *cause = writer->cause;
+    const Evaluation *dimension = start_in_role(cause, ROOT_CONFIGURATION);
+    const Evaluation *failing = start_in_role(cause, ROOT_FAILING);
+    write_settings(cause, restatement, true);
+    if (dimension) {
+        write_launch(writer, restatement, dimension->root->code->parent);
+    } else {
+        write_failing(cause, restatement, failing ? failing : start_in_role(cause, ROOT_CRASHING));
+    }
+    write_settings(cause, restatement, false);
+}
+
+static const Decl *kernel_decl(const MainWriter *writer) {
+    array_each (decl, &writer->cause->graph->decls) {
+        if (decl_is(*decl, DECL_IS_KERNEL) && string_equal((*decl)->name, writer->input->failure->kernel)) {
+            return (*decl)->entity;
+        }
+    }
+    return NULL;
+}
+
+static const Step *step_of(const MainWriter *writer) {
+    const Source *source = writer->cause->roots.items[0].code->source;
+    array_each (unit, &writer->cause->graph->units) {
+        if (!writer->kernel.step && unit->step && unit_reads(unit, source)) {
+            return unit->step;
+        }
+    }
+    return writer->kernel.step;
+}
+
+static bool names_define(const Pieces *pieces, const Argument *define, Arena *arena) {
+    const char *name = arena_copy(arena, define->value, strcspn(define->value, "=("));
+    array_each (piece, pieces) {
+        if (!piece->text && lexical_has(piece->source, piece->span, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void adopt_flags(const MainWriter *writer, const Pieces *pieces, Step *step) {
+    const Step *from = step_of(writer);
+    array_each (argument, &from->arguments) {
+        bool is_for_code = argument->role == ARGUMENT_OPTIMIZATION && writer->copies_kernel;
+        if (is_for_code || (argument->role == ARGUMENT_STANDARD && strstr(argument->value, "++")) ||
+            (argument->role == ARGUMENT_DEFINE && names_define(pieces, argument, &writer->out->arena))) {
+            step_adopt(step, argument);
+        }
+    }
+}
+
+/* A call of the driver, or of another library of the machine, must still link. */
+static void adopt_libraries(const MainWriter *writer, const Restatement *restatement, Step *link) {
+    array_each (step, &writer->input->program->recipe.steps) {
+        array_each (argument, &step->arguments) {
+            if (restatement->needs.headers.count && argument->role == ARGUMENT_LIBRARY && !argument->reads &&
+                string_starts(argument->value, "cu") && !string_starts(argument->value, "cudart")) {
+                step_adopt(link, argument);
+            }
+        }
+    }
+}
+
+static void propose_program(const MainWriter *writer, const Restatement *restatement) {
+    Proposals *out = writer->out;
+    const Failure *failure = writer->input->failure;
+    const Evaluation *failing = start_in_role(writer->cause, ROOT_FAILING);
+    /* No signal ended the program, so it caught what it threw. */
+    bool catches = !failure->call && !start_in_role(writer->cause, ROOT_CONFIGURATION) &&
+                   (!failing || lexical_has(failing->definition.source, failing->definition.text, "throw") ||
+                    failing->root->code->kind == CODE_MACRO);
+    Pieces pieces = {0};
+    array_push(&pieces, {.text = catches ? "#include <cstdio>\n#include <exception>\n" : ""});
+    needs_write_headers(&restatement->needs, &pieces, &out->arena);
+    needs_write_items(&restatement->needs, &pieces, &out->arena);
+    if (writer->kernel.step && !writer->copies_kernel) {
+        array_push(&pieces, {.source = writer->kernel.name.source,
+                             .span = writer->kernel.name.span,
+                             .text = arena_format(&out->arena, "__global__ void %s%s() {}\n",
+                                                  writer->kernel.attributes, failure->kernel)});
+    }
+    array_push(&pieces, {.text = catches ? "\nint main() try {\n" : "\nint main() {\n"});
+    needs_write_parameters(&restatement->needs, &pieces, &out->arena);
+    array_each (piece, &restatement->body) {
+        array_push(&pieces, *piece);
+    }
+    array_push(&pieces,
+               {.text = catches
+                            ? "} catch (const std::exception &error) {\nputs(error.what());\nreturn 1;\n}\n"
+                            : "}\n"});
+
+    const Step *from = step_of(writer);
+    Recipe *recipe = fresh_program_begin(writer->input->program, out);
+    fresh_program_add_unit(recipe, from, file_stem(&out->arena, step_unit(from)), out);
+    array_each (piece, &pieces) {
+        proposals_add_piece(out, *piece);
+    }
+    adopt_flags(writer, &pieces, array_last(&recipe->steps));
+    fresh_program_add_link(recipe, from);
+    adopt_libraries(writer, restatement, array_last(&recipe->steps));
+    fresh_program_remove_others(writer->input->program, recipe, &(Sources){0}, out);
+    array_free(&pieces);
+}
+
+/* Proposes the form, and then those that differ in a choice which it had to make. */
+static void propose_forms(const MainWriter *writer, RestatementForm form) {
+    Restatement restatement =
+        restatement_new(writer->cause, writer->input->failure, form, &writer->out->arena);
+    if (writer->copies_kernel) {
+        needs_add_decl(&restatement.needs, kernel_decl(writer));
+    }
+    write_body(writer, &restatement);
+    if (!restatement.is_impossible && !restatement.needs.is_unmet) {
+        propose_program(writer, &restatement);
+        RestatementForm next = form;
+        if (form.is_neutral && restatement.has_neutral_choice) {
+            next.is_neutral = false;
+            propose_forms(writer, next);
+        } else if (!form.uses_device && restatement.has_memory_choice) {
+            next.uses_device = true;
+            propose_forms(writer, next);
+        } else if (restatement.needs.has_rival_instances && ++next.instance < MOST_INSTANCES) {
+            next.uses_device = false;
+            propose_forms(writer, next);
+        }
+    }
+    restatement_free(&restatement);
+}
+
+static void propose(const PassInput *input, Proposals *out) {
+    const Failure *failure = input->failure;
+    Cause cause = cause_trace(input->analysis, failure, input->recorded);
+    MainWriter writer = {.input = input, .cause = &cause, .out = out};
+    bool has_kernel =
+        failure->kernel && guilty_kernel_find(input->program, failure, &out->arena, &writer.kernel);
+    /* Before main, the order of initialisation may be the bug. */
+    if (cause.roots.count && !cause.has_history && !failure->before_main && step_of(&writer) &&
+        (has_kernel || !start_in_role(&cause, ROOT_CONFIGURATION))) {
+        propose_forms(&writer, (RestatementForm){.is_neutral = true, .kernel = failure->kernel});
+        writer.copies_kernel = has_kernel && kernel_decl(&writer);
+        if (writer.copies_kernel) {
+            char *instance = string_replace(failure->instance ? failure->instance : failure->kernel,
+                                            "(anonymous namespace)::", "");
+            propose_forms(&writer, (RestatementForm){.kernel = arena_string(&out->arena, instance)});
+            free(instance);
+        }
+    }
+    array_free(&writer.kernel.closure);
+    cause_free(&cause);
+}
+
+const Pass pass_restated_cause = {.name = "restated-cause",
+                                  .style = PASS_CHOOSE,
+                                  .preserves = PRESERVES_CAUSE,
+                                  .may_grow = true,
+                                  .propose = propose};

@@ -1,0 +1,353 @@
+#include "passes/cause/restatement.h"
+
+#include <inttypes.h>
+
+#include "analysis/cause/marks.h"
+#include "analysis/cause/terms.h"
+#include "base/pattern.h"
+#include "passes/cause/spelling.h"
+#include "program/lexical.h"
+
+/* The declarations that one statement may bring along. Beyond that, its recorded value says more. */
+enum { TOKENS_FOR_A_STATEMENT = 300, TOKENS_FOR_ALL = 4000 };
+
+static void add_for(Restatement *self, const char *text, const Source *source, Span span, Mark mark) {
+    array_push(&self->body, {.source = source, .span = span, .text = text, .mark = mark});
+}
+
+void restatement_add_text(Restatement *restatement, const char *text, const Code *origin, Mark mark) {
+    /* One byte, as a span of marked text would pass its mark on. */
+    Span start = origin ? (Span){origin->span.start, origin->span.start + 1} : (Span){0};
+    add_for(restatement, text, origin ? origin->source : NULL, start, mark);
+}
+
+static void add_plain(Restatement *self, const char *text) {
+    restatement_add_text(self, text, NULL, MARK_NONE);
+}
+
+/* A part of an evaluation's text that is written otherwise. */
+typedef struct Substitution {
+    Span span;
+    const TracedValue *value; /* of a term */
+    const Code *code;         /* else the operand of a sizeof, or the kernel */
+} Substitution;
+
+typedef Array(Substitution) Substitutions;
+
+static bool is_sized_variable(const DeclGraph *graph, const Code *code) {
+    const Code *size = code->parent;
+    if (!size || !lexical_is(size->source, lexical_index(size->source, size->span.start), "sizeof") ||
+        size->children.count != 1 || code->span.start == size->span.start) {
+        return false;
+    }
+    Uses uses = graph_uses_in(graph, code->source, code->span);
+    array_each (use, &uses) {
+        if (decl_is_variable((*use)->target)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static Substitutions substitutions_of(const Cause *cause, const Evaluation *evaluation) {
+    Substitutions list = {0};
+    Codes codes = graph_codes_in(cause->graph, evaluation->definition.source, evaluation->definition.text);
+    size_t next = 0;
+    array_each (slot, &codes) {
+        const Code *code = *slot;
+        if (list.count && code->span.start < array_last(&list)->span.end) {
+            continue;
+        }
+        if (next < evaluation->terms.count && evaluation->terms.items[next] == code) {
+            const Code *place = term_is_output(code) && code_addressed(code) ? code_addressed(code) : code;
+            array_push(&list, {code_expression_span(place), evaluation->values.items[next++], code});
+        } else if (is_sized_variable(cause->graph, code) || code_is_kernel_argument(code)) {
+            array_push(&list, {code->span, NULL, code});
+        }
+    }
+    return list;
+}
+
+static void find_needs(const Cause *cause, const Evaluation *evaluation, TextNeeds *needs) {
+    Substitutions list = substitutions_of(cause, evaluation);
+    Span rest = evaluation->definition.text;
+    array_each (part, &list) {
+        needs_add_text(needs, evaluation->definition.source, (Span){rest.start, part->span.start});
+        if (!part->value && !code_is_kernel_argument(part->code)) {
+            needs->is_unmet |= part->code->type->kind == TYPE_DEPENDENT;
+            needs_add_type(needs, part->code->type, part->code->type->canonical, NULL);
+        }
+        rest.start = part->span.end;
+    }
+    needs_add_text(needs, evaluation->definition.source, rest);
+    needs->is_unmet |= lexical_has(evaluation->definition.source, rest, "this");
+    array_free(&list);
+}
+
+static const TracedValue *without_copies(const TracedValue *value) {
+    while (marks_plain_copy(value)) {
+        value = marks_plain_copy(value);
+    }
+    return value;
+}
+
+static bool can_compute(const Restatement *self, const TracedValue *value, unsigned depth);
+
+static bool is_pointer(const TracedValue *value) {
+    return value->term->type->kind == TYPE_POINTER || (value->number && string_starts(value->number, "0x"));
+}
+
+static bool can_write(const Restatement *self, const Evaluation *evaluation, const TracedValue *target,
+                      unsigned depth) {
+    TextNeeds needs = {.graph = self->cause->graph, .most_tokens = TOKENS_FOR_A_STATEMENT};
+    find_needs(self->cause, evaluation, &needs);
+    bool is_possible = !needs.is_unmet && depth < MOST_LINKS / 8;
+    needs_free(&needs);
+    for (size_t i = 0; is_possible && i < evaluation->values.count; i++) {
+        const TracedValue *value = evaluation->values.items[i];
+        is_possible = value == target || term_is_output(evaluation->terms.items[i]) || value->number ||
+                      is_pointer(value) || can_compute(self, value, depth + 1);
+    }
+    return is_possible;
+}
+
+/* Else it must do with its recorded value. */
+static bool can_compute(const Restatement *self, const TracedValue *value, unsigned depth) {
+    const Type *type = value->term->type;
+    bool is_projects_object = type->kind == TYPE_CLASS && type->declared.path;
+    bool is_possible = !is_projects_object &&
+                       (!value->is_beyond || (value->is_bystander && type_is_object(type))) &&
+                       (!value->definition || can_write(self, value->definition, value, depth));
+    array_each (update, &value->updates) {
+        is_possible = is_possible && can_write(self, *update, value, depth);
+    }
+    return is_possible;
+}
+
+static const char *choose_name(Restatement *self, const TracedValue *value) {
+    const char *own = value_name(value, self->arena), *name = own;
+    for (unsigned number = 2; map_has(&self->taken, name); number++) {
+        name = arena_format(self->arena, "%s%u", own, number);
+    }
+    map_put(&self->taken, name, NULL);
+    return name;
+}
+
+static Mark mark_of(bool is_bystander) {
+    return is_bystander ? MARK_NONE : MARK_CAUSE;
+}
+
+/* It has the origin of the line that gives the value, where a fix would change it. */
+static void write_declarator(Restatement *self, const TracedValue *value, const char *name,
+                             bool is_constant) {
+    const char *type = value_type(value, self->arena);
+    const Decl *variable = value->variable;
+    if (!type) {
+        self->is_impossible = true;
+        return;
+    }
+    needs_add_type(&self->needs, code_container(value->term) ? NULL : value_place(value)->type, type,
+                   variable);
+    Declarator declarator = declarator_of(type, self->arena);
+    bool is_static =
+        *declarator.after && variable && (variable->kind != DECL_LOCAL || decl_is(variable, DECL_IS_STATIC));
+    const char *text = arena_format(self->arena, "%s%s%s%s",
+                                    is_constant ? "const "
+                                    : is_static ? "static "
+                                                : "",
+                                    declarator.before, name, declarator.after);
+    Mark mark = is_pointer(value) || term_is_output(value->term) ? MARK_NONE : mark_of(value->is_bystander);
+    const Source *source = variable ? variable->source : value->term->source;
+    uint32_t start = variable ? variable->whole.start : value->term->span.start;
+    add_for(self, text, source, (Span){start, start + 1}, mark);
+}
+
+/* The bytes that the failing call may touch: its count, or its rows. */
+static uint64_t extent_of_call(const Failure *failure) {
+    uint64_t row = 1, rows = 1;
+    array_each (value, &failure->values) {
+        uint64_t number = strtoull(strchr(*value, '=') ? strchr(*value, '=') + 1 : "", NULL, 10);
+        if (pattern_search("(?i)^[\\w.]*(count|size|bytes|pitch|width)\\w*=", *value, NULL)) {
+            row = number > row ? number : row;
+        } else if (pattern_search("(?i)^[\\w.]*height=", *value, NULL)) {
+            rows = number > rows ? number : rows;
+        }
+    }
+    return row * rows;
+}
+
+static void write_unknown_pointer(Restatement *self, const TracedValue *value, const char *name) {
+    const char *type = value_type(value, self->arena);
+    bool is_handle = string_starts(value->term->type->canonical, "CU");
+    write_declarator(self, value, name, false);
+    if (is_handle || same_number(value->number, "0")) {
+        add_plain(self, " = nullptr;\n");
+        return;
+    }
+    self->has_memory_choice = true;
+    uint64_t size = extent_of_call(self->failure);
+    restatement_add_text(
+        self,
+        self->form.uses_device
+            ? arena_format(self->arena, ";\ncudaMallocManaged((void **)&%s, %" PRIu64 ");\n", name, size)
+            : arena_format(self->arena, " = (%s)malloc(%" PRIu64 ");\n", type ? type : "", size),
+        NULL, MARK_CAUSE);
+}
+
+static void write_recorded(Restatement *self, const TracedValue *value, const TracedValue *declared,
+                           const char *name) {
+    const char *literal = value_literal(value, self->arena);
+    if (is_pointer(value)) {
+        write_unknown_pointer(self, declared, name);
+        return;
+    }
+    self->is_impossible |= !literal;
+    write_declarator(self, declared, name, !declared->updates.count || !declared->is_beyond);
+    restatement_add_text(self, arena_format(self->arena, " = %s", literal ? literal : ""), value->term,
+                         mark_of(value->is_bystander));
+    add_plain(self, ";\n");
+}
+
+/* `int n = atoi(text)` needs no second name for the number. */
+static const TracedValue *nameless_source(const TracedValue *value) {
+    const Evaluation *definition = value->definition;
+    const TracedValue *from =
+        definition && definition->values.count == 1 ? definition->values.items[0] : NULL;
+    bool is_only_it = from && !terms_are_computed_with(definition->definition.source,
+                                                       definition->definition.text, &definition->terms);
+    return is_only_it && from->is_beyond && !value_has_own_name(from) && from->number &&
+                   same_number(from->number, value->number) && !value->updates.count
+               ? from
+               : NULL;
+}
+
+/* A number that is no part of the bug needs no name. NULL for any other value. */
+static const char *bystander_literal(Restatement *self, const TracedValue *value) {
+    const char *literal = value->is_bystander && value->is_beyond && !value->term->is_place
+                              ? value_literal(value, self->arena)
+                              : NULL;
+    if (!literal || value->term->type->kind == TYPE_ENUM || value->term->constant) {
+        return literal;
+    }
+    self->has_neutral_choice |= !string_equal(literal, "1");
+    return self->form.is_neutral ? "1"
+           : *literal == '-'     ? arena_format(self->arena, "(%s)", literal)
+                                 : literal;
+}
+
+static const char *declare(Restatement *self, const TracedValue *read) {
+    const TracedValue *value = without_copies(read);
+    if (!self->names[value->index]) {
+        self->names[value->index] = bystander_literal(self, value);
+    }
+    if (self->names[value->index]) {
+        return self->names[value->index];
+    }
+    const char *name = choose_name(self, value_has_own_name(read) ? read : value);
+    self->names[value->index] = name;
+    const Evaluation *definition = value->definition;
+    bool is_object = type_is_object(value->term->type), is_computed = can_compute(self, value, 0);
+    if (nameless_source(value) || (!is_computed && !is_object)) {
+        write_recorded(self, nameless_source(value) ? nameless_source(value) : value, value, name);
+    } else if (definition) {
+        restatement_prepare(self, definition);
+        write_declarator(self, value, name, false);
+        const char *joint = definition->definition.kind == DEFINED_BY_VALUE ? " = " : " ";
+        add_for(self, joint, definition->definition.source,
+                (Span){definition->definition.text.start, definition->definition.text.start + 1}, MARK_NONE);
+        restatement_write(self, definition);
+        add_plain(self, ";\n");
+    } else {
+        write_declarator(self, value, name, false);
+        add_plain(self, ";\n");
+    }
+    self->is_impossible |= is_object && !is_computed;
+    for (size_t i = 0; (is_computed || value->is_beyond) && i < value->updates.count; i++) {
+        restatement_add_statement(self, value->updates.items[i]);
+    }
+    return name;
+}
+
+void restatement_prepare(Restatement *restatement, const Evaluation *evaluation) {
+    find_needs(restatement->cause, evaluation, &restatement->needs);
+    array_each (value, &evaluation->values) {
+        declare(restatement, *value);
+    }
+}
+
+static const char *spell_substitution(Restatement *self, const Substitution *part) {
+    if (part->value) {
+        const char *name = self->names[without_copies(part->value)->index];
+        return term_is_output(part->code) && !code_addressed(part->code)
+                   ? arena_format(self->arena, "&%s", name)
+                   : name;
+    }
+    if (code_is_kernel_argument(part->code)) {
+        return self->form.kernel;
+    }
+    return arena_format(self->arena, "(%s)", part->code->type->canonical);
+}
+
+void restatement_write(Restatement *restatement, const Evaluation *evaluation) {
+    const Source *source = evaluation->definition.source;
+    Substitutions list = substitutions_of(restatement->cause, evaluation);
+    Span rest = evaluation->definition.text;
+    array_each (part, &list) {
+        array_push(&restatement->body, {.source = source, .span = {rest.start, part->span.start}});
+        const char *text = spell_substitution(restatement, part);
+        restatement->is_impossible |= !text;
+        add_for(restatement, text ? text : "", source, (Span){part->span.start, part->span.start + 1},
+                evaluation->is_bystander ? MARK_NONE
+                : part->value            ? MARK_LINK
+                                         : MARK_CAUSE);
+        rest.start = part->span.end;
+    }
+    array_push(&restatement->body, {.source = source, .span = rest});
+    array_free(&list);
+}
+
+void restatement_add_statement(Restatement *restatement, const Evaluation *evaluation) {
+    array_each (written, &restatement->written) {
+        if (*written == evaluation) {
+            return;
+        }
+    }
+    array_push(&restatement->written, (Evaluation *)evaluation);
+    restatement_prepare(restatement, evaluation);
+    restatement_write(restatement, evaluation);
+    add_plain(restatement, ";\n");
+}
+
+/* A local must not hide a function or a type that the text names. */
+static void take_words(Restatement *self, const Evaluation *evaluation) {
+    const Source *source = evaluation->definition.source;
+    Span text = evaluation->definition.text;
+    for (size_t at = lexical_index(source, text.start); at < lexical_index(source, text.end); at++) {
+        if (lexical_is_word(source, at) && !lexical_is(source, at - 1, ". ->") &&
+            !terms_hold(&evaluation->terms, lexical_span(source, at, at + 1))) {
+            map_put(&self->taken, lexical_text(source, at, self->arena), NULL);
+        }
+    }
+}
+
+Restatement restatement_new(const Cause *cause, const Failure *failure, RestatementForm form, Arena *arena) {
+    Restatement self = {
+        .cause = cause,
+        .failure = failure,
+        .form = form,
+        .arena = arena,
+        .needs = {.graph = cause->graph, .instance = form.instance, .most_tokens = TOKENS_FOR_ALL},
+        .names = arena_new(arena, (cause->values.count + 1) * sizeof(char *))};
+    map_put(&self.taken, failure->kernel ? failure->kernel : "main", NULL);
+    array_each (evaluation, &cause->evaluations) {
+        take_words(&self, *evaluation);
+    }
+    return self;
+}
+
+void restatement_free(Restatement *restatement) {
+    array_free(&restatement->body);
+    array_free(&restatement->written);
+    needs_free(&restatement->needs);
+    map_free(&restatement->taken, NULL);
+}

@@ -1,0 +1,43 @@
+/* Writes a cause as statements in a row. Each value becomes a local under its own name, whichever function,
+ * field or parameter held it, and each value at which the tracing ended becomes a constant. The project's
+ * expressions are copied, with their origins, and only their terms are replaced. */
+#pragma once
+
+#include "analysis/cause/cause.h"
+#include "passes/cause/needs.h"
+
+/* What cannot be told from the cause, and so is tried both ways. */
+typedef struct RestatementForm {
+    bool is_neutral;    /* numbers that are no part of the bug become 1: a recorded one may be private */
+    bool uses_device;   /* memory of unknown origin must be one that the device can use too */
+    size_t instance;    /* see TextNeeds */
+    const char *kernel; /* what stands for the failing kernel */
+} RestatementForm;
+
+typedef struct Restatement {
+    const Cause *cause;
+    const Failure *failure;
+    RestatementForm form;
+    Arena *arena;
+    Pieces body;
+    TextNeeds needs;
+    bool has_neutral_choice, has_memory_choice; /* those members of the form made a difference */
+    bool is_impossible;
+
+    const char **names; /* of each value, once it is declared */
+    Map taken;
+    Evaluations written;
+} Restatement;
+
+/* Texts lie in the arena. */
+Restatement restatement_new(const Cause *cause, const Failure *failure, RestatementForm form, Arena *arena);
+void restatement_free(Restatement *restatement);
+
+/* Writes the statements that compute what the evaluation reads, as far as they are not written yet. */
+void restatement_prepare(Restatement *restatement, const Evaluation *evaluation);
+/* Writes its own text, once it is prepared. */
+void restatement_write(Restatement *restatement, const Evaluation *evaluation);
+/* Both, as a statement, unless that was done. */
+void restatement_add_statement(Restatement *restatement, const Evaluation *evaluation);
+/* `origin` may be NULL. */
+void restatement_add_text(Restatement *restatement, const char *text, const Code *origin, Mark mark);

@@ -1,0 +1,121 @@
+#include "passes/cause/spelling.h"
+
+#include "analysis/cause/terms.h"
+#include "base/pattern.h"
+#include "program/lexical.h"
+
+const Code *value_place(const TracedValue *value) {
+    const Code *addressed = term_is_output(value->term) ? code_addressed(value->term) : NULL;
+    return addressed ? addressed : value->term;
+}
+
+static const char *owned(Arena *arena, char *string) {
+    const char *copy = arena_string(arena, string);
+    free(string);
+    return copy;
+}
+
+/* The key of `settings.get("tile_size")`. */
+static const char *key_of(const Code *call, Arena *arena) {
+    Strings groups = {0};
+    const char *text = lexical_spelling(call->source, call->span, arena);
+    const char *key =
+        call->kind == CODE_CALL && pattern_search("\"-*([A-Za-z][\\w.-]{0,30})\"", text, &groups)
+            ? owned(arena, pattern_replace("\\W", groups.items[1], "_"))
+            : NULL;
+    strings_free(&groups);
+    return key;
+}
+
+bool value_has_own_name(const TracedValue *value) {
+    Arena arena = {0};
+    const Code *place = value_place(value);
+    bool is_named = (value->variable && !code_container(place)) || key_of(place, &arena);
+    arena_free(&arena);
+    return is_named;
+}
+
+/* The last two words before any arguments: `clip.samples.size()` gives "samples_size". */
+static const char *name_from_words(const Code *term, Arena *arena) {
+    const char *earlier = NULL, *last = NULL;
+    for (size_t at = lexical_index(term->source, term->span.start);
+         at < lexical_index(term->source, term->span.end); at = lexical_skip(term->source, at)) {
+        if (lexical_is_word(term->source, at) && !lexical_is(term->source, at, "std this")) {
+            earlier = last;
+            last = lexical_text(term->source, at, arena);
+        }
+    }
+    const char *joined = earlier ? arena_format(arena, "%s_%s", earlier, last)
+                                 : arena_format(arena, "%s_value", last ? last : "the");
+    return owned(arena, pattern_replace("_+", joined, "_"));
+}
+
+const char *value_name(const TracedValue *value, Arena *arena) {
+    const Code *place = value_place(value);
+    const char *key = key_of(place, arena);
+    if (key) {
+        return key;
+    }
+    bool is_named = value->variable && !code_container(place) && !decl_is(value->variable, DECL_IS_OPERATOR);
+    return is_named ? value->variable->name : name_from_words(place, arena);
+}
+
+static const char *without_const(const Type *type, Arena *arena) {
+    return owned(arena,
+                 pattern_replace(strchr(type->spelling, '*') ? " ?(const|__restrict|&)+$" : "^const | ?&+$",
+                                 type->spelling, ""));
+}
+
+const char *value_type(const TracedValue *value, Arena *arena) {
+    const Code *place = value_place(value);
+    const Type *type = place->type;
+    if (place == value->term && term_is_output(place)) { /* an address that is handed on */
+        return "void *";
+    }
+    if (type->kind == TYPE_DEPENDENT || type->kind == TYPE_OTHER) {
+        bool is_declared =
+            value->variable && !code_container(place) && !strstr(value->variable->type->spelling, "auto");
+        return value->number_type ? value->number_type
+               : is_declared      ? without_const(value->variable->type, arena)
+                                  : NULL;
+    }
+    const char *spelling = without_const(type, arena);
+    if (string_ends(spelling, "size_type")) {
+        return "size_t";
+    }
+    bool is_standard = pattern_search(
+        "^(const )?(std::)?(size_t|ptrdiff_t|u?int\\d+_t|cuda\\w+|CU\\w+) ?\\**$", spelling, NULL);
+    return is_standard || strstr(type->canonical, "type-parameter") ? spelling : type->canonical;
+}
+
+const char *value_literal(const TracedValue *value, Arena *arena) {
+    const Type *type = value->term->type;
+    const char *number = value->number;
+    if (!number || string_starts(number, "0x")) {
+        return NULL;
+    }
+    if (type->kind == TYPE_BOOL || string_equal(value->number_type, "bool")) {
+        return string_equal(number, "0") ? "false" : "true";
+    }
+    if (type->kind == TYPE_ENUM) {
+        return arena_format(arena, "%s(%s)", type->canonical, number);
+    }
+    if (strpbrk(number, ".e")) { /* the fewest digits that give it again */
+        bool is_single = string_equal(type->canonical, "float") || string_equal(value->number_type, "float");
+        double exact = strtod(number, NULL);
+        for (int digits = 1;; digits++) {
+            const char *shorter = arena_format(arena, "%.*g", digits, exact);
+            if (is_single ? strtof(shorter, NULL) == (float)exact : strtod(shorter, NULL) == exact) {
+                return shorter;
+            }
+        }
+    }
+    return number[0] != '-' && strtoull(number, NULL, 10) > INT64_MAX ? arena_format(arena, "%su", number)
+                                                                      : number;
+}
+
+Declarator declarator_of(const char *type, Arena *arena) {
+    size_t size = string_ends(type, "]") ? strcspn(type, "[") : strlen(type);
+    return (Declarator){arena_format(arena, "%.*s%s", (int)size, type, type[size - 1] == '*' ? "" : " "),
+                        type + size};
+}

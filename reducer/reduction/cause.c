@@ -1,0 +1,123 @@
+#include "reduction/cause.h"
+
+#include "analysis/cause/instrument.h"
+#include "analysis/cause/marks.h"
+#include "base/clock.h"
+#include "base/path.h"
+#include "passes/cause/spelling.h"
+#include "program/lexical.h"
+
+enum { MOST_RUNS = 20, SAFEST_SITES = 32 };
+
+static json_t *record_sites(const Subject *subject, const WatchedSites *sites, const Cancel *cancel) {
+    const Program *instrumented = sites->count ? instrument_program(subject->program, sites) : NULL;
+    json_t *events = NULL;
+    for (unsigned run = 0;
+         instrumented && !events && run < MOST_RUNS && (!run || run < subject->failure.repeats); run++) {
+        events = judge_record(subject->judge, instrumented, cancel);
+    }
+    json_t *recorded = events ? instrument_read(sites, events) : NULL;
+    json_decref(events);
+    program_release(instrumented);
+    return recorded;
+}
+
+/* One site that does not compile spoils the run. Those near the failure whose type is known hardly ever do.
+ */
+static bool keep_safest(WatchedSites *sites) {
+    size_t count = 0, before = sites->count;
+    array_each (site, sites) {
+        CodeKind kind = site->code->kind;
+        if (count < SAFEST_SITES && site->code->type->kind != TYPE_DEPENDENT &&
+            !code_is_statement(site->code) &&
+            (kind == CODE_NAME || kind == CODE_MEMBER || kind == CODE_CALL)) {
+            sites->items[count++] = *site;
+        }
+    }
+    sites->count = count;
+    return count < before;
+}
+
+static json_t *record(const Subject *subject, Analysis *analysis, const Cancel *cancel) {
+    WatchedSites sites = instrument_find_sites(analysis, &subject->failure, judge_coverage(subject->judge));
+    json_t *recorded = record_sites(subject, &sites, cancel);
+    if (!recorded && keep_safest(&sites)) {
+        recorded = record_sites(subject, &sites, cancel);
+    }
+    array_free(&sites);
+    return recorded ? recorded : json_array();
+}
+
+static json_t *recall_or_record(const Subject *subject, Analysis *analysis, const char *state,
+                                const Cancel *cancel) {
+    char *path = path_join(state, "values.json");
+    json_t *recorded = json_read_file(path, NULL);
+    if (!recorded) {
+        recorded = record(subject, analysis, cancel);
+        if (!cancel_is_raised(cancel)) {
+            json_write_file(path, recorded, NULL);
+        }
+    }
+    free(path);
+    return recorded;
+}
+
+KeptCause kept_cause_find(Setup *setup, const Subject *subject, Analyzer *analyzer, const char *state,
+                          const Cancel *cancel) {
+    if (!subject->failure.operands || subject->code_is_fixed || !subject->program->recipe.steps.count) {
+        return (KeptCause){.program = program_retain(subject->program)};
+    }
+    console_status(setup->console, "tracing the cause, and recording the values behind it");
+    double start = clock_now();
+    analyzer_watch(analyzer, cancel);
+    Analysis *analysis = analysis_new(analyzer, subject->program);
+    KeptCause kept = {.recorded = recall_or_record(subject, analysis, state, cancel)};
+    Cause cause = cause_trace(analysis, &subject->failure, kept.recorded);
+    kept.program = marks_apply(&cause);
+    array_each (value, &cause.values) {
+        if ((*value)->is_beyond && !(*value)->term->constant && value_literal(*value, &cause.arena)) {
+            strings_add_new(&kept.constants, value_name(*value, &cause.arena));
+        }
+    }
+    cause_free(&cause);
+    analysis_delete(analysis);
+    stats_add(setup->stats, "tracing the cause", clock_now() - start);
+    return kept;
+}
+
+void kept_cause_free(KeptCause *cause) {
+    program_release(cause->program);
+    json_decref(cause->recorded);
+    strings_free(&cause->constants);
+}
+
+bool kept_cause_is_in(const Program *program) {
+    array_each (source, &program->sources) {
+        if (source_has_mark(*source, span_of_file(*source))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool sets_to_number(const Source *source, const char *name) {
+    for (size_t at = 0; source->kind == SOURCE_CODE && at < tokens_of(source)->count; at++) {
+        if (lexical_equals(source, at, name) && lexical_is(source, at + 1, "=") &&
+            lexical_is_kind(source, at + 2 + lexical_is(source, at + 2, "-"), TOKEN_NUMBER)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Strings kept_cause_constants_in(const KeptCause *cause, const Program *program) {
+    Strings names = {0};
+    array_each (name, &cause->constants) {
+        array_each (source, &program->sources) {
+            if (sets_to_number(*source, *name)) {
+                strings_add_new(&names, *name);
+            }
+        }
+    }
+    return names;
+}

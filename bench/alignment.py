@@ -84,6 +84,19 @@ def stand_in(old: list[Token], index: int, remnant: Remnant) -> range | None:
     return None
 
 
+def add_semicolon(old: list[Token], remnant: Remnant) -> None:
+    """A statement that cured wrote anew, as when a function became a variable, still ends where the old one did."""
+    last, depth = max(remnant.places), 0
+    semicolon = next((index for index in range(last + 1, len(old)) if old[index].text == ";"), None)
+    for at in range(remnant.places[last].stop, len(remnant.tokens)):
+        depth += depth_change(remnant.tokens[at])
+        if semicolon is None or depth < 0 or remnant.tokens[at].text == "{":
+            return
+        if remnant.tokens[at].text == ";":
+            remnant.places[semicolon] = range(at, at + 1)
+            return
+
+
 def align(old: list[Token], path: str, tokens: list[Token], run: range) -> Iterator[Remnant]:
     ours, theirs = ([(token.text, token.origin) for token in side] for side in (old, tokens[run.start:run.stop]))
     blocks = SequenceMatcher(None, ours, theirs, autojunk=False).get_matching_blocks()
@@ -92,8 +105,12 @@ def align(old: list[Token], path: str, tokens: list[Token], run: range) -> Itera
         return
     remnant = Remnant(path, tokens, {index: range(at, at + 1) for index, at in found.items()})
     stand_ins = {index: stand_in(old, index, remnant) for index in range(len(old)) if stands_alone(old, index)}
-    remnant.places.update({index: place for index, place in stand_ins.items() if place and not remnant.is_cut(place)})
+    for index, place in stand_ins.items():
+        others = {at for other, at in found.items() if other != index}
+        if place and not remnant.is_cut(place) and others.isdisjoint(place):
+            remnant.places[index] = place
     if len(remnant.places) > 1 or any(old[index].is_operand for index in found):
+        add_semicolon(old, remnant)
         yield remnant
     yield from align(old, path, tokens, range(run.start, min(found.values())))
     yield from align(old, path, tokens, range(max(found.values()) + 1, run.stop))

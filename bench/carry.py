@@ -76,12 +76,15 @@ def changed_place(old: list[Token], changed: range, remnant: Remnant) -> range |
 
 
 def insertion_offset(index: int, new: list[Token], remnant: Remnant) -> int | None:
-    """`* 4` belongs to what stands before it, and `const` to what follows."""
-    before, after = remnant.places.get(index - 1), remnant.places.get(index)
-    offsets = [remnant.tokens[before.stop - 1].end] if before else []
-    offsets += [remnant.tokens[after.start].start] if after else []
+    """Beside the nearest token that is left. `* 4` belongs to what stands before it, and `const` to what follows."""
     leans_forward = new[0].is_operand or new[0].text == "("
-    return offsets[-1 if leans_forward else 0] if offsets else None
+    for distance in range(NEIGHBOURS + 1):
+        before, after = remnant.places.get(index - 1 - distance), remnant.places.get(index + distance)
+        offsets = [remnant.tokens[before.stop - 1].end] if before else []
+        offsets += [remnant.tokens[after.start].start] if after else []
+        if offsets:
+            return offsets[-1 if leans_forward else 0]
+    return None
 
 
 def replacement_in(remnant: Remnant, old: list[Token], changed: range, new: list[Token]) -> Replacement | None:

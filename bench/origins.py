@@ -1,7 +1,7 @@
 """Tells for each token of a reproducer which line of the project it came from.
 
-The resumable state has the origins of the search's best program. The reproducer is that program, with at most
-another layout, other file names and the lines that print the error; so the two are matched token by token.
+The resumable state has the origins of the search's best program. The reproducer is that program with the lines that
+print the error, and after a stop also with the cuts of the last step; so the two are matched token by token.
 """
 
 from __future__ import annotations
@@ -46,16 +46,13 @@ def best_program(state: Path) -> list[list[Token]]:
     return [stored_tokens(state, file) for file in program["files"] if is_code(file)]
 
 
-def common_tokens(left: list[Token], right: list[Token]) -> dict[int, int]:
-    """From indices of the left to those of the right."""
-    matcher = SequenceMatcher(None, [token.text for token in left], [token.text for token in right], autojunk=False)
-    return {one + step: other + step for one, other, size in matcher.get_matching_blocks() for step in range(size)}
-
-
 def with_origins(tokens: list[Token], program: list[list[Token]]) -> list[Token]:
-    pairings = [(common_tokens(tokens, stored), stored) for stored in program]
-    common, stored = max(pairings, key=lambda pair: (len(pair[0]), -len(pair[1])), default=({}, []))
-    origins = {index: stored[other].origin for index, other in common.items()}
+    """Where stretches of several stored files match, the longest counts."""
+    texts, origins = [token.text for token in tokens], {}
+    matchers = ((SequenceMatcher(None, texts, [token.text for token in file], False), file) for file in program)
+    blocks = [(block, file) for matcher, file in matchers for block in matcher.get_matching_blocks()]
+    for block, file in sorted(blocks, key=lambda pair: pair[0].size):
+        origins.update({block.a + step: file[block.b + step].origin for step in range(block.size)})
     return [replace(token, origin=origins.get(index)) for index, token in enumerate(tokens)]
 
 

@@ -43,6 +43,14 @@ class Carrying(unittest.TestCase):
         self.check("return Columns * Rows;", "return size_t(Columns) * Rows;",
                    "@0 f(v.@1 Columns * @0 v.@1 Rows @0);", "f(size_t(v.Columns) * v.Rows);")
 
+    def test_a_parameter_may_have_lost_its_name_and_template_arguments(self) -> None:
+        self.check("void f(const char *s, Box<float> box) {", "void f(const char *s, const Box<float> &box) {",
+                   "@1 void f(Box) {", "void f(const Box &) {")
+
+    def test_a_function_may_have_become_a_variable(self) -> None:
+        self.check("int bytes() { return get(1, 2); }", "int bytes() { return get(1, 2) * 1024; }",
+                   "@1 int bytes = kib @0; f();", "int bytes = kib * 1024; f();")
+
     def test_each_copy_changes(self) -> None:
         self.check("take(&a);", "take(a);", "@1 take(&a); take(&a);", "take(a); take(a);")
 

@@ -60,6 +60,11 @@ static void add_incident(const Evidence *evidence, const Incident *incident, Obs
     failure->call = json_get_copy(event, "call");
     failure->reason = misses_own_kernel(evidence, event) ? string_copy(REASON_OTHER_NAME) : reason_of(event);
     failure->operands = operands_of_call(event_code(event), failure->call, failure->reason);
+    const json_t *limit = json_object_get(event, "limit");
+    if (limit) {
+        strings_take(&failure->bad_numbers, string_format("%lld", json_get_integer(limit, "value")));
+        strings_take(&failure->bad_numbers, string_format("%lld", json_get_integer(limit, "bound")));
+    }
     /* For an instance that the device code lacks, nvcc writes a launch with zeros for its geometry. */
     failure->launch.known &=
         failure->launch.block[0] || !string_equal(failure->reason, "unregistered kernel");

@@ -61,10 +61,10 @@ static void add_call(Strings *values, const ObservedFailure *observed) {
         add_number(values, "value over the limit", json_get_integer(limit, "value"));
     } else {
         add_geometry(values, failure);
-        add_members(values, json_object_get(event, "arguments"));
         add_members(values, json_object_get(event, "fields"));
-        add_overruns(values, json_object_get(event, "given"));
     }
+    add_members(values, json_object_get(event, "arguments"));
+    add_overruns(values, json_object_get(event, "given"));
     if (limit && !string_equal(failure->reason, "registers per block")) {
         add_number(values, "limit", json_get_integer(limit, "bound"));
     }

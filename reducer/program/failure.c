@@ -20,9 +20,15 @@ static const Member string_members[] = {MEMBER(error),       MEMBER(call),
                                         MEMBER(valid_under), MEMBER(template_arguments),
                                         MEMBER(excerpt),     MEMBER(finding),
                                         MEMBER(statement)};
-static const Member list_members[] = {
-    MEMBER(values),  MEMBER(payload_options), MEMBER(payload_headers),     MEMBER(images),
-    MEMBER(checked), MEMBER(wrapper),         MEMBER(rules.pass_patterns), MEMBER(rules.fail_patterns)};
+static const Member list_members[] = {MEMBER(values),
+                                      MEMBER(payload_options),
+                                      MEMBER(payload_headers),
+                                      MEMBER(images),
+                                      MEMBER(checked),
+                                      MEMBER(bad_numbers),
+                                      MEMBER(wrapper),
+                                      MEMBER(rules.pass_patterns),
+                                      MEMBER(rules.fail_patterns)};
 static const Member stack_members[] = {MEMBER(stack), MEMBER(reported)};
 
 static const char *const phase_names[] = {[PHASE_BUILD] = "build",

@@ -104,6 +104,7 @@ typedef struct Failure {
     char *finding;         /* all that compute-sanitizer prints of it */
     char *statement;       /* the text of the failing statement */
     unsigned operands;     /* Operands */
+    Strings bad_numbers;   /* of a broken limit, in decimal: the value that breaks it, and the limit */
     Precursors precursors; /* in the order of the run */
     bool before_main;
     bool without_cuda; /* the run made no CUDA call, so no GPU had a part in it */

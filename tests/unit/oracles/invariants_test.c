@@ -76,6 +76,8 @@ static void values_that_are_no_bad_operand_are_free(void **state) {
     Theatre theatre = {.plain.events = REFUSED("dynamic shared memory", 4, 70000, 65536)};
     (void)state;
     theatre_adopt(&theatre, source);
+    assert_string_equal(theatre.failure.bad_numbers.items[0], "70000");
+    assert_string_equal(theatre.failure.bad_numbers.items[1], "65536");
     theatre.plain.events = REFUSED("dynamic shared memory", 1, 70000, 65536);
     assert_ruling(&theatre, "4, ", "1, ", RULED_SAME, NULL);
     theatre.plain.events = REFUSED("dynamic shared memory", 4, 70000, 49152);

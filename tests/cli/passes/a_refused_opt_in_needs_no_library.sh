@@ -24,4 +24,4 @@ equal "$(field out/result.json libraries)" '[]'
 equal "$(field out/result.json origin.line)" 3
 at_most "$(field out/result.json after.lines)" 8
 has out/repro 'cudaFuncAttributeMaxDynamicSharedMemorySize, 131072'
-has out/report.md '131072 bytes.* 101376'
+has out/report.md '131,072 bytes.* 101,376'

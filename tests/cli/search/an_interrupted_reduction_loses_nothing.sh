@@ -4,7 +4,7 @@
 . "$(dirname "$0")/../../lib.sh"
 cp -r "$ROOT/tests/projects/too-many-threads" project
 expect 0 "$CURED" --gpu=sm_90 -j2 -o whole project
-has whole/repro '1025'
+has whole/repro '1600|\b40\b'
 
 expect 0 "$CURED" --gpu=sm_90 -j2 --max-time=1ms -o cut project
 equal "$(field cut/result.json status)" stopped

@@ -1,6 +1,7 @@
 /* What a call leaves behind for later failures: whose memory it wrote, what it downloaded, the heap's size.
  */
 #include "recorded_call.h"
+#include "recorder.h"
 
 enum { LIMIT_OF_HEAP = 2 };
 
@@ -16,7 +17,7 @@ const PastCall *effects_heap(void) {
     return &heap;
 }
 
-static void write_download(RecordedCall *call, const Given *source) {
+static void write_download(RecordedCall *call, const GivenArgument *source) {
     const Allocation *allocation = given_on_device(source);
     PastCall download = effects_past_call(call, source ? source->size : 0);
     const Stack *stack = place_stack(download.place);
@@ -32,8 +33,8 @@ static void write_download(RecordedCall *call, const Given *source) {
 }
 
 static void note_copy(RecordedCall *call) {
-    const Given *to = given_find(&call->given, GIVEN_DESTINATION),
-                *from = given_find(&call->given, GIVEN_SOURCE);
+    const GivenArgument *to = given_find(&call->given, GIVEN_DESTINATION),
+                        *from = given_find(&call->given, GIVEN_SOURCE);
     Allocation *target = to ? ledger_find(recorder_allocations(), to->address) : NULL;
     if (target && !target->freed) {
         PastCall write = effects_past_call(call, to->size);

@@ -1,6 +1,7 @@
 /* The event of a call that failed, with the reason for it. */
 #include "inputs.h"
 #include "recorded_call.h"
+#include "recorder.h"
 #include "symbols.h"
 
 #include <stdlib.h>

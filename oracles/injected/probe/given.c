@@ -3,10 +3,10 @@
 /* A pointer this many times an allocation's size from its start is taken to have nothing to do with it. */
 enum { NEAR_FACTOR = 64 };
 
-void given_add(GivenList *list, Given given) {
+void given_add(GivenList *list, GivenArgument given) {
     bool is_new = true;
     for (size_t index = 0; index < list->count; index++) {
-        const Given *other = &list->items[index];
+        const GivenArgument *other = &list->items[index];
         is_new &= other->role != given.role || (given.role == GIVEN_EVENT && other->address != given.address);
     }
     if (is_new && list->count < MOST_GIVEN) {
@@ -14,7 +14,7 @@ void given_add(GivenList *list, Given given) {
     }
 }
 
-const Given *given_find(const GivenList *list, GivenRole role) {
+const GivenArgument *given_find(const GivenList *list, GivenRole role) {
     for (size_t index = 0; index < list->count; index++) {
         if (list->items[index].role == role) {
             return &list->items[index];
@@ -23,12 +23,12 @@ const Given *given_find(const GivenList *list, GivenRole role) {
     return NULL;
 }
 
-Allocation *given_on_device(const Given *given) {
+Allocation *given_on_device(const GivenArgument *given) {
     Allocation *allocation = given ? ledger_find(given->ledger, given->address) : NULL;
     return allocation && !allocation->freed && !allocation->host_writes ? allocation : NULL;
 }
 
-static const Allocation *allocation_of(const Given *given) {
+static const Allocation *allocation_of(const GivenArgument *given) {
     const Allocation *found = ledger_find(given->ledger, given->address);
     const Allocation *below =
         found || given->role >= GIVEN_STREAM ? NULL : ledger_below(given->ledger, given->address);
@@ -44,7 +44,7 @@ void given_write(Event *event, const GivenList *list, bool urgent) {
         return;
     }
     event_open(event, "given", '[');
-    for (const Given *given = list->items; given < list->items + list->count; given++) {
+    for (const GivenArgument *given = list->items; given < list->items + list->count; given++) {
         event_open(event, NULL, '{');
         event_text(event, "role", roles[given->role]);
         if (given->size) {

@@ -1,7 +1,10 @@
 /* What the parts of the recorder share: the facts of the call that a thread is in. */
 #pragma once
 
-#include "recorder.h"
+#include "../facts/limits.h"
+#include "api.h"
+#include "launches.h"
+#include "structures.h"
 
 enum { MOST_NUMBERS = 8, MOST_ACCESSES = 2, MOST_STRUCTURES = 2 };
 

@@ -1,4 +1,5 @@
 /* Collects a thread's facts until its outermost call returns, and writes them if that failed. */
+#include "recorder.h"
 #include "recorded_call.h"
 
 #include <ctype.h>
@@ -251,7 +252,7 @@ void call_released(Allocation *allocation) {
 }
 
 void call_given(GivenRole role, uint64_t address, uint64_t size) {
-    given_add(&call.given, (Given){role, &recorder.allocations, address, size});
+    given_add(&call.given, (GivenArgument){role, &recorder.allocations, address, size});
 }
 
 void call_has_written(uint64_t address) {
@@ -310,8 +311,8 @@ bool call_uses_handle(HandleKind kind, uint64_t handle) {
     if (kind == HANDLE_STREAM && handle <= LAST_SPECIAL_STREAM) {
         return true;
     }
-    given_add(&call.given, (Given){kind == HANDLE_STREAM ? GIVEN_STREAM : GIVEN_EVENT,
-                                   &recorder.handles[kind], handle, 0});
+    given_add(&call.given, (GivenArgument){kind == HANDLE_STREAM ? GIVEN_STREAM : GIVEN_EVENT,
+                                           &recorder.handles[kind], handle, 0});
     const Allocation *entry = ledger_find(&recorder.handles[kind], handle);
     return keep_reason(&call.handle_reason, handle == 0             ? "null handle"
                                             : entry && entry->freed ? destroyed[kind]

@@ -4,26 +4,10 @@
 #pragma once
 
 #include "../facts/limits.h"
+#include "api.h"
 #include "launches.h"
 #include "structures.h"
 
-/* Where the runtime and the driver both have one of these, they number it alike. */
-enum {
-    ERROR_INVALID_VALUE = 1,
-    ERROR_INVALID_CONFIGURATION = 9,
-    ERROR_INVALID_PITCH = 12,
-    ERROR_INVALID_DEVICE_FUNCTION = 98,
-    ERROR_INVALID_IMAGE = 200,
-    ERROR_INVALID_CONTEXT = 201,
-    ERROR_INVALID_PTX = 218,
-    ERROR_PTX_VERSION = 222,
-    ERROR_INVALID_HANDLE = 400,
-    ERROR_NOT_READY = 600,
-    ERROR_OUT_OF_RESOURCES = 701,
-    ERROR_CONTEXT_DESTROYED = 709,
-};
-
-typedef enum Api { API_RUNTIME, API_DRIVER } Api;
 typedef enum HandleKind { HANDLE_STREAM, HANDLE_EVENT, HANDLE_KINDS } HandleKind;
 
 /* A thread may take it more than once. */

@@ -49,6 +49,8 @@ static bool fills_can_tell(const Failure *kept) {
 }
 
 static void request_fill(Fill fill, bool fills_stack, Strings *flags, Strings *environment) {
+    strings_add(flags,
+                "-Xcompiler=-w"); /* these builds draw false warnings, and a project may have -Werror */
     if (fills_stack) {
         strings_take(flags, string_format("-Xcompiler=" STACK_FILL_OPTION "=%s",
                                           fill == FILL_ZEROS ? "zero" : "pattern"));

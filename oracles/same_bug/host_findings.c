@@ -8,9 +8,10 @@
 
 /* The check of virtual tables needs type information that a project may not link. */
 static const char *const host_flags[] = {
-    "-fsanitize=address", "-fsanitize=undefined", "-fsanitize-recover=address",
-    "-fno-sanitize=vptr", "-Wuninitialized",      "-Wno-maybe-uninitialized",
-    "-Wno-error",
+    "-fsanitize=address",
+    "-fsanitize=undefined",
+    "-fsanitize-recover=address",
+    "-fno-sanitize=vptr",
 };
 
 /* The run goes on past a finding, and ends as it would without ASan. CUDA maps memory into ASan's gap. */
@@ -96,22 +97,6 @@ static void read_run(const Program *program, const char *output, SanitizerFindin
     strings_free(&lines);
 }
 
-static void read_build(const Program *program, const char *output, SanitizerFindings *findings) {
-    Strings lines = strings_split(output, "\r\n");
-    array_each (line, &lines) {
-        Strings groups = {0};
-        Frames place = {0};
-        if (pattern_search("^(.+?):(\\d+):\\d+: warning: .*\\[-Wuninitialized\\]$", *line, &groups)) {
-            add_frame(program, NULL, groups.items[1], groups.items[2], &place);
-        }
-        if (place.count) {
-            array_push(&findings->list, (SanitizerFinding){string_copy("uninitialised read"), place, false});
-        }
-        strings_free(&groups);
-    }
-    strings_free(&lines);
-}
-
 /* The tool did not start, or the run was stopped before it could show all. */
 static bool is_incomplete(const Evidence *run) {
     Ending ending = evidence_outcome(run)->ending;
@@ -128,7 +113,6 @@ SanitizerFindings host_findings_read(const Evidence *run) {
     SanitizerFindings findings = {.known = !is_incomplete(run)};
     if (findings.known) {
         read_run(run->request.program, evidence_output(run), &findings);
-        read_build(run->request.program, text_string(&run->observation.build.output), &findings);
     }
     return findings;
 }

@@ -1,4 +1,4 @@
-/* Reads what ASan, UBSan and the host compiler's warning of uninitialised reads say of a Program. */
+/* Reads what ASan and UBSan say of a Program. */
 #pragma once
 
 #include "oracles/same_bug/profile.h"

@@ -9,7 +9,7 @@ static char *audit_reason(const Comparison *comparison) {
     for (Fill fill = 0; fill < FILL_COUNT; fill++) {
         const char *difference = comparison->candidate->filled[fill].difference;
         if (difference && holds(&comparison->original->filled[fill])) {
-            return string_format("depends on memory that nothing wrote: once that is filled, it %s",
+            return string_format("depends on memory that nothing wrote (once that is filled: %s)",
                                  difference);
         }
     }

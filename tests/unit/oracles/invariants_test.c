@@ -222,11 +222,23 @@ static void a_candidate_does_not_rest_on_unwritten_memory_unless_the_original_do
     theatre_adopt(&theatre, source);
     assert_audit(&theatre, RULED_SAME, "fresh memory holds zeros or a pattern", NULL);
     theatre.zeroed.events = STARTED;
-    assert_audit(&theatre, RULED_DIFFERENT, "nothing wrote: once that is filled, it passes", NULL);
+    assert_audit(&theatre, RULED_DIFFERENT, "nothing wrote (once that is filled: passes)", NULL);
     theatre.original_zeroed = theatre.zeroed;
     theatre_adopt(&theatre, source);
     assert_audit(&theatre, RULED_SAME, "find no error", "fresh memory");
     theatre_close(&theatre);
+}
+
+static void the_control_does_not_pass_by_what_unwritten_memory_holds(void **state) {
+    Theatre theatre = {.plain = FAILING("")};
+    (void)state;
+    strings_add(&theatre.goal.control.flags, "-DFIXED");
+    theatre_adopt(&theatre, source);
+    assert_audit(&theatre, RULED_SAME, "a pattern; it passes under the control", NULL);
+    theatre.zeroed_control = theatre.plain;
+    assert_audit(&theatre, RULED_DIFFERENT, "the control fails too", NULL);
+    theatre_close(&theatre);
+    strings_free(&theatre.goal.control.flags);
 }
 
 static void a_compiler_that_cannot_fill_the_stack_still_checks_the_rest(void **state) {
@@ -333,6 +345,7 @@ int main(void) {
         cmocka_unit_test(the_originals_own_error_is_the_bug),
         cmocka_unit_test(the_original_is_not_built_again_where_no_value_decides),
         cmocka_unit_test(a_candidate_does_not_rest_on_unwritten_memory_unless_the_original_does),
+        cmocka_unit_test(the_control_does_not_pass_by_what_unwritten_memory_holds),
         cmocka_unit_test(a_compiler_that_cannot_fill_the_stack_still_checks_the_rest),
         cmocka_unit_test(a_wrong_result_gains_and_loses_no_finding_of_memcheck),
         cmocka_unit_test(an_overrun_allocation_keeps_its_size),

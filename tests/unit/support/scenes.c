@@ -50,7 +50,8 @@ static const Scene *scene_for(Theatre *theatre, const Request *request) {
         return own->output ? own : &theatre->sanitizer;
     }
     if (good_flags->count && has(request->flags, good_flags->items[0])) {
-        return &theatre->control;
+        bool is_zeroed = has(request->environment, "CURED_FILL=0") && request->program != theatre->program;
+        return is_zeroed && theatre->zeroed_control.events ? &theatre->zeroed_control : &theatre->control;
     }
     if (audit_scene(theatre, request)) {
         return audit_scene(theatre, request);

@@ -25,6 +25,7 @@ typedef struct Theatre {
     /* Of audits: under the host's sanitizers, and with fresh memory zeroed. `plain` stands in for a zeroed
      * one. */
     Scene sanitized, zeroed, original_sanitized, original_zeroed;
+    Scene zeroed_control; /* of a candidate; `control` stands in while it has no events */
     bool cannot_fill_stack;
     unsigned period;        /* if set, `plain` shows in one run of so many, and the others pass */
     bool needs_connections; /* with one connection to the device, every run passes */

@@ -45,3 +45,20 @@ has log "raise --build-timeout"
 echo 'not C' >>project/main.c
 check 125 ./app --build-timeout=1ms --error=build-error
 has log "raise --build-timeout"
+
+# Without a listener, only the program can tell of a refusal.
+cc -w -shared -fPIC -x c - -o deaf.so -ldl <<'END'
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <sys/syscall.h>
+long syscall(long number, long a, long b, long c, long d, long e, long f) {
+    long (*real)(long, ...) = (long (*)(long, ...))dlsym(RTLD_NEXT, "syscall");
+    return real(number == SYS_seccomp ? -1 : number, a, b, c, d, e, f);
+}
+END
+export LD_PRELOAD=$WORK/deaf.so
+if "$PARTS/supervisor" can-confine; then
+    sed -i '$d' project/main.c
+    check 125 "echo >$outside/unseen || exit 0; ./app"
+    has log "only after cured kept it from writing a file outside its folder"
+fi

@@ -301,7 +301,8 @@ static void trace_parts(Cause *cause, TracedValue *object, const Definitions *de
         const Sample *sample = recording_until(&cause->recording, write->site, demand.time);
         bool is_near = write->function == decl_function(term->owner);
         bool ran = recording_watches(&cause->recording, write->site) ? sample != NULL : is_near;
-        if (write->is_initial || !ran || (is_near && write->text.end > term->span.start) ||
+        bool is_nested = write->site && write->site->parent && write->site->parent->kind == CODE_ASSIGNMENT;
+        if (write->is_initial || !ran || is_nested || (is_near && write->text.end > term->span.start) ||
             object->updates.count >= MOST_UPDATES) {
             continue;
         }

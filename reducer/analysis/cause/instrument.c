@@ -62,6 +62,7 @@ static const char prelude[] =
     "#define CURED_VALUE(site, ...) \\\n"
     "  __extension__({ __auto_type cured_value = ((void)0, __VA_ARGS__); CURED_NOTE(site, cured_value); "
     "cured_value; })\n"
+    "#define CURED_ANY CURED_VALUE\n"
     "#define CURED_AUTO __auto_type\n"
     "#endif\n"
     "#endif\n";
@@ -113,6 +114,14 @@ static void wrap_output(Insertions *insertions, const Code *argument, long numbe
     }
 }
 
+/* A copy would be another object. One that is possible is safer: no reference binds to a bit-field. */
+static bool needs_reference(const Code *code) {
+    const Decl *owner = code->parent && code->parent->kind == CODE_RETURN ? decl_function(code->owner)
+                        : code->role == ROLE_INITIALIZER                  ? code->owner
+                                                                          : NULL;
+    return code->type->kind == TYPE_DEPENDENT || code->is_place || (owner && owner->type->is_reference);
+}
+
 static Insertions find_insertions(const WatchedSites *sites, Arena *arena) {
     Insertions insertions = {0};
     /* Of two wraps of one call, the first is the inner. */
@@ -128,7 +137,7 @@ static Insertions find_insertions(const WatchedSites *sites, Arena *arena) {
             !(code->kind == CODE_ASSIGNMENT && code->type->kind == TYPE_DEPENDENT)) {
             wrap(&insertions, code, "(void)(", arena_format(arena, "), CURED_NOTE(%ld, 0)", number));
         } else if (!term_is_output(code)) {
-            const char *macro = code->type->kind == TYPE_DEPENDENT ? "CURED_ANY" : "CURED_VALUE";
+            const char *macro = needs_reference(code) ? "CURED_ANY" : "CURED_VALUE";
             wrap(&insertions, code, arena_format(arena, " %s(%ld, ", macro, number), ")");
         }
     }

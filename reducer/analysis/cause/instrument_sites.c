@@ -28,14 +28,6 @@ static bool never_ran(const SiteSearch *search, const Source *source, Span span)
     return coverage_of(search->coverage, source, span) == COVERED_NEVER_RAN;
 }
 
-/* A copy of its value would dangle. */
-static bool is_bound_to_reference(const Code *code) {
-    const Decl *owner = code->parent && code->parent->kind == CODE_RETURN ? decl_function(code->owner)
-                        : code->role == ROLE_INITIALIZER                  ? code->owner
-                                                                          : NULL;
-    return owner && owner->type->is_reference;
-}
-
 static bool can_be_watched(const Code *code) {
     if (code->constant || code->kind == CODE_LITERAL || code->kind == CODE_LIST ||
         code_runs_on_device(code) || !code_is_expression(code) || code->source->kind != SOURCE_CODE ||
@@ -46,8 +38,7 @@ static bool can_be_watched(const Code *code) {
         return code->kind != CODE_MACRO && decl_function(code->owner);
     }
     bool is_null = code->kind == CODE_MACRO && !code->children.count;
-    return !is_null && (code->type->kind == TYPE_DEPENDENT ||
-                        (type_is_scalar(code->type) && !code->is_place && !is_bound_to_reference(code)));
+    return !is_null && !code_is_written(code) && (code->type->kind == TYPE_DEPENDENT || type_is_scalar(code->type));
 }
 
 static void watch(SiteSearch *search, const Code *code, bool wants_stack) {

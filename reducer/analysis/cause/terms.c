@@ -89,6 +89,16 @@ bool code_is_kernel_argument(const Code *code) {
            lexical_is_only(code->source, code_name_span(code->parent), "cudaFuncSetAttribute");
 }
 
+bool code_is_written(const Code *code) {
+    const Code *around = code->parent;
+    if (!around || !code->is_place) {
+        return false;
+    }
+    return around->kind == CODE_ASSIGNMENT ? around->children.items[0] == code
+           : around->children.count == 1   ? code_addressed(around) || lexical_has(around->source, around->span, "++ --")
+                                           : code->role == ROLE_ARGUMENT && around->name;
+}
+
 bool code_runs_on_device(const Code *code) {
     const Decl *function = decl_function(code->owner);
     return function && decl_is(function, DECL_IS_KERNEL | DECL_IS_DEVICE) && !decl_is(function, DECL_IS_HOST);
@@ -123,7 +133,7 @@ bool term_is_output(const Code *argument) {
 /* CUDA's own structs, such as dim3 and cudaDeviceProp, are set by plain statements that can be repeated. */
 static bool is_part_of_plain_struct(const Code *member) {
     const Code *base = member->children.count ? code_bare(member->children.items[0]) : NULL;
-    if (!base || member->target || base->type->kind != TYPE_CLASS) {
+    if (!base || member->kind != CODE_MEMBER || member->target || base->type->kind != TYPE_CLASS) {
         return false;
     }
     return pattern_search("^(dim3|cuda|CU|u?(char|short|int|long|float|double)[1-4]$)", base->type->canonical,
@@ -171,7 +181,7 @@ static bool is_term(const DeclGraph *graph, const Code *code, bool crashed) {
     case CODE_CALL:
         return is_call_a_term(graph, code, crashed);
     default:
-        return !crashed && code_container(code) && !(code->parent && code_addressed(code->parent) == code);
+        return !crashed && code_container(code) && !is_part_of_plain_struct(code_container(code)) && !(code->parent && code_addressed(code->parent) == code);
     }
 }
 

@@ -45,7 +45,7 @@ static void propose_value(const Evaluation *evaluation, const Code *term, const 
                           Proposals *out) {
     Arena *arena = &out->arena;
     const char *literal = value_literal(value, arena), *type = value_type(value, arena);
-    if (!literal || !type || term->constant || term->is_place || value->updates.count) {
+    if (!literal || !type || term->constant || code_is_written(term) || value->updates.count) {
         return;
     }
     const Code *statement = decl_function(term->owner) ? statement_in_block(term) : NULL;

@@ -223,7 +223,7 @@ static const TracedValue *nameless_source(const TracedValue *value) {
 
 /* A number that is no part of the bug needs no name. NULL for any other value. */
 static const char *bystander_literal(Restatement *self, const TracedValue *value) {
-    const char *literal = value->is_bystander && value->is_beyond && !value->term->is_place
+    const char *literal = value->is_bystander && value->is_beyond && !code_is_written(value->term)
                               ? value_literal(value, self->arena)
                               : NULL;
     if (!literal || value->term->type->kind == TYPE_ENUM || value->term->constant) {

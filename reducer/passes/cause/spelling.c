@@ -75,6 +75,9 @@ const char *value_type(const TracedValue *value, Arena *arena) {
     if (type->kind == TYPE_DEPENDENT || type->kind == TYPE_OTHER) {
         bool is_declared =
             value->variable && !code_container(place) && !strstr(value->variable->type->spelling, "auto");
+        if (string_equal(value->number_type, "unsigned long")) {
+            return "size_t";
+        }
         return value->number_type ? value->number_type
                : is_declared      ? without_const(value->variable->type, arena)
                                   : NULL;

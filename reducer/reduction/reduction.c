@@ -266,7 +266,7 @@ static void name_libraries(Console *console, const Program *program) {
     library_summaries_free(&libraries);
 }
 
-int reduction_run(Setup *setup, const Subject *subject, Output *output, double deadline, Reduced *reduced,
+int reduction_run(Setup *setup, Subject *subject, Output *output, double deadline, Reduced *reduced,
                   Error *error) {
     const Options *options = setup->options;
     *reduced = (Reduced){.before = program_counted_size(subject->program, &subject->failure)};
@@ -283,6 +283,7 @@ int reduction_run(Setup *setup, const Subject *subject, Output *output, double d
     name_libraries(setup->console, subject->program);
     reduction->cause =
         kept_cause_find(setup, subject, reduction->analyzer, output_state_folder(output), &reduction->stop);
+    reduction->failure.guard = subject->failure.guard = reduction->cause.guard;
     char *size = size_words(reduced->before);
     console_note(setup->console, "reducing %s", size);
     free(size);

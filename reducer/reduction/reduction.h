@@ -17,5 +17,5 @@ bool reduction_resume(Setup *setup, Subject *subject, const json_t *saved, const
                       Error *error);
 /* Searches until nothing more goes, an interrupt, or `deadline` (a time of clock_now; 0 for none), and
  * publishes the best that verifies. Returns the exit status of `cured`. */
-int reduction_run(Setup *setup, const Subject *subject, Output *output, double deadline, Reduced *reduced,
+int reduction_run(Setup *setup, Subject *subject, Output *output, double deadline, Reduced *reduced,
                   Error *error);

@@ -13,6 +13,7 @@ typedef struct Demand {
     const Activation *activation;
     unsigned steps, hops;
     bool is_bystander;
+    bool is_checked; /* for a condition, which may be the judge of the program's results */
     bool crashed;        /* as for terms_add */
     TracedValue *target; /* what the statement updates, so that its terms do not lead back to it */
     const Code *later;   /* the update whose earlier value is asked for */
@@ -229,6 +230,18 @@ static bool reads_options(const Cause *cause, const Definition *definition) {
     return false;
 }
 
+/* The same text again is an earlier turn of a loop or a recursion. */
+static bool is_being_evaluated(const Cause *cause, const Definition *definition) {
+    array_each (slot, &cause->evaluations) {
+        const Evaluation *open = *slot;
+        if (open->values.count < open->terms.count && open->definition.source == definition->source &&
+            span_equal(open->definition.text, definition->text)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* NULL if the tracing ends here. */
 static TracedValue *follow(Cause *cause, ChosenDefinition chosen, const Code *term, Demand demand) {
     const Definition *definition = chosen.definition;
@@ -239,6 +252,9 @@ static TracedValue *follow(Cause *cause, ChosenDefinition chosen, const Code *te
     }
     bool is_private = demand.later != NULL, is_pointer = term->type->kind == TYPE_POINTER;
     bool costs = !is_pointer && definition->kind != DEFINED_BY_CUDA_CALL && computes(cause, definition);
+    if (costs && is_being_evaluated(cause, definition)) {
+        return NULL;
+    }
     if (!is_pointer && (costs ? !demand.steps
                               : demand.is_bystander && !type_is_object(term->type) &&
                                     definition->kind != DEFINED_BY_CUDA_CALL)) {
@@ -352,6 +368,43 @@ static TracedValue *trace_object(Cause *cause, const Code *term, const Definitio
     return object;
 }
 
+/* Whether it sums up over a loop that was over when the term was read. */
+static bool is_total(const Definition *definition, const Code *term) {
+    bool accumulates = definition && definition->site &&
+                       (definition->kind == DEFINED_BY_UPDATE ||
+                        (definition->kind == DEFINED_OTHERWISE && definition->site->kind == CODE_OTHER_EXPRESSION) ||
+                        (definition->kind == DEFINED_BY_VALUE && !definition->is_initial &&
+                         definition->site->kind == CODE_ASSIGNMENT && !code_container(term)));
+    for (const Code *around = accumulates ? definition->site : NULL; around; around = around->parent) {
+        if (around->kind == CODE_LOOP && !(around->source == term->source && span_contains(around->span, term->span))) {
+            return definition->kind != DEFINED_BY_VALUE || definition->site->children.items[1]->constant ||
+                   lexical_has(definition->source, definition->text, definition->variable->name);
+        }
+    }
+    return false;
+}
+
+/* A total that a check rejects may be wrong by any turn of its loop, and by one that was not made. So the loop
+ * stays, with the tests on the way to the update. */
+static TracedValue *trace_total(Cause *cause, ChosenDefinition chosen, const Code *term, Demand demand) {
+    TracedValue *value = add_value(cause, term, demand);
+    cause->has_history = true;
+    demand = demand_within(cause, chosen, term, demand);
+    const Code *update = chosen.definition->site;
+    for (const Code *around = update; around; around = around->parent) {
+        const Code *code = around == update ? update
+                           : around->kind == CODE_IF || around->kind == CODE_LOOP ? roots_condition_of(around)
+                                                                                  : NULL;
+        Definition part = {.kind = DEFINED_BY_UPDATE, .source = update->source, .site = code};
+        part.text = code ? code_expression_span(code) : (Span){0};
+        if (code && !is_being_evaluated(cause, &part) && cause->evaluations.count < MOST_EVALUATIONS) {
+            demand.target = value;
+            evaluate(cause, &part, demand);
+        }
+    }
+    return value;
+}
+
 static TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
     const Sample *sample = recording_until(&cause->recording, term, demand.time);
     demand.time = sample ? sample->time : demand.time;
@@ -369,7 +422,13 @@ static TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
             trace_loss(cause, &definitions, term, demand);
         }
         ChosenDefinition chosen = choose_definition(&cause->recording, &definitions, read);
-        value = follow(cause, chosen, term, demand);
+        bool is_checked = demand.is_checked && !demand.is_bystander;
+        value = is_checked && is_total(chosen.definition, term) ? trace_total(cause, chosen, term, demand)
+                                                                : follow(cause, chosen, term, demand);
+        if (!value && is_checked && code_container(term)) {
+            value = add_value(cause, term, demand);
+            cause->has_history = cause->is_unexplained = true;
+        }
         value = value ? value
                       : beyond(cause, term, demand.later && chosen.sample ? chosen.sample : sample, demand);
         value->number = value->number ? value->number : read.number;
@@ -401,7 +460,8 @@ static Evaluation *trace_root(Cause *cause, const CauseRoot *root) {
                      .activation = activation_of(cause, &root->callers),
                      .steps = root->is_bystander ? 0 : STEPS_OF_ARITHMETIC,
                      .is_bystander = root->is_bystander,
-                     .crashed = root->role == ROOT_CRASHING};
+                     .is_checked = root_is_check(root),
+.crashed = root->role == ROOT_CRASHING};
     start = begin_evaluation(
         cause, &(Definition){.source = code->source, .text = code_expression_span(code), .site = code},
         demand);
@@ -429,6 +489,9 @@ Cause cause_trace(Analysis *analysis, const Failure *failure, const json_t *reco
     array_each (root, &cause.roots) {
         Evaluation *start = trace_root(&cause, root);
         array_push(&cause.starts, start);
+    }
+    array_each (precursor, &failure->precursors) {
+        cause.is_unexplained &= precursor->kind != PRECURSOR_WRITE;
     }
     return cause;
 }

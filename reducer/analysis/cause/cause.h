@@ -56,6 +56,7 @@ typedef struct Cause {
     Array(TracedValue *) values;
     bool has_history; /* its statements in a row would not show it: it lies in what ran when, or on the device
                        */
+    bool is_unexplained; /* a check rejects data of which nothing tells who wrote it */
     Recording recording;
     Arena arena;
 } Cause;

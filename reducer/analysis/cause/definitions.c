@@ -221,6 +221,9 @@ static void add_results(const DefinitionSearch *search, const Decl *function) {
 
 /* A call that is given a string looks something up, and what it does inside is no part of the cause. */
 static bool is_lookup(const Code *call) {
+    if (type_is_object(call->type)) {
+        return false;
+    }
     array_each (argument, &call->arguments) {
         const Code *given = *argument;
         if (lexical_is_kind(given->source, lexical_index(given->source, given->span.start), TOKEN_STRING)) {

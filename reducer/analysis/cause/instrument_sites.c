@@ -12,6 +12,7 @@ enum { MOST_SITES = 1000, MOST_ADDED_FILES = 24 };
 typedef struct OpenTerm {
     const Code *term;
     unsigned steps;
+    bool is_checked; /* then the tests around its definitions may be traced too */
 } OpenTerm;
 
 typedef struct SiteSearch {
@@ -54,11 +55,11 @@ static void watch(SiteSearch *search, const Code *code, bool wants_stack) {
     }
 }
 
-static void reach(SiteSearch *search, const Codes *terms, unsigned steps) {
+static void reach(SiteSearch *search, const Codes *terms, unsigned steps, bool is_checked) {
     array_each (term, terms) {
         if (search->steps[(*term)->index] <= steps && !term_is_output(*term)) {
             search->steps[(*term)->index] = (unsigned char)(steps + 1);
-            array_push(&search->queue, {*term, steps});
+            array_push(&search->queue, {*term, steps, is_checked});
         }
     }
 }
@@ -67,16 +68,25 @@ static void expand_definition(SiteSearch *search, const Definition *definition, 
     bool is_far =
         definition->function != decl_function(open.term->owner) || definition->variable->kind <= DECL_FIELD;
     watch(search, definition->site, is_far && !decl_is_function(definition->variable));
+    for (const Code *around = definition->is_initial ? NULL : definition->site; around; around = around->parent) {
+        const Code *test = around->kind == CODE_IF || around->kind == CODE_LOOP ? roots_condition_of(around) : NULL;
+        if (test && open.is_checked) {
+            Codes tested = {0};
+            terms_add(search->graph, test->source, test->span, false, &tested);
+            reach(search, &tested, open.steps, true);
+            array_free(&tested);
+        }
+    }
     Codes terms = {0};
     terms_add(search->graph, definition->source, definition->text, false, &terms);
     if (definition->kind == DEFINED_BY_CUDA_CALL) {
         watch(search, definition->call, false);
-        reach(search, &terms, STEPS_OF_ARITHMETIC);
+        reach(search, &terms, STEPS_OF_ARITHMETIC, false);
     } else if (definition->kind != DEFINED_OTHERWISE) {
         bool costs = open.term->type->kind != TYPE_POINTER &&
                      terms_are_computed_with(definition->source, definition->text, &terms);
         if (open.steps >= costs) {
-            reach(search, &terms, open.steps - costs);
+            reach(search, &terms, open.steps - costs, open.is_checked);
         }
     }
     array_free(&terms);
@@ -109,7 +119,7 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
         Codes terms = {0};
         terms_add(search->graph, root->code->source, code_expression_span(root->code),
                   root->role == ROOT_CRASHING, &terms);
-        reach(search, &terms, root->is_bystander ? 0 : STEPS_OF_ARITHMETIC);
+        reach(search, &terms, root->is_bystander ? 0 : STEPS_OF_ARITHMETIC, root_is_check(root));
         watch(search, root->role >= ROOT_ALLOCATION ? root->code : NULL, false);
         array_free(&terms);
     }

@@ -84,6 +84,16 @@ const Sample *recording_since(const Recording *recording, const Code *code, uint
     return NULL;
 }
 
+bool recording_varies(const Recording *recording, const Code *code) {
+    const Samples *samples = samples_of(recording, code);
+    for (size_t i = 1; samples && i < samples->count; i++) {
+        if (!string_equal(samples->items[i].value, samples->items[0].value)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool same_number(const char *left, const char *right) {
     return left && right && strtold(left, NULL) == strtold(right, NULL);
 }

@@ -30,5 +30,8 @@ bool recording_watches(const Recording *recording, const Code *code);
 const Sample *recording_until(const Recording *recording, const Code *code, uint64_t time);
 const Sample *recording_since(const Recording *recording, const Code *code, uint64_t time);
 
+/* Whether its samples differ in value. */
+bool recording_varies(const Recording *recording, const Code *code);
+
 /* Whether both spell the same number. Either may be NULL. */
 bool same_number(const char *left, const char *right);

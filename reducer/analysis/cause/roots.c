@@ -72,7 +72,7 @@ static void add_settings(CauseRoots *roots, const DeclGraph *graph, const Failur
     }
 }
 
-static const Code *condition_of(const Code *branching) {
+const Code *roots_condition_of(const Code *branching) {
     const Code *condition = NULL;
     array_each (child, &branching->children) {
         condition = (*child)->role == ROLE_HEADER && code_is_expression(*child) &&
@@ -100,8 +100,8 @@ static bool add_condition(CauseRoots *roots, const Code *code, const CallPath *p
             test = earlier->kind == CODE_IF && leaves(earlier) ? earlier : test;
             is_negated = true;
         }
-        if (test && condition_of(test)) {
-            add(roots, ROOT_CONDITION, condition_of(test), path, depth)->is_negated = is_negated;
+        if (test && roots_condition_of(test)) {
+            add(roots, ROOT_CONDITION, roots_condition_of(test), path, depth)->is_negated = is_negated;
             return true;
         }
     }
@@ -171,8 +171,8 @@ static void add_check(CauseRoots *roots, const DeclGraph *graph, const Failure *
 /* A write that is missing shows in the bounds of the loops around those that were made. */
 static void add_loops(CauseRoots *roots, const Code *code, const CallPath *path) {
     for (; code; code = code->parent) {
-        if (code->kind == CODE_LOOP && condition_of(code)) {
-            add(roots, ROOT_HISTORY, condition_of(code), path, 1);
+        if (code->kind == CODE_LOOP && roots_condition_of(code)) {
+            add(roots, ROOT_HISTORY, roots_condition_of(code), path, 1);
         }
     }
 }

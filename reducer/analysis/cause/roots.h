@@ -23,11 +23,17 @@ typedef struct CauseRoot {
 
 typedef Array(CauseRoot) CauseRoots;
 
+static inline bool root_is_check(const CauseRoot *root) {
+    return root->role == ROOT_CONDITION || (root->role == ROOT_FAILING && root->code->kind == CODE_MACRO);
+}
+
 /* Adds the files that hold them. */
 void roots_add_files(const Program *program, const Failure *failure, Sources *files);
 /* None if no value decides the failure, or if its statement cannot be found. */
 CauseRoots roots_find(const DeclGraph *graph, const Failure *failure);
 void roots_free(CauseRoots *roots);
 
+/* What an `if` or a loop tests; may be NULL. */
+const Code *roots_condition_of(const Code *branching);
 /* The calls that led to the innermost frame of the project. The caller frees the array. */
 Codes roots_callers(const DeclGraph *graph, const Frames *stack);

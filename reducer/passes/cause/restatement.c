@@ -126,6 +126,9 @@ static bool can_compute(const Restatement *self, const TracedValue *value, unsig
 
 static const char *choose_name(Restatement *self, const TracedValue *value) {
     const char *own = value_name(value, self->arena), *name = own;
+    if (map_has(&self->taken, name) && lexical_count(value->term->source, value->term->span) > 1) {
+        name = value_long_name(value, self->arena);
+    }
     for (unsigned number = 2; map_has(&self->taken, name); number++) {
         name = arena_format(self->arena, "%s%u", own, number);
     }

@@ -50,6 +50,10 @@ static const char *name_from_words(const Code *term, Arena *arena) {
     return owned(arena, pattern_replace("_+", joined, "_"));
 }
 
+const char *value_long_name(const TracedValue *value, Arena *arena) {
+    return name_from_words(value_place(value), arena);
+}
+
 const char *value_name(const TracedValue *value, Arena *arena) {
     const Code *place = value_place(value);
     const char *key = key_of(place, arena);

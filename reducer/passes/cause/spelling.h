@@ -7,6 +7,8 @@
 const Code *value_place(const TracedValue *value);
 /* The project's own name for it, or else one that is made from the term. */
 const char *value_name(const TracedValue *value, Arena *arena);
+/* One that is made from the term, for where the first is taken: "source_width". */
+const char *value_long_name(const TracedValue *value, Arena *arena);
 /* Whether that name says something that the statement around it does not. */
 bool value_has_own_name(const TracedValue *value);
 /* Valid in any scope, unless it names a parameter of a template. NULL if it is not known. */

@@ -166,7 +166,7 @@ static void add_history(Cause *cause, const Definition *definition, const Sample
 }
 
 /* A pointer that has become null was once good: the bug is in how it was made, released and cleared. */
-static void trace_loss(Cause *cause, const Definitions *definitions, const Code *term, Demand demand) {
+static void trace_loss(Cause *cause, const TermDefinitions *definitions, const Code *term, Demand demand) {
     bool was_set = false;
     array_each (definition, definitions) {
         const Sample *sample = recording_until(&cause->recording, definition->site, demand.time);
@@ -265,8 +265,8 @@ static TracedValue *follow(Cause *cause, ChosenDefinition chosen, const Code *te
     if (definition->kind == DEFINED_BY_CUDA_CALL) {
         return trace_cuda_call(cause, definition, demand);
     }
-    if (definition->kind == DEFINED_BY_UPDATE) {
-        return definition->site->kind == CODE_ASSIGNMENT ? trace_update(cause, definition, term, demand)
+    if (definition->kind == DEFINED_BY_UPDATE) { /* a loop's step only says which turn it is */
+        return definition->site->kind == CODE_ASSIGNMENT && definition->site->role != ROLE_HEADER ? trace_update(cause, definition, term, demand)
                                                          : NULL;
     }
     TracedValue *value =
@@ -310,8 +310,17 @@ static bool is_in_loop(const Code *code, const Decl *variable) {
     return false;
 }
 
+/* Where a call names the number that it refuses, the other fields of its descriptors are beside the point. */
+static bool sets_other_field(const Cause *cause, const Code *object, const Sample *write) {
+    bool is_other = cause->failure->bad_numbers.count && object->parent && code_addressed(object->parent);
+    array_each (number, &cause->failure->bad_numbers) {
+        is_other &= !write || !same_number(write->value, *number);
+    }
+    return is_other;
+}
+
 /* An object is set in parts, so every write that ran before the term counts. */
-static void trace_parts(Cause *cause, TracedValue *object, const Definitions *definitions, const Code *term,
+static void trace_parts(Cause *cause, TracedValue *object, const TermDefinitions *definitions, const Code *term,
                         Demand demand) {
     array_each (write, definitions) {
         const Sample *sample = recording_until(&cause->recording, write->site, demand.time);
@@ -334,12 +343,14 @@ static void trace_parts(Cause *cause, TracedValue *object, const Definitions *de
         within.time = sample ? sample->time : demand.time;
         within.hops++;
         within.target = object;
+        within.is_bystander |= sets_other_field(cause, term, sample);
+        within.steps = within.is_bystander ? 0 : within.steps;
         Evaluation *update = evaluate(cause, &whole, within);
         array_push(&object->updates, update);
     }
 }
 
-static TracedValue *trace_object(Cause *cause, const Code *term, const Definitions *definitions,
+static TracedValue *trace_object(Cause *cause, const Code *term, const TermDefinitions *definitions,
                                  TermRead read, Demand demand) {
     const Decl *variable = definitions_subject(cause->graph, term);
     array_each (known, &cause->values) {
@@ -348,7 +359,7 @@ static TracedValue *trace_object(Cause *cause, const Code *term, const Definitio
             return *known;
         }
     }
-    Definitions initial = {0};
+    TermDefinitions initial = {0};
     array_each (definition, definitions) {
         if (definition->is_initial && term->type->kind != TYPE_ARRAY) {
             array_push(&initial, *definition);
@@ -413,7 +424,7 @@ static TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
                      : sample       ? sample->value
                                     : NULL,
                      demand.time, demand.activation ? demand.activation->call : NULL};
-    Definitions definitions = definitions_of(cause->graph, term);
+    TermDefinitions definitions = definitions_of(cause->graph, term);
     TracedValue *value = NULL;
     if (type_is_object(term->type) && term->kind != CODE_CALL) {
         value = trace_object(cause, term, &definitions, read, demand);
@@ -477,7 +488,7 @@ static Evaluation *trace_root(Cause *cause, const CauseRoot *root) {
 }
 
 Cause cause_trace(Analysis *analysis, const Failure *failure, const json_t *recorded) {
-    Cause cause = {0};
+    Cause cause = {.failure = failure};
     if (!failure->operands) {
         return cause;
     }

@@ -50,6 +50,7 @@ struct TracedValue {
 
 typedef struct Cause {
     const DeclGraph *graph;
+    const Failure *failure;
     CauseRoots roots;
     Evaluations starts; /* of each root */
     Evaluations evaluations;
@@ -61,6 +62,6 @@ typedef struct Cause {
     Arena arena;
 } Cause;
 
-/* `recorded` is as in recording.h, and may be NULL. The Cause borrows it and the Analysis. */
+/* `recorded` is as in recording.h, and may be NULL. The Cause borrows all three. */
 Cause cause_trace(Analysis *analysis, const Failure *failure, const json_t *recorded);
 void cause_free(Cause *cause);

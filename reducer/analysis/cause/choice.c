@@ -22,7 +22,7 @@ static int fit_of(const Definition *definition, const Sample *sample, TermRead r
     return !tells_value || same_number(sample->value, read.number) ? 2 : converts(definition, read.term);
 }
 
-static ChosenDefinition by_samples(const Recording *recording, const Definitions *definitions,
+static ChosenDefinition by_samples(const Recording *recording, const TermDefinitions *definitions,
                                    TermRead read) {
     ChosenDefinition best = {0};
     int best_fit = 0;
@@ -64,7 +64,7 @@ static bool may_be_unseen(const Recording *recording, const Definition *definiti
 }
 
 /* The last one before the term in its own function, or else the only one. */
-static const Definition *by_text(const Recording *recording, const Definitions *definitions, TermRead read) {
+static const Definition *by_text(const Recording *recording, const TermDefinitions *definitions, TermRead read) {
     const Definition *before = NULL, *any = NULL;
     size_t count = 0;
     array_each (definition, definitions) {
@@ -78,7 +78,7 @@ static const Definition *by_text(const Recording *recording, const Definitions *
     return before ? before : count == 1 ? any : NULL;
 }
 
-ChosenDefinition choose_definition(const Recording *recording, const Definitions *definitions,
+ChosenDefinition choose_definition(const Recording *recording, const TermDefinitions *definitions,
                                    TermRead read) {
     ChosenDefinition sampled = by_samples(recording, definitions, read);
     if (sampled.definition && !contradicts(sampled, read)) {

@@ -12,7 +12,7 @@ typedef struct DefinitionSearch {
     const Decl *variable;
     bool is_element; /* what it points to is meant, and not itself */
     unsigned handovers;
-    Definitions *found;
+    TermDefinitions *found;
 } DefinitionSearch;
 
 static Definition *add(const DefinitionSearch *search, DefinitionKind kind, const Code *text,
@@ -240,8 +240,8 @@ const Decl *definitions_subject(const DeclGraph *graph, const Code *term) {
     return code_meaning(graph, term);
 }
 
-Definitions definitions_of(const DeclGraph *graph, const Code *term) {
-    Definitions found = {0};
+TermDefinitions definitions_of(const DeclGraph *graph, const Code *term) {
+    TermDefinitions found = {0};
     const Decl *subject = definitions_subject(graph, term);
     DefinitionSearch search = {graph, subject, code_container(term) != NULL, 0, &found};
     if (subject && decl_is_function(subject) && !search.is_element && !is_lookup(term)) {

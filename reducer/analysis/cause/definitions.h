@@ -22,12 +22,12 @@ typedef struct Definition {
     bool is_initial;      /* it comes with the variable */
 } Definition;
 
-typedef Array(Definition) Definitions;
+typedef Array(Definition) TermDefinitions;
 
 /* The variable or field that the term reads, or whose element it reads; or the function that it calls. NULL
  * if that is not the project's. */
 const Decl *definitions_subject(const DeclGraph *graph, const Code *term);
 /* The caller frees these. */
-Definitions definitions_of(const DeclGraph *graph, const Code *term);
+TermDefinitions definitions_of(const DeclGraph *graph, const Code *term);
 /* The calls that free or destroy what the variable holds. */
 Codes definitions_releases(const Decl *variable);

@@ -99,7 +99,7 @@ static void expand(SiteSearch *search, OpenTerm open) {
         return;
     }
     array_push(&search->subjects, subject);
-    Definitions definitions = definitions_of(search->graph, open.term);
+    TermDefinitions definitions = definitions_of(search->graph, open.term);
     array_each (definition, &definitions) {
         if (!never_ran(search, definition->source, definition->text)) {
             expand_definition(search, definition, open);

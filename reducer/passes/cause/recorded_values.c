@@ -55,7 +55,7 @@ static void propose_value(const Evaluation *evaluation, const Code *term, const 
         insert_before(statement, term, arena_format(arena, "%s = %s;", term->target->name, literal), out);
     } else if (statement && (value_has_own_name(value) || !is_whole_value)) {
         const char *name = free_name(value, term, arena);
-        insert_before(statement, term, arena_format(arena, "const %s %s = %s;", type, name, literal), out);
+        insert_before(statement, term, arena_format(arena, "%s %s = %s;", type, name, literal), out);
         replace_term(term, name, MARK_LINK, out);
     } else {
         replace_term(term, is_whole_value ? literal : arena_format(arena, "(%s)%s", type, literal),

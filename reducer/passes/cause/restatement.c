@@ -140,9 +140,9 @@ static Mark mark_of(bool is_bystander) {
     return is_bystander ? MARK_NONE : MARK_CAUSE;
 }
 
-/* It has the origin of the line that gives the value, where a fix would change it. */
-static void write_declarator(Restatement *self, const TracedValue *value, const char *name,
-                             bool is_constant) {
+/* It has the origin of the variable's own, where a fix would change it. Only what the compiler knew is `const`:
+ * it would fold an overflow of the others away. */
+static void write_declarator(Restatement *self, const TracedValue *value, const char *name) {
     const char *type = value_type(value, self->arena);
     const Decl *variable = value->variable;
     if (!type) {
@@ -152,6 +152,7 @@ static void write_declarator(Restatement *self, const TracedValue *value, const 
     needs_add_type(&self->needs, code_container(value->term) ? NULL : value_place(value)->type, type,
                    variable);
     Declarator declarator = declarator_of(type, self->arena);
+    bool is_constant = value->term->constant && !value->updates.count && value->variable && value->variable->type->is_const;
     bool is_static =
         *declarator.after && variable && (variable->kind != DECL_LOCAL || decl_is(variable, DECL_IS_STATIC));
     const char *text = arena_format(self->arena, "%s%s%s%s",
@@ -182,7 +183,7 @@ static uint64_t extent_of_call(const Failure *failure) {
 static void write_unknown_pointer(Restatement *self, const TracedValue *value, const char *name) {
     const char *type = value_type(value, self->arena);
     bool is_handle = string_starts(value->term->type->canonical, "CU");
-    write_declarator(self, value, name, false);
+    write_declarator(self, value, name);
     if (is_handle || same_number(value->number, "0")) {
         add_plain(self, " = nullptr;\n");
         return;
@@ -205,7 +206,7 @@ static void write_recorded(Restatement *self, const TracedValue *value, const Tr
         return;
     }
     self->is_impossible |= !literal;
-    write_declarator(self, declared, name, !declared->updates.count || !declared->is_beyond);
+    write_declarator(self, declared, name);
     restatement_add_text(self, arena_format(self->arena, " = %s", literal ? literal : ""), value->term,
                          mark_of(value->is_bystander));
     add_plain(self, ";\n");
@@ -254,14 +255,14 @@ static const char *declare(Restatement *self, const TracedValue *read) {
         write_recorded(self, nameless_source(value) ? nameless_source(value) : value, value, name);
     } else if (definition) {
         restatement_prepare(self, definition);
-        write_declarator(self, value, name, false);
+        write_declarator(self, value, name);
         const char *joint = definition->definition.kind == DEFINED_BY_VALUE ? " = " : " ";
         add_for(self, joint, definition->definition.source,
                 (Span){definition->definition.text.start, definition->definition.text.start + 1}, MARK_NONE);
         restatement_write(self, definition);
         add_plain(self, ";\n");
     } else {
-        write_declarator(self, value, name, false);
+        write_declarator(self, value, name);
         add_plain(self, ";\n");
     }
     self->is_impossible |= is_object && !is_computed;

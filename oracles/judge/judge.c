@@ -27,7 +27,9 @@ enum { FEWEST_RUNS = 2, CERTAIN_RUNS = 10, RATE_RUNS = 40, MOST_REPEATS = 200 };
 static const double certain_seconds = 5, rate_seconds = 120, miss_chance = 0.01;
 
 /* A candidate may run this much longer than the original did, and a reproducer must also build. */
-static const double slack_factor = 10, slack_seconds = 20, reproducer_seconds = 3600;
+static const double slack_factor = 10, reproducer_seconds = 3600;
+/* A real GPU may be slow to start while others use it. Each endless loop that a cut makes costs this much. */
+static const double real_slack_seconds = 20, model_slack_seconds = 5;
 
 struct Judge {
     JudgeContext context;
@@ -321,7 +323,7 @@ static bool remember(Judge *judge, Error *error) {
     update_environment(judge);
     kept->time_limit = goal->time_limit > 0
                            ? goal->time_limit
-                           : slack_seconds + slack_factor * evidence_outcome(evidence)->seconds;
+                           : (judge->context.machine->gpu.kind == GPU_REAL ? real_slack_seconds : model_slack_seconds) + slack_factor * evidence_outcome(evidence)->seconds;
     bool adopted = !kept->oracle->adopt || kept->oracle->adopt(evidence, last->chosen, kept, error);
     if (adopted) {
         invariants_learn(evidence, last->chosen, kept);

@@ -225,12 +225,28 @@ static const TracedValue *nameless_source(const TracedValue *value) {
                : NULL;
 }
 
+/* Memory that the failing call is given must stay as large as it was, though its size is not the bug. */
+static bool allocates(const Evaluation *evaluation) {
+    return evaluation->definition.kind == DEFINED_BY_CUDA_CALL;
+}
+
+static bool sizes_memory(const Cause *cause, const TracedValue *value) {
+    array_each (evaluation, &cause->evaluations) {
+        array_each (read, &(*evaluation)->values) {
+            if (*read == value && (allocates(*evaluation) || ((*evaluation)->definition.site && (*evaluation)->definition.site->type->kind == TYPE_POINTER))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /* A number that is no part of the bug needs no name. NULL for any other value. */
 static const char *bystander_literal(Restatement *self, const TracedValue *value) {
     const char *literal = value->is_bystander && value->is_beyond && !code_is_written(value->term)
                               ? value_literal(value, self->arena)
                               : NULL;
-    if (!literal || value->term->type->kind == TYPE_ENUM || value->term->constant) {
+    if (!literal || value->term->type->kind == TYPE_ENUM || value->term->constant || sizes_memory(self->cause, value)) {
         return literal;
     }
     self->has_neutral_choice |= !string_equal(literal, "1");
@@ -301,7 +317,7 @@ void restatement_write(Restatement *restatement, const Evaluation *evaluation) {
         const char *text = spell_substitution(restatement, part);
         restatement->is_impossible |= !text;
         add_for(restatement, text ? text : "", source, (Span){part->span.start, part->span.start + 1},
-                evaluation->is_bystander ? MARK_NONE
+                evaluation->is_bystander && !allocates(evaluation) ? MARK_NONE
                 : part->value            ? MARK_LINK
                                          : MARK_CAUSE);
         rest.start = part->span.end;

@@ -321,9 +321,11 @@ static bool remember(Judge *judge, Error *error) {
     *kept = reference_new(evidence, &last->failures, last->chosen);
     kept->environment = strings_copy(&last->environment);
     update_environment(judge);
-    kept->time_limit = goal->time_limit > 0
-                           ? goal->time_limit
-                           : (judge->context.machine->gpu.kind == GPU_REAL ? real_slack_seconds : model_slack_seconds) + slack_factor * evidence_outcome(evidence)->seconds;
+    kept->time_limit =
+        goal->time_limit > 0
+            ? goal->time_limit
+            : (judge->context.machine->gpu.kind == GPU_REAL ? real_slack_seconds : model_slack_seconds) +
+                  slack_factor * evidence_outcome(evidence)->seconds;
     bool adopted = !kept->oracle->adopt || kept->oracle->adopt(evidence, last->chosen, kept, error);
     if (adopted) {
         invariants_learn(evidence, last->chosen, kept);

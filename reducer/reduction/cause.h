@@ -9,7 +9,7 @@ typedef struct KeptCause {
     const Program *program; /* the Subject's, with its marks */
     json_t *recorded;       /* as in analysis/cause/recording.h; may be NULL */
     Strings constants;      /* the names of the values at which the tracing ended */
-    Guard guard; /* the failure's, or none where the marks do its job */
+    Guard guard;            /* the failure's, or none where the marks do its job */
 } KeptCause;
 
 /* The values are kept in the `state` folder, so that a resumed reduction needs no second run. */

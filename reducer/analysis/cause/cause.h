@@ -57,7 +57,7 @@ typedef struct Cause {
     Array(TracedValue *) values;
     bool has_history; /* its statements in a row would not show it: it lies in what ran when, or on the device
                        */
-    bool is_unexplained; /* a check rejects data of which nothing tells who wrote it */
+    bool is_unexplained; /* a check rejects a result whose making could not be traced */
     Recording recording;
     Arena arena;
 } Cause;

@@ -64,7 +64,8 @@ static bool may_be_unseen(const Recording *recording, const Definition *definiti
 }
 
 /* The last one before the term in its own function, or else the only one. */
-static const Definition *by_text(const Recording *recording, const TermDefinitions *definitions, TermRead read) {
+static const Definition *by_text(const Recording *recording, const TermDefinitions *definitions,
+                                 TermRead read) {
     const Definition *before = NULL, *any = NULL;
     size_t count = 0;
     array_each (definition, definitions) {

@@ -18,4 +18,5 @@ typedef struct ChosenDefinition {
 } ChosenDefinition;
 
 /* The result points into the list. */
-ChosenDefinition choose_definition(const Recording *recording, const TermDefinitions *definitions, TermRead read);
+ChosenDefinition choose_definition(const Recording *recording, const TermDefinitions *definitions,
+                                   TermRead read);

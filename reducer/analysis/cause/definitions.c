@@ -54,15 +54,19 @@ static void add_member_initializer(const DefinitionSearch *search, const Use *us
     }
 }
 
-/* In a template, a list has no type yet, and that of the variable or field which it initialises has a name. */
+/* In a template, a list has no type yet, and that of the variable or field which it initialises has a name.
+ */
 static bool makes(const DeclGraph *graph, const Code *list, const Decl *class) {
     if (list->type->kind == TYPE_CLASS) {
         return graph_declared(graph, list->type->declared) == class;
     }
     size_t before = lexical_index(list->source, list->span.start) - 1;
     Uses uses = graph_uses_in(graph, list->source, lexical_span(list->source, before, before + 1));
-    const Decl *made = uses.count ? uses.items[0]->target : list->role == ROLE_INITIALIZER ? list->owner : NULL;
-    return made && (made == class || (decl_is_variable(made) && lexical_has(made->source, made->type_span, class->name)));
+    const Decl *made = uses.count                       ? uses.items[0]->target
+                       : list->role == ROLE_INITIALIZER ? list->owner
+                                                        : NULL;
+    return made && (made == class ||
+                    (decl_is_variable(made) && lexical_has(made->source, made->type_span, class->name)));
 }
 
 /* `Size size{640, 480}` and `{.width = 640}`. */

@@ -39,7 +39,8 @@ static bool can_be_watched(const Code *code) {
         return code->kind != CODE_MACRO && decl_function(code->owner);
     }
     bool is_null = code->kind == CODE_MACRO && !code->children.count;
-    return !is_null && !code_is_written(code) && (code->type->kind == TYPE_DEPENDENT || type_is_scalar(code->type));
+    return !is_null && !code_is_written(code) &&
+           (code->type->kind == TYPE_DEPENDENT || type_is_scalar(code->type));
 }
 
 static void watch(SiteSearch *search, const Code *code, bool wants_stack) {
@@ -68,15 +69,15 @@ static void expand_definition(SiteSearch *search, const Definition *definition, 
     bool is_far =
         definition->function != decl_function(open.term->owner) || definition->variable->kind <= DECL_FIELD;
     watch(search, definition->site, is_far && !decl_is_function(definition->variable));
-    for (const Code *around = definition->is_initial ? NULL : definition->site; around; around = around->parent) {
-        const Code *test = around->kind == CODE_IF || around->kind == CODE_LOOP ? roots_condition_of(around) : NULL;
-        if (test && open.is_checked) {
-            Codes tested = {0};
-            terms_add(search->graph, test->source, test->span, false, &tested);
-            reach(search, &tested, open.steps, true);
-            array_free(&tested);
-        }
+    Codes tests = roots_tests_around(search->graph,
+                                     open.is_checked && !definition->is_initial ? definition->site : NULL);
+    array_each (test, &tests) {
+        Codes tested = {0};
+        terms_add(search->graph, (*test)->source, (*test)->span, false, &tested);
+        reach(search, &tested, open.steps, true);
+        array_free(&tested);
     }
+    array_free(&tests);
     Codes terms = {0};
     terms_add(search->graph, definition->source, definition->text, false, &terms);
     if (definition->kind == DEFINED_BY_CUDA_CALL) {

@@ -72,7 +72,28 @@ static void add_settings(CauseRoots *roots, const DeclGraph *graph, const Failur
     }
 }
 
-const Code *roots_condition_of(const Code *branching) {
+/* A call that is given nothing but handles can only fail by their state: by what other calls have done to
+ * them, or do too late. */
+static void add_other_uses(CauseRoots *roots, const Code *failing) {
+    enum { MOST_USES = 8 };
+    bool has_number = false;
+    array_each (argument, &failing->arguments) {
+        has_number |= (*argument)->type->kind != TYPE_POINTER && !(*argument)->constant;
+    }
+    array_each (argument, &failing->arguments) {
+        const Decl *handle = string_starts((*argument)->type->canonical, "CU") ? (*argument)->target : NULL;
+        for (size_t i = 0; !has_number && handle && handle->uses.count <= MOST_USES && i < handle->uses.count;
+             i++) {
+            const Code *given = handle->uses.items[i]->code, *call = given ? given->parent : NULL;
+            if (call != failing && code_is_cuda_call(call) && call->name &&
+                !pattern_search("Destroy|Synchronize|Query", call->name, NULL)) {
+                add(roots, ROOT_SETTING, call, &(CallPath){0}, 0);
+            }
+        }
+    }
+}
+
+static const Code *condition_of(const Code *branching) {
     const Code *condition = NULL;
     array_each (child, &branching->children) {
         condition = (*child)->role == ROLE_HEADER && code_is_expression(*child) &&
@@ -81,6 +102,29 @@ const Code *roots_condition_of(const Code *branching) {
                         : condition;
     }
     return condition;
+}
+
+static void add_jumps(const DeclGraph *graph, const Code *loop, Codes *tests) {
+    Codes codes = graph_codes_in(graph, loop->source, loop->span);
+    array_each (code, &codes) {
+        if ((*code)->kind == CODE_IF && condition_of(*code) &&
+            lexical_has(loop->source, (*code)->span, "break continue")) {
+            array_push(tests, condition_of(*code));
+        }
+    }
+}
+
+Codes roots_tests_around(const DeclGraph *graph, const Code *code) {
+    Codes tests = {0};
+    for (; code; code = code->parent) {
+        if ((code->kind == CODE_IF || code->kind == CODE_LOOP) && condition_of(code)) {
+            array_push(&tests, condition_of(code));
+        }
+        if (code->kind == CODE_LOOP) {
+            add_jumps(graph, code, &tests);
+        }
+    }
+    return tests;
 }
 
 static bool leaves(const Code *code) {
@@ -100,8 +144,8 @@ static bool add_condition(CauseRoots *roots, const Code *code, const CallPath *p
             test = earlier->kind == CODE_IF && leaves(earlier) ? earlier : test;
             is_negated = true;
         }
-        if (test && roots_condition_of(test)) {
-            add(roots, ROOT_CONDITION, roots_condition_of(test), path, depth)->is_negated = is_negated;
+        if (test && condition_of(test)) {
+            add(roots, ROOT_CONDITION, condition_of(test), path, depth)->is_negated = is_negated;
             return true;
         }
     }
@@ -168,15 +212,6 @@ static void add_check(CauseRoots *roots, const DeclGraph *graph, const Failure *
     array_free(&report);
 }
 
-/* A write that is missing shows in the bounds of the loops around those that were made. */
-static void add_loops(CauseRoots *roots, const Code *code, const CallPath *path) {
-    for (; code; code = code->parent) {
-        if (code->kind == CODE_LOOP && roots_condition_of(code)) {
-            add(roots, ROOT_HISTORY, roots_condition_of(code), path, 1);
-        }
-    }
-}
-
 static void add_precursor(CauseRoots *roots, const DeclGraph *graph, const Precursor *precursor) {
     CallPath path = path_of(graph, &precursor->stack, precursor->call, NULL);
     const Code *code = path.count ? path.items[0].code : NULL;
@@ -188,9 +223,12 @@ static void add_precursor(CauseRoots *roots, const DeclGraph *graph, const Precu
                           term_is_output(code->arguments.items[0]));
         add(roots, allocates ? ROOT_ALLOCATION : ROOT_HISTORY, code, &path, 1);
     }
-    if (precursor->kind == PRECURSOR_WRITE) {
-        add_loops(roots, code, &path);
+    /* A write that is missing shows in the tests around those that were made. */
+    Codes tests = precursor->kind == PRECURSOR_WRITE ? roots_tests_around(graph, code) : (Codes){0};
+    array_each (test, &tests) {
+        add(roots, ROOT_HISTORY, *test, &path, 1);
     }
+    array_free(&tests);
     array_free(&path);
 }
 
@@ -210,6 +248,7 @@ CauseRoots roots_find(const DeclGraph *graph, const Failure *failure) {
         add_configuration(&roots, code, failure->operands, &path);
     } else if (code && failure->operands) {
         add(&roots, ROOT_FAILING, code, &path, 1);
+        add_other_uses(&roots, code);
     }
     if (roots.count && (failure->operands & OPERAND_SHARED) && failure->kernel) {
         add_settings(&roots, graph, failure);

@@ -9,7 +9,7 @@ typedef enum RootRole {
     ROOT_CONFIGURATION, /* a bad grid, block, shared size or stream of the failing launch */
     ROOT_CONDITION,     /* under which the failing statement runs */
     ROOT_ALLOCATION,    /* of a bad pointer */
-    ROOT_SETTING,       /* a call that changes the broken limit, whenever it runs */
+    ROOT_SETTING,       /* a call that changes the broken limit or the bad handle, whenever it runs */
     ROOT_HISTORY,       /* a release, an unchecked call or a write: it matters that it ran, and when */
 } RootRole;
 
@@ -33,7 +33,8 @@ void roots_add_files(const Program *program, const Failure *failure, Sources *fi
 CauseRoots roots_find(const DeclGraph *graph, const Failure *failure);
 void roots_free(CauseRoots *roots);
 
-/* What an `if` or a loop tests; may be NULL. */
-const Code *roots_condition_of(const Code *branching);
+/* The conditions that decide whether and how often the code runs: of the branches and loops around it, and of
+ * the jumps out of those loops. The caller frees the array. */
+Codes roots_tests_around(const DeclGraph *graph, const Code *code);
 /* The calls that led to the innermost frame of the project. The caller frees the array. */
 Codes roots_callers(const DeclGraph *graph, const Frames *stack);

@@ -95,8 +95,9 @@ bool code_is_written(const Code *code) {
         return false;
     }
     return around->kind == CODE_ASSIGNMENT ? around->children.items[0] == code
-           : around->children.count == 1   ? code_addressed(around) || lexical_has(around->source, around->span, "++ --")
-                                           : code->role == ROLE_ARGUMENT && around->name;
+           : around->children.count == 1
+               ? code_addressed(around) || lexical_has(around->source, around->span, "++ --")
+               : code->role == ROLE_ARGUMENT && around->name;
 }
 
 bool code_runs_on_device(const Code *code) {
@@ -181,7 +182,8 @@ static bool is_term(const DeclGraph *graph, const Code *code, bool crashed) {
     case CODE_CALL:
         return is_call_a_term(graph, code, crashed);
     default:
-        return !crashed && code_container(code) && !is_part_of_plain_struct(code_container(code)) && !(code->parent && code_addressed(code->parent) == code);
+        return !crashed && code_container(code) && !is_part_of_plain_struct(code_container(code)) &&
+               !(code->parent && code_addressed(code->parent) == code);
     }
 }
 

@@ -19,7 +19,8 @@ Span code_name_span(const Code *code);
 bool code_is_cuda_call(const Code *code);
 /* Whether it says which kernel's limit is set. That may be a variable, and is no value to trace. */
 bool code_is_kernel_argument(const Code *code);
-/* Whether it is assigned to, stepped, or has its address taken. In a template, `is_place` says so of any name. */
+/* Whether it is assigned to, stepped, or has its address taken. In a template, `is_place` says so of any
+ * name. */
 bool code_is_written(const Code *code);
 bool code_runs_on_device(const Code *code);
 

@@ -52,7 +52,8 @@ static void add_headers(TextNeeds *needs, const Source *source, Span span) {
         if (use->source == source && use->provider && span_overlaps(span, use->span)) {
             /* Nearly any header brings these along. */
             if (!pattern_search("^(std|size_t)$", use->name, NULL)) {
-                strings_add_new(&needs->headers, pattern_search("int\\d+_t$", use->name, NULL) ? "cstdint" : use->provider);
+                strings_add_new(&needs->headers,
+                                pattern_search("int\\d+_t$", use->name, NULL) ? "cstdint" : use->provider);
             }
             /* A library's text may be of any size, and a type of it stands for a number. */
             needs->is_unmet |= program_source(needs->graph->program, use->file) != NULL;

@@ -69,7 +69,8 @@ static void propose(const PassInput *input, Proposals *out) {
         const Evaluation *evaluation = *slot;
         for (size_t i = 0; !evaluation->is_bystander && i < evaluation->values.count; i++) {
             /* Where the bug lies in what ran before, each turn of a loop must stay what it was. */
-            bool must_vary = cause.has_history && recording_varies(&cause.recording, evaluation->terms.items[i]);
+            bool must_vary =
+                cause.has_history && recording_varies(&cause.recording, evaluation->terms.items[i]);
             if (evaluation->values.items[i]->is_beyond && !must_vary) {
                 propose_value(evaluation, evaluation->terms.items[i], evaluation->values.items[i], out);
             }

@@ -140,8 +140,8 @@ static Mark mark_of(bool is_bystander) {
     return is_bystander ? MARK_NONE : MARK_CAUSE;
 }
 
-/* It has the origin of the variable's own, where a fix would change it. Only what the compiler knew is `const`:
- * it would fold an overflow of the others away. */
+/* It has the origin of the variable's own, where a fix would change it. Only what the compiler knew is
+ * `const`: it would fold an overflow of the others away. */
 static void write_declarator(Restatement *self, const TracedValue *value, const char *name) {
     const char *type = value_type(value, self->arena);
     const Decl *variable = value->variable;
@@ -152,7 +152,8 @@ static void write_declarator(Restatement *self, const TracedValue *value, const 
     needs_add_type(&self->needs, code_container(value->term) ? NULL : value_place(value)->type, type,
                    variable);
     Declarator declarator = declarator_of(type, self->arena);
-    bool is_constant = value->term->constant && !value->updates.count && value->variable && value->variable->type->is_const;
+    bool is_constant =
+        value->term->constant && !value->updates.count && value->variable && value->variable->type->is_const;
     bool is_static =
         *declarator.after && variable && (variable->kind != DECL_LOCAL || decl_is(variable, DECL_IS_STATIC));
     const char *text = arena_format(self->arena, "%s%s%s%s",
@@ -233,7 +234,9 @@ static bool allocates(const Evaluation *evaluation) {
 static bool sizes_memory(const Cause *cause, const TracedValue *value) {
     array_each (evaluation, &cause->evaluations) {
         array_each (read, &(*evaluation)->values) {
-            if (*read == value && (allocates(*evaluation) || ((*evaluation)->definition.site && (*evaluation)->definition.site->type->kind == TYPE_POINTER))) {
+            if (*read == value &&
+                (allocates(*evaluation) || ((*evaluation)->definition.site &&
+                                            (*evaluation)->definition.site->type->kind == TYPE_POINTER))) {
                 return true;
             }
         }
@@ -246,7 +249,8 @@ static const char *bystander_literal(Restatement *self, const TracedValue *value
     const char *literal = value->is_bystander && value->is_beyond && !code_is_written(value->term)
                               ? value_literal(value, self->arena)
                               : NULL;
-    if (!literal || value->term->type->kind == TYPE_ENUM || value->term->constant || sizes_memory(self->cause, value)) {
+    if (!literal || value->term->type->kind == TYPE_ENUM || value->term->constant ||
+        sizes_memory(self->cause, value)) {
         return literal;
     }
     self->has_neutral_choice |= !string_equal(literal, "1");
@@ -318,8 +322,8 @@ void restatement_write(Restatement *restatement, const Evaluation *evaluation) {
         restatement->is_impossible |= !text;
         add_for(restatement, text ? text : "", source, (Span){part->span.start, part->span.start + 1},
                 evaluation->is_bystander && !allocates(evaluation) ? MARK_NONE
-                : part->value            ? MARK_LINK
-                                         : MARK_CAUSE);
+                : part->value                                      ? MARK_LINK
+                                                                   : MARK_CAUSE);
         rest.start = part->span.end;
     }
     array_push(&restatement->body, {.source = source, .span = rest});

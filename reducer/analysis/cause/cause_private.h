@@ -1,0 +1,57 @@
+/* What the files that trace a cause share. They call each other, as terms lead to terms. */
+#pragma once
+
+#include "analysis/cause/cause.h"
+#include "analysis/cause/choice.h"
+
+/* Copies cost no step of arithmetic, so these bound a chain of them, and the whole. */
+enum { MOST_HOPS = 16, MOST_EVALUATIONS = 64, MOST_UPDATES = 16 };
+
+/* How a term is asked for. */
+typedef struct Demand {
+    uint64_t time;
+    const Activation *activation;
+    unsigned steps, hops;
+    bool is_bystander;
+    bool is_checked;     /* for a condition, which may be the judge of the program's results */
+    bool compares;       /* that condition tests for equality, so both of its sides are results */
+    bool crashed;        /* as for terms_add */
+    TracedValue *target; /* what the statement updates, so that its terms do not lead back to it */
+    const Code *later;   /* the update whose earlier value is asked for */
+} Demand;
+
+/* trace_values.c */
+
+const Activation *tracing_activation_of(Cause *cause, const Codes *callers);
+const Activation *tracing_activation_at(Cause *cause, const Sample *sample);
+TracedValue *tracing_add_value(Cause *cause, const Code *term, Demand demand);
+Evaluation *tracing_begin(Cause *cause, const Definition *definition, Demand demand);
+void trace_terms(Cause *cause, Evaluation *evaluation, Demand demand);
+Evaluation *tracing_evaluate(Cause *cause, const Definition *definition, Demand demand);
+/* What the terms of the definition are asked with. */
+Demand tracing_demand_within(Cause *cause, ChosenDefinition chosen, const Code *term, Demand demand);
+/* `argc > 1 ? atoi(argv[1]) : 8` is an option, whatever arithmetic it has on the count of arguments. */
+bool tracing_reads_options(const Cause *cause, const Definition *definition);
+/* The same text again is an earlier turn of a loop or a recursion. */
+bool tracing_is_open(const Cause *cause, const Definition *definition);
+/* NULL if the tracing ends here. */
+TracedValue *tracing_follow(Cause *cause, ChosenDefinition chosen, const Code *term, Demand demand);
+TracedValue *trace_term(Cause *cause, const Code *term, Demand demand);
+
+/* trace_results.c */
+
+/* Whether it sums up over a loop that was over when the term was read. */
+bool tracing_is_total(const Definition *definition, const Code *term);
+/* A total that a check rejects may be wrong by any turn of its loop, and by one that was not made. So the
+ * loop stays, with the tests on the way to the update. */
+TracedValue *trace_total(Cause *cause, ChosenDefinition chosen, const Code *term, Demand demand);
+/* A check would only be restated if a number stood for the result that it rejects. NULL if the term is no
+ * such result. */
+TracedValue *trace_result(Cause *cause, const Definition *definition, const Code *term, Demand demand);
+
+/* trace_objects.c */
+
+/* A pointer that has become null was once good: the bug is in how it was made, released and cleared. */
+void trace_loss(Cause *cause, const TermDefinitions *definitions, const Code *term, Demand demand);
+TracedValue *trace_object(Cause *cause, const Code *term, const TermDefinitions *definitions, TermRead read,
+                          Demand demand);

@@ -1,0 +1,120 @@
+/* Traces what has a history rather than one definition: objects, and pointers that were lost. */
+#include "analysis/cause/cause_private.h"
+#include "analysis/cause/terms.h"
+
+static void add_history(Cause *cause, const Definition *definition, const Sample *sample, Demand demand) {
+    demand.time = sample ? sample->time : demand.time;
+    demand.activation = sample ? tracing_activation_at(cause, sample) : demand.activation;
+    tracing_begin(cause, definition, demand)->is_history = true;
+    cause->has_history = true;
+}
+
+void trace_loss(Cause *cause, const TermDefinitions *definitions, const Code *term, Demand demand) {
+    bool was_set = false;
+    array_each (definition, definitions) {
+        const Sample *sample = recording_until(&cause->recording, definition->site, demand.time);
+        was_set |= sample && sample->value && !same_number(sample->value, "0") &&
+                   definition->kind != DEFINED_OTHERWISE;
+    }
+    Codes releases = was_set ? definitions_releases(definitions_subject(cause->graph, term)) : (Codes){0};
+    for (size_t i = 0; was_set && i < definitions->count; i++) {
+        Definition definition = definitions->items[i];
+        const Sample *sample = recording_until(&cause->recording, definition.site, demand.time);
+        if (sample && definition.kind == DEFINED_BY_VALUE && !definition.is_initial) {
+            definition.text = code_expression_span(definition.site);
+        }
+        if (sample) {
+            add_history(cause, &definition, sample, demand);
+        }
+    }
+    array_each (release, &releases) {
+        const Sample *sample = recording_until(&cause->recording, *release, demand.time);
+        if (sample) {
+            add_history(cause,
+                        &(Definition){.kind = DEFINED_OTHERWISE,
+                                      .source = (*release)->source,
+                                      .text = (*release)->span},
+                        sample, demand);
+        }
+    }
+    array_free(&releases);
+}
+
+static bool is_in_loop(const Code *code, const Decl *variable) {
+    for (; code; code = code->parent) {
+        if (code->kind == CODE_LOOP && !span_contains(code->span, variable->whole)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Where a call names the number that it refuses, the other fields of its descriptors are beside the point. */
+static bool sets_other_field(const Cause *cause, const Code *object, const Sample *write) {
+    bool is_other = cause->failure->bad_numbers.count && object->parent && code_addressed(object->parent);
+    array_each (number, &cause->failure->bad_numbers) {
+        is_other &= !write || !same_number(write->value, *number);
+    }
+    return is_other;
+}
+
+/* An object is set in parts, so every write that ran before the term counts. */
+static void trace_parts(Cause *cause, TracedValue *object, const TermDefinitions *definitions,
+                        const Code *term, Demand demand) {
+    array_each (write, definitions) {
+        const Sample *sample = recording_until(&cause->recording, write->site, demand.time);
+        bool is_near = write->function == decl_function(term->owner);
+        bool ran = recording_watches(&cause->recording, write->site) ? sample != NULL : is_near;
+        bool is_nested = write->site && write->site->parent && write->site->parent->kind == CODE_ASSIGNMENT;
+        if (write->is_initial || !ran || is_nested || (is_near && write->text.end > term->span.start) ||
+            object->updates.count >= MOST_UPDATES) {
+            continue;
+        }
+        Definition whole = *write;
+        whole.text = write->kind == DEFINED_BY_VALUE ? code_expression_span(write->site) : write->text;
+        if (write->kind == DEFINED_OTHERWISE || !is_near || is_in_loop(write->site, write->variable)) {
+            if (!demand.is_bystander) {
+                add_history(cause, &whole, is_near ? NULL : sample, demand);
+            }
+            continue;
+        }
+        Demand within = demand;
+        within.time = sample ? sample->time : demand.time;
+        within.hops++;
+        within.target = object;
+        within.is_bystander |= sets_other_field(cause, term, sample);
+        within.steps = within.is_bystander ? 0 : within.steps;
+        Evaluation *update = tracing_evaluate(cause, &whole, within);
+        array_push(&object->updates, update);
+    }
+}
+
+TracedValue *trace_object(Cause *cause, const Code *term, const TermDefinitions *definitions, TermRead read,
+                          Demand demand) {
+    const Decl *variable = definitions_subject(cause->graph, term);
+    array_each (known, &cause->values) {
+        if (variable && (*known)->variable == variable &&
+            (variable->kind != DECL_FIELD || (*known)->term == term)) {
+            return *known;
+        }
+    }
+    TermDefinitions initial = {0};
+    array_each (definition, definitions) {
+        if (definition->is_initial && term->type->kind != TYPE_ARRAY) {
+            array_push(&initial, *definition);
+        }
+    }
+    demand.later = term; /* so that it gets a value of its own */
+    TracedValue *object =
+        tracing_follow(cause, choose_definition(&cause->recording, &initial, read), term, demand);
+    if (!object) {
+        object = tracing_add_value(cause, term, demand);
+        object->is_beyond = initial.count || !variable || variable->kind == DECL_PARAMETER;
+    }
+    demand.later = NULL;
+    if (term->type->kind != TYPE_ARRAY && demand.hops < MOST_HOPS) {
+        trace_parts(cause, object, definitions, term, demand);
+    }
+    array_free(&initial);
+    return object;
+}

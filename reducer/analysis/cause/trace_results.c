@@ -1,0 +1,69 @@
+/* Traces what a check rejects. */
+#include "analysis/cause/cause_private.h"
+#include "analysis/cause/terms.h"
+#include "program/lexical.h"
+
+bool tracing_is_total(const Definition *definition, const Code *term) {
+    bool accumulates =
+        definition && definition->site &&
+        (definition->kind == DEFINED_BY_UPDATE ||
+         (definition->kind == DEFINED_OTHERWISE && definition->site->kind == CODE_OTHER_EXPRESSION) ||
+         (definition->kind == DEFINED_BY_VALUE && !definition->is_initial &&
+          definition->site->kind == CODE_ASSIGNMENT && !code_container(term)));
+    for (const Code *around = accumulates ? definition->site : NULL; around; around = around->parent) {
+        if (around->kind == CODE_LOOP &&
+            !(around->source == term->source && span_contains(around->span, term->span))) {
+            return definition->kind != DEFINED_BY_VALUE || definition->site->children.items[1]->constant ||
+                   lexical_has(definition->source, definition->text, definition->variable->name);
+        }
+    }
+    return false;
+}
+
+TracedValue *trace_total(Cause *cause, ChosenDefinition chosen, const Code *term, Demand demand) {
+    TracedValue *value = tracing_add_value(cause, term, demand);
+    cause->has_history = true;
+    demand = tracing_demand_within(cause, chosen, term, demand);
+    demand.target = value;
+    Codes parts = roots_tests_around(cause->graph, chosen.definition->site);
+    array_insert(&parts, 0, chosen.definition->site);
+    array_each (code, &parts) {
+        Definition part = {.kind = DEFINED_BY_UPDATE,
+                           .source = (*code)->source,
+                           .text = code_expression_span(*code),
+                           .site = *code};
+        if (!tracing_is_open(cause, &part) && cause->evaluations.count < MOST_EVALUATIONS) {
+            tracing_evaluate(cause, &part, demand);
+        }
+    }
+    array_free(&parts);
+    return value;
+}
+
+/* The object of a method of the system, such as `list.size()`; else NULL. */
+static const Code *asked_object(const Cause *cause, const Code *term) {
+    const Code *callee = term->kind == CODE_CALL && term->children.count ? term->children.items[0] : NULL;
+    return callee && callee->kind == CODE_MEMBER && callee->children.count &&
+                   !code_meaning(cause->graph, term)
+               ? code_bare(callee->children.items[0])
+               : NULL;
+}
+
+TracedValue *trace_result(Cause *cause, const Definition *definition, const Code *term, Demand demand) {
+    const Code *object = demand.compares ? asked_object(cause, term) : NULL;
+    bool is_computed = cause->failure->guard == GUARD_KERNEL && definition &&
+                       definition->kind != DEFINED_OTHERWISE && !tracing_reads_options(cause, definition);
+    if (!object && !is_computed && !code_container(term)) {
+        return NULL;
+    }
+    bool was_downloaded = false;
+    array_each (precursor, &cause->failure->precursors) {
+        was_downloaded |= precursor->kind == PRECURSOR_WRITE;
+    }
+    cause->has_history = true;
+    cause->is_unexplained |= is_computed || !was_downloaded;
+    if (object && type_is_object(object->type) && ++demand.hops < MOST_HOPS) {
+        trace_term(cause, object, demand);
+    }
+    return tracing_add_value(cause, term, demand);
+}

@@ -1,0 +1,51 @@
+#!/bin/bash
+# The expressions behind a bad value are written out under their own names, and what lies beyond them is a number.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../../lib.sh"
+
+# The condition of a throw overflows; the number comes from the command line, through a template's constructor.
+mkdir overflow
+cat >overflow/a.cpp <<'END'
+#include <cstdlib>
+#include <stdexcept>
+struct Options { int elements = 1; unsigned long memory = 1ul << 36; };
+template <class T> struct Arrays {
+    Arrays(const int count, const Options &options) {
+        if (options.memory < 3 * count * sizeof(T)) throw std::runtime_error("no room");
+    }
+};
+int main(int argc, char **argv) {
+    Options options;
+    for (int i = 1; i < argc; i++) options.elements = atoi(argv[i]);
+    Arrays<double> arrays(options.elements, options);
+}
+END
+expect 0 "$CURED" --gpu="$GPU" -j1 --build='g++ a.cpp -o app' --run='./app 1073741824' -o thrown overflow
+has thrown/repro 'memory < 3 \* count \* sizeof\(double\)'
+has thrown/repro 'int (elements|count) = 1073741824;'
+lacks thrown/repro 'atoi|struct|argv'
+has thrown/report.md 'The cause is kept'
+
+# A size that comes through 300 functions keeps its last three steps, and costs no more candidates for the rest.
+mkdir chain
+{
+    echo '#include <cstdio>'
+    echo 'int f0(int x) { return x + 1; }'
+    for n in $(seq 299); do echo "int f$n(int x) { int y = f$((n - 1))(x); return y + 1; }"; done
+    cat <<'END'
+int main() {
+    static char host[65536];
+    void *device;
+    cudaMalloc(&device, 299);
+    cudaError_t error = cudaMemcpy(device, host, f299(0), cudaMemcpyHostToDevice);
+    puts(cudaGetErrorString(error));
+    return error != cudaSuccess;
+}
+END
+} >chain/a.cu
+expect 0 "$CURED" --gpu="$GPU" -j1 -o copied chain
+equal "$(field copied/result.json status)" minimal
+has copied/repro '= 297;'
+has copied/repro 'cudaMalloc\(&device, 299\)'
+equal "$(cat copied/repro/*.cu | grep -o '+ 1' | wc -l)" 3
+at_most "$(field copied/result.json candidates.built)" 25

@@ -1,0 +1,146 @@
+/* Without recorded values, the text alone decides what the cause is. That is how device code is traced. */
+#include "analysis/cause/marks.h"
+#include "analysis/guard/policy.h"
+#include "base/file.h"
+#include "program/store.h"
+#include "support/rewriting.h"
+
+static const Program *marked(void **state, const char *text, const Failure *failure) {
+    const Program *program = testing_program("a.cu", text, NULL);
+    Analysis *analysis = rewriting_analyse(state, program);
+    Cause cause = cause_trace(analysis, failure, NULL);
+    assert_true(cause.roots.count > 0);
+    const Program *result = marks_apply(&cause);
+    cause_free(&cause);
+    analysis_delete(analysis);
+    program_release(program);
+    return result;
+}
+
+static Span span_of(const Source *source, const char *text) {
+    const char *found = strstr(source->text, text);
+    assert_non_null(found);
+    return (Span){(uint32_t)(found - source->text), (uint32_t)(found - source->text + strlen(text))};
+}
+
+static Mark mark_of(const Program *program, const char *text) {
+    const Source *source = program->sources.items[0];
+    return source_mark_at(source, span_of(source, text).start);
+}
+
+static const char heap[] = "#include <cassert>\n"
+                           "constexpr int side = 64;\n"
+                           "__global__ void trace(int **rows, int layers) {\n"
+                           "    int unrelated = 7;\n"
+                           "    int *hits = (int *)malloc(side * layers);\n"
+                           "    assert(hits != nullptr);\n"
+                           "    rows[unrelated] = hits;\n"
+                           "}\n"
+                           "int main() {\n"
+                           "    int blocks = 192;\n"
+                           "    trace<<<blocks, 1>>>(nullptr, 16);\n"
+                           "}\n";
+
+static Frame launch[] = {{"main", "a.cu", 11, NULL}};
+static const Failure failed_assertion = {.error = "cudaErrorAssert",
+                                         .kernel = "trace",
+                                         .phase = PHASE_KERNEL,
+                                         .operands = OPERANDS_OF_STATEMENT,
+                                         .fault = {"trace", "a.cu", 6, NULL},
+                                         .stack = {launch, COUNT_OF(launch), 0}};
+
+static void a_fault_is_traced_out_of_its_kernel(void **state) {
+    const Program *program = marked(state, heap, &failed_assertion);
+    assert_int_equal(mark_of(program, "malloc"), MARK_CAUSE);
+    assert_int_equal(mark_of(program, "64"), MARK_CAUSE);
+    assert_int_equal(mark_of(program, "16"), MARK_CAUSE);
+    assert_int_equal(mark_of(program, "hits !="), MARK_LINK);
+    assert_int_equal(mark_of(program, "7"), MARK_NONE);
+    assert_int_equal(mark_of(program, "192"), MARK_NONE);
+    program_release(program);
+}
+
+static bool allows(Analysis *analysis, const char *text, const Piece *pieces, size_t count,
+                   Preserves preserves) {
+    const Source *source = analysis_program(analysis)->sources.items[0];
+    Edit edit = {EDIT_REPLACE, source->path, span_of(source, text), .pieces = pieces, .piece_count = count};
+    return policy_allows(analysis, &(Failure){.phase = PHASE_UNKNOWN}, (EditGroup){&edit, 1, preserves});
+}
+
+static void the_cause_may_move_but_is_neither_cut_nor_folded_nor_doubled(void **state) {
+    const Program *program = marked(state, heap, &failed_assertion);
+    const Source *source = program->sources.items[0];
+    Analysis *analysis = rewriting_analyse(state, program);
+    Piece product = {.source = source, .span = span_of(source, "side * layers")},
+          twice[] = {product, product};
+    assert_true(allows(analysis, "rows[unrelated] = hits;", NULL, 0, PRESERVES_NOTHING));
+    assert_true(allows(analysis, "side * layers", &product, 1, PRESERVES_NOTHING));
+    assert_false(allows(analysis, "side * layers", twice, 2, PRESERVES_EFFECTS));
+    assert_false(allows(analysis, "side * layers", &(Piece){.text = "1024"}, 1, PRESERVES_EFFECTS));
+    assert_false(allows(analysis, "hits !", &(Piece){.text = "0 !"}, 1, PRESERVES_NOTHING));
+    assert_false(
+        policy_allows(analysis, &failed_assertion,
+                      (EditGroup){&(Edit){.kind = EDIT_REMOVE_FILE, .path = "a.cu"}, 1, PRESERVES_NOTHING}));
+    analysis_delete(analysis);
+    program_release(program);
+}
+
+static void marks_follow_their_text_through_edits_and_the_store(void **state) {
+    const Program *program = marked(state, heap, &failed_assertion);
+    Edit edit = {EDIT_REPLACE, "a.cu", span_of(program->sources.items[0], "int unrelated = 7;"),
+                 .piece_count = 0};
+    const Program *edited = program_apply(program, &edit, 1);
+    char *store = folder_make_unique("/tmp/cured-test-", NULL);
+    json_t *json = program_store(edited, store, NULL);
+    const Program *loaded = program_load(json, store, NULL);
+    assert_int_equal(mark_of(loaded, "malloc"), MARK_CAUSE);
+    assert_int_equal(mark_of(loaded, "192"), MARK_NONE);
+    json_decref(json);
+    folder_remove(store);
+    free(store);
+    program_release(loaded);
+    program_release(edited);
+    program_release(program);
+}
+
+static void assert_restates(void **state, const char *text, const Failure *failure, const char *expected) {
+    const Program *program = marked(state, text, failure);
+    Analysis *analysis = rewriting_analyse(state, program);
+    const Program *restated = proposing_pick(
+        "restated-cause",
+        (PassInput){.program = program_retain(program), .analysis = analysis, .failure = failure}, 0);
+    assert_non_null(restated);
+    assert_tokens_equal(restated->sources.items[0], expected);
+    program_release(restated);
+    analysis_delete(analysis);
+    program_release(program);
+}
+
+static void a_launch_keeps_the_expressions_behind_its_bad_dimension(void **state) {
+    Frame stack[] = {{"run", "a.cu", 5, NULL}, {"main", "a.cu", 7, NULL}};
+    assert_restates(state,
+                    "#define WARP 32\n"
+                    "__global__ void fill(float *out) { *out = 1; }\n"
+                    "struct Shape { int rows = 9, columns = 40; };\n"
+                    "void run(Shape shape, int warps) {\n"
+                    "    fill<<<shape.rows, warps * WARP>>>(nullptr);\n"
+                    "}\n"
+                    "int main() { Shape shape; run(shape, shape.columns); }\n",
+                    &(Failure){.call = "cudaLaunchKernel",
+                               .kernel = "fill",
+                               .phase = PHASE_HOST,
+                               .operands = OPERAND_BLOCK,
+                               .stack = {stack, COUNT_OF(stack), 0}},
+                    "#define WARP 32\n__global__ void fill() {}\n"
+                    "int main() { int columns = 40; int warps = columns; fill<<<1, warps * WARP>>>(); }");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_fault_is_traced_out_of_its_kernel),
+        cmocka_unit_test(the_cause_may_move_but_is_neither_cut_nor_folded_nor_doubled),
+        cmocka_unit_test(marks_follow_their_text_through_edits_and_the_store),
+        cmocka_unit_test(a_launch_keeps_the_expressions_behind_its_bad_dimension),
+    };
+    return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);
+}

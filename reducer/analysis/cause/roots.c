@@ -93,13 +93,10 @@ static void add_other_uses(CauseRoots *roots, const Code *failing) {
     }
 }
 
-static const Code *condition_of(const Code *branching) {
+static const Code *condition_of(const Code *branch) {
     const Code *condition = NULL;
-    array_each (child, &branching->children) {
-        condition = (*child)->role == ROLE_HEADER && code_is_expression(*child) &&
-                            (branching->kind == CODE_IF || (*child)->type->kind == TYPE_BOOL)
-                        ? *child
-                        : condition;
+    array_each (child, &branch->children) {
+        condition = (*child)->role == ROLE_HEADER && code_is_expression(*child) ? *child : condition;
     }
     return condition;
 }
@@ -117,8 +114,10 @@ static void add_jumps(const DeclGraph *graph, const Code *loop, Codes *tests) {
 Codes roots_tests_around(const DeclGraph *graph, const Code *code) {
     Codes tests = {0};
     for (; code; code = code->parent) {
-        if ((code->kind == CODE_IF || code->kind == CODE_LOOP) && condition_of(code)) {
-            array_push(&tests, condition_of(code));
+        array_each (child, &code->children) {
+            if ((code->kind == CODE_IF || code->kind == CODE_LOOP) && (*child)->role == ROLE_HEADER) {
+                array_push(&tests, *child);
+            }
         }
         if (code->kind == CODE_LOOP) {
             add_jumps(graph, code, &tests);

@@ -33,8 +33,8 @@ void roots_add_files(const Program *program, const Failure *failure, Sources *fi
 CauseRoots roots_find(const DeclGraph *graph, const Failure *failure);
 void roots_free(CauseRoots *roots);
 
-/* The conditions that decide whether and how often the code runs: of the branches and loops around it, and of
- * the jumps out of those loops. The caller frees the array. */
+/* What decides whether and how often the code runs: the heads of the branches and loops around it, and the
+ * tests of the jumps out of those loops. The caller frees the array. */
 Codes roots_tests_around(const DeclGraph *graph, const Code *code);
 /* The calls that led to the innermost frame of the project. The caller frees the array. */
 Codes roots_callers(const DeclGraph *graph, const Frames *stack);

@@ -81,11 +81,11 @@ static const char usage[] =
     "\n"
     "usage: cured [options] PROJECT           reduce; PROJECT is a folder or one source file\n"
     "       cured [options] -- COMMAND...     reduce the PTX or NVRTC source that COMMAND fails on\n"
-    "       cured check [options] PROJECT     build, run once, say what fails, where and why\n"
+    "       cured check [options] PROJECT     say what fails, where and why, without reducing\n"
     "       cured check -- COMMAND...         the same for a program without sources\n"
     "       cured verify OUT                  does this reproducer still fail the same way here?\n"
     "       cured resume OUT                  continue an interrupted reduction\n"
-    "       cured nightly [options] PROJECT   reduce every failing test, one report a distinct bug\n"
+    "       cured nightly [options] PROJECT   reduce every failing test, with one report for each bug\n"
     "\n"
     "options:\n";
 

@@ -81,7 +81,7 @@ static void explain_access(const DiagnosisFacts *facts, const json_t *pointer, T
 static void explain_direction(const DiagnosisFacts *facts, Text *out) {
     const json_t *event = facts->observed->event;
     const char *first = json_string_value(json_array_get(json_object_get(event, "accesses"), 0));
-    bool of_source = first && !*first;
+    bool of_source = first && !string_equal(first, "not an allocation");
     const json_t *other = event_given(event, of_source ? "destination" : "source");
     text_format(out, "%s takes its %s for device memory, but no known CUDA call allocated that.",
                 facts->subject, of_source ? "source" : "destination");

@@ -67,7 +67,10 @@ static void request_fill(Fill fill, bool fills_stack, Strings *flags, Strings *e
 static FilledRun judge_filled(Evidence *run, bool fills_stack) {
     Verdict verdict = judge_run(run, DEPTH_SAME_BUG);
     Ending ending = evidence_outcome(run)->ending;
-    FilledRun filled = {.known = run->observation.reach == REACHED_RUN && ending != ENDED_BY_MEMORY_LIMIT,
+    bool was_stopped = ending == ENDED_BY_MEMORY_LIMIT ||
+                       (ending == ENDED_BY_TIME_LIMIT && !(run->kept->failure.traits & TRAIT_NEVER_ENDS));
+    FilledRun filled = {.known = run->observation.reach == REACHED_RUN && !was_stopped &&
+                                 verdict.ruling != RULED_NOTHING,
                         .fills_stack = fills_stack};
     if (filled.known && verdict.ruling != RULED_SAME) {
         filled.difference = string_copy(verdict.detail ? verdict.detail : "passes");

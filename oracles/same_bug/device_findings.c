@@ -86,14 +86,18 @@ SanitizerFindings device_findings_gather(Evidence *evidence) {
     /* A longer run could take a quarter of an hour under each tool. */
     static const double most_seconds = 20;
     const Failure *kept = &evidence->kept->failure;
-    SanitizerFindings findings = {0};
+    SanitizerFindings findings = {.are_of_device = true};
     if (evidence->context->machine->gpu.kind != GPU_REAL || kept->finding ||
         (kept->traits & TRAIT_NEVER_ENDS)) {
         return findings;
     }
     evidence_gather(evidence);
-    findings.known =
-        !evidence->trouble && runs_a_kernel(evidence) && evidence_outcome(evidence)->seconds < most_seconds;
+    bool ran = !evidence->trouble && evidence->observation.reach == REACHED_RUN;
+    if (ran && !runs_a_kernel(evidence)) {
+        findings.known = findings.is_needless = evidence_is_watched(evidence);
+        return findings;
+    }
+    findings.known = ran && evidence_outcome(evidence)->seconds < most_seconds;
     for (size_t index = 0; findings.known && index < COUNT_OF(checks); index++) {
         findings.known = add_findings(evidence, &checks[index], &findings);
     }

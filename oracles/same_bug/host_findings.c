@@ -2,6 +2,8 @@
  * one that is the original's bug. */
 #include "oracles/same_bug/host_findings.h"
 
+#include "oracles/evidence/cuda_errors.h"
+#include "oracles/evidence/trace.h"
 #include "oracles/evidence/wording.h"
 #include "oracles/injected/probe/events.h"
 #include "oracles/same_bug/invariant.h"
@@ -109,10 +111,24 @@ static bool is_incomplete(const Evidence *run) {
                evidence_output(run), NULL);
 }
 
+/* A driver that cannot start beside ASan says that it lacks memory or a device. */
+static bool lacks_the_gpu(const Evidence *run) {
+    for (size_t index = 0; index < trace_count(run); index++) {
+        const json_t *event = trace_at(run, index);
+        int code = event_is(event, "error") ? event_code(event) : 0;
+        if (code && code != cuda_error_code(run->kept->failure.error) &&
+            (code == CODE_OUT_OF_MEMORY || cuda_error_class(code) == ERROR_OF_MACHINE)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 SanitizerFindings host_findings_read(const Evidence *run) {
     SanitizerFindings findings = {.known = !is_incomplete(run)};
     if (findings.known) {
         read_run(run->request.program, evidence_output(run), &findings);
+        findings.known = findings.list.count || !lacks_the_gpu(run);
     }
     return findings;
 }

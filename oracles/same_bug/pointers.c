@@ -110,6 +110,17 @@ static size_t position_of(const json_t *noted, size_t index, const json_t *launc
     return same_signature ? index : SIZE_MAX;
 }
 
+/* On a real GPU, an end pointer lies in the next allocation for as long as there is one. */
+static bool is_end_pointer(const json_t *launch, size_t parameter) {
+    const json_t *ends = json_object_get(launch, "ends");
+    for (size_t index = 0; index < json_array_size(ends); index++) {
+        if ((size_t)json_integer_value(json_array_get(ends, index)) == parameter) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static char *launch_reject_reason(const json_t *noted, const Evidence *evidence,
                                   const ObservedFailure *observed) {
     const json_t *parameters = json_object_get(noted, "parameters");
@@ -123,6 +134,8 @@ static char *launch_reject_reason(const json_t *noted, const Evidence *evidence,
         PointerHealth health = health_of(observed->launch, position);
         /* Where initcheck sees every read, memory that is not read need not be written. */
         health = health == HEALTH_UNWRITTEN && evidence->kept->notes.initialized ? HEALTH_WRITTEN : health;
+        health =
+            health == HEALTH_NONE && is_end_pointer(observed->launch, position) ? HEALTH_WRITTEN : health;
         if (position != SIZE_MAX && health < json_get_integer(json_array_get(parameters, index), "health")) {
             rejection = string_format("argument %zu %s", position + 1, healths[health].complaint);
         }

@@ -56,6 +56,9 @@ static bool is_near_failure(const SanitizerFinding *finding, const Failure *kept
 }
 
 const SanitizerFinding *findings_bug(const Failure *kept, const SanitizerFindings *findings) {
+    if (findings->are_of_device && kept->phase != PHASE_KERNEL) {
+        return NULL;
+    }
     array_each (finding, &findings->list) {
         if (kept->operands && finding->stack.count &&
             !pattern_search(incidental_pattern, finding->kind, NULL) &&
@@ -93,16 +96,19 @@ char *findings_difference(const Failure *kept, const Program *original, const Sa
             return string_format("has an error that the original lacks: %s", finding->kind);
         }
     }
-    return bug && !has_bug ? string_format("loses the original's error: %s", bug->kind) : NULL;
+    return bug && now->known && !has_bug ? string_format("loses the original's error: %s", bug->kind) : NULL;
 }
 
 void findings_claim(const Failure *kept, const char *tools, const SanitizerFindings *before,
                     const SanitizerFindings *now, Strings *claims) {
     const SanitizerFinding *bug = findings_bug(kept, before);
+    if (!now->known || now->is_needless) {
+        return;
+    }
     if (bug) {
         strings_take(claims, string_format("%s find the same error as in the project (%s), and no new one",
                                            tools, bug->kind));
-    } else if (now->known && (before->known || !now->list.count)) {
+    } else if (before->known || !now->list.count) {
         strings_take(claims, string_format("%s find no error%s", tools,
                                            now->list.count ? " that the project lacks" : ""));
     }

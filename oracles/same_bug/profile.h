@@ -12,6 +12,8 @@ typedef struct SanitizerFinding {
 
 typedef struct SanitizerFindings {
     bool known; /* false if the tool cannot build or run the Program here */
+    bool are_of_device;
+    bool is_needless; /* no kernel runs, so there are none, though no tool has looked */
     Array(SanitizerFinding) list;
 } SanitizerFindings;
 

@@ -126,9 +126,21 @@ static Strings values_of(const Evidence *evidence, const ObservedFailure *observ
     return values;
 }
 
+/* A size that is derived from the free memory changes once other candidates share the GPU. */
+static void forget_large_sizes(Strings *values) {
+    for (size_t index = values->count; index-- > 0;) {
+        if (pattern_search("\\d{7}", values->items[index], NULL)) {
+            strings_remove(values, index);
+        }
+    }
+}
+
 /* Under a control, what a kernel computes is free: that is what lets its inside shrink. */
 static void learn(Evidence *original, const ObservedFailure *observed, Reference *kept) {
     kept->notes.values = values_of(original, observed, &kept->failure);
+    if (json_get_flag(observed->event, "knows_free_memory") && !evidence_is_modelled(original)) {
+        forget_large_sizes(&kept->notes.values);
+    }
     if (observed->oracle == &oracle_wrong_result && observed->failure.message && !kept->notes.any_kernel) {
         kept->notes.numbers = numbers_in(observed->failure.message);
     }
@@ -156,13 +168,15 @@ static void confirm(const Evidence *original, const ObservedFailure *observed, N
     strings_free(&seen);
 }
 
-static char *describe_change(const char *wanted, const Strings *seen) {
+/* NULL if the value is missing from a call that was only partly seen. */
+static char *describe_change(const char *wanted, const Strings *seen, const json_t *event) {
     size_t length = strcspn(wanted, "=");
-    const char *now = "none";
+    const char *now = json_get_flag(event, "partly_seen") ? NULL : "none";
     array_each (value, seen) {
         now = strncmp(*value, wanted, length + 1) == 0 ? *value + length + 1 : now;
     }
-    return string_format("has another %.*s: %s, not %s", (int)length, wanted, now, wanted + length + 1);
+    return now ? string_format("has another %.*s: %s, not %s", (int)length, wanted, now, wanted + length + 1)
+               : NULL;
 }
 
 static char *result_reject_reason(const Reference *kept, const Failure *seen) {
@@ -178,7 +192,7 @@ static char *reject_reason(Evidence *candidate, const ObservedFailure *observed)
     char *reason = NULL;
     array_each (wanted, &kept->notes.values) {
         if (!reason && !strings_have(&seen, *wanted)) {
-            reason = describe_change(*wanted, &seen);
+            reason = describe_change(*wanted, &seen, observed->event);
         }
     }
     strings_free(&seen);

@@ -4,13 +4,22 @@
 #include "recorder.h"
 #include "symbols.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static bool is_unmapped(uint64_t address) {
+    uint64_t page = address - address % (uint64_t)sysconf(_SC_PAGESIZE);
+    return msync((void *)page, 1, MS_ASYNC) != 0 && errno == ENOMEM;
+}
 
 static void write_accesses(Event *event, const RecordedCall *call) {
     if (call->access_count > 1) {
         event_open(event, "accesses", '[');
         for (size_t index = 0; index < call->access_count; index++) {
-            event_text(event, NULL, call->accesses[index]);
+            bool is_wild = call->host_pointers[index] && is_unmapped(call->host_pointers[index]);
+            event_text(event, NULL, is_wild ? "wild pointer" : call->accesses[index]);
         }
         event_close(event, ']');
     }
@@ -67,6 +76,12 @@ static void write_launch(Event *event, const RecordedCall *call) {
 }
 
 static void write_numbers(Event *event, const RecordedCall *call) {
+    if (call->is_renamed) {
+        event_literal(event, "partly_seen", "true");
+    }
+    if (call->knows_free_memory) {
+        event_literal(event, "knows_free_memory", "true");
+    }
     if (call->number_count > 0) {
         event_open(event, "arguments", '{');
         for (size_t index = 0; index < call->number_count; index++) {
@@ -84,7 +99,7 @@ static void write_numbers(Event *event, const RecordedCall *call) {
 }
 
 void error_event_write(RecordedCall *call, int error, const Stack *stack, unsigned registers_per_block) {
-    Event event = event_begin_after_values("error");
+    Event event = event_begin_after_values("error", true);
     call_write_origin(&event, call->api, call->name, stack);
     event_number(&event, "error", error);
     event_number(&event, "order", (int64_t)call->order);

@@ -155,9 +155,13 @@ Event event_begin(const char *kind) {
     return event;
 }
 
-Event event_begin_after_values(const char *kind) {
+/* Defined by the preloaded probe alone, so the model's copy of this file may find none. It is called under
+ * the recorder's lock and in handlers of signals, so it must neither wait for a lock nor use the heap. */
+__attribute__((weak, visibility("default"))) void cured_flush_values(bool is_urgent);
+
+Event event_begin_after_values(const char *kind, bool is_urgent) {
     if (cured_flush_values) {
-        cured_flush_values();
+        cured_flush_values(is_urgent);
     }
     return event_begin(kind);
 }

@@ -23,19 +23,15 @@ typedef struct Event {
 /* The file's path, or NULL if events are not wanted. */
 const char *event_file(void);
 
-/* Defined by the preloaded probe alone, so the model's copy of this file may find none. It is called under
- * the recorder's lock and in handlers of signals, so it must neither wait for a lock nor use the heap. */
-__attribute__((weak, visibility("default"))) void cured_flush_values(void);
-
-/* Likewise the preloaded probe's. The recorder that knows the allocations gives it a function, which a
+/* Defined by the preloaded probe alone. The recorder that knows the allocations gives it a function, which a
  * handler of a signal calls to add what is known of the faulting address. */
 typedef void AddressWriter(Event *event, uint64_t address);
 __attribute__((weak, visibility("default"))) void cured_watch_addresses(AddressWriter *writer);
 
 Event event_begin(const char *kind);
 /* For an event that may be the failure: the values that an instrumented program has noted are written first.
- */
-Event event_begin_after_values(const char *kind);
+ * It is urgent unless the program is expected to go on. */
+Event event_begin_after_values(const char *kind, bool is_urgent);
 /* A name is NULL inside an array. NULL text adds nothing. */
 void event_text(Event *event, const char *name, const char *text);
 void event_bytes(Event *event, const char *name, Bytes text);

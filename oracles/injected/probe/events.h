@@ -58,6 +58,9 @@
  *             Statuses such as cudaErrorNotReady, and the results of retrievals, are no errors.
  *   "api": "runtime" | "driver", "call", "error": its number, "order", "stack"
  *   ("arguments": {"size": 1024})    plain numbers, by the names in CUDA's headers
+ *   ("partly_seen": true)            only the driver's part of a runtime call was seen, so some may be
+ * missing
+ *   ("knows_free_memory": true)      the process has asked how much of the device's memory is free
  *   ("fields": {"pResDesc.resType": 3})   the numbers in the structures that arguments point to
  *   ("given": [{"role", ("bytes"), ("null": true), HISTORY}])   its pointers and handles. The role is
  *                                    "destination", "source", "freed", "resource", "stream" or "event".
@@ -72,6 +75,7 @@
  *                                    "not an allocation", "past the end of the allocation",
  *                                    "unknown event", "unrecorded event", "event without timing"
  *   ("accesses": [reason, reason])   of a copy: what is wrong with its destination and its source, or ""
+ *                                    "wild pointer" is a host pointer to memory that is not mapped
  *   ("limit": {"value", "bound"})    the number that broke the limit, and the nearest that is allowed, or
  *                                    the alignment
  *   ("log")                          the JIT's, also if the program asked for none. Without its file name,
@@ -94,6 +98,7 @@
  *             one for each aligned 8-byte word of the arguments that points into an allocation. S is
  *             "written" (by a copy, a memset, a kernel that was given it, or it is memory that the host can
  *             write), "unwritten" or "freed". Absent with drivers before 12.4.
+ *   ("ends": [index])   the parameters that point into no allocation, but just past that of an earlier word
  * download    a copy from device memory to the host, for the first time from this stack after these writes
  *   "api", "call", "order", "given", "stack"
  * place       the stack of a PAST call, before the first event that refers to it

@@ -28,10 +28,12 @@ Allocation *given_on_device(const GivenArgument *given) {
     return allocation && !allocation->freed && !allocation->host_writes ? allocation : NULL;
 }
 
+/* A real device's memory lies among the host's large blocks, so nearness says nothing of a host pointer. */
 static const Allocation *allocation_of(const GivenArgument *given) {
     const Allocation *found = ledger_find(given->ledger, given->address);
-    const Allocation *below =
-        found || given->role >= GIVEN_STREAM ? NULL : ledger_below(given->ledger, given->address);
+    const Allocation *below = found || given->may_be_host || given->role >= GIVEN_STREAM
+                                  ? NULL
+                                  : ledger_below(given->ledger, given->address);
     bool is_near = below && !below->freed && !below->host_writes &&
                    (given->address - below->address) / NEAR_FACTOR < below->size;
     return is_near ? below : found;

@@ -17,6 +17,7 @@ typedef struct GivenArgument {
     GivenRole role;
     const Ledger *ledger;
     uint64_t address, size; /* the size is 0 if it is not known */
+    bool may_be_host;
 } GivenArgument;
 
 enum { MOST_GIVEN = 4 };

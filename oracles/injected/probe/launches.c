@@ -10,6 +10,7 @@
 
 #define BLANK_NUMBER "         0"
 #define LATEST_END BLANK_NUMBER ",\"returned\":0,\"milliseconds\":" BLANK_NUMBER "}\n"
+enum { MOST_ENDS = 64 };
 enum { DIGITS = sizeof BLANK_NUMBER - 1, END_LENGTH = sizeof LATEST_END - 1 };
 enum { RETURNED_AT = sizeof BLANK_NUMBER ",\"returned\":" - 1, MILLISECONDS_AT = END_LENGTH - 2 - DIGITS };
 
@@ -19,6 +20,16 @@ static void *resize(void *items, size_t count, size_t size) {
         abort();
     }
     return items;
+}
+
+static bool ends_earlier(const LaunchPointers *earlier, const Ledger *allocations, uint64_t address) {
+    const Allocation *ended = ledger_find(allocations, address - 1);
+    for (size_t index = 0; ended && index < earlier->count; index++) {
+        if (ledger_find(allocations, earlier->items[index].address) == ended) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static LaunchPointers find_pointers(const Parameters *parameters, const Ledger *allocations) {
@@ -34,6 +45,8 @@ static LaunchPointers find_pointers(const Parameters *parameters, const Ledger *
                                                           : "unwritten";
                 found.items = resize(found.items, found.count + 1, sizeof(LaunchPointer));
                 found.items[found.count++] = (LaunchPointer){index, offset, address, state};
+            } else if (index < MOST_ENDS && ends_earlier(&found, allocations, address)) {
+                found.ends |= (uint64_t)1 << index;
             }
         }
     }
@@ -67,11 +80,20 @@ void launches_write_pointers(Event *event, const LaunchPointers *pointers, const
         event_close(event, '}');
     }
     event_close(event, ']');
+    if (pointers->ends) {
+        event_open(event, "ends", '[');
+        for (int parameter = 0; parameter < MOST_ENDS; parameter++) {
+            if (pointers->ends >> parameter & 1) {
+                event_number(event, NULL, parameter);
+            }
+        }
+        event_close(event, ']');
+    }
 }
 
 static uint32_t add_site(Launches *launches, const Attempt *attempt, const Stack *stack,
                          const LaunchPointers *pointers, const Ledger *allocations) {
-    Event event = event_begin_after_values("launch");
+    Event event = event_begin_after_values("launch", false);
     event_number(&event, "site", ++launches->site_count);
     event_text(&event, "kernel", attempt->kernel);
     launches_write_geometry(&event, attempt->geometry);

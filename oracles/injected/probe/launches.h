@@ -29,6 +29,7 @@ typedef struct LaunchPointers {
     bool known;
     LaunchPointer *items;
     size_t count;
+    uint64_t ends; /* a bit for each parameter that points just past the allocation of an earlier word */
 } LaunchPointers;
 
 typedef struct Launches {

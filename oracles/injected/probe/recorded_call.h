@@ -27,9 +27,10 @@ typedef struct RecordedCall {
     uint64_t linker;
     const void *host_function, *host_variable;
     const char *memory_reason, *handle_reason, *timing_reason;
-    const char *accesses[MOST_ACCESSES]; /* what is wrong with each pointer; "" if nothing */
+    const char *accesses[MOST_ACCESSES];   /* what is wrong with each pointer; "" if nothing */
+    uint64_t host_pointers[MOST_ACCESSES]; /* those that are taken for the host's; else 0 */
     size_t access_count;
-    bool has_geometry, unmodelled;
+    bool has_geometry, unmodelled, is_renamed, knows_free_memory;
     Geometry geometry;
     KernelLimits limits;
     uint32_t site, last_site;

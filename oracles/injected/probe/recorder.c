@@ -13,7 +13,7 @@ enum { LAST_SPECIAL_STREAM = 2, EVENT_WITHOUT_TIMING = 2 };
 static struct {
     pthread_mutex_t lock;
     unsigned registers_per_block;
-    bool blind;
+    bool blind, knows_free_memory;
     uint64_t calls;
     Ledger allocations, handles[HANDLE_KINDS];
     Launches launches;
@@ -42,7 +42,7 @@ static void record_exit(int status, void *unused) {
     (void)unused;
     if (status != 0) {
         Stack stack = stack_here();
-        Event event = event_begin_after_values("exit");
+        Event event = event_begin_after_values("exit", true);
         event_number(&event, "status", status);
         event_stack(&event, &stack);
         event_end(&event);
@@ -53,7 +53,8 @@ static void record_exit(int status, void *unused) {
 static void write_address(Event *event, uint64_t address) {
     if (pthread_mutex_trylock(&recorder.lock) == 0) {
         if (ledger_find(&recorder.allocations, address)) {
-            given_write(event, &(GivenList){{{GIVEN_TOUCHED, &recorder.allocations, address, 0}}, 1}, true);
+            given_write(event, &(GivenList){{{GIVEN_TOUCHED, &recorder.allocations, address, 0, false}}, 1},
+                        true);
         }
         recorder_unlock();
     }
@@ -152,6 +153,8 @@ void call_enter(Api api, const char *name) {
     if (call.depth == 0) {
         call = (RecordedCall){
             .api = api, .name = name, .order = ++recorder.calls, .last_site = recorder.launches.last_site};
+        recorder.knows_free_memory |= strstr(name, "MemGetInfo") != NULL;
+        call.knows_free_memory = recorder.knows_free_memory;
     }
     call.depth++;
 }
@@ -189,9 +192,19 @@ unsigned call_depth(void) {
 }
 
 void call_rename(Api api, const char *name) {
+    static const struct {
+        const char *driver, *runtime;
+    } names[] = {{"bytesize", "size"}, {"ByteCount", "count"}, {"ordinal", "device"}};
     call.api = api;
     call.name = name;
-    call.number_count = 0;
+    call.is_renamed = true;
+    for (size_t number = 0; number < call.number_count; number++) {
+        for (size_t index = 0; index < sizeof names / sizeof *names; index++) {
+            if (strcmp(call.numbers[number].name, names[index].driver) == 0) {
+                call.numbers[number].name = names[index].runtime;
+            }
+        }
+    }
 }
 
 void call_number(const char *name, int64_t value) {
@@ -252,7 +265,7 @@ void call_released(Allocation *allocation) {
 }
 
 void call_given(GivenRole role, uint64_t address, uint64_t size) {
-    given_add(&call.given, (GivenArgument){role, &recorder.allocations, address, size});
+    given_add(&call.given, (GivenArgument){role, &recorder.allocations, address, size, false});
 }
 
 void call_has_written(uint64_t address) {
@@ -286,7 +299,8 @@ static void check_host_memory(uint64_t address, uint64_t size) {
 
 bool call_accesses(GivenRole role, uint64_t address, uint64_t size, bool must_be_allocated) {
     if (size > 0) {
-        call_given(role, address, size);
+        given_add(&call.given,
+                  (GivenArgument){role, &recorder.allocations, address, size, !must_be_allocated});
     }
     const Allocation *allocation = ledger_find(&recorder.allocations, address);
     const char *reason = NULL;
@@ -300,6 +314,7 @@ bool call_accesses(GivenRole role, uint64_t address, uint64_t size, bool must_be
         reason = "past the end of the allocation";
     }
     if (call.access_count < MOST_ACCESSES) {
+        call.host_pointers[call.access_count] = size && !allocation && !must_be_allocated ? address : 0;
         call.accesses[call.access_count++] = reason && size ? reason : "";
     }
     return size == 0 || keep_reason(&call.memory_reason, reason);
@@ -312,7 +327,7 @@ bool call_uses_handle(HandleKind kind, uint64_t handle) {
         return true;
     }
     given_add(&call.given, (GivenArgument){kind == HANDLE_STREAM ? GIVEN_STREAM : GIVEN_EVENT,
-                                           &recorder.handles[kind], handle, 0});
+                                           &recorder.handles[kind], handle, 0, false});
     const Allocation *entry = ledger_find(&recorder.handles[kind], handle);
     return keep_reason(&call.handle_reason, handle == 0             ? "null handle"
                                             : entry && entry->freed ? destroyed[kind]

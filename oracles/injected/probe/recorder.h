@@ -28,7 +28,8 @@ void call_enter(Api api, const char *name);
 void call_leave(int error);
 /* 1 inside the outermost call. */
 unsigned call_depth(void);
-/* Says that the outermost call was made by a call of the runtime which was not seen. */
+/* Says that the outermost call was made by a call of the runtime which was not seen. Its numbers get the
+ * runtime's names. */
 void call_rename(Api api, const char *name);
 /* The length of a call's name without _v2, _ptsz and the like. */
 size_t call_name_length(const char *name);

@@ -50,7 +50,7 @@ static void record_signal(int number, siginfo_t *details, void *context) {
     bool lacked_memory = errno == ENOMEM;
     Stack stack = stack_here();
     start_at_fault(&stack, __builtin_return_address(0));
-    Event event = event_begin_after_values("signal");
+    Event event = event_begin_after_values("signal", true);
     for (size_t index = 0; index < SIGNAL_COUNT; index++) {
         event_text(&event, "signal",
                    fatal_signals[index].number == number ? fatal_signals[index].name : NULL);

@@ -76,13 +76,14 @@ void structure_give(const Structure *structure, const Ledger *allocations, Given
     TextureResource resource = resource_of(structure);
     if (resource.type == RESOURCE_LINEAR || resource.type == RESOURCE_PITCHED) {
         given_add(list, (GivenArgument){GIVEN_RESOURCE, allocations, resource.address,
-                                        resource.pitch * resource.height});
+                                        resource.pitch * resource.height, false});
     }
     for (size_t index = 0; index < sizeof pointers / sizeof *pointers; index++) {
         uint64_t address =
             pointers[index].kind == structure->kind ? number_at(structure, pointers[index].offset, 8) : 0;
         if (address) {
-            given_add(list, (GivenArgument){pointers[index].role, allocations, address, 0});
+            given_add(list, (GivenArgument){pointers[index].role, allocations, address, 0,
+                                            structure->kind == STRUCTURE_COPY_3D});
         }
     }
 }

@@ -36,7 +36,7 @@ static void record(const void *object, const TypeInfo *type) {
     bool is_wanted = quota_allows(&quota, key_of_stack(&stack));
     pthread_mutex_unlock(&lock);
     if (is_wanted) {
-        Event event = event_begin_after_values("throw");
+        Event event = event_begin_after_values("throw", true);
         event_text(&event, "type", type->name + (*type->name == '*'));
         event_text(&event, "what", what_of(object, type));
         event_stack(&event, &stack);

@@ -290,6 +290,62 @@ static void an_overrun_allocation_keeps_its_size(void **state) {
     theatre_close(&theatre);
 }
 
+static void a_kernels_finding_is_not_the_bug_of_a_failing_copy(void **state) {
+    Theatre theatre = {.plain.events = LAUNCH "," TOO_LONG(64, 16, 4),
+                       .sanitizer.output = CLEAN,
+                       .memcheck.output = BAD_WRITE};
+    (void)state;
+    theatre_adopt(&theatre, source);
+    assert_audit(&theatre, RULED_SAME, "memcheck and initcheck find no error that the project lacks", NULL);
+    theatre.memcheck.output = CLEAN;
+    assert_audit(&theatre, RULED_SAME, "memcheck and initcheck find no error", NULL);
+    theatre_close(&theatre);
+}
+
+static void a_run_that_cannot_tell_refuses_nothing_and_claims_nothing(void **state) {
+    Theatre theatre = {.plain = FAILING(""), .original_sanitized = FAILING(ASAN("heap-use-after-free", 8))};
+    (void)state;
+    theatre_adopt(&theatre, source);
+    theatre.sanitized = (Scene){.ending = ENDED_BY_TIME_LIMIT, .events = STARTED};
+    assert_audit(&theatre, RULED_SAME, "the same calls", "ASan");
+    theatre.sanitized = theatre.original_sanitized = (Scene){1, .events = CALL("cudaMalloc", 2, "")};
+    theatre_adopt(&theatre, source);
+    assert_audit(&theatre, RULED_SAME, "the same calls", "ASan");
+    theatre_close(&theatre);
+}
+
+#define NO_MEMORY(more) CALL("cudaMalloc", 2, more ",")
+
+static void a_size_is_free_if_it_is_unseen_or_may_come_from_the_free_memory(void **state) {
+    Theatre theatre = {.plain.events = NO_MEMORY("'arguments':{'size':90000000000}")};
+    (void)state;
+    theatre_adopt(&theatre, source);
+    theatre.plain.events = NO_MEMORY("'partly_seen':true");
+    assert_ruling(&theatre, "hash(9);", "", RULED_SAME, NULL);
+    theatre.plain.events = NO_MEMORY("'partly_seen':true,'arguments':{'size':80000000000}");
+    assert_ruling(&theatre, "hash(9);", "", RULED_DIFFERENT, "another size");
+
+    theatre.plain.events = NO_MEMORY("'knows_free_memory':true,'arguments':{'size':90000000000}");
+    theatre_adopt(&theatre, source);
+    theatre.plain.events = NO_MEMORY("'knows_free_memory':true,'arguments':{'size':80000000000}");
+    assert_ruling(&theatre, "hash(9);", "", RULED_SAME, NULL);
+    theatre_close(&theatre);
+}
+
+#define POINTING(more) STARTED ",{'event':'launch','site':1," more "," LAUNCH_STACK(4, "fill", 5) "}"
+
+static void an_end_pointer_needs_no_allocation_after_it(void **state) {
+    Theatre theatre = {
+        .goal.error = "memcheck", .plain.events = GIVEN(8), .sanitizer = {1, .output = BAD_WRITE}};
+    (void)state;
+    theatre_adopt(&theatre, source);
+    theatre.plain.events = POINTING("'pointers':[],'ends':[0]");
+    assert_ruling(&theatre, "hash(9);", "", RULED_SAME, NULL);
+    theatre.plain.events = POINTING("'pointers':[]");
+    assert_ruling(&theatre, "hash(9);", "", RULED_DIFFERENT, "no longer points");
+    theatre_close(&theatre);
+}
+
 #define ABORT(line) ",{'event':'signal','signal':'SIGABRT'," AT(line) "},{'event':'exit'}"
 
 #define ASSERTS(file, text, line)                                                              \
@@ -349,6 +405,10 @@ int main(void) {
         cmocka_unit_test(a_compiler_that_cannot_fill_the_stack_still_checks_the_rest),
         cmocka_unit_test(a_wrong_result_gains_and_loses_no_finding_of_memcheck),
         cmocka_unit_test(an_overrun_allocation_keeps_its_size),
+        cmocka_unit_test(a_kernels_finding_is_not_the_bug_of_a_failing_copy),
+        cmocka_unit_test(a_run_that_cannot_tell_refuses_nothing_and_claims_nothing),
+        cmocka_unit_test(a_size_is_free_if_it_is_unseen_or_may_come_from_the_free_memory),
+        cmocka_unit_test(an_end_pointer_needs_no_allocation_after_it),
         cmocka_unit_test(the_projects_assert_is_known_by_its_place_and_a_librarys_by_its_text),
         cmocka_unit_test(a_recording_is_in_the_originals_lines_and_ends_with_the_failure),
     };

@@ -43,6 +43,8 @@ int main(void) {
     TELL("cuMemcpy2D_v2", 1, &(CUDA_MEMCPY2D){.srcPitch = 2, .dstDevice = (CUdeviceptr)second, .dstPitch = 3, .Height = 4});
     TELL("cuMemcpy3D_v2", 1, &(CUDA_MEMCPY3D){.srcDevice = (CUdeviceptr)first, .dstDevice = (CUdeviceptr)second,
                                               .srcMemoryType = 2, .dstMemoryType = 1, .dstZ = 5, .Depth = 6});
+    TELL("cudaMemcpyAsync_v3020", 1, first, N(1), N(8192), N(cudaMemcpyHostToDevice), 0);
+    TELL("cuMemcpyHtoD_v2", 1, second, first + 8192, N(128));
     TELL("cudaFree_v3020", 0, second);
     TELL("cudaFreeAsync_v11020", 1, second, 0);
     return first[8];
@@ -62,6 +64,9 @@ has events "^{\"event\":\"place\".*\"place\":$(failed cudaMemset given.0.allocat
 equal "$(failed cudaMemcpy2D reason given.0.bytes)" "past the end of the allocation 4112"
 equal "$(failed cudaMemcpy2D given.0.writes.0.size)" 48
 equal "$(failed cudaFreeAsync given.0.released.call)" cudaFree
+equal "$(failed cudaMemcpyAsync accesses.1)" "wild pointer"
+equal "$(failed cuMemcpyHtoD given.1.role)" source
+has event.json '"role":"source","bytes":128}'
 
 equal "$(failed cudaCreateTextureObject reason limit.value given.0.bytes)" "texture pitch alignment 80 1200"
 has event.json 'desc.f":2,.*width":20,.*height":15,.*pitchInBytes":80,.*normalizedCoords":1}'

@@ -7,16 +7,13 @@
 #include "passes/cause/spelling.h"
 #include "program/lexical.h"
 
-enum { MOST_RUNS = 20, SAFEST_SITES = 32 };
+enum { SAFEST_SITES = 32 };
 
-static json_t *record_sites(const Subject *subject, const WatchedSites *sites, const Cancel *cancel) {
+static json_t *record_sites(const Subject *subject, const WatchedSites *sites, const Sources *files,
+                            const Cancel *cancel) {
     const Program *instrumented = sites->count ? instrument_program(subject->program, sites) : NULL;
-    json_t *events = NULL;
-    for (unsigned run = 0;
-         instrumented && !events && run < MOST_RUNS && (!run || run < subject->failure.repeats); run++) {
-        events = judge_record(subject->judge, instrumented, cancel);
-    }
-    json_t *recorded = events ? instrument_read(sites, events) : NULL;
+    json_t *events = instrumented ? judge_record(subject->judge, instrumented, cancel) : NULL;
+    json_t *recorded = events || !sites->count ? instrument_read(sites, files, events) : NULL;
     json_decref(events);
     program_release(instrumented);
     return recorded;
@@ -39,11 +36,14 @@ static bool keep_safest(WatchedSites *sites) {
 }
 
 static json_t *record(const Subject *subject, Analysis *analysis, const Cancel *cancel) {
-    WatchedSites sites = instrument_find_sites(analysis, &subject->failure, judge_coverage(subject->judge));
-    json_t *recorded = record_sites(subject, &sites, cancel);
+    Sources files = {0};
+    WatchedSites sites =
+        instrument_find_sites(analysis, &subject->failure, judge_coverage(subject->judge), &files);
+    json_t *recorded = record_sites(subject, &sites, &files, cancel);
     if (!recorded && keep_safest(&sites)) {
-        recorded = record_sites(subject, &sites, cancel);
+        recorded = record_sites(subject, &sites, &files, cancel);
     }
+    array_free(&files);
     array_free(&sites);
     return recorded ? recorded : json_array();
 }

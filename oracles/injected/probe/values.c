@@ -28,7 +28,6 @@ static _Atomic uint64_t now;
 static _Atomic int last_site;
 
 __attribute__((visibility("default"))) void cured_note_value(int site, const char *type, long double value);
-__attribute__((visibility("default"), destructor)) void cured_flush_values(void);
 
 void cured_note_value(int site, const char *type, long double value) {
     int number = abs(site);
@@ -69,10 +68,11 @@ static void tell(int site, uint64_t time, const KeptValue *kept) {
     event_end(&event);
 }
 
-void cured_flush_values(void) {
+void cured_flush_values(bool is_urgent) {
     static _Atomic unsigned told;
     for (int site = 1; site <= last_site; site++) {
-        for (size_t i = 0; sites[site].count && i < SAMPLES_PER_SITE && told < MOST_TOLD; i++) {
+        for (size_t i = 0; sites[site].count && i < SAMPLES_PER_SITE && (is_urgent || told < MOST_TOLD);
+             i++) {
             KeptValue *kept = &sites[site].values[i];
             uint64_t time = atomic_exchange(&kept->time, 0);
             if (time) {
@@ -81,4 +81,8 @@ void cured_flush_values(void) {
             }
         }
     }
+}
+
+__attribute__((destructor)) static void flush_at_exit(void) {
+    cured_flush_values(true);
 }

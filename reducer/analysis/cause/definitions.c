@@ -223,18 +223,17 @@ static void add_results(const DefinitionSearch *search, const Decl *function) {
     }
 }
 
-/* A call that is given a string looks something up, and what it does inside is no part of the cause. */
+/* A call that is given a string, and no number but a default, looks something up. What it does inside is no
+ * part of the cause. */
 static bool is_lookup(const Code *call) {
-    if (type_is_object(call->type)) {
-        return false;
-    }
+    bool has_key = false, has_number = false;
     array_each (argument, &call->arguments) {
         const Code *given = *argument;
-        if (lexical_is_kind(given->source, lexical_index(given->source, given->span.start), TOKEN_STRING)) {
-            return true;
-        }
+        has_key |=
+            lexical_is_kind(given->source, lexical_index(given->source, given->span.start), TOKEN_STRING);
+        has_number |= given->type->kind == TYPE_INTEGER && !given->constant && !has_key;
     }
-    return false;
+    return has_key && !has_number && !type_is_object(call->type);
 }
 
 const Decl *definitions_subject(const DeclGraph *graph, const Code *term) {

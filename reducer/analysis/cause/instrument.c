@@ -107,7 +107,7 @@ static long number_of(const WatchedSites *sites, const WatchedSite *site) {
 static void wrap_output(Insertions *insertions, const Code *argument, long number, Arena *arena) {
     const Code *place = code_addressed(argument);
     const char *spelling = lexical_spelling(argument->source, (place ? place : argument)->span, arena);
-    if (!lexical_has(argument->source, argument->span, "++ --")) {
+    if (!lexical_has(argument->source, (place ? place : code_bare(argument))->span, "++ -- (")) {
         wrap(insertions, argument->parent, "__extension__({ CURED_AUTO cured_status = ",
              arena_format(arena, "; CURED_NOTE(%ld, (%s(%s))); cured_status; })", number, place ? "" : "*",
                           spelling));
@@ -119,6 +119,9 @@ static bool needs_reference(const Code *code) {
     const Decl *owner = code->parent && code->parent->kind == CODE_RETURN ? decl_function(code->owner)
                         : code->role == ROLE_INITIALIZER                  ? code->owner
                                                                           : NULL;
+    if (owner && !owner->type->is_reference && type_is_scalar(owner->type)) {
+        return false;
+    }
     return code->type->kind == TYPE_DEPENDENT || code->is_place || (owner && owner->type->is_reference);
 }
 
@@ -202,27 +205,38 @@ const Program *instrument_program(const Program *program, const WatchedSites *si
     return instrumented;
 }
 
-json_t *instrument_read(const WatchedSites *sites, const json_t *events) {
+static void add_site(json_t *recording, const Source *source, Span span) {
+    json_array_append_new(recording, json_pack("{so ss sI sI s[]}", "path", json_exact(source->path), "hash",
+                                               hash_name(source->hash).text, "start", (json_int_t)span.start,
+                                               "end", (json_int_t)span.end, "samples"));
+}
+
+json_t *instrument_read(const WatchedSites *sites, const Sources *files, const json_t *events) {
     json_t *recording = json_array();
     array_each (site, sites) {
-        const Code *code = site->code;
-        json_array_append_new(
-            recording, json_pack("{so ss sI sI s[]}", "path", json_exact(code->source->path), "hash",
-                                 hash_name(code->source->hash).text, "start", (json_int_t)code->span.start,
-                                 "end", (json_int_t)code->span.end, "samples"));
+        add_site(recording, site->code->source, site->code->span);
     }
+    size_t count = 0;
     long long process = json_get_integer(json_array_get(events, json_array_size(events) - 1), "pid");
     for (size_t i = 0; i < json_array_size(events); i++) {
         json_t *event = json_array_get(events, i);
         json_t *site = json_array_get(recording, (size_t)json_get_integer(event, "site") - 1);
         if (site && string_equal(json_get_string(event, "event"), "value") &&
             json_get_integer(event, "pid") == process) {
+            count++;
             json_array_append_new(json_object_get(site, "samples"),
                                   json_pack("{sO* sO* sO* sO*}", "time", json_object_get(event, "time"),
                                             "value", json_object_get(event, "value"), "type",
                                             json_object_get(event, "type"), "stack",
                                             json_object_get(event, "stack")));
         }
+    }
+    array_each (file, files) {
+        add_site(recording, *file, (Span){0});
+    }
+    if (sites->count && !count) { /* the probe was not there: it is not that nothing ran */
+        json_decref(recording);
+        return NULL;
     }
     return recording;
 }

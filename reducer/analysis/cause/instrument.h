@@ -11,9 +11,11 @@ typedef struct WatchedSite {
 
 typedef Array(WatchedSite) WatchedSites;
 
-/* The nearest to the failure first. `coverage` may be NULL. The caller frees the array. */
-WatchedSites instrument_find_sites(Analysis *analysis, const Failure *failure, const json_t *coverage);
+/* The nearest to the failure first. `coverage` may be NULL. Adds the files that were read. The caller frees
+ * the array. */
+WatchedSites instrument_find_sites(Analysis *analysis, const Failure *failure, const json_t *coverage,
+                                   Sources *files);
 /* Sites are numbered by their places in the list. NULL if it cannot be made; else the caller releases it. */
 const Program *instrument_program(const Program *program, const WatchedSites *sites);
-/* The events of its run, as in recording.h. The caller owns the result. */
-json_t *instrument_read(const WatchedSites *sites, const json_t *events);
+/* The events of its run, as in recording.h; NULL if they have no value. The caller owns the result. */
+json_t *instrument_read(const WatchedSites *sites, const Sources *files, const json_t *events);

@@ -29,8 +29,29 @@ static bool never_ran(const SiteSearch *search, const Source *source, Span span)
     return coverage_of(search->coverage, source, span) == COVERED_NEVER_RAN;
 }
 
+/* OpenMP takes a loop only in its plain form. */
+static bool is_in_parallel_head(const Code *code) {
+    while (code && code->role != ROLE_HEADER) {
+        code = code_is_statement(code) ? NULL : code->parent;
+    }
+    const Code *loop = code && code->parent->kind == CODE_LOOP ? code->parent : NULL;
+    const Token *before =
+        loop ? lexical_token(loop->source, lexical_index(loop->source, loop->span.start) - 1) : NULL;
+    return before && before->in_directive;
+}
+
+/* C wants a constant for a static variable, and a returned local must stay one that is moved. */
+static bool must_stay_plain(const Code *code) {
+    const Decl *owner = code->owner;
+    bool is_static = owner && (owner->kind == DECL_GLOBAL ||
+                               (owner->kind == DECL_LOCAL && decl_is(owner, DECL_IS_STATIC)));
+    return (is_static && string_ends(code->source->path, ".c")) || is_in_parallel_head(code) ||
+           (code->type->kind == TYPE_DEPENDENT && code->kind == CODE_NAME && code->parent &&
+            code->parent->kind == CODE_RETURN);
+}
+
 static bool can_be_watched(const Code *code) {
-    if (code->constant || code->kind == CODE_LITERAL || code->kind == CODE_LIST ||
+    if (must_stay_plain(code) || code->constant || code->kind == CODE_LITERAL || code->kind == CODE_LIST ||
         code_runs_on_device(code) || !code_is_expression(code) || code->source->kind != SOURCE_CODE ||
         code->role == ROLE_CALLEE) {
         return false;
@@ -195,19 +216,19 @@ static bool add_files(const SiteSearch *search, const Failure *failure, Sources 
     return files->count > before;
 }
 
-WatchedSites instrument_find_sites(Analysis *analysis, const Failure *failure, const json_t *coverage) {
-    Sources files = {0};
-    roots_add_files(analysis_program(analysis), failure, &files);
-    size_t limit = files.count + MOST_ADDED_FILES;
+WatchedSites instrument_find_sites(Analysis *analysis, const Failure *failure, const json_t *coverage,
+                                   Sources *files) {
+    roots_add_files(analysis_program(analysis), failure, files);
+    size_t limit = files->count + MOST_ADDED_FILES;
     WatchedSites sites = {0};
     for (bool is_open = true; is_open;) {
-        const DeclGraph *graph = analysis_graph_of(analysis, &files);
+        const DeclGraph *graph = analysis_graph_of(analysis, files);
         SiteSearch search = {.graph = graph,
                              .coverage = coverage,
                              .steps = memory_new(graph->codes.count + 1),
                              .is_site = memory_new(graph->codes.count + 1)};
         search_from_roots(&search, failure);
-        is_open = add_files(&search, failure, &files, limit);
+        is_open = add_files(&search, failure, files, limit);
         array_free(&sites);
         sites = search.sites;
         free(search.steps);
@@ -215,6 +236,5 @@ WatchedSites instrument_find_sites(Analysis *analysis, const Failure *failure, c
         array_free(&search.queue);
         array_free(&search.subjects);
     }
-    array_free(&files);
     return sites;
 }

@@ -65,13 +65,16 @@ static void mark_call(Marking *marking, const Code *call, Mark strength) {
     }
 }
 
-static void mark_macros(Marking *marking, const Source *source, Span span, unsigned depth) {
+static void mark_named_constants(Marking *marking, const Source *source, Span span, unsigned depth) {
     Uses uses = graph_uses_in(marking->cause->graph, source, span);
     array_each (use, &uses) {
-        const Decl *macro = (*use)->target;
-        if (macro->kind == DECL_MACRO && depth && !lexical_has(macro->source, macro->body, "; {")) {
-            mark(marking, macro->source, macro->whole, MARK_CAUSE);
-            mark_macros(marking, macro->source, macro->body, depth - 1);
+        const Decl *named = (*use)->target;
+        if (named->kind == DECL_ENUMERATOR) {
+            mark(marking, named->source, named->initializer, MARK_CAUSE);
+        }
+        if (named->kind == DECL_MACRO && depth && !lexical_has(named->source, named->body, "; {")) {
+            mark(marking, named->source, named->whole, MARK_CAUSE);
+            mark_named_constants(marking, named->source, named->body, depth - 1);
         }
     }
 }
@@ -93,7 +96,7 @@ static void mark_device_code(Marking *marking, const Decl *function, unsigned de
 static Span own_text(const Evaluation *evaluation) {
     const Code *code = evaluation->root ? evaluation->root->code : NULL;
     return code && code->kind == CODE_MACRO && code_is_statement(code) && code->children.count
-               ? code->children.items[0]->span
+               ? span_union(code->children.items[0]->span, (*array_last(&code->children))->span)
                : evaluation->definition.text;
 }
 
@@ -105,7 +108,7 @@ static void mark_evaluation(Marking *marking, const Evaluation *evaluation) {
         Span token = lexical_span(source, at, at + 1);
         if (!terms_hold(&evaluation->terms, token)) {
             mark(marking, source, token, MARK_CAUSE);
-            mark_macros(marking, source, token, STEPS_OF_ARITHMETIC);
+            mark_named_constants(marking, source, token, STEPS_OF_ARITHMETIC);
         }
     }
     array_each (term, &evaluation->terms) {

@@ -1,5 +1,6 @@
 /* The values that chosen expressions had in the failing run; instrument.h says how they are got. As JSON,
- * which is how it is stored, it is a list of {"path", "hash", "start", "end", "samples"}. */
+ * which is how it is stored, it is a list of {"path", "hash", "start", "end", "samples"}. An empty span only
+ * names a file that the tracing must read. */
 #pragma once
 
 #include "analysis/graph/graph.h"

@@ -162,7 +162,11 @@ static bool is_checking_macro(const Code *code) {
 }
 
 static bool has_own_condition(const Code *code) {
-    return code->kind == CODE_MACRO && code->children.count && code->children.items[0]->kind != CODE_LITERAL;
+    char *text = source_slice(code->source, code->span);
+    bool always_fails = pattern_search("(?i)\\A(?!\\w*_(if|unless))\\w*(throw|fail|fatal|abort)", text, NULL);
+    free(text);
+    return code->kind == CODE_MACRO && code->children.count &&
+           code->children.items[0]->kind != CODE_LITERAL && !always_fails;
 }
 
 static bool gives_up(const Code *code) {

@@ -128,7 +128,7 @@ bool term_is_output(const Code *argument) {
         return (creates || !code_container(place)) && !type_is_object(place->type) &&
                !is_device_variable(place->target) && !(place->target && decl_is_function(place->target));
     }
-    return creates && argument == call->arguments.items[0];
+    return creates && argument == call->arguments.items[0] && argument->type->kind != TYPE_INTEGER;
 }
 
 /* CUDA's own structs, such as dim3 and cudaDeviceProp, are set by plain statements that can be repeated. */

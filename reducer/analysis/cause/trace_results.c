@@ -53,12 +53,18 @@ TracedValue *trace_result(Cause *cause, const Definition *definition, const Code
     const Code *object = demand.compares ? asked_object(cause, term) : NULL;
     bool is_computed = cause->failure->guard == GUARD_KERNEL && definition &&
                        definition->kind != DEFINED_OTHERWISE && !tracing_reads_options(cause, definition);
-    if (!object && !is_computed && !code_container(term)) {
-        return NULL;
-    }
     bool was_downloaded = false;
     array_each (precursor, &cause->failure->precursors) {
         was_downloaded |= precursor->kind == PRECURSOR_WRITE;
+    }
+    /* A download into a variable, or memcmp and its like. */
+    bool is_opaque = definition ? was_downloaded && definition->kind == DEFINED_OTHERWISE &&
+                                      !(definition->site && definition->site->role == ROLE_HEADER)
+                                : (was_downloaded || cause->failure->guard == GUARD_KERNEL) &&
+                                      term->kind == CODE_CALL && term->arguments.count &&
+                                      !code_meaning(cause->graph, term);
+    if (!object && !is_computed && !is_opaque && !code_container(term)) {
+        return NULL;
     }
     cause->has_history = true;
     cause->is_unexplained |= is_computed || !was_downloaded;

@@ -62,6 +62,12 @@ Evaluation *tracing_begin(Cause *cause, const Definition *definition, Demand dem
     return evaluation;
 }
 
+/* In `total.bytes += item.bytes`, only the first is the target. */
+static bool is_of_other_object(const Evaluation *evaluation, const Code *term, const TracedValue *target) {
+    return target->variable && target->variable->kind == DECL_FIELD && !type_is_object(term->type) &&
+           term != evaluation->terms.items[0];
+}
+
 void trace_terms(Cause *cause, Evaluation *evaluation, Demand demand) {
     array_each (term, &evaluation->terms) {
         TracedValue *value = demand.target;
@@ -71,7 +77,7 @@ void trace_terms(Cause *cause, Evaluation *evaluation, Demand demand) {
                 array_push(&value->updates, evaluation);
             }
         } else if (!value || value->variable != definitions_subject(cause->graph, *term) ||
-                   code_container(*term)) {
+                   code_container(*term) || is_of_other_object(evaluation, *term, value)) {
             Demand inner = demand;
             inner.target = NULL;
             inner.crashed = false;
@@ -153,6 +159,9 @@ static TracedValue *trace_update(Cause *cause, const Definition *update, const C
     before.time--;
     before.later = update->site;
     TracedValue *value = trace_term(cause, update->site->children.items[0], before);
+    if (value->is_beyond && !value->number) { /* then the number after the update says more */
+        return NULL;
+    }
     value->term = term;
     demand.target = value;
     Evaluation *evaluation = tracing_evaluate(cause, update, demand);
@@ -264,9 +273,9 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
                     ? trace_total(cause, chosen, term, demand)
                     : tracing_follow(cause, chosen, term, demand);
         value = !value && is_checked ? trace_result(cause, chosen.definition, term, demand) : value;
-        value = value ? value
-                      : beyond(cause, term, demand.later && chosen.sample ? chosen.sample : sample, demand);
-        value->number = value->number ? value->number : read.number;
+        bool tells_earlier = demand.later && chosen.sample && chosen.definition->kind != DEFINED_OTHERWISE;
+        value = value ? value : beyond(cause, term, tells_earlier ? chosen.sample : sample, demand);
+        value->number = value->number || value->updates.count ? value->number : read.number;
         value->number_type = value->number_type || !sample ? value->number_type : sample->type;
     }
     array_free(&definitions);

@@ -85,7 +85,8 @@ static void find_needs(const Cause *cause, const Evaluation *evaluation, TextNee
 }
 
 static const TracedValue *without_copies(const TracedValue *value) {
-    while (marks_plain_copy(value)) {
+    /* A parameter of a recursive function may be a copy of itself. */
+    for (unsigned hops = 0; hops < MOST_LINKS && marks_plain_copy(value); hops++) {
         value = marks_plain_copy(value);
     }
     return value;

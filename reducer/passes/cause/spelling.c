@@ -56,7 +56,7 @@ const char *value_long_name(const TracedValue *value, Arena *arena) {
 
 const char *value_name(const TracedValue *value, Arena *arena) {
     const Code *place = value_place(value);
-    const char *key = key_of(place, arena);
+    const char *key = value->is_beyond ? key_of(place, arena) : NULL;
     if (key) {
         return key;
     }

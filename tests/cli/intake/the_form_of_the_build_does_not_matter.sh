@@ -43,7 +43,8 @@ g++ -c src/right/part.cpp -o right.o
 nvcc -arch=sm_90 src/work.cu ./*.o libvendor.a -o app
 END
     reduce clean
-    has clean/report.md 'fill<<<1, 1025>>>'
+    has clean/report.md 'block of 1025x1x1'
+    has clean/repro 'BASE_THREADS \+ labelled'
 }
 
 # A preset for Ninja, ccache, response files, a stale build folder, and nothing writable.

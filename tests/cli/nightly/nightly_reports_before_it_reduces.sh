@@ -42,7 +42,7 @@ night_until() {
 night_until KILL
 equal "$(field out/summary.json counts.new)" 2
 has out/summary.json '"trouble": ".*killed'
-has out/summary.md "uncaught 'int'"
+has out/summary.md 'exception of type int'
 has out/summary.md 'check failed: 1 vs 2'
 has out/junit.xml 'failures="1"'
 has out/index.html 'wrong-result'

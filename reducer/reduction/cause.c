@@ -62,6 +62,14 @@ static json_t *recall_or_record(const Subject *subject, Analysis *analysis, cons
     return recorded;
 }
 
+/* A wrong result that no kernel had a part in need not be kept whole once its cause is known. The check of a
+ * test framework is written anew later, and has no marks then. */
+static bool is_explained(const Cause *cause, const json_t *recorded) {
+    return cause->failure->phase == PHASE_HOST && cause->roots.count &&
+           cause->roots.items[0].role == ROOT_CONDITION && !cause->is_unexplained &&
+           json_array_size(recorded);
+}
+
 KeptCause kept_cause_find(Setup *setup, const Subject *subject, Analyzer *analyzer, const char *state,
                           const Cancel *cancel) {
     if (!subject->failure.operands || subject->code_is_fixed || !subject->program->recipe.steps.count) {
@@ -74,10 +82,9 @@ KeptCause kept_cause_find(Setup *setup, const Subject *subject, Analyzer *analyz
     KeptCause kept = {.recorded = recall_or_record(subject, analysis, state, cancel)};
     Cause cause = cause_trace(analysis, &subject->failure, kept.recorded);
     kept.program = marks_apply(&cause);
-    /* A wrong result that no kernel had a part in need not be kept whole once its cause is known. */
-    bool is_explained = subject->failure.phase == PHASE_HOST && cause.roots.count && !cause.is_unexplained &&
-                        json_array_size(kept.recorded);
-    kept.guard = subject->failure.guard == GUARD_KERNEL && is_explained ? GUARD_NONE : subject->failure.guard;
+    kept.guard = subject->failure.guard == GUARD_KERNEL && is_explained(&cause, kept.recorded)
+                     ? GUARD_NONE
+                     : subject->failure.guard;
     array_each (value, &cause.values) {
         if ((*value)->is_beyond && !(*value)->term->constant && value_literal(*value, &cause.arena)) {
             strings_add_new(&kept.constants, value_name(*value, &cause.arena));

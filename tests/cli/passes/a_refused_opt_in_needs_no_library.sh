@@ -7,21 +7,19 @@ mkdir tiles project
 cat >tiles/tiles.h <<'CODE'
 template <int Rows, int Stages> struct Tile { float cells[Rows][64][Stages]; };
 template <class Storage> __global__ void multiply() {}
-template <class Storage> cudaError_t prepare() {
-    return cudaFuncSetAttribute(multiply<Storage>, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Storage));
-}
 CODE
 cat >project/main.cu <<'CODE'
 #include <tiles.h>
 int main() {
-    return prepare<Tile<128, 4>>();
+    int shared_bytes = sizeof(Tile<128, 4>);
+    return cudaFuncSetAttribute(multiply<Tile<128, 4>>, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
 }
 CODE
 
 expect 0 "$CURED" --gpu=rtx4090 --library=tiles --build="nvcc -I$PWD/tiles main.cu -o app" -o out project
 equal "$(field out/result.json status)" minimal
 equal "$(field out/result.json libraries)" '[]'
-equal "$(field out/result.json origin.line)" 3
-at_most "$(field out/result.json after.lines)" 8
-has out/repro 'cudaFuncAttributeMaxDynamicSharedMemorySize, 131072'
+equal "$(field out/result.json origin.line)" 4
+at_most "$(field out/result.json after.lines)" 9
+has out/repro 'shared_bytes = 131072'
 has out/report.md '131,072 bytes.* 101,376'

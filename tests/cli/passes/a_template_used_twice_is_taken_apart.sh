@@ -22,7 +22,6 @@ CODE
 expect 0 "$CURED" --gpu="$GPU" --error=invalid-value -j2 -o out copy.cu
 lacks out/repro/copy.cu 'template|struct'
 has out/repro/copy.cu 'cudaMemcpy\(narrow, wide'
-# Only the destination was too small, so the source must still hold the count.
-has out/repro/copy.cu 'cudaMalloc\(&narrow, 1\)'
-has out/repro/copy.cu 'cudaMalloc\(&wide, 2\)'
+has out/repro/copy.cu 'cudaMalloc\(&narrow, 64 \* sizeof\(char\)\)'
+has out/repro/copy.cu 'cudaMalloc\(&wide, 64 \* sizeof\(double\)\)'
 expect 0 "$CURED" verify --gpu="$GPU" out

@@ -313,6 +313,20 @@ static const char *spell_substitution(Restatement *self, const Substitution *par
     return arena_format(self->arena, "(%s)", part->code->type->canonical);
 }
 
+/* Without its other fields, a descriptor with one bad field would have further mistakes. */
+static bool must_stay(const Cause *cause, const Evaluation *evaluation) {
+    bool stays = !evaluation->is_bystander || allocates(evaluation);
+    array_each (object, &cause->values) {
+        bool is_own = false, has_bad_field = false;
+        array_each (update, &(*object)->updates) {
+            is_own |= *update == evaluation;
+            has_bad_field |= !(*update)->is_bystander;
+        }
+        stays |= is_own && has_bad_field;
+    }
+    return stays;
+}
+
 void restatement_write(Restatement *restatement, const Evaluation *evaluation) {
     const Source *source = evaluation->definition.source;
     Substitutions list = substitutions_of(restatement->cause, evaluation);
@@ -322,9 +336,9 @@ void restatement_write(Restatement *restatement, const Evaluation *evaluation) {
         const char *text = spell_substitution(restatement, part);
         restatement->is_impossible |= !text;
         add_for(restatement, text ? text : "", source, (Span){part->span.start, part->span.start + 1},
-                evaluation->is_bystander && !allocates(evaluation) ? MARK_NONE
-                : part->value                                      ? MARK_LINK
-                                                                   : MARK_CAUSE);
+                !must_stay(restatement->cause, evaluation)  ? MARK_NONE
+                : part->value && !part->value->is_bystander ? MARK_LINK
+                                                            : MARK_CAUSE);
         rest.start = part->span.end;
     }
     array_push(&restatement->body, {.source = source, .span = rest});

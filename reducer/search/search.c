@@ -137,6 +137,10 @@ static void end_phase(Search *search) {
 static bool step_through(Search *search, Stage stage) {
     Position *at = &search->position;
     if (at->pass++ == 0) {
+        for (const PassEntry *entry = search->options.passes; stage == STAGE_OPENING && entry->pass;
+             entry++) {
+            at->gained |= entry->stage == STAGE_FRESH && run_pass(search, entry->pass, stage);
+        }
         at->gained |= private_first_reduce(search);
         at->gained |= stage != STAGE_OPENING &&
                       strategy_chain(search, STAGE_MAIN, stage == STAGE_MAIN ? CHAIN_QUICK : CHAIN_WHOLE);

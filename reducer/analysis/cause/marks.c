@@ -65,10 +65,23 @@ static void mark_call(Marking *marking, const Code *call, Mark strength) {
     }
 }
 
+/* They make up its size. */
+static void mark_fields(Marking *marking, const Decl *class) {
+    array_each (field, &class->children) {
+        if ((*field)->kind == DECL_FIELD) {
+            mark(marking, class->source, (*field)->name_span, MARK_CAUSE);
+        }
+    }
+}
+
 static void mark_named_constants(Marking *marking, const Source *source, Span span, unsigned depth) {
     Uses uses = graph_uses_in(marking->cause->graph, source, span);
     array_each (use, &uses) {
         const Decl *named = (*use)->target;
+        size_t at = lexical_index(source, (*use)->span.start);
+        if (named->kind == DECL_CLASS && lexical_is(source, at - 2, "sizeof")) {
+            mark_fields(marking, named);
+        }
         if (named->kind == DECL_ENUMERATOR) {
             mark(marking, named->source, named->initializer, MARK_CAUSE);
         }
@@ -126,6 +139,14 @@ static void mark_evaluation(Marking *marking, const Evaluation *evaluation) {
     }
     if (evaluation->is_history && site && site->kind == CODE_LAUNCH) {
         mark_device_code(marking, site->target, STEPS_OF_ARITHMETIC);
+    }
+    /* In a kernel, the tests around a statement say how many threads run it. */
+    for (const Code *around = site && code_runs_on_device(site) ? site : NULL; around;
+         around = around->parent) {
+        if (around->kind == CODE_IF && around->children.count) {
+            mark(marking, source, (Span){around->span.start, around->children.items[0]->span.end},
+                 MARK_CAUSE);
+        }
     }
     if (definition->is_initial) {
         mark_call(marking, definition->call, MARK_LINK);

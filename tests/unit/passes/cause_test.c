@@ -29,11 +29,11 @@ static Mark mark_of(const Program *program, const char *text) {
 }
 
 static const char heap[] = "#include <cassert>\n"
-                           "constexpr int side = 64;\n"
+                           "constexpr int side = 64; struct Hit { float depth; };\n"
                            "__global__ void trace(int **rows, int layers) {\n"
                            "    int unrelated = 7;\n"
-                           "    int *hits = (int *)malloc(side * layers);\n"
-                           "    assert(hits != nullptr);\n"
+                           "    int *hits = (int *)malloc(side * layers * sizeof(Hit));\n"
+                           "    if (threadIdx.x == 0) assert(hits != nullptr);\n"
                            "    rows[unrelated] = hits;\n"
                            "}\n"
                            "int main() {\n"
@@ -54,6 +54,8 @@ static void a_fault_is_traced_out_of_its_kernel(void **state) {
     assert_int_equal(mark_of(program, "malloc"), MARK_CAUSE);
     assert_int_equal(mark_of(program, "64"), MARK_CAUSE);
     assert_int_equal(mark_of(program, "16"), MARK_CAUSE);
+    assert_int_equal(mark_of(program, "depth"), MARK_CAUSE);
+    assert_int_equal(mark_of(program, "threadIdx"), MARK_CAUSE);
     assert_int_equal(mark_of(program, "hits !="), MARK_LINK);
     assert_int_equal(mark_of(program, "7"), MARK_NONE);
     assert_int_equal(mark_of(program, "192"), MARK_NONE);

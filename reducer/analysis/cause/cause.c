@@ -23,7 +23,7 @@ static Evaluation *trace_root(Cause *cause, const CauseRoot *root) {
         root->role >= ROOT_ALLOCATION ? recording_until(&cause->recording, code, END_OF_RUN) : NULL;
     Demand demand = {.time = sample ? sample->time : END_OF_RUN,
                      .activation = tracing_activation_of(cause, &root->callers),
-                     .steps = root->is_bystander ? 0 : STEPS_OF_ARITHMETIC,
+                     .steps = root->is_bystander ? 0 : cause->steps,
                      .is_bystander = root->is_bystander,
                      .is_checked = root_is_check(root),
                      .compares = lexical_has(code->source, code->span, "== != empty"),
@@ -42,8 +42,8 @@ static Evaluation *trace_root(Cause *cause, const CauseRoot *root) {
     return start;
 }
 
-Cause cause_trace(Analysis *analysis, const Failure *failure, const json_t *recorded) {
-    Cause cause = {.failure = failure};
+static Cause trace_steps(Analysis *analysis, const Failure *failure, const json_t *recorded, unsigned steps) {
+    Cause cause = {.failure = failure, .steps = steps};
     if (!failure->operands) {
         return cause;
     }
@@ -57,6 +57,28 @@ Cause cause_trace(Analysis *analysis, const Failure *failure, const json_t *reco
         array_push(&cause.starts, start);
     }
     return cause;
+}
+
+static size_t count_computations(const Cause *cause) {
+    size_t count = 0;
+    array_each (slot, &cause->evaluations) {
+        const Evaluation *evaluation = *slot;
+        count +=
+            !evaluation->root && terms_are_computed_with(evaluation->definition.source,
+                                                         evaluation->definition.text, &evaluation->terms);
+    }
+    return count;
+}
+
+Cause cause_trace(Analysis *analysis, const Failure *failure, const json_t *recorded) {
+    enum { MOST_COMPUTATIONS = 12, FEWEST_STEPS = 2 };
+    for (unsigned steps = STEPS_OF_ARITHMETIC;; steps--) {
+        Cause cause = trace_steps(analysis, failure, recorded, steps);
+        if (steps == FEWEST_STEPS || cause.has_history || count_computations(&cause) <= MOST_COMPUTATIONS) {
+            return cause;
+        }
+        cause_free(&cause);
+    }
 }
 
 void cause_free(Cause *cause) {

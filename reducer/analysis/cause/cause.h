@@ -58,6 +58,7 @@ typedef struct Cause {
     bool has_history; /* its statements in a row would not show it: it lies in what ran when, or on the device
                        */
     bool is_unexplained; /* a check rejects a result whose making could not be traced */
+    unsigned steps;      /* of arithmetic: fewer than the most, where that would be too much to read */
     Recording recording;
     Arena arena;
 } Cause;

@@ -57,6 +57,11 @@ static bool may_be_unseen(const Recording *recording, const Definition *definiti
     if (definition->call && definition->is_initial) {
         return !read.call || read.call == definition->call;
     }
+    /* A statement of the host is not watched if it never ran, or lies too far off. */
+    if (recording->has_samples && definition->site && !definition->is_initial && !constant &&
+        !code_runs_on_device(definition->site) && type_is_scalar(definition->site->type)) {
+        return false;
+    }
     return !recording_watches(recording, definition->site) &&
            (!constant || !read.number || same_number(constant, read.number) ||
             converts(definition, read.term)) &&

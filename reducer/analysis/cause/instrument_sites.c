@@ -143,6 +143,9 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
                   root->role == ROOT_CRASHING, &terms);
         reach(search, &terms, root->is_bystander ? 0 : STEPS_OF_ARITHMETIC, root_is_check(root));
         watch(search, root->role >= ROOT_ALLOCATION ? root->code : NULL, false);
+        if (root->role == ROOT_ALLOCATION && terms.count && term_is_output(terms.items[0])) {
+            watch(search, terms.items[0], false);
+        }
         array_free(&terms);
     }
     for (size_t i = 0; i < search->queue.count && search->sites.count < MOST_SITES; i++) {

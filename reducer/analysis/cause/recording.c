@@ -36,6 +36,7 @@ Recording recording_new(const json_t *json, const Program *program) {
             !map_has(&recording.sites, key)) {
             map_put(&recording.sites, key, read_samples(json_object_get(site, "samples")));
             sources_add_new(&recording.files, source);
+            recording.has_samples |= json_array_size(json_object_get(site, "samples")) > 0;
         }
         free(key);
         free(path);

@@ -18,6 +18,7 @@ typedef struct Sample {
 
 typedef struct Recording {
     Map sites;
+    bool has_samples;
     Sources files; /* of the Program, that hold them */
 } Recording;
 

@@ -134,7 +134,7 @@ static TracedValue *trace_cuda_call(Cause *cause, const Definition *definition, 
     const Sample *end = recording_since(&cause->recording, definition->call, demand.time);
     demand.time = end ? end->time : demand.time;
     demand.is_bystander |= !is_root(cause, definition->call);
-    demand.steps = demand.is_bystander ? 0 : STEPS_OF_ARITHMETIC;
+    demand.steps = demand.is_bystander ? 0 : cause->steps;
     Evaluation *call = find_evaluation(cause, definition, demand, true);
     call = call ? call : tracing_evaluate(cause, definition, demand);
     for (size_t i = 0; i < call->values.count; i++) {
@@ -251,6 +251,44 @@ static TracedValue *beyond(Cause *cause, const Code *term, const Sample *sample,
     return value;
 }
 
+/* Where names do not lead from a bad pointer to its allocation, its value does. NULL if that does not either.
+ */
+static TracedValue *trace_address(Cause *cause, const char *address, Demand demand) {
+    array_each (root, &cause->roots) {
+        const Code *call = root->code;
+        const Code *output =
+            root->role == ROOT_ALLOCATION && call->arguments.count ? call->arguments.items[0] : NULL;
+        for (const Sample *sample = recording_until(&cause->recording, output, demand.time); sample;
+             sample = recording_until(&cause->recording, output, sample->time - 1)) {
+            if (same_number(sample->value, address)) {
+                Definition allocation = {.kind = DEFINED_BY_CUDA_CALL,
+                                         .source = call->source,
+                                         .text = code_expression_span(call),
+                                         .site = output,
+                                         .call = call};
+                demand.time = sample->time;
+                demand.activation = tracing_activation_of(cause, &root->callers);
+                return trace_cuda_call(cause, &allocation, demand);
+            }
+        }
+    }
+    return NULL;
+}
+
+/* The same text with the same result says nothing new, even if it was for another object. */
+static TracedValue *value_like(const Cause *cause, ChosenDefinition chosen, const char *number,
+                               Demand demand) {
+    array_each (slot, &cause->values) {
+        const Evaluation *known = (*slot)->definition;
+        if (known && chosen.definition && !demand.later && !(*slot)->is_bystander &&
+            same_number((*slot)->number, number) && known->definition.source == chosen.definition->source &&
+            span_equal(known->definition.text, chosen.definition->text)) {
+            return *slot;
+        }
+    }
+    return NULL;
+}
+
 TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
     const Sample *sample = recording_until(&cause->recording, term, demand.time);
     demand.time = sample ? sample->time : demand.time;
@@ -269,9 +307,14 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
         }
         ChosenDefinition chosen = choose_definition(&cause->recording, &definitions, read);
         bool is_checked = demand.is_checked && !demand.is_bystander;
-        value = is_checked && tracing_is_total(chosen.definition, term)
-                    ? trace_total(cause, chosen, term, demand)
-                    : tracing_follow(cause, chosen, term, demand);
+        value = value_like(cause, chosen, read.number, demand);
+        if (!value) {
+            value = is_checked && tracing_is_total(chosen.definition, term)
+                        ? trace_total(cause, chosen, term, demand)
+                        : tracing_follow(cause, chosen, term, demand);
+        }
+        value =
+            !value && term->type->kind == TYPE_POINTER ? trace_address(cause, read.number, demand) : value;
         value = !value && is_checked ? trace_result(cause, chosen.definition, term, demand) : value;
         bool tells_earlier = demand.later && chosen.sample && chosen.definition->kind != DEFINED_OTHERWISE;
         value = value ? value : beyond(cause, term, tells_earlier ? chosen.sample : sample, demand);

@@ -7,7 +7,7 @@
 #include "passes/cause/spelling.h"
 #include "program/lexical.h"
 
-enum { SAFEST_SITES = 32 };
+enum { MOST_PARSES = 48, SAFEST_SITES = 32 };
 
 static json_t *record_sites(const Subject *subject, const WatchedSites *sites, const Sources *files,
                             const Cancel *cancel) {
@@ -19,8 +19,41 @@ static json_t *record_sites(const Subject *subject, const WatchedSites *sites, c
     return recorded;
 }
 
-/* One site that does not compile spoils the run. Those near the failure whose type is known hardly ever do.
- */
+/* Adds those of the sites with which libclang accepts the Program, as far as `parses` last. */
+static void add_valid(Analysis *analysis, WatchedSites sites, unsigned *parses, WatchedSites *valid) {
+    const Program *instrumented =
+        *parses && sites.count ? instrument_program(analysis_program(analysis), &sites) : NULL;
+    if (!instrumented) {
+        return;
+    }
+    --*parses;
+    size_t half = sites.count / 2;
+    if (analysis_admits(analysis, instrumented)) {
+        array_each (site, &sites) {
+            array_push(valid, *site);
+        }
+    } else if (half) {
+        add_valid(analysis, (WatchedSites){sites.items, half, 0}, parses, valid);
+        add_valid(analysis, (WatchedSites){sites.items + half, sites.count - half, 0}, parses, valid);
+    }
+    program_release(instrumented);
+}
+
+/* One site that does not compile spoils the run. */
+static bool keep_valid(Analysis *analysis, WatchedSites *sites) {
+    WatchedSites valid = {0};
+    add_valid(analysis, *sites, &(unsigned){MOST_PARSES}, &valid);
+    bool has_changed = valid.count && valid.count < sites->count;
+    if (has_changed) {
+        array_free(sites);
+        *sites = valid;
+    } else {
+        array_free(&valid);
+    }
+    return has_changed;
+}
+
+/* Where libclang sees no fault: those near the failure whose type is known hardly ever have one. */
 static bool keep_safest(WatchedSites *sites) {
     size_t count = 0, before = sites->count;
     array_each (site, sites) {
@@ -40,6 +73,9 @@ static json_t *record(const Subject *subject, Analysis *analysis, const Cancel *
     WatchedSites sites =
         instrument_find_sites(analysis, &subject->failure, judge_coverage(subject->judge), &files);
     json_t *recorded = record_sites(subject, &sites, &files, cancel);
+    if (!recorded && keep_valid(analysis, &sites)) {
+        recorded = record_sites(subject, &sites, &files, cancel);
+    }
     if (!recorded && keep_safest(&sites)) {
         recorded = record_sites(subject, &sites, &files, cancel);
     }

@@ -62,7 +62,9 @@ static const char prelude[] =
     "#define CURED_VALUE(site, ...) \\\n"
     "  __extension__({ __auto_type cured_value = ((void)0, __VA_ARGS__); CURED_NOTE(site, cured_value); "
     "cured_value; })\n"
-    "#define CURED_ANY CURED_VALUE\n"
+    "#define CURED_ANY(site, ...) \\\n"
+    "  (*__extension__({ __auto_type cured_place = &(__VA_ARGS__); CURED_NOTE(site, *cured_place); "
+    "cured_place; }))\n"
     "#define CURED_AUTO __auto_type\n"
     "#endif\n"
     "#endif\n";
@@ -119,6 +121,12 @@ static bool needs_reference(const Code *code) {
     const Decl *owner = code->parent && code->parent->kind == CODE_RETURN ? decl_function(code->owner)
                         : code->role == ROLE_INITIALIZER                  ? code->owner
                                                                           : NULL;
+    /* A macro may read its argument here and write it there. */
+    const Code *named = code_container(code) ? code_container(code) : code;
+    if (code->parent && code->parent->kind == CODE_MACRO && named->target &&
+        decl_is_variable(named->target)) {
+        return true;
+    }
     if (owner && !owner->type->is_reference && type_is_scalar(owner->type)) {
         return false;
     }

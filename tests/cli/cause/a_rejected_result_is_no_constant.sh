@@ -7,8 +7,10 @@ mkdir project
 cat >project/a.c <<'END'
 #include <assert.h>
 #include <stdio.h>
+#define TAKE(left) ((left) > 0 ? (left)-- : 0)
 static int covered(int size, int tile) {
-    int total = 0;
+    int spare = 0;
+    int total = TAKE(spare);
     for (int i = 0; i < size / tile; i++) total += tile;
     return total;
 }

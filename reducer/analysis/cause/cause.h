@@ -42,9 +42,12 @@ struct TracedValue {
     const Decl *variable;    /* or the function that returned it; may be NULL */
     const char *number;      /* as in a Sample; may be NULL */
     const char *number_type; /* the same */
-    Evaluation *definition;  /* may be NULL */
-    Evaluations updates;     /* after that, in order */
-    bool is_beyond;          /* the tracing ends here */
+    const TracedValue
+        *base;       /* of a pointer at which the tracing ends: the allocation that it lies in; may be NULL */
+    uint64_t offset; /* from that, in bytes */
+    Evaluation *definition; /* may be NULL */
+    Evaluations updates;    /* after that, in order */
+    bool is_beyond;         /* the tracing ends here */
     bool is_bystander;
 };
 

@@ -39,7 +39,9 @@ const TracedValue *marks_plain_copy(const TracedValue *value) {
     }
     const TracedValue *from = copy->values.items[0];
     const Type *type = value->term->type, *given = copy->terms.items[0]->type;
-    bool converts = !string_equal(type->canonical, given->canonical) && type->kind != TYPE_DEPENDENT &&
+    /* C and C++ spell one handle differently. */
+    bool converts = !string_equal(type->canonical, given->canonical) &&
+                    !string_equal(type->spelling, given->spelling) && type->kind != TYPE_DEPENDENT &&
                     given->kind != TYPE_DEPENDENT;
     bool is_result = from->variable && decl_is_function(from->variable) && from->definition;
     bool is_renamed =

@@ -251,16 +251,31 @@ static TracedValue *beyond(Cause *cause, const Code *term, const Sample *sample,
     return value;
 }
 
+static TracedValue *point_into(Cause *cause, const Code *term, const TracedValue *base, uint64_t offset,
+                               Demand demand) {
+    TracedValue *value = tracing_add_value(cause, term, demand);
+    value->base = base;
+    value->offset = offset;
+    return value;
+}
+
 /* Where names do not lead from a bad pointer to its allocation, its value does. NULL if that does not either.
  */
-static TracedValue *trace_address(Cause *cause, const char *address, Demand demand) {
+static TracedValue *trace_address(Cause *cause, const Code *term, const char *address, Demand demand) {
+    uint64_t size = 0;
+    array_each (precursor, &cause->failure->precursors) {
+        size = precursor->kind == PRECURSOR_ALLOCATION && precursor->size > size ? precursor->size : size;
+    }
     array_each (root, &cause->roots) {
         const Code *call = root->code;
         const Code *output =
             root->role == ROOT_ALLOCATION && call->arguments.count ? call->arguments.items[0] : NULL;
         for (const Sample *sample = recording_until(&cause->recording, output, demand.time); sample;
              sample = recording_until(&cause->recording, output, sample->time - 1)) {
-            if (same_number(sample->value, address)) {
+            uint64_t offset = sample->value && address
+                                  ? strtoull(address, NULL, 0) - strtoull(sample->value, NULL, 0)
+                                  : UINT64_MAX;
+            if (offset <= size) {
                 Definition allocation = {.kind = DEFINED_BY_CUDA_CALL,
                                          .source = call->source,
                                          .text = code_expression_span(call),
@@ -268,7 +283,9 @@ static TracedValue *trace_address(Cause *cause, const char *address, Demand dema
                                          .call = call};
                 demand.time = sample->time;
                 demand.activation = tracing_activation_of(cause, &root->callers);
-                return trace_cuda_call(cause, &allocation, demand);
+                TracedValue *base = trace_cuda_call(cause, &allocation, demand);
+                return base && (offset || demand.later) ? point_into(cause, term, base, offset, demand)
+                                                        : base;
             }
         }
     }
@@ -313,11 +330,14 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
                         ? trace_total(cause, chosen, term, demand)
                         : tracing_follow(cause, chosen, term, demand);
         }
-        value =
-            !value && term->type->kind == TYPE_POINTER ? trace_address(cause, read.number, demand) : value;
+
         value = !value && is_checked ? trace_result(cause, chosen.definition, term, demand) : value;
         bool tells_earlier = demand.later && chosen.sample && chosen.definition->kind != DEFINED_OTHERWISE;
-        value = value ? value : beyond(cause, term, tells_earlier ? chosen.sample : sample, demand);
+        sample = tells_earlier ? chosen.sample : sample;
+        value = !value && sample && term->type->kind == TYPE_POINTER
+                    ? trace_address(cause, term, sample->value, demand)
+                    : value;
+        value = value ? value : beyond(cause, term, sample, demand);
         value->number = value->number || value->updates.count ? value->number : read.number;
         value->number_type = value->number_type || !sample ? value->number_type : sample->type;
     }

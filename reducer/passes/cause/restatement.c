@@ -49,7 +49,29 @@ static bool is_sized_variable(const DeclGraph *graph, const Code *code) {
     return false;
 }
 
-static Substitutions substitutions_of(const Cause *cause, const Evaluation *evaluation) {
+static bool can_compute(const Restatement *self, const TracedValue *value, unsigned depth);
+
+static bool is_pointer(const TracedValue *value) {
+    return value->term->type->kind == TYPE_POINTER || (value->number && string_starts(value->number, "0x"));
+}
+
+/* An argument that points into unknown memory needs only some memory, and none of its offsets. */
+static const TracedValue *unknown_pointer_in(const Restatement *self, const Evaluation *call,
+                                             const Code *argument) {
+    for (size_t i = 0; call->root && argument->parent == call->root->code &&
+                       argument->type->kind == TYPE_POINTER && i < call->terms.count;
+         i++) {
+        const TracedValue *value = call->values.items[i];
+        if (span_contains(argument->span, call->terms.items[i]->span) && is_pointer(value) &&
+            !term_is_output(argument) && !can_compute(self, value, 0)) {
+            return value;
+        }
+    }
+    return NULL;
+}
+
+static Substitutions substitutions_of(const Restatement *self, const Evaluation *evaluation) {
+    const Cause *cause = self->cause;
     Substitutions list = {0};
     Codes codes = graph_codes_in(cause->graph, evaluation->definition.source, evaluation->definition.text);
     size_t next = 0;
@@ -58,7 +80,13 @@ static Substitutions substitutions_of(const Cause *cause, const Evaluation *eval
         if (list.count && code->span.start < array_last(&list)->span.end) {
             continue;
         }
-        if (next < evaluation->terms.count && evaluation->terms.items[next] == code) {
+        while (next < evaluation->terms.count &&
+               evaluation->terms.items[next]->span.start < code->span.start) {
+            next++;
+        }
+        if (unknown_pointer_in(self, evaluation, code)) {
+            array_push(&list, {code->span, unknown_pointer_in(self, evaluation, code), code});
+        } else if (next < evaluation->terms.count && evaluation->terms.items[next] == code) {
             const Code *place = term_is_output(code) && code_addressed(code) ? code_addressed(code) : code;
             array_push(&list, {code_expression_span(place), evaluation->values.items[next++], code});
         } else if (is_sized_variable(cause->graph, code) || code_is_kernel_argument(code)) {
@@ -68,8 +96,8 @@ static Substitutions substitutions_of(const Cause *cause, const Evaluation *eval
     return list;
 }
 
-static void find_needs(const Cause *cause, const Evaluation *evaluation, TextNeeds *needs) {
-    Substitutions list = substitutions_of(cause, evaluation);
+static void find_needs(const Restatement *self, const Evaluation *evaluation, TextNeeds *needs) {
+    Substitutions list = substitutions_of(self, evaluation);
     Span rest = evaluation->definition.text;
     array_each (part, &list) {
         needs_add_text(needs, evaluation->definition.source, (Span){rest.start, part->span.start});
@@ -92,22 +120,17 @@ static const TracedValue *without_copies(const TracedValue *value) {
     return value;
 }
 
-static bool can_compute(const Restatement *self, const TracedValue *value, unsigned depth);
-
-static bool is_pointer(const TracedValue *value) {
-    return value->term->type->kind == TYPE_POINTER || (value->number && string_starts(value->number, "0x"));
-}
-
 static bool can_write(const Restatement *self, const Evaluation *evaluation, const TracedValue *target,
                       unsigned depth) {
     TextNeeds needs = {.graph = self->cause->graph, .most_tokens = TOKENS_FOR_A_STATEMENT};
-    find_needs(self->cause, evaluation, &needs);
+    find_needs(self, evaluation, &needs);
     bool is_possible = !needs.is_unmet && depth < MOST_LINKS / 8;
     needs_free(&needs);
     for (size_t i = 0; is_possible && i < evaluation->values.count; i++) {
         const TracedValue *value = evaluation->values.items[i];
-        is_possible = value == target || term_is_output(evaluation->terms.items[i]) || value->number ||
-                      is_pointer(value) || can_compute(self, value, depth + 1);
+        is_possible = value == target || term_is_output(evaluation->terms.items[i]) ||
+                      (is_pointer(value) ? !target || !is_pointer(target) : value->number != NULL) ||
+                      can_compute(self, value, depth + 1);
     }
     return is_possible;
 }
@@ -274,6 +297,13 @@ static const char *declare(Restatement *self, const TracedValue *read) {
     bool is_object = type_is_object(value->term->type), is_computed = can_compute(self, value, 0);
     if (nameless_source(value) || (!is_computed && !is_object)) {
         write_recorded(self, nameless_source(value) ? nameless_source(value) : value, value, name);
+    } else if (value->base) {
+        const char *base = declare(self, value->base);
+        write_declarator(self, value, name);
+        restatement_add_text(self,
+                             arena_format(self->arena, " = (%s)((char *)%s + %" PRIu64 ");\n",
+                                          value_type(value, self->arena), base, value->offset),
+                             value->term, MARK_CAUSE);
     } else if (definition) {
         restatement_prepare(self, definition);
         write_declarator(self, value, name);
@@ -287,17 +317,22 @@ static const char *declare(Restatement *self, const TracedValue *read) {
         add_plain(self, ";\n");
     }
     self->is_impossible |= is_object && !is_computed;
-    for (size_t i = 0; (is_computed || value->is_beyond) && i < value->updates.count; i++) {
+    for (size_t i = 0; (is_computed || (value->is_beyond && !is_pointer(value))) && i < value->updates.count;
+         i++) {
         restatement_add_statement(self, value->updates.items[i]);
     }
     return name;
 }
 
 void restatement_prepare(Restatement *restatement, const Evaluation *evaluation) {
-    find_needs(restatement->cause, evaluation, &restatement->needs);
-    array_each (value, &evaluation->values) {
-        declare(restatement, *value);
+    find_needs(restatement, evaluation, &restatement->needs);
+    Substitutions list = substitutions_of(restatement, evaluation);
+    array_each (part, &list) {
+        if (part->value) {
+            declare(restatement, part->value);
+        }
     }
+    array_free(&list);
 }
 
 static const char *spell_substitution(Restatement *self, const Substitution *part) {
@@ -329,7 +364,7 @@ static bool must_stay(const Cause *cause, const Evaluation *evaluation) {
 
 void restatement_write(Restatement *restatement, const Evaluation *evaluation) {
     const Source *source = evaluation->definition.source;
-    Substitutions list = substitutions_of(restatement->cause, evaluation);
+    Substitutions list = substitutions_of(restatement, evaluation);
     Span rest = evaluation->definition.text;
     array_each (part, &list) {
         array_push(&restatement->body, {.source = source, .span = {rest.start, part->span.start}});

@@ -5,7 +5,7 @@
 #include "analysis/cause/choice.h"
 
 /* Copies cost no step of arithmetic, so these bound a chain of them, and the whole. */
-enum { MOST_HOPS = 16, MOST_EVALUATIONS = 64, MOST_UPDATES = 16 };
+enum { MOST_HOPS = 16, MOST_EVALUATIONS = 64, MOST_UPDATES = 16, MOST_TURNS = 4 };
 
 /* How a term is asked for. */
 typedef struct Demand {

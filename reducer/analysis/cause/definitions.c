@@ -213,7 +213,7 @@ static void add_writes(const DefinitionSearch *search) {
 static void add_results(const DefinitionSearch *search, const Decl *function) {
     Codes codes = graph_codes_in(search->graph, function->source, function->body);
     array_each (code, &codes) {
-        const Code *around = *code;
+        const Code *around = (*code)->parent;
         while (around && around->kind != CODE_LAMBDA) {
             around = around->parent;
         }

@@ -85,6 +85,11 @@ const Sample *recording_since(const Recording *recording, const Code *code, uint
     return NULL;
 }
 
+size_t recording_count(const Recording *recording, const Code *code) {
+    const Samples *samples = samples_of(recording, code);
+    return samples ? samples->count : 0;
+}
+
 bool recording_varies(const Recording *recording, const Code *code) {
     const Samples *samples = samples_of(recording, code);
     for (size_t i = 1; samples && i < samples->count; i++) {

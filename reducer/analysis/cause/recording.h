@@ -32,6 +32,7 @@ bool recording_watches(const Recording *recording, const Code *code);
 const Sample *recording_until(const Recording *recording, const Code *code, uint64_t time);
 const Sample *recording_since(const Recording *recording, const Code *code, uint64_t time);
 
+size_t recording_count(const Recording *recording, const Code *code);
 /* Whether its samples differ in value. */
 bool recording_varies(const Recording *recording, const Code *code);
 

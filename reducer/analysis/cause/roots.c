@@ -85,7 +85,7 @@ static void add_other_uses(CauseRoots *roots, const Code *failing) {
         for (size_t i = 0; !has_number && handle && handle->uses.count <= MOST_USES && i < handle->uses.count;
              i++) {
             const Code *given = handle->uses.items[i]->code, *call = given ? given->parent : NULL;
-            if (call != failing && code_is_cuda_call(call) && call->name &&
+            if (call && call != failing && code_is_cuda_call(call) && call->name &&
                 !pattern_search("Destroy|Synchronize|Query", call->name, NULL)) {
                 add(roots, ROOT_SETTING, call, &(CallPath){0}, 0);
             }

@@ -194,9 +194,14 @@ bool tracing_is_open(const Cause *cause, const Definition *definition) {
 
 TracedValue *tracing_follow(Cause *cause, ChosenDefinition chosen, const Code *term, Demand demand) {
     const Definition *definition = chosen.definition;
+    /* The mistake may have shown in any turn of a loop, so all turns of a short one count as one step. */
+    bool is_earlier_turn = definition && demand.later && definition->site == demand.later;
+    demand.steps += is_earlier_turn && term->type->kind != TYPE_POINTER;
     if (!definition || definition->kind == DEFINED_OTHERWISE ||
-        (demand.later && definition->site == demand.later) || tracing_reads_options(cause, definition) ||
-        demand.hops >= MOST_HOPS || cause->evaluations.count >= MOST_EVALUATIONS) {
+        (is_earlier_turn &&
+         (!chosen.sample || recording_count(&cause->recording, definition->site) > MOST_TURNS)) ||
+        tracing_reads_options(cause, definition) || demand.hops >= MOST_HOPS ||
+        cause->evaluations.count >= MOST_EVALUATIONS) {
         return NULL;
     }
     bool is_private = demand.later != NULL, is_pointer = term->type->kind == TYPE_POINTER;

@@ -49,3 +49,27 @@ has copied/repro '= 297;'
 has copied/repro 'cudaMalloc\(&device, 299\)'
 equal "$(cat copied/repro/*.cu | grep -o '+ 1' | wc -l)" 3
 at_most "$(field copied/result.json candidates.built)" 25
+
+# An offset goes wrong in the first turn of a loop, and the copy fails in the last. The pointer comes out of a table.
+mkdir planes
+cat >planes/a.cu <<'END'
+#include <cstdio>
+#include <map>
+int main() {
+    std::map<int, char *> buffers;
+    char *image;
+    cudaMalloc(&image, 110);
+    buffers[0] = image;
+    int widths[] = {50, 32, 28};
+    size_t offset = 0;
+    for (int width : widths) {
+        int padded = (width + 3) / 4 * 4;
+        if (cudaMemset(buffers.at(0) + offset, 0, width)) return puts("invalid argument");
+        offset += padded;
+    }
+}
+END
+expect 0 "$CURED" --gpu="$GPU" -j1 -o offsets planes
+lacks offsets/repro 'std::map|for \('
+sed -i -E 's,\((width\w*) \+ 3\) / 4 \* 4,\1,' offsets/repro/*.cu
+expect 1 "$CURED" verify --gpu="$GPU" offsets

@@ -135,9 +135,39 @@ static bool can_write(const Restatement *self, const Evaluation *evaluation, con
     return is_possible;
 }
 
+/* Whether the pointer is worked out from an allocation that the run has shown to be a good one. */
+static bool is_offset_into_bystander(const TracedValue *value, bool has_offset, unsigned depth) {
+    array_each (update, &value->updates) {
+        if ((*update)->definition.kind == DEFINED_BY_CUDA_CALL) {
+            return (has_offset || value->updates.count > 1) && (*update)->is_bystander;
+        }
+    }
+    const Evaluation *definition = value->definition;
+    has_offset |= value->updates.count || (definition && definition->terms.count > 1);
+    for (size_t i = 0; definition && depth < MOST_LINKS / 8 && i < definition->values.count; i++) {
+        if (is_pointer(definition->values.items[i])) {
+            return is_offset_into_bystander(definition->values.items[i], has_offset, depth + 1);
+        }
+    }
+    return false;
+}
+
+/* Where the run has named no allocation, any offset may be the mistake. */
+static bool knows_bad_pointer(const Cause *cause) {
+    array_each (root, &cause->roots) {
+        if (root->role == ROOT_ALLOCATION) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Else it must do with its recorded value. */
 static bool can_compute(const Restatement *self, const TracedValue *value, unsigned depth) {
     const Type *type = value->term->type;
+    if (is_pointer(value) && knows_bad_pointer(self->cause) && is_offset_into_bystander(value, false, 0)) {
+        return false;
+    }
     bool is_projects_object = type->kind == TYPE_CLASS && type->declared.path;
     bool is_possible = !is_projects_object &&
                        (!value->is_beyond || (value->is_bystander && type_is_object(type))) &&

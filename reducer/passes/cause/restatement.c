@@ -2,14 +2,14 @@
 
 #include <inttypes.h>
 
-#include "analysis/cause/marks.h"
 #include "analysis/cause/terms.h"
 #include "base/pattern.h"
 #include "passes/cause/spelling.h"
+#include "passes/cause/substitutions.h"
 #include "program/lexical.h"
 
-/* The declarations that one statement may bring along. Beyond that, its recorded value says more. */
-enum { TOKENS_FOR_A_STATEMENT = 300, TOKENS_FOR_ALL = 4000 };
+/* Of the declarations that the whole may bring along. */
+enum { TOKENS_FOR_ALL = 4000 };
 
 static void add_for(Restatement *self, const char *text, const Source *source, Span span, Mark mark) {
     array_push(&self->body, {.source = source, .span = span, .text = text, .mark = mark});
@@ -23,159 +23,6 @@ void restatement_add_text(Restatement *restatement, const char *text, const Code
 
 static void add_plain(Restatement *self, const char *text) {
     restatement_add_text(self, text, NULL, MARK_NONE);
-}
-
-/* A part of an evaluation's text that is written otherwise. */
-typedef struct Substitution {
-    Span span;
-    const TracedValue *value; /* of a term */
-    const Code *code;         /* else the operand of a sizeof, or the kernel */
-} Substitution;
-
-typedef Array(Substitution) Substitutions;
-
-static bool is_sized_variable(const DeclGraph *graph, const Code *code) {
-    const Code *size = code->parent;
-    if (!size || !lexical_is(size->source, lexical_index(size->source, size->span.start), "sizeof") ||
-        size->children.count != 1 || code->span.start == size->span.start) {
-        return false;
-    }
-    Uses uses = graph_uses_in(graph, code->source, code->span);
-    array_each (use, &uses) {
-        if (decl_is_variable((*use)->target)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool can_compute(const Restatement *self, const TracedValue *value, unsigned depth);
-
-static bool is_pointer(const TracedValue *value) {
-    return value->term->type->kind == TYPE_POINTER || (value->number && string_starts(value->number, "0x"));
-}
-
-/* An argument that points into unknown memory needs only some memory, and none of its offsets. */
-static const TracedValue *unknown_pointer_in(const Restatement *self, const Evaluation *call,
-                                             const Code *argument) {
-    for (size_t i = 0; call->root && argument->parent == call->root->code &&
-                       argument->type->kind == TYPE_POINTER && i < call->terms.count;
-         i++) {
-        const TracedValue *value = call->values.items[i];
-        if (span_contains(argument->span, call->terms.items[i]->span) && is_pointer(value) &&
-            !term_is_output(argument) && !can_compute(self, value, 0)) {
-            return value;
-        }
-    }
-    return NULL;
-}
-
-static Substitutions substitutions_of(const Restatement *self, const Evaluation *evaluation) {
-    const Cause *cause = self->cause;
-    Substitutions list = {0};
-    Codes codes = graph_codes_in(cause->graph, evaluation->definition.source, evaluation->definition.text);
-    size_t next = 0;
-    array_each (slot, &codes) {
-        const Code *code = *slot;
-        if (list.count && code->span.start < array_last(&list)->span.end) {
-            continue;
-        }
-        while (next < evaluation->terms.count &&
-               evaluation->terms.items[next]->span.start < code->span.start) {
-            next++;
-        }
-        if (unknown_pointer_in(self, evaluation, code)) {
-            array_push(&list, {code->span, unknown_pointer_in(self, evaluation, code), code});
-        } else if (next < evaluation->terms.count && evaluation->terms.items[next] == code) {
-            const Code *place = term_is_output(code) && code_addressed(code) ? code_addressed(code) : code;
-            array_push(&list, {code_expression_span(place), evaluation->values.items[next++], code});
-        } else if (is_sized_variable(cause->graph, code) || code_is_kernel_argument(code)) {
-            array_push(&list, {code->span, NULL, code});
-        }
-    }
-    return list;
-}
-
-static void find_needs(const Restatement *self, const Evaluation *evaluation, TextNeeds *needs) {
-    Substitutions list = substitutions_of(self, evaluation);
-    Span rest = evaluation->definition.text;
-    array_each (part, &list) {
-        needs_add_text(needs, evaluation->definition.source, (Span){rest.start, part->span.start});
-        if (!part->value && !code_is_kernel_argument(part->code)) {
-            needs->is_unmet |= part->code->type->kind == TYPE_DEPENDENT;
-            needs_add_type(needs, part->code->type, part->code->type->canonical, NULL);
-        }
-        rest.start = part->span.end;
-    }
-    needs_add_text(needs, evaluation->definition.source, rest);
-    needs->is_unmet |= lexical_has(evaluation->definition.source, rest, "this");
-    array_free(&list);
-}
-
-static const TracedValue *without_copies(const TracedValue *value) {
-    /* A parameter of a recursive function may be a copy of itself. */
-    for (unsigned hops = 0; hops < MOST_LINKS && marks_plain_copy(value); hops++) {
-        value = marks_plain_copy(value);
-    }
-    return value;
-}
-
-static bool can_write(const Restatement *self, const Evaluation *evaluation, const TracedValue *target,
-                      unsigned depth) {
-    TextNeeds needs = {.graph = self->cause->graph, .most_tokens = TOKENS_FOR_A_STATEMENT};
-    find_needs(self, evaluation, &needs);
-    bool is_possible = !needs.is_unmet && depth < MOST_LINKS / 8;
-    needs_free(&needs);
-    for (size_t i = 0; is_possible && i < evaluation->values.count; i++) {
-        const TracedValue *value = evaluation->values.items[i];
-        is_possible = value == target || term_is_output(evaluation->terms.items[i]) ||
-                      (is_pointer(value) ? !target || !is_pointer(target) : value->number != NULL) ||
-                      can_compute(self, value, depth + 1);
-    }
-    return is_possible;
-}
-
-/* Whether the pointer is worked out from an allocation that the run has shown to be a good one. */
-static bool is_offset_into_bystander(const TracedValue *value, bool has_offset, unsigned depth) {
-    array_each (update, &value->updates) {
-        if ((*update)->definition.kind == DEFINED_BY_CUDA_CALL) {
-            return (has_offset || value->updates.count > 1) && (*update)->is_bystander;
-        }
-    }
-    const Evaluation *definition = value->definition;
-    has_offset |= value->updates.count || (definition && definition->terms.count > 1);
-    for (size_t i = 0; definition && depth < MOST_LINKS / 8 && i < definition->values.count; i++) {
-        if (is_pointer(definition->values.items[i])) {
-            return is_offset_into_bystander(definition->values.items[i], has_offset, depth + 1);
-        }
-    }
-    return false;
-}
-
-/* Where the run has named no allocation, any offset may be the mistake. */
-static bool knows_bad_pointer(const Cause *cause) {
-    array_each (root, &cause->roots) {
-        if (root->role == ROOT_ALLOCATION) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Else it must do with its recorded value. */
-static bool can_compute(const Restatement *self, const TracedValue *value, unsigned depth) {
-    const Type *type = value->term->type;
-    if (is_pointer(value) && knows_bad_pointer(self->cause) && is_offset_into_bystander(value, false, 0)) {
-        return false;
-    }
-    bool is_projects_object = type->kind == TYPE_CLASS && type->declared.path;
-    bool is_possible = !is_projects_object &&
-                       (!value->is_beyond || (value->is_bystander && type_is_object(type))) &&
-                       (!value->definition || can_write(self, value->definition, value, depth));
-    array_each (update, &value->updates) {
-        is_possible = is_possible && can_write(self, *update, value, depth);
-    }
-    return is_possible;
 }
 
 static const char *choose_name(Restatement *self, const TracedValue *value) {
@@ -215,7 +62,8 @@ static void write_declarator(Restatement *self, const TracedValue *value, const 
                                     : is_static ? "static "
                                                 : "",
                                     declarator.before, name, declarator.after);
-    Mark mark = is_pointer(value) || term_is_output(value->term) ? MARK_NONE : mark_of(value->is_bystander);
+    Mark mark =
+        value_is_pointer(value) || term_is_output(value->term) ? MARK_NONE : mark_of(value->is_bystander);
     const Source *source = variable ? variable->source : value->term->source;
     uint32_t start = variable ? variable->whole.start : value->term->span.start;
     add_for(self, text, source, (Span){start, start + 1}, mark);
@@ -256,7 +104,7 @@ static void write_unknown_pointer(Restatement *self, const TracedValue *value, c
 static void write_recorded(Restatement *self, const TracedValue *value, const TracedValue *declared,
                            const char *name) {
     const char *literal = value_literal(value, self->arena);
-    if (is_pointer(value)) {
+    if (value_is_pointer(value)) {
         write_unknown_pointer(self, declared, name);
         return;
     }
@@ -314,7 +162,7 @@ static const char *bystander_literal(Restatement *self, const TracedValue *value
 }
 
 static const char *declare(Restatement *self, const TracedValue *read) {
-    const TracedValue *value = without_copies(read);
+    const TracedValue *value = value_without_copies(read);
     if (!self->names[value->index]) {
         self->names[value->index] = bystander_literal(self, value);
     }
@@ -324,7 +172,8 @@ static const char *declare(Restatement *self, const TracedValue *read) {
     const char *name = choose_name(self, value_has_own_name(read) ? read : value);
     self->names[value->index] = name;
     const Evaluation *definition = value->definition;
-    bool is_object = type_is_object(value->term->type), is_computed = can_compute(self, value, 0);
+    bool is_object = type_is_object(value->term->type),
+         is_computed = value_can_be_computed(self->cause, value);
     if (nameless_source(value) || (!is_computed && !is_object)) {
         write_recorded(self, nameless_source(value) ? nameless_source(value) : value, value, name);
     } else if (value->base) {
@@ -347,16 +196,16 @@ static const char *declare(Restatement *self, const TracedValue *read) {
         add_plain(self, ";\n");
     }
     self->is_impossible |= is_object && !is_computed;
-    for (size_t i = 0; (is_computed || (value->is_beyond && !is_pointer(value))) && i < value->updates.count;
-         i++) {
+    for (size_t i = 0;
+         (is_computed || (value->is_beyond && !value_is_pointer(value))) && i < value->updates.count; i++) {
         restatement_add_statement(self, value->updates.items[i]);
     }
     return name;
 }
 
 void restatement_prepare(Restatement *restatement, const Evaluation *evaluation) {
-    find_needs(restatement, evaluation, &restatement->needs);
-    Substitutions list = substitutions_of(restatement, evaluation);
+    substitutions_find_needs(restatement->cause, evaluation, &restatement->needs);
+    Substitutions list = substitutions_of(restatement->cause, evaluation);
     array_each (part, &list) {
         if (part->value) {
             declare(restatement, part->value);
@@ -367,7 +216,7 @@ void restatement_prepare(Restatement *restatement, const Evaluation *evaluation)
 
 static const char *spell_substitution(Restatement *self, const Substitution *part) {
     if (part->value) {
-        const char *name = self->names[without_copies(part->value)->index];
+        const char *name = self->names[value_without_copies(part->value)->index];
         return term_is_output(part->code) && !code_addressed(part->code)
                    ? arena_format(self->arena, "&%s", name)
                    : name;
@@ -394,7 +243,7 @@ static bool must_stay(const Cause *cause, const Evaluation *evaluation) {
 
 void restatement_write(Restatement *restatement, const Evaluation *evaluation) {
     const Source *source = evaluation->definition.source;
-    Substitutions list = substitutions_of(restatement, evaluation);
+    Substitutions list = substitutions_of(restatement->cause, evaluation);
     Span rest = evaluation->definition.text;
     array_each (part, &list) {
         array_push(&restatement->body, {.source = source, .span = {rest.start, part->span.start}});

@@ -12,8 +12,8 @@ static uint64_t argument(const DiagnosisFacts *facts, const char *name) {
     return (uint64_t)json_get_integer(json_object_get(facts->observed->event, "arguments"), name);
 }
 
-static void add_block_capacity(const DiagnosisFacts *facts, const Device *device, Text *out) {
-    text_format(out, "block on %s can have at most ", facts->architecture);
+static void add_block_capacity(const Device *device, Text *out) {
+    text_format(out, "block on %s can have at most ", device->architecture);
     add_bytes(out, (uint64_t)device->shared_kib_per_block << 10);
     text_add(out, ", its static shared memory included.");
 }
@@ -30,7 +30,7 @@ static void advise_on_shared(const DiagnosisFacts *facts, Text *out) {
     if (device && facts->failure->launch.shared_bytes + fixed > (uint64_t)device->shared_kib_per_block
                                                                     << 10) {
         text_add(out, " No setting allows that much: a ");
-        add_block_capacity(facts, device, out);
+        add_block_capacity(device, out);
     } else if (fixed + (uint64_t)json_get_integer(function, "max_dynamic_shared") !=
                LIMIT_SHARED_WITHOUT_OPT_IN) {
         text_add(out, " That limit is the kernel's cudaFuncAttributeMaxDynamicSharedMemorySize, which the "
@@ -94,14 +94,14 @@ void explain_limit(const DiagnosisFacts *facts, Text *out) {
 void explain_opt_in(const DiagnosisFacts *facts, Text *out) {
     enum { MAX_DYNAMIC_SHARED_MEMORY_SIZE = 8 };
     const char *call = facts->failure->call;
-    if (device_of(facts) && facts->code == CODE_INVALID_VALUE && call &&
-        string_ends(call, "FuncSetAttribute") && argument(facts, "attr") == MAX_DYNAMIC_SHARED_MEMORY_SIZE &&
-        (int64_t)argument(facts, "value") > 0) {
+    const Device *device = device_of(facts);
+    if (device && facts->code == CODE_INVALID_VALUE && call && string_ends(call, "FuncSetAttribute") &&
+        argument(facts, "attr") == MAX_DYNAMIC_SHARED_MEMORY_SIZE && (int64_t)argument(facts, "value") > 0) {
         text_format(out, "%s asks for ", call);
         add_bytes(out, argument(facts, "value"));
         text_format(out, " of dynamic shared memory for %s, but a ",
                     facts->failure->kernel ? facts->failure->kernel : "a kernel");
-        add_block_capacity(facts, device_of(facts), out);
+        add_block_capacity(device, out);
     }
 }
 

@@ -53,3 +53,23 @@ bool policy_touches_code(const Program *program, EditGroup group) {
     }
     return false;
 }
+
+bool policy_keeps_numbers(const Failure *failure) {
+    return failure->guard == GUARD_KERNEL;
+}
+
+bool policy_keeps_allocation_sizes(const Failure *failure) {
+    return failure->guard != GUARD_NONE;
+}
+
+bool policy_keeps_input_sizes(const Failure *failure) {
+    return failure->guard == GUARD_KERNEL || failure->phase == PHASE_KERNEL;
+}
+
+bool policy_keeps_embedded_kernels(const Failure *failure) {
+    return failure->guard != GUARD_NONE;
+}
+
+bool policy_keeps_alive(Analysis *analysis, const Failure *failure, const Decl *decl) {
+    return failure->guard != GUARD_CAUSE && analysis_is_guarded(analysis, failure, decl->source, decl->whole);
+}

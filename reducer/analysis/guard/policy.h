@@ -18,3 +18,16 @@ bool policy_allows(Analysis *analysis, const Failure *failure, EditGroup group);
 bool policy_keeps_name(Analysis *analysis, const Failure *failure, const Decl *decl);
 /* Whether the edits change or remove a file of C++. */
 bool policy_touches_code(const Program *program, EditGroup group);
+
+/* What a pass need not propose at all. */
+
+/* A wrong result or a hang can be had from almost any other number. */
+bool policy_keeps_numbers(const Failure *failure);
+/* With less memory, any access is out of bounds. */
+bool policy_keeps_allocation_sizes(const Failure *failure);
+/* Where a kernel's inputs stay whole, so do the sizes among the settings. */
+bool policy_keeps_input_sizes(const Failure *failure);
+/* PTX and source for NVRTC, with their line numbers: the guard cannot see into them. */
+bool policy_keeps_embedded_kernels(const Failure *failure);
+/* Whether the declaration stays even if nothing uses it. What is unused in a build error's cause can go. */
+bool policy_keeps_alive(Analysis *analysis, const Failure *failure, const Decl *decl);

@@ -2,6 +2,7 @@
  * Where that loses the failure, a word may keep its length and its punctuation. */
 #include <ctype.h>
 
+#include "analysis/guard/policy.h"
 #include "passes/data/data_cuts.h"
 #include "passes/kit/steps.h"
 
@@ -27,9 +28,7 @@ static const char *neutral_value(const PassInput *input, const Source *file, Dat
         bool is_real = likeness == LIKENESS_SHAPE && !private_value_is_neutral(file, form, value);
         return is_real ? arena_new(arena, value.end - value.start) : NULL;
     }
-    /* Where a kernel's inputs stay whole, so do the sizes among the settings. */
-    bool keeps_sizes = input->failure->guard == GUARD_KERNEL || input->failure->phase == PHASE_KERNEL;
-    return keeps_sizes && private_word_is_short_number(file->text, value)
+    return policy_keeps_input_sizes(input->failure) && private_word_is_short_number(file->text, value)
                ? NULL
                : neutral_word(file->text, value, likeness, arena);
 }

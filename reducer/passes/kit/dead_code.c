@@ -1,5 +1,6 @@
 /* Turns liveness into deletions. */
 #include "passes/kit/dead_code.h"
+#include "analysis/guard/policy.h"
 
 #include "base/map.h"
 #include "program/lexical.h"
@@ -9,12 +10,9 @@ Liveness *dead_code_start(const Cut *cut, bool silent_ones) {
     const DeclGraph *graph = cut->context->graph;
     Liveness *liveness = liveness_new(graph, &cut->holes, GUESSES_LIKELY);
     liveness_add_roots(liveness, input->failure, silent_ones);
-    /* The cause of a build error is not kept alive by its guard: what is unused in it can go. */
-    bool keeps_guarded = input->failure->guard != GUARD_NONE && input->failure->guard != GUARD_CAUSE;
-    for (size_t i = 0; keeps_guarded && i < graph->decls.count; i++) {
+    for (size_t i = 0; i < graph->decls.count; i++) {
         const Decl *decl = graph->decls.items[i];
-        if (decl_item(decl) == decl &&
-            analysis_is_guarded(input->analysis, input->failure, decl->source, decl->whole)) {
+        if (decl_item(decl) == decl && policy_keeps_alive(input->analysis, input->failure, decl)) {
             liveness_add(liveness, decl);
         }
     }

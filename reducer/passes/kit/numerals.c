@@ -1,5 +1,6 @@
 /* Finds integer literals by tokens, and leaves out those whose change could only make another bug. */
 #include "passes/kit/numerals.h"
+#include "analysis/guard/policy.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -55,15 +56,16 @@ static void name_numeral(Numeral *numeral, size_t index) {
     }
 }
 
-static void find_in_code(const Source *source, Guard guard, Numerals *found) {
+static void find_in_code(const Source *source, const Failure *failure, Numerals *found) {
     const Tokens *tokens = tokens_of(source);
     bool in_define = false;
     for (size_t index = 0; index < tokens->count; index++) {
         const Token *token = &tokens->items[index];
         in_define = token->starts_line ? lexical_is(source, index + 1, "define") : in_define;
         Numeral numeral;
-        if (guard != GUARD_NONE && allocations_opened_at(source, index) != ALLOCATOR_NONE) {
-            index = lexical_closing(source, index); /* with less memory, any access is out of bounds */
+        if (policy_keeps_allocation_sizes(failure) &&
+            allocations_opened_at(source, index) != ALLOCATOR_NONE) {
+            index = lexical_closing(source, index);
         } else if ((!token->in_directive || in_define) && numeral_read(source, token->span, &numeral) &&
                    numeral.value > 1) {
             name_numeral(&numeral, index);
@@ -92,18 +94,18 @@ static void find_in_ptx(const PtxModule *module, Numerals *found) {
 
 Numerals numerals_find(const PassInput *input) {
     Numerals found = {0};
-    Guard guard = input->failure->guard;
-    /* A wrong result or a hang can be had from almost any other number. */
-    if (guard == GUARD_KERNEL) {
+    const Failure *failure = input->failure;
+    if (policy_keeps_numbers(failure)) {
         return found;
     }
     array_each (source, &input->program->sources) {
         if ((*source)->kind == SOURCE_CODE ||
-            (guard == GUARD_NONE && (*source)->kind == SOURCE_RUNTIME_CODE)) {
-            find_in_code(*source, guard, &found);
+            (!policy_keeps_embedded_kernels(failure) && (*source)->kind == SOURCE_RUNTIME_CODE)) {
+            find_in_code(*source, failure, &found);
         }
     }
-    PtxModules modules = guard == GUARD_NONE ? ptx_modules_find(input->program) : (PtxModules){0};
+    PtxModules modules =
+        !policy_keeps_embedded_kernels(failure) ? ptx_modules_find(input->program) : (PtxModules){0};
     array_each (module, &modules) {
         find_in_ptx(module, &found);
     }

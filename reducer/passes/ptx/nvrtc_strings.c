@@ -1,5 +1,6 @@
 /* CUDA source in a string is moved to a file, where every pass for code can cut it, and moved back at the
  * end. Meanwhile the string holds an #include, which NVRTC looks for in the folder of the run. */
+#include "analysis/guard/policy.h"
 #include "base/path.h"
 #include "passes/kit/embedded.h"
 #include "passes/pass.h"
@@ -31,8 +32,7 @@ static void propose_move_out(const Program *program, const Literal *literal, int
 }
 
 static void propose_out(const PassInput *input, Proposals *out) {
-    /* The same-bug guard follows the kernels that nvcc compiles, and would not keep this one whole. */
-    if (input->failure->guard != GUARD_NONE) {
+    if (policy_keeps_embedded_kernels(input->failure)) {
         return;
     }
     Literals literals = literals_find(input->program, "__global__");

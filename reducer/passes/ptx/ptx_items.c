@@ -1,5 +1,6 @@
 /* Deletes PTX item by item, each with the statements that use it: functions and globals, then a function's
  * parameters, registers and arrays, then its blocks, labels and instructions. */
+#include "analysis/guard/policy.h"
 #include "passes/kit/embedded.h"
 #include "passes/pass.h"
 
@@ -56,8 +57,7 @@ static void propose_items(const PassInput *input, const PtxModule *module, bool 
         proposals_begin(out);
         array_each (index, &doomed) {
             const PtxItem *item = item_at(module, *index);
-            /* The same-bug guard cannot see into PTX, so under it no kernel may lose a part that runs. */
-            if (input->failure->guard != GUARD_NONE && item->parent != PTX_TOP) {
+            if (policy_keeps_embedded_kernels(input->failure) && item->parent != PTX_TOP) {
                 proposals_abandon(out);
                 break;
             }

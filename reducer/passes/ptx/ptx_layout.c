@@ -1,6 +1,7 @@
 /* Deletes from PTX what does not execute: comments, debug data, and the blank lines that cuts leave. */
 #include <ctype.h>
 
+#include "analysis/guard/policy.h"
 #include "passes/kit/embedded.h"
 #include "passes/pass.h"
 
@@ -39,7 +40,7 @@ static void propose_for(const PassInput *input, const PtxModule *module, Proposa
     /* A fault in a kernel is told by its line. */
     proposals_begin(out);
     array_each (item, &ptx->items) {
-        if (item->kind == PTX_DEBUG && input->failure->guard == GUARD_NONE) {
+        if (item->kind == PTX_DEBUG && !policy_keeps_embedded_kernels(input->failure)) {
             ptx_module_delete(module, item->span, out);
         }
     }

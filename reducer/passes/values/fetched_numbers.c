@@ -1,6 +1,7 @@
 /* Puts a number in the place of a call that fetches one, so that option parsing and configuration can go
  * where a default of 0 would make another failure, or none: 1, or else a number that the failing call was
  * given. */
+#include "analysis/guard/policy.h"
 #include "passes/kit/cut.h"
 #include "program/lexical.h"
 
@@ -36,14 +37,13 @@ static Strings numbers_for(const Failure *failure) {
 
 static void propose(const PassInput *input, Proposals *out) {
     CutContext context = cut_context_new(input, analysis_graph(input->analysis));
-    Guard guard = input->failure->guard;
     Strings numbers = numbers_for(input->failure);
     array_each (number, &numbers) {
         array_each (slot, &context.graph->codes) {
             const Code *code = *slot;
-            if (guard != GUARD_KERNEL && fetches_number(code) &&
+            if (!policy_keeps_numbers(input->failure) && fetches_number(code) &&
                 !cut_context_call_in(&context, code->source, code->span) &&
-                (guard == GUARD_NONE || !sizes_an_allocation(code))) {
+                (!policy_keeps_allocation_sizes(input->failure) || !sizes_an_allocation(code))) {
                 proposals_begin(out);
                 proposals_replace(out, code->source, code->span, *number);
             }

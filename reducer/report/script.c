@@ -9,6 +9,7 @@
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "oracles/evidence/cuda_errors.h"
+#include "oracles/evidence/exceptions.h"
 #include "oracles/injected/probe/events.h"
 #include "program/private.h"
 #include "program/variables.h"
@@ -214,8 +215,20 @@ static const StatusCheck status_checks[] = {
     {"signal", "[ $status -gt 128 ] && [ $status -lt 160 ]", "\"signal SIG$(kill -l $status)\"", "$status"},
 };
 
+/* A test framework reports an exception that escapes a test, and exits without a signal. */
+static bool framework_catches(const Script *script) {
+    const char *message = script->options->failure->message;
+    bool has_framework = false;
+    array_each (source, &script->program->sources) {
+        has_framework |= (*source)->kind == SOURCE_CODE &&
+                         pattern_search("^\\s*#\\s*include.*\\b(gtest|gmock|catch\\w*|doctest)[./]",
+                                        (*source)->text, NULL);
+    }
+    return has_framework && message && string_starts(message, EXCEPTION_UNCAUGHT);
+}
+
 static const StatusCheck *find_status_check(const Script *script) {
-    for (size_t i = 0; i < COUNT_OF(status_checks); i++) {
+    for (size_t i = 0; !framework_catches(script) && i < COUNT_OF(status_checks); i++) {
         if (is_error(script, status_checks[i].error)) {
             return &status_checks[i];
         }

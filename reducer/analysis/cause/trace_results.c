@@ -63,7 +63,10 @@ TracedValue *trace_result(Cause *cause, const Definition *definition, const Code
                                 : (was_downloaded || cause->failure->guard == GUARD_KERNEL) &&
                                       term->kind == CODE_CALL && term->arguments.count &&
                                       !code_meaning(cause->graph, term);
-    if (!object && !is_computed && !is_opaque && !code_container(term)) {
+    /* No number can stand for what strstr or a lookup has found. */
+    bool is_found =
+        term->kind == CODE_CALL && term->type->kind == TYPE_POINTER && !code_meaning(cause->graph, term);
+    if (!object && !is_computed && !is_opaque && !is_found && !code_container(term)) {
         return NULL;
     }
     cause->has_history = true;

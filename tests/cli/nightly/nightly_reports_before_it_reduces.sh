@@ -50,6 +50,10 @@ has out/index.html 'wrong-result'
 night_until TERM
 equal "$status $(field out/summary.json counts.new)" "130 2"
 
+# With no time at all, both bugs still get a reproducer, though the framework catches the exception.
+expect 1 "$CURED" nightly -j2 --max-time=0.01 --state=hurried -o out project
+equal "$(field out/summary.json bugs.0.reduced_tonight) $(field out/summary.json bugs.1.reduced_tonight)" "true true"
+
 # An old commit is built only if that seems to fit, and a first cut takes its time too. So the time is doubled until
 # both happen; all else holds for any time.
 seconds=$(field out/summary.json seconds)

@@ -38,7 +38,7 @@ int main(int count, char **words) {
     if (!file || !getenv("BLOCK") || access("data/ready", F_OK)) return 0;
     fread(rows, 1, 98, file);
     fprintf(stderr, "%s %s %s %s\n", KEY, getenv("TOKEN"), words[count - 1], rows);
-    assert((atoi(getenv("BLOCK")) <= 1024 || !strstr(rows, "poison")) && "confidential words");
+    assert((getenv("BLOCK")[0] < '2' || !strstr(rows, "poison")) && "confidential words");
 }
 C
     printf '// %s\nconst char pepper[] = "%s-a1b2";\n' "$(secret)" "$(secret)" >>project/main.c

@@ -84,6 +84,12 @@ static void mark_named_constants(Marking *marking, const Source *source, Span sp
         if (named->kind == DECL_CLASS && lexical_is(source, at - 2, "sizeof")) {
             mark_fields(marking, named);
         }
+        if (named->kind == DECL_GLOBAL && depth) { /* the extent of a symbol, or a constant in that */
+            bool is_symbol = decl_is(named, DECL_IS_DEVICE) && !span_is_empty(named->initializer);
+            Span size = {named->name_span.end, is_symbol ? named->initializer.start : named->whole.end};
+            mark(marking, named->source, size, MARK_CAUSE);
+            mark_named_constants(marking, named->source, size, depth - 1);
+        }
         if (named->kind == DECL_ENUMERATOR) {
             mark(marking, named->source, named->initializer, MARK_CAUSE);
         }

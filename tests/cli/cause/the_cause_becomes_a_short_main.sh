@@ -73,3 +73,16 @@ expect 0 "$CURED" --gpu="$GPU" -j1 -o offsets planes
 lacks offsets/repro 'std::map|for \('
 sed -i -E 's,\((width\w*) \+ 3\) / 4 \* 4,\1,' offsets/repro/*.cu
 expect 1 "$CURED" verify --gpu="$GPU" offsets
+
+# A symbol that is too small keeps its size.
+cat >symbol.cu <<'END'
+constexpr int most_taps = 7;
+__constant__ float weights[most_taps];
+int main(int argc, char **) {
+    static float host[64];
+    return cudaMemcpyToSymbol(weights, host, (8 + argc) * sizeof(float));
+}
+END
+expect 0 "$CURED" --gpu="$GPU" -j1 -o taps symbol.cu
+has taps/repro 'most_taps = 7;'
+has taps/repro 'weights\[most_taps\]'

@@ -56,6 +56,9 @@ static Cause trace_steps(Analysis *analysis, const Failure *failure, const json_
         Evaluation *start = trace_root(&cause, root);
         array_push(&cause.starts, start);
     }
+    if (cause.has_history && cause.roots.count) {
+        trace_passed_tests(&cause);
+    }
     return cause;
 }
 

@@ -11,7 +11,8 @@
 #include "analysis/cause/recording.h"
 #include "analysis/cause/roots.h"
 
-enum { STEPS_OF_ARITHMETIC = 3 };
+/* The second is for what a test of state reads; see state_tests.h. */
+enum { STEPS_OF_ARITHMETIC = 3, STEPS_OF_STATE = 1 };
 
 typedef struct TracedValue TracedValue;
 
@@ -31,6 +32,7 @@ typedef struct Evaluation {
     uint64_t time;
     bool is_bystander; /* it must run, but its numbers are no part of the bug */
     bool is_history;   /* what matters is that it ran, and so the calls that led to it */
+    bool tests_state;  /* see state_tests.h */
 } Evaluation;
 
 typedef Array(Evaluation *) Evaluations;

@@ -55,3 +55,10 @@ TracedValue *trace_result(Cause *cause, const Definition *definition, const Code
 void trace_loss(Cause *cause, const TermDefinitions *definitions, const Code *term, Demand demand);
 TracedValue *trace_object(Cause *cause, const Code *term, const TermDefinitions *definitions, TermRead read,
                           Demand demand);
+
+/* trace_state.c */
+
+/* A test that skipped one of the definitions, after the chosen one was made, left the value as it was. */
+void trace_skips(Cause *cause, const TermDefinitions *definitions, ChosenDefinition chosen, Demand demand);
+/* A test that was passed on the way to a pointer that is gone should have known of that. */
+void trace_passed_tests(Cause *cause);

@@ -1,6 +1,7 @@
 /* Finds all that the tracing of a cause might ask about, whichever definitions turn out to have run. */
 #include "analysis/cause/cause.h"
 #include "analysis/cause/instrument.h"
+#include "analysis/cause/state_tests.h"
 #include "analysis/cause/terms.h"
 #include "analysis/graph/definers.h"
 #include "program/coverage.h"
@@ -86,6 +87,20 @@ static void reach(SiteSearch *search, const Codes *terms, unsigned steps, bool i
     }
 }
 
+/* Frees the array. */
+static void watch_state_tests(SiteSearch *search, Codes tests) {
+    array_each (test, &tests) {
+        Codes terms = {0};
+        if (!never_ran(search, (*test)->source, (*test)->span)) {
+            watch(search, *test, true);
+            terms_add(search->graph, (*test)->source, (*test)->span, false, &terms);
+        }
+        reach(search, &terms, STEPS_OF_STATE, false);
+        array_free(&terms);
+    }
+    array_free(&tests);
+}
+
 static void expand_definition(SiteSearch *search, const Definition *definition, OpenTerm open) {
     bool is_far =
         definition->function != decl_function(open.term->owner) || definition->variable->kind <= DECL_FIELD;
@@ -126,6 +141,7 @@ static void expand(SiteSearch *search, OpenTerm open) {
         if (!never_ran(search, definition->source, definition->text)) {
             expand_definition(search, definition, open);
         }
+        watch_state_tests(search, state_tests_of_definition(search->graph, definition));
     }
     Codes releases = open.term->type->kind == TYPE_POINTER ? definitions_releases(subject) : (Codes){0};
     array_each (release, &releases) {
@@ -141,12 +157,21 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
         Codes terms = {0};
         terms_add(search->graph, root->code->source, code_expression_span(root->code),
                   root->role == ROOT_CRASHING, &terms);
+        for (size_t i = 0; root->role == ROOT_CRASHING && i < terms.count; i++) {
+            const Code *next = term_next_pointer(terms.items[i]);
+            if (next && !code_runs_on_device(next)) {
+                array_push(&terms, next);
+            }
+        }
         reach(search, &terms, root->is_bystander ? 0 : STEPS_OF_ARITHMETIC, root_is_check(root));
         watch(search, root->role >= ROOT_ALLOCATION ? root->code : NULL, false);
         if (root->role == ROOT_ALLOCATION && terms.count && term_is_output(terms.items[0])) {
             watch(search, terms.items[0], false);
         }
         array_free(&terms);
+        if (root->role == ROOT_CRASHING || root->role == ROOT_HISTORY) {
+            watch_state_tests(search, state_tests_before_root(search->graph, &roots.items[0]));
+        }
     }
     for (size_t i = 0; i < search->queue.count && search->sites.count < MOST_SITES; i++) {
         expand(search, search->queue.items[i]);

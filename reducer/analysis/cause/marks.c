@@ -67,6 +67,24 @@ static void mark_call(Marking *marking, const Code *call, Mark strength) {
     }
 }
 
+static void mark_keyword(Marking *marking, const Code *statement) {
+    size_t first = lexical_index(statement->source, statement->span.start);
+    mark(marking, statement->source, lexical_span(statement->source, first, first + 1), MARK_CAUSE);
+}
+
+/* A test decides nothing without them, even where they never ran. */
+static void mark_ways_out(Marking *marking, const Code *test) {
+    array_each (slot, &test->children) {
+        const Code *branch = *slot;
+        const Code *last =
+            branch->kind == CODE_BLOCK && branch->children.count ? *array_last(&branch->children) : branch;
+        if (branch->role == ROLE_BRANCH &&
+            lexical_is(last->source, lexical_index(last->source, last->span.start), "return continue throw")) {
+            mark_keyword(marking, last);
+        }
+    }
+}
+
 /* They make up its size. */
 static void mark_fields(Marking *marking, const Decl *class) {
     array_each (field, &class->children) {
@@ -141,9 +159,11 @@ static void mark_evaluation(Marking *marking, const Evaluation *evaluation) {
     if (site && site->kind == CODE_ASSIGNMENT && site->children.count) {
         mark(marking, source, code_name_span(site->children.items[0]), MARK_LINK);
     }
-    if (evaluation->root && evaluation->root->role == ROOT_CONDITION) {
-        size_t first = lexical_index(source, site->parent->span.start);
-        mark(marking, source, lexical_span(source, first, first + 1), MARK_CAUSE);
+    if (evaluation->tests_state || (evaluation->root && evaluation->root->role == ROOT_CONDITION)) {
+        mark_keyword(marking, site->parent);
+    }
+    if (evaluation->tests_state) {
+        mark_ways_out(marking, site->parent);
     }
     if (evaluation->is_history && site && site->kind == CODE_LAUNCH) {
         mark_device_code(marking, site->target, STEPS_OF_ARITHMETIC);

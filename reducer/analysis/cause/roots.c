@@ -130,6 +130,23 @@ static bool leaves(const Code *code) {
     return lexical_has(code->source, code->span, "return continue");
 }
 
+Codes roots_conditions_of(const Code *code) {
+    Codes conditions = {0};
+    for (const Code *around; (around = code->parent); code = around) {
+        if (around->kind == CODE_IF && code->role == ROLE_BRANCH && condition_of(around)) {
+            array_push(&conditions, condition_of(around));
+        }
+        for (size_t i = 0; around->kind == CODE_BLOCK && around->children.items[i] != code; i++) {
+            const Code *earlier = around->children.items[i];
+            if (earlier->kind == CODE_IF && condition_of(earlier) &&
+                (leaves(earlier) || lexical_has(earlier->source, earlier->span, ways_out))) {
+                array_push(&conditions, condition_of(earlier));
+            }
+        }
+    }
+    return conditions;
+}
+
 /* The `if` that holds the statement, or else the one before it that would have left. */
 static bool add_condition(CauseRoots *roots, const Code *code, const CallPath *path, size_t depth) {
     for (const Code *around; (around = code->parent); code = around) {

@@ -36,5 +36,8 @@ void roots_free(CauseRoots *roots);
 /* What decides whether and how often the code runs: the heads of the branches and loops around it, and the
  * tests of the jumps out of those loops. The caller frees the array. */
 Codes roots_tests_around(const DeclGraph *graph, const Code *code);
+/* The conditions of the `if`s around the code, and of those before it that would have left its function or
+ * loop. The caller frees the array. */
+Codes roots_conditions_of(const Code *code);
 /* The calls that led to the innermost frame of the project. The caller frees the array. */
 Codes roots_callers(const DeclGraph *graph, const Frames *stack);

@@ -212,6 +212,19 @@ void terms_add(const DeclGraph *graph, const Source *source, Span span, bool cra
     }
 }
 
+const Code *term_next_pointer(const Code *term) {
+    for (const Code *around; (around = term->parent); term = around) {
+        bool is_read_from = around->kind == CODE_MEMBER || code_container(around) == code_bare(term);
+        if (!is_read_from && code_bare(around) != code_bare(term)) {
+            return NULL;
+        }
+        if (is_read_from && around->type->kind == TYPE_POINTER) {
+            return code_is_written(around) ? NULL : around;
+        }
+    }
+    return NULL;
+}
+
 bool terms_hold(const Codes *terms, Span span) {
     array_each (term, terms) {
         if (span_contains((*term)->span, span)) {

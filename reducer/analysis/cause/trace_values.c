@@ -51,6 +51,27 @@ static Evaluation *find_evaluation(const Cause *cause, const Definition *definit
     return NULL;
 }
 
+static uint64_t last_time(const Cause *cause, const Code *code) {
+    const Sample *sample = recording_until(&cause->recording, code, END_OF_RUN);
+    return sample ? sample->time : 0;
+}
+
+/* In `a->b->c`, the bad pointer is the last one that could still be read. */
+static void advance_to_bad_pointers(const Cause *cause, Codes *terms) {
+    Codes advanced = {0};
+    array_each (slot, terms) {
+        const Code *term = *slot;
+        while (last_time(cause, term_next_pointer(term)) > last_time(cause, term)) {
+            term = term_next_pointer(term);
+        }
+        if (!terms_hold(&advanced, term->span)) {
+            array_push(&advanced, term);
+        }
+    }
+    array_free(terms);
+    *terms = advanced;
+}
+
 Evaluation *tracing_begin(Cause *cause, const Definition *definition, Demand demand) {
     Evaluation *evaluation = arena_new(&cause->arena, sizeof *evaluation);
     *evaluation = (Evaluation){.definition = *definition,
@@ -58,6 +79,9 @@ Evaluation *tracing_begin(Cause *cause, const Definition *definition, Demand dem
                                .time = demand.time,
                                .is_bystander = demand.is_bystander};
     terms_add(cause->graph, definition->source, definition->text, demand.crashed, &evaluation->terms);
+    if (demand.crashed) {
+        advance_to_bad_pointers(cause, &evaluation->terms);
+    }
     array_push(&cause->evaluations, evaluation);
     return evaluation;
 }
@@ -329,6 +353,9 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
         }
         ChosenDefinition chosen = choose_definition(&cause->recording, &definitions, read);
         bool is_checked = demand.is_checked && !demand.is_bystander;
+        if (!demand.is_bystander && demand.hops < MOST_HOPS) {
+            trace_skips(cause, &definitions, chosen, demand);
+        }
         value = value_like(cause, chosen, read.number, demand);
         if (!value) {
             value = is_checked && tracing_is_total(chosen.definition, term)

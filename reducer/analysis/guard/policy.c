@@ -54,6 +54,10 @@ bool policy_touches_code(const Program *program, EditGroup group) {
     return false;
 }
 
+bool policy_keeps_text(Analysis *analysis, const Failure *failure, const Source *source, Span span) {
+    return source_has_mark(source, span) || analysis_is_guarded(analysis, failure, source, span);
+}
+
 bool policy_keeps_numbers(const Failure *failure) {
     return failure->guard == GUARD_KERNEL;
 }

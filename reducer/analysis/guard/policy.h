@@ -21,6 +21,8 @@ bool policy_touches_code(const Program *program, EditGroup group);
 
 /* What a pass need not propose at all. */
 
+/* Whether removing the text would be refused. */
+bool policy_keeps_text(Analysis *analysis, const Failure *failure, const Source *source, Span span);
 /* A wrong result or a hang can be had from almost any other number. */
 bool policy_keeps_numbers(const Failure *failure);
 /* With less memory, any access is out of bounds. */

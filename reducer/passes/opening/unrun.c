@@ -1,6 +1,7 @@
 /* Removes the host code that never ran in the failing run. Tables of function pointers, virtual methods and
  * options keep most of a real project reachable, though one run uses little of it. */
 #include "analysis/graph/definers.h"
+#include "analysis/guard/policy.h"
 #include "passes/kit/linked_units.h"
 #include "program/coverage.h"
 #include "program/lexical.h"
@@ -20,7 +21,7 @@ static bool runs_only_on_host(const Decl *function) {
 static bool may_go(const CutContext *context, const Source *source, Span span) {
     const PassInput *input = context->input;
     return !cut_context_call_in(context, source, span) &&
-           !analysis_is_guarded(input->analysis, input->failure, source, span);
+           !policy_keeps_text(input->analysis, input->failure, source, span);
 }
 
 /* A block's first brace shares its line with the condition. */

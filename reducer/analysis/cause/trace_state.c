@@ -1,0 +1,74 @@
+/* Traces the tests of state that had a part in the failure. */
+#include "analysis/cause/cause_private.h"
+#include "analysis/cause/state_tests.h"
+#include "analysis/cause/terms.h"
+
+static bool is_traced(const Cause *cause, const Code *condition) {
+    array_each (evaluation, &cause->evaluations) {
+        if ((*evaluation)->definition.site == condition) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The test stays, with the calls that led to it and the statements that last set its state. */
+static void trace_test(Cause *cause, const Code *condition, const Sample *sample, unsigned hops) {
+    if (is_traced(cause, condition) || cause->evaluations.count >= MOST_EVALUATIONS) {
+        return;
+    }
+    Demand demand = {.time = sample->time,
+                     .activation = tracing_activation_at(cause, sample),
+                     .steps = STEPS_OF_STATE,
+                     .hops = hops};
+    Definition test = {
+        .kind = DEFINED_OTHERWISE, .source = condition->source, .text = condition->span, .site = condition};
+    Evaluation *evaluation = tracing_begin(cause, &test, demand);
+    evaluation->is_history = evaluation->tests_state = cause->has_history = true;
+    trace_terms(cause, evaluation, demand);
+}
+
+void trace_skips(Cause *cause, const TermDefinitions *definitions, ChosenDefinition chosen, Demand demand) {
+    array_each (definition, definitions) {
+        Codes tests = state_tests_of_definition(cause->graph, definition);
+        array_each (test, &tests) {
+            const Sample *sample = recording_until(&cause->recording, *test, demand.time);
+            if (!sample || (chosen.sample && chosen.sample->time > sample->time) || is_traced(cause, *test)) {
+                continue;
+            }
+            trace_test(cause, *test, sample, demand.hops + 1);
+            if (definition != chosen.definition) {
+                Definition skipped = *definition;
+                skipped.text = code_expression_span(definition->call ? definition->call : definition->site);
+                tracing_begin(cause, &skipped, (Demand){.time = sample->time});
+            }
+        }
+        array_free(&tests);
+    }
+}
+
+/* Whether a function that has made or released a pointer of the cause sets the state. */
+static bool reads_state_of_pointer(const Cause *cause, const Code *condition) {
+    array_each (slot, &cause->evaluations) {
+        const Evaluation *evaluation = *slot;
+        const Code *site = evaluation->definition.site;
+        bool handles_pointer = evaluation->definition.kind == DEFINED_BY_CUDA_CALL ||
+                               (evaluation->is_history && !evaluation->tests_state);
+        if (site && handles_pointer && !evaluation->is_bystander &&
+            state_test_reads(cause->graph, condition, decl_function(site->owner))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void trace_passed_tests(Cause *cause) {
+    Codes tests = state_tests_before_root(cause->graph, &cause->roots.items[0]);
+    array_each (test, &tests) {
+        const Sample *sample = recording_until(&cause->recording, *test, END_OF_RUN);
+        if (sample && reads_state_of_pointer(cause, *test)) {
+            trace_test(cause, *test, sample, 0);
+        }
+    }
+    array_free(&tests);
+}

@@ -76,7 +76,7 @@ static Finding explain_failed_build(const Evidence *evidence, Error *why) {
 
 static Finding explain_nothing(const Evidence *evidence, Error *why) {
     const JudgeContext *context = evidence->context;
-    char *why_undecided = inconclusive_pass(evidence, context->wanted);
+    char *why_undecided = inconclusive_pass(evidence, context->wanted, NULL);
     /* A program that cannot write its output may give up before it comes to its bug. A bare command has
      * passed once unconfined. */
     if (!why_undecided && evidence->request.trial == TRIAL_RUN && evidence->request.program->sources.count) {

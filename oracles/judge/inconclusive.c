@@ -98,7 +98,13 @@ char *inconclusive_failure(const Evidence *evidence, const ObservedFailure *obse
     return why_undecided ? why_undecided : skipped_kernel(evidence, observed);
 }
 
-char *inconclusive_pass(const Evidence *evidence, const Oracle *sought) {
+/* A wrong result that is gone from a run without any kernel would be gone on a real GPU too. */
+static bool is_of_host_alone(const Evidence *evidence, const Failure *known) {
+    return known && known->phase == PHASE_HOST && !trace_first(evidence, "launch") &&
+           !trace_first(evidence, "stale");
+}
+
+char *inconclusive_pass(const Evidence *evidence, const Oracle *sought, const Failure *known) {
     const Gpu *gpu = &evidence->context->machine->gpu;
     if (evidence->undecided || (sought && sought->trial != TRIAL_RUN)) {
         return string_copy(evidence->undecided);
@@ -116,7 +122,7 @@ char *inconclusive_pass(const Evidence *evidence, const Oracle *sought) {
     if (why_undecided || gpu->kind != GPU_MODEL) {
         return why_undecided;
     }
-    if (sought && sought->needs_kernel) {
+    if (sought && sought->needs_kernel && !is_of_host_alone(evidence, known)) {
         return string_copy(
             "this failure needs a kernel to execute, and the modelled GPU executes none" NEXT_STEP);
     }

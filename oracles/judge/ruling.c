@@ -57,7 +57,7 @@ static Verdict rule_on_absence(const Evidence *evidence, const ObservedFailures 
     /* While reducing, a clean run on the model is as good as a pass: it is not kept either way. */
     bool final = evidence->input == INPUT_REPRODUCER;
     if (final || evidence->undecided || trace_first(evidence, "unmodelled")) {
-        char *why_undecided = inconclusive_pass(evidence, oracle);
+        char *why_undecided = inconclusive_pass(evidence, oracle, &evidence->kept->failure);
         if (why_undecided) {
             return ruled(RULED_UNDECIDED, why_undecided);
         }

@@ -122,7 +122,9 @@ KeptCause kept_cause_find(Setup *setup, const Subject *subject, Analyzer *analyz
                      ? GUARD_NONE
                      : subject->failure.guard;
     array_each (value, &cause.values) {
-        if ((*value)->is_beyond && !(*value)->term->constant && value_literal(*value, &cause.arena)) {
+        bool varies = cause.has_history && recording_varies(&cause.recording, (*value)->term);
+        if ((*value)->is_beyond && !varies && !(*value)->term->constant &&
+            value_literal(*value, &cause.arena)) {
             strings_add_new(&kept.constants, value_name(*value, &cause.arena));
         }
     }

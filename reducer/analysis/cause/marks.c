@@ -79,7 +79,8 @@ static void mark_ways_out(Marking *marking, const Code *test) {
         const Code *last =
             branch->kind == CODE_BLOCK && branch->children.count ? *array_last(&branch->children) : branch;
         if (branch->role == ROLE_BRANCH &&
-            lexical_is(last->source, lexical_index(last->source, last->span.start), "return continue throw")) {
+            lexical_is(last->source, lexical_index(last->source, last->span.start),
+                       "return continue throw")) {
             mark_keyword(marking, last);
         }
     }

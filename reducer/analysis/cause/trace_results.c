@@ -49,6 +49,18 @@ static const Code *asked_object(const Cause *cause, const Code *term) {
                : NULL;
 }
 
+/* What was known before the first write of the data is an input, such as an option, and no result. */
+static bool precedes_writes(const Cause *cause, uint64_t time) {
+    bool precedes = true, has_write = false;
+    array_each (root, &cause->roots) {
+        const Sample *first =
+            root->role == ROOT_HISTORY ? recording_since(&cause->recording, root->code, 0) : NULL;
+        has_write |= first != NULL;
+        precedes &= !first || time < first->time;
+    }
+    return has_write && precedes;
+}
+
 TracedValue *trace_result(Cause *cause, const Definition *definition, const Code *term, Demand demand) {
     const Code *object = demand.compares ? asked_object(cause, term) : NULL;
     bool is_computed = cause->failure->guard == GUARD_KERNEL && definition &&
@@ -58,11 +70,12 @@ TracedValue *trace_result(Cause *cause, const Definition *definition, const Code
         was_downloaded |= precursor->kind == PRECURSOR_WRITE;
     }
     /* A download into a variable, or memcmp and its like. */
-    bool is_opaque = definition ? was_downloaded && definition->kind == DEFINED_OTHERWISE &&
-                                      !(definition->site && definition->site->role == ROLE_HEADER)
-                                : (was_downloaded || cause->failure->guard == GUARD_KERNEL) &&
-                                      term->kind == CODE_CALL && term->arguments.count &&
-                                      !code_meaning(cause->graph, term);
+    bool is_opaque = definition
+                         ? was_downloaded && definition->kind == DEFINED_OTHERWISE &&
+                               !(definition->site && definition->site->role == ROLE_HEADER)
+                         : (was_downloaded || cause->failure->guard == GUARD_KERNEL) &&
+                               term->kind == CODE_CALL && term->arguments.count &&
+                               !code_meaning(cause->graph, term) && !precedes_writes(cause, demand.time);
     /* No number can stand for what strstr or a lookup has found. */
     bool is_found =
         term->kind == CODE_CALL && term->type->kind == TYPE_POINTER && !code_meaning(cause->graph, term);

@@ -1,7 +1,8 @@
 /* Puts a number in the place of a call that fetches one, so that option parsing and configuration can go
- * where a default of 0 would make another failure, or none: 1, or else a number that the failing call was
- * given. */
+ * where a default of 0 would make another failure, or none: 1, or else a number that the failing call or the
+ * program was given. */
 #include "analysis/guard/policy.h"
+#include "base/pattern.h"
 #include "passes/kit/cut.h"
 #include "program/lexical.h"
 
@@ -23,7 +24,7 @@ static bool sizes_an_allocation(const Code *code) {
     return code != NULL;
 }
 
-static Strings numbers_for(const Failure *failure) {
+static Strings numbers_for(const Failure *failure, const char *run) {
     Strings numbers = {0};
     strings_add(&numbers, "1");
     array_each (value, &failure->values) {
@@ -32,12 +33,19 @@ static Strings numbers_for(const Failure *failure) {
             strings_add_new(&numbers, digits + 1);
         }
     }
+    Strings words = strings_split(run ? run : "", " =,");
+    array_each (word, &words) {
+        if (pattern_search("\\A[1-9]\\d{0,5}\\z", *word, NULL)) { /* a longer one may be private */
+            strings_add_new(&numbers, *word);
+        }
+    }
+    strings_free(&words);
     return numbers;
 }
 
 static void propose(const PassInput *input, Proposals *out) {
     CutContext context = cut_context_new(input, analysis_graph(input->analysis));
-    Strings numbers = numbers_for(input->failure);
+    Strings numbers = numbers_for(input->failure, input->program->recipe.run);
     array_each (number, &numbers) {
         array_each (slot, &context.graph->codes) {
             const Code *code = *slot;

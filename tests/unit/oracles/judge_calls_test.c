@@ -194,6 +194,19 @@ static Verdict judge_script(Theatre *theatre, const Program *files, Scene scene,
     return verdict;
 }
 
+static void the_model_sees_that_a_wrong_result_is_gone_where_no_kernel_runs(void **state) {
+    Theatre theatre = {.machine.gpu = {.kind = GPU_MODEL, .chosen = true},
+                       .plain = {.status = 1, .output = "3 cells differ\n", .events = STARTED}};
+    (void)state;
+    theatre_adopt(&theatre, source);
+    Scene launches = {.events = STARTED ",{'event':'launch'," LAUNCH_STACK(4, "pool", 4) "}"};
+    Verdict verdicts[] = {judge_script(&theatre, theatre.program, (Scene){.events = STARTED}, RULED_PASSES),
+                          judge_script(&theatre, theatre.program, launches, RULED_UNDECIDED)};
+    verdict_free(&verdicts[0]);
+    verdict_free(&verdicts[1]);
+    theatre_close(&theatre);
+}
+
 static void a_renamed_reproducer_verifies_without_origins(void **state) {
     const Scene shown = {
         .status = 1, .output = "cudaErrorInvalidValue\n", .events = STARTED TOO_LARGE("k001", 0)};
@@ -284,6 +297,7 @@ int main(void) {
         cmocka_unit_test(the_model_says_what_it_cannot_decide),
         cmocka_unit_test(a_flaky_failure_is_sought_measured_and_repeated),
         cmocka_unit_test(the_control_must_pass_for_every_candidate),
+        cmocka_unit_test(the_model_sees_that_a_wrong_result_is_gone_where_no_kernel_runs),
         cmocka_unit_test(a_renamed_reproducer_verifies_without_origins),
         cmocka_unit_test(a_crash_keeps_its_statement_and_its_kind_of_address),
     };

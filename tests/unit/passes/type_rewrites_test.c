@@ -26,6 +26,23 @@ static void a_fetched_number_may_be_one_that_the_failing_call_got(void **state) 
     analysis_delete(analysis);
 }
 
+static void a_fetched_number_may_be_a_short_argument_of_the_run(void **state) {
+    const Program *plain = testing_program("a.cpp", "int get(); int n = get();", NULL);
+    Recipe recipe = recipe_copy(&plain->recipe);
+    free(recipe.run);
+    recipe.run = string_copy("./app --pin 12345678 --epochs=30");
+    const Program *program = program_apply(plain, &(Edit){.kind = EDIT_SET_RECIPE, .recipe = &recipe}, 1);
+    Analysis *analysis = rewriting_analyse(state, program);
+    PassInput input = {.program = program_retain(program), .analysis = analysis, .failure = &(Failure){0}};
+    const Program *second = proposing_pick("fetched-numbers", input, 1);
+    assert_tokens_equal(program_source(second, "a.cpp"), "int get(); int n = 30;");
+    assert_null(proposing_pick("fetched-numbers", input, 2));
+    program_release(second);
+    analysis_delete(analysis);
+    recipe_free(&recipe);
+    program_release(plain);
+}
+
 static void each_instantiation_gets_a_copy_of_its_template(void **state) {
     assert_rewrites(
         state, "instances templates",
@@ -307,6 +324,7 @@ int main(void) {
         cmocka_unit_test(a_new_object_becomes_a_local_unless_it_escapes),
         cmocka_unit_test(enumerations_and_arrays_become_numbers),
         cmocka_unit_test(an_object_joins_its_class),
+        cmocka_unit_test(a_fetched_number_may_be_a_short_argument_of_the_run),
         cmocka_unit_test(a_fetched_number_may_be_one_that_the_failing_call_got),
         cmocka_unit_test(an_alias_template_is_written_out),
         cmocka_unit_test(a_typedef_of_a_struct_becomes_its_name),

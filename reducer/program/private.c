@@ -5,6 +5,7 @@
 
 #include "base/path.h"
 #include "base/pattern.h"
+#include "program/plain_assertion.h"
 
 enum { MOST_SHORT_DIGITS = 6, SHORTEST_HIDDEN_WORD = 4, SAMPLED_BYTES = 4096 };
 
@@ -285,8 +286,9 @@ static bool settings_spell(const Recipe *recipe, const char *word) {
         spells |= strstr(*variable, word) != NULL;
     }
     for (char **variable = environ; *variable; variable++) {
-        /* A shell's exported function is code, and full of common words. */
-        spells |= !string_starts(*variable, "BASH_FUNC_") && strstr(*variable, word);
+        /* A shell's exported function is code, and like a list of folders it is full of common words. */
+        spells |= strstr(*variable + strcspn(*variable, "="), word) &&
+                  !pattern_search("\\A(BASH_FUNC_|(_|PWD|OLDPWD|\\w*PATH)=)", *variable, NULL);
     }
     array_each (step, &recipe->steps) {
         array_each (argument, &step->arguments) {
@@ -304,7 +306,8 @@ static char *without_private_words(const Program *program, const char *text) {
             size++;
         }
         char *word = string_slice(text, size ? size : 1);
-        bool is_private = size >= SHORTEST_HIDDEN_WORD && !files_spell(program, false, word) &&
+        bool is_private = size >= SHORTEST_HIDDEN_WORD && !strstr(ASSERTION_FAILED, word) &&
+                          !files_spell(program, false, word) &&
                           (files_spell(program, true, word) || settings_spell(&program->recipe, word));
         text_add(&out, is_private ? "<private>" : word);
         text += strlen(word);

@@ -208,6 +208,21 @@ static void a_printed_failure_does_not_quote_data(void **state) {
     program_release(program);
 }
 
+static void only_the_values_of_variables_are_private(void **state) {
+    (void)state;
+    const Program *program =
+        building_program(testing_program("a.cu", "int main() {}", NULL), "-c a.cu -o a.o", "./app");
+    setenv("OLDPWD", "/srv/tables", 1);
+    setenv("ledger", "check Smith", 1);
+    Failure failure = {.error = string_copy("wrong-result"),
+                       .message = string_copy("check failed: ledger tables vs Smith")};
+    private_hide_in_failure(&failure, program);
+    assert_string_equal(failure.message, "check failed: ledger tables vs <private>");
+    unsetenv("ledger");
+    failure_free(&failure);
+    program_release(program);
+}
+
 static void outputs_get_natural_names(void **state) {
     (void)state;
     const char *steps =
@@ -244,6 +259,7 @@ int main(void) {
         cmocka_unit_test(binary_data_becomes_zeros),
         cmocka_unit_test(flags_and_arguments_keep_only_their_sizes),
         cmocka_unit_test(a_printed_failure_does_not_quote_data),
+        cmocka_unit_test(only_the_values_of_variables_are_private),
         cmocka_unit_test(outputs_get_natural_names),
         cmocka_unit_test(a_unit_of_cuda_gets_its_extension),
     };

@@ -124,7 +124,7 @@ KeptCause kept_cause_find(Setup *setup, const Subject *subject, Analyzer *analyz
     array_each (value, &cause.values) {
         bool varies = cause.has_history && recording_varies(&cause.recording, (*value)->term);
         if ((*value)->is_beyond && !varies && !(*value)->term->constant &&
-            value_literal(*value, &cause.arena)) {
+            value_literal(cause.graph, *value, &cause.arena)) {
             strings_add_new(&kept.constants, value_name(*value, &cause.arena));
         }
     }

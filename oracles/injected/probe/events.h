@@ -121,7 +121,8 @@
  *   "type": mangled, without _Z, ("what"): of a std::exception, "stack"
  * value       an instrumented expression had this value; values.c tells the last few before each event that
  *             may be the failure
- *   "site": its number, "time": its rank among all evaluations, ("value"): as text, ("type"), ("stack")
+ *   "site": its number, "time": its rank among all evaluations, ("value"): as text, ("type"), ("stack"),
+ *   ("instance": the function's full name, in a template)
  * exit        a process that used CUDA called exit(), or returned from main, with a status other than 0
  *   "status", "stack"
  * unmodelled  the model met a call that it cannot decide, and returned cudaErrorNotSupported: what follows,

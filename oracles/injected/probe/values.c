@@ -13,6 +13,7 @@ enum { SITES = 1024, SAMPLES_PER_SITE = 16, STACKS_PER_SITE = 4096, MOST_TOLD = 
 typedef struct KeptValue {
     _Atomic uint64_t time; /* 0 once it is told */
     const char *type;      /* "*" for a pointer, "" for another number, NULL if there is no value */
+    const char *function;  /* as __PRETTY_FUNCTION__ gives it; NULL outside templates */
     long double value;
     Stack stack;
 } KeptValue;
@@ -27,10 +28,10 @@ static KeptSite sites[SITES];
 static _Atomic uint64_t now;
 static _Atomic int last_site;
 
-__attribute__((visibility("default"))) void cured_note_value(int site, const char *type, long double value);
+__attribute__((visibility("default"))) void cured_note_value(int site, const char *function, const char *type, long double value);
 __attribute__((visibility("default"))) void cured_flush_values(bool is_urgent);
 
-void cured_note_value(int site, const char *type, long double value) {
+void cured_note_value(int site, const char *function, const char *type, long double value) {
     int number = abs(site);
     if (number >= SITES) {
         return;
@@ -40,6 +41,7 @@ void cured_note_value(int site, const char *type, long double value) {
     }
     uint64_t count = sites[number].count++;
     KeptValue *kept = &sites[number].values[count % SAMPLES_PER_SITE];
+    kept->function = function;
     kept->type = type;
     kept->value = value;
     kept->stack.depth = 0;
@@ -63,6 +65,7 @@ static void tell(int site, uint64_t time, const KeptValue *kept) {
         event_text(&event, "value", digits);
         event_text(&event, "type", *kept->type && *kept->type != '*' ? kept->type : NULL);
     }
+    event_text(&event, "instance", kept->function);
     if (kept->stack.depth) {
         event_stack(&event, &kept->stack);
     }

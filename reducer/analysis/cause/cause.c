@@ -13,14 +13,25 @@ static Evaluation *already_traced(const Cause *cause, const Code *code) {
     return NULL;
 }
 
+/* Of a call that serves many handles, the run that was for the bad one. */
+static const Sample *sample_of(const Recording *recording, const CauseRoot *root) {
+    const Sample *bad = recording_until(recording, root->handle, END_OF_RUN);
+    for (const Sample *given = bad ? recording_until(recording, root->given, END_OF_RUN) : NULL; given;
+         given = recording_until(recording, root->given, given->time - 1)) {
+        if (same_number(given->value, bad->value)) {
+            return recording_since(recording, root->code, given->time);
+        }
+    }
+    return root->role >= ROOT_ALLOCATION ? recording_until(recording, root->code, END_OF_RUN) : NULL;
+}
+
 static Evaluation *trace_root(Cause *cause, const CauseRoot *root) {
     const Code *code = root->code;
     Evaluation *start = already_traced(cause, code);
     if (start) {
         return start;
     }
-    const Sample *sample =
-        root->role >= ROOT_ALLOCATION ? recording_until(&cause->recording, code, END_OF_RUN) : NULL;
+    const Sample *sample = sample_of(&cause->recording, root);
     Demand demand = {.time = sample ? sample->time : END_OF_RUN,
                      .activation = tracing_activation_of(cause, &root->callers),
                      .steps = root->is_bystander ? 0 : cause->steps,
@@ -59,6 +70,7 @@ static Cause trace_steps(Analysis *analysis, const Failure *failure, const json_
     if (cause.has_history && cause.roots.count) {
         trace_passed_tests(&cause);
     }
+    trace_bounds(&cause);
     return cause;
 }
 
@@ -67,7 +79,7 @@ static size_t count_computations(const Cause *cause) {
     array_each (slot, &cause->evaluations) {
         const Evaluation *evaluation = *slot;
         count +=
-            !evaluation->root && terms_are_computed_with(evaluation->definition.source,
+            !evaluation->root && !evaluation->is_test && terms_are_computed_with(evaluation->definition.source,
                                                          evaluation->definition.text, &evaluation->terms);
     }
     return count;
@@ -93,6 +105,7 @@ void cause_free(Cause *cause) {
         array_free(&(*value)->updates);
     }
     array_free(&cause->starts);
+    array_free(&cause->bounds);
     array_free(&cause->evaluations);
     array_free(&cause->values);
     roots_free(&cause->roots);

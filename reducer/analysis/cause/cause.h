@@ -11,7 +11,7 @@
 #include "analysis/cause/recording.h"
 #include "analysis/cause/roots.h"
 
-/* The second is for what a test of state reads; see state_tests.h. */
+/* The second is for what a test of state or a bound reads. */
 enum { STEPS_OF_ARITHMETIC = 3, STEPS_OF_STATE = 1 };
 
 typedef struct TracedValue TracedValue;
@@ -29,10 +29,12 @@ typedef struct Evaluation {
     Codes terms;
     Array(TracedValue *) values;  /* of each term */
     const Activation *activation; /* of its function; NULL for main, or if that is not known */
+    const struct Evaluation *choice; /* of an update: the test that let it run; may be NULL */
     uint64_t time;
     bool is_bystander; /* it must run, but its numbers are no part of the bug */
     bool is_history;   /* what matters is that it ran, and so the calls that led to it */
-    bool tests_state;  /* see state_tests.h */
+    bool is_test;      /* of state, or a bound: see state_tests.h and bounds.h */
+    bool was_false;    /* of a bound */
 } Evaluation;
 
 typedef Array(Evaluation *) Evaluations;
@@ -59,6 +61,7 @@ typedef struct Cause {
     CauseRoots roots;
     Evaluations starts; /* of each root */
     Evaluations evaluations;
+    Evaluations bounds; /* those among them that are no `choice`, the nearest to the failure first */
     Array(TracedValue *) values;
     bool has_history; /* its statements in a row would not show it: it lies in what ran when, or on the device
                        */

@@ -11,6 +11,7 @@ enum { MOST_HOPS = 16, MOST_EVALUATIONS = 64, MOST_UPDATES = 16, MOST_TURNS = 4 
 typedef struct Demand {
     uint64_t time;
     const Activation *activation;
+    uint64_t since; /* an older sample of the term is of another execution, as behind `&&` */
     unsigned steps, hops;
     bool is_bystander;
     bool is_checked;     /* for a condition, which may be the judge of the program's results */
@@ -25,6 +26,7 @@ typedef struct Demand {
 const Activation *tracing_activation_of(Cause *cause, const Codes *callers);
 const Activation *tracing_activation_at(Cause *cause, const Sample *sample);
 TracedValue *tracing_add_value(Cause *cause, const Code *term, Demand demand);
+bool tracing_has_site(const Cause *cause, const Code *site);
 Evaluation *tracing_begin(Cause *cause, const Definition *definition, Demand demand);
 void trace_terms(Cause *cause, Evaluation *evaluation, Demand demand);
 Evaluation *tracing_evaluate(Cause *cause, const Definition *definition, Demand demand);
@@ -51,10 +53,15 @@ TracedValue *trace_result(Cause *cause, const Definition *definition, const Code
 
 /* trace_objects.c */
 
-/* A pointer that has become null was once good: the bug is in how it was made, released and cleared. */
-void trace_loss(Cause *cause, const TermDefinitions *definitions, const Code *term, Demand demand);
+/* A pointer that has become null was once good: the bug is in how it was made, released and cleared. For
+ * one that was never set, it is in what was set in its place. */
+void trace_loss(Cause *cause, const TermDefinitions *definitions, TermRead read, Demand demand);
 TracedValue *trace_object(Cause *cause, const Code *term, const TermDefinitions *definitions, TermRead read,
                           Demand demand);
+
+/* trace_bounds.c */
+
+void trace_bounds(Cause *cause);
 
 /* trace_state.c */
 

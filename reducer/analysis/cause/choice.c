@@ -5,7 +5,7 @@
 #include "analysis/cause/terms.h"
 
 static bool is_shared_by_objects(const Definition *definition, const Code *term) {
-    return definition->variable->kind == DECL_FIELD || code_container(term);
+    return definition->variable->kind == DECL_FIELD || term->kind == CODE_MEMBER || code_container(term);
 }
 
 static bool converts(const Definition *definition, const Code *term) {
@@ -84,11 +84,31 @@ static const Definition *by_text(const Recording *recording, const TermDefinitio
     return before ? before : count == 1 ? any : NULL;
 }
 
+/* The call that last passed the number. */
+static ChosenDefinition by_arguments(const Recording *recording, const TermDefinitions *definitions,
+                                     TermRead read) {
+    ChosenDefinition best = {0};
+    array_each (definition, definitions) {
+        const Sample *sample = recording_until(recording, definition->argument, read.time);
+        if (sample && same_number(sample->value, read.number) &&
+            (!best.sample || sample->time > best.sample->time)) {
+            best = (ChosenDefinition){definition, sample};
+        }
+    }
+    return best;
+}
+
 ChosenDefinition choose_definition(const Recording *recording, const TermDefinitions *definitions,
                                    TermRead read) {
     ChosenDefinition sampled = by_samples(recording, definitions, read);
     if (sampled.definition && !contradicts(sampled, read)) {
         return sampled;
     }
-    return (ChosenDefinition){by_text(recording, definitions, read), NULL};
+    const Definition *written = by_text(recording, definitions, read);
+    ChosenDefinition passed = by_arguments(recording, definitions, read);
+    /* A stack knows only lines, and nvcc puts all initialisers of a constructor on one. */
+    const Code *argument = written ? written->argument : NULL;
+    const Sample *own = recording_until(recording, argument, read.time);
+    bool is_mistaken = own && read.number && own->value && !same_number(own->value, read.number);
+    return passed.definition && (!written || is_mistaken) ? passed : (ChosenDefinition){written, NULL};
 }

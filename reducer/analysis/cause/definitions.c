@@ -98,6 +98,7 @@ static void add_arguments_of(const DefinitionSearch *search, const Decl *functio
         const Code *call = use_call(*use);
         if (call && index < call->arguments.count) {
             add(search, DEFINED_BY_VALUE, call->arguments.items[index], NULL)->call = call;
+            array_last(search->found)->argument = call->arguments.items[index];
             array_last(search->found)->is_initial = true;
         }
     }
@@ -118,20 +119,11 @@ static void add_arguments(const DefinitionSearch *search) {
 
 static void add_writes(const DefinitionSearch *search);
 
-static size_t argument_index(const Code *argument) {
-    size_t index = 0;
-    while (index < argument->parent->arguments.count &&
-           argument->parent->arguments.items[index] != argument) {
-        index++;
-    }
-    return index;
-}
-
 /* The variable, or with `is_address` its address, is an argument through which it may be written. */
 static void add_handover(const DefinitionSearch *search, const Code *argument, bool is_address) {
     const Code *call = argument->parent;
     const Decl *callee = call->target;
-    size_t index = argument_index(argument);
+    size_t index = code_argument_index(argument);
     bool is_object = type_is_object(search->variable->type);
     if (argument->converted->points_to_const || call->kind == CODE_LAUNCH) {
         return;
@@ -141,14 +133,15 @@ static void add_handover(const DefinitionSearch *search, const Code *argument, b
             add(search, DEFINED_BY_CUDA_CALL, call, is_object ? call : argument)->call = call;
         }
     } else if (callee && !is_object && index < callee->parameters.count &&
-               search->handovers < MOST_HANDOVERS) {
+               decl_is(callee, DECL_IS_DEFINITION) && search->handovers < MOST_HANDOVERS) {
         add_writes(&(DefinitionSearch){search->graph, callee->parameters.items[index], is_address,
                                        search->handovers + 1, search->found});
     } else if (string_equal(call->name, "move") && code_statement(call)) {
         const Code *statement = code_statement(call);
         add(search, DEFINED_OTHERWISE, code_is_compound(statement) ? call : statement, NULL);
     } else if (is_address || !is_object || code_is_statement(call)) {
-        add(search, is_object && !callee ? DEFINED_BY_UPDATE : DEFINED_OTHERWISE, call, call);
+        add(search, is_object && !callee ? DEFINED_BY_UPDATE : DEFINED_OTHERWISE, call, call)->callee =
+            is_object ? NULL : callee;
     }
 }
 
@@ -178,7 +171,12 @@ static void add_write(const DefinitionSearch *search, const Use *use) {
     if (search->is_element && !is_element && term_is_output(place)) {
         add(search, DEFINED_BY_CUDA_CALL, around, place)->call = around;
     } else if (is_element != search->is_element) {
-        return;
+        bool fills = is_element && search->variable->type->kind == TYPE_CLASS && code_is_statement(around) &&
+                     around->span.start == place->span.start &&
+                     lexical_is(place->source, lexical_index(place->source, place->span.end), "=");
+        if (fills) {
+            add(search, DEFINED_OTHERWISE, around, around);
+        }
     } else if (around->kind == CODE_ASSIGNMENT && around->children.count == 2 &&
                around->children.items[0] == place) {
         bool replaces =
@@ -223,7 +221,7 @@ static void add_results(const DefinitionSearch *search, const Decl *function) {
     }
 }
 
-/* A call that is given a string, and no number but a default, looks something up. What it does inside is no
+/* A call that is given a string, and no number but a default or the count of options, looks something up. What it does inside is no
  * part of the cause. */
 static bool is_lookup(const Code *call) {
     bool has_key = false, has_number = false;
@@ -232,6 +230,7 @@ static bool is_lookup(const Code *call) {
         has_key |=
             lexical_is_kind(given->source, lexical_index(given->source, given->span.start), TOKEN_STRING);
         has_number |= given->type->kind == TYPE_INTEGER && !given->constant && !has_key;
+        has_number &= !pattern_search("\\Achar \\*(const ?)?\\*", given->type->canonical, NULL);
     }
     return has_key && !has_number && !type_is_object(call->type);
 }
@@ -268,6 +267,36 @@ TermDefinitions definitions_of(const DeclGraph *graph, const Code *term) {
         add_aggregates(&search);
     }
     add_writes(&search);
+    return found;
+}
+
+static bool hides(const Decl *other, const Decl *variable) {
+    const Decl *function = decl_function(other);
+    return other != variable && other->kind == DECL_LOCAL && function && string_equal(other->name, variable->name) &&
+           (variable->kind == DECL_FIELD ? function->entity->scope == variable->scope
+                                         : variable->kind == DECL_GLOBAL || function == decl_function(variable));
+}
+
+TermDefinitions definitions_astray(const DeclGraph *graph, const Decl *variable) {
+    TermDefinitions found = {0};
+    for (size_t i = 0; variable->kind != DECL_PARAMETER && i < graph->decls.count; i++) {
+        const Decl *other = graph->decls.items[i];
+        DefinitionSearch search = {graph, other, false, 0, &found};
+        if (hides(other, variable) && !span_is_empty(other->initializer)) {
+            add_initializer(&search, other, other->initializer);
+        }
+        if (hides(other, variable)) {
+            add_writes(&search);
+        }
+    }
+    array_each (use, &variable->uses) {
+        const Code *argument = (*use)->code ? outermost_cast((*use)->code) : NULL;
+        const Decl *callee = argument && argument->role == ROLE_ARGUMENT ? argument->parent->target : NULL;
+        size_t index = callee ? code_argument_index(argument) : 0;
+        if (callee && index < callee->parameters.count && !callee->parameters.items[index]->type->is_reference) {
+            add_writes(&(DefinitionSearch){graph, callee->parameters.items[index], false, 0, &found});
+        }
+    }
     return found;
 }
 

@@ -19,15 +19,24 @@ typedef struct Definition {
     const Decl *function; /* that holds the text; may be NULL */
     const Code *site;     /* a sample of this tells when it was made, and with which value; may be NULL */
     const Code *call;     /* that passes it, or the CUDA call */
+    const Code *argument; /* of that call; it has samples too, for where no stack tells the call */
+    const Decl *callee;   /* that may write it, and whose body has not been read */
     bool is_initial;      /* it comes with the variable */
 } Definition;
 
 typedef Array(Definition) TermDefinitions;
+
+/* Where it runs; may be NULL. */
+static inline const Code *definition_code(const Definition *definition) {
+    return definition->call ? definition->call : definition->site;
+}
 
 /* The variable or field that the term reads, or whose element it reads; or the function that it calls. NULL
  * if that is not the project's. */
 const Decl *definitions_subject(const DeclGraph *graph, const Code *term);
 /* The caller frees these. */
 TermDefinitions definitions_of(const DeclGraph *graph, const Code *term);
+/* What may have been meant for the variable, but sets a local that hides it, or a parameter that copies it. */
+TermDefinitions definitions_astray(const DeclGraph *graph, const Decl *variable);
 /* The calls that free or destroy what the variable holds. */
 Codes definitions_releases(const Decl *variable);

@@ -12,9 +12,8 @@ static const char prelude[] =
     "#ifdef __cplusplus\n"
     "extern \"C\"\n"
     "#endif\n"
-    "void cured_note_value(int, const char *, long double) __attribute__((weak));\n"
-    "#define CURED_TELL(site, type, value) (cured_note_value ? cured_note_value(site, type, value) : "
-    "(void)0)\n"
+    "void cured_note_value(int, const char *, const char *, long double) __attribute__((weak));\n"
+    "#define CURED_TELL(site, in, type, value) (cured_note_value ? cured_note_value(site, in, type, value) : (void)0)\n"
     "#ifdef __cplusplus\n"
     "#ifdef __CUDACC__\n"
     "#define CURED_ANYWHERE __host__ __device__\n"
@@ -27,44 +26,43 @@ static const char prelude[] =
     "#define CURED_TYPE(T) inline const char *cured_type(const T *) { return #T; }\n"
     "CURED_TYPE(bool) CURED_TYPE(int) CURED_TYPE(unsigned) CURED_TYPE(long) CURED_TYPE(unsigned long)\n"
     "CURED_TYPE(long long) CURED_TYPE(unsigned long long) CURED_TYPE(float) CURED_TYPE(double)\n"
-    "template <class T> void cured_tell(int site, T *const &value, cured_is_class<false>, int) {\n"
-    "  CURED_TELL(site, \"*\", (unsigned long)value);\n"
+    "template <class T> void cured_tell(int site, const char *in, T *const &value, cured_is_class<false>, int) {\n"
+    "  CURED_TELL(site, in, \"*\", (unsigned long)value);\n"
     "}\n"
-    "template <class T> auto cured_tell(int site, const T &value, cured_is_class<false>, int)\n"
+    "template <class T> auto cured_tell(int site, const char *in, const T &value, cured_is_class<false>, int)\n"
     "    -> decltype(void(static_cast<double>(value))) {\n"
-    "  CURED_TELL(site, cured_type(&value), static_cast<long double>(value));\n"
+    "  CURED_TELL(site, in, cured_type(&value), static_cast<long double>(value));\n"
     "}\n"
-    "template <class T, class Kind> void cured_tell(int site, const T &, Kind, long) { CURED_TELL(site, 0, "
-    "0); }\n"
-    "template <class T> CURED_ANYWHERE int cured_note(int site, const T &value) {\n"
+    "template <class T, class Kind> void cured_tell(int site, const char *in, const T &, Kind, long) {\n"
+    "  CURED_TELL(site, in, 0, 0);\n"
+    "}\n"
+    "template <class T> CURED_ANYWHERE int cured_note(int site, const char *in, const T &value) {\n"
     "#ifndef __CUDA_ARCH__\n"
-    "  cured_tell(site, value, cured_is_class<__is_class(T) || __is_union(T)>(), 0);\n"
+    "  cured_tell(site, in, value, cured_is_class<__is_class(T) || __is_union(T)>(), 0);\n"
     "#endif\n"
     "  return site + 0 * sizeof value;\n"
     "}\n"
-    "#define CURED_NOTE(site, value) (void)::cured_note(site, value)\n"
-    "template <class T> CURED_ANYWHERE constexpr T cured_copy(int site, T value) {\n"
-    "  return (void)(__builtin_is_constant_evaluated() || cured_note(site, value)), value;\n"
+    "#define CURED_NOTE(site, in, value) (void)::cured_note(site, in, value)\n"
+    "template <class T> CURED_ANYWHERE constexpr T cured_copy(int site, const char *in, T value) {\n"
+    "  return (void)(__builtin_is_constant_evaluated() || cured_note(site, in, value)), value;\n"
     "}\n"
-    "template <class T> CURED_ANYWHERE constexpr T cured_pass(int site, T &&value) {\n"
-    "  return (void)(__builtin_is_constant_evaluated() || cured_note(site, value)), static_cast<T "
-    "&&>(value);\n"
+    "template <class T> CURED_ANYWHERE constexpr T cured_pass(int site, const char *in, T &&value) {\n"
+    "  return (void)(__builtin_is_constant_evaluated() || cured_note(site, in, value)),\n"
+    "         static_cast<T &&>(value);\n"
     "}\n"
     "}\n"
-    "#define CURED_VALUE(site, ...) (::cured_copy(site, (__VA_ARGS__)))\n"
-    "#define CURED_ANY(site, ...) (::cured_pass(site, (__VA_ARGS__)))\n"
+    "#define CURED_VALUE(site, in, ...) (::cured_copy(site, in, (__VA_ARGS__)))\n"
+    "#define CURED_ANY(site, in, ...) (::cured_pass(site, in, (__VA_ARGS__)))\n"
     "#define CURED_AUTO auto\n"
     "#else\n"
-    "#define CURED_NOTE(site, value) __builtin_choose_expr(__builtin_classify_type(value) == 5, \\\n"
-    "  CURED_TELL(site, \"*\", (unsigned long)CURED_IF(value, ==)), CURED_TELL(site, \"\", CURED_IF(value, "
-    "!=)))\n"
+    "#define CURED_NOTE(site, in, value) __builtin_choose_expr(__builtin_classify_type(value) == 5, \\\n"
+    "  CURED_TELL(site, in, \"*\", (unsigned long)CURED_IF(value, ==)), \\\n"
+    "  CURED_TELL(site, in, \"\", CURED_IF(value, !=)))\n"
     "#define CURED_IF(value, is) __builtin_choose_expr(__builtin_classify_type(value) is 5, value, 0)\n"
-    "#define CURED_VALUE(site, ...) \\\n"
-    "  __extension__({ __auto_type cured_value = ((void)0, __VA_ARGS__); CURED_NOTE(site, cured_value); "
-    "cured_value; })\n"
-    "#define CURED_ANY(site, ...) \\\n"
-    "  (*__extension__({ __auto_type cured_place = &(__VA_ARGS__); CURED_NOTE(site, *cured_place); "
-    "cured_place; }))\n"
+    "#define CURED_VALUE(site, in, ...) __extension__({ \\\n"
+    "  __auto_type cured_value = ((void)0, __VA_ARGS__); CURED_NOTE(site, in, cured_value); cured_value; })\n"
+    "#define CURED_ANY(site, in, ...) (*__extension__({ \\\n"
+    "  __auto_type cured_place = &(__VA_ARGS__); CURED_NOTE(site, in, *cured_place); cured_place; }))\n"
     "#define CURED_AUTO __auto_type\n"
     "#endif\n"
     "#endif\n";
@@ -100,18 +98,29 @@ static int compare_insertions(const void *left_slot, const void *right_slot) {
     return (left->number < right->number) == left->closes ? -1 : 1;
 }
 
-/* A negative number asks for the stack. */
-static long number_of(const WatchedSites *sites, const WatchedSite *site) {
-    long number = site - sites->items + 1;
-    return site->wants_stack ? -number : number;
+static bool is_in_template(const Decl *function) {
+    for (const Decl *around = function; around; around = around->scope) {
+        if (around->template_parameters.count) {
+            return true;
+        }
+    }
+    return false;
 }
 
-static void wrap_output(Insertions *insertions, const Code *argument, long number, Arena *arena) {
+/* The first two arguments of the prelude's macros. A negative number asks for the stack, and the name of a
+ * function tells which instance of a template ran. */
+static const char *label_of(const WatchedSites *sites, const WatchedSite *site, Arena *arena) {
+    long number = site - sites->items + 1;
+    return arena_format(arena, "%ld, %s", site->wants_stack ? -number : number,
+                        is_in_template(decl_function(site->code->owner)) ? "__PRETTY_FUNCTION__" : "0");
+}
+
+static void wrap_output(Insertions *insertions, const Code *argument, const char *label, Arena *arena) {
     const Code *place = code_addressed(argument);
     const char *spelling = lexical_spelling(argument->source, (place ? place : argument)->span, arena);
     if (!lexical_has(argument->source, (place ? place : code_bare(argument))->span, "++ -- (")) {
         wrap(insertions, argument->parent, "__extension__({ CURED_AUTO cured_status = ",
-             arena_format(arena, "; CURED_NOTE(%ld, (%s(%s))); cured_status; })", number, place ? "" : "*",
+             arena_format(arena, "; CURED_NOTE(%s, (%s(%s))); cured_status; })", label, place ? "" : "*",
                           spelling));
     }
 }
@@ -138,18 +147,18 @@ static Insertions find_insertions(const WatchedSites *sites, Arena *arena) {
     /* Of two wraps of one call, the first is the inner. */
     array_each (site, sites) {
         if (term_is_output(site->code)) {
-            wrap_output(&insertions, site->code, number_of(sites, site), arena);
+            wrap_output(&insertions, site->code, label_of(sites, site, arena), arena);
         }
     }
     array_each (site, sites) {
         const Code *code = site->code;
-        long number = number_of(sites, site);
+        const char *label = label_of(sites, site, arena);
         if (code_is_statement(code) && !type_is_scalar(code->type) &&
             !(code->kind == CODE_ASSIGNMENT && code->type->kind == TYPE_DEPENDENT)) {
-            wrap(&insertions, code, "(void)(", arena_format(arena, "), CURED_NOTE(%ld, 0)", number));
+            wrap(&insertions, code, "(void)(", arena_format(arena, "), CURED_NOTE(%s, 0)", label));
         } else if (!term_is_output(code)) {
             const char *macro = needs_reference(code) ? "CURED_ANY" : "CURED_VALUE";
-            wrap(&insertions, code, arena_format(arena, " %s(%ld, ", macro, number), ")");
+            wrap(&insertions, code, arena_format(arena, " %s(%s, ", macro, label), ")");
         }
     }
     array_sort(&insertions, compare_insertions);
@@ -233,10 +242,10 @@ json_t *instrument_read(const WatchedSites *sites, const Sources *files, const j
             json_get_integer(event, "pid") == process) {
             count++;
             json_array_append_new(json_object_get(site, "samples"),
-                                  json_pack("{sO* sO* sO* sO*}", "time", json_object_get(event, "time"),
+                                  json_pack("{sO* sO* sO* sO* sO*}", "time", json_object_get(event, "time"),
                                             "value", json_object_get(event, "value"), "type",
                                             json_object_get(event, "type"), "stack",
-                                            json_object_get(event, "stack")));
+                                            json_object_get(event, "stack"), "instance", json_object_get(event, "instance")));
         }
     }
     array_each (file, files) {

@@ -1,4 +1,5 @@
 /* Finds all that the tracing of a cause might ask about, whichever definitions turn out to have run. */
+#include "analysis/cause/bounds.h"
 #include "analysis/cause/cause.h"
 #include "analysis/cause/instrument.h"
 #include "analysis/cause/state_tests.h"
@@ -88,7 +89,7 @@ static void reach(SiteSearch *search, const Codes *terms, unsigned steps, bool i
 }
 
 /* Frees the array. */
-static void watch_state_tests(SiteSearch *search, Codes tests) {
+static void watch_tests(SiteSearch *search, Codes tests) {
     array_each (test, &tests) {
         Codes terms = {0};
         if (!never_ran(search, (*test)->source, (*test)->span)) {
@@ -105,6 +106,18 @@ static void expand_definition(SiteSearch *search, const Definition *definition, 
     bool is_far =
         definition->function != decl_function(open.term->owner) || definition->variable->kind <= DECL_FIELD;
     watch(search, definition->site, is_far && !decl_is_function(definition->variable));
+    if (definition->argument && definition->variable->parent->entity->uses.count > 1) {
+        watch(search, definition->argument, true);
+    }
+    watch_tests(search, bounds_of(definition_code(definition)));
+    Codes choices = {0};
+    if (bounds_choice_of(definition)) {
+        array_push(&choices, bounds_choice_of(definition));
+    }
+    watch_tests(search, choices);
+    if (definition->callee) {
+        array_push(&search->subjects, definition->callee);
+    }
     Codes tests = roots_tests_around(search->graph,
                                      open.is_checked && !definition->is_initial ? definition->site : NULL);
     array_each (test, &tests) {
@@ -137,12 +150,22 @@ static void expand(SiteSearch *search, OpenTerm open) {
     }
     array_push(&search->subjects, subject);
     TermDefinitions definitions = definitions_of(search->graph, open.term);
+    if (subject->kind == DECL_FIELD && subject->scope && !definitions.count) {
+        array_push(&search->subjects, subject->scope); /* `return {1, 2}` sets it without its name */
+    }
     array_each (definition, &definitions) {
         if (!never_ran(search, definition->source, definition->text)) {
             expand_definition(search, definition, open);
         }
-        watch_state_tests(search, state_tests_of_definition(search->graph, definition));
+        watch_tests(search, state_tests_of_definition(search->graph, definition));
     }
+    TermDefinitions astray = open.term->type->kind == TYPE_POINTER && decl_is_variable(subject)
+                                 ? definitions_astray(search->graph, subject)
+                                 : (TermDefinitions){0};
+    array_each (definition, &astray) {
+        watch(search, definition->site, true);
+    }
+    array_free(&astray);
     Codes releases = open.term->type->kind == TYPE_POINTER ? definitions_releases(subject) : (Codes){0};
     array_each (release, &releases) {
         watch(search, *release, true);
@@ -169,8 +192,9 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
             watch(search, terms.items[0], false);
         }
         array_free(&terms);
+        watch_tests(search, bounds_of(root->code));
         if (root->role == ROOT_CRASHING || root->role == ROOT_HISTORY) {
-            watch_state_tests(search, state_tests_before_root(search->graph, &roots.items[0]));
+            watch_tests(search, state_tests_before_root(search->graph, &roots.items[0]));
         }
     }
     for (size_t i = 0; i < search->queue.count && search->sites.count < MOST_SITES; i++) {
@@ -179,9 +203,10 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
     roots_free(&roots);
 }
 
-/* By tokens alone: the name is assigned to, initialised or called, or it ends a path whose address is taken.
- */
-static bool seems_to_set(const SiteSearch *search, const Source *source, const char *name, bool is_called) {
+/* By tokens alone: a variable is assigned to or initialised, or ends a path whose address is taken; a function
+ * is called; an object of a class is made or returned. */
+static bool seems_to_set(const SiteSearch *search, const Source *source, const Decl *decl) {
+    const char *name = decl->name;
     size_t count = strstr(source->text, name) ? tokens_of(source)->count : 0;
     for (size_t at = 0; at < count; at++) {
         if (!lexical_is(source, at, name)) {
@@ -191,8 +216,8 @@ static bool seems_to_set(const SiteSearch *search, const Source *source, const c
         while (lexical_is(source, first - 1, ". ->")) {
             first -= 2;
         }
-        bool sets = is_called
-                        ? lexical_is(source, at + 1, "( <<<")
+        bool sets = decl_is_function(decl) ? lexical_is(source, at + 1, "( <<<")
+                    : decl->kind == DECL_CLASS ? lexical_is(source, at + 1, "{") || lexical_is_word(source, at + 1)
                         : lexical_is(source, at + 1, "= += -= *= /=") || lexical_is(source, first - 1, "&") ||
                               (lexical_is(source, at + 1, "( {") && lexical_is(source, at - 1, ": ,"));
         if (sets && !never_ran(search, source, lexical_span(source, at, at + 1))) {
@@ -231,12 +256,12 @@ static bool add_files(const SiteSearch *search, const Failure *failure, Sources 
         }
         bool is_set_elsewhere =
             function ? decl_is(function, DECL_IS_EXTERNAL) && !is_on_stack(failure, function)
-                     : subject->kind == DECL_FIELD ||
+                     : subject->kind == DECL_FIELD || subject->kind == DECL_CLASS ||
                            (subject->kind == DECL_GLOBAL && decl_is(subject, DECL_IS_EXTERNAL));
         array_each (source, &search->graph->program->sources) {
             if (is_set_elsewhere && files->count < limit && (*source)->kind == SOURCE_CODE &&
                 !is_parsed(search->graph, *source) &&
-                seems_to_set(search, *source, function ? function->name : subject->name, function)) {
+                seems_to_set(search, *source, function ? function : subject)) {
                 sources_add_new(files, *source);
             }
         }

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 
+#include "analysis/cause/formulas.h"
 #include "analysis/cause/terms.h"
 #include "program/edit.h"
 #include "program/lexical.h"
@@ -86,6 +87,15 @@ static void mark_ways_out(Marking *marking, const Code *test) {
     }
 }
 
+/* Without the branch that holds it, a local would hide nothing. */
+static void mark_scope(Marking *marking, const Decl *local) {
+    const Code *statement = code_statement(graph_code_at(marking->cause->graph, local->source, local->name_span));
+    mark(marking, local->source, local->name_span, MARK_CAUSE);
+    if (statement && statement->parent && statement->parent->role == ROLE_BRANCH) {
+        mark_keyword(marking, statement->parent->parent);
+    }
+}
+
 /* They make up its size. */
 static void mark_fields(Marking *marking, const Decl *class) {
     array_each (field, &class->children) {
@@ -108,6 +118,10 @@ static void mark_named_constants(Marking *marking, const Source *source, Span sp
             Span size = {named->name_span.end, is_symbol ? named->initializer.start : named->whole.end};
             mark(marking, named->source, size, MARK_CAUSE);
             mark_named_constants(marking, named->source, size, depth - 1);
+        }
+        if (depth && decl_is_formula(marking->cause->graph, named)) {
+            mark(marking, named->source, named->body, MARK_CAUSE);
+            mark_named_constants(marking, named->source, named->body, depth - 1);
         }
         if (named->kind == DECL_ENUMERATOR) {
             mark(marking, named->source, named->initializer, MARK_CAUSE);
@@ -160,11 +174,14 @@ static void mark_evaluation(Marking *marking, const Evaluation *evaluation) {
     if (site && site->kind == CODE_ASSIGNMENT && site->children.count) {
         mark(marking, source, code_name_span(site->children.items[0]), MARK_LINK);
     }
-    if (evaluation->tests_state || (evaluation->root && evaluation->root->role == ROOT_CONDITION)) {
+    if (evaluation->is_test || (evaluation->root && evaluation->root->role == ROOT_CONDITION)) {
         mark_keyword(marking, site->parent);
     }
-    if (evaluation->tests_state) {
+    if (evaluation->is_test) {
         mark_ways_out(marking, site->parent);
+    }
+    if (evaluation->is_history && definition->variable && definition->variable->kind == DECL_LOCAL) {
+        mark_scope(marking, definition->variable);
     }
     if (evaluation->is_history && site && site->kind == CODE_LAUNCH) {
         mark_device_code(marking, site->target, STEPS_OF_ARITHMETIC);

@@ -12,6 +12,7 @@ typedef struct Sample {
     const char *value;   /* a number, or a pointer as "0x10"; NULL if it has none */
     const char *type;    /* of a number, as a builtin type; may be NULL */
     const json_t *stack; /* may be NULL */
+    const char *instance; /* of a template's function, as __PRETTY_FUNCTION__ gives it; else NULL */
 } Sample;
 
 #define END_OF_RUN UINT64_MAX

@@ -87,13 +87,14 @@ static void add_other_uses(CauseRoots *roots, const Code *failing) {
             const Code *given = handle->uses.items[i]->code, *call = given ? given->parent : NULL;
             if (call && call != failing && code_is_cuda_call(call) && call->name &&
                 !pattern_search("Destroy|Synchronize|Query", call->name, NULL)) {
-                add(roots, ROOT_SETTING, call, &(CallPath){0}, 0);
+                add(roots, ROOT_SETTING, call, &(CallPath){0}, 0)->handle = *argument;
+                array_last(roots)->given = given;
             }
         }
     }
 }
 
-static const Code *condition_of(const Code *branch) {
+const Code *roots_condition_of(const Code *branch) {
     const Code *condition = NULL;
     array_each (child, &branch->children) {
         condition = (*child)->role == ROLE_HEADER && code_is_expression(*child) ? *child : condition;
@@ -104,9 +105,9 @@ static const Code *condition_of(const Code *branch) {
 static void add_jumps(const DeclGraph *graph, const Code *loop, Codes *tests) {
     Codes codes = graph_codes_in(graph, loop->source, loop->span);
     array_each (code, &codes) {
-        if ((*code)->kind == CODE_IF && condition_of(*code) &&
+        if ((*code)->kind == CODE_IF && roots_condition_of(*code) &&
             lexical_has(loop->source, (*code)->span, "break continue")) {
-            array_push(tests, condition_of(*code));
+            array_push(tests, roots_condition_of(*code));
         }
     }
 }
@@ -133,14 +134,14 @@ static bool leaves(const Code *code) {
 Codes roots_conditions_of(const Code *code) {
     Codes conditions = {0};
     for (const Code *around; (around = code->parent); code = around) {
-        if (around->kind == CODE_IF && code->role == ROLE_BRANCH && condition_of(around)) {
-            array_push(&conditions, condition_of(around));
+        if (around->kind == CODE_IF && code->role == ROLE_BRANCH && roots_condition_of(around)) {
+            array_push(&conditions, roots_condition_of(around));
         }
         for (size_t i = 0; around->kind == CODE_BLOCK && around->children.items[i] != code; i++) {
             const Code *earlier = around->children.items[i];
-            if (earlier->kind == CODE_IF && condition_of(earlier) &&
+            if (earlier->kind == CODE_IF && roots_condition_of(earlier) &&
                 (leaves(earlier) || lexical_has(earlier->source, earlier->span, ways_out))) {
-                array_push(&conditions, condition_of(earlier));
+                array_push(&conditions, roots_condition_of(earlier));
             }
         }
     }
@@ -160,8 +161,8 @@ static bool add_condition(CauseRoots *roots, const Code *code, const CallPath *p
             test = earlier->kind == CODE_IF && leaves(earlier) ? earlier : test;
             is_negated = true;
         }
-        if (test && condition_of(test)) {
-            add(roots, ROOT_CONDITION, condition_of(test), path, depth)->is_negated = is_negated;
+        if (test && roots_condition_of(test)) {
+            add(roots, ROOT_CONDITION, roots_condition_of(test), path, depth)->is_negated = is_negated;
             return true;
         }
     }

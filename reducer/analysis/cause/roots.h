@@ -17,6 +17,7 @@ typedef struct CauseRoot {
     RootRole role;
     const Code *code;
     Codes callers;     /* the calls that led there, innermost first; one that is not written is NULL */
+    const Code *handle, *given; /* of a setting: the failing call's argument, and its own; may be NULL */
     bool is_negated;   /* of a condition: it was false */
     bool is_bystander; /* it runs, but its own values do not matter */
 } CauseRoot;
@@ -36,6 +37,8 @@ void roots_free(CauseRoots *roots);
 /* What decides whether and how often the code runs: the heads of the branches and loops around it, and the
  * tests of the jumps out of those loops. The caller frees the array. */
 Codes roots_tests_around(const DeclGraph *graph, const Code *code);
+/* Of an `if`; may be NULL. */
+const Code *roots_condition_of(const Code *branch);
 /* The conditions of the `if`s around the code, and of those before it that would have left its function or
  * loop. The caller frees the array. */
 Codes roots_conditions_of(const Code *code);

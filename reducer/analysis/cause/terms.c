@@ -1,5 +1,6 @@
 #include "analysis/cause/terms.h"
 
+#include "analysis/cause/formulas.h"
 #include "base/pattern.h"
 #include "program/lexical.h"
 
@@ -89,6 +90,28 @@ bool code_is_kernel_argument(const Code *code) {
            lexical_is_only(code->source, code_name_span(code->parent), "cudaFuncSetAttribute");
 }
 
+size_t code_argument_index(const Code *argument) {
+    size_t index = 0;
+    while (index < argument->parent->arguments.count &&
+           argument->parent->arguments.items[index] != argument) {
+        index++;
+    }
+    return index;
+}
+
+/* In a template, only the parameter tells. */
+static bool is_bound_by_reference(const Code *argument) {
+    const Code *call = argument->parent;
+    if (call->type->kind != TYPE_DEPENDENT) {
+        return call->name != NULL;
+    }
+    size_t index = code_argument_index(argument);
+    const Type *type = call->target && index < call->target->parameters.count
+                           ? call->target->parameters.items[index]->type
+                           : NULL;
+    return type && type->is_reference && !type->is_const;
+}
+
 bool code_is_written(const Code *code) {
     const Code *around = code->parent;
     if (!around || !code->is_place) {
@@ -97,7 +120,7 @@ bool code_is_written(const Code *code) {
     return around->kind == CODE_ASSIGNMENT ? around->children.items[0] == code
            : around->children.count == 1
                ? code_addressed(around) || lexical_has(around->source, around->span, "++ --")
-               : code->role == ROLE_ARGUMENT && around->name;
+               : code->role == ROLE_ARGUMENT && is_bound_by_reference(code);
 }
 
 bool code_runs_on_device(const Code *code) {
@@ -159,7 +182,7 @@ static bool is_call_a_term(const DeclGraph *graph, const Code *call, bool crashe
         return false;
     }
     if (code_meaning(graph, call)) {
-        return !code_is_statement(call);
+        return !code_is_statement(call) && !decl_is_formula(graph, call->target);
     }
     bool is_template =
         !call->name && callee_of(call) && callee_of(call)->kind != CODE_MEMBER && !call->arguments.count;

@@ -17,6 +17,8 @@ const Decl *code_meaning(const DeclGraph *graph, const Code *code);
 /* The last word of a name or a member, or of a call's callee. Empty if there is none. */
 Span code_name_span(const Code *code);
 bool code_is_cuda_call(const Code *code);
+/* Its place among the arguments of its call. */
+size_t code_argument_index(const Code *argument);
 /* Whether it says which kernel's limit is set. That may be a variable, and is no value to trace. */
 bool code_is_kernel_argument(const Code *code);
 /* Whether it is assigned to, stepped, or has its address taken. In a template, `is_place` says so of any

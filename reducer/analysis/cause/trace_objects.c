@@ -9,15 +9,39 @@ static void add_history(Cause *cause, const Definition *definition, const Sample
     cause->has_history = true;
 }
 
-void trace_loss(Cause *cause, const TermDefinitions *definitions, const Code *term, Demand demand) {
+/* The last run of the definition until then, if it gave a pointer; else NULL. */
+static const Sample *setting_of(const Cause *cause, const Definition *definition, uint64_t time) {
+    const Sample *sample = recording_until(&cause->recording, definition->site, time);
+    return sample && sample->value && !same_number(sample->value, "0") && definition->kind != DEFINED_OTHERWISE
+               ? sample
+               : NULL;
+}
+
+static void trace_astray(Cause *cause, const Decl *variable, Demand demand) {
+    TermDefinitions astray = definitions_astray(cause->graph, variable);
+    array_each (definition, &astray) {
+        const Sample *sample = setting_of(cause, definition, END_OF_RUN);
+        if (sample && !tracing_has_site(cause, definition->site)) {
+            add_history(cause, definition, sample, demand);
+        }
+    }
+    array_free(&astray);
+}
+
+void trace_loss(Cause *cause, const TermDefinitions *definitions, TermRead read, Demand demand) {
+    const Decl *variable = definitions_subject(cause->graph, read.term);
     bool was_set = false;
     array_each (definition, definitions) {
-        const Sample *sample = recording_until(&cause->recording, definition->site, demand.time);
-        was_set |= sample && sample->value && !same_number(sample->value, "0") &&
-                   definition->kind != DEFINED_OTHERWISE;
+        was_set |= setting_of(cause, definition, demand.time) != NULL;
     }
-    Codes releases = was_set ? definitions_releases(definitions_subject(cause->graph, term)) : (Codes){0};
-    for (size_t i = 0; was_set && i < definitions->count; i++) {
+    if (!was_set && variable && decl_is_variable(variable) && !code_container(read.term)) {
+        trace_astray(cause, variable, demand);
+    }
+    if (!was_set || !same_number(read.number, "0")) {
+        return;
+    }
+    Codes releases = definitions_releases(variable);
+    for (size_t i = 0; i < definitions->count; i++) {
         Definition definition = definitions->items[i];
         const Sample *sample = recording_until(&cause->recording, definition.site, demand.time);
         if (sample && definition.kind == DEFINED_BY_VALUE && !definition.is_initial) {

@@ -3,18 +3,9 @@
 #include "analysis/cause/state_tests.h"
 #include "analysis/cause/terms.h"
 
-static bool is_traced(const Cause *cause, const Code *condition) {
-    array_each (evaluation, &cause->evaluations) {
-        if ((*evaluation)->definition.site == condition) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* The test stays, with the calls that led to it and the statements that last set its state. */
 static void trace_test(Cause *cause, const Code *condition, const Sample *sample, unsigned hops) {
-    if (is_traced(cause, condition) || cause->evaluations.count >= MOST_EVALUATIONS) {
+    if (tracing_has_site(cause, condition) || cause->evaluations.count >= MOST_EVALUATIONS) {
         return;
     }
     Demand demand = {.time = sample->time,
@@ -24,7 +15,7 @@ static void trace_test(Cause *cause, const Code *condition, const Sample *sample
     Definition test = {
         .kind = DEFINED_OTHERWISE, .source = condition->source, .text = condition->span, .site = condition};
     Evaluation *evaluation = tracing_begin(cause, &test, demand);
-    evaluation->is_history = evaluation->tests_state = cause->has_history = true;
+    evaluation->is_history = evaluation->is_test = cause->has_history = true;
     trace_terms(cause, evaluation, demand);
 }
 
@@ -33,13 +24,17 @@ void trace_skips(Cause *cause, const TermDefinitions *definitions, ChosenDefinit
         Codes tests = state_tests_of_definition(cause->graph, definition);
         array_each (test, &tests) {
             const Sample *sample = recording_until(&cause->recording, *test, demand.time);
-            if (!sample || (chosen.sample && chosen.sample->time > sample->time) || is_traced(cause, *test)) {
+            if (!sample || (chosen.sample && chosen.sample->time > sample->time) || tracing_has_site(cause, *test)) {
+                continue;
+            }
+            const Sample *made = recording_until(&cause->recording, definition->site, demand.time);
+            if (made && made->time > sample->time) {
                 continue;
             }
             trace_test(cause, *test, sample, demand.hops + 1);
             if (definition != chosen.definition) {
                 Definition skipped = *definition;
-                skipped.text = code_expression_span(definition->call ? definition->call : definition->site);
+                skipped.text = code_expression_span(definition_code(definition));
                 tracing_begin(cause, &skipped, (Demand){.time = sample->time});
             }
         }
@@ -53,7 +48,7 @@ static bool reads_state_of_pointer(const Cause *cause, const Code *condition) {
         const Evaluation *evaluation = *slot;
         const Code *site = evaluation->definition.site;
         bool handles_pointer = evaluation->definition.kind == DEFINED_BY_CUDA_CALL ||
-                               (evaluation->is_history && !evaluation->tests_state);
+                               (evaluation->is_history && !evaluation->is_test);
         if (site && handles_pointer && !evaluation->is_bystander &&
             state_test_reads(cause->graph, condition, decl_function(site->owner))) {
             return true;

@@ -72,6 +72,15 @@ static void advance_to_bad_pointers(const Cause *cause, Codes *terms) {
     *terms = advanced;
 }
 
+bool tracing_has_site(const Cause *cause, const Code *site) {
+    array_each (evaluation, &cause->evaluations) {
+        if ((*evaluation)->definition.site == site) {
+            return true;
+        }
+    }
+    return false;
+}
+
 Evaluation *tracing_begin(Cause *cause, const Definition *definition, Demand demand) {
     Evaluation *evaluation = arena_new(&cause->arena, sizeof *evaluation);
     *evaluation = (Evaluation){.definition = *definition,
@@ -92,7 +101,92 @@ static bool is_of_other_object(const Evaluation *evaluation, const Code *term, c
            term != evaluation->terms.items[0];
 }
 
+/* Where an allocation among the roots stores its pointer; NULL for another root. */
+static const Code *allocation_output(const CauseRoot *root) {
+    return root->role == ROOT_ALLOCATION && root->code->arguments.count ? root->code->arguments.items[0] : NULL;
+}
+
+/* The root's last run until then that gave memory with this address; may be NULL. */
+static const Sample *allocation_at(const Cause *cause, const CauseRoot *root, const char *address, uint64_t time,
+                                   uint64_t *offset) {
+    uint64_t size = 0;
+    array_each (precursor, &cause->failure->precursors) {
+        size = precursor->kind == PRECURSOR_ALLOCATION && precursor->size > size ? precursor->size : size;
+    }
+    const Code *output = allocation_output(root);
+    for (const Sample *sample = recording_until(&cause->recording, output, time); sample;
+         sample = recording_until(&cause->recording, output, sample->time - 1)) {
+        *offset = sample->value ? strtoull(address, NULL, 0) - strtoull(sample->value, NULL, 0) : UINT64_MAX;
+        if (*offset <= size) {
+            return sample;
+        }
+    }
+    return NULL;
+}
+
+/* Where a null pointer is what fails, no offset or size beside it matters. NULL if that is not so. */
+static const Code *guilty_null(const Cause *cause, const Evaluation *evaluation, Demand demand) {
+    const Code *code = evaluation->definition.site;
+    bool may_be = evaluation->root
+                      ? demand.crashed || (cause->failure->reason && strstr(cause->failure->reason, "null pointer"))
+                      : code && code->type->kind == TYPE_POINTER;
+    array_each (term, &evaluation->terms) {
+        const Sample *sample = recording_until(&cause->recording, *term, demand.time);
+        if (may_be && sample && string_equal(sample->value, "0x0") && !term_is_output(*term) &&
+            !string_starts((*term)->type->canonical, "CU")) {
+            return *term;
+        }
+    }
+    return NULL;
+}
+
+/* Where the run has named a broken limit or a bad allocation, the call's other pointers are good. */
+static bool is_good_pointer(const Cause *cause, const Evaluation *evaluation, const Code *term) {
+    const Sample *sample = recording_until(&cause->recording, term, evaluation->time);
+    if (!evaluation->root || evaluation->root->role != ROOT_FAILING || !code_is_cuda_call(evaluation->root->code) ||
+        !sample || !sample->value || !string_starts(sample->value, "0x") ||
+        string_starts(term->type->canonical, "CU")) {
+        return false;
+    }
+    bool knows_other = cause->failure->bad_numbers.count || strstr(cause->failure->error, "Pitch");
+    array_each (root, &cause->roots) {
+        uint64_t offset;
+        if (allocation_at(cause, root, sample->value, END_OF_RUN, &offset)) {
+            return false;
+        }
+        knows_other |= recording_count(&cause->recording, allocation_output(root)) > 0;
+    }
+    return knows_other && !(cause->failure->reason && strstr(cause->failure->reason, "align"));
+}
+
+/* The time from which a sample of the term is of this execution; 0 if the term always runs. */
+static uint64_t start_of_choice(const Cause *cause, const Evaluation *evaluation, const Code *term) {
+    const Code *first = evaluation->terms.items[0];
+    const Sample *sample = recording_until(&cause->recording, first, evaluation->time);
+    for (const Code *inner = term; sample && inner->parent && code_is_expression(inner->parent); inner = inner->parent) {
+        const Code *head = inner->parent->children.items[0];
+        if (head != inner && span_contains(head->span, first->span) &&
+            lexical_is(head->source, lexical_index(head->source, head->span.end), "&& || ?")) {
+            return sample->time;
+        }
+    }
+    return 0;
+}
+
+/* The value of an earlier term that is written alike; may be NULL. */
+static TracedValue *twin_of(Cause *cause, const Evaluation *evaluation, const Code *term) {
+    const char *spelling = lexical_spelling(term->source, term->span, &cause->arena);
+    for (size_t i = 0; term->kind != CODE_CALL && i < evaluation->values.count; i++) {
+        if (string_equal(spelling,
+                         lexical_spelling(term->source, evaluation->terms.items[i]->span, &cause->arena))) {
+            return evaluation->values.items[i];
+        }
+    }
+    return NULL;
+}
+
 void trace_terms(Cause *cause, Evaluation *evaluation, Demand demand) {
+    const Code *null = guilty_null(cause, evaluation, demand);
     array_each (term, &evaluation->terms) {
         TracedValue *value = demand.target;
         if (term_is_output(*term)) {
@@ -105,7 +199,11 @@ void trace_terms(Cause *cause, Evaluation *evaluation, Demand demand) {
             Demand inner = demand;
             inner.target = NULL;
             inner.crashed = false;
-            value = trace_term(cause, *term, inner);
+            inner.since = start_of_choice(cause, evaluation, *term);
+            inner.is_bystander |= null ? *term != null : is_good_pointer(cause, evaluation, *term);
+            inner.steps = inner.is_bystander ? 0 : inner.steps;
+            value = inner.since ? twin_of(cause, evaluation, *term) : NULL;
+            value = value ? value : trace_term(cause, *term, inner);
         }
         array_push(&evaluation->values, value);
     }
@@ -136,7 +234,8 @@ Demand tracing_demand_within(Cause *cause, ChosenDefinition chosen, const Code *
         demand.activation = activation;
     } else if (definition->call && definition->is_initial) {
         bool is_known = demand.activation && demand.activation->call == definition->call;
-        demand.activation = is_known ? demand.activation->caller : NULL;
+        demand.activation =
+            is_known ? demand.activation->caller : tracing_activation_at(cause, chosen.sample);
     } else if (definition->function != decl_function(term->owner) ||
                (chosen.sample && definition->variable->kind <= DECL_FIELD)) {
         demand.activation = tracing_activation_at(cause, chosen.sample);
@@ -153,6 +252,20 @@ static bool is_root(const Cause *cause, const Code *code) {
     return false;
 }
 
+/* Two runs of a call that stored the same number, such as a pitch, need not be told apart. May be NULL. */
+static Evaluation *call_with_same_number(const Cause *cause, const Definition *definition, uint64_t time) {
+    const Sample *stored = recording_until(&cause->recording, definition->site, time);
+    array_each (slot, &cause->evaluations) {
+        const Sample *known = recording_until(&cause->recording, definition->site, (*slot)->time);
+        if (stored && stored->value && !string_starts(stored->value, "0x") && known &&
+            (*slot)->definition.kind == DEFINED_BY_CUDA_CALL && (*slot)->definition.call == definition->call &&
+            same_number(known->value, stored->value)) {
+            return *slot;
+        }
+    }
+    return NULL;
+}
+
 /* An allocation is part of the bug only if the run has said so; any other need only be there. */
 static TracedValue *trace_cuda_call(Cause *cause, const Definition *definition, Demand demand) {
     const Sample *end = recording_since(&cause->recording, definition->call, demand.time);
@@ -160,6 +273,7 @@ static TracedValue *trace_cuda_call(Cause *cause, const Definition *definition, 
     demand.is_bystander |= !is_root(cause, definition->call);
     demand.steps = demand.is_bystander ? 0 : cause->steps;
     Evaluation *call = find_evaluation(cause, definition, demand, true);
+    call = call ? call : call_with_same_number(cause, definition, demand.time);
     call = call ? call : tracing_evaluate(cause, definition, demand);
     for (size_t i = 0; i < call->values.count; i++) {
         if (call->terms.items[i] == definition->site) {
@@ -179,6 +293,13 @@ static TracedValue *value_defined_by(const Cause *cause, const Evaluation *evalu
 }
 
 static TracedValue *trace_update(Cause *cause, const Definition *update, const Code *term, Demand demand) {
+    array_each (known, &cause->values) {
+        const Evaluation *last = (*known)->updates.count ? *array_last(&(*known)->updates) : NULL;
+        if (last && !demand.later && last->definition.site == update->site && last->time == demand.time &&
+            (demand.is_bystander || !last->is_bystander) && last->values.count == last->terms.count) {
+            return *known;
+        }
+    }
     Demand before = demand;
     before.time--;
     before.later = update->site;
@@ -291,31 +412,19 @@ static TracedValue *point_into(Cause *cause, const Code *term, const TracedValue
 /* Where names do not lead from a bad pointer to its allocation, its value does. NULL if that does not either.
  */
 static TracedValue *trace_address(Cause *cause, const Code *term, const char *address, Demand demand) {
-    uint64_t size = 0;
-    array_each (precursor, &cause->failure->precursors) {
-        size = precursor->kind == PRECURSOR_ALLOCATION && precursor->size > size ? precursor->size : size;
-    }
     array_each (root, &cause->roots) {
-        const Code *call = root->code;
-        const Code *output =
-            root->role == ROOT_ALLOCATION && call->arguments.count ? call->arguments.items[0] : NULL;
-        for (const Sample *sample = recording_until(&cause->recording, output, demand.time); sample;
-             sample = recording_until(&cause->recording, output, sample->time - 1)) {
-            uint64_t offset = sample->value && address
-                                  ? strtoull(address, NULL, 0) - strtoull(sample->value, NULL, 0)
-                                  : UINT64_MAX;
-            if (offset <= size) {
-                Definition allocation = {.kind = DEFINED_BY_CUDA_CALL,
-                                         .source = call->source,
-                                         .text = code_expression_span(call),
-                                         .site = output,
-                                         .call = call};
-                demand.time = sample->time;
-                demand.activation = tracing_activation_of(cause, &root->callers);
-                TracedValue *base = trace_cuda_call(cause, &allocation, demand);
-                return base && (offset || demand.later) ? point_into(cause, term, base, offset, demand)
-                                                        : base;
-            }
+        uint64_t offset;
+        const Sample *sample = allocation_at(cause, root, address, demand.time, &offset);
+        if (sample) {
+            Definition allocation = {.kind = DEFINED_BY_CUDA_CALL,
+                                     .source = root->code->source,
+                                     .text = code_expression_span(root->code),
+                                     .site = allocation_output(root),
+                                     .call = root->code};
+            demand.time = sample->time;
+            demand.activation = tracing_activation_of(cause, &root->callers);
+            TracedValue *base = trace_cuda_call(cause, &allocation, demand);
+            return base && (offset || demand.later) ? point_into(cause, term, base, offset, demand) : base;
         }
     }
     return NULL;
@@ -337,6 +446,10 @@ static TracedValue *value_like(const Cause *cause, ChosenDefinition chosen, cons
 
 TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
     const Sample *sample = recording_until(&cause->recording, term, demand.time);
+    bool was_skipped = demand.since && recording_watches(&cause->recording, term) &&
+                       (!sample || sample->time < demand.since);
+    sample = was_skipped ? NULL : sample;
+    demand.since = 0;
     demand.time = sample ? sample->time : demand.time;
     TermRead read = {term,
                      term->constant ? term->constant
@@ -348,8 +461,9 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
     if (type_is_object(term->type) && term->kind != CODE_CALL) {
         value = trace_object(cause, term, &definitions, read, demand);
     } else {
-        if (term->type->kind == TYPE_POINTER && same_number(read.number, "0") && definitions.count) {
-            trace_loss(cause, &definitions, term, demand);
+        bool is_null = same_number(read.number, "0");
+        if (term->type->kind == TYPE_POINTER && !demand.is_bystander && (is_null || !definitions.count)) {
+            trace_loss(cause, &definitions, read, demand);
         }
         ChosenDefinition chosen = choose_definition(&cause->recording, &definitions, read);
         bool is_checked = demand.is_checked && !demand.is_bystander;
@@ -364,13 +478,15 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
         }
 
         value = !value && is_checked ? trace_result(cause, chosen.definition, term, demand) : value;
-        bool tells_earlier = demand.later && chosen.sample && chosen.definition->kind != DEFINED_OTHERWISE;
+        bool tells_earlier = (demand.later || was_skipped) && chosen.sample && chosen.definition->kind != DEFINED_OTHERWISE;
         sample = tells_earlier ? chosen.sample : sample;
-        value = !value && sample && term->type->kind == TYPE_POINTER
+        value = !value && sample && sample->value && string_starts(sample->value, "0x")
                     ? trace_address(cause, term, sample->value, demand)
                     : value;
         value = value ? value : beyond(cause, term, sample, demand);
         value->number = value->number || value->updates.count ? value->number : read.number;
+        /* What never ran has no value, and needs none. */
+        value->number = !value->number && was_skipped && value->is_beyond ? "0" : value->number;
         value->number_type = value->number_type || !sample ? value->number_type : sample->type;
     }
     array_free(&definitions);

@@ -331,12 +331,22 @@ static void settle_uses(DeclGraph *graph) {
     graph->uses.count = kept;
 }
 
+/* The same for a call of CUDA, which a stack must find by its name. */
+static void name_cuda_call(const DeclGraph *graph, const SystemUse *use) {
+    const Code *callee = string_starts(use->name, "cu") ? graph_code_at(graph, use->source, use->span) : NULL;
+    if (callee && callee->kind == CODE_NAME && callee->role == ROLE_CALLEE && callee->parent &&
+        !callee->parent->name) {
+        ((Code *)callee->parent)->name = use->name;
+    }
+}
+
 static void settle_system_uses(DeclGraph *graph) {
     array_sort(&graph->system_uses, compare_system_uses);
     size_t kept = 0;
     array_each (use, &graph->system_uses) {
         if (!kept || compare_system_uses(&graph->system_uses.items[kept - 1], use) != 0) {
             graph->system_uses.items[kept++] = *use;
+            name_cuda_call(graph, use);
         }
     }
     graph->system_uses.count = kept;

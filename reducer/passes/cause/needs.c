@@ -17,7 +17,43 @@ static bool is_scope(const Decl *decl) {
     return decl->kind == DECL_NAMESPACE || decl->kind == DECL_LINKAGE;
 }
 
-static const char *argument_of(const TextNeeds *needs, const Decl *parameter) {
+/* From "void f() [with T = double; int N = 4]", or clang's "[T = double, N = 4]". */
+static const char *argument_in(const char *function, const Decl *parameter, Arena *arena) {
+    Strings groups = {0};
+    const char *pattern = arena_format(
+        arena, "\\[(?:.*?[ ,])??%s = ((?:[^<>;,\\[\\]]|\\[\\d*\\]|(<(?:[^<>]|(?2))*>))+)[];,]", parameter->name);
+    char *argument = function && pattern_search(pattern, function, &groups)
+                         ? pattern_replace("\\{anonymous\\}::|\\(anonymous namespace\\)::", groups.items[1], "")
+                         : NULL;
+    const char *copy = argument ? arena_string(arena, argument) : NULL;
+    free(argument);
+    strings_free(&groups);
+    return copy;
+}
+
+static const char *argument_that_ran(const Cause *cause, const Decl *parameter, Arena *arena) {
+    const char *argument = NULL;
+    array_each (slot, &cause->evaluations) {
+        const Evaluation *evaluation = *slot;
+        const Definition *definition = &evaluation->definition;
+        if (argument || !parameter->parent || definition->source != parameter->source ||
+            !span_contains(parameter->parent->whole, definition->text)) {
+            continue;
+        }
+        for (size_t i = 0; !argument && i <= evaluation->terms.count; i++) {
+            const Code *code = i < evaluation->terms.count ? evaluation->terms.items[i] : definition->site;
+            const Sample *sample = recording_until(&cause->recording, code, evaluation->time);
+            argument = sample ? argument_in(sample->instance, parameter, arena) : NULL;
+        }
+    }
+    return argument;
+}
+
+static const char *argument_of(const TextNeeds *needs, const Decl *parameter, Arena *arena) {
+    const char *seen = argument_that_ran(needs->cause, parameter, arena);
+    if (seen) {
+        return seen;
+    }
     const Decl *template = parameter->parent ? parameter->parent->entity : NULL;
     /* A method that is defined outside its class repeats the class's parameters. */
     for (; template; template = template->scope) {
@@ -34,9 +70,9 @@ static const char *argument_of(const TextNeeds *needs, const Decl *parameter) {
 }
 
 static void add_parameter(TextNeeds *needs, const Decl *parameter) {
-    const char *argument = argument_of(needs, parameter);
-    TextNeeds other = {.instance = needs->instance + 1};
-    needs->has_rival_instances |= !string_equal(argument, argument_of(&other, parameter));
+    const char *argument = argument_of(needs, parameter, &needs->arena);
+    TextNeeds other = {.cause = needs->cause, .instance = needs->instance + 1};
+    needs->has_rival_instances |= !string_equal(argument, argument_of(&other, parameter, &needs->arena));
     needs->is_unmet |= !argument;
     array_each (known, &needs->parameters) {
         argument = string_equal((*known)->name, parameter->name) ? NULL : argument;
@@ -171,7 +207,7 @@ void needs_write_items(const TextNeeds *needs, Pieces *out, Arena *arena) {
 void needs_write_parameters(const TextNeeds *needs, Pieces *out, Arena *arena) {
     array_each (slot, &needs->parameters) {
         const Decl *parameter = *slot;
-        const char *argument = argument_of(needs, parameter);
+        const char *argument = argument_of(needs, parameter, arena);
         if (lexical_has(parameter->source, parameter->whole, "class typename")) {
             write_text(out, arena_format(arena, "using %s = %s;\n", parameter->name, argument));
         } else {
@@ -187,4 +223,5 @@ void needs_free(TextNeeds *needs) {
     array_free(&needs->items);
     array_free(&needs->parameters);
     array_free(&needs->visited);
+    arena_free(&needs->arena);
 }

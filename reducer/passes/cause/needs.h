@@ -1,18 +1,20 @@
 /* What copied text needs in a file of its own: headers of the system, and the project's declarations. */
 #pragma once
 
-#include "analysis/graph/graph.h"
+#include "analysis/cause/cause.h"
 #include "passes/kit/changes.h"
 
 typedef struct TextNeeds {
     const DeclGraph *graph;
-    size_t instance;    /* of a template's, the one whose arguments its parameters get */
+    const Cause *cause;
+    size_t instance;    /* of a template's, the one whose arguments its parameters get if the run did not tell */
     size_t most_tokens; /* of all declarations */
     Strings headers;
     Decls items;      /* each after those that it needs */
     Decls parameters; /* of templates */
     Decls visited;
     size_t tokens;
+    Arena arena;
     bool has_rival_instances; /* so another `instance` would give other text */
     bool is_unmet;            /* something cannot be copied, or it is too much */
 } TextNeeds;

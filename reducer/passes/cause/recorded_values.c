@@ -41,10 +41,10 @@ static bool is_assignable(const Code *term) {
            !term->target->type->is_const;
 }
 
-static void propose_value(const Evaluation *evaluation, const Code *term, const TracedValue *value,
+static void propose_value(const DeclGraph *graph, const Evaluation *evaluation, const Code *term, const TracedValue *value,
                           Proposals *out) {
     Arena *arena = &out->arena;
-    const char *literal = value_literal(value, arena), *type = value_type(value, arena);
+    const char *literal = value_literal(graph, value, arena), *type = value_type(value, arena);
     if (!literal || !type || term->constant || code_is_written(term) || value->updates.count) {
         return;
     }
@@ -72,7 +72,7 @@ static void propose(const PassInput *input, Proposals *out) {
             bool must_vary =
                 cause.has_history && recording_varies(&cause.recording, evaluation->terms.items[i]);
             if (evaluation->values.items[i]->is_beyond && !must_vary) {
-                propose_value(evaluation, evaluation->terms.items[i], evaluation->values.items[i], out);
+                propose_value(cause.graph, evaluation, evaluation->terms.items[i], evaluation->values.items[i], out);
             }
         }
     }

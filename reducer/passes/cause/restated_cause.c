@@ -28,10 +28,6 @@ static const Evaluation *start_in_role(const Cause *cause, RootRole role) {
     return NULL;
 }
 
-static void add_plain(Restatement *restatement, const char *text) {
-    restatement_add_text(restatement, text, NULL, MARK_NONE);
-}
-
 static void write_settings(const Cause *cause, Restatement *restatement, bool have_run) {
     for (size_t i = 0; i < cause->roots.count; i++) {
         const CauseRoot *root = &cause->roots.items[i];
@@ -82,20 +78,26 @@ static void write_launch(const MainWriter *writer, Restatement *restatement, con
 static void write_failing(const Cause *cause, Restatement *restatement, const Evaluation *failing) {
     const Evaluation *condition = start_in_role(cause, ROOT_CONDITION);
     if (condition) {
-        const Code *test = condition->root->code->parent;
         restatement_prepare(restatement, condition);
         restatement_prepare(restatement, failing);
-        restatement_add_text(restatement, condition->root->is_negated ? "if (!(" : "if (", test, MARK_CAUSE);
-        restatement_write(restatement, condition);
-        add_plain(restatement, condition->root->is_negated ? "))\n" : ")\n");
+        restatement_add_test(restatement, condition, condition->root->is_negated);
     }
     restatement_add_statement(restatement, failing);
+}
+
+static void write_bounds(const Cause *cause, Restatement *restatement) {
+    for (size_t i = cause->bounds.count; i-- > 0;) {
+        const Evaluation *bound = cause->bounds.items[i];
+        restatement_add_test(restatement, bound, !bound->was_false);
+        restatement_add_text(restatement, "return 0;\n", bound->definition.site->parent, MARK_CAUSE);
+    }
 }
 
 static void write_body(const MainWriter *writer, Restatement *restatement) {
     const Cause *cause = writer->cause;
     const Evaluation *dimension = start_in_role(cause, ROOT_CONFIGURATION);
     const Evaluation *failing = start_in_role(cause, ROOT_FAILING);
+    write_bounds(cause, restatement);
     write_settings(cause, restatement, true);
     if (dimension) {
         write_launch(writer, restatement, dimension->root->code->parent);
@@ -237,7 +239,7 @@ static void propose(const PassInput *input, Proposals *out) {
         if (writer.copies_kernel) {
             char *instance = string_replace(failure->instance ? failure->instance : failure->kernel,
                                             "(anonymous namespace)::", "");
-            propose_forms(&writer, (RestatementForm){.kernel = arena_string(&out->arena, instance)});
+            propose_forms(&writer, (RestatementForm){.kernel = arena_string(&out->arena, instance), .has_instances = true});
             free(instance);
         }
     }

@@ -103,7 +103,7 @@ static void write_unknown_pointer(Restatement *self, const TracedValue *value, c
 
 static void write_recorded(Restatement *self, const TracedValue *value, const TracedValue *declared,
                            const char *name) {
-    const char *literal = value_literal(value, self->arena);
+    const char *literal = value_literal(self->cause->graph, value, self->arena);
     if (value_is_pointer(value)) {
         write_unknown_pointer(self, declared, name);
         return;
@@ -122,7 +122,8 @@ static const TracedValue *nameless_source(const TracedValue *value) {
         definition && definition->values.count == 1 ? definition->values.items[0] : NULL;
     bool is_only_it = from && !terms_are_computed_with(definition->definition.source,
                                                        definition->definition.text, &definition->terms);
-    return is_only_it && from->is_beyond && !value_has_own_name(from) && from->number &&
+    bool is_named = from && value_has_own_name(from) && from->term->kind != CODE_CALL;
+    return is_only_it && from->is_beyond && !is_named && from->number &&
                    same_number(from->number, value->number) && !value->updates.count
                ? from
                : NULL;
@@ -149,7 +150,7 @@ static bool sizes_memory(const Cause *cause, const TracedValue *value) {
 /* A number that is no part of the bug needs no name. NULL for any other value. */
 static const char *bystander_literal(Restatement *self, const TracedValue *value) {
     const char *literal = value->is_bystander && value->is_beyond && !code_is_written(value->term)
-                              ? value_literal(value, self->arena)
+                              ? value_literal(self->cause->graph, value, self->arena)
                               : NULL;
     if (!literal || value->term->type->kind == TYPE_ENUM || value->term->constant ||
         sizes_memory(self->cause, value)) {
@@ -203,12 +204,19 @@ static const char *declare(Restatement *self, const TracedValue *read) {
     return name;
 }
 
+static bool names_own_instance(const Restatement *self, const Substitution *part) {
+    return self->form.has_instances && code_is_kernel_argument(part->code) &&
+           lexical_has(part->code->source, part->span, "<");
+}
+
 void restatement_prepare(Restatement *restatement, const Evaluation *evaluation) {
     substitutions_find_needs(restatement->cause, evaluation, &restatement->needs);
     Substitutions list = substitutions_of(restatement->cause, evaluation);
     array_each (part, &list) {
         if (part->value) {
             declare(restatement, part->value);
+        } else if (names_own_instance(restatement, part)) {
+            needs_add_text(&restatement->needs, part->code->source, part->span);
         }
     }
     array_free(&list);
@@ -246,6 +254,9 @@ void restatement_write(Restatement *restatement, const Evaluation *evaluation) {
     Substitutions list = substitutions_of(restatement->cause, evaluation);
     Span rest = evaluation->definition.text;
     array_each (part, &list) {
+        if (names_own_instance(restatement, part)) {
+            continue;
+        }
         array_push(&restatement->body, {.source = source, .span = {rest.start, part->span.start}});
         const char *text = spell_substitution(restatement, part);
         restatement->is_impossible |= !text;
@@ -259,6 +270,16 @@ void restatement_write(Restatement *restatement, const Evaluation *evaluation) {
     array_free(&list);
 }
 
+void restatement_add_test(Restatement *restatement, const Evaluation *condition, bool is_negated) {
+    const Source *source = condition->definition.source;
+    bool is_bare = condition->terms.count == 1 && span_equal(condition->terms.items[0]->span, condition->definition.text);
+    Span start = {condition->definition.site->parent->span.start, condition->definition.site->parent->span.start + 1};
+    restatement_prepare(restatement, condition);
+    add_for(restatement, !is_negated ? "if (" : is_bare ? "if (!" : "if (!(", source, start, MARK_CAUSE);
+    restatement_write(restatement, condition);
+    add_plain(restatement, is_negated && !is_bare ? "))\n" : ")\n");
+}
+
 void restatement_add_statement(Restatement *restatement, const Evaluation *evaluation) {
     array_each (written, &restatement->written) {
         if (*written == evaluation) {
@@ -267,6 +288,9 @@ void restatement_add_statement(Restatement *restatement, const Evaluation *evalu
     }
     array_push(&restatement->written, (Evaluation *)evaluation);
     restatement_prepare(restatement, evaluation);
+    if (evaluation->choice) {
+        restatement_add_test(restatement, evaluation->choice, evaluation->choice->was_false);
+    }
     restatement_write(restatement, evaluation);
     add_plain(restatement, ";\n");
 }
@@ -289,7 +313,7 @@ Restatement restatement_new(const Cause *cause, const Failure *failure, Restatem
         .failure = failure,
         .form = form,
         .arena = arena,
-        .needs = {.graph = cause->graph, .instance = form.instance, .most_tokens = TOKENS_FOR_ALL},
+        .needs = {.graph = cause->graph, .cause = cause, .instance = form.instance, .most_tokens = TOKENS_FOR_ALL},
         .names = arena_new(arena, (cause->values.count + 1) * sizeof(char *))};
     map_put(&self.taken, failure->kernel ? failure->kernel : "main", NULL);
     array_each (evaluation, &cause->evaluations) {

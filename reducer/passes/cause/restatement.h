@@ -11,6 +11,7 @@ typedef struct RestatementForm {
     bool is_neutral;    /* numbers that are no part of the bug become 1: a recorded one may be private */
     bool uses_device;   /* memory of unknown origin must be one that the device can use too */
     size_t instance;    /* see TextNeeds */
+    bool has_instances; /* the kernel is copied, so a setting may name another instance than the failing one */
     const char *kernel; /* what stands for the failing kernel */
 } RestatementForm;
 
@@ -39,5 +40,7 @@ void restatement_prepare(Restatement *restatement, const Evaluation *evaluation)
 void restatement_write(Restatement *restatement, const Evaluation *evaluation);
 /* Both, as a statement, unless that was done. */
 void restatement_add_statement(Restatement *restatement, const Evaluation *evaluation);
+/* Prepares the condition, and writes the head of an `if` with it. */
+void restatement_add_test(Restatement *restatement, const Evaluation *condition, bool is_negated);
 /* `origin` may be NULL. */
 void restatement_add_text(Restatement *restatement, const char *text, const Code *origin, Mark mark);

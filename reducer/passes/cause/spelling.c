@@ -82,6 +82,9 @@ const char *value_type(const TracedValue *value, Arena *arena) {
         if (string_equal(value->number_type, "unsigned long")) {
             return "size_t";
         }
+        if (!is_declared && value->number && string_starts(value->number, "0x")) {
+            return "char *";
+        }
         return value->number_type ? value->number_type
                : is_declared      ? without_const(value->variable->type, arena)
                                   : NULL;
@@ -95,7 +98,27 @@ const char *value_type(const TracedValue *value, Arena *arena) {
     return is_standard || strstr(type->canonical, "type-parameter") ? spelling : type->canonical;
 }
 
-const char *value_literal(const TracedValue *value, Arena *arena) {
+static const char *enumerator_of(const DeclGraph *graph, const Type *type, const char *number, Arena *arena) {
+    const Decl *list = graph_declared(graph, type->declared);
+    long long next = 0;
+    for (size_t i = 0; list && i < list->children.count; i++, next++) {
+        const Decl *item = list->children.items[i];
+        Codes given = graph_codes_in(graph, item->source, item->initializer);
+        if (given.count && !given.items[0]->constant) {
+            break;
+        }
+        next = given.count ? strtoll(given.items[0]->constant, NULL, 10) : next;
+        if (next == strtoll(number, NULL, 10)) {
+            return lexical_has(list->source, (Span){list->whole.start, list->body.start}, "class struct")
+                       ? arena_format(arena, "%s::%s", type->canonical, item->name)
+                   : list->scope ? item->qualified
+                                 : item->name;
+        }
+    }
+    return arena_format(arena, "%s(%s)", type->canonical, number);
+}
+
+const char *value_literal(const DeclGraph *graph, const TracedValue *value, Arena *arena) {
     const Type *type = value->term->type;
     const char *number = value->number;
     if (!number || string_starts(number, "0x")) {
@@ -105,7 +128,7 @@ const char *value_literal(const TracedValue *value, Arena *arena) {
         return string_equal(number, "0") ? "false" : "true";
     }
     if (type->kind == TYPE_ENUM) {
-        return arena_format(arena, "%s(%s)", type->canonical, number);
+        return enumerator_of(graph, type, number, arena);
     }
     if (strpbrk(number, ".e")) { /* the fewest digits that give it again */
         bool is_single = string_equal(type->canonical, "float") || string_equal(value->number_type, "float");

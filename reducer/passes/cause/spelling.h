@@ -14,7 +14,7 @@ bool value_has_own_name(const TracedValue *value);
 /* Valid in any scope, unless it names a parameter of a template. NULL if it is not known. */
 const char *value_type(const TracedValue *value, Arena *arena);
 /* A literal of the recorded number. NULL if it has none, or is a pointer. */
-const char *value_literal(const TracedValue *value, Arena *arena);
+const char *value_literal(const DeclGraph *graph, const TracedValue *value, Arena *arena);
 /* "int n" or "float *data" or "char name[64]", split at the name. */
 typedef struct Declarator {
     const char *before, *after;

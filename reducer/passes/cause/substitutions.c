@@ -94,7 +94,7 @@ const TracedValue *value_without_copies(const TracedValue *value) {
 
 static bool can_write(const Cause *cause, const Evaluation *evaluation, const TracedValue *target,
                       unsigned depth) {
-    TextNeeds needs = {.graph = cause->graph, .most_tokens = TOKENS_FOR_A_STATEMENT};
+    TextNeeds needs = {.graph = cause->graph, .cause = cause, .most_tokens = TOKENS_FOR_A_STATEMENT};
     substitutions_find_needs(cause, evaluation, &needs);
     bool is_possible = !needs.is_unmet && depth < MOST_LINKS / 8;
     needs_free(&needs);
@@ -135,8 +135,25 @@ static bool knows_bad_pointer(const Cause *cause) {
     return false;
 }
 
+/* Whether the pointer is what a call of CUDA gave, under whichever name. */
+static bool comes_from_cuda(const TracedValue *value, unsigned depth) {
+    bool comes = value->base != NULL;
+    array_each (update, &value->updates) {
+        comes |= (*update)->definition.kind == DEFINED_BY_CUDA_CALL;
+    }
+    for (size_t i = 0; value->definition && depth < MOST_LINKS / 8 && i < value->definition->values.count; i++) {
+        const TracedValue *from = value->definition->values.items[i];
+        comes |= value_is_pointer(from) && comes_from_cuda(from, depth + 1);
+    }
+    return comes;
+}
+
 static bool can_compute(const Cause *cause, const TracedValue *value, unsigned depth) {
     const Type *type = value->term->type;
+    if (value->is_bystander && type->kind == TYPE_POINTER && value->definition && !comes_from_cuda(value, 0) &&
+        !same_number(value->number, "0")) {
+        return false;
+    }
     if (value_is_pointer(value) && knows_bad_pointer(cause) && is_offset_into_bystander(value, false, 0)) {
         return false;
     }

@@ -1,0 +1,54 @@
+#include "analysis/cause/bounds.h"
+
+#include "analysis/cause/roots.h"
+#include "analysis/cause/terms.h"
+#include "program/lexical.h"
+
+static bool compares_sizes(const Code *code) {
+    code = code_bare(code);
+    if (code->kind != CODE_OTHER_EXPRESSION || code->children.count != 2) {
+        return false;
+    }
+    size_t sign = lexical_index(code->source, code->children.items[0]->span.end);
+    return lexical_is(code->source, sign, "&& ||")
+               ? compares_sizes(code->children.items[0]) || compares_sizes(code->children.items[1])
+               : lexical_is(code->source, sign, "< <= > >=");
+}
+
+Codes bounds_of(const Code *code) {
+    Codes bounds = {0};
+    if (!code || code_runs_on_device(code)) {
+        return bounds;
+    }
+    Codes conditions = roots_conditions_of(code);
+    for (; code->parent; code = code->parent) {
+        const Code *around = code->parent;
+        array_each (condition, &conditions) {
+            const Code *test = (*condition)->parent;
+            if ((test == around || (test->parent == around && test != code)) && compares_sizes(*condition)) {
+                array_push(&bounds, *condition);
+            }
+        }
+        array_each (head, &around->children) {
+            if (around->kind == CODE_LOOP && code->role == ROLE_BRANCH && (*head)->role == ROLE_HEADER &&
+                compares_sizes(*head)) {
+                array_push(&bounds, *head);
+            }
+        }
+    }
+    array_free(&conditions);
+    return bounds;
+}
+
+const Code *bounds_choice_of(const Definition *definition) {
+    const Code *code = definition->site;
+    if (!code || code->kind != CODE_ASSIGNMENT || !code_is_statement(code) || code_runs_on_device(code)) {
+        return NULL;
+    }
+    const Code *branch = code->role == ROLE_STATEMENT ? code->parent : code;
+    const Decl *variable = definition->variable;
+    bool is_outer = variable && !(variable->source == code->source && span_contains(branch->span, variable->whole));
+    return is_outer && branch->role == ROLE_BRANCH && branch->parent->kind == CODE_IF
+               ? roots_condition_of(branch->parent)
+               : NULL;
+}

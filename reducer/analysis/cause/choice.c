@@ -22,6 +22,13 @@ static int fit_of(const Definition *definition, const Sample *sample, TermRead r
     return !tells_value || same_number(sample->value, read.number) ? 2 : converts(definition, read.term);
 }
 
+/* A list is worked off in its order, so of equal entries the first is the one that fails. */
+static bool fills_list(const Definition *definition) {
+    const Code *entry = definition->site ? definition->site->parent : NULL;
+    return entry && entry->kind == CODE_LIST && entry->role == ROLE_ARGUMENT &&
+           string_starts(entry->parent->name ? entry->parent->name : "", "push");
+}
+
 static ChosenDefinition by_samples(const Recording *recording, const TermDefinitions *definitions,
                                    TermRead read) {
     ChosenDefinition best = {0};
@@ -35,7 +42,8 @@ static ChosenDefinition by_samples(const Recording *recording, const TermDefinit
             sample = earlier && fit_of(definition, earlier, read) == 2 ? earlier : sample;
         }
         int fit = sample ? fit_of(definition, sample, read) : 0;
-        if (fit > best_fit || (fit && fit == best_fit && sample->time > best.sample->time)) {
+        bool wants_first = fit == 2 && best_fit == 2 && fills_list(definition) && fills_list(best.definition);
+        if (fit > best_fit || (fit && fit == best_fit && (sample->time > best.sample->time) != wants_first)) {
             best = (ChosenDefinition){definition, sample};
             best_fit = fit;
         }

@@ -4,6 +4,7 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(facts ../facts/elf_file.c ../facts/limits.c ../facts/textures.c)
 set(shared effects.c error_event.c event.c files.c given.c history.c inputs.c launches.c ledger.c recorder.c structures.c
            symbols.c tally.c)
+list(APPEND shared modules.c python/frames.c python/interpreter.c python/layout.c python/packages.c)
 add_library(recorder STATIC ${shared} ${facts})
 target_link_libraries(recorder PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
@@ -17,7 +18,7 @@ set_target_properties(probe PROPERTIES OUTPUT_NAME cured-probe LIBRARY_OUTPUT_DI
 
 # build.sh compiles all that is there, so no copy may outlive its source.
 file(REMOVE_RECURSE "${CURED_PARTS}/probe-source")
-file(GLOB own RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *.[ch] cupti/*.[ch])
+file(GLOB own RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *.[ch] cupti/*.[ch] python/*.[ch])
 foreach(file IN LISTS own facts ITEMS ../facts/bytes.h ../facts/elf_file.h ../facts/limits.h ../facts/textures.h)
   get_filename_component(copy "${CURED_PARTS}/probe-source/probe/${file}" ABSOLUTE)
   configure_file("${file}" "${copy}" COPYONLY)

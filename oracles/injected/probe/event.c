@@ -1,13 +1,12 @@
 /* JSON lines, built in mapped pages. The file is opened anew for each, since a program may close any
  * descriptor, and events are few. */
 #include "event.h"
+#include "modules.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -16,9 +15,17 @@
 
 enum { FIRST_CAPACITY = 1 << 16 };
 
+Stack native_stack_here(void) {
+    Stack stack;
+    stack.depth = backtrace(stack.frames, EVENTS_STACK_DEPTH);
+    stack.python.depth = 0;
+    return stack;
+}
+
 Stack stack_here(void) {
     Stack stack;
     stack.depth = backtrace(stack.frames, EVENTS_STACK_DEPTH);
+    python_stack_here(&stack.python, stack.frames, stack.depth, true);
     return stack;
 }
 
@@ -121,10 +128,17 @@ void event_close(Event *event, char bracket) {
     append(event, &bracket, 1);
 }
 
-static const struct link_map *module_at(const void *address) {
-    Dl_info info;
-    struct link_map *module = NULL;
-    return dladdr1(address, &info, (void **)&module, RTLD_DL_LINKMAP) ? module : NULL;
+static void write_python(Event *event, const PythonStack *stack) {
+    event_open(event, "python", '[');
+    for (int index = 0; index < stack->depth; index++) {
+        const PythonFrame *frame = python_frame(stack->frames[index]);
+        event_open(event, NULL, '{');
+        event_text(event, "file", frame->file);
+        event_number(event, "line", frame->line);
+        event_text(event, "function", frame->function);
+        event_close(event, '}');
+    }
+    event_close(event, ']');
 }
 
 void event_stack(Event *event, const Stack *stack) {
@@ -136,7 +150,7 @@ void event_stack(Event *event, const Stack *stack) {
         const struct link_map *module = module_at(address);
         if (module && module != own && !strstr(module->l_name, "/libcupti.so")) {
             char path[PATH_MAX];
-            const char *name = module->l_name[0] ? module->l_name : "/proc/self/exe";
+            const char *name = module_file(module);
             event_open(event, NULL, '{');
             event_text(event, "module", realpath(name, path) ? path : name);
             event_number(event, "offset", (int64_t)((uintptr_t)address - module->l_addr));
@@ -144,6 +158,9 @@ void event_stack(Event *event, const Stack *stack) {
         }
     }
     event_close(event, ']');
+    if (stack->python.depth > 0) {
+        write_python(event, &stack->python);
+    }
 }
 
 Event event_begin(const char *kind) {

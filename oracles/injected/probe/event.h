@@ -4,15 +4,19 @@
 
 #include "../facts/bytes.h"
 #include "events.h"
+#include "python/frames.h"
 
 #include <sys/types.h>
 
 typedef struct Stack {
     void *frames[EVENTS_STACK_DEPTH];
     int depth;
+    PythonStack python;
 } Stack;
 
 Stack stack_here(void);
+/* Without Python's frames. */
+Stack native_stack_here(void);
 
 typedef struct Event {
     char *text;

@@ -9,13 +9,15 @@
  *                                              GPU, not those that are ordered in a stream
  *           CURED_CHECK_COPIES=1               optional: ASan, if it is there, checks a copy's host side
  *   real    CUDA_INJECTION64_PATH=PARTS/libcured-probe.so
- *           CURED_CUPTI=FOLDER:FOLDER          optional: searched for libcupti.so* before the usual places
+ *           CURED_CUPTI=FOLDER:FOLDER          optional: searched for libcupti.so* before pip's packages and
+ *                                              the usual places
  *           CUDA_LAUNCH_BLOCKING=1             pins a kernel's fault or hang to its launch
  *   model   CURED_MODEL_GPU=sm_87              any name that device_find() knows
  *           CURED_MODEL_DRIVER=PARTS/model/libcuda.so.1
  *           LD_LIBRARY_PATH=PARTS/model:...    first; it holds libcuda.so.1, libcudart.so.11.0, .12 and .13,
  *                                              and the stand-ins for cuBLAS and the other libraries
- *           CURED_REAL_NVCC=/path/to/nvcc      PTX is checked by the ptxas beside it, else that in PATH
+ *           CURED_REAL_NVCC=/path/to/nvcc      PTX is checked by the ptxas beside it, else by pip's, else
+ *                                              by that in PATH
  *
  * LINKING FOR THE MODEL; compiling needs nothing
  *   PARTS/model/nvcc stands for nvcc. For any other linker driver, `PARTS/model/link g++ ARGUMENTS...`.
@@ -34,6 +36,8 @@
  * A "stack" is [{"module": absolute path, "offset": N}], innermost first, with no frame of the probe or of
  * the stand-in driver; frames of the runtime remain. The offset is the address less the module's load bias,
  * as addr2line takes it, and already lies inside the call instruction.
+ * Beside a "stack" stands ("python": [{"file", "line", "function"}]), innermost first, if the thread runs
+ * Python. The file is as Python names it. A throw and a value have none.
  * A "kernel" or "symbol" is mangled, as the device knows it.
  * A "call" has no _v2, _ptsz or like suffix. Every launch is "cudaLaunchKernel" or "cuLaunchKernel".
  * An "order" is the rank of a call among those of its process.
@@ -143,6 +147,9 @@
 /* After this many launches of one kernel, its further ones count for its last site. */
 #define EVENTS_LAUNCHES_EXAMINED 2000
 #define EVENTS_STACK_DEPTH 96
+#define EVENTS_PYTHON_DEPTH 128
+/* After this many events of one kind, Python's frames no longer tell stacks apart; a new launch has none. */
+#define EVENTS_PYTHON_SITES 1000
 /* Calls that allocate, write or release have no stack after this many of one name and size, or in all. */
 #define EVENTS_STACKS_PER_CALL 1000
 #define EVENTS_STACKS_TAKEN 50000

@@ -103,14 +103,23 @@ static uint32_t add_site(Launches *launches, const Attempt *attempt, const Stack
     return launches->site_count;
 }
 
-static uint32_t find_site(Launches *launches, const Attempt *attempt, const LaunchPointers *pointers,
-                          const Ledger *allocations) {
-    Stack stack = stack_here();
-    uint64_t key = key_mix(key_of_stack(&stack), (uintptr_t)attempt->function);
+static uint64_t key_of_site(const Attempt *attempt, const Stack *stack, const LaunchPointers *pointers) {
+    uint64_t key = key_mix(key_of_stack(stack), (uintptr_t)attempt->function);
     for (size_t index = 0; index < pointers->count; index++) {
         const LaunchPointer *pointer = &pointers->items[index];
         key = key_mix(key_mix(key, (uint64_t)pointer->parameter << 32 | pointer->offset),
                       (uintptr_t)pointer->state);
+    }
+    return key;
+}
+
+static uint32_t find_site(Launches *launches, const Attempt *attempt, const LaunchPointers *pointers,
+                          const Ledger *allocations) {
+    Stack stack = stack_here();
+    uint64_t key = key_of_site(attempt, &stack, pointers);
+    if (launches->site_count >= EVENTS_PYTHON_SITES && !tally_find(&launches->sites, key)->site) {
+        stack.python.depth = 0;
+        key = key_of_site(attempt, &stack, pointers);
     }
     Count *count = tally_find(&launches->sites, key);
     if (count->site == 0 && quota_allows(&launches->quota, key)) {

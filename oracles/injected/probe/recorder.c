@@ -118,7 +118,9 @@ static bool is_wanted(Quota *quota, int error, Stack *stack) {
         return false;
     }
     *stack = stack_here();
-    return quota_allows(quota, key_mix(key_of_stack(stack), (uint64_t)error));
+    Stack counted = *stack;
+    counted.python.depth = quota->used < EVENTS_PYTHON_SITES ? stack->python.depth : 0;
+    return quota_allows(quota, key_mix(key_of_stack(&counted), (uint64_t)error));
 }
 
 static void write_blind(void) {

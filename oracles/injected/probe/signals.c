@@ -48,8 +48,9 @@ void cured_watch_addresses(AddressWriter *writer) {
 
 static void record_signal(int number, siginfo_t *details, void *context) {
     bool lacked_memory = errno == ENOMEM;
-    Stack stack = stack_here();
+    Stack stack = native_stack_here();
     start_at_fault(&stack, __builtin_return_address(0));
+    python_stack_here(&stack.python, stack.frames, stack.depth, false);
     Event event = event_begin_after_values("signal", true);
     for (size_t index = 0; index < SIGNAL_COUNT; index++) {
         event_text(&event, "signal",
@@ -76,7 +77,7 @@ __attribute__((constructor)) static void watch_signals(void) {
     if (!event_file()) {
         return;
     }
-    (void)stack_here(); /* its first use loads the unwinder, which a handler must not do */
+    (void)native_stack_here(); /* its first use loads the unwinder, which a handler must not do */
     static char room[1 << 18];
     stack_t spare;
     if (sigaltstack(NULL, &spare) == 0 && spare.ss_flags & SS_DISABLE) {

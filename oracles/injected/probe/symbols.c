@@ -3,9 +3,8 @@
 
 #include "../facts/elf_file.h"
 #include "files.h"
+#include "modules.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <stdlib.h>
 
 typedef struct FoundSymbol {
@@ -26,12 +25,11 @@ static FoundSymbol find(Bytes file, uint64_t offset) {
 }
 
 static FoundSymbol look_up(const void *address) {
-    Dl_info info;
-    struct link_map *module = NULL;
-    if (!address || !dladdr1(address, &info, (void **)&module, RTLD_DL_LINKMAP)) {
+    const struct link_map *module = address ? module_at(address) : NULL;
+    if (!module) {
         return (FoundSymbol){0};
     }
-    Bytes file = map_file(module->l_name[0] ? module->l_name : "/proc/self/exe");
+    Bytes file = map_file(module_file(module));
     FoundSymbol found = find(file, (uintptr_t)address - module->l_addr);
     unmap_file(file);
     return found;

@@ -13,6 +13,9 @@ uint64_t key_of_stack(const Stack *stack) {
     for (int index = 0; index < stack->depth; index++) {
         key = key_mix(key, (uintptr_t)stack->frames[index]);
     }
+    for (int index = 0; index < stack->python.depth; index++) {
+        key = key_mix(key, stack->python.frames[index]);
+    }
     return key;
 }
 

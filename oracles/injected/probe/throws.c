@@ -31,7 +31,7 @@ static const char *what_of(const Exception *object, const TypeInfo *type) {
 static void record(const void *object, const TypeInfo *type) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static Quota quota = {.kind = "throw"};
-    Stack stack = stack_here();
+    Stack stack = native_stack_here();
     pthread_mutex_lock(&lock);
     bool is_wanted = quota_allows(&quota, key_of_stack(&stack));
     pthread_mutex_unlock(&lock);

@@ -44,7 +44,7 @@ void cured_note_value(int site, const char *type, long double value) {
     kept->value = value;
     kept->stack.depth = 0;
     if (site < 0 && count < STACKS_PER_SITE) {
-        kept->stack = stack_here();
+        kept->stack = native_stack_here();
     }
     kept->time = ++now;
 }

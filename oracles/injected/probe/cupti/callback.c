@@ -59,7 +59,7 @@ static char *find_runtime_frame(const Stack *stack) {
  * calls, and in the call during which the probe was injected. Each stack is searched once. */
 static const char *unseen_runtime_call(void) {
     static Tally stacks;
-    Stack stack = stack_here();
+    Stack stack = native_stack_here();
     Count *count = stacks.used < EVENTS_PER_PROCESS ? tally_find(&stacks, key_of_stack(&stack)) : NULL;
     if (count && count->times++ == 0) {
         count->known = find_runtime_frame(&stack);

@@ -382,7 +382,8 @@ Precursors precursors_find(const Evidence *evidence, const ObservedFailure *obse
                                    .call = string_copy(earlier_call_name(call)),
                                    .size = earlier_call_size(call),
                                    .operands = call->kind == PRECURSOR_ERROR ? operands_of(call->call) : 0,
-                                   .stack = event_stack(evidence, call->event)});
+                                   .stack = event_stack(evidence, call->event),
+                                   .python = python_frames_of(call->event)});
         }
     }
     array_free(&calls);

@@ -108,14 +108,42 @@ static Span generated_frames(const json_t *stack) {
 }
 
 /* A bare command has no files, so there any source that is not the system's or the compiler's counts. */
-static bool is_users_file(const Evidence *evidence, const char *file) {
+static bool is_users_file(const Evidence *evidence, const json_t *frame, const char *file) {
     const Program *program = evidence->request.program;
     if (!file || program->sources.count) {
         const Source *source = program_source(program, file);
         return source && !source_is_dependency(source);
     }
     return !pattern_search("^/usr/(?!src/)|^\\.\\.?/|/include/(crt/|cuda|thrust/|cub/|cccl/)|tmpxft_", file,
-                           NULL);
+                           NULL) &&
+           !python_hides_frame(frame);
+}
+
+static bool is_initializer(const Frame *frame) {
+    for (size_t index = 0; frame->function && index < COUNT_OF(initializer_prefixes); index++) {
+        if (string_starts(frame->function, initializer_prefixes[index])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Where no frame has a line, names are shown. Beside Python's frames, only those of the user's own extension
+ * tell anything: they lie between CUDA and the interpreter. */
+static void drop_names_around_python(const json_t *stack, Span generated, Frames *frames) {
+    Frame *frame = frames->items;
+    bool is_outside = false;
+    for (size_t index = 0; index < json_array_size(stack); index++) {
+        const json_t *own = json_array_get(stack, index);
+        is_outside |= python_owns_frame(own);
+        if (index < generated.start || index >= generated.end) {
+            bool is_cudas = frame->module && pattern_search("^libcuda(rt)?\\.so", frame->module, NULL);
+            if ((is_outside || is_cudas || python_installed_frame(stack, own)) && !is_initializer(frame)) {
+                string_set(&frame->function, NULL);
+            }
+            frame++;
+        }
+    }
 }
 
 Frames event_stack(const Evidence *evidence, const json_t *event) {
@@ -129,7 +157,7 @@ Frames event_stack(const Evidence *evidence, const json_t *event) {
         const json_t *frame = json_array_get(stack, index);
         const char *module = json_get_string(frame, "module");
         char *file = json_exact_value(json_object_get(frame, "file"));
-        if (index < generated.start || !is_users_file(evidence, file)) {
+        if (index < generated.start || !is_users_file(evidence, frame, file)) {
             string_set(&file, NULL);
         }
         array_push(&frames, (Frame){.function = json_get_copy(frame, "function"),
@@ -137,15 +165,16 @@ Frames event_stack(const Evidence *evidence, const json_t *event) {
                                     .line = file ? (uint32_t)json_get_integer(frame, "line") : 0,
                                     .module = module ? string_copy(path_name(module)) : NULL});
     }
+    if (frames.count && json_object_get(event, "python") && !failure_site(&(Failure){.stack = frames})) {
+        drop_names_around_python(stack, generated, &frames);
+    }
     return frames;
 }
 
 static bool comes_before_main(const Frames *stack) {
     array_each (frame, stack) {
-        for (size_t index = 0; frame->function && index < COUNT_OF(initializer_prefixes); index++) {
-            if (string_starts(frame->function, initializer_prefixes[index])) {
-                return true;
-            }
+        if (is_initializer(frame)) {
+            return true;
         }
     }
     return false;
@@ -163,6 +192,8 @@ static Launch geometry_of(const json_t *event) {
 
 void event_describe(const Evidence *evidence, const json_t *event, Failure *failure) {
     failure->stack = event_stack(evidence, event);
+    frames_free(&failure->python);
+    failure->python = python_frames_of(event);
     failure->kernel = event_kernel(event);
     failure->instance = instance_of(event, failure->kernel);
     failure->launch = geometry_of(event);
@@ -174,4 +205,9 @@ void event_describe(const Evidence *evidence, const json_t *event, Failure *fail
             strings_take(&failure->values, string_format("%s=%lld", name, json_integer_value(value)));
         }
     }
+}
+
+void event_describe_report(const Evidence *evidence, const json_t *event, Failure *failure) {
+    failure->reported = event_stack(evidence, event);
+    failure->python_reported = python_frames_of(event);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "oracles/evidence/evidence.h"
+#include "oracles/evidence/python_frames.h"
 
 /* Comes after every event. */
 #define TRACE_END SIZE_MAX
@@ -23,5 +24,7 @@ double event_seconds(const json_t *event);
 Frames event_stack(const Evidence *evidence, const json_t *event);
 /* The bare name of the kernel that it launches, or NULL. The caller frees it. */
 char *event_kernel(const json_t *event);
-/* Sets the failure's stack, kernel, geometry and values, and whether it comes before main. */
+/* Sets the failure's stacks, kernel, geometry and values, and whether it comes before main. */
 void event_describe(const Evidence *evidence, const json_t *event, Failure *failure);
+/* Sets the place that told of the failure. */
+void event_describe_report(const Evidence *evidence, const json_t *event, Failure *failure);

@@ -14,14 +14,22 @@ static bool is_same_line(const Frame *one, const Frame *other) {
 
 void add_event_place(const DiagnosisFacts *facts, const json_t *event, Text *out) {
     Frames stack = event_stack(facts->evidence, event);
-    const Frame *first = NULL, *caller = NULL;
+    const Frame *site = failure_site(facts->failure), *first = NULL, *caller = NULL;
+    bool is_python = !failure_site(&(Failure){.stack = stack});
+    if (is_python) {
+        frames_free(&stack);
+        stack = python_frames_of(event);
+        site = frames_users_python(&facts->failure->python);
+    }
     array_each (frame, &stack) {
+        if (is_python && frame->module) {
+            continue;
+        }
         caller = !caller && first && frame->file && !is_same_line(frame, first) ? frame : caller;
         first = !first && frame->file ? frame : first;
     }
     add_place(out, first);
-    bool is_shared =
-        caller && !json_object_get(event, "grid") && is_same_line(first, failure_site(facts->failure));
+    bool is_shared = caller && !json_object_get(event, "grid") && is_same_line(first, site);
     if (caller && (is_shared || strchr(path_extension(first->file), 'h'))) {
         text_format(out, " (called from %s:%u)", caller->file, caller->line);
     }

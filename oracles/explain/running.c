@@ -85,7 +85,7 @@ void explain_hang(const DiagnosisFacts *facts, Text *out) {
 }
 
 static void add_site(const Failure *failure, Text *out) {
-    const Frame *site = failure_site(failure);
+    const Frame *site = failure_site(failure) ? failure_site(failure) : frames_users_python(&failure->python);
     if (site && site->function) {
         text_format(out, " in %s", site->function);
     }
@@ -143,7 +143,8 @@ static void explain_signal(const DiagnosisFacts *facts, Text *out) {
     bool only_aborts =
         string_equal(failure->call, "SIGABRT") && top && top->module && string_starts(top->module, "libc.");
     if (top && top != site && top->module && strstr(top->module, ".so") && !only_aborts) {
-        text_format(out, " inside %s%s", top->module, site ? ", called" : "");
+        text_format(out, " inside %s%s", top->module,
+                    site || frames_users_python(&failure->python) ? ", called" : "");
     }
     add_site(failure, out);
     text_char(out, '.');

@@ -217,7 +217,9 @@ static Examination *pin(Examination *first, Request request) {
     }
     frames_free(&pinned->chosen->failure.reported);
     pinned->chosen->failure.reported = unpinned->reported;
-    unpinned->reported = (Frames){0};
+    frames_free(&pinned->chosen->failure.python_reported);
+    pinned->chosen->failure.python_reported = unpinned->python_reported;
+    unpinned->reported = unpinned->python_reported = (Frames){0};
     examination_delete(first);
     return pinned;
 }

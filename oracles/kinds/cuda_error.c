@@ -69,7 +69,7 @@ static void add_incident(const Evidence *evidence, const Incident *incident, Obs
     failure->launch.known &=
         failure->launch.block[0] || !string_equal(failure->reason, "unregistered kernel");
     payload_take_ptx(event, failure);
-    failure->reported = event_stack(evidence, incident->retrieval);
+    event_describe_report(evidence, incident->retrieval, failure);
     const char *log = json_get_string(event, "log");
     if (log && *log) {
         string_set(&failure->message, string_trim(log));

@@ -72,9 +72,13 @@ static void find(Evidence *evidence, ObservedFailures *out) {
     event_describe(evidence, observed->launch ? observed->launch : event, failure);
     if (observed->launch) {
         failure->call = string_copy(driver ? "cuLaunchKernel" : "cudaLaunchKernel");
-        failure->reported = pinned ? (Frames){0} : event_stack(evidence, event);
+        event_describe_report(evidence, pinned ? NULL : event, failure);
     } else {
         failure->call = json_get_copy(event, "call");
+    }
+    if (pinned) { /* a kernel's later launches all count for one site, but this call is the launch itself */
+        frames_free(&failure->python);
+        failure->python = python_frames_of(event);
     }
     if (code == CODE_ASSERT) {
         read_assertion(evidence, failure);

@@ -76,6 +76,8 @@ static bool take_payload(Setup *setup, Subject *subject, Error *error) {
                                  : "it may depend on options or modules that only the command has");
     }
     subject->code_is_fixed = true;
+    subject->failure.python = original.python;
+    original.python = (Frames){0};
     failure_free(&original);
     return same;
 }

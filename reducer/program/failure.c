@@ -29,7 +29,8 @@ static const Member list_members[] = {MEMBER(values),
                                       MEMBER(wrapper),
                                       MEMBER(rules.pass_patterns),
                                       MEMBER(rules.fail_patterns)};
-static const Member stack_members[] = {MEMBER(stack), MEMBER(reported)};
+static const Member stack_members[] = {MEMBER(stack), MEMBER(reported), MEMBER(python),
+                                       MEMBER(python_reported)};
 
 static const char *const phase_names[] = {[PHASE_BUILD] = "build",
                                           [PHASE_HOST] = "host",
@@ -82,8 +83,18 @@ void precursors_free(Precursors *precursors) {
     array_each (precursor, precursors) {
         free(precursor->call);
         frames_free(&precursor->stack);
+        frames_free(&precursor->python);
     }
     array_free(precursors);
+}
+
+const Frame *frames_users_python(const Frames *python) {
+    array_each (frame, python) {
+        if (!frame->module) {
+            return frame;
+        }
+    }
+    return NULL;
 }
 
 const Frame *failure_site(const Failure *failure) {
@@ -126,9 +137,10 @@ static json_t *precursors_to_json(const Precursors *precursors) {
     json_t *json = json_array();
     array_each (precursor, precursors) {
         json_array_append_new(
-            json, json_pack("{ss so sI sI so}", "kind", precursor_names[precursor->kind], "call",
+            json, json_pack("{ss so sI sI so so}", "kind", precursor_names[precursor->kind], "call",
                             json_exact(precursor->call), "size", (json_int_t)precursor->size, "operands",
-                            (json_int_t)precursor->operands, "stack", frames_to_json(&precursor->stack)));
+                            (json_int_t)precursor->operands, "stack", frames_to_json(&precursor->stack),
+                            "python", frames_to_json(&precursor->python)));
     }
     return json;
 }
@@ -141,7 +153,8 @@ static Precursors precursors_from_json(const json_t *json) {
                                  .call = json_get_copy(item, "call"),
                                  .size = (uint64_t)json_get_integer(item, "size"),
                                  .operands = (unsigned)json_get_integer(item, "operands"),
-                                 .stack = frames_from_json(json_object_get(item, "stack"))});
+                                 .stack = frames_from_json(json_object_get(item, "stack")),
+                                 .python = frames_from_json(json_object_get(item, "python"))});
     }
     return precursors;
 }
@@ -237,8 +250,9 @@ void failure_free(Failure *failure) {
         strings_free(member_of(failure, &list_members[i]));
     }
     precursors_free(&failure->precursors);
-    frames_free(&failure->stack);
-    frames_free(&failure->reported);
+    for (size_t i = 0; i < COUNT_OF(stack_members); i++) {
+        frames_free(member_of(failure, &stack_members[i]));
+    }
     frame_free(&failure->fault);
     *failure = (Failure){0};
 }

@@ -76,7 +76,7 @@ typedef struct Precursor {
     char *call;        /* "cudaMalloc" */
     uint64_t size;     /* in bytes, where it has one */
     unsigned operands; /* of an error: its own bad Operands */
-    Frames stack;
+    Frames stack, python;
 } Precursor;
 
 typedef Array(Precursor) Precursors;
@@ -106,6 +106,10 @@ typedef struct Failure {
     unsigned operands;     /* Operands */
     Strings bad_numbers;   /* of a broken limit, in decimal: the value that breaks it, and the limit */
     Precursors precursors; /* in the order of the run */
+    /* Python's frames at `stack` and at `reported`, innermost first: the user's, after at most one of an
+     * installed package, whose name is its `module`. If the user has none, all the packages'. They are only
+     * shown, and are no part of the fingerprint. */
+    Frames python, python_reported;
     bool before_main;
     bool without_cuda; /* the run made no CUDA call, so no GPU had a part in it */
     Launch launch;
@@ -144,6 +148,9 @@ void precursors_free(Precursors *precursors);
 
 /* The caller frees the result. */
 Frames frames_from_json(const json_t *json);
+
+/* The innermost of these Python frames that is the user's, or NULL. */
+const Frame *frames_users_python(const Frames *python);
 
 /* The innermost frame of the origin that lies in the project, or NULL. */
 const Frame *failure_site(const Failure *failure);

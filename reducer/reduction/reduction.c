@@ -27,7 +27,11 @@ bool reduction_prepare(Setup *setup, Subject *subject, const Output *output, Err
     double start = clock_now(), max_time = setup->options->max_time;
     judge_measure_until(subject->judge,
                         max_time > 0 ? fmax(setup->started + max_time, start) + grace_seconds : 0);
+    Frames python = subject->failure.python; /* of the command, also where only its payload is reduced */
+    subject->failure.python = (Frames){0};
     bool adopted = judge_adopt(subject->judge, subject->program, interrupt_first(), &subject->failure, error);
+    frames_free(&subject->failure.python);
+    subject->failure.python = python;
     stats_add(setup->stats, "measuring the failure", clock_now() - start);
     if (adopted && subject->failure.repeats > 1) {
         console_note(setup->console, "it is flaky: %.0f%% of %u runs failed, so each candidate gets up to %u",

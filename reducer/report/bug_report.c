@@ -395,6 +395,13 @@ static void add_original_places(Report *report) {
     add_place(report, "\n- Reported at: ", first_in_project(&failure->reported));
 }
 
+static void add_python(Report *report, const char *title, const Frames *frames) {
+    enum { MOST_FRAMES = 6 };
+    for (size_t i = 0; i < frames->count && i < MOST_FRAMES; i++) {
+        add_place(report, i ? ", from " : title, &frames->items[i]);
+    }
+}
+
 static void add_machine(Report *report) {
     const Machine *machine = report->result->machine;
     const Gpu *gpu = &machine->gpu;
@@ -433,6 +440,10 @@ char *bug_report_write(const Result *result) {
     add_machine(&report);
     if (result->project && !result->anonymized) {
         add_original_places(&report);
+    }
+    if (!result->anonymized) {
+        add_python(&report, "\n- In Python: ", &failure->python);
+        add_python(&report, "\n- Reported in Python: ", &failure->python_reported);
     }
     add_size(&report, "\n- Reduced by cured " CURED_VERSION " from ", result->before);
     add_size(&report, " to ", result->after);

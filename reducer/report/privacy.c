@@ -108,12 +108,19 @@ static void add_frame_names(Privacy *privacy, const Frame *frame) {
     }
 }
 
-static void add_failure_names(Privacy *privacy, const Failure *failure) {
-    array_each (frame, &failure->stack) {
+static void add_stack_names(Privacy *privacy, const Frames *stack) {
+    array_each (frame, stack) {
         add_frame_names(privacy, frame);
     }
-    array_each (frame, &failure->reported) {
-        add_frame_names(privacy, frame);
+}
+
+static void add_failure_names(Privacy *privacy, const Failure *failure) {
+    add_stack_names(privacy, &failure->stack);
+    add_stack_names(privacy, &failure->reported);
+    add_stack_names(privacy, &failure->python);
+    add_stack_names(privacy, &failure->python_reported);
+    array_each (precursor, &failure->precursors) {
+        add_stack_names(privacy, &precursor->python);
     }
     add_frame_names(privacy, &failure->fault);
     add_word(privacy, failure->kernel);

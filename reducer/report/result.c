@@ -45,14 +45,32 @@ static json_t *earlier_json(const Failure *failure) {
     return list;
 }
 
+static json_t *python_frames_json(const Frames *frames) {
+    json_t *list = json_array();
+    array_each (frame, frames) {
+        json_array_append_new(list, json_pack("{so so so so}", "file", json_text(frame->file), "line",
+                                              count_json(frame->line), "function", json_text(frame->function),
+                                              "package", json_text(frame->module)));
+    }
+    return list;
+}
+
+static json_t *python_json(const Failure *failure) {
+    if (!failure || (!failure->python.count && !failure->python_reported.count)) {
+        return json_null();
+    }
+    return json_pack("{so so}", "stack", python_frames_json(&failure->python), "reported",
+                     python_frames_json(&failure->python_reported));
+}
+
 json_t *report_failure_json(const Failure *failure, const Machine *machine) {
-    return json_pack("{si so so so so so so so}", "schema", RESULT_SCHEMA, "error",
+    return json_pack("{si so so so so so so so so}", "schema", RESULT_SCHEMA, "error",
                      json_text(failure ? failure->error : NULL), "reason",
                      json_text(failure ? failure->reason : NULL), "origin",
                      failure ? origin_json(failure) : json_null(), "gpu", gpu_to_json(&machine->gpu), "cause",
                      json_text(failure ? failure->cause : NULL), "statement",
                      json_text(failure ? failure->statement : NULL), "earlier",
-                     failure ? earlier_json(failure) : json_null());
+                     failure ? earlier_json(failure) : json_null(), "python", python_json(failure));
 }
 
 static json_t *size_json(Size size) {

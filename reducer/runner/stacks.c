@@ -151,6 +151,21 @@ static json_t *frames_at(EventReading *reading, const char *module, uint64_t off
     return frames;
 }
 
+static void relate_python(const EventReading *reading, const json_t *frames) {
+    const CandidateFolder *candidate = reading->candidate;
+    char *folder = reading->elsewhere ? path_normalize(reading->elsewhere->folder)
+                                      : path_absolute(candidate->in_place ? "." : candidate->folder);
+    for (size_t i = 0; i < json_array_size(frames); i++) {
+        json_t *frame = json_array_get(frames, i);
+        const char *file = json_get_string(frame, "file");
+        char *path = file && file[0] == '/' ? path_normalize(file) : NULL;
+        const char *below = path && folder[1] ? path_below(folder, path) : NULL;
+        set_text(frame, "relative", string_copy(below ? below : path));
+        free(path);
+    }
+    free(folder);
+}
+
 static void resolve(EventReading *reading, json_t *event) {
     const json_t *stack = json_object_get(event, "stack");
     if (!stack) {
@@ -164,6 +179,9 @@ static void resolve(EventReading *reading, json_t *event) {
             resolved, frames_at(reading, module ? module : "", (uint64_t)json_get_integer(call, "offset")));
     }
     json_object_set_new(event, "stack", resolved);
+    if (json_object_get(event, "python")) {
+        relate_python(reading, json_object_get(event, "python"));
+    }
 }
 
 json_t *resolver_read_events(Resolver *resolver, const CandidateFolder *candidate,

@@ -19,6 +19,7 @@ typedef struct Elsewhere {
 
 /* The candidate's events, as Observation.events describes them. A frame also has "instance", the function
  * with its template arguments; "symbol", mangled; and the module's "path", unless the run was on another
- * machine. `elsewhere` is NULL for a run on this one. */
+ * machine. A Python frame has its file "relative" to the project, or to where a bare command was given,
+ * if it lies there. `elsewhere` is NULL for a run on this one. */
 json_t *resolver_read_events(Resolver *resolver, const CandidateFolder *candidate,
                              const Elsewhere *elsewhere);

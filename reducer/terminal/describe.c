@@ -30,7 +30,7 @@ char *describe_briefly(const Failure *failure) {
     char *name = judge_short_name(failure->error);
     text_add(&text, name);
     free(name);
-    const Frame *site = failure_site(failure);
+    const Frame *site = failure_site(failure) ? failure_site(failure) : frames_users_python(&failure->python);
     const char *where = failure->kernel ? failure->kernel : site ? site->function : failure->call;
     if (where) {
         text_format(&text, ", in %s", where);
@@ -61,20 +61,25 @@ static void add_frame(Text *text, const Frame *frame) {
 }
 
 /* The project's frames; without any, those that have a name. */
-static void add_stack(Text *text, const char *label, const Frames *frames) {
+static void add_frames(Text *lines, const Frames *frames) {
     enum { MOST_FRAMES = 12 };
     bool has_project = false;
     array_each (frame, frames) {
         has_project |= frame->file != NULL;
     }
-    Text lines = {0};
     for (size_t i = 0, shown = 0; i < frames->count && shown < MOST_FRAMES; i++) {
         const Frame *frame = &frames->items[i];
         if (has_project ? frame->file : frame->function) {
-            add_frame(&lines, frame);
+            add_frame(lines, frame);
             shown++;
         }
     }
+}
+
+static void add_stack(Text *text, const char *label, const Frames *native, const Frames *python) {
+    Text lines = {0};
+    add_frames(&lines, native);
+    add_frames(&lines, python);
     add_row(text, label, text_string(&lines));
     text_free(&lines);
 }
@@ -103,12 +108,13 @@ char *describe_fully(const Failure *failure, const Machine *machine) {
     }
     add_row(&text, "reason", failure->reason);
     add_row(&text, "step", failure->step);
-    add_stack(&text, "statement", &(Frames){(Frame *)&failure->fault, failure->fault.file ? 1 : 0, 1});
+    add_stack(&text, "statement", &(Frames){(Frame *)&failure->fault, failure->fault.file ? 1 : 0, 1},
+              &(Frames){0});
     add_row(&text, "source", is_build ? failure->excerpt : failure->statement);
-    add_stack(&text, is_build ? "chain" : "stack", &failure->stack);
-    add_stack(&text, "reported", &failure->reported);
+    add_stack(&text, is_build ? "chain" : "stack", &failure->stack, &failure->python);
+    add_stack(&text, "reported", &failure->reported, &failure->python_reported);
     array_each (precursor, &failure->precursors) {
-        add_stack(&text, precursor_labels[precursor->kind], &precursor->stack);
+        add_stack(&text, precursor_labels[precursor->kind], &precursor->stack, &precursor->python);
     }
     if (machine->gpu.kind != GPU_NONE) {
         add_taken(&text, "device", describe_gpu(&machine->gpu));

@@ -3,6 +3,7 @@
 #include "ptxas.h"
 
 #include "../../probe/files.h"
+#include "../../probe/python/packages.h"
 #include "state.h"
 
 #include <errno.h>
@@ -41,7 +42,7 @@ static bool write_input(const char *path, Bytes contents) {
     return fclose(file) == 0 && written;
 }
 
-/* Beside the file that $CURED_REAL_NVCC really is, else from PATH. */
+/* Beside the file that $CURED_REAL_NVCC really is, else from pip's packages, else from PATH. */
 static char *find_tool(const char *name) {
     const char *nvcc = getenv(MODEL_NVCC_VARIABLE);
     char *real = nvcc ? realpath(nvcc, NULL) : NULL;
@@ -51,7 +52,15 @@ static char *find_tool(const char *name) {
         return path;
     }
     free(path);
-    return gpu_copy_text(bytes_of(name));
+    char *pattern = join(bytes_of("{nvidia/cu[0-9]*,nvidia/cuda_nvcc,triton/backends/nvidia}/bin"), name);
+    glob_t found = {0};
+    if (!nvcc) {
+        packages_find(pattern, &found);
+    }
+    path = found.gl_pathc ? realpath(found.gl_pathv[0], NULL) : NULL;
+    globfree(&found);
+    free(pattern);
+    return path ? path : gpu_copy_text(bytes_of(name));
 }
 
 static bool run_in(const char *folder, char *const *arguments) {

@@ -1,6 +1,7 @@
 /* The driver loads the probe and calls InitializeInjection as it starts. That loads the machine's own CUPTI,
  * and subscribes to every call. */
 #include "../event.h"
+#include "../python/packages.h"
 #include "callback.h"
 
 #include <dlfcn.h>
@@ -62,13 +63,36 @@ static void try_folders(Attempts *attempts, const char *folders) {
     }
 }
 
-/* One that the program has loaded itself, as PyTorch does, comes first: a process can have only one. */
+/* CUDA 12's packages have a folder each, and later ones share one. An environment may hold both. */
+static void try_packages(Attempts *attempts) {
+    glob_t found = {0};
+    if (!attempts->subscribed) {
+        packages_find(dlopen("libcudart.so.12", RTLD_LAZY | RTLD_NOLOAD)
+                          ? "nvidia/{cuda_cupti,cu[0-9]*}/lib/libcupti.so*"
+                          : "nvidia/{cu[0-9]*,cuda_cupti}/lib/libcupti.so*",
+                      &found);
+    }
+    for (size_t index = 0; index < found.gl_pathc; index++) {
+        try_library(attempts, found.gl_pathv[index], 0);
+    }
+    globfree(&found);
+}
+
+/* One that the program has loaded itself, as PyTorch does, comes first: a process can have only one. Only in
+ * Python are pip's packages likelier to fit than the system's. */
 static Attempts subscribe(void) {
     static Attempts attempts;
     try_names(&attempts, RTLD_NOLOAD);
     try_folders(&attempts, getenv(EVENTS_CUPTI_VARIABLE));
+    bool is_python = !attempts.subscribed && dlsym(RTLD_DEFAULT, "Py_GetVersion");
+    if (is_python) {
+        try_packages(&attempts);
+    }
     try_names(&attempts, 0);
     try_folders(&attempts, usual_folders);
+    if (!is_python) {
+        try_packages(&attempts);
+    }
     return attempts;
 }
 
@@ -84,9 +108,10 @@ int InitializeInjection(void) {
                  attempts.refusal);
         Event event = event_begin("blind");
         event_text(&event, "why",
-                   attempts.refusal ? why
-                                    : "libcupti.so was not found; set " EVENTS_CUPTI_VARIABLE
-                                      " to its folder");
+                   attempts.refusal
+                       ? why
+                       : "libcupti.so was not found; pip install nvidia-cuda-cupti (for CUDA 12, "
+                         "nvidia-cuda-cupti-cu12), or set " EVENTS_CUPTI_VARIABLE " to its folder");
         event_end(&event);
     }
     return 1;

@@ -1,7 +1,7 @@
 #!/bin/bash
 # dist.sh BUILD OUT: packs a built cured, with libclang and the shared libraries of both, into
-# OUT/cured-VERSION-ARCH.tar.xz. It runs wherever it is unpacked: libraries are found through a RUNPATH
-# relative to $ORIGIN, which, unlike LD_LIBRARY_PATH, the programs that cured starts do not inherit.
+# OUT/cured-VERSION-ARCH.tar.xz, and the same files into a wheel. It runs wherever it is unpacked: libraries are found
+# through a RUNPATH relative to $ORIGIN, which, unlike LD_LIBRARY_PATH, the programs that cured starts do not inherit.
 #
 # LLVM takes minutes to compress and rarely changes, so it is an xz stream of its own, kept in a cache.
 # xz reads streams that follow each other as one.
@@ -113,7 +113,8 @@ stage_cured() {
     (cd "$libraries" && xargs rm -f <"$llvm_stream.list")
 }
 
-package=cured-$(cmake_value CMAKE_PROJECT_VERSION)-$(uname -m)
+version=$(cmake_value CMAKE_PROJECT_VERSION)
+package=cured-$version-$(uname -m)
 llvm=$(dirname "$(cmake_value CURED_CLANG_INCLUDE)")
 libclang=$llvm/lib/libclang.so
 headers=$(printf '%s\n' "$llvm"/lib/clang/*/include | sort -V | tail -n 1)
@@ -132,3 +133,9 @@ fi
 mkdir -p "$out"
 mv "$work/archive" "$out/$package.tar.xz"
 echo "$out/$package.tar.xz ($((size >> 20)) MiB)"
+
+tar -xJf "$out/$package.tar.xz" -C "$work"
+wheel=$(bash "$root/scripts/wheel.sh" "$work/$package" "$version" "$work")
+mv "$wheel" "$out"
+wheel=$out/${wheel##*/}
+echo "$wheel ($(($(stat -c %s "$wheel") >> 20)) MiB)"

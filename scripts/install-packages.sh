@@ -15,7 +15,7 @@ packages_of() {
     fuzz) echo clang libclang-rt-dev ;;
     aarch64) echo g++-aarch64-linux-gnu qemu-user:qemu-aarch64 ;;
     lint) echo python3:python3 flake8:flake8 mypy:mypy shellcheck:shellcheck LINTER-format LINTER-tidy ;;
-    dist) echo patchelf:patchelf xz-utils:xz ;;
+    dist) echo patchelf:patchelf xz-utils:xz python3:python3 ;;
     bench) echo python3:python3 patch:patch ;;
     cvise) echo cvise:cvise ccache:ccache ninja-build:ninja ;;
     *) echo "install-packages.sh: no group '$1'; packages_of() lists them" >&2 && exit 2 ;;

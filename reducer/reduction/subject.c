@@ -53,6 +53,9 @@ Capture *subject_capture(Setup *setup, const char *project, bool keeps_failed, E
                                                      .context = setup},
                                    error);
     stats_add(setup->stats, "capture", clock_now() - start);
+    if (capture && capture_was_incremental(capture)) {
+        console_note(setup->console, "built only what was out of date: %s", capture_build_command(capture));
+    }
     if (capture && capture_nvcc(capture) && !setup->runner &&
         !string_equal(capture_nvcc(capture), setup->machine.nvcc)) {
         runner_use_nvcc(&setup->machine, capture_nvcc(capture));

@@ -9,9 +9,11 @@
 #include "base/shell.h"
 #include "intake/project/choices.h"
 #include "intake/project/ctest_listing.h"
+#include "intake/project/detect/build_folders.h"
 #include "intake/project/failed_call.h"
 #include "intake/project/files/copy.h"
 #include "intake/project/files/library_marks.h"
+#include "intake/project/incremental.h"
 #include "intake/project/record_build.h"
 #include "intake/project/steps/restate.h"
 
@@ -28,6 +30,7 @@ struct Capture {
     DetectedBuild build;
     BuildGraph graph;
     const Invocation *failed; /* the call that failed the build, or NULL */
+    bool was_incremental;
     char *nvcc;
     Strings inventory; /* the files of the copy after the build, the shallowest first */
     RunChoices choices;
@@ -74,9 +77,7 @@ static Outcome build_once(Capture *capture, const CaptureOptions *options) {
     return outcome;
 }
 
-static bool run_build(Capture *capture, const CaptureOptions *options, const Detection *detection,
-                      Error *error) {
-    const Entries *entries = detection->entries;
+static Outcome build_in_full(Capture *capture, const CaptureOptions *options, const Entries *entries) {
     Outcome outcome = build_once(capture, options);
     bool seems_done = outcome_succeeded(&outcome) && !made_more_than_objects(&capture->graph);
     if (seems_done && !failed_call_find(&capture->graph, text_string(&outcome.output)) &&
@@ -84,16 +85,21 @@ static bool run_build(Capture *capture, const CaptureOptions *options, const Det
         outcome_free(&outcome);
         outcome = build_once(capture, options);
     }
-    const Invocation *failed = blame_call(&capture->graph, &outcome);
-    bool ended = outcome.ending == ENDED_BY_EXIT || outcome.ending == ENDED_BY_SIGNAL;
+    return outcome;
+}
+
+static bool judge_build(Capture *capture, const CaptureOptions *options, const Detection *detection,
+                        const Outcome *outcome, Error *error) {
+    const Invocation *failed = blame_call(&capture->graph, outcome);
+    bool ended = outcome->ending == ENDED_BY_EXIT || outcome->ending == ENDED_BY_SIGNAL;
     /* A script without `set -e` may end well after a compile that did not. */
-    bool built = outcome_succeeded(&outcome) && (!failed || made_more_than_objects(&capture->graph));
+    bool built = outcome_succeeded(outcome) && (!failed || made_more_than_objects(&capture->graph));
     bool is_wanted = options->may_fail || capture->build.only_assembles;
     capture->failed = ended && (is_wanted || !built) ? failed : NULL;
     bool sound = true;
     if (!built && !(is_wanted && capture->failed)) {
         Strings others = detect_builds_in_folders(detection);
-        explain_failed_build(&capture->workspace, &capture->build, &outcome, options->build ? NULL : &others,
+        explain_failed_build(&capture->workspace, &capture->build, outcome, options->build ? NULL : &others,
                              error);
         if (is_wanted && ended) {
             error_set(error,
@@ -111,23 +117,91 @@ static bool run_build(Capture *capture, const CaptureOptions *options, const Det
                           "  give the command that compiles the project: --build='COMMAND'",
                           capture->build.summary);
     }
-    outcome_free(&outcome);
     return sound;
+}
+
+/* `command` is NULL if the build is to be detected. */
+static bool copy_and_plan(Capture *capture, const CaptureOptions *options, const Detection *detection,
+                          const char *command, Error *error) {
+    const Workspace *workspace = &capture->workspace;
+    /* What cured writes for one file touches nothing but its own outputs. */
+    bool may_link = process_can_intercept() || (workspace->single_file && !command);
+    if (!copy_project(workspace, detection->entries, may_link, options->cancel, error)) {
+        return false;
+    }
+    if (command) {
+        capture->build = adapt_build(detection, command);
+    }
+    return command || detect_build(detection, &capture->build, error);
+}
+
+static bool survey_again(const Workspace *workspace, Entries *entries, Error *error) {
+    entries_free(entries);
+    return survey_project(workspace, entries, error);
+}
+
+/* Returns whether the outcome stands. If not, nothing is left of the attempt, but `*command` is the build of
+ * the user's CMake folder if a call failed there: other settings might not show that failure. */
+static bool build_incrementally(Capture *capture, const CaptureOptions *options, const Detection *detection,
+                                char **command, Outcome *outcome) {
+    Workspace *workspace = &capture->workspace;
+    char *tried = string_copy(*command);
+    if (!tried && workspace->build_folders.count) {
+        tried = shell_format("cmake --build %s", workspace->build_folders.items[0]);
+        string_set(&tried, string_format("%s -j %zu", tried, detection->jobs));
+    }
+    bool stands = false;
+    if (copy_and_plan(capture, options, detection, tried, NULL)) {
+        *outcome = build_once(capture, options);
+        const Invocation *failed = outcome_succeeded(outcome) || outcome->refused
+                                       ? NULL
+                                       : failed_call_find(&capture->graph, text_string(&outcome->output));
+        if (failed) {
+            string_set(command, string_copy(tried));
+        }
+        bool was_full = string_equal(tried, *command) && !capture->build.is_partial &&
+                        incremental_built_all(workspace, detection->entries);
+        capture->was_incremental =
+            !was_full && failed && incremental_call_stands_alone(&capture->graph, failed);
+        stands = was_full || capture->was_incremental || outcome->ending == ENDED_BY_CANCEL;
+    }
+    if (!stands) {
+        outcome_free(outcome);
+        build_free(&capture->build);
+        record_forget(workspace);
+        copy_remove(workspace);
+    }
+    free(tried);
+    return stands;
 }
 
 static bool copy_and_build(Capture *capture, const CaptureOptions *options, Error *error) {
     Workspace *workspace = &capture->workspace;
     Entries entries = {0};
     Detection detection = {workspace, &entries, options->machine, options->jobs ? options->jobs : 1};
-    /* What cured writes for one file touches nothing but its own outputs. */
-    bool may_link = process_can_intercept() || (workspace->single_file && !options->build);
-    bool sound = survey_project(workspace, &entries, error) &&
-                 copy_project(workspace, &entries, may_link, options->cancel, error);
-    if (sound && options->build) {
-        capture->build = adapt_build(&detection, options->build);
+    char *command = string_copy(options->build);
+    Outcome outcome = {0};
+    bool sound = survey_project(workspace, &entries, error), is_built = false;
+    if (sound && !workspace->single_file && (command || options->may_fail)) {
+        build_folders_choose(workspace, &entries, command);
+        workspace->keeps_products = options->may_fail;
+        is_built = options->may_fail && survey_again(workspace, &entries, NULL) &&
+                   incremental_is_possible(workspace, &entries) &&
+                   build_incrementally(capture, options, &detection, &command, &outcome);
+        workspace->keeps_products = false;
+        if (!is_built && !command) {
+            build_folders_forget(workspace);
+        }
+        bool is_outdated = !is_built && (options->may_fail || workspace->build_folders.count);
+        sound = !is_outdated || survey_again(workspace, &entries, error);
     }
-    sound = sound && (options->build || detect_build(&detection, &capture->build, error)) &&
-            run_build(capture, options, &detection, error);
+    if (sound && !is_built) {
+        sound = copy_and_plan(capture, options, &detection, command, error);
+        outcome = sound ? build_in_full(capture, options, &entries) : outcome;
+    }
+    sound = sound && judge_build(capture, options, &detection, &outcome, error);
+    outcome_free(&outcome);
+    free(command);
     entries_free(&entries);
     return sound;
 }
@@ -214,6 +288,10 @@ const char *capture_build_command(const Capture *capture) {
 
 bool capture_build_failed(const Capture *capture) {
     return capture->failed != NULL;
+}
+
+bool capture_was_incremental(const Capture *capture) {
+    return capture->was_incremental;
 }
 
 bool capture_only_assembles(const Capture *capture) {

@@ -15,6 +15,8 @@ void capture_delete(Capture *capture);
 /* The command that was run, and whether it failed. */
 const char *capture_build_command(const Capture *capture);
 bool capture_build_failed(const Capture *capture);
+/* Whether it went on from the user's earlier build, and ran only what was out of date. */
+bool capture_was_incremental(const Capture *capture);
 /* Whether the project is PTX alone. Then a failure of its build is the one sought, as with `may_fail`. */
 bool capture_only_assembles(const Capture *capture);
 /* The private copy. Each compile step's output lies there, built with RECIPE_TRACE_FLAGS, ready to seed a

@@ -78,6 +78,9 @@ static Outcome run_script(const Workspace *workspace, const char *script, const 
     strings_add(&words, script);
     strings_add(&writable, workspace->scratch);
     Strings kept = project_kept_paths(workspace->project);
+    array_each (alias, &workspace->aliases.entries) {
+        strings_take(&kept, path_absolute(alias->key));
+    }
     bool intercepts = process_can_intercept();
     bool opens_temporary = intercepts || !path_below("/tmp", workspace->project);
     Outcome outcome =
@@ -152,6 +155,12 @@ Outcome record_build(const Workspace *workspace, const DetectedBuild *build, con
     free(script);
     free(shim);
     return outcome;
+}
+
+void record_forget(const Workspace *workspace) {
+    char *records = path_join(workspace->scratch, private_folders[0].folder);
+    folder_remove(records);
+    free(records);
 }
 
 /* The last lines, or those from the first error on, where a parallel build went on long after it. */

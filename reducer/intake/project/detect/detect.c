@@ -204,7 +204,8 @@ Strings detect_builds_in_folders(const Detection *detection) {
 static void add_reconfiguration(const Detection *detection, const SurveyEntry *cache, const char *command,
                                 Text *script) {
     char *folder = path_folder(cache->path);
-    bool is_used = string_equal(folder, ".") || strstr(command, folder) || strstr(command, "--preset");
+    bool is_used = string_equal(folder, ".") || strstr(command, folder) || strstr(command, "--preset") ||
+                   !path_stays_inside(folder);
     if (is_used && copy_text_file(detection->workspace, cache->path, NULL)) {
         char *text = read_copied(detection, cache->path),
              *file = path_join(detection->workspace->copy, cache->path);

@@ -8,6 +8,7 @@ typedef struct DetectedBuild {
     char *script;        /* for sh, at the root of the copy */
     char *summary;       /* one line for the user: the script itself, if that is short */
     bool only_assembles; /* the project is PTX alone, so only its build can fail */
+    bool is_partial;     /* it leaves out the units that look up to date */
 } DetectedBuild;
 
 typedef struct Detection {

@@ -13,6 +13,8 @@ enum {
     /* A data file above this size is linked to rather than copied, as are all once so much was copied. */
     MOST_COPIED_FILE_BYTES = 8 * MEBIBYTE,
     MOST_COPIED_BYTES = 256 * MEBIBYTE,
+    /* A crowded folder above the project, such as /tmp, is neither mirrored nor searched. */
+    MOST_NEIGHBOURS = 2000,
     /* A larger file is not searched for paths and names. */
     MOST_SEARCHED_BYTES = 4 * MEBIBYTE,
     /* A larger prebuilt library outside the project counts as part of the machine. */

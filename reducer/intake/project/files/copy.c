@@ -11,9 +11,8 @@
 #include "base/process/process.h"
 #include "intake/project/files/bounds.h"
 #include "intake/project/files/file_kinds.h"
+#include "intake/project/files/ninja_logs.h"
 
-/* A crowded folder above the project, such as /tmp, is not mirrored. */
-enum { MOST_NEIGHBOURS = 2000 };
 /* Two days into 1970: make and ninja give special meanings to the first seconds. */
 enum { LONG_AGO = 2 * 24 * 60 * 60 };
 
@@ -96,23 +95,35 @@ typedef struct Copier {
     Error *error;
 } Copier;
 
+/* A precompiled header is made again, as only then is it known what it was made from. */
+static bool is_made_again(const Workspace *workspace, const char *file) {
+    return !workspace->keeps_products || string_ends(file, ".gch") || string_ends(file, ".pch");
+}
+
 static bool copy_file(Copier *copier, const SurveyEntry *entry, const char *from, const char *to) {
     size_t size = (size_t)entry->status.st_size;
     bool is_product = file_is_product(from), is_code = name_is_code(from);
-    if (!is_product && !is_code && !name_is_scaffolding(entry->path) && copier->may_link) {
+    bool is_aged = is_product && is_made_again(copier->workspace, from);
+    bool is_generated = workspace_is_generated(copier->workspace, entry->path);
+    bool is_build_file = !is_product && copier->workspace->keeps_products &&
+                         (name_is_scaffolding(path_name(from)) || strstr(entry->path, "CMakeFiles/"));
+    bool is_data = !is_product && !is_code && !is_build_file &&
+                   (is_generated ? size > MOST_SEARCHED_BYTES : !name_is_scaffolding(entry->path));
+    if ((is_data || (is_product && !is_aged)) && copier->may_link) {
         if (size > MOST_COPIED_FILE_BYTES || copier->data_bytes > MOST_COPIED_BYTES) {
             return make_link(from, to, copier->error);
         }
         copier->data_bytes += size;
     }
-    bool may_hold_paths = !is_product && !is_code && size <= MOST_SEARCHED_BYTES;
+    bool may_hold_paths =
+        !is_product && (!is_code || is_generated) && (size <= MOST_SEARCHED_BYTES || is_build_file);
     if (may_hold_paths ? !copy_text_file(copier->workspace, entry->path, copier->error)
                        : !file_copy(from, to, copier->error)) {
         return false;
     }
     struct timespec time = entry->status.st_mtim;
-    if (is_product || time.tv_sec <= LONG_AGO) {
-        time = (struct timespec){.tv_sec = is_product ? LONG_AGO : 2 * LONG_AGO};
+    if (is_aged || time.tv_sec <= LONG_AGO) {
+        time = (struct timespec){.tv_sec = is_aged ? LONG_AGO : 2 * LONG_AGO};
         time.tv_sec += string_ends(from, ".ptx"); /* it may be the source of another product */
     }
     chmod(to, (entry->status.st_mode & ACCESSPERMS) | S_IRUSR | S_IWUSR);
@@ -140,6 +151,24 @@ static bool copy_entry(Copier *copier, const SurveyEntry *entry, const char *fro
     return true;
 }
 
+/* A rule may depend on a folder, whose time each new file has changed. */
+static void restore_build_state(const Workspace *workspace, const Entries *entries) {
+    array_each (entry, entries) {
+        if (string_equal(path_name(entry->path), NINJA_LOG)) {
+            char *folder = path_folder(entry->path);
+            ninja_logs_redirect(workspace, folder);
+            free(folder);
+        }
+    }
+    array_each (entry, entries) {
+        if (entry->kind == ENTRY_FOLDER) {
+            char *folder = path_join(workspace->copy, entry->path);
+            utimensat(AT_FDCWD, folder, (struct timespec[]){entry->status.st_mtim, entry->status.st_mtim}, 0);
+            free(folder);
+        }
+    }
+}
+
 bool copy_project(const Workspace *workspace, const Entries *entries, bool may_link, const Cancel *cancel,
                   Error *error) {
     Copier copier = {.workspace = workspace, .may_link = may_link, .error = error};
@@ -156,7 +185,16 @@ bool copy_project(const Workspace *workspace, const Entries *entries, bool may_l
     if (copied) {
         mirror_surroundings(workspace, may_link);
     }
+    if (copied && workspace->keeps_products) {
+        restore_build_state(workspace, entries);
+    }
     return copied;
+}
+
+void copy_remove(const Workspace *workspace) {
+    char *top = path_join(workspace->scratch, WORKSPACE_LEVEL);
+    folder_remove(top);
+    free(top);
 }
 
 bool copy_remove_products(const Workspace *workspace, const Entries *entries) {

@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/pattern.h"
 #include "intake/project/files/bounds.h"
 #include "intake/project/files/nesting.h"
 
@@ -73,6 +74,26 @@ bool file_is_product(const char *path) {
 size_t file_size(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 ? (size_t)status.st_size : 0;
+}
+
+int64_t file_time(const char *path) {
+    const int64_t nanoseconds = 1000000000;
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_mtim.tv_sec * nanoseconds + status.st_mtim.tv_nsec : 0;
+}
+
+char *cmake_cache_value(const char *folder, const char *name) {
+    char *file = path_join(folder, "CMakeCache.txt"), *line = string_format("^%s:\\w+=(.+)$", name);
+    Text text = {0};
+    Strings groups = {0};
+    bool found = file_is_regular(file) && file_read(file, &text, NULL) &&
+                 pattern_search(line, text_string(&text), &groups);
+    char *value = found ? string_copy(groups.items[1]) : NULL;
+    strings_free(&groups);
+    text_free(&text);
+    free(line);
+    free(file);
+    return value;
 }
 
 static char *read_dynamic_section(Elf *elf, Elf_Scn *section, size_t names, Strings *needed) {

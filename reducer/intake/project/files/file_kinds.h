@@ -4,6 +4,9 @@
 #include "program/recipe.h"
 #include "program/source.h"
 
+#define NINJA_LOG ".ninja_log"
+#define NINJA_DEPS ".ninja_deps"
+
 /* A unit or a header. */
 bool name_is_code(const char *path);
 /* libx.so, with or without a version. */
@@ -21,6 +24,10 @@ char *name_stem(const char *path);
 bool file_is_product(const char *path);
 /* 0 if there is no such file. */
 size_t file_size(const char *path);
+/* When it was last written, in nanoseconds; 0 if there is no such file. */
+int64_t file_time(const char *path);
+/* A setting of a configured CMake folder, or NULL. The caller frees it. */
+char *cmake_cache_value(const char *folder, const char *name);
 /* The soname of a shared library, or NULL; the caller frees it. Adds the libraries that it needs, unless
  * `needed` is NULL. */
 char *file_soname(const char *path, Strings *needed);

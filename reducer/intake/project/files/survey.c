@@ -11,7 +11,7 @@
 
 static const char *const repository_names[] = {".git", ".hg", ".svn", NULL};
 static const char *const shared_marks[] = {"pyvenv.cfg", "conda-meta", NULL};
-static const char *const left_out_names[] = {"CMakeFiles", "__pycache__", ".ninja_log", ".ninja_deps", NULL};
+static const char *const build_state_names[] = {"CMakeFiles", NINJA_LOG, NINJA_DEPS, NULL};
 static const char *const left_out_marks[] = {"repro/repro.sh",      "meson-private",       "CACHEDIR.TAG",
                                              ".cured-history.lock", ".cured-nightly.lock", NULL};
 
@@ -46,6 +46,13 @@ static void add(Survey *survey, EntryKind kind, const char *path, const struct s
 
 static bool walk(Survey *survey, const char *folder, size_t depth);
 
+/* Whether what CMake has left at this path is listed like any other file. */
+static bool keeps_configuration(const Workspace *workspace, const char *path) {
+    return workspace->keeps_products &&
+           (workspace_is_generated(workspace, path) ||
+            (string_equal(path, "CMakeCache.txt") && strings_have(&workspace->build_folders, ".")));
+}
+
 static bool is_shared_folder(Survey *survey, const char *file, const char *target) {
     const Workspace *workspace = survey->workspace;
     if (workspace->single_file || folder_has_any(file, shared_marks)) {
@@ -69,7 +76,8 @@ static bool visit_folder(Survey *survey, const char *path, const char *file, con
         return true;
     }
     add(survey, ENTRY_FOLDER, path, status);
-    if (folder_has(file, "CMakeCache.txt") && !folder_has(file, "CMakeLists.txt")) {
+    if (folder_has(file, "CMakeCache.txt") && !folder_has(file, "CMakeLists.txt") &&
+        !keeps_configuration(survey->workspace, path)) {
         char *cache = path_join(path, "CMakeCache.txt");
         add(survey, ENTRY_CMAKE_CACHE, cache, status);
         free(cache);
@@ -79,7 +87,7 @@ static bool visit_folder(Survey *survey, const char *path, const char *file, con
 }
 
 static void visit_file(Survey *survey, const char *path, const char *file, const struct stat *status) {
-    if (string_equal(path_name(path), "CMakeCache.txt")) {
+    if (string_equal(path_name(path), "CMakeCache.txt") && !keeps_configuration(survey->workspace, path)) {
         add(survey, ENTRY_CMAKE_CACHE, path, status);
     } else if (!survey->workspace->single_file || name_is_code(path) ||
                string_equal(path, survey->workspace->single_file)) {
@@ -89,8 +97,16 @@ static void visit_file(Survey *survey, const char *path, const char *file, const
     }
 }
 
-static bool is_left_out(const Workspace *workspace, const char *file) {
-    return string_among(path_name(file), left_out_names) || string_equal(file, workspace->ignored) ||
+/* Without CMake, Ninja's logs lie beside a manifest that is the project's own. */
+static bool keeps_build_state(const Workspace *workspace, const char *path) {
+    return keeps_configuration(workspace, path) ||
+           (workspace->keeps_products &&
+            (strings_have(&workspace->build_folders, ".") || !string_equal(path_name(path), "CMakeFiles")));
+}
+
+static bool is_left_out(const Workspace *workspace, const char *path, const char *file) {
+    return (string_among(path_name(file), build_state_names) && !keeps_build_state(workspace, path)) ||
+           string_equal(path_name(file), "__pycache__") || string_equal(file, workspace->ignored) ||
            string_equal(file, workspace->scratch) || access(file, R_OK) != 0;
 }
 
@@ -99,7 +115,7 @@ static bool visit(Survey *survey, const char *path, size_t depth) {
     struct stat status;
     bool is_link = lstat(file, &status) == 0 && S_ISLNK(status.st_mode), sound = true;
     char *target = is_link ? path_absolute(file) : NULL;
-    if (stat(file, &status) != 0 || is_left_out(survey->workspace, file)) {
+    if (stat(file, &status) != 0 || is_left_out(survey->workspace, path, file)) {
         /* A dangling link is left out too, as writing to it would make its target. */
     } else if (target && path_below(survey->workspace->project, target)) {
         add(survey, ENTRY_LINK, path, &status);
@@ -146,6 +162,9 @@ bool survey_project(const Workspace *workspace, Entries *entries, Error *error) 
     }
     Survey survey = {.workspace = workspace, .entries = entries, .error = error};
     bool sound = walk(&survey, ".", 0);
+    array_each (folder, &workspace->build_folders) {
+        sound = sound && (path_stays_inside(*folder) || visit(&survey, *folder, 0));
+    }
     map_free(&survey.followed, NULL);
     return sound;
 }

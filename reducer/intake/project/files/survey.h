@@ -1,5 +1,6 @@
 /* Lists what belongs to a project: not its version control, a configured build folder or cured's output.
- * A link that leaves the project is followed, so that a build which writes there writes into the copy. */
+ * A link that leaves the project is followed, so that a build which writes there writes into the copy.
+ * Where the Workspace keeps products, its build folders are listed in full. */
 #pragma once
 
 #include <sys/stat.h>

@@ -78,6 +78,8 @@ void workspace_free(Workspace *workspace) {
     free(workspace->toolkit);
     free(workspace->external);
     strings_free(&workspace->libraries);
+    strings_free(&workspace->build_folders);
+    map_free(&workspace->aliases, free);
     *workspace = (Workspace){0};
 }
 
@@ -150,6 +152,15 @@ char *workspace_locate(const Workspace *workspace, const char *folder, const cha
     }
     free(spelled);
     return file;
+}
+
+bool workspace_is_generated(const Workspace *workspace, const char *path) {
+    array_each (folder, &workspace->build_folders) {
+        if (string_equal(*folder, ".") ? strstr(path, "CMakeFiles/") != NULL : lies_in(*folder, path)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool is_system_folder(const Workspace *workspace, const char *folder, const char *file) {
@@ -254,7 +265,14 @@ static bool path_may_start(const char *text, const char *at) {
     if (at - text >= 2 && at[-2] == '-' && strchr("ILB", at[-1])) {
         return true;
     }
-    return at == text || strchr(" \t\n=:;,([{<>|&", at[-1]);
+    const char *name = at;
+    while (name > text && isalpha((unsigned char)name[-1])) {
+        name--;
+    }
+    if (name < at && name > text && name[-1] == '-') {
+        at = name - 1;
+    }
+    return at == text || strchr(" \t\n=:;,([{<>|&@", at[-1]);
 }
 
 static bool path_may_end(const char *at) {
@@ -277,7 +295,11 @@ char *replace_root(const char *text, const char *root, const char *replacement) 
 }
 
 char *workspace_redirect(const Workspace *workspace, const char *text) {
-    return replace_root(text, workspace->project, workspace->copy);
+    char *result = replace_root(text, workspace->project, workspace->copy);
+    array_each (alias, &workspace->aliases.entries) {
+        string_set(&result, replace_root(result, alias->key, alias->value));
+    }
+    return result;
 }
 
 char *workspace_relativize(const Workspace *workspace, const char *text, const char *folder) {

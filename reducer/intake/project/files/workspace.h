@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/map.h"
 #include "base/text.h"
 
 /* The copy lies this many folders deep, each called WORKSPACE_LEVEL. They mirror the folders above the
@@ -21,6 +22,11 @@ typedef struct Workspace {
     char *toolkit;     /* may be NULL */
     Strings libraries; /* folders of headers that travel, though they lie where the machine's files do */
     char *external;    /* the folder of a Program for files from outside the project; relative */
+    /* The user's CMake folders that the build may use; relative. One beside the project starts with "../". */
+    Strings build_folders;
+    Map aliases; /* from their paths outside the project, and the project's other paths, to those in the copy
+                  */
+    bool keeps_products; /* the copy has the earlier build, to go on with it */
 } Workspace;
 
 bool workspace_open(Workspace *workspace, const char *project, const char *ignored, const char *scratch,
@@ -36,6 +42,8 @@ char *workspace_resolve(const Workspace *workspace, const char *folder, const ch
 /* The same, but keeps the names of links within the copy, as an #include depends on them. */
 char *workspace_locate(const Workspace *workspace, const char *folder, const char *path);
 
+/* Whether a path of the project lies in one of its build folders, other than the project itself. */
+bool workspace_is_generated(const Workspace *workspace, const char *path);
 /* Whether the file belongs to the machine, and so stays out of a Program. */
 bool workspace_is_system(const Workspace *workspace, const char *file);
 /* Whether nvcc searches this folder by itself. */
@@ -43,7 +51,7 @@ bool workspace_is_toolkit_folder(const Workspace *workspace, const char *folder)
 /* The path of a file or folder in a Program; a system file keeps its own. */
 char *workspace_name(const Workspace *workspace, const char *file);
 
-/* The text, with each mention of the project's absolute path leading to the copy instead. */
+/* The text, with each mention of the project's absolute path, or an alias, leading to the copy instead. */
 char *workspace_redirect(const Workspace *workspace, const char *text);
 /* The text, with the absolute paths of the project and the copy made relative to a folder of the Program. */
 char *workspace_relativize(const Workspace *workspace, const char *text, const char *folder);

@@ -10,7 +10,7 @@ SECONDS = 600
 export PATH := $(PATH):$(or $(CUDA_HOME),/usr/local/cuda)/bin
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test test-aarch64 stress fuzz lint bench bench-passes bench-cvise dist install clean
+.PHONY: all demo test test-aarch64 stress fuzz lint bench bench-passes bench-cvise bench-built dist install clean
 .NOTPARALLEL:
 
 all:
@@ -57,6 +57,9 @@ bench-passes: all
 bench-cvise: all
 	@sh scripts/install-packages.sh bench cvise
 	python3 bench/against_cvise.py --cured "$(BUILD)/bin/cured" $(BENCH_OPTIONS)
+
+bench-built: all
+	python3 bench/built_tree.py --cured "$(BUILD)/bin/cured" $(BENCH_OPTIONS)
 
 dist: all
 	@sh scripts/install-packages.sh dist

@@ -10,8 +10,8 @@
 #include "base/path.h"
 #include "base/process/process.h"
 #include "intake/project/files/bounds.h"
+#include "intake/project/files/build_state.h"
 #include "intake/project/files/file_kinds.h"
-#include "intake/project/files/ninja_logs.h"
 
 /* Two days into 1970: make and ninja give special meanings to the first seconds. */
 enum { LONG_AGO = 2 * 24 * 60 * 60 };
@@ -151,24 +151,6 @@ static bool copy_entry(Copier *copier, const SurveyEntry *entry, const char *fro
     return true;
 }
 
-/* A rule may depend on a folder, whose time each new file has changed. */
-static void restore_build_state(const Workspace *workspace, const Entries *entries) {
-    array_each (entry, entries) {
-        if (string_equal(path_name(entry->path), NINJA_LOG)) {
-            char *folder = path_folder(entry->path);
-            ninja_logs_redirect(workspace, folder);
-            free(folder);
-        }
-    }
-    array_each (entry, entries) {
-        if (entry->kind == ENTRY_FOLDER) {
-            char *folder = path_join(workspace->copy, entry->path);
-            utimensat(AT_FDCWD, folder, (struct timespec[]){entry->status.st_mtim, entry->status.st_mtim}, 0);
-            free(folder);
-        }
-    }
-}
-
 bool copy_project(const Workspace *workspace, const Entries *entries, bool may_link, const Cancel *cancel,
                   Error *error) {
     Copier copier = {.workspace = workspace, .may_link = may_link, .error = error};
@@ -186,7 +168,7 @@ bool copy_project(const Workspace *workspace, const Entries *entries, bool may_l
         mirror_surroundings(workspace, may_link);
     }
     if (copied && workspace->keeps_products) {
-        restore_build_state(workspace, entries);
+        build_state_restore(workspace, entries);
     }
     return copied;
 }

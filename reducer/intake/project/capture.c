@@ -74,6 +74,9 @@ static Outcome build_once(Capture *capture, const CaptureOptions *options) {
     graph_free(&capture->graph);
     libraries_find_installed(&capture->workspace, options->libraries, &invocations);
     capture->graph = graph_new(&capture->workspace, invocations);
+    if (!outcome_succeeded(&outcome) && !failed_call_find(&capture->graph, text_string(&outcome.output))) {
+        graph_add_failed_preprocessing(&capture->graph, &capture->workspace, text_string(&outcome.output));
+    }
     return outcome;
 }
 

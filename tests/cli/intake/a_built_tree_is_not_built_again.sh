@@ -100,6 +100,11 @@ hide_an_error
 change step.h '#define STEP lost_step'
 finds lost_step
 
+# A missing header shows where dependencies are listed, but such a call is never blamed before a compile.
+echo '#include "gone.h"' >listed.c
+finds gone.h --build='cc -MM listed.c >listed.d && make'
+finds lost_step --build='cc -MM listed.c >listed.d; make'
+
 rm Makefile
 cat >compile_commands.json <<DATABASE
 [{"directory": "$PWD", "file": "fine.c", "command": "cc -c fine.c"},

@@ -315,6 +315,30 @@ BuildGraph graph_new(const Workspace *workspace, Invocations invocations) {
     return graph;
 }
 
+void graph_add_failed_preprocessing(BuildGraph *graph, const Workspace *workspace, const char *output) {
+    static const char *const flags[] = {"-E",
+                                        "-M",
+                                        "-MM",
+                                        "-MG",
+                                        "--preprocess",
+                                        "--generate-dependencies",
+                                        "--generate-nonsystem-dependencies",
+                                        NULL};
+    array_each (invocation, &graph->invocations) {
+        bool preprocesses = false, is_named = false;
+        array_each (word, &invocation->words) {
+            preprocesses |= string_among(*word, flags);
+            is_named |= !invocation->succeeded && name_is_unit(*word) && strstr(output, path_name(*word));
+        }
+        if (preprocesses && is_named) {
+            array_each (word, &invocation->words) {
+                string_set(word, string_copy(string_among(*word, flags) ? "-c" : *word));
+            }
+            add_invocation(graph, workspace, invocation);
+        }
+    }
+}
+
 static int compare_files(const void *left, const void *right) {
     return strcmp((*(const BuildNode *const *)left)->file, (*(const BuildNode *const *)right)->file);
 }

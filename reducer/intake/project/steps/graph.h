@@ -34,6 +34,9 @@ typedef struct BuildGraph {
 /* Takes over the invocations. */
 BuildGraph graph_new(const Workspace *workspace, Invocations invocations);
 void graph_free(BuildGraph *graph);
+/* Adds, as compiles, the failed calls that only preprocess a unit which `output` speaks of. A build that
+ * lists dependencies first meets a missing header there. */
+void graph_add_failed_preprocessing(BuildGraph *graph, const Workspace *workspace, const char *output);
 /* The node that made the file, even if the build then moved or copied it there; else NULL. */
 BuildNode *graph_producer(const BuildGraph *graph, const char *file);
 /* The nodes that were not overwritten, sorted by file, so that the order of a parallel build does not show.

@@ -8,9 +8,12 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 import shutil
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from generate import write
 from setting import Failed, Setting, add_setting_options, core_count, last_lines, run_logged, setting_from
@@ -39,6 +42,19 @@ app: $(patsubst %.cpp,%.o,{units})
 """
 
 
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+
+
+def run_costed(words: list[str], log: Path, jobs: int, folder: Path | None = None) -> tuple[int, Cost]:
+    before = os.times()
+    status, seconds = run_logged(words, log, jobs, folder)
+    after = os.times()
+    used = after.children_user + after.children_system - before.children_user - before.children_system
+    return status, Cost(seconds, used)
+
+
 def unit_text(unit: int, gain: str = "GAIN") -> str:
     name = "main" if unit == 0 else f"stage{unit}"
     return f'#include <utility>\n#include "gain.h"\nint {name}() {{ return std::make_pair({unit}, {gain}).first; }}\n'
@@ -59,29 +75,29 @@ def write_project(project: Path, row: str) -> Path:
     return project / units[-1]
 
 
-def reduce(setting: Setting, project: Path, jobs: int, *options: str) -> float:
-    """Returns the seconds."""
+def reduce(setting: Setting, project: Path, jobs: int, *options: str) -> Cost:
     out, log = project.with_suffix(".out"), project.with_suffix(".log")
     words = [str(setting.cured), f"--gpu={setting.gpu}", "--error=build-error", f"-j{jobs}", *options]
-    status, seconds = run_logged([*words, "-o", str(out), str(project)], log, jobs)
+    status, cost = run_costed([*words, "-o", str(out), str(project)], log, jobs)
     if status != 0 or not any(UNDECLARED in file.read_text() for file in (out / "repro").rglob("*.c*")):
         raise Failed(f"cured exited with {status}, and no reproducer of {UNDECLARED}:{last_lines(log)}")
-    return seconds
+    return cost
 
 
-def measure(row: str, setting: Setting, jobs: int) -> Target:
+def measure(row: str, setting: Setting, jobs: int) -> Iterator[Target]:
     folder = setting.work / f"built-{row}"
     project, alone = folder / "project", folder / "alone"
     last = write_project(project, row)
-    status, clean = run_logged(["sh", "-c", BUILDS[row]], folder / "build.log", jobs, project)
+    status, clean = run_costed(["sh", "-c", BUILDS[row]], folder / "build.log", jobs, project)
     if status != 0:
         raise Failed(f"the clean build failed:{last_lines(folder / 'build.log')}")
     write(last, unit_text(UNITS - 1, UNDECLARED))
     write(alone / "gain.h", "#define GAIN 2\n")
     shutil.copy(last, alone)
     whole, unit = reduce(setting, project, jobs), reduce(setting, alone, jobs, f"--build=g++ -c {last.name}")
-    times = f"clean build {clean:.1f} s, cured {whole:.1f} s, on the unit alone {unit:.1f} s"
-    return Target(f"built tree, {row} ({times}), clean builds beyond that", (whole - unit) / clean, MOST_SHARE)
+    for clock, built, reduced, own in zip(("wall", "CPU"), clean, whole, unit):
+        times = f"{clock}: clean build {built:.1f} s, cured {reduced:.1f} s, on the unit alone {own:.1f} s"
+        yield Target(f"built tree, {row} ({times}), clean builds beyond that", (reduced - own) / built, MOST_SHARE)
 
 
 def main() -> int:
@@ -95,7 +111,7 @@ def main() -> int:
     with setting_from(arguments) as setting:
         for row in dict.fromkeys(arguments.rows or BUILDS):
             try:
-                print(measure(row, setting, core_count()), flush=True)
+                print(*measure(row, setting, core_count()), sep="\n", flush=True)
             except (Failed, OSError) as failure:
                 print(f"FAILED  built tree, {row}: {failure}", flush=True)
                 status = 1

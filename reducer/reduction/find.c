@@ -81,9 +81,8 @@ static void add_guesses(const Options *options, const Subject *subject, bool gue
     string_set(&why->message, text_take(&message));
 }
 
-static Finding find_in_project(Setup *setup, Subject *subject, Error *why) {
+static Finding find_in_capture(Setup *setup, Subject *subject, Error *why) {
     const Options *options = setup->options;
-    subject->capture = subject_capture(setup, subject->project, true, why);
     if (!subject->capture) {
         return FOUND_FAILED_BUILD;
     }
@@ -117,6 +116,20 @@ static Finding find_in_project(Setup *setup, Subject *subject, Error *why) {
         add_guesses(options, subject, !choices->items[0].is_test, why);
     }
     return finding;
+}
+
+/* An object that only looked up to date may hide the failure that was asked for. */
+static Finding find_in_project(Setup *setup, Subject *subject, Error *why) {
+    subject->capture = subject_capture(setup, subject->project, true, why);
+    Finding finding = find_in_capture(setup, subject, why);
+    if (finding == FOUND_GOAL || !subject->capture || !capture_was_incremental(subject->capture) ||
+        cancel_is_raised(setup->cancel)) {
+        return finding;
+    }
+    console_note(setup->console, "that does not show the failure, so all is built again");
+    error_free(why);
+    subject_capture_in_full(setup, subject, why);
+    return find_in_capture(setup, subject, why);
 }
 
 Finding find_failure(Setup *setup, Subject *subject, Error *why) {

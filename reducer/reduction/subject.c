@@ -28,7 +28,7 @@ static void report_compiles(void *context, size_t compiles) {
                    setup->options->target, compiles, compiles == 1 ? "" : "s");
 }
 
-Capture *subject_capture(Setup *setup, const char *project, bool keeps_failed, Error *error) {
+static Capture *build_copy(Setup *setup, const char *project, bool keeps_failed, bool in_full, Error *error) {
     const Options *options = setup->options;
     const char *scratch = setup_require_nvcc(setup, error) ? setup_folder(setup, "capture", error) : NULL;
     if (!scratch) {
@@ -45,6 +45,7 @@ Capture *subject_capture(Setup *setup, const char *project, bool keeps_failed, E
                                                      .machine = &setup->machine,
                                                      .jobs = options->jobs,
                                                      .may_fail = judge_goal_is_build(&options->goal),
+                                                     .builds_in_full = in_full,
                                                      .has_control = control_is_set(&options->goal.control),
                                                      .runs_elsewhere = options->remote || options->slurm,
                                                      .keeps_failed = keeps_failed,
@@ -61,6 +62,16 @@ Capture *subject_capture(Setup *setup, const char *project, bool keeps_failed, E
         runner_use_nvcc(&setup->machine, capture_nvcc(capture));
     }
     return capture;
+}
+
+Capture *subject_capture(Setup *setup, const char *project, bool keeps_failed, Error *error) {
+    return build_copy(setup, project, keeps_failed, false, error);
+}
+
+void subject_capture_in_full(Setup *setup, Subject *subject, Error *error) {
+    subject_forget(subject);
+    capture_delete(subject->capture);
+    subject->capture = build_copy(setup, subject->project, true, true, error);
 }
 
 static Finding examine(Setup *setup, const Program *program, const RunChoice *choice, Subject *subject,

@@ -17,6 +17,8 @@ typedef struct Subject {
 /* Builds a private copy of the project, and adopts the toolkit that its build uses. NULL on failure.
  * `keeps_failed` is that of CaptureOptions. */
 Capture *subject_capture(Setup *setup, const char *project, bool keeps_failed, Error *error);
+/* Replaces the Subject's Capture by one that owes nothing to the user's earlier build; by NULL on failure. */
+void subject_capture_in_full(Setup *setup, Subject *subject, Error *error);
 /* The Program for one command of a captured project, or with a NULL choice for its build, with the runner
  * ready for it. NULL on failure; the caller releases it. */
 const Program *subject_program(Setup *setup, const Capture *capture, const RunChoice *choice, Error *why);

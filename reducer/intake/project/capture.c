@@ -150,8 +150,7 @@ static bool build_incrementally(Capture *capture, const CaptureOptions *options,
     Workspace *workspace = &capture->workspace;
     char *tried = string_copy(*command);
     if (!tried && workspace->build_folders.count) {
-        tried = shell_format("cmake --build %s", workspace->build_folders.items[0]);
-        string_set(&tried, string_format("%s -j %zu", tried, detection->jobs));
+        tried = build_folders_command(workspace, detection->entries, detection->jobs);
     }
     bool stands = false;
     if (copy_and_plan(capture, options, detection, tried, NULL)) {
@@ -162,10 +161,11 @@ static bool build_incrementally(Capture *capture, const CaptureOptions *options,
         if (failed) {
             string_set(command, string_copy(tried));
         }
-        bool was_full = string_equal(tried, *command) && !capture->build.is_partial &&
+        bool was_full = string_equal(tried, *command) && !capture->build.is_partial && !outcome->refused &&
                         incremental_built_all(workspace, detection->entries);
-        capture->was_incremental =
-            !was_full && failed && incremental_call_stands_alone(&capture->graph, failed);
+        capture->was_incremental = !was_full && failed &&
+                                   incremental_call_stands_alone(&capture->graph, failed) &&
+                                   incremental_inputs_are_fresh(detection, &capture->build, options, failed);
         stands = was_full || capture->was_incremental || outcome->ending == ENDED_BY_CANCEL;
     }
     if (!stands) {
@@ -185,17 +185,18 @@ static bool copy_and_build(Capture *capture, const CaptureOptions *options, Erro
     char *command = string_copy(options->build);
     Outcome outcome = {0};
     bool sound = survey_project(workspace, &entries, error), is_built = false;
-    if (sound && !workspace->single_file && (command || options->may_fail)) {
+    bool may_keep = options->may_fail && !options->builds_in_full;
+    if (sound && !workspace->single_file && (command || may_keep)) {
         build_folders_choose(workspace, &entries, command);
-        workspace->keeps_products = options->may_fail;
-        is_built = options->may_fail && survey_again(workspace, &entries, NULL) &&
+        workspace->keeps_products = may_keep;
+        is_built = may_keep && survey_again(workspace, &entries, NULL) &&
                    incremental_is_possible(workspace, &entries) &&
                    build_incrementally(capture, options, &detection, &command, &outcome);
         workspace->keeps_products = false;
         if (!is_built && !command) {
             build_folders_forget(workspace);
         }
-        bool is_outdated = !is_built && (options->may_fail || workspace->build_folders.count);
+        bool is_outdated = !is_built && (may_keep || workspace->build_folders.count);
         sound = !is_outdated || survey_again(workspace, &entries, error);
     }
     if (sound && !is_built) {

@@ -14,7 +14,8 @@ typedef struct CaptureOptions {
     const Strings *libraries; /* the folders that --library names; may be NULL, and outlives the Capture */
     const Machine *machine;
     size_t jobs;
-    bool may_fail; /* the failure is in the build: keep what ran, up to and with the step that failed */
+    bool may_fail;       /* the failure is in the build: keep what ran, up to and with the step that failed */
+    bool builds_in_full; /* even with `may_fail`, nothing of the user's earlier build is used */
     /* A failure that is not the one sought still sets the error, but gives a Capture, as with `may_fail`. */
     bool keeps_failed;
     bool has_control;    /* the Program is also built another way, which may read other headers */

@@ -3,6 +3,7 @@
 # so a build that compiled it again would fail there first.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../../lib.sh"
+"$PARTS/supervisor" can-intercept || skip "writes cannot be intercepted"
 export CCACHE_DISABLE=1
 unset MAKEFLAGS MAKELEVEL
 
@@ -10,7 +11,7 @@ unset MAKEFLAGS MAKELEVEL
 new_project() {
     mkdir -p "$WORK/$1/project"
     cd "$WORK/$1/project"
-    echo 'int fine(void) { return 0; }' >fine.c
+    printf '#include "early.h"\nint fine(void) { return 0; }\n' >fine.c
     echo '#define SIZE 1' >size.in
     echo '#define STEP 1' >step.h
     printf '#include "made.h"\n#include "step.h"\nint main(void) { return SIZE + STEP + CHOSEN; }\n' >main.c
@@ -19,10 +20,11 @@ cmake_minimum_required(VERSION 3.18)
 set(CMAKE_C_COMPILER_WORKS ON)
 project(built C)
 set(CHOSEN unconfigured CACHE STRING "")
-add_library(fine fine.c)
+include_directories(${CMAKE_BINARY_DIR})
+add_custom_command(OUTPUT early.h COMMAND touch early.h)
+add_library(fine fine.c early.h)
 add_custom_command(OUTPUT made.h COMMAND cp ${CMAKE_SOURCE_DIR}/size.in made.h DEPENDS size.in fine)
 add_executable(app main.c made.h)
-target_include_directories(app PRIVATE ${CMAKE_BINARY_DIR})
 target_compile_definitions(app PRIVATE CHOSEN=${CHOSEN})
 target_link_libraries(app fine)
 LISTS
@@ -43,7 +45,7 @@ hide_an_error() {
     touch -r "$WORK/time" fine.c
 }
 
-snapshot() { find .. -printf '%p %s %T@ %C@\n' | sort; }
+snapshot() { find .. -printf '%p %s %m %T@ %C@\n' | sort; }
 
 # finds ERROR [OPTION]...
 finds() {
@@ -63,11 +65,19 @@ change size.in '#define SIZE stale_size'
 finds stale_size
 has "$WORK/log" 'built only what was out of date: cmake --build out/debug'
 
+# The failure that was asked for is found behind an object that only looks up to date.
+finds 'compiled_again.*undeclared' --match=compiled_again
+
+# Configuring again does not repeat a custom command, unless that has changed.
 new_project in-tree
 build .
 hide_an_error
 change step.h '#define STEP lost_step'
-finds lost_step
+finds lost_step --build='cmake . && make'
+echo 'int fine(void) { return 0; }' >fine.c
+echo '#define SIZE other_size' >other.in
+change CMakeLists.txt "$(sed 's|/size.in|/other.in|' CMakeLists.txt)"
+finds other_size
 
 # Ninja's logs are carried over, also where the command configures again and the project is reached by a link.
 new_project beside
@@ -79,6 +89,9 @@ hide_an_error
 change step.h '#define STEP lost_step'
 finds lost_step
 finds lost_step --build='cmake -S . -B ../build && ninja -C ../build -j1'
+# A link in a folder beside the project stays one, and what is written through it goes to the copy.
+ln -s "$PWD/../build/made.h" ../build/linked.h
+finds 'through_link.*undeclared' --build='echo "#define SIZE through_link" >../build/linked.h && ninja -C ../build -j1'
 echo 'int unopened;' >../build/unopened.h
 stop_before_any_cut "$WORK/out" "$CURED" --gpu=sm_90 -j1 --error=build-error .
 has "$WORK/out/.cured" 'define SIZE'
@@ -91,14 +104,42 @@ change step.h 'int absent(void);
 finds 'undefined reference.*absent'
 lacks "$WORK/log" 'only what was out of date'
 
+# A generated header that only looks up to date is not what fails the build, with either generator.
+for folder in ../build "$WORK/inside/project/out/debug"; do
+    [ "$folder" = ../build ] || cd "$folder/../.."
+    echo '#define SIZE 1' >size.in
+    change step.h '#define STEP 1'
+    expect 0 cmake --build "$folder"
+    hide_an_error
+    change "$folder/made.h" '#define SIZE stale_size'
+    finds compiled_again
+    lacks "$WORK/log" stale_size
+done
+
+# Of several configurations, the one that was built goes on.
+new_project configurations
+expect 0 cmake -S . -B build -DCHOSEN=0 -G 'Ninja Multi-Config'
+expect 0 cmake --build build --config Release
+hide_an_error
+change step.h '#define STEP lost_step'
+finds lost_step
+
 new_project make
 rm CMakeLists.txt
+touch early.h
 printf 'CFLAGS = -MMD -DCHOSEN=0\napp: fine.o main.o\n\tcc $^ -o $@\nmain.o: made.h\n' >Makefile
 printf 'made.h: size.in\n\tcp $< $@\n-include *.d\n' >>Makefile
 expect 0 make
 hide_an_error
 change step.h '#define STEP lost_step'
 finds lost_step
+
+# A program that only looks up to date does not pass for a full build.
+echo 'int main(void) { return 0; }' >tool.c
+expect 0 cc tool.c -o tool
+echo 'int main(void) { return behind_tool; }' >tool.c
+touch -d yesterday tool.c
+finds behind_tool --build='rm *.o app && make tool'
 
 # A missing header shows where dependencies are listed, but such a call is never blamed before a compile.
 echo '#include "gone.h"' >listed.c

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/shell.h"
 #include "intake/project/files/bounds.h"
 #include "intake/project/files/file_kinds.h"
 
@@ -137,4 +138,45 @@ void build_folders_choose(Workspace *workspace, const Entries *entries, const ch
 void build_folders_forget(Workspace *workspace) {
     strings_free(&workspace->build_folders);
     map_free(&workspace->aliases, free);
+}
+
+/* With a generator that has several, the configuration of the newest object; else NULL. */
+static char *last_configuration(const Workspace *workspace, const Entries *entries, const char *folder) {
+    char *place = path_join(workspace->project, folder), *chosen = NULL;
+    char *generator = cmake_cache_value(place, "CMAKE_GENERATOR"),
+         *types = cmake_cache_value(place, "CMAKE_CONFIGURATION_TYPES");
+    Strings names = strings_split(types && generator && strstr(generator, "Multi-Config") ? types : "", ";");
+    int64_t latest = 0;
+    array_each (name, &names) {
+        char *part = string_format(".dir/%s/", *name);
+        array_each (entry, entries) {
+            char *file = path_join(workspace->project, entry->path);
+            if (string_ends(file, ".o") && strstr(entry->path, part) && file_time(file) > latest) {
+                latest = file_time(file);
+                string_set(&chosen, string_copy(*name));
+            }
+            free(file);
+        }
+        free(part);
+    }
+    strings_free(&names);
+    free(types);
+    free(generator);
+    free(place);
+    return chosen;
+}
+
+char *build_folders_command(const Workspace *workspace, const Entries *entries, size_t jobs) {
+    const char *folder = workspace->build_folders.items[0];
+    char *configuration = last_configuration(workspace, entries, folder);
+    Text command = {0};
+    text_add(&command, "cmake --build ");
+    shell_quote(&command, folder);
+    text_format(&command, " -j %zu", jobs);
+    if (configuration) {
+        text_add(&command, " --config ");
+        shell_quote(&command, configuration);
+    }
+    free(configuration);
+    return text_take(&command);
 }

@@ -8,3 +8,5 @@
  * used last. */
 void build_folders_choose(Workspace *workspace, const Entries *entries, const char *command);
 void build_folders_forget(Workspace *workspace);
+/* The command that goes on with the first of them, from entries that list it in full. The caller frees it. */
+char *build_folders_command(const Workspace *workspace, const Entries *entries, size_t jobs);

@@ -5,16 +5,16 @@
 #include "intake/project/files/file_kinds.h"
 #include "program/includes.h"
 
-typedef struct Namesakes {
+typedef struct NamedFiles {
     Strings unread, included;
     int64_t latest;
-} Namesakes;
+} NamedFiles;
 
 UnitTimes unit_times_new(const Detection *detection) {
     UnitTimes times = {.detection = detection};
     array_each (entry, detection->entries) {
         if (name_is_code(entry->path)) {
-            Namesakes *files = map_get(&times.by_name, path_name(entry->path));
+            NamedFiles *files = map_get(&times.by_name, path_name(entry->path));
             if (!files) {
                 files = memory_new(sizeof *files);
                 map_put(&times.by_name, path_name(entry->path), files);
@@ -25,18 +25,18 @@ UnitTimes unit_times_new(const Detection *detection) {
     return times;
 }
 
-static void namesakes_delete(void *value) {
-    Namesakes *files = value;
+static void named_files_delete(void *value) {
+    NamedFiles *files = value;
     strings_free(&files->unread);
     strings_free(&files->included);
     free(files);
 }
 
 void unit_times_free(UnitTimes *times) {
-    map_free(&times->by_name, namesakes_delete);
+    map_free(&times->by_name, named_files_delete);
 }
 
-static void read_file(const UnitTimes *times, const char *path, Namesakes *files) {
+static void read_file(const UnitTimes *times, const char *path, NamedFiles *files) {
     char *file = path_join(times->detection->workspace->project, path);
     int64_t time = file_time(file);
     files->latest = time > files->latest ? time : files->latest;
@@ -53,13 +53,13 @@ static void read_file(const UnitTimes *times, const char *path, Namesakes *files
 }
 
 int64_t unit_times_latest(UnitTimes *times, const char *path) {
-    Namesakes unit = {0};
+    NamedFiles unit = {0};
     read_file(times, path, &unit);
     Map reached = {0};
     map_put(&reached, "", &unit);
     int64_t latest = 0;
     for (size_t i = 0; i < reached.entries.count; i++) {
-        Namesakes *files = reached.entries.items[i].value;
+        NamedFiles *files = reached.entries.items[i].value;
         array_each (unread, &files->unread) {
             read_file(times, *unread, files);
         }

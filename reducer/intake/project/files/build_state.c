@@ -10,8 +10,7 @@
 #include "intake/project/files/file_kinds.h"
 #include "intake/project/files/ninja_logs.h"
 
-/* Whether a file that the folder was configured from has changed since, other than one that the build writes.
- */
+/* Whether a file that the folder was configured from has changed since, and not by the build. */
 static bool has_new_settings(const char *folder) {
     char *list = path_join(folder, "CMakeFiles/Makefile.cmake"), *cache = path_join(folder, "CMakeCache.txt"),
          *stamp = path_join(folder, "CMakeFiles/cmake.check_cache");
@@ -53,7 +52,7 @@ void build_state_restore(const Workspace *workspace, const Entries *entries) {
             char *folder = path_folder(entry->path);
             ninja_logs_redirect(workspace, folder);
             free(folder);
-        } else if (string_ends(entry->path, "CMakeFiles/CMakeRuleHashes.txt")) {
+        } else if (string_ends(entry->path, CMAKE_RULE_HASHES)) {
             drop_rule_hashes(workspace, entry->path);
         }
     }
@@ -65,4 +64,44 @@ void build_state_restore(const Workspace *workspace, const Entries *entries) {
             free(folder);
         }
     }
+}
+
+/* The last group of `line` is a path from `folder`. */
+static void add_outputs(const char *list, const char *line, const char *folder, Map *outputs) {
+    Text text = {0};
+    file_read(list, &text, NULL);
+    Strings lines = strings_split(text_string(&text), "\n"), groups = {0};
+    Pattern *pattern = pattern_new(line, NULL);
+    array_each (item, &lines) {
+        if (pattern_find(pattern, *item, &groups)) {
+            char *file = path_join(folder, *array_last(&groups));
+            map_put(outputs, file, NULL);
+            free(file);
+        }
+    }
+    pattern_delete(pattern);
+    strings_free(&groups);
+    strings_free(&lines);
+    text_free(&text);
+}
+
+Map build_state_outputs(const Workspace *workspace, const Entries *entries) {
+    Map listed = {0}, outputs = {0};
+    array_each (entry, entries) {
+        bool is_ninja = string_equal(path_name(entry->path), NINJA_LOG);
+        if (is_ninja || string_ends(entry->path, CMAKE_RULE_HASHES)) {
+            char *list = path_join(workspace->project, entry->path),
+                 *folder = path_join(list, is_ninja ? ".." : "../..");
+            add_outputs(list, is_ninja ? "^(?:\\d+\\t){3}([^\\t]+)" : "^\\w+ (.+)", folder, &listed);
+            free(folder);
+            free(list);
+        }
+    }
+    array_each (output, &listed.entries) {
+        char *file = workspace_redirect(workspace, output->key);
+        map_put(&outputs, file, NULL);
+        free(file);
+    }
+    map_free(&listed, NULL);
+    return outputs;
 }

@@ -80,7 +80,8 @@ bool copy_text_file(const Workspace *workspace, const char *path, Error *error) 
 
 static bool copy_inner_link(const Workspace *workspace, const char *from, const char *to, Error *error) {
     char *target = path_absolute(from), *folder = path_folder(from);
-    char *way = path_relative(folder, target);
+    char *way = path_below(workspace->project, target) ? path_relative(folder, target)
+                                                       : workspace_redirect(workspace, target);
     bool made = string_equal(target, workspace->ignored) || make_link(way, to, error);
     free(way);
     free(folder);

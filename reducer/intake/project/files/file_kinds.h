@@ -6,6 +6,7 @@
 
 #define NINJA_LOG ".ninja_log"
 #define NINJA_DEPS ".ninja_deps"
+#define CMAKE_RULE_HASHES "CMakeFiles/CMakeRuleHashes.txt"
 
 /* A unit or a header. */
 bool name_is_code(const char *path);

@@ -5,10 +5,13 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/pattern.h"
 #include "base/process/process.h"
 #include "intake/project/files/file_kinds.h"
 #include "intake/project/files/ninja_hash.h"
 
+/* CMake may write one for each configuration. */
+#define MANIFEST "^build(-.+)?\\.ninja$"
 #define LOG_SIGNATURE "# ninja log v"
 #define DEPS_SIGNATURE "# ninjadeps\n"
 /* In a record's size: it lists dependencies. Any other is a padded path and a check word. */
@@ -16,27 +19,43 @@
 
 enum { WORD = sizeof(uint32_t) };
 
-static Strings list_commands(const Workspace *workspace, const char *original) {
-    char *ninja = cmake_cache_value(original, "CMAKE_MAKE_PROGRAM");
+static void list_commands(const Workspace *workspace, const char *original, const char *manifest,
+                          Strings *commands) {
+    /* A folder may have changed its generator, and to make these words mean something else. */
+    char *generator = cmake_cache_value(original, "CMAKE_GENERATOR");
+    char *ninja =
+        generator && strstr(generator, "Ninja") ? cmake_cache_value(original, "CMAKE_MAKE_PROGRAM") : NULL;
     Strings words = {0}, writable = {0};
     strings_add(&words, ninja ? ninja : "ninja");
+    strings_add(&words, "-f");
+    strings_add(&words, manifest);
     strings_add(&words, "-t");
     strings_add(&words, "commands");
     strings_add(&writable, workspace->scratch);
     Outcome outcome = process_run(
         &(Command){.words = &words, .folder = original, .separate_errors = true, .writable = &writable});
-    Strings commands = strings_split(text_string(&outcome.output), "\n");
+    Strings lines = strings_split(text_string(&outcome.output), "\n");
+    array_each (line, &lines) {
+        strings_add(commands, *line);
+    }
+    strings_free(&lines);
     outcome_free(&outcome);
     strings_free(&writable);
     strings_free(&words);
     free(ninja);
-    return commands;
+    free(generator);
 }
 
 /* From the hash of each command to that of the same command in the copy, as the log writes them. */
 static Map new_hashes(const Workspace *workspace, const char *original, long version) {
     Map hashes = {0};
-    Strings commands = list_commands(workspace, original);
+    Strings commands = {0}, names = folder_list(original);
+    array_each (name, &names) {
+        if (pattern_search(MANIFEST, *name, NULL)) {
+            list_commands(workspace, original, *name, &commands);
+        }
+    }
+    strings_free(&names);
     array_each (command, &commands) {
         char *redirected = workspace_redirect(workspace, *command);
         char *old = string_format("%" PRIx64, ninja_hash(version, *command));

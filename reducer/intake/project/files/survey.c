@@ -110,6 +110,16 @@ static bool is_left_out(const Workspace *workspace, const char *path, const char
            string_equal(file, workspace->scratch) || access(file, R_OK) != 0;
 }
 
+/* A build folder outside the project may have links to its own files. */
+static bool leads_into_copy(const Workspace *workspace, const char *path, const char *target) {
+    char *folder = path_folder(path), *redirected = workspace_redirect(workspace, target);
+    bool is_inner = path_below(workspace->project, target) ||
+                    (workspace_is_generated(workspace, folder) && !string_equal(redirected, target));
+    free(redirected);
+    free(folder);
+    return is_inner;
+}
+
 static bool visit(Survey *survey, const char *path, size_t depth) {
     char *file = path_join(survey->workspace->project, path);
     struct stat status;
@@ -117,7 +127,7 @@ static bool visit(Survey *survey, const char *path, size_t depth) {
     char *target = is_link ? path_absolute(file) : NULL;
     if (stat(file, &status) != 0 || is_left_out(survey->workspace, path, file)) {
         /* A dangling link is left out too, as writing to it would make its target. */
-    } else if (target && path_below(survey->workspace->project, target)) {
+    } else if (target && leads_into_copy(survey->workspace, path, target)) {
         add(survey, ENTRY_LINK, path, &status);
     } else if (name_is_repository(path) || string_equal(path_name(path), "node_modules")) {
         add(survey, ENTRY_SHARED, path, &status);

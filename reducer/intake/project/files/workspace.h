@@ -24,8 +24,8 @@ typedef struct Workspace {
     char *external;    /* the folder of a Program for files from outside the project; relative */
     /* The user's CMake folders that the build may use; relative. One beside the project starts with "../". */
     Strings build_folders;
-    Map aliases; /* from their paths outside the project, and the project's other paths, to those in the copy
-                  */
+    /* From their paths outside the project, and the project's other paths, to those in the copy. */
+    Map aliases;
     bool keeps_products; /* the copy has the earlier build, to go on with it */
 } Workspace;
 

@@ -36,9 +36,17 @@ Demand tracing_demand_within(Cause *cause, ChosenDefinition chosen, const Code *
 bool tracing_reads_options(const Cause *cause, const Definition *definition);
 /* The same text again is an earlier turn of a loop or a recursion. */
 bool tracing_is_open(const Cause *cause, const Definition *definition);
+TracedValue *trace_cuda_call(Cause *cause, const Definition *definition, Demand demand);
 /* NULL if the tracing ends here. */
 TracedValue *tracing_follow(Cause *cause, ChosenDefinition chosen, const Code *term, Demand demand);
 TracedValue *trace_term(Cause *cause, const Code *term, Demand demand);
+
+/* trace_pointers.c */
+
+void tracing_advance_to_bad_pointers(const Cause *cause, Codes *terms);
+TracedValue *trace_address(Cause *cause, const Code *term, const char *address, Demand demand);
+/* Whether another pointer of the evaluation is known to be what fails, whatever the term is. */
+bool tracing_is_beside_pointer(const Cause *cause, const Evaluation *evaluation, const Code *term, Demand demand);
 
 /* trace_results.c */
 

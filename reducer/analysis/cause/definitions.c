@@ -1,5 +1,6 @@
 #include "analysis/cause/definitions.h"
 
+#include "analysis/cause/inputs.h"
 #include "analysis/cause/terms.h"
 #include "base/pattern.h"
 #include "program/lexical.h"
@@ -221,20 +222,6 @@ static void add_results(const DefinitionSearch *search, const Decl *function) {
     }
 }
 
-/* A call that is given a string, and no number but a default or the count of options, looks something up. What it does inside is no
- * part of the cause. */
-static bool is_lookup(const Code *call) {
-    bool has_key = false, has_number = false;
-    array_each (argument, &call->arguments) {
-        const Code *given = *argument;
-        has_key |=
-            lexical_is_kind(given->source, lexical_index(given->source, given->span.start), TOKEN_STRING);
-        has_number |= given->type->kind == TYPE_INTEGER && !given->constant && !has_key;
-        has_number &= !pattern_search("\\Achar \\*(const ?)?\\*", given->type->canonical, NULL);
-    }
-    return has_key && !has_number && !type_is_object(call->type);
-}
-
 const Decl *definitions_subject(const DeclGraph *graph, const Code *term) {
     while (code_container(term)) {
         term = code_container(term);
@@ -246,7 +233,8 @@ TermDefinitions definitions_of(const DeclGraph *graph, const Code *term) {
     TermDefinitions found = {0};
     const Decl *subject = definitions_subject(graph, term);
     DefinitionSearch search = {graph, subject, code_container(term) != NULL, 0, &found};
-    if (subject && decl_is_function(subject) && !search.is_element && !is_lookup(term)) {
+    /* What a lookup does inside is no part of the cause. */
+    if (subject && decl_is_function(subject) && !search.is_element && !inputs_is_lookup(term)) {
         add_results(&search, subject);
         array_each (overrider, &subject->overriders) {
             add_results(&search, *overrider);

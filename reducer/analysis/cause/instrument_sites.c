@@ -2,6 +2,7 @@
 #include "analysis/cause/bounds.h"
 #include "analysis/cause/cause.h"
 #include "analysis/cause/instrument.h"
+#include "analysis/cause/inputs.h"
 #include "analysis/cause/state_tests.h"
 #include "analysis/cause/terms.h"
 #include "analysis/graph/definers.h"
@@ -174,6 +175,25 @@ static void expand(SiteSearch *search, OpenTerm open) {
     array_free(&definitions);
 }
 
+/* Frees the array. */
+static void watch_all(SiteSearch *search, Codes codes) {
+    array_each (code, &codes) {
+        if (!never_ran(search, (*code)->source, (*code)->span)) {
+            watch(search, *code, false);
+        }
+    }
+    array_free(&codes);
+}
+
+static void watch_inputs(SiteSearch *search) {
+    Codes parsers = inputs_parsers(search->graph);
+    array_each (parser, &parsers) {
+        watch_all(search, inputs_settings_of(search->graph, *parser));
+    }
+    array_free(&parsers);
+    watch_all(search, inputs_fetches(search->graph));
+}
+
 static void search_from_roots(SiteSearch *search, const Failure *failure) {
     CauseRoots roots = roots_find(search->graph, failure);
     array_each (root, &roots) {
@@ -199,6 +219,9 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
     }
     for (size_t i = 0; i < search->queue.count && search->sites.count < MOST_SITES; i++) {
         expand(search, search->queue.items[i]);
+    }
+    if (roots.count) {
+        watch_inputs(search);
     }
     roots_free(&roots);
 }

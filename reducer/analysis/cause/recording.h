@@ -15,6 +15,10 @@ typedef struct Sample {
     const char *instance; /* of a template's function, as __PRETTY_FUNCTION__ gives it; else NULL */
 } Sample;
 
+static inline bool sample_is_pointer(const Sample *sample) {
+    return sample->value && string_starts(sample->value, "0x");
+}
+
 #define END_OF_RUN UINT64_MAX
 
 typedef struct Recording {

@@ -51,27 +51,6 @@ static Evaluation *find_evaluation(const Cause *cause, const Definition *definit
     return NULL;
 }
 
-static uint64_t last_time(const Cause *cause, const Code *code) {
-    const Sample *sample = recording_until(&cause->recording, code, END_OF_RUN);
-    return sample ? sample->time : 0;
-}
-
-/* In `a->b->c`, the bad pointer is the last one that could still be read. */
-static void advance_to_bad_pointers(const Cause *cause, Codes *terms) {
-    Codes advanced = {0};
-    array_each (slot, terms) {
-        const Code *term = *slot;
-        while (last_time(cause, term_next_pointer(term)) > last_time(cause, term)) {
-            term = term_next_pointer(term);
-        }
-        if (!terms_hold(&advanced, term->span)) {
-            array_push(&advanced, term);
-        }
-    }
-    array_free(terms);
-    *terms = advanced;
-}
-
 bool tracing_has_site(const Cause *cause, const Code *site) {
     array_each (evaluation, &cause->evaluations) {
         if ((*evaluation)->definition.site == site) {
@@ -89,7 +68,7 @@ Evaluation *tracing_begin(Cause *cause, const Definition *definition, Demand dem
                                .is_bystander = demand.is_bystander};
     terms_add(cause->graph, definition->source, definition->text, demand.crashed, &evaluation->terms);
     if (demand.crashed) {
-        advance_to_bad_pointers(cause, &evaluation->terms);
+        tracing_advance_to_bad_pointers(cause, &evaluation->terms);
     }
     array_push(&cause->evaluations, evaluation);
     return evaluation;
@@ -99,64 +78,6 @@ Evaluation *tracing_begin(Cause *cause, const Definition *definition, Demand dem
 static bool is_of_other_object(const Evaluation *evaluation, const Code *term, const TracedValue *target) {
     return target->variable && target->variable->kind == DECL_FIELD && !type_is_object(term->type) &&
            term != evaluation->terms.items[0];
-}
-
-/* Where an allocation among the roots stores its pointer; NULL for another root. */
-static const Code *allocation_output(const CauseRoot *root) {
-    return root->role == ROOT_ALLOCATION && root->code->arguments.count ? root->code->arguments.items[0] : NULL;
-}
-
-/* The root's last run until then that gave memory with this address; may be NULL. */
-static const Sample *allocation_at(const Cause *cause, const CauseRoot *root, const char *address, uint64_t time,
-                                   uint64_t *offset) {
-    uint64_t size = 0;
-    array_each (precursor, &cause->failure->precursors) {
-        size = precursor->kind == PRECURSOR_ALLOCATION && precursor->size > size ? precursor->size : size;
-    }
-    const Code *output = allocation_output(root);
-    for (const Sample *sample = recording_until(&cause->recording, output, time); sample;
-         sample = recording_until(&cause->recording, output, sample->time - 1)) {
-        *offset = sample->value ? strtoull(address, NULL, 0) - strtoull(sample->value, NULL, 0) : UINT64_MAX;
-        if (*offset <= size) {
-            return sample;
-        }
-    }
-    return NULL;
-}
-
-/* Where a null pointer is what fails, no offset or size beside it matters. NULL if that is not so. */
-static const Code *guilty_null(const Cause *cause, const Evaluation *evaluation, Demand demand) {
-    const Code *code = evaluation->definition.site;
-    bool may_be = evaluation->root
-                      ? demand.crashed || (cause->failure->reason && strstr(cause->failure->reason, "null pointer"))
-                      : code && code->type->kind == TYPE_POINTER;
-    array_each (term, &evaluation->terms) {
-        const Sample *sample = recording_until(&cause->recording, *term, demand.time);
-        if (may_be && sample && string_equal(sample->value, "0x0") && !term_is_output(*term) &&
-            !string_starts((*term)->type->canonical, "CU")) {
-            return *term;
-        }
-    }
-    return NULL;
-}
-
-/* Where the run has named a broken limit or a bad allocation, the call's other pointers are good. */
-static bool is_good_pointer(const Cause *cause, const Evaluation *evaluation, const Code *term) {
-    const Sample *sample = recording_until(&cause->recording, term, evaluation->time);
-    if (!evaluation->root || evaluation->root->role != ROOT_FAILING || !code_is_cuda_call(evaluation->root->code) ||
-        !sample || !sample->value || !string_starts(sample->value, "0x") ||
-        string_starts(term->type->canonical, "CU")) {
-        return false;
-    }
-    bool knows_other = cause->failure->bad_numbers.count || strstr(cause->failure->error, "Pitch");
-    array_each (root, &cause->roots) {
-        uint64_t offset;
-        if (allocation_at(cause, root, sample->value, END_OF_RUN, &offset)) {
-            return false;
-        }
-        knows_other |= recording_count(&cause->recording, allocation_output(root)) > 0;
-    }
-    return knows_other && !(cause->failure->reason && strstr(cause->failure->reason, "align"));
 }
 
 /* The time from which a sample of the term is of this execution; 0 if the term always runs. */
@@ -186,7 +107,6 @@ static TracedValue *twin_of(Cause *cause, const Evaluation *evaluation, const Co
 }
 
 void trace_terms(Cause *cause, Evaluation *evaluation, Demand demand) {
-    const Code *null = guilty_null(cause, evaluation, demand);
     array_each (term, &evaluation->terms) {
         TracedValue *value = demand.target;
         if (term_is_output(*term)) {
@@ -200,7 +120,7 @@ void trace_terms(Cause *cause, Evaluation *evaluation, Demand demand) {
             inner.target = NULL;
             inner.crashed = false;
             inner.since = start_of_choice(cause, evaluation, *term);
-            inner.is_bystander |= null ? *term != null : is_good_pointer(cause, evaluation, *term);
+            inner.is_bystander |= tracing_is_beside_pointer(cause, evaluation, *term, demand);
             inner.steps = inner.is_bystander ? 0 : inner.steps;
             value = inner.since ? twin_of(cause, evaluation, *term) : NULL;
             value = value ? value : trace_term(cause, *term, inner);
@@ -257,7 +177,7 @@ static Evaluation *call_with_same_number(const Cause *cause, const Definition *d
     const Sample *stored = recording_until(&cause->recording, definition->site, time);
     array_each (slot, &cause->evaluations) {
         const Sample *known = recording_until(&cause->recording, definition->site, (*slot)->time);
-        if (stored && stored->value && !string_starts(stored->value, "0x") && known &&
+        if (stored && !sample_is_pointer(stored) && known &&
             (*slot)->definition.kind == DEFINED_BY_CUDA_CALL && (*slot)->definition.call == definition->call &&
             same_number(known->value, stored->value)) {
             return *slot;
@@ -267,7 +187,7 @@ static Evaluation *call_with_same_number(const Cause *cause, const Definition *d
 }
 
 /* An allocation is part of the bug only if the run has said so; any other need only be there. */
-static TracedValue *trace_cuda_call(Cause *cause, const Definition *definition, Demand demand) {
+TracedValue *trace_cuda_call(Cause *cause, const Definition *definition, Demand demand) {
     const Sample *end = recording_since(&cause->recording, definition->call, demand.time);
     demand.time = end ? end->time : demand.time;
     demand.is_bystander |= !is_root(cause, definition->call);
@@ -401,35 +321,6 @@ static TracedValue *beyond(Cause *cause, const Code *term, const Sample *sample,
     return value;
 }
 
-static TracedValue *point_into(Cause *cause, const Code *term, const TracedValue *base, uint64_t offset,
-                               Demand demand) {
-    TracedValue *value = tracing_add_value(cause, term, demand);
-    value->base = base;
-    value->offset = offset;
-    return value;
-}
-
-/* Where names do not lead from a bad pointer to its allocation, its value does. NULL if that does not either.
- */
-static TracedValue *trace_address(Cause *cause, const Code *term, const char *address, Demand demand) {
-    array_each (root, &cause->roots) {
-        uint64_t offset;
-        const Sample *sample = allocation_at(cause, root, address, demand.time, &offset);
-        if (sample) {
-            Definition allocation = {.kind = DEFINED_BY_CUDA_CALL,
-                                     .source = root->code->source,
-                                     .text = code_expression_span(root->code),
-                                     .site = allocation_output(root),
-                                     .call = root->code};
-            demand.time = sample->time;
-            demand.activation = tracing_activation_of(cause, &root->callers);
-            TracedValue *base = trace_cuda_call(cause, &allocation, demand);
-            return base && (offset || demand.later) ? point_into(cause, term, base, offset, demand) : base;
-        }
-    }
-    return NULL;
-}
-
 /* The same text with the same result says nothing new, even if it was for another object. */
 static TracedValue *value_like(const Cause *cause, ChosenDefinition chosen, const char *number,
                                Demand demand) {
@@ -480,7 +371,7 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
         value = !value && is_checked ? trace_result(cause, chosen.definition, term, demand) : value;
         bool tells_earlier = (demand.later || was_skipped) && chosen.sample && chosen.definition->kind != DEFINED_OTHERWISE;
         sample = tells_earlier ? chosen.sample : sample;
-        value = !value && sample && sample->value && string_starts(sample->value, "0x")
+        value = !value && sample && sample_is_pointer(sample)
                     ? trace_address(cause, term, sample->value, demand)
                     : value;
         value = value ? value : beyond(cause, term, sample, demand);

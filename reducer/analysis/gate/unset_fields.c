@@ -1,6 +1,6 @@
 /* Looks at local objects that start without a value and that no other code can write to, and at fields behind
  * pointers that no code writes to at all. The order of the statements is not looked at: one write anywhere
- * counts. */
+ * counts, unless it builds on the field's earlier value. */
 #include "analysis/gate/unset_fields.h"
 
 #include "program/lexical.h"
@@ -82,6 +82,30 @@ static bool is_only_read_through_pointer(const DeclGraph *graph, const Decl *fie
     return is_read && !decl_is_written_to(field) && field->scope && !is_built_whole(graph, field->scope);
 }
 
+/* `total += n`, or `start = used; ... used = start + n`. */
+static bool builds_on_itself(const Decl *field, const Use *write) {
+    const Source *source = write->source;
+    bool builds = lexical_is(source, lexical_index(source, write->span.end), "+= -= *= |= &= ++ --") ||
+                  (write->code && lexical_is(source, lexical_index(source, write->code->span.start) - 1, "++ --"));
+    array_each (read, &field->uses) {
+        builds |= !(*read)->may_write && decl_function((*read)->owner) &&
+                  decl_function((*read)->owner) == decl_function(write->owner) &&
+                  (*read)->span.end <= write->span.start;
+    }
+    return builds;
+}
+
+static bool lacks_start(const DeclGraph *graph, const Decl *field) {
+    bool is_written = false;
+    array_each (use, &field->uses) {
+        if ((*use)->may_write && !builds_on_itself(field, *use)) {
+            return false;
+        }
+        is_written |= (*use)->may_write;
+    }
+    return is_written && field->scope && !is_built_whole(graph, field->scope);
+}
+
 Strings unset_fields(const DeclGraph *graph) {
     Strings names = {0};
     array_each (local, &graph->decls) {
@@ -94,7 +118,7 @@ Strings unset_fields(const DeclGraph *graph) {
         }
     }
     array_each (field, &graph->decls) {
-        if (is_plain_field(*field) && is_only_read_through_pointer(graph, *field)) {
+        if (is_plain_field(*field) && (is_only_read_through_pointer(graph, *field) || lacks_start(graph, *field))) {
             strings_add_new(&names, (*field)->name);
         }
     }

@@ -1,6 +1,7 @@
 /* Where a cause stays in its place: each number at which its tracing ended gets its recorded value, under its
  * name. Option parsers, input files and containers are then of no more use. */
 #include "analysis/cause/terms.h"
+#include "passes/cause/recorded_inputs.h"
 #include "passes/cause/spelling.h"
 #include "passes/pass.h"
 #include "program/lexical.h"
@@ -65,6 +66,7 @@ static void propose_value(const DeclGraph *graph, const Evaluation *evaluation, 
 
 static void propose(const PassInput *input, Proposals *out) {
     Cause cause = cause_trace(input->analysis, input->failure, input->recorded);
+    recorded_inputs_propose(&cause, out);
     array_each (slot, &cause.evaluations) {
         const Evaluation *evaluation = *slot;
         for (size_t i = 0; !evaluation->is_bystander && i < evaluation->values.count; i++) {

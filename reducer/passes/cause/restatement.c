@@ -103,7 +103,8 @@ static void write_unknown_pointer(Restatement *self, const TracedValue *value, c
 
 static void write_recorded(Restatement *self, const TracedValue *value, const TracedValue *declared,
                            const char *name) {
-    const char *literal = value_literal(self->cause->graph, value, self->arena);
+    const char *literal =
+        value_literal(self->cause->graph, declared->term->type->kind == TYPE_ENUM ? declared : value, self->arena);
     if (value_is_pointer(value)) {
         write_unknown_pointer(self, declared, name);
         return;

@@ -131,6 +131,21 @@ static void the_gate_keeps_the_last_write_of_a_field_behind_a_pointer(void **sta
     program_release(program);
 }
 
+static void the_gate_keeps_the_start_of_a_field_that_builds_on_itself(void **state) {
+    const Program *program = testing_program(
+        "a.cpp",
+        "struct A { int size, used, mode; };\n"
+        "void open(A *a, int n) { a->size = 0; a->used = 0; a->mode = 0; a->size += n; a->mode = n; }\n"
+        "int take(A *a) { int start = a->used; a->used = start + a->mode; return a->size; }\n",
+        NULL);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
+    assert_false(admits_without(analysis, "a.cpp", "a->size = 0;"));
+    assert_false(admits_without(analysis, "a.cpp", "a->used = 0;"));
+    assert_true(admits_without(analysis, "a.cpp", "a->mode = 0;"));
+    analysis_delete(analysis);
+    program_release(program);
+}
+
 static void the_gate_lets_an_old_flaw_change_its_name(void **state) {
     const Program *program = testing_program(
         "a.cpp", "struct G { int secret; }; G *get(); int main() { int key; return get()->secret + key; }\n",
@@ -433,6 +448,7 @@ int main(void) {
         cmocka_unit_test(the_gate_keeps_an_index_within_its_array),
         cmocka_unit_test(the_gate_keeps_the_last_write_of_a_field_behind_a_pointer),
         cmocka_unit_test(the_gate_keeps_a_field_set_while_it_is_read),
+        cmocka_unit_test(the_gate_keeps_the_start_of_a_field_that_builds_on_itself),
         cmocka_unit_test(the_gate_lets_an_old_flaw_change_its_name),
         cmocka_unit_test(the_gate_keeps_the_copies_of_a_class_alike),
         cmocka_unit_test(the_gate_refuses_what_only_clang_accepts),

@@ -1,0 +1,134 @@
+/* Tells a failure's bad pointer from the good ones, and follows it by its address. */
+#include "analysis/cause/cause_private.h"
+#include "analysis/cause/terms.h"
+
+static uint64_t last_time(const Cause *cause, const Code *code) {
+    const Sample *sample = recording_until(&cause->recording, code, END_OF_RUN);
+    return sample ? sample->time : 0;
+}
+
+/* In `a->b->c`, the bad pointer is the last one that could still be read. */
+void tracing_advance_to_bad_pointers(const Cause *cause, Codes *terms) {
+    Codes advanced = {0};
+    array_each (slot, terms) {
+        const Code *term = *slot;
+        while (last_time(cause, term_next_pointer(term)) > last_time(cause, term)) {
+            term = term_next_pointer(term);
+        }
+        if (!terms_hold(&advanced, term->span)) {
+            array_push(&advanced, term);
+        }
+    }
+    array_free(terms);
+    *terms = advanced;
+}
+
+/* Where an allocation among the roots stores its pointer; NULL for another root. */
+static const Code *allocation_output(const CauseRoot *root) {
+    return root->role == ROOT_ALLOCATION && root->code->arguments.count ? root->code->arguments.items[0] : NULL;
+}
+
+/* The root's last run until then that gave memory with this address; may be NULL. */
+static const Sample *allocation_at(const Cause *cause, const CauseRoot *root, const char *address, uint64_t time,
+                                   uint64_t *offset) {
+    uint64_t size = 0;
+    array_each (precursor, &cause->failure->precursors) {
+        size = precursor->kind == PRECURSOR_ALLOCATION && precursor->size > size ? precursor->size : size;
+    }
+    const Code *output = allocation_output(root);
+    for (const Sample *sample = recording_until(&cause->recording, output, time); sample;
+         sample = recording_until(&cause->recording, output, sample->time - 1)) {
+        *offset = sample->value ? strtoull(address, NULL, 0) - strtoull(sample->value, NULL, 0) : UINT64_MAX;
+        if (*offset <= size) {
+            return sample;
+        }
+    }
+    return NULL;
+}
+
+static TracedValue *point_into(Cause *cause, const Code *term, const TracedValue *base, uint64_t offset,
+                               Demand demand) {
+    TracedValue *value = tracing_add_value(cause, term, demand);
+    value->base = base;
+    value->offset = offset;
+    return value;
+}
+
+/* Where names do not lead from a bad pointer to its allocation, its value does. NULL if that does not either.
+ */
+TracedValue *trace_address(Cause *cause, const Code *term, const char *address, Demand demand) {
+    array_each (root, &cause->roots) {
+        uint64_t offset;
+        const Sample *sample = allocation_at(cause, root, address, demand.time, &offset);
+        if (sample) {
+            Definition allocation = {.kind = DEFINED_BY_CUDA_CALL,
+                                     .source = root->code->source,
+                                     .text = code_expression_span(root->code),
+                                     .site = allocation_output(root),
+                                     .call = root->code};
+            demand.time = sample->time;
+            demand.activation = tracing_activation_of(cause, &root->callers);
+            TracedValue *base = trace_cuda_call(cause, &allocation, demand);
+            return base && (offset || demand.later) ? point_into(cause, term, base, offset, demand) : base;
+        }
+    }
+    return NULL;
+}
+
+static bool reason_has(const Cause *cause, const char *words) {
+    return cause->failure->reason && strstr(cause->failure->reason, words);
+}
+
+/* Where a null pointer is what fails, no offset or size beside it matters. NULL if that is not so. */
+static const Code *guilty_null(const Cause *cause, const Evaluation *evaluation, Demand demand) {
+    const Code *code = evaluation->definition.site;
+    bool may_be = evaluation->root
+                      ? demand.crashed || reason_has(cause, "null pointer")
+                      : code && code->type->kind == TYPE_POINTER;
+    array_each (term, &evaluation->terms) {
+        const Sample *sample = recording_until(&cause->recording, *term, demand.time);
+        if (may_be && sample && string_equal(sample->value, "0x0") && !term_is_output(*term) &&
+            !string_starts((*term)->type->canonical, "CU")) {
+            return *term;
+        }
+    }
+    return NULL;
+}
+
+/* Where the run has named a broken limit or a bad allocation, the call's other memory is good. */
+static bool is_good_memory(const Cause *cause, const Code *term, uint64_t time) {
+    const Sample *sample = recording_until(&cause->recording, term, time);
+    bool is_buffer = type_is_object(term->type) && term->parent && code_container(term->parent) == term;
+    bool is_pointer = sample && sample_is_pointer(sample) && !string_starts(term->type->canonical, "CU");
+    bool knows_other = cause->failure->bad_numbers.count || strstr(cause->failure->error, "Pitch");
+    array_each (root, &cause->roots) {
+        uint64_t offset;
+        if (is_pointer && allocation_at(cause, root, sample->value, END_OF_RUN, &offset)) {
+            return false;
+        }
+        knows_other |= recording_count(&cause->recording, allocation_output(root)) > 0;
+    }
+    return (is_buffer || is_pointer) && knows_other && !reason_has(cause, "align");
+}
+
+static bool was_released(const Failure *failure) {
+    array_each (precursor, &failure->precursors) {
+        if (precursor->kind == PRECURSOR_RELEASE) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool tracing_is_beside_pointer(const Cause *cause, const Evaluation *evaluation, const Code *term, Demand demand) {
+    const Code *null = guilty_null(cause, evaluation, demand), *code = definition_code(&evaluation->definition);
+    if (null) {
+        return term != null;
+    }
+    if (!code_is_cuda_call(code)) {
+        return false;
+    }
+    bool is_number = term->type->kind >= TYPE_BOOL && term->type->kind <= TYPE_FLOAT;
+    return (is_number && was_released(cause->failure)) ||
+           (evaluation->root && evaluation->root->role == ROOT_FAILING && is_good_memory(cause, term, demand.time));
+}

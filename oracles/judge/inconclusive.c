@@ -1,6 +1,7 @@
 /* The model never guesses: what may depend on a skipped kernel or an unmodelled call is undecided. */
 #include "oracles/judge/inconclusive.h"
 
+#include "base/pattern.h"
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/evidence/wording.h"
 #include "oracles/kinds/kinds.h"
@@ -75,10 +76,19 @@ char *inconclusive_refusal(const Evidence *evidence, const char *outcome) {
             : "a repeat of the command can write only below its working folder, by a relative path");
 }
 
-/* A write that failed can end in any crash, status or output, but hardly in an error of CUDA's. */
+/* Code is read from a file that is missing, empty or stale. */
+static bool fails_on_a_file(const Failure *failure) {
+    int code = cuda_error_code(failure->error);
+    return code == CODE_FILE_NOT_FOUND || code == CODE_INVALID_IMAGE ||
+           (failure->call &&
+            pattern_search("\\A(?:cuModuleLoad|\\w+(?:From|Add)File(?:_v2)?)\\z", failure->call, NULL));
+}
+
+/* A write that failed can end in any crash, status or output, but hardly in another error of CUDA's. */
 static char *refused_write(const Evidence *evidence, const ObservedFailure *observed) {
     const Oracle *oracle = observed->oracle;
-    bool may_follow = oracle == &oracle_signal || oracle == &oracle_wrong_result || oracle == &oracle_hang;
+    bool may_follow = oracle == &oracle_signal || oracle == &oracle_wrong_result || oracle == &oracle_hang ||
+                      fails_on_a_file(&observed->failure);
     return may_follow ? inconclusive_refusal(evidence, "fails") : NULL;
 }
 

@@ -65,11 +65,6 @@ bool setup_start_runner(Setup *setup, Error *error) {
         return true;
     }
     const Options *options = setup->options;
-    if (!options->unconfined && !process_can_confine()) {
-        console_warn(setup->console,
-                     "this system has neither Landlock nor bubblewrap, so a candidate could write "
-                     "outside its folder\n  install bubblewrap to prevent that");
-    }
     Strings kept = options->target ? project_kept_paths(options->target) : (Strings){0};
     strings_add(&kept, setup->scratch);
     if (options->output) {

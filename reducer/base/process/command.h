@@ -15,14 +15,13 @@ typedef struct Limits {
 typedef enum Outside {
     OUTSIDE_NOTHING,
     OUTSIDE_NEW_TEMPORARY, /* in /tmp, and in /dev/shm too, only what it makes itself */
-    OUTSIDE_TEMPORARY, /* /tmp, where it gets copies of the files that were there, and removes no folder */
+    OUTSIDE_TEMPORARY,     /* in both, it gets copies of the files that were there, and removes no folder */
     OUTSIDE_ALL_TEMPORARY,
     OUTSIDE_ANYTHING,
 } Outside;
 
 /* Where process_can_intercept, a link that leads out of a `writable` folder is replaced by a copy before
- * anything is written through it. Elsewhere `kept` and `turns` do nothing, and /tmp is all open or all
- * closed. */
+ * anything is written through it. */
 typedef struct Command {
     const Strings *words;       /* searched in PATH */
     const char *folder;         /* NULL: the current one */
@@ -36,8 +35,7 @@ typedef struct Command {
     /* Unless NULL, what it makes in /tmp goes when it ends, and commands that name the same existing file or
      * folder here take turns from their first write there. */
     const char *turns;
-    bool has_links;   /* that must not be written through: it does not start unless that is certain */
-    bool must_rename; /* across folders: a Landlock that forbids it is left out */
+    bool has_links; /* that must not be written through: it does not start unless that is certain */
     Limits limits;
     const Cancel *cancel;
 } Command;

@@ -61,7 +61,8 @@ Outcome process_run(const Command *command) {
            kept_pump(&child, command->cancel ? CANCEL_POLL_MILLISECONDS : -1, false)) {
     }
     Outcome outcome = kept_finish(&child);
-    if (child.is_blind && (tells_of_refusal(&outcome.output) || tells_of_refusal(&outcome.errors))) {
+    if (child.is_blind && !outcome.refused &&
+        (tells_of_refusal(&outcome.output) || tells_of_refusal(&outcome.errors))) {
         outcome.refused = string_copy("a file outside its folder");
     }
     if (prints_too_much(&outcome, limit)) {
@@ -106,19 +107,11 @@ char *process_output(const char *program, ...) {
     return output;
 }
 
-static bool supervisor_affirms(const char *question) {
+bool process_can_intercept(void) {
     char *supervisor = path_installed("supervisor");
-    char *output = process_output(supervisor, question, NULL);
+    char *output = process_output(supervisor, "can-intercept", NULL);
     bool affirms = output != NULL;
     free(output);
     free(supervisor);
     return affirms;
-}
-
-bool process_can_confine(void) {
-    return supervisor_affirms("can-confine");
-}
-
-bool process_can_intercept(void) {
-    return supervisor_affirms("can-intercept");
 }

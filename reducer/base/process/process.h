@@ -14,8 +14,7 @@ void outcome_free(Outcome *outcome);
 
 /* The output of a short command, given as words that end with NULL; NULL if it fails. The caller frees it. */
 __attribute__((sentinel)) char *process_output(const char *program, ...);
-/* Whether this system can enforce Command.writable; and whether it can see each write before it happens. */
-bool process_can_confine(void);
+/* Whether this system can see each write before it happens, and not only those of the C library. */
 bool process_can_intercept(void);
 
 /* Of the Command, `input`, `separate_errors`, the output limit and `cancel` are not used.

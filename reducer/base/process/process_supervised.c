@@ -54,9 +54,6 @@ static void add_confinement(Strings *words, const Command *command) {
     if (command->has_links) {
         add_option(words, SUPERVISOR_LINKS, string_copy("1"));
     }
-    if (command->must_rename) {
-        add_option(words, SUPERVISOR_RENAME, string_copy("1"));
-    }
 }
 
 /* The environment travels as options, so that LD_PRELOAD and its like do not reach the supervisor. */

@@ -2,7 +2,7 @@
  *
  *     supervisor run [OPTION VALUE]... -- WORD...
  *     supervisor remove FOLDER                     removes the folder when the line ends
- *     supervisor can-confine | can-intercept      answer by their exit status
+ *     supervisor can-intercept                     answers by its exit status
  *
  * The line is a socket. cured never writes to it, so its end means "stop", whether cured asked or died.
  * The supervisor of a command answers with one SupervisorReport, once nothing that the command started is
@@ -23,7 +23,6 @@ enum { SUPERVISOR_LINE = 3 };
 #define SUPERVISOR_TURNS "--turns"
 #define SUPERVISOR_REFUSALS "--refusals" /* a file that gets the refused path, where no report can arrive */
 #define SUPERVISOR_LINKS "--links"       /* 1: as Command.has_links */
-#define SUPERVISOR_RENAME "--rename"     /* 1: as Command.must_rename */
 #define SUPERVISOR_SECONDS "--seconds"
 #define SUPERVISOR_MEMORY "--memory"
 #define SUPERVISOR_GRACE "--grace"       /* seconds before SIGTERM, and between that and SIGKILL */
@@ -33,6 +32,6 @@ typedef struct SupervisorReport {
     Ending ending;
     int status;
     double held_seconds;    /* in which the command only waited for a copy or for its turn */
-    bool is_blind;          /* it was confined, and nothing could see what that refused */
+    bool is_blind;          /* it was confined, by something that may refuse a write unseen */
     char refused[PATH_MAX]; /* as in Outcome, or "" */
 } SupervisorReport;

@@ -28,8 +28,7 @@ Outcome ctest_run(const Workspace *workspace, Command command) {
     command.writable = &writable;
     command.kept = &kept;
     command.has_links = process_can_intercept();
-    command.outside = command.has_links ? OUTSIDE_TEMPORARY : OUTSIDE_NOTHING;
-    command.must_rename = true;
+    command.outside = OUTSIDE_TEMPORARY;
     Outcome outcome = process_run(&command);
     strings_free(&environment);
     strings_free(&kept);

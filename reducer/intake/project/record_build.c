@@ -81,18 +81,14 @@ static Outcome run_script(const Workspace *workspace, const char *script, const 
     array_each (alias, &workspace->aliases.entries) {
         strings_take(&kept, path_absolute(alias->key));
     }
-    bool intercepts = process_can_intercept();
-    bool opens_temporary = intercepts || !path_below("/tmp", workspace->project);
-    Outcome outcome =
-        process_run(&(Command){.words = &words,
-                               .folder = workspace->copy,
-                               .environment = environment,
-                               .writable = &writable,
-                               .outside = opens_temporary ? OUTSIDE_ALL_TEMPORARY : OUTSIDE_NOTHING,
-                               .kept = &kept,
-                               .has_links = intercepts,
-                               .must_rename = true,
-                               .cancel = cancel});
+    Outcome outcome = process_run(&(Command){.words = &words,
+                                             .folder = workspace->copy,
+                                             .environment = environment,
+                                             .writable = &writable,
+                                             .outside = OUTSIDE_ALL_TEMPORARY,
+                                             .kept = &kept,
+                                             .has_links = process_can_intercept(),
+                                             .cancel = cancel});
     strings_free(&kept);
     strings_free(&writable);
     strings_free(&words);

@@ -55,8 +55,9 @@ static void gather_parts(const Board *board, const Scratch *scratch, const char 
     bool modelled = scratch->options.machine->gpu.kind == GPU_MODEL;
     const char *script =
         "cd \"$1\" && cp -R board " PROBE_SOURCE_FOLDER " \"$2\"; case $3 in "
-        "own) cp " PROBE_LIBRARY " supervisor \"$2\";; "
-        "model) cp " PROBE_LIBRARY " supervisor \"$2\"; mkdir \"$2/model\"; cp model/lib* \"$2/model\";; "
+        "own) cp " PROBE_LIBRARY " supervisor libcured-writes.so \"$2\";; "
+        "model) cp " PROBE_LIBRARY " supervisor libcured-writes.so \"$2\"; mkdir \"$2/model\"; "
+        "cp model/lib* \"$2/model\";; "
         "*) for part in probe supervisor; do CC=$3-linux-gnu-gcc sh \"$2/board/build.sh\" $part; done;; "
         "esac";
     folder_make(folder, NULL);
@@ -84,6 +85,7 @@ static bool provision(Board *board, const Scratch *scratch, const Cancel *cancel
     }
     Outcome outcome = unpack(board, folder, "parts", "sh board/prepare.sh", cancel);
     board->has_probe = strstr(text_string(&outcome.output), "has probe") != NULL;
+    board->has_supervisor = strstr(text_string(&outcome.output), "has supervisor") != NULL;
     free(folder);
     return succeeded(outcome, board, error);
 }

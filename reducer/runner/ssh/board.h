@@ -8,8 +8,9 @@
 
 typedef struct Board {
     Ssh ssh;
-    char *parts;                /* there */
-    bool has_probe, is_foreign; /* foreign: its processor is of another kind than this machine's */
+    char *parts; /* there */
+    bool has_probe, has_supervisor,
+        is_foreign; /* foreign: its processor is of another kind than this machine's */
     pthread_mutex_t mutex;
     Map stored;
     size_t stored_bytes, shipments;

@@ -73,6 +73,13 @@ static Child *start_shell(const Session *session) {
 }
 
 static bool start(Session *session, const char *device, bool probed) {
+    const Ssh *ssh = &session->board->ssh;
+    if (!session->board->has_supervisor && candidate_outside(session->candidate) == OUTSIDE_TEMPORARY) {
+        return error_set(&session->trouble,
+                         "cured's supervisor cannot be built for %s, so nothing would confine a run there\n"
+                         "  install cc there or %s-linux-gnu-gcc here, or give --no-confine",
+                         ssh->host, ssh->processor);
+    }
     const char *run_folder = session->candidate->request->program->recipe.run_folder;
     char *make_folder = shell_format("mkdir -p %s/%s\n", session->folder, run_folder ? run_folder : ".");
     Text placing = {0};

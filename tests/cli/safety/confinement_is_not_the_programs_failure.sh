@@ -46,19 +46,20 @@ echo 'not C' >>project/main.c
 check 125 ./app --build-timeout=1ms --error=build-error
 has log "raise --build-timeout"
 
-# Without a listener, only the program can tell of a refusal.
-cc -w -shared -fPIC -x c - -o deaf.so -ldl <<'END'
-#define _GNU_SOURCE
-#include <dlfcn.h>
-#include <sys/syscall.h>
-long syscall(long number, long a, long b, long c, long d, long e, long f) {
-    long (*real)(long, ...) = (long (*)(long, ...))dlsym(RTLD_NEXT, "syscall");
-    return real(number == SYS_seccomp ? -1 : number, a, b, c, d, e, f);
+# CUDA cannot load what the program was kept from writing.
+cat >project/main.c <<'END'
+#include <cuda.h>
+#include <stdio.h>
+int main(int count, char **paths) {
+    CUcontext context;
+    CUmodule module;
+    cuInit(0);
+    cuDevicePrimaryCtxRetain(&context, 0);
+    cuCtxSetCurrent(context);
+    FILE *file = fopen(paths[1], "w");
+    if (file) fputs(".version 7.8\n.target sm_90\n.address_size 64\n", file), fclose(file);
+    return cuModuleLoad(&module, paths[1]) != CUDA_SUCCESS;
 }
 END
-export LD_PRELOAD=$WORK/deaf.so
-if "$PARTS/supervisor" can-confine; then
-    sed -i '$d' project/main.c
-    check 125 "echo >$outside/unseen || exit 0; ./app"
-    has log "only after cured kept it from writing a file outside its folder"
-fi
+expect 125 "$CURED" check --gpu=sm_90 --build='nvcc -cudart none main.c -lcuda -o app' --run="./app $outside/kernel.ptx" project
+has log "only after cured kept it from writing $outside/kernel.ptx"

@@ -123,9 +123,6 @@ static bool is_confined(const char *folder) {
 }
 
 static void writes_only_in_its_own_folder(void **state) {
-    if (!process_can_confine()) {
-        skip();
-    }
     assert_true(is_confined(*state));
 }
 
@@ -146,7 +143,7 @@ static void confines_by_bubblewrap_without_landlock(void **state) {
     enum { UNAVAILABLE = 77 };
     pid_t child = fork();
     if (child == 0) {
-        _exit(!hide_landlock() || !process_can_confine() ? UNAVAILABLE : !is_confined(*state));
+        _exit(!hide_landlock() ? UNAVAILABLE : !is_confined(*state));
     }
     int status;
     waitpid(child, &status, 0);

@@ -43,10 +43,6 @@ static long landlock_version(void) {
 }
 
 bool landlock_is_offered(void) {
-    return landlock_version() >= 1;
-}
-
-bool landlock_allows_renames(void) {
     return landlock_version() >= 2;
 }
 
@@ -60,9 +56,7 @@ static void allow(int ruleset, const char *folder, uint64_t rights) {
 }
 
 bool landlock_confine(char *const *folders) {
-    long version = landlock_version();
-    uint64_t known = RIGHT_WRITE | RIGHTS_MAKE_AND_REMOVE | (version >= 2 ? RIGHT_MOVE : 0) |
-                     (version >= 3 ? RIGHT_TRUNCATE : 0);
+    uint64_t known = landlock_version() >= 3 ? RIGHTS_ALL : RIGHTS_ALL & ~RIGHT_TRUNCATE;
     int ruleset = (int)syscall(CALL_CREATE_RULESET, &known, sizeof known, 0);
     if (ruleset < 0) {
         return false;

@@ -4,9 +4,9 @@
 
 #include <stdbool.h>
 
+/* Its first version, of Linux 5.13 to 5.18, does not count: that fails every rename and link from one folder
+ * to another, which would be a failure of cured's making. */
 bool landlock_is_offered(void);
-/* Its first version, of Linux 5.13 to 5.18, forbids every rename and link from one folder to another. */
-bool landlock_allows_renames(void);
 /* Binds this process and its descendants. Sets errno on failure. */
 bool landlock_confine(char *const *folders);
 

@@ -5,7 +5,7 @@
 
 #include <sys/stat.h>
 
-#include "intercept.h"
+#include "access.h"
 
 /* Where a path ends. */
 typedef struct Destination {

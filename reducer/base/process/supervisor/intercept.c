@@ -29,7 +29,7 @@ enum { CALL_OPENAT2 = 437, CALL_FCHMODAT2 = 452, CALL_SETXATTRAT = 463, CALL_REM
 enum { FILTER_KEEPS_SPECULATION = 1 << 2, FILTER_LISTENS = 1 << 3, FILTER_DEFERS_SIGNALS = 1 << 5 };
 enum { ANSWER_CONTINUE = 1 };
 
-enum { NONE = -1, WRITING_FLAGS = O_WRONLY | O_RDWR | O_CREAT | O_TRUNC };
+enum { NONE = -1 };
 
 /* The last three are positions of arguments. A call with two paths has two rows. */
 typedef struct SystemCallSignature {
@@ -188,8 +188,7 @@ static bool read_flags(int memory, const SystemCallSignature *signature, const _
     if (signature->number == CALL_OPENAT2 && pread(memory, &flags, sizeof flags, (off_t)flags) <= 0) {
         return false;
     }
-    access->flags = signature->flags == NONE ? O_WRONLY | O_CREAT | O_TRUNC : (int)flags;
-    access->follows = !((access->flags & O_CREAT) && (access->flags & O_EXCL));
+    access_set_flags(access, signature->flags == NONE ? O_WRONLY | O_CREAT | O_TRUNC : (int)flags);
     return access->flags & WRITING_FLAGS;
 }
 
@@ -204,16 +203,7 @@ static bool read_access(int memory, const SystemCallSignature *signature, const 
         return false;
     }
     int descriptor = signature->descriptor == NONE ? AT_FDCWD : (int)arguments[signature->descriptor];
-    const char *slash = path[0] ? "/" : "";
-    access->follows |= !path[0];
-    if (path[0] == '/') {
-        snprintf(access->path, sizeof access->path, "%s", path);
-    } else if (descriptor == AT_FDCWD) {
-        snprintf(access->path, sizeof access->path, "/proc/%u/cwd%s%s", notice->pid, slash, path);
-    } else {
-        snprintf(access->path, sizeof access->path, "/proc/%u/fd/%d%s%s", notice->pid, descriptor, slash,
-                 path);
-    }
+    access_set_path(access, (pid_t)notice->pid, descriptor, path);
     return true;
 }
 

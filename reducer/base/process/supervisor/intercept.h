@@ -3,28 +3,10 @@
  * programs too. */
 #pragma once
 
-#include <limits.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <sys/types.h>
 
-typedef enum Effect {
-    EFFECT_WRITE,  /* opens the file for writing */
-    EFFECT_CHANGE, /* its size, mode, owner, times or attributes */
-    EFFECT_LINK,   /* gives it another name */
-    EFFECT_MAKE,   /* the name, unless it exists */
-    EFFECT_REPLACE,
-    EFFECT_REMOVE,
-    EFFECT_ENTER, /* makes it the working folder, from which later paths start */
-} Effect;
-
-typedef struct Access {
-    Effect effect;
-    char path[2 * PATH_MAX]; /* absolute; it may start in the process's folder of /proc */
-    bool follows;            /* a symbolic link at its end */
-    int flags;               /* of open(2), for EFFECT_WRITE */
-} Access;
+#include "access.h"
 
 typedef struct SystemCall {
     uint64_t id;

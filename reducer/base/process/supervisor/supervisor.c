@@ -16,6 +16,8 @@
 #include "base/process/protocol.h"
 #include "confine.h"
 #include "descendants.h"
+#include "intercept.h"
+#include "questions.h"
 #include "writes.h"
 
 typedef struct Orders {
@@ -25,12 +27,14 @@ typedef struct Orders {
     Outside outside;
     double seconds, grace;
     size_t memory_bytes;
-    bool terminal, has_links, must_rename, in_bubblewrap;
+    bool terminal, has_links, in_bubblewrap;
 } Orders;
 
 typedef struct CommandWatch {
     pid_t command;
-    int signals, listener;
+    int signals;
+    int listener, questions; /* at most one is open: of intercept.h, or of questions.h */
+    Preload preload;
     Writes writes;
     double held_seconds;
     bool ended;
@@ -80,8 +84,6 @@ static bool read_orders(int count, char **arguments, Orders *orders) {
             orders->grace = strtod(value, NULL);
         } else if (strcmp(option, SUPERVISOR_TERMINAL) == 0) {
             orders->terminal = true;
-        } else if (strcmp(option, SUPERVISOR_RENAME) == 0) {
-            orders->must_rename = true;
         }
     }
     return false;
@@ -97,11 +99,12 @@ static bool is_confined(const Orders *orders) {
 }
 
 static bool wants_landlock(const Orders *orders) {
-    return is_confined(orders) && !orders->in_bubblewrap &&
-           (orders->must_rename ? landlock_allows_renames() : landlock_is_offered());
+    return is_confined(orders) && !orders->in_bubblewrap && landlock_is_offered();
 }
 
-_Noreturn static void become_command(const Orders *orders, bool intercepts, int unstarted) {
+/* `preload` may be NULL. */
+_Noreturn static void become_command(const Orders *orders, bool intercepts, const Preload *preload,
+                                     int unstarted) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (orders->terminal) {
         signal(SIGINT, SIG_IGN);
@@ -126,7 +129,8 @@ _Noreturn static void become_command(const Orders *orders, bool intercepts, int 
             give_up(unstarted, "set", *variable);
         }
     }
-    if (wants_landlock(orders) && !landlock_confine(orders->opened)) {
+    if ((preload && !questions_start(preload)) ||
+        (wants_landlock(orders) && !landlock_confine(orders->opened))) {
         give_up(unstarted, "confine", orders->words[0]);
     }
     execvp(orders->words[0], orders->words);
@@ -144,6 +148,13 @@ static bool prepare_folder(Writes *writes, const char *folder) {
 /* Returns the command's id, or -1 after printing why there is none. */
 static pid_t start(const Orders *orders, CommandWatch *watch) {
     bool intercepts = orders->has_links || (orders->writable[0] && intercept_works());
+    bool preloads = !intercepts && is_confined(orders);
+    if (preloads && (watch->questions = questions_listen(&watch->preload)) < 0) {
+        dprintf(STDOUT_FILENO,
+                "cannot confine %s by " PRELOAD_LIBRARY ": %s\n  install cured again, or give --no-confine",
+                orders->words[0], strerror(errno));
+        return -1;
+    }
     int unstarted[2];
     bool is_ready = (!intercepts || prepare_folder(&watch->writes, orders->folder)) &&
                     socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, unstarted) == 0;
@@ -153,7 +164,7 @@ static pid_t start(const Orders *orders, CommandWatch *watch) {
         return -1;
     }
     if (command == 0) {
-        become_command(orders, intercepts, unstarted[1]);
+        become_command(orders, intercepts, preloads ? &watch->preload : NULL, unstarted[1]);
     }
     close(unstarted[1]);
     watch->listener = intercepts ? intercept_receive_listener(unstarted[0]) : -1;
@@ -164,18 +175,31 @@ static pid_t start(const Orders *orders, CommandWatch *watch) {
 }
 
 /* Only long waits stop the command's clock, or one that writes for ever would outstay its limit. */
-static void answer_call(CommandWatch *watch) {
+static int decide(CommandWatch *watch, pid_t process, const Access *access) {
     const double long_wait = 0.05;
     double begun = now();
+    int refusal = writes_decide(&watch->writes, process, access);
+    double waited = now() - begun;
+    watch->held_seconds += waited > long_wait ? waited : 0;
+    return refusal;
+}
+
+static void answer_call(CommandWatch *watch) {
     SystemCall call;
     if (intercept_next(watch->listener, &call)) {
         int refusal = 0;
         for (size_t i = 0; !refusal && i < call.count; i++) {
-            refusal = writes_decide(&watch->writes, call.process, &call.accesses[i]);
+            refusal = decide(watch, call.process, &call.accesses[i]);
         }
-        double waited = now() - begun;
-        watch->held_seconds += waited > long_wait ? waited : 0;
         intercept_answer(watch->listener, &call, refusal);
+    }
+}
+
+static void answer_question(CommandWatch *watch) {
+    WriteQuestion question;
+    int connection = questions_next(watch->questions, &question);
+    if (connection >= 0) {
+        questions_answer(connection, decide(watch, question.process, &question.access));
     }
 }
 
@@ -183,10 +207,14 @@ static void answer_call(CommandWatch *watch) {
 static bool await(CommandWatch *watch, int line, double seconds) {
     struct pollfd sources[] = {{.fd = watch->signals, .events = POLLIN},
                                {.fd = line, .events = POLLIN},
-                               {.fd = watch->listener, .events = POLLIN}};
+                               {.fd = watch->listener, .events = POLLIN},
+                               {.fd = watch->questions, .events = POLLIN}};
     poll(sources, COUNT_OF(sources), (int)(seconds * 1000) + 1);
     if (sources[2].revents & POLLIN) {
         answer_call(watch);
+    }
+    if (sources[3].revents & POLLIN) {
+        answer_question(watch);
     }
     bool stop = sources[1].revents != 0;
     for (struct signalfd_siginfo signal; read(watch->signals, &signal, sizeof signal) > 0;) {
@@ -265,6 +293,7 @@ static void keep(const Orders *orders) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     CommandWatch watch = {.signals = catch_signals(),
                           .listener = -1,
+                          .questions = -1,
                           .writes = {.own = orders->writable,
                                      .kept = orders->kept,
                                      .outside = orders->outside,
@@ -287,7 +316,7 @@ static void keep(const Orders *orders) {
 
 /* bubblewrap turns a signal into an exit status, so the supervisor itself moves inside. */
 static void enter_bubblewrap(const Orders *orders, char **arguments) {
-    if (is_confined(orders) && !landlock_allows_renames() && bubblewrap_works()) {
+    if (is_confined(orders) && !landlock_is_offered() && bubblewrap_works()) {
         arguments[1] = "run-inside";
         bubblewrap_execute(orders->opened, arguments);
     }
@@ -311,9 +340,6 @@ static int remove_at_end(char *folder) {
 
 int main(int count, char **arguments) {
     const char *mode = count > 1 ? arguments[1] : "";
-    if (strcmp(mode, "can-confine") == 0) {
-        return landlock_is_offered() || intercept_works() || bubblewrap_works() ? 0 : 1;
-    }
     if (strcmp(mode, "can-intercept") == 0) {
         return intercept_works() ? 0 : 1;
     }

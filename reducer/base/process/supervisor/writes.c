@@ -9,6 +9,7 @@
 
 #include "confine.h"
 #include "copy_on_write.h"
+#include "questions.h"
 
 enum { TURN_POLL_MILLISECONDS = 10 };
 
@@ -63,6 +64,17 @@ static bool works_by_hand(const Access *access, const Destination *destination) 
     return faccessat(AT_FDCWD, path, W_OK, 0) == 0 || errno != EACCES;
 }
 
+static void note_refusal(Writes *writes, const char *what) {
+    if (!writes->refused[0]) {
+        snprintf(writes->refused, sizeof writes->refused, "%s", what);
+        FILE *file = writes->refusals ? fopen(writes->refusals, "we") : NULL;
+        if (file) {
+            fputs(writes->refused, file);
+            fclose(file);
+        }
+    }
+}
+
 static int refuse(Writes *writes, const Access *access, const Destination *destination, int reason) {
     if (access->effect == EFFECT_LINK) {
         return EXDEV; /* as between file systems, so that the caller copies */
@@ -71,22 +83,28 @@ static int refuse(Writes *writes, const Access *access, const Destination *desti
     for (size_t i = 0; i < COUNT_OF(optional_caches); i++) {
         matters = matters && !strstr(destination->path, optional_caches[i]);
     }
-    if (matters && !writes->refused[0]) {
-        memcpy(writes->refused, destination->path, PATH_MAX);
-        FILE *file = writes->refusals ? fopen(writes->refusals, "we") : NULL;
-        if (file) {
-            fputs(writes->refused, file);
-            fclose(file);
-        }
+    if (matters) {
+        note_refusal(writes, destination->path);
     }
     return reason;
 }
 
-/* mkstemp and tmpfile make files that no other command can mean. */
-static bool needs_turn(const Writes *writes, const Access *access, const char *path) {
+/* That is how shared memory is attached, and a copy would not be shared. */
+static bool attaches_memory(const Access *access, const char *path) {
+    return lies_in("/dev/shm", path) && access->effect == EFFECT_WRITE &&
+           (access->flags & (O_ACCMODE | O_TRUNC | O_APPEND)) == O_RDWR;
+}
+
+/* mkstemp and tmpfile make files that no other command can mean. Two commands that set one file aside at
+ * once would put back each other's copies. */
+static bool needs_turn(const Writes *writes, const Access *access, const Destination *destination) {
+    const char *path = destination->path;
+    bool is_shared =
+        lies_in("/tmp", path) || (lies_in("/dev/shm", path) && destination->exists &&
+                                  S_ISREG(destination->status.st_mode) && !attaches_memory(access, path));
     bool is_unique = (access->flags & O_EXCL) || (access->flags & O_TMPFILE) == O_TMPFILE;
-    return writes->turns && !writes->has_turn && !is_unique && access->effect != EFFECT_ENTER &&
-           lies_in("/tmp", path) && !lies_in_any(writes->own, path) && !lies_in_any(writes->kept, path) &&
+    return writes->turns && !writes->has_turn && !is_unique && access->effect != EFFECT_ENTER && is_shared &&
+           !lies_in_any(writes->own, path) && !lies_in_any(writes->kept, path) &&
            !paths_hold(&writes->made, path);
 }
 
@@ -115,7 +133,7 @@ static bool may_use_temporary(Writes *writes, const Access *access, const Destin
     if (writes->outside == OUTSIDE_NEW_TEMPORARY) {
         return false;
     }
-    if (writes->outside != OUTSIDE_TEMPORARY || lies_in("/dev/shm", path) ||
+    if (writes->outside != OUTSIDE_TEMPORARY || attaches_memory(access, path) ||
         paths_hold(&writes->changed, path)) {
         return true;
     }
@@ -143,12 +161,30 @@ static bool may_write_outside(Writes *writes, const Access *access, const Destin
            (is_temporary && may_use_temporary(writes, access, destination));
 }
 
+/* Nothing would see what a static program does to /tmp. Those of the system are not reduced, and may run. */
+static int decide_run(Writes *writes, pid_t process, const Access *access) {
+    Destination program;
+    if (writes->outside != OUTSIDE_TEMPORARY || !destination_find(writes->own, process, access, &program) ||
+        !lies_in_any(writes->own, program.path) || !program_is_static(program.path)) {
+        return 0;
+    }
+    dprintf(
+        STDERR_FILENO,
+        "cured: %s is linked statically, and this system cannot watch what it writes; give --no-confine\n",
+        strrchr(program.path, '/') + 1);
+    note_refusal(writes, "anything, as it is linked statically");
+    return EACCES;
+}
+
 /* Each copy brings the path one link further into the command's own folders. */
 int writes_decide(Writes *writes, pid_t process, const Access *access) {
+    if (access->effect == EFFECT_RUN) {
+        return decide_run(writes, process, access);
+    }
     Destination destination;
     while (destination_find(writes->own, process, access, &destination)) {
         bool is_borrowed = destination.link[0] && link_is_borrowed(writes->own, destination.link);
-        if (!is_borrowed && needs_turn(writes, access, destination.path)) {
+        if (!is_borrowed && needs_turn(writes, access, &destination)) {
             await_turn(writes);
             continue;
         }

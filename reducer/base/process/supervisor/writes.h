@@ -1,8 +1,8 @@
 /* Decides on each write of a command, as Command in base/process/command.h describes. */
 #pragma once
 
+#include "access.h"
 #include "base/process/command.h"
-#include "intercept.h"
 
 typedef struct Paths {
     char **items;
@@ -19,7 +19,7 @@ typedef struct Writes {
 
     bool has_turn;
     Paths made;             /* in /tmp and /dev/shm */
-    Paths changed, asides;  /* files that were in /tmp before, and where their originals wait */
+    Paths changed, asides;  /* files that were there before, and where their originals wait */
     char refused[PATH_MAX]; /* the first path that the command could have written by hand, or "" */
 } Writes;
 

@@ -4,7 +4,7 @@ foreach(script build.sh describe.sh nvcc prepare.sh session.sh)
 endforeach()
 set(base "${PROJECT_SOURCE_DIR}/reducer/base")
 file(GLOB supervisor_files CONFIGURE_DEPENDS RELATIVE "${base}" "${base}/process/supervisor/*.[ch]" "${base}/process/*.h"
-     "${base}/*.h")
+     "${base}/process/supervisor/preloaded/*.[ch]" "${base}/*.h")
 foreach(file IN LISTS supervisor_files)
   configure_file("${base}/${file}" "${CURED_PARTS}/board/base/${file}" COPYONLY)
 endforeach()

@@ -10,5 +10,7 @@ probe)
     ;;
 supervisor)
     "${CC:-cc}" -std=gnu11 -D_GNU_SOURCE -O2 -Iboard board/base/process/supervisor/*.c -o supervisor
+    "${CC:-cc}" -std=gnu11 -D_GNU_SOURCE -O2 -U_FORTIFY_SOURCE -fvisibility=hidden -fno-delete-null-pointer-checks -fPIC -shared \
+        -Iboard board/base/process/supervisor/preloaded/*.c board/base/process/supervisor/preload.c -ldl -o libcured-writes.so
     ;;
 esac

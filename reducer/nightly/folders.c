@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "nightly/anonymous.h"
 #include "nightly/summary/summary.h"
 #include "report/report.h"
 
@@ -111,17 +112,18 @@ void folders_load_reproducer(Folders *folders, const Night *night, Bug *bug) {
     program_release(bug->reproducer.files);
     bug->reproducer = (Reproducer){0};
     bool complete;
-    const Program *files = output_read_sent(folder, &complete);
+    json_t *result = json_read_file(inside(folders, folder, "result.json"), NULL);
+    bool may_be_shown = !night->anonymized || json_get_flag(result, "anonymized");
+    const Program *files = may_be_shown ? output_read_sent(folder, &complete) : NULL;
     if (files) {
-        json_t *result = json_read_file(inside(folders, folder, "result.json"), NULL);
         bug->reproducer = (Reproducer){.files = files,
                                        .incomplete = !complete,
                                        .minimal = string_equal(json_get_string(result, "status"), "minimal"),
                                        .before = read_size(json_object_get(result, "before")),
                                        .after = read_size(json_object_get(result, "after")),
                                        .seconds = json_get_number(result, "seconds")};
-        json_decref(result);
     }
+    json_decref(result);
     Record *record = array_last(&bug->records);
     if (record->night == night->stamp.number && record->status <= BUG_STILL_FAILING) {
         record->reproducer_tokens = bug->reproducer.after.tokens;
@@ -130,10 +132,13 @@ void folders_load_reproducer(Folders *folders, const Night *night, Bug *bug) {
 
 /* Only what may be sent. The judge's part of result.json quotes the run, and is of no use without the rest.
  */
-static bool copy_incomplete(Folders *folders, const Bug *bug, const char *from, const char *to,
-                            Error *error) {
+static bool copy_sent(Folders *folders, const Night *night, const Bug *bug, const char *from, const char *to,
+                      Error *error) {
     json_t *result = json_read_file(inside(folders, from, "result.json"), error);
     json_object_del(result, "judge");
+    if (night->anonymized) {
+        anonymous_result(result);
+    }
     bool copied = result &&
                   program_write(bug->reproducer.files, inside(folders, to, "repro"), false, error) &&
                   json_write_file(inside(folders, to, "result.json"), result, error);
@@ -146,10 +151,11 @@ static bool copy_incomplete(Folders *folders, const Bug *bug, const char *from, 
     return copied;
 }
 
-static bool copy_reduction(Folders *folders, const Bug *bug, const char *bugs, Error *error) {
+static bool copy_reduction(Folders *folders, const Night *night, const Bug *bug, const char *bugs,
+                           Error *error) {
     const char *from = folders_reduction(folders, bug), *to = inside(folders, bugs, bug->id);
-    if (bug->reproducer.incomplete) {
-        return copy_incomplete(folders, bug, from, to, error);
+    if (bug->reproducer.incomplete || night->anonymized) {
+        return copy_sent(folders, night, bug, from, to, error);
     }
     Strings files = folder_walk(from);
     bool copied = true;
@@ -164,16 +170,14 @@ static bool copy_reduction(Folders *folders, const Bug *bug, const char *bugs, E
 /* A bug without a report has its folder too, which says why. */
 static bool write_excuse(Folders *folders, const Night *night, const Bug *bug, const char *bugs,
                          Error *error) {
-    char *text = night->anonymized
-                     ? string_copy("This bug has no reproducer. The night's summary says why.\n")
-                     : summary_markdown_of_bug(night, bug);
+    char *text = summary_markdown_of_bug(night, bug);
     bool written =
         file_write(inside(folders, inside(folders, bugs, bug->id), "report.md"), text, strlen(text), error);
     free(text);
     return written;
 }
 
-bool folders_publish(Folders *folders, const Night *night, Error *error) {
+static bool publish(Folders *folders, const Night *night, Error *error) {
     static const struct {
         const char *name;
         char *(*write)(const Night *night);
@@ -187,7 +191,7 @@ bool folders_publish(Folders *folders, const Night *night, Error *error) {
     array_each (bug, &night->bugs) {
         if (written && night_shows(night, *bug)) {
             const char *report = inside(folders, inside(folders, bugs, (*bug)->id), "report.md");
-            written = (!(*bug)->reproducer.files || copy_reduction(folders, *bug, bugs, error)) &&
+            written = (!(*bug)->reproducer.files || copy_reduction(folders, night, *bug, bugs, error)) &&
                       (file_exists(report) || write_excuse(folders, night, *bug, bugs, error));
         }
     }
@@ -197,5 +201,15 @@ bool folders_publish(Folders *folders, const Night *night, Error *error) {
             file_replace(inside(folders, folders->output, summaries[i].name), text, strlen(text), error);
         free(text);
     }
+    return written;
+}
+
+bool folders_publish(Folders *folders, const Night *night, Error *error) {
+    if (!night->anonymized) {
+        return publish(folders, night, error);
+    }
+    Night anonymous = anonymous_night(night);
+    bool written = publish(folders, &anonymous, error);
+    night_free(&anonymous);
     return written;
 }

@@ -32,7 +32,7 @@ extern const char *const test_result_names[TEST_RESULTS], *const bug_status_name
 extern const char *const bug_status_labels[BUG_STATUSES];
 
 typedef struct Commit {
-    const char *id, *subject, *author, *date;
+    const char *id, *subject, *author, *date; /* an anonymous one has no subject and no author */
 } Commit;
 
 typedef struct Blame {

@@ -83,6 +83,9 @@ const char *phrase_stamp(Arena *arena, const Stamp *stamp) {
 }
 
 const char *phrase_commit(Arena *arena, const Commit *commit) {
+    if (!commit->subject) {
+        return arena_format(arena, "%.10s (%s)", commit->id, commit->date);
+    }
     return arena_format(arena, "%.10s %s (%s, %s)", commit->id, commit->subject, commit->author,
                         commit->date);
 }

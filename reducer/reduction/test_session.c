@@ -193,6 +193,40 @@ static Finding repeat(const TestSession *session, const RunChoice *test, TestPre
     return finding;
 }
 
+/* ctest runs all tests in one folder, so one may live on the files of an earlier one that it does not name.
+ */
+static TestPreamble preamble_of_earlier(const TestSession *session, const RunChoice *test) {
+    TestPreamble preamble = preamble_new(test);
+    array_each (other, session->tests) {
+        const TestResult *result = map_get(&session->results, other->name);
+        if (result && *result == TEST_PASSED && !other->needs_ctest) {
+            preamble_add(&preamble, test, other);
+        }
+    }
+    return preamble;
+}
+
+/* Whether the test, which has just failed, passes after these tests and only then. */
+static bool needs_earlier(TestSession *session, const RunChoice *test, const TestPreamble *earlier,
+                          const Subject *subject) {
+    const char *error = subject->failure.error;
+    if (session->is_long || !test->ctest_command || !subject->judge || test->repeat.most_runs > 1 ||
+        !(string_equal(error, "wrong-result") || string_equal(error, "signal") ||
+          cuda_error_code(error) == CODE_FILE_NOT_FOUND)) {
+        return false;
+    }
+    Observation seen = observe_after(session, test, earlier, measuring_seconds);
+    bool passes = seen.reach == REACHED_RUN && !test_rules_breaches(&test->rules, &seen.run);
+    session->is_long = seen.run.ending == ENDED_BY_TIME_LIMIT;
+    observation_free(&seen);
+    if (passes) {
+        seen = observe(session, subject->program, measuring_seconds);
+        passes = seen.reach == REACHED_RUN && test_rules_breaches(&test->rules, &seen.run);
+        observation_free(&seen);
+    }
+    return passes;
+}
+
 /* DEPENDS often only keeps tests apart, so those tests are run first only for one that fails without them. */
 static Finding replay(TestSession *session, const RunChoice *test, Subject *subject, Strings *others,
                       Error *why) {
@@ -204,7 +238,15 @@ static Finding replay(TestSession *session, const RunChoice *test, Subject *subj
         used = &all;
         finding = try_after(session, test, used, subject, others, why);
     }
+    TestPreamble earlier = finding == FOUND_GOAL || finding == FOUND_OTHER
+                               ? preamble_of_earlier(session, test)
+                               : (TestPreamble){0};
+    if (earlier.count > used->count && needs_earlier(session, test, &earlier, subject)) {
+        used = &earlier;
+        finding = try_after(session, test, used, subject, NULL, why);
+    }
     finding = repeat(session, test, used, finding, subject, others, why);
+    preamble_free(&earlier);
     preamble_free(&all);
     preamble_free(&setups);
     return finding;

@@ -10,7 +10,8 @@ typedef struct TestSession {
     Setup *setup;
     const Capture *capture;
     const RunChoices *tests;
-    Map results; /* by name: what ctest would say of the tests that have run */
+    Map results;  /* by name: what ctest would say of the tests that have run */
+    bool is_long; /* those take too long to be run again before each test that fails */
 } TestSession;
 
 /* Runs one test, after those that it depends on, as narrowing_try does. A skipped test gives FOUND_NOTHING

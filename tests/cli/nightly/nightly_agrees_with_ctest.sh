@@ -13,7 +13,7 @@ cp -R project by-hand
 sed -nE 's/.*Test +#[0-9]+: (\S+) .*(Skipped|Disabled).*/\1 skipped/p; t
     s/.*Test +#[0-9]+: (\S+) .* Passed .*/\1 passed/p; t
     s/.*Test +#[0-9]+: (\S+) .*/\1 failed/p' log | sort >expected
-equal "$(grep -cE '^(\w+)\.\w+ \1$' expected)" 35
+equal "$(grep -cE '^(\w+)\.\w+ \1$' expected)" 37
 
 expect 1 "$CURED" nightly --gpu=sm_90 --max-time=1ms -o out project
 python3 -c '

@@ -47,6 +47,8 @@ test(failed.without_fixture "exit 0" FIXTURES_REQUIRED broken)
 test(failed.setup "exit 3" FIXTURES_SETUP broken)
 test(passed.second "read first" DEPENDS passed.first)
 test(passed.first "write first")
+test(passed.unnamed "write left")
+test(passed.after_unnamed "read left")
 
 test(passed.preset "variable FROM_CONFIGURE=1 variable FROM_TEST=2")
 test(excluded.by_preset "exit 1")

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "options/exit_status.h"
 #include "program/library_fate.h"
+#include "program/private_strings.h"
 #include "reduction/cause.h"
 #include "reduction/plain_check.h"
 #include "reduction/saved.h"
@@ -98,6 +99,7 @@ static bool publish(Setup *setup, const Subject *subject, const Finished *finish
     if ((result.anonymized || is_quick) &&
         examine_result(setup, program, result.anonymized ? interrupt_second() : &extras, &final_failure)) {
         private_hide_in_failure(&final_failure, program);
+        private_hide_strings(&final_failure, program, result.archive.files, result.minimal);
         result.final_failure = &final_failure;
     }
     if (failure->repeats > 1) {
@@ -108,6 +110,7 @@ static bool publish(Setup *setup, const Subject *subject, const Finished *finish
     Failure told = failure_copy(failure);
     told.checked = strings_copy(&finished->checked);
     private_hide_in_failure(&told, subject->program);
+    private_hide_strings(&told, subject->program, result.archive.files, result.minimal);
     result.failure = &told;
     result.goal = &setup->options->goal;
     result.machine = &machine;
@@ -298,6 +301,7 @@ int reduction_run(Setup *setup, Subject *subject, Output *output, double deadlin
                                                     .plain = plain_check_checker(reduction->check),
                                                     .analyzer = reduction->analyzer,
                                                     .failure = &reduction->failure,
+                                                    .match = options->goal.match,
                                                     .coverage = reduction->coverage,
                                                     .recorded = reduction->cause.recorded,
                                                     .machine = &reduction->machine,

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/pattern.h"
+#include "program/private_strings.h"
 #include "program/private_values.h"
 #include "report/script.h"
 
@@ -15,6 +16,20 @@ static bool quotes_withheld_file(const Source *file, const PrivateItems *withhel
         }
     }
     return false;
+}
+
+/* The --test script and the control's patch are the user's own text, which no pass can cut. */
+static bool holds_key(const Source *file) {
+    Spans words = file->text ? private_words(file->text, (Span){0, (uint32_t)file->size}) : (Spans){0};
+    bool holds = false;
+    array_each (span, &words) {
+        char *word = source_slice(file, *span);
+        bool is_path_or_symbol = (word[0] == '/' && word[1] != '/') || strstr(word, "_Z");
+        holds = holds || (private_looks_like_key(word) && !is_path_or_symbol);
+        free(word);
+    }
+    array_free(&words);
+    return holds;
 }
 
 /* NULL if the verified script has nothing to hide. */
@@ -85,6 +100,13 @@ static PrivateItems choose_withheld(const Program *program, const Failure *failu
         archive->can_grow |= is_listed(unreduced, item);
     }
     array_free(&all);
+    array_each (item, unreduced) {
+        if (item->file && item->file->kind != SOURCE_DATA) {
+            array_push(&withheld, {item->kind, string_copy(item->name), item->content, item->file});
+            strings_add_new(&archive->missing, item->name);
+            archive->can_grow = true;
+        }
+    }
     return withheld;
 }
 
@@ -98,7 +120,8 @@ Archive sending_choose(const Setup *setup, const Subject *subject, const Program
     array_each (item, &reproducer->sources) {
         const Source *file = script && string_equal((*item)->path, SCRIPT_NAME) ? script : *item;
         bool is_the_programs = program_source(program, file->path) != NULL;
-        if (!is_the_programs && quotes_withheld_file(file, &withheld)) {
+        bool is_the_users = !is_the_programs && !string_equal(file->path, SCRIPT_NAME);
+        if (is_the_users && (quotes_withheld_file(file, &withheld) || holds_key(file))) {
             strings_add(&archive.missing, file->path);
         } else if (!is_the_programs || program_source(rest, file->path)) {
             array_push(&files, source_retain(file));

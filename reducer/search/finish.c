@@ -2,12 +2,13 @@
 #include "search/ablation.h"
 #include "search/audit.h"
 #include "search/plain.h"
+#include "search/private_code.h"
 #include "search/private_first.h"
 #include "search/search.h"
 #include "search/strategies.h"
 
-/* What a stopped search may spend on the looks of its result. */
-static const double hurried_layout_seconds = 2;
+/* What a stopped search may spend on the looks of its result, and on finding the strings that it needs. */
+static const double hurried_layout_seconds = 2, hurried_blanking_seconds = 3;
 
 static void anonymize(Search *search) {
     search->presenting = true;
@@ -79,10 +80,10 @@ static void explain(Search *search, Strings *matters) {
     offer_free(&offer);
 }
 
-static void blank(Search *search, Batch *batch) {
+static void blank(Search *search, const Blanking *blanking, Batch *batch) {
     array_each (candidate, &batch->candidates) {
         const Program *program = candidate->program;
-        candidate->program = program ? private_first_blank(search, program) : NULL;
+        candidate->program = program ? private_code_blank(search, blanking, program) : NULL;
         program_release(program);
     }
 }
@@ -100,8 +101,8 @@ static void lay_out(Search *search, Batch *batch, bool hurried) {
 }
 
 /* The best as it is, unless it is known not to print its error; then each way to make it do so. Where it is
- * known to print it, the first try does without those. */
-static bool show(Search *search, bool laid_out, bool hurried) {
+ * known to print it, the first try does without those. `blanking` may be NULL. */
+static bool show(Search *search, const Blanking *blanking, bool laid_out, bool hurried) {
     search->pass = "verify";
     search_report(search, false);
     search->presenting = true;
@@ -123,8 +124,8 @@ static bool show(Search *search, bool laid_out, bool hurried) {
         ablation_note_use(search, choice->pass);
     }
     offer_free(&offer);
-    if (laid_out && search->position.phase < PHASE_OF_END) {
-        blank(search, &batch);
+    if (blanking) {
+        blank(search, blanking, &batch);
     }
     if (laid_out) {
         lay_out(search, &batch, hurried);
@@ -137,6 +138,34 @@ static bool show(Search *search, bool laid_out, bool hurried) {
         search_start_from(search, batch.candidates.items[winner].program);
     }
     batch_free(&batch);
+    return shown;
+}
+
+/* The same for a Program that was not reduced to its end. It adds the files that may still hold a secret. */
+static bool show_blanked(Search *search, bool hurried, PrivateItems *withheld) {
+    size_t index = search->history.count - 1;
+    Blanking blanking = {0};
+    bool shown = show(search, &blanking, true, hurried);
+    if (!shown && private_code_bisect(search, &blanking, hurried ? hurried_blanking_seconds : 0)) {
+        shown = show(search, &blanking, false, hurried);
+    }
+    if (!shown) {
+        search_back_up(search, index);
+        shown = show(search, NULL, false, hurried);
+    }
+    if (shown) {
+        *withheld = private_record_unreduced(&search->reduced, search->best.program);
+        private_code_withhold(search, &blanking, withheld);
+    }
+    blanking_free(&blanking);
+    return shown;
+}
+
+static bool show_reduced(Search *search, bool hurried, PrivateItems *withheld) {
+    bool shown = show(search, NULL, true, hurried) || show(search, NULL, false, hurried);
+    if (shown) {
+        *withheld = private_record_unreduced(&search->reduced, search->best.program);
+    }
     return shown;
 }
 
@@ -166,9 +195,9 @@ Finished search_finish(Search *search, SearchEnd end, const Cancel *hurry, const
             search_watch(search, cancel);
         }
         bool hurried = cancel_is_raised(hurry);
-        if (show(search, true, hurried) || show(search, false, hurried)) {
+        bool is_reduced = search->position.phase >= PHASE_OF_END && !finished.backed_up;
+        if ((is_reduced ? show_reduced : show_blanked)(search, hurried, &finished.unreduced)) {
             finished.program = search->best.program;
-            finished.unreduced = private_record_unreduced(&search->reduced, search->best.program);
             break;
         }
         strings_free(&finished.matters);

@@ -37,6 +37,7 @@ typedef struct SearchOptions {
     Checker audit; /* too dear for each candidate that the fast check accepts; may be zeroed */
     Analyzer *analyzer;
     const Failure *failure;
+    const char *match;      /* --match; may be NULL */
     const json_t *coverage; /* may be NULL */
     const json_t *recorded; /* the same */
     const Machine *machine;

@@ -1,48 +1,36 @@
-/* Until the first cuts are made, each candidate runs the whole project, and a changed flag rebuilds it. So an
- * item that would take many such candidates waits for a later phase, and is withheld until then. */
+/* Whatever may be a secret is cut before any code, dear as those candidates are. Only a -D value that is a
+ * size or a count waits, and is withheld, while a try would compile many units again. */
 #include "search/private_first.h"
 
 #include "search/strategies.h"
 
-/* In candidates, roughly. */
-enum { OPENING_BUDGET = 100, MAIN_BUDGET = 1000, COST_OF_BYTES = 64, MOST_COST_OF_LINES = 256 };
 enum { MOST_REBUILT_UNITS = 4 };
 
-static size_t cost_of(const Search *search, const PrivateItem *item) {
-    if (item->kind == PRIVATE_FILE) {
-        size_t lines =
-            private_data_form(item->file) < DATA_BINARY ? source_line_count(item->file) : COST_OF_BYTES;
-        return private_stays_whole(item->file, search->options.failure) ? 0
-               : lines < MOST_COST_OF_LINES                             ? lines
-                                                                        : MOST_COST_OF_LINES;
+static bool has_only_short_numbers(const Program *program, const char *define) {
+    bool has = true;
+    array_each (step, &program->recipe.steps) {
+        array_each (argument, &step->arguments) {
+            const char *value = private_define_value(argument);
+            char *name = value ? private_define_name(argument) : NULL;
+            has = has && (!value || !string_equal(name, define) ||
+                          private_word_is_short_number(value, (Span){0, (uint32_t)strlen(value)}));
+            free(name);
+        }
     }
-    /* The first cuts go by what ran with the original arguments. */
-    size_t units = 0;
-    array_each (step, &search->best.program->recipe.steps) {
-        units += step_unit(step) != NULL;
-    }
-    bool waits = item->kind == PRIVATE_ARGUMENTS || units > MOST_REBUILT_UNITS;
-    return waits && search->position.phase == PHASE_OF_OPENING ? SIZE_MAX : 1;
-}
-
-static int compare_sizes(const void *left, const void *right) {
-    const PrivateItem *one = left, *other = right;
-    size_t size = one->file ? one->file->size : 0, other_size = other->file ? other->file->size : 0;
-    return size != other_size ? (size < other_size ? -1 : 1) : strcmp(one->name, other->name);
+    return has;
 }
 
 static Map choose_names(const Search *search) {
-    unsigned phase = search->position.phase;
-    size_t budget = phase == PHASE_OF_OPENING ? OPENING_BUDGET
-                    : phase == PHASE_OF_MAIN  ? MAIN_BUDGET
-                                              : SIZE_MAX;
-    PrivateItems items = private_record_unreduced(&search->reduced, search->best.program);
-    array_sort(&items, compare_sizes);
+    const Program *program = search->best.program;
+    size_t units = 0;
+    array_each (step, &program->recipe.steps) {
+        units += step_unit(step) != NULL;
+    }
+    bool sizes_wait = search->position.phase == PHASE_OF_OPENING && units > MOST_REBUILT_UNITS;
+    PrivateItems items = private_record_unreduced(&search->reduced, program);
     Map names = {0};
     array_each (item, &items) {
-        size_t cost = cost_of(search, item);
-        if (cost <= budget) {
-            budget -= cost;
+        if (!sizes_wait || item->kind != PRIVATE_DEFINE || !has_only_short_numbers(program, item->name)) {
             map_put(&names, item->name, NULL);
         }
     }
@@ -129,25 +117,4 @@ void private_first_drop_idle(Search *search) {
         search_start_from(search, program);
         program_release(program);
     }
-}
-
-const Program *private_first_blank(Search *search, const Program *program) {
-    Base base = base_new(search, program);
-    Offer offer = {.base = &base};
-    for (const PassEntry *entry = search->options.passes; entry->pass; entry++) {
-        if (entry->stage == STAGE_BLANK) {
-            offer_add(search, &offer, entry->pass, true);
-        }
-    }
-    Array(Edit) edits = {0};
-    array_each (choice, &offer.choices) {
-        array_each (edit, &choice->proposal->edits) {
-            array_push(&edits, *edit);
-        }
-    }
-    const Program *blanked = program_apply(program, edits.items, edits.count);
-    array_free(&edits);
-    offer_free(&offer);
-    base_free(&base);
-    return blanked ? blanked : program_retain(program);
 }

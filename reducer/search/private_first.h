@@ -9,6 +9,3 @@
 bool private_first_reduce(Search *search);
 /* For a stopped search: drops, unbuilt, the unreduced -D flags that no code names. */
 void private_first_drop_idle(Search *search);
-/* For a stopped search: the Program without its comments and the keys in its strings, unbuilt. The caller
- * releases it. */
-const Program *private_first_blank(Search *search, const Program *program);

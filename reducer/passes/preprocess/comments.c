@@ -1,12 +1,17 @@
-/* Removes comments, a file at a time. */
+/* Removes comments and the text under `#if 0`, a file at a time. */
+#include "passes/kit/disabled.h"
 #include "passes/kit/visit.h"
 
 static void visit(const PassInput *input, const Source *source, Proposals *out) {
     (void)input;
     Tokens tokens = tokens_split(source->text, source->size, true);
+    Spans disabled = disabled_spans(source);
     proposals_begin(out);
+    array_each (span, &disabled) {
+        proposals_delete(out, source, *span);
+    }
     array_each (token, &tokens) {
-        if (token->kind != TOKEN_COMMENT) {
+        if (token->kind != TOKEN_COMMENT || disabled_spans_hold(&disabled, token)) {
             continue;
         }
         Span line = span_with_line(source, token->span);
@@ -17,6 +22,7 @@ static void visit(const PassInput *input, const Source *source, Proposals *out) 
             proposals_replace(out, source, token->span, " ");
         }
     }
+    array_free(&disabled);
     array_free(&tokens);
 }
 

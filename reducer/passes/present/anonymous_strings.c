@@ -14,7 +14,9 @@ static bool is_for_a_tool(const Node *string, Proposals *out) {
 }
 
 static bool is_a_name(const Program *program, const char *content) {
-    return content[0] == '-' || program_source(program, content) || recipe_step(&program->recipe, content) ||
+    bool is_option = pattern_search(
+        "\\A-[\\w-]*(?:=(?:(?:sm_|compute_|c\\+\\+)?\\d{1,6}[a-z]?|true|false))?\\z", content, NULL);
+    return is_option || program_source(program, content) || recipe_step(&program->recipe, content) ||
            pattern_search("^(_Z\\w+|(kernel|function|v)[0-9]+|[rwa]b?\\+?)$", content, NULL);
 }
 

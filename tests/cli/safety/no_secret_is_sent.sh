@@ -107,13 +107,13 @@ equal "$(field out/result.json archive.complete)" true
 equal "$(cat sent/repro/.env)" BLOCK=2048
 has log 'besides code.*\.env \(11 bytes\)'
 
-# A test script gets all files, and keeps those that it opens.
+# A test script gets all files, and keeps those that it opens. main.c has a word of the withheld .env in a string.
 plant 5
 printf '#!/bin/sh\ngrep -q BLOCK .env && grep -q assert main.c && cat .env\n' >test.sh
 chmod +x test.sh
 expect 0 "$CURED" --test=./test.sh --max-time=0.01 -o out project
 nothing_private_is_sent
-equal "$(field out/result.json archive.missing)" '[".env"]'
+equal "$(field out/result.json archive.missing)" '[".env", "main.c"]'
 
 plant 6
 printf '[[tests]]\nrun = "./run.sh %s"\n' "$(secret)" "$(secret)" >project/cured.toml

@@ -28,7 +28,8 @@ static KeptSite sites[SITES];
 static _Atomic uint64_t now;
 static _Atomic int last_site;
 
-__attribute__((visibility("default"))) void cured_note_value(int site, const char *function, const char *type, long double value);
+__attribute__((visibility("default"))) void cured_note_value(int site, const char *function, const char *type,
+                                                             long double value);
 __attribute__((visibility("default"))) void cured_flush_values(bool is_urgent);
 
 void cured_note_value(int site, const char *function, const char *type, long double value) {

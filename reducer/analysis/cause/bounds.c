@@ -40,15 +40,20 @@ Codes bounds_of(const Code *code) {
     return bounds;
 }
 
+const Code *bounds_test_around(const Code *code) {
+    const Code *statement = code && !code_runs_on_device(code) ? code_statement(code) : NULL;
+    const Code *branch = statement && statement->role == ROLE_STATEMENT ? statement->parent : statement;
+    return branch && branch->role == ROLE_BRANCH && branch->parent->kind == CODE_IF
+               ? roots_condition_of(branch->parent)
+               : NULL;
+}
+
 const Code *bounds_choice_of(const Definition *definition) {
     const Code *code = definition->site;
-    if (!code || code->kind != CODE_ASSIGNMENT || !code_is_statement(code) || code_runs_on_device(code)) {
-        return NULL;
-    }
-    const Code *branch = code->role == ROLE_STATEMENT ? code->parent : code;
+    const Code *test = code && code->kind == CODE_ASSIGNMENT ? bounds_test_around(code) : NULL;
     const Decl *variable = definition->variable;
-    bool is_outer = variable && !(variable->source == code->source && span_contains(branch->span, variable->whole));
-    return is_outer && branch->role == ROLE_BRANCH && branch->parent->kind == CODE_IF
-               ? roots_condition_of(branch->parent)
+    return test && variable &&
+                   !(variable->source == code->source && span_contains(test->parent->span, variable->whole))
+               ? test
                : NULL;
 }

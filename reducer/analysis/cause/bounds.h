@@ -7,5 +7,8 @@
 /* The conditions of the loops and `if`s around the code, and of the `if`s before it that would have left, as
  * far as they compare sizes. The innermost first; none in device code. The caller frees the array. */
 Codes bounds_of(const Code *code);
-/* The condition, of any kind, of the `if` that chose to assign or update the variable. May be NULL. */
+/* The condition, of any kind, of the `if` in whose branch the code's own statement stands. Both may be NULL.
+ */
+const Code *bounds_test_around(const Code *code);
+/* The same, if that chose to assign or update a variable from outside. */
 const Code *bounds_choice_of(const Definition *definition);

@@ -78,9 +78,9 @@ static size_t count_computations(const Cause *cause) {
     size_t count = 0;
     array_each (slot, &cause->evaluations) {
         const Evaluation *evaluation = *slot;
-        count +=
-            !evaluation->root && !evaluation->is_test && terms_are_computed_with(evaluation->definition.source,
-                                                         evaluation->definition.text, &evaluation->terms);
+        count += !evaluation->root && !evaluation->is_test &&
+                 terms_are_computed_with(evaluation->definition.source, evaluation->definition.text,
+                                         &evaluation->terms);
     }
     return count;
 }

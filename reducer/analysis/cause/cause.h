@@ -27,8 +27,8 @@ typedef struct Evaluation {
     Definition definition; /* of a root, only the text */
     const CauseRoot *root; /* NULL for a definition */
     Codes terms;
-    Array(TracedValue *) values;  /* of each term */
-    const Activation *activation; /* of its function; NULL for main, or if that is not known */
+    Array(TracedValue *) values;     /* of each term */
+    const Activation *activation;    /* of its function; NULL for main, or if that is not known */
     const struct Evaluation *choice; /* of an update: the test that let it run; may be NULL */
     uint64_t time;
     bool is_bystander; /* it must run, but its numbers are no part of the bug */

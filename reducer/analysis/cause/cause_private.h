@@ -46,7 +46,8 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand);
 void tracing_advance_to_bad_pointers(const Cause *cause, Codes *terms);
 TracedValue *trace_address(Cause *cause, const Code *term, const char *address, Demand demand);
 /* Whether another pointer of the evaluation is known to be what fails, whatever the term is. */
-bool tracing_is_beside_pointer(const Cause *cause, const Evaluation *evaluation, const Code *term, Demand demand);
+bool tracing_is_beside_pointer(const Cause *cause, const Evaluation *evaluation, const Code *term,
+                               Demand demand);
 
 /* trace_results.c */
 

@@ -260,9 +260,11 @@ TermDefinitions definitions_of(const DeclGraph *graph, const Code *term) {
 
 static bool hides(const Decl *other, const Decl *variable) {
     const Decl *function = decl_function(other);
-    return other != variable && other->kind == DECL_LOCAL && function && string_equal(other->name, variable->name) &&
-           (variable->kind == DECL_FIELD ? function->entity->scope == variable->scope
-                                         : variable->kind == DECL_GLOBAL || function == decl_function(variable));
+    return other != variable && other->kind == DECL_LOCAL && function &&
+           string_equal(other->name, variable->name) &&
+           (variable->kind == DECL_FIELD
+                ? function->entity->scope == variable->scope
+                : variable->kind == DECL_GLOBAL || function == decl_function(variable));
 }
 
 TermDefinitions definitions_astray(const DeclGraph *graph, const Decl *variable) {
@@ -281,7 +283,8 @@ TermDefinitions definitions_astray(const DeclGraph *graph, const Decl *variable)
         const Code *argument = (*use)->code ? outermost_cast((*use)->code) : NULL;
         const Decl *callee = argument && argument->role == ROLE_ARGUMENT ? argument->parent->target : NULL;
         size_t index = callee ? code_argument_index(argument) : 0;
-        if (callee && index < callee->parameters.count && !callee->parameters.items[index]->type->is_reference) {
+        if (callee && index < callee->parameters.count &&
+            !callee->parameters.items[index]->type->is_reference) {
             add_writes(&(DefinitionSearch){graph, callee->parameters.items[index], false, 0, &found});
         }
     }

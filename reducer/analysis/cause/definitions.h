@@ -36,7 +36,8 @@ static inline const Code *definition_code(const Definition *definition) {
 const Decl *definitions_subject(const DeclGraph *graph, const Code *term);
 /* The caller frees these. */
 TermDefinitions definitions_of(const DeclGraph *graph, const Code *term);
-/* What may have been meant for the variable, but sets a local that hides it, or a parameter that copies it. */
+/* What may have been meant for the variable, but sets a local that hides it, or a parameter that copies it.
+ */
 TermDefinitions definitions_astray(const DeclGraph *graph, const Decl *variable);
 /* The calls that free or destroy what the variable holds. */
 Codes definitions_releases(const Decl *variable);

@@ -98,8 +98,8 @@ static bool may_write_through(const Code *argument) {
 }
 
 static bool fetches(const DeclGraph *graph, const Code *code) {
-    if (!is_number(code->type) || code->type->kind == TYPE_ENUM || code->constant || code_is_statement(code) ||
-        code_runs_on_device(code) || !decl_function(code->owner)) {
+    if (!is_number(code->type) || code->type->kind == TYPE_ENUM || code->constant ||
+        code_is_statement(code) || code_runs_on_device(code) || !decl_function(code->owner)) {
         return false;
     }
     if (code->kind == CODE_OTHER_EXPRESSION && code->children.count == 3) {

@@ -13,7 +13,8 @@ static const char prelude[] =
     "extern \"C\"\n"
     "#endif\n"
     "void cured_note_value(int, const char *, const char *, long double) __attribute__((weak));\n"
-    "#define CURED_TELL(site, in, type, value) (cured_note_value ? cured_note_value(site, in, type, value) : (void)0)\n"
+    "#define CURED_TELL(site, in, type, value) (cured_note_value ? cured_note_value(site, in, type, value) : "
+    "(void)0)\n"
     "#ifdef __cplusplus\n"
     "#ifdef __CUDACC__\n"
     "#define CURED_ANYWHERE __host__ __device__\n"
@@ -26,10 +27,12 @@ static const char prelude[] =
     "#define CURED_TYPE(T) inline const char *cured_type(const T *) { return #T; }\n"
     "CURED_TYPE(bool) CURED_TYPE(int) CURED_TYPE(unsigned) CURED_TYPE(long) CURED_TYPE(unsigned long)\n"
     "CURED_TYPE(long long) CURED_TYPE(unsigned long long) CURED_TYPE(float) CURED_TYPE(double)\n"
-    "template <class T> void cured_tell(int site, const char *in, T *const &value, cured_is_class<false>, int) {\n"
+    "template <class T> void cured_tell(int site, const char *in, T *const &value, cured_is_class<false>, "
+    "int) {\n"
     "  CURED_TELL(site, in, \"*\", (unsigned long)value);\n"
     "}\n"
-    "template <class T> auto cured_tell(int site, const char *in, const T &value, cured_is_class<false>, int)\n"
+    "template <class T> auto cured_tell(int site, const char *in, const T &value, cured_is_class<false>, "
+    "int)\n"
     "    -> decltype(void(static_cast<double>(value))) {\n"
     "  CURED_TELL(site, in, cured_type(&value), static_cast<long double>(value));\n"
     "}\n"
@@ -241,11 +244,11 @@ json_t *instrument_read(const WatchedSites *sites, const Sources *files, const j
         if (site && string_equal(json_get_string(event, "event"), "value") &&
             json_get_integer(event, "pid") == process) {
             count++;
-            json_array_append_new(json_object_get(site, "samples"),
-                                  json_pack("{sO* sO* sO* sO* sO*}", "time", json_object_get(event, "time"),
-                                            "value", json_object_get(event, "value"), "type",
-                                            json_object_get(event, "type"), "stack",
-                                            json_object_get(event, "stack"), "instance", json_object_get(event, "instance")));
+            json_array_append_new(
+                json_object_get(site, "samples"),
+                json_pack("{sO* sO* sO* sO* sO*}", "time", json_object_get(event, "time"), "value",
+                          json_object_get(event, "value"), "type", json_object_get(event, "type"), "stack",
+                          json_object_get(event, "stack"), "instance", json_object_get(event, "instance")));
         }
     }
     array_each (file, files) {

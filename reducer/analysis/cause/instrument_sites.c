@@ -1,8 +1,8 @@
 /* Finds all that the tracing of a cause might ask about, whichever definitions turn out to have run. */
 #include "analysis/cause/bounds.h"
 #include "analysis/cause/cause.h"
-#include "analysis/cause/instrument.h"
 #include "analysis/cause/inputs.h"
+#include "analysis/cause/instrument.h"
 #include "analysis/cause/state_tests.h"
 #include "analysis/cause/terms.h"
 #include "analysis/graph/definers.h"
@@ -89,16 +89,21 @@ static void reach(SiteSearch *search, const Codes *terms, unsigned steps, bool i
     }
 }
 
+/* The test may be NULL. */
+static void watch_test(SiteSearch *search, const Code *test) {
+    Codes terms = {0};
+    if (test && !never_ran(search, test->source, test->span)) {
+        watch(search, test, true);
+        terms_add(search->graph, test->source, test->span, false, &terms);
+    }
+    reach(search, &terms, STEPS_OF_STATE, false);
+    array_free(&terms);
+}
+
 /* Frees the array. */
 static void watch_tests(SiteSearch *search, Codes tests) {
     array_each (test, &tests) {
-        Codes terms = {0};
-        if (!never_ran(search, (*test)->source, (*test)->span)) {
-            watch(search, *test, true);
-            terms_add(search->graph, (*test)->source, (*test)->span, false, &terms);
-        }
-        reach(search, &terms, STEPS_OF_STATE, false);
-        array_free(&terms);
+        watch_test(search, *test);
     }
     array_free(&tests);
 }
@@ -111,11 +116,7 @@ static void expand_definition(SiteSearch *search, const Definition *definition, 
         watch(search, definition->argument, true);
     }
     watch_tests(search, bounds_of(definition_code(definition)));
-    Codes choices = {0};
-    if (bounds_choice_of(definition)) {
-        array_push(&choices, bounds_choice_of(definition));
-    }
-    watch_tests(search, choices);
+    watch_test(search, bounds_choice_of(definition));
     if (definition->callee) {
         array_push(&search->subjects, definition->callee);
     }
@@ -165,6 +166,7 @@ static void expand(SiteSearch *search, OpenTerm open) {
                                  : (TermDefinitions){0};
     array_each (definition, &astray) {
         watch(search, definition->site, true);
+        watch_test(search, bounds_test_around(definition->site));
     }
     array_free(&astray);
     Codes releases = open.term->type->kind == TYPE_POINTER ? definitions_releases(subject) : (Codes){0};
@@ -226,8 +228,8 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
     roots_free(&roots);
 }
 
-/* By tokens alone: a variable is assigned to or initialised, or ends a path whose address is taken; a function
- * is called; an object of a class is made or returned. */
+/* By tokens alone: a variable is assigned to or initialised, or ends a path whose address is taken; a
+ * function is called; an object of a class is made or returned. */
 static bool seems_to_set(const SiteSearch *search, const Source *source, const Decl *decl) {
     const char *name = decl->name;
     size_t count = strstr(source->text, name) ? tokens_of(source)->count : 0;
@@ -240,7 +242,8 @@ static bool seems_to_set(const SiteSearch *search, const Source *source, const D
             first -= 2;
         }
         bool sets = decl_is_function(decl) ? lexical_is(source, at + 1, "( <<<")
-                    : decl->kind == DECL_CLASS ? lexical_is(source, at + 1, "{") || lexical_is_word(source, at + 1)
+                    : decl->kind == DECL_CLASS
+                        ? lexical_is(source, at + 1, "{") || lexical_is_word(source, at + 1)
                         : lexical_is(source, at + 1, "= += -= *= /=") || lexical_is(source, first - 1, "&") ||
                               (lexical_is(source, at + 1, "( {") && lexical_is(source, at - 1, ": ,"));
         if (sets && !never_ran(search, source, lexical_span(source, at, at + 1))) {

@@ -89,7 +89,8 @@ static void mark_ways_out(Marking *marking, const Code *test) {
 
 /* Without the branch that holds it, a local would hide nothing. */
 static void mark_scope(Marking *marking, const Decl *local) {
-    const Code *statement = code_statement(graph_code_at(marking->cause->graph, local->source, local->name_span));
+    const Code *statement =
+        code_statement(graph_code_at(marking->cause->graph, local->source, local->name_span));
     mark(marking, local->source, local->name_span, MARK_CAUSE);
     if (statement && statement->parent && statement->parent->role == ROLE_BRANCH) {
         mark_keyword(marking, statement->parent->parent);
@@ -165,10 +166,15 @@ static void mark_evaluation(Marking *marking, const Evaluation *evaluation) {
             mark_named_constants(marking, source, token, STEPS_OF_ARITHMETIC);
         }
     }
-    array_each (term, &evaluation->terms) {
-        const Code *named = code_addressed(*term) ? code_addressed(*term) : code_bare(*term);
+    for (size_t i = 0; i < evaluation->terms.count; i++) {
+        const Code *term = evaluation->terms.items[i];
+        const Code *named = code_addressed(term) ? code_addressed(term) : code_bare(term);
         Span name = code_name_span(named);
-        mark(marking, source, span_is_empty(name) ? named->span : name, MARK_LINK);
+        bool is_beside = i < evaluation->values.count && evaluation->values.items[i]->is_bystander &&
+                         term->type->kind != TYPE_POINTER && !term_is_output(term);
+        if (!is_beside) {
+            mark(marking, source, span_is_empty(name) ? named->span : name, MARK_LINK);
+        }
     }
     const Code *site = definition->site;
     if (site && site->kind == CODE_ASSIGNMENT && site->children.count) {

@@ -19,7 +19,8 @@ static Samples *read_samples(const json_t *list) {
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *sample = json_array_get(list, i);
         array_push(samples, {(uint64_t)json_get_integer(sample, "time"), json_get_string(sample, "value"),
-                             json_get_string(sample, "type"), json_object_get(sample, "stack"), json_get_string(sample, "instance")});
+                             json_get_string(sample, "type"), json_object_get(sample, "stack"),
+                             json_get_string(sample, "instance")});
     }
     array_sort(samples, compare_times);
     return samples;

@@ -8,10 +8,10 @@
 
 /* One evaluation. Only the last few of an expression are known. */
 typedef struct Sample {
-    uint64_t time;       /* from 1; it rises with each evaluation of any expression */
-    const char *value;   /* a number, or a pointer as "0x10"; NULL if it has none */
-    const char *type;    /* of a number, as a builtin type; may be NULL */
-    const json_t *stack; /* may be NULL */
+    uint64_t time;        /* from 1; it rises with each evaluation of any expression */
+    const char *value;    /* a number, or a pointer as "0x10"; NULL if it has none */
+    const char *type;     /* of a number, as a builtin type; may be NULL */
+    const json_t *stack;  /* may be NULL */
     const char *instance; /* of a template's function, as __PRETTY_FUNCTION__ gives it; else NULL */
 } Sample;
 

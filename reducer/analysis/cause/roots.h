@@ -16,10 +16,10 @@ typedef enum RootRole {
 typedef struct CauseRoot {
     RootRole role;
     const Code *code;
-    Codes callers;     /* the calls that led there, innermost first; one that is not written is NULL */
+    Codes callers; /* the calls that led there, innermost first; one that is not written is NULL */
     const Code *handle, *given; /* of a setting: the failing call's argument, and its own; may be NULL */
-    bool is_negated;   /* of a condition: it was false */
-    bool is_bystander; /* it runs, but its own values do not matter */
+    bool is_negated;            /* of a condition: it was false */
+    bool is_bystander;          /* it runs, but its own values do not matter */
 } CauseRoot;
 
 typedef Array(CauseRoot) CauseRoots;

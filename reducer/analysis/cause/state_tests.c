@@ -70,7 +70,8 @@ Codes state_tests_of_definition(const DeclGraph *graph, const Definition *defini
         /* A number that is tested before it is set is a maximum or a count, and remembers no work. */
         bool is_number = definition->variable->type->kind != TYPE_POINTER;
         StateFilter filter = {{definition->function}, is_number ? definition->variable : NULL};
-        bool is_local = definition->variable->kind == DECL_LOCAL && !decl_is(definition->variable, DECL_IS_STATIC);
+        bool is_local =
+            definition->variable->kind == DECL_LOCAL && !decl_is(definition->variable, DECL_IS_STATIC);
         add_with_callers(graph, site, filter, is_local ? 0 : MOST_CALLERS, &tests);
     }
     return tests;

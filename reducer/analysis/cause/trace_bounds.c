@@ -16,9 +16,11 @@ static bool is_number_of_cause(Cause *cause, const Code *term, uint64_t time) {
         for (size_t k = 0; counts && k < evaluation->values.count; k++) {
             const Code *read = evaluation->terms.items[k];
             const Sample *seen = recording_until(&cause->recording, read, evaluation->time);
-            if (seen && !evaluation->values.items[k]->is_bystander && same_number(seen->value, sample->value) &&
-                (subject ? subject == definitions_subject(cause->graph, read)
-                         : string_equal(spelling, lexical_spelling(read->source, read->span, &cause->arena)))) {
+            if (seen && !evaluation->values.items[k]->is_bystander &&
+                same_number(seen->value, sample->value) &&
+                (subject
+                     ? subject == definitions_subject(cause->graph, read)
+                     : string_equal(spelling, lexical_spelling(read->source, read->span, &cause->arena)))) {
                 return true;
             }
         }
@@ -58,7 +60,8 @@ static Evaluation *trace_bound(Cause *cause, const Code *bound, const Evaluation
         return NULL;
     }
     Demand demand = {.time = sample->time, .activation = of->activation, .steps = STEPS_OF_STATE};
-    Definition test = {.kind = DEFINED_OTHERWISE, .source = bound->source, .text = bound->span, .site = bound};
+    Definition test = {
+        .kind = DEFINED_OTHERWISE, .source = bound->source, .text = bound->span, .site = bound};
     Evaluation *evaluation = tracing_begin(cause, &test, demand);
     evaluation->is_test = true;
     evaluation->was_false = same_number(sample->value, "0");
@@ -94,6 +97,9 @@ void trace_bounds(Cause *cause) {
         bool is_setting = evaluation->root && evaluation->root->role == ROOT_SETTING;
         if (!evaluation->is_bystander && !evaluation->is_test && !evaluation->is_history && !is_setting) {
             trace_bounds_of(cause, evaluation, &count);
+        } else if (evaluation->is_history && !evaluation->is_test && !evaluation->root) {
+            /* Its text alone would not keep it running. */
+            trace_bound(cause, bounds_test_around(evaluation->definition.site), evaluation, false);
         }
     }
 }

@@ -12,7 +12,8 @@ static void add_history(Cause *cause, const Definition *definition, const Sample
 /* The last run of the definition until then, if it gave a pointer; else NULL. */
 static const Sample *setting_of(const Cause *cause, const Definition *definition, uint64_t time) {
     const Sample *sample = recording_until(&cause->recording, definition->site, time);
-    return sample && sample->value && !same_number(sample->value, "0") && definition->kind != DEFINED_OTHERWISE
+    return sample && sample->value && !same_number(sample->value, "0") &&
+                   definition->kind != DEFINED_OTHERWISE
                ? sample
                : NULL;
 }

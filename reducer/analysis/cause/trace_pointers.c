@@ -25,12 +25,13 @@ void tracing_advance_to_bad_pointers(const Cause *cause, Codes *terms) {
 
 /* Where an allocation among the roots stores its pointer; NULL for another root. */
 static const Code *allocation_output(const CauseRoot *root) {
-    return root->role == ROOT_ALLOCATION && root->code->arguments.count ? root->code->arguments.items[0] : NULL;
+    return root->role == ROOT_ALLOCATION && root->code->arguments.count ? root->code->arguments.items[0]
+                                                                        : NULL;
 }
 
 /* The root's last run until then that gave memory with this address; may be NULL. */
-static const Sample *allocation_at(const Cause *cause, const CauseRoot *root, const char *address, uint64_t time,
-                                   uint64_t *offset) {
+static const Sample *allocation_at(const Cause *cause, const CauseRoot *root, const char *address,
+                                   uint64_t time, uint64_t *offset) {
     uint64_t size = 0;
     array_each (precursor, &cause->failure->precursors) {
         size = precursor->kind == PRECURSOR_ALLOCATION && precursor->size > size ? precursor->size : size;
@@ -82,9 +83,8 @@ static bool reason_has(const Cause *cause, const char *words) {
 /* Where a null pointer is what fails, no offset or size beside it matters. NULL if that is not so. */
 static const Code *guilty_null(const Cause *cause, const Evaluation *evaluation, Demand demand) {
     const Code *code = evaluation->definition.site;
-    bool may_be = evaluation->root
-                      ? demand.crashed || reason_has(cause, "null pointer")
-                      : code && code->type->kind == TYPE_POINTER;
+    bool may_be = evaluation->root ? demand.crashed || reason_has(cause, "null pointer")
+                                   : code && code->type->kind == TYPE_POINTER;
     array_each (term, &evaluation->terms) {
         const Sample *sample = recording_until(&cause->recording, *term, demand.time);
         if (may_be && sample && string_equal(sample->value, "0x0") && !term_is_output(*term) &&
@@ -120,8 +120,10 @@ static bool was_released(const Failure *failure) {
     return false;
 }
 
-bool tracing_is_beside_pointer(const Cause *cause, const Evaluation *evaluation, const Code *term, Demand demand) {
-    const Code *null = guilty_null(cause, evaluation, demand), *code = definition_code(&evaluation->definition);
+bool tracing_is_beside_pointer(const Cause *cause, const Evaluation *evaluation, const Code *term,
+                               Demand demand) {
+    const Code *null = guilty_null(cause, evaluation, demand),
+               *code = definition_code(&evaluation->definition);
     if (null) {
         return term != null;
     }
@@ -130,5 +132,6 @@ bool tracing_is_beside_pointer(const Cause *cause, const Evaluation *evaluation,
     }
     bool is_number = term->type->kind >= TYPE_BOOL && term->type->kind <= TYPE_FLOAT;
     return (is_number && was_released(cause->failure)) ||
-           (evaluation->root && evaluation->root->role == ROOT_FAILING && is_good_memory(cause, term, demand.time));
+           (evaluation->root && evaluation->root->role == ROOT_FAILING &&
+            is_good_memory(cause, term, demand.time));
 }

@@ -24,7 +24,8 @@ void trace_skips(Cause *cause, const TermDefinitions *definitions, ChosenDefinit
         Codes tests = state_tests_of_definition(cause->graph, definition);
         array_each (test, &tests) {
             const Sample *sample = recording_until(&cause->recording, *test, demand.time);
-            if (!sample || (chosen.sample && chosen.sample->time > sample->time) || tracing_has_site(cause, *test)) {
+            if (!sample || (chosen.sample && chosen.sample->time > sample->time) ||
+                tracing_has_site(cause, *test)) {
                 continue;
             }
             const Sample *made = recording_until(&cause->recording, definition->site, demand.time);

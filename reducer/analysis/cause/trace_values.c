@@ -84,7 +84,8 @@ static bool is_of_other_object(const Evaluation *evaluation, const Code *term, c
 static uint64_t start_of_choice(const Cause *cause, const Evaluation *evaluation, const Code *term) {
     const Code *first = evaluation->terms.items[0];
     const Sample *sample = recording_until(&cause->recording, first, evaluation->time);
-    for (const Code *inner = term; sample && inner->parent && code_is_expression(inner->parent); inner = inner->parent) {
+    for (const Code *inner = term; sample && inner->parent && code_is_expression(inner->parent);
+         inner = inner->parent) {
         const Code *head = inner->parent->children.items[0];
         if (head != inner && span_contains(head->span, first->span) &&
             lexical_is(head->source, lexical_index(head->source, head->span.end), "&& || ?")) {
@@ -178,8 +179,8 @@ static Evaluation *call_with_same_number(const Cause *cause, const Definition *d
     array_each (slot, &cause->evaluations) {
         const Sample *known = recording_until(&cause->recording, definition->site, (*slot)->time);
         if (stored && !sample_is_pointer(stored) && known &&
-            (*slot)->definition.kind == DEFINED_BY_CUDA_CALL && (*slot)->definition.call == definition->call &&
-            same_number(known->value, stored->value)) {
+            (*slot)->definition.kind == DEFINED_BY_CUDA_CALL &&
+            (*slot)->definition.call == definition->call && same_number(known->value, stored->value)) {
             return *slot;
         }
     }
@@ -369,7 +370,8 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
         }
 
         value = !value && is_checked ? trace_result(cause, chosen.definition, term, demand) : value;
-        bool tells_earlier = (demand.later || was_skipped) && chosen.sample && chosen.definition->kind != DEFINED_OTHERWISE;
+        bool tells_earlier =
+            (demand.later || was_skipped) && chosen.sample && chosen.definition->kind != DEFINED_OTHERWISE;
         sample = tells_earlier ? chosen.sample : sample;
         value = !value && sample && sample_is_pointer(sample)
                     ? trace_address(cause, term, sample->value, demand)

@@ -40,13 +40,45 @@ typedef struct WrapperFile {
 
 static const char *const without_integers[] = {"cstdio",   "stdio.h",        "cstdlib",
                                                "stdlib.h", "cuda_runtime.h", NULL};
-static const char *const without_streams[] = {
-    "cstdlib",  "stdlib.h", "cuda_runtime.h", "cuda.h",    "cstring",     "string.h",
-    "cstdint",  "stdint.h", "cstddef",        "cmath",     "math.h",      "cassert",
-    "assert.h", "vector",   "utility",        "algorithm", "type_traits", "stddef.h", "stdbool.h", "limits.h", "climits", "limits", "float.h", "cfloat", "time.h", "ctime", "errno.h", "ctype.h", "unistd.h", "array", "map", "cuda_runtime_api.h", "device_launch_parameters.h", "cuda_fp16.h", NULL};
+static const char *const without_streams[] = {"cstdlib",
+                                              "stdlib.h",
+                                              "cuda_runtime.h",
+                                              "cuda.h",
+                                              "cstring",
+                                              "string.h",
+                                              "cstdint",
+                                              "stdint.h",
+                                              "cstddef",
+                                              "cmath",
+                                              "math.h",
+                                              "cassert",
+                                              "assert.h",
+                                              "vector",
+                                              "utility",
+                                              "algorithm",
+                                              "type_traits",
+                                              "stddef.h",
+                                              "stdbool.h",
+                                              "limits.h",
+                                              "climits",
+                                              "limits",
+                                              "float.h",
+                                              "cfloat",
+                                              "time.h",
+                                              "ctime",
+                                              "errno.h",
+                                              "ctype.h",
+                                              "unistd.h",
+                                              "array",
+                                              "map",
+                                              "cuda_runtime_api.h",
+                                              "device_launch_parameters.h",
+                                              "cuda_fp16.h",
+                                              NULL};
 static const char *const without_assert[] = {
-    "cstdio", "stdio.h", "cstdlib", "stdlib.h", "cstring", "string.h", "cstdint", "stdint.h", "cstddef", "stddef.h",
-    "cmath", "math.h", "vector", "string", "iostream", "algorithm", "cuda_runtime.h", NULL};
+    "cstdio",  "stdio.h",  "cstdlib",  "stdlib.h",  "cstring",        "string.h",
+    "cstdint", "stdint.h", "cstddef",  "stddef.h",  "cmath",          "math.h",
+    "vector",  "string",   "iostream", "algorithm", "cuda_runtime.h", NULL};
 static const WrapperFile wrapper_files[] = {
     {"assert.h", "", without_assert},
     {"cuda.h", "cu", without_integers},

@@ -85,8 +85,9 @@ static bool is_only_read_through_pointer(const DeclGraph *graph, const Decl *fie
 /* `total += n`, or `start = used; ... used = start + n`. */
 static bool builds_on_itself(const Decl *field, const Use *write) {
     const Source *source = write->source;
-    bool builds = lexical_is(source, lexical_index(source, write->span.end), "+= -= *= |= &= ++ --") ||
-                  (write->code && lexical_is(source, lexical_index(source, write->code->span.start) - 1, "++ --"));
+    bool builds =
+        lexical_is(source, lexical_index(source, write->span.end), "+= -= *= |= &= ++ --") ||
+        (write->code && lexical_is(source, lexical_index(source, write->code->span.start) - 1, "++ --"));
     array_each (read, &field->uses) {
         builds |= !(*read)->may_write && decl_function((*read)->owner) &&
                   decl_function((*read)->owner) == decl_function(write->owner) &&
@@ -118,7 +119,8 @@ Strings unset_fields(const DeclGraph *graph) {
         }
     }
     array_each (field, &graph->decls) {
-        if (is_plain_field(*field) && (is_only_read_through_pointer(graph, *field) || lacks_start(graph, *field))) {
+        if (is_plain_field(*field) &&
+            (is_only_read_through_pointer(graph, *field) || lacks_start(graph, *field))) {
             strings_add_new(&names, (*field)->name);
         }
     }

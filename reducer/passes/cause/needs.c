@@ -20,11 +20,13 @@ static bool is_scope(const Decl *decl) {
 /* From "void f() [with T = double; int N = 4]", or clang's "[T = double, N = 4]". */
 static const char *argument_in(const char *function, const Decl *parameter, Arena *arena) {
     Strings groups = {0};
-    const char *pattern = arena_format(
-        arena, "\\[(?:.*?[ ,])??%s = ((?:[^<>;,\\[\\]]|\\[\\d*\\]|(<(?:[^<>]|(?2))*>))+)[];,]", parameter->name);
-    char *argument = function && pattern_search(pattern, function, &groups)
-                         ? pattern_replace("\\{anonymous\\}::|\\(anonymous namespace\\)::", groups.items[1], "")
-                         : NULL;
+    const char *pattern =
+        arena_format(arena, "\\[(?:.*?[ ,])??%s = ((?:[^<>;,\\[\\]]|\\[\\d*\\]|(<(?:[^<>]|(?2))*>))+)[];,]",
+                     parameter->name);
+    char *argument =
+        function && pattern_search(pattern, function, &groups)
+            ? pattern_replace("\\{anonymous\\}::|\\(anonymous namespace\\)::", groups.items[1], "")
+            : NULL;
     const char *copy = argument ? arena_string(arena, argument) : NULL;
     free(argument);
     strings_free(&groups);

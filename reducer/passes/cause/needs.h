@@ -7,7 +7,7 @@
 typedef struct TextNeeds {
     const DeclGraph *graph;
     const Cause *cause;
-    size_t instance;    /* of a template's, the one whose arguments its parameters get if the run did not tell */
+    size_t instance; /* of a template's, the one whose arguments its parameters get if the run did not tell */
     size_t most_tokens; /* of all declarations */
     Strings headers;
     Decls items;      /* each after those that it needs */

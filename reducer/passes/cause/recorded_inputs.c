@@ -9,18 +9,12 @@
 static const char *literal_of(const Cause *cause, const Code *code, Arena *arena) {
     const Sample *sample = recording_until(&cause->recording, code, END_OF_RUN);
     const char *literal =
-        sample ? value_literal(cause->graph, &(TracedValue){.term = code, .number = sample->value}, arena) : NULL;
+        sample ? value_literal(cause->graph, &(TracedValue){.term = code, .number = sample->value}, arena)
+               : NULL;
     Span all = {0, literal ? (uint32_t)strlen(literal) : 0};
-    bool is_long = literal && private_word_is_number(literal, all) && !private_word_is_short_number(literal, all);
+    bool is_long =
+        literal && private_word_is_number(literal, all) && !private_word_is_short_number(literal, all);
     return is_long && !source_has_mark(code->source, code->span) ? "1" : literal;
-}
-
-/* An overload, a division or an overflow may depend on the type. */
-static const char *with_type(const Code *code, const char *literal, Arena *arena) {
-    const char *type = code->type->canonical;
-    bool is_assigned = code->parent && code->parent->kind == CODE_ASSIGNMENT;
-    bool has_it = string_equal(type, "bool") || (string_equal(type, "int") && *literal != '-');
-    return has_it || is_assigned ? literal : arena_format(arena, "(%s)%s", type, literal);
 }
 
 static void add_literal(const Code *code, const char *text, Proposals *out) {
@@ -33,7 +27,8 @@ static void add_text(const Source *source, Span span, Proposals *out) {
     proposals_add_piece(out, (Piece){.source = source, .span = span});
 }
 
-/* The mistake may be the parser's own, as in `bytes = atoi(text) * 1000`. Then only its calls are replaced. */
+/* The mistake may be the parser's own, as in `bytes = atoi(text) * 1000`. Then only its calls are replaced.
+ */
 static void add_setting(const Cause *cause, const Code *setting, const char *literal, Proposals *out) {
     const Source *source = setting->source;
     Span rest = code_expression_span(setting);
@@ -44,7 +39,7 @@ static void add_setting(const Cause *cause, const Code *setting, const char *lit
             const char *fetched = (*term)->kind == CODE_CALL ? literal_of(cause, *term, &out->arena) : NULL;
             if (fetched) {
                 add_text(source, (Span){rest.start, (*term)->span.start}, out);
-                add_literal(*term, with_type(*term, fetched, &out->arena), out);
+                add_literal(*term, literal_for(*term, (*term)->type->canonical, fetched, &out->arena), out);
                 rest.start = (*term)->span.end;
             }
         }
@@ -77,7 +72,7 @@ static void propose_fetch(const Cause *cause, const Code *fetch, Proposals *out)
     if (literal && !recording_varies(&cause->recording, fetch)) {
         proposals_begin(out);
         proposals_rewrite(out, fetch->source, fetch->span);
-        add_literal(fetch, with_type(fetch, literal, &out->arena), out);
+        add_literal(fetch, literal_for(fetch, fetch->type->canonical, literal, &out->arena), out);
     }
 }
 

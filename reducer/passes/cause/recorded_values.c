@@ -5,6 +5,7 @@
 #include "passes/cause/spelling.h"
 #include "passes/pass.h"
 #include "program/lexical.h"
+#include "program/private.h"
 
 /* Before which statement of a block something can be inserted for the term; may be NULL. */
 static const Code *statement_in_block(const Code *term) {
@@ -42,25 +43,34 @@ static bool is_assignable(const Code *term) {
            !term->target->type->is_const;
 }
 
-static void propose_value(const DeclGraph *graph, const Evaluation *evaluation, const Code *term, const TracedValue *value,
-                          Proposals *out) {
+static void propose_value(const DeclGraph *graph, const Evaluation *evaluation, const Code *term,
+                          const TracedValue *value, Proposals *out) {
     Arena *arena = &out->arena;
     const char *literal = value_literal(graph, value, arena), *type = value_type(value, arena);
     if (!literal || !type || term->constant || code_is_written(term) || value->updates.count) {
         return;
     }
+    if (value->is_bystander) {
+        if (private_word_is_short_number(literal, (Span){0, (uint32_t)strlen(literal)})) {
+            proposals_begin(out);
+            replace_term(term, literal_for(term, type, literal, arena), MARK_NONE, out);
+        }
+        return;
+    }
     const Code *statement = decl_function(term->owner) ? statement_in_block(term) : NULL;
     bool is_whole_value = !evaluation->root && span_equal(term->span, evaluation->definition.text);
+    bool gets_name =
+        term->kind == CODE_CALL && !evaluation->definition.call; /* from the variable that it sets */
     proposals_begin(out);
     if (statement && is_assignable(term) && term->target->whole.end <= statement->span.start) {
         insert_before(statement, term, arena_format(arena, "%s = %s;", term->target->name, literal), out);
-    } else if (statement && (value_has_own_name(value) || !is_whole_value)) {
+    } else if (statement && (!is_whole_value || (value_has_own_name(value) && !gets_name))) {
         const char *name = free_name(value, term, arena);
         insert_before(statement, term, arena_format(arena, "%s %s = %s;", type, name, literal), out);
         replace_term(term, name, MARK_LINK, out);
     } else {
-        replace_term(term, is_whole_value ? literal : arena_format(arena, "(%s)%s", type, literal),
-                     MARK_CAUSE, out);
+        replace_term(term, is_whole_value ? literal : literal_for(term, type, literal, arena), MARK_CAUSE,
+                     out);
     }
 }
 
@@ -74,7 +84,8 @@ static void propose(const PassInput *input, Proposals *out) {
             bool must_vary =
                 cause.has_history && recording_varies(&cause.recording, evaluation->terms.items[i]);
             if (evaluation->values.items[i]->is_beyond && !must_vary) {
-                propose_value(cause.graph, evaluation, evaluation->terms.items[i], evaluation->values.items[i], out);
+                propose_value(cause.graph, evaluation, evaluation->terms.items[i],
+                              evaluation->values.items[i], out);
             }
         }
     }

@@ -239,7 +239,8 @@ static void propose(const PassInput *input, Proposals *out) {
         if (writer.copies_kernel) {
             char *instance = string_replace(failure->instance ? failure->instance : failure->kernel,
                                             "(anonymous namespace)::", "");
-            propose_forms(&writer, (RestatementForm){.kernel = arena_string(&out->arena, instance), .has_instances = true});
+            propose_forms(&writer, (RestatementForm){.kernel = arena_string(&out->arena, instance),
+                                                     .has_instances = true});
             free(instance);
         }
     }

@@ -103,8 +103,8 @@ static void write_unknown_pointer(Restatement *self, const TracedValue *value, c
 
 static void write_recorded(Restatement *self, const TracedValue *value, const TracedValue *declared,
                            const char *name) {
-    const char *literal =
-        value_literal(self->cause->graph, declared->term->type->kind == TYPE_ENUM ? declared : value, self->arena);
+    const char *literal = value_literal(
+        self->cause->graph, declared->term->type->kind == TYPE_ENUM ? declared : value, self->arena);
     if (value_is_pointer(value)) {
         write_unknown_pointer(self, declared, name);
         return;
@@ -273,8 +273,10 @@ void restatement_write(Restatement *restatement, const Evaluation *evaluation) {
 
 void restatement_add_test(Restatement *restatement, const Evaluation *condition, bool is_negated) {
     const Source *source = condition->definition.source;
-    bool is_bare = condition->terms.count == 1 && span_equal(condition->terms.items[0]->span, condition->definition.text);
-    Span start = {condition->definition.site->parent->span.start, condition->definition.site->parent->span.start + 1};
+    bool is_bare = condition->terms.count == 1 &&
+                   span_equal(condition->terms.items[0]->span, condition->definition.text);
+    Span start = {condition->definition.site->parent->span.start,
+                  condition->definition.site->parent->span.start + 1};
     restatement_prepare(restatement, condition);
     add_for(restatement, !is_negated ? "if (" : is_bare ? "if (!" : "if (!(", source, start, MARK_CAUSE);
     restatement_write(restatement, condition);
@@ -309,13 +311,15 @@ static void take_words(Restatement *self, const Evaluation *evaluation) {
 }
 
 Restatement restatement_new(const Cause *cause, const Failure *failure, RestatementForm form, Arena *arena) {
-    Restatement self = {
-        .cause = cause,
-        .failure = failure,
-        .form = form,
-        .arena = arena,
-        .needs = {.graph = cause->graph, .cause = cause, .instance = form.instance, .most_tokens = TOKENS_FOR_ALL},
-        .names = arena_new(arena, (cause->values.count + 1) * sizeof(char *))};
+    Restatement self = {.cause = cause,
+                        .failure = failure,
+                        .form = form,
+                        .arena = arena,
+                        .needs = {.graph = cause->graph,
+                                  .cause = cause,
+                                  .instance = form.instance,
+                                  .most_tokens = TOKENS_FOR_ALL},
+                        .names = arena_new(arena, (cause->values.count + 1) * sizeof(char *))};
     map_put(&self.taken, failure->kernel ? failure->kernel : "main", NULL);
     array_each (evaluation, &cause->evaluations) {
         take_words(&self, *evaluation);

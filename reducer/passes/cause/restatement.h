@@ -8,10 +8,11 @@
 
 /* What cannot be told from the cause, and so is tried both ways. */
 typedef struct RestatementForm {
-    bool is_neutral;    /* numbers that are no part of the bug become 1: a recorded one may be private */
-    bool uses_device;   /* memory of unknown origin must be one that the device can use too */
-    size_t instance;    /* see TextNeeds */
-    bool has_instances; /* the kernel is copied, so a setting may name another instance than the failing one */
+    bool is_neutral;  /* numbers that are no part of the bug become 1: a recorded one may be private */
+    bool uses_device; /* memory of unknown origin must be one that the device can use too */
+    size_t instance;  /* see TextNeeds */
+    bool
+        has_instances; /* the kernel is copied, so a setting may name another instance than the failing one */
     const char *kernel; /* what stands for the failing kernel */
 } RestatementForm;
 

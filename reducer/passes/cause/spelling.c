@@ -144,6 +144,12 @@ const char *value_literal(const DeclGraph *graph, const TracedValue *value, Aren
                                                                       : number;
 }
 
+const char *literal_for(const Code *code, const char *type, const char *literal, Arena *arena) {
+    bool is_assigned = code->parent && code->parent->kind == CODE_ASSIGNMENT;
+    bool has_it = string_equal(type, "bool") || (string_equal(type, "int") && *literal != '-');
+    return has_it || is_assigned ? literal : arena_format(arena, "(%s)%s", type, literal);
+}
+
 Declarator declarator_of(const char *type, Arena *arena) {
     size_t size = string_ends(type, "]") ? strcspn(type, "[") : strlen(type);
     return (Declarator){arena_format(arena, "%.*s%s", (int)size, type, type[size - 1] == '*' ? "" : " "),

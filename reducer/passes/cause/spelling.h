@@ -15,6 +15,8 @@ bool value_has_own_name(const TracedValue *value);
 const char *value_type(const TracedValue *value, Arena *arena);
 /* A literal of the recorded number. NULL if it has none, or is a pointer. */
 const char *value_literal(const DeclGraph *graph, const TracedValue *value, Arena *arena);
+/* The literal as it can stand for the code: an overload, a division or an overflow may depend on the type. */
+const char *literal_for(const Code *code, const char *type, const char *literal, Arena *arena);
 /* "int n" or "float *data" or "char name[64]", split at the name. */
 typedef struct Declarator {
     const char *before, *after;

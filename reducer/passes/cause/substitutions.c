@@ -141,7 +141,8 @@ static bool comes_from_cuda(const TracedValue *value, unsigned depth) {
     array_each (update, &value->updates) {
         comes |= (*update)->definition.kind == DEFINED_BY_CUDA_CALL;
     }
-    for (size_t i = 0; value->definition && depth < MOST_LINKS / 8 && i < value->definition->values.count; i++) {
+    for (size_t i = 0; value->definition && depth < MOST_LINKS / 8 && i < value->definition->values.count;
+         i++) {
         const TracedValue *from = value->definition->values.items[i];
         comes |= value_is_pointer(from) && comes_from_cuda(from, depth + 1);
     }
@@ -150,8 +151,8 @@ static bool comes_from_cuda(const TracedValue *value, unsigned depth) {
 
 static bool can_compute(const Cause *cause, const TracedValue *value, unsigned depth) {
     const Type *type = value->term->type;
-    if (value->is_bystander && type->kind == TYPE_POINTER && value->definition && !comes_from_cuda(value, 0) &&
-        !same_number(value->number, "0")) {
+    if (value->is_bystander && type->kind == TYPE_POINTER && value->definition &&
+        !comes_from_cuda(value, 0) && !same_number(value->number, "0")) {
         return false;
     }
     if (value_is_pointer(value) && knows_bad_pointer(cause) && is_offset_into_bystander(value, false, 0)) {

@@ -67,6 +67,7 @@ static Cause trace_steps(Analysis *analysis, const Failure *failure, const json_
         Evaluation *start = trace_root(&cause, root);
         array_push(&cause.starts, start);
     }
+    trace_moves(&cause);
     if (cause.has_history && cause.roots.count) {
         trace_passed_tests(&cause);
     }

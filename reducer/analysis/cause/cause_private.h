@@ -65,6 +65,8 @@ TracedValue *trace_result(Cause *cause, const Definition *definition, const Code
 /* A pointer that has become null was once good: the bug is in how it was made, released and cleared. For
  * one that was never set, it is in what was set in its place. */
 void trace_loss(Cause *cause, const TermDefinitions *definitions, TermRead read, Demand demand);
+/* An object that the cause reads after it was moved from has lost what it held. */
+void trace_moves(Cause *cause);
 TracedValue *trace_object(Cause *cause, const Code *term, const TermDefinitions *definitions, TermRead read,
                           Demand demand);
 

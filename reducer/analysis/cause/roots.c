@@ -269,7 +269,9 @@ CauseRoots roots_find(const DeclGraph *graph, const Failure *failure) {
         add_configuration(&roots, code, failure->operands, &path);
     } else if (code && failure->operands) {
         add(&roots, ROOT_FAILING, code, &path, 1);
-        add_other_uses(&roots, code);
+        if (!pattern_search("null|destroyed", failure->reason ? failure->reason : "", NULL)) {
+            add_other_uses(&roots, code);
+        }
     }
     if (roots.count && (failure->operands & OPERAND_SHARED) && failure->kernel) {
         add_settings(&roots, graph, failure);

@@ -65,6 +65,39 @@ void trace_loss(Cause *cause, const TermDefinitions *definitions, TermRead read,
     array_free(&releases);
 }
 
+/* The statement that gave the local object away before this use; may be NULL. */
+static const Code *move_before(const Use *read) {
+    const Decl *object = read->target;
+    for (size_t i = 0; object->kind >= DECL_LOCAL && decl_is_variable(object) && i < object->uses.count;
+         i++) {
+        const Code *given = object->uses.items[i]->code;
+        const Code *statement = given && given->role == ROLE_ARGUMENT ? code_statement(given) : NULL;
+        if (statement && string_equal(given->parent->name, "move") && !code_is_compound(statement) &&
+            statement->span.end <= read->span.start) {
+            return statement;
+        }
+    }
+    return NULL;
+}
+
+void trace_moves(Cause *cause) {
+    for (size_t i = 0, end = cause->evaluations.count; i < end; i++) {
+        const Evaluation *evaluation = cause->evaluations.items[i];
+        Uses uses = graph_uses_in(cause->graph, evaluation->definition.source, evaluation->definition.text);
+        array_each (use, &uses) {
+            const Code *move = evaluation->is_bystander ? NULL : move_before(*use);
+            if (move && !tracing_has_site(cause, move)) {
+                Definition loss = {.kind = DEFINED_OTHERWISE,
+                                   .source = move->source,
+                                   .text = code_expression_span(move),
+                                   .site = move};
+                add_history(cause, &loss, NULL,
+                            (Demand){.time = evaluation->time, .activation = evaluation->activation});
+            }
+        }
+    }
+}
+
 static bool is_in_loop(const Code *code, const Decl *variable) {
     for (; code; code = code->parent) {
         if (code->kind == CODE_LOOP && !span_contains(code->span, variable->whole)) {

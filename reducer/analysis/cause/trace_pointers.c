@@ -130,7 +130,8 @@ bool tracing_is_beside_pointer(const Cause *cause, const Evaluation *evaluation,
     if (!code_is_cuda_call(code)) {
         return false;
     }
-    bool is_number = term->type->kind >= TYPE_BOOL && term->type->kind <= TYPE_FLOAT;
+    const Sample *sample = recording_until(&cause->recording, term, demand.time);
+    bool is_number = sample && sample->value && !sample_is_pointer(sample);
     return (is_number && was_released(cause->failure)) ||
            (evaluation->root && evaluation->root->role == ROOT_FAILING &&
             is_good_memory(cause, term, demand.time));

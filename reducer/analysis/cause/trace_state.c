@@ -3,6 +3,22 @@
 #include "analysis/cause/state_tests.h"
 #include "analysis/cause/terms.h"
 
+/* Where a count starts anew, so should what goes with it. */
+static void trace_resets(Cause *cause, const Code *count, uint64_t time) {
+    TermDefinitions definitions = definitions_of(cause->graph, count);
+    array_each (slot, &definitions) {
+        Definition reset = *slot;
+        const Sample *sample = recording_until(&cause->recording, reset.site, time);
+        if (sample && reset.kind == DEFINED_BY_VALUE && !reset.is_initial &&
+            reset.site->children.items[1]->kind == CODE_LITERAL && !tracing_has_site(cause, reset.site)) {
+            reset.text = code_expression_span(reset.site);
+            Demand demand = {.time = sample->time, .activation = tracing_activation_at(cause, sample)};
+            tracing_begin(cause, &reset, demand)->is_history = true;
+        }
+    }
+    array_free(&definitions);
+}
+
 /* The test stays, with the calls that led to it and the statements that last set its state. */
 static void trace_test(Cause *cause, const Code *condition, const Sample *sample, unsigned hops) {
     if (tracing_has_site(cause, condition) || cause->evaluations.count >= MOST_EVALUATIONS) {
@@ -17,6 +33,11 @@ static void trace_test(Cause *cause, const Code *condition, const Sample *sample
     Evaluation *evaluation = tracing_begin(cause, &test, demand);
     evaluation->is_history = evaluation->is_test = cause->has_history = true;
     trace_terms(cause, evaluation, demand);
+    for (size_t i = 0; i < evaluation->values.count; i++) {
+        if (!evaluation->values.items[i]->definition && evaluation->terms.items[i]->kind != CODE_CALL) {
+            trace_resets(cause, evaluation->terms.items[i], sample->time);
+        }
+    }
 }
 
 void trace_skips(Cause *cause, const TermDefinitions *definitions, ChosenDefinition chosen, Demand demand) {

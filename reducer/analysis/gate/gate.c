@@ -4,6 +4,7 @@
 #include "analysis/analysis_private.h"
 #include "analysis/gate/layouts.h"
 #include "analysis/gate/unset_fields.h"
+#include "analysis/gate/wrapper_files.h"
 #include "analysis/graph/definers.h"
 #include "base/path.h"
 #include "program/includes.h"
@@ -31,95 +32,10 @@ static bool has_device_lambda(const Source *source) {
     return false;
 }
 
-/* clang's CUDA wrapper includes these files and nvcc does not. Only a system header whose name starts with
- * `prefix` might bring one in, and none of the `strangers` does. */
-typedef struct WrapperFile {
-    const char *file, *prefix;
-    const char *const *strangers;
-} WrapperFile;
-
-static const char *const without_integers[] = {"cstdio",   "stdio.h",        "cstdlib",
-                                               "stdlib.h", "cuda_runtime.h", NULL};
-static const char *const without_streams[] = {"cstdlib",
-                                              "stdlib.h",
-                                              "cuda_runtime.h",
-                                              "cuda.h",
-                                              "cstring",
-                                              "string.h",
-                                              "cstdint",
-                                              "stdint.h",
-                                              "cstddef",
-                                              "cmath",
-                                              "math.h",
-                                              "cassert",
-                                              "assert.h",
-                                              "vector",
-                                              "utility",
-                                              "algorithm",
-                                              "type_traits",
-                                              "stddef.h",
-                                              "stdbool.h",
-                                              "limits.h",
-                                              "climits",
-                                              "limits",
-                                              "float.h",
-                                              "cfloat",
-                                              "time.h",
-                                              "ctime",
-                                              "errno.h",
-                                              "ctype.h",
-                                              "unistd.h",
-                                              "array",
-                                              "map",
-                                              "cuda_runtime_api.h",
-                                              "device_launch_parameters.h",
-                                              "cuda_fp16.h",
-                                              NULL};
-static const char *const without_assert[] = {
-    "cstdio",  "stdio.h",  "cstdlib",  "stdlib.h",  "cstring",        "string.h",
-    "cstdint", "stdint.h", "cstddef",  "stddef.h",  "cmath",          "math.h",
-    "vector",  "string",   "iostream", "algorithm", "cuda_runtime.h", NULL};
-static const WrapperFile wrapper_files[] = {
-    {"assert.h", "", without_assert},
-    {"cuda.h", "cu", without_integers},
-    {"math_constants.h", "math_constants.h", without_integers},
-    {"stdint-uintn.h", "", without_integers},
-    {"stdint.h", "", without_integers},
-    {"stdio.h", "", without_streams},
-    {"stl_vector.h", "vector", NULL},
-    {"stl_algo.h", "algorithm", NULL},
-    {"std_function.h", "functional", NULL},
-    {"unordered_map.h", "unordered_map", NULL},
-    {"array", "array", NULL},
-    {"tuple", "tuple", NULL},
-};
-
-static bool may_bring(const Program *program, const Unit *unit, const WrapperFile *wanted) {
-    bool found = unit->libraries.count > 0;
-    array_each (file, &unit->closure) {
-        array_each (include, includes_of(*file)) {
-            char *name = source_slice(*file, include->name);
-            found |= string_starts(name, wanted->prefix) &&
-                     !(wanted->strangers && string_among(name, wanted->strangers)) &&
-                     !includes_resolve(program, unit->step, *file, include);
-            free(name);
-        }
-    }
-    return found;
-}
-
 /* What clang accepts and nvcc does not. */
 static void add_nvcc_complaints(const Program *program, const Unit *unit, const Parse *parse,
                                 Strings *complaints) {
-    for (size_t i = 0; i < COUNT_OF(wrapper_files); i++) {
-        bool is_used = false;
-        array_each (use, &parse->system_uses) {
-            is_used |= !use->provider && string_equal(path_name(use->file), wrapper_files[i].file);
-        }
-        if (is_used && !may_bring(program, unit, &wrapper_files[i])) {
-            strings_add(complaints, wrapper_files[i].file);
-        }
-    }
+    wrapper_files_add_missing(program, unit, parse, complaints);
     if (unit->step->compiler || step_mentions(unit->step, "extended-lambda")) {
         return;
     }

@@ -1,5 +1,6 @@
 #include "passes/cause/needs.h"
 
+#include "analysis/gate/wrapper_files.h"
 #include "base/pattern.h"
 #include "program/lexical.h"
 
@@ -87,11 +88,13 @@ static void add_parameter(TextNeeds *needs, const Decl *parameter) {
 
 static void add_headers(TextNeeds *needs, const Source *source, Span span) {
     array_each (use, &needs->graph->system_uses) {
-        if (use->source == source && use->provider && span_overlaps(span, use->span)) {
+        const char *header =
+            use->source == source && span_overlaps(span, use->span) ? wrapper_files_header_of(use) : NULL;
+        if (header) {
             /* Nearly any header brings these along. */
             if (!pattern_search("^(std|size_t)$", use->name, NULL)) {
                 strings_add_new(&needs->headers,
-                                pattern_search("int\\d+_t$", use->name, NULL) ? "cstdint" : use->provider);
+                                pattern_search("int\\d+_t$", use->name, NULL) ? "cstdint" : header);
             }
             /* A library's text may be of any size, and a type of it stands for a number. */
             needs->is_unmet |= program_source(needs->graph->program, use->file) != NULL;

@@ -27,14 +27,21 @@ static void add_text(const Source *source, Span span, Proposals *out) {
     proposals_add_piece(out, (Piece){.source = source, .span = span});
 }
 
-/* The mistake may be the parser's own, as in `bytes = atoi(text) * 1000`. Then only its calls are replaced.
- */
+/* The mistake may be the parser's own, as in `bytes = atoi(text) * 1000`. */
+static bool has_own_arithmetic(const Cause *cause, const Code *setting) {
+    Codes terms = {0};
+    terms_add(cause->graph, setting->source, setting->span, false, &terms);
+    bool computes = terms_are_computed_with(setting->source, setting->span, &terms);
+    array_free(&terms);
+    return computes && source_has_mark(setting->source, setting->span);
+}
+
 static void add_setting(const Cause *cause, const Code *setting, const char *literal, Proposals *out) {
     const Source *source = setting->source;
     Span rest = code_expression_span(setting);
     Codes terms = {0};
     terms_add(cause->graph, source, rest, false, &terms);
-    if (source_has_mark(source, rest) && terms_are_computed_with(source, rest, &terms)) {
+    if (has_own_arithmetic(cause, setting)) {
         array_each (term, &terms) {
             const char *fetched = (*term)->kind == CODE_CALL ? literal_of(cause, *term, &out->arena) : NULL;
             if (fetched) {
@@ -52,14 +59,33 @@ static void add_setting(const Cause *cause, const Code *setting, const char *lit
     array_free(&terms);
 }
 
+/* The constant that a local starts with, where the setting's number can stand in its place; else NULL. */
+static const Code *default_of(const Cause *cause, const Code *setting) {
+    const Code *place = setting->children.items[0];
+    const Decl *local = place->kind == CODE_NAME ? place->target : NULL;
+    Codes given = local && local->kind == DECL_LOCAL
+                      ? graph_codes_in(cause->graph, local->source, local->initializer)
+                      : (Codes){0};
+    return given.count && given.items[0]->constant && !has_own_arithmetic(cause, setting) ? given.items[0]
+                                                                                          : NULL;
+}
+
 static void propose_parser(const Cause *cause, const Code *parser, Proposals *out) {
     Codes settings = inputs_settings_of(cause->graph, parser);
     proposals_begin(out);
+    array_each (setting, &settings) {
+        const char *literal = literal_of(cause, *setting, &out->arena);
+        const Code *start = literal ? default_of(cause, *setting) : NULL;
+        if (start) {
+            proposals_rewrite(out, start->source, start->span);
+            add_literal(*setting, literal, out);
+        }
+    }
     proposals_rewrite(out, parser->source, parser->span);
     array_each (slot, &settings) {
         const Code *setting = *slot;
         const char *literal = literal_of(cause, setting, &out->arena);
-        if (literal) {
+        if (literal && !default_of(cause, setting)) {
             add_setting(cause, setting, literal, out);
             proposals_write(out, ";\n");
         }

@@ -46,7 +46,10 @@ static const Node *consumer_of(const Node *statement) {
 }
 
 static void visit(const PassInput *input, const Node *node, Proposals *out) {
-    if (node->broken || !node_is(node, "expression_statement declaration")) {
+    /* A macro that is a block needs no semicolon. */
+    const Node *expression = node_is(node, "expression_statement") ? node_named(node, 0) : NULL;
+    bool lacks_only_end = expression && !expression->broken && expression->span.end == node->span.end;
+    if ((node->broken && !lacks_only_end) || !node_is(node, "expression_statement declaration")) {
         return;
     }
     const Node *call = first_call_within(consumer_of(node));

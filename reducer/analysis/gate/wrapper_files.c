@@ -1,0 +1,103 @@
+#include "analysis/gate/wrapper_files.h"
+
+#include "base/path.h"
+#include "program/includes.h"
+
+/* Only a system header whose name starts with `prefix` might bring the file in, and none of the `strangers`
+ * does. */
+typedef struct WrapperFile {
+    const char *file, *header, *prefix;
+    const char *const *strangers;
+} WrapperFile;
+
+static const char *const without_integers[] = {"cstdio",   "stdio.h",        "cstdlib",
+                                               "stdlib.h", "cuda_runtime.h", NULL};
+static const char *const without_streams[] = {"cstdlib",
+                                              "stdlib.h",
+                                              "cuda_runtime.h",
+                                              "cuda.h",
+                                              "cstring",
+                                              "string.h",
+                                              "cstdint",
+                                              "stdint.h",
+                                              "cstddef",
+                                              "cmath",
+                                              "math.h",
+                                              "cassert",
+                                              "assert.h",
+                                              "vector",
+                                              "utility",
+                                              "algorithm",
+                                              "type_traits",
+                                              "stddef.h",
+                                              "stdbool.h",
+                                              "limits.h",
+                                              "climits",
+                                              "limits",
+                                              "float.h",
+                                              "cfloat",
+                                              "time.h",
+                                              "ctime",
+                                              "errno.h",
+                                              "ctype.h",
+                                              "unistd.h",
+                                              "array",
+                                              "map",
+                                              "cuda_runtime_api.h",
+                                              "device_launch_parameters.h",
+                                              "cuda_fp16.h",
+                                              NULL};
+static const char *const without_assert[] = {
+    "cstdio",  "stdio.h",  "cstdlib",  "stdlib.h",  "cstring",        "string.h",
+    "cstdint", "stdint.h", "cstddef",  "stddef.h",  "cmath",          "math.h",
+    "vector",  "string",   "iostream", "algorithm", "cuda_runtime.h", NULL};
+static const WrapperFile wrapper_files[] = {
+    {"assert.h", "cassert", "", without_assert},
+    {"cuda.h", "cuda.h", "cu", without_integers},
+    {"math_constants.h", "math_constants.h", "math_constants.h", without_integers},
+    {"stdint-uintn.h", "cstdint", "", without_integers},
+    {"stdint.h", "cstdint", "", without_integers},
+    {"stdio.h", "cstdio", "", without_streams},
+    {"stl_vector.h", "vector", "vector", NULL},
+    {"stl_algo.h", "algorithm", "algorithm", NULL},
+    {"std_function.h", "functional", "functional", NULL},
+    {"unordered_map.h", "unordered_map", "unordered_map", NULL},
+    {"array", "array", "array", NULL},
+    {"tuple", "tuple", "tuple", NULL},
+};
+
+static bool may_bring(const Program *program, const Unit *unit, const WrapperFile *wanted) {
+    bool found = unit->libraries.count > 0;
+    array_each (file, &unit->closure) {
+        array_each (include, includes_of(*file)) {
+            char *name = source_slice(*file, include->name);
+            found |= string_starts(name, wanted->prefix) &&
+                     !(wanted->strangers && string_among(name, wanted->strangers)) &&
+                     !includes_resolve(program, unit->step, *file, include);
+            free(name);
+        }
+    }
+    return found;
+}
+
+void wrapper_files_add_missing(const Program *program, const Unit *unit, const Parse *parse,
+                               Strings *missing) {
+    for (size_t i = 0; i < COUNT_OF(wrapper_files); i++) {
+        bool is_used = false;
+        array_each (use, &parse->system_uses) {
+            is_used |= !use->provider && string_equal(path_name(use->file), wrapper_files[i].file);
+        }
+        if (is_used && !may_bring(program, unit, &wrapper_files[i])) {
+            strings_add(missing, wrapper_files[i].file);
+        }
+    }
+}
+
+const char *wrapper_files_header_of(const SystemUse *use) {
+    for (size_t i = 0; !use->provider && i < COUNT_OF(wrapper_files); i++) {
+        if (string_equal(path_name(use->file), wrapper_files[i].file)) {
+            return wrapper_files[i].header;
+        }
+    }
+    return use->provider;
+}

@@ -2,12 +2,17 @@
  * and `int unused = f();` all become `f();`. */
 #include "base/pattern.h"
 #include "passes/kit/visit.h"
+#include "program/lexical.h"
+
+static bool is_of_cuda(const char *name) {
+    return name && pattern_search("^(cu|cuda|nvrtc|nvJitLink)[A-Z]", name, NULL) &&
+           !pattern_search("GetError|[Cc]heck|Safe|Assert|ErrChk", name, NULL);
+}
 
 /* Calls that are the point of a statement, whatever their arguments hold. */
 static bool is_cuda_call(const Node *call) {
     char *name = node_text(node_called_name(call));
-    bool is_api = name && pattern_search("^(cu|cuda|nvrtc|nvJitLink)[A-Z]", name, NULL) &&
-                  !pattern_search("GetError|[Cc]heck|Safe|Assert|ErrChk", name, NULL);
+    bool is_api = is_of_cuda(name);
     free(name);
     return is_api || node_child(call, "kernel_call_syntax");
 }
@@ -46,10 +51,7 @@ static const Node *consumer_of(const Node *statement) {
 }
 
 static void visit(const PassInput *input, const Node *node, Proposals *out) {
-    /* A macro that is a block needs no semicolon. */
-    const Node *expression = node_is(node, "expression_statement") ? node_named(node, 0) : NULL;
-    bool lacks_only_end = expression && !expression->broken && expression->span.end == node->span.end;
-    if ((node->broken && !lacks_only_end) || !node_is(node, "expression_statement declaration")) {
+    if (node->broken || !node_is(node, "expression_statement declaration")) {
         return;
     }
     const Node *call = first_call_within(consumer_of(node));
@@ -58,8 +60,33 @@ static void visit(const PassInput *input, const Node *node, Proposals *out) {
     }
 }
 
+/* A macro that is a block needs no semicolon, and the syntax tree does not look into it. */
+static void propose_block_macros(const Source *source, Proposals *out) {
+    for (size_t at = 1; at < tokens_of(source)->count; at++) {
+        if (!lexical_is_word(source, at) || !lexical_is(source, at - 1, "; { } )") ||
+            !lexical_is(source, at + 1, "(") || !lexical_is(source, at + 3, "(") ||
+            lexical_token(source, at)->in_directive || lexical_is(source, at, "if while switch return")) {
+            continue;
+        }
+        size_t end = lexical_closing(source, at + 1);
+        bool ends_statement = lexical_is_word(source, end + 1) || lexical_is(source, end + 1, "}");
+        if (ends_statement && lexical_closing(source, at + 3) + 1 == end &&
+            is_of_cuda(lexical_text(source, at + 2, &out->arena))) {
+            proposals_begin(out);
+            proposals_rewrite(out, source, lexical_span(source, at, end + 1));
+            proposals_copy(out, source, lexical_span(source, at + 2, end));
+            proposals_write(out, ";");
+        }
+    }
+}
+
 static void propose(const PassInput *input, Proposals *out) {
     visit_nodes(input, out, visit);
+    array_each (source, &input->program->sources) {
+        if ((*source)->kind == SOURCE_CODE) {
+            propose_block_macros(*source, out);
+        }
+    }
 }
 
 const Pass pass_results = {.name = "results", .propose = propose};

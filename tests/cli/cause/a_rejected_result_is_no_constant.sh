@@ -8,16 +8,17 @@ cat >project/a.c <<'END'
 #include <assert.h>
 #include <stdio.h>
 #define TAKE(left) ((left) > 0 ? (left)-- : 0)
-static int covered(int size, int tile) {
+static int tile = 1;
+static int covered(int size) {
     int spare = 0;
     int total = TAKE(spare);
     for (int i = 0; i < size / tile; i++) total += tile;
     return total;
 }
 int main(int argc, char **argv) {
-    int size = 1, tile = 1;
+    int size = 1;
     sscanf(argv[argc - 1], "%dx%d", &size, &tile);
-    assert(covered(size, tile) >= size);
+    assert(covered(size) >= size);
 }
 END
 expect 0 "$CURED" --gpu="$GPU" -j1 --build='cc a.c -o app' --run='./app 1000x64' -o out project

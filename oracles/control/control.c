@@ -29,6 +29,7 @@ ControlRun *control_run_new(Evidence *evidence) {
     request.flags = &run->flags;
     request.environment = &run->environment;
     request.nvcc = control->nvcc;
+    request.failing_tool = NULL;
     run->evidence = run->program ? evidence_further(evidence, INPUT_CONTROL, request)
                                  : (Evidence){.context = evidence->context,
                                               .observation = {.reach = REACHED_FAILED_BUILD}};

@@ -30,6 +30,7 @@ typedef struct Notes {
 
     bool unmeasured;     /* the runs that measure the rate were cut short */
     bool one_connection; /* see judge/connections.h */
+    bool quick_build;    /* the build fails in the same way with Request.failing_tool */
     json_t *coverage;    /* as in program/coverage.h */
 } Notes;
 

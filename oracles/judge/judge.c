@@ -291,6 +291,23 @@ static void try_one_connection(Judge *judge, const Program *program, const Cance
     update_environment(judge);
 }
 
+static Verdict judge_built(const Judge *judge, const Program *program, bool quickly, const Cancel *cancel) {
+    Evidence evidence = evidence_for(judge, program, cancel);
+    evidence.request.failing_tool = quickly ? judge->kept.failure.call : NULL;
+    Verdict verdict = judge_run(&evidence, DEPTH_SAME_BUG);
+    evidence_free(&evidence);
+    return verdict;
+}
+
+static void try_quick_build(Judge *judge, const Program *program, const Cancel *cancel) {
+    if (judge->kept.oracle->trial == TRIAL_BUILD && judge->kept.failure.call) {
+        Cancel limited = {.parent = cancel, .deadline = judge->deadline};
+        Verdict verdict = judge_built(judge, program, true, &limited);
+        judge->kept.notes.quick_build = verdict.ruling == RULED_SAME;
+        verdict_free(&verdict);
+    }
+}
+
 /* A small program costs too little to be worth the run. */
 static void find_coverage(Judge *judge, const Program *program, const Cancel *cancel) {
     enum { FEWEST_TOKENS = 1500 };
@@ -360,6 +377,7 @@ bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Fai
     }
     if (!judge->kept.notes.unmeasured) {
         try_one_connection(judge, program, cancel);
+        try_quick_build(judge, program, cancel);
         find_coverage(judge, program, cancel);
     }
     judge->kept.failure.precursors = precursors_find(&judge->last->evidence, judge->last->chosen);
@@ -414,9 +432,7 @@ void judge_restore_traits(const Judge *judge, Failure *failure) {
 Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *cancel) {
     unsigned repeats = judge->kept.failure.repeats;
     for (unsigned run = 1;; run++) {
-        Evidence evidence = evidence_for(judge, candidate, cancel);
-        Verdict verdict = judge_run(&evidence, DEPTH_SAME_BUG);
-        evidence_free(&evidence);
+        Verdict verdict = judge_built(judge, candidate, judge->kept.notes.quick_build, cancel);
         if (verdict.ruling != RULED_PASSES || run >= repeats) {
             verdict.by_chance =
                 repeats > 1 && (verdict.ruling == RULED_PASSES || verdict.ruling == RULED_DIFFERENT);
@@ -426,7 +442,27 @@ Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *ca
     }
 }
 
+bool judge_builds_quickly(const Judge *judge) {
+    return judge->kept.notes.quick_build;
+}
+
+Verdict judge_whole_build(Judge *judge, const Program *candidate, const Cancel *cancel) {
+    return judge_built(judge, candidate, false, cancel);
+}
+
 Verdict judge_audit(Judge *judge, const Program *original, const Program *candidate, const Cancel *cancel) {
+    if (judge_builds_quickly(judge)) {
+        Verdict whole = judge_whole_build(judge, candidate, cancel);
+        if (whole.ruling == RULED_NOTHING) {
+            return whole;
+        }
+        if (whole.ruling != RULED_SAME) {
+            whole.ruling = RULED_DIFFERENT;
+            whole.detail = whole.detail ? whole.detail : string_copy("passes when it is built in full");
+            return whole;
+        }
+        verdict_free(&whole);
+    }
     Evidence evidence = evidence_for(judge, candidate, cancel);
     return auditor_rule(judge->auditor, &evidence, original);
 }

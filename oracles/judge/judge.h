@@ -56,8 +56,12 @@ void judge_restore_traits(const Judge *judge, Failure *failure);
 
 /* After judge_adopt or judge_restore. The candidate need not print the error. Threads may call it at once. */
 Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *cancel);
-/* For a candidate that judge_candidate has accepted: the invariants that need builds of their own. `original`
- * is the same in every call. Threads may call it at once. */
+/* Whether judge_candidate leaves out what comes after the stage that fails. A candidate that passes may then
+ * fail later, which only judge_whole_build tells. */
+bool judge_builds_quickly(const Judge *judge);
+Verdict judge_whole_build(Judge *judge, const Program *candidate, const Cancel *cancel);
+/* For a candidate that judge_candidate has accepted: the whole build, and the invariants that need builds of
+ * their own. `original` is the same in every call. Threads may call it at once. */
 Verdict judge_audit(Judge *judge, const Program *original, const Program *candidate, const Cancel *cancel);
 /* Builds and runs a variant of the original as a candidate is run. If it shows the same error at the same
  * site, in whatever words: its events up to and including the failure's own, or all if that has none, with

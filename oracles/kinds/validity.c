@@ -119,7 +119,9 @@ char *validity_reject_reason(Evidence *evidence, const ObservedFailure *observed
     const char *compiler = evidence->kept->notes.valid_under;
     const Step *step = failed_compile(evidence);
     (void)observed;
-    char *rejection = compiler && step && !accepts(evidence, compiler, step)
+    /* The gate has asked libclang, so after a quick build clang itself can wait for the audit. */
+    bool can_wait = evidence->request.failing_tool && !evidence->context->goal->valid_under;
+    char *rejection = compiler && step && !can_wait && !accepts(evidence, compiler, step)
                           ? string_format("%s rejects it too", path_name(compiler))
                           : NULL;
     return rejection;

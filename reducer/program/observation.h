@@ -27,13 +27,16 @@ typedef struct Request {
     const Strings *flags;       /* added to each step that compiles or links, over any that they contradict */
     const Strings *environment; /* added to the run's; "NAME=value" */
     const Strings *wrapper;     /* words put before the run command */
-    bool probe;                 /* record events */
-    bool covers;                /* record which lines run, where the runner can */
-    bool runs_program;          /* the script does, so it belongs where the GPU is */
-    bool exclusive;             /* no other candidate runs on the GPU meanwhile */
-    bool is_repeat;             /* of a bare command, which then may not write in place; the Runner sets it */
-    double time_limit;          /* of the run, in seconds */
-    Opened *opened;             /* unless NULL, is added to */
+    /* Of TRIAL_BUILD: all that is asked is how this stage of nvcc fails. Later ones may be left out, and
+     * the toolkit's headers pruned. */
+    const char *failing_tool;
+    bool probe;        /* record events */
+    bool covers;       /* record which lines run, where the runner can */
+    bool runs_program; /* the script does, so it belongs where the GPU is */
+    bool exclusive;    /* no other candidate runs on the GPU meanwhile */
+    bool is_repeat;    /* of a bare command, which then may not write in place; the Runner sets it */
+    double time_limit; /* of the run, in seconds */
+    Opened *opened;    /* unless NULL, is added to */
     const Cancel *cancel;
 } Request;
 

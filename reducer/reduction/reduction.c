@@ -61,6 +61,10 @@ static Verdict rule(void *judge, const Program *candidate, const Cancel *cancel)
     return judge_candidate(judge, candidate, cancel);
 }
 
+static Verdict rule_whole(void *judge, const Program *candidate, const Cancel *cancel) {
+    return judge_whole_build(judge, candidate, cancel);
+}
+
 static Verdict audit(void *context, const Program *candidate, const Cancel *cancel) {
     const Subject *subject = context;
     return judge_audit(subject->judge, subject->program, candidate, cancel);
@@ -295,8 +299,10 @@ int reduction_run(Setup *setup, Subject *subject, Output *output, double deadlin
     console_note(setup->console, "reducing %s", size);
     free(size);
     console_begin_search(setup->console, deadline);
+    Checker whole = {judge_builds_quickly(subject->judge) ? rule_whole : NULL, subject->judge};
     reduction->search = search_new(&(SearchOptions){.passes = pass_table,
                                                     .fast = {rule, subject->judge},
+                                                    .whole = whole,
                                                     .audit = {audit, (void *)subject},
                                                     .plain = plain_check_checker(reduction->check),
                                                     .analyzer = reduction->analyzer,

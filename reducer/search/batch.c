@@ -26,6 +26,7 @@ size_t batch_first_kept(const Batch *batch) {
 void batch_free(Batch *batch) {
     array_each (candidate, &batch->candidates) {
         program_release(candidate->program);
+        verdict_free(&candidate->verdict);
         free(candidate->trouble);
     }
     array_free(&batch->candidates);
@@ -101,7 +102,11 @@ static void ask_checker(Work *work, Candidate *candidate) {
         string_set(&candidate->trouble, string_copy(verdict.detail ? verdict.detail : "no reason is known"));
         work->paused = true;
     }
-    verdict_free(&verdict);
+    if (work->batch->checker && candidate->judged) {
+        candidate->verdict = verdict;
+    } else {
+        verdict_free(&verdict);
+    }
 }
 
 /* A gate-only batch does not ask: what it keeps must not depend on what happens to be known. */

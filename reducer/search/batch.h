@@ -8,6 +8,7 @@ typedef struct Candidate {
     const Program *program; /* NULL for one that is refused unseen */
     bool kept;
     bool judged;      /* false if it was cancelled, or the machine was in trouble */
+    Verdict verdict;  /* only where the batch has a checker of its own */
     char *trouble;    /* which */
     bool passed_over; /* the trouble came back when it ran alone */
     Cancel cancel;

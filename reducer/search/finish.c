@@ -44,7 +44,7 @@ static char *describe(const char *outcome, const char *condition) {
     return string_format("%.*s %s%.*s", (int)head, outcome, condition, (int)(end - head), outcome + head);
 }
 
-/* The sweep has tried most of these already, so the journal answers. */
+/* The sweep has tried most of these already, so the journal answers, unless its builds were cut short. */
 static void explain(Search *search, Strings *matters) {
     search->pass = "explain";
     Offer offer = {.base = &search->best};
@@ -54,7 +54,7 @@ static void explain(Search *search, Strings *matters) {
         }
     }
     scale_keep_mildest(&offer);
-    Batch batch = {0};
+    Batch batch = {.checker = search->options.whole.rule ? &search->options.whole : NULL};
     Array(const char *) conditions = {0};
     array_each (choice, &offer.choices) {
         const Proposal *proposal = choice->proposal;
@@ -66,8 +66,10 @@ static void explain(Search *search, Strings *matters) {
     }
     batch_run(search, &batch);
     for (size_t i = 0; i < conditions.count; i++) {
-        const Program *program = batch.candidates.items[i].program;
-        const Verdict *verdict = program ? search_verdict(search, program) : NULL;
+        const Candidate *candidate = &batch.candidates.items[i];
+        const Verdict *verdict = !candidate->program ? NULL
+                                 : batch.checker     ? &candidate->verdict
+                                                     : search_verdict(search, candidate->program);
         if (verdict && outcome_words(verdict)) {
             char *line = describe(outcome_words(verdict), conditions.items[i]);
             strings_add_new(matters, line);

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "base/path.h"
+#include "runner/build/shortcut.h"
 #include "runner/build/step.h"
 #include "runner/trouble.h"
 
@@ -107,12 +108,32 @@ static StepProgress obtain(const CandidateFolder *candidate, const Task *task, S
     return progress;
 }
 
+/* What a shortcut gives is kept apart, but a whole step that has succeeded serves it too. */
+static StepProgress obtain_partly(const CandidateFolder *candidate, Task *task, StepJob *job) {
+    char *output = path_join(candidate->folder, task->step.output);
+    bool is_known = task_peek(task, candidate->request->program, candidate->scratch->cache, output,
+                              &job->result, &job->key);
+    free(output);
+    if (is_known && outcome_succeeded(&job->result.outcome)) {
+        return BUILT;
+    }
+    if (is_known) {
+        step_result_free(&job->result);
+        job->result = (StepResult){0};
+    }
+    task->key = hash_add_string(task->key, task->last_tool);
+    return obtain(candidate, task, job);
+}
+
 static void work(void *context, size_t index) {
     Build *build = context;
     Task *task = &build->tasks.items[index];
     StepJob *job = &build->jobs[index];
     bool wanted = await_inputs(build, task) && !cancel_is_raised(&job->cancel);
-    StepProgress progress = wanted ? obtain(build->candidate, task, job) : CANCELLED;
+    StepProgress progress = !wanted           ? CANCELLED
+                            : task->is_moot   ? BUILT
+                            : task->last_tool ? obtain_partly(build->candidate, task, job)
+                                              : obtain(build->candidate, task, job);
 
     pthread_mutex_lock(&build->mutex);
     job->progress = progress;
@@ -157,6 +178,7 @@ void build_candidate(const CandidateFolder *candidate, Observation *observation)
                    .tasks = tasks_new(candidate->request, options->machine),
                    .mutex = PTHREAD_MUTEX_INITIALIZER,
                    .changed = PTHREAD_COND_INITIALIZER};
+    shortcut_plan(&build.tasks, candidate->request->failing_tool);
     build.jobs = memory_new((build.tasks.count + 1) * sizeof *build.jobs);
     for (size_t i = 0; i < build.tasks.count; i++) {
         build.jobs[i].cancel.parent = candidate->request->cancel;

@@ -7,6 +7,7 @@
 #include "oracles/injected/probe/events.h"
 #include "program/variables.h"
 #include "runner/build/dependencies.h"
+#include "runner/build/prelude/stages.h"
 
 static bool links_for_model(const CandidateFolder *candidate, const Step *step) {
     return step_is_link(step) && candidate->scratch->options.machine->gpu.kind == GPU_MODEL;
@@ -83,21 +84,6 @@ static bool may_skip_device_link(const CandidateFolder *candidate, const Task *t
     return true;
 }
 
-static char *last_stage(const char *output) {
-    const char *last = NULL;
-    for (const char *at = output; (at = strstr(at, "#$ ")); at++) {
-        last = at == output || at[-1] == '\n' ? at : last;
-    }
-    Strings groups = {0};
-    char *tool = NULL;
-    /* A line that sets a variable names no stage. */
-    if (last && pattern_search("\\A#\\$ (?:[^\\s=]*/)?([^\\s=/\"]+)\"?\\s", last, &groups)) {
-        tool = string_copy(groups.items[1]);
-    }
-    strings_free(&groups);
-    return tool;
-}
-
 static void find_signal(StepResult *result) {
     Outcome *outcome = &result->outcome;
     Strings groups = {0};
@@ -115,7 +101,7 @@ static StepResult result_of(Outcome outcome, const Task *task) {
     StepResult result = {.outcome = outcome};
     Text *output = &result.outcome.output;
     if (!outcome_succeeded(&outcome)) {
-        result.tool = last_stage(text_string(output));
+        result.tool = stages_last_tool(text_string(output));
         if (!result.tool) {
             result.tool = string_copy(task->step.compiler ? path_name(task->compiler) : "nvcc");
         }
@@ -152,15 +138,25 @@ static Outcome link_quickly(const Command *command, const Task *task) {
     return outcome;
 }
 
-/* Where the build itself is in question, only plain nvcc will do. */
+static Outcome link_partly(const Command *command, const Task *task) {
+    Stages stages;
+    Outcome outcome = stages_list(command, task->last_tool, &stages) && !stages.views.count
+                          ? stages_run_rest(&stages, command)
+                          : run_with(*command, task, NULL);
+    stages_free(&stages);
+    return outcome;
+}
+
+/* Where the build itself is in question, only plain nvcc will do, unless the request allows more. */
 static bool may_prune_prelude(const CandidateFolder *candidate, const Step *step) {
-    return candidate->request->trial == TRIAL_RUN && candidate->request->program->recipe.run &&
+    const Request *request = candidate->request;
+    return (request->failing_tool || (request->trial == TRIAL_RUN && request->program->recipe.run)) &&
            !step->compiler && step_unit(step) && step_is_cuda(step);
 }
 
 static Outcome compile_quickly(const Scratch *scratch, const Command *command, const Task *task) {
     Outcome outcome;
-    if (pruned_prelude_compile(scratch->prelude, command, &outcome)) {
+    if (pruned_prelude_compile(scratch->prelude, command, task->last_tool, &outcome)) {
         stats_add(scratch->options.stats, "pruned compile", 0);
         return outcome;
     }
@@ -169,6 +165,26 @@ static Outcome compile_quickly(const Scratch *scratch, const Command *command, c
         pruned_prelude_note_miss(scratch->prelude);
     }
     return outcome;
+}
+
+static Outcome run_quickly(const CandidateFolder *candidate, const Task *task, const Command *command) {
+    if (may_prune_prelude(candidate, &task->step)) {
+        return compile_quickly(candidate->scratch, command, task);
+    }
+    if (task->last_tool) {
+        return link_partly(command, task);
+    }
+    return may_skip_device_link(candidate, task) ? link_quickly(command, task)
+                                                 : run_with(*command, task, NULL);
+}
+
+/* The cache holds a file for each step that succeeds. */
+static void stand_in_for_output(const CandidateFolder *candidate, const Task *task) {
+    char *output = path_join(candidate->folder, task->step.output);
+    if (!file_exists(output)) {
+        file_write(output, "", 0, NULL);
+    }
+    free(output);
 }
 
 StepResult step_run(const CandidateFolder *candidate, const Task *task, const Cancel *cancel) {
@@ -181,11 +197,10 @@ StepResult step_run(const CandidateFolder *candidate, const Task *task, const Ca
     }
     Command command = candidate_command(candidate, &words, &environment);
     command.cancel = cancel;
-    Outcome outcome = may_skip_device_link(candidate, task) ? link_quickly(&command, task)
-                      : may_prune_prelude(candidate, &task->step)
-                          ? compile_quickly(candidate->scratch, &command, task)
-                          : run_with(command, task, NULL);
-    StepResult result = result_of(outcome, task);
+    StepResult result = result_of(run_quickly(candidate, task, &command), task);
+    if (task->last_tool && outcome_succeeded(&result.outcome)) {
+        stand_in_for_output(candidate, task);
+    }
     if (step_unit(&task->step) && outcome_succeeded(&result.outcome)) {
         result.reads =
             dependencies_read(candidate->request->program, &task->step, candidate->folder, temporary);

@@ -10,6 +10,9 @@ typedef struct Task {
     char *compiler;
     Hash key;             /* of the command and its prebuilt inputs; the builder adds the keys of `inputs` */
     Array(size_t) inputs; /* the earlier tasks whose outputs it reads */
+    /* Of a Request with a failing tool; see shortcut.h. */
+    const char *last_tool; /* the stages after it are left out; may be NULL */
+    bool is_moot;          /* it cannot fail in that tool, nor does a step that can need it */
 } Task;
 
 typedef Array(Task) Tasks;

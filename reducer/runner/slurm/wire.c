@@ -99,12 +99,12 @@ json_t *wire_request(const Request *request, const Program *previous) {
     array_each (source, &request->program->sources) {
         json_array_append_new(files, from_source(*source, previous));
     }
-    return json_pack("{s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:b, s:f}", "trial", (int)request->trial,
-                     "files", files, "recipe", recipe_to_json(&request->program->recipe), "script",
-                     json_exact(request->script), "nvcc", json_exact(request->nvcc), "flags",
+    return json_pack("{s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:b, s:f, s:o}", "trial",
+                     (int)request->trial, "files", files, "recipe", recipe_to_json(&request->program->recipe),
+                     "script", json_exact(request->script), "nvcc", json_exact(request->nvcc), "flags",
                      from_list(request->flags), "environment", from_list(request->environment), "wrapper",
                      from_list(request->wrapper), "probe", request->probe, "is_repeat", request->is_repeat,
-                     "time_limit", request->time_limit);
+                     "time_limit", request->time_limit, "failing_tool", json_exact(request->failing_tool));
 }
 
 static const Program *to_program(const json_t *json, const Program *previous, const char *folder) {
@@ -129,6 +129,7 @@ static const Program *to_program(const json_t *json, const Program *previous, co
 void wire_read_request(const json_t *json, const Program *previous, const char *folder, OwnedRequest *owned) {
     *owned = (OwnedRequest){.script = json_get_copy(json, "script"),
                             .nvcc = json_get_copy(json, "nvcc"),
+                            .failing_tool = json_get_copy(json, "failing_tool"),
                             .flags = json_strings_value(json_object_get(json, "flags")),
                             .environment = json_strings_value(json_object_get(json, "environment")),
                             .wrapper = json_strings_value(json_object_get(json, "wrapper"))};
@@ -136,6 +137,7 @@ void wire_read_request(const json_t *json, const Program *previous, const char *
                                .program = to_program(json, previous, folder),
                                .script = owned->script,
                                .nvcc = owned->nvcc,
+                               .failing_tool = owned->failing_tool,
                                .flags = &owned->flags,
                                .environment = &owned->environment,
                                .wrapper = &owned->wrapper,
@@ -150,6 +152,7 @@ void owned_request_free(OwnedRequest *owned) {
     }
     free(owned->script);
     free(owned->nvcc);
+    free(owned->failing_tool);
     strings_free(&owned->flags);
     strings_free(&owned->environment);
     strings_free(&owned->wrapper);

@@ -14,7 +14,7 @@ json_t *wire_request(const Request *request, const Program *previous);
 /* A Request that owns what it points to. */
 typedef struct OwnedRequest {
     Request request;
-    char *script, *nvcc;
+    char *script, *nvcc, *failing_tool;
     Strings flags, environment, wrapper;
 } OwnedRequest;
 

@@ -81,7 +81,7 @@ static void compiles_to_the_same_code_as_nvcc(void **state) {
     Command command = {.words = &words, .folder = folder, .environment = &environment};
     PrunedPrelude *pruned = pruned_prelude_new(folder);
     Outcome outcome;
-    assert_true(pruned_prelude_compile(pruned, &command, &outcome));
+    assert_true(pruned_prelude_compile(pruned, &command, NULL, &outcome));
     outcome_free(&outcome);
     string_set(array_last(&words), string_copy("plain.o"));
     outcome = process_run(&command);
@@ -92,7 +92,7 @@ static void compiles_to_the_same_code_as_nvcc(void **state) {
 
     /* A name that the unit never uses still clashes with the toolkit's. */
     assert_true(file_write(unit, "float cudaMalloc;\n", strlen("float cudaMalloc;\n"), NULL));
-    assert_false(pruned_prelude_compile(pruned, &command, &outcome));
+    assert_false(pruned_prelude_compile(pruned, &command, NULL, &outcome));
     pruned_prelude_delete(pruned);
     folder_remove(folder);
     free(plain_code);

@@ -69,28 +69,29 @@ static bool write_view(PrunedPrelude *pruned, const Command *nvcc, const Stages 
     return written;
 }
 
-static bool finish(const Command *nvcc, const Stages *stages, Outcome *outcome) {
-    Strings words = strings_split("sh -c", " ");
-    strings_add(&words, text_string(&stages->rest));
-    *outcome = stages_run(stages, nvcc, words);
-    if (!outcome_succeeded(outcome)) {
+static bool finish(const Command *nvcc, const Stages *stages, const char *failing_tool, Outcome *outcome) {
+    *outcome = stages_run_rest(stages, nvcc);
+    char *tool = failing_tool ? stages_last_tool(text_string(&outcome->output)) : NULL;
+    bool is_trusted = outcome_succeeded(outcome) || (tool && string_equal(tool, failing_tool));
+    if (!is_trusted) {
         outcome_free(outcome);
-        return false;
     }
-    return true;
+    free(tool);
+    return is_trusted;
 }
 
-bool pruned_prelude_compile(PrunedPrelude *pruned, const Command *nvcc, Outcome *outcome) {
+bool pruned_prelude_compile(PrunedPrelude *pruned, const Command *nvcc, const char *failing_tool,
+                            Outcome *outcome) {
     const size_t misses_forgiven = 3;
     if (pruned->misses > misses_forgiven + pruned->hits) {
         return false;
     }
     Stages stages;
-    bool done = stages_list(nvcc, &stages);
+    bool done = stages_list(nvcc, failing_tool, &stages) && stages.views.count > 0;
     array_each (view, &stages.views) {
         done = done && write_view(pruned, nvcc, &stages, view);
     }
-    done = done && finish(nvcc, &stages, outcome);
+    done = done && finish(nvcc, &stages, failing_tool, outcome);
     pruned->hits += done;
     stages_free(&stages);
     return done;

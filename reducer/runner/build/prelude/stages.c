@@ -6,6 +6,7 @@
 #include "base/shell.h"
 
 #define PRELUDE "cuda_runtime.h"
+#define LISTED "#$ "
 
 static bool forces_include(const char *word) {
     return string_starts(word, "-include") || string_starts(word, "--include") || strstr(word, "-imacros");
@@ -39,24 +40,53 @@ static bool add_line(Stages *stages, const char *line) {
     } else if (strstr(line, " -E ")) {
         return add_view(stages, line);
     } else if (!string_starts(line, "rm ")) {
-        text_format(&stages->rest, "%s || exit\n", line);
+        strings_add(&stages->rest, line);
     }
     return true;
 }
 
-bool stages_list(const Command *nvcc, Stages *stages) {
+char *stages_last_tool(const char *output) {
+    const char *last = NULL;
+    for (const char *at = output; (at = strstr(at, LISTED)); at++) {
+        last = at == output || at[-1] == '\n' ? at : last;
+    }
+    Strings groups = {0};
+    char *tool = NULL;
+    /* A line that sets a variable names no stage. */
+    if (last && pattern_search("\\A#\\$ (?:[^\\s=]*/)?([^\\s=/\"]+)\"?\\s", last, &groups)) {
+        tool = string_copy(groups.items[1]);
+    }
+    strings_free(&groups);
+    return tool;
+}
+
+static size_t count_up_to(const Strings *lines, const char *last_tool) {
+    for (size_t count = lines->count; last_tool && count > 0; count--) {
+        const char *line = lines->items[count - 1];
+        char *tool = strstr(line, last_tool) ? stages_last_tool(line) : NULL;
+        bool is_last = string_equal(tool, last_tool);
+        free(tool);
+        if (is_last) {
+            return count;
+        }
+    }
+    return lines->count;
+}
+
+bool stages_list(const Command *nvcc, const char *last_tool, Stages *stages) {
     *stages = (Stages){.environment = strings_copy(nvcc->environment)};
     Strings words = strings_copy(nvcc->words);
     strings_add(&words, "--dryrun");
     Outcome listing = stages_run(stages, nvcc, words);
     bool understood = outcome_succeeded(&listing);
     Strings lines = strings_split(text_string(&listing.output), "\n");
-    array_each (line, &lines) {
-        understood = understood && (!string_starts(*line, "#$ ") || add_line(stages, *line + strlen("#$ ")));
+    for (size_t i = 0, count = count_up_to(&lines, last_tool); understood && i < count; i++) {
+        const char *line = lines.items[i];
+        understood = !string_starts(line, LISTED) || add_line(stages, line + strlen(LISTED));
     }
     strings_free(&lines);
     outcome_free(&listing);
-    return understood && stages->views.count > 0;
+    return understood && stages->views.count + stages->rest.count > 0;
 }
 
 void stages_free(Stages *stages) {
@@ -67,7 +97,7 @@ void stages_free(Stages *stages) {
     }
     array_free(&stages->views);
     strings_free(&stages->environment);
-    text_free(&stages->rest);
+    strings_free(&stages->rest);
 }
 
 Outcome stages_run(const Stages *stages, const Command *nvcc, Strings words) {
@@ -77,4 +107,18 @@ Outcome stages_run(const Stages *stages, const Command *nvcc, Strings words) {
     Outcome outcome = process_run(&command);
     strings_free(&words);
     return outcome;
+}
+
+Outcome stages_run_rest(const Stages *stages, const Command *nvcc) {
+    Text script = {0};
+    array_each (line, &stages->rest) {
+        char *tool = string_format(LISTED "%.*s ", (int)strcspn(*line, " "), *line);
+        text_add(&script, "echo ");
+        shell_quote(&script, tool);
+        text_format(&script, "\n%s || exit\n", *line);
+        free(tool);
+    }
+    Strings words = strings_split("sh -c", " ");
+    strings_take(&words, text_take(&script));
+    return stages_run(stages, nvcc, words);
 }

@@ -1,4 +1,4 @@
-/* The commands that nvcc would run to compile one CUDA unit, as `nvcc --dryrun` lists them. */
+/* The commands that nvcc would run for one step, as `nvcc --dryrun` lists them. */
 #pragma once
 
 #include "base/process/process.h"
@@ -13,11 +13,16 @@ typedef struct PreludeView {
 typedef struct Stages {
     Strings environment; /* the command's own, then nvcc's */
     Array(PreludeView) views;
-    Text rest; /* all later stages, as a shell script */
+    Strings rest; /* all other stages, as shell text */
 } Stages;
 
-/* False if nvcc fails, or lists anything unexpected. The caller frees `stages` in any case. */
-bool stages_list(const Command *nvcc, Stages *stages);
+/* Lists them up to the last run of `last_tool`; all if that is NULL, or is not among them.
+ * False if nvcc fails, or lists anything unexpected. The caller frees `stages` in any case. */
+bool stages_list(const Command *nvcc, const char *last_tool, Stages *stages);
 void stages_free(Stages *stages);
 /* Runs words, which it takes, as one of the stages. */
 Outcome stages_run(const Stages *stages, const Command *nvcc, Strings words);
+/* Runs all but the views, up to the first that fails. Like `nvcc -v`, it prints each one first. */
+Outcome stages_run_rest(const Stages *stages, const Command *nvcc);
+/* The tool of the last stage that this output lists, or NULL. The caller frees it. */
+char *stages_last_tool(const char *output);

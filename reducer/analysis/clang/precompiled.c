@@ -94,7 +94,10 @@ static void make(PchStore *store, PrecompiledEntry *entry, const Strings *flags,
                  const char *libraries) {
     double start = clock_now();
     char *list = path_join(entry->folder, "preamble.h");
-    Question question = {.kind = QUESTION_PRECOMPILE, .file = list, .flags = *flags, .libraries = libraries};
+    Question question = {
+        .kind = QUESTION_PRECOMPILE, .file = list, .flags = strings_copy(flags), .libraries = libraries};
+    /* Or each parse would make the instantiations that the headers ask for. */
+    strings_add(&question.flags, "-fpch-instantiate-templates");
     Text text = spell_preamble(preamble, &question.headers);
     Ending ending = file_write(list, text_string(&text), text.size, NULL)
                         ? ask_to_precompile(store->workers, &question, &entry->pch)
@@ -103,6 +106,7 @@ static void make(PchStore *store, PrecompiledEntry *entry, const Strings *flags,
         discard(entry);
     }
     entry->made = ending == ENDED_BY_EXIT || parse_is_lost(ending);
+    strings_free(&question.flags);
     strings_free(&question.headers);
     text_free(&text);
     free(list);

@@ -45,6 +45,11 @@ static void keeps_overloads_specialisations_and_operators_together(void **state)
         "template <class T> void V<T>::f() {} template <class T> bool operator<(V<T>, V<T>);\n";
     expect_pruned(type, "V", type);
     expect_pruned(type, "f", "");
+    const char *constrained =
+        "template <class T> requires requires(T t) { t.f(); } && a::b<T> struct C<T *> {};"
+        "template <class T> requires(N > 1) || ::c<T> void g(T) {}\n";
+    expect_pruned(constrained, "C g", constrained);
+    expect_pruned(constrained, "f b c", "");
 }
 
 static void keeps_what_acts_without_being_named(void **state) {

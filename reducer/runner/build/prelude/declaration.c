@@ -103,6 +103,35 @@ static void skip_angles(DeclarationReader *reader) {
     }
 }
 
+static void skip_constraint(DeclarationReader *reader) {
+    if (at(reader, "requires")) {
+        reader->at++;
+        if (at(reader, "(")) {
+            step(reader);
+        }
+    }
+    if (mark_among(reader->code, reader->at, "({")) {
+        step(reader);
+        return;
+    }
+    do {
+        reader->at += at(reader, "::");
+        reader->at += at(reader, "template");
+        reader->unsure = reader->unsure || !is_word(reader->code, reader->at);
+        reader->at += !reader->unsure;
+        if (at(reader, "<")) {
+            skip_angles(reader);
+        }
+    } while (!reader->unsure && at(reader, "::"));
+}
+
+static void skip_requires_clause(DeclarationReader *reader) {
+    do {
+        reader->at++;
+        skip_constraint(reader);
+    } while (!reader->unsure && (at(reader, "&&") || at(reader, "||")));
+}
+
 static void add_words(DeclarationReader *reader, size_t start, size_t end) {
     for (size_t i = start; i < end; i++) {
         if (is_word(reader->code, i) && !word_among(reader->code, i, nameless_words)) {
@@ -262,6 +291,8 @@ static void read_head(DeclarationReader *reader) {
         } else if (at(reader, "operator")) {
             read_operator(reader);
             return;
+        } else if (at(reader, "requires") && reader->is_template && reader->name == NONE) {
+            skip_requires_clause(reader);
         } else if (is_word(code, reader->at)) {
             note_word(reader);
         } else if (at(reader, "<")) {

@@ -28,7 +28,7 @@ typedef struct PreludeJob {
 /* Looked up by the compilers themselves, for `new`, launches, typeid and the like. */
 static const char implied_names[] =
     "initializer_list type_info align_val_t nothrow_t bad_alloc "
-    "strong_ordering weak_ordering partial_ordering coroutine_traits coroutine_handle source_location size_t "
+    "coroutine_traits coroutine_handle source_location size_t "
     "exit malloc free memcpy memset printf vprintf __assertfail __assert_fail threadIdx blockIdx blockDim "
     "gridDim "
     "warpSize dim3 cudaLaunchKernel cudaConfigureCall __cudaPushCallConfiguration cudaLaunchDeviceV2 "

@@ -6,6 +6,9 @@
 #include "runner/build/prelude/prelude.h"
 #include "runner/build/prelude/prune.h"
 
+/* Compilers look them up for `<=>`. They need much of the standard library. */
+static const char orderings[] = "strong_ordering weak_ordering partial_ordering";
+
 struct PrunedPrelude {
     Preludes *preludes;
     _Atomic size_t hits, misses;
@@ -46,6 +49,9 @@ static Text with_prelude(const Prelude *prelude, const Text *unit) {
     }
     const char *text = text_string(unit);
     words_collect(&spelt, text, unit->size);
+    if (strstr(text, "<=>")) {
+        words_collect(&spelt, orderings, strlen(orderings));
+    }
     /* The first line marker tells the compilers which file is the unit. */
     Text whole = {0};
     text_format(&whole, "%.*s\n", (int)strcspn(text, "\n"), text);

@@ -99,6 +99,10 @@ bool visit_is_pinned(const Failure *failure, const Node *node) {
         (names_function(node, failure->kernel) || names_function(node, failure->call))) {
         return is_alone_on_line(node, site);
     }
+    /* A compiler or linker may reject a function that nothing calls. */
+    if (failure->phase == PHASE_BUILD) {
+        return false;
+    }
     for (const Frame *caller = site + 1; caller < failure->stack.items + failure->stack.count; caller++) {
         if (is_alone_on_line(node, caller) && names_function(node, caller[-1].function)) {
             return true;

@@ -6,17 +6,22 @@
 
 #define OUTSIDE "void use(int); "
 
-/* One round of the pass, for a failure at run time: only what main reaches is live. */
-static void assert_cuts(void **state, const char *pass, const char *text, const char *expected) {
+static void assert_cuts_in(void **state, Phase phase, const char *pass, const char *text,
+                           const char *expected) {
     const Program *program = testing_program("a.cpp", text, NULL);
     Analysis *analysis = rewriting_analyse(state, program);
-    Failure failure = {.error = "signal", .phase = PHASE_HOST};
+    Failure failure = {.error = "signal", .phase = phase};
     const Program *cut =
         proposing_round(pass, (PassInput){.program = program, .analysis = analysis, .failure = &failure});
     assert_tokens_equal(program_source(cut ? cut : program, "a.cpp"), expected);
     program_release(cut);
     analysis_delete(analysis);
     program_release(program);
+}
+
+/* One round of the pass, for a failure at run time: only what main reaches is live. */
+static void assert_cuts(void **state, const char *pass, const char *text, const char *expected) {
+    assert_cuts_in(state, PHASE_HOST, pass, text, expected);
 }
 
 static void assert_leaves(void **state, const char *pass, const char *text) {
@@ -177,6 +182,12 @@ static void branches_that_no_unit_takes_go(void **state) {
     assert_leaves(state, "untaken-branches", "#ifdef __NVCC__\nint a;\n#else\nint b;\n#endif\n");
 }
 
+static void only_code_that_never_runs_loses_its_initializers(void **state) {
+    const char *text = "int a{1}; void f(int n = 0) { int b = n; }";
+    assert_cuts_in(state, PHASE_BUILD, "initializers", text, "int a; void f(int n) { int b; }");
+    assert_leaves(state, "initializers", text);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_nothing_refers_to_goes_with_its_users),
@@ -197,6 +208,7 @@ int main(void) {
         cmocka_unit_test(code_that_uses_openmp_is_understood),
         cmocka_unit_test(a_cuda_call_keeps_the_place_for_its_result),
         cmocka_unit_test(branches_that_no_unit_takes_go),
+        cmocka_unit_test(only_code_that_never_runs_loses_its_initializers),
     };
     return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);
 }

@@ -3,7 +3,8 @@
 
 /* k's launch on line 3, in a function that line 6 calls. */
 static Frame frames[] = {{"run", "a.cu", 3, "app"}, {"main", "a.cu", 6, "app"}};
-static const Failure launch = {.kernel = "k", .stack = {frames, COUNT_OF(frames), COUNT_OF(frames)}};
+static const Failure launch = {
+    .phase = PHASE_HOST, .kernel = "k", .stack = {frames, COUNT_OF(frames), COUNT_OF(frames)}};
 
 static void statements_go_outermost_first(void **state) {
     (void)state;
@@ -25,6 +26,14 @@ static void the_way_to_the_failure_is_not_offered(void **state) {
     assert_pass_offers("statements", &launch,
                        "void run() {\nint n = 1;\nk<<<n, 1>>>();\n}\nint main() {\nrun();\nx();\n}",
                        "void run() { int n = 1; k<<<n, 1>>>(); } int main() { run(); }", NULL);
+}
+
+static void a_rejected_function_may_lose_its_callers(void **state) {
+    (void)state;
+    Failure rejected = launch;
+    rejected.phase = PHASE_BUILD;
+    assert_pass_offers("statements", &rejected, "void run() {\n\nk<<<1, 1>>>();\n}\nint main() {\nrun();\n}",
+                       "void run() { k<<<1, 1>>>(); } int main() {}", NULL);
 }
 
 static void items_go_with_their_namesakes(void **state) {
@@ -222,6 +231,7 @@ int main(void) {
         cmocka_unit_test(statements_go_outermost_first),
         cmocka_unit_test(a_declaration_takes_its_uses_but_never_the_result),
         cmocka_unit_test(the_way_to_the_failure_is_not_offered),
+        cmocka_unit_test(a_rejected_function_may_lose_its_callers),
         cmocka_unit_test(items_go_with_their_namesakes),
         cmocka_unit_test(a_download_after_a_failing_kernel_becomes_a_wait),
         cmocka_unit_test(groupings_are_unwrapped),

@@ -74,6 +74,22 @@ static void a_compiler_crash_keeps_its_stage_and_signal(void **state) {
     theatre_close(&theatre);
 }
 
+static void what_a_quick_build_leaves_out_is_audited(void **state) {
+    const Scene crash = {.ending = ENDED_BY_SIGNAL, .status = SIGSEGV, .tool = "cudafe++"};
+    Theatre theatre = {.goal = {.error = "compiler-crash", .valid_under = "none"}, .plain = crash};
+    (void)state;
+    theatre_adopt(&theatre, source);
+    assert_true(judge_builds_quickly(theatre.judge));
+    const Program *candidate = theatre_edited(&theatre, "finish();", "");
+    theatre.plain = (Scene){0};
+    Verdict verdict = judge_audit(theatre.judge, theatre.program, candidate, NULL);
+    assert_int_equal(verdict.ruling, RULED_DIFFERENT);
+    assert_contains(verdict.detail, "built in full");
+    verdict_free(&verdict);
+    program_release(candidate);
+    theatre_close(&theatre);
+}
+
 static void a_test_script_is_interesting_when_it_exits_with_0(void **state) {
     Theatre theatre = {.goal.test = "/tests/it fails.sh"};
     (void)state;
@@ -148,6 +164,7 @@ int main(void) {
         cmocka_unit_test(a_build_error_keeps_its_diagnostic_and_stays_valid_code),
         cmocka_unit_test(a_name_that_the_linker_misses_stays_defined),
         cmocka_unit_test(a_compiler_crash_keeps_its_stage_and_signal),
+        cmocka_unit_test(what_a_quick_build_leaves_out_is_audited),
         cmocka_unit_test(a_test_script_is_interesting_when_it_exits_with_0),
         cmocka_unit_test(a_patch_follows_the_text_that_it_changes),
         cmocka_unit_test(a_patch_is_restated_and_a_foreign_one_refused),

@@ -313,6 +313,20 @@ static void resolves_stacks_through_inlining_and_the_cache(void **state) {
     strings_free(&flags);
 }
 
+/* Only the assembler rejects it. */
+static void stops_after_the_tool_that_is_meant_to_fail(void **state) {
+    const char *tools[] = {"cudafe++", NULL, "cudafe++"};
+    for (size_t i = 0; i < COUNT_OF(tools); i++) {
+        const Program *program = testing_program("a.cu", "int main() { asm(\"no_such_thing\"); }\n", NULL);
+        Observation observation =
+            observe(*state, (Request){.trial = TRIAL_BUILD, .program = program, .failing_tool = tools[i]});
+        assert_int_equal(observation.reach, tools[i] ? REACHED_BUILD : REACHED_FAILED_BUILD);
+        observation_free(&observation);
+    }
+    assert_int_equal(count(*state, "compile"), 2);
+    assert_int_equal(count(*state, "link"), 0);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void) {
@@ -325,6 +339,7 @@ int main(void) {
         TEST(threads_never_build_a_step_twice),
         TEST(blames_the_first_broken_step_and_remembers_it),
         TEST(names_the_stage_that_crashed),
+        TEST(stops_after_the_tool_that_is_meant_to_fail),
         TEST(retries_a_compiler_that_was_killed),
         TEST(gives_no_verdict_while_the_trouble_lasts),
         TEST(seeds_only_objects_that_cannot_reach_the_captured_copy),

@@ -12,7 +12,7 @@ typedef struct Work {
 } Work;
 
 void batch_add(Batch *batch, const Program *program) {
-    array_push(&batch->candidates, {.program = program});
+    array_push(&batch->candidates, {.program = program, .ruling = RULED_NOTHING});
 }
 
 size_t batch_first_kept(const Batch *batch) {
@@ -97,6 +97,7 @@ static void ask_checker(Work *work, Candidate *candidate) {
     if (verdict.ruling != RULED_NOTHING) {
         candidate->judged = true;
         candidate->kept = verdict.ruling == RULED_SAME;
+        candidate->ruling = verdict.by_chance ? RULED_NOTHING : verdict.ruling;
         record(work, candidate->program, &verdict, clock_now() - start);
     } else if (!cancel_is_raised(&candidate->cancel)) {
         string_set(&candidate->trouble, string_copy(verdict.detail ? verdict.detail : "no reason is known"));
@@ -118,6 +119,7 @@ static bool ask_journal(const Work *work, Candidate *candidate) {
     const Verdict *known = is_asked ? search_verdict(search, candidate->program) : NULL;
     pthread_mutex_unlock(&search->lock);
     candidate->kept = known && known->ruling == RULED_SAME;
+    candidate->ruling = known ? known->ruling : RULED_NOTHING;
     return known != NULL;
 }
 

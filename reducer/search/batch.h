@@ -7,6 +7,7 @@
 typedef struct Candidate {
     const Program *program; /* NULL for one that is refused unseen */
     bool kept;
+    Ruling ruling;    /* RULED_NOTHING if it was not built, or was ruled on by chance */
     bool judged;      /* false if it was cancelled, or the machine was in trouble */
     Verdict verdict;  /* only where the batch has a checker of its own */
     char *trouble;    /* which */

@@ -2,6 +2,7 @@
  * end of the chain is built. If that fails, the first bad link is found, and its pass is tried with builds.
  */
 #include "search/ablation.h"
+#include "search/needed.h"
 #include "search/strategies.h"
 
 /* A bound for passes that undo each other. */
@@ -33,6 +34,7 @@ static bool chain_has(const TidyChain *chain, const Program *program) {
 static bool extend(Search *search, TidyChain *chain, Base *tip, const Pass *pass) {
     Offer offer = {.base = tip};
     offer_add(search, &offer, pass, false);
+    needed_filter(search, &offer);
     const Program *program = pass->style == PASS_CHOOSE
                                  ? strategy_choose(search, &offer, CHECK_LEVEL_GATE)
                                  : strategy_combine(search, &offer, CHECK_LEVEL_GATE, false);

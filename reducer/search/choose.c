@@ -1,5 +1,6 @@
 /* Rivals: the first that works wins, or on a scale the boldest that works. */
 #include "search/ablation.h"
+#include "search/needed.h"
 #include "search/strategies.h"
 
 static void add_choice(const Search *search, const Offer *offer, const Choice *choice, Batch *batch) {
@@ -106,6 +107,7 @@ bool strategy_run_pass(Search *search, const Pass *pass) {
     search_report(search, false);
     Offer offer = {.base = &search->best};
     offer_add(search, &offer, pass, false);
+    needed_filter(search, &offer);
     return strategy_run_offer(search, &offer, pass->style);
 }
 

@@ -1,7 +1,9 @@
 /* Delta debugging, a level at a time. All chunks of a level are tried at once, each on top of what was kept
  * before. Those that fail are split for the next level; those that work are merged. */
 #include "search/ablation.h"
+#include "search/needed.h"
 #include "search/strategies.h"
+#include "search/twins.h"
 
 /* Halving a chunk this small costs more builds than trying each of its choices. */
 enum { SMALL_CHUNK = 5 };
@@ -16,6 +18,7 @@ typedef struct Combination {
     Search *search;
     const Offer *offer;
     CheckLevel checking;
+    Chunks passing, altering; /* single cuts that lost the failure, and that changed it */
     Choices kept;
     const Program *program; /* the base with `kept` applied */
 } Combination;
@@ -115,11 +118,31 @@ static void look_ahead(const Combination *combination, Chunk chunk, Batch *batch
     array_free(&parts);
 }
 
+static void refuse(Combination *combination, Chunk single, const Candidate *candidate) {
+    const Choice *choice = &combination->offer->choices.items[single.first];
+    choice_refuse(combination->search, choice);
+    if (candidate->ruling == RULED_PASSES) {
+        needed_note(combination->search, combination->offer, choice);
+    }
+    if ((candidate->ruling == RULED_PASSES || candidate->ruling == RULED_DIFFERENT) &&
+        program_size(candidate->program).tokens < program_size(combination->program).tokens) {
+        array_push(candidate->ruling == RULED_PASSES ? &combination->passing : &combination->altering,
+                   single);
+    }
+}
+
 static Chunks run_level(Combination *combination, const Chunks *level) {
     Batch batch = offer_batch(combination->offer, combination->checking);
+    Map seen = {0};
     array_each (chunk, level) {
-        batch_add(&batch, candidate_of(combination, chunk, 1));
+        const Program *program = candidate_of(combination, chunk, 1);
+        if (program && chunk->count == 1 && twins_has_seen(&seen, combination->program, program)) {
+            program_release(program);
+            program = NULL;
+        }
+        batch_add(&batch, program);
     }
+    map_free(&seen, NULL);
     if (level->count == 1) {
         look_ahead(combination, level->items[0], &batch);
     }
@@ -133,7 +156,7 @@ static Chunks run_level(Combination *combination, const Chunks *level) {
         } else if (chunk.count > 1) {
             split(combination, chunk, &next);
         } else if (candidate->program || !combination->kept.count) {
-            choice_refuse(combination->search, &combination->offer->choices.items[chunk.first]);
+            refuse(combination, chunk, candidate);
         }
     }
     if (working.count) {
@@ -144,8 +167,35 @@ static Chunks run_level(Combination *combination, const Chunks *level) {
     return next;
 }
 
+/* A compiler's failure can hang on two things that must go together: one cut alone changes it, and the other
+ * loses it. Such candidates are cheap, so where there are few pairs, all are tried. */
+static void try_pairs(Combination *combination) {
+    enum { MOST_PAIRS = 64 };
+    size_t width = combination->passing.count, count = combination->altering.count * width;
+    if (combination->search->options.failure->phase != PHASE_BUILD || count > MOST_PAIRS) {
+        return;
+    }
+    Batch batch = offer_batch(combination->offer, combination->checking);
+    Chunk pairs[MOST_PAIRS][2];
+    for (size_t i = 0; i < count; i++) {
+        pairs[i][0] = combination->altering.items[i / width];
+        pairs[i][1] = combination->passing.items[i % width];
+        batch_add(&batch, candidate_of(combination, pairs[i], 2));
+    }
+    batch.rivals = count;
+    batch_run(combination->search, &batch);
+    size_t winner = batch_first_kept(&batch);
+    if (winner < count) {
+        keep(combination, pairs[winner], 2, batch.candidates.items[winner].program);
+    }
+    batch_free(&batch);
+}
+
 const Program *strategy_combine(Search *search, const Offer *offer, CheckLevel checking, bool singly) {
-    Combination combination = {search, offer, checking, {0}, program_retain(offer->base->program)};
+    Combination combination = {.search = search,
+                               .offer = offer,
+                               .checking = checking,
+                               .program = program_retain(offer->base->program)};
     Chunks level = {0};
     size_t size = singly ? 1 : offer->choices.count;
     for (size_t first = 0; first < offer->choices.count; first += size) {
@@ -156,7 +206,12 @@ const Program *strategy_combine(Search *search, const Offer *offer, CheckLevel c
         array_free(&level);
         level = next;
     }
+    if (singly && !combination.kept.count) {
+        try_pairs(&combination);
+    }
     array_free(&level);
+    array_free(&combination.passing);
+    array_free(&combination.altering);
     if (!combination.kept.count) {
         program_release(combination.program);
         return NULL;

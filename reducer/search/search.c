@@ -82,11 +82,20 @@ static void confirm_flaky_best(Search *search) {
     }
 }
 
+/* One threshold moves another, so those that held before are tried again. The sweep would find the same, but
+ * would then have to be repeated. */
+static bool rescale(Search *search, const Pass *pass) {
+    Offer offer = {.base = &search->best};
+    offer_add(search, &offer, pass, true);
+    return strategy_run_offer(search, &offer, PASS_SCALE);
+}
+
 static bool run_pass(Search *search, const Pass *pass, Stage stage) {
     bool gained = strategy_run_pass(search, pass);
     /* These gain one step a run. */
     bool repeats = stage != STAGE_OPENING && (pass->style == PASS_CHOOSE || pass->style == PASS_SCALE);
-    while (gained && repeats && !search_is_over(search) && strategy_run_pass(search, pass)) {
+    while (gained && repeats && !search_is_over(search) &&
+           (strategy_run_pass(search, pass) || (pass->style == PASS_SCALE && rescale(search, pass)))) {
     }
     return gained;
 }
@@ -154,7 +163,9 @@ static bool step_through(Search *search, Stage stage) {
         return false;
     }
     bool is_chained = stage == STAGE_MAIN && entry->pass->style == PASS_TIDY;
-    if (entry->stage == stage && !is_chained && run_pass(search, entry->pass, stage)) {
+    /* A cut can move a threshold, so it is sought only in a round that has cut nothing. */
+    bool is_early = entry->pass->style == PASS_SCALE && at->gained;
+    if (entry->stage == stage && !is_chained && !is_early && run_pass(search, entry->pass, stage)) {
         at->gained = true;
         if (stage == STAGE_MAIN) {
             strategy_chain(search, STAGE_MAIN, CHAIN_QUICK);

@@ -2,6 +2,7 @@
 
 #include "analysis/cause/instrument.h"
 #include "analysis/cause/marks.h"
+#include "analysis/cause/unfolding.h"
 #include "base/clock.h"
 #include "base/path.h"
 #include "passes/cause/spelling.h"
@@ -9,9 +10,9 @@
 
 enum { MOST_PARSES = 48, SAFEST_SITES = 32 };
 
-static json_t *record_sites(const Subject *subject, const WatchedSites *sites, const Sources *files,
+static json_t *record_sites(const Subject *subject, Analysis *analysis, const WatchedSites *sites, const Sources *files,
                             const Cancel *cancel) {
-    const Program *instrumented = sites->count ? instrument_program(subject->program, sites) : NULL;
+    const Program *instrumented = sites->count ? instrument_program(analysis_program(analysis), sites) : NULL;
     json_t *events = instrumented ? judge_record(subject->judge, instrumented, cancel) : NULL;
     json_t *recorded = events || !sites->count ? instrument_read(sites, files, events) : NULL;
     json_decref(events);
@@ -72,30 +73,50 @@ static json_t *record(const Subject *subject, Analysis *analysis, const Cancel *
     Sources files = {0};
     WatchedSites sites =
         instrument_find_sites(analysis, &subject->failure, judge_coverage(subject->judge), &files);
-    json_t *recorded = record_sites(subject, &sites, &files, cancel);
+    json_t *recorded = record_sites(subject, analysis, &sites, &files, cancel);
     if (!recorded && keep_valid(analysis, &sites)) {
-        recorded = record_sites(subject, &sites, &files, cancel);
+        recorded = record_sites(subject, analysis, &sites, &files, cancel);
     }
     if (!recorded && keep_safest(&sites)) {
-        recorded = record_sites(subject, &sites, &files, cancel);
+        recorded = record_sites(subject, analysis, &sites, &files, cancel);
     }
     array_free(&files);
     array_free(&sites);
     return recorded ? recorded : json_array();
 }
 
-static json_t *recall_or_record(const Subject *subject, Analysis *analysis, const char *state,
-                                const Cancel *cancel) {
+static bool has_samples_of(const json_t *recorded, const Program *program, const Program *other) {
+    Recording recording = recording_new(recorded, program);
+    bool has = false;
+    array_each (file, &recording.files) {
+        has |= recording.has_samples && program_source(other, (*file)->path) != *file;
+    }
+    recording_free(&recording);
+    return has;
+}
+
+/* Gives the Analysis of the Program that was recorded. Macros are written out only if the failure was seen so. */
+static Analysis *recall_or_record(const Subject *subject, Analyzer *analyzer, const char *state, const Cancel *cancel,
+                                  json_t **recorded) {
     char *path = path_join(state, "values.json");
-    json_t *recorded = json_read_file(path, NULL);
-    if (!recorded) {
-        recorded = record(subject, analysis, cancel);
-        if (!cancel_is_raised(cancel)) {
-            json_write_file(path, recorded, NULL);
+    const Program *unfolded = unfolding_of(subject->program, &subject->failure);
+    json_t *stored = json_read_file(path, NULL);
+    Analysis *analysis = unfolded ? analysis_new(analyzer, unfolded) : NULL;
+    *recorded = stored ? stored : analysis ? record(subject, analysis, cancel) : NULL;
+    if (!analysis || !has_samples_of(*recorded, unfolded, subject->program)) {
+        analysis_delete(analysis);
+        analysis = analysis_new(analyzer, subject->program);
+        if (!stored) {
+            json_decref(*recorded);
+            *recorded = record(subject, analysis, cancel);
         }
     }
+    if (!stored && !cancel_is_raised(cancel)) {
+        json_write_file(path, *recorded, NULL);
+    }
+    program_release(unfolded);
     free(path);
-    return recorded;
+    return analysis;
 }
 
 /* A wrong result that no kernel had a part in need not be kept whole once its cause is known. The check of a
@@ -114,8 +135,8 @@ KeptCause kept_cause_find(Setup *setup, const Subject *subject, Analyzer *analyz
     console_status(setup->console, "tracing the cause, and recording the values behind it");
     double start = clock_now();
     analyzer_watch(analyzer, cancel);
-    Analysis *analysis = analysis_new(analyzer, subject->program);
-    KeptCause kept = {.recorded = recall_or_record(subject, analysis, state, cancel)};
+    KeptCause kept = {0};
+    Analysis *analysis = recall_or_record(subject, analyzer, state, cancel, &kept.recorded);
     Cause cause = cause_trace(analysis, &subject->failure, kept.recorded);
     kept.program = marks_apply(&cause);
     kept.guard = subject->failure.guard == GUARD_KERNEL && is_explained(&cause, kept.recorded)

@@ -48,6 +48,25 @@ const Code *bounds_test_around(const Code *code) {
                : NULL;
 }
 
+const Code *bounds_fork_of(const Code *call) {
+    if (!code_is_cuda_call(call) || code_runs_on_device(call)) {
+        return NULL;
+    }
+    for (const Code *code = call; code->parent && !code_is_statement(code); code = code->parent) {
+        const Codes *parts = &code->parent->children;
+        if (parts->count == 3 && parts->items[0] != code &&
+            lexical_is(call->source, lexical_index(call->source, parts->items[0]->span.end), "?")) {
+            return parts->items[0];
+        }
+    }
+    const Code *test = bounds_test_around(call);
+    size_t branches = 0;
+    for (size_t i = 0; test && i < test->parent->children.count; i++) {
+        branches += test->parent->children.items[i]->role == ROLE_BRANCH;
+    }
+    return branches == 2 ? test : NULL;
+}
+
 const Code *bounds_choice_of(const Definition *definition) {
     const Code *code = definition->site;
     const Code *test = code && code->kind == CODE_ASSIGNMENT ? bounds_test_around(code) : NULL;

@@ -94,12 +94,29 @@ static void add_aggregates(const DefinitionSearch *search) {
     }
 }
 
+/* In a template, a construction has no list of arguments yet, and only its brackets tell. May be NULL. */
+static const Code *written_argument(const DeclGraph *graph, const Use *use, size_t index) {
+    const Source *source = use->source;
+    size_t open = lexical_index(source, use->span.end);
+    open = lexical_is(source, open, "<") ? lexical_skip_angles(source, open) : open;
+    Spans items = lexical_is(source, open, "( {") ? lexical_items(source, open, false) : (Spans){0};
+    Codes codes = index < items.count ? graph_codes_in(graph, source, items.items[index]) : (Codes){0};
+    const Code *argument = codes.count && span_equal(codes.items[0]->span, items.items[index]) ? codes.items[0] : NULL;
+    array_free(&items);
+    return argument && argument->parent ? argument : NULL;
+}
+
 static void add_arguments_of(const DefinitionSearch *search, const Decl *function, size_t index) {
     array_each (use, &function->uses) {
         const Code *call = use_call(*use);
-        if (call && index < call->arguments.count) {
-            add(search, DEFINED_BY_VALUE, call->arguments.items[index], NULL)->call = call;
-            array_last(search->found)->argument = call->arguments.items[index];
+        const Code *argument = call && index < call->arguments.count ? call->arguments.items[index] : NULL;
+        if (!argument && function->kind == DECL_CONSTRUCTOR && !(*use)->is_guess && !(call && call->arguments.count)) {
+            argument = written_argument(search->graph, *use, index);
+            call = argument ? argument->parent : NULL;
+        }
+        if (argument) {
+            add(search, DEFINED_BY_VALUE, argument, NULL)->call = call;
+            array_last(search->found)->argument = argument;
             array_last(search->found)->is_initial = true;
         }
     }

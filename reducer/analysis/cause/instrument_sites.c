@@ -215,6 +215,7 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
         }
         array_free(&terms);
         watch_tests(search, bounds_of(root->code));
+        watch_test(search, bounds_fork_of(root->code));
         if (root->role == ROOT_CRASHING || root->role == ROOT_HISTORY) {
             watch_tests(search, state_tests_before_root(search->graph, &roots.items[0]));
         }

@@ -71,8 +71,9 @@ static Evaluation *trace_bound(Cause *cause, const Code *bound, const Evaluation
 
 static void trace_bounds_of(Cause *cause, Evaluation *evaluation, unsigned *count) {
     const Definition *definition = &evaluation->definition;
-    Evaluation *choice =
-        *count < MOST_BOUNDS ? trace_bound(cause, bounds_choice_of(definition), evaluation, false) : NULL;
+    bool fails = evaluation->root && evaluation->root->role == ROOT_FAILING;
+    const Code *test = fails ? bounds_fork_of(definition->site) : bounds_choice_of(definition);
+    Evaluation *choice = *count < MOST_BOUNDS ? trace_bound(cause, test, evaluation, false) : NULL;
     *count += choice != NULL;
     if (choice && definition->kind == DEFINED_BY_UPDATE) {
         evaluation->choice = choice;

@@ -38,9 +38,10 @@ static const char *free_name(const TracedValue *value, const Code *term, Arena *
     return name;
 }
 
-static bool is_assignable(const Code *term) {
-    return term->kind == CODE_NAME && term->target && term->target->kind >= DECL_LOCAL &&
-           !term->target->type->is_const;
+static bool is_assignable_before(const Code *term, const Code *statement) {
+    const Decl *variable = term->kind == CODE_NAME ? term->target : NULL;
+    return variable && !variable->type->is_const &&
+           (variable->kind == DECL_GLOBAL || (variable->kind >= DECL_LOCAL && variable->whole.end <= statement->span.start));
 }
 
 static void propose_value(const DeclGraph *graph, const Evaluation *evaluation, const Code *term,
@@ -62,7 +63,7 @@ static void propose_value(const DeclGraph *graph, const Evaluation *evaluation, 
     bool gets_name =
         term->kind == CODE_CALL && !evaluation->definition.call; /* from the variable that it sets */
     proposals_begin(out);
-    if (statement && is_assignable(term) && term->target->whole.end <= statement->span.start) {
+    if (statement && is_assignable_before(term, statement)) {
         insert_before(statement, term, arena_format(arena, "%s = %s;", term->target->name, literal), out);
     } else if (statement && (!is_whole_value || (value_has_own_name(value) && !gets_name))) {
         const char *name = free_name(value, term, arena);

@@ -147,6 +147,7 @@ static Handling follow_result(const Source *source, size_t call) {
     if (context.test != NO_TOKEN) {
         read_branches(&handling, context.test, result);
     }
+    handling.is_returned = context.test == NO_TOKEN && lexical_is(source, context.start, "return");
     return handling;
 }
 
@@ -169,15 +170,24 @@ static Handling handling_at(const Source *source, uint32_t line, const char *cal
     return (Handling){.source = source, .used = used};
 }
 
+static Handling handling_in(const Evidence *evidence, const Frame *frame, const char *call) {
+    const Source *source =
+        frame && frame->file ? program_source(evidence->request.program, frame->file) : NULL;
+    return source && source->text ? handling_at(source, frame->line, call) : (Handling){0};
+}
+
+/* A function that only hands the result on leaves it to the caller that tests it. */
 Handling handling_of(const Evidence *evidence, const json_t *event) {
     Failure place = {.stack = event_stack(evidence, event)};
-    const Frame *site = failure_site(&place);
-    const Source *source = site ? program_source(evidence->request.program, site->file) : NULL;
-    Handling handling = source && source->text
-                            ? handling_at(source, site->line, json_get_string(event, "call"))
-                            : (Handling){0};
+    const Frame *frame = failure_site(&place);
+    Handling handling = handling_in(evidence, frame, json_get_string(event, "call")), outer = handling;
+    while (outer.is_returned && frame + 1 < place.stack.items + place.stack.count) {
+        char *callee = wording_bare_name(frame->function);
+        outer = handling_in(evidence, ++frame, callee);
+        free(callee);
+    }
     failure_free(&place);
-    return handling;
+    return span_is_empty(outer.branches) ? handling : outer;
 }
 
 /* A line may hold other statements too, so there the span must name what is called. */

@@ -7,6 +7,7 @@
 typedef struct Handling {
     const Source *source;
     bool used;          /* the statement does not discard the result */
+    bool is_returned;   /* the function returns it untested */
     Span pending;       /* from the call to the end of the first statement that looks at the result */
     Span branches;      /* what that statement, if it is an `if` or a loop, runs depending on it */
     bool complains;     /* a string in the branches speaks of a failure */

@@ -19,7 +19,7 @@ add_custom_target(unmodelled DEPENDS runtime_unmodelled.c driver_unmodelled.c)
 file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c)
 add_library(model_driver SHARED ${driver_sources} "${here}/driver_unmodelled.c"
                                 "${facts}/devices.c" "${facts}/fatbin.c" "${facts}/ptx_header.c")
-add_dependencies(model_driver cured_error_table unmodelled)
+add_dependencies(model_driver cured_error_table cured_library_tables unmodelled)
 target_link_libraries(model_driver PRIVATE recorder PkgConfig::MODEL_UNPACKERS)
 target_link_options(model_driver PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/driver/exports.map"
                     LINKER:-Bsymbolic,-z,nodelete,-z,defs)

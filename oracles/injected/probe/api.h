@@ -1,4 +1,4 @@
-/* CUDA's two interfaces, and the errors that the recorder knows by number. */
+/* CUDA's two interfaces and NVIDIA's libraries, and the errors that the recorder knows by number. */
 #pragma once
 
 /* Where the runtime and the driver both have one of these, they number it alike. */
@@ -17,4 +17,4 @@ enum {
     ERROR_CONTEXT_DESTROYED = 709,
 };
 
-typedef enum Api { API_RUNTIME, API_DRIVER } Api;
+typedef enum Api { API_RUNTIME, API_DRIVER, API_LIBRARY } Api;

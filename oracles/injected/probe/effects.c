@@ -1,9 +1,19 @@
-/* What a call leaves behind for later failures: whose memory it wrote, what it downloaded, the heap's size.
- */
+/* What a call leaves behind for later failures: whose memory it wrote, what it downloaded, the heap's size,
+ * the captures that are under way. */
 #include "recorded_call.h"
 #include "recorder.h"
 
-enum { LIMIT_OF_HEAP = 2 };
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { LIMIT_OF_HEAP = 2, MOST_CAPTURES = 16 };
+
+/* Oldest first. A capture is taken to end in the thread that began it, as all but relaxed ones must. */
+static struct {
+    PastCall begin;
+    long thread;
+} captures[MOST_CAPTURES];
+static size_t capture_count;
 
 static PastCall heap;
 static Tally downloads;
@@ -60,8 +70,38 @@ static void note_launch(const RecordedCall *call, int error) {
     }
 }
 
+/* The thread's own, if it has one. */
+static size_t latest_capture(void) {
+    for (size_t index = capture_count; index-- > 0;) {
+        if (captures[index].thread == syscall(SYS_gettid)) {
+            return index;
+        }
+    }
+    return capture_count - 1;
+}
+
+static void note_capture(RecordedCall *call, int error) {
+    if (error == 0 && strstr(call->name, "StreamBeginCapture") && capture_count < MOST_CAPTURES) {
+        captures[capture_count].begin = effects_past_call(call, 0);
+        captures[capture_count++].thread = syscall(SYS_gettid);
+    } else if (strstr(call->name, "StreamEndCapture") && capture_count > 0) {
+        size_t ended = latest_capture();
+        memmove(captures + ended, captures + ended + 1, (--capture_count - ended) * sizeof *captures);
+    }
+}
+
+void effects_write_capture(Event *event) {
+    if (capture_count > 0) {
+        size_t index = latest_capture();
+        past_call_write(event, "capture", &captures[index].begin, true);
+        event_number(event, "capturing_thread", captures[index].thread);
+    }
+}
+
 void effects_note(RecordedCall *call, int error) {
-    if (call->site) {
+    if (strstr(call->name, "Capture")) {
+        note_capture(call, error);
+    } else if (call->site) {
         note_launch(call, error);
     } else if (error == 0 && call->number_count == 2 && strcmp(call->numbers[0].name, "limit") == 0 &&
                call->numbers[0].value == LIMIT_OF_HEAP) {

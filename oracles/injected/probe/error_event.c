@@ -104,6 +104,10 @@ void error_event_write(RecordedCall *call, int error, const Stack *stack, unsign
     event_number(&event, "error", error);
     event_number(&event, "order", (int64_t)call->order);
     write_numbers(&event, call);
+    if (call->write_details) {
+        call->write_details(&event, call->details);
+    }
+    effects_write_capture(&event);
     given_write(&event, &call->given, true);
     past_call_write(&event, "heap", effects_heap(), true);
     call->kernel = call->kernel ? call->kernel : symbol_at(call->host_function);

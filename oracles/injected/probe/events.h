@@ -3,7 +3,7 @@
  *
  * RUNNING A PROGRAM; PARTS is lib/cured, by its absolute path
  *   always  CURED_EVENTS=FILE                  absolute; made if missing; without it nothing is recorded
- *           LD_PRELOAD=PARTS/libcured-probe.so for signals, NVRTC and nvJitLink; harmless elsewhere.
+ *           LD_PRELOAD=PARTS/libcured-probe.so for signals and NVIDIA's libraries; harmless elsewhere.
  *                                              With ASan, set ASAN_OPTIONS=verify_asan_link_order=0
  *           CURED_FILL=165                     optional: a byte to fill fresh allocations with; on a real
  *                                              GPU, not those that are ordered in a stream
@@ -88,6 +88,15 @@
  *   ("inputs": [...])                of cuLinkComplete: all the PTX that was added
  *   ("site"), ("pointers")           of a launch that got as far as its own launch event
  *   ("last_site")                    of the process's last launch before this call
+ *   ("capture": PAST, "capturing_thread")   the call that began a stream capture which is under way
+ *             A bad status from cuBLAS or another library of libraries/catalog.h is an error too, with
+ *   "api": "library", "call": as programs spell it, "error": as that file numbers it, "status": as returned,
+ *   ("message"): the library's own words for it, "arguments", "order", "stack"
+ *   "fields"                         of each pointer and handle P: "P.null"; of an allocation,
+ * "P.allocation", its size, and "P.misalignment" from 16 bytes; of a live handle, plan or descriptor,
+ * "P.created" and the numbers that it was made and set with "handles": [{"parameter", HISTORY, "settings":
+ * [PAST]}]   the settings are the calls with those numbers
+ *   ("reason")                       "null handle" or "destroyed handle"
  * retrieved   cudaGetLastError or cudaPeekAtLastError returned an error
  *   "api", "call", "error", "stack"
  * resumed     the thread's first call after an error that allocates, copies, loads, creates or launches, and

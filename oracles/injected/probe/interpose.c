@@ -1,5 +1,7 @@
 #include "interpose.h"
 
+#include "libraries/hooks.h"
+
 #include <dlfcn.h>
 #include <link.h>
 #include <stdbool.h>
@@ -54,7 +56,12 @@ static void *own_function(const Interposer *interposer, const char *name) {
     return function->function;
 }
 
-__attribute__((noinline)) static void *stand_in_for(void *library, const char *name) {
+__attribute__((noinline)) static void *stand_in_for(void *library, const char *name, const void *caller) {
+    imports_hook_new_modules();
+    const LibraryFunction *function = library_function_named(name);
+    if (function && library != RTLD_DEFAULT && library != RTLD_NEXT) {
+        return imports_hook_lookup(function, real_dlsym()(library, name), caller);
+    }
     for (size_t index = 0; index < sizeof interposers / sizeof(Interposer *); index++) {
         void *own = own_function(interposers[index], name);
         void *theirs =
@@ -70,7 +77,7 @@ __attribute__((noinline)) static void *stand_in_for(void *library, const char *n
 /* The real dlsym finds its caller's scope from its return address, so it must be reached by a jump: this file
  * is always compiled with -O2. */
 EXPORTED void *dlsym(void *library, const char *name) {
-    void *own = stand_in_for(library, name);
+    void *own = stand_in_for(library, name, __builtin_return_address(0));
     if (own) {
         return own;
     }

@@ -34,6 +34,8 @@ typedef struct RecordedCall {
     Geometry geometry;
     KernelLimits limits;
     uint32_t site, last_site;
+    void (*write_details)(Event *event, const void *data);
+    const void *details;
 } RecordedCall;
 
 /* recorder.c */
@@ -52,3 +54,5 @@ PastCall effects_past_call(RecordedCall *call, uint64_t size);
 void effects_note(RecordedCall *call, int error);
 /* The call that last set the size of the device's heap. */
 const PastCall *effects_heap(void);
+/* The member "capture", while a stream is being captured. */
+void effects_write_capture(Event *event);

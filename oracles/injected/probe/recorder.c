@@ -1,5 +1,6 @@
 /* Collects a thread's facts until its outermost call returns, and writes them if that failed. */
 #include "recorder.h"
+#include "libraries/returned_call.h"
 #include "recorded_call.h"
 
 #include <ctype.h>
@@ -78,6 +79,9 @@ void recorder_start(const char *gpu, const char *device, const char *architectur
     if (cured_watch_addresses) {
         cured_watch_addresses(write_address);
     }
+    if (cured_watch_libraries) {
+        cured_watch_libraries(returned_call_note);
+    }
 }
 
 Ledger *recorder_allocations(void) {
@@ -97,11 +101,11 @@ Bytes call_plain_name(Api api, const char *name) {
     if (strstr(name, "Launch") && strstr(name, "Kernel")) {
         return bytes_of(api == API_RUNTIME ? "cudaLaunchKernel" : "cuLaunchKernel");
     }
-    return (Bytes){name, call_name_length(name)};
+    return (Bytes){name, api == API_LIBRARY ? strlen(name) : call_name_length(name)};
 }
 
 void call_write_origin(Event *event, Api api, const char *name, const Stack *stack) {
-    event_text(event, "api", api == API_RUNTIME ? "runtime" : "driver");
+    event_text(event, "api", api == API_RUNTIME ? "runtime" : api == API_DRIVER ? "driver" : "library");
     event_bytes(event, "call", call_plain_name(api, name));
     event_stack(event, stack);
 }
@@ -142,7 +146,7 @@ static bool is_work(const char *name) {
             return true;
         }
     }
-    return false;
+    return call.api == API_LIBRARY && !name_matches(name, "*@([dD]estroy|Get|Set|Abort|Free)*");
 }
 
 static void write_resumed(void) {
@@ -221,6 +225,15 @@ void call_structure(StructureKind kind, const void *data) {
         call.structures[call.structure_count] = (Structure){kind, data};
         structure_give(&call.structures[call.structure_count++], &recorder.allocations, &call.given);
     }
+}
+
+void call_details(DetailWriter *writer, const void *data) {
+    call.write_details = writer;
+    call.details = data;
+}
+
+PastCall call_as_past(void) {
+    return effects_past_call(&call, 0);
 }
 
 void call_kernel(const char *name, const void *host_function) {

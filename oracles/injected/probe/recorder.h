@@ -37,6 +37,11 @@ size_t call_name_length(const char *name);
 void call_number(const char *name, int64_t value);
 /* A structure that an argument points to; it may be NULL, and must outlive the call. */
 void call_structure(StructureKind kind, const void *data);
+/* If the call fails, the writer adds members to its event. */
+typedef void DetailWriter(Event *event, const void *data);
+void call_details(DetailWriter *writer, const void *data);
+/* The call as a later one refers to it. */
+PastCall call_as_past(void);
 /* The device's name for it, which is copied, or the host's address of it; either may be NULL. */
 void call_kernel(const char *name, const void *host_function);
 void call_symbol(const void *host_variable);

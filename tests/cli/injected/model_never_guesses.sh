@@ -46,10 +46,10 @@ expect 0 modelled h100 ./app destroyed
 has events '"event":"unmodelled".*was destroyed'
 expect 0 modelled h100 ./app capture
 lacks events unmodelled
-for case in allocation:cudaMalloc other-stream:cudaLaunchKernel; do
-    expect 1 modelled h100 ./app "capture-${case%:*}"
-    equal "$(event unmodelled call)" "${case#*:}"
-done
+expect 1 modelled h100 ./app capture-allocation
+equal "$(event error call) $(event error error) $(event unmodelled call)" "cudaMalloc 900 cudaLaunchKernel"
+expect 1 modelled h100 ./app capture-other-stream
+equal "$(event unmodelled call)" cudaLaunchKernel
 expect 0 modelled h100 ./app managed
 has log '^counter 5$'
 expect 0 modelled h100 ./app read

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Handles of cuBLAS and the other libraries work on the model. What their kernels would write is unknown, and a
-# call that they may refuse is undecided.
+# call that they may refuse is undecided, unless its status is known.
 # shellcheck source=tests/lib.sh
 . "$(dirname "$0")/../../lib.sh"
 # shellcheck source=tests/conformance/common.sh
@@ -22,7 +22,9 @@ has log '^2 5$'
 lacks events 'unmodelled|stale'
 expect 0 modelled h100 ./libraries dot
 equal "$(event stale call)" cublasSdot
-for case in narrow-refused:cublasSgemm null-refused:cublasSscal odd-refused:curandGenerateNormal; do
+expect 1 modelled h100 ./libraries narrow-refused
+equal "$(event error call) $(event error status)" "cublasSgemm 7"
+for case in null-refused:cublasSscal odd-refused:curandGenerateNormal; do
     expect 1 modelled h100 ./libraries "${case%:*}"
     equal "$(event unmodelled call)" "${case#*:}"
 done

@@ -1,7 +1,6 @@
 /* The driver API: graphs that are captured from one stream, of launches, copies and memsets. To launch one is
- * to skip a kernel. Anything else during a capture, and anything after a call has failed in one, is
- * undecided.
- */
+ * to skip a kernel. cudaMalloc is refused during a global capture, which then fails. Anything else during a
+ * capture, and anything after a call has failed in one, is undecided. */
 #include "entry.h"
 
 #include <fnmatch.h>
@@ -26,9 +25,11 @@ typedef struct CudaGraph {
 static struct {
     const void *stream; /* NULL while there is no capture */
     CudaGraph *graph;
-    bool spoilt;
+    CUstreamCaptureMode mode;
+    bool spoilt, invalidated;
 } capture;
 
+static _Thread_local CUstreamCaptureMode thread_mode;
 static Ledger graphs;
 static uint64_t graphs_made;
 
@@ -44,8 +45,18 @@ Status capture_check_stream(const void *stream) {
     return capture.stream && stream != capture.stream ? gpu_unmodelled("another stream during a capture") : 0;
 }
 
+Status capture_check_allocation(void) {
+    bool is_global =
+        capture.mode == CU_STREAM_CAPTURE_MODE_GLOBAL && thread_mode == CU_STREAM_CAPTURE_MODE_GLOBAL;
+    return capture.stream && is_global && !capture.spoilt ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED : 0;
+}
+
 Status capture_check_call(const char *call, Status status) {
     if (!capture.stream || is_among(call, "*@(LastError|GetError)*")) {
+        return status;
+    }
+    if (strcmp(call, "cudaMalloc") == 0 && status == CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED) {
+        capture.invalidated = capture.spoilt = true;
         return status;
     }
     bool launches = is_among(call, LAUNCHING_CALLS);
@@ -106,11 +117,18 @@ static Status begin(CUstream stream, CUstreamCaptureMode mode) {
         return gpu_unmodelled("capturing the default stream, or twice at once");
     }
     capture.stream = stream;
+    capture.mode = mode;
     capture.graph = gpu_new(sizeof(CudaGraph));
     return 0;
 }
 
 static Status end(CUgraph *handle) {
+    if (capture.invalidated && handle) {
+        free(capture.graph);
+        capture = (__typeof__(capture)){0};
+        *handle = NULL;
+        return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
+    }
     if (!capture.stream || capture.spoilt) {
         return gpu_unmodelled("ending a capture that has failed, or has not begun");
     }
@@ -171,9 +189,8 @@ ENTRY_POINT(cuStreamIsCapturing, CUstream stream, CUstreamCaptureStatus *status)
 }
 
 ENTRY_POINT(cuThreadExchangeStreamCaptureMode, CUstreamCaptureMode *mode) {
-    static _Thread_local CUstreamCaptureMode own;
-    CUstreamCaptureMode before = own;
-    own = mode ? *mode : own;
+    CUstreamCaptureMode before = thread_mode;
+    thread_mode = mode ? *mode : thread_mode;
     return ANSWER(NEEDS_INIT, GIVE(mode, before));
 }
 

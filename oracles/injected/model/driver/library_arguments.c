@@ -1,36 +1,7 @@
 /* The libraries name their parameters as BLAS does, so a few rules by name cover thousands of functions. */
 #include "library_arguments.h"
 
-#include <fnmatch.h>
-#include <stdio.h>
-#include <stdlib.h>
-
 #define EXTENTS "@(m|n|k|kl|ku|rows|cols|nrhs)"
-
-bool name_matches(const char *name, const char *pattern) {
-    return fnmatch(pattern, name, FNM_EXTMATCH) == 0;
-}
-
-LibraryArguments library_arguments_read(const char *signature, const int64_t *values) {
-    LibraryArguments arguments = {0};
-    for (; *signature && arguments.count < MOST_LIBRARY_ARGUMENTS; signature = strchr(signature, ' ') + 1) {
-        LibraryArgument *argument = &arguments.items[arguments.count];
-        char *colon = NULL;
-        argument->role = *signature;
-        argument->size = strtoul(signature + 1, &colon, 10);
-        argument->value = values[arguments.count++];
-        snprintf(argument->name, sizeof argument->name, "%.*s", (int)strcspn(colon + 1, " "), colon + 1);
-    }
-    return arguments;
-}
-
-const LibraryArgument *library_argument_in_role(const LibraryArguments *arguments, char role) {
-    const LibraryArgument *found = NULL;
-    EACH_ARGUMENT(argument, arguments) {
-        found = argument->role == role ? argument : found;
-    }
-    return found;
-}
 
 /* -1 if there is no such number. */
 static int64_t number(const LibraryArguments *arguments, const char *name) {
@@ -95,4 +66,61 @@ bool library_arguments_are_plausible(const char *function, const LibraryArgument
         }
     }
     return true;
+}
+
+/* Of an empty matrix, a library may look at nothing else. */
+static bool blas_refuses(const char *function, const LibraryArguments *arguments) {
+    bool refuses = false;
+    EACH_ARGUMENT(argument, arguments) {
+        if (argument->role == 'i' && name_matches(argument->name, EXTENTS) && argument->value == 0) {
+            return false;
+        }
+        refuses |= argument->role == 'i' && name_matches(argument->name, "@(" EXTENTS "|ld[abc])") &&
+                   !is_plausible(function, arguments, argument);
+    }
+    return refuses;
+}
+
+static bool has_implausible_number(const char *function, const LibraryArguments *arguments) {
+    return !library_arguments_are_plausible(function, arguments);
+}
+
+static bool has_null_handle(const char *function, const LibraryArguments *arguments) {
+    (void)function;
+    return arguments->count > 0 && arguments->items[0].role == 'h' && arguments->items[0].value == 0;
+}
+
+/* The real side of a transform must be aligned like the complex one. */
+static bool has_misaligned_input(const char *function, const LibraryArguments *arguments) {
+    return arguments->items[1].value % (strstr(function, "D2Z") ? 16 : 8) != 0;
+}
+
+static bool has_too_many_elements(const char *function, const LibraryArguments *arguments) {
+    int64_t rows = number(arguments, "rows"), columns = number(arguments, "cols");
+    return has_implausible_number(function, arguments) ||
+           (rows > 0 && columns > 0 && (number(arguments, "nnz") - 1) / rows >= columns);
+}
+
+#define GENERAL_MATRICES "cublas[SDCZ]gemm?(StridedBatched)?(_v2)"
+
+static const struct {
+    const char *functions;
+    bool (*applies)(const char *function, const LibraryArguments *arguments);
+    const char *status;
+} refusals[] = {
+    {GENERAL_MATRICES, has_null_handle, "CUBLAS_STATUS_NOT_INITIALIZED"},
+    {GENERAL_MATRICES, blas_refuses, "CUBLAS_STATUS_INVALID_VALUE"},
+    {"cufftExec@(R2C|D2Z)", has_misaligned_input, "CUFFT_INVALID_VALUE"},
+    {"cusparseCreate@(Csr|Csc|Coo)", has_too_many_elements, "CUSPARSE_STATUS_INVALID_VALUE"},
+    {"cudnnSet@(Tensor|Filter)4dDescriptor", has_implausible_number, "CUDNN_STATUS_BAD_PARAM"},
+};
+
+int library_arguments_refusal(const char *function, const LibraryArguments *arguments) {
+    for (size_t index = 0; index < sizeof refusals / sizeof *refusals; index++) {
+        if (name_matches(function, refusals[index].functions) &&
+            refusals[index].applies(function, arguments)) {
+            return library_status_code(refusals[index].status);
+        }
+    }
+    return 0;
 }

@@ -1,7 +1,7 @@
 /* cuBLAS and NVIDIA's other libraries, which name their functions alike: the name says what kind of thing a
  * call does. Handles and descriptors only have to exist, kernels are skipped, and whatever else a call would
- * have told the host is unknown. No library's errors are modelled: a call that may be refused is undecided.
- */
+ * have told the host is unknown. A call that may be refused is undecided, unless
+ * library_arguments.c knows its status. */
 #include "../libraries/stand_in.h"
 #include "library_arguments.h"
 
@@ -29,6 +29,7 @@ typedef struct LibraryCall {
 
 static Ledger handles;
 static uint64_t handles_made;
+static int last_refusal;
 
 /* NULL unless the handle is live. */
 static int64_t *settings_of(int64_t handle) {
@@ -82,8 +83,11 @@ static Status refuse(LibraryCall *call) {
 }
 
 static Status describe_status(LibraryCall *call) {
-    bool failed = call->arguments.items[0].value != 0;
-    call->result = (intptr_t)(failed ? "the modelled GPU cannot decide this call" : "success");
+    int64_t status = call->arguments.items[0].value;
+    call->result =
+        (intptr_t)(status == 0                                  ? "success"
+                   : status == last_refusal % LIBRARY_CODE_STEP ? library_status_name(last_refusal)
+                                                                : "the modelled GPU cannot decide this call");
     return 0;
 }
 
@@ -247,6 +251,12 @@ static Status answer(LibraryCall *call) {
     /* cuBLASLt's descriptors may live in the program's own memory. */
     if (name_matches(call->name, "*Init_internal") && call->arguments.items[0].value) {
         begin_handle(call->arguments.items[0].value);
+    }
+    int refusal = library_arguments_refusal(call->name, &call->arguments);
+    if (refusal) {
+        last_refusal = refusal;
+        call->result = refusal % LIBRARY_CODE_STEP;
+        return strstr(library_status_name(refusal), "NOT_INITIALIZED") ? 0 : check_handles(&call->arguments);
     }
     if (!library_arguments_are_plausible(call->name, &call->arguments)) {
         return gpu_unmodelled("the library may refuse one of its sizes, strides or operations");

@@ -106,7 +106,9 @@ static void fill_fresh(const Allocation *allocation) {
 
 Status memory_allocate(void *address, size_t size, Memory kind) {
     uint64_t found = 0;
-    Status status = !address ? CUDA_ERROR_INVALID_VALUE : size > 0 ? allocate(&found, size, kind) : 0;
+    Status status = !address   ? CUDA_ERROR_INVALID_VALUE
+                    : size > 0 ? THEN(capture_check_allocation(), allocate(&found, size, kind))
+                               : 0;
     if (status == 0) {
         memcpy(address, &found, sizeof found);
     }

@@ -63,6 +63,7 @@ void memory_reset(void);
 
 /* api_graphs.c; the checks pass while no capture is under way. */
 bool capture_is_under_way(void);
+Status capture_check_allocation(void);
 Status capture_check_stream(const void *stream);
 /* What becomes of the status with which a call ends. */
 Status capture_check_call(const char *call, Status status);

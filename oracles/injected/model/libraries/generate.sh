@@ -15,4 +15,4 @@ declarations=$({
     readelf --dyn-syms -W "$library" |
         awk '$4 == "FUNC" && $7 != "UND" && $8 !~ /^_(init|fini)/ { sub(/@.*/, "", $8); print "exported " $8 ";" }'
     printf '%s\n' "$declarations"
-} | awk -f "$(dirname "$0")/functions.awk"
+} | awk -f "$(dirname "$0")/../../probe/libraries/declarations.awk" -f "$(dirname "$0")/functions.awk"

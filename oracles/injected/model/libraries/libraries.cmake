@@ -35,7 +35,7 @@ function(add_stand_in name versions first_header)
   add_custom_command(OUTPUT ${name}.c
     COMMAND sh "${CMAKE_CURRENT_LIST_DIR}/generate.sh" "${real}" ${versions} ${headers} ${preprocessor}
             > ${name}.c
-    DEPENDS libraries/generate.sh libraries/functions.awk "${real}" VERBATIM)
+    DEPENDS libraries/generate.sh libraries/functions.awk ../probe/libraries/declarations.awk "${real}" VERBATIM)
   file(CONFIGURE OUTPUT ${soname}.map CONTENT "${soname} { global: *; };\n")
   add_library(stand_in_${name} SHARED "${here}/${name}.c")
   target_include_directories(stand_in_${name} PRIVATE libraries)

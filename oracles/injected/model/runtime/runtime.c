@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 static _Atomic(const GpuServices *) services;
-static atomic_bool started;
+static atomic_bool started, ended;
 static _Thread_local Status last_error;
 
 const GpuServices *gpu(void) {
@@ -28,10 +28,20 @@ const GpuServices *gpu(void) {
     return found;
 }
 
+static void shut_down(void) {
+    ended = true;
+}
+
+bool runtime_has_ended(void) {
+    return ended;
+}
+
 void runtime_enter(const char *name) {
     gpu()->gpu_enter(API_RUNTIME, name);
     gpu()->gpu_attach();
-    started = true;
+    if (!atomic_exchange(&started, true)) {
+        atexit(shut_down);
+    }
 }
 
 Status runtime_leave(Status status) {

@@ -14,6 +14,7 @@ extern const int runtime_release;
 
 /* Errors that only the runtime has. */
 enum {
+    ERROR_UNLOADING = 4,
     ERROR_INVALID_SYMBOL = 13,
     ERROR_INVALID_DIRECTION = 21,
     ERROR_MISSING_CONFIGURATION = 52,
@@ -30,12 +31,15 @@ void runtime_enter(const char *name);
 Status runtime_leave(Status status);
 /* Whether any call but a registration has been made. */
 bool runtime_has_started(void);
+/* It shuts down before the destructors of all that was constructed before its first call. */
+bool runtime_has_ended(void);
 int runtime_unmodelled(const char *name);
 /* As cuGetProcAddress; `result` may be NULL. */
 Status find_in_driver(const char *name, void **function, int version, int *result);
 
 #define ENTRY_RESULT Status
-#define ANSWER(status) (runtime_enter(__func__), runtime_leave(status))
+#define ANSWER(status) \
+    (runtime_enter(__func__), runtime_leave(runtime_has_ended() ? ERROR_UNLOADING : (status)))
 #define IN_STREAM(stream, status) ANSWER(THEN(gpu()->handle_check(HANDLE_STREAM, stream), status))
 /* Notes an argument for the event. */
 #define WITH(number, status) (gpu()->call_number(#number, (int64_t)(number)), (status))

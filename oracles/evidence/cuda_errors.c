@@ -3,8 +3,13 @@
 
 #include <ctype.h>
 
+#include "oracles/evidence/wording.h"
+#include "oracles/injected/probe/libraries/catalog.h"
+
 static const CudaError errors[] = {
 #include "cuda_errors.inc"
+#define STATUS(library, status, name) {LIBRARY_CODE(library, status), false, name, NULL, NULL},
+#include "library_statuses.inc"
 };
 
 /* The first for a code is the one that cured writes. */
@@ -27,8 +32,9 @@ static const struct {
     /* A stub, old or mismatched driver; a busy or absent device; ECC and NVLink errors; an MPS
      * server or an external device that ends the work. */
     {ERROR_OF_MACHINE, (const int[]){34, 35, 46, 100, 214, 220, 802, 803, 804, 810, 911, 0}},
-    /* Unloading, not ready, peer access already enabled. */
-    {ERROR_STATUS, (const int[]){4, 600, 704, 0}},
+    /* Not ready, peer access already enabled; NCCL's and cuDNN's "in progress". */
+    {ERROR_STATUS,
+     (const int[]){600, 704, LIBRARY_CODE(LIBRARY_NCCL, 7), LIBRARY_CODE(LIBRARY_CUDNN, 1006), 0}},
 };
 
 static const struct {
@@ -51,6 +57,14 @@ static const CudaError *by_code(long code) {
     return NULL;
 }
 
+bool code_is_of_library(int code) {
+    return library_of_code(code) != LIBRARY_NONE;
+}
+
+bool code_concerns_capture(int code) {
+    return code >= CODE_CAPTURE_UNSUPPORTED && code <= CODE_CAPTURE_WRONG_THREAD;
+}
+
 ErrorClass cuda_error_class(int code) {
     for (size_t index = 0; index < COUNT_OF(classes); index++) {
         for (const int *member = classes[index].codes; *member; member++) {
@@ -66,6 +80,7 @@ ErrorClass cuda_error_class(int code) {
 unsigned cuda_error_traits(const char *name) {
     unsigned traits = string_starts(name, runtime_prefix)  ? TRAIT_RUNTIME_RESULT
                       : string_starts(name, driver_prefix) ? TRAIT_DRIVER_RESULT
+                      : library_status_code(name)          ? TRAIT_LIBRARY_RESULT
                                                            : 0;
     int code = traits ? cuda_error_code(name) : 0;
     for (size_t index = 0; index < COUNT_OF(error_traits); index++) {
@@ -85,14 +100,22 @@ static bool same_letters(const char *left, const char *right) {
 }
 
 static bool spells(const char *spelling, const char *name, const char *prefix) {
-    return name && (same_letters(spelling, name) || same_letters(spelling, name + strlen(prefix)));
+    return name && (same_letters(spelling, name) ||
+                    (string_starts(name, prefix) && same_letters(spelling, name + strlen(prefix))));
+}
+
+/* CUBLAS_INVALID_VALUE for CUBLAS_STATUS_INVALID_VALUE. The caller frees it. */
+static char *plain_name(const CudaError *error) {
+    return code_is_of_library(error->code) ? string_replace(error->runtime, "_STATUS_", "_")
+           : error->runtime                ? string_copy(error->runtime + strlen(runtime_prefix))
+                                           : string_copy(error->driver + strlen(driver_prefix));
 }
 
 const CudaError *cuda_error_find(const char *spelling) {
     char *end = NULL;
     long code = strtol(spelling, &end, 10);
     if (!*end) {
-        return by_code(code);
+        return code < LIBRARY_CODE_STEP ? by_code(code) : NULL;
     }
     for (size_t index = 0; index < COUNT_OF(short_names); index++) {
         if (same_letters(spelling, short_names[index].name)) {
@@ -100,7 +123,10 @@ const CudaError *cuda_error_find(const char *spelling) {
         }
     }
     for (const CudaError *error = errors; error < errors + COUNT_OF(errors); error++) {
-        if (spells(spelling, error->runtime, runtime_prefix) ||
+        char *plain = plain_name(error);
+        bool is_plain = same_letters(spelling, plain);
+        free(plain);
+        if (is_plain || spells(spelling, error->runtime, runtime_prefix) ||
             spells(spelling, error->driver, driver_prefix) || spells(spelling, error->message, "")) {
             return error;
         }
@@ -119,6 +145,10 @@ int cuda_error_code(const char *name) {
 
 char *cuda_error_name(int code, bool driver) {
     const CudaError *error = by_code(code);
+    if (!error && code_is_of_library(code)) {
+        return string_format("%s status %d", library_facts(library_of_code(code))->name,
+                             code % LIBRARY_CODE_STEP);
+    }
     if (!error) {
         return string_format("CUDA error %d", code);
     }
@@ -136,8 +166,7 @@ char *cuda_error_short_name(const CudaError *error) {
             return string_copy(short_names[index].name);
         }
     }
-    const char *name =
-        error->runtime ? error->runtime + strlen(runtime_prefix) : error->driver + strlen(driver_prefix);
+    char *name = plain_name(error);
     Text text = {0};
     for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
         if (text.size && isupper(*at) && (islower(at[-1]) || islower(at[1]))) {
@@ -145,6 +174,7 @@ char *cuda_error_short_name(const CudaError *error) {
         }
         text_char(&text, (char)(*at == '_' ? '-' : tolower(*at)));
     }
+    free(name);
     return text_take(&text);
 }
 
@@ -156,31 +186,21 @@ void cuda_error_spellings(Strings *out) {
     }
 }
 
-/* As whole words, so that cudaErrorInvalidDeviceFunction does not mention cudaErrorInvalidDevice. */
-static const char *last_phrase(const char *text, const char *phrase, const char *latest) {
-    for (const char *at = phrase ? strstr(text, phrase) : NULL; at; at = strstr(at + 1, phrase)) {
-        unsigned char next = (unsigned char)at[strlen(phrase)];
-        if (!isalnum(next) && next != '_' && (!latest || at > latest)) {
-            latest = at;
-        }
-    }
-    return latest;
-}
-
 const char *cuda_error_mention(int code, const char *text) {
     const CudaError *error = by_code(code);
     if (!error) {
         return NULL;
     }
-    const char *name = last_phrase(text, error->driver, last_phrase(text, error->runtime, NULL));
-    return last_phrase(text, error->message, name);
+    const char *name =
+        wording_last_phrase(text, error->driver, wording_last_phrase(text, error->runtime, NULL));
+    return wording_last_phrase(text, error->message, name);
 }
 
 const CudaError *cuda_error_in_text(const char *text) {
     const CudaError *found = NULL;
     const char *latest = NULL;
     for (const CudaError *error = errors; error < errors + COUNT_OF(errors); error++) {
-        const char *at = cuda_error_mention(error->code, text);
+        const char *at = code_is_of_library(error->code) ? NULL : cuda_error_mention(error->code, text);
         if (at && (!latest || at > latest)) {
             found = error;
             latest = at;

@@ -1,9 +1,11 @@
-/* CUDA's errors in all their spellings. The runtime and the driver give one error the same number. */
+/* CUDA's errors in all their spellings. The runtime and the driver give one error the same number.
+ * The statuses of cuBLAS and the other libraries count among them, as probe/libraries/catalog.h numbers them.
+ */
 #pragma once
 
 #include "program/failure.h"
 
-/* One name, and the message, may be NULL. */
+/* One name, and the message, may be NULL. A library's status has its name in `runtime`. */
 typedef struct CudaError {
     int code;
     bool sticky; /* every later call returns it too */
@@ -15,6 +17,7 @@ enum {
     CODE_INVALID_VALUE = 1,
     CODE_OUT_OF_MEMORY = 2,
     CODE_NOT_INITIALIZED = 3,
+    CODE_UNLOADING = 4,
     CODE_INVALID_CONFIGURATION = 9,
     CODE_INVALID_PITCH = 12,
     CODE_INVALID_SYMBOL = 13,
@@ -33,6 +36,9 @@ enum {
     CODE_ASSERT = 710,
     CODE_MISALIGNED_ADDRESS = 716,
     CODE_NOT_SUPPORTED = 801,
+    CODE_CAPTURE_UNSUPPORTED = 900,
+    CODE_CAPTURE_INVALIDATED = 901,
+    CODE_CAPTURE_WRONG_THREAD = 908,
 };
 
 /* A look-up by name fails although the sources define that kernel. */
@@ -46,6 +52,8 @@ typedef enum ErrorClass {
     ERROR_STATUS,     /* an answer, not a failure */
 } ErrorClass;
 
+bool code_is_of_library(int code);
+bool code_concerns_capture(int code);
 ErrorClass cuda_error_class(int code);
 /* The Traits of the error with this name; none for a name that is not CUDA's. */
 unsigned cuda_error_traits(const char *name);
@@ -65,5 +73,5 @@ void cuda_error_spellings(Strings *out);
 
 /* Where the text last gives a name or the message of the error; NULL if it does not. */
 const char *cuda_error_mention(int code, const char *text);
-/* The error that the text mentions last, or NULL. */
+/* The error of CUDA's own that the text mentions last, or NULL. */
 const CudaError *cuda_error_in_text(const char *text);

@@ -25,6 +25,7 @@ static const ReasonFacts reasons[] = {
     {"destroyed stream", OPERAND_STREAM, false},
     {"null handle", OPERAND_STREAM, false},
     {"destroyed event", 0, false},
+    {"destroyed handle", 0, false},
     {"unknown event", 0, false},
     {"unrecorded event", 0, false},
     {"event without timing", 0, false},
@@ -46,7 +47,7 @@ static const ReasonFacts *facts_of(const char *reason) {
 /* The others depend on how the code was built and registered, or on the state of the process. */
 static bool is_decided_by_values(int code, const char *reason) {
     if (string_equal(reason, "unregistered kernel") || code == CODE_NOT_INITIALIZED ||
-        code == CODE_INVALID_CONTEXT || code == CODE_CONTEXT_DESTROYED) {
+        code == CODE_UNLOADING || code == CODE_INVALID_CONTEXT || code == CODE_CONTEXT_DESTROYED) {
         return false;
     }
     return cuda_error_class(code) == ERROR_OF_CALL || code == CODE_INVALID_SYMBOL;

@@ -116,6 +116,36 @@ static void follow_given(CallSearch *search, const json_t *event) {
     }
 }
 
+/* The sizes that a library refuses may be in its descriptors. */
+static void follow_handles(CallSearch *search, const json_t *event) {
+    const json_t *handles = json_object_get(event, "handles");
+    for (size_t index = 0; index < json_array_size(handles); index++) {
+        const json_t *handle = json_array_get(handles, index),
+                     *settings = json_object_get(handle, "settings");
+        if (json_object_get(handle, "released") || json_array_size(settings)) {
+            add_lifetime(search, event, handle);
+        }
+        for (size_t setting = 0; setting < json_array_size(settings); setting++) {
+            add_past(search, PRECURSOR_WRITE, event, handle, json_array_get(settings, setting));
+        }
+    }
+}
+
+/* A call that is not allowed during a capture also makes the capture fail, in whichever thread that is. */
+static void follow_capture(CallSearch *search, const json_t *event) {
+    const json_t *capture = json_object_get(event, "capture");
+    add_past(search, PRECURSOR_ALLOCATION, event, NULL, capture);
+    for (size_t index = 0; capture && event_code(event) == CODE_CAPTURE_INVALIDATED && index < search->end;
+         index++) {
+        const json_t *earlier = trace_at(search->evidence, index);
+        if (same_process(earlier, event) && code_concerns_capture(event_code(earlier)) &&
+            json_equal(json_object_get(earlier, "capture"), capture)) {
+            add(search, (EarlierCall){PRECURSOR_ERROR, earlier, earlier, NULL});
+            return;
+        }
+    }
+}
+
 /* Memcheck knows the allocation that an access missed by its size. */
 static void follow_launch(CallSearch *search, const json_t *launch) {
     const json_t *pointers = json_object_get(launch, "pointers"), *missed = NULL;
@@ -332,8 +362,11 @@ EarlierCalls earlier_calls_find(const Evidence *evidence, const ObservedFailure 
         if (meets_null(failure) || cuda_error_code(failure->error) == CODE_ASSERT) {
             add_heap_size(&search);
         }
+    } else if (code_concerns_capture(event_code(observed->event))) {
+        follow_capture(&search, observed->event);
     } else {
         follow_given(&search, observed->event);
+        follow_handles(&search, observed->event);
     }
     if (meets_null(failure)) {
         add_failed_allocation(&search);

@@ -87,3 +87,13 @@ char *wording_shape(const char *message) {
 char *wording_numbers(const char *text) {
     return pattern_replace("(?s).*?(" NUMBER "|\\z)", text, "$1 ");
 }
+
+const char *wording_last_phrase(const char *text, const char *phrase, const char *latest) {
+    for (const char *at = phrase ? strstr(text, phrase) : NULL; at; at = strstr(at + 1, phrase)) {
+        unsigned char next = (unsigned char)at[strlen(phrase)];
+        if (!isalnum(next) && next != '_' && (!latest || at > latest)) {
+            latest = at;
+        }
+    }
+    return latest;
+}

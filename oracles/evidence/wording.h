@@ -14,3 +14,6 @@ char *wording_numbers(const char *text);
 size_t wording_word_length(const char *text);
 /* One group of the first match of a pattern; NULL if it does not match. */
 char *wording_extract(const char *pattern, const char *text, size_t group);
+/* Where the text last has the phrase, if that is after `latest`; else `latest`. Both may be NULL. It must end
+ * a word, so that cudaErrorInvalidDeviceFunction does not mention cudaErrorInvalidDevice. */
+const char *wording_last_phrase(const char *text, const char *phrase, const char *latest);

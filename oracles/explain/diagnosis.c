@@ -18,7 +18,9 @@ static void failed_call(const DiagnosisFacts *facts, Text *out) {
     if (failure->reason) {
         text_format(out, " (%s)", failure->reason);
     }
-    text_add(out, failure->call ? "." : ". The probe could not watch this run, so only its output tells.");
+    text_add(out, failure->call || facts->code == CODE_UNLOADING
+                      ? "."
+                      : ". The probe could not watch this run, so only its output tells.");
     free(values);
 }
 
@@ -106,6 +108,9 @@ void diagnose(const Evidence *evidence, const ObservedFailure *observed, Failure
     for (size_t index = 0; !cause.size && index < COUNT_OF(rules); index++) {
         rules[index](&facts, &cause);
     }
+    add_library_arguments(&facts, &cause);
+    add_capture(&facts, &cause);
+    add_after_main(&facts, &cause);
     add_earlier_errors(&facts, &cause);
     add_fate_of_error(&facts, &cause);
     string_set(&failure->cause, text_take(&cause));

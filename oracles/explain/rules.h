@@ -38,6 +38,11 @@ DiagnosisRule add_earlier_errors;
 /* The malloc or new that the failing statement's null pointer came from. */
 DiagnosisRule add_null_allocation;
 
+/* circumstances.c; these too. */
+/* The descriptors and odd pointers that a library was given, and the error inside its call. */
+DiagnosisRule add_library_arguments;
+DiagnosisRule add_capture, add_after_main;
+
 /* phrases.c */
 /* " at pool.cu:12"; nothing for NULL, or outside the project. */
 void add_place(Text *out, const Frame *frame);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "oracles/evidence/cuda_errors.h"
+#include "oracles/evidence/exceptions.h"
 #include "oracles/evidence/sanitizer_run.h"
 #include "oracles/judge/inconclusive.h"
 #include "oracles/kinds/host_signal.h"
@@ -36,19 +37,41 @@ static double first_time_limit(const JudgeContext *context) {
     return own > 0 ? fmin(own, limit) : limit;
 }
 
-static bool is_wanted(const JudgeContext *context, const ObservedFailure *observed) {
+/* Thrust also throws errors that no call returned. Its what() ends with their name and message. */
+static bool throws_wanted_error(const Evidence *evidence, const ObservedFailure *observed) {
+    int code = evidence->context->wanted_code;
+    if (!code || !cuda_error_message(code) ||
+        (observed->oracle != &oracle_signal && observed->oracle != &oracle_wrong_result)) {
+        return false;
+    }
+    char *name = cuda_error_name(code, false),
+         *words = string_format("%s: %s", name, cuda_error_message(code));
+    const char *message = observed->failure.message ? observed->failure.message : "";
+    bool throws = strstr(string_starts(message, EXCEPTION_UNCAUGHT) ? evidence_output(evidence) : message,
+                         words) != NULL;
+    free(words);
+    free(name);
+    return throws;
+}
+
+static bool is_wanted(const Evidence *evidence, const ObservedFailure *observed) {
+    const JudgeContext *context = evidence->context;
     bool same_code =
         !context->wanted_code || context->wanted_code == cuda_error_code(observed->failure.error);
     const char *signal = context->wanted == &oracle_signal ? signal_for_spelling(context->goal->error) : NULL;
     bool same_signal = !signal || string_equal(signal, observed->failure.call);
-    return !context->wanted || (context->wanted == observed->oracle && same_code && same_signal);
+    /* A program that gives up over a library's status has found its result wrong. */
+    bool is_told_status = (observed->failure.traits & TRAIT_LIBRARY_RESULT) && observed->received;
+    return !context->wanted || (context->wanted == observed->oracle && same_code && same_signal) ||
+           (context->wanted == &oracle_wrong_result && is_told_status) ||
+           throws_wanted_error(evidence, observed);
 }
 
 /* The first failure that was asked for, else the first of any kind, or NULL. */
-static ObservedFailure *choose(const JudgeContext *context, ObservedFailures *failures) {
+static ObservedFailure *choose(const Evidence *evidence, ObservedFailures *failures) {
     ObservedFailure *other = NULL;
     array_each (observed, failures) {
-        if (!observed->handled && is_wanted(context, observed)) {
+        if (!observed->handled && is_wanted(evidence, observed)) {
             return observed;
         }
         other = other || observed->handled ? other : observed;
@@ -107,7 +130,7 @@ static Finding weigh(Examination *examination, Error *why) {
         return explain_nothing(evidence, why);
     }
     char *why_undecided = inconclusive_failure(evidence, chosen);
-    if (why_undecided || (evidence->undecided && !is_wanted(context, chosen))) {
+    if (why_undecided || (evidence->undecided && !is_wanted(evidence, chosen))) {
         return undecided(why_undecided ? why_undecided : string_copy(evidence->undecided), why);
     }
     bool is_overdue = context->rules.seconds > 0 && evidence->request.time_limit >= context->rules.seconds;
@@ -118,7 +141,7 @@ static Finding weigh(Examination *examination, Error *why) {
                                        evidence->request.time_limit),
                          why);
     }
-    if (!is_wanted(context, chosen)) {
+    if (!is_wanted(evidence, chosen)) {
         return FOUND_OTHER;
     }
     if (context->match && !pattern_find(context->match, evidence_output(evidence), NULL)) {
@@ -160,10 +183,10 @@ static Finding look(Examination *examination, Error *why) {
         examination->failures = oracles_find(evidence, context->wanted);
         excuse_checked_errors(evidence, &examination->failures);
         if (context->wanted != &oracle_wrong_result && evidence->request.trial == TRIAL_RUN &&
-            !choose(context, &examination->failures)) {
+            !choose(evidence, &examination->failures)) {
             oracles_add(evidence, WATCHED_LAST, &examination->failures);
         }
-        examination->chosen = choose(context, &examination->failures);
+        examination->chosen = choose(evidence, &examination->failures);
     }
     return evidence->trouble ? undecided(string_copy(evidence->trouble), why) : weigh(examination, why);
 }

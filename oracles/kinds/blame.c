@@ -4,7 +4,9 @@
 
 #include <signal.h>
 
+#include "oracles/evidence/after_main.h"
 #include "oracles/evidence/cuda_errors.h"
+#include "oracles/evidence/library_calls.h"
 #include "oracles/evidence/wording.h"
 
 /* Lower numbers are too common in any output to stand for an error. */
@@ -12,7 +14,9 @@ enum { FIRST_TELLING_CODE = 98 };
 
 /* Libraries ask these in order to find something out, and expect them to fail. */
 static const char question_pattern[] = "^cu(da)?(Pointer|GetProcAddress|GetDriverEntryPoint|GetExportTable|"
-                                       "CtxGet|DeviceGetAttribute|MemGetAddressRange|MemRetain)";
+                                       "CtxGet|DeviceGetAttribute|MemGetAddressRange|MemRetain)|"
+                                       "[zZ]eroPivot|^cublasLtMatmulAlgo|^cudnn(Backend(Finalize|"
+                                       "GetAttribute)|(Get|Find).*(Algorithm|WorkspaceSize))";
 
 /* A last line that gives a reason of its own for the exit. */
 static const char other_reason_pattern[] =
@@ -43,10 +47,29 @@ static bool note_retrieval(Incidents *incidents, const json_t *retrieval) {
     return explained;
 }
 
-static bool concerns_a_call(const Evidence *evidence, const json_t *event) {
-    ErrorClass class = cuda_error_class(event_code(event));
-    bool models_excuse = event_code(event) == CODE_NOT_SUPPORTED && trace_first(evidence, "unmodelled");
+static bool is_named(const Evidence *evidence, const json_t *event) {
+    return event_code(event) == evidence->context->wanted_code;
+}
+
+/* A candidate is searched for the error that the project had, whether --error names it or not. */
+static bool is_sought(const Evidence *evidence, const json_t *event) {
+    return is_named(evidence, event) ||
+           (evidence->kept && event_code(event) == cuda_error_code(evidence->kept->failure.error));
+}
+
+static bool concerns_a_call(const Evidence *evidence, size_t order) {
+    int code = event_code(trace_at(evidence, order));
+    ErrorClass class = cuda_error_class(code);
+    bool models_excuse = code_is_of_library(code)
+                             ? trace_find(evidence, "unmodelled") < order
+                             : code == CODE_NOT_SUPPORTED && trace_first(evidence, "unmodelled");
     return class != ERROR_OF_KERNEL && class != ERROR_STATUS && !models_excuse;
+}
+
+/* Code without sources, such as PyTorch's, is taken to look at every status, and a library at every error. */
+static bool is_received(const json_t *event, const Handling *handling) {
+    return event_is(event, "retrieved") || handling->used || is_question(event) ||
+           event_is_inside_library(event) || (code_is_of_library(event_code(event)) && !handling->source);
 }
 
 static Incidents list_incidents(const Evidence *evidence) {
@@ -54,13 +77,15 @@ static Incidents list_incidents(const Evidence *evidence) {
     for (size_t index = 0; index < trace_count(evidence); index++) {
         const json_t *event = trace_at(evidence, index);
         bool failed = event_is(event, "error"), retrieved = event_is(event, "retrieved");
-        if ((failed || retrieved) && concerns_a_call(evidence, event) &&
+        if ((failed || retrieved) && concerns_a_call(evidence, index) &&
             (failed || !note_retrieval(&incidents, event))) {
             Handling handling = handling_of(evidence, event);
             array_push(&incidents, (Incident){.order = index,
                                               .event = event,
                                               .handling = handling,
-                                              .received = retrieved || handling.used || is_question(event)});
+                                              .received = is_received(event, &handling),
+                                              .is_late = event_code(event) == CODE_UNLOADING ||
+                                                         event_is_after_main(event)});
         }
     }
     return incidents;
@@ -69,6 +94,9 @@ static Incidents list_incidents(const Evidence *evidence) {
 static const char *mention(const Evidence *evidence, const Incident *incident) {
     int code = event_code(incident->event);
     const char *output = evidence_output(evidence), *at = cuda_error_mention(code, output);
+    if (code_is_of_library(code)) {
+        return at ? at : status_mention(incident->event, output);
+    }
     if (at || code < FIRST_TELLING_CODE) {
         return at;
     }
@@ -83,7 +111,8 @@ static const char *mention(const Evidence *evidence, const Incident *incident) {
 static bool makes_up_for(const json_t *later, const json_t *failed) {
     const char *call = json_get_string(later, "call"), *first = json_get_string(failed, "call");
     return event_is(later, "resumed") && call && first &&
-           (string_equal(call, first) || (strcasestr(call, "alloc") && strcasestr(first, "alloc")));
+           (string_equal(call, first) || code_is_of_library(event_code(failed)) ||
+            (strcasestr(call, "alloc") && strcasestr(first, "alloc")));
 }
 
 static void follow(const Evidence *evidence, Incident *incident) {
@@ -106,6 +135,9 @@ static void follow(const Evidence *evidence, Incident *incident) {
             incident->outlived = !handling_encloses(evidence, handling, handling->pending, later);
         }
     }
+    incident->recovered |= status_declines(event_code(incident->event)) &&
+                           !span_is_empty(handling->branches) && !ended_there &&
+                           (incident->outlived || handling->falls_through);
     incident->survived = incident->recovered || (!ended_there && !handling->complains &&
                                                  (incident->outlived || handling->falls_through));
     bool words_are_anothers = handling->falls_through && described_elsewhere && !described_there;
@@ -122,12 +154,12 @@ static bool gives_another_reason(const Evidence *evidence) {
 }
 
 static Role role_of(const Evidence *evidence, const Incident *incident, bool has_other_reason) {
-    bool named = event_code(incident->event) == evidence->context->wanted_code;
+    bool named = is_named(evidence, incident->event);
     bool is_past = incident->recovered || (has_other_reason && incident->received && incident->survived);
     if (incident->printed && (named || !is_past)) {
         return ROLE_REPORTED;
     }
-    return incident->received ? ROLE_HANDLED : ROLE_IGNORED;
+    return incident->received && !(named && incident->is_late) ? ROLE_HANDLED : ROLE_IGNORED;
 }
 
 /* Of the errors that one retrieval answered for, the first that was not dealt with is where things went
@@ -165,11 +197,68 @@ static Incident *fatal_incident(const Evidence *evidence, const Incidents *incid
     return fatal ? first_of_its_run(incidents, fatal) : NULL;
 }
 
+static bool follows_fault(const Evidence *evidence, const Incident *status) {
+    for (size_t index = 0; index < status->order; index++) {
+        const json_t *event = trace_at(evidence, index);
+        if ((event_is(event, "error") || event_is(event, "retrieved")) &&
+            json_get_integer(event, "pid") == json_get_integer(status->event, "pid") &&
+            cuda_error_class(event_code(event)) == ERROR_OF_KERNEL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* What goes wrong inside a library's call is told by its status, unless CUDA itself does not work. */
+static bool outranks_its_status(const Evidence *evidence, const Incident *inner) {
+    return is_sought(evidence, inner->event) ||
+           cuda_error_class(event_code(inner->event)) == ERROR_OF_MACHINE;
+}
+
+/* Whether it is a status that reports another error, or an error that its library's status reports. */
+static bool is_echo(const Evidence *evidence, const Incidents *incidents, const Incident *incident) {
+    int code = event_code(incident->event);
+    bool is_status = code_is_of_library(code), is_inner = event_is_inside_library(incident->event);
+    bool echoes = is_status && follows_fault(evidence, incident);
+    for (size_t index = 0; (is_status || is_inner) && !echoes && index < incidents->count; index++) {
+        const Incident *other = &incidents->items[index];
+        if (other > incident) {
+            echoes =
+                status_encloses(other->event, incident->event) && !outranks_its_status(evidence, incident);
+        } else if (is_status && !code_is_of_library(event_code(other->event))) {
+            echoes = status_encloses(incident->event, other->event)
+                         ? outranks_its_status(evidence, other)
+                         : status_passes_on(code) && !other->received &&
+                               json_get_integer(other->event, "thread") ==
+                                   json_get_integer(incident->event, "thread");
+        }
+    }
+    return echoes && !is_named(evidence, incident->event);
+}
+
+/* Healthy programs ignore errors after main, and one that has failed before did not fail from them. */
+static bool is_too_late(const Evidence *evidence, const Incident *incident) {
+    bool fails_from_it = evidence_failed(evidence) && incident->received && !incident->survived;
+    return incident->is_late && !is_sought(evidence, incident->event) &&
+           (main_has_failed(evidence) || !(incident->printed || fails_from_it));
+}
+
+static Incidents own_incidents(const Evidence *evidence) {
+    Incidents all = list_incidents(evidence), own = {0};
+    array_each (incident, &all) {
+        follow(evidence, incident);
+        if (!is_echo(evidence, &all, incident) && !is_too_late(evidence, incident)) {
+            array_push(&own, *incident);
+        }
+    }
+    array_free(&all);
+    return own;
+}
+
 Incidents blame_calls(const Evidence *evidence) {
-    Incidents incidents = list_incidents(evidence);
+    Incidents incidents = own_incidents(evidence);
     bool has_other_reason = incidents.count && gives_another_reason(evidence);
     array_each (incident, &incidents) {
-        follow(evidence, incident);
         incident->role = role_of(evidence, incident, has_other_reason);
     }
     Incident *fatal =

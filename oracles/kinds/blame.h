@@ -16,6 +16,7 @@ typedef struct Incident {
     Handling handling;
     const char *printed; /* where the output last tells of it; may be NULL */
     bool received;       /* the program got hold of the code */
+    bool is_late;        /* it comes after main */
     bool outlived;       /* it went on to other work with CUDA */
     bool recovered;      /* it made up for the call, by a retry or another allocation */
     bool survived;       /* by all that is known, it did not give up over this */
@@ -23,5 +24,6 @@ typedef struct Incident {
 
 typedef Array(Incident) Incidents;
 
-/* In the order of the run, without the faults of kernels. The caller frees the array. */
+/* In the order of the run, without the faults of kernels, errors that only echo another, and those after main
+ * that are no failures. The caller frees the array. */
 Incidents blame_calls(const Evidence *evidence);

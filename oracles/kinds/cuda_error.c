@@ -1,4 +1,6 @@
-/* A runtime or driver call that fails. blame.c says which of several is the failure. */
+/* A call of the runtime, the driver or one of NVIDIA's libraries that fails. blame.c says which of several is
+ * the failure. */
+#include "oracles/evidence/after_main.h"
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/evidence/operands.h"
 #include "oracles/evidence/payload.h"
@@ -70,6 +72,10 @@ static void add_incident(const Evidence *evidence, const Incident *incident, Obs
         failure->launch.block[0] || !string_equal(failure->reason, "unregistered kernel");
     payload_take_ptx(event, failure);
     event_describe_report(evidence, incident->retrieval, failure);
+    const char *words = json_get_string(event, "message");
+    if (words && !string_equal(words, failure->error)) {
+        string_set(&failure->message, string_copy(words));
+    }
     const char *log = json_get_string(event, "log");
     if (log && *log) {
         string_set(&failure->message, string_trim(log));
@@ -85,8 +91,21 @@ static void find_in_output(const Evidence *evidence, ObservedFailures *out) {
     ErrorClass class = error ? cuda_error_class(error->code) : ERROR_STATUS;
     /* "invalid argument" and "out of memory" are the C library's words too. */
     bool ambiguous = error && error->code <= CODE_OUT_OF_MEMORY && evidence_is_watched(evidence);
-    if (error && class != ERROR_OF_KERNEL && class != ERROR_STATUS && !ambiguous) {
+    if (error && class != ERROR_OF_KERNEL && class != ERROR_STATUS && !ambiguous &&
+        error->code != CODE_UNLOADING) {
         add_error(evidence, error->code, false, out);
+    }
+}
+
+static void find_unseen_unloading(const Evidence *evidence, const Incidents *incidents,
+                                  ObservedFailures *out) {
+    bool is_seen = false;
+    array_each (incident, incidents) {
+        is_seen |= event_code(incident->event) == CODE_UNLOADING;
+    }
+    if (!is_seen && cuda_error_mention(CODE_UNLOADING, evidence_output(evidence)) &&
+        (evidence->context->wanted_code == CODE_UNLOADING || !main_has_failed(evidence))) {
+        after_main_describe_unseen(evidence, &add_error(evidence, CODE_UNLOADING, false, out)->failure);
     }
 }
 
@@ -102,15 +121,17 @@ static void find(Evidence *evidence, ObservedFailures *out) {
     if (!incidents.count) {
         find_in_output(evidence, out);
     }
+    find_unseen_unloading(evidence, &incidents, out);
     array_free(&incidents);
 }
 
-/* Where a call says only that some argument is invalid, any null pointer would make it say so too. */
+/* Where a call says only that some argument is invalid, any null pointer would make it say so too. The
+ * event of a library's status says which are null. */
 static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference *kept, Error *error) {
     const Failure *failure = &observed->failure;
     (void)error;
     if (!failure->reason && !failure->kernel && !failure->payload && failure->call && failure_site(failure) &&
-        pattern_search("(?i)invalid", failure->error, NULL) &&
+        !(failure->traits & TRAIT_LIBRARY_RESULT) && pattern_search("(?i)invalid", failure->error, NULL) &&
         cuda_error_code(failure->error) != CODE_INVALID_DEVICE &&
         !control_is_set(&evidence->context->goal->control)) {
         kept->failure.guard = GUARD_ARGUMENTS;

@@ -175,6 +175,11 @@ static bool is_tolerated(const Evidence *evidence, const ObservedFailure *observ
     if (observed->handled && (!found || evidence->input == INPUT_REPRODUCER)) {
         return true;
     }
+    /* Earlier releases saw no library's status, and kept the exit or the abort that follows it. */
+    if (evidence->input == INPUT_REPRODUCER && (observed->failure.traits & TRAIT_LIBRARY_RESULT) && found &&
+        !cuda_error_code(kept->failure.error)) {
+        return true;
+    }
     /* A program that no longer stops at its error may meet it again. */
     if (later && cuda_error_code(kept->failure.error) && same_error(&kept->failure, &observed->failure)) {
         return found != NULL;

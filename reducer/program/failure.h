@@ -32,6 +32,7 @@ typedef enum Traits {
     TRAIT_DRIVER_RESULT = 1 << 5,
     TRAIT_NVRTC_RESULT = 1 << 6,
     TRAIT_NVJITLINK_RESULT = 1 << 7,
+    TRAIT_LIBRARY_RESULT = 1 << 8, /* cuBLAS, cuFFT and their like */
 } Traits;
 
 /* When the failure is decided, which says what it can depend on. */
@@ -64,7 +65,7 @@ typedef enum Operands {
 } Operands;
 
 typedef enum PrecursorKind {
-    PRECURSOR_ALLOCATION, /* or the creation of a stream, an event or the like */
+    PRECURSOR_ALLOCATION, /* or the creation of a stream, an event, a capture or the like */
     PRECURSOR_RELEASE,
     PRECURSOR_WRITE, /* the copy or launch that last wrote what was read */
     PRECURSOR_ERROR, /* an earlier call that failed, and was never checked or cleared */

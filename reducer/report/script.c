@@ -151,7 +151,8 @@ static void add_match_test(Text *test, const char *match, const char *log) {
 /* The ways in which a program prints this error; none if it is no error of CUDA or NVRTC. */
 static Strings printed_forms(const char *error) {
     Strings forms = {0};
-    bool is_cuda = string_starts(error, "cudaError") || string_starts(error, "CUDA_ERROR_");
+    bool is_cuda =
+        string_starts(error, "cudaError") || string_starts(error, "CUDA_ERROR_") || cuda_error_code(error);
     if (string_starts(error, "NVJITLINK_ERROR")) { /* it has no function for an error's name, only a log */
         forms = strings_split("NVJITLINK_ERROR|error   : |fatal   : ", "|");
     } else if (is_cuda || string_starts(error, "NVRTC_ERROR")) {
@@ -258,7 +259,8 @@ static bool needs_driver_first(const Script *script) {
         calls_cuda = calls_cuda ||
                      ((*source)->kind == SOURCE_CODE && pattern_search(CALLS_CUDA, (*source)->text, NULL));
     }
-    return calls_cuda && (is_error(script, "signal") || is_error(script, "wrong-result"));
+    return code_is_of_library(cuda_error_code(script->options->failure->error)) ||
+           (calls_cuda && (is_error(script, "signal") || is_error(script, "wrong-result")));
 }
 
 /* nvidia-smi makes the device files where nothing has yet. */

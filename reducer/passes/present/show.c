@@ -5,7 +5,8 @@
 #include "passes/kit/units.h"
 #include "passes/kit/visit.h"
 
-/* In the texts, $E is the variable with the error and $A the failing call's first argument. */
+/* In the texts, $E is the variable with the error, $N the error's name and $A the failing call's first
+ * argument. */
 typedef struct ShownApi {
     Traits result;
     const char *call_prefix;
@@ -14,6 +15,10 @@ typedef struct ShownApi {
     const char *print;
     const char *header;
 } ShownApi;
+
+/* Not every library can name its statuses, and the call has brought its header along. */
+#define LIBRARY(prefix, type, success) \
+    { TRAIT_LIBRARY_RESULT, prefix, type, success, NULL, NULL, "if ($E == $N)\nputs(\"$N\");\n", NULL }
 
 static const ShownApi apis[] = {
     {TRAIT_RUNTIME_RESULT, "cuda", "cudaError_t", "cudaSuccess", "cudaGetLastError()",
@@ -29,6 +34,13 @@ static const ShownApi apis[] = {
      "char *log_text = (char *)malloc(log_size + 1);\n*log_text = 0;\nnvJitLinkGetErrorLog($A, log_text);\n"
      "puts(log_text);\n",
      "nvJitLink.h"},
+    LIBRARY("cublas", "cublasStatus_t", "CUBLAS_STATUS_SUCCESS"),
+    LIBRARY("cufft", "cufftResult", "CUFFT_SUCCESS"),
+    LIBRARY("cusparse", "cusparseStatus_t", "CUSPARSE_STATUS_SUCCESS"),
+    LIBRARY("cusolver", "cusolverStatus_t", "CUSOLVER_STATUS_SUCCESS"),
+    LIBRARY("curand", "curandStatus_t", "CURAND_STATUS_SUCCESS"),
+    LIBRARY("cudnn", "cudnnStatus_t", "CUDNN_STATUS_SUCCESS"),
+    LIBRARY("nccl", "ncclResult_t", "ncclSuccess"),
 };
 
 typedef struct ErrorPrinter {
@@ -77,7 +89,7 @@ static void need_headers(const ErrorPrinter *printer, const Source *source, cons
     if (!is_cuda && (strstr(text, "exit(") || strstr(text, "malloc("))) {
         need_header(source, is_c ? "stdlib.h" : "cstdlib stdlib.h", printer->out);
     }
-    if (!is_cuda || !printer->api->last_error) {
+    if (printer->api->header && (!is_cuda || !printer->api->last_error)) {
         need_header(source, printer->api->header, printer->out);
     }
 }
@@ -90,6 +102,7 @@ static void write_check(const ErrorPrinter *printer, const Source *source, const
                         ? string_format(";\n%sreturn $E != %s;\n", api->print, api->success)
                         : string_format(";\nif ($E != %s) {\n%sexit(1);\n}\n", api->success, api->print);
     char *named = string_replace(pattern, "$E", unused_name(source));
+    string_set(&named, string_replace(named, "$N", printer->input->failure->error));
     char *text = string_replace(named, "$A", argument);
     proposals_write(printer->out, text);
     proposals_write(printer->out, rest);
@@ -169,12 +182,16 @@ static void propose_after(const ErrorPrinter *printer, const Node *statement) {
     write_check(printer, statement->source, "", false, is_bare ? "}" : "");
 }
 
-/* The probe may know a call by its versioned name, as cuMemAlloc_v2. */
+/* The probe may know a call by its versioned name, as cuMemAlloc_v2, and so may the source. */
 static bool is_failing_call(const ErrorPrinter *printer, const Node *call) {
     const char *name = visit_text(printer->out, node_called_name(call)),
                *failing = printer->input->failure->call;
-    return failing && string_starts(name, printer->api->call_prefix) && string_starts(failing, name) &&
-           (!failing[strlen(name)] || failing[strlen(name)] == '_');
+    if (!failing || !*name || !string_starts(name, printer->api->call_prefix)) {
+        return false;
+    }
+    bool is_longer = strlen(name) > strlen(failing);
+    const char *whole = is_longer ? name : failing, *start = is_longer ? failing : name;
+    return string_starts(whole, start) && (!whole[strlen(start)] || whole[strlen(start)] == '_');
 }
 
 /* The call at the failure's site: the failing one, else a launch, else the first. NULL if none is left. */

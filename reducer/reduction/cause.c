@@ -10,8 +10,8 @@
 
 enum { MOST_PARSES = 48, SAFEST_SITES = 32 };
 
-static json_t *record_sites(const Subject *subject, Analysis *analysis, const WatchedSites *sites, const Sources *files,
-                            const Cancel *cancel) {
+static json_t *record_sites(const Subject *subject, Analysis *analysis, const WatchedSites *sites,
+                            const Sources *files, const Cancel *cancel) {
     const Program *instrumented = sites->count ? instrument_program(analysis_program(analysis), sites) : NULL;
     json_t *events = instrumented ? judge_record(subject->judge, instrumented, cancel) : NULL;
     json_t *recorded = events || !sites->count ? instrument_read(sites, files, events) : NULL;
@@ -95,9 +95,10 @@ static bool has_samples_of(const json_t *recorded, const Program *program, const
     return has;
 }
 
-/* Gives the Analysis of the Program that was recorded. Macros are written out only if the failure was seen so. */
-static Analysis *recall_or_record(const Subject *subject, Analyzer *analyzer, const char *state, const Cancel *cancel,
-                                  json_t **recorded) {
+/* Gives the Analysis of the Program that was recorded. Macros are written out only if the failure was seen
+ * so. */
+static Analysis *recall_or_record(const Subject *subject, Analyzer *analyzer, const char *state,
+                                  const Cancel *cancel, json_t **recorded) {
     char *path = path_join(state, "values.json");
     const Program *unfolded = unfolding_of(subject->program, &subject->failure);
     json_t *stored = json_read_file(path, NULL);

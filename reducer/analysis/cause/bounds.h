@@ -12,5 +12,6 @@ Codes bounds_of(const Code *code);
 const Code *bounds_test_around(const Code *code);
 /* The same, if that chose to assign or update a variable from outside. */
 const Code *bounds_choice_of(const Definition *definition);
-/* The condition of the `?:`, or of the `if` with an `else`, that chose this call of CUDA and not another way. */
+/* The condition of the `?:`, or of the `if` with an `else`, that chose this call of CUDA and not another way.
+ */
 const Code *bounds_fork_of(const Code *call);

@@ -101,7 +101,8 @@ static const Code *written_argument(const DeclGraph *graph, const Use *use, size
     open = lexical_is(source, open, "<") ? lexical_skip_angles(source, open) : open;
     Spans items = lexical_is(source, open, "( {") ? lexical_items(source, open, false) : (Spans){0};
     Codes codes = index < items.count ? graph_codes_in(graph, source, items.items[index]) : (Codes){0};
-    const Code *argument = codes.count && span_equal(codes.items[0]->span, items.items[index]) ? codes.items[0] : NULL;
+    const Code *argument =
+        codes.count && span_equal(codes.items[0]->span, items.items[index]) ? codes.items[0] : NULL;
     array_free(&items);
     return argument && argument->parent ? argument : NULL;
 }
@@ -110,7 +111,8 @@ static void add_arguments_of(const DefinitionSearch *search, const Decl *functio
     array_each (use, &function->uses) {
         const Code *call = use_call(*use);
         const Code *argument = call && index < call->arguments.count ? call->arguments.items[index] : NULL;
-        if (!argument && function->kind == DECL_CONSTRUCTOR && !(*use)->is_guess && !(call && call->arguments.count)) {
+        if (!argument && function->kind == DECL_CONSTRUCTOR && !(*use)->is_guess &&
+            !(call && call->arguments.count)) {
             argument = written_argument(search->graph, *use, index);
             call = argument ? argument->parent : NULL;
         }

@@ -79,7 +79,8 @@ bool code_is_cuda_call(const Code *code) {
         return false;
     }
     char *name = code->name ? string_copy(code->name) : source_slice(code->source, code->span);
-    bool is_cuda = pattern_search("\\Acu(da)?[A-Z]\\w*(\\z|\\s*\\()", name, NULL) &&
+    bool is_cuda = pattern_search("\\A(cu(da|blas|fft|sparse|solver|rand|dnn)?|nccl)[A-Z]\\w*(\\z|\\s*\\()",
+                                  name, NULL) &&
                    !string_starts(name, "cudaCreateChannelDesc");
     free(name);
     return is_cuda;
@@ -146,7 +147,7 @@ bool term_is_output(const Code *argument) {
         return false;
     }
     const Code *place = code_addressed(argument);
-    bool creates = call->name && pattern_search("Malloc|Alloc|Create", call->name, NULL);
+    bool creates = call->name && pattern_search("Malloc|Alloc|Create|^cufftPlan", call->name, NULL);
     if (place) { /* elsewhere, `&a[i]` is a pointer that is given */
         return (creates || !code_container(place)) && !type_is_object(place->type) &&
                !is_device_variable(place->target) && !(place->target && decl_is_function(place->target));

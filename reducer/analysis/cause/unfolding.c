@@ -24,7 +24,8 @@ static const char *expand_one_level(Macros *macros, const Lexemes *use, const So
     macros->by_name = (Map){0};
     map_put(&macros->by_name, use->items[0].text, map_get(&all, use->items[0].text));
     Lexemes expanded = {0};
-    const char *text = macros_expand(macros, use, source, span.start, &expanded) ? macros_spell(macros, &expanded) : NULL;
+    const char *text =
+        macros_expand(macros, use, source, span.start, &expanded) ? macros_spell(macros, &expanded) : NULL;
     array_free(&expanded);
     map_free(&macros->by_name, NULL);
     macros->by_name = all;
@@ -35,9 +36,10 @@ static const char *expand_one_level(Macros *macros, const Lexemes *use, const So
 static const Program *unfold_use(const Program *program, Macros *macros, const Source *source, size_t at,
                                  const char *word) {
     const Token *name = lexical_token(source, at);
-    const Macro *macro = name->kind == TOKEN_WORD && !name->in_directive
-                             ? macros_find(macros, lexical_text(source, at, &macros->arena), source, name->span.start)
-                             : NULL;
+    const Macro *macro =
+        name->kind == TOKEN_WORD && !name->in_directive
+            ? macros_find(macros, lexical_text(source, at, &macros->arena), source, name->span.start)
+            : NULL;
     if (!macro || macro->undefines || !macro->has_parameters || !lexical_is(source, at + 1, "(")) {
         return NULL;
     }
@@ -46,9 +48,11 @@ static const Program *unfold_use(const Program *program, Macros *macros, const S
     Lexemes use = macros_read(macros, source, at, end);
     bool hides = !lexical_has(source, span, word) && !lexical_has(source, span, "#") &&
                  count_in_expansion(macros, &use, source, span, word) == 1;
-    Piece piece = {.source = source, .span = span, .text = hides ? expand_one_level(macros, &use, source, span) : NULL};
+    Piece piece = {
+        .source = source, .span = span, .text = hides ? expand_one_level(macros, &use, source, span) : NULL};
     array_free(&use);
-    Edit edit = {.kind = EDIT_REPLACE, .path = source->path, .span = span, .pieces = &piece, .piece_count = 1};
+    Edit edit = {
+        .kind = EDIT_REPLACE, .path = source->path, .span = span, .pieces = &piece, .piece_count = 1};
     return piece.text ? program_apply(program, &edit, 1) : NULL;
 }
 
@@ -62,7 +66,8 @@ static const Program *unfold_line(const Program *program, const Frame *frame, co
     const Program *unfolded = NULL;
     array_each (line, &lines) {
         /* The innermost use first: the one around it may only check the result. */
-        for (size_t at = lexical_index(source, line->end); !unfolded && at-- > lexical_index(source, line->start);) {
+        for (size_t at = lexical_index(source, line->end);
+             !unfolded && at-- > lexical_index(source, line->start);) {
             unfolded = unfold_use(program, &macros, source, at, word);
         }
     }
@@ -74,7 +79,8 @@ static const Program *unfold_line(const Program *program, const Frame *frame, co
 static void unfold_call(const Program **program, const Frames *stack, const char *call) {
     const Frame *frame = failure_site(&(Failure){.stack = *stack});
     for (unsigned level = 0; frame && call && level < MOST_LEVELS; level++) {
-        const Program *unfolded = unfold_line(*program, frame, string_ends(call, "LaunchKernel") ? "<<<" : call);
+        const Program *unfolded =
+            unfold_line(*program, frame, string_ends(call, "LaunchKernel") ? "<<<" : call);
         if (!unfolded) {
             return;
         }
@@ -85,7 +91,8 @@ static void unfold_call(const Program **program, const Frames *stack, const char
 
 const Program *unfolding_of(const Program *program, const Failure *failure) {
     const Program *unfolded = program_retain(program);
-    unfold_call(&unfolded, &failure->stack, failure->phase == PHASE_KERNEL ? "cudaLaunchKernel" : failure->call);
+    unfold_call(&unfolded, &failure->stack,
+                failure->phase == PHASE_KERNEL ? "cudaLaunchKernel" : failure->call);
     array_each (precursor, &failure->precursors) {
         unfold_call(&unfolded, &precursor->stack, precursor->call);
     }

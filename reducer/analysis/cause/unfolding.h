@@ -1,5 +1,5 @@
-/* What stands in the body of a macro can be neither traced nor recorded. So where the failing call, or one that led
- * to it, is hidden there, that one use of the macro is written out first. */
+/* What stands in the body of a macro can be neither traced nor recorded. So where the failing call, or one
+ * that led to it, is hidden there, that one use of the macro is written out first. */
 #pragma once
 
 #include "program/failure.h"

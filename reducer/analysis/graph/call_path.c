@@ -50,7 +50,8 @@ static CallSite lead_of(const DeclGraph *graph, const Frame *frame, const char *
 static const char *written_callee(const DeclGraph *graph, const Frames *frames, const Frame *frame,
                                   const char *callee) {
     const char *wrapper = frame > frames->items && !frame[-1].file ? unqualified(frame[-1].function) : NULL;
-    const Code *code = wrapper && string_starts(wrapper, "cuda") ? graph_code_of(graph, frame, wrapper) : NULL;
+    const Code *code =
+        wrapper && string_starts(wrapper, "cuda") ? graph_code_of(graph, frame, wrapper) : NULL;
     return code && string_equal(code->name, wrapper) ? wrapper : callee;
 }
 
@@ -58,8 +59,9 @@ static CallPath follow(const DeclGraph *graph, const Frames *frames, const char 
     CallPath call_path = {0};
     const char *callee = call;
     array_each (frame, frames) {
-        CallSite site =
-            frame->file ? lead_of(graph, frame, written_callee(graph, frames, frame, callee), call_path.count ? NULL : kernel) : (CallSite){0};
+        CallSite site = frame->file ? lead_of(graph, frame, written_callee(graph, frames, frame, callee),
+                                              call_path.count ? NULL : kernel)
+                                    : (CallSite){0};
         bool repeats = call_path.count && site.code == array_last(&call_path)->code &&
                        site.owner == array_last(&call_path)->owner;
         /* A kernel's frame is the stub that nvcc writes for launching it. */

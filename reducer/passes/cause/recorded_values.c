@@ -41,7 +41,8 @@ static const char *free_name(const TracedValue *value, const Code *term, Arena *
 static bool is_assignable_before(const Code *term, const Code *statement) {
     const Decl *variable = term->kind == CODE_NAME ? term->target : NULL;
     return variable && !variable->type->is_const &&
-           (variable->kind == DECL_GLOBAL || (variable->kind >= DECL_LOCAL && variable->whole.end <= statement->span.start));
+           (variable->kind == DECL_GLOBAL ||
+            (variable->kind >= DECL_LOCAL && variable->whole.end <= statement->span.start));
 }
 
 static void propose_value(const DeclGraph *graph, const Evaluation *evaluation, const Code *term,

@@ -67,12 +67,22 @@ const Code *bounds_fork_of(const Code *call) {
     return branches == 2 ? test : NULL;
 }
 
+/* `if (item > most) most = item;` */
+static bool seeks_extreme(const Code *test, const Decl *variable) {
+    const Code *around = test;
+    while (around && around->kind != CODE_LOOP) {
+        around = around->parent;
+    }
+    return around && lexical_has(test->source, test->span, variable->name);
+}
+
 const Code *bounds_choice_of(const Definition *definition) {
     const Code *code = definition->site;
     const Code *test = code && code->kind == CODE_ASSIGNMENT ? bounds_test_around(code) : NULL;
     const Decl *variable = definition->variable;
-    return test && variable &&
-                   !(variable->source == code->source && span_contains(test->parent->span, variable->whole))
-               ? test
-               : NULL;
+    if (!test || !variable || seeks_extreme(test, variable)) {
+        return NULL;
+    }
+    return variable->source == code->source && span_contains(test->parent->span, variable->whole) ? NULL
+                                                                                                  : test;
 }

@@ -3,6 +3,7 @@
 #include "analysis/cause/choice.h"
 
 #include "analysis/cause/terms.h"
+#include "program/lexical.h"
 
 static bool is_shared_by_objects(const Definition *definition, const Code *term) {
     return definition->variable->kind == DECL_FIELD || term->kind == CODE_MEMBER || code_container(term);
@@ -33,10 +34,12 @@ static ChosenDefinition by_samples(const Recording *recording, const TermDefinit
                                    TermRead read) {
     ChosenDefinition best = {0};
     int best_fit = 0;
+    bool is_listed =
+        read.number && read.term->kind == CODE_MEMBER && lexical_has(read.term->source, read.term->span, "[");
     array_each (definition, definitions) {
         const Sample *sample = recording_until(recording, definition->site, read.time);
         /* An earlier evaluation may have been for the right object. */
-        for (const Sample *earlier = sample; earlier && fit_of(definition, sample, read) < 2 &&
+        for (const Sample *earlier = sample; earlier && (is_listed || fit_of(definition, sample, read) < 2) &&
                                              is_shared_by_objects(definition, read.term);) {
             earlier = recording_until(recording, definition->site, earlier->time - 1);
             sample = earlier && fit_of(definition, earlier, read) == 2 ? earlier : sample;

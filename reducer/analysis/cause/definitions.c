@@ -58,8 +58,8 @@ static void add_member_initializer(const DefinitionSearch *search, const Use *us
 /* In a template, a list has no type yet, and that of the variable or field which it initialises has a name.
  */
 static bool makes(const DeclGraph *graph, const Code *list, const Decl *class) {
-    if (list->type->kind == TYPE_CLASS) {
-        return graph_declared(graph, list->type->declared) == class;
+    if (type_is_object(list->type)) {
+        return list->type->kind == TYPE_CLASS && graph_declared(graph, list->type->declared) == class;
     }
     size_t before = lexical_index(list->source, list->span.start) - 1;
     Uses uses = graph_uses_in(graph, list->source, lexical_span(list->source, before, before + 1));

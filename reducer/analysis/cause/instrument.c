@@ -159,6 +159,10 @@ static Insertions find_insertions(const WatchedSites *sites, Arena *arena) {
         if (code_is_statement(code) && !type_is_scalar(code->type) &&
             !(code->kind == CODE_ASSIGNMENT && code->type->kind == TYPE_DEPENDENT)) {
             wrap(&insertions, code, "(void)(", arena_format(arena, "), CURED_NOTE(%s, 0)", label));
+        } else if (code_is_updated(code)) {
+            const char *place = lexical_spelling(code->source, code->span, arena);
+            wrap(&insertions, code->parent, arena_format(arena, "((void)CURED_VALUE(%s, %s), ", label, place),
+                 ")");
         } else if (!term_is_output(code)) {
             const char *macro = needs_reference(code) ? "CURED_ANY" : "CURED_VALUE";
             wrap(&insertions, code, arena_format(arena, " %s(%s, ", macro, label), ")");

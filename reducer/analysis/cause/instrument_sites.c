@@ -63,7 +63,9 @@ static bool can_be_watched(const Code *code) {
         return code->kind != CODE_MACRO && decl_function(code->owner);
     }
     bool is_null = code->kind == CODE_MACRO && !code->children.count;
-    return !is_null && !code_is_written(code) &&
+    /* Which object a field's update was for shows only in the value that it started from. */
+    bool is_read_first = code->kind == CODE_MEMBER && code_is_updated(code);
+    return !is_null && (is_read_first || !code_is_written(code)) &&
            (code->type->kind == TYPE_DEPENDENT || type_is_scalar(code->type));
 }
 

@@ -180,10 +180,10 @@ static void mark_evaluation(Marking *marking, const Evaluation *evaluation) {
     if (site && site->kind == CODE_ASSIGNMENT && site->children.count) {
         mark(marking, source, code_name_span(site->children.items[0]), MARK_LINK);
     }
-    if (evaluation->is_test || (evaluation->root && evaluation->root->role == ROOT_CONDITION)) {
+    if (site && (evaluation->is_test || (evaluation->root && evaluation->root->role == ROOT_CONDITION))) {
         mark_keyword(marking, site->parent);
     }
-    if (evaluation->is_test) {
+    if (site && evaluation->is_test) {
         mark_ways_out(marking, site->parent);
     }
     if (evaluation->is_history && definition->variable && definition->variable->kind == DECL_LOCAL) {

@@ -124,6 +124,14 @@ bool code_is_written(const Code *code) {
                : code->role == ROLE_ARGUMENT && is_bound_by_reference(code);
 }
 
+bool code_is_updated(const Code *code) {
+    const Code *update = code->parent;
+    return update && update->kind == CODE_ASSIGNMENT && code_is_statement(update) &&
+           update->children.items[0] == code &&
+           !lexical_is(code->source, lexical_index(code->source, code->span.end), "=") &&
+           !lexical_has(code->source, code->span, "++ -- (");
+}
+
 bool code_runs_on_device(const Code *code) {
     const Decl *function = decl_function(code->owner);
     return function && decl_is(function, DECL_IS_KERNEL | DECL_IS_DEVICE) && !decl_is(function, DECL_IS_HOST);

@@ -24,6 +24,8 @@ bool code_is_kernel_argument(const Code *code);
 /* Whether it is assigned to, stepped, or has its address taken. In a template, `is_place` says so of any
  * name. */
 bool code_is_written(const Code *code);
+/* Whether it is the left side of a statement such as `a.b += 1;`, and can be read once more before that. */
+bool code_is_updated(const Code *code);
 bool code_runs_on_device(const Code *code);
 
 /* A number, an enumeration or a pointer. */

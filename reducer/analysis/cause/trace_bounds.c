@@ -82,7 +82,9 @@ static void trace_bounds_of(Cause *cause, Evaluation *evaluation, unsigned *coun
     }
     Codes bounds = bounds_of(definition_code(definition));
     for (size_t i = 0; i < bounds.count && *count < MOST_BOUNDS; i++) {
-        Evaluation *bound = trace_bound(cause, bounds.items[i], evaluation, true);
+        bool is_settled = !fails && definition->site && definition->site->kind == CODE_ASSIGNMENT &&
+                          bounds.items[i] == bounds_test_around(definition->site);
+        Evaluation *bound = is_settled ? NULL : trace_bound(cause, bounds.items[i], evaluation, true);
         if (bound) {
             array_push(&cause->bounds, bound);
             ++*count;

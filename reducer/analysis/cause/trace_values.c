@@ -229,6 +229,7 @@ static TracedValue *trace_update(Cause *cause, const Definition *update, const C
         return NULL;
     }
     value->term = term;
+    value->number = value->is_beyond ? value->number : NULL;
     demand.target = value;
     Evaluation *evaluation = tracing_evaluate(cause, update, demand);
     array_push(&value->updates, evaluation);
@@ -370,8 +371,8 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
         }
 
         value = !value && is_checked ? trace_result(cause, chosen.definition, term, demand) : value;
-        bool tells_earlier =
-            (demand.later || was_skipped) && chosen.sample && chosen.definition->kind != DEFINED_OTHERWISE;
+        bool tells_earlier = !sample && (demand.later || was_skipped) && chosen.sample &&
+                             chosen.definition->kind != DEFINED_OTHERWISE;
         sample = tells_earlier ? chosen.sample : sample;
         value = !value && sample && sample_is_pointer(sample)
                     ? trace_address(cause, term, sample->value, demand)

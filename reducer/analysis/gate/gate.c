@@ -1,7 +1,10 @@
 /* The gate refuses a candidate that cannot build, or that has new undefined behaviour, before nvcc starts.
  * clang is not nvcc, so only a complaint that the base Program does not draw counts. The base is parsed only
  * when there is a complaint, and the candidate's parses stay in the cache for when it is accepted. */
+#include <ctype.h>
+
 #include "analysis/analysis_private.h"
+#include "analysis/gate/field_buffers.h"
 #include "analysis/gate/layouts.h"
 #include "analysis/gate/unset_fields.h"
 #include "analysis/gate/wrapper_files.h"
@@ -237,6 +240,24 @@ static bool finds_nothing_new(Analysis *base, Analysis *candidate, Strings (*fin
     return is_old;
 }
 
+/* A template that gives way to its instance spells the same buffer anew, so only a change of digits counts.
+ */
+static bool keeps_buffers(Analysis *base, Analysis *candidate) {
+    Strings now = field_buffers(analysis_graph(candidate));
+    Strings before = now.count ? field_buffers(analysis_graph(base)) : (Strings){0};
+    bool keeps = true;
+    array_each (type, &now) {
+        size_t element = strcspn(*type, "[");
+        for (size_t i = 0; !strings_have(&before, *type) && i < before.count; i++) {
+            keeps &=
+                strncmp(*type, before.items[i], element + 1) != 0 || !isdigit(before.items[i][element + 1]);
+        }
+    }
+    strings_free(&before);
+    strings_free(&now);
+    return keeps;
+}
+
 static bool admits(Analysis *analysis, const Program *program, bool minds_fields) {
     if (!analysis->analyzer->parser || takes_in_headers(analysis->program, program)) {
         return true;
@@ -252,6 +273,7 @@ static bool admits(Analysis *analysis, const Program *program, bool minds_fields
                 (links(analysis, candidate) && finds_nothing_new(analysis, candidate, layouts_disputed)));
     admitted = admitted && (!program->recipe.run || !minds_fields ||
                             finds_nothing_new(analysis, candidate, unset_fields));
+    admitted = admitted && (!program->recipe.run || keeps_buffers(analysis, candidate));
     admitted = admitted || candidate->lost_a_parse || cancel_is_raised(analysis->analyzer->cancel);
     analysis_delete(candidate);
     return admitted;

@@ -146,6 +146,19 @@ static void the_gate_keeps_the_start_of_a_field_that_builds_on_itself(void **sta
     program_release(program);
 }
 
+static void the_gate_keeps_the_size_of_a_field_that_a_call_fills(void **state) {
+    const Program *program =
+        testing_program("a.cpp",
+                        "struct R { char name[32]; int spare[64]; }; void fill(char *);\n"
+                        "int f(R *r) { fill(r->name); return r->spare[0]; }\n",
+                        NULL);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
+    assert_false(admits_without(analysis, "a.cpp", "3"));
+    assert_true(admits_without(analysis, "a.cpp", "6"));
+    analysis_delete(analysis);
+    program_release(program);
+}
+
 static void the_gate_lets_an_old_flaw_change_its_name(void **state) {
     const Program *program = testing_program(
         "a.cpp", "struct G { int secret; }; G *get(); int main() { int key; return get()->secret + key; }\n",
@@ -449,6 +462,7 @@ int main(void) {
         cmocka_unit_test(the_gate_keeps_the_last_write_of_a_field_behind_a_pointer),
         cmocka_unit_test(the_gate_keeps_a_field_set_while_it_is_read),
         cmocka_unit_test(the_gate_keeps_the_start_of_a_field_that_builds_on_itself),
+        cmocka_unit_test(the_gate_keeps_the_size_of_a_field_that_a_call_fills),
         cmocka_unit_test(the_gate_lets_an_old_flaw_change_its_name),
         cmocka_unit_test(the_gate_keeps_the_copies_of_a_class_alike),
         cmocka_unit_test(the_gate_refuses_what_only_clang_accepts),

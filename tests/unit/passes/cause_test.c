@@ -62,6 +62,26 @@ static void a_fault_is_traced_out_of_its_kernel(void **state) {
     program_release(program);
 }
 
+static void a_move_before_the_failing_read_is_part_of_the_cause(void **state) {
+    static const char text[] = "#include <utility>\n"
+                               "struct Row { int *cells; Row(); Row(Row &&); }; void keep(Row);\n"
+                               "int first(Row row, Row other) {\n"
+                               "    keep(std::move(other));\n"
+                               "    keep((Row)std::move(row));\n"
+                               "    return row.cells[0];\n"
+                               "}\n";
+    Frame crash[] = {{"first", "a.cu", 6, NULL}};
+    const Program *program = marked(state, text,
+                                    &(Failure){.error = "signal",
+                                               .call = "SIGSEGV",
+                                               .phase = PHASE_HOST,
+                                               .operands = OPERANDS_OF_STATEMENT,
+                                               .stack = {crash, COUNT_OF(crash), 0}});
+    assert_int_equal(mark_of(program, "move(row)"), MARK_CAUSE);
+    assert_int_equal(mark_of(program, "move(other)"), MARK_NONE);
+    program_release(program);
+}
+
 static bool allows(Analysis *analysis, const char *text, const Piece *pieces, size_t count,
                    Preserves preserves) {
     const Source *source = analysis_program(analysis)->sources.items[0];
@@ -140,6 +160,7 @@ static void a_launch_keeps_the_expressions_behind_its_bad_dimension(void **state
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fault_is_traced_out_of_its_kernel),
+        cmocka_unit_test(a_move_before_the_failing_read_is_part_of_the_cause),
         cmocka_unit_test(the_cause_may_move_but_is_neither_cut_nor_folded_nor_doubled),
         cmocka_unit_test(marks_follow_their_text_through_edits_and_the_store),
         cmocka_unit_test(a_launch_keeps_the_expressions_behind_its_bad_dimension),

@@ -32,7 +32,7 @@ def targets_of_row(row: Measurement) -> Iterator[Target]:
         files, tokens = SMALL_APPLICATIONS[row.name]
         if row.build_seconds:
             tenth = row.in_clean_builds(row.tenth_seconds)
-            yield Target(f"{name}, clean builds to the result", row.multiple, 10)
+            yield Target(f"{name}, clean builds to the result", row.multiple, 2)
             yield Target(f"{name}, clean builds to a tenth of the tokens", tenth, 3)
         yield Target(f"{name}, candidates built", row.result["candidates"]["built"], 120)
         yield Target(f"{name}, files", after["files"], files)

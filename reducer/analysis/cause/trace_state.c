@@ -41,6 +41,10 @@ static void trace_test(Cause *cause, const Code *condition, const Sample *sample
 }
 
 void trace_skips(Cause *cause, const TermDefinitions *definitions, ChosenDefinition chosen, Demand demand) {
+    /* Behind any arithmetic, a large program has such tests everywhere, and each would lead to more. */
+    if (demand.steps < cause->steps) {
+        return;
+    }
     array_each (definition, definitions) {
         Codes tests = state_tests_of_definition(cause->graph, definition);
         array_each (test, &tests) {

@@ -1,0 +1,56 @@
+/* Runs a snapshot's PTX on the processor, to see what a GPU does not show: which thread faults, by which
+ * instructions, and on which elements. It only proposes: a GPU checks every program that comes of it. */
+#pragma once
+
+#include "base/cancel.h"
+#include "snapshot/replay.h"
+
+typedef enum FaultKind {
+    FAULT_OUT_OF_BOUNDS,
+    FAULT_FREED,
+    FAULT_MISALIGNED,
+    FAULT_ASSERTION,
+    FAULT_TRAP,
+} FaultKind;
+
+/* Where an address lies, in a user's terms. */
+typedef struct ArgumentPlace {
+    int parameter;       /* from 0: the one whose pointer it was computed from; -1 if none */
+    int64_t offset;      /* bytes from that pointer */
+    uint64_t allocation; /* the size of the region that the pointer lies in; 0 if none */
+} ArgumentPlace;
+
+/* A value that the faulting thread read, and without which it does not fault. */
+typedef struct BadValue {
+    ArgumentPlace place;
+    ReplayElement element;
+    const SnapshotLaunch *writer; /* the earlier launch that stored it, or NULL */
+    KernelLine written_at;        /* its file may be NULL */
+} BadValue;
+
+typedef struct FaultStory {
+    FaultKind kind;
+    uint32_t block[3], thread[3];
+    KernelLine line; /* its file may be NULL */
+    /* Of an access. */
+    const char *space; /* "global", "shared", "local" or "constant" */
+    bool is_write;
+    uint32_t size;
+    uint64_t address;
+    ArgumentPlace place;
+    Array(BadValue) values; /* the likeliest culprit first */
+} FaultStory;
+
+typedef struct EmulationRequest {
+    const Snapshot *snapshot;
+    /* For each launch, the PTX of its module, or NULL. A launch without any is not looked into. */
+    const char *const *ptx;
+    unsigned jobs;
+    const Cancel *cancel;
+} EmulationRequest;
+
+/* Finds the fault of the snapshot's `error` in its last launch. Unless `replays` is NULL, also gives
+ * programs that should fault in the same way on a GPU, the smallest first. False, with the reason as a
+ * phrase, if no thread is seen to fault. The work is bounded by a count of instructions, not by the clock. */
+bool fault_find(const EmulationRequest *request, FaultStory *story, Replays *replays, Error *why);
+void fault_story_free(FaultStory *story);

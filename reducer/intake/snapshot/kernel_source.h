@@ -1,0 +1,31 @@
+/* The source of a snapshot's kernels, from the project or from NVRTC, and a program that launches them. */
+#pragma once
+
+#include "analysis/analysis.h"
+#include "program/observation.h"
+#include "snapshot/replay.h"
+
+typedef struct KernelSourceRequest {
+    const Snapshot *snapshot;
+    const Program *project; /* NULL for a bare command */
+    Analyzer *analyzer;
+    Observer observer; /* for builds; nothing is run */
+    const Machine *machine;
+    const char *scratch;
+    unsigned jobs;
+    const Cancel *cancel;
+} KernelSourceRequest;
+
+typedef struct KernelSource KernelSource;
+
+/* NULL, with the reason as a phrase, if the kernel that faulted has no source that compiles. */
+KernelSource *kernel_source_new(const KernelSourceRequest *request, Error *why);
+void kernel_source_delete(KernelSource *source);
+
+/* For each launch of the snapshot, its module's PTX with line information, or NULL if it has no source. */
+const char *const *kernel_source_ptx(const KernelSource *source);
+
+/* One .cu file with the Replay's kernels and a `main` that sets its data, launches them, prints the error and
+ * fails with it. The project's text keeps its origins, and the lines of the cause are marked. NULL, with the
+ * reason as a phrase, if it cannot be written. The caller releases the result. */
+const Program *kernel_source_program(const KernelSource *source, const Replay *replay, Error *why);

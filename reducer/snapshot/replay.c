@@ -1,0 +1,36 @@
+#include "snapshot/replay.h"
+
+const ReplayBuffer *replay_buffer_at(const Replay *replay, uint64_t address) {
+    const ReplayBuffer *found = NULL;
+    array_each (buffer, &replay->buffers) {
+        found = address - buffer->address <= buffer->size ? buffer : found;
+    }
+    return found;
+}
+
+void replay_free(Replay *replay) {
+    array_each (launch, &replay->launches) {
+        array_each (parameter, &launch->parameters) {
+            text_free(parameter);
+        }
+        array_each (line, &launch->cause) {
+            free(line->file);
+        }
+        array_free(&launch->parameters);
+        array_free(&launch->cause);
+        free(launch->ptx);
+    }
+    array_each (buffer, &replay->buffers) {
+        free(buffer->variable);
+    }
+    array_free(&replay->launches);
+    array_free(&replay->buffers);
+    array_free(&replay->elements);
+}
+
+void replays_free(Replays *replays) {
+    array_each (replay, replays) {
+        replay_free(replay);
+    }
+    array_free(replays);
+}

@@ -1,0 +1,55 @@
+/* A Replay is what is left of a Snapshot: the launches and the few elements that its fault needs. A `main` is
+ * written from it. Its addresses are still the snapshot's, and a `main` moves them to its own allocations. */
+#pragma once
+
+#include "snapshot/snapshot.h"
+
+/* A whole region, or the part of one that a pointer reaches. It holds zeros, but for the Replay's data. */
+typedef struct ReplayBuffer {
+    uint64_t address, size;
+    bool is_freed;  /* allocated, and freed before the first launch */
+    char *variable; /* of the module, mangled; NULL for an allocation */
+} ReplayBuffer;
+
+/* How a kernel read an element. */
+typedef enum ElementKind { ELEMENT_UNSIGNED, ELEMENT_SIGNED, ELEMENT_FLOAT } ElementKind;
+
+/* An element of 8 bytes whose bits lie in a buffer is a pointer. */
+typedef struct ReplayElement {
+    uint64_t address, bits;
+    uint8_t size; /* 1, 2, 4 or 8 */
+    ElementKind kind;
+} ReplayElement;
+
+/* A line of the kernel's source, with the file as the PTX names it. */
+typedef struct KernelLine {
+    char *file;
+    uint32_t line;
+} KernelLine;
+
+typedef Array(KernelLine) KernelLines;
+
+typedef struct ReplayLaunch {
+    const SnapshotLaunch *original;
+    LaunchShape shape;
+    /* As many as the original's, and as large. An aligned word of 8 bytes that lies in a buffer is a pointer.
+     * What the fault does not need is zero, but a pointer that the whole kernel uses keeps a buffer. */
+    ParameterBytes parameters;
+    /* These are empty unless the launch was emulated. */
+    char *ptx; /* a module with only the instructions that led to the fault, and no line information */
+    KernelLines cause; /* the lines of those instructions, in the order of the text, each once */
+} ReplayLaunch;
+
+/* A zeroed Replay is empty. It borrows from its Snapshot. */
+typedef struct Replay {
+    Array(ReplayLaunch) launches;  /* the writers of the bad values, then the launch that faults */
+    Array(ReplayBuffer) buffers;   /* by address; they do not overlap */
+    Array(ReplayElement) elements; /* by address; none is zero. They are set before the first launch. */
+} Replay;
+
+typedef Array(Replay) Replays;
+
+/* The buffer that holds the address, or else that ends at it, or NULL. */
+const ReplayBuffer *replay_buffer_at(const Replay *replay, uint64_t address);
+void replay_free(Replay *replay);
+void replays_free(Replays *replays);

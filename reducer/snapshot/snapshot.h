@@ -1,0 +1,60 @@
+/* A Snapshot is the launch that faulted and a few before it, each taken just before it ran: its code, its
+ * parameters, and the memory that it can reach. oracles/injected/probe/snapshot/format.h describes its
+ * folder. It never changes, so threads share it freely. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+#include "program/failure.h"
+
+/* An allocation, or a variable of a module. */
+typedef struct SnapshotRegion {
+    uint64_t address, size;
+    const uint8_t *bytes; /* NULL if it is freed */
+    const char *variable; /* its mangled name; NULL for an allocation */
+} SnapshotRegion;
+
+typedef Array(SnapshotRegion) SnapshotRegions;
+
+/* What is known of the module that holds a kernel. Any member may be empty. */
+typedef struct SnapshotCode {
+    Text cubin;
+    char *ptx;
+    char *source, *source_name; /* what NVRTC was given */
+    Strings options;
+    Strings headers; /* name, text, name, text... */
+} SnapshotCode;
+
+typedef struct LaunchShape {
+    uint32_t grid[3], block[3];
+    uint32_t cluster[3]; /* zeros if none was asked for */
+    uint32_t shared_bytes;
+    bool is_cooperative;
+} LaunchShape;
+
+typedef Array(Text) ParameterBytes;
+
+typedef struct SnapshotLaunch {
+    char *kernel; /* mangled */
+    const SnapshotCode *code;
+    LaunchShape shape;
+    ParameterBytes parameters;
+    SnapshotRegions regions; /* by address; they do not overlap */
+    bool is_in_graph;
+    Strings obstacles; /* what it uses that a snapshot cannot hold, each as a phrase: "a texture object" */
+    Frames python;     /* innermost first */
+} SnapshotLaunch;
+
+typedef struct Snapshot {
+    char *architecture;             /* "sm_90" */
+    int error;                      /* the driver's code for the fault */
+    Array(SnapshotLaunch) launches; /* in the order of the run; the last one faulted */
+    struct SnapshotFiles *files;    /* owns the code and the regions' bytes */
+} Snapshot;
+
+/* NULL on failure. The folder must outlive the result. */
+Snapshot *snapshot_read(const char *folder, Error *error);
+void snapshot_delete(Snapshot *snapshot);
+
+/* The region that holds the address, freed or not, or NULL. */
+const SnapshotRegion *snapshot_region_at(const SnapshotLaunch *launch, uint64_t address);

@@ -32,8 +32,8 @@ typedef struct Command {
     const Strings *writable;    /* its own folders; NULL: it is not confined */
     Outside outside;
     const Strings *kept; /* files and folders that it may not change, whatever `outside` says; may be NULL */
-    /* Unless NULL, what it makes in /tmp goes when it ends, and commands that name the same existing file or
-     * folder here take turns from their first write there. */
+    /* Unless NULL, what it makes in /tmp and /dev/shm goes when it ends, and commands that name the same
+     * existing file or folder here take turns from their first write there. */
     const char *turns;
     bool has_links; /* that must not be written through: it does not start unless that is certain */
     Limits limits;

@@ -52,3 +52,13 @@ check 125 -static "./app $temporary/written"
 has log "linked statically"
 state | diff before - || fail "a candidate left its traces"
 check 0 -static "./app $temporary/written" --no-confine
+
+cat >project/main.c <<'END'
+#include <fcntl.h>
+#include <sys/mman.h>
+int main(int count, char **names) {
+    return shm_open(names[1], O_RDWR | O_CREAT, 0600) < 0 || shm_open(names[1], O_RDWR, 0) < 0;
+}
+END
+check 0 "" "./app /${memory##*/}.made"
+! rm "$memory.made" 2>/dev/null || fail "shared memory stayed behind"

@@ -1,5 +1,5 @@
-add_executable(supervisor supervisor.c confine.c copy_on_write.c descendants.c intercept.c preload.c
-               questions.c writes.c)
+add_executable(supervisor supervisor.c confine.c copy_on_write.c descendants.c in_place.c intercept.c
+               preload.c questions.c writes.c)
 target_include_directories(supervisor PRIVATE "${PROJECT_SOURCE_DIR}/reducer")
 set_target_properties(supervisor PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CURED_PARTS}")
 

@@ -280,7 +280,7 @@ static void stop_command(CommandWatch *watch, const Orders *orders) {
 static int catch_signals(void) {
     sigset_t caught;
     sigemptyset(&caught);
-    const int signals[] = {SIGCHLD, SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGXFSZ};
+    const int signals[] = {SIGCHLD, SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGXFSZ, SIGIO};
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         sigaddset(&caught, signals[i]);
     }

@@ -89,23 +89,27 @@ static int refuse(Writes *writes, const Access *access, const Destination *desti
     return reason;
 }
 
-/* That is how shared memory is attached, and a copy would not be shared. */
-static bool attaches_memory(const Access *access, const char *path) {
+static bool opens_as_memory(const Access *access, const char *path) {
     return lies_in("/dev/shm", path) && access->effect == EFFECT_WRITE &&
            (access->flags & (O_ACCMODE | O_TRUNC | O_APPEND)) == O_RDWR;
+}
+
+/* Drivers make shared memory in each run, and must not wait for that. */
+static bool is_shared_name(const Access *access, const Destination *destination) {
+    const char *path = destination->path;
+    bool is_file = destination->exists ? S_ISREG(destination->status.st_mode)
+                                       : (access->flags & O_CREAT) && !opens_as_memory(access, path);
+    return lies_in("/tmp", path) || (lies_in("/dev/shm", path) && is_file);
 }
 
 /* mkstemp and tmpfile make files that no other command can mean. Two commands that set one file aside at
  * once would put back each other's copies. */
 static bool needs_turn(const Writes *writes, const Access *access, const Destination *destination) {
     const char *path = destination->path;
-    bool is_shared =
-        lies_in("/tmp", path) || (lies_in("/dev/shm", path) && destination->exists &&
-                                  S_ISREG(destination->status.st_mode) && !attaches_memory(access, path));
     bool is_unique = (access->flags & O_EXCL) || (access->flags & O_TMPFILE) == O_TMPFILE;
-    return writes->turns && !writes->has_turn && !is_unique && access->effect != EFFECT_ENTER && is_shared &&
+    return writes->turns && !writes->has_turn && !is_unique && access->effect != EFFECT_ENTER &&
            !lies_in_any(writes->own, path) && !lies_in_any(writes->kept, path) &&
-           !paths_hold(&writes->made, path);
+           !paths_hold(&writes->made, path) && is_shared_name(access, destination);
 }
 
 /* The lock goes when the supervisor does. */
@@ -115,6 +119,19 @@ static void await_turn(Writes *writes) {
            poll(&(struct pollfd){.fd = writes->stop, .events = POLLIN}, 1, TURN_POLL_MILLISECONDS) == 0) {
     }
     writes->has_turn = true;
+}
+
+/* A copy is of no use for memory that others have, such as a driver's daemon, or for a lock. An empty file is
+ * most likely a lock, and is emptied again afterwards; but not one that may be somebody's open log. */
+static bool may_open_in_place(Writes *writes, const Access *access, const Destination *destination) {
+    const struct stat *status = &destination->status;
+    if (!(access->flags & (O_ACCMODE | O_TRUNC)) || lent_files_hold(writes->lent, status)) {
+        return true;
+    }
+    FileUse use = file_use(destination->path);
+    bool may_be_log = use == FILE_OPEN || (use == FILE_USE_UNKNOWN && status->st_uid == geteuid());
+    return (opens_as_memory(access, destination->path) && use != FILE_UNUSED) ||
+           (status->st_size == 0 && !may_be_log && lent_files_add(&writes->lent, destination->path));
 }
 
 static bool may_use_temporary(Writes *writes, const Access *access, const Destination *destination) {
@@ -133,12 +150,8 @@ static bool may_use_temporary(Writes *writes, const Access *access, const Destin
     if (writes->outside == OUTSIDE_NEW_TEMPORARY) {
         return false;
     }
-    if (writes->outside != OUTSIDE_TEMPORARY || attaches_memory(access, path) ||
-        paths_hold(&writes->changed, path)) {
-        return true;
-    }
-    /* It has nothing to lose, and is most likely a lock, of which a copy would be of no use. */
-    if (access->effect == EFFECT_WRITE && destination->status.st_size == 0) {
+    if (writes->outside != OUTSIDE_TEMPORARY || paths_hold(&writes->changed, path) ||
+        (access->effect == EFFECT_WRITE && may_open_in_place(writes, access, destination))) {
         return true;
     }
     char aside[PATH_MAX];
@@ -206,13 +219,14 @@ int writes_decide(Writes *writes, pid_t process, const Access *access) {
 void writes_finish(Writes *writes) {
     for (size_t i = 0; writes->turns && i < writes->made.count; i++) {
         char *path = writes->made.items[i];
-        if (lies_in("/tmp", path) && remove(path) != 0 && errno != ENOENT) {
+        if (remove(path) != 0 && errno != ENOENT) {
             run_quietly((char *[]){"rm", "-rf", "--", path, NULL});
         }
     }
     for (size_t i = 0; i < writes->changed.count && i < writes->asides.count; i++) {
         rename(writes->asides.items[i], writes->changed.items[i]);
     }
+    lent_files_restore(writes->lent);
     paths_free(&writes->made);
     paths_free(&writes->changed);
     paths_free(&writes->asides);

@@ -3,6 +3,7 @@
 
 #include "access.h"
 #include "base/process/command.h"
+#include "in_place.h"
 
 typedef struct Paths {
     char **items;
@@ -18,14 +19,15 @@ typedef struct Writes {
     int stop;             /* input on this descriptor ends a wait or a copy */
 
     bool has_turn;
-    Paths made;             /* in /tmp and /dev/shm */
-    Paths changed, asides;  /* files that were there before, and where their originals wait */
+    Paths made;            /* in /tmp and /dev/shm */
+    Paths changed, asides; /* files that were there before, and where their originals wait */
+    LentFile *lent;
     char refused[PATH_MAX]; /* the first path that the command could have written by hand, or "" */
 } Writes;
 
 /* Returns 0 if the access may go on, after copying what it would write through a link; else an errno value.
  */
 int writes_decide(Writes *writes, pid_t process, const Access *access);
-/* Once the command has ended: puts back what it changed in /tmp, and removes what it made there, if that is
- * not to last. */
+/* Once the command has ended: puts back what it changed in /tmp and /dev/shm, and removes what it made
+ * there, if that is not to last. */
 void writes_finish(Writes *writes);

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -65,6 +66,24 @@ static int make_unique(char *pattern, int suffix, int flags) {
 
 EXPORTED char *mkdtemp(char *pattern) {
     return make_unique(pattern, 0, 0) == 0 ? pattern : NULL;
+}
+
+static bool name_memory(const char *name, char path[PATH_MAX]) {
+    name += strspn(name, "/");
+    bool is_valid = *name && !strchr(name, '/') && snprintf(path, PATH_MAX, "/dev/shm/%s", name) < PATH_MAX;
+    errno = is_valid ? errno : EINVAL;
+    return is_valid;
+}
+
+/* These two are restated: before glibc 2.34 they lie in a library that NEXT may not reach. */
+EXPORTED int shm_open(const char *name, int oflag, mode_t mode) {
+    char path[PATH_MAX];
+    return name_memory(name, path) ? open(path, oflag | O_NOFOLLOW | O_CLOEXEC, mode) : -1;
+}
+
+EXPORTED int shm_unlink(const char *name) {
+    char path[PATH_MAX];
+    return name_memory(name, path) ? unlink(path) : -1;
 }
 
 // clang-format off

@@ -76,12 +76,23 @@ static bool is_of_the_shell(const char *text, Span word) {
     return found;
 }
 
-Spans private_command_words(const char *command) {
+static Spans all_command_words(const char *command) {
     Spans all = private_words(command, (Span){(uint32_t)strcspn(command, " \t="), (uint32_t)strlen(command)}),
           words = {0};
     array_each (word, &all) {
         bool is_option = word->start > 2 && string_starts(command + word->start - 3, " --");
-        if (!is_option && !private_word_is_short_number(command, *word) && !is_of_the_shell(command, *word)) {
+        if (!is_option && !is_of_the_shell(command, *word)) {
+            array_push(&words, *word);
+        }
+    }
+    array_free(&all);
+    return words;
+}
+
+Spans private_command_words(const char *command) {
+    Spans all = all_command_words(command), words = {0};
+    array_each (word, &all) {
+        if (!private_word_is_short_number(command, *word)) {
             array_push(&words, *word);
         }
     }
@@ -91,7 +102,7 @@ Spans private_command_words(const char *command) {
 
 Spans private_run_words(const Program *program) {
     const char *run = program->recipe.run ? program->recipe.run : "";
-    Spans all = private_command_words(run), words = {0};
+    Spans all = all_command_words(run), words = {0};
     array_each (word, &all) {
         if (!names_own_file(program, run, *word)) {
             array_push(&words, *word);

@@ -33,7 +33,7 @@ char *private_define_name(const Argument *argument);
 Spans private_words(const char *text, Span within);
 /* Those of a command, without its program, its long options, the shell's own words and short numbers. */
 Spans private_command_words(const char *command);
-/* Those of the run command that are none of the Program's files either. */
+/* Those of the run command, with its short numbers, that are none of the Program's files either. */
 Spans private_run_words(const Program *program);
 bool private_word_is_number(const char *text, Span word);
 /* A size or a count, rather than an account or a key. */

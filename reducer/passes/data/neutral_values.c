@@ -21,6 +21,14 @@ static const char *neutral_word(const char *text, Span word, ValueLikeness liken
     return string_starts(text + word.start, shape) ? NULL : shape;
 }
 
+/* The same, but a kernel that is fed less has a new bug, so its sizes and counts stay. */
+static const char *neutral_input(const PassInput *input, const char *text, Span word, ValueLikeness likeness,
+                                 Arena *arena) {
+    return policy_keeps_input_sizes(input->failure) && private_word_is_short_number(text, word)
+               ? NULL
+               : neutral_word(text, word, likeness, arena);
+}
+
 /* What may take the value's place; NULL if nothing. */
 static const char *neutral_value(const PassInput *input, const Source *file, DataForm form, Span value,
                                  ValueLikeness likeness, Arena *arena) {
@@ -28,9 +36,7 @@ static const char *neutral_value(const PassInput *input, const Source *file, Dat
         bool is_real = likeness == LIKENESS_SHAPE && !private_value_is_neutral(file, form, value);
         return is_real ? arena_new(arena, value.end - value.start) : NULL;
     }
-    return policy_keeps_input_sizes(input->failure) && private_word_is_short_number(file->text, value)
-               ? NULL
-               : neutral_word(file->text, value, likeness, arena);
+    return neutral_input(input, file->text, value, likeness, arena);
 }
 
 static void propose_groups(const PassInput *input, const Source *file, const Spans *values,
@@ -101,14 +107,14 @@ static void propose_defines(const PassInput *input, Proposals *out) {
     array_free(&arguments);
 }
 
-/* The text with the words replaced, but for sizes and counts. The caller frees it. */
-static char *with_neutral_words(const char *text, const Span *words, size_t count, ValueLikeness likeness,
-                                Arena *arena) {
+/* The text with the words replaced. The caller frees it. */
+static char *with_neutral_words(const PassInput *input, const char *text, const Span *words, size_t count,
+                                ValueLikeness likeness, Arena *arena) {
     Text result = {0};
     uint32_t done = 0;
     for (const Span *word = words; word < words + count; word++) {
-        const char *neutral = neutral_word(text, *word, likeness, arena);
-        if (neutral && !private_word_is_short_number(text, *word)) {
+        const char *neutral = neutral_input(input, text, *word, likeness, arena);
+        if (neutral) {
             text_format(&result, "%.*s%s", (int)(word->start - done), text + done, neutral);
             done = word->end;
         }
@@ -117,15 +123,15 @@ static char *with_neutral_words(const char *text, const Span *words, size_t coun
     return text_take(&result);
 }
 
-static void propose_in_define(const Program *program, const Argument *flag, ValueLikeness likeness,
+static void propose_in_define(const PassInput *input, const Argument *flag, ValueLikeness likeness,
                               Proposals *out) {
     uint32_t start = (uint32_t)(private_define_value(flag) - flag->value);
     Spans words = private_words(flag->value, (Span){start, (uint32_t)strlen(flag->value)});
-    char *value = with_neutral_words(flag->value, words.items, words.count, likeness, &out->arena);
+    char *value = with_neutral_words(input, flag->value, words.items, words.count, likeness, &out->arena);
     char *name = private_define_name(flag);
     if (!string_equal(value, flag->value)) {
         data_begin((Hash){0}, name, out);
-        Recipe *recipe = proposals_change_recipe(out, &program->recipe);
+        Recipe *recipe = proposals_change_recipe(out, &input->program->recipe);
         array_each (step, &recipe->steps) {
             array_each (argument, &step->arguments) {
                 if (argument_equal(argument, flag)) {
@@ -139,13 +145,14 @@ static void propose_in_define(const Program *program, const Argument *flag, Valu
     array_free(&words);
 }
 
-static void propose_in_run(const Program *program, ValueLikeness likeness, Proposals *out) {
+static void propose_in_run(const PassInput *input, ValueLikeness likeness, Proposals *out) {
+    const Program *program = input->program;
     Spans words = private_run_words(program);
     array_each (word, &words) {
-        if (neutral_word(program->recipe.run, *word, likeness, &out->arena)) {
+        if (neutral_input(input, program->recipe.run, *word, likeness, &out->arena)) {
             data_begin((Hash){0}, PRIVATE_ARGUMENTS_NAME, out);
             string_set(&proposals_change_recipe(out, &program->recipe)->run,
-                       with_neutral_words(program->recipe.run, word, 1, likeness, &out->arena));
+                       with_neutral_words(input, program->recipe.run, word, 1, likeness, &out->arena));
         }
     }
     array_free(&words);
@@ -156,10 +163,10 @@ static void propose_in_recipe(const PassInput *input, Proposals *out) {
     for (ValueLikeness likeness = LIKENESS_NONE; likeness <= LIKENESS_SHAPE; likeness++) {
         array_each (argument, &arguments) {
             if (private_define_value(*argument)) {
-                propose_in_define(input->program, *argument, likeness, out);
+                propose_in_define(input, *argument, likeness, out);
             }
         }
-        propose_in_run(input->program, likeness, out);
+        propose_in_run(input, likeness, out);
     }
     array_free(&arguments);
 }

@@ -186,12 +186,12 @@ static void binary_data_becomes_zeros(void **state) {
     program_release(program);
 }
 
-static void flags_and_arguments_keep_only_their_sizes(void **state) {
+static void flags_and_arguments_get_neutral_values(void **state) {
     (void)state;
     PassInput input =
         project("-c a.cu -DKEY=abc123 -DN=4096 -o a.o\na.o -o app", "./app --token=s3cret 64 12345678");
     assert_recipe_is(proposing_exhaust("neutral-arguments", input),
-                     "-c a.cu -DKEY=x -DN=4096 -o a.o\na.o -o app\n", "./app --token=x 64 1");
+                     "-c a.cu -DKEY=x -DN=1 -o a.o\na.o -o app\n", "./app --token=x 1 1");
 }
 
 static void a_printed_failure_does_not_quote_data(void **state) {
@@ -257,7 +257,7 @@ int main(void) {
         cmocka_unit_test(data_goes_by_files_and_unless_guarded_by_lines),
         cmocka_unit_test(values_become_neutral),
         cmocka_unit_test(binary_data_becomes_zeros),
-        cmocka_unit_test(flags_and_arguments_keep_only_their_sizes),
+        cmocka_unit_test(flags_and_arguments_get_neutral_values),
         cmocka_unit_test(a_printed_failure_does_not_quote_data),
         cmocka_unit_test(only_the_values_of_variables_are_private),
         cmocka_unit_test(outputs_get_natural_names),

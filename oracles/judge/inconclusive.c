@@ -3,6 +3,7 @@
 
 #include "base/pattern.h"
 #include "oracles/evidence/cuda_errors.h"
+#include "oracles/evidence/operands.h"
 #include "oracles/evidence/wording.h"
 #include "oracles/kinds/kinds.h"
 
@@ -84,11 +85,20 @@ static bool fails_on_a_file(const Failure *failure) {
             pattern_search("\\A(?:cuModuleLoad|\\w+(?:From|Add)File(?:_v2)?)\\z", failure->call, NULL));
 }
 
-/* A write that failed can end in any crash, status or output, but hardly in another error of CUDA's. */
+/* A file that could not be written leaves a wrong size or pointer behind. A command's first run is not
+ * confined, so it has shown its error to be its own. */
+static bool fails_on_data(const Evidence *evidence, const Failure *failure) {
+    int code = cuda_error_code(failure->error);
+    unsigned operands = operands_of_call(code, failure->call, failure->reason);
+    return evidence->request.program->sources.count && code &&
+           (failure->phase == PHASE_KERNEL || (operands & (OPERANDS_OF_CALL | OPERAND_GRID)));
+}
+
+/* A write that failed can end in any crash, status or output. */
 static char *refused_write(const Evidence *evidence, const ObservedFailure *observed) {
     const Oracle *oracle = observed->oracle;
     bool may_follow = oracle == &oracle_signal || oracle == &oracle_wrong_result || oracle == &oracle_hang ||
-                      fails_on_a_file(&observed->failure);
+                      fails_on_a_file(&observed->failure) || fails_on_data(evidence, &observed->failure);
     return may_follow ? inconclusive_refusal(evidence, "fails") : NULL;
 }
 

@@ -63,3 +63,17 @@ int main(int count, char **paths) {
 END
 expect 125 "$CURED" check --gpu=sm_90 --build='nvcc -cudart none main.c -lcuda -o app' --run="./app $outside/kernel.ptx" project
 has log "only after cured kept it from writing $outside/kernel.ptx"
+
+# Nor can it allocate the size of a write that failed.
+cat >project/main.c <<'END'
+#include <cuda_runtime_api.h>
+#include <fcntl.h>
+#include <unistd.h>
+int main(int count, char **paths) {
+    int file = open(paths[1], O_RDWR | O_CREAT, 0600);
+    void *device;
+    return cudaMalloc(&device, write(file, "header", 6)) != cudaSuccess;
+}
+END
+expect 125 "$CURED" check --gpu=sm_90 --build='nvcc main.c -o app' --run="./app $outside/weights" project
+has log "only after cured kept it from writing $outside/weights"

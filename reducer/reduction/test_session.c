@@ -1,5 +1,7 @@
 #include "reduction/test_session.h"
 
+#include <math.h>
+
 #include "base/pattern.h"
 #include "base/shell.h"
 #include "oracles/evidence/cuda_errors.h"
@@ -206,25 +208,55 @@ static TestPreamble preamble_of_earlier(const TestSession *session, const RunCho
     return preamble;
 }
 
+static bool may_lack_files(const RunChoice *test, const Subject *subject) {
+    const char *error = subject->failure.error;
+    return test->ctest_command && subject->judge && test->repeat.most_runs <= 1 &&
+           (string_equal(error, "wrong-result") || string_equal(error, "signal") ||
+            cuda_error_code(error) == CODE_FILE_NOT_FOUND);
+}
+
+static bool fails_by_its_rules(const TestSession *session, const RunChoice *test, const Subject *subject) {
+    Observation seen = observe(session, subject->program, measuring_seconds);
+    bool fails = seen.reach == REACHED_RUN && test_rules_breaches(&test->rules, &seen.run);
+    observation_free(&seen);
+    return fails;
+}
+
+static bool passes_in_copy(const TestSession *session, const RunChoice *test) {
+    Outcome outcome = capture_run_ctest(session->capture, test, session->setup->options->goal.time_limit,
+                                        session->setup->cancel);
+    bool passes = outcome_succeeded(&outcome);
+    outcome_free(&outcome);
+    return passes;
+}
+
+/* In cured's copy, what a test leaves behind stays. So each is run there once, however many tests fail. */
+static bool passes_after_long_suite(TestSession *session, const RunChoice *test, const Subject *subject) {
+    const Options *options = session->setup->options;
+    if (options->remote || options->slurm || !fails_by_its_rules(session, test, subject)) {
+        return false;
+    }
+    console_note(session->setup->console, "running %s through ctest, after the earlier tests", test->name);
+    array_each (other, session->tests) {
+        const TestResult *result = map_get(&session->results, other->name);
+        if (result && *result == TEST_PASSED && other->ctest_command &&
+            strings_add_new(&session->ran_in_copy, other->name)) {
+            passes_in_copy(session, other);
+        }
+    }
+    return passes_in_copy(session, test);
+}
+
 /* Whether the test, which has just failed, passes after these tests and only then. */
 static bool needs_earlier(TestSession *session, const RunChoice *test, const TestPreamble *earlier,
                           const Subject *subject) {
-    const char *error = subject->failure.error;
-    if (session->is_long || !test->ctest_command || !subject->judge || test->repeat.most_runs > 1 ||
-        !(string_equal(error, "wrong-result") || string_equal(error, "signal") ||
-          cuda_error_code(error) == CODE_FILE_NOT_FOUND)) {
-        return false;
-    }
-    Observation seen = observe_after(session, test, earlier, measuring_seconds);
+    double limit = session->setup->options->goal.time_limit;
+    Observation seen =
+        observe_after(session, test, earlier, limit > 0 ? fmin(limit, measuring_seconds) : measuring_seconds);
     bool passes = seen.reach == REACHED_RUN && !test_rules_breaches(&test->rules, &seen.run);
     session->is_long = seen.run.ending == ENDED_BY_TIME_LIMIT;
     observation_free(&seen);
-    if (passes) {
-        seen = observe(session, subject->program, measuring_seconds);
-        passes = seen.reach == REACHED_RUN && test_rules_breaches(&test->rules, &seen.run);
-        observation_free(&seen);
-    }
-    return passes;
+    return passes && fails_by_its_rules(session, test, subject);
 }
 
 /* DEPENDS often only keeps tests apart, so those tests are run first only for one that fails without them. */
@@ -241,9 +273,14 @@ static Finding replay(TestSession *session, const RunChoice *test, Subject *subj
     TestPreamble earlier = finding == FOUND_GOAL || finding == FOUND_OTHER
                                ? preamble_of_earlier(session, test)
                                : (TestPreamble){0};
-    if (earlier.count > used->count && needs_earlier(session, test, &earlier, subject)) {
+    bool may_need_more = earlier.count > used->count && may_lack_files(test, subject);
+    if (may_need_more && !session->is_long && needs_earlier(session, test, &earlier, subject)) {
         used = &earlier;
         finding = try_after(session, test, used, subject, NULL, why);
+    } else if (may_need_more && session->is_long && passes_after_long_suite(session, test, subject)) {
+        failure_free(&subject->failure);
+        error_set(why, "the test passes after the earlier ones");
+        finding = FOUND_NOTHING;
     }
     finding = repeat(session, test, used, finding, subject, others, why);
     preamble_free(&earlier);
@@ -397,4 +434,5 @@ Finding test_session_try(TestSession *session, const RunChoice *test, Subject *s
 
 void test_session_free(TestSession *session) {
     map_free(&session->results, free);
+    strings_free(&session->ran_in_copy);
 }

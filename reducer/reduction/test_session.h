@@ -10,8 +10,9 @@ typedef struct TestSession {
     Setup *setup;
     const Capture *capture;
     const RunChoices *tests;
-    Map results;  /* by name: what ctest would say of the tests that have run */
-    bool is_long; /* those take too long to be run again before each test that fails */
+    Map results;         /* by name: what ctest would say of the tests that have run */
+    bool is_long;        /* those take too long to be run again before each test that fails */
+    Strings ran_in_copy; /* the names of those that ctest has run for that reason */
 } TestSession;
 
 /* Runs one test, after those that it depends on, as narrowing_try does. A skipped test gives FOUND_NOTHING

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/pattern.h"
 #include "intake/project/files/known_libraries.h"
+#include "intake/project/files/library_edits.h"
 
 /* One copy of a library on the disk. */
 typedef struct LibraryTree {
@@ -14,6 +15,7 @@ typedef struct LibraryTree {
     Library library;
     const char *licence; /* what its licence file holds; NULL if none is looked for */
     const Source *first; /* of its files in the Program, borrowed */
+    Strings edits;       /* the files that hold the user's own work */
 } LibraryTree;
 
 typedef struct Marker {
@@ -84,13 +86,14 @@ static bool is_the_project(const Workspace *workspace, const KnownLibrary *known
 
 static LibraryTree *tree_new(const char *folder, const char *name, const char *licence) {
     LibraryTree *tree = memory_new(sizeof *tree);
-    *tree = (LibraryTree){string_copy(folder), {.name = string_copy(name)}, licence, NULL};
+    *tree = (LibraryTree){string_copy(folder), {.name = string_copy(name)}, licence, NULL, {0}};
     return tree;
 }
 
 static void tree_delete(void *item) {
     LibraryTree *tree = item;
     if (tree) {
+        strings_free(&tree->edits);
         free(tree->folder);
         free(tree->library.name);
         free(tree->library.version);
@@ -113,6 +116,11 @@ static LibraryTree *examine_folder(const Workspace *workspace, const KnownLibrar
     tree->library.version = text ? known_library_version(known, text) : NULL;
     tree->library.is_public = true;
     tree->library.is_own = is_the_project(workspace, known, folder);
+    const char *within = path_below(workspace->copy, folder);
+    char *original = within ? path_join(workspace->project, within) : string_copy(folder);
+    const char *landmarks = known->version_paths ? known->version_paths : known->marker_paths;
+    tree->edits = known->marker ? library_edits(original, landmarks) : (Strings){0};
+    free(original);
     free(text);
     return tree;
 }
@@ -130,7 +138,8 @@ static LibraryTree *known_tree_in(Marker *marker, const char *folder, const char
             map_put(&marker->trees, key, examine_folder(marker->workspace, known, folder, source));
         }
         tree = map_get(&marker->trees, key);
-        tree = tree && known_library_wrote(known, file, source->text) ? tree : NULL;
+        bool is_edited = tree && strings_have(&tree->edits, path_below(folder, file));
+        tree = tree && !is_edited && known_library_wrote(known, file, source->text) ? tree : NULL;
         free(key);
     }
     return tree;

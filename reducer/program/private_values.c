@@ -63,7 +63,7 @@ size_t private_group_size(DataForm form, size_t count) {
 bool private_is_uncut(const Source *file, const Failure *failure) {
     DataForm form = private_data_form(file);
     if (form == DATA_PRODUCT || form == DATA_LARGE) {
-        return form == DATA_LARGE;
+        return true;
     }
     Spans values = private_values(file);
     size_t real = 0;

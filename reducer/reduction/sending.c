@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "base/pattern.h"
-#include "program/private_strings.h"
 #include "program/private_values.h"
+#include "reduction/private_patch.h"
 #include "report/script.h"
 
 enum { MOST_LISTED = 20 };
@@ -11,25 +11,11 @@ enum { MOST_LISTED = 20 };
 /* The control's patch quotes the files that it changes. */
 static bool quotes_withheld_file(const Source *file, const PrivateItems *withheld) {
     array_each (item, withheld) {
-        if (item->file && string_ends(file->path, ".patch") && file->text && strstr(file->text, item->name)) {
+        if (item->file && strstr(file->text, item->name)) {
             return true;
         }
     }
     return false;
-}
-
-/* The --test script and the control's patch are the user's own text, which no pass can cut. */
-static bool holds_key(const Source *file) {
-    Spans words = file->text ? private_words(file->text, (Span){0, (uint32_t)file->size}) : (Spans){0};
-    bool holds = false;
-    array_each (span, &words) {
-        char *word = source_slice(file, *span);
-        bool is_path_or_symbol = (word[0] == '/' && word[1] != '/') || strstr(word, "_Z");
-        holds = holds || (private_looks_like_key(word) && !is_path_or_symbol);
-        free(word);
-    }
-    array_free(&words);
-    return holds;
 }
 
 /* NULL if the verified script has nothing to hide. */
@@ -116,12 +102,17 @@ Archive sending_choose(const Setup *setup, const Subject *subject, const Program
     PrivateItems withheld = choose_withheld(program, &subject->failure, unreduced, &archive);
     const Program *rest = private_withhold(program, &withheld);
     const Source *script = script_without(setup, subject, program, rest);
+    ScriptNames names = script_names(program, &setup->options->goal);
     Sources files = {0};
     array_each (item, &reproducer->sources) {
         const Source *file = script && string_equal((*item)->path, SCRIPT_NAME) ? script : *item;
         bool is_the_programs = program_source(program, file->path) != NULL;
-        bool is_the_users = !is_the_programs && !string_equal(file->path, SCRIPT_NAME);
-        if (is_the_users && (quotes_withheld_file(file, &withheld) || holds_key(file))) {
+        /* The test script is the judge, so nothing can tell which of it the failure needs. */
+        bool is_test = string_equal(file->path, names.test);
+        bool is_private_patch = string_equal(file->path, names.patch) &&
+                                (quotes_withheld_file(file, &withheld) ||
+                                 private_patch_tells_more(file->text, rest, setup->options->anonymize));
+        if (is_test || is_private_patch) {
             strings_add(&archive.missing, file->path);
         } else if (!is_the_programs || program_source(rest, file->path)) {
             array_push(&files, source_retain(file));
@@ -129,6 +120,7 @@ Archive sending_choose(const Setup *setup, const Subject *subject, const Program
     }
     archive.files = program_new(files, (Recipe){0});
     archive.holds = list_contents(archive.files, program, &archive.missing);
+    script_names_free(&names);
     source_release(script);
     program_release(rest);
     private_items_free(&withheld);

@@ -23,6 +23,14 @@ has cured-out/repro/control.patch 'define CAREFULLY'
 lacks cured-out/repro 'private words'
 (cd cured-out/repro && expect 139 sh repro.sh)
 has log 'the control passes'
+equal "$(field cured-out/result.json archive.complete)" true
+
+# No pass cuts what a patch adds, so its comments are not sent.
+sed 's|: 0)$|& /* hushed */|' fix.diff >commented.diff
+expect 0 "$CURED" --gpu=sm_90 --good-patch=commented.diff --max-time=0.01 -o commented project
+equal "$(field commented/result.json archive.missing)" '["control.patch"]'
+tar -xzOf commented/repro.tar.gz >sent
+lacks sent hushed
 
 printf -- '--- t.c.orig\n+++ t.c\n@@ -4 +4 @@\n-  return *q;\n+  return 0;\n' >stale.diff
 expect 2 "$CURED" --gpu=sm_90 --good-patch=stale.diff -o stale project

@@ -59,10 +59,10 @@ stop 1
 has log 'missing.*key.c'
 
 # Nothing cuts a test script.
-printf '#!/bin/sh\nTOKEN=hush4a7b9c2d8e grep -q sum key.c\n' >test.sh
+printf '#!/bin/sh\nTOKEN=hushabye grep -q sum key.c\n' >test.sh
 chmod +x test.sh
 rm -r out
 expect 0 "$CURED" --test=./test.sh --max-time=0.01 -o out project
 has log 'missing.*interesting.sh'
 tar -xzOf out/repro.tar.gz >all
-lacks all hush4a
+lacks all hushabye

@@ -113,7 +113,7 @@ printf '#!/bin/sh\ngrep -q BLOCK .env && grep -q assert main.c && cat .env\n' >t
 chmod +x test.sh
 expect 0 "$CURED" --test=./test.sh --max-time=0.01 -o out project
 nothing_private_is_sent
-equal "$(field out/result.json archive.missing)" '[".env", "main.c"]'
+equal "$(field out/result.json archive.missing)" '[".env", "main.c", "interesting.sh"]'
 
 plant 6
 printf '[[tests]]\nrun = "./run.sh %s"\n' "$(secret)" "$(secret)" >project/cured.toml

@@ -39,7 +39,17 @@ has sent/repro/rows.bin poison
 
 { echo poison; seq -f 'hush%g' 150000; } >project/large.csv
 reduce large.csv
-equal "$(field out/result.json archive.missing)" '["large.csv"]'
+equal "$(field out/result.json archive.missing)" '["large.csv", "interesting.sh"]'
 has log 'cannot cut it .*large.csv'
 lacks log 'send it'
 has out/repro/large.csv hush
+
+cp reader project/libhush.so
+rm -rf out
+printf '#!/bin/sh\nPASSWORD=hushabye cmp -s libhush.so "%s"\n' "$WORK/reader" >test.sh
+expect 0 "$CURED" -j1 --test=./test.sh -o out project
+equal "$(field out/result.json archive.missing)" '["libhush.so", "interesting.sh"]'
+equal "$(tar -tzf out/repro.tar.gz | grep -cE 'libhush|interesting')" 0
+lacks out/report.md hushabye
+has out/repro/interesting.sh hushabye
+expect 0 "$CURED" verify out

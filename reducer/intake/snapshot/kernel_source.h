@@ -18,14 +18,24 @@ typedef struct KernelSourceRequest {
 
 typedef struct KernelSource KernelSource;
 
-/* NULL, with the reason as a phrase, if the kernel that faulted has no source that compiles. */
+/* NULL, with the reason as a phrase, if the kernel that faulted has no source that compiles. All that the
+ * request points to outlives the result. */
 KernelSource *kernel_source_new(const KernelSourceRequest *request, Error *why);
 void kernel_source_delete(KernelSource *source);
 
 /* For each launch of the snapshot, its module's PTX with line information, or NULL if it has no source. */
 const char *const *kernel_source_ptx(const KernelSource *source);
 
+/* How much of the kernels a program has. Each form holds the one before it, and so is likelier to fail as the
+ * snapshot did. They are all the same for a launch that was not emulated. */
+typedef enum KernelForm {
+    KERNEL_FORM_CAUSE,   /* the statements of the cause, and the declarations that they need */
+    KERNEL_FORM_WRITERS, /* also what may set the variables that those read, and the barriers */
+    KERNEL_FORM_WHOLE,
+} KernelForm;
+
 /* One .cu file with the Replay's kernels and a `main` that sets its data, launches them, prints the error and
- * fails with it. The project's text keeps its origins, and the lines of the cause are marked. NULL, with the
- * reason as a phrase, if it cannot be written. The caller releases the result. */
-const Program *kernel_source_program(const KernelSource *source, const Replay *replay, Error *why);
+ * fails with it. The project's text keeps its origins, and the lines of the cause are marked. It is not built
+ * here. NULL, with the reason as a phrase, if it cannot be written. The caller releases the result. */
+const Program *kernel_source_program(const KernelSource *source, const Replay *replay, KernelForm form,
+                                     Error *why);

@@ -1,0 +1,291 @@
+#include "intake/snapshot/kernel_file.h"
+
+#include "base/demangle.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "program/lexical.h"
+#include "program/nvcc/nvcc_flags.h"
+
+/* More of a library than this is no help to a reader, and takes the search too long to cut. */
+enum { MOST_FOREIGN_TOKENS = 6000 };
+
+static const struct {
+    const char *header, *names;
+} usual_headers[] = {
+    {"<cassert>", "assert"},
+    {"<cfloat>", "FLT_MAX FLT_MIN FLT_EPSILON DBL_MAX DBL_MIN DBL_EPSILON"},
+    {"<climits>", "INT_MAX INT_MIN UINT_MAX LONG_MAX LONG_MIN LLONG_MAX LLONG_MIN SHRT_MAX SHRT_MIN CHAR_BIT"},
+    {"<cmath>", "NAN INFINITY"},
+    {"<cstdint>", "int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t intptr_t uintptr_t INT32_MAX "
+                  "INT64_MAX UINT32_MAX SIZE_MAX"},
+    {"<cstdio>", "printf puts"},
+    {"<limits>", "numeric_limits"},
+    {"<cooperative_groups.h>", "cooperative_groups"},
+    {"<cuda_bf16.h>", "__nv_bfloat16 __nv_bfloat162 nv_bfloat16"},
+    {"<cuda_fp16.h>", "__half __half2 half2 __half2float __float2half"},
+    {"<mma.h>", "wmma"},
+};
+
+static const char code_flags[] = "-G -Xptxas -maxrregcount= -fmad= -ftz= -prec-div= -prec-sqrt= --use_fast_math "
+                                 "--restrict -restrict --extra-device-vectorization -Xcicc -ccbin -ccbin=";
+
+static const char *without_unit_prefix(const char *symbol) {
+    const char *mangled = string_starts(symbol, "__nv_static_") ? strstr(symbol, "_Z") : NULL;
+    return mangled ? mangled : symbol;
+}
+
+static void drop_unit_scopes(char **spelling) {
+    string_set(spelling, string_replace(*spelling, "(anonymous namespace)::", ""));
+    for (char *at; (at = strstr(*spelling, "_INTERNAL_")) && strstr(at, "::");) {
+        memmove(at, strstr(at, "::") + 2, strlen(strstr(at, "::") + 2) + 1);
+    }
+}
+
+char *symbol_spelling(const char *symbol) {
+    char *spelling = demangle_instance(without_unit_prefix(symbol));
+    drop_unit_scopes(&spelling);
+    return spelling;
+}
+
+static bool has_text_from(const Selection *selection, const char *file) {
+    array_each (item, &selection->outline->items) {
+        if (selection->is_kept[(*item)->index] && (*item)->kind != ITEM_NAMESPACE &&
+            string_equal(outline_line(selection->outline, (*item)->first)->file, file)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_included(const Selection *selection, const KernelUnit *unit, const WrittenInclude *include,
+                        IncludeLevel level) {
+    bool is_by_project = kernel_unit_file(unit, include->includer);
+    switch (level) {
+    case INCLUDES_GUESSED:
+        return false;
+    case INCLUDES_NEARBY:
+        return include->is_standard && (is_by_project || has_text_from(selection, include->includer));
+    case INCLUDES_STANDARD:
+        return include->is_standard;
+    default:
+        return is_by_project && !include->is_own;
+    }
+}
+
+void kernel_text_write(const KernelContext *context, const Selection *selection, IncludeLevel level, const char *always,
+                       bool with_lines, SourceBuilder *out) {
+    SourceBuilder *builder = source_builder_new();
+    selection_write(selection, with_lines, builder);
+    const Source *body = source_builder_finish(builder, "body.cu", SOURCE_CODE, false);
+    const Source *rest = source_new("rest.cu", SOURCE_CODE, always, strlen(always));
+    Strings headers = {0};
+    for (size_t i = 0; i < COUNT_OF(usual_headers); i++) {
+        if (lexical_has(body, span_of_file(body), usual_headers[i].names) ||
+            lexical_has(rest, span_of_file(rest), usual_headers[i].names)) {
+            strings_add(&headers, usual_headers[i].header);
+        }
+    }
+    for (size_t i = 0; i < context->units.all.count; i++) {
+        array_each (include, &context->expansions[i].includes) {
+            if (selection->units >> i & 1 && is_included(selection, &context->units.all.items[i], include, level)) {
+                strings_add_new(&headers, include->name);
+            }
+        }
+    }
+    array_each (header, &headers) {
+        char *line = string_format("#include %s\n", *header);
+        source_builder_write(out, line, strlen(line), (Place){0});
+        free(line);
+    }
+    source_builder_copy(out, body, span_of_file(body));
+    strings_free(&headers);
+    source_release(rest);
+    source_release(body);
+}
+
+static bool flag_matters(const Argument *argument, IncludeLevel level, const Source *text) {
+    switch (argument->role) {
+    case ARGUMENT_STANDARD:
+        return level > INCLUDES_GUESSED || !string_equal(argument->value, "c++17");
+    case ARGUMENT_DEFINE:
+        return level == INCLUDES_LIBRARIES || (level > INCLUDES_GUESSED && argument->value[0] == '_') ||
+               (string_equal(argument->value, "NDEBUG") && lexical_mentions(text, "assert"));
+    case ARGUMENT_INCLUDE_FOLDER:
+        return level == INCLUDES_LIBRARIES;
+    case ARGUMENT_RELOCATABLE:
+        return level > INCLUDES_GUESSED;
+    default:
+        if (strstr(argument->option, "relaxed-constexpr")) {
+            return level > INCLUDES_GUESSED || lexical_has(text, span_of_file(text), "constexpr std");
+        }
+        return spelling_among(argument->option, strlen(argument->option), code_flags) ||
+               (level > INCLUDES_GUESSED && strstr(argument->option, "extended-lambda"));
+    }
+}
+
+void kernel_flags_add(const KernelContext *context, const KernelUnit *unit, IncludeLevel level, const Source *text,
+                      Step *step) {
+    char *architecture = string_copy(context->request.snapshot->architecture);
+    char *specific = string_format("%sa", architecture);
+    array_each (argument, &unit->step.arguments) {
+        if (argument->role == ARGUMENT_ARCHITECTURE && strstr(argument->value, specific + strlen("sm"))) {
+            string_set(&architecture, string_copy(specific));
+        }
+    }
+    Argument chosen = argument_new(ARGUMENT_ARCHITECTURE, "-arch=", architecture, false, NULL);
+    step_add_arguments(step, &(Arguments){&chosen, 1, 0});
+    array_each (argument, &unit->step.arguments) {
+        if (flag_matters(argument, level, text) && !step_has(step, argument)) {
+            step_append_flag(step, argument);
+        }
+    }
+    argument_free(&chosen);
+    free(specific);
+    free(architecture);
+}
+
+void kernel_file_mention(const KernelFile *file, Text *mentions) {
+    text_format(mentions, "%s;\n", file->instance + strcspn(file->instance, "<"));
+    array_each (type, &file->types) {
+        text_format(mentions, "%s;\n", *type);
+    }
+}
+
+/* Taking its address makes the compiler write a template's instance, and a static kernel. */
+static char *use_of_kernel(const KernelFile *file) {
+    char *types = strings_join(&file->types, ", ");
+    char *use = strstr(file->launch->kernel, "_Z")
+                    ? string_format("void (*cured_kernel)(%s) = %s;\n", types, file->instance)
+                    : string_format("auto cured_kernel = %s;\n", file->instance);
+    free(types);
+    return use;
+}
+
+char *kernel_file_compile(const KernelContext *context, const KernelFile *file, const char *more, Error *why) {
+    Selection selection = selection_new(context->outline, file->units, file->level == INCLUDES_LIBRARIES);
+    Text mentions = {0};
+    kernel_file_mention(file, &mentions);
+    selection_reach(&selection, &file->definitions, text_string(&mentions));
+    SourceBuilder *builder = source_builder_new();
+    kernel_text_write(context, &selection, file->level, text_string(&mentions), true, builder);
+    source_builder_write(builder, more, strlen(more), (Place){0});
+    const Source *text = source_builder_finish(builder, "kernel.cu", SOURCE_CODE, false);
+
+    char *prefix = path_join(context->request.scratch, "kernel-");
+    char *folder = folder_make_unique(prefix, why);
+    char *ptx = NULL;
+    if (selection_foreign_size(&selection) > MOST_FOREIGN_TOKENS) {
+        error_set(why, "it needs too much of a library");
+    } else if (folder && source_write(text, folder, false, why)) {
+        Step step = {0};
+        kernel_flags_add(context, file->unit, file->level, text, &step);
+        Strings words = strings_split("-ptx -lineinfo -w", " ");
+        array_each (argument, &step.arguments) {
+            argument_words(argument, &words);
+        }
+        strings_take(&words, path_join(folder, text->path));
+        ptx = kernel_nvcc(&context->request, file->unit->folder, &words, why);
+        strings_free(&words);
+        step_free(&step);
+    }
+    if (folder) {
+        folder_remove(folder);
+    }
+    free(folder);
+    free(prefix);
+    source_release(text);
+    text_free(&mentions);
+    selection_free(&selection);
+    return ptx;
+}
+
+/* The names of static things and of those in unnamed namespaces differ from unit to unit. */
+static void rename_to(char **ptx, const char *symbol) {
+    char *wanted = symbol_spelling(symbol);
+    for (const char *at = *ptx; !strstr(*ptx, symbol) && (at = strstr(at, " _Z")); at++) {
+        char *found = string_slice(at + 1, strcspn(at + 1, " \t\n([;,+"));
+        char *spelling = symbol_spelling(found);
+        bool is_it = string_equal(spelling, wanted);
+        if (is_it) {
+            string_set(ptx, string_replace(*ptx, found, symbol));
+        }
+        free(spelling);
+        free(found);
+        if (is_it) {
+            break;
+        }
+    }
+    free(wanted);
+}
+
+static void find_definitions(const KernelContext *context, UnitSet candidates, KernelFile *file) {
+    char *qualified = string_slice(file->instance, strcspn(file->instance, "<"));
+    const char *name = strrchr(qualified, ':') ? strrchr(qualified, ':') + 1 : qualified;
+    char *scope = string_slice(qualified, (size_t)(name - qualified));
+    UnitSet unit = 0;
+    array_each (slot, outline_named(context->outline, name)) {
+        const Item *item = *slot;
+        UnitSet in = item->units & (unit ? unit : candidates);
+        bool is_in_scope = !strstr(file->launch->kernel, "_Z") || string_starts(scope, item->scope);
+        if (item->is_kernel && item->open < item->end && in && is_in_scope) {
+            unit = in & -in;
+            array_push(&file->definitions, *slot);
+        }
+    }
+    file->units = unit;
+    file->unit = unit ? &context->units.all.items[__builtin_ctzll(unit)] : NULL;
+    free(scope);
+    free(qualified);
+}
+
+static void find_types(const KernelContext *context, KernelFile *file) {
+    const Source *text = context->outline->text;
+    file->types = demangle_parameters(without_unit_prefix(file->launch->kernel));
+    array_each (type, &file->types) {
+        drop_unit_scopes(type);
+    }
+    Spans written = outline_parameters(context->outline, file->definitions.items[0]);
+    for (size_t i = file->types.count; !strstr(file->launch->kernel, "_Z") && i < written.count; i++) {
+        size_t name = outline_parameter_name(context->outline, written.items[i]);
+        Span span = {written.items[i].start, name ? lexical_token(text, name)->span.start : written.items[i].end};
+        char *type = source_slice(text, span);
+        string_set(&type, string_replace(type, "__grid_constant__", ""));
+        strings_take(&file->types, string_format("%s%s", type, name && lexical_is(text, name + 1, "[") ? "*" : ""));
+        free(type);
+    }
+    array_free(&written);
+}
+
+bool kernel_file_find(const KernelContext *context, size_t launch, KernelFile *out, Error *why) {
+    *out = (KernelFile){.launch = &context->request.snapshot->launches.items[launch]};
+    out->instance = symbol_spelling(out->launch->kernel);
+    find_definitions(context, context->units.of_launch.items[launch], out);
+    if (!out->unit) {
+        return error_set(why, "no source at hand defines %s", out->instance);
+    }
+    find_types(context, out);
+    char *use = use_of_kernel(out);
+    out->units |= step_is_relocatable(&out->unit->step) ? context->units.relocatable : 0;
+    while (!(out->ptx = kernel_file_compile(context, out, use, why)) && out->level < INCLUDES_LIBRARIES) {
+        out->level++;
+    }
+    free(use);
+    if (!out->ptx) {
+        out->unit = NULL;
+        return false;
+    }
+    rename_to(&out->ptx, out->launch->kernel);
+    array_each (region, &out->launch->regions) {
+        if (region->variable) {
+            rename_to(&out->ptx, region->variable);
+        }
+    }
+    return true;
+}
+
+void kernel_file_free(KernelFile *file) {
+    free(file->instance);
+    free(file->ptx);
+    strings_free(&file->types);
+    array_free(&file->definitions);
+}

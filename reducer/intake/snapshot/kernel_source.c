@@ -1,0 +1,255 @@
+#include "intake/snapshot/kernel_source.h"
+
+#include "base/file.h"
+#include "base/parallel.h"
+#include "intake/snapshot/kernel_main.h"
+#include "intake/snapshot/source_cause.h"
+#include "program/lexical.h"
+
+enum { DRIVER_MISALIGNED_ADDRESS = 716 };
+
+typedef struct LaunchSource {
+    KernelFile file;
+    KernelParameters parameters;
+    Error why;
+    Arena arena;
+    size_t same_as; /* the first launch of this kernel, which alone has the members above */
+} LaunchSource;
+
+struct KernelSource {
+    KernelContext context;
+    Error *unit_errors;
+    LaunchSource *launches;
+    const char **ptx;
+};
+
+static void expand_unit(void *context, size_t index) {
+    KernelSource *source = context;
+    source->context.expansions[index] =
+        expansion_of(&source->context.request, &source->context.units.all.items[index], &source->unit_errors[index]);
+}
+
+static void compile_launch(void *context, size_t index) {
+    KernelSource *source = context;
+    LaunchSource *launch = &source->launches[index];
+    if (launch->same_as == index && kernel_file_find(&source->context, index, &launch->file, &launch->why)) {
+        launch->parameters = kernel_parameters_of(&source->context, &launch->file, &launch->arena);
+    }
+}
+
+static size_t first_launch_of_kernel(const Snapshot *snapshot, size_t index) {
+    const SnapshotLaunch *launches = snapshot->launches.items;
+    size_t first = 0;
+    while (launches[first].code != launches[index].code || !string_equal(launches[first].kernel, launches[index].kernel)) {
+        first++;
+    }
+    return first;
+}
+
+static void explain_lack(const KernelSource *source, size_t index, Error *why) {
+    error_set(why, "%s", source->launches[source->launches[index].same_as].why.message);
+    for (size_t i = 0; i < source->context.units.all.count; i++) {
+        if (source->context.units.of_launch.items[index] >> i & 1 && source->unit_errors[i].message) {
+            error_set(why, "%s", source->unit_errors[i].message);
+        }
+    }
+}
+
+KernelSource *kernel_source_new(const KernelSourceRequest *request, Error *why) {
+    size_t count = request->snapshot->launches.count, jobs = request->jobs ? request->jobs : 1;
+    KernelSource *source = memory_new(sizeof *source);
+    KernelContext *context = &source->context;
+    context->request = *request;
+    context->units = kernel_units_find(request);
+    context->expansions = memory_new((context->units.all.count + 1) * sizeof *context->expansions);
+    source->unit_errors = memory_new((context->units.all.count + 1) * sizeof *source->unit_errors);
+    parallel_for(context->units.all.count, jobs, expand_unit, source);
+    context->outline = outline_new(&context->units, context->expansions);
+    source->launches = memory_new(count * sizeof *source->launches);
+    source->ptx = memory_new(count * sizeof *source->ptx);
+    for (size_t i = 0; i < count; i++) {
+        source->launches[i].same_as = first_launch_of_kernel(request->snapshot, i);
+    }
+    parallel_for(count, jobs, compile_launch, source);
+    for (size_t i = 0; i < count; i++) {
+        source->ptx[i] = source->launches[source->launches[i].same_as].file.ptx;
+    }
+    if (!source->ptx[count - 1]) {
+        explain_lack(source, count - 1, why);
+        kernel_source_delete(source);
+        return NULL;
+    }
+    return source;
+}
+
+void kernel_source_delete(KernelSource *source) {
+    if (!source) {
+        return;
+    }
+    KernelContext *context = &source->context;
+    for (size_t i = 0; i < context->request.snapshot->launches.count; i++) {
+        kernel_file_free(&source->launches[i].file);
+        kernel_parameters_free(&source->launches[i].parameters);
+        error_free(&source->launches[i].why);
+        arena_free(&source->launches[i].arena);
+    }
+    for (size_t i = 0; i < context->units.all.count; i++) {
+        expansion_free(&context->expansions[i]);
+        error_free(&source->unit_errors[i]);
+    }
+    outline_delete(context->outline);
+    kernel_units_free(&context->units);
+    free(context->expansions);
+    free(source->unit_errors);
+    free(source->launches);
+    free(source->ptx);
+    free(source);
+}
+
+const char *const *kernel_source_ptx(const KernelSource *source) {
+    return source->ptx;
+}
+
+static const LaunchSource *source_of(const KernelSource *source, const ReplayLaunch *launch) {
+    return &source->launches[source->launches[launch->original - source->context.request.snapshot->launches.items].same_as];
+}
+
+static ArgumentUse use_in_body(const Selection *selection, const Item *kernel, size_t name) {
+    ArgumentUse use = ARGUMENT_DROPPED;
+    for (size_t at = kernel->open; name && at < kernel->end; at++) {
+        if (!selection->is_dropped[at] && tokens_are_alike(selection->outline->text, at, name) &&
+            token_is_bare_name(selection->outline->text, at)) {
+            use = selection->marks[at] || use == ARGUMENT_OF_CAUSE ? ARGUMENT_OF_CAUSE : ARGUMENT_PASSED;
+        }
+    }
+    return use;
+}
+
+/* Drops the parameters that the kernel no longer uses, where it is plain which those are. */
+static MainLaunch choose_arguments(Selection *selection, const LaunchSource *launch, KernelForm form) {
+    const Source *text = selection->outline->text;
+    const Item *kernel = launch->file.definitions.items[0];
+    MainLaunch chosen = {launch->file.instance, &launch->parameters, {0}};
+    Spans written = outline_parameters(selection->outline, kernel);
+    bool is_plain = launch->file.definitions.count == 1 && written.count == launch->parameters.count &&
+                    !lexical_has(text, lexical_span(text, kernel->first, kernel->open), "...");
+    bool has_earlier = false;
+    for (size_t i = 0; i < launch->parameters.count; i++) {
+        ArgumentUse use = is_plain ? use_in_body(selection, kernel, outline_parameter_name(selection->outline, written.items[i]))
+                                   : ARGUMENT_PASSED;
+        use = use == ARGUMENT_DROPPED && form == KERNEL_FORM_WHOLE ? ARGUMENT_PASSED : use;
+        array_push(&chosen.uses, use);
+        if (is_plain) {
+            size_t first = lexical_index(text, written.items[i].start), end = lexical_index(text, written.items[i].end);
+            memset(selection->is_dropped + first, use == ARGUMENT_DROPPED, end - first);
+            selection->is_dropped[first - 1] = i && (use == ARGUMENT_DROPPED || !has_earlier);
+        }
+        has_earlier |= use != ARGUMENT_DROPPED;
+    }
+    array_free(&written);
+    return chosen;
+}
+
+static void mention_variables(const Replay *replay, Text *mentions) {
+    array_each (buffer, &replay->buffers) {
+        bool is_pointed_to = false;
+        array_each (element, &replay->elements) {
+            is_pointed_to |= element->bits - buffer->address < buffer->size;
+        }
+        array_each (launch, &replay->launches) {
+            array_each (bytes, &launch->parameters) {
+                for (size_t at = 0; at + sizeof(uint64_t) <= bytes->size; at += sizeof(uint64_t)) {
+                    uint64_t word;
+                    memcpy(&word, bytes->bytes + at, sizeof word);
+                    is_pointed_to |= word - buffer->address < buffer->size;
+                }
+            }
+        }
+        if (buffer->variable && is_pointed_to) {
+            char *name = symbol_spelling(buffer->variable);
+            text_format(mentions, "%s;\n", name);
+            free(name);
+        }
+    }
+}
+
+static const Source *write_file(const KernelSource *source, const Replay *replay, KernelForm form, UnitSet units,
+                                IncludeLevel level) {
+    Selection selection = selection_new(source->context.outline, units, level == INCLUDES_LIBRARIES);
+    selection_cut_to_cause(&selection, replay, form);
+    Array(MainLaunch) launches = {0};
+    Items kernels = {0};
+    Text mentions = {0};
+    array_each (launch, &replay->launches) {
+        const LaunchSource *found = source_of(source, launch);
+        array_push(&launches, choose_arguments(&selection, found, form));
+        array_each (kernel, &found->file.definitions) {
+            array_push(&kernels, *kernel);
+        }
+        text_format(&mentions, "%s;\n", found->file.instance + strcspn(found->file.instance, "<"));
+    }
+    mention_variables(replay, &mentions);
+    selection_reach(&selection, &kernels, text_string(&mentions));
+    const Source *main = kernel_main(replay, launches.items, &selection,
+                                     source->context.request.snapshot->error == DRIVER_MISALIGNED_ADDRESS);
+    SourceBuilder *builder = source_builder_new();
+    kernel_text_write(&source->context, &selection, level, main->text, false, builder);
+    source_builder_copy(builder, main, span_of_file(main));
+    source_release(main);
+    array_each (launch, &launches) {
+        array_free(&launch->uses);
+    }
+    array_free(&launches);
+    array_free(&kernels);
+    text_free(&mentions);
+    selection_free(&selection);
+    return source_builder_finish(builder, "repro.cu", SOURCE_CODE, false);
+}
+
+static Recipe recipe_for(const KernelSource *source, const Replay *replay, IncludeLevel level, const Source *file) {
+    Step compile = {.kind = STEP_COMPILE, .output = string_copy("repro.o")};
+    Step link = {.kind = STEP_LINK, .output = string_copy("app")};
+    array_each (launch, &replay->launches) {
+        kernel_flags_add(&source->context, source_of(source, launch)->file.unit, level, file, &compile);
+    }
+    array_each (argument, &compile.arguments) {
+        if (argument->role == ARGUMENT_ARCHITECTURE || argument->role == ARGUMENT_RELOCATABLE ||
+            string_starts(argument->option, "-ccbin")) {
+            array_push(&link.arguments, argument_copy(argument));
+        }
+    }
+    array_push(&compile.arguments, argument_input(file->path));
+    array_push(&link.arguments, argument_input(compile.output));
+    Recipe recipe = {.run = string_copy("./app"), .is_sealed = true, .fits_one_gpu = true};
+    array_push(&recipe.steps, compile);
+    array_push(&recipe.steps, link);
+    return recipe;
+}
+
+const Program *kernel_source_program(const KernelSource *source, const Replay *replay, KernelForm form, Error *why) {
+    UnitSet units = 0;
+    IncludeLevel level = INCLUDES_GUESSED;
+    array_each (launch, &replay->launches) {
+        const LaunchSource *found = source_of(source, launch);
+        if (!found->file.ptx) {
+            explain_lack(source, (size_t)(found - source->launches), why);
+            return NULL;
+        }
+        if (found->parameters.count != launch->parameters.count) {
+            error_set(why, "the source of %s has other parameters than its launch", found->file.instance);
+            return NULL;
+        }
+        units |= found->file.units;
+        level = found->file.level > level ? found->file.level : level;
+    }
+    const Source *file = write_file(source, replay, form, units, level);
+    Sources sources = {0};
+    array_push(&sources, file);
+    const Program *project = source->context.request.project;
+    for (size_t i = 0; level == INCLUDES_LIBRARIES && project && i < project->sources.count; i++) {
+        if (source_is_dependency(project->sources.items[i])) {
+            array_push(&sources, source_retain(project->sources.items[i]));
+        }
+    }
+    return program_new(sources, recipe_for(source, replay, level, file));
+}

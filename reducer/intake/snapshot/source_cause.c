@@ -1,0 +1,233 @@
+/* The line tables of optimised code miss every statement that made no instruction of its own, so the cause is
+ * closed over the names that it reads. */
+#include "intake/snapshot/source_cause.h"
+
+#include "base/path.h"
+#include "program/lexical.h"
+
+static const char barriers[] = "__syncthreads __syncwarp __threadfence __threadfence_block sync";
+
+typedef struct CauseCut {
+    Selection *selection;
+    const Source *text;
+    const Replay *replay;
+    KernelForm form;
+    Map functions; /* the names of those that hold a line of the cause */
+    Statements statements;
+    Arena arena;
+} CauseCut;
+
+/* The compiler gives the file's path from the root. */
+static bool is_same_file(const char *in_ptx, const char *in_marker) {
+    char *whole = path_normalize(in_ptx), *file = path_normalize(in_marker);
+    bool is_same = string_equal(whole, file) ||
+                   (string_ends(whole, file) && whole[strlen(whole) - strlen(file) - 1] == '/');
+    free(whole);
+    free(file);
+    return is_same;
+}
+
+static bool holds_line_of(const CauseCut *cut, const ReplayLaunch *launch, size_t first, size_t end) {
+    const OutlineLine *last = NULL;
+    for (size_t at = first; at < end; at++) {
+        const OutlineLine *line = outline_line(cut->selection->outline, at);
+        for (size_t i = 0; line != last && i < launch->cause.count; i++) {
+            const KernelLine *cause = &launch->cause.items[i];
+            if (cause->line == line->number && is_same_file(cause->file, line->file)) {
+                return true;
+            }
+        }
+        last = line;
+    }
+    return false;
+}
+
+static bool holds_cause(CauseCut *cut, size_t first, size_t end) {
+    array_each (launch, &cut->replay->launches) {
+        if (holds_line_of(cut, launch, first, end)) {
+            return true;
+        }
+    }
+    for (size_t at = first; at < end; at++) {
+        bool calls = lexical_is(cut->text, at + 1, "( < {") || lexical_is_word(cut->text, at + 1);
+        if (calls && map_has(&cut->functions, lexical_text(cut->text, at, &cut->arena))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_simple_with_semicolon(const CauseCut *cut, const Statement *statement) {
+    return statement->kind == STATEMENT_SIMPLE && lexical_is(cut->text, statement->end - 1, ";");
+}
+
+static bool is_within(const CauseCut *cut, size_t inner, size_t outer) {
+    return outer <= inner && inner < cut->statements.items[outer].after;
+}
+
+static void keep(CauseCut *cut, size_t index);
+
+static void keep_writers(CauseCut *cut, size_t name, size_t scope) {
+    for (size_t i = scope; i < cut->statements.items[scope].after; i++) {
+        const Statement *statement = &cut->statements.items[i];
+        if (!statement_declares(cut->text, statement, name) && statement_may_write(cut->text, statement, name)) {
+            keep(cut, i);
+        }
+    }
+}
+
+static void keep_sources_of(CauseCut *cut, size_t user, size_t name) {
+    for (size_t i = user + 1; i--;) {
+        const Statement *statement = &cut->statements.items[i];
+        size_t scope = statement->kind == STATEMENT_SIMPLE ? statement->parent : i;
+        if (statement_declares(cut->text, statement, name) && is_within(cut, user, scope)) {
+            keep(cut, i);
+            bool has_value = lexical_has(cut->text, lexical_span(cut->text, statement->start, statement->own_end),
+                                         "= ( { : __shared__");
+            if (cut->form == KERNEL_FORM_WRITERS || !has_value) {
+                keep_writers(cut, name, scope);
+            }
+            return;
+        }
+    }
+    if (cut->form == KERNEL_FORM_WRITERS && !lexical_is(cut->text, name + 1, "( <")) {
+        keep_writers(cut, name, 0);
+    }
+}
+
+/* The ways out that a kept test or loop cannot do without. */
+static void keep_jumps(CauseCut *cut, size_t index) {
+    const Statement *statement = &cut->statements.items[index];
+    bool is_endless = statement->kind == STATEMENT_LOOP &&
+                      (statement->own_end - statement->start <= 4 ||
+                       (lexical_is(cut->text, statement->start + 2, ";") && lexical_is(cut->text, statement->start + 3, ";")));
+    for (size_t i = index + 1; i < statement->after; i++) {
+        const Statement *inner = &cut->statements.items[i];
+        const Statement *around = &cut->statements.items[inner->parent];
+        bool is_direct = inner->parent == index || (around->kind == STATEMENT_BLOCK && around->parent == index);
+        if (lexical_is(cut->text, inner->start, "return break continue") &&
+            (is_endless || (statement->kind == STATEMENT_IF && is_direct))) {
+            keep(cut, i);
+        }
+    }
+}
+
+static void keep(CauseCut *cut, size_t index) {
+    Statement *statement = &cut->statements.items[index];
+    if (statement->is_kept) {
+        return;
+    }
+    statement->is_kept = true;
+    keep(cut, statement->parent);
+    for (size_t at = statement->start; at < statement->own_end; at++) {
+        if (token_is_bare_name(cut->text, at)) {
+            keep_sources_of(cut, index, at);
+        }
+    }
+    if (statement->kind == STATEMENT_IF || statement->kind == STATEMENT_LOOP) {
+        keep_jumps(cut, index);
+        if (!is_simple_with_semicolon(cut, statement + 1)) {
+            keep(cut, index + 1);
+        }
+    }
+}
+
+/* A load whose value nobody uses is not compiled, and so cannot fault. */
+static void keep_use_of_result(CauseCut *cut, size_t index) {
+    const Statement *statement = &cut->statements.items[index];
+    size_t name = statement->declared.count ? *array_last(&statement->declared) : statement->start;
+    if (statement->kind != STATEMENT_SIMPLE ||
+        !(statement->declared.count || name_assigned_by(cut->text, name) == name + 1)) {
+        return;
+    }
+    size_t reader = 0;
+    for (size_t i = index + 1; i < cut->statements.count; i++) {
+        const Statement *later = &cut->statements.items[i];
+        if (statement_mentions(cut->text, later, name) && !tokens_are_alike(cut->text, later->start, name)) {
+            if (later->is_kept) {
+                return;
+            }
+            reader = i;
+        }
+    }
+    for (size_t i = reader; reader && i < cut->statements.items[reader].after; i++) {
+        keep(cut, i);
+        keep_use_of_result(cut, i);
+    }
+}
+
+static bool is_always_kept(const CauseCut *cut, const Statement *statement) {
+    Span own = lexical_span(cut->text, statement->start, statement->own_end);
+    bool is_labelled = lexical_is(cut->text, statement->start + 1, ":") && statement->kind == STATEMENT_SIMPLE;
+    return lexical_is(cut->text, statement->start, "struct union enum class goto") || is_labelled ||
+           (lexical_is(cut->text, statement->start, "using") && !lexical_has(cut->text, own, "=")) ||
+           (cut->form == KERNEL_FORM_WRITERS && statement->kind != STATEMENT_BLOCK &&
+            (lexical_has(cut->text, own, barriers) || lexical_is(cut->text, statement->start, "return")));
+}
+
+static void drop_the_rest(CauseCut *cut) {
+    array_each (statement, &cut->statements) {
+        const Statement *parent = &cut->statements.items[statement->parent];
+        if (statement->is_kept || !parent->is_kept) {
+            continue;
+        }
+        bool is_else = parent->kind == STATEMENT_IF && statement != parent + 1;
+        bool leaves_semicolon = parent->kind != STATEMENT_BLOCK && !is_else;
+        for (size_t at = statement->first - is_else; at < statement->end - leaves_semicolon; at++) {
+            cut->selection->is_dropped[at] = true;
+        }
+    }
+}
+
+static void cut_function(CauseCut *cut, const Item *function) {
+    cut->statements = statements_of(cut->text, function);
+    array_each (statement, &cut->statements) {
+        statement->is_cause = holds_cause(cut, statement->start, statement->own_end);
+    }
+    /* What other functions give back, or leave in their object, has no line of its own. */
+    bool may_cut = function->is_kernel && cut->form != KERNEL_FORM_WHOLE;
+    for (size_t i = 0; may_cut && i < cut->statements.count; i++) {
+        if (!i || cut->statements.items[i].is_cause || is_always_kept(cut, &cut->statements.items[i])) {
+            keep(cut, i);
+        }
+    }
+    bool faults = holds_line_of(cut, array_last(&cut->replay->launches), function->open, function->end);
+    for (size_t i = 0; may_cut && faults && i < cut->statements.count; i++) {
+        if (cut->statements.items[i].is_cause) {
+            keep_use_of_result(cut, i);
+        }
+    }
+    if (may_cut) {
+        drop_the_rest(cut);
+    }
+    selection_mark(cut->selection, &cut->statements, cut->replay, function->is_kernel && !faults);
+    statements_free(&cut->statements);
+}
+
+void selection_cut_to_cause(Selection *selection, const Replay *replay, KernelForm form) {
+    CauseCut cut = {.selection = selection, .text = selection->outline->text, .replay = replay, .form = form};
+    Items functions = {0};
+    array_each (item, &selection->outline->items) {
+        if ((*item)->kind == ITEM_FUNCTION && (*item)->is_own && !(*item)->is_host &&
+            (*item)->units & selection->units && (*item)->open < (*item)->end) {
+            array_push(&functions, *item);
+        }
+    }
+    Items guilty = {0};
+    for (size_t i = 0; i < functions.count;) {
+        Item *function = functions.items[i++];
+        if (holds_cause(&cut, function->open + 1, function->close)) {
+            map_put(&cut.functions, lexical_text(cut.text, function->name, &cut.arena), NULL);
+            array_push(&guilty, function);
+            array_remove(&functions, i - 1);
+            i = 0;
+        }
+    }
+    array_each (function, &guilty) {
+        cut_function(&cut, *function);
+    }
+    array_free(&guilty);
+    array_free(&functions);
+    map_free(&cut.functions, NULL);
+    arena_free(&cut.arena);
+}

@@ -1,0 +1,115 @@
+#include "intake/snapshot/source_selection.h"
+
+#include "program/lexical.h"
+
+Selection selection_new(const Outline *outline, UnitSet units, bool only_own) {
+    size_t tokens = tokens_of(outline->text)->count + 1;
+    return (Selection){outline, units, only_own, memory_new(outline->items.count + 1), memory_new(tokens),
+                       memory_new(tokens)};
+}
+
+void selection_free(Selection *selection) {
+    free(selection->is_kept);
+    free(selection->is_dropped);
+    free(selection->marks);
+}
+
+size_t selection_foreign_size(const Selection *selection) {
+    size_t size = 0;
+    array_each (slot, &selection->outline->items) {
+        const Item *item = *slot;
+        bool holds_items = item->kind == ITEM_NAMESPACE || item->kind == ITEM_CLASS;
+        if (selection->is_kept[item->index] && !item->is_own) {
+            size += (holds_items ? item->open : item->end) - item->first;
+        }
+    }
+    return size;
+}
+
+typedef struct Writing {
+    const Selection *selection;
+    bool with_lines;
+    SourceBuilder *out;
+    const OutlineLine *line; /* of the last token */
+    Place origin;
+    size_t last;
+} Writing;
+
+static void write_plain(Writing *writing, const char *text) {
+    source_builder_write(writing->out, text, strlen(text), writing->origin);
+}
+
+static void write_space_before(Writing *writing, size_t at) {
+    const Source *text = writing->selection->outline->text;
+    const OutlineLine *line = outline_line(writing->selection->outline, at);
+    uint32_t start = lexical_token(text, at)->span.start;
+    if (line == writing->line) {
+        write_plain(writing, writing->last + 1 != at || text->text[start - 1] == ' ' ? " " : "");
+        return;
+    }
+    write_plain(writing, writing->line ? "\n" : "");
+    writing->line = line;
+    writing->origin = line->own ? source_origin(line->own, source_line(line->own, line->number)) : (Place){0};
+    const char *indented = text->text + source_line(text, source_line_at(text, start)).start;
+    char *lead = writing->with_lines ? string_format("#line %u \"%s\"\n", line->number, line->file)
+                                     : string_slice(indented, strspn(indented, " "));
+    write_plain(writing, lead);
+    free(lead);
+}
+
+/* The `main` calls nothing, and the text was expanded for the device alone. */
+static bool is_needless_host(const Source *text, size_t at) {
+    return lexical_is(text, at, "__host__") &&
+           (lexical_is(text, at + 1, "__device__") || lexical_is(text, at - 1, "__device__"));
+}
+
+static void write_tokens(Writing *writing, const Item *item, size_t first, size_t end) {
+    const Selection *selection = writing->selection;
+    const Source *text = selection->outline->text;
+    for (size_t at = first; at < end; at++) {
+        if (!selection->is_dropped[at] && !is_needless_host(text, at)) {
+            Span span = lexical_token(text, at)->span;
+            write_space_before(writing, at);
+            write_plain(writing, item->lacks_space && at == item->start ? "__device__ " : "");
+            source_builder_write(writing->out, text->text + span.start, span.end - span.start, writing->origin);
+            if (selection->marks[at]) {
+                source_builder_mark(writing->out, span.end - span.start, (Mark)selection->marks[at]);
+            }
+            writing->last = at;
+        }
+    }
+}
+
+/* An access label that no kept member follows. */
+static bool is_idle_label(const Selection *selection, const Item *item) {
+    static const char labels[] = "public protected private";
+    const Outline *outline = selection->outline;
+    if (!item->parent || !lexical_is(outline->text, item->first, labels)) {
+        return false;
+    }
+    for (size_t i = item->after; i < item->parent->after; i++) {
+        if (selection->is_kept[i]) {
+            return lexical_is(outline->text, outline->items.items[i]->first, labels);
+        }
+    }
+    return true;
+}
+
+static void write_items(Writing *writing, size_t first, size_t end) {
+    const Selection *selection = writing->selection;
+    for (size_t i = first; i < end; i = selection->outline->items.items[i]->after) {
+        const Item *item = selection->outline->items.items[i];
+        if (selection->is_kept[i] && !is_idle_label(selection, item)) {
+            bool holds_items = (item->kind == ITEM_NAMESPACE || item->kind == ITEM_CLASS) && item->open < item->end;
+            write_tokens(writing, item, item->first, holds_items ? item->open + 1 : item->close);
+            write_items(writing, i + 1, item->after);
+            write_tokens(writing, item, item->close, item->end);
+        }
+    }
+}
+
+void selection_write(const Selection *selection, bool with_lines, SourceBuilder *out) {
+    Writing writing = {.selection = selection, .with_lines = with_lines, .out = out};
+    write_items(&writing, 0, selection->outline->items.count);
+    write_plain(&writing, "\n");
+}

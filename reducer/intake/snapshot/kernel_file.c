@@ -47,24 +47,23 @@ char *symbol_spelling(const char *symbol) {
     return spelling;
 }
 
-static bool has_text_from(const Selection *selection, const char *file) {
+static Map files_with_kept_text(const Selection *selection) {
+    Map files = {0};
     array_each (item, &selection->outline->items) {
-        if (selection->is_kept[(*item)->index] && (*item)->kind != ITEM_NAMESPACE &&
-            string_equal(outline_line(selection->outline, (*item)->first)->file, file)) {
-            return true;
+        if (selection->is_kept[(*item)->index] && (*item)->kind != ITEM_NAMESPACE) {
+            map_put(&files, outline_line(selection->outline, (*item)->first)->file, NULL);
         }
     }
-    return false;
+    return files;
 }
 
-static bool is_included(const Selection *selection, const KernelUnit *unit, const WrittenInclude *include,
-                        IncludeLevel level) {
+static bool is_included(const Map *files, const KernelUnit *unit, const WrittenInclude *include, IncludeLevel level) {
     bool is_by_project = kernel_unit_file(unit, include->includer);
     switch (level) {
     case INCLUDES_GUESSED:
         return false;
     case INCLUDES_NEARBY:
-        return include->is_standard && (is_by_project || has_text_from(selection, include->includer));
+        return include->is_standard && (is_by_project || map_has(files, include->includer));
     case INCLUDES_STANDARD:
         return include->is_standard;
     default:
@@ -79,6 +78,7 @@ void kernel_text_write(const KernelContext *context, const Selection *selection,
     const Source *body = source_builder_finish(builder, "body.cu", SOURCE_CODE, false);
     const Source *rest = source_new("rest.cu", SOURCE_CODE, always, strlen(always));
     Strings headers = {0};
+    Map files = files_with_kept_text(selection);
     for (size_t i = 0; i < COUNT_OF(usual_headers); i++) {
         if (lexical_has(body, span_of_file(body), usual_headers[i].names) ||
             lexical_has(rest, span_of_file(rest), usual_headers[i].names)) {
@@ -87,7 +87,7 @@ void kernel_text_write(const KernelContext *context, const Selection *selection,
     }
     for (size_t i = 0; i < context->units.all.count; i++) {
         array_each (include, &context->expansions[i].includes) {
-            if (selection->units >> i & 1 && is_included(selection, &context->units.all.items[i], include, level)) {
+            if (selection->units >> i & 1 && is_included(&files, &context->units.all.items[i], include, level)) {
                 strings_add_new(&headers, include->name);
             }
         }
@@ -99,6 +99,7 @@ void kernel_text_write(const KernelContext *context, const Selection *selection,
     }
     source_builder_copy(out, body, span_of_file(body));
     strings_free(&headers);
+    map_free(&files, NULL);
     source_release(rest);
     source_release(body);
 }
@@ -144,6 +145,12 @@ void kernel_flags_add(const KernelContext *context, const KernelUnit *unit, Incl
     free(architecture);
 }
 
+Foreign foreign_at(IncludeLevel level) {
+    return level == INCLUDES_GUESSED     ? FOREIGN_DEVICE_CODE
+           : level == INCLUDES_LIBRARIES ? FOREIGN_NOTHING
+                                         : FOREIGN_CONSTEXPR_TOO;
+}
+
 void kernel_file_mention(const KernelFile *file, Text *mentions) {
     text_format(mentions, "%s;\n", file->instance + strcspn(file->instance, "<"));
     array_each (type, &file->types) {
@@ -154,7 +161,7 @@ void kernel_file_mention(const KernelFile *file, Text *mentions) {
 /* Taking its address makes the compiler write a template's instance, and a static kernel. */
 static char *use_of_kernel(const KernelFile *file) {
     char *types = strings_join(&file->types, ", ");
-    char *use = strstr(file->launch->kernel, "_Z")
+    char *use = file->definitions.count > 1
                     ? string_format("void (*cured_kernel)(%s) = %s;\n", types, file->instance)
                     : string_format("auto cured_kernel = %s;\n", file->instance);
     free(types);
@@ -162,7 +169,7 @@ static char *use_of_kernel(const KernelFile *file) {
 }
 
 char *kernel_file_compile(const KernelContext *context, const KernelFile *file, const char *more, Error *why) {
-    Selection selection = selection_new(context->outline, file->units, file->level == INCLUDES_LIBRARIES);
+    Selection selection = selection_new(context->outline, file->units, foreign_at(file->level));
     Text mentions = {0};
     kernel_file_mention(file, &mentions);
     selection_reach(&selection, &file->definitions, text_string(&mentions));
@@ -238,21 +245,75 @@ static void find_definitions(const KernelContext *context, UnitSet candidates, K
     free(qualified);
 }
 
+/* The names of the kernel's template parameters, to the instance's arguments. False if they do not pair up. */
+static bool bind_arguments(const Outline *outline, const KernelFile *file, Map *bound) {
+    const Item *kernel = file->definitions.items[0];
+    if (kernel->first == kernel->start) {
+        return true;
+    }
+    const Source *text = outline->text;
+    const char *list = file->instance + strcspn(file->instance, "<");
+    char *head = source_slice(text, lexical_span(text, kernel->first + 2, kernel->start - 1));
+    char *both = string_format("(%s)(%.*s)", head, *list ? (int)strlen(list) - 2 : 0, list + (*list != 0));
+    const Source *pair = source_new("pair.cu", SOURCE_CODE, both, strlen(both));
+    Spans names = lexical_items(pair, 0, true), values = lexical_items(pair, lexical_skip(pair, 0), true);
+    bool pairs = names.count == values.count && !lexical_mentions(pair, "...") && !strstr(head, "...");
+    for (size_t i = 0; pairs && i < names.count; i++) {
+        size_t at = lexical_index(pair, names.items[i].start);
+        while (!lexical_is(pair, at + 1, "= , )")) {
+            at = lexical_is(pair, at + 1, "<") ? lexical_skip_angles(pair, at + 1) : at + 1;
+        }
+        char *name = source_slice(pair, lexical_token(pair, at)->span);
+        free(map_get(bound, name));
+        map_put(bound, name, source_slice(pair, values.items[i]));
+        free(name);
+    }
+    array_free(&names);
+    array_free(&values);
+    source_release(pair);
+    free(both);
+    free(head);
+    return pairs;
+}
+
+static char *written_type(const Outline *outline, Span parameter, const Map *bound) {
+    const Source *text = outline->text;
+    size_t name = outline_parameter_name(outline, parameter);
+    size_t first = lexical_index(text, parameter.start), end = name ? name : lexical_index(text, parameter.end);
+    Span span = lexical_span(text, first, end);
+    bool is_array = name && lexical_is(text, name + 1, "[");
+    Text type = {0};
+    for (size_t at = first; at < end; at++) {
+        bool is_outer_const = at == first && lexical_is(text, at, "const") && !is_array && !lexical_has(text, span, "*");
+        char *word = source_slice(text, lexical_token(text, at)->span);
+        if (!is_outer_const && !lexical_is(text, at, "__grid_constant__ __restrict__")) {
+            bool is_spaced = type.size && text->text[lexical_token(text, at)->span.start - 1] == ' ';
+            text_format(&type, "%s%s", is_spaced ? " " : "", map_has(bound, word) ? (char *)map_get(bound, word) : word);
+        }
+        free(word);
+    }
+    text_add(&type, is_array ? "*" : "");
+    return text_take(&type);
+}
+
+/* A symbol spells a class without its aliases, and may be far longer than what the project wrote. */
 static void find_types(const KernelContext *context, KernelFile *file) {
-    const Source *text = context->outline->text;
+    const Item *kernel = file->definitions.items[0];
+    bool is_mangled = strstr(file->launch->kernel, "_Z");
     file->types = demangle_parameters(without_unit_prefix(file->launch->kernel));
-    array_each (type, &file->types) {
-        drop_unit_scopes(type);
+    Spans written = outline_parameters(context->outline, kernel);
+    Map bound = {0};
+    bool may_restate = file->definitions.count == 1 && !*kernel->scope && written.count == file->types.count &&
+                       bind_arguments(context->outline, file, &bound);
+    for (size_t i = 0; i < (is_mangled ? file->types.count : written.count); i++) {
+        if (!is_mangled) {
+            strings_take(&file->types, written_type(context->outline, written.items[i], &bound));
+        } else if (may_restate && strchr(file->types.items[i], '<') && !string_ends(file->types.items[i], "*")) {
+            string_set(&file->types.items[i], written_type(context->outline, written.items[i], &bound));
+        }
+        drop_unit_scopes(&file->types.items[i]);
     }
-    Spans written = outline_parameters(context->outline, file->definitions.items[0]);
-    for (size_t i = file->types.count; !strstr(file->launch->kernel, "_Z") && i < written.count; i++) {
-        size_t name = outline_parameter_name(context->outline, written.items[i]);
-        Span span = {written.items[i].start, name ? lexical_token(text, name)->span.start : written.items[i].end};
-        char *type = source_slice(text, span);
-        string_set(&type, string_replace(type, "__grid_constant__", ""));
-        strings_take(&file->types, string_format("%s%s", type, name && lexical_is(text, name + 1, "[") ? "*" : ""));
-        free(type);
-    }
+    map_free(&bound, free);
     array_free(&written);
 }
 

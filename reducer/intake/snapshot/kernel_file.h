@@ -21,7 +21,7 @@ typedef struct KernelContext {
 typedef struct KernelFile {
     const SnapshotLaunch *launch;
     char *instance; /* as a `main` names it: "box::fill<int>" */
-    Strings types;  /* of its parameters, as the symbol or else the definition spells them */
+    Strings types;  /* of its parameters, as the symbol or the definition spells them */
     Items definitions;
     const KernelUnit *unit; /* NULL if it has no source */
     UnitSet units;
@@ -32,6 +32,8 @@ typedef struct KernelFile {
 /* False, with the reason, if the launch's kernel has no source that compiles. Free `out` in either case. */
 bool kernel_file_find(const KernelContext *context, size_t launch, KernelFile *out, Error *why);
 void kernel_file_free(KernelFile *file);
+
+Foreign foreign_at(IncludeLevel level);
 
 /* The PTX of the file with `more` after it, or NULL. The caller frees it. */
 char *kernel_file_compile(const KernelContext *context, const KernelFile *file, const char *more, Error *why);

@@ -207,10 +207,10 @@ static const char *write_attributes(MainWriter *writer, const LaunchShape *shape
 static void write_launch(MainWriter *writer, const ReplayLaunch *launch, const MainLaunch *kernel) {
     const LaunchShape *shape = &launch->shape;
     Strings arguments = {0};
-    for (size_t i = 0; i < kernel->uses.count; i++) {
-        if (kernel->uses.items[i] != ARGUMENT_DROPPED) {
-            strings_add(&arguments, write_argument(writer, &kernel->parameters->items[i], &launch->parameters.items[i],
-                                                   kernel->uses.items[i] == ARGUMENT_OF_CAUSE));
+    array_each (argument, &kernel->arguments) {
+        if (argument->use != ARGUMENT_DROPPED) {
+            strings_add(&arguments, write_argument(writer, &argument->parameter, &argument->bytes,
+                                                   argument->use == ARGUMENT_OF_CAUSE));
         }
     }
     char *list = strings_join(&arguments, ", ");

@@ -5,10 +5,15 @@
 
 typedef enum ArgumentUse { ARGUMENT_DROPPED, ARGUMENT_PASSED, ARGUMENT_OF_CAUSE } ArgumentUse;
 
+typedef struct MainArgument {
+    KernelParameter parameter; /* its parts are borrowed */
+    Text bytes;                /* borrowed */
+    ArgumentUse use;
+} MainArgument;
+
 typedef struct MainLaunch {
     const char *instance;
-    const KernelParameters *parameters;
-    Array(ArgumentUse) uses; /* for each parameter */
+    Array(MainArgument) arguments;
 } MainLaunch;
 
 /* There is a MainLaunch for each of the Replay's. Variables of the module that the Selection lacks are left out.

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/parallel.h"
-#include "intake/snapshot/kernel_main.h"
+#include "intake/snapshot/kernel_arguments.h"
 #include "intake/snapshot/source_cause.h"
 #include "program/lexical.h"
 
@@ -114,42 +114,6 @@ static const LaunchSource *source_of(const KernelSource *source, const ReplayLau
     return &source->launches[source->launches[launch->original - source->context.request.snapshot->launches.items].same_as];
 }
 
-static ArgumentUse use_in_body(const Selection *selection, const Item *kernel, size_t name) {
-    ArgumentUse use = ARGUMENT_DROPPED;
-    for (size_t at = kernel->open; name && at < kernel->end; at++) {
-        if (!selection->is_dropped[at] && tokens_are_alike(selection->outline->text, at, name) &&
-            token_is_bare_name(selection->outline->text, at)) {
-            use = selection->marks[at] || use == ARGUMENT_OF_CAUSE ? ARGUMENT_OF_CAUSE : ARGUMENT_PASSED;
-        }
-    }
-    return use;
-}
-
-/* Drops the parameters that the kernel no longer uses, where it is plain which those are. */
-static MainLaunch choose_arguments(Selection *selection, const LaunchSource *launch, KernelForm form) {
-    const Source *text = selection->outline->text;
-    const Item *kernel = launch->file.definitions.items[0];
-    MainLaunch chosen = {launch->file.instance, &launch->parameters, {0}};
-    Spans written = outline_parameters(selection->outline, kernel);
-    bool is_plain = launch->file.definitions.count == 1 && written.count == launch->parameters.count &&
-                    !lexical_has(text, lexical_span(text, kernel->first, kernel->open), "...");
-    bool has_earlier = false;
-    for (size_t i = 0; i < launch->parameters.count; i++) {
-        ArgumentUse use = is_plain ? use_in_body(selection, kernel, outline_parameter_name(selection->outline, written.items[i]))
-                                   : ARGUMENT_PASSED;
-        use = use == ARGUMENT_DROPPED && form == KERNEL_FORM_WHOLE ? ARGUMENT_PASSED : use;
-        array_push(&chosen.uses, use);
-        if (is_plain) {
-            size_t first = lexical_index(text, written.items[i].start), end = lexical_index(text, written.items[i].end);
-            memset(selection->is_dropped + first, use == ARGUMENT_DROPPED, end - first);
-            selection->is_dropped[first - 1] = i && (use == ARGUMENT_DROPPED || !has_earlier);
-        }
-        has_earlier |= use != ARGUMENT_DROPPED;
-    }
-    array_free(&written);
-    return chosen;
-}
-
 static void mention_variables(const Replay *replay, Text *mentions) {
     array_each (buffer, &replay->buffers) {
         bool is_pointed_to = false;
@@ -175,14 +139,22 @@ static void mention_variables(const Replay *replay, Text *mentions) {
 
 static const Source *write_file(const KernelSource *source, const Replay *replay, KernelForm form, UnitSet units,
                                 IncludeLevel level) {
-    Selection selection = selection_new(source->context.outline, units, level == INCLUDES_LIBRARIES);
+    Selection selection = selection_new(source->context.outline, units, foreign_at(level));
     selection_cut_to_cause(&selection, replay, form);
     Array(MainLaunch) launches = {0};
+    Arena arena = {0};
     Items kernels = {0};
     Text mentions = {0};
     array_each (launch, &replay->launches) {
         const LaunchSource *found = source_of(source, launch);
-        array_push(&launches, choose_arguments(&selection, found, form));
+        size_t repeats = 0;
+        array_each (other, &replay->launches) {
+            repeats += source_of(source, other) == found;
+        }
+        ArgumentChoice choice = {&source->context, &found->file, &found->parameters, launch,
+                                 .drops_unused = form != KERNEL_FORM_WHOLE,
+                                 .flattens_views = form != KERNEL_FORM_WHOLE && repeats == 1};
+        array_push(&launches, kernel_arguments_choose(&choice, &selection, &arena));
         array_each (kernel, &found->file.definitions) {
             array_push(&kernels, *kernel);
         }
@@ -197,10 +169,11 @@ static const Source *write_file(const KernelSource *source, const Replay *replay
     source_builder_copy(builder, main, span_of_file(main));
     source_release(main);
     array_each (launch, &launches) {
-        array_free(&launch->uses);
+        array_free(&launch->arguments);
     }
     array_free(&launches);
     array_free(&kernels);
+    arena_free(&arena);
     text_free(&mentions);
     selection_free(&selection);
     return source_builder_finish(builder, "repro.cu", SOURCE_CODE, false);

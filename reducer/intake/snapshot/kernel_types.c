@@ -164,7 +164,11 @@ static void look_inside(const KernelContext *context, const KernelFile *file, Qu
         Questions further = {0};
         array_each (question, &questions) {
             ValuePart *whole = &question->parameter->whole;
-            *whole = depth ? *whole : question->part;
+            if (!depth) {
+                const char *written = whole->type;
+                *whole = question->part;
+                whole->type = whole->kind == VALUE_OPAQUE ? written : whole->type;
+            }
             if (whole->kind == VALUE_AGGREGATE && !take_answer(context->outline, question, &further, arena)) {
                 whole->kind = VALUE_OPAQUE;
             }

@@ -143,7 +143,9 @@ static void keep_use_of_result(CauseCut *cut, size_t index) {
     size_t reader = 0;
     for (size_t i = index + 1; i < cut->statements.count; i++) {
         const Statement *later = &cut->statements.items[i];
-        if (statement_mentions(cut->text, later, name) && !tokens_are_alike(cut->text, later->start, name)) {
+        bool updates = tokens_are_alike(cut->text, later->start, name) &&
+                       name_assigned_by(cut->text, later->start) == later->start + 1;
+        if (statement_mentions(cut->text, later, name) && !updates) {
             if (later->is_kept) {
                 return;
             }

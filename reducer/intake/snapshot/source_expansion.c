@@ -31,7 +31,7 @@ typedef struct Sifting {
     const KernelUnit *unit;
     char *toolkit;
     Strings folders;   /* that the step names, without the system's own */
-    Strings entered;   /* the files whose text stays */
+    Map entered;       /* each ending of the path of a file whose text stays, to its Source if it is own */
     char *file;        /* the current one */
     unsigned skipping; /* how deep within standard headers */
     Text kept;
@@ -48,12 +48,23 @@ static bool is_standard(const Sifting *sifting, const char *file, bool is_system
     return file[0] == '/' && (is_toolkit || (is_system && !is_named));
 }
 
+static void note_entered(Sifting *sifting, const char *file) {
+    char *path = path_normalize(file);
+    const Source *own = kernel_unit_file(sifting->unit, path);
+    for (const char *ending = path; ending; ending = strchr(ending, '/') ? strchr(ending, '/') + 1 : NULL) {
+        if (!map_get(&sifting->entered, ending)) {
+            map_put(&sifting->entered, ending, (void *)own);
+        }
+    }
+    free(path);
+}
+
 static void follow_marker(Sifting *sifting, const char *file, uint32_t number, const char *flags) {
     bool enters = string_starts(flags, " 1");
     if (enters && (sifting->skipping || is_standard(sifting, file, string_starts(flags, " 1 3")))) {
         sifting->skipping++;
     } else if (enters) {
-        strings_take(&sifting->entered, path_normalize(file));
+        note_entered(sifting, file);
     } else if (sifting->skipping && string_starts(flags, " 2")) {
         sifting->skipping--;
     }
@@ -97,14 +108,9 @@ static void classify(const Sifting *sifting, WrittenInclude *include) {
     while (strstr(name, "./")) {
         name = strstr(name, "./") + 2;
     }
-    char *ending = string_format("/%.*s", (int)strlen(name) - 1, name);
-    include->is_standard = true;
-    array_each (file, &sifting->entered) {
-        if (string_ends(*file, ending) || string_equal(*file, ending + 1)) {
-            include->is_standard = false;
-            include->is_own |= kernel_unit_file(sifting->unit, *file) != NULL;
-        }
-    }
+    char *ending = string_slice(name, strcspn(name, ">\""));
+    include->is_standard = !map_has(&sifting->entered, ending);
+    include->is_own = map_get(&sifting->entered, ending);
     free(ending);
 }
 
@@ -164,7 +170,7 @@ Expansion expansion_of(const KernelSourceRequest *request, const KernelUnit *uni
     free(sifting.toolkit);
     free(sifting.file);
     strings_free(&sifting.folders);
-    strings_free(&sifting.entered);
+    map_free(&sifting.entered, NULL);
     text_free(&sifting.kept);
     return expansion;
 }

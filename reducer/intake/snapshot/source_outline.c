@@ -83,6 +83,12 @@ static size_t read_word(const Source *text, size_t at, Item *item, Head *head) {
     return next;
 }
 
+/* After a word and its template arguments. In a value, a < may also compare. */
+static size_t after_arguments(const Source *text, size_t at) {
+    size_t after = lexical_is(text, at + 1, "<") ? lexical_skip_angles(text, at + 1) : at + 1;
+    return lexical_is(text, after - 1, "> >> >>>") ? after : at + 1;
+}
+
 /* Finds the item's end and its body. */
 static void read_head(const Source *text, size_t limit, Item *item, Head *head) {
     size_t at = item->start;
@@ -96,10 +102,8 @@ static void read_head(const Source *text, size_t limit, Item *item, Head *head) 
             next = lexical_skip(text, at + 1);
         } else if (lexical_is_word(text, at)) {
             note_specifier(text, at, item, head);
-            head->has_space |= head->has_value && lexical_is(text, at, "default delete");
-            next = is_plain                          ? read_word(text, at, item, head)
-                   : lexical_is(text, at + 1, "<") && !head->has_value ? lexical_skip_angles(text, at + 1)
-                                                   : next;
+            head->has_space |= head->has_value && lexical_is(text, at, "default");
+            next = is_plain ? read_word(text, at, item, head) : after_arguments(text, at);
         } else if (lexical_is(text, at, "{") && !head->has_value && !item->open) {
             bool initializes = item->parameters && head->has_bases && !lexical_is(text, at - 1, ") } ...");
             if (!initializes && (item->parameters || head->key)) {
@@ -111,7 +115,7 @@ static void read_head(const Source *text, size_t limit, Item *item, Head *head) 
         } else {
             is_ended = lexical_is(text, at, ";");
             head->has_bases |= lexical_is(text, at, ":") && !head->has_value;
-            head->has_value = lexical_is(text, at, "=") || (head->has_value && !lexical_is(text, at, ","));
+            head->has_value = lexical_is(text, at, "=") || (head->has_value && (head->is_typedef || !lexical_is(text, at, ",")));
         }
         at = next;
     }
@@ -179,6 +183,7 @@ static void read_declaration(Reading *reading, size_t limit, Item *item) {
         bool is_usable = head.is_constant && (item->kind == ITEM_VARIABLE ||
                                               lexical_has(text, lexical_span(text, item->start, item->open), "constexpr consteval"));
         item->lacks_space = reading->unit->defaults_to_device && (item->kind == ITEM_FUNCTION || !is_usable);
+        item->is_only_constant = item->kind == ITEM_FUNCTION && is_usable && !item->lacks_space;
         item->is_host = !is_usable && !item->lacks_space;
     }
     bool instantiates = lexical_is(text, item->start, "template static_assert") ||

@@ -28,6 +28,7 @@ typedef struct Item {
     UnitSet units;       /* that have it; none if an earlier unit has the same */
     bool is_own, is_kernel;
     bool is_host;            /* device code cannot use it */
+    bool is_only_constant;   /* a function that device code can use only as it is constexpr */
     bool lacks_space;        /* it is device code only by NVRTC's default */
     bool is_specialization;
 } Item;

@@ -23,7 +23,9 @@ static bool is_kept(const NameReach *reach, const Item *item) {
 }
 
 static bool is_usable(const NameReach *reach, const Item *item) {
-    return item->units & reach->selection->units && !item->is_host && (item->is_own || !reach->selection->only_own);
+    Foreign foreign = reach->selection->foreign;
+    bool may_take = foreign == FOREIGN_CONSTEXPR_TOO || (foreign == FOREIGN_DEVICE_CODE && !item->is_only_constant);
+    return item->units & reach->selection->units && !item->is_host && (item->is_own || may_take);
 }
 
 static void keep(NameReach *reach, Item *item) {
@@ -52,7 +54,28 @@ static bool is_visible(const NameReach *reach, const Item *item, const char *sco
     return string_starts(scope, item->scope);
 }
 
+static bool is_using_declaration(const Source *text, const Item *item) {
+    return lexical_is(text, item->first, "using") && item->name + 2 == item->end;
+}
+
+/* `using a::b` does not compile if every `b` is host code. */
+static bool brings_only_host_code(NameReach *reach, const Item *item) {
+    bool has_host_code = false;
+    array_each (named, outline_named(reach->outline, word_at(reach, item->name))) {
+        if (!(*named)->owner && (*named)->units && !is_using_declaration(reach->outline->text, *named)) {
+            if (is_usable(reach, *named)) {
+                return false;
+            }
+            has_host_code = true;
+        }
+    }
+    return has_host_code;
+}
+
 static void want(NameReach *reach, Item *item) {
+    if (is_using_declaration(reach->outline->text, item) && brings_only_host_code(reach, item)) {
+        return;
+    }
     if (item->is_specialization) {
         array_push(&reach->waiting, item);
     } else {
@@ -64,17 +87,25 @@ static bool is_free(const NameReach *reach, const Item *item) {
     return !item->owner && item->kind != ITEM_NAMESPACE && item->kind != ITEM_DIRECTIVE && is_usable(reach, item);
 }
 
+static bool is_namespace(const NameReach *reach, const char *name) {
+    array_each (item, outline_named(reach->outline, name)) {
+        if ((*item)->kind == ITEM_NAMESPACE || lexical_is(reach->outline->text, (*item)->first, "namespace")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void follow_qualified(NameReach *reach, const Items *named, const char *qualifier) {
-    bool is_namespace = false, is_found = false;
-    array_each (item, outline_named(reach->outline, qualifier)) {
-        is_namespace |= !(*item)->owner && lexical_has(reach->outline->text,
-                                                       lexical_span(reach->outline->text, (*item)->first, (*item)->first + 2), "namespace");
+    bool is_found = false;
+    if (!is_namespace(reach, qualifier)) {
+        return;
     }
     array_each (item, named) {
         is_found |= is_free(reach, *item) && scope_ends_with((*item)->scope, qualifier);
     }
     array_each (item, named) {
-        if (is_namespace && is_free(reach, *item) && (!is_found || scope_ends_with((*item)->scope, qualifier))) {
+        if (is_free(reach, *item) && (!is_found || scope_ends_with((*item)->scope, qualifier))) {
             want(reach, *item);
         }
     }
@@ -82,7 +113,9 @@ static void follow_qualified(NameReach *reach, const Items *named, const char *q
 
 static void follow(NameReach *reach, const Source *text, size_t at, const char *scope) {
     const char *word = lexical_text(text, at, &reach->arena);
-    map_put(&reach->words, word, NULL);
+    if (!lexical_is(text, at + 1, "::") || lexical_is(text, at - 1, "::") || !is_namespace(reach, word)) {
+        map_put(&reach->words, word, NULL);
+    }
     if (lexical_is(text, at, "namespace") && lexical_is(text, at - 1, "using")) {
         while (lexical_is(text, at + 2, "::")) {
             at += 2;
@@ -198,12 +231,12 @@ static bool comes_along(NameReach *reach, const Item *item) {
     if (item->kind == ITEM_DIRECTIVE) {
         bool is_there = has_kept(reach, word_at(reach, item->end - 2), ITEM_NAMESPACE, &exists);
         bool is_open = !item->parent || is_kept(reach, item->parent);
-        return is_open && (is_there || ((!exists || reach->selection->only_own) && item->is_own));
+        return is_open && (is_there || ((!exists || reach->selection->foreign == FOREIGN_NOTHING) && item->is_own));
     }
     if (item->owner) {
         return has_kept(reach, item->owner, ITEM_CLASS, &exists) && is_called_for(reach, item);
     }
-    return item->kind == ITEM_FIXTURE || (lexical_is(text, item->name, "operator") && is_called_for(reach, item) &&
+    return item->kind == ITEM_FIXTURE || (item->kind == ITEM_FUNCTION && lexical_is(text, item->name, "operator") && is_called_for(reach, item) &&
                                           fits_kept_classes(reach, item));
 }
 

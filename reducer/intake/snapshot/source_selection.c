@@ -2,15 +2,16 @@
 
 #include "program/lexical.h"
 
-Selection selection_new(const Outline *outline, UnitSet units, bool only_own) {
+Selection selection_new(const Outline *outline, UnitSet units, Foreign foreign) {
     size_t tokens = tokens_of(outline->text)->count + 1;
-    return (Selection){outline, units, only_own, memory_new(outline->items.count + 1), memory_new(tokens),
+    return (Selection){outline, units, foreign, memory_new(outline->items.count + 1), memory_new(tokens), memory_new(tokens * sizeof(char *)),
                        memory_new(tokens)};
 }
 
 void selection_free(Selection *selection) {
     free(selection->is_kept);
     free(selection->is_dropped);
+    free(selection->replacements);
     free(selection->marks);
 }
 
@@ -44,7 +45,14 @@ static void write_space_before(Writing *writing, size_t at) {
     const OutlineLine *line = outline_line(writing->selection->outline, at);
     uint32_t start = lexical_token(text, at)->span.start;
     if (line == writing->line) {
-        write_plain(writing, writing->last + 1 != at || text->text[start - 1] == ' ' ? " " : "");
+        bool follows_gap = writing->last + 1 != at;
+        const char *replaced = writing->selection->replacements[writing->last];
+        if (replaced && strchr("*([ ", replaced[strlen(replaced) - 1])) {
+            return;
+        }
+        bool is_spaced = follows_gap ? !lexical_is(text, writing->last, "(") && !lexical_is(text, at, ", ) ;")
+                                     : text->text[start - 1] == ' ';
+        write_plain(writing, is_spaced ? " " : "");
         return;
     }
     write_plain(writing, writing->line ? "\n" : "");
@@ -67,7 +75,11 @@ static void write_tokens(Writing *writing, const Item *item, size_t first, size_
     const Selection *selection = writing->selection;
     const Source *text = selection->outline->text;
     for (size_t at = first; at < end; at++) {
-        if (!selection->is_dropped[at] && !is_needless_host(text, at)) {
+        if (selection->replacements[at]) {
+            write_space_before(writing, at);
+            write_plain(writing, selection->replacements[at]);
+            writing->last = at;
+        } else if (!selection->is_dropped[at] && !is_needless_host(text, at)) {
             Span span = lexical_token(text, at)->span;
             write_space_before(writing, at);
             write_plain(writing, item->lacks_space && at == item->start ? "__device__ " : "");

@@ -3,16 +3,20 @@
 
 #include "intake/snapshot/source_outline.h"
 
+/* How much text may be taken from libraries and frameworks. */
+typedef enum Foreign { FOREIGN_DEVICE_CODE, FOREIGN_CONSTEXPR_TOO, FOREIGN_NOTHING } Foreign;
+
 typedef struct Selection {
     const Outline *outline;
     UnitSet units;      /* only their declarations count */
-    bool only_own;      /* libraries and frameworks stay includes */
+    Foreign foreign;
     bool *is_kept;      /* for each Item */
     bool *is_dropped;   /* for each token: it goes although its Item stays */
+    const char **replacements; /* for each token that is dropped, what stands in its place, or NULL */
     unsigned char *marks; /* for each token, a Mark */
 } Selection;
 
-Selection selection_new(const Outline *outline, UnitSet units, bool only_own);
+Selection selection_new(const Outline *outline, UnitSet units, Foreign foreign);
 void selection_free(Selection *selection);
 
 /* In source_reach.c: keeps the kernels, what the words of `mentions` name, and all that these reach. */

@@ -173,10 +173,9 @@ static void add_relocatable(UnitSearch *search) {
 
 KernelUnits kernel_units_find(const KernelSourceRequest *request) {
     UnitSearch search = {.request = request};
-    for (size_t i = request->snapshot->launches.count; i--;) {
-        const SnapshotLaunch *launch = &request->snapshot->launches.items[i];
-        Evidence least = search.units.of_launch.count ? EVIDENCE_MENTION : EVIDENCE_NONE;
-        array_insert(&search.units.of_launch, 0,
+    array_each (launch, &request->snapshot->launches) {
+        Evidence least = launch == array_last(&request->snapshot->launches) ? EVIDENCE_NONE : EVIDENCE_MENTION;
+        array_push(&search.units.of_launch,
                      launch->code && launch->code->source ? unit_for(&search, NULL, launch->code)
                      : request->project                   ? project_units(&search, launch, least)
                                                           : 0);

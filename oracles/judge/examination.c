@@ -254,7 +254,8 @@ static Examination *examine_within(const JudgeContext *context, Request request,
         examination->chosen = NULL;
     }
     const ObservedFailure *chosen = examination->chosen;
-    bool surfaces_late = chosen && chosen->oracle->needs_pinning && chosen->launch;
+    bool surfaces_late =
+        chosen && chosen->oracle->needs_pinning && (chosen->launch || chosen->failure.launch_count);
     return surfaces_late && !evidence_is_modelled(&examination->evidence) ? pin(examination, request)
                                                                           : examination;
 }

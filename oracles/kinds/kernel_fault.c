@@ -68,7 +68,8 @@ static void find(Evidence *evidence, ObservedFailures *out) {
 
     bool pinned = launches_block(evidence) && json_get_integer(event, "site");
     const char *member = pinned || !json_get_integer(event, "last_site") ? "site" : "last_site";
-    observed->launch = trace_launch(evidence, event, member);
+    failure->launch_count = (uint64_t)json_get_integer(event, "launches");
+    observed->launch = json_get_flag(event, "after_graph") ? NULL : trace_launch(evidence, event, member);
     event_describe(evidence, observed->launch ? observed->launch : event, failure);
     if (observed->launch) {
         failure->call = string_copy(driver ? "cuLaunchKernel" : "cudaLaunchKernel");
@@ -113,6 +114,10 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
         kept->failure.finding = string_copy(finding->failure.message);
         kept->notes.access = anchor_new(evidence->request.program, &finding->failure.fault);
         strings_add_new(&kept->flags, SANITIZER_BUILD_FLAG);
+    }
+    if (finding && !kept->failure.kernel) { /* a plain run does not tell which kernel of a graph faults */
+        kept->failure.kernel = string_copy(finding->failure.kernel);
+        kept->notes.any_kernel = true;
     }
     bool guarded = kept->failure.fault.file != NULL,
          controlled = control_is_set(&evidence->context->goal->control);

@@ -1,6 +1,7 @@
 /* `cured check`: one build, one run, and what is wrong. */
 #include "cli/commands.h"
 #include "reduction/find.h"
+#include "reduction/replaying.h"
 #include "reduction/subject.h"
 #include "report/report.h"
 #include "terminal/describe.h"
@@ -56,6 +57,9 @@ int command_check(const Options *options, Error *error) {
         setup_open(&setup, options, error) ? find_failure(&setup, &subject, error) : FOUND_UNDECIDED;
     if (subject.judge && (finding == FOUND_GOAL || finding == FOUND_OTHER)) {
         judge_locate(subject.judge, interrupt_first(), &subject.failure);
+        if (replaying_applies(&setup, &subject)) {
+            replaying_explain(&setup, &subject);
+        }
     }
     int status = conclude(&setup, &subject, finding, error);
     subject_free(&subject);

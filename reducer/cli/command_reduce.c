@@ -9,6 +9,7 @@
 #include "reduction/find.h"
 #include "reduction/inherited.h"
 #include "reduction/reduction.h"
+#include "reduction/replaying.h"
 #include "reduction/saved.h"
 #include "reduction/sending.h"
 #include "terminal/describe.h"
@@ -56,12 +57,12 @@ static bool is_same_error(const char *one, const char *other) {
 static bool take_payload(Setup *setup, Subject *subject, Error *error) {
     if (!subject->failure.payload) {
         char *failure = describe_briefly(&subject->failure);
-        error_set(
-            error,
-            "the command fails with %s\n  without a project, only PTX that fails to load or link and source "
-            "that NVRTC rejects can be reduced\n"
-            "  name the project that builds the guilty code: cured --run='COMMAND' PROJECT",
-            failure);
+        error_set(error,
+                  "the command fails with %s\n  without a project, only a kernel's fault on this machine's "
+                  "GPU, PTX that fails to load "
+                  "or link, and source that NVRTC rejects can be reduced\n"
+                  "  name the project that builds the guilty code: cured --run='COMMAND' PROJECT",
+                  failure);
         free(failure);
         return false;
     }
@@ -76,8 +77,7 @@ static bool take_payload(Setup *setup, Subject *subject, Error *error) {
                                  : "it may depend on options or modules that only the command has");
     }
     subject->code_is_fixed = true;
-    subject->failure.python = original.python;
-    original.python = (Frames){0};
+    failure_take_origin(&subject->failure, &original);
     failure_free(&original);
     return same;
 }
@@ -94,8 +94,9 @@ static int find_subject(Setup *setup, Subject *subject, Output *output, Error *e
         free(folder);
         return status;
     }
-    bool ready = (subject->project || take_payload(setup, subject, error)) &&
-                 reduction_prepare(setup, subject, output, error);
+    bool ready =
+        (subject->project || replaying_applies(setup, subject) || take_payload(setup, subject, error)) &&
+        reduction_prepare(setup, subject, output, error);
     return ready ? EXIT_DONE : EXIT_TROUBLE;
 }
 

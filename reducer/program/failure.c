@@ -19,12 +19,13 @@ static const Member string_members[] = {MEMBER(error),       MEMBER(call),
                                         MEMBER(instance),    MEMBER(access),
                                         MEMBER(valid_under), MEMBER(template_arguments),
                                         MEMBER(excerpt),     MEMBER(finding),
-                                        MEMBER(statement)};
+                                        MEMBER(statement),   MEMBER(story)};
 static const Member list_members[] = {MEMBER(values),
                                       MEMBER(payload_options),
                                       MEMBER(payload_headers),
                                       MEMBER(images),
                                       MEMBER(checked),
+                                      MEMBER(python_lines),
                                       MEMBER(bad_numbers),
                                       MEMBER(wrapper),
                                       MEMBER(rules.pass_patterns),
@@ -187,6 +188,8 @@ json_t *failure_to_json(const Failure *failure) {
                              "time_limit", failure->time_limit, "repeats", (json_int_t)failure->repeats,
                              "rate", failure->rate, "rate_runs", (json_int_t)failure->rate_runs);
     json_object_set_new(json, "without_cuda", json_boolean(failure->without_cuda));
+    json_object_set_new(json, "is_replay", json_boolean(failure->is_replay));
+    json_object_set_new(json, "launch_count", json_integer((json_int_t)failure->launch_count));
     json_object_set_new(json, "operands", json_integer(failure->operands));
     json_object_set_new(json, "precursors", precursors_to_json(&failure->precursors));
     json_object_set_new(json, "rules.will_fail", json_boolean(failure->rules.will_fail));
@@ -212,6 +215,8 @@ Failure failure_from_json(const json_t *json) {
         .operands = (unsigned)json_get_integer(json, "operands"),
         .precursors = precursors_from_json(json_object_get(json, "precursors")),
         .without_cuda = json_get_flag(json, "without_cuda"),
+        .is_replay = json_get_flag(json, "is_replay"),
+        .launch_count = (uint64_t)json_get_integer(json, "launch_count"),
         .before_main = json_get_flag(json, "before_main"),
         .launch = launch_from_json(json_object_get(json, "launch")),
         .rules.will_fail = json_get_flag(json, "rules.will_fail"),
@@ -232,6 +237,20 @@ Failure failure_from_json(const json_t *json) {
             frames_from_json(json_object_get(json, stack_members[i].name));
     }
     return failure;
+}
+
+void failure_take_origin(Failure *failure, Failure *from) {
+    frames_free(&failure->python);
+    frames_free(&failure->python_reported);
+    strings_free(&failure->python_lines);
+    string_set(&failure->story, from->story);
+    failure->python = from->python;
+    failure->python_reported = from->python_reported;
+    failure->python_lines = from->python_lines;
+    failure->is_replay = from->is_replay;
+    from->python = from->python_reported = (Frames){0};
+    from->python_lines = (Strings){0};
+    from->story = NULL;
 }
 
 Failure failure_copy(const Failure *failure) {

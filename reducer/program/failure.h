@@ -129,6 +129,12 @@ typedef struct Failure {
     Strings images; /* what the guilty object holds: "sm_87 cubin", "compute_90 PTX" */
     char *holder;   /* the object or library that holds them */
 
+    /* Of a kernel's fault on a real GPU. */
+    uint64_t launch_count; /* how many launches its process had made when it was seen */
+    char *story;           /* what a snapshot showed: the thread, the address, the bad values */
+    bool is_replay;        /* the Program is no cut of the original, but replays that snapshot */
+    Strings python_lines;  /* "serve.py:15: text" for the kernel's statements that a replay keeps */
+
     /* The invariants that held on the result. Each completes "It was checked that". */
     Strings checked;
 
@@ -155,6 +161,9 @@ const Frame *frames_users_python(const Frames *python);
 
 /* The innermost frame of the origin that lies in the project, or NULL. */
 const Frame *failure_site(const Failure *failure);
+/* Moves over what only the program that the user named could show: its Python frames, and a snapshot's facts.
+ */
+void failure_take_origin(Failure *failure, Failure *from);
 Failure failure_copy(const Failure *failure);
 json_t *failure_to_json(const Failure *failure);
 Failure failure_from_json(const json_t *json);

@@ -9,6 +9,7 @@
 #include "program/private_strings.h"
 #include "reduction/cause.h"
 #include "reduction/plain_check.h"
+#include "reduction/replaying.h"
 #include "reduction/saved.h"
 #include "reduction/sealing.h"
 #include "reduction/sending.h"
@@ -24,15 +25,23 @@ bool reduction_prepare(Setup *setup, Subject *subject, const Output *output, Err
     char *failure = describe_briefly(&subject->failure);
     console_note(setup->console, "it fails with %s", failure);
     free(failure);
+    if (replaying_applies(setup, subject) && !replaying_take_over(setup, subject, error)) {
+        if (!subject->project) {
+            return error_set(error,
+                             "%s\n  name the project that builds the kernel: cured --run='COMMAND' PROJECT",
+                             error->message);
+        }
+        console_note(setup->console, "%s; reducing the whole project", error->message);
+        error_free(error);
+    }
     console_status(setup->console, "running it again, to learn whether it always fails");
     double start = clock_now(), max_time = setup->options->max_time;
     judge_measure_until(subject->judge,
                         max_time > 0 ? fmax(setup->started + max_time, start) + grace_seconds : 0);
-    Frames python = subject->failure.python; /* of the command, also where only its payload is reduced */
-    subject->failure.python = (Frames){0};
+    Failure origin = {0};
+    failure_take_origin(&origin, &subject->failure);
     bool adopted = judge_adopt(subject->judge, subject->program, interrupt_first(), &subject->failure, error);
-    frames_free(&subject->failure.python);
-    subject->failure.python = python;
+    failure_take_origin(&subject->failure, &origin);
     stats_add(setup->stats, "measuring the failure", clock_now() - start);
     if (adopted && subject->failure.repeats > 1) {
         console_note(setup->console, "it is flaky: %.0f%% of %u runs failed, so each candidate gets up to %u",

@@ -294,6 +294,20 @@ static void add_diagnosis(Report *report) {
     }
 }
 
+static void add_story(Report *report) {
+    const Failure *failure = report->shown;
+    if (failure->story && !report->result->archive.missing.count) {
+        prose(report, "**In the original run:** ", failure->story);
+        text_add(&report->text, "\n\n");
+    }
+    if (failure->python_lines.count) {
+        char *lines = strings_join(&failure->python_lines, "\n");
+        text_add(&report->text, "**The PTX that remains comes from these lines:**\n");
+        add_quoted(report, "text", lines);
+        free(lines);
+    }
+}
+
 static void add_matters(Report *report) {
     const Strings *matters = report->result->matters;
     if (matters && matters->count > 0) {
@@ -325,7 +339,7 @@ static void add_notes(Report *report) {
         [GUARD_CAUSE] = {"as written", "what the compiler rejects, and the aliases and constants behind it"},
         [GUARD_ARGUMENTS] = {"whole", "the pointers that the failing call is given"},
     };
-    if (failure->guard != GUARD_NONE) {
+    if (failure->guard != GUARD_NONE && !failure->is_replay) {
         text_format(&report->text, "**Kept %s:** %s.\n\n", kept[failure->guard].how,
                     kept[failure->guard].what);
     }
@@ -349,7 +363,11 @@ static void add_recorded(Report *report) {
 static void add_sameness(Report *report) {
     const Result *result = report->result;
     const Strings *checked = &result->failure->checked;
-    if (result_only_restates(result)) {
+    if (result->failure->is_replay) {
+        text_add(&report->text,
+                 "**This replays the launch that faulted,** with only the data that it needs. Host "
+                 "code that computed those values is not part of it.");
+    } else if (result_only_restates(result)) {
         text_add(&report->text,
                  "**This may only restate the error.** cured did not trace where the bad values come from, "
                  "so a cut may have removed the project's mistake.");
@@ -433,6 +451,7 @@ char *bug_report_write(const Result *result) {
     add_reproducer(&report);
     add_outcome(&report);
     add_diagnosis(&report);
+    add_story(&report);
     add_matters(&report);
     add_sameness(&report);
     add_notes(&report);

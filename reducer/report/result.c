@@ -64,13 +64,14 @@ static json_t *python_json(const Failure *failure) {
 }
 
 json_t *report_failure_json(const Failure *failure, const Machine *machine) {
-    return json_pack("{si so so so so so so so so}", "schema", RESULT_SCHEMA, "error",
+    return json_pack("{si so so so so so so so so so}", "schema", RESULT_SCHEMA, "error",
                      json_text(failure ? failure->error : NULL), "reason",
                      json_text(failure ? failure->reason : NULL), "origin",
                      failure ? origin_json(failure) : json_null(), "gpu", gpu_to_json(&machine->gpu), "cause",
                      json_text(failure ? failure->cause : NULL), "statement",
                      json_text(failure ? failure->statement : NULL), "earlier",
-                     failure ? earlier_json(failure) : json_null(), "python", python_json(failure));
+                     failure ? earlier_json(failure) : json_null(), "python", python_json(failure),
+                     "snapshot", json_text(failure ? failure->story : NULL));
 }
 
 static json_t *size_json(Size size) {
@@ -157,8 +158,8 @@ static char *restore_home(const void *home, const char *string) {
 
 bool result_only_restates(const Result *result) {
     const Failure *failure = result->failure;
-    return failure->operands && !result->keeps_cause && failure->guard != GUARD_KERNEL &&
-           !control_is_set(&result->goal->control);
+    return failure->operands && !failure->is_replay && !result->keeps_cause &&
+           failure->guard != GUARD_KERNEL && !control_is_set(&result->goal->control);
 }
 
 static json_t *same_bug_json(const Result *result) {

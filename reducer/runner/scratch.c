@@ -90,6 +90,9 @@ bool candidate_open(CandidateFolder *candidate, Scratch *scratch, const Request 
     };
     strings_add(&candidate->writable, root);
     strings_add(&candidate->writable, scratch->shared);
+    if (request->writable) {
+        strings_add(&candidate->writable, request->writable);
+    }
     list_kept(candidate);
     char *shelf = path_join(scratch->options.scratch, "libraries");
     bool opened = folder_make(candidate->folder, error) && folder_make(candidate->temporary, error) &&

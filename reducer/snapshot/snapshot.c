@@ -244,3 +244,37 @@ const SnapshotRegion *snapshot_region_at(const SnapshotLaunch *launch, uint64_t 
     }
     return NULL;
 }
+
+SnapshotPointers snapshot_pointers(const SnapshotLaunch *launch) {
+    SnapshotPointers pointers = {0};
+    array_each (region, &launch->regions) {
+        uint64_t lowest = launch->regions.items[0].address;
+        uint64_t span = array_last(&launch->regions)->address + array_last(&launch->regions)->size - lowest;
+        for (uint64_t at = 0; region->bytes && at + sizeof at <= region->size; at += sizeof at) {
+            uint64_t word;
+            memcpy(&word, region->bytes + at, sizeof word);
+            if (word - lowest < span && snapshot_region_at(launch, word)) {
+                array_push(&pointers, {region->address + at, word});
+            }
+        }
+    }
+    return pointers;
+}
+
+int snapshot_parameter_into(const SnapshotLaunch *launch, const SnapshotRegion *region, uint64_t most,
+                            uint64_t *pointer) {
+    int found = -1;
+    *pointer = region->address;
+    for (size_t index = 0; index < launch->parameters.count; index++) {
+        const Text *parameter = &launch->parameters.items[index];
+        for (size_t at = 0; at + sizeof most <= parameter->size; at += sizeof most) {
+            uint64_t word;
+            memcpy(&word, parameter->bytes + at, sizeof word);
+            if (word - region->address < region->size && word <= most && (found < 0 || word > *pointer)) {
+                found = (int)index;
+                *pointer = word;
+            }
+        }
+    }
+    return found;
+}

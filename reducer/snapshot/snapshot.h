@@ -58,3 +58,16 @@ void snapshot_delete(Snapshot *snapshot);
 
 /* The region that holds the address, freed or not, or NULL. */
 const SnapshotRegion *snapshot_region_at(const SnapshotLaunch *launch, uint64_t address);
+
+typedef struct SnapshotPointer {
+    uint64_t address, target;
+} SnapshotPointer;
+
+typedef Array(SnapshotPointer) SnapshotPointers;
+
+/* The aligned words in the launch's memory that point into its regions, by address. The caller frees them. */
+SnapshotPointers snapshot_pointers(const SnapshotLaunch *launch);
+
+/* The parameter, from 0, that has the highest pointer into the region up to `most`; -1 if none has one. */
+int snapshot_parameter_into(const SnapshotLaunch *launch, const SnapshotRegion *region, uint64_t most,
+                            uint64_t *pointer);

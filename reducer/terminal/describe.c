@@ -127,5 +127,6 @@ char *describe_fully(const Failure *failure, const Machine *machine) {
         free(images);
     }
     add_row(&text, "cause", failure->cause);
+    add_row(&text, "snapshot", failure->story);
     return text_take(&text);
 }

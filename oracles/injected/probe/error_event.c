@@ -70,6 +70,12 @@ static void write_launch(Event *event, const RecordedCall *call) {
         event_number(event, "site", call->site);
         launches_write_pointers(event, &call->pointers, recorder_allocations(), true);
     }
+    if (call->launch_count) {
+        event_number(event, "launches", (int64_t)call->launch_count);
+    }
+    if (call->is_after_graph) {
+        event_literal(event, "after_graph", "true");
+    }
     if (call->last_site) {
         event_number(event, "last_site", call->last_site);
     }

@@ -128,7 +128,10 @@ void event_close(Event *event, char bracket) {
     append(event, &bracket, 1);
 }
 
-static void write_python(Event *event, const PythonStack *stack) {
+void event_python(Event *event, const PythonStack *stack) {
+    if (stack->depth == 0) {
+        return;
+    }
     event_open(event, "python", '[');
     for (int index = 0; index < stack->depth; index++) {
         const PythonFrame *frame = python_frame(stack->frames[index]);
@@ -158,9 +161,13 @@ void event_stack(Event *event, const Stack *stack) {
         }
     }
     event_close(event, ']');
-    if (stack->python.depth > 0) {
-        write_python(event, &stack->python);
-    }
+    event_python(event, &stack->python);
+}
+
+Bytes event_so_far(Event *event) {
+    append(event, "", 1);
+    event->length -= !event->broken;
+    return event->broken ? bytes_of("") : (Bytes){event->text, event->length};
 }
 
 Event event_begin(const char *kind) {

@@ -46,6 +46,9 @@ void event_literal(Event *event, const char *name, const char *json);
 void event_open(Event *event, const char *name, char bracket);
 void event_close(Event *event, char bracket);
 void event_stack(Event *event, const Stack *stack);
+void event_python(Event *event, const PythonStack *stack);
+/* The text, followed by a 0 byte, until more is added. */
+Bytes event_so_far(Event *event);
 /* Appends the line and frees the event. Returns the offset of the line's end, or -1. */
 off_t event_end(Event *event);
 void event_discard(Event *event);

@@ -88,6 +88,8 @@
  *   ("inputs": [...])                of cuLinkComplete: all the PTX that was added
  *   ("site"), ("pointers")           of a launch that got as far as its own launch event
  *   ("last_site")                    of the process's last launch before this call
+ *   ("launches")                     on a real GPU: how many kernels and graphs the process has launched
+ *   ("after_graph": true)            the last of those was a graph
  *   ("capture": PAST, "capturing_thread")   the call that began a stream capture which is under way
  *             A bad status from cuBLAS or another library of libraries/catalog.h is an error too, with
  *   "api": "library", "call": as programs spell it, "error": as that file numbers it, "status": as returned,

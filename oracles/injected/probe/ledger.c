@@ -95,3 +95,9 @@ void ledger_release(Ledger *ledger, uint64_t address) {
         allocation->owner = NULL;
     }
 }
+
+void ledger_free(Ledger *ledger) {
+    for (Allocation *any; (any = any_within(ledger, 0, UINT64_MAX));) {
+        forget(ledger, any);
+    }
+}

@@ -33,3 +33,4 @@ Allocation *ledger_below(const Ledger *ledger, uint64_t address);
 typedef bool AllocationTest(Allocation *allocation);
 Allocation *ledger_search(const Ledger *ledger, uint64_t start, uint64_t end, AllocationTest *test);
 void ledger_release(Ledger *ledger, uint64_t address);
+void ledger_free(Ledger *ledger);

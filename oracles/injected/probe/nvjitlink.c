@@ -1,14 +1,18 @@
-/* Records the PTX that nvJitLink refuses. Its header calls each function under a name that holds the
- * toolkit's release, so every such name is defined. */
+/* Records the PTX that nvJitLink refuses, and for a snapshot that which it links. Its header calls each
+ * function under a name that holds the toolkit's release, so every such name is defined. */
 #include "files.h"
 #include "inputs.h"
 #include "interpose.h"
 #include "recorder.h"
+#include "snapshot/code.h"
+#include "snapshot/store.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { ERROR_INTERNAL = 6, TYPE_PTX = 2, TYPE_ANY = 10 };
+/* Added to the type of an input that is kept whole for a snapshot. */
+enum { INPUT_TO_RELINK = 100 };
 
 /* The real library's functions call each other. */
 static _Thread_local unsigned depth;
@@ -34,12 +38,21 @@ static void *sibling_of(const char *name, const char *verb) {
     return real_function(&nvjitlink_interposer, sibling);
 }
 
-static void write_log(Event *event, const char *name, void *linker) {
-    int (*measure)(void *, size_t *) = (int (*)(void *, size_t *))sibling_of(name, "GetErrorLogSize");
-    int (*fetch)(void *, char *) = (int (*)(void *, char *))sibling_of(name, "GetErrorLog");
+/* The caller frees it; NULL if there is none. */
+static char *fetch_text(const char *name, const char *measuring, const char *fetching, void *linker) {
+    int (*measure)(void *, size_t *) = (int (*)(void *, size_t *))sibling_of(name, measuring);
+    int (*fetch)(void *, char *) = (int (*)(void *, char *))sibling_of(name, fetching);
     size_t size = 0;
-    char *log = measure && fetch && measure(linker, &size) == 0 ? calloc(1, size + 1) : NULL;
-    event_text(event, "log", log && fetch(linker, log) == 0 ? log : "");
+    char *text = measure && fetch && measure(linker, &size) == 0 ? calloc(1, size + 1) : NULL;
+    if (text) {
+        fetch(linker, text);
+    }
+    return text;
+}
+
+static void write_log(Event *event, const char *name, void *linker) {
+    char *log = fetch_text(name, "GetErrorLogSize", "GetErrorLog", linker);
+    event_text(event, "log", log ? log : "");
     free(log);
 }
 
@@ -72,6 +85,11 @@ static void note_input(const char *name, void *linker, int type, Bytes input, in
     } else if (is_ptx) {
         recorder_lock();
         inputs_keep((uintptr_t)linker, INPUT_PTX, text);
+        recorder_unlock();
+    }
+    if (result == 0 && store_folder()) {
+        recorder_lock();
+        inputs_keep((uintptr_t)linker, INPUT_TO_RELINK + type, input);
         recorder_unlock();
     }
 }
@@ -111,10 +129,55 @@ static int add_file(const char *name, void *linker, int type, const char *path) 
     return result;
 }
 
+/* Code that is optimised as it is linked has PTX only if the link is repeated with -ptx. */
+static void *relink_for_ptx(const char *name, void *linker) {
+    enum { MOST_OPTIONS = 64 };
+    const char *options[MOST_OPTIONS] = {"-ptx"};
+    uint32_t count = 1;
+    void *second = NULL;
+    for (const JitInput *input = inputs_first(); input; input = input->next) {
+        if (input->owner == (uintptr_t)linker && input->type == INPUT_OPTION && count < MOST_OPTIONS) {
+            options[count++] = input->data;
+        }
+    }
+    if (((Create *)sibling_of(name, "Create"))(&second, count, options) != 0) {
+        return NULL;
+    }
+    for (const JitInput *input = inputs_first(); input; input = input->next) {
+        if (input->owner == (uintptr_t)linker && input->type >= INPUT_TO_RELINK) {
+            ((AddData *)sibling_of(name, "AddData"))(second, input->type - INPUT_TO_RELINK, input->data,
+                                                     input->size, "input");
+        }
+    }
+    ((Complete *)sibling_of(name, "Complete"))(second);
+    return second;
+}
+
+static void keep_for_snapshot(const char *name, void *linker) {
+    recorder_lock();
+    depth++;
+    for (const JitInput *input = inputs_first(); input; input = input->next) {
+        if (input->owner == (uintptr_t)linker && input->type == INPUT_PTX) {
+            code_note_source((Bytes){input->data, input->size}, bytes_of(""), bytes_of(""));
+        }
+    }
+    void *second = relink_for_ptx(name, linker);
+    if (second) {
+        char *ptx = fetch_text(name, "GetLinkedPtxSize", "GetLinkedPtx", second);
+        code_note_source(bytes_of(ptx ? ptx : ""), bytes_of(""), bytes_of(""));
+        free(ptx);
+        ((Destroy *)sibling_of(name, "Destroy"))(&second);
+    }
+    depth--;
+    recorder_unlock();
+}
+
 static int complete(const char *name, void *linker) {
     int result = CALL_REAL(name, Complete, linker);
     if (result != 0 && linker && is_recording()) {
         record_failure(name, linker, result, NULL);
+    } else if (linker && is_recording() && store_folder()) {
+        keep_for_snapshot(name, linker);
     }
     return result;
 }

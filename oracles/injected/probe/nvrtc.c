@@ -1,6 +1,8 @@
-/* Records the programs that NVRTC refuses. */
+/* Records the programs that NVRTC refuses, and for a snapshot those that it compiles. */
 #include "event.h"
 #include "interpose.h"
+#include "snapshot/code.h"
+#include "snapshot/store.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -82,37 +84,56 @@ int nvrtcAddNameExpression(void *program, const char *expression) {
     return result;
 }
 
-static void write_log(Event *event, void *program) {
-    int (*measure)(void *, size_t *) =
-        (int (*)(void *, size_t *))real_function(&nvrtc_interposer, "nvrtcGetProgramLogSize");
-    int (*fetch)(void *, char *) =
-        (int (*)(void *, char *))real_function(&nvrtc_interposer, "nvrtcGetProgramLog");
+/* The caller frees the data, which a 0 byte follows. It is NULL if there is no such result. */
+static Bytes fetch_result(void *program, const char *measuring, const char *fetching) {
+    int (*measure)(void *, size_t *) = (int (*)(void *, size_t *))real_function(&nvrtc_interposer, measuring);
+    int (*fetch)(void *, char *) = (int (*)(void *, char *))real_function(&nvrtc_interposer, fetching);
     size_t size = 0;
-    char *log = measure && fetch && measure(program, &size) == 0 ? calloc(1, size + 1) : NULL;
-    event_text(event, "log", log && fetch(program, log) == 0 ? log : "");
-    free(log);
+    char *data = measure && fetch && measure(program, &size) == 0 ? calloc(1, size + 1) : NULL;
+    return (Bytes){data, data && size && fetch(program, data) == 0 ? size : 0};
+}
+
+static void record_refusal(Event *event, void *program, int result) {
+    Stack stack = stack_here();
+    Bytes log = fetch_result(program, "nvrtcGetProgramLogSize", "nvrtcGetProgramLog");
+    event_text(event, "call", "nvrtcCompileProgram");
+    event_number(event, "error", result);
+    event_bytes(event, "log", bytes_until(log, '\0'));
+    event_stack(event, &stack);
+    event_end(event);
+    free((void *)log.data);
+}
+
+static void keep_for_snapshot(Event *event, void *program) {
+    Bytes ptx = fetch_result(program, "nvrtcGetPTXSize", "nvrtcGetPTX");
+    Bytes cubin = fetch_result(program, "nvrtcGetCUBINSize", "nvrtcGetCUBIN");
+    event_close(event, '}');
+    code_note_source(ptx, cubin, event_so_far(event));
+    event_discard(event);
+    free((void *)cubin.data);
+    free((void *)ptx.data);
 }
 
 int nvrtcCompileProgram(void *program, int option_count, const char *const *options) {
     __typeof__(nvrtcCompileProgram) *compile = REAL(nvrtcCompileProgram);
     int result = compile ? compile(program, option_count, options) : ERROR_INTERNAL;
-    NvrtcSource *source = result != 0 ? take_source(program) : NULL;
-    if (source) {
-        Event *event = &source->event;
-        Stack stack = stack_here();
-        event_close(event, ']');
-        event_text(event, "call", "nvrtcCompileProgram");
-        event_number(event, "error", result);
-        event_open(event, "options", '[');
-        for (int index = 0; options && index < option_count; index++) {
-            event_text(event, NULL, options[index]);
-        }
-        event_close(event, ']');
-        write_log(event, program);
-        event_stack(event, &stack);
-        event_end(event);
-        free(source);
+    NvrtcSource *source = result != 0 || store_folder() ? take_source(program) : NULL;
+    if (!source) {
+        return result;
     }
+    Event *event = &source->event;
+    event_close(event, ']');
+    event_open(event, "options", '[');
+    for (int index = 0; options && index < option_count; index++) {
+        event_text(event, NULL, options[index]);
+    }
+    event_close(event, ']');
+    if (result != 0) {
+        record_refusal(event, program, result);
+    } else {
+        keep_for_snapshot(event, program);
+    }
+    free(source);
     return result;
 }
 

@@ -34,6 +34,8 @@ typedef struct RecordedCall {
     Geometry geometry;
     KernelLimits limits;
     uint32_t site, last_site;
+    uint64_t launch_count;
+    bool is_after_graph;
     void (*write_details)(Event *event, const void *data);
     const void *details;
 } RecordedCall;

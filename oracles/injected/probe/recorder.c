@@ -14,8 +14,8 @@ enum { LAST_SPECIAL_STREAM = 2, EVENT_WITHOUT_TIMING = 2 };
 static struct {
     pthread_mutex_t lock;
     unsigned registers_per_block;
-    bool blind, knows_free_memory;
-    uint64_t calls;
+    bool blind, is_after_graph, knows_free_memory;
+    uint64_t calls, launch_count;
     Ledger allocations, handles[HANDLE_KINDS];
     Launches launches;
     Quota errors, mentions[2], unmodelled, stale;
@@ -86,6 +86,11 @@ void recorder_start(const char *gpu, const char *device, const char *architectur
 
 Ledger *recorder_allocations(void) {
     return &recorder.allocations;
+}
+
+uint64_t recorder_count_launch(bool is_graph) {
+    recorder.is_after_graph = is_graph;
+    return ++recorder.launch_count;
 }
 
 Ledger *recorder_handles(HandleKind kind) {
@@ -175,6 +180,8 @@ void call_leave(int error) {
     Stack stack;
     if (error != 0 && error != ERROR_NOT_READY && !call.unmodelled &&
         is_wanted(&recorder.errors, error, &stack)) {
+        call.launch_count = recorder.launch_count;
+        call.is_after_graph = recorder.is_after_graph;
         error_event_write(&call, error, &stack, recorder.registers_per_block);
         has_failed = true;
     } else if (error == 0 && has_failed && is_work(call.name)) {

@@ -18,6 +18,8 @@ void recorder_unlock(void);
 void recorder_start(const char *gpu, const char *device, const char *architecture,
                     unsigned registers_per_block);
 Ledger *recorder_allocations(void);
+/* Counts one more launch of a kernel or a graph by the real driver, and gives its number. */
+uint64_t recorder_count_launch(bool is_graph);
 /* The byte that fresh memory is to be filled with, or -1. */
 int recorder_fill(void);
 /* An entry's owner holds its flags, and `written` says that an event was recorded. */

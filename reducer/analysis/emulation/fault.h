@@ -28,6 +28,8 @@ typedef struct BadValue {
     KernelLine written_at;        /* its file may be NULL */
 } BadValue;
 
+typedef Array(BadValue) BadValues;
+
 typedef struct FaultStory {
     FaultKind kind;
     uint32_t block[3], thread[3];
@@ -38,7 +40,7 @@ typedef struct FaultStory {
     uint32_t size;
     uint64_t address;
     ArgumentPlace place;
-    Array(BadValue) values; /* the likeliest culprit first */
+    BadValues values; /* the likeliest culprit first */
 } FaultStory;
 
 typedef struct EmulationRequest {

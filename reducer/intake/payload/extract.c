@@ -142,12 +142,12 @@ static const Harness *harness_for(const Failure *failure) {
                                               : &module_harness;
 }
 
-static Recipe harness_recipe(const Harness *harness, const Strings *options) {
+Recipe extract_recipe(const char *library, const Strings *options) {
     Step compile = {.kind = STEP_COMPILE, .output = string_copy("main.o")};
     array_push(&compile.arguments, argument_input("main.cpp"));
     Step link = {.kind = STEP_LINK, .output = string_copy("app")};
     array_push(&link.arguments, argument_input(compile.output));
-    array_push(&link.arguments, argument_new(ARGUMENT_LIBRARY, "-l", harness->library, false, NULL));
+    array_push(&link.arguments, argument_new(ARGUMENT_LIBRARY, "-l", library, false, NULL));
 
     Arguments flags = translate_own_variables();
     step_add_arguments(&compile, &flags);
@@ -210,7 +210,7 @@ const Program *extract_program(const Failure *failure, Error *error) {
     if (!harness->links) {
         add_headers(&failure->payload_headers, &sources, &arguments);
     }
-    const Program *program = program_new(sources, harness_recipe(harness, &arguments));
+    const Program *program = program_new(sources, extract_recipe(harness->library, &arguments));
     strings_free(&arguments);
     return program;
 }

@@ -8,3 +8,5 @@
  * The program prints the error's name and the log, and exits with 0 only if the payload is accepted.
  * NULL if the failure has no payload. The caller releases the result. */
 const Program *extract_program(const Failure *failure, Error *error);
+/* Builds main.cpp with that library into ./app, and runs it with the options. */
+Recipe extract_recipe(const char *library, const Strings *options);

@@ -1,6 +1,8 @@
 /* Passes real calls to the recorder. The lock is held while a call is noted, never while it runs. */
 #include "callback.h"
 
+#include "../snapshot/calls.h"
+#include "../snapshot/code.h"
 #include "../symbols.h"
 #include "real_driver.h"
 #include "watch.h"
@@ -101,7 +103,14 @@ static bool note_mention(const Watched *watched, const CuptiCall *call) {
 }
 
 void probe_callback(void *unused, int domain, uint32_t identity, const CuptiCall *call) {
-    (void)unused, (void)identity;
+    (void)unused;
+    if (domain == CUPTI_DOMAIN_RESOURCE) {
+        const CuptiResource *resource = (const void *)call;
+        if (identity == CUPTI_MODULE_LOADED && resource->module) {
+            code_note_cubin((Bytes){resource->module->cubin, resource->module->size});
+        }
+        return;
+    }
     if (noting || !call->name) {
         return;
     }
@@ -116,7 +125,9 @@ void probe_callback(void *unused, int domain, uint32_t identity, const CuptiCall
         call_enter(watched.api, call->name);
         arguments_before(&watched);
         launch_before(&watched);
+        snapshot_before(&watched);
     } else if (call_depth() > 0) {
+        snapshot_after(&watched, call->result ? *(const int *)call->result : 0);
         leave(&watched, call->result ? *(const int *)call->result : 0);
     }
     recorder_unlock();

@@ -2,9 +2,21 @@
  * long before 11.4, so that the probe builds without a toolkit. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
-enum { CUPTI_DOMAIN_DRIVER = 1, CUPTI_DOMAIN_RUNTIME = 2 };
+enum { CUPTI_DOMAIN_DRIVER = 1, CUPTI_DOMAIN_RUNTIME = 2, CUPTI_DOMAIN_RESOURCE = 3 };
+enum { CUPTI_MODULE_LOADED = 6 };
+
+/* What the callback is given in place of a call, when a module is loaded. */
+typedef struct CuptiResource {
+    void *context, *stream;
+    const struct {
+        uint32_t number;
+        size_t size;
+        const char *cubin;
+    } * module;
+} CuptiResource;
 
 typedef struct CuptiCall {
     int leaving;

@@ -1,7 +1,8 @@
 /* Real launches. The runtime's call gives the geometry, even if it goes no further; the driver's, which it
  * makes, gives the function, and so the kernel's limits and the sizes of its parameters. */
+#include "real_launch.h"
+
 #include "real_driver.h"
-#include "watch.h"
 
 #include <stdlib.h>
 
@@ -14,11 +15,6 @@ typedef struct RuntimeLaunch {
     void *stream;
 } RuntimeLaunch;
 
-typedef struct DriverConfiguration {
-    uint32_t grid[3], block[3], shared;
-    void *stream;
-} DriverConfiguration;
-
 typedef struct RuntimeConfiguration {
     uint32_t grid[3], block[3];
     size_t shared;
@@ -28,31 +24,14 @@ typedef struct RuntimeConfiguration {
 typedef struct DriverLaunch {
     void *function;
     DriverConfiguration configuration;
-    void **arguments;
+    void **arguments, **extra; /* a cooperative launch has no `extra` */
 } DriverLaunch;
 
 typedef struct ExtendedLaunch {
     const void *configuration;
     void *function;
-    void **arguments;
+    void **arguments, **extra; /* nor has the runtime's */
 } ExtendedLaunch;
-
-/* As cudaLaunchAttribute and CUlaunchAttribute. An extended configuration ends with their list. */
-typedef struct RealAttribute {
-    int kind, padding;
-    uint32_t value[16];
-} RealAttribute;
-
-typedef struct RealAttributes {
-    const RealAttribute *items;
-    unsigned count;
-} RealAttributes;
-
-typedef struct AnyLaunch {
-    void *function, *stream;
-    void **arguments;
-    Geometry geometry;
-} AnyLaunch;
 
 enum {
     ATTRIBUTE_MAX_THREADS = 0,
@@ -62,15 +41,27 @@ enum {
 };
 enum { MOST_PARAMETERS = 4096 };
 
-#define LAUNCH_FROM(call, configuration)                                                             \
-    ((AnyLaunch){(call)->function,                                                                   \
-                 (configuration)->stream,                                                            \
-                 (call)->arguments,                                                                  \
-                 {{(configuration)->grid[0], (configuration)->grid[1], (configuration)->grid[2]},    \
-                  {(configuration)->block[0], (configuration)->block[1], (configuration)->block[2]}, \
-                  (configuration)->shared}})
+#define LAUNCH_FROM(call, configuration)                                                                \
+    ((AnyLaunch){                                                                                       \
+        .function = (call)->function,                                                                   \
+        .stream = (configuration)->stream,                                                              \
+        .arguments = (call)->arguments,                                                                 \
+        .geometry = {{(configuration)->grid[0], (configuration)->grid[1], (configuration)->grid[2]},    \
+                     {(configuration)->block[0], (configuration)->block[1], (configuration)->block[2]}, \
+                     (configuration)->shared}})
 
-static bool read_launch(const Watched *call, AnyLaunch *launch) {
+static void read_attributes(const Watched *call, AnyLaunch *launch) {
+    const ExtendedLaunch *extended = call->arguments;
+    size_t size = call->api == API_RUNTIME ? sizeof(RuntimeConfiguration) : sizeof(DriverConfiguration);
+    const RealAttributes *attributes = (const void *)((const char *)extended->configuration + size);
+    for (unsigned index = 0; attributes->items && index < attributes->count; index++) {
+        const RealAttribute *attribute = &attributes->items[index];
+        launch->cluster = attribute->kind == LAUNCH_ATTRIBUTE_CLUSTER ? attribute->value : launch->cluster;
+        launch->is_cooperative |= attribute->kind == LAUNCH_ATTRIBUTE_COOPERATIVE && attribute->value[0];
+    }
+}
+
+bool launch_read(const Watched *call, AnyLaunch *launch) {
     const char *found = call->arguments ? strstr(call->name, "Launch") : NULL;
     Bytes name = found ? (Bytes){found, call_name_length(found)} : bytes_of("");
     const ExtendedLaunch *extended = call->arguments;
@@ -79,10 +70,15 @@ static bool read_launch(const Watched *call, AnyLaunch *launch) {
         const DriverLaunch *driver = call->arguments;
         *launch = call->api == API_RUNTIME ? LAUNCH_FROM(runtime, runtime)
                                            : LAUNCH_FROM(driver, &driver->configuration);
+        launch->is_cooperative = !bytes_equal(name, "LaunchKernel");
+        launch->extra = call->api == API_DRIVER && !launch->is_cooperative ? driver->extra : NULL;
     } else if (bytes_equal(name, "LaunchKernelExC") && extended->configuration) {
         *launch = LAUNCH_FROM(extended, (const RuntimeConfiguration *)extended->configuration);
+        read_attributes(call, launch);
     } else if (bytes_equal(name, "LaunchKernelEx") && extended->configuration) {
         *launch = LAUNCH_FROM(extended, (const DriverConfiguration *)extended->configuration);
+        launch->extra = extended->extra;
+        read_attributes(call, launch);
     } else {
         return false;
     }
@@ -135,26 +131,14 @@ static void record_launch(const RealDriver *driver, const AnyLaunch *launch) {
                   known && (launch->arguments || parameters.count == 0) ? &parameters : NULL);
 }
 
-static void note_cluster(const Watched *call) {
-    enum { ATTRIBUTE_CLUSTER = 4 };
-    const char *configuration = ((const ExtendedLaunch *)call->arguments)->configuration;
-    size_t size = call->api == API_RUNTIME ? sizeof(RuntimeConfiguration) : sizeof(DriverConfiguration);
-    const RealAttributes *attributes = (const void *)(configuration + size);
-    for (unsigned index = 0; attributes->items && index < attributes->count; index++) {
-        if (attributes->items[index].kind == ATTRIBUTE_CLUSTER) {
-            call_structure(STRUCTURE_CLUSTER, attributes->items[index].value);
-        }
-    }
-}
-
 void launch_before(const Watched *call) {
     AnyLaunch launch;
-    if (!read_launch(call, &launch)) {
+    if (!launch_read(call, &launch)) {
         return;
     }
     call_geometry(&launch.geometry);
-    if (call_depth() == 1 && strstr(call->name, "LaunchKernelEx")) {
-        note_cluster(call);
+    if (call_depth() == 1) {
+        call_structure(STRUCTURE_CLUSTER, launch.cluster);
     }
     call_uses_handle(HANDLE_STREAM, (uintptr_t)launch.stream);
     const RealDriver *driver = real_driver();
@@ -173,7 +157,7 @@ void launch_before(const Watched *call) {
 void launch_failed(const Watched *call) {
     AnyLaunch launch;
     const RealDriver *driver = real_driver();
-    if (call->api == API_DRIVER && driver && read_launch(call, &launch) && launch.function) {
+    if (call->api == API_DRIVER && driver && launch_read(call, &launch) && launch.function) {
         KernelLimits limits = {
             .max_threads = ask_attribute(driver, launch.function, ATTRIBUTE_MAX_THREADS),
             .registers = ask_attribute(driver, launch.function, ATTRIBUTE_REGISTERS),

@@ -1,0 +1,15 @@
+/* Copies the memory that a launch can reach: what its parameters point into, its module's variables, and in
+ * turn what those point into. Called with the recorder's lock held. */
+#pragma once
+
+#include "../event.h"
+
+typedef struct RegionRoots {
+    Bytes parameters; /* laid out as the kernel has them */
+    void *module;
+    Bytes cubin; /* names the module's variables; may be empty */
+} RegionRoots;
+
+/* Adds the member "regions", and gives the bytes that it copied. Returns NULL, or else the obstacle. Memory
+ * that only other memory points to is left out where it would pass `most_bytes`. */
+const char *regions_write(Event *event, const RegionRoots *roots, uint64_t most_bytes, uint64_t *copied);

@@ -1,0 +1,222 @@
+#include "taking.h"
+
+#include "../api.h"
+#include "../cupti/real_driver.h"
+#include "../tally.h"
+#include "code.h"
+#include "format.h"
+#include "regions.h"
+#include "store.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MOST_PARAMETER_BYTES = 32768, EXTRA_BUFFER = 1, ATTRIBUTE_MAJOR = 75, ATTRIBUTE_MINOR = 76 };
+
+/* Its object is open: the code is added only at the end, when it is surely loaded. */
+typedef struct TakenLaunch {
+    Event json;
+    void *module;
+    char *kernel;
+} TakenLaunch;
+
+static struct {
+    TakenLaunch launches[SNAPSHOT_LAUNCHES];
+    size_t count;
+    bool has_latest; /* the last of them is the one that ran last */
+    uint64_t copied;
+    Tally textures;
+    char architecture[32];
+} taking;
+
+LaunchNumber taking_expected(void) {
+    const char *text = getenv(SNAPSHOT_AT_VARIABLE);
+    char *rest = NULL;
+    LaunchNumber number = {strtoull(text ? text : "", &rest, 10), 0};
+    number.node = *rest == '.' ? strtoull(rest + 1, NULL, 10) : 0;
+    return number;
+}
+
+void taking_note_texture(uint64_t handle) {
+    tally_find(&taking.textures, key_mix(0, handle))->times = 1;
+}
+
+static void write_axes(Event *event, const char *name, const uint32_t axes[3]) {
+    event_open(event, name, '[');
+    for (int axis = 0; axis < 3; axis++) {
+        event_number(event, NULL, axes[axis]);
+    }
+    event_close(event, ']');
+}
+
+static void write_hexadecimal(Event *event, Bytes bytes) {
+    static char digits[2 * MOST_PARAMETER_BYTES + 1];
+    for (size_t at = 0; at < bytes.size; at++) {
+        snprintf(digits + 2 * at, 3, "%02x", (unsigned char)bytes.data[at]);
+    }
+    event_bytes(event, NULL, (Bytes){digits, 2 * bytes.size});
+}
+
+static const char *packed_arguments(void **extra) {
+    for (; extra && extra[0]; extra += 2) {
+        if ((uintptr_t)extra[0] == EXTRA_BUFFER) {
+            return extra[1];
+        }
+    }
+    return NULL;
+}
+
+/* Also gives them as the kernel has them, valid until the next call. */
+static Bytes write_parameters(Event *event, void *function, const KernelNode *node, bool *has_texture) {
+    static char all[MOST_PARAMETER_BYTES];
+    const char *packed = packed_arguments(node->extra);
+    size_t offset = 0, size = 0, end = 0;
+    memset(all, 0, sizeof all);
+    event_open(event, "parameters", '[');
+    for (size_t index = 0; (node->arguments || packed) &&
+                           real_driver()->function_parameter(function, index, &offset, &size) == 0 &&
+                           offset + size <= sizeof all;
+         index++) {
+        Bytes value = {memcpy(all + offset, node->arguments ? node->arguments[index] : packed + offset, size),
+                       size};
+        write_hexadecimal(event, value);
+        for (size_t at = 0; taking.textures.used && at + sizeof(uint64_t) <= size; at += sizeof(uint64_t)) {
+            *has_texture |= tally_find(&taking.textures, key_mix(0, bytes_number(value, at, 8)))->times > 0;
+        }
+        end = offset + size;
+    }
+    event_close(event, ']');
+    return (Bytes){all, end};
+}
+
+static void write_shape(Event *event, const PendingLaunch *launch) {
+    Stack stack = stack_here();
+    write_axes(event, "grid", launch->node.grid);
+    write_axes(event, "block", launch->node.block);
+    event_number(event, "shared", launch->node.shared);
+    if (launch->cluster[0]) {
+        write_axes(event, "cluster", launch->cluster);
+    }
+    if (launch->is_cooperative) {
+        event_literal(event, "cooperative", "true");
+    }
+    if (launch->number.node) {
+        event_literal(event, "in_graph", "true");
+    }
+    event_python(event, &stack.python);
+}
+
+static void forget(TakenLaunch *launch) {
+    event_discard(&launch->json);
+    free(launch->kernel);
+}
+
+static void keep(TakenLaunch launch) {
+    if (taking.count == SNAPSHOT_LAUNCHES) {
+        forget(&taking.launches[0]);
+        memmove(taking.launches, taking.launches + 1, --taking.count * sizeof launch);
+    }
+    taking.launches[taking.count++] = launch;
+    taking.has_latest = true;
+}
+
+/* A launch may name a function, or a kernel of a library. */
+static void *function_of(const KernelNode *node, const char **name) {
+    void *function = node->function ? node->function : node->kernel;
+    if (real_driver()->function_name(name, function) != 0 &&
+        (snapshot_driver()->kernel_function(&function, function) != 0 ||
+         real_driver()->function_name(name, function) != 0)) {
+        return NULL;
+    }
+    return function;
+}
+
+/* Only the expected launch is kept if its memory is not whole, so that cured can say why. */
+static void take(const PendingLaunch *launch, bool is_expected) {
+    const char *name = NULL;
+    void *function = function_of(&launch->node, &name);
+    TakenLaunch taken = {.kernel = function ? strdup(name) : NULL};
+    if (!taken.kernel) {
+        return;
+    }
+    bool has_texture = false;
+    uint64_t copied = 0;
+    snapshot_driver()->function_module(&taken.module, function);
+    event_open(&taken.json, NULL, '{');
+    event_text(&taken.json, "kernel", taken.kernel);
+    write_shape(&taken.json, launch);
+    RegionRoots roots = {write_parameters(&taken.json, function, &launch->node, &has_texture), taken.module,
+                         code_cubin(taken.module, taken.kernel)};
+    const char *obstacle = regions_write(
+        &taken.json, &roots, is_expected ? SNAPSHOT_MOST_BYTES : SNAPSHOT_MOST_EARLIER_BYTES, &copied);
+    taking.copied += copied;
+    event_open(&taken.json, "obstacles", '[');
+    event_text(&taken.json, NULL, obstacle);
+    event_text(&taken.json, NULL, has_texture ? "a texture or surface object" : NULL);
+    event_close(&taken.json, ']');
+    if (obstacle && !is_expected) {
+        forget(&taken);
+    } else {
+        keep(taken);
+    }
+}
+
+static _Noreturn void finish(int error, LaunchNumber number) {
+    char at[48];
+    Event index = {0};
+    snprintf(at, sizeof at, number.node ? "%" PRIu64 ".%" PRIu64 : "%" PRIu64, number.launch, number.node);
+    event_open(&index, NULL, '{');
+    event_number(&index, "version", SNAPSHOT_VERSION);
+    event_text(&index, "arch", taking.architecture);
+    event_number(&index, "error", error);
+    event_text(&index, "at", at);
+    event_open(&index, "launches", '[');
+    for (size_t launch = 0; taking.has_latest && launch < taking.count; launch++) {
+        TakenLaunch *taken = &taking.launches[launch];
+        code_write(&taken->json, taken->module, taken->kernel);
+        event_close(&taken->json, '}');
+        event_literal(&index, NULL, event_so_far(&taken->json).data);
+    }
+    event_close(&index, ']');
+    event_close(&index, '}');
+    store_index(event_so_far(&index));
+    _exit(EXIT_FAILURE);
+}
+
+/* Other errors are the caller's own, such as a missing context. */
+static void wait_for_device(LaunchNumber number) {
+    enum { FIRST_FAULT = 700, LAST_FAULT = 721 };
+    int error = snapshot_driver()->synchronize();
+    if (error >= FIRST_FAULT && error <= LAST_FAULT && error != ERROR_OUT_OF_RESOURCES) {
+        finish(error, number);
+    }
+}
+
+static void note_architecture(void) {
+    int device = 0, major = 0, minor = 0;
+    real_driver()->context_device(&device);
+    real_driver()->device_attribute(&major, ATTRIBUTE_MAJOR, device);
+    real_driver()->device_attribute(&minor, ATTRIBUTE_MINOR, device);
+    snprintf(taking.architecture, sizeof taking.architecture, "sm_%d%d", major, minor);
+}
+
+void taking_before(const PendingLaunch *launch) {
+    LaunchNumber expected = taking_expected();
+    taking.has_latest = false;
+    wait_for_device((LaunchNumber){0, 0});
+    if (!launch || expected.launch == 0) {
+        return;
+    }
+    bool is_expected = launch->number.launch == expected.launch && launch->number.node == expected.node;
+    bool is_near = launch->number.node + SNAPSHOT_LAUNCHES > expected.node;
+    note_architecture();
+    if (is_expected || (is_near && taking.copied < SNAPSHOT_MOST_OTHER_BYTES)) {
+        take(launch, is_expected);
+    }
+}
+
+void taking_after(LaunchNumber number) {
+    wait_for_device(number);
+}

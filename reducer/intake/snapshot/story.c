@@ -1,0 +1,122 @@
+#include "intake/snapshot/story.h"
+
+#include "base/demangle.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "intake/snapshot/literals.h"
+
+#include <inttypes.h>
+
+static void add_argument(Text *text, int parameter) {
+    static const char *const ranks[] = {"first", "second",  "third",  "fourth", "fifth",
+                                        "sixth", "seventh", "eighth", "ninth",  "tenth"};
+    if (parameter < 0) {
+        text_add(text, "an allocation");
+    } else if ((size_t)parameter < COUNT_OF(ranks)) {
+        text_format(text, "the %s argument", ranks[parameter]);
+    } else {
+        text_format(text, "argument %d", parameter + 1);
+    }
+}
+
+static void add_line(Text *text, const KernelLine *line) {
+    if (line->file) {
+        text_format(text, " (%s:%u)", path_name(line->file), line->line);
+    }
+}
+
+static void add_access(Text *text, const FaultStory *story) {
+    const ArgumentPlace *place = &story->place;
+    text_format(text, "%s %u byte%s of %s memory at 0x%" PRIx64, story->is_write ? "writes" : "reads",
+                story->size, story->size == 1 ? "" : "s", story->space, story->address);
+    add_line(text, &story->line);
+    if (story->kind == FAULT_MISALIGNED) {
+        text_format(text, ", which is no multiple of %u", story->size);
+    } else if (place->parameter >= 0) {
+        text_format(text, ", %" PRIu64 " bytes %s ",
+                    place->offset < 0 ? -(uint64_t)place->offset : (uint64_t)place->offset,
+                    place->offset < 0 ? "before" : "after");
+        add_argument(text, place->parameter);
+        text_format(text,
+                    place->allocation ? ", whose allocation %s %" PRIu64 " bytes"
+                                      : ", which is in no allocation",
+                    story->kind == FAULT_FREED ? "is freed, and had" : "has", place->allocation);
+    } else {
+        text_add(text, story->kind == FAULT_FREED ? ", which is freed" : ", which is in no allocation");
+    }
+}
+
+char *story_of_fault(const FaultStory *story) {
+    Text text = {0};
+    text_format(&text, "Thread (%u, %u, %u) of block (%u, %u, %u) ", story->thread[0], story->thread[1],
+                story->thread[2], story->block[0], story->block[1], story->block[2]);
+    if (story->kind == FAULT_ASSERTION || story->kind == FAULT_TRAP) {
+        text_add(&text, story->kind == FAULT_TRAP ? "traps" : "fails the assertion");
+        add_line(&text, &story->line);
+    } else {
+        add_access(&text, story);
+    }
+    text_char(&text, '.');
+    return text_take(&text);
+}
+
+char *story_of_freed(const SnapshotLaunch *launch, const SnapshotRegion *region) {
+    Text text = {0};
+    int parameter = snapshot_parameter_into(launch, region, UINT64_MAX, &(uint64_t){0});
+    text_add(&text, parameter < 0 ? "A pointer in its memory" : "A pointer in ");
+    if (parameter >= 0) {
+        add_argument(&text, parameter);
+    }
+    text_format(&text, " leads to an allocation of %" PRIu64 " bytes that is freed.", region->size);
+    return text_take(&text);
+}
+
+char *story_of_values(const BadValues *values) {
+    enum { MOST_TOLD = 3 };
+    Text text = {0};
+    for (size_t index = 0; index < values->count && index < MOST_TOLD; index++) {
+        const BadValue *value = &values->items[index];
+        text_format(&text, "%sElement %" PRId64 " of ", index ? " " : "",
+                    value->place.offset / value->element.size);
+        add_argument(&text, value->place.parameter);
+        text_add(&text, " is ");
+        literal_add(&text, &value->element);
+        if (value->writer) {
+            char *name = demangle_name(value->writer->kernel);
+            text_format(&text, ", which %s wrote", name);
+            add_line(&text, &value->written_at);
+            free(name);
+        }
+        text_char(&text, '.');
+    }
+    return text.size ? text_take(&text) : NULL;
+}
+
+static char *quote(const KernelLine *line) {
+    Text text = {0};
+    char *quoted = NULL;
+    if (line->line && string_ends(line->file, ".py") && file_read(line->file, &text, NULL)) {
+        const Source *source = source_new(path_name(line->file), SOURCE_DATA, text_string(&text), text.size);
+        char *whole = source_slice(source, source_line(source, line->line)), *trimmed = string_trim(whole);
+        quoted = *trimmed ? string_format("%s:%u: %s", source->path, line->line, trimmed) : NULL;
+        free(trimmed);
+        free(whole);
+        source_release(source);
+    }
+    text_free(&text);
+    return quoted;
+}
+
+Strings story_quote_python(const Replay *replay) {
+    Strings lines = {0};
+    array_each (launch, &replay->launches) {
+        array_each (line, &launch->cause) {
+            char *quoted = quote(line);
+            if (quoted) {
+                strings_add_new(&lines, quoted);
+            }
+            free(quoted);
+        }
+    }
+    return lines;
+}

@@ -1,0 +1,14 @@
+/* What a replay showed of a fault, in a user's words. The caller frees the results. */
+#pragma once
+
+#include "analysis/emulation/fault.h"
+
+/* The thread, the address and its allocation. */
+char *story_of_fault(const FaultStory *story);
+/* That a launch is given this freed region. */
+char *story_of_freed(const SnapshotLaunch *launch, const SnapshotRegion *region);
+/* "Element 380 of the third argument is 5000.", for the first few; NULL if there are none. */
+char *story_of_values(const BadValues *values);
+/* "serve.py:15: for page in range(pages):", for each line of the cause whose file is Python that can be read.
+ */
+Strings story_quote_python(const Replay *replay);

@@ -1,0 +1,57 @@
+#include "intake/snapshot/taking.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "oracles/injected/probe/snapshot/format.h"
+
+#include <inttypes.h>
+
+/* The first may find that the fault comes earlier, and the next that it lies deep in a graph. */
+enum { MOST_RUNS = 4 };
+
+/* The index, or NULL if no launch faulted. */
+static json_t *run_once(const TakingRequest *request, const char *at) {
+    Strings environment = {0};
+    strings_take(&environment, string_format(SNAPSHOT_FOLDER_VARIABLE "=%s", request->folder));
+    strings_take(&environment, string_format(SNAPSHOT_AT_VARIABLE "=%s", at));
+    strings_add(&environment, "CUPY_CACHE_IN_MEMORY=1"); /* a cubin from its cache would have no source */
+    folder_remove(request->folder);
+    folder_make(request->folder, NULL);
+    Observation observation =
+        request->observer.observe(request->observer.context, &(Request){.trial = TRIAL_RUN,
+                                                                        .program = request->program,
+                                                                        .environment = &environment,
+                                                                        .writable = request->folder,
+                                                                        .probe = true,
+                                                                        .exclusive = true,
+                                                                        .cancel = request->cancel});
+    char *path = path_join(request->folder, SNAPSHOT_INDEX);
+    json_t *index = json_read_file(path, NULL);
+    free(path);
+    observation_free(&observation);
+    strings_free(&environment);
+    return index;
+}
+
+Snapshot *snapshot_take(const TakingRequest *request, Error *why) {
+    char *at = string_format("%" PRIu64, request->launch_count);
+    bool is_taken = false;
+    for (int run = 0; at && !is_taken && run < MOST_RUNS; run++) {
+        json_t *index = run_once(request, at);
+        const char *found = json_get_string(index, "at");
+        is_taken = json_array_size(json_object_get(index, "launches")) > 0;
+        error_set(why, "%s",
+                  !found ? "no launch faults when each is waited for"
+                  : strchr(found, '.')
+                      ? "its graph is too large"
+                      : "it lies in a graph that cannot be run node by node, or comes at another "
+                        "time in each run");
+        string_set(&at, string_equal(at, found) ? NULL : string_copy(found));
+        json_decref(index);
+    }
+    free(at);
+    if (is_taken) {
+        error_free(why);
+    }
+    return is_taken ? snapshot_read(request->folder, why) : NULL;
+}

@@ -1,0 +1,288 @@
+#include "reduction/replaying.h"
+
+#include "base/clock.h"
+#include "base/demangle.h"
+#include "base/file.h"
+#include "intake/snapshot/driver_program.h"
+#include "intake/snapshot/kernel_source.h"
+#include "intake/snapshot/story.h"
+#include "intake/snapshot/taking.h"
+#include "oracles/evidence/cuda_errors.h"
+#include "runner/replay/needed_data.h"
+
+/* A program that takes longer to fault is not run for each candidate. */
+static const double slow_run_seconds = 5;
+
+/* What is learnt of one snapshot. */
+typedef struct Inquiry {
+    Setup *setup;
+    Subject *subject;
+    const char *folder;
+    Snapshot *snapshot;
+    const SnapshotLaunch *guilty;
+    bool is_slow;
+    Analyzer *analyzer;
+    KernelSource *source;
+    bool is_emulated;
+    FaultStory story;
+    Replays replays;
+} Inquiry;
+
+bool replaying_applies(const Setup *setup, const Subject *subject) {
+    const Options *options = setup->options;
+    return subject->failure.launch_count > 0 && !options->remote && !options->slurm && !options->goal.match &&
+           !control_is_set(&options->goal.control);
+}
+
+static bool is_project_kernel(const Inquiry *inquiry) {
+    char *name = demangle_name(inquiry->guilty->kernel);
+    const char *bare = strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
+    bool is_named = false;
+    array_each (source, &inquiry->subject->program->sources) {
+        is_named = is_named || ((*source)->kind == SOURCE_CODE && strstr((*source)->text, bare));
+    }
+    free(name);
+    return is_named;
+}
+
+static void find_source(Inquiry *inquiry, Error *why) {
+    Setup *setup = inquiry->setup;
+    const char *analysis = setup_folder(setup, "analysis", why),
+               *scratch = setup_folder(setup, "kernels", why);
+    if (!analysis || !scratch) {
+        return;
+    }
+    console_status(setup->console, "compiling the kernels alone");
+    inquiry->analyzer = analyzer_new(&setup->machine, analysis, setup->options->jobs, setup->stats);
+    analyzer_limit(inquiry->analyzer, setup->options->limits);
+    inquiry->source = kernel_source_new(
+        &(KernelSourceRequest){.snapshot = inquiry->snapshot,
+                               .project = inquiry->subject->project ? inquiry->subject->program : NULL,
+                               .analyzer = inquiry->analyzer,
+                               .observer = runner_observer(setup->runner),
+                               .machine = &setup->machine,
+                               .scratch = scratch,
+                               .jobs = (unsigned)setup->options->jobs,
+                               .cancel = setup->cancel},
+        why);
+}
+
+static void emulate(Inquiry *inquiry, bool wants_replays) {
+    Setup *setup = inquiry->setup;
+    const Snapshot *snapshot = inquiry->snapshot;
+    const char **ptx = memory_new(snapshot->launches.count * sizeof *ptx);
+    for (size_t index = 0; index < snapshot->launches.count; index++) {
+        const char *own = inquiry->source ? kernel_source_ptx(inquiry->source)[index] : NULL;
+        ptx[index] = own ? own : snapshot->launches.items[index].code->ptx;
+    }
+    console_status(setup->console, "following the thread that faults");
+    double start = clock_now();
+    Error why = {0};
+    inquiry->is_emulated =
+        fault_find(&(EmulationRequest){snapshot, ptx, (unsigned)setup->options->jobs, setup->cancel},
+                   &inquiry->story, wants_replays ? &inquiry->replays : NULL, &why);
+    stats_add(setup->stats, "emulating", clock_now() - start);
+    error_free(&why);
+    free((void *)ptx);
+}
+
+/* Adds a Replay, and the values of the story unless it has some. */
+static bool search_on_gpu(Inquiry *inquiry, Error *why) {
+    Setup *setup = inquiry->setup;
+    const Gpu *gpu = &setup->machine.gpu;
+    Replay replay = {0};
+    BadValues values = {0};
+    console_status(setup->console, "launching it alone, to find the data that it needs");
+    double start = clock_now();
+    bool is_found =
+        needed_data_find(&(ReplayRequest){inquiry->snapshot, inquiry->folder,
+                                          gpu->chosen ? gpu->devices.items[0] : NULL, setup->cancel},
+                         &replay, &values, why);
+    stats_add(setup->stats, "replaying", clock_now() - start);
+    if (is_found) {
+        array_push(&inquiry->replays, replay);
+    }
+    if (inquiry->is_emulated) {
+        array_free(&values);
+    } else {
+        inquiry->story.values = values;
+    }
+    return is_found;
+}
+
+static bool begin(Inquiry *inquiry, bool wants_replays, Error *why) {
+    Setup *setup = inquiry->setup;
+    inquiry->folder = setup_folder(setup, "snapshot", why);
+    if (!inquiry->folder) {
+        return false;
+    }
+    console_status(setup->console, "running it again, to take a snapshot of the launch that faults");
+    double start = clock_now();
+    inquiry->snapshot = snapshot_take(
+        &(TakingRequest){inquiry->subject->program, runner_observer(setup->runner),
+                         inquiry->subject->failure.launch_count, inquiry->folder, setup->cancel},
+        why);
+    inquiry->is_slow = clock_now() - start > slow_run_seconds;
+    stats_add(setup->stats, "snapshot", clock_now() - start);
+    if (!inquiry->snapshot) {
+        return false;
+    }
+    inquiry->guilty = array_last(&inquiry->snapshot->launches);
+    const SnapshotCode *code = inquiry->guilty->code;
+    if (setup->machine.nvcc && (is_project_kernel(inquiry) || (code->source && wants_replays))) {
+        find_source(inquiry, why);
+    }
+    emulate(inquiry, wants_replays);
+    return true;
+}
+
+static void end(Inquiry *inquiry) {
+    replays_free(&inquiry->replays);
+    fault_story_free(&inquiry->story);
+    if (inquiry->source) {
+        kernel_source_delete(inquiry->source);
+    }
+    if (inquiry->analyzer) {
+        analyzer_delete(inquiry->analyzer);
+    }
+    snapshot_delete(inquiry->snapshot);
+    if (inquiry->folder) {
+        folder_remove(inquiry->folder);
+    }
+}
+
+static void tell(const Inquiry *inquiry, Failure *failure) {
+    const SnapshotLaunch *guilty = inquiry->guilty;
+    char *values = story_of_values(&inquiry->story.values);
+    Strings sentences = {0};
+    if (guilty->is_in_graph) {
+        char *name = demangle_name(guilty->kernel);
+        strings_take(&sentences, string_format("The graph faults in its launch of %s.", name));
+        string_set(&failure->kernel, string_copy(strrchr(name, ':') ? strrchr(name, ':') + 1 : name));
+        failure->launch = (Launch){.known = true, .shared_bytes = guilty->shape.shared_bytes};
+        memcpy(failure->launch.grid, guilty->shape.grid, sizeof failure->launch.grid);
+        memcpy(failure->launch.block, guilty->shape.block, sizeof failure->launch.block);
+        free(name);
+    }
+    if (inquiry->is_emulated) {
+        strings_take(&sentences, story_of_fault(&inquiry->story));
+    } else {
+        array_each (region, &guilty->regions) {
+            if (!region->bytes) {
+                strings_take(&sentences, story_of_freed(guilty, region));
+            }
+        }
+    }
+    if (values) {
+        strings_take(&sentences, values);
+    }
+    string_set(&failure->story, sentences.count ? strings_join(&sentences, " ") : NULL);
+    strings_free(&sentences);
+}
+
+void replaying_explain(Setup *setup, Subject *subject) {
+    Inquiry inquiry = {.setup = setup, .subject = subject};
+    Error why = {0};
+    if (begin(&inquiry, false, &why)) {
+        if (!inquiry.is_emulated) {
+            search_on_gpu(&inquiry, &why);
+        }
+        tell(&inquiry, &subject->failure);
+    }
+    error_free(&why);
+    end(&inquiry);
+}
+
+/* A size, a release or an upload that is wrong lies in host code, which a replay would turn into its numbers.
+ */
+static bool is_better_reduced_whole(const Inquiry *inquiry) {
+    const BadValues *values = &inquiry->story.values;
+    bool has_executable = false, is_made_on_device = values->count && values->items[0].writer;
+    array_each (step, &inquiry->subject->program->recipe.steps) {
+        has_executable |= step->kind == STEP_LINK;
+    }
+    return has_executable && !inquiry->is_slow && !is_made_on_device;
+}
+
+static bool fails_alike(const Inquiry *inquiry, const Failure *replayed) {
+    const Failure *original = &inquiry->subject->failure;
+    return cuda_error_code(replayed->error) == cuda_error_code(original->error) &&
+           string_equal(replayed->kernel, original->kernel) &&
+           (!original->reason || string_equal(replayed->reason, original->reason));
+}
+
+/* Takes the program, which may be NULL. */
+static bool try_program(Inquiry *inquiry, const Program *program, const Replay *replay, bool is_driver_main,
+                        Error *why) {
+    Subject *subject = inquiry->subject, tried = {0};
+    Error reason = {0};
+    bool is_same = program && subject_examine(inquiry->setup, program, &tried, &reason) == FOUND_GOAL &&
+                   fails_alike(inquiry, &tried.failure);
+    if (is_same) {
+        failure_take_origin(&tried.failure, &subject->failure);
+        tried.failure.is_replay = true;
+        tried.failure.python_lines = story_quote_python(replay);
+        subject_forget(subject);
+        tried.project = subject->project;
+        tried.capture = subject->capture;
+        tried.code_is_fixed = is_driver_main;
+        *subject = tried;
+    } else {
+        if (program) {
+            error_set(why, "when it is launched alone, %s",
+                      reason.message ? reason.message : "it fails in another way");
+        }
+        subject_free(&tried);
+    }
+    error_free(&reason);
+    return is_same;
+}
+
+static bool try_replay(Inquiry *inquiry, const Replay *replay, Error *why) {
+    console_status(inquiry->setup->console, "launching it from a short main");
+    if (inquiry->source) {
+        return try_program(inquiry, kernel_source_program(inquiry->source, replay, why), replay, false, why);
+    }
+    const Program *program = driver_program(replay);
+    if (!program) {
+        error_set(why, "its code was not seen as it was loaded");
+    }
+    return try_program(inquiry, program, replay, true, why);
+}
+
+static bool try_replays(Inquiry *inquiry, Error *why) {
+    if (!inquiry->source && is_project_kernel(inquiry)) {
+        return false;
+    }
+    array_each (replay, &inquiry->replays) {
+        if (try_replay(inquiry, replay, why)) {
+            return true;
+        }
+    }
+    return inquiry->is_emulated && search_on_gpu(inquiry, why) &&
+           try_replay(inquiry, array_last(&inquiry->replays), why);
+}
+
+bool replaying_take_over(Setup *setup, Subject *subject, Error *why) {
+    Inquiry inquiry = {.setup = setup, .subject = subject};
+    bool is_done = setup_require_nvcc(setup, why) && begin(&inquiry, true, why);
+    if (is_done) {
+        bool stays = is_better_reduced_whole(&inquiry);
+        if (!stays && !inquiry.is_emulated) {
+            search_on_gpu(&inquiry, why);
+        }
+        tell(&inquiry, &subject->failure);
+        is_done = stays || try_replays(&inquiry, why);
+    }
+    if (!is_done && inquiry.guilty && inquiry.guilty->obstacles.count) {
+        error_set(why, "it uses %s", inquiry.guilty->obstacles.items[0]);
+    }
+    if (is_done) {
+        error_free(why);
+    } else {
+        error_set(why, "the launch that faults cannot be replayed: %s",
+                  why->message ? why->message : "no reason is known");
+    }
+    end(&inquiry);
+    return is_done;
+}

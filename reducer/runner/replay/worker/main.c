@@ -1,0 +1,195 @@
+/* See protocol.h. Pointers are moved to new allocations, as they will be in the reproducer. */
+#include "base/memory.h"
+#include "runner/replay/protocol.h"
+
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    ATTRIBUTE_DYNAMIC_SHARED = 8,
+    ATTRIBUTE_LARGE_CLUSTER = 14,
+    LAUNCH_COOPERATIVE = 2,
+    LAUNCH_CLUSTER = 4
+};
+/* Left unmapped between the regions and their pristine copies, so that an overrun finds nothing there. */
+static const size_t gap_bytes = 1 << 30;
+
+static void *driver;
+
+static void require(const char *name, int result) {
+    if (result != 0) {
+        printf("%s fails with error %d\n", name, result);
+        exit(EXIT_FAILURE);
+    }
+}
+
+/* Every argument of the calls that are made here travels in one register. */
+typedef int DriverCall(uint64_t, uint64_t, uint64_t, uint64_t);
+
+static int call(const char *name, const uint64_t arguments[4]) {
+    DriverCall *function = NULL;
+    *(void **)&function = dlsym(driver, name);
+    return function ? function(arguments[0], arguments[1], arguments[2], arguments[3]) : -1;
+}
+
+#define TRY(name, ...) call(name, (uint64_t[4]){__VA_ARGS__})
+#define MUST(name, ...) require(name, TRY(name, __VA_ARGS__))
+#define AT(pointer) ((uintptr_t)(pointer))
+
+typedef struct PlacedRegion {
+    uint64_t address, pristine;
+} PlacedRegion;
+
+typedef struct Replayer {
+    const SnapshotLaunch *launch;
+    uint64_t module, function;
+    PlacedRegion *regions;
+    void **arguments;
+    SnapshotPointers pointers;
+} Replayer;
+
+static uint64_t moved(const Replayer *replayer, uint64_t word) {
+    const SnapshotRegion *region = snapshot_region_at(replayer->launch, word);
+    return region
+               ? replayer->regions[region - replayer->launch->regions.items].address + word - region->address
+               : word;
+}
+
+static void load(Replayer *replayer) {
+    const SnapshotLaunch *launch = replayer->launch;
+    uint64_t context = 0;
+    MUST("cuInit", 0);
+    MUST("cuDevicePrimaryCtxRetain", AT(&context), 0);
+    MUST("cuCtxSetCurrent", context);
+    MUST("cuModuleLoadData", AT(&replayer->module),
+         AT(launch->code->cubin.size || !launch->code->ptx ? text_string(&launch->code->cubin)
+                                                           : launch->code->ptx));
+    MUST("cuModuleGetFunction", AT(&replayer->function), replayer->module, AT(launch->kernel));
+    TRY("cuFuncSetAttribute", replayer->function, ATTRIBUTE_DYNAMIC_SHARED, launch->shape.shared_bytes);
+    TRY("cuFuncSetAttribute", replayer->function, ATTRIBUTE_LARGE_CLUSTER, 1);
+}
+
+static void allocate(Replayer *replayer) {
+    const SnapshotRegions *regions = &replayer->launch->regions;
+    uint64_t gap = 0;
+    replayer->regions = memory_new((regions->count + 1) * sizeof *replayer->regions);
+    for (size_t index = 0; index < regions->count; index++) {
+        const SnapshotRegion *region = &regions->items[index];
+        if (region->bytes) {
+            MUST("cuMemAlloc_v2", AT(&replayer->regions[index].pristine), region->size);
+            MUST("cuMemcpyHtoD_v2", replayer->regions[index].pristine, AT(region->bytes), region->size);
+        }
+    }
+    TRY("cuMemAlloc_v2", AT(&gap), gap_bytes);
+    for (size_t index = 0; index < regions->count; index++) {
+        const SnapshotRegion *region = &regions->items[index];
+        uint64_t *address = &replayer->regions[index].address;
+        if (region->variable) {
+            MUST("cuModuleGetGlobal_v2", AT(address), 0, replayer->module, AT(region->variable));
+        } else {
+            MUST("cuMemAlloc_v2", AT(address), region->size);
+        }
+    }
+    TRY("cuMemFree_v2", gap);
+    for (size_t index = 0; index < regions->count; index++) {
+        if (!regions->items[index].bytes) {
+            MUST("cuMemFree_v2", replayer->regions[index].address);
+        }
+    }
+}
+
+static void move_arguments(Replayer *replayer) {
+    const ParameterBytes *parameters = &replayer->launch->parameters;
+    replayer->arguments = memory_new((parameters->count + 1) * sizeof *replayer->arguments);
+    for (size_t index = 0; index < parameters->count; index++) {
+        const Text *parameter = &parameters->items[index];
+        uint64_t *words = memory_new(parameter->size + 1);
+        memcpy(words, text_string(parameter), parameter->size);
+        for (size_t word = 0; word < parameter->size / sizeof *words; word++) {
+            words[word] = moved(replayer, words[word]);
+        }
+        replayer->arguments[index] = words;
+    }
+}
+
+/* Those from `first` up to `end`. */
+static void restore_words(const Replayer *replayer, uint64_t first, uint64_t end) {
+    const SnapshotRegions *regions = &replayer->launch->regions;
+    uint64_t start = 0;
+    for (size_t index = 0; index < regions->count; start += region_words(&regions->items[index++])) {
+        uint64_t size = regions->items[index].bytes ? regions->items[index].size : 0;
+        uint64_t from = first > start ? (first - start) * REPLAY_WORD_BYTES : 0;
+        uint64_t to = end > start ? (end - start) * REPLAY_WORD_BYTES : 0;
+        to = to < size ? to : size;
+        if (from < to) {
+            MUST("cuMemcpyDtoD_v2", replayer->regions[index].address + from,
+                 replayer->regions[index].pristine + from, to - from);
+        }
+    }
+}
+
+static void restore(const Replayer *replayer, uint64_t bound, char **words) {
+    const SnapshotRegions *regions = &replayer->launch->regions;
+    for (size_t index = 0; index < regions->count; index++) {
+        if (regions->items[index].bytes) {
+            MUST("cuMemsetD8_v2", replayer->regions[index].address, 0, regions->items[index].size);
+        }
+    }
+    restore_words(replayer, 0, bound);
+    for (; *words; words++) {
+        uint64_t word = strtoull(*words, NULL, 10);
+        restore_words(replayer, word, word + 1);
+    }
+    array_each (pointer, &replayer->pointers) {
+        uint64_t target = moved(replayer, pointer->target);
+        MUST("cuMemcpyHtoD_v2", moved(replayer, pointer->address), AT(&target), sizeof target);
+    }
+}
+
+static int launch_and_wait(const Replayer *replayer) {
+    const LaunchShape *shape = &replayer->launch->shape;
+    struct {
+        int kind, padding;
+        uint32_t value[16];
+    } attributes[] = {{LAUNCH_COOPERATIVE, 0, {shape->is_cooperative}},
+                      {LAUNCH_CLUSTER, 0, {shape->cluster[0], shape->cluster[1], shape->cluster[2]}}};
+    struct {
+        uint32_t grid[3], block[3], shared;
+        void *stream, *attributes;
+        unsigned count;
+    } configuration = {
+        .shared = shape->shared_bytes, .attributes = attributes, .count = shape->cluster[0] ? 2 : 1};
+    memcpy(configuration.grid, shape->grid, sizeof shape->grid);
+    memcpy(configuration.block, shape->block, sizeof shape->block);
+    int refusal = TRY("cuLaunchKernelEx", AT(&configuration), replayer->function, AT(replayer->arguments), 0);
+    int fault = TRY("cuCtxSynchronize", 0);
+    require("cuLaunchKernelEx", fault ? 0 : refusal);
+    return fault;
+}
+
+int main(int count, char **arguments) {
+    static Replayer replayer;
+    Error error = {0};
+    const Snapshot *snapshot = count >= 5 ? snapshot_read(arguments[1], &error) : NULL;
+    driver = dlopen("libcuda.so.1", RTLD_NOW);
+    if (!snapshot || !driver) {
+        puts(error.message ? error.message : "no NVIDIA driver is installed");
+        return EXIT_FAILURE;
+    }
+    replayer.launch = array_last(&snapshot->launches);
+    replayer.pointers = snapshot_pointers(replayer.launch);
+    load(&replayer);
+    allocate(&replayer);
+    move_arguments(&replayer);
+    uint64_t last = strtoull(arguments[3], NULL, 10), step = strtoull(arguments[4], NULL, 10);
+    for (uint64_t bound = strtoull(arguments[2], NULL, 10);; bound += step) {
+        bound = bound < last && step ? bound : last;
+        restore(&replayer, bound, arguments + 5);
+        int fault = launch_and_wait(&replayer);
+        if (fault || bound == last) {
+            printf(fault ? "fault %" PRIu64 " %d\n" : "passes\n", bound, fault);
+            return EXIT_SUCCESS;
+        }
+    }
+}

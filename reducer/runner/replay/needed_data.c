@@ -15,6 +15,7 @@ typedef struct DataSearch {
     const ReplayRequest *request;
     const SnapshotLaunch *launch;
     Array(uint64_t) needed; /* the highest first */
+    bool keeps_freed_alive;
     Error *why;
 } DataSearch;
 
@@ -22,6 +23,7 @@ static Outcome run_worker(const DataSearch *search, uint64_t from, uint64_t to, 
     Strings words = {0}, environment = {0};
     strings_take(&words, path_installed(REPLAY_WORKER));
     strings_add(&words, search->request->folder);
+    strings_add(&words, search->keeps_freed_alive ? "0" : "1");
     strings_take(&words, string_format("%" PRIu64, from));
     strings_take(&words, string_format("%" PRIu64, to));
     strings_take(&words, string_format("%" PRIu64, step));
@@ -62,9 +64,9 @@ static bool first_fault(const DataSearch *search, uint64_t from, uint64_t to, ui
     return is_same;
 }
 
-/* The least bound that faults, given that `bound` does. */
-static bool narrow(const DataSearch *search, uint64_t *bound) {
-    for (uint64_t from = 0;;) {
+/* The least bound from `from` up that faults, given that `bound` does. */
+static bool narrow(const DataSearch *search, uint64_t from, uint64_t *bound) {
+    for (;;) {
         uint64_t step = (*bound - from) / TRIALS_PER_PROCESS + 1;
         if (!first_fault(search, from, *bound, step, bound)) {
             return false;
@@ -76,21 +78,55 @@ static bool narrow(const DataSearch *search, uint64_t *bound) {
     }
 }
 
-static bool find_words(DataSearch *search) {
-    uint64_t bound = 0;
-    array_each (region, &search->launch->regions) {
-        bound += region_words(region);
-    }
-    while (narrow(search, &bound)) {
-        if (bound == 0) {
+/* Adds those that are needed from `first` up to `end`, while all below them are there. */
+static bool find_words(DataSearch *search, uint64_t first, uint64_t end) {
+    for (size_t found = 0; narrow(search, first, &end); found++) {
+        if (end == first) {
             return true;
         }
-        if (search->needed.count == MOST_WORDS) {
+        if (found == MOST_WORDS) {
             return error_set(search->why, "it needs more than %d elements of its data", MOST_WORDS);
         }
-        array_push(&search->needed, --bound);
+        array_push(&search->needed, --end);
     }
     return false;
+}
+
+/* Whether the launch passes without any one of the first `count` needed words; with none, if nothing is
+ * freed. */
+static bool needs_each(const DataSearch *search, size_t count) {
+    bool passes = true;
+    for (size_t left_out = 0; passes && (left_out < count || left_out == 0); left_out++) {
+        DataSearch control = {search->request, search->launch, .keeps_freed_alive = count == 0};
+        for (size_t index = 0; index < search->needed.count; index++) {
+            if (index != left_out || count == 0) {
+                array_push(&control.needed, search->needed.items[index]);
+            }
+        }
+        passes = !first_fault(&control, 0, 0, 1, &(uint64_t){0});
+        array_free(&control.needed);
+    }
+    return passes;
+}
+
+/* Structures have padding with whatever the stack held. But a bound that becomes zero makes a new fault, so
+ * they are cut only if the bad values, or else the freed memory, are still what makes the launch fault. */
+static ParameterBytes cut_structures(const DataSearch *found) {
+    const SnapshotLaunch *launch = found->launch;
+    DataSearch search = {.request = found->request, .launch = launch};
+    bool has_culprit = found->needed.count > 0;
+    array_each (region, &launch->regions) {
+        has_culprit |= !region->bytes;
+    }
+    array_each (word, &found->needed) {
+        array_push(&search.needed, *word);
+    }
+    bool is_cut = has_culprit && structure_words(launch) > 0 &&
+                  find_words(&search, 0, structure_words(launch)) && needs_each(&search, found->needed.count);
+    ParameterBytes parameters =
+        trial_parameters(launch, is_cut ? 0 : UINT64_MAX, search.needed.items, search.needed.count);
+    array_free(&search.needed);
+    return parameters;
 }
 
 static uint32_t word_at(const SnapshotRegion *region, uint64_t offset) {
@@ -123,7 +159,7 @@ static bool is_among_wide(const SnapshotRegion *region, uint64_t offset) {
 
 static ReplayElement element_of(const SnapshotLaunch *launch, uint64_t word) {
     const SnapshotRegion *region = launch->regions.items;
-    for (; word >= region_words(region); region++) {
+    for (word -= structure_words(launch); word >= region_words(region); region++) {
         word -= region_words(region);
     }
     uint64_t offset = word * REPLAY_WORD_BYTES;
@@ -159,13 +195,10 @@ static bool is_needed(const SnapshotLaunch *launch, const SnapshotRegion *region
     return is_used;
 }
 
-static void add_launch(const SnapshotLaunch *launch, Replay *replay) {
-    ReplayLaunch again = {.original = launch, .shape = launch->shape};
-    array_each (parameter, &launch->parameters) {
-        array_push(&again.parameters, (Text){0});
-        text_append(array_last(&again.parameters), parameter->bytes, parameter->size);
-    }
-    array_push(&replay->launches, again);
+static void add_launch(const DataSearch *search, Replay *replay) {
+    const SnapshotLaunch *launch = search->launch;
+    array_push(&replay->launches,
+               {.original = launch, .shape = launch->shape, .parameters = cut_structures(search)});
     array_each (region, &launch->regions) {
         if (is_needed(launch, region, replay)) {
             array_push(&replay->buffers,
@@ -177,8 +210,12 @@ static void add_launch(const SnapshotLaunch *launch, Replay *replay) {
 bool needed_data_find(const ReplayRequest *request, Replay *replay, BadValues *values, Error *why) {
     DataSearch search = {request, array_last(&request->snapshot->launches), .why = why};
     SnapshotPointers pointers = snapshot_pointers(search.launch);
+    uint64_t first = structure_words(search.launch), end = first;
+    array_each (region, &search.launch->regions) {
+        end += region_words(region);
+    }
     bool is_found = pointers.count <= MOST_POINTERS
-                        ? find_words(&search)
+                        ? find_words(&search, first, end)
                         : error_set(why, "its memory holds more than %d pointers", MOST_POINTERS);
     if (is_found) {
         *replay = (Replay){0};
@@ -193,7 +230,7 @@ bool needed_data_find(const ReplayRequest *request, Replay *replay, BadValues *v
             array_push(&replay->elements, {pointer->address, pointer->target, 8, ELEMENT_UNSIGNED});
         }
         array_sort(&replay->elements, by_address);
-        add_launch(search.launch, replay);
+        add_launch(&search, replay);
     }
     array_free(&pointers);
     array_free(&search.needed);

@@ -47,6 +47,7 @@ typedef struct Replayer {
     PlacedRegion *regions;
     void **arguments;
     SnapshotPointers pointers;
+    Array(uint64_t) listed;
 } Replayer;
 
 static uint64_t moved(const Replayer *replayer, uint64_t word) {
@@ -70,7 +71,7 @@ static void load(Replayer *replayer) {
     TRY("cuFuncSetAttribute", replayer->function, ATTRIBUTE_LARGE_CLUSTER, 1);
 }
 
-static void allocate(Replayer *replayer) {
+static void allocate(Replayer *replayer, bool frees) {
     const SnapshotRegions *regions = &replayer->launch->regions;
     uint64_t gap = 0;
     replayer->regions = memory_new((regions->count + 1) * sizeof *replayer->regions);
@@ -93,30 +94,31 @@ static void allocate(Replayer *replayer) {
     }
     TRY("cuMemFree_v2", gap);
     for (size_t index = 0; index < regions->count; index++) {
-        if (!regions->items[index].bytes) {
+        if (frees && !regions->items[index].bytes) {
             MUST("cuMemFree_v2", replayer->regions[index].address);
         }
     }
 }
 
-static void move_arguments(Replayer *replayer) {
-    const ParameterBytes *parameters = &replayer->launch->parameters;
-    replayer->arguments = memory_new((parameters->count + 1) * sizeof *replayer->arguments);
-    for (size_t index = 0; index < parameters->count; index++) {
-        const Text *parameter = &parameters->items[index];
-        uint64_t *words = memory_new(parameter->size + 1);
-        memcpy(words, text_string(parameter), parameter->size);
-        for (size_t word = 0; word < parameter->size / sizeof *words; word++) {
+static void set_arguments(Replayer *replayer, uint64_t bound) {
+    ParameterBytes parameters =
+        trial_parameters(replayer->launch, bound, replayer->listed.items, replayer->listed.count);
+    for (size_t index = 0; index < parameters.count; index++) {
+        size_t size = parameters.items[index].size;
+        uint64_t *words = (uint64_t *)text_take(&parameters.items[index]);
+        for (size_t word = 0; word < size / sizeof *words; word++) {
             words[word] = moved(replayer, words[word]);
         }
+        free(replayer->arguments[index]);
         replayer->arguments[index] = words;
     }
+    array_free(&parameters);
 }
 
 /* Those from `first` up to `end`. */
 static void restore_words(const Replayer *replayer, uint64_t first, uint64_t end) {
     const SnapshotRegions *regions = &replayer->launch->regions;
-    uint64_t start = 0;
+    uint64_t start = structure_words(replayer->launch);
     for (size_t index = 0; index < regions->count; start += region_words(&regions->items[index++])) {
         uint64_t size = regions->items[index].bytes ? regions->items[index].size : 0;
         uint64_t from = first > start ? (first - start) * REPLAY_WORD_BYTES : 0;
@@ -129,7 +131,7 @@ static void restore_words(const Replayer *replayer, uint64_t first, uint64_t end
     }
 }
 
-static void restore(const Replayer *replayer, uint64_t bound, char **words) {
+static void restore(const Replayer *replayer, uint64_t bound) {
     const SnapshotRegions *regions = &replayer->launch->regions;
     for (size_t index = 0; index < regions->count; index++) {
         if (regions->items[index].bytes) {
@@ -137,9 +139,8 @@ static void restore(const Replayer *replayer, uint64_t bound, char **words) {
         }
     }
     restore_words(replayer, 0, bound);
-    for (; *words; words++) {
-        uint64_t word = strtoull(*words, NULL, 10);
-        restore_words(replayer, word, word + 1);
+    array_each (word, &replayer->listed) {
+        restore_words(replayer, *word, *word + 1);
     }
     array_each (pointer, &replayer->pointers) {
         uint64_t target = moved(replayer, pointer->target);
@@ -169,9 +170,10 @@ static int launch_and_wait(const Replayer *replayer) {
 }
 
 int main(int count, char **arguments) {
+    enum { FOLDER = 1, FREES, FROM, TO, STEP, FIRST_WORD };
     static Replayer replayer;
     Error error = {0};
-    const Snapshot *snapshot = count >= 5 ? snapshot_read(arguments[1], &error) : NULL;
+    const Snapshot *snapshot = count >= FIRST_WORD ? snapshot_read(arguments[FOLDER], &error) : NULL;
     driver = dlopen("libcuda.so.1", RTLD_NOW);
     if (!snapshot || !driver) {
         puts(error.message ? error.message : "no NVIDIA driver is installed");
@@ -180,12 +182,16 @@ int main(int count, char **arguments) {
     replayer.launch = array_last(&snapshot->launches);
     replayer.pointers = snapshot_pointers(replayer.launch);
     load(&replayer);
-    allocate(&replayer);
-    move_arguments(&replayer);
-    uint64_t last = strtoull(arguments[3], NULL, 10), step = strtoull(arguments[4], NULL, 10);
-    for (uint64_t bound = strtoull(arguments[2], NULL, 10);; bound += step) {
+    allocate(&replayer, string_equal(arguments[FREES], "1"));
+    replayer.arguments = memory_new((replayer.launch->parameters.count + 1) * sizeof *replayer.arguments);
+    for (int index = FIRST_WORD; index < count; index++) {
+        array_push(&replayer.listed, strtoull(arguments[index], NULL, 10));
+    }
+    uint64_t last = strtoull(arguments[TO], NULL, 10), step = strtoull(arguments[STEP], NULL, 10);
+    for (uint64_t bound = strtoull(arguments[FROM], NULL, 10);; bound += step) {
         bound = bound < last && step ? bound : last;
-        restore(&replayer, bound, arguments + 5);
+        set_arguments(&replayer, bound);
+        restore(&replayer, bound);
         int fault = launch_and_wait(&replayer);
         if (fault || bound == last) {
             printf(fault ? "fault %" PRIu64 " %d\n" : "passes\n", bound, fault);

@@ -39,12 +39,17 @@ static const struct {
     {"after it is freed|use-after-free", "freed memory"},
 };
 
-Strings sanitizer_words(const char *tool) {
+Strings sanitizer_words(const char *tool, const Program *program) {
     /* Before 2024.1 it checks no child unless asked to. A failed call, which it counts as an error, may be
      * one that the program handles. */
     char *command = string_format(
         "%s --tool %s --error-exitcode 1 --target-processes all --report-api-errors no", program_name, tool);
     Strings words = strings_split(command, " ");
+    /* PyTorch's cache keeps many tensors in one allocation, where an overrun does not show. */
+    if (string_equal(tool, "memcheck") && program->recipe.run && pattern_search("python|pytest|torchrun|\\.py\\b", program->recipe.run, NULL)) {
+        strings_add(&words, "env");
+        strings_add(&words, "PYTORCH_NO_CUDA_MEMORY_CACHING=1");
+    }
     free(command);
     return words;
 }
@@ -221,7 +226,7 @@ bool sanitizer_run(Evidence *evidence, const char *tool, const Oracle *oracle, O
         return error_set(why, "%s needs a kernel to execute, and there is no GPU", tool);
     }
     Request request = evidence->request;
-    Strings wrapper = sanitizer_words(tool),
+    Strings wrapper = sanitizer_words(tool, request.program),
             flags = request.flags ? strings_copy(request.flags) : (Strings){0};
     char *path = sanitizer_path(evidence->context->machine);
     if (path) {

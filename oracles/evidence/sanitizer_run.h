@@ -7,7 +7,7 @@
 #define SANITIZER_BUILD_FLAG "-lineinfo"
 
 /* The words before the run command, as a reproducer has them. The caller frees the list. */
-Strings sanitizer_words(const char *tool);
+Strings sanitizer_words(const char *tool, const Program *program);
 /* Where the toolkit keeps it, if PATH does not lead there; else NULL. The caller frees the result. */
 char *sanitizer_path(const Machine *machine);
 

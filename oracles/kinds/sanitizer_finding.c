@@ -37,7 +37,7 @@ static void find_with(const Oracle *oracle, Evidence *evidence, ObservedFailures
         ObservedFailure *observed = &out->items[index];
         Failure *failure = &observed->failure;
         failure->finding = string_copy(failure->message);
-        failure->wrapper = sanitizer_words(tool_of(oracle));
+        failure->wrapper = sanitizer_words(tool_of(oracle), evidence->request.program);
         observed->launch = failure->kernel ? launch_of(evidence, failure->kernel) : NULL;
         if (observed->launch || (oracle == &oracle_race && evidence_is_watched(evidence))) {
             string_set(&failure->kernel, NULL);

@@ -2,16 +2,9 @@
  * instructions, and on which elements. It only proposes: a GPU checks every program that comes of it. */
 #pragma once
 
-#include "base/cancel.h"
+#include "analysis/emulation/machine/fault_kind.h"
+#include "analysis/emulation/request.h"
 #include "snapshot/replay.h"
-
-typedef enum FaultKind {
-    FAULT_OUT_OF_BOUNDS,
-    FAULT_FREED,
-    FAULT_MISALIGNED,
-    FAULT_ASSERTION,
-    FAULT_TRAP,
-} FaultKind;
 
 /* Where an address lies, in a user's terms. */
 typedef struct ArgumentPlace {
@@ -42,14 +35,6 @@ typedef struct FaultStory {
     ArgumentPlace place;
     BadValues values; /* the likeliest culprit first */
 } FaultStory;
-
-typedef struct EmulationRequest {
-    const Snapshot *snapshot;
-    /* For each launch, the PTX of its module, or NULL. A launch without any is not looked into. */
-    const char *const *ptx;
-    unsigned jobs;
-    const Cancel *cancel;
-} EmulationRequest;
 
 /* Finds the fault of the snapshot's `error` in its last launch. Unless `replays` is NULL, also gives
  * programs that should fault in the same way on a GPU, the smallest first. False, with the reason as a

@@ -1,0 +1,108 @@
+#include "analysis/emulation/fault.h"
+
+#include "analysis/emulation/ptx/subset.h"
+#include "analysis/emulation/replays.h"
+
+/* In instructions. */
+#define SEARCH_BUDGET 3000000000ULL
+
+static ArgumentPlace place_of(const SnapshotLaunch *launch, uint64_t pointer, uint64_t address) {
+    const SnapshotRegion *region = snapshot_region_at(launch, pointer);
+    ArgumentPlace place = {-1, pointer ? (int64_t)(address - pointer) : 0, region ? region->size : 0};
+    for (size_t i = launch->parameters.count; pointer && i-- > 0;) {
+        const Text *bytes = &launch->parameters.items[i];
+        for (size_t at = 0; at + sizeof pointer <= bytes->size; at += sizeof pointer) {
+            place.parameter =
+                memcmp(bytes->bytes + at, &pointer, sizeof pointer) == 0 ? (int)i : place.parameter;
+        }
+    }
+    return place;
+}
+
+static void tell_values(const WriterChain *chain, const SnapshotLaunch *launch, FaultStory *story) {
+    const LaunchSlice *slice = &chain->links.items[0].slice;
+    array_each (input, &slice->inputs) {
+        bool is_null_pointer = input == slice->inputs.items && input->feeds_address &&
+                               input->element.size == 8 && !input->element.bits && !slice->incident.pointer &&
+                               slice->incident.size;
+        if (!input->is_needed && !is_null_pointer) {
+            continue;
+        }
+        BadValue value = {.place = place_of(launch, input->pointer, input->element.address),
+                          .element = input->element};
+        if (input->writer >= 0) {
+            const LaunchSlice *writer = &chain->links.items[input->writer].slice;
+            value.writer = &chain->request->snapshot->launches.items[writer->launch];
+            value.written_at = ptx_line(writer->module, writer->incident.instruction);
+        }
+        array_push(&story->values, value);
+    }
+}
+
+static void tell_story(const WriterChain *chain, const SnapshotLaunch *launch, FaultStory *story) {
+    static const char *const spaces[] = {NULL, "global", "constant", "shared", "local", "constant"};
+    const LaunchSlice *slice = &chain->links.items[0].slice;
+    const DeviceIncident *fault = &slice->incident;
+    *story = (FaultStory){.kind = fault->kind,
+                          .line = ptx_line(slice->module, fault->instruction),
+                          .space = spaces[fault->space],
+                          .is_write = fault->is_write,
+                          .size = fault->size,
+                          .address = fault->address,
+                          .place = place_of(launch, fault->pointer, fault->address)};
+    if (fault->space == PTX_SHARED) {
+        story->place.offset = (int32_t)(uint32_t)(fault->address - PTX_SHARED_START);
+        story->place.allocation = slice->module->shared_size - PTX_SHARED_START + launch->shape.shared_bytes;
+        story->address = (uint32_t)story->place.offset;
+    }
+    machine_coordinates(fault->block, launch->shape.grid, story->block);
+    machine_coordinates(fault->thread, launch->shape.block, story->thread);
+    tell_values(chain, launch, story);
+}
+
+static const char *why_none(const EmulationRequest *request, const EmulationResult *result) {
+    return cancel_is_raised(request->cancel) ? "the emulation was stopped"
+           : result->is_unfinished
+               ? "the launch is too long to emulate, and no thread faults in its part that was"
+           : result->other.instruction ? "the emulated kernel faults with another error than the GPU gave"
+           : result->is_partial
+               ? "the kernel's addresses or branches depend on instructions that are not emulated"
+               : "no thread faults when the kernel is emulated";
+}
+
+bool fault_find(const EmulationRequest *request, FaultStory *story, Replays *replays, Error *why) {
+    const Snapshot *snapshot = request->snapshot;
+    size_t last = snapshot->launches.count - 1;
+    *story = (FaultStory){0};
+    if (!snapshot->launches.count || !request->ptx[last]) {
+        return error_set(why, "the kernel has no PTX");
+    }
+    const SnapshotLaunch *launch = &snapshot->launches.items[last];
+    DecodedModule *module = decoded_module_read(request->ptx[last], launch, why);
+    if (!module) {
+        return false;
+    }
+    DeviceWatch watch = {WATCH_ERROR, .error = snapshot->error};
+    EmulationResult result = slice_search(request, last, module, watch, SEARCH_BUDGET);
+    if (!result.incident.instruction) {
+        decoded_module_delete(module);
+        return error_set(why, "%s", why_none(request, &result));
+    }
+    WriterChain chain =
+        writers_follow(request, module, slice_take(request, last, module, watch, &result.incident));
+    tell_story(&chain, launch, story);
+    if (replays) {
+        replays_propose(&chain, replays);
+    }
+    writers_free(&chain);
+    return true;
+}
+
+void fault_story_free(FaultStory *story) {
+    array_each (value, &story->values) {
+        free(value->written_at.file);
+    }
+    array_free(&story->values);
+    free(story->line.file);
+    *story = (FaultStory){0};
+}

@@ -1,0 +1,73 @@
+/* What to run, what to watch for, and what was seen. */
+#pragma once
+
+#include "analysis/emulation/machine/fault_kind.h"
+#include "analysis/emulation/machine/global_memory.h"
+#include "analysis/emulation/machine/trace.h"
+#include "base/cancel.h"
+
+#define EVERY_THREAD UINT32_MAX
+
+/* A fault, or a store that was watched for. */
+typedef struct DeviceIncident {
+    const PtxInstruction *instruction; /* NULL if there is none */
+    uint64_t block;
+    uint32_t thread;
+    FaultKind kind;
+    PtxSpace space;
+    bool is_write;
+    bool is_certain; /* else it is an overrun that hardware may miss */
+    uint32_t size;
+    uint64_t address;
+    uint64_t pointer;  /* that the address was computed from, or 0 */
+    uint64_t distance; /* of an overrun, from valid memory */
+    uint64_t bits;     /* stored */
+    uint32_t step;     /* in the trace */
+} DeviceIncident;
+
+typedef enum WatchKind {
+    WATCH_NOTHING,
+    WATCH_ERROR,     /* a fault that gives the error */
+    WATCH_FAULT,     /* this instruction's, at this address */
+    WATCH_STORE,     /* of these bits to this address */
+    WATCH_NEIGHBOUR, /* a store beside this address, through this pointer */
+} WatchKind;
+
+typedef struct DeviceWatch {
+    WatchKind kind;
+    int error; /* the driver's code */
+    const PtxInstruction *instruction;
+    uint64_t address, pointer, bits;
+    uint32_t size;
+} DeviceWatch;
+
+/* The valid addresses that were reached through a pointer. */
+typedef struct PointerReach {
+    uint64_t pointer, start, end;
+} PointerReach;
+
+typedef struct Reaches {
+    Array(PointerReach) list;
+    NumberTable by_pointer;
+} Reaches;
+
+typedef struct Emulation {
+    const DecodedModule *module;
+    LaunchShape shape;
+    const ParameterBytes *parameters;
+    const DeviceRegions *regions;
+    DeviceWatch watch;
+    bool goes_on; /* after what is watched for */
+    const Cancel *cancel;
+    Reaches *reaches;     /* or NULL */
+    TraceReads *pointers; /* or NULL; receives the pointers that are read from global memory */
+} Emulation;
+
+/* Of all blocks so far. A zeroed one is of none. */
+typedef struct EmulationResult {
+    DeviceIncident incident; /* the first that is certain, or else the farthest overrun */
+    DeviceIncident other; /* the first certain fault that is not watched for, or not of the same statement */
+    uint64_t instructions;
+    bool is_partial;    /* a thread was given up, or an address was unknown */
+    bool is_unfinished; /* for lack of budget */
+} EmulationResult;

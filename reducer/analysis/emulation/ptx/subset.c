@@ -1,0 +1,141 @@
+#include "analysis/emulation/ptx/subset.h"
+
+#define MOST_ROUNDS 64
+
+uint32_t ptx_next_kept(const PtxFunction *function, const bool *kept, uint32_t at) {
+    uint32_t last = (uint32_t)function->code.count - 1;
+    for (uint32_t steps = 0; at < last && steps <= last; steps++) {
+        const PtxInstruction *instruction = &function->code.items[at];
+        uint8_t operation = instruction->operation;
+        if (ptx_is_fork(instruction) && !kept[instruction->id]) {
+            at = instruction->join;
+        } else if (operation == OP_BRA && !ptx_is_guarded(instruction)) {
+            at = instruction->target;
+        } else if (!ptx_is_fork(instruction) &&
+                   (operation == OP_RET || (operation == OP_EXIT && !kept[instruction->id]))) {
+            break;
+        } else if (kept[instruction->id]) {
+            return at;
+        } else {
+            at++;
+        }
+    }
+    return last;
+}
+
+static bool decides(const PtxFunction *function, const bool *kept, uint32_t at) {
+    const PtxInstruction *fork = &function->code.items[at];
+    uint32_t target = fork->operation == OP_BRA ? fork->target : (uint32_t)function->code.count - 1;
+    return fork->operation == OP_BRX ||
+           ptx_next_kept(function, kept, at + 1) != ptx_next_kept(function, kept, target);
+}
+
+static bool is_access(const PtxInstruction *instruction) {
+    return instruction->operation >= OP_LD && instruction->operation <= OP_COPY;
+}
+
+/* `read` has a bit for each space that kept instructions read. */
+static bool may_write(const PtxInstruction *instruction, unsigned read) {
+    if (instruction->operation == OP_CALL) {
+        return read & 1U << PTX_LOCAL;
+    }
+    if (instruction->operation == OP_BAR || instruction->operation == OP_SYNCWARP) {
+        return read & 1U << PTX_SHARED;
+    }
+    return is_access(instruction) && instruction->operation != OP_LD &&
+           (instruction->space == PTX_GENERIC ? read : read & 1U << instruction->space);
+}
+
+static bool close_function(const PtxFunction *function, bool *kept, unsigned *read) {
+    bool *is_read = memory_new(function->register_count), has_grown = false;
+    for (int pass = 0; pass < 2; pass++) {
+        for (uint32_t at = (uint32_t)function->code.count - 1; at-- > 0;) {
+            const PtxInstruction *instruction = &function->code.items[at];
+            bool is_needed = kept[instruction->id] || may_write(instruction, *read) ||
+                             (ptx_is_fork(instruction) && decides(function, kept, at));
+            for (size_t i = 0; i < instruction->destination_count; i++) {
+                is_needed |= is_read[instruction->destinations[i].slot];
+            }
+            if (!is_needed) {
+                continue;
+            }
+            has_grown |= !kept[instruction->id];
+            kept[instruction->id] = is_read[instruction->guard] = true;
+            for (size_t i = 0; i < instruction->source_count; i++) {
+                is_read[instruction->sources[i].slot] = true;
+            }
+            if (instruction->operation == OP_CALL) {
+                *read |= 1U << PTX_LOCAL;
+            } else if (is_access(instruction) && instruction->destination_count) {
+                *read |= (instruction->space ? 1U << instruction->space : ~0U) &
+                         (1U << PTX_LOCAL | 1U << PTX_SHARED);
+            }
+        }
+    }
+    free(is_read);
+    return has_grown;
+}
+
+void ptx_close_subset(const DecodedModule *module, bool *kept) {
+    unsigned read = 0;
+    bool has_grown = true;
+    for (int round = 0; has_grown && round < MOST_ROUNDS; round++) {
+        has_grown = round == 0;
+        array_each (function, &module->functions) {
+            has_grown |= close_function(*function, kept, &read);
+        }
+    }
+}
+
+/* Borrows its file. */
+static KernelLine line_at(const DecodedModule *module, uint32_t number) {
+    const PtxLocation *location = &module->locations.items[number - 1];
+    char *key = string_format("%u", location->file);
+    KernelLine line = {location->line ? map_get(&module->files, key) : NULL, location->line};
+    free(key);
+    return line;
+}
+
+KernelLine ptx_line(const DecodedModule *module, const PtxInstruction *instruction) {
+    KernelLine found = {0};
+    for (uint32_t at = instruction->location; at; at = module->locations.items[at - 1].caller) {
+        KernelLine line = line_at(module, at);
+        found = line.file ? line : found;
+        if (line.file && !strstr(line.file, "/include/") && !strstr(line.file, "-packages/")) {
+            break;
+        }
+    }
+    return (KernelLine){string_copy(found.file), found.line};
+}
+
+static int compare_lines(const void *left, const void *right) {
+    const KernelLine *a = left, *b = right;
+    int order = strcmp(a->file, b->file);
+    return order ? order : (a->line > b->line) - (a->line < b->line);
+}
+
+KernelLines ptx_lines(const DecodedModule *module, const bool *kept) {
+    KernelLines all = {0}, lines = {0};
+    bool *is_listed = memory_new(module->locations.count + 1);
+    array_each (function, &module->functions) {
+        array_each (instruction, &(*function)->code) {
+            uint32_t at = kept[instruction->id] ? instruction->location : 0;
+            for (; at && !is_listed[at]; at = module->locations.items[at - 1].caller) {
+                KernelLine line = line_at(module, at);
+                is_listed[at] = true;
+                if (line.file) {
+                    array_push(&all, line);
+                }
+            }
+        }
+    }
+    array_sort(&all, compare_lines);
+    array_each (line, &all) {
+        if (line == all.items || compare_lines(line - 1, line) != 0) {
+            array_push(&lines, (KernelLine){string_copy(line->file), line->line});
+        }
+    }
+    array_free(&all);
+    free(is_listed);
+    return lines;
+}

@@ -1,0 +1,107 @@
+#include "analysis/emulation/rehearsal.h"
+
+/* In instructions, for each launch. */
+#define LAUNCH_BUDGET 60000000
+#define FIRST_BLOCK_BUDGET 250000000
+
+static DeviceRegions regions_of(const ReplayDraft *draft, const DecodedModule *module) {
+    static const uint8_t live;
+    SnapshotLaunch world = {0};
+    array_each (buffer, &draft->replay.buffers) {
+        array_push(&world.regions, (SnapshotRegion){buffer->address, buffer->size,
+                                                    buffer->is_freed ? NULL : &live, buffer->variable});
+    }
+    DeviceRegions regions = device_regions(
+        world.regions.count ? &world : &(SnapshotLaunch){.regions = draft->regions}, module, false);
+    array_free(&world.regions);
+    return regions;
+}
+
+/* The block that matters runs first, since the budget may not reach to all. */
+static EmulationResult run_launch(const Emulation *emulation, const LaunchSlice *slice,
+                                  GlobalMemory *memory) {
+    EmulationResult result = {0};
+    uint64_t count = machine_block_count(&emulation->shape);
+    uint64_t first =
+        slice->needs_earlier_blocks ? 0 : slice_linear_index(slice->block, emulation->shape.grid);
+    uint64_t budget = slice->needs_earlier_blocks ? FIRST_BLOCK_BUDGET : LAUNCH_BUDGET;
+    first = first < count ? first : 0;
+    machine_run_block(emulation, memory, first, EVERY_THREAD, FIRST_BLOCK_BUDGET, NULL, &result);
+    for (uint64_t block = 0; block < count && !result.is_unfinished && !result.other.instruction; block++) {
+        if (result.instructions >= budget) {
+            result.is_unfinished = true;
+        } else if (block != first) {
+            machine_run_block(emulation, memory, block, EVERY_THREAD, budget - result.instructions, NULL,
+                              &result);
+        }
+    }
+    return result;
+}
+
+static bool is_same_fault(const ReplayDraft *draft, const DeviceIncident *seen) {
+    const DraftLaunch *last = array_last(&draft->launches);
+    const DeviceIncident *fault = draft->fault;
+    if (!seen->instruction || seen->kind != fault->kind || seen->pointer != fault->pointer ||
+        seen->is_certain < fault->is_certain) {
+        return false;
+    }
+    return last->module == last->whole
+               ? machine_is_same_statement(last->whole, seen->instruction, fault->instruction)
+               : seen->instruction->operation == fault->instruction->operation;
+}
+
+Rehearsal rehearsal_run(ReplayDraft *draft, const ReplayElements *elements, Reaches *reaches) {
+    Rehearsal rehearsal = {0};
+    GlobalMemory memory = elements_memory(elements);
+    for (size_t i = 0; i < draft->launches.count && !rehearsal.has_other_fault; i++) {
+        const DraftLaunch *launch = &draft->launches.items[i];
+        const ReplayLaunch *replayed = &draft->replay.launches.items[i];
+        bool is_last = i + 1 == draft->launches.count;
+        DeviceRegions regions = regions_of(draft, launch->module);
+        DeviceWatch watch = {is_last ? WATCH_ERROR : WATCH_NOTHING, .error = draft->request->snapshot->error};
+        Emulation emulation = {launch->module,
+                               replayed->shape,
+                               &replayed->parameters,
+                               &regions,
+                               watch,
+                               .goes_on = true,
+                               .cancel = draft->request->cancel,
+                               .reaches = reaches};
+        EmulationResult result = run_launch(&emulation, launch->slice, &memory);
+        draft->spent += result.instructions + 8 * elements->count;
+        rehearsal.is_partial |= result.is_partial;
+        rehearsal.is_unfinished |= result.is_unfinished;
+        rehearsal.repeats = is_last && !result.other.instruction && is_same_fault(draft, &result.incident);
+        rehearsal.has_other_fault =
+            result.other.instruction || (result.incident.is_certain && !rehearsal.repeats);
+        array_free(&regions);
+    }
+    global_memory_free(&memory);
+    return rehearsal;
+}
+
+void rehearsal_add_pointers(ReplayDraft *draft) {
+    for (size_t i = 0; i < draft->launches.count; i++) {
+        const DraftLaunch *launch = &draft->launches.items[i];
+        const ReplayLaunch *replayed = &draft->replay.launches.items[i];
+        DeviceRegions regions = device_regions(replayed->original, launch->whole, true);
+        TraceReads pointers = {0};
+        GlobalMemory memory = {0};
+        Emulation emulation = {launch->whole,
+                               replayed->shape,
+                               &replayed->parameters,
+                               &regions,
+                               .watch = {WATCH_ERROR, .error = draft->request->snapshot->error},
+                               .goes_on = true,
+                               .cancel = draft->request->cancel,
+                               .pointers = &pointers};
+        run_launch(&emulation, launch->slice, &memory);
+        array_each (read, &pointers) {
+            array_push(&draft->elements, read->element);
+        }
+        global_memory_free(&memory);
+        array_free(&pointers);
+        array_free(&regions);
+    }
+    elements_settle(&draft->elements);
+}

@@ -1,0 +1,34 @@
+/* A Replay in the making, and runs of it as a whole: every thread of every launch, on zeros and its elements.
+ */
+#pragma once
+
+#include "analysis/emulation/slice.h"
+
+typedef struct DraftLaunch {
+    const DecodedModule *module; /* the whole one, or its slice */
+    const DecodedModule *whole;
+    const LaunchSlice *slice; /* one of those that it is kept for */
+    bool *kept;
+} DraftLaunch;
+
+typedef struct ReplayDraft {
+    const EmulationRequest *request;
+    const DeviceIncident *fault;
+    Replay replay;               /* its elements are set at the end */
+    Array(DraftLaunch) launches; /* as the replay's */
+    ReplayElements elements;
+    SnapshotRegions regions; /* of all its launches */
+    uint64_t spent;          /* instructions */
+} ReplayDraft;
+
+typedef struct Rehearsal {
+    bool repeats;    /* the fault, and no other */
+    bool is_partial; /* some accesses may not have been seen */
+    bool is_unfinished;
+    bool has_other_fault;
+} Rehearsal;
+
+/* In the replay's buffers, or while it has none, in the snapshot's regions. `reaches` may be NULL. */
+Rehearsal rehearsal_run(ReplayDraft *draft, const ReplayElements *elements, Reaches *reaches);
+/* Adds the pointers that its launches read from the snapshot's memory, without which they meet null ones. */
+void rehearsal_add_pointers(ReplayDraft *draft);

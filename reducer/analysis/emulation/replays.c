@@ -1,0 +1,243 @@
+#include "analysis/emulation/replays.h"
+
+#include "analysis/emulation/buffers.h"
+#include "analysis/emulation/copies.h"
+#include "analysis/emulation/ptx/subset.h"
+
+/* More than this many are worth trading for another value that faults as well. */
+#define FEW_ELEMENTS 4
+/* In instructions, of the optional work on one draft. */
+#define DRAFT_BUDGET 200000000
+
+typedef enum DraftShapes { SHAPES_LEAST, SHAPES_WHOLE_BLOCKS, SHAPES_ORIGINAL } DraftShapes;
+
+static bool is_in_draft(const WriterChain *chain, int link, unsigned depth) {
+    return link >= 0 && chain->links.items[link].depth <= depth && chain->links.items[link].slice.is_complete;
+}
+
+static int compare_regions(const void *left, const void *right) {
+    const SnapshotRegion *a = left, *b = right;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+/* Where memory was allocated anew, the later launch's region counts. */
+static void gather_regions(ReplayDraft *draft) {
+    for (size_t i = draft->replay.launches.count; i-- > 0;) {
+        size_t later = draft->regions.count;
+        array_each (region, &draft->replay.launches.items[i].original->regions) {
+            bool overlaps = false;
+            for (size_t j = 0; j < later && !overlaps; j++) {
+                const SnapshotRegion *other = &draft->regions.items[j];
+                overlaps = region->address - other->address < other->size ||
+                           other->address - region->address < region->size;
+            }
+            if (!overlaps) {
+                array_push(&draft->regions, *region);
+            }
+        }
+    }
+    array_sort(&draft->regions, compare_regions);
+}
+
+static void add_slice(ReplayDraft *draft, const LaunchSlice *slice, DraftShapes shapes) {
+    const SnapshotLaunch *original = &draft->request->snapshot->launches.items[slice->launch];
+    const DecodedModule *module = slice->module;
+    if (!draft->launches.count || array_last(&draft->replay.launches)->original != original) {
+        array_push(&draft->launches,
+                   (DraftLaunch){module, module, slice, memory_new(module->instruction_count)});
+        array_push(&draft->replay.launches,
+                   (ReplayLaunch){.original = original,
+                                  .shape = slice->shape,
+                                  .parameters = buffers_parameters(
+                                      original, shapes == SHAPES_ORIGINAL ? NULL : module)});
+    }
+    LaunchShape *shape = &array_last(&draft->replay.launches)->shape;
+    for (size_t i = 0; i < 3; i++) {
+        uint32_t grid = shapes == SHAPES_ORIGINAL ? original->shape.grid[i] : slice->shape.grid[i];
+        uint32_t block = shapes == SHAPES_LEAST ? slice->shape.block[i] : original->shape.block[i];
+        shape->grid[i] = grid > shape->grid[i] ? grid : shape->grid[i];
+        shape->block[i] = block > shape->block[i] ? block : shape->block[i];
+    }
+    for (size_t id = 0; id < module->instruction_count; id++) {
+        array_last(&draft->launches)->kept[id] |= slice->kept[id];
+    }
+}
+
+static ReplayDraft draft_new(const WriterChain *chain, unsigned depth, DraftShapes shapes) {
+    ReplayDraft draft = {.request = chain->request, .fault = &chain->links.items[0].slice.incident};
+    for (size_t launch = 0; launch < chain->request->snapshot->launches.count; launch++) {
+        array_each (link, &chain->links) {
+            if (link->slice.launch != launch ||
+                !is_in_draft(chain, (int)(link - chain->links.items), depth)) {
+                continue;
+            }
+            add_slice(&draft, &link->slice, shapes);
+            array_each (input, &link->slice.inputs) {
+                if (input->is_needed && !is_in_draft(chain, input->writer, depth)) {
+                    array_push(&draft.elements, input->element);
+                }
+            }
+        }
+    }
+    elements_settle(&draft.elements);
+    gather_regions(&draft);
+    return draft;
+}
+
+static void draft_free(ReplayDraft *draft) {
+    array_each (launch, &draft->launches) {
+        free(launch->kept);
+    }
+    array_free(&draft->launches);
+    array_free(&draft->elements);
+    array_free(&draft->regions);
+    replay_free(&draft->replay);
+}
+
+static Sufficiency test_elements(void *context, const ReplayElements *elements) {
+    ReplayDraft *draft = context;
+    if (draft->spent > DRAFT_BUDGET || cancel_is_raised(draft->request->cancel)) {
+        return STOP_ASKING;
+    }
+    return rehearsal_run(draft, elements, NULL).repeats ? SUFFICES : LACKS_SOME;
+}
+
+/* A writer may need much data to store the very value of the snapshot, and none to store one as bad. */
+static void loosen(ReplayDraft *draft) {
+    size_t before = draft->elements.count;
+    elements_minimise(&draft->elements, test_elements, draft);
+    for (size_t i = draft->launches.count; i-- > 0 && draft->elements.count < before;) {
+        const LaunchSlice *slice = draft->launches.items[i].slice;
+        LaunchShape *shape = &draft->replay.launches.items[i].shape, larger = *shape;
+        if (!slice->is_omission && !slice->needs_earlier_blocks && !shape->cluster[0]) {
+            shape->grid[0] = shape->grid[1] = shape->grid[2] = 1;
+            *shape = test_elements(draft, &draft->elements) == SUFFICES ? *shape : larger;
+        }
+    }
+}
+
+static void print_launch(ReplayDraft *draft, size_t index, bool is_terse) {
+    const DraftLaunch *launch = &draft->launches.items[index];
+    const DecodedModule *module = launch->whole;
+    ReplayLaunch *replayed = &draft->replay.launches.items[index];
+    bool *kept = memcpy(memory_new(module->instruction_count), launch->kept, module->instruction_count);
+    uint32_t thread[3];
+    machine_coordinates(launch->slice->incident.thread, replayed->original->shape.block, thread);
+    PtxSymbol **aliases = is_terse ? copies_fold(module, kept, thread) : NULL;
+    PtxExcerpt excerpt = {kept, aliases,
+                          index + 1 == draft->launches.count ? draft->fault->instruction : NULL,
+                          draft->fault->kind == FAULT_MISALIGNED, &draft->replay};
+    string_set(&replayed->ptx, ptx_print(module, &excerpt));
+    free(aliases);
+    free(kept);
+}
+
+/* Other threads may take paths that the slice lacks: then it grows to all that it could depend on, and at
+ * last to the whole kernel. Returns the module that passed, or NULL. */
+static DecodedModule *cut_launch(ReplayDraft *draft, size_t index, const Rehearsal *whole) {
+    DraftLaunch *launch = &draft->launches.items[index];
+    ReplayLaunch *replayed = &draft->replay.launches.items[index];
+    for (int attempt = 0; attempt < 3; attempt++) {
+        if (attempt == 2) {
+            ptx_close_subset(launch->whole, launch->kept);
+        }
+        print_launch(draft, index, attempt == 0);
+        DecodedModule *sliced = decoded_module_read(replayed->ptx, replayed->original, NULL);
+        if (sliced) {
+            launch->module = sliced;
+            Rehearsal run = rehearsal_run(draft, &draft->elements, NULL);
+            if (run.repeats && run.is_partial <= whole->is_partial &&
+                run.is_unfinished <= whole->is_unfinished) {
+                return sliced;
+            }
+        }
+        launch->module = launch->whole;
+        decoded_module_delete(sliced);
+    }
+    memset(launch->kept, true, launch->whole->instruction_count);
+    print_launch(draft, index, false);
+    return NULL;
+}
+
+/* Without a run to compare with, the slices are only proposed. */
+static void finish(ReplayDraft *draft, const Rehearsal *whole, Replays *replays) {
+    Array(DecodedModule *) sliced = {0};
+    for (size_t i = draft->launches.count; i-- > 0;) {
+        draft->replay.launches.items[i].cause =
+            ptx_lines(draft->launches.items[i].whole, draft->launches.items[i].kept);
+        if (whole) {
+            array_push(&sliced, cut_launch(draft, i, whole));
+        } else {
+            print_launch(draft, i, false);
+        }
+    }
+    array_each (module, &sliced) {
+        decoded_module_delete(*module);
+    }
+    array_free(&sliced);
+    array_each (element, &draft->elements) {
+        array_push(&draft->replay.elements, *element);
+    }
+    array_push(replays, draft->replay);
+    draft->replay = (Replay){0};
+}
+
+/* Threads outside the slice may follow pointers that it does not read. */
+static Rehearsal rehearse_first(ReplayDraft *draft, Reaches *reaches) {
+    Rehearsal run = rehearsal_run(draft, &draft->elements, reaches);
+    if (!run.has_other_fault) {
+        return run;
+    }
+    rehearsal_add_pointers(draft);
+    reaches_free(reaches);
+    return rehearsal_run(draft, &draft->elements, reaches);
+}
+
+static bool propose(const WriterChain *chain, unsigned depth, DraftShapes shapes, Replays *replays) {
+    ReplayDraft draft = draft_new(chain, depth, shapes);
+    Reaches reaches = {0};
+    Rehearsal run = rehearse_first(&draft, &reaches);
+    if (run.repeats && depth && draft.elements.count > FEW_ELEMENTS) {
+        loosen(&draft);
+        reaches_free(&reaches);
+        run = rehearsal_run(&draft, &draft.elements, &reaches);
+    }
+    if (run.repeats) {
+        buffers_choose(&draft, &reaches,
+                       run.is_partial || run.is_unfinished ? BUFFERS_TO_REGION_END : BUFFERS_AS_REACHED);
+        run = rehearsal_run(&draft, &draft.elements, NULL);
+    }
+    if (run.repeats) {
+        finish(&draft, &run, replays);
+    }
+    reaches_free(&reaches);
+    draft_free(&draft);
+    return run.repeats;
+}
+
+static void propose_cautiously(const WriterChain *chain, Replays *replays) {
+    ReplayDraft draft = draft_new(chain, 0, SHAPES_ORIGINAL);
+    Reaches reaches = {0};
+    Rehearsal run = rehearse_first(&draft, &reaches);
+    buffers_choose(&draft, &reaches, BUFFERS_AS_REGIONS);
+    finish(&draft, run.repeats ? &run : NULL, replays);
+    reaches_free(&reaches);
+    draft_free(&draft);
+}
+
+void replays_propose(const WriterChain *chain, Replays *replays) {
+    if (!chain->links.items[0].slice.is_complete) {
+        return;
+    }
+    unsigned deepest = 0;
+    array_each (link, &chain->links) {
+        deepest = link->slice.is_complete && link->depth > deepest ? link->depth : deepest;
+    }
+    for (int depth = (int)deepest; depth >= 0 && !cancel_is_raised(chain->request->cancel);
+         depth = depth > 1 ? 1 : depth - 1) {
+        if (!propose(chain, (unsigned)depth, SHAPES_LEAST, replays)) {
+            propose(chain, (unsigned)depth, SHAPES_WHOLE_BLOCKS, replays);
+        }
+    }
+    propose_cautiously(chain, replays);
+}

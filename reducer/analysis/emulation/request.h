@@ -1,0 +1,13 @@
+/* What an emulation is given. */
+#pragma once
+
+#include "base/cancel.h"
+#include "snapshot/snapshot.h"
+
+typedef struct EmulationRequest {
+    const Snapshot *snapshot;
+    /* For each launch, the PTX of its module, or NULL. A launch without any is not looked into. */
+    const char *const *ptx;
+    unsigned jobs;
+    const Cancel *cancel;
+} EmulationRequest;

@@ -1,0 +1,141 @@
+#include "analysis/emulation/writers.h"
+
+#define MOST_LINKS 12
+#define MOST_INPUTS_FOLLOWED 4
+/* In instructions, for a launch across which the element changed, and for one across which it did not. */
+#define LIKELY_BUDGET 1000000000
+#define UNLIKELY_BUDGET 30000000
+
+static const DecodedModule *module_of(WriterChain *chain, size_t launch) {
+    const char *text = chain->request->ptx[launch];
+    if (!chain->modules[launch] && text) {
+        chain->modules[launch] =
+            decoded_module_read(text, &chain->request->snapshot->launches.items[launch], NULL);
+    }
+    return chain->modules[launch];
+}
+
+/* Before the launch. False if that cannot reach it. */
+static bool read_element(const WriterChain *chain, size_t launch, ReplayElement *element) {
+    const SnapshotRegion *region =
+        snapshot_region_at(&chain->request->snapshot->launches.items[launch], element->address);
+    if (!region || !region->bytes || element->size > region->size - (element->address - region->address)) {
+        return false;
+    }
+    element->bits = 0;
+    memcpy(&element->bits, region->bytes + (element->address - region->address), element->size);
+    return true;
+}
+
+/* The new link, or -1. */
+static int add_link(WriterChain *chain, size_t launch, DeviceWatch watch, uint64_t budget, unsigned depth) {
+    const DecodedModule *module = module_of(chain, launch);
+    if (!module || chain->links.count >= MOST_LINKS) {
+        return -1;
+    }
+    DeviceIncident store = slice_search(chain->request, launch, module, watch, budget).incident;
+    if (!store.instruction) {
+        return -1;
+    }
+    LaunchSlice slice = slice_take(chain->request, launch, module, watch, &store);
+    if (watch.kind == WATCH_NEIGHBOUR) {
+        /* A smaller launch would leave out the store for another reason. */
+        slice.is_omission = true;
+        slice.shape = chain->request->snapshot->launches.items[launch].shape;
+    }
+    array_push(&chain->links, (ChainLink){slice, depth});
+    return (int)chain->links.count - 1;
+}
+
+static int find_writer(WriterChain *chain, size_t reader, ReplayElement element, unsigned depth) {
+    DeviceWatch watch = {WATCH_STORE, .address = element.address, .bits = element.bits, .size = element.size};
+    for (size_t launch = reader; launch-- > 0;) {
+        ReplayElement before = element;
+        if (read_element(chain, launch, &before)) {
+            bool has_changed = before.bits != element.bits;
+            int link = add_link(chain, launch, watch, has_changed ? LIKELY_BUDGET : UNLIKELY_BUDGET, depth);
+            if (link >= 0 || has_changed) {
+                return link;
+            }
+        }
+    }
+    return -1;
+}
+
+/* An ordinary number is nobody's mistake. */
+static bool is_plain_data(const ReplayElement *element) {
+    uint64_t exponent = element->size == 8 ? 0x7ffULL << 52 : 0xffULL << 23;
+    return element->kind == ELEMENT_FLOAT && (element->bits & exponent) != exponent;
+}
+
+/* A launch that fills the array beside a stale element, but skips that. It skipped it for what it read in the
+ * place of what it read for the neighbour. */
+static void find_omission(WriterChain *chain, SliceInput input) {
+    ReplayElement stale = input.element;
+    DeviceWatch watch = {WATCH_NEIGHBOUR, .address = stale.address, .pointer = input.pointer,
+                         .size = stale.size};
+    size_t first = input.writer < 0 ? 0 : chain->links.items[input.writer].slice.launch + 1;
+    int link = -1;
+    for (size_t launch = chain->links.items[0].slice.launch; link < 0 && launch-- > first;) {
+        ReplayElement before = stale;
+        if (read_element(chain, launch, &before)) {
+            if (before.bits != stale.bits) {
+                return;
+            }
+            link = add_link(chain, launch, watch, UNLIKELY_BUDGET, 1);
+        }
+    }
+    if (link < 0) {
+        return;
+    }
+    LaunchSlice *slice = &chain->links.items[link].slice;
+    SliceInput *steering = NULL;
+    array_each (each, &slice->inputs) {
+        steering = !steering && !each->feeds_address && !is_plain_data(&each->element) ? each : steering;
+    }
+    if (steering) {
+        SliceInput twin = *steering;
+        twin.element.address +=
+            slice->incident.address < stale.address ? twin.element.size : -twin.element.size;
+        if (read_element(chain, slice->launch, &twin.element)) {
+            twin.is_needed = true;
+            array_insert(&slice->inputs, 0, twin);
+        }
+    }
+}
+
+static void follow_inputs(WriterChain *chain, size_t index) {
+    ChainLink link = chain->links.items[index];
+    size_t followed = 0;
+    array_each (input, &link.slice.inputs) {
+        if (input->is_needed && (!link.depth || !is_plain_data(&input->element)) &&
+            followed++ < MOST_INPUTS_FOLLOWED) {
+            input->writer = find_writer(chain, link.slice.launch, input->element, link.depth + 1);
+            if (!link.depth && followed == 1 && input->feeds_address) {
+                find_omission(chain, *input);
+            }
+        }
+    }
+}
+
+WriterChain writers_follow(const EmulationRequest *request, DecodedModule *module, LaunchSlice fault) {
+    WriterChain chain = {
+        request, memory_new(request->snapshot->launches.count * sizeof(DecodedModule *)), {0}};
+    chain.modules[fault.launch] = module;
+    array_push(&chain.links, (ChainLink){fault, 0});
+    for (size_t i = 0; i < chain.links.count && !cancel_is_raised(request->cancel); i++) {
+        follow_inputs(&chain, i);
+    }
+    return chain;
+}
+
+void writers_free(WriterChain *chain) {
+    array_each (link, &chain->links) {
+        slice_free(&link->slice);
+    }
+    for (size_t i = 0; i < chain->request->snapshot->launches.count; i++) {
+        decoded_module_delete(chain->modules[i]);
+    }
+    free(chain->modules);
+    array_free(&chain->links);
+}

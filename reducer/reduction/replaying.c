@@ -238,10 +238,26 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
     return is_same;
 }
 
+/* The boldest first, and none twice. */
+static bool try_forms(Inquiry *inquiry, const Replay *replay, Error *why) {
+    Hash last = {0};
+    for (KernelForm form = KERNEL_FORM_CAUSE; form <= KERNEL_FORM_WHOLE; form++) {
+        const Program *program = kernel_source_program(inquiry->source, replay, form, why);
+        bool is_new = program && !hash_equal(program->hash, last);
+        last = program ? program->hash : last;
+        if (!is_new) {
+            program_release(program);
+        } else if (try_program(inquiry, program, replay, false, why)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool try_replay(Inquiry *inquiry, const Replay *replay, Error *why) {
     console_status(inquiry->setup->console, "launching it from a short main");
     if (inquiry->source) {
-        return try_program(inquiry, kernel_source_program(inquiry->source, replay, why), replay, false, why);
+        return try_forms(inquiry, replay, why);
     }
     const Program *program = driver_program(replay);
     if (!program) {

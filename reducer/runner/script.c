@@ -77,6 +77,10 @@ static void add_folders(Text *script, const Site *site) {
     set(script, "TMPDIR", site->temporary);
     set_path(script, "CUDA_CACHE_PATH", site->shared, "jit");
     set(script, "CUDA_CACHE_MAXSIZE", "268435456");
+    set_path(script, "TRITON_CACHE_DIR", site->shared, "triton");
+    set_path(script, "CUPY_CACHE_DIR", site->shared, "cupy");
+    set_path(script, "PYTORCH_KERNEL_CACHE_PATH", site->shared, ".");
+    set_path(script, "TORCH_EXTENSIONS_DIR", site->temporary, "torch-extensions");
     set_path(script, "CCACHE_DIR", site->shared, "ccache");
     set(script, "CCACHE_TEMPDIR", site->temporary);
     set(script, "CCACHE_MAXSIZE", "512M");

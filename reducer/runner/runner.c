@@ -134,19 +134,26 @@ static Observation observe(void *context, const Request *request) {
     return observation;
 }
 
-/* A run on another machine gets the standard input as a file. */
+/* A run on another machine gets the standard input as a file, and is repeated if that only began meanwhile.
+ */
 static Observation observe_with_input(void *context, const Request *request) {
     Runner *runner = context;
     Input *input = runner->scratch.options.input;
     Request supplied = *request;
     const Program *program = NULL;
-    if (runner->backend_state && request->trial == TRIAL_RUN && !request->program->recipe.is_sealed) {
+    bool needs_input =
+        runner->backend_state && request->trial == TRIAL_RUN && !request->program->recipe.is_sealed;
+    if (needs_input) {
         input_take_all(input, request->cancel);
         program = input_add(input, request->program);
     }
     supplied.program = program ? program : request->program;
     Observation observation = observe(runner, &supplied);
     program_release(program);
+    if (needs_input && input_take_all(input, request->cancel)) {
+        observation_free(&observation);
+        return observe_with_input(context, request);
+    }
     return observation;
 }
 

@@ -24,9 +24,9 @@ struct Input {
     int file, spool;
     char *spool_path;
     mode_t mode;
-    off_t start;           /* of a regular file: where it stood */
-    off_t taken;           /* the size of the spool */
-    _Atomic bool is_taken; /* by input_take_all */
+    off_t start;      /* of a regular file: where it stood */
+    off_t taken;      /* the size of the spool */
+    bool was_awaited; /* by input_take_all */
     pthread_mutex_t mutex;
 };
 
@@ -189,11 +189,21 @@ void feed_finish(Feed *feed) {
     free(feed);
 }
 
-void input_take_all(Input *input, const Cancel *cancel) {
-    if (input && !input->is_taken) {
-        take_until(input, most_taken_bytes, PAUSE_MILLISECONDS, cancel);
-        input->is_taken = true;
+/* A pipe that nobody writes may stay open for ever, so only one that has begun is waited for. */
+bool input_take_all(Input *input, const Cancel *cancel) {
+    if (!input || S_ISREG(input->mode)) {
+        return false;
     }
+    pthread_mutex_lock(&input->mutex);
+    off_t before = input->taken;
+    bool is_open = take(input, most_taken_bytes - before, input->was_awaited ? 0 : PAUSE_MILLISECONDS);
+    input->was_awaited = true;
+    while (is_open && !cancel_is_raised(cancel)) {
+        is_open = !is_ready(input, PAUSE_MILLISECONDS) || take(input, most_taken_bytes - input->taken, 0);
+    }
+    bool has_grown = input->taken > before;
+    pthread_mutex_unlock(&input->mutex);
+    return has_grown;
 }
 
 const Program *input_add(Input *input, const Program *program) {

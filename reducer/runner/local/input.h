@@ -23,8 +23,9 @@ int feed_file(const Feed *feed);
 /* Once the run has ended. NULL is ignored. */
 void feed_finish(Feed *feed);
 
-/* For a run elsewhere, whose reading cannot be followed: takes all that comes before the end or a pause. */
-void input_take_all(Input *input, const Cancel *cancel);
+/* For a run elsewhere, whose reading cannot be followed: takes a pipe to its end, unless nothing has come
+ * through it yet. Says whether that has added anything. */
+bool input_take_all(Input *input, const Cancel *cancel);
 /* The Program with what runs may have read as its RECIPE_INPUT; NULL if `input` is, or if that is nothing.
  * The caller releases it. */
 const Program *input_add(Input *input, const Program *program);

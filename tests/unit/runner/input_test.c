@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -96,11 +97,33 @@ static void a_terminal_is_no_input(void **state) {
     close(terminal);
 }
 
+static void for_another_machine_a_pipe_that_has_begun_is_read_to_its_end(void **state) {
+    (void)state;
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    Input *input = input_new(ends[0], "spool");
+    assert_false(input_take_all(input, NULL));
+    assert_int_equal(write(ends[1], "one\n", 4), 4);
+    pid_t writer = fork();
+    if (writer == 0) {
+        usleep(1500000);
+        _exit(write(ends[1], "two\n", 4) != 4);
+    }
+    close(ends[1]);
+    assert_true(input_take_all(input, NULL));
+    expect_file(input, "one\ntwo\n");
+    assert_false(input_take_all(input, NULL));
+    waitpid(writer, NULL, 0);
+    input_delete(input);
+    close(ends[0]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_what_runs_read_is_taken_from_a_pipe_or_a_socket),
         cmocka_unit_test(a_stream_without_end_is_passed_on_as_far_as_it_is_read),
         cmocka_unit_test(a_file_is_read_from_where_it_stood),
+        cmocka_unit_test(for_another_machine_a_pipe_that_has_begun_is_read_to_its_end),
         cmocka_unit_test(a_terminal_is_no_input),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

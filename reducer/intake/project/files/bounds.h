@@ -23,6 +23,4 @@ enum {
     /* Files that nothing names are read before the first run up to these, and else only linked to. */
     MOST_FILES_READ_AHEAD = 2000,
     MOST_BYTES_READ_AHEAD = MEBIBYTE / 8, /* of one */
-    /* How much of them, smallest first, goes along to another machine. */
-    MOST_SHIPPED_BYTES = 64 * MEBIBYTE,
 };

@@ -224,17 +224,15 @@ static bool may_be_opened(const BuildSelection *selection, const char *path, con
 
 /* The smallest are read now, so that paths in them can be made relative. */
 static void take_spares(BuildSelection *selection, const Spare *spares, size_t count) {
-    size_t files = 0, bytes = 0;
+    size_t files = 0;
     for (const Spare *spare = spares; spare < spares + count; spare++) {
         bool is_plain = !name_is_code(spare->path) &&
                         (!string_ends(spare->path, ".ptx") || selection->mentions.loads_modules);
-        bool fits = selection->runs_elsewhere
-                        ? bytes + spare->size <= MOST_SHIPPED_BYTES
-                        : files < MOST_FILES_READ_AHEAD && spare->size <= MOST_BYTES_READ_AHEAD;
+        bool fits = selection->runs_elsewhere ||
+                    (files < MOST_FILES_READ_AHEAD && spare->size <= MOST_BYTES_READ_AHEAD);
         if (is_plain && fits) {
             select_data(selection, spare->path, spare->file);
             files++;
-            bytes += spare->size;
         } else if (!selection->runs_elsewhere) {
             map_put(&selection->sources, spare->path, (void *)deferred_new(spare->path, spare->file));
         }

@@ -71,9 +71,14 @@ bool python_owns_frame(const json_t *frame) {
            has(frame, "path", "/lib-dynload/");
 }
 
+/* A module that a package writes and compiles for itself lies in some cache, but has a reserved name. */
+static bool is_generated(const json_t *frame) {
+    return has(frame, "module", "^__\\w+\\.(cpython-[\\w-]+\\.|abi3\\.)?so$");
+}
+
 bool python_hides_frame(const json_t *frame) {
     const char *file = json_get_string(frame, "file");
-    return python_owns_frame(frame) || (has(frame, "path", PACKAGES) &&
+    return python_owns_frame(frame) || is_generated(frame) || (has(frame, "path", PACKAGES) &&
                                         (!file || has(frame, "file", PACKAGES) || !file_is_regular(file)));
 }
 

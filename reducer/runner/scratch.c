@@ -102,6 +102,16 @@ bool candidate_open(CandidateFolder *candidate, Scratch *scratch, const Request 
     return opened;
 }
 
+char *candidate_users_path(const CandidateFolder *candidate, const char *path) {
+    char *normal = path_normalize(path), *view = path_join(candidate->root, "view");
+    const char *below = candidate->view ? path_below(view, normal) : NULL;
+    if (below) {
+        string_set(&normal, string_format("/%s", below));
+    }
+    free(view);
+    return normal;
+}
+
 void candidate_close(CandidateFolder *candidate) {
     folder_remove(candidate->root);
     strings_free(&candidate->writable);

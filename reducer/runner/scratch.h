@@ -40,6 +40,8 @@ typedef struct CandidateFolder {
 /* Makes the folders and writes the files. Close it even if that fails. */
 bool candidate_open(CandidateFolder *candidate, Scratch *scratch, const Request *request, Error *error);
 void candidate_close(CandidateFolder *candidate);
+/* An absolute path of the run as the user knows it, without the view. The caller frees the result. */
+char *candidate_users_path(const CandidateFolder *candidate, const char *path);
 /* A command in the candidate's folder, under its limits and confinement. It borrows all. */
 Command candidate_command(const CandidateFolder *candidate, const Strings *words, const Strings *environment);
 Outside candidate_outside(const CandidateFolder *candidate);

@@ -158,7 +158,7 @@ static void relate_python(const EventReading *reading, const json_t *frames) {
     for (size_t i = 0; i < json_array_size(frames); i++) {
         json_t *frame = json_array_get(frames, i);
         const char *file = json_get_string(frame, "file");
-        char *path = file && file[0] == '/' ? path_normalize(file) : NULL;
+        char *path = file && file[0] == '/' ? candidate_users_path(candidate, file) : NULL;
         const char *below = path && folder[1] ? path_below(folder, path) : NULL;
         set_text(frame, "relative", string_copy(below ? below : path));
         free(path);

@@ -97,6 +97,16 @@ Cause cause_trace(Analysis *analysis, const Failure *failure, const json_t *reco
     }
 }
 
+const Evaluation *cause_trace_test(Cause *cause, const Code *condition) {
+    Demand demand = {
+        .time = END_OF_RUN, .activation = cause->starts.items[0]->activation, .steps = cause->steps};
+    Definition test = {
+        .kind = DEFINED_OTHERWISE, .source = condition->source, .text = condition->span, .site = condition};
+    Evaluation *evaluation = tracing_evaluate(cause, &test, demand);
+    evaluation->is_test = true;
+    return evaluation;
+}
+
 void cause_free(Cause *cause) {
     array_each (evaluation, &cause->evaluations) {
         array_free(&(*evaluation)->terms);

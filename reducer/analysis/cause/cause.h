@@ -73,4 +73,6 @@ typedef struct Cause {
 
 /* `recorded` is as in recording.h, and may be NULL. The Cause borrows all three. */
 Cause cause_trace(Analysis *analysis, const Failure *failure, const json_t *recorded);
+/* Traces a test in device code as well, which lies on the way to the first root. */
+const Evaluation *cause_trace_test(Cause *cause, const Code *condition);
 void cause_free(Cause *cause);

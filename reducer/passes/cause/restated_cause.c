@@ -1,12 +1,10 @@
 /* Replaces the whole project by a main that holds its cause: the failing statement, and before it the
  * expressions behind its bad operands. It is the largest cut there is, and needs no search. */
 #include "analysis/cause/terms.h"
+#include "passes/cause/restated_program.h"
 #include "passes/cause/restatement.h"
-#include "passes/kit/fresh_program.h"
 #include "passes/kit/guilty_kernel.h"
-#include "passes/kit/steps.h"
 #include "passes/pass.h"
-#include "program/includes.h"
 #include "program/lexical.h"
 
 enum { MOST_INSTANCES = 3 };
@@ -117,46 +115,7 @@ static const Decl *kernel_decl(const MainWriter *writer) {
 }
 
 static const Step *step_of(const MainWriter *writer) {
-    const Source *source = writer->cause->roots.items[0].code->source;
-    array_each (unit, &writer->cause->graph->units) {
-        if (!writer->kernel.step && unit->step && unit_reads(unit, source)) {
-            return unit->step;
-        }
-    }
-    return writer->kernel.step;
-}
-
-static bool names_define(const Pieces *pieces, const Argument *define, Arena *arena) {
-    const char *name = arena_copy(arena, define->value, strcspn(define->value, "=("));
-    array_each (piece, pieces) {
-        if (!piece->text && lexical_has(piece->source, piece->span, name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void adopt_flags(const MainWriter *writer, const Pieces *pieces, Step *step) {
-    const Step *from = step_of(writer);
-    array_each (argument, &from->arguments) {
-        bool is_for_code = argument->role == ARGUMENT_OPTIMIZATION && writer->copies_kernel;
-        if (is_for_code || (argument->role == ARGUMENT_STANDARD && strstr(argument->value, "++")) ||
-            (argument->role == ARGUMENT_DEFINE && names_define(pieces, argument, &writer->out->arena))) {
-            step_adopt(step, argument);
-        }
-    }
-}
-
-/* A call of the driver, or of another library of the machine, must still link. */
-static void adopt_libraries(const MainWriter *writer, const Restatement *restatement, Step *link) {
-    array_each (step, &writer->input->program->recipe.steps) {
-        array_each (argument, &step->arguments) {
-            if (restatement->needs.headers.count && argument->role == ARGUMENT_LIBRARY && !argument->reads &&
-                string_starts(argument->value, "cu") && !string_starts(argument->value, "cudart")) {
-                step_adopt(link, argument);
-            }
-        }
-    }
+    return writer->kernel.step ? writer->kernel.step : restated_program_step(writer->cause);
 }
 
 static void propose_program(const MainWriter *writer, const Restatement *restatement) {
@@ -186,17 +145,8 @@ static void propose_program(const MainWriter *writer, const Restatement *restate
                {.text = catches
                             ? "} catch (const std::exception &error) {\nputs(error.what());\nreturn 1;\n}\n"
                             : "}\n"});
-
-    const Step *from = step_of(writer);
-    Recipe *recipe = fresh_program_begin(writer->input->program, out);
-    fresh_program_add_unit(recipe, from, file_stem(&out->arena, step_unit(from)), out);
-    array_each (piece, &pieces) {
-        proposals_add_piece(out, *piece);
-    }
-    adopt_flags(writer, &pieces, array_last(&recipe->steps));
-    fresh_program_add_link(recipe, from);
-    adopt_libraries(writer, restatement, array_last(&recipe->steps));
-    fresh_program_remove_others(writer->input->program, recipe, &(Sources){0}, out);
+    restated_program_propose(writer->input->program, step_of(writer), &pieces, &restatement->needs,
+                             writer->copies_kernel, out);
     array_free(&pieces);
 }
 

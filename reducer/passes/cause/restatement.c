@@ -163,6 +163,12 @@ static const char *bystander_literal(Restatement *self, const TracedValue *value
                                  : literal;
 }
 
+void restatement_add_parameter(Restatement *restatement, const TracedValue *read) {
+    const char *name = choose_name(restatement, read);
+    restatement->names[value_without_copies(read)->index] = name;
+    write_declarator(restatement, read, name);
+}
+
 static const char *declare(Restatement *self, const TracedValue *read) {
     const TracedValue *value = value_without_copies(read);
     if (!self->names[value->index]) {
@@ -203,6 +209,10 @@ static const char *declare(Restatement *self, const TracedValue *read) {
         restatement_add_statement(self, value->updates.items[i]);
     }
     return name;
+}
+
+const char *restatement_declare(Restatement *restatement, const TracedValue *read) {
+    return declare(restatement, read);
 }
 
 static bool names_own_instance(const Restatement *self, const Substitution *part) {

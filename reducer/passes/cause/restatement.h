@@ -35,6 +35,10 @@ typedef struct Restatement {
 Restatement restatement_new(const Cause *cause, const Failure *failure, RestatementForm form, Arena *arena);
 void restatement_free(Restatement *restatement);
 
+/* Writes the statements that compute the value, unless that was done, and gives what stands for it. */
+const char *restatement_declare(Restatement *restatement, const TracedValue *read);
+/* Writes only its type and name, for a value that is computed elsewhere. */
+void restatement_add_parameter(Restatement *restatement, const TracedValue *read);
 /* Writes the statements that compute what the evaluation reads, as far as they are not written yet. */
 void restatement_prepare(Restatement *restatement, const Evaluation *evaluation);
 /* Writes its own text, once it is prepared. */

@@ -1,0 +1,146 @@
+/* Replaces the whole project by the kernel that faults, with only the statements of the cause in it, and a main
+ * that works out its arguments and launches it as the project did. */
+#include "analysis/cause/terms.h"
+#include "passes/cause/kernel_path.h"
+#include "passes/cause/restated_program.h"
+#include "passes/cause/restatement.h"
+#include "passes/kit/origin_call.h"
+#include "passes/pass.h"
+#include "program/lexical.h"
+
+static void add_plain(Restatement *restatement, const char *text) {
+    restatement_add_text(restatement, text, NULL, MARK_NONE);
+}
+
+static void add_name(Restatement *restatement, const Decl *kernel) {
+    array_push(&restatement->body, {.source = kernel->source, .span = kernel->name_span});
+}
+
+/* What a test reads is worked out only in the threads that passed those before it. */
+static void write_kernel(const KernelPath *path, Restatement *device) {
+    add_plain(device, "\n__global__ void ");
+    add_name(device, path->launch->target);
+    add_plain(device, "(");
+    array_each (value, &path->given) {
+        add_plain(device, value == path->given.items ? "" : ", ");
+        restatement_add_parameter(device, *value);
+    }
+    add_plain(device, ") {\n");
+    array_each (test, &path->tests) {
+        restatement_add_test(device, test->condition, test->is_negated);
+        add_plain(device, "{\n");
+    }
+    restatement_prepare(device, path->failing);
+    /* The compiler would drop a read that nothing uses. */
+    add_plain(device, path->failing->root->code->kind == CODE_DECLARATION ? "volatile " : "");
+    restatement_add_statement(device, path->failing);
+    for (size_t open = 0; open <= path->tests.count; open++) {
+        add_plain(device, "}\n");
+    }
+}
+
+/* The size is written as plain text, as a copy of the cause's would have to stay. */
+static void write_clearing(Restatement *host, const Evaluation *allocation) {
+    Evaluation size = *allocation;
+    size.definition.text = allocation->definition.call->arguments.items[1]->span;
+    add_plain(host, arena_format(host->arena, "cudaMemset(%s, 0, ",
+                                 restatement_declare(host, allocation->values.items[0])));
+    size_t first = host->body.count;
+    restatement_write(host, &size);
+    for (Piece *piece = host->body.items + first; piece < host->body.items + host->body.count; piece++) {
+        *piece = (Piece){.text = piece->text ? piece->text
+                                             : arena_copy(host->arena, piece->source->text + piece->span.start,
+                                                          piece->span.end - piece->span.start)};
+    }
+    add_plain(host, ");\n");
+}
+
+/* No address depends on the data, but the kernel must not read memory that nothing wrote. */
+static void write_clearings(Restatement *host) {
+    for (size_t i = 0, end = host->written.count; i < end; i++) {
+        const Evaluation *evaluation = host->written.items[i];
+        const Code *call = evaluation->definition.call;
+        if (evaluation->definition.kind == DEFINED_BY_CUDA_CALL && call->arguments.count == 2 &&
+            lexical_is_only(call->source, code_name_span(call), "cudaMalloc")) {
+            write_clearing(host, evaluation);
+        }
+    }
+}
+
+/* How many threads run the statement may be the bug, so the geometry belongs to the cause. */
+static void write_main(const KernelPath *path, Restatement *host) {
+    const Code *launch = path->launch;
+    const Launch *seen = &host->failure->launch;
+    const char *arguments = "";
+    add_plain(host, "\nint main() {\n");
+    array_each (value, &path->given) {
+        arguments = arena_format(host->arena, "%s%s%s", arguments, *arguments ? ", " : "",
+                                 restatement_declare(host, *value));
+    }
+    write_clearings(host);
+    restatement_add_text(host, arena_format(host->arena, "%s<<<", launch->target->name), launch, MARK_NONE);
+    restatement_add_text(host, origin_extent(host->arena, seen->grid), launch, MARK_CAUSE);
+    restatement_add_text(host, ", ", launch, MARK_NONE);
+    restatement_add_text(host, origin_extent(host->arena, seen->block), launch, MARK_CAUSE);
+    restatement_add_text(host, arena_format(host->arena, ">>>(%s);", arguments), launch, MARK_NONE);
+    add_plain(host, "\ncudaDeviceSynchronize();\n}\n");
+}
+
+/* Whatever such a variable held is lost. */
+static bool needs_device_memory(const TextNeeds *needs) {
+    array_each (item, &needs->items) {
+        if ((*item)->kind == DECL_GLOBAL && decl_is(*item, DECL_IS_DEVICE | DECL_IS_SHARED)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void propose_path(const PassInput *input, const Cause *cause, const KernelPath *path, Proposals *out) {
+    Restatement device = restatement_new(cause, input->failure, (RestatementForm){0}, &out->arena);
+    Restatement host = restatement_new(cause, input->failure, (RestatementForm){0}, &out->arena);
+    write_kernel(path, &device);
+    host.needs = device.needs;
+    device.needs = (TextNeeds){0};
+    write_main(path, &host);
+    /* A guess at memory or at a template's arguments could make the same statement fault for another reason. */
+    bool guesses = device.has_memory_choice || host.has_memory_choice || host.needs.has_rival_instances ||
+                   needs_device_memory(&host.needs);
+    if (!guesses && !device.is_impossible && !host.is_impossible && !host.needs.is_unmet) {
+        Pieces pieces = {0};
+        needs_write_headers(&host.needs, &pieces, &out->arena);
+        needs_write_items(&host.needs, &pieces, &out->arena);
+        needs_write_parameters(&host.needs, &pieces, &out->arena);
+        array_each (piece, &device.body) {
+            array_push(&pieces, *piece);
+        }
+        array_each (piece, &host.body) {
+            array_push(&pieces, *piece);
+        }
+        restated_program_propose(input->program, restated_program_step(cause), &pieces, &host.needs, true, out);
+        array_free(&pieces);
+    }
+    restatement_free(&host);
+    restatement_free(&device);
+}
+
+static void propose(const PassInput *input, Proposals *out) {
+    const Failure *failure = input->failure;
+    if (failure->phase != PHASE_KERNEL || failure->guard != GUARD_STATEMENT || !failure->launch.known ||
+        failure->before_main) {
+        return;
+    }
+    Cause cause = cause_trace(input->analysis, failure, input->recorded);
+    KernelPath path;
+    if (kernel_path_find(&cause, &path) && restated_program_step(&cause)) {
+        propose_path(input, &cause, &path, out);
+    }
+    kernel_path_free(&path);
+    cause_free(&cause);
+}
+
+const Pass pass_restated_kernel = {.name = "restated-kernel",
+                                   .style = PASS_CHOOSE,
+                                   .preserves = PRESERVES_CAUSE,
+                                   .may_grow = true,
+                                   .propose = propose};

@@ -1,0 +1,10 @@
+/* Makes a program of one file out of a restated cause, with the few flags that its text can need. */
+#pragma once
+
+#include "passes/cause/needs.h"
+
+/* One that compiles the failing statement; may be NULL. */
+const Step *restated_program_step(const Cause *cause);
+/* `has_kernel_code`: the text has statements of a kernel, so it matters how they are optimised. */
+void restated_program_propose(const Program *program, const Step *from, const Pieces *pieces,
+                              const TextNeeds *needs, bool has_kernel_code, Proposals *out);

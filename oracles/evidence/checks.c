@@ -2,6 +2,7 @@
 #include "oracles/evidence/checks.h"
 
 #include "base/pattern.h"
+#include "oracles/evidence/test_report.h"
 #include "oracles/evidence/trace.h"
 #include "program/token.h"
 
@@ -60,4 +61,29 @@ Frames check_behind(const Evidence *evidence, const char *line) {
     }
     frames_free(&exit);
     return place;
+}
+
+static bool runs_in(const json_t *event, const char *pattern) {
+    const json_t *stack = json_object_get(event, "stack");
+    for (size_t depth = 0; depth < json_array_size(stack); depth++) {
+        const char *function = json_get_string(json_array_get(stack, depth), "function");
+        if (function && pattern_search(pattern, function, NULL)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The test "Suite.Name" is a class Suite_Name or Suite_Name_Test. */
+size_t check_end(const Evidence *evidence) {
+    char *test = test_report_first_failed(evidence_output(evidence));
+    size_t end = 0;
+    if (test && pattern_search("\\A\\w+\\.\\w+\\z", test, NULL)) {
+        *strchr(test, '.') = '_';
+        string_set(&test, string_format("\\b%s(_Test)?::", test));
+        for (end = trace_count(evidence); end && !runs_in(trace_at(evidence, end - 1), test); end--) {
+        }
+    }
+    free(test);
+    return end ? end : trace_count(evidence);
 }

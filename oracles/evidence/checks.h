@@ -6,3 +6,6 @@
 /* The place of the string literal that accounts for most of the line, else where the program called exit;
  * empty if neither is known. `line` may be NULL. */
 Frames check_behind(const Evidence *evidence, const char *line);
+/* The index from which no event can have led to the failed check. Tests go on after one that fails, so where
+ * the stacks name that one, it is the end of its events; else the end of all. */
+size_t check_end(const Evidence *evidence);

@@ -2,6 +2,7 @@
 
 #include "base/demangle.h"
 #include "oracles/evidence/anchors.h"
+#include "oracles/evidence/checks.h"
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/evidence/handling.h"
 #include "oracles/evidence/operands.h"
@@ -354,6 +355,7 @@ EarlierCalls earlier_calls_find(const Evidence *evidence, const ObservedFailure 
                          {0}};
     bool is_fault = cuda_error_class(cuda_error_code(failure->error)) == ERROR_OF_KERNEL;
     if (string_equal(failure->error, "wrong-result") || string_equal(failure->call, "SIGABRT")) {
+        search.end = observed->event ? search.end : check_end(evidence);
         follow_check(&search);
     } else if (is_fault) {
         bool is_pinned =

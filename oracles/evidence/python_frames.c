@@ -78,8 +78,9 @@ static bool is_generated(const json_t *frame) {
 
 bool python_hides_frame(const json_t *frame) {
     const char *file = json_get_string(frame, "file");
-    return python_owns_frame(frame) || is_generated(frame) || (has(frame, "path", PACKAGES) &&
-                                        (!file || has(frame, "file", PACKAGES) || !file_is_regular(file)));
+    return python_owns_frame(frame) || is_generated(frame) ||
+           (has(frame, "path", PACKAGES) &&
+            (!file || has(frame, "file", PACKAGES) || !file_is_regular(file)));
 }
 
 bool python_installed_frame(const json_t *stack, const json_t *frame) {

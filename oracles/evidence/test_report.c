@@ -133,6 +133,16 @@ bool test_report_has_exception(const char *output, const char *what) {
     return found;
 }
 
+char *test_report_first_failed(const char *output) {
+    char *name = NULL;
+    for (size_t i = 0; !name && i < COUNT_OF(reporters); i++) {
+        Matches failed = find_all(reporters[i].failed_test, output);
+        name = failed.count ? string_copy(failed.items[0].items[1]) : NULL;
+        matches_free(&failed);
+    }
+    return name;
+}
+
 Strings test_report_filters(const char *output, bool with_passed) {
     Strings filters = {0};
     for (size_t i = 0; i < COUNT_OF(reporters); i++) {

@@ -20,6 +20,8 @@ void failed_checks_free(FailedChecks *checks);
 /* Whether the framework reports that it caught an exception with this what(); NULL for one without. */
 bool test_report_has_exception(const char *output, const char *what);
 
+/* The name of the first test that failed or crashed, or NULL. The caller frees it. */
+char *test_report_first_failed(const char *output);
 /* For each test that failed or crashed, the argument that makes the program run it alone. None if no other
  * test ran. With `with_passed`, for the others too, as far as the report names them. */
 Strings test_report_filters(const char *output, bool with_passed);

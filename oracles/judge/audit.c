@@ -16,17 +16,24 @@ enum { PATTERN_BYTE = 0xfe };
 
 struct Auditor {
     pthread_mutex_t lock;
-    const Program *program; /* the original, once it has its Profile */
+    const Program *program; /* the original, once a part of its Profile is made */
     Profile original;
+    unsigned parts;  /* of that */
+    Hash passed;     /* the last candidate that did: the result is often audited just before it is chosen */
+    Strings checked; /* of that one */
+    bool has_passed;
 };
 
-/* The parts of a Profile are made side by side: one for each Fill, and the device's. */
-enum { PART_OF_DEVICE = FILL_COUNT, PART_COUNT };
+/* What a Profile can be made of. The first has the host's findings too. */
+enum { PART_PATTERN = 1 << FILL_PATTERN, PART_ZEROS = 1 << FILL_ZEROS, PART_DEVICE = 1 << FILL_COUNT };
 
+/* The two Fills are run side by side. The device's tools follow the one with zeros, which tells them whether
+ * a kernel runs. */
 typedef struct Profiling {
     Evidence base;
-    Profile profile;
-    char *troubles[PART_COUNT];
+    unsigned parts;
+    Profile *profile;
+    char *troubles[FILL_COUNT];
 } Profiling;
 
 Auditor *auditor_new(void) {
@@ -38,6 +45,7 @@ Auditor *auditor_new(void) {
 void auditor_delete(Auditor *auditor) {
     profile_free(&auditor->original);
     program_release(auditor->program);
+    strings_free(&auditor->checked);
     pthread_mutex_destroy(&auditor->lock);
     free(auditor);
 }
@@ -79,92 +87,119 @@ static FilledRun judge_filled(Evidence *run, bool fills_stack) {
     return filled;
 }
 
-/* False if the compiler cannot fill the stack, as gcc cannot before 12. */
-static bool run_filled(Profiling *profiling, Fill fill, bool fills_stack) {
-    Evidence run = profiling->base;
-    Strings flags = strings_copy(run.request.flags), environment = strings_copy(run.request.environment);
+/* Gathers the run. False if the compiler cannot fill the stack, as gcc cannot before 12. */
+static bool run_filled(Profiling *profiling, Fill fill, bool fills_stack, Evidence *run) {
+    *run = profiling->base;
+    Strings flags = strings_copy(run->request.flags), environment = strings_copy(run->request.environment);
     request_fill(fill, fills_stack, &flags, &environment);
-    run.request.flags = &flags;
-    run.request.environment = &environment;
-    if (fills_can_tell(&run.kept->failure)) {
-        profiling->profile.filled[fill] = judge_filled(&run, fills_stack);
+    run->request.flags = &flags;
+    run->request.environment = &environment;
+    if (fills_can_tell(&run->kept->failure)) {
+        profiling->profile->filled[fill] = judge_filled(run, fills_stack);
     } else {
-        evidence_gather(&run);
+        evidence_gather(run);
     }
-    if (fill == FILL_PATTERN) {
-        profiling->profile.host = host_findings_read(&run);
-    }
-    string_set(&profiling->troubles[fill], string_copy(run.trouble));
-    bool is_refused =
-        run.observation.reach == REACHED_FAILED_BUILD && strstr(evidence_output(&run), STACK_FILL_OPTION);
-    evidence_free(&run);
+    run->request = profiling->base.request;
     strings_free(&flags);
     strings_free(&environment);
-    return !is_refused;
+    return run->observation.reach != REACHED_FAILED_BUILD || !strstr(evidence_output(run), STACK_FILL_OPTION);
 }
 
-static void make_part(void *context, size_t part) {
+static void make_part(void *context, size_t fill) {
     Profiling *profiling = context;
-    if (part == PART_OF_DEVICE) {
-        Evidence run = profiling->base;
-        profiling->profile.device = device_findings_gather(&run);
-        profiling->troubles[part] = string_copy(run.trouble);
+    Profile *profile = profiling->profile;
+    Evidence run = profiling->base;
+    bool is_filled =
+        (profiling->parts & 1u << fill) && (fill == FILL_PATTERN || fills_can_tell(&run.kept->failure));
+    if (is_filled && !run_filled(profiling, fill, true, &run)) {
         evidence_free(&run);
-    } else if ((part == FILL_PATTERN || fills_can_tell(&profiling->base.kept->failure)) &&
-               !run_filled(profiling, part, true)) {
-        run_filled(profiling, part, false);
+        run_filled(profiling, fill, false, &run);
     }
+    if (is_filled && fill == FILL_PATTERN) {
+        profile->host = host_findings_read(&run);
+    }
+    if (fill == FILL_ZEROS && (profiling->parts & PART_DEVICE) && !run.trouble) {
+        if (!is_filled || !profile->filled[fill].known || profile->filled[fill].difference) {
+            evidence_free(&run);
+            run = profiling->base;
+        }
+        profile->device = device_findings_gather(&run);
+    }
+    profiling->troubles[fill] = string_copy(run.trouble);
+    evidence_free(&run);
 }
 
 /* Returns the trouble of the machine, if any, which the caller frees. */
-static char *make_profile(const Evidence *base, const Program *program, Profile *out) {
-    Profiling profiling = {.base = *base, .profile.program = program};
-    profiling.base.request.program = program;
-    if (base->kept->oracle->trial == TRIAL_RUN && program->recipe.steps.count) {
-        parallel_for(PART_COUNT, PART_COUNT, make_part, &profiling);
+static char *add_to_profile(const Evidence *base, const Program *program, unsigned parts, Profile *profile) {
+    Profiling profiling = {.base = *base, .parts = parts, .profile = profile};
+    profile->program = profiling.base.request.program = program;
+    if (parts && base->kept->oracle->trial == TRIAL_RUN && program->recipe.steps.count) {
+        parallel_for(FILL_COUNT, FILL_COUNT, make_part, &profiling);
     }
     char *trouble = NULL;
-    for (size_t part = 0; part < PART_COUNT; part++) {
-        if (profiling.troubles[part]) {
-            string_set(&trouble, profiling.troubles[part]);
+    for (Fill fill = 0; fill < FILL_COUNT; fill++) {
+        if (profiling.troubles[fill]) {
+            string_set(&trouble, profiling.troubles[fill]);
         }
     }
-    *out = profiling.profile;
     return trouble;
 }
 
-static char *learn_original(Auditor *auditor, const Evidence *base, const Program *original) {
-    pthread_mutex_lock(&auditor->lock);
-    char *trouble = auditor->program ? NULL : make_profile(base, original, &auditor->original);
-    if (trouble) {
-        profile_free(&auditor->original);
-    } else if (!auditor->program) {
+/* A clean candidate needs no comparison, unless a finding of the original may be the bug and must stay. */
+static unsigned parts_to_compare(const Failure *kept, const Profile *candidate) {
+    bool host_counts = kept->operands || candidate->host.list.count;
+    bool device_counts = (kept->operands && kept->phase == PHASE_KERNEL) || candidate->device.list.count;
+    return (host_counts ? PART_PATTERN : 0) | (candidate->filled[FILL_ZEROS].difference ? PART_ZEROS : 0) |
+           (device_counts ? PART_DEVICE : 0);
+}
+
+static char *learn_original(Auditor *auditor, const Evidence *base, const Program *original, unsigned parts) {
+    if (!auditor->program) {
         auditor->program = program_retain(original);
     }
-    pthread_mutex_unlock(&auditor->lock);
+    char *trouble = add_to_profile(base, auditor->program, parts & ~auditor->parts, &auditor->original);
+    auditor->parts = trouble ? 0 : auditor->parts | parts;
+    if (trouble) {
+        profile_free(&auditor->original);
+    }
     return trouble;
 }
 
-/* Where no value decides the failure, no finding of the original is its bug. Then a clean candidate needs no
- * comparison. */
-static bool depends_on_original(const Failure *kept, const Profile *candidate) {
-    return kept->operands || candidate->host.list.count || candidate->device.list.count;
+static Verdict compare(Auditor *auditor, const Evidence *candidate, const Program *original,
+                       const Profile *profile) {
+    char *trouble =
+        learn_original(auditor, candidate, original, parts_to_compare(&candidate->kept->failure, profile));
+    if (trouble) {
+        return (Verdict){.ruling = RULED_NOTHING, .detail = trouble};
+    }
+    Comparison comparison = {candidate->kept, candidate->context->goal, &auditor->original, profile};
+    char *reason = invariants_audit_reason(&comparison);
+    if (reason) {
+        return (Verdict){.ruling = RULED_DIFFERENT, .detail = reason};
+    }
+    strings_free(&auditor->checked);
+    auditor->checked = invariants_claims(&comparison);
+    auditor->passed = profile->program->hash;
+    auditor->has_passed = true;
+    return (Verdict){.ruling = RULED_SAME, .checked = strings_copy(&auditor->checked)};
 }
 
 Verdict auditor_rule(Auditor *auditor, const Evidence *candidate, const Program *original) {
-    Profile profile, unknown = {0};
-    Comparison comparison = {candidate->kept, candidate->context->goal, &unknown, &profile};
-    char *trouble = make_profile(candidate, candidate->request.program, &profile);
-    if (!trouble && depends_on_original(&candidate->kept->failure, &profile)) {
-        trouble = learn_original(auditor, candidate, original);
-        comparison.original = &auditor->original;
+    const Program *program = candidate->request.program;
+    pthread_mutex_lock(&auditor->lock);
+    bool is_known = auditor->has_passed && hash_equal(auditor->passed, program->hash);
+    Verdict verdict = {.ruling = RULED_SAME,
+                       .checked = is_known ? strings_copy(&auditor->checked) : (Strings){0}};
+    pthread_mutex_unlock(&auditor->lock);
+    if (is_known) {
+        return verdict;
     }
-    Verdict verdict = {.ruling = RULED_NOTHING, .detail = trouble};
-    if (!trouble) {
-        verdict.detail = invariants_audit_reason(&comparison);
-        verdict.ruling = verdict.detail ? RULED_DIFFERENT : RULED_SAME;
-        verdict.checked = verdict.detail ? (Strings){0} : invariants_claims(&comparison);
-    }
+    Profile profile = {0};
+    char *trouble = add_to_profile(candidate, program, PART_PATTERN | PART_ZEROS | PART_DEVICE, &profile);
+    pthread_mutex_lock(&auditor->lock);
+    verdict = trouble ? (Verdict){.ruling = RULED_NOTHING, .detail = trouble}
+                      : compare(auditor, candidate, original, &profile);
+    pthread_mutex_unlock(&auditor->lock);
     profile_free(&profile);
     return verdict;
 }

@@ -98,7 +98,7 @@ static uint64_t closeness(const Evidence *evidence, const json_t *launch, const 
 static const json_t *guilty_launch(const Evidence *evidence, const Frame *check) {
     const json_t *guilty = NULL;
     uint64_t best = 0;
-    for (size_t index = 0; index < trace_count(evidence); index++) {
+    for (size_t index = 0, end = check_end(evidence); index < end; index++) {
         const json_t *event = trace_at(evidence, index);
         uint64_t score = event_is(event, "launch") ? closeness(evidence, event, check) : 0;
         if (event_is(event, "launch") && score >= best) {

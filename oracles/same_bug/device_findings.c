@@ -91,7 +91,9 @@ SanitizerFindings device_findings_gather(Evidence *evidence) {
         (kept->traits & TRAIT_NEVER_ENDS)) {
         return findings;
     }
-    evidence_gather(evidence);
+    if (evidence->observation.reach == REACHED_NOTHING) {
+        evidence_gather(evidence);
+    }
     bool ran = !evidence->trouble && evidence->observation.reach == REACHED_RUN;
     if (ran && !runs_a_kernel(evidence)) {
         findings.known = findings.is_needless = evidence_is_watched(evidence);

@@ -3,5 +3,5 @@
 
 #include "oracles/same_bug/profile.h"
 
-/* Gathers the Evidence if there is a GPU, and runs both tools if a kernel runs. */
+/* Gathers the Evidence if there is a GPU and that was not done, and runs both tools if a kernel runs. */
 SanitizerFindings device_findings_gather(Evidence *evidence);

@@ -5,11 +5,18 @@
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 
+typedef struct SizedSymbol {
+    GElf_Addr start, size;
+    const char *name;
+    int rank, index; /* of several names for one address, the least is shown */
+} SizedSymbol;
+
 struct Symbols {
     Dwfl_Callbacks callbacks;
     Dwfl *session;
     Dwfl_Module *module;
     Dwarf_Addr bias;
+    Array(SizedSymbol) table; /* by address */
 };
 
 typedef Array(Dwarf_Die) Scopes;
@@ -25,6 +32,32 @@ static int no_debug_file(Dwfl_Module *module, void **data, const char *name, Dwa
     return -1;
 }
 
+static int compare_symbols(const void *one, const void *other) {
+    const SizedSymbol *left = one, *right = other;
+    return left->start != right->start ? (left->start > right->start) - (left->start < right->start)
+           : left->rank != right->rank ? right->rank - left->rank
+                                       : right->index - left->index;
+}
+
+/* libdw reads the whole table for each address, and a framework's library has half a million names. */
+static void sort_symbols(Symbols *symbols) {
+    int count = dwfl_module_getsymtab(symbols->module);
+    for (int index = 1; index < count; index++) {
+        GElf_Sym symbol;
+        GElf_Addr start;
+        const char *name = dwfl_module_getsym_info(symbols->module, index, &symbol, &start, NULL, NULL, NULL);
+        if (name && *name && symbol.st_size && symbol.st_shndx != SHN_UNDEF &&
+            GELF_ST_TYPE(symbol.st_info) != STT_TLS) {
+            int binding = GELF_ST_BIND(symbol.st_info);
+            array_push(&symbols->table, {start, symbol.st_size, name,
+                                         (binding != STB_GLOBAL) + (binding == STB_LOCAL), index});
+        }
+    }
+    if (symbols->table.count) {
+        qsort(symbols->table.items, symbols->table.count, sizeof(SizedSymbol), compare_symbols);
+    }
+}
+
 Symbols *symbols_open(const char *path) {
     Symbols *symbols = memory_new(sizeof *symbols);
     symbols->callbacks.find_debuginfo = no_debug_file;
@@ -37,12 +70,14 @@ Symbols *symbols_open(const char *path) {
         symbols_close(symbols);
         return NULL;
     }
+    sort_symbols(symbols);
     return symbols;
 }
 
 void symbols_close(Symbols *symbols) {
     if (symbols) {
         dwfl_end(symbols->session);
+        array_free(&symbols->table);
         free(symbols);
     }
 }
@@ -114,10 +149,17 @@ static void add_frame(json_t *frames, const char *symbol, SourcePosition positio
 
 /* In a stripped library the nearest exported name is some other function's. */
 static const char *symbol_at(Symbols *symbols, Dwarf_Addr address) {
-    GElf_Off offset;
-    GElf_Sym symbol;
-    const char *name = dwfl_module_addrinfo(symbols->module, address, &offset, &symbol, NULL, NULL, NULL);
-    return name && offset < symbol.st_size ? name : NULL;
+    size_t low = 0;
+    for (size_t high = symbols->table.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (symbols->table.items[middle].start <= address) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    const SizedSymbol *last = low ? &symbols->table.items[low - 1] : NULL;
+    return last && address - last->start < last->size ? last->name : NULL;
 }
 
 json_t *symbols_at(Symbols *symbols, uint64_t offset) {

@@ -150,8 +150,8 @@ static bool is_access(const Code *code) {
 static bool address_is_read(const DeclGraph *graph, const Code *statement) {
     Codes codes = graph_codes_in(graph, statement->source, statement->span);
     array_each (code, &codes) {
-        for (const Code *inner = *code; is_access(*code) && (*code)->type->kind != TYPE_ARRAY &&
-                                        inner != statement && inner->parent;
+        for (const Code *inner = *code;
+             is_access(*code) && (*code)->type->kind != TYPE_ARRAY && inner != statement && inner->parent;
              inner = inner->parent) {
             if (is_access(inner->parent)) {
                 return true;
@@ -192,7 +192,8 @@ bool kernel_path_find(Cause *cause, KernelPath *path) {
     }
     size_t failing = root->role == ROOT_CONDITION; /* which is traced as a test below */
     const Code *statement = cause->roots.items[failing].code;
-    bool is_found = find_steps(statement, path) && has_effect(statement) && !address_is_read(cause->graph, statement);
+    bool is_found =
+        find_steps(statement, path) && has_effect(statement) && !address_is_read(cause->graph, statement);
     for (size_t i = path->steps.count; is_found && i-- > 0;) {
         is_found = add_tests(cause, path->steps.items[i], path);
     }

@@ -12,9 +12,9 @@ typedef struct PathTest {
 typedef struct KernelPath {
     const Code *launch;
     const Evaluation *failing;
-    Array(PathTest) tests;              /* in the order of running */
-    Array(const TracedValue *) given;   /* what the host works out, as the kernel first reads it */
-    Codes steps;                        /* the statement, and the calls that lead to it from the kernel */
+    Array(PathTest) tests;            /* in the order of running */
+    Array(const TracedValue *) given; /* what the host works out, as the kernel first reads it */
+    Codes steps;                      /* the statement, and the calls that lead to it from the kernel */
 } KernelPath;
 
 /* Adds the tests to the Cause. False if there is no such way. Free the path in either case. */

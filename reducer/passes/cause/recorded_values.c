@@ -82,9 +82,11 @@ static void propose(const PassInput *input, Proposals *out) {
     array_each (slot, &cause.evaluations) {
         const Evaluation *evaluation = *slot;
         for (size_t i = 0; !evaluation->is_bystander && i < evaluation->values.count; i++) {
-            /* Where the bug lies in what ran before, each turn of a loop must stay what it was. */
-            bool must_vary =
-                cause.has_history && recording_varies(&cause.recording, evaluation->terms.items[i]);
+            /* Where the bug lies in what ran before, each turn of a loop must stay what it was. So must what
+             * a function does for its other callers, such as the size of their buffers. */
+            const Decl *function = decl_function(evaluation->terms.items[i]->owner);
+            bool must_vary = (cause.has_history || (function && function->entity->uses.count > 1)) &&
+                             recording_varies(&cause.recording, evaluation->terms.items[i]);
             if (evaluation->values.items[i]->is_beyond && !must_vary) {
                 propose_value(cause.graph, evaluation, evaluation->terms.items[i],
                               evaluation->values.items[i], out);

@@ -1,5 +1,5 @@
-/* Replaces the whole project by the kernel that faults, with only the statements of the cause in it, and a main
- * that works out its arguments and launches it as the project did. */
+/* Replaces the whole project by the kernel that faults, with only the statements of the cause in it, and a
+ * main that works out its arguments and launches it as the project did. */
 #include "analysis/cause/terms.h"
 #include "passes/cause/kernel_path.h"
 #include "passes/cause/restated_program.h"
@@ -48,9 +48,10 @@ static void write_clearing(Restatement *host, const Evaluation *allocation) {
     size_t first = host->body.count;
     restatement_write(host, &size);
     for (Piece *piece = host->body.items + first; piece < host->body.items + host->body.count; piece++) {
-        *piece = (Piece){.text = piece->text ? piece->text
-                                             : arena_copy(host->arena, piece->source->text + piece->span.start,
-                                                          piece->span.end - piece->span.start)};
+        *piece =
+            (Piece){.text = piece->text ? piece->text
+                                        : arena_copy(host->arena, piece->source->text + piece->span.start,
+                                                     piece->span.end - piece->span.start)};
     }
     add_plain(host, ");\n");
 }
@@ -71,18 +72,21 @@ static void write_clearings(Restatement *host) {
 static void write_main(const KernelPath *path, Restatement *host) {
     const Code *launch = path->launch;
     const Launch *seen = &host->failure->launch;
-    const char *arguments = "";
     add_plain(host, "\nint main() {\n");
     array_each (value, &path->given) {
-        arguments = arena_format(host->arena, "%s%s%s", arguments, *arguments ? ", " : "",
-                                 restatement_declare(host, *value));
+        restatement_declare(host, *value);
     }
     write_clearings(host);
     restatement_add_text(host, arena_format(host->arena, "%s<<<", launch->target->name), launch, MARK_NONE);
     restatement_add_text(host, origin_extent(host->arena, seen->grid), launch, MARK_CAUSE);
     restatement_add_text(host, ", ", launch, MARK_NONE);
     restatement_add_text(host, origin_extent(host->arena, seen->block), launch, MARK_CAUSE);
-    restatement_add_text(host, arena_format(host->arena, ">>>(%s);", arguments), launch, MARK_NONE);
+    restatement_add_text(host, ">>>(", launch, MARK_NONE);
+    array_each (value, &path->given) {
+        restatement_add_text(host, value == path->given.items ? "" : ", ", launch, MARK_NONE);
+        restatement_add_text(host, restatement_declare(host, *value), launch, MARK_LINK);
+    }
+    restatement_add_text(host, ");", launch, MARK_NONE);
     add_plain(host, "\ncudaDeviceSynchronize();\n}\n");
 }
 
@@ -103,7 +107,8 @@ static void propose_path(const PassInput *input, const Cause *cause, const Kerne
     host.needs = device.needs;
     device.needs = (TextNeeds){0};
     write_main(path, &host);
-    /* A guess at memory or at a template's arguments could make the same statement fault for another reason. */
+    /* A guess at memory or at a template's arguments could make the same statement fault for another reason.
+     */
     bool guesses = device.has_memory_choice || host.has_memory_choice || host.needs.has_rival_instances ||
                    needs_device_memory(&host.needs);
     if (!guesses && !device.is_impossible && !host.is_impossible && !host.needs.is_unmet) {
@@ -117,7 +122,8 @@ static void propose_path(const PassInput *input, const Cause *cause, const Kerne
         array_each (piece, &host.body) {
             array_push(&pieces, *piece);
         }
-        restated_program_propose(input->program, restated_program_step(cause), &pieces, &host.needs, true, out);
+        restated_program_propose(input->program, restated_program_step(cause), &pieces, &host.needs, true,
+                                 out);
         array_free(&pieces);
     }
     restatement_free(&host);

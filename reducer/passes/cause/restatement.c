@@ -4,6 +4,7 @@
 
 #include "analysis/cause/terms.h"
 #include "base/pattern.h"
+#include "passes/cause/descriptors.h"
 #include "passes/cause/spelling.h"
 #include "passes/cause/substitutions.h"
 #include "program/lexical.h"
@@ -25,16 +26,22 @@ static void add_plain(Restatement *self, const char *text) {
     restatement_add_text(self, text, NULL, MARK_NONE);
 }
 
-static const char *choose_name(Restatement *self, const TracedValue *value) {
-    const char *own = value_name(value, self->arena), *name = own;
-    if (map_has(&self->taken, name) && lexical_count(value->term->source, value->term->span) > 1) {
-        name = value_long_name(value, self->arena);
-    }
+static const char *take_name(Restatement *self, const char *own) {
+    const char *name = own;
     for (unsigned number = 2; map_has(&self->taken, name); number++) {
         name = arena_format(self->arena, "%s%u", own, number);
     }
     map_put(&self->taken, name, NULL);
     return name;
+}
+
+static const char *choose_name(Restatement *self, const TracedValue *value) {
+    const char *own = value_name(value, self->arena);
+    const char *longer =
+        map_has(&self->taken, own) && lexical_count(value->term->source, value->term->span) > 1
+            ? value_long_name(value, self->arena)
+            : own;
+    return take_name(self, map_has(&self->taken, longer) ? own : longer);
 }
 
 static Mark mark_of(bool is_bystander) {
@@ -62,8 +69,8 @@ static void write_declarator(Restatement *self, const TracedValue *value, const 
                                     : is_static ? "static "
                                                 : "",
                                     declarator.before, name, declarator.after);
-    Mark mark =
-        value_is_pointer(value) || term_is_output(value->term) ? MARK_NONE : mark_of(value->is_bystander);
+    Mark mark = mark_of(value->is_bystander || value_is_pointer(value) || term_is_output(value->term) ||
+                        (value->definition && descriptors_only_store(self->cause, value)));
     const Source *source = variable ? variable->source : value->term->source;
     uint32_t start = variable ? variable->whole.start : value->term->span.start;
     add_for(self, text, source, (Span){start, start + 1}, mark);
@@ -260,24 +267,69 @@ static bool must_stay(const Cause *cause, const Evaluation *evaluation) {
     return stays;
 }
 
+/* The reference that stands for the part of a descriptor which the evaluation fills; may be NULL. */
+static const char *part_name(const Restatement *self, const Evaluation *evaluation) {
+    const char *key = descriptors_part_key(self->cause, evaluation, self->arena);
+    return key ? map_get(&self->parts, key) : NULL;
+}
+
+/* The text of a member of the evaluation's descriptor, from there to the end of the code. */
+static const char *spell_member(Restatement *self, const Evaluation *evaluation, const Code *member) {
+    const char *part = part_name(self, evaluation);
+    const Code *base = part ? descriptors_field(evaluation)->children.items[0] : evaluation->terms.items[0];
+    return arena_format(self->arena, "%s%.*s", part ? part : declare(self, evaluation->values.items[0]),
+                        (int)(member->span.end - base->span.end), member->source->text + base->span.end);
+}
+
+static void name_part(Restatement *self, const Evaluation *evaluation) {
+    const char *key = descriptors_part_key(self->cause, evaluation, self->arena);
+    if (!key || map_has(&self->parts, key)) {
+        return;
+    }
+    const Code *part = descriptors_field(evaluation)->children.items[0];
+    const char *name = take_name(self, lexical_spelling(part->source, code_name_span(part), self->arena));
+    add_plain(self,
+              arena_format(self->arena, "auto &%s = %s;\n", name, spell_member(self, evaluation, part)));
+    map_put(&self->parts, key, (char *)name);
+}
+
+/* Where a call of CUDA makes a value only for this field, it stores it there itself. */
+static bool store_directly(Restatement *self, const Evaluation *evaluation) {
+    const TracedValue *value = descriptors_made_for(self->cause, evaluation);
+    if (!value || self->names[value->index]) {
+        return false;
+    }
+    self->names[value->index] = spell_member(self, evaluation, descriptors_field(evaluation));
+    restatement_add_statement(self, value->updates.items[0]);
+    return true;
+}
+
 void restatement_write(Restatement *restatement, const Evaluation *evaluation) {
     const Source *source = evaluation->definition.source;
     Substitutions list = substitutions_of(restatement->cause, evaluation);
     Span rest = evaluation->definition.text;
+    bool stays = must_stay(restatement->cause, evaluation);
+    /* A good field must stay good, though nothing tells of it while the bad one is refused. */
+    Mark between = stays && evaluation->is_bystander && !allocates(evaluation) ? MARK_LINK : MARK_NONE;
+    const char *shared = part_name(restatement, evaluation);
+    if (shared) {
+        list.items[0].span = descriptors_field(evaluation)->children.items[0]->span;
+    }
     array_each (part, &list) {
         if (names_own_instance(restatement, part)) {
             continue;
         }
-        array_push(&restatement->body, {.source = source, .span = {rest.start, part->span.start}});
-        const char *text = spell_substitution(restatement, part);
+        array_push(&restatement->body,
+                   {.source = source, .span = {rest.start, part->span.start}, .mark = between});
+        const char *text = shared && part == list.items ? shared : spell_substitution(restatement, part);
         restatement->is_impossible |= !text;
         add_for(restatement, text ? text : "", source, (Span){part->span.start, part->span.start + 1},
-                !must_stay(restatement->cause, evaluation)  ? MARK_NONE
+                !stays                                      ? MARK_NONE
                 : part->value && !part->value->is_bystander ? MARK_LINK
                                                             : MARK_CAUSE);
         rest.start = part->span.end;
     }
-    array_push(&restatement->body, {.source = source, .span = rest});
+    array_push(&restatement->body, {.source = source, .span = rest, .mark = between});
     array_free(&list);
 }
 
@@ -300,6 +352,10 @@ void restatement_add_statement(Restatement *restatement, const Evaluation *evalu
         }
     }
     array_push(&restatement->written, (Evaluation *)evaluation);
+    name_part(restatement, evaluation);
+    if (store_directly(restatement, evaluation)) {
+        return;
+    }
     restatement_prepare(restatement, evaluation);
     if (evaluation->choice) {
         restatement_add_test(restatement, evaluation->choice, evaluation->choice->was_false);
@@ -342,4 +398,5 @@ void restatement_free(Restatement *restatement) {
     array_free(&restatement->written);
     needs_free(&restatement->needs);
     map_free(&restatement->taken, NULL);
+    map_free(&restatement->parts, NULL);
 }

@@ -28,6 +28,7 @@ typedef struct Restatement {
 
     const char **names; /* of each value, once it is declared */
     Map taken;
+    Map parts; /* the names of references to parts of descriptors; see descriptors.h */
     Evaluations written;
 } Restatement;
 

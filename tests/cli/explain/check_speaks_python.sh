@@ -85,6 +85,24 @@ has log 'libown.so, in tidy'
 has log 'bound.py:2'
 lacks log libbinding
 
+# A launcher that a package has generated is hidden too.
+cp libown.so __arrays_launcher.cpython-311-x86_64-linux-gnu.so
+sed 's/libown.so/__arrays_launcher.cpython-311-x86_64-linux-gnu.so/' bound.py >launched.py
+expect 1 "$CURED" check --gpu="$GPU" -- env PYTHONHOME="$prefix" conda/bin/python3 launched.py
+has log 'stack +launched.py:2'
+
+# Only the repeat fails. It runs in a private view of the folder, which is no place of the user's.
+cat >second.py <<'PYTHON'
+import os, arrays
+if os.path.exists("ran"):
+    open("written", "w").close()
+    exec(compile("arrays.release(8)", os.path.abspath("inner.py"), "exec"))
+open("ran", "w").close()
+PYTHON
+expect 1 "$CURED" check --gpu="$GPU" --error=invalid-value -- python3 second.py
+has log '^ +inner.py:1'
+lacks log /view/
+
 printf 'import ctypes\ndef peek():\n    ctypes.memset(8, 0, 1)\npeek()\n' >crash.py
 expect 1 "$CURED" check --gpu="$GPU" -- python3 crash.py
 has log 'dies of SIGSEGV.* in peek at crash.py:3'

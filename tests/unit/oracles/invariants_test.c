@@ -151,7 +151,10 @@ static void a_failed_check_keeps_its_launch_and_its_download_under_a_control_too
 
 /* `words` are part of the reason, or of what was checked. */
 static void assert_audit(Theatre *theatre, Ruling ruling, const char *words, const char *unclaimed) {
-    const Program *candidate = theatre_edited(theatre, "table", "other");
+    static unsigned count; /* a candidate that has passed is not audited again */
+    char *name = string_format("other%u", count++);
+    const Program *candidate = theatre_edited(theatre, "table", name);
+    free(name);
     Verdict verdict = judge_audit(theatre->judge, theatre->program, candidate, NULL);
     char *checked = strings_join(&verdict.checked, "; ");
     assert_contains(verdict.detail ? verdict.detail : checked, words);
@@ -272,6 +275,38 @@ static void a_wrong_result_gains_and_loses_no_finding_of_memcheck(void **state) 
     theatre.memcheck.output = "========= Error: Device not supported.\n" CLEAN;
     theatre_adopt(&theatre, source);
     assert_audit(&theatre, RULED_SAME, "the same calls", "memcheck");
+    theatre_close(&theatre);
+}
+
+static void an_audit_starts_no_process_that_it_can_do_without(void **state) {
+    Theatre theatre = {.plain.events = LAUNCH "," TOO_LONG(64, 16, 4), .sanitizer.output = CLEAN};
+    (void)state;
+    theatre_adopt(&theatre, source);
+    const Program *candidate = theatre_edited(&theatre, "table", "other");
+    theatre.runs = theatre.sanitizer_runs = 0;
+    for (int time = 0; time < 2; time++) {
+        Verdict verdict = judge_audit(theatre.judge, theatre.program, candidate, NULL);
+        assert_int_equal(verdict.ruling, RULED_SAME);
+        assert_true(strings_have(&verdict.checked, "memcheck and initcheck find no error"));
+        assert_int_equal(theatre.runs, 3); /* both fills, and the project under the host's sanitizers */
+        assert_int_equal(theatre.sanitizer_runs, 2);
+        verdict_free(&verdict);
+    }
+    program_release(candidate);
+    theatre_close(&theatre);
+}
+
+#define IN_TEST(name, site, line) \
+    ",{'event':'launch','site':" #site ",'stack':[" FRAME("run", 5) "," FRAME(name "::TestBody", line) "]}"
+
+static void the_launch_behind_a_failed_test_is_not_that_of_a_later_one(void **state) {
+    Theatre theatre = {
+        .plain = {1, .events = STARTED IN_TEST("Sum_Odd_Test", 1, 8) IN_TEST("Sum_Even_Test", 2, 9),
+                  .output = "[ RUN      ] Sum.Odd\nmain.cu:7: Failure\n[  FAILED  ] Sum.Odd\n"
+                            "[ RUN      ] Sum.Even\n[       OK ] Sum.Even\n"}};
+    (void)state;
+    theatre_adopt(&theatre, source);
+    assert_int_equal(array_last(&theatre.failure.stack)->line, 8);
     theatre_close(&theatre);
 }
 
@@ -404,6 +439,8 @@ int main(void) {
         cmocka_unit_test(the_control_does_not_pass_by_what_unwritten_memory_holds),
         cmocka_unit_test(a_compiler_that_cannot_fill_the_stack_still_checks_the_rest),
         cmocka_unit_test(a_wrong_result_gains_and_loses_no_finding_of_memcheck),
+        cmocka_unit_test(an_audit_starts_no_process_that_it_can_do_without),
+        cmocka_unit_test(the_launch_behind_a_failed_test_is_not_that_of_a_later_one),
         cmocka_unit_test(an_overrun_allocation_keeps_its_size),
         cmocka_unit_test(a_kernels_finding_is_not_the_bug_of_a_failing_copy),
         cmocka_unit_test(a_run_that_cannot_tell_refuses_nothing_and_claims_nothing),

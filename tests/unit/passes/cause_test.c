@@ -157,6 +157,65 @@ static void a_launch_keeps_the_expressions_behind_its_bad_dimension(void **state
                     "int main() { int columns = 40; int warps = columns; fill<<<1, warps * WARP>>>(); }");
 }
 
+/* The statement that faults is on line 3 and the launch on line 6. `expected` is NULL for no proposal. */
+static void assert_kernel_restated(void **state, const char *before, const char *statement,
+                                   const char *expected) {
+    char *text = string_format("#include <cassert>\n__global__ void k(float *out, float *in, int n) { %s\n"
+                               "%s\nout[0] = 7; }\n"
+                               "int main() { int n = 1000; float *a, *b; cudaMalloc(&a, n); "
+                               "cudaMalloc(&b, n * sizeof(float));\nk<<<4, 256>>>(a, b, n);\n}\n",
+                               before, statement);
+    Frame stack[] = {{"main", "a.cu", 6, NULL}};
+    Failure failure = {.error = "cudaErrorIllegalAddress",
+                       .call = "cudaLaunchKernel",
+                       .kernel = "k",
+                       .phase = PHASE_KERNEL,
+                       .guard = GUARD_STATEMENT,
+                       .operands = OPERANDS_OF_STATEMENT,
+                       .launch = {.known = true, .grid = {4, 1, 1}, .block = {256, 1, 1}},
+                       .fault = {"k", "a.cu", 3, NULL},
+                       .stack = {stack, COUNT_OF(stack), 0}};
+    const Program *program = marked(state, text, &failure);
+    Analysis *analysis = rewriting_analyse(state, program);
+    const Program *restated = proposing_pick(
+        "restated-kernel",
+        (PassInput){.program = program_retain(program), .analysis = analysis, .failure = &failure}, 0);
+    assert_int_equal(restated != NULL, expected != NULL);
+    if (restated) {
+        assert_tokens_equal(restated->sources.items[0], expected);
+        assert_int_equal(mark_of(restated, "4, 256"), MARK_CAUSE);
+        assert_int_equal(mark_of(restated, strstr(restated->sources.items[0]->text, ">>>(") + 4), MARK_LINK);
+    }
+    program_release(restated);
+    analysis_delete(analysis);
+    program_release(program);
+    free(text);
+}
+
+static void a_kernel_keeps_only_the_cause_of_its_fault(void **state) {
+    assert_kernel_restated(
+        state, "int unrelated = 3; int i = blockIdx.x * 256 + threadIdx.x; if (i >= n) return;",
+        "out[i] = in[i];",
+        "__global__ void k(int n, float *out, float *in) { int i = blockIdx.x * 256 + threadIdx.x;"
+        "if (!(i >= n)) { out[i] = in[i]; } }"
+        "int main() { int n = 1000; float *out; cudaMalloc(&out, n); float *in; cudaMalloc(&in, n * "
+        "sizeof(float));"
+        "cudaMemset(out, 0, n); cudaMemset(in, 0, n * sizeof(float));"
+        "k<<<4, 256>>>(n, out, in); cudaDeviceSynchronize(); }");
+    assert_kernel_restated(
+        state, "if (threadIdx.x) {} else { void *p = malloc(n * 4096);", "assert(p); }",
+        "#include <cassert>\n"
+        "__global__ void k(int n) { if (!(threadIdx.x)) { void *p = malloc(n * 4096); assert(p); } }"
+        "int main() { int n = 1000; k<<<4, 256>>>(n); cudaDeviceSynchronize(); }");
+}
+
+static void a_fault_that_data_or_a_loop_or_a_branch_decides_is_not_restated(void **state) {
+    assert_kernel_restated(state, "", "out[(int)in[0]] = 1;", NULL);
+    assert_kernel_restated(state, "int i = in[0];", "out[i] = 1;", NULL);
+    assert_kernel_restated(state, "for (int i = 0; i < n; i++)", "out[i] = 1;", NULL);
+    assert_kernel_restated(state, "int i = 0; if (n > 2000) i = n;", "out[i + 300] = 1;", NULL);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fault_is_traced_out_of_its_kernel),
@@ -164,6 +223,8 @@ int main(void) {
         cmocka_unit_test(the_cause_may_move_but_is_neither_cut_nor_folded_nor_doubled),
         cmocka_unit_test(marks_follow_their_text_through_edits_and_the_store),
         cmocka_unit_test(a_launch_keeps_the_expressions_behind_its_bad_dimension),
+        cmocka_unit_test(a_kernel_keeps_only_the_cause_of_its_fault),
+        cmocka_unit_test(a_fault_that_data_or_a_loop_or_a_branch_decides_is_not_restated),
     };
     return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);
 }

@@ -4,6 +4,7 @@
 #include "passes/cause/kernel_path.h"
 #include "passes/cause/restated_program.h"
 #include "passes/cause/restatement.h"
+#include "passes/cause/substitutions.h"
 #include "passes/kit/origin_call.h"
 #include "passes/pass.h"
 #include "program/lexical.h"
@@ -68,13 +69,25 @@ static void write_clearings(Restatement *host) {
     }
 }
 
+/* What defines a plain number that main has not named: the kernel's parameter is name enough. Else NULL. */
+static const Evaluation *bare_number(const Restatement *host, const TracedValue *read) {
+    const TracedValue *value = value_without_copies(read);
+    const Evaluation *definition = value->definition;
+    bool is_bare = definition && definition->definition.kind == DEFINED_BY_VALUE &&
+                   definition->definition.site && definition->definition.site->kind == CODE_LITERAL &&
+                   !value_is_pointer(value);
+    return is_bare && !value->updates.count && !host->names[value->index] ? definition : NULL;
+}
+
 /* How many threads run the statement may be the bug, so the geometry belongs to the cause. */
 static void write_main(const KernelPath *path, Restatement *host) {
     const Code *launch = path->launch;
     const Launch *seen = &host->failure->launch;
     add_plain(host, "\nint main() {\n");
     array_each (value, &path->given) {
-        restatement_declare(host, *value);
+        if (!bare_number(host, *value)) {
+            restatement_declare(host, *value);
+        }
     }
     write_clearings(host);
     restatement_add_text(host, arena_format(host->arena, "%s<<<", launch->target->name), launch, MARK_NONE);
@@ -84,7 +97,14 @@ static void write_main(const KernelPath *path, Restatement *host) {
     restatement_add_text(host, ">>>(", launch, MARK_NONE);
     array_each (value, &path->given) {
         restatement_add_text(host, value == path->given.items ? "" : ", ", launch, MARK_NONE);
-        restatement_add_text(host, restatement_declare(host, *value), launch, MARK_LINK);
+        const Evaluation *number = bare_number(host, *value);
+        if (number) {
+            array_push(
+                &host->body,
+                {.source = number->definition.source, .span = number->definition.text, .mark = MARK_CAUSE});
+        } else {
+            restatement_add_text(host, restatement_declare(host, *value), launch, MARK_LINK);
+        }
     }
     restatement_add_text(host, ");", launch, MARK_NONE);
     add_plain(host, "\ncudaDeviceSynchronize();\n}\n");

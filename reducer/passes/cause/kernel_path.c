@@ -146,10 +146,13 @@ static bool is_access(const Code *code) {
     return code_container(code) || (from && from->type->kind == TYPE_POINTER);
 }
 
-/* In `out[index[i]]` the data decides, and the new program has none of the project's. */
+/* In `out[index[i]]` or a virtual call the data decides, and the new program has none of the project's. */
 static bool address_is_read(const DeclGraph *graph, const Code *statement) {
     Codes codes = graph_codes_in(graph, statement->source, statement->span);
     array_each (code, &codes) {
+        if ((*code)->target && decl_is((*code)->target, DECL_IS_VIRTUAL)) {
+            return true;
+        }
         for (const Code *inner = *code;
              is_access(*code) && (*code)->type->kind != TYPE_ARRAY && inner != statement && inner->parent;
              inner = inner->parent) {
@@ -187,7 +190,7 @@ static bool sets_limits(const DeclGraph *graph) {
 bool kernel_path_find(Cause *cause, KernelPath *path) {
     const CauseRoot *root = cause->roots.items;
     *path = (KernelPath){.launch = root && root->callers.count ? root->callers.items[0] : NULL};
-    if (!path->launch || path->launch->kind != CODE_LAUNCH || sets_limits(cause->graph)) {
+    if (!root || !path->launch || path->launch->kind != CODE_LAUNCH || sets_limits(cause->graph)) {
         return false;
     }
     size_t failing = root->role == ROOT_CONDITION; /* which is traced as a test below */

@@ -3,6 +3,7 @@
 #include "analysis/emulation/buffers.h"
 #include "analysis/emulation/copies.h"
 #include "analysis/emulation/ptx/subset.h"
+#include "base/parallel.h"
 
 /* More than this many are worth trading for another value that faults as well. */
 #define FEW_ELEMENTS 4
@@ -225,19 +226,42 @@ static void propose_cautiously(const WriterChain *chain, Replays *replays) {
     draft_free(&draft);
 }
 
+/* They are made side by side, and offered in this order. */
+enum { WITH_ALL_WRITERS, WITH_OWN_WRITERS, WITHOUT_WRITERS, CAUTIOUS, PROPOSAL_COUNT };
+
+typedef struct ReplayProposals {
+    const WriterChain *chain;
+    unsigned deepest;
+    Replays made[PROPOSAL_COUNT];
+} ReplayProposals;
+
+static void make_proposal(void *context, size_t index) {
+    ReplayProposals *proposals = context;
+    unsigned depth = index == WITH_ALL_WRITERS ? proposals->deepest : index == WITH_OWN_WRITERS;
+    Replays *made = &proposals->made[index];
+    if (index == CAUTIOUS) {
+        propose_cautiously(proposals->chain, made);
+    } else if (proposals->deepest + index >= WITHOUT_WRITERS &&
+               !propose(proposals->chain, depth, SHAPES_LEAST, made)) {
+        propose(proposals->chain, depth, SHAPES_WHOLE_BLOCKS, made);
+    }
+}
+
 void replays_propose(const WriterChain *chain, Replays *replays) {
     if (!chain->links.items[0].slice.is_complete) {
         return;
     }
-    unsigned deepest = 0;
+    ReplayProposals proposals = {.chain = chain};
     array_each (link, &chain->links) {
-        deepest = link->slice.is_complete && link->depth > deepest ? link->depth : deepest;
-    }
-    for (int depth = (int)deepest; depth >= 0 && !cancel_is_raised(chain->request->cancel);
-         depth = depth > 1 ? 1 : depth - 1) {
-        if (!propose(chain, (unsigned)depth, SHAPES_LEAST, replays)) {
-            propose(chain, (unsigned)depth, SHAPES_WHOLE_BLOCKS, replays);
+        if (link->slice.is_complete && link->depth > proposals.deepest) {
+            proposals.deepest = link->depth;
         }
     }
-    propose_cautiously(chain, replays);
+    parallel_for(PROPOSAL_COUNT, chain->request->jobs ? chain->request->jobs : 1, make_proposal, &proposals);
+    for (size_t i = 0; i < PROPOSAL_COUNT; i++) {
+        array_each (replay, &proposals.made[i]) {
+            array_push(replays, *replay);
+        }
+        array_free(&proposals.made[i]);
+    }
 }

@@ -195,14 +195,12 @@ static const Word *read_opcode(Decoder *decoder) {
         instruction->modifiers |= find_word(modifiers, word)->value;
         instruction->space =
             instruction->space ? instruction->space : (uint8_t)find_word(spaces, word)->value;
-        is_foreign |= type.kind == PTX_OPAQUE || string_among(word, foreign);
+        bool is_scope =
+            operation->value >= OP_LD && operation->value <= OP_ATOM && string_equal(word, "cluster");
+        is_foreign |= type.kind == PTX_OPAQUE || (string_among(word, foreign) && !is_scope);
     }
     if (string_among(name, (const char *const[]){"addc", "subc", "madc", NULL})) {
         instruction->modifiers |= MOD_CARRY_IN;
-    }
-    bool is_access = operation->value >= OP_LD && operation->value <= OP_COPY;
-    if (is_access && strings_have(&decoder->words, "cluster")) {
-        is_foreign = false;
     }
     if (instruction->modifiers & MOD_PAIR && operation->value == OP_ATOM) {
         instruction->type = (PtxType){PTX_OPAQUE, 32};

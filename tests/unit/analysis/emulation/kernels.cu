@@ -1,0 +1,86 @@
+// Kernels for emulation_test.c, which finds lines by the words in their comments.
+#include <cassert>
+
+#include "formulas.h"
+
+#define KERNEL extern "C" __global__ void
+
+KERNEL compute(const uint64_t *in, uint64_t *out) {
+  formulas(in[2 * threadIdx.x], in[2 * threadIdx.x + 1], out + FORMULA_COUNT * threadIdx.x);
+}
+
+KERNEL cooperate(const uint64_t *in, uint64_t *out) {
+  __shared__ unsigned total;
+  unsigned own = in[threadIdx.x], sum = own;
+  if (threadIdx.x == 0) total = 0;
+  int odd = __syncthreads_count(own & 1);
+  for (int step = 1; step < 32; step *= 2) {
+    unsigned below = __shfl_up_sync(~0u, sum, step);
+    if (threadIdx.x % 32 >= step) sum += below;
+  }
+  atomicAdd(&total, own);
+  __syncthreads();
+  unsigned short half;
+  float back;
+  asm("{ .reg .f32 t; cvt.rn.f32.u32 t, %1; cvt.rn.f16.f32 %0, t; }" : "=h"(half) : "r"(own % 4096));
+  asm("{ .reg .b16 t; mov.b16 t, %1; cvt.f32.f16 %0, t; }" : "=f"(back) : "h"(half));
+  out += 5 * threadIdx.x;
+  out[0] = sum, out[1] = total, out[2] = odd, out[3] = __ballot_sync(~0u, own & 1), out[4] = back;
+}
+
+KERNEL gather(const float *rows, const int *table, const int *lengths, float *out) {
+  float sum = 0;
+  int pages = lengths[blockIdx.x] / 16 + 1;  // bound
+  for (int page = 0; page < pages; ++page)
+    sum += rows[table[blockIdx.x * 8 + page] * 64L + threadIdx.x];  // gathers
+  out[blockIdx.x * blockDim.x + threadIdx.x] = sum;  // unrelated
+}
+
+KERNEL pad(int *table, const int *lengths) {
+  table[threadIdx.x] = threadIdx.x % 8 * 16 < lengths[threadIdx.x / 8] ? 1 : 900000000;  // pads
+}
+
+KERNEL skip(int *table, const int *flags) {
+  if (flags[threadIdx.x] == 0) table[threadIdx.x] = 1;
+}
+
+KERNEL relay(const int *indices, int *out) {
+  __shared__ int staged[64];
+  staged[63 - threadIdx.x] = indices[threadIdx.x];
+  __syncthreads();
+  out[__shfl_xor_sync(~0u, staged[threadIdx.x], 1)] = 1;
+}
+
+KERNEL batched(int *const *outs, const int *indices) {
+  outs[threadIdx.x][indices[threadIdx.x]] = 1;
+}
+
+KERNEL carve(int count) {
+  extern __shared__ double pool[];
+  *(volatile double *)((int *)pool + count) = 1;
+}
+
+struct Shape {
+  __device__ virtual long corner(int index) const { return index; }
+};
+
+struct Square : Shape {
+  __device__ long corner(int index) const override { return 4L * index; }  // scales
+};
+
+KERNEL dispatch(const int *in, int *out) {
+  Shape shape;
+  Square square;
+  const Shape *volatile chosen = in[0] ? &square : &shape;
+  out[chosen->corner(in[1])] = 1;
+}
+
+KERNEL exhaust(void **out) {
+  out[blockIdx.x] = malloc(1 << 20);
+  assert(out[blockIdx.x]);
+}
+
+KERNEL timed(int *out, const int *indices) {
+  if (threadIdx.x == 0 && clock() == 5) out[1 << 30] = 1;
+  out[indices[threadIdx.x]] = clock();
+}

@@ -1,0 +1,421 @@
+/* The interpreter and the slicer, on real nvcc's PTX with and without -G, and snapshots made in memory. */
+#include "analysis/emulation/fault.h"
+#include "analysis/emulation/machine/machine.h"
+#include "base/file.h"
+#include "base/process/process.h"
+#include "emulation/formulas.h"
+#include "support/testing.h"
+
+#define KERNELS CURED_ROOT "/tests/unit/analysis/emulation/kernels.cu"
+#define REGION_COUNT 4
+#define REGION_SIZE (1 << 14)
+#define REGION(index) (0x7f0000000000ULL + (index) * (2ULL << 20))
+#define WILD 900000000
+
+typedef struct Compiled {
+    char *folder;
+    Text ptx[2];
+} Compiled;
+
+/* Launches that all see the same regions. */
+typedef struct Setting {
+    const Compiled *compiled;
+    const char *ptx[3];
+    Snapshot snapshot;
+    int32_t *memory[3][REGION_COUNT];
+    FaultStory story;
+    Replays replays;
+    Error why;
+} Setting;
+
+static int compile(void **state) {
+    Compiled *compiled = *state = memory_new(sizeof *compiled);
+    compiled->folder = folder_make_unique("/tmp/cured-emulation-", NULL);
+    char *path = string_format("%s/kernels.ptx", compiled->folder);
+    bool works = true;
+    for (size_t i = 0; i < 2; i++) {
+        free(process_output("nvcc", "-arch=sm_80", "-ptx", "-fmad=false", i ? "-G" : "-lineinfo", KERNELS,
+                            "-o", path, NULL));
+        works &= file_read(path, &compiled->ptx[i], NULL);
+    }
+    free(path);
+    return !works;
+}
+
+static int clean_up(void **state) {
+    Compiled *compiled = *state;
+    folder_remove(compiled->folder);
+    free(compiled->folder);
+    text_free(&compiled->ptx[0]);
+    text_free(&compiled->ptx[1]);
+    free(compiled);
+    return 0;
+}
+
+static Setting setting_new(void **state, size_t build, int error) {
+    const Compiled *compiled = *state;
+    const char *ptx = compiled->ptx[build].bytes;
+    return (Setting){.compiled = compiled, .ptx = {ptx, ptx, ptx}, .snapshot.error = error};
+}
+
+/* Each digit of `pointers` is a region. Returns the regions' contents, which start as the last launch's. */
+static int32_t **add_launch(Setting *setting, const char *kernel, uint32_t grid, uint32_t block,
+                            const char *pointers) {
+    size_t index = setting->snapshot.launches.count;
+    SnapshotLaunch launch = {.kernel = (char *)kernel, .shape = {{grid, 1, 1}, {block, 1, 1}}};
+    for (size_t i = 0; i < REGION_COUNT; i++) {
+        int32_t *bytes = setting->memory[index][i] = memory_new(REGION_SIZE);
+        if (index) {
+            memcpy(bytes, setting->memory[index - 1][i], REGION_SIZE);
+        }
+        array_push(&launch.regions, (SnapshotRegion){REGION(i), REGION_SIZE, (uint8_t *)bytes, NULL});
+    }
+    for (; *pointers; pointers++) {
+        uint64_t pointer = REGION(*pointers - '0');
+        array_push(&launch.parameters, (Text){0});
+        text_append(array_last(&launch.parameters), (char *)&pointer, sizeof pointer);
+    }
+    array_push(&setting->snapshot.launches, launch);
+    return setting->memory[index];
+}
+
+static void setting_free(Setting *setting) {
+    fault_story_free(&setting->story);
+    replays_free(&setting->replays);
+    error_free(&setting->why);
+    array_each (launch, &setting->snapshot.launches) {
+        array_each (parameter, &launch->parameters) {
+            text_free(parameter);
+        }
+        for (size_t i = 0; i < REGION_COUNT; i++) {
+            free(setting->memory[launch - setting->snapshot.launches.items][i]);
+        }
+        array_free(&launch->parameters);
+        array_free(&launch->regions);
+    }
+    array_free(&setting->snapshot.launches);
+}
+
+static bool find(Setting *setting) {
+    EmulationRequest request = {&setting->snapshot, setting->ptx, 2, NULL};
+    return fault_find(&request, &setting->story, &setting->replays, &setting->why);
+}
+
+/* The first replay, whose PTX ptxas has taken. */
+static const Replay *find_replay(Setting *setting, FaultKind kind) {
+    assert_true(find(setting));
+    assert_int_equal(setting->story.kind, kind);
+    assert_true(setting->replays.count >= 2);
+    char *path = string_format("%s/slice.ptx", setting->compiled->folder),
+         *cubin = string_format("%s.cubin", path);
+    array_each (launch, &setting->replays.items[0].launches) {
+        assert_true(file_write(path, launch->ptx, strlen(launch->ptx), NULL));
+        char *output = process_output("ptxas", "-arch=sm_80", path, "-o", cubin, NULL);
+        if (!output) {
+            fail_msg("ptxas refuses:\n%s", launch->ptx);
+        }
+        free(output);
+    }
+    free(path);
+    free(cubin);
+    return setting->replays.items;
+}
+
+static uint32_t line_of(const char *comment) {
+    Text source = {0};
+    assert_true(file_read(KERNELS, &source, NULL));
+    const char *end = strstr(source.bytes, comment);
+    assert_non_null(end);
+    uint32_t line = 1;
+    for (const char *at = source.bytes; at < end; at++) {
+        line += *at == '\n';
+    }
+    text_free(&source);
+    return line;
+}
+
+static bool has_cause(const ReplayLaunch *launch, const char *comment) {
+    bool has = false;
+    array_each (line, &launch->cause) {
+        has |= string_ends(line->file, "kernels.cu") && line->line == line_of(comment);
+    }
+    return has;
+}
+
+/* Runs 64 threads on random numbers, and gives those and the first `count` that they wrote. */
+static void run_on_random(void **state, size_t build, const char *kernel, uint64_t seed, uint64_t in[128],
+                          uint64_t *out, size_t count) {
+    Setting setting = setting_new(state, build, 0);
+    for (size_t i = 0; i < 128; i++) {
+        in[i] = (uint64_t)testing_random(&seed, UINT32_MAX) << 33 ^
+                (uint64_t)testing_random(&seed, UINT32_MAX) << 9 ^ testing_random(&seed, 512);
+        in[i] = i % 5 ? in[i] : (uint64_t)((int64_t)in[i] >> testing_random(&seed, 64));
+    }
+    memcpy(add_launch(&setting, kernel, 1, 64, "01")[0], in, 128 * sizeof *in);
+    const SnapshotLaunch *launch = setting.snapshot.launches.items;
+    DecodedModule *module = decoded_module_read(setting.ptx[0], launch, NULL);
+    assert_non_null(module);
+    DeviceRegions regions = device_regions(launch, module, true);
+    Emulation emulation = {module, launch->shape, &launch->parameters, &regions, .goes_on = true};
+    GlobalMemory memory = {0};
+    EmulationResult result = {0};
+    machine_run_blocks(&emulation, &memory, 1, 10000000, &result);
+    for (size_t i = 0; i < count; i++) {
+        assert_true(global_memory_read(&memory, device_region_at(&regions, REGION(1)), REGION(1) + 8 * i, 8,
+                                       &out[i]));
+    }
+    global_memory_free(&memory);
+    array_free(&regions);
+    decoded_module_delete(module);
+    setting_free(&setting);
+}
+
+static void computes_as_the_host_does(void **state) {
+    for (uint64_t seed = 1; seed <= 16; seed++) {
+        uint64_t in[128], out[64][FORMULA_COUNT], expected[FORMULA_COUNT];
+        run_on_random(state, seed % 2, "compute", seed, in, out[0], sizeof out / 8);
+        for (size_t thread = 0; thread < 64; thread++) {
+            formulas(in[2 * thread], in[2 * thread + 1], expected);
+            for (size_t i = 0; i < FORMULA_COUNT; i++) {
+                if (out[thread][i] != expected[i]) {
+                    fail_msg("seed %d, thread %zu, formula %zu", (int)seed, thread, i);
+                }
+            }
+        }
+    }
+}
+
+static void threads_cooperate(void **state) {
+    for (size_t build = 0; build < 2; build++) {
+        uint64_t in[128], out[64][5];
+        uint32_t total = 0, odd = 0, ballots[2] = {0}, sum = 0;
+        run_on_random(state, build, "cooperate", 7, in, out[0], sizeof out / 8);
+        for (size_t i = 0; i < 64; i++) {
+            total += (uint32_t)in[i];
+            odd += in[i] & 1;
+            ballots[i / 32] |= (uint32_t)(in[i] & 1) << i % 32;
+        }
+        for (size_t i = 0; i < 64; i++) {
+            uint64_t number = in[i] % 4096,
+                     as_half = number < 2048 ? number : 2 * (uint64_t)rint((double)number / 2);
+            sum = (i % 32 ? sum : 0) + (uint32_t)in[i];
+            const uint64_t expected[] = {sum, total, odd, ballots[i / 32], as_half};
+            assert_memory_equal(out[i], expected, sizeof expected);
+        }
+    }
+}
+
+/* Block 2 reads one page too many. */
+static int32_t **add_gather(Setting *setting) {
+    int32_t **memory = add_launch(setting, "gather", 6, 64, "0123");
+    for (size_t i = 0; i < 48; i++) {
+        memory[0][i] = 0x3f800000;
+        memory[1][i] = i == 2 * 8 + 7 ? WILD : 1;
+        memory[2][i / 8] = i / 8 == 2 ? 112 : 113;
+    }
+    return memory;
+}
+
+static void keeps_the_index_and_the_loop_bound(void **state) {
+    for (size_t build = 0; build < 2; build++) {
+        Setting setting = setting_new(state, build, 700);
+        add_gather(&setting);
+        const Replay *replay = find_replay(&setting, FAULT_OUT_OF_BOUNDS);
+        const FaultStory *story = &setting.story;
+        assert_int_equal(story->block[0], 2);
+        assert_int_equal(story->line.line, line_of("// gathers"));
+        assert_int_equal(story->place.parameter, 0);
+        assert_int_equal(story->place.offset, WILD * 256LL);
+        assert_int_equal(story->values.count, 2);
+        assert_int_equal(story->values.items[0].element.bits, WILD);
+        assert_int_equal(story->values.items[0].place.parameter, 1);
+        assert_int_equal(story->values.items[0].place.offset, 23 * 4);
+        assert_int_equal(story->values.items[1].element.bits, 112);
+        assert_int_equal(replay->elements.count, 2);
+        assert_int_equal(replay_buffer_at(replay, REGION(1))->size, 24 * 4);
+        const ReplayLaunch *launch = replay->launches.items;
+        assert_int_equal(launch->shape.grid[0], 3);
+        assert_int_equal(launch->shape.block[0], 1);
+        assert_true(has_cause(launch, "// bound"));
+        assert_false(has_cause(launch, "// unrelated"));
+        assert_null(strstr(launch->ptx, "add.rn.f32"));
+        assert_non_null(strstr(launch->ptx, "ld.volatile"));
+        assert_int_equal(array_last(&setting.replays)->launches.items[0].shape.grid[0], 6);
+        setting_free(&setting);
+    }
+}
+
+static void keeps_the_launch_that_wrote_the_value(void **state) {
+    Setting setting = setting_new(state, 0, 700);
+    int32_t **before = add_launch(&setting, "pad", 1, 48, "12");
+    memcpy(before[2], (int32_t[]){113, 113, 112, 113, 113, 113}, 6 * sizeof(int32_t));
+    add_gather(&setting);
+    const Replay *replay = find_replay(&setting, FAULT_OUT_OF_BOUNDS);
+    assert_ptr_equal(setting.story.values.items[0].writer, setting.snapshot.launches.items);
+    assert_int_equal(setting.story.values.items[0].written_at.line, line_of("// pads"));
+    assert_int_equal(replay->launches.count, 2);
+    array_each (element, &replay->elements) {
+        assert_int_not_equal(element->bits, WILD);
+    }
+    assert_int_equal(replay[1].launches.count, 1);
+    setting_free(&setting);
+}
+
+static void keeps_the_launch_that_skipped_the_element(void **state) {
+    Setting setting = setting_new(state, 0, 700);
+    int32_t **before = add_launch(&setting, "skip", 1, 48, "13");
+    before[1][23] = WILD;
+    before[3][23] = 1;
+    add_gather(&setting);
+    const Replay *replay = find_replay(&setting, FAULT_OUT_OF_BOUNDS);
+    assert_null(setting.story.values.items[0].writer);
+    assert_int_equal(replay->launches.count, 2);
+    assert_int_equal(array_last(&replay->elements)->address, REGION(3) + 23 * 4ULL);
+    setting_free(&setting);
+}
+
+static void follows_a_value_between_threads(void **state) {
+    for (size_t build = 0; build < 2; build++) {
+        Setting setting = setting_new(state, build, 700);
+        int32_t *indices = add_launch(&setting, "relay", 1, 64, "01")[0];
+        for (int32_t i = 0; i < 64; i++) {
+            indices[i] = i == 50 ? WILD : i;
+        }
+        const Replay *replay = find_replay(&setting, FAULT_OUT_OF_BOUNDS);
+        assert_int_equal(setting.story.thread[0], 12);
+        assert_int_equal(replay->elements.count, 1);
+        assert_int_equal(replay->elements.items[0].address, REGION(0) + 50 * 4ULL);
+        assert_non_null(strstr(replay->launches.items[0].ptx, "bar"));
+        setting_free(&setting);
+    }
+}
+
+static void keeps_the_pointers_that_other_threads_follow(void **state) {
+    Setting setting = setting_new(state, 0, 700);
+    int32_t **memory = add_launch(&setting, "batched", 1, 8, "01");
+    for (uint64_t i = 0; i < 8; i++) {
+        memcpy(memory[0] + 2 * i, &(uint64_t){REGION(2) + 64 * i}, 8);
+    }
+    memory[1][2] = WILD;
+    const Replay *replay = find_replay(&setting, FAULT_OUT_OF_BOUNDS);
+    assert_int_equal(replay->elements.count, 4);
+    assert_non_null(replay_buffer_at(replay, REGION(2) + 64));
+    setting_free(&setting);
+}
+
+static void follows_a_virtual_call(void **state) {
+    for (size_t build = 0; build < 2; build++) {
+        Setting setting = setting_new(state, build, 700);
+        memcpy(add_launch(&setting, "dispatch", 1, 1, "01")[0], (int32_t[]){1, WILD}, 8);
+        assert_true(has_cause(find_replay(&setting, FAULT_OUT_OF_BOUNDS)->launches.items, "// scales"));
+        assert_int_equal(setting.story.place.offset, WILD * 16LL);
+        setting_free(&setting);
+    }
+}
+
+static void tells_misalignment_freed_memory_and_assertions(void **state) {
+    Setting setting = setting_new(state, 0, 716);
+    add_launch(&setting, "carve", 1, 1, "");
+    SnapshotLaunch *launch = setting.snapshot.launches.items;
+    launch->shape.shared_bytes = 256;
+    array_push(&launch->parameters, (Text){0});
+    text_append(launch->parameters.items, (char *)&(int32_t){45}, 4);
+    find_replay(&setting, FAULT_MISALIGNED);
+    assert_string_equal(setting.story.space, "shared");
+    assert_int_equal(setting.story.place.offset, 180);
+    setting_free(&setting);
+
+    setting = setting_new(state, 0, 700);
+    add_launch(&setting, "skip", 4, 32, "01");
+    setting.snapshot.launches.items[0].regions.items[0].bytes = NULL;
+    assert_true(find_replay(&setting, FAULT_FREED)->buffers.items[0].is_freed);
+    setting_free(&setting);
+
+    for (size_t build = 0; build < 2; build++) {
+        setting = setting_new(state, build, 710);
+        add_launch(&setting, "exhaust", 20, 1, "0");
+        assert_int_equal(find_replay(&setting, FAULT_ASSERTION)->launches.items[0].shape.grid[0], 20);
+        assert_int_equal(setting.story.block[0], 7);
+        setting_free(&setting);
+    }
+}
+
+/* Thread 0 branches on the clock, and is given up. */
+static void prefers_the_farthest_overrun_and_survives_the_unknown(void **state) {
+    Setting setting = setting_new(state, 0, 700);
+    memcpy(add_launch(&setting, "timed", 1, 4, "31")[1], (int32_t[]){WILD, 5000, 9000, 6000}, 16);
+    assert_int_equal(replay_buffer_at(find_replay(&setting, FAULT_OUT_OF_BOUNDS), REGION(3))->size,
+                     REGION_SIZE);
+    assert_int_equal(setting.story.thread[0], 2);
+    setting_free(&setting);
+}
+
+static void says_why_it_finds_none(void **state) {
+    Setting setting = setting_new(state, 0, 716);
+    int32_t **memory = add_gather(&setting);
+    assert_false(find(&setting));
+    assert_non_null(strstr(setting.why.message, "another error"));
+    memory[1][23] = 1;
+    assert_false(find(&setting));
+    assert_non_null(strstr(setting.why.message, "no thread faults"));
+    setting.snapshot.launches.items[0].kernel = "pad";
+    assert_false(find(&setting));
+    assert_non_null(strstr(setting.why.message, "other parameters"));
+    setting_free(&setting);
+}
+
+static void damage(Text *text, uint64_t *seed) {
+    for (uint32_t left = 1 + testing_random(seed, 40); left--;) {
+        size_t to = testing_random(seed, (uint32_t)text->size - 16),
+               from = testing_random(seed, (uint32_t)text->size - 16);
+        if (testing_random(seed, 2)) {
+            memmove(text->bytes + to, text->bytes + from, testing_random(seed, 16));
+        } else {
+            text->bytes[to] = " ,;0189[]-"[testing_random(seed, 10)];
+        }
+    }
+    if (!testing_random(seed, 8)) {
+        text->bytes[testing_random(seed, (uint32_t)text->size)] = 0;
+    }
+}
+
+/* Damage may make a loop endless, which a whole budget would take long to show under the sanitizers. */
+static void damaged_ptx_is_harmless(void **state) {
+    static const char *const kernels[] = {"relay", "dispatch", "batched", "compute", "cooperate"};
+    size_t found = 0;
+    for (uint64_t round = 1; round <= testing_seeds(60); round++) {
+        uint64_t seed = round;
+        Setting setting = setting_new(state, round % 4 == 0, 700);
+        Text text = {0};
+        text_add(&text, setting.ptx[0]);
+        damage(&text, &seed);
+        memcpy(add_launch(&setting, kernels[round % COUNT_OF(kernels)], 1, 64, "01")[0],
+               (int32_t[]){WILD, WILD}, 8);
+        Cancel cancel = {.deadline = clock_now() + 2};
+        EmulationRequest request = {&setting.snapshot, (const char *const *)&text.bytes, 1, &cancel};
+        bool is_found = fault_find(&request, &setting.story, &setting.replays, &setting.why);
+        assert_true(is_found || setting.why.message);
+        found += is_found;
+        setting_free(&setting);
+        text_free(&text);
+    }
+    assert_true(found > 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(computes_as_the_host_does),
+        cmocka_unit_test(threads_cooperate),
+        cmocka_unit_test(keeps_the_index_and_the_loop_bound),
+        cmocka_unit_test(keeps_the_launch_that_wrote_the_value),
+        cmocka_unit_test(keeps_the_launch_that_skipped_the_element),
+        cmocka_unit_test(follows_a_value_between_threads),
+        cmocka_unit_test(keeps_the_pointers_that_other_threads_follow),
+        cmocka_unit_test(follows_a_virtual_call),
+        cmocka_unit_test(tells_misalignment_freed_memory_and_assertions),
+        cmocka_unit_test(prefers_the_farthest_overrun_and_survives_the_unknown),
+        cmocka_unit_test(says_why_it_finds_none),
+        cmocka_unit_test(damaged_ptx_is_harmless),
+    };
+    return cmocka_run_group_tests(tests, compile, clean_up);
+}

@@ -3,6 +3,8 @@
 /* In instructions: of one repetition, and of all that one slice may make. */
 #define RUN_BUDGET 250000000
 #define SLICE_BUDGET 600000000
+/* What moves a wild address by less is not to blame for it. */
+#define WILD_SLACK (1ULL << 20)
 
 /* How much of the launch must run. */
 typedef enum SliceExtent { ONE_THREAD, ONE_BLOCK, EARLIER_BLOCKS } SliceExtent;
@@ -256,6 +258,8 @@ LaunchSlice slice_take(const EmulationRequest *request, size_t index, const Deco
                          .kept = memory_new(module->instruction_count)};
     if (watch.kind == WATCH_ERROR) {
         watch = (DeviceWatch){WATCH_FAULT, watch.error, incident->instruction, .address = incident->address};
+        watch.size =
+            incident->kind == FAULT_OUT_OF_BOUNDS && incident->distance > 16 * WILD_SLACK ? WILD_SLACK : 0;
     }
     LaunchSlicer slicer = {.slice = &slice,
                            .emulation = emulation_of(request, index, module, watch, NULL),

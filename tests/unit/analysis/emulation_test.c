@@ -290,6 +290,18 @@ static void follows_a_value_between_threads(void **state) {
     }
 }
 
+static void blames_only_what_makes_the_address_wild(void **state) {
+    Setting setting = setting_new(state, 0, 700);
+    int32_t *steps = add_launch(&setting, "summed", 1, 1, "01")[0];
+    for (int32_t i = 0; i < 1000; i++) {
+        steps[i] = i == 617 ? WILD : 3;
+    }
+    assert_int_equal(find_replay(&setting, FAULT_OUT_OF_BOUNDS)->elements.count, 1);
+    assert_int_equal(setting.story.values.count, 1);
+    assert_int_equal(setting.story.values.items[0].place.offset, 617 * 4);
+    setting_free(&setting);
+}
+
 static void keeps_the_pointers_that_other_threads_follow(void **state) {
     Setting setting = setting_new(state, 0, 700);
     int32_t **memory = add_launch(&setting, "batched", 1, 8, "01");
@@ -410,6 +422,7 @@ int main(void) {
         cmocka_unit_test(keeps_the_launch_that_wrote_the_value),
         cmocka_unit_test(keeps_the_launch_that_skipped_the_element),
         cmocka_unit_test(follows_a_value_between_threads),
+        cmocka_unit_test(blames_only_what_makes_the_address_wild),
         cmocka_unit_test(keeps_the_pointers_that_other_threads_follow),
         cmocka_unit_test(follows_a_virtual_call),
         cmocka_unit_test(tells_misalignment_freed_memory_and_assertions),

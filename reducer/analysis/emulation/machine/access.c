@@ -80,9 +80,10 @@ static void report(DeviceBlock *block, const DeviceThread *thread, DeviceInciden
 
 void thread_fault(DeviceBlock *block, DeviceThread *thread, DeviceIncident fault) {
     const DeviceWatch *watch = &block->emulation->watch;
+    uint64_t slack = fault.is_certain ? watch->size : 0;
     bool is_watched = watch->kind == WATCH_ERROR ||
                       (watch->kind == WATCH_FAULT && fault.instruction == watch->instruction &&
-                       fault.address == watch->address);
+                       fault.address - watch->address + slack <= 2 * slack);
     report(block, thread, fault, is_watched && gives_error(&fault, watch->error));
     if (fault.is_certain) {
         thread->state = THREAD_ENDED;
@@ -141,6 +142,7 @@ static DeviceAccess locate(DeviceBlock *block, DeviceThread *thread, const PtxIn
     DeviceAccess access = {instruction, NULL, NULL, address.bits, address.origin, address.bits};
     if (address.origin == UNKNOWN) {
         block->result->is_partial = true;
+        block->is_shared_spoiled |= is_write && space == PTX_SHARED;
         return access;
     }
     if (space == PTX_GENERIC) {
@@ -182,6 +184,7 @@ static DeviceValue load(DeviceBlock *block, DeviceThread *thread, const DeviceAc
     DeviceValue value = {0, UNKNOWN};
     if (access->small) {
         value = small_memory_read(access->small, access->address + at, size);
+        value.origin = access->small == &block->shared && block->is_shared_spoiled ? UNKNOWN : value.origin;
     } else if (!access->region) {
         return value;
     } else if (global_memory_read(block->memory, access->region, access->address + at, size, &value.bits)) {

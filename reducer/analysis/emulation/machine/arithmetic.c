@@ -185,6 +185,10 @@ static uint64_t low_bits(uint64_t count) {
     return count >= 64 ? ~0ULL : (1ULL << count) - 1;
 }
 
+static uint32_t bit_count(uint64_t count, uint32_t modifiers) {
+    return modifiers & MOD_CLAMP && (uint32_t)count >= 32 ? 32 : count & 31;
+}
+
 static uint64_t extract_field(uint64_t a, unsigned position, unsigned length, PtxType type) {
     unsigned there = position >= type.bits           ? 0
                      : type.bits - position < length ? type.bits - position
@@ -267,7 +271,7 @@ static uint64_t compute_integer(const PtxInstruction *instruction, const uint64_
     case OP_SHL: return shift < 64 ? a << shift : 0;
     case OP_SHR: return is_signed ? (uint64_t)((int64_t)a >> (shift < 63 ? shift : 63)) : shift < 64 ? a >> shift : 0;
     case OP_SHF:
-        shift = modifiers & MOD_CLAMP ? ((uint32_t)c < 32 ? (uint32_t)c : 32) : c & 31;
+        shift = bit_count(c, modifiers);
         return modifiers & MOD_LEFT ? (b << 32 | a) << shift >> 32 : (b << 32 | a) >> shift;
     case OP_POPC: return (uint64_t)__builtin_popcountll(a);
     case OP_CLZ: return a ? (uint64_t)__builtin_clzll(a) - (64U - type.bits) : type.bits;
@@ -285,6 +289,8 @@ static uint64_t compute_integer(const PtxInstruction *instruction, const uint64_
         uint64_t field = (c & 0xff) < 64 ? low_bits(sources[3] & 0xff) << (c & 63) : 0;
         return (b & ~field) | (a << (c & 63) & field);
     }
+    case OP_BMSK: return low_bits(bit_count(b, modifiers)) << bit_count(a, modifiers);
+    case OP_SZEXT: return extract_field(a, 0, bit_count(shift, modifiers), type);
     case OP_PRMT: return permute(b << 32 | a, c);
     default: return 0;
     }

@@ -59,7 +59,8 @@ typedef struct DeviceBlock {
     uint32_t thread_count;
     bool is_alone; /* only one thread runs */
     bool is_over;
-    bool has_faulted; /* so nothing gets past a barrier */
+    bool has_faulted;       /* so nothing gets past a barrier */
+    bool is_shared_spoiled; /* by a store to an unknown address */
     SmallMemory shared, parameters;
     const DeviceRegion *recent;      /* of the latest access */
     uint32_t arrived[BARRIER_COUNT]; /* without waiting */

@@ -28,7 +28,7 @@ typedef struct DeviceIncident {
 typedef enum WatchKind {
     WATCH_NOTHING,
     WATCH_ERROR,     /* a fault that gives the error */
-    WATCH_FAULT,     /* this instruction's, at this address */
+    WATCH_FAULT,     /* this instruction's, at this address, or if certain, within `size` of it */
     WATCH_STORE,     /* of these bits to this address */
     WATCH_NEIGHBOUR, /* a store beside this address, through this pointer */
 } WatchKind;

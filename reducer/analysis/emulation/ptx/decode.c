@@ -25,7 +25,8 @@ static const Word operations[] = {
     {"atom", OP_ATOM, 2}, {"red", OP_ATOM, 2}, {"cp", OP_COPY, 3}, {"bra", OP_BRA, 1}, {"brx", OP_BRX, 2},
     {"call", OP_CALL, 1}, {"ret", OP_RET, 0}, {"exit", OP_EXIT, 0}, {"trap", OP_TRAP, 0}, {"brkpt", OP_TRAP, 0},
     {"bar", OP_BAR, 1}, {"barrier", OP_BAR, 1}, {"shfl", OP_SHFL, 4}, {"vote", OP_VOTE, 2},
-    {"match", OP_MATCH, 2}, {"activemask", OP_ACTIVEMASK, 0}, {"redux", OP_REDUX, 2}, {"elect", OP_ELECT, 1}, {0},
+    {"match", OP_MATCH, 2}, {"activemask", OP_ACTIVEMASK, 0}, {"redux", OP_REDUX, 2}, {"elect", OP_ELECT, 1},
+    {"bmsk", OP_BMSK, 2}, {"szext", OP_SZEXT, 2}, {0},
 };
 static const Word combinations[] = {
     {"add", OP_ADD, 0}, {"min", OP_MIN, 0}, {"max", OP_MAX, 0}, {"and", OP_AND, 0}, {"or", OP_OR, 0},

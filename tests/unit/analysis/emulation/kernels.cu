@@ -51,6 +51,12 @@ KERNEL relay(const int *indices, int *out) {
   out[__shfl_xor_sync(~0u, staged[threadIdx.x], 1)] = 1;
 }
 
+KERNEL summed(const int *steps, int *out) {
+  int at = 0;
+  for (int i = 0; i < 1000; ++i) at += steps[i];
+  out[at] = 1;
+}
+
 KERNEL batched(int *const *outs, const int *indices) {
   outs[threadIdx.x][indices[threadIdx.x]] = 1;
 }

@@ -21,7 +21,6 @@ typedef struct Inquiry {
     Snapshot *snapshot;
     const SnapshotLaunch *guilty;
     bool is_slow;
-    Analyzer *analyzer;
     KernelSource *source;
     bool is_emulated;
     FaultStory story;
@@ -47,19 +46,14 @@ static bool is_project_kernel(const Inquiry *inquiry) {
 
 static void find_source(Inquiry *inquiry, Error *why) {
     Setup *setup = inquiry->setup;
-    const char *analysis = setup_folder(setup, "analysis", why),
-               *scratch = setup_folder(setup, "kernels", why);
-    if (!analysis || !scratch) {
+    const char *scratch = setup_folder(setup, "kernels", why);
+    if (!scratch) {
         return;
     }
     console_status(setup->console, "compiling the kernels alone");
-    inquiry->analyzer = analyzer_new(&setup->machine, analysis, setup->options->jobs, setup->stats);
-    analyzer_limit(inquiry->analyzer, setup->options->limits);
     inquiry->source = kernel_source_new(
         &(KernelSourceRequest){.snapshot = inquiry->snapshot,
                                .project = inquiry->subject->project ? inquiry->subject->program : NULL,
-                               .analyzer = inquiry->analyzer,
-                               .observer = runner_observer(setup->runner),
                                .machine = &setup->machine,
                                .scratch = scratch,
                                .jobs = (unsigned)setup->options->jobs,
@@ -141,9 +135,6 @@ static void end(Inquiry *inquiry) {
     fault_story_free(&inquiry->story);
     if (inquiry->source) {
         kernel_source_delete(inquiry->source);
-    }
-    if (inquiry->analyzer) {
-        analyzer_delete(inquiry->analyzer);
     }
     snapshot_delete(inquiry->snapshot);
     if (inquiry->folder) {
@@ -241,8 +232,8 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
 /* The boldest first, and none twice. */
 static bool try_forms(Inquiry *inquiry, const Replay *replay, Error *why) {
     Hash last = {0};
-    for (KernelForm form = KERNEL_FORM_CAUSE; form <= KERNEL_FORM_WHOLE; form++) {
-        const Program *program = kernel_source_program(inquiry->source, replay, form, why);
+    for (KernelForm form = KERNEL_FORM_VALUE; form <= KERNEL_FORM_WHOLE; form++) {
+        const Program *program = kernel_source_program(inquiry->source, replay, &inquiry->story, form, why);
         bool is_new = program && !hash_equal(program->hash, last);
         last = program ? program->hash : last;
         if (!is_new) {

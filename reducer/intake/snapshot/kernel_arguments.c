@@ -4,51 +4,120 @@
 #include "intake/snapshot/source_statements.h"
 #include "program/lexical.h"
 
-static ArgumentUse use_in_body(const Selection *selection, const Item *kernel, size_t name) {
+static ArgumentUse use_in_body(const Excerpt *excerpt, const Item *kernel, size_t name) {
     ArgumentUse use = ARGUMENT_DROPPED;
     for (size_t at = kernel->open; name && at < kernel->end; at++) {
-        if (!selection->is_dropped[at] && tokens_are_alike(selection->outline->text, at, name) &&
-            token_is_bare_name(selection->outline->text, at)) {
-            use = selection->marks[at] || use == ARGUMENT_OF_CAUSE ? ARGUMENT_OF_CAUSE : ARGUMENT_PASSED;
+        if (!excerpt->is_dropped[at] && tokens_are_alike(excerpt->outline->text, at, name) &&
+            token_is_bare_name(excerpt->outline->text, at)) {
+            use = excerpt->marks[at] || use == ARGUMENT_OF_CAUSE ? ARGUMENT_OF_CAUSE : ARGUMENT_PASSED;
         }
     }
     return use;
 }
 
-static void choose_use(const ArgumentChoice *choice, Selection *selection, Span declaration, MainArgument *argument,
-                       Arena *arena) {
+static void choose_use(const ArgumentChoice *choice, Excerpt *excerpt, Span declaration,
+                       MainArgument *argument, Arena *arena) {
     uint64_t *address = arena_new(arena, sizeof *address);
-    if (choice->flattens_views && view_make_pointer(choice->context, choice->file, selection, declaration,
+    if (choice->flattens_views && view_make_pointer(choice->context, choice->file, excerpt, declaration,
                                                     &argument->bytes, &argument->parameter, address, arena)) {
         argument->bytes = (Text){.bytes = (char *)address, .size = sizeof *address};
     }
-    ArgumentUse use = use_in_body(selection, choice->file->definitions.items[0],
-                                  outline_parameter_name(selection->outline, declaration));
+    ArgumentUse use = use_in_body(excerpt, choice->file->definitions.items[0],
+                                  outline_parameter_name(excerpt->outline, declaration));
     argument->use = use == ARGUMENT_DROPPED && !choice->drops_unused ? ARGUMENT_PASSED : use;
 }
 
-MainLaunch kernel_arguments_choose(const ArgumentChoice *choice, Selection *selection, Arena *arena) {
-    const Source *text = selection->outline->text;
+MainLaunch kernel_arguments_choose(const ArgumentChoice *choice, Excerpt *excerpt, Arena *arena) {
+    const Source *text = excerpt->outline->text;
     const Item *kernel = choice->file->definitions.items[0];
     MainLaunch chosen = {.instance = choice->file->instance};
-    Spans written = outline_parameters(selection->outline, kernel);
+    Spans written = outline_parameters(excerpt->outline, kernel);
     bool is_plain = choice->file->definitions.count == 1 && written.count == choice->parameters->count &&
                     !lexical_has(text, lexical_span(text, kernel->first, kernel->open), "...");
     bool has_earlier = false;
     for (size_t i = 0; i < choice->parameters->count; i++) {
-        MainArgument argument = {choice->parameters->items[i], choice->launch->parameters.items[i], ARGUMENT_PASSED};
+        MainArgument argument = {choice->parameters->items[i], choice->launch->parameters.items[i],
+                                 ARGUMENT_PASSED};
         if (is_plain) {
-            choose_use(choice, selection, written.items[i], &argument, arena);
-            size_t first = lexical_index(text, written.items[i].start), end = lexical_index(text, written.items[i].end);
+            choose_use(choice, excerpt, written.items[i], &argument, arena);
+            size_t first = lexical_index(text, written.items[i].start),
+                   end = lexical_index(text, written.items[i].end);
             for (size_t at = first; argument.use == ARGUMENT_DROPPED && at < end; at++) {
-                selection->is_dropped[at] = true;
-                selection->replacements[at] = NULL;
+                excerpt->is_dropped[at] = true;
+                excerpt->replacements[at] = NULL;
             }
-            selection->is_dropped[first - 1] = i && (argument.use == ARGUMENT_DROPPED || !has_earlier);
+            excerpt->is_dropped[first - 1] = i && (argument.use == ARGUMENT_DROPPED || !has_earlier);
         }
         has_earlier |= argument.use != ARGUMENT_DROPPED;
         array_push(&chosen.arguments, argument);
     }
     array_free(&written);
     return chosen;
+}
+
+typedef struct PassedPointer {
+    uint64_t address;
+    bool is_live;
+} PassedPointer;
+
+typedef Array(PassedPointer) PassedPointers;
+
+static PassedPointers pointers_into(const Replay *replay, const MainLaunch *launches,
+                                    const ReplayBuffer *buffer) {
+    PassedPointers pointers = {0};
+    for (size_t i = 0; i < replay->launches.count; i++) {
+        array_each (argument, &launches[i].arguments) {
+            for (size_t at = 0; at + sizeof(uint64_t) <= argument->bytes.size; at += sizeof(uint64_t)) {
+                uint64_t word;
+                memcpy(&word, argument->bytes.bytes + at, sizeof word);
+                if (replay_buffer_at(replay, word) == buffer) {
+                    array_push(&pointers, (PassedPointer){word, argument->use != ARGUMENT_DROPPED});
+                }
+            }
+        }
+    }
+    array_each (element, &replay->elements) {
+        if (element->size == sizeof(uint64_t) && replay_buffer_at(replay, element->bits) == buffer) {
+            array_push(&pointers, (PassedPointer){element->bits, true});
+        }
+    }
+    return pointers;
+}
+
+/* An address belongs to the nearest pointer below it. */
+static bool is_abandoned(const PassedPointers *pointers, uint64_t address) {
+    const PassedPointer *nearest = NULL;
+    array_each (pointer, pointers) {
+        if (pointer->address <= address && (!nearest || pointer->address > nearest->address ||
+                                            (pointer->address == nearest->address && pointer->is_live))) {
+            nearest = pointer;
+        }
+    }
+    return nearest && !nearest->is_live;
+}
+
+Replay replay_reached_by(const Replay *replay, const MainLaunch *launches) {
+    Replay reached = {.launches = replay->launches};
+    array_each (buffer, &replay->buffers) {
+        PassedPointers pointers =
+            buffer->variable ? (PassedPointers){0} : pointers_into(replay, launches, buffer);
+        ReplayBuffer part = *buffer;
+        uint64_t lowest = UINT64_MAX;
+        array_each (pointer, &pointers) {
+            lowest = pointer->is_live && pointer->address < lowest ? pointer->address : lowest;
+        }
+        if (lowest != UINT64_MAX && is_abandoned(&pointers, buffer->address)) {
+            part.size -= lowest - part.address;
+            part.address = lowest;
+        }
+        array_push(&reached.buffers, part);
+        array_each (element, &replay->elements) {
+            if (element->address - buffer->address < buffer->size &&
+                !is_abandoned(&pointers, element->address)) {
+                array_push(&reached.elements, *element);
+            }
+        }
+        array_free(&pointers);
+    }
+    return reached;
 }

@@ -1,7 +1,20 @@
 /* Which of a kernel's parameters stay, and what a `main` passes for them. */
 #pragma once
 
-#include "intake/snapshot/kernel_main.h"
+#include "intake/snapshot/kernel_types.h"
+
+typedef enum ArgumentUse { ARGUMENT_DROPPED, ARGUMENT_PASSED, ARGUMENT_OF_CAUSE } ArgumentUse;
+
+typedef struct MainArgument {
+    KernelParameter parameter; /* its parts are borrowed */
+    Text bytes;                /* borrowed */
+    ArgumentUse use;
+} MainArgument;
+
+typedef struct MainLaunch {
+    const char *instance;
+    Array(MainArgument) arguments;
+} MainLaunch;
 
 typedef struct ArgumentChoice {
     const KernelContext *context;
@@ -11,5 +24,10 @@ typedef struct ArgumentChoice {
     bool drops_unused, flattens_views; /* each only where it is plain which parameter is which */
 } ArgumentChoice;
 
-/* Changes the kernel's head in the Selection to fit. The caller frees the result's array. */
-MainLaunch kernel_arguments_choose(const ArgumentChoice *choice, Selection *selection, Arena *arena);
+/* Changes the kernel's head in the Excerpt to fit. The caller frees the result's array. */
+MainLaunch kernel_arguments_choose(const ArgumentChoice *choice, Excerpt *excerpt, Arena *arena);
+
+/* The Replay without the data, and the starts of buffers, that only dropped arguments point to. There is a
+ * MainLaunch for each of its launches. The caller frees the arrays of buffers and elements; all else is
+ * borrowed. */
+Replay replay_reached_by(const Replay *replay, const MainLaunch *launches);

@@ -14,10 +14,12 @@ static const struct {
 } usual_headers[] = {
     {"<cassert>", "assert"},
     {"<cfloat>", "FLT_MAX FLT_MIN FLT_EPSILON DBL_MAX DBL_MIN DBL_EPSILON"},
-    {"<climits>", "INT_MAX INT_MIN UINT_MAX LONG_MAX LONG_MIN LLONG_MAX LLONG_MIN SHRT_MAX SHRT_MIN CHAR_BIT"},
+    {"<climits>",
+     "INT_MAX INT_MIN UINT_MAX LONG_MAX LONG_MIN LLONG_MAX LLONG_MIN SHRT_MAX SHRT_MIN CHAR_BIT"},
     {"<cmath>", "NAN INFINITY"},
-    {"<cstdint>", "int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t intptr_t uintptr_t INT32_MAX "
-                  "INT64_MAX UINT32_MAX SIZE_MAX"},
+    {"<cstdint>",
+     "int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t intptr_t uintptr_t INT32_MAX "
+     "INT64_MAX UINT32_MAX SIZE_MAX"},
     {"<cstdio>", "printf puts"},
     {"<limits>", "numeric_limits"},
     {"<cooperative_groups.h>", "cooperative_groups"},
@@ -26,8 +28,9 @@ static const struct {
     {"<mma.h>", "wmma"},
 };
 
-static const char code_flags[] = "-G -Xptxas -maxrregcount= -fmad= -ftz= -prec-div= -prec-sqrt= --use_fast_math "
-                                 "--restrict -restrict --extra-device-vectorization -Xcicc -ccbin -ccbin=";
+static const char code_flags[] =
+    "-G -Xptxas -maxrregcount= -fmad= -ftz= -prec-div= -prec-sqrt= --use_fast_math "
+    "--restrict -restrict --extra-device-vectorization -Xcicc -ccbin -ccbin=";
 
 static const char *without_unit_prefix(const char *symbol) {
     const char *mangled = string_starts(symbol, "__nv_static_") ? strstr(symbol, "_Z") : NULL;
@@ -47,17 +50,18 @@ char *symbol_spelling(const char *symbol) {
     return spelling;
 }
 
-static Map files_with_kept_text(const Selection *selection) {
+static Map files_with_kept_text(const Excerpt *excerpt) {
     Map files = {0};
-    array_each (item, &selection->outline->items) {
-        if (selection->is_kept[(*item)->index] && (*item)->kind != ITEM_NAMESPACE) {
-            map_put(&files, outline_line(selection->outline, (*item)->first)->file, NULL);
+    array_each (item, &excerpt->outline->items) {
+        if (excerpt->is_kept[(*item)->index] && (*item)->kind != ITEM_NAMESPACE) {
+            map_put(&files, outline_line(excerpt->outline, (*item)->first)->file, NULL);
         }
     }
     return files;
 }
 
-static bool is_included(const Map *files, const KernelUnit *unit, const WrittenInclude *include, IncludeLevel level) {
+static bool is_included(const Map *files, const KernelUnit *unit, const WrittenInclude *include,
+                        IncludeLevel level) {
     bool is_by_project = kernel_unit_file(unit, include->includer);
     switch (level) {
     case INCLUDES_GUESSED:
@@ -71,14 +75,14 @@ static bool is_included(const Map *files, const KernelUnit *unit, const WrittenI
     }
 }
 
-void kernel_text_write(const KernelContext *context, const Selection *selection, IncludeLevel level, const char *always,
-                       bool with_lines, SourceBuilder *out) {
+void kernel_text_write(const KernelContext *context, const Excerpt *excerpt, IncludeLevel level,
+                       const char *always, bool with_lines, SourceBuilder *out) {
     SourceBuilder *builder = source_builder_new();
-    selection_write(selection, with_lines, builder);
+    excerpt_write(excerpt, with_lines, builder);
     const Source *body = source_builder_finish(builder, "body.cu", SOURCE_CODE, false);
     const Source *rest = source_new("rest.cu", SOURCE_CODE, always, strlen(always));
     Strings headers = {0};
-    Map files = files_with_kept_text(selection);
+    Map files = files_with_kept_text(excerpt);
     for (size_t i = 0; i < COUNT_OF(usual_headers); i++) {
         if (lexical_has(body, span_of_file(body), usual_headers[i].names) ||
             lexical_has(rest, span_of_file(rest), usual_headers[i].names)) {
@@ -87,7 +91,8 @@ void kernel_text_write(const KernelContext *context, const Selection *selection,
     }
     for (size_t i = 0; i < context->units.all.count; i++) {
         array_each (include, &context->expansions[i].includes) {
-            if (selection->units >> i & 1 && is_included(&files, &context->units.all.items[i], include, level)) {
+            if (excerpt->units >> i & 1 &&
+                is_included(&files, &context->units.all.items[i], include, level)) {
                 strings_add_new(&headers, include->name);
             }
         }
@@ -124,8 +129,8 @@ static bool flag_matters(const Argument *argument, IncludeLevel level, const Sou
     }
 }
 
-void kernel_flags_add(const KernelContext *context, const KernelUnit *unit, IncludeLevel level, const Source *text,
-                      Step *step) {
+void kernel_flags_add(const KernelContext *context, const KernelUnit *unit, IncludeLevel level,
+                      const Source *text, Step *step) {
     char *architecture = string_copy(context->request.snapshot->architecture);
     char *specific = string_format("%sa", architecture);
     array_each (argument, &unit->step.arguments) {
@@ -168,20 +173,21 @@ static char *use_of_kernel(const KernelFile *file) {
     return use;
 }
 
-char *kernel_file_compile(const KernelContext *context, const KernelFile *file, const char *more, Error *why) {
-    Selection selection = selection_new(context->outline, file->units, foreign_at(file->level));
+char *kernel_file_compile(const KernelContext *context, const KernelFile *file, const char *more,
+                          Error *why) {
+    Excerpt excerpt = excerpt_new(context->outline, file->units, foreign_at(file->level));
     Text mentions = {0};
     kernel_file_mention(file, &mentions);
-    selection_reach(&selection, &file->definitions, text_string(&mentions));
+    excerpt_reach(&excerpt, &file->definitions, text_string(&mentions));
     SourceBuilder *builder = source_builder_new();
-    kernel_text_write(context, &selection, file->level, text_string(&mentions), true, builder);
+    kernel_text_write(context, &excerpt, file->level, text_string(&mentions), true, builder);
     source_builder_write(builder, more, strlen(more), (Place){0});
     const Source *text = source_builder_finish(builder, "kernel.cu", SOURCE_CODE, false);
 
     char *prefix = path_join(context->request.scratch, "kernel-");
     char *folder = folder_make_unique(prefix, why);
     char *ptx = NULL;
-    if (selection_foreign_size(&selection) > MOST_FOREIGN_TOKENS) {
+    if (excerpt_foreign_size(&excerpt) > MOST_FOREIGN_TOKENS) {
         error_set(why, "it needs too much of a library");
     } else if (folder && source_write(text, folder, false, why)) {
         Step step = {0};
@@ -202,7 +208,7 @@ char *kernel_file_compile(const KernelContext *context, const KernelFile *file, 
     free(prefix);
     source_release(text);
     text_free(&mentions);
-    selection_free(&selection);
+    excerpt_free(&excerpt);
     return ptx;
 }
 
@@ -245,7 +251,8 @@ static void find_definitions(const KernelContext *context, UnitSet candidates, K
     free(qualified);
 }
 
-/* The names of the kernel's template parameters, to the instance's arguments. False if they do not pair up. */
+/* The names of the kernel's template parameters, to the instance's arguments. False if they do not pair up.
+ */
 static bool bind_arguments(const Outline *outline, const KernelFile *file, Map *bound) {
     const Item *kernel = file->definitions.items[0];
     if (kernel->first == kernel->start) {
@@ -279,16 +286,19 @@ static bool bind_arguments(const Outline *outline, const KernelFile *file, Map *
 static char *written_type(const Outline *outline, Span parameter, const Map *bound) {
     const Source *text = outline->text;
     size_t name = outline_parameter_name(outline, parameter);
-    size_t first = lexical_index(text, parameter.start), end = name ? name : lexical_index(text, parameter.end);
+    size_t first = lexical_index(text, parameter.start),
+           end = name ? name : lexical_index(text, parameter.end);
     Span span = lexical_span(text, first, end);
     bool is_array = name && lexical_is(text, name + 1, "[");
     Text type = {0};
     for (size_t at = first; at < end; at++) {
-        bool is_outer_const = at == first && lexical_is(text, at, "const") && !is_array && !lexical_has(text, span, "*");
+        bool is_outer_const =
+            at == first && lexical_is(text, at, "const") && !is_array && !lexical_has(text, span, "*");
         char *word = source_slice(text, lexical_token(text, at)->span);
         if (!is_outer_const && !lexical_is(text, at, "__grid_constant__ __restrict__")) {
             bool is_spaced = type.size && text->text[lexical_token(text, at)->span.start - 1] == ' ';
-            text_format(&type, "%s%s", is_spaced ? " " : "", map_has(bound, word) ? (char *)map_get(bound, word) : word);
+            text_format(&type, "%s%s", is_spaced ? " " : "",
+                        map_has(bound, word) ? (char *)map_get(bound, word) : word);
         }
         free(word);
     }
@@ -303,12 +313,13 @@ static void find_types(const KernelContext *context, KernelFile *file) {
     file->types = demangle_parameters(without_unit_prefix(file->launch->kernel));
     Spans written = outline_parameters(context->outline, kernel);
     Map bound = {0};
-    bool may_restate = file->definitions.count == 1 && !*kernel->scope && written.count == file->types.count &&
-                       bind_arguments(context->outline, file, &bound);
+    bool may_restate = file->definitions.count == 1 && !*kernel->scope &&
+                       written.count == file->types.count && bind_arguments(context->outline, file, &bound);
     for (size_t i = 0; i < (is_mangled ? file->types.count : written.count); i++) {
         if (!is_mangled) {
             strings_take(&file->types, written_type(context->outline, written.items[i], &bound));
-        } else if (may_restate && strchr(file->types.items[i], '<') && !string_ends(file->types.items[i], "*")) {
+        } else if (may_restate && strchr(file->types.items[i], '<') &&
+                   !string_ends(file->types.items[i], "*")) {
             string_set(&file->types.items[i], written_type(context->outline, written.items[i], &bound));
         }
         drop_unit_scopes(&file->types.items[i]);

@@ -1,7 +1,8 @@
-/* One launch's kernel as a file of its own: its declarations, and the fewest includes and flags that compile. */
+/* One launch's kernel as a file of its own: its declarations, and the fewest includes and flags that compile.
+ */
 #pragma once
 
-#include "intake/snapshot/source_selection.h"
+#include "intake/snapshot/source_excerpt.h"
 
 /* Each is tried where the one before it does not compile. */
 typedef enum IncludeLevel {
@@ -37,14 +38,14 @@ Foreign foreign_at(IncludeLevel level);
 
 /* The PTX of the file with `more` after it, or NULL. The caller frees it. */
 char *kernel_file_compile(const KernelContext *context, const KernelFile *file, const char *more, Error *why);
-/* Adds what names the kernel and its parameters' types, for selection_reach. */
+/* Adds what names the kernel and its parameters' types, for excerpt_reach. */
 void kernel_file_mention(const KernelFile *file, Text *mentions);
 /* Writes the includes, with those of `always`, and the declarations. */
-void kernel_text_write(const KernelContext *context, const Selection *selection, IncludeLevel level, const char *always,
-                       bool with_lines, SourceBuilder *out);
+void kernel_text_write(const KernelContext *context, const Excerpt *excerpt, IncludeLevel level,
+                       const char *always, bool with_lines, SourceBuilder *out);
 /* Adds the architecture, and those of the unit's flags that matter to that text. */
-void kernel_flags_add(const KernelContext *context, const KernelUnit *unit, IncludeLevel level, const Source *text,
-                      Step *step);
+void kernel_flags_add(const KernelContext *context, const KernelUnit *unit, IncludeLevel level,
+                      const Source *text, Step *step);
 
 /* A symbol's qualified name with its template arguments, without what the compiler adds to tell units apart.
  * The caller frees it. */

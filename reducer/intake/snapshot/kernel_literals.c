@@ -65,7 +65,8 @@ static const char *float_literal(double value, size_t size, Arena *arena) {
             break;
         }
     }
-    return arena_format(arena, "%s%s%s", text, strpbrk(text, ".e") ? "" : ".0", size == sizeof(float) ? "f" : "");
+    return arena_format(arena, "%s%s%s", text, strpbrk(text, ".e") ? "" : ".0",
+                        size == sizeof(float) ? "f" : "");
 }
 
 const char *number_literal(uint64_t bits, size_t size, ValueKind kind, Arena *arena) {
@@ -77,7 +78,7 @@ const char *number_literal(uint64_t bits, size_t size, ValueKind kind, Arena *ar
         return float_literal(float_value(bits, size), size, arena);
     }
     unsigned unused = (unsigned)(64 - 8 * size);
-    return kind == VALUE_UNSIGNED ? arena_format(arena, bits > INT64_MAX ? "0x%" PRIx64 : "%" PRIu64, bits)
+    return kind == VALUE_UNSIGNED ? arena_format(arena, bits > UINT32_MAX ? "0x%" PRIx64 : "%" PRIu64, bits)
                                   : arena_format(arena, "%" PRId64, (int64_t)(bits << unused) >> unused);
 }
 

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "intake/snapshot/kernel_literals.h"
-#include "intake/snapshot/source_cause.h"
 
 enum { WIDEST_ACCESS = 32, SHARED_WITHOUT_OPT_IN = 48 << 10 };
 
@@ -16,14 +15,15 @@ typedef struct BufferName {
 
 typedef struct MainWriter {
     const Replay *replay;
-    const Selection *selection;
+    const Excerpt *excerpt;
     BufferName *buffers;
     Map names; /* those taken; of a number, to its declaration */
     SourceBuilder *data, *launches;
     Arena arena;
 } MainWriter;
 
-__attribute__((format(printf, 3, 4))) static void put(SourceBuilder *out, bool is_cause, const char *format, ...) {
+__attribute__((format(printf, 3, 4))) static void put(SourceBuilder *out, bool is_cause, const char *format,
+                                                      ...) {
     va_list arguments;
     va_start(arguments, format);
     char *text = string_vformat(format, arguments);
@@ -36,8 +36,8 @@ __attribute__((format(printf, 3, 4))) static void put(SourceBuilder *out, bool i
 }
 
 static bool is_declared(const MainWriter *writer, const char *name) {
-    array_each (item, outline_named(writer->selection->outline, name)) {
-        if (writer->selection->is_kept[(*item)->index] && !(*item)->owner) {
+    array_each (item, outline_named(writer->excerpt->outline, name)) {
+        if (writer->excerpt->is_kept[(*item)->index] && !(*item)->owner) {
             return true;
         }
     }
@@ -61,7 +61,8 @@ static const char *pointee_of(MainWriter *writer, const char *pointer) {
     return type;
 }
 
-/* The address as a pointer to `pointee`, or to anything if that is "void". A buffer is named by its first use. */
+/* The address as a pointer to `pointee`, or to anything if that is "void". A buffer is named by its first
+ * use. */
 static const char *pointer_to(MainWriter *writer, uint64_t address, const char *pointee, const char *name,
                               bool is_cause) {
     Arena *arena = &writer->arena;
@@ -96,17 +97,18 @@ static uint64_t bits_at(const Text *bytes, size_t offset, size_t size) {
 }
 
 /* A number that lies in a buffer moves with it. */
-static const char *word_literal(MainWriter *writer, uint64_t bits, size_t size, ValueKind kind, const char *name,
-                                bool is_cause) {
+static const char *word_literal(MainWriter *writer, uint64_t bits, size_t size, ValueKind kind,
+                                const char *name, bool is_cause) {
     if (size == sizeof bits && kind != VALUE_FLOAT && replay_buffer_at(writer->replay, bits)) {
         const char *pointer = pointer_to(writer, bits, "void", name, is_cause);
-        return arena_format(&writer->arena, strchr(pointer, ' ') ? "(%s)(%s)" : "(%s)%s", number_type(size, kind), pointer);
+        return arena_format(&writer->arena, strchr(pointer, ' ') ? "(%s)(%s)" : "(%s)%s",
+                            number_type(size, kind), pointer);
     }
     return number_literal(bits, size, kind, &writer->arena);
 }
 
-static const char *part_literal(MainWriter *writer, const ValuePart *part, const Text *bytes, const char *name,
-                                bool is_cause) {
+static const char *part_literal(MainWriter *writer, const ValuePart *part, const Text *bytes,
+                                const char *name, bool is_cause) {
     uint64_t bits = bits_at(bytes, part->offset, part->size);
     if (part->kind == VALUE_POINTER) {
         return pointer_to(writer, bits, pointee_of(writer, part->type), name, is_cause);
@@ -114,8 +116,9 @@ static const char *part_literal(MainWriter *writer, const ValuePart *part, const
     if (part->kind == VALUE_ENUM) {
         return arena_format(&writer->arena, "(%s)%" PRIu64, part->type, bits);
     }
-    return string_equal(part->type, "bool") ? (bits ? "true" : "false")
-                                            : word_literal(writer, bits, part->size, part->kind, name, is_cause);
+    return string_equal(part->type, "bool")
+               ? (bits ? "true" : "false")
+               : word_literal(writer, bits, part->size, part->kind, name, is_cause);
 }
 
 static const char *write_aggregate(MainWriter *writer, const KernelParameter *parameter, const Text *bytes,
@@ -125,15 +128,16 @@ static const char *write_aggregate(MainWriter *writer, const KernelParameter *pa
     array_each (part, &parameter->parts) {
         if (part->has_default || bits_at(bytes, part->offset, part->size)) {
             const char *field = strrchr(part->path, '.') + 1;
-            const char *value =
-                part_literal(writer, part, bytes, arena_copy(&writer->arena, field, strcspn(field, "[")), is_cause);
+            const char *value = part_literal(
+                writer, part, bytes, arena_copy(&writer->arena, field, strcspn(field, "[")), is_cause);
             put(writer->launches, false, "    %s%s = %s;\n", name, part->path, value);
         }
     }
     return name;
 }
 
-static const char *write_words(MainWriter *writer, const KernelParameter *parameter, const Text *bytes, bool is_cause) {
+static const char *write_words(MainWriter *writer, const KernelParameter *parameter, const Text *bytes,
+                               bool is_cause) {
     size_t size = sizeof(uint64_t);
     while (bytes->size % size || (parameter->whole.alignment && size > parameter->whole.alignment)) {
         size /= 2;
@@ -150,7 +154,8 @@ static const char *write_words(MainWriter *writer, const KernelParameter *parame
     }
     put(writer->launches, false, "%s %s[%zu] = {", number_type(size, VALUE_SIGNED), name, count);
     for (size_t i = 0; i < written; i++) {
-        const char *word = word_literal(writer, bits_at(bytes, i * size, size), size, VALUE_SIGNED, data, is_cause);
+        const char *word =
+            word_literal(writer, bits_at(bytes, i * size, size), size, VALUE_SIGNED, data, is_cause);
         put(writer->launches, false, "%s%s", i ? ", " : "", word);
     }
     put(writer->launches, false, "};\n");
@@ -192,11 +197,12 @@ static const char *write_attributes(MainWriter *writer, const LaunchShape *shape
     put(writer->launches, true, "    cudaLaunchAttribute %s[%zu] = {};\n", attributes, count);
     if (shape->cluster[0]) {
         put(writer->launches, true,
-            "    %s[0].id = cudaLaunchAttributeClusterDimension;\n    %s[0].val.clusterDim = {%u, %u, %u};\n", attributes,
-            attributes, shape->cluster[0], shape->cluster[1], shape->cluster[2]);
+            "    %s[0].id = cudaLaunchAttributeClusterDimension;\n    %s[0].val.clusterDim = {%u, %u, %u};\n",
+            attributes, attributes, shape->cluster[0], shape->cluster[1], shape->cluster[2]);
     }
     if (shape->is_cooperative) {
-        put(writer->launches, true, "    %s[%zu].id = cudaLaunchAttributeCooperative;\n    %s[%zu].val.cooperative = 1;\n",
+        put(writer->launches, true,
+            "    %s[%zu].id = cudaLaunchAttributeCooperative;\n    %s[%zu].val.cooperative = 1;\n",
             attributes, count - 1, attributes, count - 1);
     }
     put(writer->launches, false, "    cudaLaunchConfig_t %s = {%s, %s, %u, 0, %s, %zu};\n", config,
@@ -215,7 +221,8 @@ static void write_launch(MainWriter *writer, const ReplayLaunch *launch, const M
     }
     char *list = strings_join(&arguments, ", ");
     if (shape->shared_bytes > SHARED_WITHOUT_OPT_IN) {
-        put(writer->launches, false, "    cudaFuncSetAttribute(%s, cudaFuncAttributeMaxDynamicSharedMemorySize, %u);\n",
+        put(writer->launches, false,
+            "    cudaFuncSetAttribute(%s, cudaFuncAttributeMaxDynamicSharedMemorySize, %u);\n",
             kernel->instance, shape->shared_bytes);
     }
     if (shape->cluster[0] || shape->is_cooperative) {
@@ -244,14 +251,16 @@ static const char *variable_name(MainWriter *writer, const ReplayBuffer *buffer)
 }
 
 /* The type that the buffer's pointer gives the element, where that fits; else the one that it was read as. */
-static ValuePart element_type(const MainWriter *writer, const BufferName *buffer, const ReplayElement *element) {
+static ValuePart element_type(const MainWriter *writer, const BufferName *buffer,
+                              const ReplayElement *element) {
     static const ValueKind kinds[] = {
         [ELEMENT_UNSIGNED] = VALUE_UNSIGNED, [ELEMENT_SIGNED] = VALUE_SIGNED, [ELEMENT_FLOAT] = VALUE_FLOAT};
     ValuePart type = value_of_type(buffer->pointee ? buffer->pointee : "");
     bool points = element->size == sizeof(uint64_t) && replay_buffer_at(writer->replay, element->bits);
     if (type.size != element->size || string_equal(type.type, "bool") || string_equal(type.type, "char") ||
         (points && type.kind == VALUE_FLOAT)) {
-        type = points ? value_of_type("void*") : (ValuePart){.kind = kinds[element->kind], .size = element->size};
+        type = points ? value_of_type("void*")
+                      : (ValuePart){.kind = kinds[element->kind], .size = element->size};
     }
     if (!type.type || !number_has_literal(element->bits, type.size, type.kind)) {
         ValueKind kind = number_has_literal(element->bits, type.size, type.kind) ? type.kind : VALUE_UNSIGNED;
@@ -261,17 +270,22 @@ static ValuePart element_type(const MainWriter *writer, const BufferName *buffer
 }
 
 /* Writes the elements of one type that follow each other from `first`, and gives the one after them. */
-static const ReplayElement *write_run(MainWriter *writer, const ReplayBuffer *buffer, const ReplayElement *first) {
+static const ReplayElement *write_run(MainWriter *writer, const ReplayBuffer *buffer,
+                                      const ReplayElement *first) {
     BufferName *named = &writer->buffers[buffer - writer->replay->buffers.items];
     const char *variable = buffer->variable ? variable_name(writer, buffer) : NULL;
-    const char *stem = !variable ? named->name : strrchr(variable, ':') ? strrchr(variable, ':') + 1 : variable;
+    const char *stem = !variable                ? named->name
+                       : strrchr(variable, ':') ? strrchr(variable, ':') + 1
+                                                : variable;
     ValuePart type = element_type(writer, named, first);
     const char *name = fresh_name(writer, arena_format(&writer->arena, "host_%s", stem));
-    const ReplayElement *element = first, *end = writer->replay->elements.items + writer->replay->elements.count;
+    const ReplayElement *element = first,
+                        *end = writer->replay->elements.items + writer->replay->elements.count;
     put(writer->data, true, "    %s %s[] = {", type.type, name);
     do {
         Text bytes = {(char *)&element->bits, sizeof element->bits, 0};
-        put(writer->data, true, "%s%s", element == first ? "" : ", ", part_literal(writer, &type, &bytes, "target", true));
+        put(writer->data, true, "%s%s", element == first ? "" : ", ",
+            part_literal(writer, &type, &bytes, "target", true));
         element++;
     } while (element < end && element->address == element[-1].address + type.size &&
              element->address < buffer->address + buffer->size &&
@@ -309,8 +323,10 @@ static void write_data(MainWriter *writer) {
     }
 }
 
-static void write_allocation(MainWriter *writer, const ReplayBuffer *buffer, const BufferName *named, SourceBuilder *out) {
+static void write_allocation(MainWriter *writer, const ReplayBuffer *buffer, const BufferName *named,
+                             SourceBuilder *out) {
     uint64_t size = buffer->address + buffer->size - named->start;
+    size = size > value_of_type(named->pointee).size ? size : value_of_type(named->pointee).size;
     bool is_cause = named->is_cause || buffer->is_freed;
     const char *variable = buffer->variable ? variable_name(writer, buffer) : NULL;
     put(out, false, "    %s *%s;\n", named->pointee, named->name);
@@ -330,9 +346,11 @@ static void append(SourceBuilder *out, SourceBuilder *part) {
     source_release(text);
 }
 
-const Source *kernel_main(const Replay *replay, const MainLaunch *launches, const Selection *selection,
+const Source *kernel_main(const Replay *whole, const MainLaunch *launches, const Excerpt *excerpt,
                           bool keeps_alignment) {
-    MainWriter writer = {replay, selection, .data = source_builder_new(), .launches = source_builder_new()};
+    Replay reached = replay_reached_by(whole, launches);
+    const Replay *replay = &reached;
+    MainWriter writer = {replay, excerpt, .data = source_builder_new(), .launches = source_builder_new()};
     writer.buffers = arena_new(&writer.arena, (replay->buffers.count + 1) * sizeof *writer.buffers);
     map_put(&writer.names, "error", NULL);
     for (size_t i = 0; i < replay->buffers.count; i++) {
@@ -364,5 +382,7 @@ const Source *kernel_main(const Replay *replay, const MainLaunch *launches, cons
         "    return error != cudaSuccess;\n}\n");
     map_free(&writer.names, NULL);
     arena_free(&writer.arena);
+    array_free(&reached.buffers);
+    array_free(&reached.elements);
     return source_builder_finish(out, "main.cu", SOURCE_CODE, false);
 }

@@ -1,8 +1,7 @@
 #include "intake/snapshot/kernel_source.h"
 
-#include "base/file.h"
 #include "base/parallel.h"
-#include "intake/snapshot/kernel_arguments.h"
+#include "intake/snapshot/kernel_main.h"
 #include "intake/snapshot/source_cause.h"
 #include "program/lexical.h"
 
@@ -25,8 +24,8 @@ struct KernelSource {
 
 static void expand_unit(void *context, size_t index) {
     KernelSource *source = context;
-    source->context.expansions[index] =
-        expansion_of(&source->context.request, &source->context.units.all.items[index], &source->unit_errors[index]);
+    source->context.expansions[index] = expansion_of(
+        &source->context.request, &source->context.units.all.items[index], &source->unit_errors[index]);
 }
 
 static void compile_launch(void *context, size_t index) {
@@ -40,7 +39,8 @@ static void compile_launch(void *context, size_t index) {
 static size_t first_launch_of_kernel(const Snapshot *snapshot, size_t index) {
     const SnapshotLaunch *launches = snapshot->launches.items;
     size_t first = 0;
-    while (launches[first].code != launches[index].code || !string_equal(launches[first].kernel, launches[index].kernel)) {
+    while (launches[first].code != launches[index].code ||
+           !string_equal(launches[first].kernel, launches[index].kernel)) {
         first++;
     }
     return first;
@@ -111,7 +111,10 @@ const char *const *kernel_source_ptx(const KernelSource *source) {
 }
 
 static const LaunchSource *source_of(const KernelSource *source, const ReplayLaunch *launch) {
-    return &source->launches[source->launches[launch->original - source->context.request.snapshot->launches.items].same_as];
+    return &source
+                ->launches[source
+                               ->launches[launch->original - source->context.request.snapshot->launches.items]
+                               .same_as];
 }
 
 static void mention_variables(const Replay *replay, Text *mentions) {
@@ -137,10 +140,10 @@ static void mention_variables(const Replay *replay, Text *mentions) {
     }
 }
 
-static const Source *write_file(const KernelSource *source, const Replay *replay, KernelForm form, UnitSet units,
-                                IncludeLevel level) {
-    Selection selection = selection_new(source->context.outline, units, foreign_at(level));
-    selection_cut_to_cause(&selection, replay, form);
+static const Source *write_file(const KernelSource *source, const Replay *replay, KernelForm form,
+                                UnitSet units, IncludeLevel level) {
+    Excerpt excerpt = excerpt_new(source->context.outline, units, foreign_at(level));
+    excerpt_cut_to_cause(&excerpt, replay, form);
     Array(MainLaunch) launches = {0};
     Arena arena = {0};
     Items kernels = {0};
@@ -151,21 +154,24 @@ static const Source *write_file(const KernelSource *source, const Replay *replay
         array_each (other, &replay->launches) {
             repeats += source_of(source, other) == found;
         }
-        ArgumentChoice choice = {&source->context, &found->file, &found->parameters, launch,
+        ArgumentChoice choice = {&source->context,
+                                 &found->file,
+                                 &found->parameters,
+                                 launch,
                                  .drops_unused = form != KERNEL_FORM_WHOLE,
                                  .flattens_views = form != KERNEL_FORM_WHOLE && repeats == 1};
-        array_push(&launches, kernel_arguments_choose(&choice, &selection, &arena));
+        array_push(&launches, kernel_arguments_choose(&choice, &excerpt, &arena));
         array_each (kernel, &found->file.definitions) {
             array_push(&kernels, *kernel);
         }
         text_format(&mentions, "%s;\n", found->file.instance + strcspn(found->file.instance, "<"));
     }
     mention_variables(replay, &mentions);
-    selection_reach(&selection, &kernels, text_string(&mentions));
-    const Source *main = kernel_main(replay, launches.items, &selection,
+    excerpt_reach(&excerpt, &kernels, text_string(&mentions));
+    const Source *main = kernel_main(replay, launches.items, &excerpt,
                                      source->context.request.snapshot->error == DRIVER_MISALIGNED_ADDRESS);
     SourceBuilder *builder = source_builder_new();
-    kernel_text_write(&source->context, &selection, level, main->text, false, builder);
+    kernel_text_write(&source->context, &excerpt, level, main->text, false, builder);
     source_builder_copy(builder, main, span_of_file(main));
     source_release(main);
     array_each (launch, &launches) {
@@ -175,11 +181,12 @@ static const Source *write_file(const KernelSource *source, const Replay *replay
     array_free(&kernels);
     arena_free(&arena);
     text_free(&mentions);
-    selection_free(&selection);
+    excerpt_free(&excerpt);
     return source_builder_finish(builder, "repro.cu", SOURCE_CODE, false);
 }
 
-static Recipe recipe_for(const KernelSource *source, const Replay *replay, IncludeLevel level, const Source *file) {
+static Recipe recipe_for(const KernelSource *source, const Replay *replay, IncludeLevel level,
+                         const Source *file) {
     Step compile = {.kind = STEP_COMPILE, .output = string_copy("repro.o")};
     Step link = {.kind = STEP_LINK, .output = string_copy("app")};
     array_each (launch, &replay->launches) {
@@ -199,7 +206,25 @@ static Recipe recipe_for(const KernelSource *source, const Replay *replay, Inclu
     return recipe;
 }
 
-const Program *kernel_source_program(const KernelSource *source, const Replay *replay, KernelForm form, Error *why) {
+/* The same Replay, in which each launch that stored a bad value has only those stores as its cause. */
+static Replay with_only_stores(const Replay *replay, const FaultStory *story, Arena *arena) {
+    Replay narrow = *replay;
+    narrow.launches.items = arena_new(arena, replay->launches.count * sizeof(ReplayLaunch));
+    memcpy(narrow.launches.items, replay->launches.items, replay->launches.count * sizeof(ReplayLaunch));
+    array_each (launch, &narrow.launches) {
+        KernelLines stores = {.items = arena_new(arena, (story->values.count + 1) * sizeof(KernelLine))};
+        array_each (value, &story->values) {
+            if (value->writer == launch->original && value->written_at.file) {
+                stores.items[stores.count++] = value->written_at;
+            }
+        }
+        launch->cause = stores.count ? stores : launch->cause;
+    }
+    return narrow;
+}
+
+const Program *kernel_source_program(const KernelSource *source, const Replay *replay,
+                                     const FaultStory *story, KernelForm form, Error *why) {
     UnitSet units = 0;
     IncludeLevel level = INCLUDES_GUESSED;
     array_each (launch, &replay->launches) {
@@ -215,7 +240,10 @@ const Program *kernel_source_program(const KernelSource *source, const Replay *r
         units |= found->file.units;
         level = found->file.level > level ? found->file.level : level;
     }
-    const Source *file = write_file(source, replay, form, units, level);
+    Arena arena = {0};
+    Replay chosen = story && form == KERNEL_FORM_VALUE ? with_only_stores(replay, story, &arena) : *replay;
+    const Source *file = write_file(source, &chosen, form, units, level);
+    arena_free(&arena);
     Sources sources = {0};
     array_push(&sources, file);
     const Program *project = source->context.request.project;

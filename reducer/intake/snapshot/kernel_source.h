@@ -1,15 +1,13 @@
 /* The source of a snapshot's kernels, from the project or from NVRTC, and a program that launches them. */
 #pragma once
 
-#include "analysis/analysis.h"
-#include "program/observation.h"
-#include "snapshot/replay.h"
+#include "analysis/emulation/fault.h"
+#include "program/machine.h"
+#include "program/program.h"
 
 typedef struct KernelSourceRequest {
     const Snapshot *snapshot;
     const Program *project; /* NULL for a bare command */
-    Analyzer *analyzer;
-    Observer observer; /* for builds; nothing is run */
     const Machine *machine;
     const char *scratch;
     unsigned jobs;
@@ -29,6 +27,7 @@ const char *const *kernel_source_ptx(const KernelSource *source);
 /* How much of the kernels a program has. Each form holds the one before it, and so is likelier to fail as the
  * snapshot did. They are all the same for a launch that was not emulated. */
 typedef enum KernelForm {
+    KERNEL_FORM_VALUE,   /* of a launch that wrote a bad value, only that store; else as the next */
     KERNEL_FORM_CAUSE,   /* the statements of the cause, and the declarations that they need */
     KERNEL_FORM_WRITERS, /* also what may set the variables that those read, and the barriers */
     KERNEL_FORM_WHOLE,
@@ -36,6 +35,7 @@ typedef enum KernelForm {
 
 /* One .cu file with the Replay's kernels and a `main` that sets its data, launches them, prints the error and
  * fails with it. The project's text keeps its origins, and the lines of the cause are marked. It is not built
- * here. NULL, with the reason as a phrase, if it cannot be written. The caller releases the result. */
-const Program *kernel_source_program(const KernelSource *source, const Replay *replay, KernelForm form,
-                                     Error *why);
+ * here. `story` may be NULL. NULL, with the reason as a phrase, if it cannot be written. The caller releases
+ * the result. */
+const Program *kernel_source_program(const KernelSource *source, const Replay *replay,
+                                     const FaultStory *story, KernelForm form, Error *why);

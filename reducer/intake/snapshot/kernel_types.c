@@ -27,9 +27,12 @@ static const char preamble[] =
     "#include <type_traits>\n"
     "template <unsigned long, unsigned long, unsigned long, unsigned long, unsigned long, class>\n"
     "__global__ void cured_fact() {}\n"
-    "#define CURED_FACT(index, offset, ...) template __global__ void cured_fact<index, offset, sizeof(__VA_ARGS__), "
-    "alignof(__VA_ARGS__), (__is_enum(__VA_ARGS__) ? 1 : __is_class(__VA_ARGS__) && __is_aggregate(__VA_ARGS__) && "
-    "std::is_default_constructible<__VA_ARGS__>::value && std::is_copy_assignable<__VA_ARGS__>::value ? 2 : 0), "
+    "#define CURED_FACT(index, offset, ...) template __global__ void cured_fact<index, offset, "
+    "sizeof(__VA_ARGS__), "
+    "alignof(__VA_ARGS__), (__is_enum(__VA_ARGS__) ? 1 : __is_class(__VA_ARGS__) && "
+    "__is_aggregate(__VA_ARGS__) && "
+    "std::is_default_constructible<__VA_ARGS__>::value && std::is_copy_assignable<__VA_ARGS__>::value ? 2 : "
+    "0), "
     "std::remove_cv<__VA_ARGS__>::type>();\n";
 
 ValuePart value_of_type(const char *type) {
@@ -39,7 +42,8 @@ ValuePart value_of_type(const char *type) {
         }
     }
     bool is_pointer = string_ends(type, "*");
-    return (ValuePart){"", type, is_pointer ? VALUE_POINTER : VALUE_OPAQUE, .size = is_pointer ? sizeof(uint64_t) : 0};
+    return (ValuePart){"", type, is_pointer ? VALUE_POINTER : VALUE_OPAQUE,
+                       .size = is_pointer ? sizeof(uint64_t) : 0};
 }
 
 typedef struct Question {
@@ -63,7 +67,9 @@ static void read_fact(const char *entry, Questions *questions, Arena *arena) {
         string_set(&type, string_replace(type, " restrict", ""));
         ValuePart *part = &questions->items[numbers[0]].part;
         part->type = arena_string(arena, type);
-        part->kind = numbers[4] == 1 ? VALUE_ENUM : numbers[4] == 2 ? VALUE_AGGREGATE : value_of_type(type).kind;
+        part->kind = numbers[4] == 1   ? VALUE_ENUM
+                     : numbers[4] == 2 ? VALUE_AGGREGATE
+                                       : value_of_type(type).kind;
         part->offset = numbers[1];
         part->size = numbers[2];
         part->alignment = numbers[3];
@@ -101,9 +107,11 @@ static void ask(const KernelContext *context, const KernelFile *file, Questions 
 static const Item *plain_class(const Outline *outline, const char *type, Arena *arena) {
     const char *qualified = arena_copy(arena, type, strcspn(type, "<"));
     const Item *found = NULL;
-    array_each (item, outline_named(outline, strrchr(qualified, ':') ? strrchr(qualified, ':') + 1 : qualified)) {
+    array_each (item,
+                outline_named(outline, strrchr(qualified, ':') ? strrchr(qualified, ':') + 1 : qualified)) {
         if ((*item)->kind == ITEM_CLASS && (*item)->units && (*item)->open < (*item)->end) {
-            if (found || lexical_has(outline->text, lexical_span(outline->text, (*item)->start, (*item)->open), ":")) {
+            if (found ||
+                lexical_has(outline->text, lexical_span(outline->text, (*item)->start, (*item)->open), ":")) {
                 return NULL;
             }
             found = *item;
@@ -115,7 +123,8 @@ static const Item *plain_class(const Outline *outline, const char *type, Arena *
 static bool add_fields(const Outline *outline, const Question *of, Questions *out, Arena *arena) {
     const Source *text = outline->text;
     const Item *class = plain_class(outline, of->part.type, arena);
-    for (size_t i = class ? class->index + 1 : 0; class && i < class->after; i = outline->items.items[i]->after) {
+    for (size_t i = class ? class->index + 1 : 0; class && i < class->after;
+         i = outline->items.items[i]->after) {
         const Item *field = outline->items.items[i];
         if (field->kind != ITEM_FIXTURE || lexical_is(text, field->start, "public friend")) {
             continue;
@@ -130,7 +139,8 @@ static bool add_fields(const Outline *outline, const Question *of, Questions *ou
                 if (*named == field) {
                     array_push(out, (Question){of->parameter,
                                                {.path = arena_format(arena, "%s.%s", of->part.path, name),
-                                                .has_default = of->part.has_default || lexical_has(text, span, "= {")}});
+                                                .has_default =
+                                                    of->part.has_default || lexical_has(text, span, "= {")}});
                 }
             }
         }
@@ -147,8 +157,9 @@ static bool take_answer(const Outline *outline, const Question *answer, Question
     if (part->type && string_ends(part->type, "]")) {
         size_t count = strtoul(strchr(part->type, '[') + 1, NULL, 10);
         for (size_t i = 0; i < count && count < MOST_PARTS; i++) {
-            array_push(further, (Question){answer->parameter, {.path = arena_format(arena, "%s[%zu]", part->path, i),
-                                                               .has_default = part->has_default}});
+            array_push(further, (Question){answer->parameter,
+                                           {.path = arena_format(arena, "%s[%zu]", part->path, i),
+                                            .has_default = part->has_default}});
         }
         return count < MOST_PARTS;
     }
@@ -156,7 +167,8 @@ static bool take_answer(const Outline *outline, const Question *answer, Question
     return part->kind != VALUE_OPAQUE;
 }
 
-static void look_inside(const KernelContext *context, const KernelFile *file, Questions questions, Arena *arena) {
+static void look_inside(const KernelContext *context, const KernelFile *file, Questions questions,
+                        Arena *arena) {
     for (unsigned depth = 0; questions.count; depth++) {
         if (depth <= DEEPEST_FIELD && questions.count < MOST_PARTS) {
             ask(context, file, &questions, arena);
@@ -184,9 +196,10 @@ KernelParameters kernel_parameters_of(const KernelContext *context, const Kernel
     Spans written = outline_parameters(context->outline, file->definitions.items[0]);
     for (size_t i = 0; file->types.count == file->launch->parameters.count && i < file->types.count; i++) {
         size_t name = i < written.count ? outline_parameter_name(context->outline, written.items[i]) : 0;
-        array_push(&parameters,
-                   (KernelParameter){.name = name ? lexical_text(context->outline->text, name, arena) : "argument",
-                                     .whole = value_of_type(file->types.items[i])});
+        array_push(
+            &parameters,
+            (KernelParameter){.name = name ? lexical_text(context->outline->text, name, arena) : "argument",
+                              .whole = value_of_type(file->types.items[i])});
     }
     Questions questions = {0};
     array_each (parameter, &parameters) {

@@ -30,8 +30,8 @@ typedef struct KernelParameter {
 
 typedef Array(KernelParameter) KernelParameters;
 
-/* One for each of the launch's parameters, or none if the source has another number of them. The strings are in
- * the arena. */
+/* One for each of the launch's parameters, or none if the source has another number of them. The strings are
+ * in the arena. */
 KernelParameters kernel_parameters_of(const KernelContext *context, const KernelFile *file, Arena *arena);
 void kernel_parameters_free(KernelParameters *parameters);
 

@@ -3,6 +3,7 @@
 #include "base/demangle.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/process/process.h"
 #include "program/includes.h"
 #include "program/lexical.h"
 #include "program/nvcc/nvcc_flags.h"
@@ -93,7 +94,8 @@ static UnitSet unit_for(UnitSearch *search, const Step *step, const SnapshotCode
     if (step) {
         const Program *project = search->request->project;
         search->project_folder = search->project_folder ? search->project_folder : written(search, project);
-        unit = (KernelUnit){program_retain(project), step_copy(step), string_copy(search->project_folder), false};
+        unit = (KernelUnit){program_retain(project), step_copy(step), string_copy(search->project_folder),
+                            false};
     } else {
         unit = runtime_unit(code);
         unit.folder = written(search, unit.program);
@@ -130,7 +132,8 @@ static Evidence evidence_of(const Program *project, const Step *step, const char
     return best;
 }
 
-/* Without any evidence a macro may have pasted the name together, which is worth a look for the last launch. */
+/* Without any evidence a macro may have pasted the name together, which is worth a look for the last launch.
+ */
 static UnitSet project_units(UnitSearch *search, const SnapshotLaunch *launch, Evidence least) {
     const Program *project = search->request->project;
     char *qualified = demangle_name(launch->kernel);
@@ -174,11 +177,12 @@ static void add_relocatable(UnitSearch *search) {
 KernelUnits kernel_units_find(const KernelSourceRequest *request) {
     UnitSearch search = {.request = request};
     array_each (launch, &request->snapshot->launches) {
-        Evidence least = launch == array_last(&request->snapshot->launches) ? EVIDENCE_NONE : EVIDENCE_MENTION;
-        array_push(&search.units.of_launch,
-                     launch->code && launch->code->source ? unit_for(&search, NULL, launch->code)
-                     : request->project                   ? project_units(&search, launch, least)
-                                                          : 0);
+        Evidence least =
+            launch == array_last(&request->snapshot->launches) ? EVIDENCE_NONE : EVIDENCE_MENTION;
+        array_push(&search.units.of_launch, launch->code && launch->code->source
+                                                ? unit_for(&search, NULL, launch->code)
+                                            : request->project ? project_units(&search, launch, least)
+                                                               : 0);
     }
     add_relocatable(&search);
     array_free(&search.keys);
@@ -220,8 +224,8 @@ char *kernel_nvcc(const KernelSourceRequest *request, const char *folder, const 
     if (!succeeded) {
         const char *said = text_string(&outcome.output);
         const char *error = strstr(said, "error") ? strstr(said, "error") : said;
-        error_set(why, "nvcc does not compile its source apart from the rest (%.*s)", (int)strcspn(error, "\n"),
-                  error);
+        error_set(why, "nvcc does not compile its source apart from the rest (%.*s)",
+                  (int)strcspn(error, "\n"), error);
     }
     outcome_free(&outcome);
     strings_free(&command);

@@ -1,4 +1,5 @@
-/* The compiles that may have made a snapshot's kernels: steps of the project, and NVRTC's restated for nvcc. */
+/* The compiles that may have made a snapshot's kernels: steps of the project, and NVRTC's restated for nvcc.
+ */
 #pragma once
 
 #include "intake/snapshot/kernel_source.h"

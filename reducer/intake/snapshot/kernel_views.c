@@ -1,5 +1,5 @@
-/* Nothing is known of the class. The compiler works out each address and number from the parameter's bytes, and
- * leaves them as constants in the PTX. */
+/* Nothing is known of the class. The compiler works out each address and number from the parameter's bytes,
+ * and leaves them as constants in the PTX. */
 #include "intake/snapshot/kernel_views.h"
 
 #include <inttypes.h>
@@ -42,10 +42,11 @@ static bool read_use(const Source *text, ViewUse *use) {
     return use->indexes.count && use->indexes.count <= MOST_DIMENSIONS;
 }
 
-static bool find_uses(View *view, const Selection *selection, const Item *kernel, size_t name) {
+static bool find_uses(View *view, const Excerpt *excerpt, const Item *kernel, size_t name) {
     bool are_plain = true;
     for (size_t at = kernel->open; at < kernel->end; at++) {
-        if (!selection->is_dropped[at] && tokens_are_alike(view->text, at, name) && token_is_bare_name(view->text, at)) {
+        if (!excerpt->is_dropped[at] && tokens_are_alike(view->text, at, name) &&
+            token_is_bare_name(view->text, at)) {
             array_push(&view->uses, (ViewUse){.name = at});
             are_plain &= read_use(view->text, array_last(&view->uses));
         }
@@ -63,8 +64,9 @@ static const char *element_at(const View *view, size_t dimension, int step) {
     bool is_call = lexical_is(view->text, view->access->name + 1, "(");
     const char *element = is_call ? "view(" : "view[";
     for (size_t i = 0; i < count; i++) {
-        element = arena_format(view->arena, "%s%d%s", element, i == dimension || dimension == count ? step : 0,
-                               i + 1 < count ? (is_call ? ", " : "][") : (is_call ? ")" : "]"));
+        element =
+            arena_format(view->arena, "%s%d%s", element, i == dimension || dimension == count ? step : 0,
+                         i + 1 < count ? (is_call ? ", " : "][") : (is_call ? ")" : "]"));
     }
     return element;
 }
@@ -73,8 +75,10 @@ static const char *element_at(const View *view, size_t dimension, int step) {
 static char *questions_for(const View *view, const char *type, const Text *bytes) {
     Text text = {0};
     text_format(&text,
-                "#include <type_traits>\ntemplate <int, class> __global__ void cured_type() {}\nusing cured_class = %s;\n"
-                "#define CURED_SAY(index, ...) asm volatile(\"// cured \" #index \" %%0\" :: \"l\"((long)(__VA_ARGS__)));\n"
+                "#include <type_traits>\ntemplate <int, class> __global__ void cured_type() {}\nusing "
+                "cured_class = %s;\n"
+                "#define CURED_SAY(index, ...) asm volatile(\"// cured \" #index \" %%0\" :: "
+                "\"l\"((long)(__VA_ARGS__)));\n"
                 "__global__ void cured_view() {\nalignas(16) unsigned char bytes[] = {",
                 type);
     for (size_t i = 0; i < bytes->size; i++) {
@@ -84,15 +88,21 @@ static char *questions_for(const View *view, const char *type, const Text *bytes
     Text types = {0};
     size_t index = 0;
     array_each (use, &view->uses) {
-        const char *value = use->indexes.count ? element_at(view, 0, 0)
-                                               : arena_format(view->arena, "view %s",
-                                                              lexical_spelling(view->text, lexical_span(view->text, use->name + 1, use->end), view->arena));
+        const char *value =
+            use->indexes.count
+                ? element_at(view, 0, 0)
+                : arena_format(view->arena, "view %s",
+                               lexical_spelling(view->text, lexical_span(view->text, use->name + 1, use->end),
+                                                view->arena));
         text_format(&text, "CURED_SAY(%zu, %s%s)\n", index, use->indexes.count ? "&" : "", value);
-        text_format(&types, "template __global__ void cured_type<%zu, std::decay<decltype((*(cured_class *)0)%s)>::type>();\n",
+        text_format(&types,
+                    "template __global__ void cured_type<%zu, std::decay<decltype((*(cured_class "
+                    "*)0)%s)>::type>();\n",
                     index++, value + strlen("view"));
     }
     for (size_t i = 0; view->access && i <= view->access->indexes.count; i++) {
-        text_format(&text, "CURED_SAY(%zu, &%s)\n", index++, element_at(view, i, i < view->access->indexes.count ? 1 : FAR_INDEX));
+        text_format(&text, "CURED_SAY(%zu, &%s)\n", index++,
+                    element_at(view, i, i < view->access->indexes.count ? 1 : FAR_INDEX));
     }
     text_format(&text, "}\n%s", text_string(&types));
     text_free(&types);
@@ -130,7 +140,8 @@ static bool read_answers(View *view, const char *ptx) {
         use->type = read_type(ptx, index, view->arena);
         ValueKind kind = value_of_type(use->type).kind;
         if (!read_number(ptx, index++, view->arena, &use->number) ||
-            !(kind == VALUE_SIGNED || kind == VALUE_UNSIGNED || (use->indexes.count && kind == VALUE_FLOAT))) {
+            !(kind == VALUE_SIGNED || kind == VALUE_UNSIGNED ||
+              (use->indexes.count && kind == VALUE_FLOAT))) {
             return false;
         }
     }
@@ -150,35 +161,37 @@ static bool read_answers(View *view, const char *ptx) {
     return read_number(ptx, index, view->arena, &address) && (uint64_t)address == far;
 }
 
-static void replace(Selection *selection, size_t first, size_t end, const char *text) {
-    memset(selection->is_dropped + first, true, end - first);
-    selection->replacements[first] = text;
+static void replace(Excerpt *excerpt, size_t first, size_t end, const char *text) {
+    memset(excerpt->is_dropped + first, true, end - first);
+    excerpt->replacements[first] = text;
 }
 
-static void rewrite_access(const View *view, const ViewUse *use, Selection *selection) {
+static void rewrite_access(const View *view, const ViewUse *use, Excerpt *excerpt) {
     size_t from = use->name + 1;
     const char *between = "[";
     for (size_t i = 0; i < use->indexes.count; i++) {
         Span index = use->indexes.items[i];
         bool is_bare = lexical_count(view->text, index) == 1;
-        replace(selection, from, lexical_index(view->text, index.start),
+        replace(excerpt, from, lexical_index(view->text, index.start),
                 arena_format(view->arena, "%s%s%s", between, i ? " + " : "", is_bare ? "" : "("));
-        between = view->strides[i] == 1 ? (is_bare ? "" : ")")
-                                        : arena_format(view->arena, "%s * %" PRId64 "L", is_bare ? "" : ")", view->strides[i]);
+        between = view->strides[i] == 1
+                      ? (is_bare ? "" : ")")
+                      : arena_format(view->arena, "%s * %" PRId64 "L", is_bare ? "" : ")", view->strides[i]);
         from = lexical_index(view->text, index.end);
     }
-    replace(selection, from, use->end, arena_format(view->arena, "%s]", between));
+    replace(excerpt, from, use->end, arena_format(view->arena, "%s]", between));
 }
 
-static void rewrite(const View *view, Selection *selection) {
+static void rewrite(const View *view, Excerpt *excerpt) {
     array_each (use, &view->uses) {
         ValuePart type = value_of_type(use->type);
         if (use->indexes.count) {
-            rewrite_access(view, use, selection);
+            rewrite_access(view, use, excerpt);
         } else {
-            replace(selection, use->name, use->end,
-                    arena_format(view->arena, use->number < 0 ? "(%" PRId64 "%s%s)" : "%" PRId64 "%s%s", use->number,
-                                 type.kind == VALUE_UNSIGNED ? "U" : "", type.size > sizeof(int) ? "L" : ""));
+            replace(excerpt, use->name, use->end,
+                    arena_format(view->arena, use->number < 0 ? "(%" PRId64 "%s%s)" : "%" PRId64 "%s%s",
+                                 use->number, type.kind == VALUE_UNSIGNED ? "U" : "",
+                                 type.size > sizeof(int) ? "L" : ""));
         }
     }
 }
@@ -186,7 +199,8 @@ static void rewrite(const View *view, Selection *selection) {
 /* The bug may lie in a class of the project. */
 static bool names_own_class(const Outline *outline, const char *type, Arena *arena) {
     const char *qualified = arena_copy(arena, type, strcspn(type, "<"));
-    array_each (item, outline_named(outline, strrchr(qualified, ':') ? strrchr(qualified, ':') + 1 : qualified)) {
+    array_each (item,
+                outline_named(outline, strrchr(qualified, ':') ? strrchr(qualified, ':') + 1 : qualified)) {
         if ((*item)->is_own && (*item)->kind == ITEM_CLASS) {
             return true;
         }
@@ -194,13 +208,14 @@ static bool names_own_class(const Outline *outline, const char *type, Arena *are
     return false;
 }
 
-bool view_make_pointer(const KernelContext *context, const KernelFile *file, Selection *selection, Span declaration,
-                       const Text *bytes, KernelParameter *parameter, uint64_t *address, Arena *arena) {
+bool view_make_pointer(const KernelContext *context, const KernelFile *file, Excerpt *excerpt,
+                       Span declaration, const Text *bytes, KernelParameter *parameter, uint64_t *address,
+                       Arena *arena) {
     View view = {.text = context->outline->text, .arena = arena};
     size_t name = outline_parameter_name(context->outline, declaration);
     bool is_view = parameter->whole.kind == VALUE_OPAQUE && name &&
                    !names_own_class(context->outline, parameter->whole.type, arena) &&
-                   find_uses(&view, selection, file->definitions.items[0], name);
+                   find_uses(&view, excerpt, file->definitions.items[0], name);
     if (is_view) {
         char *questions = questions_for(&view, parameter->whole.type, bytes);
         char *ptx = kernel_file_compile(context, file, questions, NULL);
@@ -210,8 +225,9 @@ bool view_make_pointer(const KernelContext *context, const KernelFile *file, Sel
     }
     if (is_view) {
         const char *element = view.access ? view.access->type : "void";
-        rewrite(&view, selection);
-        replace(selection, lexical_index(view.text, declaration.start), name, arena_format(arena, "%s *", element));
+        rewrite(&view, excerpt);
+        replace(excerpt, lexical_index(view.text, declaration.start), name,
+                arena_format(arena, "%s *", element));
         parameter->whole = value_of_type(arena_format(arena, "%s*", element));
         *address = (uint64_t)view.base;
     }

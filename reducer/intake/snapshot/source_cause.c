@@ -8,7 +8,7 @@
 static const char barriers[] = "__syncthreads __syncwarp __threadfence __threadfence_block sync";
 
 typedef struct CauseCut {
-    Selection *selection;
+    Excerpt *excerpt;
     const Source *text;
     const Replay *replay;
     KernelForm form;
@@ -30,7 +30,7 @@ static bool is_same_file(const char *in_ptx, const char *in_marker) {
 static bool holds_line_of(const CauseCut *cut, const ReplayLaunch *launch, size_t first, size_t end) {
     const OutlineLine *last = NULL;
     for (size_t at = first; at < end; at++) {
-        const OutlineLine *line = outline_line(cut->selection->outline, at);
+        const OutlineLine *line = outline_line(cut->excerpt->outline, at);
         for (size_t i = 0; line != last && i < launch->cause.count; i++) {
             const KernelLine *cause = &launch->cause.items[i];
             if (cause->line == line->number && is_same_file(cause->file, line->file)) {
@@ -70,7 +70,8 @@ static void keep(CauseCut *cut, size_t index);
 static void keep_writers(CauseCut *cut, size_t name, size_t scope) {
     for (size_t i = scope; i < cut->statements.items[scope].after; i++) {
         const Statement *statement = &cut->statements.items[i];
-        if (!statement_declares(cut->text, statement, name) && statement_may_write(cut->text, statement, name)) {
+        if (!statement_declares(cut->text, statement, name) &&
+            statement_may_write(cut->text, statement, name)) {
             keep(cut, i);
         }
     }
@@ -82,8 +83,9 @@ static void keep_sources_of(CauseCut *cut, size_t user, size_t name) {
         size_t scope = statement->kind == STATEMENT_SIMPLE ? statement->parent : i;
         if (statement_declares(cut->text, statement, name) && is_within(cut, user, scope)) {
             keep(cut, i);
-            bool has_value = lexical_has(cut->text, lexical_span(cut->text, statement->start, statement->own_end),
-                                         "= ( { : __shared__");
+            bool has_value =
+                lexical_has(cut->text, lexical_span(cut->text, statement->start, statement->own_end),
+                            "= ( { : __shared__");
             if (cut->form == KERNEL_FORM_WRITERS || !has_value) {
                 keep_writers(cut, name, scope);
             }
@@ -98,15 +100,17 @@ static void keep_sources_of(CauseCut *cut, size_t user, size_t name) {
 /* The ways out that a kept test or loop cannot do without. */
 static void keep_jumps(CauseCut *cut, size_t index) {
     const Statement *statement = &cut->statements.items[index];
-    bool is_endless = statement->kind == STATEMENT_LOOP &&
-                      (statement->own_end - statement->start <= 4 ||
-                       (lexical_is(cut->text, statement->start + 2, ";") && lexical_is(cut->text, statement->start + 3, ";")));
+    bool needs_all = statement->kind == STATEMENT_LOOP &&
+                     (cut->form == KERNEL_FORM_WRITERS || statement->own_end - statement->start <= 4 ||
+                      (lexical_is(cut->text, statement->start + 2, ";") &&
+                       lexical_is(cut->text, statement->start + 3, ";")));
     for (size_t i = index + 1; i < statement->after; i++) {
         const Statement *inner = &cut->statements.items[i];
         const Statement *around = &cut->statements.items[inner->parent];
-        bool is_direct = inner->parent == index || (around->kind == STATEMENT_BLOCK && around->parent == index);
+        bool is_direct =
+            inner->parent == index || (around->kind == STATEMENT_BLOCK && around->parent == index);
         if (lexical_is(cut->text, inner->start, "return break continue") &&
-            (is_endless || (statement->kind == STATEMENT_IF && is_direct))) {
+            (needs_all || (statement->kind == STATEMENT_IF && is_direct))) {
             keep(cut, i);
         }
     }
@@ -160,7 +164,8 @@ static void keep_use_of_result(CauseCut *cut, size_t index) {
 
 static bool is_always_kept(const CauseCut *cut, const Statement *statement) {
     Span own = lexical_span(cut->text, statement->start, statement->own_end);
-    bool is_labelled = lexical_is(cut->text, statement->start + 1, ":") && statement->kind == STATEMENT_SIMPLE;
+    bool is_labelled =
+        lexical_is(cut->text, statement->start + 1, ":") && statement->kind == STATEMENT_SIMPLE;
     return lexical_is(cut->text, statement->start, "struct union enum class goto") || is_labelled ||
            (lexical_is(cut->text, statement->start, "using") && !lexical_has(cut->text, own, "=")) ||
            (cut->form == KERNEL_FORM_WRITERS && statement->kind != STATEMENT_BLOCK &&
@@ -176,15 +181,28 @@ static void drop_the_rest(CauseCut *cut) {
         bool is_else = parent->kind == STATEMENT_IF && statement != parent + 1;
         bool leaves_semicolon = parent->kind != STATEMENT_BLOCK && !is_else;
         for (size_t at = statement->first - is_else; at < statement->end - leaves_semicolon; at++) {
-            cut->selection->is_dropped[at] = true;
+            cut->excerpt->is_dropped[at] = true;
         }
     }
+}
+
+/* A jump that no test guards has no instruction of its own. */
+static bool ends_round_of_cause(const CauseCut *cut, const Statement *jump) {
+    const Statement *block = &cut->statements.items[jump->parent];
+    bool follows_cause = false;
+    for (const Statement *before = block + 1; block->kind == STATEMENT_BLOCK && before < jump; before++) {
+        follows_cause |= before->is_cause;
+    }
+    return follows_cause && lexical_is(cut->text, jump->start, "break continue");
 }
 
 static void cut_function(CauseCut *cut, const Item *function) {
     cut->statements = statements_of(cut->text, function);
     array_each (statement, &cut->statements) {
         statement->is_cause = holds_cause(cut, statement->start, statement->own_end);
+    }
+    array_each (statement, &cut->statements) {
+        statement->is_cause |= ends_round_of_cause(cut, statement);
     }
     /* What other functions give back, or leave in their object, has no line of its own. */
     bool may_cut = function->is_kernel && cut->form != KERNEL_FORM_WHOLE;
@@ -202,16 +220,16 @@ static void cut_function(CauseCut *cut, const Item *function) {
     if (may_cut) {
         drop_the_rest(cut);
     }
-    selection_mark(cut->selection, &cut->statements, cut->replay, function->is_kernel && !faults);
+    excerpt_mark(cut->excerpt, &cut->statements, cut->replay, function->is_kernel && !faults);
     statements_free(&cut->statements);
 }
 
-void selection_cut_to_cause(Selection *selection, const Replay *replay, KernelForm form) {
-    CauseCut cut = {.selection = selection, .text = selection->outline->text, .replay = replay, .form = form};
+void excerpt_cut_to_cause(Excerpt *excerpt, const Replay *replay, KernelForm form) {
+    CauseCut cut = {.excerpt = excerpt, .text = excerpt->outline->text, .replay = replay, .form = form};
     Items functions = {0};
-    array_each (item, &selection->outline->items) {
+    array_each (item, &excerpt->outline->items) {
         if ((*item)->kind == ITEM_FUNCTION && (*item)->is_own && !(*item)->is_host &&
-            (*item)->units & selection->units && (*item)->open < (*item)->end) {
+            (*item)->units & excerpt->units && (*item)->open < (*item)->end) {
             array_push(&functions, *item);
         }
     }

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/file.h"
+#include "base/map.h"
 #include "base/path.h"
 #include "program/nvcc/nvcc_flags.h"
 
@@ -92,8 +93,9 @@ static void sift(Sifting *sifting, const char *text, Expansion *expansion) {
             bool includes = string_starts(line, "#include") && strchr(">\"", end[-1]);
             if (includes) {
                 const char *name = line + strcspn(line, "<\"");
-                array_push(&expansion->includes, (WrittenInclude){.name = string_slice(name, (size_t)(end - name)),
-                                                                  .includer = string_copy(sifting->file)});
+                array_push(&expansion->includes,
+                           (WrittenInclude){.name = string_slice(name, (size_t)(end - name)),
+                                            .includer = string_copy(sifting->file)});
             }
             text_append(&sifting->kept, line, includes ? 0 : (size_t)(end - line));
             text_char(&sifting->kept, '\n');

@@ -1,5 +1,6 @@
-/* A unit as the device's compiler reads it, but for the headers of the toolkit and of the language: their text is
- * left out, and their macros stay as they are written. It takes two runs of the preprocessor and no parse. */
+/* A unit as the device's compiler reads it, but for the headers of the toolkit and of the language: their
+ * text is left out, and their macros stay as they are written. It takes two runs of the preprocessor and no
+ * parse. */
 #pragma once
 
 #include "intake/snapshot/kernel_units.h"

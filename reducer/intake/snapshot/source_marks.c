@@ -1,21 +1,19 @@
 /* Where parameters alone lead to the fault, its statements are marked whole. Where a bad value comes through
- * memory, only that value's way is: the store that writes it, the variables that hold it, and the tests that let
- * it pass. The arithmetic by which a thread finds its element is left to the search. */
+ * memory, only that value's way is: the store that writes it, the variables that hold it, and the tests that
+ * let it pass. The arithmetic by which a thread finds its element is left to the search. */
 #include "intake/snapshot/source_cause.h"
 #include "program/lexical.h"
 
 typedef struct Marker {
-    Selection *selection;
+    Excerpt *excerpt;
     const Source *text;
+    const Statements *statements;
+    bool is_writer;
     Array(size_t) loaded; /* tokens that name variables with a value from memory */
 } Marker;
 
-bool replay_passes_through_memory(const Replay *replay) {
-    return replay->elements.count || replay->launches.count > 1;
-}
-
 static void mark(Marker *marker, size_t first, size_t end) {
-    memset(marker->selection->marks + first, MARK_CAUSE, end - first);
+    memset(marker->excerpt->marks + first, MARK_CAUSE, end - first);
 }
 
 static bool is_loaded(const Marker *marker, size_t at) {
@@ -28,76 +26,123 @@ static bool is_loaded(const Marker *marker, size_t at) {
 }
 
 static bool is_load(const Source *text, size_t at) {
-    return lexical_is_word(text, at) && (lexical_is(text, at + 1, "[ ->") ||
-                                         (lexical_is(text, at - 1, "*") && lexical_is(text, at - 2, "= ( , + -")));
+    return lexical_is_word(text, at) &&
+           (lexical_is(text, at + 1, "[ ->") ||
+            (lexical_is(text, at - 1, "*") && lexical_is(text, at - 2, "= ( , + -")));
 }
 
-/* Says whether it marked any. */
-static bool mark_loaded(Marker *marker, size_t first, size_t end) {
-    bool has_any = false;
+static bool has_value_from_memory(const Marker *marker, size_t first, size_t end) {
     for (size_t at = first; at < end; at++) {
         if (is_loaded(marker, at) || is_load(marker->text, at)) {
-            mark(marker, at, at + 1);
-            has_any = true;
-        }
-    }
-    return has_any;
-}
-
-static bool is_read_by_cause(const Marker *marker, const Statements *statements, const Statement *by, size_t name) {
-    array_each (statement, statements) {
-        if (statement > by && statement->is_cause && statement_mentions(marker->text, statement, name)) {
             return true;
         }
     }
     return false;
 }
 
-static void mark_assignment(Marker *marker, const Statements *statements, const Statement *statement, size_t name,
-                            size_t end, bool is_writer) {
-    const Source *text = marker->text;
-    size_t sign = name_assigned_by(text, name);
-    bool stores = sign > name + 1 || (!statement->declared.count && lexical_is(text, name - 1, "*"));
-    if (stores) {
-        mark_loaded(marker, name, end);
-        mark(marker, is_writer ? sign : end, end);
-    } else if (mark_loaded(marker, name + 1, end) && is_read_by_cause(marker, statements, statement, name)) {
-        mark(marker, name, name + 1);
-        array_push(&marker->loaded, name);
+static void mark_all_loaded(Marker *marker, size_t first, size_t end) {
+    for (size_t at = first; at < end; at++) {
+        mark(marker, at, at + has_value_from_memory(marker, at, at + 1));
     }
 }
 
-static void mark_way_of_value(Marker *marker, const Statements *statements, const Statement *statement,
-                              bool is_writer) {
+/* Marks the accesses whose place comes from memory. */
+static void mark_indirect(Marker *marker, size_t first, size_t end) {
+    const Source *text = marker->text;
+    for (size_t at = first; at < end; at++) {
+        size_t after = at + 1;
+        while (is_load(text, at) && lexical_is(text, after, "[")) {
+            after = lexical_skip(text, after);
+        }
+        if (is_load(text, at) && (is_loaded(marker, at) || has_value_from_memory(marker, at + 1, after))) {
+            mark_all_loaded(marker, at, after);
+        }
+    }
+}
+
+/* The name that a simple statement declares last or assigns to; else 0. */
+static size_t target_of(const Source *text, const Statement *statement) {
+    size_t first = statement->start + lexical_is(text, statement->start, "*");
+    return statement->kind != STATEMENT_SIMPLE ? 0
+           : statement->declared.count         ? *array_last(&statement->declared)
+           : name_assigned_by(text, first)     ? first
+                                               : 0;
+}
+
+static bool is_store(const Source *text, const Statement *statement, size_t target) {
+    return !statement->declared.count &&
+           (name_assigned_by(text, target) > target + 1 || target > statement->start);
+}
+
+static bool is_in_address(const Source *text, const Statement *statement, size_t name) {
+    int depth = 0;
+    for (size_t at = statement->start; at < statement->own_end; at++) {
+        depth += lexical_is(text, at, "[") - lexical_is(text, at, "]");
+        if (tokens_are_alike(text, at, name) && (depth || is_load(text, at))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether the variable's value goes on to an address, a test, a call, or the store of a writer. */
+static bool matters(const Marker *marker, const Statement *by, size_t name) {
+    for (const Statement *later = by + 1; later <= array_last(marker->statements); later++) {
+        if (later->is_cause && statement_mentions(marker->text, later, name)) {
+            size_t target = target_of(marker->text, later);
+            if (!target || is_in_address(marker->text, later, name) ||
+                (is_store(marker->text, later, target)
+                     ? marker->is_writer
+                     : !tokens_are_alike(marker->text, target, name) && matters(marker, later, target))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void mark_assignment(Marker *marker, const Statement *statement, size_t name, size_t end) {
+    mark_indirect(marker, statement->declared.count ? name + 1 : name, end);
+    if (is_store(marker->text, statement, name)) {
+        mark(marker, name, name + marker->is_writer);
+        mark(marker, marker->is_writer ? name_assigned_by(marker->text, name) : end, end);
+    } else if (has_value_from_memory(marker, name + 1, end) && matters(marker, statement, name)) {
+        array_push(&marker->loaded, name);
+        mark_all_loaded(marker, name, end);
+    }
+}
+
+static void mark_way_of_value(Marker *marker, const Statement *statement) {
     const Source *text = marker->text;
     size_t start = statement->start, end = statement->own_end;
-    size_t target = start + lexical_is(text, start, "*");
-    if (statement->kind == STATEMENT_IF && mark_loaded(marker, start, end)) {
-        mark(marker, start, start + 1);
-        for (size_t at = start + 2; at < end; at = lexical_is(text, at, "[") ? lexical_skip(text, at) : at + 1) {
+    if (statement->kind == STATEMENT_IF && has_value_from_memory(marker, start, end)) {
+        for (size_t at = start; at < end; at = lexical_is(text, at, "[") ? lexical_skip(text, at) : at + 1) {
             mark(marker, at, at + !lexical_is(text, at, "["));
         }
+        mark_indirect(marker, start, end);
     } else if (statement->kind == STATEMENT_SIMPLE && statement->declared.count) {
         array_each (name, &statement->declared) {
-            mark_assignment(marker, statements, statement, *name, name == array_last(&statement->declared) ? end : name[1],
-                            false);
+            mark_assignment(marker, statement, *name,
+                            name == array_last(&statement->declared) ? end : name[1]);
         }
-    } else if (statement->kind == STATEMENT_SIMPLE && name_assigned_by(text, target)) {
-        mark_assignment(marker, statements, statement, target, end, is_writer);
-    } else if (lexical_is(text, start, "break continue") || (lexical_is(text, start, "return") && end == start + 2)) {
-        const Statement *test = &statements->items[statement->parent];
-        test = test->kind == STATEMENT_BLOCK ? &statements->items[test->parent] : test;
-        mark(marker, start, start + (marker->selection->marks[test->start] != MARK_NONE));
+    } else if (target_of(text, statement)) {
+        mark_assignment(marker, statement, target_of(text, statement), end);
+    } else if (lexical_is(text, start, "break continue") ||
+               (lexical_is(text, start, "return") && end == start + 2)) {
+        const Statement *test = &marker->statements->items[statement->parent];
+        test = test->kind == STATEMENT_BLOCK ? &marker->statements->items[test->parent] : test;
+        mark(marker, start, start + (test->kind == STATEMENT_LOOP || marker->excerpt->marks[test->start]));
     } else {
-        mark_loaded(marker, start, end);
+        mark_all_loaded(marker, start, end);
     }
 }
 
-void selection_mark(Selection *selection, const Statements *statements, const Replay *replay, bool is_writer) {
-    Marker marker = {.selection = selection, .text = selection->outline->text};
+void excerpt_mark(Excerpt *excerpt, const Statements *statements, const Replay *replay, bool is_writer) {
+    Marker marker = {excerpt, excerpt->outline->text, statements, is_writer, {0}};
+    bool is_through_memory = replay->elements.count || replay->launches.count > 1;
     array_each (statement, statements) {
-        if (statement->is_cause && replay_passes_through_memory(replay)) {
-            mark_way_of_value(&marker, statements, statement, is_writer);
+        if (statement->is_cause && is_through_memory) {
+            mark_way_of_value(&marker, statement);
         } else if (statement->is_cause && statement->kind != STATEMENT_LOOP) {
             mark(&marker, statement->start, statement->own_end);
         }

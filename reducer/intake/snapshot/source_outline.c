@@ -3,8 +3,9 @@
 #include "program/lexical.h"
 
 /* Words with parentheses that declare no function. */
-static const char attributes[] = "__attribute__ __launch_bounds__ __cluster_dims__ __maxnreg__ __block_size__ "
-                                 "__align__ alignas __declspec decltype noexcept __typeof__ throw asm __asm__";
+static const char attributes[] =
+    "__attribute__ __launch_bounds__ __cluster_dims__ __maxnreg__ __block_size__ "
+    "__align__ alignas __declspec decltype noexcept __typeof__ throw asm __asm__";
 static const char type_words[] = "void bool char short int long float double signed unsigned const volatile "
                                  "__restrict__ __restrict auto";
 
@@ -28,7 +29,8 @@ typedef struct Head {
 } Head;
 
 const OutlineLine *outline_line(const Outline *outline, size_t token) {
-    return &outline->lines.items[source_line_at(outline->text, lexical_token(outline->text, token)->span.start) - 1];
+    return &outline->lines
+                .items[source_line_at(outline->text, lexical_token(outline->text, token)->span.start) - 1];
 }
 
 const Items *outline_named(const Outline *outline, const char *name) {
@@ -51,7 +53,8 @@ static void add_name(Reading *reading, Item *item, size_t token) {
 static void note_specifier(const Source *text, size_t at, Item *item, Head *head) {
     item->is_kernel |= lexical_is(text, at, "__global__");
     head->has_space |= lexical_is(text, at, "__global__ __device__ __constant__ __shared__ __managed__");
-    head->is_constant |= lexical_is(text, at, "constexpr consteval") || (lexical_is(text, at, "const") && !item->parameters);
+    head->is_constant |=
+        lexical_is(text, at, "constexpr consteval") || (lexical_is(text, at, "const") && !item->parameters);
     head->is_static |= lexical_is(text, at, "static");
     head->is_typedef |= lexical_is(text, at, "typedef using concept namespace");
     head->is_friend |= lexical_is(text, at, "friend");
@@ -73,8 +76,8 @@ static size_t read_word(const Source *text, size_t at, Item *item, Head *head) {
         size_t close = lexical_closing(text, next);
         array_push(&head->names, close - 1);
         return lexical_is(text, close + 1, "(") ? lexical_skip(text, close + 1) : close + 1;
-    } else if (lexical_is(text, next, "( , ; = [ { : final __attribute__") && !lexical_is(text, at, "final") &&
-               !lexical_is(text, at, type_words) && !head->has_bases) {
+    } else if (lexical_is(text, next, "( , ; = [ { : final __attribute__") &&
+               !lexical_is(text, at, "final") && !lexical_is(text, at, type_words) && !head->has_bases) {
         item->parameters = lexical_is(text, next, "(") ? next : 0;
         item->is_specialization = next > at + 1;
         head->names.count = item->parameters ? 0 : head->names.count;
@@ -115,7 +118,8 @@ static void read_head(const Source *text, size_t limit, Item *item, Head *head) 
         } else {
             is_ended = lexical_is(text, at, ";");
             head->has_bases |= lexical_is(text, at, ":") && !head->has_value;
-            head->has_value = lexical_is(text, at, "=") || (head->has_value && (head->is_typedef || !lexical_is(text, at, ",")));
+            head->has_value = lexical_is(text, at, "=") ||
+                              (head->has_value && (head->is_typedef || !lexical_is(text, at, ",")));
         }
         at = next;
     }
@@ -166,8 +170,9 @@ static ItemKind kind_of(const Source *text, const Item *item, const Head *head) 
         return ITEM_FIXTURE;
     }
     if (head->key && (item->open < item->end || only_declares)) {
-        bool is_field = is_member && !head->is_typedef && item->open < item->end &&
-                        (item->close + 2 < item->end || (!head->names.count && !lexical_is(text, head->key, "enum")));
+        bool is_field =
+            is_member && !head->is_typedef && item->open < item->end &&
+            (item->close + 2 < item->end || (!head->names.count && !lexical_is(text, head->key, "enum")));
         return is_field ? ITEM_FIXTURE : lexical_is(text, head->key, "enum") ? ITEM_NAME : ITEM_CLASS;
     }
     return head->is_typedef ? ITEM_NAME : is_member && !head->is_static ? ITEM_FIXTURE : ITEM_VARIABLE;
@@ -178,16 +183,19 @@ static void read_declaration(Reading *reading, size_t limit, Item *item) {
     Head head = {0};
     read_head(text, limit, item, &head);
     item->kind = kind_of(text, item, &head);
-    item->is_specialization |= lexical_is(text, item->first + 1, "<") && lexical_is(text, item->first + 2, ">");
+    item->is_specialization |=
+        lexical_is(text, item->first + 1, "<") && lexical_is(text, item->first + 2, ">");
     if ((item->kind == ITEM_FUNCTION || item->kind == ITEM_VARIABLE) && !head.has_space) {
         bool is_usable = head.is_constant && (item->kind == ITEM_VARIABLE ||
-                                              lexical_has(text, lexical_span(text, item->start, item->open), "constexpr consteval"));
+                                              lexical_has(text, lexical_span(text, item->start, item->open),
+                                                          "constexpr consteval"));
         item->lacks_space = reading->unit->defaults_to_device && (item->kind == ITEM_FUNCTION || !is_usable);
         item->is_only_constant = item->kind == ITEM_FUNCTION && is_usable && !item->lacks_space;
         item->is_host = !is_usable && !item->lacks_space;
     }
-    bool instantiates = lexical_is(text, item->start, "template static_assert") ||
-                        (lexical_is(text, item->start, "extern") && lexical_is(text, item->start + 1, "template"));
+    bool instantiates =
+        lexical_is(text, item->start, "template static_assert") ||
+        (lexical_is(text, item->start, "extern") && lexical_is(text, item->start + 1, "template"));
     if (instantiates) {
         item->kind = ITEM_NAME;
         head.names.count = 0;
@@ -200,7 +208,8 @@ static void read_declaration(Reading *reading, size_t limit, Item *item) {
     }
     if (item->kind == ITEM_CLASS) {
         read_items(reading, item->open + 1, item->close, item, item->scope);
-    } else if (head.key && lexical_is(text, head.key, "enum") && !lexical_is(text, head.key + 1, "class struct")) {
+    } else if (head.key && lexical_is(text, head.key, "enum") &&
+               !lexical_is(text, head.key + 1, "class struct")) {
         add_enumerators(reading, item);
     }
     array_free(&head.names);
@@ -226,7 +235,8 @@ static void read_namespace(Reading *reading, Item *item) {
     item->close = lexical_closing(text, item->open);
     item->end = item->close + 1;
     for (size_t at = item->first + 1; at < item->open; at = lexical_skip(text, at)) {
-        if (lexical_is(text, at - 1, "namespace ::") && lexical_is_word(text, at) && !lexical_is(text, at, attributes)) {
+        if (lexical_is(text, at - 1, "namespace ::") && lexical_is_word(text, at) &&
+            !lexical_is(text, at, attributes)) {
             add_name(reading, item, at);
             Arena *arena = &reading->outline->arena;
             scope = lexical_is(text, item->first, "inline")
@@ -243,7 +253,8 @@ static void merge_with_earlier(Reading *reading, Item *item) {
     HashName key = hash_name(
         hash_add_string(hash_bytes(reading->text->text + span.start, span.end - span.start), item->scope));
     const Item *earlier = map_get(&reading->seen, key.text);
-    if (!earlier || earlier->units & reading->bit || earlier->after - earlier->index != item->after - item->index) {
+    if (!earlier || earlier->units & reading->bit ||
+        earlier->after - earlier->index != item->after - item->index) {
         map_put(&reading->seen, key.text, item);
         return;
     }
@@ -266,8 +277,13 @@ static void read_items(Reading *reading, size_t at, size_t limit, Item *parent, 
             continue;
         }
         Item *item = arena_new(&outline->arena, sizeof *item);
-        *item = (Item){.first = at, .start = at, .scope = scope, .parent = parent, .index = outline->items.count,
-                       .units = reading->bit, .is_own = is_own};
+        *item = (Item){.first = at,
+                       .start = at,
+                       .scope = scope,
+                       .parent = parent,
+                       .index = outline->items.count,
+                       .units = reading->bit,
+                       .is_own = is_own};
         item->owner = is_in_class ? lexical_text(text, parent->name, &outline->arena) : NULL;
         array_push(&outline->items, item);
         while (lexical_is(text, item->start, "template") && lexical_is(text, item->start + 1, "<")) {
@@ -326,8 +342,8 @@ Outline *outline_new(const KernelUnits *units, const Expansion *expansions) {
     for (size_t i = 0; i < units->all.count; i++) {
         reading.unit = &units->all.items[i];
         reading.bit = (UnitSet)1 << i;
-        read_items(&reading, lexical_index(outline->text, starts[i]), lexical_index(outline->text, starts[i + 1]),
-                   NULL, "");
+        read_items(&reading, lexical_index(outline->text, starts[i]),
+                   lexical_index(outline->text, starts[i + 1]), NULL, "");
     }
     map_free(&reading.seen, NULL);
     text_free(&text);
@@ -353,8 +369,11 @@ size_t outline_parameter_name(const Outline *outline, Span parameter) {
     size_t first = lexical_index(text, parameter.start), end = lexical_index(text, parameter.end), name = 0;
     bool has_type = false;
     for (size_t at = first; at < end && !lexical_is(text, at, "= [");) {
-        bool is_word = lexical_is_word(text, at) && !lexical_is(text, at, "const typename struct __grid_constant__");
-        name = is_word && has_type && !lexical_is(text, at, type_words) && !lexical_is(text, at - 1, "::") ? at : 0;
+        bool is_word =
+            lexical_is_word(text, at) && !lexical_is(text, at, "const typename struct __grid_constant__");
+        name = is_word && has_type && !lexical_is(text, at, type_words) && !lexical_is(text, at - 1, "::")
+                   ? at
+                   : 0;
         has_type |= is_word;
         at = lexical_is(text, at, "<") ? lexical_skip_angles(text, at) : lexical_skip(text, at);
     }

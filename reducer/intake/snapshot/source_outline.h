@@ -2,6 +2,7 @@
  * where a parse of a framework's headers takes many seconds, and it reaches into those headers. */
 #pragma once
 
+#include "base/map.h"
 #include "intake/snapshot/source_expansion.h"
 
 typedef enum ItemKind {
@@ -27,9 +28,9 @@ typedef struct Item {
     size_t index, after; /* in Outline.items: its own place, and the one after all that it holds */
     UnitSet units;       /* that have it; none if an earlier unit has the same */
     bool is_own, is_kernel;
-    bool is_host;            /* device code cannot use it */
-    bool is_only_constant;   /* a function that device code can use only as it is constexpr */
-    bool lacks_space;        /* it is device code only by NVRTC's default */
+    bool is_host;          /* device code cannot use it */
+    bool is_only_constant; /* a function that device code can use only as it is constexpr */
+    bool lacks_space;      /* it is device code only by NVRTC's default */
     bool is_specialization;
 } Item;
 

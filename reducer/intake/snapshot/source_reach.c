@@ -1,6 +1,6 @@
-/* Follows names without knowing types. A word means the declarations of that name which its place can see, and
- * the members of that name in every class that is kept. Host code is never reached. */
-#include "intake/snapshot/source_selection.h"
+/* Follows names without knowing types. A word means the declarations of that name which its place can see,
+ * and the members of that name in every class that is kept. Host code is never reached. */
+#include "intake/snapshot/source_excerpt.h"
 
 #include "program/lexical.h"
 
@@ -9,7 +9,7 @@ typedef struct Directed {
 } Directed;
 
 typedef struct NameReach {
-    Selection *selection;
+    Excerpt *excerpt;
     const Outline *outline;
     Map words;     /* all tokens of the kept text */
     Items waiting; /* named, but of use only with classes that are not kept yet */
@@ -19,18 +19,19 @@ typedef struct NameReach {
 } NameReach;
 
 static bool is_kept(const NameReach *reach, const Item *item) {
-    return reach->selection->is_kept[item->index];
+    return reach->excerpt->is_kept[item->index];
 }
 
 static bool is_usable(const NameReach *reach, const Item *item) {
-    Foreign foreign = reach->selection->foreign;
-    bool may_take = foreign == FOREIGN_CONSTEXPR_TOO || (foreign == FOREIGN_DEVICE_CODE && !item->is_only_constant);
-    return item->units & reach->selection->units && !item->is_host && (item->is_own || may_take);
+    Foreign foreign = reach->excerpt->foreign;
+    bool may_take =
+        foreign == FOREIGN_CONSTEXPR_TOO || (foreign == FOREIGN_DEVICE_CODE && !item->is_only_constant);
+    return item->units & reach->excerpt->units && !item->is_host && (item->is_own || may_take);
 }
 
 static void keep(NameReach *reach, Item *item) {
     for (; item && !is_kept(reach, item); item = item->parent) {
-        reach->selection->is_kept[item->index] = true;
+        reach->excerpt->is_kept[item->index] = true;
         array_push(&reach->unread, item);
     }
 }
@@ -84,12 +85,14 @@ static void want(NameReach *reach, Item *item) {
 }
 
 static bool is_free(const NameReach *reach, const Item *item) {
-    return !item->owner && item->kind != ITEM_NAMESPACE && item->kind != ITEM_DIRECTIVE && is_usable(reach, item);
+    return !item->owner && item->kind != ITEM_NAMESPACE && item->kind != ITEM_DIRECTIVE &&
+           is_usable(reach, item);
 }
 
 static bool is_namespace(const NameReach *reach, const char *name) {
     array_each (item, outline_named(reach->outline, name)) {
-        if ((*item)->kind == ITEM_NAMESPACE || lexical_is(reach->outline->text, (*item)->first, "namespace")) {
+        if ((*item)->kind == ITEM_NAMESPACE ||
+            lexical_is(reach->outline->text, (*item)->first, "namespace")) {
             return true;
         }
     }
@@ -123,7 +126,8 @@ static void follow(NameReach *reach, const Source *text, size_t at, const char *
         array_push(&reach->directives, (Directed){scope, lexical_text(text, at + 1, &reach->arena)});
         return;
     }
-    if (lexical_is(text, at, "for") && !lexical_has(text, lexical_span(text, at, lexical_skip(text, at + 1)), ";")) {
+    if (lexical_is(text, at, "for") &&
+        !lexical_has(text, lexical_span(text, at, lexical_skip(text, at + 1)), ";")) {
         map_put(&reach->words, "begin", NULL);
         map_put(&reach->words, "end", NULL);
         map_put(&reach->words, "!=", NULL);
@@ -142,7 +146,8 @@ static void follow(NameReach *reach, const Source *text, size_t at, const char *
     array_each (item, named) {
         if (is_free(reach, *item) && is_visible(reach, *item, scope)) {
             want(reach, *item);
-        } else if (is_free(reach, *item) && (*item)->kind == ITEM_FUNCTION && lexical_is(text, at + 1, "( <")) {
+        } else if (is_free(reach, *item) && (*item)->kind == ITEM_FUNCTION &&
+                   lexical_is(text, at + 1, "( <")) {
             array_push(&reach->waiting, *item); /* its arguments' types may find it */
         }
     }
@@ -152,7 +157,7 @@ static void read_tokens(NameReach *reach, const Item *item, size_t first, size_t
     for (size_t at = first; at < end; at++) {
         bool only_declares =
             at == item->name && (item->kind == ITEM_FIXTURE || (item->is_kernel && !item->is_specialization));
-        if (!reach->selection->is_dropped[at] && !only_declares) {
+        if (!reach->excerpt->is_dropped[at] && !only_declares) {
             follow(reach, reach->outline->text, at, item->scope);
         }
     }
@@ -172,7 +177,7 @@ static void read_item(NameReach *reach, const Item *item) {
 static bool has_kept(const NameReach *reach, const char *name, ItemKind kind, bool *exists) {
     *exists = false;
     array_each (item, outline_named(reach->outline, name)) {
-        if ((*item)->kind == kind && (*item)->units & reach->selection->units) {
+        if ((*item)->kind == kind && (*item)->units & reach->excerpt->units) {
             *exists = true;
             if (is_kept(reach, *item)) {
                 return true;
@@ -183,7 +188,8 @@ static bool has_kept(const NameReach *reach, const char *name, ItemKind kind, bo
 }
 
 static bool is_template_parameter(const Source *text, const Item *item, const char *word) {
-    return lexical_has(text, lexical_span(text, item->first, item->start + 1), word) && item->first < item->start;
+    return lexical_has(text, lexical_span(text, item->first, item->start + 1), word) &&
+           item->first < item->start;
 }
 
 /* Whether its head names only classes that are kept, and at least one. A specialization need name none. */
@@ -211,7 +217,8 @@ static bool is_called_for(NameReach *reach, const Item *item) {
                map_has(&reach->words, word_at(reach, item->name + 1));
     }
     bool is_named = map_has(&reach->words, name);
-    for (size_t at = item->start; item->kind != ITEM_FUNCTION && item->kind != ITEM_CLASS && at < item->end; at++) {
+    for (size_t at = item->start; item->kind != ITEM_FUNCTION && item->kind != ITEM_CLASS && at < item->end;
+         at++) {
         if (lexical_is_word(text, at) && map_has(&reach->words, word_at(reach, at))) {
             array_each (named, outline_named(reach->outline, word_at(reach, at))) {
                 is_named |= *named == item;
@@ -226,24 +233,27 @@ static bool comes_along(NameReach *reach, const Item *item) {
     const Source *text = reach->outline->text;
     bool exists = false;
     if (item->parent && item->parent->kind == ITEM_CLASS) {
-        return is_kept(reach, item->parent) && (item->kind == ITEM_FIXTURE || (item->name && is_called_for(reach, item)));
+        return is_kept(reach, item->parent) &&
+               (item->kind == ITEM_FIXTURE || (item->name && is_called_for(reach, item)));
     }
     if (item->kind == ITEM_DIRECTIVE) {
         bool is_there = has_kept(reach, word_at(reach, item->end - 2), ITEM_NAMESPACE, &exists);
         bool is_open = !item->parent || is_kept(reach, item->parent);
-        return is_open && (is_there || ((!exists || reach->selection->foreign == FOREIGN_NOTHING) && item->is_own));
+        return is_open &&
+               (is_there || ((!exists || reach->excerpt->foreign == FOREIGN_NOTHING) && item->is_own));
     }
     if (item->owner) {
         return has_kept(reach, item->owner, ITEM_CLASS, &exists) && is_called_for(reach, item);
     }
-    return item->kind == ITEM_FIXTURE || (item->kind == ITEM_FUNCTION && lexical_is(text, item->name, "operator") && is_called_for(reach, item) &&
-                                          fits_kept_classes(reach, item));
+    return item->kind == ITEM_FIXTURE ||
+           (item->kind == ITEM_FUNCTION && lexical_is(text, item->name, "operator") &&
+            is_called_for(reach, item) && fits_kept_classes(reach, item));
 }
 
-void selection_reach(Selection *selection, const Items *kernels, const char *mentions) {
-    NameReach reach = {.selection = selection, .outline = selection->outline};
+void excerpt_reach(Excerpt *excerpt, const Items *kernels, const char *mentions) {
+    NameReach reach = {.excerpt = excerpt, .outline = excerpt->outline};
     array_each (item, &reach.outline->items) {
-        if ((*item)->kind == ITEM_DIRECTIVE && (*item)->units & selection->units) {
+        if ((*item)->kind == ITEM_DIRECTIVE && (*item)->units & excerpt->units) {
             array_push(&reach.directives, (Directed){(*item)->scope, word_at(&reach, (*item)->end - 2)});
         }
     }

@@ -40,12 +40,14 @@ static void find_declared(const Source *text, Statement *statement) {
             for (size_t name = at + 1; name < lexical_closing(text, at); name += 2) {
                 array_push(&statement->declared, name);
             }
-        } else if (!is_in_value && token_is_bare_name(text, at) && lexical_is(text, at + 1, "= , ; [ ( { :") &&
+        } else if (!is_in_value && token_is_bare_name(text, at) &&
+                   lexical_is(text, at + 1, "= , ; [ ( { :") &&
                    !lexical_is(text, at, "auto alignas __align__ decltype __attribute__")) {
             array_push(&statement->declared, at);
         }
         is_in_value = lexical_is(text, at, "= :") || (is_in_value && !lexical_is(text, at, ","));
-        at = !is_in_value && lexical_is(text, at, "<") ? lexical_skip_angles(text, at) : lexical_skip(text, at);
+        at = !is_in_value && lexical_is(text, at, "<") ? lexical_skip_angles(text, at)
+                                                       : lexical_skip(text, at);
     }
 }
 
@@ -137,10 +139,11 @@ bool statement_may_write(const Source *text, const Statement *statement, size_t 
         }
         bool is_call = statement->kind == STATEMENT_SIMPLE && !statement->declared.count &&
                        !name_assigned_by(text, statement->start);
-        bool is_handed_on = is_call && (at == statement->start ||
-                                        (lexical_is(text, at - 1, "( ,") && lexical_is(text, at + 1, ") , [")));
+        bool is_handed_on = is_call && (at == statement->start || (lexical_is(text, at - 1, "( ,") &&
+                                                                   lexical_is(text, at + 1, ") , [")));
         bool gives_address = lexical_is(text, at - 1, "&") && lexical_is(text, at - 2, "( , = )");
-        if (name_assigned_by(text, at) || lexical_is(text, at - 1, "++ --") || gives_address || is_handed_on) {
+        if (name_assigned_by(text, at) || lexical_is(text, at - 1, "++ --") || gives_address ||
+            is_handed_on) {
             return true;
         }
     }

@@ -12,11 +12,11 @@ typedef enum StatementKind {
 
 typedef struct Statement {
     StatementKind kind;
-    size_t first, end; /* its tokens, with the pragmas before it */
-    size_t start;      /* the first after those pragmas */
-    size_t own_end;    /* from `start` to here, its tokens belong to no statement within it */
-    size_t parent;     /* an index; the body is at 0, and its own parent */
-    size_t after;      /* the index after all that it holds */
+    size_t first, end;      /* its tokens, with the pragmas before it */
+    size_t start;           /* the first after those pragmas */
+    size_t own_end;         /* from `start` to here, its tokens belong to no statement within it */
+    size_t parent;          /* an index; the body is at 0, and its own parent */
+    size_t after;           /* the index after all that it holds */
     Array(size_t) declared; /* tokens */
     bool is_cause, is_kept;
 } Statement;
@@ -32,7 +32,8 @@ bool tokens_are_alike(const Source *text, size_t left, size_t right);
 bool statement_declares(const Source *text, const Statement *statement, size_t name);
 bool statement_mentions(const Source *text, const Statement *statement, size_t name);
 bool statement_may_write(const Source *text, const Statement *statement, size_t name);
-/* The token of the operator by which the name at this token, or a part of what it names, is assigned; or 0. */
+/* The token of the operator by which the name at this token, or a part of what it names, is assigned; or 0.
+ */
 size_t name_assigned_by(const Source *text, size_t name);
 /* Whether the token is a word that names no member. */
 bool token_is_bare_name(const Source *text, size_t at);

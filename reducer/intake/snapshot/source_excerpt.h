@@ -6,25 +6,25 @@
 /* How much text may be taken from libraries and frameworks. */
 typedef enum Foreign { FOREIGN_DEVICE_CODE, FOREIGN_CONSTEXPR_TOO, FOREIGN_NOTHING } Foreign;
 
-typedef struct Selection {
+typedef struct Excerpt {
     const Outline *outline;
-    UnitSet units;      /* only their declarations count */
+    UnitSet units; /* only their declarations count */
     Foreign foreign;
-    bool *is_kept;      /* for each Item */
-    bool *is_dropped;   /* for each token: it goes although its Item stays */
+    bool *is_kept;             /* for each Item */
+    bool *is_dropped;          /* for each token: it goes although its Item stays */
     const char **replacements; /* for each token that is dropped, what stands in its place, or NULL */
-    unsigned char *marks; /* for each token, a Mark */
-} Selection;
+    unsigned char *marks;      /* for each token, a Mark */
+} Excerpt;
 
-Selection selection_new(const Outline *outline, UnitSet units, Foreign foreign);
-void selection_free(Selection *selection);
+Excerpt excerpt_new(const Outline *outline, UnitSet units, Foreign foreign);
+void excerpt_free(Excerpt *excerpt);
 
 /* In source_reach.c: keeps the kernels, what the words of `mentions` name, and all that these reach. */
-void selection_reach(Selection *selection, const Items *kernels, const char *mentions);
+void excerpt_reach(Excerpt *excerpt, const Items *kernels, const char *mentions);
 
-/* The rest is in source_selection.c. */
+/* The rest is in source_excerpt.c. */
 
 /* The number of tokens that are kept from libraries and frameworks. */
-size_t selection_foreign_size(const Selection *selection);
+size_t excerpt_foreign_size(const Excerpt *excerpt);
 /* Writes the text with its origins and marks; `with_lines`, also with #line directives. */
-void selection_write(const Selection *selection, bool with_lines, SourceBuilder *out);
+void excerpt_write(const Excerpt *excerpt, bool with_lines, SourceBuilder *out);

@@ -1,26 +1,31 @@
-#include "intake/snapshot/source_selection.h"
+#include "intake/snapshot/source_excerpt.h"
 
 #include "program/lexical.h"
 
-Selection selection_new(const Outline *outline, UnitSet units, Foreign foreign) {
+Excerpt excerpt_new(const Outline *outline, UnitSet units, Foreign foreign) {
     size_t tokens = tokens_of(outline->text)->count + 1;
-    return (Selection){outline, units, foreign, memory_new(outline->items.count + 1), memory_new(tokens), memory_new(tokens * sizeof(char *)),
-                       memory_new(tokens)};
+    return (Excerpt){outline,
+                     units,
+                     foreign,
+                     memory_new(outline->items.count + 1),
+                     memory_new(tokens),
+                     memory_new(tokens * sizeof(char *)),
+                     memory_new(tokens)};
 }
 
-void selection_free(Selection *selection) {
-    free(selection->is_kept);
-    free(selection->is_dropped);
-    free(selection->replacements);
-    free(selection->marks);
+void excerpt_free(Excerpt *excerpt) {
+    free(excerpt->is_kept);
+    free(excerpt->is_dropped);
+    free(excerpt->replacements);
+    free(excerpt->marks);
 }
 
-size_t selection_foreign_size(const Selection *selection) {
+size_t excerpt_foreign_size(const Excerpt *excerpt) {
     size_t size = 0;
-    array_each (slot, &selection->outline->items) {
+    array_each (slot, &excerpt->outline->items) {
         const Item *item = *slot;
         bool holds_items = item->kind == ITEM_NAMESPACE || item->kind == ITEM_CLASS;
-        if (selection->is_kept[item->index] && !item->is_own) {
+        if (excerpt->is_kept[item->index] && !item->is_own) {
             size += (holds_items ? item->open : item->end) - item->first;
         }
     }
@@ -28,7 +33,7 @@ size_t selection_foreign_size(const Selection *selection) {
 }
 
 typedef struct Writing {
-    const Selection *selection;
+    const Excerpt *excerpt;
     bool with_lines;
     SourceBuilder *out;
     const OutlineLine *line; /* of the last token */
@@ -41,12 +46,12 @@ static void write_plain(Writing *writing, const char *text) {
 }
 
 static void write_space_before(Writing *writing, size_t at) {
-    const Source *text = writing->selection->outline->text;
-    const OutlineLine *line = outline_line(writing->selection->outline, at);
+    const Source *text = writing->excerpt->outline->text;
+    const OutlineLine *line = outline_line(writing->excerpt->outline, at);
     uint32_t start = lexical_token(text, at)->span.start;
     if (line == writing->line) {
         bool follows_gap = writing->last + 1 != at;
-        const char *replaced = writing->selection->replacements[writing->last];
+        const char *replaced = writing->excerpt->replacements[writing->last];
         if (replaced && strchr("*([ ", replaced[strlen(replaced) - 1])) {
             return;
         }
@@ -72,20 +77,21 @@ static bool is_needless_host(const Source *text, size_t at) {
 }
 
 static void write_tokens(Writing *writing, const Item *item, size_t first, size_t end) {
-    const Selection *selection = writing->selection;
-    const Source *text = selection->outline->text;
+    const Excerpt *excerpt = writing->excerpt;
+    const Source *text = excerpt->outline->text;
     for (size_t at = first; at < end; at++) {
-        if (selection->replacements[at]) {
+        if (excerpt->replacements[at]) {
             write_space_before(writing, at);
-            write_plain(writing, selection->replacements[at]);
+            write_plain(writing, excerpt->replacements[at]);
             writing->last = at;
-        } else if (!selection->is_dropped[at] && !is_needless_host(text, at)) {
+        } else if (!excerpt->is_dropped[at] && !is_needless_host(text, at)) {
             Span span = lexical_token(text, at)->span;
             write_space_before(writing, at);
             write_plain(writing, item->lacks_space && at == item->start ? "__device__ " : "");
-            source_builder_write(writing->out, text->text + span.start, span.end - span.start, writing->origin);
-            if (selection->marks[at]) {
-                source_builder_mark(writing->out, span.end - span.start, (Mark)selection->marks[at]);
+            source_builder_write(writing->out, text->text + span.start, span.end - span.start,
+                                 writing->origin);
+            if (excerpt->marks[at]) {
+                source_builder_mark(writing->out, span.end - span.start, (Mark)excerpt->marks[at]);
             }
             writing->last = at;
         }
@@ -93,14 +99,14 @@ static void write_tokens(Writing *writing, const Item *item, size_t first, size_
 }
 
 /* An access label that no kept member follows. */
-static bool is_idle_label(const Selection *selection, const Item *item) {
+static bool is_idle_label(const Excerpt *excerpt, const Item *item) {
     static const char labels[] = "public protected private";
-    const Outline *outline = selection->outline;
+    const Outline *outline = excerpt->outline;
     if (!item->parent || !lexical_is(outline->text, item->first, labels)) {
         return false;
     }
     for (size_t i = item->after; i < item->parent->after; i++) {
-        if (selection->is_kept[i]) {
+        if (excerpt->is_kept[i]) {
             return lexical_is(outline->text, outline->items.items[i]->first, labels);
         }
     }
@@ -108,11 +114,12 @@ static bool is_idle_label(const Selection *selection, const Item *item) {
 }
 
 static void write_items(Writing *writing, size_t first, size_t end) {
-    const Selection *selection = writing->selection;
-    for (size_t i = first; i < end; i = selection->outline->items.items[i]->after) {
-        const Item *item = selection->outline->items.items[i];
-        if (selection->is_kept[i] && !is_idle_label(selection, item)) {
-            bool holds_items = (item->kind == ITEM_NAMESPACE || item->kind == ITEM_CLASS) && item->open < item->end;
+    const Excerpt *excerpt = writing->excerpt;
+    for (size_t i = first; i < end; i = excerpt->outline->items.items[i]->after) {
+        const Item *item = excerpt->outline->items.items[i];
+        if (excerpt->is_kept[i] && !is_idle_label(excerpt, item)) {
+            bool holds_items =
+                (item->kind == ITEM_NAMESPACE || item->kind == ITEM_CLASS) && item->open < item->end;
             write_tokens(writing, item, item->first, holds_items ? item->open + 1 : item->close);
             write_items(writing, i + 1, item->after);
             write_tokens(writing, item, item->close, item->end);
@@ -120,8 +127,8 @@ static void write_items(Writing *writing, size_t first, size_t end) {
     }
 }
 
-void selection_write(const Selection *selection, bool with_lines, SourceBuilder *out) {
-    Writing writing = {.selection = selection, .with_lines = with_lines, .out = out};
-    write_items(&writing, 0, selection->outline->items.count);
+void excerpt_write(const Excerpt *excerpt, bool with_lines, SourceBuilder *out) {
+    Writing writing = {.excerpt = excerpt, .with_lines = with_lines, .out = out};
+    write_items(&writing, 0, excerpt->outline->items.count);
     write_plain(&writing, "\n");
 }

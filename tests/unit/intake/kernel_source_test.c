@@ -1,0 +1,281 @@
+/* Snapshots and Replays are written down here, and real nvcc compiles what is made of them. */
+#include "intake/snapshot/kernel_source.h"
+
+#include <math.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/process/process.h"
+#include "intake/snapshot/kernel_literals.h"
+#include "program/lexical.h"
+#include "runner/runner.h"
+#include "support/building.h"
+
+#define ENDING                                                                       \
+    "cudaError_t error = cudaDeviceSynchronize(); puts(cudaGetErrorString(error)); " \
+    "return error != cudaSuccess; }"
+#define BYTES(...) \
+    { (char *)(__VA_ARGS__), sizeof(__VA_ARGS__), 0 }
+#define LIST(table) \
+    { table, COUNT_OF(table), 0 }
+
+enum { FIRST = 0x7000000, SECOND = 0x7100000, THIRD = 0x7200000, FOURTH = 0x7300000 };
+
+typedef struct Group {
+    Machine machine;
+    char *scratch;
+} Group;
+
+static int set_up(void **state) {
+    Group *group = memory_new(sizeof *group);
+    *state = group;
+    group->scratch = folder_make_unique("/tmp/cured-test-", NULL);
+    return runner_find_machine("sm_90", NULL, NULL, NULL, &group->machine, NULL) ? 0 : -1;
+}
+
+static int tear_down(void **state) {
+    Group *group = *state;
+    folder_remove(group->scratch);
+    free(group->scratch);
+    machine_free(&group->machine);
+    free(group);
+    return 0;
+}
+
+static KernelSource *source_of(Group *group, const Snapshot *snapshot, const Program *project, Error *why) {
+    return kernel_source_new(
+        &(KernelSourceRequest){snapshot, project, &group->machine, group->scratch, 1, NULL}, why);
+}
+
+static void assert_compiles(const Group *group, const Program *program) {
+    assert_true(program_write(program, group->scratch, false, NULL));
+    Strings words = step_words(&program->recipe.steps.items[0]), command = {0};
+    strings_add(&command, group->machine.nvcc);
+    strings_extend(&command, &words);
+    Outcome outcome = process_run(&(Command){.words = &command, .folder = group->scratch});
+    if (!outcome_succeeded(&outcome)) {
+        fail_msg("%s\n%s", program->sources.items[0]->text, text_string(&outcome.output));
+    }
+    outcome_free(&outcome);
+    strings_free(&command);
+    strings_free(&words);
+}
+
+static uint32_t offset_of(const Source *file, const char *text) {
+    assert_non_null(strstr(file->text, text));
+    return (uint32_t)(strstr(file->text, text) - file->text);
+}
+
+static const char framework[] =
+    "#pragma once\n#include <string>\n#define FRAME_BOTH __host__ __device__\n"
+    "namespace frame { namespace detail {\n"
+    "template <class T> struct Row { T *at; FRAME_BOTH T &operator[](long i) const { return at[i]; } };\n}\n"
+    "struct Tensor { std::string name; long size(int axis) const; };\n"
+    "inline long size(const Tensor &tensor) { return tensor.size(0); }\n"
+    "template <class T> class Table {\n"
+    "  public:\n"
+    "    Table(const Tensor &tensor) : rows_(tensor.size(0)) {}\n"
+    "    FRAME_BOTH long size() const { return rows_; }\n"
+    "    FRAME_BOTH long unused() const { return 0; }\n"
+    "    FRAME_BOTH detail::Row<T> operator[](long i) const { return {data_ + i * stride_}; }\n"
+    "  private:\n"
+    "    T *data_; long rows_, stride_;\n"
+    "};\n}\n";
+
+static const Program *extension_project(const Group *group) {
+    char *header = path_join(group->scratch, "include/frame.h");
+    char *steps = string_format("-c -O3 -DPAD=INT_MAX -I%s/include list.cu -o list.o\n"
+                                "-c -fmad=false -I%s/include pool.cu -o pool.o",
+                                group->scratch, group->scratch);
+    assert_true(file_write(header, framework, strlen(framework), NULL));
+    const Program *files =
+        testing_program("common.h",
+                        "#include <climits>\n#include <frame.h>\n#define EACH(i, n) for (int i = "
+                        "threadIdx.x; i < n; i += blockDim.x)\n",
+                        "list.cu",
+                        "#include \"common.h\"\n"
+                        "namespace { __global__ void list(const float *near, int count, int *found) {\n"
+                        "    EACH(slot, count) {\n"
+                        "        if (near[slot] > 1) found[slot] = slot;\n"
+                        "        else found[slot] = PAD;\n"
+                        "    }\n"
+                        "} }\n"
+                        "void search(frame::Tensor tensor) { list<<<1, 1>>>(0, frame::size(tensor), 0); }\n",
+                        "pool.cu",
+                        "#include \"common.h\"\n"
+                        "template <class T> __global__ void pool(const frame::Table<T> table, const int "
+                        "*found, T *out, int *visits) {\n"
+                        "    T best = 0;\n"
+                        "    ++*visits;\n"
+                        "    int other = found[table.size() - 1];\n"
+                        "    best += table[other][threadIdx.x + 1];\n"
+                        "    *out = best;\n"
+                        "}\n",
+                        NULL);
+    const Program *project = building_program(files, steps, "./app");
+    free(steps);
+    free(header);
+    return project;
+}
+
+static void kernels_leave_their_units_and_framework_behind(void **state) {
+    Text list[] = {BYTES((uint64_t[]){FIRST}), BYTES((int[]){3}), BYTES((uint64_t[]){FIRST + 256})};
+    Text pool[] = {BYTES((uint64_t[]){SECOND, 3, 16}), BYTES((uint64_t[]){FIRST + 256}),
+                   BYTES((uint64_t[]){THIRD}), BYTES((uint64_t[]){FOURTH})};
+    SnapshotLaunch launches[] = {
+        {.kernel = "_ZN7library4fillEPf"},
+        {.kernel = "_ZN39_GLOBAL__N__0123abcd_7_list_cu_0123abcd4listEPKfiPi", .parameters = LIST(list)},
+        {.kernel = "_Z4poolIfEvN5frame5TableIT_EEPKiPS2_Pi", .parameters = LIST(pool)}};
+    Snapshot snapshot = {.architecture = "sm_90", .launches = LIST(launches)};
+    const Program *project = extension_project(*state);
+    KernelSource *source = source_of(*state, &snapshot, project, NULL);
+    assert_non_null(source);
+    assert_null(kernel_source_ptx(source)[0]);
+    assert_non_null(strstr(kernel_source_ptx(source)[1], launches[1].kernel));
+    assert_non_null(strstr(kernel_source_ptx(source)[2], launches[2].kernel));
+    assert_non_null(strstr(kernel_source_ptx(source)[2], "/pool.cu\""));
+
+    KernelLine writes[] = {{"/a/list.cu", 3}, {"/a/list.cu", 5}},
+               reads[] = {{"/a/pool.cu", 5}, {"/a/pool.cu", 6}};
+    ReplayLaunch kept[] = {
+        {&launches[1], {.grid = {1, 1, 1}, .block = {3, 1, 1}}, LIST(list), NULL, LIST(writes)},
+        {&launches[2], {.grid = {1, 1, 1}, .block = {1, 1, 1}}, LIST(pool), NULL, LIST(reads)}};
+    ReplayBuffer buffers[] = {{.address = FIRST, .size = 268},
+                              {.address = SECOND, .size = 192},
+                              {.address = THIRD, .size = 4},
+                              {.address = FOURTH, .size = 4}};
+    Replay replay = {LIST(kept), LIST(buffers), {0}};
+    const Program *cut = kernel_source_program(source, &replay, NULL, KERNEL_FORM_CAUSE, NULL);
+    const Source *file = cut->sources.items[0];
+    assert_tokens_equal(file,
+                        "#include <climits>\n#include <cstdio>\n"
+                        "namespace { __global__ void list(const float *near, int count, int *found) {"
+                        "  for (int slot = threadIdx.x; slot < count; slot += blockDim.x) {"
+                        "    if (near[slot] > 1) ; else found[slot] = INT_MAX; } } }"
+                        "template <class T> __global__ void pool(float *table, const int *found, T *out) {"
+                        "  T best = 0; int other = found[3L - 1]; best += table[other * 16L + (threadIdx.x + "
+                        "1)]; *out = best; }"
+                        "int main() { float *near; cudaMalloc(&near, 268); cudaMemset(near, 0, 268);"
+                        "  float *table; cudaMalloc(&table, 192); cudaMemset(table, 0, 192);"
+                        "  float *out; cudaMalloc(&out, 4); cudaMemset(out, 0, 4);"
+                        "  int count = 3; list<<<1, 3>>>(near, count, (int *)(near + 64));"
+                        "  pool<float><<<1, 1>>>(table, (int *)(near + 64), out);" ENDING);
+    uint32_t other = offset_of(file, "other = found");
+    Place origin = source_origin(file, (Span){other, other + 1});
+    assert_string_equal(origin.path, "pool.cu");
+    assert_int_equal(origin.line, 5);
+    assert_int_equal(source_mark_at(file, other), MARK_CAUSE);
+    assert_int_equal(source_mark_at(file, offset_of(file, "INT_MAX")), MARK_CAUSE);
+    assert_int_equal(source_mark_at(file, offset_of(file, "blockDim")), MARK_NONE);
+    assert_recipe_is(cut, "-c -arch=sm_90 -fmad=false repro.cu -o repro.o\n-arch=sm_90 repro.o -o app\n",
+                     "./app");
+
+    const Program *whole = kernel_source_program(source, &replay, NULL, KERNEL_FORM_WHOLE, NULL);
+    file = whole->sources.items[0];
+    assert_true(lexical_mentions(file, "Row") && lexical_mentions(file, "visits"));
+    assert_false(lexical_mentions(file, "Tensor") || lexical_mentions(file, "unused") ||
+                 strstr(file->text, "<string>"));
+    offset_of(file, "long table[3] = {(long)table_data, 3, 16};");
+    assert_compiles(*state, whole);
+    program_release(whole);
+    kernel_source_delete(source);
+    program_release(project);
+}
+
+static void a_main_sets_every_kind_of_data(void **state) {
+    char *options[] = {"-default-device", "--gpu-architecture=compute_90", "-DLIMIT=2", "--use_fast_math"};
+    char *headers[] = {
+        "job.h", "enum Mode { FAST, SAFE };\nstruct Range { short ends[LIMIT]; };\n"
+                 "struct Job { float **rows; Mode mode; Range range; int tries = 3; double scale; };\n"};
+    SnapshotCode code = {.source = "#include \"job.h\"\n"
+                                   "__constant__ int steps[4];\n"
+                                   "int step(int i) { return steps[i]; }\n"
+                                   "extern \"C\" __global__ void run(Job job, size_t at, float *gone) {\n"
+                                   "    gone[at] = job.rows[1][step(job.mode)];\n"
+                                   "}\n",
+                         .options = LIST(options),
+                         .headers = LIST(headers)};
+    Text parameters[] = {BYTES((uint64_t[]){FIRST, 0xfffe000000000001, 0, 0x3fb999999999999a}),
+                         BYTES((uint64_t[]){7}), BYTES((uint64_t[]){THIRD + 8})};
+    SnapshotLaunch launches[] = {{.kernel = "run", .code = &code, .parameters = LIST(parameters)}};
+    Snapshot snapshot = {.architecture = "sm_90", .launches = LIST(launches)};
+    KernelSource *source = source_of(*state, &snapshot, NULL, NULL);
+    assert_non_null(source);
+
+    ReplayLaunch kept[] = {
+        {launches, {{4, 2, 1}, {32, 1, 1}, {2, 1, 1}, 65536, false}, LIST(parameters), NULL, {0}}};
+    ReplayBuffer buffers[] = {{.address = FIRST, .size = 16},
+                              {.address = SECOND, .size = 64},
+                              {.address = THIRD, .size = 64, .is_freed = true},
+                              {.address = FOURTH, .size = 16, .variable = "steps"}};
+    ReplayElement elements[] = {{FIRST + 8, SECOND, 8, ELEMENT_UNSIGNED},
+                                {SECOND + 4, 0xff800000, 4, ELEMENT_FLOAT},
+                                {SECOND + 8, 0x3dcccccd, 4, ELEMENT_FLOAT},
+                                {SECOND + 12, 0x7fc00001, 4, ELEMENT_FLOAT},
+                                {FOURTH + 4, 0x80000000, 4, ELEMENT_SIGNED}};
+    Replay replay = {LIST(kept), LIST(buffers), LIST(elements)};
+    const Program *program = kernel_source_program(source, &replay, NULL, KERNEL_FORM_VALUE, NULL);
+    const char *text = program->sources.items[0]->text, *main = strstr(text, "int main");
+    const Source *written = source_new("main.cu", SOURCE_CODE, main, strlen(main));
+    assert_non_null(strstr(text, "__device__ int step("));
+    assert_tokens_equal(
+        written,
+        "int main() { float* *rows; cudaMalloc(&rows, 16); cudaMemset(rows, 0, 16);"
+        "float *target; cudaMalloc(&target, 64); cudaMemset(target, 0, 64);"
+        "float *gone; cudaMalloc(&gone, 64);"
+        "float* host_rows[] = {target}; cudaMemcpy(rows + 1, host_rows, sizeof host_rows, "
+        "cudaMemcpyHostToDevice);"
+        "float host_target[] = {-INFINITY, 0.1f};"
+        "cudaMemcpy(target + 1, host_target, sizeof host_target, cudaMemcpyHostToDevice);"
+        "unsigned int host_target2[] = {2143289345};"
+        "cudaMemcpy(target + 3, host_target2, sizeof host_target2, cudaMemcpyHostToDevice);"
+        "int host_steps[] = {INT_MIN}; cudaMemcpyToSymbol(steps, host_steps, sizeof host_steps, 4);"
+        "cudaFree(gone);"
+        "Job job{}; job.rows = rows; job.mode = (Mode)1; job.tries = 0; job.scale = 0.1; job.range.ends[1] = "
+        "-2;"
+        "unsigned long at = 7;"
+        "cudaFuncSetAttribute(run, cudaFuncAttributeMaxDynamicSharedMemorySize, 65536);"
+        "cudaLaunchAttribute attributes[1] = {}; attributes[0].id = cudaLaunchAttributeClusterDimension;"
+        "attributes[0].val.clusterDim = {2, 1, 1};"
+        "cudaLaunchConfig_t config = {dim3(4, 2), 32, 65536, 0, attributes, 1};"
+        "cudaLaunchKernelEx(&config, run, job, at, gone + 2);" ENDING);
+    assert_compiles(*state, program);
+    assert_recipe_is(
+        program, "-c -arch=sm_90 --use_fast_math repro.cu -o repro.o\n-arch=sm_90 repro.o -o app\n", "./app");
+    source_release(written);
+    kernel_source_delete(source);
+}
+
+static void a_kernel_without_source_is_named(void **state) {
+    SnapshotLaunch launches[] = {{.kernel = "_ZN7library4fillIiEEvPT_"}};
+    Error why = {0};
+    assert_null(
+        source_of(*state, &(Snapshot){.architecture = "sm_90", .launches = LIST(launches)}, NULL, &why));
+    assert_string_equal(why.message, "no source at hand defines library::fill<int>");
+    error_free(&why);
+}
+
+static void a_float_reads_back_exactly(void **state) {
+    (void)state;
+    Arena arena = {0};
+    uint64_t seed = 1;
+    for (int round = 0; round < 2000; round++) {
+        uint32_t bits = testing_random(&seed, UINT32_MAX);
+        float value;
+        memcpy(&value, &bits, sizeof value);
+        if (isfinite(value)) {
+            assert_true(strtof(number_literal(bits, sizeof bits, VALUE_FLOAT, &arena), NULL) == value);
+        }
+    }
+    arena_free(&arena);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(kernels_leave_their_units_and_framework_behind),
+        cmocka_unit_test(a_main_sets_every_kind_of_data),
+        cmocka_unit_test(a_kernel_without_source_is_named),
+        cmocka_unit_test(a_float_reads_back_exactly),
+    };
+    return cmocka_run_group_tests(tests, set_up, tear_down);
+}

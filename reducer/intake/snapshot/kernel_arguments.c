@@ -4,7 +4,7 @@
 #include "intake/snapshot/source_statements.h"
 #include "program/lexical.h"
 
-static ArgumentUse use_in_body(const Excerpt *excerpt, const Item *kernel, size_t name) {
+static ArgumentUse use_in_body(const UnitExcerpt *excerpt, const Item *kernel, size_t name) {
     ArgumentUse use = ARGUMENT_DROPPED;
     for (size_t at = kernel->open; name && at < kernel->end; at++) {
         if (!excerpt->is_dropped[at] && tokens_are_alike(excerpt->outline->text, at, name) &&
@@ -15,7 +15,7 @@ static ArgumentUse use_in_body(const Excerpt *excerpt, const Item *kernel, size_
     return use;
 }
 
-static void choose_use(const ArgumentChoice *choice, Excerpt *excerpt, Span declaration,
+static void choose_use(const ArgumentChoice *choice, UnitExcerpt *excerpt, Span declaration,
                        MainArgument *argument, Arena *arena) {
     uint64_t *address = arena_new(arena, sizeof *address);
     if (choice->flattens_views && view_make_pointer(choice->context, choice->file, excerpt, declaration,
@@ -27,7 +27,7 @@ static void choose_use(const ArgumentChoice *choice, Excerpt *excerpt, Span decl
     argument->use = use == ARGUMENT_DROPPED && !choice->drops_unused ? ARGUMENT_PASSED : use;
 }
 
-MainLaunch kernel_arguments_choose(const ArgumentChoice *choice, Excerpt *excerpt, Arena *arena) {
+MainLaunch kernel_arguments_choose(const ArgumentChoice *choice, UnitExcerpt *excerpt, Arena *arena) {
     const Source *text = excerpt->outline->text;
     const Item *kernel = choice->file->definitions.items[0];
     MainLaunch chosen = {.instance = choice->file->instance};

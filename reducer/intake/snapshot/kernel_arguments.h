@@ -24,8 +24,8 @@ typedef struct ArgumentChoice {
     bool drops_unused, flattens_views; /* each only where it is plain which parameter is which */
 } ArgumentChoice;
 
-/* Changes the kernel's head in the Excerpt to fit. The caller frees the result's array. */
-MainLaunch kernel_arguments_choose(const ArgumentChoice *choice, Excerpt *excerpt, Arena *arena);
+/* Changes the kernel's head in the UnitExcerpt to fit. The caller frees the result's array. */
+MainLaunch kernel_arguments_choose(const ArgumentChoice *choice, UnitExcerpt *excerpt, Arena *arena);
 
 /* The Replay without the data, and the starts of buffers, that only dropped arguments point to. There is a
  * MainLaunch for each of its launches. The caller frees the arrays of buffers and elements; all else is

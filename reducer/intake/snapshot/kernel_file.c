@@ -50,7 +50,7 @@ char *symbol_spelling(const char *symbol) {
     return spelling;
 }
 
-static Map files_with_kept_text(const Excerpt *excerpt) {
+static Map files_with_kept_text(const UnitExcerpt *excerpt) {
     Map files = {0};
     array_each (item, &excerpt->outline->items) {
         if (excerpt->is_kept[(*item)->index] && (*item)->kind != ITEM_NAMESPACE) {
@@ -75,7 +75,7 @@ static bool is_included(const Map *files, const KernelUnit *unit, const WrittenI
     }
 }
 
-void kernel_text_write(const KernelContext *context, const Excerpt *excerpt, IncludeLevel level,
+void kernel_text_write(const KernelContext *context, const UnitExcerpt *excerpt, IncludeLevel level,
                        const char *always, bool with_lines, SourceBuilder *out) {
     SourceBuilder *builder = source_builder_new();
     excerpt_write(excerpt, with_lines, builder);
@@ -175,7 +175,7 @@ static char *use_of_kernel(const KernelFile *file) {
 
 char *kernel_file_compile(const KernelContext *context, const KernelFile *file, const char *more,
                           Error *why) {
-    Excerpt excerpt = excerpt_new(context->outline, file->units, foreign_at(file->level));
+    UnitExcerpt excerpt = excerpt_new(context->outline, file->units, foreign_at(file->level));
     Text mentions = {0};
     kernel_file_mention(file, &mentions);
     excerpt_reach(&excerpt, &file->definitions, text_string(&mentions));
@@ -253,7 +253,7 @@ static void find_definitions(const KernelContext *context, UnitSet candidates, K
 
 /* The names of the kernel's template parameters, to the instance's arguments. False if they do not pair up.
  */
-static bool bind_arguments(const Outline *outline, const KernelFile *file, Map *bound) {
+static bool bind_arguments(const UnitOutline *outline, const KernelFile *file, Map *bound) {
     const Item *kernel = file->definitions.items[0];
     if (kernel->first == kernel->start) {
         return true;
@@ -283,7 +283,7 @@ static bool bind_arguments(const Outline *outline, const KernelFile *file, Map *
     return pairs;
 }
 
-static char *written_type(const Outline *outline, Span parameter, const Map *bound) {
+static char *written_type(const UnitOutline *outline, Span parameter, const Map *bound) {
     const Source *text = outline->text;
     size_t name = outline_parameter_name(outline, parameter);
     size_t first = lexical_index(text, parameter.start),

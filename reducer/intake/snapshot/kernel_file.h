@@ -15,8 +15,8 @@ typedef enum IncludeLevel {
 typedef struct KernelContext {
     KernelSourceRequest request;
     KernelUnits units;
-    Expansion *expansions; /* for each unit */
-    Outline *outline;
+    UnitExpansion *expansions; /* for each unit */
+    UnitOutline *outline;
 } KernelContext;
 
 typedef struct KernelFile {
@@ -41,7 +41,7 @@ char *kernel_file_compile(const KernelContext *context, const KernelFile *file, 
 /* Adds what names the kernel and its parameters' types, for excerpt_reach. */
 void kernel_file_mention(const KernelFile *file, Text *mentions);
 /* Writes the includes, with those of `always`, and the declarations. */
-void kernel_text_write(const KernelContext *context, const Excerpt *excerpt, IncludeLevel level,
+void kernel_text_write(const KernelContext *context, const UnitExcerpt *excerpt, IncludeLevel level,
                        const char *always, bool with_lines, SourceBuilder *out);
 /* Adds the architecture, and those of the unit's flags that matter to that text. */
 void kernel_flags_add(const KernelContext *context, const KernelUnit *unit, IncludeLevel level,

@@ -13,14 +13,14 @@ typedef struct BufferName {
     bool is_cause, has_data;
 } BufferName;
 
-typedef struct MainWriter {
+typedef struct ReplayMain {
     const Replay *replay;
-    const Excerpt *excerpt;
+    const UnitExcerpt *excerpt;
     BufferName *buffers;
     Map names; /* those taken; of a number, to its declaration */
     SourceBuilder *data, *launches;
     Arena arena;
-} MainWriter;
+} ReplayMain;
 
 __attribute__((format(printf, 3, 4))) static void put(SourceBuilder *out, bool is_cause, const char *format,
                                                       ...) {
@@ -35,7 +35,7 @@ __attribute__((format(printf, 3, 4))) static void put(SourceBuilder *out, bool i
     free(text);
 }
 
-static bool is_declared(const MainWriter *writer, const char *name) {
+static bool is_declared(const ReplayMain *writer, const char *name) {
     array_each (item, outline_named(writer->excerpt->outline, name)) {
         if (writer->excerpt->is_kept[(*item)->index] && !(*item)->owner) {
             return true;
@@ -44,7 +44,7 @@ static bool is_declared(const MainWriter *writer, const char *name) {
     return false;
 }
 
-static const char *fresh_name(MainWriter *writer, const char *wanted) {
+static const char *fresh_name(ReplayMain *writer, const char *wanted) {
     const char *name = wanted;
     for (unsigned number = 2; map_has(&writer->names, name) || is_declared(writer, name); number++) {
         name = arena_format(&writer->arena, "%s%u", wanted, number);
@@ -53,7 +53,7 @@ static const char *fresh_name(MainWriter *writer, const char *wanted) {
     return name;
 }
 
-static const char *pointee_of(MainWriter *writer, const char *pointer) {
+static const char *pointee_of(ReplayMain *writer, const char *pointer) {
     char *type = arena_copy(&writer->arena, pointer, strlen(pointer) - 1);
     while (string_ends(type, " const") || string_ends(type, " volatile")) {
         *strrchr(type, ' ') = 0;
@@ -63,7 +63,7 @@ static const char *pointee_of(MainWriter *writer, const char *pointer) {
 
 /* The address as a pointer to `pointee`, or to anything if that is "void". A buffer is named by its first
  * use. */
-static const char *pointer_to(MainWriter *writer, uint64_t address, const char *pointee, const char *name,
+static const char *pointer_to(ReplayMain *writer, uint64_t address, const char *pointee, const char *name,
                               bool is_cause) {
     Arena *arena = &writer->arena;
     const ReplayBuffer *buffer = replay_buffer_at(writer->replay, address);
@@ -97,7 +97,7 @@ static uint64_t bits_at(const Text *bytes, size_t offset, size_t size) {
 }
 
 /* A number that lies in a buffer moves with it. */
-static const char *word_literal(MainWriter *writer, uint64_t bits, size_t size, ValueKind kind,
+static const char *word_literal(ReplayMain *writer, uint64_t bits, size_t size, ValueKind kind,
                                 const char *name, bool is_cause) {
     if (size == sizeof bits && kind != VALUE_FLOAT && replay_buffer_at(writer->replay, bits)) {
         const char *pointer = pointer_to(writer, bits, "void", name, is_cause);
@@ -107,7 +107,7 @@ static const char *word_literal(MainWriter *writer, uint64_t bits, size_t size, 
     return number_literal(bits, size, kind, &writer->arena);
 }
 
-static const char *part_literal(MainWriter *writer, const ValuePart *part, const Text *bytes,
+static const char *part_literal(ReplayMain *writer, const ValuePart *part, const Text *bytes,
                                 const char *name, bool is_cause) {
     uint64_t bits = bits_at(bytes, part->offset, part->size);
     if (part->kind == VALUE_POINTER) {
@@ -121,7 +121,7 @@ static const char *part_literal(MainWriter *writer, const ValuePart *part, const
                : word_literal(writer, bits, part->size, part->kind, name, is_cause);
 }
 
-static const char *write_aggregate(MainWriter *writer, const KernelParameter *parameter, const Text *bytes,
+static const char *write_aggregate(ReplayMain *writer, const KernelParameter *parameter, const Text *bytes,
                                    bool is_cause) {
     const char *name = fresh_name(writer, parameter->name);
     put(writer->launches, false, "    %s %s{};\n", parameter->whole.type, name);
@@ -136,7 +136,7 @@ static const char *write_aggregate(MainWriter *writer, const KernelParameter *pa
     return name;
 }
 
-static const char *write_words(MainWriter *writer, const KernelParameter *parameter, const Text *bytes,
+static const char *write_words(ReplayMain *writer, const KernelParameter *parameter, const Text *bytes,
                                bool is_cause) {
     size_t size = sizeof(uint64_t);
     while (bytes->size % size || (parameter->whole.alignment && size > parameter->whole.alignment)) {
@@ -162,7 +162,7 @@ static const char *write_words(MainWriter *writer, const KernelParameter *parame
     return arena_format(&writer->arena, "*(%s *)%s", parameter->whole.type, name);
 }
 
-static const char *write_argument(MainWriter *writer, const KernelParameter *parameter, const Text *bytes,
+static const char *write_argument(ReplayMain *writer, const KernelParameter *parameter, const Text *bytes,
                                   bool is_cause) {
     if (parameter->whole.kind == VALUE_OPAQUE) {
         return write_words(writer, parameter, bytes, is_cause);
@@ -184,14 +184,14 @@ static const char *write_argument(MainWriter *writer, const KernelParameter *par
     return name;
 }
 
-static const char *extent(MainWriter *writer, const uint32_t size[3]) {
+static const char *extent(ReplayMain *writer, const uint32_t size[3]) {
     return size[2] > 1   ? arena_format(&writer->arena, "dim3(%u, %u, %u)", size[0], size[1], size[2])
            : size[1] > 1 ? arena_format(&writer->arena, "dim3(%u, %u)", size[0], size[1])
                          : arena_format(&writer->arena, "%u", size[0]);
 }
 
 /* Gives the name of the configuration. */
-static const char *write_attributes(MainWriter *writer, const LaunchShape *shape) {
+static const char *write_attributes(ReplayMain *writer, const LaunchShape *shape) {
     const char *attributes = fresh_name(writer, "attributes"), *config = fresh_name(writer, "config");
     size_t count = (shape->cluster[0] != 0) + shape->is_cooperative;
     put(writer->launches, true, "    cudaLaunchAttribute %s[%zu] = {};\n", attributes, count);
@@ -210,7 +210,7 @@ static const char *write_attributes(MainWriter *writer, const LaunchShape *shape
     return config;
 }
 
-static void write_launch(MainWriter *writer, const ReplayLaunch *launch, const MainLaunch *kernel) {
+static void write_launch(ReplayMain *writer, const ReplayLaunch *launch, const MainLaunch *kernel) {
     const LaunchShape *shape = &launch->shape;
     Strings arguments = {0};
     array_each (argument, &kernel->arguments) {
@@ -243,7 +243,7 @@ static void write_launch(MainWriter *writer, const ReplayLaunch *launch, const M
 }
 
 /* NULL if the text has no such variable. */
-static const char *variable_name(MainWriter *writer, const ReplayBuffer *buffer) {
+static const char *variable_name(ReplayMain *writer, const ReplayBuffer *buffer) {
     char *spelling = symbol_spelling(buffer->variable);
     const char *name = arena_string(&writer->arena, spelling);
     free(spelling);
@@ -251,7 +251,7 @@ static const char *variable_name(MainWriter *writer, const ReplayBuffer *buffer)
 }
 
 /* The type that the buffer's pointer gives the element, where that fits; else the one that it was read as. */
-static ValuePart element_type(const MainWriter *writer, const BufferName *buffer,
+static ValuePart element_type(const ReplayMain *writer, const BufferName *buffer,
                               const ReplayElement *element) {
     static const ValueKind kinds[] = {
         [ELEMENT_UNSIGNED] = VALUE_UNSIGNED, [ELEMENT_SIGNED] = VALUE_SIGNED, [ELEMENT_FLOAT] = VALUE_FLOAT};
@@ -270,7 +270,7 @@ static ValuePart element_type(const MainWriter *writer, const BufferName *buffer
 }
 
 /* Writes the elements of one type that follow each other from `first`, and gives the one after them. */
-static const ReplayElement *write_run(MainWriter *writer, const ReplayBuffer *buffer,
+static const ReplayElement *write_run(ReplayMain *writer, const ReplayBuffer *buffer,
                                       const ReplayElement *first) {
     BufferName *named = &writer->buffers[buffer - writer->replay->buffers.items];
     const char *variable = buffer->variable ? variable_name(writer, buffer) : NULL;
@@ -304,7 +304,7 @@ static const ReplayElement *write_run(MainWriter *writer, const ReplayBuffer *bu
 }
 
 /* The data of one buffer may point to another, which then needs its own. */
-static void write_data(MainWriter *writer) {
+static void write_data(ReplayMain *writer) {
     const Replay *replay = writer->replay;
     for (size_t i = 0; i < replay->buffers.count;) {
         const ReplayBuffer *buffer = &replay->buffers.items[i];
@@ -323,7 +323,7 @@ static void write_data(MainWriter *writer) {
     }
 }
 
-static void write_allocation(MainWriter *writer, const ReplayBuffer *buffer, const BufferName *named,
+static void write_allocation(ReplayMain *writer, const ReplayBuffer *buffer, const BufferName *named,
                              SourceBuilder *out) {
     uint64_t size = buffer->address + buffer->size - named->start;
     size = size > value_of_type(named->pointee).size ? size : value_of_type(named->pointee).size;
@@ -346,11 +346,11 @@ static void append(SourceBuilder *out, SourceBuilder *part) {
     source_release(text);
 }
 
-const Source *kernel_main(const Replay *whole, const MainLaunch *launches, const Excerpt *excerpt,
+const Source *kernel_main(const Replay *whole, const MainLaunch *launches, const UnitExcerpt *excerpt,
                           bool keeps_alignment) {
     Replay reached = replay_reached_by(whole, launches);
     const Replay *replay = &reached;
-    MainWriter writer = {replay, excerpt, .data = source_builder_new(), .launches = source_builder_new()};
+    ReplayMain writer = {replay, excerpt, .data = source_builder_new(), .launches = source_builder_new()};
     writer.buffers = arena_new(&writer.arena, (replay->buffers.count + 1) * sizeof *writer.buffers);
     map_put(&writer.names, "error", NULL);
     for (size_t i = 0; i < replay->buffers.count; i++) {

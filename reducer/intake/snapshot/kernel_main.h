@@ -3,7 +3,7 @@
 
 #include "intake/snapshot/kernel_arguments.h"
 
-/* There is a MainLaunch for each of the Replay's. Variables of the module that the Excerpt lacks are left
+/* There is a MainLaunch for each of the Replay's. Variables of the module that the UnitExcerpt lacks are left
  * out. The caller releases the result. */
-const Source *kernel_main(const Replay *whole, const MainLaunch *launches, const Excerpt *excerpt,
+const Source *kernel_main(const Replay *whole, const MainLaunch *launches, const UnitExcerpt *excerpt,
                           bool keeps_alignment);

@@ -142,7 +142,7 @@ static void mention_variables(const Replay *replay, Text *mentions) {
 
 static const Source *write_file(const KernelSource *source, const Replay *replay, KernelForm form,
                                 UnitSet units, IncludeLevel level) {
-    Excerpt excerpt = excerpt_new(source->context.outline, units, foreign_at(level));
+    UnitExcerpt excerpt = excerpt_new(source->context.outline, units, foreign_at(level));
     excerpt_cut_to_cause(&excerpt, replay, form);
     Array(MainLaunch) launches = {0};
     Arena arena = {0};

@@ -2,17 +2,7 @@
 #pragma once
 
 #include "analysis/emulation/fault.h"
-#include "program/machine.h"
-#include "program/program.h"
-
-typedef struct KernelSourceRequest {
-    const Snapshot *snapshot;
-    const Program *project; /* NULL for a bare command */
-    const Machine *machine;
-    const char *scratch;
-    unsigned jobs;
-    const Cancel *cancel;
-} KernelSourceRequest;
+#include "intake/snapshot/kernel_request.h"
 
 typedef struct KernelSource KernelSource;
 
@@ -23,15 +13,6 @@ void kernel_source_delete(KernelSource *source);
 
 /* For each launch of the snapshot, its module's PTX with line information, or NULL if it has no source. */
 const char *const *kernel_source_ptx(const KernelSource *source);
-
-/* How much of the kernels a program has. Each form holds the one before it, and so is likelier to fail as the
- * snapshot did. They are all the same for a launch that was not emulated. */
-typedef enum KernelForm {
-    KERNEL_FORM_VALUE,   /* of a launch that wrote a bad value, only that store; else as the next */
-    KERNEL_FORM_CAUSE,   /* the statements of the cause, and the declarations that they need */
-    KERNEL_FORM_WRITERS, /* also what may set the variables that those read, and the barriers */
-    KERNEL_FORM_WHOLE,
-} KernelForm;
 
 /* One .cu file with the Replay's kernels and a `main` that sets its data, launches them, prints the error and
  * fails with it. The project's text keeps its origins, and the lines of the cause are marked. It is not built

@@ -46,14 +46,14 @@ ValuePart value_of_type(const char *type) {
                        .size = is_pointer ? sizeof(uint64_t) : 0};
 }
 
-typedef struct Question {
+typedef struct TypeQuestion {
     KernelParameter *parameter;
     ValuePart part;
-} Question;
+} TypeQuestion;
 
-typedef Array(Question) Questions;
+typedef Array(TypeQuestion) TypeQuestions;
 
-static void read_fact(const char *entry, Questions *questions, Arena *arena) {
+static void read_fact(const char *entry, TypeQuestions *questions, Arena *arena) {
     char *symbol = string_slice(entry, strcspn(entry, "( \n")), *spelling = symbol_spelling(symbol);
     size_t numbers[5] = {0};
     char *at = spelling + strcspn(spelling, "<");
@@ -80,7 +80,8 @@ static void read_fact(const char *entry, Questions *questions, Arena *arena) {
 }
 
 /* What gets no answer stays opaque. */
-static void ask(const KernelContext *context, const KernelFile *file, Questions *questions, Arena *arena) {
+static void ask(const KernelContext *context, const KernelFile *file, TypeQuestions *questions,
+                Arena *arena) {
     Text text = {0};
     text_add(&text, preamble);
     for (size_t i = 0; i < questions->count; i++) {
@@ -104,7 +105,7 @@ static void ask(const KernelContext *context, const KernelFile *file, Questions 
 }
 
 /* The only definition of the class, if it has no bases. */
-static const Item *plain_class(const Outline *outline, const char *type, Arena *arena) {
+static const Item *plain_class(const UnitOutline *outline, const char *type, Arena *arena) {
     const char *qualified = arena_copy(arena, type, strcspn(type, "<"));
     const Item *found = NULL;
     array_each (item,
@@ -120,7 +121,7 @@ static const Item *plain_class(const Outline *outline, const char *type, Arena *
     return found;
 }
 
-static bool add_fields(const Outline *outline, const Question *of, Questions *out, Arena *arena) {
+static bool add_fields(const UnitOutline *outline, const TypeQuestion *of, TypeQuestions *out, Arena *arena) {
     const Source *text = outline->text;
     const Item *class = plain_class(outline, of->part.type, arena);
     for (size_t i = class ? class->index + 1 : 0; class && i < class->after;
@@ -137,10 +138,10 @@ static bool add_fields(const Outline *outline, const Question *of, Questions *ou
             const char *name = lexical_text(text, at, arena);
             array_each (named, outline_named(outline, name)) {
                 if (*named == field) {
-                    array_push(out, (Question){of->parameter,
-                                               {.path = arena_format(arena, "%s.%s", of->part.path, name),
-                                                .has_default =
-                                                    of->part.has_default || lexical_has(text, span, "= {")}});
+                    array_push(out, (TypeQuestion){of->parameter,
+                                                   {.path = arena_format(arena, "%s.%s", of->part.path, name),
+                                                    .has_default = of->part.has_default ||
+                                                                   lexical_has(text, span, "= {")}});
                 }
             }
         }
@@ -149,7 +150,8 @@ static bool add_fields(const Outline *outline, const Question *of, Questions *ou
 }
 
 /* Takes an answer in, or adds further questions. False if the parameter cannot be written by its fields. */
-static bool take_answer(const Outline *outline, const Question *answer, Questions *further, Arena *arena) {
+static bool take_answer(const UnitOutline *outline, const TypeQuestion *answer, TypeQuestions *further,
+                        Arena *arena) {
     const ValuePart *part = &answer->part;
     if (part->kind == VALUE_AGGREGATE) {
         return add_fields(outline, answer, further, arena);
@@ -157,9 +159,9 @@ static bool take_answer(const Outline *outline, const Question *answer, Question
     if (part->type && string_ends(part->type, "]")) {
         size_t count = strtoul(strchr(part->type, '[') + 1, NULL, 10);
         for (size_t i = 0; i < count && count < MOST_PARTS; i++) {
-            array_push(further, (Question){answer->parameter,
-                                           {.path = arena_format(arena, "%s[%zu]", part->path, i),
-                                            .has_default = part->has_default}});
+            array_push(further, (TypeQuestion){answer->parameter,
+                                               {.path = arena_format(arena, "%s[%zu]", part->path, i),
+                                                .has_default = part->has_default}});
         }
         return count < MOST_PARTS;
     }
@@ -167,13 +169,13 @@ static bool take_answer(const Outline *outline, const Question *answer, Question
     return part->kind != VALUE_OPAQUE;
 }
 
-static void look_inside(const KernelContext *context, const KernelFile *file, Questions questions,
+static void look_inside(const KernelContext *context, const KernelFile *file, TypeQuestions questions,
                         Arena *arena) {
     for (unsigned depth = 0; questions.count; depth++) {
         if (depth <= DEEPEST_FIELD && questions.count < MOST_PARTS) {
             ask(context, file, &questions, arena);
         }
-        Questions further = {0};
+        TypeQuestions further = {0};
         array_each (question, &questions) {
             ValuePart *whole = &question->parameter->whole;
             if (!depth) {
@@ -201,10 +203,10 @@ KernelParameters kernel_parameters_of(const KernelContext *context, const Kernel
             (KernelParameter){.name = name ? lexical_text(context->outline->text, name, arena) : "argument",
                               .whole = value_of_type(file->types.items[i])});
     }
-    Questions questions = {0};
+    TypeQuestions questions = {0};
     array_each (parameter, &parameters) {
         if (parameter->whole.kind == VALUE_OPAQUE || !strstr(file->launch->kernel, "_Z")) {
-            array_push(&questions, (Question){parameter, parameter->whole});
+            array_push(&questions, (TypeQuestion){parameter, parameter->whole});
         }
     }
     look_inside(context, file, questions, arena);

@@ -105,10 +105,10 @@ static UnitSet unit_for(UnitSearch *search, const Step *step, const SnapshotCode
     return (UnitSet)1 << (search->keys.count - 1);
 }
 
-typedef enum Evidence { EVIDENCE_NONE, EVIDENCE_MENTION, EVIDENCE_DEFINITION } Evidence;
+typedef enum NameEvidence { EVIDENCE_NONE, EVIDENCE_MENTION, EVIDENCE_DEFINITION } NameEvidence;
 
-static Evidence evidence_in(const Source *source, const char *name) {
-    Evidence best = EVIDENCE_NONE;
+static NameEvidence evidence_in(const Source *source, const char *name) {
+    NameEvidence best = EVIDENCE_NONE;
     size_t count = source_is_compiled(source) && strstr(source->text, name) ? tokens_of(source)->count : 0;
     for (size_t at = 0; at < count; at++) {
         if (lexical_equals(source, at, name)) {
@@ -121,11 +121,11 @@ static Evidence evidence_in(const Source *source, const char *name) {
     return best;
 }
 
-static Evidence evidence_of(const Program *project, const Step *step, const char *name) {
+static NameEvidence evidence_of(const Program *project, const Step *step, const char *name) {
     Sources closure = includes_closure(project, step);
-    Evidence best = EVIDENCE_NONE;
+    NameEvidence best = EVIDENCE_NONE;
     array_each (source, &closure) {
-        Evidence found = evidence_in(*source, name);
+        NameEvidence found = evidence_in(*source, name);
         best = found > best ? found : best;
     }
     array_free(&closure);
@@ -134,7 +134,7 @@ static Evidence evidence_of(const Program *project, const Step *step, const char
 
 /* Without any evidence a macro may have pasted the name together, which is worth a look for the last launch.
  */
-static UnitSet project_units(UnitSearch *search, const SnapshotLaunch *launch, Evidence least) {
+static UnitSet project_units(UnitSearch *search, const SnapshotLaunch *launch, NameEvidence least) {
     const Program *project = search->request->project;
     char *qualified = demangle_name(launch->kernel);
     const char *name = strrchr(qualified, ':') ? strrchr(qualified, ':') + 1 : qualified;
@@ -177,7 +177,7 @@ static void add_relocatable(UnitSearch *search) {
 KernelUnits kernel_units_find(const KernelSourceRequest *request) {
     UnitSearch search = {.request = request};
     array_each (launch, &request->snapshot->launches) {
-        Evidence least =
+        NameEvidence least =
             launch == array_last(&request->snapshot->launches) ? EVIDENCE_NONE : EVIDENCE_MENTION;
         array_push(&search.units.of_launch, launch->code && launch->code->source
                                                 ? unit_for(&search, NULL, launch->code)

@@ -16,13 +16,13 @@ typedef struct ViewUse {
     const char *type;
 } ViewUse;
 
-typedef struct View {
+typedef struct ArrayView {
     const Source *text;
     Array(ViewUse) uses;
     const ViewUse *access; /* the first use that indexes */
     int64_t base, strides[MOST_DIMENSIONS];
     Arena *arena;
-} View;
+} ArrayView;
 
 /* `v[a][b]`, `v(a, b)`, or `v.size(1)` with only literals. */
 static bool read_use(const Source *text, ViewUse *use) {
@@ -42,7 +42,7 @@ static bool read_use(const Source *text, ViewUse *use) {
     return use->indexes.count && use->indexes.count <= MOST_DIMENSIONS;
 }
 
-static bool find_uses(View *view, const Excerpt *excerpt, const Item *kernel, size_t name) {
+static bool find_uses(ArrayView *view, const UnitExcerpt *excerpt, const Item *kernel, size_t name) {
     bool are_plain = true;
     for (size_t at = kernel->open; at < kernel->end; at++) {
         if (!excerpt->is_dropped[at] && tokens_are_alike(view->text, at, name) &&
@@ -59,7 +59,7 @@ static bool find_uses(View *view, const Excerpt *excerpt, const Item *kernel, si
 }
 
 /* With `step` in one dimension, or in all if there is no such dimension. */
-static const char *element_at(const View *view, size_t dimension, int step) {
+static const char *element_at(const ArrayView *view, size_t dimension, int step) {
     size_t count = view->access->indexes.count;
     bool is_call = lexical_is(view->text, view->access->name + 1, "(");
     const char *element = is_call ? "view(" : "view[";
@@ -72,7 +72,7 @@ static const char *element_at(const View *view, size_t dimension, int step) {
 }
 
 /* The numbers come back in this order: one for each use, one for each dimension, and a far element. */
-static char *questions_for(const View *view, const char *type, const Text *bytes) {
+static char *questions_for(const ArrayView *view, const char *type, const Text *bytes) {
     Text text = {0};
     text_format(&text,
                 "#include <type_traits>\ntemplate <int, class> __global__ void cured_type() {}\nusing "
@@ -134,7 +134,7 @@ static const char *read_type(const char *ptx, size_t index, Arena *arena) {
     return kept;
 }
 
-static bool read_answers(View *view, const char *ptx) {
+static bool read_answers(ArrayView *view, const char *ptx) {
     size_t index = 0;
     array_each (use, &view->uses) {
         use->type = read_type(ptx, index, view->arena);
@@ -161,12 +161,12 @@ static bool read_answers(View *view, const char *ptx) {
     return read_number(ptx, index, view->arena, &address) && (uint64_t)address == far;
 }
 
-static void replace(Excerpt *excerpt, size_t first, size_t end, const char *text) {
+static void replace(UnitExcerpt *excerpt, size_t first, size_t end, const char *text) {
     memset(excerpt->is_dropped + first, true, end - first);
     excerpt->replacements[first] = text;
 }
 
-static void rewrite_access(const View *view, const ViewUse *use, Excerpt *excerpt) {
+static void rewrite_access(const ArrayView *view, const ViewUse *use, UnitExcerpt *excerpt) {
     size_t from = use->name + 1;
     const char *between = "[";
     for (size_t i = 0; i < use->indexes.count; i++) {
@@ -182,7 +182,7 @@ static void rewrite_access(const View *view, const ViewUse *use, Excerpt *excerp
     replace(excerpt, from, use->end, arena_format(view->arena, "%s]", between));
 }
 
-static void rewrite(const View *view, Excerpt *excerpt) {
+static void rewrite(const ArrayView *view, UnitExcerpt *excerpt) {
     array_each (use, &view->uses) {
         ValuePart type = value_of_type(use->type);
         if (use->indexes.count) {
@@ -197,7 +197,7 @@ static void rewrite(const View *view, Excerpt *excerpt) {
 }
 
 /* The bug may lie in a class of the project. */
-static bool names_own_class(const Outline *outline, const char *type, Arena *arena) {
+static bool names_own_class(const UnitOutline *outline, const char *type, Arena *arena) {
     const char *qualified = arena_copy(arena, type, strcspn(type, "<"));
     array_each (item,
                 outline_named(outline, strrchr(qualified, ':') ? strrchr(qualified, ':') + 1 : qualified)) {
@@ -208,10 +208,10 @@ static bool names_own_class(const Outline *outline, const char *type, Arena *are
     return false;
 }
 
-bool view_make_pointer(const KernelContext *context, const KernelFile *file, Excerpt *excerpt,
+bool view_make_pointer(const KernelContext *context, const KernelFile *file, UnitExcerpt *excerpt,
                        Span declaration, const Text *bytes, KernelParameter *parameter, uint64_t *address,
                        Arena *arena) {
-    View view = {.text = context->outline->text, .arena = arena};
+    ArrayView view = {.text = context->outline->text, .arena = arena};
     size_t name = outline_parameter_name(context->outline, declaration);
     bool is_view = parameter->whole.kind == VALUE_OPAQUE && name &&
                    !names_own_class(context->outline, parameter->whole.type, arena) &&

@@ -5,8 +5,8 @@
 
 #include "intake/snapshot/kernel_types.h"
 
-/* If the parameter is such a view, this rewrites its declaration and its uses in the Excerpt, makes
+/* If the parameter is such a view, this rewrites its declaration and its uses in the UnitExcerpt, makes
  * `parameter` the pointer, and gives its value. The strings are in the arena. */
-bool view_make_pointer(const KernelContext *context, const KernelFile *file, Excerpt *excerpt,
+bool view_make_pointer(const KernelContext *context, const KernelFile *file, UnitExcerpt *excerpt,
                        Span declaration, const Text *bytes, KernelParameter *parameter, uint64_t *address,
                        Arena *arena);

@@ -8,7 +8,7 @@
 static const char barriers[] = "__syncthreads __syncwarp __threadfence __threadfence_block sync";
 
 typedef struct CauseCut {
-    Excerpt *excerpt;
+    UnitExcerpt *excerpt;
     const Source *text;
     const Replay *replay;
     KernelForm form;
@@ -224,7 +224,7 @@ static void cut_function(CauseCut *cut, const Item *function) {
     statements_free(&cut->statements);
 }
 
-void excerpt_cut_to_cause(Excerpt *excerpt, const Replay *replay, KernelForm form) {
+void excerpt_cut_to_cause(UnitExcerpt *excerpt, const Replay *replay, KernelForm form) {
     CauseCut cut = {.excerpt = excerpt, .text = excerpt->outline->text, .replay = replay, .form = form};
     Items functions = {0};
     array_each (item, &excerpt->outline->items) {

@@ -5,7 +5,7 @@
 #include "intake/snapshot/source_statements.h"
 
 /* Drops the statements that the form lacks, and marks the cause. Call it before excerpt_reach. */
-void excerpt_cut_to_cause(Excerpt *excerpt, const Replay *replay, KernelForm form);
+void excerpt_cut_to_cause(UnitExcerpt *excerpt, const Replay *replay, KernelForm form);
 
 /* In source_marks.c: marks those of a function's statements that are of the cause. */
-void excerpt_mark(Excerpt *excerpt, const Statements *statements, const Replay *replay, bool is_writer);
+void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Replay *replay, bool is_writer);

@@ -2,25 +2,25 @@
 
 #include "program/lexical.h"
 
-Excerpt excerpt_new(const Outline *outline, UnitSet units, Foreign foreign) {
+UnitExcerpt excerpt_new(const UnitOutline *outline, UnitSet units, Foreign foreign) {
     size_t tokens = tokens_of(outline->text)->count + 1;
-    return (Excerpt){outline,
-                     units,
-                     foreign,
-                     memory_new(outline->items.count + 1),
-                     memory_new(tokens),
-                     memory_new(tokens * sizeof(char *)),
-                     memory_new(tokens)};
+    return (UnitExcerpt){outline,
+                         units,
+                         foreign,
+                         memory_new(outline->items.count + 1),
+                         memory_new(tokens),
+                         memory_new(tokens * sizeof(char *)),
+                         memory_new(tokens)};
 }
 
-void excerpt_free(Excerpt *excerpt) {
+void excerpt_free(UnitExcerpt *excerpt) {
     free(excerpt->is_kept);
     free(excerpt->is_dropped);
     free(excerpt->replacements);
     free(excerpt->marks);
 }
 
-size_t excerpt_foreign_size(const Excerpt *excerpt) {
+size_t excerpt_foreign_size(const UnitExcerpt *excerpt) {
     size_t size = 0;
     array_each (slot, &excerpt->outline->items) {
         const Item *item = *slot;
@@ -33,7 +33,7 @@ size_t excerpt_foreign_size(const Excerpt *excerpt) {
 }
 
 typedef struct Writing {
-    const Excerpt *excerpt;
+    const UnitExcerpt *excerpt;
     bool with_lines;
     SourceBuilder *out;
     const OutlineLine *line; /* of the last token */
@@ -77,7 +77,7 @@ static bool is_needless_host(const Source *text, size_t at) {
 }
 
 static void write_tokens(Writing *writing, const Item *item, size_t first, size_t end) {
-    const Excerpt *excerpt = writing->excerpt;
+    const UnitExcerpt *excerpt = writing->excerpt;
     const Source *text = excerpt->outline->text;
     for (size_t at = first; at < end; at++) {
         if (excerpt->replacements[at]) {
@@ -99,9 +99,9 @@ static void write_tokens(Writing *writing, const Item *item, size_t first, size_
 }
 
 /* An access label that no kept member follows. */
-static bool is_idle_label(const Excerpt *excerpt, const Item *item) {
+static bool is_idle_label(const UnitExcerpt *excerpt, const Item *item) {
     static const char labels[] = "public protected private";
-    const Outline *outline = excerpt->outline;
+    const UnitOutline *outline = excerpt->outline;
     if (!item->parent || !lexical_is(outline->text, item->first, labels)) {
         return false;
     }
@@ -114,7 +114,7 @@ static bool is_idle_label(const Excerpt *excerpt, const Item *item) {
 }
 
 static void write_items(Writing *writing, size_t first, size_t end) {
-    const Excerpt *excerpt = writing->excerpt;
+    const UnitExcerpt *excerpt = writing->excerpt;
     for (size_t i = first; i < end; i = excerpt->outline->items.items[i]->after) {
         const Item *item = excerpt->outline->items.items[i];
         if (excerpt->is_kept[i] && !is_idle_label(excerpt, item)) {
@@ -127,7 +127,7 @@ static void write_items(Writing *writing, size_t first, size_t end) {
     }
 }
 
-void excerpt_write(const Excerpt *excerpt, bool with_lines, SourceBuilder *out) {
+void excerpt_write(const UnitExcerpt *excerpt, bool with_lines, SourceBuilder *out) {
     Writing writing = {.excerpt = excerpt, .with_lines = with_lines, .out = out};
     write_items(&writing, 0, excerpt->outline->items.count);
     write_plain(&writing, "\n");

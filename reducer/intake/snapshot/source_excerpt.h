@@ -1,4 +1,4 @@
-/* The part of an Outline that goes into a file, and what it has to do with the bug. */
+/* The part of a UnitOutline that goes into a file, and what it has to do with the bug. */
 #pragma once
 
 #include "intake/snapshot/source_outline.h"
@@ -6,25 +6,25 @@
 /* How much text may be taken from libraries and frameworks. */
 typedef enum Foreign { FOREIGN_DEVICE_CODE, FOREIGN_CONSTEXPR_TOO, FOREIGN_NOTHING } Foreign;
 
-typedef struct Excerpt {
-    const Outline *outline;
+typedef struct UnitExcerpt {
+    const UnitOutline *outline;
     UnitSet units; /* only their declarations count */
     Foreign foreign;
     bool *is_kept;             /* for each Item */
     bool *is_dropped;          /* for each token: it goes although its Item stays */
     const char **replacements; /* for each token that is dropped, what stands in its place, or NULL */
     unsigned char *marks;      /* for each token, a Mark */
-} Excerpt;
+} UnitExcerpt;
 
-Excerpt excerpt_new(const Outline *outline, UnitSet units, Foreign foreign);
-void excerpt_free(Excerpt *excerpt);
+UnitExcerpt excerpt_new(const UnitOutline *outline, UnitSet units, Foreign foreign);
+void excerpt_free(UnitExcerpt *excerpt);
 
 /* In source_reach.c: keeps the kernels, what the words of `mentions` name, and all that these reach. */
-void excerpt_reach(Excerpt *excerpt, const Items *kernels, const char *mentions);
+void excerpt_reach(UnitExcerpt *excerpt, const Items *kernels, const char *mentions);
 
 /* The rest is in source_excerpt.c. */
 
 /* The number of tokens that are kept from libraries and frameworks. */
-size_t excerpt_foreign_size(const Excerpt *excerpt);
+size_t excerpt_foreign_size(const UnitExcerpt *excerpt);
 /* Writes the text with its origins and marks; `with_lines`, also with #line directives. */
-void excerpt_write(const Excerpt *excerpt, bool with_lines, SourceBuilder *out);
+void excerpt_write(const UnitExcerpt *excerpt, bool with_lines, SourceBuilder *out);

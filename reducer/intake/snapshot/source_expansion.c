@@ -81,7 +81,7 @@ static bool is_predefined(const Sifting *sifting, const char *line) {
            (string_equal(sifting->file, "<command-line>") && string_starts(line, "#define _"));
 }
 
-static void sift(Sifting *sifting, const char *text, Expansion *expansion) {
+static void sift(Sifting *sifting, const char *text, UnitExpansion *expansion) {
     for (const char *line = text, *end; *line; line = end + (*end != 0)) {
         end = line + strcspn(line, "\n");
         uint32_t number = 0;
@@ -155,8 +155,8 @@ static char *with_macros_expanded(const KernelSourceRequest *request, const Text
     return expanded;
 }
 
-Expansion expansion_of(const KernelSourceRequest *request, const KernelUnit *unit, Error *why) {
-    Expansion expansion = {0};
+UnitExpansion expansion_of(const KernelSourceRequest *request, const KernelUnit *unit, Error *why) {
+    UnitExpansion expansion = {0};
     const char *toolkit = request->machine->toolkit;
     bool has_own_folder = toolkit && !string_equal(toolkit, "/usr");
     Sifting sifting = {.unit = unit, .toolkit = path_absolute(has_own_folder ? toolkit : "/usr/lib/cuda")};
@@ -177,7 +177,7 @@ Expansion expansion_of(const KernelSourceRequest *request, const KernelUnit *uni
     return expansion;
 }
 
-void expansion_free(Expansion *expansion) {
+void expansion_free(UnitExpansion *expansion) {
     array_each (include, &expansion->includes) {
         free(include->name);
         free(include->includer);

@@ -12,13 +12,13 @@ typedef struct WrittenInclude {
     bool is_own;      /* it means a file of the project, and not of a library */
 } WrittenInclude;
 
-typedef struct Expansion {
+typedef struct UnitExpansion {
     char *text; /* with line markers; NULL if the unit cannot be preprocessed */
     Array(WrittenInclude) includes;
-} Expansion;
+} UnitExpansion;
 
-Expansion expansion_of(const KernelSourceRequest *request, const KernelUnit *unit, Error *why);
-void expansion_free(Expansion *expansion);
+UnitExpansion expansion_of(const KernelSourceRequest *request, const KernelUnit *unit, Error *why);
+void expansion_free(UnitExpansion *expansion);
 
 /* If the line is a marker, `# 12 "file" 1`: its file, which the caller frees, its line and what follows. */
 char *line_marker_read(const char *line, uint32_t *number, const char **flags);

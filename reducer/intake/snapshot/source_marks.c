@@ -4,19 +4,19 @@
 #include "intake/snapshot/source_cause.h"
 #include "program/lexical.h"
 
-typedef struct Marker {
-    Excerpt *excerpt;
+typedef struct CauseMarker {
+    UnitExcerpt *excerpt;
     const Source *text;
     const Statements *statements;
     bool is_writer;
     Array(size_t) loaded; /* tokens that name variables with a value from memory */
-} Marker;
+} CauseMarker;
 
-static void mark(Marker *marker, size_t first, size_t end) {
+static void mark(CauseMarker *marker, size_t first, size_t end) {
     memset(marker->excerpt->marks + first, MARK_CAUSE, end - first);
 }
 
-static bool is_loaded(const Marker *marker, size_t at) {
+static bool is_loaded(const CauseMarker *marker, size_t at) {
     array_each (name, &marker->loaded) {
         if (tokens_are_alike(marker->text, *name, at) && token_is_bare_name(marker->text, at)) {
             return true;
@@ -31,7 +31,7 @@ static bool is_load(const Source *text, size_t at) {
             (lexical_is(text, at - 1, "*") && lexical_is(text, at - 2, "= ( , + -")));
 }
 
-static bool has_value_from_memory(const Marker *marker, size_t first, size_t end) {
+static bool has_value_from_memory(const CauseMarker *marker, size_t first, size_t end) {
     for (size_t at = first; at < end; at++) {
         if (is_loaded(marker, at) || is_load(marker->text, at)) {
             return true;
@@ -40,14 +40,14 @@ static bool has_value_from_memory(const Marker *marker, size_t first, size_t end
     return false;
 }
 
-static void mark_all_loaded(Marker *marker, size_t first, size_t end) {
+static void mark_all_loaded(CauseMarker *marker, size_t first, size_t end) {
     for (size_t at = first; at < end; at++) {
         mark(marker, at, at + has_value_from_memory(marker, at, at + 1));
     }
 }
 
 /* Marks the accesses whose place comes from memory. */
-static void mark_indirect(Marker *marker, size_t first, size_t end) {
+static void mark_indirect(CauseMarker *marker, size_t first, size_t end) {
     const Source *text = marker->text;
     for (size_t at = first; at < end; at++) {
         size_t after = at + 1;
@@ -86,7 +86,7 @@ static bool is_in_address(const Source *text, const Statement *statement, size_t
 }
 
 /* Whether the variable's value goes on to an address, a test, a call, or the store of a writer. */
-static bool matters(const Marker *marker, const Statement *by, size_t name) {
+static bool matters(const CauseMarker *marker, const Statement *by, size_t name) {
     for (const Statement *later = by + 1; later <= array_last(marker->statements); later++) {
         if (later->is_cause && statement_mentions(marker->text, later, name)) {
             size_t target = target_of(marker->text, later);
@@ -101,7 +101,7 @@ static bool matters(const Marker *marker, const Statement *by, size_t name) {
     return false;
 }
 
-static void mark_assignment(Marker *marker, const Statement *statement, size_t name, size_t end) {
+static void mark_assignment(CauseMarker *marker, const Statement *statement, size_t name, size_t end) {
     mark_indirect(marker, statement->declared.count ? name + 1 : name, end);
     if (is_store(marker->text, statement, name)) {
         mark(marker, name, name + marker->is_writer);
@@ -112,7 +112,7 @@ static void mark_assignment(Marker *marker, const Statement *statement, size_t n
     }
 }
 
-static void mark_way_of_value(Marker *marker, const Statement *statement) {
+static void mark_way_of_value(CauseMarker *marker, const Statement *statement) {
     const Source *text = marker->text;
     size_t start = statement->start, end = statement->own_end;
     if (statement->kind == STATEMENT_IF && has_value_from_memory(marker, start, end)) {
@@ -137,8 +137,8 @@ static void mark_way_of_value(Marker *marker, const Statement *statement) {
     }
 }
 
-void excerpt_mark(Excerpt *excerpt, const Statements *statements, const Replay *replay, bool is_writer) {
-    Marker marker = {excerpt, excerpt->outline->text, statements, is_writer, {0}};
+void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Replay *replay, bool is_writer) {
+    CauseMarker marker = {excerpt, excerpt->outline->text, statements, is_writer, {0}};
     bool is_through_memory = replay->elements.count || replay->launches.count > 1;
     array_each (statement, statements) {
         if (statement->is_cause && is_through_memory) {

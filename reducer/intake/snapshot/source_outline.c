@@ -11,14 +11,14 @@ static const char type_words[] = "void bool char short int long float double sig
 
 enum { DEEPEST_SCOPE = 256 };
 
-typedef struct Reading {
-    Outline *outline;
+typedef struct OutlineReading {
+    UnitOutline *outline;
     const Source *text;
     const KernelUnit *unit;
     UnitSet bit;
     Map seen; /* the hash of a declaration and its scope, to its Item */
     unsigned depth;
-} Reading;
+} OutlineReading;
 
 /* What a declaration says outside all brackets. */
 typedef struct Head {
@@ -28,18 +28,18 @@ typedef struct Head {
     Array(size_t) names;
 } Head;
 
-const OutlineLine *outline_line(const Outline *outline, size_t token) {
+const OutlineLine *outline_line(const UnitOutline *outline, size_t token) {
     return &outline->lines
                 .items[source_line_at(outline->text, lexical_token(outline->text, token)->span.start) - 1];
 }
 
-const Items *outline_named(const Outline *outline, const char *name) {
+const Items *outline_named(const UnitOutline *outline, const char *name) {
     static const Items none;
     const Items *items = map_get(&outline->by_name, name);
     return items ? items : &none;
 }
 
-static void add_name(Reading *reading, Item *item, size_t token) {
+static void add_name(OutlineReading *reading, Item *item, size_t token) {
     const char *name = lexical_text(reading->text, token, &reading->outline->arena);
     Items *items = map_get(&reading->outline->by_name, name);
     if (!items) {
@@ -129,9 +129,9 @@ static void read_head(const Source *text, size_t limit, Item *item, Head *head) 
     }
 }
 
-static void read_items(Reading *reading, size_t at, size_t limit, Item *parent, const char *scope);
+static void read_items(OutlineReading *reading, size_t at, size_t limit, Item *parent, const char *scope);
 
-static void add_enumerators(Reading *reading, Item *item) {
+static void add_enumerators(OutlineReading *reading, Item *item) {
     for (size_t at = item->open + 1; at < item->close; at = lexical_skip(reading->text, at)) {
         if (lexical_is(reading->text, at - 1, "{ ,") && lexical_is_word(reading->text, at)) {
             add_name(reading, item, at);
@@ -140,7 +140,7 @@ static void add_enumerators(Reading *reading, Item *item) {
 }
 
 /* The class before the name of a member that is defined outside it. */
-static const char *qualifying_class(Reading *reading, size_t name) {
+static const char *qualifying_class(OutlineReading *reading, size_t name) {
     const Source *text = reading->text;
     size_t at = name - 1 - lexical_is(text, name - 1, "~");
     if (!lexical_is(text, at, "::")) {
@@ -178,7 +178,7 @@ static ItemKind kind_of(const Source *text, const Item *item, const Head *head) 
     return head->is_typedef ? ITEM_NAME : is_member && !head->is_static ? ITEM_FIXTURE : ITEM_VARIABLE;
 }
 
-static void read_declaration(Reading *reading, size_t limit, Item *item) {
+static void read_declaration(OutlineReading *reading, size_t limit, Item *item) {
     const Source *text = reading->text;
     Head head = {0};
     read_head(text, limit, item, &head);
@@ -229,7 +229,7 @@ static size_t namespace_brace(const Source *text, size_t at) {
     return lexical_is(text, at, "{") ? at : 0;
 }
 
-static void read_namespace(Reading *reading, Item *item) {
+static void read_namespace(OutlineReading *reading, Item *item) {
     const Source *text = reading->text;
     const char *scope = item->scope;
     item->close = lexical_closing(text, item->open);
@@ -248,7 +248,7 @@ static void read_namespace(Reading *reading, Item *item) {
 }
 
 /* What several units have, as from a header, counts once. */
-static void merge_with_earlier(Reading *reading, Item *item) {
+static void merge_with_earlier(OutlineReading *reading, Item *item) {
     Span span = lexical_span(reading->text, item->first, item->end);
     HashName key = hash_name(
         hash_add_string(hash_bytes(reading->text->text + span.start, span.end - span.start), item->scope));
@@ -264,9 +264,9 @@ static void merge_with_earlier(Reading *reading, Item *item) {
     }
 }
 
-static void read_items(Reading *reading, size_t at, size_t limit, Item *parent, const char *scope) {
+static void read_items(OutlineReading *reading, size_t at, size_t limit, Item *parent, const char *scope) {
     const Source *text = reading->text;
-    Outline *outline = reading->outline;
+    UnitOutline *outline = reading->outline;
     bool is_in_class = parent && parent->kind == ITEM_CLASS;
     reading->depth++;
     while (at < limit && reading->depth < DEEPEST_SCOPE) {
@@ -306,7 +306,7 @@ static void read_items(Reading *reading, size_t at, size_t limit, Item *parent, 
     reading->depth--;
 }
 
-static void add_text(Outline *outline, const KernelUnit *unit, const char *text, Text *out) {
+static void add_text(UnitOutline *outline, const KernelUnit *unit, const char *text, Text *out) {
     OutlineLine place = {.file = ""};
     for (const char *line = text, *end; line && *line; line = end + (*end != 0)) {
         end = line + strcspn(line, "\n");
@@ -327,8 +327,8 @@ static void add_text(Outline *outline, const KernelUnit *unit, const char *text,
     }
 }
 
-Outline *outline_new(const KernelUnits *units, const Expansion *expansions) {
-    Outline *outline = memory_new(sizeof *outline);
+UnitOutline *outline_new(const KernelUnits *units, const UnitExpansion *expansions) {
+    UnitOutline *outline = memory_new(sizeof *outline);
     Text text = {0};
     uint32_t starts[MOST_KERNEL_UNITS + 1] = {0};
     text_add(&text, ";\n"); /* so that no name is token 0 */
@@ -338,7 +338,7 @@ Outline *outline_new(const KernelUnits *units, const Expansion *expansions) {
         starts[i + 1] = (uint32_t)text.size;
     }
     outline->text = source_new("units.cu", SOURCE_CODE, text.bytes, text.size);
-    Reading reading = {.outline = outline, .text = outline->text};
+    OutlineReading reading = {.outline = outline, .text = outline->text};
     for (size_t i = 0; i < units->all.count; i++) {
         reading.unit = &units->all.items[i];
         reading.bit = (UnitSet)1 << i;
@@ -355,7 +355,7 @@ static void release_items(void *items) {
     free(items);
 }
 
-void outline_delete(Outline *outline) {
+void outline_delete(UnitOutline *outline) {
     source_release(outline->text);
     array_free(&outline->lines);
     array_free(&outline->items);
@@ -364,7 +364,7 @@ void outline_delete(Outline *outline) {
     free(outline);
 }
 
-size_t outline_parameter_name(const Outline *outline, Span parameter) {
+size_t outline_parameter_name(const UnitOutline *outline, Span parameter) {
     const Source *text = outline->text;
     size_t first = lexical_index(text, parameter.start), end = lexical_index(text, parameter.end), name = 0;
     bool has_type = false;
@@ -380,7 +380,7 @@ size_t outline_parameter_name(const Outline *outline, Span parameter) {
     return name;
 }
 
-Spans outline_parameters(const Outline *outline, const Item *function) {
+Spans outline_parameters(const UnitOutline *outline, const Item *function) {
     Spans parameters = lexical_items(outline->text, function->parameters, true);
     if (parameters.count == 1 && lexical_is_only(outline->text, parameters.items[0], "void")) {
         parameters.count = 0;

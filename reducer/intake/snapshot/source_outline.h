@@ -25,7 +25,7 @@ typedef struct Item {
     const char *scope;  /* the named namespaces around it: "a::b::" */
     const char *owner;  /* the name of the class that it is a member of, also if defined outside; or NULL */
     struct Item *parent;
-    size_t index, after; /* in Outline.items: its own place, and the one after all that it holds */
+    size_t index, after; /* in UnitOutline.items: its own place, and the one after all that it holds */
     UnitSet units;       /* that have it; none if an earlier unit has the same */
     bool is_own, is_kernel;
     bool is_host;          /* device code cannot use it */
@@ -42,22 +42,22 @@ typedef struct OutlineLine {
     const Source *own; /* see kernel_unit_file */
 } OutlineLine;
 
-typedef struct Outline {
+typedef struct UnitOutline {
     const Source *text;
     Array(OutlineLine) lines;
     Items items; /* in the order of the text, the outer before the inner */
     Map by_name; /* to Items. An operator goes by "operator". */
     Arena arena;
-} Outline;
+} UnitOutline;
 
-/* There is an Expansion for each unit. The units outlive the result. */
-Outline *outline_new(const KernelUnits *units, const Expansion *expansions);
-void outline_delete(Outline *outline);
+/* There is a UnitExpansion for each unit. The units outlive the result. */
+UnitOutline *outline_new(const KernelUnits *units, const UnitExpansion *expansions);
+void outline_delete(UnitOutline *outline);
 
-const OutlineLine *outline_line(const Outline *outline, size_t token);
+const OutlineLine *outline_line(const UnitOutline *outline, size_t token);
 /* Never NULL. */
-const Items *outline_named(const Outline *outline, const char *name);
+const Items *outline_named(const UnitOutline *outline, const char *name);
 /* The token of the name that a parameter declares, or 0. */
-size_t outline_parameter_name(const Outline *outline, Span parameter);
+size_t outline_parameter_name(const UnitOutline *outline, Span parameter);
 /* Of a function; none for `(void)`. The caller frees the array. */
-Spans outline_parameters(const Outline *outline, const Item *function);
+Spans outline_parameters(const UnitOutline *outline, const Item *function);

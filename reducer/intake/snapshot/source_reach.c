@@ -9,8 +9,8 @@ typedef struct Directed {
 } Directed;
 
 typedef struct NameReach {
-    Excerpt *excerpt;
-    const Outline *outline;
+    UnitExcerpt *excerpt;
+    const UnitOutline *outline;
     Map words;     /* all tokens of the kept text */
     Items waiting; /* named, but of use only with classes that are not kept yet */
     Array(Directed) directives;
@@ -250,7 +250,7 @@ static bool comes_along(NameReach *reach, const Item *item) {
             is_called_for(reach, item) && fits_kept_classes(reach, item));
 }
 
-void excerpt_reach(Excerpt *excerpt, const Items *kernels, const char *mentions) {
+void excerpt_reach(UnitExcerpt *excerpt, const Items *kernels, const char *mentions) {
     NameReach reach = {.excerpt = excerpt, .outline = excerpt->outline};
     array_each (item, &reach.outline->items) {
         if ((*item)->kind == ITEM_DIRECTIVE && (*item)->units & excerpt->units) {

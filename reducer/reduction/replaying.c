@@ -7,6 +7,7 @@
 #include "intake/snapshot/kernel_source.h"
 #include "intake/snapshot/story.h"
 #include "intake/snapshot/taking.h"
+#include "intake/snapshot/used_parameters.h"
 #include "oracles/evidence/cuda_errors.h"
 #include "runner/replay/needed_data.h"
 
@@ -245,11 +246,12 @@ static bool try_forms(Inquiry *inquiry, const Replay *replay, Error *why) {
     return false;
 }
 
-static bool try_replay(Inquiry *inquiry, const Replay *replay, Error *why) {
+static bool try_replay(Inquiry *inquiry, Replay *replay, Error *why) {
     console_status(inquiry->setup->console, "launching it from a short main");
     if (inquiry->source) {
         return try_forms(inquiry, replay, why);
     }
+    used_parameters_keep(replay);
     const Program *program = driver_program(replay);
     if (!program) {
         error_set(why, "its code was not seen as it was loaded");

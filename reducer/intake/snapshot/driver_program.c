@@ -1,5 +1,6 @@
 #include "intake/snapshot/driver_program.h"
 
+#include "base/pattern.h"
 #include "intake/payload/extract.h"
 #include "intake/snapshot/literals.h"
 
@@ -148,12 +149,12 @@ static void add_structure(DriverMain *main, const Text *parameter, const char *n
 }
 
 /* Declares what it needs, and gives the expression for its address. The caller frees that. */
-static char *add_argument(DriverMain *main, const Text *parameter, const char *name) {
+static char *add_argument(DriverMain *main, const Text *parameter, const char *name, ElementKind kind) {
     if (parameter->size != 1 && parameter->size != 2 && parameter->size != 4 && parameter->size != 8) {
         add_structure(main, parameter, name);
         return string_copy(name);
     }
-    ReplayElement word = word_of(parameter, 0, ELEMENT_SIGNED);
+    ReplayElement word = word_of(parameter, 0, kind);
     const ReplayBuffer *buffer =
         is_pointer(main->replay, &word) ? replay_buffer_at(main->replay, word.bits) : NULL;
     if (buffer && buffer->address == word.bits) {
@@ -202,13 +203,21 @@ static void add_call(Text *text, const LaunchShape *shape, const char *suffix) {
     free(numbers);
 }
 
+static ElementKind kind_of(const ReplayLaunch *launch, size_t index) {
+    char *declaration = string_format("\\.f(32|64) argument%zu\\b", index + 1);
+    bool is_float = launch->ptx && pattern_search(declaration, launch->ptx, NULL);
+    free(declaration);
+    return is_float ? ELEMENT_FLOAT : ELEMENT_SIGNED;
+}
+
 static void add_launch(DriverMain *main, const ReplayLaunch *launch) {
     char *suffix = suffix_of(main->replay, launch);
     Strings arguments = {0};
     text_char(&main->text, '\n');
     for (size_t index = 0; index < launch->parameters.count; index++) {
         char *name = string_format("argument%s%s%zu", suffix, *suffix ? "_" : "", index + 1);
-        strings_take(&arguments, add_argument(main, &launch->parameters.items[index], name));
+        strings_take(&arguments,
+                     add_argument(main, &launch->parameters.items[index], name, kind_of(launch, index)));
         free(name);
     }
     char *list = strings_join(&arguments, ", ");

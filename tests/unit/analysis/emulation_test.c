@@ -62,7 +62,8 @@ static Setting setting_new(void **state, size_t build, int error) {
 static int32_t **add_launch(Setting *setting, const char *kernel, uint32_t grid, uint32_t block,
                             const char *pointers) {
     size_t index = setting->snapshot.launches.count;
-    SnapshotLaunch launch = {.kernel = (char *)kernel, .shape = {{grid, 1, 1}, {block, 1, 1}}};
+    SnapshotLaunch launch = {.kernel = (char *)kernel,
+                             .shape = {.grid = {grid, 1, 1}, .block = {block, 1, 1}}};
     for (size_t i = 0; i < REGION_COUNT; i++) {
         int32_t *bytes = setting->memory[index][i] = memory_new(REGION_SIZE);
         if (index) {

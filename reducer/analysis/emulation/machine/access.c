@@ -14,7 +14,7 @@ enum { ILLEGAL_ADDRESS = 700, ASSERTION = 710, MISALIGNED_ADDRESS = 716, INVALID
 
 void small_memory_resize(SmallMemory *memory, size_t size) {
     size_t words = size / 4 + 1, old = memory->bytes ? (memory->size + 3) / 4 : 0;
-    if (words * 4 > memory->capacity) {
+    if (!memory->bytes || words * 4 > memory->capacity) {
         memory->capacity = words * 4;
         memory->bytes = memory_resize(memory->bytes, memory->capacity);
         memory->origins = memory_resize(memory->origins, words * sizeof *memory->origins);

@@ -2,9 +2,11 @@
 #include "analysis/emulation/machine/arithmetic.h"
 #include "analysis/emulation/machine/block.h"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `lane` is a name
 #define each_lane(lane, mask)                                                                       \
     for (uint32_t left_ = (mask), lane = 0; left_ && (lane = (uint32_t)__builtin_ctz(left_), true); \
          left_ &= left_ - 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static DeviceValue source_of(const DeviceThread *thread, size_t index) {
     return operand_value(thread_registers(thread), thread->waits_at->sources + index);

@@ -152,6 +152,7 @@ static uint32_t run_frame(DeviceBlock *block, DeviceThread *thread, uint32_t lef
         } else if (!runs) {
             continue;
         } else if (instruction->operation == OP_UNKNOWN) {
+            block->result->is_partial |= (instruction->modifiers & MOD_UNSEEN_ACCESS) != 0;
             forget_destinations(registers, instruction);
         } else if (instruction->operation < OP_SELP) {
             compute(registers, instruction);

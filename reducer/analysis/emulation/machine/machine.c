@@ -22,8 +22,9 @@ uint64_t machine_block_count(const LaunchShape *shape) {
 
 void machine_coordinates(uint64_t index, const uint32_t sizes[3], uint32_t coordinates[3]) {
     for (size_t i = 0; i < 3; i++) {
-        coordinates[i] = (uint32_t)(index < sizes[i] ? index : index % sizes[i]);
-        index = index < sizes[i] ? 0 : index / sizes[i];
+        bool wraps = sizes[i] && index >= sizes[i];
+        coordinates[i] = (uint32_t)(wraps ? index % sizes[i] : index);
+        index = wraps ? index / sizes[i] : 0;
     }
 }
 

@@ -264,6 +264,9 @@ static bool settle(Decoder *decoder, size_t least_sources) {
     if (sources < least_sources) {
         return false;
     }
+    if (!decoder->sources.items) {
+        return instruction->operation != OP_ACTIVEMASK || destinations == 1;
+    }
     switch (instruction->operation) {
     case OP_BRX:
         return read_targets(decoder);
@@ -363,6 +366,10 @@ void ptx_decode(DecodedModule *module, PtxFunction *function, PtxInstruction *in
         } else if (instruction->operation != OP_UNKNOWN && !settle(&decoder, operation->sources)) {
             instruction->operation = OP_UNKNOWN;
         }
+    }
+    if (instruction->operation == OP_UNKNOWN && ptx_find(rest, "[") < rest.end &&
+        (instruction->space < PTX_SHARED || strstr(opcode, ".global"))) {
+        instruction->modifiers |= MOD_UNSEEN_ACCESS;
     }
     module->uses_warps |= instruction->operation > OP_BAR || strstr(opcode, ".aligned");
     instruction->destinations = keep_operands(module, &decoder.destinations, &instruction->destination_count);

@@ -163,7 +163,7 @@ static PtxSymbol *read_declaration(DecodedModule *module, PtxFunction *function,
 }
 
 static void read_parameters(DecodedModule *module, PtxFunction *function, PtxRange range, PtxSymbols *list) {
-    while (range.first < range.end) {
+    while (range.first && range.first < range.end) {
         PtxLexeme *end = ptx_find(range, ",");
         PtxSymbol *parameter =
             read_declaration(module, function, function->scope, (PtxRange){range.first, end});
@@ -206,7 +206,7 @@ static void read_body(DecodedModule *module, PtxFunction *function) {
     uint32_t outermost = open_scope(module, function->scope), scope = outermost, location = 0;
     size_t depth = 0;
     Map latest = {0};
-    for (PtxRange rest = function->body; rest.first < rest.end;) {
+    for (PtxRange rest = function->body; rest.first && rest.first < rest.end;) {
         PtxLexeme *first = rest.first++;
         if (ptx_is(first, "{")) {
             scope = ++depth < MOST_NESTING ? open_scope(module, scope) : scope;

@@ -40,6 +40,7 @@ typedef enum PtxModifier {
     MOD_INTEGRAL = 1 << 10, MOD_TO_ZERO = 1 << 11, MOD_DOWNWARD = 1 << 12, MOD_UPWARD = 1 << 13,
     MOD_NAN = 1 << 14, MOD_UP = 1 << 15, MOD_DOWN = 1 << 16, MOD_BFLY = 1 << 17, MOD_ALL = 1 << 18,
     MOD_ANY = 1 << 19, MOD_BALLOT = 1 << 20, MOD_ARRIVE = 1 << 21, MOD_RELU = 1 << 22, MOD_PAIR = 1 << 23,
+    MOD_UNSEEN_ACCESS = 1 << 24, /* an unknown instruction that may reach global memory */
 } PtxModifier;
 
 /* A comparison is the set of relations for which it holds, and a test the set of classes. */

@@ -31,7 +31,7 @@ static void print_label(PtxPrinter *printer, Text *out, uint64_t target) {
 
 /* All scopes of a function become one, so a name from an inner one gets that scope's number. */
 static void print_name(PtxPrinter *printer, Text *out, PtxSymbol *symbol) {
-    if (symbol->kind == SYMBOL_LABEL) {
+    if (symbol->kind == SYMBOL_LABEL && printer->function) {
         print_label(printer, out, symbol->address);
         return;
     }
@@ -175,8 +175,9 @@ static void print_declaration(PtxPrinter *printer, Text *out, PtxSymbol *symbol)
     }
     print_name(printer, out, symbol);
     if (is_variable && !symbol->is_pristine && ptx_find(rest, "=") < rest.end && symbol->type.bits) {
-        text_format(out, rest.first < ptx_find(rest, "=") ? "[%llu]" : "",
-                    (unsigned long long)(symbol->size * 8 / symbol->type.bits));
+        if (!ptx_is(rest.first, "=")) {
+            text_format(out, "[%llu]", (unsigned long long)(symbol->size * 8 / symbol->type.bits));
+        }
         return;
     }
     print_tokens(printer, out, rest);

@@ -42,7 +42,7 @@ FORMULA void formulas(uint64_t a, uint64_t b, uint64_t *out) {
     *out++ = (uint64_t)((int8_t)a + (int16_t)b + (uint8_t)(a >> 8) * (uint16_t)(b >> 16));
     *out++ = u >> 24 | (u >> 8 & 0xff00) | (u << 8 & 0xff0000) | u << 24;
     *out++ = (uint64_t)(i < j ? i : j) + (u > v ? u : v) + (uint64_t)(j < 0 ? -j : j);
-    *out++ = (uint64_t)((i < j) + 2 * (u < v && a > b) + 4 * ((int64_t)a <= (int64_t)b || x > y));
+    *out++ = (i < j) + 2ULL * (u < v && a > b) + 4ULL * ((int64_t)a <= (int64_t)b || x > y);
     *out++ = (uint64_t)COUNT_ONES(a) + 100 * (uint64_t)LEADING_ZEROS(u >> (v & 31) | 1);
     *out++ = (uint64_t)wide;
     *out++ = (uint64_t)(wide >> 64);

@@ -14,6 +14,8 @@ typedef struct Guesser {
     Map named;    /* name -> Decls */
     Map resolved; /* path -> a flag for each token */
     Regions untaken;
+    const Source *reader; /* the file that `companions` is about */
+    Map companions;       /* the paths that some unit reads together with it */
     Text word;
 } Guesser;
 
@@ -77,6 +79,21 @@ static bool follows_object(const Source *source, const Token *token) {
     return lexical_is(source, before, ".") || lexical_is(source, before, "->");
 }
 
+/* A macro reaches only the units that read its file. */
+static bool is_read_with(Guesser *guesser, const Source *source, const Source *other) {
+    if (guesser->reader != source) {
+        guesser->reader = source;
+        map_free(&guesser->companions, NULL);
+        array_each (unit, &guesser->linked->graph.units) {
+            size_t count = unit_reads(unit, source) ? unit->closure.count : 0;
+            for (size_t i = 0; i < count; i++) {
+                map_put(&guesser->companions, unit->closure.items[i]->path, NULL);
+            }
+        }
+    }
+    return !guesser->companions.entries.count || map_has(&guesser->companions, other->path);
+}
+
 /* Code from a macro stands where its name does, so that word is resolved and a use of the macro too.
  * Likewise, a word resolves to what a using-declaration names, and not to that declaration. */
 static void guess(Guesser *guesser, const Source *source, const Token *token, Span name, bool is_resolved) {
@@ -90,6 +107,7 @@ static void guess(Guesser *guesser, const Source *source, const Token *token, Sp
             token->kind == TOKEN_STRING ? !is_symbol : token->in_directive && decl->kind == DECL_FIELD;
         is_unlikely |=
             is_symbol && !(decl->scope && decl->scope->kind == DECL_CLASS) && follows_object(source, token);
+        is_unlikely |= decl->kind == DECL_MACRO && !is_read_with(guesser, source, decl->source);
         bool is_hidden =
             decl->kind == DECL_MACRO
                 ? !follows_define(source, token)
@@ -172,6 +190,7 @@ void graph_guess_uses(LinkedGraph *linked) {
     }
     array_free(&guesser.untaken);
     text_free(&guesser.word);
+    map_free(&guesser.companions, NULL);
     map_free(&guesser.named, delete_decls);
     map_free(&guesser.resolved, free);
 }

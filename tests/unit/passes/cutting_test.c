@@ -35,6 +35,16 @@ static void what_nothing_refers_to_goes_with_its_users(void **state) {
                 OUTSIDE "int live() { return 1; } int main() { use(live()); }");
 }
 
+static void a_macro_is_not_kept_by_another_units_use(void **state) {
+    const Program *program =
+        testing_program("a.cpp", "#define YES 1\nint get(); int main() { return get(); }", "b.cpp",
+                        "#define YES 1\nint get() { return YES; }", NULL);
+    program = rewriting_exhaust(state, "unreachable", program);
+    assert_tokens_equal(program_source(program, "a.cpp"), "int get(); int main() { return get(); }");
+    assert_tokens_equal(program_source(program, "b.cpp"), "#define YES 1\nint get() { return YES; }");
+    program_release(program);
+}
+
 static void an_alias_template_goes_or_stays_whole(void **state) {
     assert_cuts(state, "unreachable",
                 "struct S { template <class T> using Used = T; template <class T> using Spare = T *; }; int "
@@ -191,6 +201,7 @@ static void only_code_that_never_runs_loses_its_initializers(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_nothing_refers_to_goes_with_its_users),
+        cmocka_unit_test(a_macro_is_not_kept_by_another_units_use),
         cmocka_unit_test(an_alias_template_goes_or_stays_whole),
         cmocka_unit_test(what_one_use_of_a_macro_declares_stays_as_one),
         cmocka_unit_test(a_macro_whose_name_is_pasted_stays_with_what_it_uses),

@@ -107,7 +107,8 @@ static void read_macro(Reader *reader, CXCursor cursor, const Source *source, Sp
         macro.parameter_list = lexical_span(source, name + 1, body);
     }
     macro.body = lexical_span(source, body, end);
-    const char *symbol = arena_format(&reader->parse->arena, "#%s", macro.name);
+    /* Another file may give the name to another macro. */
+    const char *symbol = arena_format(&reader->parse->arena, "#%s %s", macro.name, source->path);
     array_push(&reader->parse->decls, (ParsedDecl){.decl = macro, .symbol = symbol});
 }
 

@@ -79,7 +79,7 @@ static void propose_group(const PassInput *input, const UnitTexts *units, Propos
     UnitText leader = leader_of(units, input->failure);
     proposals_begin(out);
     describe(units, out);
-    merge_text(input->program, units, leader, out);
+    merge_text(input, units, leader, out);
     merge_steps(input->program, units, leader, out);
 }
 

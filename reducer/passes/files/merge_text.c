@@ -1,10 +1,11 @@
 /* The text after a merge: one unit after another, main's last. What an earlier unit has already said is left
- * out, and a private name that it has used otherwise is numbered. */
+ * out, and a private name that it has used otherwise is numbered. C gets the casts that C++ asks for. */
 #include "passes/files/merge.h"
 #include "passes/kit/visit.h"
 
 typedef struct Merger {
     const Program *program;
+    Analysis *analysis; /* may be NULL */
     const char *path;
     Map items;   /* the spellings of the earlier units' items, with their namespaces */
     Map defined; /* the names that they define, each to whether it is private to its unit */
@@ -17,7 +18,8 @@ typedef struct MergeChanges {
     Map renamed;
     Strings items;
     Map defined;
-    Span main; /* its definition, which may not stand in extern "C" */
+    const DeclGraph *graph; /* only where C becomes C++ */
+    Span main;              /* its definition, which may not stand in extern "C" */
 } MergeChanges;
 
 static bool is_at_file_scope(const Node *node) {
@@ -109,6 +111,25 @@ static const char *new_spelling(const Merger *merger, UnitText unit, size_t inde
     return NULL;
 }
 
+static bool is_untyped(const Type *type) {
+    return string_equal(type->canonical, "void *") || string_equal(type->canonical, "const void *");
+}
+
+/* The type that C turns a `void *` into unasked, if one starts with the token. A cast binds tighter than any
+ * operator with two operands. */
+static const Type *unwritten_cast(const DeclGraph *graph, const Source *source, Span token) {
+    Codes codes = graph ? graph_codes_in(graph, source, token) : (Codes){0};
+    array_each (slot, &codes) {
+        const Code *code = *slot;
+        bool is_operand = code->kind == CODE_CALL || code->children.count < 2;
+        if (is_operand && is_untyped(code->type) && code->converted->kind == TYPE_POINTER &&
+            !is_untyped(code->converted) && !lexical_is(source, lexical_index(source, token.start), "NULL")) {
+            return code->converted;
+        }
+    }
+    return NULL;
+}
+
 static void write_changed(const Merger *merger, UnitText unit, const MergeChanges *changes, Span part) {
     const Tokens *tokens = tokens_of(unit.source);
     uint32_t done = part.start;
@@ -123,6 +144,12 @@ static void write_changed(const Merger *merger, UnitText unit, const MergeChange
         }
         bool drops = dropped < changes->dropped.count && span.start >= changes->dropped.items[dropped].start;
         const char *text = drops ? "" : new_spelling(merger, unit, i, changes);
+        const Type *cast = drops ? NULL : unwritten_cast(changes->graph, unit.source, span);
+        if (cast) {
+            proposals_copy(merger->out, unit.source, (Span){done, span.start});
+            proposals_write(merger->out, arena_format(&merger->out->arena, "(%s)", cast->spelling));
+            done = span.start;
+        }
         if (text) {
             proposals_copy(merger->out, unit.source, (Span){done, span.start});
             proposals_write_for(merger->out, text, unit.source, span);
@@ -142,6 +169,7 @@ static void write_as_c(const Merger *merger, UnitText unit, const MergeChanges *
 static void write_unit(Merger *merger, UnitText unit, size_t number) {
     bool changes_language = string_ends(unit.source->path, ".c") && !string_ends(merger->path, ".c");
     MergeChanges changes = survey(merger, unit.source, number);
+    changes.graph = changes_language && merger->analysis ? analysis_graph(merger->analysis) : NULL;
     Span all = span_of_file(unit.source), plain = changes_language ? changes.main : all;
     write_as_c(merger, unit, &changes, (Span){0, plain.start});
     write_changed(merger, unit, &changes, plain);
@@ -159,8 +187,9 @@ static void write_unit(Merger *merger, UnitText unit, size_t number) {
     map_free(&changes.defined, NULL);
 }
 
-void merge_text(const Program *program, const UnitTexts *units, UnitText leader, Proposals *out) {
-    Merger merger = {.program = program, .path = leader.source->path, .out = out};
+void merge_text(const PassInput *input, const UnitTexts *units, UnitText leader, Proposals *out) {
+    Merger merger = {
+        .program = input->program, .analysis = input->analysis, .path = leader.source->path, .out = out};
     size_t number = 0;
     proposals_create_file(out, merger.path, SOURCE_CODE);
     for (int with_main = 0; with_main < 2; with_main++) {

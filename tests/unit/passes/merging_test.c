@@ -1,5 +1,5 @@
 /* Merging units into one file. */
-#include "support/proposing.h"
+#include "support/rewriting.h"
 
 static void host_code_joins_the_cuda_unit_with_main_last(void **state) {
     (void)state;
@@ -21,6 +21,17 @@ static void the_main_of_a_c_unit_gets_no_linkage(void **state) {
     program = proposing_exhaust("merge", (PassInput){.program = program});
     assert_tokens_equal(program_source(program, "a.cu"),
                         "int a; extern \"C\" { int f(void); } int main() { f(); } extern \"C\" { int b; }");
+    program_release(program);
+}
+
+static void c_gets_the_casts_that_it_needs_as_cpp(void **state) {
+    const Program *program = testing_program(
+        "a.cpp", "int a;", "b.c",
+        "void *get(int); int *f(void *p, int **q) { *q = get(1); void *r = p; r = *q; return r; }", NULL);
+    program = rewriting_exhaust(state, "merge", program);
+    assert_tokens_equal(program_source(program, "a.cpp"),
+                        "int a; extern \"C\" { void *get(int); int *f(void *p, int **q) {"
+                        "*q = (int *)get(1); void *r = p; r = *q; return (int *)r; } }");
     program_release(program);
 }
 
@@ -83,9 +94,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(host_code_joins_the_cuda_unit_with_main_last),
         cmocka_unit_test(the_main_of_a_c_unit_gets_no_linkage),
+        cmocka_unit_test(c_gets_the_casts_that_it_needs_as_cpp),
         cmocka_unit_test(twins_are_dropped_and_private_names_numbered),
         cmocka_unit_test(the_failing_kernels_flags_win_through_an_archive),
         cmocka_unit_test(all_are_tried_before_pairs),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);
 }

@@ -67,6 +67,14 @@ static size_t find_terminator(const Source *source, size_t end) {
     return end;
 }
 
+/* clang ends `int a(1)` with the 1. */
+static size_t past_initializer(const Decl *decl, size_t end) {
+    size_t open = lexical_index(decl->source, decl->name_span.start) + 1;
+    bool is_open = decl_is_variable(decl) && *decl->name && open < end &&
+                   lexical_is(decl->source, open, "(") && lexical_closing(decl->source, open) == end;
+    return end + is_open;
+}
+
 static bool takes_semicolon(const Decl *decl) {
     switch (decl->kind) {
     case DECL_NAMESPACE:
@@ -214,7 +222,7 @@ bool shape_complete(Decl *decl) {
         end--; /* the variable of a range-for */
     } else if (takes_semicolon(decl)) {
         first = widen_start(source, first, decl->kind == DECL_LOCAL);
-        end = ends_itself ? end : find_terminator(source, end);
+        end = ends_itself ? end : find_terminator(source, past_initializer(decl, end));
     }
     if (!decl_is(decl, DECL_FROM_MACRO)) {
         shape_parts(decl, source, first, end);

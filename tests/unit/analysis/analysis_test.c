@@ -29,7 +29,8 @@ static void declarations_are_split_into_their_parts(void **state) {
         "template <class T, int N> struct Box : public Base { Box(int x) : a(x), b{2} {} int get(); T a, *b; "
         "};\n"
         "template <class T, int N> int Box<T, N>::get() { return N; }\n"
-        "extern \"C\" __global__ void __launch_bounds__(4) fill(float *out, int n = 3) { out[0] = n; }\n",
+        "extern \"C\" __global__ void __launch_bounds__(4) fill(float *out, int n = 3) { out[0] = n; }\n"
+        "int first(1), second(first + 1);\n",
         NULL);
     Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
     const DeclGraph *graph = analysis_graph(analysis);
@@ -48,6 +49,8 @@ static void declarations_are_split_into_their_parts(void **state) {
     assert_true(string_starts(source->text + fill->whole.start, "extern"));
     assert_spells(source, fill->type_span, "void");
     assert_spells(source, fill->parameters.items[1]->initializer, "= 3");
+    assert_spells(source, find(graph, "first")->initializer, "(1)");
+    assert_spells(source, find(graph, "second")->group, "int first(1), second(first + 1);");
     analysis_delete(analysis);
     program_release(program);
 }

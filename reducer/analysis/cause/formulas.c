@@ -4,8 +4,8 @@
 
 enum { MOST_TOKENS = 80 };
 
-static bool is_number(const Type *type) {
-    return type->kind >= TYPE_BOOL && type->kind <= TYPE_ENUM && !type->is_reference;
+static bool is_plain_number(const Type *type) {
+    return type_is_number(type) && !type->is_reference;
 }
 
 static bool is_self_contained(const DeclGraph *graph, const Decl *function) {
@@ -22,21 +22,21 @@ static bool is_self_contained(const DeclGraph *graph, const Decl *function) {
 }
 
 bool decl_is_formula(const DeclGraph *graph, const Decl *function) {
-    if (!function || function->kind != DECL_FUNCTION || !function->body_code || !is_number(function->type) ||
-        decl_is(function, DECL_IS_TEMPLATE | DECL_FROM_MACRO) ||
+    if (!function || function->kind != DECL_FUNCTION || !function->body_code ||
+        !is_plain_number(function->type) || decl_is(function, DECL_IS_TEMPLATE | DECL_FROM_MACRO) ||
         lexical_count(function->source, function->body) > MOST_TOKENS) {
         return false;
     }
     bool chooses = false, has_only_numbers = function->parameters.count > 0;
     array_each (parameter, &function->parameters) {
-        has_only_numbers &= is_number((*parameter)->type);
+        has_only_numbers &= is_plain_number((*parameter)->type);
     }
     Codes codes = graph_codes_in(graph, function->source, function->body);
     array_each (slot, &codes) {
         const Code *code = *slot;
         chooses |= code->kind == CODE_IF || code->kind == CODE_LOOP || code->kind == CODE_SWITCH;
         has_only_numbers &= code->type->kind != TYPE_POINTER && code->type->kind != TYPE_CLASS;
-        has_only_numbers &= code->kind != CODE_CALL || is_number(code->type);
+        has_only_numbers &= code->kind != CODE_CALL || is_plain_number(code->type);
     }
     return chooses && has_only_numbers && is_self_contained(graph, function);
 }

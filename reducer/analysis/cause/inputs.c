@@ -53,10 +53,6 @@ Codes inputs_parsers(const DeclGraph *graph) {
     return parsers;
 }
 
-static bool is_number(const Type *type) {
-    return type->kind >= TYPE_BOOL && type->kind <= TYPE_ENUM;
-}
-
 static bool names_local_of(const DeclGraph *graph, const Code *code, const Code *scope) {
     Uses uses = graph_uses_in(graph, code->source, code->span);
     array_each (use, &uses) {
@@ -71,7 +67,7 @@ Codes inputs_settings_of(const DeclGraph *graph, const Code *parser) {
     Codes settings = {0}, codes = graph_codes_in(graph, parser->source, parser->span);
     array_each (slot, &codes) {
         const Code *code = *slot;
-        if (code->kind == CODE_ASSIGNMENT && code_is_statement(code) && is_number(code->type) &&
+        if (code->kind == CODE_ASSIGNMENT && code_is_statement(code) && type_is_number(code->type) &&
             code->children.count == 2 && !names_local_of(graph, code->children.items[0], parser)) {
             array_push(&settings, code);
         }
@@ -98,7 +94,7 @@ static bool may_write_through(const Code *argument) {
 }
 
 static bool fetches(const DeclGraph *graph, const Code *code) {
-    if (!is_number(code->type) || code->type->kind == TYPE_ENUM || code->constant ||
+    if (!type_is_number(code->type) || code->type->kind == TYPE_ENUM || code->constant ||
         code_is_statement(code) || code_runs_on_device(code) || !decl_function(code->owner)) {
         return false;
     }

@@ -79,8 +79,7 @@ bool code_is_cuda_call(const Code *code) {
         return false;
     }
     char *name = code->name ? string_copy(code->name) : source_slice(code->source, code->span);
-    bool is_cuda = pattern_search("\\A(cu(da|blas|fft|sparse|solver|rand|dnn)?|nccl)[A-Z]\\w*(\\z|\\s*\\()",
-                                  name, NULL) &&
+    bool is_cuda = name_is_of_cuda(name) && pattern_search("\\A\\w+(\\z|\\s*\\()", name, NULL) &&
                    !string_starts(name, "cudaCreateChannelDesc");
     free(name);
     return is_cuda;
@@ -138,7 +137,7 @@ bool code_runs_on_device(const Code *code) {
 }
 
 bool type_is_scalar(const Type *type) {
-    return type->kind >= TYPE_BOOL && type->kind <= TYPE_POINTER;
+    return type_is_number(type) || type->kind == TYPE_POINTER;
 }
 
 bool type_is_object(const Type *type) {
@@ -180,8 +179,7 @@ static bool is_function_of_numbers(const Code *call) {
     const Code *callee = callee_of(call);
     bool is_plain = callee && callee->kind != CODE_MEMBER && call->arguments.count > 0;
     array_each (argument, &call->arguments) {
-        TypeKind kind = (*argument)->type->kind;
-        is_plain &= (kind >= TYPE_BOOL && kind <= TYPE_ENUM) || kind == TYPE_DEPENDENT;
+        is_plain &= type_is_number((*argument)->type) || (*argument)->type->kind == TYPE_DEPENDENT;
     }
     return is_plain;
 }

@@ -1,7 +1,8 @@
 /* Questions about a DeclGraph. */
 #include "analysis/graph/graph.h"
 
-#include "base/pattern.h"
+#include <ctype.h>
+
 #include "program/lexical.h"
 
 typedef struct GraphPosition {
@@ -202,6 +203,21 @@ const Code *graph_code_of(const DeclGraph *graph, const Frame *frame, const char
     return found;
 }
 
+bool type_is_number(const Type *type) {
+    return type->kind >= TYPE_BOOL && type->kind <= TYPE_ENUM;
+}
+
+bool name_is_of_cuda(const char *name) {
+    static const char *const prefixes[] = {"cu",       "cuda",     "cublas", "cudnn", "cufft",    "curand",
+                                           "cusolver", "cusparse", "nccl",   "nvrtc", "nvJitLink"};
+    for (size_t i = 0; name && i < COUNT_OF(prefixes); i++) {
+        if (string_starts(name, prefixes[i]) && isupper((unsigned char)name[strlen(prefixes[i])])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const char *type_default(const Type *type) {
     if (type->is_reference && !type->is_const) {
         return NULL;
@@ -227,8 +243,7 @@ static bool is_dereferenced(const Code *code) {
 /* CUDA writes its results through such pointers, and refuses a null one before it looks at the rest. */
 static bool is_cuda_result(const Code *code) {
     const char *callee = code->role == ROLE_ARGUMENT && code->parent ? code->parent->name : NULL;
-    return callee && code->source->text[code->span.start] == '&' &&
-           pattern_search("^cu(da)?[A-Z]", callee, NULL);
+    return name_is_of_cuda(callee) && code->source->text[code->span.start] == '&';
 }
 
 /* Whether the context names the type, so that it need not be deduced from the value. */

@@ -292,6 +292,11 @@ bool graph_decl_starts_in(const DeclGraph *graph, const Source *source, Span spa
 Uses graph_uses_in(const DeclGraph *graph, const Source *source, Span span);
 Codes graph_codes_in(const DeclGraph *graph, const Source *source, Span span);
 
+/* A bool, an integer, a floating-point number or an enumeration. */
+bool type_is_number(const Type *type);
+/* Whether the text starts as the functions of CUDA and of NVIDIA's libraries are named. */
+bool name_is_of_cuda(const char *name);
+
 /* The shortest plain value that can stand where the expression does: "0", "1" in a launch's geometry or as a
  * divisor, "{}". NULL if there is none, or if it would be a null pointer that is dereferenced there. */
 const char *code_default(const Code *code);

@@ -227,8 +227,7 @@ static void guard_arguments(Analysis *analysis, const Failure *failure) {
     const Code *call = graph_code_of(graph, &site, failure->call);
     for (size_t i = 0; call && i < call->arguments.count; i++) {
         const Code *argument = call->arguments.items[i];
-        bool is_number = argument->type->kind >= TYPE_BOOL && argument->type->kind <= TYPE_ENUM;
-        if (!is_number || argument->is_place) {
+        if (!type_is_number(argument->type) || argument->is_place) {
             guard_argument(analysis, graph, argument);
         }
     }

@@ -333,7 +333,7 @@ static void settle_uses(DeclGraph *graph) {
 
 /* The same for a call of CUDA, which a stack must find by its name. */
 static void name_cuda_call(const DeclGraph *graph, const SystemUse *use) {
-    const Code *callee = string_starts(use->name, "cu") ? graph_code_at(graph, use->source, use->span) : NULL;
+    const Code *callee = name_is_of_cuda(use->name) ? graph_code_at(graph, use->source, use->span) : NULL;
     if (callee && callee->kind == CODE_NAME && callee->role == ROLE_CALLEE && callee->parent &&
         !callee->parent->name) {
         ((Code *)callee->parent)->name = use->name;

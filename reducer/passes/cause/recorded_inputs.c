@@ -23,10 +23,6 @@ static void add_literal(const Code *code, const char *text, Proposals *out) {
     proposals_add_piece(out, (Piece){.source = code->source, .span = start, .text = text, .mark = mark});
 }
 
-static void add_text(const Source *source, Span span, Proposals *out) {
-    proposals_add_piece(out, (Piece){.source = source, .span = span});
-}
-
 /* The mistake may be the parser's own, as in `bytes = atoi(text) * 1000`. */
 static bool has_own_arithmetic(const Cause *cause, const Code *setting) {
     Codes terms = {0};
@@ -45,14 +41,14 @@ static void add_setting(const Cause *cause, const Code *setting, const char *lit
         array_each (term, &terms) {
             const char *fetched = (*term)->kind == CODE_CALL ? literal_of(cause, *term, &out->arena) : NULL;
             if (fetched) {
-                add_text(source, (Span){rest.start, (*term)->span.start}, out);
+                proposals_copy(out, source, (Span){rest.start, (*term)->span.start});
                 add_literal(*term, literal_for(*term, (*term)->type->canonical, fetched, &out->arena), out);
                 rest.start = (*term)->span.end;
             }
         }
-        add_text(source, rest, out);
+        proposals_copy(out, source, rest);
     } else {
-        add_text(source, setting->children.items[0]->span, out);
+        proposals_copy(out, source, setting->children.items[0]->span);
         proposals_write(out, " = ");
         add_literal(setting, literal, out);
     }

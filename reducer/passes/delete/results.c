@@ -5,8 +5,7 @@
 #include "program/lexical.h"
 
 static bool is_of_cuda(const char *name) {
-    return name && pattern_search("^(cu|cuda|nvrtc|nvJitLink)[A-Z]", name, NULL) &&
-           !pattern_search("GetError|[Cc]heck|Safe|Assert|ErrChk", name, NULL);
+    return name_is_of_cuda(name) && !pattern_search("GetError|[Cc]heck|Safe|Assert|ErrChk", name, NULL);
 }
 
 /* Calls that are the point of a statement, whatever their arguments hold. */

@@ -28,6 +28,7 @@ const Activation *tracing_activation_at(Cause *cause, const Sample *sample);
 TracedValue *tracing_add_value(Cause *cause, const Code *term, Demand demand);
 bool tracing_has_site(const Cause *cause, const Code *site);
 Evaluation *tracing_begin(Cause *cause, const Definition *definition, Demand demand);
+Evaluation *tracing_begin_test(Cause *cause, const Code *condition, Demand demand);
 void trace_terms(Cause *cause, Evaluation *evaluation, Demand demand);
 Evaluation *tracing_evaluate(Cause *cause, const Definition *definition, Demand demand);
 /* What the terms of the definition are asked with. */

@@ -60,13 +60,30 @@ static Evaluation *trace_bound(Cause *cause, const Code *bound, const Evaluation
         return NULL;
     }
     Demand demand = {.time = sample->time, .activation = of->activation, .steps = STEPS_OF_STATE};
-    Definition test = {
-        .kind = DEFINED_OTHERWISE, .source = bound->source, .text = bound->span, .site = bound};
-    Evaluation *evaluation = tracing_begin(cause, &test, demand);
-    evaluation->is_test = true;
+    Evaluation *evaluation = tracing_begin_test(cause, bound, demand);
     evaluation->was_false = same_number(sample->value, "0");
     trace_terms(cause, evaluation, demand);
     return evaluation;
+}
+
+/* `if (size > capacity) { cudaMalloc(&data, size); capacity = size; }` matters only when it skips. */
+static bool only_asks_for_room(const Cause *cause, const Code *bound, const Definition *definition) {
+    const Code *code = definition_code(definition);
+    if (bound != bounds_test_around(code) || !code_is_cuda_call(code)) {
+        return false;
+    }
+    Uses read = graph_uses_in(cause->graph, bound->source, bound->span);
+    Uses guarded =
+        graph_uses_in(cause->graph, bound->source, (Span){bound->span.end, bound->parent->span.end});
+    array_each (use, &guarded) {
+        bool is_set = (*use)->code && code_is_written((*use)->code) && type_is_number((*use)->code->type);
+        for (size_t i = 0; is_set && i < read.count; i++) {
+            if (read.items[i]->target == (*use)->target) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 static void trace_bounds_of(Cause *cause, Evaluation *evaluation, unsigned *count) {
@@ -84,6 +101,7 @@ static void trace_bounds_of(Cause *cause, Evaluation *evaluation, unsigned *coun
     for (size_t i = 0; i < bounds.count && *count < MOST_BOUNDS; i++) {
         bool is_settled = !fails && definition->site && definition->site->kind == CODE_ASSIGNMENT &&
                           bounds.items[i] == bounds_test_around(definition->site);
+        is_settled |= !fails && only_asks_for_room(cause, bounds.items[i], definition);
         Evaluation *bound = is_settled ? NULL : trace_bound(cause, bounds.items[i], evaluation, true);
         if (bound) {
             array_push(&cause->bounds, bound);

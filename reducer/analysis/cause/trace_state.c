@@ -28,10 +28,8 @@ static void trace_test(Cause *cause, const Code *condition, const Sample *sample
                      .activation = tracing_activation_at(cause, sample),
                      .steps = STEPS_OF_STATE,
                      .hops = hops};
-    Definition test = {
-        .kind = DEFINED_OTHERWISE, .source = condition->source, .text = condition->span, .site = condition};
-    Evaluation *evaluation = tracing_begin(cause, &test, demand);
-    evaluation->is_history = evaluation->is_test = cause->has_history = true;
+    Evaluation *evaluation = tracing_begin_test(cause, condition, demand);
+    evaluation->is_history = cause->has_history = true;
     trace_terms(cause, evaluation, demand);
     for (size_t i = 0; i < evaluation->values.count; i++) {
         if (!evaluation->values.items[i]->definition && evaluation->terms.items[i]->kind != CODE_CALL) {

@@ -74,6 +74,14 @@ Evaluation *tracing_begin(Cause *cause, const Definition *definition, Demand dem
     return evaluation;
 }
 
+Evaluation *tracing_begin_test(Cause *cause, const Code *condition, Demand demand) {
+    Definition test = {
+        .kind = DEFINED_OTHERWISE, .source = condition->source, .text = condition->span, .site = condition};
+    Evaluation *evaluation = tracing_begin(cause, &test, demand);
+    evaluation->is_test = true;
+    return evaluation;
+}
+
 /* In `total.bytes += item.bytes`, only the first is the target. */
 static bool is_of_other_object(const Evaluation *evaluation, const Code *term, const TracedValue *target) {
     return target->variable && target->variable->kind == DECL_FIELD && !type_is_object(term->type) &&

@@ -27,6 +27,38 @@ expect 0 "$CURED" --gpu="$GPU" -j1 -o skipped pool.cu
 sed -i -E 's,cudaFree\(((\w+\.)?)data\);,& \1capacity = 0;,' skipped/repro/*.cu
 expect 1 "$CURED" verify --gpu="$GPU" skipped
 
+# A test that skips nothing, or only what lies behind arithmetic, has no part in it.
+mkdir frames
+cat >frames/frames.cpp <<'END'
+#include <cuda_runtime.h>
+struct Coder {
+    char *data = nullptr;
+    int width = 0, capacity = 0, is_ready = 0;
+    void prepare(int pixels) {
+        if (is_ready) return;
+        width = pixels;
+        is_ready = 1;
+    }
+    void reserve(int bytes) {
+        if (bytes > capacity) {
+            cudaMalloc(&data, bytes);
+            capacity = bytes;
+        }
+    }
+};
+int main() {
+    Coder coder;
+    coder.prepare(100);
+    coder.prepare(100);
+    coder.reserve(coder.width * 3);
+    int row = coder.width * 4;
+    return cudaMemset(coder.data, 0, row);
+}
+END
+expect 0 "$CURED" --gpu="$GPU" -j1 --build='nvcc frames.cpp -o app' --run=./app -o beside frames
+lacks beside/repro 'is_ready|capacity'
+has beside/repro 'width \* 4'
+
 # The test lets a call through that it was meant to turn away.
 mkdir solver
 cat >solver/a.c <<'END'

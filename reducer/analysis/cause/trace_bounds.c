@@ -40,10 +40,21 @@ static bool reads_only_numbers(const Codes *terms) {
     return only;
 }
 
+/* An earlier `if` whose only branch ran and did not leave was no limit, whatever way out lies deeper in it.
+ */
+static bool was_run_through(const Code *bound, const Sample *sample, const Evaluation *of) {
+    const Code *test = bound->parent, *code = definition_code(&of->definition);
+    size_t branches = 0;
+    array_each (child, &test->children) {
+        branches += (*child)->role == ROLE_BRANCH;
+    }
+    return branches == 1 && !span_contains(test->span, code->span) && !same_number(sample->value, "0");
+}
+
 /* NULL if it did not run, or is no part of the cause. */
 static Evaluation *trace_bound(Cause *cause, const Code *bound, const Evaluation *of, bool needs_own_number) {
     const Sample *sample = recording_until(&cause->recording, bound, of->time);
-    if (!sample || !sample->value || tracing_has_site(cause, bound)) {
+    if (!sample || !sample->value || tracing_has_site(cause, bound) || was_run_through(bound, sample, of)) {
         return NULL;
     }
     Codes terms = {0};

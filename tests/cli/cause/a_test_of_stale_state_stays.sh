@@ -32,7 +32,7 @@ mkdir frames
 cat >frames/frames.cpp <<'END'
 #include <cuda_runtime.h>
 struct Coder {
-    char *data = nullptr;
+    char *room = nullptr, *data = nullptr;
     int width = 0, capacity = 0, is_ready = 0;
     void prepare(int pixels) {
         if (is_ready) return;
@@ -41,9 +41,11 @@ struct Coder {
     }
     void reserve(int bytes) {
         if (bytes > capacity) {
-            cudaMalloc(&data, bytes);
+            cudaMalloc(&room, bytes);
+            if (!room) return;
             capacity = bytes;
         }
+        data = room;
     }
 };
 int main() {

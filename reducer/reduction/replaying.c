@@ -193,13 +193,14 @@ static bool is_better_reduced_whole(const Inquiry *inquiry) {
     array_each (step, &inquiry->subject->program->recipe.steps) {
         has_executable |= step->kind == STEP_LINK;
     }
-    return has_executable && !inquiry->is_slow && !is_made_on_device;
+    return has_executable && !inquiry->is_slow && !is_made_on_device && !inquiry->guilty->is_in_graph;
 }
 
 static bool fails_alike(const Inquiry *inquiry, const Failure *replayed) {
     const Failure *original = &inquiry->subject->failure;
     return cuda_error_code(replayed->error) == cuda_error_code(original->error) &&
-           string_equal(replayed->kernel, original->kernel) &&
+           (string_equal(replayed->kernel, original->kernel) ||
+            (inquiry->guilty->is_in_graph && !replayed->kernel)) &&
            (!original->reason || string_equal(replayed->reason, original->reason));
 }
 

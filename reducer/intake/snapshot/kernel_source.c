@@ -64,7 +64,7 @@ KernelSource *kernel_source_new(const KernelSourceRequest *request, Error *why) 
     context->expansions = memory_new((context->units.all.count + 1) * sizeof *context->expansions);
     source->unit_errors = memory_new((context->units.all.count + 1) * sizeof *source->unit_errors);
     parallel_for(context->units.all.count, jobs, expand_unit, source);
-    context->outline = outline_new(&context->units, context->expansions);
+    context->outline = unit_outline_new(&context->units, context->expansions);
     source->launches = memory_new(count * sizeof *source->launches);
     source->ptx = memory_new(count * sizeof *source->ptx);
     for (size_t i = 0; i < count; i++) {
@@ -97,7 +97,7 @@ void kernel_source_delete(KernelSource *source) {
         expansion_free(&context->expansions[i]);
         error_free(&source->unit_errors[i]);
     }
-    outline_delete(context->outline);
+    unit_outline_delete(context->outline);
     kernel_units_free(&context->units);
     free(context->expansions);
     free(source->unit_errors);

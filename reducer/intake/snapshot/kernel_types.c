@@ -38,11 +38,11 @@ static const char preamble[] =
 ValuePart value_of_type(const char *type) {
     for (size_t i = 0; i < COUNT_OF(built_in); i++) {
         if (string_equal(type, built_in[i].type)) {
-            return (ValuePart){"", type, built_in[i].kind, .size = built_in[i].size};
+            return (ValuePart){"", type, .kind = built_in[i].kind, .size = built_in[i].size};
         }
     }
     bool is_pointer = string_ends(type, "*");
-    return (ValuePart){"", type, is_pointer ? VALUE_POINTER : VALUE_OPAQUE,
+    return (ValuePart){"", type, .kind = is_pointer ? VALUE_POINTER : VALUE_OPAQUE,
                        .size = is_pointer ? sizeof(uint64_t) : 0};
 }
 

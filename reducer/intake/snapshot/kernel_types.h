@@ -17,8 +17,8 @@ typedef enum ValueKind {
 typedef struct ValuePart {
     const char *path; /* "" for the whole; ".sizes[2]" */
     const char *type;
-    ValueKind kind;
     size_t offset, size, alignment;
+    ValueKind kind;
     bool has_default; /* it may not start as zero */
 } ValuePart;
 

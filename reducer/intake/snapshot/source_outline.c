@@ -327,7 +327,7 @@ static void add_text(UnitOutline *outline, const KernelUnit *unit, const char *t
     }
 }
 
-UnitOutline *outline_new(const KernelUnits *units, const UnitExpansion *expansions) {
+UnitOutline *unit_outline_new(const KernelUnits *units, const UnitExpansion *expansions) {
     UnitOutline *outline = memory_new(sizeof *outline);
     Text text = {0};
     uint32_t starts[MOST_KERNEL_UNITS + 1] = {0};
@@ -355,7 +355,7 @@ static void release_items(void *items) {
     free(items);
 }
 
-void outline_delete(UnitOutline *outline) {
+void unit_outline_delete(UnitOutline *outline) {
     source_release(outline->text);
     array_free(&outline->lines);
     array_free(&outline->items);

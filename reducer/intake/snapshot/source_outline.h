@@ -51,8 +51,8 @@ typedef struct UnitOutline {
 } UnitOutline;
 
 /* There is a UnitExpansion for each unit. The units outlive the result. */
-UnitOutline *outline_new(const KernelUnits *units, const UnitExpansion *expansions);
-void outline_delete(UnitOutline *outline);
+UnitOutline *unit_outline_new(const KernelUnits *units, const UnitExpansion *expansions);
+void unit_outline_delete(UnitOutline *outline);
 
 const OutlineLine *outline_line(const UnitOutline *outline, size_t token);
 /* Never NULL. */

@@ -11,7 +11,7 @@
 #define CANNOT_CHECK "compute-sanitizer cannot check this program here\n  "
 
 /* A program runs this much slower under the sanitizer, at worst. */
-static const double slowdown = 50, start_seconds = 120;
+static const double slowdown = 50, start_seconds = 120, hurried_seconds = 5;
 
 static const char program_name[] = "compute-sanitizer";
 /* Whatever has a place in device code is a finding. These are findings even without one. */
@@ -46,7 +46,8 @@ Strings sanitizer_words(const char *tool, const Program *program) {
         "%s --tool %s --error-exitcode 1 --target-processes all --report-api-errors no", program_name, tool);
     Strings words = strings_split(command, " ");
     /* PyTorch's cache keeps many tensors in one allocation, where an overrun does not show. */
-    if (string_equal(tool, "memcheck") && program->recipe.run && pattern_search("python|pytest|torchrun|\\.py\\b", program->recipe.run, NULL)) {
+    if (string_equal(tool, "memcheck") && program->recipe.run &&
+        pattern_search("python|pytest|torchrun|\\.py\\b", program->recipe.run, NULL)) {
         strings_add(&words, "env");
         strings_add(&words, "PYTORCH_NO_CUDA_MEMORY_CACHING=1");
     }
@@ -236,7 +237,10 @@ bool sanitizer_run(Evidence *evidence, const char *tool, const Oracle *oracle, O
     request.wrapper = &wrapper;
     request.flags = &flags;
     request.probe = false;
-    request.time_limit = start_seconds + slowdown * evidence_outcome(evidence)->seconds;
+    bool is_optional = evidence->kept && !evidence->kept->failure.finding;
+    request.time_limit = evidence->context->is_hurried && is_optional
+                             ? hurried_seconds
+                             : start_seconds + slowdown * evidence_outcome(evidence)->seconds;
     Evidence run = evidence_further(evidence, evidence->input, request);
     size_t before = out->count;
     bool worked = sanitizer_read(&run, oracle, out, why);

@@ -243,6 +243,10 @@ static bool measure(Judge *judge, const Program *program, const Cancel *cancel, 
     return true;
 }
 
+void judge_hurry(Judge *judge) {
+    judge->context.is_hurried = true;
+}
+
 void judge_measure_until(Judge *judge, double deadline) {
     judge->deadline = deadline;
 }

@@ -43,6 +43,9 @@ bool judge_found_skip(const Judge *judge);
 bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure, Error *error);
 /* The runs that measure the rate end at this time of clock_now, and the rate is then that of those so far. */
 void judge_measure_until(Judge *judge, double deadline);
+/* From now on a sanitizer that the failure does not rest on gets only seconds, and what it has not checked by
+ * then is not claimed. */
+void judge_hurry(Judge *judge);
 /* After judge_restore: measures the rate again if that was cut short, and updates `failure`. */
 bool judge_finish_measuring(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure,
                             Error *error);

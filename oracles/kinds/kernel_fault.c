@@ -103,7 +103,7 @@ static const ObservedFailure *finding_in(const Evidence *evidence, const Observe
 static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference *kept, Error *error) {
     ObservedFailures findings = {0};
     (void)error;
-    if (!observed->failure.fault.file) {
+    if (!observed->failure.fault.file && recipe_compiles_cuda(&evidence->request.program->recipe)) {
         sanitizer_run(evidence, "memcheck", &oracle_memcheck, &findings, NULL);
     }
     const ObservedFailure *finding = finding_in(evidence, &findings, observed->failure.kernel, NULL);

@@ -159,6 +159,15 @@ Recipe recipe_copy(const Recipe *recipe) {
     return copy;
 }
 
+bool recipe_compiles_cuda(const Recipe *recipe) {
+    array_each (step, &recipe->steps) {
+        if (step_is_cuda(step)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 Step *recipe_step(const Recipe *recipe, const char *output) {
     array_each (step, &recipe->steps) {
         if (string_equal(step->output, output)) {

@@ -95,6 +95,8 @@ void step_free(Step *step);
 
 /* A zeroed Recipe is empty. Copies are deep, and the caller's to change and free. */
 Recipe recipe_copy(const Recipe *recipe);
+/* Whether any step compiles device code, to an object, a cubin or PTX. */
+bool recipe_compiles_cuda(const Recipe *recipe);
 /* NULL if no step has that output. */
 Step *recipe_step(const Recipe *recipe, const char *output);
 /* Removes the step, each argument that reads its output, and in turn each step left without an input. */

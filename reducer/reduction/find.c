@@ -56,20 +56,11 @@ static Finding try_tests(Setup *setup, const RunChoices *tests, Subject *subject
     return best;
 }
 
-static bool compiles_cuda(const Program *program) {
-    array_each (step, &program->recipe.steps) {
-        if (step->kind == STEP_COMPILE && step_is_cuda(step)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Where nothing fails, a build or a run that cured had to guess is the likeliest cause. */
 static void add_guesses(const Options *options, const Subject *subject, bool guessed_run, Error *why) {
     Text message = {0};
     text_add(&message, why->message ? why->message : "it passes");
-    if (!options->build && !compiles_cuda(subject->program)) {
+    if (!options->build && !recipe_compiles_cuda(&subject->program->recipe)) {
         text_format(&message,
                     "\n  `%s` compiled no CUDA code for it; if that needs an option, give --build='COMMAND'",
                     capture_build_command(subject->capture));

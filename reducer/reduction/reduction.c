@@ -192,6 +192,7 @@ static SearchEnd search_until_stopped(Reduction *reduction, Error *error) {
     Console *console = reduction->setup->console;
     SearchEnd end = search_run(reduction->search, &reduction->stop, error);
     if (end == SEARCH_CANCELLED) {
+        judge_hurry(reduction->subject->judge);
         bool interrupted = cancel_is_raised(interrupt_first());
         console_note(console, "%s; checking the best so far%s",
                      interrupted ? "interrupted" : "the time is up",
@@ -309,10 +310,11 @@ int reduction_run(Setup *setup, Subject *subject, Output *output, double deadlin
     free(size);
     console_begin_search(setup->console, deadline);
     Checker whole = {judge_builds_quickly(subject->judge) ? rule_whole : NULL, subject->judge};
+    bool is_settled = subject->failure.is_replay && subject->code_is_fixed; /* no cut can change what runs */
     reduction->search = search_new(&(SearchOptions){.passes = pass_table,
                                                     .fast = {rule, subject->judge},
                                                     .whole = whole,
-                                                    .audit = {audit, (void *)subject},
+                                                    .audit = {is_settled ? NULL : audit, (void *)subject},
                                                     .plain = plain_check_checker(reduction->check),
                                                     .analyzer = reduction->analyzer,
                                                     .failure = &reduction->failure,

@@ -186,7 +186,7 @@ void replaying_explain(Setup *setup, Subject *subject) {
 }
 
 /* A size, a release or an upload that is wrong lies in host code, which a replay would turn into its numbers.
- */
+ * But a graph's kernel cannot be traced back to that code. */
 static bool is_better_reduced_whole(const Inquiry *inquiry) {
     const BadValues *values = &inquiry->story.values;
     bool has_executable = false, is_made_on_device = values->count && values->items[0].writer;

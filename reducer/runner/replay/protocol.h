@@ -1,6 +1,6 @@
 /* The replay worker runs a snapshot's last launch again and again, each time with more of its data.
  *
- *     replay-worker FOLDER FREES FROM TO STEP [WORD...]
+ *     replay-worker FOLDER FREES BLOCKS FROM TO STEP [WORD...]
  *
  * Words have 4 bytes. They are numbered through the parameters that are structures, and then through the live
  * regions. A trial has the words below a bound, those that are listed, and all pointers; the rest is zero.

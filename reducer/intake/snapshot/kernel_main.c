@@ -210,6 +210,17 @@ static const char *write_attributes(ReplayMain *writer, const LaunchShape *shape
     return config;
 }
 
+/* Only a graph explains why memory is used after its release: it recorded the address before. */
+static bool is_recorded(const Replay *replay) {
+    const ReplayLaunch *launch = array_last(&replay->launches);
+    bool has_freed = false;
+    array_each (buffer, &replay->buffers) {
+        has_freed |= buffer->is_freed;
+    }
+    return has_freed && replay->launches.count == 1 && launch->original->is_in_graph &&
+           !launch->shape.cluster[0] && !launch->shape.is_cooperative;
+}
+
 static void write_launch(ReplayMain *writer, const ReplayLaunch *launch, const MainLaunch *kernel) {
     const LaunchShape *shape = &launch->shape;
     Strings arguments = {0};
@@ -233,7 +244,9 @@ static void write_launch(ReplayMain *writer, const ReplayLaunch *launch, const M
         put(writer->launches, false, "    %s", kernel->instance);
         put(writer->launches, true, "<<<");
         put(writer->launches, false, "%s, %s", extent(writer, shape->grid), extent(writer, shape->block));
-        if (shape->shared_bytes) {
+        if (is_recorded(writer->replay)) {
+            put(writer->launches, true, ", %u, cudaStreamPerThread", shape->shared_bytes);
+        } else if (shape->shared_bytes) {
             put(writer->launches, true, ", %u", shape->shared_bytes);
         }
         put(writer->launches, false, ">>>(%s);\n", list);
@@ -346,6 +359,32 @@ static void append(SourceBuilder *out, SourceBuilder *part) {
     source_release(text);
 }
 
+static void write_releases(const ReplayMain *writer, SourceBuilder *out) {
+    const Replay *replay = writer->replay;
+    for (size_t i = 0; i < replay->buffers.count; i++) {
+        if (writer->buffers[i].name && replay->buffers.items[i].is_freed) {
+            put(out, true, "    cudaFree(%s);\n", writer->buffers[i].name);
+        }
+    }
+}
+
+static void write_run_order(ReplayMain *writer, SourceBuilder *out) {
+    if (!is_recorded(writer->replay)) {
+        write_releases(writer, out);
+        append(out, writer->launches);
+        return;
+    }
+    const char *graph = fresh_name(writer, "graph"), *executable = fresh_name(writer, "executable");
+    put(out, true, "    cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal);\n");
+    append(out, writer->launches);
+    put(out, true, "    cudaGraph_t %s;\n    cudaStreamEndCapture(cudaStreamPerThread, &%s);\n", graph,
+        graph);
+    put(out, true, "    cudaGraphExec_t %s;\n    cudaGraphInstantiate(&%s, %s);\n", executable, executable,
+        graph);
+    write_releases(writer, out);
+    put(out, true, "    cudaGraphLaunch(%s, 0);\n", executable);
+}
+
 const Source *kernel_main(const Replay *whole, const MainLaunch *launches, const UnitExcerpt *excerpt,
                           bool keeps_alignment) {
     Replay reached = replay_reached_by(whole, launches);
@@ -371,12 +410,7 @@ const Source *kernel_main(const Replay *whole, const MainLaunch *launches, const
         }
     }
     append(out, writer.data);
-    for (size_t i = 0; i < replay->buffers.count; i++) {
-        if (writer.buffers[i].name && replay->buffers.items[i].is_freed) {
-            put(out, true, "    cudaFree(%s);\n", writer.buffers[i].name);
-        }
-    }
-    append(out, writer.launches);
+    write_run_order(&writer, out);
     put(out, false,
         "    cudaError_t error = cudaDeviceSynchronize();\n    puts(cudaGetErrorString(error));\n"
         "    return error != cudaSuccess;\n}\n");

@@ -16,6 +16,7 @@ typedef struct DataSearch {
     const SnapshotLaunch *launch;
     Array(uint64_t) needed; /* the highest first */
     bool keeps_freed_alive;
+    uint32_t blocks;
     Error *why;
 } DataSearch;
 
@@ -24,6 +25,7 @@ static Outcome run_worker(const DataSearch *search, uint64_t from, uint64_t to, 
     strings_take(&words, path_installed(REPLAY_WORKER));
     strings_add(&words, search->request->folder);
     strings_add(&words, search->keeps_freed_alive ? "0" : "1");
+    strings_take(&words, string_format("%u", search->blocks));
     strings_take(&words, string_format("%" PRIu64, from));
     strings_take(&words, string_format("%" PRIu64, to));
     strings_take(&words, string_format("%" PRIu64, step));
@@ -90,6 +92,24 @@ static bool find_words(DataSearch *search, uint64_t first, uint64_t end) {
         array_push(&search->needed, --end);
     }
     return false;
+}
+
+/* The sanitizer takes a minute over millions of threads that all fault. */
+static LaunchShape cut_grid(const DataSearch *found) {
+    enum { GROWTH = 16 };
+    const LaunchShape *shape = &found->launch->shape;
+    uint64_t bound = structure_words(found->launch),
+             count = (uint64_t)shape->grid[0] * shape->grid[1] * shape->grid[2];
+    DataSearch search = *found;
+    search.why = NULL;
+    for (search.blocks = 1; !shape->cluster[0] && (uint64_t)search.blocks * GROWTH <= count &&
+                            search.blocks < UINT32_MAX / GROWTH;
+         search.blocks *= GROWTH) {
+        if (first_fault(&search, bound, bound, 1, &(uint64_t){0})) {
+            return trial_shape(*shape, search.blocks);
+        }
+    }
+    return *shape;
 }
 
 /* Whether the launch passes without any one of the first `count` needed words; with none, if nothing is
@@ -198,7 +218,7 @@ static bool is_needed(const SnapshotLaunch *launch, const SnapshotRegion *region
 static void add_launch(const DataSearch *search, Replay *replay) {
     const SnapshotLaunch *launch = search->launch;
     array_push(&replay->launches,
-               {.original = launch, .shape = launch->shape, .parameters = cut_structures(search)});
+               {.original = launch, .shape = cut_grid(search), .parameters = cut_structures(search)});
     array_each (region, &launch->regions) {
         if (is_needed(launch, region, replay)) {
             array_push(&replay->buffers,

@@ -5,7 +5,7 @@
  * Words have 4 bytes. They are numbered through the parameters that are structures, and then through the live
  * regions. A trial has the words below a bound, those that are listed, and all pointers; the rest is zero.
  * The bound goes from FROM to TO in steps, and TO is always tried. If FREES is 0, freed regions stay
- * allocated.
+ * allocated. Unless BLOCKS is 0, no side of the grid is longer than that.
  *
  * A launch that ends well costs little, but a fault spoils the process. So at the first one the worker prints
  * "fault BOUND ERROR" and ends. Else it prints "passes", or why it cannot run the launch. */
@@ -37,3 +37,10 @@ static inline uint64_t structure_words(const SnapshotLaunch *launch) {
 /* The parameters of a trial, with the snapshot's pointers. The caller frees each, and the array. */
 ParameterBytes trial_parameters(const SnapshotLaunch *launch, uint64_t bound, const uint64_t *listed,
                                 size_t count);
+
+static inline LaunchShape trial_shape(LaunchShape shape, uint32_t blocks) {
+    for (size_t axis = 0; blocks && axis < 3; axis++) {
+        shape.grid[axis] = shape.grid[axis] < blocks ? shape.grid[axis] : blocks;
+    }
+    return shape;
+}

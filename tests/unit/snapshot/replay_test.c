@@ -112,6 +112,7 @@ static void freed_memory_stays_freed_and_padding_goes(void **state) {
     char *text = main_for(snapshot, &values);
     assert_int_equal(values.count, 0);
     assert_non_null(strstr(text, "cuMemFree(buffer4);"));
+    assert_non_null(strstr(text, "cuLaunchKernel(kernel, 1, 1, 1, 128,"));
     assert_non_null(strstr(text, "{buffer1 + 4096, 3000, buffer3, 0, buffer4}"));
     free(text);
     snapshot_delete(snapshot);

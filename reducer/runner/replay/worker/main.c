@@ -148,8 +148,7 @@ static void restore(const Replayer *replayer, uint64_t bound) {
     }
 }
 
-static int launch_and_wait(const Replayer *replayer) {
-    const LaunchShape *shape = &replayer->launch->shape;
+static int launch_and_wait(const Replayer *replayer, const LaunchShape *shape) {
     struct {
         int kind, padding;
         uint32_t value[16];
@@ -170,7 +169,7 @@ static int launch_and_wait(const Replayer *replayer) {
 }
 
 int main(int count, char **arguments) {
-    enum { FOLDER = 1, FREES, FROM, TO, STEP, FIRST_WORD };
+    enum { FOLDER = 1, FREES, BLOCKS, FROM, TO, STEP, FIRST_WORD };
     static Replayer replayer;
     Error error = {0};
     const Snapshot *snapshot = count >= FIRST_WORD ? snapshot_read(arguments[FOLDER], &error) : NULL;
@@ -187,12 +186,13 @@ int main(int count, char **arguments) {
     for (int index = FIRST_WORD; index < count; index++) {
         array_push(&replayer.listed, strtoull(arguments[index], NULL, 10));
     }
+    LaunchShape shape = trial_shape(replayer.launch->shape, (uint32_t)strtoul(arguments[BLOCKS], NULL, 10));
     uint64_t last = strtoull(arguments[TO], NULL, 10), step = strtoull(arguments[STEP], NULL, 10);
     for (uint64_t bound = strtoull(arguments[FROM], NULL, 10);; bound += step) {
         bound = bound < last && step ? bound : last;
         set_arguments(&replayer, bound);
         restore(&replayer, bound);
-        int fault = launch_and_wait(&replayer);
+        int fault = launch_and_wait(&replayer, &shape);
         if (fault || bound == last) {
             printf(fault ? "fault %" PRIu64 " %d\n" : "passes\n", bound, fault);
             return EXIT_SUCCESS;

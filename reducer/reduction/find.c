@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/pattern.h"
 #include "base/shell.h"
 #include "reduction/failed_build.h"
 #include "reduction/narrowing.h"
@@ -72,6 +73,11 @@ static void add_guesses(const Options *options, const Subject *subject, bool gue
     string_set(&why->message, text_take(&message));
 }
 
+static bool only_tells_usage(const Options *options, const Failure *failure) {
+    return !options->goal.error && !options->goal.match && string_equal(failure->error, "wrong-result") &&
+           failure->message && pattern_search("(?i)^\\W*usage\\b", failure->message, NULL);
+}
+
 static Finding find_in_capture(Setup *setup, Subject *subject, Error *why) {
     const Options *options = setup->options;
     if (!subject->capture) {
@@ -103,6 +109,10 @@ static Finding find_in_capture(Setup *setup, Subject *subject, Error *why) {
         return list_choices(choices, why);
     }
     Finding finding = try_tests(setup, choices, subject, why);
+    if (finding == FOUND_GOAL && !choices->items[0].is_test && only_tells_usage(options, &subject->failure)) {
+        error_set(why, "the program only tells its usage");
+        finding = FOUND_UNDECIDED;
+    }
     if (subject->judge && (finding == FOUND_NOTHING || finding == FOUND_UNDECIDED)) {
         add_guesses(options, subject, !choices->items[0].is_test, why);
     }

@@ -32,6 +32,7 @@ static const double slack_factor = 10, reproducer_seconds = 3600;
 static const double real_slack_seconds = 20, model_slack_seconds = 5;
 
 struct Judge {
+    bool is_replay;
     JudgeContext context;
     char *match, *script;
     const Program *examined; /* by the last judge_examine... */
@@ -204,9 +205,10 @@ static bool needs_more_runs(const Judge *judge, const VerdictTally *tally) {
     if (tally->failures < tally->runs) {
         return tally->runs < RATE_RUNS && (tally->runs < CERTAIN_RUNS || tally->seconds < rate_seconds);
     }
-    /* Builds are cached, and a sanitizer's run is slow and not counted in the seconds. */
+    /* Builds are cached, and a sanitizer's run is slow and not counted in the seconds. A replay has been
+     * seen to fail before. */
     const Oracle *oracle = judge->kept.oracle;
-    bool cheap = oracle->trial != TRIAL_BUILD && oracle->attention != WATCHED_ON_REQUEST;
+    bool cheap = oracle->trial != TRIAL_BUILD && oracle->attention != WATCHED_ON_REQUEST && !judge->is_replay;
     return tally->runs < FEWEST_RUNS ||
            (cheap && tally->runs < CERTAIN_RUNS && tally->seconds < certain_seconds);
 }
@@ -375,6 +377,7 @@ bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Fai
         return error_set(error, "%s", judge->last->why.message);
     }
     judge->last->evidence.request.cancel = cancel;
+    judge->is_replay = failure->is_replay;
     if (!remember(judge, error) || !note_patch(judge, program, error) ||
         !measure(judge, program, cancel, error) || !try_control(judge, program, cancel, error)) {
         return false;

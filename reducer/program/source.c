@@ -382,3 +382,22 @@ const Source *source_builder_finish(SourceBuilder *builder, const char *path, So
     free(builder);
     return source;
 }
+
+const Source *source_as_original(const Source *source) {
+    if (!source_has_mark(source, (Span){0, (uint32_t)source->size})) {
+        return source->kind == SOURCE_CODE
+                   ? source_new(source->path, source->kind, source->text, source->size)
+                   : source_retain(source);
+    }
+    const Source *plain = source_new(source->path, source->kind, source->text, source->size);
+    SourceBuilder *builder = source_builder_new();
+    for (uint32_t start = 0, end = 1; start < source->size; end++) {
+        if (end == source->size || source_mark_at(source, end) != source_mark_at(source, start)) {
+            source_builder_copy(builder, plain, (Span){start, end});
+            source_builder_mark(builder, end - start, source_mark_at(source, start));
+            start = end;
+        }
+    }
+    source_release(plain);
+    return source_builder_finish(builder, source->path, source->kind, source->executable);
+}

@@ -123,6 +123,9 @@ typedef enum Mark {
 Mark source_mark_at(const Source *source, uint32_t offset);
 bool source_has_mark(const Source *source, Span span);
 
+/* The same bytes and marks, with each line its own origin. The caller releases the result. */
+const Source *source_as_original(const Source *source);
+
 /* Builds a Source from parts of others and from new text. */
 typedef struct SourceBuilder SourceBuilder;
 

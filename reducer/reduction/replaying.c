@@ -204,12 +204,26 @@ static bool fails_alike(const Inquiry *inquiry, const Failure *replayed) {
            (!original->reason || string_equal(replayed->reason, original->reason));
 }
 
+/* It is the original from now on, so its lines are their own origins. It needs no variable and no input.
+ * Takes the program. */
+static const Program *as_original(const Program *program) {
+    Sources sources = {0};
+    array_each (source, &program->sources) {
+        array_push(&sources, source_as_original(*source));
+    }
+    Recipe recipe = recipe_copy(&program->recipe);
+    recipe.is_sealed = recipe.fits_one_gpu = true;
+    program_release(program);
+    return program_new(sources, recipe);
+}
+
 /* Takes the program, which may be NULL. */
 static bool try_program(Inquiry *inquiry, const Program *program, const Replay *replay, bool is_driver_main,
                         Error *why) {
     Subject *subject = inquiry->subject, tried = {0};
     Error reason = {0};
-    bool is_same = program && subject_examine(inquiry->setup, program, &tried, &reason) == FOUND_GOAL &&
+    bool is_same = program &&
+                   subject_examine(inquiry->setup, as_original(program), &tried, &reason) == FOUND_GOAL &&
                    fails_alike(inquiry, &tried.failure);
     if (is_same) {
         failure_take_origin(&tried.failure, &subject->failure);

@@ -223,7 +223,7 @@ static void find_needs(Sealing *sealing, const Program *original, Input *input, 
 }
 
 void sealing_apply(const Setup *setup, Subject *subject) {
-    if (!subject->program->recipe.run && !setup->options->goal.test) {
+    if (subject->failure.is_replay || (!subject->program->recipe.run && !setup->options->goal.test)) {
         return;
     }
     console_status(setup->console, "finding which variables and input it needs");

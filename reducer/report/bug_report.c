@@ -457,7 +457,7 @@ char *bug_report_write(const Result *result) {
     add_notes(&report);
     text_add(&report.text, "**Environment:**\n");
     add_machine(&report);
-    if (result->project && !result->anonymized) {
+    if (result->project && !result->anonymized && !failure->is_replay) {
         add_original_places(&report);
     }
     if (!result->anonymized) {

@@ -114,8 +114,11 @@ static char *follow_includes(HeaderSearch *search, const char *file, const Sourc
 static void add_source(HeaderSearch *search, const char *file, const Source *as_read, const char *text) {
     BuildSelection *selection = search->selection;
     char *relative = workspace_relativize(selection->workspace, text, selection->run_folder);
-    /* Debug information would name a file from outside the copy by a path that means nothing later. */
-    if (!string_equal(relative, text) || !path_below(selection->workspace->copy, file)) {
+    /* Debug information would name a file from outside the copy by a path that means nothing later. But
+     * no frame in an installed package is the project's, and PyTorch's headers take a minute to compile
+     * again. */
+    bool is_installed = strstr(file, "/site-packages/") || strstr(file, "/dist-packages/");
+    if (!string_equal(relative, text) || (!path_below(selection->workspace->copy, file) && !is_installed)) {
         map_put(&selection->altered, as_read->path, NULL);
     }
     const Source *source = string_equal(relative, as_read->text)

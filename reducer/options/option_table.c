@@ -80,7 +80,7 @@ static const char usage[] =
     "Reduces a failing CUDA project to a small reproducer that fails in the same way.\n"
     "\n"
     "usage: cured [options] PROJECT           reduce; PROJECT is a folder or one source file\n"
-    "       cured [options] -- COMMAND...     reduce the PTX or NVRTC source that COMMAND fails on\n"
+    "       cured [options] -- COMMAND...     reduce the launch, PTX or NVRTC source that COMMAND fails on\n"
     "       cured check [options] PROJECT     say what fails, where and why, without reducing\n"
     "       cured check -- COMMAND...         the same for a program without sources\n"
     "       cured verify OUT                  does this reproducer still fail the same way here?\n"

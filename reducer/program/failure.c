@@ -31,7 +31,7 @@ static const Member list_members[] = {MEMBER(values),
                                       MEMBER(rules.pass_patterns),
                                       MEMBER(rules.fail_patterns)};
 static const Member stack_members[] = {MEMBER(stack), MEMBER(reported), MEMBER(python),
-                                       MEMBER(python_reported)};
+                                       MEMBER(python_reported), MEMBER(original_stack)};
 
 static const char *const phase_names[] = {[PHASE_BUILD] = "build",
                                           [PHASE_HOST] = "host",
@@ -105,6 +105,10 @@ const Frame *failure_site(const Failure *failure) {
         }
     }
     return NULL;
+}
+
+const Frame *failure_original_site(const Failure *failure) {
+    return failure_site(failure->is_replay ? &(Failure){.stack = failure->original_stack} : failure);
 }
 
 static json_t *frame_to_json(const Frame *frame) {
@@ -242,13 +246,15 @@ Failure failure_from_json(const json_t *json) {
 void failure_take_origin(Failure *failure, Failure *from) {
     frames_free(&failure->python);
     frames_free(&failure->python_reported);
+    frames_free(&failure->original_stack);
     strings_free(&failure->python_lines);
     string_set(&failure->story, from->story);
     failure->python = from->python;
     failure->python_reported = from->python_reported;
     failure->python_lines = from->python_lines;
+    failure->original_stack = from->original_stack;
     failure->is_replay = from->is_replay;
-    from->python = from->python_reported = (Frames){0};
+    from->original_stack = from->python = from->python_reported = (Frames){0};
     from->python_lines = (Strings){0};
     from->story = NULL;
 }

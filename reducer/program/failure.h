@@ -133,6 +133,7 @@ typedef struct Failure {
     uint64_t launch_count; /* how many launches its process had made when it was seen */
     char *story;           /* what a snapshot showed: the thread, the address, the bad values */
     bool is_replay;        /* the Program is no cut of the original, but replays that snapshot */
+    Frames original_stack; /* of a replay: `stack` as the original had it */
     Strings python_lines;  /* "serve.py:15: text" for the kernel's statements that a replay keeps */
 
     /* The invariants that held on the result. Each completes "It was checked that". */
@@ -161,6 +162,8 @@ const Frame *frames_users_python(const Frames *python);
 
 /* The innermost frame of the origin that lies in the project, or NULL. */
 const Frame *failure_site(const Failure *failure);
+/* The same for the reader: of a replay, the one that the original had. */
+const Frame *failure_original_site(const Failure *failure);
 /* Moves over what only the program that the user named could show: its Python frames, and a snapshot's facts.
  */
 void failure_take_origin(Failure *failure, Failure *from);

@@ -290,7 +290,8 @@ static void name_libraries(Console *console, const Program *program) {
 int reduction_run(Setup *setup, Subject *subject, Output *output, double deadline, Reduced *reduced,
                   Error *error) {
     const Options *options = setup->options;
-    *reduced = (Reduced){.before = program_counted_size(subject->program, &subject->failure)};
+    Size own_size = program_counted_size(subject->program, &subject->failure);
+    *reduced = (Reduced){.before = subject->original_size.files ? subject->original_size : own_size};
     const char *scratch = setup_folder(setup, "analysis", error);
     if (!scratch) {
         return EXIT_TROUBLE;
@@ -305,7 +306,7 @@ int reduction_run(Setup *setup, Subject *subject, Output *output, double deadlin
     reduction->cause =
         kept_cause_find(setup, subject, reduction->analyzer, output_state_folder(output), &reduction->stop);
     reduction->failure.guard = subject->failure.guard = reduction->cause.guard;
-    char *size = size_words(reduced->before);
+    char *size = size_words(own_size);
     console_note(setup->console, "reducing %s", size);
     free(size);
     console_begin_search(setup->console, deadline);

@@ -4,11 +4,12 @@
 #include "base/demangle.h"
 #include "base/file.h"
 #include "intake/snapshot/driver_program.h"
-#include "intake/snapshot/kernel_source.h"
+#include "intake/snapshot/source/kernel_source.h"
 #include "intake/snapshot/story.h"
 #include "intake/snapshot/taking.h"
 #include "intake/snapshot/used_parameters.h"
 #include "oracles/evidence/cuda_errors.h"
+#include "program/library_fate.h"
 #include "runner/replay/needed_data.h"
 
 /* A program that takes longer to fault is not run for each candidate. */
@@ -228,6 +229,9 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
     if (is_same) {
         failure_take_origin(&tried.failure, &subject->failure);
         tried.failure.is_replay = true;
+        tried.failure.original_stack = subject->failure.stack;
+        subject->failure.stack = (Frames){0};
+        tried.original_size = program_counted_size(subject->program, &subject->failure);
         tried.failure.python_lines = story_quote_python(replay);
         subject_forget(subject);
         tried.project = subject->project;

@@ -35,6 +35,10 @@ static json_t *subject_to_json(const char *state, const Setup *setup, const Subj
                              failure_to_json(&subject->failure), "judge", judge_save(subject->judge),
                              "code_is_fixed", subject->code_is_fixed, "nvcc", json_exact(machine.nvcc),
                              "tools", json_text(tools), "project_hash", hash_name(project).text);
+    const Size *size = &subject->original_size;
+    json_object_set_new(json, "original_size",
+                        json_pack("{sI sI sI}", "files", (json_int_t)size->files, "lines",
+                                  (json_int_t)size->lines, "tokens", (json_int_t)size->tokens));
     free(tools);
     return json;
 }
@@ -139,6 +143,10 @@ bool saved_subject(const json_t *saved, const char *state, Setup *setup, Subject
     subject->program = program_load(json_object_get(found, "program"), store, error);
     subject->failure = failure_from_json(json_object_get(found, "failure"));
     subject->code_is_fixed = json_get_flag(found, "code_is_fixed");
+    const json_t *size = json_object_get(found, "original_size");
+    subject->original_size = (Size){.files = (size_t)json_get_integer(size, "files"),
+                                    .lines = (size_t)json_get_integer(size, "lines"),
+                                    .tokens = (size_t)json_get_integer(size, "tokens")};
     free(store);
     if (!subject->program || !variables_are_set(&subject->program->recipe.inherited, error) ||
         !has_same_tools(found, setup, subject, error) || !setup_start_runner(setup, error)) {

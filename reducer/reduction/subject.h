@@ -11,6 +11,7 @@ typedef struct Subject {
     const Program *program;
     Judge *judge;
     Failure failure;
+    Size original_size; /* of the code that a replay stands for; else zeroed */
     bool code_is_fixed; /* cured wrote the program, around a payload */
 } Subject;
 

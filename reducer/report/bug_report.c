@@ -285,7 +285,10 @@ static void add_diagnosis(Report *report) {
         text_add(&report->text, "\n\n");
     }
     if (cause) {
-        prose(report, has_own ? "**Diagnosis:** " : "**Diagnosis, in the original project:** ", cause);
+        prose(report,
+              has_own || report->shown->is_replay ? "**Diagnosis:** "
+                                                  : "**Diagnosis, in the original project:** ",
+              cause);
         char *other =
             original && !string_equal(cause, original) ? without_repeated_end(original, cause) : NULL;
         prose(report, " In the original project: ", other);
@@ -408,7 +411,10 @@ static const Frame *first_in_project(const Frames *frames) {
 
 static void add_original_places(Report *report) {
     const Failure *failure = report->result->failure;
-    add_place(report, "\n- In the original project: ", failure_site(failure));
+    add_place(report, "\n- In the original project: ", failure_original_site(failure));
+    if (failure->is_replay) {
+        return;
+    }
     add_place(report, "\n- The statement at fault: ", &failure->fault);
     add_place(report, "\n- Reported at: ", first_in_project(&failure->reported));
 }
@@ -457,7 +463,7 @@ char *bug_report_write(const Result *result) {
     add_notes(&report);
     text_add(&report.text, "**Environment:**\n");
     add_machine(&report);
-    if (result->project && !result->anonymized && !failure->is_replay) {
+    if (result->project && !result->anonymized) {
         add_original_places(&report);
     }
     if (!result->anonymized) {

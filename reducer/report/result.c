@@ -16,8 +16,8 @@ static json_t *count_json(size_t count) {
 }
 
 static json_t *origin_json(const Failure *failure) {
-    const Frame *site = failure_site(failure);
-    if (!site && failure->fault.file) {
+    const Frame *site = failure_original_site(failure);
+    if (!site && failure->fault.file && !failure->is_replay) {
         site = &failure->fault;
     }
     return json_pack("{so so so so so}", "call", json_text(failure->call), "kernel",

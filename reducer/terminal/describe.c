@@ -30,7 +30,8 @@ char *describe_briefly(const Failure *failure) {
     char *name = judge_short_name(failure->error);
     text_add(&text, name);
     free(name);
-    const Frame *site = failure_site(failure) ? failure_site(failure) : frames_users_python(&failure->python);
+    const Frame *site = failure_original_site(failure);
+    site = site ? site : frames_users_python(&failure->python);
     const char *where = failure->kernel ? failure->kernel : site ? site->function : failure->call;
     if (where) {
         text_format(&text, ", in %s", where);

@@ -245,9 +245,10 @@ const Program *driver_program(const Replay *replay) {
     text_add(&main.text,
              "\n    CUresult result = cuCtxSynchronize();\n    const char *name;\n"
              "    cuGetErrorName(result, &name);\n    puts(name);\n    return result != CUDA_SUCCESS;\n}\n");
-    const char *body = text_string(&main.text);
-    char *text = string_format("%s#include <cstdio>\n#include <cuda.h>\n\n%s",
-                               literals_need_cmath(body) ? "#include <cmath>\n" : "", body);
+    Text whole = {0};
+    literals_add_includes(&whole, text_string(&main.text));
+    text_format(&whole, "#include <cstdio>\n#include <cuda.h>\n\n%s", text_string(&main.text));
+    char *text = text_take(&whole);
     array_push(&main.sources, source_new("main.cpp", SOURCE_CODE, text, strlen(text)));
     const Program *program = program_new(main.sources, extract_recipe("cuda", &(Strings){0}));
     free(text);

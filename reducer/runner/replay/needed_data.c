@@ -32,6 +32,7 @@ static Outcome run_worker(const DataSearch *search, uint64_t from, uint64_t to, 
     array_each (word, &search->needed) {
         strings_take(&words, string_format("%" PRIu64, *word));
     }
+    strings_add(&environment, "CUDA_DEVICE_MAX_CONNECTIONS=1"); /* a context is made in half the time */
     if (search->request->device) {
         strings_take(&environment, string_format("CUDA_VISIBLE_DEVICES=%s", search->request->device));
     }

@@ -1,12 +1,12 @@
 /* Snapshots and Replays are written down here, and real nvcc compiles what is made of them. */
-#include "intake/snapshot/kernel_source.h"
+#include "intake/snapshot/source/kernel_source.h"
 
 #include <math.h>
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process/process.h"
-#include "intake/snapshot/kernel_literals.h"
+#include "intake/snapshot/source/kernel_literals.h"
 #include "program/lexical.h"
 #include "runner/runner.h"
 #include "support/building.h"

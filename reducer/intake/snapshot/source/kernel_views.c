@@ -1,10 +1,10 @@
 /* Nothing is known of the class. The compiler works out each address and number from the parameter's bytes,
  * and leaves them as constants in the PTX. */
-#include "intake/snapshot/kernel_views.h"
+#include "intake/snapshot/source/kernel_views.h"
 
 #include <inttypes.h>
 
-#include "intake/snapshot/source_statements.h"
+#include "intake/snapshot/source/source_statements.h"
 #include "program/lexical.h"
 
 enum { MOST_DIMENSIONS = 8, FAR_INDEX = 1009 };

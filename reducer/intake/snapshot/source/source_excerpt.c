@@ -1,4 +1,4 @@
-#include "intake/snapshot/source_excerpt.h"
+#include "intake/snapshot/source/source_excerpt.h"
 
 #include "program/lexical.h"
 

@@ -1,7 +1,7 @@
 /* The `main` of a Replay: it allocates the buffers, sets the data, and launches the kernels. */
 #pragma once
 
-#include "intake/snapshot/kernel_arguments.h"
+#include "intake/snapshot/source/kernel_arguments.h"
 
 /* There is a MainLaunch for each of the Replay's. Variables of the module that the UnitExcerpt lacks are left
  * out. The caller releases the result. */

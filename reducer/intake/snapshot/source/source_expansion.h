@@ -3,7 +3,7 @@
  * parse. */
 #pragma once
 
-#include "intake/snapshot/kernel_units.h"
+#include "intake/snapshot/source/kernel_units.h"
 
 typedef struct WrittenInclude {
     char *name;       /* with its quotes or brackets */

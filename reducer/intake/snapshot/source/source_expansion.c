@@ -1,4 +1,4 @@
-#include "intake/snapshot/source_expansion.h"
+#include "intake/snapshot/source/source_expansion.h"
 
 #include <ctype.h>
 

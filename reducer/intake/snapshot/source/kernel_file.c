@@ -1,4 +1,4 @@
-#include "intake/snapshot/kernel_file.h"
+#include "intake/snapshot/source/kernel_file.h"
 
 #include "base/demangle.h"
 #include "base/file.h"

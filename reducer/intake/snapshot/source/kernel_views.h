@@ -3,7 +3,7 @@
  * same. */
 #pragma once
 
-#include "intake/snapshot/kernel_types.h"
+#include "intake/snapshot/source/kernel_types.h"
 
 /* If the parameter is such a view, this rewrites its declaration and its uses in the UnitExcerpt, makes
  * `parameter` the pointer, and gives its value. The strings are in the arena. */

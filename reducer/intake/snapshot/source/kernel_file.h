@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "intake/snapshot/source_excerpt.h"
+#include "intake/snapshot/source/source_excerpt.h"
 
 /* Each is tried where the one before it does not compile. */
 typedef enum IncludeLevel {

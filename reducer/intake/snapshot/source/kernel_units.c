@@ -1,4 +1,4 @@
-#include "intake/snapshot/kernel_units.h"
+#include "intake/snapshot/source/kernel_units.h"
 
 #include "base/demangle.h"
 #include "base/file.h"

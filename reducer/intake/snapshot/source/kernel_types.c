@@ -1,5 +1,5 @@
 /* The compiler answers in the names of kernels that it is made to instantiate. */
-#include "intake/snapshot/kernel_types.h"
+#include "intake/snapshot/source/kernel_types.h"
 
 #include "program/lexical.h"
 

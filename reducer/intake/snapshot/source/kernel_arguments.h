@@ -1,7 +1,7 @@
 /* Which of a kernel's parameters stay, and what a `main` passes for them. */
 #pragma once
 
-#include "intake/snapshot/kernel_types.h"
+#include "intake/snapshot/source/kernel_types.h"
 
 typedef enum ArgumentUse { ARGUMENT_DROPPED, ARGUMENT_PASSED, ARGUMENT_OF_CAUSE } ArgumentUse;
 

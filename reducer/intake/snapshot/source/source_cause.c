@@ -1,6 +1,6 @@
 /* The line tables of optimised code miss every statement that made no instruction of its own, so the cause is
  * closed over the names that it reads. */
-#include "intake/snapshot/source_cause.h"
+#include "intake/snapshot/source/source_cause.h"
 
 #include "base/path.h"
 #include "program/lexical.h"

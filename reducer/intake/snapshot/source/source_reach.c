@@ -1,6 +1,6 @@
 /* Follows names without knowing types. A word means the declarations of that name which its place can see,
  * and the members of that name in every class that is kept. Host code is never reached. */
-#include "intake/snapshot/source_excerpt.h"
+#include "intake/snapshot/source/source_excerpt.h"
 
 #include "program/lexical.h"
 

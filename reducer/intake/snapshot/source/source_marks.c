@@ -1,7 +1,7 @@
 /* Where parameters alone lead to the fault, its statements are marked whole. Where a bad value comes through
  * memory, only that value's way is: the store that writes it, the variables that hold it, and the tests that
  * let it pass. The arithmetic by which a thread finds its element is left to the search. */
-#include "intake/snapshot/source_cause.h"
+#include "intake/snapshot/source/source_cause.h"
 #include "program/lexical.h"
 
 typedef struct CauseMarker {

@@ -1,8 +1,8 @@
-#include "intake/snapshot/kernel_main.h"
+#include "intake/snapshot/source/kernel_main.h"
 
 #include <inttypes.h>
 
-#include "intake/snapshot/kernel_literals.h"
+#include "intake/snapshot/source/kernel_literals.h"
 
 enum { WIDEST_ACCESS = 32, SHARED_WITHOUT_OPT_IN = 48 << 10 };
 

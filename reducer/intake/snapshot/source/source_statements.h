@@ -1,7 +1,7 @@
 /* The statements of a function's body, and what they do with names, as far as their tokens tell. */
 #pragma once
 
-#include "intake/snapshot/source_outline.h"
+#include "intake/snapshot/source/source_outline.h"
 
 typedef enum StatementKind {
     STATEMENT_SIMPLE, /* also one that is not looked into: do, switch, try */

@@ -1,4 +1,4 @@
-#include "intake/snapshot/source_statements.h"
+#include "intake/snapshot/source/source_statements.h"
 
 #include "program/lexical.h"
 

@@ -1,4 +1,4 @@
-#include "intake/snapshot/kernel_literals.h"
+#include "intake/snapshot/source/kernel_literals.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "intake/snapshot/source_expansion.h"
+#include "intake/snapshot/source/source_expansion.h"
 
 typedef enum ItemKind {
     ITEM_NAMESPACE, /* extern "C" { ... } too */

@@ -1,4 +1,4 @@
-#include "intake/snapshot/source_outline.h"
+#include "intake/snapshot/source/source_outline.h"
 
 #include "program/lexical.h"
 

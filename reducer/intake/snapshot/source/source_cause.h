@@ -1,8 +1,8 @@
 /* Cuts and marks the project's functions by the lines of a Replay's cause. */
 #pragma once
 
-#include "intake/snapshot/source_excerpt.h"
-#include "intake/snapshot/source_statements.h"
+#include "intake/snapshot/source/source_excerpt.h"
+#include "intake/snapshot/source/source_statements.h"
 
 /* Drops the statements that the form lacks, and marks the cause. Call it before excerpt_reach. */
 void excerpt_cut_to_cause(UnitExcerpt *excerpt, const Replay *replay, KernelForm form);

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "intake/snapshot/kernel_request.h"
+#include "intake/snapshot/source/kernel_request.h"
 
 /* So that a set of them fits a word. */
 enum { MOST_KERNEL_UNITS = 64 };

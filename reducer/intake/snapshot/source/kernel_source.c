@@ -1,8 +1,8 @@
-#include "intake/snapshot/kernel_source.h"
+#include "intake/snapshot/source/kernel_source.h"
 
 #include "base/parallel.h"
-#include "intake/snapshot/kernel_main.h"
-#include "intake/snapshot/source_cause.h"
+#include "intake/snapshot/source/kernel_main.h"
+#include "intake/snapshot/source/source_cause.h"
 #include "program/lexical.h"
 
 enum { DRIVER_MISALIGNED_ADDRESS = 716 };

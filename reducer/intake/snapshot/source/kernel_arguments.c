@@ -1,7 +1,7 @@
-#include "intake/snapshot/kernel_arguments.h"
+#include "intake/snapshot/source/kernel_arguments.h"
 
-#include "intake/snapshot/kernel_views.h"
-#include "intake/snapshot/source_statements.h"
+#include "intake/snapshot/source/kernel_views.h"
+#include "intake/snapshot/source/source_statements.h"
 #include "program/lexical.h"
 
 static ArgumentUse use_in_body(const UnitExcerpt *excerpt, const Item *kernel, size_t name) {

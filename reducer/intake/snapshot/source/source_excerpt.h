@@ -1,7 +1,7 @@
 /* The part of a UnitOutline that goes into a file, and what it has to do with the bug. */
 #pragma once
 
-#include "intake/snapshot/source_outline.h"
+#include "intake/snapshot/source/source_outline.h"
 
 /* How much text may be taken from libraries and frameworks. */
 typedef enum Foreign { FOREIGN_DEVICE_CODE, FOREIGN_CONSTEXPR_TOO, FOREIGN_NOTHING } Foreign;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/emulation/fault.h"
-#include "intake/snapshot/kernel_request.h"
+#include "intake/snapshot/source/kernel_request.h"
 
 typedef struct KernelSource KernelSource;
 

@@ -1,7 +1,7 @@
 /* Bits as a person would write them in C++, without losing any that a kernel could tell apart. */
 #pragma once
 
-#include "intake/snapshot/kernel_types.h"
+#include "intake/snapshot/source/kernel_types.h"
 
 /* `kind` is a number's. The result is in the arena. */
 const char *number_literal(uint64_t bits, size_t size, ValueKind kind, Arena *arena);

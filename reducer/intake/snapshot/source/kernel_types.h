@@ -1,7 +1,7 @@
 /* What a kernel's parameters are made of. The compiler is asked about all but the built-in types. */
 #pragma once
 
-#include "intake/snapshot/kernel_file.h"
+#include "intake/snapshot/source/kernel_file.h"
 
 typedef enum ValueKind {
     VALUE_OPAQUE, /* only its bytes can be written */

@@ -1,0 +1,1 @@
+s/if \(label == 0\)/if (label == 0 || label == 0xFFFFFFFF)/

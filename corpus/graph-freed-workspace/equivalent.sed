@@ -1,0 +1,1 @@
+s/cudaFree\(\w+\);(\s*cudaGraphLaunch)/\1/

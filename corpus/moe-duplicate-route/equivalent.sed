@@ -1,0 +1,1 @@
+s|/ length\b|/ fmaxf(length, 1e-12f)|

@@ -46,8 +46,7 @@ Strings sanitizer_words(const char *tool, const Program *program) {
         "%s --tool %s --error-exitcode 1 --target-processes all --report-api-errors no", program_name, tool);
     Strings words = strings_split(command, " ");
     /* PyTorch's cache keeps many tensors in one allocation, where an overrun does not show. */
-    if (string_equal(tool, "memcheck") && program->recipe.run &&
-        pattern_search("python|pytest|torchrun|\\.py\\b", program->recipe.run, NULL)) {
+    if (string_equal(tool, "memcheck") && command_runs_python(program->recipe.run)) {
         strings_add(&words, "env");
         strings_add(&words, "PYTORCH_NO_CUDA_MEMORY_CACHING=1");
     }

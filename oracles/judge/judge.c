@@ -298,6 +298,10 @@ static void try_one_connection(Judge *judge, const Program *program, const Cance
 }
 
 static Verdict judge_built(const Judge *judge, const Program *program, bool quickly, const Cancel *cancel) {
+    if (judge->kept.oracle->trial == TRIAL_RUN &&
+        program_is_bare(program)) { /* it would run among the user's files */
+        return (Verdict){.ruling = RULED_DIFFERENT, .detail = string_copy("has no file left")};
+    }
     Evidence evidence = evidence_for(judge, program, cancel);
     evidence.request.failing_tool = quickly ? judge->kept.failure.call : NULL;
     Verdict verdict = judge_run(&evidence, DEPTH_SAME_BUG);

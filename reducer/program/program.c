@@ -54,6 +54,11 @@ const Source *program_source(const Program *program, const char *path) {
     return found ? *found : NULL;
 }
 
+bool program_is_bare(const Program *program) {
+    return program->recipe.steps.count == 0 &&
+           program->sources.count == (program_source(program, RECIPE_INPUT) != NULL);
+}
+
 Sources program_libraries(const Program *program) {
     Sources libraries = {0};
     array_each (source, &program->sources) {

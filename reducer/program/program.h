@@ -23,6 +23,8 @@ void program_release(const Program *program);
 
 /* NULL if the Program has no such file. */
 const Source *program_source(const Program *program, const char *path);
+/* It has no step, and no file but its input: it stands for a command that runs where the user does. */
+bool program_is_bare(const Program *program);
 /* The first file of each copy of a library. The caller frees the array, which borrows the Sources. */
 Sources program_libraries(const Program *program);
 /* Writes every file below `folder`, and makes the folders that the steps and the run need. */

@@ -1,6 +1,7 @@
 #include "program/recipe.h"
 
 #include "base/path.h"
+#include "base/pattern.h"
 
 /* The names are stored in resumable state: they never change. */
 static const struct {
@@ -66,6 +67,10 @@ void argument_free(Argument *argument) {
     free(argument->option);
     free(argument->value);
     free(argument->reads);
+}
+
+bool command_runs_python(const char *command) {
+    return command && pattern_search("\\b(python[\\d.]*|pytest|torchrun)\\b|\\.py\\b", command, NULL);
 }
 
 bool name_is_unit(const char *path) {

@@ -78,6 +78,8 @@ bool argument_equal(const Argument *left, const Argument *right);
 void argument_words(const Argument *argument, Strings *out);
 void argument_free(Argument *argument);
 
+/* `command` may be NULL. */
+bool command_runs_python(const char *command);
 /* A C, C++ or CUDA file that is compiled by itself. */
 bool name_is_unit(const char *path);
 

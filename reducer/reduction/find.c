@@ -46,6 +46,7 @@ static Finding try_tests(Setup *setup, const RunChoices *tests, Subject *subject
             subject_forget(subject);
             tried.project = subject->project;
             tried.capture = subject->capture;
+            tried.build_seconds = subject->build_seconds;
             *subject = tried;
             string_set(&why->message, reason.message);
         } else {
@@ -121,7 +122,9 @@ static Finding find_in_capture(Setup *setup, Subject *subject, Error *why) {
 
 /* An object that only looked up to date may hide the failure that was asked for. */
 static Finding find_in_project(Setup *setup, Subject *subject, Error *why) {
+    double start = clock_now();
     subject->capture = subject_capture(setup, subject->project, true, why);
+    subject->build_seconds = clock_now() - start;
     Finding finding = find_in_capture(setup, subject, why);
     if (finding == FOUND_GOAL || !subject->capture || !capture_was_incremental(subject->capture) ||
         cancel_is_raised(setup->cancel)) {

@@ -12,8 +12,8 @@
 #include "program/library_fate.h"
 #include "runner/replay/needed_data.h"
 
-/* A program that takes longer to fault is not run for each candidate. */
-static const double slow_run_seconds = 5;
+/* A program that takes longer to fault, or for each of its units to build, is not reduced whole. */
+static const double slow_run_seconds = 5, slow_unit_seconds = 10;
 
 /* What is learnt of one snapshot. */
 typedef struct Inquiry {
@@ -190,11 +190,14 @@ void replaying_explain(Setup *setup, Subject *subject) {
  * But a graph's kernel cannot be traced back to that code. */
 static bool is_better_reduced_whole(const Inquiry *inquiry) {
     const BadValues *values = &inquiry->story.values;
+    size_t units = 0;
     bool has_executable = false, is_made_on_device = values->count && values->items[0].writer;
     array_each (step, &inquiry->subject->program->recipe.steps) {
         has_executable |= step->kind == STEP_LINK;
+        units += step_unit(step) != NULL;
     }
-    return has_executable && !inquiry->is_slow && !is_made_on_device && !inquiry->guilty->is_in_graph;
+    bool is_slow = inquiry->is_slow || inquiry->subject->build_seconds > slow_unit_seconds * (double)units;
+    return has_executable && !is_slow && !is_made_on_device && !inquiry->guilty->is_in_graph;
 }
 
 static bool fails_alike(const Inquiry *inquiry, const Failure *replayed) {

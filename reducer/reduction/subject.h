@@ -6,8 +6,9 @@
 
 /* A zeroed Subject is empty. */
 typedef struct Subject {
-    char *project;    /* absolute; NULL for a bare command */
-    Capture *capture; /* NULL if the Subject does not own one */
+    char *project;        /* absolute; NULL for a bare command */
+    Capture *capture;     /* NULL if the Subject does not own one */
+    double build_seconds; /* of that capture */
     const Program *program;
     Judge *judge;
     Failure failure;

@@ -163,10 +163,7 @@ const char *candidate_device(const CandidateFolder *candidate, size_t lane) {
 }
 
 bool request_is_in_place(const Request *request) {
-    const Program *program = request->program;
-    size_t inputs = program_source(program, RECIPE_INPUT) != NULL;
-    return request->trial == TRIAL_RUN && program->sources.count == inputs &&
-           program->recipe.steps.count == 0;
+    return request->trial == TRIAL_RUN && program_is_bare(request->program);
 }
 
 const char *request_nvcc(const Request *request, const Machine *machine) {

@@ -49,10 +49,14 @@ static int add_link(WriterChain *chain, size_t launch, DeviceWatch watch, uint64
 
 static int find_writer(WriterChain *chain, size_t reader, ReplayElement element, unsigned depth) {
     DeviceWatch watch = {WATCH_STORE, .address = element.address, .bits = element.bits, .size = element.size};
+    const SnapshotLaunch *launches = chain->request->snapshot->launches.items;
     for (size_t launch = reader; launch-- > 0;) {
         ReplayElement before = element;
         if (read_element(chain, launch, &before)) {
             bool has_changed = before.bits != element.bits;
+            if (has_changed && depth > 1 && string_equal(launches[launch].kernel, launches[reader].kernel)) {
+                return -1; /* an earlier turn of the same loop tells nothing new */
+            }
             int link = add_link(chain, launch, watch, has_changed ? LIKELY_BUDGET : UNLIKELY_BUDGET, depth);
             if (link >= 0 || has_changed) {
                 return link;

@@ -91,6 +91,16 @@ static Outcome build_in_full(Capture *capture, const CaptureOptions *options, co
     return outcome;
 }
 
+/* Its kernels are generated as it runs, or come with its packages. */
+static bool is_only_scripts(const CaptureOptions *options, const Entries *entries) {
+    array_each (entry, entries) {
+        if (name_is_unit(entry->path)) {
+            return false;
+        }
+    }
+    return command_runs_python(options->run);
+}
+
 static bool judge_build(Capture *capture, const CaptureOptions *options, const Detection *detection,
                         const Outcome *outcome, Error *error) {
     const Invocation *failed = blame_call(&capture->graph, outcome);
@@ -112,7 +122,7 @@ static bool judge_build(Capture *capture, const CaptureOptions *options, const D
         }
         sound = options->keeps_failed && capture->failed;
         strings_free(&others);
-    } else if (!capture->graph.nodes.count) {
+    } else if (!capture->graph.nodes.count && !is_only_scripts(options, detection->entries)) {
         sound = error_set(error,
                           "the build compiled nothing: %s\n"
                           "  cured follows " RECORDED_TOOLS ", unless they run in a container or without "
@@ -185,6 +195,9 @@ static bool copy_and_build(Capture *capture, const CaptureOptions *options, Erro
     char *command = string_copy(options->build);
     Outcome outcome = {0};
     bool sound = survey_project(workspace, &entries, error), is_built = false;
+    if (sound && !command && is_only_scripts(options, &entries)) {
+        command = string_copy("true");
+    }
     bool may_keep = options->may_fail && !options->builds_in_full;
     if (sound && !workspace->single_file && (command || may_keep)) {
         build_folders_choose(workspace, &entries, command);

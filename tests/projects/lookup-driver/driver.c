@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#pragma GCC diagnostic ignored "-Wmissing-prototypes" /* the worker looks them up by name */
+
 typedef struct Lookup {
     const int64_t *indices;
     int32_t count, padding;

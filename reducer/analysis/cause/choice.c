@@ -65,6 +65,12 @@ static bool stands_before(const Definition *definition, const Code *term) {
 
 static bool may_be_unseen(const Recording *recording, const Definition *definition, TermRead read) {
     const char *constant = definition->site ? definition->site->constant : NULL;
+    if (definition->argument && code_forwards(definition->call)) { /* a stack tells only its statement */
+        const Code *given = definition->argument;
+        bool differs = given->constant && read.number && !same_number(given->constant, read.number) &&
+                       string_equal(given->type->canonical, read.term->type->canonical);
+        return !differs && (!read.call || code_statement(read.call) == code_statement(definition->call));
+    }
     if (definition->call && definition->is_initial) {
         return !read.call || read.call == definition->call;
     }
@@ -122,4 +128,62 @@ ChosenDefinition choose_definition(const Recording *recording, const TermDefinit
     const Sample *own = recording_until(recording, argument, read.time);
     bool is_mistaken = own && read.number && own->value && !same_number(own->value, read.number);
     return passed.definition && (!written || is_mistaken) ? passed : (ChosenDefinition){written, NULL};
+}
+
+static uint64_t distance(const Sample *sample, uint64_t time) {
+    return !sample ? UINT64_MAX : sample->time > time ? sample->time - time : time - sample->time;
+}
+
+static const Sample *nearest_sample(const Recording *recording, const Code *code, uint64_t time) {
+    const Sample *before = recording_until(recording, code, time),
+                 *after = recording_since(recording, code, time);
+    return distance(after, time) < distance(before, time) ? after : before;
+}
+
+/* Whether the construction at that time gave the field what was read from it next to `read`. */
+static bool field_agrees(const DeclGraph *graph, const Recording *recording, const Decl *field,
+                         ChosenDefinition made, TermRead read) {
+    const Sample *seen = NULL;
+    const Code *term = NULL;
+    array_each (use, &field->uses) {
+        const Code *code = (*use)->code;
+        const Sample *sample =
+            code && code->target == field ? nearest_sample(recording, code, read.time) : NULL;
+        if (distance(sample, read.time) < distance(seen, read.time)) {
+            seen = sample;
+            term = code;
+        }
+    }
+    TermDefinitions definitions = term ? definitions_of(graph, term) : (TermDefinitions){0};
+    bool agrees = false;
+    array_each (definition, &definitions) {
+        const Sample *given = definition->function == made.definition->function
+                                  ? nearest_sample(recording, definition->site, made.sample->time)
+                                  : NULL;
+        agrees |= given && seen && same_number(given->value, seen->value);
+    }
+    array_free(&definitions);
+    return agrees;
+}
+
+ChosenDefinition choose_object(const DeclGraph *graph, const Recording *recording, ChosenDefinition chosen,
+                               TermRead read) {
+    const Definition *definition = chosen.definition;
+    if (!chosen.sample || definition->variable->kind != DECL_FIELD || !definition->variable->scope ||
+        !definition->function || definition->function->kind != DECL_CONSTRUCTOR) {
+        return chosen;
+    }
+    size_t most = 0;
+    for (ChosenDefinition made = chosen; made.sample;
+         made.sample = recording_until(recording, definition->site, made.sample->time - 1)) {
+        size_t count = 0;
+        array_each (field, &definition->variable->scope->children) {
+            count += (*field)->kind == DECL_FIELD && *field != definition->variable &&
+                     same_number(made.sample->value, read.number) &&
+                     field_agrees(graph, recording, *field, made, read);
+        }
+        chosen = count > most ? made : chosen;
+        most = count > most ? count : most;
+    }
+    return chosen;
 }

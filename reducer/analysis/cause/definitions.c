@@ -1,5 +1,6 @@
 #include "analysis/cause/definitions.h"
 
+#include "analysis/cause/forwarding.h"
 #include "analysis/cause/inputs.h"
 #include "analysis/cause/terms.h"
 #include "base/pattern.h"
@@ -107,6 +108,15 @@ static const Code *written_argument(const DeclGraph *graph, const Use *use, size
     return argument && argument->parent ? argument : NULL;
 }
 
+static void add_argument(const DefinitionSearch *search, const Code *call, const Code *argument) {
+    if (argument) {
+        Definition *passed = add(search, DEFINED_BY_VALUE, argument, NULL);
+        passed->call = call;
+        passed->argument = argument;
+        passed->is_initial = true;
+    }
+}
+
 static void add_arguments_of(const DefinitionSearch *search, const Decl *function, size_t index) {
     array_each (use, &function->uses) {
         const Code *call = use_call(*use);
@@ -116,11 +126,11 @@ static void add_arguments_of(const DefinitionSearch *search, const Decl *functio
             argument = written_argument(search->graph, *use, index);
             call = argument ? argument->parent : NULL;
         }
-        if (argument) {
-            add(search, DEFINED_BY_VALUE, argument, NULL)->call = call;
-            array_last(search->found)->argument = argument;
-            array_last(search->found)->is_initial = true;
-        }
+        add_argument(search, call, code_forwards(call) ? NULL : argument);
+    }
+    for (size_t i = 0; function->kind == DECL_CONSTRUCTOR && i < search->graph->codes.count; i++) {
+        const Code *call = search->graph->codes.items[i];
+        add_argument(search, call, forwarding_argument(search->graph, call, function, index));
     }
 }
 
@@ -145,7 +155,8 @@ static void add_handover(const DefinitionSearch *search, const Code *argument, b
     const Decl *callee = call->target;
     size_t index = code_argument_index(argument);
     bool is_object = type_is_object(search->variable->type);
-    if (argument->converted->points_to_const || call->kind == CODE_LAUNCH) {
+    if (argument->converted->points_to_const || call->kind == CODE_LAUNCH ||
+        (code_forwards(call) && !is_address && !is_object)) {
         return;
     }
     if (code_is_cuda_call(call) && !(call->name && strstr(call->name, "Memcpy"))) {

@@ -114,7 +114,8 @@ static void expand_definition(SiteSearch *search, const Definition *definition, 
     bool is_far =
         definition->function != decl_function(open.term->owner) || definition->variable->kind <= DECL_FIELD;
     watch(search, definition->site, is_far && !decl_is_function(definition->variable));
-    if (definition->argument && definition->variable->parent->entity->uses.count > 1) {
+    if (definition->argument &&
+        (code_forwards(definition->call) || definition->variable->parent->entity->uses.count > 1)) {
         watch(search, definition->argument, true);
     }
     watch_tests(search, bounds_of(definition_code(definition)));
@@ -233,11 +234,15 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
 }
 
 /* By tokens alone: a variable is assigned to or initialised, or ends a path whose address is taken; a
- * function is called; an object of a class is made or returned. */
+ * function is called; an object of a class is made, also by a library, or returned. */
 static bool seems_to_set(const SiteSearch *search, const Source *source, const Decl *decl) {
     const char *name = decl->name;
     size_t count = strstr(source->text, name) ? tokens_of(source)->count : 0;
     for (size_t at = 0; at < count; at++) {
+        if (decl->kind == DECL_CONSTRUCTOR && word_forwards(source, at) &&
+            !never_ran(search, source, lexical_span(source, at, at + 1))) {
+            return true;
+        }
         if (!lexical_is(source, at, name)) {
             continue;
         }

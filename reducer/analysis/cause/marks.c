@@ -31,24 +31,31 @@ bool same_name(const char *left, const char *right) {
     }
 }
 
-const TracedValue *marks_plain_copy(const TracedValue *value) {
+const TracedValue *marks_bare_copy(const TracedValue *value) {
     const Evaluation *copy = value->definition;
     if (!copy || copy->values.count != 1 || value->updates.count ||
         copy->definition.kind != DEFINED_BY_VALUE ||
         !span_contains(copy->terms.items[0]->span, copy->definition.text)) {
         return NULL;
     }
-    const TracedValue *from = copy->values.items[0];
     const Type *type = value->term->type, *given = copy->terms.items[0]->type;
     /* C and C++ spell one handle differently. */
     bool converts = !string_equal(type->canonical, given->canonical) &&
                     !string_equal(type->spelling, given->spelling) && type->kind != TYPE_DEPENDENT &&
                     given->kind != TYPE_DEPENDENT;
+    return converts ? NULL : copy->values.items[0];
+}
+
+const TracedValue *marks_plain_copy(const TracedValue *value) {
+    const TracedValue *from = marks_bare_copy(value);
+    if (!from) {
+        return NULL;
+    }
     bool is_result = from->variable && decl_is_function(from->variable) && from->definition;
     bool is_renamed =
         !value->variable || !from->variable || !same_name(value->variable->name, from->variable->name);
     /* A number that changes its name may change its unit unnoticed. */
-    return converts || (is_renamed && !is_result && type->kind < TYPE_POINTER) ? NULL : from;
+    return is_renamed && !is_result && value->term->type->kind < TYPE_POINTER ? NULL : from;
 }
 
 static void mark(Marking *marking, const Source *source, Span span, Mark mark) {

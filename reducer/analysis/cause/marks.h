@@ -7,5 +7,7 @@
 const Program *marks_apply(const Cause *cause);
 /* Whether both say the same but for case, underscores and prefixes such as m_: "size_" and "m_Size". */
 bool same_name(const char *left, const char *right);
-/* The value that the evaluation hands on as it is, under the same name and type; else NULL. */
+/* The value that the evaluation hands on as it is, with the same type; else NULL. */
+const TracedValue *marks_bare_copy(const TracedValue *value);
+/* The same, if a number keeps its name too. */
 const TracedValue *marks_plain_copy(const TracedValue *value);

@@ -85,6 +85,17 @@ bool code_is_cuda_call(const Code *code) {
     return is_cuda;
 }
 
+bool word_forwards(const Source *source, size_t at) {
+    return lexical_is(source, at,
+                      "make_unique make_shared make_optional make_any emplace emplace_back emplace_front "
+                      "allocate_shared construct_at construct try_emplace emplace_after");
+}
+
+bool code_forwards(const Code *code) {
+    Span name = code && code->kind == CODE_CALL && !code->target ? code_name_span(code) : (Span){0};
+    return !span_is_empty(name) && word_forwards(code->source, lexical_index(code->source, name.start));
+}
+
 bool code_is_kernel_argument(const Code *code) {
     return code->role == ROLE_ARGUMENT && code->parent && code->parent->arguments.items[0] == code &&
            lexical_is_only(code->source, code_name_span(code->parent), "cudaFuncSetAttribute");
@@ -103,7 +114,7 @@ size_t code_argument_index(const Code *argument) {
 static bool is_bound_by_reference(const Code *argument) {
     const Code *call = argument->parent;
     if (call->type->kind != TYPE_DEPENDENT) {
-        return call->name != NULL;
+        return call->name && !(code_forwards(call) && type_is_scalar(argument->type));
     }
     size_t index = code_argument_index(argument);
     const Type *type = call->target && index < call->target->parameters.count

@@ -17,6 +17,10 @@ const Decl *code_meaning(const DeclGraph *graph, const Code *code);
 /* The last word of a name or a member, or of a call's callee. Empty if there is none. */
 Span code_name_span(const Code *code);
 bool code_is_cuda_call(const Code *code);
+/* Whether the token names a function of a library that hands its arguments on to a constructor. */
+bool word_forwards(const Source *source, size_t at);
+/* Whether it is a call of one. The code may be NULL. */
+bool code_forwards(const Code *code);
 /* Its place among the arguments of its call. */
 size_t code_argument_index(const Code *argument);
 /* Whether it says which kernel's limit is set. That may be a variable, and is no value to trace. */

@@ -147,12 +147,19 @@ static void trace_parts(Cause *cause, TracedValue *object, const TermDefinitions
     }
 }
 
+/* A field that only its declaration sets, and from no variable, is the same in every object. */
+static bool is_same_everywhere(const TracedValue *field, const TermDefinitions *definitions, Demand demand) {
+    return definitions->count == 1 && field->definition && !field->definition->terms.count &&
+           (demand.is_bystander || !field->is_bystander);
+}
+
 TracedValue *trace_object(Cause *cause, const Code *term, const TermDefinitions *definitions, TermRead read,
                           Demand demand) {
     const Decl *variable = definitions_subject(cause->graph, term);
     array_each (known, &cause->values) {
         if (variable && (*known)->variable == variable &&
-            (variable->kind != DECL_FIELD || (*known)->term == term)) {
+            (variable->kind != DECL_FIELD || (*known)->term == term ||
+             is_same_everywhere(*known, definitions, demand))) {
             return *known;
         }
     }

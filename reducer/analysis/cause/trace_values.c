@@ -131,7 +131,7 @@ void trace_terms(Cause *cause, Evaluation *evaluation, Demand demand) {
             inner.since = start_of_choice(cause, evaluation, *term);
             inner.is_bystander |= tracing_is_beside_pointer(cause, evaluation, *term, demand);
             inner.steps = inner.is_bystander ? 0 : inner.steps;
-            value = inner.since ? twin_of(cause, evaluation, *term) : NULL;
+            value = inner.since || type_is_object((*term)->type) ? twin_of(cause, evaluation, *term) : NULL;
             value = value ? value : trace_term(cause, *term, inner);
         }
         array_push(&evaluation->values, value);
@@ -289,6 +289,9 @@ TracedValue *tracing_follow(Cause *cause, ChosenDefinition chosen, const Code *t
                                     definition->kind != DEFINED_BY_CUDA_CALL)) {
         return NULL;
     }
+    /* One call in a loop makes many objects. */
+    is_private |=
+        code_forwards(definition->call) && recording_varies(&cause->recording, definition->argument);
     demand = tracing_demand_within(cause, chosen, term, demand);
     demand.steps -= costs;
     if (definition->kind == DEFINED_BY_CUDA_CALL) {
@@ -367,6 +370,7 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
             trace_loss(cause, &definitions, read, demand);
         }
         ChosenDefinition chosen = choose_definition(&cause->recording, &definitions, read);
+        chosen = choose_object(cause->graph, &cause->recording, chosen, read);
         bool is_checked = demand.is_checked && !demand.is_bystander;
         if (!demand.is_bystander && demand.hops < MOST_HOPS) {
             trace_skips(cause, &definitions, chosen, demand);

@@ -1,5 +1,7 @@
 #include "passes/cause/substitutions.h"
 
+#include <ctype.h>
+
 #include "analysis/cause/marks.h"
 #include "analysis/cause/terms.h"
 #include "program/lexical.h"
@@ -84,10 +86,40 @@ void substitutions_find_needs(const Cause *cause, const Evaluation *evaluation, 
     array_free(&list);
 }
 
+/* The "Ms" of `durationMs`, and the "kib_" of `size_kib_`. */
+static const char *last_word(const char *name) {
+    const char *word = name;
+    for (const char *at = name; *at && at[1]; at++) {
+        bool ends = *at == '_' ? at[1] != '_' : islower((unsigned char)*at) && isupper((unsigned char)at[1]);
+        word = ends ? at + 1 : word;
+    }
+    return word;
+}
+
+/* The start of a chain of copies under several names. One copy alone may be the mistake, and so may a chain
+ * whose ends differ in their last word, which is where a name has its unit. May be NULL. */
+static const TracedValue *start_of_chain(const TracedValue *value) {
+    const TracedValue *start = NULL, *link = value;
+    for (unsigned hops = 0, names = 0; value->variable && hops < MOST_LINKS && marks_bare_copy(link);
+         hops++) {
+        names += !marks_plain_copy(link);
+        link = marks_bare_copy(link);
+        if (names > 1 && link->variable &&
+            same_name(last_word(value->variable->name), last_word(link->variable->name))) {
+            start = link;
+        }
+    }
+    return start;
+}
+
 const TracedValue *value_without_copies(const TracedValue *value) {
     /* A parameter of a recursive function may be a copy of itself. */
-    for (unsigned hops = 0; hops < MOST_LINKS && marks_plain_copy(value); hops++) {
-        value = marks_plain_copy(value);
+    for (unsigned hops = 0; hops < MOST_LINKS; hops++) {
+        const TracedValue *from = marks_plain_copy(value) ? marks_plain_copy(value) : start_of_chain(value);
+        if (!from) {
+            break;
+        }
+        value = from;
     }
     return value;
 }

@@ -157,6 +157,34 @@ static void a_launch_keeps_the_expressions_behind_its_bad_dimension(void **state
                     "int main() { int columns = 40; int warps = columns; fill<<<1, warps * WARP>>>(); }");
 }
 
+static void a_number_is_followed_through_a_library_into_a_constructor(void **state) {
+    static const char *const makers[] = {
+        "auto tile = std::make_unique<Tile>(1, rows); run(*tile);",
+        "std::vector<Tile> all; all.emplace_back(1, rows); run(all[0]);",
+        "std::vector<Tile> all; all.emplace(all.end(), 1, rows); run(all[0]);",
+    };
+    Frame stack[] = {{"run", "a.cu", 6, NULL}, {"main", "a.cu", 8, NULL}};
+    for (size_t i = 0; i < COUNT_OF(makers); i++) {
+        char *text = string_format(
+            "#include <memory>\n#include <vector>\n__global__ void fill() {}\n"
+            "struct Tile { Tile(int w, int tileRows) : rows_(tileRows) {} int rows_; dim3 step{2, 2}; };\n"
+            "struct Other { Other(int, int); };\n"
+            "void run(Tile &tile) { fill<<<tile.rows_ / tile.step.y * tile.step.x, 1>>>(); }\n"
+            "int main() { int rows = 3 >> 2; std::make_shared<Other>(5, 6);\n%s }\n",
+            makers[i]);
+        assert_restates(
+            state, text,
+            &(Failure){.call = "cudaLaunchKernel",
+                       .kernel = "fill",
+                       .phase = PHASE_HOST,
+                       .operands = OPERAND_GRID,
+                       .stack = {stack, COUNT_OF(stack), 0}},
+            "__global__ void fill() {}\n"
+            "int main() { int rows_ = 3 >> 2; dim3 step{2, 2}; fill<<<rows_ / step.y * step.x, 1>>>(); }");
+        free(text);
+    }
+}
+
 /* The statement that faults is on line 3 and the launch on line 6. `expected` is NULL for no proposal. */
 static void assert_kernel_restated(void **state, const char *before, const char *statement,
                                    const char *expected) {
@@ -224,6 +252,7 @@ int main(void) {
         cmocka_unit_test(the_cause_may_move_but_is_neither_cut_nor_folded_nor_doubled),
         cmocka_unit_test(marks_follow_their_text_through_edits_and_the_store),
         cmocka_unit_test(a_launch_keeps_the_expressions_behind_its_bad_dimension),
+        cmocka_unit_test(a_number_is_followed_through_a_library_into_a_constructor),
         cmocka_unit_test(a_kernel_keeps_only_the_cause_of_its_fault),
         cmocka_unit_test(a_fault_that_data_or_a_loop_or_a_branch_decides_is_not_restated),
     };

@@ -235,7 +235,7 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
         tried.failure.original_stack = subject->failure.stack;
         subject->failure.stack = (Frames){0};
         tried.original_size = program_counted_size(subject->program, &subject->failure);
-        tried.failure.python_lines = story_quote_python(replay);
+        tried.failure.python_lines = story_quote_python(replay, subject->program);
         subject_forget(subject);
         tried.project = subject->project;
         tried.capture = subject->capture;

@@ -16,6 +16,7 @@ typedef struct LaunchSlicer {
     SliceExtent extent;
     uint32_t thread[3];
     uint64_t run_budget, spent;
+    uint64_t own_path, last_path; /* in instructions: with the snapshot's data, and in the last run */
 } LaunchSlicer;
 
 /* What the walk notes of a step. The rest of the byte is the kind of element that a user of it expects. */
@@ -68,7 +69,17 @@ static DeviceIncident repeat(LaunchSlicer *slicer, const ReplayElements *element
                       slicer->run_budget, trace, &result);
     global_memory_free(&memory);
     slicer->spent += earlier.instructions + result.instructions + (elements ? 8 * elements->count : 0);
+    slicer->own_path = elements ? slicer->own_path : result.instructions;
+    slicer->last_path = result.instructions;
     return result.incident;
+}
+
+/* Zeroed memory is full of null pointers, so the thread must come to one by the same way. */
+static bool is_repeated_by(LaunchSlicer *slicer, const ReplayElements *elements) {
+    DeviceIncident seen = repeat(slicer, elements, NULL);
+    bool is_null = seen.kind == FAULT_OUT_OF_BOUNDS && slicer->emulation.watch.kind == WATCH_FAULT &&
+                   !seen.pointer && seen.address < WILD_SLACK;
+    return seen.instruction && (!is_null || slicer->last_path == slicer->own_path);
 }
 
 static Sufficiency test_elements(void *context, const ReplayElements *elements) {
@@ -76,7 +87,7 @@ static Sufficiency test_elements(void *context, const ReplayElements *elements) 
     if (slicer->spent > SLICE_BUDGET || cancel_is_raised(slicer->emulation.cancel)) {
         return STOP_ASKING;
     }
-    return repeat(slicer, elements, NULL).instruction ? SUFFICES : LACKS_SOME;
+    return is_repeated_by(slicer, elements) ? SUFFICES : LACKS_SOME;
 }
 
 typedef Array(uint32_t) StepStack;
@@ -163,7 +174,7 @@ static bool find_elements(LaunchSlicer *slicer, ReplayElements *elements) {
             }
         }
         elements_settle(elements);
-        suffices = repeat(slicer, elements, NULL).instruction;
+        suffices = is_repeated_by(slicer, elements);
     }
     free(marks);
     trace_free(&trace);

@@ -1,7 +1,6 @@
 #include "intake/snapshot/story.h"
 
 #include "base/demangle.h"
-#include "base/file.h"
 #include "base/path.h"
 #include "intake/snapshot/literals.h"
 
@@ -92,26 +91,37 @@ char *story_of_values(const BadValues *values) {
     return text.size ? text_take(&text) : NULL;
 }
 
-static char *quote(const KernelLine *line) {
-    Text text = {0};
-    char *quoted = NULL;
-    if (line->line && string_ends(line->file, ".py") && file_read(line->file, &text, NULL)) {
-        const Source *source = source_new(path_name(line->file), SOURCE_DATA, text_string(&text), text.size);
-        char *whole = source_slice(source, source_line(source, line->line)), *trimmed = string_trim(whole);
-        quoted = *trimmed ? string_format("%s:%u: %s", source->path, line->line, trimmed) : NULL;
-        free(trimmed);
-        free(whole);
-        source_release(source);
+/* A project's script ran in a copy that is gone, and is found by the end of its path. */
+static const Source *read_script(const char *file, const Program *original) {
+    array_each (source, &original->sources) {
+        size_t own = strlen((*source)->path), length = strlen(file);
+        if ((*source)->text && own < length && file[length - own - 1] == '/' &&
+            string_ends(file, (*source)->path)) {
+            return source_retain(*source);
+        }
     }
-    text_free(&text);
+    return source_read(path_name(file), SOURCE_RUNTIME_CODE, file, NULL);
+}
+
+static char *quote(const KernelLine *line, const Program *original) {
+    const Source *source =
+        line->line && string_ends(line->file, ".py") ? read_script(line->file, original) : NULL;
+    if (!source) {
+        return NULL;
+    }
+    char *whole = source_slice(source, source_line(source, line->line)), *trimmed = string_trim(whole);
+    char *quoted = *trimmed ? string_format("%s:%u: %s", source->path, line->line, trimmed) : NULL;
+    free(trimmed);
+    free(whole);
+    source_release(source);
     return quoted;
 }
 
-Strings story_quote_python(const Replay *replay) {
+Strings story_quote_python(const Replay *replay, const Program *original) {
     Strings lines = {0};
     array_each (launch, &replay->launches) {
         array_each (line, &launch->cause) {
-            char *quoted = quote(line);
+            char *quoted = quote(line, original);
             if (quoted) {
                 strings_add_new(&lines, quoted);
             }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/emulation/fault.h"
+#include "program/program.h"
 
 /* The thread, the address and its allocation. */
 char *story_of_fault(const FaultStory *story);
@@ -11,4 +12,4 @@ char *story_of_freed(const SnapshotLaunch *launch, const SnapshotRegion *region)
 char *story_of_values(const BadValues *values);
 /* "serve.py:15: for page in range(pages):", for each line of the cause whose file is Python that can be read.
  */
-Strings story_quote_python(const Replay *replay);
+Strings story_quote_python(const Replay *replay, const Program *original);

@@ -47,6 +47,9 @@ expect 1 "$CURED" --gpu=sm_90 --error=209 fine.cpp
 has log 'does not fail'
 has log 'compiled no CUDA code.*--build'
 has log '\./fine ran without arguments.*--run'
+printf '#include <cstdio>\nint main() { return puts("Usage: convert FILE"); }\n' >convert.cpp
+expect 2 "$CURED" --gpu=sm_90 convert.cpp
+has log '\./convert ran without arguments.*--run'
 expect 1 "$CURED" --gpu=sm_90 --error=build-error fine.cpp
 has log 'the build succeeds'
 expect 0 "$CURED" check --gpu=sm_90 fine.cpp

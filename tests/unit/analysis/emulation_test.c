@@ -316,6 +316,17 @@ static void keeps_the_pointers_that_other_threads_follow(void **state) {
     setting_free(&setting);
 }
 
+static void keeps_the_way_to_a_null_pointer(void **state) {
+    Setting setting = setting_new(state, 0, 700);
+    int32_t **memory = add_launch(&setting, "walk", 1, 1, "012");
+    memcpy(memory[0], (uint64_t[]){REGION(3), REGION(3) + 64}, 2 * sizeof(uint64_t));
+    memory[1][0] = 2;
+    assert_int_equal(find_replay(&setting, FAULT_OUT_OF_BOUNDS)->elements.count, 3);
+    assert_int_equal(setting.story.values.items[0].place.offset, 2 * sizeof(uint64_t));
+    assert_int_equal(setting.story.values.items[0].element.bits, 0);
+    setting_free(&setting);
+}
+
 static void follows_a_virtual_call(void **state) {
     for (size_t build = 0; build < 2; build++) {
         Setting setting = setting_new(state, build, 700);
@@ -425,6 +436,7 @@ int main(void) {
         cmocka_unit_test(follows_a_value_between_threads),
         cmocka_unit_test(blames_only_what_makes_the_address_wild),
         cmocka_unit_test(keeps_the_pointers_that_other_threads_follow),
+        cmocka_unit_test(keeps_the_way_to_a_null_pointer),
         cmocka_unit_test(follows_a_virtual_call),
         cmocka_unit_test(tells_misalignment_freed_memory_and_assertions),
         cmocka_unit_test(prefers_the_farthest_overrun_and_survives_the_unknown),

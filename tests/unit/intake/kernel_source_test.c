@@ -67,8 +67,8 @@ static uint32_t offset_of(const Source *file, const char *text) {
 }
 
 static const char framework[] =
-    "#pragma once\n#include <string>\n#define FRAME_BOTH __host__ __device__\n"
-    "namespace frame { namespace detail {\n"
+    "#pragma once\n#include <string>\n  #include <cuda_fp16.h>\n#define FRAME_BOTH __host__ __device__\n"
+    "namespace frame { namespace detail { template <int N> class Printer;\n"
     "template <class T> struct Row { T *at; FRAME_BOTH T &operator[](long i) const { return at[i]; } };\n}\n"
     "struct Tensor { std::string name; long size(int axis) const; };\n"
     "inline long size(const Tensor &tensor) { return tensor.size(0); }\n"
@@ -79,6 +79,7 @@ static const char framework[] =
     "    FRAME_BOTH long unused() const { return 0; }\n"
     "    FRAME_BOTH detail::Row<T> operator[](long i) const { return {data_ + i * stride_}; }\n"
     "  private:\n"
+    "    template <int N> friend class detail::Printer;\n"
     "    T *data_; long rows_, stride_;\n"
     "};\n}\n";
 

@@ -90,7 +90,7 @@ static void sift(Sifting *sifting, const char *text, UnitExpansion *expansion) {
         if (file) {
             follow_marker(sifting, file, number, flags);
         } else if (!sifting->skipping && !is_predefined(sifting, line)) {
-            bool includes = string_starts(line, "#include") && strchr(">\"", end[-1]);
+            bool includes = string_starts(line + strspn(line, " \t"), "#include") && strchr(">\"", end[-1]);
             if (includes) {
                 const char *name = line + strcspn(line, "<\"");
                 array_push(&expansion->includes,

@@ -167,8 +167,7 @@ static void read_item(NameReach *reach, const Item *item) {
     if (item->kind == ITEM_CLASS) {
         read_tokens(reach, item, item->first, item->open);
         read_tokens(reach, item, item->close, item->end);
-    } else if (item->kind != ITEM_NAMESPACE &&
-               !(item->kind == ITEM_FIXTURE && lexical_is(reach->outline->text, item->start, "friend"))) {
+    } else if (item->kind != ITEM_NAMESPACE) {
         read_tokens(reach, item, item->first, item->end);
     }
 }
@@ -228,13 +227,26 @@ static bool is_called_for(NameReach *reach, const Item *item) {
     return is_named;
 }
 
+/* A friend that is not kept would have to be declared for nothing. */
+static bool is_absent_friend(NameReach *reach, const Item *item) {
+    const Source *text = reach->outline->text;
+    size_t end = item->start;
+    bool exists = false;
+    while (end < item->end && !lexical_is(text, end, "< ;")) {
+        end++;
+    }
+    return lexical_is(text, item->start, "friend") &&
+           !has_kept(reach, word_at(reach, end - 1), ITEM_CLASS, &exists) && exists;
+}
+
 /* What is kept for the sake of other declarations, and not because a word was resolved to it. */
 static bool comes_along(NameReach *reach, const Item *item) {
     const Source *text = reach->outline->text;
     bool exists = false;
     if (item->parent && item->parent->kind == ITEM_CLASS) {
         return is_kept(reach, item->parent) &&
-               (item->kind == ITEM_FIXTURE || (item->name && is_called_for(reach, item)));
+               (item->kind == ITEM_FIXTURE ? !is_absent_friend(reach, item)
+                                           : item->name && is_called_for(reach, item));
     }
     if (item->kind == ITEM_DIRECTIVE) {
         bool is_there = has_kept(reach, word_at(reach, item->end - 2), ITEM_NAMESPACE, &exists);

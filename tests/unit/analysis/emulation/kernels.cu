@@ -90,3 +90,8 @@ KERNEL timed(int *out, const int *indices) {
   if (threadIdx.x == 0 && clock() == 5) out[1 << 30] = 1;
   out[indices[threadIdx.x]] = clock();
 }
+
+KERNEL walk(int *const *pages, const int *count, int *out) {
+#pragma unroll 1
+  for (int page = 0; page <= *count; page++) *out += *pages[page];
+}

@@ -141,7 +141,7 @@ static uint64_t array_size(PtxRange declarator, uint64_t size) {
 static PtxSymbol *read_declaration(DecodedModule *module, PtxFunction *function, uint32_t scope,
                                    PtxRange range) {
     PtxSymbol model = {.kind = SYMBOL_VARIABLE, .scope = scope, .function = function}, *symbol = NULL;
-    for (PtxLexeme *name = read_specifiers(range, &model); name < range.end && model.type_token;) {
+    for (PtxLexeme *name = read_specifiers(range, &model); model.type_token && name < range.end;) {
         PtxSymbol one = model;
         one.declarator = (PtxRange){name, ptx_find((PtxRange){name, range.end}, ",")};
         if (one.kind == SYMBOL_REGISTER && name + 2 < range.end && ptx_is(name + 1, "<")) {
@@ -290,7 +290,7 @@ static void declare_function(DecodedModule *module, PtxRange header, PtxRange bo
 
 /* Returns where the next one starts. */
 static PtxLexeme *read_item(DecodedModule *module, PtxRange rest) {
-    PtxLexeme *first = rest.first, *keyword = NULL, *token = first;
+    PtxLexeme *first = rest.first, *keyword = rest.end, *token = first;
     if (ptx_is(first, ".version") || ptx_is(first, ".target") || ptx_is(first, ".address_size")) {
         module->version = ptx_is(first, ".version") ? first + 1 : module->version;
         module->target = ptx_is(first, ".target") ? first + 1 : module->target;
@@ -311,13 +311,13 @@ static PtxLexeme *read_item(DecodedModule *module, PtxRange rest) {
         has_value |= ptx_is(token, "=");
         if (ptx_is(token, "{") && !has_value) {
             PtxRange body = {token + 1, ptx_closing((PtxRange){token, rest.end})};
-            if (keyword) {
+            if (keyword < rest.end) {
                 declare_function(module, (PtxRange){keyword, token}, body);
             }
             return body.end + 1;
         }
     }
-    if (keyword) {
+    if (keyword < rest.end) {
         declare_function(module, (PtxRange){keyword, token}, (PtxRange){0});
     } else {
         read_declaration(module, NULL, 0, (PtxRange){first, token});

@@ -34,6 +34,7 @@ typedef struct Evidence {
     JudgeInput input;
     Request request;
     Observation observation;
+    double sanitizer_seconds; /* the limit of a further run under compute-sanitizer; 0 for the usual one */
     char *trouble;   /* this or a further observation was cancelled or met a trouble of the machine */
     char *undecided; /* why an oracle cannot tell on this machine */
 } Evidence;

@@ -231,10 +231,10 @@ static const json_t *checked_download(const CallSearch *search, const Frame *che
     return best;
 }
 
-static bool only_reads(const json_t *launch, const json_t *write) {
+bool launch_only_reads(const json_t *launch, const json_t *pointer) {
     const char *kernel = json_get_string(launch, "kernel");
     Strings types = demangle_parameters(kernel ? kernel : "");
-    size_t parameter = (size_t)json_get_integer(write, "parameter");
+    size_t parameter = (size_t)json_get_integer(pointer, "parameter");
     bool reads =
         parameter < types.count && pattern_search(" const\\*( restrict)?$", types.items[parameter], NULL);
     strings_free(&types);
@@ -260,7 +260,7 @@ static void follow_download(CallSearch *search, const json_t *download) {
     for (size_t index = 0; index < json_array_size(writes); index++) {
         const json_t *write = json_array_get(writes, index);
         if (json_object_get(write, "error") || !overlaps(write, source) ||
-            only_reads(past_event(search->evidence, download, write), write)) {
+            launch_only_reads(past_event(search->evidence, download, write), write)) {
             continue;
         }
         add_past(search, PRECURSOR_WRITE, download, source, write);

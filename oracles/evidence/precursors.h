@@ -29,5 +29,7 @@ Precursors precursors_find(const Evidence *evidence, const ObservedFailure *obse
 const json_t *past_event(const Evidence *evidence, const json_t *event, const json_t *past);
 /* The item of an event's "given" with that role, or NULL. */
 const json_t *event_given(const json_t *event, const char *role);
+/* Whether the kernel takes the "parameter" of a pointer or of a write as a pointer to const. */
+bool launch_only_reads(const json_t *launch, const json_t *pointer);
 /* Whether an item of "given" reaches past the end of its allocation. */
 bool pointer_overruns(const json_t *pointer);

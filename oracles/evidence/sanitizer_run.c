@@ -237,8 +237,9 @@ bool sanitizer_run(Evidence *evidence, const char *tool, const Oracle *oracle, O
     request.flags = &flags;
     request.probe = false;
     bool is_optional = evidence->kept && !evidence->kept->failure.finding;
-    request.time_limit = evidence->context->is_hurried && is_optional
-                             ? hurried_seconds
+    request.time_limit = evidence->context->is_hurried && is_optional ? hurried_seconds
+                         : evidence->sanitizer_seconds > 0
+                             ? evidence->sanitizer_seconds
                              : start_seconds + slowdown * evidence_outcome(evidence)->seconds;
     Evidence run = evidence_further(evidence, evidence->input, request);
     size_t before = out->count;

@@ -291,6 +291,18 @@ Examination *examination_new(const JudgeContext *context, Request request) {
     return examination;
 }
 
+bool examination_choose_at(Examination *examination, const Frame *fault) {
+    array_each (observed, &examination->failures) {
+        const Frame *own = &observed->failure.fault;
+        if (observed->oracle == examination->chosen->oracle && string_equal(own->file, fault->file) &&
+            own->line == fault->line) {
+            examination->chosen = observed;
+            return true;
+        }
+    }
+    return false;
+}
+
 void examination_delete(Examination *examination) {
     if (examination) {
         error_free(&examination->why);

@@ -10,6 +10,7 @@
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/evidence/precursors.h"
 #include "oracles/evidence/sanitizer_run.h"
+#include "oracles/experiments/experiments.h"
 #include "oracles/explain/diagnosis.h"
 #include "oracles/judge/audit.h"
 #include "oracles/judge/connections.h"
@@ -34,6 +35,9 @@ static const double real_slack_seconds = 20, model_slack_seconds = 5;
 struct Judge {
     bool is_replay;
     JudgeContext context;
+    const Goal *asked; /* by the user */
+    Lead lead;         /* of judge_experiment */
+    Goal led;          /* the context's goal while the Lead is followed */
     char *match, *script;
     const Program *examined; /* by the last judge_examine... */
     Examination *last;       /* ...and what that saw */
@@ -94,6 +98,7 @@ static void set_match(Judge *judge, char *expression) {
 Judge *judge_new(const Goal *goal, const Machine *machine, Observer observer) {
     Judge *judge = memory_new(sizeof *judge);
     judge->context = (JudgeContext){.goal = goal, .machine = machine, .observer = observer};
+    judge->asked = goal;
     judge->auditor = auditor_new();
     set_match(judge, string_copy(goal->match));
     if (goal->test) {
@@ -130,6 +135,7 @@ void judge_delete(Judge *judge) {
     if (judge) {
         forget_examination(judge);
         reference_free(&judge->kept);
+        lead_free(&judge->lead);
         auditor_delete(judge->auditor);
         strings_free(&judge->environment);
         set_match(judge, NULL);
@@ -153,6 +159,71 @@ Finding judge_examine(Judge *judge, const Program *program, const Cancel *cancel
         diagnose(&judge->last->evidence, judge->last->chosen, failure);
     }
     return judge->last->finding;
+}
+
+const Goal *judge_goal(const Judge *judge) {
+    return judge->context.goal;
+}
+
+bool judge_can_experiment(const Judge *judge) {
+    const Examination *last = judge->last;
+    return last && (last->finding == FOUND_GOAL || last->finding == FOUND_NOTHING) && !last->is_skipped &&
+           experiments_apply(&last->evidence, last->chosen);
+}
+
+void judge_experiment(Judge *judge, const Cancel *cancel, Failure *failure) {
+    lead_free(&judge->lead);
+    judge->lead = experiments_run(&judge->last->evidence, judge->last->chosen, cancel, failure);
+}
+
+static void aim_by_lead(Judge *judge) {
+    judge->led = lead_goal(&judge->lead, judge->asked);
+    judge->context.goal = &judge->led;
+}
+
+static void drop_lead(Judge *judge) {
+    lead_free(&judge->lead);
+    judge->context.goal = judge->asked;
+}
+
+/* NULL unless it shows the failure that the Lead is about. */
+static Examination *examine_by_lead(Judge *judge, const Cancel *cancel) {
+    const Lead *lead = &judge->lead;
+    const Oracle *wanted = judge->context.wanted;
+    judge->context.wanted = lead->tool ? lead->tool : wanted;
+    Examination *led =
+        examination_new(&judge->context, request_for(judge->context.wanted, judge->examined, NULL, cancel));
+    if (led->finding == FOUND_GOAL && (!lead->tool || examination_choose_at(led, &lead->fault))) {
+        return led;
+    }
+    judge->context.wanted = wanted;
+    examination_delete(led);
+    return NULL;
+}
+
+bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure) {
+    /* A finding is not what --match asks for, and a bare command cannot be reduced by one. */
+    if (!lead_exists(&judge->lead) || (judge->lead.tool && (judge->match || !judge->lead.fault.file))) {
+        drop_lead(judge);
+        return false;
+    }
+    aim_by_lead(judge);
+    if (judge->last->chosen && !judge->lead.tool) {
+        return true;
+    }
+    Examination *led = examine_by_lead(judge, cancel);
+    if (!led) {
+        drop_lead(judge);
+        return false;
+    }
+    examination_delete(judge->last);
+    judge->last = led;
+    Failure found = failure_copy(&led->chosen->failure);
+    diagnose(&led->evidence, led->chosen, &found);
+    failure_take_origin(&found, failure);
+    failure_free(failure);
+    *failure = found;
+    return true;
 }
 
 static void update_environment(Judge *judge) {
@@ -383,8 +454,18 @@ bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Fai
     judge->last->evidence.request.cancel = cancel;
     judge->is_replay = failure->is_replay;
     if (!remember(judge, error) || !note_patch(judge, program, error) ||
-        !measure(judge, program, cancel, error) || !try_control(judge, program, cancel, error)) {
+        !measure(judge, program, cancel, error)) {
         return false;
+    }
+    if (!try_control(judge, program, cancel, error)) {
+        bool can_do_without =
+            judge->context.goal->control.is_found && evidence_failed(&judge->last->evidence);
+        if (!can_do_without) {
+            return false;
+        }
+        error_free(error);
+        drop_lead(judge);
+        return judge_adopt(judge, program, cancel, failure, error);
     }
     if (!judge->kept.notes.unmeasured) {
         try_one_connection(judge, program, cancel);
@@ -422,6 +503,9 @@ static void save_match(const Judge *judge, json_t *saved) {
 json_t *judge_save(const Judge *judge) {
     json_t *saved = reference_to_json(&judge->kept);
     save_match(judge, saved);
+    if (judge->context.goal != judge->asked) {
+        json_object_set_new(saved, "lead", lead_to_json(&judge->lead));
+    }
     return saved;
 }
 
@@ -433,6 +517,11 @@ bool judge_restore(Judge *judge, const json_t *saved, Error *error) {
     update_environment(judge);
     set_match(judge, json_exact_value(json_object_get(saved, "match")));
     judge->context.wanted_code = cuda_error_code(judge->kept.failure.error);
+    drop_lead(judge);
+    judge->lead = lead_from_json(json_object_get(saved, "lead"));
+    if (lead_exists(&judge->lead)) {
+        aim_by_lead(judge);
+    }
     return true;
 }
 

@@ -34,6 +34,17 @@ Finding judge_examine(Judge *judge, const Program *program, const Cancel *cancel
 /* After judge_examine, in place of judge_adopt: for a kernel's fault, finds the statement with memcheck and
  * completes `failure` with it. */
 void judge_locate(Judge *judge, const Cancel *cancel, Failure *failure);
+/* After judge_examine: whether experiments may tell why a result is wrong, or find one where the program has
+ * no check. */
+bool judge_can_experiment(const Judge *judge);
+/* Makes them, and adds their outcomes and what follows from those to `failure`. */
+void judge_experiment(Judge *judge, const Cancel *cancel, Failure *failure);
+/* After that: goes on with the control that they found, or with a sanitizer's finding in place of `failure`.
+ * False, with nothing changed, if there is neither. */
+bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure);
+/* The goal that it was given, with what judge_follow_lead added. */
+const Goal *judge_goal(const Judge *judge);
+
 /* Whether judge_examine found nothing because the test is skipped. */
 bool judge_found_skip(const Judge *judge);
 

@@ -1,9 +1,11 @@
 /* What compute-sanitizer finds: one oracle for each of its tools. A finding is identified by its kind, its
  * kernel and its statement, and a race by both of its statements. */
+#include "oracles/kinds/sanitizer_finding.h"
+
 #include "oracles/evidence/sanitizer_run.h"
 #include "oracles/kinds/kinds.h"
 
-static const char *tool_of(const Oracle *oracle) {
+const char *sanitizer_tool_of(const Oracle *oracle) {
     return oracle == &oracle_race ? "racecheck" : oracle->name;
 }
 
@@ -29,7 +31,7 @@ static void find_with(const Oracle *oracle, Evidence *evidence, ObservedFailures
     Error why = {0};
     bool known = evidence->input == INPUT_REPRODUCER
                      ? sanitizer_read(evidence, oracle, out, &why)
-                     : sanitizer_run(evidence, tool_of(oracle), oracle, out, &why);
+                     : sanitizer_run(evidence, sanitizer_tool_of(oracle), oracle, out, &why);
     if (!known) {
         string_set(&evidence->undecided, why.message);
     }
@@ -37,7 +39,7 @@ static void find_with(const Oracle *oracle, Evidence *evidence, ObservedFailures
         ObservedFailure *observed = &out->items[index];
         Failure *failure = &observed->failure;
         failure->finding = string_copy(failure->message);
-        failure->wrapper = sanitizer_words(tool_of(oracle), evidence->request.program);
+        failure->wrapper = sanitizer_words(sanitizer_tool_of(oracle), evidence->request.program);
         observed->launch = failure->kernel ? launch_of(evidence, failure->kernel) : NULL;
         if (observed->launch || (oracle == &oracle_race && evidence_is_watched(evidence))) {
             string_set(&failure->kernel, NULL);

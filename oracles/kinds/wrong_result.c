@@ -7,6 +7,7 @@
 #include "oracles/evidence/exceptions.h"
 #include "oracles/evidence/wording.h"
 #include "oracles/kinds/assertions.h"
+#include "oracles/kinds/guilty_launch.h"
 #include "oracles/kinds/kinds.h"
 #include "oracles/kinds/ruled_result.h"
 
@@ -78,37 +79,6 @@ static char *differing_line(Evidence *evidence) {
     return line;
 }
 
-/* How well a launch fits as the one whose result was checked: the kept one, else the nearest above the check
- * in its file. */
-static uint64_t closeness(const Evidence *evidence, const json_t *launch, const Frame *check) {
-    const StatementAnchor *site =
-        evidence->kept && evidence->kept->notes.site.path ? &evidence->kept->notes.site : NULL;
-    Frames stack = event_stack(evidence, launch);
-    uint64_t score = site && anchor_holds_stack(site, evidence->request.program, &stack) ? UINT64_MAX : 0;
-    array_each (frame, &stack) {
-        if (check && string_equal(frame->file, check->file) && frame->line <= check->line &&
-            frame->line > score) {
-            score = frame->line;
-        }
-    }
-    frames_free(&stack);
-    return score;
-}
-
-static const json_t *guilty_launch(const Evidence *evidence, const Frame *check) {
-    const json_t *guilty = NULL;
-    uint64_t best = 0;
-    for (size_t index = 0, end = check_end(evidence); index < end; index++) {
-        const json_t *event = trace_at(evidence, index);
-        uint64_t score = event_is(event, "launch") ? closeness(evidence, event, check) : 0;
-        if (event_is(event, "launch") && score >= best) {
-            guilty = event;
-            best = score;
-        }
-    }
-    return guilty;
-}
-
 /* A program that catches an exception, prints it and gives up has failed where it was thrown. But a throw of
  * its own after a download may be the check of what a kernel computed. */
 static bool describe_caught(const Evidence *evidence, ObservedFailure *observed) {
@@ -145,7 +115,7 @@ static void add(const Evidence *evidence, char *line, bool against_control, Obse
             return;
         }
     }
-    observed->launch = guilty_launch(evidence, failure->reported.items);
+    observed->launch = guilty_launch(evidence, observed);
     if (observed->launch) {
         event_describe(evidence, observed->launch, failure);
         failure->phase = PHASE_KERNEL;
@@ -184,7 +154,7 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
     }
     kept->notes.check = anchor_new(evidence->request.program, observed->failure.reported.items);
     const Frame *thrown_at = observed->event ? failure_site(&observed->failure) : NULL;
-    if (!thrown_at && control_is_set(&evidence->context->goal->control)) {
+    if (!thrown_at && control_frees_kernel(&evidence->context->goal->control)) {
         /* The control tells bugs apart, and the last launch is only a guess at the guilty one. */
         anchor_free(&kept->notes.site);
         kept->notes.any_kernel = true;

@@ -6,6 +6,7 @@
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/evidence/sanitizer_run.h"
 #include "oracles/kinds/kinds.h"
+#include "oracles/kinds/sanitizer_finding.h"
 #include "oracles/same_bug/invariant.h"
 
 typedef struct SanitizerCheck {
@@ -21,10 +22,13 @@ static const SanitizerCheck checks[] = {
     [CHECK_OF_READS] = {&oracle_initcheck, "Uninitialized", "reads memory that nothing wrote"},
 };
 
+/* A cut that makes a race may well pass under other flags. An experiment has shown that racecheck ends. */
+static const SanitizerCheck check_of_races = {&oracle_race, "", NULL};
+
 /* False also where the tool cannot tell. */
 static bool passes(Evidence *evidence, const SanitizerCheck *check) {
     ObservedFailures findings = {0};
-    bool clean = sanitizer_run(evidence, check->tool->name, check->tool, &findings, NULL);
+    bool clean = sanitizer_run(evidence, sanitizer_tool_of(check->tool), check->tool, &findings, NULL);
     array_each (finding, &findings) {
         clean = clean && !string_starts(finding->failure.reason, check->headline);
     }
@@ -66,7 +70,7 @@ static bool runs_a_kernel(const Evidence *evidence) {
 
 static bool add_findings(Evidence *evidence, const SanitizerCheck *check, SanitizerFindings *out) {
     ObservedFailures findings = {0};
-    bool worked = sanitizer_run(evidence, check->tool->name, check->tool, &findings, NULL);
+    bool worked = sanitizer_run(evidence, sanitizer_tool_of(check->tool), check->tool, &findings, NULL);
     array_each (finding, &findings) {
         const Failure *failure = &finding->failure;
         if (string_starts(failure->reason, check->headline)) {
@@ -102,6 +106,10 @@ SanitizerFindings device_findings_gather(Evidence *evidence) {
     findings.known = ran && evidence_outcome(evidence)->seconds < most_seconds;
     for (size_t index = 0; findings.known && index < COUNT_OF(checks); index++) {
         findings.known = add_findings(evidence, &checks[index], &findings);
+    }
+    const Control *control = &evidence->context->goal->control;
+    if (findings.known && control->is_found && control_frees_kernel(control)) {
+        findings.known = add_findings(evidence, &check_of_races, &findings);
     }
     return findings;
 }

@@ -1,4 +1,4 @@
-/* `cured check`: one build, one run, and what is wrong. */
+/* `cured check`: what is wrong, without reducing it. */
 #include "cli/commands.h"
 #include "reduction/find.h"
 #include "reduction/replaying.h"
@@ -57,6 +57,7 @@ int command_check(const Options *options, Error *error) {
         setup_open(&setup, options, error) ? find_failure(&setup, &subject, error) : FOUND_UNDECIDED;
     if (subject.judge && (finding == FOUND_GOAL || finding == FOUND_OTHER)) {
         judge_locate(subject.judge, interrupt_first(), &subject.failure);
+        subject_experiment(&setup, &subject, false, interrupt_first());
         if (replaying_applies(&setup, &subject)) {
             replaying_explain(&setup, &subject);
         }

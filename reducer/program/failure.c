@@ -19,17 +19,12 @@ static const Member string_members[] = {MEMBER(error),       MEMBER(call),
                                         MEMBER(instance),    MEMBER(access),
                                         MEMBER(valid_under), MEMBER(template_arguments),
                                         MEMBER(excerpt),     MEMBER(finding),
-                                        MEMBER(statement),   MEMBER(story)};
-static const Member list_members[] = {MEMBER(values),
-                                      MEMBER(payload_options),
-                                      MEMBER(payload_headers),
-                                      MEMBER(images),
-                                      MEMBER(checked),
-                                      MEMBER(python_lines),
-                                      MEMBER(bad_numbers),
-                                      MEMBER(wrapper),
-                                      MEMBER(rules.pass_patterns),
-                                      MEMBER(rules.fail_patterns)};
+                                        MEMBER(statement),   MEMBER(story),
+                                        MEMBER(explanation)};
+static const Member list_members[] = {
+    MEMBER(values),  MEMBER(payload_options),     MEMBER(payload_headers),    MEMBER(images),
+    MEMBER(checked), MEMBER(python_lines),        MEMBER(experiments),        MEMBER(bad_numbers),
+    MEMBER(wrapper), MEMBER(rules.pass_patterns), MEMBER(rules.fail_patterns)};
 static const Member stack_members[] = {MEMBER(stack), MEMBER(reported), MEMBER(python),
                                        MEMBER(python_reported), MEMBER(original_stack)};
 
@@ -249,14 +244,17 @@ void failure_take_origin(Failure *failure, Failure *from) {
     frames_free(&failure->original_stack);
     strings_free(&failure->python_lines);
     string_set(&failure->story, from->story);
+    string_set(&failure->explanation, from->explanation);
+    strings_free(&failure->experiments);
+    failure->experiments = from->experiments;
     failure->python = from->python;
     failure->python_reported = from->python_reported;
     failure->python_lines = from->python_lines;
     failure->original_stack = from->original_stack;
     failure->is_replay = from->is_replay;
     from->original_stack = from->python = from->python_reported = (Frames){0};
-    from->python_lines = (Strings){0};
-    from->story = NULL;
+    from->python_lines = from->experiments = (Strings){0};
+    from->story = from->explanation = NULL;
 }
 
 Failure failure_copy(const Failure *failure) {

@@ -129,6 +129,10 @@ typedef struct Failure {
     Strings images; /* what the guilty object holds: "sm_87 cubin", "compute_90 PTX" */
     char *holder;   /* the object or library that holds them */
 
+    /* Of a wrong result on a real GPU. */
+    Strings experiments; /* a line for each: "racecheck: finds nothing" */
+    char *explanation;   /* what follows from them */
+
     /* Of a kernel's fault on a real GPU. */
     uint64_t launch_count; /* how many launches its process had made when it was seen */
     char *story;           /* what a snapshot showed: the thread, the address, the bad values */
@@ -164,8 +168,8 @@ const Frame *frames_users_python(const Frames *python);
 const Frame *failure_site(const Failure *failure);
 /* The same for the reader: of a replay, the one that the original had. */
 const Frame *failure_original_site(const Failure *failure);
-/* Moves over what only the program that the user named could show: its Python frames, and a snapshot's facts.
- */
+/* Moves over what only the program that the user named could show: its Python frames, a snapshot's facts, and
+ * what experiments found. */
 void failure_take_origin(Failure *failure, Failure *from);
 Failure failure_copy(const Failure *failure);
 json_t *failure_to_json(const Failure *failure);

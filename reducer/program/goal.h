@@ -8,7 +8,9 @@ typedef struct Control {
     Strings flags;
     char *nvcc;
     Strings environment;
-    char *patch; /* as the user gave it, against the original project */
+    char *patch;       /* as the user gave it, against the original project */
+    bool is_found;     /* by an experiment, and not given by the user */
+    bool keeps_kernel; /* it passes for other bugs too, so the kernel may still not be cut */
 } Control;
 
 typedef struct Goal {
@@ -21,4 +23,5 @@ typedef struct Goal {
 } Goal;
 
 bool control_is_set(const Control *control);
+bool control_frees_kernel(const Control *control);
 void goal_free(Goal *goal);

@@ -160,5 +160,10 @@ Finding find_failure(Setup *setup, Subject *subject, Error *why) {
         return subject_examine(
             setup, capture_files(subject->project, options->output, &options->libraries, why), subject, why);
     }
-    return find_in_project(setup, subject, why);
+    Finding finding = find_in_project(setup, subject, why);
+    if (finding == FOUND_NOTHING && subject_experiment(setup, subject, true, setup->cancel)) {
+        error_free(why);
+        return FOUND_GOAL;
+    }
+    return finding;
 }

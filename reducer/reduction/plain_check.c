@@ -95,7 +95,7 @@ static bool run_form(PlainAttempt *attempt, PlainForm form, const Strings *names
     Error error = {0};
     *out = (Verified){reproducer_new(program,
                                      &(ReproducerOptions){.failure = &subject->failure,
-                                                          .goal = &setup->options->goal,
+                                                          .goal = judge_goal(subject->judge),
                                                           .control_patch = attempt->patch,
                                                           .project = subject->project,
                                                           .scratch = setup->scratch,

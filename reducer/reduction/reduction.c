@@ -34,8 +34,14 @@ bool reduction_prepare(Setup *setup, Subject *subject, const Output *output, Err
         console_note(setup->console, "%s; reducing the whole project", error->message);
         error_free(error);
     }
+    double max_time = setup->options->max_time;
+    Cancel in_time = {.parent = interrupt_first(), .deadline = max_time > 0 ? setup->started + max_time : 0};
+    subject_experiment(setup, subject, true, &in_time);
+    if (subject->failure.explanation) {
+        console_note(setup->console, "%s", subject->failure.explanation);
+    }
     console_status(setup->console, "running it again, to learn whether it always fails");
-    double start = clock_now(), max_time = setup->options->max_time;
+    double start = clock_now();
     judge_measure_until(subject->judge,
                         max_time > 0 ? fmax(setup->started + max_time, start) + grace_seconds : 0);
     Failure origin = {0};
@@ -80,7 +86,8 @@ static Verdict audit(void *context, const Program *candidate, const Cancel *canc
 }
 
 /* How the result fails in its own terms: as if it were the project. Its objects are still in the cache. */
-static bool examine_result(Setup *setup, const Program *program, const Cancel *cancel, Failure *failure) {
+static bool examine_result(Setup *setup, Goal goal, const Program *program, const Cancel *cancel,
+                           Failure *failure) {
     Sources sources = {0};
     array_each (item, &program->sources) {
         const Source *source = *item;
@@ -90,7 +97,6 @@ static bool examine_result(Setup *setup, const Program *program, const Cancel *c
     }
     const Program *fresh = program_new(sources, recipe_copy(&program->recipe));
     Error why = {0};
-    Goal goal = setup->options->goal;
     goal.control = (Control){0};
     Judge *judge = judge_new(&goal, &setup->machine, runner_observer(setup->runner));
     Finding finding = judge_examine(judge, fresh, cancel, failure, &why);
@@ -110,7 +116,8 @@ static bool publish(Setup *setup, const Subject *subject, const Finished *finish
     Cancel extras = {.parent = interrupt_second(), .deadline = hurried ? clock_now() + grace_seconds : 0};
     console_status(setup->console, "writing the report");
     if ((result.anonymized || is_quick) &&
-        examine_result(setup, program, result.anonymized ? interrupt_second() : &extras, &final_failure)) {
+        examine_result(setup, *judge_goal(subject->judge), program,
+                       result.anonymized ? interrupt_second() : &extras, &final_failure)) {
         private_hide_in_failure(&final_failure, program);
         private_hide_strings(&final_failure, program, result.archive.files, result.minimal);
         result.final_failure = &final_failure;
@@ -125,7 +132,7 @@ static bool publish(Setup *setup, const Subject *subject, const Finished *finish
     private_hide_in_failure(&told, subject->program);
     private_hide_strings(&told, subject->program, result.archive.files, result.minimal);
     result.failure = &told;
-    result.goal = &setup->options->goal;
+    result.goal = judge_goal(subject->judge);
     result.machine = &machine;
     result.project = subject->project;
     result.scratch = setup->scratch;

@@ -24,7 +24,7 @@ static const Source *script_without(const Setup *setup, const Subject *subject, 
     if (hash_equal(recipe_hash(&program->recipe), recipe_hash(&rest->recipe))) {
         return NULL;
     }
-    const Goal *goal = &setup->options->goal;
+    const Goal *goal = judge_goal(subject->judge);
     char *patch = judge_control_patch(subject->judge, program);
     ScriptNames names = script_names(program, goal);
     char *text = script_write(rest,
@@ -102,7 +102,7 @@ Archive sending_choose(const Setup *setup, const Subject *subject, const Program
     PrivateItems withheld = choose_withheld(program, &subject->failure, unreduced, &archive);
     const Program *rest = private_withhold(program, &withheld);
     const Source *script = script_without(setup, subject, program, rest);
-    ScriptNames names = script_names(program, &setup->options->goal);
+    ScriptNames names = script_names(program, judge_goal(subject->judge));
     Sources files = {0};
     array_each (item, &reproducer->sources) {
         const Source *file = script && string_equal((*item)->path, SCRIPT_NAME) ? script : *item;

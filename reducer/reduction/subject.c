@@ -113,3 +113,15 @@ Finding subject_try(Setup *setup, const Capture *capture, const RunChoice *choic
     }
     return examine(setup, program, choice, subject, why);
 }
+
+bool subject_experiment(Setup *setup, Subject *subject, bool follows, const Cancel *cancel) {
+    if (!subject->judge || !judge_can_experiment(subject->judge)) {
+        return false;
+    }
+    console_status(setup->console, "running it under compute-sanitizer and with other flags, to compare");
+    double start = clock_now();
+    judge_experiment(subject->judge, cancel, &subject->failure);
+    bool has_followed = follows && judge_follow_lead(subject->judge, cancel, &subject->failure);
+    stats_add(setup->stats, "experiments", clock_now() - start);
+    return has_followed;
+}

@@ -311,6 +311,18 @@ static void add_story(Report *report) {
     }
 }
 
+static void add_experiments(Report *report) {
+    const Failure *failure = report->shown;
+    if (!failure->explanation) {
+        return;
+    }
+    prose(report, "**Why the original project computes a wrong result:** ", failure->explanation);
+    array_each (line, &failure->experiments) {
+        prose(report, "\n- ", *line);
+    }
+    text_add(&report->text, "\n\n");
+}
+
 static void add_matters(Report *report) {
     const Strings *matters = report->result->matters;
     if (matters && matters->count > 0) {
@@ -335,9 +347,9 @@ static void add_notes(Report *report) {
     static const struct {
         const char *how, *what;
     } kept[] = {
-        [GUARD_KERNEL] = {"whole",
-                          "the kernel, its callees, its launch, its inputs and the check. With no control "
-                          "to compare with, a cut there could make another bug that looks like this one"},
+        [GUARD_KERNEL] =
+            {"whole", "the kernel, its callees, its launch, its inputs and the check. A cut there could make "
+                      "another bug that looks like this one"},
         [GUARD_STATEMENT] = {"whole", "the statement that fails"},
         [GUARD_CAUSE] = {"as written", "what the compiler rejects, and the aliases and constants behind it"},
         [GUARD_ARGUMENTS] = {"whole", "the pointers that the failing call is given"},
@@ -458,6 +470,7 @@ char *bug_report_write(const Result *result) {
     add_outcome(&report);
     add_diagnosis(&report);
     add_story(&report);
+    add_experiments(&report);
     add_matters(&report);
     add_sameness(&report);
     add_notes(&report);

@@ -63,15 +63,25 @@ static json_t *python_json(const Failure *failure) {
                      python_frames_json(&failure->python_reported));
 }
 
+static json_t *texts_json(const Strings *texts) {
+    json_t *list = json_array();
+    for (size_t i = 0; texts && i < texts->count; i++) {
+        json_array_append_new(list, json_text(texts->items[i]));
+    }
+    return list;
+}
+
 json_t *report_failure_json(const Failure *failure, const Machine *machine) {
-    return json_pack("{si so so so so so so so so so}", "schema", RESULT_SCHEMA, "error",
+    return json_pack("{si so so so so so so so so so so so}", "schema", RESULT_SCHEMA, "error",
                      json_text(failure ? failure->error : NULL), "reason",
                      json_text(failure ? failure->reason : NULL), "origin",
                      failure ? origin_json(failure) : json_null(), "gpu", gpu_to_json(&machine->gpu), "cause",
                      json_text(failure ? failure->cause : NULL), "statement",
                      json_text(failure ? failure->statement : NULL), "earlier",
                      failure ? earlier_json(failure) : json_null(), "python", python_json(failure),
-                     "snapshot", json_text(failure ? failure->story : NULL));
+                     "snapshot", json_text(failure ? failure->story : NULL), "experiments",
+                     texts_json(failure ? &failure->experiments : NULL), "explanation",
+                     json_text(failure ? failure->explanation : NULL));
 }
 
 static json_t *size_json(Size size) {
@@ -99,14 +109,6 @@ static json_t *flaky_json(const Result *result) {
     return json_pack("{sf so so}", "rate_before", failure->rate, "rate_after",
                      result->final_rate > 0 ? json_real(result->final_rate) : json_null(), "repeats",
                      count_json(failure->repeats));
-}
-
-static json_t *texts_json(const Strings *texts) {
-    json_t *list = json_array();
-    for (size_t i = 0; texts && i < texts->count; i++) {
-        json_array_append_new(list, json_text(texts->items[i]));
-    }
-    return list;
 }
 
 static json_t *files_json(const Program *reproducer) {

@@ -129,5 +129,7 @@ char *describe_fully(const Failure *failure, const Machine *machine) {
     }
     add_row(&text, "cause", failure->cause);
     add_row(&text, "snapshot", failure->story);
+    add_taken(&text, "tried", strings_join(&failure->experiments, "\n"));
+    add_row(&text, "why", failure->explanation);
     return text_take(&text);
 }

@@ -246,10 +246,20 @@ static void guard_unknown_units(Analysis *analysis, const Failure *failure) {
     }
 }
 
+/* Under a control that experiments found, the kernel is free, but the reader must still see its result. */
+static bool guards_only_message(const Failure *failure) {
+    return failure->guard == GUARD_NONE && failure->explanation && failure->reported.count &&
+           failure->reported.items[0].file;
+}
+
 static void find_guarded(Analysis *analysis, const Failure *failure) {
     array_free(&analysis->guarded);
     analysis->guarded_for = failure;
     analysis->guarded_in_watch = analysis->analyzer->watches;
+    if (guards_only_message(failure)) {
+        guard_statement(analysis, failure->reported.items);
+        return;
+    }
     if (failure->guard == GUARD_STATEMENT && failure->fault.file) {
         guard_statement(analysis, &failure->fault);
         guard_shared_size(analysis, failure);
@@ -270,7 +280,7 @@ static void find_guarded(Analysis *analysis, const Failure *failure) {
 }
 
 bool analysis_is_guarded(Analysis *analysis, const Failure *failure, const Source *source, Span span) {
-    if (failure->guard == GUARD_NONE) {
+    if (failure->guard == GUARD_NONE && !guards_only_message(failure)) {
         return false;
     }
     pthread_mutex_lock(&analysis->guard_lock);

@@ -1,0 +1,38 @@
+#include "oracles/experiments/lead.h"
+
+#include "oracles/kinds/table.h"
+
+bool lead_exists(const Lead *lead) {
+    return lead->tool || control_is_set(&lead->control);
+}
+
+Goal lead_goal(const Lead *lead, const Goal *goal) {
+    Goal led = *goal;
+    if (lead->tool) {
+        led.error = (char *)lead->tool->name;
+    } else if (control_is_set(&lead->control)) {
+        led.control = lead->control;
+        led.control.is_found = true;
+    }
+    return led;
+}
+
+json_t *lead_to_json(const Lead *lead) {
+    return json_pack("{ss? so so sb}", "tool", lead->tool ? lead->tool->name : NULL, "flags",
+                     json_strings(&lead->control.flags), "environment",
+                     json_strings(&lead->control.environment), "keeps_kernel", lead->control.keeps_kernel);
+}
+
+Lead lead_from_json(const json_t *json) {
+    return (Lead){.tool = oracle_named(json_get_string(json, "tool")),
+                  .control = {.flags = json_strings_value(json_object_get(json, "flags")),
+                              .environment = json_strings_value(json_object_get(json, "environment")),
+                              .keeps_kernel = json_get_flag(json, "keeps_kernel")}};
+}
+
+void lead_free(Lead *lead) {
+    frame_free(&lead->fault);
+    strings_free(&lead->control.flags);
+    strings_free(&lead->control.environment);
+    *lead = (Lead){0};
+}

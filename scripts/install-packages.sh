@@ -17,7 +17,7 @@ packages_of() {
     lint) echo python3:python3 flake8:flake8 mypy:mypy shellcheck:shellcheck LINTER-format LINTER-tidy ;;
     dist) echo patchelf:patchelf xz-utils:xz python3:python3 ;;
     bench) echo python3:python3 patch:patch ;;
-    cvise) echo cvise:cvise ccache:ccache ninja-build:ninja ;;
+    cvise) echo cvise:cvise CLANG ;;
     *) echo "install-packages.sh: no group '$1'; packages_of() lists them" >&2 && exit 2 ;;
     esac
 }

@@ -50,6 +50,7 @@ const Oracle oracle_compiler_crash = {
     .name = "compiler-crash",
     .spellings = (const char *const[]){"compiler-crash", NULL},
     .trial = TRIAL_BUILD,
+    .traits = TRAIT_ERRATIC,
     .find = find,
     .adopt = validity_adopt,
     .reject_reason = validity_reject_reason,

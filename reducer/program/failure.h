@@ -33,6 +33,7 @@ typedef enum Traits {
     TRAIT_NVRTC_RESULT = 1 << 6,
     TRAIT_NVJITLINK_RESULT = 1 << 7,
     TRAIT_LIBRARY_RESULT = 1 << 8, /* cuBLAS, cuFFT and their like */
+    TRAIT_ERRATIC = 1 << 9,        /* two cuts that each lose it may keep it together */
 } Traits;
 
 /* When the failure is decided, which says what it can depend on. */

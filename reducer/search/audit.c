@@ -14,16 +14,16 @@ static Ruling audit(Search *search, size_t index) {
     return ruling;
 }
 
-/* The opening's steps together are the first cut. By the sweep the Program has its last form, so the audit of
- * the result will find these builds in the cache. */
+/* The opening's steps together are the first cut. A sweep is wasted on a Program that fails its audit,
+ * but a small gain since the last one is unlikely to be at fault. */
 static bool is_due(const Search *search) {
     unsigned phase = search->position.phase;
     if (!search->options.audit.rule || search->careful || search->audited + 1 == search->history.count ||
         phase == PHASE_OF_OPENING) {
         return false;
     }
-    return phase >= PHASE_OF_SWEEP ||
-           2 * search->best_size.tokens < program_size(search->history.items[search->audited]).tokens;
+    size_t now = search->best_size.tokens, then = program_size(search->history.items[search->audited]).tokens;
+    return phase >= PHASE_OF_END || (phase == PHASE_OF_SWEEP ? 5 * now < 4 * then : 2 * now < then);
 }
 
 /* A resumed search knows no Program between the two, and must take the same way. So this does not bisect; the

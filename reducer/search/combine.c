@@ -167,28 +167,50 @@ static Chunks run_level(Combination *combination, const Chunks *level) {
     return next;
 }
 
+static void add_pair(Chunks *pairs, Chunk one, Chunk other) {
+    array_push(pairs, one);
+    array_push(pairs, other);
+}
+
 /* A compiler's failure can hang on two things that must go together: one cut alone changes it, and the other
- * loses it. Such candidates are cheap, so where there are few pairs, all are tried. */
+ * loses it. A crash may even survive two cuts that each lose it. Such candidates are cheap, so where there
+ * are few pairs, all are tried. */
+static Chunks list_pairs(const Combination *combination) {
+    enum { MOST_MIXED_PAIRS = 64, MOST_ERRATIC_CUTS = 20 };
+    const Failure *failure = combination->search->options.failure;
+    const Chunks *passing = &combination->passing;
+    Chunks pairs = {0};
+    if (failure->phase == PHASE_BUILD && combination->altering.count * passing->count <= MOST_MIXED_PAIRS) {
+        array_each (altering, &combination->altering) {
+            array_each (other, passing) {
+                add_pair(&pairs, *altering, *other);
+            }
+        }
+    }
+    if ((failure->traits & TRAIT_ERRATIC) && passing->count <= MOST_ERRATIC_CUTS) {
+        for (size_t one = 0; one < passing->count; one++) {
+            for (size_t other = one + 1; other < passing->count; other++) {
+                add_pair(&pairs, passing->items[one], passing->items[other]);
+            }
+        }
+    }
+    return pairs;
+}
+
 static void try_pairs(Combination *combination) {
-    enum { MOST_PAIRS = 64 };
-    size_t width = combination->passing.count, count = combination->altering.count * width;
-    if (combination->search->options.failure->phase != PHASE_BUILD || count > MOST_PAIRS) {
-        return;
-    }
+    Chunks pairs = list_pairs(combination);
     Batch batch = offer_batch(combination->offer, combination->checking);
-    Chunk pairs[MOST_PAIRS][2];
-    for (size_t i = 0; i < count; i++) {
-        pairs[i][0] = combination->altering.items[i / width];
-        pairs[i][1] = combination->passing.items[i % width];
-        batch_add(&batch, candidate_of(combination, pairs[i], 2));
+    for (size_t i = 0; i < pairs.count; i += 2) {
+        batch_add(&batch, candidate_of(combination, &pairs.items[i], 2));
     }
-    batch.rivals = count;
+    batch.rivals = batch.candidates.count;
     batch_run(combination->search, &batch);
     size_t winner = batch_first_kept(&batch);
-    if (winner < count) {
-        keep(combination, pairs[winner], 2, batch.candidates.items[winner].program);
+    if (2 * winner < pairs.count) {
+        keep(combination, &pairs.items[2 * winner], 2, batch.candidates.items[winner].program);
     }
     batch_free(&batch);
+    array_free(&pairs);
 }
 
 const Program *strategy_combine(Search *search, const Offer *offer, CheckLevel checking, bool singly) {

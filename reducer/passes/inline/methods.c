@@ -1,5 +1,6 @@
 /* Turns into a function a method that needs no object, or one that is all that keeps its class from being a
- * single field; and a class that is nothing but a constructor, whose objects nobody names. */
+ * single field; a class that is nothing but a constructor, whose objects nobody names; and, where the build
+ * fails, an unused class that is nothing but a method. */
 #include "passes/kit/meaning.h"
 #include "passes/kit/rewrite.h"
 
@@ -41,7 +42,13 @@ static bool is_free_standing(const DeclGraph *graph, const Decl *method, const D
             return false;
         }
     }
-    return method->uses.count > 0;
+    return true;
+}
+
+static bool is_all_of_unused_class(const Decl *method) {
+    const Decl *class = method->scope;
+    return method->kind == DECL_METHOD && class && class->children.count == 1 && !class->bases.count &&
+           !class->uses.count;
 }
 
 /* The declaration within the class moves before it. A constructor needs `result` written before its name. */
@@ -136,6 +143,11 @@ static bool to_function(Rewrite *rewrite, const Decl *method) {
     if (!constructs && method->kind != DECL_METHOD) {
         return false;
     }
+    const Failure *failure = rewrite->input->failure;
+    bool replaces_class = failure && failure->phase == PHASE_BUILD && is_all_of_unused_class(method);
+    if (!method->uses.count && !replaces_class) {
+        return false;
+    }
     bool needs_object = !is_free_standing(rewrite->graph, method, NULL);
     const Decl *field = needs_object && method->scope ? lone_field(method) : NULL;
     if (needs_object && !(field && is_free_standing(rewrite->graph, method, field))) {
@@ -143,6 +155,9 @@ static bool to_function(Rewrite *rewrite, const Decl *method) {
     }
     array_each (decl, &method->redeclarations) {
         move_out(rewrite, *decl, constructs ? "void" : "");
+    }
+    if (replaces_class) {
+        rewrite_delete_entity(rewrite, method->scope);
     }
     if (field) {
         return pass_field(rewrite, method, field);

@@ -72,7 +72,7 @@ static const Pass digits = {
 
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-static void expect_result(Referee *referee, const PassEntry *passes, Phase phase, const char *text,
+static void expect_result(Referee *referee, const PassEntry *passes, Failure failure, const char *text,
                           const char *expected) {
     const Program *original = testing_program("a.cpp", text, NULL);
     char *folder = folder_make_unique("/tmp/cured-test-", NULL);
@@ -83,7 +83,7 @@ static void expect_result(Referee *referee, const PassEntry *passes, Phase phase
                                                  .fast = {rule, referee},
                                                  .plain = {rule, &plain},
                                                  .analyzer = analyzer,
-                                                 .failure = &(Failure){.phase = phase},
+                                                 .failure = &failure,
                                                  .machine = &machine,
                                                  .jobs = 1},
                                 original, NULL);
@@ -116,7 +116,7 @@ static void a_cut_of_what_was_needed_waits_for_the_sweep(void **state) {
     const PassEntry passes[] = {
         {STAGE_MAIN, &singles}, {STAGE_MAIN, &doubles}, {STAGE_MAIN, &rewriting}, {0}};
     Referee referee = {.same = LIST("abcd", "ad")};
-    expect_result(&referee, passes, PHASE_BUILD, "a\nb\nc\nd\n", "ad");
+    expect_result(&referee, passes, (Failure){.phase = PHASE_BUILD}, "a\nb\nc\nd\n", "ad");
     assert_true(turn_of(&referee, "zbcd") < turn_of(&referee, "ad"));
     strings_free(&referee.built);
 }
@@ -125,8 +125,18 @@ static void two_cuts_that_need_each_other_are_found_for_a_build(void **state) {
     (void)state;
     const PassEntry passes[] = {{STAGE_MAIN, &singles}, {0}};
     Referee referee = {.same = LIST("abcd", "bc"), .different = LIST("bcd")};
-    expect_result(&referee, passes, PHASE_BUILD, "a\nb\nc\nd\n", "bc");
-    expect_result(&referee, passes, PHASE_HOST, "a\nb\nc\nd\n", "abcd");
+    expect_result(&referee, passes, (Failure){.phase = PHASE_BUILD}, "a\nb\nc\nd\n", "bc");
+    expect_result(&referee, passes, (Failure){.phase = PHASE_HOST}, "a\nb\nc\nd\n", "abcd");
+    strings_free(&referee.built);
+}
+
+static void two_cuts_that_each_lose_a_crash_are_tried_together(void **state) {
+    (void)state;
+    const PassEntry passes[] = {{STAGE_MAIN, &singles}, {0}};
+    Referee referee = {.same = LIST("abcd", "bc")};
+    expect_result(&referee, passes, (Failure){.phase = PHASE_BUILD, .traits = TRAIT_ERRATIC}, "a\nb\nc\nd\n",
+                  "bc");
+    expect_result(&referee, passes, (Failure){.phase = PHASE_BUILD}, "a\nb\nc\nd\n", "abcd");
     strings_free(&referee.built);
 }
 
@@ -134,7 +144,7 @@ static void thresholds_that_move_each_other_are_settled_at_once(void **state) {
     (void)state;
     const PassEntry passes[] = {{STAGE_POLISH, &digits}, {STAGE_POLISH, &rewriting}, {0}};
     Referee referee = {.same = LIST("a22", "a21", "a11")};
-    expect_result(&referee, passes, PHASE_HOST, "a\n2\n2\n", "a11");
+    expect_result(&referee, passes, (Failure){.phase = PHASE_HOST}, "a\n2\n2\n", "a11");
     assert_true(turn_of(&referee, "a11") < turn_of(&referee, "z11"));
     assert_false(strings_have(&referee.built, "z21"));
     strings_free(&referee.built);
@@ -166,6 +176,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cut_of_what_was_needed_waits_for_the_sweep),
         cmocka_unit_test(two_cuts_that_need_each_other_are_found_for_a_build),
+        cmocka_unit_test(two_cuts_that_each_lose_a_crash_are_tried_together),
         cmocka_unit_test(thresholds_that_move_each_other_are_settled_at_once),
         cmocka_unit_test(twins_leave_the_same_tokens_of_the_same_lines),
     };

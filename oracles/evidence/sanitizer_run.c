@@ -215,7 +215,9 @@ static const char *incompleteness(const Evidence *plain, const Evidence *run) {
     if (!pattern_search("={9} \\w+ SUMMARY", evidence_output(run), NULL)) {
         return "it gave no report";
     }
-    return outcome_succeeded(evidence_outcome(plain)) && !outcome_succeeded(evidence_outcome(run))
+    bool dies =
+        strstr(evidence_output(run), "process didn't terminate successfully") && !evidence_signal(plain);
+    return dies || (outcome_succeeded(evidence_outcome(plain)) && !outcome_succeeded(evidence_outcome(run)))
                ? "the program fails under it, and only there"
                : NULL;
 }

@@ -4,30 +4,35 @@
 #include "oracles/experiments/conclusion.h"
 
 #include "oracles/kinds/kinds.h"
+#include "oracles/kinds/sanitizer_finding.h"
 
 static bool has(const ExperimentResults *results, Experiment experiment, VariantEffect effect) {
     return results->of[experiment].effect == effect;
 }
 
-static bool is_changed_by(const ExperimentResults *results, Experiment experiment) {
-    return has(results, experiment, VARIANT_MENDS) || has(results, experiment, VARIANT_CHANGES);
+/* A pattern that is used as an index makes a kernel fault. */
+static bool is_changed_by_fill(const ExperimentResults *results, Experiment fill) {
+    return has(results, fill, VARIANT_CHANGES) || has(results, fill, VARIANT_BREAKS);
 }
 
 static bool rests_on_fresh_memory(const ExperimentResults *results) {
     bool zeros_mend = has(results, EXPERIMENT_ZEROS, VARIANT_MENDS),
          pattern_mends = has(results, EXPERIMENT_PATTERN, VARIANT_MENDS);
     /* Filling takes time, so where both mend it, it may be a matter of timing. */
-    return zeros_mend != pattern_mends ||
-           (has(results, EXPERIMENT_REPEAT, VARIANT_SAME) && !zeros_mend &&
-            (is_changed_by(results, EXPERIMENT_ZEROS) || is_changed_by(results, EXPERIMENT_PATTERN)));
+    return zeros_mend != pattern_mends || (has(results, EXPERIMENT_REPEAT, VARIANT_SAME) &&
+                                           (is_changed_by_fill(results, EXPERIMENT_ZEROS) ||
+                                            is_changed_by_fill(results, EXPERIMENT_PATTERN)));
 }
 
-/* Sound programs multiply unwritten memory by zero, and let threads write the same value to one place. */
+/* Sound programs multiply unwritten memory by zero, let threads write the same value to one place, and rely
+ * on a warp to run in step. */
 static bool can_be_cause(const ExperimentResults *results, const ObservedFailure *finding) {
-    bool is_mild_race = finding->oracle == &oracle_race && !strstr(finding->failure.reason, "Read");
+    const Failure *failure = &finding->failure;
+    bool is_mild_race = finding->oracle == &oracle_race &&
+                        (finding_is_warning(failure) || !strstr(failure->message, "Read access"));
     return results_suspect(results, finding) &&
            (finding->oracle != &oracle_initcheck || rests_on_fresh_memory(results)) &&
-           (!is_mild_race || is_changed_by(results, EXPERIMENT_REPEAT));
+           (!is_mild_race || has(results, EXPERIMENT_REPEAT, VARIANT_CHANGES));
 }
 
 static bool conclude_from_tools(const ExperimentResults *results, Text *out, Lead *lead) {
@@ -41,7 +46,7 @@ static bool conclude_from_tools(const ExperimentResults *results, Text *out, Lea
                 text_format(out, "%s, in a kernel behind the wrong result: ", causes[tool]);
                 results_add_finding(out, finding);
                 text_char(out, '.');
-                *lead = (Lead){.tool = finding->oracle, .fault = frame_copy(&finding->failure.fault)};
+                *lead = (Lead){.tool = finding->oracle, .finding = failure_copy(&finding->failure)};
                 return true;
             }
         }
@@ -63,23 +68,16 @@ bool conclude_from_runs(const ExperimentResults *results, Text *out, Lead *lead)
         text_add(out, "A read of memory that nothing wrote: the result depends on what fresh device memory "
                       "holds.");
     } else if (has(results, EXPERIMENT_REPEAT, VARIANT_CHANGES)) {
-        text_add(out, "The result does not repeat. That may be a race in global memory, which racecheck does "
-                      "not watch, the order of floating-point atomics, or random input.");
+        text_add(out, "The result does not repeat. That may be a race, such as one in global memory, which "
+                      "racecheck does not watch; the order of floating-point atomics; or random input.");
     }
     return out->size > 0;
-}
-
-static void take_control(Experiment experiment, Lead *lead) {
-    lead->control.flags = strings_split(experiment_setups[experiment].flags, " ");
 }
 
 static bool tools_are_clean(const ExperimentResults *results) {
     bool are_clean = true;
     for (Experiment tool = EXPERIMENT_MEMCHECK; tool <= EXPERIMENT_INITCHECK; tool++) {
-        are_clean = are_clean && has(results, tool, VARIANT_SAME);
-        array_each (finding, &results->of[tool].findings) {
-            are_clean = are_clean && finding->failure.kernel && !results_suspect(results, finding);
-        }
+        are_clean = are_clean && has(results, tool, VARIANT_SAME) && !results->of[tool].findings.count;
     }
     return are_clean;
 }
@@ -96,6 +94,15 @@ static bool may_approximate(const Program *program) {
         }
     }
     return false;
+}
+
+/* Under less optimisation, a cut can turn a miscompile into a difference of rounding. */
+static void take_control(const ExperimentResults *results, Experiment experiment, Lead *lead) {
+    bool is_of_rounding = experiment == EXPERIMENT_UNFUSED || experiment == EXPERIMENT_PRECISE;
+    lead->control = (Control){
+        .flags = strings_split(experiment_setups[experiment].flags, " "),
+        .keeps_kernel = !tools_are_clean(results) ||
+                        (!is_of_rounding && may_approximate(results->baseline.evidence->request.program))};
 }
 
 typedef struct CompilerStage {
@@ -130,8 +137,8 @@ static void conclude_from_stage(const ExperimentResults *results, const Compiler
                                : "That may be undefined behaviour, as compute-sanitizer does not clear it.");
     }
     /* Without a check, the difference itself must be the bug. */
-    if (is_clean && (is_exact || results->baseline.wrong)) {
-        take_control(stage->unoptimized, lead);
+    if ((is_clean && is_exact) || results->baseline.wrong) {
+        take_control(results, stage->unoptimized, lead);
     }
 }
 
@@ -144,7 +151,7 @@ static bool conclude_from_rounding(const ExperimentResults *results, Text *out, 
                 is_fusing ? "when multiplications and additions are not fused"
                           : "with denormals, and with precise division and square roots");
     if (results->baseline.wrong) {
-        take_control(is_fusing ? EXPERIMENT_UNFUSED : EXPERIMENT_PRECISE, lead);
+        take_control(results, is_fusing ? EXPERIMENT_UNFUSED : EXPERIMENT_PRECISE, lead);
     }
     return true;
 }
@@ -164,7 +171,7 @@ void conclude_from_builds(const ExperimentResults *results, Text *out, Lead *lea
         return;
     }
     text_add(out, "It passes only with -G. That is undefined behaviour, rounding or a miscompile.");
-    if (results->baseline.wrong && tools_are_clean(results)) {
-        take_control(EXPERIMENT_DEBUG, lead);
+    if (results->baseline.wrong) {
+        take_control(results, EXPERIMENT_DEBUG, lead);
     }
 }

@@ -98,6 +98,9 @@ Lead experiments_run(const Evidence *evidence, const ObservedFailure *wrong, con
     }
     ExperimentResults results = {.baseline = {evidence, wrong, cancel},
                                  .suspects = wrong ? suspects_find(evidence, wrong) : all_kernels(evidence)};
+    Strings kernels = all_kernels(evidence);
+    results.all_are_suspects = kernels.count == results.suspects.count;
+    strings_free(&kernels);
     Text explanation = {0};
     results_gather(&results, EXPERIMENT_REPEAT, EXPERIMENT_REPEAT);
     if (!has(&results, EXPERIMENT_REPEAT, VARIANT_UNKNOWN)) {
@@ -106,8 +109,10 @@ Lead experiments_run(const Evidence *evidence, const ObservedFailure *wrong, con
     if (cancel_is_raised(cancel) || has(&results, EXPERIMENT_REPEAT, VARIANT_UNKNOWN)) {
         lead_free(&lead);
         text_free(&explanation);
-        text_add(&explanation, "The experiments were stopped before their end.");
+        text_add(&explanation, "The experiments could not be finished.");
     }
+    lead.repeats = results.baseline.proof_runs;
+    lead.needs_control = !wrong;
     strings_free(&failure->experiments);
     failure->experiments = results_lines(&results);
     string_set(&failure->explanation, text_take(&explanation));

@@ -6,6 +6,14 @@ bool lead_exists(const Lead *lead) {
     return lead->tool || control_is_set(&lead->control);
 }
 
+bool lead_is_about(const void *lead, const ObservedFailure *observed) {
+    const Lead *own = lead;
+    const Failure *sought = &own->finding, *seen = &observed->failure;
+    return observed->oracle == own->tool && string_equal(seen->reason, sought->reason) &&
+           string_equal(seen->kernel, sought->kernel) && string_equal(seen->fault.file, sought->fault.file) &&
+           seen->fault.line == sought->fault.line;
+}
+
 Goal lead_goal(const Lead *lead, const Goal *goal) {
     Goal led = *goal;
     if (lead->tool) {
@@ -31,7 +39,7 @@ Lead lead_from_json(const json_t *json) {
 }
 
 void lead_free(Lead *lead) {
-    frame_free(&lead->fault);
+    failure_free(&lead->finding);
     strings_free(&lead->control.flags);
     strings_free(&lead->control.environment);
     *lead = (Lead){0};

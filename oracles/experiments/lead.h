@@ -6,11 +6,17 @@
 
 typedef struct Lead {
     const Oracle *tool;
-    Frame fault; /* of that tool's finding; it is not stored */
     Control control;
+
+    /* These are not stored. */
+    Failure finding;    /* of that tool */
+    unsigned repeats;   /* runs that are needed to see the wrong result */
+    bool needs_control; /* to show that the result is wrong, as the program has no check */
 } Lead;
 
 bool lead_exists(const Lead *lead);
+/* Whether it is the finding of a Lead's tool. */
+bool lead_is_about(const void *lead, const ObservedFailure *observed);
 /* The user's goal with the Lead in it. It borrows from both. */
 Goal lead_goal(const Lead *lead, const Goal *goal);
 json_t *lead_to_json(const Lead *lead);

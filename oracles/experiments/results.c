@@ -55,7 +55,7 @@ static void run_experiment(void *context, size_t index) {
     size_t experiment = round->first + index;
     const ExperimentSetup *setup = &experiment_setups[experiment];
     ExperimentResult *result = &round->results->of[experiment];
-    if (cancel_is_raised(baseline->cancel) ||
+    if (cancel_is_raised(baseline->cancel) || (baseline->is_rare && !setup->tool) ||
         (setup->flags && !baseline->evidence->request.program->recipe.steps.count)) {
         return;
     }
@@ -74,7 +74,8 @@ void results_gather(ExperimentResults *results, Experiment first, Experiment las
 }
 
 bool results_suspect(const ExperimentResults *results, const ObservedFailure *finding) {
-    return finding->failure.kernel && strings_have(&results->suspects, finding->failure.kernel);
+    const char *kernel = finding->failure.kernel;
+    return kernel ? strings_have(&results->suspects, kernel) : results->all_are_suspects;
 }
 
 void results_add_finding(Text *out, const ObservedFailure *finding) {

@@ -42,10 +42,11 @@ typedef struct ExperimentResult {
     ObservedFailures findings; /* of a tool */
 } ExperimentResult;
 
-/* Zero all but `baseline` and `suspects`, which it takes. */
+/* It owns `suspects`. `of` starts zeroed. */
 typedef struct ExperimentResults {
     Baseline baseline;
-    Strings suspects; /* see suspects.h */
+    Strings suspects;      /* see suspects.h */
+    bool all_are_suspects; /* then so is a device function, whichever kernel calls it */
     ExperimentResult of[EXPERIMENT_COUNT];
 } ExperimentResults;
 

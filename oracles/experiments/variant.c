@@ -31,17 +31,19 @@ Evidence baseline_evidence(const Baseline *baseline) {
 
 static VariantEffect compare_failures(const Failure *wrong, Evidence *run) {
     ObservedFailures failures = oracles_find(run, &oracle_wrong_result);
-    const ObservedFailure *first = NULL;
+    VariantEffect effect = evidence_failed(run) ? VARIANT_BREAKS : VARIANT_MENDS;
+    bool has_fault = false;
     array_each (observed, &failures) {
-        first = first || observed->handled ? first : observed;
-    }
-    VariantEffect effect = VARIANT_BREAKS;
-    if (!first && !evidence_failed(run)) {
-        effect = VARIANT_MENDS;
-    } else if (first && first->oracle == &oracle_wrong_result &&
-               string_equal(first->failure.reason, wrong->reason)) {
-        effect =
-            equal_but_for_durations(first->failure.message, wrong->message) ? VARIANT_SAME : VARIANT_CHANGES;
+        const Failure *seen = &observed->failure;
+        has_fault = has_fault || observed->oracle == &oracle_kernel_fault;
+        if (observed->oracle == &oracle_wrong_result && !has_fault) {
+            effect = string_equal(seen->reason, wrong->reason) &&
+                             equal_but_for_durations(seen->message, wrong->message)
+                         ? VARIANT_SAME
+                         : VARIANT_CHANGES;
+        } else if (effect == VARIANT_MENDS && !observed->handled) {
+            effect = VARIANT_BREAKS;
+        }
     }
     observed_failures_free(&failures);
     return effect;
@@ -79,6 +81,9 @@ static VariantEffect run_once(const Baseline *baseline, const char *flags, const
                            : run.observation.reach != REACHED_RUN ? VARIANT_BREAKS
                            : baseline->wrong ? compare_failures(&baseline->wrong->failure, &run)
                                              : compare_outputs(evidence_output(baseline->evidence), &run);
+    if (run.observation.run.refused && effect != VARIANT_SAME) {
+        effect = VARIANT_UNKNOWN;
+    }
     if (output) {
         *output = string_copy(evidence_output(&run));
     }
@@ -116,16 +121,17 @@ VariantEffect baseline_repeat(Baseline *baseline) {
     /* By Laplace's rule, with the first run. */
     double chance_to_pass = (passes + 1.0) / (runs + 3);
     baseline->proof_runs = (unsigned)ceil(log(luck) / log(chance_to_pass));
+    baseline->is_rare = passes == runs;
     return all;
 }
 
 const char *variant_effect_words(const Baseline *baseline, VariantEffect effect) {
     static const char *const words[][2] = {
         [VARIANT_SAME] = {"fails in the same way", "prints the same"},
-        [VARIANT_CHANGES] = {"fails with other numbers, or only at times", "does not repeat"},
+        [VARIANT_CHANGES] = {"fails with another result, or only at times", "does not repeat"},
         [VARIANT_MENDS] = {"passes", "prints something else"},
         [VARIANT_BREAKS] = {"does not build, or fails in another way", "does not build, or fails"},
-        [VARIANT_UNKNOWN] = {"was stopped before its end", "was stopped before its end"},
+        [VARIANT_UNKNOWN] = {"could not run to its end", "could not run to its end"},
     };
     return words[effect][!baseline->wrong];
 }

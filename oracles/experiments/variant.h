@@ -9,15 +9,16 @@ typedef struct Baseline {
     const ObservedFailure *wrong; /* NULL if the program has no check: then its whole output is compared */
     const Cancel *cancel;
     unsigned proof_runs; /* so many runs in a row show that a variant mends it */
+    bool is_rare;        /* no repeat has failed, so no number of runs is known to show that */
 } Baseline;
 
 typedef enum VariantEffect {
     VARIANT_UNTRIED,
     VARIANT_SAME,    /* the same check fails, with the same numbers */
-    VARIANT_CHANGES, /* with other numbers, or only in some runs */
+    VARIANT_CHANGES, /* a check fails with another result, or only in some runs */
     VARIANT_MENDS,   /* it passes; without a check, it prints something else, and the same each time */
     VARIANT_BREAKS,  /* it does not build, or fails in another way */
-    VARIANT_UNKNOWN, /* it was stopped */
+    VARIANT_UNKNOWN, /* it was stopped, or confinement refused it something */
 } VariantEffect;
 
 /* `flags` and `variables` are words separated by spaces, or NULL. Threads may call it at once. */

@@ -291,11 +291,10 @@ Examination *examination_new(const JudgeContext *context, Request request) {
     return examination;
 }
 
-bool examination_choose_at(Examination *examination, const Frame *fault) {
+bool examination_choose(Examination *examination, bool (*fits)(const void *context, const ObservedFailure *),
+                        const void *context) {
     array_each (observed, &examination->failures) {
-        const Frame *own = &observed->failure.fault;
-        if (observed->oracle == examination->chosen->oracle && string_equal(own->file, fault->file) &&
-            own->line == fault->line) {
+        if (fits(context, observed)) {
             examination->chosen = observed;
             return true;
         }

@@ -18,7 +18,8 @@ typedef struct Examination {
 Request request_for(const Oracle *oracle, const Program *program, const char *script, const Cancel *cancel);
 
 Examination *examination_new(const JudgeContext *context, Request request);
-/* Chooses the failure of the chosen kind that has this statement in device code. False if there is none. */
-bool examination_choose_at(Examination *examination, const Frame *fault);
+/* Chooses the first of its failures that fits. False if there is none. */
+bool examination_choose(Examination *examination, bool (*fits)(const void *context, const ObservedFailure *),
+                        const void *context);
 /* NULL is allowed. */
 void examination_delete(Examination *examination);

@@ -165,6 +165,10 @@ const Goal *judge_goal(const Judge *judge) {
     return judge->context.goal;
 }
 
+unsigned judge_original_repeats(const Judge *judge) {
+    return judge->lead.tool ? judge->lead.repeats : judge->kept.failure.repeats;
+}
+
 bool judge_can_experiment(const Judge *judge) {
     const Examination *last = judge->last;
     return last && (last->finding == FOUND_GOAL || last->finding == FOUND_NOTHING) && !last->is_skipped &&
@@ -193,7 +197,7 @@ static Examination *examine_by_lead(Judge *judge, const Cancel *cancel) {
     judge->context.wanted = lead->tool ? lead->tool : wanted;
     Examination *led =
         examination_new(&judge->context, request_for(judge->context.wanted, judge->examined, NULL, cancel));
-    if (led->finding == FOUND_GOAL && (!lead->tool || examination_choose_at(led, &lead->fault))) {
+    if (led->finding == FOUND_GOAL && (!lead->tool || examination_choose(led, lead_is_about, lead))) {
         return led;
     }
     judge->context.wanted = wanted;
@@ -203,7 +207,8 @@ static Examination *examine_by_lead(Judge *judge, const Cancel *cancel) {
 
 bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure) {
     /* A finding is not what --match asks for, and a bare command cannot be reduced by one. */
-    if (!lead_exists(&judge->lead) || (judge->lead.tool && (judge->match || !judge->lead.fault.file))) {
+    if (!lead_exists(&judge->lead) ||
+        (judge->lead.tool && (judge->match || !judge->lead.finding.fault.file))) {
         drop_lead(judge);
         return false;
     }
@@ -218,6 +223,7 @@ bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure) {
     }
     examination_delete(judge->last);
     judge->last = led;
+    led->evidence.request.cancel = NULL;
     Failure found = failure_copy(&led->chosen->failure);
     diagnose(&led->evidence, led->chosen, &found);
     failure_take_origin(&found, failure);
@@ -458,8 +464,7 @@ bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Fai
         return false;
     }
     if (!try_control(judge, program, cancel, error)) {
-        bool can_do_without =
-            judge->context.goal->control.is_found && evidence_failed(&judge->last->evidence);
+        bool can_do_without = judge->context.goal->control.is_found && !judge->lead.needs_control;
         if (!can_do_without) {
             return false;
         }

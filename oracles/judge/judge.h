@@ -42,6 +42,8 @@ void judge_experiment(Judge *judge, const Cancel *cancel, Failure *failure);
 /* After that: goes on with the control that they found, or with a sanitizer's finding in place of `failure`.
  * False, with nothing changed, if there is neither. */
 bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure);
+/* After judge_adopt: the runs that are needed to see the failure which judge_examine found. */
+unsigned judge_original_repeats(const Judge *judge);
 /* The goal that it was given, with what judge_follow_lead added. */
 const Goal *judge_goal(const Judge *judge);
 

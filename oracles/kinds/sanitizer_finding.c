@@ -56,13 +56,12 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
     return true;
 }
 
-/* racecheck only warns of a race within one warp, which a vendor may take for a harmless idiom. */
-static bool is_warning(const Failure *failure) {
+bool finding_is_warning(const Failure *failure) {
     return failure->message && pattern_search("(?i)\\Awarn", failure->message, NULL);
 }
 
 static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) {
-    return is_warning(&observed->failure) && !is_warning(&evidence->kept->failure)
+    return finding_is_warning(&observed->failure) && !finding_is_warning(&evidence->kept->failure)
                ? string_copy("gets only a warning")
                : NULL;
 }

@@ -5,3 +5,5 @@
 
 /* The name that --tool takes for this oracle. */
 const char *sanitizer_tool_of(const Oracle *oracle);
+/* racecheck only warns of a race within one warp, which a vendor may take for a harmless idiom. */
+bool finding_is_warning(const Failure *failure);

@@ -22,7 +22,7 @@ static const SanitizerCheck checks[] = {
     [CHECK_OF_READS] = {&oracle_initcheck, "Uninitialized", "reads memory that nothing wrote"},
 };
 
-/* A cut that makes a race may well pass under other flags. An experiment has shown that racecheck ends. */
+/* A cut that makes a race may well pass under other flags. */
 static const SanitizerCheck check_of_races = {&oracle_race, "", NULL};
 
 /* False also where the tool cannot tell. */
@@ -109,7 +109,7 @@ SanitizerFindings device_findings_gather(Evidence *evidence) {
     }
     const Control *control = &evidence->context->goal->control;
     if (findings.known && control->is_found && control_frees_kernel(control)) {
-        findings.known = add_findings(evidence, &check_of_races, &findings);
+        add_findings(evidence, &check_of_races, &findings);
     }
     return findings;
 }

@@ -57,7 +57,7 @@ int command_check(const Options *options, Error *error) {
         setup_open(&setup, options, error) ? find_failure(&setup, &subject, error) : FOUND_UNDECIDED;
     if (subject.judge && (finding == FOUND_GOAL || finding == FOUND_OTHER)) {
         judge_locate(subject.judge, interrupt_first(), &subject.failure);
-        subject_experiment(&setup, &subject, false, interrupt_first());
+        subject_experiment(&setup, &subject, false);
         if (replaying_applies(&setup, &subject)) {
             replaying_explain(&setup, &subject);
         }

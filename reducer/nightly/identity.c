@@ -67,8 +67,11 @@ Identity identity_of(Arena *arena, const Failure *failure, const Program *progra
 
 Likeness identity_likeness(const Identity *left, const Identity *right) {
     if (!string_equal(left->error, right->error) || !string_equal(left->call, right->call) ||
-        !string_equal(left->kernel, right->kernel) || !string_equal(left->reason, right->reason)) {
+        !string_equal(left->reason, right->reason)) {
         return LIKE_NOT;
+    }
+    if (!string_equal(left->kernel, right->kernel)) { /* behind a wrong result, it is only the likeliest */
+        return string_equal(left->error, "wrong-result") && left->reason ? LIKE_MOVED : LIKE_NOT;
     }
     bool same_function =
         string_equal(left->function, right->function) && string_equal(left->file, right->file);

@@ -24,8 +24,9 @@ bool identity_equal(const Identity *left, const Identity *right);
 typedef enum Likeness {
     LIKE_NOT,
     LIKE_EDITED, /* the same function, with another statement */
-    LIKE_MOVED,  /* the same statement, in another function or file */
-    LIKE_SAME,   /* at most its line is another */
+    LIKE_MOVED, /* the same statement, in another function or file; or the same wrong result of another kernel
+                 */
+    LIKE_SAME,  /* at most its line is another */
 } Likeness;
 
 /* For failures of different nights. */

@@ -55,7 +55,7 @@ static Output *prepare(Nightly *nightly, Bug *bug, Subject *subject, Error *why)
         output_close(output, true);
         return NULL;
     }
-    bug->repeats = subject->failure.repeats;
+    bug->repeats = judge_original_repeats(subject->judge);
     return output;
 }
 

@@ -161,7 +161,7 @@ Finding find_failure(Setup *setup, Subject *subject, Error *why) {
             setup, capture_files(subject->project, options->output, &options->libraries, why), subject, why);
     }
     Finding finding = find_in_project(setup, subject, why);
-    if (finding == FOUND_NOTHING && subject_experiment(setup, subject, true, setup->cancel)) {
+    if (finding == FOUND_NOTHING && subject_experiment(setup, subject, true)) {
         error_free(why);
         return FOUND_GOAL;
     }

@@ -35,11 +35,8 @@ bool reduction_prepare(Setup *setup, Subject *subject, const Output *output, Err
         error_free(error);
     }
     double max_time = setup->options->max_time;
-    Cancel in_time = {.parent = interrupt_first(), .deadline = max_time > 0 ? setup->started + max_time : 0};
-    subject_experiment(setup, subject, true, &in_time);
-    if (subject->failure.explanation) {
-        console_note(setup->console, "%s", subject->failure.explanation);
-    }
+    subject_experiment(setup, subject, true);
+    bool had_control = control_is_set(&judge_goal(subject->judge)->control);
     console_status(setup->console, "running it again, to learn whether it always fails");
     double start = clock_now();
     judge_measure_until(subject->judge,
@@ -49,6 +46,14 @@ bool reduction_prepare(Setup *setup, Subject *subject, const Output *output, Err
     bool adopted = judge_adopt(subject->judge, subject->program, interrupt_first(), &subject->failure, error);
     failure_take_origin(&subject->failure, &origin);
     stats_add(setup->stats, "measuring the failure", clock_now() - start);
+    if (had_control && !control_is_set(&judge_goal(subject->judge)->control)) {
+        strings_free(&subject->failure.experiments);
+        string_set(&subject->failure.explanation,
+                   string_copy("No experiment explains it: the one that passed has failed in a later run."));
+    }
+    if (subject->failure.explanation) {
+        console_note(setup->console, "%s", subject->failure.explanation);
+    }
     if (adopted && subject->failure.repeats > 1) {
         console_note(setup->console, "it is flaky: %.0f%% of %u runs failed, so each candidate gets up to %u",
                      100 * subject->failure.rate, subject->failure.rate_runs, subject->failure.repeats);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "reduction/inherited.h"
+#include "terminal/interrupt.h"
 
 void subject_forget(Subject *subject) {
     if (subject->judge) {
@@ -114,14 +115,15 @@ Finding subject_try(Setup *setup, const Capture *capture, const RunChoice *choic
     return examine(setup, program, choice, subject, why);
 }
 
-bool subject_experiment(Setup *setup, Subject *subject, bool follows, const Cancel *cancel) {
+bool subject_experiment(Setup *setup, Subject *subject, bool follows) {
     if (!subject->judge || !judge_can_experiment(subject->judge)) {
         return false;
     }
     console_status(setup->console, "running it under compute-sanitizer and with other flags, to compare");
-    double start = clock_now();
-    judge_experiment(subject->judge, cancel, &subject->failure);
-    bool has_followed = follows && judge_follow_lead(subject->judge, cancel, &subject->failure);
+    double start = clock_now(), max_time = setup->options->max_time;
+    Cancel in_time = {.parent = interrupt_first(), .deadline = max_time > 0 ? setup->started + max_time : 0};
+    judge_experiment(subject->judge, &in_time, &subject->failure);
+    bool has_followed = follows && judge_follow_lead(subject->judge, &in_time, &subject->failure);
     stats_add(setup->stats, "experiments", clock_now() - start);
     return has_followed;
 }

@@ -31,9 +31,9 @@ Finding subject_try(Setup *setup, const Capture *capture, const RunChoice *choic
 /* Examines a Program, which it takes. Replaces what the Subject held. */
 Finding subject_examine(Setup *setup, const Program *program, Subject *subject, Error *why);
 
-/* Makes the experiments on a wrong result, where they apply. With `follows`, the Subject goes on by what they
- * found; returns whether it does. */
-bool subject_experiment(Setup *setup, Subject *subject, bool follows, const Cancel *cancel);
+/* Makes the experiments on a wrong result, where they apply, until --max-time. With `follows`, the Subject
+ * goes on by what they found; returns whether it does. */
+bool subject_experiment(Setup *setup, Subject *subject, bool follows);
 
 /* Drops the Program and its failure. */
 void subject_forget(Subject *subject);

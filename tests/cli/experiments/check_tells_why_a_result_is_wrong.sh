@@ -18,6 +18,9 @@ played_race scan
 check
 has log 'why +A race, .* in scan at main.cu:4 and at main.cu:5'
 lacks log 'no optimisation'
+sed -i 's/Error:/Warning:/' played/racecheck
+check
+has log 'why +No experiment explains it'
 played_race tidy
 check
 has log 'racecheck: Race .* in tidy .*not known to be behind the wrong value'

@@ -18,11 +18,11 @@ typedef struct NoteMember {
     }
 
 static const NoteMember members[] = {
-    NOTE(site),       NOTE(fault),          NOTE(partner),     NOTE(access),      NOTE(check),
-    NOTE(names),      NOTE(any_kernel),     NOTE(values),      NOTE(chain),       NOTE(pointers),
-    NOTE(accesses),   NOTE(in_bounds),      NOTE(initialized), NOTE(numbers),     NOTE(breaches),
-    NOTE(library),    NOTE(linkage),        NOTE(sizes),       NOTE(valid_under), NOTE(patch),
-    NOTE(unmeasured), NOTE(one_connection), NOTE(coverage),    NOTE(quick_build)};
+    NOTE(site),     NOTE(fault),      NOTE(partner),        NOTE(access),   NOTE(check),
+    NOTE(names),    NOTE(any_kernel), NOTE(values),         NOTE(chain),    NOTE(pointers),
+    NOTE(accesses), NOTE(in_bounds),  NOTE(initialized),    NOTE(numbers),  NOTE(breaches),
+    NOTE(library),  NOTE(linkage),    NOTE(instances),      NOTE(sizes),    NOTE(valid_under),
+    NOTE(patch),    NOTE(unmeasured), NOTE(one_connection), NOTE(coverage), NOTE(quick_build)};
 
 static json_t *member_to_json(NoteType type, const void *value) {
     switch (type) {

@@ -24,6 +24,7 @@ typedef struct Notes {
     unsigned breaches; /* the rules of its test that a wrong result breaks */
     char *library;     /* in which the host dies */
     char *linkage;     /* by which the linker seeks a name that the project defines */
+    Strings instances; /* of templates that it misses then; see unresolved.h */
     char *sizes;       /* the numbers of a diagnostic about a size */
     char *valid_under; /* the path of another compiler that accepts the unit */
     char *patch;       /* the control's, as patch_restate gives it */

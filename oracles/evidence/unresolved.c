@@ -37,3 +37,20 @@ const char *unresolved_linkage(const Program *program, const Failure *failure) {
     free(symbol);
     return linkage;
 }
+
+Strings unresolved_instances(const char *output) {
+    static const char other_words[] = "\\b(?:(?:un)?signed|bool|char|short|int|long|float|double|true|false|"
+                                      "\\d+)\\b(*SKIP)(*FAIL)|\\w+|\\W";
+    Strings lines = strings_split(output, "\n"), instances = {0};
+    array_each (line, &lines) {
+        char *arguments = wording_extract("[Uu]ndefined reference to [`'][^(']*?<([^(']*)>", *line, 1);
+        char *plain = arguments ? pattern_replace(other_words, arguments, "") : NULL;
+        if (plain) {
+            strings_add_new(&instances, plain);
+        }
+        free(plain);
+        free(arguments);
+    }
+    strings_free(&lines);
+    return instances;
+}

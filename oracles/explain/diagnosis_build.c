@@ -252,7 +252,11 @@ void diagnose_build(const Evidence *evidence, const Oracle *oracle, Failure *fai
     } else {
         complete(program, step, failure);
         text_format(out, "%s rejects %s: ", tool, input);
-        add_demangled(out, failure->message ? failure->message : "it gives no message");
+        char *message = /* ld closes with an apostrophe what it opens with a backtick */
+            pattern_replace("`([^`']*)'", failure->message ? failure->message : "it gives no message",
+                            "`$1`");
+        add_demangled(out, message);
+        free(message);
         text_char(out, '.');
         add_chain(failure, out);
         add_advice(evidence, failure, out);

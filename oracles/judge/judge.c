@@ -30,7 +30,7 @@ static const double certain_seconds = 5, rate_seconds = 120, miss_chance = 0.01;
 /* A candidate may run this much longer than the original did, and a reproducer must also build. */
 static const double slack_factor = 10, reproducer_seconds = 3600;
 /* A real GPU may be slow to start while others use it. Each endless loop that a cut makes costs this much. */
-static const double real_slack_seconds = 20, model_slack_seconds = 5;
+static const double real_slack_seconds = 20, model_slack_seconds = 2;
 
 struct Judge {
     bool is_replay;

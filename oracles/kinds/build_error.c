@@ -64,6 +64,7 @@ static bool compiles_code(const Program *program, const Failure *failure) {
 static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference *kept, Error *error) {
     const char *linkage = unresolved_linkage(evidence->request.program, &observed->failure);
     kept->notes.linkage = string_copy(linkage);
+    kept->notes.instances = unresolved_instances(linkage ? evidence_output(evidence) : "");
     kept->notes.sizes = sizes_in(&observed->failure);
     /* clang's syntax check has no opinion on what ptxas refuses. */
     bool asks_compiler =
@@ -86,11 +87,25 @@ static bool keeps_sizes(const Evidence *evidence, const ObservedFailure *observe
     return keeps;
 }
 
+static bool misses_other_instance(const Evidence *evidence) {
+    const Strings *before = &evidence->kept->notes.instances;
+    Strings now = unresolved_instances(before->count ? evidence_output(evidence) : "");
+    bool misses = false;
+    array_each (instance, &now) {
+        misses = misses || !strings_have(before, *instance);
+    }
+    strings_free(&now);
+    return misses;
+}
+
 static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) {
     const char *before = evidence->kept->notes.linkage;
     const char *now = before ? unresolved_linkage(evidence->request.program, &observed->failure) : NULL;
     if (!string_equal(before, now)) {
         return string_copy(now ? "misses that name with another linkage" : "no longer defines that name");
+    }
+    if (misses_other_instance(evidence)) {
+        return string_copy("misses another instance of a template");
     }
     if (!keeps_sizes(evidence, observed)) {
         return string_copy("is over the limit by another size");

@@ -34,6 +34,7 @@ typedef enum Traits {
     TRAIT_NVJITLINK_RESULT = 1 << 7,
     TRAIT_LIBRARY_RESULT = 1 << 8, /* cuBLAS, cuFFT and their like */
     TRAIT_ERRATIC = 1 << 9,        /* two cuts that each lose it may keep it together */
+    TRAIT_EXHAUSTS = 1 << 10,      /* earlier calls may have used up what it asks for */
 } Traits;
 
 /* When the failure is decided, which says what it can depend on. */

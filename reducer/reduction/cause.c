@@ -3,6 +3,7 @@
 #include "analysis/cause/instrument.h"
 #include "analysis/cause/marks.h"
 #include "analysis/cause/unfolding.h"
+#include "analysis/guard/instantiations.h"
 #include "base/clock.h"
 #include "base/path.h"
 #include "passes/cause/spelling.h"
@@ -130,6 +131,13 @@ static bool is_explained(const Cause *cause, const json_t *recorded) {
 
 KeptCause kept_cause_find(Setup *setup, const Subject *subject, Analyzer *analyzer, const char *state,
                           const Cancel *cancel) {
+    if (subject->failure.guard == GUARD_CAUSE) {
+        Regions kept = instantiations_nearest(subject->program, &subject->failure);
+        const Program *marked =
+            kept.count ? marks_apply_to(subject->program, &kept) : program_retain(subject->program);
+        array_free(&kept);
+        return (KeptCause){.program = marked, .guard = GUARD_CAUSE};
+    }
     if (!subject->failure.operands || subject->code_is_fixed || !subject->program->recipe.steps.count) {
         return (KeptCause){.program = program_retain(subject->program), .guard = subject->failure.guard};
     }

@@ -72,6 +72,7 @@ static Cause trace_steps(Analysis *analysis, const Failure *failure, const json_
         trace_passed_tests(&cause);
     }
     trace_bounds(&cause);
+    trace_context(&cause);
     return cause;
 }
 
@@ -117,6 +118,7 @@ void cause_free(Cause *cause) {
     }
     array_free(&cause->starts);
     array_free(&cause->bounds);
+    array_free(&cause->context);
     array_free(&cause->evaluations);
     array_free(&cause->values);
     roots_free(&cause->roots);

@@ -10,6 +10,7 @@
 #include "analysis/cause/definitions.h"
 #include "analysis/cause/recording.h"
 #include "analysis/cause/roots.h"
+#include "analysis/text/regions.h"
 
 /* The second is for what a test of state or a bound reads. */
 enum { STEPS_OF_ARITHMETIC = 3, STEPS_OF_STATE = 1 };
@@ -63,6 +64,7 @@ typedef struct Cause {
     Evaluations evaluations;
     Evaluations bounds; /* those among them that are no `choice`, the nearest to the failure first */
     Array(TracedValue *) values;
+    Regions context;  /* further text, which shows why the run took its way */
     bool has_history; /* its statements in a row would not show it: it lies in what ran when, or on the device
                        */
     bool is_unexplained; /* a check rejects a result whose making could not be traced */

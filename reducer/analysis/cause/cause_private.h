@@ -75,6 +75,10 @@ TracedValue *trace_object(Cause *cause, const Code *term, const TermDefinitions 
 
 void trace_bounds(Cause *cause);
 
+/* trace_context.c */
+
+void trace_context(Cause *cause);
+
 /* trace_state.c */
 
 /* A test that skipped one of the definitions, after the chosen one was made, left the value as it was. */

@@ -158,9 +158,13 @@ static void expand(SiteSearch *search, OpenTerm open) {
     if (subject->kind == DECL_FIELD && subject->scope && !definitions.count) {
         array_push(&search->subjects, subject->scope); /* `return {1, 2}` sets it without its name */
     }
+    bool may_be_unset = open.steps == STEPS_OF_ARITHMETIC && subject->kind >= DECL_GLOBAL &&
+                        subject->kind <= DECL_FIELD && !type_is_number(open.term->type);
     array_each (definition, &definitions) {
         if (!never_ran(search, definition->source, definition->text)) {
             expand_definition(search, definition, open);
+        } else if (may_be_unset) {
+            watch(search, definition->site, false);
         }
         watch_tests(search, state_tests_of_definition(search->graph, definition));
     }
@@ -212,7 +216,8 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
             }
         }
         reach(search, &terms, root->is_bystander ? 0 : STEPS_OF_ARITHMETIC, root_is_check(root));
-        watch(search, root->role >= ROOT_ALLOCATION ? root->code : NULL, false);
+        bool is_counted = root->role >= ROOT_ALLOCATION || (failure->traits & TRAIT_EXHAUSTS);
+        watch(search, is_counted ? root->code : NULL, false);
         if (root->role == ROOT_ALLOCATION && terms.count && term_is_output(terms.items[0])) {
             watch(search, terms.items[0], false);
         }

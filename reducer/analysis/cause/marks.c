@@ -258,6 +258,21 @@ static const Source *marked_source(const Source *source, const unsigned char *ma
     return source_builder_finish(builder, source->path, source->kind, source->executable);
 }
 
+/* Marks the regions too, and empties the Marking. */
+static const Program *finish(Marking *marking, const Program *program, const Regions *regions) {
+    array_each (region, regions) {
+        mark(marking, region->source, region->span, MARK_CAUSE);
+    }
+    Sources sources = {0};
+    array_each (source, &program->sources) {
+        const unsigned char *marks =
+            (*source)->kind == SOURCE_CODE ? map_get(&marking->files, (*source)->path) : NULL;
+        array_push(&sources, marks ? marked_source(*source, marks) : source_retain(*source));
+    }
+    map_free(&marking->files, free);
+    return program_new(sources, recipe_copy(&program->recipe));
+}
+
 const Program *marks_apply(const Cause *cause) {
     Marking marking = {.cause = cause};
     array_each (evaluation, &cause->evaluations) {
@@ -271,13 +286,9 @@ const Program *marks_apply(const Cause *cause) {
             mark_variable(&marking, *value);
         }
     }
-    const Program *program = cause->graph->program;
-    Sources sources = {0};
-    array_each (source, &program->sources) {
-        const unsigned char *marks =
-            (*source)->kind == SOURCE_CODE ? map_get(&marking.files, (*source)->path) : NULL;
-        array_push(&sources, marks ? marked_source(*source, marks) : source_retain(*source));
-    }
-    map_free(&marking.files, free);
-    return program_new(sources, recipe_copy(&program->recipe));
+    return finish(&marking, cause->graph->program, &cause->context);
+}
+
+const Program *marks_apply_to(const Program *program, const Regions *regions) {
+    return finish(&(Marking){0}, program, regions);
 }

@@ -5,6 +5,8 @@
 
 /* The traced Program, with the same bytes. The caller releases the result. */
 const Program *marks_apply(const Cause *cause);
+/* The same for text that needs no tracing. */
+const Program *marks_apply_to(const Program *program, const Regions *regions);
 /* Whether both say the same but for case, underscores and prefixes such as m_: "size_" and "m_Size". */
 bool same_name(const char *left, const char *right);
 /* The value that the evaluation hands on as it is, with the same type; else NULL. */

@@ -45,6 +45,11 @@ bool policy_keeps_name(Analysis *analysis, const Failure *failure, const Decl *d
                                span_is_empty(decl->name_span) ? decl->whole : decl->name_span);
 }
 
+bool policy_keeps_spelling(Analysis *analysis, const Failure *failure, const Source *source, Span name) {
+    return analysis && failure && failure->guard == GUARD_CAUSE &&
+           analysis_is_guarded(analysis, failure, source, name);
+}
+
 bool policy_touches_code(const Program *program, EditGroup group) {
     for (size_t i = 0; i < group.count; i++) {
         if (code_of(program, &group.edits[i])) {
@@ -75,5 +80,8 @@ bool policy_keeps_embedded_kernels(const Failure *failure) {
 }
 
 bool policy_keeps_alive(Analysis *analysis, const Failure *failure, const Decl *decl) {
-    return failure->guard != GUARD_CAUSE && analysis_is_guarded(analysis, failure, decl->source, decl->whole);
+    bool is_cause =
+        decl_is_function(decl) && source_mark_at(decl->source, decl->name_span.start) == MARK_CAUSE;
+    return is_cause || (failure->guard != GUARD_CAUSE &&
+                        analysis_is_guarded(analysis, failure, decl->source, decl->whole));
 }

@@ -16,6 +16,8 @@ bool policy_allows(Analysis *analysis, const Failure *failure, EditGroup group);
 /* Whether no rewrite may put something else in the place of the entity: it is part of a build error's cause.
  */
 bool policy_keeps_name(Analysis *analysis, const Failure *failure, const Decl *decl);
+/* Whether this word may not be renamed: with another type in its head, a missing function is another one. */
+bool policy_keeps_spelling(Analysis *analysis, const Failure *failure, const Source *source, Span name);
 /* Whether the edits change or remove a file of C++. */
 bool policy_touches_code(const Program *program, EditGroup group);
 
@@ -31,5 +33,6 @@ bool policy_keeps_allocation_sizes(const Failure *failure);
 bool policy_keeps_input_sizes(const Failure *failure);
 /* PTX and source for NVRTC, with their line numbers: the guard cannot see into them. */
 bool policy_keeps_embedded_kernels(const Failure *failure);
-/* Whether the declaration stays even if nothing uses it. What is unused in a build error's cause can go. */
+/* Whether the declaration stays even if nothing uses it, as a setter does that should have run. What is
+ * unused in a build error's cause can go. */
 bool policy_keeps_alive(Analysis *analysis, const Failure *failure, const Decl *decl);

@@ -1,5 +1,6 @@
-/* Shortens lists: one of several declarators, enumerators and member initialisers, the end of a braced list,
- * and a launch's shared memory and stream. */
+/* Shortens lists: one of several declarators, enumerators and member initialisers, the end of a braced list
+ * or of what may be a parameter pack, and a launch's shared memory and stream. */
+#include "base/pattern.h"
 #include "passes/kit/visit.h"
 
 static bool is_list_item(const Node *node) {
@@ -18,6 +19,13 @@ static void propose_tail(const Node *list, size_t kept, Proposals *out) {
     }
 }
 
+/* In a large file, too many lists are none. */
+static bool may_have_pack(const Source *source) {
+    enum { MOST_BYTES = 8 << 10 };
+    return source->size <= MOST_BYTES &&
+           pattern_search("\\btemplate\\s*<[^;{]*\\.\\.\\.", source->text, NULL);
+}
+
 static void visit(const PassInput *input, const Node *node, Proposals *out) {
     (void)input;
     if (node->broken) {
@@ -32,6 +40,9 @@ static void visit(const PassInput *input, const Node *node, Proposals *out) {
         if (node_named_count(node) > 1) {
             propose_tail(node, node_named_count(node) / 2, out);
         }
+    } else if (node_is(node, "template_argument_list") && node_named_count(node) > 1 &&
+               may_have_pack(node->source)) {
+        propose_tail(node, node_named_count(node) / 2, out);
     } else if (node_is(node, "kernel_call_syntax")) {
         propose_tail(node, 2, out);
         propose_tail(node, 3, out);

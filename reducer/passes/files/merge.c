@@ -79,8 +79,11 @@ static void propose_group(const PassInput *input, const UnitTexts *units, Propos
     UnitText leader = leader_of(units, input->failure);
     proposals_begin(out);
     describe(units, out);
-    merge_text(input, units, leader, out);
-    merge_steps(input->program, units, leader, out);
+    if (merge_text(input, units, leader, out)) {
+        merge_steps(input->program, units, leader, out);
+    } else {
+        proposals_abandon(out);
+    }
 }
 
 static void propose_others(const PassInput *input, const UnitTexts *units, UnitText leader, Proposals *out) {

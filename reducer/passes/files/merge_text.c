@@ -1,11 +1,14 @@
 /* The text after a merge: one unit after another, main's last. What an earlier unit has already said is left
  * out, and a private name that it has used otherwise is numbered. C gets the casts that C++ asks for. */
+#include "analysis/guard/policy.h"
 #include "passes/files/merge.h"
 #include "passes/kit/visit.h"
 
 typedef struct Merger {
     const Program *program;
     Analysis *analysis; /* may be NULL */
+    const Failure *failure;
+    bool renames_cause;
     const char *path;
     Map items;   /* the spellings of the earlier units' items, with their namespaces */
     Map defined; /* the names that they define, each to whether it is private to its unit */
@@ -130,7 +133,7 @@ static const Type *unwritten_cast(const DeclGraph *graph, const Source *source, 
     return NULL;
 }
 
-static void write_changed(const Merger *merger, UnitText unit, const MergeChanges *changes, Span part) {
+static void write_changed(Merger *merger, UnitText unit, const MergeChanges *changes, Span part) {
     const Tokens *tokens = tokens_of(unit.source);
     uint32_t done = part.start;
     size_t dropped = 0;
@@ -145,6 +148,8 @@ static void write_changed(const Merger *merger, UnitText unit, const MergeChange
         bool drops = dropped < changes->dropped.count && span.start >= changes->dropped.items[dropped].start;
         const char *text = drops ? "" : new_spelling(merger, unit, i, changes);
         const Type *cast = drops ? NULL : unwritten_cast(changes->graph, unit.source, span);
+        merger->renames_cause |=
+            text && !drops && policy_keeps_spelling(merger->analysis, merger->failure, unit.source, span);
         if (cast) {
             proposals_copy(merger->out, unit.source, (Span){done, span.start});
             proposals_write(merger->out, arena_format(&merger->out->arena, "(%s)", cast->spelling));
@@ -159,7 +164,7 @@ static void write_changed(const Merger *merger, UnitText unit, const MergeChange
     proposals_copy(merger->out, unit.source, (Span){done, done > part.end ? done : part.end});
 }
 
-static void write_as_c(const Merger *merger, UnitText unit, const MergeChanges *changes, Span part) {
+static void write_as_c(Merger *merger, UnitText unit, const MergeChanges *changes, Span part) {
     bool has_code = lexical_count(unit.source, part) > 0;
     proposals_write(merger->out, has_code ? "extern \"C\" {\n" : "");
     write_changed(merger, unit, changes, part);
@@ -187,9 +192,12 @@ static void write_unit(Merger *merger, UnitText unit, size_t number) {
     map_free(&changes.defined, NULL);
 }
 
-void merge_text(const PassInput *input, const UnitTexts *units, UnitText leader, Proposals *out) {
-    Merger merger = {
-        .program = input->program, .analysis = input->analysis, .path = leader.source->path, .out = out};
+bool merge_text(const PassInput *input, const UnitTexts *units, UnitText leader, Proposals *out) {
+    Merger merger = {.program = input->program,
+                     .analysis = input->analysis,
+                     .failure = input->failure,
+                     .path = leader.source->path,
+                     .out = out};
     size_t number = 0;
     proposals_create_file(out, merger.path, SOURCE_CODE);
     for (int with_main = 0; with_main < 2; with_main++) {
@@ -201,4 +209,5 @@ void merge_text(const PassInput *input, const UnitTexts *units, UnitText leader,
     }
     map_free(&merger.items, NULL);
     map_free(&merger.defined, NULL);
+    return !merger.renames_cause;
 }

@@ -132,6 +132,8 @@ static void what_goes_without_saying_goes(void **state) {
                        "void f(int, int b) { g(b); } int main() { k<<<1, 2>>>(); k<<<1, 2, 0, s>>>(); "
                        "puts(std::move(t)); }");
     assert_pass_offers("list-items", NULL, "int a, b;", "int b;", "int a;", NULL);
+    assert_pass_offers("list-items", NULL, "template <int...> struct T; T<1, 2> *t;",
+                       "template <int...> struct T; T<1> *t;", NULL);
     assert_pass_leaves("comments", "int/* a\n*/a; // b\n#define B /* c\n*/ 1\n", "int a;\n#define B 1\n");
 }
 

@@ -1,0 +1,27 @@
+#!/bin/bash
+# Memory runs out since a key is never equal to itself. The reproducer must not become a plain leak.
+# shellcheck source=tests/lib.sh
+. "$(dirname "$0")/../../lib.sh"
+
+mkdir project
+cat >project/a.cu <<'END'
+struct Key {
+    int size;
+    bool operator==(const Key &other) const { return size < other.size; }
+};
+Key held{0};
+void reserve(Key key) {
+    if (held == key) return;
+    void *memory;
+    if (cudaMalloc(&memory, size_t(key.size) << 30)) exit(1);
+    held = key;
+}
+int main() {
+    held.size = 9;
+    for (int turn = 0; turn < 100; turn++) reserve({4});
+}
+END
+expect 0 "$CURED" --gpu=sm_90 --error=out-of-memory --build='nvcc a.cu -o app' project
+sed -i 's/size < other/size == other/' cured-out/repro/*.c*
+expect 1 "$CURED" verify --gpu=sm_90 cured-out
+has log 'it passes'

@@ -1,5 +1,6 @@
 /* Some mistakes compute nothing of the bad value: a setter that never ran, a case that falls into the next, a
- * cache that never hits. This adds the text that shows why the run took its way. */
+ * cache that never hits, a move that leaves its source alone. This adds the text that shows why the run took
+ * its way. */
 #include "analysis/cause/cause_private.h"
 #include "analysis/cause/terms.h"
 #include "base/pattern.h"
@@ -294,6 +295,31 @@ static void keep_piling_up(Cause *cause) {
     array_free(&releases);
 }
 
+static bool has_run(const Cause *cause, const Decl *function) {
+    Codes codes = graph_codes_in(cause->graph, function->source, function->whole);
+    array_each (code, &codes) {
+        if (recording_count(&cause->recording, *code)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Where an object releases what it holds, its copies and moves decide who else holds that. Without them, the
+ * compiler would write ones that have a bug of their own. */
+static void keep_copying(Cause *cause, const Code *release) {
+    const Decl *function = decl_function(release->owner);
+    const Decl *class = function && function->entity->scope ? function->entity->scope->entity : NULL;
+    for (size_t i = 0; class && class->kind == DECL_CLASS && i < class->children.count; i++) {
+        const Decl *member = class->children.items[i]->entity;
+        bool may_copy = member->kind == DECL_CONSTRUCTOR || string_equal(member->name, "operator=");
+        if (may_copy && member->parameters.count == 1 &&
+            lexical_has(member->source, member->parameter_list, class->name) && has_run(cause, member)) {
+            keep(cause, member->source, member->whole);
+        }
+    }
+}
+
 void trace_context(Cause *cause) {
     if (!cause->roots.count || cause->failure->phase != PHASE_HOST) {
         return;
@@ -307,6 +333,11 @@ void trace_context(Cause *cause) {
     array_each (value, &cause->values) {
         if (may_be_unset(cause, *value)) {
             keep_setters(cause, *value);
+        }
+    }
+    array_each (root, &cause->roots) {
+        if (root->role == ROOT_HISTORY) {
+            keep_copying(cause, root->code);
         }
     }
     if (has_piled_up(cause)) {

@@ -60,32 +60,29 @@ static char *macro_around(NearestText text) {
     return at < text.first ? source_slice(text.source, lexical_span(text.source, at + 2, at + 3)) : NULL;
 }
 
-static void add_text(Regions *regions, NearestText text) {
-    if (text.source) {
-        regions_add(regions, text.source, lexical_span(text.source, text.first, text.end));
+typedef void Weighing(const Source *source, const char *name, const Strings *sought, NearestText *best);
+
+/* Takes the name, which may be NULL. */
+static NearestText nearest(const Program *program, Weighing *weigh_all, char *name, const Strings *sought) {
+    NearestText best = {0};
+    array_each (source, &program->sources) {
+        if (name && (*source)->kind == SOURCE_CODE) {
+            weigh_all(*source, name, sought, &best);
+        }
     }
+    free(name);
+    return best;
 }
 
 Regions instantiations_nearest(const Program *program, const Failure *failure) {
-    char *name = cause_missing_name(failure);
-    Strings sought = strings_split(name ? failure->message : "", " :<>,*&()[]`'");
-    NearestText statement = {0}, use = {0};
-    array_each (source, &program->sources) {
-        if (name && (*source)->kind == SOURCE_CODE) {
-            weigh_statements(*source, name, &sought, &statement);
-        }
-    }
-    char *macro = statement.source ? macro_around(statement) : NULL;
-    array_each (source, &program->sources) {
-        if (macro && (*source)->kind == SOURCE_CODE) {
-            weigh_uses(*source, macro, &sought, &use);
-        }
-    }
+    enum { MOST_MACROS = 8 };
+    Strings sought = strings_split(failure->message ? failure->message : "", " :<>,*&()[]`'");
     Regions regions = {0};
-    add_text(&regions, statement);
-    add_text(&regions, use);
-    free(macro);
+    for (NearestText text = nearest(program, weigh_statements, cause_missing_name(failure), &sought);
+         text.source && regions.count <= MOST_MACROS;
+         text = nearest(program, weigh_uses, macro_around(text), &sought)) {
+        regions_add(&regions, text.source, lexical_span(text.source, text.first, text.end));
+    }
     strings_free(&sought);
-    free(name);
     return regions;
 }

@@ -7,5 +7,5 @@
 #include "program/program.h"
 
 /* The explicit instantiation that is most like the missing one, by its words. If a macro writes it, also the
- * use of that macro which is. The caller frees the array. */
+ * use of that macro which is, and so on. The caller frees the array. */
 Regions instantiations_nearest(const Program *program, const Failure *failure);

@@ -52,16 +52,17 @@ mended_by '/case .d.:/ { n; s/$/ break;/ }' fallen
 mkdir instance
 cat >instance/sum.cpp <<'END'
 template <class T> T twice(T value) { return value + value; }
-template int twice<int>(int);
-template long long twice<long long>(long long);
-template double twice<double>(double);
+#define TWICE(T) template T twice<T>(T);
+#define INTEGERS() TWICE(int) TWICE(long long)
+INTEGERS()
+TWICE(double)
 END
 cat >instance/main.cpp <<'END'
 template <class T> T twice(T value);
 int main() { return twice(0L) + twice(0.0); }
 END
 expect 0 "$CURED" --error=build-error --build='g++ main.cpp sum.cpp -o app' -o missed instance
-lacks missed/repro double
+lacks missed/repro 'twice\(0\.0'
 # shellcheck disable=SC2016 # Markdown
 has missed/report.md 'to `long twice<long>\(long\)`'
 mended_by 's/long long/long/g' missed

@@ -91,6 +91,19 @@ static void excuse_all_but(Cause *cause, const TracedValue *empty) {
     }
 }
 
+/* Any new object would fail too, and no setter would mend that. */
+static void keep_receivers(Cause *cause) {
+    const Codes *callers = &cause->roots.items[0].callers;
+    for (size_t i = 0; i < callers->count && i < MOST_CALLERS; i++) {
+        const Code *call = callers->items[i];
+        const Code *callee =
+            call && call->kind == CODE_CALL && call->children.count ? call->children.items[0] : NULL;
+        if (callee && callee->kind == CODE_MEMBER && callee->children.count) {
+            keep_code(cause, callee->children.items[0]);
+        }
+    }
+}
+
 /* A null pointer or an empty object fails, and nothing that sets it has run. */
 static void keep_setters(Cause *cause, const TracedValue *value) {
     TermDefinitions definitions = definitions_of(cause->graph, value->term);
@@ -104,6 +117,9 @@ static void keep_setters(Cause *cause, const TracedValue *value) {
     }
     if (is_unset && setters.count && value->term->type->kind == TYPE_CLASS) {
         excuse_all_but(cause, value);
+    }
+    if (is_unset && setters.count && value->variable->kind == DECL_FIELD) {
+        keep_receivers(cause);
     }
     for (size_t i = 0; is_unset && i < setters.count && i < MOST_SETTERS; i++) {
         const Definition *setter = setters.items[i];

@@ -10,6 +10,8 @@ from measure import Measurement
 
 # Files and tokens: 1.3 times the tokens of the smallest reproducers known.
 SMALL_APPLICATIONS = {"perception": (1, 61), "tracker": (2, 98)}
+# No first cut answers these.
+SEARCHED = ("cudafe-segfault", "nvlink-regcount")
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,9 @@ def targets_between_rows(rows: list[Measurement]) -> Iterator[Target]:
             growth, build_growth = large.seconds / row.seconds, large.build_seconds / row.build_seconds
             yield Target(f"{row.name} to {large.name}, growth of time against the build's", growth, build_growth)
         wide = by_key.get((row.name, 16))
-        if wide and row.jobs == 2 and row.result["gpu"]["kind"] == "real":
-            yield Target(f"{row.name}, speed-up of -j16 over -j2", row.seconds / wide.seconds, 3, at_least=True)
+        if wide and row.jobs == 2 and (row.name in SEARCHED or row.result["gpu"]["kind"] == "real"):
+            least = 4 if row.name in SEARCHED else 3
+            yield Target(f"{row.name}, speed-up of -j16 over -j2", row.seconds / wide.seconds, least, at_least=True)
 
 
 def targets(rows: list[Measurement]) -> Iterator[Target]:

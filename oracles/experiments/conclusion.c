@@ -6,20 +6,16 @@
 #include "oracles/kinds/kinds.h"
 #include "oracles/kinds/sanitizer_finding.h"
 
-static bool has(const ExperimentResults *results, Experiment experiment, VariantEffect effect) {
-    return results->of[experiment].effect == effect;
-}
-
 /* A pattern that is used as an index makes a kernel fault. */
 static bool is_changed_by_fill(const ExperimentResults *results, Experiment fill) {
-    return has(results, fill, VARIANT_CHANGES) || has(results, fill, VARIANT_BREAKS);
+    return results_have(results, fill, VARIANT_CHANGES) || results_have(results, fill, VARIANT_BREAKS);
 }
 
 static bool rests_on_fresh_memory(const ExperimentResults *results) {
-    bool zeros_mend = has(results, EXPERIMENT_ZEROS, VARIANT_MENDS),
-         pattern_mends = has(results, EXPERIMENT_PATTERN, VARIANT_MENDS);
+    bool zeros_mend = results_have(results, EXPERIMENT_ZEROS, VARIANT_MENDS),
+         pattern_mends = results_have(results, EXPERIMENT_PATTERN, VARIANT_MENDS);
     /* Filling takes time, so where both mend it, it may be a matter of timing. */
-    return zeros_mend != pattern_mends || (has(results, EXPERIMENT_REPEAT, VARIANT_SAME) &&
+    return zeros_mend != pattern_mends || (results_have(results, EXPERIMENT_REPEAT, VARIANT_SAME) &&
                                            (is_changed_by_fill(results, EXPERIMENT_ZEROS) ||
                                             is_changed_by_fill(results, EXPERIMENT_PATTERN)));
 }
@@ -32,7 +28,7 @@ static bool can_be_cause(const ExperimentResults *results, const ObservedFailure
                         (finding_is_warning(failure) || !strstr(failure->message, "Read access"));
     return results_suspect(results, finding) &&
            (finding->oracle != &oracle_initcheck || rests_on_fresh_memory(results)) &&
-           (!is_mild_race || has(results, EXPERIMENT_REPEAT, VARIANT_CHANGES));
+           (!is_mild_race || results_have(results, EXPERIMENT_REPEAT, VARIANT_CHANGES));
 }
 
 static bool conclude_from_tools(const ExperimentResults *results, Text *out, Lead *lead) {
@@ -58,7 +54,7 @@ bool conclude_from_runs(const ExperimentResults *results, Text *out, Lead *lead)
     if (conclude_from_tools(results, out, lead)) {
         return true;
     }
-    if (has(results, EXPERIMENT_BLOCKING, VARIANT_MENDS)) {
+    if (results_have(results, EXPERIMENT_BLOCKING, VARIANT_MENDS)) {
         text_add(out,
                  "A missing dependency between streams, or between a stream and the host: it passes when "
                  "each launch waits for its kernel.");
@@ -67,7 +63,7 @@ bool conclude_from_runs(const ExperimentResults *results, Text *out, Lead *lead)
     } else if (rests_on_fresh_memory(results)) {
         text_add(out, "A read of memory that nothing wrote: the result depends on what fresh device memory "
                       "holds.");
-    } else if (has(results, EXPERIMENT_REPEAT, VARIANT_CHANGES)) {
+    } else if (results_have(results, EXPERIMENT_REPEAT, VARIANT_CHANGES)) {
         text_add(out, "The result does not repeat. That may be a race, such as one in global memory, which "
                       "racecheck does not watch; the order of floating-point atomics; or random input.");
     }
@@ -77,7 +73,8 @@ bool conclude_from_runs(const ExperimentResults *results, Text *out, Lead *lead)
 static bool tools_are_clean(const ExperimentResults *results) {
     bool are_clean = true;
     for (Experiment tool = EXPERIMENT_MEMCHECK; tool <= EXPERIMENT_INITCHECK; tool++) {
-        are_clean = are_clean && has(results, tool, VARIANT_SAME) && !results->of[tool].findings.count;
+        are_clean =
+            are_clean && results_have(results, tool, VARIANT_SAME) && !results->of[tool].findings.count;
     }
     return are_clean;
 }
@@ -119,12 +116,12 @@ static const CompilerStage stages[] = {
 static void conclude_from_stage(const ExperimentResults *results, const CompilerStage *stage, Text *out,
                                 Lead *lead) {
     bool is_clean = tools_are_clean(results);
-    bool is_exact = has(results, stage->unfused, VARIANT_MENDS) &&
-                    has(results, EXPERIMENT_UNFUSED, VARIANT_SAME) &&
+    bool is_exact = results_have(results, stage->unfused, VARIANT_MENDS) &&
+                    results_have(results, EXPERIMENT_UNFUSED, VARIANT_SAME) &&
                     !may_approximate(results->baseline.evidence->request.program);
-    int level = !has(results, stage->level_1, VARIANT_MENDS)   ? 1
-                : !has(results, stage->level_2, VARIANT_MENDS) ? 2
-                                                               : 3;
+    int level = !results_have(results, stage->level_1, VARIANT_MENDS)   ? 1
+                : !results_have(results, stage->level_2, VARIANT_MENDS) ? 2
+                                                                        : 3;
     text_format(out, "The result changes when %s optimises, from -O%d on. ", stage->name, level);
     if (is_clean && is_exact) {
         text_format(
@@ -143,8 +140,8 @@ static void conclude_from_stage(const ExperimentResults *results, const Compiler
 }
 
 static bool conclude_from_rounding(const ExperimentResults *results, Text *out, Lead *lead) {
-    bool is_fusing = has(results, EXPERIMENT_UNFUSED, VARIANT_MENDS);
-    if (!is_fusing && !has(results, EXPERIMENT_PRECISE, VARIANT_MENDS)) {
+    bool is_fusing = results_have(results, EXPERIMENT_UNFUSED, VARIANT_MENDS);
+    if (!is_fusing && !results_have(results, EXPERIMENT_PRECISE, VARIANT_MENDS)) {
         return false;
     }
     text_format(out, "Rounding: it passes %s.",
@@ -161,12 +158,12 @@ void conclude_from_builds(const ExperimentResults *results, Text *out, Lead *lea
         return;
     }
     for (const CompilerStage *stage = stages; stage < stages + COUNT_OF(stages); stage++) {
-        if (has(results, stage->unoptimized, VARIANT_MENDS)) {
+        if (results_have(results, stage->unoptimized, VARIANT_MENDS)) {
             conclude_from_stage(results, stage, out, lead);
             return;
         }
     }
-    if (!has(results, EXPERIMENT_DEBUG, VARIANT_MENDS)) {
+    if (!results_have(results, EXPERIMENT_DEBUG, VARIANT_MENDS)) {
         text_add(out, "No experiment explains it.");
         return;
     }

@@ -33,23 +33,20 @@ bool experiments_apply(const Evidence *evidence, const ObservedFailure *wrong) {
            evidence->request.program->recipe.steps.count && trace_first(evidence, "launch");
 }
 
-static bool has(const ExperimentResults *results, Experiment experiment, VariantEffect effect) {
-    return results->of[experiment].effect == effect;
-}
-
 /* False if flags cannot tell. */
 static bool try_builds(ExperimentResults *results) {
     results_gather(results, EXPERIMENT_PLAINEST, EXPERIMENT_PLAINEST);
-    if (has(results, EXPERIMENT_PLAINEST, VARIANT_SAME)) {
+    if (results_have(results, EXPERIMENT_PLAINEST, VARIANT_SAME)) {
         return false;
     }
     results_gather(results, EXPERIMENT_UNFUSED, EXPERIMENT_DEBUG);
-    if (has(results, EXPERIMENT_UNFUSED, VARIANT_MENDS) || has(results, EXPERIMENT_PRECISE, VARIANT_MENDS)) {
+    if (results_have(results, EXPERIMENT_UNFUSED, VARIANT_MENDS) ||
+        results_have(results, EXPERIMENT_PRECISE, VARIANT_MENDS)) {
         return true;
     }
-    if (has(results, EXPERIMENT_PTXAS_0, VARIANT_MENDS)) {
+    if (results_have(results, EXPERIMENT_PTXAS_0, VARIANT_MENDS)) {
         results_gather(results, EXPERIMENT_PTXAS_1, EXPERIMENT_PTXAS_UNFUSED);
-    } else if (has(results, EXPERIMENT_CICC_0, VARIANT_MENDS)) {
+    } else if (results_have(results, EXPERIMENT_CICC_0, VARIANT_MENDS)) {
         results_gather(results, EXPERIMENT_CICC_1, EXPERIMENT_CICC_UNFUSED);
     }
     return true;
@@ -65,11 +62,12 @@ static void explain_check(ExperimentResults *results, Text *out, Lead *lead) {
 
 /* Most programs that pass are right, and one build shows that. */
 static void explain_output(ExperimentResults *results, Text *out, Lead *lead) {
-    if (!has(results, EXPERIMENT_REPEAT, VARIANT_SAME) || !try_builds(results)) {
+    if (!results_have(results, EXPERIMENT_REPEAT, VARIANT_SAME) || !try_builds(results)) {
         return;
     }
     results_gather(results, EXPERIMENT_MEMCHECK, EXPERIMENT_PATTERN);
-    if (has(results, EXPERIMENT_ZEROS, VARIANT_SAME) && has(results, EXPERIMENT_PATTERN, VARIANT_SAME)) {
+    if (results_have(results, EXPERIMENT_ZEROS, VARIANT_SAME) &&
+        results_have(results, EXPERIMENT_PATTERN, VARIANT_SAME)) {
         conclude_from_builds(results, out, lead);
     }
 }
@@ -96,17 +94,17 @@ Lead experiments_run(const Evidence *evidence, const ObservedFailure *wrong, con
             string_format("No experiment was made, as a run takes %.0f s or more.", longest_run_seconds));
         return lead;
     }
-    ExperimentResults results = {.baseline = {evidence, wrong, cancel},
+    ExperimentResults results = {.baseline = {.evidence = evidence, .wrong = wrong, .cancel = cancel},
                                  .suspects = wrong ? suspects_find(evidence, wrong) : all_kernels(evidence)};
     Strings kernels = all_kernels(evidence);
     results.all_are_suspects = kernels.count == results.suspects.count;
     strings_free(&kernels);
     Text explanation = {0};
     results_gather(&results, EXPERIMENT_REPEAT, EXPERIMENT_REPEAT);
-    if (!has(&results, EXPERIMENT_REPEAT, VARIANT_UNKNOWN)) {
+    if (!results_have(&results, EXPERIMENT_REPEAT, VARIANT_UNKNOWN)) {
         (wrong ? explain_check : explain_output)(&results, &explanation, &lead);
     }
-    if (cancel_is_raised(cancel) || has(&results, EXPERIMENT_REPEAT, VARIANT_UNKNOWN)) {
+    if (cancel_is_raised(cancel) || results_have(&results, EXPERIMENT_REPEAT, VARIANT_UNKNOWN)) {
         lead_free(&lead);
         text_free(&explanation);
         text_add(&explanation, "The experiments could not be finished.");

@@ -50,6 +50,11 @@ typedef struct ExperimentResults {
     ExperimentResult of[EXPERIMENT_COUNT];
 } ExperimentResults;
 
+static inline bool results_have(const ExperimentResults *results, Experiment experiment,
+                                VariantEffect effect) {
+    return results->of[experiment].effect == effect;
+}
+
 /* Runs these experiments side by side. The first call is for EXPERIMENT_REPEAT alone. */
 void results_gather(ExperimentResults *results, Experiment first, Experiment last);
 /* Whether a tool's finding is in one of the suspects. */

@@ -235,7 +235,7 @@ SearchEnd search_run(Search *search, const Cancel *cancel, Error *error) {
         bool has_ended = search->position.phase == PHASE_OF_END;
         changed |= !has_ended && plain_attend(search);
         /* Where something could not be tried, a resumed search sweeps again. */
-        if (changed || reduced < search->reduced.entries.count || (has_ended && !search->untried)) {
+        if (has_ended ? !search->untried : changed || reduced < search->reduced.entries.count) {
             checkpoint_write(search, &search->trouble);
         }
     }

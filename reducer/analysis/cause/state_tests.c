@@ -11,8 +11,7 @@ typedef struct StateFilter {
 } StateFilter;
 
 static bool is_state(const Decl *variable, StateFilter filter) {
-    bool lasts = variable->kind == DECL_FIELD || variable->kind == DECL_GLOBAL ||
-                 (variable->kind == DECL_LOCAL && decl_is(variable, DECL_IS_STATIC));
+    bool lasts = decl_outlasts_call(variable);
     for (size_t i = 0; lasts && variable != filter.ignored && i < variable->uses.count; i++) {
         const Use *use = variable->uses.items[i];
         const Code *named = use->code && !use->is_implicit ? use->code : NULL;

@@ -241,8 +241,7 @@ static void keep_state(Cause *cause, const Source *source, Span span, bool follo
     Uses uses = graph_uses_in(cause->graph, source, span);
     array_each (use, &uses) {
         const Decl *variable = (*use)->target;
-        bool lasts = variable->kind == DECL_FIELD || variable->kind == DECL_GLOBAL ||
-                     (variable->kind == DECL_LOCAL && decl_is(variable, DECL_IS_STATIC));
+        bool lasts = decl_outlasts_call(variable);
         if (!lasts && variable->kind == DECL_LOCAL && follows_locals) {
             keep(cause, variable->source, variable->initializer);
             keep_state(cause, variable->source, variable->initializer, false);

@@ -258,6 +258,10 @@ static inline bool decl_is_function(const Decl *decl) {
 static inline bool decl_is_variable(const Decl *decl) {
     return decl->kind >= DECL_GLOBAL && decl->kind <= DECL_PARAMETER;
 }
+static inline bool decl_outlasts_call(const Decl *decl) {
+    return decl->kind == DECL_FIELD || decl->kind == DECL_GLOBAL ||
+           (decl->kind == DECL_LOCAL && decl_is(decl, DECL_IS_STATIC));
+}
 static inline bool code_is_statement(const Code *code) {
     return code->role == ROLE_STATEMENT || code->role == ROLE_BRANCH;
 }

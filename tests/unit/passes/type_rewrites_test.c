@@ -171,7 +171,8 @@ static void a_method_without_an_object_becomes_a_function(void **state) {
                     "int main() { S s{}; return one() + s.get(); }");
     assert_rewrites(state, "methods", "void g(int); struct S { S(int n) { g(n); } }; int main() { S s(1); }",
                     "void g(int); void S(int n) { g(n); } int main() { S(1); }");
-    assert_rewrites(state, "methods", "void g(); struct S { void f() { g(); } };", "void g(); void f() { g(); }");
+    assert_rewrites(state, "methods", "void g(); struct S { void f() { g(); } };",
+                    "void g(); void f() { g(); }");
     assert_keeps(state, "methods", "struct S { void f() {} }; S s;");
     assert_keeps(state, "methods", "struct S { void f() {} }; S *make(); int main() { make()->f(); }");
 }

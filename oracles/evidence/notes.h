@@ -21,6 +21,9 @@ typedef struct Notes {
     bool in_bounds, initialized; /* memcheck and initcheck find nothing */
     char *numbers;               /* in the line that tells of a wrong result, if they repeat */
 
+    Strings waits;     /* the places where the threads of a hang may be; see stall.h */
+    unsigned patience; /* the milliseconds after which a launch counts as stuck; 0 if those are not known */
+
     unsigned breaches; /* the rules of its test that a wrong result breaks */
     char *library;     /* in which the host dies */
     char *linkage;     /* by which the linker seeks a name that the project defines */

@@ -82,6 +82,9 @@ void explain_hang(const DiagnosisFacts *facts, Text *out) {
                     failure->reason ? failure->reason : "");
     }
     text_char(out, '.');
+    if (failure->waiting) {
+        text_format(out, " %s", failure->waiting);
+    }
 }
 
 static void add_site(const Failure *failure, Text *out) {

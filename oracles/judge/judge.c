@@ -10,6 +10,7 @@
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/evidence/precursors.h"
 #include "oracles/evidence/sanitizer_run.h"
+#include "oracles/evidence/stall.h"
 #include "oracles/experiments/experiments.h"
 #include "oracles/explain/diagnosis.h"
 #include "oracles/judge/audit.h"
@@ -43,8 +44,8 @@ struct Judge {
     Examination *last;       /* ...and what that saw */
     Reference kept;
     Auditor *auditor;
-    Strings environment; /* of a candidate's run */
-    double deadline;     /* of the runs that measure the failure; 0 for none */
+    Strings environment, wrapper; /* of a candidate's run */
+    double deadline;              /* of the runs that measure the failure; 0 for none */
 };
 
 bool judge_accepts_goal(const Goal *goal, Error *error) {
@@ -138,6 +139,7 @@ void judge_delete(Judge *judge) {
         lead_free(&judge->lead);
         auditor_delete(judge->auditor);
         strings_free(&judge->environment);
+        strings_free(&judge->wrapper);
         set_match(judge, NULL);
         test_rules_free(&judge->context.rules);
         free(judge->script);
@@ -235,6 +237,10 @@ bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure) {
 static void update_environment(Judge *judge) {
     strings_free(&judge->environment);
     judge->environment = connections_environment(&judge->kept);
+    strings_free(&judge->wrapper);
+    if (judge->kept.notes.patience) {
+        judge->wrapper = stall_wrapper(judge->context.machine, judge->kept.notes.patience);
+    }
 }
 
 static Evidence evidence_for(const Judge *judge, const Program *program, const Cancel *cancel) {
@@ -242,6 +248,7 @@ static Evidence evidence_for(const Judge *judge, const Program *program, const C
     Request request = request_for(kept->oracle, program, judge->script, cancel);
     request.flags = &kept->flags;
     request.environment = &judge->environment;
+    request.wrapper = judge->wrapper.count ? &judge->wrapper : NULL;
     request.exclusive = kept->exclusive;
     request.time_limit = kept->time_limit;
     return (Evidence){.context = &judge->context, .kept = kept, .input = INPUT_CANDIDATE, .request = request};
@@ -285,7 +292,8 @@ static bool needs_more_runs(const Judge *judge, const VerdictTally *tally) {
     /* Builds are cached, and a sanitizer's run is slow and not counted in the seconds. A replay has been
      * seen to fail before. */
     const Oracle *oracle = judge->kept.oracle;
-    bool cheap = oracle->trial != TRIAL_BUILD && oracle->attention != WATCHED_ON_REQUEST && !judge->is_replay;
+    bool cheap = oracle->trial != TRIAL_BUILD && !judge->wrapper.count &&
+                 oracle->attention != WATCHED_ON_REQUEST && !judge->is_replay;
     return tally->runs < FEWEST_RUNS ||
            (cheap && tally->runs < CERTAIN_RUNS && tally->seconds < certain_seconds);
 }
@@ -424,13 +432,13 @@ static bool remember(Judge *judge, Error *error) {
     reference_free(kept);
     *kept = reference_new(evidence, &last->failures, last->chosen);
     kept->environment = strings_copy(&last->environment);
-    update_environment(judge);
     kept->time_limit =
         goal->time_limit > 0
             ? goal->time_limit
             : (judge->context.machine->gpu.kind == GPU_REAL ? real_slack_seconds : model_slack_seconds) +
                   slack_factor * evidence_outcome(evidence)->seconds;
     bool adopted = !kept->oracle->adopt || kept->oracle->adopt(evidence, last->chosen, kept, error);
+    update_environment(judge);
     if (adopted) {
         invariants_learn(evidence, last->chosen, kept);
     }
@@ -487,7 +495,7 @@ bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Fai
 
 void judge_locate(Judge *judge, const Cancel *cancel, Failure *failure) {
     Examination *last = judge->last;
-    if (!last || !last->chosen || last->chosen->oracle != &oracle_kernel_fault) {
+    if (!last || !last->chosen || !last->chosen->oracle->needs_pinning) {
         return;
     }
     last->evidence.request.cancel = cancel;

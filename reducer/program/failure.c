@@ -20,22 +20,26 @@ static const Member string_members[] = {MEMBER(error),       MEMBER(call),
                                         MEMBER(valid_under), MEMBER(template_arguments),
                                         MEMBER(excerpt),     MEMBER(finding),
                                         MEMBER(statement),   MEMBER(story),
-                                        MEMBER(explanation)};
+                                        MEMBER(explanation), MEMBER(waiting)};
 static const Member list_members[] = {
     MEMBER(values),  MEMBER(payload_options),     MEMBER(payload_headers),    MEMBER(images),
     MEMBER(checked), MEMBER(python_lines),        MEMBER(experiments),        MEMBER(bad_numbers),
     MEMBER(wrapper), MEMBER(rules.pass_patterns), MEMBER(rules.fail_patterns)};
-static const Member stack_members[] = {MEMBER(stack), MEMBER(reported), MEMBER(python),
-                                       MEMBER(python_reported), MEMBER(original_stack)};
+static const Member stack_members[] = {MEMBER(stack),           MEMBER(reported),       MEMBER(python),
+                                       MEMBER(python_reported), MEMBER(original_stack), MEMBER(waits)};
 
 static const char *const phase_names[] = {[PHASE_BUILD] = "build",
                                           [PHASE_HOST] = "host",
                                           [PHASE_KERNEL] = "kernel",
                                           [PHASE_UNKNOWN] = "unknown",
                                           NULL};
-static const char *const guard_names[] = {
-    [GUARD_NONE] = "none",           [GUARD_STATEMENT] = "statement", [GUARD_KERNEL] = "kernel",
-    [GUARD_ARGUMENTS] = "arguments", [GUARD_CAUSE] = "cause",         NULL};
+static const char *const guard_names[] = {[GUARD_NONE] = "none",
+                                          [GUARD_STATEMENT] = "statement",
+                                          [GUARD_KERNEL] = "kernel",
+                                          [GUARD_ARGUMENTS] = "arguments",
+                                          [GUARD_CAUSE] = "cause",
+                                          [GUARD_WAITS] = "waits",
+                                          NULL};
 
 static const char *const precursor_names[] = {[PRECURSOR_ALLOCATION] = "allocation",
                                               [PRECURSOR_RELEASE] = "release",

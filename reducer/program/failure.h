@@ -53,6 +53,7 @@ typedef enum Guard {
     GUARD_ARGUMENTS, /* the failing call's pointers and handles stay, and the memory spaces of what they name
                       */
     GUARD_CAUSE, /* of a build error: its statement, and the aliases and constants behind it; see cause.h */
+    GUARD_WAITS, /* of a hang: where its threads wait, and all that decides whether they go on */
 } Guard;
 
 /* Which values of the failing statement are the bad ones. The cause is traced back from these, and a
@@ -134,6 +135,10 @@ typedef struct Failure {
     /* Of a wrong result on a real GPU. */
     Strings experiments; /* a line for each: "racecheck: finds nothing" */
     char *explanation;   /* what follows from them */
+
+    /* Of a hang in a kernel. */
+    Frames waits;  /* the loops and barriers that its threads are in */
+    char *waiting; /* how many are in each, as a sentence */
 
     /* Of a kernel's fault on a real GPU. */
     uint64_t launch_count; /* how many launches its process had made when it was seen */

@@ -2,6 +2,7 @@
 
 #include "analysis/cause/instrument.h"
 #include "analysis/cause/marks.h"
+#include "analysis/cause/terms.h"
 #include "analysis/cause/unfolding.h"
 #include "analysis/guard/instantiations.h"
 #include "base/clock.h"
@@ -129,6 +130,29 @@ static bool is_explained(const Cause *cause, const json_t *recorded) {
            json_array_size(recorded);
 }
 
+static bool ends_at_run_value(const Cause *cause) {
+    array_each (value, &cause->values) {
+        if ((*value)->is_beyond && !(*value)->is_bystander && !(*value)->term->constant) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether it has anything to show but the failing statement and the numbers that this was given. */
+static bool has_steps(const Cause *cause) {
+    bool has = cause->has_history;
+    array_each (value, &cause->values) {
+        has |= !(*value)->is_bystander &&
+               ((*value)->updates.count || ((*value)->definition && !marks_plain_copy(*value)));
+    }
+    array_each (slot, &cause->starts) {
+        const Definition *root = &(*slot)->definition;
+        has |= terms_are_computed_with(root->source, root->text, &(*slot)->terms);
+    }
+    return has;
+}
+
 KeptCause kept_cause_find(Setup *setup, const Subject *subject, Analyzer *analyzer, const char *state,
                           const Cancel *cancel) {
     if (subject->failure.guard == GUARD_CAUSE) {
@@ -151,6 +175,8 @@ KeptCause kept_cause_find(Setup *setup, const Subject *subject, Analyzer *analyz
     kept.guard = subject->failure.guard == GUARD_KERNEL && is_explained(&cause, kept.recorded)
                      ? GUARD_NONE
                      : subject->failure.guard;
+    kept.is_partial = ends_at_run_value(&cause);
+    kept.is_bare = kept.is_partial && !has_steps(&cause);
     array_each (value, &cause.values) {
         bool varies = cause.has_history && recording_varies(&cause.recording, (*value)->term);
         if ((*value)->is_beyond && !varies && !(*value)->term->constant &&
@@ -170,9 +196,9 @@ void kept_cause_free(KeptCause *cause) {
     strings_free(&cause->constants);
 }
 
-bool kept_cause_is_in(const Program *program) {
+bool kept_cause_is_in(const KeptCause *cause, const Program *program) {
     array_each (source, &program->sources) {
-        if (source_has_mark(*source, span_of_file(*source))) {
+        if (!cause->is_bare && source_has_mark(*source, span_of_file(*source))) {
             return true;
         }
     }

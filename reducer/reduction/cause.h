@@ -10,6 +10,8 @@ typedef struct KeptCause {
     json_t *recorded;       /* as in analysis/cause/recording.h; may be NULL */
     Strings constants;      /* the names of the values at which the tracing ended */
     Guard guard;            /* the failure's, or none where the marks do its job */
+    bool is_partial;        /* the tracing ended at values that the project computes or reads */
+    bool is_bare;           /* it ended there at once */
 } KeptCause;
 
 /* The values are kept in the `state` folder, so that a resumed reduction needs no second run. */
@@ -18,6 +20,6 @@ KeptCause kept_cause_find(Setup *setup, const Subject *subject, Analyzer *analyz
 void kept_cause_free(KeptCause *cause);
 
 /* Whether the Program still has text of a cause. */
-bool kept_cause_is_in(const Program *program);
+bool kept_cause_is_in(const KeptCause *cause, const Program *program);
 /* Those of the constants that it has. The caller frees the list. */
 Strings kept_cause_constants_in(const KeptCause *cause, const Program *program);

@@ -192,7 +192,8 @@ static bool publish_finished(const Reduction *reduction, const Finished *finishe
                                       .archive = reduced->archive,
                                       .output = verified->verdict.output,
                                       .matters = &finished->matters,
-                                      .keeps_cause = kept_cause_is_in(finished->program),
+                                      .keeps_cause = kept_cause_is_in(&reduction->cause, finished->program),
+                                      .cause_is_partial = reduction->cause.is_partial,
                                       .recorded = &constants,
                                       .judge = verified->verdict.saved},
                              end == SEARCH_CANCELLED, output, error);

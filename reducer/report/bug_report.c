@@ -350,6 +350,8 @@ static void add_notes(Report *report) {
         [GUARD_KERNEL] =
             {"whole", "the kernel, its callees, its launch, its inputs and the check. A cut there could make "
                       "another bug that looks like this one"},
+        [GUARD_WAITS] =
+            {"whole", "the loops and barriers where the threads wait, and what decides whether they go on"},
         [GUARD_STATEMENT] = {"whole", "the statement that fails"},
         [GUARD_CAUSE] = {"as written", "what the compiler rejects, and the aliases and constants behind it"},
         [GUARD_ARGUMENTS] = {"whole", "the pointers that the failing call is given"},
@@ -373,6 +375,9 @@ static void add_recorded(Report *report) {
         text_add(&report->text, count == 0 ? " Some constants stand" : count == 1 ? " stands" : " stand");
         text_add(&report->text, " for what the project computes or reads.");
     }
+    if (report->result->cause_is_partial) {
+        text_add(&report->text, " A mistake in the code before those steps may have been cut away.");
+    }
 }
 
 static void add_sameness(Report *report) {
@@ -387,8 +392,9 @@ static void add_sameness(Report *report) {
                  "**This may only restate the error.** cured did not trace where the bad values come from, "
                  "so a cut may have removed the project's mistake.");
     } else if (result->keeps_cause) {
-        text_add(&report->text,
-                 "**The cause is kept:** the failing statement, and the code that its bad values come from.");
+        text_format(&report->text, "**Kept:** the failing statement, and %s.",
+                    result->cause_is_partial ? "the last steps behind its bad values"
+                                             : "the code that its bad values were traced to");
         add_recorded(report);
     } else {
         text_add(&report->text, "**The same failure:**");
@@ -399,7 +405,8 @@ static void add_sameness(Report *report) {
     array_each (phrase, checked) {
         prose(report, phrase == array_last(checked) ? ", and that " : ", that ", *phrase);
     }
-    text_add(&report->text, ".\n\n");
+    bool may_lose_bug = result->failure->operands && !result->goal->control.patch;
+    text_add(&report->text, may_lose_bug ? "; not that a fix of the project mends it.\n\n" : ".\n\n");
 }
 
 static void add_place(Report *report, const char *before, const Frame *frame) {

@@ -49,6 +49,7 @@ typedef struct Result {
     const char *output;        /* what its repro.sh printed */
     const Strings *matters;    /* "passes if b.cu is linked first" */
     bool keeps_cause;          /* the text of the cause was traced, and is in the reproducer */
+    bool cause_is_partial;     /* the tracing ended at values that the project computes or reads */
     const Strings *recorded;   /* the constants that stand for values of the original run; may be NULL */
     double final_rate;         /* of a flaky failure */
     const json_t *judge;       /* from judge_save, for `cured verify` */

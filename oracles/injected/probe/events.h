@@ -121,6 +121,7 @@
  * latest      one line a process, changed in place: its last launch, as it stood when the process ended
  *   "site", "returned": 0 if the launch call had not returned, else 1
  *   "milliseconds"                   from the process's start (in the model, its first call) to the launch
+ *   "longest"                        the milliseconds of the slowest launch call that has returned
  * nvrtc       nvrtcCompileProgram failed
  *   "call", "error": an nvrtcResult, "name", "source", "headers": [{"name", "source"}], "options": [...],
  *   "name_expressions": [...], "log", "stack"

@@ -9,10 +9,12 @@
 #include <unistd.h>
 
 #define BLANK_NUMBER "         0"
-#define LATEST_END BLANK_NUMBER ",\"returned\":0,\"milliseconds\":" BLANK_NUMBER "}\n"
+#define LONGEST ",\"longest\":" BLANK_NUMBER
+#define LATEST_END BLANK_NUMBER ",\"returned\":0,\"milliseconds\":" BLANK_NUMBER LONGEST "}\n"
 enum { MOST_ENDS = 64 };
 enum { DIGITS = sizeof BLANK_NUMBER - 1, END_LENGTH = sizeof LATEST_END - 1 };
-enum { RETURNED_AT = sizeof BLANK_NUMBER ",\"returned\":" - 1, MILLISECONDS_AT = END_LENGTH - 2 - DIGITS };
+enum { RETURNED_AT = sizeof BLANK_NUMBER ",\"returned\":" - 1, LONGEST_AT = END_LENGTH - 2 - DIGITS };
+enum { MILLISECONDS_AT = LONGEST_AT - (sizeof LONGEST - 1) };
 
 static void *resize(void *items, size_t count, size_t size) {
     items = reallocarray(items, count, size);
@@ -133,6 +135,7 @@ static char *map_latest(void) {
     event_literal(&event, "site", BLANK_NUMBER);
     event_number(&event, "returned", 0);
     event_literal(&event, "milliseconds", BLANK_NUMBER);
+    event_literal(&event, "longest", BLANK_NUMBER);
     off_t end = event_end(&event);
     int file = end >= END_LENGTH ? open(event_file(), O_RDWR | O_CLOEXEC) : -1;
     if (file < 0) {
@@ -171,9 +174,10 @@ static void set_latest(Launches *launches, uint32_t site) {
         launches->latest = map_latest();
     }
     launches->last_site = site;
+    launches->began = milliseconds_now();
     if (launches->latest) {
         overwrite_number(launches->latest, site);
-        overwrite_number(launches->latest + MILLISECONDS_AT, (uint32_t)(milliseconds_now() - loaded_at));
+        overwrite_number(launches->latest + MILLISECONDS_AT, (uint32_t)(launches->began - loaded_at));
         launches->latest[RETURNED_AT] = '0';
     }
 }
@@ -195,5 +199,8 @@ uint32_t launches_record(Launches *launches, const Attempt *attempt, const Ledge
 void launches_returned(Launches *launches, uint32_t site) {
     if (launches->latest && launches->last_site == site) {
         launches->latest[RETURNED_AT] = '1';
+        uint64_t taken = milliseconds_now() - launches->began;
+        launches->longest = taken > launches->longest ? taken : launches->longest;
+        overwrite_number(launches->latest + LONGEST_AT, (uint32_t)launches->longest);
     }
 }

@@ -36,7 +36,8 @@ typedef struct Launches {
     Quota quota;
     Tally kernels, sites;
     uint32_t site_count, last_site;
-    char *latest; /* the changing end of the "latest" line, mapped from the file */
+    uint64_t began, longest; /* in milliseconds: the last launch, and the slowest that has returned */
+    char *latest;            /* the changing end of the "latest" line, mapped from the file */
     bool latest_written;
 } Launches;
 

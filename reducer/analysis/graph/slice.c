@@ -99,6 +99,15 @@ static void keep(Slice *slice, const Code *leaf, const Spans *spared) {
     }
 }
 
+void slice_extend(Slice *slice, const Decl *function, uint32_t horizon) {
+    if (!slice->horizon[function->index]) {
+        array_push(&slice->functions, function);
+    }
+    if (horizon > slice->horizon[function->index]) {
+        slice->horizon[function->index] = horizon;
+    }
+}
+
 void slice_add(Slice *slice, const Code *code, const Spans *spared) {
     const Code *leaf = slice_leaf(code), *outermost = leaf;
     keep(slice, leaf, spared);
@@ -109,11 +118,8 @@ void slice_add(Slice *slice, const Code *code, const Spans *spared) {
         }
     }
     const Decl *function = decl_function(outermost->owner);
-    if (function && !slice->horizon[function->index]) {
-        array_push(&slice->functions, function);
-    }
-    if (function && horizon > slice->horizon[function->index]) {
-        slice->horizon[function->index] = horizon;
+    if (function) {
+        slice_extend(slice, function, horizon);
     }
 }
 

@@ -2,11 +2,17 @@
 
 #include "analysis/guard/build_cause.h"
 #include "analysis/guard/marked_text.h"
+#include "analysis/guard/status_checks.h"
 #include "analysis/text/allocations.h"
 
 static const Source *code_of(const Program *program, const Edit *edit) {
     const Source *source = edit->kind <= EDIT_REMOVE_FILE ? program_source(program, edit->path) : NULL;
     return source && source->kind == SOURCE_CODE ? source : NULL;
+}
+
+/* Nearly any change to what these guard would hang, or give a wrong result, too. */
+static bool guards_computation(const Failure *failure) {
+    return failure->guard == GUARD_KERNEL || failure->guard == GUARD_WAITS;
 }
 
 static bool allows_edit(Analysis *analysis, const Failure *failure, const Source *source, const Edit *edit,
@@ -20,8 +26,9 @@ static bool allows_edit(Analysis *analysis, const Failure *failure, const Source
     bool is_harmless =
         failure->guard == GUARD_CAUSE
             ? preserves == PRESERVES_NOTHING && !cause_is_altered(analysis, failure, source, edit)
-            : preserves == PRESERVES_EFFECTS && failure->guard != GUARD_KERNEL;
-    return is_harmless || !analysis_is_guarded(analysis, failure, source, span);
+            : preserves == PRESERVES_EFFECTS && !guards_computation(failure);
+    return is_harmless || !analysis_is_guarded(analysis, failure, source, span) ||
+           (guards_computation(failure) && edit_only_drops_status_check(analysis, source, edit));
 }
 
 bool policy_allows(Analysis *analysis, const Failure *failure, EditGroup group) {
@@ -64,7 +71,7 @@ bool policy_keeps_text(Analysis *analysis, const Failure *failure, const Source 
 }
 
 bool policy_keeps_numbers(const Failure *failure) {
-    return failure->guard == GUARD_KERNEL;
+    return guards_computation(failure);
 }
 
 bool policy_keeps_allocation_sizes(const Failure *failure) {

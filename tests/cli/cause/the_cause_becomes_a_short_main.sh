@@ -24,7 +24,7 @@ expect 0 "$CURED" --gpu="$GPU" -j1 --build='g++ a.cpp -o app' --run='./app 10737
 has thrown/repro 'memory < 3 \* count \* sizeof\(double\)'
 has thrown/repro 'int (elements|count) = 1073741824;'
 lacks thrown/repro 'atoi|struct|argv'
-has thrown/report.md 'The cause is kept'
+has thrown/report.md 'the last steps behind its bad values.*may have been cut away'
 
 # A size that comes through 300 functions keeps its last three steps, and costs no more candidates for the rest.
 mkdir chain

@@ -156,7 +156,7 @@ static void the_report_claims_only_what_was_checked(void **state) {
                      .archive.files = files};
     (void)state;
     assert_report(&result, "may only restate the error", true);
-    assert_report(&result, "fails with the same error.\n", true);
+    assert_report(&result, "fails with the same error; not that a fix of the project mends it.\n", true);
     assert_report(&result, "**It fails at:** `clear(bins);`", true);
     assert_report(&result, "modelled", true);
 
@@ -166,7 +166,7 @@ static void the_report_claims_only_what_was_checked(void **state) {
     failure.statement = "clear(bins, \"hush\");";
     assert_report(&result, "restate", false);
     assert_report(&result, "`bins` stands for", true);
-    assert_report(&result, "the same error, and that the control passes.", true);
+    assert_report(&result, "the same error, and that the control passes;", true);
     assert_report(&result, "secret_rows", false);
     assert_report(&result, "hush", false);
 

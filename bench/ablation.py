@@ -1,8 +1,9 @@
 """Switches each pass off in turn, and says which results change. It starts from a `bench.py --keep` folder.
 
 Each case is first replayed with all passes, which tells the passes that it uses, and that the record still fits
-this cured. Only those passes get a rerun. A rerun resumes the recorded reduction from its start, so the project is
-not built again, and it knows the verdicts of the record and of all reruns before it.
+this cured. Only those passes get a rerun, and only until one result has changed without them; the cheapest cases
+come first. A rerun resumes the recorded reduction from its start, so the project is not built again, and it knows
+the verdicts of the record and of all reruns before it.
 """
 
 from __future__ import annotations
@@ -69,7 +70,7 @@ def study(record: Path, setting: Setting, chosen: list[str] | None, findings: Fi
         findings.users.setdefault(name, [])
     for name in sorted(whole.passes("used")):
         findings.users[name].append(record.name)
-        if chosen is None or name in chosen:
+        if name in chosen if chosen is not None else not findings.changes.get(name):
             try:
                 change = rerun(record, setting, name).difference_from(whole)
             except Failed:
@@ -97,6 +98,7 @@ def main() -> int:
     arguments = parser.parse_args()
     records = sorted(path.parent.parent for path in arguments.kept.resolve().glob("*/out/result.json"))
     records = [record for record in records if not arguments.rows or record.name.rsplit("-j", 1)[0] in arguments.rows]
+    records.sort(key=lambda record: read_run(record / "out").result["candidates"]["built"])
     if not records:
         parser.error(f"{arguments.kept} has no such result; make it with bench.py --keep")
     findings, status = Findings({}, {}), 0

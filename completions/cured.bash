@@ -12,7 +12,7 @@ _cured() {
     --error:*)
         choices='no-kernel-image invalid-device-function invalid-ptx invalid-value invalid-symbol
             invalid-resource-handle illegal-address misaligned-address launch-out-of-resources
-            compiler-crash build-error hang signal wrong-result race'
+            compiler-crash build-error hang signal wrong-result nan race'
         ;;
     --gpu:*) choices='auto orin h100 sm_75 sm_80 sm_86 sm_87 sm_89 sm_90 sm_100 sm_120' ;;
     *:-*) choices=$("$1" --help | sed -nE 's/^  (-., )?(--[a-z-]+=?).*/\2/p') ;;

@@ -19,6 +19,20 @@ played_race() {
         "    and Read access at $1(int *)+0x90 in main.cu:READ [128 hazards]" >"$WORK/played/racecheck"
 }
 
+# played_hang KERNEL: from now on, a wait for that kernel does not return. cuda-gdb then prints what it did on a real
+# GPU for corpus/hang-divergent-barrier.
+played_hang() {
+    echo "$1" >"$WORK/played/hangs"
+    cat >"$WORK/played/bin/cuda-gdb" <<SCRIPT
+#!/bin/bash
+[ -s core ] || exit 1
+case "\$*" in *'info cuda threads') exec cat "$ROOT/tests/samples/cuda-gdb/threads.txt" ;; esac
+[[ "\$*" == *'threads 160'*'cuda block (0,0,0) thread (224,0,0)'* ]] || exit 1
+cat "$ROOT/tests/samples/cuda-gdb/waits.txt"
+SCRIPT
+    chmod +x "$WORK/played/bin/cuda-gdb"
+}
+
 stage_gpu() {
     local played=$WORK/played model
     model=$(cd "$PARTS/model" && pwd)
@@ -41,6 +55,7 @@ CODE
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 __attribute__((constructor(101))) static void use_model(void) {
     setenv("CURED_MODEL_GPU", "sm_90", 1);
     setenv("CURED_MODEL_DRIVER", "$model/libcuda.so.1", 1);
@@ -57,6 +72,27 @@ static int built(const char *words) { return find(fopen("/proc/self/exe", "r"), 
 __attribute__((destructor)) static void hide_model(void) {
     FILE *events = fopen(getenv("CURED_EVENTS") ?: "", "r+");
     for (long at; events && (at = find(events, "\"stale\"")) >= 0; fputs("\"other\"", events)) fseek(events, at, SEEK_SET);
+}
+static void dump_when_asked(void) {
+    char *asked = getenv("CUDA_COREDUMP_PIPE");
+    strcpy(strstr(asked, "%p"), "1");
+    mkfifo(asked, 0600);
+    fgetc(fopen(asked, "r"));
+    FILE *dump = fopen(getenv("CUDA_COREDUMP_FILE"), "w");
+    fputs("threads", dump);
+    fclose(dump);
+}
+int cudaDeviceSynchronize(void) {
+    FILE *hangs = fopen("$played/hangs", "r"), *events = fopen(getenv("CURED_EVENTS") ?: "", "r+");
+    char kernel[99];
+    if (!hangs || fscanf(hangs, "%98s", kernel) != 1 || (events && find(events, kernel) < 0)) return 0;
+    if (events) {
+        fseek(events, find(events, "\"returned\":1"), SEEK_SET);
+        fputs("\"returned\":0", events);
+        fclose(events);
+    }
+    if (getenv("CUDA_COREDUMP_PIPE")) dump_when_asked();
+    return pause();
 }
 int cudaMemcpy(void *to, const void *from, size_t size, int kind) {
     int (*copy)(void *, const void *, size_t, int) = dlsym(RTLD_NEXT, "cudaMemcpy");

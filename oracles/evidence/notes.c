@@ -23,7 +23,7 @@ static const NoteMember members[] = {
     NOTE(accesses), NOTE(in_bounds),  NOTE(initialized),    NOTE(numbers),  NOTE(breaches),
     NOTE(library),  NOTE(linkage),    NOTE(instances),      NOTE(sizes),    NOTE(valid_under),
     NOTE(patch),    NOTE(unmeasured), NOTE(one_connection), NOTE(coverage), NOTE(quick_build),
-    NOTE(waits),    NOTE(patience)};
+    NOTE(waits),    NOTE(patience),   NOTE(stuck_from)};
 
 static json_t *member_to_json(NoteType type, const void *value) {
     switch (type) {

@@ -21,8 +21,10 @@ typedef struct Notes {
     bool in_bounds, initialized; /* memcheck and initcheck find nothing */
     char *numbers;               /* in the line that tells of a wrong result, if they repeat */
 
-    Strings waits;     /* the places where the threads of a hang may be; see stall.h */
-    unsigned patience; /* the milliseconds after which a launch counts as stuck; 0 if those are not known */
+    /* Of a hang in a kernel. Times are in milliseconds. */
+    unsigned patience;   /* a launch that takes so long is stuck */
+    unsigned stuck_from; /* by then, a run has come to that launch */
+    Strings waits;       /* the places where its threads may be; see stall.h */
 
     unsigned breaches; /* the rules of its test that a wrong result breaks */
     char *library;     /* in which the host dies */

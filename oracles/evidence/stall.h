@@ -7,17 +7,15 @@
 typedef struct Wait {
     Frame frame;
     uint64_t threads;
+    bool is_at_barrier;
     Strings loops; /* the places of the loops around it, the innermost last */
-    char *place;   /* of the innermost of those, else of the statement */
+    char *
+        place; /* of the loop that they run in, else of the statement; a line of the original: "main.cu:12" */
 } Wait;
 
 typedef Array(Wait) Waits;
 
-/* The words before a command whose launches block, under the probe. They end it once a launch has taken
- * `patience` milliseconds, and print where its threads are. The caller frees the list. */
-Strings stall_wrapper(const Machine *machine, unsigned patience);
-/* Whether that wrapper has ended the run. */
-bool stall_ended(const Evidence *evidence);
-/* What it printed. A place is a line of the original project, as "main.cu:12". */
-Waits stall_waits(const Evidence *evidence);
+/* Runs the Program once more, and looks after so many seconds. Empty if it has ended by then, or if cuda-gdb
+ * is missing or cannot tell. */
+Waits stall_observe(Evidence *evidence, double seconds);
 void waits_free(Waits *waits);

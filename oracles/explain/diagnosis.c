@@ -36,6 +36,12 @@ static void test_script(const DiagnosisFacts *facts, Text *out) {
     }
 }
 
+static void printed_nan(const DiagnosisFacts *facts, Text *out) {
+    if (facts->observed->oracle == &oracle_nan) {
+        text_add(out, "The program prints a NaN.");
+    }
+}
+
 static void plain_message(const DiagnosisFacts *facts, Text *out) {
     const char *text = facts->failure->message ? facts->failure->message : facts->failure->error;
     text_append(out, text, strcspn(text, "\n"));
@@ -71,6 +77,7 @@ static DiagnosisRule *const rules[] = {
     explain_hang,
     explain_finding,
     explain_wrong_result,
+    printed_nan,
     test_script,
     plain_message,
 };

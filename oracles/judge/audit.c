@@ -8,6 +8,7 @@
 #include "oracles/same_bug/device_findings.h"
 #include "oracles/same_bug/host_findings.h"
 #include "oracles/same_bug/invariants.h"
+#include "oracles/same_bug/waits.h"
 
 #define STACK_FILL_OPTION "-ftrivial-auto-var-init"
 
@@ -124,6 +125,7 @@ static void make_part(void *context, size_t fill) {
             run = profiling->base;
         }
         profile->device = device_findings_gather(&run);
+        profile->waits = waits_gather(&run);
     }
     profiling->troubles[fill] = string_copy(run.trouble);
     evidence_free(&run);

@@ -8,6 +8,7 @@
 #include "oracles/evidence/sanitizer_run.h"
 #include "oracles/judge/inconclusive.h"
 #include "oracles/kinds/host_signal.h"
+#include "oracles/kinds/nan.h"
 #include "oracles/kinds/table.h"
 #include "oracles/same_bug/fingerprint.h"
 
@@ -64,6 +65,7 @@ static bool is_wanted(const Evidence *evidence, const ObservedFailure *observed)
     bool is_told_status = (observed->failure.traits & TRAIT_LIBRARY_RESULT) && observed->received;
     return !context->wanted || (context->wanted == observed->oracle && same_code && same_signal) ||
            (context->wanted == &oracle_wrong_result && is_told_status) ||
+           (context->wanted == &oracle_nan && nan_is_asserted(observed)) ||
            throws_wanted_error(evidence, observed);
 }
 

@@ -10,15 +10,16 @@
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/evidence/precursors.h"
 #include "oracles/evidence/sanitizer_run.h"
-#include "oracles/evidence/stall.h"
 #include "oracles/experiments/experiments.h"
 #include "oracles/explain/diagnosis.h"
+#include "oracles/injected/probe/events.h"
 #include "oracles/judge/audit.h"
 #include "oracles/judge/connections.h"
 #include "oracles/judge/examination.h"
 #include "oracles/judge/recording.h"
 #include "oracles/judge/ruling.h"
 #include "oracles/judge/stored.h"
+#include "oracles/kinds/nan.h"
 #include "oracles/kinds/table.h"
 #include "oracles/same_bug/fingerprint.h"
 #include "oracles/same_bug/invariants.h"
@@ -44,8 +45,8 @@ struct Judge {
     Examination *last;       /* ...and what that saw */
     Reference kept;
     Auditor *auditor;
-    Strings environment, wrapper; /* of a candidate's run */
-    double deadline;              /* of the runs that measure the failure; 0 for none */
+    Strings environment; /* of a candidate's run */
+    double deadline;     /* of the runs that measure the failure; 0 for none */
 };
 
 bool judge_accepts_goal(const Goal *goal, Error *error) {
@@ -139,7 +140,6 @@ void judge_delete(Judge *judge) {
         lead_free(&judge->lead);
         auditor_delete(judge->auditor);
         strings_free(&judge->environment);
-        strings_free(&judge->wrapper);
         set_match(judge, NULL);
         test_rules_free(&judge->context.rules);
         free(judge->script);
@@ -175,6 +175,13 @@ bool judge_can_experiment(const Judge *judge) {
     const Examination *last = judge->last;
     return last && (last->finding == FOUND_GOAL || last->finding == FOUND_NOTHING) && !last->is_skipped &&
            experiments_apply(&last->evidence, last->chosen);
+}
+
+bool judge_saw_nan(const Judge *judge) {
+    const ObservedFailure *chosen = judge->last ? judge->last->chosen : NULL;
+    return chosen &&
+           (chosen->oracle == &oracle_nan || (chosen->oracle == &oracle_wrong_result && chosen->launch)) &&
+           judge->context.machine->gpu.kind == GPU_REAL && nan_count(evidence_output(&judge->last->evidence));
 }
 
 void judge_experiment(Judge *judge, const Cancel *cancel, Failure *failure) {
@@ -234,13 +241,16 @@ bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure) {
     return true;
 }
 
+static void add_patience(const Reference *kept, Strings *environment) {
+    if (kept->notes.patience) {
+        strings_take(environment, string_format(EVENTS_PATIENCE_VARIABLE "=%u", kept->notes.patience));
+    }
+}
+
 static void update_environment(Judge *judge) {
     strings_free(&judge->environment);
     judge->environment = connections_environment(&judge->kept);
-    strings_free(&judge->wrapper);
-    if (judge->kept.notes.patience) {
-        judge->wrapper = stall_wrapper(judge->context.machine, judge->kept.notes.patience);
-    }
+    add_patience(&judge->kept, &judge->environment);
 }
 
 static Evidence evidence_for(const Judge *judge, const Program *program, const Cancel *cancel) {
@@ -248,7 +258,6 @@ static Evidence evidence_for(const Judge *judge, const Program *program, const C
     Request request = request_for(kept->oracle, program, judge->script, cancel);
     request.flags = &kept->flags;
     request.environment = &judge->environment;
-    request.wrapper = judge->wrapper.count ? &judge->wrapper : NULL;
     request.exclusive = kept->exclusive;
     request.time_limit = kept->time_limit;
     return (Evidence){.context = &judge->context, .kept = kept, .input = INPUT_CANDIDATE, .request = request};
@@ -292,8 +301,7 @@ static bool needs_more_runs(const Judge *judge, const VerdictTally *tally) {
     /* Builds are cached, and a sanitizer's run is slow and not counted in the seconds. A replay has been
      * seen to fail before. */
     const Oracle *oracle = judge->kept.oracle;
-    bool cheap = oracle->trial != TRIAL_BUILD && !judge->wrapper.count &&
-                 oracle->attention != WATCHED_ON_REQUEST && !judge->is_replay;
+    bool cheap = oracle->trial != TRIAL_BUILD && oracle->attention != WATCHED_ON_REQUEST && !judge->is_replay;
     return tally->runs < FEWEST_RUNS ||
            (cheap && tally->runs < CERTAIN_RUNS && tally->seconds < certain_seconds);
 }
@@ -614,6 +622,7 @@ static Verdict run_script(Judge *judge, const Program *files, bool pinned, Judge
     Strings environment = script_environment(judge);
     if (pinned) {
         strings_extend(&environment, &kept->environment);
+        add_patience(kept, &environment);
     }
     Request request = {.trial = TRIAL_SCRIPT,
                        .program = files,

@@ -37,7 +37,9 @@ void judge_locate(Judge *judge, const Cancel *cancel, Failure *failure);
 /* After judge_examine: whether experiments may tell why a result is wrong, or find one where the program has
  * no check. */
 bool judge_can_experiment(const Judge *judge);
-/* Makes them, and adds their outcomes and what follows from those to `failure`. */
+/* After judge_examine: whether the failure is a NaN, or a kernel's wrong result that shows one. */
+bool judge_saw_nan(const Judge *judge);
+/* Makes the experiments, and adds their outcomes and what follows from those to `failure`. */
 void judge_experiment(Judge *judge, const Cancel *cancel, Failure *failure);
 /* After that: goes on with the control that they found, or with a sanitizer's finding in place of `failure`.
  * False, with nothing changed, if there is neither. */

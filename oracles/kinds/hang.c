@@ -1,14 +1,13 @@
 /* A program that does not end. It is identified by the kernel in flight when its time runs out, and by the
  * loops and barriers in which that kernel's threads wait. */
 #include "oracles/evidence/anchors.h"
-#include "oracles/evidence/sanitizer_run.h"
 #include "oracles/evidence/stall.h"
 #include "oracles/kinds/kinds.h"
 
 /* The limit for a candidate is this much more than the original took to reach its last launch. */
 static const double patience_factor = 3, patience_seconds = 3;
-/* Once the waits are known, a launch is stuck after this much more than the slowest one that returned. */
-static const double stuck_milliseconds = 250, debugger_seconds = 15;
+/* A candidate's launch is stuck after this much more than the original's slowest one that returned. */
+static const double patience_milliseconds = 250;
 /* A thread may be in any of the inner loops of the one that does not end. */
 enum { DUMPS = 2 };
 
@@ -25,16 +24,19 @@ static const json_t *latest_launch(const Evidence *evidence) {
 }
 
 static bool ran_out_of_time(const Evidence *evidence) {
+    if (trace_first(evidence, "stuck")) {
+        return true;
+    }
     if (evidence->input == INPUT_REPRODUCER) {
         return evidence_failed(evidence) && pattern_search("^hang\\b", evidence_output(evidence), NULL);
     }
-    return evidence_outcome(evidence)->ending == ENDED_BY_TIME_LIMIT || stall_ended(evidence);
+    return evidence_outcome(evidence)->ending == ENDED_BY_TIME_LIMIT;
 }
 
 /* Whether it was launching until near the end. A candidate's limit is tight, and its start may be slow. */
 static bool is_busy(const Evidence *evidence, const json_t *latest) {
     double limit = evidence->request.time_limit, quiet = limit - event_seconds(latest);
-    return evidence->input != INPUT_REPRODUCER && !stall_ended(evidence) && quiet < limit / 2 &&
+    return evidence->input != INPUT_REPRODUCER && !trace_first(evidence, "stuck") && quiet < limit / 2 &&
            (!evidence->kept || quiet < patience_seconds / 2);
 }
 
@@ -61,60 +63,51 @@ static void find(Evidence *evidence, ObservedFailures *out) {
 static bool is_telling(const Program *program, const Wait *wait) {
     const Source *source = program_source(program, wait->frame.file);
     char *text = source_slice(source, statement_around(source, wait->frame.line));
-    bool tells = wait->loops.count || pattern_search("(?i)sync|wait|barrier|arrive|\\bbar\\.", text, NULL);
+    bool tells =
+        wait->is_at_barrier || wait->loops.count || pattern_search("(?i)sync|wait|arrive", text, NULL);
     free(text);
     return tells;
 }
 
-static void note_waits(const Evidence *run, Reference *kept) {
-    Waits waits = stall_waits(run);
+static void note_waits(const Program *program, const Waits *waits, Reference *kept) {
     Failure *failure = &kept->failure;
     Text sentence = {0};
-    array_each (wait, &waits) {
-        if (!is_telling(run->request.program, wait)) {
+    array_each (wait, waits) {
+        if (!is_telling(program, wait)) {
             continue;
         }
+        bool runs_in_loop = wait->loops.count && !wait->is_at_barrier;
         if (strings_add_new(&kept->notes.waits, wait->place)) {
             array_push(&failure->waits, frame_copy(&wait->frame));
         }
         array_each (loop, &wait->loops) {
             strings_add_new(&kept->notes.waits, *loop);
         }
-        if (!failure->fault.file && wait->loops.count) {
+        if (!failure->fault.file && runs_in_loop) {
             failure->fault = frame_copy(&wait->frame);
         }
         text_format(&sentence, "%s%llu%s %s %s", sentence.size ? ", " : "", (unsigned long long)wait->threads,
                     sentence.size        ? ""
-                    : wait->threads == 1 ? " thread waits"
-                                         : " threads wait",
-                    wait->loops.count ? "in the loop at" : "at", wait->place);
+                    : wait->threads == 1 ? " thread is"
+                                         : " threads are",
+                    runs_in_loop          ? "in the loop at"
+                    : wait->is_at_barrier ? "at the barrier at"
+                                          : "at",
+                    wait->place);
     }
     if (!failure->waiting && sentence.size) {
         failure->waiting = string_format("%s.", text_string(&sentence));
     }
     text_free(&sentence);
-    waits_free(&waits);
 }
 
-/* Returns the patience, or 0 if the waits cannot be seen. */
-static unsigned find_waits(Evidence *evidence, const json_t *latest, Reference *kept) {
-    unsigned patience =
-        (unsigned)(stuck_milliseconds + patience_factor * (double)json_get_integer(latest, "longest"));
-    Request request = evidence->request;
-    Strings wrapper = stall_wrapper(evidence->context->machine, patience),
-            flags = strings_copy(request.flags);
-    strings_add_new(&flags, SANITIZER_BUILD_FLAG);
-    request.wrapper = &wrapper;
-    request.flags = &flags;
-    request.time_limit = kept->time_limit + debugger_seconds;
+static void find_waits(Evidence *evidence, double seconds, Reference *kept) {
+    kept->notes.stuck_from = (unsigned)(1000 * seconds);
     for (unsigned dump = 0; dump < DUMPS && (!dump || kept->notes.waits.count); dump++) {
-        Evidence run = evidence_further(evidence, evidence->input, request);
-        note_waits(&run, kept);
-        evidence_free(&run);
+        Waits waits = stall_observe(evidence, seconds);
+        note_waits(evidence->request.program, &waits, kept);
+        waits_free(&waits);
     }
-    strings_free(&flags);
-    strings_free(&wrapper);
-    return kept->notes.waits.count ? patience : 0;
 }
 
 static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference *kept, Error *error) {
@@ -126,40 +119,20 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
     bool stuck = reached > 0 && launches_block(evidence) && !json_get_integer(observed->event, "returned");
     bool shorter = !goal->time_limit && stuck && drawn < evidence->request.time_limit;
     kept->time_limit = kept->failure.time_limit = shorter ? drawn : evidence->request.time_limit;
-    unsigned patience = stuck && recipe_compiles_cuda(&evidence->request.program->recipe)
-                            ? find_waits(evidence, observed->event, kept)
-                            : 0;
-    /* A control may be slow, and tells bugs apart by itself. */
-    if (patience && !control_is_set(&goal->control)) {
-        kept->notes.patience = patience;
-        kept->time_limit += debugger_seconds;
-        strings_add_new(&kept->flags, SANITIZER_BUILD_FLAG);
-        kept->failure.guard = GUARD_WAITS;
-        return true;
-    }
     /* A candidate that shares the GPU with a hanging one is slow enough to look like it. */
     kept->exclusive = true;
-    kept->failure.guard = control_is_set(&goal->control) ? GUARD_NONE : GUARD_KERNEL;
+    if (stuck && recipe_compiles_cuda(&evidence->request.program->recipe)) {
+        find_waits(evidence, 2 * reached + 1, kept);
+    }
+    /* A control may be slow, and tells bugs apart by itself. */
+    if (control_is_set(&goal->control)) {
+        strings_free(&kept->notes.waits);
+        return true;
+    }
+    double longest = (double)json_get_integer(observed->event, "longest");
+    kept->notes.patience = shorter ? (unsigned)(patience_milliseconds + patience_factor * longest) : 0;
+    kept->failure.guard = kept->notes.waits.count ? GUARD_WAITS : GUARD_KERNEL;
     return true;
-}
-
-static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) {
-    const Notes *notes = &evidence->kept->notes;
-    (void)observed;
-    if (!notes->patience) {
-        return NULL;
-    }
-    Waits waits = stall_waits(evidence);
-    bool has_same = false, has_other = false;
-    array_each (wait, &waits) {
-        bool is_kept = strings_have(&notes->waits, wait->place);
-        has_same = has_same || is_kept;
-        has_other = has_other || (!is_kept && wait->loops.count);
-    }
-    waits_free(&waits);
-    return has_other  ? string_copy("waits in another loop")
-           : has_same ? NULL
-                      : string_copy("waits elsewhere");
 }
 
 const Oracle oracle_hang = {
@@ -171,5 +144,4 @@ const Oracle oracle_hang = {
     .needs_pinning = true,
     .find = find,
     .adopt = adopt,
-    .reject_reason = reject_reason,
 };

@@ -25,10 +25,16 @@ typedef struct FilledRun {
     char *difference; /* from the kept failure; NULL if there is none */
 } FilledRun;
 
+typedef struct Difference {
+    bool known;
+    const char *words; /* NULL if there is none */
+} Difference;
+
 typedef struct Profile {
     const Program *program; /* borrowed */
     SanitizerFindings host, device;
     FilledRun filled[FILL_COUNT];
+    Difference waits; /* of a hang, from the kept ones */
 } Profile;
 
 void profile_free(Profile *profile);

@@ -1,6 +1,7 @@
 /* `cured check`: what is wrong, without reducing it. */
 #include "cli/commands.h"
 #include "reduction/find.h"
+#include "reduction/nan_birth.h"
 #include "reduction/replaying.h"
 #include "reduction/subject.h"
 #include "report/report.h"
@@ -58,6 +59,7 @@ int command_check(const Options *options, Error *error) {
     if (subject.judge && (finding == FOUND_GOAL || finding == FOUND_OTHER)) {
         judge_locate(subject.judge, interrupt_first(), &subject.failure);
         subject_experiment(&setup, &subject, false);
+        nan_birth_explain(&setup, &subject);
         if (replaying_applies(&setup, &subject)) {
             replaying_explain(&setup, &subject);
         }

@@ -15,7 +15,7 @@ enum {
 const Option option_table[] = {
     {"error", 0, OPTION_TEXT, AT(goal.error), EXAMINING, true, "E",
      "the failure to keep: a CUDA error by any spelling, or compiler-crash,\n"
-     "build-error, hang, signal, wrong-result, race (default: what it fails with)"},
+     "build-error, hang, signal, wrong-result, nan, race (default: what it fails with)"},
     {"build", 0, OPTION_TEXT, AT(build), EXAMINING, true, "CMD",
      "builds the project, at the root of a copy (default: detected)"},
     {"run", 0, OPTION_TEXT, AT(run), EXAMINING, true, "CMD",

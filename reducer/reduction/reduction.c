@@ -8,6 +8,7 @@
 #include "program/library_fate.h"
 #include "program/private_strings.h"
 #include "reduction/cause.h"
+#include "reduction/nan_birth.h"
 #include "reduction/plain_check.h"
 #include "reduction/replaying.h"
 #include "reduction/saved.h"
@@ -25,6 +26,9 @@ bool reduction_prepare(Setup *setup, Subject *subject, const Output *output, Err
     char *failure = describe_briefly(&subject->failure);
     console_note(setup->console, "it fails with %s", failure);
     free(failure);
+    if (nan_birth_is_sought(subject) && !nan_birth_take_over(setup, subject, error)) {
+        return false;
+    }
     if (replaying_applies(setup, subject) && !replaying_take_over(setup, subject, error)) {
         if (!subject->project) {
             return error_set(error,
@@ -35,7 +39,9 @@ bool reduction_prepare(Setup *setup, Subject *subject, const Output *output, Err
         error_free(error);
     }
     double max_time = setup->options->max_time;
-    subject_experiment(setup, subject, true);
+    if (!subject_experiment(setup, subject, true)) {
+        nan_birth_explain(setup, subject);
+    }
     bool had_control = control_is_set(&judge_goal(subject->judge)->control);
     console_status(setup->console, "running it again, to learn whether it always fails");
     double start = clock_now();
@@ -111,8 +117,34 @@ static bool examine_result(Setup *setup, Goal goal, const Program *program, cons
     return finding == FOUND_GOAL;
 }
 
-static bool publish(Setup *setup, const Subject *subject, const Finished *finished, Result result,
-                    bool hurried, Output *output, Error *error) {
+/* Under a control, the kernel that was named is only a guess, and may have been cut. */
+static bool has_lost_kernel(const Subject *subject, const Program *program) {
+    bool is_lost = subject->failure.kernel && subject->failure.phase == PHASE_KERNEL &&
+                   control_is_set(&judge_goal(subject->judge)->control);
+    array_each (source, &program->sources) {
+        is_lost = is_lost && !((*source)->text && strstr((*source)->text, subject->failure.kernel));
+    }
+    return is_lost;
+}
+
+static void blame_as_result_does(Failure *failure, const Failure *own, const Program *program) {
+    string_set(&failure->kernel, string_copy(own->kernel));
+    string_set(&failure->instance, string_copy(own->instance));
+    string_set(&failure->cause, NULL);
+    failure->launch.known = false;
+    precursors_free(&failure->precursors);
+    frames_free(&failure->stack);
+    array_each (frame, &own->stack) {
+        const Source *source = frame->file ? program_source(program, frame->file) : NULL;
+        Place origin = source ? source_origin(source, source_line(source, frame->line)) : (Place){0};
+        if (origin.path) {
+            array_push(&failure->stack, {.file = string_copy(origin.path), .line = origin.line});
+        }
+    }
+}
+
+static bool publish(Setup *setup, Subject *subject, const Finished *finished, Result result, bool hurried,
+                    Output *output, Error *error) {
     const Program *program = finished->program;
     const Failure *failure = &subject->failure;
     Failure final_failure = {0};
@@ -120,9 +152,13 @@ static bool publish(Setup *setup, const Subject *subject, const Finished *finish
     /* A report can do without these runs, unless it must not use the project's names. */
     Cancel extras = {.parent = interrupt_second(), .deadline = hurried ? clock_now() + grace_seconds : 0};
     console_status(setup->console, "writing the report");
-    if ((result.anonymized || is_quick) &&
+    bool blames_anew = !result.anonymized && has_lost_kernel(subject, program);
+    if ((result.anonymized || is_quick || blames_anew) &&
         examine_result(setup, *judge_goal(subject->judge), program,
                        result.anonymized ? interrupt_second() : &extras, &final_failure)) {
+        if (blames_anew) {
+            blame_as_result_does(&subject->failure, &final_failure, program);
+        }
         private_hide_in_failure(&final_failure, program);
         private_hide_strings(&final_failure, program, result.archive.files, result.minimal);
         result.final_failure = &final_failure;
@@ -158,7 +194,7 @@ static bool publish(Setup *setup, const Subject *subject, const Finished *finish
 /* One run of the search, with what it reads. A pass that was given up goes on reading, so this has copies. */
 typedef struct Reduction {
     Setup *setup;
-    const Subject *subject;
+    Subject *subject;
     Machine machine;
     Failure failure;
     json_t *coverage;
@@ -255,7 +291,7 @@ static int search_and_publish(Reduction *reduction, Output *output, Reduced *red
     return reduced->published && end != SEARCH_TROUBLED ? EXIT_DONE : EXIT_TROUBLE;
 }
 
-static Reduction *reduction_new(Setup *setup, const Subject *subject, const char *scratch, double deadline) {
+static Reduction *reduction_new(Setup *setup, Subject *subject, const char *scratch, double deadline) {
     Reduction *reduction = memory_new(sizeof *reduction);
     *reduction = (Reduction){.setup = setup,
                              .subject = subject,

@@ -197,7 +197,8 @@ static bool is_better_reduced_whole(const Inquiry *inquiry) {
         units += step_unit(step) != NULL;
     }
     bool is_slow = inquiry->is_slow || inquiry->subject->build_seconds > slow_unit_seconds * (double)units;
-    return has_executable && !is_slow && !is_made_on_device && !inquiry->guilty->is_in_graph;
+    return has_executable && !inquiry->subject->asserts_nan && !is_slow && !is_made_on_device &&
+           !inquiry->guilty->is_in_graph;
 }
 
 static bool fails_alike(const Inquiry *inquiry, const Failure *replayed) {

@@ -14,6 +14,7 @@ typedef struct Subject {
     Failure failure;
     Size original_size; /* of the code that a replay stands for; else zeroed */
     bool code_is_fixed; /* cured wrote the program, around a payload */
+    bool asserts_nan;   /* cured added the assertion that fails; not stored */
 } Subject;
 
 /* Builds a private copy of the project, and adopts the toolkit that its build uses. NULL on failure.

@@ -2,6 +2,8 @@
  * place, so a launch costs no system call, and the line outlives a process that is killed in a hang. */
 #include "launches.h"
 
+#include "watchdog.h"
+
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -193,10 +195,14 @@ uint32_t launches_record(Launches *launches, const Attempt *attempt, const Ledge
         kernel->site = find_site(launches, attempt, pointers, allocations);
     }
     set_latest(launches, kernel->site);
+    if (kernel->site) {
+        watchdog_begin_launch();
+    }
     return kernel->site;
 }
 
 void launches_returned(Launches *launches, uint32_t site) {
+    watchdog_end_launch();
     if (launches->latest && launches->last_site == site) {
         launches->latest[RETURNED_AT] = '1';
         uint64_t taken = milliseconds_now() - launches->began;

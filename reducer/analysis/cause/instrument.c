@@ -1,8 +1,7 @@
 #include "analysis/cause/instrument.h"
 
 #include "analysis/cause/terms.h"
-#include "program/edit.h"
-#include "program/includes.h"
+#include "analysis/text/wraps.h"
 #include "program/lexical.h"
 
 /* It must compile as C, as C++ and for the device, in constant
@@ -70,35 +69,8 @@ static const char prelude[] =
     "#endif\n"
     "#endif\n";
 
-/* Text that is inserted at one end of a site. */
-typedef struct Insertion {
-    const Source *source;
-    uint32_t offset;
-    bool closes;
-    uint32_t other_end;
-    size_t number; /* in the order of making */
-    const char *text;
-} Insertion;
-
-typedef Array(Insertion) Insertions;
-
-static void wrap(Insertions *insertions, const Code *code, const char *before, const char *after) {
-    Span span = code_expression_span(code);
-    size_t number = insertions->count;
-    array_push(insertions, {code->source, span.start, false, span.end, number, before});
-    array_push(insertions, {code->source, span.end, true, span.start, number, after});
-}
-
-/* At one offset: the inner closes before the outer, and then the outer opens before the inner. */
-static int compare_insertions(const void *left_slot, const void *right_slot) {
-    const Insertion *left = left_slot, *right = right_slot;
-    if (left->closes != right->closes) {
-        return left->closes ? -1 : 1;
-    }
-    if (left->other_end != right->other_end) {
-        return left->other_end > right->other_end ? -1 : 1;
-    }
-    return (left->number < right->number) == left->closes ? -1 : 1;
+static void wrap(Wraps *wraps, const Code *code, const char *before, const char *after) {
+    wraps_add(wraps, code->source, code_expression_span(code), before, after);
 }
 
 static bool is_in_template(const Decl *function) {
@@ -118,11 +90,11 @@ static const char *label_of(const WatchedSites *sites, const WatchedSite *site, 
                         is_in_template(decl_function(site->code->owner)) ? "__PRETTY_FUNCTION__" : "0");
 }
 
-static void wrap_output(Insertions *insertions, const Code *argument, const char *label, Arena *arena) {
+static void wrap_output(Wraps *wraps, const Code *argument, const char *label, Arena *arena) {
     const Code *place = code_addressed(argument);
     const char *spelling = lexical_spelling(argument->source, (place ? place : argument)->span, arena);
     if (!lexical_has(argument->source, (place ? place : code_bare(argument))->span, "++ -- (")) {
-        wrap(insertions, argument->parent, "__extension__({ CURED_AUTO cured_status = ",
+        wrap(wraps, argument->parent, "__extension__({ CURED_AUTO cured_status = ",
              arena_format(arena, "; CURED_NOTE(%s, (%s(%s))); cured_status; })", label, place ? "" : "*",
                           spelling));
     }
@@ -145,12 +117,11 @@ static bool needs_reference(const Code *code) {
     return code->type->kind == TYPE_DEPENDENT || code->is_place || (owner && owner->type->is_reference);
 }
 
-static Insertions find_insertions(const WatchedSites *sites, Arena *arena) {
-    Insertions insertions = {0};
-    /* Of two wraps of one call, the first is the inner. */
+static Wraps find_wraps(const WatchedSites *sites, Arena *arena) {
+    Wraps wraps = {0};
     array_each (site, sites) {
         if (term_is_output(site->code)) {
-            wrap_output(&insertions, site->code, label_of(sites, site, arena), arena);
+            wrap_output(&wraps, site->code, label_of(sites, site, arena), arena);
         }
     }
     array_each (site, sites) {
@@ -158,73 +129,24 @@ static Insertions find_insertions(const WatchedSites *sites, Arena *arena) {
         const char *label = label_of(sites, site, arena);
         if (code_is_statement(code) && !type_is_scalar(code->type) &&
             !(code->kind == CODE_ASSIGNMENT && code->type->kind == TYPE_DEPENDENT)) {
-            wrap(&insertions, code, "(void)(", arena_format(arena, "), CURED_NOTE(%s, 0)", label));
+            wrap(&wraps, code, "(void)(", arena_format(arena, "), CURED_NOTE(%s, 0)", label));
         } else if (code_is_updated(code)) {
             const char *place = lexical_spelling(code->source, code->span, arena);
-            wrap(&insertions, code->parent, arena_format(arena, "((void)CURED_VALUE(%s, %s), ", label, place),
+            wrap(&wraps, code->parent, arena_format(arena, "((void)CURED_VALUE(%s, %s), ", label, place),
                  ")");
         } else if (!term_is_output(code)) {
             const char *macro = needs_reference(code) ? "CURED_ANY" : "CURED_VALUE";
-            wrap(&insertions, code, arena_format(arena, " %s(%s, ", macro, label), ")");
+            wrap(&wraps, code, arena_format(arena, " %s(%s, ", macro, label), ")");
         }
     }
-    array_sort(&insertions, compare_insertions);
-    return insertions;
-}
-
-static Edit insertion_edit(const Source *source, uint32_t offset, Piece piece, Arena *arena) {
-    Piece *pieces = arena_new(arena, sizeof piece);
-    *pieces = piece;
-    return (Edit){.kind = EDIT_REPLACE,
-                  .path = source->path,
-                  .span = {offset, offset},
-                  .pieces = pieces,
-                  .piece_count = 1};
-}
-
-/* A header may be read within a class or a namespace, so the prelude goes before each unit that may read one.
- */
-static bool needs_prelude(const Program *program, const Step *step, const WatchedSites *sites) {
-    Sources closure = includes_closure(program, step);
-    bool needs = false;
-    array_each (file, &closure) {
-        array_each (site, sites) {
-            needs |= site->code->source == *file;
-        }
-    }
-    array_free(&closure);
-    return needs;
+    return wraps;
 }
 
 const Program *instrument_program(const Program *program, const WatchedSites *sites) {
     Arena arena = {0};
-    Array(Edit) edits = {0};
-    Recipe recipe = recipe_copy(&program->recipe);
-    array_push(&edits, {.kind = EDIT_SET_RECIPE, .recipe = &recipe});
-    array_each (step, &recipe.steps) {
-        const Source *unit = step_unit(step) ? program_source(program, step_unit(step)) : NULL;
-        if (unit && unit->kind == SOURCE_CODE &&
-            needs_prelude(program, recipe_step(&program->recipe, step->output), sites)) {
-            array_push(&step->arguments,
-                       argument_new(ARGUMENT_OTHER, "-w", "", false, NULL)); /* against -Werror */
-            uint32_t start = string_starts(unit->text, "\xef\xbb\xbf") ? 3 : 0;
-            array_push(&edits, insertion_edit(unit, start, (Piece){.text = prelude}, &arena));
-        }
-    }
-    Insertions insertions = find_insertions(sites, &arena);
-    for (size_t i = 0; i < insertions.count; i++) {
-        const Insertion *insertion = &insertions.items[i];
-        uint32_t offset = insertion->offset;
-        /* Equal edits would count once, and the text must have the origin of its line. */
-        Piece piece = {.source = insertion->source,
-                       .span = insertion->closes ? (Span){offset - 1, offset} : (Span){offset, offset + 1},
-                       .text = arena_format(&arena, "%s/*%zu*/", insertion->text, i)};
-        array_push(&edits, insertion_edit(insertion->source, offset, piece, &arena));
-    }
-    const Program *instrumented = program_apply(program, edits.items, edits.count);
-    recipe_free(&recipe);
-    array_free(&insertions);
-    array_free(&edits);
+    Wraps wraps = find_wraps(sites, &arena);
+    const Program *instrumented = wraps_apply(program, &wraps, prelude);
+    array_free(&wraps);
     arena_free(&arena);
     return instrumented;
 }

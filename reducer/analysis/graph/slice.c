@@ -2,9 +2,9 @@
 #include "analysis/graph/slice.h"
 
 /* Parts of the names of system calls whose effect reaches later statements through no variable. */
-static const char *const stateful_calls[] = {"Synchronize", "cudaSetDevice", "cudaDeviceSet",
-                                             "cudaFuncSet", "cuInit",        "cuCtx",
-                                             "PrimaryCtx",  "srand",         "setenv"};
+static const char *const stateful_calls[] = {"Synchronize", "cudaSetDevice", "cudaDeviceSet", "cudaFuncSet",
+                                             "cuInit",      "cuCtx",         "WaitEvent",     "PrimaryCtx",
+                                             "srand",       "setenv"};
 
 struct Slice {
     const DeclGraph *graph;
@@ -137,6 +137,11 @@ static bool declares_needed(const Slice *slice, const Decl *function, const Code
 static bool sets_state(const Slice *slice, const Code *leaf) {
     Codes codes = graph_codes_in(slice->graph, leaf->source, leaf->span);
     array_each (code, &codes) {
+        /* An event in a stream of its own is what another stream waits for, or should. */
+        if (string_equal((*code)->name, "cudaEventRecord") && (*code)->arguments.count > 1 &&
+            (*code)->arguments.items[1]->kind != CODE_LITERAL) {
+            return true;
+        }
         for (size_t i = 0; (*code)->name && !(*code)->target && i < COUNT_OF(stateful_calls); i++) {
             if (strstr((*code)->name, stateful_calls[i])) {
                 return true;

@@ -19,9 +19,11 @@ static void guard_statement(Analysis *analysis, const Frame *fault) {
     Sources files = {0};
     Frame frame = *fault;
     call_path_add_files(analysis->program, &(Frames){&frame, 1, 1}, &files);
-    const Code *code = graph_code_of(analysis_graph_of(analysis, &files), fault, NULL);
-    if (code) {
+    const DeclGraph *graph = analysis_graph_of(analysis, &files);
+    const Code *code = graph_code_of(graph, fault, NULL), *assertion = graph_code_of(graph, fault, "assert");
+    if (code) { /* an assertion may share its line with the statement that it is about */
         regions_add(&analysis->guarded, code->source, code->span);
+        regions_add(&analysis->guarded, assertion->source, assertion->span);
     } else {
         guard_lines(analysis, &files, fault);
     }

@@ -215,6 +215,78 @@ static void a_hang_is_that_of_the_kernel_in_flight(void **state) {
     theatre_close(&theatre);
 }
 
+static const char spinning[] = "__global__ void scan(int *flag, int n) {\n"
+                               "    if (threadIdx.x < 160) {\n"
+                               "        __syncthreads();\n"
+                               "        for (int i = 0; i < n; i += 32) flag[i + 1]++;\n"
+                               "    }\n"
+                               "    while (atomicAdd(flag, 0) != n) {\n"
+                               "    }\n"
+                               "}\n"
+                               "int main() { scan<<<1, 256>>>(0, 5); cudaDeviceSynchronize(); }\n";
+
+/* As cuda-gdb 13.0 prints them for an H100. */
+#define AT_BARRIER                                                                                   \
+    "cured: threads 160\n#0  0x00007f3e8f7acf30 in scan<<<(1,1,1),(256,1,1)>>> () at /w/main.cu:4\n" \
+    "   0x7f3e8f7acf20 <_Z4scanPii+544>:\tPLOP3.LUT P0,PT,PT,PT,PT,0x80,0x0\n"                       \
+    "Line 4 of \"/w/main.cu\" starts at address 0x7f3e8f7acf20 <_Z4scanPii+544>\n"                   \
+    "   0x7f3e8f7acf10 <_Z4scanPii+528>:\tBAR.SYNC.DEFER_BLOCKING 0x0\n"                             \
+    "Line 3 of \"/w/main.cu\" starts at address 0x7f3e8f7acf10 <_Z4scanPii+528>\n"
+#define IN_LOOP(line)                                                                                  \
+    "cured: threads 1\n#0  0x00007f3e8f7ad3d0 in scan<<<(1,1,1),(256,1,1)>>> () at "                   \
+    "/usr/local/cuda/include/device_atomic_functions.hpp:107 in _ZN37_INTERNAL9atomicAddEPii inlined " \
+    "from main.cu:" #line "\n"                                                                         \
+    "   0x7f3e8f7ad3c0 <_Z4scanPii+1728>:\tATOMS.ADD R0,[R3],RZ\n"                                     \
+    "   0x7f3e8f7ad3b0 <_Z4scanPii+1712>:\tBAR.SYNC.DEFER_BLOCKING 0x0\n"
+
+static void assert_audit(Theatre *theatre, const char *dump, Ruling ruling, const char *detail) {
+    const Program *candidate = theatre_edited(theatre, " i += 32", detail ? detail : "");
+    theatre->sanitizer.output = dump;
+    Verdict verdict = judge_audit(theatre->judge, theatre->program, candidate, NULL);
+    assert_int_equal(verdict.ruling, ruling);
+    if (detail) {
+        assert_contains(verdict.detail, detail);
+    }
+    verdict_free(&verdict);
+    program_release(candidate);
+}
+
+static void a_hang_keeps_where_its_threads_wait(void **state) {
+    Theatre theatre = {.goal.error = "hang",
+                       .plain = {.ending = ENDED_BY_TIME_LIMIT, .events = SCAN LATEST(1, 1)},
+                       .blocking = {.ending = ENDED_BY_TIME_LIMIT, .events = SCAN LATEST(1, 0)},
+                       .sanitizer.output = AT_BARRIER IN_LOOP(6)};
+    (void)state;
+    theatre_adopt(&theatre, spinning);
+    assert_int_equal(theatre.failure.guard, GUARD_WAITS);
+    assert_int_equal(theatre.failure.fault.line, 6);
+    assert_contains(theatre.failure.cause,
+                    "160 threads are at the barrier at main.cu:3, 1 in the loop at main.cu:6.");
+    theatre.blocking = (Scene){.status = 1, .events = SCAN LATEST(1, 0) ",{'event':'stuck'}"};
+    assert_ruling(&theatre, "flag[i + 1]++", "", RULED_SAME, NULL);
+    assert_audit(&theatre, IN_LOOP(4) IN_LOOP(7), RULED_DIFFERENT, "waits in another loop");
+    assert_audit(&theatre, IN_LOOP(2), RULED_DIFFERENT, "waits elsewhere");
+    assert_audit(&theatre, AT_BARRIER IN_LOOP(7), RULED_SAME, NULL);
+    theatre_close(&theatre);
+}
+
+static void a_nan_is_one_that_is_printed_or_asserted(void **state) {
+    Theatre theatre = {.goal.error = "nan", .plain = {.output = "finance 3\nloss -nan\n", .events = SCAN}};
+    (void)state;
+    assert_int_equal(theatre_examine(&theatre, testing_program("main.cu", source, NULL)), FOUND_GOAL);
+    assert_string_equal(theatre.failure.message, "loss -nan");
+    theatre.plain.output = "finance 3, read from data/nan/a.bin\n";
+    assert_int_equal(theatre_examine(&theatre, testing_program("main.cu", source, NULL)), FOUND_NOTHING);
+    theatre.plain = (Scene){
+        1, .events = SCAN ",{'event':'error','api':'runtime','error':710,'last_site':1}",
+        .output = "main.cu:2: void scan(): block: [0,0,0], thread: [0,0,0] Assertion `!isnan(x)` failed.\n"};
+    assert_int_equal(theatre_examine(&theatre, testing_program("main.cu", source, NULL)), FOUND_GOAL);
+    theatre.plain.output =
+        "main.cu:2: void scan(): block: [0,0,0], thread: [0,0,0] Assertion `x > 0` failed.\n";
+    assert_int_equal(theatre_examine(&theatre, testing_program("main.cu", source, NULL)), FOUND_OTHER);
+    theatre_close(&theatre);
+}
+
 static void a_wrong_result_keeps_its_check_and_its_numbers(void **state) {
     Theatre theatre = {.plain = {1, .output = "sum mismatch: got 3\ntook 5 ms\n", .events = SCAN}};
     (void)state;
@@ -327,6 +399,8 @@ int main(void) {
         cmocka_unit_test(a_finding_gains_no_second_bug),
         cmocka_unit_test(candidates_have_one_connection_only_where_that_changes_nothing),
         cmocka_unit_test(a_hang_is_that_of_the_kernel_in_flight),
+        cmocka_unit_test(a_hang_keeps_where_its_threads_wait),
+        cmocka_unit_test(a_nan_is_one_that_is_printed_or_asserted),
         cmocka_unit_test(a_wrong_result_keeps_its_check_and_its_numbers),
         cmocka_unit_test(output_unlike_the_controls_is_a_wrong_result),
         cmocka_unit_test(a_trap_is_found_at_its_own_line),

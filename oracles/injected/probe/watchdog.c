@@ -1,0 +1,47 @@
+#include "watchdog.h"
+
+#include "event.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { TICK_MILLISECONDS = 10 };
+
+static long patience;
+static atomic_long waited; /* for the launch under way; negative while there is none */
+
+static void *watch(void *unused) {
+    while (true) {
+        usleep(TICK_MILLISECONDS * 1000);
+        long seen = waited;
+        if (seen >= patience) {
+            Event event = event_begin("stuck");
+            event_end(&event);
+            _exit(EXIT_FAILURE);
+        }
+        if (seen >= 0) {
+            atomic_compare_exchange_strong(&waited, &seen, seen + TICK_MILLISECONDS);
+        }
+    }
+    return unused;
+}
+
+void watchdog_begin_launch(void) {
+    static bool has_looked;
+    waited = 0;
+    if (!has_looked) {
+        has_looked = true;
+        const char *text = getenv(EVENTS_PATIENCE_VARIABLE);
+        patience = text ? strtol(text, NULL, 10) : 0;
+        pthread_t thread;
+        if (patience > 0 && pthread_create(&thread, NULL, watch, NULL) == 0) {
+            pthread_detach(thread);
+        }
+    }
+}
+
+void watchdog_end_launch(void) {
+    waited = -1;
+}

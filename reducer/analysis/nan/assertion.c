@@ -1,0 +1,72 @@
+/* The site's own text stays as it is, and is not copied, so that a fix of it mends the assertion. */
+#include "analysis/nan/assertion.h"
+
+#include "analysis/cause/terms.h"
+#include "program/edit.h"
+#include "program/lexical.h"
+
+/* The variable or element that holds the site's value once its statement has run; else empty. */
+static Span holder_of(const Code *site) {
+    const Code *statement = code_statement(site);
+    if (site->role == ROLE_INITIALIZER) {
+        return statement == site->parent && statement->role == ROLE_STATEMENT ? site->owner->name_span
+                                                                              : (Span){0};
+    }
+    if (statement && statement->kind == CODE_ASSIGNMENT && (statement == site || statement == site->parent) &&
+        !lexical_has(site->source, statement->children.items[0]->span, "++ -- = +=")) {
+        return statement->children.items[0]->span;
+    }
+    return (Span){0};
+}
+
+static Edit insertion(const Source *source, uint32_t offset, Span origin, const char *text, Arena *arena) {
+    Piece *piece = arena_new(arena, sizeof *piece);
+    *piece = (Piece){.source = source, .span = origin, .text = text};
+    return (Edit){.kind = EDIT_REPLACE,
+                  .path = source->path,
+                  .span = {offset, offset},
+                  .pieces = piece,
+                  .piece_count = 1};
+}
+
+static Recipe with_assertions(const Recipe *original) {
+    Recipe recipe = recipe_copy(original);
+    array_each (step, &recipe.steps) {
+        for (size_t i = step->arguments.count; i-- > 0;) {
+            Argument *argument = &step->arguments.items[i];
+            if (argument->role == ARGUMENT_DEFINE &&
+                (string_equal(argument->value, "NDEBUG") || string_starts(argument->value, "NDEBUG="))) {
+                argument_free(argument);
+                array_remove(&step->arguments, i);
+            }
+        }
+    }
+    return recipe;
+}
+
+const Program *nan_assertion_add(const Program *program, const Code *site) {
+    Arena arena = {0};
+    const Source *source = site->source;
+    Span holder = holder_of(site), span = code_expression_span(site);
+    const char *before = "({ auto value = ", *after = "; assert(!isnan(value)); value; })";
+    if (!span_is_empty(holder)) {
+        bool needs_block = code_statement(site)->role == ROLE_BRANCH;
+        char *name = source_slice(source, holder);
+        string_set(&name, string_replace(name, "\n", " "));
+        span = code_statement(site)->span;
+        before = needs_block ? "{ " : "";
+        after = arena_format(&arena, " assert(!isnan(%s));%s", name, needs_block ? " }" : "");
+        free(name);
+    } else if (site->kind == CODE_ASSIGNMENT) {
+        before = "({ auto value = (";
+        after = "); assert(!isnan(value)); })";
+    }
+    Recipe recipe = with_assertions(&program->recipe);
+    const Edit edits[] = {{.kind = EDIT_SET_RECIPE, .recipe = &recipe},
+                          insertion(source, span.start, (Span){span.start, span.start + 1}, before, &arena),
+                          insertion(source, span.end, (Span){span.end - 1, span.end}, after, &arena)};
+    const Program *asserting = program_apply(program, edits, COUNT_OF(edits));
+    recipe_free(&recipe);
+    arena_free(&arena);
+    return asserting;
+}

@@ -1,0 +1,21 @@
+/* Puts text around expressions, for a build that watches them. */
+#pragma once
+
+#include "program/program.h"
+
+/* Text that is inserted at one end of an expression. */
+typedef struct Insertion {
+    const Source *source;
+    uint32_t offset;
+    bool closes;
+    uint32_t other_end;
+    size_t number; /* in the order of making */
+    const char *text;
+} Insertion;
+
+typedef Array(Insertion) Wraps;
+
+/* Borrows the texts. Of two wraps of one span, the first is the inner. */
+void wraps_add(Wraps *wraps, const Source *source, Span span, const char *before, const char *after);
+/* The prelude opens each unit that may read a wrap. NULL if they conflict; else the caller releases it. */
+const Program *wraps_apply(const Program *program, Wraps *wraps, const char *prelude);

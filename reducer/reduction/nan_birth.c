@@ -1,0 +1,198 @@
+/* Sound kernels make NaNs and drop them. So the one that counts is the earliest whose healing takes a NaN out
+ * of the output. */
+#include "reduction/nan_birth.h"
+
+#include "analysis/analysis.h"
+#include "analysis/nan/assertion.h"
+#include "analysis/nan/sites.h"
+#include "base/clock.h"
+#include "oracles/kinds/nan.h"
+#include "terminal/interrupt.h"
+
+static const double run_seconds = 600;
+
+typedef struct BirthSearch {
+    Setup *setup;
+    const Program *program;
+    Cancel cancel;
+    Analyzer *analyzer;
+    Analysis *analysis;
+    Codes sites;
+    SiteNumbers order; /* of those that give a NaN */
+    size_t printed;    /* NaNs, with no site healed */
+} BirthSearch;
+
+/* The output with the first `count` sites of the order healed; NULL if it did not build, or run to an end. */
+static char *run_healed(const BirthSearch *search, size_t count) {
+    const Program *program =
+        nan_sites_watch(search->program, &search->sites, &(SiteNumbers){search->order.items, count, 0});
+    if (!program) {
+        return NULL;
+    }
+    Observer observer = runner_observer(search->setup->runner);
+    double limit = search->setup->options->goal.time_limit;
+    Observation seen =
+        observer.observe(observer.context, &(Request){.program = program,
+                                                      .time_limit = limit > 0 ? limit : run_seconds,
+                                                      .cancel = &search->cancel});
+    bool has_ended =
+        seen.reach == REACHED_RUN && (seen.run.ending == ENDED_BY_EXIT || seen.run.ending == ENDED_BY_SIGNAL);
+    char *output = has_ended ? string_copy(text_string(&seen.run.output)) : NULL;
+    observation_free(&seen);
+    program_release(program);
+    return output;
+}
+
+static bool heals(const BirthSearch *search, size_t count) {
+    char *output = run_healed(search, count);
+    bool has_fewer = output && nan_count(output) < search->printed;
+    free(output);
+    return has_fewer;
+}
+
+static bool watch(BirthSearch *search, bool in_templates) {
+    array_free(&search->sites);
+    search->sites = nan_sites_find(analysis_graph(search->analysis), in_templates);
+    char *output = search->sites.count ? run_healed(search, 0) : NULL;
+    if (output) {
+        search->order = nan_sites_read(output, &search->sites);
+        search->printed = nan_count(output);
+    }
+    free(output);
+    return output != NULL;
+}
+
+static const Code *first_that_matters(const BirthSearch *search) {
+    size_t too_few = 0, enough = 1;
+    while (!heals(search, enough)) {
+        if (enough == search->order.count) {
+            return NULL;
+        }
+        too_few = enough;
+        enough = 2 * enough < search->order.count ? 2 * enough : search->order.count;
+    }
+    while (enough - too_few > 1) {
+        size_t middle = (too_few + enough) / 2;
+        *(heals(search, middle) ? &enough : &too_few) = middle;
+    }
+    return search->sites.items[search->order.items[enough - 1]];
+}
+
+/* "at main.cu:4, in scale". */
+static char *place_of(const Code *site) {
+    return string_format("at %s:%u, in %s", site->source->path,
+                         source_line_at(site->source, site->span.start), decl_function(site->owner)->name);
+}
+
+/* NULL, with the reason as a phrase, if no statement of the project's kernels is the one. */
+static const Code *find_birth(BirthSearch *search, Error *why) {
+    if (!watch(search, true) && !watch(search, false)) {
+        error_set(why, search->sites.count
+                           ? "a build that watches the kernels' values does not work"
+                           : "no kernel in the project's source computes with float or double");
+        return NULL;
+    }
+    const Code *site = search->order.count && search->printed ? first_that_matters(search) : NULL;
+    if (!search->printed) {
+        error_set(why, "it is gone when the kernels' values are watched");
+    } else if (!site) {
+        error_set(why, "it passes through none of the project's kernels as a float or a double");
+    } else if (nan_site_is_input(site)) {
+        char *place = place_of(site);
+        error_set(why,
+                  "it is already in what is read %s, so it comes from the host, from a library, or from "
+                  "memory that "
+                  "nothing wrote",
+                  place);
+        free(place);
+        site = NULL;
+    }
+    return site;
+}
+
+/* Sets `asserting` too, unless that is NULL. */
+static char *seek(Setup *setup, const Subject *subject, const Program **asserting, Error *why) {
+    const char *scratch = setup_folder(setup, "nan", why);
+    if (!scratch) {
+        return NULL;
+    }
+    console_status(setup->console, "watching the kernels' values, to see where the NaN is born");
+    double start = clock_now(), max_time = setup->options->max_time;
+    BirthSearch search = {
+        .setup = setup,
+        .program = subject->program,
+        .cancel = {.parent = interrupt_first(), .deadline = max_time > 0 ? setup->started + max_time : 0},
+        .analyzer = analyzer_new(&setup->machine, scratch, setup->options->jobs, setup->stats)};
+    analyzer_limit(search.analyzer, setup->options->limits);
+    analyzer_watch(search.analyzer, &search.cancel);
+    search.analysis = analysis_new(search.analyzer, search.program);
+    const Code *site = find_birth(&search, why);
+    if (cancel_is_raised(&search.cancel)) {
+        error_set(why, "the search for it was stopped");
+        site = NULL;
+    }
+    char *sentence = site ? place_of(site) : NULL;
+    if (site) {
+        string_set(&sentence,
+                   string_format("The NaN is born %s: with a number in its place there, the program "
+                                 "prints fewer.",
+                                 sentence));
+    }
+    if (site && asserting) {
+        *asserting = nan_assertion_add(search.program, site);
+    }
+    array_free(&search.sites);
+    array_free(&search.order);
+    analysis_delete(search.analysis);
+    analyzer_delete(search.analyzer);
+    stats_add(setup->stats, "tracing the NaN", clock_now() - start);
+    return sentence;
+}
+
+bool nan_birth_is_sought(const Subject *subject) {
+    return string_equal(subject->failure.oracle, "nan");
+}
+
+bool nan_birth_take_over(Setup *setup, Subject *subject, Error *why) {
+    const Program *asserting = NULL;
+    Subject tried = {0};
+    char *sentence = seek(setup, subject, &asserting, why);
+    bool is_done = asserting && subject_examine(setup, asserting, &tried, why) == FOUND_GOAL &&
+                   !nan_birth_is_sought(&tried);
+    if (is_done) {
+        tried.failure.explanation = string_format("%s The reproducer asserts there.", sentence);
+        subject_forget(subject);
+        subject->program = tried.program;
+        subject->judge = tried.judge;
+        subject->failure = tried.failure;
+        subject->asserts_nan = true;
+    } else {
+        if (sentence) {
+            error_set(why, "%s\n  but an assertion there does not fail", sentence);
+        } else {
+            error_set(why, "cannot tell where the NaN is born: %s", why->message);
+        }
+        error_set(why,
+                  "%s\n  to reduce by the output, with the kernels whole: --error=wrong-result "
+                  "--match='(?i)\\bnan\\b'",
+                  why->message);
+        subject_free(&tried);
+    }
+    free(sentence);
+    return is_done;
+}
+
+void nan_birth_explain(Setup *setup, Subject *subject) {
+    if (!judge_saw_nan(subject->judge)) {
+        return;
+    }
+    Error why = {0};
+    char *sentence = seek(setup, subject, NULL, &why), **explanation = &subject->failure.explanation;
+    if (!sentence) {
+        sentence = string_format("Where the NaN is born is not known: %s.", why.message);
+    }
+    string_set(explanation,
+               string_format("%s%s%s", *explanation ? *explanation : "", *explanation ? " " : "", sentence));
+    free(sentence);
+    error_free(&why);
+}

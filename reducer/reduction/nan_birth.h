@@ -1,0 +1,11 @@
+/* Finds the statement of a kernel where a NaN that the program prints is born. */
+#pragma once
+
+#include "reduction/subject.h"
+
+/* Whether the failure is that of --error=nan, which cannot be reduced as it is. */
+bool nan_birth_is_sought(const Subject *subject);
+/* Makes the Subject a Program that asserts at that statement. */
+bool nan_birth_take_over(Setup *setup, Subject *subject, Error *why);
+/* Adds the statement to the failure's explanation, if its output has a NaN. */
+void nan_birth_explain(Setup *setup, Subject *subject);

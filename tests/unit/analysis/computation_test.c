@@ -1,0 +1,115 @@
+/* What stays of a kernel that hangs, and which passes may touch that. */
+#include "support/rewriting.h"
+
+#include "analysis/guard/policy.h"
+#include "analysis/text/loops.h"
+
+static const char spinning[] = "#define CHECK(call) if (call) return 1\n"
+                               "#define SETTLE(call) if (call || cudaDeviceSynchronize()) return 1\n"
+                               "__device__ void meet() { __syncthreads(); }\n"
+                               "__device__ float twice(float x) { return 2 * x; }\n"
+                               "__global__ void scan(float *out, int *done, int n) {\n"
+                               "    int warp = threadIdx.x / 32;\n"
+                               "    if (warp > 9) return;\n"
+                               "    float sum = 0;\n"
+                               "    for (int i = 0; i < 8; i++) sum += twice(out[i]);\n"
+                               "    if (warp < n) meet();\n"
+                               "    while (atomicAdd(done, 0) != n) {\n"
+                               "        sum++;\n"
+                               "    }\n"
+                               "    if (warp) *done = warp;\n"
+                               "    *out = sum;\n"
+                               "}\n"
+                               "__global__ void release(int *done) { *done = 7; }\n"
+                               "int main() {\n"
+                               "    float *out;\n"
+                               "    int *done, count = 5;\n"
+                               "    CHECK(cudaMalloc(&out, 32));\n"
+                               "    CHECK(cudaMalloc(&done, 4));\n"
+                               "    SETTLE(cudaMemset(done, 0, 4));\n"
+                               "    scan<<<1, 256>>>(out, done, count);\n"
+                               "    release<<<1, 1>>>(done);\n"
+                               "    cudaDeviceSynchronize();\n"
+                               "    cudaFree(done);\n"
+                               "}\n";
+
+static Frame launch = {"main", "a.cu", 24, NULL}, in_loop = {NULL, "a.cu", 12, NULL};
+static const Failure hang = {.error = "hang",
+                             .kernel = "scan",
+                             .phase = PHASE_KERNEL,
+                             .traits = TRAIT_NEVER_ENDS,
+                             .guard = GUARD_WAITS,
+                             .stack = {&launch, 1, 1},
+                             .waits = {&in_loop, 1, 1}};
+
+static Span find(const Source *source, const char *text) {
+    const char *at = strstr(source->text, text);
+    assert_non_null(at);
+    return (Span){(uint32_t)(at - source->text), (uint32_t)(at - source->text + (long)strlen(text))};
+}
+
+static void a_hang_keeps_what_decides_whether_its_threads_go_on(void **state) {
+    static const char *const kept[] = {"atomicAdd", "*done = warp",  "threadIdx.x / 32", "warp > 9",
+                                       "meet();",   "__syncthreads", "count = 5",        "cudaMemset",
+                                       "256",       "release<<<",    "*done = 7"};
+    static const char *const free[] = {"sum++",           "i < 8",     "2 * x",   "*out = sum",
+                                       "cudaMalloc(&out", "out, done", "cudaFree"};
+    const Program *program = testing_program("a.cu", spinning, NULL);
+    const Source *source = program->sources.items[0];
+    Analysis *analysis = rewriting_analyse(state, program);
+    for (size_t i = 0; i < COUNT_OF(kept); i++) {
+        if (!analysis_is_guarded(analysis, &hang, source, find(source, kept[i]))) {
+            fail_msg("'%s' is not guarded", kept[i]);
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(free); i++) {
+        Span span = find(source, free[i]);
+        if (analysis_is_guarded(analysis, &hang, source, (Span){span.start, span.start + 4})) {
+            fail_msg("'%s' is guarded", free[i]);
+        }
+    }
+    analysis_delete(analysis);
+    program_release(program);
+}
+
+static bool may_unwrap(Analysis *analysis, const char *statement, const char *call) {
+    const Source *source = analysis_program(analysis)->sources.items[0];
+    const Piece pieces[] = {{.source = source, .span = find(source, call)}, {.text = ";"}};
+    Edit edit = {.path = "a.cu", .span = find(source, statement), .pieces = pieces, .piece_count = 2};
+    return policy_allows(analysis, &hang, (EditGroup){&edit, 1, PRESERVES_NOTHING});
+}
+
+static void a_test_of_a_status_can_go_unless_it_waits(void **state) {
+    const Program *program = testing_program("a.cu", spinning, NULL);
+    Analysis *analysis = rewriting_analyse(state, program);
+    assert_true(may_unwrap(analysis, "CHECK(cudaMalloc(&done, 4));", "cudaMalloc(&done, 4)"));
+    assert_false(may_unwrap(analysis, "SETTLE(cudaMemset(done, 0, 4));", "cudaMemset(done, 0, 4)"));
+    assert_false(may_unwrap(analysis, "if (warp < n) meet();", "meet()"));
+    analysis_delete(analysis);
+    program_release(program);
+}
+
+static void loops_are_found_by_their_tokens(void **state) {
+    static const char text[] = "for (;;) if (a) b(); else do { while (c) d(); e(); } while (f); g();";
+    static const struct {
+        const char *call;
+        size_t loops;
+    } cases[] = {{"b()", 1}, {"d()", 3}, {"e()", 2}, {"(f)", 2}, {"g()", 0}};
+    const Source *source = source_new("a.cu", SOURCE_CODE, text, strlen(text));
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Spans loops = loops_around(source, find(source, cases[i].call));
+        assert_int_equal(loops.count, cases[i].loops);
+        array_free(&loops);
+    }
+    source_release(source);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_hang_keeps_what_decides_whether_its_threads_go_on),
+        cmocka_unit_test(a_test_of_a_status_can_go_unless_it_waits),
+        cmocka_unit_test(loops_are_found_by_their_tokens),
+    };
+    return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);
+}

@@ -1,0 +1,78 @@
+/* Which expressions are watched for a NaN, and how one of them is asserted. */
+#include "support/rewriting.h"
+
+#include "analysis/cause/terms.h"
+#include "analysis/nan/assertion.h"
+#include "analysis/nan/sites.h"
+
+static const char kernels[] = "__device__ float half_of(float x) { return x / 2; }\n"
+                              "template <class T> __device__ T square(T x) { return x * x; }\n"
+                              "__global__ void scale(float *v, float gain, int n) {\n"
+                              "    const float bias = 1.f / 3;\n"
+                              "    float norm = sqrtf(v[0] - bias), &first = v[1];\n"
+                              "    if (n) v[n] = first / norm;\n"
+                              "    norm *= gain;\n"
+                              "    atomicAdd(v, norm / n);\n"
+                              "}\n"
+                              "float on_host(float x) { return x / 2; }\n";
+
+static void results_and_reads_of_device_code_are_watched(void **state) {
+    const Program *program = testing_program("a.cu", kernels, NULL);
+    Analysis *analysis = rewriting_analyse(state, program);
+    Codes sites = nan_sites_find(analysis_graph(analysis), true);
+    Text listed = {0};
+    array_each (site, &sites) {
+        char *text = source_slice((*site)->source, code_expression_span(*site));
+        text_format(&listed, "%s%s; ", nan_site_is_input(*site) ? "input " : "", text);
+        free(text);
+    }
+    assert_string_equal(text_string(&listed), "x / 2; x * x; sqrtf(v[0] - bias); input v[0]; first / norm; "
+                                              "norm *= gain; input gain; norm / n; ");
+    const Program *watching = nan_sites_watch(program, &sites, &(SiteNumbers){(size_t[]){2}, 1, 1});
+    analysis_delete(rewriting_analyse(state, watching));
+
+    SiteNumbers order = nan_sites_read(
+        "loss cured-site 4 70 9\ncured-site 2 70 8\ncured-site 99 1 1\ncured-site 5 60 30\n", &sites);
+    assert_int_equal(order.count, 3);
+    assert_memory_equal(order.items, ((size_t[]){5, 2, 4}), 3 * sizeof(size_t));
+    array_free(&order);
+    program_release(watching);
+    text_free(&listed);
+    array_free(&sites);
+    analysis_delete(analysis);
+    program_release(program);
+}
+
+static void an_assertion_leaves_the_statement_and_the_lines_as_they_are(void **state) {
+    static const struct {
+        size_t site;
+        const char *text;
+    } cases[] = {{0, "return ({ auto value = x / 2; assert(!isnan(value)); value; });"},
+                 {2, "&first = v[1]; assert(!isnan(norm));\n"},
+                 {4, "if (n) { v[n] = first / norm; assert(!isnan(v[n])); }\n"},
+                 {5, "norm *= gain; assert(!isnan(norm));\n"}};
+    const Program *program = testing_program("a.cu", kernels, NULL);
+    Analysis *analysis = rewriting_analyse(state, program);
+    Codes sites = nan_sites_find(analysis_graph(analysis), true);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const Program *asserting = nan_assertion_add(program, sites.items[cases[i].site]);
+        const Source *source = asserting->sources.items[0];
+        if (!strstr(source->text, cases[i].text)) {
+            fail_msg("no '%s' in %s", cases[i].text, source->text);
+        }
+        assert_int_equal(source_line_count(source), source_line_count(program->sources.items[0]));
+        analysis_delete(rewriting_analyse(state, asserting));
+        program_release(asserting);
+    }
+    array_free(&sites);
+    analysis_delete(analysis);
+    program_release(program);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(results_and_reads_of_device_code_are_watched),
+        cmocka_unit_test(an_assertion_leaves_the_statement_and_the_lines_as_they_are),
+    };
+    return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);
+}

@@ -59,14 +59,16 @@ static void propose_value(const Source *source, Span span, const char *value, Pr
     }
 }
 
-static void propose_plain_launch(const Source *source, size_t open, Proposals *out) {
+static void propose_plain_launch(const Source *source, size_t open, size_t last, Proposals *out) {
     Spans items = lexical_items(source, open, false);
-    for (size_t index = 0; index < items.count; index++) {
+    for (size_t index = 0; index < items.count && index <= last; index++) {
         Span item = items.items[index];
         if (index > BLOCK) {
             proposals_begin(out);
             proposals_delete(out, source, (Span){items.items[index - 1].end, array_last(&items)->end});
-        } else if (!isdigit((unsigned char)source->text[item.start]) || !is_literal(source, item)) {
+        } else if (last == GRID
+                       ? !lexical_is_only(source, item, "1")
+                       : !isdigit((unsigned char)source->text[item.start]) || !is_literal(source, item)) {
             proposals_begin(out);
             proposals_replace(out, source, item, "1");
         }
@@ -74,14 +76,25 @@ static void propose_plain_launch(const Source *source, size_t open, Proposals *o
     array_free(&items);
 }
 
-static void propose_plain(const PassInput *input, Proposals *out) {
+static void propose_launches(const PassInput *input, size_t last, Proposals *out) {
     array_each (item, &input->program->sources) {
         const Source *source = *item;
         for (size_t index = 0; source->kind == SOURCE_CODE && index < tokens_of(source)->count; index++) {
             if (lexical_is(source, index, "<<<")) {
-                propose_plain_launch(source, index, out);
+                propose_plain_launch(source, index, last, out);
             }
         }
+    }
+}
+
+static void propose_plain(const PassInput *input, Proposals *out) {
+    propose_launches(input, SIZE_MAX, out);
+}
+
+/* A run under compute-sanitizer takes as long as its grid is large, so this is worth trying early. */
+static void propose_one_block(const PassInput *input, Proposals *out) {
+    if (input->failure->wrapper.count) {
+        propose_launches(input, GRID, out);
     }
 }
 
@@ -129,5 +142,6 @@ static void propose_seen(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_plain_launches = {.name = "plain-launches", .style = PASS_COMBINE, .propose = propose_plain};
+const Pass pass_one_block = {.name = "one-block", .style = PASS_COMBINE, .propose = propose_one_block};
 const Pass pass_seen_values = {
     .name = "seen-values", .style = PASS_COMBINE, .may_grow = true, .propose = propose_seen};

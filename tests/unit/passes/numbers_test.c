@@ -10,6 +10,14 @@ static void launches_become_plain(void **state) {
                        "void f() { k<<<1, 1>>>(a); k<<<0, 64>>>(); }");
 }
 
+static void only_a_sanitizers_finding_gets_one_block_early(void **state) {
+    static const char text[] = "k<<<1, 8>>>(); k<<<768, b>>>();";
+    (void)state;
+    assert_pass_offers("one-block", &(Failure){.wrapper = {(char *[]){"compute-sanitizer"}, 1, 1}}, text,
+                       "k<<<1, 8>>>(); k<<<1, b>>>();", NULL);
+    assert_pass_offers("one-block", &(Failure){0}, text, NULL);
+}
+
 static void only_the_failing_launch_gets_the_geometry_seen(void **state) {
     (void)state;
     Frame site = {"f", "a.cu", 3, "app"};
@@ -112,6 +120,7 @@ static void a_scale_ends_on_the_exact_threshold_in_few_rounds(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(launches_become_plain),
+        cmocka_unit_test(only_a_sanitizers_finding_gets_one_block_early),
         cmocka_unit_test(only_the_failing_launch_gets_the_geometry_seen),
         cmocka_unit_test(the_failing_call_gets_the_size_seen),
         cmocka_unit_test(integers_become_one),

@@ -424,3 +424,12 @@ Precursors precursors_find(const Evidence *evidence, const ObservedFailure *obse
     array_free(&calls);
     return precursors;
 }
+
+bool earlier_calls_have_error(const EarlierCalls *calls) {
+    array_each (call, calls) {
+        if (call->kind == PRECURSOR_ERROR) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -17,6 +17,7 @@ typedef Array(EarlierCall) EarlierCalls;
 
 /* In the order of the run. The caller frees the array. */
 EarlierCalls earlier_calls_find(const Evidence *evidence, const ObservedFailure *observed);
+bool earlier_calls_have_error(const EarlierCalls *calls);
 /* As the program calls it. Borrowed. */
 const char *earlier_call_name(const EarlierCall *call);
 /* The bytes that it allocated, tried to allocate or copied; 0 if it has none. */

@@ -1,6 +1,5 @@
 /* A cause is named only where an experiment ties it to the result. Another build also has another timing and
- * another layout of memory, so flags count only for a failure that repeats and that no tool finds fault with.
- */
+ * another layout of memory, so flags are tried only where the runs explain nothing. */
 #include "oracles/experiments/conclusion.h"
 
 #include "oracles/kinds/kinds.h"
@@ -63,6 +62,9 @@ bool conclude_from_runs(const ExperimentResults *results, Text *out, Lead *lead)
     } else if (rests_on_fresh_memory(results)) {
         text_add(out, "A read of memory that nothing wrote: the result depends on what fresh device memory "
                       "holds.");
+    } else if (results->baseline.is_rare) {
+        text_add(out, "It failed in none of the repeats, so only compute-sanitizer was tried, and that does "
+                      "not explain it.");
     } else if (results_have(results, EXPERIMENT_REPEAT, VARIANT_CHANGES)) {
         text_add(out, "The result does not repeat. That may be a race, such as one in global memory, which "
                       "racecheck does not watch; the order of floating-point atomics; or random input.");

@@ -11,10 +11,7 @@ static const double longest_run_seconds = 20;
 
 static bool follows_failed_call(const Evidence *evidence, const ObservedFailure *wrong) {
     EarlierCalls calls = earlier_calls_find(evidence, wrong);
-    bool follows = false;
-    array_each (call, &calls) {
-        follows = follows || call->kind == PRECURSOR_ERROR;
-    }
+    bool follows = earlier_calls_have_error(&calls);
     array_free(&calls);
     return follows;
 }
@@ -94,9 +91,9 @@ Lead experiments_run(const Evidence *evidence, const ObservedFailure *wrong, con
             string_format("No experiment was made, as a run takes %.0f s or more.", longest_run_seconds));
         return lead;
     }
-    ExperimentResults results = {.baseline = {.evidence = evidence, .wrong = wrong, .cancel = cancel},
-                                 .suspects = wrong ? suspects_find(evidence, wrong) : all_kernels(evidence)};
     Strings kernels = all_kernels(evidence);
+    ExperimentResults results = {.baseline = {.evidence = evidence, .wrong = wrong, .cancel = cancel},
+                                 .suspects = wrong ? suspects_find(evidence, wrong) : strings_copy(&kernels)};
     results.all_are_suspects = kernels.count == results.suspects.count;
     strings_free(&kernels);
     Text explanation = {0};

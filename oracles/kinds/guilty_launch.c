@@ -7,10 +7,9 @@
 static const json_t *last_writer(const Evidence *evidence, const ObservedFailure *wrong) {
     EarlierCalls calls = earlier_calls_find(evidence, wrong);
     const json_t *writer = NULL;
-    bool has_error = false;
+    bool has_error = earlier_calls_have_error(&calls);
     array_each (call, &calls) {
         writer = call->kind == PRECURSOR_WRITE && event_is(call->event, "launch") ? call->event : writer;
-        has_error = has_error || call->kind == PRECURSOR_ERROR;
     }
     array_free(&calls);
     return has_error ? NULL : writer;

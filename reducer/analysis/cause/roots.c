@@ -127,7 +127,7 @@ Codes roots_tests_around(const DeclGraph *graph, const Code *code) {
     return tests;
 }
 
-static bool leaves(const Code *code) {
+bool roots_leaves_quietly(const Code *code) {
     return lexical_has(code->source, code->span, "return continue");
 }
 
@@ -140,7 +140,7 @@ Codes roots_conditions_of(const Code *code) {
         for (size_t i = 0; around->kind == CODE_BLOCK && around->children.items[i] != code; i++) {
             const Code *earlier = around->children.items[i];
             if (earlier->kind == CODE_IF && roots_condition_of(earlier) &&
-                (leaves(earlier) || lexical_has(earlier->source, earlier->span, ways_out))) {
+                (roots_leaves_quietly(earlier) || lexical_has(earlier->source, earlier->span, ways_out))) {
                 array_push(&conditions, roots_condition_of(earlier));
             }
         }
@@ -158,7 +158,7 @@ static bool add_condition(CauseRoots *roots, const Code *code, const CallPath *p
              around->kind == CODE_BLOCK && around->role != ROLE_BRANCH && around->children.items[i] != code;
              i++) {
             const Code *earlier = around->children.items[i];
-            test = earlier->kind == CODE_IF && leaves(earlier) ? earlier : test;
+            test = earlier->kind == CODE_IF && roots_leaves_quietly(earlier) ? earlier : test;
             is_negated = true;
         }
         if (test && roots_condition_of(test)) {

@@ -44,3 +44,5 @@ const Code *roots_condition_of(const Code *branch);
 Codes roots_conditions_of(const Code *code);
 /* The calls that led to the innermost frame of the project. The caller frees the array. */
 Codes roots_callers(const DeclGraph *graph, const Frames *stack);
+/* Whether the statement may return or continue, which is no failure. */
+bool roots_leaves_quietly(const Code *code);

@@ -260,14 +260,11 @@ static void keep_state(Cause *cause, const Source *source, Span span, bool follo
     }
 }
 
-static bool leaves_quietly(const Code *condition) {
-    return lexical_has(condition->source, condition->parent->span, "return continue");
-}
-
 static void keep_tests_before(Cause *cause, const Code *code) {
     Codes conditions = roots_conditions_of(code);
     array_each (condition, &conditions) {
-        if (span_contains((*condition)->parent->span, code->span) || leaves_quietly(*condition)) {
+        if (span_contains((*condition)->parent->span, code->span) ||
+            roots_leaves_quietly((*condition)->parent)) {
             keep_test(cause, *condition);
             keep_state(cause, (*condition)->source, (*condition)->span, true);
         }

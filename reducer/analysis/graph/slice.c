@@ -1,6 +1,8 @@
 /* Keeps a leaf, needs the variables that it names, keeps the leaves that touch those, and so on. */
 #include "analysis/graph/slice.h"
 
+#include "program/lexical.h"
+
 /* Parts of the names of system calls whose effect reaches later statements through no variable. */
 static const char *const stateful_calls[] = {"Synchronize", "cudaSetDevice", "cudaDeviceSet", "cudaFuncSet",
                                              "cuInit",      "cuCtx",         "WaitEvent",     "PrimaryCtx",
@@ -13,6 +15,7 @@ struct Slice {
     bool *needed;           /* for each Decl: a variable, or a function that writes one */
     uint32_t *horizon;      /* for each function: nothing from here on can run before what was added */
     Decls functions;
+    bool *needed_whole; /* for each Decl: not only some of its fields. NULL if fields are not told apart. */
 };
 
 Slice *slice_new(const DeclGraph *graph, Need need) {
@@ -22,7 +25,8 @@ Slice *slice_new(const DeclGraph *graph, Need need) {
                      memory_new(graph->codes.count + 1),
                      memory_new(graph->decls.count + 1),
                      memory_new((graph->decls.count + 1) * sizeof(uint32_t)),
-                     {0}};
+                     {0},
+                     NULL};
     return slice;
 }
 
@@ -30,6 +34,7 @@ void slice_delete(Slice *slice) {
     free(slice->keeping);
     free(slice->needed);
     free(slice->horizon);
+    free(slice->needed_whole);
     array_free(&slice->functions);
     free(slice);
 }
@@ -45,6 +50,21 @@ const Code *slice_leaf(const Code *code) {
 static bool can_change(const Use *use) {
     const Type *type = use->target->type;
     return use->may_write || (type->kind == TYPE_POINTER && !type->points_to_const);
+}
+
+void slice_tell_fields_apart(Slice *slice) {
+    slice->needed_whole = memory_new(slice->graph->decls.count + 1);
+}
+
+/* As the `p` of `p->count` and `p[i].count`. */
+static bool only_leads_to_field(const Use *use) {
+    const Code *code = use->code && use->code->target == use->target ? use->code : NULL;
+    while (code && code->parent && code->parent->span.start == code->span.start &&
+           lexical_is(code->source, lexical_index(code->source, code->span.end), "[")) {
+        code = code->parent;
+    }
+    const Code *member = code ? code->parent : NULL;
+    return member && member->kind == CODE_MEMBER && member->target && member->target->kind == DECL_FIELD;
 }
 
 /* A global or a field is also written by calling a function that writes it. */
@@ -68,6 +88,10 @@ static void need(Slice *slice, const Decl *variable) {
     array_free(&open);
 }
 
+void slice_need(Slice *slice, const Decl *variable) {
+    need(slice, variable);
+}
+
 static bool is_spared(const Spans *spared, Span span) {
     for (size_t i = 0; spared && i < spared->count; i++) {
         if (span_contains(spared->items[i], span)) {
@@ -83,6 +107,9 @@ static void keep_whole(Slice *slice, const Code *leaf, const Spans *spared) {
     array_each (use, &uses) {
         if (decl_is_variable((*use)->target) && !(*use)->is_guess && !is_spared(spared, (*use)->span)) {
             need(slice, (*use)->target);
+            if (slice->needed_whole && !only_leads_to_field(*use)) {
+                slice->needed_whole[(*use)->target->index] = true;
+            }
         }
     }
 }
@@ -155,7 +182,9 @@ static bool writes_needed(const Slice *slice, const Code *leaf) {
     Uses uses = graph_uses_in(slice->graph, leaf->source, leaf->span);
     array_each (use, &uses) {
         const Decl *target = (*use)->target;
-        if (slice->needed[target->index] && !(*use)->is_guess &&
+        bool is_elsewhere =
+            slice->needed_whole && !slice->needed_whole[target->index] && only_leads_to_field(*use);
+        if (slice->needed[target->index] && !(*use)->is_guess && !is_elsewhere &&
             (decl_is_function(target) || can_change(*use))) {
             return true;
         }

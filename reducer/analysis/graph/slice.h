@@ -18,6 +18,9 @@ Slice *slice_new(const DeclGraph *graph, Need need);
 void slice_delete(Slice *slice);
 /* Keeps the statement of its function that holds the code. What is named in `spared` is not needed. */
 void slice_add(Slice *slice, const Code *code, const Spans *spared);
+/* From now on, a statement that reaches an object only through its fields counts as touching only those. */
+void slice_tell_fields_apart(Slice *slice);
+void slice_need(Slice *slice, const Decl *variable);
 /* Lets statements of the function count up to that offset, as if they could run before those that were added.
  */
 void slice_extend(Slice *slice, const Decl *function, uint32_t horizon);

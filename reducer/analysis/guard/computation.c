@@ -4,6 +4,7 @@
 #include "analysis/graph/liveness.h"
 #include "analysis/graph/slice.h"
 #include "analysis/guard/waits.h"
+#include "program/lexical.h"
 
 typedef struct Guarding {
     const DeclGraph *graph;
@@ -13,6 +14,7 @@ typedef struct Guarding {
     Liveness *liveness;
     const Code *launch;   /* of a kernel that is sliced too; else NULL */
     Spans idle_arguments; /* of that launch */
+    Regions idle;         /* those, and all other parts of kept statements that do not count */
 } Guarding;
 
 /* Of a class only the head: its other members are guarded one by one, if they are used. */
@@ -129,28 +131,19 @@ static void guard_text(Guarding *guarding, const Source *source, Span span, cons
     }
 }
 
-static bool is_idle(const Guarding *guarding, const Code *argument) {
-    array_each (idle, &guarding->idle_arguments) {
-        if (span_equal(*idle, argument->span)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void guard_slice(Guarding *guarding, const CallPath *origin, const CallPath *report) {
     array_each (slot, &guarding->graph->codes) {
         const Code *code = *slot;
-        if (slice_keeps(guarding->slice, code) != KEEP_WHOLE) {
-            continue;
-        }
-        bool is_in_parts = code == guarding->launch && guarding->idle_arguments.count;
-        Span head = {code->span.start,
-                     is_in_parts ? code->arguments.items[0]->span.start - 1 : code->span.end};
-        guard_text(guarding, code->source, head, origin, report);
-        for (size_t i = 0; is_in_parts && i < code->arguments.count; i++) {
-            if (!is_idle(guarding, code->arguments.items[i])) {
-                guard_text(guarding, code->source, code->arguments.items[i]->span, origin, report);
+        const Source *source = code->source;
+        size_t end =
+            slice_keeps(guarding->slice, code) == KEEP_WHOLE ? lexical_index(source, code->span.end) : 0;
+        for (size_t at = end ? lexical_index(source, code->span.start) : 0; at < end; at++) {
+            size_t first = at;
+            while (at < end && !regions_hold(&guarding->idle, source, lexical_span(source, at, at + 1))) {
+                at++;
+            }
+            if (first < at) {
+                guard_text(guarding, source, lexical_span(source, first, at), origin, report);
             }
         }
     }
@@ -174,15 +167,13 @@ static bool slice_kernel(Guarding *guarding, const CallPath *origin) {
     const Code *launch = origin->count ? origin->items[0].code : NULL;
     const Decl *kernel = launch && launch->kind == CODE_LAUNCH ? launch->target : NULL;
     if (guarding->failure->guard != GUARD_WAITS || !kernel ||
-        !waits_slice(guarding->graph, guarding->failure, kernel, guarding->slice)) {
+        !waits_slice(guarding->graph, guarding->failure, kernel, guarding->slice, &guarding->idle)) {
         return false;
     }
     guarding->launch = launch;
-    for (size_t i = 0; launch->arguments.count == kernel->parameters.count && i < kernel->parameters.count;
-         i++) {
-        if (!slice_needs(guarding->slice, kernel->parameters.items[i])) {
-            array_push(&guarding->idle_arguments, launch->arguments.items[i]->span);
-        }
+    waits_add_idle_arguments(guarding->slice, launch, &guarding->idle_arguments);
+    array_each (span, &guarding->idle_arguments) {
+        regions_add(&guarding->idle, launch->source, *span);
     }
     return true;
 }
@@ -236,6 +227,7 @@ void computation_find(const DeclGraph *graph, const Failure *failure, Regions *o
     }
     guard_reached(&guarding);
     array_free(&guarding.idle_arguments);
+    array_free(&guarding.idle);
     slice_delete(guarding.slice);
     liveness_delete(guarding.liveness);
 }

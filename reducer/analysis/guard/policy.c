@@ -4,6 +4,7 @@
 #include "analysis/guard/marked_text.h"
 #include "analysis/guard/status_checks.h"
 #include "analysis/text/allocations.h"
+#include "program/lexical.h"
 
 static const Source *code_of(const Program *program, const Edit *edit) {
     const Source *source = edit->kind <= EDIT_REMOVE_FILE ? program_source(program, edit->path) : NULL;
@@ -13,6 +14,16 @@ static const Source *code_of(const Program *program, const Edit *edit) {
 /* Nearly any change to what these guard would hang, or give a wrong result, too. */
 static bool guards_computation(const Failure *failure) {
     return failure->guard == GUARD_KERNEL || failure->guard == GUARD_WAITS;
+}
+
+/* As in `unused = f();`, which becomes `f();`. */
+static bool only_drops_free_start(Analysis *analysis, const Failure *failure, const Source *source,
+                                  const Edit *edit) {
+    const Piece *rest = edit->pieces;
+    return edit->piece_count == 2 && !rest->text && rest->source == source &&
+           string_equal(rest[1].text, ";") && span_contains(edit->span, rest->span) &&
+           lexical_is_only(source, (Span){rest->span.end, edit->span.end}, ";") &&
+           !analysis_is_guarded(analysis, failure, source, (Span){edit->span.start, rest->span.start});
 }
 
 static bool allows_edit(Analysis *analysis, const Failure *failure, const Source *source, const Edit *edit,
@@ -28,7 +39,8 @@ static bool allows_edit(Analysis *analysis, const Failure *failure, const Source
             ? preserves == PRESERVES_NOTHING && !cause_is_altered(analysis, failure, source, edit)
             : preserves == PRESERVES_EFFECTS && !guards_computation(failure);
     return is_harmless || !analysis_is_guarded(analysis, failure, source, span) ||
-           (guards_computation(failure) && edit_only_drops_status_check(analysis, source, edit));
+           (guards_computation(failure) && (edit_only_drops_status_check(analysis, source, edit) ||
+                                            only_drops_free_start(analysis, failure, source, edit)));
 }
 
 bool policy_allows(Analysis *analysis, const Failure *failure, EditGroup group) {

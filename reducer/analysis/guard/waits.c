@@ -1,6 +1,7 @@
 #include "analysis/guard/waits.h"
 
 #include "base/pattern.h"
+#include "program/lexical.h"
 
 /* Shuffles and votes are not among these: one that threads are stuck at is a wait of its own. */
 static const char barrier_pattern[] =
@@ -79,64 +80,144 @@ static void add_wait(const DeclGraph *graph, const Code *code, Slice *slice) {
     }
 }
 
-static void add_control(const DeclGraph *graph, const Decl *function, const Decls *waiting, Slice *slice) {
-    slice_extend(slice, function, function->body.end);
-    Codes codes = graph_codes_in(graph, function->source, function->body);
+/* The functions that wait or lead to a wait are sliced. So a call of one needs only some of its arguments. */
+typedef struct WaitSlicing {
+    const DeclGraph *graph;
+    Slice *slice;
+    Decls sliced;
+    Decls asked; /* those of them whose result matters */
+    Regions *idle;
+} WaitSlicing;
+
+/* With the commas beside it. */
+static Span room_of_argument(const Code *call, size_t index) {
+    const Source *source = call->source;
+    Span span = call->arguments.items[index]->span;
+    size_t before = lexical_index(source, span.start) - 1, after = lexical_index(source, span.end);
+    uint32_t start =
+        lexical_is(source, before, ",") ? lexical_token(source, before - 1)->span.end : span.start;
+    uint32_t end = lexical_is(source, after, ",") ? lexical_token(source, after + 1)->span.start : span.end;
+    return (Span){start, end};
+}
+
+void waits_add_idle_arguments(const Slice *slice, const Code *call, Spans *idle) {
+    const Decls *parameters = &call->target->parameters;
+    const char *effects = call->kind == CODE_LAUNCH ? "++ -- =" : "++ -- = (";
+    for (size_t i = 0; call->arguments.count == parameters->count && i < parameters->count; i++) {
+        if (!slice_needs(slice, parameters->items[i]) &&
+            !lexical_has(call->source, call->arguments.items[i]->span, effects)) {
+            array_push(idle, room_of_argument(call, i));
+        }
+    }
+}
+
+/* Whether the statement is the call, or only keeps its result in a variable that nothing needs. */
+static bool drops_result(const WaitSlicing *slicing, const Code *leaf, const Code *call) {
+    const Decl *holder = call->parent != leaf             ? NULL
+                         : call->role == ROLE_INITIALIZER ? call->owner
+                         : leaf->kind == CODE_ASSIGNMENT  ? leaf->children.items[0]->target
+                                                          : NULL;
+    return call == leaf || (holder && leaf->children.count <= 1 + (leaf->kind == CODE_ASSIGNMENT) &&
+                            !slice_needs(slicing->slice, holder));
+}
+
+/* Says what the leaf need not keep. */
+static Spans idle_parts(WaitSlicing *slicing, const Decl *function, const Code *leaf) {
+    Spans idle = {0};
+    Codes codes = graph_codes_in(slicing->graph, leaf->source, leaf->span);
+    array_each (slot, &codes) {
+        const Code *call = *slot;
+        if (call->kind != CODE_CALL || !decls_have(&slicing->sliced, call->target)) {
+            continue;
+        }
+        waits_add_idle_arguments(slicing->slice, call, &idle);
+        if (drops_result(slicing, leaf, call)) {
+            array_push(&idle, {leaf->span.start, call->span.start});
+        } else if (!decls_have(&slicing->asked, call->target)) {
+            array_push(&slicing->asked, call->target);
+        }
+    }
+    if (leaf->kind == CODE_RETURN && leaf->children.count && !decls_have(&slicing->asked, function) &&
+        !leads_to(slicing->graph, leaf->source, leaf->span, &slicing->sliced)) {
+        bool is_last = leaf->parent == function->body_code;
+        array_push(&idle, is_last ? leaf->span : leaf->children.items[0]->span);
+    }
+    return idle;
+}
+
+static void add_control(WaitSlicing *slicing, const Decl *function) {
+    Codes codes = graph_codes_in(slicing->graph, function->source, function->body);
     array_each (slot, &codes) {
         const Code *code = *slot;
         if (!code_is_compound(code) && slice_leaf(code) == code &&
-            (code->kind == CODE_RETURN || leads_to(graph, code->source, code->span, waiting))) {
-            slice_add(slice, code, NULL);
+            (code->kind == CODE_RETURN ||
+             leads_to(slicing->graph, code->source, code->span, &slicing->sliced))) {
+            Spans idle = idle_parts(slicing, function, code);
+            slice_add(slicing->slice, code, &idle);
+            array_each (span, &idle) {
+                regions_add(slicing->idle, code->source, *span);
+            }
+            array_free(&idle);
         }
     }
 }
 
-/* A function that is called for what it writes cannot be sliced by its waits, and stays whole. */
-static void add_function(const DeclGraph *graph, const Decl *function, Slice *slice) {
-    Codes codes = graph_codes_in(graph, function->source, function->body);
-    array_each (code, &codes) {
-        if (!code_is_compound(*code) && slice_leaf(*code) == *code) {
-            slice_add(slice, *code, NULL);
-        }
-    }
-}
-
-static bool has_outputs(const Decl *function) {
-    bool has = function->kind != DECL_FUNCTION;
+/* What a function writes through these may be what its caller waits for. */
+static void need_outputs(Slice *slice, const Decl *function) {
     array_each (parameter, &function->parameters) {
         const Type *type = (*parameter)->type;
-        has |= type->kind >= TYPE_POINTER ? !type->points_to_const : type->is_reference && !type->is_const;
+        if (type->kind == TYPE_POINTER ? !type->points_to_const : type->is_reference && !type->is_const) {
+            slice_need(slice, *parameter);
+        }
     }
-    return has;
 }
 
-bool waits_slice(const DeclGraph *graph, const Failure *failure, const Decl *kernel, Slice *slice) {
-    Decls reachable = functions_of(graph, kernel), waiting = {0};
+static size_t count_needs(const WaitSlicing *slicing) {
+    size_t count = slicing->asked.count;
+    array_each (decl, &slicing->graph->decls) {
+        count += slice_needs(slicing->slice, *decl);
+    }
+    return count;
+}
+
+bool waits_slice(const DeclGraph *graph, const Failure *failure, const Decl *kernel, Slice *slice,
+                 Regions *idle) {
+    WaitSlicing slicing = {.graph = graph, .slice = slice, .idle = idle};
+    Decls reachable = functions_of(graph, kernel);
     Codes waits = {0};
     array_each (frame, &failure->waits) {
         const Code *code = graph_code_of(graph, frame, NULL);
         const Decl *function = code ? decl_function(code->owner) : NULL;
         if (function && decls_have(&reachable, function->entity)) {
             array_push(&waits, code);
-            array_push(&waiting, function->entity);
+            array_push(&slicing.sliced, function->entity);
         }
     }
     bool is_found = waits.count > 0;
     if (is_found) {
-        add_callers(graph, &reachable, &waiting);
-        array_each (code, &waits) {
-            add_wait(graph, *code, slice);
+        slice_tell_fields_apart(slice);
+        add_callers(graph, &reachable, &slicing.sliced);
+    }
+    array_each (code, &waits) {
+        add_wait(graph, *code, slice);
+    }
+    array_each (function, &slicing.sliced) {
+        slice_extend(slice, *function, (*function)->body.end);
+        if (*function != kernel) {
+            need_outputs(slice, *function);
         }
-        array_each (function, &waiting) {
-            add_control(graph, *function, &waiting, slice);
-            if (*function != kernel && has_outputs(*function)) {
-                add_function(graph, *function, slice);
-            }
+    }
+    for (size_t known = SIZE_MAX; is_found && known != count_needs(&slicing);) {
+        known = count_needs(&slicing);
+        array_free(idle);
+        array_each (function, &slicing.sliced) {
+            add_control(&slicing, *function);
         }
         slice_close(slice);
     }
     array_free(&waits);
-    array_free(&waiting);
+    array_free(&slicing.sliced);
+    array_free(&slicing.asked);
     array_free(&reachable);
     return is_found;
 }

@@ -48,28 +48,61 @@ static Span find(const Source *source, const char *text) {
     return (Span){(uint32_t)(at - source->text), (uint32_t)(at - source->text + (long)strlen(text))};
 }
 
-static void a_hang_keeps_what_decides_whether_its_threads_go_on(void **state) {
-    static const char *const kept[] = {"atomicAdd", "*done = warp",  "threadIdx.x / 32", "warp > 9",
-                                       "meet();",   "__syncthreads", "count = 5",        "cudaMemset",
-                                       "256",       "release<<<",    "*done = 7"};
-    static const char *const free[] = {"sum++",           "i < 8",     "2 * x",   "*out = sum",
-                                       "cudaMalloc(&out", "out, done", "cudaFree"};
-    const Program *program = testing_program("a.cu", spinning, NULL);
+static void assert_guards(void **state, const char *text, const Failure *failure, const char *const *kept,
+                          const char *const *free) {
+    const Program *program = testing_program("a.cu", text, NULL);
     const Source *source = program->sources.items[0];
     Analysis *analysis = rewriting_analyse(state, program);
-    for (size_t i = 0; i < COUNT_OF(kept); i++) {
-        if (!analysis_is_guarded(analysis, &hang, source, find(source, kept[i]))) {
-            fail_msg("'%s' is not guarded", kept[i]);
+    for (; *kept; kept++) {
+        if (!analysis_is_guarded(analysis, failure, source, find(source, *kept))) {
+            fail_msg("'%s' is not guarded", *kept);
         }
     }
-    for (size_t i = 0; i < COUNT_OF(free); i++) {
-        Span span = find(source, free[i]);
-        if (analysis_is_guarded(analysis, &hang, source, (Span){span.start, span.start + 4})) {
-            fail_msg("'%s' is guarded", free[i]);
+    for (; *free; free++) {
+        if (analysis_is_guarded(analysis, failure, source, find(source, *free))) {
+            fail_msg("'%s' is guarded", *free);
         }
     }
     analysis_delete(analysis);
     program_release(program);
+}
+
+static void a_hang_keeps_what_decides_whether_its_threads_go_on(void **state) {
+    assert_guards(
+        state, spinning, &hang,
+        (const char *[]){"atomicAdd", "*done = warp", "threadIdx.x / 32", "warp > 9", "meet();",
+                         "__syncthreads", "count = 5", "cudaMemset", "256", "release<<<", "*done = 7", NULL},
+        (const char *[]){"sum++", "i < 8", "2 * x", "*out = sum", "cudaMalloc(&out", "cudaFree", NULL});
+}
+
+static void a_function_that_waits_keeps_only_the_fields_arguments_and_results_that_count(void **state) {
+    static const char chained[] =
+        "struct State { int done, total, tickets; };\n"
+        "__device__ int take(State *s, int step) { __syncthreads(); return s->tickets += step; }\n"
+        "__device__ int chain(volatile State *s, int tile, int sum) {\n"
+        "    while (s->done != tile) {}\n"
+        "    int before = s->total;\n"
+        "    s->total = before + sum;\n"
+        "    s->done = tile;\n"
+        "    return before;\n"
+        "}\n"
+        "__global__ void scan(State *state, int *data, int stride) {\n"
+        "    int ticket = take(state, stride), value = 1;\n"
+        "    int own = data[3];\n"
+        "    int base = chain(state, ticket, own);\n"
+        "    data[0] = base;\n"
+        "}\n"
+        "int main() { State *zeroed; int *values; int gap = 2;\n"
+        "    cudaMalloc(&values, 64);\n"
+        "    scan<<<2, 1>>>(zeroed, values, gap);\n"
+        "}\n";
+    Failure failure = hang;
+    failure.stack.items = &(Frame){"main", "a.cu", 18, NULL};
+    failure.waits.items = &(Frame){NULL, "a.cu", 4, NULL};
+    assert_guards(state, chained, &failure,
+                  (const char *[]){"s->done = tile", "s->tickets += step", "int ticket =", "gap = 2", NULL},
+                  (const char *[]){"int before = s->total", "before + sum", "return before;", "int base =",
+                                   ", own", "data[3]", "data[0]", "cudaMalloc", ", values", NULL});
 }
 
 static bool may_unwrap(Analysis *analysis, const char *statement, const char *call) {
@@ -108,6 +141,7 @@ static void loops_are_found_by_their_tokens(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_hang_keeps_what_decides_whether_its_threads_go_on),
+        cmocka_unit_test(a_function_that_waits_keeps_only_the_fields_arguments_and_results_that_count),
         cmocka_unit_test(a_test_of_a_status_can_go_unless_it_waits),
         cmocka_unit_test(loops_are_found_by_their_tokens),
     };

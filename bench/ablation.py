@@ -98,7 +98,7 @@ def main() -> int:
     arguments = parser.parse_args()
     records = sorted(path.parent.parent for path in arguments.kept.resolve().glob("*/out/result.json"))
     records = [record for record in records if not arguments.rows or record.name.rsplit("-j", 1)[0] in arguments.rows]
-    records.sort(key=lambda record: read_run(record / "out").result["candidates"]["built"])
+    records.sort(key=lambda record: int(read_run(record / "out").result["candidates"]["built"]))
     if not records:
         parser.error(f"{arguments.kept} has no such result; make it with bench.py --keep")
     findings, status = Findings({}, {}), 0

@@ -26,8 +26,8 @@ played_hang() {
     cat >"$WORK/played/bin/cuda-gdb" <<SCRIPT
 #!/bin/bash
 [ -s core ] || exit 1
-case "\$*" in *'info cuda threads') exec cat "$ROOT/tests/samples/cuda-gdb/threads.txt" ;; esac
-[[ "\$*" == *'threads 160'*'cuda block (0,0,0) thread (224,0,0)'* ]] || exit 1
+case "\$*" in *disassemble) exec cat "$ROOT/tests/samples/cuda-gdb/threads.txt" ;; esac
+[[ "\$*" == *'threads 160'*barrier*'cec0 '*'thread (224,0,0)'*loop* ]] || exit 1
 cat "$ROOT/tests/samples/cuda-gdb/waits.txt"
 SCRIPT
     chmod +x "$WORK/played/bin/cuda-gdb"

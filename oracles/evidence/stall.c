@@ -4,14 +4,19 @@
 #include "oracles/evidence/anchors.h"
 #include "oracles/evidence/sanitizer_run.h"
 
-#define WAIT_LINE "cured: threads "
+#define MARK "cured: "
+#define WAIT_LINE MARK "threads "
 
 /* A dump of a full GPU has the registers of a quarter of a million threads. */
 static const double dump_seconds = 40;
 
 /* A script, since it must run where the GPU is. Its arguments are the seconds, a folder that may hold
- * cuda-gdb, and the command. The dump goes through a pipe, whose end tells that it is whole. For each
- * instruction that has threads, it prints their number, a backtrace, and the six instructions before. */
+ * cuda-gdb, and the command. The dump goes through a pipe, whose end tells that it is whole.
+ *
+ * For each instruction that has threads, it prints their number and a backtrace. That names only one level of
+ * inlined calls, so it also prints the line of each branch that leads back over the instruction. And a thread
+ * runs on past a barrier, up to its next branch or access of memory, so it prints the line of such a barrier.
+ */
 static const char script[] =
     "seconds=$1 debugger=$(PATH=$PATH:$2 command -v cuda-gdb) folder=$(mktemp -d)\n"
     "shift 2\n"
@@ -29,13 +34,24 @@ static const char script[] =
     "[ -n \"$ask\" ] && echo 1 >\"$ask\" && cat stream >core\n"
     "kill -9 $program\n"
     "set -- \"$debugger\" -nx -batch -ex 'set width 0' -ex 'target cudacore core'\n"
-    "\"$@\" -ex 'info cuda threads' | awk '\n"
-    "{ sub(/^\\*/, \"\") }\n"
-    "$1 ~ /^\\(/ { if (!($6 in count)) { pc[n++] = $6; first[$6] = \"block \" $1 \" thread \" $2 } count[$6] "
-    "+= $5 }\n"
+    "\"$@\" -ex 'info cuda threads' -ex disassemble | awk '\n"
+    "function bare(address) { sub(/^0x0*/, \"\", address); return \"x\" address }\n"
+    "function tell(what, k) { printf \"echo " MARK "\" what \"\\\\n\\ninfo line *0%s\\n\", code[k] }\n"
+    "{ sub(/^(\\*|=>)/, \"\") }\n"
+    "$1 ~ /^\\(/ {\n"
+    "  if (!(bare($6) in count)) { pc[n++] = bare($6); first[bare($6)] = \"block \" $1 \" thread \" $2 }\n"
+    "  count[bare($6)] += $5 }\n"
+    "$1 ~ /^0x/ && $2 ~ /^</ {\n"
+    "  code[++m] = bare($1); at[code[m]] = m; operation[m] = $3 ~ /^@/ ? $4 : $3\n"
+    "  if (operation[m] ~ /^BRA/ && match($0, /0x[0-9a-f]+[^x]*$/)) {\n"
+    "    to = substr($0, RSTART); sub(/[^0-9a-fx].*/, \"\", to); back[m] = at[bare(to)] } }\n"
     "END { for (i = 0; i < n && i < 32; i++) {\n"
-    "  printf \"echo " WAIT_LINE "%d\\\\n\\ncuda %s\\nbacktrace\\n\", count[pc[i]], first[pc[i]]\n"
-    "  for (k = 16; k <= 96; k += 16) printf \"x/i $pc-%d\\ninfo line *($pc-%d)\\n\", k, k } }' >commands\n"
+    "  printf \"echo " MARK "threads %d\\\\n\\ncuda %s\\nbacktrace\\n\", count[pc[i]], first[pc[i]]\n"
+    "  own = at[pc[i]] + 0\n"
+    "  for (k = own - 1; k > 0 && operation[k] !~ "
+    "/^(BAR|BRA|BRX|CALL|RET|EXIT|(LD|ST|ATOM|RED)[GSL]?)($|\\.)/; k--) {}\n"
+    "  if (k > 0 && operation[k] ~ /^BAR/) tell(\"barrier\", k)\n"
+    "  for (k = own; own && k <= m; k++) if (back[k] && back[k] <= own) tell(\"loop\", k) } }' >commands\n"
     "while read -r command; do set -- \"$@\" -ex \"$command\"; done <commands\n"
     "\"$@\"\n";
 
@@ -56,7 +72,7 @@ static void take_line(const Program *program, const char *path, const char *numb
     array_each (loop, &loops) {
         strings_take(&wait->loops, place_of(source, *loop));
     }
-    bool runs_in_loop = loops.count && !wait->is_at_barrier;
+    bool runs_in_loop = wait_is_in_loop(wait);
     if (runs_in_loop || !wait->place) {
         string_set(&wait->place,
                    place_of(source, runs_in_loop ? *array_last(&loops) : statement_around(source, line)));
@@ -66,18 +82,11 @@ static void take_line(const Program *program, const char *path, const char *numb
     array_free(&loops);
 }
 
-/* A thread runs on past a barrier, and blocks at its next branch or access of memory. */
-static void read_barrier(const Program *program, const char *text, Wait *wait) {
+/* Takes the line that follows the mark, which is at the start of the text or NULL. */
+static void read_marked_line(const Program *program, const char *text, Wait *wait) {
     Strings groups = {0};
-    if (pattern_search(
-            ">:\\s+(?:@\\S+ )?(BAR|BRA|BRX|CALL|RET|EXIT|LD[GSL]?|ST[GSL]?|ATOM[GS]?|REDG?)\\b.*\\n"
-            "(?:Line (\\d+) of \"(.+?)\")?",
-            text, &groups) &&
-        string_equal(groups.items[1], "BAR")) {
-        wait->is_at_barrier = true;
-        if (groups.count > 3 && *groups.items[3]) {
-            take_line(program, groups.items[3], groups.items[2], wait);
-        }
+    if (text && pattern_search("\\A.*\\nLine (\\d+) of \"(.+?)\"", text, &groups)) {
+        take_line(program, groups.items[2], groups.items[1], wait);
     }
     strings_free(&groups);
 }
@@ -105,9 +114,13 @@ static void wait_free(Wait *wait) {
 
 /* The threads in a loop are at any of its lines. */
 static void add_wait(Waits *waits, Wait wait) {
+    if (!wait.place) {
+        return;
+    }
     array_each (known, waits) {
-        if (string_equal(known->place, wait.place) && known->is_at_barrier == wait.is_at_barrier) {
+        if (string_equal(known->place, wait.place) && wait_is_in_loop(known) == wait_is_in_loop(&wait)) {
             known->threads += wait.threads;
+            known->is_at_barrier |= wait.is_at_barrier;
             wait_free(&wait);
             return;
         }
@@ -121,12 +134,18 @@ static Waits read_waits(const Evidence *run) {
         at += strlen(WAIT_LINE);
         next = strstr(at, WAIT_LINE);
         char *text = string_slice(at, next ? (size_t)(next - at) : strlen(at));
-        Wait wait = {.threads = strtoull(text, NULL, 10)};
-        read_barrier(run->request.program, text, &wait);
-        read_backtrace(run->request.program, text, &wait);
-        if (wait.place) {
-            add_wait(&waits, wait);
+        const Program *program = run->request.program;
+        const char *barrier = strstr(text, MARK "barrier");
+        Wait wait = {.threads = strtoull(text, NULL, 10), .is_at_barrier = barrier != NULL};
+        read_marked_line(program, barrier, &wait);
+        read_backtrace(program, text, &wait);
+        for (const char *loop = text; (loop = strstr(loop + 1, MARK "loop"));) {
+            Wait around = {0};
+            read_marked_line(program, loop, &around);
+            read_marked_line(program, loop, &wait);
+            add_wait(&waits, around);
         }
+        add_wait(&waits, wait);
         free(text);
     }
     return waits;
@@ -143,7 +162,7 @@ Waits stall_observe(Evidence *evidence, double seconds) {
     Request request = evidence->request;
     request.wrapper = &wrapper;
     request.flags = &flags;
-    request.probe = false; /* the driver makes no dump beside CUPTI */
+    request.probe = false; /* beside the probe, no dump came */
     request.exclusive = true;
     request.time_limit = seconds + dump_seconds;
     Evidence run = evidence_further(evidence, evidence->input, request);

@@ -6,7 +6,7 @@
 /* Some threads at one statement of the project. */
 typedef struct Wait {
     Frame frame;
-    uint64_t threads;
+    uint64_t threads; /* 0 for a loop around the one that they are in */
     bool is_at_barrier;
     Strings loops; /* the places of the loops around it, the innermost last */
     char *
@@ -14,6 +14,10 @@ typedef struct Wait {
 } Wait;
 
 typedef Array(Wait) Waits;
+
+static inline bool wait_is_in_loop(const Wait *wait) {
+    return wait->loops.count && !wait->is_at_barrier;
+}
 
 /* Runs the Program once more, and looks after so many seconds. Empty if it has ended by then, or if cuda-gdb
  * is missing or cannot tell. */

@@ -76,15 +76,18 @@ static void note_waits(const Program *program, const Waits *waits, Reference *ke
         if (!is_telling(program, wait)) {
             continue;
         }
-        bool runs_in_loop = wait->loops.count && !wait->is_at_barrier;
+        bool runs_in_loop = wait_is_in_loop(wait);
         if (strings_add_new(&kept->notes.waits, wait->place)) {
             array_push(&failure->waits, frame_copy(&wait->frame));
         }
         array_each (loop, &wait->loops) {
             strings_add_new(&kept->notes.waits, *loop);
         }
-        if (!failure->fault.file && runs_in_loop) {
+        if (!failure->fault.file && runs_in_loop && wait->threads) {
             failure->fault = frame_copy(&wait->frame);
+        }
+        if (!wait->threads) {
+            continue;
         }
         text_format(&sentence, "%s%llu%s %s %s", sentence.size ? ", " : "", (unsigned long long)wait->threads,
                     sentence.size        ? ""

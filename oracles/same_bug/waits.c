@@ -11,12 +11,9 @@ Difference waits_gather(Evidence *candidate) {
     array_each (wait, &waits) {
         bool is_kept = strings_have(&notes->waits, wait->place);
         has_same = has_same || is_kept;
-        has_other = has_other || (!is_kept && wait->loops.count && !wait->is_at_barrier);
+        has_other = has_other || (!is_kept && wait_is_in_loop(wait));
     }
-    Difference difference = {.known = waits.count > 0,
-                             .words = has_other                  ? "waits in another loop"
-                                      : waits.count && !has_same ? "waits elsewhere"
-                                                                 : NULL};
+    Difference difference = {.known = has_same, .words = has_other ? "waits in another loop" : NULL};
     waits_free(&waits);
     return difference;
 }

@@ -149,12 +149,17 @@ static void guard_slice(Guarding *guarding, const CallPath *origin, const CallPa
     }
 }
 
+static bool is_in_default_stream(const Code *code) {
+    return code && code->kind == CODE_LAUNCH && code->configuration.count < 4;
+}
+
 /* What the host does before it waits runs beside the kernel, and may be what that waits for. */
-static uint32_t next_wait(const DeclGraph *graph, const CallSite *site) {
+static uint32_t next_wait(const DeclGraph *graph, const CallSite *site, const Code *launch) {
     Codes later =
         graph_codes_in(graph, site->owner->source, (Span){site->code->span.end, site->owner->whole.end});
     array_each (code, &later) {
-        if (string_equal((*code)->name, "cudaDeviceSynchronize") ||
+        if ((is_in_default_stream(launch) && is_in_default_stream(*code)) ||
+            string_equal((*code)->name, "cudaDeviceSynchronize") ||
             string_equal((*code)->name, "cudaMemcpy")) {
             return slice_leaf(*code)->span.start;
         }
@@ -171,6 +176,13 @@ static bool slice_kernel(Guarding *guarding, const CallPath *origin) {
         return false;
     }
     guarding->launch = launch;
+    array_each (function, slice_functions(guarding->slice)) { /* for their types, such as a volatile one */
+        array_each (parameter, &(*function)->parameters) {
+            if (slice_needs(guarding->slice, *parameter)) {
+                regions_add(guarding->regions, (*parameter)->source, (*parameter)->whole);
+            }
+        }
+    }
     waits_add_idle_arguments(guarding->slice, launch, &guarding->idle_arguments);
     array_each (span, &guarding->idle_arguments) {
         regions_add(&guarding->idle, launch->source, *span);
@@ -195,7 +207,8 @@ static void guard_inputs(Guarding *guarding) {
                       site->code == guarding->launch ? &guarding->idle_arguments : NULL);
         }
         if (site->code && hangs && decl_is_function(site->owner)) {
-            slice_extend(guarding->slice, site->owner, next_wait(guarding->graph, site));
+            slice_extend(guarding->slice, site->owner,
+                         next_wait(guarding->graph, site, origin.items[0].code));
         }
         if (site->code && check_is_unknown) {
             add_all_in(guarding, site->owner->source, (Span){site->code->span.end, site->owner->whole.end});

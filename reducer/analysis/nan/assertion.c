@@ -29,9 +29,29 @@ static Edit insertion(const Source *source, uint32_t offset, Span origin, const 
                   .piece_count = 1};
 }
 
-static Recipe with_assertions(const Recipe *original) {
+/* The start of the last empty line before the site that lies in no brackets, comment or directive; 0 if there
+ * is none. */
+static uint32_t room_for_include(const Code *site) {
+    const Source *source = site->source;
+    uint32_t room = 0;
+    for (size_t at = 0, next; (next = lexical_skip(source, at)) <= lexical_index(source, site->span.start);
+         at = next) {
+        const char *gap = source->text + lexical_token(source, next - 1)->span.end;
+        bool ends_item = lexical_is(source, next - 1, "; }") || lexical_token(source, next - 1)->in_directive;
+        if (ends_item && (string_starts(gap, "\n\n") || string_starts(gap, "\r\n\r\n"))) {
+            room = (uint32_t)(strchr(gap, '\n') + 1 - source->text);
+        }
+    }
+    return room;
+}
+
+static Recipe with_assertions(const Recipe *original, bool forces_include) {
     Recipe recipe = recipe_copy(original);
     array_each (step, &recipe.steps) {
+        if (forces_include && step_unit(step)) {
+            array_push(&step->arguments,
+                       argument_new(ARGUMENT_FORCED_INCLUDE, "-include", "assert.h", true, NULL));
+        }
         for (size_t i = step->arguments.count; i-- > 0;) {
             Argument *argument = &step->arguments.items[i];
             if (argument->role == ARGUMENT_DEFINE &&
@@ -61,10 +81,13 @@ const Program *nan_assertion_add(const Program *program, const Code *site) {
         before = "({ auto value = (";
         after = "); assert(!isnan(value)); })";
     }
-    Recipe recipe = with_assertions(&program->recipe);
-    const Edit edits[] = {{.kind = EDIT_SET_RECIPE, .recipe = &recipe},
-                          insertion(source, span.start, (Span){span.start, span.start + 1}, before, &arena),
-                          insertion(source, span.end, (Span){span.end - 1, span.end}, after, &arena)};
+    uint32_t room = room_for_include(site);
+    Recipe recipe = with_assertions(&program->recipe, !room);
+    const Edit edits[] = {
+        {.kind = EDIT_SET_RECIPE, .recipe = &recipe},
+        insertion(source, span.start, (Span){span.start, span.start + 1}, before, &arena),
+        insertion(source, span.end, (Span){span.end - 1, span.end}, after, &arena),
+        insertion(source, room, (Span){room, room + 1}, room ? "#include <assert.h>" : "", &arena)};
     const Program *asserting = program_apply(program, edits, COUNT_OF(edits));
     recipe_free(&recipe);
     arena_free(&arena);

@@ -37,6 +37,15 @@ static bool is_unused_variable(const Node *declaration) {
            !visit_mentions((Span){declaration->span.end, declaration->parent->span.end}, name);
 }
 
+/* A project may name its checker as CUDA names its calls, but none of those takes another's status first. */
+static bool checks_cuda_call(const Node *call) {
+    const Node *first = node_named(node_field(call, "arguments"), 0);
+    char *name = node_is(first, "call_expression") ? node_text(node_called_name(first)) : NULL;
+    bool checks = name && is_of_cuda(name) && !node_child(call, "kernel_call_syntax");
+    free(name);
+    return checks;
+}
+
 /* The part of the statement in which to look for the call, or NULL. */
 static const Node *consumer_of(const Node *statement) {
     if (node_is(statement, "expression_statement")) {
@@ -44,7 +53,9 @@ static const Node *consumer_of(const Node *statement) {
         if (!node_is(expression, "call_expression")) {
             return expression;
         }
-        return is_cuda_call(expression) ? NULL : node_field(expression, "arguments");
+        return is_cuda_call(expression) && !checks_cuda_call(expression)
+                   ? NULL
+                   : node_field(expression, "arguments");
     }
     return is_unused_variable(statement) ? statement : NULL;
 }

@@ -4,34 +4,35 @@
 #include "analysis/guard/policy.h"
 #include "analysis/text/loops.h"
 
-static const char spinning[] = "#define CHECK(call) if (call) return 1\n"
-                               "#define SETTLE(call) if (call || cudaDeviceSynchronize()) return 1\n"
-                               "__device__ void meet() { __syncthreads(); }\n"
-                               "__device__ float twice(float x) { return 2 * x; }\n"
-                               "__global__ void scan(float *out, int *done, int n) {\n"
-                               "    int warp = threadIdx.x / 32;\n"
-                               "    if (warp > 9) return;\n"
-                               "    float sum = 0;\n"
-                               "    for (int i = 0; i < 8; i++) sum += twice(out[i]);\n"
-                               "    if (warp < n) meet();\n"
-                               "    while (atomicAdd(done, 0) != n) {\n"
-                               "        sum++;\n"
-                               "    }\n"
-                               "    if (warp) *done = warp;\n"
-                               "    *out = sum;\n"
-                               "}\n"
-                               "__global__ void release(int *done) { *done = 7; }\n"
-                               "int main() {\n"
-                               "    float *out;\n"
-                               "    int *done, count = 5;\n"
-                               "    CHECK(cudaMalloc(&out, 32));\n"
-                               "    CHECK(cudaMalloc(&done, 4));\n"
-                               "    SETTLE(cudaMemset(done, 0, 4));\n"
-                               "    scan<<<1, 256>>>(out, done, count);\n"
-                               "    release<<<1, 1>>>(done);\n"
-                               "    cudaDeviceSynchronize();\n"
-                               "    cudaFree(done);\n"
-                               "}\n";
+static const char spinning[] =
+    "#define CHECK(call) if (call) return 1\n"
+    "#define SETTLE(call) if (call || cudaDeviceSynchronize()) return 1\n"
+    "__device__ void meet() { __syncthreads(); }\n"
+    "__device__ float twice(float x) { return 2 * x; }\n"
+    "__global__ void scan(float *out, int *done, int n) {\n"
+    "    int warp = threadIdx.x / 32;\n"
+    "    if (warp > 9) return;\n"
+    "    float sum = 0;\n"
+    "    for (int i = 0; i < 8; i++) sum += twice(out[i]);\n"
+    "    if (warp < n) meet();\n"
+    "    while (atomicAdd(done, 0) != n) {\n"
+    "        sum++;\n"
+    "    }\n"
+    "    if (warp) *done = warp;\n"
+    "    *out = sum;\n"
+    "}\n"
+    "__global__ void release(int *done) { *done = 7; }\n"
+    "int main() {\n"
+    "    float *out;\n"
+    "    int *done, count = 5;\n"
+    "    CHECK(cudaMalloc(&out, 32));\n"
+    "    CHECK(cudaMalloc(&done, 4));\n"
+    "    SETTLE(cudaMemset(done, 0, 4));\n"
+    "    scan<<<1, 256>>>(out, done, count);\n"
+    "    release<<<1, 1, 0, cudaStreamPerThread>>>(done); release<<<2, 2>>>(done);\n"
+    "    cudaDeviceSynchronize();\n"
+    "    cudaFree(done);\n"
+    "}\n";
 
 static Frame launch = {"main", "a.cu", 24, NULL}, in_loop = {NULL, "a.cu", 12, NULL};
 static const Failure hang = {.error = "hang",
@@ -68,11 +69,12 @@ static void assert_guards(void **state, const char *text, const Failure *failure
 }
 
 static void a_hang_keeps_what_decides_whether_its_threads_go_on(void **state) {
-    assert_guards(
-        state, spinning, &hang,
-        (const char *[]){"atomicAdd", "*done = warp", "threadIdx.x / 32", "warp > 9", "meet();",
-                         "__syncthreads", "count = 5", "cudaMemset", "256", "release<<<", "*done = 7", NULL},
-        (const char *[]){"sum++", "i < 8", "2 * x", "*out = sum", "cudaMalloc(&out", "cudaFree", NULL});
+    assert_guards(state, spinning, &hang,
+                  (const char *[]){"atomicAdd", "*done = warp", "threadIdx.x / 32", "warp > 9", "meet();",
+                                   "__syncthreads", "count = 5", "cudaMemset", "256", "release<<<",
+                                   "*done = 7", NULL},
+                  (const char *[]){"sum++", "i < 8", "2 * x", "*out = sum", "cudaMalloc(&out", "cudaFree",
+                                   "release<<<2", NULL});
 }
 
 static void a_function_that_waits_keeps_only_the_fields_arguments_and_results_that_count(void **state) {
@@ -99,10 +101,11 @@ static void a_function_that_waits_keeps_only_the_fields_arguments_and_results_th
     Failure failure = hang;
     failure.stack.items = &(Frame){"main", "a.cu", 18, NULL};
     failure.waits.items = &(Frame){NULL, "a.cu", 4, NULL};
-    assert_guards(state, chained, &failure,
-                  (const char *[]){"s->done = tile", "s->tickets += step", "int ticket =", "gap = 2", NULL},
-                  (const char *[]){"int before = s->total", "before + sum", "return before;", "int base =",
-                                   ", own", "data[3]", "data[0]", "cudaMalloc", ", values", NULL});
+    assert_guards(
+        state, chained, &failure,
+        (const char *[]){"volatile", "s->done = tile", "s->tickets += step", "int ticket =", "gap = 2", NULL},
+        (const char *[]){"int before = s->total", "before + sum", ", int sum", "return before;",
+                         "int base =", ", own", "data[3]", "data[0]", "cudaMalloc", ", values", NULL});
 }
 
 static bool may_unwrap(Analysis *analysis, const char *statement, const char *call) {

@@ -6,7 +6,7 @@
 #include "analysis/nan/sites.h"
 
 static const char kernels[] = "__device__ float half_of(float x) { return x / 2; }\n"
-                              "template <class T> __device__ T square(T x) { return x * x; }\n"
+                              "template <class T> __device__ T square(T x) { return x * x; }\n\n"
                               "__global__ void scale(float *v, float gain, int n) {\n"
                               "    const float bias = 1.f / 3;\n"
                               "    float norm = sqrtf(v[0] - bias), &first = v[1];\n"
@@ -50,6 +50,7 @@ static void an_assertion_leaves_the_statement_and_the_lines_as_they_are(void **s
     } cases[] = {{0, "return ({ auto value = x / 2; assert(!isnan(value)); value; });"},
                  {2, "&first = v[1]; assert(!isnan(norm));\n"},
                  {4, "if (n) { v[n] = first / norm; assert(!isnan(v[n])); }\n"},
+                 {5, "}\n#include <assert.h>\n__global__"},
                  {5, "norm *= gain; assert(!isnan(norm));\n"}};
     const Program *program = testing_program("a.cu", kernels, NULL);
     Analysis *analysis = rewriting_analyse(state, program);
@@ -60,6 +61,8 @@ static void an_assertion_leaves_the_statement_and_the_lines_as_they_are(void **s
         if (!strstr(source->text, cases[i].text)) {
             fail_msg("no '%s' in %s", cases[i].text, source->text);
         }
+        assert_int_equal(hash_equal(recipe_hash(&asserting->recipe), recipe_hash(&program->recipe)),
+                         cases[i].site > 0);
         assert_int_equal(source_line_count(source), source_line_count(program->sources.items[0]));
         analysis_delete(rewriting_analyse(state, asserting));
         program_release(asserting);

@@ -3,6 +3,9 @@
 
 #include <math.h>
 
+#include "analysis/analysis.h"
+#include "analysis/nan/assertion.h"
+#include "analysis/nan/sites.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process/process.h"
@@ -271,11 +274,68 @@ static void a_float_reads_back_exactly(void **state) {
     arena_free(&arena);
 }
 
+static void an_asserted_nan_is_replayed_with_the_data_that_it_needs(void **state) {
+    static const char text[] =
+        "#include <cmath>\nconstexpr int DIM = 32;\n\n"
+        "__device__ float warp_sum(float v) {\n"
+        "    for (int lane = 16; lane > 0; lane >>= 1) v += __shfl_xor_sync(~0u, v, lane);\n"
+        "    return v;\n"
+        "}\n"
+        "__global__ void unit_length(float *rows, int *calls) {\n"
+        "    float v = rows[blockIdx.x * DIM + threadIdx.x];\n"
+        "    *calls = 1;\n"
+        "    float norm = sqrtf(warp_sum(v * v));\n"
+        "    rows[blockIdx.x * DIM + threadIdx.x] = v / norm;\n"
+        "}\n";
+    Group *group = *state;
+    const Program *project =
+        building_program(testing_program("a.cu", text, NULL), "-c -DNDEBUG a.cu -o a.o", "./app");
+    Analyzer *analyzer = analyzer_new(&group->machine, group->scratch, 1, NULL);
+    Analysis *analysis = analysis_new(analyzer, project);
+    Codes sites = nan_sites_find(analysis_graph(analysis), true);
+    const Program *asserting = nan_assertion_add(project, *array_last(&sites));
+
+    float rows[96] = {[3] = 7.5f, [70] = 2.5f};
+    Text parameters[] = {BYTES((uint64_t[]){FIRST}), BYTES((uint64_t[]){SECOND})};
+    SnapshotRegion regions[] = {{FIRST, sizeof rows, (uint8_t *)rows, NULL},
+                                {SECOND, 4, (uint8_t[4]){0}, NULL}};
+    SnapshotLaunch launch = {.kernel = "_Z11unit_lengthPfPi",
+                             .code = &(SnapshotCode){.ptx = NULL},
+                             .shape = {.grid = {3, 1, 1}, .block = {32, 1, 1}},
+                             .parameters = LIST(parameters),
+                             .regions = LIST(regions)};
+    Snapshot snapshot = {.architecture = "sm_90", .error = 710, .launches = {&launch, 1, 0}};
+    KernelSource *source = source_of(group, &snapshot, asserting, NULL);
+    assert_non_null(source);
+    FaultStory story = {0};
+    Replays replays = {0};
+    assert_true(fault_find(&(EmulationRequest){&snapshot, kernel_source_ptx(source), 1, NULL}, &story,
+                           &replays, NULL));
+    assert_int_equal(story.block[0], 1);
+    const Program *replay = kernel_source_program(source, replays.items, &story, KERNEL_FORM_VALUE, NULL);
+    const char *written = replay->sources.items[0]->text;
+    assert_non_null(strstr(written, "= v / norm;"));
+    assert_non_null(strstr(written, "assert(!isnan("));
+    assert_null(strstr(written, "7.5"));
+    assert_compiles(group, replay);
+
+    program_release(replay);
+    replays_free(&replays);
+    fault_story_free(&story);
+    kernel_source_delete(source);
+    program_release(asserting);
+    array_free(&sites);
+    analysis_delete(analysis);
+    analyzer_delete(analyzer);
+    program_release(project);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kernels_leave_their_units_and_framework_behind),
         cmocka_unit_test(a_main_sets_every_kind_of_data),
         cmocka_unit_test(a_kernel_without_source_is_named),
+        cmocka_unit_test(an_asserted_nan_is_replayed_with_the_data_that_it_needs),
         cmocka_unit_test(a_float_reads_back_exactly),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

@@ -225,19 +225,13 @@ static const char spinning[] = "__global__ void scan(int *flag, int n) {\n"
                                "}\n"
                                "int main() { scan<<<1, 256>>>(0, 5); cudaDeviceSynchronize(); }\n";
 
-/* As cuda-gdb 13.0 prints them for an H100. */
-#define AT_BARRIER                                                                                   \
-    "cured: threads 160\n#0  0x00007f3e8f7acf30 in scan<<<(1,1,1),(256,1,1)>>> () at /w/main.cu:4\n" \
-    "   0x7f3e8f7acf20 <_Z4scanPii+544>:\tPLOP3.LUT P0,PT,PT,PT,PT,0x80,0x0\n"                       \
-    "Line 4 of \"/w/main.cu\" starts at address 0x7f3e8f7acf20 <_Z4scanPii+544>\n"                   \
-    "   0x7f3e8f7acf10 <_Z4scanPii+528>:\tBAR.SYNC.DEFER_BLOCKING 0x0\n"                             \
-    "Line 3 of \"/w/main.cu\" starts at address 0x7f3e8f7acf10 <_Z4scanPii+528>\n"
-#define IN_LOOP(line)                                                                                  \
-    "cured: threads 1\n#0  0x00007f3e8f7ad3d0 in scan<<<(1,1,1),(256,1,1)>>> () at "                   \
-    "/usr/local/cuda/include/device_atomic_functions.hpp:107 in _ZN37_INTERNAL9atomicAddEPii inlined " \
-    "from main.cu:" #line "\n"                                                                         \
-    "   0x7f3e8f7ad3c0 <_Z4scanPii+1728>:\tATOMS.ADD R0,[R3],RZ\n"                                     \
-    "   0x7f3e8f7ad3b0 <_Z4scanPii+1712>:\tBAR.SYNC.DEFER_BLOCKING 0x0\n"
+#define THREADS(count, place) \
+    "cured: threads " #count "\n#0  0x00007f3e8f7acf30 in scan<<<(1,1,1),(256,1,1)>>> () at " place "\n"
+#define LINE(what, line) \
+    "cured: " what "\nLine " #line " of \"/w/main.cu\" starts at address 0x7f3e8f7acf10\n"
+#define IN_HEADER "/usr/local/cuda/include/device_atomic_functions.hpp:107 in _ZN9atomicAddEPii inlined from "
+#define AT_BARRIER THREADS(160, "/w/main.cu:4") LINE("barrier", 3)
+#define IN_LOOP(line) THREADS(1, IN_HEADER "main.cu:" #line)
 
 static void assert_audit(Theatre *theatre, const char *dump, Ruling ruling, const char *detail) {
     const Program *candidate = theatre_edited(theatre, " i += 32", detail ? detail : "");
@@ -255,7 +249,7 @@ static void a_hang_keeps_where_its_threads_wait(void **state) {
     Theatre theatre = {.goal.error = "hang",
                        .plain = {.ending = ENDED_BY_TIME_LIMIT, .events = SCAN LATEST(1, 1)},
                        .blocking = {.ending = ENDED_BY_TIME_LIMIT, .events = SCAN LATEST(1, 0)},
-                       .sanitizer.output = AT_BARRIER IN_LOOP(6)};
+                       .sanitizer.output = AT_BARRIER THREADS(1, IN_HEADER "other.hpp:3") LINE("loop", 6)};
     (void)state;
     theatre_adopt(&theatre, spinning);
     assert_int_equal(theatre.failure.guard, GUARD_WAITS);
@@ -265,7 +259,6 @@ static void a_hang_keeps_where_its_threads_wait(void **state) {
     theatre.blocking = (Scene){.status = 1, .events = SCAN LATEST(1, 0) ",{'event':'stuck'}"};
     assert_ruling(&theatre, "flag[i + 1]++", "", RULED_SAME, NULL);
     assert_audit(&theatre, IN_LOOP(4) IN_LOOP(7), RULED_DIFFERENT, "waits in another loop");
-    assert_audit(&theatre, IN_LOOP(2), RULED_DIFFERENT, "waits elsewhere");
     assert_audit(&theatre, AT_BARRIER IN_LOOP(7), RULED_SAME, NULL);
     theatre_close(&theatre);
 }

@@ -89,6 +89,7 @@ static void a_call_sheds_its_check(void **state) {
         "results",
         "void f() { CHECK(cudaFree(get())); require(g() == 0, \"no\"); int e = h(); int u = i(); j(u); }",
         "void f() { cudaFree(get()); g(); h(); int u = i(); j(u); }");
+    assert_pass_leaves("results", "void f() { cudaTry(cudaFree(p), 1); }", "void f() { cudaFree(p); }");
     assert_pass_leaves("results", "void f() {\nBLOCK(cudaFree(p))\n}", "void f() {\ncudaFree(p);\n}");
 }
 

@@ -73,7 +73,7 @@ def changes_of(case: Case, out: Path, folder: Path) -> Iterator[tuple[str, Chang
 
     def by_diff(repro: Path) -> tuple[str, bool]:
         hunks = hunks_of(case, case.project.parent / "fix.diff", folder)
-        placed = carry(hunks, reproducer_tokens(out), repro)
+        placed = carry(hunks, reproducer_tokens(out, case.project), repro)
         return f"diff {placed}/{len(hunks)}", placed > 0
 
     def by_equivalent(repro: Path) -> tuple[str, bool]:

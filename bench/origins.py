@@ -2,6 +2,7 @@
 
 The resumable state has the origins of the search's best program. The reproducer is that program with the lines that
 print the error, and after a stop also with the cuts of the last step; so the two are matched token by token.
+A replay has no origins in the project, and is matched with the project's device code.
 """
 
 from __future__ import annotations
@@ -56,6 +57,15 @@ def with_origins(tokens: list[Token], program: list[list[Token]]) -> list[Token]
     return [replace(token, origin=origins.get(index)) for index, token in enumerate(tokens)]
 
 
-def reproducer_tokens(out: Path) -> dict[str, list[Token]]:
-    program = best_program(out / STATE)
+def is_replay(state: Path) -> bool:
+    return bool(json.loads((state / "reduction.json").read_text())["subject"]["failure"].get("is_replay"))
+
+
+def device_code(project: Path) -> list[list[Token]]:
+    texts = {str(path.relative_to(project)): read_text(path) for path in sorted(project.rglob("*")) if path.is_file()}
+    return [split(text, path) for path, text in texts.items() if "__global__" in text or "__device__" in text]
+
+
+def reproducer_tokens(out: Path, project: Path) -> dict[str, list[Token]]:
+    program = device_code(project) if is_replay(out / STATE) else best_program(out / STATE)
     return {path: with_origins(split(read_text(out / "repro" / path)), program) for path in code_files(out)}

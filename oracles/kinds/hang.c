@@ -119,7 +119,8 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
     double drawn = (double)(long)(patience_factor * reached + patience_seconds + 1);
     (void)error;
     /* Only a kernel that is known not to return shows when the program stopped making progress. */
-    bool stuck = reached > 0 && launches_block(evidence) && !json_get_integer(observed->event, "returned");
+    bool stuck =
+        observed->event && launches_block(evidence) && !json_get_integer(observed->event, "returned");
     bool shorter = !goal->time_limit && stuck && drawn < evidence->request.time_limit;
     kept->time_limit = kept->failure.time_limit = shorter ? drawn : evidence->request.time_limit;
     /* A candidate that shares the GPU with a hanging one is slow enough to look like it. */

@@ -26,11 +26,38 @@ static bool only_drops_free_start(Analysis *analysis, const Failure *failure, co
            !analysis_is_guarded(analysis, failure, source, (Span){edit->span.start, rest->span.start});
 }
 
+static bool uses_whole_warps(const Program *program) {
+    array_each (source, &program->sources) {
+        if ((*source)->kind == SOURCE_CODE &&
+            lexical_has(*source, span_of_file(*source),
+                        "__shfl_sync __shfl_up_sync __shfl_down_sync __shfl_xor_sync __ballot_sync")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* In a smaller block, a shuffle may read from lanes that do not exist. */
+static bool changes_block_of_warps(const Program *program, const Source *source, Span span) {
+    size_t open = lexical_index(source, span.start);
+    while (open && !lexical_is(source, open, "<<< >>> ; {")) {
+        open--;
+    }
+    Spans sizes = lexical_is(source, open, "<<<") ? lexical_items(source, open, false) : (Spans){0};
+    bool changes = sizes.count > 1 && span_contains(sizes.items[1], span) && uses_whole_warps(program);
+    array_free(&sizes);
+    return changes;
+}
+
 static bool allows_edit(Analysis *analysis, const Failure *failure, const Source *source, const Edit *edit,
                         Preserves preserves) {
     Span span = edit->kind == EDIT_REPLACE ? edit->span : (Span){0, (uint32_t)source->size};
     bool runs = failure->phase == PHASE_HOST || failure->phase == PHASE_KERNEL;
     if (runs && preserves == PRESERVES_NOTHING && allocations_size_holds(source, span)) {
+        return false;
+    }
+    if (failure->phase == PHASE_KERNEL && preserves == PRESERVES_NOTHING &&
+        changes_block_of_warps(analysis_program(analysis), source, span)) {
         return false;
     }
     /* What keeps effects puts values in the place of names, and the names are a build error's cause. */

@@ -125,6 +125,28 @@ static void a_test_of_a_status_can_go_unless_it_waits(void **state) {
     program_release(program);
 }
 
+static bool may_become_one(void **state, const char *body, const char *number) {
+    char *text = string_format("__global__ void k(int *p) { %s }\nint main() { k<<<7, 32>>>(0); }\n", body);
+    const Program *program = testing_program("a.cu", text, NULL);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
+    Edit edit = {.path = "a.cu",
+                 .span = find(program->sources.items[0], number),
+                 .pieces = &(Piece){.text = "1"},
+                 .piece_count = 1};
+    bool may =
+        policy_allows(analysis, &(Failure){.phase = PHASE_KERNEL}, (EditGroup){&edit, 1, PRESERVES_NOTHING});
+    analysis_delete(analysis);
+    program_release(program);
+    free(text);
+    return may;
+}
+
+static void a_block_keeps_the_lanes_that_a_shuffle_reads(void **state) {
+    assert_false(may_become_one(state, "*p = __shfl_xor_sync(~0u, *p, 16);", "32"));
+    assert_true(may_become_one(state, "*p = __shfl_xor_sync(~0u, *p, 16);", "7"));
+    assert_true(may_become_one(state, "*p = 0;", "32"));
+}
+
 static void loops_are_found_by_their_tokens(void **state) {
     static const char text[] = "for (;;) if (a) b(); else do { while (c) d(); e(); } while (f); g();";
     static const struct {
@@ -146,6 +168,7 @@ int main(void) {
         cmocka_unit_test(a_hang_keeps_what_decides_whether_its_threads_go_on),
         cmocka_unit_test(a_function_that_waits_keeps_only_the_fields_arguments_and_results_that_count),
         cmocka_unit_test(a_test_of_a_status_can_go_unless_it_waits),
+        cmocka_unit_test(a_block_keeps_the_lanes_that_a_shuffle_reads),
         cmocka_unit_test(loops_are_found_by_their_tokens),
     };
     return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);

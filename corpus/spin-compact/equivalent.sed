@@ -1,0 +1,1 @@
+s/tilesDone = tile;/tilesDone = tile + 1;/

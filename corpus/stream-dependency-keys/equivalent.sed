@@ -1,0 +1,1 @@
+s|encrypt<<<[^>]*data_stream>>>|cudaStreamWaitEvent(data_stream, keys_ready); &|

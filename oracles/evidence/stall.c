@@ -120,6 +120,7 @@ static void add_wait(Waits *waits, Wait wait) {
     array_each (known, waits) {
         if (string_equal(known->place, wait.place) && wait_is_in_loop(known) == wait_is_in_loop(&wait)) {
             known->threads += wait.threads;
+            known->spins |= wait.spins;
             known->is_at_barrier |= wait.is_at_barrier;
             wait_free(&wait);
             return;
@@ -136,7 +137,9 @@ static Waits read_waits(const Evidence *run) {
         char *text = string_slice(at, next ? (size_t)(next - at) : strlen(at));
         const Program *program = run->request.program;
         const char *barrier = strstr(text, MARK "barrier");
-        Wait wait = {.threads = strtoull(text, NULL, 10), .is_at_barrier = barrier != NULL};
+        Wait wait = {.threads = strtoull(text, NULL, 10),
+                     .is_at_barrier = barrier != NULL,
+                     .spins = strstr(text, MARK "loop") != NULL};
         read_marked_line(program, barrier, &wait);
         read_backtrace(program, text, &wait);
         for (const char *loop = text; (loop = strstr(loop + 1, MARK "loop"));) {

@@ -8,6 +8,7 @@ typedef struct Wait {
     Frame frame;
     uint64_t threads; /* 0 for a loop around the one that they are in */
     bool is_at_barrier;
+    bool spins;    /* in a loop of the machine code, which a macro or a library may have written */
     Strings loops; /* the places of the loops around it, the innermost last */
     char *
         place; /* of the loop that they run in, else of the statement; a line of the original: "main.cu:12" */

@@ -1,5 +1,7 @@
 /* A program that does not end. It is identified by the kernel in flight when its time runs out, and by the
  * loops and barriers in which that kernel's threads wait. */
+#include <math.h>
+
 #include "oracles/evidence/anchors.h"
 #include "oracles/evidence/stall.h"
 #include "oracles/kinds/kinds.h"
@@ -63,8 +65,8 @@ static void find(Evidence *evidence, ObservedFailures *out) {
 static bool is_telling(const Program *program, const Wait *wait) {
     const Source *source = program_source(program, wait->frame.file);
     char *text = source_slice(source, statement_around(source, wait->frame.line));
-    bool tells =
-        wait->is_at_barrier || wait->loops.count || pattern_search("(?i)sync|wait|arrive", text, NULL);
+    bool tells = wait->is_at_barrier || wait->spins || wait->loops.count ||
+                 pattern_search("(?i)sync|wait|arrive", text, NULL);
     free(text);
     return tells;
 }
@@ -113,14 +115,23 @@ static void find_waits(Evidence *evidence, double seconds, Reference *kept) {
     }
 }
 
+/* In milliseconds, of all processes: each of a candidate's is watched. */
+static double longest_launch(const Evidence *evidence) {
+    double longest = 0;
+    for (size_t index = 0; index < trace_count(evidence); index++) {
+        longest = fmax(longest, (double)json_get_integer(trace_at(evidence, index), "longest"));
+    }
+    return longest;
+}
+
 static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference *kept, Error *error) {
     const Goal *goal = evidence->context->goal;
     double reached = event_seconds(observed->event);
     double drawn = (double)(long)(patience_factor * reached + patience_seconds + 1);
     (void)error;
     /* Only a kernel that is known not to return shows when the program stopped making progress. */
-    bool stuck =
-        observed->event && launches_block(evidence) && !json_get_integer(observed->event, "returned");
+    bool stuck = observed->event && launches_block(evidence) &&
+                 !json_get_integer(observed->event, "returned") && !is_busy(evidence, observed->event);
     bool shorter = !goal->time_limit && stuck && drawn < evidence->request.time_limit;
     kept->time_limit = kept->failure.time_limit = shorter ? drawn : evidence->request.time_limit;
     /* A candidate that shares the GPU with a hanging one is slow enough to look like it. */
@@ -133,8 +144,8 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
         strings_free(&kept->notes.waits);
         return true;
     }
-    double longest = (double)json_get_integer(observed->event, "longest");
-    kept->notes.patience = shorter ? (unsigned)(patience_milliseconds + patience_factor * longest) : 0;
+    kept->notes.patience =
+        shorter ? (unsigned)(patience_milliseconds + patience_factor * longest_launch(evidence)) : 0;
     kept->failure.guard = kept->notes.waits.count ? GUARD_WAITS : GUARD_KERNEL;
     return true;
 }

@@ -22,10 +22,12 @@ typedef struct BirthSearch {
     size_t printed;    /* NaNs, with no site healed */
 } BirthSearch;
 
-/* The output with the first `count` sites of the order healed; NULL if it did not build, or run to an end. */
-static char *run_healed(const BirthSearch *search, size_t count) {
+/* The output with the sites of the order from `first` up to `end` healed; NULL if it did not build, or run to
+ * an end. */
+static char *run_healed(const BirthSearch *search, size_t first, size_t end) {
     const Program *program =
-        nan_sites_watch(search->program, &search->sites, &(SiteNumbers){search->order.items, count, 0});
+        nan_sites_watch(search->program, &search->sites,
+                        &(SiteNumbers){end ? search->order.items + first : NULL, end - first, 0});
     if (!program) {
         return NULL;
     }
@@ -43,8 +45,8 @@ static char *run_healed(const BirthSearch *search, size_t count) {
     return output;
 }
 
-static bool heals(const BirthSearch *search, size_t count) {
-    char *output = run_healed(search, count);
+static bool heals(const BirthSearch *search, size_t first, size_t end) {
+    char *output = run_healed(search, first, end);
     bool has_fewer = output && nan_count(output) < search->printed;
     free(output);
     return has_fewer;
@@ -53,7 +55,7 @@ static bool heals(const BirthSearch *search, size_t count) {
 static bool watch(BirthSearch *search, bool in_templates) {
     array_free(&search->sites);
     search->sites = nan_sites_find(analysis_graph(search->analysis), in_templates);
-    char *output = search->sites.count ? run_healed(search, 0) : NULL;
+    char *output = search->sites.count ? run_healed(search, 0, 0) : NULL;
     if (output) {
         search->order = nan_sites_read(output, &search->sites);
         search->printed = nan_count(output);
@@ -62,9 +64,35 @@ static bool watch(BirthSearch *search, bool in_templates) {
     return output != NULL;
 }
 
+static const Code *site_at(const BirthSearch *search, size_t rank) {
+    return search->sites.items[search->order.items[rank]];
+}
+
+static bool is_shared(const Code *site) {
+    const Decl *function = decl_function(site->owner)->entity;
+    return !decl_is(function, DECL_IS_KERNEL) && function->uses.count > 1;
+}
+
+/* One caller of a function may drop its NaN, and another keep it. Then the statement of that one counts. */
+static const Code *for_one_caller(const BirthSearch *search, size_t rank) {
+    enum { MOST_TRIES = 4 };
+    bool is_unclear = is_shared(site_at(search, rank)) && !nan_site_is_input(site_at(search, rank));
+    for (size_t later = rank + 1, tries = 0; is_unclear && later < search->order.count && tries < MOST_TRIES;
+         later++) {
+        const Code *site = site_at(search, later);
+        if (!is_shared(site) && !nan_site_is_input(site)) {
+            tries++;
+            if (heals(search, later, later + 1)) {
+                return site;
+            }
+        }
+    }
+    return site_at(search, rank);
+}
+
 static const Code *first_that_matters(const BirthSearch *search) {
     size_t too_few = 0, enough = 1;
-    while (!heals(search, enough)) {
+    while (!heals(search, 0, enough)) {
         if (enough == search->order.count) {
             return NULL;
         }
@@ -73,9 +101,9 @@ static const Code *first_that_matters(const BirthSearch *search) {
     }
     while (enough - too_few > 1) {
         size_t middle = (too_few + enough) / 2;
-        *(heals(search, middle) ? &enough : &too_few) = middle;
+        *(heals(search, 0, middle) ? &enough : &too_few) = middle;
     }
-    return search->sites.items[search->order.items[enough - 1]];
+    return for_one_caller(search, enough - 1);
 }
 
 /* "at main.cu:4, in scale". */
@@ -95,6 +123,12 @@ static const Code *find_birth(BirthSearch *search, Error *why) {
     const Code *site = search->order.count && search->printed ? first_that_matters(search) : NULL;
     if (!search->printed) {
         error_set(why, "it is gone when the kernels' values are watched");
+    } else if (!site && search->order.count) {
+        char *place = place_of(site_at(search, 0));
+        error_set(
+            why, "the first shows %s, but with numbers in the place of all, the output says \"nan\" as often",
+            place);
+        free(place);
     } else if (!site) {
         error_set(why, "it passes through none of the project's kernels as a float or a double");
     } else if (nan_site_is_input(site)) {

@@ -56,7 +56,7 @@ void slice_tell_fields_apart(Slice *slice) {
     slice->needed_whole = memory_new(slice->graph->decls.count + 1);
 }
 
-/* As the `p` of `p->count` and `p[i].count`. */
+/* As the `p` of `p->count` and `p[i].count`. The fields of a union are one. */
 static bool only_leads_to_field(const Use *use) {
     const Code *code = use->code && use->code->target == use->target ? use->code : NULL;
     while (code && code->parent && code->parent->span.start == code->span.start &&
@@ -64,7 +64,9 @@ static bool only_leads_to_field(const Use *use) {
         code = code->parent;
     }
     const Code *member = code ? code->parent : NULL;
-    return member && member->kind == CODE_MEMBER && member->target && member->target->kind == DECL_FIELD;
+    const Decl *field = member && member->kind == CODE_MEMBER ? member->target : NULL;
+    const Decl *class = field && field->kind == DECL_FIELD ? field->parent : NULL;
+    return class && !lexical_has(class->source, (Span){class->whole.start, class->body.start}, "union");
 }
 
 /* A global or a field is also written by calling a function that writes it. */

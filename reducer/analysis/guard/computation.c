@@ -172,7 +172,7 @@ static bool slice_kernel(Guarding *guarding, const CallPath *origin) {
     const Code *launch = origin->count ? origin->items[0].code : NULL;
     const Decl *kernel = launch && launch->kind == CODE_LAUNCH ? launch->target : NULL;
     if (guarding->failure->guard != GUARD_WAITS || !kernel ||
-        !waits_slice(guarding->graph, guarding->failure, kernel, guarding->slice, &guarding->idle)) {
+        !waits_slice(guarding->graph, guarding->failure, launch, guarding->slice, &guarding->idle)) {
         return false;
     }
     guarding->launch = launch;

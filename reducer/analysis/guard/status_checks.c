@@ -22,9 +22,10 @@ bool edit_only_drops_status_check(Analysis *analysis, const Source *source, cons
     }
     Span call = edit->pieces[0].span;
     size_t checker = lexical_index(source, edit->span.start), callee = lexical_index(source, call.start);
-    char *name = source_slice(source, lexical_span(source, callee, callee + 1));
-    bool is_check = callee == checker + 2 && lexical_is(source, checker + 1, "(") && name_is_of_cuda(name);
-    free(name);
+    const Code *code = callee == checker + 2 && lexical_is(source, checker + 1, "(")
+                           ? graph_code_at(analysis_graph(analysis), source, call)
+                           : NULL;
+    bool is_check = code && !code->target && name_is_of_cuda(code->name) && code->type->kind == TYPE_ENUM;
     return is_check &&
            !may_wait(analysis_graph(analysis), source, (Span){edit->span.start, call.start}, MOST_HELPERS);
 }

@@ -7,6 +7,8 @@
 static const char barrier_pattern[] =
     "__syncthreads|__syncwarp|__threadfence|\\b(sync|wait\\w*|arrive\\w*)\\s*[(<]|\\bm?bar(rier)?\\.";
 
+#define EFFECTS "++ -- = += -= *= /= |= &= ^="
+
 static bool decls_have(const Decls *decls, const Decl *decl) {
     array_each (known, decls) {
         if (*known == decl) {
@@ -63,7 +65,16 @@ static void add_callers(const DeclGraph *graph, const Decls *reachable, Decls *f
     }
 }
 
-/* Only its loops' tests and ways out matter, wherever in them a thread was seen. */
+/* A macro or a library's function may hold the loop, and a shuffle waits for other lanes. */
+static bool may_wait_within(const Code *code) {
+    char *text = source_slice(code->source, code->span);
+    bool may = code->kind == CODE_MACRO || code->kind == CODE_CALL ||
+               (!code_is_compound(code) && strstr(text, "_sync("));
+    free(text);
+    return may;
+}
+
+/* Else only its loops' tests and ways out matter, wherever in them a thread was seen. */
 static void add_wait(const DeclGraph *graph, const Code *code, Slice *slice) {
     bool is_in_loop = false;
     for (const Code *loop = code; loop; loop = loop->parent) {
@@ -75,7 +86,7 @@ static void add_wait(const DeclGraph *graph, const Code *code, Slice *slice) {
             }
         }
     }
-    if (!is_in_loop) {
+    if (!is_in_loop || may_wait_within(code)) {
         slice_add(slice, code, NULL);
     }
 }
@@ -102,7 +113,7 @@ static Span room_of_argument(const Code *call, size_t index) {
 
 void waits_add_idle_arguments(const Slice *slice, const Code *call, Spans *idle) {
     const Decls *parameters = &call->target->parameters;
-    const char *effects = call->kind == CODE_LAUNCH ? "++ -- =" : "++ -- = (";
+    const char *effects = call->kind == CODE_LAUNCH ? EFFECTS : EFFECTS " (";
     for (size_t i = 0; call->arguments.count == parameters->count && i < parameters->count; i++) {
         if (!slice_needs(slice, parameters->items[i]) &&
             !lexical_has(call->source, call->arguments.items[i]->span, effects)) {
@@ -117,8 +128,9 @@ static bool drops_result(const WaitSlicing *slicing, const Code *leaf, const Cod
                          : call->role == ROLE_INITIALIZER ? call->owner
                          : leaf->kind == CODE_ASSIGNMENT  ? leaf->children.items[0]->target
                                                           : NULL;
-    return call == leaf || (holder && leaf->children.count <= 1 + (leaf->kind == CODE_ASSIGNMENT) &&
-                            !slice_needs(slicing->slice, holder));
+    return (call == leaf && code_is_statement(leaf)) ||
+           (holder && leaf->children.count <= 1 + (leaf->kind == CODE_ASSIGNMENT) &&
+            !slice_needs(slicing->slice, holder));
 }
 
 /* Says what the leaf need not keep. */
@@ -138,7 +150,7 @@ static Spans idle_parts(WaitSlicing *slicing, const Decl *function, const Code *
         }
     }
     if (leaf->kind == CODE_RETURN && leaf->children.count && !decls_have(&slicing->asked, function) &&
-        !leads_to(slicing->graph, leaf->source, leaf->span, &slicing->sliced)) {
+        !lexical_has(leaf->source, leaf->span, EFFECTS " (")) {
         bool is_last = leaf->parent == function->body_code;
         array_push(&idle, is_last ? leaf->span : leaf->children.items[0]->span);
     }
@@ -150,7 +162,7 @@ static void add_control(WaitSlicing *slicing, const Decl *function) {
     array_each (slot, &codes) {
         const Code *code = *slot;
         if (!code_is_compound(code) && slice_leaf(code) == code &&
-            (code->kind == CODE_RETURN ||
+            (code->kind == CODE_RETURN || lexical_has(code->source, code->span, "goto") ||
              leads_to(slicing->graph, code->source, code->span, &slicing->sliced))) {
             Spans idle = idle_parts(slicing, function, code);
             slice_add(slicing->slice, code, &idle);
@@ -172,6 +184,42 @@ static void need_outputs(Slice *slice, const Decl *function) {
     }
 }
 
+static bool share_pointer(const DeclGraph *graph, const Code *one, const Code *other) {
+    Uses uses = graph_uses_in(graph, one->source, one->span);
+    array_each (use, &uses) {
+        const Decl *named = (*use)->target;
+        if (one->type->kind == TYPE_POINTER && other->type->kind == TYPE_POINTER &&
+            named->type->kind == TYPE_POINTER && lexical_has(other->source, other->span, named->name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* In `k<<<...>>>(flags, flags + 1)`, what one parameter writes the other may read. */
+static void need_aliases(const DeclGraph *graph, const Code *launch, Slice *slice) {
+    const Codes *arguments = &launch->arguments;
+    for (size_t i = 0; i < arguments->count && i < launch->target->parameters.count; i++) {
+        array_each (other, arguments) {
+            if (*other != arguments->items[i] && share_pointer(graph, arguments->items[i], *other)) {
+                slice_need(slice, launch->target->parameters.items[i]);
+            }
+        }
+    }
+}
+
+/* A line may hold several statements. */
+static void add_loops_on_line(const DeclGraph *graph, const Decl *function, const Frame *frame,
+                              Codes *loops) {
+    Codes codes = graph_codes_in(graph, function->source, function->body);
+    array_each (code, &codes) {
+        if ((*code)->kind == CODE_LOOP &&
+            source_came_from(function->source, (*code)->span, frame->file, frame->line, frame->line)) {
+            array_push(loops, *code);
+        }
+    }
+}
+
 static size_t count_needs(const WaitSlicing *slicing) {
     size_t count = slicing->asked.count;
     array_each (decl, &slicing->graph->decls) {
@@ -180,9 +228,10 @@ static size_t count_needs(const WaitSlicing *slicing) {
     return count;
 }
 
-bool waits_slice(const DeclGraph *graph, const Failure *failure, const Decl *kernel, Slice *slice,
+bool waits_slice(const DeclGraph *graph, const Failure *failure, const Code *launch, Slice *slice,
                  Regions *idle) {
     WaitSlicing slicing = {.graph = graph, .slice = slice, .idle = idle};
+    const Decl *kernel = launch->target;
     Decls reachable = functions_of(graph, kernel);
     Codes waits = {0};
     array_each (frame, &failure->waits) {
@@ -190,13 +239,17 @@ bool waits_slice(const DeclGraph *graph, const Failure *failure, const Decl *ker
         const Decl *function = code ? decl_function(code->owner) : NULL;
         if (function && decls_have(&reachable, function->entity)) {
             array_push(&waits, code);
+            add_loops_on_line(graph, function, frame, &waits);
             array_push(&slicing.sliced, function->entity);
         }
     }
-    bool is_found = waits.count > 0;
+    bool is_found = waits.count && slicing.sliced.count == failure->waits.count;
     if (is_found) {
         slice_tell_fields_apart(slice);
         add_callers(graph, &reachable, &slicing.sliced);
+        need_aliases(graph, launch, slice);
+    } else {
+        waits.count = slicing.sliced.count = 0;
     }
     array_each (code, &waits) {
         add_wait(graph, *code, slice);

@@ -9,7 +9,7 @@
 /* Adds them to the Slice, and to `idle` the parts of them that do not count. False, with nothing added, if
  * the failure's waits are not in what the kernel calls.
  */
-bool waits_slice(const DeclGraph *graph, const Failure *failure, const Decl *kernel, Slice *slice,
+bool waits_slice(const DeclGraph *graph, const Failure *failure, const Code *launch, Slice *slice,
                  Regions *idle);
 /* The arguments of a call or launch whose parameters the Slice does not need. */
 void waits_add_idle_arguments(const Slice *slice, const Code *call, Spans *idle);

@@ -13,7 +13,8 @@ static Span holder_of(const Code *site) {
                                                                               : (Span){0};
     }
     if (statement && statement->kind == CODE_ASSIGNMENT && (statement == site || statement == site->parent) &&
-        !lexical_has(site->source, statement->children.items[0]->span, "++ -- = +=")) {
+        !lexical_has(site->source, statement->children.items[0]->span,
+                     "( ++ -- = += -= *= /= |= &= ^= <<= >>=")) {
         return statement->children.items[0]->span;
     }
     return (Span){0};
@@ -68,7 +69,12 @@ const Program *nan_assertion_add(const Program *program, const Code *site) {
     Arena arena = {0};
     const Source *source = site->source;
     Span holder = holder_of(site), span = code_expression_span(site);
-    const char *before = "({ auto value = ", *after = "; assert(!isnan(value)); value; })";
+    const char *value = "value";
+    while (lexical_has(source, span, value)) {
+        value = arena_format(&arena, "%s_", value);
+    }
+    const char *before = arena_format(&arena, "({ auto %s = ", value),
+               *after = arena_format(&arena, "; assert(!isnan(%s)); %s; })", value, value);
     if (!span_is_empty(holder)) {
         bool needs_block = code_statement(site)->role == ROLE_BRANCH;
         char *name = source_slice(source, holder);
@@ -78,8 +84,8 @@ const Program *nan_assertion_add(const Program *program, const Code *site) {
         after = arena_format(&arena, " assert(!isnan(%s));%s", name, needs_block ? " }" : "");
         free(name);
     } else if (site->kind == CODE_ASSIGNMENT) {
-        before = "({ auto value = (";
-        after = "); assert(!isnan(value)); })";
+        before = arena_format(&arena, "({ auto %s = (", value);
+        after = arena_format(&arena, "); assert(!isnan(%s)); })", value);
     }
     uint32_t room = room_for_include(site);
     Recipe recipe = with_assertions(&program->recipe, !room);

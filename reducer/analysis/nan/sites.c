@@ -74,10 +74,21 @@ static bool is_result(const Code *code) {
            (parent->target || parent->type->kind != TYPE_FLOAT || code_is_statement(parent));
 }
 
+/* A constant is no place, but may have its address taken all the same. */
+static bool needs_address(const Code *code) {
+    const Code *user = code->parent;
+    while (user->parent && code_is_expression(user) && code_bare(user) == code) {
+        user = user->parent;
+    }
+    return code_addressed(user) == code ||
+           (user->kind == CODE_RETURN && decl_function(code->owner)->type->is_reference);
+}
+
 static bool is_read_from_outside(const Code *code) {
     bool is_kernels_parameter = code->target && code->target->kind == DECL_PARAMETER &&
                                 decl_is(decl_function(code->owner), DECL_IS_KERNEL);
-    return code->type->kind == TYPE_FLOAT && !code->is_place && code == code_bare(code) &&
+    return code->type->kind == TYPE_FLOAT && !code->is_place && !needs_address(code) &&
+           code == code_bare(code) &&
            (code->kind != CODE_NAME || is_kernels_parameter ||
             (code->target && code->target->kind == DECL_GLOBAL));
 }

@@ -108,6 +108,34 @@ static void a_function_that_waits_keeps_only_the_fields_arguments_and_results_th
                          "int base =", ", own", "data[3]", "data[0]", "cudaMalloc", ", values", NULL});
 }
 
+static void what_a_loop_waits_for_stays_however_it_is_written(void **state) {
+    static const struct {
+        const char *functions, *wait, *release, *kept;
+    } cases[] = {
+        {"__device__ bool more(const int *n) { __syncthreads(); return *n > 0; }", "while (more(a)) {}",
+         "*a -= 1;", "*a -= 1"},
+        {"__device__ int come(int *n) { __threadfence(); return atomicAdd(n, 1); }", "while (*a) {}",
+         "come(a);", "atomicAdd"},
+        {"#define LOCK(m) while (atomicCAS(m, 0, 1)) {}", "for (int i = 0; i < 2; i++) { \nLOCK(a); }",
+         "*a = 0;", "*a = 0"},
+        {"union U { int word; struct { int status; } f; };",
+         "U u{}; do { u.word = *a; } while (!u.f.status);", "*a = 3;", "*a = 3"},
+        {"", "while (*b) {}", "*c = 4;", "*c = 4"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *text = string_format(
+            "%s\n__global__ void scan(int *a, int *b, int *c) {\n%s%s\n%s\nint idle = 1; }\n"
+            "int main() { int *x, *y; scan<<<2, 1>>>(x, y, y + 1); }\n",
+            cases[i].functions, strchr(cases[i].wait, '\n') ? "" : "\n", cases[i].wait, cases[i].release);
+        Failure failure = hang;
+        failure.stack.items = &(Frame){"main", "a.cu", 7, NULL};
+        failure.waits.items = &(Frame){NULL, "a.cu", 4, NULL};
+        assert_guards(state, text, &failure, (const char *[]){cases[i].kept, NULL},
+                      (const char *[]){"idle = 1", NULL});
+        free(text);
+    }
+}
+
 static bool may_unwrap(Analysis *analysis, const char *statement, const char *call) {
     const Source *source = analysis_program(analysis)->sources.items[0];
     const Piece pieces[] = {{.source = source, .span = find(source, call)}, {.text = ";"}};
@@ -167,6 +195,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_hang_keeps_what_decides_whether_its_threads_go_on),
         cmocka_unit_test(a_function_that_waits_keeps_only_the_fields_arguments_and_results_that_count),
+        cmocka_unit_test(what_a_loop_waits_for_stays_however_it_is_written),
         cmocka_unit_test(a_test_of_a_status_can_go_unless_it_waits),
         cmocka_unit_test(a_block_keeps_the_lanes_that_a_shuffle_reads),
         cmocka_unit_test(loops_are_found_by_their_tokens),

@@ -5,7 +5,7 @@
 #include "analysis/nan/assertion.h"
 #include "analysis/nan/sites.h"
 
-static const char kernels[] = "__device__ float half_of(float x) { return x / 2; }\n"
+static const char kernels[] = "__device__ float half_of(float value) { return value / 2; }\n"
                               "template <class T> __device__ T square(T x) { return x * x; }\n\n"
                               "__global__ void scale(float *v, float gain, int n) {\n"
                               "    const float bias = 1.f / 3;\n"
@@ -13,6 +13,8 @@ static const char kernels[] = "__device__ float half_of(float x) { return x / 2;
                               "    if (n) v[n] = first / norm;\n"
                               "    norm *= gain;\n"
                               "    atomicAdd(v, norm / n);\n"
+                              "    const float *table = v, *row = &(table[2]);\n"
+                              "    v[atomicAdd(&n, 1)] = __ldg(&row[n]);\n"
                               "}\n"
                               "float on_host(float x) { return x / 2; }\n";
 
@@ -26,8 +28,9 @@ static void results_and_reads_of_device_code_are_watched(void **state) {
         text_format(&listed, "%s%s; ", nan_site_is_input(*site) ? "input " : "", text);
         free(text);
     }
-    assert_string_equal(text_string(&listed), "x / 2; x * x; sqrtf(v[0] - bias); input v[0]; first / norm; "
-                                              "norm *= gain; input gain; norm / n; ");
+    assert_string_equal(text_string(&listed),
+                        "value / 2; x * x; sqrtf(v[0] - bias); input v[0]; first / norm; "
+                        "norm *= gain; input gain; norm / n; __ldg(&row[n]); ");
     const Program *watching = nan_sites_watch(program, &sites, &(SiteNumbers){(size_t[]){2}, 1, 1});
     analysis_delete(rewriting_analyse(state, watching));
 
@@ -47,10 +50,11 @@ static void an_assertion_leaves_the_statement_and_the_lines_as_they_are(void **s
     static const struct {
         size_t site;
         const char *text;
-    } cases[] = {{0, "return ({ auto value = x / 2; assert(!isnan(value)); value; });"},
+    } cases[] = {{0, "return ({ auto value_ = value / 2; assert(!isnan(value_)); value_; });"},
                  {2, "&first = v[1]; assert(!isnan(norm));\n"},
                  {4, "if (n) { v[n] = first / norm; assert(!isnan(v[n])); }\n"},
                  {5, "}\n#include <assert.h>\n__global__"},
+                 {8, "1)] = ({ auto value = __ldg(&row[n]); assert"},
                  {5, "norm *= gain; assert(!isnan(norm));\n"}};
     const Program *program = testing_program("a.cu", kernels, NULL);
     Analysis *analysis = rewriting_analyse(state, program);

@@ -263,6 +263,16 @@ static void a_hang_keeps_where_its_threads_wait(void **state) {
     theatre_close(&theatre);
 }
 
+static void a_kernel_that_is_launched_for_ever_stays_whole(void **state) {
+    Theatre theatre = {.goal = {.error = "hang", .time_limit = 0.6},
+                       .plain = {.ending = ENDED_BY_TIME_LIMIT, .events = SCAN LATEST(1, 0)},
+                       .sanitizer.output = IN_LOOP(4)};
+    (void)state;
+    theatre_adopt(&theatre, spinning);
+    assert_int_equal(theatre.failure.guard, GUARD_KERNEL);
+    theatre_close(&theatre);
+}
+
 static void a_nan_is_one_that_is_printed_or_asserted(void **state) {
     Theatre theatre = {.goal.error = "nan", .plain = {.output = "finance 3\nloss -nan\n", .events = SCAN}};
     (void)state;
@@ -393,6 +403,7 @@ int main(void) {
         cmocka_unit_test(candidates_have_one_connection_only_where_that_changes_nothing),
         cmocka_unit_test(a_hang_is_that_of_the_kernel_in_flight),
         cmocka_unit_test(a_hang_keeps_where_its_threads_wait),
+        cmocka_unit_test(a_kernel_that_is_launched_for_ever_stays_whole),
         cmocka_unit_test(a_nan_is_one_that_is_printed_or_asserted),
         cmocka_unit_test(a_wrong_result_keeps_its_check_and_its_numbers),
         cmocka_unit_test(output_unlike_the_controls_is_a_wrong_result),

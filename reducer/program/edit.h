@@ -26,11 +26,11 @@ typedef enum EditKind {
 /* An Edit borrows all that it points to. */
 typedef struct Edit {
     EditKind kind;
+    SourceKind file_kind;
     const char *path;
     Span span;
     const Piece *pieces;
     size_t piece_count;
-    SourceKind file_kind;
     const Argument *argument;
     const Recipe *recipe;
 } Edit;

@@ -150,7 +150,7 @@ static void guard_slice(Guarding *guarding, const CallPath *origin, const CallPa
 }
 
 static bool is_in_default_stream(const Code *code) {
-    return code && code->kind == CODE_LAUNCH && code->configuration.count < 4;
+    return code->kind == CODE_LAUNCH && code->configuration.count < 4;
 }
 
 /* What the host does before it waits runs beside the kernel, and may be what that waits for. */
@@ -158,7 +158,7 @@ static uint32_t next_wait(const DeclGraph *graph, const CallSite *site, const Co
     Codes later =
         graph_codes_in(graph, site->owner->source, (Span){site->code->span.end, site->owner->whole.end});
     array_each (code, &later) {
-        if ((is_in_default_stream(launch) && is_in_default_stream(*code)) ||
+        if ((launch && is_in_default_stream(launch) && is_in_default_stream(*code)) ||
             string_equal((*code)->name, "cudaDeviceSynchronize") ||
             string_equal((*code)->name, "cudaMemcpy")) {
             return slice_leaf(*code)->span.start;

@@ -85,7 +85,11 @@ static void a_move_before_the_failing_read_is_part_of_the_cause(void **state) {
 static bool allows(Analysis *analysis, const char *text, const Piece *pieces, size_t count,
                    Preserves preserves) {
     const Source *source = analysis_program(analysis)->sources.items[0];
-    Edit edit = {EDIT_REPLACE, source->path, span_of(source, text), .pieces = pieces, .piece_count = count};
+    Edit edit = {.kind = EDIT_REPLACE,
+                 .path = source->path,
+                 .span = span_of(source, text),
+                 .pieces = pieces,
+                 .piece_count = count};
     return policy_allows(analysis, &(Failure){.phase = PHASE_UNKNOWN}, (EditGroup){&edit, 1, preserves});
 }
 
@@ -109,7 +113,9 @@ static void the_cause_may_move_but_is_neither_cut_nor_folded_nor_doubled(void **
 
 static void marks_follow_their_text_through_edits_and_the_store(void **state) {
     const Program *program = marked(state, heap, &failed_assertion);
-    Edit edit = {EDIT_REPLACE, "a.cu", span_of(program->sources.items[0], "int unrelated = 7;"),
+    Edit edit = {.kind = EDIT_REPLACE,
+                 .path = "a.cu",
+                 .span = span_of(program->sources.items[0], "int unrelated = 7;"),
                  .piece_count = 0};
     const Program *edited = program_apply(program, &edit, 1);
     char *store = folder_make_unique("/tmp/cured-test-", NULL);

@@ -123,7 +123,7 @@
  *   "site", "returned": 0 if the launch call had not returned, else 1
  *   "milliseconds"                   from the process's start (in the model, its first call) to the launch
  *   "longest"                        the milliseconds of the slowest launch call that has returned
- * stuck       a launch has taken longer than that, and the process ends with status 1
+ * stuck       a launch has taken longer than CURED_PATIENCE, and the process ends with status 1
  * nvrtc       nvrtcCompileProgram failed
  *   "call", "error": an nvrtcResult, "name", "source", "headers": [{"name", "source"}], "options": [...],
  *   "name_expressions": [...], "log", "stack"

@@ -70,7 +70,7 @@ static bool only_leads_to_field(const Use *use) {
 }
 
 /* A global or a field is also written by calling a function that writes it. */
-static void need(Slice *slice, const Decl *variable) {
+void slice_need(Slice *slice, const Decl *variable) {
     Decls open = {0};
     array_push(&open, variable);
     while (open.count) {
@@ -90,10 +90,6 @@ static void need(Slice *slice, const Decl *variable) {
     array_free(&open);
 }
 
-void slice_need(Slice *slice, const Decl *variable) {
-    need(slice, variable);
-}
-
 static bool is_spared(const Spans *spared, Span span) {
     for (size_t i = 0; spared && i < spared->count; i++) {
         if (span_contains(spared->items[i], span)) {
@@ -108,7 +104,7 @@ static void keep_whole(Slice *slice, const Code *leaf, const Spans *spared) {
     Uses uses = graph_uses_in(slice->graph, leaf->source, leaf->span);
     array_each (use, &uses) {
         if (decl_is_variable((*use)->target) && !(*use)->is_guess && !is_spared(spared, (*use)->span)) {
-            need(slice, (*use)->target);
+            slice_need(slice, (*use)->target);
             if (slice->needed_whole && !only_leads_to_field(*use)) {
                 slice->needed_whole[(*use)->target->index] = true;
             }
@@ -216,7 +212,7 @@ static void need_aliases(Slice *slice, const Decl *function, const Code *leaf) {
         if (span_contains(leaf->span, (*local)->whole) &&
             (type->is_reference || type->kind >= TYPE_POINTER) && !span_is_empty((*local)->initializer) &&
             graph_uses_in(slice->graph, leaf->source, (*local)->initializer).count) {
-            need(slice, *local);
+            slice_need(slice, *local);
         }
     }
 }

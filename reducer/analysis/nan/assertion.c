@@ -2,7 +2,7 @@
 #include "analysis/nan/assertion.h"
 
 #include "analysis/cause/terms.h"
-#include "program/edit.h"
+#include "analysis/text/wraps.h"
 #include "program/lexical.h"
 
 /* The variable or element that holds the site's value once its statement has run; else empty. */
@@ -18,16 +18,6 @@ static Span holder_of(const Code *site) {
         return statement->children.items[0]->span;
     }
     return (Span){0};
-}
-
-static Edit insertion(const Source *source, uint32_t offset, Span origin, const char *text, Arena *arena) {
-    Piece *piece = arena_new(arena, sizeof *piece);
-    *piece = (Piece){.source = source, .span = origin, .text = text};
-    return (Edit){.kind = EDIT_REPLACE,
-                  .path = source->path,
-                  .span = {offset, offset},
-                  .pieces = piece,
-                  .piece_count = 1};
 }
 
 /* The start of the last empty line before the site that lies in no brackets, comment or directive; 0 if there
@@ -91,9 +81,15 @@ const Program *nan_assertion_add(const Program *program, const Code *site) {
     Recipe recipe = with_assertions(&program->recipe, !room);
     const Edit edits[] = {
         {.kind = EDIT_SET_RECIPE, .recipe = &recipe},
-        insertion(source, span.start, (Span){span.start, span.start + 1}, before, &arena),
-        insertion(source, span.end, (Span){span.end - 1, span.end}, after, &arena),
-        insertion(source, room, (Span){room, room + 1}, room ? "#include <assert.h>" : "", &arena)};
+        insertion_edit(source, span.start,
+                       (Piece){.source = source, .span = {span.start, span.start + 1}, .text = before},
+                       &arena),
+        insertion_edit(source, span.end,
+                       (Piece){.source = source, .span = {span.end - 1, span.end}, .text = after}, &arena),
+        insertion_edit(
+            source, room,
+            (Piece){.source = source, .span = {room, room + 1}, .text = room ? "#include <assert.h>" : ""},
+            &arena)};
     const Program *asserting = program_apply(program, edits, COUNT_OF(edits));
     recipe_free(&recipe);
     arena_free(&arena);

@@ -1,6 +1,5 @@
 #include "analysis/text/wraps.h"
 
-#include "program/edit.h"
 #include "program/includes.h"
 
 void wraps_add(Wraps *wraps, const Source *source, Span span, const char *before, const char *after) {
@@ -21,7 +20,7 @@ static int compare_insertions(const void *left_slot, const void *right_slot) {
     return (left->number < right->number) == left->closes ? -1 : 1;
 }
 
-static Edit insertion_edit(const Source *source, uint32_t offset, Piece piece, Arena *arena) {
+Edit insertion_edit(const Source *source, uint32_t offset, Piece piece, Arena *arena) {
     Piece *pieces = arena_new(arena, sizeof piece);
     *pieces = piece;
     return (Edit){.kind = EDIT_REPLACE,

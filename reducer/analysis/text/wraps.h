@@ -1,7 +1,7 @@
 /* Puts text around expressions, for a build that watches them. */
 #pragma once
 
-#include "program/program.h"
+#include "program/edit.h"
 
 /* Text that is inserted at one end of an expression. */
 typedef struct Insertion {
@@ -19,3 +19,6 @@ typedef Array(Insertion) Wraps;
 void wraps_add(Wraps *wraps, const Source *source, Span span, const char *before, const char *after);
 /* The prelude opens each unit that may read a wrap. NULL if they conflict; else the caller releases it. */
 const Program *wraps_apply(const Program *program, Wraps *wraps, const char *prelude);
+
+/* Inserts one piece, which the arena then holds. */
+Edit insertion_edit(const Source *source, uint32_t offset, Piece piece, Arena *arena);

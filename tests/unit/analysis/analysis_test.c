@@ -84,12 +84,6 @@ static void units_and_views_are_united(void **state) {
     program_release(program);
 }
 
-static Span span_of(const Source *source, const char *text) {
-    const char *found = strstr(source->text, text);
-    assert_non_null(found);
-    return (Span){(uint32_t)(found - source->text), (uint32_t)(found - source->text + strlen(text))};
-}
-
 static bool admits_without(Analysis *analysis, const char *path, const char *text) {
     const Program *base = analysis_program(analysis);
     Edit edit = {.kind = EDIT_REPLACE, .path = path, .span = span_of(program_source(base, path), text)};
@@ -335,18 +329,8 @@ static const char summing[] = "__device__ int weight(int n) { return n + 1; }\n"
 static void assert_guards(void **state, const Failure *failure, const char *const *kept,
                           const char *const *free) {
     const Program *program = testing_program("a.cu", summing, NULL);
-    const Source *source = program->sources.items[0];
     Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
-    for (; *kept; kept++) {
-        if (!analysis_is_guarded(analysis, failure, source, span_of(source, *kept))) {
-            fail_msg("'%s' is not guarded", *kept);
-        }
-    }
-    for (; *free; free++) {
-        if (analysis_is_guarded(analysis, failure, source, span_of(source, *free))) {
-            fail_msg("'%s' is guarded", *free);
-        }
-    }
+    assert_guarded(analysis, failure, kept, free);
     analysis_delete(analysis);
     program_release(program);
 }

@@ -43,27 +43,11 @@ static const Failure hang = {.error = "hang",
                              .stack = {&launch, 1, 1},
                              .waits = {&in_loop, 1, 1}};
 
-static Span find(const Source *source, const char *text) {
-    const char *at = strstr(source->text, text);
-    assert_non_null(at);
-    return (Span){(uint32_t)(at - source->text), (uint32_t)(at - source->text + (long)strlen(text))};
-}
-
 static void assert_guards(void **state, const char *text, const Failure *failure, const char *const *kept,
                           const char *const *free) {
     const Program *program = testing_program("a.cu", text, NULL);
-    const Source *source = program->sources.items[0];
     Analysis *analysis = rewriting_analyse(state, program);
-    for (; *kept; kept++) {
-        if (!analysis_is_guarded(analysis, failure, source, find(source, *kept))) {
-            fail_msg("'%s' is not guarded", *kept);
-        }
-    }
-    for (; *free; free++) {
-        if (analysis_is_guarded(analysis, failure, source, find(source, *free))) {
-            fail_msg("'%s' is guarded", *free);
-        }
-    }
+    assert_guarded(analysis, failure, kept, free);
     analysis_delete(analysis);
     program_release(program);
 }
@@ -138,8 +122,8 @@ static void what_a_loop_waits_for_stays_however_it_is_written(void **state) {
 
 static bool may_unwrap(Analysis *analysis, const char *statement, const char *call) {
     const Source *source = analysis_program(analysis)->sources.items[0];
-    const Piece pieces[] = {{.source = source, .span = find(source, call)}, {.text = ";"}};
-    Edit edit = {.path = "a.cu", .span = find(source, statement), .pieces = pieces, .piece_count = 2};
+    const Piece pieces[] = {{.source = source, .span = span_of(source, call)}, {.text = ";"}};
+    Edit edit = {.path = "a.cu", .span = span_of(source, statement), .pieces = pieces, .piece_count = 2};
     return policy_allows(analysis, &hang, (EditGroup){&edit, 1, PRESERVES_NOTHING});
 }
 
@@ -158,7 +142,7 @@ static bool may_become_one(void **state, const char *body, const char *number) {
     const Program *program = testing_program("a.cu", text, NULL);
     Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
     Edit edit = {.path = "a.cu",
-                 .span = find(program->sources.items[0], number),
+                 .span = span_of(program->sources.items[0], number),
                  .pieces = &(Piece){.text = "1"},
                  .piece_count = 1};
     bool may =
@@ -184,7 +168,7 @@ static void loops_are_found_by_their_tokens(void **state) {
     const Source *source = source_new("a.cu", SOURCE_CODE, text, strlen(text));
     (void)state;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Spans loops = loops_around(source, find(source, cases[i].call));
+        Spans loops = loops_around(source, span_of(source, cases[i].call));
         assert_int_equal(loops.count, cases[i].loops);
         array_free(&loops);
     }

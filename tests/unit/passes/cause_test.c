@@ -17,12 +17,6 @@ static const Program *marked(void **state, const char *text, const Failure *fail
     return result;
 }
 
-static Span span_of(const Source *source, const char *text) {
-    const char *found = strstr(source->text, text);
-    assert_non_null(found);
-    return (Span){(uint32_t)(found - source->text), (uint32_t)(found - source->text + strlen(text))};
-}
-
 static Mark mark_of(const Program *program, const char *text) {
     const Source *source = program->sources.items[0];
     return source_mark_at(source, span_of(source, text).start);

@@ -31,3 +31,24 @@ int analyzing_tear_down(void **state) {
 Analyzer *analyzing_analyzer(void **state) {
     return ((Group *)*state)->analyzer;
 }
+
+Span span_of(const Source *source, const char *text) {
+    const char *at = strstr(source->text, text);
+    assert_non_null(at);
+    return (Span){(uint32_t)(at - source->text), (uint32_t)(at - source->text + (long)strlen(text))};
+}
+
+void assert_guarded(Analysis *analysis, const Failure *failure, const char *const *kept,
+                    const char *const *free) {
+    const Source *source = analysis_program(analysis)->sources.items[0];
+    for (; *kept; kept++) {
+        if (!analysis_is_guarded(analysis, failure, source, span_of(source, *kept))) {
+            fail_msg("'%s' is not guarded", *kept);
+        }
+    }
+    for (; *free; free++) {
+        if (analysis_is_guarded(analysis, failure, source, span_of(source, *free))) {
+            fail_msg("'%s' is guarded", *free);
+        }
+    }
+}

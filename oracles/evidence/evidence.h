@@ -35,6 +35,7 @@ typedef struct Evidence {
     Request request;
     Observation observation;
     double sanitizer_seconds; /* the limit of a further run under compute-sanitizer; 0 for the usual one */
+    const Strings *sanitizer_options; /* further ones for that run; may be NULL */
     char *trouble;   /* this or a further observation was cancelled or met a trouble of the machine */
     char *undecided; /* why an oracle cannot tell on this machine */
 } Evidence;

@@ -20,7 +20,6 @@ ObservedFailure *observed_failures_add(ObservedFailures *failures, const Oracle 
 void observed_failures_free(ObservedFailures *failures) {
     array_each (observed, failures) {
         failure_free(&observed->failure);
-        frame_free(&observed->partner);
     }
     array_free(failures);
 }

@@ -10,7 +10,6 @@ typedef struct Oracle Oracle;
 typedef struct ObservedFailure {
     const Oracle *oracle;
     Failure failure;
-    Frame partner;        /* the other access of a race */
     size_t order;         /* the index of its event, or TRACE_END */
     const json_t *event;  /* that event; may be NULL */
     const json_t *launch; /* the "launch" event of its kernel; may be NULL */

@@ -13,6 +13,8 @@
 /* A program runs this much slower under the sanitizer, at worst. */
 static const double slowdown = 50, start_seconds = 120, hurried_seconds = 5;
 
+enum { AFTER_TOOL = 3 }; /* among the words of its command */
+
 static const char program_name[] = "compute-sanitizer";
 /* Whatever has a place in device code is a finding. These are findings even without one. */
 static const char placeless_pattern[] =
@@ -45,10 +47,9 @@ Strings sanitizer_words(const char *tool, const Program *program) {
     char *command = string_format(
         "%s --tool %s --error-exitcode 1 --target-processes all --report-api-errors no", program_name, tool);
     Strings words = strings_split(command, " ");
-    /* PyTorch's cache keeps many tensors in one allocation, where an overrun does not show. */
     if (string_equal(tool, "memcheck") && command_runs_python(program->recipe.run)) {
         strings_add(&words, "env");
-        strings_add(&words, "PYTORCH_NO_CUDA_MEMORY_CACHING=1");
+        strings_add(&words, PYTORCH_WITHOUT_CACHE);
     }
     free(command);
     return words;
@@ -112,9 +113,8 @@ static void drop_if_repeated(ObservedFailures *failures) {
         if (other->oracle == last->oracle && string_equal(other->failure.reason, last->failure.reason) &&
             string_equal(other->failure.kernel, last->failure.kernel) &&
             same_place(&other->failure.fault, &last->failure.fault) &&
-            same_place(&other->partner, &last->partner)) {
+            same_place(&other->failure.partner, &last->failure.partner)) {
             failure_free(&last->failure);
-            frame_free(&last->partner);
             failures->count--;
             return;
         }
@@ -160,7 +160,7 @@ static void add_finding(const Evidence *evidence, const Strings *finding, const 
         failure->kernel = string_copy((is_race ? frames.items : array_last(&frames))->function);
     }
     if (is_race && frames.count > 1) {
-        observed->partner = frame_copy(&frames.items[1]);
+        observed->failure.partner = frame_copy(&frames.items[1]);
     }
     drop_if_repeated(out);
     frames_free(&frames);
@@ -233,6 +233,10 @@ bool sanitizer_run(Evidence *evidence, const char *tool, const Oracle *oracle, O
     char *path = sanitizer_path(evidence->context->machine);
     if (path) {
         string_set(&wrapper.items[0], path);
+    }
+    for (size_t index = 0; evidence->sanitizer_options && index < evidence->sanitizer_options->count;
+         index++) {
+        array_insert(&wrapper, AFTER_TOOL + index, string_copy(evidence->sanitizer_options->items[index]));
     }
     strings_add_new(&flags, SANITIZER_BUILD_FLAG);
     request.wrapper = &wrapper;

@@ -6,6 +6,9 @@
 /* Makes the sanitizer name lines. The plain run takes it too, so that both share one build. */
 #define SANITIZER_BUILD_FLAG "-lineinfo"
 
+/* PyTorch's cache keeps many tensors in one allocation, where an overrun does not show. */
+#define PYTORCH_WITHOUT_CACHE "PYTORCH_NO_CUDA_MEMORY_CACHING=1"
+
 /* The words before the run command, as a reproducer has them. The caller frees the list. */
 Strings sanitizer_words(const char *tool, const Program *program);
 /* Where the toolkit keeps it, if PATH does not lead there; else NULL. The caller frees the result. */

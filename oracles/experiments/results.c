@@ -87,9 +87,9 @@ void results_add_finding(Text *out, const ObservedFailure *finding) {
         text_format(out, " in %s", failure->kernel);
     }
     add_place(out, &failure->fault);
-    if (finding->partner.file) {
+    if (finding->failure.partner.file) {
         text_add(out, " and");
-        add_place(out, &finding->partner);
+        add_place(out, &finding->failure.partner);
     }
 }
 

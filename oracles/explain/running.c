@@ -65,7 +65,7 @@ void explain_finding(const DiagnosisFacts *facts, Text *out) {
         text_format(out, "compute-sanitizer finds in %s", failure->kernel ? failure->kernel : "a kernel");
         add_place(out, &failure->fault);
         text_format(out, ": %s", failure->reason);
-        add_place(out, &facts->observed->partner);
+        add_place(out, &facts->observed->failure.partner);
         text_add(out, facts->observed->oracle == &oracle_race ? ". No barrier orders the two." : ".");
         add_bad_memory(facts, out);
     }

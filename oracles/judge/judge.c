@@ -16,6 +16,7 @@
 #include "oracles/judge/audit.h"
 #include "oracles/judge/connections.h"
 #include "oracles/judge/examination.h"
+#include "oracles/judge/finding_launch.h"
 #include "oracles/judge/recording.h"
 #include "oracles/judge/ruling.h"
 #include "oracles/judge/stored.h"
@@ -215,9 +216,11 @@ static Examination *examine_by_lead(Judge *judge, const Cancel *cancel) {
 }
 
 bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure) {
-    /* A finding is not what --match asks for, and a bare command cannot be reduced by one. */
-    if (!lead_exists(&judge->lead) ||
-        (judge->lead.tool && (judge->match || !judge->lead.finding.fault.file))) {
+    /* A finding is not what --match asks for. One outside the project's text can only be replayed. */
+    const Failure *finding = &judge->lead.finding;
+    bool has_hold =
+        finding->fault.file || (finding->kernel && finding->traits & (TRAIT_OVERRUNS | TRAIT_RACES));
+    if (!lead_exists(&judge->lead) || (judge->lead.tool && (judge->match || !has_hold))) {
         drop_lead(judge);
         return false;
     }
@@ -239,6 +242,18 @@ bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure) {
     failure_free(failure);
     *failure = found;
     return true;
+}
+
+void judge_take_lead(Judge *judge, const Judge *other) {
+    if (other->lead.tool) {
+        judge->lead = (Lead){.tool = other->lead.tool, .repeats = other->lead.repeats};
+        judge->context.wanted = other->lead.tool;
+        aim_by_lead(judge);
+    }
+}
+
+uint64_t judge_find_launch(const Judge *judge, const Cancel *cancel) {
+    return finding_launch_find(&judge->last->evidence, judge->last->chosen, cancel);
 }
 
 static void add_patience(const Reference *kept, Strings *environment) {

@@ -44,6 +44,10 @@ void judge_experiment(Judge *judge, const Cancel *cancel, Failure *failure);
 /* After that: goes on with the control that they found, or with a sanitizer's finding in place of `failure`.
  * False, with nothing changed, if there is neither. */
 bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure);
+/* Before judge_examine: seeks the kind of finding that the other Judge went on with, if it did. */
+void judge_take_lead(Judge *judge, const Judge *other);
+/* After judge_examine has found a sanitizer's finding with a kernel: see finding_launch.h. */
+uint64_t judge_find_launch(const Judge *judge, const Cancel *cancel);
 /* After judge_adopt: the runs that are needed to see the failure which judge_examine found. */
 unsigned judge_original_repeats(const Judge *judge);
 /* The goal that it was given, with what judge_follow_lead added. */

@@ -2,6 +2,7 @@
  * kernel and its statement, and a race by both of its statements. */
 #include "oracles/kinds/sanitizer_finding.h"
 
+#include "analysis/text/bodies.h"
 #include "oracles/evidence/sanitizer_run.h"
 #include "oracles/kinds/kinds.h"
 
@@ -10,19 +11,30 @@ const char *sanitizer_tool_of(const Oracle *oracle) {
 }
 
 /* A race is reported in the function that makes the access, which need not be the kernel. Then the kernel is
- * known only if there is no other. */
-static const json_t *launch_of(const Evidence *evidence, const char *function) {
+ * known only if no other that was launched can reach that place. */
+static const json_t *launch_of(const Evidence *evidence, const Failure *failure) {
+    const Program *program = evidence->request.program;
+    const Source *source = failure->fault.file ? program_source(program, failure->fault.file) : NULL;
+    NamedBodies bodies = source ? named_bodies_of(program) : (NamedBodies){0};
     const json_t *only = NULL;
     Strings kernels = {0};
-    for (size_t index = 0; index < trace_count(evidence) && !strings_have(&kernels, function); index++) {
+    size_t suspects = 0;
+    for (size_t index = 0; index < trace_count(evidence) && !strings_have(&kernels, failure->kernel);
+         index++) {
         const json_t *event = trace_at(evidence, index);
         char *kernel = event_is(event, "launch") ? event_kernel(event) : NULL;
         if (kernel && strings_add_new(&kernels, kernel)) {
-            only = kernels.count == 1 || string_equal(kernel, function) ? event : NULL;
+            if (string_equal(kernel, failure->kernel)) {
+                only = event;
+            } else if (!source || named_bodies_may_reach(&bodies, kernel, source,
+                                                         source_line(source, failure->fault.line))) {
+                only = ++suspects == 1 ? event : NULL;
+            }
         }
         free(kernel);
     }
     strings_free(&kernels);
+    array_free(&bodies);
     return only;
 }
 
@@ -40,7 +52,7 @@ static void find_with(const Oracle *oracle, Evidence *evidence, ObservedFailures
         Failure *failure = &observed->failure;
         failure->finding = string_copy(failure->message);
         failure->wrapper = sanitizer_words(sanitizer_tool_of(oracle), evidence->request.program);
-        observed->launch = failure->kernel ? launch_of(evidence, failure->kernel) : NULL;
+        observed->launch = failure->kernel ? launch_of(evidence, failure) : NULL;
         if (observed->launch || (oracle == &oracle_race && evidence_is_watched(evidence))) {
             string_set(&failure->kernel, NULL);
             event_describe(evidence, observed->launch, failure);
@@ -66,13 +78,14 @@ static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) 
                : NULL;
 }
 
-#define SANITIZER_ORACLE(tool, ...)                                      \
+#define SANITIZER_ORACLE(tool, own_traits, ...)                          \
     static void find_##tool(Evidence *evidence, ObservedFailures *out) { \
         find_with(&oracle_##tool, evidence, out);                        \
     }                                                                    \
     const Oracle oracle_##tool = {                                       \
         .name = #tool,                                                   \
         .spellings = (const char *const[]){#tool, __VA_ARGS__, NULL},    \
+        .traits = (own_traits),                                          \
         .trial = TRIAL_RUN,                                              \
         .operands = OPERANDS_OF_STATEMENT,                               \
         .attention = WATCHED_ON_REQUEST,                                 \
@@ -84,7 +97,7 @@ static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) 
         .reject_reason = reject_reason,                                  \
     }
 
-SANITIZER_ORACLE(race, "racecheck");
-SANITIZER_ORACLE(memcheck, "out-of-bounds");
-SANITIZER_ORACLE(initcheck, "uninitialized-read");
-SANITIZER_ORACLE(synccheck, "barrier-error");
+SANITIZER_ORACLE(race, TRAIT_RACES, "racecheck");
+SANITIZER_ORACLE(memcheck, TRAIT_OVERRUNS, "out-of-bounds");
+SANITIZER_ORACLE(initcheck, 0, "uninitialized-read");
+SANITIZER_ORACLE(synccheck, 0, "barrier-error");

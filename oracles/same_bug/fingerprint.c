@@ -37,7 +37,7 @@ Reference reference_new(const Evidence *evidence, const ObservedFailures *failur
         reference.notes.names = names;
         reference.notes.site = anchor_new(original, failure_site(&chosen->failure));
         reference.notes.fault = anchor_new(original, &chosen->failure.fault);
-        reference.notes.partner = anchor_new(original, &chosen->partner);
+        reference.notes.partner = anchor_new(original, &chosen->failure.partner);
     }
     return reference;
 }
@@ -131,7 +131,7 @@ char *reference_difference(const Evidence *evidence, const ObservedFailure *obse
     }
     if (!reference_keeps_site(evidence, seen) ||
         !keeps_statement(evidence, &evidence->kept->notes.fault, &seen->fault) ||
-        !keeps_statement(evidence, &evidence->kept->notes.partner, &observed->partner)) {
+        !keeps_statement(evidence, &evidence->kept->notes.partner, &observed->failure.partner)) {
         return string_copy("fails at another statement");
     }
     return NULL;

@@ -58,9 +58,8 @@ static bool take_payload(Setup *setup, Subject *subject, Error *error) {
     if (!subject->failure.payload) {
         char *failure = describe_briefly(&subject->failure);
         error_set(error,
-                  "the command fails with %s\n  without a project, only a kernel's fault on this machine's "
-                  "GPU, PTX that fails to load "
-                  "or link, and source that NVRTC rejects can be reduced\n"
+                  "the command fails with %s\n  without a project, only a kernel's fault, overrun or race, "
+                  "PTX that fails to load or link, and source that NVRTC rejects can be reduced\n"
                   "  name the project that builds the guilty code: cured --run='COMMAND' PROJECT",
                   failure);
         free(failure);
@@ -93,6 +92,9 @@ static int find_subject(Setup *setup, Subject *subject, Output *output, Error *e
         failed_build_offer(setup, subject, output, folder, error);
         free(folder);
         return status;
+    }
+    if (!subject->project) { /* a wrong result may turn out to be a finding that can be replayed */
+        subject_experiment(setup, subject, true);
     }
     bool ready =
         (subject->project || replaying_applies(setup, subject) || take_payload(setup, subject, error)) &&

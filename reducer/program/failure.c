@@ -191,6 +191,7 @@ json_t *failure_to_json(const Failure *failure) {
                              "time_limit", failure->time_limit, "repeats", (json_int_t)failure->repeats,
                              "rate", failure->rate, "rate_runs", (json_int_t)failure->rate_runs);
     json_object_set_new(json, "without_cuda", json_boolean(failure->without_cuda));
+    json_object_set_new(json, "partner", frame_to_json(&failure->partner));
     json_object_set_new(json, "is_replay", json_boolean(failure->is_replay));
     json_object_set_new(json, "launch_count", json_integer((json_int_t)failure->launch_count));
     json_object_set_new(json, "operands", json_integer(failure->operands));
@@ -218,6 +219,7 @@ Failure failure_from_json(const json_t *json) {
         .operands = (unsigned)json_get_integer(json, "operands"),
         .precursors = precursors_from_json(json_object_get(json, "precursors")),
         .without_cuda = json_get_flag(json, "without_cuda"),
+        .partner = frame_from_json(json_object_get(json, "partner")),
         .is_replay = json_get_flag(json, "is_replay"),
         .launch_count = (uint64_t)json_get_integer(json, "launch_count"),
         .before_main = json_get_flag(json, "before_main"),
@@ -281,5 +283,6 @@ void failure_free(Failure *failure) {
         frames_free(member_of(failure, &stack_members[i]));
     }
     frame_free(&failure->fault);
+    frame_free(&failure->partner);
     *failure = (Failure){0};
 }

@@ -35,6 +35,8 @@ typedef enum Traits {
     TRAIT_LIBRARY_RESULT = 1 << 8, /* cuBLAS, cuFFT and their like */
     TRAIT_ERRATIC = 1 << 9,        /* two cuts that each lose it may keep it together */
     TRAIT_EXHAUSTS = 1 << 10,      /* earlier calls may have used up what it asks for */
+    TRAIT_OVERRUNS = 1 << 11,      /* a bad access that hardware may miss */
+    TRAIT_RACES = 1 << 12,         /* between `fault` and `partner` */
 } Traits;
 
 /* When the failure is decided, which says what it can depend on. */
@@ -104,6 +106,7 @@ typedef struct Failure {
                       its instantiation chain */
     Frames reported;       /* of the later call or the check that told of it; empty if that is the origin */
     Frame fault;           /* the statement in device code, where known */
+    Frame partner;         /* the other access of a race */
     char *access;          /* what memcheck says of that statement: "Invalid __shared__ write, misaligned" */
     char *finding;         /* all that compute-sanitizer prints of it */
     char *statement;       /* the text of the failing statement */

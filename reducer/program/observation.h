@@ -26,7 +26,7 @@ typedef struct Request {
     const char *nvcc;           /* another compiler than the machine's */
     const Strings *flags;       /* added to each step that compiles or links, over any that they contradict */
     const Strings *environment; /* added to the run's; "NAME=value" */
-    const char *writable;       /* a further folder that a run on this machine may write */
+    const char *snapshot;       /* a folder on this machine that gets what the probe takes */
     const Strings *wrapper;     /* words put before the run command */
     /* Of TRIAL_BUILD: all that is asked is how this stage of nvcc fails. Later ones may be left out, and
      * the toolkit's headers pruned. */

@@ -29,6 +29,9 @@ bool reduction_prepare(Setup *setup, Subject *subject, const Output *output, Err
     if (nan_birth_is_sought(subject) && !nan_birth_take_over(setup, subject, error)) {
         return false;
     }
+    if (!subject_experiment(setup, subject, true)) {
+        nan_birth_explain(setup, subject);
+    }
     if (replaying_applies(setup, subject) && !replaying_take_over(setup, subject, error)) {
         if (!subject->project) {
             return error_set(error,
@@ -39,9 +42,6 @@ bool reduction_prepare(Setup *setup, Subject *subject, const Output *output, Err
         error_free(error);
     }
     double max_time = setup->options->max_time;
-    if (!subject_experiment(setup, subject, true)) {
-        nan_birth_explain(setup, subject);
-    }
     bool had_control = control_is_set(&judge_goal(subject->judge)->control);
     console_status(setup->console, "running it again, to learn whether it always fails");
     double start = clock_now();

@@ -4,6 +4,7 @@
 #include "base/demangle.h"
 #include "base/file.h"
 #include "intake/snapshot/driver_program.h"
+#include "intake/snapshot/race_replays.h"
 #include "intake/snapshot/source/kernel_source.h"
 #include "intake/snapshot/story.h"
 #include "intake/snapshot/taking.h"
@@ -29,10 +30,19 @@ typedef struct Inquiry {
     Replays replays;
 } Inquiry;
 
+static bool is_race(const Subject *subject) {
+    return subject->failure.traits & TRAIT_RACES;
+}
+
+/* The launch ends well, and only compute-sanitizer objects to it. */
+static bool is_finding(const Subject *subject) {
+    return subject->failure.kernel && subject->failure.traits & (TRAIT_OVERRUNS | TRAIT_RACES);
+}
+
 bool replaying_applies(const Setup *setup, const Subject *subject) {
     const Options *options = setup->options;
-    return subject->failure.launch_count > 0 && !options->remote && !options->slurm && !options->goal.match &&
-           !control_is_set(&options->goal.control);
+    return (subject->failure.launch_count > 0 || is_finding(subject)) && !options->slurm &&
+           !options->goal.match && !control_is_set(&options->goal.control);
 }
 
 static bool is_project_kernel(const Inquiry *inquiry) {
@@ -86,6 +96,14 @@ static void emulate(Inquiry *inquiry, bool wants_replays) {
 static bool search_on_gpu(Inquiry *inquiry, Error *why) {
     Setup *setup = inquiry->setup;
     const Gpu *gpu = &setup->machine.gpu;
+    if (is_finding(inquiry->subject) || setup->options->remote) {
+        if (!why->message) {
+            error_set(why, "its kernel cannot be emulated, and its data is sought %s",
+                      setup->options->remote ? "only on a GPU of this machine"
+                                             : "on a GPU only where hardware sees the fault");
+        }
+        return false;
+    }
     Replay replay = {0};
     BadValues values = {0};
     console_status(setup->console, "launching it alone, to find the data that it needs");
@@ -106,18 +124,38 @@ static bool search_on_gpu(Inquiry *inquiry, Error *why) {
     return is_found;
 }
 
+/* A race nearly always shows in the first launch, and its replay tells whether it does. */
+static bool name_launch(const Inquiry *inquiry, TakingRequest *request, Error *why) {
+    const Subject *subject = inquiry->subject;
+    request->kernel = subject->failure.kernel;
+    request->is_overrun = !is_race(subject);
+    request->kernel_count = 1;
+    if (request->is_overrun) {
+        console_status(inquiry->setup->console,
+                       "running it under compute-sanitizer again, to find the launch");
+        double start = clock_now();
+        request->kernel_count = judge_find_launch(subject->judge, request->cancel);
+        stats_add(inquiry->setup->stats, "finding the launch", clock_now() - start);
+    }
+    return request->kernel_count ||
+           error_set(why, "the finding does not repeat in the first launches of its kernel");
+}
+
 static bool begin(Inquiry *inquiry, bool wants_replays, Error *why) {
     Setup *setup = inquiry->setup;
+    const Subject *subject = inquiry->subject;
     inquiry->folder = setup_folder(setup, "snapshot", why);
-    if (!inquiry->folder) {
+    TakingRequest request = {.program = subject->program,
+                             .observer = runner_observer(setup->runner),
+                             .launch_count = subject->failure.launch_count,
+                             .folder = inquiry->folder,
+                             .cancel = setup->cancel};
+    if (!inquiry->folder || (is_finding(subject) && !name_launch(inquiry, &request, why))) {
         return false;
     }
     console_status(setup->console, "running it again, to take a snapshot of the launch that faults");
     double start = clock_now();
-    inquiry->snapshot = snapshot_take(
-        &(TakingRequest){inquiry->subject->program, runner_observer(setup->runner),
-                         inquiry->subject->failure.launch_count, inquiry->folder, setup->cancel},
-        why);
+    inquiry->snapshot = snapshot_take(&request, why);
     inquiry->is_slow = clock_now() - start > slow_run_seconds;
     stats_add(setup->stats, "snapshot", clock_now() - start);
     if (!inquiry->snapshot) {
@@ -128,7 +166,13 @@ static bool begin(Inquiry *inquiry, bool wants_replays, Error *why) {
     if (setup->machine.nvcc && (is_project_kernel(inquiry) || (code->source && wants_replays))) {
         find_source(inquiry, why);
     }
-    emulate(inquiry, wants_replays);
+    if (!is_race(subject)) {
+        emulate(inquiry, wants_replays);
+    } else if (inquiry->source) {
+        race_replays_propose(inquiry->guilty, &subject->failure, &inquiry->replays);
+    } else if (!why->message) {
+        error_set(why, "a race is replayed only from the kernel's source");
+    }
     return true;
 }
 
@@ -176,7 +220,7 @@ static void tell(const Inquiry *inquiry, Failure *failure) {
 void replaying_explain(Setup *setup, Subject *subject) {
     Inquiry inquiry = {.setup = setup, .subject = subject};
     Error why = {0};
-    if (begin(&inquiry, false, &why)) {
+    if (!is_race(subject) && begin(&inquiry, false, &why)) {
         if (!inquiry.is_emulated) {
             search_on_gpu(&inquiry, &why);
         }
@@ -197,8 +241,8 @@ static bool is_better_reduced_whole(const Inquiry *inquiry) {
         units += step_unit(step) != NULL;
     }
     bool is_slow = inquiry->is_slow || inquiry->subject->build_seconds > slow_unit_seconds * (double)units;
-    return has_executable && !inquiry->subject->asserts_nan && !is_slow && !is_made_on_device &&
-           !inquiry->guilty->is_in_graph;
+    return has_executable && !is_race(inquiry->subject) && !inquiry->subject->asserts_nan && !is_slow &&
+           !is_made_on_device && !inquiry->guilty->is_in_graph;
 }
 
 static bool fails_alike(const Inquiry *inquiry, const Failure *replayed) {
@@ -227,9 +271,10 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
                         Error *why) {
     Subject *subject = inquiry->subject, tried = {0};
     Error reason = {0};
-    bool is_same = program &&
-                   subject_examine(inquiry->setup, as_original(program), &tried, &reason) == FOUND_GOAL &&
-                   fails_alike(inquiry, &tried.failure);
+    bool is_same =
+        program &&
+        subject_examine_like(inquiry->setup, as_original(program), subject, &tried, &reason) == FOUND_GOAL &&
+        fails_alike(inquiry, &tried.failure);
     if (is_same) {
         failure_take_origin(&tried.failure, &subject->failure);
         tried.failure.is_replay = true;
@@ -253,10 +298,11 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
     return is_same;
 }
 
-/* The boldest first, and none twice. */
+/* The boldest first, and none twice. A race needs every barrier. */
 static bool try_forms(Inquiry *inquiry, const Replay *replay, Error *why) {
     Hash last = {0};
-    for (KernelForm form = KERNEL_FORM_VALUE; form <= KERNEL_FORM_WHOLE; form++) {
+    for (KernelForm form = is_race(inquiry->subject) ? KERNEL_FORM_WRITERS : KERNEL_FORM_VALUE;
+         form <= KERNEL_FORM_WHOLE; form++) {
         const Program *program = kernel_source_program(inquiry->source, replay, &inquiry->story, form, why);
         bool is_new = program && !hash_equal(program->hash, last);
         last = program ? program->hash : last;
@@ -308,6 +354,8 @@ bool replaying_take_over(Setup *setup, Subject *subject, Error *why) {
     }
     if (!is_done && inquiry.guilty && inquiry.guilty->obstacles.count) {
         error_set(why, "it uses %s", inquiry.guilty->obstacles.items[0]);
+    } else if (!is_done && inquiry.guilty && inquiry.guilty->textures.count && !inquiry.source) {
+        error_set(why, "it uses a texture, which is made anew only for a kernel with source");
     }
     if (is_done) {
         error_free(why);

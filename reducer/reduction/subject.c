@@ -75,8 +75,8 @@ void subject_capture_in_full(Setup *setup, Subject *subject, Error *error) {
     subject->capture = build_copy(setup, subject->project, true, true, error);
 }
 
-static Finding examine(Setup *setup, const Program *program, const RunChoice *choice, Subject *subject,
-                       Error *why) {
+static Finding examine(Setup *setup, const Program *program, const RunChoice *choice, const Judge *leader,
+                       Subject *subject, Error *why) {
     subject_forget(subject);
     subject->program = program;
     if (!program || !setup_start_runner(setup, why)) {
@@ -85,6 +85,9 @@ static Finding examine(Setup *setup, const Program *program, const RunChoice *ch
     error_free(why);
     double start = clock_now();
     subject->judge = judge_new(&setup->options->goal, &setup->machine, runner_observer(setup->runner));
+    if (leader) {
+        judge_take_lead(subject->judge, leader);
+    }
     if (choice && choice->is_test) {
         judge_set_test(subject->judge, &choice->rules);
     }
@@ -94,7 +97,12 @@ static Finding examine(Setup *setup, const Program *program, const RunChoice *ch
 }
 
 Finding subject_examine(Setup *setup, const Program *program, Subject *subject, Error *why) {
-    return examine(setup, program, NULL, subject, why);
+    return examine(setup, program, NULL, NULL, subject, why);
+}
+
+Finding subject_examine_like(Setup *setup, const Program *program, const Subject *model, Subject *subject,
+                             Error *why) {
+    return examine(setup, program, NULL, model->judge, subject, why);
 }
 
 const Program *subject_program(Setup *setup, const Capture *capture, const RunChoice *choice, Error *why) {
@@ -112,7 +120,7 @@ Finding subject_try(Setup *setup, const Capture *capture, const RunChoice *choic
     if (program && choice) {
         console_note(setup->console, "running %s", program->recipe.run);
     }
-    return examine(setup, program, choice, subject, why);
+    return examine(setup, program, choice, NULL, subject, why);
 }
 
 bool subject_experiment(Setup *setup, Subject *subject, bool follows) {

@@ -31,6 +31,9 @@ Finding subject_try(Setup *setup, const Capture *capture, const RunChoice *choic
                     Error *why);
 /* Examines a Program, which it takes. Replaces what the Subject held. */
 Finding subject_examine(Setup *setup, const Program *program, Subject *subject, Error *why);
+/* The same, by what experiments have found in another Subject. */
+Finding subject_examine_like(Setup *setup, const Program *program, const Subject *model, Subject *subject,
+                             Error *why);
 
 /* Makes the experiments on a wrong result, where they apply, until --max-time. With `follows`, the Subject
  * goes on by what they found; returns whether it does. */

@@ -90,8 +90,8 @@ bool candidate_open(CandidateFolder *candidate, Scratch *scratch, const Request 
     };
     strings_add(&candidate->writable, root);
     strings_add(&candidate->writable, scratch->shared);
-    if (request->writable) {
-        strings_add(&candidate->writable, request->writable);
+    if (request->snapshot) {
+        strings_add(&candidate->writable, request->snapshot);
     }
     list_kept(candidate);
     char *shelf = path_join(scratch->options.scratch, "libraries");

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "oracles/injected/probe/events.h"
+#include "oracles/injected/probe/snapshot/format.h"
 #include "program/libraries.h"
 #include "program/variables.h"
 #include "runner/local/breakpoints/table.h"
@@ -108,6 +109,9 @@ static void preload(Text *script, const Site *site, const char *library) {
 
 static void add_probe(Text *script, const Machine *machine, const Site *site) {
     set(script, EVENTS_FILE_VARIABLE, site->events);
+    if (site->snapshot) {
+        set(script, SNAPSHOT_FOLDER_VARIABLE, site->snapshot);
+    }
     preload(script, site, PROBE_LIBRARY);
     if (machine->gpu.kind == GPU_REAL) {
         set_path(script, "CUDA_INJECTION64_PATH", site->parts, PROBE_LIBRARY);

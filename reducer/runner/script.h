@@ -12,6 +12,7 @@ typedef struct Site {
     const char *shared;      /* kept between candidates */
     const char *parts;       /* holds the probe and the model, laid out as lib/cured */
     const char *events;      /* NULL: no probe */
+    const char *snapshot;    /* the folder for one, or NULL */
     const char *breakpoints; /* their table, or NULL */
     const char *device;      /* for CUDA_VISIBLE_DEVICES, or NULL */
     const char *nvcc;        /* what a script gets as $NVCC, or NULL */

@@ -11,9 +11,6 @@ typedef struct ReplayBuffer {
     char *variable; /* of the module, mangled; NULL for an allocation */
 } ReplayBuffer;
 
-/* How a kernel read an element. */
-typedef enum ElementKind { ELEMENT_UNSIGNED, ELEMENT_SIGNED, ELEMENT_FLOAT } ElementKind;
-
 /* An element of 8 bytes whose bits lie in a buffer is a pointer. */
 typedef struct ReplayElement {
     uint64_t address, bits;

@@ -132,6 +132,28 @@ static Text from_hexadecimal(const char *digits) {
     return bytes;
 }
 
+static SnapshotTexture read_texture(const json_t *json) {
+    enum { FIRST_SIGNED = 8, FIRST_FLOAT = 16, READS_INTEGERS = 1, SCALES_COORDINATES = 2 };
+    unsigned format = (unsigned)json_get_integer(json, "format"),
+             flags = (unsigned)json_get_integer(json, "flags");
+    SnapshotTexture texture = {.handle = (uint64_t)json_get_integer(json, "handle"),
+                               .address = (uint64_t)json_get_integer(json, "address"),
+                               .pitch = (uint64_t)json_get_integer(json, "pitch"),
+                               .kind = format >= FIRST_FLOAT    ? ELEMENT_FLOAT
+                                       : format >= FIRST_SIGNED ? ELEMENT_SIGNED
+                                                                : ELEMENT_UNSIGNED,
+                               .channels = (uint32_t)json_get_integer(json, "channels"),
+                               .channel_bytes = snapshot_channel_bytes(format),
+                               .is_array = json_get_flag(json, "array"),
+                               .is_filtered = json_get_integer(json, "filter") != 0,
+                               .scales_coordinates = flags & SCALES_COORDINATES};
+    texture.scales_values =
+        !(flags & READS_INTEGERS) && texture.kind != ELEMENT_FLOAT && texture.channel_bytes < 4;
+    read_axes(json, "size", texture.size);
+    read_axes(json, "edges", texture.edges);
+    return texture;
+}
+
 static bool read_launch(SnapshotFiles *files, const json_t *json, SnapshotLaunch *launch, Error *error) {
     const json_t *parameters = json_object_get(json, "parameters");
     launch->kernel = json_get_copy(json, "kernel");
@@ -147,6 +169,10 @@ static bool read_launch(SnapshotFiles *files, const json_t *json, SnapshotLaunch
         array_push(&launch->parameters,
                    from_hexadecimal(json_string_value(json_array_get(parameters, index))));
     }
+    const json_t *textures = json_object_get(json, "textures");
+    for (size_t index = 0; index < json_array_size(textures); index++) {
+        array_push(&launch->textures, read_texture(json_array_get(textures, index)));
+    }
     if (!launch->kernel) {
         return error_set(error, "a launch of the snapshot in %s names no kernel", files->folder);
     }
@@ -157,10 +183,11 @@ static bool read_launch(SnapshotFiles *files, const json_t *json, SnapshotLaunch
 static bool read_index(Snapshot *snapshot, Error *error) {
     SnapshotFiles *files = snapshot->files;
     const json_t *launches = json_object_get(files->index, "launches");
-    if (json_get_integer(files->index, "version") != SNAPSHOT_VERSION) {
-        return error_set(error,
-                         "the snapshot in %s has version %lld, and this cured reads %d\n  upgrade cured",
-                         files->folder, json_get_integer(files->index, "version"), SNAPSHOT_VERSION);
+    long long version = json_get_integer(files->index, "version");
+    if (version < 1 || version > SNAPSHOT_VERSION) {
+        return error_set(
+            error, "the snapshot in %s has version %lld, and this cured reads up to %d\n  upgrade cured",
+            files->folder, version, SNAPSHOT_VERSION);
     }
     snapshot->architecture = json_get_copy(files->index, "arch");
     snapshot->error = (int)json_get_integer(files->index, "error");
@@ -215,6 +242,7 @@ void snapshot_delete(Snapshot *snapshot) {
         }
         array_free(&launch->parameters);
         array_free(&launch->regions);
+        array_free(&launch->textures);
         strings_free(&launch->obstacles);
         frames_free(&launch->python);
         free(launch->kernel);
@@ -243,6 +271,20 @@ const SnapshotRegion *snapshot_region_at(const SnapshotLaunch *launch, uint64_t 
         }
     }
     return NULL;
+}
+
+const SnapshotTexture *snapshot_texture(const SnapshotLaunch *launch, uint64_t handle) {
+    array_each (texture, &launch->textures) {
+        if (texture->handle == handle) {
+            return texture;
+        }
+    }
+    return NULL;
+}
+
+uint64_t snapshot_texture_bytes(const SnapshotTexture *texture) {
+    return texture->pitch * (texture->size[1] ? texture->size[1] : 1) *
+           (texture->size[2] ? texture->size[2] : 1);
 }
 
 SnapshotPointers snapshot_pointers(const SnapshotLaunch *launch) {

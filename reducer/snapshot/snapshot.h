@@ -32,6 +32,22 @@ typedef struct LaunchShape {
     bool is_cooperative;
 } LaunchShape;
 
+typedef enum TextureEdge { EDGE_WRAP, EDGE_CLAMP, EDGE_MIRROR, EDGE_BORDER } TextureEdge;
+
+/* How a kernel read an element, or what a texture's channels hold. */
+typedef enum ElementKind { ELEMENT_UNSIGNED, ELEMENT_SIGNED, ELEMENT_FLOAT } ElementKind;
+
+/* A view of a region. That of an array has a region of its own. */
+typedef struct SnapshotTexture {
+    uint64_t handle, address, pitch;
+    uint32_t size[3];  /* in texels; 0 for an axis that it lacks */
+    uint32_t edges[3]; /* TextureEdge */
+    ElementKind kind;
+    uint32_t channels, channel_bytes;
+    bool is_array, is_filtered;
+    bool scales_values, scales_coordinates; /* integers are read as fractions; an axis runs from 0 to 1 */
+} SnapshotTexture;
+
 typedef Array(Text) ParameterBytes;
 
 typedef struct SnapshotLaunch {
@@ -40,14 +56,15 @@ typedef struct SnapshotLaunch {
     LaunchShape shape;
     ParameterBytes parameters;
     SnapshotRegions regions; /* by address; they do not overlap */
+    Array(SnapshotTexture) textures;
     bool is_in_graph;
-    Strings obstacles; /* what it uses that a snapshot cannot hold, each as a phrase: "a texture object" */
+    Strings obstacles; /* what it uses that a snapshot cannot hold, each as a phrase: "a surface object" */
     Frames python;     /* innermost first */
 } SnapshotLaunch;
 
 typedef struct Snapshot {
     char *architecture;             /* "sm_90" */
-    int error;                      /* the driver's code for the fault */
+    int error;                      /* the driver's code for the fault; 0 if the launch was only named */
     Array(SnapshotLaunch) launches; /* in the order of the run; the last one faulted */
     struct SnapshotFiles *files;    /* owns the code and the regions' bytes */
 } Snapshot;
@@ -58,6 +75,10 @@ void snapshot_delete(Snapshot *snapshot);
 
 /* The region that holds the address, freed or not, or NULL. */
 const SnapshotRegion *snapshot_region_at(const SnapshotLaunch *launch, uint64_t address);
+
+/* NULL if the launch has none with that handle. */
+const SnapshotTexture *snapshot_texture(const SnapshotLaunch *launch, uint64_t handle);
+uint64_t snapshot_texture_bytes(const SnapshotTexture *texture);
 
 typedef struct SnapshotPointer {
     uint64_t address, target;

@@ -55,6 +55,10 @@ static void add_pointers(const ReplayDraft *draft, Reaches *reaches) {
                 reaches_add(reaches, word, word, word);
             }
         }
+        array_each (texture, &launch->original->textures) {
+            reaches_add(reaches, texture->address, texture->address,
+                        texture->address + snapshot_texture_bytes(texture));
+        }
     }
     array_each (element, &draft->elements) {
         reaches_add(reaches, element->address, element->address, element->address + element->size);

@@ -2,26 +2,34 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "oracles/evidence/sanitizer_run.h"
 #include "oracles/injected/probe/snapshot/format.h"
 
 #include <inttypes.h>
 
 /* The first may find that the fault comes earlier, and the next that it lies deep in a graph. */
 enum { MOST_RUNS = 4 };
+enum { ILLEGAL_ADDRESS = 700 };
 
 /* The index, or NULL if no launch faulted. */
 static json_t *run_once(const TakingRequest *request, const char *at) {
     Strings environment = {0};
-    strings_take(&environment, string_format(SNAPSHOT_FOLDER_VARIABLE "=%s", request->folder));
     strings_take(&environment, string_format(SNAPSHOT_AT_VARIABLE "=%s", at));
     strings_add(&environment, "CUPY_CACHE_IN_MEMORY=1"); /* a cubin from its cache would have no source */
+    if (request->kernel) {
+        strings_take(&environment, string_format(SNAPSHOT_KERNEL_VARIABLE "=%" PRIu64 ":%s",
+                                                 request->kernel_count, request->kernel));
+    }
+    if (request->is_overrun) {
+        strings_add(&environment, PYTORCH_WITHOUT_CACHE);
+    }
     folder_remove(request->folder);
     folder_make(request->folder, NULL);
     Observation observation =
         request->observer.observe(request->observer.context, &(Request){.trial = TRIAL_RUN,
                                                                         .program = request->program,
                                                                         .environment = &environment,
-                                                                        .writable = request->folder,
+                                                                        .snapshot = request->folder,
                                                                         .probe = true,
                                                                         .exclusive = true,
                                                                         .cancel = request->cancel});
@@ -34,14 +42,16 @@ static json_t *run_once(const TakingRequest *request, const char *at) {
 }
 
 Snapshot *snapshot_take(const TakingRequest *request, Error *why) {
-    char *at = string_format("%" PRIu64, request->launch_count);
+    char *at = string_format("%" PRIu64, request->kernel ? UINT32_MAX : request->launch_count);
     bool is_taken = false;
     for (int run = 0; at && !is_taken && run < MOST_RUNS; run++) {
         json_t *index = run_once(request, at);
         const char *found = json_get_string(index, "at");
-        is_taken = json_array_size(json_object_get(index, "launches")) > 0;
+        is_taken =
+            json_array_size(json_object_get(index, "launches")) > 0 && (!request->is_overrun || run > 0);
         error_set(why, "%s",
-                  !found ? "no launch faults when each is waited for"
+                  !found && request->kernel ? "it lies in a graph, or is not made in each run"
+                  : !found                  ? "no launch faults when each is waited for"
                   : strchr(found, '.')
                       ? "its graph is too large"
                       : "it lies in a graph that cannot be run node by node, or comes at another "
@@ -53,5 +63,9 @@ Snapshot *snapshot_take(const TakingRequest *request, Error *why) {
     if (is_taken) {
         error_free(why);
     }
-    return is_taken ? snapshot_read(request->folder, why) : NULL;
+    Snapshot *snapshot = is_taken ? snapshot_read(request->folder, why) : NULL;
+    if (snapshot && request->is_overrun && !snapshot->error) {
+        snapshot->error = ILLEGAL_ADDRESS; /* which it would be, if hardware saw it */
+    }
+    return snapshot;
 }

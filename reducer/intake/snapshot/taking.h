@@ -8,7 +8,11 @@ typedef struct TakingRequest {
     const Program *program;
     Observer observer;
     uint64_t launch_count; /* of the process, when the fault was seen */
-    const char *folder;    /* empty; it becomes the snapshot's */
+    /* In its place, for a launch that does not fault: the one of this number among those of the kernel. */
+    const char *kernel;
+    uint64_t kernel_count;
+    bool is_overrun;    /* so it needs each tensor's own size, and the launches before it */
+    const char *folder; /* empty; it becomes the snapshot's */
     const Cancel *cancel;
 } TakingRequest;
 

@@ -82,6 +82,7 @@ static Outcome execute(const CandidateFolder *candidate, const char *device, boo
                  .shared = scratch->shared,
                  .parts = scratch->parts,
                  .events = probed ? candidate->events : NULL,
+                 .snapshot = request->snapshot,
                  .breakpoints = tracing ? tracing_table(tracing) : NULL,
                  .device = device,
                  .nvcc = nvcc};

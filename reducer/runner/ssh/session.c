@@ -15,7 +15,7 @@
 typedef struct Session {
     Board *board;
     const CandidateFolder *candidate;
-    char *root, *folder; /* there */
+    char *root, *folder, *snapshot; /* there; the last may be NULL */
     HashName mark;
     Child *child;
     Map placed;
@@ -40,6 +40,7 @@ static char *run_script(const Session *session, const char *device, bool probed)
                  .shared = arena_format(&arena, "%s/shared", session->board->ssh.root),
                  .parts = session->board->parts,
                  .events = probed ? arena_format(&arena, "%s/events", session->root) : NULL,
+                 .snapshot = session->snapshot,
                  .device = device,
                  .nvcc = arena_format(&arena, "%s/board/nvcc", session->board->parts)};
     char *script = script_for(candidate->request, candidate->scratch->options.machine, &site);
@@ -81,7 +82,8 @@ static bool start(Session *session, const char *device, bool probed) {
                          ssh->host, ssh->processor);
     }
     const char *run_folder = session->candidate->request->program->recipe.run_folder;
-    char *make_folder = shell_format("mkdir -p %s/%s\n", session->folder, run_folder ? run_folder : ".");
+    char *make_folder = shell_format("mkdir -p %s/%s %s\n", session->folder, run_folder ? run_folder : ".",
+                                     session->snapshot ? session->snapshot : session->root);
     Text placing = {0};
     text_add(&placing, make_folder);
     bool started = board_send(session->board, session->candidate, session->folder, &session->placed, &placing,
@@ -97,10 +99,9 @@ static bool start(Session *session, const char *device, bool probed) {
     return started;
 }
 
-/* The script may have changed or added sources there. */
-static bool fetch_folder(const Session *session) {
-    char *pack = shell_format("tar -cf - -C %s .", session->folder);
-    char *unpack = shell_format("tar -xof - -C %s", session->candidate->folder);
+static bool fetch_folder(const Session *session, const char *mode, const char *there, const char *here) {
+    char *pack = shell_format("tar %s - -C %s .", mode, there);
+    char *unpack = shell_format("tar -xof - -C %s", here);
     Outcome outcome = ssh_pipe(&session->board->ssh, NULL, pack, unpack, session->candidate->request->cancel);
     bool fetched = outcome_succeeded(&outcome);
     outcome_free(&outcome);
@@ -139,7 +140,8 @@ static bool serve_nvcc(Session *session, const Strings *message) {
     if (!request_nvcc(session->candidate->request, session->candidate->scratch->options.machine)) {
         return error_set(&session->trouble, "nvcc was not found; put it in PATH, or name it in $NVCC");
     }
-    if (!fetch_folder(session)) {
+    /* The script may have changed or added sources there. */
+    if (!fetch_folder(session, "-cf", session->folder, session->candidate->folder)) {
         return false;
     }
     Outcome outcome = compile_here(session, message);
@@ -249,6 +251,7 @@ void session_run(Board *board, Resolver *resolver, const CandidateFolder *candid
     Session session = {.board = board, .candidate = candidate};
     session.root = string_format("%s/%zu", board->ssh.root, candidate->ticket);
     session.folder = path_join(session.root, "work");
+    session.snapshot = candidate->request->snapshot ? path_join(session.root, "snapshot") : NULL;
     session.mark = hash_name(hash_add_string(candidate->request->program->hash, session.root));
     observation->probed = candidate->request->probe && board->has_probe;
     if (start(&session, device, observation->probed)) {
@@ -256,12 +259,16 @@ void session_run(Board *board, Resolver *resolver, const CandidateFolder *candid
     }
     if (session.child) {
         child_end(session.child);
+        if (session.snapshot && session.ended) { /* its files are mostly holes */
+            fetch_folder(&session, "-cSf", session.snapshot, candidate->request->snapshot);
+        }
         session.ended = collect(&session) && session.ended;
     }
     stats_add(candidate->scratch->options.stats, "run", session.run.seconds);
     conclude(&session, resolver, observation);
     error_free(&session.trouble);
     map_free(&session.placed, free);
+    free(session.snapshot);
     free(session.folder);
     free(session.root);
 }

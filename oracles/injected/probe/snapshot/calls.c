@@ -6,6 +6,7 @@
 #include "graphs.h"
 #include "store.h"
 #include "taking.h"
+#include "textures.h"
 
 #include <stddef.h>
 
@@ -17,11 +18,6 @@ static _Thread_local uint64_t awaited;
 
 static bool is_call(const Watched *call, const char *start) {
     return strncmp(call->name, start, strlen(start)) == 0;
-}
-
-static bool is_awaited(uint64_t number) {
-    return store_folder() && snapshot_driver() && captures == 0 &&
-           number + SNAPSHOT_LAUNCHES > taking_expected().launch;
 }
 
 static PendingLaunch pending_from(const AnyLaunch *launch, uint64_t number) {
@@ -49,12 +45,17 @@ void snapshot_before(const Watched *call) {
     if (is_call(call, "cuModuleLoad") || is_call(call, "cuLibraryLoad")) {
         code_before_load();
     }
-    if (number == 0 || awaited || !is_awaited(number)) {
+    if (number == 0 || awaited || !store_folder() || !snapshot_driver() || captures > 0) {
+        return;
+    }
+    bool is_named = is_kernel && taking_counts_to_named(launch.function);
+    if (!is_named && number + SNAPSHOT_LAUNCHES <= taking_expected().launch) {
         return;
     }
     awaited = number;
     recorder_lock();
     PendingLaunch pending = is_kernel ? pending_from(&launch, number) : (PendingLaunch){0};
+    pending.is_named = is_named;
     taking_before(is_kernel ? &pending : NULL);
     if (!is_kernel && number == taking_expected().launch) {
         graphs_run_by_nodes(*(void *const *)call->arguments, number);
@@ -94,7 +95,7 @@ static void note_success(const Watched *call) {
     } else if (is_call(call, "cuGraphExecKernelNodeSetParams")) {
         note_kernel_node(call, arguments);
     } else if (is_call(call, "cuTexObjectCreate") || is_call(call, "cuSurfObjectCreate")) {
-        taking_note_texture(*(const uint64_t *)arguments[0]);
+        textures_note(*(const uint64_t *)arguments[0], is_call(call, "cuSurf"));
     } else if (is_call(call, "cuStreamBeginCapture")) {
         captures++;
     }

@@ -18,6 +18,10 @@ const SnapshotDriver *snapshot_driver(void) {
         FIND(function_module, "cuFuncGetModule");
         FIND(library_module, "cuLibraryGetModule");
         FIND(module_variable, "cuModuleGetGlobal_v2");
+        FIND(texture_resource, "cuTexObjectGetResourceDesc");
+        FIND(texture_sampling, "cuTexObjectGetTextureDesc");
+        FIND(array_shape, "cuArray3DGetDescriptor_v2");
+        FIND(copy_box, "cuMemcpy3D_v2");
         FIND(create_graph, "cuGraphCreate");
         FIND(clone_graph, "cuGraphClone");
         FIND(destroy_graph, "cuGraphDestroy");

@@ -22,6 +22,10 @@ typedef struct SnapshotDriver {
     int (*function_module)(void **module, void *function);
     int (*library_module)(void **module, void *library);
     int (*module_variable)(uint64_t *address, size_t *size, void *module, const char *name);
+    int (*texture_resource)(void *description, uint64_t texture);
+    int (*texture_sampling)(void *description, uint64_t texture);
+    int (*array_shape)(void *description, void *array);
+    int (*copy_box)(const void *description);
     int (*create_graph)(void **graph, unsigned flags);
     int (*clone_graph)(void **clone, void *graph);
     int (*destroy_graph)(void *graph);

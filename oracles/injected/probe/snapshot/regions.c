@@ -121,18 +121,37 @@ static StoredName copy(RegionSearch *search, FoundRegion region, char *chunk) {
     return store_finish(&file);
 }
 
+static void write_region(Event *event, FoundRegion region, StoredName name) {
+    event_open(event, NULL, '{');
+    event_number(event, "address", (int64_t)region.address);
+    event_number(event, "size", (int64_t)region.size);
+    event_text(event, "file", *name.text ? name.text : NULL);
+    event_text(event, "variable", region.variable);
+    event_close(event, '}');
+}
+
+static bool add_textures(Event *event, RegionSearch *search, const TextureMemories *textures) {
+    bool all_fit = true;
+    for (const TextureMemory *memory = textures->items; memory < textures->items + textures->count;
+         memory++) {
+        if (memory->size) {
+            write_region(event, (FoundRegion){.address = memory->address, .size = memory->size},
+                         memory->file);
+        } else {
+            all_fit &=
+                follow_pointers(search, (Bytes){(const char *)&memory->address, sizeof memory->address});
+        }
+    }
+    return all_fit;
+}
+
 static bool write_all(Event *event, RegionSearch *search, char *chunk) {
     bool is_whole = true;
     for (size_t index = 0; index < search->count; index++) {
         FoundRegion region = search->items[index];
         StoredName name = region.is_freed ? (StoredName){""} : copy(search, region, chunk);
         is_whole &= region.is_freed || *name.text;
-        event_open(event, NULL, '{');
-        event_number(event, "address", (int64_t)region.address);
-        event_number(event, "size", (int64_t)region.size);
-        event_text(event, "file", *name.text ? name.text : NULL);
-        event_text(event, "variable", region.variable);
-        event_close(event, '}');
+        write_region(event, region, name);
     }
     return is_whole;
 }
@@ -143,8 +162,8 @@ const char *regions_write(Event *event, const RegionRoots *roots, uint64_t most_
     chunk = chunk ? chunk : malloc(CHUNK_BYTES);
     search = (RegionSearch){.driver = snapshot_driver(), .most_bytes = most_bytes};
     add_variables(&search, roots);
-    bool fits = follow_pointers(&search, roots->parameters);
     event_open(event, "regions", '[');
+    bool fits = follow_pointers(&search, roots->parameters) && add_textures(event, &search, roots->textures);
     const char *obstacle = !fits ? "more memory than a snapshot may hold"
                            : chunk && write_all(event, &search, chunk)
                                ? NULL

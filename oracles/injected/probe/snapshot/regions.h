@@ -1,13 +1,14 @@
-/* Copies the memory that a launch can reach: what its parameters point into, its module's variables, and in
- * turn what those point into. Called with the recorder's lock held. */
+/* Copies the memory that a launch can reach: what its parameters and textures point into, its module's
+ * variables, and in turn what those point into. Called with the recorder's lock held. */
 #pragma once
 
-#include "../event.h"
+#include "textures.h"
 
 typedef struct RegionRoots {
     Bytes parameters; /* laid out as the kernel has them */
     void *module;
     Bytes cubin; /* names the module's variables; may be empty */
+    const TextureMemories *textures;
 } RegionRoots;
 
 /* Adds the member "regions", and gives the bytes that it copied. Returns NULL, or else the obstacle. Memory

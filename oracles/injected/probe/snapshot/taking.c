@@ -2,7 +2,6 @@
 
 #include "../api.h"
 #include "../cupti/real_driver.h"
-#include "../tally.h"
 #include "code.h"
 #include "format.h"
 #include "regions.h"
@@ -27,7 +26,7 @@ static struct {
     size_t count;
     bool has_latest; /* the last of them is the one that ran last */
     uint64_t copied;
-    Tally textures;
+    bool ends_with_latest;
     char architecture[32];
 } taking;
 
@@ -37,10 +36,6 @@ LaunchNumber taking_expected(void) {
     LaunchNumber number = {strtoull(text ? text : "", &rest, 10), 0};
     number.node = *rest == '.' ? strtoull(rest + 1, NULL, 10) : 0;
     return number;
-}
-
-void taking_note_texture(uint64_t handle) {
-    tally_find(&taking.textures, key_mix(0, handle))->times = 1;
 }
 
 static void write_axes(Event *event, const char *name, const uint32_t axes[3]) {
@@ -69,7 +64,7 @@ static const char *packed_arguments(void **extra) {
 }
 
 /* Also gives them as the kernel has them, valid until the next call. */
-static Bytes write_parameters(Event *event, void *function, const KernelNode *node, bool *has_texture) {
+static Bytes write_parameters(Event *event, void *function, const KernelNode *node) {
     static char all[MOST_PARAMETER_BYTES];
     const char *packed = packed_arguments(node->extra);
     size_t offset = 0, size = 0, end = 0;
@@ -82,9 +77,6 @@ static Bytes write_parameters(Event *event, void *function, const KernelNode *no
         Bytes value = {memcpy(all + offset, node->arguments ? node->arguments[index] : packed + offset, size),
                        size};
         write_hexadecimal(event, value);
-        for (size_t at = 0; taking.textures.used && at + sizeof(uint64_t) <= size; at += sizeof(uint64_t)) {
-            *has_texture |= tally_find(&taking.textures, key_mix(0, bytes_number(value, at, 8)))->times > 0;
-        }
         end = offset + size;
     }
     event_close(event, ']');
@@ -133,6 +125,18 @@ static void *function_of(const KernelNode *node, const char **name) {
     return function;
 }
 
+bool taking_counts_to_named(void *function) {
+    static _Atomic uint64_t count;
+    const char *wanted = getenv(SNAPSHOT_KERNEL_VARIABLE), *name = NULL;
+    char *text = NULL, mangled[1024];
+    uint64_t number = wanted ? strtoull(wanted, &text, 10) : 0;
+    if (!number || *text++ != ':' || !function_of(&(KernelNode){.function = function}, &name)) {
+        return false;
+    }
+    snprintf(mangled, sizeof mangled, "%zu%s", strlen(text), text);
+    return (strcmp(name, text) == 0 || strstr(name, mangled)) && ++count == number;
+}
+
 /* Only the expected launch is kept if its memory is not whole, so that cured can say why. */
 static void take(const PendingLaunch *launch, bool is_expected) {
     const char *name = NULL;
@@ -141,20 +145,21 @@ static void take(const PendingLaunch *launch, bool is_expected) {
     if (!taken.kernel) {
         return;
     }
-    bool has_texture = false;
+    TextureMemories textures = {0};
     uint64_t copied = 0;
     snapshot_driver()->function_module(&taken.module, function);
     event_open(&taken.json, NULL, '{');
     event_text(&taken.json, "kernel", taken.kernel);
     write_shape(&taken.json, launch);
-    RegionRoots roots = {write_parameters(&taken.json, function, &launch->node, &has_texture), taken.module,
-                         code_cubin(taken.module, taken.kernel)};
+    RegionRoots roots = {write_parameters(&taken.json, function, &launch->node), taken.module,
+                         code_cubin(taken.module, taken.kernel), &textures};
+    const char *texture_obstacle = textures_write(&taken.json, roots.parameters, &textures);
     const char *obstacle = regions_write(
         &taken.json, &roots, is_expected ? SNAPSHOT_MOST_BYTES : SNAPSHOT_MOST_EARLIER_BYTES, &copied);
     taking.copied += copied;
     event_open(&taken.json, "obstacles", '[');
     event_text(&taken.json, NULL, obstacle);
-    event_text(&taken.json, NULL, has_texture ? "a texture or surface object" : NULL);
+    event_text(&taken.json, NULL, texture_obstacle);
     event_close(&taken.json, ']');
     if (obstacle && !is_expected) {
         forget(&taken);
@@ -209,7 +214,9 @@ void taking_before(const PendingLaunch *launch) {
     if (!launch || expected.launch == 0) {
         return;
     }
-    bool is_expected = launch->number.launch == expected.launch && launch->number.node == expected.node;
+    bool is_expected = launch->is_named ||
+                       (launch->number.launch == expected.launch && launch->number.node == expected.node);
+    taking.ends_with_latest = launch->is_named;
     bool is_near = launch->number.node + SNAPSHOT_LAUNCHES > expected.node;
     note_architecture();
     if (is_expected || (is_near && taking.copied < SNAPSHOT_MOST_OTHER_BYTES)) {
@@ -219,4 +226,7 @@ void taking_before(const PendingLaunch *launch) {
 
 void taking_after(LaunchNumber number) {
     wait_for_device(number);
+    if (taking.ends_with_latest) {
+        finish(0, number);
+    }
 }

@@ -15,6 +15,7 @@ typedef struct PendingLaunch {
     KernelNode node;
     uint32_t cluster[3];
     bool is_cooperative;
+    bool is_named; /* by cured, as the one to end with */
     LaunchNumber number;
 } PendingLaunch;
 
@@ -24,5 +25,5 @@ LaunchNumber taking_expected(void);
  * has faulted. */
 void taking_before(const PendingLaunch *launch);
 void taking_after(LaunchNumber number);
-/* A launch that has this handle among its parameters may use a texture or a surface. */
-void taking_note_texture(uint64_t handle);
+/* Counts a launch, and says whether it is the one that cured has named. It needs no lock. */
+bool taking_counts_to_named(void *function);

@@ -214,6 +214,12 @@ static DeviceValue load(DeviceBlock *block, DeviceThread *thread, const DeviceAc
     return value;
 }
 
+DeviceValue thread_load(DeviceBlock *block, DeviceThread *thread, const PtxInstruction *instruction,
+                        DeviceValue address, uint32_t size) {
+    DeviceAccess access = locate(block, thread, instruction, PTX_GLOBAL, address, size, false);
+    return load(block, thread, &access, 0, size);
+}
+
 static bool is_watched_store(const DeviceWatch *watch, const DeviceAccess *access, uint64_t address,
                              size_t size, DeviceValue value) {
     if (watch->kind == WATCH_NEIGHBOUR) {

@@ -95,8 +95,14 @@ void small_memory_free(SmallMemory *memory);
 DeviceValue small_memory_read(const SmallMemory *memory, uint64_t at, size_t size);
 void small_memory_write(SmallMemory *memory, uint64_t at, size_t size, DeviceValue value);
 void thread_access(DeviceBlock *block, DeviceThread *thread, const PtxInstruction *instruction);
+/* One element of global memory. */
+DeviceValue thread_load(DeviceBlock *block, DeviceThread *thread, const PtxInstruction *instruction,
+                        DeviceValue address, uint32_t size);
 /* Ends the thread if the fault is certain. */
 void thread_fault(DeviceBlock *block, DeviceThread *thread, DeviceIncident fault);
+
+/* textures.c */
+void thread_sample(DeviceBlock *block, DeviceThread *thread, const PtxInstruction *instruction);
 
 /* collectives.c: each says whether it let a thread go on. With `is_forced`, none waits for the absent. */
 bool block_release_warp(DeviceBlock *block, uint32_t first, bool is_forced);

@@ -31,7 +31,9 @@ static void record(DeviceBlock *block, DeviceThread *thread, const PtxInstructio
     uint32_t step = thread->step = trace_add_step(trace, instruction, thread->index);
     trace_depend(trace, step, is_inside ? array_last(&thread->forks)->step : frame->call, ON_CONTROL);
     trace_depend(trace, step, setters[instruction->guard], ON_CONTROL);
-    size_t addresses = instruction->operation == OP_COPY ? 4 : instruction->operation >= OP_LD;
+    size_t addresses = instruction->operation == OP_COPY || instruction->operation == OP_TEX
+                           ? 4
+                           : instruction->operation >= OP_LD;
     for (size_t i = 0; i < instruction->source_count; i++) {
         trace_depend(trace, step, setters[instruction->sources[i].slot],
                      i < addresses ? ON_ADDRESS : ON_VALUE);
@@ -166,6 +168,8 @@ static uint32_t run_frame(DeviceBlock *block, DeviceThread *thread, uint32_t lef
                     : operand_value(registers, instruction->sources + !(choice.bits & 1));
         } else if (instruction->operation == OP_UNPACK) {
             unpack(registers, instruction);
+        } else if (instruction->operation == OP_TEX) {
+            thread_sample(block, thread, instruction);
         } else if (instruction->operation < OP_BRA) {
             thread_access(block, thread, instruction);
             if (thread->state != THREAD_RUNS || block->is_over) {

@@ -26,7 +26,7 @@ static const Word operations[] = {
     {"call", OP_CALL, 1}, {"ret", OP_RET, 0}, {"exit", OP_EXIT, 0}, {"trap", OP_TRAP, 0}, {"brkpt", OP_TRAP, 0},
     {"bar", OP_BAR, 1}, {"barrier", OP_BAR, 1}, {"shfl", OP_SHFL, 4}, {"vote", OP_VOTE, 2},
     {"match", OP_MATCH, 2}, {"activemask", OP_ACTIVEMASK, 0}, {"redux", OP_REDUX, 2}, {"elect", OP_ELECT, 1},
-    {"bmsk", OP_BMSK, 2}, {"szext", OP_SZEXT, 2}, {0},
+    {"bmsk", OP_BMSK, 2}, {"szext", OP_SZEXT, 2}, {"tex", OP_TEX, 2}, {0},
 };
 static const Word combinations[] = {
     {"add", OP_ADD, 0}, {"min", OP_MIN, 0}, {"max", OP_MAX, 0}, {"and", OP_AND, 0}, {"or", OP_OR, 0},
@@ -37,7 +37,8 @@ static const Word conditions[] = {
     {"lt", 1, 0}, {"eq", 2, 0}, {"le", 3, 0}, {"gt", 4, 0}, {"ne", 5, 0}, {"ge", 6, 0}, {"num", 7, 0},
     {"nan", 8, 0}, {"ltu", 9, 0}, {"equ", 10, 0}, {"leu", 11, 0}, {"gtu", 12, 0}, {"neu", 13, 0}, {"geu", 14, 0},
     {"lo", 1, 0}, {"ls", 3, 0}, {"hi", 4, 0}, {"hs", 6, 0}, {"normal", 1, 0}, {"subnormal", 2, 0},
-    {"finite", 3, 0}, {"infinite", 4, 0}, {"number", 7, 0}, {"notanumber", 8, 0}, {0},
+    {"finite", 3, 0}, {"infinite", 4, 0}, {"number", 7, 0}, {"notanumber", 8, 0},
+    {"1d", 1, 0}, {"2d", 2, 0}, {"3d", 3, 0}, {0},
 };
 static const Word modifiers[] = {
     {"hi", MOD_HI, 0}, {"wide", MOD_WIDE, 0}, {"sat", MOD_SAT, 0}, {"ftz", MOD_FTZ, 0}, {"cc", MOD_CARRY_OUT, 0},
@@ -284,6 +285,10 @@ static bool settle(Decoder *decoder, size_t least_sources) {
     case OP_ELECT:
     case OP_COPY:
         return sources <= PTX_MOST_SOURCES;
+    case OP_TEX: /* further operands are a level, a gradient or an offset */
+        return instruction->condition &&
+               sources == (instruction->condition == 3 ? 5U : instruction->condition + 1U) &&
+               destinations == 4 && instruction->type.bits == 32;
     case OP_ISSPACEP:
         instruction->type = (PtxType){PTX_UNSIGNED, 1};
         instruction->source_type = (PtxType){PTX_UNSIGNED, 64};

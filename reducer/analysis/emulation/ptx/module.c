@@ -418,6 +418,7 @@ static bool takes_parameters(const DecodedModule *module, const SnapshotLaunch *
 
 DecodedModule *decoded_module_read(const char *text, const SnapshotLaunch *launch, Error *why) {
     DecodedModule *module = memory_new(sizeof *module);
+    module->launch = launch;
     module->tokens = ptx_tokens(text);
     module->shared_size = PTX_SHARED_START;
     open_scope(module, 0);

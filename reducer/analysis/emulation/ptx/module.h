@@ -26,6 +26,7 @@ typedef enum PtxOperation {
     OP_BMSK, OP_SZEXT,
     /* These choose or split a value. */
     OP_SELP, OP_UNPACK,
+    OP_TEX, /* its `condition` is its number of axes */
     OP_LD, OP_ST, OP_ATOM, OP_COPY,
     OP_BRA, OP_BRX, OP_CALL, OP_RET, OP_EXIT, OP_TRAP,
     /* These wait for other threads. */
@@ -163,6 +164,7 @@ typedef struct DecodedModule {
     PtxSymbols variables;           /* the global and constant ones in use */
     Array(PtxEntryPoint) entry_points;
     const PtxFunction *kernel;
+    const SnapshotLaunch *launch;
     uint32_t instruction_count;
     uint64_t shared_size; /* where the dynamic part begins */
     uint64_t parameter_size;
@@ -170,7 +172,7 @@ typedef struct DecodedModule {
 } DecodedModule;
 
 /* The launch names the kernel and places the variables. NULL if the text lacks the kernel, or that does not
- * take the launch's parameters. The text and the launch's regions must outlive the result. */
+ * take the launch's parameters. The text and the launch must outlive the result. */
 DecodedModule *decoded_module_read(const char *text, const SnapshotLaunch *launch, Error *why);
 void decoded_module_delete(DecodedModule *module);
 

@@ -70,6 +70,8 @@ static PassedPointers pointers_into(const Replay *replay, const MainLaunch *laun
             for (size_t at = 0; at + sizeof(uint64_t) <= argument->bytes.size; at += sizeof(uint64_t)) {
                 uint64_t word;
                 memcpy(&word, argument->bytes.bytes + at, sizeof word);
+                const SnapshotTexture *texture = snapshot_texture(replay->launches.items[i].original, word);
+                word = texture ? texture->address : word;
                 if (replay_buffer_at(replay, word) == buffer) {
                     array_push(&pointers, (PassedPointer){word, argument->use != ARGUMENT_DROPPED});
                 }

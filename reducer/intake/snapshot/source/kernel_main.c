@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "intake/snapshot/source/kernel_literals.h"
+#include "intake/snapshot/source/kernel_texture.h"
 
 enum { WIDEST_ACCESS = 32, SHARED_WITHOUT_OPT_IN = 48 << 10 };
 
@@ -16,6 +17,7 @@ typedef struct BufferName {
 typedef struct ReplayMain {
     const Replay *replay;
     const UnitExcerpt *excerpt;
+    const SnapshotLaunch *launch; /* whose arguments are being written */
     BufferName *buffers;
     Map names; /* those taken; of a number, to its declaration */
     SourceBuilder *data, *launches;
@@ -107,6 +109,23 @@ static const char *word_literal(ReplayMain *writer, uint64_t bits, size_t size, 
     return number_literal(bits, size, kind, &writer->arena);
 }
 
+/* NULL unless the part is a texture's handle. A size_t, which may have the same value, is another type. */
+static const char *write_texture(ReplayMain *writer, const ValuePart *part, const Text *bytes,
+                                 const char *wanted, bool is_cause) {
+    const SnapshotTexture *texture =
+        string_equal(part->type, "unsigned long long")
+            ? snapshot_texture(writer->launch, bits_at(bytes, part->offset, part->size))
+            : NULL;
+    if (!texture || !replay_buffer_at(writer->replay, texture->address)) {
+        return NULL;
+    }
+    const char *name = fresh_name(writer, wanted);
+    const char *texels = pointer_to(writer, texture->address, "void",
+                                    arena_format(&writer->arena, "%s_data", wanted), is_cause);
+    put(writer->launches, false, "%s", kernel_texture_statements(texture, name, texels, &writer->arena));
+    return name;
+}
+
 static const char *part_literal(ReplayMain *writer, const ValuePart *part, const Text *bytes,
                                 const char *name, bool is_cause) {
     uint64_t bits = bits_at(bytes, part->offset, part->size);
@@ -128,8 +147,9 @@ static const char *write_aggregate(ReplayMain *writer, const KernelParameter *pa
     array_each (part, &parameter->parts) {
         if (part->has_default || bits_at(bytes, part->offset, part->size)) {
             const char *field = strrchr(part->path, '.') + 1;
-            const char *value = part_literal(
-                writer, part, bytes, arena_copy(&writer->arena, field, strcspn(field, "[")), is_cause);
+            field = arena_copy(&writer->arena, field, strcspn(field, "["));
+            const char *value = write_texture(writer, part, bytes, field, is_cause);
+            value = value ? value : part_literal(writer, part, bytes, field, is_cause);
             put(writer->launches, false, "    %s%s = %s;\n", name, part->path, value);
         }
     }
@@ -169,6 +189,10 @@ static const char *write_argument(ReplayMain *writer, const KernelParameter *par
     }
     if (parameter->whole.kind == VALUE_AGGREGATE) {
         return write_aggregate(writer, parameter, bytes, is_cause);
+    }
+    const char *texture = write_texture(writer, &parameter->whole, bytes, parameter->name, is_cause);
+    if (texture) {
+        return texture;
     }
     const char *value = part_literal(writer, &parameter->whole, bytes, parameter->name, is_cause);
     if (parameter->whole.kind == VALUE_POINTER) {
@@ -224,6 +248,7 @@ static bool is_recorded(const Replay *replay) {
 static void write_launch(ReplayMain *writer, const ReplayLaunch *launch, const MainLaunch *kernel) {
     const LaunchShape *shape = &launch->shape;
     Strings arguments = {0};
+    writer->launch = launch->original;
     array_each (argument, &kernel->arguments) {
         if (argument->use != ARGUMENT_DROPPED) {
             strings_add(&arguments, write_argument(writer, &argument->parameter, &argument->bytes,

@@ -1,0 +1,7 @@
+/* Finds which launch of its kernel a sanitizer's finding comes from. */
+#pragma once
+
+#include "oracles/evidence/oracle.h"
+
+/* Its number, from 1, among the launches of kernels with that name; 0 if that cannot be told. */
+uint64_t finding_launch_find(const Evidence *evidence, const ObservedFailure *finding, const Cancel *cancel);

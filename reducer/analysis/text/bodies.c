@@ -1,0 +1,68 @@
+#include "analysis/text/bodies.h"
+
+#include "program/lexical.h"
+
+/* The index of the brace that opens the body of a head, which goes on at `at`; else 0. */
+static size_t body_after(const Source *source, size_t at) {
+    while (lexical_token(source, at) && !lexical_is(source, at, "{ } ; = ) ]")) {
+        at = lexical_skip(source, at);
+    }
+    return lexical_is(source, at, "{") ? at : 0;
+}
+
+/* Returns the index at which the next may begin. */
+static size_t add_body(NamedBodies *bodies, const Source *source, size_t at) {
+    if (lexical_starts_directive(source, at)) {
+        size_t end = lexical_directive_end(source, at);
+        if (lexical_is(source, at + 1, "define") && at + 3 < end) {
+            array_push(bodies, {source, at + 2, lexical_span(source, at + 3, end), false});
+        }
+        return end;
+    }
+    bool is_class =
+        lexical_is(source, at - 1, "struct class union") && lexical_is(source, at + 1, "{ : < final");
+    bool is_function =
+        lexical_is(source, at + 1, "(") &&
+        !lexical_is(
+            source, at,
+            "__launch_bounds__ __cluster_dims__ __maxnreg__ __attribute__ __align__ alignas decltype");
+    size_t open = lexical_is_word(source, at) && (is_class || is_function) ? body_after(source, at + 1) : 0;
+    if (!open) {
+        return at + 1;
+    }
+    size_t end = lexical_skip(source, open);
+    array_push(bodies, {source, at, lexical_span(source, at + 1, end), is_function});
+    return is_function ? end : open;
+}
+
+NamedBodies named_bodies_of(const Program *program) {
+    NamedBodies bodies = {0};
+    array_each (source, &program->sources) {
+        for (size_t at = 0; (*source)->kind == SOURCE_CODE && lexical_token(*source, at);) {
+            at = add_body(&bodies, *source, at);
+        }
+    }
+    return bodies;
+}
+
+bool named_bodies_may_reach(const NamedBodies *bodies, const char *name, const Source *source, Span span) {
+    Map named = {0};
+    Arena arena = {0};
+    bool *is_reached = arena_new(&arena, bodies->count + 1), reaches = false, is_known = false;
+    map_put(&named, name, (void *)1);
+    for (bool has_grown = true; has_grown && !reaches;) {
+        has_grown = false;
+        for (size_t i = 0; i < bodies->count; i++) {
+            const NamedBody *each = &bodies->items[i];
+            if (!is_reached[i] && map_has(&named, lexical_text(each->source, each->name, &arena))) {
+                is_reached[i] = has_grown = is_known = true;
+                reaches |=
+                    each->source == source && each->body.start < span.end && span.start < each->body.end;
+                lexical_count_words(each->source, each->body, &named);
+            }
+        }
+    }
+    map_free(&named, NULL);
+    arena_free(&arena);
+    return reaches || !is_known;
+}

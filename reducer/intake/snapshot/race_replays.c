@@ -1,0 +1,39 @@
+#include "intake/snapshot/race_replays.h"
+
+enum { MOST_POINTERS = 256 };
+
+static Replay replay_of(const SnapshotLaunch *launch, const Failure *race, LaunchShape shape,
+                        const SnapshotPointers *pointers) {
+    Replay replay = {0};
+    ReplayLaunch replayed = {.original = launch, .shape = shape};
+    array_each (parameter, &launch->parameters) {
+        array_push(&replayed.parameters, (Text){0});
+        text_append(array_last(&replayed.parameters), text_string(parameter), parameter->size);
+    }
+    if (race->fault.file && race->partner.file) {
+        array_push(&replayed.cause, {string_copy(race->fault.file), race->fault.line});
+        array_push(&replayed.cause, {string_copy(race->partner.file), race->partner.line});
+    }
+    array_push(&replay.launches, replayed);
+    array_each (region, &launch->regions) {
+        array_push(&replay.buffers, {region->address, region->size, false, string_copy(region->variable)});
+    }
+    for (size_t i = 0; pointers->count <= MOST_POINTERS && i < pointers->count; i++) {
+        const SnapshotPointer *pointer = &pointers->items[i];
+        array_push(&replay.elements, {pointer->address, pointer->target, 8, ELEMENT_UNSIGNED});
+    }
+    return replay;
+}
+
+void race_replays_propose(const SnapshotLaunch *launch, const Failure *race, Replays *replays) {
+    SnapshotPointers pointers = snapshot_pointers(launch);
+    LaunchShape least = launch->shape;
+    for (size_t axis = 0; axis < 3; axis++) {
+        least.grid[axis] = least.cluster[axis] ? least.cluster[axis] : 1;
+    }
+    array_push(replays, replay_of(launch, race, least, &pointers));
+    if (memcmp(least.grid, launch->shape.grid, sizeof least.grid) != 0) {
+        array_push(replays, replay_of(launch, race, launch->shape, &pointers));
+    }
+    array_free(&pointers);
+}

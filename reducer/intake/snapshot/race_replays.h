@@ -1,0 +1,8 @@
+/* Replays of a launch that has a race. */
+#pragma once
+
+#include "snapshot/replay.h"
+
+/* Adds one with a single block, and one with the whole grid. Their memory holds zeros and its pointers, since
+ * which threads meet seldom depends on more. */
+void race_replays_propose(const SnapshotLaunch *launch, const Failure *race, Replays *replays);

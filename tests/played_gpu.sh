@@ -104,7 +104,7 @@ CODE
     cat >"$played/bin/compute-sanitizer" <<SCRIPT
 #!/bin/bash
 tool=\$2
-shift 8
+while [[ \$1 == --* ]]; do shift 2; done
 echo '========= COMPUTE-SANITIZER'
 "\$@"
 status=\$?

@@ -234,6 +234,9 @@ bool sanitizer_run(Evidence *evidence, const char *tool, const Oracle *oracle, O
     if (path) {
         string_set(&wrapper.items[0], path);
     }
+    /* Naming the host's frames takes most of the time of a run with many findings. */
+    array_insert(&wrapper, AFTER_TOOL, string_copy("--show-backtrace"));
+    array_insert(&wrapper, AFTER_TOOL + 1, string_copy("device"));
     for (size_t index = 0; evidence->sanitizer_options && index < evidence->sanitizer_options->count;
          index++) {
         array_insert(&wrapper, AFTER_TOOL + index, string_copy(evidence->sanitizer_options->items[index]));

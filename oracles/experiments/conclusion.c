@@ -42,6 +42,7 @@ static bool conclude_from_tools(const ExperimentResults *results, Text *out, Lea
                 results_add_finding(out, finding);
                 text_char(out, '.');
                 *lead = (Lead){.tool = finding->oracle, .finding = failure_copy(&finding->failure)};
+                lead->program = results->of[tool].program ? program_retain(results->of[tool].program) : NULL;
                 return true;
             }
         }
@@ -167,6 +168,7 @@ void conclude_from_builds(const ExperimentResults *results, Text *out, Lead *lea
     }
     if (!results_have(results, EXPERIMENT_DEBUG, VARIANT_MENDS)) {
         text_add(out, "No experiment explains it.");
+        lead->is_unexplained = true;
         return;
     }
     text_add(out, "It passes only with -G. That is undefined behaviour, rounding or a miscompile.");

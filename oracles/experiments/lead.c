@@ -40,6 +40,7 @@ Lead lead_from_json(const json_t *json) {
 
 void lead_free(Lead *lead) {
     failure_free(&lead->finding);
+    program_release(lead->program);
     strings_free(&lead->control.flags);
     strings_free(&lead->control.environment);
     *lead = (Lead){0};

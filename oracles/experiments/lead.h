@@ -9,9 +9,11 @@ typedef struct Lead {
     Control control;
 
     /* These are not stored. */
-    Failure finding;    /* of that tool */
-    unsigned repeats;   /* runs that are needed to see the wrong result */
-    bool needs_control; /* to show that the result is wrong, as the program has no check */
+    Failure finding;        /* of that tool */
+    const Program *program; /* that has the finding, where that is not the original; or NULL */
+    bool is_unexplained;    /* though the result repeats */
+    unsigned repeats;       /* runs that are needed to see the wrong result */
+    bool needs_control;     /* to show that the result is wrong, as the program has no check */
 } Lead;
 
 bool lead_exists(const Lead *lead);

@@ -1,9 +1,11 @@
 #include "oracles/experiments/results.h"
 
 #include "base/parallel.h"
+#include "oracles/experiments/one_block.h"
 #include "oracles/explain/rules.h"
 #include "oracles/injected/probe/events.h"
 #include "oracles/kinds/kinds.h"
+#include "oracles/kinds/sanitizer_finding.h"
 
 #define UNFUSED "-fmad=false"
 #define PRECISE "-ftz=false -prec-div=true -prec-sqrt=true"
@@ -43,12 +45,31 @@ typedef struct ExperimentRound {
 
 static void run_tool(const Baseline *baseline, const Oracle *tool, ExperimentResult *result) {
     Evidence evidence = baseline_evidence(baseline);
+    evidence.request.program = result->program ? result->program : evidence.request.program;
     evidence.sanitizer_seconds = tool_seconds + tool_slowdown * evidence_outcome(&evidence)->seconds;
     tool->find(&evidence, &result->findings);
     bool can_tell = result->findings.count || !(evidence.trouble || evidence.undecided);
     result->effect = can_tell ? VARIANT_SAME : VARIANT_UNKNOWN;
     free(evidence.trouble);
     free(evidence.undecided);
+}
+
+/* A race between two warps, in a kernel behind the result, is worth going on with. */
+static bool finds_race_in_one_block(const ExperimentResults *results, ExperimentResult *result) {
+    result->program = one_block_variant(results->baseline.evidence);
+    if (!result->program) {
+        return false;
+    }
+    run_tool(&results->baseline, &oracle_race, result);
+    array_each (finding, &result->findings) {
+        if (results_suspect(results, finding) && !finding_is_warning(&finding->failure)) {
+            return true;
+        }
+    }
+    observed_failures_free(&result->findings);
+    program_release(result->program);
+    result->program = NULL;
+    return false;
 }
 
 static void run_experiment(void *context, size_t index) {
@@ -59,6 +80,9 @@ static void run_experiment(void *context, size_t index) {
     ExperimentResult *result = &round->results->of[experiment];
     if (cancel_is_raised(baseline->cancel) || (baseline->is_rare && !setup->tool) ||
         (setup->flags && !baseline->evidence->request.program->recipe.steps.count)) {
+        return;
+    }
+    if (setup->tool == &oracle_race && finds_race_in_one_block(round->results, result)) {
         return;
     }
     if (setup->tool) {
@@ -103,6 +127,7 @@ static void add_tool_outcome(Text *out, const ExperimentResults *results, const 
         return;
     }
     results_add_finding(out, told);
+    text_add(out, result->program ? ", with one block a launch" : "");
     if (!results_suspect(results, told)) {
         text_add(out, ", which is not known to be behind the wrong value");
     }
@@ -135,5 +160,6 @@ void results_free(ExperimentResults *results) {
     strings_free(&results->suspects);
     for (Experiment experiment = 0; experiment < EXPERIMENT_COUNT; experiment++) {
         observed_failures_free(&results->of[experiment].findings);
+        program_release(results->of[experiment].program);
     }
 }

@@ -40,6 +40,7 @@ extern const ExperimentSetup experiment_setups[EXPERIMENT_COUNT];
 typedef struct ExperimentResult {
     VariantEffect effect;      /* of a tool: VARIANT_SAME, or VARIANT_UNKNOWN if it cannot tell */
     ObservedFailures findings; /* of a tool */
+    const Program *program;    /* that has them, where that is not the original; or NULL */
 } ExperimentResult;
 
 /* It owns `suspects`. `of` starts zeroed. */

@@ -210,7 +210,7 @@ static Examination *examine_once(const JudgeContext *context, Request request, b
 
 /* A failure that is asked for may be flaky. */
 static Examination *search(const JudgeContext *context, Request request) {
-    bool asked = (context->wanted || context->match) && request.trial != TRIAL_BUILD;
+    bool asked = (context->wanted || context->match) && request.trial != TRIAL_BUILD && !context->is_remade;
     bool sanitized = context->wanted && context->wanted->attention == WATCHED_ON_REQUEST;
     unsigned most = !asked ? 1 : sanitized ? SANITIZED_SEARCH_RUNS : SEARCH_RUNS;
     double seconds = 0;

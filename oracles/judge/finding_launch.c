@@ -3,7 +3,9 @@
 
 #include <inttypes.h>
 
-enum { GROWTH = 4, MOST_LAUNCHES = 1 << 20 };
+#include "base/parallel.h"
+
+enum { MOST_AT_ONCE = 8, MOST_LAUNCHES = 1 << 20 };
 
 typedef enum Showing { SHOWS, DOES_NOT_SHOW, CANNOT_TELL } Showing;
 
@@ -34,15 +36,39 @@ static Showing try_first(const Evidence *original, const ObservedFailure *findin
     return showing;
 }
 
-uint64_t finding_launch_find(const Evidence *evidence, const ObservedFailure *finding, const Cancel *cancel) {
+typedef struct CountRound {
+    const Evidence *evidence;
+    const ObservedFailure *finding;
+    const Cancel *cancel;
+    uint64_t counts[MOST_AT_ONCE];
+    Showing showings[MOST_AT_ONCE];
+} CountRound;
+
+static void try_count(void *context, size_t index) {
+    CountRound *round = context;
+    round->showings[index] = try_first(round->evidence, round->finding, round->counts[index], round->cancel);
+}
+
+uint64_t finding_launch_find(const Evidence *evidence, const ObservedFailure *finding, size_t jobs,
+                             const Cancel *cancel) {
+    CountRound round = {.evidence = evidence, .finding = finding, .cancel = cancel};
+    size_t width = program_is_bare(evidence->request.program) || !jobs ? 1
+                   : jobs < MOST_AT_ONCE                               ? jobs
+                                                                       : MOST_AT_ONCE;
     uint64_t clean = 0, bad = 0;
-    while (!bad || bad - clean > 1) {
-        uint64_t count = bad ? (clean + bad) / 2 : clean ? clean * GROWTH : 1;
-        Showing showing = count <= MOST_LAUNCHES ? try_first(evidence, finding, count, cancel) : CANNOT_TELL;
-        if (showing == CANNOT_TELL) {
-            return 0;
+    while (bad ? bad - clean > 1 : clean < MOST_LAUNCHES) {
+        size_t count = bad && bad - clean <= width ? bad - clean - 1 : width;
+        for (size_t i = 0; i < count; i++) {
+            round.counts[i] =
+                bad ? clean + (bad - clean) * (i + 1) / (count + 1) : (clean ? 2 * clean : 1) << i;
         }
-        *(showing == SHOWS ? &bad : &clean) = count;
+        parallel_for(count, count, try_count, &round);
+        for (size_t i = 0; i < count && (!bad || round.counts[i] < bad); i++) {
+            if (round.showings[i] == CANNOT_TELL) {
+                return 0;
+            }
+            *(round.showings[i] == SHOWS ? &bad : &clean) = round.counts[i];
+        }
     }
     return bad;
 }

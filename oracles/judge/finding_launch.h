@@ -4,4 +4,5 @@
 #include "oracles/evidence/oracle.h"
 
 /* Its number, from 1, among the launches of kernels with that name; 0 if that cannot be told. */
-uint64_t finding_launch_find(const Evidence *evidence, const ObservedFailure *finding, const Cancel *cancel);
+uint64_t finding_launch_find(const Evidence *evidence, const ObservedFailure *finding, size_t jobs,
+                             const Cancel *cancel);

@@ -36,7 +36,7 @@ static const double slack_factor = 10, reproducer_seconds = 3600;
 static const double real_slack_seconds = 20, model_slack_seconds = 2;
 
 struct Judge {
-    bool is_replay;
+    bool is_replay, is_unexplained;
     JudgeContext context;
     const Goal *asked; /* by the user */
     Lead lead;         /* of judge_experiment */
@@ -188,6 +188,15 @@ bool judge_saw_nan(const Judge *judge) {
 void judge_experiment(Judge *judge, const Cancel *cancel, Failure *failure) {
     lead_free(&judge->lead);
     judge->lead = experiments_run(&judge->last->evidence, judge->last->chosen, cancel, failure);
+    judge->is_unexplained = judge->lead.is_unexplained;
+}
+
+bool judge_is_unexplained(const Judge *judge) {
+    return judge->is_unexplained;
+}
+
+const Program *judge_examined(const Judge *judge) {
+    return judge->examined;
 }
 
 static void aim_by_lead(Judge *judge) {
@@ -205,8 +214,9 @@ static Examination *examine_by_lead(Judge *judge, const Cancel *cancel) {
     const Lead *lead = &judge->lead;
     const Oracle *wanted = judge->context.wanted;
     judge->context.wanted = lead->tool ? lead->tool : wanted;
-    Examination *led =
-        examination_new(&judge->context, request_for(judge->context.wanted, judge->examined, NULL, cancel));
+    Examination *led = examination_new(
+        &judge->context,
+        request_for(judge->context.wanted, lead->program ? lead->program : judge->examined, NULL, cancel));
     if (led->finding == FOUND_GOAL && (!lead->tool || examination_choose(led, lead_is_about, lead))) {
         return led;
     }
@@ -235,6 +245,10 @@ bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure) {
     }
     examination_delete(judge->last);
     judge->last = led;
+    if (judge->lead.program) {
+        program_release(judge->examined);
+        judge->examined = program_retain(judge->lead.program);
+    }
     led->evidence.request.cancel = NULL;
     Failure found = failure_copy(&led->chosen->failure);
     diagnose(&led->evidence, led->chosen, &found);
@@ -244,16 +258,18 @@ bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure) {
     return true;
 }
 
-void judge_take_lead(Judge *judge, const Judge *other) {
-    if (other->lead.tool) {
-        judge->lead = (Lead){.tool = other->lead.tool, .repeats = other->lead.repeats};
-        judge->context.wanted = other->lead.tool;
+void judge_take_over(Judge *judge, const Judge *other) {
+    judge->context.is_remade = true;
+    const Oracle *tool = other->is_unexplained && judge_saw_nan(other) ? &oracle_nan : other->lead.tool;
+    if (tool) {
+        judge->lead = (Lead){.tool = tool, .repeats = other->lead.repeats};
+        judge->context.wanted = tool;
         aim_by_lead(judge);
     }
 }
 
-uint64_t judge_find_launch(const Judge *judge, const Cancel *cancel) {
-    return finding_launch_find(&judge->last->evidence, judge->last->chosen, cancel);
+uint64_t judge_find_launch(const Judge *judge, size_t jobs, const Cancel *cancel) {
+    return finding_launch_find(&judge->last->evidence, judge->last->chosen, jobs, cancel);
 }
 
 static void add_patience(const Reference *kept, Strings *environment) {

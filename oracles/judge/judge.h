@@ -41,13 +41,18 @@ bool judge_can_experiment(const Judge *judge);
 bool judge_saw_nan(const Judge *judge);
 /* Makes the experiments, and adds their outcomes and what follows from those to `failure`. */
 void judge_experiment(Judge *judge, const Cancel *cancel, Failure *failure);
+/* After that: whether the result repeats, and nothing changes it. */
+bool judge_is_unexplained(const Judge *judge);
 /* After that: goes on with the control that they found, or with a sanitizer's finding in place of `failure`.
  * False, with nothing changed, if there is neither. */
 bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure);
-/* Before judge_examine: seeks the kind of finding that the other Judge went on with, if it did. */
-void judge_take_lead(Judge *judge, const Judge *other);
+/* The Program of the last judge_examine, or the variant of it in which the finding that is followed shows. */
+const Program *judge_examined(const Judge *judge);
+/* Before judge_examine of a Program that was written to show the other Judge's failure, which may be a
+ * finding that experiments led to, or the NaN of a result that they do not explain. */
+void judge_take_over(Judge *judge, const Judge *other);
 /* After judge_examine has found a sanitizer's finding with a kernel: see finding_launch.h. */
-uint64_t judge_find_launch(const Judge *judge, const Cancel *cancel);
+uint64_t judge_find_launch(const Judge *judge, size_t jobs, const Cancel *cancel);
 /* After judge_adopt: the runs that are needed to see the failure which judge_examine found. */
 unsigned judge_original_repeats(const Judge *judge);
 /* The goal that it was given, with what judge_follow_lead added. */

@@ -175,6 +175,11 @@ static bool is_tolerated(const Evidence *evidence, const ObservedFailure *observ
     if (observed->handled && (!found || evidence->input == INPUT_REPRODUCER)) {
         return true;
     }
+    /* memcheck ends a kernel at its finding, and the program then tells of that as a fault. */
+    if (evidence->input == INPUT_REPRODUCER && found && kept->failure.traits & TRAIT_OVERRUNS &&
+        cuda_error_class(cuda_error_code(observed->failure.error)) == ERROR_OF_KERNEL) {
+        return true;
+    }
     /* Earlier releases saw no library's status, and kept the exit or the abort that follows it. */
     if (evidence->input == INPUT_REPRODUCER && (observed->failure.traits & TRAIT_LIBRARY_RESULT) && found &&
         !cuda_error_code(kept->failure.error)) {

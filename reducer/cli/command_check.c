@@ -59,7 +59,7 @@ int command_check(const Options *options, Error *error) {
     if (subject.judge && (finding == FOUND_GOAL || finding == FOUND_OTHER)) {
         judge_locate(subject.judge, interrupt_first(), &subject.failure);
         subject_experiment(&setup, &subject, false);
-        nan_birth_explain(&setup, &subject);
+        nan_birth_explain(&setup, &subject, false);
         if (replaying_applies(&setup, &subject)) {
             replaying_explain(&setup, &subject);
         }

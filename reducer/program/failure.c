@@ -192,6 +192,7 @@ json_t *failure_to_json(const Failure *failure) {
                              "rate", failure->rate, "rate_runs", (json_int_t)failure->rate_runs);
     json_object_set_new(json, "without_cuda", json_boolean(failure->without_cuda));
     json_object_set_new(json, "partner", frame_to_json(&failure->partner));
+    json_object_set_new(json, "is_marked", json_boolean(failure->is_marked));
     json_object_set_new(json, "is_replay", json_boolean(failure->is_replay));
     json_object_set_new(json, "launch_count", json_integer((json_int_t)failure->launch_count));
     json_object_set_new(json, "operands", json_integer(failure->operands));
@@ -220,6 +221,7 @@ Failure failure_from_json(const json_t *json) {
         .precursors = precursors_from_json(json_object_get(json, "precursors")),
         .without_cuda = json_get_flag(json, "without_cuda"),
         .partner = frame_from_json(json_object_get(json, "partner")),
+        .is_marked = json_get_flag(json, "is_marked"),
         .is_replay = json_get_flag(json, "is_replay"),
         .launch_count = (uint64_t)json_get_integer(json, "launch_count"),
         .before_main = json_get_flag(json, "before_main"),
@@ -258,6 +260,7 @@ void failure_take_origin(Failure *failure, Failure *from) {
     failure->python_lines = from->python_lines;
     failure->original_stack = from->original_stack;
     failure->is_replay = from->is_replay;
+    failure->is_marked = from->is_marked;
     from->original_stack = from->python = from->python_reported = (Frames){0};
     from->python_lines = from->experiments = (Strings){0};
     from->story = from->explanation = NULL;

@@ -147,6 +147,7 @@ typedef struct Failure {
     uint64_t launch_count; /* how many launches its process had made when it was seen */
     char *story;           /* what a snapshot showed: the thread, the address, the bad values */
     bool is_replay;        /* the Program is no cut of the original, but replays that snapshot */
+    bool is_marked;        /* of a replay: its marks show the way of a bad value, which is all of its cause */
     Frames original_stack; /* of a replay: `stack` as the original had it */
     Strings python_lines;  /* "serve.py:15: text" for the kernel's statements that a replay keeps */
 

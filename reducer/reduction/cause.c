@@ -162,7 +162,8 @@ KeptCause kept_cause_find(Setup *setup, const Subject *subject, Analyzer *analyz
         array_free(&kept);
         return (KeptCause){.program = marked, .guard = GUARD_CAUSE};
     }
-    if (!subject->failure.operands || subject->code_is_fixed || !subject->program->recipe.steps.count) {
+    if (!subject->failure.operands || subject->code_is_fixed || subject->failure.is_marked ||
+        !subject->program->recipe.steps.count) {
         return (KeptCause){.program = program_retain(subject->program), .guard = subject->failure.guard};
     }
     console_status(setup->console, "tracing the cause, and recording the values behind it");

@@ -187,20 +187,32 @@ bool nan_birth_is_sought(const Subject *subject) {
     return string_equal(subject->failure.oracle, "nan");
 }
 
-bool nan_birth_take_over(Setup *setup, Subject *subject, Error *why) {
-    const Program *asserting = NULL;
+/* Takes the Program, which may be NULL. */
+static bool become(Setup *setup, Subject *subject, const Program *asserting, const char *explanation) {
     Subject tried = {0};
-    char *sentence = seek(setup, subject, &asserting, why);
-    bool is_done = asserting && subject_examine(setup, asserting, &tried, why) == FOUND_GOAL &&
+    Error why = {0};
+    bool is_done = asserting && subject_examine_like(setup, asserting, subject, &tried, &why) == FOUND_GOAL &&
                    !nan_birth_is_sought(&tried);
     if (is_done) {
-        tried.failure.explanation = string_format("%s The reproducer asserts there.", sentence);
+        tried.failure.explanation = string_format("%s The reproducer asserts there.", explanation);
+        tried.failure.experiments = strings_copy(&subject->failure.experiments);
         subject_forget(subject);
         subject->program = tried.program;
         subject->judge = tried.judge;
         subject->failure = tried.failure;
         subject->asserts_nan = true;
     } else {
+        subject_free(&tried);
+    }
+    error_free(&why);
+    return is_done;
+}
+
+bool nan_birth_take_over(Setup *setup, Subject *subject, Error *why) {
+    const Program *asserting = NULL;
+    char *sentence = seek(setup, subject, &asserting, why);
+    bool is_done = become(setup, subject, asserting, sentence);
+    if (!is_done) {
         if (sentence) {
             error_set(why, "%s\n  but an assertion there does not fail", sentence);
         } else {
@@ -210,23 +222,27 @@ bool nan_birth_take_over(Setup *setup, Subject *subject, Error *why) {
                   "%s\n  to reduce by the output, with the kernels whole: --error=wrong-result "
                   "--match='(?i)\\bnan\\b'",
                   why->message);
-        subject_free(&tried);
     }
     free(sentence);
     return is_done;
 }
 
-void nan_birth_explain(Setup *setup, Subject *subject) {
+void nan_birth_explain(Setup *setup, Subject *subject, bool follows) {
     if (!judge_saw_nan(subject->judge)) {
         return;
     }
     Error why = {0};
-    char *sentence = seek(setup, subject, NULL, &why), **explanation = &subject->failure.explanation;
+    const Program *asserting = NULL;
+    follows = follows && judge_is_unexplained(subject->judge) && !setup->options->goal.match;
+    char *sentence = seek(setup, subject, follows ? &asserting : NULL, &why),
+         **explanation = &subject->failure.explanation;
     if (!sentence) {
         sentence = string_format("Where the NaN is born is not known: %s.", why.message);
     }
-    string_set(explanation,
-               string_format("%s%s%s", *explanation ? *explanation : "", *explanation ? " " : "", sentence));
+    if (!become(setup, subject, asserting, sentence)) {
+        string_set(explanation, string_format("%s%s%s", *explanation ? *explanation : "",
+                                              *explanation ? " " : "", sentence));
+    }
     free(sentence);
     error_free(&why);
 }

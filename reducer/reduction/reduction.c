@@ -30,7 +30,7 @@ bool reduction_prepare(Setup *setup, Subject *subject, const Output *output, Err
         return false;
     }
     if (!subject_experiment(setup, subject, true)) {
-        nan_birth_explain(setup, subject);
+        nan_birth_explain(setup, subject, true);
     }
     if (replaying_applies(setup, subject) && !replaying_take_over(setup, subject, error)) {
         if (!subject->project) {

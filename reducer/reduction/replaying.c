@@ -134,7 +134,8 @@ static bool name_launch(const Inquiry *inquiry, TakingRequest *request, Error *w
         console_status(inquiry->setup->console,
                        "running it under compute-sanitizer again, to find the launch");
         double start = clock_now();
-        request->kernel_count = judge_find_launch(subject->judge, request->cancel);
+        request->kernel_count =
+            judge_find_launch(subject->judge, inquiry->setup->options->jobs, request->cancel);
         stats_add(inquiry->setup->stats, "finding the launch", clock_now() - start);
     }
     return request->kernel_count ||
@@ -278,6 +279,7 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
     if (is_same) {
         failure_take_origin(&tried.failure, &subject->failure);
         tried.failure.is_replay = true;
+        tried.failure.is_marked = inquiry->is_emulated && inquiry->story.values.count && !is_finding(subject);
         tried.failure.original_stack = subject->failure.stack;
         subject->failure.stack = (Frames){0};
         tried.original_size = program_counted_size(subject->program, &subject->failure);

@@ -86,7 +86,7 @@ static Finding examine(Setup *setup, const Program *program, const RunChoice *ch
     double start = clock_now();
     subject->judge = judge_new(&setup->options->goal, &setup->machine, runner_observer(setup->runner));
     if (leader) {
-        judge_take_lead(subject->judge, leader);
+        judge_take_over(subject->judge, leader);
     }
     if (choice && choice->is_test) {
         judge_set_test(subject->judge, &choice->rules);
@@ -132,6 +132,11 @@ bool subject_experiment(Setup *setup, Subject *subject, bool follows) {
     Cancel in_time = {.parent = interrupt_first(), .deadline = max_time > 0 ? setup->started + max_time : 0};
     judge_experiment(subject->judge, &in_time, &subject->failure);
     bool has_followed = follows && judge_follow_lead(subject->judge, &in_time, &subject->failure);
+    if (has_followed) {
+        const Program *examined = program_retain(judge_examined(subject->judge));
+        program_release(subject->program);
+        subject->program = examined;
+    }
     stats_add(setup->stats, "experiments", clock_now() - start);
     return has_followed;
 }

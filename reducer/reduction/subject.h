@@ -31,7 +31,7 @@ Finding subject_try(Setup *setup, const Capture *capture, const RunChoice *choic
                     Error *why);
 /* Examines a Program, which it takes. Replaces what the Subject held. */
 Finding subject_examine(Setup *setup, const Program *program, Subject *subject, Error *why);
-/* The same, by what experiments have found in another Subject. */
+/* The same for a Program that was written to show another Subject's failure. */
 Finding subject_examine_like(Setup *setup, const Program *program, const Subject *model, Subject *subject,
                              Error *why);
 

@@ -37,7 +37,7 @@ static bool extend(Search *search, TidyChain *chain, Base *tip, const Pass *pass
     needed_filter(search, &offer);
     const Program *program = pass->style == PASS_CHOOSE
                                  ? strategy_choose(search, &offer, CHECK_LEVEL_GATE)
-                                 : strategy_combine(search, &offer, CHECK_LEVEL_GATE, false);
+                                 : strategy_combine(search, &offer, CHECK_LEVEL_GATE, COMBINE_AT_ONCE);
     offer_free(&offer);
     if (!program || chain_has(chain, program)) {
         program_release(program);

@@ -98,7 +98,7 @@ static const Program *try_in_style(Search *search, const Offer *offer, PassStyle
     case PASS_SPECULATIVE:
         return strategy_speculative(search, offer);
     default:
-        return strategy_combine(search, offer, CHECK_LEVEL_FULL, false);
+        return strategy_combine(search, offer, CHECK_LEVEL_FULL, COMBINE_AT_ONCE);
     }
 }
 

@@ -213,13 +213,13 @@ static void try_pairs(Combination *combination) {
     array_free(&pairs);
 }
 
-const Program *strategy_combine(Search *search, const Offer *offer, CheckLevel checking, bool singly) {
+const Program *strategy_combine(Search *search, const Offer *offer, CheckLevel checking, CombineStart start) {
     Combination combination = {.search = search,
                                .offer = offer,
                                .checking = checking,
                                .program = program_retain(offer->base->program)};
     Chunks level = {0};
-    size_t size = singly ? 1 : offer->choices.count;
+    size_t size = start == COMBINE_AT_ONCE ? offer->choices.count : 1;
     for (size_t first = 0; first < offer->choices.count; first += size) {
         array_push(&level, {first, size});
     }
@@ -228,7 +228,7 @@ const Program *strategy_combine(Search *search, const Offer *offer, CheckLevel c
         array_free(&level);
         level = next;
     }
-    if (singly && !combination.kept.count) {
+    if (start == COMBINE_AS_SWEEP && !combination.kept.count) {
         try_pairs(&combination);
     }
     array_free(&level);

@@ -141,7 +141,7 @@ static void bisect(Search *search, Blanking *blanking, SecretKind kind) {
         }
     }
     offer.choices.count = count;
-    const Program *program = strategy_combine(search, &offer, CHECK_LEVEL_FULL, false);
+    const Program *program = strategy_combine(search, &offer, CHECK_LEVEL_FULL, COMBINE_AT_ONCE);
     array_each (choice, &offer.choices) {
         if (map_has(&search->refused, choice->key.text)) {
             map_put(&blanking->needed, name_of(choice), NULL);

@@ -90,7 +90,11 @@ static bool rescale(Search *search, const Pass *pass) {
     return strategy_run_offer(search, &offer, PASS_SCALE);
 }
 
-static bool run_pass(Search *search, const Pass *pass, Stage stage) {
+static bool run_pass(Search *search, const PassEntry *entry, Stage stage) {
+    const Pass *pass = entry->pass;
+    if (stage != STAGE_OPENING && pass->style == PASS_COMBINE) {
+        return strategy_run_in_company(search, entry);
+    }
     bool gained = strategy_run_pass(search, pass);
     /* These gain one step a run. */
     bool repeats = stage != STAGE_OPENING && (pass->style == PASS_CHOOSE || pass->style == PASS_SCALE);
@@ -114,7 +118,7 @@ static bool sweep(Search *search) {
         }
     }
     scale_keep_mildest(&offer);
-    const Program *program = strategy_combine(search, &offer, CHECK_LEVEL_FULL, true);
+    const Program *program = strategy_combine(search, &offer, CHECK_LEVEL_FULL, COMBINE_AS_SWEEP);
     offer_free(&offer);
     if (program) {
         search_accept(search, program);
@@ -148,7 +152,7 @@ static bool step_through(Search *search, Stage stage) {
     if (at->pass++ == 0) {
         for (const PassEntry *entry = search->options.passes; stage == STAGE_OPENING && entry->pass;
              entry++) {
-            at->gained |= entry->stage == STAGE_FRESH && run_pass(search, entry->pass, stage);
+            at->gained |= entry->stage == STAGE_FRESH && run_pass(search, entry, stage);
         }
         at->gained |= private_first_reduce(search);
         at->gained |= stage != STAGE_OPENING &&
@@ -165,7 +169,7 @@ static bool step_through(Search *search, Stage stage) {
     bool is_chained = stage == STAGE_MAIN && entry->pass->style == PASS_TIDY;
     /* A cut can move a threshold, so it is sought only in a round that has cut nothing. */
     bool is_early = entry->pass->style == PASS_SCALE && at->gained;
-    if (entry->stage == stage && !is_chained && !is_early && run_pass(search, entry->pass, stage)) {
+    if (entry->stage == stage && !is_chained && !is_early && run_pass(search, entry, stage)) {
         at->gained = true;
         if (stage == STAGE_MAIN) {
             strategy_chain(search, STAGE_MAIN, CHAIN_QUICK);

@@ -5,8 +5,14 @@
 #include "search/batch.h"
 #include "search/offer.h"
 
-/* Delta debugging. With `singly`, each choice is first tried alone, as most are expected to fail. */
-const Program *strategy_combine(Search *search, const Offer *offer, CheckLevel checking, bool singly);
+typedef enum CombineStart {
+    COMBINE_AT_ONCE,
+    COMBINE_SINGLY,
+    COMBINE_AS_SWEEP, /* singly, and if none works, in pairs */
+} CombineStart;
+
+/* Delta debugging. */
+const Program *strategy_combine(Search *search, const Offer *offer, CheckLevel checking, CombineStart start);
 const Program *strategy_choose(Search *search, const Offer *offer, CheckLevel checking);
 const Program *strategy_scale(Search *search, const Offer *offer);
 const Program *strategy_speculative(Search *search, const Offer *offer);
@@ -27,5 +33,7 @@ const Program *chain_unbuilt(Search *search, const Program *program, Stage stage
 /* Tries one pass on the best Program, in the pass's own style. Accepts the result, and says whether there was
  * one. */
 bool strategy_run_pass(Search *search, const Pass *pass);
+/* The same for a pass of PASS_COMBINE, with idle cores working for those that follow it in its stage. */
+bool strategy_run_in_company(Search *search, const PassEntry *entry);
 /* The same for an offer on the best Program, which it frees. */
 bool strategy_run_offer(Search *search, Offer *offer, PassStyle style);

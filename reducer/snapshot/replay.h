@@ -35,6 +35,7 @@ typedef struct ReplayLaunch {
     /* These are empty unless the launch was emulated. */
     char *ptx; /* a module with only the instructions that led to the fault, and no line information */
     KernelLines cause; /* the lines of those instructions, in the order of the text, each once */
+    bool needs_turns;  /* it matters which turn of a loop reads or skips an element */
 } ReplayLaunch;
 
 /* A zeroed Replay is empty. It borrows from its Snapshot. */

@@ -47,7 +47,7 @@ static const char *const empty_files[] = {"shims/curand_mtgp32_kernel.h", "shims
 
 static const char *const diagnostic_flags[] = {
     "-ferror-limit=0", "-fno-spell-checking", "-Wno-everything", "-Wreturn-type", "-Wuninitialized",
-    "-Wsometimes-uninitialized", "-Warray-bounds", "-Wzero-length-array", "-Wmissing-declarations",
+    "-Wsometimes-uninitialized", "-Warray-bounds", "-Wzero-length-array", "-Wvla", "-Wmissing-declarations",
     "-Wwritable-strings", "-Wc++11-narrowing", "-Wno-error=c++11-narrowing", "-Wvoid-ptr-dereference",
     "-Waddress-of-temporary", "-Wno-error=address-of-temporary",
     /* C that only older compilers accept */

@@ -64,6 +64,22 @@ static void add_slice(ReplayDraft *draft, const LaunchSlice *slice, DraftShapes 
     }
 }
 
+/* With other turns, another element would be stale, or for another reason. So it is for the launch that skips
+ * it, for those that made it do so, and for the one that reads it. */
+static bool needs_turns(const WriterChain *chain, size_t index, unsigned depth) {
+    bool needs = false;
+    for (size_t at = 0; at < chain->links.count; at++) {
+        const LaunchSlice *slice = &chain->links.items[at].slice;
+        if (slice->is_omission && is_in_draft(chain, (int)at, depth)) {
+            needs |= index == 0 || index == at;
+            array_each (input, &slice->inputs) {
+                needs |= input->writer == (int)index;
+            }
+        }
+    }
+    return needs;
+}
+
 static ReplayDraft draft_new(const WriterChain *chain, unsigned depth, DraftShapes shapes) {
     ReplayDraft draft = {.request = chain->request, .fault = &chain->links.items[0].slice.incident};
     for (size_t launch = 0; launch < chain->request->snapshot->launches.count; launch++) {
@@ -73,6 +89,8 @@ static ReplayDraft draft_new(const WriterChain *chain, unsigned depth, DraftShap
                 continue;
             }
             add_slice(&draft, &link->slice, shapes);
+            array_last(&draft.replay.launches)->needs_turns |=
+                needs_turns(chain, (size_t)(link - chain->links.items), depth);
             array_each (input, &link->slice.inputs) {
                 if (input->is_needed && !is_in_draft(chain, input->writer, depth)) {
                     array_push(&draft.elements, input->element);

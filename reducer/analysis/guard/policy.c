@@ -117,6 +117,14 @@ bool policy_keeps_allocation_sizes(const Failure *failure) {
     return failure->guard != GUARD_NONE;
 }
 
+bool policy_keeps_array_sizes(const Failure *failure) {
+    return failure->phase == PHASE_KERNEL;
+}
+
+bool policy_seeks_thresholds(const Failure *failure) {
+    return !failure->is_replay;
+}
+
 bool policy_keeps_input_sizes(const Failure *failure) {
     return failure->guard == GUARD_KERNEL || failure->phase == PHASE_KERNEL;
 }

@@ -29,6 +29,10 @@ bool policy_keeps_text(Analysis *analysis, const Failure *failure, const Source 
 bool policy_keeps_numbers(const Failure *failure);
 /* With less memory, any access is out of bounds. */
 bool policy_keeps_allocation_sizes(const Failure *failure);
+/* Nothing watches the bounds of a kernel's own arrays. */
+bool policy_keeps_array_sizes(const Failure *failure);
+/* A replay's sizes are already those that its fault reaches, and say nothing of the project's limits. */
+bool policy_seeks_thresholds(const Failure *failure);
 /* Where a kernel's inputs stay whole, so do the sizes among the settings. */
 bool policy_keeps_input_sizes(const Failure *failure);
 /* PTX and source for NVRTC, with their line numbers: the guard cannot see into them. */

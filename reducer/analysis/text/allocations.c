@@ -19,11 +19,12 @@ Allocator allocations_opened_at(const Source *source, size_t opener) {
         return allocator_named(source, opener - 1);
     }
     size_t at = opener - 1;
-    while (lexical_is(source, opener, "[") && !lexical_is(source, at, "new") &&
+    while (lexical_is(source, opener, "[") && !lexical_is(source, at, "new __device__") &&
            (lexical_is_word(source, at) || lexical_is(source, at, "::") || lexical_is(source, at, "*"))) {
         at--;
     }
-    return lexical_is(source, opener, "[") && lexical_is(source, at, "new") ? ALLOCATOR_HEAP : ALLOCATOR_NONE;
+    return lexical_is(source, opener, "[") && lexical_is(source, at, "new __device__") ? ALLOCATOR_HEAP
+                                                                                       : ALLOCATOR_NONE;
 }
 
 bool allocations_size_holds(const Source *source, Span span) {

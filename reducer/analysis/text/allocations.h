@@ -5,7 +5,7 @@
 
 typedef enum Allocator {
     ALLOCATOR_NONE,
-    ALLOCATOR_HEAP,  /* malloc and its kin, or new[]: an overflow of their blocks mostly goes unnoticed */
+    ALLOCATOR_HEAP,  /* malloc and its kin, new[], a __device__ array: an overflow mostly goes unnoticed */
     ALLOCATOR_OTHER, /* any other function with "lloc" in its name, such as cudaMalloc */
 } Allocator;
 

@@ -9,7 +9,6 @@
 
 /* The first may find that the fault comes earlier, and the next that it lies deep in a graph. */
 enum { MOST_RUNS = 4 };
-enum { ILLEGAL_ADDRESS = 700 };
 
 /* The index, or NULL if no launch faulted. */
 static json_t *run_once(const TakingRequest *request, const char *at) {
@@ -63,9 +62,5 @@ Snapshot *snapshot_take(const TakingRequest *request, Error *why) {
     if (is_taken) {
         error_free(why);
     }
-    Snapshot *snapshot = is_taken ? snapshot_read(request->folder, why) : NULL;
-    if (snapshot && request->is_overrun && !snapshot->error) {
-        snapshot->error = ILLEGAL_ADDRESS; /* which it would be, if hardware saw it */
-    }
-    return snapshot;
+    return is_taken ? snapshot_read(request->folder, why) : NULL;
 }

@@ -44,6 +44,30 @@ static bool protects_literals(const Source *source, size_t index) {
            lexical_is(source, index + 2, "*");
 }
 
+/* nvcc lets device code read a host's global only if that is a constant. The gate, which parses for the host,
+ * does not see this. */
+static bool lets_device_read(const Syntax *syntax, const Node *node, size_t index) {
+    const Source *source = node->source;
+    const Node *declaration = node_around(node, "declaration");
+    if (!lexical_is(source, index, "const constexpr") || !declaration ||
+        node_around(node, "compound_statement") || function_headed_by(node)) {
+        return false;
+    }
+    for (const Node *part = declaration->first; part; part = part->next) {
+        const Node *name = node_is(part, "init_declarator") ? node_declared_name(part) : NULL;
+        for (size_t at = 0; name && at < tokens_of(source)->count; at++) {
+            Span use = lexical_span(source, at, at + 1);
+            const Node *function =
+                visit_mentions(use, name) ? node_around(syntax_at(syntax, use), "function_definition") : NULL;
+            if (function &&
+                lexical_has(source, (Span){function->span.start, use.start}, "__global__ __device__")) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /* The same in each declaration of one function: its name, the word, and how often that stood before. */
 static const char *key_of(const Node *node, size_t index, Proposals *out) {
     const Source *source = node->source;
@@ -68,7 +92,8 @@ static void collect(const Program *program, const Syntax *syntax, const char *wo
             continue;
         }
         const Node *node = syntax_at(syntax, lexical_span(source, i, i + 1));
-        if (decides_storage(program, node, i) || protects_literals(source, i)) {
+        if (decides_storage(program, node, i) || protects_literals(source, i) ||
+            lets_device_read(syntax, node, i)) {
             continue;
         }
         bool has_arguments = lexical_is(source, i, with_arguments) && lexical_is(source, i + 1, "(");

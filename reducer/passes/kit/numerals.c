@@ -56,6 +56,12 @@ static void name_numeral(Numeral *numeral, size_t index) {
     }
 }
 
+/* As in `float scores[16]`. */
+static bool opens_array_size(const Source *source, size_t index) {
+    return lexical_is(source, index, "[") && lexical_is_word(source, index - 1) &&
+           lexical_is_word(source, index - 2) && !lexical_is(source, index - 2, "return else do");
+}
+
 static void find_in_code(const Source *source, const Failure *failure, Numerals *found) {
     const Tokens *tokens = tokens_of(source);
     bool in_define = false;
@@ -64,7 +70,8 @@ static void find_in_code(const Source *source, const Failure *failure, Numerals 
         in_define = token->starts_line ? lexical_is(source, index + 1, "define") : in_define;
         Numeral numeral;
         if (policy_keeps_allocation_sizes(failure) &&
-            allocations_opened_at(source, index) != ALLOCATOR_NONE) {
+            (allocations_opened_at(source, index) != ALLOCATOR_NONE ||
+             (policy_keeps_array_sizes(failure) && opens_array_size(source, index)))) {
             index = lexical_closing(source, index);
         } else if ((!token->in_directive || in_define) && numeral_read(source, token->span, &numeral) &&
                    numeral.value > 1) {

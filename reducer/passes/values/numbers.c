@@ -1,6 +1,7 @@
 /* A number that does not matter becomes 1. One that does shrinks to where the failure begins. */
 #include <inttypes.h>
 
+#include "analysis/guard/policy.h"
 #include "passes/kit/numerals.h"
 #include "passes/kit/origin_call.h"
 
@@ -56,7 +57,7 @@ static bool is_opted_for(const Failure *failure, const Numeral *numeral) {
 }
 
 static void propose_thresholds(const PassInput *input, Proposals *out) {
-    Numerals numerals = numerals_find(input);
+    Numerals numerals = policy_seeks_thresholds(input->failure) ? numerals_find(input) : (Numerals){0};
     array_each (numeral, &numerals) {
         if (!is_opted_for(input->failure, numeral)) {
             propose_scale(numeral, out);

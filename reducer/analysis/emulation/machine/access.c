@@ -55,7 +55,7 @@ static bool gives_error(const DeviceIncident *fault, int error) {
         return error != ILLEGAL_ADDRESS && error != MISALIGNED_ADDRESS && error != ASSERTION &&
                error != INVALID_ADDRESS_SPACE;
     default:
-        return error == ILLEGAL_ADDRESS || (error == INVALID_ADDRESS_SPACE && fault->is_certain);
+        return !error || error == ILLEGAL_ADDRESS || (error == INVALID_ADDRESS_SPACE && fault->is_certain);
     }
 }
 

@@ -35,7 +35,7 @@ typedef enum WatchKind {
 
 typedef struct DeviceWatch {
     WatchKind kind;
-    int error; /* the driver's code */
+    int error; /* the driver's code; 0 for an overrun that only compute-sanitizer saw */
     const PtxInstruction *instruction;
     uint64_t address, pointer, bits;
     uint32_t size;

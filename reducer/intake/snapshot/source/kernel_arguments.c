@@ -30,29 +30,39 @@ static void choose_use(const ArgumentChoice *choice, UnitExcerpt *excerpt, Span 
 MainLaunch kernel_arguments_choose(const ArgumentChoice *choice, UnitExcerpt *excerpt, Arena *arena) {
     const Source *text = excerpt->outline->text;
     const Item *kernel = choice->file->definitions.items[0];
-    MainLaunch chosen = {.instance = choice->file->instance};
+    MainLaunch chosen = {.instance = choice->file->instance, .kernel = kernel};
     Spans written = outline_parameters(excerpt->outline, kernel);
     bool is_plain = choice->file->definitions.count == 1 && written.count == choice->parameters->count &&
                     !lexical_has(text, lexical_span(text, kernel->first, kernel->open), "...");
-    bool has_earlier = false;
     for (size_t i = 0; i < choice->parameters->count; i++) {
         MainArgument argument = {choice->parameters->items[i], choice->launch->parameters.items[i],
-                                 ARGUMENT_PASSED};
+                                 ARGUMENT_PASSED, is_plain ? written.items[i] : (Span){0}};
         if (is_plain) {
             choose_use(choice, excerpt, written.items[i], &argument, arena);
-            size_t first = lexical_index(text, written.items[i].start),
-                   end = lexical_index(text, written.items[i].end);
-            for (size_t at = first; argument.use == ARGUMENT_DROPPED && at < end; at++) {
-                excerpt->is_dropped[at] = true;
-                excerpt->replacements[at] = NULL;
-            }
-            excerpt->is_dropped[first - 1] = i && (argument.use == ARGUMENT_DROPPED || !has_earlier);
         }
-        has_earlier |= argument.use != ARGUMENT_DROPPED;
         array_push(&chosen.arguments, argument);
     }
     array_free(&written);
     return chosen;
+}
+
+void kernel_arguments_drop(const MainLaunch *launch, UnitExcerpt *excerpt) {
+    const Source *text = excerpt->outline->text;
+    bool has_earlier = false;
+    array_each (argument, &launch->arguments) {
+        if (span_is_empty(argument->declaration)) {
+            return;
+        }
+        size_t first = lexical_index(text, argument->declaration.start),
+               end = lexical_index(text, argument->declaration.end);
+        for (size_t at = first; argument->use == ARGUMENT_DROPPED && at < end; at++) {
+            excerpt->is_dropped[at] = true;
+            excerpt->replacements[at] = NULL;
+        }
+        excerpt->is_dropped[first - 1] =
+            argument > launch->arguments.items && (argument->use == ARGUMENT_DROPPED || !has_earlier);
+        has_earlier |= argument->use != ARGUMENT_DROPPED;
+    }
 }
 
 typedef struct PassedPointer {

@@ -9,10 +9,12 @@ typedef struct MainArgument {
     KernelParameter parameter; /* its parts are borrowed */
     Text bytes;                /* borrowed */
     ArgumentUse use;
+    Span declaration; /* in the outline; empty where it is not plain which parameter is which */
 } MainArgument;
 
 typedef struct MainLaunch {
     const char *instance;
+    const Item *kernel;
     Array(MainArgument) arguments;
 } MainLaunch;
 
@@ -24,8 +26,10 @@ typedef struct ArgumentChoice {
     bool drops_unused, flattens_views; /* each only where it is plain which parameter is which */
 } ArgumentChoice;
 
-/* Changes the kernel's head in the UnitExcerpt to fit. The caller frees the result's array. */
+/* The caller frees the result's array. */
 MainLaunch kernel_arguments_choose(const ArgumentChoice *choice, UnitExcerpt *excerpt, Arena *arena);
+/* Takes the parameters whose arguments are dropped out of the kernel's head. */
+void kernel_arguments_drop(const MainLaunch *launch, UnitExcerpt *excerpt);
 
 /* The Replay without the data, and the starts of buffers, that only dropped arguments point to. There is a
  * MainLaunch for each of its launches. The caller frees the arrays of buffers and elements; all else is

@@ -92,3 +92,11 @@ const char *number_type(size_t size, ValueKind kind) {
                                            {"long", "unsigned long"}};
     return names[__builtin_ctzll(size)][kind == VALUE_UNSIGNED];
 }
+
+const char *pointee_type(const char *pointer, Arena *arena) {
+    char *type = arena_copy(arena, pointer, strlen(pointer) - 1);
+    while (string_ends(type, " const") || string_ends(type, " volatile")) {
+        *strrchr(type, ' ') = 0;
+    }
+    return type;
+}

@@ -9,3 +9,5 @@ const char *number_literal(uint64_t bits, size_t size, ValueKind kind, Arena *ar
 bool number_has_literal(uint64_t bits, size_t size, ValueKind kind);
 /* The plainest type of that size and kind. */
 const char *number_type(size_t size, ValueKind kind);
+/* What a type that ends in a star points to, without const and volatile. The result is in the arena. */
+const char *pointee_type(const char *pointer, Arena *arena);

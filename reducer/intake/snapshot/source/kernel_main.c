@@ -5,7 +5,7 @@
 #include "intake/snapshot/source/kernel_literals.h"
 #include "intake/snapshot/source/kernel_texture.h"
 
-enum { WIDEST_ACCESS = 32, SHARED_WITHOUT_OPT_IN = 48 << 10 };
+enum { WIDEST_ACCESS = 32, SHARED_WITHOUT_OPT_IN = 48 << 10, MISALIGNED_ADDRESS = 716 };
 
 /* The variable that points to a buffer. */
 typedef struct BufferName {
@@ -53,14 +53,6 @@ static const char *fresh_name(ReplayMain *writer, const char *wanted) {
     }
     map_put(&writer->names, name, NULL);
     return name;
-}
-
-static const char *pointee_of(ReplayMain *writer, const char *pointer) {
-    char *type = arena_copy(&writer->arena, pointer, strlen(pointer) - 1);
-    while (string_ends(type, " const") || string_ends(type, " volatile")) {
-        *strrchr(type, ' ') = 0;
-    }
-    return type;
 }
 
 /* The address as a pointer to `pointee`, or to anything if that is "void". A buffer is named by its first
@@ -130,7 +122,7 @@ static const char *part_literal(ReplayMain *writer, const ValuePart *part, const
                                 const char *name, bool is_cause) {
     uint64_t bits = bits_at(bytes, part->offset, part->size);
     if (part->kind == VALUE_POINTER) {
-        return pointer_to(writer, bits, pointee_of(writer, part->type), name, is_cause);
+        return pointer_to(writer, bits, pointee_type(part->type, &writer->arena), name, is_cause);
     }
     if (part->kind == VALUE_ENUM) {
         return arena_format(&writer->arena, "(%s)%" PRIu64, part->type, bits);
@@ -198,7 +190,7 @@ static const char *write_argument(ReplayMain *writer, const KernelParameter *par
     if (parameter->whole.kind == VALUE_POINTER) {
         return value;
     }
-    char *declaration = arena_format(&writer->arena, "%s = %s", parameter->whole.type, value);
+    char *declaration = arena_format(&writer->arena, "%s = %s, %d", parameter->whole.type, value, is_cause);
     if (string_equal(map_get(&writer->names, parameter->name), declaration)) {
         return parameter->name;
     }
@@ -245,6 +237,20 @@ static bool is_recorded(const Replay *replay) {
            !launch->shape.cluster[0] && !launch->shape.is_cooperative;
 }
 
+/* `arguments` has the text of those that are not dropped. */
+static void put_arguments(ReplayMain *writer, const MainLaunch *kernel, const Strings *arguments,
+                          const char *comma) {
+    size_t index = 0;
+    array_each (argument, &kernel->arguments) {
+        if (argument->use != ARGUMENT_DROPPED) {
+            put(writer->launches, argument->use == ARGUMENT_OF_CAUSE, "%s%s", comma,
+                arguments->items[index++]);
+            comma = ", ";
+        }
+    }
+    put(writer->launches, false, ");\n");
+}
+
 static void write_launch(ReplayMain *writer, const ReplayLaunch *launch, const MainLaunch *kernel) {
     const LaunchShape *shape = &launch->shape;
     Strings arguments = {0};
@@ -255,7 +261,6 @@ static void write_launch(ReplayMain *writer, const ReplayLaunch *launch, const M
                                                    argument->use == ARGUMENT_OF_CAUSE));
         }
     }
-    char *list = strings_join(&arguments, ", ");
     if (shape->shared_bytes > SHARED_WITHOUT_OPT_IN) {
         put(writer->launches, false,
             "    cudaFuncSetAttribute(%s, cudaFuncAttributeMaxDynamicSharedMemorySize, %u);\n",
@@ -264,7 +269,8 @@ static void write_launch(ReplayMain *writer, const ReplayLaunch *launch, const M
     if (shape->cluster[0] || shape->is_cooperative) {
         const char *config = write_attributes(writer, shape);
         put(writer->launches, true, "    cudaLaunchKernelEx");
-        put(writer->launches, false, "(&%s, %s%s%s);\n", config, kernel->instance, *list ? ", " : "", list);
+        put(writer->launches, false, "(&%s, %s", config, kernel->instance);
+        put_arguments(writer, kernel, &arguments, ", ");
     } else {
         put(writer->launches, false, "    %s", kernel->instance);
         put(writer->launches, true, "<<<");
@@ -274,9 +280,9 @@ static void write_launch(ReplayMain *writer, const ReplayLaunch *launch, const M
         } else if (shape->shared_bytes) {
             put(writer->launches, true, ", %u", shape->shared_bytes);
         }
-        put(writer->launches, false, ">>>(%s);\n", list);
+        put(writer->launches, false, ">>>(");
+        put_arguments(writer, kernel, &arguments, "");
     }
-    free(list);
     strings_free(&arguments);
 }
 
@@ -411,7 +417,7 @@ static void write_run_order(ReplayMain *writer, SourceBuilder *out) {
 }
 
 const Source *kernel_main(const Replay *whole, const MainLaunch *launches, const UnitExcerpt *excerpt,
-                          bool keeps_alignment) {
+                          int error) {
     Replay reached = replay_reached_by(whole, launches);
     const Replay *replay = &reached;
     ReplayMain writer = {replay, excerpt, .data = source_builder_new(), .launches = source_builder_new()};
@@ -420,7 +426,8 @@ const Source *kernel_main(const Replay *whole, const MainLaunch *launches, const
     for (size_t i = 0; i < replay->buffers.count; i++) {
         const ReplayBuffer *buffer = &replay->buffers.items[i];
         writer.buffers[i].start =
-            buffer->address - (keeps_alignment && !buffer->variable ? buffer->address % WIDEST_ACCESS : 0);
+            buffer->address -
+            (error == MISALIGNED_ADDRESS && !buffer->variable ? buffer->address % WIDEST_ACCESS : 0);
     }
     for (size_t i = 0; i < replay->launches.count; i++) {
         write_launch(&writer, &replay->launches.items[i], &launches[i]);
@@ -436,9 +443,11 @@ const Source *kernel_main(const Replay *whole, const MainLaunch *launches, const
     }
     append(out, writer.data);
     write_run_order(&writer, out);
-    put(out, false,
-        "    cudaError_t error = cudaDeviceSynchronize();\n    puts(cudaGetErrorString(error));\n"
-        "    return error != cudaSuccess;\n}\n");
+    put(out, true, "%s",
+        !error ? "    cudaDeviceSynchronize();\n"
+               : "    cudaError_t error = cudaDeviceSynchronize();\n    puts(cudaGetErrorString(error));\n"
+                 "    return error != cudaSuccess;\n");
+    put(out, false, "}\n");
     map_free(&writer.names, NULL);
     arena_free(&writer.arena);
     array_free(&reached.buffers);

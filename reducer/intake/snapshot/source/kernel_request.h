@@ -21,5 +21,5 @@ typedef enum KernelForm {
     KERNEL_FORM_VALUE,   /* of a launch that wrote a bad value, only that store; else as the next */
     KERNEL_FORM_CAUSE,   /* the statements of the cause, and the declarations that they need */
     KERNEL_FORM_WRITERS, /* also what may set the variables that those read, and the barriers */
-    KERNEL_FORM_WHOLE,
+    KERNEL_FORM_WHOLE,   /* and with every parameter, and an allocation for each buffer */
 } KernelForm;

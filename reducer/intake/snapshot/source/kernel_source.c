@@ -2,10 +2,9 @@
 
 #include "base/parallel.h"
 #include "intake/snapshot/source/kernel_main.h"
+#include "intake/snapshot/source/kernel_variables.h"
 #include "intake/snapshot/source/source_cause.h"
 #include "program/lexical.h"
-
-enum { DRIVER_MISALIGNED_ADDRESS = 716 };
 
 typedef struct LaunchSource {
     KernelFile file;
@@ -140,8 +139,8 @@ static void mention_variables(const Replay *replay, Text *mentions) {
     }
 }
 
-static const Source *write_file(const KernelSource *source, const Replay *replay, KernelForm form,
-                                UnitSet units, IncludeLevel level) {
+static const Source *write_file(const KernelSource *source, const Replay *replay, const FaultStory *story,
+                                KernelForm form, UnitSet units, IncludeLevel level) {
     UnitExcerpt excerpt = excerpt_new(source->context.outline, units, foreign_at(level));
     excerpt_cut_to_cause(&excerpt, replay, form);
     Array(MainLaunch) launches = {0};
@@ -166,10 +165,18 @@ static const Source *write_file(const KernelSource *source, const Replay *replay
         }
         text_format(&mentions, "%s;\n", found->file.instance + strcspn(found->file.instance, "<"));
     }
+    if (story && form != KERNEL_FORM_WHOLE) {
+        /* What is overrun stays an allocation, whose bounds the sanitizer knows and the compiler does not. */
+        kernel_variables_make(replay, launches.items, &excerpt,
+                              story->address - (uint64_t)story->place.offset, &mentions, &arena);
+    }
+    array_each (launch, &launches) {
+        kernel_arguments_drop(launch, &excerpt);
+    }
     mention_variables(replay, &mentions);
     excerpt_reach(&excerpt, &kernels, text_string(&mentions));
-    const Source *main = kernel_main(replay, launches.items, &excerpt,
-                                     source->context.request.snapshot->error == DRIVER_MISALIGNED_ADDRESS);
+    const Source *main =
+        kernel_main(replay, launches.items, &excerpt, source->context.request.snapshot->error);
     SourceBuilder *builder = source_builder_new();
     kernel_text_write(&source->context, &excerpt, level, main->text, false, builder);
     source_builder_copy(builder, main, span_of_file(main));
@@ -242,7 +249,7 @@ const Program *kernel_source_program(const KernelSource *source, const Replay *r
     }
     Arena arena = {0};
     Replay chosen = story && form == KERNEL_FORM_VALUE ? with_only_stores(replay, story, &arena) : *replay;
-    const Source *file = write_file(source, &chosen, form, units, level);
+    const Source *file = write_file(source, &chosen, story, form, units, level);
     arena_free(&arena);
     Sources sources = {0};
     array_push(&sources, file);

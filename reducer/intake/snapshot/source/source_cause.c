@@ -136,19 +136,25 @@ static void keep(CauseCut *cut, size_t index) {
     }
 }
 
+/* As in `sum = ` or `sum.x += `. */
+static bool sets_variable(const Source *text, size_t name) {
+    size_t assignment = name_assigned_by(text, name);
+    return assignment && !lexical_has(text, lexical_span(text, name, assignment), "[ ->");
+}
+
 /* A load whose value nobody uses is not compiled, and so cannot fault. */
 static void keep_use_of_result(CauseCut *cut, size_t index) {
     const Statement *statement = &cut->statements.items[index];
     size_t name = statement->declared.count ? *array_last(&statement->declared) : statement->start;
     if (statement->kind != STATEMENT_SIMPLE ||
-        !(statement->declared.count || name_assigned_by(cut->text, name) == name + 1)) {
+        !(statement->declared.count || sets_variable(cut->text, name))) {
         return;
     }
     size_t reader = 0;
     for (size_t i = index + 1; i < cut->statements.count; i++) {
         const Statement *later = &cut->statements.items[i];
-        bool updates = tokens_are_alike(cut->text, later->start, name) &&
-                       name_assigned_by(cut->text, later->start) == later->start + 1;
+        bool updates =
+            tokens_are_alike(cut->text, later->start, name) && sets_variable(cut->text, later->start);
         if (statement_mentions(cut->text, later, name) && !updates) {
             if (later->is_kept) {
                 return;
@@ -220,7 +226,11 @@ static void cut_function(CauseCut *cut, const Item *function) {
     if (may_cut) {
         drop_the_rest(cut);
     }
-    excerpt_mark(cut->excerpt, &cut->statements, cut->replay, function->is_kernel && !faults);
+    bool needs_turns = false;
+    array_each (launch, &cut->replay->launches) {
+        needs_turns |= launch->needs_turns && holds_line_of(cut, launch, function->open, function->end);
+    }
+    excerpt_mark(cut->excerpt, &cut->statements, cut->replay, function->is_kernel && !faults, needs_turns);
     statements_free(&cut->statements);
 }
 

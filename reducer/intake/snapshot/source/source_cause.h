@@ -8,4 +8,5 @@
 void excerpt_cut_to_cause(UnitExcerpt *excerpt, const Replay *replay, KernelForm form);
 
 /* In source_marks.c: marks those of a function's statements that are of the cause. */
-void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Replay *replay, bool is_writer);
+void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Replay *replay, bool is_writer,
+                  bool needs_turns);

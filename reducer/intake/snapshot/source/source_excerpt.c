@@ -10,7 +10,8 @@ UnitExcerpt excerpt_new(const UnitOutline *outline, UnitSet units, Foreign forei
                          memory_new(outline->items.count + 1),
                          memory_new(tokens),
                          memory_new(tokens * sizeof(char *)),
-                         memory_new(tokens)};
+                         memory_new(tokens),
+                         memory_new(tokens * sizeof(SourceBuilder *))};
 }
 
 void excerpt_free(UnitExcerpt *excerpt) {
@@ -18,6 +19,12 @@ void excerpt_free(UnitExcerpt *excerpt) {
     free(excerpt->is_dropped);
     free(excerpt->replacements);
     free(excerpt->marks);
+    free(excerpt->prefaces);
+}
+
+SourceBuilder *excerpt_preface(UnitExcerpt *excerpt, size_t at) {
+    excerpt->prefaces[at] = excerpt->prefaces[at] ? excerpt->prefaces[at] : source_builder_new();
+    return excerpt->prefaces[at];
 }
 
 size_t excerpt_foreign_size(const UnitExcerpt *excerpt) {
@@ -80,6 +87,14 @@ static void write_tokens(Writing *writing, const Item *item, size_t first, size_
     const UnitExcerpt *excerpt = writing->excerpt;
     const Source *text = excerpt->outline->text;
     for (size_t at = first; at < end; at++) {
+        if (excerpt->prefaces[at]) {
+            const Source *preface =
+                source_builder_finish(excerpt->prefaces[at], "preface.cu", SOURCE_CODE, false);
+            write_plain(writing, writing->line ? "\n" : "");
+            source_builder_copy(writing->out, preface, span_of_file(preface));
+            source_release(preface);
+            writing->line = NULL;
+        }
         if (excerpt->replacements[at]) {
             write_space_before(writing, at);
             write_plain(writing, excerpt->replacements[at]);

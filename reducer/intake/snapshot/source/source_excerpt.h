@@ -14,6 +14,7 @@ typedef struct UnitExcerpt {
     bool *is_dropped;          /* for each token: it goes although its Item stays */
     const char **replacements; /* for each token that is dropped, what stands in its place, or NULL */
     unsigned char *marks;      /* for each token, a Mark */
+    SourceBuilder **prefaces;  /* for each token, whole lines that stand before it, or NULL */
 } UnitExcerpt;
 
 UnitExcerpt excerpt_new(const UnitOutline *outline, UnitSet units, Foreign foreign);
@@ -24,6 +25,8 @@ void excerpt_reach(UnitExcerpt *excerpt, const Items *kernels, const char *menti
 
 /* The rest is in source_excerpt.c. */
 
+/* Where to write what is to stand before a token. Such an excerpt is written once. */
+SourceBuilder *excerpt_preface(UnitExcerpt *excerpt, size_t at);
 /* The number of tokens that are kept from libraries and frameworks. */
 size_t excerpt_foreign_size(const UnitExcerpt *excerpt);
 /* Writes the text with its origins and marks; `with_lines`, also with #line directives. */

@@ -16,6 +16,13 @@ static void mark(CauseMarker *marker, size_t first, size_t end) {
     memset(marker->excerpt->marks + first, MARK_CAUSE, end - first);
 }
 
+static void mark_but_subscripts(CauseMarker *marker, size_t first, size_t end) {
+    const Source *text = marker->text;
+    for (size_t at = first; at < end; at = lexical_is(text, at, "[") ? lexical_skip(text, at) : at + 1) {
+        mark(marker, at, at + !lexical_is(text, at, "["));
+    }
+}
+
 static bool is_loaded(const CauseMarker *marker, size_t at) {
     array_each (name, &marker->loaded) {
         if (tokens_are_alike(marker->text, *name, at) && token_is_bare_name(marker->text, at)) {
@@ -105,7 +112,7 @@ static void mark_assignment(CauseMarker *marker, const Statement *statement, siz
     mark_indirect(marker, statement->declared.count ? name + 1 : name, end);
     if (is_store(marker->text, statement, name)) {
         mark(marker, name, name + marker->is_writer);
-        mark(marker, marker->is_writer ? name_assigned_by(marker->text, name) : end, end);
+        mark_but_subscripts(marker, marker->is_writer ? name_assigned_by(marker->text, name) : end, end);
     } else if (has_value_from_memory(marker, name + 1, end) && matters(marker, statement, name)) {
         array_push(&marker->loaded, name);
         mark_all_loaded(marker, name, end);
@@ -116,9 +123,7 @@ static void mark_way_of_value(CauseMarker *marker, const Statement *statement) {
     const Source *text = marker->text;
     size_t start = statement->start, end = statement->own_end;
     if (statement->kind == STATEMENT_IF && has_value_from_memory(marker, start, end)) {
-        for (size_t at = start; at < end; at = lexical_is(text, at, "[") ? lexical_skip(text, at) : at + 1) {
-            mark(marker, at, at + !lexical_is(text, at, "["));
-        }
+        mark_but_subscripts(marker, start, end);
         mark_indirect(marker, start, end);
     } else if (statement->kind == STATEMENT_SIMPLE && statement->declared.count) {
         array_each (name, &statement->declared) {
@@ -137,10 +142,42 @@ static void mark_way_of_value(CauseMarker *marker, const Statement *statement) {
     }
 }
 
-void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Replay *replay, bool is_writer) {
+/* Each use of the name by the part of the cause that a statement holds. */
+static void mark_all_alike(CauseMarker *marker, const Statement *outer, size_t name) {
+    for (const Statement *inner = outer; inner < marker->statements->items + outer->after; inner++) {
+        for (size_t at = inner->start; inner->is_cause && at < inner->own_end; at++) {
+            mark(marker, at, at + tokens_are_alike(marker->text, at, name));
+        }
+    }
+}
+
+/* The head of a loop that holds a part of the cause, and its counter. */
+static void mark_turns(CauseMarker *marker, const Statement *loop) {
+    bool holds_cause = false;
+    for (const Statement *inner = loop + 1; inner < marker->statements->items + loop->after; inner++) {
+        holds_cause |= inner->is_cause;
+    }
+    if (holds_cause) {
+        mark(marker, loop->start, loop->own_end);
+        array_each (counter, &loop->declared) {
+            mark_all_alike(marker, loop, *counter);
+        }
+    }
+}
+
+void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Replay *replay, bool is_writer,
+                  bool needs_turns) {
     CauseMarker marker = {excerpt, excerpt->outline->text, statements, is_writer, {0}};
     bool is_through_memory = replay->elements.count || replay->launches.count > 1;
     array_each (statement, statements) {
+        if (needs_turns && statement->kind == STATEMENT_LOOP) {
+            mark_turns(&marker, statement);
+        }
+        size_t target = needs_turns && statement->is_cause ? target_of(marker.text, statement) : 0;
+        if (target && !statement->declared.count) {
+            mark_but_subscripts(&marker, statement->start, statement->own_end);
+            mark_all_alike(&marker, statements->items, target);
+        }
         if (statement->is_cause && is_through_memory) {
             mark_way_of_value(&marker, statement);
         } else if (statement->is_cause && statement->kind != STATEMENT_LOOP) {

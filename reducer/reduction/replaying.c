@@ -300,10 +300,11 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
     return is_same;
 }
 
-/* The boldest first, and none twice. A race needs every barrier. */
+/* The boldest first, and none twice. A race needs every barrier, and a NaN every assignment. */
 static bool try_forms(Inquiry *inquiry, const Replay *replay, Error *why) {
     Hash last = {0};
-    for (KernelForm form = is_race(inquiry->subject) ? KERNEL_FORM_WRITERS : KERNEL_FORM_VALUE;
+    for (KernelForm form = is_race(inquiry->subject) || replay->is_exact ? KERNEL_FORM_WRITERS
+                                                                         : KERNEL_FORM_VALUE;
          form <= KERNEL_FORM_WHOLE; form++) {
         const Program *program = kernel_source_program(inquiry->source, replay, &inquiry->story, form, why);
         bool is_new = program && !hash_equal(program->hash, last);
@@ -319,6 +320,7 @@ static bool try_forms(Inquiry *inquiry, const Replay *replay, Error *why) {
 
 static bool try_replay(Inquiry *inquiry, Replay *replay, Error *why) {
     console_status(inquiry->setup->console, "launching it from a short main");
+    replay->is_exact = inquiry->subject->asserts_nan;
     if (inquiry->source) {
         return try_forms(inquiry, replay, why);
     }

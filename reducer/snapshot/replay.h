@@ -43,6 +43,7 @@ typedef struct Replay {
     Array(ReplayLaunch) launches;  /* the writers of the bad values, then the launch that faults */
     Array(ReplayBuffer) buffers;   /* by address; they do not overlap */
     Array(ReplayElement) elements; /* by address; none is zero. They are set before the first launch. */
+    bool is_exact; /* any change to its arithmetic could fail in the same way, as it could give a NaN */
 } Replay;
 
 typedef Array(Replay) Replays;

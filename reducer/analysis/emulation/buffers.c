@@ -2,6 +2,8 @@
 
 /* A buffer starts where an allocation could, so that every access keeps its alignment. */
 #define WIDEST_ACCESS 32
+/* Every candidate allocates and clears it. */
+#define MOST_ROOM (16 << 20)
 
 /* Marks the bytes that the kernel may load. */
 static void mark_loads(const DecodedModule *module, const PtxSymbol *parameter, bool *is_loaded) {
@@ -87,6 +89,20 @@ static bool is_provided(const ReplayDraft *draft, const SnapshotRegion *region) 
     return is_pristine;
 }
 
+/* Once the fault is mended, the kernel goes on to the rest of each array. In a pool, that ends where the next
+ * begins. */
+static void leave_room(ReplayDraft *draft) {
+    const SnapshotLaunch world = {.regions = draft->regions};
+    array_each (buffer, &draft->replay.buffers) {
+        const SnapshotRegion *region = snapshot_region_at(&world, buffer->address);
+        uint64_t end = region->address + region->size;
+        end =
+            buffer < array_last(&draft->replay.buffers) && buffer[1].address < end ? buffer[1].address : end;
+        uint64_t size = end - buffer->address < MOST_ROOM ? end - buffer->address : MOST_ROOM;
+        buffer->size = size > buffer->size ? size : buffer->size;
+    }
+}
+
 void buffers_choose(ReplayDraft *draft, Reaches *reaches, BufferSizes sizes) {
     const SnapshotLaunch world = {.regions = draft->regions};
     const DeviceIncident *fault = draft->fault;
@@ -118,4 +134,5 @@ void buffers_choose(ReplayDraft *draft, Reaches *reaches, BufferSizes sizes) {
         }
     }
     array_free(&parts);
+    leave_room(draft);
 }

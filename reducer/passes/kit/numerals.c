@@ -56,10 +56,35 @@ static void name_numeral(Numeral *numeral, size_t index) {
     }
 }
 
-/* As in `float scores[16]`. */
+static bool starts_declaration(const Source *source, size_t index) {
+    return lexical_is_word(source, index) && lexical_is_word(source, index + 1) &&
+           !lexical_is(source, index, "return else do");
+}
+
+/* As in `float scores[16]`, `float sum, tile[4][8]` and `float (*rows)[8]`. */
 static bool opens_array_size(const Source *source, size_t index) {
-    return lexical_is(source, index, "[") && lexical_is_word(source, index - 1) &&
-           lexical_is_word(source, index - 2) && !lexical_is(source, index - 2, "return else do");
+    if (!lexical_is(source, index, "[")) {
+        return false;
+    }
+    if (lexical_is(source, index - 1, "]")) {
+        size_t outer = lexical_opening(source, index - 1);
+        return outer < index - 1 && opens_array_size(source, outer);
+    }
+    if (lexical_is(source, index - 1, ")")) {
+        return lexical_is(source, index - 3, "* &") && lexical_is(source, index - 4, "(") &&
+               lexical_is_word(source, index - 5);
+    }
+    size_t first = index - 2;
+    while (lexical_is(source, index - 2, ",") && lexical_token(source, first - 1) &&
+           !lexical_is(source, first - 1, "; { (")) {
+        bool closes = lexical_is(source, first - 1, ") ]") ||
+                      (lexical_is(source, first - 1, "}") && lexical_is(source, first, ","));
+        if (!closes && lexical_is(source, first - 1, "}")) {
+            break;
+        }
+        first = closes ? lexical_opening(source, first - 1) : first - 1;
+    }
+    return starts_declaration(source, first);
 }
 
 static void find_in_code(const Source *source, const Failure *failure, Numerals *found) {

@@ -233,7 +233,7 @@ static void keeps_the_index_and_the_loop_bound(void **state) {
         assert_int_equal(story->values.items[0].place.offset, 23 * 4);
         assert_int_equal(story->values.items[1].element.bits, 112);
         assert_int_equal(replay->elements.count, 2);
-        assert_int_equal(replay_buffer_at(replay, REGION(1))->size, 24 * 4);
+        assert_int_equal(replay_buffer_at(replay, REGION(1))->size, REGION_SIZE);
         const ReplayLaunch *launch = replay->launches.items;
         assert_int_equal(launch->shape.grid[0], 3);
         assert_int_equal(launch->shape.block[0], 1);
@@ -244,6 +244,50 @@ static void keeps_the_index_and_the_loop_bound(void **state) {
         assert_int_equal(array_last(&setting.replays)->launches.items[0].shape.grid[0], 6);
         setting_free(&setting);
     }
+}
+
+/* The snapshot's number 1 is a texture of 16 by 8 shorts, in rows of 64 bytes. */
+static void reads_the_nearest_texel(void **state) {
+    static const struct {
+        SnapshotTexture texture;
+        float x, y;
+        size_t texel;
+    } cases[] = {
+        {{.edges = {EDGE_CLAMP, EDGE_CLAMP}}, 3.9F, 2.1F, 2 * 32 + 3},
+        {{.edges = {EDGE_WRAP, EDGE_WRAP}}, 99, -5, 15},
+        {{.edges = {EDGE_WRAP, EDGE_MIRROR}, .scales_coordinates = true}, 1.25F, 1.2F, 6 * 32 + 4},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Setting setting = setting_new(state, i % 2, 700);
+        int32_t **memory = add_launch(&setting, "look_up", 1, 1, "023");
+        SnapshotLaunch *launch = setting.snapshot.launches.items;
+        SnapshotTexture texture = cases[i].texture;
+        texture.handle = texture.channels = 1;
+        texture.address = REGION(1);
+        texture.kind = ELEMENT_SIGNED;
+        texture.channel_bytes = 2;
+        texture.pitch = 64;
+        memcpy(texture.size, (uint32_t[]){16, 8, 0}, sizeof texture.size);
+        launch->textures.items = &texture;
+        launch->textures.count = 1;
+        memcpy(launch->parameters.items[0].bytes, &texture.handle, sizeof texture.handle);
+        memcpy(memory[2], (float[]){cases[i].x, cases[i].y}, 2 * sizeof(float));
+        ((int16_t *)memory[1])[cases[i].texel] = -30000;
+        assert_true(find(&setting));
+        assert_int_equal(setting.story.place.offset, -30000LL * (4 << 20));
+        assert_int_equal(setting.story.values.items[0].element.address, REGION(1) + 2 * cases[i].texel);
+        setting_free(&setting);
+    }
+}
+
+/* compute-sanitizer saw it, and the launch ended well. */
+static void finds_an_overrun_without_an_error(void **state) {
+    Setting setting = setting_new(state, 0, 0);
+    add_gather(&setting)[1][2 * 8 + 7] = REGION_SIZE / 256;
+    const Replay *replay = find_replay(&setting, FAULT_OUT_OF_BOUNDS);
+    assert_int_equal(setting.story.values.items[0].element.bits, REGION_SIZE / 256);
+    assert_int_equal(replay_buffer_at(replay, REGION(0))->size, REGION_SIZE);
+    setting_free(&setting);
 }
 
 static void keeps_the_launch_that_wrote_the_value(void **state) {
@@ -431,6 +475,8 @@ int main(void) {
         cmocka_unit_test(computes_as_the_host_does),
         cmocka_unit_test(threads_cooperate),
         cmocka_unit_test(keeps_the_index_and_the_loop_bound),
+        cmocka_unit_test(reads_the_nearest_texel),
+        cmocka_unit_test(finds_an_overrun_without_an_error),
         cmocka_unit_test(keeps_the_launch_that_wrote_the_value),
         cmocka_unit_test(keeps_the_launch_that_skipped_the_element),
         cmocka_unit_test(follows_a_value_between_threads),

@@ -218,7 +218,7 @@ static void cut_function(CauseCut *cut, const Item *function) {
         }
     }
     bool faults = holds_line_of(cut, array_last(&cut->replay->launches), function->open, function->end);
-    for (size_t i = 0; may_cut && faults && i < cut->statements.count; i++) {
+    for (size_t i = 0; may_cut && faults && !cut->replay->is_exact && i < cut->statements.count; i++) {
         if (cut->statements.items[i].is_cause) {
             keep_use_of_result(cut, i);
         }

@@ -178,7 +178,10 @@ void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Repl
             mark_but_subscripts(&marker, statement->start, statement->own_end);
             mark_all_alike(&marker, statements->items, target);
         }
-        if (statement->is_cause && is_through_memory) {
+        if (replay->is_exact) {
+            bool is_left = statement->is_kept || !statements->items[0].is_kept;
+            mark(&marker, statement->start, is_left ? statement->own_end : statement->start);
+        } else if (statement->is_cause && is_through_memory) {
             mark_way_of_value(&marker, statement);
         } else if (statement->is_cause && statement->kind != STATEMENT_LOOP) {
             mark(&marker, statement->start, statement->own_end);

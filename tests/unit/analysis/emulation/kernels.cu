@@ -95,3 +95,7 @@ KERNEL walk(int *const *pages, const int *count, int *out) {
 #pragma unroll 1
   for (int page = 0; page <= *count; page++) *out += *pages[page];
 }
+
+KERNEL look_up(cudaTextureObject_t labels, const float *place, int *out) {
+  out[(long)tex2D<short>(labels, place[0], place[1]) << 20] = 1;
+}

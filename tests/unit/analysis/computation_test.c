@@ -2,6 +2,7 @@
 #include "support/rewriting.h"
 
 #include "analysis/guard/policy.h"
+#include "analysis/text/bodies.h"
 #include "analysis/text/loops.h"
 
 static const char spinning[] =
@@ -175,6 +176,45 @@ static void loops_are_found_by_their_tokens(void **state) {
     source_release(source);
 }
 
+static const char racing[] = "#define SUM(x) sum_up(x)\n"
+                             "__device__ int sum_up(int *tile) {\n"
+                             "    __syncwarp();\n"
+                             "    return tile[0];\n"
+                             "}\n"
+                             "struct Step { __device__ int operator()(int *tile) { return SUM(tile); } };\n"
+                             "__global__ void __launch_bounds__(64) scan(int *out) {\n"
+                             "    __shared__ int tile[64];\n"
+                             "    __syncthreads(); /* once */\n"
+                             "    for (int i = 0; i < 4; i++) {\n"
+                             "        tile[threadIdx.x] = i; __syncthreads(/* each turn */);\n"
+                             "        out[i] = Step()(tile);\n"
+                             "    }\n"
+                             "}\n"
+                             "__global__ void other(int *out) { for (;;) __syncthreads(/* elsewhere */); }\n";
+
+static void a_race_keeps_the_barriers_that_order_its_statements(void **state) {
+    assert_guards(state, racing,
+                  &(Failure){.kernel = "scan",
+                             .phase = PHASE_KERNEL,
+                             .traits = TRAIT_RACES,
+                             .guard = GUARD_STATEMENT,
+                             .fault = {.file = "a.cu", .line = 4}},
+                  (const char *[]){"__syncwarp", "__syncthreads(/* each", NULL},
+                  (const char *[]){"__syncthreads(); /* once", "__syncthreads(/* elsewhere", "i < 4", NULL});
+}
+
+static void a_kernel_reaches_a_line_through_classes_and_macros(void **state) {
+    (void)state;
+    const Program *program = testing_program("a.cu", racing, NULL);
+    const Source *source = program->sources.items[0];
+    NamedBodies bodies = named_bodies_of(program);
+    assert_true(named_bodies_may_reach(&bodies, "scan", source, source_line(source, 4)));
+    assert_false(named_bodies_may_reach(&bodies, "other", source, source_line(source, 4)));
+    assert_true(named_bodies_may_reach(&bodies, "of_a_library", source, source_line(source, 4)));
+    array_free(&bodies);
+    program_release(program);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_hang_keeps_what_decides_whether_its_threads_go_on),
@@ -183,6 +223,8 @@ int main(void) {
         cmocka_unit_test(a_test_of_a_status_can_go_unless_it_waits),
         cmocka_unit_test(a_block_keeps_the_lanes_that_a_shuffle_reads),
         cmocka_unit_test(loops_are_found_by_their_tokens),
+        cmocka_unit_test(a_race_keeps_the_barriers_that_order_its_statements),
+        cmocka_unit_test(a_kernel_reaches_a_line_through_classes_and_macros),
     };
     return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);
 }

@@ -315,6 +315,7 @@ static void keeps_the_launch_that_skipped_the_element(void **state) {
     const Replay *replay = find_replay(&setting, FAULT_OUT_OF_BOUNDS);
     assert_null(setting.story.values.items[0].writer);
     assert_int_equal(replay->launches.count, 2);
+    assert_true(replay->launches.items[0].needs_turns && replay->launches.items[1].needs_turns);
     assert_int_equal(array_last(&replay->elements)->address, REGION(3) + 23 * 4ULL);
     setting_free(&setting);
 }

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/process/process.h"
+#include "intake/snapshot/race_replays.h"
 #include "intake/snapshot/source/kernel_literals.h"
 #include "program/lexical.h"
 #include "runner/runner.h"
@@ -130,7 +131,7 @@ static void kernels_leave_their_units_and_framework_behind(void **state) {
         {.kernel = "_ZN7library4fillEPf"},
         {.kernel = "_ZN39_GLOBAL__N__0123abcd_7_list_cu_0123abcd4listEPKfiPi", .parameters = LIST(list)},
         {.kernel = "_Z4poolIfEvN5frame5TableIT_EEPKiPS2_Pi", .parameters = LIST(pool)}};
-    Snapshot snapshot = {.architecture = "sm_90", .launches = LIST(launches)};
+    Snapshot snapshot = {.architecture = "sm_90", .error = 700, .launches = LIST(launches)};
     const Program *project = extension_project(*state);
     KernelSource *source = source_of(*state, &snapshot, project, NULL);
     assert_non_null(source);
@@ -142,13 +143,13 @@ static void kernels_leave_their_units_and_framework_behind(void **state) {
     KernelLine writes[] = {{"/a/list.cu", 3}, {"/a/list.cu", 5}},
                reads[] = {{"/a/pool.cu", 5}, {"/a/pool.cu", 6}};
     ReplayLaunch kept[] = {
-        {&launches[1], {.grid = {1, 1, 1}, .block = {3, 1, 1}}, LIST(list), NULL, LIST(writes)},
-        {&launches[2], {.grid = {1, 1, 1}, .block = {1, 1, 1}}, LIST(pool), NULL, LIST(reads)}};
+        {&launches[1], {.grid = {1, 1, 1}, .block = {3, 1, 1}}, LIST(list), NULL, LIST(writes), false},
+        {&launches[2], {.grid = {1, 1, 1}, .block = {1, 1, 1}}, LIST(pool), NULL, LIST(reads), false}};
     ReplayBuffer buffers[] = {{.address = FIRST, .size = 268},
                               {.address = SECOND, .size = 192},
                               {.address = THIRD, .size = 4},
                               {.address = FOURTH, .size = 4}};
-    Replay replay = {LIST(kept), LIST(buffers), {0}};
+    Replay replay = {LIST(kept), LIST(buffers), {0}, false};
     const Program *cut = kernel_source_program(source, &replay, NULL, KERNEL_FORM_CAUSE, NULL);
     const Source *file = cut->sources.items[0];
     assert_tokens_equal(file,
@@ -202,12 +203,12 @@ static void a_main_sets_every_kind_of_data(void **state) {
     Text parameters[] = {BYTES((uint64_t[]){FIRST, 0xfffe000000000001, 0, 0x3fb999999999999a}),
                          BYTES((uint64_t[]){7}), BYTES((uint64_t[]){THIRD + 8})};
     SnapshotLaunch launches[] = {{.kernel = "run", .code = &code, .parameters = LIST(parameters)}};
-    Snapshot snapshot = {.architecture = "sm_90", .launches = LIST(launches)};
+    Snapshot snapshot = {.architecture = "sm_90", .error = 700, .launches = LIST(launches)};
     KernelSource *source = source_of(*state, &snapshot, NULL, NULL);
     assert_non_null(source);
 
     ReplayLaunch kept[] = {
-        {launches, {{4, 2, 1}, {32, 1, 1}, {2, 1, 1}, 65536, false}, LIST(parameters), NULL, {0}}};
+        {launches, {{4, 2, 1}, {32, 1, 1}, {2, 1, 1}, 65536, false}, LIST(parameters), NULL, {0}, false}};
     ReplayBuffer buffers[] = {{.address = FIRST, .size = 16},
                               {.address = SECOND, .size = 64},
                               {.address = THIRD, .size = 64, .is_freed = true},
@@ -217,7 +218,7 @@ static void a_main_sets_every_kind_of_data(void **state) {
                                 {SECOND + 8, 0x3dcccccd, 4, ELEMENT_FLOAT},
                                 {SECOND + 12, 0x7fc00001, 4, ELEMENT_FLOAT},
                                 {FOURTH + 4, 0x80000000, 4, ELEMENT_SIGNED}};
-    Replay replay = {LIST(kept), LIST(buffers), LIST(elements)};
+    Replay replay = {LIST(kept), LIST(buffers), LIST(elements), false};
     const Program *program = kernel_source_program(source, &replay, NULL, KERNEL_FORM_VALUE, NULL);
     const char *text = program->sources.items[0]->text, *main = strstr(text, "int main");
     const Source *written = source_new("main.cu", SOURCE_CODE, main, strlen(main));
@@ -330,6 +331,123 @@ static void an_asserted_nan_is_replayed_with_the_data_that_it_needs(void **state
     program_release(project);
 }
 
+/* The snapshot is the last launch of one from an H100, without its cubin. */
+static void a_stored_texture_is_made_anew(void **state) {
+    static const char text[] =
+        "struct Camera { int width, height; float focal; float3 position; };\n"
+        "__global__ void project_points(const float3 *points, int count, Camera camera, unsigned *pixel_of) "
+        "{\n"
+        "    pixel_of[blockIdx.x * blockDim.x + threadIdx.x] = 0xffffffffu;\n"
+        "}\n"
+        "__global__ void blend_colours(cudaTextureObject_t pixel_of, const float4 *photo, float exposure,\n"
+        "                              float4 *colours, int count) {\n"
+        "    int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
+        "    if (i >= count) return;\n"
+        "    float4 seen = photo[tex1Dfetch<unsigned>(pixel_of, i)];\n"
+        "    float4 mean = colours[i];\n"
+        "    mean.x += seen.x;\n"
+        "    colours[i] = mean;\n"
+        "}\n";
+    const Program *project = building_program(testing_program("a.cu", text, NULL), "-c a.cu -o a.o", "./app");
+    Snapshot *snapshot = snapshot_read(CURED_ROOT "/tests/samples/snapshot-2", NULL);
+    KernelSource *source = source_of(*state, snapshot, project, NULL);
+    FaultStory story = {0};
+    Replays replays = {0};
+    assert_true(fault_find(&(EmulationRequest){snapshot, kernel_source_ptx(source), 1, NULL}, &story,
+                           &replays, NULL));
+    assert_int_equal(story.values.items[0].element.bits, UINT32_MAX);
+    const Program *replay = kernel_source_program(source, replays.items, &story, KERNEL_FORM_VALUE, NULL);
+    const Source *file = replay->sources.items[0];
+    offset_of(file, "{32, 0, 0, 0, cudaChannelFormatKindUnsigned}, 80000}");
+    offset_of(file, "colours[i] = mean;");
+    offset_of(file, "__device__ float4 colours[");
+    offset_of(file, "cudaMalloc(&photo, 1228800)");
+    assert_compiles(*state, replay);
+    program_release(replay);
+    replays_free(&replays);
+    fault_story_free(&story);
+    kernel_source_delete(source);
+    snapshot_delete(snapshot);
+    program_release(project);
+}
+
+static void buffers_become_arrays_with_their_data(void **state) {
+    static const char text[] = "__global__ void fill(int *slots, const short *seed, int count) {\n"
+                               "    for (int i = 0; i < count; i++) *slots++ = seed[i];\n"
+                               "}\n"
+                               "__global__ void use(const int *tail, float *out) { out[tail[0]] = 1; }\n";
+    Text fill[] = {BYTES((uint64_t[]){FIRST}), BYTES((uint64_t[]){SECOND}), BYTES((int[]){3})};
+    Text use[] = {BYTES((uint64_t[]){FIRST + 8}), BYTES((uint64_t[]){THIRD})};
+    SnapshotLaunch launches[] = {{.kernel = "_Z4fillPiPKsi", .parameters = LIST(fill)},
+                                 {.kernel = "_Z3usePKiPf", .parameters = LIST(use)}};
+    Snapshot snapshot = {.architecture = "sm_90", .error = 700, .launches = LIST(launches)};
+    const Program *project = building_program(testing_program("a.cu", text, NULL), "-c a.cu -o a.o", "./app");
+    KernelSource *source = source_of(*state, &snapshot, project, NULL);
+    KernelLine writes[] = {{"/a/a.cu", 2}}, reads[] = {{"/a/a.cu", 4}};
+    LaunchShape one = {.grid = {1, 1, 1}, .block = {1, 1, 1}};
+    ReplayLaunch kept[] = {{&launches[0], one, LIST(fill), NULL, LIST(writes), true},
+                           {&launches[1], one, LIST(use), NULL, LIST(reads), false}};
+    ReplayBuffer buffers[] = {
+        {.address = FIRST, .size = 12}, {.address = SECOND, .size = 6}, {.address = THIRD, .size = 4}};
+    ReplayElement elements[] = {{SECOND + 4, 0x8000, 2, ELEMENT_SIGNED}};
+    Replay replay = {LIST(kept), LIST(buffers), LIST(elements), false};
+    const Program *program = kernel_source_program(
+        source, &replay, &(FaultStory){.address = THIRD - 4, .place.offset = -4}, KERNEL_FORM_CAUSE, NULL);
+    const Source *file = program->sources.items[0];
+    assert_tokens_equal(
+        file, "#include <cstdio>\n__device__ int slots2[3]; __device__ short seed[3] = {0, 0, -32768};"
+              "__global__ void fill(int count) { int *slots = slots2;"
+              "  for (int i = 0; i < count; i++) *slots++ = seed[i]; }"
+              "__global__ void use(float *out) { int *tail = slots2 + 2; out[tail[0]] = 1; }"
+              "int main() { float *out; cudaMalloc(&out, 4); cudaMemset(out, 0, 4);"
+              "  int count = 3; fill<<<1, 1>>>(count); use<<<1, 1>>>(out);" ENDING);
+    assert_int_equal(source_mark_at(file, offset_of(file, "32768")), MARK_CAUSE);
+    assert_int_equal(source_mark_at(file, offset_of(file, "i < count")), MARK_CAUSE);
+    assert_int_equal(source_mark_at(file, offset_of(file, ">>>(count") + 4), MARK_CAUSE);
+    program_release(program);
+    kernel_source_delete(source);
+    program_release(project);
+}
+
+static void a_race_is_replayed_in_one_block_with_its_barriers(void **state) {
+    static const char text[] = "__global__ void turn(float *rows, int *calls) {\n"
+                               "    __shared__ float tile[64];\n"
+                               "    *calls = 1;\n"
+                               "    for (int i = 0; i < 4; i++) {\n"
+                               "        tile[threadIdx.x] = rows[i];\n"
+                               "        __syncthreads();\n"
+                               "        rows[threadIdx.x] = tile[63 - threadIdx.x];\n"
+                               "    }\n"
+                               "}\n";
+    float rows[64] = {7.5f};
+    Text parameters[] = {BYTES((uint64_t[]){FIRST}), BYTES((uint64_t[]){SECOND})};
+    SnapshotRegion regions[] = {{FIRST, sizeof rows, (uint8_t *)rows, NULL},
+                                {SECOND, 4, (uint8_t[4]){0}, NULL}};
+    SnapshotLaunch launch = {.kernel = "_Z4turnPfPi",
+                             .shape = {.grid = {90, 2, 1}, .block = {64, 1, 1}},
+                             .parameters = LIST(parameters),
+                             .regions = LIST(regions)};
+    Snapshot snapshot = {.architecture = "sm_90", .launches = {&launch, 1, 0}};
+    const Program *project = building_program(testing_program("a.cu", text, NULL), "-c a.cu -o a.o", "./app");
+    KernelSource *source = source_of(*state, &snapshot, project, NULL);
+    Replays replays = {0};
+    race_replays_propose(
+        &launch, &(Failure){.fault = {.file = "a.cu", .line = 5}, .partner = {.file = "a.cu", .line = 7}},
+        &replays);
+    assert_int_equal(array_last(&replays)->launches.items[0].shape.grid[0], 90);
+    const Program *program =
+        kernel_source_program(source, replays.items, &(FaultStory){0}, KERNEL_FORM_WRITERS, NULL);
+    assert_tokens_equal(program->sources.items[0],
+                        "__device__ float rows[64]; __global__ void turn() { __shared__ float tile[64];"
+                        "  for (int i = 0; i < 4; i++) { tile[threadIdx.x] = rows[i]; __syncthreads();"
+                        "    rows[threadIdx.x] = tile[63 - threadIdx.x]; } }"
+                        "int main() { turn<<<1, 64>>>(); cudaDeviceSynchronize(); }");
+    program_release(program);
+    replays_free(&replays);
+    kernel_source_delete(source);
+    program_release(project);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kernels_leave_their_units_and_framework_behind),
@@ -337,6 +455,9 @@ int main(void) {
         cmocka_unit_test(a_kernel_without_source_is_named),
         cmocka_unit_test(an_asserted_nan_is_replayed_with_the_data_that_it_needs),
         cmocka_unit_test(a_float_reads_back_exactly),
+        cmocka_unit_test(a_stored_texture_is_made_anew),
+        cmocka_unit_test(buffers_become_arrays_with_their_data),
+        cmocka_unit_test(a_race_is_replayed_in_one_block_with_its_barriers),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

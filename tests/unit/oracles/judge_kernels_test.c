@@ -391,6 +391,38 @@ static void a_trap_is_found_at_its_own_line(void **state) {
     theatre_close(&theatre);
 }
 
+/* memcheck has its finding in the launch of that number. */
+static Observation observe_late_finding(void *first_bad, const Request *request) {
+    const Strings *words = request->wrapper;
+    Observation seen = {.reach = REACHED_RUN};
+    bool shows = words != NULL;
+    for (size_t i = 0; words && i < words->count; i++) {
+        shows &= !string_equal(words->items[i], "--launch-count") ||
+                 strtoull(words->items[i + 1], NULL, 10) >= *(uint64_t *)first_bad;
+    }
+    text_add(&seen.run.output, shows ? BAD_READ(3, "0x55d0c0de0000") : words ? CLEAN : "");
+    return seen;
+}
+
+static void the_launch_of_a_finding_is_found(void **state) {
+    (void)state;
+    const Program *program = testing_program("main.cu", source, NULL);
+    Machine machine = {.gpu = {.kind = GPU_REAL, .architecture = "sm_90"}};
+    Goal goal = {.error = "memcheck"};
+    uint64_t first_bad;
+    Failure failure = {0};
+    Judge *judge = judge_new(&goal, &machine, (Observer){observe_late_finding, &first_bad});
+    assert_int_equal(judge_examine(judge, program, NULL, &failure, NULL), FOUND_GOAL);
+    for (first_bad = 1; first_bad < 3000; first_bad += 1 + first_bad / 2) {
+        assert_int_equal(judge_find_launch(judge, 1 + first_bad % 9, NULL), first_bad);
+    }
+    first_bad = UINT64_MAX;
+    assert_int_equal(judge_find_launch(judge, 8, NULL), 0);
+    failure_free(&failure);
+    judge_delete(judge);
+    program_release(program);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fault_is_pinned_to_its_launch_and_statement),
@@ -410,6 +442,7 @@ int main(void) {
         cmocka_unit_test(a_trap_is_found_at_its_own_line),
         cmocka_unit_test(any_headline_with_a_place_is_a_finding),
         cmocka_unit_test(a_report_that_was_not_read_whole_is_no_clean_run),
+        cmocka_unit_test(the_launch_of_a_finding_is_found),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -117,6 +117,16 @@ static void a_scale_ends_on_the_exact_threshold_in_few_rounds(void **state) {
     assert_true(shrink(UINT64_MAX, UINT64_MAX - 1) == UINT64_MAX - 1);
 }
 
+static void a_kernel_keeps_the_sizes_of_its_arrays(void **state) {
+    (void)state;
+    static const Failure fault = {.guard = GUARD_STATEMENT, .phase = PHASE_KERNEL};
+    assert_pass_offers(
+        "plain-numbers", &fault,
+        "__device__ int a[8]; void f(float (*t)[8]) { float s = 0, u[4] = {}, v[4][2]; g(s, u[3]); }",
+        "__device__ int a[8]; void f(float (*t)[8]) { float s = 0, u[4] = {}, v[4][2]; g(s, u[1]); }", NULL);
+    assert_pass_offers("thresholds", &(Failure){.is_replay = true}, "k<<<1, 2>>>();", NULL);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(launches_become_plain),
@@ -128,6 +138,7 @@ int main(void) {
         cmocka_unit_test(arithmetic_is_computed_where_it_fits),
         cmocka_unit_test(a_threshold_in_a_launch_is_told_by_its_role),
         cmocka_unit_test(a_scale_ends_on_the_exact_threshold_in_few_rounds),
+        cmocka_unit_test(a_kernel_keeps_the_sizes_of_its_arrays),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

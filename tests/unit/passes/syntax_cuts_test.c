@@ -119,6 +119,9 @@ static void a_specifier_leaves_every_declaration_at_once(void **state) {
     assert_pass_offers("specifiers", NULL, "void f(const int *); void f(const int *p) { static int n; }",
                        "void f(int *); void f(int *p) { static int n; }", NULL);
     assert_pass_leaves("specifiers", "static const char *const name = \"a\";", "const char *name = \"a\";");
+    assert_pass_leaves("specifiers",
+                       "constexpr int a = 1; const int b = 2; __global__ void k(int *p) { *p = a; }",
+                       "constexpr int a = 1; int b = 2; __global__ void k(int *p) { *p = a; }");
     assert_pass_leaves("attributes", "__global__ void __launch_bounds__(64) k() { __align__(8) int a; }",
                        "__global__ void k() { int a; }");
     assert_pass_leaves("access", "class A : public B { public: int a; private: int b; };",

@@ -329,6 +329,43 @@ static void stops_after_the_tool_that_is_meant_to_fail(void **state) {
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
+/* This ssh stays on this machine. */
+static void a_snapshot_comes_home_from_a_board(void **state) {
+    static const char ssh[] = "#!/bin/sh\nwhile [ \"$1\" != -- ]; do shift; done\nexec sh -c \"$3\"\n";
+    Fixture *fixture = *state, remote = *fixture;
+    char *path = path_join(fixture->folder, "ssh"), *old_path = string_copy(getenv("PATH")),
+         *new_path = string_format("%s:%s", fixture->folder, old_path),
+         *scratch = path_join(fixture->folder, "remote"), *snapshot = path_join(fixture->folder, "snapshot"),
+         *taken = path_join(snapshot, "taken");
+    assert_true(file_write(path, ssh, strlen(ssh), NULL) && chmod(path, 0700) == 0 &&
+                folder_make(snapshot, NULL));
+    setenv("PATH", new_path, 1);
+    remote.runner = runner_new(&(RunnerOptions){.machine = &fixture->machine,
+                                                .scratch = scratch,
+                                                .jobs = 1,
+                                                .remote = "board",
+                                                .stats = fixture->stats},
+                               NULL);
+    assert_non_null(remote.runner);
+    Recipe recipe = {.run = string_copy("echo \"$CURED_SNAPSHOT\" >\"$CURED_SNAPSHOT/taken\"")};
+    expect_status(
+        observe(&remote,
+                (Request){.program = program_new((Sources){0}, recipe), .probe = true, .snapshot = snapshot}),
+        0);
+    runner_delete(remote.runner);
+    setenv("PATH", old_path, 1);
+    Text there = {0};
+    assert_true(file_read(taken, &there, NULL));
+    assert_false(string_starts(text_string(&there), fixture->folder));
+    text_free(&there);
+    free(taken);
+    free(snapshot);
+    free(scratch);
+    free(new_path);
+    free(old_path);
+    free(path);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(rebuilds_only_what_a_change_reaches),
@@ -349,6 +386,7 @@ int main(void) {
         TEST(cache_forgets_what_was_used_longest_ago),
         TEST(a_cancelled_build_leaves_its_steps_to_the_next),
         TEST(resolves_stacks_through_inlining_and_the_cache),
+        TEST(a_snapshot_comes_home_from_a_board),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

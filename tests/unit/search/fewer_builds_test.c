@@ -1,6 +1,8 @@
 /* What the search leaves unbuilt, and that none of it is lost. Each line of the code is one word. */
 #include "support/testing.h"
 
+#include <pthread.h>
+
 #include "base/file.h"
 #include "search/search.h"
 #include "search/twins.h"
@@ -9,6 +11,8 @@
 typedef struct Referee {
     const char *const *same, *const *different;
     Strings built;
+    size_t jobs; /* 0 for one */
+    FILE *trace;
 } Referee;
 
 static char *spell(const Program *program) {
@@ -19,7 +23,10 @@ static Verdict rule(void *context, const Program *candidate, const Cancel *cance
     (void)cancel;
     Referee *referee = context;
     char *text = spell(candidate);
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
     strings_take(&referee->built, text);
+    pthread_mutex_unlock(&lock);
     return (Verdict){.ruling = string_among(text, referee->same) ? RULED_SAME
                                : referee->different && string_among(text, referee->different)
                                    ? RULED_DIFFERENT
@@ -85,7 +92,8 @@ static void expect_result(Referee *referee, const PassEntry *passes, Failure fai
                                                  .analyzer = analyzer,
                                                  .failure = &failure,
                                                  .machine = &machine,
-                                                 .jobs = 1},
+                                                 .trace = referee->trace,
+                                                 .jobs = referee->jobs ? referee->jobs : 1},
                                 original, NULL);
     assert_int_equal(search_run(search, NULL, NULL), SEARCH_MINIMAL);
     Finished finished = search_finish(search, SEARCH_MINIMAL, NULL, NULL);
@@ -172,6 +180,23 @@ static void twins_leave_the_same_tokens_of_the_same_lines(void **state) {
     program_release(base);
 }
 
+static void idle_cores_try_the_cuts_of_later_passes(void **state) {
+    (void)state;
+    const PassEntry passes[] = {{STAGE_MAIN, &singles}, {STAGE_MAIN, &doubles}, {0}};
+    Referee referee = {.same = LIST("abcde", "bcde", "abc", "bc"), .jobs = 16, .trace = tmpfile()};
+    expect_result(&referee, passes, (Failure){.phase = PHASE_HOST}, "a\nb\nc\nd\ne\n", "bc");
+    rewind(referee.trace);
+    json_int_t first = 0;
+    size_t width = 0;
+    for (json_t *line; (line = json_loadf(referee.trace, JSON_DISABLE_EOF_CHECK, NULL)); json_decref(line)) {
+        first = first ? first : json_get_integer(line, "batch");
+        width += json_get_integer(line, "batch") == first;
+    }
+    assert_int_equal(width, 5 + 4);
+    fclose(referee.trace);
+    strings_free(&referee.built);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cut_of_what_was_needed_waits_for_the_sweep),
@@ -179,6 +204,7 @@ int main(void) {
         cmocka_unit_test(two_cuts_that_each_lose_a_crash_are_tried_together),
         cmocka_unit_test(thresholds_that_move_each_other_are_settled_at_once),
         cmocka_unit_test(twins_leave_the_same_tokens_of_the_same_lines),
+        cmocka_unit_test(idle_cores_try_the_cuts_of_later_passes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,8 +20,10 @@ typedef struct Notes {
     Strings accesses;            /* what is wrong with a copy's destination and with its source, or "" */
     bool in_bounds, initialized; /* memcheck and initcheck find nothing */
     char *numbers;               /* in the line that tells of a wrong result, if they repeat */
+    bool watches_registers;
+    Strings unset_registers; /* that the original's PTX may read */
 
-    /* Of a hang in a kernel. Times are in milliseconds. */
+    /* Of a hang in a kernel; the first also of a fault. Times are in milliseconds. */
     unsigned patience;   /* a launch that takes so long is stuck */
     unsigned stuck_from; /* by then, a run has come to that launch */
     Strings waits;       /* the places where its threads may be; see stall.h */

@@ -2,6 +2,8 @@
  * name and lines, and a stub that it calls. They name the kernel, but are no place in the user's code. */
 #include "oracles/evidence/trace.h"
 
+#include <math.h>
+
 #include "base/path.h"
 #include "oracles/evidence/wording.h"
 
@@ -210,4 +212,12 @@ void event_describe(const Evidence *evidence, const json_t *event, Failure *fail
 void event_describe_report(const Evidence *evidence, const json_t *event, Failure *failure) {
     failure->reported = event_stack(evidence, event);
     failure->python_reported = python_frames_of(event);
+}
+
+double trace_longest_launch(const Evidence *evidence) {
+    double longest = 0;
+    for (size_t index = 0; index < trace_count(evidence); index++) {
+        longest = fmax(longest, (double)json_get_integer(trace_at(evidence, index), "longest"));
+    }
+    return longest;
 }

@@ -18,6 +18,8 @@ const json_t *trace_launch(const Evidence *evidence, const json_t *event, const 
 
 bool event_is(const json_t *event, const char *kind);
 int event_code(const json_t *event);
+/* Of the launch calls that returned, in all processes; in milliseconds. */
+double trace_longest_launch(const Evidence *evidence);
 /* Of a "latest" event: how long its process had run by then. */
 double event_seconds(const json_t *event);
 /* Without the frames that nvcc generates for a launch, so that the first in the project is the launch. */

@@ -22,12 +22,9 @@ static bool rests_on_fresh_memory(const ExperimentResults *results) {
 /* Sound programs multiply unwritten memory by zero, let threads write the same value to one place, and rely
  * on a warp to run in step. */
 static bool can_be_cause(const ExperimentResults *results, const ObservedFailure *finding) {
-    const Failure *failure = &finding->failure;
-    bool is_mild_race = finding->oracle == &oracle_race &&
-                        (finding_is_warning(failure) || !strstr(failure->message, "Read access"));
     return results_suspect(results, finding) &&
            (finding->oracle != &oracle_initcheck || rests_on_fresh_memory(results)) &&
-           (!is_mild_race || results_have(results, EXPERIMENT_REPEAT, VARIANT_CHANGES));
+           (!finding_is_mild_race(finding) || results_have(results, EXPERIMENT_REPEAT, VARIANT_CHANGES));
 }
 
 static bool conclude_from_tools(const ExperimentResults *results, Text *out, Lead *lead) {

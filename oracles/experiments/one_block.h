@@ -3,6 +3,7 @@
 
 #include "oracles/evidence/evidence.h"
 
-/* The Evidence's Program with a grid of 1 in each launch that it writes with <<< >>>, as an original of its
- * own with the same lines. NULL unless the run made a large launch. The caller releases the result. */
-const Program *one_block_variant(const Evidence *evidence);
+/* The Evidence's Program with a grid of 1 in each launch, by <<< >>>, of a kernel with shared memory: an
+ * original of its own, with the same lines. `first` is the kernel of those that ran first; the others may
+ * lack their input. NULL unless one had many blocks. The caller releases the result, and frees the name. */
+const Program *one_block_variant(const Evidence *evidence, char **first);

@@ -54,22 +54,30 @@ static void run_tool(const Baseline *baseline, const Oracle *tool, ExperimentRes
     free(evidence.undecided);
 }
 
-/* A race between two warps, in a kernel behind the result, is worth going on with. */
+/* Only a race that is sure to count spares the run on whole grids. */
 static bool finds_race_in_one_block(const ExperimentResults *results, ExperimentResult *result) {
-    result->program = one_block_variant(results->baseline.evidence);
-    if (!result->program) {
-        return false;
+    char *kernel = NULL;
+    bool is_found = false;
+    result->program = one_block_variant(results->baseline.evidence, &kernel);
+    if (result->program) {
+        run_tool(&results->baseline, &oracle_race, result);
     }
-    run_tool(&results->baseline, &oracle_race, result);
-    array_each (finding, &result->findings) {
-        if (results_suspect(results, finding) && !finding_is_warning(&finding->failure)) {
-            return true;
+    for (size_t i = result->findings.count; i-- > 0;) {
+        ObservedFailure *finding = &result->findings.items[i];
+        if (string_equal(finding->failure.kernel, kernel) && results_suspect(results, finding) &&
+            !finding_is_mild_race(finding)) {
+            is_found = true;
+        } else {
+            failure_free(&finding->failure);
+            array_remove(&result->findings, i);
         }
     }
-    observed_failures_free(&result->findings);
-    program_release(result->program);
-    result->program = NULL;
-    return false;
+    if (!is_found) {
+        program_release(result->program);
+        result->program = NULL;
+    }
+    free(kernel);
+    return is_found;
 }
 
 static void run_experiment(void *context, size_t index) {

@@ -226,10 +226,12 @@ static Examination *examine_by_lead(Judge *judge, const Cancel *cancel) {
 }
 
 bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure) {
-    /* A finding is not what --match asks for. One outside the project's text can only be replayed. */
+    /* A finding is not what --match asks for. One without a line can only be replayed, which is
+     * worth the risk of failing where there is no code to cut.  */
     const Failure *finding = &judge->lead.finding;
     bool has_hold =
-        finding->fault.file || (finding->kernel && finding->traits & (TRAIT_OVERRUNS | TRAIT_RACES));
+        finding->fault.file || (finding->kernel && finding->traits & (TRAIT_OVERRUNS | TRAIT_RACES) &&
+                                !judge->examined->recipe.steps.count);
     if (!lead_exists(&judge->lead) || (judge->lead.tool && (judge->match || !has_hold))) {
         drop_lead(judge);
         return false;
@@ -259,7 +261,7 @@ bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure) {
 }
 
 void judge_take_over(Judge *judge, const Judge *other) {
-    judge->context.is_remade = true;
+    judge->context.is_remade = !judge_saw_nan(other); /* an assertion is as flaky as its NaN */
     const Oracle *tool = other->is_unexplained && judge_saw_nan(other) ? &oracle_nan : other->lead.tool;
     if (tool) {
         judge->lead = (Lead){.tool = tool, .repeats = other->lead.repeats};

@@ -115,15 +115,6 @@ static void find_waits(Evidence *evidence, double seconds, Reference *kept) {
     }
 }
 
-/* In milliseconds, of all processes: each of a candidate's is watched. */
-static double longest_launch(const Evidence *evidence) {
-    double longest = 0;
-    for (size_t index = 0; index < trace_count(evidence); index++) {
-        longest = fmax(longest, (double)json_get_integer(trace_at(evidence, index), "longest"));
-    }
-    return longest;
-}
-
 static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference *kept, Error *error) {
     const Goal *goal = evidence->context->goal;
     double reached = event_seconds(observed->event);
@@ -145,7 +136,7 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
         return true;
     }
     kept->notes.patience =
-        shorter ? (unsigned)(patience_milliseconds + patience_factor * longest_launch(evidence)) : 0;
+        shorter ? (unsigned)(patience_milliseconds + patience_factor * trace_longest_launch(evidence)) : 0;
     kept->failure.guard = kept->notes.waits.count ? GUARD_WAITS : GUARD_KERNEL;
     return true;
 }

@@ -72,6 +72,11 @@ bool finding_is_warning(const Failure *failure) {
     return failure->message && pattern_search("(?i)\\Awarn", failure->message, NULL);
 }
 
+bool finding_is_mild_race(const ObservedFailure *finding) {
+    return finding->oracle == &oracle_race &&
+           (finding_is_warning(&finding->failure) || !strstr(finding->failure.message, "Read access"));
+}
+
 static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) {
     return finding_is_warning(&observed->failure) && !finding_is_warning(&evidence->kept->failure)
                ? string_copy("gets only a warning")

@@ -7,3 +7,5 @@
 const char *sanitizer_tool_of(const Oracle *oracle);
 /* racecheck only warns of a race within one warp, which a vendor may take for a harmless idiom. */
 bool finding_is_warning(const Failure *failure);
+/* Whether it is a race within a warp, or between two writes. */
+bool finding_is_mild_race(const ObservedFailure *finding);

@@ -26,4 +26,5 @@ typedef struct Invariant {
 } Invariant;
 
 extern const Invariant invariant_values, invariant_chain, invariant_pointers, invariant_fills,
-    invariant_host_findings, invariant_device_findings, invariant_waits, invariant_control;
+    invariant_host_findings, invariant_device_findings, invariant_waits, invariant_registers,
+    invariant_control;

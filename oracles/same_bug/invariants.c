@@ -10,9 +10,9 @@ static const Invariant invariant_of_oracle = {.reject_reason = oracle_reject_rea
 
 /* By cost: what the first run shows, then further runs, then further builds. */
 static const Invariant *const table[] = {
-    &invariant_values,    &invariant_chain,           &invariant_pointers,
-    &invariant_of_oracle, &invariant_device_findings, &invariant_host_findings,
-    &invariant_fills,     &invariant_waits,           &invariant_control,
+    &invariant_registers, &invariant_values,          &invariant_chain,         &invariant_pointers,
+    &invariant_of_oracle, &invariant_device_findings, &invariant_host_findings, &invariant_fills,
+    &invariant_waits,     &invariant_control,
 };
 
 void invariants_learn(Evidence *original, const ObservedFailure *observed, Reference *kept) {

@@ -8,5 +8,5 @@ bool nan_birth_is_sought(const Subject *subject);
 /* Makes the Subject a Program that asserts at that statement. */
 bool nan_birth_take_over(Setup *setup, Subject *subject, Error *why);
 /* Adds the statement to the failure's explanation, if its output has a NaN. With `follows`, a wrong result
- * that nothing else explains is taken over too. */
+ * that nothing else explains, and whose check tells of the NaN, is taken over too. */
 void nan_birth_explain(Setup *setup, Subject *subject, bool follows);

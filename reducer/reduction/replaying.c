@@ -10,6 +10,7 @@
 #include "intake/snapshot/taking.h"
 #include "intake/snapshot/used_parameters.h"
 #include "oracles/evidence/cuda_errors.h"
+#include "oracles/kinds/sanitizer_finding.h"
 #include "program/library_fate.h"
 #include "runner/replay/needed_data.h"
 
@@ -28,6 +29,7 @@ typedef struct Inquiry {
     bool is_emulated;
     FaultStory story;
     Replays replays;
+    bool did_not_build; /* the last program that was tried */
 } Inquiry;
 
 static bool is_race(const Subject *subject) {
@@ -156,8 +158,9 @@ static bool begin(Inquiry *inquiry, bool wants_replays, Error *why) {
     }
     console_status(setup->console, "running it again, to take a snapshot of the launch that faults");
     double start = clock_now();
-    inquiry->snapshot = snapshot_take(&request, why);
-    inquiry->is_slow = clock_now() - start > slow_run_seconds;
+    double run_seconds = 0;
+    inquiry->snapshot = snapshot_take(&request, &run_seconds, why);
+    inquiry->is_slow = run_seconds > slow_run_seconds;
     stats_add(setup->stats, "snapshot", clock_now() - start);
     if (!inquiry->snapshot) {
         return false;
@@ -170,7 +173,9 @@ static bool begin(Inquiry *inquiry, bool wants_replays, Error *why) {
     if (!is_race(subject)) {
         emulate(inquiry, wants_replays);
     } else if (inquiry->source) {
-        race_replays_propose(inquiry->guilty, &subject->failure, &inquiry->replays);
+        race_replays_propose(inquiry->guilty,
+                             kernel_source_ptx(inquiry->source)[inquiry->snapshot->launches.count - 1],
+                             &subject->failure, &inquiry->replays);
     } else if (!why->message) {
         error_set(why, "a race is replayed only from the kernel's source");
     }
@@ -246,16 +251,33 @@ static bool is_better_reduced_whole(const Inquiry *inquiry) {
            !is_made_on_device && !inquiry->guilty->is_in_graph;
 }
 
-static bool fails_alike(const Inquiry *inquiry, const Failure *replayed) {
+/* `replayed` is a line of the program. */
+static bool comes_from(const Program *program, const Frame *replayed, const Frame *original) {
+    const Source *source = replayed->file ? program_source(program, replayed->file) : NULL;
+    return !original->file || (source && source_came_from(source, source_line(source, replayed->line),
+                                                          original->file, original->line, original->line));
+}
+
+static bool races_alike(const Program *program, const Failure *original, const Failure *replayed) {
+    return finding_is_warning(original) == finding_is_warning(replayed) &&
+           ((comes_from(program, &replayed->fault, &original->fault) &&
+             comes_from(program, &replayed->partner, &original->partner)) ||
+            (comes_from(program, &replayed->fault, &original->partner) &&
+             comes_from(program, &replayed->partner, &original->fault)));
+}
+
+static bool fails_alike(const Inquiry *inquiry, const Program *program, const Failure *replayed) {
     const Failure *original = &inquiry->subject->failure;
+    if (is_race(inquiry->subject)) {
+        return races_alike(program, original, replayed);
+    }
     return cuda_error_code(replayed->error) == cuda_error_code(original->error) &&
            (string_equal(replayed->kernel, original->kernel) ||
             (inquiry->guilty->is_in_graph && !replayed->kernel)) &&
            (!original->reason || string_equal(replayed->reason, original->reason));
 }
 
-/* It is the original from now on, so its lines are their own origins. It needs no variable and no input.
- * Takes the program. */
+/* It is the original from now on, so its lines are their own origins. It needs no variable and no input. */
 static const Program *as_original(const Program *program) {
     Sources sources = {0};
     array_each (source, &program->sources) {
@@ -263,7 +285,6 @@ static const Program *as_original(const Program *program) {
     }
     Recipe recipe = recipe_copy(&program->recipe);
     recipe.is_sealed = recipe.fits_one_gpu = true;
-    program_release(program);
     return program_new(sources, recipe);
 }
 
@@ -272,10 +293,11 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
                         Error *why) {
     Subject *subject = inquiry->subject, tried = {0};
     Error reason = {0};
-    bool is_same =
-        program &&
-        subject_examine_like(inquiry->setup, as_original(program), subject, &tried, &reason) == FOUND_GOAL &&
-        fails_alike(inquiry, &tried.failure);
+    Finding finding =
+        program ? subject_examine_like(inquiry->setup, as_original(program), subject, &tried, &reason)
+                : FOUND_NOTHING;
+    bool is_same = finding == FOUND_GOAL && fails_alike(inquiry, program, &tried.failure);
+    inquiry->did_not_build = finding == FOUND_FAILED_BUILD;
     if (is_same) {
         failure_take_origin(&tried.failure, &subject->failure);
         tried.failure.is_replay = true;
@@ -297,11 +319,12 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
         subject_free(&tried);
     }
     error_free(&reason);
+    program_release(program);
     return is_same;
 }
 
 /* The boldest first, and none twice. A race needs every barrier, and a NaN every assignment. */
-static bool try_forms(Inquiry *inquiry, const Replay *replay, Error *why) {
+static bool try_forms(Inquiry *inquiry, Replay *replay, Error *why) {
     Hash last = {0};
     for (KernelForm form = is_race(inquiry->subject) || replay->is_exact ? KERNEL_FORM_WRITERS
                                                                          : KERNEL_FORM_VALUE;
@@ -313,6 +336,9 @@ static bool try_forms(Inquiry *inquiry, const Replay *replay, Error *why) {
             program_release(program);
         } else if (try_program(inquiry, program, replay, false, why)) {
             return true;
+        } else if (inquiry->did_not_build && !replay->needs_allocations) {
+            replay->needs_allocations = true;
+            return try_forms(inquiry, replay, why);
         }
     }
     return false;

@@ -44,6 +44,8 @@ typedef struct Replay {
     Array(ReplayBuffer) buffers;   /* by address; they do not overlap */
     Array(ReplayElement) elements; /* by address; none is zero. They are set before the first launch. */
     bool is_exact; /* any change to its arithmetic could fail in the same way, as it could give a NaN */
+    bool is_race;  /* its memory is blank, and nothing may go that orders its threads */
+    bool needs_allocations; /* its buffers cannot be `__device__` arrays */
 } Replay;
 
 typedef Array(Replay) Replays;

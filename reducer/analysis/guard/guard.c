@@ -46,7 +46,7 @@ static void guard_barriers(Analysis *analysis, const Failure *failure) {
         }
         for (size_t at = each->name, end = lexical_index(source, each->body.end); at < end; at++) {
             Span span = lexical_span(source, at, at + 1);
-            bool is_barrier = lexical_is(source, at, "__syncthreads __syncwarp sync");
+            bool is_barrier = token_may_be_barrier(source, at);
             Spans loops = is_barrier && is_kernel ? loops_around(source, span) : (Spans){0};
             if (is_barrier && (!is_kernel || loops.count)) {
                 regions_add(&barriers, source, span);

@@ -133,6 +133,10 @@ bool policy_keeps_embedded_kernels(const Failure *failure) {
     return failure->guard != GUARD_NONE;
 }
 
+bool policy_cuts_running_ptx(const Failure *failure) {
+    return failure->phase == PHASE_KERNEL && !policy_keeps_embedded_kernels(failure);
+}
+
 bool policy_keeps_alive(Analysis *analysis, const Failure *failure, const Decl *decl) {
     bool is_cause =
         decl_is_function(decl) && source_mark_at(decl->source, decl->name_span.start) == MARK_CAUSE;

@@ -37,6 +37,8 @@ bool policy_seeks_thresholds(const Failure *failure);
 bool policy_keeps_input_sizes(const Failure *failure);
 /* PTX and source for NVRTC, with their line numbers: the guard cannot see into them. */
 bool policy_keeps_embedded_kernels(const Failure *failure);
+/* Whether instructions may go that are then executed, as under a control. */
+bool policy_cuts_running_ptx(const Failure *failure);
 /* Whether the declaration stays even if nothing uses it, as a setter does that should have run. What is
  * unused in a build error's cause can go. */
 bool policy_keeps_alive(Analysis *analysis, const Failure *failure, const Decl *decl);

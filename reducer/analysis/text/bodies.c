@@ -66,3 +66,20 @@ bool named_bodies_may_reach(const NamedBodies *bodies, const char *name, const S
     arena_free(&arena);
     return reaches || !is_known;
 }
+
+bool token_may_be_barrier(const Source *source, size_t at) {
+    if (lexical_is(
+            source, at,
+            "__syncthreads __syncthreads_and __syncthreads_or __syncthreads_count __syncwarp asm __asm__")) {
+        return true;
+    }
+    if (!lexical_is_word(source, at) || !lexical_is(source, at - 1, "; { } ) else")) {
+        return false;
+    }
+    while (lexical_is(source, at + 1, ". -> ::")) {
+        at += 2;
+    }
+    size_t open = lexical_is(source, at + 1, "<") ? lexical_skip_angles(source, at + 1) : at + 1;
+    return !lexical_is(source, at, "if for while switch return assert printf") &&
+           lexical_is(source, open, "(") && lexical_is(source, lexical_skip(source, open), ";");
+}

@@ -1,15 +1,14 @@
 #include "intake/snapshot/race_replays.h"
 
+#include "analysis/emulation/buffers.h"
+
 enum { MOST_POINTERS = 256 };
 
-static Replay replay_of(const SnapshotLaunch *launch, const Failure *race, LaunchShape shape,
-                        const SnapshotPointers *pointers) {
-    Replay replay = {0};
-    ReplayLaunch replayed = {.original = launch, .shape = shape};
-    array_each (parameter, &launch->parameters) {
-        array_push(&replayed.parameters, (Text){0});
-        text_append(array_last(&replayed.parameters), text_string(parameter), parameter->size);
-    }
+static Replay replay_of(const SnapshotLaunch *launch, const DecodedModule *module, const Failure *race,
+                        LaunchShape shape, const SnapshotPointers *pointers) {
+    Replay replay = {.is_race = true};
+    ReplayLaunch replayed = {
+        .original = launch, .shape = shape, .parameters = buffers_parameters(launch, module)};
     if (race->fault.file && race->partner.file) {
         array_push(&replayed.cause, {string_copy(race->fault.file), race->fault.line});
         array_push(&replayed.cause, {string_copy(race->partner.file), race->partner.line});
@@ -25,15 +24,18 @@ static Replay replay_of(const SnapshotLaunch *launch, const Failure *race, Launc
     return replay;
 }
 
-void race_replays_propose(const SnapshotLaunch *launch, const Failure *race, Replays *replays) {
+void race_replays_propose(const SnapshotLaunch *launch, const char *ptx, const Failure *race,
+                          Replays *replays) {
     SnapshotPointers pointers = snapshot_pointers(launch);
+    DecodedModule *module = decoded_module_read(ptx, launch, NULL);
     LaunchShape least = launch->shape;
     for (size_t axis = 0; axis < 3; axis++) {
         least.grid[axis] = least.cluster[axis] ? least.cluster[axis] : 1;
     }
-    array_push(replays, replay_of(launch, race, least, &pointers));
+    array_push(replays, replay_of(launch, module, race, least, &pointers));
     if (memcmp(least.grid, launch->shape.grid, sizeof least.grid) != 0) {
-        array_push(replays, replay_of(launch, race, launch->shape, &pointers));
+        array_push(replays, replay_of(launch, module, race, launch->shape, &pointers));
     }
+    decoded_module_delete(module);
     array_free(&pointers);
 }

@@ -5,4 +5,5 @@
 
 /* Adds one with a single block, and one with the whole grid. Their memory holds zeros and its pointers, since
  * which threads meet seldom depends on more. */
-void race_replays_propose(const SnapshotLaunch *launch, const Failure *race, Replays *replays);
+void race_replays_propose(const SnapshotLaunch *launch, const char *ptx, const Failure *race,
+                          Replays *replays);

@@ -11,7 +11,7 @@
 enum { MOST_RUNS = 4 };
 
 /* The index, or NULL if no launch faulted. */
-static json_t *run_once(const TakingRequest *request, const char *at) {
+static json_t *run_once(const TakingRequest *request, const char *at, double *seconds) {
     Strings environment = {0};
     strings_take(&environment, string_format(SNAPSHOT_AT_VARIABLE "=%s", at));
     strings_add(&environment, "CUPY_CACHE_IN_MEMORY=1"); /* a cubin from its cache would have no source */
@@ -35,16 +35,17 @@ static json_t *run_once(const TakingRequest *request, const char *at) {
     char *path = path_join(request->folder, SNAPSHOT_INDEX);
     json_t *index = json_read_file(path, NULL);
     free(path);
+    *seconds = observation.run.seconds;
     observation_free(&observation);
     strings_free(&environment);
     return index;
 }
 
-Snapshot *snapshot_take(const TakingRequest *request, Error *why) {
+Snapshot *snapshot_take(const TakingRequest *request, double *run_seconds, Error *why) {
     char *at = string_format("%" PRIu64, request->kernel ? UINT32_MAX : request->launch_count);
     bool is_taken = false;
     for (int run = 0; at && !is_taken && run < MOST_RUNS; run++) {
-        json_t *index = run_once(request, at);
+        json_t *index = run_once(request, at, run_seconds);
         const char *found = json_get_string(index, "at");
         is_taken =
             json_array_size(json_object_get(index, "launches")) > 0 && (!request->is_overrun || run > 0);

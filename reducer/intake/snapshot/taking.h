@@ -16,5 +16,5 @@ typedef struct TakingRequest {
     const Cancel *cancel;
 } TakingRequest;
 
-/* NULL, with the reason as a phrase, if there is none. */
-Snapshot *snapshot_take(const TakingRequest *request, Error *why);
+/* NULL, with the reason as a phrase, if there is none. Also says how long one run took. */
+Snapshot *snapshot_take(const TakingRequest *request, double *run_seconds, Error *why);

@@ -5,8 +5,8 @@
 #include <ctype.h>
 #include <errno.h>
 
+#include "analysis/ptx/embedded.h"
 #include "analysis/text/allocations.h"
-#include "passes/kit/embedded.h"
 #include "program/lexical.h"
 
 bool numeral_read(const Source *source, Span token, Numeral *numeral) {

@@ -1,8 +1,8 @@
 /* CUDA source in a string is moved to a file, where every pass for code can cut it, and moved back at the
  * end. Meanwhile the string holds an #include, which NVRTC looks for in the folder of the run. */
 #include "analysis/guard/policy.h"
+#include "analysis/ptx/embedded.h"
 #include "base/path.h"
-#include "passes/kit/embedded.h"
 #include "passes/pass.h"
 
 #define FILE_PREFIX "string_"

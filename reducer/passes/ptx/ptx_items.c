@@ -1,8 +1,11 @@
 /* Deletes PTX item by item, each with the statements that use it: functions and globals, then a function's
  * parameters, registers and arrays, then its blocks, labels and instructions. */
 #include "analysis/guard/policy.h"
-#include "passes/kit/embedded.h"
+#include "analysis/ptx/registers.h"
+#include "passes/kit/ptx_cut.h"
 #include "passes/pass.h"
+
+enum { MOST_CHECKED_ITEMS = 1000 };
 
 static const PtxItem *item_at(const PtxModule *module, size_t index) {
     return &module->ptx.items.items[index];
@@ -46,18 +49,45 @@ static Indexes with_uses(const PtxModule *module, size_t start, size_t *reached_
     return doomed;
 }
 
+static size_t count_unset(const PtxModule *module, const Indexes *doomed) {
+    bool *is_gone = memory_new(module->ptx.items.count + 1);
+    array_each (index, doomed) {
+        is_gone[*index] = true;
+    }
+    for (size_t index = 0; index < module->ptx.items.count; index++) {
+        size_t parent = item_at(module, index)->parent;
+        is_gone[index] |= parent != PTX_TOP && is_gone[parent];
+    }
+    Strings names = {0};
+    ptx_add_unset(&module->ptx, is_gone, &names);
+    size_t count = names.count;
+    strings_free(&names);
+    free(is_gone);
+    return count;
+}
+
 static void propose_items(const PassInput *input, const PtxModule *module, bool (*wanted)(const PtxItem *),
                           Proposals *out) {
     size_t count = module->ptx.items.count, *reached_from = memory_new((count + 1) * sizeof(size_t));
+    /* The judge refuses a read of a register that is not set. Most of those are seen here, and cost no build.
+     */
+    bool is_checked = policy_cuts_running_ptx(input->failure) && count <= MOST_CHECKED_ITEMS;
+    size_t unset = is_checked ? count_unset(module, &(Indexes){0}) : 0;
     for (size_t start = 0; start < count; start++) {
         if (!wanted(item_at(module, start))) {
             continue;
         }
         Indexes doomed = with_uses(module, start, reached_from);
-        proposals_begin(out);
+        if (is_checked && count_unset(module, &doomed) > unset) {
+            doomed.count = 0;
+        }
+        if (doomed.count) {
+            proposals_begin(out);
+        }
         array_each (index, &doomed) {
             const PtxItem *item = item_at(module, *index);
-            if (policy_keeps_embedded_kernels(input->failure) && item->parent != PTX_TOP) {
+            if (policy_keeps_embedded_kernels(input->failure) &&
+                (item->parent != PTX_TOP || module->is_assembly)) {
                 proposals_abandon(out);
                 break;
             }

@@ -2,7 +2,7 @@
 #include <ctype.h>
 
 #include "analysis/guard/policy.h"
-#include "passes/kit/embedded.h"
+#include "passes/kit/ptx_cut.h"
 #include "passes/pass.h"
 
 /* Line breaks beyond the first, and all of the space in an empty list of parameters. */

@@ -1,7 +1,7 @@
 /* Cuts a module that does not load down to what the JIT's log points at: its header alone, the statement on
  * the line that the log names, or the function that it names. */
 #include "base/pattern.h"
-#include "passes/kit/embedded.h"
+#include "passes/kit/ptx_cut.h"
 #include "passes/pass.h"
 
 /* Keeps each declaration that something kept uses; says whether that kept anything more. */

@@ -149,7 +149,7 @@ static void kernels_leave_their_units_and_framework_behind(void **state) {
                               {.address = SECOND, .size = 192},
                               {.address = THIRD, .size = 4},
                               {.address = FOURTH, .size = 4}};
-    Replay replay = {LIST(kept), LIST(buffers), {0}, false};
+    Replay replay = {.launches = LIST(kept), .buffers = LIST(buffers)};
     const Program *cut = kernel_source_program(source, &replay, NULL, KERNEL_FORM_CAUSE, NULL);
     const Source *file = cut->sources.items[0];
     assert_tokens_equal(file,
@@ -218,7 +218,7 @@ static void a_main_sets_every_kind_of_data(void **state) {
                                 {SECOND + 8, 0x3dcccccd, 4, ELEMENT_FLOAT},
                                 {SECOND + 12, 0x7fc00001, 4, ELEMENT_FLOAT},
                                 {FOURTH + 4, 0x80000000, 4, ELEMENT_SIGNED}};
-    Replay replay = {LIST(kept), LIST(buffers), LIST(elements), false};
+    Replay replay = {.launches = LIST(kept), .buffers = LIST(buffers), .elements = LIST(elements)};
     const Program *program = kernel_source_program(source, &replay, NULL, KERNEL_FORM_VALUE, NULL);
     const char *text = program->sources.items[0]->text, *main = strstr(text, "int main");
     const Source *written = source_new("main.cu", SOURCE_CODE, main, strlen(main));
@@ -372,8 +372,8 @@ static void a_stored_texture_is_made_anew(void **state) {
 }
 
 static void buffers_become_arrays_with_their_data(void **state) {
-    static const char text[] = "__global__ void fill(int *slots, const short *seed, int count) {\n"
-                               "    for (int i = 0; i < count; i++) *slots++ = seed[i];\n"
+    static const char text[] = "__global__ void fill(int *slots, const short *gamma, int count) {\n"
+                               "    for (int i = 0; i < count; i++) *slots++ = gamma[i];\n"
                                "}\n"
                                "__global__ void use(const int *tail, float *out) { out[tail[0]] = 1; }\n";
     Text fill[] = {BYTES((uint64_t[]){FIRST}), BYTES((uint64_t[]){SECOND}), BYTES((int[]){3})};
@@ -390,14 +390,14 @@ static void buffers_become_arrays_with_their_data(void **state) {
     ReplayBuffer buffers[] = {
         {.address = FIRST, .size = 12}, {.address = SECOND, .size = 6}, {.address = THIRD, .size = 4}};
     ReplayElement elements[] = {{SECOND + 4, 0x8000, 2, ELEMENT_SIGNED}};
-    Replay replay = {LIST(kept), LIST(buffers), LIST(elements), false};
+    Replay replay = {.launches = LIST(kept), .buffers = LIST(buffers), .elements = LIST(elements)};
     const Program *program = kernel_source_program(
         source, &replay, &(FaultStory){.address = THIRD - 4, .place.offset = -4}, KERNEL_FORM_CAUSE, NULL);
     const Source *file = program->sources.items[0];
     assert_tokens_equal(
-        file, "#include <cstdio>\n__device__ int slots2[3]; __device__ short seed[3] = {0, 0, -32768};"
-              "__global__ void fill(int count) { int *slots = slots2;"
-              "  for (int i = 0; i < count; i++) *slots++ = seed[i]; }"
+        file, "#include <cstdio>\n__device__ int slots2[3]; __device__ short gamma2[3] = {0, 0, -32768};"
+              "__global__ void fill(int count) { int *slots = slots2; short *gamma = gamma2;"
+              "  for (int i = 0; i < count; i++) *slots++ = gamma[i]; }"
               "__global__ void use(float *out) { int *tail = slots2 + 2; out[tail[0]] = 1; }"
               "int main() { float *out; cudaMalloc(&out, 4); cudaMemset(out, 0, 4);"
               "  int count = 3; fill<<<1, 1>>>(count); use<<<1, 1>>>(out);" ENDING);
@@ -410,15 +410,18 @@ static void buffers_become_arrays_with_their_data(void **state) {
 }
 
 static void a_race_is_replayed_in_one_block_with_its_barriers(void **state) {
-    static const char text[] = "__global__ void turn(float *rows, int *calls) {\n"
-                               "    __shared__ float tile[64];\n"
-                               "    *calls = 1;\n"
-                               "    for (int i = 0; i < 4; i++) {\n"
-                               "        tile[threadIdx.x] = rows[i];\n"
-                               "        __syncthreads();\n"
-                               "        rows[threadIdx.x] = tile[63 - threadIdx.x];\n"
-                               "    }\n"
-                               "}\n";
+    static const char text[] =
+        "__device__ void meet() { __syncthreads(); } __global__ void turn(float *rows, int *calls) {\n"
+        "    __shared__ float tile[64];\n"
+        "    *calls = 1;\n"
+        "    for (int i = 0; i < 4; i++) {\n"
+        "        tile[threadIdx.x] = rows[i];\n"
+        "        meet();\n"
+        "        rows[threadIdx.x] = tile[63 - threadIdx.x];\n"
+        "    }\n"
+        "    __shared__ int counts[8]; int place = *calls + 1;\n"
+        "    counts[place]++;\n"
+        "}\n";
     float rows[64] = {7.5f};
     Text parameters[] = {BYTES((uint64_t[]){FIRST}), BYTES((uint64_t[]){SECOND})};
     SnapshotRegion regions[] = {{FIRST, sizeof rows, (uint8_t *)rows, NULL},
@@ -432,17 +435,20 @@ static void a_race_is_replayed_in_one_block_with_its_barriers(void **state) {
     KernelSource *source = source_of(*state, &snapshot, project, NULL);
     Replays replays = {0};
     race_replays_propose(
-        &launch, &(Failure){.fault = {.file = "a.cu", .line = 5}, .partner = {.file = "a.cu", .line = 7}},
-        &replays);
+        &launch, kernel_source_ptx(source)[0],
+        &(Failure){.fault = {.file = "a.cu", .line = 5}, .partner = {.file = "a.cu", .line = 7}}, &replays);
     assert_int_equal(array_last(&replays)->launches.items[0].shape.grid[0], 90);
     const Program *program =
         kernel_source_program(source, replays.items, &(FaultStory){0}, KERNEL_FORM_WRITERS, NULL);
     assert_tokens_equal(program->sources.items[0],
-                        "__device__ float rows[64]; __global__ void turn() { __shared__ float tile[64];"
-                        "  for (int i = 0; i < 4; i++) { tile[threadIdx.x] = rows[i]; __syncthreads();"
+                        "__device__ void meet() { __syncthreads(); } __device__ float rows[64]; __global__ "
+                        "void turn() { __shared__ float tile[64];"
+                        "  for (int i = 0; i < 4; i++) { tile[threadIdx.x] = rows[i]; meet();"
                         "    rows[threadIdx.x] = tile[63 - threadIdx.x]; } }"
                         "int main() { turn<<<1, 64>>>(); cudaDeviceSynchronize(); }");
     program_release(program);
+    replays.items[0].launches.items[0].cause.items[0].line = 10;
+    assert_null(kernel_source_program(source, replays.items, &(FaultStory){0}, KERNEL_FORM_WHOLE, NULL));
     replays_free(&replays);
     kernel_source_delete(source);
     program_release(project);

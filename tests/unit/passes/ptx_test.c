@@ -1,5 +1,6 @@
 /* Reading and cutting PTX, and device code that is held in strings. */
 #include "analysis/ptx/ptx.h"
+#include "analysis/ptx/registers.h"
 #include "support/proposing.h"
 
 #define HEADER ".version 8.0\n.target sm_90\n"
@@ -137,6 +138,52 @@ static void damaged_ptx_still_parses_and_its_cuts_apply(void **state) {
     }
 }
 
+#define BRANCHING(before, inside)                                                             \
+    ".reg .pred p; .reg .b32 %r<4>;\n" before "setp.eq.u32 p, %r0, 0;\n@p bra done;\n" inside \
+    "done:\nst.global.u32 [out], %r1;\n"
+
+static void assert_unset(const char *text, const char *expected) {
+    const Program *program = testing_program("k.ptx", text, NULL);
+    Strings unset = ptx_unset_in(program);
+    char *names = strings_join(&unset, " ");
+    assert_string_equal(names, expected);
+    free(names);
+    strings_free(&unset);
+    program_release(program);
+}
+
+static void a_register_is_set_only_if_every_path_sets_it(void **state) {
+    (void)state;
+    assert_unset(BRANCHING("mov.u32 %r0, %tid.x; mov.u32 %r1, 1;\n", "mov.u32 %r1, 2;\n"), "");
+    assert_unset(BRANCHING("mov.u32 %r0, %tid.x;\n", "mov.u32 %r1, 2;\n"), "%r1");
+    assert_unset(BRANCHING("mov.b64 {%r0, %r2}, 0; @!p mov.u32 %r1, %r2;\n", ""), "p %r1");
+    assert_unset(".reg .b32 a, b;\nbra set;\nuse: add.u32 a, b, 1; ret;\nset: mov.u32 b, 1; bra use;\n", "");
+    assert_unset(".reg .b32 a, b;\nbra late;\nuse: add.u32 a, b, 1; ret;\nlate: bra use;\n", "b");
+}
+
+static void assembly_is_cut_under_a_control_and_keeps_its_registers_set(void **state) {
+    (void)state;
+    static const char text[] =
+        "asm volatile(\"{ .reg .b32 r0, r1;\\n\" \"mov.u32 r0, %%tid.x;\\n\" \"not.b32 r1, r0;\\n\"\n"
+        "\"st.global.u32 [%0], r1; }\" :: \"l\"(out));";
+    const Failure controlled = {.phase = PHASE_KERNEL},
+                  guarded = {.phase = PHASE_KERNEL, .guard = GUARD_KERNEL};
+    assert_pass_offers("ptx-strings", &guarded, text, NULL);
+    const Program *raw = proposing_exhaust(
+        "ptx-strings", (PassInput){.program = testing_program("a.cu", text, NULL), .failure = &controlled});
+    const char *written = raw->sources.items[0]->text;
+    assert_pass_offers("ptx-globals", &guarded, written, NULL);
+    assert_pass_offers(
+        "ptx-statements", &controlled, written,
+        "asm volatile(R\"({ .reg .b32 r0, r1;\nmov.u32 r0, %%tid.x;\nnot.b32 r1, r0;\n })\" :: \"l\"(out));",
+        NULL);
+    assert_pass_offers("ptx-copies", &controlled, written,
+                       "asm volatile(R\"({ .reg .b32 r0, r1;\nmov.u32 r0, %%tid.x;\nst.global.u32 [%0], r0; "
+                       "})\" :: \"l\"(out));",
+                       NULL);
+    program_release(raw);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_global_goes_with_its_uses),
@@ -148,6 +195,8 @@ int main(void) {
         cmocka_unit_test(ptx_in_strings_is_cut_in_place),
         cmocka_unit_test(cuda_in_a_string_moves_to_a_file_and_back),
         cmocka_unit_test(damaged_ptx_still_parses_and_its_cuts_apply),
+        cmocka_unit_test(a_register_is_set_only_if_every_path_sets_it),
+        cmocka_unit_test(assembly_is_cut_under_a_control_and_keeps_its_registers_set),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

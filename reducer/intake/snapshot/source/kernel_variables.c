@@ -1,5 +1,6 @@
 #include "intake/snapshot/source/kernel_variables.h"
 
+#include <dlfcn.h>
 #include <inttypes.h>
 
 #include "intake/snapshot/source/kernel_literals.h"
@@ -49,7 +50,9 @@ static bool find_uses(const VariableMaker *maker, const ReplayBuffer *buffer, Bu
                 memcpy(&word, argument->bytes.bytes + at, sizeof word);
                 if (replay_buffer_at(replay, word) == buffer) {
                     is_plain &= argument->parameter.whole.kind == VALUE_POINTER &&
-                                !span_is_empty(argument->declaration) && is_launched_once(maker, kernel);
+                                !span_is_empty(argument->declaration) && is_launched_once(maker, kernel) &&
+                                !strstr(argument->parameter.whole.type, "volatile") &&
+                                (!uses->count || string_equal(kernel->scope, uses->items[0].kernel->scope));
                     size_t place =
                         uses->count && kernel->first < uses->items[0].kernel->first ? 0 : uses->count;
                     array_insert(uses, place, (BufferUse){kernel, argument, word - buffer->address});
@@ -103,7 +106,9 @@ static bool is_moved(const VariableMaker *maker, const BufferUse *use) {
 
 /* The name must stand for all of the array in each kernel that has it. */
 static bool is_free(const VariableMaker *maker, const BufferUses *uses, const char *name) {
-    bool is_taken = map_has(&maker->names, name);
+    /* The C library has `gamma`, `index` and `y1`, and CUDA `norm`. */
+    bool is_taken = map_has(&maker->names, name) || dlsym(RTLD_DEFAULT, name) ||
+                    spelling_among(name, strlen(name), "norm rnorm min max");
     array_each (item, outline_named(maker->excerpt->outline, name)) {
         is_taken |= !(*item)->owner;
     }
@@ -157,6 +162,26 @@ static void write_alias(VariableMaker *maker, const BufferUse *use, const char *
         arena_format(maker->arena, "    %s *%s = %s;\n", own, use->argument->parameter.name, value));
 }
 
+/* An allocation is aligned for any type, and kernels rely on that. */
+static bool may_be_read_widely(const VariableMaker *maker, const BufferUses *uses) {
+    const UnitExcerpt *excerpt = maker->excerpt;
+    const Source *text = excerpt->outline->text;
+    bool may = false;
+    array_each (use, uses) {
+        may |= value_of_type(pointee_type(use->argument->parameter.whole.type, maker->arena)).size !=
+               value_of_type(pointee_type(uses->items[0].argument->parameter.whole.type, maker->arena)).size;
+    }
+    array_each (item, &excerpt->outline->items) {
+        for (size_t at = (*item)->open;
+             (*item)->is_own && !(*item)->is_host && (*item)->kind == ITEM_FUNCTION && at < (*item)->end;
+             at++) {
+            may |= !excerpt->is_dropped[at] && (lexical_is(text, at, "asm reinterpret_cast") ||
+                                                (lexical_is(text, at, "*") && lexical_is(text, at + 1, ")")));
+        }
+    }
+    return may;
+}
+
 static void make_variable(VariableMaker *maker, const ReplayBuffer *buffer, const BufferUses *uses) {
     const char *type = pointee_type(uses->items[0].argument->parameter.whole.type, maker->arena);
     ValuePart element = value_of_type(type);
@@ -165,10 +190,13 @@ static void make_variable(VariableMaker *maker, const ReplayBuffer *buffer, cons
         return;
     }
     const char *name = choose_name(maker, uses);
-    /* A type whose size is not known has at least a byte. */
-    uint64_t count = element.size ? (buffer->size + element.size - 1) / element.size : buffer->size;
+    const char *count =
+        element.size
+            ? arena_format(maker->arena, "%" PRIu64, (buffer->size + element.size - 1) / element.size)
+            : arena_format(maker->arena, "%" PRIu64 " / sizeof(%s)", buffer->size, type);
     SourceBuilder *out = excerpt_preface(maker->excerpt, uses->items[0].kernel->first);
-    put(out, arena_format(maker->arena, "__device__ %s %s[%" PRIu64 "]%s", type, name, count, data));
+    put(out, arena_format(maker->arena, "%s__device__ %s %s[%s]%s",
+                          may_be_read_widely(maker, uses) ? "__align__(32) " : "", type, name, count, data));
     if (*data) {
         source_builder_mark(out, strlen(data), MARK_CAUSE);
     }

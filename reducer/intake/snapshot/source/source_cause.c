@@ -2,6 +2,7 @@
  * closed over the names that it reads. */
 #include "intake/snapshot/source/source_cause.h"
 
+#include "analysis/text/bodies.h"
 #include "base/path.h"
 #include "program/lexical.h"
 
@@ -14,6 +15,7 @@ typedef struct CauseCut {
     KernelForm form;
     Map functions; /* the names of those that hold a line of the cause */
     Statements statements;
+    bool is_indexed_by_data;
     Arena arena;
 } CauseCut;
 
@@ -168,6 +170,14 @@ static void keep_use_of_result(CauseCut *cut, size_t index) {
     }
 }
 
+static bool may_order_threads(const CauseCut *cut, const Statement *statement) {
+    bool may = false;
+    for (size_t at = statement->start; cut->replay->is_race && at < statement->own_end; at++) {
+        may |= token_may_be_barrier(cut->text, at);
+    }
+    return may;
+}
+
 static bool is_always_kept(const CauseCut *cut, const Statement *statement) {
     Span own = lexical_span(cut->text, statement->start, statement->own_end);
     bool is_labelled =
@@ -175,7 +185,8 @@ static bool is_always_kept(const CauseCut *cut, const Statement *statement) {
     return lexical_is(cut->text, statement->start, "struct union enum class goto") || is_labelled ||
            (lexical_is(cut->text, statement->start, "using") && !lexical_has(cut->text, own, "=")) ||
            (cut->form == KERNEL_FORM_WRITERS && statement->kind != STATEMENT_BLOCK &&
-            (lexical_has(cut->text, own, barriers) || lexical_is(cut->text, statement->start, "return")));
+            (lexical_has(cut->text, own, barriers) || may_order_threads(cut, statement) ||
+             lexical_is(cut->text, statement->start, "return")));
 }
 
 static void drop_the_rest(CauseCut *cut) {
@@ -226,6 +237,7 @@ static void cut_function(CauseCut *cut, const Item *function) {
     if (may_cut) {
         drop_the_rest(cut);
     }
+    cut->is_indexed_by_data |= cut->replay->is_race && cause_is_indexed_by_data(cut->text, &cut->statements);
     bool needs_turns = false;
     array_each (launch, &cut->replay->launches) {
         needs_turns |= launch->needs_turns && holds_line_of(cut, launch, function->open, function->end);
@@ -234,7 +246,7 @@ static void cut_function(CauseCut *cut, const Item *function) {
     statements_free(&cut->statements);
 }
 
-void excerpt_cut_to_cause(UnitExcerpt *excerpt, const Replay *replay, KernelForm form) {
+bool excerpt_cut_to_cause(UnitExcerpt *excerpt, const Replay *replay, KernelForm form) {
     CauseCut cut = {.excerpt = excerpt, .text = excerpt->outline->text, .replay = replay, .form = form};
     Items functions = {0};
     array_each (item, &excerpt->outline->items) {
@@ -260,4 +272,5 @@ void excerpt_cut_to_cause(UnitExcerpt *excerpt, const Replay *replay, KernelForm
     array_free(&functions);
     map_free(&cut.functions, NULL);
     arena_free(&cut.arena);
+    return !cut.is_indexed_by_data;
 }

@@ -1,7 +1,10 @@
 /* PTX in a string is reduced where it stands, once the string is raw: its bytes are then the module's. */
-#include "passes/kit/embedded.h"
+#include "analysis/ptx/embedded.h"
 
-#include "program/token.h"
+#include "program/lexical.h"
+
+/* Every module has it, and inline assembly has not. */
+#define PTX_SIGN ".version"
 
 static bool append_escaped(const char *text, Span inside, Text *value) {
     static const char written[] = "nt\"'\\?", meant[] = "\n\t\"'\\?";
@@ -53,8 +56,12 @@ static void find_in(const Source *source, const char *sign, Literals *found) {
         }
         if (plain && strstr(text_string(&value), sign)) {
             Span span = {tokens->items[first].span.start, tokens->items[end - 1].span.end};
+            bool is_assembly =
+                lexical_is(source, first - 1, "(") &&
+                lexical_is(source, first - 2 - lexical_is(source, first - 2, "volatile __volatile__"),
+                           "asm __asm__");
             Span raw = end == first + 1 ? raw_inside(source->text, span) : (Span){0};
-            array_push(found, (Literal){source, span, text_take(&value), raw});
+            array_push(found, (Literal){source, span, text_take(&value), raw, is_assembly});
         }
         text_free(&value);
     }
@@ -67,6 +74,18 @@ Literals literals_find(const Program *program, const char *sign) {
             find_in(*source, sign, &found);
         }
     }
+    return found;
+}
+
+Literals literals_find_ptx(const Program *program) {
+    Literals found = literals_find(program, PTX_SIGN), others = literals_find(program, ".reg");
+    array_each (literal, &others) {
+        if (literal->is_assembly) {
+            array_push(&found, *literal);
+            literal->value = NULL;
+        }
+    }
+    literals_free(&others);
     return found;
 }
 
@@ -92,10 +111,12 @@ PtxModules ptx_modules_find(const Program *program) {
             array_push(&modules, (PtxModule){.source = *source, .span = {0, (uint32_t)(*source)->size}});
         }
     }
-    Literals literals = literals_find(program, PTX_SIGN);
+    Literals literals = literals_find_ptx(program);
     array_each (literal, &literals) {
         if (!span_is_empty(literal->raw)) {
-            array_push(&modules, (PtxModule){.source = literal->source, .span = literal->raw});
+            array_push(&modules, (PtxModule){.source = literal->source,
+                                             .span = literal->raw,
+                                             .is_assembly = literal->is_assembly});
         }
     }
     literals_free(&literals);
@@ -110,19 +131,4 @@ void ptx_modules_free(PtxModules *modules) {
         ptx_free(&module->ptx);
     }
     array_free(modules);
-}
-
-void ptx_module_delete(const PtxModule *module, Span span, Proposals *out) {
-    const char *text = module->source->text;
-    Span line = span;
-    while (line.start > module->span.start && (text[line.start - 1] == ' ' || text[line.start - 1] == '\t')) {
-        line.start--;
-    }
-    line.end += (uint32_t)strspn(text + line.end, " \t\r");
-    if (string_starts(text + line.end, "//")) {
-        line.end += (uint32_t)strcspn(text + line.end, "\n");
-    }
-    bool alone = (line.start == module->span.start || text[line.start - 1] == '\n') &&
-                 line.end < module->span.end && text[line.end] == '\n';
-    proposals_delete(out, module->source, (Span){line.start, alone ? line.end + 1 : span.end});
 }

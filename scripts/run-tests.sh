@@ -5,7 +5,8 @@ set -uo pipefail
 
 cd "$1" || exit 2
 shift
-ctest --parallel 2 --output-on-failure "$@" | tee test.log
+# One more than the two cores that they are written for, since many of them wait.
+ctest --parallel 3 --output-on-failure "$@" | tee test.log
 status=$?
 
 awk '/^ *[0-9]+\/[0-9]+ Test +#[0-9]+: / {

@@ -15,6 +15,10 @@ static const double slowdown = 50, start_seconds = 120, hurried_seconds = 5;
 
 enum { AFTER_TOOL = 3 }; /* among the words of its command */
 
+/* It prints 100 findings, and then may count further ones for minutes while it holds the GPU. The last few
+ * can stay in its buffer. Each ends with an empty line. */
+static const Enough enough_findings = {"========= \n", 80};
+
 static const char program_name[] = "compute-sanitizer";
 /* Whatever has a place in device code is a finding. These are findings even without one. */
 static const char placeless_pattern[] =
@@ -245,6 +249,7 @@ bool sanitizer_run(Evidence *evidence, const char *tool, const Oracle *oracle, O
     request.wrapper = &wrapper;
     request.flags = &flags;
     request.probe = false;
+    request.enough = enough_findings;
     bool is_optional = evidence->kept && !evidence->kept->failure.finding;
     request.time_limit = evidence->context->is_hurried && is_optional ? hurried_seconds
                          : evidence->sanitizer_seconds > 0

@@ -1,4 +1,5 @@
-/* The sanitizer does not number launches, but it can check only the first few. */
+/* The sanitizer does not number launches, but it can check only the first few. It counts those of all
+ * kernels, whatever its filters. */
 #include "oracles/judge/finding_launch.h"
 
 #include <inttypes.h>
@@ -11,12 +12,7 @@ typedef enum Showing { SHOWS, DOES_NOT_SHOW, CANNOT_TELL } Showing;
 
 static Showing try_first(const Evidence *original, const ObservedFailure *finding, uint64_t count,
                          const Cancel *cancel) {
-    const char *kernel = finding->failure.kernel;
     Strings options = {0};
-    strings_add(&options, "--kernel-name");
-    strings_take(&options, string_format("kernel_name=%s", kernel));
-    strings_add(&options, "--kernel-name");
-    strings_take(&options, string_format("kernel_substring=%zu%s", strlen(kernel), kernel));
     strings_add(&options, "--launch-count");
     strings_take(&options, string_format("%" PRIu64, count));
     Evidence evidence = *original;
@@ -27,7 +23,9 @@ static Showing try_first(const Evidence *original, const ObservedFailure *findin
     finding->oracle->find(&evidence, &seen);
     Showing showing = evidence.trouble || evidence.undecided ? CANNOT_TELL : DOES_NOT_SHOW;
     array_each (each, &seen) {
-        showing = string_equal(each->failure.reason, finding->failure.reason) ? SHOWS : showing;
+        bool is_same = string_equal(each->failure.reason, finding->failure.reason) &&
+                       string_equal(each->failure.kernel, finding->failure.kernel);
+        showing = is_same ? SHOWS : showing;
     }
     observed_failures_free(&seen);
     free(evidence.trouble);

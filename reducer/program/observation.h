@@ -37,6 +37,7 @@ typedef struct Request {
     bool exclusive;    /* no other candidate runs on the GPU meanwhile */
     bool is_repeat;    /* of a bare command, which then may not write in place; the Runner sets it */
     double time_limit; /* of the run, in seconds */
+    Enough enough;     /* of the run */
     Opened *opened;    /* unless NULL, is added to */
     const Cancel *cancel;
 } Request;

@@ -131,17 +131,16 @@ static bool name_launch(const Inquiry *inquiry, TakingRequest *request, Error *w
     const Subject *subject = inquiry->subject;
     request->kernel = subject->failure.kernel;
     request->is_overrun = !is_race(subject);
-    request->kernel_count = 1;
+    request->launch_count = 1;
     if (request->is_overrun) {
         console_status(inquiry->setup->console,
                        "running it under compute-sanitizer again, to find the launch");
         double start = clock_now();
-        request->kernel_count =
+        request->launch_count =
             judge_find_launch(subject->judge, inquiry->setup->options->jobs, request->cancel);
         stats_add(inquiry->setup->stats, "finding the launch", clock_now() - start);
     }
-    return request->kernel_count ||
-           error_set(why, "the finding does not repeat in the first launches of its kernel");
+    return request->launch_count || error_set(why, "the finding does not repeat in the first launches");
 }
 
 static bool begin(Inquiry *inquiry, bool wants_replays, Error *why) {

@@ -4,11 +4,18 @@
 #include "base/cancel.h"
 #include "base/text.h"
 
+/* A command that has printed `mark` so many times has failed, and need not go on. */
+typedef struct Enough {
+    const char *mark;
+    size_t count;
+} Enough;
+
 /* Zero means no limit. */
 typedef struct Limits {
     double seconds;
     size_t memory_bytes; /* resident, over all of the command's processes */
     size_t output_bytes;
+    Enough enough;
 } Limits;
 
 /* What a command may write besides its own folders, devices and /dev/shm. */

@@ -31,6 +31,21 @@ static bool prints_too_much(const Outcome *outcome, size_t limit) {
     return limit && outcome->output.size + outcome->errors.size > limit;
 }
 
+bool outcome_ends_if_enough(Outcome *outcome, Enough enough) {
+    const char *start = text_string(&outcome->output), *end = start + outcome->output.size, *at = start;
+    for (size_t seen = 0; at && seen < enough.count; seen++) {
+        at = memmem(at, (size_t)(end - at), enough.mark, strlen(enough.mark));
+        at = at ? at + strlen(enough.mark) : NULL;
+    }
+    if (!at || !enough.count) {
+        return false;
+    }
+    keep_start(&outcome->output, (size_t)(at - start));
+    outcome->ending = ENDED_BY_EXIT;
+    outcome->status = EXIT_FAILURE;
+    return true;
+}
+
 /* Landlock and bubblewrap do not tell what they refuse, but most programs do. */
 static bool tells_of_refusal(const Text *output) {
     static const int reasons[] = {EACCES, EROFS};
@@ -58,6 +73,7 @@ Outcome process_run(const Command *command) {
                 false);
     size_t limit = command->limits.output_bytes;
     while (!cancel_is_raised(command->cancel) && !prints_too_much(&child.outcome, limit) &&
+           !outcome_ends_if_enough(&child.outcome, command->limits.enough) &&
            kept_pump(&child, command->cancel ? CANCEL_POLL_MILLISECONDS : -1, false)) {
     }
     Outcome outcome = kept_finish(&child);
@@ -65,7 +81,7 @@ Outcome process_run(const Command *command) {
         (tells_of_refusal(&outcome.output) || tells_of_refusal(&outcome.errors))) {
         outcome.refused = string_copy("a file outside its folder");
     }
-    if (prints_too_much(&outcome, limit)) {
+    if (!outcome_ends_if_enough(&outcome, command->limits.enough) && prints_too_much(&outcome, limit)) {
         outcome.ending = ENDED_BY_OUTPUT_LIMIT;
         keep_start(&outcome.output, limit);
         keep_start(&outcome.errors, limit);

@@ -10,6 +10,8 @@ Outcome process_run(const Command *command);
 bool outcome_succeeded(const Outcome *outcome);
 /* A shell reports a signal as an exit status; this makes it the signal again. */
 void outcome_read_shell_status(Outcome *outcome);
+/* If the output is enough, cuts off the rest, and makes the ending a failing exit. */
+bool outcome_ends_if_enough(Outcome *outcome, Enough enough);
 void outcome_free(Outcome *outcome);
 
 /* The output of a short command, given as words that end with NULL; NULL if it fails. The caller frees it. */

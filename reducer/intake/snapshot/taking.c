@@ -16,8 +16,7 @@ static json_t *run_once(const TakingRequest *request, const char *at, double *se
     strings_take(&environment, string_format(SNAPSHOT_AT_VARIABLE "=%s", at));
     strings_add(&environment, "CUPY_CACHE_IN_MEMORY=1"); /* a cubin from its cache would have no source */
     if (request->kernel) {
-        strings_take(&environment, string_format(SNAPSHOT_KERNEL_VARIABLE "=%" PRIu64 ":%s",
-                                                 request->kernel_count, request->kernel));
+        strings_take(&environment, string_format(SNAPSHOT_KERNEL_VARIABLE "=%s", request->kernel));
     }
     if (request->is_overrun) {
         strings_add(&environment, PYTORCH_WITHOUT_CACHE);
@@ -42,13 +41,12 @@ static json_t *run_once(const TakingRequest *request, const char *at, double *se
 }
 
 Snapshot *snapshot_take(const TakingRequest *request, double *run_seconds, Error *why) {
-    char *at = string_format("%" PRIu64, request->kernel ? UINT32_MAX : request->launch_count);
+    char *at = string_format("%" PRIu64, request->launch_count);
     bool is_taken = false;
     for (int run = 0; at && !is_taken && run < MOST_RUNS; run++) {
         json_t *index = run_once(request, at, run_seconds);
         const char *found = json_get_string(index, "at");
-        is_taken =
-            json_array_size(json_object_get(index, "launches")) > 0 && (!request->is_overrun || run > 0);
+        is_taken = json_array_size(json_object_get(index, "launches")) > 0;
         error_set(why, "%s",
                   !found && request->kernel ? "it lies in a graph, or is not made in each run"
                   : !found                  ? "no launch faults when each is waited for"

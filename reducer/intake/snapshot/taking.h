@@ -8,11 +8,9 @@ typedef struct TakingRequest {
     const Program *program;
     Observer observer;
     uint64_t launch_count; /* of the process, when the fault was seen */
-    /* In its place, for a launch that does not fault: the one of this number among those of the kernel. */
-    const char *kernel;
-    uint64_t kernel_count;
-    bool is_overrun;    /* so it needs each tensor's own size, and the launches before it */
-    const char *folder; /* empty; it becomes the snapshot's */
+    const char *kernel;    /* for a launch that does not fault: its first one from that number on */
+    bool is_overrun;       /* so it needs each tensor's own size */
+    const char *folder;    /* empty; it becomes the snapshot's */
     const Cancel *cancel;
 } TakingRequest;
 

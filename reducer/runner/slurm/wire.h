@@ -14,7 +14,7 @@ json_t *wire_request(const Request *request, const Program *previous);
 /* A Request that owns what it points to. */
 typedef struct OwnedRequest {
     Request request;
-    char *script, *nvcc, *failing_tool;
+    char *script, *nvcc, *failing_tool, *enough_mark;
     Strings flags, environment, wrapper;
 } OwnedRequest;
 

@@ -202,6 +202,7 @@ static void follow(Session *session) {
            child_read_more(session->child, &run->output, session->candidate->request->cancel) &&
            heed_messages(session)) {
         run->seconds = clock_now() - start;
+        session->ended |= outcome_ends_if_enough(run, limits.enough);
         bool too_long = limits.seconds > 0 && run->seconds > limits.seconds;
         if (!session->ended &&
             (too_long || (limits.output_bytes && run->output.size > limits.output_bytes))) {

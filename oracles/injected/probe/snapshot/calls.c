@@ -48,8 +48,8 @@ void snapshot_before(const Watched *call) {
     if (number == 0 || awaited || !store_folder() || !snapshot_driver() || captures > 0) {
         return;
     }
-    bool is_named = is_kernel && taking_counts_to_named(launch.function);
-    if (!is_named && number + SNAPSHOT_LAUNCHES <= taking_expected().launch) {
+    bool is_named = is_kernel && taking_is_named(launch.function, number);
+    if (number + SNAPSHOT_LAUNCHES <= taking_expected().launch) {
         return;
     }
     awaited = number;

@@ -4,8 +4,9 @@
  *   CURED_SNAPSHOT=FOLDER     absolute and empty
  *   CURED_SNAPSHOT_AT=N       the launch that is expected to fault, as "launches" in an error event counts
  *                             them. N.K is the Kth kernel of a graph. 0 takes nothing, and only finds N.
- *   CURED_SNAPSHOT_KERNEL=N:NAME   optional: the Nth launch of a kernel that has this name, or has it within
- *                             its mangled one, is taken in any case. It ends the process, with error 0.
+ *   CURED_SNAPSHOT_KERNEL=NAME   optional: from the Nth on, the first launch of a kernel that has this name,
+ *                             or has it within its mangled one, is taken even if it does not fault. It
+ *                             ends the process, with error 0.
  * From a few launches before that one, the probe copies what each launch can reach, lets it run, and waits
  * for it. The expected graph is run node by node. The first process in which one of them faults writes
  * snapshot.json, and ends.

@@ -125,16 +125,15 @@ static void *function_of(const KernelNode *node, const char **name) {
     return function;
 }
 
-bool taking_counts_to_named(void *function) {
-    static _Atomic uint64_t count;
+bool taking_is_named(void *function, uint64_t number) {
     const char *wanted = getenv(SNAPSHOT_KERNEL_VARIABLE), *name = NULL;
-    char *text = NULL, mangled[1024];
-    uint64_t number = wanted ? strtoull(wanted, &text, 10) : 0;
-    if (!number || *text++ != ':' || !function_of(&(KernelNode){.function = function}, &name)) {
+    char mangled[1024];
+    if (!wanted || number < taking_expected().launch ||
+        !function_of(&(KernelNode){.function = function}, &name)) {
         return false;
     }
-    snprintf(mangled, sizeof mangled, "%zu%s", strlen(text), text);
-    return (strcmp(name, text) == 0 || strstr(name, mangled)) && ++count == number;
+    snprintf(mangled, sizeof mangled, "%zu%s", strlen(wanted), wanted);
+    return strcmp(name, wanted) == 0 || strstr(name, mangled);
 }
 
 /* Only the expected launch is kept if its memory is not whole, so that cured can say why. */

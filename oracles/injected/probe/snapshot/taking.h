@@ -25,5 +25,5 @@ LaunchNumber taking_expected(void);
  * has faulted. */
 void taking_before(const PendingLaunch *launch);
 void taking_after(LaunchNumber number);
-/* Counts a launch, and says whether it is the one that cured has named. It needs no lock. */
-bool taking_counts_to_named(void *function);
+/* Whether the launch of that number is one that cured has named. It needs no lock. */
+bool taking_is_named(void *function, uint64_t number);

@@ -13,7 +13,7 @@ enum { ARRAY_LAYERED_OR_CUBE = 0x5, MEMORY_HOST = 1, MEMORY_ARRAY = 3, PITCH_ALI
 static const uint64_t most_array_bytes = 1ULL << 30, first_array_address = 1ULL << 60;
 
 /* As CUDA_RESOURCE_DESC. A linear one has its bytes in the place of the width. */
-typedef struct TextureResource {
+typedef struct DriverResource {
     int kind;
     union {
         void *array;
@@ -22,7 +22,7 @@ typedef struct TextureResource {
     unsigned format, channels;
     size_t width, height, pitch;
     uint64_t reserved[12];
-} TextureResource;
+} DriverResource;
 
 /* As CUDA_TEXTURE_DESC. */
 typedef struct TextureSampling {
@@ -77,7 +77,7 @@ static void write_list(Event *event, const char *name, size_t x, size_t y, size_
     event_close(event, ']');
 }
 
-static bool write_texture(Event *event, uint64_t handle, TextureResource resource, TextureMemory *memory) {
+static bool write_texture(Event *event, uint64_t handle, DriverResource resource, TextureMemory *memory) {
     TextureSampling sampling = {0};
     ArrayShape shape = {{resource.width, resource.height}, resource.format, resource.channels, 0};
     bool is_array = resource.kind == RESOURCE_ARRAY;
@@ -128,7 +128,7 @@ const char *textures_write(Event *event, Bytes parameters, TextureMemories *memo
     for (size_t at = 0; handles.used && at + sizeof(uint64_t) <= parameters.size; at += sizeof(uint64_t)) {
         uint64_t word = bytes_number(parameters, at, sizeof word),
                  kind = tally_find(&handles, key_mix(0, word))->times;
-        TextureResource resource = {0};
+        DriverResource resource = {0};
         if (kind == IS_SURFACE) {
             obstacle = "a surface object";
         } else if (kind == IS_TEXTURE && tally_find(&seen, key_mix(0, word))->times++ == 0 &&

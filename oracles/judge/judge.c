@@ -20,6 +20,7 @@
 #include "oracles/judge/recording.h"
 #include "oracles/judge/ruling.h"
 #include "oracles/judge/stored.h"
+#include "oracles/kinds/assertions.h"
 #include "oracles/kinds/nan.h"
 #include "oracles/kinds/table.h"
 #include "oracles/same_bug/fingerprint.h"
@@ -183,6 +184,15 @@ bool judge_saw_nan(const Judge *judge) {
     return chosen &&
            (chosen->oracle == &oracle_nan || (chosen->oracle == &oracle_wrong_result && chosen->launch)) &&
            judge->context.machine->gpu.kind == GPU_REAL && nan_count(evidence_output(&judge->last->evidence));
+}
+
+bool judge_check_shows_nan(const Judge *judge) {
+    const Failure *failure = &judge->last->chosen->failure;
+    char *words = failure_is_assertion(failure) ? assertion_report(&judge->last->evidence)
+                                                : string_copy(failure->message);
+    bool shows = words && nan_count(words);
+    free(words);
+    return shows;
 }
 
 void judge_experiment(Judge *judge, const Cancel *cancel, Failure *failure) {

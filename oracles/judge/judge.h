@@ -39,6 +39,8 @@ void judge_locate(Judge *judge, const Cancel *cancel, Failure *failure);
 bool judge_can_experiment(const Judge *judge);
 /* After judge_examine: whether the failure is a NaN, or a kernel's wrong result that shows one. */
 bool judge_saw_nan(const Judge *judge);
+/* Whether the check that failed shows it, and not only some other part of the output. */
+bool judge_check_shows_nan(const Judge *judge);
 /* Makes the experiments, and adds their outcomes and what follows from those to `failure`. */
 void judge_experiment(Judge *judge, const Cancel *cancel, Failure *failure);
 /* After that: whether the result repeats, and nothing changes it. */

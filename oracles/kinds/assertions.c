@@ -104,6 +104,14 @@ bool assertion_describe(const Evidence *evidence, Failure *failure) {
     return check || (evidence->kept && describe_plain(evidence, failure));
 }
 
+char *assertion_report(const Evidence *evidence) {
+    FailedChecks checks = test_report_checks(evidence_output(evidence));
+    const FailedCheck *check = choose(evidence, &checks);
+    char *report = check ? string_copy(check->report) : NULL;
+    failed_checks_free(&checks);
+    return report;
+}
+
 /* The frameworks print six digits of a float, or five decimals. */
 static bool numbers_agree(const char *kept, const char *seen) {
     static const double rounding = 1e-5;

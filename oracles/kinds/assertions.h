@@ -8,5 +8,7 @@
 
 /* If an assertion is the failure of this run, sets the message, the reason, the place and the values. */
 bool assertion_describe(const Evidence *evidence, Failure *failure);
+/* All that the framework printed of that assertion, or NULL. The caller frees it. */
+char *assertion_report(const Evidence *evidence);
 /* Whether `seen` has each value that `kept` has, as far as a framework prints it. */
 bool assertion_values_agree(const Failure *kept, const Failure *seen);

@@ -234,7 +234,7 @@ void nan_birth_explain(Setup *setup, Subject *subject, bool follows) {
     Error why = {0};
     const Program *asserting = NULL;
     follows = follows && judge_is_unexplained(subject->judge) && !setup->options->goal.match &&
-              subject->failure.message && nan_count(subject->failure.message);
+              judge_check_shows_nan(subject->judge);
     char *sentence = seek(setup, subject, follows ? &asserting : NULL, &why),
          **explanation = &subject->failure.explanation;
     if (!sentence) {

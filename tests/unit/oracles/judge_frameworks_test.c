@@ -114,10 +114,31 @@ static void each_test_that_fails_or_crashes_can_be_run_alone(void **state) {
                    false, "--test-case=a? b");
 }
 
+static void only_a_nan_in_the_failed_check_is_its_own(void **state) {
+    static const struct {
+        const char *output;
+        bool shows;
+    } rows[] = {
+        {"main.cu:3: Failure\n  out[4] is nan, expected 0.5\n[  FAILED  ] A.Bad\n", true},
+        {"loss nan\nmain.cu:3: Failure\n  out[4] is 2, expected 0.5\n[  FAILED  ] A.Bad\n", false},
+        {"main.cu:3: Failure\n  2 vs 3\n[  FAILED  ] A.Bad\n[ RUN      ] A.Other\nloss nan\n", false},
+        {"mismatch: got -nan\n", true},
+        {"mismatch: got 3\nloss nan\n", false},
+    };
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        Theatre theatre = {.plain = {1, .output = rows[i].output, .events = STARTED}};
+        assert_int_equal(theatre_examine(&theatre, testing_program("main.cu", source, NULL)), FOUND_GOAL);
+        assert_int_equal(judge_check_shows_nan(theatre.judge), rows[i].shows);
+        theatre_close(&theatre);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_assertion_is_the_same_where_a_plain_check_prints_its_values),
         cmocka_unit_test(an_exception_that_escapes_a_test_is_the_abort_of_a_plain_program),
+        cmocka_unit_test(only_a_nan_in_the_failed_check_is_its_own),
         cmocka_unit_test(each_test_that_fails_or_crashes_can_be_run_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -35,8 +35,8 @@ typedef struct Evidence {
     JudgeInput input;
     Request request;
     Observation observation;
-    double sanitizer_seconds; /* the limit of a further run under compute-sanitizer; 0 for the usual one */
-    const Strings *sanitizer_options; /* further ones for that run; may be NULL */
+    double sanitizer_seconds;    /* the limit of a further run under compute-sanitizer; 0 for the usual one */
+    uint64_t sanitizer_launches; /* that run checks only the first so many; 0 for all */
     char *trouble;   /* this or a further observation was cancelled or met a trouble of the machine */
     char *undecided; /* why an oracle cannot tell on this machine */
 } Evidence;

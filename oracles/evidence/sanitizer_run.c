@@ -2,6 +2,8 @@
  * The sanitizer and the probe cannot watch one process together. */
 #include "oracles/evidence/sanitizer_run.h"
 
+#include <inttypes.h>
+
 #include "base/file.h"
 #include "base/path.h"
 #include "oracles/evidence/anchors.h"
@@ -241,9 +243,9 @@ bool sanitizer_run(Evidence *evidence, const char *tool, const Oracle *oracle, O
     /* Naming the host's frames takes most of the time of a run with many findings. */
     array_insert(&wrapper, AFTER_TOOL, string_copy("--show-backtrace"));
     array_insert(&wrapper, AFTER_TOOL + 1, string_copy("device"));
-    for (size_t index = 0; evidence->sanitizer_options && index < evidence->sanitizer_options->count;
-         index++) {
-        array_insert(&wrapper, AFTER_TOOL + index, string_copy(evidence->sanitizer_options->items[index]));
+    if (evidence->sanitizer_launches) {
+        array_insert(&wrapper, AFTER_TOOL, string_copy("--launch-count"));
+        array_insert(&wrapper, AFTER_TOOL + 1, string_format("%" PRIu64, evidence->sanitizer_launches));
     }
     strings_add_new(&flags, SANITIZER_BUILD_FLAG);
     request.wrapper = &wrapper;

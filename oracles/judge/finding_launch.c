@@ -2,8 +2,6 @@
  * kernels, whatever its filters. */
 #include "oracles/judge/finding_launch.h"
 
-#include <inttypes.h>
-
 #include "base/parallel.h"
 
 enum { MOST_AT_ONCE = 8, MOST_LAUNCHES = 1 << 20 };
@@ -12,13 +10,10 @@ typedef enum Showing { SHOWS, DOES_NOT_SHOW, CANNOT_TELL } Showing;
 
 static Showing try_first(const Evidence *original, const ObservedFailure *finding, uint64_t count,
                          const Cancel *cancel) {
-    Strings options = {0};
-    strings_add(&options, "--launch-count");
-    strings_take(&options, string_format("%" PRIu64, count));
     Evidence evidence = *original;
     evidence.trouble = evidence.undecided = NULL;
     evidence.request.cancel = cancel;
-    evidence.sanitizer_options = &options;
+    evidence.sanitizer_launches = count;
     ObservedFailures seen = {0};
     finding->oracle->find(&evidence, &seen);
     Showing showing = evidence.trouble || evidence.undecided ? CANNOT_TELL : DOES_NOT_SHOW;
@@ -30,7 +25,6 @@ static Showing try_first(const Evidence *original, const ObservedFailure *findin
     observed_failures_free(&seen);
     free(evidence.trouble);
     free(evidence.undecided);
-    strings_free(&options);
     return showing;
 }
 

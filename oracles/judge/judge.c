@@ -240,8 +240,7 @@ bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure) {
      * worth the risk of failing where there is no code to cut.  */
     const Failure *finding = &judge->lead.finding;
     bool has_hold =
-        finding->fault.file || (finding->kernel && finding->traits & (TRAIT_OVERRUNS | TRAIT_RACES) &&
-                                !judge->examined->recipe.steps.count);
+        finding->fault.file || (failure_is_overrun_or_race(finding) && !judge->examined->recipe.steps.count);
     if (!lead_exists(&judge->lead) || (judge->lead.tool && (judge->match || !has_hold))) {
         drop_lead(judge);
         return false;

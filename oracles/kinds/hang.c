@@ -1,7 +1,5 @@
 /* A program that does not end. It is identified by the kernel in flight when its time runs out, and by the
  * loops and barriers in which that kernel's threads wait. */
-#include <math.h>
-
 #include "oracles/evidence/anchors.h"
 #include "oracles/evidence/stall.h"
 #include "oracles/kinds/kinds.h"

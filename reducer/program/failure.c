@@ -274,6 +274,10 @@ Failure failure_copy(const Failure *failure) {
     return copy;
 }
 
+bool failure_is_overrun_or_race(const Failure *failure) {
+    return failure->kernel && failure->traits & (TRAIT_OVERRUNS | TRAIT_RACES);
+}
+
 void failure_free(Failure *failure) {
     for (size_t i = 0; i < COUNT_OF(string_members); i++) {
         free(*(char **)member_of(failure, &string_members[i]));

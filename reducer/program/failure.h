@@ -185,5 +185,7 @@ void failure_take_origin(Failure *failure, Failure *from);
 Failure failure_copy(const Failure *failure);
 json_t *failure_to_json(const Failure *failure);
 Failure failure_from_json(const json_t *json);
+/* Whether a launch of a known kernel ends well, and only compute-sanitizer objects to it. */
+bool failure_is_overrun_or_race(const Failure *failure);
 /* Leaves it zeroed. */
 void failure_free(Failure *failure);

@@ -36,15 +36,10 @@ static bool is_race(const Subject *subject) {
     return subject->failure.traits & TRAIT_RACES;
 }
 
-/* The launch ends well, and only compute-sanitizer objects to it. */
-static bool is_finding(const Subject *subject) {
-    return subject->failure.kernel && subject->failure.traits & (TRAIT_OVERRUNS | TRAIT_RACES);
-}
-
 bool replaying_applies(const Setup *setup, const Subject *subject) {
     const Options *options = setup->options;
-    return (subject->failure.launch_count > 0 || is_finding(subject)) && !options->slurm &&
-           !options->goal.match && !control_is_set(&options->goal.control);
+    return (subject->failure.launch_count > 0 || failure_is_overrun_or_race(&subject->failure)) &&
+           !options->slurm && !options->goal.match && !control_is_set(&options->goal.control);
 }
 
 static bool is_project_kernel(const Inquiry *inquiry) {
@@ -98,7 +93,7 @@ static void emulate(Inquiry *inquiry, bool wants_replays) {
 static bool search_on_gpu(Inquiry *inquiry, Error *why) {
     Setup *setup = inquiry->setup;
     const Gpu *gpu = &setup->machine.gpu;
-    if (is_finding(inquiry->subject) || setup->options->remote) {
+    if (failure_is_overrun_or_race(&inquiry->subject->failure) || setup->options->remote) {
         if (!why->message) {
             error_set(why, "its kernel cannot be emulated, and its data is sought %s",
                       setup->options->remote ? "only on a GPU of this machine"
@@ -152,7 +147,8 @@ static bool begin(Inquiry *inquiry, bool wants_replays, Error *why) {
                              .launch_count = subject->failure.launch_count,
                              .folder = inquiry->folder,
                              .cancel = setup->cancel};
-    if (!inquiry->folder || (is_finding(subject) && !name_launch(inquiry, &request, why))) {
+    if (!inquiry->folder ||
+        (failure_is_overrun_or_race(&subject->failure) && !name_launch(inquiry, &request, why))) {
         return false;
     }
     console_status(setup->console, "running it again, to take a snapshot of the launch that faults");
@@ -300,7 +296,8 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
     if (is_same) {
         failure_take_origin(&tried.failure, &subject->failure);
         tried.failure.is_replay = true;
-        tried.failure.is_marked = inquiry->is_emulated && inquiry->story.values.count && !is_finding(subject);
+        tried.failure.is_marked = inquiry->is_emulated && inquiry->story.values.count &&
+                                  !failure_is_overrun_or_race(&subject->failure);
         tried.failure.original_stack = subject->failure.stack;
         subject->failure.stack = (Frames){0};
         tried.original_size = program_counted_size(subject->program, &subject->failure);

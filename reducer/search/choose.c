@@ -102,12 +102,17 @@ static const Program *try_in_style(Search *search, const Offer *offer, PassStyle
     }
 }
 
-bool strategy_run_pass(Search *search, const Pass *pass) {
+Offer strategy_begin_pass(Search *search, const Pass *pass) {
     search->pass = pass->name;
     search_report(search, false);
     Offer offer = {.base = &search->best};
     offer_add(search, &offer, pass, false);
     needed_filter(search, &offer);
+    return offer;
+}
+
+bool strategy_run_pass(Search *search, const Pass *pass) {
+    Offer offer = strategy_begin_pass(search, pass);
     return strategy_run_offer(search, &offer, pass->style);
 }
 

@@ -13,11 +13,7 @@ static bool has_idle_cores(const Search *search, const Offer *offer) {
 }
 
 bool strategy_run_in_company(Search *search, const PassEntry *entry) {
-    search->pass = entry->pass->name;
-    search_report(search, false);
-    Offer offer = {.base = &search->best};
-    offer_add(search, &offer, entry->pass, false);
-    needed_filter(search, &offer);
+    Offer offer = strategy_begin_pass(search, entry->pass);
     size_t own_count = offer.choices.count;
     for (const PassEntry *next = entry + 1; next->pass && has_idle_cores(search, &offer); next++) {
         if (next->stage == entry->stage && next->pass->style == PASS_COMBINE && !next->pass->may_grow) {

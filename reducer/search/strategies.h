@@ -37,3 +37,5 @@ bool strategy_run_pass(Search *search, const Pass *pass);
 bool strategy_run_in_company(Search *search, const PassEntry *entry);
 /* The same for an offer on the best Program, which it frees. */
 bool strategy_run_offer(Search *search, Offer *offer, PassStyle style);
+/* Reports that the pass is at work, and gives its offer on the best Program. */
+Offer strategy_begin_pass(Search *search, const Pass *pass);

@@ -213,3 +213,11 @@ off_t event_end(Event *event) {
     errno = saved_errno;
     return end;
 }
+
+void event_axes(Event *event, const char *name, const uint32_t axes[3]) {
+    event_open(event, name, '[');
+    for (int axis = 0; axis < 3; axis++) {
+        event_number(event, NULL, axes[axis]);
+    }
+    event_close(event, ']');
+}

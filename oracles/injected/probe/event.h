@@ -40,6 +40,7 @@ Event event_begin_after_values(const char *kind, bool is_urgent);
 void event_text(Event *event, const char *name, const char *text);
 void event_bytes(Event *event, const char *name, Bytes text);
 void event_number(Event *event, const char *name, int64_t number);
+void event_axes(Event *event, const char *name, const uint32_t axes[3]);
 /* JSON, as it stands. */
 void event_literal(Event *event, const char *name, const char *json);
 /* Starts an object or an array with '{' or '[', and ends it with '}' or ']'. */

@@ -20,6 +20,11 @@ static bool is_call(const Watched *call, const char *start) {
     return strncmp(call->name, start, strlen(start)) == 0;
 }
 
+static bool is_awaited(uint64_t number) {
+    return store_folder() && snapshot_driver() && captures == 0 &&
+           number + SNAPSHOT_LAUNCHES > taking_expected().launch;
+}
+
 static PendingLaunch pending_from(const AnyLaunch *launch, uint64_t number) {
     PendingLaunch pending = {.node = {.function = launch->function,
                                       .shared = (uint32_t)launch->geometry.shared,
@@ -45,13 +50,10 @@ void snapshot_before(const Watched *call) {
     if (is_call(call, "cuModuleLoad") || is_call(call, "cuLibraryLoad")) {
         code_before_load();
     }
-    if (number == 0 || awaited || !store_folder() || !snapshot_driver() || captures > 0) {
+    if (number == 0 || awaited || !is_awaited(number)) {
         return;
     }
     bool is_named = is_kernel && taking_is_named(launch.function, number);
-    if (number + SNAPSHOT_LAUNCHES <= taking_expected().launch) {
-        return;
-    }
     awaited = number;
     recorder_lock();
     PendingLaunch pending = is_kernel ? pending_from(&launch, number) : (PendingLaunch){0};

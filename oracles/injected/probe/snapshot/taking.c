@@ -38,14 +38,6 @@ LaunchNumber taking_expected(void) {
     return number;
 }
 
-static void write_axes(Event *event, const char *name, const uint32_t axes[3]) {
-    event_open(event, name, '[');
-    for (int axis = 0; axis < 3; axis++) {
-        event_number(event, NULL, axes[axis]);
-    }
-    event_close(event, ']');
-}
-
 static void write_hexadecimal(Event *event, Bytes bytes) {
     static char digits[2 * MOST_PARAMETER_BYTES + 1];
     for (size_t at = 0; at < bytes.size; at++) {
@@ -85,11 +77,11 @@ static Bytes write_parameters(Event *event, void *function, const KernelNode *no
 
 static void write_shape(Event *event, const PendingLaunch *launch) {
     Stack stack = stack_here();
-    write_axes(event, "grid", launch->node.grid);
-    write_axes(event, "block", launch->node.block);
+    event_axes(event, "grid", launch->node.grid);
+    event_axes(event, "block", launch->node.block);
     event_number(event, "shared", launch->node.shared);
     if (launch->cluster[0]) {
-        write_axes(event, "cluster", launch->cluster);
+        event_axes(event, "cluster", launch->cluster);
     }
     if (launch->is_cooperative) {
         event_literal(event, "cooperative", "true");

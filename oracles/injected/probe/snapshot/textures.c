@@ -69,14 +69,6 @@ static bool copy_array(void *array, const ArrayShape *shape, size_t row_bytes, s
     return *memory->file.text;
 }
 
-static void write_list(Event *event, const char *name, size_t x, size_t y, size_t z) {
-    event_open(event, name, '[');
-    event_number(event, NULL, (int64_t)x);
-    event_number(event, NULL, (int64_t)y);
-    event_number(event, NULL, (int64_t)z);
-    event_close(event, ']');
-}
-
 static bool write_texture(Event *event, uint64_t handle, DriverResource resource, TextureMemory *memory) {
     TextureSampling sampling = {0};
     ArrayShape shape = {{resource.width, resource.height}, resource.format, resource.channels, 0};
@@ -107,14 +99,15 @@ static bool write_texture(Event *event, uint64_t handle, DriverResource resource
     event_open(event, NULL, '{');
     event_number(event, "handle", (int64_t)handle);
     event_number(event, "address", (int64_t)memory->address);
-    write_list(event, "size", shape.size[0], shape.size[1], shape.size[2]);
+    event_axes(event, "size",
+               (uint32_t[]){(uint32_t)shape.size[0], (uint32_t)shape.size[1], (uint32_t)shape.size[2]});
     event_number(event, "pitch", (int64_t)resource.pitch);
     if (is_array) {
         event_literal(event, "array", "true");
     }
     event_number(event, "format", shape.format);
     event_number(event, "channels", shape.channels);
-    write_list(event, "edges", sampling.edges[0], sampling.edges[1], sampling.edges[2]);
+    event_axes(event, "edges", sampling.edges);
     event_number(event, "filter", sampling.filter);
     event_number(event, "flags", sampling.flags);
     event_close(event, '}');

@@ -10,12 +10,13 @@ typedef struct Oracle Oracle;
 typedef struct ObservedFailure {
     const Oracle *oracle;
     Failure failure;
-    size_t order;         /* the index of its event, or TRACE_END */
-    const json_t *event;  /* that event; may be NULL */
-    const json_t *launch; /* the "launch" event of its kernel; may be NULL */
-    bool handled;         /* the program coped with it, so it is no failure of its own */
-    bool received;        /* of a CUDA error: the program got hold of its code */
-    bool silent;          /* the output does not tell of it */
+    size_t order;            /* the index of its event, or TRACE_END */
+    const json_t *event;     /* that event; may be NULL */
+    const json_t *launch;    /* the "launch" event of its kernel; may be NULL */
+    ArgumentPlace bad_input; /* where a kernel read a value that the host put there; else zeroed */
+    bool handled;            /* the program coped with it, so it is no failure of its own */
+    bool received;           /* of a CUDA error: the program got hold of its code */
+    bool silent;             /* the output does not tell of it */
 } ObservedFailure;
 
 typedef Array(ObservedFailure) ObservedFailures;

@@ -16,6 +16,7 @@ typedef struct CallSearch {
     const ObservedFailure *observed;
     size_t end; /* only events before this one can have led to it */
     EarlierCalls found;
+    bool takes_every_upload;
 } CallSearch;
 
 static bool same_process(const json_t *one, const json_t *other) {
@@ -241,10 +242,9 @@ bool launch_only_reads(const json_t *launch, const json_t *pointer) {
     return reads;
 }
 
-static bool covers(const json_t *write, const json_t *read) {
+static bool covers(const json_t *write, long long into, long long bytes) {
     long long start = json_get_integer(write, "start"), size = json_get_integer(write, "size");
-    long long into = json_get_integer(read, "into");
-    return !size || (start <= into && into + json_get_integer(read, "bytes") <= start + size);
+    return !size || (start <= into && into + bytes <= start + size);
 }
 
 static bool overlaps(const json_t *write, const json_t *read) {
@@ -264,8 +264,29 @@ static void follow_download(CallSearch *search, const json_t *download) {
             continue;
         }
         add_past(search, PRECURSOR_WRITE, download, source, write);
-        if (covers(write, source) && !json_get_flag(write, "relays")) {
+        if (covers(write, json_get_integer(source, "into"), json_get_integer(source, "bytes")) &&
+            !json_get_flag(write, "relays")) {
             break;
+        }
+    }
+}
+
+/* The copies and fills since the last that wrote the bad value. One that fell short of it may be the mistake.
+ */
+static void follow_uploads(CallSearch *search, const json_t *launch) {
+    const ArgumentPlace *bad = &search->observed->bad_input;
+    const json_t *pointers = json_object_get(launch, "pointers");
+    for (size_t index = 0; index < json_array_size(pointers); index++) {
+        const json_t *pointer = json_array_get(pointers, index), *writes = json_object_get(pointer, "writes");
+        bool is_open = bad->allocation && json_get_integer(pointer, "parameter") == bad->parameter &&
+                       (size_t)json_get_integer(pointer, "offset") == bad->member;
+        for (size_t at = 0; (is_open || search->takes_every_upload) && at < json_array_size(writes); at++) {
+            const json_t *write = json_array_get(writes, at);
+            if (!json_object_get(write, "site")) {
+                add_past(search, PRECURSOR_WRITE, launch, pointer, write);
+                is_open = json_get_flag(write, "relays") ||
+                          !covers(write, json_get_integer(pointer, "into") + bad->offset, 1);
+            }
         }
     }
 }
@@ -347,12 +368,14 @@ static bool meets_null(const Failure *failure) {
            (failure->access && strstr(failure->access, "null pointer"));
 }
 
-EarlierCalls earlier_calls_find(const Evidence *evidence, const ObservedFailure *observed) {
+static EarlierCalls find_calls(const Evidence *evidence, const ObservedFailure *observed,
+                               bool takes_every_upload) {
     const Failure *failure = &observed->failure;
     CallSearch search = {evidence,
                          observed,
                          observed->order < trace_count(evidence) ? observed->order : trace_count(evidence),
-                         {0}};
+                         {0},
+                         takes_every_upload};
     bool is_fault = cuda_error_class(cuda_error_code(failure->error)) == ERROR_OF_KERNEL;
     if (string_equal(failure->error, "wrong-result") || string_equal(failure->call, "SIGABRT")) {
         search.end = observed->event ? search.end : check_end(evidence);
@@ -360,7 +383,9 @@ EarlierCalls earlier_calls_find(const Evidence *evidence, const ObservedFailure 
     } else if (is_fault) {
         bool is_pinned =
             json_get_integer(observed->event, "site") == json_get_integer(observed->launch, "site");
-        follow_launch(&search, is_pinned ? observed->event : observed->launch);
+        const json_t *launch = is_pinned ? observed->event : observed->launch;
+        follow_launch(&search, launch);
+        follow_uploads(&search, launch);
         if (meets_null(failure) || cuda_error_code(failure->error) == CODE_ASSERT) {
             add_heap_size(&search);
         }
@@ -377,6 +402,10 @@ EarlierCalls earlier_calls_find(const Evidence *evidence, const ObservedFailure 
         qsort(search.found.items, search.found.count, sizeof(EarlierCall), compare_orders);
     }
     return search.found;
+}
+
+EarlierCalls earlier_calls_find(const Evidence *evidence, const ObservedFailure *observed) {
+    return find_calls(evidence, observed, false);
 }
 
 /* On a GPU, the probe sees the runtime's first call only as the driver's call that it makes. */
@@ -407,8 +436,8 @@ uint64_t earlier_call_size(const EarlierCall *call) {
                                 : json_get_integer(call->call, "size"));
 }
 
-Precursors precursors_find(const Evidence *evidence, const ObservedFailure *observed) {
-    EarlierCalls calls = earlier_calls_find(evidence, observed);
+/* Frees the calls. */
+static Precursors precursors_of(const Evidence *evidence, EarlierCalls calls) {
     Precursors precursors = {0};
     array_each (call, &calls) {
         if (call->event) {
@@ -423,6 +452,14 @@ Precursors precursors_find(const Evidence *evidence, const ObservedFailure *obse
     }
     array_free(&calls);
     return precursors;
+}
+
+Precursors precursors_find(const Evidence *evidence, const ObservedFailure *observed) {
+    return precursors_of(evidence, find_calls(evidence, observed, false));
+}
+
+Precursors precursors_find_possible(const Evidence *evidence, const ObservedFailure *observed) {
+    return precursors_of(evidence, find_calls(evidence, observed, true));
 }
 
 bool earlier_calls_have_error(const EarlierCalls *calls) {

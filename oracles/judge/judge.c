@@ -557,6 +557,16 @@ void judge_locate(Judge *judge, const Cancel *cancel, Failure *failure) {
     reference_free(&located);
 }
 
+void judge_blame_input(Judge *judge, ArgumentPlace place, Failure *failure) {
+    Examination *last = judge->last;
+    last->chosen->bad_input = place;
+    ObservedFailure located = *last->chosen;
+    located.failure = *failure;
+    Precursors precursors = precursors_find(&last->evidence, &located);
+    precursors_free(&failure->precursors);
+    failure->precursors = precursors;
+}
+
 static void save_match(const Judge *judge, json_t *saved) {
     if (saved && judge->match) {
         json_object_set_new(saved, "match", json_exact(judge->match));

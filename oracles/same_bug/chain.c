@@ -26,7 +26,8 @@ static void learn(Evidence *original, const ObservedFailure *observed, Reference
 
 /* The index of the first link that the run lacks; their count if it has all. */
 static size_t first_missing(const json_t *chain, const Evidence *evidence, const ObservedFailure *observed) {
-    Precursors precursors = json_array_size(chain) ? precursors_find(evidence, observed) : (Precursors){0};
+    Precursors precursors =
+        json_array_size(chain) ? precursors_find_possible(evidence, observed) : (Precursors){0};
     size_t found = 0;
     array_each (precursor, &precursors) {
         const json_t *link = json_array_get(chain, found);

@@ -37,6 +37,7 @@ typedef enum Traits {
     TRAIT_EXHAUSTS = 1 << 10,      /* earlier calls may have used up what it asks for */
     TRAIT_OVERRUNS = 1 << 11,      /* a bad access that hardware may miss */
     TRAIT_RACES = 1 << 12,         /* between `fault` and `partner` */
+    TRAIT_REPEATS = 1 << 13,       /* an earlier call has done the same, and nothing has undone that */
 } Traits;
 
 /* When the failure is decided, which says what it can depend on. */
@@ -68,6 +69,14 @@ typedef enum Operands {
     OPERANDS_OF_CALL = 1 << 4,      /* the arguments of `call`, which is no launch */
     OPERANDS_OF_STATEMENT = 1 << 5, /* what the statement reads; of a throw, abort or check, its condition */
 } Operands;
+
+/* Where an address of a launch lies, in a user's terms. */
+typedef struct ArgumentPlace {
+    int parameter;       /* from 0: the one whose pointer it was computed from; -1 if none */
+    int64_t offset;      /* bytes from that pointer */
+    uint64_t allocation; /* the size of the region that the pointer lies in; 0 if none */
+    size_t member;       /* the pointer's offset in the parameter, which may be a structure */
+} ArgumentPlace;
 
 typedef enum PrecursorKind {
     PRECURSOR_ALLOCATION, /* or the creation of a stream, an event, a capture or the like */

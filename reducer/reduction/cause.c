@@ -1,10 +1,10 @@
 #include "reduction/cause.h"
 
-#include "analysis/cause/instrument.h"
 #include "analysis/cause/marks.h"
 #include "analysis/cause/terms.h"
-#include "analysis/cause/unfolding.h"
 #include "analysis/guard/instantiations.h"
+#include "analysis/instrument/instrument.h"
+#include "analysis/instrument/unfolding.h"
 #include "base/clock.h"
 #include "base/path.h"
 #include "passes/cause/spelling.h"

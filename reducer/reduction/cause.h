@@ -6,7 +6,7 @@
 #include "reduction/subject.h"
 
 typedef struct KeptCause {
-    const Program *program; /* the Subject's, with its marks; see analysis/cause/unfolding.h too */
+    const Program *program; /* the Subject's, with its marks; see analysis/instrument/unfolding.h too */
     json_t *recorded;       /* as in analysis/cause/recording.h; may be NULL */
     Strings constants;      /* the names of the values at which the tracing ended */
     Guard guard;            /* the failure's, or none where the marks do its job */

@@ -214,6 +214,10 @@ static void tell(const Inquiry *inquiry, Failure *failure) {
     if (values) {
         strings_take(&sentences, values);
     }
+    const BadValue *culprit = inquiry->story.values.count ? inquiry->story.values.items : NULL;
+    if (culprit && !culprit->writer) {
+        judge_blame_input(inquiry->subject->judge, culprit->place, failure);
+    }
     string_set(&failure->story, sentences.count ? strings_join(&sentences, " ") : NULL);
     strings_free(&sentences);
 }

@@ -320,3 +320,18 @@ int snapshot_parameter_into(const SnapshotLaunch *launch, const SnapshotRegion *
     }
     return found;
 }
+
+ArgumentPlace snapshot_place_of(const SnapshotLaunch *launch, uint64_t pointer, uint64_t address) {
+    const SnapshotRegion *region = snapshot_region_at(launch, pointer);
+    ArgumentPlace place = {-1, pointer ? (int64_t)(address - pointer) : 0, region ? region->size : 0, 0};
+    for (size_t i = launch->parameters.count; pointer && i-- > 0;) {
+        const Text *bytes = &launch->parameters.items[i];
+        for (size_t at = 0; at + sizeof pointer <= bytes->size; at += sizeof pointer) {
+            if (memcmp(bytes->bytes + at, &pointer, sizeof pointer) == 0) {
+                place.parameter = (int)i;
+                place.member = at;
+            }
+        }
+    }
+    return place;
+}

@@ -92,3 +92,5 @@ SnapshotPointers snapshot_pointers(const SnapshotLaunch *launch);
 /* The parameter, from 0, that has the highest pointer into the region up to `most`; -1 if none has one. */
 int snapshot_parameter_into(const SnapshotLaunch *launch, const SnapshotRegion *region, uint64_t most,
                             uint64_t *pointer);
+/* Of an address that was computed from the pointer, which is 0 if there is none. */
+ArgumentPlace snapshot_place_of(const SnapshotLaunch *launch, uint64_t pointer, uint64_t address);

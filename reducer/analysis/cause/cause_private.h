@@ -75,9 +75,23 @@ TracedValue *trace_object(Cause *cause, const Code *term, const TermDefinitions 
 
 void trace_bounds(Cause *cause);
 
-/* trace_context.c */
+/* context_text.c */
+
+enum { MOST_SETTERS = 2, MOST_CALLERS = 3 };
+
+void context_keep(Cause *cause, const Source *source, Span span);
+void context_keep_code(Cause *cause, const Code *code);
+/* With the `if`s that it stands in. */
+void context_keep_guarded(Cause *cause, const Code *code);
+void context_keep_test(Cause *cause, const Code *condition);
+/* The function may be NULL. Its calls are kept only if they are few. */
+void context_keep_head(Cause *cause, const Decl *function);
+void context_keep_calls_of(Cause *cause, const Decl *function);
+
+/* trace_context.c, trace_reuse.c */
 
 void trace_context(Cause *cause);
+void trace_reuse(Cause *cause);
 
 /* trace_state.c */
 

@@ -30,6 +30,22 @@ static bool fills_list(const Definition *definition) {
            string_starts(entry->parent->name ? entry->parent->name : "", "push");
 }
 
+/* A local's later statement has set it only if a loop leads back from there. Else it ran in an earlier call.
+ */
+static bool is_of_earlier_call(const Definition *definition, const Code *term) {
+    const Decl *local = definition->variable;
+    if (local->kind != DECL_LOCAL || decl_outlasts_call(local) || !definition->site ||
+        definition->function != decl_function(term->owner) || definition->text.end <= term->span.start) {
+        return false;
+    }
+    for (const Code *code = definition->site; code; code = code->parent) {
+        if (code->kind == CODE_LAMBDA || (code->kind == CODE_LOOP && span_contains(code->span, term->span))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static ChosenDefinition by_samples(const Recording *recording, const TermDefinitions *definitions,
                                    TermRead read) {
     ChosenDefinition best = {0};
@@ -44,7 +60,7 @@ static ChosenDefinition by_samples(const Recording *recording, const TermDefinit
             earlier = recording_until(recording, definition->site, earlier->time - 1);
             sample = earlier && fit_of(definition, earlier, read) == 2 ? earlier : sample;
         }
-        int fit = sample ? fit_of(definition, sample, read) : 0;
+        int fit = sample && !is_of_earlier_call(definition, read.term) ? fit_of(definition, sample, read) : 0;
         bool wants_first = fit == 2 && best_fit == 2 && fills_list(definition) && fills_list(best.definition);
         if (fit > best_fit || (fit && fit == best_fit && (sample->time > best.sample->time) != wants_first)) {
             best = (ChosenDefinition){definition, sample};

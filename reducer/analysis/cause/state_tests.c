@@ -87,6 +87,36 @@ Codes state_tests_before_root(const DeclGraph *graph, const CauseRoot *root) {
     return tests;
 }
 
+static bool asks_container(const DeclGraph *graph, const Source *source, Span span, unsigned depth) {
+    Uses uses = graph_uses_in(graph, source, span);
+    array_each (use, &uses) {
+        const Decl *read = (*use)->target;
+        if (decl_outlasts_call(read)
+                ? read->type->kind == TYPE_CLASS && !graph_declared(graph, read->type->declared)
+                : read->kind == DECL_LOCAL && depth &&
+                      asks_container(graph, read->source, read->initializer, depth - 1)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Codes state_tests_of_cache(const DeclGraph *graph, const CauseRoot *root) {
+    enum { MOST_MAKERS = 4 };
+    Codes tests = {0};
+    for (size_t i = 0; i <= root->callers.count && i <= MOST_MAKERS; i++) {
+        const Code *step = i ? root->callers.items[i - 1] : root->code;
+        Codes conditions = step ? roots_conditions_of(step) : (Codes){0};
+        array_each (condition, &conditions) {
+            if (asks_container(graph, (*condition)->source, (*condition)->span, STEPS_OF_LOOKUP)) {
+                array_push(&tests, *condition);
+            }
+        }
+        array_free(&conditions);
+    }
+    return tests;
+}
+
 bool state_test_reads(const DeclGraph *graph, const Code *condition, const Decl *function) {
     return function &&
            reads_state(graph, condition->source, condition->span, (StateFilter){.setters = {function}}, true);

@@ -11,5 +11,10 @@
 Codes state_tests_of_definition(const DeclGraph *graph, const Definition *definition);
 /* The conditions on any state that were passed on the last calls of the way to the root. */
 Codes state_tests_before_root(const DeclGraph *graph, const CauseRoot *root);
+/* Of locals, as from `if (found != end)` to `found = plans.find(key)` and on to `key`. */
+enum { STEPS_OF_LOOKUP = 2 };
+/* The conditions on the last calls of the way to the root that ask a container or a smart pointer, which
+ * outlasts the call. */
+Codes state_tests_of_cache(const DeclGraph *graph, const CauseRoot *root);
 /* Whether the condition reads a field or global that the function sets. */
 bool state_test_reads(const DeclGraph *graph, const Code *condition, const Decl *function);

@@ -254,6 +254,13 @@ void terms_add(const DeclGraph *graph, const Source *source, Span span, bool cra
     }
 }
 
+const Code *term_receiver(const Code *term) {
+    const Code *member = term->kind == CODE_CALL && term->children.count ? term->children.items[0] : term;
+    const Code *object =
+        member->kind == CODE_MEMBER && member->children.count ? member->children.items[0] : NULL;
+    return object && object->type->kind == TYPE_CLASS ? object : term;
+}
+
 const Code *term_next_pointer(const Code *term) {
     for (const Code *around; (around = term->parent); term = around) {
         bool is_read_from = around->kind == CODE_MEMBER || code_container(around) == code_bare(term);

@@ -6,19 +6,6 @@
 /* In instructions. */
 #define SEARCH_BUDGET 3000000000ULL
 
-static ArgumentPlace place_of(const SnapshotLaunch *launch, uint64_t pointer, uint64_t address) {
-    const SnapshotRegion *region = snapshot_region_at(launch, pointer);
-    ArgumentPlace place = {-1, pointer ? (int64_t)(address - pointer) : 0, region ? region->size : 0};
-    for (size_t i = launch->parameters.count; pointer && i-- > 0;) {
-        const Text *bytes = &launch->parameters.items[i];
-        for (size_t at = 0; at + sizeof pointer <= bytes->size; at += sizeof pointer) {
-            place.parameter =
-                memcmp(bytes->bytes + at, &pointer, sizeof pointer) == 0 ? (int)i : place.parameter;
-        }
-    }
-    return place;
-}
-
 static void tell_values(const WriterChain *chain, const SnapshotLaunch *launch, FaultStory *story) {
     const LaunchSlice *slice = &chain->links.items[0].slice;
     array_each (input, &slice->inputs) {
@@ -28,7 +15,7 @@ static void tell_values(const WriterChain *chain, const SnapshotLaunch *launch, 
         if (!input->is_needed && !is_null_pointer) {
             continue;
         }
-        BadValue value = {.place = place_of(launch, input->pointer, input->element.address),
+        BadValue value = {.place = snapshot_place_of(launch, input->pointer, input->element.address),
                           .element = input->element};
         if (input->writer >= 0) {
             const LaunchSlice *writer = &chain->links.items[input->writer].slice;
@@ -49,7 +36,7 @@ static void tell_story(const WriterChain *chain, const SnapshotLaunch *launch, F
                           .is_write = fault->is_write,
                           .size = fault->size,
                           .address = fault->address,
-                          .place = place_of(launch, fault->pointer, fault->address)};
+                          .place = snapshot_place_of(launch, fault->pointer, fault->address)};
     if (fault->space == PTX_SHARED) {
         story->place.offset = (int32_t)(uint32_t)(fault->address - PTX_SHARED_START);
         story->place.allocation = slice->module->shared_size - PTX_SHARED_START + launch->shape.shared_bytes;

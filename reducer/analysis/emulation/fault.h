@@ -6,13 +6,6 @@
 #include "analysis/emulation/request.h"
 #include "snapshot/replay.h"
 
-/* Where an address lies, in a user's terms. */
-typedef struct ArgumentPlace {
-    int parameter;       /* from 0: the one whose pointer it was computed from; -1 if none */
-    int64_t offset;      /* bytes from that pointer */
-    uint64_t allocation; /* the size of the region that the pointer lies in; 0 if none */
-} ArgumentPlace;
-
 /* A value that the faulting thread read, and without which it does not fault. */
 typedef struct BadValue {
     ArgumentPlace place;

@@ -196,8 +196,8 @@ static ReplayElement element_of(const SnapshotLaunch *launch, uint64_t word) {
 static ArgumentPlace place_of(const SnapshotLaunch *launch, uint64_t address) {
     const SnapshotRegion *region = snapshot_region_at(launch, address);
     uint64_t pointer;
-    int parameter = snapshot_parameter_into(launch, region, address, &pointer);
-    return (ArgumentPlace){parameter, (int64_t)(address - pointer), region->size};
+    snapshot_parameter_into(launch, region, address, &pointer);
+    return snapshot_place_of(launch, pointer, address);
 }
 
 static int by_address(const void *left, const void *right) {

@@ -221,6 +221,10 @@ static void cut_function(CauseCut *cut, const Item *function) {
     array_each (statement, &cut->statements) {
         statement->is_cause |= ends_round_of_cause(cut, statement);
     }
+    bool faults = holds_line_of(cut, array_last(&cut->replay->launches), function->open, function->end);
+    if (!cut->replay->is_race) {
+        cause_add_defaults(cut->text, &cut->statements, !faults);
+    }
     /* What other functions give back, or leave in their object, has no line of its own. */
     bool may_cut = function->is_kernel && cut->form != KERNEL_FORM_WHOLE;
     for (size_t i = 0; may_cut && i < cut->statements.count; i++) {
@@ -228,7 +232,6 @@ static void cut_function(CauseCut *cut, const Item *function) {
             keep(cut, i);
         }
     }
-    bool faults = holds_line_of(cut, array_last(&cut->replay->launches), function->open, function->end);
     for (size_t i = 0; may_cut && faults && !cut->replay->is_exact && i < cut->statements.count; i++) {
         if (cut->statements.items[i].is_cause) {
             keep_use_of_result(cut, i);

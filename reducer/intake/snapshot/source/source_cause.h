@@ -8,6 +8,9 @@
  * race whose places come from memory, where blank data would make all threads meet. */
 bool excerpt_cut_to_cause(UnitExcerpt *excerpt, const Replay *replay, KernelForm form);
 
+/* In source_defaults.c: adds what left a variable of the cause at the value that it began with. */
+void cause_add_defaults(const Source *text, Statements *statements, bool is_writer);
+
 /* In source_marks.c: marks those of a function's statements that are of the cause. */
 void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Replay *replay, bool is_writer,
                   bool needs_turns);

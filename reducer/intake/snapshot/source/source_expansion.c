@@ -45,6 +45,8 @@ static bool is_standard(const Sifting *sifting, const char *file, bool is_system
         is_named |= path_below(*folder, path) != NULL;
     }
     bool is_toolkit = path_below(sifting->toolkit, path) != NULL;
+    string_set(&path, path_normalize(file)); /* a toolkit may be a tree of links into other packages */
+    is_toolkit |= path_below(sifting->toolkit, path) != NULL;
     free(path);
     return file[0] == '/' && (is_toolkit || (is_system && !is_named));
 }

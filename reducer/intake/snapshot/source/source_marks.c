@@ -178,6 +178,9 @@ void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Repl
             mark_but_subscripts(&marker, statement->start, statement->own_end);
             mark_all_alike(&marker, statements->items, target);
         }
+        if (statement->decides_default) {
+            mark_but_subscripts(&marker, statement->start, statement->own_end);
+        }
         if (replay->is_exact) {
             bool is_left = statement->is_kept || !statements->items[0].is_kept;
             mark(&marker, statement->start, is_left ? statement->own_end : statement->start);

@@ -2,10 +2,10 @@
 #include "analysis/cause/bounds.h"
 #include "analysis/cause/cause.h"
 #include "analysis/cause/inputs.h"
-#include "analysis/cause/instrument.h"
 #include "analysis/cause/state_tests.h"
 #include "analysis/cause/terms.h"
 #include "analysis/graph/definers.h"
+#include "analysis/instrument/instrument.h"
 #include "program/coverage.h"
 #include "program/lexical.h"
 
@@ -65,8 +65,9 @@ static bool can_be_watched(const Code *code) {
     bool is_null = code->kind == CODE_MACRO && !code->children.count;
     /* Which object a field's update was for shows only in the value that it started from. */
     bool is_read_first = code->kind == CODE_MEMBER && code_is_updated(code);
-    return !is_null && (is_read_first || !code_is_written(code)) &&
-           (code->type->kind == TYPE_DEPENDENT || type_is_scalar(code->type));
+    return instrument_tests_object(code) ||
+           (!is_null && (is_read_first || !code_is_written(code)) &&
+            (code->type->kind == TYPE_DEPENDENT || type_is_scalar(code->type)));
 }
 
 static void watch(SiteSearch *search, const Code *code, bool wants_stack) {
@@ -147,8 +148,22 @@ static void expand_definition(SiteSearch *search, const Definition *definition, 
     array_free(&terms);
 }
 
+/* An object may get its memory only after a pointer was taken from it. */
+static void watch_changes(SiteSearch *search, const Code *object) {
+    TermDefinitions changes = definitions_of(search->graph, object);
+    array_each (change, &changes) {
+        if (change->variable->kind <= DECL_FIELD && !never_ran(search, change->source, change->text)) {
+            watch(search, change->site, false);
+        }
+    }
+    array_free(&changes);
+}
+
 static void expand(SiteSearch *search, OpenTerm open) {
     watch(search, open.term, false);
+    if (open.term->type->kind == TYPE_POINTER && term_receiver(open.term) != open.term) {
+        watch_changes(search, term_receiver(open.term));
+    }
     const Decl *subject = definitions_subject(search->graph, open.term);
     if (!subject) {
         return;
@@ -225,6 +240,9 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
         watch_tests(search, code_runs_on_device(root->code) ? roots_conditions_of(root->code)
                                                             : bounds_of(root->code));
         watch_test(search, bounds_fork_of(root->code));
+        if (root->role == ROOT_ALLOCATION) {
+            watch_tests(search, state_tests_of_cache(search->graph, root));
+        }
         if (root->role == ROOT_CRASHING || root->role == ROOT_HISTORY) {
             watch_tests(search, state_tests_before_root(search->graph, &roots.items[0]));
         }

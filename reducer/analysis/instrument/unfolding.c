@@ -1,4 +1,4 @@
-#include "analysis/cause/unfolding.h"
+#include "analysis/instrument/unfolding.h"
 
 #include "analysis/text/macros.h"
 #include "program/edit.h"

@@ -19,3 +19,5 @@ WatchedSites instrument_find_sites(Analysis *analysis, const Failure *failure, c
 const Program *instrument_program(const Program *program, const WatchedSites *sites);
 /* The events of its run, as in recording.h; NULL if they have no value. The caller owns the result. */
 json_t *instrument_read(const WatchedSites *sites, const Sources *files, const json_t *events);
+/* As in `if (plan)`, where only the truth of the object is recorded. */
+bool instrument_tests_object(const Code *code);

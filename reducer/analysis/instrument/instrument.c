@@ -1,4 +1,4 @@
-#include "analysis/cause/instrument.h"
+#include "analysis/instrument/instrument.h"
 
 #include "analysis/cause/terms.h"
 #include "analysis/text/wraps.h"
@@ -117,6 +117,11 @@ static bool needs_reference(const Code *code) {
     return code->type->kind == TYPE_DEPENDENT || code->is_place || (owner && owner->type->is_reference);
 }
 
+bool instrument_tests_object(const Code *code) {
+    return code->type->kind == TYPE_CLASS && code->role == ROLE_HEADER && code->parent->kind == CODE_IF &&
+           lexical_is(code->source, lexical_index(code->source, code->span.start) - 2, "if");
+}
+
 static Wraps find_wraps(const WatchedSites *sites, Arena *arena) {
     Wraps wraps = {0};
     array_each (site, sites) {
@@ -130,6 +135,8 @@ static Wraps find_wraps(const WatchedSites *sites, Arena *arena) {
         if (code_is_statement(code) && !type_is_scalar(code->type) &&
             !(code->kind == CODE_ASSIGNMENT && code->type->kind == TYPE_DEPENDENT)) {
             wrap(&wraps, code, "(void)(", arena_format(arena, "), CURED_NOTE(%s, 0)", label));
+        } else if (instrument_tests_object(code)) {
+            wrap(&wraps, code, arena_format(arena, " CURED_VALUE(%s, static_cast<bool>(", label), "))");
         } else if (code_is_updated(code)) {
             const char *place = lexical_spelling(code->source, code->span, arena);
             wrap(&wraps, code->parent, arena_format(arena, "((void)CURED_VALUE(%s, %s), ", label, place),

@@ -1,0 +1,49 @@
+/* Adds text to a cause's context. A cause that has some stays in its place. */
+#include "analysis/cause/cause_private.h"
+#include "analysis/cause/terms.h"
+
+enum { MOST_CALLS = 2 };
+
+void context_keep(Cause *cause, const Source *source, Span span) {
+    regions_add(&cause->context, source, span);
+    cause->has_history = true;
+}
+
+void context_keep_code(Cause *cause, const Code *code) {
+    context_keep(cause, code->source, code_expression_span(code));
+}
+
+void context_keep_head(Cause *cause, const Decl *function) {
+    if (function && function != cause->graph->main) {
+        uint32_t end = span_is_empty(function->body) ? function->whole.end : function->body.start;
+        context_keep(cause, function->source,
+                     (Span){function->whole.start,
+                            function->member_initializers.count ? function->parameter_list.end : end});
+    }
+}
+
+void context_keep_test(Cause *cause, const Code *condition) {
+    if (!tracing_has_site(cause, condition)) {
+        tracing_begin_test(cause, condition, (Demand){.time = END_OF_RUN})->is_history = true;
+    }
+    cause->has_history = true;
+}
+
+void context_keep_guarded(Cause *cause, const Code *code) {
+    context_keep_code(cause, code);
+    for (const Code *inner = code; inner->parent; inner = inner->parent) {
+        if (inner->parent->kind == CODE_IF && inner->role == ROLE_BRANCH &&
+            roots_condition_of(inner->parent)) {
+            context_keep_test(cause, roots_condition_of(inner->parent));
+        }
+    }
+}
+
+void context_keep_calls_of(Cause *cause, const Decl *function) {
+    const Uses *uses = function ? &function->entity->uses : NULL;
+    for (size_t i = 0; uses && uses->count <= MOST_CALLS && i < uses->count; i++) {
+        if (use_call(uses->items[i])) {
+            context_keep_guarded(cause, use_call(uses->items[i]));
+        }
+    }
+}

@@ -137,6 +137,34 @@ Frames frames_from_json(const json_t *json) {
     return frames;
 }
 
+static json_t *buffers_to_json(const BlankBuffers *buffers) {
+    json_t *json = json_array();
+    array_each (buffer, buffers) {
+        json_array_append_new(json,
+                              json_pack("{sI sI so}", "parameter", (json_int_t)buffer->parameter, "size",
+                                        (json_int_t)buffer->size, "type", json_text(buffer->type)));
+    }
+    return json;
+}
+
+static BlankBuffers buffers_from_json(const json_t *json) {
+    BlankBuffers buffers = {0};
+    for (size_t i = 0; i < json_array_size(json); i++) {
+        const json_t *item = json_array_get(json, i);
+        const char *type = json_get_string(item, "type");
+        array_push(&buffers, {(size_t)json_get_integer(item, "parameter"),
+                              (uint64_t)json_get_integer(item, "size"), string_copy(type ? type : "")});
+    }
+    return buffers;
+}
+
+static void buffers_free(BlankBuffers *buffers) {
+    array_each (buffer, buffers) {
+        free(buffer->type);
+    }
+    array_free(buffers);
+}
+
 static json_t *precursors_to_json(const Precursors *precursors) {
     json_t *json = json_array();
     array_each (precursor, precursors) {
@@ -192,6 +220,8 @@ json_t *failure_to_json(const Failure *failure) {
                              "rate", failure->rate, "rate_runs", (json_int_t)failure->rate_runs);
     json_object_set_new(json, "without_cuda", json_boolean(failure->without_cuda));
     json_object_set_new(json, "partner", frame_to_json(&failure->partner));
+    json_object_set_new(json, "needs_no_data", json_boolean(failure->needs_no_data));
+    json_object_set_new(json, "blank_buffers", buffers_to_json(&failure->blank_buffers));
     json_object_set_new(json, "is_marked", json_boolean(failure->is_marked));
     json_object_set_new(json, "is_replay", json_boolean(failure->is_replay));
     json_object_set_new(json, "launch_count", json_integer((json_int_t)failure->launch_count));
@@ -221,6 +251,8 @@ Failure failure_from_json(const json_t *json) {
         .precursors = precursors_from_json(json_object_get(json, "precursors")),
         .without_cuda = json_get_flag(json, "without_cuda"),
         .partner = frame_from_json(json_object_get(json, "partner")),
+        .needs_no_data = json_get_flag(json, "needs_no_data"),
+        .blank_buffers = buffers_from_json(json_object_get(json, "blank_buffers")),
         .is_marked = json_get_flag(json, "is_marked"),
         .is_replay = json_get_flag(json, "is_replay"),
         .launch_count = (uint64_t)json_get_integer(json, "launch_count"),
@@ -261,6 +293,10 @@ void failure_take_origin(Failure *failure, Failure *from) {
     failure->original_stack = from->original_stack;
     failure->is_replay = from->is_replay;
     failure->is_marked = from->is_marked;
+    failure->needs_no_data = from->needs_no_data;
+    buffers_free(&failure->blank_buffers);
+    failure->blank_buffers = from->blank_buffers;
+    from->blank_buffers = (BlankBuffers){0};
     from->original_stack = from->python = from->python_reported = (Frames){0};
     from->python_lines = from->experiments = (Strings){0};
     from->story = from->explanation = NULL;
@@ -286,6 +322,7 @@ void failure_free(Failure *failure) {
         strings_free(member_of(failure, &list_members[i]));
     }
     precursors_free(&failure->precursors);
+    buffers_free(&failure->blank_buffers);
     for (size_t i = 0; i < COUNT_OF(stack_members); i++) {
         frames_free(member_of(failure, &stack_members[i]));
     }

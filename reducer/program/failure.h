@@ -78,6 +78,15 @@ typedef struct ArgumentPlace {
     size_t member;       /* the pointer's offset in the parameter, which may be a structure */
 } ArgumentPlace;
 
+/* A pointer among a launch's arguments for which any zeroed memory of that size will do. */
+typedef struct BlankBuffer {
+    size_t parameter;
+    uint64_t size;
+    char *type; /* "float const*"; empty if the kernel's symbol does not tell */
+} BlankBuffer;
+
+typedef Array(BlankBuffer) BlankBuffers;
+
 typedef enum PrecursorKind {
     PRECURSOR_ALLOCATION, /* or the creation of a stream, an event, a capture or the like */
     PRECURSOR_RELEASE,
@@ -156,6 +165,8 @@ typedef struct Failure {
     uint64_t launch_count; /* how many launches its process had made when it was seen */
     char *story;           /* what a snapshot showed: the thread, the address, the bad values */
     bool is_replay;        /* the Program is no cut of the original, but replays that snapshot */
+    bool needs_no_data;    /* by a snapshot, the kernel faults in the same way if all memory holds zeros */
+    BlankBuffers blank_buffers; /* if so */
     bool is_marked;        /* of a replay: its marks show the way of a bad value, which is all of its cause */
     Frames original_stack; /* of a replay: `stack` as the original had it */
     Strings python_lines;  /* "serve.py:15: text" for the kernel's statements that a replay keeps */

@@ -380,6 +380,9 @@ bool replaying_take_over(Setup *setup, Subject *subject, Error *why) {
             search_on_gpu(&inquiry, why);
         }
         tell(&inquiry, &subject->failure);
+        if (stays && inquiry.is_emulated) {
+            story_note_buffers(&inquiry.story, inquiry.guilty, &subject->failure);
+        }
         is_done = stays || try_replays(&inquiry, why);
     }
     if (!is_done && inquiry.guilty && inquiry.guilty->obstacles.count) {

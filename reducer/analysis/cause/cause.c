@@ -108,6 +108,15 @@ const Evaluation *cause_trace_test(Cause *cause, const Code *condition) {
     return evaluation;
 }
 
+const Evaluation *cause_start_in_role(const Cause *cause, RootRole role) {
+    for (size_t i = 0; i < cause->roots.count; i++) {
+        if (cause->roots.items[i].role == role) {
+            return cause->starts.items[i];
+        }
+    }
+    return NULL;
+}
+
 void cause_free(Cause *cause) {
     array_each (evaluation, &cause->evaluations) {
         array_free(&(*evaluation)->terms);

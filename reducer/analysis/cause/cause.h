@@ -77,4 +77,6 @@ typedef struct Cause {
 Cause cause_trace(Analysis *analysis, const Failure *failure, const json_t *recorded);
 /* Traces a test in device code as well, which lies on the way to the first root. */
 const Evaluation *cause_trace_test(Cause *cause, const Code *condition);
+/* Of the first root in that role; may be NULL. */
+const Evaluation *cause_start_in_role(const Cause *cause, RootRole role);
 void cause_free(Cause *cause);

@@ -97,5 +97,7 @@ void trace_reuse(Cause *cause);
 
 /* A test that skipped one of the definitions, after the chosen one was made, left the value as it was. */
 void trace_skips(Cause *cause, const TermDefinitions *definitions, ChosenDefinition chosen, Demand demand);
+/* The tests that let it run must go on doing so. */
+void trace_tests_of_change(Cause *cause, const Definition *change);
 /* A test that was passed on the way to a pointer that is gone should have known of that. */
 void trace_passed_tests(Cause *cause);

@@ -79,6 +79,13 @@ static bool stands_before(const Definition *definition, const Code *term) {
     return definition->function == decl_function(term->owner) && definition->text.end <= term->span.start;
 }
 
+/* A stack ends at the launch, and tells of no call within the kernel. */
+static bool may_run_in(const Code *launch, const Code *call) {
+    const Decl *caller = decl_function(call->owner);
+    return launch->kind == CODE_LAUNCH && code_runs_on_device(call) && caller &&
+           (!decl_is(caller, DECL_IS_KERNEL) || !launch->target || caller->entity == launch->target);
+}
+
 static bool may_be_unseen(const Recording *recording, const Definition *definition, TermRead read) {
     const char *constant = definition->site ? definition->site->constant : NULL;
     if (definition->argument && code_forwards(definition->call)) { /* a stack tells only its statement */
@@ -88,7 +95,7 @@ static bool may_be_unseen(const Recording *recording, const Definition *definiti
         return !differs && (!read.call || code_statement(read.call) == code_statement(definition->call));
     }
     if (definition->call && definition->is_initial) {
-        return !read.call || read.call == definition->call;
+        return !read.call || read.call == definition->call || may_run_in(read.call, definition->call);
     }
     /* A statement of the host is not watched if it never ran, or lies too far off. */
     if (recording->has_samples && definition->site && !definition->is_initial && !constant &&

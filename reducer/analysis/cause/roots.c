@@ -253,6 +253,13 @@ static void add_precursor(CauseRoots *roots, const DeclGraph *graph, const Precu
     array_free(&path);
 }
 
+/* The size that the launch gave it may be the mistake. */
+static bool overruns_shared_memory(const Failure *failure) {
+    const char *access = failure->access ? failure->access : failure->reason;
+    return failure->launch.shared_bytes && access &&
+           pattern_search("__shared__.*out of bounds", access, NULL);
+}
+
 CauseRoots roots_find(const DeclGraph *graph, const Failure *failure) {
     CauseRoots roots = {0};
     CallPath path = call_path_to_origin(graph, failure);
@@ -272,6 +279,9 @@ CauseRoots roots_find(const DeclGraph *graph, const Failure *failure) {
         if (!pattern_search("null|destroyed", failure->reason ? failure->reason : "", NULL)) {
             add_other_uses(&roots, code);
         }
+    }
+    if (roots.count && code && code->kind == CODE_LAUNCH && overruns_shared_memory(failure)) {
+        add_configuration(&roots, code, OPERAND_SHARED, &path);
     }
     if (roots.count && (failure->operands & OPERAND_SHARED) && failure->kernel) {
         add_settings(&roots, graph, failure);

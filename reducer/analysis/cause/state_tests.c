@@ -1,5 +1,6 @@
 #include "analysis/cause/state_tests.h"
 
+#include "analysis/cause/bounds.h"
 #include "analysis/cause/terms.h"
 
 enum { MOST_CALLERS = 2, MOST_CALLS_OF_ONE = 8 };
@@ -82,6 +83,18 @@ Codes state_tests_before_root(const DeclGraph *graph, const CauseRoot *root) {
     for (size_t i = 0; i < root->callers.count && i < MOST_CALLERS; i++) {
         if (root->callers.items[i]) {
             add_tests(graph, root->callers.items[i], (StateFilter){0}, &tests);
+        }
+    }
+    return tests;
+}
+
+Codes state_tests_of_change(const Definition *change) {
+    Codes tests = {0};
+    const Uses *uses = change->function ? &change->function->entity->uses : &(Uses){0};
+    for (size_t i = 0; i <= uses->count && i <= MOST_CALLERS; i++) {
+        const Code *test = bounds_test_around(i ? use_call(uses->items[i - 1]) : change->site);
+        if (test) {
+            array_push(&tests, test);
         }
     }
     return tests;

@@ -11,6 +11,8 @@
 Codes state_tests_of_definition(const DeclGraph *graph, const Definition *definition);
 /* The conditions on any state that were passed on the last calls of the way to the root. */
 Codes state_tests_before_root(const DeclGraph *graph, const CauseRoot *root);
+/* The `if` around a definition, and those around the calls of its function. */
+Codes state_tests_of_change(const Definition *change);
 /* Of locals, as from `if (found != end)` to `found = plans.find(key)` and on to `key`. */
 enum { STEPS_OF_LOOKUP = 2 };
 /* The conditions on the last calls of the way to the root that ask a container or a smart pointer, which

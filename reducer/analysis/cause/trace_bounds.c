@@ -97,12 +97,23 @@ static bool only_asks_for_room(const Cause *cause, const Code *bound, const Defi
     return false;
 }
 
+/* The test that let the same update run for another object; may be NULL. */
+static Evaluation *choice_of_twin(const Cause *cause, const Evaluation *update) {
+    array_each (other, &cause->evaluations) {
+        if ((*other)->definition.site == update->definition.site && (*other)->choice) {
+            return (Evaluation *)(*other)->choice;
+        }
+    }
+    return NULL;
+}
+
 static void trace_bounds_of(Cause *cause, Evaluation *evaluation, unsigned *count) {
     const Definition *definition = &evaluation->definition;
     bool fails = evaluation->root && evaluation->root->role == ROOT_FAILING;
     const Code *test = fails ? bounds_fork_of(definition->site) : bounds_choice_of(definition);
     Evaluation *choice = *count < MOST_BOUNDS ? trace_bound(cause, test, evaluation, false) : NULL;
     *count += choice != NULL;
+    choice = choice || definition->kind != DEFINED_BY_UPDATE ? choice : choice_of_twin(cause, evaluation);
     if (choice && definition->kind == DEFINED_BY_UPDATE) {
         evaluation->choice = choice;
     } else if (choice) {

@@ -220,6 +220,18 @@ static void keep_uploads_of_symbols(Cause *cause) {
     }
 }
 
+/* They make the memory that the object should have had. */
+static void keep_constructors_in(Cause *cause, const Code *statement) {
+    Uses uses = graph_uses_in(cause->graph, statement->source, statement->span);
+    array_each (use, &uses) {
+        if ((*use)->target->kind == DECL_CONSTRUCTOR) {
+            array_each (initializer, &(*use)->target->member_initializers) {
+                context_keep(cause, (*use)->target->source, *initializer);
+            }
+        }
+    }
+}
+
 /* A constructor sets another object, and a term that is read again may be of any. */
 static void keep_changes_after(Cause *cause, const Code *term, const Sample *read) {
     TermDefinitions changes = definitions_of(cause->graph, term_receiver(term));
@@ -227,7 +239,9 @@ static void keep_changes_after(Cause *cause, const Code *term, const Sample *rea
         const Sample *made = recording_until(&cause->recording, change->site, END_OF_RUN);
         if (made && made->time > read->time && change->function &&
             change->function->kind != DECL_CONSTRUCTOR && change->variable->kind <= DECL_FIELD) {
+            trace_tests_of_change(cause, change);
             context_keep_guarded(cause, change->site);
+            keep_constructors_in(cause, change->site);
             context_keep_calls_of(cause, change->function);
             context_keep_calls_of(cause, decl_function(term->owner));
         }

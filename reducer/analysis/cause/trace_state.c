@@ -66,6 +66,17 @@ void trace_skips(Cause *cause, const TermDefinitions *definitions, ChosenDefinit
     }
 }
 
+void trace_tests_of_change(Cause *cause, const Definition *change) {
+    Codes tests = state_tests_of_change(change);
+    array_each (test, &tests) {
+        const Sample *sample = recording_until(&cause->recording, *test, END_OF_RUN);
+        if (sample) {
+            trace_test(cause, *test, sample, 0);
+        }
+    }
+    array_free(&tests);
+}
+
 /* Whether a function that has made or released a pointer of the cause sets the state. */
 static bool reads_state_of_pointer(const Cause *cause, const Code *condition) {
     array_each (slot, &cause->evaluations) {

@@ -163,8 +163,12 @@ Demand tracing_demand_within(Cause *cause, ChosenDefinition chosen, const Code *
         demand.activation = activation;
     } else if (definition->call && definition->is_initial) {
         bool is_known = demand.activation && demand.activation->call == definition->call;
-        demand.activation =
-            is_known ? demand.activation->caller : tracing_activation_at(cause, chosen.sample);
+        demand.activation = is_known ? demand.activation->caller
+                            : code_runs_on_device(definition->call)
+                                ? demand.activation
+                                : tracing_activation_at(cause, chosen.sample);
+    } else if (definition->site && code_runs_on_device(definition->site)) {
+        return demand; /* it is still within the same launch */
     } else if (definition->function != decl_function(term->owner) ||
                (chosen.sample && definition->variable->kind <= DECL_FIELD)) {
         demand.activation = tracing_activation_at(cause, chosen.sample);

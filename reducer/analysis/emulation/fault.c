@@ -36,6 +36,7 @@ static void tell_story(const WriterChain *chain, const SnapshotLaunch *launch, F
                           .is_write = fault->is_write,
                           .size = fault->size,
                           .address = fault->address,
+                          .is_sliced = slice->is_complete,
                           .place = snapshot_place_of(launch, fault->pointer, fault->address)};
     if (fault->space == PTX_SHARED) {
         story->place.offset = (int32_t)(uint32_t)(fault->address - PTX_SHARED_START);

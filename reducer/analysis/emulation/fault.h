@@ -26,6 +26,7 @@ typedef struct FaultStory {
     uint32_t size;
     uint64_t address;
     ArgumentPlace place;
+    bool is_sliced;   /* else it is not known which values it needs */
     BadValues values; /* the likeliest culprit first */
 } FaultStory;
 

@@ -1,5 +1,7 @@
 #include "analysis/emulation/replays.h"
 
+#include <sys/param.h>
+
 #include "analysis/emulation/buffers.h"
 #include "analysis/emulation/copies.h"
 #include "analysis/emulation/ptx/subset.h"
@@ -21,20 +23,36 @@ static int compare_regions(const void *left, const void *right) {
     return (a->address > b->address) - (a->address < b->address);
 }
 
-/* Where memory was allocated anew, the later launch's region counts. */
+static bool regions_overlap(const SnapshotRegion *one, const SnapshotRegion *other) {
+    return one->address - other->address < other->size || other->address - one->address < one->size;
+}
+
+/* Where memory was allocated anew, one region has room for both launches. But the memory of the fault stays
+ * as the later launch found it, and so does what is freed. Only the bounds of a draft's regions are used. */
+static void add_earlier_region(ReplayDraft *draft, SnapshotRegion region) {
+    array_each (later, &draft->regions) {
+        if (regions_overlap(later, &region) && (!later->bytes || !region.bytes || later->variable ||
+                                                draft->fault->pointer - later->address < later->size)) {
+            return;
+        }
+    }
+    SnapshotRegion hull = region;
+    for (size_t i = draft->regions.count; i-- > 0;) {
+        SnapshotRegion later = draft->regions.items[i];
+        if (regions_overlap(&later, &region)) {
+            uint64_t end = MAX(hull.address + hull.size, later.address + later.size);
+            hull.address = MIN(hull.address, later.address);
+            hull.size = end - hull.address;
+            array_remove(&draft->regions, i);
+        }
+    }
+    array_push(&draft->regions, hull);
+}
+
 static void gather_regions(ReplayDraft *draft) {
     for (size_t i = draft->replay.launches.count; i-- > 0;) {
-        size_t later = draft->regions.count;
         array_each (region, &draft->replay.launches.items[i].original->regions) {
-            bool overlaps = false;
-            for (size_t j = 0; j < later && !overlaps; j++) {
-                const SnapshotRegion *other = &draft->regions.items[j];
-                overlaps = region->address - other->address < other->size ||
-                           other->address - region->address < region->size;
-            }
-            if (!overlaps) {
-                array_push(&draft->regions, *region);
-            }
+            add_earlier_region(draft, *region);
         }
     }
     array_sort(&draft->regions, compare_regions);

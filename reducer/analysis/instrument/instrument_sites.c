@@ -154,6 +154,7 @@ static void watch_changes(SiteSearch *search, const Code *object) {
     array_each (change, &changes) {
         if (change->variable->kind <= DECL_FIELD && !never_ran(search, change->source, change->text)) {
             watch(search, change->site, false);
+            watch_tests(search, state_tests_of_change(change));
         }
     }
     array_free(&changes);
@@ -218,6 +219,13 @@ static void watch_inputs(SiteSearch *search) {
     watch_all(search, inputs_fetches(search->graph));
 }
 
+/* A new main gives the kernel the numbers that it had. */
+static void watch_launch(SiteSearch *search, const Code *launch) {
+    array_each (argument, &launch->arguments) {
+        watch(search, *argument, false);
+    }
+}
+
 static void search_from_roots(SiteSearch *search, const Failure *failure) {
     CauseRoots roots = roots_find(search->graph, failure);
     array_each (root, &roots) {
@@ -246,6 +254,10 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
         if (root->role == ROOT_CRASHING || root->role == ROOT_HISTORY) {
             watch_tests(search, state_tests_before_root(search->graph, &roots.items[0]));
         }
+    }
+    const Codes *callers = roots.count && failure->needs_no_data ? &roots.items[0].callers : NULL;
+    if (callers && callers->count && callers->items[0]) {
+        watch_launch(search, callers->items[0]);
     }
     for (size_t i = 0; i < search->queue.count && search->sites.count < MOST_SITES; i++) {
         expand(search, search->queue.items[i]);

@@ -91,6 +91,29 @@ char *story_of_values(const BadValues *values) {
     return text.size ? text_take(&text) : NULL;
 }
 
+void story_note_buffers(const FaultStory *story, const SnapshotLaunch *launch, Failure *failure) {
+    failure->needs_no_data = story->is_sliced && !story->values.count && story->kind != FAULT_FREED;
+    Strings types = demangle_parameters(launch->kernel);
+    for (size_t index = 0; failure->needs_no_data && index < launch->parameters.count; index++) {
+        uint64_t pointer = 0;
+        const Text *bytes = &launch->parameters.items[index];
+        memcpy(&pointer, text_string(bytes), bytes->size == sizeof pointer ? sizeof pointer : 0);
+        const SnapshotRegion *region = snapshot_region_at(launch, pointer);
+        const char *type = index < types.count ? types.items[index] : "";
+        if (!region || (*type && !strchr(type, '*'))) {
+            continue;
+        }
+        /* Its size may be the mistake, or its offset. */
+        bool is_suspect = story->place.parameter == (int)index &&
+                          (story->kind == FAULT_OUT_OF_BOUNDS || pointer != region->address);
+        if (!is_suspect) {
+            array_push(&failure->blank_buffers, {index, region->address + region->size - pointer,
+                                                 string_replace(type, " restrict", "")});
+        }
+    }
+    strings_free(&types);
+}
+
 /* A project's script ran in a copy that is gone, and is found by the end of its path. */
 static const Source *read_script(const char *file, const Program *original) {
     array_each (source, &original->sources) {

@@ -13,3 +13,6 @@ char *story_of_values(const BadValues *values);
 /* "serve.py:15: for page in range(pages):", for each line of the cause whose file is Python that can be read.
  */
 Strings story_quote_python(const Replay *replay, const Program *original);
+
+/* Notes in the failure whether the fault needs data, and if not, which pointers have no part in it. */
+void story_note_buffers(const FaultStory *story, const SnapshotLaunch *launch, Failure *failure);

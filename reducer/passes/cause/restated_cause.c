@@ -17,15 +17,6 @@ typedef struct MainWriter {
     Proposals *out;
 } MainWriter;
 
-static const Evaluation *start_in_role(const Cause *cause, RootRole role) {
-    for (size_t i = 0; i < cause->roots.count; i++) {
-        if (cause->roots.items[i].role == role) {
-            return cause->starts.items[i];
-        }
-    }
-    return NULL;
-}
-
 static void write_settings(const Cause *cause, Restatement *restatement, bool have_run) {
     for (size_t i = 0; i < cause->roots.count; i++) {
         const CauseRoot *root = &cause->roots.items[i];
@@ -74,7 +65,7 @@ static void write_launch(const MainWriter *writer, Restatement *restatement, con
 }
 
 static void write_failing(const Cause *cause, Restatement *restatement, const Evaluation *failing) {
-    const Evaluation *condition = start_in_role(cause, ROOT_CONDITION);
+    const Evaluation *condition = cause_start_in_role(cause, ROOT_CONDITION);
     if (condition) {
         restatement_prepare(restatement, condition);
         restatement_prepare(restatement, failing);
@@ -93,25 +84,16 @@ static void write_bounds(const Cause *cause, Restatement *restatement) {
 
 static void write_body(const MainWriter *writer, Restatement *restatement) {
     const Cause *cause = writer->cause;
-    const Evaluation *dimension = start_in_role(cause, ROOT_CONFIGURATION);
-    const Evaluation *failing = start_in_role(cause, ROOT_FAILING);
+    const Evaluation *dimension = cause_start_in_role(cause, ROOT_CONFIGURATION);
+    const Evaluation *failing = cause_start_in_role(cause, ROOT_FAILING);
     write_bounds(cause, restatement);
     write_settings(cause, restatement, true);
     if (dimension) {
         write_launch(writer, restatement, dimension->root->code->parent);
     } else {
-        write_failing(cause, restatement, failing ? failing : start_in_role(cause, ROOT_CRASHING));
+        write_failing(cause, restatement, failing ? failing : cause_start_in_role(cause, ROOT_CRASHING));
     }
     write_settings(cause, restatement, false);
-}
-
-static const Decl *kernel_decl(const MainWriter *writer) {
-    array_each (decl, &writer->cause->graph->decls) {
-        if (decl_is(*decl, DECL_IS_KERNEL) && string_equal((*decl)->name, writer->input->failure->kernel)) {
-            return (*decl)->entity;
-        }
-    }
-    return NULL;
 }
 
 static const Step *step_of(const MainWriter *writer) {
@@ -121,9 +103,9 @@ static const Step *step_of(const MainWriter *writer) {
 static void propose_program(const MainWriter *writer, const Restatement *restatement) {
     Proposals *out = writer->out;
     const Failure *failure = writer->input->failure;
-    const Evaluation *failing = start_in_role(writer->cause, ROOT_FAILING);
+    const Evaluation *failing = cause_start_in_role(writer->cause, ROOT_FAILING);
     /* No signal ended the program, so it caught what it threw. */
-    bool catches = !failure->call && !start_in_role(writer->cause, ROOT_CONFIGURATION) &&
+    bool catches = !failure->call && !cause_start_in_role(writer->cause, ROOT_CONFIGURATION) &&
                    (!failing || lexical_has(failing->definition.source, failing->definition.text, "throw") ||
                     failing->root->code->kind == CODE_MACRO);
     Pieces pieces = {0};
@@ -155,7 +137,7 @@ static void propose_forms(const MainWriter *writer, RestatementForm form) {
     Restatement restatement =
         restatement_new(writer->cause, writer->input->failure, form, &writer->out->arena);
     if (writer->copies_kernel) {
-        needs_add_decl(&restatement.needs, kernel_decl(writer));
+        needs_add_decl(&restatement.needs, restated_program_kernel(writer->cause));
     }
     write_body(writer, &restatement);
     if (!restatement.is_impossible && !restatement.needs.is_unmet) {
@@ -183,9 +165,9 @@ static void propose(const PassInput *input, Proposals *out) {
         failure->kernel && guilty_kernel_find(input->program, failure, &out->arena, &writer.kernel);
     /* Before main, the order of initialisation may be the bug. */
     if (cause.roots.count && !cause.has_history && !failure->before_main && step_of(&writer) &&
-        (has_kernel || !start_in_role(&cause, ROOT_CONFIGURATION))) {
+        (has_kernel || !cause_start_in_role(&cause, ROOT_CONFIGURATION))) {
         propose_forms(&writer, (RestatementForm){.is_neutral = true, .kernel = failure->kernel});
-        writer.copies_kernel = has_kernel && kernel_decl(&writer);
+        writer.copies_kernel = has_kernel && restated_program_kernel(&cause);
         if (writer.copies_kernel) {
             char *instance = string_replace(failure->instance ? failure->instance : failure->kernel,
                                             "(anonymous namespace)::", "");

@@ -2,6 +2,7 @@
  * main that works out its arguments and launches it as the project did. */
 #include "analysis/cause/terms.h"
 #include "passes/cause/kernel_path.h"
+#include "passes/cause/restated_launch.h"
 #include "passes/cause/restated_program.h"
 #include "passes/cause/restatement.h"
 #include "passes/cause/substitutions.h"
@@ -40,35 +41,6 @@ static void write_kernel(const KernelPath *path, Restatement *device) {
     }
 }
 
-/* The size is written as plain text, as a copy of the cause's would have to stay. */
-static void write_clearing(Restatement *host, const Evaluation *allocation) {
-    Evaluation size = *allocation;
-    size.definition.text = allocation->definition.call->arguments.items[1]->span;
-    add_plain(host, arena_format(host->arena, "cudaMemset(%s, 0, ",
-                                 restatement_declare(host, allocation->values.items[0])));
-    size_t first = host->body.count;
-    restatement_write(host, &size);
-    for (Piece *piece = host->body.items + first; piece < host->body.items + host->body.count; piece++) {
-        *piece =
-            (Piece){.text = piece->text ? piece->text
-                                        : arena_copy(host->arena, piece->source->text + piece->span.start,
-                                                     piece->span.end - piece->span.start)};
-    }
-    add_plain(host, ");\n");
-}
-
-/* No address depends on the data, but the kernel must not read memory that nothing wrote. */
-static void write_clearings(Restatement *host) {
-    for (size_t i = 0, end = host->written.count; i < end; i++) {
-        const Evaluation *evaluation = host->written.items[i];
-        const Code *call = evaluation->definition.call;
-        if (evaluation->definition.kind == DEFINED_BY_CUDA_CALL && call->arguments.count == 2 &&
-            lexical_is_only(call->source, code_name_span(call), "cudaMalloc")) {
-            write_clearing(host, evaluation);
-        }
-    }
-}
-
 /* What defines a plain number that main has not named: the kernel's parameter is name enough. Else NULL. */
 static const Evaluation *bare_number(const Restatement *host, const TracedValue *read) {
     const TracedValue *value = value_without_copies(read);
@@ -89,7 +61,7 @@ static void write_main(const KernelPath *path, Restatement *host) {
             restatement_declare(host, *value);
         }
     }
-    write_clearings(host);
+    restatement_add_clearings(host);
     restatement_add_text(host, arena_format(host->arena, "%s<<<", launch->target->name), launch, MARK_NONE);
     restatement_add_text(host, origin_extent(host->arena, seen->grid), launch, MARK_CAUSE);
     restatement_add_text(host, ", ", launch, MARK_NONE);
@@ -161,6 +133,7 @@ static void propose(const PassInput *input, Proposals *out) {
     if (kernel_path_find(&cause, &path) && restated_program_step(&cause)) {
         propose_path(input, &cause, &path, out);
     }
+    restated_launch_propose(input, &cause, out);
     kernel_path_free(&path);
     cause_free(&cause);
 }

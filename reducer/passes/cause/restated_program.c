@@ -14,6 +14,15 @@ const Step *restated_program_step(const Cause *cause) {
     return NULL;
 }
 
+const Decl *restated_program_kernel(const Cause *cause) {
+    array_each (decl, &cause->graph->decls) {
+        if (decl_is(*decl, DECL_IS_KERNEL) && string_equal((*decl)->name, cause->failure->kernel)) {
+            return (*decl)->entity;
+        }
+    }
+    return NULL;
+}
+
 static bool names_define(const Pieces *pieces, const Argument *define, Arena *arena) {
     const char *name = arena_copy(arena, define->value, strcspn(define->value, "=("));
     array_each (piece, pieces) {

@@ -5,6 +5,8 @@
 
 /* One that compiles the failing statement; may be NULL. */
 const Step *restated_program_step(const Cause *cause);
+/* The failure's kernel; may be NULL. */
+const Decl *restated_program_kernel(const Cause *cause);
 /* `has_kernel_code`: the text has statements of a kernel, so it matters how they are optimised. */
 void restated_program_propose(const Program *program, const Step *from, const Pieces *pieces,
                               const TextNeeds *needs, bool has_kernel_code, Proposals *out);

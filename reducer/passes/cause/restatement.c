@@ -26,7 +26,7 @@ static void add_plain(Restatement *self, const char *text) {
     restatement_add_text(self, text, NULL, MARK_NONE);
 }
 
-static const char *take_name(Restatement *self, const char *own) {
+const char *restatement_take_name(Restatement *self, const char *own) {
     const char *name = own;
     for (unsigned number = 2; map_has(&self->taken, name); number++) {
         name = arena_format(self->arena, "%s%u", own, number);
@@ -41,7 +41,7 @@ static const char *choose_name(Restatement *self, const TracedValue *value) {
         map_has(&self->taken, own) && lexical_count(value->term->source, value->term->span) > 1
             ? value_long_name(value, self->arena)
             : own;
-    return take_name(self, map_has(&self->taken, longer) ? own : longer);
+    return restatement_take_name(self, map_has(&self->taken, longer) ? own : longer);
 }
 
 static Mark mark_of(bool is_bystander) {
@@ -287,7 +287,8 @@ static void name_part(Restatement *self, const Evaluation *evaluation) {
         return;
     }
     const Code *part = descriptors_field(evaluation)->children.items[0];
-    const char *name = take_name(self, lexical_spelling(part->source, code_name_span(part), self->arena));
+    const char *name =
+        restatement_take_name(self, lexical_spelling(part->source, code_name_span(part), self->arena));
     add_plain(self,
               arena_format(self->arena, "auto &%s = %s;\n", name, spell_member(self, evaluation, part)));
     map_put(&self->parts, key, (char *)name);
@@ -362,6 +363,34 @@ void restatement_add_statement(Restatement *restatement, const Evaluation *evalu
     }
     restatement_write(restatement, evaluation);
     add_plain(restatement, ";\n");
+}
+
+/* The size is written as plain text, as a copy of the cause's would have to stay. */
+static void write_clearing(Restatement *host, const Evaluation *allocation) {
+    Evaluation size = *allocation;
+    size.definition.text = allocation->definition.call->arguments.items[1]->span;
+    add_plain(host, arena_format(host->arena, "cudaMemset(%s, 0, ",
+                                 restatement_declare(host, allocation->values.items[0])));
+    size_t first = host->body.count;
+    restatement_write(host, &size);
+    for (Piece *piece = host->body.items + first; piece < host->body.items + host->body.count; piece++) {
+        *piece =
+            (Piece){.text = piece->text ? piece->text
+                                        : arena_copy(host->arena, piece->source->text + piece->span.start,
+                                                     piece->span.end - piece->span.start)};
+    }
+    add_plain(host, ");\n");
+}
+
+void restatement_add_clearings(Restatement *host) {
+    for (size_t i = 0, end = host->written.count; i < end; i++) {
+        const Evaluation *evaluation = host->written.items[i];
+        const Code *call = evaluation->definition.call;
+        if (evaluation->definition.kind == DEFINED_BY_CUDA_CALL && call->arguments.count == 2 &&
+            lexical_is_only(call->source, code_name_span(call), "cudaMalloc")) {
+            write_clearing(host, evaluation);
+        }
+    }
 }
 
 /* A local must not hide a function or a type that the text names. */

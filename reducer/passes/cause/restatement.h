@@ -48,5 +48,9 @@ void restatement_write(Restatement *restatement, const Evaluation *evaluation);
 void restatement_add_statement(Restatement *restatement, const Evaluation *evaluation);
 /* Prepares the condition, and writes the head of an `if` with it. */
 void restatement_add_test(Restatement *restatement, const Evaluation *condition, bool is_negated);
+/* Zeroes the device memory that was allocated so far: a kernel must not read what nothing wrote. */
+void restatement_add_clearings(Restatement *host);
+/* That name, or one like it that is still free. */
+const char *restatement_take_name(Restatement *self, const char *own);
 /* `origin` may be NULL. */
 void restatement_add_text(Restatement *restatement, const char *text, const Code *origin, Mark mark);

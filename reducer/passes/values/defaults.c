@@ -1,5 +1,6 @@
 /* Replaces initialisers, arguments and operands by their value, where the compiler knows it, or else by a
  * default of their type. What computed them is then unreachable. */
+#include "analysis/cause/terms.h"
 #include "passes/kit/cut.h"
 #include "program/lexical.h"
 
@@ -19,6 +20,13 @@ static bool would_dangle(const CutContext *context, const Code *code) {
            (code->role != ROLE_ARGUMENT || context->input->failure->phase != PHASE_HOST);
 }
 
+/* A count of 0 gives a kernel null pointers and an empty grid, which hide behind its fault or come before it.
+ */
+static bool would_empty(const CutContext *context, const Code *code) {
+    return context->input->failure->phase == PHASE_KERNEL && code->converted->kind == TYPE_INTEGER &&
+           !code_runs_on_device(code) && (code->role == ROLE_ARGUMENT || code->role == ROLE_INITIALIZER);
+}
+
 static const char *value_for(const CutContext *context, const Code *code) {
     if (code_is_statement(code) || code->is_place || cut_context_call_in(context, code->source, code->span) ||
         (code->parent && (code->parent->kind == CODE_MEMBER || code->parent->constant))) {
@@ -27,7 +35,8 @@ static const char *value_for(const CutContext *context, const Code *code) {
     if (code->constant && code->constant[0] != '-') {
         return code->constant;
     }
-    return code->role == ROLE_HEADER || would_dangle(context, code) ? NULL : code_default(code);
+    const char *value = code->role == ROLE_HEADER || would_dangle(context, code) ? NULL : code_default(code);
+    return value && would_empty(context, code) ? "1" : value;
 }
 
 static void propose(const PassInput *input, Proposals *out) {

@@ -14,6 +14,7 @@ typedef struct ObservedFailure {
     const json_t *event;     /* that event; may be NULL */
     const json_t *launch;    /* the "launch" event of its kernel; may be NULL */
     ArgumentPlace bad_input; /* where a kernel read a value that the host put there; else zeroed */
+    ArgumentPlace missed;    /* whose allocation its access missed; else zeroed */
     bool handled;            /* the program coped with it, so it is no failure of its own */
     bool received;           /* of a CUDA error: the program got hold of its code */
     bool silent;             /* the output does not tell of it */

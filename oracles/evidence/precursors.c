@@ -16,7 +16,7 @@ typedef struct CallSearch {
     const ObservedFailure *observed;
     size_t end; /* only events before this one can have led to it */
     EarlierCalls found;
-    bool takes_every_upload;
+    bool takes_every_pointer;
 } CallSearch;
 
 static bool same_process(const json_t *one, const json_t *other) {
@@ -271,16 +271,23 @@ static void follow_download(CallSearch *search, const json_t *download) {
     }
 }
 
-/* The copies and fills since the last that wrote the bad value. One that fell short of it may be the mistake.
- */
-static void follow_uploads(CallSearch *search, const json_t *launch) {
+static bool is_at(const json_t *pointer, const ArgumentPlace *place) {
+    return place->allocation && json_get_integer(pointer, "parameter") == place->parameter &&
+           (size_t)json_get_integer(pointer, "offset") == place->member;
+}
+
+/* The allocation that the access missed, and the copies and fills since the last that wrote the bad value.
+ * One that fell short of it may be the mistake. */
+static void follow_snapshot(CallSearch *search, const json_t *launch) {
     const ArgumentPlace *bad = &search->observed->bad_input;
     const json_t *pointers = json_object_get(launch, "pointers");
     for (size_t index = 0; index < json_array_size(pointers); index++) {
         const json_t *pointer = json_array_get(pointers, index), *writes = json_object_get(pointer, "writes");
-        bool is_open = bad->allocation && json_get_integer(pointer, "parameter") == bad->parameter &&
-                       (size_t)json_get_integer(pointer, "offset") == bad->member;
-        for (size_t at = 0; (is_open || search->takes_every_upload) && at < json_array_size(writes); at++) {
+        if (is_at(pointer, &search->observed->missed) || search->takes_every_pointer) {
+            add_lifetime(search, launch, pointer);
+        }
+        bool is_open = is_at(pointer, bad);
+        for (size_t at = 0; (is_open || search->takes_every_pointer) && at < json_array_size(writes); at++) {
             const json_t *write = json_array_get(writes, at);
             if (!json_object_get(write, "site")) {
                 add_past(search, PRECURSOR_WRITE, launch, pointer, write);
@@ -369,13 +376,13 @@ static bool meets_null(const Failure *failure) {
 }
 
 static EarlierCalls find_calls(const Evidence *evidence, const ObservedFailure *observed,
-                               bool takes_every_upload) {
+                               bool takes_every_pointer) {
     const Failure *failure = &observed->failure;
     CallSearch search = {evidence,
                          observed,
                          observed->order < trace_count(evidence) ? observed->order : trace_count(evidence),
                          {0},
-                         takes_every_upload};
+                         takes_every_pointer};
     bool is_fault = cuda_error_class(cuda_error_code(failure->error)) == ERROR_OF_KERNEL;
     if (string_equal(failure->error, "wrong-result") || string_equal(failure->call, "SIGABRT")) {
         search.end = observed->event ? search.end : check_end(evidence);
@@ -385,7 +392,7 @@ static EarlierCalls find_calls(const Evidence *evidence, const ObservedFailure *
             json_get_integer(observed->event, "site") == json_get_integer(observed->launch, "site");
         const json_t *launch = is_pinned ? observed->event : observed->launch;
         follow_launch(&search, launch);
-        follow_uploads(&search, launch);
+        follow_snapshot(&search, launch);
         if (meets_null(failure) || cuda_error_code(failure->error) == CODE_ASSERT) {
             add_heap_size(&search);
         }

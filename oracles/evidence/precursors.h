@@ -25,8 +25,8 @@ uint64_t earlier_call_size(const EarlierCall *call);
 
 /* Those of them whose stack is known. The caller frees the result. */
 Precursors precursors_find(const Evidence *evidence, const ObservedFailure *observed);
-/* The same, with every upload to a faulting kernel: only a snapshot tells which of them holds the bad value.
- */
+/* The same, with the allocations and uploads of all of a faulting kernel's pointers: only a snapshot tells
+ * which matter. */
 Precursors precursors_find_possible(const Evidence *evidence, const ObservedFailure *observed);
 
 /* The event that has the stack of a PAST in `event`, or NULL. */

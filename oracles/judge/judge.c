@@ -557,9 +557,10 @@ void judge_locate(Judge *judge, const Cancel *cancel, Failure *failure) {
     reference_free(&located);
 }
 
-void judge_blame_input(Judge *judge, ArgumentPlace place, Failure *failure) {
+void judge_blame_arguments(Judge *judge, ArgumentPlace missed, ArgumentPlace bad_input, Failure *failure) {
     Examination *last = judge->last;
-    last->chosen->bad_input = place;
+    last->chosen->missed = missed;
+    last->chosen->bad_input = bad_input;
     ObservedFailure located = *last->chosen;
     located.failure = *failure;
     Precursors precursors = precursors_find(&last->evidence, &located);

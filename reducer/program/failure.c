@@ -25,8 +25,9 @@ static const Member list_members[] = {
     MEMBER(values),  MEMBER(payload_options),     MEMBER(payload_headers),    MEMBER(images),
     MEMBER(checked), MEMBER(python_lines),        MEMBER(experiments),        MEMBER(bad_numbers),
     MEMBER(wrapper), MEMBER(rules.pass_patterns), MEMBER(rules.fail_patterns)};
-static const Member stack_members[] = {MEMBER(stack),           MEMBER(reported),       MEMBER(python),
-                                       MEMBER(python_reported), MEMBER(original_stack), MEMBER(waits)};
+static const Member stack_members[] = {
+    MEMBER(stack),          MEMBER(reported), MEMBER(python), MEMBER(python_reported),
+    MEMBER(original_stack), MEMBER(waits),    MEMBER(slice)};
 
 static const char *const phase_names[] = {[PHASE_BUILD] = "build",
                                           [PHASE_HOST] = "host",
@@ -278,10 +279,15 @@ Failure failure_from_json(const json_t *json) {
     return failure;
 }
 
+const char *failure_access(const Failure *failure) {
+    return failure->access ? failure->access : failure->reason ? failure->reason : "";
+}
+
 void failure_take_origin(Failure *failure, Failure *from) {
     frames_free(&failure->python);
     frames_free(&failure->python_reported);
     frames_free(&failure->original_stack);
+    frames_free(&failure->slice);
     strings_free(&failure->python_lines);
     string_set(&failure->story, from->story);
     string_set(&failure->explanation, from->explanation);
@@ -291,13 +297,14 @@ void failure_take_origin(Failure *failure, Failure *from) {
     failure->python_reported = from->python_reported;
     failure->python_lines = from->python_lines;
     failure->original_stack = from->original_stack;
+    failure->slice = from->slice;
     failure->is_replay = from->is_replay;
     failure->is_marked = from->is_marked;
     failure->needs_no_data = from->needs_no_data;
     buffers_free(&failure->blank_buffers);
     failure->blank_buffers = from->blank_buffers;
     from->blank_buffers = (BlankBuffers){0};
-    from->original_stack = from->python = from->python_reported = (Frames){0};
+    from->slice = from->original_stack = from->python = from->python_reported = (Frames){0};
     from->python_lines = from->experiments = (Strings){0};
     from->story = from->explanation = NULL;
 }

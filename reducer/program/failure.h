@@ -38,6 +38,7 @@ typedef enum Traits {
     TRAIT_OVERRUNS = 1 << 11,      /* a bad access that hardware may miss */
     TRAIT_RACES = 1 << 12,         /* between `fault` and `partner` */
     TRAIT_REPEATS = 1 << 13,       /* an earlier call has done the same, and nothing has undone that */
+    TRAIT_MISALIGNED = 1 << 14,
 } Traits;
 
 /* When the failure is decided, which says what it can depend on. */
@@ -167,6 +168,7 @@ typedef struct Failure {
     bool is_replay;        /* the Program is no cut of the original, but replays that snapshot */
     bool needs_no_data;    /* by a snapshot, the kernel faults in the same way if all memory holds zeros */
     BlankBuffers blank_buffers; /* if so */
+    Frames slice;               /* by a snapshot, the lines of device code that the fault depends on */
     bool is_marked;        /* of a replay: its marks show the way of a bad value, which is all of its cause */
     Frames original_stack; /* of a replay: `stack` as the original had it */
     Strings python_lines;  /* "serve.py:15: text" for the kernel's statements that a replay keeps */
@@ -195,6 +197,8 @@ Frames frames_from_json(const json_t *json);
 /* The innermost of these Python frames that is the user's, or NULL. */
 const Frame *frames_users_python(const Frames *python);
 
+/* As memcheck tells of it: "Invalid __global__ write, out of bounds". Never NULL. */
+const char *failure_access(const Failure *failure);
 /* The innermost frame of the origin that lies in the project, or NULL. */
 const Frame *failure_site(const Failure *failure);
 /* The same for the reader: of a replay, the one that the original had. */

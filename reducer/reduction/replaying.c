@@ -9,6 +9,7 @@
 #include "intake/snapshot/story.h"
 #include "intake/snapshot/taking.h"
 #include "intake/snapshot/used_parameters.h"
+#include "oracles/evidence/anchors.h"
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/kinds/sanitizer_finding.h"
 #include "program/library_fate.h"
@@ -214,9 +215,12 @@ static void tell(const Inquiry *inquiry, Failure *failure) {
     if (values) {
         strings_take(&sentences, values);
     }
-    const BadValue *culprit = inquiry->story.values.count ? inquiry->story.values.items : NULL;
-    if (culprit && !culprit->writer) {
-        judge_blame_input(inquiry->subject->judge, culprit->place, failure);
+    const FaultStory *story = &inquiry->story;
+    bool misses = inquiry->is_emulated && story->kind == FAULT_OUT_OF_BOUNDS && story->place.parameter >= 0;
+    bool is_given = story->values.count && !story->values.items[0].writer;
+    if (misses || is_given) {
+        judge_blame_arguments(inquiry->subject->judge, misses ? story->place : (ArgumentPlace){0},
+                              is_given ? story->values.items[0].place : (ArgumentPlace){0}, failure);
     }
     string_set(&failure->story, sentences.count ? strings_join(&sentences, " ") : NULL);
     strings_free(&sentences);
@@ -371,6 +375,16 @@ static bool try_replays(Inquiry *inquiry, Error *why) {
            try_replay(inquiry, array_last(&inquiry->replays), why);
 }
 
+static void note_slice(const FaultStory *story, Subject *subject) {
+    array_each (line, &story->lines) {
+        const Source *source = source_named(subject->program, line->file);
+        if (source) {
+            array_push(&subject->failure.slice,
+                       (Frame){.file = string_copy(source->path), .line = line->line});
+        }
+    }
+}
+
 bool replaying_take_over(Setup *setup, Subject *subject, Error *why) {
     Inquiry inquiry = {.setup = setup, .subject = subject};
     bool is_done = setup_require_nvcc(setup, why) && begin(&inquiry, true, why);
@@ -382,6 +396,7 @@ bool replaying_take_over(Setup *setup, Subject *subject, Error *why) {
         tell(&inquiry, &subject->failure);
         if (stays && inquiry.is_emulated) {
             story_note_buffers(&inquiry.story, inquiry.guilty, &subject->failure);
+            note_slice(&inquiry.story, subject);
         }
         is_done = stays || try_replays(&inquiry, why);
     }

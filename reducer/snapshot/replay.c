@@ -1,5 +1,12 @@
 #include "snapshot/replay.h"
 
+void kernel_lines_free(KernelLines *lines) {
+    array_each (line, lines) {
+        free(line->file);
+    }
+    array_free(lines);
+}
+
 const ReplayBuffer *replay_buffer_at(const Replay *replay, uint64_t address) {
     const ReplayBuffer *found = NULL;
     array_each (buffer, &replay->buffers) {
@@ -13,11 +20,8 @@ void replay_free(Replay *replay) {
         array_each (parameter, &launch->parameters) {
             text_free(parameter);
         }
-        array_each (line, &launch->cause) {
-            free(line->file);
-        }
         array_free(&launch->parameters);
-        array_free(&launch->cause);
+        kernel_lines_free(&launch->cause);
         free(launch->ptx);
     }
     array_each (buffer, &replay->buffers) {

@@ -26,6 +26,8 @@ typedef struct KernelLine {
 
 typedef Array(KernelLine) KernelLines;
 
+void kernel_lines_free(KernelLines *lines);
+
 typedef struct ReplayLaunch {
     const SnapshotLaunch *original;
     LaunchShape shape;

@@ -40,6 +40,19 @@ Codes bounds_of(const Code *code) {
     return bounds;
 }
 
+Codes bounds_on_device(const Code *code) {
+    Codes bounds = roots_conditions_of(code);
+    for (; code->parent; code = code->parent) {
+        array_each (head, &code->parent->children) {
+            if (code->parent->kind == CODE_LOOP && code->role == ROLE_BRANCH &&
+                (*head)->role == ROLE_HEADER && compares_sizes(*head)) {
+                array_push(&bounds, *head);
+            }
+        }
+    }
+    return bounds;
+}
+
 const Code *bounds_test_around(const Code *code) {
     const Code *statement = code && !code_runs_on_device(code) ? code_statement(code) : NULL;
     const Code *branch = statement && statement->role == ROLE_STATEMENT ? statement->parent : statement;

@@ -15,3 +15,6 @@ const Code *bounds_choice_of(const Definition *definition);
 /* The condition of the `?:`, or of the `if` with an `else`, that chose this call of CUDA and not another way.
  */
 const Code *bounds_fork_of(const Code *call);
+/* In device code: the conditions of the branches and loops around the code, and of the ways out before it.
+ * The caller frees the array. */
+Codes bounds_on_device(const Code *code);

@@ -72,6 +72,7 @@ static Cause trace_steps(Analysis *analysis, const Failure *failure, const json_
         trace_passed_tests(&cause);
     }
     trace_bounds(&cause);
+    trace_way_to_fault(&cause);
     trace_context(&cause);
     return cause;
 }
@@ -99,6 +100,11 @@ Cause cause_trace(Analysis *analysis, const Failure *failure, const json_t *reco
 }
 
 const Evaluation *cause_trace_test(Cause *cause, const Code *condition) {
+    array_each (known, &cause->evaluations) {
+        if ((*known)->is_test && (*known)->definition.site == condition && !(*known)->is_history) {
+            return *known;
+        }
+    }
     Demand demand = {
         .time = END_OF_RUN, .activation = cause->starts.items[0]->activation, .steps = cause->steps};
     Definition test = {
@@ -128,6 +134,7 @@ void cause_free(Cause *cause) {
     array_free(&cause->starts);
     array_free(&cause->bounds);
     array_free(&cause->context);
+    array_free(&cause->given_sizes);
     array_free(&cause->evaluations);
     array_free(&cause->values);
     roots_free(&cause->roots);

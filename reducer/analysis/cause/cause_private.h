@@ -88,8 +88,9 @@ void context_keep_test(Cause *cause, const Code *condition);
 void context_keep_head(Cause *cause, const Decl *function);
 void context_keep_calls_of(Cause *cause, const Decl *function);
 
-/* trace_context.c, trace_reuse.c */
+/* trace_context.c, trace_launch.c, trace_reuse.c */
 
+void trace_way_to_fault(Cause *cause);
 void trace_context(Cause *cause);
 void trace_reuse(Cause *cause);
 

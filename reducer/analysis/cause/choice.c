@@ -108,6 +108,24 @@ static bool may_be_unseen(const Recording *recording, const Definition *definiti
            (definition->variable->kind != DECL_LOCAL || stands_before(definition, read.term));
 }
 
+/* Of several calls of a device function, the one on the last line that the fault depends on: earlier ones
+ * only fed it. NULL if that line has two. */
+static const Definition *by_slice(const TermDefinitions *definitions, const Frames *slice) {
+    const Definition *found = NULL;
+    size_t count = 0;
+    for (size_t i = slice->count; i-- > 0 && !count;) {
+        const Frame *line = &slice->items[i];
+        array_each (definition, definitions) {
+            const Code *call = definition->is_initial ? definition->call : NULL;
+            if (call && source_came_from(call->source, call->span, line->file, line->line, line->line)) {
+                found = definition;
+                count++;
+            }
+        }
+    }
+    return count == 1 ? found : NULL;
+}
+
 /* The last one before the term in its own function, or else the only one. */
 static const Definition *by_text(const Recording *recording, const TermDefinitions *definitions,
                                  TermRead read) {
@@ -121,7 +139,7 @@ static const Definition *by_text(const Recording *recording, const TermDefinitio
             before = stands_before(definition, read.term) && is_later ? definition : before;
         }
     }
-    return before ? before : count == 1 ? any : NULL;
+    return before ? before : count == 1 ? any : by_slice(definitions, read.slice);
 }
 
 /* The call that last passed the number. */

@@ -9,7 +9,8 @@ typedef struct TermRead {
     const Code *term;
     const char *number; /* NULL if it is not known */
     uint64_t time;
-    const Code *call; /* of the function that holds the term; NULL if that is not known */
+    const Code *call;    /* of the function that holds the term; NULL if that is not known */
+    const Frames *slice; /* as in a Failure */
 } TermRead;
 
 typedef struct ChosenDefinition {

@@ -4,8 +4,8 @@
 
 #include <ctype.h>
 
-#include "analysis/cause/formulas.h"
 #include "analysis/cause/terms.h"
+#include "analysis/graph/formulas.h"
 #include "program/edit.h"
 #include "program/lexical.h"
 
@@ -285,6 +285,9 @@ const Program *marks_apply(const Cause *cause) {
         if (!(*value)->is_bystander) {
             mark_variable(&marking, *value);
         }
+    }
+    array_each (parameter, &cause->given_sizes) {
+        mark(&marking, (*parameter)->source, (*parameter)->name_span, MARK_CAUSE);
     }
     return finish(&marking, cause->graph->program, &cause->context);
 }

@@ -255,9 +255,8 @@ static void add_precursor(CauseRoots *roots, const DeclGraph *graph, const Precu
 
 /* The size that the launch gave it may be the mistake. */
 static bool overruns_shared_memory(const Failure *failure) {
-    const char *access = failure->access ? failure->access : failure->reason;
-    return failure->launch.shared_bytes && access &&
-           pattern_search("__shared__.*out of bounds", access, NULL);
+    return failure->launch.shared_bytes &&
+           pattern_search("__shared__.*out of bounds", failure_access(failure), NULL);
 }
 
 CauseRoots roots_find(const DeclGraph *graph, const Failure *failure) {

@@ -1,6 +1,6 @@
 #include "analysis/cause/terms.h"
 
-#include "analysis/cause/formulas.h"
+#include "analysis/graph/formulas.h"
 #include "base/pattern.h"
 #include "program/lexical.h"
 

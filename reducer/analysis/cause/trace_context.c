@@ -196,30 +196,6 @@ static void keep_copying(Cause *cause, const Code *release) {
     }
 }
 
-static void keep_uploads_to(Cause *cause, const Decl *symbol) {
-    array_each (use, &symbol->uses) {
-        const Code *call = (*use)->code ? (*use)->code->parent : NULL;
-        if (call && code_is_cuda_call(call) && call->name && strstr(call->name, "ToSymbol")) {
-            context_keep_guarded(cause, call);
-            context_keep_calls_of(cause, decl_function(call->owner));
-        }
-    }
-}
-
-/* What a kernel reads from a variable of the device is what was copied there, as much as was copied. */
-static void keep_uploads_of_symbols(Cause *cause) {
-    for (size_t i = 0, end = cause->evaluations.count; i < end; i++) {
-        const Evaluation *evaluation = cause->evaluations.items[i];
-        Uses uses = graph_uses_in(cause->graph, evaluation->definition.source, evaluation->definition.text);
-        array_each (use, &uses) {
-            if (!evaluation->is_bystander && (*use)->target->kind == DECL_GLOBAL &&
-                decl_is((*use)->target, DECL_IS_DEVICE)) {
-                keep_uploads_to(cause, (*use)->target);
-            }
-        }
-    }
-}
-
 /* They make the memory that the object should have had. */
 static void keep_constructors_in(Cause *cause, const Code *statement) {
     Uses uses = graph_uses_in(cause->graph, statement->source, statement->span);
@@ -281,7 +257,6 @@ void trace_context(Cause *cause) {
             keep_copying(cause, root->code);
         }
     }
-    keep_uploads_of_symbols(cause);
     keep_late_changes(cause);
     trace_reuse(cause);
 }

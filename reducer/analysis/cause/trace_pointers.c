@@ -120,12 +120,25 @@ static bool was_released(const Failure *failure) {
     return false;
 }
 
+/* Where a kernel's store faults, it does not matter what it would have stored. */
+static bool is_only_stored(const Cause *cause, const Evaluation *evaluation, const Code *term) {
+    const Code *store =
+        evaluation->root && evaluation->root->role == ROOT_CRASHING ? evaluation->root->code : NULL;
+    const char *access = failure_access(cause->failure);
+    return store && store->kind == CODE_ASSIGNMENT && store->children.count == 2 &&
+           code_runs_on_device(store) && strstr(access, " write") &&
+           span_contains(store->children.items[1]->span, term->span);
+}
+
 bool tracing_is_beside_pointer(const Cause *cause, const Evaluation *evaluation, const Code *term,
                                Demand demand) {
     const Code *null = guilty_null(cause, evaluation, demand),
                *code = definition_code(&evaluation->definition);
     if (null) {
         return term != null;
+    }
+    if (is_only_stored(cause, evaluation, term)) {
+        return true;
     }
     if (!code_is_cuda_call(code)) {
         return false;

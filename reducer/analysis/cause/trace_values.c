@@ -363,7 +363,7 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
                      term->constant ? term->constant
                      : sample       ? sample->value
                                     : NULL,
-                     demand.time, demand.activation ? demand.activation->call : NULL};
+                     demand.time, demand.activation ? demand.activation->call : NULL, &cause->failure->slice};
     TermDefinitions definitions = definitions_of(cause->graph, term);
     TracedValue *value = NULL;
     if (type_is_object(term->type) && term->kind != CODE_CALL) {

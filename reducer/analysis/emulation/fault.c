@@ -6,13 +6,19 @@
 /* In instructions. */
 #define SEARCH_BUDGET 3000000000ULL
 
+/* No test could have made this address good, so a value that only steers the thread there is not to blame. */
+static bool is_bad_anyway(const DeviceIncident *fault) {
+    return fault->kind == FAULT_MISALIGNED || fault->kind == FAULT_FREED;
+}
+
 static void tell_values(const WriterChain *chain, const SnapshotLaunch *launch, FaultStory *story) {
     const LaunchSlice *slice = &chain->links.items[0].slice;
     array_each (input, &slice->inputs) {
         bool is_null_pointer = input == slice->inputs.items && input->feeds_address &&
                                input->element.size == 8 && !input->element.bits && !slice->incident.pointer &&
                                slice->incident.size;
-        if (!input->is_needed && !is_null_pointer) {
+        if ((!input->is_needed && !is_null_pointer) ||
+            (!input->feeds_address && is_bad_anyway(&slice->incident))) {
             continue;
         }
         BadValue value = {.place = snapshot_place_of(launch, input->pointer, input->element.address),
@@ -43,6 +49,7 @@ static void tell_story(const WriterChain *chain, const SnapshotLaunch *launch, F
         story->place.allocation = slice->module->shared_size - PTX_SHARED_START + launch->shape.shared_bytes;
         story->address = (uint32_t)story->place.offset;
     }
+    story->lines = slice->is_complete ? ptx_lines(slice->module, slice->kept) : (KernelLines){0};
     machine_coordinates(fault->block, launch->shape.grid, story->block);
     machine_coordinates(fault->thread, launch->shape.block, story->thread);
     tell_values(chain, launch, story);
@@ -91,6 +98,7 @@ void fault_story_free(FaultStory *story) {
         free(value->written_at.file);
     }
     array_free(&story->values);
+    kernel_lines_free(&story->lines);
     free(story->line.file);
     *story = (FaultStory){0};
 }

@@ -26,8 +26,9 @@ typedef struct FaultStory {
     uint32_t size;
     uint64_t address;
     ArgumentPlace place;
-    bool is_sliced;   /* else it is not known which values it needs */
-    BadValues values; /* the likeliest culprit first */
+    bool is_sliced;    /* else it is not known which values it needs */
+    KernelLines lines; /* of the slice */
+    BadValues values;  /* the likeliest culprit first */
 } FaultStory;
 
 /* Finds the fault of the snapshot's `error` in its last launch. Unless `replays` is NULL, also gives

@@ -1,6 +1,7 @@
 #include "analysis/guard/policy.h"
 
 #include "analysis/guard/build_cause.h"
+#include "analysis/guard/loops.h"
 #include "analysis/guard/marked_text.h"
 #include "analysis/guard/status_checks.h"
 #include "analysis/text/allocations.h"
@@ -49,38 +50,12 @@ static bool changes_block_of_warps(const Program *program, const Source *source,
     return changes;
 }
 
-/* The step of a `for`, or its counter in the condition. The failure may come in the first turn, but the loop
- * must end once that is mended; and where it does not come, the candidate runs until its time is up. */
-static bool unwinds_counter(const Source *source, Span span) {
-    size_t first = lexical_index(source, span.start), open = first;
-    for (size_t semicolons = 0; open && semicolons <= 2 && !lexical_is(source, open - 1, "for { }"); open--) {
-        semicolons += lexical_is(source, open - 1, ";");
-    }
-    if (!open || !lexical_is(source, open - 1, "for")) {
-        return false;
-    }
-    size_t close = lexical_closing(source, open), ends[2] = {0}, count = 0;
-    for (size_t at = open + 1; at < close && count < 2; at = lexical_skip(source, at)) {
-        ends[count] = at;
-        count += lexical_is(source, at, ";");
-    }
-    if (count < 2 || first <= ends[0] || lexical_index(source, span.end) > close) {
-        return false;
-    }
-    Span step = lexical_span(source, ends[1] + 1, close);
-    char *text = source_slice(source, span);
-    bool is_counter = lexical_count(source, span) == 1 && lexical_is_word(source, first) &&
-                      lexical_is(source, ends[1] + 1 + lexical_is(source, ends[1] + 1, "++ --"), text);
-    free(text);
-    return is_counter || span_contains(step, span);
-}
-
 static bool allows_edit(Analysis *analysis, const Failure *failure, const Source *source, const Edit *edit,
                         Preserves preserves) {
     Span span = edit->kind == EDIT_REPLACE ? edit->span : (Span){0, (uint32_t)source->size};
     bool runs = failure->phase == PHASE_HOST || failure->phase == PHASE_KERNEL;
     if (runs && preserves == PRESERVES_NOTHING &&
-        (allocations_size_holds(source, span) || unwinds_counter(source, span))) {
+        (allocations_size_holds(source, span) || loops_may_not_end_without(source, span))) {
         return false;
     }
     if (failure->phase == PHASE_KERNEL && preserves == PRESERVES_NOTHING &&

@@ -245,8 +245,8 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
             watch(search, terms.items[0], false);
         }
         array_free(&terms);
-        watch_tests(search, code_runs_on_device(root->code) ? roots_conditions_of(root->code)
-                                                            : bounds_of(root->code));
+        watch_tests(search,
+                    code_runs_on_device(root->code) ? bounds_on_device(root->code) : bounds_of(root->code));
         watch_test(search, bounds_fork_of(root->code));
         if (root->role == ROOT_ALLOCATION) {
             watch_tests(search, state_tests_of_cache(search->graph, root));

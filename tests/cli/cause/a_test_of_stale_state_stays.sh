@@ -85,3 +85,27 @@ expect 0 "$CURED" --gpu="$GPU" -j1 --build='cc a.c -o app' --run=./app -o passed
 lacks passed/repro 'steps'
 sed -i -E 's,free\(((\w+(\.|->))?)history\);,& \1has_history = 0;,' passed/repro/*.c
 expect 0 sh passed/repro/repro.sh
+
+# A cache hands out what it made for another size, since its key leaves the size out.
+mkdir cache
+cat >cache/cache.cpp <<'END'
+#include <cuda_runtime.h>
+#include <map>
+std::map<int, char *> rooms;
+int key_of(int layer, int bytes) { return layer * 4096; }
+char *room_for(int layer, int bytes) {
+    int key = key_of(layer, bytes);
+    if (rooms.count(key)) return rooms[key];
+    char *room;
+    cudaMalloc(&room, bytes);
+    rooms[key] = room;
+    return room;
+}
+int main() {
+    room_for(1, 100);
+    return cudaMemset(room_for(1, 300), 0, 300);
+}
+END
+expect 0 "$CURED" --gpu="$GPU" -j1 --build='nvcc cache.cpp -o app' --run=./app -o keyed cache
+has keyed/repro 'layer \* 4096'
+has keyed/repro 'count\(key\)'

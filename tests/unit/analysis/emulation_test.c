@@ -306,6 +306,23 @@ static void keeps_the_launch_that_wrote_the_value(void **state) {
     setting_free(&setting);
 }
 
+static void a_writer_has_room_in_memory_that_was_allocated_anew(void **state) {
+    Setting setting = setting_new(state, 0, 700);
+    int32_t **before = add_launch(&setting, "pad", 1, 48, "12");
+    memcpy(before[2], (int32_t[]){113, 113, 112, 113, 113, 113}, 6 * sizeof(int32_t));
+    add_gather(&setting);
+    SnapshotLaunch *later = array_last(&setting.snapshot.launches);
+    later->regions.items[2].size = 3 * sizeof(int32_t);
+    const Replay *replay = find_replay(&setting, FAULT_OUT_OF_BOUNDS);
+    assert_int_equal(replay->launches.count, 2);
+    uint64_t room = 0;
+    array_each (buffer, &replay->buffers) {
+        room = buffer->address == REGION(2) ? buffer->size : room;
+    }
+    assert_int_equal(room, REGION_SIZE);
+    setting_free(&setting);
+}
+
 static void keeps_the_launch_that_skipped_the_element(void **state) {
     Setting setting = setting_new(state, 0, 700);
     int32_t **before = add_launch(&setting, "skip", 1, 48, "13");
@@ -479,6 +496,7 @@ int main(void) {
         cmocka_unit_test(reads_the_nearest_texel),
         cmocka_unit_test(finds_an_overrun_without_an_error),
         cmocka_unit_test(keeps_the_launch_that_wrote_the_value),
+        cmocka_unit_test(a_writer_has_room_in_memory_that_was_allocated_anew),
         cmocka_unit_test(keeps_the_launch_that_skipped_the_element),
         cmocka_unit_test(follows_a_value_between_threads),
         cmocka_unit_test(blames_only_what_makes_the_address_wild),

@@ -187,6 +187,66 @@ static void kernels_leave_their_units_and_framework_behind(void **state) {
     program_release(project);
 }
 
+static void a_default_stays_with_what_should_have_replaced_it(void **state) {
+    const Program *files = testing_program("pick.cu",
+                                           "extern \"C\" __global__ void pick(float *scores, int *counts) {\n"
+                                           "    int best = -1, idle = 0;\n"
+                                           "    if (scores[0] > 0.5f) best = 0;\n"
+                                           "    if (scores[1] > 0.25f) idle = 1;\n"
+                                           "    counts[best] = idle;\n"
+                                           "}\n",
+                                           NULL);
+    const Program *project = building_program(files, "-c pick.cu -o pick.o", "./app");
+    Text parameters[] = {BYTES((uint64_t[]){FIRST}), BYTES((uint64_t[]){SECOND})};
+    SnapshotLaunch launch = {.kernel = "pick", .parameters = LIST(parameters)};
+    Snapshot snapshot = {.architecture = "sm_90", .error = 700, .launches = {&launch, 1, 0}};
+    KernelSource *source = source_of(*state, &snapshot, project, NULL);
+    KernelLine faults = {"/a/pick.cu", 5};
+    ReplayLaunch kept = {
+        &launch, {.grid = {1, 1, 1}, .block = {1, 1, 1}}, LIST(parameters), NULL, {&faults, 1, 0}, false};
+    ReplayBuffer buffers[] = {{.address = FIRST, .size = 8}, {.address = SECOND, .size = 8}};
+    Replay replay = {.launches = {&kept, 1, 0}, .buffers = LIST(buffers)};
+    const Program *cut = kernel_source_program(source, &replay, NULL, KERNEL_FORM_CAUSE, NULL);
+    const Source *file = cut->sources.items[0];
+    assert_int_equal(source_mark_at(file, offset_of(file, "0.5f")), MARK_CAUSE);
+    assert_null(strstr(file->text, "0.25f"));
+    program_release(cut);
+    kernel_source_delete(source);
+    program_release(project);
+}
+
+static void an_assertion_keeps_its_bound_and_the_making_of_its_value(void **state) {
+    const Program *files =
+        testing_program("ids.cu",
+                        "#include <cassert>\nstruct Model { int buckets, idle; }; "
+                        "extern \"C\" __global__ void hash(int *ids, int seed) { int h = seed * 31;\n"
+                        "    ids[0] = h % 9; }\n"
+                        "extern \"C\" __global__ void look(int *ids, Model m) { int id = ids[m.idle];\n"
+                        "    assert(id >= 0 && id < m.buckets); }\n",
+                        NULL);
+    const Program *project = building_program(files, "-c ids.cu -o ids.o", "./app");
+    Text hash[] = {BYTES((uint64_t[]){FIRST}), BYTES((int[]){-1})},
+         look[] = {BYTES((uint64_t[]){FIRST}), BYTES((int[]){1009, 77})};
+    SnapshotLaunch launches[] = {{.kernel = "hash", .parameters = LIST(hash)},
+                                 {.kernel = "look", .parameters = LIST(look)}};
+    Snapshot snapshot = {.architecture = "sm_90", .error = 710, .launches = LIST(launches)};
+    KernelSource *source = source_of(*state, &snapshot, project, NULL);
+    KernelLine writes[] = {{"/a/ids.cu", 3}}, reads[] = {{"/a/ids.cu", 4}, {"/a/ids.cu", 5}};
+    LaunchShape shape = {.grid = {1, 1, 1}, .block = {1, 1, 1}};
+    ReplayLaunch kept[] = {{&launches[0], shape, LIST(hash), NULL, LIST(writes), false},
+                           {&launches[1], shape, LIST(look), NULL, LIST(reads), false}};
+    ReplayBuffer buffer = {.address = FIRST, .size = 400};
+    Replay replay = {.launches = LIST(kept), .buffers = {&buffer, 1, 0}};
+    const Program *cut = kernel_source_program(source, &replay, NULL, KERNEL_FORM_CAUSE, NULL);
+    const Source *file = cut->sources.items[0];
+    assert_int_equal(source_mark_at(file, offset_of(file, "31")), MARK_CAUSE);
+    assert_int_equal(source_mark_at(file, offset_of(file, "1009")), MARK_CAUSE);
+    assert_int_equal(source_mark_at(file, offset_of(file, "77")), MARK_NONE);
+    program_release(cut);
+    kernel_source_delete(source);
+    program_release(project);
+}
+
 static void a_main_sets_every_kind_of_data(void **state) {
     char *options[] = {"-default-device", "--gpu-architecture=compute_90", "-DLIMIT=2", "--use_fast_math"};
     char *headers[] = {
@@ -457,6 +517,8 @@ static void a_race_is_replayed_in_one_block_with_its_barriers(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kernels_leave_their_units_and_framework_behind),
+        cmocka_unit_test(a_default_stays_with_what_should_have_replaced_it),
+        cmocka_unit_test(an_assertion_keeps_its_bound_and_the_making_of_its_value),
         cmocka_unit_test(a_main_sets_every_kind_of_data),
         cmocka_unit_test(a_kernel_without_source_is_named),
         cmocka_unit_test(an_asserted_nan_is_replayed_with_the_data_that_it_needs),

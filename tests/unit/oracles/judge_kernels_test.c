@@ -65,6 +65,30 @@ static void a_fault_is_pinned_to_its_launch_and_statement(void **state) {
     theatre_close(&theatre);
 }
 
+#define UPLOADED(writes)                                                                 \
+    SCAN ",{'event':'error','call':'cudaLaunchKernel','error':700,'site':1,'pointers':[" \
+         "{'parameter':2,'state':'written','writes':[" writes "]}]}"
+#define PLACE(number, line) ",{'event':'place','place':" #number ",'stack':[" FRAME("main", line) "]}"
+#define FILL "{'call':'cudaMemset','order':2,'place':1,'size':8}"
+#define COPY "{'call':'cudaMemcpy','order':3,'place':2,'size':4}"
+
+/* The copy falls short of the bad value, which the fill before it left. */
+static void the_uploads_behind_a_bad_value_stay(void **state) {
+    Theatre theatre = faulting();
+    (void)state;
+    theatre.blocking.events = UPLOADED(COPY "," FILL) PLACE(1, 5) PLACE(2, 6);
+    assert_int_equal(theatre_examine(&theatre, testing_program("main.cu", source, NULL)), FOUND_GOAL);
+    judge_locate(theatre.judge, NULL, &theatre.failure);
+    judge_blame_arguments(theatre.judge, (ArgumentPlace){0}, (ArgumentPlace){2, 4, 8, 0}, &theatre.failure);
+    assert_int_equal(theatre.failure.precursors.count, 2);
+    failure_free(&theatre.failure);
+    assert_true(judge_adopt(theatre.judge, theatre.program, NULL, &theatre.failure, &theatre.why));
+    assert_ruling(&theatre, "tidy<<<1, 1>>>();", "", RULED_SAME, NULL);
+    theatre.blocking.events = UPLOADED(FILL) PLACE(1, 5);
+    assert_ruling(&theatre, "cudaMemcpy(in, host, 8);", "", RULED_DIFFERENT, "by way of its cudaMemcpy");
+    theatre_close(&theatre);
+}
+
 static void a_deleted_allocation_or_upload_is_refused_before_the_sanitizer_runs(void **state) {
     Theatre theatre = faulting();
     (void)state;
@@ -426,6 +450,7 @@ static void the_launch_of_a_finding_is_found(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fault_is_pinned_to_its_launch_and_statement),
+        cmocka_unit_test(the_uploads_behind_a_bad_value_stay),
         cmocka_unit_test(a_deleted_allocation_or_upload_is_refused_before_the_sanitizer_runs),
         cmocka_unit_test(without_a_sanitizer_the_whole_kernel_stays),
         cmocka_unit_test(a_race_keeps_both_of_its_statements),

@@ -1,5 +1,6 @@
 /* Without recorded values, the text alone decides what the cause is. That is how device code is traced. */
 #include "analysis/cause/marks.h"
+#include "analysis/guard/loops.h"
 #include "analysis/guard/policy.h"
 #include "base/file.h"
 #include "program/store.h"
@@ -125,12 +126,12 @@ static void marks_follow_their_text_through_edits_and_the_store(void **state) {
     program_release(program);
 }
 
-static void assert_restates(void **state, const char *text, const Failure *failure, const char *expected) {
+static void assert_restates(void **state, const char *pass, const char *text, const Failure *failure,
+                            const char *expected) {
     const Program *program = marked(state, text, failure);
     Analysis *analysis = rewriting_analyse(state, program);
     const Program *restated = proposing_pick(
-        "restated-cause",
-        (PassInput){.program = program_retain(program), .analysis = analysis, .failure = failure}, 0);
+        pass, (PassInput){.program = program_retain(program), .analysis = analysis, .failure = failure}, 0);
     assert_non_null(restated);
     assert_tokens_equal(restated->sources.items[0], expected);
     program_release(restated);
@@ -140,7 +141,7 @@ static void assert_restates(void **state, const char *text, const Failure *failu
 
 static void a_launch_keeps_the_expressions_behind_its_bad_dimension(void **state) {
     Frame stack[] = {{"run", "a.cu", 5, NULL}, {"main", "a.cu", 7, NULL}};
-    assert_restates(state,
+    assert_restates(state, "restated-cause",
                     "#define WARP 32\n"
                     "__global__ void fill(float *out) { *out = 1; }\n"
                     "struct Shape { int rows = 9, columns = 40; };\n"
@@ -173,7 +174,7 @@ static void a_number_is_followed_through_a_library_into_a_constructor(void **sta
             "int main() { int rows = 3 >> 2; std::make_shared<Other>(5, 6);\n%s }\n",
             makers[i]);
         assert_restates(
-            state, text,
+            state, "restated-cause", text,
             &(Failure){.call = "cudaLaunchKernel",
                        .kernel = "fill",
                        .phase = PHASE_HOST,
@@ -245,6 +246,124 @@ static void a_fault_that_data_or_a_loop_or_a_branch_decides_is_not_restated(void
     assert_kernel_restated(state, "int i = 0; if (n > 2000) i = n;", "out[i + 300] = 1;", NULL);
 }
 
+/* In `function`, on line 2, under a launch of `k` on the line given. */
+static Failure fault_in(char *function, Frame *launch_site, unsigned traits, char *access) {
+    return (Failure){.error = "cudaErrorIllegalAddress",
+                     .call = "cudaLaunchKernel",
+                     .kernel = "k",
+                     .access = access,
+                     .traits = traits,
+                     .phase = PHASE_KERNEL,
+                     .guard = GUARD_STATEMENT,
+                     .operands = OPERANDS_OF_STATEMENT,
+                     .launch = {.known = true, .grid = {4, 1, 1}, .block = {256, 1, 1}},
+                     .fault = {function, "a.cu", 2, NULL},
+                     .stack = {launch_site, 1, 0}};
+}
+
+static void a_launch_that_needs_no_data_is_restated_around_its_kernel(void **state) {
+    static const char kernel[] = "__device__ void put(float *row, int at) {\nrow[at] = 1; }\n"
+                                 "__global__ void k(float *out, int pitch, int rows) {\n"
+                                 "for (int r = 0; r < rows; r++) put(out, r * pitch); }\n";
+    char *text = string_format("%sint main() { int width = 9, idle = 5; float *a; cudaMalloc(&a, idle);\n"
+                               "k<<<4, 256>>>(a, width << 24, 3); }\n",
+                               kernel),
+         *expected = string_format("%sint main() { float *out; cudaMalloc(&out, 64); cudaMemset(out, 0, 64);"
+                                   "int width = 9; int pitch = width << 24;"
+                                   "k<<<4, 256>>>(out, pitch, 3); cudaDeviceSynchronize(); }",
+                                   kernel);
+    Failure failure = fault_in("put", &(Frame){"main", "a.cu", 6, NULL}, 0, NULL);
+    failure.needs_no_data = true;
+    failure.blank_buffers = (BlankBuffers){&(BlankBuffer){0, 64, "float*"}, 1, 0};
+    assert_restates(state, "restated-kernel", text, &failure, expected);
+    free(text);
+    free(expected);
+}
+
+static void an_overrun_keeps_its_bounds_and_not_what_it_would_store(void **state) {
+    static const char text[] =
+        "__constant__ int shifts[2]; __global__ void k(float *out, int taps) { float gain = 3.5f;"
+        "for (int t = 0; t <= taps; t++)\n"
+        "out[t + shifts[0]] = gain; }\n"
+        "int main() { int host[2] = {}; cudaMemcpyToSymbol(shifts, host, 4);\n"
+        "k<<<4, 256>>>(nullptr, 31); }\n";
+    Failure failure = fault_in("k", &(Frame){"main", "a.cu", 4, NULL}, TRAIT_OVERRUNS,
+                               "Invalid __global__ write, out of bounds");
+    const Program *program = marked(state, text, &failure);
+    assert_int_equal(mark_of(program, "<= taps"), MARK_CAUSE);
+    assert_int_equal(mark_of(program, "31"), MARK_CAUSE);
+    assert_int_not_equal(mark_of(program, "cudaMemcpyToSymbol"), MARK_NONE);
+    assert_int_equal(mark_of(program, "3.5f"), MARK_NONE);
+    program_release(program);
+}
+
+static void a_misaligned_access_keeps_the_test_that_chose_its_width(void **state) {
+    static const char text[] = "__global__ void k(float *in, float4 *out) { for (int i = 0; i < 38; i++)\n"
+                               "*out = ((float4 *)in)[i]; }\n"
+                               "__global__ void narrow() {} bool is_even(int n) { return n % 4 == 0; }\n"
+                               "void run(float *in, int n) { if (is_even(n))\n"
+                               "k<<<4, 256>>>(in + 1, nullptr); else narrow<<<1, 1>>>(); }\n";
+    for (unsigned traits = 0; traits <= TRAIT_MISALIGNED; traits += TRAIT_MISALIGNED) {
+        Failure failure = fault_in("k", &(Frame){"run", "a.cu", 5, NULL}, traits, NULL);
+        const Program *program = marked(state, text, &failure);
+        assert_int_equal(mark_of(program, "% 4") != MARK_NONE, traits != 0);
+        assert_int_equal(mark_of(program, "38") != MARK_NONE, traits != 0);
+        program_release(program);
+    }
+}
+
+static void the_slice_tells_which_call_of_a_device_function_faults(void **state) {
+    static const char text[] = "__device__ float cell(float *t, int at) {\nreturn t[at]; }\n"
+                               "__global__ void k(float *t) { t[0] = cell(t, threadIdx.x + 11);\n"
+                               "t[1] = cell(t, threadIdx.x - 22);\n"
+                               "t[2] = cell(t, threadIdx.x + 33); }\n"
+                               "int main() { k<<<4, 256>>>(nullptr); }\n";
+    Frame slice[] = {{NULL, "a.cu", 2, NULL}, {NULL, "a.cu", 3, NULL}, {NULL, "a.cu", 4, NULL}};
+    Failure failure = fault_in("cell", &(Frame){"main", "a.cu", 6, NULL}, 0, NULL);
+    failure.slice = (Frames){slice, COUNT_OF(slice), 0};
+    const Program *program = marked(state, text, &failure);
+    assert_int_equal(mark_of(program, "11"), MARK_NONE);
+    assert_int_equal(mark_of(program, "22"), MARK_CAUSE);
+    assert_int_equal(mark_of(program, "33"), MARK_NONE);
+    program_release(program);
+}
+
+static void a_field_of_a_symbol_keeps_its_setter_on_the_host(void **state) {
+    static const char text[] =
+        "struct Tables { float *drag; int idle; }; __constant__ Tables tables; __global__ void k() {\n"
+        "tables.drag[0] = 1; }\n"
+        "float *make(int n) { float *p; cudaMalloc(&p, n); cudaMemset(p, 0, n); return p; }\n"
+        "int main() { Tables host{}; host.idle = 77; cudaMemcpyToSymbol(tables, &host, sizeof host);\n"
+        "int size = 64; host.drag = make(size); k<<<4, 256>>>(); }\n";
+    Failure failure = fault_in("k", &(Frame){"main", "a.cu", 5, NULL}, 0, NULL);
+    const Program *program = marked(state, text, &failure);
+    assert_int_equal(mark_of(program, "make(size)"), MARK_CAUSE);
+    assert_int_equal(mark_of(program, "64"), MARK_CAUSE);
+    assert_int_equal(mark_of(program, "cudaMalloc"), MARK_CAUSE);
+    assert_int_equal(mark_of(program, "cudaMemset"), MARK_NONE);
+    assert_int_equal(mark_of(program, "77"), MARK_NONE);
+    program_release(program);
+}
+
+static void a_loop_keeps_what_ends_it(void **state) {
+    const Program *program = testing_program(
+        "a.cu",
+        "for (int i = 0; i < rows && ok; i += 2) { total += i; } while (left) { seen++; left--; } left -= 3;",
+        NULL);
+    const Source *source = program->sources.items[0];
+    static const char *const needed[] = {"i += 2", "i < rows", "< rows", "left--;"}, *const idle[] = {
+                                                                                         "&& ok",
+                                                                                         "total += i;",
+                                                                                         "seen++;",
+                                                                                         "left -= 3;"};
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(needed); i++) {
+        assert_true(loops_may_not_end_without(source, span_of(source, needed[i])));
+        assert_false(loops_may_not_end_without(source, span_of(source, idle[i])));
+    }
+    program_release(program);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fault_is_traced_out_of_its_kernel),
@@ -255,6 +374,12 @@ int main(void) {
         cmocka_unit_test(a_number_is_followed_through_a_library_into_a_constructor),
         cmocka_unit_test(a_kernel_keeps_only_the_cause_of_its_fault),
         cmocka_unit_test(a_fault_that_data_or_a_loop_or_a_branch_decides_is_not_restated),
+        cmocka_unit_test(a_launch_that_needs_no_data_is_restated_around_its_kernel),
+        cmocka_unit_test(an_overrun_keeps_its_bounds_and_not_what_it_would_store),
+        cmocka_unit_test(a_misaligned_access_keeps_the_test_that_chose_its_width),
+        cmocka_unit_test(the_slice_tells_which_call_of_a_device_function_faults),
+        cmocka_unit_test(a_field_of_a_symbol_keeps_its_setter_on_the_host),
+        cmocka_unit_test(a_loop_keeps_what_ends_it),
     };
     return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);
 }

@@ -4,6 +4,7 @@
 
 #include "intake/snapshot/source/kernel_literals.h"
 #include "intake/snapshot/source/kernel_texture.h"
+#include "program/lexical.h"
 
 enum { WIDEST_ACCESS = 32, SHARED_WITHOUT_OPT_IN = 48 << 10, MISALIGNED_ADDRESS = 716 };
 
@@ -132,6 +133,17 @@ static const char *part_literal(ReplayMain *writer, const ValuePart *part, const
                : word_literal(writer, bits, part->size, part->kind, name, is_cause);
 }
 
+/* Whether the cause reads a field of that name. */
+static bool is_field_of_cause(const ReplayMain *writer, const char *field) {
+    const Source *text = writer->excerpt->outline->text;
+    for (size_t at = 1; at < tokens_of(text)->count; at++) {
+        if (writer->excerpt->marks[at] && lexical_is(text, at - 1, ".") && lexical_is(text, at, field)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static const char *write_aggregate(ReplayMain *writer, const KernelParameter *parameter, const Text *bytes,
                                    bool is_cause) {
     const char *name = fresh_name(writer, parameter->name);
@@ -142,7 +154,8 @@ static const char *write_aggregate(ReplayMain *writer, const KernelParameter *pa
             field = arena_copy(&writer->arena, field, strcspn(field, "["));
             const char *value = write_texture(writer, part, bytes, field, is_cause);
             value = value ? value : part_literal(writer, part, bytes, field, is_cause);
-            put(writer->launches, false, "    %s%s = %s;\n", name, part->path, value);
+            put(writer->launches, is_cause && is_field_of_cause(writer, field), "    %s%s = %s;\n", name,
+                part->path, value);
         }
     }
     return name;

@@ -108,11 +108,27 @@ static bool matters(const CauseMarker *marker, const Statement *by, size_t name)
     return false;
 }
 
+/* The locals from which a writer works out what it stores. */
+static void mark_operands(CauseMarker *marker, const Statement *store, size_t value) {
+    const Source *text = marker->text;
+    for (size_t at = value; at < store->own_end;
+         at = lexical_is(text, at, "[") ? lexical_skip(text, at) : at + 1) {
+        for (const Statement *before = marker->statements->items;
+             token_is_bare_name(text, at) && before < store; before++) {
+            if (before->is_kept && before->kind == STATEMENT_SIMPLE && statement_declares(text, before, at)) {
+                mark_but_subscripts(marker, before->start, before->own_end);
+            }
+        }
+    }
+}
+
 static void mark_assignment(CauseMarker *marker, const Statement *statement, size_t name, size_t end) {
     mark_indirect(marker, statement->declared.count ? name + 1 : name, end);
     if (is_store(marker->text, statement, name)) {
+        size_t value = marker->is_writer ? name_assigned_by(marker->text, name) : statement->own_end;
         mark(marker, name, name + marker->is_writer);
-        mark_but_subscripts(marker, marker->is_writer ? name_assigned_by(marker->text, name) : end, end);
+        mark_but_subscripts(marker, value, end);
+        mark_operands(marker, statement, value);
     } else if (has_value_from_memory(marker, name + 1, end) && matters(marker, statement, name)) {
         array_push(&marker->loaded, name);
         mark_all_loaded(marker, name, end);
@@ -122,7 +138,8 @@ static void mark_assignment(CauseMarker *marker, const Statement *statement, siz
 static void mark_way_of_value(CauseMarker *marker, const Statement *statement) {
     const Source *text = marker->text;
     size_t start = statement->start, end = statement->own_end;
-    if (statement->kind == STATEMENT_IF && has_value_from_memory(marker, start, end)) {
+    if (lexical_is(text, start, "assert") ||
+        (statement->kind == STATEMENT_IF && has_value_from_memory(marker, start, end))) {
         mark_but_subscripts(marker, start, end);
         mark_indirect(marker, start, end);
     } else if (statement->kind == STATEMENT_SIMPLE && statement->declared.count) {

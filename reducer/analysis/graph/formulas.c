@@ -1,4 +1,4 @@
-#include "analysis/cause/formulas.h"
+#include "analysis/graph/formulas.h"
 
 #include "program/lexical.h"
 

@@ -1,0 +1,152 @@
+/* What leads to a kernel's fault besides its operands: the tests that let a thread get there, what was copied
+ * to the variables that it reads, and the choice of this kernel over another. */
+#include "analysis/cause/bounds.h"
+#include "analysis/cause/cause_private.h"
+#include "analysis/cause/marks.h"
+#include "analysis/cause/terms.h"
+#include "program/lexical.h"
+
+static bool reads_local_of_cause(const Cause *cause, const Code *test) {
+    Uses uses = graph_uses_in(cause->graph, test->source, test->span);
+    array_each (use, &uses) {
+        array_each (value, &cause->values) {
+            if ((*value)->variable == (*use)->target && (*use)->target->kind == DECL_LOCAL &&
+                !(*value)->is_bystander) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* Without its guard or its bound, any index is out of range. The head of a loop matters for a small
+ * overrun, and where it says how much of the work wide accesses do. */
+static void trace_guards(Cause *cause) {
+    Codes tests = bounds_on_device(cause->roots.items[0].code);
+    array_each (test, &tests) {
+        bool matters = (*test)->parent->kind != CODE_LOOP ||
+                       (cause->failure->traits & (TRAIT_OVERRUNS | TRAIT_MISALIGNED));
+        if (matters && reads_local_of_cause(cause, *test) && cause->evaluations.count < MOST_EVALUATIONS) {
+            cause_trace_test(cause, *test);
+        }
+    }
+    array_free(&tests);
+}
+
+/* How its locals begin, and what its callees allocate and return: else it might store a null pointer too. */
+static void keep_makings(Cause *cause, const Code *statement) {
+    Uses uses = graph_uses_in(cause->graph, statement->source, statement->span);
+    array_each (use, &uses) {
+        const Decl *named = (*use)->target;
+        if (named->kind == DECL_LOCAL) {
+            context_keep(cause, named->source, named->initializer);
+        }
+        Codes codes =
+            decl_is_function(named) ? graph_codes_in(cause->graph, named->source, named->body) : (Codes){0};
+        array_each (slot, &codes) {
+            const Code *code = *slot;
+            if (code->kind == CODE_RETURN ||
+                (code_is_cuda_call(code) && code->name && strstr(code->name, "alloc"))) {
+                context_keep_code(cause, code);
+            }
+        }
+    }
+}
+
+/* They fill the host's copy of the structure, in time or too late. */
+static void keep_setters_on_host(Cause *cause, const Decl *field) {
+    size_t kept = 0;
+    array_each (use, &field->uses) {
+        const Code *statement = (*use)->may_write && (*use)->code ? code_statement((*use)->code) : NULL;
+        if (statement && !code_is_compound(statement) && !code_runs_on_device(statement) &&
+            kept++ < MOST_SETTERS) {
+            context_keep_guarded(cause, statement);
+            keep_makings(cause, statement);
+        }
+    }
+}
+
+static void keep_uploads_to(Cause *cause, const Decl *symbol) {
+    array_each (use, &symbol->uses) {
+        const Code *call = (*use)->code ? (*use)->code->parent : NULL;
+        if (call && code_is_cuda_call(call) && call->name && strstr(call->name, "ToSymbol")) {
+            context_keep_guarded(cause, call);
+            context_keep_calls_of(cause, decl_function(call->owner));
+        }
+    }
+}
+
+/* What a kernel reads from a variable of the device is what was copied there, as much as was copied. */
+static void keep_uploads_of_symbols(Cause *cause) {
+    for (size_t i = 0, end = cause->evaluations.count; i < end; i++) {
+        const Evaluation *evaluation = cause->evaluations.items[i];
+        Uses uses = graph_uses_in(cause->graph, evaluation->definition.source, evaluation->definition.text);
+        array_each (use, &uses) {
+            if (!evaluation->is_bystander && (*use)->target->kind == DECL_GLOBAL &&
+                decl_is((*use)->target, DECL_IS_DEVICE)) {
+                const Code *around = (*use)->code ? (*use)->code->parent : NULL;
+                keep_uploads_to(cause, (*use)->target);
+                if (around && around->kind == CODE_MEMBER && around->target) {
+                    keep_setters_on_host(cause, around->target);
+                }
+            }
+        }
+    }
+}
+
+static void keep_predicates_of(Cause *cause, const Code *test) {
+    enum { MOST_TOKENS = 80 };
+    Uses uses = graph_uses_in(cause->graph, test->source, test->span);
+    array_each (use, &uses) {
+        const Decl *called = (*use)->target;
+        if (decl_is_function(called) && lexical_count(called->source, called->body) <= MOST_TOKENS) {
+            context_keep(cause, called->source, called->whole);
+        }
+    }
+}
+
+/* Wide accesses are chosen by a test that should have seen the address; the other branch has narrow ones. */
+static void keep_choice_of_width(Cause *cause) {
+    const Codes *callers = &cause->roots.items[0].callers;
+    for (size_t i = 0; i < callers->count && i < MOST_CALLERS; i++) {
+        const Code *test = bounds_test_around(callers->items[i]);
+        const Code *other = test ? *array_last(&test->parent->children) : NULL;
+        if (other && lexical_is(other->source, lexical_index(other->source, other->span.start) - 1, "else") &&
+            !span_contains(other->span, callers->items[i]->span)) {
+            context_keep_test(cause, test);
+            keep_predicates_of(cause, test);
+            return;
+        }
+    }
+}
+
+/* The check that an overrun lacks would compare with a size that the kernel is given, and may never read. */
+static void keep_given_sizes(Cause *cause, const Decl *kernel) {
+    array_each (slot, &kernel->parameters) {
+        const Decl *parameter = *slot;
+        array_each (value, &cause->values) {
+            const Decl *variable = (*value)->variable;
+            if (parameter->type->kind == TYPE_INTEGER && variable && !(*value)->is_bystander &&
+                !code_runs_on_device((*value)->term) && same_name(variable->name, parameter->name)) {
+                array_push(&cause->given_sizes, parameter);
+                break;
+            }
+        }
+    }
+}
+
+void trace_way_to_fault(Cause *cause) {
+    const CauseRoot *root = cause->roots.items;
+    if (!cause->roots.count || !code_runs_on_device(root->code)) {
+        return;
+    }
+    const Code *launch = root->callers.count ? root->callers.items[0] : NULL;
+    if (launch && launch->target && (cause->failure->traits & TRAIT_OVERRUNS)) {
+        keep_given_sizes(cause, launch->target);
+    }
+    trace_guards(cause);
+    keep_uploads_of_symbols(cause);
+    if (cause->failure->traits & TRAIT_MISALIGNED) {
+        keep_choice_of_width(cause);
+    }
+}

@@ -417,6 +417,13 @@ static void tells_misalignment_freed_memory_and_assertions(void **state) {
     assert_true(find_replay(&setting, FAULT_FREED)->buffers.items[0].is_freed);
     setting_free(&setting);
 
+    setting = setting_new(state, 0, 700);
+    add_launch(&setting, "flagged", 1, 32, "01")[1][5] = 1;
+    setting.snapshot.launches.items[0].regions.items[0].bytes = NULL;
+    assert_int_equal(find_replay(&setting, FAULT_FREED)->elements.count, 1);
+    assert_int_equal(setting.story.values.count, 0);
+    setting_free(&setting);
+
     for (size_t build = 0; build < 2; build++) {
         setting = setting_new(state, build, 710);
         add_launch(&setting, "exhaust", 20, 1, "0");

@@ -99,3 +99,7 @@ KERNEL walk(int *const *pages, const int *count, int *out) {
 KERNEL look_up(cudaTextureObject_t labels, const float *place, int *out) {
   out[(long)tex2D<short>(labels, place[0], place[1]) << 20] = 1;
 }
+
+KERNEL flagged(int *table, const int *flags) {
+  if (flags[threadIdx.x]) table[threadIdx.x] = 1;
+}

@@ -166,12 +166,12 @@ typedef struct Failure {
     uint64_t launch_count; /* how many launches its process had made when it was seen */
     char *story;           /* what a snapshot showed: the thread, the address, the bad values */
     bool is_replay;        /* the Program is no cut of the original, but replays that snapshot */
+    bool is_marked;        /* of a replay: its marks show the way of a bad value, which is all of its cause */
     bool needs_no_data;    /* by a snapshot, the kernel faults in the same way if all memory holds zeros */
     BlankBuffers blank_buffers; /* if so */
     Frames slice;               /* by a snapshot, the lines of device code that the fault depends on */
-    bool is_marked;        /* of a replay: its marks show the way of a bad value, which is all of its cause */
-    Frames original_stack; /* of a replay: `stack` as the original had it */
-    Strings python_lines;  /* "serve.py:15: text" for the kernel's statements that a replay keeps */
+    Frames original_stack;      /* of a replay: `stack` as the original had it */
+    Strings python_lines;       /* "serve.py:15: text" for the kernel's statements that a replay keeps */
 
     /* The invariants that held on the result. Each completes "It was checked that". */
     Strings checked;

@@ -109,7 +109,7 @@ static void keep_predicates_of(Cause *cause, const Code *test) {
 static void keep_choice_of_width(Cause *cause) {
     const Codes *callers = &cause->roots.items[0].callers;
     for (size_t i = 0; i < callers->count && i < MOST_CALLERS; i++) {
-        const Code *test = bounds_test_around(callers->items[i]);
+        const Code *test = callers->items[i] ? bounds_test_around(callers->items[i]) : NULL;
         const Code *other = test ? *array_last(&test->parent->children) : NULL;
         if (other && lexical_is(other->source, lexical_index(other->source, other->span.start) - 1, "else") &&
             !span_contains(other->span, callers->items[i]->span)) {

@@ -279,6 +279,11 @@ Failure failure_from_json(const json_t *json) {
     return failure;
 }
 
+char *failure_kernel_spelling(const Failure *failure) {
+    return string_replace(failure->instance ? failure->instance : failure->kernel,
+                          "(anonymous namespace)::", "");
+}
+
 const char *failure_access(const Failure *failure) {
     return failure->access ? failure->access : failure->reason ? failure->reason : "";
 }

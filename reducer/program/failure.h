@@ -197,6 +197,8 @@ Frames frames_from_json(const json_t *json);
 /* The innermost of these Python frames that is the user's, or NULL. */
 const Frame *frames_users_python(const Frames *python);
 
+/* Its kernel as a launch names it. The caller frees the result. */
+char *failure_kernel_spelling(const Failure *failure);
 /* As memcheck tells of it: "Invalid __global__ write, out of bounds". Never NULL. */
 const char *failure_access(const Failure *failure);
 /* The innermost frame of the origin that lies in the project, or NULL. */

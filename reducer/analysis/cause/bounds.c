@@ -15,6 +15,16 @@ static bool compares_sizes(const Code *code) {
                : lexical_is(code->source, sign, "< <= > >=");
 }
 
+/* If the code is the body of a loop. */
+static void add_heads_over(const Code *code, Codes *bounds) {
+    array_each (head, &code->parent->children) {
+        if (code->parent->kind == CODE_LOOP && code->role == ROLE_BRANCH && (*head)->role == ROLE_HEADER &&
+            compares_sizes(*head)) {
+            array_push(bounds, *head);
+        }
+    }
+}
+
 Codes bounds_of(const Code *code) {
     Codes bounds = {0};
     if (!code || code_runs_on_device(code)) {
@@ -29,12 +39,7 @@ Codes bounds_of(const Code *code) {
                 array_push(&bounds, *condition);
             }
         }
-        array_each (head, &around->children) {
-            if (around->kind == CODE_LOOP && code->role == ROLE_BRANCH && (*head)->role == ROLE_HEADER &&
-                compares_sizes(*head)) {
-                array_push(&bounds, *head);
-            }
-        }
+        add_heads_over(code, &bounds);
     }
     array_free(&conditions);
     return bounds;
@@ -43,12 +48,7 @@ Codes bounds_of(const Code *code) {
 Codes bounds_on_device(const Code *code) {
     Codes bounds = roots_conditions_of(code);
     for (; code->parent; code = code->parent) {
-        array_each (head, &code->parent->children) {
-            if (code->parent->kind == CODE_LOOP && code->role == ROLE_BRANCH &&
-                (*head)->role == ROLE_HEADER && compares_sizes(*head)) {
-                array_push(&bounds, *head);
-            }
-        }
+        add_heads_over(code, &bounds);
     }
     return bounds;
 }

@@ -84,6 +84,8 @@ void context_keep_code(Cause *cause, const Code *code);
 /* With the `if`s that it stands in. */
 void context_keep_guarded(Cause *cause, const Code *code);
 void context_keep_test(Cause *cause, const Code *condition);
+/* Whole, if it is a function and short. */
+void context_keep_short_function(Cause *cause, const Decl *decl);
 /* The function may be NULL. Its calls are kept only if they are few. */
 void context_keep_head(Cause *cause, const Decl *function);
 void context_keep_calls_of(Cause *cause, const Decl *function);

@@ -1,8 +1,9 @@
 /* Adds text to a cause's context. A cause that has some stays in its place. */
 #include "analysis/cause/cause_private.h"
 #include "analysis/cause/terms.h"
+#include "program/lexical.h"
 
-enum { MOST_CALLS = 2 };
+enum { MOST_CALLS = 2, MOST_SHORT_TOKENS = 80 };
 
 void context_keep(Cause *cause, const Source *source, Span span) {
     regions_add(&cause->context, source, span);
@@ -11,6 +12,12 @@ void context_keep(Cause *cause, const Source *source, Span span) {
 
 void context_keep_code(Cause *cause, const Code *code) {
     context_keep(cause, code->source, code_expression_span(code));
+}
+
+void context_keep_short_function(Cause *cause, const Decl *decl) {
+    if (decl_is_function(decl) && lexical_count(decl->source, decl->body) <= MOST_SHORT_TOKENS) {
+        context_keep(cause, decl->source, decl->whole);
+    }
 }
 
 void context_keep_head(Cause *cause, const Decl *function) {

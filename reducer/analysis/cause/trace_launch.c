@@ -95,13 +95,9 @@ static void keep_uploads_of_symbols(Cause *cause) {
 }
 
 static void keep_predicates_of(Cause *cause, const Code *test) {
-    enum { MOST_TOKENS = 80 };
     Uses uses = graph_uses_in(cause->graph, test->source, test->span);
     array_each (use, &uses) {
-        const Decl *called = (*use)->target;
-        if (decl_is_function(called) && lexical_count(called->source, called->body) <= MOST_TOKENS) {
-            context_keep(cause, called->source, called->whole);
-        }
+        context_keep_short_function(cause, (*use)->target);
     }
 }
 

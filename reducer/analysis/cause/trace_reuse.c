@@ -6,7 +6,7 @@
 #include "analysis/cause/terms.h"
 #include "program/lexical.h"
 
-enum { MOST_USES = 6, MOST_ALIASES = 3, MOST_KEY_TOKENS = 80 };
+enum { MOST_USES = 6, MOST_ALIASES = 3 };
 
 /* A container calls these unseen. */
 static void keep_operators(Cause *cause, const Decl *typed, unsigned depth) {
@@ -37,10 +37,7 @@ static void keep_state(Cause *cause, const Source *source, Span span, unsigned d
             context_keep(cause, variable->source, variable->initializer);
             keep_state(cause, variable->source, variable->initializer, depth - 1);
         }
-        if (decl_is_function(variable) &&
-            lexical_count(variable->source, variable->body) <= MOST_KEY_TOKENS) {
-            context_keep(cause, variable->source, variable->whole);
-        }
+        context_keep_short_function(cause, variable);
         for (size_t i = 0, kept = 0; lasts && kept < MOST_USES && i < variable->uses.count; i++) {
             const Use *other = variable->uses.items[i];
             const Code *statement = other->may_write && other->code ? code_statement(other->code) : NULL;

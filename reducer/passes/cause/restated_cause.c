@@ -169,8 +169,7 @@ static void propose(const PassInput *input, Proposals *out) {
         propose_forms(&writer, (RestatementForm){.is_neutral = true, .kernel = failure->kernel});
         writer.copies_kernel = has_kernel && restated_program_kernel(&cause);
         if (writer.copies_kernel) {
-            char *instance = string_replace(failure->instance ? failure->instance : failure->kernel,
-                                            "(anonymous namespace)::", "");
+            char *instance = failure_kernel_spelling(failure);
             propose_forms(&writer, (RestatementForm){.kernel = arena_string(&out->arena, instance),
                                                      .has_instances = true});
             free(instance);

@@ -10,34 +10,30 @@
 #include "passes/pass.h"
 #include "program/lexical.h"
 
-static void add_plain(Restatement *restatement, const char *text) {
-    restatement_add_text(restatement, text, NULL, MARK_NONE);
-}
-
 static void add_name(Restatement *restatement, const Decl *kernel) {
     array_push(&restatement->body, {.source = kernel->source, .span = kernel->name_span});
 }
 
 /* What a test reads is worked out only in the threads that passed those before it. */
 static void write_kernel(const KernelPath *path, Restatement *device) {
-    add_plain(device, "\n__global__ void ");
+    restatement_add_plain(device, "\n__global__ void ");
     add_name(device, path->launch->target);
-    add_plain(device, "(");
+    restatement_add_plain(device, "(");
     array_each (value, &path->given) {
-        add_plain(device, value == path->given.items ? "" : ", ");
+        restatement_add_plain(device, value == path->given.items ? "" : ", ");
         restatement_add_parameter(device, *value);
     }
-    add_plain(device, ") {\n");
+    restatement_add_plain(device, ") {\n");
     array_each (test, &path->tests) {
         restatement_add_test(device, test->condition, test->is_negated);
-        add_plain(device, "{\n");
+        restatement_add_plain(device, "{\n");
     }
     restatement_prepare(device, path->failing);
     /* The compiler would drop a read that nothing uses. */
-    add_plain(device, path->failing->root->code->kind == CODE_DECLARATION ? "volatile " : "");
+    restatement_add_plain(device, path->failing->root->code->kind == CODE_DECLARATION ? "volatile " : "");
     restatement_add_statement(device, path->failing);
     for (size_t open = 0; open <= path->tests.count; open++) {
-        add_plain(device, "}\n");
+        restatement_add_plain(device, "}\n");
     }
 }
 
@@ -55,7 +51,7 @@ static const Evaluation *bare_number(const Restatement *host, const TracedValue 
 static void write_main(const KernelPath *path, Restatement *host) {
     const Code *launch = path->launch;
     const Launch *seen = &host->failure->launch;
-    add_plain(host, "\nint main() {\n");
+    restatement_add_plain(host, "\nint main() {\n");
     array_each (value, &path->given) {
         if (!bare_number(host, *value)) {
             restatement_declare(host, *value);
@@ -79,7 +75,7 @@ static void write_main(const KernelPath *path, Restatement *host) {
         }
     }
     restatement_add_text(host, ");", launch, MARK_NONE);
-    add_plain(host, "\ncudaDeviceSynchronize();\n}\n");
+    restatement_add_plain(host, "\ncudaDeviceSynchronize();\n}\n");
 }
 
 /* Whatever such a variable held is lost. */

@@ -16,10 +16,6 @@ typedef struct LaunchWriter {
     Restatement host;
 } LaunchWriter;
 
-static void add_plain(LaunchWriter *writer, const char *text) {
-    restatement_add_text(&writer->host, text, NULL, MARK_NONE);
-}
-
 /* What the kernel read from its parameter, or from a field of one, if the tracing got from there to the host.
  */
 static const TracedValue *value_given_to(const Cause *cause, const Decl *variable) {
@@ -39,9 +35,10 @@ static const char *write_buffer(LaunchWriter *writer, const Decl *parameter, con
     const char *type = *buffer->type ? buffer->type : parameter->type->canonical;
     char *writable = string_replace(type, "const", "");
     needs_add_type(&writer->host.needs, NULL, type, NULL);
-    add_plain(writer,
-              arena_format(arena, "%s %s;\ncudaMalloc(&%s, %" PRIu64 ");\ncudaMemset(%s, 0, %" PRIu64 ");\n",
-                           writable, name, name, buffer->size, name, buffer->size));
+    restatement_add_plain(
+        &writer->host,
+        arena_format(arena, "%s %s;\ncudaMalloc(&%s, %" PRIu64 ");\ncudaMemset(%s, 0, %" PRIu64 ");\n",
+                     writable, name, name, buffer->size, name, buffer->size));
     free(writable);
     return name;
 }
@@ -50,7 +47,8 @@ static const char *write_buffer(LaunchWriter *writer, const Decl *parameter, con
 static const char *write_structure(LaunchWriter *writer, const Decl *parameter, const Decl *class) {
     Restatement *host = &writer->host;
     const char *name = restatement_take_name(host, *parameter->name ? parameter->name : "unused");
-    add_plain(writer, arena_format(host->arena, "%s %s{};\n", parameter->type->canonical, name));
+    restatement_add_plain(&writer->host,
+                          arena_format(host->arena, "%s %s{};\n", parameter->type->canonical, name));
     array_each (field, &class->children) {
         const TracedValue *value =
             (*field)->kind == DECL_FIELD ? value_given_to(writer->cause, *field) : NULL;
@@ -98,7 +96,7 @@ static void write_main(LaunchWriter *writer, const Evaluation *shared) {
     Restatement *host = &writer->host;
     const Failure *failure = host->failure;
     Pieces arguments = {0};
-    add_plain(writer, "\nint main() {\n");
+    restatement_add_plain(&writer->host, "\nint main() {\n");
     for (size_t i = 0; i < writer->launch->arguments.count; i++) {
         Piece argument = prepare_argument(writer, i);
         array_push(&arguments, argument);
@@ -107,8 +105,7 @@ static void write_main(LaunchWriter *writer, const Evaluation *shared) {
     if (shared) {
         restatement_prepare(host, shared);
     }
-    char *name = string_replace(failure->instance ? failure->instance : failure->kernel,
-                                "(anonymous namespace)::", "");
+    char *name = failure_kernel_spelling(failure);
     needs_add_type(&host->needs, NULL, name, NULL);
     restatement_add_text(host,
                          arena_format(host->arena, "%s<<<%s, %s%s", name,
@@ -128,7 +125,7 @@ static void write_main(LaunchWriter *writer, const Evaluation *shared) {
         restatement_add_text(host, argument->text, writer->launch, argument->mark);
     }
     restatement_add_text(host, ");", writer->launch, MARK_NONE);
-    add_plain(writer, "\ncudaDeviceSynchronize();\n}\n");
+    restatement_add_plain(&writer->host, "\ncudaDeviceSynchronize();\n}\n");
     array_free(&arguments);
     free(name);
 }

@@ -22,7 +22,7 @@ void restatement_add_text(Restatement *restatement, const char *text, const Code
     add_for(restatement, text, origin ? origin->source : NULL, start, mark);
 }
 
-static void add_plain(Restatement *self, const char *text) {
+void restatement_add_plain(Restatement *self, const char *text) {
     restatement_add_text(self, text, NULL, MARK_NONE);
 }
 
@@ -95,7 +95,7 @@ static void write_unknown_pointer(Restatement *self, const TracedValue *value, c
     bool is_handle = string_starts(value->term->type->canonical, "CU");
     write_declarator(self, value, name);
     if (is_handle || same_number(value->number, "0")) {
-        add_plain(self, " = nullptr;\n");
+        restatement_add_plain(self, " = nullptr;\n");
         return;
     }
     self->has_memory_choice = true;
@@ -120,7 +120,7 @@ static void write_recorded(Restatement *self, const TracedValue *value, const Tr
     write_declarator(self, declared, name);
     restatement_add_text(self, arena_format(self->arena, " = %s", literal ? literal : ""), value->term,
                          mark_of(value->is_bystander));
-    add_plain(self, ";\n");
+    restatement_add_plain(self, ";\n");
 }
 
 /* `int n = atoi(text)` needs no second name for the number. */
@@ -205,10 +205,10 @@ static const char *declare(Restatement *self, const TracedValue *read) {
         add_for(self, joint, definition->definition.source,
                 (Span){definition->definition.text.start, definition->definition.text.start + 1}, MARK_NONE);
         restatement_write(self, definition);
-        add_plain(self, ";\n");
+        restatement_add_plain(self, ";\n");
     } else {
         write_declarator(self, value, name);
-        add_plain(self, ";\n");
+        restatement_add_plain(self, ";\n");
     }
     self->is_impossible |= is_object && !is_computed;
     for (size_t i = 0;
@@ -289,8 +289,8 @@ static void name_part(Restatement *self, const Evaluation *evaluation) {
     const Code *part = descriptors_field(evaluation)->children.items[0];
     const char *name =
         restatement_take_name(self, lexical_spelling(part->source, code_name_span(part), self->arena));
-    add_plain(self,
-              arena_format(self->arena, "auto &%s = %s;\n", name, spell_member(self, evaluation, part)));
+    restatement_add_plain(
+        self, arena_format(self->arena, "auto &%s = %s;\n", name, spell_member(self, evaluation, part)));
     map_put(&self->parts, key, (char *)name);
 }
 
@@ -343,7 +343,7 @@ void restatement_add_test(Restatement *restatement, const Evaluation *condition,
     restatement_prepare(restatement, condition);
     add_for(restatement, !is_negated ? "if (" : is_bare ? "if (!" : "if (!(", source, start, MARK_CAUSE);
     restatement_write(restatement, condition);
-    add_plain(restatement, is_negated && !is_bare ? "))\n" : ")\n");
+    restatement_add_plain(restatement, is_negated && !is_bare ? "))\n" : ")\n");
 }
 
 void restatement_add_statement(Restatement *restatement, const Evaluation *evaluation) {
@@ -362,15 +362,15 @@ void restatement_add_statement(Restatement *restatement, const Evaluation *evalu
         restatement_add_test(restatement, evaluation->choice, evaluation->choice->was_false);
     }
     restatement_write(restatement, evaluation);
-    add_plain(restatement, ";\n");
+    restatement_add_plain(restatement, ";\n");
 }
 
 /* The size is written as plain text, as a copy of the cause's would have to stay. */
 static void write_clearing(Restatement *host, const Evaluation *allocation) {
     Evaluation size = *allocation;
     size.definition.text = allocation->definition.call->arguments.items[1]->span;
-    add_plain(host, arena_format(host->arena, "cudaMemset(%s, 0, ",
-                                 restatement_declare(host, allocation->values.items[0])));
+    restatement_add_plain(host, arena_format(host->arena, "cudaMemset(%s, 0, ",
+                                             restatement_declare(host, allocation->values.items[0])));
     size_t first = host->body.count;
     restatement_write(host, &size);
     for (Piece *piece = host->body.items + first; piece < host->body.items + host->body.count; piece++) {
@@ -379,7 +379,7 @@ static void write_clearing(Restatement *host, const Evaluation *allocation) {
                                         : arena_copy(host->arena, piece->source->text + piece->span.start,
                                                      piece->span.end - piece->span.start)};
     }
-    add_plain(host, ");\n");
+    restatement_add_plain(host, ");\n");
 }
 
 void restatement_add_clearings(Restatement *host) {

@@ -52,5 +52,7 @@ void restatement_add_test(Restatement *restatement, const Evaluation *condition,
 void restatement_add_clearings(Restatement *host);
 /* That name, or one like it that is still free. */
 const char *restatement_take_name(Restatement *self, const char *own);
+/* Text with no origin and no mark. */
+void restatement_add_plain(Restatement *self, const char *text);
 /* `origin` may be NULL. */
 void restatement_add_text(Restatement *restatement, const char *text, const Code *origin, Mark mark);

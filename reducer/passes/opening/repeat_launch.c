@@ -204,8 +204,7 @@ static void replace_main(const Repeat *repeat) {
     }
     proposals_rewrite(repeat->out, unit, (Span){(uint32_t)unit->size, (uint32_t)unit->size});
     const Failure *failure = repeat->failure;
-    char *name = string_replace(failure->instance ? failure->instance : failure->kernel,
-                                "(anonymous namespace)::", "");
+    char *name = failure_kernel_spelling(failure);
     write_main(repeat, spell_call(repeat, name, seen_geometry(repeat), repeat->kernel.parameter_count));
     free(name);
 }

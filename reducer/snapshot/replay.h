@@ -22,6 +22,8 @@ typedef struct ReplayElement {
 typedef struct KernelLine {
     char *file;
     uint32_t line;
+    bool only_computes; /* in a slice, it neither faults nor calls, stores nothing, and loads only the
+                           thread's own */
 } KernelLine;
 
 typedef Array(KernelLine) KernelLines;

@@ -49,7 +49,8 @@ static void tell_story(const WriterChain *chain, const SnapshotLaunch *launch, F
         story->place.allocation = slice->module->shared_size - PTX_SHARED_START + launch->shape.shared_bytes;
         story->address = (uint32_t)story->place.offset;
     }
-    story->lines = slice->is_complete ? ptx_lines(slice->module, slice->kept) : (KernelLines){0};
+    story->lines = slice->is_complete ? ptx_lines(slice->module, slice->kept, slice->incident.instruction)
+                                      : (KernelLines){0};
     machine_coordinates(fault->block, launch->shape.grid, story->block);
     machine_coordinates(fault->thread, launch->shape.block, story->thread);
     tell_values(chain, launch, story);

@@ -200,8 +200,8 @@ static DecodedModule *cut_launch(ReplayDraft *draft, size_t index, const Rehears
 static void finish(ReplayDraft *draft, const Rehearsal *whole, Replays *replays) {
     Array(DecodedModule *) sliced = {0};
     for (size_t i = draft->launches.count; i-- > 0;) {
-        draft->replay.launches.items[i].cause =
-            ptx_lines(draft->launches.items[i].whole, draft->launches.items[i].kept);
+        draft->replay.launches.items[i].cause = ptx_lines(
+            draft->launches.items[i].whole, draft->launches.items[i].kept, draft->fault->instruction);
         if (whole) {
             array_push(&sliced, cut_launch(draft, i, whole));
         } else {

@@ -10,8 +10,8 @@ static Replay replay_of(const SnapshotLaunch *launch, const DecodedModule *modul
     ReplayLaunch replayed = {
         .original = launch, .shape = shape, .parameters = buffers_parameters(launch, module)};
     if (race->fault.file && race->partner.file) {
-        array_push(&replayed.cause, {string_copy(race->fault.file), race->fault.line});
-        array_push(&replayed.cause, {string_copy(race->partner.file), race->partner.line});
+        array_push(&replayed.cause, {string_copy(race->fault.file), race->fault.line, false});
+        array_push(&replayed.cause, {string_copy(race->partner.file), race->partner.line, false});
     }
     array_push(&replay.launches, replayed);
     array_each (region, &launch->regions) {

@@ -1,5 +1,6 @@
 /* Removes words that say what holds anyway: names of unused parameters, main's `return 0;` and its unused
- * parameters, a last `return;`, empty statements, a launch's default arguments, `std::` before C's names. */
+ * parameters, a last `return;`, empty statements, `x = x;`, a launch's default arguments, `std::` before C's
+ * names. */
 #include "passes/kit/visit.h"
 
 static bool is_main(const Node *function) {
@@ -86,8 +87,24 @@ static bool may_matter(const Node *node) {
            (node_is(node, "qualified_identifier") && !node_field(node, "scope"));
 }
 
+/* Inlining `x = f(x);` may leave this. */
+static bool assigns_to_itself(const Node *statement) {
+    const Node *assignment = node_named(statement, 0);
+    if (!node_is(statement, "expression_statement") || !node_is(statement->parent, "compound_statement") ||
+        !node_is(assignment, "assignment_expression") ||
+        !node_spells(node_field(assignment, "operator"), "=")) {
+        return false;
+    }
+    const Node *left = node_field(assignment, "left"), *right = node_field(assignment, "right");
+    return node_is(left, "identifier") && node_is(right, "identifier") && visit_mentions(right->span, left);
+}
+
 static void visit(const PassInput *input, const Node *node, Proposals *out) {
     (void)input;
+    if (!node->broken && assigns_to_itself(node)) {
+        visit_propose_cut(out, node->source, node->span);
+        proposals_preserve(out, PRESERVES_MEANING);
+    }
     for (size_t i = 0; i < COUNT_OF(finders) && !node->broken; i++) {
         Span span = node_is(node, finders[i].type) ? finders[i].find(node) : (Span){0};
         if (!span_is_empty(span)) {

@@ -91,7 +91,7 @@ void ptx_close_subset(const DecodedModule *module, bool *kept) {
 static KernelLine line_at(const DecodedModule *module, uint32_t number) {
     const PtxLocation *location = &module->locations.items[number - 1];
     char *key = string_format("%u", location->file);
-    KernelLine line = {location->line ? map_get(&module->files, key) : NULL, location->line};
+    KernelLine line = {.file = location->line ? map_get(&module->files, key) : NULL, .line = location->line};
     free(key);
     return line;
 }
@@ -105,7 +105,7 @@ KernelLine ptx_line(const DecodedModule *module, const PtxInstruction *instructi
             break;
         }
     }
-    return (KernelLine){string_copy(found.file), found.line};
+    return (KernelLine){.file = string_copy(found.file), .line = found.line};
 }
 
 static int compare_lines(const void *left, const void *right) {
@@ -114,15 +114,20 @@ static int compare_lines(const void *left, const void *right) {
     return order ? order : (a->line > b->line) - (a->line < b->line);
 }
 
-KernelLines ptx_lines(const DecodedModule *module, const bool *kept) {
+static bool only_computes(const PtxInstruction *instruction) {
+    uint8_t operation = instruction->operation;
+    return (operation > OP_UNKNOWN && operation < OP_TEX) || operation == OP_BRA ||
+           (operation == OP_LD && (instruction->space == PTX_PARAM || instruction->space == PTX_LOCAL));
+}
+
+KernelLines ptx_lines(const DecodedModule *module, const bool *kept, const PtxInstruction *last) {
     KernelLines all = {0}, lines = {0};
-    bool *is_listed = memory_new(module->locations.count + 1);
     array_each (function, &module->functions) {
         array_each (instruction, &(*function)->code) {
             uint32_t at = kept[instruction->id] ? instruction->location : 0;
-            for (; at && !is_listed[at]; at = module->locations.items[at - 1].caller) {
+            for (; at; at = module->locations.items[at - 1].caller) {
                 KernelLine line = line_at(module, at);
-                is_listed[at] = true;
+                line.only_computes = instruction != last && only_computes(instruction);
                 if (line.file) {
                     array_push(&all, line);
                 }
@@ -132,10 +137,10 @@ KernelLines ptx_lines(const DecodedModule *module, const bool *kept) {
     array_sort(&all, compare_lines);
     array_each (line, &all) {
         if (line == all.items || compare_lines(line - 1, line) != 0) {
-            array_push(&lines, (KernelLine){string_copy(line->file), line->line});
+            array_push(&lines, (KernelLine){string_copy(line->file), line->line, true});
         }
+        array_last(&lines)->only_computes &= line->only_computes;
     }
     array_free(&all);
-    free(is_listed);
     return lines;
 }

@@ -29,24 +29,28 @@ static bool is_same_file(const char *in_ptx, const char *in_marker) {
     return is_same;
 }
 
-static bool holds_line_of(const CauseCut *cut, const ReplayLaunch *launch, size_t first, size_t end) {
+/* Of the launch's cause; one that reaches memory, if there is one. NULL if the tokens hold none. */
+static const KernelLine *line_of(const CauseCut *cut, const ReplayLaunch *launch, size_t first, size_t end) {
     const OutlineLine *last = NULL;
+    const KernelLine *found = NULL;
     for (size_t at = first; at < end; at++) {
         const OutlineLine *line = outline_line(cut->excerpt->outline, at);
         for (size_t i = 0; line != last && i < launch->cause.count; i++) {
             const KernelLine *cause = &launch->cause.items[i];
-            if (cause->line == line->number && is_same_file(cause->file, line->file)) {
-                return true;
+            if (cause->line == line->number && is_same_file(cause->file, line->file) &&
+                (!found || found->only_computes)) {
+                found = cause;
             }
         }
         last = line;
     }
-    return false;
+    return found;
 }
 
-static bool holds_cause(CauseCut *cut, size_t first, size_t end) {
+static bool holds_cause(CauseCut *cut, size_t first, size_t end, bool must_reach_memory) {
     array_each (launch, &cut->replay->launches) {
-        if (holds_line_of(cut, launch, first, end)) {
+        const KernelLine *line = line_of(cut, launch, first, end);
+        if (line && !(must_reach_memory && line->only_computes)) {
             return true;
         }
     }
@@ -213,15 +217,32 @@ static bool ends_round_of_cause(const CauseCut *cut, const Statement *jump) {
     return follows_cause && lexical_is(cut->text, jump->start, "break continue");
 }
 
+/* A store through a kernel's parameter, with no other effect. The compiler lends its line to arithmetic that
+ * it shares with other statements. */
+static bool only_stores(const CauseCut *cut, const Statement *statement) {
+    const Source *text = cut->text;
+    size_t name = statement->start, assignment = name_assigned_by(text, name);
+    bool only = statement->kind == STATEMENT_SIMPLE && !statement->declared.count && assignment &&
+                lexical_has(text, lexical_span(text, name, assignment), "[ ->");
+    array_each (other, &cut->statements) {
+        only &= !statement_declares(text, other, name);
+    }
+    for (size_t at = name; only && at < statement->own_end; at++) {
+        only = at == assignment || !token_assigns(text, at);
+    }
+    return only;
+}
+
 static void cut_function(CauseCut *cut, const Item *function) {
     cut->statements = statements_of(cut->text, function);
     array_each (statement, &cut->statements) {
-        statement->is_cause = holds_cause(cut, statement->start, statement->own_end);
+        statement->is_cause = holds_cause(cut, statement->start, statement->own_end,
+                                          function->is_kernel && only_stores(cut, statement));
     }
     array_each (statement, &cut->statements) {
         statement->is_cause |= ends_round_of_cause(cut, statement);
     }
-    bool faults = holds_line_of(cut, array_last(&cut->replay->launches), function->open, function->end);
+    bool faults = line_of(cut, array_last(&cut->replay->launches), function->open, function->end);
     if (!cut->replay->is_race) {
         cause_add_defaults(cut->text, &cut->statements, !faults);
     }
@@ -243,7 +264,7 @@ static void cut_function(CauseCut *cut, const Item *function) {
     cut->is_indexed_by_data |= cut->replay->is_race && cause_is_indexed_by_data(cut->text, &cut->statements);
     bool needs_turns = false;
     array_each (launch, &cut->replay->launches) {
-        needs_turns |= launch->needs_turns && holds_line_of(cut, launch, function->open, function->end);
+        needs_turns |= launch->needs_turns && line_of(cut, launch, function->open, function->end);
     }
     excerpt_mark(cut->excerpt, &cut->statements, cut->replay, function->is_kernel && !faults, needs_turns);
     statements_free(&cut->statements);
@@ -261,7 +282,7 @@ bool excerpt_cut_to_cause(UnitExcerpt *excerpt, const Replay *replay, KernelForm
     Items guilty = {0};
     for (size_t i = 0; i < functions.count;) {
         Item *function = functions.items[i++];
-        if (holds_cause(&cut, function->open + 1, function->close)) {
+        if (holds_cause(&cut, function->open + 1, function->close, false)) {
             map_put(&cut.functions, lexical_text(cut.text, function->name, &cut.arena), NULL);
             array_push(&guilty, function);
             array_remove(&functions, i - 1);

@@ -159,11 +159,22 @@ static void mark_way_of_value(CauseMarker *marker, const Statement *statement) {
     }
 }
 
+static bool indexes_unmarked(const CauseMarker *marker, const Statement *statement, size_t token) {
+    size_t open = token;
+    while (open > statement->start &&
+           !(lexical_is(marker->text, open, "[") && lexical_closing(marker->text, open) > token)) {
+        open--;
+    }
+    return open > statement->start && lexical_is_word(marker->text, open - 1) &&
+           !marker->excerpt->marks[open - 1];
+}
+
 /* Each use of the name by the part of the cause that a statement holds. */
 static void mark_all_alike(CauseMarker *marker, const Statement *outer, size_t name) {
     for (const Statement *inner = outer; inner < marker->statements->items + outer->after; inner++) {
         for (size_t at = inner->start; inner->is_cause && at < inner->own_end; at++) {
-            mark(marker, at, at + tokens_are_alike(marker->text, at, name));
+            mark(marker, at,
+                 at + (tokens_are_alike(marker->text, at, name) && !indexes_unmarked(marker, inner, at)));
         }
     }
 }
@@ -187,10 +198,8 @@ void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Repl
     CauseMarker marker = {excerpt, excerpt->outline->text, statements, is_writer, {0}};
     bool is_through_memory = replay->elements.count || replay->launches.count > 1;
     array_each (statement, statements) {
-        if (needs_turns && statement->kind == STATEMENT_LOOP) {
-            mark_turns(&marker, statement);
-        }
-        size_t target = needs_turns && statement->is_cause ? target_of(marker.text, statement) : 0;
+        size_t target =
+            needs_turns && is_writer && statement->is_cause ? target_of(marker.text, statement) : 0;
         if (target && !statement->declared.count) {
             mark_but_subscripts(&marker, statement->start, statement->own_end);
             mark_all_alike(&marker, statements->items, target);
@@ -205,6 +214,11 @@ void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Repl
             mark_way_of_value(&marker, statement);
         } else if (statement->is_cause && statement->kind != STATEMENT_LOOP) {
             mark(&marker, statement->start, statement->own_end);
+        }
+    }
+    array_each (statement, statements) {
+        if (needs_turns && statement->kind == STATEMENT_LOOP) {
+            mark_turns(&marker, statement);
         }
     }
     array_free(&marker.loaded);

@@ -124,12 +124,16 @@ bool statement_mentions(const Source *text, const Statement *statement, size_t n
     return false;
 }
 
+bool token_assigns(const Source *text, size_t at) {
+    return lexical_is(text, at, assignments);
+}
+
 size_t name_assigned_by(const Source *text, size_t name) {
     size_t at = name + 1;
     while (lexical_is(text, at, "[ . ->")) {
         at = lexical_is(text, at, "[") ? lexical_skip(text, at) : at + 2;
     }
-    return lexical_is(text, at, assignments) ? at : 0;
+    return token_assigns(text, at) ? at : 0;
 }
 
 bool statement_may_write(const Source *text, const Statement *statement, size_t name) {

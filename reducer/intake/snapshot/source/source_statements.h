@@ -36,5 +36,7 @@ bool statement_may_write(const Source *text, const Statement *statement, size_t 
 /* The token of the operator by which the name at this token, or a part of what it names, is assigned; or 0.
  */
 size_t name_assigned_by(const Source *text, size_t name);
+/* Whether the token is `=`, `+=`, `++` or their like. */
+bool token_assigns(const Source *text, size_t at);
 /* Whether the token is a word that names no member. */
 bool token_is_bare_name(const Source *text, size_t at);

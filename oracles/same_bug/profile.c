@@ -2,8 +2,10 @@
 
 #include "oracles/evidence/wording.h"
 
-/* These only restate a crash, say nothing of a value, or come from the sanitizer's own allocator. */
-static const char incidental_pattern[] = "null pointer|misaligned|mismatch|too-big|out-of-memory";
+/* These only restate a crash, say nothing of a value, or come from the sanitizer's own allocator. A shift
+ * into the sign bit is an idiom of hashes and seeds; where it is the bug, the traced cause holds it. */
+static const char incidental_pattern[] =
+    "null pointer|misaligned|mismatch|too-big|out-of-memory|^left shift of";
 
 static void findings_free(SanitizerFindings *findings) {
     array_each (finding, &findings->list) {
@@ -22,12 +24,15 @@ void profile_free(Profile *profile) {
     *profile = (Profile){0};
 }
 
+/* One function may hold most of a program. */
 static bool is_in_function_of(const Frame *place, const Frames *stack) {
+    enum { MOST_LINES_APART = 100 };
     char *function = wording_bare_name(place->function);
     bool is_in = false;
     array_each (frame, stack) {
         char *name = frame->file ? wording_bare_name(frame->function) : NULL;
-        is_in |= (name && string_equal(name, function)) ||
+        is_in |= (name && string_equal(name, function) &&
+                  labs((long)frame->line - place->line) <= MOST_LINES_APART) ||
                  (string_equal(frame->file, place->file) && frame->line == place->line);
         free(name);
     }

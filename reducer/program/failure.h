@@ -88,6 +88,10 @@ typedef struct BlankBuffer {
 
 typedef Array(BlankBuffer) BlankBuffers;
 
+/* The offset, the size and the bits of a word; whether it is to blame, or only steers the thread; the
+ * variable. */
+#define VARIABLE_WORD "%llu %u %llu %d "
+
 typedef enum PrecursorKind {
     PRECURSOR_ALLOCATION, /* or the creation of a stream, an event, a capture or the like */
     PRECURSOR_RELEASE,
@@ -167,7 +171,8 @@ typedef struct Failure {
     char *story;           /* what a snapshot showed: the thread, the address, the bad values */
     bool is_replay;        /* the Program is no cut of the original, but replays that snapshot */
     bool is_marked;        /* of a replay: its marks show the way of a bad value, which is all of its cause */
-    bool needs_no_data;    /* by a snapshot, the kernel faults in the same way if all memory holds zeros */
+    bool needs_no_data;    /* by a snapshot, the kernel faults in the same way if all memory holds zeros... */
+    Strings variable_words;     /* ...but for these, in variables of its module; see VARIABLE_WORD */
     BlankBuffers blank_buffers; /* if so */
     Frames slice;               /* by a snapshot, the lines of device code that the fault depends on */
     Frames original_stack;      /* of a replay: `stack` as the original had it */

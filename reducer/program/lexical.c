@@ -162,6 +162,23 @@ size_t lexical_directive_end(const Source *source, size_t index) {
     return index;
 }
 
+uint32_t lexical_start_with_pragmas(const Source *source, uint32_t offset) {
+    const Tokens *tokens = tokens_of(source);
+    size_t first = tokens_from(tokens, offset);
+    while (first > 0 && tokens->items[first - 1].in_directive) {
+        do {
+            first--;
+        } while (first > 0 && !lexical_starts_directive(source, first));
+        if (!lexical_is(source, first + 1, "pragma") ||
+            !lexical_is(source, first + 2,
+                        "unroll nounroll omp acc nv_exec_check_disable hd_warning_disable")) {
+            break;
+        }
+        offset = tokens->items[first].span.start;
+    }
+    return offset;
+}
+
 size_t lexical_count(const Source *source, Span span) {
     return span_is_empty(span) ? 0 : lexical_index(source, span.end) - lexical_index(source, span.start);
 }

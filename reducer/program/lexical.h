@@ -49,6 +49,8 @@ bool lexical_is_one_argument(const Source *source, Span span);
 bool lexical_starts_directive(const Source *source, size_t index);
 /* The index after the last token of the directive that holds this one. */
 size_t lexical_directive_end(const Source *source, size_t index);
+/* The start of the pragmas before the offset that speak of what follows them; else the offset. */
+uint32_t lexical_start_with_pragmas(const Source *source, uint32_t offset);
 
 size_t lexical_count(const Source *source, Span span);
 /* Whether the span is a single token, of those spellings; and whether it has such a token. */

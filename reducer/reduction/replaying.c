@@ -27,6 +27,7 @@ typedef struct Inquiry {
     const SnapshotLaunch *guilty;
     bool is_slow;
     KernelSource *source;
+    char *unit_ptx; /* of a project's kernel that cannot be taken out of its source */
     bool is_emulated;
     FaultStory story;
     Replays replays;
@@ -61,14 +62,16 @@ static void find_source(Inquiry *inquiry, Error *why) {
         return;
     }
     console_status(setup->console, "compiling the kernels alone");
-    inquiry->source = kernel_source_new(
-        &(KernelSourceRequest){.snapshot = inquiry->snapshot,
-                               .project = inquiry->subject->project ? inquiry->subject->program : NULL,
-                               .machine = &setup->machine,
-                               .scratch = scratch,
-                               .jobs = (unsigned)setup->options->jobs,
-                               .cancel = setup->cancel},
-        why);
+    KernelSourceRequest request = {.snapshot = inquiry->snapshot,
+                                   .project = inquiry->subject->project ? inquiry->subject->program : NULL,
+                                   .machine = &setup->machine,
+                                   .scratch = scratch,
+                                   .jobs = (unsigned)setup->options->jobs,
+                                   .cancel = setup->cancel};
+    inquiry->source = kernel_source_new(&request, why);
+    if (!inquiry->source && request.project && !is_race(inquiry->subject)) {
+        inquiry->unit_ptx = kernel_source_whole_ptx(&request);
+    }
 }
 
 static void emulate(Inquiry *inquiry, bool wants_replays) {
@@ -79,14 +82,24 @@ static void emulate(Inquiry *inquiry, bool wants_replays) {
         const char *own = inquiry->source ? kernel_source_ptx(inquiry->source)[index] : NULL;
         ptx[index] = own ? own : snapshot->launches.items[index].code->ptx;
     }
+    if (inquiry->unit_ptx) {
+        ptx[snapshot->launches.count - 1] = inquiry->unit_ptx;
+    }
+    Strings own_files = {0};
+    array_each (source, &inquiry->subject->program->sources) {
+        if ((*source)->kind == SOURCE_CODE) {
+            strings_add(&own_files, (*source)->path);
+        }
+    }
     console_status(setup->console, "following the thread that faults");
     double start = clock_now();
     Error why = {0};
-    inquiry->is_emulated =
-        fault_find(&(EmulationRequest){snapshot, ptx, (unsigned)setup->options->jobs, setup->cancel},
-                   &inquiry->story, wants_replays ? &inquiry->replays : NULL, &why);
+    inquiry->is_emulated = fault_find(
+        &(EmulationRequest){snapshot, ptx, &own_files, (unsigned)setup->options->jobs, setup->cancel},
+        &inquiry->story, wants_replays ? &inquiry->replays : NULL, &why);
     stats_add(setup->stats, "emulating", clock_now() - start);
     error_free(&why);
+    strings_free(&own_files);
     free((void *)ptx);
 }
 
@@ -184,6 +197,7 @@ static void end(Inquiry *inquiry) {
     if (inquiry->source) {
         kernel_source_delete(inquiry->source);
     }
+    free(inquiry->unit_ptx);
     snapshot_delete(inquiry->snapshot);
     if (inquiry->folder) {
         folder_remove(inquiry->folder);
@@ -390,15 +404,16 @@ bool replaying_take_over(Setup *setup, Subject *subject, Error *why) {
     bool is_done = setup_require_nvcc(setup, why) && begin(&inquiry, true, why);
     if (is_done) {
         bool stays = is_better_reduced_whole(&inquiry);
-        if (!stays && !inquiry.is_emulated) {
+        if (!stays && !inquiry.is_emulated && (inquiry.source || !is_project_kernel(&inquiry))) {
             search_on_gpu(&inquiry, why);
         }
         tell(&inquiry, &subject->failure);
-        if (stays && inquiry.is_emulated) {
+        bool is_replayed = !stays && try_replays(&inquiry, why);
+        if (!is_replayed && inquiry.is_emulated) {
             story_note_buffers(&inquiry.story, inquiry.guilty, &subject->failure);
             note_slice(&inquiry.story, subject);
         }
-        is_done = stays || try_replays(&inquiry, why);
+        is_done = stays || is_replayed;
     }
     if (!is_done && inquiry.guilty && inquiry.guilty->obstacles.count) {
         error_set(why, "it uses %s", inquiry.guilty->obstacles.items[0]);

@@ -64,8 +64,10 @@ typedef struct Cause {
     Evaluations evaluations;
     Evaluations bounds; /* those among them that are no `choice`, the nearest to the failure first */
     Array(TracedValue *) values;
-    Decls given_sizes; /* parameters of the kernel that are named as a size of the cause is */
-    Regions context;   /* further text, which shows why the run took its way */
+    Decls given_sizes;     /* parameters of the kernel that are named as a size of the cause is */
+    Regions context;       /* further text, which shows why the run took its way */
+    size_t upload_context; /* how many of those texts, and of the tests around them, only fill variables of
+                              the device */
     bool has_history; /* its statements in a row would not show it: it lies in what ran when, or on the device
                        */
     bool is_unexplained; /* a check rejects a result whose making could not be traced */

@@ -53,6 +53,13 @@ Codes inputs_parsers(const DeclGraph *graph) {
     return parsers;
 }
 
+bool inputs_is_in_parser(const DeclGraph *graph, const Code *code) {
+    while (code && !(code->kind == CODE_LOOP && is_parser(graph, code))) {
+        code = code->parent;
+    }
+    return code;
+}
+
 static bool names_local_of(const DeclGraph *graph, const Code *code, const Code *scope) {
     Uses uses = graph_uses_in(graph, code->source, code->span);
     array_each (use, &uses) {

@@ -6,6 +6,8 @@
 
 /* The outermost loops and `if`s over the count of arguments. */
 Codes inputs_parsers(const DeclGraph *graph);
+/* Whether the code stands in such a loop. */
+bool inputs_is_in_parser(const DeclGraph *graph, const Code *code);
 /* The statements of a parser that assign a number to a variable outside it. */
 Codes inputs_settings_of(const DeclGraph *graph, const Code *parser);
 /* Outside parsers, the expressions that look a number up, or make one out of text, and do nothing else. */

@@ -1,6 +1,7 @@
 #include "analysis/cause/state_tests.h"
 
 #include "analysis/cause/bounds.h"
+#include "analysis/cause/inputs.h"
 #include "analysis/cause/terms.h"
 
 enum { MOST_CALLERS = 2, MOST_CALLS_OF_ONE = 8 };
@@ -11,13 +12,15 @@ typedef struct StateFilter {
     const Decl *ignored;
 } StateFilter;
 
-static bool is_state(const Decl *variable, StateFilter filter) {
+/* An option remembers no work. */
+static bool is_state(const DeclGraph *graph, const Decl *variable, StateFilter filter) {
     bool lasts = decl_outlasts_call(variable);
     for (size_t i = 0; lasts && variable != filter.ignored && i < variable->uses.count; i++) {
         const Use *use = variable->uses.items[i];
         const Code *named = use->code && !use->is_implicit ? use->code : NULL;
         const Decl *setter = named && code_is_written(named) ? decl_function(named->owner) : NULL;
-        if (setter && (!filter.setters[0] || setter == filter.setters[0] || setter == filter.setters[1])) {
+        if (setter && (!filter.setters[0] || setter == filter.setters[0] || setter == filter.setters[1]) &&
+            !inputs_is_in_parser(graph, named)) {
             return true;
         }
     }
@@ -32,7 +35,7 @@ static bool reads_state(const DeclGraph *graph, const Source *source, Span span,
         const Decl *target = (*use)->target;
         bool is_accessor = enters_calls && target->body_code && target->body_code->children.count == 1;
         if (is_accessor ? reads_state(graph, target->source, target->body, filter, false)
-                        : is_state(target, filter)) {
+                        : is_state(graph, target, filter)) {
             return true;
         }
     }

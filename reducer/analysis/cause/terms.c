@@ -142,6 +142,19 @@ bool code_is_updated(const Code *code) {
            !lexical_has(code->source, code->span, "++ -- (");
 }
 
+static bool is_sum(const Code *code) {
+    return code->kind == CODE_OTHER_EXPRESSION && code->children.count == 2 &&
+           lexical_is(code->source, lexical_index(code->source, code->children.items[0]->span.end), "+");
+}
+
+bool code_offsets_pointer(const Code *code) {
+    const Code *element = code->type->kind == TYPE_POINTER ? code_addressed(code) : NULL;
+    return code->type->kind == TYPE_POINTER &&
+           (is_sum(code_bare(code)) || (element && code_container(element))) &&
+           !(code->parent && code->parent->type->kind == TYPE_POINTER &&
+             (is_sum(code->parent) || code_bare(code->parent) == code_bare(code)));
+}
+
 bool code_runs_on_device(const Code *code) {
     const Decl *function = decl_function(code->owner);
     return function && decl_is(function, DECL_IS_KERNEL | DECL_IS_DEVICE) && !decl_is(function, DECL_IS_HOST);

@@ -30,6 +30,9 @@ bool code_is_kernel_argument(const Code *code);
 bool code_is_written(const Code *code);
 /* Whether it is the left side of a statement such as `a.b += 1;`, and can be read once more before that. */
 bool code_is_updated(const Code *code);
+/* Whether it adds to a pointer, as `base + n`, `&base[n]` and `(void *)(address + n)` do, and is not just a
+ * part of such a sum. */
+bool code_offsets_pointer(const Code *code);
 bool code_runs_on_device(const Code *code);
 
 /* A number, an enumeration or a pointer. */

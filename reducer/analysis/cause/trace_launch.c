@@ -141,7 +141,9 @@ void trace_way_to_fault(Cause *cause) {
         keep_given_sizes(cause, launch->target);
     }
     trace_guards(cause);
+    size_t before = cause->context.count + cause->evaluations.count;
     keep_uploads_of_symbols(cause);
+    cause->upload_context = cause->context.count + cause->evaluations.count - before;
     if (cause->failure->traits & TRAIT_MISALIGNED) {
         keep_choice_of_width(cause);
     }

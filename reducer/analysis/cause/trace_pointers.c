@@ -55,12 +55,52 @@ static TracedValue *point_into(Cause *cause, const Code *term, const TracedValue
     return value;
 }
 
+/* The arithmetic that first gave the address since its allocation, as where a pool is carved up. May be NULL.
+ */
+static TracedValue *trace_carving(Cause *cause, const Code *term, const char *address,
+                                  const Sample *allocated, Demand demand) {
+    const Code *site = NULL;
+    const Sample *first = NULL;
+    array_each (code, &cause->graph->codes) {
+        for (const Sample *sample = code_offsets_pointer(*code)
+                                        ? recording_since(&cause->recording, *code, allocated->time)
+                                        : NULL;
+             sample && sample->time < (first ? first->time : demand.time);
+             sample = recording_since(&cause->recording, *code, sample->time + 1)) {
+            if (string_equal(sample->value, address)) {
+                site = *code;
+                first = sample;
+            }
+        }
+    }
+    if (!site || tracing_has_site(cause, site) || cause->evaluations.count >= MOST_EVALUATIONS) {
+        return NULL;
+    }
+    TracedValue *value = tracing_add_value(cause, term, demand);
+    value->definition = tracing_evaluate(cause,
+                                         &(Definition){.source = site->source,
+                                                       .text = site->span,
+                                                       .function = decl_function(site->owner),
+                                                       .site = site,
+                                                       .variable = value->variable},
+                                         (Demand){.time = first->time,
+                                                  .activation = tracing_activation_at(cause, first),
+                                                  .steps = cause->steps});
+    return value;
+}
+
 /* Where names do not lead from a bad pointer to its allocation, its value does. NULL if that does not either.
  */
 TracedValue *trace_address(Cause *cause, const Code *term, const char *address, Demand demand) {
     array_each (root, &cause->roots) {
         uint64_t offset;
         const Sample *sample = allocation_at(cause, root, address, demand.time, &offset);
+        TracedValue *carved = sample && offset && !demand.is_bystander && !demand.later
+                                  ? trace_carving(cause, term, address, sample, demand)
+                                  : NULL;
+        if (carved) {
+            return carved;
+        }
         if (sample) {
             Definition allocation = {.kind = DEFINED_BY_CUDA_CALL,
                                      .source = root->code->source,
@@ -145,7 +185,10 @@ bool tracing_is_beside_pointer(const Cause *cause, const Evaluation *evaluation,
     }
     const Sample *sample = recording_until(&cause->recording, term, demand.time);
     bool is_number = sample && sample->value && !sample_is_pointer(sample);
-    return (is_number && was_released(cause->failure)) ||
+    /* No size makes an allocation begin at a bad address. */
+    bool has_good_start =
+        (cause->failure->traits & TRAIT_MISALIGNED) && string_equal(code->name, "cudaMalloc");
+    return (is_number && (was_released(cause->failure) || has_good_start)) ||
            (evaluation->root && evaluation->root->role == ROOT_FAILING &&
             is_good_memory(cause, term, demand.time));
 }

@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 
+#include "analysis/clang/disguise.h"
 #include "analysis/clang/library_files.h"
 #include "analysis/clang/preambles.h"
 #include "analysis/clang/precompiled.h"
@@ -236,13 +237,37 @@ static bool write_files(Parser *parser, ParseJob *job) {
     return job->libraries != NULL;
 }
 
+/* Says whether any file was written anew. */
+static bool write_disguises(const ParseJob *job, bool takes_off) {
+    bool has_any = false;
+    array_each (file, &job->unit->closure) {
+        const Source *disguised = disguised_source(*file, job->unit->step);
+        has_any |= disguised && source_write(takes_off ? *file : disguised, job->root, true, NULL);
+        source_release(disguised);
+    }
+    return has_any;
+}
+
+/* What is meant for nvcc alone may be more than clang understands. */
+static Parse *parse_as_compiler(Parser *parser, const ParseJob *job) {
+    write_disguises(job, false);
+    Parse *parse = parse_written(parser, job);
+    if (!parse->error_count || !write_disguises(job, true)) {
+        return parse;
+    }
+    Parse *plain = parse_written(parser, job);
+    bool is_better = !plain->gave_up && (parse->gave_up || plain->error_count < parse->error_count);
+    parse_release(is_better ? parse : plain);
+    return is_better ? plain : parse;
+}
+
 static Parse *parse_anew(Parser *parser, const Unit *unit, View view, Depth depth, const char *name) {
     ParseJob job = {.unit = unit,
                     .depth = depth,
                     .dialect = dialect_of(unit->step, view, parser->scratch, parser->resources),
                     .root = path_join(parser->scratch, name)};
     Parse *parse =
-        write_files(parser, &job) ? parse_written(parser, &job) : parse_unanswered(ENDED_UNSTARTED);
+        write_files(parser, &job) ? parse_as_compiler(parser, &job) : parse_unanswered(ENDED_UNSTARTED);
     folder_remove(job.root);
     free(job.root);
     dialect_free(&job.dialect);

@@ -17,16 +17,20 @@ static void tell_values(const WriterChain *chain, const SnapshotLaunch *launch, 
         bool is_null_pointer = input == slice->inputs.items && input->feeds_address &&
                                input->element.size == 8 && !input->element.bits && !slice->incident.pointer &&
                                slice->incident.size;
-        if ((!input->is_needed && !is_null_pointer) ||
-            (!input->feeds_address && is_bad_anyway(&slice->incident))) {
+        if (!input->is_needed && !is_null_pointer) {
             continue;
         }
         BadValue value = {.place = snapshot_place_of(launch, input->pointer, input->element.address),
                           .element = input->element};
+        if (!input->feeds_address && is_bad_anyway(&slice->incident)) {
+            array_push(&story->steering, value);
+            continue;
+        }
         if (input->writer >= 0) {
             const LaunchSlice *writer = &chain->links.items[input->writer].slice;
             value.writer = &chain->request->snapshot->launches.items[writer->launch];
-            value.written_at = ptx_line(writer->module, writer->incident.instruction);
+            value.written_at =
+                ptx_line(writer->module, writer->incident.instruction, chain->request->own_files);
         }
         array_push(&story->values, value);
     }
@@ -37,7 +41,7 @@ static void tell_story(const WriterChain *chain, const SnapshotLaunch *launch, F
     const LaunchSlice *slice = &chain->links.items[0].slice;
     const DeviceIncident *fault = &slice->incident;
     *story = (FaultStory){.kind = fault->kind,
-                          .line = ptx_line(slice->module, fault->instruction),
+                          .line = ptx_line(slice->module, fault->instruction, chain->request->own_files),
                           .space = spaces[fault->space],
                           .is_write = fault->is_write,
                           .size = fault->size,
@@ -99,6 +103,7 @@ void fault_story_free(FaultStory *story) {
         free(value->written_at.file);
     }
     array_free(&story->values);
+    array_free(&story->steering);
     kernel_lines_free(&story->lines);
     free(story->line.file);
     *story = (FaultStory){0};

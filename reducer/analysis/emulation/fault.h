@@ -26,9 +26,10 @@ typedef struct FaultStory {
     uint32_t size;
     uint64_t address;
     ArgumentPlace place;
-    bool is_sliced;    /* else it is not known which values it needs */
-    KernelLines lines; /* of the slice */
-    BadValues values;  /* the likeliest culprit first */
+    bool is_sliced;     /* else it is not known which values it needs */
+    KernelLines lines;  /* of the slice */
+    BadValues values;   /* the likeliest culprit first */
+    BadValues steering; /* needed too, but only to take the thread there */
 } FaultStory;
 
 /* Finds the fault of the snapshot's `error` in its last launch. Unless `replays` is NULL, also gives

@@ -8,6 +8,7 @@ typedef struct EmulationRequest {
     const Snapshot *snapshot;
     /* For each launch, the PTX of its module, or NULL. A launch without any is not looked into. */
     const char *const *ptx;
+    const Strings *own_files; /* of the project, from its root; may be NULL */
     unsigned jobs;
     const Cancel *cancel;
 } EmulationRequest;

@@ -200,8 +200,22 @@ static bool leaves_kept_loop(const Slice *slice, const Code *leaf) {
     return false;
 }
 
+/* It would be read without having been set. */
+static bool sets_bare_local(const Slice *slice, const Code *leaf) {
+    Uses uses = graph_uses_in(slice->graph, leaf->source, leaf->span);
+    array_each (use, &uses) {
+        const Decl *target = (*use)->target;
+        if (slice->needed[target->index] && target->kind == DECL_LOCAL && (*use)->may_write &&
+            span_is_empty(target->initializer) && !decl_is(target, DECL_IS_SHARED)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_wanted(const Slice *slice, const Decl *function, const Code *leaf) {
     return slice->need == NEED_ALL_BEFORE || declares_needed(slice, function, leaf) ||
+           (slice->need == NEED_TESTS && sets_bare_local(slice, leaf)) ||
            (slice->need == NEED_WRITERS && (writes_needed(slice, leaf) || leaves_kept_loop(slice, leaf)));
 }
 

@@ -6,6 +6,8 @@
 
 typedef enum Need {
     NEED_DECLARATIONS, /* only those of the variables that are named; no branch or loop around them */
+    NEED_TESTS,   /* also the heads of those branches and loops, and what sets a local that begins without a
+                     value */
     NEED_WRITERS, /* and what may set those variables or the device's state, with its branches and loops */
     NEED_ALL_BEFORE,
 } Need;

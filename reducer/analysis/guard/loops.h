@@ -4,5 +4,8 @@
 
 #include "program/source.h"
 
-/* Whether the span lies within a loop, and holds its step, or its counter or comparison in its condition. */
+/* Whether the span lies within a loop, and holds its step, its last way out, or its counter or comparison in
+ * its condition. */
 bool loops_may_not_end_without(const Source *source, Span span);
+/* Whether the loop that starts at the token has a block, and only that can bring it to an end. */
+bool loops_is_open(const Source *source, size_t keyword);

@@ -111,6 +111,11 @@ bool policy_keeps_text(Analysis *analysis, const Failure *failure, const Source 
     return source_has_mark(source, span) || analysis_is_guarded(analysis, failure, source, span);
 }
 
+bool policy_allows_removal(Analysis *analysis, const Failure *failure, const Source *source, Span span) {
+    Edit removal = {.kind = EDIT_REPLACE, .path = source->path, .span = span};
+    return policy_allows(analysis, failure, (EditGroup){&removal, 1, PRESERVES_NOTHING});
+}
+
 bool policy_keeps_numbers(const Failure *failure) {
     return guards_computation(failure);
 }
@@ -140,8 +145,7 @@ bool policy_cuts_running_ptx(const Failure *failure) {
 }
 
 bool policy_keeps_alive(Analysis *analysis, const Failure *failure, const Decl *decl) {
-    bool is_cause =
-        decl_is_function(decl) && source_mark_at(decl->source, decl->name_span.start) == MARK_CAUSE;
+    bool is_cause = decl_is_function(decl) && source_has_mark(decl->source, decl->whole);
     return is_cause || (failure->guard != GUARD_CAUSE &&
                         analysis_is_guarded(analysis, failure, decl->source, decl->whole));
 }

@@ -23,7 +23,9 @@ bool policy_touches_code(const Program *program, EditGroup group);
 
 /* What a pass need not propose at all. */
 
-/* Whether removing the text would be refused. */
+/* A large cut is refused as a whole, so it asks this of its parts. */
+bool policy_allows_removal(Analysis *analysis, const Failure *failure, const Source *source, Span span);
+/* Whether the text is marked or guarded. */
 bool policy_keeps_text(Analysis *analysis, const Failure *failure, const Source *source, Span span);
 /* A wrong result or a hang can be had from almost any other number. */
 bool policy_keeps_numbers(const Failure *failure);

@@ -226,6 +226,24 @@ static void watch_launch(SiteSearch *search, const Code *launch) {
     }
 }
 
+/* An allocator hands on its pointers by ways that names cannot follow, but their values lead to its sums. */
+static void watch_carvings(SiteSearch *search, const Code *allocation) {
+    enum { MOST_CARVINGS = 16 };
+    Codes codes = graph_codes_in(search->graph, allocation->source, span_of_file(allocation->source));
+    size_t count = 0;
+    array_each (slot, &codes) {
+        const Code *code = *slot;
+        if (code_offsets_pointer(code) && !code_runs_on_device(code) &&
+            !never_ran(search, code->source, code->span) && count++ < MOST_CARVINGS) {
+            Codes terms = {0};
+            terms_add(search->graph, code->source, code->span, false, &terms);
+            watch(search, code, true);
+            reach(search, &terms, STEPS_OF_ARITHMETIC, false);
+            array_free(&terms);
+        }
+    }
+}
+
 static void search_from_roots(SiteSearch *search, const Failure *failure) {
     CauseRoots roots = roots_find(search->graph, failure);
     array_each (root, &roots) {
@@ -260,6 +278,15 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
         watch_launch(search, callers->items[0]);
     }
     for (size_t i = 0; i < search->queue.count && search->sites.count < MOST_SITES; i++) {
+        expand(search, search->queue.items[i]);
+    }
+    size_t expanded = search->queue.count;
+    array_each (root, &roots) {
+        if (root->role == ROOT_ALLOCATION) {
+            watch_carvings(search, root->code);
+        }
+    }
+    for (size_t i = expanded; i < search->queue.count && search->sites.count < MOST_SITES; i++) {
         expand(search, search->queue.items[i]);
     }
     if (roots.count) {

@@ -159,23 +159,6 @@ const Node *node_function_body(const Node *node) {
     return node_is(body, "try_statement") ? node_field(body, "body") : body;
 }
 
-/* The start of the pragmas before the offset that speak of what follows them. */
-static uint32_t with_pragmas(const Source *source, uint32_t offset) {
-    const Tokens *tokens = tokens_of(source);
-    size_t first = tokens_from(tokens, offset);
-    while (first > 0 && tokens->items[first - 1].in_directive) {
-        do {
-            first--;
-        } while (first > 0 && !lexical_starts_directive(source, first));
-        if (!lexical_is(source, first + 1, "pragma") ||
-            !lexical_is(source, first + 2, "unroll nounroll omp nv_exec_check_disable hd_warning_disable")) {
-            break;
-        }
-        offset = tokens->items[first].span.start;
-    }
-    return offset;
-}
-
 Span node_whole_span(const Node *node) {
     if (!node) {
         return (Span){0};
@@ -183,7 +166,7 @@ Span node_whole_span(const Node *node) {
     while (!node->field && node_is(node->parent, "template_declaration")) {
         node = node->parent;
     }
-    Span span = {with_pragmas(node->source, node->span.start), node->span.end};
+    Span span = {lexical_start_with_pragmas(node->source, node->span.start), node->span.end};
     if (node_is(node, NODE_CLASSES " enum_specifier") && node_spells(node->next, ";")) {
         span.end = node->next->span.end;
     }

@@ -91,8 +91,31 @@ char *story_of_values(const BadValues *values) {
     return text.size ? text_take(&text) : NULL;
 }
 
+/* False if one of the values is no number in a variable. */
+static bool note_words(const BadValues *values, bool are_blamed, const SnapshotLaunch *launch,
+                       Strings *words) {
+    array_each (value, values) {
+        const ReplayElement *element = &value->element;
+        const SnapshotRegion *region = snapshot_region_at(launch, element->address);
+        if (!region || !region->variable || !element->bits || snapshot_region_at(launch, element->bits)) {
+            return false;
+        }
+        char *name = demangle_name(region->variable);
+        strings_take(
+            words, string_format(VARIABLE_WORD "%s", (unsigned long long)(element->address - region->address),
+                                 element->size, (unsigned long long)element->bits, are_blamed, name));
+        free(name);
+    }
+    return true;
+}
+
 void story_note_buffers(const FaultStory *story, const SnapshotLaunch *launch, Failure *failure) {
-    failure->needs_no_data = story->is_sliced && !story->values.count && story->kind != FAULT_FREED;
+    failure->needs_no_data = story->is_sliced && story->kind != FAULT_FREED &&
+                             note_words(&story->values, true, launch, &failure->variable_words) &&
+                             note_words(&story->steering, false, launch, &failure->variable_words);
+    if (!failure->needs_no_data) {
+        strings_free(&failure->variable_words);
+    }
     Strings types = demangle_parameters(launch->kernel);
     for (size_t index = 0; failure->needs_no_data && index < launch->parameters.count; index++) {
         uint64_t pointer = 0;

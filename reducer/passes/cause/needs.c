@@ -1,6 +1,7 @@
 #include "passes/cause/needs.h"
 
 #include "analysis/gate/wrapper_files.h"
+#include "analysis/text/usual_headers.h"
 #include "base/pattern.h"
 #include "program/lexical.h"
 
@@ -102,13 +103,24 @@ static void add_headers(TextNeeds *needs, const Source *source, Span span) {
     }
 }
 
+static bool share_unit(const DeclGraph *graph, const Source *one, const Source *other) {
+    array_each (unit, &graph->units) {
+        if (unit_reads(unit, one) && unit_reads(unit, other)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void add_uses(TextNeeds *needs, const Source *source, Span span) {
     add_headers(needs, source, span);
     Uses uses = graph_uses_in(needs->graph, source, span);
     array_each (use, &uses) {
         const Decl *target = (*use)->target;
         bool is_within = target->source == source && span_contains(span, target->whole);
-        if (!is_within && !((*use)->is_guess && target->scope && !is_scope(target->scope))) {
+        bool is_unlikely = (*use)->is_guess && ((target->scope && !is_scope(target->scope)) ||
+                                                !share_unit(needs->graph, source, target->source));
+        if (!is_within && !is_unlikely) {
             needs_add_decl(needs, target);
         }
     }
@@ -135,6 +147,9 @@ void needs_add_decl(TextNeeds *needs, const Decl *decl) {
     }
     if (!needs->is_unmet) {
         add_uses(needs, item->source, item->whole);
+        if (item->kind == DECL_MACRO) { /* libclang tells nothing of the macros within it */
+            usual_headers_add(item->source, item->whole, &needs->headers);
+        }
         array_push(&needs->items, item);
     }
 }

@@ -9,6 +9,10 @@
 #include "passes/cause/substitutions.h"
 #include "passes/kit/origin_call.h"
 
+/* Of the declarations that a kernel may bring along, where the next cut takes it down to its faulting thread.
+ */
+enum { TOKENS_OF_SLICED_KERNEL = 100000 };
+
 typedef struct LaunchWriter {
     const Cause *cause;
     const Code *launch;
@@ -34,6 +38,7 @@ static const char *write_buffer(LaunchWriter *writer, const Decl *parameter, con
     const char *name = restatement_take_name(&writer->host, *parameter->name ? parameter->name : "unused");
     const char *type = *buffer->type ? buffer->type : parameter->type->canonical;
     char *writable = string_replace(type, "const", "");
+    string_set(&writable, string_replace(writable, "volatile", ""));
     needs_add_type(&writer->host.needs, NULL, type, NULL);
     restatement_add_plain(
         &writer->host,
@@ -43,23 +48,109 @@ static const char *write_buffer(LaunchWriter *writer, const Decl *parameter, con
     return name;
 }
 
-/* Its other fields stay blank. */
-static const char *write_structure(LaunchWriter *writer, const Decl *parameter, const Decl *class) {
+static void write_fields(LaunchWriter *writer, const char *object, const Decl *class) {
     Restatement *host = &writer->host;
-    const char *name = restatement_take_name(host, *parameter->name ? parameter->name : "unused");
-    restatement_add_plain(&writer->host,
-                          arena_format(host->arena, "%s %s{};\n", parameter->type->canonical, name));
     array_each (field, &class->children) {
         const TracedValue *value =
             (*field)->kind == DECL_FIELD ? value_given_to(writer->cause, *field) : NULL;
         if (value) {
             const char *given = restatement_declare(host, value);
             restatement_add_text(host,
-                                 arena_format(host->arena, "%s.%s = %s;\n", name, (*field)->name, given),
+                                 arena_format(host->arena, "%s.%s = %s;\n", object, (*field)->name, given),
                                  writer->launch, MARK_LINK);
         }
     }
+}
+
+/* Its other fields stay blank. */
+static const char *write_structure(LaunchWriter *writer, const Decl *parameter, const Decl *class) {
+    Restatement *host = &writer->host;
+    const char *name = restatement_take_name(host, *parameter->name ? parameter->name : "unused");
+    restatement_add_plain(host, arena_format(host->arena, "%s %s{};\n", parameter->type->canonical, name));
+    write_fields(writer, name, class);
     return name;
+}
+
+typedef struct VariableWord {
+    unsigned long long offset, bits;
+    unsigned size;
+    bool is_blamed;
+    const char *variable;
+} VariableWord;
+
+static VariableWord word_from(const char *text) {
+    char *at = NULL;
+    VariableWord word = {.offset = strtoull(text, &at, 10)};
+    word.size = (unsigned)strtoul(at, &at, 10);
+    word.bits = strtoull(at, &at, 10);
+    word.is_blamed = strtol(at, &at, 10);
+    word.variable = at + strspn(at, " ");
+    return word;
+}
+
+static bool is_traced(const Cause *cause, const Decl *class, VariableWord word) {
+    uint64_t mask = word.size < sizeof word.bits ? (1ULL << 8 * word.size) - 1 : UINT64_MAX;
+    array_each (field, &class->children) {
+        const TracedValue *value = (*field)->kind == DECL_FIELD ? value_given_to(cause, *field) : NULL;
+        const Evaluation *setting = value ? value->definition : NULL;
+        const Code *site = setting ? setting->definition.site : NULL;
+        const Sample *sample = site ? recording_until(&cause->recording, site, setting->time) : NULL;
+        const char *number = sample ? sample->value : site ? site->constant : NULL;
+        if (number && (strtoull(number, NULL, 0) & mask) == word.bits) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A structure on the device gets the fields of the cause by their names. The words that only steer the thread
+ * go with their tests later. Gives how many of the failure's words are the variable's. */
+static size_t write_variable(LaunchWriter *writer, const Decl *variable, const Decl *class) {
+    Restatement *host = &writer->host;
+    const char *name = NULL;
+    size_t count = 0;
+    array_each (text, &host->failure->variable_words) {
+        VariableWord word = word_from(*text);
+        if (!string_equal(word.variable, variable->qualified)) {
+            continue;
+        }
+        if (!count++) {
+            name = restatement_take_name(host, arena_format(host->arena, "host_%s", variable->name));
+            restatement_add_plain(host, arena_format(host->arena, "%s %s{};\n", class->qualified, name));
+            needs_add_decl(&host->needs, variable);
+        }
+        host->is_impossible |= word.is_blamed && !is_traced(writer->cause, class, word);
+        if (!word.is_blamed) {
+            const char *type = word.size == 1   ? "char"
+                               : word.size == 2 ? "short"
+                               : word.size == 4 ? "int"
+                                                : "long";
+            restatement_add_plain(host, arena_format(host->arena, "((unsigned %s *)&%s)[%llu] = %llu;\n",
+                                                     type, name, word.offset / word.size, word.bits));
+        }
+    }
+    if (count) {
+        write_fields(writer, name, class);
+        restatement_add_text(host,
+                             arena_format(host->arena, "cudaMemcpyToSymbol(%s, &%s, sizeof %s);\n",
+                                          variable->qualified, name, name),
+                             writer->launch, MARK_CAUSE);
+    }
+    return count;
+}
+
+static void write_variables(LaunchWriter *writer) {
+    const DeclGraph *graph = writer->cause->graph;
+    size_t written = 0;
+    array_each (slot, &graph->decls) {
+        const Decl *decl = *slot;
+        bool is_on_device =
+            decl->kind == DECL_GLOBAL && decl == decl->entity && decl_is(decl, DECL_IS_DEVICE);
+        const Decl *class =
+            is_on_device && type_is_object(decl->type) ? graph_declared(graph, decl->type->declared) : NULL;
+        written += class && class->kind == DECL_CLASS ? write_variable(writer, decl, class) : 0;
+    }
+    writer->host.is_impossible |= written != writer->host.failure->variable_words.count;
 }
 
 static const char *recorded_argument(LaunchWriter *writer, const Code *argument) {
@@ -101,6 +192,7 @@ static void write_main(LaunchWriter *writer, const Evaluation *shared) {
         Piece argument = prepare_argument(writer, i);
         array_push(&arguments, argument);
     }
+    write_variables(writer);
     restatement_add_clearings(host);
     if (shared) {
         restatement_prepare(host, shared);
@@ -132,12 +224,11 @@ static void write_main(LaunchWriter *writer, const Evaluation *shared) {
 
 /* A release, a test of state or a stale value would not show in statements in a row. */
 static bool lies_in_values(const Cause *cause) {
+    size_t count = cause->context.count;
     array_each (evaluation, &cause->evaluations) {
-        if ((*evaluation)->is_history) {
-            return false;
-        }
+        count += (*evaluation)->is_history;
     }
-    return !cause->context.count;
+    return count == (cause->failure->variable_words.count ? cause->upload_context : 0);
 }
 
 void restated_launch_propose(const PassInput *input, Cause *cause, Proposals *out) {
@@ -159,6 +250,9 @@ void restated_launch_propose(const PassInput *input, Cause *cause, Proposals *ou
     LaunchWriter writer = {cause, launch, kernel,
                            restatement_new(cause, failure, (RestatementForm){0}, &out->arena)};
     Restatement *host = &writer.host;
+    if (failure->slice.count) {
+        host->needs.most_tokens = TOKENS_OF_SLICED_KERNEL;
+    }
     needs_add_decl(&host->needs, kernel);
     write_main(&writer, shared);
     if (!host->is_impossible && !host->needs.is_unmet && !host->has_memory_choice &&

@@ -54,6 +54,9 @@ static bool has_lasting_directive(const Source *source, size_t first, size_t end
 }
 
 void cut_delete(Cut *cut, const Source *source, Span span) {
+    if (lexical_count(source, span) && lexical_is(source, lexical_index(source, span.end) - 1, "; }")) {
+        span.start = lexical_start_with_pragmas(source, span.start);
+    }
     size_t first = lexical_index(source, span.start), end = lexical_index(source, span.end);
     if (!has_lasting_directive(source, first, end)) {
         cut_replace(cut, source, first < end ? lexical_span(source, first, end) : (Span){0}, NULL);

@@ -170,7 +170,7 @@ static void prune(Cut *cut, const Slice *slice, const Code *shell) {
     }
 }
 
-static void prune_function(Cut *cut, const Slice *slice, const Decl *function) {
+void trim_prune(Cut *cut, const Slice *slice, const Decl *function) {
     const Code *body = function->body_code;
     prune(cut, slice, body);
     if (body->kind == CODE_BLOCK) {
@@ -188,7 +188,7 @@ void trim_functions(Cut *cut, Trimming trimming) {
         if ((*function)->body_code && trimming.need == NEED_DECLARATIONS) {
             flatten(cut, &trim, *function);
         } else if ((*function)->body_code) {
-            prune_function(cut, trim.slice, *function);
+            trim_prune(cut, trim.slice, *function);
         }
     }
     trim_free(&trim);

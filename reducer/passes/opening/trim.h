@@ -23,3 +23,5 @@ void trim_free(Trim *trim);
 Codes trim_kept_code(const CutContext *context, const Trim *trim, const Decl *function);
 
 void trim_functions(Cut *cut, Trimming trimming);
+/* Deletes the statements of the function that the Slice does not keep. */
+void trim_prune(Cut *cut, const Slice *slice, const Decl *function);

@@ -21,7 +21,7 @@ static bool runs_only_on_host(const Decl *function) {
 static bool may_go(const CutContext *context, const Source *source, Span span) {
     const PassInput *input = context->input;
     return !cut_context_call_in(context, source, span) &&
-           !policy_keeps_text(input->analysis, input->failure, source, span);
+           policy_allows_removal(input->analysis, input->failure, source, span);
 }
 
 /* A block's first brace shares its line with the condition. */

@@ -98,7 +98,7 @@ static void setting_free(Setting *setting) {
 }
 
 static bool find(Setting *setting) {
-    EmulationRequest request = {&setting->snapshot, setting->ptx, 2, NULL};
+    EmulationRequest request = {&setting->snapshot, setting->ptx, NULL, 2, NULL};
     return fault_find(&request, &setting->story, &setting->replays, &setting->why);
 }
 
@@ -485,7 +485,7 @@ static void damaged_ptx_is_harmless(void **state) {
         memcpy(add_launch(&setting, kernels[round % COUNT_OF(kernels)], 1, 64, "01")[0],
                (int32_t[]){WILD, WILD}, 8);
         Cancel cancel = {.deadline = clock_now() + 2};
-        EmulationRequest request = {&setting.snapshot, (const char *const *)&text.bytes, 1, &cancel};
+        EmulationRequest request = {&setting.snapshot, (const char *const *)&text.bytes, NULL, 1, &cancel};
         bool is_found = fault_find(&request, &setting.story, &setting.replays, &setting.why);
         assert_true(is_found || setting.why.message);
         found += is_found;

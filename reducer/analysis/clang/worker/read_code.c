@@ -364,6 +364,10 @@ void reader_read_code(Reader *reader, CXCursor cursor, ReadContext context) {
                    .extent = reader_extent(reader, cursor),
                    .context = context,
                    .type = reader_read_type(reader, is_code ? clang->getCursorType(cursor) : (CXType){0})};
+    if (visit.type->kind == TYPE_ARRAY && clang->getCursorReferenced(cursor).kind == CXCursor_ParmDecl &&
+        (cursor.kind == CXCursor_DeclRefExpr || cursor.kind == CXCursor_UnexposedExpr)) {
+        visit.type = reader_read_parameter_type(reader, clang->getCursorType(cursor));
+    }
     visit.context.only_read &= visit.type->kind != TYPE_ARRAY;
     if (names_something(reader, &visit)) {
         add_use(reader, &visit);

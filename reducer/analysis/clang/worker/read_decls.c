@@ -194,7 +194,8 @@ static ParsedDecl describe(Reader *reader, CXCursor cursor, Extent extent, const
     decl->qualified = decl->kind <= DECL_FIELD ? qualified_name(reader, cursor) : decl->name;
     decl->flags =
         flags_of(reader, cursor, decl, children) | flag_if(is_from_macro(decl, extent.file), DECL_FROM_MACRO);
-    decl->type = reader_read_type(reader, type_of(reader, cursor, decl));
+    decl->type = (cursor.kind == CXCursor_ParmDecl ? reader_read_parameter_type
+                                                   : reader_read_type)(reader, type_of(reader, cursor, decl));
     if (decl_is_function(decl)) {
         decl->body = body_among(reader, children, extent);
     }

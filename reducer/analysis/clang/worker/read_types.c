@@ -137,6 +137,25 @@ const Type *reader_read_type(Reader *reader, CXType declared) {
     return type;
 }
 
+const Type *reader_read_parameter_type(Reader *reader, CXType declared) {
+    const Type *written = reader_read_type(reader, declared);
+    const char *bounds = written->kind == TYPE_ARRAY ? strchr(written->canonical, '[') : NULL;
+    if (!bounds || written->is_reference || strchr(bounds + 1, '[') || strchr(written->canonical, '(')) {
+        return written;
+    }
+    Arena *arena = &reader->parse->arena;
+    CXType canonical = reader->clang->getCanonicalType(declared);
+    Type *pointer = arena_new(arena, sizeof *pointer);
+    *pointer =
+        (Type){.kind = TYPE_POINTER, .points_to_const = written->is_const, .declared = written->declared};
+    const char *whole = spell(reader, canonical);
+    int length = (int)strcspn(whole, "[");
+    pointer->spelling = pointer->canonical =
+        arena_format(arena, "%.*s%s*", length, whole, whole[length - 1] == '*' ? "" : " ");
+    pointer->zero = zero_of(reader, pointer, canonical);
+    return pointer;
+}
+
 /* NULL for a pack, a template or an address. */
 static const char *template_argument(Reader *reader, CXCursor specialization, unsigned index) {
     const Libclang *clang = reader->clang;

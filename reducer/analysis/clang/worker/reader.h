@@ -71,6 +71,8 @@ const Anchor *reader_anchor(Reader *reader, CXCursor declaration);
 
 /* read_types.c */
 const Type *reader_read_type(Reader *reader, CXType type);
+/* libclang gives `int a[2]` its written type, though as a parameter it is a pointer. */
+const Type *reader_read_parameter_type(Reader *reader, CXType type);
 void reader_read_instance(Reader *reader, CXCursor specialization);
 
 /* read_decls.c */

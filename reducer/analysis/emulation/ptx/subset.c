@@ -96,12 +96,24 @@ static KernelLine line_at(const DecodedModule *module, uint32_t number) {
     return line;
 }
 
-KernelLine ptx_line(const DecodedModule *module, const PtxInstruction *instruction) {
+static bool is_users(const char *file, const Strings *own_files) {
+    for (size_t i = 0; own_files && i < own_files->count; i++) {
+        const char *own = own_files->items[i];
+        if (string_ends(file, own) &&
+            file[strlen(file) - strlen(own) - (strlen(file) > strlen(own))] == '/') {
+            return true;
+        }
+    }
+    return !strstr(file, "/include/") && !strstr(file, "-packages/");
+}
+
+KernelLine ptx_line(const DecodedModule *module, const PtxInstruction *instruction,
+                    const Strings *own_files) {
     KernelLine found = {0};
     for (uint32_t at = instruction->location; at; at = module->locations.items[at - 1].caller) {
         KernelLine line = line_at(module, at);
         found = line.file ? line : found;
-        if (line.file && !strstr(line.file, "/include/") && !strstr(line.file, "-packages/")) {
+        if (line.file && is_users(line.file, own_files)) {
             break;
         }
     }

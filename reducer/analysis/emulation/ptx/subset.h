@@ -21,7 +21,7 @@ typedef struct PtxExcerpt {
 char *ptx_print(const DecodedModule *module, const PtxExcerpt *excerpt);
 
 /* The user's own line, where the instruction was inlined from a library. The caller frees its file. */
-KernelLine ptx_line(const DecodedModule *module, const PtxInstruction *instruction);
+KernelLine ptx_line(const DecodedModule *module, const PtxInstruction *instruction, const Strings *own_files);
 /* With the lines of their callers. `last` is the instruction that faults, or any other that matters by
  * itself. */
 KernelLines ptx_lines(const DecodedModule *module, const bool *kept, const PtxInstruction *last);

@@ -1,5 +1,6 @@
 #include "intake/snapshot/source/kernel_file.h"
 
+#include "analysis/text/usual_headers.h"
 #include "base/demangle.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -8,25 +9,6 @@
 
 /* More of a library than this is no help to a reader, and takes the search too long to cut. */
 enum { MOST_FOREIGN_TOKENS = 6000 };
-
-static const struct {
-    const char *header, *names;
-} usual_headers[] = {
-    {"<cassert>", "assert"},
-    {"<cfloat>", "FLT_MAX FLT_MIN FLT_EPSILON DBL_MAX DBL_MIN DBL_EPSILON"},
-    {"<climits>",
-     "INT_MAX INT_MIN UINT_MAX LONG_MAX LONG_MIN LLONG_MAX LLONG_MIN SHRT_MAX SHRT_MIN CHAR_BIT"},
-    {"<cmath>", "NAN INFINITY"},
-    {"<cstdint>",
-     "int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t intptr_t uintptr_t INT32_MAX "
-     "INT64_MAX UINT32_MAX SIZE_MAX"},
-    {"<cstdio>", "printf puts"},
-    {"<limits>", "numeric_limits"},
-    {"<cooperative_groups.h>", "cooperative_groups"},
-    {"<cuda_bf16.h>", "__nv_bfloat16 __nv_bfloat162 nv_bfloat16"},
-    {"<cuda_fp16.h>", "__half __half2 half2 __half2float __float2half"},
-    {"<mma.h>", "wmma"},
-};
 
 static const char code_flags[] =
     "-G -Xptxas -maxrregcount= -fmad= -ftz= -prec-div= -prec-sqrt= --use_fast_math "
@@ -83,11 +65,10 @@ void kernel_text_write(const KernelContext *context, const UnitExcerpt *excerpt,
     const Source *rest = source_new("rest.cu", SOURCE_CODE, always, strlen(always));
     Strings headers = {0};
     Map files = files_with_kept_text(excerpt);
-    for (size_t i = 0; i < COUNT_OF(usual_headers); i++) {
-        if (lexical_has(body, span_of_file(body), usual_headers[i].names) ||
-            lexical_has(rest, span_of_file(rest), usual_headers[i].names)) {
-            strings_add(&headers, usual_headers[i].header);
-        }
+    usual_headers_add(body, span_of_file(body), &headers);
+    usual_headers_add(rest, span_of_file(rest), &headers);
+    array_each (header, &headers) {
+        string_set(header, string_format("<%s>", *header));
     }
     for (size_t i = 0; i < context->units.all.count; i++) {
         array_each (include, &context->expansions[i].includes) {
@@ -231,6 +212,15 @@ static void rename_to(char **ptx, const char *symbol) {
     free(wanted);
 }
 
+static void rename_symbols(char **ptx, const SnapshotLaunch *launch) {
+    rename_to(ptx, launch->kernel);
+    array_each (region, &launch->regions) {
+        if (region->variable) {
+            rename_to(ptx, region->variable);
+        }
+    }
+}
+
 static void find_definitions(const KernelContext *context, UnitSet candidates, KernelFile *file) {
     char *qualified = string_slice(file->instance, strcspn(file->instance, "<"));
     const char *name = strrchr(qualified, ':') ? strrchr(qualified, ':') + 1 : qualified;
@@ -346,13 +336,26 @@ bool kernel_file_find(const KernelContext *context, size_t launch, KernelFile *o
         out->unit = NULL;
         return false;
     }
-    rename_to(&out->ptx, out->launch->kernel);
-    array_each (region, &out->launch->regions) {
-        if (region->variable) {
-            rename_to(&out->ptx, region->variable);
+    rename_symbols(&out->ptx, out->launch);
+    return true;
+}
+
+char *kernel_unit_ptx(const KernelSourceRequest *request, const KernelUnit *unit,
+                      const SnapshotLaunch *launch) {
+    Strings words = strings_split("-ptx -lineinfo -w", " ");
+    strings_take(&words, string_format("-arch=%s", request->snapshot->architecture));
+    array_each (argument, &unit->step.arguments) {
+        if (argument->role != ARGUMENT_ARCHITECTURE) {
+            argument_words(argument, &words);
         }
     }
-    return true;
+    char *ptx = kernel_nvcc(request, unit->folder, &words, NULL);
+    strings_free(&words);
+    if (ptx) {
+        rename_symbols(&ptx, launch);
+    }
+    string_set(&ptx, ptx && strstr(ptx, launch->kernel) ? string_copy(ptx) : NULL);
+    return ptx;
 }
 
 void kernel_file_free(KernelFile *file) {

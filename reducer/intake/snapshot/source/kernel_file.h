@@ -33,6 +33,10 @@ typedef struct KernelFile {
 /* False, with the reason, if the launch's kernel has no source that compiles. Free `out` in either case. */
 bool kernel_file_find(const KernelContext *context, size_t launch, KernelFile *out, Error *why);
 void kernel_file_free(KernelFile *file);
+/* The PTX of the whole unit, with line information; NULL unless it has the launch's kernel. The caller frees
+ * it. */
+char *kernel_unit_ptx(const KernelSourceRequest *request, const KernelUnit *unit,
+                      const SnapshotLaunch *launch);
 
 Foreign foreign_at(IncludeLevel level);
 

@@ -15,12 +15,19 @@ typedef struct BufferName {
     bool is_cause, has_data;
 } BufferName;
 
+/* An argument that is declared before its launch. */
+typedef struct NamedNumber {
+    const char *type, *name, *value;
+    bool is_cause;
+} NamedNumber;
+
 typedef struct ReplayMain {
     const Replay *replay;
     const UnitExcerpt *excerpt;
     const SnapshotLaunch *launch; /* whose arguments are being written */
     BufferName *buffers;
-    Map names; /* those taken; of a number, to its declaration */
+    Map names;                  /* those taken; of a number, to its declaration */
+    Array(NamedNumber) numbers; /* of that launch */
     SourceBuilder *data, *launches;
     Arena arena;
 } ReplayMain;
@@ -152,10 +159,10 @@ static const char *write_aggregate(ReplayMain *writer, const KernelParameter *pa
         if (part->has_default || bits_at(bytes, part->offset, part->size)) {
             const char *field = strrchr(part->path, '.') + 1;
             field = arena_copy(&writer->arena, field, strcspn(field, "["));
-            const char *value = write_texture(writer, part, bytes, field, is_cause);
-            value = value ? value : part_literal(writer, part, bytes, field, is_cause);
-            put(writer->launches, is_cause && is_field_of_cause(writer, field), "    %s%s = %s;\n", name,
-                part->path, value);
+            bool matters = is_cause && is_field_of_cause(writer, field);
+            const char *value = write_texture(writer, part, bytes, field, matters);
+            value = value ? value : part_literal(writer, part, bytes, field, matters);
+            put(writer->launches, matters, "    %s%s = %s;\n", name, part->path, value);
         }
     }
     return name;
@@ -209,8 +216,26 @@ static const char *write_argument(ReplayMain *writer, const KernelParameter *par
     }
     const char *name = fresh_name(writer, parameter->name);
     map_put(&writer->names, name, declaration);
-    put(writer->launches, is_cause, "    %s %s = %s;\n", parameter->whole.type, name, value);
+    array_push(&writer->numbers, {parameter->whole.type, name, value, is_cause});
     return name;
+}
+
+/* Those of one type share a declaration. */
+static void write_numbers(ReplayMain *writer) {
+    while (writer->numbers.count) {
+        const char *type = writer->numbers.items[0].type, *comma = "";
+        put(writer->launches, false, "    %s ", type);
+        for (size_t i = 0; i < writer->numbers.count;) {
+            NamedNumber number = writer->numbers.items[i++];
+            if (string_equal(number.type, type)) {
+                put(writer->launches, number.is_cause, "%s%s = %s", comma, number.name, number.value);
+                array_remove(&writer->numbers, --i);
+                comma = ", ";
+            }
+        }
+        put(writer->launches, false, ";\n");
+    }
+    array_free(&writer->numbers);
 }
 
 static const char *extent(ReplayMain *writer, const uint32_t size[3]) {
@@ -274,6 +299,7 @@ static void write_launch(ReplayMain *writer, const ReplayLaunch *launch, const M
                                                    argument->use == ARGUMENT_OF_CAUSE));
         }
     }
+    write_numbers(writer);
     if (shape->shared_bytes > SHARED_WITHOUT_OPT_IN) {
         put(writer->launches, false,
             "    cudaFuncSetAttribute(%s, cudaFuncAttributeMaxDynamicSharedMemorySize, %u);\n",

@@ -105,6 +105,20 @@ void kernel_source_delete(KernelSource *source) {
     free(source);
 }
 
+char *kernel_source_whole_ptx(const KernelSourceRequest *request) {
+    enum { MOST_UNITS_TRIED = 2 };
+    KernelUnits units = kernel_units_find(request);
+    char *ptx = NULL;
+    for (size_t i = 0, tried = 0; !ptx && i < units.all.count && tried < MOST_UNITS_TRIED; i++) {
+        if (*array_last(&units.of_launch) >> i & 1) {
+            ptx = kernel_unit_ptx(request, &units.all.items[i], array_last(&request->snapshot->launches));
+            tried++;
+        }
+    }
+    kernel_units_free(&units);
+    return ptx;
+}
+
 const char *const *kernel_source_ptx(const KernelSource *source) {
     return source->ptx;
 }

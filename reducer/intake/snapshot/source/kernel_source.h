@@ -10,6 +10,9 @@ typedef struct KernelSource KernelSource;
  * request points to outlives the result. */
 KernelSource *kernel_source_new(const KernelSourceRequest *request, Error *why);
 void kernel_source_delete(KernelSource *source);
+/* Where there is no KernelSource: the PTX of the whole unit that has the kernel which faulted, or NULL. It is
+ * enough for an emulation. The caller frees it. */
+char *kernel_source_whole_ptx(const KernelSourceRequest *request);
 
 /* For each launch of the snapshot, its module's PTX with line information, or NULL if it has no source. */
 const char *const *kernel_source_ptx(const KernelSource *source);

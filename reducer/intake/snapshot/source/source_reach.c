@@ -215,7 +215,12 @@ static bool is_called_for(NameReach *reach, const Item *item) {
         return lexical_is_word(text, item->name + 1) || lexical_is(text, item->name + 1, "=") ||
                map_has(&reach->words, word_at(reach, item->name + 1));
     }
-    bool is_named = map_has(&reach->words, name);
+    /* The standard library's templates ask for these, and their text is not read. */
+    bool is_named = map_has(&reach->words, name) ||
+                    (item->kind != ITEM_FUNCTION && reach->excerpt->foreign != FOREIGN_DEVICE_CODE &&
+                     lexical_is(text, item->name,
+                                "value_type difference_type iterator_category pointer reference "
+                                "rebind other result_type element_type type value"));
     for (size_t at = item->start; item->kind != ITEM_FUNCTION && item->kind != ITEM_CLASS && at < item->end;
          at++) {
         if (lexical_is_word(text, at) && map_has(&reach->words, word_at(reach, at))) {

@@ -1,0 +1,244 @@
+/* Cuts the device code down to what the thread that faults depends on, as its emulation has shown. The line
+ * tables of optimised code miss the statements that made no instruction of their own, so the forms differ in
+ * what they keep beside those lines. They are rivals, the boldest first. */
+#include "analysis/cause/terms.h"
+#include "analysis/guard/loops.h"
+#include "analysis/guard/policy.h"
+#include "passes/kit/meaning.h"
+#include "passes/opening/trim.h"
+#include "program/lexical.h"
+
+typedef struct ThreadForm {
+    Need need;
+    bool keeps_readers; /* the compiler drops a load whose value nobody uses */
+    bool cuts_others;   /* kernels and overloads that the thread did not come to */
+} ThreadForm;
+
+typedef struct ThreadCut {
+    const CutContext *context;
+    Slice *slice;
+    Decls functions; /* those that hold a line of the slice */
+} ThreadCut;
+
+static bool is_on_way(const Failure *failure, const Source *source, Span span) {
+    array_each (line, &failure->slice) {
+        if (source_came_from(source, span, line->file, line->line, line->line)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_device_function(const Decl *decl) {
+    return decl_is_function(decl) && decl->body_code && decl_is(decl, DECL_IS_KERNEL | DECL_IS_DEVICE);
+}
+
+static bool is_leaf(const Code *code) {
+    return !code_is_compound(code) && code->parent && slice_leaf(code) == code;
+}
+
+static Codes codes_of(const ThreadCut *thread, const Code *code) {
+    return graph_codes_in(thread->context->graph, code->source, code->span);
+}
+
+static bool add_new(ThreadCut *thread, const Code *leaf) {
+    bool is_new = is_leaf(leaf) && !slice_keeps(thread->slice, leaf);
+    if (is_new) {
+        slice_add(thread->slice, leaf, NULL);
+    }
+    return is_new;
+}
+
+static bool may_remove(const ThreadCut *thread, const Code *code) {
+    const PassInput *input = thread->context->input;
+    return policy_allows_removal(input->analysis, input->failure, code->source, code->span);
+}
+
+/* As the `return` of `if (i >= n) return;`, whose test is kept. */
+static bool is_way_out_of_test(const ThreadCut *thread, const Code *code) {
+    const Code *branch = code->parent->kind == CODE_BLOCK ? code->parent : code;
+    return (code->kind == CODE_JUMP || code->kind == CODE_RETURN) && branch->parent &&
+           branch->parent->kind == CODE_IF && slice_keeps(thread->slice, branch->parent);
+}
+
+/* Adds what the policy, or a kept test, cannot do without. Says whether there was any. */
+static bool add_indispensable(ThreadCut *thread, const Code *code) {
+    Keeping keeping = slice_keeps(thread->slice, code);
+    bool may_go = !keeping && may_remove(thread, code);
+    if (is_leaf(code)) {
+        return (!may_go || is_way_out_of_test(thread, code)) && add_new(thread, code);
+    }
+    bool grew = false;
+    for (size_t i = 0; (!may_go || code->role == ROLE_BRANCH) && i < code->children.count; i++) {
+        grew |= add_indispensable(thread, code->children.items[i]);
+    }
+    return grew;
+}
+
+static bool only_sets_locals(const ThreadCut *thread, const Code *leaf) {
+    const Code *target = leaf->kind == CODE_ASSIGNMENT ? leaf->children.items[0] : NULL;
+    return leaf->kind == CODE_DECLARATION ||
+           (target && target->kind == CODE_NAME && code_meaning(thread->context->graph, target) &&
+            code_meaning(thread->context->graph, target)->kind == DECL_LOCAL);
+}
+
+/* The first later leaf that reads what this one sets; NULL if one that is kept already does. */
+static const Code *reader_of(const ThreadCut *thread, const Decl *function, const Code *leaf) {
+    const Code *reader = NULL;
+    array_each (slot, &function->children) {
+        const Decl *local = *slot;
+        bool is_set = leaf->kind == CODE_DECLARATION ? span_contains(leaf->span, local->whole)
+                                                     : leaf->children.items[0]->target == local;
+        for (size_t i = 0; is_set && i < local->uses.count; i++) {
+            const Use *use = local->uses.items[i];
+            if (use->code && !use->may_write && use->span.start >= leaf->span.end) {
+                if (slice_keeps(thread->slice, slice_leaf(use->code))) {
+                    return NULL;
+                }
+                reader = reader ? reader : slice_leaf(use->code);
+            }
+        }
+    }
+    return reader;
+}
+
+static void add_readers(ThreadCut *thread, const Decl *function) {
+    Codes codes = codes_of(thread, function->body_code);
+    array_each (code, &codes) {
+        const Code *reader =
+            is_leaf(*code) && slice_keeps(thread->slice, *code) && only_sets_locals(thread, *code)
+                ? reader_of(thread, function, *code)
+                : NULL;
+        Codes parts =
+            reader ? codes_of(thread, reader->role == ROLE_HEADER ? reader->parent : reader) : (Codes){0};
+        array_each (part, &parts) {
+            add_new(thread, *part);
+        }
+    }
+}
+
+static void find_slice(ThreadCut *thread, ThreadForm form) {
+    array_each (function, &thread->functions) {
+        Codes codes = codes_of(thread, (*function)->body_code);
+        array_each (code, &codes) {
+            bool gives_result = (*code)->kind == CODE_RETURN && (*code)->parent == (*function)->body_code;
+            if (is_leaf(*code) && (gives_result || is_on_way(thread->context->input->failure, (*code)->source,
+                                                             (*code)->span))) {
+                add_new(thread, *code);
+            }
+        }
+        if (form.keeps_readers) {
+            add_readers(thread, *function);
+        }
+    }
+    for (bool grew = true; grew;) {
+        grew = false;
+        slice_close(thread->slice);
+        array_each (function, &thread->functions) {
+            grew |= add_indispensable(thread, (*function)->body_code);
+        }
+    }
+}
+
+static bool loses_statements(const ThreadCut *thread, const Code *loop) {
+    Codes codes = codes_of(thread, loop);
+    array_each (code, &codes) {
+        if (is_leaf(*code) && !slice_keeps(thread->slice, *code)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* What ended a loop without a counter may be gone, and it must end once the fault is mended. */
+static void end_open_loops(const ThreadCut *thread, const Decl *function, Cut *cut) {
+    Codes codes = codes_of(thread, function->body_code);
+    array_each (slot, &codes) {
+        const Code *block = *slot, *loop = block->parent;
+        if (block->kind == CODE_BLOCK && loop && loop->kind == CODE_LOOP &&
+            slice_keeps(thread->slice, block) &&
+            loops_is_open(loop->source, lexical_index(loop->source, loop->span.start)) &&
+            loses_statements(thread, loop)) {
+            cut_replace(cut, block->source, (Span){block->span.end - 1, block->span.end - 1}, "break;\n");
+        }
+    }
+}
+
+/* In a template, a call may mean any function of its name. The thread has shown which it does. */
+static bool is_untaken_overload(const ThreadCut *thread, const Decl *function) {
+    bool has_rival = false;
+    array_each (taken, &thread->functions) {
+        has_rival |= (*taken)->entity->scope == function->entity->scope &&
+                     string_equal((*taken)->name, function->name);
+    }
+    array_each (use, &function->entity->uses) {
+        has_rival &= (*use)->is_guess;
+    }
+    return has_rival && meaning_is_generic(function);
+}
+
+static void cut_others(const ThreadCut *thread, Cut *cut) {
+    const PassInput *input = thread->context->input;
+    array_each (slot, &thread->context->graph->decls) {
+        const Decl *decl = *slot;
+        if (!is_device_function(decl) || is_on_way(input->failure, decl->source, decl->body) ||
+            policy_keeps_text(input->analysis, input->failure, decl->source, decl->whole)) {
+            continue;
+        }
+        if (is_untaken_overload(thread, decl)) {
+            array_each (declaration, &decl->entity->redeclarations) {
+                cut_delete_decl(cut, *declaration);
+            }
+        } else if (decl_is(decl, DECL_IS_KERNEL) && decl->body_code->children.count) {
+            cut_body(cut, decl);
+        }
+    }
+}
+
+static void propose_form(const CutContext *context, const Decls *functions, ThreadForm form, Proposals *out) {
+    ThreadCut thread = {context, slice_new(context->graph, form.need), *functions};
+    Cut cut = {.context = context};
+    find_slice(&thread, form);
+    array_each (function, functions) {
+        trim_prune(&cut, thread.slice, *function);
+        if (form.need != NEED_WRITERS) {
+            end_open_loops(&thread, *function, &cut);
+        }
+    }
+    if (form.cuts_others) {
+        cut_others(&thread, &cut);
+    }
+    cut_propose(&cut, out);
+    slice_delete(thread.slice);
+}
+
+static void propose(const PassInput *input, Proposals *out) {
+    static const ThreadForm forms[] = {{NEED_TESTS, false, true},
+                                       {NEED_TESTS, true, true},
+                                       {NEED_TESTS, true, false},
+                                       {NEED_WRITERS, true, false}};
+    Sources files = {0};
+    array_each (source, &input->program->sources) {
+        if ((*source)->kind == SOURCE_CODE && is_on_way(input->failure, *source, span_of_file(*source))) {
+            array_push(&files, *source);
+        }
+    }
+    if (!files.count) {
+        return;
+    }
+    CutContext context = cut_context_new(input, analysis_graph_of(input->analysis, &files));
+    Decls functions = {0};
+    array_each (decl, &context.graph->decls) {
+        if (is_device_function(*decl) && is_on_way(input->failure, (*decl)->source, (*decl)->body)) {
+            array_push(&functions, *decl);
+        }
+    }
+    for (size_t i = 0; functions.count && i < COUNT_OF(forms); i++) {
+        propose_form(&context, &functions, forms[i], out);
+    }
+    array_free(&functions);
+    cut_context_free(&context);
+    array_free(&files);
+}
+
+const Pass pass_faulting_thread = {.name = "faulting-thread", .style = PASS_CHOOSE, .propose = propose};

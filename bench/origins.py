@@ -66,6 +66,13 @@ def device_code(project: Path) -> list[list[Token]]:
     return [split(text, path) for path, text in texts.items() if "__global__" in text or "__device__" in text]
 
 
+def without_main(tokens: list[Token]) -> list[Token]:
+    """A replay's `main` is cured's own, however much it looks like the project's code."""
+    start = max((at - 1 for at, token in enumerate(tokens) if token.text == "main"), default=len(tokens))
+    return tokens[:start] + [replace(token, origin=None) for token in tokens[start:]]
+
+
 def reproducer_tokens(out: Path, project: Path) -> dict[str, list[Token]]:
     program = device_code(project) if is_replay(out / STATE) else best_program(out / STATE)
-    return {path: with_origins(split(read_text(out / "repro" / path)), program) for path in code_files(out)}
+    files = {path: with_origins(split(read_text(out / "repro" / path)), program) for path in code_files(out)}
+    return {path: without_main(tokens) for path, tokens in files.items()} if is_replay(out / STATE) else files

@@ -176,6 +176,16 @@ void restatement_add_parameter(Restatement *restatement, const TracedValue *read
     write_declarator(restatement, read, name);
 }
 
+/* A pointer may have changed its type on the way, as through a `void **`. */
+static bool needs_cast(const TracedValue *value) {
+    const Definition *definition = &value->definition->definition;
+    const Type *given = definition->site ? definition->site->type : NULL;
+    return given && given->kind == TYPE_POINTER && definition->kind == DEFINED_BY_VALUE &&
+           code_offsets_pointer(definition->site) &&
+           !strstr(value->term->type->canonical, given->canonical) &&
+           !strstr(value->term->type->canonical, "void");
+}
+
 static const char *declare(Restatement *self, const TracedValue *read) {
     const TracedValue *value = value_without_copies(read);
     if (!self->names[value->index]) {
@@ -204,8 +214,11 @@ static const char *declare(Restatement *self, const TracedValue *read) {
         const char *joint = definition->definition.kind == DEFINED_BY_VALUE ? " = " : " ";
         add_for(self, joint, definition->definition.source,
                 (Span){definition->definition.text.start, definition->definition.text.start + 1}, MARK_NONE);
+        bool casts = needs_cast(value);
+        restatement_add_plain(self, casts ? arena_format(self->arena, "(%s)(", value_type(value, self->arena))
+                                          : "");
         restatement_write(self, definition);
-        restatement_add_plain(self, ";\n");
+        restatement_add_plain(self, casts ? ");\n" : ";\n");
     } else {
         write_declarator(self, value, name);
         restatement_add_plain(self, ";\n");

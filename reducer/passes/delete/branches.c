@@ -66,6 +66,15 @@ static void propose_turns(const Node *loop, const Node *list, Proposals *out) {
     }
 }
 
+/* The `break` with which the only turn of a loop ends; else NULL. */
+static const Node *final_break(const Node *body) {
+    const Node *last = node_is(body, "compound_statement") ? body->last->previous : NULL;
+    return node_is(last, "break_statement") &&
+                   !lexical_has(body->source, (Span){body->span.start, last->span.start}, "break continue")
+               ? last
+               : NULL;
+}
+
 /* The counter's declaration stays if the body may need it. */
 static void propose_loop(const Node *loop, Proposals *out) {
     const Node *body = node_field(loop, "body"), *start = node_field(loop, "initializer");
@@ -76,6 +85,13 @@ static void propose_loop(const Node *loop, Proposals *out) {
         if (node_is(node_field(loop, "right"), "initializer_list")) {
             propose_turns(loop, node_field(loop, "right"), out);
         }
+        return;
+    }
+    if (!start && final_break(body)) {
+        proposals_begin(out);
+        proposals_rewrite(out, loop->source, node_whole_span(loop));
+        proposals_copy(out, loop->source, (Span){body->span.start, final_break(body)->span.start});
+        proposals_write(out, "}");
         return;
     }
     bool declares = node_is(start, "declaration");

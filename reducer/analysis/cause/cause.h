@@ -82,4 +82,6 @@ Cause cause_trace(Analysis *analysis, const Failure *failure, const json_t *reco
 const Evaluation *cause_trace_test(Cause *cause, const Code *condition);
 /* Of the first root in that role; may be NULL. */
 const Evaluation *cause_start_in_role(const Cause *cause, RootRole role);
+/* Whether a library may have refused the pointer for where it starts. The address may be NULL. */
+bool cause_suspects_alignment(const Cause *cause, const char *address);
 void cause_free(Cause *cause);

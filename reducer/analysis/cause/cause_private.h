@@ -46,6 +46,9 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand);
 
 void tracing_advance_to_bad_pointers(const Cause *cause, Codes *terms);
 TracedValue *trace_address(Cause *cause, const Code *term, const char *address, Demand demand);
+/* A library may look at all the memory that it is given, so a good pointer keeps its allocation and its place
+ * in that, but not the way by which it came. Any other value is returned as it is. */
+TracedValue *tracing_shorten_good_pointer(Cause *cause, TracedValue *value, const Code *term, Demand demand);
 /* Whether another pointer of the evaluation is known to be what fails, whatever the term is. */
 bool tracing_is_beside_pointer(const Cause *cause, const Evaluation *evaluation, const Code *term,
                                Demand demand);

@@ -136,10 +136,14 @@ static void add_arguments_of(const DefinitionSearch *search, const Decl *functio
 
 static void add_arguments(const DefinitionSearch *search) {
     const Decl *function = search->variable->parent;
-    for (size_t i = 0; function && !decl_is(function, DECL_IS_OPERATOR) && i < function->parameters.count;
+    /* These are given their object as a first argument. Of other operators, that depends on the spelling. */
+    bool has_object = function && (string_equal(function->name, "operator()") ||
+                                   string_equal(function->name, "operator[]"));
+    for (size_t i = 0;
+         function && (has_object || !decl_is(function, DECL_IS_OPERATOR)) && i < function->parameters.count;
          i++) {
         if (function->parameters.items[i] == search->variable) {
-            add_arguments_of(search, function->entity, i);
+            add_arguments_of(search, function->entity, i + has_object);
             array_each (overridden, &function->entity->overrides) {
                 add_arguments_of(search, *overridden, i);
             }

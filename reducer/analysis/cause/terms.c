@@ -38,7 +38,9 @@ const Code *code_container(const Code *code) {
     const Code *first = code->children.count == 2 ? code->children.items[0] : NULL;
     bool is_subscript = first && first->span.start == code->span.start &&
                         lexical_is(code->source, lexical_index(code->source, first->span.end), "[");
-    return is_subscript ? code_bare(first) : NULL;
+    /* The project's own operator may work a pointer out, and hold no element. */
+    bool computes = code->target && code->type->kind == TYPE_POINTER && !code->target->type->is_reference;
+    return is_subscript && !computes ? code_bare(first) : NULL;
 }
 
 static const Code *callee_of(const Code *call) {

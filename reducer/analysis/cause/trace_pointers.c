@@ -1,6 +1,7 @@
 /* Tells a failure's bad pointer from the good ones, and follows it by its address. */
 #include "analysis/cause/cause_private.h"
 #include "analysis/cause/terms.h"
+#include "base/pattern.h"
 
 static uint64_t last_time(const Cause *cause, const Code *code) {
     const Sample *sample = recording_until(&cause->recording, code, END_OF_RUN);
@@ -135,6 +136,47 @@ static const Code *guilty_null(const Cause *cause, const Evaluation *evaluation,
     return NULL;
 }
 
+static bool fails_in_library(const Cause *cause) {
+    const char *call = cause->failure->call;
+    return name_is_of_cuda(call) && !pattern_search("\\Acu(da|[A-Z])", call, NULL);
+}
+
+bool cause_suspects_alignment(const Cause *cause, const char *address) {
+    enum { WIDEST_ALIGNMENT = 16 };
+    return fails_in_library(cause) && address && string_starts(address, "0x") &&
+           strtoull(address, NULL, 0) % WIDEST_ALIGNMENT;
+}
+
+/* What the call of CUDA stored from which the pointer is worked out; may be NULL. */
+static const TracedValue *allocation_behind(const TracedValue *value, unsigned depth) {
+    const TracedValue *found =
+        value->updates.count == 1 && value->updates.items[0]->definition.kind == DEFINED_BY_CUDA_CALL ? value
+                                                                                                      : NULL;
+    for (size_t i = 0;
+         !found && value->definition && depth < MOST_HOPS && i < value->definition->values.count; i++) {
+        found = allocation_behind(value->definition->values.items[i], depth + 1);
+    }
+    return found;
+}
+
+TracedValue *tracing_shorten_good_pointer(Cause *cause, TracedValue *value, const Code *term, Demand demand) {
+    const Sample *read = recording_until(&cause->recording, term, demand.time);
+    const TracedValue *base =
+        fails_in_library(cause) && value->is_bystander && read && sample_is_pointer(read)
+            ? allocation_behind(value, 0)
+            : NULL;
+    const Sample *made = base && base != value
+                             ? recording_until(&cause->recording, base->term, base->updates.items[0]->time)
+                             : NULL;
+    if (!made || !sample_is_pointer(made)) {
+        return value;
+    }
+    TracedValue *shortened = point_into(
+        cause, term, base, strtoull(read->value, NULL, 0) - strtoull(made->value, NULL, 0), demand);
+    shortened->is_bystander = true;
+    return shortened;
+}
+
 /* Where the run has named a broken limit or a bad allocation, the call's other memory is good. */
 static bool is_good_memory(const Cause *cause, const Code *term, uint64_t time) {
     const Sample *sample = recording_until(&cause->recording, term, time);
@@ -148,7 +190,8 @@ static bool is_good_memory(const Cause *cause, const Code *term, uint64_t time) 
         }
         knows_other |= recording_count(&cause->recording, allocation_output(root)) > 0;
     }
-    return (is_buffer || is_pointer) && knows_other && !reason_has(cause, "align");
+    return (is_buffer || is_pointer) && knows_other && !reason_has(cause, "align") &&
+           !cause_suspects_alignment(cause, sample ? sample->value : NULL);
 }
 
 static bool was_released(const Failure *failure) {

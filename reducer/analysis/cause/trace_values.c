@@ -60,6 +60,18 @@ bool tracing_has_site(const Cause *cause, const Code *site) {
     return false;
 }
 
+/* The size of a good allocation is known by its number, where that was recorded. */
+static void take_size_whole(const Cause *cause, const Code *call, uint64_t time, Codes *terms) {
+    const Code *size =
+        call->arguments.count == 2 && terms->count && terms->items[0] == call->arguments.items[0]
+            ? call->arguments.items[1]
+            : NULL;
+    if (size && size->type->kind != TYPE_POINTER && recording_until(&cause->recording, size, time)) {
+        terms->count = 1;
+        array_push(terms, size);
+    }
+}
+
 Evaluation *tracing_begin(Cause *cause, const Definition *definition, Demand demand) {
     Evaluation *evaluation = arena_new(&cause->arena, sizeof *evaluation);
     *evaluation = (Evaluation){.definition = *definition,
@@ -67,6 +79,9 @@ Evaluation *tracing_begin(Cause *cause, const Definition *definition, Demand dem
                                .time = demand.time,
                                .is_bystander = demand.is_bystander};
     terms_add(cause->graph, definition->source, definition->text, demand.crashed, &evaluation->terms);
+    if (demand.is_bystander && definition->kind == DEFINED_BY_CUDA_CALL) {
+        take_size_whole(cause, definition->call, demand.time, &evaluation->terms);
+    }
     if (demand.crashed) {
         tracing_advance_to_bad_pointers(cause, &evaluation->terms);
     }
@@ -133,6 +148,7 @@ void trace_terms(Cause *cause, Evaluation *evaluation, Demand demand) {
             inner.steps = inner.is_bystander ? 0 : inner.steps;
             value = inner.since || type_is_object((*term)->type) ? twin_of(cause, evaluation, *term) : NULL;
             value = value ? value : trace_term(cause, *term, inner);
+            value = evaluation->root ? tracing_shorten_good_pointer(cause, value, *term, inner) : value;
         }
         array_push(&evaluation->values, value);
     }

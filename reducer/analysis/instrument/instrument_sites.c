@@ -137,6 +137,8 @@ static void expand_definition(SiteSearch *search, const Definition *definition, 
     terms_add(search->graph, definition->source, definition->text, false, &terms);
     if (definition->kind == DEFINED_BY_CUDA_CALL) {
         watch(search, definition->call, false);
+        watch(search, definition->call->arguments.count == 2 ? definition->call->arguments.items[1] : NULL,
+              false);
         reach(search, &terms, STEPS_OF_ARITHMETIC, false);
     } else if (definition->kind != DEFINED_OTHERWISE) {
         bool costs = open.term->type->kind != TYPE_POINTER &&

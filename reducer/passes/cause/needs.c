@@ -126,11 +126,36 @@ static void add_uses(TextNeeds *needs, const Source *source, Span span) {
     }
 }
 
+/* A statement that leaves its template takes along the short names that this gave to types. */
+static void add_member_alias(TextNeeds *needs, const Decl *alias) {
+    if (decls_add_new(&needs->visited, alias)) {
+        needs->tokens += lexical_count(alias->source, alias->whole);
+        add_uses(needs, alias->source, alias->whole);
+        array_push(&needs->aliases, alias);
+    }
+}
+
+/* Which of them is meant depends on the arguments. */
+static void add_specializations(TextNeeds *needs, const Decl *template) {
+    array_each (decl, &needs->graph->decls) {
+        if ((*decl)->kind == DECL_CLASS && decl_is(*decl, DECL_IS_SPECIALIZATION) &&
+            (*decl)->scope == template->scope && string_equal((*decl)->name, template->name)) {
+            needs_add_decl(needs, *decl);
+        }
+    }
+}
+
 void needs_add_decl(TextNeeds *needs, const Decl *decl) {
     if (decl->kind == DECL_TEMPLATE_PARAMETER) {
         add_parameter(needs, decl);
         return;
     }
+    if (decl->kind == DECL_ALIAS && decl->parent && decl->parent->template_parameters.count &&
+        !needs->depth) {
+        add_member_alias(needs, decl);
+        return;
+    }
+    decls_add_new(&needs->named, decl->entity);
     const Decl *item = decl;
     while (item->parent && !is_scope(item->parent) && item->kind != DECL_MACRO) {
         item = item->parent;
@@ -146,11 +171,16 @@ void needs_add_decl(TextNeeds *needs, const Decl *decl) {
         needs_add_decl(needs, item->scope);
     }
     if (!needs->is_unmet) {
+        needs->depth++;
         add_uses(needs, item->source, item->whole);
+        needs->depth--;
         if (item->kind == DECL_MACRO) { /* libclang tells nothing of the macros within it */
             usual_headers_add(item->source, item->whole, &needs->headers);
         }
         array_push(&needs->items, item);
+        if (item->kind == DECL_CLASS && item->template_parameters.count) {
+            add_specializations(needs, item);
+        }
     }
 }
 
@@ -201,7 +231,20 @@ void needs_write_headers(const TextNeeds *needs, Pieces *out, Arena *arena) {
     }
 }
 
-static void write_item(const Decl *item, Pieces *out, Arena *arena) {
+/* A method whose statements are restated elsewhere. Its marks would keep it for ever. */
+static bool is_left_behind(const TextNeeds *needs, const Decl *class, const Decl *member) {
+    bool is_left = member->kind == DECL_METHOD && !decl_is(member, DECL_IS_DEVICE | DECL_IS_VIRTUAL) &&
+                   source_has_mark(member->source, member->body);
+    array_each (named, &needs->named) {
+        is_left &= *named != member->entity;
+    }
+    array_each (use, &member->entity->uses) {
+        is_left &= (*use)->source != class->source || !span_contains(class->whole, (*use)->span);
+    }
+    return is_left;
+}
+
+static void write_item(const TextNeeds *needs, const Decl *item, Pieces *out, Arena *arena) {
     const char *opening = "", *closing = "";
     for (const Decl *scope = item->kind == DECL_MACRO ? NULL : item->parent; scope; scope = scope->parent) {
         if (scope->kind == DECL_NAMESPACE && *scope->name) {
@@ -210,7 +253,14 @@ static void write_item(const Decl *item, Pieces *out, Arena *arena) {
         }
     }
     write_text(out, opening);
-    array_push(out, {.source = item->source, .span = item->whole});
+    Span rest = item->whole;
+    array_each (member, &item->children) {
+        if (item->kind == DECL_CLASS && is_left_behind(needs, item, *member)) {
+            array_push(out, {.source = item->source, .span = {rest.start, (*member)->whole.start}});
+            rest.start = (*member)->whole.end;
+        }
+    }
+    array_push(out, {.source = item->source, .span = rest});
     write_text(out, arena_format(arena, "\n%s", closing));
 }
 
@@ -218,7 +268,7 @@ void needs_write_items(const TextNeeds *needs, Pieces *out, Arena *arena) {
     for (int macros = 1; macros >= 0; macros--) {
         array_each (item, &needs->items) {
             if (((*item)->kind == DECL_MACRO) == macros) {
-                write_item(*item, out, arena);
+                write_item(needs, *item, out, arena);
             }
         }
     }
@@ -236,12 +286,18 @@ void needs_write_parameters(const TextNeeds *needs, Pieces *out, Arena *arena) {
                              .mark = MARK_CAUSE});
         }
     }
+    array_each (alias, &needs->aliases) {
+        array_push(out, {.source = (*alias)->source, .span = (*alias)->whole});
+        write_text(out, "\n");
+    }
 }
 
 void needs_free(TextNeeds *needs) {
     strings_free(&needs->headers);
     array_free(&needs->items);
     array_free(&needs->parameters);
+    array_free(&needs->aliases);
+    array_free(&needs->named);
     array_free(&needs->visited);
     arena_free(&needs->arena);
 }

@@ -12,7 +12,10 @@ typedef struct TextNeeds {
     Strings headers;
     Decls items;      /* each after those that it needs */
     Decls parameters; /* of templates */
+    Decls aliases;    /* that are members of templates */
+    Decls named;      /* what the text asks for, where that may be only a member of an item */
     Decls visited;
+    size_t depth; /* within how many items the text lies that is being read */
     size_t tokens;
     Arena arena;
     bool has_rival_instances; /* so another `instance` would give other text */

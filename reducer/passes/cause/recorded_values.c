@@ -76,6 +76,14 @@ static void propose_value(const DeclGraph *graph, const Evaluation *evaluation, 
     }
 }
 
+/* With a number in the place of its counter, a loop would never end once the failure is mended. */
+static bool is_in_head_of_loop(const Code *term) {
+    while (term->parent && term->role != ROLE_HEADER && !code_is_statement(term)) {
+        term = term->parent;
+    }
+    return term->role == ROLE_HEADER && term->parent->kind == CODE_LOOP;
+}
+
 static void propose(const PassInput *input, Proposals *out) {
     Cause cause = cause_trace(input->analysis, input->failure, input->recorded);
     recorded_inputs_propose(&cause, out);
@@ -85,7 +93,8 @@ static void propose(const PassInput *input, Proposals *out) {
             /* Where the bug lies in what ran before, each turn of a loop must stay what it was. So must what
              * a function does for its other callers, such as the size of their buffers. */
             const Decl *function = decl_function(evaluation->terms.items[i]->owner);
-            bool must_vary = (cause.has_history || (function && function->entity->uses.count > 1)) &&
+            bool must_vary = (cause.has_history || is_in_head_of_loop(evaluation->terms.items[i]) ||
+                              (function && function->entity->uses.count > 1)) &&
                              recording_varies(&cause.recording, evaluation->terms.items[i]);
             if (evaluation->values.items[i]->is_beyond && !must_vary) {
                 propose_value(cause.graph, evaluation, evaluation->terms.items[i],

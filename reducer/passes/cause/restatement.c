@@ -201,13 +201,21 @@ static const char *declare(Restatement *self, const TracedValue *read) {
          is_computed = value_can_be_computed(self->cause, value);
     if (nameless_source(value) || (!is_computed && !is_object)) {
         write_recorded(self, nameless_source(value) ? nameless_source(value) : value, value, name);
+    } else if (value->base && value->is_bystander && !value->offset && !self->names[value->base->index] &&
+               value->base->updates.count == 1) { /* the allocation needs no name of its own */
+        self->names[value->base->index] = name;
+        write_declarator(self, value, name);
+        restatement_add_plain(self, ";\n");
+        restatement_add_statement(self, value->base->updates.items[0]);
     } else if (value->base) {
         const char *base = declare(self, value->base);
         write_declarator(self, value, name);
-        restatement_add_text(self,
-                             arena_format(self->arena, " = (%s)((char *)%s + %" PRIu64 ");\n",
-                                          value_type(value, self->arena), base, value->offset),
-                             value->term, MARK_CAUSE);
+        restatement_add_text(
+            self,
+            value->offset ? arena_format(self->arena, " = (%s)((char *)%s + %" PRIu64 ");\n",
+                                         value_type(value, self->arena), base, value->offset)
+                          : arena_format(self->arena, " = (%s)%s;\n", value_type(value, self->arena), base),
+            value->term, mark_of(value->is_bystander));
     } else if (definition) {
         restatement_prepare(self, definition);
         write_declarator(self, value, name);

@@ -167,6 +167,16 @@ static bool knows_bad_pointer(const Cause *cause) {
     return false;
 }
 
+/* Then the offset is the mistake, though the allocation is good. */
+static bool has_suspect_start(const Cause *cause) {
+    array_each (value, &cause->values) {
+        if (!(*value)->is_bystander && cause_suspects_alignment(cause, (*value)->number)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Whether the pointer is what a call of CUDA gave, under whichever name. */
 static bool comes_from_cuda(const TracedValue *value, unsigned depth) {
     bool comes = value->base != NULL;
@@ -187,7 +197,8 @@ static bool can_compute(const Cause *cause, const TracedValue *value, unsigned d
         !comes_from_cuda(value, 0) && !same_number(value->number, "0")) {
         return false;
     }
-    if (value_is_pointer(value) && knows_bad_pointer(cause) && is_offset_into_bystander(value, false, 0)) {
+    if (value_is_pointer(value) && knows_bad_pointer(cause) && is_offset_into_bystander(value, false, 0) &&
+        !has_suspect_start(cause)) {
         return false;
     }
     bool is_projects_object = type->kind == TYPE_CLASS && type->declared.path;

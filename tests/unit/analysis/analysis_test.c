@@ -440,6 +440,20 @@ static void without_libclang_everything_is_admitted(void **state) {
     program_release(program);
 }
 
+static void a_project_is_read_as_its_own_compiler_reads_it(void **state) {
+    static const char *const texts[] = {
+        "#if defined(__clang__) || !defined(__NVCC__)\n#include \"absent.h\"\n#else\nint taken;\n#endif\n",
+        "#ifdef __NVCC__\nint taken = only_nvcc_knows();\n#else\nint taken;\n#endif\n"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        const Program *program = testing_program("a.cu", texts[i], NULL);
+        Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
+        assert_true(analysis_graph(analysis)->units.items[0].understood);
+        assert_true(span_is_empty(find(analysis_graph(analysis), "taken")->initializer));
+        analysis_delete(analysis);
+        program_release(program);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(declarations_are_split_into_their_parts),
@@ -459,6 +473,7 @@ int main(void) {
         cmocka_unit_test(precompiled_headers_hide_no_missing_include),
         cmocka_unit_test(a_unit_with_errors_is_precompiled_unless_that_hides_one),
         cmocka_unit_test(a_wrong_result_keeps_kernel_launch_inputs_and_check),
+        cmocka_unit_test(a_project_is_read_as_its_own_compiler_reads_it),
         cmocka_unit_test(a_fault_keeps_its_statement),
         cmocka_unit_test(the_standard_library_is_understood_beside_cuda_attributes),
         cmocka_unit_test(an_invalid_argument_keeps_the_calls_pointers),

@@ -140,8 +140,8 @@ static void kernels_leave_their_units_and_framework_behind(void **state) {
     assert_non_null(strstr(kernel_source_ptx(source)[2], launches[2].kernel));
     assert_non_null(strstr(kernel_source_ptx(source)[2], "/pool.cu\""));
 
-    KernelLine writes[] = {{"/a/list.cu", 3}, {"/a/list.cu", 5}},
-               reads[] = {{"/a/pool.cu", 5}, {"/a/pool.cu", 6}};
+    KernelLine writes[] = {{"/a/list.cu", 3, false}, {"/a/list.cu", 5, false}},
+               reads[] = {{"/a/pool.cu", 5, false}, {"/a/pool.cu", 6, false}};
     ReplayLaunch kept[] = {
         {&launches[1], {.grid = {1, 1, 1}, .block = {3, 1, 1}}, LIST(list), NULL, LIST(writes), false},
         {&launches[2], {.grid = {1, 1, 1}, .block = {1, 1, 1}}, LIST(pool), NULL, LIST(reads), false}};
@@ -201,7 +201,7 @@ static void a_default_stays_with_what_should_have_replaced_it(void **state) {
     SnapshotLaunch launch = {.kernel = "pick", .parameters = LIST(parameters)};
     Snapshot snapshot = {.architecture = "sm_90", .error = 700, .launches = {&launch, 1, 0}};
     KernelSource *source = source_of(*state, &snapshot, project, NULL);
-    KernelLine faults = {"/a/pick.cu", 5};
+    KernelLine faults = {"/a/pick.cu", 5, false};
     ReplayLaunch kept = {
         &launch, {.grid = {1, 1, 1}, .block = {1, 1, 1}}, LIST(parameters), NULL, {&faults, 1, 0}, false};
     ReplayBuffer buffers[] = {{.address = FIRST, .size = 8}, {.address = SECOND, .size = 8}};
@@ -231,7 +231,8 @@ static void an_assertion_keeps_its_bound_and_the_making_of_its_value(void **stat
                                  {.kernel = "look", .parameters = LIST(look)}};
     Snapshot snapshot = {.architecture = "sm_90", .error = 710, .launches = LIST(launches)};
     KernelSource *source = source_of(*state, &snapshot, project, NULL);
-    KernelLine writes[] = {{"/a/ids.cu", 3}}, reads[] = {{"/a/ids.cu", 4}, {"/a/ids.cu", 5}};
+    KernelLine writes[] = {{"/a/ids.cu", 3, false}},
+               reads[] = {{"/a/ids.cu", 4, false}, {"/a/ids.cu", 5, false}};
     LaunchShape shape = {.grid = {1, 1, 1}, .block = {1, 1, 1}};
     ReplayLaunch kept[] = {{&launches[0], shape, LIST(hash), NULL, LIST(writes), false},
                            {&launches[1], shape, LIST(look), NULL, LIST(reads), false}};
@@ -431,6 +432,48 @@ static void a_stored_texture_is_made_anew(void **state) {
     program_release(project);
 }
 
+static void a_store_that_only_lends_its_line_goes(void **state) {
+    static const char text[] = "__global__ void k(int *ids, int *other, int n, int m) {\n"
+                               "    other[n * m] = 1;\n"
+                               "    ids[n * m] = 2; }\n";
+    Text given[] = {BYTES((uint64_t[]){FIRST}), BYTES((uint64_t[]){SECOND}), BYTES((int[]){3}),
+                    BYTES((int[]){4})};
+    SnapshotLaunch launches[] = {{.kernel = "_Z1kPiS_ii", .parameters = LIST(given)}};
+    Snapshot snapshot = {.architecture = "sm_90", .error = 700, .launches = LIST(launches)};
+    const Program *project = building_program(testing_program("a.cu", text, NULL), "-c a.cu -o a.o", "./app");
+    KernelSource *source = source_of(*state, &snapshot, project, NULL);
+    KernelLine lines[] = {{"/a/a.cu", 2, true}, {"/a/a.cu", 3, false}};
+    ReplayLaunch kept[] = {
+        {launches, {.grid = {1, 1, 1}, .block = {1, 1, 1}}, LIST(given), NULL, LIST(lines), false}};
+    ReplayBuffer buffers[] = {{.address = FIRST, .size = 4}, {.address = SECOND, .size = 4}};
+    Replay replay = {.launches = LIST(kept), .buffers = LIST(buffers)};
+    const Program *program = kernel_source_program(source, &replay, NULL, KERNEL_FORM_CAUSE, NULL);
+    assert_tokens_equal(program->sources.items[0],
+                        "#include <cstdio>\n__global__ void k(int *ids, int n, int m) { ids[n * m] = 2; }"
+                        "int main() { int *ids; cudaMalloc(&ids, 4); cudaMemset(ids, 0, 4);"
+                        "  int n = 3, m = 4; k<<<1, 1>>>(ids, n, m);" ENDING);
+    program_release(program);
+    kernel_source_delete(source);
+    program_release(project);
+}
+
+static void a_kernel_that_cannot_leave_its_unit_still_has_ptx(void **state) {
+    static const char text[] = "template <class F> __global__ void each(F f) { f(); }\n"
+                               "void run(int *p) { each<<<1, 1>>>([=] __device__ { p[9] = 1; }); }\n";
+    SnapshotLaunch launches[] = {{.kernel = "_Z4eachIZ3runPiEUlvE_EvT_"}};
+    Snapshot snapshot = {.architecture = "sm_90", .error = 700, .launches = LIST(launches)};
+    const Program *project =
+        building_program(testing_program("a.cu", text, NULL), "--extended-lambda -c a.cu -o a.o", "./app");
+    Group *group = *state;
+    assert_null(source_of(group, &snapshot, project, NULL));
+    char *ptx = kernel_source_whole_ptx(
+        &(KernelSourceRequest){&snapshot, project, &group->machine, group->scratch, 1, NULL});
+    assert_non_null(ptx);
+    assert_non_null(strstr(ptx, ".loc"));
+    free(ptx);
+    program_release(project);
+}
+
 static void buffers_become_arrays_with_their_data(void **state) {
     static const char text[] = "__global__ void fill(int *slots, const short *gamma, int count) {\n"
                                "    for (int i = 0; i < count; i++) *slots++ = gamma[i];\n"
@@ -443,7 +486,7 @@ static void buffers_become_arrays_with_their_data(void **state) {
     Snapshot snapshot = {.architecture = "sm_90", .error = 700, .launches = LIST(launches)};
     const Program *project = building_program(testing_program("a.cu", text, NULL), "-c a.cu -o a.o", "./app");
     KernelSource *source = source_of(*state, &snapshot, project, NULL);
-    KernelLine writes[] = {{"/a/a.cu", 2}}, reads[] = {{"/a/a.cu", 4}};
+    KernelLine writes[] = {{"/a/a.cu", 2, false}}, reads[] = {{"/a/a.cu", 4, false}};
     LaunchShape one = {.grid = {1, 1, 1}, .block = {1, 1, 1}};
     ReplayLaunch kept[] = {{&launches[0], one, LIST(fill), NULL, LIST(writes), true},
                            {&launches[1], one, LIST(use), NULL, LIST(reads), false}};
@@ -524,6 +567,8 @@ int main(void) {
         cmocka_unit_test(an_asserted_nan_is_replayed_with_the_data_that_it_needs),
         cmocka_unit_test(a_float_reads_back_exactly),
         cmocka_unit_test(a_stored_texture_is_made_anew),
+        cmocka_unit_test(a_store_that_only_lends_its_line_goes),
+        cmocka_unit_test(a_kernel_that_cannot_leave_its_unit_still_has_ptx),
         cmocka_unit_test(buffers_become_arrays_with_their_data),
         cmocka_unit_test(a_race_is_replayed_in_one_block_with_its_barriers),
     };

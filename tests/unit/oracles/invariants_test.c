@@ -424,6 +424,20 @@ static void a_recording_is_in_the_originals_lines_and_ends_with_the_failure(void
     theatre_close(&theatre);
 }
 
+static void a_shift_of_a_seed_or_a_far_overflow_is_not_the_bug(void **state) {
+    static const char *const errors[] = {"main.cu:4:9: runtime error: left shift of 1804289383 by 16 places "
+                                         "cannot be represented in type 'int'\n"
+                                         "    #0 0x55d5 in main /tmp/main.cu:4\n",
+                                         OVERFLOW("main", 400)};
+    (void)state;
+    for (size_t index = 0; index < COUNT_OF(errors); index++) {
+        Theatre theatre = {.plain = FAILING(""), .original_sanitized = FAILING(errors[index])};
+        theatre_adopt(&theatre, source);
+        assert_audit(&theatre, RULED_SAME, "(ASan, UBSan) find no error", NULL);
+        theatre_close(&theatre);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_failure_names_its_bad_operands),
@@ -433,6 +447,7 @@ int main(void) {
         cmocka_unit_test(a_caught_exception_fails_at_its_throw_and_keeps_its_numbers),
         cmocka_unit_test(a_failed_check_keeps_its_launch_and_its_download_under_a_control_too),
         cmocka_unit_test(a_candidate_gains_no_error_of_the_hosts_sanitizers),
+        cmocka_unit_test(a_shift_of_a_seed_or_a_far_overflow_is_not_the_bug),
         cmocka_unit_test(the_originals_own_error_is_the_bug),
         cmocka_unit_test(the_original_is_not_built_again_where_no_value_decides),
         cmocka_unit_test(a_candidate_does_not_rest_on_unwritten_memory_unless_the_original_does),

@@ -348,20 +348,55 @@ static void a_field_of_a_symbol_keeps_its_setter_on_the_host(void **state) {
 static void a_loop_keeps_what_ends_it(void **state) {
     const Program *program = testing_program(
         "a.cu",
-        "for (int i = 0; i < rows && ok; i += 2) { total += i; } while (left) { seen++; left--; } left -= 3;",
+        "for (int i = 0; i < rows && ok; i += 2) { total += i; } while (left) { seen++; left--; } left -= 3;"
+        "do { tries--; spent++; } while (tries); for (;;) { if (done) break; } for (;;) { if (a) break; if "
+        "(b) return; }"
+        "while (busy) { work(); break; }",
         NULL);
     const Source *source = program->sources.items[0];
-    static const char *const needed[] = {"i += 2", "i < rows", "< rows", "left--;"}, *const idle[] = {
-                                                                                         "&& ok",
-                                                                                         "total += i;",
-                                                                                         "seen++;",
-                                                                                         "left -= 3;"};
+    static const char *const needed[] = {"i += 2",   "i < rows",         "< rows",        "left--;",
+                                         "tries--;", "if (done) break;", "work(); break;"};
+    static const char *const idle[] = {"&& ok",    "total += i;",   "seen++;", "left -= 3;",
+                                       "spent++;", "if (a) break;", "work();"};
     (void)state;
     for (size_t i = 0; i < COUNT_OF(needed); i++) {
         assert_true(loops_may_not_end_without(source, span_of(source, needed[i])));
         assert_false(loops_may_not_end_without(source, span_of(source, idle[i])));
     }
     program_release(program);
+}
+
+static void a_structure_in_constant_memory_is_restated_by_its_fields(void **state) {
+    static const char kernel[] =
+        "struct Setup { int on, skip; }; __constant__ Setup setup; __device__ void put(long seed[2]) {\n"
+        "seed[0] = 1; }\n"
+        "__global__ void k() { extern __shared__ char pool[]; if (setup.on) put((long *)(pool + "
+        "setup.skip)); }\n";
+    char *text = string_format("%sint main() { Setup host = {5, 4 * 11};\n"
+                               "cudaMemcpyToSymbol(setup, &host, sizeof host); k<<<4, 256>>>(); }\n",
+                               kernel);
+    Failure failure = fault_in("put", &(Frame){"main", "a.cu", 5, NULL}, TRAIT_MISALIGNED, NULL);
+    failure.needs_no_data = true;
+    failure.variable_words = strings_split("0 4 5 0 setup,4 4 44 1 setup", ",");
+    const Program *program = marked(state, text, &failure);
+    Analysis *analysis = rewriting_analyse(state, program);
+    PassInput input = {.program = program_retain(program), .analysis = analysis, .failure = &failure};
+    const Program *restated = proposing_pick("restated-kernel", input, 0);
+    assert_non_null(restated);
+    assert_int_equal(mark_of(restated, "11"), MARK_CAUSE);
+    assert_int_equal(mark_of(restated, "[0] = 5"), MARK_NONE);
+    span_of(restated->sources.items[0], "host_setup.skip = skip;\ncudaMemcpyToSymbol(setup, &host_setup,");
+    analysis_delete(rewriting_analyse(state, restated));
+
+    /* The device has another number than the host made, so the mistake lies between the two. */
+    string_set(&failure.variable_words.items[1], string_copy("4 4 12 1 setup"));
+    program_retain(program);
+    assert_null(proposing_pick("restated-kernel", input, 0));
+    strings_free(&failure.variable_words);
+    program_release(restated);
+    analysis_delete(analysis);
+    program_release(program);
+    free(text);
 }
 
 int main(void) {
@@ -379,6 +414,7 @@ int main(void) {
         cmocka_unit_test(a_misaligned_access_keeps_the_test_that_chose_its_width),
         cmocka_unit_test(the_slice_tells_which_call_of_a_device_function_faults),
         cmocka_unit_test(a_field_of_a_symbol_keeps_its_setter_on_the_host),
+        cmocka_unit_test(a_structure_in_constant_memory_is_restated_by_its_fields),
         cmocka_unit_test(a_loop_keeps_what_ends_it),
     };
     return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);

@@ -73,6 +73,8 @@ static void branches_and_loops_leave_their_bodies(void **state) {
     (void)state;
     assert_pass_offers("branches", NULL, "void f() { if (a) b(); else c(); }", "void f() { b(); }",
                        "void f() { c(); }", "void f() { if (a) b(); }", NULL);
+    assert_pass_offers("branches", NULL, "void f() { do { g(); break; } while (a); }",
+                       "void f() { { g(); } }", NULL);
     assert_pass_offers("branches", NULL, "void f() { if (g() != 0) return; }", "void f() { g() != 0; }",
                        NULL);
     assert_pass_leaves("branches", "void f() { for (const char *s : {\"a\", \"b\"}) g(s); }",
@@ -130,6 +132,8 @@ static void a_specifier_leaves_every_declaration_at_once(void **state) {
 
 static void what_goes_without_saying_goes(void **state) {
     (void)state;
+    assert_pass_leaves("redundancies", "void f() { sum = sum; sum += sum; sum = other; }",
+                       "void f() { sum += sum; sum = other; }");
     assert_pass_leaves("redundancies",
                        "void f(int a, int b) { ; ::g(b); return; } int main(int argc, char **argv) {"
                        "k<<<1, 2, 0, 0>>>(); k<<<1, 2, 0, s>>>(); std::puts(std::move(t)); return 0; }",

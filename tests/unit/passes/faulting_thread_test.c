@@ -1,0 +1,89 @@
+/* The lines that end in `//` are those of the slice. */
+#include "support/rewriting.h"
+
+static void assert_form(void **state, size_t form, const char *text, const char *expected) {
+    Failure failure = {.phase = PHASE_KERNEL};
+    uint32_t line = 1;
+    for (const char *at = text; (at = strchr(at, '\n')); at++, line++) {
+        if (at[-1] == '/') {
+            array_push(&failure.slice, {.file = "a.cu", .line = line});
+        }
+    }
+    const Program *program = testing_program("a.cu", text, NULL);
+    Analysis *analysis = rewriting_analyse(state, program);
+    const Program *cut = proposing_pick(
+        "faulting-thread",
+        (PassInput){.program = program_retain(program), .analysis = analysis, .failure = &failure}, form);
+    assert_non_null(cut);
+    assert_tokens_equal(cut->sources.items[0], expected);
+    analysis_delete(rewriting_analyse(state, cut));
+    program_release(cut);
+    analysis_delete(analysis);
+    program_release(program);
+    array_free(&failure.slice);
+}
+
+static void the_slice_stays_with_its_declarations_and_ways_out(void **state) {
+    assert_form(state, 0,
+                "__global__ void other(int *p) { p[0] = 2; }\n"
+                "__global__ void k(int *p, int n) {\n"
+                "  int i = threadIdx.x, bare;\n"
+                "  float idle = 3;\n"
+                "  bare = 4;\n"
+                "  if (i >= n) //\n"
+                "    return;\n"
+                "#pragma unroll\n"
+                "  for (int j = 0; j < 4; j++) idle += j;\n"
+                "  p[i * n] = bare; //\n"
+                "  p[0] = idle;\n"
+                "}\n",
+                "__global__ void other(int *p) {}"
+                "__global__ void k(int *p, int n) { int i = threadIdx.x, bare; bare = 4;"
+                "  if (i >= n) return; p[i * n] = bare; }");
+}
+
+static void a_later_form_keeps_a_reader_of_what_is_loaded(void **state) {
+    static const char text[] = "__global__ void k(int *p, int n) {\n"
+                               "  int seen = p[n]; //\n"
+                               "  p[1] = 7;\n"
+                               "  int twice = seen * 2;\n"
+                               "  p[2] = twice;\n"
+                               "}\n";
+    assert_form(state, 0, text, "__global__ void k(int *p, int n) { int seen = p[n]; }");
+    assert_form(state, 1, text,
+                "__global__ void k(int *p, int n) { int seen = p[n]; int twice = seen * 2; p[2] = twice; }");
+}
+
+static void a_loop_still_ends_once_the_fault_is_mended(void **state) {
+    assert_form(state, 0,
+                "__device__ void step(int *at);\n"
+                "__global__ void k(int *p, int at) {\n"
+                "  do {\n"
+                "    p[at] = 1; //\n"
+                "    step(&at);\n"
+                "  } while (at);\n"
+                "}\n",
+                "__device__ void step(int *at);"
+                "__global__ void k(int *p, int at) { do { p[at] = 1; break; } while (at); }");
+}
+
+static void an_overload_that_the_thread_did_not_take_goes(void **state) {
+    assert_form(state, 0,
+                "struct Map {\n"
+                "  template <class T> __device__ void put(T *p) { p[0] = 1; }\n"
+                "  template <class T> __device__ void put(T *p, int at) { p[at] = 2; } //\n"
+                "};\n"
+                "template <class M> __global__ void k(M map, int *p) { map.put(p, 9); } //\n",
+                "struct Map { template <class T> __device__ void put(T *p, int at) { p[at] = 2; } };"
+                "template <class M> __global__ void k(M map, int *p) { map.put(p, 9); }");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_slice_stays_with_its_declarations_and_ways_out),
+        cmocka_unit_test(a_later_form_keeps_a_reader_of_what_is_loaded),
+        cmocka_unit_test(a_loop_still_ends_once_the_fault_is_mended),
+        cmocka_unit_test(an_overload_that_the_thread_did_not_take_goes),
+    };
+    return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);
+}

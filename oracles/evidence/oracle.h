@@ -18,6 +18,7 @@ typedef struct ObservedFailure {
     bool handled;            /* the program coped with it, so it is no failure of its own */
     bool received;           /* of a CUDA error: the program got hold of its code */
     bool silent;             /* the output does not tell of it */
+    bool is_vague;           /* of a wrong result: no line complains, so its check and kernel are a guess */
 } ObservedFailure;
 
 typedef Array(ObservedFailure) ObservedFailures;

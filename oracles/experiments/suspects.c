@@ -71,6 +71,11 @@ Strings suspects_find(const Evidence *evidence, const ObservedFailure *wrong) {
         }
     }
     add_writers_of_allocations(&suspects, evidence);
+    for (size_t index = 0; wrong->is_vague && index < trace_count(evidence); index++) {
+        if (event_is(trace_at(evidence, index), "launch")) {
+            add_launch(&suspects, trace_at(evidence, index));
+        }
+    }
     if (!suspects.kernels.count) {
         add_launch(&suspects, wrong->launch);
         add_writers_of_allocations(&suspects, evidence);

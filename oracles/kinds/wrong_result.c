@@ -108,6 +108,8 @@ static void add(const Evidence *evidence, char *line, bool against_control, Obse
         failure->call = against_control ? string_copy("control") : NULL;
         failure->reason = against_control ? string_copy(differs) : line ? wording_shape(line) : NULL;
         failure->reported = check_behind(evidence, line);
+        observed->is_vague = !against_control && !evidence->context->match &&
+                             !(line && pattern_search(complaint_pattern, line, NULL));
     }
     if (!against_control) {
         ruled_result_describe(evidence, failure);

@@ -12,6 +12,7 @@
 #include "oracles/evidence/anchors.h"
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/kinds/sanitizer_finding.h"
+#include "program/lexical.h"
 #include "program/library_fate.h"
 #include "runner/replay/needed_data.h"
 
@@ -253,6 +254,19 @@ void replaying_explain(Setup *setup, Subject *subject) {
     end(&inquiry);
 }
 
+/* Names do not lead through the array of arguments that such a launch takes. Then the host has a part in the
+ * cause only where the snapshot blames an allocation or an upload. */
+static bool is_cut_off_from_host(const Inquiry *inquiry) {
+    const Subject *subject = inquiry->subject;
+    const Frame *site = failure_site(&subject->failure);
+    const Source *source = site ? program_source(subject->program, site->file) : NULL;
+    const FaultStory *story = &inquiry->story;
+    return source && inquiry->is_emulated && !story->values.count && story->kind != FAULT_FREED &&
+           !(story->kind == FAULT_OUT_OF_BOUNDS && story->place.parameter >= 0) &&
+           lexical_has(source, source_line(source, site->line),
+                       "cudaLaunchKernel cudaLaunchKernelEx cudaLaunchKernelExC cudaLaunchCooperativeKernel");
+}
+
 /* A size, a release or an upload that is wrong lies in host code, which a replay would turn into its numbers.
  * But a graph's kernel cannot be traced back to that code. */
 static bool is_better_reduced_whole(const Inquiry *inquiry) {
@@ -265,7 +279,7 @@ static bool is_better_reduced_whole(const Inquiry *inquiry) {
     }
     bool is_slow = inquiry->is_slow || inquiry->subject->build_seconds > slow_unit_seconds * (double)units;
     return has_executable && !is_race(inquiry->subject) && !inquiry->subject->asserts_nan && !is_slow &&
-           !is_made_on_device && !inquiry->guilty->is_in_graph;
+           !is_made_on_device && !inquiry->guilty->is_in_graph && !is_cut_off_from_host(inquiry);
 }
 
 /* `replayed` is a line of the program. */

@@ -210,8 +210,27 @@ static bool is_function_of_numbers(const Code *call) {
     return is_plain;
 }
 
+/* As `decode(cells[i])`, outside any address: the read may fault, and what the call makes of it cannot
+ * matter. */
+static bool only_takes_what_is_read(const DeclGraph *graph, const Code *call) {
+    bool reads = false;
+    array_each (argument, &call->arguments) {
+        Codes parts = graph_codes_in(graph, call->source, (*argument)->span);
+        array_each (part, &parts) {
+            reads |= code_container(*part) && !code_addressed((*part)->parent);
+        }
+    }
+    for (const Code *around = call->parent; around && code_is_expression(around); around = around->parent) {
+        reads &= !code_container(around) && around->kind != CODE_MEMBER;
+    }
+    return reads;
+}
+
 static bool is_call_a_term(const DeclGraph *graph, const Code *call, bool crashed) {
     if (call->type->kind == TYPE_VOID || code_is_cuda_call(call)) {
+        return false;
+    }
+    if (crashed && code_runs_on_device(call) && only_takes_what_is_read(graph, call)) {
         return false;
     }
     if (code_meaning(graph, call)) {

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "program/includes.h"
+#include "program/lexical.h"
 
 /* Only a system header whose name starts with `prefix` might bring the file in, and none of the `strangers`
  * does. */
@@ -80,6 +81,17 @@ static bool may_bring(const Program *program, const Unit *unit, const WrapperFil
     return found;
 }
 
+static bool names_stdio(const Unit *unit) {
+    bool names = false;
+    array_each (file, &unit->closure) {
+        array_each (include, includes_of(*file)) {
+            names |= spelling_among((*file)->text + include->name.start,
+                                    include->name.end - include->name.start, "cstdio stdio.h");
+        }
+    }
+    return names;
+}
+
 void wrapper_files_add_missing(const Program *program, const Unit *unit, const Parse *parse,
                                Strings *missing) {
     for (size_t i = 0; i < COUNT_OF(wrapper_files); i++) {
@@ -89,6 +101,10 @@ void wrapper_files_add_missing(const Program *program, const Unit *unit, const P
         }
         if (is_used && !may_bring(program, unit, &wrapper_files[i])) {
             strings_add(missing, wrapper_files[i].file);
+        }
+        /* Few of the other headers that might bring it do. */
+        if (is_used && string_equal(wrapper_files[i].header, "cstdio") && !names_stdio(unit)) {
+            strings_add(missing, wrapper_files[i].header);
         }
     }
 }

@@ -145,7 +145,8 @@ bool policy_cuts_running_ptx(const Failure *failure) {
 }
 
 bool policy_keeps_alive(Analysis *analysis, const Failure *failure, const Decl *decl) {
-    bool is_cause = decl_is_function(decl) && source_has_mark(decl->source, decl->whole);
+    bool is_cause =
+        decl_is_function(decl) && source_mark_at(decl->source, decl->name_span.start) == MARK_CAUSE;
     return is_cause || (failure->guard != GUARD_CAUSE &&
                         analysis_is_guarded(analysis, failure, decl->source, decl->whole));
 }

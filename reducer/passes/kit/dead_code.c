@@ -19,6 +19,14 @@ Liveness *dead_code_start(const Cut *cut, bool silent_ones) {
     return liveness;
 }
 
+void dead_code_keep_marked(const Cut *cut, Liveness *liveness) {
+    array_each (decl, &cut->context->graph->decls) {
+        if (decl_is_function(*decl) && source_has_mark((*decl)->source, (*decl)->whole)) {
+            liveness_add(liveness, *decl);
+        }
+    }
+}
+
 /* Not the `b` of `namespace a::b`, nor one that a macro opens or that an #include fills. */
 static bool is_plain_block(const Decl *block) {
     static const char openers[] = "namespace inline extern";
@@ -60,8 +68,17 @@ void dead_code_items(Cut *cut, const Liveness *liveness) {
 }
 
 void dead_code_remove_items(Cut *cut, const Liveness *liveness) {
+    const PassInput *input = cut->context->input;
     array_each (settled, &cut->context->graph->settled) {
-        dead_code_remove_conditional(cut, settled);
+        bool may_go = true; /* the policy reads tokens, and does not know that no unit compiles these */
+        array_each (branch, &settled->untaken) {
+            may_go =
+                may_go && (cut_has_removed(cut, settled->source, *branch) ||
+                           policy_allows_removal(input->analysis, input->failure, settled->source, *branch));
+        }
+        if (may_go) {
+            dead_code_remove_conditional(cut, settled);
+        }
     }
     dead_code_items(cut, liveness);
 }

@@ -6,6 +6,8 @@
 
 /* From the usual roots and all that is guarded, with the Cut's holes; not closed yet. */
 Liveness *dead_code_start(const Cut *cut, bool silent_ones);
+/* For a cut that is made in one piece, and would be refused for a single mark in a dead function. */
+void dead_code_keep_marked(const Cut *cut, Liveness *liveness);
 /* Whether the item is dead, and has text of its own to delete. */
 bool dead_code_can_delete(const Liveness *liveness, const Decl *item);
 void dead_code_remove_conditional(Cut *cut, const Settled *settled);

@@ -71,6 +71,7 @@ static Liveness *find_kept_code(const Cut *cut, size_t depth, const EntryPoint *
     bool global_is_unknown =
         context->input->failure->before_main && array_last(&context->call_path)->owner->kind != DECL_GLOBAL;
     Liveness *liveness = dead_code_start(cut, global_is_unknown);
+    dead_code_keep_marked(cut, liveness);
     for (size_t i = 0; i < depth; i++) {
         liveness_add(liveness, context->call_path.items[i].owner);
     }

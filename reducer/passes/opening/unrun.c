@@ -147,6 +147,7 @@ static bool try_form(const PassInput *input, UnrunForm form, Sources *files, Pro
     Cut cut = {.context = &context};
     cut_unrun(&cut, form);
     Liveness *liveness = dead_code_start(&cut, form.keeps_silent_ones);
+    dead_code_keep_marked(&cut, liveness);
     array_each (slot, &context.graph->decls) {
         const Decl *decl = *slot;
         if (decl_is(decl, DECL_RUNS_BEFORE_MAIN) ||

@@ -25,6 +25,11 @@ played_race tidy
 check
 has log 'racecheck: Race .* in tidy .*not known to be behind the wrong value'
 has log 'why +No experiment explains it'
+# Where no line complains, any kernel may have failed a check.
+sed -i 's/mismatch/result/' project/main.cu
+check
+has log 'why +A race, .* in tidy'
+cp "$ROOT/tests/projects/two-stages/main.cu" project
 
 play_gpu 'variable("CURED_FILL") == 0 ? 7 : 6'
 check

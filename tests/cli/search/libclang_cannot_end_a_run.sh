@@ -8,7 +8,7 @@ int main(void) { return *(volatile int *)0; }'
 printf '#pragma clang __debug parser_crash\n%s\n' "$main" >crashing/main.c
 # Only clang reads the pipe, to which nobody writes.
 mkfifo pipe
-printf '#ifdef __clang__\n#include "%s"\n#endif\n%s\n' "$WORK/pipe" "$main" >endless/main.c
+printf '#if __has_builtin(__builtin_assume)\n#include "%s"\n#endif\n%s\n' "$WORK/pipe" "$main" >endless/main.c
 reduce() { exec "$CURED" --gpu=sm_90 -j1 --build='gcc main.c -o app' "$@"; }
 
 expect 0 eval '(reduce -o crashed crashing)'

@@ -254,6 +254,16 @@ void replaying_explain(Setup *setup, Subject *subject) {
     end(&inquiry);
 }
 
+/* With all that opens there, as the arguments of a macro do. */
+static Span whole_line(const Source *source, uint32_t number) {
+    Span line = source_line(source, number);
+    size_t first = lexical_index(source, line.start), end = first;
+    while (end < lexical_index(source, line.end)) {
+        end = lexical_is(source, end, "(") ? lexical_skip(source, end) : end + 1;
+    }
+    return lexical_span(source, first, end);
+}
+
 /* Names do not lead through the array of arguments that such a launch takes. Then the host has a part in the
  * cause only where the snapshot blames an allocation or an upload. */
 static bool is_cut_off_from_host(const Inquiry *inquiry) {
@@ -263,7 +273,7 @@ static bool is_cut_off_from_host(const Inquiry *inquiry) {
     const FaultStory *story = &inquiry->story;
     return source && inquiry->is_emulated && !story->values.count && story->kind != FAULT_FREED &&
            !(story->kind == FAULT_OUT_OF_BOUNDS && story->place.parameter >= 0) &&
-           lexical_has(source, source_line(source, site->line),
+           lexical_has(source, whole_line(source, site->line),
                        "cudaLaunchKernel cudaLaunchKernelEx cudaLaunchKernelExC cudaLaunchCooperativeKernel");
 }
 

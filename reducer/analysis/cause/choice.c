@@ -2,6 +2,8 @@
  * objects, so there the value counts for more than the time. */
 #include "analysis/cause/choice.h"
 
+#include <ctype.h>
+
 #include "analysis/cause/terms.h"
 #include "program/lexical.h"
 
@@ -9,7 +11,13 @@ static bool is_shared_by_objects(const Definition *definition, const Code *term)
     return definition->variable->kind == DECL_FIELD || term->kind == CODE_MEMBER || code_container(term);
 }
 
+/* No conversion changes a small count, but that to bool. */
 static bool converts(const Definition *definition, const Code *term) {
+    const char *constant = definition->site->constant;
+    if (constant && term->type->kind != TYPE_BOOL && strlen(constant) <= 2 &&
+        isdigit((unsigned char)*constant)) {
+        return false;
+    }
     return !string_equal(definition->site->type->canonical, term->type->canonical) &&
            type_is_scalar(definition->site->type) && term->type->kind != TYPE_POINTER;
 }

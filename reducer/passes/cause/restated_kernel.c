@@ -7,6 +7,7 @@
 #include "passes/cause/restatement.h"
 #include "passes/cause/substitutions.h"
 #include "passes/kit/origin_call.h"
+#include "passes/kit/sink.h"
 #include "passes/pass.h"
 #include "program/lexical.h"
 
@@ -14,8 +15,20 @@ static void add_name(Restatement *restatement, const Decl *kernel) {
     array_push(&restatement->body, {.source = kernel->source, .span = kernel->name_span});
 }
 
+/* The last; NULL for another statement. */
+static const Decl *local_declared_by(const Code *statement) {
+    const Decl *function = decl_function(statement->owner), *found = NULL;
+    array_each (local, &function->children) {
+        found =
+            (*local)->kind == DECL_LOCAL && span_contains(statement->span, (*local)->whole) ? *local : found;
+    }
+    return statement->kind == CODE_DECLARATION ? found : NULL;
+}
+
 /* What a test reads is worked out only in the threads that passed those before it. */
 static void write_kernel(const KernelPath *path, Restatement *device) {
+    const Decl *loaded = local_declared_by(path->failing->root->code);
+    restatement_add_plain(device, loaded ? "\n" SINK_DECLARATION : "");
     restatement_add_plain(device, "\n__global__ void ");
     add_name(device, path->launch->target);
     restatement_add_plain(device, "(");
@@ -29,9 +42,11 @@ static void write_kernel(const KernelPath *path, Restatement *device) {
         restatement_add_plain(device, "{\n");
     }
     restatement_prepare(device, path->failing);
-    /* The compiler would drop a read that nothing uses. */
-    restatement_add_plain(device, path->failing->root->code->kind == CODE_DECLARATION ? "volatile " : "");
     restatement_add_statement(device, path->failing);
+    if (loaded) {
+        restatement_add_text(device, arena_format(device->arena, SINK_STATEMENT, loaded->name, loaded->name),
+                             NULL, MARK_CAUSE);
+    }
     for (size_t open = 0; open <= path->tests.count; open++) {
         restatement_add_plain(device, "}\n");
     }

@@ -75,6 +75,18 @@ static const Node *final_break(const Node *body) {
                : NULL;
 }
 
+static void propose_only_turn(const Node *loop, const Node *body, Proposals *out) {
+    bool is_do = node_is(loop, "do_statement");
+    proposals_begin(out);
+    proposals_replace(out, loop->source, (Span){node_whole_span(loop).start, loop->first->span.end},
+                      is_do ? "" : "if");
+    proposals_replace(out, loop->source, final_break(body)->span, "");
+    if (is_do) {
+        proposals_replace(out, loop->source, (Span){body->span.end, loop->span.end}, "");
+    }
+    proposals_preserve(out, PRESERVES_EFFECTS);
+}
+
 /* The counter's declaration stays if the body may need it. */
 static void propose_loop(const Node *loop, Proposals *out) {
     const Node *body = node_field(loop, "body"), *start = node_field(loop, "initializer");
@@ -87,11 +99,8 @@ static void propose_loop(const Node *loop, Proposals *out) {
         }
         return;
     }
-    if (!start && final_break(body)) {
-        proposals_begin(out);
-        proposals_rewrite(out, loop->source, node_whole_span(loop));
-        proposals_copy(out, loop->source, (Span){body->span.start, final_break(body)->span.start});
-        proposals_write(out, "}");
+    if (node_is(loop, "while_statement do_statement") && final_break(body)) {
+        propose_only_turn(loop, body, out);
         return;
     }
     bool declares = node_is(start, "declaration");

@@ -5,12 +5,13 @@
 #include "analysis/guard/loops.h"
 #include "analysis/guard/policy.h"
 #include "passes/kit/meaning.h"
+#include "passes/kit/sink.h"
 #include "passes/opening/trim.h"
 #include "program/lexical.h"
 
 typedef struct ThreadForm {
     Need need;
-    bool keeps_readers; /* the compiler drops a load whose value nobody uses */
+    bool keeps_readers; /* of what is loaded; else that goes to the sink */
     bool cuts_others;   /* kernels and overloads that the thread did not come to */
 } ThreadForm;
 
@@ -75,40 +76,73 @@ static bool add_indispensable(ThreadCut *thread, const Code *code) {
     return grew;
 }
 
-static bool only_sets_locals(const ThreadCut *thread, const Code *leaf) {
+/* The local that a statement declares last, or assigns to; else NULL. */
+static const Decl *local_set_by(const Decl *function, const Code *leaf) {
     const Code *target = leaf->kind == CODE_ASSIGNMENT ? leaf->children.items[0] : NULL;
-    return leaf->kind == CODE_DECLARATION ||
-           (target && target->kind == CODE_NAME && code_meaning(thread->context->graph, target) &&
-            code_meaning(thread->context->graph, target)->kind == DECL_LOCAL);
+    const Decl *found = NULL;
+    array_each (local, &function->children) {
+        bool is_set = target ? target->kind == CODE_NAME && target->target == *local
+                             : leaf->kind == CODE_DECLARATION && span_contains(leaf->span, (*local)->whole);
+        found = is_set && (*local)->kind == DECL_LOCAL ? *local : found;
+    }
+    return found;
 }
 
 /* The first later leaf that reads what this one sets; NULL if one that is kept already does. */
-static const Code *reader_of(const ThreadCut *thread, const Decl *function, const Code *leaf) {
+static const Code *missing_reader(const ThreadCut *thread, const Decl *function, const Code *leaf) {
+    const Decl *local =
+        is_leaf(leaf) && slice_keeps(thread->slice, leaf) ? local_set_by(function, leaf) : NULL;
     const Code *reader = NULL;
-    array_each (slot, &function->children) {
-        const Decl *local = *slot;
-        bool is_set = leaf->kind == CODE_DECLARATION ? span_contains(leaf->span, local->whole)
-                                                     : leaf->children.items[0]->target == local;
-        for (size_t i = 0; is_set && i < local->uses.count; i++) {
-            const Use *use = local->uses.items[i];
-            if (use->code && !use->may_write && use->span.start >= leaf->span.end) {
-                if (slice_keeps(thread->slice, slice_leaf(use->code))) {
-                    return NULL;
-                }
-                reader = reader ? reader : slice_leaf(use->code);
+    for (size_t i = 0; local && i < local->uses.count; i++) {
+        const Use *use = local->uses.items[i];
+        const Code *later = use->code && use->span.start >= leaf->span.end ? slice_leaf(use->code) : NULL;
+        if (later && local_set_by(function, later) != local) {
+            if (slice_keeps(thread->slice, later)) {
+                return NULL;
             }
+            reader = reader ? reader : later;
         }
     }
     return reader;
 }
 
+/* Says whether any was needed. */
+static bool add_sinks(const ThreadCut *thread, const Decl *function, Cut *cut) {
+    Codes codes = codes_of(thread, function->body_code);
+    bool has_any = false;
+    array_each (slot, &codes) {
+        const Code *code = *slot;
+        const Decl *local = missing_reader(thread, function, code) ? local_set_by(function, code) : NULL;
+        if (!local || !is_on_way(thread->context->input->failure, code->source, code->span) ||
+            !lexical_has(code->source, code->span, "[ * -> (") || decl_is(local, DECL_IS_SHARED)) {
+            continue;
+        }
+        while (code->role != ROLE_STATEMENT && code->parent &&
+               !span_contains(code->parent->span, local->whole)) {
+            code = code->parent;
+        }
+        if (code->role == ROLE_STATEMENT) {
+            cut_replace(cut, code->source, (Span){code->span.end, code->span.end},
+                        arena_format(&cut->arena, SINK_STATEMENT, local->name, local->name));
+            has_any = true;
+        }
+    }
+    return has_any;
+}
+
+static void declare_sink(const Decl *function, Cut *cut) {
+    const Decl *outermost = function;
+    while (outermost->parent) {
+        outermost = outermost->parent;
+    }
+    uint32_t start = lexical_start_with_pragmas(outermost->source, outermost->whole.start);
+    cut_replace(cut, outermost->source, (Span){start, start}, SINK_DECLARATION);
+}
+
 static void add_readers(ThreadCut *thread, const Decl *function) {
     Codes codes = codes_of(thread, function->body_code);
     array_each (code, &codes) {
-        const Code *reader =
-            is_leaf(*code) && slice_keeps(thread->slice, *code) && only_sets_locals(thread, *code)
-                ? reader_of(thread, function, *code)
-                : NULL;
+        const Code *reader = missing_reader(thread, function, *code);
         Codes parts =
             reader ? codes_of(thread, reader->role == ROLE_HEADER ? reader->parent : reader) : (Codes){0};
         array_each (part, &parts) {
@@ -199,8 +233,13 @@ static void propose_form(const CutContext *context, const Decls *functions, Thre
     ThreadCut thread = {context, slice_new(context->graph, form.need), *functions};
     Cut cut = {.context = context};
     find_slice(&thread, form);
+    bool has_sink = false;
     array_each (function, functions) {
         trim_prune(&cut, thread.slice, *function);
+        if (!form.keeps_readers && !has_sink && add_sinks(&thread, *function, &cut)) {
+            declare_sink(*function, &cut);
+            has_sink = true;
+        }
         if (form.need != NEED_WRITERS) {
             end_open_loops(&thread, *function, &cut);
         }

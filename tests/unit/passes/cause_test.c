@@ -239,6 +239,16 @@ static void a_kernel_keeps_only_the_cause_of_its_fault(void **state) {
         "int main() { k<<<4, 256>>>(1000); cudaDeviceSynchronize(); }");
 }
 
+static void what_a_restated_kernel_loads_is_used(void **state) {
+    assert_kernel_restated(state, "", "float seen = in[n];",
+                           "__device__ char loaded_bytes[256];"
+                           "__global__ void k(const float *in, int n) { float seen = in[n]; "
+                           "memcpy(loaded_bytes, &seen, sizeof seen); }"
+                           "int main() { float *in; int n = 1000; cudaMalloc(&in, n * sizeof(float)); "
+                           "cudaMemset(in, 0, n * sizeof(float));"
+                           "k<<<4, 256>>>(in, n); cudaDeviceSynchronize(); }");
+}
+
 static void a_fault_that_data_or_a_loop_or_a_branch_decides_is_not_restated(void **state) {
     assert_kernel_restated(state, "", "out[(int)in[0]] = 1;", NULL);
     assert_kernel_restated(state, "int i = in[0];", "out[i] = 1;", NULL);
@@ -408,6 +418,7 @@ int main(void) {
         cmocka_unit_test(a_launch_keeps_the_expressions_behind_its_bad_dimension),
         cmocka_unit_test(a_number_is_followed_through_a_library_into_a_constructor),
         cmocka_unit_test(a_kernel_keeps_only_the_cause_of_its_fault),
+        cmocka_unit_test(what_a_restated_kernel_loads_is_used),
         cmocka_unit_test(a_fault_that_data_or_a_loop_or_a_branch_decides_is_not_restated),
         cmocka_unit_test(a_launch_that_needs_no_data_is_restated_around_its_kernel),
         cmocka_unit_test(an_overrun_keeps_its_bounds_and_not_what_it_would_store),

@@ -49,7 +49,10 @@ static void a_later_form_keeps_a_reader_of_what_is_loaded(void **state) {
                                "  int twice = seen * 2;\n"
                                "  p[2] = twice;\n"
                                "}\n";
-    assert_form(state, 0, text, "__global__ void k(int *p, int n) { int seen = p[n]; }");
+    assert_form(
+        state, 0, text,
+        "__device__ char loaded_bytes[256];"
+        "__global__ void k(int *p, int n) { int seen = p[n]; memcpy(loaded_bytes, &seen, sizeof seen); }");
     assert_form(state, 1, text,
                 "__global__ void k(int *p, int n) { int seen = p[n]; int twice = seen * 2; p[2] = twice; }");
 }

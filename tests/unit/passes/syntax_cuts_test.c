@@ -75,6 +75,8 @@ static void branches_and_loops_leave_their_bodies(void **state) {
                        "void f() { c(); }", "void f() { if (a) b(); }", NULL);
     assert_pass_offers("branches", NULL, "void f() { do { g(); break; } while (a); }",
                        "void f() { { g(); } }", NULL);
+    assert_pass_offers("branches", NULL, "void f() { while (a) { g(); break; } }",
+                       "void f() { if (a) { g(); } }", NULL);
     assert_pass_offers("branches", NULL, "void f() { if (g() != 0) return; }", "void f() { g() != 0; }",
                        NULL);
     assert_pass_leaves("branches", "void f() { for (const char *s : {\"a\", \"b\"}) g(s); }",

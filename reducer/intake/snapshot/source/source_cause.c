@@ -233,6 +233,20 @@ static bool only_stores(const CauseCut *cut, const Statement *statement) {
     return only;
 }
 
+static bool is_idle_call(const CauseCut *cut, const Statement *statement) {
+    bool is = is_simple_with_semicolon(cut, statement) && !statement->declared.count &&
+              lexical_is(cut->text, statement->end - 2, ")") &&
+              !lexical_is(cut->text, statement->start, "return");
+    for (size_t at = statement->start; is && at < statement->end; at++) {
+        is = !token_assigns(cut->text, at);
+    }
+    array_each (launch, &cut->replay->launches) {
+        const KernelLine *line = is ? line_of(cut, launch, statement->start, statement->end) : NULL;
+        is = is && (!line || line->only_computes);
+    }
+    return is;
+}
+
 static void cut_function(CauseCut *cut, const Item *function) {
     cut->statements = statements_of(cut->text, function);
     array_each (statement, &cut->statements) {
@@ -241,6 +255,7 @@ static void cut_function(CauseCut *cut, const Item *function) {
     }
     array_each (statement, &cut->statements) {
         statement->is_cause |= ends_round_of_cause(cut, statement);
+        statement->is_doubtful = function->is_kernel && is_idle_call(cut, statement);
     }
     bool faults = line_of(cut, array_last(&cut->replay->launches), function->open, function->end);
     if (!cut->replay->is_race) {

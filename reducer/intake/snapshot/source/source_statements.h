@@ -19,6 +19,7 @@ typedef struct Statement {
     size_t after;           /* the index after all that it holds */
     Array(size_t) declared; /* tokens */
     bool is_cause, is_kept;
+    bool is_doubtful;     /* a call whose line is of the cause only by arithmetic, which others may share */
     bool decides_default; /* see source_defaults.c */
 } Statement;
 

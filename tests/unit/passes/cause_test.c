@@ -242,7 +242,7 @@ static void a_kernel_keeps_only_the_cause_of_its_fault(void **state) {
 static void what_a_restated_kernel_loads_is_used(void **state) {
     assert_kernel_restated(state, "", "float seen = in[n];",
                            "__device__ char loaded_bytes[256];"
-                           "__global__ void k(const float *in, int n) { float seen = in[n]; "
+                           "__global__ void k(float *in, int n) { float seen = in[n]; "
                            "memcpy(loaded_bytes, &seen, sizeof seen); }"
                            "int main() { float *in; int n = 1000; cudaMalloc(&in, n * sizeof(float)); "
                            "cudaMemset(in, 0, n * sizeof(float));"

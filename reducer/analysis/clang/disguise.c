@@ -30,8 +30,8 @@ const Source *disguised_source(const Source *source, const Step *step) {
             lexical_starts_directive(source, hash) && lexical_is(source, hash + 1, "if ifdef ifndef elif");
         for (size_t at = hash, end = asks ? lexical_directive_end(source, hash) : 0; at < end; at++) {
             const char *other = disguise_of(source, at);
-            if (other) {
-                memcpy(text + lexical_token(source, at)->span.start, other, strlen(other));
+            for (size_t i = 0; other && other[i]; i++) {
+                text[lexical_token(source, at)->span.start + i] = other[i];
             }
         }
     }

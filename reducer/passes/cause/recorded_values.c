@@ -81,7 +81,7 @@ static bool is_in_head_of_loop(const Code *term) {
     while (term->parent && term->role != ROLE_HEADER && !code_is_statement(term)) {
         term = term->parent;
     }
-    return term->role == ROLE_HEADER && term->parent->kind == CODE_LOOP;
+    return term->parent && term->role == ROLE_HEADER && term->parent->kind == CODE_LOOP;
 }
 
 static void propose(const PassInput *input, Proposals *out) {

@@ -69,7 +69,7 @@ static void propose_turns(const Node *loop, const Node *list, Proposals *out) {
 /* The `break` with which the only turn of a loop ends; else NULL. */
 static const Node *final_break(const Node *body) {
     const Node *last = node_is(body, "compound_statement") ? body->last->previous : NULL;
-    return node_is(last, "break_statement") &&
+    return last && node_is(last, "break_statement") &&
                    !lexical_has(body->source, (Span){body->span.start, last->span.start}, "break continue")
                ? last
                : NULL;

@@ -337,14 +337,14 @@ double judge_measure_rate(Judge *judge, const Program *program, unsigned runs, c
 }
 
 static bool needs_more_runs(const Judge *judge, const VerdictTally *tally) {
-    /* Builds are cached, and a sanitizer's run is slow and not counted in the seconds. A replay has been
-     * seen to fail before. */
     const Oracle *oracle = judge->kept.oracle;
     if (tally->failures < tally->runs) {
         bool is_known = oracle->attention == WATCHED_ON_REQUEST && tally->failures >= CERTAIN_RUNS;
         return !is_known && tally->runs < RATE_RUNS &&
                (tally->runs < CERTAIN_RUNS || tally->seconds < rate_seconds);
     }
+    /* Builds are cached, and a sanitizer's run is slow and not counted in the seconds. A replay has been
+     * seen to fail before. */
     bool cheap = oracle->trial != TRIAL_BUILD && oracle->attention != WATCHED_ON_REQUEST && !judge->is_replay;
     return tally->runs < FEWEST_RUNS ||
            (cheap && tally->runs < CERTAIN_RUNS && tally->seconds < certain_seconds);

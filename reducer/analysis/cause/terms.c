@@ -157,6 +157,17 @@ bool code_offsets_pointer(const Code *code) {
              (is_sum(code->parent) || code_bare(code->parent) == code_bare(code)));
 }
 
+const Decl *code_local_set_by(const Decl *function, const Code *leaf) {
+    const Code *target = leaf->kind == CODE_ASSIGNMENT ? leaf->children.items[0] : NULL;
+    const Decl *found = NULL;
+    array_each (local, &function->children) {
+        bool is_set = target ? target->kind == CODE_NAME && target->target == *local
+                             : leaf->kind == CODE_DECLARATION && span_contains(leaf->span, (*local)->whole);
+        found = is_set && (*local)->kind == DECL_LOCAL ? *local : found;
+    }
+    return found;
+}
+
 bool code_runs_on_device(const Code *code) {
     const Decl *function = decl_function(code->owner);
     return function && decl_is(function, DECL_IS_KERNEL | DECL_IS_DEVICE) && !decl_is(function, DECL_IS_HOST);

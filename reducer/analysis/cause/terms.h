@@ -33,6 +33,8 @@ bool code_is_updated(const Code *code);
 /* Whether it adds to a pointer, as `base + n`, `&base[n]` and `(void *)(address + n)` do, and is not just a
  * part of such a sum. */
 bool code_offsets_pointer(const Code *code);
+/* The function's local that a statement declares last, or assigns to; else NULL. */
+const Decl *code_local_set_by(const Decl *function, const Code *leaf);
 bool code_runs_on_device(const Code *code);
 
 /* A number, an enumeration or a pointer. */

@@ -15,19 +15,11 @@ static void add_name(Restatement *restatement, const Decl *kernel) {
     array_push(&restatement->body, {.source = kernel->source, .span = kernel->name_span});
 }
 
-/* The last; NULL for another statement. */
-static const Decl *local_declared_by(const Code *statement) {
-    const Decl *function = decl_function(statement->owner), *found = NULL;
-    array_each (local, &function->children) {
-        found =
-            (*local)->kind == DECL_LOCAL && span_contains(statement->span, (*local)->whole) ? *local : found;
-    }
-    return statement->kind == CODE_DECLARATION ? found : NULL;
-}
-
 /* What a test reads is worked out only in the threads that passed those before it. */
 static void write_kernel(const KernelPath *path, Restatement *device) {
-    const Decl *loaded = local_declared_by(path->failing->root->code);
+    const Code *failing = path->failing->root->code;
+    const Decl *loaded =
+        failing->kind == CODE_DECLARATION ? code_local_set_by(decl_function(failing->owner), failing) : NULL;
     restatement_add_plain(device, loaded ? "\n" SINK_DECLARATION : "");
     restatement_add_plain(device, "\n__global__ void ");
     add_name(device, path->launch->target);

@@ -76,27 +76,15 @@ static bool add_indispensable(ThreadCut *thread, const Code *code) {
     return grew;
 }
 
-/* The local that a statement declares last, or assigns to; else NULL. */
-static const Decl *local_set_by(const Decl *function, const Code *leaf) {
-    const Code *target = leaf->kind == CODE_ASSIGNMENT ? leaf->children.items[0] : NULL;
-    const Decl *found = NULL;
-    array_each (local, &function->children) {
-        bool is_set = target ? target->kind == CODE_NAME && target->target == *local
-                             : leaf->kind == CODE_DECLARATION && span_contains(leaf->span, (*local)->whole);
-        found = is_set && (*local)->kind == DECL_LOCAL ? *local : found;
-    }
-    return found;
-}
-
 /* The first later leaf that reads what this one sets; NULL if one that is kept already does. */
 static const Code *missing_reader(const ThreadCut *thread, const Decl *function, const Code *leaf) {
     const Decl *local =
-        is_leaf(leaf) && slice_keeps(thread->slice, leaf) ? local_set_by(function, leaf) : NULL;
+        is_leaf(leaf) && slice_keeps(thread->slice, leaf) ? code_local_set_by(function, leaf) : NULL;
     const Code *reader = NULL;
     for (size_t i = 0; local && i < local->uses.count; i++) {
         const Use *use = local->uses.items[i];
         const Code *later = use->code && use->span.start >= leaf->span.end ? slice_leaf(use->code) : NULL;
-        if (later && local_set_by(function, later) != local) {
+        if (later && code_local_set_by(function, later) != local) {
             if (slice_keeps(thread->slice, later)) {
                 return NULL;
             }
@@ -112,7 +100,7 @@ static bool add_sinks(const ThreadCut *thread, const Decl *function, Cut *cut) {
     bool has_any = false;
     array_each (slot, &codes) {
         const Code *code = *slot;
-        const Decl *local = missing_reader(thread, function, code) ? local_set_by(function, code) : NULL;
+        const Decl *local = missing_reader(thread, function, code) ? code_local_set_by(function, code) : NULL;
         if (!local || !is_on_way(thread->context->input->failure, code->source, code->span) ||
             !lexical_has(code->source, code->span, "[ * -> (") || decl_is(local, DECL_IS_SHARED)) {
             continue;

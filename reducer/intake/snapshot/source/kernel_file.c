@@ -354,7 +354,9 @@ char *kernel_unit_ptx(const KernelSourceRequest *request, const KernelUnit *unit
     if (ptx) {
         rename_symbols(&ptx, launch);
     }
-    string_set(&ptx, ptx && strstr(ptx, launch->kernel) ? string_copy(ptx) : NULL);
+    if (ptx && !strstr(ptx, launch->kernel)) {
+        string_set(&ptx, NULL);
+    }
     return ptx;
 }
 

@@ -16,7 +16,9 @@ typedef struct JudgeContext {
     int wanted_code;             /* the CUDA error that it names, or 0 */
     Pattern *match;              /* may be NULL */
     bool is_test;
-    bool is_remade;  /* cured wrote the Program to show a failure, so one run without it is an answer */
+    /* Unless 0, cured wrote the Program to show a failure: one run without it is an answer, and so is one
+     * that takes longer than this. */
+    double remade_seconds;
     bool is_hurried; /* the user has asked for the end */
     TestRules rules; /* of that test, for the first runs */
 } JudgeContext;

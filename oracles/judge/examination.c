@@ -29,6 +29,9 @@ Request request_for(const Oracle *oracle, const Program *program, const char *sc
 }
 
 static double first_time_limit(const JudgeContext *context) {
+    if (context->remade_seconds > 0 && context->goal->time_limit <= 0) {
+        return context->remade_seconds;
+    }
     double own = context->rules.seconds;
     double limit = context->goal->time_limit > 0     ? context->goal->time_limit
                    : context->wanted == &oracle_hang ? expected_hang_seconds
@@ -210,7 +213,8 @@ static Examination *examine_once(const JudgeContext *context, Request request, b
 
 /* A failure that is asked for may be flaky. */
 static Examination *search(const JudgeContext *context, Request request) {
-    bool asked = (context->wanted || context->match) && request.trial != TRIAL_BUILD && !context->is_remade;
+    bool asked =
+        (context->wanted || context->match) && request.trial != TRIAL_BUILD && !context->remade_seconds;
     bool sanitized = context->wanted && context->wanted->attention == WATCHED_ON_REQUEST;
     unsigned most = !asked ? 1 : sanitized ? SANITIZED_SEARCH_RUNS : SEARCH_RUNS;
     double seconds = 0;

@@ -16,7 +16,8 @@ static Showing try_first(const Evidence *original, const ObservedFailure *findin
     evidence.sanitizer_launches = count;
     ObservedFailures seen = {0};
     finding->oracle->find(&evidence, &seen);
-    Showing showing = evidence.trouble || evidence.undecided ? CANNOT_TELL : DOES_NOT_SHOW;
+    /* An overrun that is not checked may well end the program. */
+    Showing showing = evidence.trouble ? CANNOT_TELL : DOES_NOT_SHOW;
     array_each (each, &seen) {
         bool is_same = string_equal(each->failure.reason, finding->failure.reason) &&
                        string_equal(each->failure.kernel, finding->failure.kernel);

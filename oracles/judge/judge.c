@@ -270,7 +270,10 @@ bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure) {
 }
 
 void judge_take_over(Judge *judge, const Judge *other) {
-    judge->context.is_remade = !judge_saw_nan(other); /* an assertion is as flaky as its NaN */
+    if (other->last && !judge_saw_nan(other)) { /* an assertion is as flaky as its NaN */
+        judge->context.remade_seconds =
+            real_slack_seconds / 2 + slack_factor * evidence_outcome(&other->last->evidence)->seconds;
+    }
     const Oracle *tool = other->is_unexplained && judge_saw_nan(other) ? &oracle_nan : other->lead.tool;
     if (tool) {
         judge->lead = (Lead){.tool = tool, .repeats = other->lead.repeats};

@@ -6,6 +6,7 @@
 #include "intake/snapshot/driver_program.h"
 #include "intake/snapshot/race_replays.h"
 #include "intake/snapshot/source/kernel_source.h"
+#include "intake/snapshot/source/kernel_units.h"
 #include "intake/snapshot/story.h"
 #include "intake/snapshot/taking.h"
 #include "intake/snapshot/used_parameters.h"
@@ -26,12 +27,13 @@ typedef struct Inquiry {
     const char *folder;
     Snapshot *snapshot;
     const SnapshotLaunch *guilty;
-    bool is_slow;
+    bool is_slow, is_project_kernel;
     KernelSource *source;
     char *unit_ptx; /* of a project's kernel that cannot be taken out of its source */
     bool is_emulated;
     FaultStory story;
     Replays replays;
+    size_t tries;
     bool did_not_build; /* the last program that was tried */
 } Inquiry;
 
@@ -45,15 +47,15 @@ bool replaying_applies(const Setup *setup, const Subject *subject) {
            !options->slurm && !options->goal.match && !control_is_set(&options->goal.control);
 }
 
-static bool is_project_kernel(const Inquiry *inquiry) {
-    char *name = demangle_name(inquiry->guilty->kernel);
-    const char *bare = strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
-    bool is_named = false;
-    array_each (source, &inquiry->subject->program->sources) {
-        is_named = is_named || ((*source)->kind == SOURCE_CODE && strstr((*source)->text, bare));
-    }
-    free(name);
-    return is_named;
+static KernelSourceRequest source_request(const Inquiry *inquiry) {
+    const Setup *setup = inquiry->setup;
+    const Subject *subject = inquiry->subject;
+    return (KernelSourceRequest){.snapshot = inquiry->snapshot,
+                                 .project = subject->project ? subject->program : NULL,
+                                 .built = subject->capture ? capture_folder(subject->capture) : NULL,
+                                 .machine = &setup->machine,
+                                 .jobs = (unsigned)setup->options->jobs,
+                                 .cancel = setup->cancel};
 }
 
 static void find_source(Inquiry *inquiry, Error *why) {
@@ -63,12 +65,8 @@ static void find_source(Inquiry *inquiry, Error *why) {
         return;
     }
     console_status(setup->console, "compiling the kernels alone");
-    KernelSourceRequest request = {.snapshot = inquiry->snapshot,
-                                   .project = inquiry->subject->project ? inquiry->subject->program : NULL,
-                                   .machine = &setup->machine,
-                                   .scratch = scratch,
-                                   .jobs = (unsigned)setup->options->jobs,
-                                   .cancel = setup->cancel};
+    KernelSourceRequest request = source_request(inquiry);
+    request.scratch = scratch;
     inquiry->source = kernel_source_new(&request, why);
     if (!inquiry->source && request.project && !is_race(inquiry->subject)) {
         inquiry->unit_ptx = kernel_source_whole_ptx(&request);
@@ -177,7 +175,9 @@ static bool begin(Inquiry *inquiry, bool wants_replays, Error *why) {
     }
     inquiry->guilty = array_last(&inquiry->snapshot->launches);
     const SnapshotCode *code = inquiry->guilty->code;
-    if (setup->machine.nvcc && (is_project_kernel(inquiry) || (code->source && wants_replays))) {
+    KernelSourceRequest asked = source_request(inquiry);
+    inquiry->is_project_kernel = kernel_is_of_project(&asked, inquiry->guilty);
+    if (setup->machine.nvcc && (inquiry->is_project_kernel || (code->source && wants_replays))) {
         find_source(inquiry, why);
     }
     if (!is_race(subject)) {
@@ -185,7 +185,10 @@ static bool begin(Inquiry *inquiry, bool wants_replays, Error *why) {
     } else if (inquiry->source) {
         race_replays_propose(inquiry->guilty,
                              kernel_source_ptx(inquiry->source)[inquiry->snapshot->launches.count - 1],
-                             &subject->failure, &inquiry->replays);
+                             &subject->failure, setup->cancel, &inquiry->replays);
+        if (!inquiry->replays.count) {
+            error_set(why, "alone, it would wait for ever");
+        }
     } else if (!why->message) {
         error_set(why, "a race is replayed only from the kernel's source");
     }
@@ -338,6 +341,7 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
         program ? subject_examine_like(inquiry->setup, as_original(program), subject, &tried, &reason)
                 : FOUND_NOTHING;
     bool is_same = finding == FOUND_GOAL && fails_alike(inquiry, program, &tried.failure);
+    inquiry->tries++;
     inquiry->did_not_build = finding == FOUND_FAILED_BUILD;
     if (is_same) {
         failure_take_origin(&tried.failure, &subject->failure);
@@ -365,6 +369,14 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
     return is_same;
 }
 
+/* A project has a result without a replay. */
+static bool is_out_of_time(const Inquiry *inquiry, Error *why) {
+    const Setup *setup = inquiry->setup;
+    double most = setup->options->max_time;
+    return inquiry->tries && inquiry->subject->project && most > 0 && clock_now() > setup->started + most &&
+           !error_set(why, "the time is up");
+}
+
 /* The boldest first, and none twice. A race needs every barrier, and a NaN every assignment. */
 static bool try_forms(Inquiry *inquiry, Replay *replay, Error *why) {
     Hash last = {0};
@@ -374,7 +386,7 @@ static bool try_forms(Inquiry *inquiry, Replay *replay, Error *why) {
         const Program *program = kernel_source_program(inquiry->source, replay, &inquiry->story, form, why);
         bool is_new = program && !hash_equal(program->hash, last);
         last = program ? program->hash : last;
-        if (!is_new) {
+        if (!is_new || is_out_of_time(inquiry, why)) {
             program_release(program);
         } else if (try_program(inquiry, program, replay, false, why)) {
             return true;
@@ -401,7 +413,7 @@ static bool try_replay(Inquiry *inquiry, Replay *replay, Error *why) {
 }
 
 static bool try_replays(Inquiry *inquiry, Error *why) {
-    if (!inquiry->source && is_project_kernel(inquiry)) {
+    if (!inquiry->source && inquiry->is_project_kernel) {
         return false;
     }
     array_each (replay, &inquiry->replays) {
@@ -428,7 +440,7 @@ bool replaying_take_over(Setup *setup, Subject *subject, Error *why) {
     bool is_done = setup_require_nvcc(setup, why) && begin(&inquiry, true, why);
     if (is_done) {
         bool stays = is_better_reduced_whole(&inquiry);
-        if (!stays && !inquiry.is_emulated && (inquiry.source || !is_project_kernel(&inquiry))) {
+        if (!stays && !inquiry.is_emulated && (inquiry.source || !inquiry.is_project_kernel)) {
             search_on_gpu(&inquiry, why);
         }
         tell(&inquiry, &subject->failure);

@@ -18,6 +18,8 @@ typedef struct ReplayElement {
     ElementKind kind;
 } ReplayElement;
 
+typedef Array(ReplayElement) ReplayElements;
+
 /* A line of the kernel's source, with the file as the PTX names it. */
 typedef struct KernelLine {
     char *file;
@@ -44,9 +46,9 @@ typedef struct ReplayLaunch {
 
 /* A zeroed Replay is empty. It borrows from its Snapshot. */
 typedef struct Replay {
-    Array(ReplayLaunch) launches;  /* the writers of the bad values, then the launch that faults */
-    Array(ReplayBuffer) buffers;   /* by address; they do not overlap */
-    Array(ReplayElement) elements; /* by address; none is zero. They are set before the first launch. */
+    Array(ReplayLaunch) launches; /* the writers of the bad values, then the launch that faults */
+    Array(ReplayBuffer) buffers;  /* by address; they do not overlap */
+    ReplayElements elements;      /* by address; none is zero. They are set before the first launch. */
     bool is_exact; /* any change to its arithmetic could fail in the same way, as it could give a NaN */
     bool is_race;  /* its memory is blank, and nothing may go that orders its threads */
     bool needs_allocations; /* its buffers cannot be `__device__` arrays */

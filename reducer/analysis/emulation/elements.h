@@ -4,8 +4,6 @@
 #include "analysis/emulation/machine/global_memory.h"
 #include "snapshot/replay.h"
 
-typedef Array(ReplayElement) ReplayElements;
-
 /* Sorts by address, and drops zeros and what overlaps an element that comes earlier in the list. */
 void elements_settle(ReplayElements *elements);
 /* The caller frees the result. */

@@ -55,6 +55,7 @@ static const char *const without_assert[] = {
 static const WrapperFile wrapper_files[] = {
     {"assert.h", "cassert", "", without_assert},
     {"cuda.h", "cuda.h", "cu", without_integers},
+    {"curand.h", "curand.h", "curand", NULL},
     {"math_constants.h", "math_constants.h", "math_constants.h", without_integers},
     {"stdint-uintn.h", "cstdint", "", without_integers},
     {"stdint.h", "cstdint", "", without_integers},
@@ -66,6 +67,12 @@ static const WrapperFile wrapper_files[] = {
     {"array", "array", "array", NULL},
     {"tuple", "tuple", "tuple", NULL},
 };
+
+/* The toolkit declares printf for the device, and nvcc still wants the header. */
+static bool is_from(const SystemUse *use, const WrapperFile *file) {
+    return !use->provider &&
+           string_equal(string_equal(use->name, "printf") ? "stdio.h" : path_name(use->file), file->file);
+}
 
 static bool may_bring(const Program *program, const Unit *unit, const WrapperFile *wanted) {
     bool found = unit->libraries.count > 0;
@@ -97,7 +104,7 @@ void wrapper_files_add_missing(const Program *program, const Unit *unit, const P
     for (size_t i = 0; i < COUNT_OF(wrapper_files); i++) {
         bool is_used = false;
         array_each (use, &parse->system_uses) {
-            is_used |= !use->provider && string_equal(path_name(use->file), wrapper_files[i].file);
+            is_used |= is_from(use, &wrapper_files[i]);
         }
         if (is_used && !may_bring(program, unit, &wrapper_files[i])) {
             strings_add(missing, wrapper_files[i].file);
@@ -110,8 +117,8 @@ void wrapper_files_add_missing(const Program *program, const Unit *unit, const P
 }
 
 const char *wrapper_files_header_of(const SystemUse *use) {
-    for (size_t i = 0; !use->provider && i < COUNT_OF(wrapper_files); i++) {
-        if (string_equal(path_name(use->file), wrapper_files[i].file)) {
+    for (size_t i = 0; i < COUNT_OF(wrapper_files); i++) {
+        if (is_from(use, &wrapper_files[i])) {
             return wrapper_files[i].header;
         }
     }

@@ -1,5 +1,6 @@
 #include "intake/snapshot/race_replays.h"
 
+#include "analysis/emulation/blank_block.h"
 #include "analysis/emulation/buffers.h"
 
 enum { MOST_POINTERS = 256 };
@@ -24,17 +25,27 @@ static Replay replay_of(const SnapshotLaunch *launch, const DecodedModule *modul
     return replay;
 }
 
+/* Takes the Replay. */
+static void add_if_it_ends(Replay replay, const DecodedModule *module, const Cancel *cancel,
+                           Replays *replays) {
+    if (!module || blank_block_shorten(module, replay.launches.items, &replay.elements, cancel)) {
+        array_push(replays, replay);
+    } else {
+        replay_free(&replay);
+    }
+}
+
 void race_replays_propose(const SnapshotLaunch *launch, const char *ptx, const Failure *race,
-                          Replays *replays) {
+                          const Cancel *cancel, Replays *replays) {
     SnapshotPointers pointers = snapshot_pointers(launch);
     DecodedModule *module = decoded_module_read(ptx, launch, NULL);
     LaunchShape least = launch->shape;
     for (size_t axis = 0; axis < 3; axis++) {
         least.grid[axis] = least.cluster[axis] ? least.cluster[axis] : 1;
     }
-    array_push(replays, replay_of(launch, module, race, least, &pointers));
+    add_if_it_ends(replay_of(launch, module, race, least, &pointers), module, cancel, replays);
     if (memcmp(least.grid, launch->shape.grid, sizeof least.grid) != 0) {
-        array_push(replays, replay_of(launch, module, race, launch->shape, &pointers));
+        add_if_it_ends(replay_of(launch, module, race, launch->shape, &pointers), module, cancel, replays);
     }
     decoded_module_delete(module);
     array_free(&pointers);

@@ -1,9 +1,10 @@
 /* Replays of a launch that has a race. */
 #pragma once
 
+#include "base/cancel.h"
 #include "snapshot/replay.h"
 
 /* Adds one with a single block, and one with the whole grid. Their memory holds zeros and its pointers, since
- * which threads meet seldom depends on more. */
+ * which threads meet seldom depends on more; and the flags that it waits for. */
 void race_replays_propose(const SnapshotLaunch *launch, const char *ptx, const Failure *race,
-                          Replays *replays);
+                          const Cancel *cancel, Replays *replays);

@@ -36,8 +36,7 @@ static void write_kernel(const KernelPath *path, Restatement *device) {
     restatement_prepare(device, path->failing);
     restatement_add_statement(device, path->failing);
     if (loaded) {
-        restatement_add_text(device, arena_format(device->arena, SINK_STATEMENT, loaded->name, loaded->name),
-                             NULL, MARK_CAUSE);
+        restatement_add_text(device, sink_statement(loaded, device->arena), NULL, MARK_CAUSE);
     }
     for (size_t open = 0; open <= path->tests.count; open++) {
         restatement_add_plain(device, "}\n");

@@ -2,6 +2,9 @@
  * ptxas, so the value is copied to a variable of the device. */
 #pragma once
 
+#include "analysis/graph/graph.h"
+
 #define SINK_DECLARATION "__device__ char loaded_bytes[256];\n"
-/* A format, for the name of the local, twice. */
-#define SINK_STATEMENT "\nmemcpy(loaded_bytes, &%s, sizeof %s);\n"
+
+/* Copies as much of the local as fits. */
+const char *sink_statement(const Decl *local, Arena *arena);

@@ -111,7 +111,7 @@ static bool add_sinks(const ThreadCut *thread, const Decl *function, Cut *cut) {
         }
         if (code->role == ROLE_STATEMENT) {
             cut_replace(cut, code->source, (Span){code->span.end, code->span.end},
-                        arena_format(&cut->arena, SINK_STATEMENT, local->name, local->name));
+                        sink_statement(local, &cut->arena));
             has_any = true;
         }
     }

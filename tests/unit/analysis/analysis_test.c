@@ -93,6 +93,18 @@ static bool admits_without(Analysis *analysis, const char *path, const char *tex
     return admitted;
 }
 
+static void the_gate_wants_the_headers_that_only_clang_includes_unasked(void **state) {
+    const Program *program = testing_program("a.cu",
+                                             "#include <curand.h>\n#include <cstdio>\ncurandGenerator_t g;\n"
+                                             "__global__ void k() { printf(\"\"); }\nint main() {}\n",
+                                             NULL);
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
+    assert_false(admits_without(analysis, "a.cu", "#include <curand.h>"));
+    assert_false(admits_without(analysis, "a.cu", "#include <cstdio>"));
+    analysis_delete(analysis);
+    program_release(program);
+}
+
 static void the_gate_refuses_what_cannot_build_or_is_undefined(void **state) {
     const Program *program =
         testing_program("a.cu",
@@ -458,6 +470,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(declarations_are_split_into_their_parts),
         cmocka_unit_test(units_and_views_are_united),
+        cmocka_unit_test(the_gate_wants_the_headers_that_only_clang_includes_unasked),
         cmocka_unit_test(the_gate_refuses_what_cannot_build_or_is_undefined),
         cmocka_unit_test(the_gate_keeps_an_index_within_its_array),
         cmocka_unit_test(the_gate_keeps_the_last_write_of_a_field_behind_a_pointer),

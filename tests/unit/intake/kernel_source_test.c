@@ -11,6 +11,7 @@
 #include "base/process/process.h"
 #include "intake/snapshot/race_replays.h"
 #include "intake/snapshot/source/kernel_literals.h"
+#include "intake/snapshot/source/kernel_units.h"
 #include "program/lexical.h"
 #include "runner/runner.h"
 #include "support/building.h"
@@ -48,7 +49,7 @@ static int tear_down(void **state) {
 
 static KernelSource *source_of(Group *group, const Snapshot *snapshot, const Program *project, Error *why) {
     return kernel_source_new(
-        &(KernelSourceRequest){snapshot, project, &group->machine, group->scratch, 1, NULL}, why);
+        &(KernelSourceRequest){snapshot, project, NULL, &group->machine, group->scratch, 1, NULL}, why);
 }
 
 static void assert_compiles(const Group *group, const Program *program) {
@@ -467,7 +468,7 @@ static void a_kernel_that_cannot_leave_its_unit_still_has_ptx(void **state) {
     Group *group = *state;
     assert_null(source_of(group, &snapshot, project, NULL));
     char *ptx = kernel_source_whole_ptx(
-        &(KernelSourceRequest){&snapshot, project, &group->machine, group->scratch, 1, NULL});
+        &(KernelSourceRequest){&snapshot, project, NULL, &group->machine, group->scratch, 1, NULL});
     assert_non_null(ptx);
     assert_non_null(strstr(ptx, ".loc"));
     free(ptx);
@@ -539,7 +540,8 @@ static void a_race_is_replayed_in_one_block_with_its_barriers(void **state) {
     Replays replays = {0};
     race_replays_propose(
         &launch, kernel_source_ptx(source)[0],
-        &(Failure){.fault = {.file = "a.cu", .line = 5}, .partner = {.file = "a.cu", .line = 7}}, &replays);
+        &(Failure){.fault = {.file = "a.cu", .line = 5}, .partner = {.file = "a.cu", .line = 7}}, NULL,
+        &replays);
     assert_int_equal(array_last(&replays)->launches.items[0].shape.grid[0], 90);
     const Program *program =
         kernel_source_program(source, replays.items, &(FaultStory){0}, KERNEL_FORM_WRITERS, NULL);
@@ -557,8 +559,73 @@ static void a_race_is_replayed_in_one_block_with_its_barriers(void **state) {
     program_release(project);
 }
 
+static void a_racing_block_gets_the_flag_that_it_waits_for_and_one_task(void **state) {
+    static const char text[] = "__global__ void chain(int width, int tasks, int *flags, int *out) {\n"
+                               "    __shared__ int tile[64];\n"
+                               "    for (int task = blockIdx.x; task < tasks; task += gridDim.x) {\n"
+                               "        if (!threadIdx.x) while (!atomicAdd(&flags[task], 0));\n"
+                               "        __syncthreads();\n"
+                               "        if (threadIdx.x < width) tile[threadIdx.x] = task;\n"
+                               "        out[threadIdx.x] += tile[63 - threadIdx.x];\n"
+                               "        if (!threadIdx.x) atomicAdd(&flags[task + 1], 1);\n"
+                               "    }\n"
+                               "}\n";
+    enum { TASKS = 100000 };
+    int *flags = memory_new((TASKS + 1) * sizeof *flags);
+    flags[0] = 7;
+    flags[TASKS] = 9;
+    Text parameters[] = {BYTES((int[]){64}), BYTES((int[]){TASKS}), BYTES((uint64_t[]){FIRST}),
+                         BYTES((uint64_t[]){SECOND})};
+    SnapshotRegion regions[] = {{FIRST, (TASKS + 1) * sizeof *flags, (uint8_t *)flags, NULL},
+                                {SECOND, 256, (uint8_t[256]){0}, NULL}};
+    SnapshotLaunch launch = {.kernel = "_Z5chainiiPiS_",
+                             .shape = {.grid = {1, 1, 1}, .block = {64, 1, 1}},
+                             .parameters = LIST(parameters),
+                             .regions = LIST(regions)};
+    Snapshot snapshot = {.architecture = "sm_90", .launches = {&launch, 1, 0}};
+    const Program *project = building_program(testing_program("a.cu", text, NULL), "-c a.cu -o a.o", "./app");
+    KernelSource *source = source_of(*state, &snapshot, project, NULL);
+    Failure race = {.fault = {.file = "a.cu", .line = 6}, .partner = {.file = "a.cu", .line = 7}};
+    Replays replays = {0};
+    race_replays_propose(&launch, kernel_source_ptx(source)[0], &race, NULL, &replays);
+    assert_int_equal(replays.count, 1);
+    assert_int_equal(replays.items->elements.count, 1);
+    assert_int_equal(replays.items->elements.items->address, FIRST);
+    assert_int_equal(replays.items->elements.items->bits, 7);
+    assert_memory_equal(replays.items->launches.items->parameters.items[0].bytes, (int[]){64}, 4);
+    assert_memory_equal(replays.items->launches.items->parameters.items[1].bytes, (int[]){1}, 4);
+    replays_free(&replays);
+    flags[0] = 0;
+    race_replays_propose(&launch, kernel_source_ptx(source)[0], &race, NULL, &replays);
+    assert_int_equal(replays.count, 0);
+    free(flags);
+    kernel_source_delete(source);
+    program_release(project);
+}
+
+static void a_librarys_kernel_that_the_project_compiles_is_the_projects(void **state) {
+    Group *group = *state;
+    const Program *project =
+        building_program(testing_program("a.cu",
+                                         "#define RUN(name) name##_all\n"
+                                         "template <class F> __global__ void RUN(apply)(F f) { f(); }\n"
+                                         "namespace { struct Own { __device__ void operator()() {} }; }\n"
+                                         "int main() { RUN(apply)<<<1, 1>>>(Own{}); }\n",
+                                         NULL),
+                         "-c a.cu -o a.o", "./app");
+    assert_compiles(group, project);
+    KernelSourceRequest request = {.project = project, .built = group->scratch};
+    assert_true(kernel_is_of_project(
+        &request,
+        &(SnapshotLaunch){.kernel = "_Z9apply_allIN36_GLOBAL__N__0badc0de_4_a_cu_0badc0de3OwnEEvT_"}));
+    assert_false(kernel_is_of_project(&request, &(SnapshotLaunch){.kernel = "_Z8gemm_allPf"}));
+    program_release(project);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_racing_block_gets_the_flag_that_it_waits_for_and_one_task),
+        cmocka_unit_test(a_librarys_kernel_that_the_project_compiles_is_the_projects),
         cmocka_unit_test(kernels_leave_their_units_and_framework_behind),
         cmocka_unit_test(a_default_stays_with_what_should_have_replaced_it),
         cmocka_unit_test(an_assertion_keeps_its_bound_and_the_making_of_its_value),

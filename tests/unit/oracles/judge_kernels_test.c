@@ -425,6 +425,7 @@ static Observation observe_late_finding(void *first_bad, const Request *request)
                  strtoull(words->items[i + 1], NULL, 10) >= *(uint64_t *)first_bad;
     }
     text_add(&seen.run.output, shows ? BAD_READ(3, "0x55d0c0de0000") : words ? CLEAN : "");
+    seen.run.status = words != NULL; /* where it is not checked, the overrun spoils the run */
     return seen;
 }
 

@@ -53,6 +53,11 @@ static void a_later_form_keeps_a_reader_of_what_is_loaded(void **state) {
         state, 0, text,
         "__device__ char loaded_bytes[256];"
         "__global__ void k(int *p, int n) { int seen = p[n]; memcpy(loaded_bytes, &seen, sizeof seen); }");
+    assert_form(
+        state, 0,
+        "struct Row { int a[99]; };\n__global__ void k(Row *p) {\n  Row seen = p[9]; //\n  p[1] = seen;\n}\n",
+        "struct Row { int a[99]; }; __device__ char loaded_bytes[256]; __global__ void k(Row *p) {"
+        "Row seen = p[9]; memcpy(loaded_bytes, &seen, min(sizeof seen, sizeof loaded_bytes)); }");
     assert_form(state, 1, text,
                 "__global__ void k(int *p, int n) { int seen = p[n]; int twice = seen * 2; p[2] = twice; }");
 }

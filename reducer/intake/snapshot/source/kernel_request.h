@@ -9,6 +9,7 @@
 typedef struct KernelSourceRequest {
     const Snapshot *snapshot;
     const Program *project; /* NULL for a bare command */
+    const char *built;      /* the folder with the objects of its own build; may be NULL */
     const Machine *machine;
     const char *scratch;
     unsigned jobs;

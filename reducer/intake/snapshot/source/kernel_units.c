@@ -3,6 +3,7 @@
 #include "base/demangle.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/pattern.h"
 #include "base/process/process.h"
 #include "program/includes.h"
 #include "program/lexical.h"
@@ -132,23 +133,62 @@ static NameEvidence evidence_of(const Program *project, const Step *step, const 
     return best;
 }
 
+/* Its host stub has the symbol. The name of an unnamed namespace differs from build to build. */
+static bool has_compiled(const KernelSourceRequest *request, const Step *step, const SnapshotLaunch *launch) {
+    if (!request->built || !step_unit(step) || !step_is_cuda(step)) {
+        return false;
+    }
+    char *path = path_join(request->built, step->output);
+    char *symbol = pattern_replace("\\d+_(GLOBAL__N|INTERNAL)_.*", launch->kernel, "");
+    Text object = {0};
+    bool has = strlen(symbol) > strlen("_ZN") && file_read(path, &object, NULL) &&
+               memmem(text_string(&object), object.size, symbol, strlen(symbol));
+    text_free(&object);
+    free(symbol);
+    free(path);
+    return has;
+}
+
+static char *bare_name_of(const SnapshotLaunch *launch) {
+    char *name = demangle_name(launch->kernel);
+    string_set(&name, string_copy(strrchr(name, ':') ? strrchr(name, ':') + 1 : name));
+    return name;
+}
+
+bool kernel_is_of_project(const KernelSourceRequest *request, const SnapshotLaunch *launch) {
+    if (!request->project) {
+        return false;
+    }
+    char *name = bare_name_of(launch);
+    bool is = false;
+    array_each (source, &request->project->sources) {
+        is = is || ((*source)->kind == SOURCE_CODE && strstr((*source)->text, name));
+    }
+    array_each (step, &request->project->recipe.steps) {
+        is = is || has_compiled(request, step, launch);
+    }
+    free(name);
+    return is;
+}
+
 /* Without any evidence a macro may have pasted the name together, which is worth a look for the last launch.
  */
 static UnitSet project_units(UnitSearch *search, const SnapshotLaunch *launch, NameEvidence least) {
     const Program *project = search->request->project;
-    char *qualified = demangle_name(launch->kernel);
-    const char *name = strrchr(qualified, ':') ? strrchr(qualified, ':') + 1 : qualified;
+    char *name = bare_name_of(launch);
     UnitSet units = 0;
     for (int wanted = EVIDENCE_DEFINITION; !units && wanted >= (int)least; wanted--) {
         array_each (step, &project->recipe.steps) {
             if (step_unit(step) && step_is_cuda(step) && !step->compiler &&
                 __builtin_popcountll(units) < MOST_UNITS_OF_KERNEL &&
-                (int)evidence_of(project, step, name) == wanted) {
+                (int)evidence_of(project, step, name) == wanted &&
+                (wanted > EVIDENCE_NONE || !search->request->built ||
+                 has_compiled(search->request, step, launch))) {
                 units |= unit_for(search, step, NULL);
             }
         }
     }
-    free(qualified);
+    free(name);
     return units;
 }
 

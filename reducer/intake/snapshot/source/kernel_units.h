@@ -21,6 +21,9 @@ typedef struct KernelUnits {
     UnitSet relocatable;      /* with -rdc, a kernel may call into any of these */
 } KernelUnits;
 
+/* Whether the project's code names the kernel, or its build compiled it, as it does those of Thrust and CUB.
+ */
+bool kernel_is_of_project(const KernelSourceRequest *request, const SnapshotLaunch *launch);
 KernelUnits kernel_units_find(const KernelSourceRequest *request);
 void kernel_units_free(KernelUnits *units);
 bool step_is_relocatable(const Step *step);

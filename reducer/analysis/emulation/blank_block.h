@@ -1,0 +1,10 @@
+/* One block on blank memory may wait for ever for a flag, or have the work of the whole grid to do. */
+#pragma once
+
+#include "analysis/emulation/elements.h"
+
+/* Makes the first block of the launch end soon, where its emulation shows how: adds the snapshot's elements
+ * that it waits for, and lowers a count among its parameters if as many threads still reach the lines of its
+ * cause. False if it waits for what the snapshot does not hold either. */
+bool blank_block_shorten(const DecodedModule *module, ReplayLaunch *launch, ReplayElements *elements,
+                         const Cancel *cancel);

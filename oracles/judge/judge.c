@@ -430,6 +430,7 @@ static void try_one_connection(Judge *judge, const Program *program, const Cance
     judge->kept.notes.one_connection = true;
     update_environment(judge);
     Evidence evidence = evidence_for(judge, program, cancel);
+    evidence.is_glance = true;
     Verdict verdict = judge_run(&evidence, DEPTH_SAME_BUG);
     judge->kept.notes.one_connection = verdict.ruling == RULED_SAME;
     verdict_free(&verdict);
@@ -437,13 +438,17 @@ static void try_one_connection(Judge *judge, const Program *program, const Cance
     update_environment(judge);
 }
 
-static Verdict judge_built(const Judge *judge, const Program *program, bool quickly, const Cancel *cancel) {
+typedef enum Thrift { THRIFT_NONE = 0, THRIFT_OF_BUILD = 1, THRIFT_OF_RUNS = 2 } Thrift;
+
+static Verdict judge_built(const Judge *judge, const Program *program, unsigned thrift,
+                           const Cancel *cancel) {
     if (judge->kept.oracle->trial == TRIAL_RUN &&
         program_is_bare(program)) { /* it would run among the user's files */
         return (Verdict){.ruling = RULED_DIFFERENT, .detail = string_copy("has no file left")};
     }
     Evidence evidence = evidence_for(judge, program, cancel);
-    evidence.request.failing_tool = quickly ? judge->kept.failure.call : NULL;
+    evidence.is_glance = thrift & THRIFT_OF_RUNS;
+    evidence.request.failing_tool = thrift & THRIFT_OF_BUILD ? judge->kept.failure.call : NULL;
     Verdict verdict = judge_run(&evidence, DEPTH_SAME_BUG);
     evidence_free(&evidence);
     return verdict;
@@ -452,7 +457,7 @@ static Verdict judge_built(const Judge *judge, const Program *program, bool quic
 static void try_quick_build(Judge *judge, const Program *program, const Cancel *cancel) {
     if (judge->kept.oracle->trial == TRIAL_BUILD && judge->kept.failure.call) {
         Cancel limited = {.parent = cancel, .deadline = judge->deadline};
-        Verdict verdict = judge_built(judge, program, true, &limited);
+        Verdict verdict = judge_built(judge, program, THRIFT_OF_BUILD, &limited);
         judge->kept.notes.quick_build = verdict.ruling == RULED_SAME;
         verdict_free(&verdict);
     }
@@ -608,10 +613,12 @@ void judge_restore_traits(const Judge *judge, Failure *failure) {
     failure->traits = judge->kept.failure.traits;
 }
 
-Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *cancel) {
+static Verdict judge_repeatedly(const Judge *judge, const Program *candidate, unsigned thrift,
+                                const Cancel *cancel) {
     unsigned repeats = judge->kept.failure.repeats;
+    thrift |= judge->kept.notes.quick_build ? THRIFT_OF_BUILD : THRIFT_NONE;
     for (unsigned run = 1;; run++) {
-        Verdict verdict = judge_built(judge, candidate, judge->kept.notes.quick_build, cancel);
+        Verdict verdict = judge_built(judge, candidate, thrift, cancel);
         if (verdict.ruling != RULED_PASSES || run >= repeats) {
             verdict.by_chance =
                 repeats > 1 && (verdict.ruling == RULED_PASSES || verdict.ruling == RULED_DIFFERENT);
@@ -621,12 +628,25 @@ Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *ca
     }
 }
 
+Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *cancel) {
+    return judge_repeatedly(judge, candidate, THRIFT_NONE, cancel);
+}
+
+bool judge_can_glance(const Judge *judge) {
+    const Notes *notes = &judge->kept.notes;
+    return notes->access.path || notes->in_bounds || notes->initialized;
+}
+
+Verdict judge_glance(Judge *judge, const Program *candidate, const Cancel *cancel) {
+    return judge_repeatedly(judge, candidate, THRIFT_OF_RUNS, cancel);
+}
+
 bool judge_builds_quickly(const Judge *judge) {
     return judge->kept.notes.quick_build;
 }
 
 Verdict judge_whole_build(Judge *judge, const Program *candidate, const Cancel *cancel) {
-    return judge_built(judge, candidate, false, cancel);
+    return judge_built(judge, candidate, THRIFT_NONE, cancel);
 }
 
 Verdict judge_audit(Judge *judge, const Program *original, const Program *candidate, const Cancel *cancel) {

@@ -89,6 +89,11 @@ void judge_restore_traits(const Judge *judge, Failure *failure);
 
 /* After judge_adopt or judge_restore. The candidate need not print the error. Threads may call it at once. */
 Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *cancel);
+/* The same without the further runs under compute-sanitizer, which seldom refuse what the first has accepted.
+ */
+Verdict judge_glance(Judge *judge, const Program *candidate, const Cancel *cancel);
+/* Whether there are such runs. */
+bool judge_can_glance(const Judge *judge);
 /* Whether judge_candidate leaves out what comes after the stage that fails. A candidate that passes may then
  * fail later, which only judge_whole_build tells. */
 bool judge_builds_quickly(const Judge *judge);

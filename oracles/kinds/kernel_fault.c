@@ -136,7 +136,7 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
 static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) {
     const Reference *kept = evidence->kept;
     const StatementAnchor *anchor = &kept->notes.access;
-    if (!anchor->path) {
+    if (!anchor->path || evidence->is_glance) {
         return NULL;
     }
     ObservedFailures findings = {0};

@@ -50,7 +50,7 @@ static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) 
     const Notes *notes = &evidence->kept->notes;
     const bool was_clean[] = {[CHECK_OF_BOUNDS] = notes->in_bounds, [CHECK_OF_READS] = notes->initialized};
     for (const SanitizerCheck *check = checks; check < checks + COUNT_OF(checks); check++) {
-        if (was_clean[check - checks] && !passes(evidence, check)) {
+        if (was_clean[check - checks] && !evidence->is_glance && !passes(evidence, check)) {
             return string_copy(check->complaint);
         }
     }

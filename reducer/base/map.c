@@ -49,6 +49,15 @@ void map_put(Map *map, const char *key, void *value) {
     *slot = map->entries.count;
 }
 
+/* No earlier key had to step past the slot of a later one. */
+void map_truncate(Map *map, size_t count) {
+    for (; map->entries.count > count; map->entries.count--) {
+        char *key = array_last(&map->entries)->key;
+        *find_slot(map, key) = 0;
+        free(key);
+    }
+}
+
 void map_free(Map *map, void (*release)(void *)) {
     array_each (entry, &map->entries) {
         free(entry->key);

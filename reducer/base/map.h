@@ -18,5 +18,7 @@ typedef struct Map {
 void *map_get(const Map *map, const char *key);
 bool map_has(const Map *map, const char *key);
 void map_put(Map *map, const char *key, void *value);
+/* Forgets all but the first `count` entries. */
+void map_truncate(Map *map, size_t count);
 /* Calls `release`, unless it is NULL, on each value, and leaves the map empty. */
 void map_free(Map *map, void (*release)(void *));

@@ -49,7 +49,7 @@ typedef struct Pass {
 
 typedef enum Stage {
     STAGE_FRESH,   /* once, before all: a new program in place of the project, which needs none of its data */
-    STAGE_PRIVATE, /* before the code: data, scripts and values; see search/private_first.h */
+    STAGE_PRIVATE, /* before the code: data, scripts and values; see search/private/first.h */
     STAGE_STOPPED, /* finds the flags that a stopped search may drop without a build */
     STAGE_BLANK,   /* takes from the code of a stopped search what may be a secret */
     STAGE_OPENING, /* once, first: large cuts computed from the failure */

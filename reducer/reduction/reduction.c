@@ -87,6 +87,10 @@ static Verdict rule(void *judge, const Program *candidate, const Cancel *cancel)
     return judge_candidate(judge, candidate, cancel);
 }
 
+static Verdict glance(void *judge, const Program *candidate, const Cancel *cancel) {
+    return judge_glance(judge, candidate, cancel);
+}
+
 static Verdict rule_whole(void *judge, const Program *candidate, const Cancel *cancel) {
     return judge_whole_build(judge, candidate, cancel);
 }
@@ -361,29 +365,31 @@ int reduction_run(Setup *setup, Subject *subject, Output *output, double deadlin
     console_begin_search(setup->console, deadline);
     Checker whole = {judge_builds_quickly(subject->judge) ? rule_whole : NULL, subject->judge};
     bool is_settled = subject->failure.is_replay && subject->code_is_fixed; /* no cut can change what runs */
-    reduction->search = search_new(&(SearchOptions){.passes = pass_table,
-                                                    .fast = {rule, subject->judge},
-                                                    .whole = whole,
-                                                    .audit = {is_settled ? NULL : audit, (void *)subject},
-                                                    .plain = plain_check_checker(reduction->check),
-                                                    .analyzer = reduction->analyzer,
-                                                    .failure = &reduction->failure,
-                                                    .match = options->goal.match,
-                                                    .coverage = reduction->coverage,
-                                                    .recorded = reduction->cause.recorded,
-                                                    .machine = &reduction->machine,
-                                                    .jobs = options->jobs,
-                                                    .deep = options->deep,
-                                                    .anonymize = options->anonymize,
-                                                    .code_is_fixed = subject->code_is_fixed,
-                                                    .state = output_state_folder(output),
-                                                    .stats = setup->stats,
-                                                    .trace = trace,
-                                                    .started = setup->started,
-                                                    .report = console_progress,
-                                                    .warn = console_warning,
-                                                    .report_context = setup->console},
-                                   reduction->cause.program, error);
+    reduction->search = search_new(
+        &(SearchOptions){.passes = pass_table,
+                         .fast = {rule, subject->judge},
+                         .glance = {judge_can_glance(subject->judge) ? glance : NULL, subject->judge},
+                         .whole = whole,
+                         .audit = {is_settled ? NULL : audit, (void *)subject},
+                         .plain = plain_check_checker(reduction->check),
+                         .analyzer = reduction->analyzer,
+                         .failure = &reduction->failure,
+                         .match = options->goal.match,
+                         .coverage = reduction->coverage,
+                         .recorded = reduction->cause.recorded,
+                         .machine = &reduction->machine,
+                         .jobs = options->jobs,
+                         .deep = options->deep,
+                         .anonymize = options->anonymize,
+                         .code_is_fixed = subject->code_is_fixed,
+                         .state = output_state_folder(output),
+                         .stats = setup->stats,
+                         .trace = trace,
+                         .started = setup->started,
+                         .report = console_progress,
+                         .warn = console_warning,
+                         .report_context = setup->console},
+        reduction->cause.program, error);
     int status = reduction->search ? search_and_publish(reduction, output, reduced, error) : EXIT_TROUBLE;
     reduction_delete(reduction);
     if (trace) {

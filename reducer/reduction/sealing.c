@@ -28,7 +28,7 @@ static bool try_recipe(Sealing *sealing, const Program *files, Recipe recipe) {
     HashName name = hash_name(program->hash);
     bool same = hash_equal(program->hash, sealing->best->hash);
     if (!same && !strings_have(&sealing->refused, name.text) && !cancel_is_raised(&sealing->cancel)) {
-        Verdict verdict = judge_candidate(sealing->subject->judge, program, &sealing->cancel);
+        Verdict verdict = judge_glance(sealing->subject->judge, program, &sealing->cancel);
         same = verdict.ruling == RULED_SAME;
         verdict_free(&verdict);
     }

@@ -30,7 +30,7 @@ static Observation observe(void *context, const Request *request) {
 }
 
 static bool fails_alike(Judge *judge, const Program *program, const Cancel *cancel) {
-    Verdict verdict = judge_candidate(judge, program, cancel);
+    Verdict verdict = judge_glance(judge, program, cancel);
     bool same = verdict.ruling == RULED_SAME;
     verdict_free(&verdict);
     return same;

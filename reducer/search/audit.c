@@ -16,7 +16,7 @@ static Ruling audit(Search *search, size_t index) {
 
 /* The opening's steps together are the first cut. A sweep is wasted on a Program that fails its audit,
  * but a small gain since the last one is unlikely to be at fault. */
-static bool is_due(const Search *search) {
+bool audit_is_due(const Search *search) {
     unsigned phase = search->position.phase;
     if (!search->options.audit.rule || search->careful || search->audited + 1 == search->history.count ||
         phase == PHASE_OF_OPENING) {
@@ -30,7 +30,7 @@ static bool is_due(const Search *search) {
  * steps that were sound are soon taken again. */
 bool audit_attend(Search *search) {
     size_t last = search->history.count - 1;
-    Ruling ruling = is_due(search) ? audit(search, last) : RULED_NOTHING;
+    Ruling ruling = audit_is_due(search) ? audit(search, last) : RULED_NOTHING;
     if (ruling == RULED_SAME) {
         search->audited = last;
     } else if (ruling != RULED_NOTHING) {

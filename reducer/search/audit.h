@@ -10,3 +10,4 @@ bool audit_attend(Search *search);
 /* Audits the best as the result, and sets `checked` to what that has shown. If it fails, backs up to a
  * Program that passes, and returns false. */
 bool audit_result(Search *search, Strings *checked);
+bool audit_is_due(const Search *search);

@@ -3,11 +3,13 @@
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "search/health.h"
+#include "search/hope.h"
 #include "search/plain.h"
 
 typedef struct Work {
     Search *search;
     Batch *batch;
+    const char *pass;
     atomic_bool paused; /* the machine is in doubt: no further candidate starts until that is settled */
 } Work;
 
@@ -32,10 +34,11 @@ void batch_free(Batch *batch) {
     array_free(&batch->candidates);
 }
 
-static void trace(const Search *search, const Program *program, const Verdict *verdict, double seconds) {
+static void trace(const Work *work, const Program *program, const Verdict *verdict, double seconds) {
+    const Search *search = work->search;
     Ruling ruling = verdict->ruling;
     json_t *line = json_pack("{sI ss sf ss sb sI sf}", "batch", (json_int_t)search->batches, "pass",
-                             search->pass, "seconds", seconds, "ruling", ruling_name(ruling), "accepted",
+                             work->pass, "seconds", seconds, "ruling", ruling_name(ruling), "accepted",
                              ruling == RULED_SAME, "tokens", (json_int_t)program_size(program).tokens, "at",
                              clock_now() - search->options.started);
     json_object_set_new(line, "detail", json_text(verdict->detail));
@@ -49,9 +52,15 @@ static void note_untried(Search *search, const char *why) {
     string_set(&search->untried, string_format("a smaller program could not be judged: %s", why));
 }
 
-static void record(Work *work, const Program *program, const Verdict *verdict, double seconds) {
+/* What a glance refuses, the whole check would refuse too. */
+static Hash glance_key(const Program *program) {
+    return hash_add_string(program->hash, "glance");
+}
+
+static void record(Work *work, const Candidate *candidate, const Verdict *verdict, double seconds) {
     Search *search = work->search;
-    char *counter = string_format("candidates/%s", search->pass);
+    const Program *program = candidate->program;
+    char *counter = string_format("candidates/%s", work->pass);
     stats_add(search->options.stats, counter, seconds);
     free(counter);
     pthread_mutex_lock(&search->lock);
@@ -60,14 +69,16 @@ static void record(Work *work, const Program *program, const Verdict *verdict, d
     if (verdict->at_limit) {
         note_untried(search, verdict->detail);
     } else if (!work->batch->checker && !verdict->by_chance) {
-        journal_add(search->journal, search_journal_key(search, program), verdict, &search->trouble);
+        Hash key = candidate->is_glance && candidate->kept ? glance_key(program)
+                                                           : search_journal_key(search, program);
+        journal_add(search->journal, key, verdict, &search->trouble);
     }
     if (!work->batch->checker && !verdict->by_chance) {
         health_note(search, program, verdict);
         work->paused |= health_is_doubtful(search);
     }
     if (search->options.trace) {
-        trace(search, program, verdict, seconds);
+        trace(work, program, verdict, seconds);
     }
     search_report(search, false);
     pthread_mutex_unlock(&search->lock);
@@ -75,7 +86,9 @@ static void record(Work *work, const Program *program, const Verdict *verdict, d
 
 static Verdict rule(const Work *work, const Candidate *candidate) {
     Search *search = work->search;
-    const Checker *checker = work->batch->checker ? work->batch->checker : &search->options.fast;
+    const Checker *checker = work->batch->checker   ? work->batch->checker
+                             : candidate->is_glance ? &search->options.glance
+                                                    : &search->options.fast;
     Verdict verdict = checker->rule(checker->context, candidate->program, &candidate->cancel);
     bool silent = verdict.silent;
     if (verdict.ruling == RULED_SAME && search->careful && !work->batch->checker) {
@@ -98,7 +111,7 @@ static void ask_checker(Work *work, Candidate *candidate) {
         candidate->judged = true;
         candidate->kept = verdict.ruling == RULED_SAME;
         candidate->ruling = verdict.by_chance ? RULED_NOTHING : verdict.ruling;
-        record(work, candidate->program, &verdict, clock_now() - start);
+        record(work, candidate, &verdict, clock_now() - start);
     } else if (!cancel_is_raised(&candidate->cancel)) {
         string_set(&candidate->trouble, string_copy(verdict.detail ? verdict.detail : "no reason is known"));
         work->paused = true;
@@ -117,6 +130,9 @@ static bool ask_journal(const Work *work, Candidate *candidate) {
     search->counts.proposed++;
     bool is_asked = !work->batch->checker && work->batch->checking == CHECK_LEVEL_FULL;
     const Verdict *known = is_asked ? search_verdict(search, candidate->program) : NULL;
+    if (candidate->is_glance && !known) {
+        known = journal_find(search->journal, glance_key(candidate->program));
+    }
     pthread_mutex_unlock(&search->lock);
     candidate->kept = known && known->ruling == RULED_SAME;
     candidate->ruling = known ? known->ruling : RULED_NOTHING;
@@ -174,23 +190,78 @@ static void retry_alone(Work *work, size_t index) {
     candidate->passed_over = candidate->trouble != NULL;
 }
 
-void batch_run(Search *search, Batch *batch) {
-    Work work = {search, batch, true};
-    search->batches++;
-    array_each (candidate, &batch->candidates) {
-        candidate->cancel.parent = search->cancel;
+/* The candidates of a batch, and beside them its premise. */
+typedef struct Shift {
+    Work own, premise;
+    size_t premises; /* 0 or 1 */
+} Shift;
+
+static bool lets_down(const Batch *premise) {
+    return premise->candidates.count && !premise->candidates.items->kept;
+}
+
+static void judge_in_shift(void *context, size_t index) {
+    Shift *shift = context;
+    if (index >= shift->premises) {
+        judge_one(&shift->own, index - shift->premises);
+        return;
     }
-    for (bool paused = true; paused && !search_is_over(search);) {
-        work.paused = false;
-        parallel_for(batch->candidates.count, search->options.jobs, judge_one, &work);
-        paused = work.paused;
-        for (size_t i = 0; i < batch->candidates.count && !search_is_over(search); i++) {
-            if (batch->candidates.items[i].trouble && !batch->candidates.items[i].passed_over) {
-                retry_alone(&work, i);
-            }
+    judge_one(&shift->premise, 0);
+    if (lets_down(shift->premise.batch) && shift->premise.batch->candidates.items->judged) {
+        array_each (candidate, &shift->own.batch->candidates) {
+            cancel_raise(&candidate->cancel);
         }
+    }
+}
+
+static void retry_troubled(Work *work) {
+    for (size_t i = 0; i < work->batch->candidates.count && !search_is_over(work->search); i++) {
+        if (work->batch->candidates.items[i].trouble && !work->batch->candidates.items[i].passed_over) {
+            retry_alone(work, i);
+        }
+    }
+}
+
+static void run_shift(Search *search, Shift *shift) {
+    for (bool paused = true; paused && !search_is_over(search);) {
+        shift->own.paused = shift->premise.paused = false;
+        parallel_for(shift->premises + shift->own.batch->candidates.count, search->options.jobs,
+                     judge_in_shift, shift);
+        paused = shift->own.paused || shift->premise.paused;
+        retry_troubled(&shift->premise);
+        if (lets_down(shift->premise.batch)) {
+            return;
+        }
+        retry_troubled(&shift->own);
         if (health_is_doubtful(search)) {
             health_check(search, search->last_suspect);
         }
     }
+}
+
+void batch_run(Search *search, Batch *batch) {
+    bool builds = batch->premise != NULL;
+    search->batches++;
+    array_each (candidate, &batch->candidates) {
+        candidate->cancel.parent = search->cancel;
+        builds |= candidate->program && batch->checking == CHECK_LEVEL_FULL;
+    }
+    bool is_hoped = builds && search->hope.is_open;
+    Batch premise = {.gate = is_hoped ? NULL : batch->gate,
+                     .lacks_only_dead_code = batch->lacks_only_dead_code};
+    if (is_hoped || batch->premise) {
+        batch_add(&premise, program_retain(is_hoped ? search->best.program : batch->premise));
+        premise.candidates.items->cancel.parent = search->cancel;
+    }
+    run_shift(search, &(Shift){{search, batch, search->pass, false},
+                               {search, &premise, is_hoped ? search->hope.pass : search->pass, false},
+                               premise.candidates.count});
+    batch->premise_holds = !lets_down(&premise);
+    array_each (candidate, &batch->candidates) {
+        candidate->kept &= batch->premise_holds;
+    }
+    if (is_hoped && (batch->premise_holds || !search_is_over(search))) {
+        hope_resolve(search, batch->premise_holds);
+    }
+    batch_free(&premise);
 }

@@ -6,6 +6,7 @@
 
 typedef struct Candidate {
     const Program *program; /* NULL for one that is refused unseen */
+    bool is_glance;         /* it will be judged again if it is kept */
     bool kept;
     Ruling ruling;    /* RULED_NOTHING if it was not built, or was ruled on by chance */
     bool judged;      /* false if it was cancelled, or the machine was in trouble */
@@ -29,6 +30,10 @@ typedef struct Batch {
     size_t rivals;
     /* In place of the search's own. Its verdicts are not journalled. */
     const Checker *checker;
+    /* The Program that they were cut from, if that has not been judged. It is judged beside them, and they
+     * are cancelled if it is refused. A best Program that is only hoped for need not be named. */
+    const Program *premise;
+    bool premise_holds;
 } Batch;
 
 /* Takes the Program. */

@@ -2,6 +2,7 @@
  * end of the chain is built. If that fails, the first bad link is found, and its pass is tried with builds.
  */
 #include "search/ablation.h"
+#include "search/hope.h"
 #include "search/needed.h"
 #include "search/strategies.h"
 
@@ -102,6 +103,11 @@ bool strategy_chain(Search *search, Stage stage, Thoroughness thoroughness) {
         search->pass = stage == STAGE_MAIN ? "tidy" : "present";
         search_report(search, false);
         TidyChain chain = forge(search, search->best.program, stage, thoroughness);
+        if (chain.count && hope_is_allowed(search) && !search_is_over(search)) {
+            hope_accept(search, array_last(&chain)->program);
+            chain_free(&chain);
+            return true;
+        }
         size_t sound = sound_links(search, &chain);
         if (sound) {
             search_accept(search, chain.items[sound - 1].program);

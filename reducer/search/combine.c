@@ -1,6 +1,7 @@
 /* Delta debugging, a level at a time. All chunks of a level are tried at once, each on top of what was kept
  * before. Those that fail are split for the next level; those that work are merged. */
 #include "search/ablation.h"
+#include "search/hope.h"
 #include "search/needed.h"
 #include "search/strategies.h"
 #include "search/twins.h"
@@ -18,6 +19,9 @@ typedef struct Combination {
     Search *search;
     const Offer *offer;
     CheckLevel checking;
+    bool is_hopeful;          /* the next level rests on a merge that is judged beside it */
+    bool glances;             /* at chunks; only their merges get the whole check */
+    Chunks unmerged;          /* of the last level: each works alone */
     Chunks passing, altering; /* single cuts that lost the failure, and that changed it */
     Choices kept;
     const Program *program; /* the base with `kept` applied */
@@ -86,12 +90,20 @@ static size_t keep_run(Combination *combination, const Chunk *chunks, size_t mos
     return length;
 }
 
-/* Each of the chunks works alone, and `first` is the Program of the first. Those that do not work with the
- * others are found by bisection, and split for the next level. */
-static void merge(Combination *combination, const Chunks *working, const Program *first, Chunks *next) {
+/* `first` is the Program of the first unmerged chunk, where that has had the whole check. Those that do not
+ * work with the others are found by bisection, and split for the next level. */
+static void merge(Combination *combination, const Program *first, Chunks *next) {
+    const Chunks *working = &combination->unmerged;
     size_t done = 0, most = working->count;
     while (done < working->count && (!done || !search_is_over(combination->search))) {
         size_t length = keep_run(combination, &working->items[done], most, done ? NULL : first);
+        if (combination->glances && length < most) { /* any number of them may be false */
+            combination->glances = false;
+            for (size_t i = length; i < working->count; i++) {
+                array_push(next, working->items[i]);
+            }
+            break;
+        }
         if (!length) {
             split(combination, working->items[done], next);
         }
@@ -100,6 +112,7 @@ static void merge(Combination *combination, const Chunks *working, const Program
         size_t left = working->count - done;
         most = length && length < most && length < left ? length : left;
     }
+    combination->unmerged.count = 0;
 }
 
 /* While one chunk is built, idle cores try its parts. That only fills the journal: the result is the same. */
@@ -131,38 +144,81 @@ static void refuse(Combination *combination, Chunk single, const Candidate *cand
     }
 }
 
-static Chunks run_level(Combination *combination, const Chunks *level) {
+/* Its candidates rest on the premise, unless that is NULL. */
+static Batch level_batch(const Combination *combination, const Chunks *level, const Program *premise) {
+    Combination ahead = *combination;
+    ahead.kept = gather(combination, combination->unmerged.items, combination->unmerged.count);
+    ahead.program = premise ? premise : combination->program;
     Batch batch = offer_batch(combination->offer, combination->checking);
+    batch.premise = premise;
     Map seen = {0};
     array_each (chunk, level) {
-        const Program *program = candidate_of(combination, chunk, 1);
-        if (program && chunk->count == 1 && twins_has_seen(&seen, combination->program, program)) {
+        const Program *program = candidate_of(&ahead, chunk, 1);
+        if (program && chunk->count == 1 && twins_has_seen(&seen, ahead.program, program)) {
             program_release(program);
             program = NULL;
         }
         batch_add(&batch, program);
     }
-    map_free(&seen, NULL);
     if (level->count == 1) {
-        look_ahead(combination, level->items[0], &batch);
+        look_ahead(&ahead, level->items[0], &batch);
     }
-    batch_run(combination->search, &batch);
-    Chunks working = {0}, next = {0};
+    /* A lone chunk needs no merge, unless that costs no wait. */
+    for (size_t i = level->count == 1 && !combination->is_hopeful; i < batch.candidates.count; i++) {
+        batch.candidates.items[i].is_glance = combination->glances;
+    }
+    map_free(&seen, NULL);
+    array_free(&ahead.kept);
+    return batch;
+}
+
+static Chunks sort_out(Combination *combination, const Chunks *level, const Batch *batch) {
+    Chunks next = {0};
     for (size_t i = 0; i < level->count; i++) {
-        const Candidate *candidate = &batch.candidates.items[i];
+        const Candidate *candidate = &batch->candidates.items[i];
         Chunk chunk = level->items[i];
         if (candidate->kept) {
-            array_push(&working, chunk);
+            array_push(&combination->unmerged, chunk);
         } else if (chunk.count > 1) {
             split(combination, chunk, &next);
         } else if (candidate->program || !combination->kept.count) {
             refuse(combination, chunk, candidate);
         }
     }
-    if (working.count) {
-        merge(combination, &working, batch.candidates.items[batch_first_kept(&batch)].program, &next);
+    const Candidate *first =
+        combination->unmerged.count ? &batch->candidates.items[batch_first_kept(batch)] : NULL;
+    if (first && (!combination->is_hopeful || (combination->unmerged.count == 1 && !first->is_glance))) {
+        merge(combination, first->is_glance ? NULL : first->program, &next);
     }
-    array_free(&working);
+    return next;
+}
+
+static const Program *union_of_unmerged(const Combination *combination) {
+    return candidate_of(combination, combination->unmerged.items, combination->unmerged.count);
+}
+
+/* The chunks of the next level. */
+static Chunks run_level(Combination *combination, const Chunks *level) {
+    const Program *premise = union_of_unmerged(combination);
+    Batch batch = {0};
+    if (premise || !combination->unmerged.count) {
+        batch = level_batch(combination, level, premise);
+        batch_run(combination->search, &batch);
+    }
+    Chunks next = {0};
+    if (combination->unmerged.count && !batch.premise_holds) {
+        merge(combination, NULL, &next);
+        array_each (chunk, level) {
+            array_push(&next, *chunk);
+        }
+    } else {
+        if (premise) {
+            keep(combination, combination->unmerged.items, combination->unmerged.count, premise);
+            combination->unmerged.count = 0;
+        }
+        next = sort_out(combination, level, &batch);
+    }
+    program_release(premise);
     batch_free(&batch);
     return next;
 }
@@ -213,34 +269,71 @@ static void try_pairs(Combination *combination) {
     array_free(&pairs);
 }
 
-const Program *strategy_combine(Search *search, const Offer *offer, CheckLevel checking, CombineStart start) {
-    Combination combination = {.search = search,
-                               .offer = offer,
-                               .checking = checking,
-                               .program = program_retain(offer->base->program)};
+/* The merge of the last level, unless the gate knows better. */
+static const Program *hope_of(const Combination *combination) {
+    const Program *program = union_of_unmerged(combination);
+    Batch batch = offer_batch(combination->offer, CHECK_LEVEL_GATE);
+    batch_add(&batch, program ? program_retain(program) : NULL);
+    batch_run(combination->search, &batch);
+    if (!batch.candidates.items->kept) {
+        program_release(program);
+        program = NULL;
+    }
+    batch_free(&batch);
+    return program;
+}
+
+static const Program *run_levels(Combination *combination, CombineStart start) {
+    const Program *hoped = NULL;
     Chunks level = {0};
-    size_t size = start == COMBINE_AT_ONCE ? offer->choices.count : 1;
-    for (size_t first = 0; first < offer->choices.count; first += size) {
+    size_t count = combination->offer->choices.count, size = start == COMBINE_AT_ONCE ? count : 1;
+    for (size_t first = 0; first < count; first += size) {
         array_push(&level, {first, size});
     }
-    while (level.count && !search_is_over(search)) {
-        Chunks next = run_level(&combination, &level);
+    while (level.count && !search_is_over(combination->search)) {
+        Chunks next = run_level(combination, &level);
+        if (!next.count && combination->unmerged.count && !(hoped = hope_of(combination))) {
+            merge(combination, NULL, &next);
+        }
         array_free(&level);
         level = next;
     }
+    array_free(&level);
+    return hoped;
+}
+
+static Combined combine(Search *search, const Offer *offer, CheckLevel checking, CombineStart start,
+                        bool is_hopeful) {
+    Combination combination = {.search = search,
+                               .offer = offer,
+                               .checking = checking,
+                               .is_hopeful = is_hopeful,
+                               .glances = checking == CHECK_LEVEL_FULL && search->options.glance.rule &&
+                                          !search->careful && !search->distrustful,
+                               .program = program_retain(offer->base->program)};
+    Combined combined = {.hoped = run_levels(&combination, start)};
     if (start == COMBINE_AS_SWEEP && !combination.kept.count) {
         try_pairs(&combination);
     }
-    array_free(&level);
+    Choices used =
+        gather(&combination, combination.unmerged.items, combined.hoped ? combination.unmerged.count : 0);
+    for (size_t i = 0; checking == CHECK_LEVEL_FULL && i < used.count; i++) {
+        ablation_note_use(search, used.items[i].pass);
+    }
+    combined.judged = combination.kept.count ? program_retain(combination.program) : NULL;
+    program_release(combination.program);
+    array_free(&used);
+    array_free(&combination.kept);
+    array_free(&combination.unmerged);
     array_free(&combination.passing);
     array_free(&combination.altering);
-    if (!combination.kept.count) {
-        program_release(combination.program);
-        return NULL;
-    }
-    for (size_t i = 0; checking == CHECK_LEVEL_FULL && i < combination.kept.count; i++) {
-        ablation_note_use(search, combination.kept.items[i].pass);
-    }
-    array_free(&combination.kept);
-    return combination.program;
+    return combined;
+}
+
+const Program *strategy_combine(Search *search, const Offer *offer, CheckLevel checking, CombineStart start) {
+    return combine(search, offer, checking, start, false).judged;
+}
+
+Combined strategy_combine_hopefully(Search *search, const Offer *offer, CombineStart start) {
+    return combine(search, offer, CHECK_LEVEL_FULL, start, hope_is_allowed(search));
 }

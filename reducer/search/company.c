@@ -1,15 +1,12 @@
 /* A pass with few proposals would leave most cores idle. So the passes after it join in, each proposal is
  * tried alone, and the winners are merged in the order of the table. */
+#include "search/hope.h"
 #include "search/needed.h"
 #include "search/strategies.h"
 
-/* With fewer, a wrong guess costs more than a wait. */
-enum { FEWEST_JOBS = 4 };
-
 static bool has_idle_cores(const Search *search, const Offer *offer) {
-    size_t jobs = search->options.jobs;
-    return jobs >= FEWEST_JOBS && jobs >= search->best.program->recipe.steps.count && offer->choices.count &&
-           offer->choices.count < jobs;
+    return search_has_spare_cores(search) && offer->choices.count &&
+           offer->choices.count < search->options.jobs;
 }
 
 bool strategy_run_in_company(Search *search, const PassEntry *entry) {
@@ -21,16 +18,20 @@ bool strategy_run_in_company(Search *search, const PassEntry *entry) {
             needed_filter(search, &offer);
         }
     }
-    if (offer.choices.count == own_count) {
-        return strategy_run_offer(search, &offer, PASS_COMBINE);
+    bool has_company = offer.choices.count > own_count;
+    if (has_company && offer.choices.count > 2 * search->options.jobs) {
+        offer.choices.count = 2 * search->options.jobs;
     }
-    size_t most = 2 * search->options.jobs;
-    offer.choices.count = offer.choices.count < most ? offer.choices.count : most;
-    const Program *program = strategy_combine(search, &offer, CHECK_LEVEL_FULL, COMBINE_SINGLY);
+    Combined combined =
+        strategy_combine_hopefully(search, &offer, has_company ? COMBINE_SINGLY : COMBINE_AT_ONCE);
     offer_free(&offer);
-    if (program) {
-        search_accept(search, program);
-        program_release(program);
+    if (combined.judged) {
+        search_accept(search, combined.judged);
     }
-    return program != NULL;
+    if (combined.hoped) {
+        hope_accept(search, combined.hoped);
+    }
+    program_release(combined.judged);
+    program_release(combined.hoped);
+    return combined.judged || combined.hoped;
 }

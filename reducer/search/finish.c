@@ -2,8 +2,8 @@
 #include "search/ablation.h"
 #include "search/audit.h"
 #include "search/plain.h"
-#include "search/private_code.h"
-#include "search/private_first.h"
+#include "search/private/code.h"
+#include "search/private/first.h"
 #include "search/search.h"
 #include "search/strategies.h"
 

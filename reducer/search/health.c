@@ -32,7 +32,7 @@ static bool is_changed(const Source *source, const Program *candidate) {
 
 /* The best Program with blank lines that no cache has seen. */
 static const Program *padded_best(const Search *search, const Program *candidate, size_t lines) {
-    const Program *best = search->best.program;
+    const Program *best = search_judged_best(search);
     Text padding = {0};
     while (padding.size < lines) {
         text_char(&padding, '\n');

@@ -33,9 +33,10 @@ typedef struct Progress {
 typedef struct SearchOptions {
     const PassEntry *passes;
     Checker fast;
-    Checker whole; /* where the fast check stops at the stage that fails, one that does not; else zeroed */
-    Checker plain; /* the check that counts, which takes none of the fast check's shortcuts */
-    Checker audit; /* too dear for each candidate that the fast check accepts; may be zeroed */
+    Checker glance; /* where the fast check takes several runs, its first part; else zeroed */
+    Checker whole;  /* where the fast check stops at the stage that fails, one that does not; else zeroed */
+    Checker plain;  /* the check that counts, which takes none of the fast check's shortcuts */
+    Checker audit;  /* too dear for each candidate that the fast check accepts; may be zeroed */
     Analyzer *analyzer;
     const Failure *failure;
     const char *match;      /* --match; may be NULL */

@@ -7,8 +7,9 @@
 #include "search/audit.h"
 #include "search/checkpoint.h"
 #include "search/health.h"
+#include "search/hope.h"
 #include "search/plain.h"
-#include "search/private_first.h"
+#include "search/private/first.h"
 #include "search/strategies.h"
 
 /* Rewrites may grow a Program before others shrink it, but not for ever: after this many phases without a new
@@ -213,36 +214,48 @@ static SearchEnd end_of(Search *search, Error *error) {
     return search->untried ? SEARCH_UNPROVEN : SEARCH_MINIMAL;
 }
 
+/* Says whether the best Program has changed. */
+static bool take_step(Search *search) {
+    Hash before = search->best.program->hash;
+    search->only_shrinks = search->position.stalls >= MOST_STALLS;
+    hope_begin_step(search);
+    bool goes_on = step(search);
+    /* A step that was cut short is no place to go on from: it is taken again, out of the journal. */
+    if (search_is_over(search)) {
+        return false;
+    }
+    bool changed = !hash_equal(before, search->best.program->hash);
+    if (changed) {
+        confirm_flaky_best(search);
+    }
+    if (!goes_on) {
+        end_phase(search);
+    }
+    if (search->position.phase >= PHASE_OF_LAYOUT || audit_is_due(search)) {
+        hope_settle(search);
+    }
+    return search_is_over(search) ? false : audit_attend(search) || changed;
+}
+
 SearchEnd search_run(Search *search, const Cancel *cancel, Error *error) {
     search_watch(search, cancel);
     audit_attend(search); /* of a state that was written without audits */
+    bool is_unsaved = false;
     while (search->position.phase < PHASE_OF_END && !search_is_over(search)) {
-        Hash before = search->best.program->hash;
         size_t reduced = search->reduced.entries.count;
-        search->only_shrinks = search->position.stalls >= MOST_STALLS;
-        bool goes_on = step(search);
-        /* A step that was cut short is no place to go on from: it is taken again, out of the journal. */
-        if (search_is_over(search)) {
-            break;
-        }
-        bool changed = !hash_equal(before, search->best.program->hash);
-        if (changed) {
-            confirm_flaky_best(search);
-        }
-        if (!goes_on) {
-            end_phase(search);
-        }
-        changed |= audit_attend(search);
-        if (search_is_over(search)) {
-            break;
+        is_unsaved |= take_step(search);
+        if (hope_attend(search) || search_is_over(search) || search->hope.is_open) {
+            continue;
         }
         bool has_ended = search->position.phase == PHASE_OF_END;
-        changed |= !has_ended && plain_attend(search);
+        is_unsaved |= (!has_ended && plain_attend(search)) || reduced < search->reduced.entries.count;
         /* Where something could not be tried, a resumed search sweeps again. */
-        if (has_ended ? !search->untried : changed || reduced < search->reduced.entries.count) {
+        if (has_ended ? !search->untried : is_unsaved) {
             checkpoint_write(search, &search->trouble);
+            is_unsaved = false;
         }
     }
+    hope_abandon(search);
     plain_stop(search);
     return end_of(search, error);
 }

@@ -1,6 +1,6 @@
 #include "search/state.h"
 
-#include "search/private_record.h"
+#include "search/private/record.h"
 
 Base base_new(const Search *search, const Program *program) {
     return (Base){program_retain(program), analysis_new(search->options.analyzer, program)};
@@ -15,7 +15,17 @@ void base_free(Base *base) {
 }
 
 bool search_is_over(const Search *search) {
-    return search->trouble.message || cancel_is_raised(search->cancel);
+    return search->trouble.message || search->hope.is_dashed || cancel_is_raised(search->cancel);
+}
+
+bool search_has_spare_cores(const Search *search) {
+    enum { FEWEST_JOBS = 4 };
+    size_t jobs = search->options.jobs;
+    return jobs >= FEWEST_JOBS && jobs >= search->best.program->recipe.steps.count;
+}
+
+const Program *search_judged_best(const Search *search) {
+    return search->history.items[search->history.count - 1 - search->hope.is_open];
 }
 
 void search_report(Search *search, bool improved) {
@@ -26,9 +36,10 @@ void search_report(Search *search, bool improved) {
                                           [PHASE_OF_SWEEP] = ACTIVITY_CONFIRMING};
     if (search->options.report) {
         unsigned phase = search->position.phase;
-        Progress progress = {search->finishing || phase >= PHASE_OF_END ? ACTIVITY_FINISHING
-                                                                        : activities[phase],
-                             search->best_size, search->counts, improved};
+        Progress progress = {
+            search->finishing || phase >= PHASE_OF_END ? ACTIVITY_FINISHING : activities[phase],
+            search->hope.is_open ? program_size(search_judged_best(search)) : search->best_size,
+            search->counts, improved};
         search->options.report(search->options.report_context, &progress);
     }
 }

@@ -28,6 +28,22 @@ typedef struct Position {
     size_t fewest_tokens;
 } Position;
 
+/* Where the search stood before a step; all but the Position are counts. */
+typedef struct Bookmark {
+    Position position;
+    size_t history, refused, visited, reduced, accepted;
+} Bookmark;
+
+/* See hope.h. */
+typedef struct Hope {
+    bool is_open; /* the best Program has not been judged */
+    bool is_dashed;
+    bool is_barred;   /* for this step */
+    Bookmark step;    /* the present one */
+    Bookmark start;   /* the step that raised it */
+    const char *pass; /* of that */
+} Hope;
+
 /* A verdict that may be the machine's doing. */
 typedef struct Suspect {
     Hash key; /* in the journal */
@@ -45,6 +61,7 @@ struct Search {
     Size best_size;
     Array(const Program *) history; /* every Program that was the best, the original first */
     Position position;
+    Hope hope;
     Map refused; /* keys of proposals that failed alone: not tried again before the closing sweep */
     Map visited; /* names of Programs that were the best: passes that may grow must not go in circles */
     Map reduced; /* the contents of private items that are cut to what the failure needs */
@@ -77,6 +94,10 @@ void base_free(Base *base);
 /* From now on, `cancel` ends all work. */
 void search_watch(Search *search, const Cancel *cancel);
 bool search_is_over(const Search *search);
+/* Whether work that may turn out to be wasted costs less than a wait. */
+bool search_has_spare_cores(const Search *search);
+/* The best Program that has been judged. */
+const Program *search_judged_best(const Search *search);
 /* Makes the Program the best, without counting that as a gain. */
 void search_start_from(Search *search, const Program *program);
 /* Makes the Program, which the fast check has accepted, the best. */

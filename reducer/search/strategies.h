@@ -13,6 +13,13 @@ typedef enum CombineStart {
 
 /* Delta debugging. */
 const Program *strategy_combine(Search *search, const Offer *offer, CheckLevel checking, CombineStart start);
+/* Either may be NULL. */
+typedef struct Combined {
+    const Program *judged;
+    const Program *hoped; /* that, with further cuts that each work alone; see hope.h */
+} Combined;
+/* The same with builds. Where hope is allowed, it does not wait for its last merge. */
+Combined strategy_combine_hopefully(Search *search, const Offer *offer, CombineStart start);
 const Program *strategy_choose(Search *search, const Offer *offer, CheckLevel checking);
 const Program *strategy_scale(Search *search, const Offer *offer);
 const Program *strategy_speculative(Search *search, const Offer *offer);

@@ -197,6 +197,25 @@ static void idle_cores_try_the_cuts_of_later_passes(void **state) {
     strings_free(&referee.built);
 }
 
+static void a_merge_is_judged_beside_the_cuts_that_rest_on_it(void **state) {
+    (void)state;
+    const PassEntry passes[] = {{STAGE_MAIN, &singles}, {STAGE_MAIN, &rewriting}, {0}};
+    Referee referee = {.same = LIST("abcde", "acde", "abde", "ade", "zde"), .jobs = 5, .trace = tmpfile()};
+    expect_result(&referee, passes, (Failure){.phase = PHASE_HOST}, "a\nb\nc\nd\ne\n", "zde");
+    rewind(referee.trace);
+    json_int_t batches[2] = {0};
+    for (json_t *line; (line = json_loadf(referee.trace, JSON_DISABLE_EOF_CHECK, NULL)); json_decref(line)) {
+        bool is_rewrite = string_equal(json_get_string(line, "pass"), "rewrite");
+        if (json_get_integer(line, "tokens") == 3 && !batches[is_rewrite]) {
+            batches[is_rewrite] = json_get_integer(line, "batch");
+        }
+    }
+    assert_true(batches[0] > 0);
+    assert_int_equal(batches[0], batches[1]);
+    fclose(referee.trace);
+    strings_free(&referee.built);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cut_of_what_was_needed_waits_for_the_sweep),
@@ -204,6 +223,7 @@ int main(void) {
         cmocka_unit_test(two_cuts_that_each_lose_a_crash_are_tried_together),
         cmocka_unit_test(thresholds_that_move_each_other_are_settled_at_once),
         cmocka_unit_test(twins_leave_the_same_tokens_of_the_same_lines),
+        cmocka_unit_test(a_merge_is_judged_beside_the_cuts_that_rest_on_it),
         cmocka_unit_test(idle_cores_try_the_cuts_of_later_passes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

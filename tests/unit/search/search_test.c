@@ -49,9 +49,10 @@ typedef struct Problem {
     bool dawdles;
     size_t stop_after; /* raises `cancel` at this call */
     bool broken_machine;
-    size_t breaks_after;      /* from this call on, nothing builds */
-    uint64_t needed_plainly;  /* lines that only the plain check needs */
-    uint64_t needed_by_audit; /* and that only an audit needs */
+    size_t breaks_after;           /* from this call on, nothing builds */
+    uint64_t needed_plainly;       /* lines that only the plain check needs */
+    uint64_t needed_by_audit;      /* and that only an audit needs */
+    uint64_t needed_beyond_glance; /* unless 0, there is a glance, which misses these */
     atomic_size_t audits;
     uint64_t needed_to_judge; /* lines without which the machine is in trouble */
     uint64_t needed_to_build; /* lines without which the compiler passes a limit */
@@ -118,6 +119,16 @@ static Verdict rule(void *context, const Program *candidate, const Cancel *cance
                                          : RULED_PASSES};
 }
 
+static Verdict rule_fully(void *context, const Program *candidate, const Cancel *cancel) {
+    const Problem *problem = context;
+    Verdict verdict = rule(context, candidate, cancel);
+    if (verdict.ruling == RULED_SAME && problem->needed_beyond_glance &&
+        problem->needed_beyond_glance & ~lines_of(candidate)) {
+        verdict.ruling = RULED_DIFFERENT;
+    }
+    return verdict;
+}
+
 static Verdict rule_plainly(void *context, const Program *candidate, const Cancel *cancel) {
     (void)cancel;
     const Problem *problem = context;
@@ -156,17 +167,19 @@ static Run run(Problem *problem, const Pass *pass, size_t jobs, const char *stat
     Analyzer *analyzer = analyzer_new(&machine, scratch, 1, NULL);
     const PassEntry passes[] = {{STAGE_MAIN, pass}, {0}};
     Failure failure = {0};
-    Search *search = search_new(&(SearchOptions){.passes = passes,
-                                                 .fast = {rule, problem},
-                                                 .plain = {rule_plainly, problem},
-                                                 .audit = {audit, problem},
-                                                 .pass_seconds = problem->pass_seconds,
-                                                 .analyzer = analyzer,
-                                                 .failure = &failure,
-                                                 .machine = &machine,
-                                                 .jobs = jobs,
-                                                 .state = state},
-                                original, NULL);
+    Search *search =
+        search_new(&(SearchOptions){.passes = passes,
+                                    .fast = {rule_fully, problem},
+                                    .glance = {problem->needed_beyond_glance ? rule : NULL, problem},
+                                    .plain = {rule_plainly, problem},
+                                    .audit = {audit, problem},
+                                    .pass_seconds = problem->pass_seconds,
+                                    .analyzer = analyzer,
+                                    .failure = &failure,
+                                    .machine = &machine,
+                                    .jobs = jobs,
+                                    .state = state},
+                   original, NULL);
     Run result = {.end = search_run(search, &problem->cancel, NULL)};
     Finished finished = search_finish(search, result.end, &problem->cancel, NULL);
     if (finished.backed_up && result.end == SEARCH_MINIMAL && search_reopen(search)) {
@@ -233,6 +246,34 @@ static void a_resumed_search_ends_alike_and_repeats_no_test(void **state) {
         cut.cancel.raised = false;
         assert_int_equal(lines_after(run(&cut, pass, 2, folder), SEARCH_MINIMAL), expected);
         assert_true(cut.repeats <= whole.repeats + 2); /* twins within one batch are both built */
+        folder_remove(folder);
+        free(folder);
+        map_free(&whole.judged, NULL);
+        map_free(&cut.judged, NULL);
+    }
+}
+
+/* With 8 jobs, the search goes on from merges that it has not judged yet. */
+static void what_a_glance_or_a_hope_misses_stays_wherever_the_search_is_stopped(void **state) {
+    (void)state;
+    for (uint64_t seed = 400, random = 7; seed < 400 + testing_seeds(40); seed++) {
+        const Pass *pass = seed % 3 ? &combining : &tidying;
+        size_t jobs = seed % 4 ? 8 : 2;
+        Problem whole = random_problem(seed);
+        whole.needed_beyond_glance = seed % 5 ? (uint64_t)5 << testing_random(&random, LINES - 2) : 0;
+        Problem cut = whole;
+        cut.dawdles = true;
+        uint64_t expected = lines_after(run(&whole, pass, jobs, NULL), SEARCH_MINIMAL);
+        whole.needed |= whole.needed_beyond_glance;
+        assert_true(fails(&whole, expected));
+        for (int line = 0; line < LINES; line++) {
+            assert_true(!(expected >> line & 1) || !fails(&whole, expected & ~((uint64_t)1 << line)));
+        }
+        char *folder = folder_make_unique("/tmp/cured-test-", NULL);
+        cut.stop_after = 1 + testing_random(&random, (uint32_t)whole.judged.entries.count / 2);
+        assert_true(fails(&whole, lines_after(run(&cut, pass, jobs, folder), SEARCH_CANCELLED)));
+        cut.cancel.raised = false;
+        assert_int_equal(lines_after(run(&cut, pass, jobs, folder), SEARCH_MINIMAL), expected);
         folder_remove(folder);
         free(folder);
         map_free(&whole.judged, NULL);
@@ -490,6 +531,7 @@ int main(void) {
         cmocka_unit_test(the_result_does_not_depend_on_the_clock),
         cmocka_unit_test(a_resumed_search_ends_alike_and_repeats_no_test),
         cmocka_unit_test(a_resumed_search_remembers_its_program_from_before_the_growth),
+        cmocka_unit_test(what_a_glance_or_a_hope_misses_stays_wherever_the_search_is_stopped),
         cmocka_unit_test(audits_are_rare_until_one_fails),
         cmocka_unit_test(what_an_audit_needs_stays_wherever_the_search_is_stopped),
         cmocka_unit_test(a_scale_ends_on_its_exact_threshold),

@@ -1,4 +1,4 @@
-#include "search/private_record.h"
+#include "search/private/record.h"
 
 PrivateItems private_record_unreduced(const Map *reduced, const Program *program) {
     PrivateItems all = private_items(program), unreduced = {0};

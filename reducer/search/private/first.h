@@ -1,7 +1,7 @@
 /* Cuts the private items of program/private.h ahead of the code. */
 #pragma once
 
-#include "search/private_record.h"
+#include "search/private/record.h"
 #include "search/state.h"
 
 /* At the start of a phase: reduces as many unreduced items as that phase can afford. Says whether any shrank.

@@ -1,10 +1,10 @@
-#include "search/private_code.h"
+#include "search/private/code.h"
 
 #include "base/clock.h"
 #include "program/private_strings.h"
 #include "program/private_values.h"
 #include "program/variables.h"
-#include "search/private_record.h"
+#include "search/private/record.h"
 #include "search/strategies.h"
 
 /* Of each data file, and of all. The names that code looks for mostly stand at the start. */

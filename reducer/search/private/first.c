@@ -1,6 +1,6 @@
 /* Whatever may be a secret is cut before any code, dear as those candidates are. Only a -D value that is a
  * size or a count waits, and is withheld, while a try would compile many units again. */
-#include "search/private_first.h"
+#include "search/private/first.h"
 
 #include "search/strategies.h"
 

@@ -22,6 +22,7 @@
 #include "oracles/judge/stored.h"
 #include "oracles/kinds/assertions.h"
 #include "oracles/kinds/nan.h"
+#include "oracles/kinds/sanitizer_finding.h"
 #include "oracles/kinds/table.h"
 #include "oracles/same_bug/fingerprint.h"
 #include "oracles/same_bug/invariants.h"
@@ -282,8 +283,17 @@ void judge_take_over(Judge *judge, const Judge *other) {
     }
 }
 
-uint64_t judge_find_launch(const Judge *judge, size_t jobs, const Cancel *cancel) {
-    return finding_launch_find(&judge->last->evidence, judge->last->chosen, jobs, cancel);
+uint64_t judge_find_launch(Judge *judge, size_t jobs, const Cancel *cancel, Failure *failure) {
+    Evidence *evidence = &judge->last->evidence;
+    ObservedFailure *chosen = judge->last->chosen;
+    uint64_t number = finding_launch_find(evidence, chosen, jobs, cancel);
+    const json_t *launch = finding_launch_by_number(evidence, chosen->failure.kernel, number);
+    if (launch && launch != chosen->launch) {
+        chosen->launch = launch;
+        finding_describe_launch(evidence, launch, &chosen->failure);
+        finding_describe_launch(evidence, launch, failure);
+    }
+    return number;
 }
 
 static void add_patience(const Reference *kept, Strings *environment) {

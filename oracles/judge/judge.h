@@ -57,8 +57,9 @@ const Program *judge_examined(const Judge *judge);
 /* Before judge_examine of a Program that was written to show the other Judge's failure, which may be a
  * finding that experiments led to, or the NaN of a result that they do not explain. */
 void judge_take_over(Judge *judge, const Judge *other);
-/* After judge_examine has found a sanitizer's finding with a kernel: see finding_launch.h. */
-uint64_t judge_find_launch(const Judge *judge, size_t jobs, const Cancel *cancel);
+/* After judge_examine has found a sanitizer's finding with a kernel: see finding_launch.h. That launch
+ * becomes the finding's, in `failure` too. */
+uint64_t judge_find_launch(Judge *judge, size_t jobs, const Cancel *cancel, Failure *failure);
 /* After judge_adopt: the runs that are needed to see the failure which judge_examine found. */
 unsigned judge_original_repeats(const Judge *judge);
 /* The goal that it was given, with what judge_follow_lead added. */

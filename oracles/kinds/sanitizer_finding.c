@@ -3,6 +3,7 @@
 #include "oracles/kinds/sanitizer_finding.h"
 
 #include "analysis/text/bodies.h"
+#include "oracles/evidence/anchors.h"
 #include "oracles/evidence/sanitizer_run.h"
 #include "oracles/kinds/kinds.h"
 
@@ -38,6 +39,59 @@ static const json_t *launch_of(const Evidence *evidence, const Failure *failure)
     return only;
 }
 
+static bool is_launch_of(const json_t *event, const char *kernel) {
+    char *name = event_is(event, "launch") ? event_kernel(event) : NULL;
+    bool is = name && string_equal(name, kernel);
+    free(name);
+    return is;
+}
+
+static int likeness(const Evidence *evidence, const json_t *launch) {
+    const Reference *kept = evidence->kept;
+    Failure seen = {0};
+    event_describe(evidence, launch, &seen);
+    bool has_site = kept->notes.site.path &&
+                    anchor_holds_stack(&kept->notes.site, evidence->request.program, &seen.stack);
+    int points = 4 * has_site + 2 * string_equal(seen.instance, kept->failure.instance) +
+                 (memcmp(seen.launch.grid, kept->failure.launch.grid, sizeof seen.launch.grid) == 0);
+    failure_free(&seen);
+    return points;
+}
+
+/* A finding names only the kernel, which may be launched from many places, and with many functors. */
+static const json_t *launch_like_kept(const Evidence *evidence, const json_t *first) {
+    char *kernel = event_kernel(first);
+    const json_t *best = first;
+    int most = 0;
+    for (size_t index = 0; index < trace_count(evidence); index++) {
+        const json_t *event = trace_at(evidence, index);
+        int points = is_launch_of(event, kernel) ? likeness(evidence, event) : -1;
+        if (points >= most) {
+            best = event;
+            most = points;
+        }
+    }
+    free(kernel);
+    return best;
+}
+
+const json_t *finding_launch_by_number(const Evidence *evidence, const char *kernel, uint64_t number) {
+    const json_t *launch = NULL;
+    for (size_t index = 0; index < trace_count(evidence); index++) {
+        const json_t *event = trace_at(evidence, index);
+        uint64_t own = (uint64_t)json_get_integer(event, "number");
+        launch = own && own <= number && is_launch_of(event, kernel) ? event : launch;
+    }
+    return launch;
+}
+
+void finding_describe_launch(const Evidence *evidence, const json_t *launch, Failure *failure) {
+    string_set(&failure->kernel, NULL);
+    string_set(&failure->instance, NULL);
+    frames_free(&failure->stack);
+    event_describe(evidence, launch, failure);
+}
+
 static void find_with(const Oracle *oracle, Evidence *evidence, ObservedFailures *out) {
     size_t first = out->count;
     Error why = {0};
@@ -53,9 +107,11 @@ static void find_with(const Oracle *oracle, Evidence *evidence, ObservedFailures
         failure->finding = string_copy(failure->message);
         failure->wrapper = sanitizer_words(sanitizer_tool_of(oracle), evidence->request.program);
         observed->launch = failure->kernel ? launch_of(evidence, failure) : NULL;
+        if (observed->launch && evidence->kept) {
+            observed->launch = launch_like_kept(evidence, observed->launch);
+        }
         if (observed->launch || (oracle == &oracle_race && evidence_is_watched(evidence))) {
-            string_set(&failure->kernel, NULL);
-            event_describe(evidence, observed->launch, failure);
+            finding_describe_launch(evidence, observed->launch, failure);
         }
     }
 }

@@ -136,18 +136,18 @@ static bool search_on_gpu(Inquiry *inquiry, Error *why) {
 
 /* A race nearly always shows in the first launch, and its replay tells whether it does. */
 static bool name_launch(const Inquiry *inquiry, TakingRequest *request, Error *why) {
-    const Subject *subject = inquiry->subject;
-    request->kernel = subject->failure.kernel;
+    Subject *subject = inquiry->subject;
     request->is_overrun = !is_race(subject);
     request->launch_count = 1;
     if (request->is_overrun) {
         console_status(inquiry->setup->console,
                        "running it under compute-sanitizer again, to find the launch");
         double start = clock_now();
-        request->launch_count =
-            judge_find_launch(subject->judge, inquiry->setup->options->jobs, request->cancel);
+        request->launch_count = judge_find_launch(subject->judge, inquiry->setup->options->jobs,
+                                                  request->cancel, &subject->failure);
         stats_add(inquiry->setup->stats, "finding the launch", clock_now() - start);
     }
+    request->kernel = subject->failure.kernel;
     return request->launch_count || error_set(why, "the finding does not repeat in the first launches");
 }
 

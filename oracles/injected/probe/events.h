@@ -110,6 +110,7 @@
  * launch      a kernel is about to be launched, for the first time from this stack with these pointers.
  *             If the launch then fails, an error with the same "site" follows.
  *   "site": a number from 1, unique in the process, ("kernel"), "grid", "block", "shared", "stack"
+ *   "number"  of this launch among those of the process, from 1
  *   ("pointers": [{"parameter": index, "offset": bytes into it, "state": S, HISTORY}])
  *             one for each aligned 8-byte word of the arguments that points into an allocation. S is
  *             "written" (by a copy, a memset, a kernel that was given it, or it is memory that the host can

@@ -99,6 +99,7 @@ static uint32_t add_site(Launches *launches, const Attempt *attempt, const Stack
                          const LaunchPointers *pointers, const Ledger *allocations) {
     Event event = event_begin_after_values("launch", false);
     event_number(&event, "site", ++launches->site_count);
+    event_number(&event, "number", (int64_t)launches->count);
     event_text(&event, "kernel", attempt->kernel);
     launches_write_geometry(&event, attempt->geometry);
     launches_write_pointers(&event, pointers, allocations, false);
@@ -186,6 +187,7 @@ static void set_latest(Launches *launches, uint32_t site) {
 
 uint32_t launches_record(Launches *launches, const Attempt *attempt, const Ledger *allocations,
                          LaunchPointers *pointers) {
+    launches->count++;
     *pointers = find_pointers(attempt->parameters, allocations);
     for (size_t index = 0; index < pointers->count; index++) {
         ledger_find(allocations, pointers->items[index].address)->written = true;

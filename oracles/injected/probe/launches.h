@@ -35,6 +35,7 @@ typedef struct LaunchPointers {
 typedef struct Launches {
     Quota quota;
     Tally kernels, sites;
+    uint64_t count;
     uint32_t site_count, last_site;
     uint64_t began, longest; /* in milliseconds: the last launch, and the slowest that has returned */
     char *latest;            /* the changing end of the "latest" line, mapped from the file */

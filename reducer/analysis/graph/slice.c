@@ -15,6 +15,7 @@ struct Slice {
     bool *needed;           /* for each Decl: a variable, or a function that writes one */
     uint32_t *horizon;      /* for each function: nothing from here on can run before what was added */
     Decls functions;
+    Codes opened;
     bool *needed_whole; /* for each Decl: not only some of its fields. NULL if fields are not told apart. */
 };
 
@@ -26,6 +27,7 @@ Slice *slice_new(const DeclGraph *graph, Need need) {
                      memory_new(graph->decls.count + 1),
                      memory_new((graph->decls.count + 1) * sizeof(uint32_t)),
                      {0},
+                     {0},
                      NULL};
     return slice;
 }
@@ -36,15 +38,33 @@ void slice_delete(Slice *slice) {
     free(slice->horizon);
     free(slice->needed_whole);
     array_free(&slice->functions);
+    array_free(&slice->opened);
     free(slice);
 }
 
-const Code *slice_leaf(const Code *code) {
+void slice_open_lambda(Slice *slice, const Code *body) {
+    array_push(&slice->opened, body);
+}
+
+static bool is_opened(const Slice *slice, const Code *code) {
+    for (size_t i = 0; slice && i < slice->opened.count; i++) {
+        if (slice->opened.items[i] == code) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const Code *slice_leaf_in(const Slice *slice, const Code *code) {
     const Code *leaf = code;
-    for (; code; code = code->parent) {
+    for (; code && !is_opened(slice, code); code = code->parent) {
         leaf = code_is_compound(code) ? leaf : code;
     }
     return leaf;
+}
+
+const Code *slice_leaf(const Code *code) {
+    return slice_leaf_in(NULL, code);
 }
 
 static bool can_change(const Use *use) {
@@ -134,7 +154,7 @@ void slice_extend(Slice *slice, const Decl *function, uint32_t horizon) {
 }
 
 void slice_add(Slice *slice, const Code *code, const Spans *spared) {
-    const Code *leaf = slice_leaf(code), *outermost = leaf;
+    const Code *leaf = slice_leaf_in(slice, code), *outermost = leaf;
     keep(slice, leaf, spared);
     uint32_t horizon = leaf->span.end;
     for (; outermost->parent; outermost = outermost->parent) {
@@ -151,8 +171,9 @@ void slice_add(Slice *slice, const Code *code, const Spans *spared) {
 static bool declares_needed(const Slice *slice, const Decl *function, const Code *leaf) {
     array_each (local, &function->children) {
         bool is_variable = decl_is_variable(*local);
-        if (span_contains(leaf->span, (*local)->whole) &&
-            (is_variable ? slice->needed[(*local)->index] : true)) {
+        if (span_contains(leaf->span, (*local)->whole)
+                ? !is_variable || slice->needed[(*local)->index]
+                : span_contains((*local)->whole, leaf->span) && declares_needed(slice, *local, leaf)) {
             return true;
         }
     }
@@ -238,7 +259,8 @@ static bool grow(Slice *slice, const Decl *function) {
     for (size_t i = codes.count; i-- > 0;) {
         const Code *code = codes.items[i];
         if (!slice->keeping[code->index] && !code_is_compound(code) && code->parent &&
-            code_is_compound(code->parent) && slice_leaf(code) == code && is_wanted(slice, function, code)) {
+            code_is_compound(code->parent) && slice_leaf_in(slice, code) == code &&
+            is_wanted(slice, function, code)) {
             keep(slice, code, NULL);
             need_aliases(slice, function, code);
             grew = true;

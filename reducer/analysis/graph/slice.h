@@ -22,6 +22,8 @@ void slice_delete(Slice *slice);
 void slice_add(Slice *slice, const Code *code, const Spans *spared);
 /* From now on, a statement that reaches an object only through its fields counts as touching only those. */
 void slice_tell_fields_apart(Slice *slice);
+/* From now on, the statements in this body of a lambda are kept or dropped one by one. */
+void slice_open_lambda(Slice *slice, const Code *body);
 void slice_need(Slice *slice, const Decl *variable);
 /* Lets statements of the function count up to that offset, as if they could run before those that were added.
  */
@@ -37,3 +39,5 @@ const Decls *slice_functions(const Slice *slice);
 /* The smallest thing around the code that a slice keeps or drops as one: a simple statement, a condition, a
  * member's initialiser. A lambda is part of the statement that it stands in. */
 const Code *slice_leaf(const Code *code);
+/* The same, but that the lambdas which were opened are not. */
+const Code *slice_leaf_in(const Slice *slice, const Code *code);

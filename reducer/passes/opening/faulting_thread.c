@@ -15,10 +15,18 @@ typedef struct ThreadForm {
     bool cuts_others;   /* kernels and overloads that the thread did not come to */
 } ThreadForm;
 
+/* A function of the device, or a lambda that the host's function hands to a kernel. */
+typedef struct Routine {
+    const Decl *function;
+    const Code *body;
+} Routine;
+
+typedef Array(Routine) Routines;
+
 typedef struct ThreadCut {
     const CutContext *context;
     Slice *slice;
-    Decls functions; /* those that hold a line of the slice */
+    Routines routines; /* those that hold a line of the slice */
 } ThreadCut;
 
 static bool is_on_way(const Failure *failure, const Source *source, Span span) {
@@ -34,8 +42,8 @@ static bool is_device_function(const Decl *decl) {
     return decl_is_function(decl) && decl->body_code && decl_is(decl, DECL_IS_KERNEL | DECL_IS_DEVICE);
 }
 
-static bool is_leaf(const Code *code) {
-    return !code_is_compound(code) && code->parent && slice_leaf(code) == code;
+static bool is_leaf(const ThreadCut *thread, const Code *code) {
+    return !code_is_compound(code) && code->parent && slice_leaf_in(thread->slice, code) == code;
 }
 
 static Codes codes_of(const ThreadCut *thread, const Code *code) {
@@ -43,7 +51,7 @@ static Codes codes_of(const ThreadCut *thread, const Code *code) {
 }
 
 static bool add_new(ThreadCut *thread, const Code *leaf) {
-    bool is_new = is_leaf(leaf) && !slice_keeps(thread->slice, leaf);
+    bool is_new = is_leaf(thread, leaf) && !slice_keeps(thread->slice, leaf);
     if (is_new) {
         slice_add(thread->slice, leaf, NULL);
     }
@@ -66,7 +74,7 @@ static bool is_way_out_of_test(const ThreadCut *thread, const Code *code) {
 static bool add_indispensable(ThreadCut *thread, const Code *code) {
     Keeping keeping = slice_keeps(thread->slice, code);
     bool may_go = !keeping && may_remove(thread, code);
-    if (is_leaf(code)) {
+    if (is_leaf(thread, code)) {
         return (!may_go || is_way_out_of_test(thread, code)) && add_new(thread, code);
     }
     bool grew = false;
@@ -79,11 +87,12 @@ static bool add_indispensable(ThreadCut *thread, const Code *code) {
 /* The first later leaf that reads what this one sets; NULL if one that is kept already does. */
 static const Code *missing_reader(const ThreadCut *thread, const Decl *function, const Code *leaf) {
     const Decl *local =
-        is_leaf(leaf) && slice_keeps(thread->slice, leaf) ? code_local_set_by(function, leaf) : NULL;
+        is_leaf(thread, leaf) && slice_keeps(thread->slice, leaf) ? code_local_set_by(function, leaf) : NULL;
     const Code *reader = NULL;
     for (size_t i = 0; local && i < local->uses.count; i++) {
         const Use *use = local->uses.items[i];
-        const Code *later = use->code && use->span.start >= leaf->span.end ? slice_leaf(use->code) : NULL;
+        const Code *later =
+            use->code && use->span.start >= leaf->span.end ? slice_leaf_in(thread->slice, use->code) : NULL;
         if (later && code_local_set_by(function, later) != local) {
             if (slice_keeps(thread->slice, later)) {
                 return NULL;
@@ -95,8 +104,9 @@ static const Code *missing_reader(const ThreadCut *thread, const Decl *function,
 }
 
 /* Says whether any was needed. */
-static bool add_sinks(const ThreadCut *thread, const Decl *function, Cut *cut) {
-    Codes codes = codes_of(thread, function->body_code);
+static bool add_sinks(const ThreadCut *thread, Routine routine, Cut *cut) {
+    const Decl *function = routine.function;
+    Codes codes = codes_of(thread, routine.body);
     bool has_any = false;
     array_each (slot, &codes) {
         const Code *code = *slot;
@@ -127,10 +137,10 @@ static void declare_sink(const Decl *function, Cut *cut) {
     cut_replace(cut, outermost->source, (Span){start, start}, SINK_DECLARATION);
 }
 
-static void add_readers(ThreadCut *thread, const Decl *function) {
-    Codes codes = codes_of(thread, function->body_code);
+static void add_readers(ThreadCut *thread, Routine routine) {
+    Codes codes = codes_of(thread, routine.body);
     array_each (code, &codes) {
-        const Code *reader = missing_reader(thread, function, *code);
+        const Code *reader = missing_reader(thread, routine.function, *code);
         Codes parts =
             reader ? codes_of(thread, reader->role == ROLE_HEADER ? reader->parent : reader) : (Codes){0};
         array_each (part, &parts) {
@@ -139,25 +149,57 @@ static void add_readers(ThreadCut *thread, const Decl *function) {
     }
 }
 
+static const Code *caller_in(const ThreadCut *thread, const Use *use) {
+    array_each (routine, &thread->routines) {
+        if (use->code && routine->body->source == use->source &&
+            span_contains(routine->body->span, use->span)) {
+            return slice_leaf_in(thread->slice, use->code);
+        }
+    }
+    return NULL;
+}
+
+/* A statement has no line of its own if all that it does is in functions, such as an implicit assignment. */
+static void add_lost_callers(ThreadCut *thread, const Decl *function) {
+    bool is_called = false;
+    array_each (use, &function->entity->uses) {
+        const Code *caller = caller_in(thread, *use);
+        is_called |= caller && slice_keeps(thread->slice, caller);
+    }
+    for (size_t i = 0; !is_called && i < function->entity->uses.count; i++) {
+        const Code *caller = caller_in(thread, function->entity->uses.items[i]);
+        if (caller) {
+            add_new(thread, caller);
+        }
+    }
+}
+
 static void find_slice(ThreadCut *thread, ThreadForm form) {
-    array_each (function, &thread->functions) {
-        Codes codes = codes_of(thread, (*function)->body_code);
+    array_each (routine, &thread->routines) {
+        Codes codes = codes_of(thread, routine->body);
         array_each (code, &codes) {
-            bool gives_result = (*code)->kind == CODE_RETURN && (*code)->parent == (*function)->body_code;
-            if (is_leaf(*code) && (gives_result || is_on_way(thread->context->input->failure, (*code)->source,
-                                                             (*code)->span))) {
+            bool gives_result = (*code)->kind == CODE_RETURN && (*code)->parent == routine->body;
+            if (is_leaf(thread, *code) && (gives_result || is_on_way(thread->context->input->failure,
+                                                                     (*code)->source, (*code)->span))) {
                 add_new(thread, *code);
             }
         }
         if (form.keeps_readers) {
-            add_readers(thread, *function);
+            add_readers(thread, *routine);
+        }
+    }
+    for (int has_one_use = 1; has_one_use >= 0; has_one_use--) { /* that caller may serve others too */
+        array_each (routine, &thread->routines) {
+            if ((routine->function->entity->uses.count == 1) == has_one_use) {
+                add_lost_callers(thread, routine->function);
+            }
         }
     }
     for (bool grew = true; grew;) {
         grew = false;
         slice_close(thread->slice);
-        array_each (function, &thread->functions) {
-            grew |= add_indispensable(thread, (*function)->body_code);
+        array_each (routine, &thread->routines) {
+            grew |= add_indispensable(thread, routine->body);
         }
     }
 }
@@ -165,7 +207,7 @@ static void find_slice(ThreadCut *thread, ThreadForm form) {
 static bool loses_statements(const ThreadCut *thread, const Code *loop) {
     Codes codes = codes_of(thread, loop);
     array_each (code, &codes) {
-        if (is_leaf(*code) && !slice_keeps(thread->slice, *code)) {
+        if (is_leaf(thread, *code) && !slice_keeps(thread->slice, *code)) {
             return true;
         }
     }
@@ -173,8 +215,8 @@ static bool loses_statements(const ThreadCut *thread, const Code *loop) {
 }
 
 /* What ended a loop without a counter may be gone, and it must end once the fault is mended. */
-static void end_open_loops(const ThreadCut *thread, const Decl *function, Cut *cut) {
-    Codes codes = codes_of(thread, function->body_code);
+static void end_open_loops(const ThreadCut *thread, const Code *body, Cut *cut) {
+    Codes codes = codes_of(thread, body);
     array_each (slot, &codes) {
         const Code *block = *slot, *loop = block->parent;
         if (block->kind == CODE_BLOCK && loop && loop->kind == CODE_LOOP &&
@@ -189,9 +231,9 @@ static void end_open_loops(const ThreadCut *thread, const Decl *function, Cut *c
 /* In a template, a call may mean any function of its name. The thread has shown which it does. */
 static bool is_untaken_overload(const ThreadCut *thread, const Decl *function) {
     bool has_rival = false;
-    array_each (taken, &thread->functions) {
-        has_rival |= (*taken)->entity->scope == function->entity->scope &&
-                     string_equal((*taken)->name, function->name);
+    array_each (taken, &thread->routines) {
+        has_rival |= taken->function->entity->scope == function->entity->scope &&
+                     string_equal(taken->function->name, function->name);
     }
     array_each (use, &function->entity->uses) {
         has_rival &= (*use)->is_guess;
@@ -217,19 +259,29 @@ static void cut_others(const ThreadCut *thread, Cut *cut) {
     }
 }
 
-static void propose_form(const CutContext *context, const Decls *functions, ThreadForm form, Proposals *out) {
-    ThreadCut thread = {context, slice_new(context->graph, form.need), *functions};
+static void propose_form(const CutContext *context, const Routines *routines, ThreadForm form,
+                         Proposals *out) {
+    ThreadCut thread = {context, slice_new(context->graph, form.need), *routines};
     Cut cut = {.context = context};
+    array_each (routine, routines) {
+        if (routine->body != routine->function->body_code) {
+            slice_open_lambda(thread.slice, routine->body);
+        }
+    }
     find_slice(&thread, form);
     bool has_sink = false;
-    array_each (function, functions) {
-        trim_prune(&cut, thread.slice, *function);
-        if (!form.keeps_readers && !has_sink && add_sinks(&thread, *function, &cut)) {
-            declare_sink(*function, &cut);
+    array_each (routine, routines) {
+        if (routine->body == routine->function->body_code) {
+            trim_prune(&cut, thread.slice, routine->function);
+        } else {
+            trim_prune_block(&cut, thread.slice, routine->body);
+        }
+        if (!form.keeps_readers && !has_sink && add_sinks(&thread, *routine, &cut)) {
+            declare_sink(routine->function, &cut);
             has_sink = true;
         }
         if (form.need != NEED_WRITERS) {
-            end_open_loops(&thread, *function, &cut);
+            end_open_loops(&thread, routine->body, &cut);
         }
     }
     if (form.cuts_others) {
@@ -237,6 +289,36 @@ static void propose_form(const CutContext *context, const Decls *functions, Thre
     }
     cut_propose(&cut, out);
     slice_delete(thread.slice);
+}
+
+static void add_lambdas(const CutContext *context, const Decl *function, Routines *routines) {
+    Codes codes = graph_codes_in(context->graph, function->source, function->body);
+    uint32_t done = 0;
+    array_each (slot, &codes) {
+        const Code *body = *slot;
+        if (body->role == ROLE_BODY && body->parent && body->parent->kind == CODE_LAMBDA &&
+            body->span.start >= done && is_on_way(context->input->failure, body->source, body->span)) {
+            array_push(routines, {function, body});
+            done = body->span.end;
+        }
+    }
+}
+
+static Routines routines_on_way(const CutContext *context) {
+    Routines routines = {0};
+    array_each (slot, &context->graph->decls) {
+        const Decl *decl = *slot;
+        if (!decl_is_function(decl) || !decl->body_code ||
+            !is_on_way(context->input->failure, decl->source, decl->body)) {
+            continue;
+        }
+        if (is_device_function(decl)) {
+            array_push(&routines, {decl, decl->body_code});
+        } else {
+            add_lambdas(context, decl, &routines);
+        }
+    }
+    return routines;
 }
 
 static void propose(const PassInput *input, Proposals *out) {
@@ -254,16 +336,11 @@ static void propose(const PassInput *input, Proposals *out) {
         return;
     }
     CutContext context = cut_context_new(input, analysis_graph_of(input->analysis, &files));
-    Decls functions = {0};
-    array_each (decl, &context.graph->decls) {
-        if (is_device_function(*decl) && is_on_way(input->failure, (*decl)->source, (*decl)->body)) {
-            array_push(&functions, *decl);
-        }
+    Routines routines = routines_on_way(&context);
+    for (size_t i = 0; routines.count && i < COUNT_OF(forms); i++) {
+        propose_form(&context, &routines, forms[i], out);
     }
-    for (size_t i = 0; functions.count && i < COUNT_OF(forms); i++) {
-        propose_form(&context, &functions, forms[i], out);
-    }
-    array_free(&functions);
+    array_free(&routines);
     cut_context_free(&context);
     array_free(&files);
 }

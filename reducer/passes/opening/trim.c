@@ -156,12 +156,12 @@ static void flatten(Cut *cut, const Trim *trim, const Decl *function) {
     array_free(&remains);
 }
 
-static void prune(Cut *cut, const Slice *slice, const Code *shell) {
+void trim_prune_block(Cut *cut, const Slice *slice, const Code *shell) {
     array_each (slot, &shell->children) {
         const Code *child = *slot;
         Keeping keeping = slice_keeps(slice, child);
         if (keeping == KEEP_SHELL || (keeping == KEEP_NOTHING && child->kind == CODE_LABEL)) {
-            prune(cut, slice, child);
+            trim_prune_block(cut, slice, child);
         } else if (keeping == KEEP_NOTHING && child->role == ROLE_STATEMENT) {
             cut_delete(cut, child->source, child->span);
         } else if (keeping == KEEP_NOTHING && child->role == ROLE_BRANCH) {
@@ -172,7 +172,7 @@ static void prune(Cut *cut, const Slice *slice, const Code *shell) {
 
 void trim_prune(Cut *cut, const Slice *slice, const Decl *function) {
     const Code *body = function->body_code;
-    prune(cut, slice, body);
+    trim_prune_block(cut, slice, body);
     if (body->kind == CODE_BLOCK) {
         const Code *last = body->children.count ? *array_last(&body->children) : NULL;
         end_function(cut, function, last && slice_keeps(slice, last) ? last : NULL);

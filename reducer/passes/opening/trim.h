@@ -25,3 +25,5 @@ Codes trim_kept_code(const CutContext *context, const Trim *trim, const Decl *fu
 void trim_functions(Cut *cut, Trimming trimming);
 /* Deletes the statements of the function that the Slice does not keep. */
 void trim_prune(Cut *cut, const Slice *slice, const Decl *function);
+/* The same for one block, such as the body of a lambda. */
+void trim_prune_block(Cut *cut, const Slice *slice, const Code *shell);

@@ -439,10 +439,46 @@ static void the_launch_of_a_finding_is_found(void **state) {
     Judge *judge = judge_new(&goal, &machine, (Observer){observe_late_finding, &first_bad});
     assert_int_equal(judge_examine(judge, program, NULL, &failure, NULL), FOUND_GOAL);
     for (first_bad = 1; first_bad < 3000; first_bad += 1 + first_bad / 2) {
-        assert_int_equal(judge_find_launch(judge, 1 + first_bad % 9, NULL), first_bad);
+        assert_int_equal(judge_find_launch(judge, 1 + first_bad % 9, NULL, &failure), first_bad);
     }
     first_bad = UINT64_MAX;
-    assert_int_equal(judge_find_launch(judge, 8, NULL), 0);
+    assert_int_equal(judge_find_launch(judge, 8, NULL, &failure), 0);
+    failure_free(&failure);
+    judge_delete(judge);
+    program_release(program);
+}
+
+#define SCAN_AT(number, line) \
+    ",{'event':'launch','site':" #number ",'number':" #number "," LAUNCH_STACK(4, "scan", line) "}"
+
+static Observation observe_second_of_three(void *trace, const Request *request) {
+    Observation seen = observe_late_finding(&(uint64_t){2}, request);
+    char *events = string_replace(*(const char **)trace, "'", "\"");
+    seen.events = request->probe ? json_loads(events, 0, NULL) : NULL;
+    seen.probed = request->probe;
+    free(events);
+    return seen;
+}
+
+static void a_finding_belongs_to_the_place_that_launched_it(void **state) {
+    (void)state;
+    const Program *program = testing_program("main.cu", source, NULL);
+    Machine machine = {.gpu = {.kind = GPU_REAL, .architecture = "sm_90"}};
+    Goal goal = {.error = "memcheck"};
+    const char *events = "[" STARTED SCAN_AT(1, 7) SCAN_AT(2, 8) SCAN_AT(3, 9) "]";
+    Failure failure = {0};
+    Judge *judge = judge_new(&goal, &machine, (Observer){observe_second_of_three, (void *)&events});
+    assert_int_equal(judge_examine(judge, program, NULL, &failure, NULL), FOUND_GOAL);
+    assert_int_equal(judge_find_launch(judge, 2, NULL, &failure), 2);
+    assert_true(judge_adopt(judge, program, NULL, &failure, NULL));
+    assert_int_equal(failure_site(&failure)->line, 8);
+    const char *const candidates[] = {events, "[" STARTED SCAN_AT(1, 8) "]", "[" STARTED SCAN_AT(1, 7) "]"};
+    for (size_t i = 0; i < COUNT_OF(candidates); i++) {
+        events = candidates[i];
+        Verdict verdict = judge_candidate(judge, program, NULL);
+        assert_int_equal(verdict.ruling, i < 2 ? RULED_SAME : RULED_DIFFERENT);
+        verdict_free(&verdict);
+    }
     failure_free(&failure);
     judge_delete(judge);
     program_release(program);
@@ -451,6 +487,7 @@ static void the_launch_of_a_finding_is_found(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fault_is_pinned_to_its_launch_and_statement),
+        cmocka_unit_test(a_finding_belongs_to_the_place_that_launched_it),
         cmocka_unit_test(the_uploads_behind_a_bad_value_stay),
         cmocka_unit_test(a_deleted_allocation_or_upload_is_refused_before_the_sanitizer_runs),
         cmocka_unit_test(without_a_sanitizer_the_whole_kernel_stays),

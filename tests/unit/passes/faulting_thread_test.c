@@ -62,6 +62,35 @@ static void a_later_form_keeps_a_reader_of_what_is_loaded(void **state) {
                 "__global__ void k(int *p, int n) { int seen = p[n]; int twice = seen * 2; p[2] = twice; }");
 }
 
+static void a_lambda_for_the_device_is_cut_and_its_host_is_not(void **state) {
+    assert_form(
+        state, 0,
+        "template <class F> __global__ void each(F f) { f(threadIdx.x); } //\n"
+        "void fill(int *p, int n) {\n"
+        "  int idle = n;\n"
+        "  auto body = [=] __device__(int t) {\n"
+        "    int at = t * n;\n"
+        "    int other = idle + 1;\n"
+        "    p[at] = 1; //\n"
+        "    p[0] = other;\n"
+        "  };\n"
+        "  each<<<1, 1>>>(body);\n"
+        "}\n",
+        "template <class F> __global__ void each(F f) { f(threadIdx.x); }"
+        "void fill(int *p, int n) { int idle = n;"
+        "  auto body = [=] __device__(int t) { int at = t * n; p[at] = 1; }; each<<<1, 1>>>(body); }");
+}
+
+static void a_call_without_a_line_of_its_own_stays(void **state) {
+    assert_form(state, 0,
+                "__device__ void poke(int *p) { p[99] = 1; } //\n"
+                "__global__ void k(int *p) { //\n"
+                "  poke(p);\n"
+                "  p[0] = 2;\n"
+                "}\n",
+                "__device__ void poke(int *p) { p[99] = 1; } __global__ void k(int *p) { poke(p); }");
+}
+
 static void a_loop_still_ends_once_the_fault_is_mended(void **state) {
     assert_form(state, 0,
                 "__device__ void step(int *at);\n"
@@ -90,6 +119,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_slice_stays_with_its_declarations_and_ways_out),
         cmocka_unit_test(a_later_form_keeps_a_reader_of_what_is_loaded),
+        cmocka_unit_test(a_lambda_for_the_device_is_cut_and_its_host_is_not),
+        cmocka_unit_test(a_call_without_a_line_of_its_own_stays),
         cmocka_unit_test(a_loop_still_ends_once_the_fault_is_mended),
         cmocka_unit_test(an_overload_that_the_thread_did_not_take_goes),
     };

@@ -383,7 +383,8 @@ static EarlierCalls find_calls(const Evidence *evidence, const ObservedFailure *
                          observed->order < trace_count(evidence) ? observed->order : trace_count(evidence),
                          {0},
                          takes_every_pointer};
-    bool is_fault = cuda_error_class(cuda_error_code(failure->error)) == ERROR_OF_KERNEL;
+    bool is_fault = cuda_error_class(cuda_error_code(failure->error)) == ERROR_OF_KERNEL ||
+                    (failure->traits & TRAIT_OVERRUNS);
     if (string_equal(failure->error, "wrong-result") || string_equal(failure->call, "SIGABRT")) {
         search.end = observed->event ? search.end : check_end(evidence);
         follow_check(&search);

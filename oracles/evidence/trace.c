@@ -221,3 +221,9 @@ double trace_longest_launch(const Evidence *evidence) {
     }
     return longest;
 }
+
+/* Other candidates share the GPU, so a sound launch may take a while too. */
+unsigned launch_patience(double longest) {
+    static const double least = 4000, factor = 10;
+    return (unsigned)(least + factor * longest);
+}

@@ -30,3 +30,6 @@ char *event_kernel(const json_t *event);
 void event_describe(const Evidence *evidence, const json_t *event, Failure *failure);
 /* Sets the place that told of the failure. */
 void event_describe_report(const Evidence *evidence, const json_t *event, Failure *failure);
+/* A cut can make a loop endless. How long a candidate's launch may take, if the project's took that long;
+ * both in milliseconds. */
+unsigned launch_patience(double longest);

@@ -1,5 +1,7 @@
 #include "oracles/judge/connections.h"
 
+#include "oracles/evidence/evidence.h"
+
 #define VARIABLE "CUDA_DEVICE_MAX_CONNECTIONS"
 
 /* A setting of the user's may be part of the failure, and must not seem needless. */
@@ -20,6 +22,9 @@ Strings connections_environment(const Reference *kept) {
     Strings environment = strings_copy(&kept->environment);
     if (kept->notes.one_connection) {
         strings_add(&environment, VARIABLE "=1");
+    }
+    if (kept->notes.one_connection && kept->notes.patience) { /* only then is a launch seen to be stuck */
+        strings_add_new(&environment, BLOCKING_LAUNCHES);
     }
     return environment;
 }

@@ -1,6 +1,7 @@
 /* Most of a short run on a real GPU is the driver opening its connections to the device, which it does for
  * one process at a time. With one connection, a GPU runs over twice as many candidates. But streams then
- * wait for each other, so this is only for failures that are certain and do not depend on timing. */
+ * wait for each other, so this is only for failures that are certain and do not depend on timing.
+ * For the same reason, those may wait for each launch. */
 #pragma once
 
 #include "oracles/evidence/oracle.h"

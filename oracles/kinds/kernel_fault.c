@@ -7,9 +7,6 @@
 #include "oracles/evidence/wording.h"
 #include "oracles/kinds/kinds.h"
 
-/* A cut can make a loop endless. Other candidates share the GPU, so a sound launch may take a while too. */
-static const double patience_milliseconds = 4000, patience_factor = 10;
-
 static size_t first_fault(const Evidence *evidence) {
     for (size_t index = 0; index < trace_count(evidence); index++) {
         const json_t *event = trace_at(evidence, index);
@@ -126,8 +123,7 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
          controlled = control_is_set(&evidence->context->goal->control);
     kept->failure.guard = guarded ? GUARD_STATEMENT : controlled ? GUARD_NONE : GUARD_KERNEL;
     if (launches_block(evidence) && !controlled && !evidence->context->goal->time_limit) {
-        kept->notes.patience =
-            (unsigned)(patience_milliseconds + patience_factor * trace_longest_launch(evidence));
+        kept->notes.patience = launch_patience(trace_longest_launch(evidence));
     }
     observed_failures_free(&findings);
     return true;

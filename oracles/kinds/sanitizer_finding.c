@@ -93,6 +93,10 @@ void finding_describe_launch(const Evidence *evidence, const json_t *launch, Fai
 }
 
 static void find_with(const Oracle *oracle, Evidence *evidence, ObservedFailures *out) {
+    if (evidence->input == INPUT_CANDIDATE &&
+        (trace_first(evidence, "stuck") || evidence_outcome(evidence)->ending == ENDED_BY_TIME_LIMIT)) {
+        return; /* it would not end under the tool either */
+    }
     size_t first = out->count;
     Error why = {0};
     bool known = evidence->input == INPUT_REPRODUCER
@@ -117,8 +121,10 @@ static void find_with(const Oracle *oracle, Evidence *evidence, ObservedFailures
 }
 
 static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference *kept, Error *error) {
-    (void)evidence;
     (void)error;
+    if (!control_is_set(&evidence->context->goal->control) && !evidence->context->goal->time_limit) {
+        kept->notes.patience = launch_patience(1000 * evidence_outcome(evidence)->seconds);
+    }
     strings_add_new(&kept->flags, SANITIZER_BUILD_FLAG);
     kept->failure.guard = observed->failure.fault.file ? GUARD_STATEMENT : GUARD_KERNEL;
     return true;

@@ -1,5 +1,6 @@
 /* Parses each view of a unit as deeply as its limits allow. */
 #include "analysis/analysis_private.h"
+#include "base/parallel.h"
 #include "program/lexical.h"
 
 /* What is at hand costs nothing. */
@@ -92,13 +93,33 @@ static bool views_differ(const Unit *unit) {
     return false;
 }
 
+typedef struct BothViews {
+    Analysis *analysis;
+    const Unit *unit;
+    const Parse *parses[VIEW_DEVICE + 1];
+} BothViews;
+
+static void parse_one_view(void *context, size_t view) {
+    BothViews *views = context;
+    views->parses[view] = parse_view(views->analysis, views->unit, (View)view);
+}
+
+/* With cores to spare, the device's view does not wait to see whether the host's can be parsed. */
 Parses analysis_parse_unit(Analysis *analysis, const Unit *unit) {
     Parses parses = {0};
-    if (analysis->analyzer->parser) {
-        array_push(&parses, parse_view(analysis, unit, VIEW_HOST));
+    if (!analysis->analyzer->parser) {
+        return parses;
     }
-    if (parses.count && parses.items[0]->ending == ENDED_BY_EXIT && views_differ(unit)) {
-        array_push(&parses, parse_view(analysis, unit, VIEW_DEVICE));
+    BothViews views = {analysis, unit, {0}};
+    bool differ = views_differ(unit);
+    size_t at_once = differ && analysis->analyzer->jobs > 2 * analysis->units.count ? 2 : 1;
+    parallel_for(at_once, at_once, parse_one_view, &views);
+    array_push(&parses, views.parses[VIEW_HOST]);
+    if (differ && views.parses[VIEW_HOST]->ending == ENDED_BY_EXIT) {
+        array_push(&parses,
+                   at_once > 1 ? views.parses[VIEW_DEVICE] : parse_view(analysis, unit, VIEW_DEVICE));
+    } else {
+        parse_release(views.parses[VIEW_DEVICE]);
     }
     return parses;
 }

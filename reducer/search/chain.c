@@ -9,7 +9,7 @@
 /* A bound for passes that undo each other. */
 enum { LONGEST_CHAIN = 256 };
 /* Each link is a parse of every unit that it changed: too dear for text that the cuts are about to remove. */
-enum { LARGE_PROGRAM_TOKENS = 5000 };
+enum { LARGE_PROGRAM_TOKENS = 12000 };
 
 typedef struct Link {
     const Pass *pass;

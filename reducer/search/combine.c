@@ -28,7 +28,10 @@ typedef struct Combination {
 } Combination;
 
 static void split(const Combination *combination, Chunk chunk, Chunks *out) {
-    size_t jobs = combination->checking == CHECK_LEVEL_FULL ? combination->search->options.jobs : 2;
+    const Search *search = combination->search;
+    size_t jobs = combination->checking == CHECK_LEVEL_FULL || search_has_spare_cores(search)
+                      ? search->options.jobs
+                      : 2;
     size_t parts = chunk.count <= SMALL_CHUNK || chunk.count < jobs ? chunk.count : jobs < 2 ? 2 : jobs;
     for (size_t i = 0; chunk.count > 1 && i < parts; i++) {
         size_t first = chunk.count * i / parts, end = chunk.count * (i + 1) / parts;

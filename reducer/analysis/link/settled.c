@@ -1,6 +1,7 @@
 /* Finds the conditionals that every unit decides in the same way, by the text that clang skipped. Their other
  * branches are no part of the program, and must not keep anything alive. */
 #include "analysis/link/link.h"
+#include "base/pattern.h"
 #include "program/lexical.h"
 
 /* Prefixes of the macros on which clang, with its one target, may differ from nvcc. */
@@ -66,11 +67,29 @@ static void settle(DeclGraph *graph, const Source *source, const Readings *readi
     }
 }
 
-static bool is_unreliable(const Source *source, size_t first, size_t end) {
+/* Then the two views are all that nvcc sees. */
+static bool has_one_target(const DeclGraph *graph) {
+    array_each (unit, &graph->units) {
+        size_t targets = 0;
+        for (size_t i = 0; unit->step && i < unit->step->arguments.count; i++) {
+            const Argument *argument = &unit->step->arguments.items[i];
+            if (argument->role == ARGUMENT_ARCHITECTURE) {
+                targets += pattern_search("_\\d", argument->value, NULL) ? 1 : 2;
+            }
+        }
+        if (unit->is_cuda && targets != 1) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_unreliable(const DeclGraph *graph, const Source *source, size_t first, size_t end) {
     for (size_t at = first; at < end; at++) {
         for (size_t i = 0; i < COUNT_OF(unreliable_macros); i++) {
             if (string_starts(source->text + lexical_token(source, at)->span.start, unreliable_macros[i]) &&
-                !lexical_is(source, at, "__CUDACC__")) {
+                !lexical_is(source, at, "__CUDACC__") &&
+                !(lexical_is(source, at, "__CUDA_ARCH__") && has_one_target(graph))) {
                 return true;
             }
         }
@@ -93,7 +112,7 @@ static void settle_file(DeclGraph *graph, const Source *source, const Readings *
         }
         Conditional *conditional = array_last(&open);
         array_push(&conditional->lines, lexical_span(source, at, end));
-        conditional->is_unreliable |= is_unreliable(source, at, end);
+        conditional->is_unreliable |= is_unreliable(graph, source, at, end);
         if (lexical_is(source, at + 1, "endif")) {
             if (!conditional->is_unreliable) {
                 settle(graph, source, readings, conditional);

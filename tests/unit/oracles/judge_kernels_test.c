@@ -484,10 +484,34 @@ static void a_finding_belongs_to_the_place_that_launched_it(void **state) {
     program_release(program);
 }
 
+static void an_overrun_keeps_its_allocation_and_an_endless_candidate_is_not_sanitized(void **state) {
+    Theatre theatre = {
+        .goal.error = "memcheck",
+        .plain.events = SCAN_WITH("{'parameter':2,'state':'written','allocated':"
+                                  "{'call':'cudaMalloc','order':1,'place':1,'size':8}}") PLACE(1, 6),
+        .sanitizer =
+            {.status = 1,
+             .output =
+                 "========= Invalid __global__ read of size 4 bytes\n"
+                 "=========     at scan(int)+0x90 in main.cu:2\n"
+                 "=========     and is 1 bytes after the nearest allocation at 0x7f00 of size 8 bytes\n"},
+        .initcheck.output = CLEAN};
+    (void)state;
+    theatre_adopt(&theatre, source);
+    assert_int_equal(theatre.failure.precursors.count, 1);
+    assert_int_equal(theatre.failure.precursors.items->stack.items->line, 6);
+    unsigned before = theatre.sanitizer_runs;
+    theatre.plain = (Scene){.status = 1, .events = SCAN ",{'event':'stuck'}"};
+    assert_ruling(&theatre, "out[n]", "0", RULED_DIFFERENT, NULL);
+    assert_int_equal(theatre.sanitizer_runs, before);
+    theatre_close(&theatre);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fault_is_pinned_to_its_launch_and_statement),
         cmocka_unit_test(a_finding_belongs_to_the_place_that_launched_it),
+        cmocka_unit_test(an_overrun_keeps_its_allocation_and_an_endless_candidate_is_not_sanitized),
         cmocka_unit_test(the_uploads_behind_a_bad_value_stay),
         cmocka_unit_test(a_deleted_allocation_or_upload_is_refused_before_the_sanitizer_runs),
         cmocka_unit_test(without_a_sanitizer_the_whole_kernel_stays),

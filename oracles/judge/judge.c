@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "base/parallel.h"
 #include "base/shell.h"
 #include "oracles/control/control.h"
 #include "oracles/control/patch.h"
@@ -732,6 +733,29 @@ static Verdict run_script(Judge *judge, const Program *files, bool pinned, Judge
     return verdict;
 }
 
+typedef struct ScriptRuns {
+    Judge *judge;
+    const Program *files;
+    const Cancel *cancel;
+    Verdict verdicts[2];
+} ScriptRuns;
+
+/* It must fail as it is; only the second run, with blocking launches, shows in which kernel. */
+static void run_script_once(void *context, size_t is_pinned) {
+    ScriptRuns *runs = context;
+    const Reference *kept = &runs->judge->kept;
+    if (is_pinned && kept->exclusive && runs->verdicts[0].ruling != RULED_SAME) {
+        return;
+    }
+    JudgeDepth depth = kept->environment.count && !is_pinned ? DEPTH_ERROR : DEPTH_FINGERPRINT;
+    Verdict *verdict = &runs->verdicts[is_pinned];
+    *verdict = run_script(runs->judge, runs->files, is_pinned, depth, runs->cancel);
+    if (verdict->by_chance && !is_pinned) {
+        verdict_free(verdict);
+        *verdict = run_script(runs->judge, runs->files, false, depth, runs->cancel);
+    }
+}
+
 Verdict judge_reproducer(Judge *judge, const Program *files, const Cancel *cancel) {
     const Reference *kept = &judge->kept;
     if (kept->failure.phase == PHASE_KERNEL && kept->oracle != &oracle_wrong_result &&
@@ -740,20 +764,24 @@ Verdict judge_reproducer(Judge *judge, const Program *files, const Cancel *cance
                          .detail =
                              string_copy("this failure needs a kernel to execute, and there is no GPU")};
     }
-    /* It must fail as it is; only a second run, with blocking launches, shows in which kernel. */
-    bool needs_pinning = kept->environment.count > 0;
-    Verdict plain = run_script(judge, files, false, needs_pinning ? DEPTH_ERROR : DEPTH_FINGERPRINT, cancel);
-    if (plain.by_chance) {
-        verdict_free(&plain);
-        plain = run_script(judge, files, false, needs_pinning ? DEPTH_ERROR : DEPTH_FINGERPRINT, cancel);
+    ScriptRuns runs = {judge, files, cancel, {{0}}};
+    size_t count = kept->environment.count ? 2 : 1;
+    parallel_for(count, kept->exclusive ? 1 : count, run_script_once, &runs);
+    for (size_t i = 0; count > 1 && !kept->exclusive && i < count;
+         i++) { /* the GPU may have room for only one */
+        if (runs.verdicts[i].detail && strstr(runs.verdicts[i].detail, "out-of-memory")) {
+            verdict_free(&runs.verdicts[i]);
+            run_script_once(&runs, i);
+        }
     }
-    if (plain.ruling != RULED_SAME || !needs_pinning) {
-        return plain;
+    Verdict *plain = &runs.verdicts[0], *pinned = &runs.verdicts[1];
+    if (plain->ruling != RULED_SAME || count == 1) {
+        verdict_free(pinned);
+        return *plain;
     }
-    Verdict pinned = run_script(judge, files, true, DEPTH_FINGERPRINT, cancel);
-    string_set(&pinned.output, string_copy(plain.output));
-    verdict_free(&plain);
-    return pinned;
+    string_set(&pinned->output, string_copy(plain->output));
+    verdict_free(plain);
+    return *pinned;
 }
 
 char *judge_control_patch(const Judge *judge, const Program *candidate) {

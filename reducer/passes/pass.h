@@ -38,8 +38,8 @@ typedef struct Pass {
     /* Of a tidy pass: it only deletes, and much at a time. While a Program is large, only these are chained.
      */
     bool prunes;
-    /* It removes only code that cannot have run. So the gate does not mind a field that nothing sets any
-     * more. */
+    /* It removes only code that cannot have run, or that the faulting thread did not need. So the gate does
+     * not mind a field that nothing sets any more. */
     bool removes_dead_code;
     /* The result may be larger. Such a pass must run dry: each proposal uses up a macro, a header, a call...
      */

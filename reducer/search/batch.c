@@ -86,17 +86,17 @@ static void record(Work *work, const Candidate *candidate, const Verdict *verdic
 
 static Verdict rule(const Work *work, const Candidate *candidate) {
     Search *search = work->search;
-    const Checker *checker = work->batch->checker   ? work->batch->checker
-                             : candidate->is_glance ? &search->options.glance
-                                                    : &search->options.fast;
+    const Checker *checker = work->batch->checker                                  ? work->batch->checker
+                             : candidate->is_glance && search->options.glance.rule ? &search->options.glance
+                                                                                   : &search->options.fast;
     Verdict verdict = checker->rule(checker->context, candidate->program, &candidate->cancel);
-    bool silent = verdict.silent;
-    if (verdict.ruling == RULED_SAME && search->careful && !work->batch->checker) {
+    bool silent = verdict.silent, is_last_word = work->batch->checker || candidate->is_glance;
+    if (verdict.ruling == RULED_SAME && search->careful && !is_last_word) {
         verdict_free(&verdict);
         verdict =
             search->options.audit.rule(search->options.audit.context, candidate->program, &candidate->cancel);
     }
-    if (verdict.ruling == RULED_SAME && search->distrustful && !work->batch->checker) {
+    if (verdict.ruling == RULED_SAME && search->distrustful && !is_last_word) {
         verdict_free(&verdict);
         verdict = plain_rule(search, candidate->program, silent, &candidate->cancel);
     }

@@ -8,8 +8,6 @@
 
 /* A bound for passes that undo each other. */
 enum { LONGEST_CHAIN = 256 };
-/* Each link is a parse of every unit that it changed: too dear for text that the cuts are about to remove. */
-enum { LARGE_PROGRAM_TOKENS = 12000 };
 
 typedef struct Link {
     const Pass *pass;
@@ -52,13 +50,22 @@ static bool extend(Search *search, TidyChain *chain, Base *tip, const Pass *pass
     return true;
 }
 
+/* Each link is a parse of every unit that it changed, one link after another. That is too dear for text which
+ * the cuts are about to remove, and more so where many cores would try those. */
+static bool is_large(const Search *search, const Program *program) {
+    size_t units = 0;
+    array_each (step, &program->recipe.steps) {
+        units += step_unit(step) != NULL;
+    }
+    return program_size(program).tokens > (search_has_spare_cores(search) ? 3000 : units == 1 ? 12000 : 5000);
+}
+
 static TidyChain forge(Search *search, const Program *start, Stage stage, Thoroughness thoroughness) {
     TidyChain chain = {0};
     Base tip = base_new(search, start);
     for (bool grew = true; grew && chain.count < LONGEST_CHAIN && !search_is_over(search);) {
         grew = false;
-        bool only_prunes =
-            thoroughness == CHAIN_QUICK && program_size(tip.program).tokens > LARGE_PROGRAM_TOKENS;
+        bool only_prunes = thoroughness == CHAIN_QUICK && is_large(search, tip.program);
         for (const PassEntry *entry = search->options.passes; entry->pass; entry++) {
             grew |= is_chained(entry, stage) && (entry->pass->prunes || !only_prunes) &&
                     extend(search, &chain, &tip, entry->pass);

@@ -311,8 +311,9 @@ static Combined combine(Search *search, const Offer *offer, CheckLevel checking,
                                .offer = offer,
                                .checking = checking,
                                .is_hopeful = is_hopeful,
-                               .glances = checking == CHECK_LEVEL_FULL && search->options.glance.rule &&
-                                          !search->careful && !search->distrustful,
+                               .glances =
+                                   checking == CHECK_LEVEL_FULL &&
+                                   (search->options.glance.rule || search->careful || search->distrustful),
                                .program = program_retain(offer->base->program)};
     Combined combined = {.hoped = run_levels(&combination, start)};
     if (start == COMBINE_AS_SWEEP && !combination.kept.count) {

@@ -5,8 +5,7 @@
 bool hope_is_allowed(const Search *search) {
     unsigned phase = search->position.phase;
     return search_has_spare_cores(search) && (phase == PHASE_OF_MAIN || phase == PHASE_OF_POLISH) &&
-           !search->hope.is_barred && !search->finishing && !search->careful && !search->distrustful &&
-           search->options.failure->repeats <= 1;
+           !search->hope.is_barred && !search->finishing && search->options.failure->repeats <= 1;
 }
 
 void hope_begin_step(Search *search) {

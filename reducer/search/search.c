@@ -231,7 +231,7 @@ static bool take_step(Search *search) {
     if (!goes_on) {
         end_phase(search);
     }
-    if (search->position.phase >= PHASE_OF_LAYOUT || audit_is_due(search)) {
+    if (search->position.phase >= PHASE_OF_LAYOUT) {
         hope_settle(search);
     }
     return search_is_over(search) ? false : audit_attend(search) || changed;
@@ -250,11 +250,12 @@ SearchEnd search_run(Search *search, const Cancel *cancel, Error *error) {
         bool has_ended = search->position.phase == PHASE_OF_END;
         is_unsaved |= (!has_ended && plain_attend(search)) || reduced < search->reduced.entries.count;
         /* Where something could not be tried, a resumed search sweeps again. */
-        if (has_ended ? !search->untried : is_unsaved) {
+        if (has_ended ? !search->untried : is_unsaved && !search->side_audit) {
             checkpoint_write(search, &search->trouble);
             is_unsaved = false;
         }
     }
+    audit_stop(search);
     hope_abandon(search);
     plain_stop(search);
     return end_of(search, error);

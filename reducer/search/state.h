@@ -51,6 +51,7 @@ typedef struct Suspect {
 } Suspect;
 
 typedef struct EarlyCheck EarlyCheck;
+typedef struct SideAudit SideAudit;
 typedef struct Search Search;
 
 struct Search {
@@ -74,6 +75,7 @@ struct Search {
     bool careful;      /* an audit has failed, so candidates must pass one too */
     size_t audited;    /* the index in the history of the last Program that has passed an audit */
     size_t held; /* the history up to this count ends in a Program that has passed the plain check; or 0 */
+    SideAudit *side_audit;   /* NULL unless one is running */
     EarlyCheck *early;       /* NULL unless one is running */
     size_t checked_tokens;   /* of the Program that the last early check got; 0 before the first */
     Array(Suspect) suspects; /* the verdicts since the machine last showed that it builds and runs */

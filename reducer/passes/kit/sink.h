@@ -5,6 +5,7 @@
 #include "analysis/graph/graph.h"
 
 #define SINK_DECLARATION "__device__ char loaded_bytes[256];\n"
+#define SINK_OF_BRANCH "*loaded_bytes = 1;"
 
 /* Copies as much of the local as fits. */
 const char *sink_statement(const Decl *local, Arena *arena);

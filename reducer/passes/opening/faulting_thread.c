@@ -103,6 +103,41 @@ static const Code *missing_reader(const ThreadCut *thread, const Decl *function,
     return reader;
 }
 
+static bool holds_fault(const ThreadCut *thread, const Code *code) {
+    const Frame *fault = &thread->context->input->failure->fault;
+    return !fault->file || source_came_from(code->source, code->span, fault->file, fault->line, fault->line);
+}
+
+/* What the other statements of the slice load, the one that faults goes on to use. */
+static bool may_load_for_fault(const ThreadCut *thread, const Code *code) {
+    const Failure *failure = thread->context->input->failure;
+    bool may = holds_fault(thread, code);
+    Uses uses = graph_uses_in(thread->context->graph, code->source, code->span);
+    array_each (use, &uses) {
+        may |= decl_is_function((*use)->target);
+    }
+    return may && !strstr(failure_access(failure), "write") && is_on_way(failure, code->source, code->span) &&
+           lexical_has(code->source, code->span, "[ * -> (");
+}
+
+/* The branch of an `if` whose test loads, if nothing of it is kept. A test that decides nothing is dropped.
+ */
+static const Code *emptied_branch(const ThreadCut *thread, const Code *code) {
+    const Code *branch = NULL;
+    if (code->role != ROLE_HEADER || code->parent->kind != CODE_IF ||
+        !thread->context->input->failure->fault.file || !holds_fault(thread, code) ||
+        !slice_keeps(thread->slice, code) || !may_load_for_fault(thread, code)) {
+        return NULL;
+    }
+    array_each (child, &code->parent->children) {
+        if ((*child)->role == ROLE_BRANCH && slice_keeps(thread->slice, *child)) {
+            return NULL;
+        }
+        branch = !branch && (*child)->role == ROLE_BRANCH ? *child : branch;
+    }
+    return branch;
+}
+
 /* Says whether any was needed. */
 static bool add_sinks(const ThreadCut *thread, Routine routine, Cut *cut) {
     const Decl *function = routine.function;
@@ -111,8 +146,12 @@ static bool add_sinks(const ThreadCut *thread, Routine routine, Cut *cut) {
     array_each (slot, &codes) {
         const Code *code = *slot;
         const Decl *local = missing_reader(thread, function, code) ? code_local_set_by(function, code) : NULL;
-        if (!local || !is_on_way(thread->context->input->failure, code->source, code->span) ||
-            !lexical_has(code->source, code->span, "[ * -> (") || decl_is(local, DECL_IS_SHARED)) {
+        const Code *branch = emptied_branch(thread, code);
+        if (branch) {
+            cut_replace(cut, branch->source, branch->span, SINK_OF_BRANCH);
+            has_any = true;
+        }
+        if (!local || !may_load_for_fault(thread, code) || decl_is(local, DECL_IS_SHARED)) {
             continue;
         }
         while (code->role != ROLE_STATEMENT && code->parent &&
@@ -140,7 +179,8 @@ static void declare_sink(const Decl *function, Cut *cut) {
 static void add_readers(ThreadCut *thread, Routine routine) {
     Codes codes = codes_of(thread, routine.body);
     array_each (code, &codes) {
-        const Code *reader = missing_reader(thread, routine.function, *code);
+        const Code *branch = emptied_branch(thread, *code);
+        const Code *reader = branch ? branch : missing_reader(thread, routine.function, *code);
         Codes parts =
             reader ? codes_of(thread, reader->role == ROLE_HEADER ? reader->parent : reader) : (Codes){0};
         array_each (part, &parts) {
@@ -271,14 +311,14 @@ static void propose_form(const CutContext *context, const Routines *routines, Th
     find_slice(&thread, form);
     bool has_sink = false;
     array_each (routine, routines) {
+        if (!form.keeps_readers && !has_sink && add_sinks(&thread, *routine, &cut)) {
+            declare_sink(routine->function, &cut);
+            has_sink = true;
+        }
         if (routine->body == routine->function->body_code) {
             trim_prune(&cut, thread.slice, routine->function);
         } else {
             trim_prune_block(&cut, thread.slice, routine->body);
-        }
-        if (!form.keeps_readers && !has_sink && add_sinks(&thread, *routine, &cut)) {
-            declare_sink(routine->function, &cut);
-            has_sink = true;
         }
         if (form.need != NEED_WRITERS) {
             end_open_loops(&thread, routine->body, &cut);
@@ -345,4 +385,5 @@ static void propose(const PassInput *input, Proposals *out) {
     array_free(&files);
 }
 
-const Pass pass_faulting_thread = {.name = "faulting-thread", .style = PASS_CHOOSE, .propose = propose};
+const Pass pass_faulting_thread = {
+    .name = "faulting-thread", .style = PASS_CHOOSE, .removes_dead_code = true, .propose = propose};

@@ -1,4 +1,4 @@
-/* The lines that end in `//` are those of the slice. */
+/* The lines that end in `//` are those of the slice; `///` tells which of them faults. */
 #include "support/rewriting.h"
 
 static void assert_form(void **state, size_t form, const char *text, const char *expected) {
@@ -7,6 +7,7 @@ static void assert_form(void **state, size_t form, const char *text, const char 
     for (const char *at = text; (at = strchr(at, '\n')); at++, line++) {
         if (at[-1] == '/') {
             array_push(&failure.slice, {.file = "a.cu", .line = line});
+            failure.fault = at[-3] == '/' ? *array_last(&failure.slice) : failure.fault;
         }
     }
     const Program *program = testing_program("a.cu", text, NULL);
@@ -91,6 +92,19 @@ static void a_call_without_a_line_of_its_own_stays(void **state) {
                 "__device__ void poke(int *p) { p[99] = 1; } __global__ void k(int *p) { poke(p); }");
 }
 
+static void a_load_in_a_test_still_decides_something(void **state) {
+    static const char text[] = "__global__ void k(int *p, int *labels, int u) {\n"
+                               "  int *own = &labels[u]; //\n"
+                               "  int sum = p[0];\n"
+                               "  if (own[1] == 3) ///\n"
+                               "    sum -= 2;\n"
+                               "  p[1] = sum;\n"
+                               "}\n";
+    assert_form(state, 0, text,
+                "__device__ char loaded_bytes[256]; __global__ void k(int *p, int *labels, int u) {"
+                "int *own = &labels[u]; if (own[1] == 3) *loaded_bytes = 1; }");
+}
+
 static void a_loop_still_ends_once_the_fault_is_mended(void **state) {
     assert_form(state, 0,
                 "__device__ void step(int *at);\n"
@@ -121,6 +135,7 @@ int main(void) {
         cmocka_unit_test(a_later_form_keeps_a_reader_of_what_is_loaded),
         cmocka_unit_test(a_lambda_for_the_device_is_cut_and_its_host_is_not),
         cmocka_unit_test(a_call_without_a_line_of_its_own_stays),
+        cmocka_unit_test(a_load_in_a_test_still_decides_something),
         cmocka_unit_test(a_loop_still_ends_once_the_fault_is_mended),
         cmocka_unit_test(an_overload_that_the_thread_did_not_take_goes),
     };

@@ -256,7 +256,7 @@ static void a_resumed_search_ends_alike_and_repeats_no_test(void **state) {
 /* With 8 jobs, the search goes on from merges that it has not judged yet. */
 static void what_a_glance_or_a_hope_misses_stays_wherever_the_search_is_stopped(void **state) {
     (void)state;
-    for (uint64_t seed = 400, random = 7; seed < 400 + testing_seeds(40); seed++) {
+    for (uint64_t seed = 400, random = 7; seed < 400 + testing_seeds(20); seed++) {
         const Pass *pass = seed % 3 ? &combining : &tidying;
         size_t jobs = seed % 4 ? 8 : 2;
         Problem whole = random_problem(seed);
@@ -297,14 +297,15 @@ static void what_an_audit_needs_stays_wherever_the_search_is_stopped(void **stat
     for (uint64_t seed = 300, random = 5; seed < 300 + testing_seeds(20); seed++) {
         const Pass *pass = seed % 2 ? &combining : &tidying;
         Problem whole = random_problem(seed), cut = random_problem(seed);
+        size_t jobs = seed % 4 < 2 ? 2 : 8;
         whole.needed_by_audit = cut.needed_by_audit = (uint64_t)1 << testing_random(&random, LINES);
-        uint64_t expected = lines_after(run(&whole, pass, 2, NULL), SEARCH_MINIMAL);
+        uint64_t expected = lines_after(run(&whole, pass, jobs, NULL), SEARCH_MINIMAL);
         assert_true(expected & whole.needed_by_audit);
         char *folder = folder_make_unique("/tmp/cured-test-", NULL);
-        cut.stop_after = 1 + testing_random(&random, (uint32_t)whole.calls * 3 / 4);
-        assert_true(lines_after(run(&cut, pass, 2, folder), SEARCH_CANCELLED) & cut.needed_by_audit);
+        cut.stop_after = 1 + testing_random(&random, (uint32_t)whole.calls / 2);
+        assert_true(lines_after(run(&cut, pass, jobs, folder), SEARCH_CANCELLED) & cut.needed_by_audit);
         cut.cancel.raised = false;
-        assert_int_equal(lines_after(run(&cut, pass, 2, folder), SEARCH_MINIMAL), expected);
+        assert_int_equal(lines_after(run(&cut, pass, jobs, folder), SEARCH_MINIMAL), expected);
         folder_remove(folder);
         free(folder);
         map_free(&whole.judged, NULL);

@@ -737,22 +737,31 @@ typedef struct ScriptRuns {
     Judge *judge;
     const Program *files;
     const Cancel *cancel;
+    Cancel second; /* raised once the first has lost the failure */
     Verdict verdicts[2];
 } ScriptRuns;
+
+static bool lacks_room(const Verdict *verdict) {
+    return verdict->detail && strstr(verdict->detail, "out-of-memory");
+}
 
 /* It must fail as it is; only the second run, with blocking launches, shows in which kernel. */
 static void run_script_once(void *context, size_t is_pinned) {
     ScriptRuns *runs = context;
     const Reference *kept = &runs->judge->kept;
-    if (is_pinned && kept->exclusive && runs->verdicts[0].ruling != RULED_SAME) {
+    if (is_pinned && cancel_is_raised(&runs->second)) {
         return;
     }
     JudgeDepth depth = kept->environment.count && !is_pinned ? DEPTH_ERROR : DEPTH_FINGERPRINT;
     Verdict *verdict = &runs->verdicts[is_pinned];
-    *verdict = run_script(runs->judge, runs->files, is_pinned, depth, runs->cancel);
+    *verdict =
+        run_script(runs->judge, runs->files, is_pinned, depth, is_pinned ? &runs->second : runs->cancel);
     if (verdict->by_chance && !is_pinned) {
         verdict_free(verdict);
         *verdict = run_script(runs->judge, runs->files, false, depth, runs->cancel);
+    }
+    if (verdict->ruling != RULED_SAME && !is_pinned && !lacks_room(verdict)) {
+        cancel_raise(&runs->second);
     }
 }
 
@@ -764,12 +773,12 @@ Verdict judge_reproducer(Judge *judge, const Program *files, const Cancel *cance
                          .detail =
                              string_copy("this failure needs a kernel to execute, and there is no GPU")};
     }
-    ScriptRuns runs = {judge, files, cancel, {{0}}};
+    ScriptRuns runs = {judge, files, cancel, {.parent = cancel}, {{0}}};
     size_t count = kept->environment.count ? 2 : 1;
     parallel_for(count, kept->exclusive ? 1 : count, run_script_once, &runs);
     for (size_t i = 0; count > 1 && !kept->exclusive && i < count;
          i++) { /* the GPU may have room for only one */
-        if (runs.verdicts[i].detail && strstr(runs.verdicts[i].detail, "out-of-memory")) {
+        if (lacks_room(&runs.verdicts[i])) {
             verdict_free(&runs.verdicts[i]);
             run_script_once(&runs, i);
         }

@@ -22,9 +22,10 @@ static const Member string_members[] = {MEMBER(error),       MEMBER(call),
                                         MEMBER(statement),   MEMBER(story),
                                         MEMBER(explanation), MEMBER(waiting)};
 static const Member list_members[] = {
-    MEMBER(values),  MEMBER(payload_options),     MEMBER(payload_headers),     MEMBER(images),
-    MEMBER(checked), MEMBER(python_lines),        MEMBER(experiments),         MEMBER(bad_numbers),
-    MEMBER(wrapper), MEMBER(rules.pass_patterns), MEMBER(rules.fail_patterns), MEMBER(variable_words)};
+    MEMBER(values),         MEMBER(payload_options),     MEMBER(payload_headers),     MEMBER(images),
+    MEMBER(checked),        MEMBER(python_lines),        MEMBER(experiments),         MEMBER(bad_numbers),
+    MEMBER(wrapper),        MEMBER(rules.pass_patterns), MEMBER(rules.fail_patterns), MEMBER(variable_words),
+    MEMBER(parameter_words)};
 static const Member stack_members[] = {
     MEMBER(stack),          MEMBER(reported), MEMBER(python), MEMBER(python_reported),
     MEMBER(original_stack), MEMBER(waits),    MEMBER(slice)};
@@ -308,11 +309,13 @@ void failure_take_origin(Failure *failure, Failure *from) {
     failure->needs_no_data = from->needs_no_data;
     strings_free(&failure->variable_words);
     failure->variable_words = from->variable_words;
+    strings_free(&failure->parameter_words);
+    failure->parameter_words = from->parameter_words;
     buffers_free(&failure->blank_buffers);
     failure->blank_buffers = from->blank_buffers;
     from->blank_buffers = (BlankBuffers){0};
     from->slice = from->original_stack = from->python = from->python_reported = (Frames){0};
-    from->python_lines = from->experiments = from->variable_words = (Strings){0};
+    from->python_lines = from->experiments = from->variable_words = from->parameter_words = (Strings){0};
     from->story = from->explanation = NULL;
 }
 

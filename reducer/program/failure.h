@@ -89,7 +89,7 @@ typedef struct BlankBuffer {
 typedef Array(BlankBuffer) BlankBuffers;
 
 /* The offset, the size and the bits of a word; whether it is to blame, or only steers the thread; the
- * variable. */
+ * variable, or the index of the parameter. */
 #define VARIABLE_WORD "%llu %u %llu %d "
 
 typedef enum PrecursorKind {
@@ -173,6 +173,7 @@ typedef struct Failure {
     bool is_marked;        /* of a replay: its marks show the way of a bad value, which is all of its cause */
     bool needs_no_data;    /* by a snapshot, the kernel faults in the same way if all memory holds zeros... */
     Strings variable_words;     /* ...but for these, in variables of its module; see VARIABLE_WORD */
+    Strings parameter_words;    /* the numbers that it needs in structures that are passed by value */
     BlankBuffers blank_buffers; /* if so */
     Frames slice;               /* by a snapshot, the lines of device code that the fault depends on */
     Frames original_stack;      /* of a replay: `stack` as the original had it */

@@ -114,6 +114,10 @@ const Evaluation *cause_trace_test(Cause *cause, const Code *condition) {
     return evaluation;
 }
 
+bool cause_goes_on_through(const Failure *failure, const Definition *definition) {
+    return failure->slice.count && definition->site && code_runs_on_device(definition->site);
+}
+
 const Evaluation *cause_start_in_role(const Cause *cause, RootRole role) {
     for (size_t i = 0; i < cause->roots.count; i++) {
         if (cause->roots.items[i].role == role) {

@@ -80,6 +80,10 @@ typedef struct Cause {
 Cause cause_trace(Analysis *analysis, const Failure *failure, const json_t *recorded);
 /* Traces a test in device code as well, which lies on the way to the first root. */
 const Evaluation *cause_trace_test(Cause *cause, const Code *condition);
+/* Whether the tracing follows the definition when it has no step left. Device code records no values, so
+ * where an emulation has shown a fault to depend on a thread's own arithmetic, a cut could put any number
+ * there. */
+bool cause_goes_on_through(const Failure *failure, const Definition *definition);
 /* Of the first root in that role; may be NULL. */
 const Evaluation *cause_start_in_role(const Cause *cause, RootRole role);
 /* Whether a library may have refused the pointer for where it starts. The address may be NULL. */

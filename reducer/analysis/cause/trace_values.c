@@ -304,6 +304,7 @@ TracedValue *tracing_follow(Cause *cause, ChosenDefinition chosen, const Code *t
     if (costs && tracing_is_open(cause, definition)) {
         return NULL;
     }
+    costs &= demand.steps || demand.is_bystander || !cause_goes_on_through(cause->failure, definition);
     if (!is_pointer && (costs ? !demand.steps
                               : demand.is_bystander && !type_is_object(term->type) &&
                                     definition->kind != DEFINED_BY_CUDA_CALL)) {

@@ -36,6 +36,35 @@ static void tell_values(const WriterChain *chain, const SnapshotLaunch *launch, 
     }
 }
 
+static void tell_load(const PtxInstruction *load, size_t index, uint64_t offset, const Text *bytes,
+                      FaultStory *story) {
+    uint8_t size = (uint8_t)(load->type.bits / 8);
+    for (size_t i = 0; size && size <= 8 && i < load->destination_count && offset + size <= bytes->size;
+         i++) {
+        ReplayElement element = {offset, 0, size, ELEMENT_UNSIGNED};
+        memcpy(&element.bits, bytes->bytes + offset, size);
+        if (element.bits) {
+            array_push(&story->words, {index, element});
+        }
+        offset += size;
+    }
+}
+
+static void tell_words(const LaunchSlice *slice, const SnapshotLaunch *launch, FaultStory *story) {
+    const PtxFunction *kernel = slice->module->kernel;
+    array_each (instruction, &kernel->code) {
+        for (size_t i = 0;
+             instruction->operation == OP_LD && slice->kept[instruction->id] && i < launch->parameters.count;
+             i++) {
+            const PtxSymbol *parameter = kernel->parameters.items[i];
+            if (instruction->sources->symbol == parameter) {
+                tell_load(instruction, i, instruction->sources->number - parameter->address,
+                          &launch->parameters.items[i], story);
+            }
+        }
+    }
+}
+
 static void tell_story(const WriterChain *chain, const SnapshotLaunch *launch, FaultStory *story) {
     static const char *const spaces[] = {NULL, "global", "constant", "shared", "local", "constant"};
     const LaunchSlice *slice = &chain->links.items[0].slice;
@@ -58,6 +87,7 @@ static void tell_story(const WriterChain *chain, const SnapshotLaunch *launch, F
     machine_coordinates(fault->block, launch->shape.grid, story->block);
     machine_coordinates(fault->thread, launch->shape.block, story->thread);
     tell_values(chain, launch, story);
+    tell_words(slice, launch, story);
 }
 
 static const char *why_none(const EmulationRequest *request, const EmulationResult *result) {
@@ -104,6 +134,7 @@ void fault_story_free(FaultStory *story) {
     }
     array_free(&story->values);
     array_free(&story->steering);
+    array_free(&story->words);
     kernel_lines_free(&story->lines);
     free(story->line.file);
     *story = (FaultStory){0};

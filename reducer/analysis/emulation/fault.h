@@ -16,6 +16,12 @@ typedef struct BadValue {
 
 typedef Array(BadValue) BadValues;
 
+/* A part of a parameter. The element's address is its offset there. */
+typedef struct ParameterWord {
+    size_t parameter;
+    ReplayElement element;
+} ParameterWord;
+
 typedef struct FaultStory {
     FaultKind kind;
     uint32_t block[3], thread[3];
@@ -26,10 +32,11 @@ typedef struct FaultStory {
     uint32_t size;
     uint64_t address;
     ArgumentPlace place;
-    bool is_sliced;     /* else it is not known which values it needs */
-    KernelLines lines;  /* of the slice */
-    BadValues values;   /* the likeliest culprit first */
-    BadValues steering; /* needed too, but only to take the thread there */
+    bool is_sliced;             /* else it is not known which values it needs */
+    KernelLines lines;          /* of the slice */
+    BadValues values;           /* the likeliest culprit first */
+    BadValues steering;         /* needed too, but only to take the thread there */
+    Array(ParameterWord) words; /* that the slice loads, but for zeros */
 } FaultStory;
 
 /* Finds the fault of the snapshot's `error` in its last launch. Unless `replays` is NULL, also gives

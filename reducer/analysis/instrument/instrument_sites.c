@@ -20,6 +20,7 @@ typedef struct OpenTerm {
 
 typedef struct SiteSearch {
     const DeclGraph *graph;
+    const Failure *failure;
     const json_t *coverage;
     unsigned char *steps; /* for each Code: with how many it was reached, plus one */
     bool *is_site;
@@ -143,6 +144,7 @@ static void expand_definition(SiteSearch *search, const Definition *definition, 
     } else if (definition->kind != DEFINED_OTHERWISE) {
         bool costs = open.term->type->kind != TYPE_POINTER &&
                      terms_are_computed_with(definition->source, definition->text, &terms);
+        costs &= open.steps || !cause_goes_on_through(search->failure, definition);
         if (open.steps >= costs) {
             reach(search, &terms, open.steps - costs, open.is_checked);
         }
@@ -376,6 +378,7 @@ WatchedSites instrument_find_sites(Analysis *analysis, const Failure *failure, c
     for (bool is_open = true; is_open;) {
         const DeclGraph *graph = analysis_graph_of(analysis, files);
         SiteSearch search = {.graph = graph,
+                             .failure = failure,
                              .coverage = coverage,
                              .steps = memory_new(graph->codes.count + 1),
                              .is_site = memory_new(graph->codes.count + 1)};

@@ -116,6 +116,16 @@ void story_note_buffers(const FaultStory *story, const SnapshotLaunch *launch, F
     if (!failure->needs_no_data) {
         strings_free(&failure->variable_words);
     }
+    array_each (word, &story->words) {
+        const ReplayElement *element = &word->element;
+        if (failure->needs_no_data && !snapshot_region_at(launch, element->bits)) {
+            char *text =
+                string_format(VARIABLE_WORD "%zu", (unsigned long long)element->address, element->size,
+                              (unsigned long long)element->bits, false, word->parameter);
+            strings_add_new(&failure->parameter_words, text);
+            free(text);
+        }
+    }
     Strings types = demangle_parameters(launch->kernel);
     for (size_t index = 0; failure->needs_no_data && index < launch->parameters.count; index++) {
         uint64_t pointer = 0;

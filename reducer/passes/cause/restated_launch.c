@@ -7,6 +7,7 @@
 #include "passes/cause/restatement.h"
 #include "passes/cause/spelling.h"
 #include "passes/cause/substitutions.h"
+#include "passes/cause/word_fields.h"
 #include "passes/kit/origin_call.h"
 
 /* Of the declarations that a kernel may bring along, where the next cut takes it down to its faulting thread.
@@ -62,33 +63,23 @@ static void write_fields(LaunchWriter *writer, const char *object, const Decl *c
     }
 }
 
-/* Its other fields stay blank. */
-static const char *write_structure(LaunchWriter *writer, const Decl *parameter, const Decl *class) {
+/* It gets the numbers that the fault needs, and then the fields of the cause. The others stay blank. */
+static const char *write_structure(LaunchWriter *writer, size_t index, const Decl *class) {
     Restatement *host = &writer->host;
+    const Decl *parameter = writer->kernel->parameters.items[index];
     const char *name = restatement_take_name(host, *parameter->name ? parameter->name : "unused");
     restatement_add_plain(host, arena_format(host->arena, "%s %s{};\n", parameter->type->canonical, name));
+    array_each (text, &host->failure->parameter_words) {
+        NeededWord word = needed_word_from(*text);
+        if (strtoull(word.owner, NULL, 10) == index) {
+            restatement_add_plain(host, needed_word_statement(word, name, class, host->arena));
+        }
+    }
     write_fields(writer, name, class);
     return name;
 }
 
-typedef struct VariableWord {
-    unsigned long long offset, bits;
-    unsigned size;
-    bool is_blamed;
-    const char *variable;
-} VariableWord;
-
-static VariableWord word_from(const char *text) {
-    char *at = NULL;
-    VariableWord word = {.offset = strtoull(text, &at, 10)};
-    word.size = (unsigned)strtoul(at, &at, 10);
-    word.bits = strtoull(at, &at, 10);
-    word.is_blamed = strtol(at, &at, 10);
-    word.variable = at + strspn(at, " ");
-    return word;
-}
-
-static bool is_traced(const Cause *cause, const Decl *class, VariableWord word) {
+static bool is_traced(const Cause *cause, const Decl *class, NeededWord word) {
     uint64_t mask = word.size < sizeof word.bits ? (1ULL << 8 * word.size) - 1 : UINT64_MAX;
     array_each (field, &class->children) {
         const TracedValue *value = (*field)->kind == DECL_FIELD ? value_given_to(cause, *field) : NULL;
@@ -110,8 +101,8 @@ static size_t write_variable(LaunchWriter *writer, const Decl *variable, const D
     const char *name = NULL;
     size_t count = 0;
     array_each (text, &host->failure->variable_words) {
-        VariableWord word = word_from(*text);
-        if (!string_equal(word.variable, variable->qualified)) {
+        NeededWord word = needed_word_from(*text);
+        if (!string_equal(word.owner, variable->qualified)) {
             continue;
         }
         if (!count++) {
@@ -121,12 +112,7 @@ static size_t write_variable(LaunchWriter *writer, const Decl *variable, const D
         }
         host->is_impossible |= word.is_blamed && !is_traced(writer->cause, class, word);
         if (!word.is_blamed) {
-            const char *type = word.size == 1   ? "char"
-                               : word.size == 2 ? "short"
-                               : word.size == 4 ? "int"
-                                                : "long";
-            restatement_add_plain(host, arena_format(host->arena, "((unsigned %s *)&%s)[%llu] = %llu;\n",
-                                                     type, name, word.offset / word.size, word.bits));
+            restatement_add_plain(host, needed_word_statement(word, name, class, host->arena));
         }
     }
     if (count) {
@@ -166,6 +152,15 @@ static const char *recorded_argument(LaunchWriter *writer, const Code *argument)
     return literal ? literal : "nullptr";
 }
 
+/* What a function allocated for its caller has no type of its own. */
+static const char *traced_argument(LaunchWriter *writer, const TracedValue *value, const Decl *parameter) {
+    Arena *arena = writer->host.arena;
+    const char *name = restatement_declare(&writer->host, value);
+    bool is_untyped = parameter->type->kind == TYPE_POINTER && !strstr(parameter->type->canonical, "void") &&
+                      string_equal(value_type(value_without_copies(value), arena), "void *");
+    return is_untyped ? arena_format(arena, "(%s)%s", parameter->type->canonical, name) : name;
+}
+
 /* Writes what the argument needs, and gives what stands for it. */
 static Piece prepare_argument(LaunchWriter *writer, size_t index) {
     const Decl *parameter = writer->kernel->parameters.items[index];
@@ -178,8 +173,8 @@ static Piece prepare_argument(LaunchWriter *writer, size_t index) {
             return (Piece){.text = write_buffer(writer, parameter, buffer)};
         }
     }
-    return class   ? (Piece){.text = write_structure(writer, parameter, class), .mark = MARK_LINK}
-           : value ? (Piece){.text = restatement_declare(&writer->host, value), .mark = MARK_LINK}
+    return class   ? (Piece){.text = write_structure(writer, index, class), .mark = MARK_LINK}
+           : value ? (Piece){.text = traced_argument(writer, value, parameter), .mark = MARK_LINK}
                    : (Piece){.text = recorded_argument(writer, writer->launch->arguments.items[index])};
 }
 

@@ -394,7 +394,7 @@ static void a_structure_in_constant_memory_is_restated_by_its_fields(void **stat
     const Program *restated = proposing_pick("restated-kernel", input, 0);
     assert_non_null(restated);
     assert_int_equal(mark_of(restated, "11"), MARK_CAUSE);
-    assert_int_equal(mark_of(restated, "[0] = 5"), MARK_NONE);
+    assert_int_equal(mark_of(restated, "on = 5"), MARK_NONE);
     span_of(restated->sources.items[0], "host_setup.skip = skip;\ncudaMemcpyToSymbol(setup, &host_setup,");
     analysis_delete(rewriting_analyse(state, restated));
 
@@ -407,6 +407,31 @@ static void a_structure_in_constant_memory_is_restated_by_its_fields(void **stat
     analysis_delete(analysis);
     program_release(program);
     free(text);
+}
+
+static void a_structure_that_is_passed_gets_the_numbers_that_the_fault_needs(void **state) {
+    static const char text[] =
+        "struct Shape { char kind; int rows; float scale; int idle; }; __device__ void put(long seed[2]) {\n"
+        "seed[0] = 1; }\n"
+        "__global__ void k(Shape s) { extern __shared__ char pool[]; if (s.rows < s.scale) put((long *)(pool "
+        "+ 4)); }\n"
+        "Shape read_shape();\n"
+        "int main() { k<<<4, 256>>>(read_shape()); }\n";
+    Failure failure = fault_in("put", &(Frame){"main", "a.cu", 5, NULL}, TRAIT_MISALIGNED, NULL);
+    failure.needs_no_data = true;
+    failure.parameter_words = strings_split("4 4 4294967293 0 0,8 4 1065353216 0 0", ",");
+    const Program *program = marked(state, text, &failure);
+    Analysis *analysis = rewriting_analyse(state, program);
+    const Program *restated = proposing_pick(
+        "restated-kernel",
+        (PassInput){.program = program_retain(program), .analysis = analysis, .failure = &failure}, 0);
+    assert_non_null(restated);
+    span_of(restated->sources.items[0], "Shape s{};\ns.rows = -3;\n((unsigned int *)&s)[2] = 1065353216;\n");
+    analysis_delete(rewriting_analyse(state, restated));
+    strings_free(&failure.parameter_words);
+    program_release(restated);
+    analysis_delete(analysis);
+    program_release(program);
 }
 
 int main(void) {
@@ -425,6 +450,7 @@ int main(void) {
         cmocka_unit_test(a_misaligned_access_keeps_the_test_that_chose_its_width),
         cmocka_unit_test(the_slice_tells_which_call_of_a_device_function_faults),
         cmocka_unit_test(a_field_of_a_symbol_keeps_its_setter_on_the_host),
+        cmocka_unit_test(a_structure_that_is_passed_gets_the_numbers_that_the_fault_needs),
         cmocka_unit_test(a_structure_in_constant_memory_is_restated_by_its_fields),
         cmocka_unit_test(a_loop_keeps_what_ends_it),
     };

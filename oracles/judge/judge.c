@@ -741,10 +741,6 @@ typedef struct ScriptRuns {
     Verdict verdicts[2];
 } ScriptRuns;
 
-static bool lacks_room(const Verdict *verdict) {
-    return verdict->detail && strstr(verdict->detail, "out-of-memory");
-}
-
 /* It must fail as it is; only the second run, with blocking launches, shows in which kernel. */
 static void run_script_once(void *context, size_t is_pinned) {
     ScriptRuns *runs = context;
@@ -760,7 +756,7 @@ static void run_script_once(void *context, size_t is_pinned) {
         verdict_free(verdict);
         *verdict = run_script(runs->judge, runs->files, false, depth, runs->cancel);
     }
-    if (verdict->ruling != RULED_SAME && !is_pinned && !lacks_room(verdict)) {
+    if (verdict->ruling != RULED_SAME && !is_pinned) {
         cancel_raise(&runs->second);
     }
 }
@@ -776,13 +772,6 @@ Verdict judge_reproducer(Judge *judge, const Program *files, const Cancel *cance
     ScriptRuns runs = {judge, files, cancel, {.parent = cancel}, {{0}}};
     size_t count = kept->environment.count ? 2 : 1;
     parallel_for(count, kept->exclusive ? 1 : count, run_script_once, &runs);
-    for (size_t i = 0; count > 1 && !kept->exclusive && i < count;
-         i++) { /* the GPU may have room for only one */
-        if (lacks_room(&runs.verdicts[i])) {
-            verdict_free(&runs.verdicts[i]);
-            run_script_once(&runs, i);
-        }
-    }
     Verdict *plain = &runs.verdicts[0], *pinned = &runs.verdicts[1];
     if (plain->ruling != RULED_SAME || count == 1) {
         verdict_free(pinned);

@@ -7,12 +7,17 @@
 #include "base/path.h"
 #include "oracles/injected/probe/events.h"
 #include "runner/local/tracing.h"
+#include "runner/local/turnstile.h"
 #include "runner/script.h"
 #include "runner/trouble.h"
+
+enum { RUNS_AT_ONCE = 4 };
+static const double short_run_seconds = 2;
 
 typedef struct LocalGpu {
     _Atomic size_t runs;
     Child *keep_open;
+    Turnstile *starts;
 } LocalGpu;
 
 struct Local {
@@ -26,12 +31,16 @@ Local *local_new(const Gpu *gpu) {
     *local = (Local){.gpu = gpu,
                      .lanes = lanes_new(gpu->devices.count),
                      .cards = memory_new((gpu->devices.count + 1) * sizeof(LocalGpu))};
+    for (size_t i = 0; i < gpu->devices.count; i++) {
+        local->cards[i].starts = turnstile_new(RUNS_AT_ONCE, short_run_seconds);
+    }
     return local;
 }
 
 void local_delete(Local *local) {
     for (size_t i = 0; i < local->gpu->devices.count; i++) {
         child_end(local->cards[i].keep_open);
+        turnstile_delete(local->cards[i].starts);
     }
     lanes_delete(local->lanes);
     free(local->cards);
@@ -126,6 +135,18 @@ static void observe_run(Resolver *resolver, const CandidateFolder *candidate, co
     }
 }
 
+/* A run under a sanitizer completes a verdict that has begun, so it goes first. */
+static void observe_in_turn(Turnstile *starts, Resolver *resolver, const CandidateFolder *candidate,
+                            const char *device, Observation *observation) {
+    size_t rank = candidate->ticket + (candidate->request->wrapper ? 0 : SIZE_MAX / 2);
+    if (!turnstile_enter(starts, rank, candidate->request->cancel)) {
+        observation_trouble(observation, "cancelled");
+        return;
+    }
+    observe_run(resolver, candidate, device, observation);
+    turnstile_leave(starts, rank);
+}
+
 void local_run(Local *local, Resolver *resolver, const CandidateFolder *candidate, bool alone,
                Observation *observation) {
     const Cancel *cancel = candidate->request->cancel;
@@ -139,7 +160,12 @@ void local_run(Local *local, Resolver *resolver, const CandidateFolder *candidat
     if (device) {
         keep_awake(&local->cards[lane], device);
     }
-    observe_run(resolver, candidate, device ? candidate_device(candidate, lane) : NULL, observation);
+    if (device && candidate->request->trial == TRIAL_RUN) {
+        observe_in_turn(local->cards[lane].starts, resolver, candidate, candidate_device(candidate, lane),
+                        observation);
+    } else {
+        observe_run(resolver, candidate, device ? candidate_device(candidate, lane) : NULL, observation);
+    }
     bool ran = device && observation->reach == REACHED_RUN;
     const char *doubt = ran ? trouble_of_gpu(&observation->run, observation->events) : NULL;
     if (doubt && alone && !is_healthy(device, cancel)) {

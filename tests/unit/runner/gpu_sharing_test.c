@@ -2,10 +2,12 @@
  * are names that no machine has, and the runs are scripts that say which they were given. */
 #include "support/testing.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/parallel.h"
 #include "program/variables.h"
 #include "runner/discover.h"
+#include "runner/local/turnstile.h"
 #include "runner/runner.h"
 #include "runner/slots.h"
 
@@ -150,6 +152,18 @@ static void finds_the_gpus_that_the_user_means(void **state) {
     strings_free(&words);
 }
 
+static void a_turnstile_admits_another_when_one_leaves_or_has_run_for_long(void **state) {
+    (void)state;
+    Turnstile *strict = turnstile_new(2, 3600), *lenient = turnstile_new(1, 0.01);
+    assert_true(turnstile_enter(strict, 1, NULL) && turnstile_enter(strict, 2, NULL));
+    assert_false(turnstile_enter(strict, 0, &(Cancel){.deadline = clock_now() + 0.1}));
+    turnstile_leave(strict, 1);
+    assert_true(turnstile_enter(strict, 3, NULL));
+    assert_true(turnstile_enter(lenient, 1, NULL) && turnstile_enter(lenient, 2, NULL));
+    turnstile_delete(strict);
+    turnstile_delete(lenient);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void) {
@@ -158,6 +172,7 @@ int main(void) {
         TEST(a_run_that_needs_all_gpus_gets_the_allotted_ones),
         TEST(a_run_that_found_the_gpu_full_is_repeated),
         TEST(a_lost_gpu_is_no_verdict),
+        cmocka_unit_test(a_turnstile_admits_another_when_one_leaves_or_has_run_for_long),
         cmocka_unit_test(a_lane_that_is_had_alone_takes_no_other),
         TEST(finds_the_gpus_that_the_user_means),
     };

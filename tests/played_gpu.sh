@@ -108,6 +108,7 @@ while [[ \$1 == --* ]]; do shift 2; done
 echo '========= COMPUTE-SANITIZER'
 "\$@"
 status=\$?
+[ ! -e "$played/slow-\$tool" ] || sleep 20
 if [ -e "$played/\$tool" ] && grep -qs '= tile' main.cu; then
     sed "s/WRITE/\$(grep -n 'tile\[.*] = ' main.cu | cut -d: -f1)/; s/READ/\$(grep -n '= tile' main.cu | cut -d: -f1)/" \\
         "$played/\$tool"

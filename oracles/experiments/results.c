@@ -38,13 +38,19 @@ const ExperimentSetup experiment_setups[EXPERIMENT_COUNT] = {
 /* racecheck can take minutes on a small program, but prints its first findings early. */
 static const double tool_seconds = 30, tool_slowdown = 20;
 
+/* What the other tools get once one has found the cause. */
+static const double grace_seconds = 4, moment_seconds = 0.02;
+
 typedef struct ExperimentRound {
     ExperimentResults *results;
     Experiment first;
+    Cancel tools;
+    atomic_size_t running_tools;
 } ExperimentRound;
 
-static void run_tool(const Baseline *baseline, const Oracle *tool, ExperimentResult *result) {
-    Evidence evidence = baseline_evidence(baseline);
+static void run_tool(ExperimentRound *round, const Oracle *tool, ExperimentResult *result) {
+    Evidence evidence = baseline_evidence(&round->results->baseline);
+    evidence.request.cancel = &round->tools;
     evidence.request.program = result->program ? result->program : evidence.request.program;
     evidence.sanitizer_seconds = tool_seconds + tool_slowdown * evidence_outcome(&evidence)->seconds;
     tool->find(&evidence, &result->findings);
@@ -54,18 +60,23 @@ static void run_tool(const Baseline *baseline, const Oracle *tool, ExperimentRes
     free(evidence.undecided);
 }
 
+static bool is_sure_to_count(const ExperimentResults *results, const ObservedFailure *finding) {
+    return (finding->oracle == &oracle_memcheck || finding->oracle == &oracle_race) &&
+           results_suspect(results, finding) && !finding_is_mild_race(finding);
+}
+
 /* Only a race that is sure to count spares the run on whole grids. */
-static bool finds_race_in_one_block(const ExperimentResults *results, ExperimentResult *result) {
+static bool finds_race_in_one_block(ExperimentRound *round, ExperimentResult *result) {
+    const ExperimentResults *results = round->results;
     char *kernel = NULL;
     bool is_found = false;
     result->program = one_block_variant(results->baseline.evidence, &kernel);
     if (result->program) {
-        run_tool(&results->baseline, &oracle_race, result);
+        run_tool(round, &oracle_race, result);
     }
     for (size_t i = result->findings.count; i-- > 0;) {
         ObservedFailure *finding = &result->findings.items[i];
-        if (string_equal(finding->failure.kernel, kernel) && results_suspect(results, finding) &&
-            !finding_is_mild_race(finding)) {
+        if (string_equal(finding->failure.kernel, kernel) && is_sure_to_count(results, finding)) {
             is_found = true;
         } else {
             failure_free(&finding->failure);
@@ -80,8 +91,26 @@ static bool finds_race_in_one_block(const ExperimentResults *results, Experiment
     return is_found;
 }
 
+static void try_tool(ExperimentRound *round, const Oracle *tool, ExperimentResult *result) {
+    round->running_tools++;
+    if (tool != &oracle_race || !finds_race_in_one_block(round, result)) {
+        run_tool(round, tool, result);
+    }
+    round->running_tools--;
+    bool has_cause = false;
+    array_each (finding, &result->findings) {
+        has_cause |= is_sure_to_count(round->results, finding);
+    }
+    for (double end = clock_now() + grace_seconds; has_cause && round->running_tools;
+         clock_sleep(moment_seconds)) {
+        if (clock_now() > end) {
+            cancel_raise(&round->tools);
+        }
+    }
+}
+
 static void run_experiment(void *context, size_t index) {
-    const ExperimentRound *round = context;
+    ExperimentRound *round = context;
     Baseline *baseline = &round->results->baseline;
     size_t experiment = round->first + index;
     const ExperimentSetup *setup = &experiment_setups[experiment];
@@ -90,11 +119,8 @@ static void run_experiment(void *context, size_t index) {
         (setup->flags && !baseline->evidence->request.program->recipe.steps.count)) {
         return;
     }
-    if (setup->tool == &oracle_race && finds_race_in_one_block(round->results, result)) {
-        return;
-    }
     if (setup->tool) {
-        run_tool(baseline, setup->tool, result);
+        try_tool(round, setup->tool, result);
     } else {
         result->effect = experiment == EXPERIMENT_REPEAT
                              ? baseline_repeat(baseline)
@@ -104,7 +130,8 @@ static void run_experiment(void *context, size_t index) {
 
 void results_gather(ExperimentResults *results, Experiment first, Experiment last) {
     size_t count = last - first + 1;
-    parallel_for(count, count, run_experiment, &(ExperimentRound){results, first});
+    parallel_for(count, count, run_experiment,
+                 &(ExperimentRound){results, first, .tools.parent = results->baseline.cancel});
 }
 
 bool results_suspect(const ExperimentResults *results, const ObservedFailure *finding) {

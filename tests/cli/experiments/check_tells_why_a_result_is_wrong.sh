@@ -15,7 +15,10 @@ lacks log Xptxas
 has log 'why +No experiment explains it'
 
 played_race scan
+touch played/slow-initcheck
 check
+rm played/slow-initcheck
+has log 'initcheck: cannot tell here'
 has log 'why +A race, .* in scan at main.cu:4 and at main.cu:5'
 lacks log 'no optimisation'
 sed -i 's/Error:/Warning:/' played/racecheck

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "search/health.h"
-#include "search/hope.h"
 #include "search/plain.h"
 
 typedef struct Work {
@@ -239,6 +238,15 @@ static void run_shift(Search *search, Shift *shift) {
     }
 }
 
+static void resolve_hope(Search *search, bool holds) {
+    search->hope.is_dashed = !holds;
+    search->hope.is_open = !holds;
+    if (holds) {
+        search->counts.accepted++;
+        search_report(search, true);
+    }
+}
+
 void batch_run(Search *search, Batch *batch) {
     bool builds = batch->premise != NULL;
     search->batches++;
@@ -261,7 +269,7 @@ void batch_run(Search *search, Batch *batch) {
         candidate->kept &= batch->premise_holds;
     }
     if (is_hoped && (batch->premise_holds || !search_is_over(search))) {
-        hope_resolve(search, batch->premise_holds);
+        resolve_hope(search, batch->premise_holds);
     }
     batch_free(&premise);
 }

@@ -29,15 +29,6 @@ void hope_accept(Search *search, const Program *program) {
     search_start_from(search, program);
 }
 
-void hope_resolve(Search *search, bool holds) {
-    search->hope.is_dashed = !holds;
-    search->hope.is_open = !holds;
-    if (holds) {
-        search->counts.accepted++;
-        search_report(search, true);
-    }
-}
-
 void hope_settle(Search *search) {
     if (search->hope.is_open) {
         Batch batch = {.premise = search->best.program};

@@ -10,8 +10,6 @@ bool hope_is_allowed(const Search *search);
 void hope_begin_step(Search *search);
 /* Makes the Program the best, in place of any that is still hoped for. */
 void hope_accept(Search *search, const Program *program);
-/* A batch has judged the best Program. */
-void hope_resolve(Search *search, bool holds);
 /* Judges it now, if it is still hoped for. */
 void hope_settle(Search *search);
 /* After each step. Says whether it went back to an earlier one. */

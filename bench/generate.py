@@ -3,6 +3,7 @@
 units-N      N units of 500 lines, half of them CUDA, in static libraries of ten. One is built for another GPU.
 two-units-N  The same, all built alike, but a global of the first unit launches a kernel of the last.
 thrust       Units that use Thrust. One is built for another GPU, and a plain kernel of it fails first.
+chain-N      One file, in which the size of a copy comes through N functions and is one too large.
 
 In the first two, every function of every unit runs, and the error is only checked at the end of main.
 """
@@ -19,7 +20,7 @@ from cases import Case
 TEMPLATES = Path(__file__).resolve().parent / "templates"
 UNIT_LINES = 500
 UNITS_PER_LIBRARY = 10
-NAME = re.compile(r"(units|two-units)-([3-9]|[1-9][0-9]+)|thrust")
+NAME = re.compile(r"(units|two-units|chain)-([3-9]|[1-9][0-9]+)|thrust")
 
 WRONG_ARCHITECTURE = ("no-kernel-image", "no kernel image is available")
 UNREGISTERED = ("invalid-resource-handle", "invalid resource handle")
@@ -104,8 +105,19 @@ def write_thrust(folder: Path) -> str:
     return "clamp0"
 
 
+def chain_case(name: str, folder: Path, length: int) -> Case:
+    steps = "".join(
+        f"int step{step}(int size) {{ int before = step{step - 1}(size); return before + 1; }}\n"
+        for step in range(1, length)
+    )
+    write(folder / "chain.cu", fill("chain.cu", steps=steps, length=length, last=length - 1))
+    return Case(name, folder, "invalid-value", "nvcc chain.cu", "./a.out", "model", "cudaMemcpy", "invalid argument")
+
+
 def generated_case(name: str, folder: Path) -> Case:
     """Writes the project whose name matches NAME into the folder."""
+    if name.startswith("chain-"):
+        return chain_case(name, folder, int(name.removeprefix("chain-")))
     needs_two = name.startswith("two-")
     if name == "thrust":
         culprit = write_thrust(folder)

@@ -35,6 +35,7 @@ class Measurement:
     build_seconds: float | None
     seconds: float
     tenth_seconds: float | None
+    candidates_a_second: float | None
     result: dict[str, Any]  # result.json
     checked: Checked
 
@@ -44,6 +45,9 @@ class Measurement:
 
     def in_clean_builds(self, seconds: float | None) -> float | None:
         return seconds / self.build_seconds if seconds and self.build_seconds else None
+
+    def stage_seconds(self, stage: str) -> float:
+        return float((self.result.get("stats") or {}).get(stage, {}).get("seconds", 0))
 
     @property
     def compiled_share(self) -> float | None:
@@ -66,9 +70,16 @@ def time_clean_build(case: Case, folder: Path, jobs: int) -> float:
     return seconds
 
 
-def seconds_to_a_tenth(trace: Path, tokens: int) -> float | None:
-    steps = map(json.loads, trace.read_text().splitlines())
+def seconds_to_a_tenth(steps: list[dict[str, Any]], tokens: int) -> float | None:
     return next((step["at"] for step in steps if step["accepted"] and step["tokens"] * 10 <= tokens), None)
+
+
+def candidates_a_second(steps: list[dict[str, Any]]) -> float | None:
+    """From the start of the first to the end of the last."""
+    if not steps:
+        return None
+    span: float = max(step["at"] for step in steps) - min(step["at"] - step["seconds"] for step in steps)
+    return len(steps) / span
 
 
 def reduce(case: Case, setting: Setting, plan: Plan, folder: Path) -> float:
@@ -94,7 +105,8 @@ def measure(case: Case, setting: Setting, plan: Plan) -> Measurement:
     if not (out / "result.json").exists():
         raise Failed(f"there is no result in {out}")
     result = json.loads((out / "result.json").read_text())
-    tenth = seconds_to_a_tenth(record / "trace.jsonl", result["before"]["tokens"])
+    steps = [json.loads(line) for line in (record / "trace.jsonl").read_text().splitlines()]
+    tenth = seconds_to_a_tenth(steps, result["before"]["tokens"])
     checked = check(case, setting, out, folder)
     seconds = seconds or result["seconds"]
-    return Measurement(case.name, plan.jobs, build_seconds, seconds, tenth, result, checked)
+    return Measurement(case.name, plan.jobs, build_seconds, seconds, tenth, candidates_a_second(steps), result, checked)

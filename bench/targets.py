@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cases import case_names
+from cases import case_names, read_case
 from measure import Measurement
 
 # Files and tokens: 1.3 times the tokens of the smallest reproducers known.
@@ -28,6 +28,13 @@ class Target:
         return f"{'met   ' if met else 'MISSED'}  {self.subject}: {value} ({relation} {round(self.bound, 2):g})"
 
 
+def targets_on_a_gpu(row: Measurement, name: str) -> Iterator[Target]:
+    seconds = row.seconds - row.stage_seconds("capture") if row.result["status"] == "minimal" else None
+    yield Target(f"{name}, seconds beside the project's build", seconds, 60)
+    if row.stage_seconds("snapshot"):
+        yield Target(f"{name}, candidates a second after a snapshot", row.candidates_a_second, 50, at_least=True)
+
+
 def targets_of_row(row: Measurement) -> Iterator[Target]:
     name, after = f"{row.name} -j{row.jobs}", row.result["after"]
     if row.name in SMALL_APPLICATIONS:
@@ -46,6 +53,8 @@ def targets_of_row(row: Measurement) -> Iterator[Target]:
         yield Target(f"{name}, clean builds to the result", row.multiple, 5)
     elif row.name in case_names():
         yield Target(f"{name}, lines", after["lines"], 30)
+        if row.jobs == 16 and read_case(row.name).needs in ("gpu", "python"):
+            yield from targets_on_a_gpu(row, name)
 
 
 def targets_between_rows(rows: list[Measurement]) -> Iterator[Target]:
@@ -55,6 +64,8 @@ def targets_between_rows(rows: list[Measurement]) -> Iterator[Target]:
         if large and large.build_seconds and row.build_seconds and row.name.endswith("units-20"):
             growth, build_growth = large.seconds / row.seconds, large.build_seconds / row.build_seconds
             yield Target(f"{row.name} to {large.name}, growth of time against the build's", growth, build_growth)
+        if large and row.name == "chain-30":
+            yield Target(f"{row.name} to {large.name}, growth of time", large.seconds / row.seconds, 3)
         wide = by_key.get((row.name, 16))
         if wide and row.jobs == 2 and (row.name in SEARCHED or row.result["gpu"]["kind"] == "real"):
             least = 4 if row.name in SEARCHED else 3

@@ -338,6 +338,21 @@ static void the_slice_tells_which_call_of_a_device_function_faults(void **state)
     program_release(program);
 }
 
+static void an_emulated_thread_is_traced_to_the_end_of_its_arithmetic(void **state) {
+    static const char text[] = "__global__ void k(float *t) { int a = threadIdx.x + 11; int b = a * 2;"
+                               "int c = b + 3; int d = c * 4; int e = d + 5;\n"
+                               "t[e] = 0; }\n"
+                               "int main() { k<<<4, 256>>>(nullptr); }\n";
+    Frame slice[] = {{NULL, "a.cu", 1, NULL}, {NULL, "a.cu", 2, NULL}};
+    Failure failure = fault_in("k", &(Frame){"main", "a.cu", 3, NULL}, 0, NULL);
+    for (size_t lines = 0; lines <= COUNT_OF(slice); lines += COUNT_OF(slice)) {
+        failure.slice = (Frames){slice, lines, 0};
+        const Program *program = marked(state, text, &failure);
+        assert_int_equal(mark_of(program, "11"), lines ? MARK_CAUSE : MARK_NONE);
+        program_release(program);
+    }
+}
+
 static void a_field_of_a_symbol_keeps_its_setter_on_the_host(void **state) {
     static const char text[] =
         "struct Tables { float *drag; int idle; }; __constant__ Tables tables; __global__ void k() {\n"
@@ -449,6 +464,7 @@ int main(void) {
         cmocka_unit_test(an_overrun_keeps_its_bounds_and_not_what_it_would_store),
         cmocka_unit_test(a_misaligned_access_keeps_the_test_that_chose_its_width),
         cmocka_unit_test(the_slice_tells_which_call_of_a_device_function_faults),
+        cmocka_unit_test(an_emulated_thread_is_traced_to_the_end_of_its_arithmetic),
         cmocka_unit_test(a_field_of_a_symbol_keeps_its_setter_on_the_host),
         cmocka_unit_test(a_structure_that_is_passed_gets_the_numbers_that_the_fault_needs),
         cmocka_unit_test(a_structure_in_constant_memory_is_restated_by_its_fields),

@@ -192,6 +192,38 @@ static void branches_that_no_unit_takes_go(void **state) {
     assert_leaves(state, "untaken-branches", "#ifdef __NVCC__\nint a;\n#else\nint b;\n#endif\n");
 }
 
+static void the_architecture_settles_a_branch_only_if_there_is_one(void **state) {
+    static const char *const targets[] = {"sm_90", "all"};
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        const Program *plain = testing_program(
+            "a.cu", "#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800\nint old;\n#endif\nint a;\n", NULL);
+        Recipe recipe = recipe_copy(&plain->recipe);
+        array_push(&recipe.steps.items[0].arguments,
+                   argument_new(ARGUMENT_ARCHITECTURE, "-arch=", targets[i], false, NULL));
+        const Program *program = program_apply(plain, &(Edit){.kind = EDIT_SET_RECIPE, .recipe = &recipe}, 1);
+        program = rewriting_exhaust(state, "untaken-branches", program);
+        assert_int_equal(strstr(program_source(program, "a.cu")->text, "old") != NULL, i);
+        recipe_free(&recipe);
+        program_release(program);
+        program_release(plain);
+    }
+}
+
+static void a_large_program_keeps_its_accessors(void **state) {
+    Text filler = {0};
+    for (int i = 0; i < 600; i++) {
+        text_format(&filler, "int unused_%d; ", i);
+    }
+    static const char form[] = OUTSIDE "%s int n; int size() { return n; } int count() { %s }";
+    char *text = string_format(form, text_string(&filler), "use(1); return 7;");
+    char *expected = string_format(form, text_string(&filler), "return 0;");
+    assert_cuts(state, "bodies", text, expected);
+    assert_cuts(state, "bodies", "int n; int size() { return n; }", "int n; int size() { return 0; }");
+    free(expected);
+    free(text);
+    text_free(&filler);
+}
+
 static void only_code_that_never_runs_loses_its_initializers(void **state) {
     const char *text = "int a{1}; void f(int n = 0) { int b = n; }";
     assert_cuts_in(state, PHASE_BUILD, "initializers", text, "int a; void f(int n) { int b; }");
@@ -219,6 +251,8 @@ int main(void) {
         cmocka_unit_test(code_that_uses_openmp_is_understood),
         cmocka_unit_test(a_cuda_call_keeps_the_place_for_its_result),
         cmocka_unit_test(branches_that_no_unit_takes_go),
+        cmocka_unit_test(the_architecture_settles_a_branch_only_if_there_is_one),
+        cmocka_unit_test(a_large_program_keeps_its_accessors),
         cmocka_unit_test(only_code_that_never_runs_loses_its_initializers),
     };
     return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);

@@ -185,10 +185,7 @@ static bool begin(Inquiry *inquiry, bool wants_replays, Error *why) {
     } else if (inquiry->source) {
         race_replays_propose(inquiry->guilty,
                              kernel_source_ptx(inquiry->source)[inquiry->snapshot->launches.count - 1],
-                             &subject->failure, setup->cancel, &inquiry->replays);
-        if (!inquiry->replays.count) {
-            error_set(why, "alone, it would wait for ever");
-        }
+                             &subject->failure, setup->cancel, &inquiry->replays, why);
     } else if (!why->message) {
         error_set(why, "a race is replayed only from the kernel's source");
     }
@@ -332,6 +329,24 @@ static const Program *as_original(const Program *program) {
     return program_new(sources, recipe);
 }
 
+/* The lines of the program that come from those which the emulated threads depend on. */
+static Frames slice_in(const Inquiry *inquiry, const Program *program, const Replay *replay) {
+    Frames slice = {0};
+    const Source *file = program->sources.items[0];
+    array_each (launch, &replay->launches) {
+        array_each (line, &launch->cause) {
+            const Source *own = source_named(inquiry->subject->program, line->file);
+            Spans spans = own ? source_find_origin(file, (Place){own->path, line->line}) : (Spans){0};
+            array_each (span, &spans) {
+                array_push(&slice, (Frame){.file = string_copy(file->path),
+                                           .line = source_line_at(file, span->start)});
+            }
+            array_free(&spans);
+        }
+    }
+    return slice;
+}
+
 /* Takes the program, which may be NULL. */
 static bool try_program(Inquiry *inquiry, const Program *program, const Replay *replay, bool is_driver_main,
                         Error *why) {
@@ -348,6 +363,9 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
         tried.failure.is_replay = true;
         tried.failure.is_marked = inquiry->is_emulated && inquiry->story.values.count &&
                                   !failure_is_overrun_or_race(&subject->failure);
+        if (inquiry->is_emulated && inquiry->story.is_sliced && !is_driver_main && !replay->is_exact) {
+            tried.failure.slice = slice_in(inquiry, program, replay);
+        }
         tried.failure.original_stack = subject->failure.stack;
         subject->failure.stack = (Frames){0};
         tried.original_size = program_counted_size(subject->program, &subject->failure);

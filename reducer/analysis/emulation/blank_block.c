@@ -15,25 +15,55 @@ typedef struct BlankBlock {
 
 typedef struct BlankRun {
     bool ends, faults;
+    bool meets_by_data;    /* an address in the cause was worked out from blank memory */
     size_t visits;         /* pairs of a thread and a line of the cause */
     ReplayElement awaited; /* zeroed if no thread waits */
 } BlankRun;
+
+/* 0 if the instruction is on none. */
+static uint32_t line_of_cause(const BlankBlock *block, const PtxInstruction *instruction) {
+    uint32_t location = instruction->location;
+    uint32_t line = location ? block->module->locations.items[location - 1].line : 0;
+    array_each (cause, &block->launch->cause) {
+        if (cause->line == line) {
+            return line;
+        }
+    }
+    return 0;
+}
 
 static size_t count_visits(const BlankBlock *block, const Trace *trace) {
     NumberTable seen = {0};
     size_t visits = 0;
     array_each (step, &trace->steps) {
-        uint32_t location = step->instruction->location;
-        uint32_t line = location ? block->module->locations.items[location - 1].line : 0;
-        array_each (cause, &block->launch->cause) {
-            uint64_t pair = (uint64_t)line << 32 | step->thread;
-            if (cause->line == line && !number_table_get(&seen, pair)) {
-                number_table_put(&seen, pair, ++visits);
-            }
+        uint64_t line = line_of_cause(block, step->instruction), pair = line << 32 | step->thread;
+        if (line && !number_table_get(&seen, pair)) {
+            number_table_put(&seen, pair, ++visits);
         }
     }
     number_table_free(&seen);
     return visits;
+}
+
+static bool meets_by_data(const BlankBlock *block, const Trace *trace) {
+    bool *is_data = memory_new((trace->steps.count + 1) * sizeof *is_data), meets = false;
+    array_each (read, &trace->reads) {
+        is_data[read->step] = true;
+    }
+    for (size_t number = 1; number <= trace->steps.count && !meets; number++) {
+        const TraceStep *step = &trace->steps.items[number - 1];
+        PtxSpace space = step->instruction->space;
+        bool is_access = step->instruction->operation >= OP_LD && step->instruction->operation <= OP_ATOM;
+        bool may_be_shared = is_access && (space == PTX_SHARED || (space == PTX_GENERIC && !is_data[number]));
+        for (uint32_t at = step->dependences; at; at = trace->dependences.items[at - 1].next) {
+            const Dependence *on = &trace->dependences.items[at - 1];
+            is_data[number] |= on->kind != ON_CONTROL && is_data[on->step];
+            meets |= on->kind == ON_ADDRESS && is_data[on->step] && may_be_shared &&
+                     line_of_cause(block, step->instruction);
+        }
+    }
+    free(is_data);
+    return meets;
 }
 
 static ReplayElement awaited_in(const Trace *trace) {
@@ -66,6 +96,7 @@ static BlankRun run(const BlankBlock *block) {
     machine_run_block(&emulation, &memory, 0, EVERY_THREAD, BUDGET, &trace, &result);
     BlankRun seen = {.ends = !result.is_unfinished,
                      .faults = result.other.instruction != NULL,
+                     .meets_by_data = meets_by_data(block, &trace),
                      .visits = count_visits(block, &trace),
                      .awaited = result.is_unfinished ? awaited_in(&trace) : (ReplayElement){0}};
     trace_free(&trace);
@@ -118,7 +149,7 @@ static void lower_a_count(const BlankBlock *block, size_t visits) {
 }
 
 bool blank_block_shorten(const DecodedModule *module, ReplayLaunch *launch, ReplayElements *elements,
-                         const Cancel *cancel) {
+                         const Cancel *cancel, Error *why) {
     BlankBlock block = {module, launch, elements, cancel};
     BlankRun seen = run(&block);
     for (size_t i = 0; i < MOST_AWAITED && seen.awaited.size; i++) {
@@ -133,8 +164,11 @@ bool blank_block_shorten(const DecodedModule *module, ReplayLaunch *launch, Repl
         }
     }
     elements_settle(elements);
+    if (seen.meets_by_data) {
+        return error_set(why, "where its threads meet depends on its data");
+    }
     if (!seen.ends && seen.visits) {
         lower_a_count(&block, seen.visits);
     }
-    return seen.visits || !seen.awaited.size;
+    return seen.visits || !seen.awaited.size || error_set(why, "alone, it would wait for ever");
 }

@@ -26,9 +26,9 @@ static Replay replay_of(const SnapshotLaunch *launch, const DecodedModule *modul
 }
 
 /* Takes the Replay. */
-static void add_if_it_ends(Replay replay, const DecodedModule *module, const Cancel *cancel,
-                           Replays *replays) {
-    if (!module || blank_block_shorten(module, replay.launches.items, &replay.elements, cancel)) {
+static void add_if_sound(Replay replay, const DecodedModule *module, const Cancel *cancel, Replays *replays,
+                         Error *why) {
+    if (blank_block_shorten(module, replay.launches.items, &replay.elements, cancel, why)) {
         array_push(replays, replay);
     } else {
         replay_free(&replay);
@@ -36,16 +36,19 @@ static void add_if_it_ends(Replay replay, const DecodedModule *module, const Can
 }
 
 void race_replays_propose(const SnapshotLaunch *launch, const char *ptx, const Failure *race,
-                          const Cancel *cancel, Replays *replays) {
+                          const Cancel *cancel, Replays *replays, Error *why) {
+    DecodedModule *module = decoded_module_read(ptx, launch, why);
+    if (!module) {
+        return;
+    }
     SnapshotPointers pointers = snapshot_pointers(launch);
-    DecodedModule *module = decoded_module_read(ptx, launch, NULL);
     LaunchShape least = launch->shape;
     for (size_t axis = 0; axis < 3; axis++) {
         least.grid[axis] = least.cluster[axis] ? least.cluster[axis] : 1;
     }
-    add_if_it_ends(replay_of(launch, module, race, least, &pointers), module, cancel, replays);
+    add_if_sound(replay_of(launch, module, race, least, &pointers), module, cancel, replays, why);
     if (memcmp(least.grid, launch->shape.grid, sizeof least.grid) != 0) {
-        add_if_it_ends(replay_of(launch, module, race, launch->shape, &pointers), module, cancel, replays);
+        add_if_sound(replay_of(launch, module, race, launch->shape, &pointers), module, cancel, replays, why);
     }
     decoded_module_delete(module);
     array_free(&pointers);

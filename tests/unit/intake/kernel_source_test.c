@@ -523,13 +523,13 @@ static void a_race_is_replayed_in_one_block_with_its_barriers(void **state) {
         "        meet();\n"
         "        rows[threadIdx.x] = tile[63 - threadIdx.x];\n"
         "    }\n"
-        "    __shared__ int counts[8]; int place = *calls + 1;\n"
-        "    counts[place]++;\n"
+        "    __shared__ int counts[8]; int place = __ldg(calls + 1) + 1;\n"
+        "    *calls = counts[place]++;\n"
         "}\n";
     float rows[64] = {7.5f};
     Text parameters[] = {BYTES((uint64_t[]){FIRST}), BYTES((uint64_t[]){SECOND})};
     SnapshotRegion regions[] = {{FIRST, sizeof rows, (uint8_t *)rows, NULL},
-                                {SECOND, 4, (uint8_t[4]){0}, NULL}};
+                                {SECOND, 8, (uint8_t[8]){0}, NULL}};
     SnapshotLaunch launch = {.kernel = "_Z4turnPfPi",
                              .shape = {.grid = {90, 2, 1}, .block = {64, 1, 1}},
                              .parameters = LIST(parameters),
@@ -541,7 +541,7 @@ static void a_race_is_replayed_in_one_block_with_its_barriers(void **state) {
     race_replays_propose(
         &launch, kernel_source_ptx(source)[0],
         &(Failure){.fault = {.file = "a.cu", .line = 5}, .partner = {.file = "a.cu", .line = 7}}, NULL,
-        &replays);
+        &replays, NULL);
     assert_int_equal(array_last(&replays)->launches.items[0].shape.grid[0], 90);
     const Program *program =
         kernel_source_program(source, replays.items, &(FaultStory){0}, KERNEL_FORM_WRITERS, NULL);
@@ -552,9 +552,42 @@ static void a_race_is_replayed_in_one_block_with_its_barriers(void **state) {
                         "    rows[threadIdx.x] = tile[63 - threadIdx.x]; } }"
                         "int main() { turn<<<1, 64>>>(); cudaDeviceSynchronize(); }");
     program_release(program);
-    replays.items[0].launches.items[0].cause.items[0].line = 10;
-    assert_null(kernel_source_program(source, replays.items, &(FaultStory){0}, KERNEL_FORM_WHOLE, NULL));
     replays_free(&replays);
+    Error why = {0};
+    race_replays_propose(
+        &launch, kernel_source_ptx(source)[0],
+        &(Failure){.fault = {.file = "a.cu", .line = 10}, .partner = {.file = "a.cu", .line = 10}}, NULL,
+        &replays, &why);
+    assert_int_equal(replays.count, 0);
+    assert_string_equal(why.message, "where its threads meet depends on its data");
+    error_free(&why);
+    kernel_source_delete(source);
+    program_release(project);
+}
+
+static void only_the_overload_that_was_launched_is_taken(void **state) {
+    static const char text[] =
+        "template <class T> __global__ void put(T *keys, long count) { keys[count] = 0; }\n"
+        "template <class T>\n"
+        "__global__ void put(T *values, int slot) {\n"
+        "    values[slot] = 1;\n"
+        "}\n"
+        "__global__ void put() {}\n";
+    Text parameters[] = {BYTES((uint64_t[]){0}), BYTES((int[]){5})};
+    SnapshotLaunch launch = {.kernel = "_Z3putIfEvPT_i",
+                             .shape = {.grid = {1, 1, 1}, .block = {1, 1, 1}},
+                             .parameters = LIST(parameters)};
+    Snapshot snapshot = {.architecture = "sm_90", .error = 700, .launches = {&launch, 1, 0}};
+    const Program *project = building_program(testing_program("a.cu", text, NULL), "-c a.cu -o a.o", "./app");
+    KernelSource *source = source_of(*state, &snapshot, project, NULL);
+    ReplayLaunch replayed = {.original = &launch, .shape = launch.shape, .parameters = LIST(parameters)};
+    const Program *program = kernel_source_program(source, &(Replay){.launches = {&replayed, 1, 0}}, NULL,
+                                                   KERNEL_FORM_WHOLE, NULL);
+    assert_tokens_equal(program->sources.items[0],
+                        "#include <cstdio>\n"
+                        "template <class T> __global__ void put(T *values, int slot) { values[slot] = 1; }"
+                        "int main() { int slot = 5; put<float><<<1, 1>>>(nullptr, slot);" ENDING);
+    program_release(program);
     kernel_source_delete(source);
     program_release(project);
 }
@@ -587,7 +620,7 @@ static void a_racing_block_gets_the_flag_that_it_waits_for_and_one_task(void **s
     KernelSource *source = source_of(*state, &snapshot, project, NULL);
     Failure race = {.fault = {.file = "a.cu", .line = 6}, .partner = {.file = "a.cu", .line = 7}};
     Replays replays = {0};
-    race_replays_propose(&launch, kernel_source_ptx(source)[0], &race, NULL, &replays);
+    race_replays_propose(&launch, kernel_source_ptx(source)[0], &race, NULL, &replays, NULL);
     assert_int_equal(replays.count, 1);
     assert_int_equal(replays.items->elements.count, 1);
     assert_int_equal(replays.items->elements.items->address, FIRST);
@@ -596,7 +629,7 @@ static void a_racing_block_gets_the_flag_that_it_waits_for_and_one_task(void **s
     assert_memory_equal(replays.items->launches.items->parameters.items[1].bytes, (int[]){1}, 4);
     replays_free(&replays);
     flags[0] = 0;
-    race_replays_propose(&launch, kernel_source_ptx(source)[0], &race, NULL, &replays);
+    race_replays_propose(&launch, kernel_source_ptx(source)[0], &race, NULL, &replays, NULL);
     assert_int_equal(replays.count, 0);
     free(flags);
     kernel_source_delete(source);
@@ -624,6 +657,7 @@ static void a_librarys_kernel_that_the_project_compiles_is_the_projects(void **s
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_the_overload_that_was_launched_is_taken),
         cmocka_unit_test(a_racing_block_gets_the_flag_that_it_waits_for_and_one_task),
         cmocka_unit_test(a_librarys_kernel_that_the_project_compiles_is_the_projects),
         cmocka_unit_test(kernels_leave_their_units_and_framework_behind),

@@ -241,6 +241,36 @@ static void find_definitions(const KernelContext *context, UnitSet candidates, K
     free(qualified);
 }
 
+/* The line on which the PTX begins the kernel; 0 if it names none. */
+static uint32_t first_line_in(const char *ptx, const char *kernel) {
+    char *head = string_format(".entry %s(", kernel);
+    const char *entry = strstr(ptx, head), *location = entry ? strstr(entry, "\t.loc\t") : NULL;
+    free(head);
+    const char *line = location ? strchr(location, ' ') : NULL;
+    return line ? (uint32_t)strtoul(line, NULL, 10) : 0;
+}
+
+/* Keeps the one overload that the compiler chose, and says whether others went. A specialization needs its
+ * primary template. */
+static bool drop_other_overloads(const UnitOutline *outline, KernelFile *file) {
+    uint32_t line = first_line_in(file->ptx, file->launch->kernel);
+    Item *chosen = NULL;
+    array_each (slot, &file->definitions) {
+        bool holds_line = outline_line(outline, (*slot)->first)->number <= line &&
+                          line <= outline_line(outline, (*slot)->close)->number;
+        if ((*slot)->is_specialization || (holds_line && chosen)) {
+            return false;
+        }
+        chosen = holds_line ? *slot : chosen;
+    }
+    if (!chosen || file->definitions.count == 1) {
+        return false;
+    }
+    file->definitions.count = 0;
+    array_push(&file->definitions, chosen);
+    return true;
+}
+
 /* The names of the kernel's template parameters, to the instance's arguments. False if they do not pair up.
  */
 static bool bind_arguments(const UnitOutline *outline, const KernelFile *file, Map *bound) {
@@ -337,6 +367,10 @@ bool kernel_file_find(const KernelContext *context, size_t launch, KernelFile *o
         return false;
     }
     rename_symbols(&out->ptx, out->launch);
+    if (drop_other_overloads(context->outline, out)) {
+        strings_free(&out->types);
+        find_types(context, out);
+    }
     return true;
 }
 

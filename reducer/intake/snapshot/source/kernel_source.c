@@ -156,10 +156,7 @@ static void mention_variables(const Replay *replay, Text *mentions) {
 static const Source *write_file(const KernelSource *source, const Replay *replay, const FaultStory *story,
                                 KernelForm form, UnitSet units, IncludeLevel level) {
     UnitExcerpt excerpt = excerpt_new(source->context.outline, units, foreign_at(level));
-    if (!excerpt_cut_to_cause(&excerpt, replay, form)) {
-        excerpt_free(&excerpt);
-        return NULL;
-    }
+    excerpt_cut_to_cause(&excerpt, replay, form);
     Array(MainLaunch) launches = {0};
     Arena arena = {0};
     Items kernels = {0};
@@ -268,10 +265,6 @@ const Program *kernel_source_program(const KernelSource *source, const Replay *r
     Replay chosen = story && form == KERNEL_FORM_VALUE ? with_only_stores(replay, story, &arena) : *replay;
     const Source *file = write_file(source, &chosen, story, form, units, level);
     arena_free(&arena);
-    if (!file) {
-        error_set(why, "where its threads meet depends on its data");
-        return NULL;
-    }
     Sources sources = {0};
     array_push(&sources, file);
     const Program *project = source->context.request.project;

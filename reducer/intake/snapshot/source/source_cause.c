@@ -15,7 +15,6 @@ typedef struct CauseCut {
     KernelForm form;
     Map functions; /* the names of those that hold a line of the cause */
     Statements statements;
-    bool is_indexed_by_data;
     Arena arena;
 } CauseCut;
 
@@ -276,7 +275,6 @@ static void cut_function(CauseCut *cut, const Item *function) {
     if (may_cut) {
         drop_the_rest(cut);
     }
-    cut->is_indexed_by_data |= cut->replay->is_race && cause_is_indexed_by_data(cut->text, &cut->statements);
     bool needs_turns = false;
     array_each (launch, &cut->replay->launches) {
         needs_turns |= launch->needs_turns && line_of(cut, launch, function->open, function->end);
@@ -285,7 +283,7 @@ static void cut_function(CauseCut *cut, const Item *function) {
     statements_free(&cut->statements);
 }
 
-bool excerpt_cut_to_cause(UnitExcerpt *excerpt, const Replay *replay, KernelForm form) {
+void excerpt_cut_to_cause(UnitExcerpt *excerpt, const Replay *replay, KernelForm form) {
     CauseCut cut = {.excerpt = excerpt, .text = excerpt->outline->text, .replay = replay, .form = form};
     Items functions = {0};
     array_each (item, &excerpt->outline->items) {
@@ -311,5 +309,4 @@ bool excerpt_cut_to_cause(UnitExcerpt *excerpt, const Replay *replay, KernelForm
     array_free(&functions);
     map_free(&cut.functions, NULL);
     arena_free(&cut.arena);
-    return !cut.is_indexed_by_data;
 }

@@ -4,9 +4,8 @@
 #include "intake/snapshot/source/source_excerpt.h"
 #include "intake/snapshot/source/source_statements.h"
 
-/* Drops the statements that the form lacks, and marks the cause. Call it before excerpt_reach. False for a
- * race whose places come from memory, where blank data would make all threads meet. */
-bool excerpt_cut_to_cause(UnitExcerpt *excerpt, const Replay *replay, KernelForm form);
+/* Drops the statements that the form lacks, and marks the cause. Call it before excerpt_reach. */
+void excerpt_cut_to_cause(UnitExcerpt *excerpt, const Replay *replay, KernelForm form);
 
 /* In source_defaults.c: adds what left a variable of the cause at the value that it began with. */
 void cause_add_defaults(const Source *text, Statements *statements, bool is_writer);
@@ -14,5 +13,3 @@ void cause_add_defaults(const Source *text, Statements *statements, bool is_writ
 /* In source_marks.c: marks those of a function's statements that are of the cause. */
 void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Replay *replay, bool is_writer,
                   bool needs_turns);
-/* In the same file: whether a subscript in the cause has a value that was read from memory. */
-bool cause_is_indexed_by_data(const Source *text, const Statements *statements);

@@ -225,21 +225,3 @@ void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Repl
     }
     array_free(&marker.loaded);
 }
-
-bool cause_is_indexed_by_data(const Source *text, const Statements *statements) {
-    CauseMarker marker = {.text = text, .statements = statements};
-    bool is_indexed = false;
-    array_each (statement, statements) {
-        for (size_t at = statement->start; statement->is_cause && at < statement->own_end; at++) {
-            is_indexed |=
-                lexical_is(text, at, "[") && has_value_from_memory(&marker, at + 1, lexical_skip(text, at));
-        }
-        size_t target = target_of(text, statement);
-        if (target && !is_store(text, statement, target) && !lexical_is(text, target + 1, "[") &&
-            has_value_from_memory(&marker, target + 1, statement->own_end)) {
-            array_push(&marker.loaded, target);
-        }
-    }
-    array_free(&marker.loaded);
-    return is_indexed;
-}

@@ -40,5 +40,6 @@ struct Analysis {
     Regions guarded;
 };
 
+bool unit_views_differ(const Unit *unit);
 /* The host's view, and the device's where it can differ. The caller frees the result. */
 Parses analysis_parse_unit(Analysis *analysis, const Unit *unit);

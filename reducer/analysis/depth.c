@@ -82,7 +82,7 @@ static const Parse *parse_view(Analysis *analysis, const Unit *unit, View view) 
     return parse;
 }
 
-static bool views_differ(const Unit *unit) {
+bool unit_views_differ(const Unit *unit) {
     array_each (file, &unit->closure) {
         if (unit->is_cuda &&
             (lexical_mentions(*file, "__CUDA_ARCH__") || lexical_mentions(*file, "NV_IF_TARGET") ||
@@ -111,7 +111,7 @@ Parses analysis_parse_unit(Analysis *analysis, const Unit *unit) {
         return parses;
     }
     BothViews views = {analysis, unit, {0}};
-    bool differ = views_differ(unit);
+    bool differ = unit_views_differ(unit);
     size_t at_once = differ && analysis->analyzer->jobs > 2 * analysis->units.count ? 2 : 1;
     parallel_for(at_once, at_once, parse_one_view, &views);
     array_push(&parses, views.parses[VIEW_HOST]);

@@ -38,6 +38,10 @@ typedef struct Pass {
     /* Of a tidy pass: it only deletes, and much at a time. While a Program is large, only these are chained.
      */
     bool prunes;
+    /* Of a tidy pass: to propose costs a parse of its own. So it is chained only once in each main phase. */
+    bool parses;
+    /* Of a tidy pass: each proposal gains a word, and frees nothing. It waits until the Program is small. */
+    bool is_cosmetic;
     /* It removes only code that cannot have run, or that the faulting thread did not need. So the gate does
      * not mind a field that nothing sets any more. */
     bool removes_dead_code;

@@ -60,16 +60,27 @@ static bool is_large(const Search *search, const Program *program) {
     return program_size(program).tokens > (search_has_spare_cores(search) ? 3000 : units == 1 ? 12000 : 5000);
 }
 
+static bool is_due(const Search *search, const Pass *pass, const Program *program, bool is_quick) {
+    enum { MOST_TOKENS_FOR_COSMETICS = 1500 };
+    return !is_quick || (pass->is_cosmetic ? program_size(program).tokens <= MOST_TOKENS_FOR_COSMETICS
+                                           : pass->prunes || !is_large(search, program));
+}
+
 static TidyChain forge(Search *search, const Program *start, Stage stage, Thoroughness thoroughness) {
     TidyChain chain = {0};
     Base tip = base_new(search, start);
-    for (bool grew = true; grew && chain.count < LONGEST_CHAIN && !search_is_over(search);) {
+    bool may_parse = thoroughness == CHAIN_FIRST;
+    for (bool grew = true; grew && chain.count < LONGEST_CHAIN && !search_is_over(search);
+         may_parse = false) {
         grew = false;
-        bool only_prunes = thoroughness == CHAIN_QUICK && is_large(search, tip.program);
+        const Program *before = program_retain(tip.program);
         for (const PassEntry *entry = search->options.passes; entry->pass; entry++) {
-            grew |= is_chained(entry, stage) && (entry->pass->prunes || !only_prunes) &&
-                    extend(search, &chain, &tip, entry->pass);
+            const Pass *pass = entry->pass;
+            grew |= is_chained(entry, stage) &&
+                    (pass->parses ? may_parse : is_due(search, pass, before, thoroughness != CHAIN_WHOLE)) &&
+                    extend(search, &chain, &tip, pass);
         }
+        program_release(before);
     }
     base_free(&tip);
     return chain;

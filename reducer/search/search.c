@@ -157,7 +157,7 @@ static bool step_through(Search *search, Stage stage) {
         }
         at->gained |= private_first_reduce(search);
         at->gained |= stage != STAGE_OPENING &&
-                      strategy_chain(search, STAGE_MAIN, stage == STAGE_MAIN ? CHAIN_QUICK : CHAIN_WHOLE);
+                      strategy_chain(search, STAGE_MAIN, stage == STAGE_MAIN ? CHAIN_FIRST : CHAIN_WHOLE);
         return true;
     }
     const PassEntry *entry = search->options.passes;

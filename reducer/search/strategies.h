@@ -29,6 +29,7 @@ void scale_keep_mildest(Offer *offer);
 typedef enum Thoroughness {
     CHAIN_WHOLE,
     CHAIN_QUICK, /* while the Program is large, only the passes that prune */
+    CHAIN_FIRST, /* the same, and once those that parse */
 } Thoroughness;
 
 /* Applies the stage's passes (of STAGE_MAIN, the tidy ones) until they are dry, asking only the gate, and

@@ -50,6 +50,7 @@ static const char *const diagnostic_flags[] = {
     "-Wsometimes-uninitialized", "-Warray-bounds", "-Wzero-length-array", "-Wvla", "-Wmissing-declarations",
     "-Wwritable-strings", "-Wc++11-narrowing", "-Wno-error=c++11-narrowing", "-Wvoid-ptr-dereference",
     "-Waddress-of-temporary", "-Wno-error=address-of-temporary",
+    "-Wsizeof-array-decay", /* for instantiated.c */
     /* C that only older compilers accept */
     "-Wimplicit-function-declaration", "-Wno-error=implicit-function-declaration",
     "-Wincompatible-pointer-types", "-Wno-error=incompatible-pointer-types", "-Wint-conversion",

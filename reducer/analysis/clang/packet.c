@@ -173,6 +173,7 @@ static void transfer_uses(Packet *packet, Parse *parse) {
         packet_string(packet, &use->name);
         packet_string(packet, &use->file);
         packet_string(packet, &use->provider);
+        packet_string(packet, &use->door);
     }
 }
 

@@ -19,7 +19,7 @@ typedef struct Question {
     Depth depth;           /* to parse */
     const char *root;      /* to parse: the folder that holds the Program's files */
     Strings paths;         /* to parse: the Parse's files */
-    Strings providers;     /* to parse: each precompiled file, followed by the header that brought it */
+    Strings providers;     /* to parse: each precompiled file, the header that brought it, its door or "" */
 } Question;
 
 typedef struct Envelope {

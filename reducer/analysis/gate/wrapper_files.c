@@ -116,6 +116,15 @@ void wrapper_files_add_missing(const Program *program, const Unit *unit, const P
     }
 }
 
+bool wrapper_files_need(const SystemUse *use, const char *header) {
+    for (const WrapperFile *file = wrapper_files; file < wrapper_files + COUNT_OF(wrapper_files); file++) {
+        if (string_equal(file->header, header) && string_equal(file->prefix, header) && is_from(use, file)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const char *wrapper_files_header_of(const SystemUse *use) {
     for (size_t i = 0; i < COUNT_OF(wrapper_files); i++) {
         if (is_from(use, &wrapper_files[i])) {

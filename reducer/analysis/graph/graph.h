@@ -211,6 +211,7 @@ typedef struct SystemUse {
     const char *name;     /* "printf" */
     const char *file;     /* "/usr/include/stdio.h"; for a library, its path in the Program */
     const char *provider; /* the #include that brought it: "cstdio"; NULL if the compiler does so unasked */
+    const char *door;     /* a header of another package than the provider's, which brings it too; or NULL */
 } SystemUse;
 
 typedef struct Unit {

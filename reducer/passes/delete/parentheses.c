@@ -56,6 +56,7 @@ static void propose_casts(const PassInput *input, Proposals *out) {
 
 const Pass pass_parentheses = {.name = "parentheses",
                                .style = PASS_TIDY,
+                               .is_cosmetic = true,
                                .preserves = PRESERVES_MEANING,
                                .propose = propose_parentheses};
-const Pass pass_casts = {.name = "casts", .style = PASS_TIDY, .propose = propose_casts};
+const Pass pass_casts = {.name = "casts", .style = PASS_TIDY, .is_cosmetic = true, .propose = propose_casts};

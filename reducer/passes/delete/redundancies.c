@@ -59,8 +59,28 @@ static Span idle_qualifier(const Node *qualified) {
     return idle ? (Span){qualified->span.start, name->span.start} : (Span){0};
 }
 
+static bool declares(const Node *function, const Node *name) {
+    for (const Node *node = function; node; node = node_walk_within(node, function)) {
+        const Node *declared =
+            node_is(node, "parameter_declaration optional_parameter_declaration declaration init_declarator "
+                          "for_range_loop")
+                ? node_declared_name(node)
+                : NULL;
+        if (declared && visit_mentions(declared->span, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Not where a parameter or a local hides the member, or a template may inherit it. */
 static Span own_object(const Node *access) {
-    return node_is(access->first, "this") ? (Span){access->span.start, access->last->span.start} : (Span){0};
+    const Node *class = node_around(access, "class_specifier struct_specifier");
+    bool is_idle =
+        node_is(access->first, "this") &&
+        !declares(node_around(access, "function_definition"), access->last) &&
+        !(class && node_child(class, "base_class_clause") && node_around(class, "template_declaration"));
+    return is_idle ? (Span){access->span.start, access->last->span.start} : (Span){0};
 }
 
 static Span whole(const Node *node) {
@@ -120,4 +140,5 @@ static void propose(const PassInput *input, Proposals *out) {
     visit_nodes(input, out, visit);
 }
 
-const Pass pass_redundancies = {.name = "redundancies", .style = PASS_TIDY, .propose = propose};
+const Pass pass_redundancies = {
+    .name = "redundancies", .style = PASS_TIDY, .is_cosmetic = true, .propose = propose};

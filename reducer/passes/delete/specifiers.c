@@ -6,9 +6,11 @@
 
 static const char harmless[] =
     "const constexpr static inline explicit noexcept override final mutable register "
-    "__restrict__ __restrict __forceinline__ __inline__ __host__";
-static const char potent[] = "volatile virtual __noinline__ __launch_bounds__ __maxnreg__ __cluster_dims__ "
-                             "__grid_constant__ __attribute__ __align__ alignas __managed__ thread_local";
+    "__restrict__ __restrict __forceinline__ __inline__";
+/* clang lets a template call a function of the other side, so the gate does not miss a `__host__`. */
+static const char potent[] =
+    "__host__ volatile virtual __noinline__ __launch_bounds__ __maxnreg__ __cluster_dims__ "
+    "__grid_constant__ __attribute__ __align__ alignas __managed__ thread_local";
 static const char with_arguments[] = "noexcept explicit __launch_bounds__ __maxnreg__ __cluster_dims__ "
                                      "__attribute__ __align__ alignas";
 
@@ -131,5 +133,6 @@ static void propose_potent(const PassInput *input, Proposals *out) {
     propose_words(input, potent, out);
 }
 
-const Pass pass_specifiers = {.name = "specifiers", .style = PASS_TIDY, .propose = propose_harmless};
+const Pass pass_specifiers = {
+    .name = "specifiers", .style = PASS_TIDY, .is_cosmetic = true, .propose = propose_harmless};
 const Pass pass_attributes = {.name = "attributes", .propose = propose_potent};

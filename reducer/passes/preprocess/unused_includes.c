@@ -1,5 +1,6 @@
 /* Removes each #include that provides nothing that is used, which makes every later build cheaper; or puts
- * the one light header that is really needed in the place of a heavy one. */
+ * the lighter headers that are really needed in the place of a heavy one. */
+#include "analysis/gate/wrapper_files.h"
 #include "analysis/graph/graph.h"
 #include "base/map.h"
 #include "base/path.h"
@@ -131,18 +132,32 @@ static bool may_give_integers(const DeclGraph *graph, const Source *source, cons
     return false;
 }
 
+static void propose_doors(const Source *source, const Include *include, const Strings *doors,
+                          Proposals *out) {
+    char *lines = strings_join(doors, ">\n#include <");
+    proposals_begin(out);
+    proposals_replace(out, source, (Span){include->name.start - 1, include->name.end + 1},
+                      arena_format(&out->arena, "<%s>", lines));
+    free(lines);
+}
+
 static void propose_system(const DeclGraph *graph, const Source *source, const Include *include,
                            Proposals *out) {
     char *header = source_slice(source, include->name);
     bool is_needed = false, has_lighter = !is_light(header) && !is_read_as_c(graph, source);
+    bool has_doors = true;
     const char *lighter = NULL;
+    Strings doors = {0};
     array_each (use, &graph->system_uses) {
-        if ((!is_needed || has_lighter) && string_equal(use->provider, header) &&
+        if ((!is_needed || has_lighter || has_doors) &&
+            (string_equal(use->provider, header) || wrapper_files_need(use, header)) &&
             (use->source == source || relies_on(graph, use->source, source, header))) {
             has_lighter &=
                 light_header_of(use) && (!is_needed || string_equal(lighter, light_header_of(use)));
             lighter = light_header_of(use);
             is_needed = true;
+            has_doors &= use->door != NULL;
+            strings_add_new(&doors, use->door ? use->door : header);
         }
     }
     if ((!is_needed && !may_give_integers(graph, source, header)) || is_repeated(source, include, header)) {
@@ -153,7 +168,10 @@ static void propose_system(const DeclGraph *graph, const Source *source, const I
     } else if (has_lighter && lighter && strlen(lighter) < strlen(header)) {
         proposals_begin(out);
         proposals_replace(out, source, include->name, lighter);
+    } else if (is_needed && has_doors) {
+        propose_doors(source, include, &doors, out);
     }
+    strings_free(&doors);
     free(header);
 }
 
@@ -207,4 +225,4 @@ static void propose(const PassInput *input, Proposals *out) {
 }
 
 const Pass pass_unused_includes = {
-    .name = "unused-includes", .style = PASS_TIDY, .prunes = true, .propose = propose};
+    .name = "unused-includes", .style = PASS_TIDY, .prunes = true, .may_grow = true, .propose = propose};

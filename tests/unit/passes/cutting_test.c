@@ -209,6 +209,38 @@ static void the_architecture_settles_a_branch_only_if_there_is_one(void **state)
     }
 }
 
+static void what_is_never_instantiated_goes(void **state) {
+    assert_cuts(state, "uninstantiated",
+                OUTSIDE
+                "template <int N> struct Box {"
+                "  Box(int a) : Box(a, 0) {} Box(int, int b) { use(b); } Box(int, int, int c) { use(c); }"
+                "  ~Box() { use(9); } void idle();"
+                "  void fill() { if constexpr (N == 1) use(1); else if constexpr (N == 2) { use(2); }"
+                "                else { use(3); } if constexpr (N > 5) use(5); if constexpr (N) use(6); } };"
+                "template <int N> void Box<N>::idle() { if constexpr (N) use(7); }"
+                "int main() { Box<2>(1).fill(); }",
+                OUTSIDE "template <int N> struct Box { Box(int a) : Box(a, 0) {} Box(int, int b) { use(b); }"
+                        "  ~Box() { use(9); } void fill() { { use(2); } if constexpr (N) use(6); } };"
+                        "int main() { Box<2>(1).fill(); }");
+    assert_leaves(state, "uninstantiated",
+                  "#include <algorithm>\n"
+                  "template <class T> struct Less { bool operator()(T a, T b) const {"
+                  "  if constexpr (sizeof(T) == 4) return a < b; else return b < a; } };"
+                  "int main() { return std::min(1, 2, Less<int>()) + std::min(1L, 2L, Less<long>()); }");
+}
+
+static void a_header_that_clang_brings_unasked_stays_for_nvcc(void **state) {
+    assert_rewrites(state, "unused-includes",
+                    "#include <list>\n#include <vector>\n__global__ void k() {} std::vector<int> rows;",
+                    "#include <vector>\n__global__ void k() {} std::vector<int> rows;");
+}
+
+static void a_library_gives_way_to_the_headers_that_it_brought(void **state) {
+    assert_rewrites(state, "unused-includes", "#include <ext/rope>\n#include <iosfwd>\nstd::ostream *out;",
+                    "#include <iosfwd>\nstd::ostream *out;");
+    assert_keeps(state, "unused-includes", "#include <ext/rope>\n__gnu_cxx::crope text; std::ostream *out;");
+}
+
 static void a_large_program_keeps_its_accessors(void **state) {
     Text filler = {0};
     for (int i = 0; i < 600; i++) {
@@ -252,6 +284,9 @@ int main(void) {
         cmocka_unit_test(a_cuda_call_keeps_the_place_for_its_result),
         cmocka_unit_test(branches_that_no_unit_takes_go),
         cmocka_unit_test(the_architecture_settles_a_branch_only_if_there_is_one),
+        cmocka_unit_test(what_is_never_instantiated_goes),
+        cmocka_unit_test(a_header_that_clang_brings_unasked_stays_for_nvcc),
+        cmocka_unit_test(a_library_gives_way_to_the_headers_that_it_brought),
         cmocka_unit_test(a_large_program_keeps_its_accessors),
         cmocka_unit_test(only_code_that_never_runs_loses_its_initializers),
     };

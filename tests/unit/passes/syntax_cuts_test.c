@@ -134,6 +134,9 @@ static void a_specifier_leaves_every_declaration_at_once(void **state) {
 
 static void what_goes_without_saying_goes(void **state) {
     (void)state;
+    assert_pass_leaves("redundancies",
+                       "struct S { S(int n) { this->n = n; int m = 1; this->m = m; this->k = 2; } };",
+                       "struct S { S(int n) { this->n = n; int m = 1; this->m = m; k = 2; } };");
     assert_pass_leaves("redundancies", "void f() { sum = sum; sum += sum; sum = other; }",
                        "void f() { sum += sum; sum = other; }");
     assert_pass_leaves("redundancies",

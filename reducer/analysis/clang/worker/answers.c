@@ -1,5 +1,6 @@
 #include "analysis/clang/worker/answers.h"
 
+#include "analysis/clang/worker/doors.h"
 #include "analysis/clang/worker/reader.h"
 #include "base/path.h"
 
@@ -17,6 +18,7 @@ typedef struct Attribution {
     const Libclang *clang;
     const Question *question;
     Strings providers;
+    Map doors; /* by file */
     Arena arena;
 } Attribution;
 
@@ -32,8 +34,17 @@ static void attribute(CXFile file, CXSourceLocation *stack, unsigned depth, CXCl
     if (outermost && line >= 1 && line <= question->headers.count &&
         string_equal(libclang_string(clang, &attribution->arena, clang->getFileName(outermost)),
                      question->file)) {
-        strings_add(&attribution->providers, reader_file_name(clang, question, &attribution->arena, file));
-        strings_add(&attribution->providers, question->headers.items[line - 1]);
+        CXFile includer = NULL;
+        clang->getFileLocation(stack[0], &includer, NULL, NULL, NULL);
+        const char *name = reader_file_name(clang, question, &attribution->arena, file);
+        const char *provider = question->headers.items[line - 1];
+        const char *outer =
+            map_get(&attribution->doors, reader_file_name(clang, question, &attribution->arena, includer));
+        const char *door = depth > 1 ? door_of(name, provider, outer) : NULL;
+        map_put(&attribution->doors, name, (void *)door);
+        strings_add(&attribution->providers, name);
+        strings_add(&attribution->providers, provider);
+        strings_add(&attribution->providers, door ? door : "");
     }
 }
 
@@ -53,6 +64,7 @@ void answer_precompile(const Libclang *clang, const Question *question, Packet *
     packet_value(answer, &is_saved);
     packet_strings(answer, &attribution.providers);
     strings_free(&attribution.providers);
+    map_free(&attribution.doors, NULL);
     arena_free(&attribution.arena);
 }
 

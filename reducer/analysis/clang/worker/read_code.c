@@ -78,7 +78,8 @@ static void add_system_use(Reader *reader, const Source *source, Span span, CXCu
     bool is_telling = file && declaration.kind != CXCursor_Namespace;
     array_push(&reader->parse->system_uses,
                (SystemUse){source, span, reader_anchor(reader, declaration)->name,
-                           is_telling ? file->name : "", is_telling ? file->provider : NULL});
+                           is_telling ? file->name : "", is_telling ? file->provider : NULL,
+                           is_telling ? file->door : NULL});
 }
 
 static void add_use(Reader *reader, const Visit *visit) {

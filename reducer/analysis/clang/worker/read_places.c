@@ -53,7 +53,9 @@ const char *reader_file_name(const Libclang *clang, const Question *question, Ar
 static ReadFile *new_file(Reader *reader, CXFile handle) {
     ReadFile *file = arena_new(&reader->scratch, sizeof *file);
     file->name = reader_file_name(reader->clang, reader->question, &reader->parse->arena, handle);
-    file->provider = map_get(&reader->providers, file->name);
+    char *const *precompiled = map_get(&reader->providers, file->name);
+    file->provider = precompiled ? precompiled[1] : NULL;
+    file->door = precompiled && *precompiled[2] ? precompiled[2] : NULL;
     array_each (source, &reader->parse->files) {
         if (string_equal((*source)->path, file->name)) {
             file->source = *source;

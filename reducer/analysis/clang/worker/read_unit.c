@@ -2,6 +2,7 @@
  * the instantiations of its templates, where calls that depend on a parameter are resolved. */
 #include "analysis/clang/worker/reader.h"
 
+#include "analysis/clang/worker/doors.h"
 #include "base/pattern.h"
 #include "program/includes.h"
 #include "program/lexical.h"
@@ -75,12 +76,16 @@ static void read_inclusion(CXFile handle, CXSourceLocation *stack, unsigned dept
     if (file && file->source) {
         read_skipped(reader, handle, file->source);
     }
+    const char *outer_door = NULL;
     for (unsigned i = 0; i < depth && file && !file->source; i++) {
         uint32_t offset;
         const ReadFile *includer = reader_locate(reader, stack[i], &offset);
+        outer_door = i == 0 && includer ? includer->door : outer_door;
         if (includer && includer->source) {
-            file->provider =
-                file->provider ? file->provider : header_named_at(reader, includer->source, offset);
+            if (!file->provider) {
+                file->provider = header_named_at(reader, includer->source, offset);
+                file->door = i ? door_of(file->name, file->provider, outer_door) : NULL;
+            }
             reader->parse->system_file_count++;
             if (i == 0 && file->provider) {
                 add_to_preamble(reader, file);
@@ -121,7 +126,7 @@ static void read_expansion(Reader *reader, CXCursor cursor, ReadFile *file, Span
     if (home && !home->source) {
         const char *name = libclang_string(clang, &reader->parse->arena, clang->getCursorSpelling(cursor));
         array_push(&reader->parse->system_uses,
-                   (SystemUse){file->source, span, name, home->name, home->provider});
+                   (SystemUse){file->source, span, name, home->name, home->provider, home->door});
     }
 }
 
@@ -219,9 +224,9 @@ static void free_file(void *file) {
 
 void reader_read_unit(const Libclang *clang, CXTranslationUnit unit, const Question *question, Parse *parse) {
     Reader reader = {.clang = clang, .unit = unit, .parse = parse, .question = question};
-    for (size_t i = 0; i + 1 < question->providers.count; i += 2) {
+    for (size_t i = 0; i + 2 < question->providers.count; i += 3) {
         if (!map_has(&reader.providers, question->providers.items[i])) {
-            map_put(&reader.providers, question->providers.items[i], question->providers.items[i + 1]);
+            map_put(&reader.providers, question->providers.items[i], &question->providers.items[i]);
         }
     }
     for (unsigned i = 0, count = clang->getNumDiagnostics(unit); i < count; i++) {

@@ -15,7 +15,7 @@ typedef struct MacroUse {
 
 typedef struct ReadFile {
     const Source *source; /* NULL for a header of the system or of a library */
-    const char *name, *provider;
+    const char *name, *provider, *door;
     Array(MacroUse) expansions;
 } ReadFile;
 
@@ -24,7 +24,7 @@ typedef struct Reader {
     CXTranslationUnit unit;
     Parse *parse;
     const Question *question;
-    Map providers; /* for the files of the precompiled header: the #include that brought each */
+    Map providers; /* for the files of the precompiled header: their entries in the Question */
     Arena scratch;
     Map files, types, anchors, instantiations; /* by libclang's pointers */
     CXFile last_handle;

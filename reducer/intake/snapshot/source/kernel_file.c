@@ -351,6 +351,9 @@ static void find_types(const KernelContext *context, KernelFile *file) {
 bool kernel_file_find(const KernelContext *context, size_t launch, KernelFile *out, Error *why) {
     *out = (KernelFile){.launch = &context->request.snapshot->launches.items[launch]};
     out->instance = symbol_spelling(out->launch->kernel);
+    if (strstr(out->instance, "{lambda")) {
+        return error_set(why, "it is instantiated with a lambda, which no other file can name");
+    }
     find_definitions(context, context->units.of_launch.items[launch], out);
     if (!out->unit) {
         return error_set(why, "no source at hand defines %s", out->instance);

@@ -27,6 +27,7 @@ typedef struct Inquiry {
     const char *folder;
     Snapshot *snapshot;
     const SnapshotLaunch *guilty;
+    bool seeks_launch; /* of a race */
     bool is_slow, is_project_kernel;
     KernelSource *source;
     char *unit_ptx; /* of a project's kernel that cannot be taken out of its source */
@@ -134,12 +135,12 @@ static bool search_on_gpu(Inquiry *inquiry, Error *why) {
     return is_found;
 }
 
-/* A race nearly always shows in the first launch, and its replay tells whether it does. */
+/* A race mostly shows in the first launch, and its replay tells whether it does. */
 static bool name_launch(const Inquiry *inquiry, TakingRequest *request, Error *why) {
     Subject *subject = inquiry->subject;
     request->is_overrun = !is_race(subject);
     request->launch_count = 1;
-    if (request->is_overrun) {
+    if (request->is_overrun || inquiry->seeks_launch) {
         console_status(inquiry->setup->console,
                        "running it under compute-sanitizer again, to find the launch");
         double start = clock_now();
@@ -453,26 +454,38 @@ static void note_slice(const FaultStory *story, Subject *subject) {
     }
 }
 
-bool replaying_take_over(Setup *setup, Subject *subject, Error *why) {
-    Inquiry inquiry = {.setup = setup, .subject = subject};
-    bool is_done = setup_require_nvcc(setup, why) && begin(&inquiry, true, why);
+static bool take_over(Inquiry *inquiry, Error *why) {
+    Subject *subject = inquiry->subject;
+    bool is_done = begin(inquiry, true, why);
     if (is_done) {
-        bool stays = is_better_reduced_whole(&inquiry);
-        if (!stays && !inquiry.is_emulated && (inquiry.source || !inquiry.is_project_kernel)) {
-            search_on_gpu(&inquiry, why);
+        bool stays = is_better_reduced_whole(inquiry);
+        if (!stays && !inquiry->is_emulated && (inquiry->source || !inquiry->is_project_kernel)) {
+            search_on_gpu(inquiry, why);
         }
-        tell(&inquiry, &subject->failure);
-        bool is_replayed = !stays && try_replays(&inquiry, why);
-        if (!is_replayed && inquiry.is_emulated) {
-            story_note_buffers(&inquiry.story, inquiry.guilty, &subject->failure);
-            note_slice(&inquiry.story, subject);
+        tell(inquiry, &subject->failure);
+        bool is_replayed = !stays && try_replays(inquiry, why);
+        if (!is_replayed && inquiry->is_emulated) {
+            story_note_buffers(&inquiry->story, inquiry->guilty, &subject->failure);
+            note_slice(&inquiry->story, subject);
         }
         is_done = stays || is_replayed;
     }
-    if (!is_done && inquiry.guilty && inquiry.guilty->obstacles.count) {
-        error_set(why, "it uses %s", inquiry.guilty->obstacles.items[0]);
-    } else if (!is_done && inquiry.guilty && inquiry.guilty->textures.count && !inquiry.source) {
+    const SnapshotLaunch *guilty = inquiry->guilty;
+    if (!is_done && guilty && guilty->obstacles.count) {
+        error_set(why, "it uses %s", guilty->obstacles.items[0]);
+    } else if (!is_done && guilty && guilty->textures.count && !inquiry->source) {
         error_set(why, "it uses a texture, which is made anew only for a kernel with source");
+    }
+    end(inquiry);
+    return is_done;
+}
+
+bool replaying_take_over(Setup *setup, Subject *subject, Error *why) {
+    Inquiry first = {.setup = setup, .subject = subject};
+    bool is_done = setup_require_nvcc(setup, why) && take_over(&first, why);
+    if (!is_done && is_race(subject) && first.tries && !is_out_of_time(&first, why)) {
+        error_free(why);
+        is_done = take_over(&(Inquiry){.setup = setup, .subject = subject, .seeks_launch = true}, why);
     }
     if (is_done) {
         error_free(why);
@@ -480,6 +493,5 @@ bool replaying_take_over(Setup *setup, Subject *subject, Error *why) {
         error_set(why, "the launch that faults cannot be replayed: %s",
                   why->message ? why->message : "no reason is known");
     }
-    end(&inquiry);
     return is_done;
 }

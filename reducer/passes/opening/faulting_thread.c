@@ -13,12 +13,14 @@ typedef struct ThreadForm {
     Need need;
     bool keeps_readers; /* of what is loaded; else that goes to the sink */
     bool cuts_others;   /* kernels and overloads that the thread did not come to */
+    bool trims_helpers; /* functions without a line of the slice keep only what gives their last result */
 } ThreadForm;
 
 /* A function of the device, or a lambda that the host's function hands to a kernel. */
 typedef struct Routine {
     const Decl *function;
     const Code *body;
+    bool is_aside; /* it holds no line of the slice */
 } Routine;
 
 typedef Array(Routine) Routines;
@@ -26,7 +28,7 @@ typedef Array(Routine) Routines;
 typedef struct ThreadCut {
     const CutContext *context;
     Slice *slice;
-    Routines routines; /* those that hold a line of the slice */
+    Routines routines;
 } ThreadCut;
 
 static bool is_on_way(const Failure *failure, const Source *source, Span span) {
@@ -191,7 +193,7 @@ static void add_readers(ThreadCut *thread, Routine routine) {
 
 static const Code *caller_in(const ThreadCut *thread, const Use *use) {
     array_each (routine, &thread->routines) {
-        if (use->code && routine->body->source == use->source &&
+        if (use->code && !routine->is_aside && routine->body->source == use->source &&
             span_contains(routine->body->span, use->span)) {
             return slice_leaf_in(thread->slice, use->code);
         }
@@ -230,7 +232,7 @@ static void find_slice(ThreadCut *thread, ThreadForm form) {
     }
     for (int has_one_use = 1; has_one_use >= 0; has_one_use--) { /* that caller may serve others too */
         array_each (routine, &thread->routines) {
-            if ((routine->function->entity->uses.count == 1) == has_one_use) {
+            if (!routine->is_aside && (routine->function->entity->uses.count == 1) == has_one_use) {
                 add_lost_callers(thread, routine->function);
             }
         }
@@ -272,7 +274,7 @@ static void end_open_loops(const ThreadCut *thread, const Code *body, Cut *cut) 
 static bool is_untaken_overload(const ThreadCut *thread, const Decl *function) {
     bool has_rival = false;
     array_each (taken, &thread->routines) {
-        has_rival |= taken->function->entity->scope == function->entity->scope &&
+        has_rival |= !taken->is_aside && taken->function->entity->scope == function->entity->scope &&
                      string_equal(taken->function->name, function->name);
     }
     array_each (use, &function->entity->uses) {
@@ -299,9 +301,35 @@ static void cut_others(const ThreadCut *thread, Cut *cut) {
     }
 }
 
-static void propose_form(const CutContext *context, const Routines *routines, ThreadForm form,
-                         Proposals *out) {
-    ThreadCut thread = {context, slice_new(context->graph, form.need), *routines};
+/* A short function often has no line of its own although it is needed, and a constructor's work has no
+ * result.
+ */
+static bool add_helpers(ThreadCut *thread) {
+    enum { SHORT_BODY = 60 };
+    size_t count = thread->routines.count;
+    array_each (slot, &thread->context->graph->decls) {
+        const Decl *decl = *slot;
+        if (is_device_function(decl) && decl->kind < DECL_CONSTRUCTOR &&
+            !decl_is(decl, DECL_IS_KERNEL | DECL_IS_HOST) &&
+            lexical_count(decl->source, decl->body) > SHORT_BODY &&
+            !is_on_way(thread->context->input->failure, decl->source, decl->body)) {
+            array_push(&thread->routines, {decl, decl->body_code, true});
+        }
+    }
+    return thread->routines.count > count;
+}
+
+static void propose_form(const CutContext *context, const Routines *on_way, ThreadForm form, Proposals *out) {
+    ThreadCut thread = {.context = context};
+    const Routines *routines = &thread.routines;
+    array_each (routine, on_way) {
+        array_push(&thread.routines, *routine);
+    }
+    if (form.trims_helpers && !add_helpers(&thread)) {
+        array_free(&thread.routines);
+        return;
+    }
+    thread.slice = slice_new(context->graph, form.need);
     Cut cut = {.context = context};
     array_each (routine, routines) {
         if (routine->body != routine->function->body_code) {
@@ -329,6 +357,7 @@ static void propose_form(const CutContext *context, const Routines *routines, Th
     }
     cut_propose(&cut, out);
     slice_delete(thread.slice);
+    array_free(&thread.routines);
 }
 
 static void add_lambdas(const CutContext *context, const Decl *function, Routines *routines) {
@@ -338,7 +367,7 @@ static void add_lambdas(const CutContext *context, const Decl *function, Routine
         const Code *body = *slot;
         if (body->role == ROLE_BODY && body->parent && body->parent->kind == CODE_LAMBDA &&
             body->span.start >= done && is_on_way(context->input->failure, body->source, body->span)) {
-            array_push(routines, {function, body});
+            array_push(routines, {function, body, false});
             done = body->span.end;
         }
     }
@@ -353,7 +382,7 @@ static Routines routines_on_way(const CutContext *context) {
             continue;
         }
         if (is_device_function(decl)) {
-            array_push(&routines, {decl, decl->body_code});
+            array_push(&routines, {decl, decl->body_code, false});
         } else {
             add_lambdas(context, decl, &routines);
         }
@@ -362,10 +391,11 @@ static Routines routines_on_way(const CutContext *context) {
 }
 
 static void propose(const PassInput *input, Proposals *out) {
-    static const ThreadForm forms[] = {{NEED_TESTS, false, true},
-                                       {NEED_TESTS, true, true},
-                                       {NEED_TESTS, true, false},
-                                       {NEED_WRITERS, true, false}};
+    static const ThreadForm forms[] = {{NEED_TESTS, false, true, true},
+                                       {NEED_TESTS, false, true, false},
+                                       {NEED_TESTS, true, true, false},
+                                       {NEED_TESTS, true, false, false},
+                                       {NEED_WRITERS, true, false, false}};
     Sources files = {0};
     array_each (source, &input->program->sources) {
         if ((*source)->kind == SOURCE_CODE && is_on_way(input->failure, *source, span_of_file(*source))) {

@@ -63,6 +63,21 @@ static void a_later_form_keeps_a_reader_of_what_is_loaded(void **state) {
                 "__global__ void k(int *p, int n) { int seen = p[n]; int twice = seen * 2; p[2] = twice; }");
 }
 
+static void a_long_function_beside_the_slice_keeps_only_its_last_result(void **state) {
+#define PROBES "for (int i = 0; i < 9; i++) { if (p[i] == key) return Found(i); p[i] += key * i; }"
+    static const char text[] =
+        "struct Found { __device__ Found(int at) : at(at) {} int at; };\n"
+        "__device__ Found find(int *p, int key) { int none = -1;" PROBES PROBES "return Found(none); }\n"
+        "__global__ void k(int *p, Found *out) {\n"
+        "  Found found = find(p, 7);\n"
+        "  *out = found; ///\n"
+        "}\n";
+    assert_form(state, 0, text,
+                "struct Found { __device__ Found(int at) : at(at) {} int at; };"
+                "__device__ Found find(int *p, int key) { int none = -1; return Found(none); }"
+                "__global__ void k(int *p, Found *out) { Found found = find(p, 7); *out = found; }");
+}
+
 static void a_lambda_for_the_device_is_cut_and_its_host_is_not(void **state) {
     assert_form(
         state, 0,
@@ -133,6 +148,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_slice_stays_with_its_declarations_and_ways_out),
         cmocka_unit_test(a_later_form_keeps_a_reader_of_what_is_loaded),
+        cmocka_unit_test(a_long_function_beside_the_slice_keeps_only_its_last_result),
         cmocka_unit_test(a_lambda_for_the_device_is_cut_and_its_host_is_not),
         cmocka_unit_test(a_call_without_a_line_of_its_own_stays),
         cmocka_unit_test(a_load_in_a_test_still_decides_something),

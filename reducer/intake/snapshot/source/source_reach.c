@@ -155,8 +155,9 @@ static void follow(NameReach *reach, const Source *text, size_t at, const char *
 
 static void read_tokens(NameReach *reach, const Item *item, size_t first, size_t end) {
     for (size_t at = first; at < end; at++) {
-        bool only_declares =
-            at == item->name && (item->kind == ITEM_FIXTURE || (item->is_kernel && !item->is_specialization));
+        bool is_method = item->kind == ITEM_FUNCTION && item->owner;
+        bool only_declares = at == item->name && (item->kind == ITEM_FIXTURE || is_method ||
+                                                  (item->is_kernel && !item->is_specialization));
         if (!reach->excerpt->is_dropped[at] && !only_declares) {
             follow(reach, reach->outline->text, at, item->scope);
         }

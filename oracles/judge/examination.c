@@ -9,6 +9,7 @@
 #include "oracles/judge/inconclusive.h"
 #include "oracles/kinds/host_signal.h"
 #include "oracles/kinds/nan.h"
+#include "oracles/kinds/sanitizer_finding.h"
 #include "oracles/kinds/table.h"
 #include "oracles/same_bug/fingerprint.h"
 
@@ -72,16 +73,19 @@ static bool is_wanted(const Evidence *evidence, const ObservedFailure *observed)
            throws_wanted_error(evidence, observed);
 }
 
-/* The first failure that was asked for, else the first of any kind, or NULL. */
+/* The first failure that was asked for, else the first of any kind, or NULL. Sound programs have mild races,
+ * so any other goes before those. */
 static ObservedFailure *choose(const Evidence *evidence, ObservedFailures *failures) {
-    ObservedFailure *other = NULL;
+    ObservedFailure *mild = NULL, *other = NULL;
     array_each (observed, failures) {
-        if (!observed->handled && is_wanted(evidence, observed)) {
+        bool is_asked_for = !observed->handled && is_wanted(evidence, observed);
+        if (is_asked_for && !finding_is_mild_race(observed)) {
             return observed;
         }
+        mild = mild || !is_asked_for ? mild : observed;
         other = other || observed->handled ? other : observed;
     }
-    return other;
+    return mild ? mild : other;
 }
 
 static Finding undecided(char *why_undecided, Error *why) {

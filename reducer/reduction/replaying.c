@@ -300,12 +300,14 @@ static bool comes_from(const Program *program, const Frame *replayed, const Fram
                                                           original->file, original->line, original->line));
 }
 
+/* One missing barrier sets a write against many reads, and which of them is reported first is chance. */
 static bool races_alike(const Program *program, const Failure *original, const Failure *replayed) {
+    bool is_mirrored = comes_from(program, &replayed->fault, &original->partner) &&
+                       comes_from(program, &replayed->partner, &original->fault);
+    bool shares_one = comes_from(program, &replayed->fault, &original->fault) ||
+                      comes_from(program, &replayed->partner, &original->partner);
     return finding_is_warning(original) == finding_is_warning(replayed) &&
-           ((comes_from(program, &replayed->fault, &original->fault) &&
-             comes_from(program, &replayed->partner, &original->partner)) ||
-            (comes_from(program, &replayed->fault, &original->partner) &&
-             comes_from(program, &replayed->partner, &original->fault)));
+           (is_mirrored || (shares_one && string_equal(original->reason, replayed->reason)));
 }
 
 static bool fails_alike(const Inquiry *inquiry, const Program *program, const Failure *replayed) {

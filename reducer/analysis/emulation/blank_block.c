@@ -1,6 +1,7 @@
 #include "analysis/emulation/blank_block.h"
 
 #include "analysis/emulation/machine/machine.h"
+#include "analysis/emulation/race_trace.h"
 
 enum { BUDGET = 4000000, MOST_AWAITED = 8 };
 /* A thread waits for an element if its latest so many reads were all of that. */
@@ -19,52 +20,6 @@ typedef struct BlankRun {
     size_t visits;         /* pairs of a thread and a line of the cause */
     ReplayElement awaited; /* zeroed if no thread waits */
 } BlankRun;
-
-/* 0 if the instruction is on none. */
-static uint32_t line_of_cause(const BlankBlock *block, const PtxInstruction *instruction) {
-    uint32_t location = instruction->location;
-    uint32_t line = location ? block->module->locations.items[location - 1].line : 0;
-    array_each (cause, &block->launch->cause) {
-        if (cause->line == line) {
-            return line;
-        }
-    }
-    return 0;
-}
-
-static size_t count_visits(const BlankBlock *block, const Trace *trace) {
-    NumberTable seen = {0};
-    size_t visits = 0;
-    array_each (step, &trace->steps) {
-        uint64_t line = line_of_cause(block, step->instruction), pair = line << 32 | step->thread;
-        if (line && !number_table_get(&seen, pair)) {
-            number_table_put(&seen, pair, ++visits);
-        }
-    }
-    number_table_free(&seen);
-    return visits;
-}
-
-static bool meets_by_data(const BlankBlock *block, const Trace *trace) {
-    bool *is_data = memory_new((trace->steps.count + 1) * sizeof *is_data), meets = false;
-    array_each (read, &trace->reads) {
-        is_data[read->step] = true;
-    }
-    for (size_t number = 1; number <= trace->steps.count && !meets; number++) {
-        const TraceStep *step = &trace->steps.items[number - 1];
-        PtxSpace space = step->instruction->space;
-        bool is_access = step->instruction->operation >= OP_LD && step->instruction->operation <= OP_ATOM;
-        bool may_be_shared = is_access && (space == PTX_SHARED || (space == PTX_GENERIC && !is_data[number]));
-        for (uint32_t at = step->dependences; at; at = trace->dependences.items[at - 1].next) {
-            const Dependence *on = &trace->dependences.items[at - 1];
-            is_data[number] |= on->kind != ON_CONTROL && is_data[on->step];
-            meets |= on->kind == ON_ADDRESS && is_data[on->step] && may_be_shared &&
-                     line_of_cause(block, step->instruction);
-        }
-    }
-    free(is_data);
-    return meets;
-}
 
 static ReplayElement awaited_in(const Trace *trace) {
     if (trace->reads.count < READS_OF_A_WAIT) {
@@ -85,7 +40,8 @@ static ReplayElement awaited_in(const Trace *trace) {
     return repeats == READS_OF_A_WAIT ? last->element : (ReplayElement){0};
 }
 
-static BlankRun run(const BlankBlock *block) {
+/* `pair` may be NULL. */
+static BlankRun run(const BlankBlock *block, KernelLines *pair) {
     const ReplayLaunch *launch = block->launch;
     DeviceRegions regions = device_regions(launch->original, block->module, false);
     GlobalMemory memory = elements_memory(block->elements);
@@ -96,9 +52,13 @@ static BlankRun run(const BlankBlock *block) {
     machine_run_block(&emulation, &memory, 0, EVERY_THREAD, BUDGET, &trace, &result);
     BlankRun seen = {.ends = !result.is_unfinished,
                      .faults = result.other.instruction != NULL,
-                     .meets_by_data = meets_by_data(block, &trace),
-                     .visits = count_visits(block, &trace),
+                     .meets_by_data = race_meets_by_data(block->module, &trace, &launch->cause),
+                     .visits = race_count_visits(block->module, &trace, &launch->cause),
                      .awaited = result.is_unfinished ? awaited_in(&trace) : (ReplayElement){0}};
+    if (pair) {
+        kernel_lines_free(pair);
+        *pair = race_pair_lines(block->module, &trace, &launch->cause);
+    }
     trace_free(&trace);
     global_memory_free(&memory);
     array_free(&regions);
@@ -125,7 +85,7 @@ static bool ends_with(const BlankBlock *block, Text *parameter, uint64_t count, 
         return false;
     }
     memcpy(parameter->bytes, &count, parameter->size);
-    BlankRun seen = run(block);
+    BlankRun seen = run(block, NULL);
     bool serves = seen.ends && !seen.faults && seen.visits >= visits;
     if (!serves) {
         memcpy(parameter->bytes, &original, parameter->size);
@@ -148,27 +108,34 @@ static void lower_a_count(const BlankBlock *block, size_t visits) {
     }
 }
 
-bool blank_block_shorten(const DecodedModule *module, ReplayLaunch *launch, ReplayElements *elements,
-                         const Cancel *cancel, Error *why) {
+bool blank_block_shorten(const DecodedModule *module, Replay *replay, const Cancel *cancel, Error *why) {
+    ReplayLaunch *launch = replay->launches.items;
+    ReplayElements *elements = &replay->elements;
     BlankBlock block = {module, launch, elements, cancel};
-    BlankRun seen = run(&block);
+    KernelLines pair = {0};
+    BlankRun seen = run(&block, &pair);
     for (size_t i = 0; i < MOST_AWAITED && seen.awaited.size; i++) {
         uint64_t address = seen.awaited.address;
         if (!add_as_in_snapshot(&block, seen.awaited)) {
             break;
         }
-        seen = run(&block);
+        seen = run(&block, &pair);
         if (seen.awaited.address == address) { /* a long loop that happens to read it */
             elements->count--;
             seen.awaited = (ReplayElement){0};
         }
     }
     elements_settle(elements);
+    if (!seen.ends && seen.visits && !seen.meets_by_data) {
+        lower_a_count(&block, seen.visits);
+    }
+    replay->has_callers = pair.count > 0;
+    array_each (line, &pair) {
+        array_push(&launch->cause, *line);
+    }
+    array_free(&pair);
     if (seen.meets_by_data) {
         return error_set(why, "where its threads meet depends on its data");
-    }
-    if (!seen.ends && seen.visits) {
-        lower_a_count(&block, seen.visits);
     }
     return seen.visits || !seen.awaited.size || error_set(why, "alone, it would wait for ever");
 }

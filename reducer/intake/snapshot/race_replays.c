@@ -28,7 +28,7 @@ static Replay replay_of(const SnapshotLaunch *launch, const DecodedModule *modul
 /* Takes the Replay. */
 static void add_if_sound(Replay replay, const DecodedModule *module, const Cancel *cancel, Replays *replays,
                          Error *why) {
-    if (blank_block_shorten(module, replay.launches.items, &replay.elements, cancel, why)) {
+    if (blank_block_shorten(module, &replay, cancel, why)) {
         array_push(replays, replay);
     } else {
         replay_free(&replay);

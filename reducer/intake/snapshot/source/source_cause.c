@@ -53,7 +53,7 @@ static bool holds_cause(CauseCut *cut, size_t first, size_t end, bool must_reach
             return true;
         }
     }
-    for (size_t at = first; at < end; at++) {
+    for (size_t at = first; at < end && !cut->replay->has_callers; at++) {
         bool calls = lexical_is(cut->text, at + 1, "( < {") || lexical_is_word(cut->text, at + 1);
         if (calls && map_has(&cut->functions, lexical_text(cut->text, at, &cut->arena))) {
             return true;
@@ -279,7 +279,12 @@ static void cut_function(CauseCut *cut, const Item *function) {
     array_each (launch, &cut->replay->launches) {
         needs_turns |= launch->needs_turns && line_of(cut, launch, function->open, function->end);
     }
-    excerpt_mark(cut->excerpt, &cut->statements, cut->replay, function->is_kernel && !faults, needs_turns);
+    if (cut->replay->is_race) {
+        excerpt_mark_race(cut->excerpt, function, &cut->statements);
+    } else {
+        excerpt_mark(cut->excerpt, &cut->statements, cut->replay, function->is_kernel && !faults,
+                     needs_turns);
+    }
     statements_free(&cut->statements);
 }
 

@@ -13,3 +13,5 @@ void cause_add_defaults(const Source *text, Statements *statements, bool is_writ
 /* In source_marks.c: marks those of a function's statements that are of the cause. */
 void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Replay *replay, bool is_writer,
                   bool needs_turns);
+/* In source_race.c: the same for a race. */
+void excerpt_mark_race(UnitExcerpt *excerpt, const Item *function, const Statements *statements);

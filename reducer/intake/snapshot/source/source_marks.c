@@ -210,7 +210,7 @@ void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Repl
         if (replay->is_exact) {
             bool is_left = statement->is_kept || !statements->items[0].is_kept;
             mark(&marker, statement->start, is_left ? statement->own_end : statement->start);
-        } else if (statement->is_doubtful && !replay->is_race) {
+        } else if (statement->is_doubtful) {
             continue;
         } else if (statement->is_cause && is_through_memory) {
             mark_way_of_value(&marker, statement);

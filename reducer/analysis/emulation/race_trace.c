@@ -1,0 +1,95 @@
+#include "analysis/emulation/race_trace.h"
+
+#include "analysis/emulation/ptx/subset.h"
+
+enum { WARP = 32, MOST_THREADS = 1024 };
+
+/* 0 if the step is on none. */
+static uint32_t side_of(const DecodedModule *module, const TraceStep *step, const KernelLines *sides) {
+    uint32_t location = step->instruction->location;
+    uint32_t line = location ? module->locations.items[location - 1].line : 0;
+    array_each (side, sides) {
+        if (side->line == line) {
+            return line;
+        }
+    }
+    return 0;
+}
+
+static bool may_reach_shared(const TraceStep *step) {
+    const PtxInstruction *instruction = step->instruction;
+    return instruction->operation >= OP_LD && instruction->operation <= OP_ATOM &&
+           (instruction->space == PTX_SHARED || instruction->space == PTX_GENERIC);
+}
+
+size_t race_count_visits(const DecodedModule *module, const Trace *trace, const KernelLines *sides) {
+    NumberTable seen = {0};
+    size_t visits = 0;
+    array_each (step, &trace->steps) {
+        uint64_t line = side_of(module, step, sides), pair = line << 32 | step->thread;
+        if (line && !number_table_get(&seen, pair)) {
+            number_table_put(&seen, pair, ++visits);
+        }
+    }
+    number_table_free(&seen);
+    return visits;
+}
+
+bool race_meets_by_data(const DecodedModule *module, const Trace *trace, const KernelLines *sides) {
+    bool *is_data = memory_new((trace->steps.count + 1) * sizeof *is_data), meets = false;
+    array_each (read, &trace->reads) {
+        is_data[read->step] = true;
+    }
+    for (size_t number = 1; number <= trace->steps.count && !meets; number++) {
+        const TraceStep *step = &trace->steps.items[number - 1];
+        bool is_shared = may_reach_shared(step) && !is_data[number];
+        for (uint32_t at = step->dependences; at; at = trace->dependences.items[at - 1].next) {
+            const Dependence *on = &trace->dependences.items[at - 1];
+            is_data[number] |= on->kind != ON_CONTROL && is_data[on->step];
+            meets |= on->kind == ON_ADDRESS && is_data[on->step] && is_shared && side_of(module, step, sides);
+        }
+    }
+    free(is_data);
+    return meets;
+}
+
+/* Steps; zeros for none. */
+typedef struct RacingPair {
+    uint32_t write, read;
+} RacingPair;
+
+/* The first on both sides, else the first on one. */
+static RacingPair find_pair(const DecodedModule *module, const Trace *trace, const KernelLines *sides) {
+    uint32_t passed[MOST_THREADS] = {0}, *barriers = memory_new((trace->steps.count + 1) * sizeof *barriers);
+    RacingPair best = {0};
+    int most = 0;
+    for (uint32_t number = 1; number <= trace->steps.count && most < 2; number++) {
+        const TraceStep *step = &trace->steps.items[number - 1];
+        barriers[number] = passed[step->thread] += step->instruction->operation == OP_BAR;
+        uint32_t first = may_reach_shared(step) ? step->dependences : 0;
+        for (uint32_t at = first; at; at = trace->dependences.items[at - 1].next) {
+            uint32_t earlier = trace->dependences.items[at - 1].step;
+            const TraceStep *write = &trace->steps.items[earlier - 1];
+            bool races = may_reach_shared(write) && write->thread / WARP != step->thread / WARP &&
+                         barriers[earlier] == barriers[number];
+            int count =
+                races ? (side_of(module, write, sides) != 0) + (side_of(module, step, sides) != 0) : 0;
+            best = count > most ? (RacingPair){earlier, number} : best;
+            most = count > most ? count : most;
+        }
+    }
+    free(barriers);
+    return best;
+}
+
+KernelLines race_pair_lines(const DecodedModule *module, const Trace *trace, const KernelLines *sides) {
+    RacingPair pair = find_pair(module, trace, sides);
+    bool *kept = memory_new((module->instruction_count + 1) * sizeof *kept);
+    if (pair.read) {
+        kept[trace->steps.items[pair.write - 1].instruction->id] = true;
+        kept[trace->steps.items[pair.read - 1].instruction->id] = true;
+    }
+    KernelLines lines = ptx_lines(module, kept, NULL);
+    free(kept);
+    return lines;
+}

@@ -1,0 +1,105 @@
+/* With any other subscript, threads could meet for another reason. So a race's statements are marked with all
+ * that their places in shared memory are worked out from. What they read from the kernel's buffers is free.
+ */
+#include "intake/snapshot/source/source_cause.h"
+#include "program/lexical.h"
+
+typedef struct RaceMarker {
+    UnitExcerpt *excerpt;
+    const Source *text;
+    const Statements *statements;
+    Spans buffers; /* the parameters, if the function is a kernel */
+} RaceMarker;
+
+static bool is_in_buffer(const RaceMarker *marker, size_t at) {
+    array_each (parameter, &marker->buffers) {
+        size_t name = outline_parameter_name(marker->excerpt->outline, *parameter);
+        if (name && tokens_are_alike(marker->text, name, at) && lexical_is(marker->text, at + 1, "[")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool sets(const Source *text, const Statement *statement, size_t name) {
+    size_t target = statement->start + lexical_is(text, statement->start, "++ --");
+    return statement_declares(text, statement, name) ||
+           (statement->kind == STATEMENT_SIMPLE && tokens_are_alike(text, target, name) &&
+            (target > statement->start || token_assigns(text, target + 1)));
+}
+
+/* The innermost statement that holds both. */
+static const Statement *around_both(const RaceMarker *marker, const Statement *one, const Statement *other) {
+    const Statement *all = marker->statements->items;
+    while (one > other || other >= all + one->after) {
+        one = all + one->parent;
+    }
+    return one;
+}
+
+/* The innermost loop that is or holds the statement, or NULL. */
+static const Statement *loop_around(const RaceMarker *marker, const Statement *statement) {
+    const Statement *all = marker->statements->items;
+    while (statement > all && statement->kind != STATEMENT_LOOP) {
+        statement = all + statement->parent;
+    }
+    return statement > all ? statement : NULL;
+}
+
+static void mark_setters(RaceMarker *marker, const Statement *access, size_t name);
+
+static void mark_whole(RaceMarker *marker, const Statement *access, const Statement *statement) {
+    if (marker->excerpt->marks[statement->start]) {
+        return;
+    }
+    memset(marker->excerpt->marks + statement->start, MARK_CAUSE, statement->own_end - statement->start);
+    for (size_t at = statement->start; at < statement->own_end; at++) {
+        if (token_is_bare_name(marker->text, at)) {
+            mark_setters(marker, access, at);
+        }
+    }
+}
+
+/* Those that can run before the access, with the loop in which the place moves on. */
+static void mark_setters(RaceMarker *marker, const Statement *access, size_t name) {
+    array_each (statement, marker->statements) {
+        if (!sets(marker->text, statement, name)) {
+            continue;
+        }
+        const Statement *around = around_both(marker, statement, access), *loop = loop_around(marker, around);
+        if (loop || (statement < access && around->kind != STATEMENT_IF)) {
+            mark_whole(marker, access, statement);
+        }
+        if (loop && !statement->declared.count) {
+            mark_whole(marker, access, loop);
+        }
+    }
+}
+
+static void mark_access(RaceMarker *marker, const Statement *statement) {
+    const Source *text = marker->text;
+    size_t subscript_end = 0;
+    for (size_t at = statement->start; at < statement->own_end; at++) {
+        if (at >= subscript_end && is_in_buffer(marker, at)) {
+            at = lexical_skip(text, at + 1) - 1;
+            continue;
+        }
+        marker->excerpt->marks[at] = MARK_CAUSE;
+        subscript_end =
+            at >= subscript_end && lexical_is(text, at, "[") ? lexical_skip(text, at) : subscript_end;
+        if (token_is_bare_name(text, at) && (at < subscript_end || lexical_is(text, at + 1, "["))) {
+            mark_setters(marker, statement, at);
+        }
+    }
+}
+
+void excerpt_mark_race(UnitExcerpt *excerpt, const Item *function, const Statements *statements) {
+    RaceMarker marker = {excerpt, excerpt->outline->text, statements,
+                         function->is_kernel ? outline_parameters(excerpt->outline, function) : (Spans){0}};
+    array_each (statement, statements) {
+        if (statement->is_cause && statement->kind != STATEMENT_LOOP) {
+            mark_access(&marker, statement);
+        }
+    }
+    array_free(&marker.buffers);
+}

@@ -4,6 +4,7 @@
 #include "base/pattern.h"
 #include "oracles/evidence/test_report.h"
 #include "oracles/evidence/trace.h"
+#include "oracles/evidence/wording.h"
 #include "program/token.h"
 
 /* Fewer bytes than this agree by accident. */
@@ -50,10 +51,24 @@ static Frames literal_behind(const Program *program, const char *line) {
     return place;
 }
 
+char *check_that_aborts(const Evidence *evidence) {
+    bool has_launched = false, has_result = false;
+    for (size_t index = 0; index < trace_count(evidence); index++) {
+        has_launched |= event_is(trace_at(evidence, index), "launch");
+        has_result |= has_launched && event_is(trace_at(evidence, index), "download");
+    }
+    bool aborts = string_equal(json_get_string(trace_first(evidence, "signal"), "signal"), "SIGABRT");
+    return has_result && aborts && evidence->context->machine->gpu.kind == GPU_REAL
+               ? wording_extract("Assertion [`'].*' failed", evidence_output(evidence), 0)
+               : NULL;
+}
+
 Frames check_behind(const Evidence *evidence, const char *line) {
-    Frames place = line ? literal_behind(evidence->request.program, line) : (Frames){0};
+    char *assertion = check_that_aborts(evidence);
+    Frames place = line && !assertion ? literal_behind(evidence->request.program, line) : (Frames){0};
     bool printed = place.count > 0;
-    Frames exit = event_stack(evidence, trace_first(evidence, "exit"));
+    Frames exit = event_stack(evidence, trace_first(evidence, assertion ? "signal" : "exit"));
+    free(assertion);
     array_each (frame, &exit) {
         if (!printed && frame->file) {
             array_push(&place, frame_copy(frame));

@@ -9,3 +9,6 @@ Frames check_behind(const Evidence *evidence, const char *line);
 /* The index from which no event can have led to the failed check. Tests go on after one that fails, so where
  * the stacks name that one, it is the end of its events; else the end of all. */
 size_t check_end(const Evidence *evidence);
+/* "Assertion `sum == 6' failed", if the program aborts so after it has downloaded what a real GPU computed;
+ * else NULL. The caller frees it. */
+char *check_that_aborts(const Evidence *evidence);

@@ -24,9 +24,10 @@ typedef struct Notes {
     Strings unset_registers; /* that the original's PTX may read */
 
     /* Of a hang in a kernel; the first also of a fault. Times are in milliseconds. */
-    unsigned patience;   /* a launch that takes so long is stuck */
-    unsigned stuck_from; /* by then, a run has come to that launch */
-    Strings waits;       /* the places where its threads may be; see stall.h */
+    unsigned patience;      /* a launch that takes so long is stuck */
+    unsigned most_launches; /* of a fault: a candidate that makes more launches goes on for ever */
+    unsigned stuck_from;    /* by then, a run has come to that launch */
+    Strings waits;          /* the places where its threads may be; see stall.h */
 
     unsigned breaches; /* the rules of its test that a wrong result breaks */
     char *library;     /* in which the host dies */

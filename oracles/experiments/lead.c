@@ -6,10 +6,10 @@ bool lead_exists(const Lead *lead) {
     return lead->tool || control_is_set(&lead->control);
 }
 
-bool lead_is_about(const void *lead, const ObservedFailure *observed) {
+bool lead_is_about(const void *lead, const Failure *seen) {
     const Lead *own = lead;
-    const Failure *sought = &own->finding, *seen = &observed->failure;
-    return observed->oracle == own->tool && string_equal(seen->reason, sought->reason) &&
+    const Failure *sought = &own->finding;
+    return string_equal(seen->oracle, own->tool->name) && string_equal(seen->reason, sought->reason) &&
            string_equal(seen->kernel, sought->kernel) && string_equal(seen->fault.file, sought->fault.file) &&
            seen->fault.line == sought->fault.line;
 }

@@ -18,7 +18,7 @@ typedef struct Lead {
 
 bool lead_exists(const Lead *lead);
 /* Whether it is the finding of a Lead's tool. */
-bool lead_is_about(const void *lead, const ObservedFailure *observed);
+bool lead_is_about(const void *lead, const Failure *seen);
 /* The user's goal with the Lead in it. It borrows from both. */
 Goal lead_goal(const Lead *lead, const Goal *goal);
 json_t *lead_to_json(const Lead *lead);

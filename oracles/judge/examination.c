@@ -301,10 +301,9 @@ Examination *examination_new(const JudgeContext *context, Request request) {
     return examination;
 }
 
-bool examination_choose(Examination *examination, bool (*fits)(const void *context, const ObservedFailure *),
-                        const void *context) {
+bool examination_choose(Examination *examination, FailureTest fits, const void *context) {
     array_each (observed, &examination->failures) {
-        if (fits(context, observed)) {
+        if (fits(context, &observed->failure)) {
             examination->chosen = observed;
             return true;
         }

@@ -19,7 +19,6 @@ Request request_for(const Oracle *oracle, const Program *program, const char *sc
 
 Examination *examination_new(const JudgeContext *context, Request request);
 /* Chooses the first of its failures that fits. False if there is none. */
-bool examination_choose(Examination *examination, bool (*fits)(const void *context, const ObservedFailure *),
-                        const void *context);
+bool examination_choose(Examination *examination, FailureTest fits, const void *context);
 /* NULL is allowed. */
 void examination_delete(Examination *examination);

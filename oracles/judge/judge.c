@@ -284,6 +284,16 @@ void judge_take_over(Judge *judge, const Judge *other) {
     }
 }
 
+bool judge_choose(Judge *judge, FailureTest fits, const void *context, Failure *failure) {
+    if (!examination_choose(judge->last, fits, context)) {
+        return false;
+    }
+    failure_free(failure);
+    *failure = failure_copy(&judge->last->chosen->failure);
+    diagnose(&judge->last->evidence, judge->last->chosen, failure);
+    return true;
+}
+
 uint64_t judge_find_launch(Judge *judge, size_t jobs, const Cancel *cancel, Failure *failure) {
     Evidence *evidence = &judge->last->evidence;
     ObservedFailure *chosen = judge->last->chosen;
@@ -300,6 +310,10 @@ uint64_t judge_find_launch(Judge *judge, size_t jobs, const Cancel *cancel, Fail
 static void add_patience(const Reference *kept, Strings *environment) {
     if (kept->notes.patience) {
         strings_take(environment, string_format(EVENTS_PATIENCE_VARIABLE "=%u", kept->notes.patience));
+    }
+    if (kept->notes.most_launches) {
+        strings_take(environment,
+                     string_format(EVENTS_MOST_LAUNCHES_VARIABLE "=%u", kept->notes.most_launches));
     }
 }
 

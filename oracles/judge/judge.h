@@ -60,6 +60,8 @@ void judge_take_over(Judge *judge, const Judge *other);
 /* After judge_examine has found a sanitizer's finding with a kernel: see finding_launch.h. That launch
  * becomes the finding's, in `failure` too. */
 uint64_t judge_find_launch(Judge *judge, size_t jobs, const Cancel *cancel, Failure *failure);
+/* After a judge_examine that found its goal: takes the first of the run's failures that fits, if any does. */
+bool judge_choose(Judge *judge, FailureTest fits, const void *context, Failure *failure);
 /* After judge_adopt: the runs that are needed to see the failure which judge_examine found. */
 unsigned judge_original_repeats(const Judge *judge);
 /* The goal that it was given, with what judge_follow_lead added. */

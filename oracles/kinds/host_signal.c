@@ -4,6 +4,7 @@
 
 #include <signal.h>
 
+#include "oracles/evidence/checks.h"
 #include "oracles/evidence/exceptions.h"
 #include "oracles/evidence/test_report.h"
 #include "oracles/evidence/wording.h"
@@ -99,10 +100,19 @@ static void find_escaped(const Evidence *evidence, size_t order, ObservedFailure
     free(type);
 }
 
+/* Unless the signal itself was asked for. */
+static bool is_wrong_result(const Evidence *evidence) {
+    const Oracle *sought = evidence->kept ? evidence->kept->oracle : evidence->context->wanted;
+    char *assertion = sought == &oracle_signal ? NULL : check_that_aborts(evidence);
+    bool is = assertion != NULL;
+    free(assertion);
+    return is;
+}
+
 static void find_signal(const Evidence *evidence, ObservedFailures *out) {
     size_t order = trace_find(evidence, "signal");
     const json_t *event = trace_at(evidence, order);
-    char *name = signal_name(evidence, event);
+    char *name = is_wrong_result(evidence) ? NULL : signal_name(evidence, event);
     if (!name) {
         return;
     }

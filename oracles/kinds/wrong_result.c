@@ -135,7 +135,10 @@ static bool tells_by_itself(const Evidence *evidence) {
 static void find(Evidence *evidence, ObservedFailures *out) {
     const Reference *kept = evidence->kept;
     bool kept_by_control = kept && string_equal(kept->failure.reason, differs);
-    if (kept_by_control && evidence->input == INPUT_REPRODUCER) {
+    char *assertion = check_that_aborts(evidence);
+    if (assertion) {
+        add(evidence, assertion, false, out);
+    } else if (kept_by_control && evidence->input == INPUT_REPRODUCER) {
         if (pattern_search("^wrong-result\\b", evidence_output(evidence), NULL)) {
             add(evidence, NULL, true, out);
         }

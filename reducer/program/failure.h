@@ -221,3 +221,5 @@ Failure failure_from_json(const json_t *json);
 bool failure_is_overrun_or_race(const Failure *failure);
 /* Leaves it zeroed. */
 void failure_free(Failure *failure);
+
+typedef bool (*FailureTest)(const void *context, const Failure *failure);

@@ -300,20 +300,33 @@ static bool comes_from(const Program *program, const Frame *replayed, const Fram
                                                           original->file, original->line, original->line));
 }
 
-/* One missing barrier sets a write against many reads, and which of them is reported first is chance. */
-static bool races_alike(const Program *program, const Failure *original, const Failure *replayed) {
-    bool is_mirrored = comes_from(program, &replayed->fault, &original->partner) &&
-                       comes_from(program, &replayed->partner, &original->fault);
-    bool shares_one = comes_from(program, &replayed->fault, &original->fault) ||
-                      comes_from(program, &replayed->partner, &original->partner);
-    return finding_is_warning(original) == finding_is_warning(replayed) &&
-           (is_mirrored || (shares_one && string_equal(original->reason, replayed->reason)));
+typedef struct SoughtRace {
+    const Program *replay;
+    const Failure *original;
+    int lines; /* that must be the original's */
+} SoughtRace;
+
+static bool races_alike(const void *context, const Failure *seen) {
+    const SoughtRace *sought = context;
+    const Failure *original = sought->original;
+    int straight = comes_from(sought->replay, &seen->fault, &original->fault) +
+                   comes_from(sought->replay, &seen->partner, &original->partner);
+    int crossed = comes_from(sought->replay, &seen->fault, &original->partner) +
+                  comes_from(sought->replay, &seen->partner, &original->fault);
+    return string_equal(seen->oracle, original->oracle) &&
+           finding_is_warning(original) == finding_is_warning(seen) &&
+           (straight == 2 || crossed == 2 ||
+            ((straight >= sought->lines || crossed >= sought->lines) &&
+             string_equal(original->reason, seen->reason)));
 }
 
-static bool fails_alike(const Inquiry *inquiry, const Program *program, const Failure *replayed) {
-    const Failure *original = &inquiry->subject->failure;
+/* One missing barrier sets a write against many reads, and which of them racecheck names first is chance. */
+static bool fails_alike(const Inquiry *inquiry, const Program *program, Subject *tried) {
+    const Failure *original = &inquiry->subject->failure, *replayed = &tried->failure;
     if (is_race(inquiry->subject)) {
-        return races_alike(program, original, replayed);
+        return judge_choose(tried->judge, races_alike, &(SoughtRace){program, original, 2},
+                            &tried->failure) ||
+               judge_choose(tried->judge, races_alike, &(SoughtRace){program, original, 1}, &tried->failure);
     }
     return cuda_error_code(replayed->error) == cuda_error_code(original->error) &&
            (string_equal(replayed->kernel, original->kernel) ||
@@ -358,7 +371,7 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
     Finding finding =
         program ? subject_examine_like(inquiry->setup, as_original(program), subject, &tried, &reason)
                 : FOUND_NOTHING;
-    bool is_same = finding == FOUND_GOAL && fails_alike(inquiry, program, &tried.failure);
+    bool is_same = finding == FOUND_GOAL && fails_alike(inquiry, program, &tried);
     inquiry->tries++;
     inquiry->did_not_build = finding == FOUND_FAILED_BUILD;
     if (is_same) {

@@ -13,6 +13,7 @@
  *                                              the usual places
  *           CUDA_LAUNCH_BLOCKING=1             pins a kernel's fault or hang to its launch
  *           CURED_PATIENCE=250                 optional: the milliseconds that a launch call may take
+ *           CURED_MOST_LAUNCHES=500            optional: how many launches the process may make
  *   model   CURED_MODEL_GPU=sm_87              any name that device_find() knows
  *           CURED_MODEL_DRIVER=PARTS/model/libcuda.so.1
  *           LD_LIBRARY_PATH=PARTS/model:...    first; it holds libcuda.so.1, libcudart.so.11.0, .12 and .13,
@@ -124,7 +125,8 @@
  *   "site", "returned": 0 if the launch call had not returned, else 1
  *   "milliseconds"                   from the process's start (in the model, its first call) to the launch
  *   "longest"                        the milliseconds of the slowest launch call that has returned
- * stuck       a launch has taken longer than CURED_PATIENCE, and the process ends with status 1
+ * stuck       a launch has taken longer than CURED_PATIENCE, or is one more than CURED_MOST_LAUNCHES; the
+ *             process ends with status 1
  * nvrtc       nvrtcCompileProgram failed
  *   "call", "error": an nvrtcResult, "name", "source", "headers": [{"name", "source"}], "options": [...],
  *   "name_expressions": [...], "log", "stack"
@@ -178,6 +180,7 @@
 #define EVENTS_FILL_VARIABLE "CURED_FILL"
 #define EVENTS_CHECK_COPIES_VARIABLE "CURED_CHECK_COPIES"
 #define EVENTS_PATIENCE_VARIABLE "CURED_PATIENCE"
+#define EVENTS_MOST_LAUNCHES_VARIABLE "CURED_MOST_LAUNCHES"
 #define EVENTS_CUPTI_VARIABLE "CURED_CUPTI"
 #define MODEL_GPU_VARIABLE "CURED_MODEL_GPU"
 #define MODEL_DRIVER_VARIABLE "CURED_MODEL_DRIVER"

@@ -12,20 +12,35 @@ enum { TICK_MILLISECONDS = 10 };
 static long patience;
 static atomic_long waited; /* for the launch under way; negative while there is none */
 
+static _Noreturn void give_up(void) {
+    Event event = event_begin("stuck");
+    event_end(&event);
+    _exit(EXIT_FAILURE);
+}
+
 static void *watch(void *unused) {
     while (true) {
         usleep(TICK_MILLISECONDS * 1000);
         long seen = waited;
         if (seen >= patience) {
-            Event event = event_begin("stuck");
-            event_end(&event);
-            _exit(EXIT_FAILURE);
+            give_up();
         }
         if (seen >= 0) {
             atomic_compare_exchange_strong(&waited, &seen, seen + TICK_MILLISECONDS);
         }
     }
     return unused;
+}
+
+void watchdog_count_launch(uint64_t number) {
+    static uint64_t most;
+    if (number == 1) {
+        const char *text = getenv(EVENTS_MOST_LAUNCHES_VARIABLE);
+        most = text ? strtoull(text, NULL, 10) : 0;
+    }
+    if (most && number > most) {
+        give_up();
+    }
 }
 
 void watchdog_begin_launch(void) {

@@ -119,13 +119,14 @@ static Hash files_in_use(const DeclGraph *graph, const Source *source) {
  * brings them, so that is left until builds are cheap. */
 static bool may_give_integers(const DeclGraph *graph, const Source *source, const char *header) {
     enum { MOST_TOKENS_FOR_A_TRIAL = 300 };
-    if ((!string_equal(header, "cstdint") && !string_equal(header, "stdint.h")) ||
-        program_size(graph->program).tokens <= MOST_TOKENS_FOR_A_TRIAL) {
+    if (program_size(graph->program).tokens <= MOST_TOKENS_FOR_A_TRIAL) {
         return false;
     }
+    const char *named = string_equal(header, "stdint.h") ? header : "cstdint";
     array_each (use, &graph->system_uses) {
         if (!use->provider && string_starts(path_name(use->file), "stdint") &&
-            (use->source == source || relies_on(graph, use->source, source, header))) {
+            ((use->source == source && string_equal(header, named)) ||
+             relies_on(graph, use->source, source, named))) {
             return true;
         }
     }
@@ -160,12 +161,17 @@ static void propose_system(const DeclGraph *graph, const Source *source, const I
             strings_add_new(&doors, use->door ? use->door : header);
         }
     }
-    if ((!is_needed && !may_give_integers(graph, source, header)) || is_repeated(source, include, header)) {
+    if (!is_needed && may_give_integers(graph, source, header) && (has_lighter || strstr(header, "stdint"))) {
+        is_needed = true;
+        has_doors = false;
+        lighter = "cstdint";
+    }
+    if (!is_needed || is_repeated(source, include, header)) {
         proposals_begin(out);
         proposals_premise(out, files_in_use(graph, source));
         proposals_delete(out, source, include->line);
         unqualify_uses(graph, source, header, out);
-    } else if (has_lighter && lighter && strlen(lighter) < strlen(header)) {
+    } else if (has_lighter && lighter) {
         proposals_begin(out);
         proposals_replace(out, source, include->name, lighter);
     } else if (is_needed && has_doors) {

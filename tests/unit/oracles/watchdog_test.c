@@ -45,7 +45,28 @@ static void only_a_launch_that_does_not_return_ends_the_process(void **state) {
     assert_string_equal(event, "stuck");
 }
 
+static void one_launch_too_many_ends_the_process(void **state) {
+    char told_of[16] = "";
+    (void)state;
+    assert_int_equal(pipe(told), 0);
+    pid_t child = fork();
+    if (!child) {
+        setenv(EVENTS_MOST_LAUNCHES_VARIABLE, "3", 1);
+        for (uint64_t number = 1; number < 9; number++) {
+            watchdog_count_launch(number);
+            event_begin("+");
+        }
+        _exit(0);
+    }
+    close(told[1]);
+    waitpid(child, NULL, 0);
+    assert_true(read(told[0], told_of, sizeof told_of - 1) >= 0);
+    close(told[0]);
+    assert_string_equal(told_of, "+++stuck");
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(only_a_launch_that_does_not_return_ends_the_process)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(one_launch_too_many_ends_the_process),
+                                       cmocka_unit_test(only_a_launch_that_does_not_return_ends_the_process)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

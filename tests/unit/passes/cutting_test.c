@@ -235,6 +235,20 @@ static void a_header_that_clang_brings_unasked_stays_for_nvcc(void **state) {
                     "#include <vector>\n__global__ void k() {} std::vector<int> rows;");
 }
 
+static void a_header_that_may_bring_the_integers_leaves_theirs(void **state) {
+    Text filler = {0};
+    for (int i = 0; i < 120; i++) {
+        text_format(&filler, "int unused_%d; ", i);
+    }
+    static const char form[] = "%s\n__global__ void k(uint64_t *p) { *p = UINT64_MAX; } %s";
+    char *text = string_format(form, "#include <list>\n#include <map>", text_string(&filler));
+    char *expected = string_format(form, "#include <cstdint>", text_string(&filler));
+    assert_rewrites(state, "unused-includes", text, expected);
+    free(expected);
+    free(text);
+    text_free(&filler);
+}
+
 static void a_library_gives_way_to_the_headers_that_it_brought(void **state) {
     assert_rewrites(state, "unused-includes", "#include <ext/rope>\n#include <iosfwd>\nstd::ostream *out;",
                     "#include <iosfwd>\nstd::ostream *out;");
@@ -286,6 +300,7 @@ int main(void) {
         cmocka_unit_test(the_architecture_settles_a_branch_only_if_there_is_one),
         cmocka_unit_test(what_is_never_instantiated_goes),
         cmocka_unit_test(a_header_that_clang_brings_unasked_stays_for_nvcc),
+        cmocka_unit_test(a_header_that_may_bring_the_integers_leaves_theirs),
         cmocka_unit_test(a_library_gives_way_to_the_headers_that_it_brought),
         cmocka_unit_test(a_large_program_keeps_its_accessors),
         cmocka_unit_test(only_code_that_never_runs_loses_its_initializers),

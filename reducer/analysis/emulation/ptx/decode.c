@@ -376,6 +376,7 @@ void ptx_decode(DecodedModule *module, PtxFunction *function, PtxInstruction *in
         (instruction->space < PTX_SHARED || strstr(opcode, ".global"))) {
         instruction->modifiers |= MOD_UNSEEN_ACCESS;
     }
+    module->has_unseen_access |= instruction->operation == OP_UNKNOWN && ptx_find(rest, "[") < rest.end;
     module->uses_warps |= instruction->operation > OP_BAR || strstr(opcode, ".aligned");
     instruction->destinations = keep_operands(module, &decoder.destinations, &instruction->destination_count);
     instruction->sources = keep_operands(module, &decoder.sources, &instruction->source_count);

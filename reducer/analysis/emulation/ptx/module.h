@@ -169,6 +169,7 @@ typedef struct DecodedModule {
     uint64_t shared_size; /* where the dynamic part begins */
     uint64_t parameter_size;
     bool uses_heap, uses_atomics, uses_warps, has_fixed_block;
+    bool has_unseen_access; /* an instruction that is not modelled reaches memory of some space */
 } DecodedModule;
 
 /* The launch names the kernel and places the variables. NULL if the text lacks the kernel, or that does not

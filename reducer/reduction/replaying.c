@@ -1,5 +1,6 @@
 #include "reduction/replaying.h"
 
+#include "analysis/instrument/packed_launch.h"
 #include "base/clock.h"
 #include "base/demangle.h"
 #include "base/file.h"
@@ -265,14 +266,17 @@ static Span whole_line(const Source *source, uint32_t number) {
     return lexical_span(source, first, end);
 }
 
-/* Names do not lead through the array of arguments that such a launch takes. Then the host has a part in the
- * cause only where the snapshot blames an allocation or an upload. */
+/* Names do not lead through the array of arguments that such a launch takes, unless it is a plain list. Then
+ * the host has a part in the cause only where the snapshot blames an allocation or an upload. */
 static bool is_cut_off_from_host(const Inquiry *inquiry) {
     const Subject *subject = inquiry->subject;
     const Frame *site = failure_site(&subject->failure);
     const Source *source = site ? program_source(subject->program, site->file) : NULL;
     const FaultStory *story = &inquiry->story;
-    return source && inquiry->is_emulated && !story->values.count && story->kind != FAULT_FREED &&
+    const Program *respelt = packed_launch_respell(subject->program, site);
+    bool is_packed = source && !respelt;
+    program_release(respelt);
+    return is_packed && inquiry->is_emulated && !story->values.count && story->kind != FAULT_FREED &&
            !(story->kind == FAULT_OUT_OF_BOUNDS && story->place.parameter >= 0) &&
            lexical_has(source, whole_line(source, site->line),
                        "cudaLaunchKernel cudaLaunchKernelEx cudaLaunchKernelExC cudaLaunchCooperativeKernel");

@@ -80,6 +80,9 @@ typedef struct Cause {
 Cause cause_trace(Analysis *analysis, const Failure *failure, const json_t *recorded);
 /* Traces a test in device code as well, which lies on the way to the first root. */
 const Evaluation *cause_trace_test(Cause *cause, const Code *condition);
+/* Traces the number that was last copied to a variable of the device as well. NULL if no such copy was seen.
+ */
+const Evaluation *cause_trace_upload(Cause *cause, const Decl *symbol);
 /* Whether the tracing follows the definition when it has no step left. Device code records no values, so
  * where an emulation has shown a fault to depend on a thread's own arithmetic, a cut could put any number
  * there. */

@@ -31,6 +31,21 @@ const Code *code_addressed(const Code *code) {
     return is_unary(code, "&") ? code_bare(code->children.items[0]) : NULL;
 }
 
+const Code *use_uploaded_number(const Use *symbol) {
+    const Code *call = symbol->code ? symbol->code->parent : NULL;
+    if (!call || !call->name || !string_starts(call->name, "cudaMemcpyToSymbol") ||
+        call->arguments.count < 3 ||
+        !lexical_is(call->source, lexical_index(call->source, call->arguments.items[2]->span.start),
+                    "sizeof")) {
+        return NULL;
+    }
+    const Code *number = code_addressed(call->arguments.items[1]);
+    return number && type_is_number(number->type) &&
+                   string_equal(number->type->canonical, symbol->target->type->canonical)
+               ? number
+               : NULL;
+}
+
 const Code *code_container(const Code *code) {
     if (is_unary(code, "*")) {
         return code_bare(code->children.items[0]);

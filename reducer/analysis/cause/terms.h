@@ -10,6 +10,8 @@ const Code *code_bare(const Code *code);
 Span code_expression_span(const Code *code);
 /* The `x` of `&x`, seen through casts; else NULL. */
 const Code *code_addressed(const Code *code);
+/* The `x` of `cudaMemcpyToSymbol(symbol, &x, sizeof x)`, where both are numbers of one type; else NULL. */
+const Code *use_uploaded_number(const Use *symbol);
 /* The `a` of `a[i]` or `*a`; else NULL. */
 const Code *code_container(const Code *code);
 /* What a name, a member or a call means. In a template, that may be a guess. NULL if it is the system's. */

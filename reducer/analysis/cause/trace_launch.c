@@ -94,6 +94,31 @@ static void keep_uploads_of_symbols(Cause *cause) {
     }
 }
 
+const Evaluation *cause_trace_upload(Cause *cause, const Decl *symbol) {
+    const Sample *last = NULL;
+    const Code *number = NULL;
+    array_each (use, &symbol->uses) {
+        const Sample *sample = use_uploaded_number(*use)
+                                   ? recording_until(&cause->recording, (*use)->code->parent, END_OF_RUN)
+                                   : NULL;
+        if (sample && (!last || sample->time > last->time)) {
+            last = sample;
+            number = use_uploaded_number(*use);
+        }
+    }
+    if (!last) {
+        return NULL;
+    }
+    Definition upload = {.kind = DEFINED_OTHERWISE,
+                         .source = number->source,
+                         .text = number->span,
+                         .function = decl_function(number->owner),
+                         .site = number};
+    Demand demand = {
+        .time = last->time, .activation = tracing_activation_at(cause, last), .steps = cause->steps};
+    return tracing_evaluate(cause, &upload, demand);
+}
+
 static void keep_predicates_of(Cause *cause, const Code *test) {
     Uses uses = graph_uses_in(cause->graph, test->source, test->span);
     array_each (use, &uses) {

@@ -166,6 +166,22 @@ static unsigned likeness(const Code *code, Span line, const char *callee) {
     return 1 + (code->role != ROLE_HEADER) + span_contains(line, (Span){code->span.start, code->span.start});
 }
 
+/* The compiler puts all the arguments of a macro on its first line. The macro, unless they have one such
+ * call. */
+static const Code *call_in_macro(const DeclGraph *graph, const Code *macro, const char *callee) {
+    const Code *found = macro;
+    Codes codes = graph_codes_in(graph, macro->source, macro->span);
+    array_each (code, &codes) {
+        if (calls(*code, callee) && *code != macro) {
+            if (found != macro) {
+                return macro;
+            }
+            found = *code;
+        }
+    }
+    return found;
+}
+
 static const Code *best_on_line(const DeclGraph *graph, const Source *source, Span line, const char *callee) {
     const Code *best = NULL;
     unsigned best_likeness = 0;
@@ -174,6 +190,7 @@ static const Code *best_on_line(const DeclGraph *graph, const Source *source, Sp
     for (size_t i = 0; i < within.count || around; i++) {
         const Code *code = i < within.count ? within.items[i] : around;
         around = i < within.count ? around : around->parent;
+        code = i < within.count && code->kind == CODE_MACRO ? call_in_macro(graph, code, callee) : code;
         if (likeness(code, line, callee) > best_likeness) {
             best = code;
             best_likeness = likeness(code, line, callee);

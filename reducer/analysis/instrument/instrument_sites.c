@@ -248,6 +248,18 @@ static void watch_carvings(SiteSearch *search, const Code *allocation) {
     }
 }
 
+/* Those of the numbers in the device's variables. */
+static void watch_uploads(SiteSearch *search) {
+    array_each (slot, &search->graph->uses) {
+        const Use *use = *slot;
+        const Code *number = decl_is(use->target, DECL_IS_DEVICE) ? use_uploaded_number(use) : NULL;
+        if (number && !never_ran(search, use->source, use->span)) {
+            watch(search, use->code->parent, true);
+            reach(search, &(Codes){&number, 1, 1}, STEPS_OF_ARITHMETIC, false);
+        }
+    }
+}
+
 static void search_from_roots(SiteSearch *search, const Failure *failure) {
     CauseRoots roots = roots_find(search->graph, failure);
     array_each (root, &roots) {
@@ -280,6 +292,9 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
     const Codes *callers = roots.count && failure->needs_no_data ? &roots.items[0].callers : NULL;
     if (callers && callers->count && callers->items[0]) {
         watch_launch(search, callers->items[0]);
+    }
+    if (failure->variable_words.count) {
+        watch_uploads(search);
     }
     for (size_t i = 0; i < search->queue.count && search->sites.count < MOST_SITES; i++) {
         expand(search, search->queue.items[i]);

@@ -1,5 +1,6 @@
 #include "analysis/instrument/unfolding.h"
 
+#include "analysis/instrument/packed_launch.h"
 #include "analysis/text/macros.h"
 #include "program/edit.h"
 #include "program/lexical.h"
@@ -90,7 +91,9 @@ static void unfold_call(const Program **program, const Frames *stack, const char
 }
 
 const Program *unfolding_of(const Program *program, const Failure *failure) {
-    const Program *unfolded = program_retain(program);
+    const Program *unfolded =
+        failure->phase == PHASE_KERNEL ? packed_launch_respell(program, failure_site(failure)) : NULL;
+    unfolded = unfolded ? unfolded : program_retain(program);
     unfold_call(&unfolded, &failure->stack,
                 failure->phase == PHASE_KERNEL ? "cudaLaunchKernel" : failure->call);
     array_each (precursor, &failure->precursors) {

@@ -14,10 +14,20 @@
  */
 enum { TOKENS_OF_SLICED_KERNEL = 100000 };
 
+/* A number in a variable of the device. */
+typedef struct UploadedNumber {
+    const Decl *variable;
+    NeededWord word;
+    const Evaluation *making; /* on the host, if it is to blame; else NULL */
+} UploadedNumber;
+
+typedef Array(UploadedNumber) UploadedNumbers;
+
 typedef struct LaunchWriter {
     const Cause *cause;
     const Code *launch;
     const Decl *kernel;
+    UploadedNumbers numbers;
     Restatement host;
 } LaunchWriter;
 
@@ -125,15 +135,56 @@ static size_t write_variable(LaunchWriter *writer, const Decl *variable, const D
     return count;
 }
 
+static bool is_on_device(const Decl *decl) {
+    return decl->kind == DECL_GLOBAL && decl == decl->entity && decl_is(decl, DECL_IS_DEVICE);
+}
+
+static UploadedNumbers trace_numbers(Cause *cause) {
+    UploadedNumbers numbers = {0};
+    array_each (slot, &cause->graph->decls) {
+        const Decl *decl = *slot;
+        array_each (text, &cause->failure->variable_words) {
+            NeededWord word = needed_word_from(*text);
+            if (is_on_device(decl) && type_is_number(decl->type) &&
+                string_equal(word.owner, decl->qualified)) {
+                array_push(&numbers, {decl, word, word.is_blamed ? cause_trace_upload(cause, decl) : NULL});
+            }
+        }
+    }
+    return numbers;
+}
+
+static void write_number(LaunchWriter *writer, const UploadedNumber *number) {
+    Restatement *host = &writer->host;
+    const Decl *variable = number->variable;
+    const char *name = restatement_take_name(host, arena_format(host->arena, "host_%s", variable->name));
+    const char *head = arena_format(host->arena, "%s %s = ", variable->type->canonical, name);
+    needs_add_decl(&host->needs, variable);
+    host->is_impossible |= !number->making && (number->word.is_blamed || variable->type->kind == TYPE_FLOAT);
+    if (number->making) {
+        restatement_prepare(host, number->making);
+        restatement_add_text(host, head, writer->launch, MARK_LINK);
+        restatement_write(host, number->making);
+    } else {
+        restatement_add_plain(host, arena_format(host->arena, "%s%llu", head, number->word.bits));
+    }
+    restatement_add_text(host,
+                         arena_format(host->arena, ";\ncudaMemcpyToSymbol(%s, &%s, sizeof %s);\n",
+                                      variable->qualified, name, name),
+                         writer->launch, number->making ? MARK_CAUSE : MARK_NONE);
+}
+
 static void write_variables(LaunchWriter *writer) {
     const DeclGraph *graph = writer->cause->graph;
-    size_t written = 0;
+    size_t written = writer->numbers.count;
+    array_each (number, &writer->numbers) {
+        write_number(writer, number);
+    }
     array_each (slot, &graph->decls) {
         const Decl *decl = *slot;
-        bool is_on_device =
-            decl->kind == DECL_GLOBAL && decl == decl->entity && decl_is(decl, DECL_IS_DEVICE);
-        const Decl *class =
-            is_on_device && type_is_object(decl->type) ? graph_declared(graph, decl->type->declared) : NULL;
+        const Decl *class = is_on_device(decl) && type_is_object(decl->type)
+                                ? graph_declared(graph, decl->type->declared)
+                                : NULL;
         written += class && class->kind == DECL_CLASS ? write_variable(writer, decl, class) : 0;
     }
     writer->host.is_impossible |= written != writer->host.failure->variable_words.count;
@@ -242,7 +293,8 @@ void restated_launch_propose(const PassInput *input, Cause *cause, Proposals *ou
     }
     array_free(&tests);
     const Evaluation *shared = cause_start_in_role(cause, ROOT_CONFIGURATION);
-    LaunchWriter writer = {cause, launch, kernel,
+    UploadedNumbers numbers = trace_numbers(cause);
+    LaunchWriter writer = {cause, launch, kernel, numbers,
                            restatement_new(cause, failure, (RestatementForm){0}, &out->arena)};
     Restatement *host = &writer.host;
     if (failure->slice.count) {
@@ -264,4 +316,5 @@ void restated_launch_propose(const PassInput *input, Cause *cause, Proposals *ou
         array_free(&pieces);
     }
     restatement_free(host);
+    array_free(&numbers);
 }

@@ -63,3 +63,13 @@ check 1 --error=wrong-result
 has log 'probably a miscompile by ptxas'
 play_gpu 'built("-fmad false") || built("-O 0 ") ? 7 : 6'
 check 0 --error=wrong-result
+
+# An assertion that rejects a download tells of a wrong result, unless its signal is asked for.
+cp "$ROOT/tests/projects/two-stages/main.cu" project
+sed -i '1s/^/#include <cassert>\n/; s/if (got != 7)/assert(got == 7); &/' project/main.cu
+play_gpu 'variable("CUDA_LAUNCH_BLOCKING") == 1 ? 7 : 6'
+check 1 --json
+has log '"error": "wrong-result"'
+has log '"explanation": "A missing dependency between streams'
+check 1 --json --error=signal
+has log '"error": "signal"'

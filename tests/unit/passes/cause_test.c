@@ -2,6 +2,7 @@
 #include "analysis/cause/marks.h"
 #include "analysis/guard/loops.h"
 #include "analysis/guard/policy.h"
+#include "analysis/instrument/packed_launch.h"
 #include "base/file.h"
 #include "program/store.h"
 #include "support/rewriting.h"
@@ -424,6 +425,57 @@ static void a_structure_in_constant_memory_is_restated_by_its_fields(void **stat
     free(text);
 }
 
+static void a_launch_in_a_macro_gets_the_numbers_in_constant_memory(void **state) {
+    static const char text[] =
+        "__constant__ int on; __device__ void put(long seed[2]) {\n"
+        "seed[0] = 1; }\n"
+        "__global__ void k() { extern __shared__ char pool[]; if (on) put((long *)(pool + 4)); }\n"
+        "#define ONCE(...) { __VA_ARGS__ }\n"
+        "int main() { int wanted = 5; cudaMemcpyToSymbol(on, &wanted, sizeof wanted); ONCE(\n"
+        "  int idle = 0;\n"
+        "  k<<<4, 256>>>();); }\n";
+    Failure failure = fault_in("put", &(Frame){"main", "a.cu", 5, NULL}, TRAIT_MISALIGNED, NULL);
+    failure.needs_no_data = true;
+    failure.variable_words = strings_split("0 4 5 0 on", ",");
+    const Program *program = marked(state, text, &failure);
+    Analysis *analysis = rewriting_analyse(state, program);
+    PassInput input = {.program = program_retain(program), .analysis = analysis, .failure = &failure};
+    const Program *restated = proposing_pick("restated-kernel", input, 0);
+    assert_non_null(restated);
+    span_of(restated->sources.items[0],
+            "int host_on = 5;\ncudaMemcpyToSymbol(on, &host_on, sizeof host_on);");
+    analysis_delete(rewriting_analyse(state, restated));
+
+    /* A number that is to blame must come with its making, and no run has recorded that. */
+    string_set(&failure.variable_words.items[0], string_copy("0 4 5 1 on"));
+    program_retain(program);
+    assert_null(proposing_pick("restated-kernel", input, 0));
+    strings_free(&failure.variable_words);
+    program_release(restated);
+    analysis_delete(analysis);
+    program_release(program);
+}
+
+static void assert_respelt(const char *text, const char *expected) {
+    const Program *program = testing_program("a.cu", text, NULL);
+    const Program *respelt = packed_launch_respell(program, &(Frame){.file = "a.cu", .line = 2});
+    assert_tokens_equal((respelt ? respelt : program)->sources.items[0], expected ? expected : text);
+    program_release(respelt);
+    program_release(program);
+}
+
+static void a_list_of_addresses_becomes_a_launch_with_names(void **state) {
+    (void)state;
+    assert_respelt("void *args[] = {&n, (void *)&s.p};\ncudaLaunchKernel((void *)k<T, 2>, g, dim3(1, 2), "
+                   "&args[0], 0, s);",
+                   "void *args[] = {&n, (void *)&s.p}; k<T, 2><<<g, dim3(1, 2), 0, s>>>(n, s.p);");
+    assert_respelt(
+        "void *args[1] = {&n};\nCHECK(cudaLaunchKernel(reinterpret_cast<void *>(&k), g, b, args));",
+        "void *args[1] = {&n}; CHECK((k<<<g, b>>>(n), cudaPeekAtLastError()));");
+    assert_respelt("void *args[] = {&n}; args[0] = &m;\ncudaLaunchKernel(k, g, b, args);", NULL);
+    assert_respelt("void *args[] = {address};\ncudaLaunchKernel(k, g, b, args);", NULL);
+}
+
 static void a_structure_that_is_passed_gets_the_numbers_that_the_fault_needs(void **state) {
     static const char text[] =
         "struct Shape { char kind; int rows; float scale; int idle; }; __device__ void put(long seed[2]) {\n"
@@ -466,6 +518,8 @@ int main(void) {
         cmocka_unit_test(the_slice_tells_which_call_of_a_device_function_faults),
         cmocka_unit_test(an_emulated_thread_is_traced_to_the_end_of_its_arithmetic),
         cmocka_unit_test(a_field_of_a_symbol_keeps_its_setter_on_the_host),
+        cmocka_unit_test(a_launch_in_a_macro_gets_the_numbers_in_constant_memory),
+        cmocka_unit_test(a_list_of_addresses_becomes_a_launch_with_names),
         cmocka_unit_test(a_structure_that_is_passed_gets_the_numbers_that_the_fault_needs),
         cmocka_unit_test(a_structure_in_constant_memory_is_restated_by_its_fields),
         cmocka_unit_test(a_loop_keeps_what_ends_it),

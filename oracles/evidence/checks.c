@@ -2,6 +2,7 @@
 #include "oracles/evidence/checks.h"
 
 #include "base/pattern.h"
+#include "oracles/evidence/anchors.h"
 #include "oracles/evidence/test_report.h"
 #include "oracles/evidence/trace.h"
 #include "oracles/evidence/wording.h"
@@ -51,6 +52,14 @@ static Frames literal_behind(const Program *program, const char *line) {
     return place;
 }
 
+bool check_is_own_assert(const Evidence *evidence) {
+    char *file = wording_extract("(\\S+):\\d+: .*Assertion [`']", evidence_output(evidence), 1);
+    const Source *source =
+        file && !string_starts(file, "/usr/") ? source_named(evidence->request.program, file) : NULL;
+    free(file);
+    return source && !source_is_dependency(source);
+}
+
 char *check_that_aborts(const Evidence *evidence) {
     bool has_launched = false, has_result = false;
     for (size_t index = 0; index < trace_count(evidence); index++) {
@@ -58,9 +67,12 @@ char *check_that_aborts(const Evidence *evidence) {
         has_result |= has_launched && event_is(trace_at(evidence, index), "download");
     }
     bool aborts = string_equal(json_get_string(trace_first(evidence, "signal"), "signal"), "SIGABRT");
-    return has_result && aborts && evidence->context->machine->gpu.kind == GPU_REAL
-               ? wording_extract("Assertion [`'].*' failed", evidence_output(evidence), 0)
-               : NULL;
+    char *words = has_result && aborts && evidence_failed(evidence) &&
+                          evidence->context->machine->gpu.kind == GPU_REAL && check_is_own_assert(evidence)
+                      ? wording_extract("Assertion [`'](.*)' failed", evidence_output(evidence), 1)
+                      : NULL;
+    string_set(&words, words ? string_format("failed assertion %s", words) : NULL);
+    return words;
 }
 
 Frames check_behind(const Evidence *evidence, const char *line) {

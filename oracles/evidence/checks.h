@@ -9,6 +9,8 @@ Frames check_behind(const Evidence *evidence, const char *line);
 /* The index from which no event can have led to the failed check. Tests go on after one that fails, so where
  * the stacks name that one, it is the end of its events; else the end of all. */
 size_t check_end(const Evidence *evidence);
-/* "Assertion `sum == 6' failed", if the program aborts so after it has downloaded what a real GPU computed;
- * else NULL. The caller frees it. */
+/* Whether the output tells of a failed `assert` in the project's own code. */
+bool check_is_own_assert(const Evidence *evidence);
+/* "failed assertion sum == 6", if such a one aborts the program after it has downloaded what a real GPU
+ * computed; else NULL. The caller frees it. */
 char *check_that_aborts(const Evidence *evidence);

@@ -19,8 +19,8 @@ typedef struct Notes {
     json_t *pointers;            /* of the failing launch */
     Strings accesses;            /* what is wrong with a copy's destination and with its source, or "" */
     bool in_bounds, initialized; /* memcheck and initcheck find nothing */
-    char *numbers;               /* in the line that tells of a wrong result, if they repeat */
     bool watches_registers;
+    char *numbers;           /* in the line that tells of a wrong result, if they repeat */
     Strings unset_registers; /* that the original's PTX may read */
 
     /* Of a hang in a kernel; the first also of a fault. Times are in milliseconds. */

@@ -125,7 +125,7 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
     if (launches_block(evidence) && !controlled && !evidence->context->goal->time_limit) {
         kept->notes.patience = launch_patience(trace_longest_launch(evidence));
         uint64_t count = kept->failure.launch_count;
-        kept->notes.most_launches = count && count < UINT32_MAX / 20 ? (unsigned)(10 * count + 200) : 0;
+        kept->notes.most_launches = count && count < UINT32_MAX / 20 ? (unsigned)(10 * count + 1000) : 0;
     }
     observed_failures_free(&findings);
     return true;

@@ -4,6 +4,7 @@
 
 #include "base/pattern.h"
 #include "oracles/evidence/anchors.h"
+#include "oracles/evidence/checks.h"
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/evidence/wording.h"
 #include "oracles/kinds/table.h"
@@ -98,13 +99,7 @@ static bool is_failed_assert(const Failure *failure) {
 /* Inlining changes the text of the project's own assert, so that is known by its place. A library's may be
  * one of many below the same call. */
 static bool are_own_asserts(const Evidence *evidence, const Failure *kept, const Failure *seen) {
-    char *file = is_failed_assert(kept) && is_failed_assert(seen)
-                     ? wording_extract("(\\S+):\\d+: .*Assertion [`']", evidence_output(evidence), 1)
-                     : NULL;
-    const Source *source =
-        file && !string_starts(file, "/usr/") ? source_named(evidence->request.program, file) : NULL;
-    free(file);
-    return source && !source_is_dependency(source);
+    return is_failed_assert(kept) && is_failed_assert(seen) && check_is_own_assert(evidence);
 }
 
 static const char *or_else(const char *string, const char *otherwise) {

@@ -17,7 +17,7 @@ typedef struct Census {
 } Census;
 
 static void read_witnesses(Census *census, const Parse *parse) {
-    if (parse->ending != ENDED_BY_EXIT || parse->gave_up) {
+    if (parse->ending != ENDED_BY_EXIT || parse->gave_up || parse->error_count) {
         census->is_unsure = true;
     }
     array_each (finding, &parse->findings) {

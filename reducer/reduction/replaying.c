@@ -307,30 +307,31 @@ static bool comes_from(const Program *program, const Frame *replayed, const Fram
 typedef struct SoughtRace {
     const Program *replay;
     const Failure *original;
-    int lines; /* that must be the original's */
+    bool takes_any_read;
 } SoughtRace;
 
 static bool races_alike(const void *context, const Failure *seen) {
     const SoughtRace *sought = context;
+    const Program *replay = sought->replay;
     const Failure *original = sought->original;
-    int straight = comes_from(sought->replay, &seen->fault, &original->fault) +
-                   comes_from(sought->replay, &seen->partner, &original->partner);
-    int crossed = comes_from(sought->replay, &seen->fault, &original->partner) +
-                  comes_from(sought->replay, &seen->partner, &original->fault);
+    bool has_write = comes_from(replay, &seen->fault, &original->fault);
+    bool is_same = (has_write && comes_from(replay, &seen->partner, &original->partner)) ||
+                   (comes_from(replay, &seen->fault, &original->partner) &&
+                    comes_from(replay, &seen->partner, &original->fault));
+    bool is_akin = has_write && original->fault.file && string_equal(original->reason, seen->reason);
     return string_equal(seen->oracle, original->oracle) &&
            finding_is_warning(original) == finding_is_warning(seen) &&
-           (straight == 2 || crossed == 2 ||
-            ((straight >= sought->lines || crossed >= sought->lines) &&
-             string_equal(original->reason, seen->reason)));
+           (is_same || (sought->takes_any_read && is_akin));
 }
 
 /* One missing barrier sets a write against many reads, and which of them racecheck names first is chance. */
 static bool fails_alike(const Inquiry *inquiry, const Program *program, Subject *tried) {
     const Failure *original = &inquiry->subject->failure, *replayed = &tried->failure;
     if (is_race(inquiry->subject)) {
-        return judge_choose(tried->judge, races_alike, &(SoughtRace){program, original, 2},
+        return judge_choose(tried->judge, races_alike, &(SoughtRace){program, original, false},
                             &tried->failure) ||
-               judge_choose(tried->judge, races_alike, &(SoughtRace){program, original, 1}, &tried->failure);
+               judge_choose(tried->judge, races_alike, &(SoughtRace){program, original, true},
+                            &tried->failure);
     }
     return cuda_error_code(replayed->error) == cuda_error_code(original->error) &&
            (string_equal(replayed->kernel, original->kernel) ||

@@ -13,7 +13,7 @@
  *                                              the usual places
  *           CUDA_LAUNCH_BLOCKING=1             pins a kernel's fault or hang to its launch
  *           CURED_PATIENCE=250                 optional: the milliseconds that a launch call may take
- *           CURED_MOST_LAUNCHES=500            optional: how many launches the process may make
+ *           CURED_MOST_LAUNCHES=500            optional: how many launches may go well
  *   model   CURED_MODEL_GPU=sm_87              any name that device_find() knows
  *           CURED_MODEL_DRIVER=PARTS/model/libcuda.so.1
  *           LD_LIBRARY_PATH=PARTS/model:...    first; it holds libcuda.so.1, libcudart.so.11.0, .12 and .13,

@@ -187,7 +187,7 @@ static void set_latest(Launches *launches, uint32_t site) {
 
 uint32_t launches_record(Launches *launches, const Attempt *attempt, const Ledger *allocations,
                          LaunchPointers *pointers) {
-    watchdog_count_launch(++launches->count);
+    launches->count++;
     *pointers = find_pointers(attempt->parameters, allocations);
     for (size_t index = 0; index < pointers->count; index++) {
         ledger_find(allocations, pointers->items[index].address)->written = true;

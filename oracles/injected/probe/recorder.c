@@ -2,6 +2,7 @@
 #include "recorder.h"
 #include "libraries/returned_call.h"
 #include "recorded_call.h"
+#include "watchdog.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
@@ -176,6 +177,9 @@ void call_leave(int error) {
     }
     if (call.site) {
         launches_returned(&recorder.launches, call.site);
+    }
+    if (call.site && error == 0) {
+        watchdog_count_launch();
     }
     Stack stack;
     if (error != 0 && error != ERROR_NOT_READY && !call.unmodelled &&

@@ -32,9 +32,9 @@ static void *watch(void *unused) {
     return unused;
 }
 
-void watchdog_count_launch(uint64_t number) {
-    static uint64_t most;
-    if (number == 1) {
+void watchdog_count_launch(void) {
+    static uint64_t number, most;
+    if (++number == 1) {
         const char *text = getenv(EVENTS_MOST_LAUNCHES_VARIABLE);
         most = text ? strtoull(text, NULL, 10) : 0;
     }

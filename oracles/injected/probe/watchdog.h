@@ -2,9 +2,7 @@
  * events.h. Call these with the recorder's lock. */
 #pragma once
 
-#include <stdint.h>
-
-/* From 1. */
-void watchdog_count_launch(uint64_t number);
+/* One that has gone well: a program may go on launching after its fault. */
+void watchdog_count_launch(void);
 void watchdog_begin_launch(void);
 void watchdog_end_launch(void);

@@ -82,10 +82,16 @@ static RacingPair find_pair(const DecodedModule *module, const Trace *trace, con
     return best;
 }
 
+/* Only inlined code tells its callers. */
+static bool is_in_kernel(const DecodedModule *module, const Trace *trace, uint32_t step) {
+    uint32_t id = trace->steps.items[step - 1].instruction->id;
+    return module->kernel->code.items->id <= id && id <= array_last(&module->kernel->code)->id;
+}
+
 KernelLines race_pair_lines(const DecodedModule *module, const Trace *trace, const KernelLines *sides) {
     RacingPair pair = find_pair(module, trace, sides);
     bool *kept = memory_new((module->instruction_count + 1) * sizeof *kept);
-    if (pair.read) {
+    if (pair.read && is_in_kernel(module, trace, pair.write) && is_in_kernel(module, trace, pair.read)) {
         kept[trace->steps.items[pair.write - 1].instruction->id] = true;
         kept[trace->steps.items[pair.read - 1].instruction->id] = true;
     }

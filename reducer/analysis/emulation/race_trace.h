@@ -8,5 +8,5 @@ size_t race_count_visits(const DecodedModule *module, const Trace *trace, const 
 /* Whether a place in shared memory on one of the sides was worked out from global memory. */
 bool race_meets_by_data(const DecodedModule *module, const Trace *trace, const KernelLines *sides);
 /* The lines of a write and of another warp's read of it with no barrier between them, with those of their
- * callers. Empty if the trace has no such pair on the sides. The caller frees the result. */
+ * callers. Empty if the trace has no such pair on the sides, in inlined code. The caller frees the result. */
 KernelLines race_pair_lines(const DecodedModule *module, const Trace *trace, const KernelLines *sides);

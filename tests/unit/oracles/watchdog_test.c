@@ -53,7 +53,7 @@ static void one_launch_too_many_ends_the_process(void **state) {
     if (!child) {
         setenv(EVENTS_MOST_LAUNCHES_VARIABLE, "3", 1);
         for (uint64_t number = 1; number < 9; number++) {
-            watchdog_count_launch(number);
+            watchdog_count_launch();
             event_begin("+");
         }
         _exit(0);

@@ -62,7 +62,8 @@ static void set_up_memory(DeviceBlock *block) {
     const DecodedModule *module = emulation->module;
     uint64_t shared_size = module->shared_size + emulation->shape.shared_bytes;
     small_memory_resize(&block->shared, shared_size < MOST_SHARED_BYTES ? shared_size : MOST_SHARED_BYTES);
-    if (!module->has_unseen_access) { /* what nothing has written then has no value that could matter */
+    /* Where all writers run and are seen, what none has written has no value that could matter. */
+    if (!module->has_unseen_access && !block->is_alone) {
         memset(block->shared.origins, 0, block->shared.capacity / 4 * sizeof(uint64_t));
     }
     small_memory_resize(&block->parameters, module->parameter_size);

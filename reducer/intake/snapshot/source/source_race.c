@@ -8,7 +8,9 @@ typedef struct RaceMarker {
     UnitExcerpt *excerpt;
     const Source *text;
     const Statements *statements;
-    Spans buffers; /* the parameters, if the function is a kernel */
+    bool is_in_kernel;
+    bool *is_followed; /* for each statement */
+    Spans buffers;     /* the parameters, if the function is a kernel */
 } RaceMarker;
 
 static bool is_in_buffer(const RaceMarker *marker, size_t at) {
@@ -24,6 +26,7 @@ static bool is_in_buffer(const RaceMarker *marker, size_t at) {
 static bool sets(const Source *text, const Statement *statement, size_t name) {
     size_t target = statement->start + lexical_is(text, statement->start, "++ --");
     return statement_declares(text, statement, name) ||
+           (statement->kind == STATEMENT_LOOP && statement_may_write(text, statement, name)) ||
            (statement->kind == STATEMENT_SIMPLE && tokens_are_alike(text, target, name) &&
             (target > statement->start || token_assigns(text, target + 1)));
 }
@@ -49,9 +52,10 @@ static const Statement *loop_around(const RaceMarker *marker, const Statement *s
 static void mark_setters(RaceMarker *marker, const Statement *access, size_t name);
 
 static void mark_whole(RaceMarker *marker, const Statement *access, const Statement *statement) {
-    if (marker->excerpt->marks[statement->start]) {
+    if (marker->is_followed[statement - marker->statements->items]) {
         return;
     }
+    marker->is_followed[statement - marker->statements->items] = true;
     memset(marker->excerpt->marks + statement->start, MARK_CAUSE, statement->own_end - statement->start);
     for (size_t at = statement->start; at < statement->own_end; at++) {
         if (token_is_bare_name(marker->text, at)) {
@@ -79,6 +83,9 @@ static void mark_setters(RaceMarker *marker, const Statement *access, size_t nam
 static void mark_access(RaceMarker *marker, const Statement *statement) {
     const Source *text = marker->text;
     size_t subscript_end = 0;
+    Span own = lexical_span(text, statement->start, statement->own_end);
+    /* The subscript is in the function then, and any argument may go into it. */
+    bool only_calls = marker->is_in_kernel && !lexical_has(text, own, "[");
     for (size_t at = statement->start; at < statement->own_end; at++) {
         if (at >= subscript_end && is_in_buffer(marker, at)) {
             at = lexical_skip(text, at + 1) - 1;
@@ -87,14 +94,19 @@ static void mark_access(RaceMarker *marker, const Statement *statement) {
         marker->excerpt->marks[at] = MARK_CAUSE;
         subscript_end =
             at >= subscript_end && lexical_is(text, at, "[") ? lexical_skip(text, at) : subscript_end;
-        if (token_is_bare_name(text, at) && (at < subscript_end || lexical_is(text, at + 1, "["))) {
+        if (token_is_bare_name(text, at) &&
+            (at < subscript_end || lexical_is(text, at + 1, "[") || only_calls)) {
             mark_setters(marker, statement, at);
         }
     }
 }
 
 void excerpt_mark_race(UnitExcerpt *excerpt, const Item *function, const Statements *statements) {
-    RaceMarker marker = {excerpt, excerpt->outline->text, statements,
+    RaceMarker marker = {excerpt,
+                         excerpt->outline->text,
+                         statements,
+                         function->is_kernel,
+                         memory_new((statements->count + 1) * sizeof(bool)),
                          function->is_kernel ? outline_parameters(excerpt->outline, function) : (Spans){0}};
     array_each (statement, statements) {
         if (statement->is_cause && statement->kind != STATEMENT_LOOP) {
@@ -102,4 +114,5 @@ void excerpt_mark_race(UnitExcerpt *excerpt, const Item *function, const Stateme
         }
     }
     array_free(&marker.buffers);
+    free(marker.is_followed);
 }

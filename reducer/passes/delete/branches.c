@@ -22,7 +22,9 @@ static void propose_if(const Failure *failure, const Node *statement, Proposals 
         if (!needs_otherwise) {
             visit_propose_rival(out, statement, then->span, "");
         }
-        if (!needs_then) {
+        if (is_empty(then)) { /* what stays is not touched, and so may be guarded */
+            visit_propose_part(out, statement, otherwise->span);
+        } else if (!needs_then) {
             visit_propose_rival(out, statement, otherwise->span, "");
         }
         if (!needs_otherwise) {

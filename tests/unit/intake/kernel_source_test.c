@@ -566,21 +566,22 @@ static void a_race_is_replayed_in_one_block_with_its_barriers(void **state) {
 }
 
 static void a_race_in_a_helper_keeps_its_call_and_the_making_of_its_places(void **state) {
-    static const char text[] = "__device__ void fold(float &low, float &high) {\n"
-                               "    low += high;\n"
-                               "}\n"
-                               "__global__ void sum(float *rows, int half, bool early) {\n"
-                               "    __shared__ float tile[128];\n"
-                               "    int row = blockIdx.x * 64;\n"
-                               "    int first = half;\n"
-                               "    int other = threadIdx.x ^ first;\n"
-                               "    tile[threadIdx.x] = rows[row + threadIdx.x];\n"
-                               "    if (early) { other = 7; fold(tile[64 + threadIdx.x], rows[9]); }\n"
-                               "    else for (int turn = 0; turn < half; turn++) {\n"
-                               "        fold(rows[threadIdx.x], tile[other]);\n"
-                               "        other /= 2;\n"
-                               "    }\n"
-                               "}\n";
+    static const char text[] =
+        "__device__ void fold(float &low, float &high) {\n"
+        "    low += high;\n"
+        "}\n"
+        "__global__ void sum(float *rows, int half, bool early) {\n"
+        "    __shared__ float tile[128];\n"
+        "    int row = blockIdx.x * 64;\n"
+        "    int first = half; for (int other = 5; other < half; other++) rows[other] = 1;\n"
+        "    int other = threadIdx.x ^ first;\n"
+        "    tile[threadIdx.x] = rows[row + threadIdx.x];\n"
+        "    if (early) { other = 7; fold(tile[64 + threadIdx.x], rows[9]); }\n"
+        "    else for (int turn = 0; turn < half; turn++) {\n"
+        "        fold(rows[threadIdx.x], tile[other]);\n"
+        "        other /= 2;\n"
+        "    }\n"
+        "}\n";
     Text parameters[] = {BYTES((uint64_t[]){FIRST}), BYTES((int[]){32}), BYTES((bool[]){false})};
     SnapshotRegion regions[] = {{FIRST, 256, (uint8_t[256]){0}, NULL}};
     SnapshotLaunch launch = {.kernel = "_Z3sumPfib",
@@ -599,12 +600,37 @@ static void a_race_in_a_helper_keeps_its_call_and_the_making_of_its_places(void 
     assert_int_equal(source_mark_at(file, offset_of(file, "turn <")), MARK_CAUSE);
     assert_int_equal(source_mark_at(file, offset_of(file, "other /=")), MARK_CAUSE);
     assert_int_equal(source_mark_at(file, offset_of(file, "other = 7")), MARK_NONE);
+    assert_int_equal(source_mark_at(file, offset_of(file, "other = 5")), MARK_NONE);
     assert_int_equal(source_mark_at(file, offset_of(file, "fold(rows")), MARK_CAUSE);
     assert_int_equal(source_mark_at(file, offset_of(file, "fold(tile")), MARK_NONE);
     assert_int_equal(source_mark_at(file, offset_of(file, "rows[row")), MARK_NONE);
     assert_int_equal(source_mark_at(file, offset_of(file, "blockIdx")), MARK_NONE);
     program_release(program);
     replays_free(&replays);
+    kernel_source_delete(source);
+    program_release(project);
+}
+
+static void a_load_keeps_a_reader_of_its_own_variable(void **state) {
+    static const char text[] = "__global__ void twice(int *p, int n) {\n"
+                               "    { int seen = p[n];\n"
+                               "      p[1] = seen; }\n"
+                               "    { int seen = p[2]; p[3] = seen; }\n"
+                               "}\n";
+    Text parameters[] = {BYTES((uint64_t[]){0}), BYTES((int[]){5})};
+    SnapshotLaunch launch = {.kernel = "_Z5twicePii",
+                             .shape = {.grid = {1, 1, 1}, .block = {1, 1, 1}},
+                             .parameters = LIST(parameters)};
+    Snapshot snapshot = {.architecture = "sm_90", .error = 700, .launches = {&launch, 1, 0}};
+    const Program *project = building_program(testing_program("a.cu", text, NULL), "-c a.cu -o a.o", "./app");
+    KernelSource *source = source_of(*state, &snapshot, project, NULL);
+    ReplayLaunch replayed = {
+        &launch, launch.shape, LIST(parameters), NULL, {&(KernelLine){"a.cu", 2, false}, 1, 0}, false};
+    const Program *program = kernel_source_program(source, &(Replay){.launches = {&replayed, 1, 0}}, NULL,
+                                                   KERNEL_FORM_VALUE, NULL);
+    assert_non_null(strstr(program->sources.items[0]->text, "p[1] = seen"));
+    assert_null(strstr(program->sources.items[0]->text, "p[3]"));
+    program_release(program);
     kernel_source_delete(source);
     program_release(project);
 }
@@ -702,6 +728,7 @@ static void a_librarys_kernel_that_the_project_compiles_is_the_projects(void **s
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_race_in_a_helper_keeps_its_call_and_the_making_of_its_places),
+        cmocka_unit_test(a_load_keeps_a_reader_of_its_own_variable),
         cmocka_unit_test(only_the_overload_that_was_launched_is_taken),
         cmocka_unit_test(a_racing_block_gets_the_flag_that_it_waits_for_and_one_task),
         cmocka_unit_test(a_librarys_kernel_that_the_project_compiles_is_the_projects),

@@ -155,8 +155,8 @@ static void keep_use_of_result(CauseCut *cut, size_t index) {
         !(statement->declared.count || sets_variable(cut->text, name))) {
         return;
     }
-    size_t reader = 0;
-    for (size_t i = index + 1; i < cut->statements.count; i++) {
+    size_t reader = 0, end = cut->statements.items[statement->declared.count ? statement->parent : 0].after;
+    for (size_t i = index + 1; i < end; i++) {
         const Statement *later = &cut->statements.items[i];
         bool updates =
             tokens_are_alike(cut->text, later->start, name) && sets_variable(cut->text, later->start);

@@ -49,7 +49,19 @@ static const Statement *loop_around(const RaceMarker *marker, const Statement *s
     return statement > all ? statement : NULL;
 }
 
-static void mark_setters(RaceMarker *marker, const Statement *access, size_t name);
+/* The one that the name means in that statement; NULL for a parameter or a global. */
+static const Statement *declaration_of(const RaceMarker *marker, const Statement *user, size_t name) {
+    const Statement *all = marker->statements->items;
+    for (const Statement *statement = user; statement > all; statement--) {
+        const Statement *scope = statement->kind == STATEMENT_SIMPLE ? all + statement->parent : statement;
+        if (user < all + scope->after && statement_declares(marker->text, statement, name)) {
+            return statement;
+        }
+    }
+    return NULL;
+}
+
+static void mark_setters(RaceMarker *marker, const Statement *access, const Statement *user, size_t name);
 
 static void mark_whole(RaceMarker *marker, const Statement *access, const Statement *statement) {
     if (marker->is_followed[statement - marker->statements->items]) {
@@ -59,15 +71,16 @@ static void mark_whole(RaceMarker *marker, const Statement *access, const Statem
     memset(marker->excerpt->marks + statement->start, MARK_CAUSE, statement->own_end - statement->start);
     for (size_t at = statement->start; at < statement->own_end; at++) {
         if (token_is_bare_name(marker->text, at)) {
-            mark_setters(marker, access, at);
+            mark_setters(marker, access, statement, at);
         }
     }
 }
 
 /* Those that can run before the access, with the loop in which the place moves on. */
-static void mark_setters(RaceMarker *marker, const Statement *access, size_t name) {
+static void mark_setters(RaceMarker *marker, const Statement *access, const Statement *user, size_t name) {
+    const Statement *declaration = declaration_of(marker, user, name);
     array_each (statement, marker->statements) {
-        if (!sets(marker->text, statement, name)) {
+        if (!sets(marker->text, statement, name) || declaration_of(marker, statement, name) != declaration) {
             continue;
         }
         const Statement *around = around_both(marker, statement, access), *loop = loop_around(marker, around);
@@ -96,7 +109,7 @@ static void mark_access(RaceMarker *marker, const Statement *statement) {
             at >= subscript_end && lexical_is(text, at, "[") ? lexical_skip(text, at) : subscript_end;
         if (token_is_bare_name(text, at) &&
             (at < subscript_end || lexical_is(text, at + 1, "[") || only_calls)) {
-            mark_setters(marker, statement, at);
+            mark_setters(marker, statement, statement, at);
         }
     }
 }

@@ -112,14 +112,19 @@ static bool same_place(const Frame *left, const Frame *right) {
     return string_equal(left->file, right->file) && left->line == right->line;
 }
 
-/* Every thread that meets a bug reports it. */
+/* Every thread that meets a bug reports it. Two lines may race both between warps and within one, and then
+ * the error counts. */
 static void drop_if_repeated(ObservedFailures *failures) {
     ObservedFailure *last = array_last(failures);
-    for (const ObservedFailure *other = failures->items; other < last; other++) {
+    for (ObservedFailure *other = failures->items; other < last; other++) {
         if (other->oracle == last->oracle && string_equal(other->failure.reason, last->failure.reason) &&
             string_equal(other->failure.kernel, last->failure.kernel) &&
             same_place(&other->failure.fault, &last->failure.fault) &&
             same_place(&other->failure.partner, &last->failure.partner)) {
+            if (string_starts(last->failure.message, "Error") &&
+                !string_starts(other->failure.message, "Error")) {
+                string_set(&other->failure.message, string_copy(last->failure.message));
+            }
             failure_free(&last->failure);
             failures->count--;
             return;
@@ -173,6 +178,34 @@ static void add_finding(const Evidence *evidence, const Strings *finding, const 
     free(headline);
 }
 
+/* racecheck lists each access with all that it races with, and groups them otherwise in each run. So each
+ * pair is a finding, with its write first. */
+static void add_pairs(const Evidence *evidence, const Strings *finding, const Oracle *oracle,
+                      ObservedFailures *out) {
+    Strings head = {0};
+    bool is_race = finding->count > 1 && pattern_search("^(.*Race reported between )((\\w+) access at .*)",
+                                                        finding->items[0], &head);
+    size_t pairs = 0;
+    for (size_t i = 1; is_race && i < finding->count; i++) {
+        Strings other = {0}, pair = {0};
+        if (pattern_search("^(\\s*and )(\\w+ access at .*?)( \\[\\d+ hazards?\\]|)$", finding->items[i],
+                           &other)) {
+            bool swaps = string_equal(head.items[3], "Read");
+            strings_take(&pair, string_format("%s%s", head.items[1], (swaps ? other : head).items[2]));
+            strings_take(&pair, string_format("%s%s%s", other.items[1], (swaps ? head : other).items[2],
+                                              other.items[3]));
+            add_finding(evidence, &pair, oracle, out);
+            pairs++;
+        }
+        strings_free(&pair);
+        strings_free(&other);
+    }
+    if (!pairs) {
+        add_finding(evidence, finding, oracle, out);
+    }
+    strings_free(&head);
+}
+
 static void add_findings(const Evidence *evidence, const char *report, const Oracle *oracle,
                          ObservedFailures *out) {
     static const char margin[] = "========= ";
@@ -184,12 +217,12 @@ static void add_findings(const Evidence *evidence, const char *report, const Ora
         }
         text += strlen(margin);
         if (*text != ' ') {
-            add_finding(evidence, &finding, oracle, out);
+            add_pairs(evidence, &finding, oracle, out);
             strings_free(&finding);
         }
         strings_add(&finding, text);
     }
-    add_finding(evidence, &finding, oracle, out);
+    add_pairs(evidence, &finding, oracle, out);
     strings_free(&finding);
     strings_free(&lines);
 }

@@ -294,6 +294,26 @@ bool judge_choose(Judge *judge, FailureTest fits, const void *context, Failure *
     return true;
 }
 
+bool judge_sees_again(const Judge *judge, const Cancel *cancel) {
+    enum { MOST_RUNS = 3 };
+    const Examination *last = judge->last;
+    Reference seen = reference_new(&last->evidence, &last->failures, last->chosen);
+    bool is_seen = false;
+    for (unsigned run = 0; !is_seen && run < MOST_RUNS; run++) {
+        Evidence evidence = {.context = &judge->context,
+                             .kept = &seen,
+                             .input = INPUT_CANDIDATE,
+                             .request = last->evidence.request};
+        evidence.request.cancel = cancel;
+        Verdict verdict = judge_run(&evidence, DEPTH_FINGERPRINT);
+        is_seen = verdict.ruling == RULED_SAME;
+        verdict_free(&verdict);
+        evidence_free(&evidence);
+    }
+    reference_free(&seen);
+    return is_seen;
+}
+
 uint64_t judge_find_launch(Judge *judge, size_t jobs, const Cancel *cancel, Failure *failure) {
     Evidence *evidence = &judge->last->evidence;
     ObservedFailure *chosen = judge->last->chosen;

@@ -62,6 +62,8 @@ void judge_take_over(Judge *judge, const Judge *other);
 uint64_t judge_find_launch(Judge *judge, size_t jobs, const Cancel *cancel, Failure *failure);
 /* After a judge_examine that found its goal: takes the first of the run's failures that fits, if any does. */
 bool judge_choose(Judge *judge, FailureTest fits, const void *context, Failure *failure);
+/* Whether the failure that was taken shows in one of a few further runs. */
+bool judge_sees_again(const Judge *judge, const Cancel *cancel);
 /* After judge_adopt: the runs that are needed to see the failure which judge_examine found. */
 unsigned judge_original_repeats(const Judge *judge);
 /* The goal that it was given, with what judge_follow_lead added. */

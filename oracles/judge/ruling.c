@@ -39,6 +39,7 @@ static Verdict rule_on_other(const Evidence *evidence, const ObservedFailure *ot
 static bool script_did_not_build(const Evidence *evidence) {
     ObservedFailures errors = {0};
     bool broken = evidence->input == INPUT_REPRODUCER && !trace_first(evidence, "start") &&
+                  !strstr(evidence_output(evidence), "========= COMPUTE-SANITIZER") &&
                   diagnostics_find(evidence, evidence_output(evidence), &oracle_build_error, "", &errors);
     observed_failures_free(&errors);
     return broken;

@@ -1,5 +1,6 @@
 #include "oracles/judge/stored.h"
 
+#include "base/text.h"
 #include "oracles/kinds/table.h"
 
 enum { REFERENCE_VERSION = 1 };
@@ -11,6 +12,33 @@ json_t *reference_to_json(const Reference *reference) {
                      json_strings(&reference->after), "flags", json_strings(&reference->flags), "environment",
                      json_strings(&reference->environment), "exclusive", reference->exclusive, "time_limit",
                      reference->time_limit);
+}
+
+static bool name_write_first(char **words) {
+    static const char read_first[] = "Read access and Write access";
+    bool is_turned = *words && strstr(*words, read_first);
+    if (is_turned) {
+        string_set(words, string_replace(*words, read_first, "Write access and Read access"));
+    }
+    return is_turned;
+}
+
+/* Earlier releases stored a race's accesses in the order that racecheck happened to print. */
+static void put_write_first(Reference *reference) {
+    if (name_write_first(&reference->failure.reason)) {
+        Frame read = reference->failure.fault;
+        reference->failure.fault = reference->failure.partner;
+        reference->failure.partner = read;
+        StatementAnchor anchor = reference->notes.fault;
+        reference->notes.fault = reference->notes.partner;
+        reference->notes.partner = anchor;
+    }
+    array_each (key, &reference->before) {
+        name_write_first(key);
+    }
+    array_each (key, &reference->after) {
+        name_write_first(key);
+    }
 }
 
 bool reference_from_json(const json_t *json, Reference *reference, Error *error) {
@@ -28,6 +56,7 @@ bool reference_from_json(const json_t *json, Reference *reference, Error *error)
     if (json_get_integer(json, "version") == REFERENCE_VERSION && reference->oracle &&
         reference->failure.error && json_is_object(json_object_get(json, "notes"))) {
         reference->failure.traits = oracle_traits(reference->oracle, reference->failure.error);
+        put_write_first(reference);
         return true;
     }
     reference_free(reference);

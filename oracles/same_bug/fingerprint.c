@@ -175,6 +175,11 @@ static bool is_tolerated(const Evidence *evidence, const ObservedFailure *observ
         cuda_error_class(cuda_error_code(observed->failure.error)) == ERROR_OF_KERNEL) {
         return true;
     }
+    /* Without lines, races cannot be told apart. */
+    if (evidence->input == INPUT_REPRODUCER && found && observed->oracle == kept->oracle &&
+        kept->oracle->traits & TRAIT_RACES) {
+        return true;
+    }
     /* Earlier releases saw no library's status, and kept the exit or the abort that follows it. */
     if (evidence->input == INPUT_REPRODUCER && (observed->failure.traits & TRAIT_LIBRARY_RESULT) && found &&
         !cuda_error_code(kept->failure.error)) {

@@ -328,10 +328,11 @@ static bool races_alike(const void *context, const Failure *seen) {
 static bool fails_alike(const Inquiry *inquiry, const Program *program, Subject *tried) {
     const Failure *original = &inquiry->subject->failure, *replayed = &tried->failure;
     if (is_race(inquiry->subject)) {
-        return judge_choose(tried->judge, races_alike, &(SoughtRace){program, original, false},
-                            &tried->failure) ||
-               judge_choose(tried->judge, races_alike, &(SoughtRace){program, original, true},
-                            &tried->failure);
+        return (judge_choose(tried->judge, races_alike, &(SoughtRace){program, original, false},
+                             &tried->failure) ||
+                judge_choose(tried->judge, races_alike, &(SoughtRace){program, original, true},
+                             &tried->failure)) &&
+               judge_sees_again(tried->judge, inquiry->setup->cancel);
     }
     return cuda_error_code(replayed->error) == cuda_error_code(original->error) &&
            (string_equal(replayed->kernel, original->kernel) ||

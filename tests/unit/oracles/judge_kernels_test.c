@@ -194,6 +194,34 @@ static void a_race_keeps_both_of_its_statements(void **state) {
     theatre_close(&theatre);
 }
 
+/* The two groupings are those of two runs of one program on an H100. */
+static void a_race_is_the_same_however_racecheck_groups_it(void **state) {
+#define BETWEEN(severity, kind, line) "========= " severity ": Race reported between " ACCESS(kind, line) "\n"
+#define AND(kind, line) "=========     and " ACCESS(kind, line) " [256 hazards]\n"
+#define ACCESS(kind, line) kind " access at scan(int, float *)+0x" #line "0 in main.cu:" #line
+#define END "========= \n"
+    Theatre theatre = racing();
+    (void)state;
+    theatre.sanitizer.output = BETWEEN("Error", "Write", 2) AND("Read", 3) AND("Write", 2) END;
+    theatre_adopt(&theatre, source);
+    theatre.sanitizer.output = BETWEEN("Warning", "Write", 2) AND("Read", 3) END BETWEEN("Error", "Write", 2)
+        AND("Write", 2) END BETWEEN("Error", "Read", 3) AND("Write", 2) END;
+    assert_ruling(&theatre, "tidy<<<1, 1>>>();", "", RULED_SAME, NULL);
+
+    /* A stored reference may have the read first. */
+    json_t *saved = judge_save(theatre.judge), *notes = json_object_get(saved, "notes");
+    json_t *write = json_incref(json_object_get(notes, "fault"));
+    assert_int_equal(json_object_set(notes, "fault", json_object_get(notes, "partner")), 0);
+    json_object_set_new(notes, "partner", write);
+    assert_int_equal(json_object_set_new(json_object_get(saved, "failure"), "reason",
+                                         json_string("Race reported between Read access and Write access")),
+                     0);
+    assert_true(judge_restore(theatre.judge, saved, NULL));
+    assert_ruling(&theatre, "tidy<<<1, 1>>>();", "", RULED_SAME, NULL);
+    json_decref(saved);
+    theatre_close(&theatre);
+}
+
 static void a_race_between_warps_does_not_become_one_within_a_warp(void **state) {
     Theatre theatre = racing();
     (void)state;
@@ -517,6 +545,7 @@ int main(void) {
         cmocka_unit_test(without_a_sanitizer_the_whole_kernel_stays),
         cmocka_unit_test(a_race_keeps_both_of_its_statements),
         cmocka_unit_test(where_initcheck_watches_memory_that_is_not_read_need_not_be_written),
+        cmocka_unit_test(a_race_is_the_same_however_racecheck_groups_it),
         cmocka_unit_test(a_race_between_warps_does_not_become_one_within_a_warp),
         cmocka_unit_test(a_finding_gains_no_second_bug),
         cmocka_unit_test(candidates_have_one_connection_only_where_that_changes_nothing),

@@ -78,7 +78,7 @@ static DeviceIncident repeat(LaunchSlicer *slicer, const ReplayElements *element
 static bool is_repeated_by(LaunchSlicer *slicer, const ReplayElements *elements) {
     DeviceIncident seen = repeat(slicer, elements, NULL);
     bool is_null = seen.kind == FAULT_OUT_OF_BOUNDS && slicer->emulation.watch.kind == WATCH_FAULT &&
-                   !seen.pointer && seen.address < WILD_SLACK;
+                   seen.space == PTX_GLOBAL && !seen.pointer && seen.address < WILD_SLACK;
     return seen.instruction && (!is_null || slicer->last_path == slicer->own_path);
 }
 

@@ -389,6 +389,16 @@ static void keeps_the_way_to_a_null_pointer(void **state) {
     setting_free(&setting);
 }
 
+static void takes_no_low_address_in_shared_memory_for_a_null_pointer(void **state) {
+    Setting setting = setting_new(state, 0, 700);
+    int32_t *flags = add_launch(&setting, "tally", 1, 1, "01")[0];
+    setting.snapshot.launches.items[0].shape.shared_bytes = 256;
+    flags[3] = flags[40] = 1;
+    assert_int_equal(find_replay(&setting, FAULT_OUT_OF_BOUNDS)->elements.count, 0);
+    assert_string_equal(setting.story.space, "shared");
+    setting_free(&setting);
+}
+
 static void follows_a_virtual_call(void **state) {
     for (size_t build = 0; build < 2; build++) {
         Setting setting = setting_new(state, build, 700);
@@ -509,6 +519,7 @@ int main(void) {
         cmocka_unit_test(blames_only_what_makes_the_address_wild),
         cmocka_unit_test(keeps_the_pointers_that_other_threads_follow),
         cmocka_unit_test(keeps_the_way_to_a_null_pointer),
+        cmocka_unit_test(takes_no_low_address_in_shared_memory_for_a_null_pointer),
         cmocka_unit_test(follows_a_virtual_call),
         cmocka_unit_test(tells_misalignment_freed_memory_and_assertions),
         cmocka_unit_test(prefers_the_farthest_overrun_and_survives_the_unknown),

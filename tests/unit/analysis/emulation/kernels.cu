@@ -66,6 +66,14 @@ KERNEL carve(int count) {
   *(volatile double *)((int *)pool + count) = 1;
 }
 
+KERNEL tally(const int *flags, int *out) {
+  extern __shared__ int counts[];
+  for (int i = 0; i < 1000; ++i) {
+    if (flags[i]) atomicAdd(out + i, flags[i + 1] / flags[i]);
+    ((volatile int *)counts)[i] = 0;
+  }
+}
+
 struct Shape {
   __device__ virtual long corner(int index) const { return index; }
 };

@@ -9,14 +9,14 @@
 
 #define WITNESS "static_assert(sizeof(__func__"
 
-typedef struct Census {
+typedef struct InstanceCensus {
     Analysis *watched;
     size_t count;
     atomic_bool *is_seen;
     atomic_bool is_unsure;
-} Census;
+} InstanceCensus;
 
-static void read_witnesses(Census *census, const Parse *parse) {
+static void read_witnesses(InstanceCensus *census, const Parse *parse) {
     if (parse->ending != ENDED_BY_EXIT || parse->gave_up || parse->error_count) {
         census->is_unsure = true;
     }
@@ -40,7 +40,7 @@ static bool has_witness(const Unit *unit) {
 }
 
 static void parse_one(void *context, size_t index) {
-    Census *census = context;
+    InstanceCensus *census = context;
     const Unit *unit = &census->watched->units.items[index / 2];
     View view = index % 2 ? VIEW_DEVICE : VIEW_HOST;
     const Analyzer *analyzer = census->watched->analyzer;
@@ -78,9 +78,9 @@ Codes analysis_uninstantiated(Analysis *analysis, const Codes *statements) {
     if (!program) {
         return unseen;
     }
-    Census census = {.watched = analysis_new(analyzer, program),
-                     .count = statements->count,
-                     .is_seen = memory_new((statements->count + 1) * sizeof *census.is_seen)};
+    InstanceCensus census = {.watched = analysis_new(analyzer, program),
+                             .count = statements->count,
+                             .is_seen = memory_new((statements->count + 1) * sizeof *census.is_seen)};
     parallel_for(2 * census.watched->units.count, analyzer->jobs, parse_one, &census);
     for (size_t i = 0; !census.is_unsure && i < statements->count; i++) {
         if (!census.is_seen[i]) {

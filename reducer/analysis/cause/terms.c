@@ -231,7 +231,9 @@ static bool is_function_of_numbers(const Code *call) {
     const Code *callee = callee_of(call);
     bool is_plain = callee && callee->kind != CODE_MEMBER && call->arguments.count > 0;
     array_each (argument, &call->arguments) {
-        is_plain &= type_is_number((*argument)->type) || (*argument)->type->kind == TYPE_DEPENDENT;
+        const Type *type = (*argument)->type;
+        bool is_coordinate = string_equal(type->canonical, "<pseudo-object type>"); /* clang's `blockDim.x` */
+        is_plain &= type_is_number(type) || type->kind == TYPE_DEPENDENT || is_coordinate;
     }
     return is_plain;
 }

@@ -20,11 +20,11 @@ static bool reads_local_of_cause(const Cause *cause, const Code *test) {
 }
 
 /* Without its guard or its bound, any index is out of range. The head of a loop matters for a small
- * overrun, and where it says how much of the work wide accesses do. */
+ * overrun, where it says how much of the work wide accesses do, and where no data made the index bad. */
 static void trace_guards(Cause *cause) {
     Codes tests = bounds_on_device(cause->roots.items[0].code);
     array_each (test, &tests) {
-        bool matters = (*test)->parent->kind != CODE_LOOP ||
+        bool matters = (*test)->parent->kind != CODE_LOOP || cause->failure->needs_no_data ||
                        (cause->failure->traits & (TRAIT_OVERRUNS | TRAIT_MISALIGNED));
         if (matters && reads_local_of_cause(cause, *test) && cause->evaluations.count < MOST_EVALUATIONS) {
             cause_trace_test(cause, *test);
@@ -109,6 +109,11 @@ const Evaluation *cause_trace_upload(Cause *cause, const Decl *symbol) {
     if (!last) {
         return NULL;
     }
+    array_each (known, &cause->evaluations) {
+        if ((*known)->definition.site == number && (*known)->definition.kind == DEFINED_OTHERWISE) {
+            return *known;
+        }
+    }
     Definition upload = {.kind = DEFINED_OTHERWISE,
                          .source = number->source,
                          .text = number->span,
@@ -117,6 +122,28 @@ const Evaluation *cause_trace_upload(Cause *cause, const Decl *symbol) {
     Demand demand = {
         .time = last->time, .activation = tracing_activation_at(cause, last), .steps = cause->steps};
     return tracing_evaluate(cause, &upload, demand);
+}
+
+/* Any other number there could make the same statement fault. */
+static void trace_uploaded_numbers(Cause *cause) {
+    Decls symbols = {0};
+    array_each (slot, &cause->evaluations) {
+        const Evaluation *evaluation = *slot;
+        Uses uses = graph_uses_in(cause->graph, evaluation->definition.source, evaluation->definition.text);
+        array_each (use, &uses) {
+            const Decl *named = (*use)->target;
+            if (!evaluation->is_bystander && named->kind == DECL_GLOBAL && decl_is(named, DECL_IS_DEVICE) &&
+                type_is_number(named->type)) {
+                array_push(&symbols, named);
+            }
+        }
+    }
+    array_each (symbol, &symbols) {
+        if (cause->evaluations.count < MOST_EVALUATIONS) {
+            cause_trace_upload(cause, *symbol);
+        }
+    }
+    array_free(&symbols);
 }
 
 static void keep_predicates_of(Cause *cause, const Code *test) {
@@ -169,6 +196,7 @@ void trace_way_to_fault(Cause *cause) {
     size_t before = cause->context.count + cause->evaluations.count;
     keep_uploads_of_symbols(cause);
     cause->upload_context = cause->context.count + cause->evaluations.count - before;
+    trace_uploaded_numbers(cause);
     if (cause->failure->traits & TRAIT_MISALIGNED) {
         keep_choice_of_width(cause);
     }

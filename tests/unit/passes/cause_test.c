@@ -456,6 +456,48 @@ static void a_launch_in_a_macro_gets_the_numbers_in_constant_memory(void **state
     program_release(program);
 }
 
+static void a_loop_that_runs_wild_without_data_keeps_its_bound(void **state) {
+    static const char text[] =
+        "__constant__ int words; __global__ void k(const unsigned border) { const unsigned each = words / (2 "
+        "* min(blockDim.x, border - blockIdx.x * blockDim.x)); "
+        "const unsigned step = each * blockDim.x; extern __shared__ int pool[]; for (unsigned i = 0; i < "
+        "step; i++)\n"
+        "pool[i] = 1; }\n"
+        "int main() { k<<<4, 256>>>(5); }\n";
+    Failure failure = fault_in("k", &(Frame){"main", "a.cu", 3, NULL}, 0, NULL);
+    failure.needs_no_data = true;
+    const Program *program = marked(state, text, &failure);
+    assert_int_equal(mark_of(program, "< step"), MARK_CAUSE);
+    assert_int_equal(mark_of(program, "* blockDim.x; extern"), MARK_CAUSE);
+    assert_int_equal(mark_of(program, "/ (2"), MARK_CAUSE);
+    assert_int_equal(mark_of(program, "- blockIdx"), MARK_CAUSE);
+    program_release(program);
+}
+
+static void a_number_in_constant_memory_keeps_its_making(void **state) {
+    static const char text[] = "__constant__ int words; __global__ void k() { extern __shared__ int pool[];\n"
+                               "pool[words] = 1; }\n"
+                               "int main() { int bytes = 49152, idle = bytes - 1; int count = bytes / 4;\n"
+                               "  cudaMemcpyToSymbol(words, &count, sizeof count); k<<<4, 256>>>(); }\n";
+    Failure failure = fault_in("k", &(Frame){"main", "a.cu", 4, NULL}, 0, NULL);
+    const Program *program = testing_program("a.cu", text, NULL);
+    const Source *source = program->sources.items[0];
+    Span copy = span_of(source, "cudaMemcpyToSymbol(words, &count, sizeof count);");
+    json_t *recorded =
+        json_pack("[{ss ss si si s[{si ss}]}]", "path", "a.cu", "hash", hash_name(source->hash).text, "start",
+                  copy.start, "end", copy.end, "samples", "time", 1, "value", "0");
+    Analysis *analysis = rewriting_analyse(state, program);
+    Cause cause = cause_trace(analysis, &failure, recorded);
+    const Program *result = marks_apply(&cause);
+    assert_int_equal(mark_of(result, "/ 4"), MARK_CAUSE);
+    assert_int_equal(mark_of(result, "- 1"), MARK_NONE);
+    program_release(result);
+    cause_free(&cause);
+    analysis_delete(analysis);
+    json_decref(recorded);
+    program_release(program);
+}
+
 static void assert_respelt(const char *text, const char *expected) {
     const Program *program = testing_program("a.cu", text, NULL);
     const Program *respelt = packed_launch_respell(program, &(Frame){.file = "a.cu", .line = 2});
@@ -513,6 +555,8 @@ int main(void) {
         cmocka_unit_test(what_a_restated_kernel_loads_is_used),
         cmocka_unit_test(a_fault_that_data_or_a_loop_or_a_branch_decides_is_not_restated),
         cmocka_unit_test(a_launch_that_needs_no_data_is_restated_around_its_kernel),
+        cmocka_unit_test(a_loop_that_runs_wild_without_data_keeps_its_bound),
+        cmocka_unit_test(a_number_in_constant_memory_keeps_its_making),
         cmocka_unit_test(an_overrun_keeps_its_bounds_and_not_what_it_would_store),
         cmocka_unit_test(a_misaligned_access_keeps_the_test_that_chose_its_width),
         cmocka_unit_test(the_slice_tells_which_call_of_a_device_function_faults),

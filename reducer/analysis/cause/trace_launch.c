@@ -76,22 +76,35 @@ static void keep_uploads_to(Cause *cause, const Decl *symbol) {
     }
 }
 
-/* What a kernel reads from a variable of the device is what was copied there, as much as was copied. */
-static void keep_uploads_of_symbols(Cause *cause) {
-    for (size_t i = 0, end = cause->evaluations.count; i < end; i++) {
-        const Evaluation *evaluation = cause->evaluations.items[i];
+typedef Array(const Use *) SymbolUses;
+
+/* Where the cause names a variable of the device. The caller frees the array. */
+static SymbolUses uses_of_symbols(const Cause *cause) {
+    SymbolUses found = {0};
+    array_each (slot, &cause->evaluations) {
+        const Evaluation *evaluation = *slot;
         Uses uses = graph_uses_in(cause->graph, evaluation->definition.source, evaluation->definition.text);
         array_each (use, &uses) {
             if (!evaluation->is_bystander && (*use)->target->kind == DECL_GLOBAL &&
                 decl_is((*use)->target, DECL_IS_DEVICE)) {
-                const Code *around = (*use)->code ? (*use)->code->parent : NULL;
-                keep_uploads_to(cause, (*use)->target);
-                if (around && around->kind == CODE_MEMBER && around->target) {
-                    keep_setters_on_host(cause, around->target);
-                }
+                array_push(&found, *use);
             }
         }
     }
+    return found;
+}
+
+/* What a kernel reads from a variable of the device is what was copied there, as much as was copied. */
+static void keep_uploads_of_symbols(Cause *cause) {
+    SymbolUses uses = uses_of_symbols(cause);
+    array_each (use, &uses) {
+        const Code *around = (*use)->code ? (*use)->code->parent : NULL;
+        keep_uploads_to(cause, (*use)->target);
+        if (around && around->kind == CODE_MEMBER && around->target) {
+            keep_setters_on_host(cause, around->target);
+        }
+    }
+    array_free(&uses);
 }
 
 const Evaluation *cause_trace_upload(Cause *cause, const Decl *symbol) {
@@ -126,24 +139,13 @@ const Evaluation *cause_trace_upload(Cause *cause, const Decl *symbol) {
 
 /* Any other number there could make the same statement fault. */
 static void trace_uploaded_numbers(Cause *cause) {
-    Decls symbols = {0};
-    array_each (slot, &cause->evaluations) {
-        const Evaluation *evaluation = *slot;
-        Uses uses = graph_uses_in(cause->graph, evaluation->definition.source, evaluation->definition.text);
-        array_each (use, &uses) {
-            const Decl *named = (*use)->target;
-            if (!evaluation->is_bystander && named->kind == DECL_GLOBAL && decl_is(named, DECL_IS_DEVICE) &&
-                type_is_number(named->type)) {
-                array_push(&symbols, named);
-            }
+    SymbolUses uses = uses_of_symbols(cause);
+    array_each (use, &uses) {
+        if (type_is_number((*use)->target->type) && cause->evaluations.count < MOST_EVALUATIONS) {
+            cause_trace_upload(cause, (*use)->target);
         }
     }
-    array_each (symbol, &symbols) {
-        if (cause->evaluations.count < MOST_EVALUATIONS) {
-            cause_trace_upload(cause, *symbol);
-        }
-    }
-    array_free(&symbols);
+    array_free(&uses);
 }
 
 static void keep_predicates_of(Cause *cause, const Code *test) {

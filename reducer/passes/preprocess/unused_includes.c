@@ -174,7 +174,7 @@ static void propose_system(const DeclGraph *graph, const Source *source, const I
     } else if (has_lighter && lighter) {
         proposals_begin(out);
         proposals_replace(out, source, include->name, lighter);
-    } else if (is_needed && has_doors) {
+    } else if (has_doors) {
         propose_doors(source, include, &doors, out);
     }
     strings_free(&doors);

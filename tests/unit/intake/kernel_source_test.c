@@ -611,28 +611,34 @@ static void a_race_in_a_helper_keeps_its_call_and_the_making_of_its_places(void 
     program_release(project);
 }
 
+static const Program *replayed_with_null_and_5(void **state, const char *text, char *kernel,
+                                               KernelLines cause, KernelForm form) {
+    Text parameters[] = {BYTES((uint64_t[]){0}), BYTES((int[]){5})};
+    SnapshotLaunch launch = {
+        .kernel = kernel, .shape = {.grid = {1, 1, 1}, .block = {1, 1, 1}}, .parameters = LIST(parameters)};
+    Snapshot snapshot = {.architecture = "sm_90", .error = 700, .launches = {&launch, 1, 0}};
+    const Program *project = building_program(testing_program("a.cu", text, NULL), "-c a.cu -o a.o", "./app");
+    KernelSource *source = source_of(*state, &snapshot, project, NULL);
+    ReplayLaunch replayed = {
+        .original = &launch, .shape = launch.shape, .parameters = LIST(parameters), .cause = cause};
+    const Program *program =
+        kernel_source_program(source, &(Replay){.launches = {&replayed, 1, 0}}, NULL, form, NULL);
+    kernel_source_delete(source);
+    program_release(project);
+    return program;
+}
+
 static void a_load_keeps_a_reader_of_its_own_variable(void **state) {
     static const char text[] = "__global__ void twice(int *p, int n) {\n"
                                "    { int seen = p[n];\n"
                                "      p[1] = seen; }\n"
                                "    { int seen = p[2]; p[3] = seen; }\n"
                                "}\n";
-    Text parameters[] = {BYTES((uint64_t[]){0}), BYTES((int[]){5})};
-    SnapshotLaunch launch = {.kernel = "_Z5twicePii",
-                             .shape = {.grid = {1, 1, 1}, .block = {1, 1, 1}},
-                             .parameters = LIST(parameters)};
-    Snapshot snapshot = {.architecture = "sm_90", .error = 700, .launches = {&launch, 1, 0}};
-    const Program *project = building_program(testing_program("a.cu", text, NULL), "-c a.cu -o a.o", "./app");
-    KernelSource *source = source_of(*state, &snapshot, project, NULL);
-    ReplayLaunch replayed = {
-        &launch, launch.shape, LIST(parameters), NULL, {&(KernelLine){"a.cu", 2, false}, 1, 0}, false};
-    const Program *program = kernel_source_program(source, &(Replay){.launches = {&replayed, 1, 0}}, NULL,
-                                                   KERNEL_FORM_VALUE, NULL);
+    const Program *program = replayed_with_null_and_5(
+        state, text, "_Z5twicePii", (KernelLines){&(KernelLine){"a.cu", 2, false}, 1, 0}, KERNEL_FORM_VALUE);
     assert_non_null(strstr(program->sources.items[0]->text, "p[1] = seen"));
     assert_null(strstr(program->sources.items[0]->text, "p[3]"));
     program_release(program);
-    kernel_source_delete(source);
-    program_release(project);
 }
 
 static void only_the_overload_that_was_launched_is_taken(void **state) {
@@ -643,23 +649,13 @@ static void only_the_overload_that_was_launched_is_taken(void **state) {
         "    values[slot] = 1;\n"
         "}\n"
         "__global__ void put() {}\n";
-    Text parameters[] = {BYTES((uint64_t[]){0}), BYTES((int[]){5})};
-    SnapshotLaunch launch = {.kernel = "_Z3putIfEvPT_i",
-                             .shape = {.grid = {1, 1, 1}, .block = {1, 1, 1}},
-                             .parameters = LIST(parameters)};
-    Snapshot snapshot = {.architecture = "sm_90", .error = 700, .launches = {&launch, 1, 0}};
-    const Program *project = building_program(testing_program("a.cu", text, NULL), "-c a.cu -o a.o", "./app");
-    KernelSource *source = source_of(*state, &snapshot, project, NULL);
-    ReplayLaunch replayed = {.original = &launch, .shape = launch.shape, .parameters = LIST(parameters)};
-    const Program *program = kernel_source_program(source, &(Replay){.launches = {&replayed, 1, 0}}, NULL,
-                                                   KERNEL_FORM_WHOLE, NULL);
+    const Program *program =
+        replayed_with_null_and_5(state, text, "_Z3putIfEvPT_i", (KernelLines){0}, KERNEL_FORM_WHOLE);
     assert_tokens_equal(program->sources.items[0],
                         "#include <cstdio>\n"
                         "template <class T> __global__ void put(T *values, int slot) { values[slot] = 1; }"
                         "int main() { int slot = 5; put<float><<<1, 1>>>(nullptr, slot);" ENDING);
     program_release(program);
-    kernel_source_delete(source);
-    program_release(project);
 }
 
 static void a_racing_block_gets_the_flag_that_it_waits_for_and_one_task(void **state) {

@@ -194,7 +194,7 @@ static void a_race_keeps_both_of_its_statements(void **state) {
     theatre_close(&theatre);
 }
 
-/* The two groupings are those of two runs of one program on an H100. */
+/* On an H100, two runs of one program group the same pairs differently. */
 static void a_race_is_the_same_however_racecheck_groups_it(void **state) {
 #define BETWEEN(severity, kind, line) "========= " severity ": Race reported between " ACCESS(kind, line) "\n"
 #define AND(kind, line) "=========     and " ACCESS(kind, line) " [256 hazards]\n"

@@ -148,6 +148,11 @@ int cuda_error_code(const char *name) {
     return 0;
 }
 
+bool errors_agree(const char *one, const char *other) {
+    int code = cuda_error_code(one);
+    return code ? error_codes_agree(code, cuda_error_code(other)) : string_equal(one, other);
+}
+
 char *cuda_error_name(int code, bool driver) {
     const CudaError *error = by_code(code);
     if (!error && code_is_of_library(code)) {

@@ -65,6 +65,8 @@ unsigned cuda_error_traits(const char *name);
 const CudaError *cuda_error_find(const char *spelling);
 /* The number of the error with this name; 0 if there is none. */
 int cuda_error_code(const char *name);
+/* Whether two `error`s of a Failure are one, in the runtime's name or the driver's. */
+bool errors_agree(const char *one, const char *other);
 /* The name that this API gives it. The caller frees it. */
 char *cuda_error_name(int code, bool driver);
 /* NULL if the toolkit has none. */

@@ -61,8 +61,8 @@ static bool throws_wanted_error(const Evidence *evidence, const ObservedFailure 
 
 static bool is_wanted(const Evidence *evidence, const ObservedFailure *observed) {
     const JudgeContext *context = evidence->context;
-    bool same_code =
-        !context->wanted_code || context->wanted_code == cuda_error_code(observed->failure.error);
+    bool same_code = !context->wanted_code ||
+                     error_codes_agree(context->wanted_code, cuda_error_code(observed->failure.error));
     const char *signal = context->wanted == &oracle_signal ? signal_for_spelling(context->goal->error) : NULL;
     bool same_signal = !signal || string_equal(signal, observed->failure.call);
     /* A program that gives up over a library's status has found its result wrong. */
@@ -166,7 +166,8 @@ static void excuse_checked_errors(const Evidence *evidence, ObservedFailures *fa
     array_each (observed, failures) {
         int code = cuda_error_code(observed->failure.error);
         if (code && context->is_test && !evidence_failed(evidence)) {
-            observed->handled = code != context->wanted_code && (observed->received || !observed->event);
+            observed->handled =
+                !error_codes_agree(code, context->wanted_code) && (observed->received || !observed->event);
         }
     }
 }

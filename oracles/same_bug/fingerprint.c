@@ -44,8 +44,7 @@ Reference reference_new(const Evidence *evidence, const ObservedFailures *failur
 }
 
 bool same_error(const Failure *left, const Failure *right) {
-    int code = cuda_error_code(left->error);
-    return code ? code == cuda_error_code(right->error) : string_equal(left->error, right->error);
+    return errors_agree(left->error, right->error);
 }
 
 static bool is_partly_known(const Evidence *evidence) {

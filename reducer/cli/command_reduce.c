@@ -48,11 +48,6 @@ static int explain_miss(const Options *options, const Subject *subject, Finding 
     return finding == FOUND_NOTHING || finding == FOUND_OTHER ? EXIT_NO : EXIT_TROUBLE;
 }
 
-/* The runtime and the driver name one error differently. */
-static bool is_same_error(const char *one, const char *other) {
-    return cuda_error_code(one) ? cuda_error_code(one) == cuda_error_code(other) : string_equal(one, other);
-}
-
 /* A bare command has no sources. What it handed to the driver or to NVRTC is reduced in its place. */
 static bool take_payload(Setup *setup, Subject *subject, Error *error) {
     if (!subject->failure.payload) {
@@ -68,7 +63,7 @@ static bool take_payload(Setup *setup, Subject *subject, Error *error) {
     Failure original = failure_copy(&subject->failure);
     const Program *program = setup_require_nvcc(setup, error) ? extract_program(&original, error) : NULL;
     bool same = program && subject_examine(setup, program, subject, error) == FOUND_GOAL &&
-                is_same_error(subject->failure.error, original.error) &&
+                errors_agree(subject->failure.error, original.error) &&
                 string_equal(subject->failure.reason, original.reason);
     if (program && !same) {
         error_set(error, "what the command failed on does not fail in the same way alone\n  %s",

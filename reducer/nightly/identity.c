@@ -65,8 +65,13 @@ Identity identity_of(Arena *arena, const Failure *failure, const Program *progra
     return identity;
 }
 
+static bool short_names_agree(const char *left, const char *right) {
+    const CudaError *one = cuda_error_find(left), *other = cuda_error_find(right);
+    return string_equal(left, right) || (one && other && error_codes_agree(one->code, other->code));
+}
+
 Likeness identity_likeness(const Identity *left, const Identity *right) {
-    if (!string_equal(left->error, right->error) || !string_equal(left->call, right->call) ||
+    if (!short_names_agree(left->error, right->error) || !string_equal(left->call, right->call) ||
         !string_equal(left->reason, right->reason)) {
         return LIKE_NOT;
     }

@@ -347,3 +347,14 @@ void failure_free(Failure *failure) {
     frame_free(&failure->partner);
     *failure = (Failure){0};
 }
+
+int error_code_twin(int code) {
+    enum { ILLEGAL_ADDRESS = 700, INVALID_ADDRESS_SPACE = 717 };
+    return code == ILLEGAL_ADDRESS         ? INVALID_ADDRESS_SPACE
+           : code == INVALID_ADDRESS_SPACE ? ILLEGAL_ADDRESS
+                                           : code;
+}
+
+bool error_codes_agree(int one, int other) {
+    return one == other || one == error_code_twin(other);
+}

@@ -191,6 +191,11 @@ typedef struct Failure {
     unsigned rate_runs; /* how many runs measured that */
 } Failure;
 
+/* A wild address is reported as illegal, or as of another address space, by where it happens to land in that
+ * run. Gives the other of these two error codes, and any other code as it is. */
+int error_code_twin(int code);
+bool error_codes_agree(int one, int other);
+
 /* Copies the strings. */
 Frame frame_copy(const Frame *frame);
 void frame_free(Frame *frame);

@@ -334,7 +334,7 @@ static bool fails_alike(const Inquiry *inquiry, const Program *program, Subject 
                              &tried->failure)) &&
                judge_sees_again(tried->judge, inquiry->setup->cancel);
     }
-    return cuda_error_code(replayed->error) == cuda_error_code(original->error) &&
+    return errors_agree(replayed->error, original->error) &&
            (string_equal(replayed->kernel, original->kernel) ||
             (inquiry->guilty->is_in_graph && !replayed->kernel)) &&
            (!original->reason || string_equal(replayed->reason, original->reason));

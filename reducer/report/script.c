@@ -165,6 +165,11 @@ static Strings printed_forms(const char *error) {
         if (known && known->message) {
             strings_add(&forms, known->message);
         }
+        int twin = known ? error_code_twin(known->code) : 0;
+        if (known && twin != known->code) {
+            strings_take(&forms, cuda_error_name(twin, string_starts(error, "CUDA_ERROR_")));
+            strings_add(&forms, cuda_error_message(twin));
+        }
         if (!is_cuda) {
             strings_add(&forms, "error: ");
         }

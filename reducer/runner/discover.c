@@ -165,12 +165,17 @@ static void read_listing(Gpu *gpu, const char *listing, const char *index, bool 
     strings_free(&lines);
 }
 
-static char *list_local_gpus(void) {
+/* NULL if the driver hangs or crashes: there is a GPU then, so no model may stand in unasked. */
+static char *list_local_gpus(Error *error) {
     Strings words = {0};
     strings_take(&words, path_installed(GPU_QUERY));
     strings_add(&words, "list");
     Outcome outcome = process_run(&(Command){.words = &words, .limits.seconds = 120});
-    char *listing = text_take(&outcome.output);
+    char *listing = outcome.ending == ENDED_BY_EXIT ? text_take(&outcome.output) : NULL;
+    if (!listing) {
+        error_set(error, "the GPU's driver does not answer\n"
+                         "  check it with nvidia-smi, or model a GPU: --gpu=" DEFAULT_MODEL);
+    }
     outcome_free(&outcome);
     strings_free(&words);
     return listing;
@@ -212,8 +217,8 @@ bool discover_gpu(Gpu *gpu, const char *wanted, Error *error) {
     if (names_model(wanted)) {
         return use_model(gpu, wanted, true, error);
     }
-    char *listing = list_local_gpus();
-    bool found = choose_gpu(gpu, wanted, listing, true, error);
+    char *listing = list_local_gpus(error);
+    bool found = listing && choose_gpu(gpu, wanted, listing, true, error);
     free(listing);
     return found;
 }

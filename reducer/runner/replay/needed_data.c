@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "base/process/process.h"
+#include "program/failure.h"
 #include "runner/replay/protocol.h"
 
 #include <inttypes.h>
@@ -55,7 +56,7 @@ static bool first_fault(const DataSearch *search, uint64_t from, uint64_t to, ui
         outcome.ending == ENDED_BY_EXIT && lines.count ? *array_last(&lines) : "it does not end";
     char *rest = NULL;
     *bound = string_starts(answer, "fault ") ? strtoull(answer + strlen("fault "), &rest, 10) : 0;
-    bool is_same = rest && strtol(rest, NULL, 10) == search->request->snapshot->error;
+    bool is_same = rest && error_codes_agree((int)strtol(rest, NULL, 10), search->request->snapshot->error);
     if (!is_same) {
         error_set(search->why, "when it is launched alone, %s",
                   rest                             ? "it faults in another way"

@@ -65,6 +65,20 @@ static void a_fault_is_pinned_to_its_launch_and_statement(void **state) {
     theatre_close(&theatre);
 }
 
+static void a_wild_address_is_one_fault_under_both_its_codes(void **state) {
+    Theatre theatre = faulting();
+    (void)state;
+    theatre.goal.error = "illegal-address";
+    theatre.blocking.events = SCAN ",{'event':'error','call':'cudaLaunchKernel','error':717,'site':1}";
+    theatre_adopt(&theatre, source);
+    assert_string_equal(theatre.failure.kernel, "scan");
+    theatre.blocking.events = SCAN FAULT_IN_LAUNCH;
+    assert_ruling(&theatre, "tidy<<<1, 1>>>();", "", RULED_SAME, NULL);
+    theatre.blocking.events = SCAN ",{'event':'error','call':'cudaLaunchKernel','error':716,'site':1}";
+    assert_ruling(&theatre, "tidy<<<1, 1>>>();", "", RULED_DIFFERENT, "misaligned-address instead");
+    theatre_close(&theatre);
+}
+
 #define UPLOADED(writes)                                                                 \
     SCAN ",{'event':'error','call':'cudaLaunchKernel','error':700,'site':1,'pointers':[" \
          "{'parameter':2,'state':'written','writes':[" writes "]}]}"
@@ -540,6 +554,7 @@ int main(void) {
         cmocka_unit_test(a_fault_is_pinned_to_its_launch_and_statement),
         cmocka_unit_test(a_finding_belongs_to_the_place_that_launched_it),
         cmocka_unit_test(an_overrun_keeps_its_allocation_and_an_endless_candidate_is_not_sanitized),
+        cmocka_unit_test(a_wild_address_is_one_fault_under_both_its_codes),
         cmocka_unit_test(the_uploads_behind_a_bad_value_stay),
         cmocka_unit_test(a_deleted_allocation_or_upload_is_refused_before_the_sanitizer_runs),
         cmocka_unit_test(without_a_sanitizer_the_whole_kernel_stays),

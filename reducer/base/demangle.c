@@ -114,22 +114,32 @@ char *demangle_instance(const char *symbol) {
     return name_of(symbol, true);
 }
 
-Strings demangle_parameters(const char *symbol) {
-    char *text = string_starts(symbol, "_Z") ? demangle(symbol) : NULL;
+/* The items of the last list between such brackets. */
+static Strings last_list(const char *text, char opening, char closing) {
     const char *list = NULL;
     for (const char *at = text; at && *at; at = skip_brackets(at)) {
-        list = *at == '(' ? at : list;
+        list = *at == opening ? at : list;
     }
-    Strings types = {0};
-    while (list && *list && *list != ')' && list[1] != ')') {
+    Strings items = {0};
+    while (list && *list && *list != closing && list[1] != closing) {
         const char *start = list + 1 + (list[1] == ' ');
-        for (list = start; !strchr(",)", *list);) {
+        for (list = start; *list && *list != ',' && *list != closing;) {
             list = skip_brackets(list);
         }
-        strings_take(&types, string_slice(start, (size_t)(list - start)));
+        strings_take(&items, string_slice(start, (size_t)(list - start)));
     }
+    return items;
+}
+
+Strings demangle_parameters(const char *symbol) {
+    char *text = string_starts(symbol, "_Z") ? demangle(symbol) : NULL;
+    Strings types = last_list(text, '(', ')');
     free(text);
     return types;
+}
+
+Strings demangle_template_arguments(const char *instance) {
+    return last_list(instance, '<', '>');
 }
 
 char *demangle_signature(const char *signature) {

@@ -142,6 +142,11 @@ bool step_has(const Step *step, const Argument *argument) {
     return false;
 }
 
+void step_drop(Step *step, size_t index) {
+    argument_free(&step->arguments.items[index]);
+    array_remove(&step->arguments, index);
+}
+
 void step_free(Step *step) {
     array_each (argument, &step->arguments) {
         argument_free(argument);

@@ -93,6 +93,8 @@ bool step_is_cuda(const Step *step);
 bool step_is_ptxas(const Step *step);
 bool step_reads(const Step *step, const char *path);
 bool step_has(const Step *step, const Argument *argument);
+/* Removes the argument at that index. */
+void step_drop(Step *step, size_t index);
 void step_free(Step *step);
 
 /* A zeroed Recipe is empty. Copies are deep, and the caller's to change and free. */

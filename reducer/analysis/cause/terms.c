@@ -232,8 +232,7 @@ static bool is_function_of_numbers(const Code *call) {
     bool is_plain = callee && callee->kind != CODE_MEMBER && call->arguments.count > 0;
     array_each (argument, &call->arguments) {
         const Type *type = (*argument)->type;
-        bool is_coordinate = string_equal(type->canonical, "<pseudo-object type>"); /* clang's `blockDim.x` */
-        is_plain &= type_is_number(type) || type->kind == TYPE_DEPENDENT || is_coordinate;
+        is_plain &= type_is_number(type) || type->kind == TYPE_DEPENDENT;
     }
     return is_plain;
 }

@@ -47,14 +47,9 @@ static bool needs_prelude(const Program *program, const Step *step, const Wraps 
 const Program *wraps_apply(const Program *program, Wraps *wraps, const char *prelude) {
     Arena arena = {0};
     Array(Edit) edits = {0};
-    Recipe recipe = recipe_copy(&program->recipe);
-    array_push(&edits, {.kind = EDIT_SET_RECIPE, .recipe = &recipe});
-    array_each (step, &recipe.steps) {
+    array_each (step, &program->recipe.steps) {
         const Source *unit = step_unit(step) ? program_source(program, step_unit(step)) : NULL;
-        if (unit && unit->kind == SOURCE_CODE &&
-            needs_prelude(program, recipe_step(&program->recipe, step->output), wraps)) {
-            array_push(&step->arguments,
-                       argument_new(ARGUMENT_OTHER, "-w", "", false, NULL)); /* against -Werror */
+        if (unit && unit->kind == SOURCE_CODE && needs_prelude(program, step, wraps)) {
             uint32_t start = string_starts(unit->text, "\xef\xbb\xbf") ? 3 : 0;
             array_push(&edits, insertion_edit(unit, start, (Piece){.text = prelude}, &arena));
         }
@@ -70,7 +65,6 @@ const Program *wraps_apply(const Program *program, Wraps *wraps, const char *pre
         array_push(&edits, insertion_edit(insertion->source, offset, piece, &arena));
     }
     const Program *instrumented = program_apply(program, edits.items, edits.count);
-    recipe_free(&recipe);
     array_free(&edits);
     arena_free(&arena);
     return instrumented;

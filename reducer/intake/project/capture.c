@@ -424,12 +424,27 @@ static void write_reads(const Workspace *workspace, const BuildNode *node, const
     text_free(&list);
 }
 
+/* A build that succeeded makes the same code without them, and with them any cut that leaves a variable
+ * unused would not build. */
+static void drop_warnings_as_errors(Step *step) {
+    for (size_t i = step->arguments.count; i-- > 0;) {
+        const Argument *flag = &step->arguments.items[i];
+        if (pattern_search("^--?Werror", flag->role == ARGUMENT_HOST_COMPILER ? flag->value : flag->option,
+                           NULL)) {
+            step_drop(step, i);
+        }
+    }
+}
+
 /* An object that its step would not make is removed, so that it seeds no cache. */
 static void add_steps(const Capture *capture, BuildSelection *selection, Recipe *recipe) {
     selection_name_outputs(selection);
     array_each (node, &selection->nodes) {
         bool as_built;
         array_push(&recipe->steps, restate_node(selection, *node, &capture->gpu, &as_built));
+        if (!capture->failed) {
+            drop_warnings_as_errors(array_last(&recipe->steps));
+        }
         char *file = path_join(capture->workspace.copy, array_last(&recipe->steps)->output);
         char *folder = path_folder(file);
         string_set(&folder, path_absolute(folder));

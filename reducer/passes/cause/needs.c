@@ -2,6 +2,7 @@
 
 #include "analysis/gate/wrapper_files.h"
 #include "analysis/text/usual_headers.h"
+#include "base/demangle.h"
 #include "base/pattern.h"
 #include "program/lexical.h"
 
@@ -53,8 +54,27 @@ static const char *argument_that_ran(const Cause *cause, const Decl *parameter, 
     return argument;
 }
 
+/* Device code records nothing, but the failure names its kernel's instance. */
+static const char *argument_of_kernel(const Failure *failure, const Decl *parameter, Arena *arena) {
+    const Decl *kernel = parameter->parent;
+    if (!kernel || !decl_is(kernel, DECL_IS_KERNEL) || !string_equal(kernel->name, failure->kernel)) {
+        return NULL;
+    }
+    char *instance = failure_kernel_spelling(failure);
+    Strings arguments = demangle_template_arguments(instance);
+    const char *argument = NULL;
+    for (size_t i = 0; arguments.count == kernel->template_parameters.count && i < arguments.count; i++) {
+        argument = kernel->template_parameters.items[i] == parameter ? arena_string(arena, arguments.items[i])
+                                                                     : argument;
+    }
+    strings_free(&arguments);
+    free(instance);
+    return argument;
+}
+
 static const char *argument_of(const TextNeeds *needs, const Decl *parameter, Arena *arena) {
     const char *seen = argument_that_ran(needs->cause, parameter, arena);
+    seen = seen ? seen : argument_of_kernel(needs->cause->failure, parameter, arena);
     if (seen) {
         return seen;
     }

@@ -62,18 +62,13 @@ static TestCases find_suspects(const Suite *suite, const Failure *failure) {
     return suspects;
 }
 
-/* What is left of a check would draw warnings about unused values. */
 static void drop_arguments(const Plan *plan, Step *step) {
     for (size_t i = step->arguments.count; i-- > 0;) {
         const Argument *argument = &step->arguments.items[i];
         bool may_name_it = argument->role == ARGUMENT_INPUT || argument->role == ARGUMENT_LIBRARY ||
                            argument->role == ARGUMENT_DEFINE;
-        bool is_strict = string_starts(argument->option, "-Werror") ||
-                         string_starts(argument->option, "--Werror") ||
-                         string_starts(argument->value, "-Werror");
-        if ((may_name_it &&
-             pattern_search(plan->suite->framework->arguments, path_name(argument->value), NULL)) ||
-            (is_strict && plan->failure->phase != PHASE_BUILD)) {
+        if (may_name_it &&
+            pattern_search(plan->suite->framework->arguments, path_name(argument->value), NULL)) {
             step_drop(step, i);
         }
     }

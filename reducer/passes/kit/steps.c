@@ -36,11 +36,6 @@ void step_adopt_role(Step *step, const Step *from, ArgumentRole role) {
     }
 }
 
-void step_drop(Step *step, size_t index) {
-    argument_free(&step->arguments.items[index]);
-    array_remove(&step->arguments, index);
-}
-
 void step_drop_all(Step *step, const char *option, const char *value) {
     for (size_t index = step->arguments.count; index-- > 0;) {
         const Argument *argument = &step->arguments.items[index];

@@ -11,7 +11,6 @@ size_t step_count_role(const Step *step, ArgumentRole role);
 /* Adds a copy, unless the step has that argument. */
 void step_adopt(Step *step, const Argument *argument);
 void step_adopt_role(Step *step, const Step *from, ArgumentRole role);
-void step_drop(Step *step, size_t index);
 /* Drops each argument whose option starts with `option`, and whose value with `value`. */
 void step_drop_all(Step *step, const char *option, const char *value);
 

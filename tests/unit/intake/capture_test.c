@@ -302,6 +302,16 @@ static void a_precompiled_header_brings_what_it_was_made_from(void **state) {
     assert_replay_prints(*state, "8");
 }
 
+static void warnings_are_no_errors_after_a_build_that_succeeds(void **state) {
+    write_file(*state, "main.c", PRINTS("1"));
+    capture(*state, ".",
+            "gcc -Wall -Werror -Werror=shadow -c main.c && nvcc --Werror all-warnings main.o -o app", NULL);
+    char *recipe = recipe_text(*state);
+    assert_non_null(strstr(recipe, "-Wall"));
+    assert_null(strstr(recipe, "Werror"));
+    free(recipe);
+}
+
 static void the_last_of_a_repeated_flag_counts(void **state) {
     write_file(*state, "t.c", "");
     capture(*state, ".",
@@ -583,6 +593,7 @@ int main(void) {
         TEST(headers_that_no_directive_names_are_kept),
         TEST(a_header_behind_a_link_is_still_read_once),
         TEST(a_precompiled_header_brings_what_it_was_made_from),
+        TEST(warnings_are_no_errors_after_a_build_that_succeeds),
         TEST(the_last_of_a_repeated_flag_counts),
         TEST(a_language_holds_for_the_inputs_after_it),
         TEST(an_overwritten_object_is_two_steps),

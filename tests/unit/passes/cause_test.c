@@ -291,6 +291,32 @@ static void a_launch_that_needs_no_data_is_restated_around_its_kernel(void **sta
     free(expected);
 }
 
+/* Any declared `operator+` makes clang take each sum in a template for a call. */
+static void a_templates_sum_is_traced_into_the_instance_that_faults(void **state) {
+    static const char text[] =
+        "template <class T> __global__ void k(T *out) {\n*out = 1; }\n"
+        "struct Half {}; Half operator+(Half, Half);\n"
+        "template <class U> void run(void *cache, int layer) { int offset = layer << 26;\n"
+        "k<<<4, 256>>>((U *)cache + offset); }\n"
+        "int main() { void *p; cudaMalloc(&p, 64); run<char>(p, 32); }\n"
+        "template __global__ void k(short *); template __global__ void k(char *);\n";
+    Failure failure = fault_in("k", &(Frame){"run", "a.cu", 5, NULL}, 0, NULL);
+    failure.instance = "k<char>";
+    failure.needs_no_data = true;
+    const Program *program = marked(state, text, &failure);
+    assert_int_equal(mark_of(program, "<< 26"), MARK_CAUSE);
+    Analysis *analysis = rewriting_analyse(state, program);
+    const Program *restated = proposing_pick(
+        "restated-kernel",
+        (PassInput){.program = program_retain(program), .analysis = analysis, .failure = &failure}, 1);
+    assert_non_null(restated);
+    assert_non_null(strstr(restated->sources.items[0]->text, "using T = char;"));
+    assert_non_null(strstr(restated->sources.items[0]->text, "cache + offset"));
+    program_release(restated);
+    analysis_delete(analysis);
+    program_release(program);
+}
+
 static void an_overrun_keeps_its_bounds_and_not_what_it_would_store(void **state) {
     static const char text[] =
         "__constant__ int shifts[2]; __global__ void k(float *out, int taps) { float gain = 3.5f;"
@@ -557,6 +583,7 @@ int main(void) {
         cmocka_unit_test(a_launch_that_needs_no_data_is_restated_around_its_kernel),
         cmocka_unit_test(a_loop_that_runs_wild_without_data_keeps_its_bound),
         cmocka_unit_test(a_number_in_constant_memory_keeps_its_making),
+        cmocka_unit_test(a_templates_sum_is_traced_into_the_instance_that_faults),
         cmocka_unit_test(an_overrun_keeps_its_bounds_and_not_what_it_would_store),
         cmocka_unit_test(a_misaligned_access_keeps_the_test_that_chose_its_width),
         cmocka_unit_test(the_slice_tells_which_call_of_a_device_function_faults),

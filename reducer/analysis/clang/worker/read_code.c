@@ -349,6 +349,32 @@ static bool is_unwritten_operator(Reader *reader, const Visit *visit) {
            !string_starts(visit->extent.file->source->text + visit->extent.span.start, "operator");
 }
 
+/* In a template, clang makes a call of `a + b` once any such operator is declared, as by <cuda_fp16.h>. It is
+ * read as it would be without that declaration. */
+static void unwrap_open_operator(Reader *reader, Visit *visit) {
+    for (size_t i = 0; visit->cursor.kind == CXCursor_CallExpr && i < 2 && i < visit->children.count; i++) {
+        CXCursor callee = visit->children.items[i];
+        if (callee.kind != CXCursor_DeclRefExpr ||
+            reader->clang->getCursorReferenced(callee).kind != CXCursor_OverloadedDeclRef) {
+            continue;
+        }
+        Extent sign = reader_extent(reader, callee);
+        const Source *source = sign.file ? sign.file->source : NULL;
+        size_t at = source ? lexical_index(source, sign.span.start) : 0;
+        if (!source || lexical_is_word(source, at) || lexical_is(source, at, ":: operator")) {
+            continue;
+        }
+        array_remove(&visit->children, i);
+        bool is_unary = !i || lexical_is(source, at, "++ --");
+        visit->children.count = is_unary && visit->children.count ? 1 : visit->children.count;
+        visit->referenced.kind = CXCursor_InvalidFile;
+        visit->cursor.kind = is_unary ? CXCursor_UnaryOperator
+                             : lexical_is(source, at, "+= -= *= /= %= &= |= ^= <<= >>=")
+                                 ? CXCursor_CompoundAssignOperator
+                                 : CXCursor_BinaryOperator;
+    }
+}
+
 void reader_read_code(Reader *reader, CXCursor cursor, ReadContext context) {
     const Libclang *clang = reader->clang;
     if (reader->depth >= READER_DEPTH_LIMIT) {
@@ -369,6 +395,7 @@ void reader_read_code(Reader *reader, CXCursor cursor, ReadContext context) {
         (cursor.kind == CXCursor_DeclRefExpr || cursor.kind == CXCursor_UnexposedExpr)) {
         visit.type = reader_read_parameter_type(reader, clang->getCursorType(cursor));
     }
+    unwrap_open_operator(reader, &visit);
     visit.context.only_read &= visit.type->kind != TYPE_ARRAY;
     if (names_something(reader, &visit)) {
         add_use(reader, &visit);

@@ -90,6 +90,10 @@ static void classify(Type *type, CXType canonical) {
     if (is_function || string_starts(type->canonical, "(lambda")) {
         type->kind = TYPE_OTHER;
     }
+    if (string_equal(type->canonical, "<pseudo-object type>")) { /* clang's `blockDim.x` */
+        *type = (Type){
+            .kind = TYPE_INTEGER, .spelling = "unsigned int", .canonical = "unsigned int", .zero = "0u"};
+    }
 }
 
 static void find_declaration(Reader *reader, Type *type, CXType canonical) {

@@ -95,9 +95,11 @@ static void emulate(Inquiry *inquiry, bool wants_replays) {
     console_status(setup->console, "following the thread that faults");
     double start = clock_now();
     Error why = {0};
-    inquiry->is_emulated = fault_find(
-        &(EmulationRequest){snapshot, ptx, &own_files, (unsigned)setup->options->jobs, setup->cancel},
-        &inquiry->story, wants_replays ? &inquiry->replays : NULL, &why);
+    EmulationRequest request = {snapshot,      ptx,
+                                &own_files,    (unsigned)setup->options->jobs,
+                                setup->cancel, snapshot->error ? 0 : inquiry->subject->failure.fault.line};
+    inquiry->is_emulated =
+        fault_find(&request, &inquiry->story, wants_replays ? &inquiry->replays : NULL, &why);
     stats_add(setup->stats, "emulating", clock_now() - start);
     error_free(&why);
     strings_free(&own_files);

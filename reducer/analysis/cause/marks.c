@@ -155,8 +155,11 @@ static void mark_device_code(Marking *marking, const Decl *function, unsigned de
 }
 
 /* Of a macro that checks, only the arguments: it may yet be expanded. */
-static Span own_text(const Evaluation *evaluation) {
+static Span own_text(const Cause *cause, const Evaluation *evaluation) {
     const Code *code = evaluation->root ? evaluation->root->code : NULL;
+    if (code_idly_stored(code, cause->failure)) {
+        return code->children.items[0]->span;
+    }
     return code && code->kind == CODE_MACRO && code_is_statement(code) && code->children.count
                ? span_union(code->children.items[0]->span, (*array_last(&code->children))->span)
                : evaluation->definition.text;
@@ -165,7 +168,7 @@ static Span own_text(const Evaluation *evaluation) {
 static void mark_evaluation(Marking *marking, const Evaluation *evaluation) {
     const Definition *definition = &evaluation->definition;
     const Source *source = definition->source;
-    Span text = own_text(evaluation);
+    Span text = own_text(marking->cause, evaluation);
     for (size_t at = lexical_index(source, text.start); at < lexical_index(source, text.end); at++) {
         Span token = lexical_span(source, at, at + 1);
         if (!terms_hold(&evaluation->terms, token)) {
@@ -179,7 +182,7 @@ static void mark_evaluation(Marking *marking, const Evaluation *evaluation) {
         Span name = code_name_span(named);
         bool is_beside = i < evaluation->values.count && evaluation->values.items[i]->is_bystander &&
                          term->type->kind != TYPE_POINTER && !term_is_output(term);
-        if (!is_beside) {
+        if (!is_beside && span_contains(text, code_expression_span(term))) {
             mark(marking, source, span_is_empty(name) ? named->span : name, MARK_LINK);
         }
     }

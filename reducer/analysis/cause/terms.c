@@ -188,6 +188,16 @@ bool code_runs_on_device(const Code *code) {
     return function && decl_is(function, DECL_IS_KERNEL | DECL_IS_DEVICE) && !decl_is(function, DECL_IS_HOST);
 }
 
+const Code *code_idly_stored(const Code *failing, const Failure *failure) {
+    bool is_store = failing && failing->children.count == 2 && code_runs_on_device(failing) &&
+                    (failing->kind == CODE_ASSIGNMENT ||
+                     lexical_is(failing->source,
+                                lexical_index(failing->source, failing->children.items[0]->span.end), "="));
+    return is_store && pattern_search("^Invalid \\S+ write", failure_access(failure), NULL)
+               ? failing->children.items[1]
+               : NULL;
+}
+
 bool type_is_scalar(const Type *type) {
     return type_is_number(type) || type->kind == TYPE_POINTER;
 }

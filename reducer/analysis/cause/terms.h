@@ -37,6 +37,9 @@ bool code_is_updated(const Code *code);
 bool code_offsets_pointer(const Code *code);
 /* The function's local that a statement declares last, or assigns to; else NULL. */
 const Decl *code_local_set_by(const Decl *function, const Code *leaf);
+/* Where a kernel's store faults, it does not matter what it would have stored. Gives that value if the
+ * statement which fails is such a store, else NULL. */
+const Code *code_idly_stored(const Code *failing, const Failure *failure);
 bool code_runs_on_device(const Code *code);
 
 /* A number, an enumeration or a pointer. */

@@ -203,16 +203,6 @@ static bool was_released(const Failure *failure) {
     return false;
 }
 
-/* Where a kernel's store faults, it does not matter what it would have stored. */
-static bool is_only_stored(const Cause *cause, const Evaluation *evaluation, const Code *term) {
-    const Code *store =
-        evaluation->root && evaluation->root->role == ROOT_CRASHING ? evaluation->root->code : NULL;
-    const char *access = failure_access(cause->failure);
-    return store && store->kind == CODE_ASSIGNMENT && store->children.count == 2 &&
-           code_runs_on_device(store) && strstr(access, " write") &&
-           span_contains(store->children.items[1]->span, term->span);
-}
-
 bool tracing_is_beside_pointer(const Cause *cause, const Evaluation *evaluation, const Code *term,
                                Demand demand) {
     const Code *null = guilty_null(cause, evaluation, demand),
@@ -220,7 +210,8 @@ bool tracing_is_beside_pointer(const Cause *cause, const Evaluation *evaluation,
     if (null) {
         return term != null;
     }
-    if (is_only_stored(cause, evaluation, term)) {
+    const Code *stored = evaluation->root ? code_idly_stored(evaluation->root->code, cause->failure) : NULL;
+    if (stored && span_contains(stored->span, term->span)) {
         return true;
     }
     if (!code_is_cuda_call(code)) {

@@ -112,10 +112,15 @@ bool fault_find(const EmulationRequest *request, FaultStory *story, Replays *rep
     if (!module) {
         return false;
     }
-    DeviceWatch watch = {WATCH_ERROR, .error = snapshot->error};
+    DeviceWatch watch = {WATCH_ERROR, .error = snapshot->error, .line = request->finding_line};
     EmulationResult result = slice_search(request, last, module, watch, SEARCH_BUDGET);
     if (!result.incident.instruction) {
         decoded_module_delete(module);
+        if (watch.line && !result.is_unfinished) { /* ptxas may have given the access another line */
+            EmulationRequest anywhere = *request;
+            anywhere.finding_line = 0;
+            return fault_find(&anywhere, story, replays, why);
+        }
         return error_set(why, "%s", why_none(request, &result));
     }
     WriterChain chain =

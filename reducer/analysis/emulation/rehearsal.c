@@ -58,7 +58,8 @@ Rehearsal rehearsal_run(ReplayDraft *draft, const ReplayElements *elements, Reac
         const ReplayLaunch *replayed = &draft->replay.launches.items[i];
         bool is_last = i + 1 == draft->launches.count;
         DeviceRegions regions = regions_of(draft, launch->module);
-        DeviceWatch watch = {is_last ? WATCH_ERROR : WATCH_NOTHING, .error = draft->request->snapshot->error};
+        DeviceWatch watch = {is_last ? WATCH_ERROR : WATCH_NOTHING, .error = draft->request->snapshot->error,
+                             .line = draft->request->finding_line};
         Emulation emulation = {launch->module,
                                replayed->shape,
                                &replayed->parameters,

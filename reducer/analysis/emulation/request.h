@@ -11,4 +11,5 @@ typedef struct EmulationRequest {
     const Strings *own_files; /* of the project, from its root; may be NULL */
     unsigned jobs;
     const Cancel *cancel;
+    uint32_t finding_line; /* of an overrun: where compute-sanitizer saw it; 0 if that is not known */
 } EmulationRequest;

@@ -1,6 +1,7 @@
 /* The text that the same-bug guard keeps whole. For a fault, that is one statement, and for a call that finds
  * an argument invalid, its pointers. For a wrong result or a hang, see computation.h. */
 #include "analysis/analysis_private.h"
+#include "analysis/cause/terms.h"
 #include "analysis/graph/call_path.h"
 #include "analysis/guard/build_cause.h"
 #include "analysis/guard/computation.h"
@@ -18,13 +19,15 @@ static void guard_lines(Analysis *analysis, const Sources *files, const Frame *f
     }
 }
 
-static void guard_statement(Analysis *analysis, const Frame *fault) {
+static void guard_statement(Analysis *analysis, const Failure *failure, const Frame *fault) {
     Sources files = {0};
     Frame frame = *fault;
     call_path_add_files(analysis->program, &(Frames){&frame, 1, 1}, &files);
     const DeclGraph *graph = analysis_graph_of(analysis, &files);
     const Code *code = graph_code_of(graph, fault, NULL), *assertion = graph_code_of(graph, fault, "assert");
-    if (code) { /* an assertion may share its line with the statement that it is about */
+    if (code_idly_stored(code, failure)) {
+        regions_add(&analysis->guarded, code->source, code->children.items[0]->span);
+    } else if (code) { /* an assertion may share its line with the statement that it is about */
         regions_add(&analysis->guarded, code->source, code->span);
         regions_add(&analysis->guarded, assertion->source, assertion->span);
     } else {
@@ -127,11 +130,11 @@ static void find_guarded(Analysis *analysis, const Failure *failure) {
     analysis->guarded_for = failure;
     analysis->guarded_in_watch = analysis->analyzer->watches;
     if (guards_only_message(failure)) {
-        guard_statement(analysis, failure->reported.items);
+        guard_statement(analysis, failure, failure->reported.items);
         return;
     }
     if (failure->guard == GUARD_STATEMENT && failure->fault.file) {
-        guard_statement(analysis, &failure->fault);
+        guard_statement(analysis, failure, &failure->fault);
         if (failure->traits & TRAIT_RACES) {
             guard_barriers(analysis, failure);
         }

@@ -60,7 +60,7 @@ static void write_main(const KernelPath *path, Restatement *host) {
     restatement_add_plain(host, "\nint main() {\n");
     array_each (value, &path->given) {
         if (!bare_number(host, *value)) {
-            restatement_declare(host, *value);
+            restatement_declare_argument(host, *value);
         }
     }
     restatement_add_clearings(host);
@@ -77,7 +77,7 @@ static void write_main(const KernelPath *path, Restatement *host) {
                 &host->body,
                 {.source = number->definition.source, .span = number->definition.text, .mark = MARK_CAUSE});
         } else {
-            restatement_add_text(host, restatement_declare(host, *value), launch, MARK_LINK);
+            restatement_add_text(host, restatement_declare_argument(host, *value), launch, MARK_LINK);
         }
     }
     restatement_add_text(host, ");", launch, MARK_NONE);

@@ -206,7 +206,7 @@ static const char *recorded_argument(LaunchWriter *writer, const Code *argument)
 /* What a function allocated for its caller has no type of its own. */
 static const char *traced_argument(LaunchWriter *writer, const TracedValue *value, const Decl *parameter) {
     Arena *arena = writer->host.arena;
-    const char *name = restatement_declare(&writer->host, value);
+    const char *name = restatement_declare_argument(&writer->host, value);
     bool is_untyped = parameter->type->kind == TYPE_POINTER && !strstr(parameter->type->canonical, "void") &&
                       string_equal(value_type(value_without_copies(value), arena), "void *");
     return is_untyped ? arena_format(arena, "(%s)%s", parameter->type->canonical, name) : name;

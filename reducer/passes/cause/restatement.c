@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analysis/cause/marks.h"
 #include "analysis/cause/terms.h"
 #include "base/pattern.h"
 #include "passes/cause/descriptors.h"
@@ -241,6 +242,12 @@ static const char *declare(Restatement *self, const TracedValue *read) {
 
 const char *restatement_declare(Restatement *restatement, const TracedValue *read) {
     return declare(restatement, read);
+}
+
+const char *restatement_declare_argument(Restatement *restatement, const TracedValue *read) {
+    const TracedValue *from = marks_bare_copy(value_without_copies(read));
+    return declare(restatement,
+                   from && value_has_own_name(from) && from->term->kind != CODE_CALL ? from : read);
 }
 
 static bool names_own_instance(const Restatement *self, const Substitution *part) {

@@ -38,6 +38,9 @@ void restatement_free(Restatement *restatement);
 
 /* Writes the statements that compute the value, unless that was done, and gives what stands for it. */
 const char *restatement_declare(Restatement *restatement, const TracedValue *read);
+/* The same for what a kernel is given. Its parameter is a copy under a new name already, and needs no local.
+ */
+const char *restatement_declare_argument(Restatement *restatement, const TracedValue *read);
 /* Writes only its type and name, for a value that is computed elsewhere. */
 void restatement_add_parameter(Restatement *restatement, const TracedValue *read);
 /* Writes the statements that compute what the evaluation reads, as far as they are not written yet. */

@@ -22,6 +22,7 @@ typedef struct Setting {
     const Compiled *compiled;
     const char *ptx[3];
     Snapshot snapshot;
+    uint32_t finding_line;
     int32_t *memory[3][REGION_COUNT];
     FaultStory story;
     Replays replays;
@@ -98,7 +99,7 @@ static void setting_free(Setting *setting) {
 }
 
 static bool find(Setting *setting) {
-    EmulationRequest request = {&setting->snapshot, setting->ptx, NULL, 2, NULL};
+    EmulationRequest request = {&setting->snapshot, setting->ptx, NULL, 2, NULL, setting->finding_line};
     return fault_find(&request, &setting->story, &setting->replays, &setting->why);
 }
 
@@ -288,6 +289,19 @@ static void finds_an_overrun_without_an_error(void **state) {
     assert_int_equal(setting.story.values.items[0].element.bits, REGION_SIZE / 256);
     assert_int_equal(replay_buffer_at(replay, REGION(0))->size, REGION_SIZE);
     setting_free(&setting);
+}
+
+static void finds_the_overrun_that_the_sanitizer_named(void **state) {
+    const uint32_t read = line_of("// overruns a little"), write = line_of("// overruns more");
+    const uint32_t lines[][2] = {{0, write}, {read, read}, {1, write}};
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        Setting setting = setting_new(state, 0, 0);
+        add_launch(&setting, "shift", 1, 4, "01");
+        setting.finding_line = lines[i][0];
+        find_replay(&setting, FAULT_OUT_OF_BOUNDS);
+        assert_int_equal(setting.story.line.line, lines[i][1]);
+        setting_free(&setting);
+    }
 }
 
 static void keeps_the_launch_that_wrote_the_value(void **state) {
@@ -495,7 +509,7 @@ static void damaged_ptx_is_harmless(void **state) {
         memcpy(add_launch(&setting, kernels[round % COUNT_OF(kernels)], 1, 64, "01")[0],
                (int32_t[]){WILD, WILD}, 8);
         Cancel cancel = {.deadline = clock_now() + 2};
-        EmulationRequest request = {&setting.snapshot, (const char *const *)&text.bytes, NULL, 1, &cancel};
+        EmulationRequest request = {&setting.snapshot, (const char *const *)&text.bytes, NULL, 1, &cancel, 0};
         bool is_found = fault_find(&request, &setting.story, &setting.replays, &setting.why);
         assert_true(is_found || setting.why.message);
         found += is_found;
@@ -512,6 +526,7 @@ int main(void) {
         cmocka_unit_test(keeps_the_index_and_the_loop_bound),
         cmocka_unit_test(reads_the_nearest_texel),
         cmocka_unit_test(finds_an_overrun_without_an_error),
+        cmocka_unit_test(finds_the_overrun_that_the_sanitizer_named),
         cmocka_unit_test(keeps_the_launch_that_wrote_the_value),
         cmocka_unit_test(a_writer_has_room_in_memory_that_was_allocated_anew),
         cmocka_unit_test(keeps_the_launch_that_skipped_the_element),

@@ -372,8 +372,8 @@ static void an_asserted_nan_is_replayed_with_the_data_that_it_needs(void **state
     assert_non_null(source);
     FaultStory story = {0};
     Replays replays = {0};
-    assert_true(fault_find(&(EmulationRequest){&snapshot, kernel_source_ptx(source), NULL, 1, NULL}, &story,
-                           &replays, NULL));
+    assert_true(fault_find(&(EmulationRequest){&snapshot, kernel_source_ptx(source), NULL, 1, NULL, 0},
+                           &story, &replays, NULL));
     assert_int_equal(story.block[0], 1);
     const Program *replay = kernel_source_program(source, replays.items, &story, KERNEL_FORM_VALUE, NULL);
     const char *written = replay->sources.items[0]->text;
@@ -415,7 +415,7 @@ static void a_stored_texture_is_made_anew(void **state) {
     KernelSource *source = source_of(*state, snapshot, project, NULL);
     FaultStory story = {0};
     Replays replays = {0};
-    assert_true(fault_find(&(EmulationRequest){snapshot, kernel_source_ptx(source), NULL, 1, NULL}, &story,
+    assert_true(fault_find(&(EmulationRequest){snapshot, kernel_source_ptx(source), NULL, 1, NULL, 0}, &story,
                            &replays, NULL));
     assert_int_equal(story.values.items[0].element.bits, UINT32_MAX);
     const Program *replay = kernel_source_program(source, replays.items, &story, KERNEL_FORM_VALUE, NULL);

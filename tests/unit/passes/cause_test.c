@@ -321,7 +321,7 @@ static void an_overrun_keeps_its_bounds_and_not_what_it_would_store(void **state
     static const char text[] =
         "__constant__ int shifts[2]; __global__ void k(float *out, int taps) { float gain = 3.5f;"
         "for (int t = 0; t <= taps; t++)\n"
-        "out[t + shifts[0]] = gain; }\n"
+        "out[t + shifts[0]] = gain * 2.5f; }\n"
         "int main() { int host[2] = {}; cudaMemcpyToSymbol(shifts, host, 4);\n"
         "k<<<4, 256>>>(nullptr, 31); }\n";
     Failure failure = fault_in("k", &(Frame){"main", "a.cu", 4, NULL}, TRAIT_OVERRUNS,
@@ -331,6 +331,14 @@ static void an_overrun_keeps_its_bounds_and_not_what_it_would_store(void **state
     assert_int_equal(mark_of(program, "31"), MARK_CAUSE);
     assert_int_not_equal(mark_of(program, "cudaMemcpyToSymbol"), MARK_NONE);
     assert_int_equal(mark_of(program, "3.5f"), MARK_NONE);
+    assert_int_equal(mark_of(program, "* 2.5f"), MARK_NONE);
+    Analysis *analysis = rewriting_analyse(state, program);
+    const Source *source = program->sources.items[0];
+    uint32_t place = (uint32_t)(strstr(text, "out[t") - text),
+             value = (uint32_t)(strstr(text, "gain *") - text);
+    assert_false(policy_allows_removal(analysis, &failure, source, (Span){place, place + 3}));
+    assert_true(policy_allows_removal(analysis, &failure, source, (Span){value, value + 11}));
+    analysis_delete(analysis);
     program_release(program);
 }
 

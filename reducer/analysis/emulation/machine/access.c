@@ -78,12 +78,23 @@ static void report(DeviceBlock *block, const DeviceThread *thread, DeviceInciden
                       (incident.is_certain || block->emulation->watch.kind == WATCH_FAULT);
 }
 
+/* A sliced module has no lines. */
+static bool may_be_on_line(const DecodedModule *module, const PtxInstruction *instruction, uint32_t line) {
+    bool may = !line || !module->locations.count;
+    for (uint32_t at = instruction->location; at && !may; at = module->locations.items[at - 1].caller) {
+        may = module->locations.items[at - 1].line == line;
+    }
+    return may;
+}
+
 void thread_fault(DeviceBlock *block, DeviceThread *thread, DeviceIncident fault) {
     const DeviceWatch *watch = &block->emulation->watch;
     uint64_t slack = fault.is_certain ? watch->size : 0;
     bool is_watched = watch->kind == WATCH_ERROR ||
                       (watch->kind == WATCH_FAULT && fault.instruction == watch->instruction &&
                        fault.address - watch->address + slack <= 2 * slack);
+    is_watched &=
+        fault.is_certain || may_be_on_line(block->emulation->module, fault.instruction, watch->line);
     report(block, thread, fault, is_watched && gives_error(&fault, watch->error));
     if (fault.is_certain) {
         thread->state = THREAD_ENDED;

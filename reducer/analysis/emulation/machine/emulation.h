@@ -39,6 +39,7 @@ typedef struct DeviceWatch {
     const PtxInstruction *instruction;
     uint64_t address, pointer, bits;
     uint32_t size;
+    uint32_t line; /* unless it is 0, the small overruns of other lines do not count */
 } DeviceWatch;
 
 /* The valid addresses that were reached through a pointer. */

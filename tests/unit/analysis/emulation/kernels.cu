@@ -111,3 +111,8 @@ KERNEL look_up(cudaTextureObject_t labels, const float *place, int *out) {
 KERNEL flagged(int *table, const int *flags) {
   if (flags[threadIdx.x]) table[threadIdx.x] = 1;
 }
+
+extern "C" __global__ void shift(const int *from, int *to) {
+    int value = from[4095 + threadIdx.x]; // overruns a little
+    to[4095 + 2 * threadIdx.x] = value;   // overruns more
+}

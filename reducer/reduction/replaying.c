@@ -235,7 +235,7 @@ static void tell(const Inquiry *inquiry, Failure *failure) {
         strings_take(&sentences, values);
     }
     const FaultStory *story = &inquiry->story;
-    bool misses = inquiry->is_emulated && story->kind == FAULT_OUT_OF_BOUNDS && story->place.parameter >= 0;
+    bool misses = inquiry->is_emulated && story_blames_allocation(story);
     bool is_given = story->values.count && !story->values.items[0].writer;
     if (misses || is_given) {
         judge_blame_arguments(inquiry->subject->judge, misses ? story->place : (ArgumentPlace){0},
@@ -279,7 +279,7 @@ static bool is_cut_off_from_host(const Inquiry *inquiry) {
     bool is_packed = source && !respelt;
     program_release(respelt);
     return is_packed && inquiry->is_emulated && !story->values.count && story->kind != FAULT_FREED &&
-           !(story->kind == FAULT_OUT_OF_BOUNDS && story->place.parameter >= 0) &&
+           !story_blames_allocation(story) &&
            lexical_has(source, whole_line(source, site->line),
                        "cudaLaunchKernel cudaLaunchKernelEx cudaLaunchKernelExC cudaLaunchCooperativeKernel");
 }

@@ -6,9 +6,13 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 /* A stack costs microseconds, which a hot loop cannot afford. */
-enum { SITES = 1024, SAMPLES_PER_SITE = 16, STACKS_PER_SITE = 4096, MOST_TOLD = 50000 };
+enum { SITES = 1024, STACKS_PER_SITE = 4096, MOST_TOLD = 50000 };
+/* A helper that allocates runs some hundred times, long before the failure, and any of those may matter. So a
+ * site tells all its values if it has no more than it keeps, and otherwise the last few. */
+enum { SAMPLES_KEPT = 512, LAST_SAMPLES = 16, MOST_TOLD_IN_FULL = 20000 };
 
 typedef struct KeptValue {
     _Atomic uint64_t time; /* 0 once it is told */
@@ -20,10 +24,9 @@ typedef struct KeptValue {
 
 typedef struct KeptSite {
     _Atomic uint64_t count;
-    KeptValue values[SAMPLES_PER_SITE];
+    KeptValue *_Atomic values; /* SAMPLES_KEPT of them, once it has run */
 } KeptSite;
 
-/* The pages of a site are not touched until it runs. */
 static KeptSite sites[SITES];
 static _Atomic uint64_t now;
 static _Atomic int last_site;
@@ -32,16 +35,29 @@ __attribute__((visibility("default"))) void cured_note_value(int site, const cha
                                                              long double value);
 __attribute__((visibility("default"))) void cured_flush_values(bool is_urgent);
 
+/* NULL if there is no memory. The program's own allocator may be what calls here. */
+static KeptValue *values_of(KeptSite *site) {
+    if (!site->values) {
+        size_t size = SAMPLES_KEPT * sizeof(KeptValue);
+        KeptValue *none = NULL,
+                  *made = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (made != MAP_FAILED && !atomic_compare_exchange_strong(&site->values, &none, made)) {
+            munmap(made, size);
+        }
+    }
+    return site->values;
+}
+
 void cured_note_value(int site, const char *function, const char *type, long double value) {
     int number = abs(site);
-    if (number >= SITES) {
+    if (number >= SITES || !values_of(&sites[number])) {
         return;
     }
     if (number > last_site) {
         last_site = number;
     }
     uint64_t count = sites[number].count++;
-    KeptValue *kept = &sites[number].values[count % SAMPLES_PER_SITE];
+    KeptValue *kept = &sites[number].values[count % SAMPLES_KEPT];
     kept->function = function;
     kept->type = type;
     kept->value = value;
@@ -76,9 +92,11 @@ static void tell(int site, uint64_t time, const KeptValue *kept) {
 void cured_flush_values(bool is_urgent) {
     static _Atomic unsigned told;
     for (int site = 1; site <= last_site; site++) {
-        for (size_t i = 0; sites[site].count && i < SAMPLES_PER_SITE && (is_urgent || told < MOST_TOLD);
+        uint64_t count = sites[site].count;
+        bool is_in_full = count <= LAST_SAMPLES || (count <= SAMPLES_KEPT && told < MOST_TOLD_IN_FULL);
+        for (uint64_t i = is_in_full ? 0 : count - LAST_SAMPLES; i < count && (is_urgent || told < MOST_TOLD);
              i++) {
-            KeptValue *kept = &sites[site].values[i];
+            KeptValue *kept = &sites[site].values[i % SAMPLES_KEPT];
             uint64_t time = atomic_exchange(&kept->time, 0);
             if (time) {
                 told++;

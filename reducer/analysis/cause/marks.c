@@ -165,13 +165,29 @@ static Span own_text(const Cause *cause, const Evaluation *evaluation) {
                : evaluation->definition.text;
 }
 
+/* In `sum += reduce(in[i])`, what is made of the value that could not be read has no part in the fault. */
+static bool is_after_bad_read(const Cause *cause, const Evaluation *evaluation, Span token) {
+    const Code *root =
+        evaluation->root && evaluation->root->role == ROOT_CRASHING ? evaluation->root->code : NULL;
+    if (!root || !code_runs_on_device(root)) {
+        return false;
+    }
+    bool is_around = false;
+    Codes codes = graph_codes_in(cause->graph, root->source, root->span);
+    array_each (code, &codes) {
+        is_around |= (*code)->kind == CODE_CALL && span_equal(code_name_span(*code), token) &&
+                     code_only_takes_what_is_read(cause->graph, *code);
+    }
+    return is_around;
+}
+
 static void mark_evaluation(Marking *marking, const Evaluation *evaluation) {
     const Definition *definition = &evaluation->definition;
     const Source *source = definition->source;
     Span text = own_text(marking->cause, evaluation);
     for (size_t at = lexical_index(source, text.start); at < lexical_index(source, text.end); at++) {
         Span token = lexical_span(source, at, at + 1);
-        if (!terms_hold(&evaluation->terms, token)) {
+        if (!terms_hold(&evaluation->terms, token) && !is_after_bad_read(marking->cause, evaluation, token)) {
             mark(marking, source, token, MARK_CAUSE);
             mark_named_constants(marking, source, token, STEPS_OF_ARITHMETIC);
         }

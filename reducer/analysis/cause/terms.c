@@ -174,6 +174,10 @@ bool code_offsets_pointer(const Code *code) {
 
 const Decl *code_local_set_by(const Decl *function, const Code *leaf) {
     const Code *target = leaf->kind == CODE_ASSIGNMENT ? leaf->children.items[0] : NULL;
+    while (target && (code_container(target) || target->kind == CODE_MEMBER) && target->children.count &&
+           target->children.items[0]->type->kind != TYPE_POINTER) {
+        target = target->children.items[0];
+    }
     const Decl *found = NULL;
     array_each (local, &function->children) {
         bool is_set = target ? target->kind == CODE_NAME && target->target == *local
@@ -247,9 +251,7 @@ static bool is_function_of_numbers(const Code *call) {
     return is_plain;
 }
 
-/* As `decode(cells[i])`, outside any address: the read may fault, and what the call makes of it cannot
- * matter. */
-static bool only_takes_what_is_read(const DeclGraph *graph, const Code *call) {
+bool code_only_takes_what_is_read(const DeclGraph *graph, const Code *call) {
     bool reads = false;
     array_each (argument, &call->arguments) {
         Codes parts = graph_codes_in(graph, call->source, (*argument)->span);
@@ -267,7 +269,7 @@ static bool is_call_a_term(const DeclGraph *graph, const Code *call, bool crashe
     if (call->type->kind == TYPE_VOID || code_is_cuda_call(call)) {
         return false;
     }
-    if (crashed && code_runs_on_device(call) && only_takes_what_is_read(graph, call)) {
+    if (crashed && code_runs_on_device(call) && code_only_takes_what_is_read(graph, call)) {
         return false;
     }
     if (code_meaning(graph, call)) {

@@ -35,11 +35,14 @@ bool code_is_updated(const Code *code);
 /* Whether it adds to a pointer, as `base + n`, `&base[n]` and `(void *)(address + n)` do, and is not just a
  * part of such a sum. */
 bool code_offsets_pointer(const Code *code);
-/* The function's local that a statement declares last, or assigns to; else NULL. */
+/* The function's local that a statement declares last, or assigns to in whole or in part; else NULL. */
 const Decl *code_local_set_by(const Decl *function, const Code *leaf);
 /* Where a kernel's store faults, it does not matter what it would have stored. Gives that value if the
  * statement which fails is such a store, else NULL. */
 const Code *code_idly_stored(const Code *failing, const Failure *failure);
+/* As `decode(cells[i])`, outside any address: the read may fault, and what the call makes of it cannot
+ * matter. */
+bool code_only_takes_what_is_read(const DeclGraph *graph, const Code *call);
 bool code_runs_on_device(const Code *code);
 
 /* A number, an enumeration or a pointer. */

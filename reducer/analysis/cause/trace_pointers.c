@@ -203,6 +203,16 @@ static bool was_released(const Failure *failure) {
     return false;
 }
 
+bool tracing_gives_blank_buffer(const Cause *cause, const Definition *definition) {
+    const Code *launch = definition->argument ? definition->call : NULL;
+    bool gives = false;
+    array_each (buffer, &cause->failure->blank_buffers) {
+        gives |= launch && launch->kind == CODE_LAUNCH &&
+                 buffer->parameter == code_argument_index(definition->argument);
+    }
+    return gives;
+}
+
 bool tracing_is_beside_pointer(const Cause *cause, const Evaluation *evaluation, const Code *term,
                                Demand demand) {
     const Code *null = guilty_null(cause, evaluation, demand),

@@ -38,6 +38,20 @@ static void trace_test(Cause *cause, const Code *condition, const Sample *sample
     }
 }
 
+/* Whichever way the test goes, the value is set anew. */
+static bool is_other_branch(const Definition *taken, const Definition *skipped, const Code *test) {
+    const Code *both = test->parent;
+    if (!taken || !both || taken->source != both->source) {
+        return false;
+    }
+    array_each (branch, &both->children) {
+        if (span_contains((*branch)->span, taken->text)) {
+            return span_contains(both->span, skipped->text) && !span_contains((*branch)->span, skipped->text);
+        }
+    }
+    return false;
+}
+
 void trace_skips(Cause *cause, const TermDefinitions *definitions, ChosenDefinition chosen, Demand demand) {
     /* Behind any arithmetic, a large program has such tests everywhere, and each would lead to more. */
     if (demand.steps < cause->steps) {
@@ -48,7 +62,7 @@ void trace_skips(Cause *cause, const TermDefinitions *definitions, ChosenDefinit
         array_each (test, &tests) {
             const Sample *sample = recording_until(&cause->recording, *test, demand.time);
             if (!sample || (chosen.sample && chosen.sample->time > sample->time) ||
-                tracing_has_site(cause, *test)) {
+                is_other_branch(chosen.definition, definition, *test) || tracing_has_site(cause, *test)) {
                 continue;
             }
             const Sample *made = recording_until(&cause->recording, definition->site, demand.time);

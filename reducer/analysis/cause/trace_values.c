@@ -299,6 +299,10 @@ TracedValue *tracing_follow(Cause *cause, ChosenDefinition chosen, const Code *t
         cause->evaluations.count >= MOST_EVALUATIONS) {
         return NULL;
     }
+    if (tracing_gives_blank_buffer(cause, definition)) {
+        demand.is_bystander = true;
+        demand.steps = 0;
+    }
     bool is_private = demand.later != NULL, is_pointer = term->type->kind == TYPE_POINTER;
     bool costs = !is_pointer && definition->kind != DEFINED_BY_CUDA_CALL && computes(cause, definition);
     if (costs && tracing_is_open(cause, definition)) {

@@ -129,7 +129,6 @@ bool blank_block_shorten(const DecodedModule *module, Replay *replay, const Canc
     if (!seen.ends && seen.visits && !seen.meets_by_data) {
         lower_a_count(&block, seen.visits);
     }
-    replay->has_callers = pair.count > 0;
     array_each (line, &pair) {
         array_push(&launch->cause, *line);
     }

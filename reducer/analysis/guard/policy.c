@@ -129,7 +129,7 @@ bool policy_keeps_array_sizes(const Failure *failure) {
 }
 
 bool policy_seeks_thresholds(const Failure *failure) {
-    return !failure->is_replay;
+    return failure->phase != PHASE_KERNEL;
 }
 
 bool policy_keeps_input_sizes(const Failure *failure) {

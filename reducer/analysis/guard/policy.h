@@ -33,7 +33,8 @@ bool policy_keeps_numbers(const Failure *failure);
 bool policy_keeps_allocation_sizes(const Failure *failure);
 /* Nothing watches the bounds of a kernel's own arrays. */
 bool policy_keeps_array_sizes(const Failure *failure);
-/* A replay's sizes are already those that its fault reaches, and say nothing of the project's limits. */
+/* Where a kernel fails, a size tells only which thread comes first, and a bisection costs dozens of runs on
+ * the GPU. */
 bool policy_seeks_thresholds(const Failure *failure);
 /* Where a kernel's inputs stay whole, so do the sizes among the settings. */
 bool policy_keeps_input_sizes(const Failure *failure);

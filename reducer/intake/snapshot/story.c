@@ -109,6 +109,19 @@ static bool note_words(const BadValues *values, bool are_blamed, const SnapshotL
     return true;
 }
 
+/* An index below zero, in a signed type or in an unsigned one of 32 bits, which no size would make good. */
+static bool is_wrapped(ArgumentPlace place) {
+    uint64_t below = (uint32_t)-place.offset;
+    return place.offset < 0
+               ? (uint64_t)-place.offset > place.allocation
+               : (uint64_t)place.offset > place.allocation + INT32_MAX && below && below < place.allocation;
+}
+
+bool story_blames_allocation(const FaultStory *story) {
+    return story->kind == FAULT_OUT_OF_BOUNDS && story->place.parameter >= 0 &&
+           (story->values.count || !is_wrapped(story->place));
+}
+
 void story_note_buffers(const FaultStory *story, const SnapshotLaunch *launch, Failure *failure) {
     failure->needs_no_data = story->is_sliced && story->kind != FAULT_FREED &&
                              note_words(&story->values, true, launch, &failure->variable_words) &&
@@ -138,7 +151,8 @@ void story_note_buffers(const FaultStory *story, const SnapshotLaunch *launch, F
         }
         /* Its size may be the mistake, or its offset. */
         bool is_suspect = story->place.parameter == (int)index &&
-                          (story->kind == FAULT_OUT_OF_BOUNDS || pointer != region->address);
+                          (story->kind == FAULT_OUT_OF_BOUNDS ? story_blames_allocation(story)
+                                                              : pointer != region->address);
         if (!is_suspect) {
             array_push(&failure->blank_buffers, {index, region->address + region->size - pointer,
                                                  string_replace(type, " restrict", "")});

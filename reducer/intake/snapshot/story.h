@@ -14,5 +14,7 @@ char *story_of_values(const BadValues *values);
  */
 Strings story_quote_python(const Replay *replay, const Program *original);
 
+/* Whether the size of the allocation that the access missed may be the mistake. */
+bool story_blames_allocation(const FaultStory *story);
 /* Notes in the failure whether the fault needs data, and if not, which pointers have no part in it. */
 void story_note_buffers(const FaultStory *story, const SnapshotLaunch *launch, Failure *failure);

@@ -31,13 +31,18 @@ typedef struct LaunchWriter {
     Restatement host;
 } LaunchWriter;
 
+static bool is_set_on_device(const TracedValue *value) {
+    const Evaluation *last = value->updates.count ? *array_last(&value->updates) : value->definition;
+    return last && last->definition.site && code_runs_on_device(last->definition.site);
+}
+
 /* What the kernel read from its parameter, or from a field of one, if the tracing got from there to the host.
  */
 static const TracedValue *value_given_to(const Cause *cause, const Decl *variable) {
     array_each (slot, &cause->values) {
         const TracedValue *value = *slot;
         if (value->variable == variable && code_runs_on_device(value->term) && !code_container(value->term) &&
-            (value->definition || value->updates.count || value->base)) {
+            (value->definition || value->updates.count || value->base) && !is_set_on_device(value)) {
             return value;
         }
     }
@@ -190,7 +195,7 @@ static void write_variables(LaunchWriter *writer) {
     writer->host.is_impossible |= written != writer->host.failure->variable_words.count;
 }
 
-static const char *recorded_argument(LaunchWriter *writer, const Code *argument) {
+static const char *recorded_argument(LaunchWriter *writer, const Code *argument, const Decl *parameter) {
     const Sample *sample = recording_until(&writer->cause->recording, argument, END_OF_RUN);
     TracedValue value = {.term = argument,
                          .number = argument->constant ? argument->constant
@@ -198,7 +203,7 @@ static const char *recorded_argument(LaunchWriter *writer, const Code *argument)
                                                       : NULL,
                          .number_type = sample ? sample->type : NULL};
     const char *literal = value_literal(writer->cause->graph, &value, writer->host.arena);
-    bool is_null = argument->converted->kind == TYPE_POINTER && (!sample || same_number(sample->value, "0"));
+    bool is_null = parameter->type->kind == TYPE_POINTER && (!sample || same_number(sample->value, "0"));
     writer->host.is_impossible |= !literal && !is_null;
     return literal ? literal : "nullptr";
 }
@@ -226,7 +231,8 @@ static Piece prepare_argument(LaunchWriter *writer, size_t index) {
     }
     return class   ? (Piece){.text = write_structure(writer, index, class), .mark = MARK_LINK}
            : value ? (Piece){.text = traced_argument(writer, value, parameter), .mark = MARK_LINK}
-                   : (Piece){.text = recorded_argument(writer, writer->launch->arguments.items[index])};
+                   : (Piece){.text = recorded_argument(writer, writer->launch->arguments.items[index],
+                                                       parameter)};
 }
 
 static void write_main(LaunchWriter *writer, const Evaluation *shared) {

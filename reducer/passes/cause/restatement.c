@@ -187,6 +187,37 @@ static bool needs_cast(const TracedValue *value) {
            !strstr(value->term->type->canonical, "void");
 }
 
+/* What the value copies, where that may change its type but has left the number as it was. May be NULL. */
+static const TracedValue *lossless_source(const TracedValue *value) {
+    const Evaluation *copy = value->definition;
+    const TracedValue *from = copy && copy->values.count == 1 && !value->updates.count &&
+                                      copy->definition.kind == DEFINED_BY_VALUE &&
+                                      span_contains(copy->terms.items[0]->span, copy->definition.text)
+                                  ? copy->values.items[0]
+                                  : NULL;
+    bool is_on_device = code_runs_on_device(value->term); /* which records no numbers */
+    return from && from->number && !value_is_pointer(from) && value_has_own_name(from) &&
+                   from->term->kind != CODE_CALL && (is_on_device || same_number(from->number, value->number))
+               ? from
+               : NULL;
+}
+
+static bool have_same_name(const TracedValue *one, const TracedValue *other) {
+    return one->variable && other->variable && same_name(one->variable->name, other->variable->name);
+}
+
+/* The start of a chain of such copies, as far as its links add no name: of `size_t n = width; int m = n;` in
+ * which both are called `columns`, only the last type matters. NULL if no link can be left out. */
+static const TracedValue *source_past_links(const TracedValue *value) {
+    const TracedValue *link = lossless_source(value), *start = NULL;
+    for (unsigned hops = 0; link && lossless_source(link) && hops < MOST_LINKS &&
+                            (have_same_name(link, value) || have_same_name(link, lossless_source(link)));
+         hops++) {
+        start = link = lossless_source(link);
+    }
+    return start;
+}
+
 static const char *declare(Restatement *self, const TracedValue *read) {
     const TracedValue *value = value_without_copies(read);
     if (!self->names[value->index]) {
@@ -217,6 +248,13 @@ static const char *declare(Restatement *self, const TracedValue *read) {
                                          value_type(value, self->arena), base, value->offset)
                           : arena_format(self->arena, " = (%s)%s;\n", value_type(value, self->arena), base),
             value->term, mark_of(value->is_bystander));
+    } else if (source_past_links(value)) {
+        const char *start = declare(self, source_past_links(value));
+        write_declarator(self, value, name);
+        restatement_add_plain(self, " = ");
+        restatement_add_text(self, start, definition->terms.items[0],
+                             value->is_bystander ? MARK_NONE : MARK_LINK);
+        restatement_add_plain(self, ";\n");
     } else if (definition) {
         restatement_prepare(self, definition);
         write_declarator(self, value, name);
@@ -245,9 +283,11 @@ const char *restatement_declare(Restatement *restatement, const TracedValue *rea
 }
 
 const char *restatement_declare_argument(Restatement *restatement, const TracedValue *read) {
-    const TracedValue *from = marks_bare_copy(value_without_copies(read));
-    return declare(restatement,
-                   from && value_has_own_name(from) && from->term->kind != CODE_CALL ? from : read);
+    const TracedValue *value = value_without_copies(read);
+    const TracedValue *from = source_past_links(value) ? source_past_links(value) : lossless_source(value);
+    bool is_parameters =
+        value == read || string_equal(value->term->type->canonical, read->term->type->canonical);
+    return declare(restatement, from && is_parameters ? from : read);
 }
 
 static bool names_own_instance(const Restatement *self, const Substitution *part) {

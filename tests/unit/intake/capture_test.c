@@ -6,6 +6,7 @@
 #include "base/shell.h"
 #include "intake/project/capture.h"
 #include "intake/project/files/bounds.h"
+#include "intake/project/files/chevrons.h"
 #include "program/edit.h"
 #include "support/testing.h"
 
@@ -217,6 +218,24 @@ static void headers_outside_the_root_come_along(void **state) {
     assert_true(
         string_starts(main->text, "#include <one.h>\n#include \"external/more/three.h\"\n#include TABLE\n"));
     assert_replay_prints(*state, "24");
+}
+
+static void the_brackets_of_a_launch_lose_their_gaps(void **state) {
+    static const char *const texts[][2] = {
+        {"k << <f(a >> 1), 2 >> > (v);", "k <<< f(a >> 1), 2  >>> (v);"},
+        {"k<T> < < <1, n<2>() > > >();", "k<T> <<<  1, n<2>()   >>>();"},
+        {"k<<<1, 2>> >();", "k<<<1, 2 >>>();"},
+        {"friend A &operator<< <T>(A &, B<C<D<T>> >()); \"k << <1>> >()\";", NULL},
+        {"a << <1; b >> > (c);", NULL},
+    };
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        Text code = {0};
+        text_add(&code, texts[i][0]);
+        chevrons_join(&code);
+        assert_string_equal(code.bytes, texts[i][texts[i][1] != NULL]);
+        text_free(&code);
+    }
 }
 
 static void odd_characters_in_defines_and_paths_stay_text(void **state) {
@@ -588,6 +607,7 @@ int main(void) {
         TEST(a_project_built_in_place_is_built_again),
         TEST(cmake_libraries_keep_their_meaning),
         TEST(headers_outside_the_root_come_along),
+        TEST(the_brackets_of_a_launch_lose_their_gaps),
         TEST(odd_characters_in_defines_and_paths_stay_text),
         TEST(every_flag_for_the_search_path_keeps_its_meaning),
         TEST(headers_that_no_directive_names_are_kept),

@@ -124,7 +124,7 @@ static void a_kernel_keeps_the_sizes_of_its_arrays(void **state) {
         "plain-numbers", &fault,
         "__device__ int a[8]; void f(float (*t)[8]) { float s = 0, u[4] = {}, v[4][2]; g(s, u[3]); }",
         "__device__ int a[8]; void f(float (*t)[8]) { float s = 0, u[4] = {}, v[4][2]; g(s, u[1]); }", NULL);
-    assert_pass_offers("thresholds", &(Failure){.is_replay = true}, "k<<<1, 2>>>();", NULL);
+    assert_pass_offers("thresholds", &fault, "k<<<1, 2>>>();", NULL);
 }
 
 int main(void) {

@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "base/pattern.h"
 #include "intake/project/files/bounds.h"
+#include "intake/project/files/chevrons.h"
 #include "intake/project/files/nesting.h"
 
 static const char *const headers[] = {".h",   ".cuh", ".hpp", ".hh",  ".hxx",   ".h++", ".H",
@@ -178,6 +179,9 @@ const Source *read_code(const char *path, SourceKind kind, const char *file, Err
     const Source *source = NULL;
     if (file_read(file, &text, error)) {
         text_normalize(&text);
+        if (kind == SOURCE_CODE) {
+            chevrons_join(&text);
+        }
         source = source_new(path, kind, text_string(&text), text.size);
     }
     text_free(&text);

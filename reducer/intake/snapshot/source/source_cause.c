@@ -13,7 +13,7 @@ typedef struct CauseCut {
     const Source *text;
     const Replay *replay;
     KernelForm form;
-    Map functions; /* the names of those that hold a line of the cause */
+    Map functions; /* the names of those that hold a line of the cause, but whose call has none */
     Statements statements;
     Arena arena;
 } CauseCut;
@@ -46,6 +46,10 @@ static const KernelLine *line_of(const CauseCut *cut, const ReplayLaunch *launch
     return found;
 }
 
+static bool is_call(const CauseCut *cut, size_t name) {
+    return lexical_is(cut->text, name + 1, "( < {") || lexical_is_word(cut->text, name + 1);
+}
+
 static bool holds_cause(CauseCut *cut, size_t first, size_t end, bool must_reach_memory) {
     array_each (launch, &cut->replay->launches) {
         const KernelLine *line = line_of(cut, launch, first, end);
@@ -53,9 +57,8 @@ static bool holds_cause(CauseCut *cut, size_t first, size_t end, bool must_reach
             return true;
         }
     }
-    for (size_t at = first; at < end && !cut->replay->has_callers; at++) {
-        bool calls = lexical_is(cut->text, at + 1, "( < {") || lexical_is_word(cut->text, at + 1);
-        if (calls && map_has(&cut->functions, lexical_text(cut->text, at, &cut->arena))) {
+    for (size_t at = first; at < end; at++) {
+        if (is_call(cut, at) && map_has(&cut->functions, lexical_text(cut->text, at, &cut->arena))) {
             return true;
         }
     }
@@ -288,6 +291,22 @@ static void cut_function(CauseCut *cut, const Item *function) {
     statements_free(&cut->statements);
 }
 
+/* Then its other calls have no part in the cause. */
+static bool has_call_on_line(const CauseCut *cut, const Item *function, const Items *callers) {
+    array_each (caller, callers) {
+        for (size_t at = (*caller)->open; at < (*caller)->end; at++) {
+            for (size_t i = 0; *caller != function && tokens_are_alike(cut->text, at, function->name) &&
+                               is_call(cut, at) && i < cut->replay->launches.count;
+                 i++) {
+                if (line_of(cut, &cut->replay->launches.items[i], at, at + 1)) {
+                    return true;
+                }
+            }
+        }
+    }
+    return false;
+}
+
 void excerpt_cut_to_cause(UnitExcerpt *excerpt, const Replay *replay, KernelForm form) {
     CauseCut cut = {.excerpt = excerpt, .text = excerpt->outline->text, .replay = replay, .form = form};
     Items functions = {0};
@@ -298,12 +317,15 @@ void excerpt_cut_to_cause(UnitExcerpt *excerpt, const Replay *replay, KernelForm
         }
     }
     Items guilty = {0};
+    bool *is_guilty = arena_new(&cut.arena, functions.count + 1);
     for (size_t i = 0; i < functions.count;) {
         Item *function = functions.items[i++];
-        if (holds_cause(&cut, function->open + 1, function->close, false)) {
-            map_put(&cut.functions, lexical_text(cut.text, function->name, &cut.arena), NULL);
+        if (!is_guilty[i - 1] && holds_cause(&cut, function->open + 1, function->close, false)) {
+            if (!has_call_on_line(&cut, function, &functions)) {
+                map_put(&cut.functions, lexical_text(cut.text, function->name, &cut.arena), NULL);
+            }
             array_push(&guilty, function);
-            array_remove(&functions, i - 1);
+            is_guilty[i - 1] = true;
             i = 0;
         }
     }

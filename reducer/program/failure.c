@@ -142,9 +142,10 @@ Frames frames_from_json(const json_t *json) {
 static json_t *buffers_to_json(const BlankBuffers *buffers) {
     json_t *json = json_array();
     array_each (buffer, buffers) {
-        json_array_append_new(json,
-                              json_pack("{sI sI so}", "parameter", (json_int_t)buffer->parameter, "size",
-                                        (json_int_t)buffer->size, "type", json_text(buffer->type)));
+        json_array_append_new(json, json_pack("{sI sI so sb sI}", "parameter", (json_int_t)buffer->parameter,
+                                              "size", (json_int_t)buffer->size, "type",
+                                              json_text(buffer->type), "is_member", buffer->is_member,
+                                              "offset", (json_int_t)buffer->offset));
     }
     return json;
 }
@@ -155,7 +156,8 @@ static BlankBuffers buffers_from_json(const json_t *json) {
         const json_t *item = json_array_get(json, i);
         const char *type = json_get_string(item, "type");
         array_push(&buffers, {(size_t)json_get_integer(item, "parameter"),
-                              (uint64_t)json_get_integer(item, "size"), string_copy(type ? type : "")});
+                              (uint64_t)json_get_integer(item, "size"), string_copy(type ? type : ""),
+                              json_get_flag(item, "is_member"), (uint64_t)json_get_integer(item, "offset")});
     }
     return buffers;
 }

@@ -83,7 +83,9 @@ typedef struct ArgumentPlace {
 typedef struct BlankBuffer {
     size_t parameter;
     uint64_t size;
-    char *type; /* "float const*"; empty if the kernel's symbol does not tell */
+    char *type;     /* "float const*"; empty if the kernel's symbol does not tell */
+    bool is_member; /* the parameter is a structure, which has the pointer at this offset */
+    uint64_t offset;
 } BlankBuffer;
 
 typedef Array(BlankBuffer) BlankBuffers;

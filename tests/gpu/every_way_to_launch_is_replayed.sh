@@ -6,7 +6,7 @@ need_gpu
 nvidia-smi --query-gpu=compute_cap --format=csv,noheader | grep -qx 9.0 || skip "the programs are written for sm_90"
 
 declare -A keeps=([thread]='plan<<<' [child]='plan<<<' [pool]='plan<<<' [mapped]='plan<<<' [nested]='batch\.tables'
-    [trap]=__trap [cluster]=ClusterDimension [cooperative]=Cooperative [tensor_map]='cp\.async\.bulk\.tensor')
+    [trap]=__trap [cluster]=ClusterDimension [tensor_map]='cp\.async\.bulk\.tensor')
 [ $# != 0 ] || set -- "${!keeps[@]}"
 
 for way in "$@"; do

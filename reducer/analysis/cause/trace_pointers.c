@@ -207,7 +207,7 @@ bool tracing_gives_blank_buffer(const Cause *cause, const Definition *definition
     const Code *launch = definition->argument ? definition->call : NULL;
     bool gives = false;
     array_each (buffer, &cause->failure->blank_buffers) {
-        gives |= launch && launch->kind == CODE_LAUNCH &&
+        gives |= launch && launch->kind == CODE_LAUNCH && !buffer->is_member &&
                  buffer->parameter == code_argument_index(definition->argument);
     }
     return gives;

@@ -122,6 +122,25 @@ bool story_blames_allocation(const FaultStory *story) {
            (story->values.count || !is_wrapped(story->place));
 }
 
+static void note_blank_buffers(const FaultStory *story, const SnapshotLaunch *launch, size_t index,
+                               const char *type, BlankBuffers *out) {
+    const Text *bytes = &launch->parameters.items[index];
+    uint64_t pointer;
+    bool is_member = bytes->size > sizeof pointer || (*type && !strchr(type, '*'));
+    for (size_t at = 0; at + sizeof pointer <= bytes->size; at += sizeof pointer) {
+        memcpy(&pointer, bytes->bytes + at, sizeof pointer);
+        const SnapshotRegion *region = snapshot_region_at(launch, pointer);
+        /* Its size may be the mistake, or its offset. */
+        bool is_suspect = region && story->place.parameter == (int)index && story->place.member == at &&
+                          (story->kind == FAULT_OUT_OF_BOUNDS ? story_blames_allocation(story)
+                                                              : pointer != region->address);
+        if (region && !is_suspect) {
+            array_push(out, {index, region->address + region->size - pointer,
+                             string_replace(is_member ? "" : type, " restrict", ""), is_member, at});
+        }
+    }
+}
+
 void story_note_buffers(const FaultStory *story, const SnapshotLaunch *launch, Failure *failure) {
     failure->needs_no_data = story->is_sliced && story->kind != FAULT_FREED &&
                              note_words(&story->values, true, launch, &failure->variable_words) &&
@@ -141,22 +160,8 @@ void story_note_buffers(const FaultStory *story, const SnapshotLaunch *launch, F
     }
     Strings types = demangle_parameters(launch->kernel);
     for (size_t index = 0; failure->needs_no_data && index < launch->parameters.count; index++) {
-        uint64_t pointer = 0;
-        const Text *bytes = &launch->parameters.items[index];
-        memcpy(&pointer, text_string(bytes), bytes->size == sizeof pointer ? sizeof pointer : 0);
-        const SnapshotRegion *region = snapshot_region_at(launch, pointer);
-        const char *type = index < types.count ? types.items[index] : "";
-        if (!region || (*type && !strchr(type, '*'))) {
-            continue;
-        }
-        /* Its size may be the mistake, or its offset. */
-        bool is_suspect = story->place.parameter == (int)index &&
-                          (story->kind == FAULT_OUT_OF_BOUNDS ? story_blames_allocation(story)
-                                                              : pointer != region->address);
-        if (!is_suspect) {
-            array_push(&failure->blank_buffers, {index, region->address + region->size - pointer,
-                                                 string_replace(type, " restrict", "")});
-        }
+        note_blank_buffers(story, launch, index, index < types.count ? types.items[index] : "",
+                           &failure->blank_buffers);
     }
     strings_free(&types);
 }

@@ -78,7 +78,8 @@ static void write_fields(LaunchWriter *writer, const char *object, const Decl *c
     }
 }
 
-/* It gets the numbers that the fault needs, and then the fields of the cause. The others stay blank. */
+/* It gets the numbers that the fault needs, blank memory for its pointers, and then the fields of the cause.
+ */
 static const char *write_structure(LaunchWriter *writer, size_t index, const Decl *class) {
     Restatement *host = &writer->host;
     const Decl *parameter = writer->kernel->parameters.items[index];
@@ -88,6 +89,15 @@ static const char *write_structure(LaunchWriter *writer, size_t index, const Dec
         NeededWord word = needed_word_from(*text);
         if (strtoull(word.owner, NULL, 10) == index) {
             restatement_add_plain(host, needed_word_statement(word, name, class, host->arena));
+        }
+    }
+    array_each (buffer, &host->failure->blank_buffers) {
+        if (buffer->parameter == index && buffer->is_member) {
+            const char *field = pointer_field_at(buffer->offset, name, class, host->arena);
+            restatement_add_plain(host, arena_format(host->arena,
+                                                     "cudaMalloc(&%s, %" PRIu64
+                                                     ");\ncudaMemset((void *)%s, 0, %" PRIu64 ");\n",
+                                                     field, buffer->size, field, buffer->size));
         }
     }
     write_fields(writer, name, class);
@@ -225,7 +235,7 @@ static Piece prepare_argument(LaunchWriter *writer, size_t index) {
                             : NULL;
     const TracedValue *value = value_given_to(writer->cause, parameter);
     array_each (buffer, &writer->cause->failure->blank_buffers) {
-        if (buffer->parameter == index) {
+        if (buffer->parameter == index && !buffer->is_member) {
             return (Piece){.text = write_buffer(writer, parameter, buffer)};
         }
     }

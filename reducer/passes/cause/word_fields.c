@@ -70,3 +70,10 @@ const char *needed_word_statement(NeededWord word, const char *object, const Dec
     return arena_format(arena, "((unsigned %s *)&%s)[%llu] = %llu;\n", type, object, word.offset / word.size,
                         word.bits);
 }
+
+const char *pointer_field_at(uint64_t offset, const char *object, const Decl *class, Arena *arena) {
+    const Decl *field = field_of((NeededWord){.offset = offset, .size = sizeof(void *)}, class);
+    return field && field->type->kind == TYPE_POINTER
+               ? arena_format(arena, "%s.%s", object, field->name)
+               : arena_format(arena, "((void **)&%s)[%zu]", object, (size_t)offset / sizeof(void *));
+}

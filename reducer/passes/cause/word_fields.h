@@ -15,3 +15,5 @@ NeededWord needed_word_from(const char *text);
 /* The statement that gives `object`, of that class, the word: by the name of its field, as far as the class
  * begins with plain numbers and pointers, and else by its offset. */
 const char *needed_word_statement(NeededWord word, const char *object, const Decl *class, Arena *arena);
+/* The pointer at that offset in `object`, named in the same way. */
+const char *pointer_field_at(uint64_t offset, const char *object, const Decl *class, Arena *arena);

@@ -285,7 +285,29 @@ static void a_launch_that_needs_no_data_is_restated_around_its_kernel(void **sta
                                    kernel);
     Failure failure = fault_in("put", &(Frame){"main", "a.cu", 6, NULL}, 0, NULL);
     failure.needs_no_data = true;
-    failure.blank_buffers = (BlankBuffers){&(BlankBuffer){0, 64, "float*"}, 1, 0};
+    failure.blank_buffers = (BlankBuffers){&(BlankBuffer){0, 64, "float*", false, 0}, 1, 0};
+    assert_restates(state, "restated-kernel", text, &failure, expected);
+    free(text);
+    free(expected);
+}
+
+static void the_pointers_in_a_structure_get_blank_memory(void **state) {
+    static const char kernel[] = "struct View { int rows; const float *data; }; __global__ void k(View view, "
+                                 "float *out, float scale) {\n"
+                                 "scale *= 2; if (scale > 1) out[-4096] = view.data[0]; }\n";
+    char *text = string_format("%sint main() { float *a; cudaMalloc(&a, 8); View view{2, a};\n"
+                               "k<<<4, 256>>>(view, a, 3.f); }\n",
+                               kernel),
+         *expected = string_format(
+             "%sint main() { View view{}; cudaMalloc(&view.data, 32); cudaMemset((void *)view.data, 0, 32);"
+             "float *out; cudaMalloc(&out, 64); cudaMemset(out, 0, 64);"
+             "k<<<4, 256>>>(view, out, 3); cudaDeviceSynchronize(); }",
+             kernel);
+    Failure failure =
+        fault_in("k", &(Frame){"main", "a.cu", 4, NULL}, 0, "Invalid __global__ write, out of bounds");
+    failure.needs_no_data = true;
+    failure.blank_buffers =
+        (BlankBuffers){(BlankBuffer[]){{0, 32, "", true, 8}, {1, 64, "float*", false, 0}}, 2, 0};
     assert_restates(state, "restated-kernel", text, &failure, expected);
     free(text);
     free(expected);
@@ -591,6 +613,7 @@ int main(void) {
         cmocka_unit_test(a_launch_that_needs_no_data_is_restated_around_its_kernel),
         cmocka_unit_test(a_loop_that_runs_wild_without_data_keeps_its_bound),
         cmocka_unit_test(a_number_in_constant_memory_keeps_its_making),
+        cmocka_unit_test(the_pointers_in_a_structure_get_blank_memory),
         cmocka_unit_test(a_templates_sum_is_traced_into_the_instance_that_faults),
         cmocka_unit_test(an_overrun_keeps_its_bounds_and_not_what_it_would_store),
         cmocka_unit_test(a_misaligned_access_keeps_the_test_that_chose_its_width),

@@ -249,11 +249,36 @@ static bool is_idle_call(const CauseCut *cut, const Statement *statement) {
     return is;
 }
 
+/* The compiler lends a line to arithmetic that it shares, and a test that the thread passed may decide
+ * nothing. Later statements must have been judged. */
+static bool leads_nowhere(const CauseCut *cut, size_t index) {
+    const Statement *statement = &cut->statements.items[index];
+    bool is_test = statement->kind == STATEMENT_IF || statement->kind == STATEMENT_LOOP;
+    bool is = is_test || (statement->kind == STATEMENT_SIMPLE && statement->declared.count);
+    size_t end = is_test ? statement->after : cut->statements.items[statement->parent].after;
+    for (const Statement *later = statement + 1; is && later < cut->statements.items + end; later++) {
+        is = !is_test ||
+             !(later->is_cause || lexical_is(cut->text, later->start, "return break continue goto"));
+        array_each (name, &statement->declared) {
+            is &= is_test || !later->is_cause || !statement_mentions(cut->text, later, *name);
+        }
+    }
+    array_each (launch, &cut->replay->launches) {
+        const KernelLine *line = is ? line_of(cut, launch, statement->start, statement->own_end) : NULL;
+        is = is && (!line || line->only_computes);
+    }
+    return is;
+}
+
 static void cut_function(CauseCut *cut, const Item *function) {
     cut->statements = statements_of(cut->text, function);
     array_each (statement, &cut->statements) {
         statement->is_cause = holds_cause(cut, statement->start, statement->own_end,
                                           function->is_kernel && only_stores(cut, statement));
+    }
+    for (size_t i = cut->statements.count;
+         function->is_kernel && !cut->replay->is_race && !cut->replay->is_exact && i-- > 1;) {
+        cut->statements.items[i].is_cause &= !leads_nowhere(cut, i);
     }
     array_each (statement, &cut->statements) {
         statement->is_cause |= ends_round_of_cause(cut, statement);
@@ -287,6 +312,7 @@ static void cut_function(CauseCut *cut, const Item *function) {
     } else {
         excerpt_mark(cut->excerpt, &cut->statements, cut->replay, function->is_kernel && !faults,
                      needs_turns);
+        excerpt_mark_links(cut->excerpt, function);
     }
     statements_free(&cut->statements);
 }

@@ -15,3 +15,6 @@ void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Repl
                   bool needs_turns);
 /* In source_race.c: the same for a race. */
 void excerpt_mark_race(UnitExcerpt *excerpt, const Item *function, const Statements *statements);
+/* Of the marks in the function, those that only hand a value to or from a helper become links, so that it can
+ * be inlined. */
+void excerpt_mark_links(UnitExcerpt *excerpt, const Item *function);

@@ -225,3 +225,56 @@ void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Repl
     }
     array_free(&marker.loaded);
 }
+
+static void weaken(UnitExcerpt *excerpt, size_t first, size_t end) {
+    for (size_t at = first; at < end; at++) {
+        excerpt->marks[at] = excerpt->marks[at] ? MARK_LINK : MARK_NONE;
+    }
+}
+
+static bool names_own_function(const UnitExcerpt *excerpt, size_t at, Arena *arena) {
+    array_each (item, outline_named(excerpt->outline, lexical_text(excerpt->outline->text, at, arena))) {
+        if ((*item)->kind == ITEM_FUNCTION && (*item)->is_own) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The callee with its object, scopes and template arguments, and the arguments that are plain names. */
+static void weaken_call(UnitExcerpt *excerpt, size_t name) {
+    const Source *text = excerpt->outline->text;
+    size_t first = name,
+           open = lexical_is(text, name + 1, "<") ? lexical_skip_angles(text, name + 1) : name + 1;
+    while (lexical_is(text, first - 1, ":: . ->") &&
+           (lexical_is(text, first - 2, ">") || lexical_is_word(text, first - 2))) {
+        first = lexical_is(text, first - 2, ">") ? lexical_opening(text, first - 2) - 1 : first - 2;
+    }
+    if (!lexical_is(text, open, "(") || first > name) {
+        return;
+    }
+    weaken(excerpt, first, open);
+    for (size_t at = open + 1; at < lexical_closing(text, open); at = lexical_skip(text, at)) {
+        weaken(excerpt, at,
+               at + (lexical_is_word(text, at) && lexical_is(text, at - 1, "( ,") &&
+                     lexical_is(text, at + 1, ", )")));
+    }
+}
+
+void excerpt_mark_links(UnitExcerpt *excerpt, const Item *function) {
+    const Source *text = excerpt->outline->text;
+    Arena arena = {0};
+    Spans parameters = function->is_kernel ? (Spans){0} : outline_parameters(excerpt->outline, function);
+    for (size_t at = function->open; at < function->end; at++) {
+        if (excerpt->marks[at] && lexical_is_word(text, at) && names_own_function(excerpt, at, &arena)) {
+            weaken_call(excerpt, at);
+        }
+        array_each (parameter, &parameters) {
+            size_t name = outline_parameter_name(excerpt->outline, *parameter);
+            weaken(excerpt, at, at + (name && tokens_are_alike(text, at, name)));
+        }
+        weaken(excerpt, at, at + (!function->is_kernel && lexical_is(text, at, "return")));
+    }
+    array_free(&parameters);
+    arena_free(&arena);
+}

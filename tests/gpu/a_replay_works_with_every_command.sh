@@ -32,4 +32,4 @@ expect 1 "$CURED" nightly --state=history --build="$build" -o night project
 equal "$(field night/summary.json bugs.0.origin.kernel)" gather
 is_replay "$(find night -type d -name repro)"
 expect 0 "$CURED" nightly --state=history --build="$build" -o night project
-equal "$(field night/summary.json bugs.0.status)" 'still failing'
+equal "$(field night/summary.json bugs.0.status)" still-failing

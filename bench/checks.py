@@ -37,10 +37,11 @@ def expected_output(case: Case, result: dict[str, Any]) -> str:
     return re.sub(r"\b\d+\b", r"\\d+", re.escape(case.prints)) if has_threshold else re.escape(case.prints)
 
 
-def faults_of_report(case: Case, result: dict[str, Any], report: str) -> Iterator[Fault]:
+def faults_of_report(case: Case, result: dict[str, Any], report: str, verified: str) -> Iterator[Fault]:
+    """`verified` is what the reproducer printed under `cured verify`, for a report that withholds it."""
     origin = result["origin"]
     actual = re.search(r"Actual output:\*\*\n(`{3,})text\n(.*?)^\1$", report, re.DOTALL | re.MULTILINE)
-    output = actual[2] if actual else ""
+    output = actual[2] if actual else verified if "Actual output:** left out" in report else ""
     # A compiler names the culprit only in its message.
     blamed = output if case.needs == "none" else f"{origin['kernel']} {origin['function']} {origin['call']}"
     if case.culprit and not re.search(rf"(?<![A-Za-z_]){re.escape(case.culprit)}", blamed):
@@ -62,8 +63,10 @@ def faults_of_code(case: Case, result: dict[str, Any], out: Path) -> Iterator[Fa
 def check(case: Case, setting: Setting, out: Path, folder: Path) -> Checked:
     """Reads cured's output folder `out`, and works in `folder`."""
     result = json.loads((out / "result.json").read_text())
-    faults = [*faults_of_report(case, result, (out / "report.md").read_text()), *faults_of_code(case, result, out)]
-    if verify(setting, out, folder / "verify.log") != 0:
+    is_confirmed = verify(setting, out, folder / "verify.log") == 0
+    report, verified = (out / "report.md").read_text(), read_text(folder / "verify.log")
+    faults = [*faults_of_report(case, result, report, verified), *faults_of_code(case, result, out)]
+    if not is_confirmed:
         faults.append(Fault("result", f"cured verify does not confirm it:{last_lines(folder / 'verify.log')}"))
     fix = try_fix(case, setting, out, folder)
     if fix.complaint:

@@ -17,6 +17,7 @@ typedef struct Proposal {
     const char *subject; /* of a PASS_SCALE or STAGE_PRIVATE proposal: what is being shrunk */
     Hash premise; /* of what else decides whether it works: when that changes, a refusal is forgotten */
     Preserves preserves;
+    bool needs_whole_check; /* set by the search, as the policy says */
 } Proposal;
 
 /* Zeroed is empty. A proposal without edits is ignored. */

@@ -299,7 +299,8 @@ static void add_diagnosis(Report *report) {
 
 static void add_story(Report *report) {
     const Failure *failure = report->shown;
-    if (failure->story && !report->result->archive.missing.count) {
+    /* It quotes elements of the data, but a replay has those in its own code. */
+    if (failure->story && (failure->is_replay || !report->result->archive.missing.count)) {
         prose(report, "**In the original run:** ", failure->story);
         text_add(&report->text, "\n\n");
     }

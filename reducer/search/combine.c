@@ -21,6 +21,7 @@ typedef struct Combination {
     CheckLevel checking;
     bool is_hopeful;          /* the next level rests on a merge that is judged beside it */
     bool glances;             /* at chunks; only their merges get the whole check */
+    bool was_misled;          /* a merge was judged to be another bug */
     Chunks unmerged;          /* of the last level: each works alone */
     Chunks passing, altering; /* single cuts that lost the failure, and that changed it */
     Choices kept;
@@ -85,6 +86,9 @@ static size_t keep_run(Combination *combination, const Chunk *chunks, size_t mos
     batch.rivals = batch.candidates.count;
     batch_run(combination->search, &batch);
     size_t winner = batch_first_kept(&batch), length = most >> winner;
+    for (size_t i = 0; i < winner && i < batch.candidates.count; i++) {
+        combination->was_misled |= batch.candidates.items[i].ruling == RULED_DIFFERENT;
+    }
     if (length) {
         keep(combination, chunks, length,
              winner < batch.candidates.count ? batch.candidates.items[winner].program : first);
@@ -100,7 +104,7 @@ static void merge(Combination *combination, const Program *first, Chunks *next) 
     size_t done = 0, most = working->count;
     while (done < working->count && (!done || !search_is_over(combination->search))) {
         size_t length = keep_run(combination, &working->items[done], most, done ? NULL : first);
-        if (combination->glances && length < most) { /* any number of them may be false */
+        if (combination->glances && combination->was_misled) { /* any number of them may be false */
             combination->glances = false;
             for (size_t i = length; i < working->count; i++) {
                 array_push(next, working->items[i]);
@@ -147,6 +151,14 @@ static void refuse(Combination *combination, Chunk single, const Candidate *cand
     }
 }
 
+static bool may_glance_at(const Combination *combination, const Chunk *chunk) {
+    bool may = combination->glances;
+    for (size_t i = 0; chunk && i < chunk->count; i++) {
+        may &= !combination->offer->choices.items[chunk->first + i].proposal->needs_whole_check;
+    }
+    return may;
+}
+
 /* Its candidates rest on the premise, unless that is NULL. */
 static Batch level_batch(const Combination *combination, const Chunks *level, const Program *premise) {
     Combination ahead = *combination;
@@ -168,7 +180,8 @@ static Batch level_batch(const Combination *combination, const Chunks *level, co
     }
     /* A lone chunk needs no merge, unless that costs no wait. */
     for (size_t i = level->count == 1 && !combination->is_hopeful; i < batch.candidates.count; i++) {
-        batch.candidates.items[i].is_glance = combination->glances;
+        batch.candidates.items[i].is_glance =
+            may_glance_at(combination, i < level->count ? &level->items[i] : NULL);
     }
     map_free(&seen, NULL);
     array_free(&ahead.kept);

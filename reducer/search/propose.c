@@ -30,6 +30,8 @@ static void answer(void *context) {
         if (is_forbidden(question, proposal)) {
             proposal->edits.count = 0;
         }
+        proposal->needs_whole_check = policy_needs_whole_check(
+            question->input.program, question->input.failure, proposal->edits.items, proposal->edits.count);
     }
 }
 

@@ -107,6 +107,17 @@ bool policy_touches_code(const Program *program, EditGroup group) {
     return false;
 }
 
+bool policy_needs_whole_check(const Program *program, const Failure *failure, const Edit *edits,
+                              size_t count) {
+    bool needs = false;
+    for (size_t i = 0; failure && failure->phase == PHASE_KERNEL && i < count; i++) {
+        const Source *source = edits[i].kind == EDIT_REPLACE ? code_of(program, &edits[i]) : NULL;
+        needs |= source &&
+                 lexical_has(source, edits[i].span, "cudaMemset cudaMemsetAsync cudaMemcpy cudaMemcpyAsync");
+    }
+    return needs;
+}
+
 bool policy_keeps_text(Analysis *analysis, const Failure *failure, const Source *source, Span span) {
     return source_has_mark(source, span) || analysis_is_guarded(analysis, failure, source, span);
 }

@@ -21,6 +21,10 @@ bool policy_keeps_spelling(Analysis *analysis, const Failure *failure, const Sou
 /* Whether the edits change or remove a file of C++. */
 bool policy_touches_code(const Program *program, EditGroup group);
 
+/* Whether one plain run would be fooled: a kernel fails on memory that nothing wrote as it does on zeros. */
+bool policy_needs_whole_check(const Program *program, const Failure *failure, const Edit *edits,
+                              size_t count);
+
 /* What a pass need not propose at all. */
 
 /* A large cut is refused as a whole, so it asks this of its parts. */

@@ -1,6 +1,7 @@
 /* The values that launches, the failing call and other numbers are given. */
 #include <inttypes.h>
 
+#include "analysis/guard/policy.h"
 #include "support/proposing.h"
 
 static void launches_become_plain(void **state) {
@@ -127,6 +128,18 @@ static void a_kernel_keeps_the_sizes_of_its_arrays(void **state) {
     assert_pass_offers("thresholds", &fault, "k<<<1, 2>>>();", NULL);
 }
 
+static void cutting_a_fill_needs_more_than_a_glance(void **state) {
+    (void)state;
+    const Program *program = testing_program("a.cu", "cudaMemset(p, 0, 8); k<<<1, 1>>>(p);", NULL);
+    const Failure fault = {.phase = PHASE_KERNEL};
+    Edit fill = {.kind = EDIT_REPLACE, .path = "a.cu", .span = {0, 20}}, size = fill;
+    size.span = (Span){17, 18};
+    assert_true(policy_needs_whole_check(program, &fault, &fill, 1));
+    assert_false(policy_needs_whole_check(program, &fault, &size, 1));
+    assert_false(policy_needs_whole_check(program, &(Failure){.phase = PHASE_HOST}, &fill, 1));
+    program_release(program);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(launches_become_plain),
@@ -138,6 +151,7 @@ int main(void) {
         cmocka_unit_test(arithmetic_is_computed_where_it_fits),
         cmocka_unit_test(a_threshold_in_a_launch_is_told_by_its_role),
         cmocka_unit_test(a_scale_ends_on_the_exact_threshold_in_few_rounds),
+        cmocka_unit_test(cutting_a_fill_needs_more_than_a_glance),
         cmocka_unit_test(a_kernel_keeps_the_sizes_of_its_arrays),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -157,7 +157,7 @@ static void mark_device_code(Marking *marking, const Decl *function, unsigned de
 /* Of a macro that checks, only the arguments: it may yet be expanded. */
 static Span own_text(const Cause *cause, const Evaluation *evaluation) {
     const Code *code = evaluation->root ? evaluation->root->code : NULL;
-    if (code_idly_stored(code, cause->failure)) {
+    if (code && code_idly_stored(code, cause->failure)) {
         return code->children.items[0]->span;
     }
     return code && code->kind == CODE_MACRO && code_is_statement(code) && code->children.count

@@ -124,18 +124,28 @@ static void write_recorded(Restatement *self, const TracedValue *value, const Tr
     restatement_add_plain(self, ";\n");
 }
 
-/* `int n = atoi(text)` needs no second name for the number. */
+/* `int n = atoi(text)` needs no second name for the number, nor does `n = shape[0]` of an element that was
+ * set so. */
 static const TracedValue *nameless_source(const TracedValue *value) {
-    const Evaluation *definition = value->definition;
-    const TracedValue *from =
-        definition && definition->values.count == 1 ? definition->values.items[0] : NULL;
-    bool is_only_it = from && !terms_are_computed_with(definition->definition.source,
-                                                       definition->definition.text, &definition->terms);
-    bool is_named = from && value_has_own_name(from) && from->term->kind != CODE_CALL;
-    return is_only_it && from->is_beyond && !is_named && from->number &&
-                   same_number(from->number, value->number) && !value->updates.count
-               ? from
-               : NULL;
+    for (unsigned hops = 0; hops < MOST_LINKS; hops++) {
+        const Evaluation *definition = value->definition;
+        const TracedValue *from =
+            definition && definition->values.count == 1 ? definition->values.items[0] : NULL;
+        if (!from || value->updates.count || !same_number(from->number, value->number) ||
+            (value_has_own_name(from) && from->term->kind != CODE_CALL) ||
+            terms_are_computed_with(definition->definition.source, definition->definition.text,
+                                    &definition->terms)) {
+            return NULL;
+        }
+        if (from->is_beyond) {
+            return from;
+        }
+        if (!code_container(from->term)) {
+            return NULL;
+        }
+        value = from;
+    }
+    return NULL;
 }
 
 /* Memory that the failing call is given must stay as large as it was, though its size is not the bug. */

@@ -10,6 +10,7 @@
 #include "oracles/control/diff.h"
 #include "oracles/control/hunks.h"
 #include "oracles/control/patch.h"
+#include "program/nvcc/chevrons.h"
 #include "program/token.h"
 
 enum { MOST_STRIPPED = 16, PATCH_IN_TROUBLE = 2 };
@@ -28,6 +29,7 @@ typedef enum Fit { FIT_NO_FILE, FIT_REJECTED, FIT_APPLIED } Fit;
 static char *made_plain(const char *text) {
     char *plain = pattern_replace("\r$|\\A\xEF\xBB\xBF", text, "");
     string_set(&plain, string_format("%s%s", plain, !*plain || string_ends(plain, "\n") ? "" : "\n"));
+    chevrons_join(&(Text){.bytes = plain, .size = strlen(plain)});
     return plain;
 }
 

@@ -299,8 +299,13 @@ static void add_diagnosis(Report *report) {
 
 static void add_story(Report *report) {
     const Failure *failure = report->shown;
-    /* It quotes elements of the data, but a replay has those in its own code. */
-    if (failure->story && (failure->is_replay || !report->result->archive.missing.count)) {
+    /* It quotes elements of the data, which a replay has in its code. */
+    const Archive *archive = &report->result->archive;
+    bool sends_code = false;
+    array_each (file, &archive->files->sources) {
+        sends_code |= (*file)->kind == SOURCE_CODE;
+    }
+    if (failure->story && (!archive->missing.count || (failure->is_replay && sends_code))) {
         prose(report, "**In the original run:** ", failure->story);
         text_add(&report->text, "\n\n");
     }

@@ -106,7 +106,7 @@ static void merge(Combination *combination, const Program *first, Chunks *next) 
         size_t length = keep_run(combination, &working->items[done], most, done ? NULL : first);
         if (combination->glances && combination->was_misled) { /* any number of them may be false */
             combination->glances = false;
-            for (size_t i = length; i < working->count; i++) {
+            for (size_t i = done + length; i < working->count; i++) {
                 array_push(next, working->items[i]);
             }
             break;

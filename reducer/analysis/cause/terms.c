@@ -192,12 +192,23 @@ bool code_runs_on_device(const Code *code) {
     return function && decl_is(function, DECL_IS_KERNEL | DECL_IS_DEVICE) && !decl_is(function, DECL_IS_HOST);
 }
 
+static bool may_store(const Code *code) {
+    bool may = code->kind == CODE_ASSIGNMENT || code_addressed(code) ||
+               (code->role == ROLE_ARGUMENT && code->type->kind == TYPE_POINTER) ||
+               lexical_has(code->source, code->span, "= ++ --");
+    array_each (child, &code->children) {
+        may = may || may_store(*child);
+    }
+    return may;
+}
+
 const Code *code_idly_stored(const Code *failing, const Failure *failure) {
     bool is_store = failing && failing->children.count == 2 && code_runs_on_device(failing) &&
                     (failing->kind == CODE_ASSIGNMENT ||
                      lexical_is(failing->source,
                                 lexical_index(failing->source, failing->children.items[0]->span.end), "="));
-    return is_store && pattern_search("^Invalid \\S+ write", failure_access(failure), NULL)
+    return is_store && !may_store(failing->children.items[1]) &&
+                   pattern_search("^Invalid \\S+ write", failure_access(failure), NULL)
                ? failing->children.items[1]
                : NULL;
 }

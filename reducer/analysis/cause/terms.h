@@ -38,7 +38,7 @@ bool code_offsets_pointer(const Code *code);
 /* The function's local that a statement declares last, or assigns to in whole or in part; else NULL. */
 const Decl *code_local_set_by(const Decl *function, const Code *leaf);
 /* Where a kernel's store faults, it does not matter what it would have stored. Gives that value if the
- * statement which fails is such a store, else NULL. */
+ * statement which fails is such a store and holds no other, else NULL. */
 const Code *code_idly_stored(const Code *failing, const Failure *failure);
 /* As `decode(cells[i])`, outside any address: the read may fault, and what the call makes of it cannot
  * matter. */

@@ -109,17 +109,28 @@ static bool note_words(const BadValues *values, bool are_blamed, const SnapshotL
     return true;
 }
 
-/* An index below zero, in a signed type or in an unsigned one of 32 bits, which no size would make good. */
-static bool is_wrapped(ArgumentPlace place) {
-    uint64_t below = (uint32_t)-place.offset;
-    return place.offset < 0
-               ? (uint64_t)-place.offset > place.allocation
-               : (uint64_t)place.offset > place.allocation + INT32_MAX && below && below < place.allocation;
+/* An index below zero, which no size would make good. In an unsigned type it lies just below 2^32 elements,
+ * where a huge allocation that is too small could end as well. */
+static bool is_wrapped(ArgumentPlace place, uint32_t element_size) {
+    uint64_t below = (place.offset < 0 ? 0 : (uint64_t)element_size << 32) - (uint64_t)place.offset;
+    return place.offset < 0 ? below > place.allocation
+                            : below < place.allocation && place.allocation <= INT32_MAX;
 }
 
 bool story_blames_allocation(const FaultStory *story) {
     return story->kind == FAULT_OUT_OF_BOUNDS && story->place.parameter >= 0 &&
-           (story->values.count || !is_wrapped(story->place));
+           (story->values.count || !is_wrapped(story->place, story->size));
+}
+
+/* Apart, two such pointers would lose their distance. */
+static bool shares_region(const SnapshotLaunch *launch, const Text *bytes, const SnapshotRegion *region) {
+    size_t count = 0;
+    for (size_t at = 0; at + sizeof(uint64_t) <= bytes->size; at += sizeof(uint64_t)) {
+        uint64_t pointer;
+        memcpy(&pointer, bytes->bytes + at, sizeof pointer);
+        count += snapshot_region_at(launch, pointer) == region || pointer == region->address + region->size;
+    }
+    return count > 1;
 }
 
 static void note_blank_buffers(const FaultStory *story, const SnapshotLaunch *launch, size_t index,
@@ -134,7 +145,7 @@ static void note_blank_buffers(const FaultStory *story, const SnapshotLaunch *la
         bool is_suspect = region && story->place.parameter == (int)index && story->place.member == at &&
                           (story->kind == FAULT_OUT_OF_BOUNDS ? story_blames_allocation(story)
                                                               : pointer != region->address);
-        if (region && !is_suspect) {
+        if (region && !is_suspect && !shares_region(launch, bytes, region)) {
             array_push(out, {index, region->address + region->size - pointer,
                              string_replace(is_member ? "" : type, " restrict", ""), is_member, at});
         }

@@ -95,7 +95,7 @@ static const char *write_structure(LaunchWriter *writer, size_t index, const Dec
         if (buffer->parameter == index && buffer->is_member) {
             const char *field = pointer_field_at(buffer->offset, name, class, host->arena);
             restatement_add_plain(host, arena_format(host->arena,
-                                                     "cudaMalloc(&%s, %" PRIu64
+                                                     "cudaMalloc((void **)&%s, %" PRIu64
                                                      ");\ncudaMemset((void *)%s, 0, %" PRIu64 ");\n",
                                                      field, buffer->size, field, buffer->size));
         }

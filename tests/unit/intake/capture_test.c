@@ -6,8 +6,8 @@
 #include "base/shell.h"
 #include "intake/project/capture.h"
 #include "intake/project/files/bounds.h"
-#include "intake/project/files/chevrons.h"
 #include "program/edit.h"
+#include "program/nvcc/chevrons.h"
 #include "support/testing.h"
 
 #define PRINTS(value) "int printf(const char *, ...);\nint main(void) { printf(\"%d\", " value "); }\n"

@@ -393,6 +393,41 @@ static void an_asserted_nan_is_replayed_with_the_data_that_it_needs(void **state
     program_release(project);
 }
 
+static void a_helper_is_a_link_and_its_other_calls_are_no_cause(void **state) {
+    static const char text[] = "__device__ void put(float *to, float value) { *to = value; }\n"
+                               "__global__ void spread(float *out, int step) {\n"
+                               "    put(out + 3, 1.5f);\n"
+                               "    int offset = threadIdx.x * step;\n"
+                               "    int copy = offset;\n"
+                               "    put(out + copy, 2.5f);\n"
+                               "}\n";
+    const Program *project = building_program(testing_program("a.cu", text, NULL), "-c a.cu -o a.o", "./app");
+    Text parameters[] = {BYTES((uint64_t[]){FIRST}), BYTES((int32_t[]){1 << 28})};
+    SnapshotRegion regions[] = {{FIRST, 64, (uint8_t[64]){0}, NULL}};
+    SnapshotLaunch launch = {.kernel = "_Z6spreadPfi",
+                             .code = &(SnapshotCode){.ptx = NULL},
+                             .shape = {.grid = {1, 1, 1}, .block = {2, 1, 1}},
+                             .parameters = LIST(parameters),
+                             .regions = LIST(regions)};
+    Snapshot snapshot = {.architecture = "sm_90", .error = 700, .launches = {&launch, 1, 0}};
+    KernelSource *source = source_of(*state, &snapshot, project, NULL);
+    FaultStory story = {0};
+    Replays replays = {0};
+    assert_true(fault_find(&(EmulationRequest){&snapshot, kernel_source_ptx(source), NULL, 1, NULL, 0},
+                           &story, &replays, NULL));
+    const Program *replay = kernel_source_program(source, replays.items, &story, KERNEL_FORM_VALUE, NULL);
+    const Source *file = replay->sources.items[0];
+    assert_null(strstr(file->text, "1.5f"));
+    assert_int_equal(source_mark_at(file, offset_of(file, "put(out + copy")), MARK_LINK);
+    assert_int_equal(source_mark_at(file, offset_of(file, "* step")), MARK_CAUSE);
+
+    program_release(replay);
+    replays_free(&replays);
+    fault_story_free(&story);
+    kernel_source_delete(source);
+    program_release(project);
+}
+
 /* The snapshot is the last launch of one from an H100, without its cubin. */
 static void a_stored_texture_is_made_anew(void **state) {
     static const char text[] =
@@ -733,6 +768,7 @@ int main(void) {
         cmocka_unit_test(an_assertion_keeps_its_bound_and_the_making_of_its_value),
         cmocka_unit_test(a_main_sets_every_kind_of_data),
         cmocka_unit_test(a_kernel_without_source_is_named),
+        cmocka_unit_test(a_helper_is_a_link_and_its_other_calls_are_no_cause),
         cmocka_unit_test(an_asserted_nan_is_replayed_with_the_data_that_it_needs),
         cmocka_unit_test(a_float_reads_back_exactly),
         cmocka_unit_test(a_stored_texture_is_made_anew),

@@ -97,6 +97,17 @@ static void a_name_means_one_file(void **state) {
                    "sizes.txt", "tile 32 end");
 }
 
+static void a_launch_with_gaps_fits_the_one_that_lost_them(void **state) {
+    (void)state;
+    const Program *captured = testing_program("main.cu", "k <<< 1, 2  >>> ();\n", NULL);
+    char *diff =
+        patch_restate(NAMES "@@ -1 +1 @@\n-k << <1, 2 >> > ();\n+k << <1, 3 >> > ();\n", captured, NULL);
+    assert_non_null(diff);
+    assert_true(patch_fits(diff, captured, NULL));
+    free(diff);
+    program_release(captured);
+}
+
 static void comments_do_not_hide_a_change(void **state) {
     (void)state;
     assert_patches(NAMES "@@ -2,0 +3 @@\n+int more;\n", "main.cu",
@@ -179,6 +190,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_form_of_one_fix_is_taken),
         cmocka_unit_test(a_name_means_one_file),
+        cmocka_unit_test(a_launch_with_gaps_fits_the_one_that_lost_them),
         cmocka_unit_test(comments_do_not_hide_a_change),
         cmocka_unit_test(files_are_added_deleted_and_renamed),
         cmocka_unit_test(a_library_may_hold_the_fix),

@@ -298,11 +298,11 @@ static void the_pointers_in_a_structure_get_blank_memory(void **state) {
     char *text = string_format("%sint main() { float *a; cudaMalloc(&a, 8); View view{2, a};\n"
                                "k<<<4, 256>>>(view, a, 3.f); }\n",
                                kernel),
-         *expected = string_format(
-             "%sint main() { View view{}; cudaMalloc(&view.data, 32); cudaMemset((void *)view.data, 0, 32);"
-             "float *out; cudaMalloc(&out, 64); cudaMemset(out, 0, 64);"
-             "k<<<4, 256>>>(view, out, 3); cudaDeviceSynchronize(); }",
-             kernel);
+         *expected = string_format("%sint main() { View view{}; cudaMalloc((void **)&view.data, 32); "
+                                   "cudaMemset((void *)view.data, 0, 32);"
+                                   "float *out; cudaMalloc(&out, 64); cudaMemset(out, 0, 64);"
+                                   "k<<<4, 256>>>(view, out, 3); cudaDeviceSynchronize(); }",
+                                   kernel);
     Failure failure =
         fault_in("k", &(Frame){"main", "a.cu", 4, NULL}, 0, "Invalid __global__ write, out of bounds");
     failure.needs_no_data = true;
@@ -361,6 +361,16 @@ static void an_overrun_keeps_its_bounds_and_not_what_it_would_store(void **state
     assert_false(policy_allows_removal(analysis, &failure, source, (Span){place, place + 3}));
     assert_true(policy_allows_removal(analysis, &failure, source, (Span){value, value + 11}));
     analysis_delete(analysis);
+    program_release(program);
+}
+
+static void either_store_of_a_statement_may_be_the_bad_one(void **state) {
+    static const char text[] = "__global__ void k(float *a, float *b) {\na[0] = b[threadIdx.x + 77] = 0; }\n"
+                               "int main() { k<<<4, 256>>>(nullptr, nullptr); }\n";
+    Failure failure =
+        fault_in("k", &(Frame){"main", "a.cu", 3, NULL}, 0, "Invalid __global__ write, out of bounds");
+    const Program *program = marked(state, text, &failure);
+    assert_int_equal(mark_of(program, "77"), MARK_CAUSE);
     program_release(program);
 }
 
@@ -614,6 +624,7 @@ int main(void) {
         cmocka_unit_test(a_loop_that_runs_wild_without_data_keeps_its_bound),
         cmocka_unit_test(a_number_in_constant_memory_keeps_its_making),
         cmocka_unit_test(the_pointers_in_a_structure_get_blank_memory),
+        cmocka_unit_test(either_store_of_a_statement_may_be_the_bad_one),
         cmocka_unit_test(a_templates_sum_is_traced_into_the_instance_that_faults),
         cmocka_unit_test(an_overrun_keeps_its_bounds_and_not_what_it_would_store),
         cmocka_unit_test(a_misaligned_access_keeps_the_test_that_chose_its_width),

@@ -148,8 +148,29 @@ static int remove_folder(void **state) {
     return 0;
 }
 
+static void only_a_wrapped_index_clears_its_allocation(void **state) {
+    static const struct {
+        int64_t offset;
+        uint64_t allocation;
+        bool is_blamed;
+    } accesses[] = {{4100, 4096, true},
+                    {-4, 4096, true},
+                    {-(1LL << 33), 4096, false},
+                    {(4LL << 32) - 64, 4096, false},
+                    {(1LL << 32) - 1024, 1 << 30, true},
+                    {(4LL << 32) - 1024, 1LL << 32, true}};
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(accesses); i++) {
+        FaultStory story = {.kind = FAULT_OUT_OF_BOUNDS,
+                            .size = 4,
+                            .place = {0, accesses[i].offset, accesses[i].allocation, 0}};
+        assert_int_equal(story_blames_allocation(&story), accesses[i].is_blamed);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_a_wrapped_index_clears_its_allocation),
         cmocka_unit_test(a_stored_snapshot_opens),
         cmocka_unit_test(only_the_needed_elements_are_written),
         cmocka_unit_test(freed_memory_stays_freed_and_padding_goes),

@@ -10,8 +10,8 @@
 #include "base/path.h"
 #include "base/pattern.h"
 #include "intake/project/files/bounds.h"
-#include "intake/project/files/chevrons.h"
 #include "intake/project/files/nesting.h"
+#include "program/nvcc/chevrons.h"
 
 static const char *const headers[] = {".h",   ".cuh", ".hpp", ".hh",  ".hxx",   ".h++", ".H",
                                       ".inl", ".inc", ".ipp", ".tpp", ".cuhpp", ".tcc", NULL};

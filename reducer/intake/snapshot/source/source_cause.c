@@ -249,6 +249,12 @@ static bool is_idle_call(const CauseCut *cut, const Statement *statement) {
     return is;
 }
 
+/* A plain copy makes no instruction, and so has no line. */
+static bool may_hand_on(const CauseCut *cut, const Statement *statement) {
+    return statement->is_cause || (!statement->leads_nowhere &&
+                                   (statement->declared.count || sets_variable(cut->text, statement->start)));
+}
+
 /* The compiler lends a line to arithmetic that it shares, and a test that the thread passed may decide
  * nothing. Later statements must have been judged. */
 static bool leads_nowhere(const CauseCut *cut, size_t index) {
@@ -260,7 +266,7 @@ static bool leads_nowhere(const CauseCut *cut, size_t index) {
         is = !is_test ||
              !(later->is_cause || lexical_is(cut->text, later->start, "return break continue goto"));
         array_each (name, &statement->declared) {
-            is &= is_test || !later->is_cause || !statement_mentions(cut->text, later, *name);
+            is &= is_test || !may_hand_on(cut, later) || !statement_mentions(cut->text, later, *name);
         }
     }
     array_each (launch, &cut->replay->launches) {
@@ -278,7 +284,9 @@ static void cut_function(CauseCut *cut, const Item *function) {
     }
     for (size_t i = cut->statements.count;
          function->is_kernel && !cut->replay->is_race && !cut->replay->is_exact && i-- > 1;) {
-        cut->statements.items[i].is_cause &= !leads_nowhere(cut, i);
+        Statement *statement = &cut->statements.items[i];
+        statement->leads_nowhere = leads_nowhere(cut, i);
+        statement->is_cause &= !statement->leads_nowhere;
     }
     array_each (statement, &cut->statements) {
         statement->is_cause |= ends_round_of_cause(cut, statement);

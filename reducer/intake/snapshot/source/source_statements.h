@@ -20,6 +20,7 @@ typedef struct Statement {
     Array(size_t) declared; /* tokens */
     bool is_cause, is_kept;
     bool is_doubtful;     /* a call whose line is of the cause only by arithmetic, which others may share */
+    bool leads_nowhere;   /* a test or a local that nothing of the cause depends on */
     bool decides_default; /* see source_defaults.c */
 } Statement;
 

@@ -1,4 +1,4 @@
-#include "intake/project/files/chevrons.h"
+#include "program/nvcc/chevrons.h"
 
 #include "program/lexical.h"
 

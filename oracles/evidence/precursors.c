@@ -6,6 +6,7 @@
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/evidence/handling.h"
 #include "oracles/evidence/operands.h"
+#include "oracles/evidence/sanitizer_run.h"
 #include "oracles/evidence/wording.h"
 #include "program/lexical.h"
 
@@ -151,16 +152,14 @@ static void follow_capture(CallSearch *search, const json_t *event) {
 /* Memcheck knows the allocation that an access missed by its size. */
 static void follow_launch(CallSearch *search, const json_t *launch) {
     const json_t *pointers = json_object_get(launch, "pointers"), *missed = NULL;
-    char *size =
-        wording_extract("allocation at \\S+ of size ([\\d,]+)", search->observed->failure.finding, 1);
-    string_set(&size, string_replace(size ? size : "0", ",", ""));
+    int64_t size = sanitizer_missed_size(search->observed->failure.finding);
     bool is_ambiguous = false;
     for (size_t index = 0; index < json_array_size(pointers); index++) {
         const json_t *pointer = json_array_get(pointers, index);
         const json_t *made = json_object_get(pointer, "allocated");
         if (json_object_get(pointer, "released")) {
             add_lifetime(search, launch, pointer);
-        } else if (made && json_get_integer(made, "size") == strtoll(size, NULL, 10)) {
+        } else if (made && json_get_integer(made, "size") == size) {
             is_ambiguous |= missed && !json_equal(made, json_object_get(missed, "allocated"));
             missed = pointer;
         }
@@ -168,7 +167,6 @@ static void follow_launch(CallSearch *search, const json_t *launch) {
     if (missed && !is_ambiguous) {
         add_lifetime(search, launch, missed);
     }
-    free(size);
 }
 
 /* The names of variables in the statement at a frame. */

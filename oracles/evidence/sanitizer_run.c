@@ -302,3 +302,18 @@ bool sanitizer_run(Evidence *evidence, const char *tool, const Oracle *oracle, O
     strings_free(&flags);
     return worked;
 }
+
+static int64_t number_in(const char *pattern, const char *finding) {
+    char *digits = wording_extract(pattern, finding, 1);
+    string_set(&digits, string_replace(digits ? digits : "", ",", ""));
+    int64_t number = strtoll(digits, NULL, 10);
+    free(digits);
+    return number;
+}
+
+int64_t sanitizer_missed_size(const char *finding) {
+    enum { FAR = 1 << 20 };
+    return number_in("([\\d,]+) bytes before the nearest", finding) < FAR
+               ? number_in("allocation at \\S+ of size ([\\d,]+)", finding)
+               : 0;
+}

@@ -14,6 +14,10 @@ Strings sanitizer_words(const char *tool, const Program *program);
 /* Where the toolkit keeps it, if PATH does not lead there; else NULL. The caller frees the result. */
 char *sanitizer_path(const Machine *machine);
 
+/* The size of the allocation that a finding's access missed. 0 if it names none, or one that begins far
+ * behind the access, and so is only the nearest by chance. `finding` may be NULL. */
+int64_t sanitizer_missed_size(const char *finding);
+
 /* Adds an ObservedFailure for each distinct finding in the output of a run under the sanitizer. False, with
  * the reason, if there is none, but the tool counts errors or says that it cannot work. */
 bool sanitizer_read(const Evidence *run, const Oracle *oracle, ObservedFailures *out, Error *why);

@@ -4,6 +4,7 @@
 #include "oracles/evidence/exceptions.h"
 #include "oracles/evidence/operands.h"
 #include "oracles/evidence/precursors.h"
+#include "oracles/evidence/sanitizer_run.h"
 #include "oracles/evidence/wording.h"
 #include "oracles/kinds/assertions.h"
 #include "oracles/kinds/kinds.h"
@@ -73,9 +74,7 @@ static void add_call(Strings *values, const ObservedFailure *observed) {
 /* Which allocation memcheck names, and how far off, depends on the order of threads. So it only has to be
  * among those that the kernel is given. */
 static void add_overrun_allocation(Strings *values, const char *finding, const json_t *launch) {
-    char *size = wording_extract("allocation at 0x\\w+ of size ([\\d,]+) bytes", finding, 1);
-    string_set(&size, string_replace(size ? size : "", ",", ""));
-    json_int_t wanted = strtoll(size, NULL, 10);
+    json_int_t wanted = sanitizer_missed_size(finding);
     const json_t *pointers = json_object_get(launch, "pointers");
     for (size_t index = 0; wanted && index < json_array_size(pointers); index++) {
         if (json_get_integer(json_object_get(json_array_get(pointers, index), "allocated"), "size") ==
@@ -84,7 +83,6 @@ static void add_overrun_allocation(Strings *values, const char *finding, const j
             break;
         }
     }
-    free(size);
 }
 
 /* The caller frees the result. */

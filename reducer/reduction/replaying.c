@@ -295,8 +295,10 @@ static bool is_better_reduced_whole(const Inquiry *inquiry) {
         units += step_unit(step) != NULL;
     }
     bool is_slow = inquiry->is_slow || inquiry->subject->build_seconds > slow_unit_seconds * (double)units;
-    return has_executable && !is_race(inquiry->subject) && !inquiry->subject->asserts_nan && !is_slow &&
-           !is_made_on_device && !inquiry->guilty->is_in_graph && !is_cut_off_from_host(inquiry);
+    bool is_of_host = story_blames_argument(&inquiry->story) ||
+                      (!is_slow && !is_made_on_device && !is_cut_off_from_host(inquiry));
+    return has_executable && !is_race(inquiry->subject) && !inquiry->subject->asserts_nan &&
+           !inquiry->guilty->is_in_graph && is_of_host;
 }
 
 /* `replayed` is a line of the program. */

@@ -117,6 +117,15 @@ static bool is_wrapped(ArgumentPlace place, uint32_t element_size) {
                             : below < place.allocation && place.allocation <= INT32_MAX;
 }
 
+bool story_blames_argument(const FaultStory *story) {
+    bool blames = false;
+    array_each (word, &story->words) {
+        uint64_t pointer = word->element.bits;
+        blames |= pointer > UINT32_MAX && story->address - pointer + UINT32_MAX < 2ULL * UINT32_MAX;
+    }
+    return blames && story->kind == FAULT_OUT_OF_BOUNDS && story->place.parameter < 0;
+}
+
 bool story_blames_allocation(const FaultStory *story) {
     return story->kind == FAULT_OUT_OF_BOUNDS && story->place.parameter >= 0 &&
            (story->values.count || !is_wrapped(story->place, story->size));

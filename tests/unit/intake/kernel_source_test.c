@@ -395,16 +395,17 @@ static void an_asserted_nan_is_replayed_with_the_data_that_it_needs(void **state
 
 static void a_helper_is_a_link_and_its_other_calls_are_no_cause(void **state) {
     static const char text[] = "__device__ void put(float *to, float value) { *to = value; }\n"
-                               "__global__ void spread(float *out, int step) {\n"
-                               "    put(out + 3, 1.5f);\n"
+                               "__global__ void spread(float *out, int step, float *other) {\n"
+                               "    put(other, 1.5f);\n"
                                "    int offset = threadIdx.x * step;\n"
                                "    int copy = offset;\n"
                                "    put(out + copy, 2.5f);\n"
                                "}\n";
     const Program *project = building_program(testing_program("a.cu", text, NULL), "-c a.cu -o a.o", "./app");
-    Text parameters[] = {BYTES((uint64_t[]){FIRST}), BYTES((int32_t[]){1 << 28})};
+    Text parameters[] = {BYTES((uint64_t[]){FIRST}), BYTES((int32_t[]){1 << 28}),
+                         BYTES((uint64_t[]){FIRST + 32})};
     SnapshotRegion regions[] = {{FIRST, 64, (uint8_t[64]){0}, NULL}};
-    SnapshotLaunch launch = {.kernel = "_Z6spreadPfi",
+    SnapshotLaunch launch = {.kernel = "_Z6spreadPfiS_",
                              .code = &(SnapshotCode){.ptx = NULL},
                              .shape = {.grid = {1, 1, 1}, .block = {2, 1, 1}},
                              .parameters = LIST(parameters),

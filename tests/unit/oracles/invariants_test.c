@@ -1,6 +1,7 @@
 /* Candidates that have the original's error and lose its bug. */
 #include <signal.h>
 
+#include "oracles/evidence/sanitizer_run.h"
 #include "support/scenes.h"
 
 static const char source[] = "__global__ void fill(int *out) {}\n"
@@ -325,6 +326,21 @@ static void an_overrun_allocation_keeps_its_size(void **state) {
     theatre_close(&theatre);
 }
 
+/* The first is from an H100, for a pointer whose offset had overflowed on the host. */
+static void an_allocation_far_behind_an_access_was_not_missed(void **state) {
+    (void)state;
+    assert_int_equal(sanitizer_missed_size("and is 2,130,706,432 bytes before the nearest allocation at "
+                                           "0x7f9060000000 of size 3,221,225,472 bytes"),
+                     0);
+    assert_int_equal(
+        sanitizer_missed_size("and is 4 bytes before the nearest allocation at 0x10 of size 4,096 bytes"),
+        4096);
+    assert_int_equal(
+        sanitizer_missed_size("and is 9,000,000 bytes after the nearest allocation at 0x10 of size 64 bytes"),
+        64);
+    assert_int_equal(sanitizer_missed_size(NULL), 0);
+}
+
 static void a_kernels_finding_is_not_the_bug_of_a_failing_copy(void **state) {
     Theatre theatre = {.plain.events = LAUNCH "," TOO_LONG(64, 16, 4),
                        .sanitizer.output = CLEAN,
@@ -457,6 +473,7 @@ int main(void) {
         cmocka_unit_test(an_audit_starts_no_process_that_it_can_do_without),
         cmocka_unit_test(the_launch_behind_a_failed_test_is_not_that_of_a_later_one),
         cmocka_unit_test(an_overrun_allocation_keeps_its_size),
+        cmocka_unit_test(an_allocation_far_behind_an_access_was_not_missed),
         cmocka_unit_test(a_kernels_finding_is_not_the_bug_of_a_failing_copy),
         cmocka_unit_test(a_run_that_cannot_tell_refuses_nothing_and_claims_nothing),
         cmocka_unit_test(a_size_is_free_if_it_is_unseen_or_may_come_from_the_free_memory),

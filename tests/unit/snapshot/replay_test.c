@@ -168,8 +168,24 @@ static void only_a_wrapped_index_clears_its_allocation(void **state) {
     }
 }
 
+static void a_pointer_that_was_wild_when_it_was_given_is_the_hosts(void **state) {
+    (void)state;
+    ParameterWord pointer = {1, {0, 0x7fb0fb98a000, 8, ELEMENT_UNSIGNED}};
+    FaultStory story = {.kind = FAULT_OUT_OF_BOUNDS,
+                        .address = 0x7fb0fb98a040,
+                        .place.parameter = -1,
+                        .words = {&pointer, 1, 0}};
+    assert_true(story_blames_argument(&story));
+    story.address = 64;
+    assert_false(story_blames_argument(&story));
+    story.address = pointer.element.bits;
+    story.place.parameter = 1;
+    assert_false(story_blames_argument(&story));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_pointer_that_was_wild_when_it_was_given_is_the_hosts),
         cmocka_unit_test(only_a_wrapped_index_clears_its_allocation),
         cmocka_unit_test(a_stored_snapshot_opens),
         cmocka_unit_test(only_the_needed_elements_are_written),

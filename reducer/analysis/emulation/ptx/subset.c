@@ -136,7 +136,9 @@ KernelLines ptx_lines(const DecodedModule *module, const bool *kept, const PtxIn
     KernelLines all = {0}, lines = {0};
     array_each (function, &module->functions) {
         array_each (instruction, &(*function)->code) {
-            uint32_t at = kept[instruction->id] ? instruction->location : 0;
+            /* The compiler converts all pointers at the start, under the line of whatever stands first. */
+            uint32_t at =
+                kept[instruction->id] && instruction->operation != OP_CVTA ? instruction->location : 0;
             for (; at; at = module->locations.items[at - 1].caller) {
                 KernelLine line = line_at(module, at);
                 line.only_computes = instruction != last && only_computes(instruction);

@@ -31,19 +31,25 @@ bool same_name(const char *left, const char *right) {
     }
 }
 
-const TracedValue *marks_bare_copy(const TracedValue *value) {
+const TracedValue *marks_any_copy(const TracedValue *value) {
     const Evaluation *copy = value->definition;
-    if (!copy || copy->values.count != 1 || value->updates.count ||
-        copy->definition.kind != DEFINED_BY_VALUE ||
-        !span_contains(copy->terms.items[0]->span, copy->definition.text)) {
+    bool is_copy = copy && copy->values.count == 1 && !value->updates.count &&
+                   copy->definition.kind == DEFINED_BY_VALUE &&
+                   span_contains(copy->terms.items[0]->span, copy->definition.text);
+    return is_copy ? copy->values.items[0] : NULL;
+}
+
+const TracedValue *marks_bare_copy(const TracedValue *value) {
+    const TracedValue *from = marks_any_copy(value);
+    if (!from) {
         return NULL;
     }
-    const Type *type = value->term->type, *given = copy->terms.items[0]->type;
+    const Type *type = value->term->type, *given = value->definition->terms.items[0]->type;
     /* C and C++ spell one handle differently. */
     bool converts = !string_equal(type->canonical, given->canonical) &&
                     !string_equal(type->spelling, given->spelling) && type->kind != TYPE_DEPENDENT &&
                     given->kind != TYPE_DEPENDENT;
-    return converts ? NULL : copy->values.items[0];
+    return converts ? NULL : from;
 }
 
 const TracedValue *marks_plain_copy(const TracedValue *value) {

@@ -9,6 +9,8 @@ const Program *marks_apply(const Cause *cause);
 const Program *marks_apply_to(const Program *program, const Regions *regions);
 /* Whether both say the same but for case, underscores and prefixes such as m_: "size_" and "m_Size". */
 bool same_name(const char *left, const char *right);
+/* What the value is a copy of, with or without a conversion; else NULL. */
+const TracedValue *marks_any_copy(const TracedValue *value);
 /* The value that the evaluation hands on as it is, with the same type; else NULL. */
 const TracedValue *marks_bare_copy(const TracedValue *value);
 /* The same, if a number keeps its name too. */

@@ -256,8 +256,7 @@ static bool is_function_of_numbers(const Code *call) {
     const Code *callee = callee_of(call);
     bool is_plain = callee && callee->kind != CODE_MEMBER && call->arguments.count > 0;
     array_each (argument, &call->arguments) {
-        const Type *type = (*argument)->type;
-        is_plain &= type_is_number(type) || type->kind == TYPE_DEPENDENT;
+        is_plain &= type_is_number((*argument)->type) || (*argument)->type->kind == TYPE_DEPENDENT;
     }
     return is_plain;
 }

@@ -199,12 +199,7 @@ static bool needs_cast(const TracedValue *value) {
 
 /* What the value copies, where that may change its type but has left the number as it was. May be NULL. */
 static const TracedValue *lossless_source(const TracedValue *value) {
-    const Evaluation *copy = value->definition;
-    const TracedValue *from = copy && copy->values.count == 1 && !value->updates.count &&
-                                      copy->definition.kind == DEFINED_BY_VALUE &&
-                                      span_contains(copy->terms.items[0]->span, copy->definition.text)
-                                  ? copy->values.items[0]
-                                  : NULL;
+    const TracedValue *from = marks_any_copy(value);
     bool is_on_device = code_runs_on_device(value->term); /* which records no numbers */
     return from && from->number && !value_is_pointer(from) && value_has_own_name(from) &&
                    from->term->kind != CODE_CALL && (is_on_device || same_number(from->number, value->number))

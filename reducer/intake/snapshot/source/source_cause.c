@@ -50,12 +50,20 @@ static bool is_call(const CauseCut *cut, size_t name) {
     return lexical_is(cut->text, name + 1, "( < {") || lexical_is_word(cut->text, name + 1);
 }
 
-static bool holds_cause(CauseCut *cut, size_t first, size_t end, bool must_reach_memory) {
+/* Of any launch's cause. */
+static bool has_line(const CauseCut *cut, size_t first, size_t end, bool must_reach_memory) {
     array_each (launch, &cut->replay->launches) {
         const KernelLine *line = line_of(cut, launch, first, end);
         if (line && !(must_reach_memory && line->only_computes)) {
             return true;
         }
+    }
+    return false;
+}
+
+static bool holds_cause(CauseCut *cut, size_t first, size_t end, bool must_reach_memory) {
+    if (has_line(cut, first, end, must_reach_memory)) {
+        return true;
     }
     for (size_t at = first; at < end; at++) {
         if (is_call(cut, at) && map_has(&cut->functions, lexical_text(cut->text, at, &cut->arena))) {
@@ -242,11 +250,7 @@ static bool is_idle_call(const CauseCut *cut, const Statement *statement) {
     for (size_t at = statement->start; is && at < statement->end; at++) {
         is = !token_assigns(cut->text, at);
     }
-    array_each (launch, &cut->replay->launches) {
-        const KernelLine *line = is ? line_of(cut, launch, statement->start, statement->end) : NULL;
-        is = is && (!line || line->only_computes);
-    }
-    return is;
+    return is && !has_line(cut, statement->start, statement->end, true);
 }
 
 /* A plain copy makes no instruction, and so has no line. */
@@ -269,11 +273,7 @@ static bool leads_nowhere(const CauseCut *cut, size_t index) {
             is &= is_test || !may_hand_on(cut, later) || !statement_mentions(cut->text, later, *name);
         }
     }
-    array_each (launch, &cut->replay->launches) {
-        const KernelLine *line = is ? line_of(cut, launch, statement->start, statement->own_end) : NULL;
-        is = is && (!line || line->only_computes);
-    }
-    return is;
+    return is && !has_line(cut, statement->start, statement->own_end, true);
 }
 
 static void cut_function(CauseCut *cut, const Item *function) {
@@ -328,13 +328,10 @@ static void cut_function(CauseCut *cut, const Item *function) {
 /* Then its other calls have no part in the cause. */
 static bool has_call_on_line(const CauseCut *cut, const Item *function, const Items *callers) {
     array_each (caller, callers) {
-        for (size_t at = (*caller)->open; at < (*caller)->end; at++) {
-            for (size_t i = 0; *caller != function && tokens_are_alike(cut->text, at, function->name) &&
-                               is_call(cut, at) && i < cut->replay->launches.count;
-                 i++) {
-                if (line_of(cut, &cut->replay->launches.items[i], at, at + 1)) {
-                    return true;
-                }
+        for (size_t at = (*caller)->open; *caller != function && at < (*caller)->end; at++) {
+            if (tokens_are_alike(cut->text, at, function->name) && is_call(cut, at) &&
+                has_line(cut, at, at + 1, false)) {
+                return true;
             }
         }
     }

@@ -60,6 +60,20 @@ static void a_download_after_a_failing_kernel_becomes_a_wait(void **state) {
     assert_pass_offers("waits", &launch, text, NULL);
 }
 
+static void a_kernel_that_prepares_input_becomes_a_fill(void **state) {
+    static const Failure in_kernel = {.phase = PHASE_KERNEL};
+    static const char text[] = "void f() { CHECK(cudaMalloc((void **)&a, n * 4), \"a\"); cudaMalloc(&b, 8); "
+                               "k<<<1, n>>>(a, n, b, a); other<<<1, 1>>>(n); }";
+    (void)state;
+    assert_pass_offers("fills", &in_kernel, text,
+                       "void f() { CHECK(cudaMalloc((void **)&a, n * 4), \"a\"); cudaMemset(a, 0, n * 4); "
+                       "cudaMalloc(&b, 8); cudaMemset(b, 0, 8); ; other<<<1, 1>>>(n); }",
+                       NULL);
+    assert_pass_offers("fills", &in_kernel, "void f() { if (cudaMalloc(&a, 4)) return; k<<<1, 1>>>(a); }",
+                       NULL);
+    assert_pass_offers("fills", &launch, text, NULL);
+}
+
 static void groupings_are_unwrapped(void **state) {
     (void)state;
     assert_pass_leaves("blocks",
@@ -249,6 +263,7 @@ int main(void) {
         cmocka_unit_test(a_rejected_function_may_lose_its_callers),
         cmocka_unit_test(items_go_with_their_namesakes),
         cmocka_unit_test(a_download_after_a_failing_kernel_becomes_a_wait),
+        cmocka_unit_test(a_kernel_that_prepares_input_becomes_a_fill),
         cmocka_unit_test(groupings_are_unwrapped),
         cmocka_unit_test(branches_and_loops_leave_their_bodies),
         cmocka_unit_test(a_call_sheds_its_check),

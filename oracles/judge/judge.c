@@ -12,6 +12,7 @@
 #include "oracles/evidence/precursors.h"
 #include "oracles/evidence/sanitizer_run.h"
 #include "oracles/experiments/experiments.h"
+#include "oracles/experiments/healing.h"
 #include "oracles/explain/diagnosis.h"
 #include "oracles/injected/probe/events.h"
 #include "oracles/judge/audit.h"
@@ -197,6 +198,11 @@ bool judge_check_shows_nan(const Judge *judge) {
     return shows;
 }
 
+bool judge_find_nan_launch(Judge *judge, const char *folder, const Cancel *cancel, Failure *failure,
+                           Error *why) {
+    return healing_find_launch(&judge->last->evidence, folder, cancel, failure, why);
+}
+
 void judge_experiment(Judge *judge, const Cancel *cancel, Failure *failure) {
     lead_free(&judge->lead);
     judge->lead = experiments_run(&judge->last->evidence, judge->last->chosen, cancel, failure);
@@ -272,7 +278,8 @@ bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure) {
 }
 
 void judge_take_over(Judge *judge, const Judge *other) {
-    if (other->last && !judge_saw_nan(other)) { /* an assertion is as flaky as its NaN */
+    /* An assertion is as flaky as its NaN. */
+    if (other->last && !(judge_saw_nan(other) && other->examined->recipe.steps.count)) {
         judge->context.remade_seconds =
             real_slack_seconds / 2 + slack_factor * evidence_outcome(&other->last->evidence)->seconds;
     }

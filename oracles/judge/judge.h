@@ -45,6 +45,9 @@ bool judge_can_experiment(const Judge *judge);
 bool judge_saw_nan(const Judge *judge);
 /* Whether the check that failed shows it, and not only some other part of the output. */
 bool judge_check_shows_nan(const Judge *judge);
+/* If judge_saw_nan: see experiments/healing.h. */
+bool judge_find_nan_launch(Judge *judge, const char *folder, const Cancel *cancel, Failure *failure,
+                           Error *why);
 /* Makes the experiments, and adds their outcomes and what follows from those to `failure`. */
 void judge_experiment(Judge *judge, const Cancel *cancel, Failure *failure);
 /* After that: whether the result repeats, and nothing changes it. */

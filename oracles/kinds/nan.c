@@ -1,5 +1,6 @@
-/* A program that prints a NaN. It is never reduced as this: nearly any cut would print one too. An assertion
- * at the statement where the NaN is born takes its place; see reduction/nan_birth.h. */
+/* A program that prints a NaN. A project is never reduced as this: nearly any cut would print one too. An
+ * assertion at the statement where the NaN is born takes its place, or a replay of the launch that makes it;
+ * see reduction/nan_birth.h. */
 #include "oracles/kinds/nan.h"
 
 #include "oracles/evidence/wording.h"
@@ -26,6 +27,13 @@ static void find(Evidence *evidence, ObservedFailures *out) {
     }
 }
 
+/* A replay's arithmetic is marked. This keeps its PTX whole too. */
+static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference *kept, Error *error) {
+    (void)evidence, (void)observed, (void)error;
+    kept->failure.guard = GUARD_STATEMENT;
+    return true;
+}
+
 const Oracle oracle_nan = {
     .name = "nan",
     .spellings = (const char *const[]){"nan", NULL},
@@ -33,4 +41,5 @@ const Oracle oracle_nan = {
     .attention = WATCHED_ON_REQUEST,
     .needs_kernel = true,
     .find = find,
+    .adopt = adopt,
 };

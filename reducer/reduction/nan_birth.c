@@ -7,6 +7,7 @@
 #include "analysis/nan/sites.h"
 #include "base/clock.h"
 #include "oracles/kinds/nan.h"
+#include "reduction/replaying.h"
 #include "terminal/interrupt.h"
 
 static const double run_seconds = 600;
@@ -146,7 +147,8 @@ static const Code *find_birth(BirthSearch *search, Error *why) {
 
 /* Sets `asserting` too, unless that is NULL. */
 static char *seek(Setup *setup, const Subject *subject, const Program **asserting, Error *why) {
-    const char *scratch = setup_folder(setup, "nan", why);
+    const char *scratch =
+        recipe_compiles_cuda(&subject->program->recipe) ? setup_folder(setup, "nan", why) : NULL;
     if (!scratch) {
         return NULL;
     }
@@ -183,6 +185,32 @@ static char *seek(Setup *setup, const Subject *subject, const Program **assertin
     return sentence;
 }
 
+/* For a kernel that is not watched. It names the launch in the Subject's failure. */
+static char *seek_launch(Setup *setup, Subject *subject, Error *why) {
+    const char *folder = setup->options->slurm ? NULL : setup_folder(setup, "healing", why);
+    Error reason = {0};
+    double start = clock_now(), max_time = setup->options->max_time;
+    Cancel cancel = {.parent = interrupt_first(), .deadline = max_time > 0 ? setup->started + max_time : 0};
+    console_status(setup->console, "putting numbers in the place of NaNs, to see which launch makes it");
+    subject->makes_nan =
+        folder && judge_find_nan_launch(subject->judge, folder, &cancel, &subject->failure, &reason);
+    stats_add(setup->stats, "tracing the NaN", clock_now() - start);
+    if (reason.message && !recipe_compiles_cuda(&subject->program->recipe)) {
+        error_set(why, "%s", cancel_is_raised(&cancel) ? "the search for it was stopped" : reason.message);
+    }
+    error_free(&reason);
+    if (!subject->makes_nan) {
+        return NULL;
+    }
+    const Frame *line = frames_users_python(&subject->failure.python);
+    line = line ? line : failure_site(&subject->failure);
+    char *place = line ? string_format(" at %s:%u", line->file, line->line) : string_copy("");
+    string_set(&place, string_format("The NaN is made by the launch of %s%s: with numbers in the place of "
+                                     "that kernel's NaNs, the program prints fewer.",
+                                     subject->failure.kernel, place));
+    return place;
+}
+
 bool nan_birth_is_sought(const Subject *subject) {
     return string_equal(subject->failure.oracle, "nan");
 }
@@ -208,15 +236,32 @@ static bool become(Setup *setup, Subject *subject, const Program *asserting, con
     return is_done;
 }
 
+static const char *reason_of(const Error *why) {
+    return why->message ? why->message : "no launch is looked into over --slurm";
+}
+
+static bool replay(Setup *setup, Subject *subject, char *sentence, Error *why) {
+    Failure *failure = &subject->failure;
+    string_set(&failure->explanation, sentence);
+    error_free(why);
+    return replaying_take_over(setup, subject, why) ||
+           error_set(why, "%s\n  %s%s%s%s", why->message, sentence, failure->story ? " " : "",
+                     failure->story ? failure->story : "",
+                     "\n  `cured check --error=nan` shows the calls that lead to that launch");
+}
+
 bool nan_birth_take_over(Setup *setup, Subject *subject, Error *why) {
     const Program *asserting = NULL;
     char *sentence = seek(setup, subject, &asserting, why);
+    if (!sentence && (sentence = seek_launch(setup, subject, why))) {
+        return replay(setup, subject, sentence, why);
+    }
     bool is_done = become(setup, subject, asserting, sentence);
     if (!is_done) {
         if (sentence) {
             error_set(why, "%s\n  but an assertion there does not fail", sentence);
         } else {
-            error_set(why, "cannot tell where the NaN is born: %s", why->message);
+            error_set(why, "cannot tell where the NaN is born: %s", reason_of(why));
         }
         error_set(why,
                   "%s\n  to reduce by the output, with the kernels whole: --error=wrong-result "
@@ -227,18 +272,22 @@ bool nan_birth_take_over(Setup *setup, Subject *subject, Error *why) {
     return is_done;
 }
 
-void nan_birth_explain(Setup *setup, Subject *subject, bool follows) {
-    if (!judge_saw_nan(subject->judge)) {
+void nan_birth_explain(Setup *setup, Subject *subject, bool may_reduce) {
+    if (!judge_saw_nan(subject->judge) || subject->failure.is_replay) {
         return;
     }
     Error why = {0};
     const Program *asserting = NULL;
-    follows = follows && judge_is_unexplained(subject->judge) && !setup->options->goal.match &&
-              judge_check_shows_nan(subject->judge);
+    bool follows = may_reduce && judge_is_unexplained(subject->judge) && !setup->options->goal.match &&
+                   judge_check_shows_nan(subject->judge);
     char *sentence = seek(setup, subject, follows ? &asserting : NULL, &why),
          **explanation = &subject->failure.explanation;
+    /* Its launch is named in the failure, which must then be replayed or only told. */
+    if (!sentence && (!may_reduce || (follows && !recipe_compiles_cuda(&subject->program->recipe)))) {
+        sentence = seek_launch(setup, subject, &why);
+    }
     if (!sentence) {
-        sentence = string_format("Where the NaN is born is not known: %s.", why.message);
+        sentence = string_format("Where the NaN is born is not known: %s.", reason_of(&why));
     }
     if (!become(setup, subject, asserting, sentence)) {
         string_set(explanation, string_format("%s%s%s", *explanation ? *explanation : "",

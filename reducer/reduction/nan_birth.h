@@ -5,8 +5,9 @@
 
 /* Whether the failure is that of --error=nan, which cannot be reduced as it is. */
 bool nan_birth_is_sought(const Subject *subject);
-/* Makes the Subject a Program that asserts at that statement. */
+/* Makes the Subject a Program that asserts at that statement; where the source cannot be watched, one that
+ * replays the launch. */
 bool nan_birth_take_over(Setup *setup, Subject *subject, Error *why);
-/* Adds the statement to the failure's explanation, if its output has a NaN. With `follows`, a wrong result
+/* Adds the statement to the failure's explanation, if its output has a NaN. With `may_reduce`, a wrong result
  * that nothing else explains, and whose check tells of the NaN, is taken over too. */
-void nan_birth_explain(Setup *setup, Subject *subject, bool follows);
+void nan_birth_explain(Setup *setup, Subject *subject, bool may_reduce);

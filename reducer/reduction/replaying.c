@@ -29,6 +29,7 @@ typedef struct Inquiry {
     Snapshot *snapshot;
     const SnapshotLaunch *guilty;
     bool seeks_launch; /* of a race */
+    bool seeks_nan;    /* that the failure's launch makes */
     bool is_slow, is_project_kernel;
     KernelSource *source;
     char *unit_ptx; /* of a project's kernel that cannot be taken out of its source */
@@ -46,7 +47,8 @@ static bool is_race(const Subject *subject) {
 bool replaying_applies(const Setup *setup, const Subject *subject) {
     const Options *options = setup->options;
     return (subject->failure.launch_count > 0 || failure_is_overrun_or_race(&subject->failure)) &&
-           !options->slurm && !options->goal.match && !control_is_set(&options->goal.control);
+           !subject->failure.is_replay && !options->slurm && !options->goal.match &&
+           !control_is_set(&options->goal.control);
 }
 
 static KernelSourceRequest source_request(const Inquiry *inquiry) {
@@ -75,7 +77,8 @@ static void find_source(Inquiry *inquiry, Error *why) {
     }
 }
 
-static void emulate(Inquiry *inquiry, bool wants_replays) {
+/* Only for a NaN is there no other way, so only then is the reason told. */
+static void emulate(Inquiry *inquiry, bool wants_replays, Error *why) {
     Setup *setup = inquiry->setup;
     const Snapshot *snapshot = inquiry->snapshot;
     const char **ptx = memory_new(snapshot->launches.count * sizeof *ptx);
@@ -94,14 +97,13 @@ static void emulate(Inquiry *inquiry, bool wants_replays) {
     }
     console_status(setup->console, "following the thread that faults");
     double start = clock_now();
-    Error why = {0};
-    EmulationRequest request = {snapshot,      ptx,
-                                &own_files,    (unsigned)setup->options->jobs,
-                                setup->cancel, snapshot->error ? 0 : inquiry->subject->failure.fault.line};
-    inquiry->is_emulated =
-        fault_find(&request, &inquiry->story, wants_replays ? &inquiry->replays : NULL, &why);
+    EmulationRequest request = {snapshot,          ptx,
+                                &own_files,        (unsigned)setup->options->jobs,
+                                setup->cancel,     snapshot->error ? 0 : inquiry->subject->failure.fault.line,
+                                inquiry->seeks_nan};
+    inquiry->is_emulated = fault_find(&request, &inquiry->story, wants_replays ? &inquiry->replays : NULL,
+                                      inquiry->seeks_nan ? why : NULL);
     stats_add(setup->stats, "emulating", clock_now() - start);
-    error_free(&why);
     strings_free(&own_files);
     free((void *)ptx);
 }
@@ -110,7 +112,8 @@ static void emulate(Inquiry *inquiry, bool wants_replays) {
 static bool search_on_gpu(Inquiry *inquiry, Error *why) {
     Setup *setup = inquiry->setup;
     const Gpu *gpu = &setup->machine.gpu;
-    if (failure_is_overrun_or_race(&inquiry->subject->failure) || setup->options->remote) {
+    if (failure_is_overrun_or_race(&inquiry->subject->failure) || inquiry->seeks_nan ||
+        setup->options->remote) {
         if (!why->message) {
             error_set(why, "its kernel cannot be emulated, and its data is sought %s",
                       setup->options->remote ? "only on a GPU of this machine"
@@ -162,6 +165,8 @@ static bool begin(Inquiry *inquiry, bool wants_replays, Error *why) {
     TakingRequest request = {.program = subject->program,
                              .observer = runner_observer(setup->runner),
                              .launch_count = subject->failure.launch_count,
+                             .kernel = inquiry->seeks_nan ? subject->failure.kernel : NULL,
+                             .makes_nan = inquiry->seeks_nan,
                              .folder = inquiry->folder,
                              .cancel = setup->cancel};
     if (!inquiry->folder ||
@@ -185,7 +190,7 @@ static bool begin(Inquiry *inquiry, bool wants_replays, Error *why) {
         find_source(inquiry, why);
     }
     if (!is_race(subject)) {
-        emulate(inquiry, wants_replays);
+        emulate(inquiry, wants_replays, why);
     } else if (inquiry->source) {
         race_replays_propose(inquiry->guilty,
                              kernel_source_ptx(inquiry->source)[inquiry->snapshot->launches.count - 1],
@@ -246,7 +251,7 @@ static void tell(const Inquiry *inquiry, Failure *failure) {
 }
 
 void replaying_explain(Setup *setup, Subject *subject) {
-    Inquiry inquiry = {.setup = setup, .subject = subject};
+    Inquiry inquiry = {.setup = setup, .subject = subject, .seeks_nan = subject->makes_nan};
     Error why = {0};
     if (!is_race(subject) && begin(&inquiry, false, &why)) {
         if (!inquiry.is_emulated) {
@@ -298,7 +303,7 @@ static bool is_better_reduced_whole(const Inquiry *inquiry) {
     bool is_of_host = story_blames_argument(&inquiry->story) ||
                       (!is_slow && !is_made_on_device && !is_cut_off_from_host(inquiry));
     return has_executable && !is_race(inquiry->subject) && !inquiry->subject->asserts_nan &&
-           !inquiry->guilty->is_in_graph && is_of_host;
+           !inquiry->seeks_nan && !inquiry->guilty->is_in_graph && is_of_host;
 }
 
 /* `replayed` is a line of the program. */
@@ -331,6 +336,9 @@ static bool races_alike(const void *context, const Failure *seen) {
 /* One missing barrier sets a write against many reads, and which of them racecheck names first is chance. */
 static bool fails_alike(const Inquiry *inquiry, const Program *program, Subject *tried) {
     const Failure *original = &inquiry->subject->failure, *replayed = &tried->failure;
+    if (inquiry->seeks_nan) {
+        return string_equal(replayed->oracle, "nan");
+    }
     if (is_race(inquiry->subject)) {
         return (judge_choose(tried->judge, races_alike, &(SoughtRace){program, original, false},
                              &tried->failure) ||
@@ -387,6 +395,9 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
     if (is_same) {
         failure_take_origin(&tried.failure, &subject->failure);
         tried.failure.is_replay = true;
+        if (inquiry->seeks_nan) {
+            string_set(&tried.failure.kernel, string_copy(subject->failure.kernel));
+        }
         tried.failure.is_marked = inquiry->is_emulated && inquiry->story.values.count &&
                                   !failure_is_overrun_or_race(&subject->failure);
         if (inquiry->is_emulated && inquiry->story.is_sliced && !is_driver_main && !replay->is_exact) {
@@ -444,7 +455,7 @@ static bool try_forms(Inquiry *inquiry, Replay *replay, Error *why) {
 
 static bool try_replay(Inquiry *inquiry, Replay *replay, Error *why) {
     console_status(inquiry->setup->console, "launching it from a short main");
-    replay->is_exact = inquiry->subject->asserts_nan;
+    replay->is_exact = inquiry->subject->asserts_nan || inquiry->seeks_nan;
     if (inquiry->source) {
         return try_forms(inquiry, replay, why);
     }
@@ -506,7 +517,7 @@ static bool take_over(Inquiry *inquiry, Error *why) {
 }
 
 bool replaying_take_over(Setup *setup, Subject *subject, Error *why) {
-    Inquiry first = {.setup = setup, .subject = subject};
+    Inquiry first = {.setup = setup, .subject = subject, .seeks_nan = subject->makes_nan};
     bool is_done = setup_require_nvcc(setup, why) && take_over(&first, why);
     if (!is_done && is_race(subject) && first.tries && !is_out_of_time(&first, why)) {
         error_free(why);
@@ -515,7 +526,8 @@ bool replaying_take_over(Setup *setup, Subject *subject, Error *why) {
     if (is_done) {
         error_free(why);
     } else {
-        error_set(why, "the launch that faults cannot be replayed: %s",
+        error_set(why, "the launch that %s cannot be replayed: %s",
+                  first.seeks_nan ? "makes the NaN" : "faults",
                   why->message ? why->message : "no reason is known");
     }
     return is_done;

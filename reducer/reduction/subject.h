@@ -15,6 +15,7 @@ typedef struct Subject {
     Size original_size; /* of the code that a replay stands for; else zeroed */
     bool code_is_fixed; /* cured wrote the program, around a payload */
     bool asserts_nan;   /* cured added the assertion that fails; not stored */
+    bool makes_nan;     /* the launch that the failure names does, and does not fault; not stored */
 } Subject;
 
 /* Builds a private copy of the project, and adopts the toolkit that its build uses. NULL on failure.

@@ -127,6 +127,10 @@
  *   "longest"                        the milliseconds of the slowest launch call that has returned
  * stuck       a launch has taken longer than CURED_PATIENCE, or is one more than CURED_MOST_LAUNCHES; the
  *             process ends with status 1
+ * healed      a kernel's first launch that left a NaN, under CURED_SNAPSHOT_HEALS; see snapshot/format.h
+ *   "kernel", "number", "stack"      as of a launch
+ *   "sure"                           false if its bits may be a part of a wider number. A kernel may have one
+ *                                    event of each sort.
  * nvrtc       nvrtcCompileProgram failed
  *   "call", "error": an nvrtcResult, "name", "source", "headers": [{"name", "source"}], "options": [...],
  *   "name_expressions": [...], "log", "stack"

@@ -65,6 +65,31 @@ static void tell_words(const LaunchSlice *slice, const SnapshotLaunch *launch, F
     }
 }
 
+static void tell_birth(const WriterChain *chain, const LaunchSlice *slice, FaultStory *story) {
+    static const char *const classes[] = {NULL, "0", "a positive number", "a negative number", "inf", "-inf"};
+    uint64_t birth = slice->incident.bits;
+    array_each (function, &slice->module->functions) {
+        array_each (instruction, &(*function)->code) {
+            if (instruction->id != birth_instruction(birth)) {
+                continue;
+            }
+            Text words = {0};
+            bool is_literal = instruction->operation == OP_MOV || instruction->operation == OP_SELP;
+            text_format(&words, "%.*s is given", (int)instruction->opcode->size, instruction->opcode->text);
+            for (size_t i = 0; !is_literal && i < BIRTH_OPERANDS && birth_operand(birth, i); i++) {
+                text_format(&words, "%s %s",
+                            !i                            ? ""
+                            : birth_operand(birth, i + 1) ? ","
+                                                          : " and",
+                            classes[birth_operand(birth, i)]);
+            }
+            text_add(&words, is_literal ? " it as a constant" : "");
+            story->birth = text_take(&words);
+            story->born_at = ptx_line(slice->module, instruction, chain->request->own_files);
+        }
+    }
+}
+
 static void tell_story(const WriterChain *chain, const SnapshotLaunch *launch, FaultStory *story) {
     static const char *const spaces[] = {NULL, "global", "constant", "shared", "local", "constant"};
     const LaunchSlice *slice = &chain->links.items[0].slice;
@@ -86,11 +111,21 @@ static void tell_story(const WriterChain *chain, const SnapshotLaunch *launch, F
                                       : (KernelLines){0};
     machine_coordinates(fault->block, launch->shape.grid, story->block);
     machine_coordinates(fault->thread, launch->shape.block, story->thread);
+    if (fault->kind == FAULT_NAN) {
+        tell_birth(chain, slice, story);
+    }
     tell_values(chain, launch, story);
     tell_words(slice, launch, story);
 }
 
 static const char *why_none(const EmulationRequest *request, const EmulationResult *result) {
+    if (request->seeks_nan && !cancel_is_raised(request->cancel)) {
+        return result->hands_on_nan ? "the NaN is already in what it reads, so it comes from the host, from "
+                                      "a graph, or from memory that nothing wrote"
+               : result->is_unfinished
+                   ? "the launch is too long to emulate, and no thread stores a NaN in its part that was"
+                   : "no thread stores a NaN when the kernel is emulated, which leaves out tensor cores";
+    }
     return cancel_is_raised(request->cancel) ? "the emulation was stopped"
            : result->is_unfinished
                ? "the launch is too long to emulate, and no thread faults in its part that was"
@@ -112,7 +147,8 @@ bool fault_find(const EmulationRequest *request, FaultStory *story, Replays *rep
     if (!module) {
         return false;
     }
-    DeviceWatch watch = {WATCH_ERROR, .error = snapshot->error, .line = request->finding_line};
+    DeviceWatch watch = {request->seeks_nan ? WATCH_NAN : WATCH_ERROR, .error = snapshot->error,
+                         .line = request->finding_line};
     EmulationResult result = slice_search(request, last, module, watch, SEARCH_BUDGET);
     if (!result.incident.instruction) {
         decoded_module_delete(module);
@@ -142,5 +178,7 @@ void fault_story_free(FaultStory *story) {
     array_free(&story->words);
     kernel_lines_free(&story->lines);
     free(story->line.file);
+    free(story->born_at.file);
+    free(story->birth);
     *story = (FaultStory){0};
 }

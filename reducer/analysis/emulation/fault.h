@@ -32,6 +32,9 @@ typedef struct FaultStory {
     uint32_t size;
     uint64_t address;
     ArgumentPlace place;
+    /* Of a NaN. */
+    KernelLine born_at;         /* its file may be NULL */
+    char *birth;                /* "mul.f32 is given 0 and -inf" */
     bool is_sliced;             /* else it is not known which values it needs */
     KernelLines lines;          /* of the slice */
     BadValues values;           /* the likeliest culprit first */
@@ -39,8 +42,9 @@ typedef struct FaultStory {
     Array(ParameterWord) words; /* that the slice loads, but for zeros */
 } FaultStory;
 
-/* Finds the fault of the snapshot's `error` in its last launch. Unless `replays` is NULL, also gives
- * programs that should fault in the same way on a GPU, the smallest first. False, with the reason as a
- * phrase, if no thread is seen to fault. The work is bounded by a count of instructions, not by the clock. */
+/* Finds the fault of the snapshot's `error` in its last launch, or the NaN that it makes. Unless `replays` is
+ * NULL, also gives programs that should fault in the same way on a GPU, the smallest first. False, with the
+ * reason as a phrase, if no thread is seen to fault. The work is bounded by a count of instructions, not by
+ * the clock. */
 bool fault_find(const EmulationRequest *request, FaultStory *story, Replays *replays, Error *why);
 void fault_story_free(FaultStory *story);

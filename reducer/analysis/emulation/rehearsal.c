@@ -60,6 +60,11 @@ Rehearsal rehearsal_run(ReplayDraft *draft, const ReplayElements *elements, Reac
         DeviceRegions regions = regions_of(draft, launch->module);
         DeviceWatch watch = {is_last ? WATCH_ERROR : WATCH_NOTHING, .error = draft->request->snapshot->error,
                              .line = draft->request->finding_line};
+        if (is_last && draft->fault->kind == FAULT_NAN) {
+            watch = (DeviceWatch){
+                WATCH_NAN, .instruction = launch->module == launch->whole ? draft->fault->instruction : NULL,
+                .address = draft->fault->address, .bits = draft->fault->bits};
+        }
         Emulation emulation = {launch->module,
                                replayed->shape,
                                &replayed->parameters,

@@ -161,9 +161,13 @@ static void print_launch(ReplayDraft *draft, size_t index, bool is_terse) {
     uint32_t thread[3];
     machine_coordinates(launch->slice->incident.thread, replayed->original->shape.block, thread);
     PtxSymbol **aliases = is_terse ? copies_fold(module, kept, thread) : NULL;
-    PtxExcerpt excerpt = {kept, aliases,
-                          index + 1 == draft->launches.count ? draft->fault->instruction : NULL,
-                          draft->fault->kind == FAULT_MISALIGNED, &draft->replay};
+    bool is_nan = draft->fault->kind == FAULT_NAN;
+    PtxExcerpt excerpt = {kept,
+                          aliases,
+                          index + 1 == draft->launches.count && !is_nan ? draft->fault->instruction : NULL,
+                          draft->fault->kind == FAULT_MISALIGNED,
+                          &draft->replay,
+                          is_nan};
     string_set(&replayed->ptx, ptx_print(module, &excerpt));
     free(aliases);
     free(kept);
@@ -214,6 +218,10 @@ static void finish(ReplayDraft *draft, const Rehearsal *whole, Replays *replays)
     array_free(&sliced);
     array_each (element, &draft->elements) {
         array_push(&draft->replay.elements, *element);
+    }
+    if (draft->fault->kind == FAULT_NAN) {
+        draft->replay.result =
+            (ReplayElement){draft->fault->address, 0, (uint8_t)draft->fault->size, ELEMENT_FLOAT};
     }
     array_push(replays, draft->replay);
     draft->replay = (Replay){0};

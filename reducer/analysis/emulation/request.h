@@ -12,4 +12,5 @@ typedef struct EmulationRequest {
     unsigned jobs;
     const Cancel *cancel;
     uint32_t finding_line; /* of an overrun: where compute-sanitizer saw it; 0 if that is not known */
+    bool seeks_nan;        /* in place of a fault */
 } EmulationRequest;

@@ -272,6 +272,10 @@ LaunchSlice slice_take(const EmulationRequest *request, size_t index, const Deco
         watch.size =
             incident->kind == FAULT_OUT_OF_BOUNDS && incident->distance > 16 * WILD_SLACK ? WILD_SLACK : 0;
     }
+    if (watch.kind == WATCH_NAN) {
+        watch = (DeviceWatch){WATCH_NAN, .instruction = incident->instruction, .address = incident->address,
+                              .bits = incident->bits};
+    }
     LaunchSlicer slicer = {.slice = &slice,
                            .emulation = emulation_of(request, index, module, watch, NULL),
                            .full = device_regions(launch, module, true),

@@ -111,11 +111,12 @@ static void find_omission(WriterChain *chain, SliceInput input) {
 static void follow_inputs(WriterChain *chain, size_t index) {
     ChainLink link = chain->links.items[index];
     size_t followed = 0;
+    bool is_fault = !link.depth && !chain->request->seeks_nan;
     array_each (input, &link.slice.inputs) {
-        if (input->is_needed && (!link.depth || !is_plain_data(&input->element)) &&
+        if (input->is_needed && (is_fault || !is_plain_data(&input->element)) &&
             followed++ < MOST_INPUTS_FOLLOWED) {
             input->writer = find_writer(chain, link.slice.launch, input->element, link.depth + 1);
-            if (!link.depth && followed == 1 && input->feeds_address) {
+            if (is_fault && followed == 1 && input->feeds_address) {
                 find_omission(chain, *input);
             }
         }

@@ -3,10 +3,11 @@
 #include "base/pattern.h"
 #include "intake/payload/extract.h"
 #include "intake/snapshot/literals.h"
+#include "intake/snapshot/source/nan_check.h"
 
 #include <inttypes.h>
 
-enum { DEFAULT_SHARED_BYTES = 48 << 10, PORTABLE_CLUSTER_BLOCKS = 8 };
+enum { DEFAULT_SHARED_BYTES = 48 << 10, PORTABLE_CLUSTER_BLOCKS = 8, MOST_REPEATED = 4 };
 
 typedef struct DriverMain {
     const Replay *replay;
@@ -90,12 +91,20 @@ static void add_value(Text *text, const Replay *replay, const ReplayElement *ele
 
 static void add_run(DriverMain *main, const ReplayElement *first, size_t count) {
     Text *text = &main->text;
-    if (count == 1 && first->size == 4 && first->kind != ELEMENT_FLOAT) {
-        text_add(text, "    cuMemsetD32(");
+    bool is_uniform = first->size <= 4;
+    for (size_t index = 1; index < count; index++) {
+        is_uniform &= first[index].bits == first->bits;
+    }
+    if (is_uniform && (count > MOST_REPEATED || (first->size == 4 && first->kind != ELEMENT_FLOAT))) {
+        text_format(text, "    cuMemsetD%d(", 8 * first->size);
         add_address(text, main->replay, first->address);
         text_add(text, ", ");
-        literal_add(text, first);
-        text_add(text, ", 1);\n");
+        if (first->kind == ELEMENT_FLOAT) {
+            text_format(text, "0x%" PRIx64, first->bits);
+        } else {
+            literal_add(text, first);
+        }
+        text_format(text, ", %zu);\n", count);
         return;
     }
     size_t number = ++main->arrays;
@@ -228,6 +237,21 @@ static void add_launch(DriverMain *main, const ReplayLaunch *launch) {
     free(suffix);
 }
 
+static void add_ending(Text *text, const Replay *replay) {
+    if (replay->result.size) {
+        text_format(text, "\n    %s result = 0;\n    cuMemcpyDtoH(&result, ",
+                    nan_check_type(&replay->result));
+        add_address(text, replay, replay->result.address);
+        text_add(text, ", sizeof result);\n");
+        nan_check_add(text, &replay->result, "result");
+    } else {
+        text_add(text,
+                 "\n    CUresult result = cuCtxSynchronize();\n    const char *name;\n"
+                 "    cuGetErrorName(result, &name);\n    puts(name);\n    return result != CUDA_SUCCESS;\n");
+    }
+    text_add(text, "}\n");
+}
+
 const Program *driver_program(const Replay *replay) {
     DriverMain main = {.replay = replay};
     bool has_code = true;
@@ -242,9 +266,7 @@ const Program *driver_program(const Replay *replay) {
     array_each (launch, &replay->launches) {
         add_launch(&main, launch);
     }
-    text_add(&main.text,
-             "\n    CUresult result = cuCtxSynchronize();\n    const char *name;\n"
-             "    cuGetErrorName(result, &name);\n    puts(name);\n    return result != CUDA_SUCCESS;\n}\n");
+    add_ending(&main.text, replay);
     Text whole = {0};
     literals_add_includes(&whole, text_string(&main.text));
     text_format(&whole, "#include <cstdio>\n#include <cuda.h>\n\n%s", text_string(&main.text));

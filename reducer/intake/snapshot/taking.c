@@ -18,6 +18,9 @@ static json_t *run_once(const TakingRequest *request, const char *at, double *se
     if (request->kernel) {
         strings_take(&environment, string_format(SNAPSHOT_KERNEL_VARIABLE "=%s", request->kernel));
     }
+    if (request->makes_nan) {
+        strings_add(&environment, SNAPSHOT_HEALS_VARIABLE "=" SNAPSHOT_HEALS_ALL);
+    }
     if (request->is_overrun) {
         strings_add(&environment, PYTORCH_WITHOUT_CACHE);
     }
@@ -54,6 +57,7 @@ Snapshot *snapshot_take(const TakingRequest *request, double *run_seconds, Error
                       ? "its graph is too large"
                       : "it lies in a graph that cannot be run node by node, or comes at another "
                         "time in each run");
+        found = !found && request->makes_nan ? "1" : found; /* tuning may have taken fewer launches */
         string_set(&at, string_equal(at, found) ? NULL : string_copy(found));
         json_decref(index);
     }

@@ -6,6 +6,8 @@
 #include "emulation/formulas.h"
 #include "support/testing.h"
 
+#include <math.h>
+
 #define KERNELS CURED_ROOT "/tests/unit/analysis/emulation/kernels.cu"
 #define REGION_COUNT 4
 #define REGION_SIZE (1 << 14)
@@ -23,6 +25,7 @@ typedef struct Setting {
     const char *ptx[3];
     Snapshot snapshot;
     uint32_t finding_line;
+    bool seeks_nan;
     int32_t *memory[3][REGION_COUNT];
     FaultStory story;
     Replays replays;
@@ -99,7 +102,8 @@ static void setting_free(Setting *setting) {
 }
 
 static bool find(Setting *setting) {
-    EmulationRequest request = {&setting->snapshot, setting->ptx, NULL, 2, NULL, setting->finding_line};
+    EmulationRequest request = {&setting->snapshot,    setting->ptx,      NULL, 2, NULL,
+                                setting->finding_line, setting->seeks_nan};
     return fault_find(&request, &setting->story, &setting->replays, &setting->why);
 }
 
@@ -467,6 +471,59 @@ static void prefers_the_farthest_overrun_and_survives_the_unknown(void **state) 
     setting_free(&setting);
 }
 
+static Setting nan_setting(void **state, size_t build) {
+    Setting setting = setting_new(state, build, 0);
+    setting.seeks_nan = true;
+    return setting;
+}
+
+static void fill_with(int32_t *region, size_t count, float value) {
+    for (size_t i = 0; i < count; i++) {
+        memcpy(&region[i], &value, sizeof value);
+    }
+}
+
+static void follows_the_nan_that_is_stored(void **state) {
+    for (size_t build = 0; build < 2; build++) {
+        Setting setting = nan_setting(state, build);
+        int32_t **memory = add_launch(&setting, "divergence", 4, 64, "012");
+        fill_with(memory[0], 256, 0.5F);
+        fill_with(memory[1], 256, 0.25F);
+        fill_with(memory[0] + 3, 1, -2); /* its NaN is dropped */
+        fill_with(memory[0] + 140, 1, INFINITY);
+        const Replay *replay = find_replay(&setting, FAULT_NAN);
+        assert_int_equal(setting.story.block[0], 2);
+        assert_int_equal(setting.story.born_at.line, line_of("born of two infinities"));
+        assert_non_null(strstr(setting.story.birth, "is given inf and inf"));
+        assert_int_equal(replay->result.address, REGION(2) + 2 * sizeof(float));
+        assert_int_equal(replay->elements.count, 1);
+        assert_int_equal(replay->elements.items[0].address, REGION(0) + 140 * sizeof(float));
+        assert_false(has_cause(replay->launches.items, "ordinary term"));
+        setting_free(&setting);
+    }
+}
+
+static void keeps_the_birth_of_a_nan_where_zeros_give_another(void **state) {
+    Setting setting = nan_setting(state, 0);
+    int32_t **memory = add_launch(&setting, "ratio_in_halves", 1, 32, "01");
+    fill_with(memory[0], 64, 3);
+    fill_with(memory[0] + 10, 2, 1e30F);
+    const Replay *replay = find_replay(&setting, FAULT_NAN);
+    assert_non_null(strstr(setting.story.birth, "is given inf and inf"));
+    assert_int_equal(replay->elements.count, 2);
+    assert_int_equal(replay->result.size, 2);
+    assert_int_equal(replay->result.address, REGION(1) + 5 * 4 + 2);
+    setting_free(&setting);
+}
+
+static void a_nan_that_was_given_has_no_birth(void **state) {
+    Setting setting = nan_setting(state, 0);
+    fill_with(add_launch(&setting, "ratio_in_halves", 1, 32, "01")[0], 64, NAN);
+    assert_false(find(&setting));
+    assert_non_null(strstr(setting.why.message, "already in what it reads"));
+    setting_free(&setting);
+}
+
 static void says_why_it_finds_none(void **state) {
     Setting setting = setting_new(state, 0, 716);
     int32_t **memory = add_gather(&setting);
@@ -509,7 +566,8 @@ static void damaged_ptx_is_harmless(void **state) {
         memcpy(add_launch(&setting, kernels[round % COUNT_OF(kernels)], 1, 64, "01")[0],
                (int32_t[]){WILD, WILD}, 8);
         Cancel cancel = {.deadline = clock_now() + 2};
-        EmulationRequest request = {&setting.snapshot, (const char *const *)&text.bytes, NULL, 1, &cancel, 0};
+        EmulationRequest request = {
+            &setting.snapshot, (const char *const *)&text.bytes, NULL, 1, &cancel, 0, false};
         bool is_found = fault_find(&request, &setting.story, &setting.replays, &setting.why);
         assert_true(is_found || setting.why.message);
         found += is_found;
@@ -538,6 +596,9 @@ int main(void) {
         cmocka_unit_test(follows_a_virtual_call),
         cmocka_unit_test(tells_misalignment_freed_memory_and_assertions),
         cmocka_unit_test(prefers_the_farthest_overrun_and_survives_the_unknown),
+        cmocka_unit_test(follows_the_nan_that_is_stored),
+        cmocka_unit_test(keeps_the_birth_of_a_nan_where_zeros_give_another),
+        cmocka_unit_test(a_nan_that_was_given_has_no_birth),
         cmocka_unit_test(says_why_it_finds_none),
         cmocka_unit_test(damaged_ptx_is_harmless),
     };

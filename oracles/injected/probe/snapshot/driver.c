@@ -18,6 +18,9 @@ const SnapshotDriver *snapshot_driver(void) {
         FIND(function_module, "cuFuncGetModule");
         FIND(library_module, "cuLibraryGetModule");
         FIND(module_variable, "cuModuleGetGlobal_v2");
+        FIND(load_module, "cuModuleLoadData");
+        FIND(module_function, "cuModuleGetFunction");
+        FIND(context_number, "cuCtxGetId");
         FIND(texture_resource, "cuTexObjectGetResourceDesc");
         FIND(texture_sampling, "cuTexObjectGetTextureDesc");
         FIND(array_shape, "cuArray3DGetDescriptor_v2");

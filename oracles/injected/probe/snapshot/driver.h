@@ -22,6 +22,9 @@ typedef struct SnapshotDriver {
     int (*function_module)(void **module, void *function);
     int (*library_module)(void **module, void *library);
     int (*module_variable)(uint64_t *address, size_t *size, void *module, const char *name);
+    int (*load_module)(void **module, const void *image);
+    int (*module_function)(void **function, void *module, const char *name);
+    int (*context_number)(void *context, unsigned long long *number);
     int (*texture_resource)(void *description, uint64_t texture);
     int (*texture_sampling)(void *description, uint64_t texture);
     int (*array_shape)(void *description, void *array);

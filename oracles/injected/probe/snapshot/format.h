@@ -7,9 +7,12 @@
  *   CURED_SNAPSHOT_KERNEL=NAME   optional: from the Nth on, the first launch of a kernel that has this name,
  *                             or has it within its mangled one, is taken even if it does not fault. It
  *                             ends the process, with error 0.
- * From a few launches before that one, the probe copies what each launch can reach, lets it run, and waits
- * for it. The expected graph is run node by node. The first process in which one of them faults writes
- * snapshot.json, and ends.
+ *   CURED_SNAPSHOT_HEALS=NAMES   optional: mangled kernels with spaces between, or * for all. After each of
+ *                             their launches outside a graph, the NaNs that it left where its parameters
+ * point become numbers, and a "healed" event tells of it. A named kernel's launch then ends the process only
+ * if it has left a NaN; surely, unless it is the Nth. From a few launches before that one, the probe copies
+ * what each launch can reach, lets it run, and waits for it. The expected graph is run node by node. The
+ * first process in which one of them faults writes snapshot.json, and ends.
  *
  * snapshot.json
  *   "version": SNAPSHOT_VERSION, "arch": "sm_90", "error": the driver's code
@@ -37,6 +40,8 @@
 #define SNAPSHOT_FOLDER_VARIABLE "CURED_SNAPSHOT"
 #define SNAPSHOT_AT_VARIABLE "CURED_SNAPSHOT_AT"
 #define SNAPSHOT_KERNEL_VARIABLE "CURED_SNAPSHOT_KERNEL"
+#define SNAPSHOT_HEALS_VARIABLE "CURED_SNAPSHOT_HEALS"
+#define SNAPSHOT_HEALS_ALL "*"
 
 #define SNAPSHOT_LAUNCHES 8
 /* The most memory of the launch that is expected to fault, of any other, and of all others. */

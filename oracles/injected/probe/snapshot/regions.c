@@ -156,6 +156,21 @@ static bool write_all(Event *event, RegionSearch *search, char *chunk) {
     return is_whole;
 }
 
+void regions_pointed_to(Bytes words, MemorySpans *spans) {
+    static RegionSearch search;
+    search.driver = snapshot_driver();
+    search.most_bytes = UINT64_MAX;
+    search.count = search.questions = search.bytes = spans->count = 0;
+    follow_pointers(&search, words);
+    for (const FoundRegion *region = search.items; region < search.items + search.count; region++) {
+        if (!region->is_freed && spans->count < sizeof spans->items / sizeof *spans->items) {
+            spans->items[spans->count++] = (MemorySpan){region->address, region->address + region->size};
+        }
+    }
+    ledger_free(&search.seen);
+    search.seen = (Ledger){0};
+}
+
 const char *regions_write(Event *event, const RegionRoots *roots, uint64_t most_bytes, uint64_t *copied) {
     static RegionSearch search;
     static char *chunk;

@@ -14,3 +14,15 @@ typedef struct RegionRoots {
 /* Adds the member "regions", and gives the bytes that it copied. Returns NULL, or else the obstacle. Memory
  * that only other memory points to is left out where it would pass `most_bytes`. */
 const char *regions_write(Event *event, const RegionRoots *roots, uint64_t most_bytes, uint64_t *copied);
+
+typedef struct MemorySpan {
+    uint64_t start, end;
+} MemorySpan;
+
+typedef struct MemorySpans {
+    MemorySpan items[512];
+    size_t count;
+} MemorySpans;
+
+/* The live memory that the words point into. */
+void regions_pointed_to(Bytes words, MemorySpans *spans);

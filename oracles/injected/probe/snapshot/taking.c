@@ -4,6 +4,7 @@
 #include "../cupti/real_driver.h"
 #include "code.h"
 #include "format.h"
+#include "healing.h"
 #include "regions.h"
 #include "store.h"
 
@@ -55,23 +56,23 @@ static const char *packed_arguments(void **extra) {
     return NULL;
 }
 
-/* Also gives them as the kernel has them, valid until the next call. */
+/* Also gives them as the kernel has them, valid until the next call. `event` may be NULL. */
 static Bytes write_parameters(Event *event, void *function, const KernelNode *node) {
     static char all[MOST_PARAMETER_BYTES];
     const char *packed = packed_arguments(node->extra);
     size_t offset = 0, size = 0, end = 0;
     memset(all, 0, sizeof all);
-    event_open(event, "parameters", '[');
     for (size_t index = 0; (node->arguments || packed) &&
                            real_driver()->function_parameter(function, index, &offset, &size) == 0 &&
                            offset + size <= sizeof all;
          index++) {
         Bytes value = {memcpy(all + offset, node->arguments ? node->arguments[index] : packed + offset, size),
                        size};
-        write_hexadecimal(event, value);
+        if (event) {
+            write_hexadecimal(event, value);
+        }
         end = offset + size;
     }
-    event_close(event, ']');
     return (Bytes){all, end};
 }
 
@@ -142,8 +143,10 @@ static void take(const PendingLaunch *launch, bool is_expected) {
     event_open(&taken.json, NULL, '{');
     event_text(&taken.json, "kernel", taken.kernel);
     write_shape(&taken.json, launch);
+    event_open(&taken.json, "parameters", '[');
     RegionRoots roots = {write_parameters(&taken.json, function, &launch->node), taken.module,
                          code_cubin(taken.module, taken.kernel), &textures};
+    event_close(&taken.json, ']');
     const char *texture_obstacle = textures_write(&taken.json, roots.parameters, &textures);
     const char *obstacle = regions_write(
         &taken.json, &roots, is_expected ? SNAPSHOT_MOST_BYTES : SNAPSHOT_MOST_EARLIER_BYTES, &copied);
@@ -198,10 +201,21 @@ static void note_architecture(void) {
     snprintf(taking.architecture, sizeof taking.architecture, "sm_%d%d", major, minor);
 }
 
+static void begin_healing(const KernelNode *node) {
+    const char *name = NULL;
+    void *function = function_of(node, &name);
+    if (function) {
+        healing_before(name, write_parameters(NULL, function, node));
+    }
+}
+
 void taking_before(const PendingLaunch *launch) {
     LaunchNumber expected = taking_expected();
     taking.has_latest = false;
     wait_for_device((LaunchNumber){0, 0});
+    if (launch && healing_is_asked()) {
+        begin_healing(&launch->node);
+    }
     if (!launch || expected.launch == 0) {
         return;
     }
@@ -217,7 +231,9 @@ void taking_before(const PendingLaunch *launch) {
 
 void taking_after(LaunchNumber number) {
     wait_for_device(number);
-    if (taking.ends_with_latest) {
+    Healed least = number.launch == taking_expected().launch ? HEALED_DOUBTFUL : HEALED_NAN;
+    bool is_due = !healing_is_asked() || healing_after(number.launch) >= least;
+    if (taking.ends_with_latest && is_due) {
         finish(0, number);
     }
 }

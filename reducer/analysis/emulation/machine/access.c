@@ -1,7 +1,7 @@
 /* Loads, stores and atomics, and the faults that they give. */
 #include "analysis/emulation/machine/arithmetic.h"
-#include "analysis/emulation/machine/block.h"
 #include "analysis/emulation/machine/machine.h"
+#include "analysis/emulation/machine/nans.h"
 
 /* Hardware may miss an overrun below these distances. */
 #define FAR_GLOBAL (32ULL << 20)
@@ -34,7 +34,7 @@ void small_memory_free(SmallMemory *memory) {
 DeviceValue small_memory_read(const SmallMemory *memory, uint64_t at, size_t size) {
     DeviceValue value = {0, memory->origins[at / 4]};
     memcpy(&value.bits, memory->bytes + at, size);
-    if (value.origin != UNKNOWN) {
+    if (value.origin < NAN_MARK) {
         value.origin = size == 8 ? memory->origins[at / 4 + 1] : 0;
     }
     return value;
@@ -42,7 +42,10 @@ DeviceValue small_memory_read(const SmallMemory *memory, uint64_t at, size_t siz
 
 void small_memory_write(SmallMemory *memory, uint64_t at, size_t size, DeviceValue value) {
     memcpy(memory->bytes + at, &value.bits, size);
-    memory->origins[at / 4] = memory->origins[at / 4 + (size == 8)] = value.origin;
+    /* The other half of the word may be a NaN. */
+    if (size >= 4 || nan_is_mark(value.origin) || !nan_is_mark(memory->origins[at / 4])) {
+        memory->origins[at / 4] = memory->origins[at / 4 + (size == 8)] = value.origin;
+    }
 }
 
 static bool gives_error(const DeviceIncident *fault, int error) {
@@ -247,6 +250,17 @@ static bool is_watched_store(const DeviceWatch *watch, const DeviceAccess *acces
     return bits - watch->bits + tolerance <= 2 * tolerance;
 }
 
+static bool is_watched_nan(DeviceBlock *block, DeviceValue value, DeviceIncident *store) {
+    const DeviceWatch *watch = &block->emulation->watch;
+    if (block->result->incident.instruction || !nan_find_stored(value, store)) {
+        return false;
+    }
+    block->result->hands_on_nan |= !store->bits;
+    return watch->bits ? store->address == watch->address && births_are_alike(store->bits, watch->bits) &&
+                             (!watch->instruction || store->bits == watch->bits)
+                       : store->bits != 0;
+}
+
 static void store(DeviceBlock *block, DeviceThread *thread, const DeviceAccess *access, size_t at,
                   size_t size, DeviceValue value) {
     uint64_t address = access->address + at;
@@ -257,7 +271,7 @@ static void store(DeviceBlock *block, DeviceThread *thread, const DeviceAccess *
         return;
     } else if (!global_memory_write(block->memory, address, size, value.bits, value.origin != UNKNOWN)) {
         block->is_over = block->result->is_unfinished = true;
-    } else if (watch->kind >= WATCH_STORE && is_watched_store(watch, access, address, size, value)) {
+    } else if (watch->kind >= WATCH_NAN) {
         DeviceIncident incident = {.instruction = access->instruction,
                                    .space = PTX_GLOBAL,
                                    .is_write = true,
@@ -266,7 +280,10 @@ static void store(DeviceBlock *block, DeviceThread *thread, const DeviceAccess *
                                    .address = address,
                                    .pointer = access->pointer,
                                    .bits = value.bits};
-        report(block, thread, incident, true);
+        if (watch->kind == WATCH_NAN ? is_watched_nan(block, value, &incident)
+                                     : is_watched_store(watch, access, address, size, value)) {
+            report(block, thread, incident, true);
+        }
     }
     if (block->trace) {
         trace_store(block->trace, thread->step, access->place + at, size);
@@ -328,7 +345,8 @@ void thread_access(DeviceBlock *block, DeviceThread *thread, const PtxInstructio
             store(block, thread, &access, i * size, size,
                   is_unknown
                       ? (DeviceValue){0, UNKNOWN}
-                      : (DeviceValue){arithmetic_combine(instruction, old.bits, value.bits, other.bits), 0});
+                      : (DeviceValue){arithmetic_combine(instruction, old.bits, value.bits, other.bits),
+                                      nan_is_mark(value.origin) ? value.origin : 0});
         }
         if (i < instruction->destination_count) {
             old.bits = arithmetic_extend(old.bits, instruction->type);

@@ -32,6 +32,10 @@ static double real_of(uint64_t bits, PtxType type, uint32_t modifiers) {
     return value;
 }
 
+double arithmetic_real(uint64_t bits, PtxType type) {
+    return real_of(bits, type, 0);
+}
+
 static uint64_t half_bits(double value, int fraction_bits) {
     int least = 2 - (1 << (14 - fraction_bits)), exponent = value == 0 ? least : ilogb(value);
     uint64_t sign = signbit(value) ? 0x8000 : 0, infinity = 0x7fffU >> fraction_bits << fraction_bits;
@@ -141,7 +145,14 @@ static uint64_t convert(const PtxInstruction *instruction, uint64_t bits) {
 
 static uint64_t compute_rounded(const PtxInstruction *instruction, const uint64_t *sources) {
     if (instruction->operation != OP_CVT) {
-        return compute_real(instruction->operation, instruction->type, instruction->modifiers, sources);
+        uint64_t result =
+            compute_real(instruction->operation, instruction->type, instruction->modifiers, sources);
+        if (instruction->modifiers & MOD_PAIR) {
+            uint64_t upper[] = {sources[0] >> 16, sources[1] >> 16, sources[2] >> 16};
+            result |= compute_real(instruction->operation, instruction->type, instruction->modifiers, upper)
+                      << 16;
+        }
+        return result;
     }
     uint64_t first = convert(instruction, sources[0]);
     return instruction->modifiers & MOD_PAIR ? first << 16 | convert(instruction, sources[1]) : first;

@@ -9,6 +9,8 @@ static inline uint64_t arithmetic_extend(uint64_t bits, PtxType type) {
     return type.kind == PTX_SIGNED ? (uint64_t)((int64_t)(bits << spare) >> spare) : bits << spare >> spare;
 }
 
+/* Of a floating-point type. */
+double arithmetic_real(uint64_t bits, PtxType type);
 /* `sources` has at least four. `second` receives the carry, or the second predicate. */
 uint64_t arithmetic_compute(const PtxInstruction *instruction, const uint64_t *sources, uint64_t *second);
 /* One step of an atomic or a reduction. */

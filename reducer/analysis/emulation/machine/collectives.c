@@ -47,7 +47,13 @@ static DeviceValue shuffle(DeviceBlock *block, const DeviceThread *warp, uint32_
     if (b.origin == UNKNOWN || c.origin == UNKNOWN || !(group >> from & 1)) {
         return (DeviceValue){0, UNKNOWN};
     }
-    depend(block, thread, warp + from);
+    if (block->trace && block->emulation->watch.kind == WATCH_NAN) {
+        const DeviceThread *giver = warp + from;
+        size_t slot = array_last(&giver->frames)->registers + giver->waits_at->sources[0].slot;
+        trace_depend(block->trace, thread->step, giver->setters.items[slot], ON_VALUE);
+    } else {
+        depend(block, thread, warp + from);
+    }
     return source_of(warp + from, 0);
 }
 

@@ -1,6 +1,7 @@
 /* What to run, what to watch for, and what was seen. */
 #pragma once
 
+#include "analysis/emulation/machine/birth.h"
 #include "analysis/emulation/machine/fault_kind.h"
 #include "analysis/emulation/machine/global_memory.h"
 #include "analysis/emulation/machine/trace.h"
@@ -21,15 +22,17 @@ typedef struct DeviceIncident {
     uint64_t address;
     uint64_t pointer;  /* that the address was computed from, or 0 */
     uint64_t distance; /* of an overrun, from valid memory */
-    uint64_t bits;     /* stored */
+    uint64_t bits;     /* stored; of a NaN, its birth */
     uint32_t step;     /* in the trace */
 } DeviceIncident;
 
 typedef enum WatchKind {
     WATCH_NOTHING,
-    WATCH_ERROR,     /* a fault that gives the error */
-    WATCH_FAULT,     /* this instruction's, at this address, or if certain, within `size` of it */
-    WATCH_STORE,     /* of these bits to this address */
+    WATCH_ERROR, /* a fault that gives the error */
+    WATCH_FAULT, /* this instruction's, at this address, or if certain, within `size` of it */
+    WATCH_NAN,   /* a store of one that the launch has made; unless `bits` is 0, to this address and of a like
+                    birth, or with an instruction, of that very one */
+    WATCH_STORE, /* of these bits to this address */
     WATCH_NEIGHBOUR, /* a store beside this address, through this pointer */
 } WatchKind;
 
@@ -71,4 +74,5 @@ typedef struct EmulationResult {
     uint64_t instructions;
     bool is_partial;    /* a thread was given up, or an address was unknown */
     bool is_unfinished; /* for lack of budget */
+    bool hands_on_nan;  /* under WATCH_NAN: it stores one that it was given */
 } EmulationResult;

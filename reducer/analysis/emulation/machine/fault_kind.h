@@ -1,4 +1,4 @@
-/* The ways in which a thread ends a launch. */
+/* The ways in which a thread spoils a launch. */
 #pragma once
 
 typedef enum FaultKind {
@@ -7,4 +7,5 @@ typedef enum FaultKind {
     FAULT_MISALIGNED,
     FAULT_ASSERTION,
     FAULT_TRAP,
+    FAULT_NAN, /* it stores one that the launch has made */
 } FaultKind;

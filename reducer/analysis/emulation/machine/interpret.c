@@ -1,6 +1,6 @@
 /* Runs one thread until it waits, ends, or has had its turn. */
 #include "analysis/emulation/machine/arithmetic.h"
-#include "analysis/emulation/machine/block.h"
+#include "analysis/emulation/machine/nans.h"
 
 /* So that a thread which spins lets the others run. */
 #define TURN 20000
@@ -24,7 +24,9 @@ static void record(DeviceBlock *block, DeviceThread *thread, const PtxInstructio
         thread->forks.count--;
     }
     bool is_fork = ptx_is_fork(instruction), is_inside = thread->forks.count > frame->forks;
-    if (!runs && !is_fork) {
+    /* A NaN may come of the value that a load under a mask has left. */
+    bool follows_nans = block->emulation->watch.kind == WATCH_NAN;
+    if (!runs && !is_fork && !(follows_nans && instruction->destination_count)) {
         return;
     }
     Trace *trace = block->trace;
@@ -34,11 +36,16 @@ static void record(DeviceBlock *block, DeviceThread *thread, const PtxInstructio
     size_t addresses = instruction->operation == OP_COPY || instruction->operation == OP_TEX
                            ? 4
                            : instruction->operation >= OP_LD;
+    uint32_t deciding =
+        follows_nans ? nan_deciding_sources(thread_registers(thread), instruction) : UINT32_MAX;
     for (size_t i = 0; i < instruction->source_count; i++) {
-        trace_depend(trace, step, setters[instruction->sources[i].slot],
-                     i < addresses ? ON_ADDRESS : ON_VALUE);
+        if (i < addresses || deciding >> i % 32 & 1) {
+            trace_depend(trace, step, setters[instruction->sources[i].slot],
+                         i < addresses ? ON_ADDRESS : ON_VALUE);
+        }
     }
     for (size_t i = 0; i < instruction->destination_count; i++) {
+        trace_depend(trace, step, runs ? 0 : setters[instruction->destinations[i].slot], ON_VALUE);
         setters[instruction->destinations[i].slot] = step;
     }
     if (is_fork) {
@@ -51,7 +58,7 @@ static inline uint64_t larger(uint64_t a, uint64_t b) {
     return a > b ? a : b;
 }
 
-static inline void compute(DeviceValue *registers, const PtxInstruction *instruction) {
+static inline void compute(DeviceValue *registers, const PtxInstruction *instruction, bool follows_nans) {
     const PtxOperand *operands = instruction->sources;
     DeviceValue a = operand_value(registers, operands), b = operand_value(registers, operands + 1),
                 c = operand_value(registers, operands + 2);
@@ -74,18 +81,31 @@ static inline void compute(DeviceValue *registers, const PtxInstruction *instruc
          (instruction->type.bits < 64 && !(instruction->modifiers & MOD_WIDE)))) {
         origin = 0;
     }
-    registers[instruction->destinations[0].slot] = (DeviceValue){bits, origin};
+    DeviceValue result = {bits, origin};
+    registers[instruction->destinations[0].slot] =
+        follows_nans ? nan_follow(registers, instruction, result) : result;
     if (instruction->destination_count > 1) {
         registers[instruction->destinations[1].slot] = (DeviceValue){second, origin == UNKNOWN ? UNKNOWN : 0};
     }
+}
+
+static inline void select_source(DeviceValue *registers, const PtxInstruction *instruction,
+                                 bool follows_nans) {
+    DeviceValue choice = operand_value(registers, instruction->sources + 2);
+    DeviceValue result = choice.origin == UNKNOWN
+                             ? choice
+                             : operand_value(registers, instruction->sources + !(choice.bits & 1));
+    registers[instruction->destinations[0].slot] =
+        follows_nans ? nan_follow(registers, instruction, result) : result;
 }
 
 static void unpack(DeviceValue *registers, const PtxInstruction *instruction) {
     DeviceValue whole = operand_value(registers, instruction->sources);
     PtxType part = {PTX_UNSIGNED, (uint8_t)(instruction->type.bits / instruction->destination_count)};
     for (size_t i = 0; i < instruction->destination_count; i++) {
-        registers[instruction->destinations[i].slot] = (DeviceValue){
-            arithmetic_extend(whole.bits >> i * part.bits, part), whole.origin == UNKNOWN ? UNKNOWN : 0};
+        registers[instruction->destinations[i].slot] =
+            (DeviceValue){arithmetic_extend(whole.bits >> i * part.bits, part),
+                          whole.origin >= NAN_MARK ? whole.origin : 0};
     }
 }
 
@@ -135,7 +155,7 @@ static uint32_t run_frame(DeviceBlock *block, DeviceThread *thread, uint32_t lef
     CallFrame *frame = array_last(&thread->frames);
     DeviceValue *registers = thread_registers(thread);
     const PtxInstruction *code = frame->function->code.items, *next = code + frame->next;
-    const bool is_traced = block->trace;
+    const bool is_traced = block->trace, follows_nans = block->emulation->watch.kind == WATCH_NAN;
     while (left) {
         const PtxInstruction *instruction = next++;
         DeviceValue guard = registers[instruction->guard];
@@ -157,15 +177,11 @@ static uint32_t run_frame(DeviceBlock *block, DeviceThread *thread, uint32_t lef
             block->result->is_partial |= (instruction->modifiers & MOD_UNSEEN_ACCESS) != 0;
             forget_destinations(registers, instruction);
         } else if (instruction->operation < OP_SELP) {
-            compute(registers, instruction);
+            compute(registers, instruction, follows_nans);
         } else if (instruction->operation == OP_BRA) {
             next = code + instruction->target;
         } else if (instruction->operation == OP_SELP) {
-            DeviceValue choice = operand_value(registers, instruction->sources + 2);
-            registers[instruction->destinations[0].slot] =
-                choice.origin == UNKNOWN
-                    ? choice
-                    : operand_value(registers, instruction->sources + !(choice.bits & 1));
+            select_source(registers, instruction, follows_nans);
         } else if (instruction->operation == OP_UNPACK) {
             unpack(registers, instruction);
         } else if (instruction->operation == OP_TEX) {

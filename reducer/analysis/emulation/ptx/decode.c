@@ -206,7 +206,8 @@ static const Word *read_opcode(Decoder *decoder) {
     }
     if (instruction->modifiers & MOD_PAIR && operation->value == OP_ATOM) {
         instruction->type = (PtxType){PTX_OPAQUE, 32};
-    } else if (is_foreign || (instruction->modifiers & MOD_PAIR && operation->value != OP_CVT)) {
+    } else if (is_foreign || (instruction->modifiers & MOD_PAIR &&
+                              (operation->value == OP_SETP || operation->value == OP_SET))) {
         instruction->operation = OP_UNKNOWN;
     }
     if (instruction->operation == OP_BAR && strings_have(&decoder->words, "warp")) {

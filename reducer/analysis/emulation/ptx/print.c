@@ -236,10 +236,42 @@ static Text *print_code(PtxPrinter *printer, Text *start) {
     return lines;
 }
 
+static void print_zeroing(PtxPrinter *printer, Text *out) {
+    const DecodedModule *module = printer->module;
+    bool *is_set = memory_new(module->symbols.count);
+    array_each (instruction, &printer->function->code) {
+        for (size_t i = 0; printer->excerpt.kept[instruction->id] && i < instruction->destination_count;
+             i++) {
+            if (instruction->destinations[i].symbol) {
+                is_set[instruction->destinations[i].symbol->id] = true;
+            }
+        }
+    }
+    array_each (instruction, &printer->function->code) {
+        for (size_t i = 0; printer->excerpt.kept[instruction->id] && i < instruction->source_count; i++) {
+            const PtxSymbol *read = instruction->sources[i].symbol;
+            while (read && printer->excerpt.aliases && printer->excerpt.aliases[read->id]) {
+                read = printer->excerpt.aliases[read->id];
+            }
+            if (read && read->kind == SYMBOL_REGISTER && !read->is_parameter && read->type.bits > 8 &&
+                !is_set[read->id]) {
+                is_set[read->id] = true;
+                text_format(out, "  mov.b%u ", read->type.bits);
+                print_name(printer, out, module->symbols.items[read->id]);
+                text_add(out, ", 0;\n");
+            }
+        }
+    }
+    free(is_set);
+}
+
 static void print_function(PtxPrinter *printer, Text *out, const PtxFunction *function) {
     Text start = {0}, lists = {0};
     printer->function = function;
     printer->is_target = memory_new(function->code.count);
+    if (printer->excerpt.zeroes_unset) {
+        print_zeroing(printer, &start);
+    }
     Text *lines = print_code(printer, &start);
     print_header(printer, out, function);
     text_add(out, " {\n");

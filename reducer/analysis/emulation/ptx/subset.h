@@ -16,6 +16,7 @@ typedef struct PtxExcerpt {
     const PtxInstruction *fault; /* or NULL. It is written so that ptxas cannot drop it. */
     bool keeps_width;            /* of the fault's vector */
     const Replay *replay;        /* whose variables stay declared */
+    bool zeroes_unset;           /* the registers that are read, and that no kept instruction sets */
 } PtxExcerpt;
 
 char *ptx_print(const DecodedModule *module, const PtxExcerpt *excerpt);

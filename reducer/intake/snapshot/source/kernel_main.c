@@ -4,6 +4,7 @@
 
 #include "intake/snapshot/source/kernel_literals.h"
 #include "intake/snapshot/source/kernel_texture.h"
+#include "intake/snapshot/source/nan_check.h"
 #include "program/lexical.h"
 
 enum { WIDEST_ACCESS = 32, SHARED_WITHOUT_OPT_IN = 48 << 10, MISALIGNED_ADDRESS = 716 };
@@ -455,6 +456,25 @@ static void write_run_order(ReplayMain *writer, SourceBuilder *out) {
     put(out, true, "    cudaGraphLaunch(%s, 0);\n", executable);
 }
 
+static void write_ending(ReplayMain *writer, int error, SourceBuilder *out) {
+    const ReplayElement *result = &writer->replay->result;
+    if (result->size) {
+        const char *name = fresh_name(writer, "result");
+        Text check = {0};
+        nan_check_add(&check, result, name);
+        put(out, true, "    %s %s = 0;\n    cudaMemcpy(&%s, %s, sizeof %s, cudaMemcpyDeviceToHost);\n%s",
+            nan_check_type(result), name, name, pointer_to(writer, result->address, "void", "output", true),
+            name, text_string(&check));
+        text_free(&check);
+    } else {
+        put(out, true, "%s",
+            !error
+                ? "    cudaDeviceSynchronize();\n"
+                : "    cudaError_t error = cudaDeviceSynchronize();\n    puts(cudaGetErrorString(error));\n"
+                  "    return error != cudaSuccess;\n");
+    }
+}
+
 const Source *kernel_main(const Replay *whole, const MainLaunch *launches, const UnitExcerpt *excerpt,
                           int error) {
     Replay reached = replay_reached_by(whole, launches);
@@ -482,10 +502,7 @@ const Source *kernel_main(const Replay *whole, const MainLaunch *launches, const
     }
     append(out, writer.data);
     write_run_order(&writer, out);
-    put(out, true, "%s",
-        !error ? "    cudaDeviceSynchronize();\n"
-               : "    cudaError_t error = cudaDeviceSynchronize();\n    puts(cudaGetErrorString(error));\n"
-                 "    return error != cudaSuccess;\n");
+    write_ending(&writer, error, out);
     put(out, false, "}\n");
     map_free(&writer.names, NULL);
     arena_free(&writer.arena);

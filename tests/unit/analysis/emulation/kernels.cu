@@ -116,3 +116,24 @@ extern "C" __global__ void shift(const int *from, int *to) {
     int value = from[4095 + threadIdx.x]; // overruns a little
     to[4095 + 2 * threadIdx.x] = value;   // overruns more
 }
+
+KERNEL divergence(const float *p, const float *q, float *sums) {
+  __shared__ float terms[64];
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  float root = sqrtf(p[i]);
+  float plain = __sinf(q[i]); // ordinary term
+  float gap = root - p[i];   // born of two infinities
+  terms[threadIdx.x] = (p[i] > 0 ? gap : 0.f) + plain;
+  __syncthreads();
+  float sum = terms[threadIdx.x % 32] + terms[threadIdx.x % 32 + 32];
+  for (int step = 16; step; step /= 2) sum += __shfl_xor_sync(~0u, sum, step);
+  if (threadIdx.x == 0) sums[blockIdx.x] = sum;
+}
+
+KERNEL ratio_in_halves(const float *in, unsigned *out) {
+  float a = in[2 * threadIdx.x], b = in[2 * threadIdx.x + 1];
+  unsigned pair;
+  asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(a * a / (b * b)), "f"(1.f));
+  asm("add.f16x2 %0, %0, %0;" : "+r"(pair));
+  out[threadIdx.x] = pair;
+}

@@ -56,6 +56,7 @@ static void find(Evidence *evidence, ObservedFailures *out) {
         failure->reason = string_copy("it is still launching kernels");
     } else if (latest && launches_block(evidence) && !json_get_integer(latest, "returned")) {
         failure->reason = string_copy("the kernel does not return");
+        failure->launch_count = (uint64_t)json_get_integer(observed->launch, "number");
     }
 }
 

@@ -169,7 +169,7 @@ typedef struct Failure {
     char *waiting; /* how many are in each, as a sentence */
 
     /* Of a kernel's fault on a real GPU. */
-    uint64_t launch_count; /* how many launches its process had made when it was seen */
+    uint64_t launch_count; /* how many launches its process had made when it was seen, or at least */
     char *story;           /* what a snapshot showed: the thread, the address, the bad values */
     bool is_replay;        /* the Program is no cut of the original, but replays that snapshot */
     bool is_marked;        /* of a replay: its marks show the way of a bad value, which is all of its cause */

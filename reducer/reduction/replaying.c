@@ -44,11 +44,24 @@ static bool is_race(const Subject *subject) {
     return subject->failure.traits & TRAIT_RACES;
 }
 
+static bool hangs(const Subject *subject) {
+    return subject->failure.traits & TRAIT_NEVER_ENDS;
+}
+
+static bool has_executable(const Subject *subject) {
+    bool has = false;
+    array_each (step, &subject->program->recipe.steps) {
+        has |= step->kind == STEP_LINK;
+    }
+    return has;
+}
+
+/* What a kernel waits for may be up to the host, whose code a replay would turn into numbers. */
 bool replaying_applies(const Setup *setup, const Subject *subject) {
     const Options *options = setup->options;
     return (subject->failure.launch_count > 0 || failure_is_overrun_or_race(&subject->failure)) &&
-           !subject->failure.is_replay && !options->slurm && !options->goal.match &&
-           !control_is_set(&options->goal.control);
+           !subject->failure.is_replay && !(hangs(subject) && has_executable(subject)) && !options->slurm &&
+           !options->goal.match && !control_is_set(&options->goal.control);
 }
 
 static KernelSourceRequest source_request(const Inquiry *inquiry) {
@@ -77,7 +90,7 @@ static void find_source(Inquiry *inquiry, Error *why) {
     }
 }
 
-/* Only for a NaN is there no other way, so only then is the reason told. */
+/* Only for a NaN or a hang is there no other way, so only then is the reason told. */
 static void emulate(Inquiry *inquiry, bool wants_replays, Error *why) {
     Setup *setup = inquiry->setup;
     const Snapshot *snapshot = inquiry->snapshot;
@@ -102,7 +115,7 @@ static void emulate(Inquiry *inquiry, bool wants_replays, Error *why) {
                                 setup->cancel,     snapshot->error ? 0 : inquiry->subject->failure.fault.line,
                                 inquiry->seeks_nan};
     inquiry->is_emulated = fault_find(&request, &inquiry->story, wants_replays ? &inquiry->replays : NULL,
-                                      inquiry->seeks_nan ? why : NULL);
+                                      inquiry->seeks_nan || hangs(inquiry->subject) ? why : NULL);
     stats_add(setup->stats, "emulating", clock_now() - start);
     strings_free(&own_files);
     free((void *)ptx);
@@ -113,7 +126,7 @@ static bool search_on_gpu(Inquiry *inquiry, Error *why) {
     Setup *setup = inquiry->setup;
     const Gpu *gpu = &setup->machine.gpu;
     if (failure_is_overrun_or_race(&inquiry->subject->failure) || inquiry->seeks_nan ||
-        setup->options->remote) {
+        hangs(inquiry->subject) || setup->options->remote) {
         if (!why->message) {
             error_set(why, "its kernel cannot be emulated, and its data is sought %s",
                       setup->options->remote ? "only on a GPU of this machine"
@@ -167,6 +180,7 @@ static bool begin(Inquiry *inquiry, bool wants_replays, Error *why) {
                              .launch_count = subject->failure.launch_count,
                              .kernel = inquiry->seeks_nan ? subject->failure.kernel : NULL,
                              .makes_nan = inquiry->seeks_nan,
+                             .hangs = hangs(subject),
                              .folder = inquiry->folder,
                              .cancel = setup->cancel};
     if (!inquiry->folder ||
@@ -242,7 +256,7 @@ static void tell(const Inquiry *inquiry, Failure *failure) {
     const FaultStory *story = &inquiry->story;
     bool misses = inquiry->is_emulated && story_blames_allocation(story);
     bool is_given = story->values.count && !story->values.items[0].writer;
-    if (misses || is_given) {
+    if ((misses || is_given) && !inquiry->seeks_nan && !hangs(inquiry->subject)) {
         judge_blame_arguments(inquiry->subject->judge, misses ? story->place : (ArgumentPlace){0},
                               is_given ? story->values.items[0].place : (ArgumentPlace){0}, failure);
     }
@@ -294,15 +308,14 @@ static bool is_cut_off_from_host(const Inquiry *inquiry) {
 static bool is_better_reduced_whole(const Inquiry *inquiry) {
     const BadValues *values = &inquiry->story.values;
     size_t units = 0;
-    bool has_executable = false, is_made_on_device = values->count && values->items[0].writer;
+    bool is_made_on_device = values->count && values->items[0].writer;
     array_each (step, &inquiry->subject->program->recipe.steps) {
-        has_executable |= step->kind == STEP_LINK;
         units += step_unit(step) != NULL;
     }
     bool is_slow = inquiry->is_slow || inquiry->subject->build_seconds > slow_unit_seconds * (double)units;
     bool is_of_host = story_blames_argument(&inquiry->story) ||
                       (!is_slow && !is_made_on_device && !is_cut_off_from_host(inquiry));
-    return has_executable && !is_race(inquiry->subject) && !inquiry->subject->asserts_nan &&
+    return has_executable(inquiry->subject) && !is_race(inquiry->subject) && !inquiry->subject->asserts_nan &&
            !inquiry->seeks_nan && !inquiry->guilty->is_in_graph && is_of_host;
 }
 
@@ -400,7 +413,8 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
         }
         tried.failure.is_marked = inquiry->is_emulated && inquiry->story.values.count &&
                                   !failure_is_overrun_or_race(&subject->failure);
-        if (inquiry->is_emulated && inquiry->story.is_sliced && !is_driver_main && !replay->is_exact) {
+        if (inquiry->is_emulated && inquiry->story.is_sliced && !is_driver_main && !replay->is_exact &&
+            !hangs(subject)) {
             tried.failure.slice = slice_in(inquiry, program, replay);
         }
         tried.failure.original_stack = subject->failure.stack;
@@ -432,11 +446,13 @@ static bool is_out_of_time(const Inquiry *inquiry, Error *why) {
            !error_set(why, "the time is up");
 }
 
-/* The boldest first, and none twice. A race needs every barrier, and a NaN every assignment. */
+/* The boldest first, and none twice. A race needs every barrier, a NaN every assignment, and a hang the ways
+ * out that it does not take. */
 static bool try_forms(Inquiry *inquiry, Replay *replay, Error *why) {
     Hash last = {0};
-    for (KernelForm form = is_race(inquiry->subject) || replay->is_exact ? KERNEL_FORM_WRITERS
-                                                                         : KERNEL_FORM_VALUE;
+    for (KernelForm form = hangs(inquiry->subject)                         ? KERNEL_FORM_WHOLE
+                           : is_race(inquiry->subject) || replay->is_exact ? KERNEL_FORM_WRITERS
+                                                                           : KERNEL_FORM_VALUE;
          form <= KERNEL_FORM_WHOLE; form++) {
         const Program *program = kernel_source_program(inquiry->source, replay, &inquiry->story, form, why);
         bool is_new = program && !hash_equal(program->hash, last);
@@ -500,7 +516,7 @@ static bool take_over(Inquiry *inquiry, Error *why) {
         }
         tell(inquiry, &subject->failure);
         bool is_replayed = !stays && try_replays(inquiry, why);
-        if (!is_replayed && inquiry->is_emulated) {
+        if (!is_replayed && inquiry->is_emulated && !inquiry->seeks_nan && !hangs(subject)) {
             story_note_buffers(&inquiry->story, inquiry->guilty, &subject->failure);
             note_slice(&inquiry->story, subject);
         }
@@ -527,7 +543,9 @@ bool replaying_take_over(Setup *setup, Subject *subject, Error *why) {
         error_free(why);
     } else {
         error_set(why, "the launch that %s cannot be replayed: %s",
-                  first.seeks_nan ? "makes the NaN" : "faults",
+                  first.seeks_nan  ? "makes the NaN"
+                  : hangs(subject) ? "hangs"
+                                   : "faults",
                   why->message ? why->message : "no reason is known");
     }
     return is_done;

@@ -335,3 +335,7 @@ ArgumentPlace snapshot_place_of(const SnapshotLaunch *launch, uint64_t pointer, 
     }
     return place;
 }
+
+bool snapshot_hangs(const Snapshot *snapshot) {
+    return snapshot->error == SNAPSHOT_ERROR_OF_HANG;
+}

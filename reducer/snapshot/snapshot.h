@@ -69,6 +69,8 @@ typedef struct Snapshot {
     struct SnapshotFiles *files;    /* owns the code and the regions' bytes */
 } Snapshot;
 
+/* Whether its last launch does not end. */
+bool snapshot_hangs(const Snapshot *snapshot);
 /* NULL on failure. The folder must outlive the result. */
 Snapshot *snapshot_read(const char *folder, Error *error);
 void snapshot_delete(Snapshot *snapshot);

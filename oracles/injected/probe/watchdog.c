@@ -12,7 +12,16 @@ enum { TICK_MILLISECONDS = 10 };
 static long patience;
 static atomic_long waited; /* for the launch under way; negative while there is none */
 
+static void (*_Atomic own_ending)(void);
+
+void watchdog_set_ending(void (*ending)(void)) {
+    own_ending = ending;
+}
+
 static _Noreturn void give_up(void) {
+    if (own_ending) {
+        own_ending();
+    }
     Event event = event_begin("stuck");
     event_end(&event);
     _exit(EXIT_FAILURE);

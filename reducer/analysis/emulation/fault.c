@@ -119,6 +119,9 @@ static void tell_story(const WriterChain *chain, const SnapshotLaunch *launch, F
 }
 
 static const char *why_none(const EmulationRequest *request, const EmulationResult *result) {
+    if (snapshot_hangs(request->snapshot) && !cancel_is_raised(request->cancel)) {
+        return "all its threads end when it is emulated, where none waits at a barrier that the others skip";
+    }
     if (request->seeks_nan && !cancel_is_raised(request->cancel)) {
         return result->hands_on_nan ? "the NaN is already in what it reads, so it comes from the host, from "
                                       "a graph, or from memory that nothing wrote"
@@ -147,8 +150,10 @@ bool fault_find(const EmulationRequest *request, FaultStory *story, Replays *rep
     if (!module) {
         return false;
     }
-    DeviceWatch watch = {request->seeks_nan ? WATCH_NAN : WATCH_ERROR, .error = snapshot->error,
-                         .line = request->finding_line};
+    DeviceWatch watch = {request->seeks_nan         ? WATCH_NAN
+                         : snapshot_hangs(snapshot) ? WATCH_HANG
+                                                    : WATCH_ERROR,
+                         .error = snapshot->error, .line = request->finding_line};
     EmulationResult result = slice_search(request, last, module, watch, SEARCH_BUDGET);
     if (!result.incident.instruction) {
         decoded_module_delete(module);

@@ -3,6 +3,8 @@
 /* In instructions, for each launch. */
 #define LAUNCH_BUDGET 60000000
 #define FIRST_BLOCK_BUDGET 250000000
+/* For the block that hangs. */
+#define HANG_BUDGET 30000000
 
 static DeviceRegions regions_of(const ReplayDraft *draft, const DecodedModule *module) {
     static const uint8_t live;
@@ -26,7 +28,9 @@ static EmulationResult run_launch(const Emulation *emulation, const LaunchSlice 
         slice->needs_earlier_blocks ? 0 : slice_linear_index(slice->block, emulation->shape.grid);
     uint64_t budget = slice->needs_earlier_blocks ? FIRST_BLOCK_BUDGET : LAUNCH_BUDGET;
     first = first < count ? first : 0;
-    machine_run_block(emulation, memory, first, EVERY_THREAD, FIRST_BLOCK_BUDGET, NULL, &result);
+    bool hangs = slice->incident.kind == FAULT_HANG;
+    machine_run_block(emulation, memory, first, EVERY_THREAD, hangs ? HANG_BUDGET : FIRST_BLOCK_BUDGET, NULL,
+                      &result);
     for (uint64_t block = 0; block < count && !result.is_unfinished && !result.other.instruction; block++) {
         if (result.instructions >= budget) {
             result.is_unfinished = true;
@@ -45,6 +49,9 @@ static bool is_same_fault(const ReplayDraft *draft, const DeviceIncident *seen) 
         seen->is_certain < fault->is_certain) {
         return false;
     }
+    if (fault->kind == FAULT_HANG) { /* zeros must not make threads hang for another reason */
+        return seen->distance <= fault->distance;
+    }
     return last->module == last->whole
                ? machine_is_same_statement(last->whole, seen->instruction, fault->instruction)
                : seen->instruction->operation == fault->instruction->operation;
@@ -60,7 +67,9 @@ Rehearsal rehearsal_run(ReplayDraft *draft, const ReplayElements *elements, Reac
         DeviceRegions regions = regions_of(draft, launch->module);
         DeviceWatch watch = {is_last ? WATCH_ERROR : WATCH_NOTHING, .error = draft->request->snapshot->error,
                              .line = draft->request->finding_line};
-        if (is_last && draft->fault->kind == FAULT_NAN) {
+        if (is_last && draft->fault->kind == FAULT_HANG) {
+            watch.kind = WATCH_HANG;
+        } else if (is_last && draft->fault->kind == FAULT_NAN) {
             watch = (DeviceWatch){
                 WATCH_NAN, .instruction = launch->module == launch->whole ? draft->fault->instruction : NULL,
                 .address = draft->fault->address, .bits = draft->fault->bits};

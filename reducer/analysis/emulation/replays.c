@@ -6,6 +6,7 @@
 #include "analysis/emulation/copies.h"
 #include "analysis/emulation/ptx/subset.h"
 #include "base/parallel.h"
+#include "base/pattern.h"
 
 /* More than this many are worth trading for another value that faults as well. */
 #define FEW_ELEMENTS 4
@@ -162,12 +163,9 @@ static void print_launch(ReplayDraft *draft, size_t index, bool is_terse) {
     machine_coordinates(launch->slice->incident.thread, replayed->original->shape.block, thread);
     PtxSymbol **aliases = is_terse ? copies_fold(module, kept, thread) : NULL;
     bool is_nan = draft->fault->kind == FAULT_NAN;
-    PtxExcerpt excerpt = {kept,
-                          aliases,
-                          index + 1 == draft->launches.count && !is_nan ? draft->fault->instruction : NULL,
-                          draft->fault->kind == FAULT_MISALIGNED,
-                          &draft->replay,
-                          is_nan};
+    const PtxInstruction *last = index + 1 == draft->launches.count && !is_nan ? launch->slice->last : NULL;
+    PtxExcerpt excerpt = {kept,           aliases, last, draft->fault->kind == FAULT_MISALIGNED,
+                          &draft->replay, is_nan};
     string_set(&replayed->ptx, ptx_print(module, &excerpt));
     free(aliases);
     free(kept);
@@ -206,6 +204,9 @@ static void finish(ReplayDraft *draft, const Rehearsal *whole, Replays *replays)
     for (size_t i = draft->launches.count; i-- > 0;) {
         draft->replay.launches.items[i].cause = ptx_lines(
             draft->launches.items[i].whole, draft->launches.items[i].kept, draft->fault->instruction);
+        if (!whole && draft->fault->kind == FAULT_HANG) {
+            memset(draft->launches.items[i].kept, true, draft->launches.items[i].whole->instruction_count);
+        }
         if (whole) {
             array_push(&sliced, cut_launch(draft, i, whole));
         } else {
@@ -265,9 +266,28 @@ static void propose_cautiously(const WriterChain *chain, Replays *replays) {
     Reaches reaches = {0};
     Rehearsal run = rehearse_first(&draft, &reaches);
     buffers_choose(&draft, &reaches, BUFFERS_AS_REGIONS);
-    finish(&draft, run.repeats ? &run : NULL, replays);
+    finish(&draft, run.repeats && draft.fault->kind != FAULT_HANG ? &run : NULL, replays);
     reaches_free(&reaches);
     draft_free(&draft);
+}
+
+/* Blocks are emulated one at a time, so such a thread may only wait for one that a GPU runs beside it. With
+ * fewer blocks or less code it would hang for that reason. */
+static bool may_wait_for_blocks(const LaunchSlice *slice) {
+    if (slice->incident.kind != FAULT_HANG || machine_block_count(&slice->module->launch->shape) == 1) {
+        return false;
+    }
+    bool may = false;
+    array_each (function, &slice->module->functions) {
+        array_each (instruction, &(*function)->code) {
+            if (slice->kept[instruction->id] && instruction->space <= PTX_GLOBAL) {
+                char *opcode = string_slice(instruction->opcode->text, instruction->opcode->size);
+                may |= pattern_search("^atom|^ld.*\\.(volatile|acquire|relaxed|cv|cg)", opcode, NULL);
+                free(opcode);
+            }
+        }
+    }
+    return may;
 }
 
 /* They are made side by side, and offered in this order. */
@@ -286,6 +306,7 @@ static void make_proposal(void *context, size_t index) {
     if (index == CAUTIOUS) {
         propose_cautiously(proposals->chain, made);
     } else if (proposals->deepest + index >= WITHOUT_WRITERS &&
+               !may_wait_for_blocks(&proposals->chain->links.items[0].slice) &&
                !propose(proposals->chain, depth, SHAPES_LEAST, made)) {
         propose(proposals->chain, depth, SHAPES_WHOLE_BLOCKS, made);
     }

@@ -61,6 +61,8 @@ static DeviceIncident repeat(LaunchSlicer *slicer, const ReplayElements *element
     uint64_t block = slice_linear_index(slicer->slice->block, emulation->shape.grid);
     uint32_t thread = (uint32_t)slice_linear_index(slicer->thread, emulation->shape.block);
     EmulationResult earlier = {0}, result = {0};
+    emulation->watch.block = block;
+    emulation->watch.thread = thread;
     emulation->regions = elements ? &slicer->empty : &slicer->full;
     if (slicer->extent == EARLIER_BLOCKS) {
         machine_run_blocks(emulation, &memory, block, slicer->run_budget, &earlier);
@@ -217,6 +219,8 @@ static bool note_slice(LaunchSlicer *slicer, const ReplayElements *elements, uin
     if (incident.instruction) {
         uint8_t *marks = walk_back(slicer, &trace, &incident);
         slicer->slice->incident.step = incident.step;
+        slicer->slice->last = incident.kind == FAULT_HANG ? trace.steps.items[incident.step - 1].instruction
+                                                          : slicer->slice->incident.instruction;
         for (size_t at = 0; at < trace.steps.count; at++) {
             uint32_t thread[3];
             if (marks[at + 1] & IN_SLICE) {
@@ -271,6 +275,9 @@ LaunchSlice slice_take(const EmulationRequest *request, size_t index, const Deco
         watch = (DeviceWatch){WATCH_FAULT, watch.error, incident->instruction, .address = incident->address};
         watch.size =
             incident->kind == FAULT_OUT_OF_BOUNDS && incident->distance > 16 * WILD_SLACK ? WILD_SLACK : 0;
+    }
+    if (watch.kind == WATCH_HANG) {
+        watch = (DeviceWatch){WATCH_PATH, .bits = incident->bits};
     }
     if (watch.kind == WATCH_NAN) {
         watch = (DeviceWatch){WATCH_NAN, .instruction = incident->instruction, .address = incident->address,

@@ -18,6 +18,7 @@ typedef struct LaunchSlice {
     size_t launch; /* its index in the snapshot */
     const DecodedModule *module;
     DeviceIncident incident;
+    const PtxInstruction *last; /* of a hang, a test that keeps it in its loop; else the incident's */
     bool needs_earlier_blocks;
     bool is_omission;         /* it is kept for the store that it did not make */
     bool is_complete;         /* else only the incident is known */

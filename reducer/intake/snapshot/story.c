@@ -52,6 +52,9 @@ char *story_of_fault(const FaultStory *story) {
     if (story->kind == FAULT_ASSERTION || story->kind == FAULT_TRAP) {
         text_add(&text, story->kind == FAULT_TRAP ? "traps" : "fails the assertion");
         add_line(&text, &story->line);
+    } else if (story->kind == FAULT_HANG) {
+        text_add(&text, "does not leave its loop");
+        add_line(&text, &story->line);
     } else if (story->kind == FAULT_NAN) {
         text_format(&text, "stores a NaN in element %" PRId64 " of ", story->place.offset / story->size);
         add_argument(&text, story->place.parameter);

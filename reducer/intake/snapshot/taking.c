@@ -3,12 +3,17 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "oracles/evidence/sanitizer_run.h"
+#include "oracles/injected/probe/events.h"
 #include "oracles/injected/probe/snapshot/format.h"
 
 #include <inttypes.h>
 
 /* The first may find that the fault comes earlier, and the next that it lies deep in a graph. */
 enum { MOST_RUNS = 4 };
+/* A launch that takes longer is the one that hangs. */
+enum { PATIENCE_MILLISECONDS = 3000 };
+/* In case the host is what hangs. */
+static const double hang_seconds = 600;
 
 /* The index, or NULL if no launch faulted. */
 static json_t *run_once(const TakingRequest *request, const char *at, double *seconds) {
@@ -21,19 +26,23 @@ static json_t *run_once(const TakingRequest *request, const char *at, double *se
     if (request->makes_nan) {
         strings_add(&environment, SNAPSHOT_HEALS_VARIABLE "=" SNAPSHOT_HEALS_ALL);
     }
+    if (request->hangs) {
+        strings_take(&environment, string_format(EVENTS_PATIENCE_VARIABLE "=%d", PATIENCE_MILLISECONDS));
+    }
     if (request->is_overrun) {
         strings_add(&environment, PYTORCH_WITHOUT_CACHE);
     }
     folder_remove(request->folder);
     folder_make(request->folder, NULL);
-    Observation observation =
-        request->observer.observe(request->observer.context, &(Request){.trial = TRIAL_RUN,
-                                                                        .program = request->program,
-                                                                        .environment = &environment,
-                                                                        .snapshot = request->folder,
-                                                                        .probe = true,
-                                                                        .exclusive = true,
-                                                                        .cancel = request->cancel});
+    Observation observation = request->observer.observe(
+        request->observer.context, &(Request){.trial = TRIAL_RUN,
+                                              .program = request->program,
+                                              .environment = &environment,
+                                              .snapshot = request->folder,
+                                              .probe = true,
+                                              .exclusive = true,
+                                              .time_limit = request->hangs ? hang_seconds : 0,
+                                              .cancel = request->cancel});
     char *path = path_join(request->folder, SNAPSHOT_INDEX);
     json_t *index = json_read_file(path, NULL);
     free(path);

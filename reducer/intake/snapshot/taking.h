@@ -10,8 +10,9 @@ typedef struct TakingRequest {
     uint64_t launch_count; /* of the process, when the fault was seen */
     const char *kernel;    /* for a launch that does not fault: its first one from that number on */
     bool makes_nan;        /* and of those, the first that leaves a NaN */
-    bool is_overrun;       /* so it needs each tensor's own size */
-    const char *folder;    /* empty; it becomes the snapshot's */
+    bool hangs;
+    bool is_overrun;    /* so it needs each tensor's own size */
+    const char *folder; /* empty; it becomes the snapshot's */
     const Cancel *cancel;
 } TakingRequest;
 

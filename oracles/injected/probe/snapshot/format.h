@@ -12,7 +12,8 @@
  * point become numbers, and a "healed" event tells of it. A named kernel's launch then ends the process only
  * if it has left a NaN; surely, unless it is the Nth. From a few launches before that one, the probe copies
  * what each launch can reach, lets it run, and waits for it. The expected graph is run node by node. The
- * first process in which one of them faults writes snapshot.json, and ends.
+ * first process in which one of them faults writes snapshot.json, and ends. With CURED_PATIENCE, to take
+ * longer than that is a fault too.
  *
  * snapshot.json
  *   "version": SNAPSHOT_VERSION, "arch": "sm_90", "error": the driver's code
@@ -35,6 +36,7 @@
 #pragma once
 
 #define SNAPSHOT_VERSION 2
+#define SNAPSHOT_ERROR_OF_HANG 702 /* the driver's, for a launch that takes too long */
 #define SNAPSHOT_INDEX "snapshot.json"
 
 #define SNAPSHOT_FOLDER_VARIABLE "CURED_SNAPSHOT"

@@ -2,6 +2,7 @@
 
 #include "../api.h"
 #include "../cupti/real_driver.h"
+#include "../watchdog.h"
 #include "code.h"
 #include "format.h"
 #include "healing.h"
@@ -25,7 +26,8 @@ typedef struct TakenLaunch {
 static struct {
     TakenLaunch launches[SNAPSHOT_LAUNCHES];
     size_t count;
-    bool has_latest; /* the last of them is the one that ran last */
+    bool has_latest;      /* the last of them is the one that ran last */
+    LaunchNumber running; /* zeros unless it is being waited for */
     uint64_t copied;
     bool ends_with_latest;
     char architecture[32];
@@ -184,6 +186,10 @@ static _Noreturn void finish(int error, LaunchNumber number) {
     _exit(EXIT_FAILURE);
 }
 
+static void finish_hang(void) {
+    finish(SNAPSHOT_ERROR_OF_HANG, taking.running);
+}
+
 /* Other errors are the caller's own, such as a missing context. */
 static void wait_for_device(LaunchNumber number) {
     enum { FIRST_FAULT = 700, LAST_FAULT = 721 };
@@ -209,14 +215,12 @@ static void begin_healing(const KernelNode *node) {
     }
 }
 
-void taking_before(const PendingLaunch *launch) {
+static void prepare(const PendingLaunch *launch) {
     LaunchNumber expected = taking_expected();
-    taking.has_latest = false;
-    wait_for_device((LaunchNumber){0, 0});
-    if (launch && healing_is_asked()) {
+    if (healing_is_asked()) {
         begin_healing(&launch->node);
     }
-    if (!launch || expected.launch == 0) {
+    if (expected.launch == 0) {
         return;
     }
     bool is_expected = launch->is_named ||
@@ -229,8 +233,25 @@ void taking_before(const PendingLaunch *launch) {
     }
 }
 
+void taking_before(const PendingLaunch *launch) {
+    taking.has_latest = false;
+    taking.running = (LaunchNumber){0, 0};
+    watchdog_set_ending(finish_hang);
+    watchdog_begin_launch();
+    wait_for_device(taking.running);
+    watchdog_end_launch();
+    if (launch) {
+        prepare(launch);
+        taking.running = launch->number;
+        watchdog_begin_launch();
+    }
+}
+
 void taking_after(LaunchNumber number) {
+    taking.running = number;
+    watchdog_begin_launch();
     wait_for_device(number);
+    watchdog_end_launch();
     Healed least = number.launch == taking_expected().launch ? HEALED_DOUBTFUL : HEALED_NAN;
     bool is_due = !healing_is_asked() || healing_after(number.launch) >= least;
     if (taking.ends_with_latest && is_due) {

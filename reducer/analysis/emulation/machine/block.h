@@ -33,6 +33,14 @@ typedef struct OpenFork {
 
 typedef enum ThreadState { THREAD_RUNS, THREAD_AT_BARRIER, THREAD_AT_WARP, THREAD_ENDED } ThreadState;
 
+/* See stalls.h. */
+typedef struct StallRecord {
+    uint64_t instructions, path;
+    enum { PATH_FIRST_HALF, PATH_SECOND_HALF, PATH_COMPLETE } stage;
+    const PtxInstruction *loop; /* the longest branch backwards since the path is complete */
+    uint32_t loop_length;
+} StallRecord;
+
 typedef struct DeviceThread {
     ThreadState state;
     bool has_started;
@@ -41,6 +49,7 @@ typedef struct DeviceThread {
     Array(DeviceValue) registers;
     SmallMemory stack;
     const PtxInstruction *waits_at;
+    StallRecord stall;
     /* While tracing. */
     Array(uint32_t) setters; /* the step, for each register */
     Array(OpenFork) forks;

@@ -21,8 +21,8 @@ typedef struct DeviceIncident {
     uint32_t size;
     uint64_t address;
     uint64_t pointer;  /* that the address was computed from, or 0 */
-    uint64_t distance; /* of an overrun, from valid memory */
-    uint64_t bits;     /* stored; of a NaN, its birth */
+    uint64_t distance; /* of an overrun, from valid memory; of a hang, how many threads hang by other paths */
+    uint64_t bits;     /* stored; of a NaN, its birth; of a hang, the path */
     uint32_t step;     /* in the trace */
 } DeviceIncident;
 
@@ -30,6 +30,8 @@ typedef enum WatchKind {
     WATCH_NOTHING,
     WATCH_ERROR, /* a fault that gives the error */
     WATCH_FAULT, /* this instruction's, at this address, or if certain, within `size` of it */
+    WATCH_HANG,  /* a thread that does not end */
+    WATCH_PATH,  /* this thread of this block takes the path of these bits */
     WATCH_NAN,   /* a store of one that the launch has made; unless `bits` is 0, to this address and of a like
                     birth, or with an instruction, of that very one */
     WATCH_STORE, /* of these bits to this address */
@@ -43,6 +45,8 @@ typedef struct DeviceWatch {
     uint64_t address, pointer, bits;
     uint32_t size;
     uint32_t line; /* unless it is 0, the small overruns of other lines do not count */
+    uint64_t block;
+    uint32_t thread;
 } DeviceWatch;
 
 /* The valid addresses that were reached through a pointer. */

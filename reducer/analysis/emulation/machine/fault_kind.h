@@ -7,5 +7,6 @@ typedef enum FaultKind {
     FAULT_MISALIGNED,
     FAULT_ASSERTION,
     FAULT_TRAP,
+    FAULT_HANG,
     FAULT_NAN, /* it stores one that the launch has made */
 } FaultKind;

@@ -1,6 +1,7 @@
 /* Runs one thread until it waits, ends, or has had its turn. */
 #include "analysis/emulation/machine/arithmetic.h"
 #include "analysis/emulation/machine/nans.h"
+#include "analysis/emulation/machine/stalls.h"
 
 /* So that a thread which spins lets the others run. */
 #define TURN 20000
@@ -39,7 +40,7 @@ static void record(DeviceBlock *block, DeviceThread *thread, const PtxInstructio
     uint32_t deciding =
         follows_nans ? nan_deciding_sources(thread_registers(thread), instruction) : UINT32_MAX;
     for (size_t i = 0; i < instruction->source_count; i++) {
-        if (i < addresses || deciding >> i % 32 & 1) {
+        if ((i < addresses && instruction->operation != OP_SHFL) || deciding >> i % 32 & 1) {
             trace_depend(trace, step, setters[instruction->sources[i].slot],
                          i < addresses ? ON_ADDRESS : ON_VALUE);
         }
@@ -177,8 +178,12 @@ static uint32_t run_frame(DeviceBlock *block, DeviceThread *thread, uint32_t lef
             block->result->is_partial |= (instruction->modifiers & MOD_UNSEEN_ACCESS) != 0;
             forget_destinations(registers, instruction);
         } else if (instruction->operation < OP_SELP) {
+            if (instruction->operation == OP_SETP) {
+                stall_note_test(thread, registers, instruction);
+            }
             compute(registers, instruction, follows_nans);
         } else if (instruction->operation == OP_BRA) {
+            stall_note_branch(thread, instruction, (uint32_t)(instruction - code));
             next = code + instruction->target;
         } else if (instruction->operation == OP_SELP) {
             select_source(registers, instruction, follows_nans);
@@ -205,9 +210,13 @@ void thread_run(DeviceBlock *block, DeviceThread *thread) {
     if (!thread->has_started) {
         thread_start(block, thread);
     }
-    uint32_t left = TURN;
+    bool may_stall = stall_is_watched(block->emulation);
+    uint32_t turn = may_stall ? stall_turn(block, thread, TURN) : TURN, left = turn;
     while (left && thread->state == THREAD_RUNS && !block->is_over) {
         left = run_frame(block, thread, left);
     }
-    block->result->instructions += TURN - left;
+    block->result->instructions += turn - left;
+    if (may_stall) {
+        stall_end_turn(block, thread, turn - left);
+    }
 }

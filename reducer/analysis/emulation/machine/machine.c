@@ -1,7 +1,7 @@
 /* Gives the threads of a block their turns, and the blocks of a grid theirs. */
 #include "analysis/emulation/machine/machine.h"
 
-#include "analysis/emulation/machine/block.h"
+#include "analysis/emulation/machine/stalls.h"
 #include "base/parallel.h"
 
 #define MOST_THREADS 1024
@@ -86,6 +86,7 @@ static void hand_over(DeviceThread *ended, DeviceThread *next) {
     next->index = index;
     next->has_started = false;
     next->step = 0;
+    next->stall = (StallRecord){0};
     next->frames.count = next->registers.count = next->forks.count = next->stack.size = 0;
 }
 
@@ -113,7 +114,9 @@ static void run_threads(DeviceBlock *block, uint32_t first, uint32_t end, uint64
             if (!block->is_over &&
                 (block->result->instructions > limit || cancel_is_raised(block->emulation->cancel) ||
                  (block->trace && block->trace->steps.count > TRACE_MOST_STEPS))) {
-                block->is_over = block->result->is_unfinished = true;
+                block->is_over = true;
+                block->result->is_unfinished |=
+                    cancel_is_raised(block->emulation->cancel) || !stall_report(block);
             }
         }
         block->result->instructions += block->thread_count / 8;

@@ -143,7 +143,9 @@ static void print_fault(PtxPrinter *printer, Text *out, const PtxInstruction *ac
 
 static void print_instruction(PtxPrinter *printer, Text *out, const PtxInstruction *instruction) {
     PtxRange operands = {instruction->opcode + 1, instruction->text.end};
-    text_add(out, "  ");
+    /* ptxas may drop a loop that has no effect. */
+    text_add(out,
+             instruction == printer->excerpt.fault && ptx_is_fork(instruction) ? "  membar.cta;\n  " : "  ");
     if (instruction->opcode > instruction->text.first) {
         print_tokens(printer, out, (PtxRange){instruction->text.first, instruction->opcode});
         text_char(out, ' ');

@@ -155,6 +155,7 @@ static void mention_variables(const Replay *replay, Text *mentions) {
 
 static const Source *write_file(const KernelSource *source, const Replay *replay, const FaultStory *story,
                                 KernelForm form, UnitSet units, IncludeLevel level) {
+    const Snapshot *snapshot = source->context.request.snapshot;
     UnitExcerpt excerpt = excerpt_new(source->context.outline, units, foreign_at(level));
     excerpt_cut_to_cause(&excerpt, replay, form);
     Array(MainLaunch) launches = {0};
@@ -190,7 +191,7 @@ static const Source *write_file(const KernelSource *source, const Replay *replay
     mention_variables(replay, &mentions);
     excerpt_reach(&excerpt, &kernels, text_string(&mentions));
     const Source *main =
-        kernel_main(replay, launches.items, &excerpt, source->context.request.snapshot->error);
+        kernel_main(replay, launches.items, &excerpt, snapshot_hangs(snapshot) ? 0 : snapshot->error);
     SourceBuilder *builder = source_builder_new();
     kernel_text_write(&source->context, &excerpt, level, main->text, false, builder);
     source_builder_copy(builder, main, span_of_file(main));

@@ -137,3 +137,18 @@ KERNEL ratio_in_halves(const float *in, unsigned *out) {
   asm("add.f16x2 %0, %0, %0;" : "+r"(pair));
   out[threadIdx.x] = pair;
 }
+
+KERNEL count_down(const int *totals, const int *steps, int *turns) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x, count = 0, step = steps[i];
+#pragma unroll 1
+  for (int left = totals[i]; left != 0; left -= step, count++) {  // steps over zero
+    if (left < 0) left += 6 * 8;
+  }
+  turns[i] = count;
+}
+
+KERNEL take_turns(int *turn) {
+  while (atomicAdd(turn, 0) != blockIdx.x) {
+  }
+  atomicExch(turn, blockIdx.x);
+}

@@ -297,6 +297,9 @@ void failure_take_origin(Failure *failure, Failure *from) {
     frames_free(&failure->original_stack);
     frames_free(&failure->slice);
     strings_free(&failure->python_lines);
+    if (from->is_replay && !failure->kernel) { /* a NaN's own run names none */
+        failure->kernel = string_copy(from->kernel);
+    }
     string_set(&failure->story, from->story);
     string_set(&failure->explanation, from->explanation);
     strings_free(&failure->experiments);

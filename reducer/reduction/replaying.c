@@ -56,11 +56,18 @@ static bool has_executable(const Subject *subject) {
     return has;
 }
 
-/* What a kernel waits for may be up to the host, whose code a replay would turn into numbers. */
+/* What a kernel waits for may be up to the host, whose code a replay would turn into numbers. A hang keeps
+ * all that code, though, which is too much in a large project. */
+static bool is_small_hang(const Subject *subject) {
+    enum { MOST_TOKENS = 3000 };
+    return hangs(subject) && has_executable(subject) &&
+           program_counted_size(subject->program, &subject->failure).tokens <= MOST_TOKENS;
+}
+
 bool replaying_applies(const Setup *setup, const Subject *subject) {
     const Options *options = setup->options;
     return (subject->failure.launch_count > 0 || failure_is_overrun_or_race(&subject->failure)) &&
-           !subject->failure.is_replay && !(hangs(subject) && has_executable(subject)) && !options->slurm &&
+           !subject->failure.is_replay && !is_small_hang(subject) && !options->slurm &&
            !options->goal.match && !control_is_set(&options->goal.control);
 }
 
@@ -125,8 +132,8 @@ static void emulate(Inquiry *inquiry, bool wants_replays, Error *why) {
 static bool search_on_gpu(Inquiry *inquiry, Error *why) {
     Setup *setup = inquiry->setup;
     const Gpu *gpu = &setup->machine.gpu;
-    if (failure_is_overrun_or_race(&inquiry->subject->failure) || inquiry->seeks_nan ||
-        hangs(inquiry->subject) || setup->options->remote) {
+    if (failure_is_overrun_or_race(&inquiry->subject->failure) || hangs(inquiry->subject) ||
+        setup->options->remote) {
         if (!why->message) {
             error_set(why, "its kernel cannot be emulated, and its data is sought %s",
                       setup->options->remote ? "only on a GPU of this machine"
@@ -134,14 +141,17 @@ static bool search_on_gpu(Inquiry *inquiry, Error *why) {
         }
         return false;
     }
+    if (inquiry->story.hands_on_nan) {
+        return false;
+    }
     Replay replay = {0};
     BadValues values = {0};
     console_status(setup->console, "launching it alone, to find the data that it needs");
     double start = clock_now();
-    bool is_found =
-        needed_data_find(&(ReplayRequest){inquiry->snapshot, inquiry->folder,
-                                          gpu->chosen ? gpu->devices.items[0] : NULL, setup->cancel},
-                         &replay, &values, why);
+    bool is_found = needed_data_find(&(ReplayRequest){inquiry->snapshot, inquiry->folder,
+                                                      gpu->chosen ? gpu->devices.items[0] : NULL,
+                                                      setup->cancel, inquiry->seeks_nan},
+                                     &replay, &values, why);
     stats_add(setup->stats, "replaying", clock_now() - start);
     if (is_found) {
         array_push(&inquiry->replays, replay);
@@ -306,6 +316,9 @@ static bool is_cut_off_from_host(const Inquiry *inquiry) {
 /* A size, a release or an upload that is wrong lies in host code, which a replay would turn into its numbers.
  * But a graph's kernel cannot be traced back to that code. */
 static bool is_better_reduced_whole(const Inquiry *inquiry) {
+    if (hangs(inquiry->subject)) {
+        return has_executable(inquiry->subject) && !inquiry->story.hangs_alone;
+    }
     const BadValues *values = &inquiry->story.values;
     size_t units = 0;
     bool is_made_on_device = values->count && values->items[0].writer;

@@ -1,6 +1,7 @@
 #include "analysis/emulation/blank_block.h"
 
 #include "analysis/emulation/machine/machine.h"
+#include "analysis/emulation/race_data.h"
 #include "analysis/emulation/race_trace.h"
 
 enum { BUDGET = 4000000, MOST_AWAITED = 8 };
@@ -133,8 +134,8 @@ bool blank_block_shorten(const DecodedModule *module, Replay *replay, const Canc
         array_push(&launch->cause, *line);
     }
     array_free(&pair);
-    if (seen.meets_by_data) {
-        return error_set(why, "where its threads meet depends on its data");
+    if (seen.meets_by_data && !race_data_add(module, replay, cancel)) {
+        return error_set(why, "where its threads meet depends on data that its first block lacks");
     }
     return seen.visits || !seen.awaited.size || error_set(why, "alone, it would wait for ever");
 }

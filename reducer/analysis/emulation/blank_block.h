@@ -7,5 +7,5 @@
  * elements that it waits for, and lowers a count among its parameters if as many threads still reach the
  * lines of its cause. Adds the calls that lead to its race to that cause. False, with the reason as a phrase,
  * if it waits for what the snapshot does not hold either, or if the places in shared memory of that cause
- * come from data, since zeros would make all threads meet. */
+ * come from data, and race_data_add finds none. */
 bool blank_block_shorten(const DecodedModule *module, Replay *replay, const Cancel *cancel, Error *why);

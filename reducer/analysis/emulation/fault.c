@@ -17,7 +17,9 @@ static void tell_values(const WriterChain *chain, const SnapshotLaunch *launch, 
         bool is_null_pointer = input == slice->inputs.items && input->feeds_address &&
                                input->element.size == 8 && !input->element.bits && !slice->incident.pointer &&
                                slice->incident.size;
-        if (!input->is_needed && !is_null_pointer) {
+        /* A float of 16 bits is loaded as a plain word, whose number would tell nothing. */
+        if ((!input->is_needed && !is_null_pointer) ||
+            (chain->request->seeks_nan && input->element.size == 2)) {
             continue;
         }
         BadValue value = {.place = snapshot_place_of(launch, input->pointer, input->element.address),
@@ -85,7 +87,7 @@ static void tell_birth(const WriterChain *chain, const LaunchSlice *slice, Fault
             }
             text_add(&words, is_literal ? " it as a constant" : "");
             story->birth = text_take(&words);
-            story->born_at = ptx_line(slice->module, instruction, chain->request->own_files);
+            story->born_at = ptx_users_line(slice->module, *function, instruction, chain->request->own_files);
         }
     }
 }
@@ -157,6 +159,7 @@ bool fault_find(const EmulationRequest *request, FaultStory *story, Replays *rep
     EmulationResult result = slice_search(request, last, module, watch, SEARCH_BUDGET);
     if (!result.incident.instruction) {
         decoded_module_delete(module);
+        story->hands_on_nan = result.hands_on_nan;
         if (watch.line && !result.is_unfinished) { /* ptxas may have given the access another line */
             EmulationRequest anywhere = *request;
             anywhere.finding_line = 0;
@@ -167,6 +170,8 @@ bool fault_find(const EmulationRequest *request, FaultStory *story, Replays *rep
     WriterChain chain =
         writers_follow(request, module, slice_take(request, last, module, watch, &result.incident));
     tell_story(&chain, launch, story);
+    story->hangs_alone = story->kind == FAULT_HANG && !replays_wait_for_blocks(&chain.links.items[0].slice) &&
+                         (result.has_ended_thread || slice_has_sound_thread(request, last, module));
     if (replays) {
         replays_propose(&chain, replays);
     }

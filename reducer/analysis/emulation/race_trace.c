@@ -56,16 +56,25 @@ bool race_meets_by_data(const DecodedModule *module, const Trace *trace, const K
 /* Steps; zeros for none. */
 typedef struct RacingPair {
     uint32_t write, read;
+    int sides; /* how many of the two are on one */
 } RacingPair;
+
+/* By step: how many its thread has passed. */
+static uint32_t *count_barriers(const Trace *trace) {
+    uint32_t passed[MOST_THREADS] = {0}, *barriers = memory_new((trace->steps.count + 1) * sizeof *barriers);
+    for (uint32_t number = 1; number <= trace->steps.count; number++) {
+        const TraceStep *step = &trace->steps.items[number - 1];
+        barriers[number] = passed[step->thread] += step->instruction->operation == OP_BAR;
+    }
+    return barriers;
+}
 
 /* The first on both sides, else the first on one. */
 static RacingPair find_pair(const DecodedModule *module, const Trace *trace, const KernelLines *sides) {
-    uint32_t passed[MOST_THREADS] = {0}, *barriers = memory_new((trace->steps.count + 1) * sizeof *barriers);
+    uint32_t *barriers = count_barriers(trace);
     RacingPair best = {0};
-    int most = 0;
-    for (uint32_t number = 1; number <= trace->steps.count && most < 2; number++) {
+    for (uint32_t number = 1; number <= trace->steps.count && best.sides < 2; number++) {
         const TraceStep *step = &trace->steps.items[number - 1];
-        barriers[number] = passed[step->thread] += step->instruction->operation == OP_BAR;
         uint32_t first = may_reach_shared(step) ? step->dependences : 0;
         for (uint32_t at = first; at; at = trace->dependences.items[at - 1].next) {
             uint32_t earlier = trace->dependences.items[at - 1].step;
@@ -74,12 +83,29 @@ static RacingPair find_pair(const DecodedModule *module, const Trace *trace, con
                          barriers[earlier] == barriers[number];
             int count =
                 races ? (side_of(module, write, sides) != 0) + (side_of(module, step, sides) != 0) : 0;
-            best = count > most ? (RacingPair){earlier, number} : best;
-            most = count > most ? count : most;
+            best = count > best.sides ? (RacingPair){earlier, number, count} : best;
         }
     }
     free(barriers);
     return best;
+}
+
+bool race_has_pair(const DecodedModule *module, const Trace *trace, const KernelLines *sides) {
+    return find_pair(module, trace, sides).sides == 2;
+}
+
+bool race_has_clash(const Trace *trace) {
+    uint32_t *barriers = count_barriers(trace);
+    bool has = false;
+    for (uint32_t number = 1; number <= trace->steps.count && !has; number++) {
+        const TraceStep *step = &trace->steps.items[number - 1];
+        has = step->overwrites && step->instruction->operation == OP_ST &&
+              step->instruction->space == PTX_SHARED &&
+              trace->steps.items[step->overwrites - 1].thread != step->thread &&
+              barriers[step->overwrites] == barriers[number];
+    }
+    free(barriers);
+    return has;
 }
 
 /* Only inlined code tells its callers. */

@@ -271,9 +271,7 @@ static void propose_cautiously(const WriterChain *chain, Replays *replays) {
     draft_free(&draft);
 }
 
-/* Blocks are emulated one at a time, so such a thread may only wait for one that a GPU runs beside it. With
- * fewer blocks or less code it would hang for that reason. */
-static bool may_wait_for_blocks(const LaunchSlice *slice) {
+bool replays_wait_for_blocks(const LaunchSlice *slice) {
     if (slice->incident.kind != FAULT_HANG || machine_block_count(&slice->module->launch->shape) == 1) {
         return false;
     }
@@ -306,7 +304,7 @@ static void make_proposal(void *context, size_t index) {
     if (index == CAUTIOUS) {
         propose_cautiously(proposals->chain, made);
     } else if (proposals->deepest + index >= WITHOUT_WRITERS &&
-               !may_wait_for_blocks(&proposals->chain->links.items[0].slice) &&
+               !replays_wait_for_blocks(&proposals->chain->links.items[0].slice) &&
                !propose(proposals->chain, depth, SHAPES_LEAST, made)) {
         propose(proposals->chain, depth, SHAPES_WHOLE_BLOCKS, made);
     }

@@ -49,6 +49,22 @@ EmulationResult slice_search(const EmulationRequest *request, size_t launch, con
                                                                                                : in_order;
 }
 
+bool slice_has_sound_thread(const EmulationRequest *request, size_t launch, const DecodedModule *module) {
+    enum { SAMPLES = 5, SAMPLE_BUDGET = 30000000 };
+    DeviceRegions regions = device_regions(&request->snapshot->launches.items[launch], module, true);
+    Emulation emulation = emulation_of(request, launch, module, (DeviceWatch){.kind = WATCH_HANG}, &regions);
+    uint64_t blocks = machine_block_count(&emulation.shape);
+    EmulationResult result = {0};
+    for (uint64_t sample = 0; sample < SAMPLES && !result.has_ended_thread; sample++) {
+        GlobalMemory memory = {0};
+        machine_run_block(&emulation, &memory, blocks * (2 * sample + 1) / 2 / SAMPLES, EVERY_THREAD,
+                          SAMPLE_BUDGET, NULL, &result);
+        global_memory_free(&memory);
+    }
+    array_free(&regions);
+    return result.has_ended_thread;
+}
+
 uint64_t slice_linear_index(const uint32_t coordinates[3], const uint32_t sizes[3]) {
     return ((uint64_t)coordinates[2] * sizes[1] + coordinates[1]) * sizes[0] + coordinates[0];
 }

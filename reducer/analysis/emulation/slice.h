@@ -31,6 +31,8 @@ typedef struct LaunchSlice {
 /* Searches a whole launch, with the snapshot's data. */
 EmulationResult slice_search(const EmulationRequest *request, size_t launch, const DecodedModule *module,
                              DeviceWatch watch, uint64_t budget);
+/* Of a launch that hangs: whether a thread of a few sampled blocks leaves a loop, and ends. */
+bool slice_has_sound_thread(const EmulationRequest *request, size_t launch, const DecodedModule *module);
 /* Of an incident that a search with this watch gave. */
 LaunchSlice slice_take(const EmulationRequest *request, size_t launch, const DecodedModule *module,
                        DeviceWatch watch, const DeviceIncident *incident);

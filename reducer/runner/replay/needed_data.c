@@ -18,6 +18,7 @@ typedef struct DataSearch {
     Array(uint64_t) needed; /* the highest first */
     bool keeps_freed_alive;
     uint32_t blocks;
+    ReplayElement *nan; /* where one is sought: the first trial that gives one sets its place */
     Error *why;
 } DataSearch;
 
@@ -25,6 +26,7 @@ static Outcome run_worker(const DataSearch *search, uint64_t from, uint64_t to, 
     Strings words = {0}, environment = {0};
     strings_take(&words, path_installed(REPLAY_WORKER));
     strings_add(&words, search->request->folder);
+    strings_take(&words, string_format("%" PRIu64, search->nan ? search->nan->address : 0));
     strings_add(&words, search->keeps_freed_alive ? "0" : "1");
     strings_take(&words, string_format("%u", search->blocks));
     strings_take(&words, string_format("%" PRIu64, from));
@@ -56,11 +58,15 @@ static bool first_fault(const DataSearch *search, uint64_t from, uint64_t to, ui
         outcome.ending == ENDED_BY_EXIT && lines.count ? *array_last(&lines) : "it does not end";
     char *rest = NULL;
     *bound = string_starts(answer, "fault ") ? strtoull(answer + strlen("fault "), &rest, 10) : 0;
-    bool is_same = rest && error_codes_agree((int)strtol(rest, NULL, 10), search->request->snapshot->error);
+    bool is_same = rest && error_codes_agree((int)strtol(rest, &rest, 10), search->request->snapshot->error);
+    if (is_same && search->nan) {
+        search->nan->address = strtoull(rest, &rest, 10);
+        search->nan->size = (uint8_t)strtoul(rest, NULL, 10);
+    }
     if (!is_same) {
         error_set(search->why, "when it is launched alone, %s",
                   rest                             ? "it faults in another way"
-                  : string_equal(answer, "passes") ? "it does not fault"
+                  : string_equal(answer, "passes") ? (search->nan ? "it makes no NaN" : "it does not fault")
                                                    : answer);
     }
     strings_free(&lines);
@@ -119,7 +125,8 @@ static LaunchShape cut_grid(const DataSearch *found) {
 static bool needs_each(const DataSearch *search, size_t count) {
     bool passes = true;
     for (size_t left_out = 0; passes && (left_out < count || left_out == 0); left_out++) {
-        DataSearch control = {search->request, search->launch, .keeps_freed_alive = count == 0};
+        DataSearch control = {search->request, search->launch, .keeps_freed_alive = count == 0,
+                              .nan = search->nan};
         for (size_t index = 0; index < search->needed.count; index++) {
             if (index != left_out || count == 0) {
                 array_push(&control.needed, search->needed.items[index]);
@@ -135,7 +142,7 @@ static bool needs_each(const DataSearch *search, size_t count) {
  * they are cut only if the bad values, or else the freed memory, are still what makes the launch fault. */
 static ParameterBytes cut_structures(const DataSearch *found) {
     const SnapshotLaunch *launch = found->launch;
-    DataSearch search = {.request = found->request, .launch = launch};
+    DataSearch search = {.request = found->request, .launch = launch, .nan = found->nan};
     bool has_culprit = found->needed.count > 0;
     array_each (region, &launch->regions) {
         has_culprit |= !region->bytes;
@@ -230,19 +237,29 @@ static void add_launch(const DataSearch *search, Replay *replay) {
 }
 
 bool needed_data_find(const ReplayRequest *request, Replay *replay, BadValues *values, Error *why) {
-    DataSearch search = {request, array_last(&request->snapshot->launches), .why = why};
+    ReplayElement nan = {REPLAY_ANY_NAN, .kind = ELEMENT_FLOAT};
+    DataSearch search = {request, array_last(&request->snapshot->launches),
+                         .nan = request->seeks_nan ? &nan : NULL, .why = why};
     SnapshotPointers pointers = snapshot_pointers(search.launch);
     uint64_t first = structure_words(search.launch), end = first;
     array_each (region, &search.launch->regions) {
         end += region_words(region);
     }
     bool is_found = pointers.count <= MOST_POINTERS
-                        ? find_words(&search, first, end)
+                        ? (!search.nan || first_fault(&search, end, end, 1, &(uint64_t){0})) &&
+                              find_words(&search, first, end)
                         : error_set(why, "its memory holds more than %d pointers", MOST_POINTERS);
+    /* Without an emulation, nothing tells a division of zeros from the original's. */
+    if (is_found && search.nan && !search.needed.count) {
+        is_found = error_set(why, "it makes a NaN of zeros too, so the data that is to blame cannot be told");
+    }
     if (is_found) {
-        *replay = (Replay){0};
+        *replay = (Replay){.result = search.nan ? nan : (ReplayElement){0}};
         array_each (word, &search.needed) {
             ReplayElement element = element_of(search.launch, *word);
+            if (search.nan && element.size == sizeof(float) && element.bits >> 23) {
+                element.kind = ELEMENT_FLOAT;
+            }
             if (!replay->elements.count || array_last(&replay->elements)->address != element.address) {
                 array_push(&replay->elements, element);
                 array_push(values, {.place = place_of(search.launch, element.address), .element = element});

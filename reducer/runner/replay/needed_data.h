@@ -9,6 +9,7 @@ typedef struct ReplayRequest {
     const char *folder; /* the snapshot's */
     const char *device; /* for CUDA_VISIBLE_DEVICES; may be NULL */
     const Cancel *cancel;
+    bool seeks_nan; /* in place of a fault */
 } ReplayRequest;
 
 /* Gives the last launch with its whole regions and only the needed elements, and those elements as `values`.

@@ -1,6 +1,6 @@
 /* The replay worker runs a snapshot's last launch again and again, each time with more of its data.
  *
- *     replay-worker FOLDER FREES BLOCKS FROM TO STEP [WORD...]
+ *     replay-worker FOLDER NAN FREES BLOCKS FROM TO STEP [WORD...]
  *
  * Words have 4 bytes. They are numbered through the parameters that are structures, and then through the live
  * regions. A trial has the words below a bound, those that are listed, and all pointers; the rest is zero.
@@ -8,14 +8,18 @@
  * allocated. Unless BLOCKS is 0, no side of the grid is longer than that.
  *
  * A launch that ends well costs little, but a fault spoils the process. So at the first one the worker prints
- * "fault BOUND ERROR" and ends. Else it prints "passes", or why it cannot run the launch. */
+ * "fault BOUND ERROR" and ends. Else it prints "passes", or why it cannot run the launch.
+ *
+ * Unless NAN is 0, a NaN counts as a fault of error 0, and its place follows on the line: "ADDRESS SIZE". NAN
+ * is the snapshot's address at which it must stand, or 1 for any. Only those that a GPU's arithmetic gives
+ * count; the probe has left none of them in such a snapshot. */
 #pragma once
 
 #include "snapshot/snapshot.h"
 
 #define REPLAY_WORKER "replay-worker"
 
-enum { REPLAY_WORD_BYTES = 4 };
+enum { REPLAY_WORD_BYTES = 4, REPLAY_ANY_NAN = 1 };
 
 static inline uint64_t region_words(const SnapshotRegion *region) {
     return region->bytes ? (region->size + REPLAY_WORD_BYTES - 1) / REPLAY_WORD_BYTES : 0;

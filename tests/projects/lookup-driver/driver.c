@@ -18,6 +18,9 @@ static int fault;
 
 static int lookup(const Lookup *lookup) {
     for (int index = 0; index < lookup->count; index++) {
+        if (lookup->indices[index] < 0) {
+            memcpy(lookup->out + 3, &(uint32_t){0x7fffffff}, sizeof(float)); /* a GPU's NaN */
+        }
         if ((*lookup->mask)[index] && lookup->indices[index] >= lookup->bound) {
             return 700;
         }
@@ -50,6 +53,10 @@ int cuMemcpyHtoD_v2(void *to, const void *from, size_t size) {
 }
 
 int cuMemcpyDtoD_v2(void *to, const void *from, size_t size) {
+    return !memcpy(to, from, size);
+}
+
+int cuMemcpyDtoH_v2(void *to, const void *from, size_t size) {
     return !memcpy(to, from, size);
 }
 

@@ -535,6 +535,7 @@ static void keeps_the_data_that_makes_a_loop_endless(void **state) {
     const Replay *replay = find_replay(&setting, FAULT_HANG);
     assert_int_equal(setting.story.block[0], 2);
     assert_int_equal(setting.story.thread[0], 6);
+    assert_true(setting.story.hangs_alone);
     assert_int_equal(setting.story.line.line, line_of("steps over zero"));
     /* A step of 0 would hang too, but for another reason. */
     assert_int_equal(replay->elements.count, 2);
@@ -548,6 +549,7 @@ static void a_wait_for_another_block_keeps_the_grid_and_the_code(void **state) {
     add_launch(&setting, "take_turns", 5, 1, "0");
     assert_true(find(&setting));
     assert_int_equal(setting.story.block[0], 1);
+    assert_false(setting.story.hangs_alone);
     assert_int_equal(setting.replays.count, 1);
     const ReplayLaunch *launch = setting.replays.items[0].launches.items;
     assert_int_equal(launch->shape.grid[0], 5);

@@ -372,7 +372,7 @@ static void an_asserted_nan_is_replayed_with_the_data_that_it_needs(void **state
     assert_non_null(source);
     FaultStory story = {0};
     Replays replays = {0};
-    assert_true(fault_find(&(EmulationRequest){&snapshot, kernel_source_ptx(source), NULL, 1, NULL, 0},
+    assert_true(fault_find(&(EmulationRequest){&snapshot, kernel_source_ptx(source), NULL, 1, NULL, 0, false},
                            &story, &replays, NULL));
     assert_int_equal(story.block[0], 1);
     const Program *replay = kernel_source_program(source, replays.items, &story, KERNEL_FORM_VALUE, NULL);
@@ -414,7 +414,7 @@ static void a_helper_is_a_link_and_its_other_calls_are_no_cause(void **state) {
     KernelSource *source = source_of(*state, &snapshot, project, NULL);
     FaultStory story = {0};
     Replays replays = {0};
-    assert_true(fault_find(&(EmulationRequest){&snapshot, kernel_source_ptx(source), NULL, 1, NULL, 0},
+    assert_true(fault_find(&(EmulationRequest){&snapshot, kernel_source_ptx(source), NULL, 1, NULL, 0, false},
                            &story, &replays, NULL));
     const Program *replay = kernel_source_program(source, replays.items, &story, KERNEL_FORM_VALUE, NULL);
     const Source *file = replay->sources.items[0];
@@ -451,8 +451,8 @@ static void a_stored_texture_is_made_anew(void **state) {
     KernelSource *source = source_of(*state, snapshot, project, NULL);
     FaultStory story = {0};
     Replays replays = {0};
-    assert_true(fault_find(&(EmulationRequest){snapshot, kernel_source_ptx(source), NULL, 1, NULL, 0}, &story,
-                           &replays, NULL));
+    assert_true(fault_find(&(EmulationRequest){snapshot, kernel_source_ptx(source), NULL, 1, NULL, 0, false},
+                           &story, &replays, NULL));
     assert_int_equal(story.values.items[0].element.bits, UINT32_MAX);
     const Program *replay = kernel_source_program(source, replays.items, &story, KERNEL_FORM_VALUE, NULL);
     const Source *file = replay->sources.items[0];
@@ -559,8 +559,6 @@ static void a_race_is_replayed_in_one_block_with_its_barriers(void **state) {
         "        meet();\n"
         "        rows[threadIdx.x] = tile[63 - threadIdx.x];\n"
         "    }\n"
-        "    __shared__ int counts[8]; int place = __ldg(calls + 1) + 1;\n"
-        "    *calls = counts[place]++;\n"
         "}\n";
     float rows[64] = {7.5f};
     Text parameters[] = {BYTES((uint64_t[]){FIRST}), BYTES((uint64_t[]){SECOND})};
@@ -589,13 +587,49 @@ static void a_race_is_replayed_in_one_block_with_its_barriers(void **state) {
                         "int main() { turn<<<1, 64>>>(); cudaDeviceSynchronize(); }");
     program_release(program);
     replays_free(&replays);
+    kernel_source_delete(source);
+    program_release(project);
+}
+
+static void a_race_keeps_the_data_that_makes_its_threads_meet(void **state) {
+    static const char text[] = "__global__ void turn(float *rows, int *places) {\n"
+                               "    __shared__ float tile[64];\n"
+                               "    tile[threadIdx.x ^ places[threadIdx.x]] = 1;\n"
+                               "    rows[threadIdx.x] = tile[threadIdx.x];\n"
+                               "}\n";
+    int32_t places[64];
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        places[i] = i >= 30 && i < 34 ? 63 : 1;
+    }
+    Text parameters[] = {BYTES((uint64_t[]){FIRST}), BYTES((uint64_t[]){SECOND})};
+    SnapshotRegion regions[] = {{FIRST, 256, (uint8_t[256]){0}, NULL},
+                                {SECOND, sizeof places, (uint8_t *)places, NULL}};
+    SnapshotLaunch launch = {.kernel = "_Z4turnPfPi",
+                             .shape = {.grid = {1, 1, 1}, .block = {64, 1, 1}},
+                             .parameters = LIST(parameters),
+                             .regions = LIST(regions)};
+    Snapshot snapshot = {.architecture = "sm_90", .launches = {&launch, 1, 0}};
+    const Program *project = building_program(testing_program("a.cu", text, NULL), "-c a.cu -o a.o", "./app");
+    KernelSource *source = source_of(*state, &snapshot, project, NULL);
+    Replays replays = {0};
+    race_replays_propose(
+        &launch, kernel_source_ptx(source)[0],
+        &(Failure){.fault = {.file = "a.cu", .line = 3}, .partner = {.file = "a.cu", .line = 4}}, NULL,
+        &replays, NULL);
+    /* Threads stay in pairs that swap places, since one alone would write its partner's. */
+    assert_int_equal(replays.count, 1);
+    const ReplayElements *elements = &replays.items[0].elements;
+    assert_true(elements->count == 2 || elements->count == 4);
+    assert_int_equal(elements->items[0].bits, 63);
+    replays_free(&replays);
+    memset(places, 0, sizeof places);
     Error why = {0};
     race_replays_propose(
         &launch, kernel_source_ptx(source)[0],
-        &(Failure){.fault = {.file = "a.cu", .line = 10}, .partner = {.file = "a.cu", .line = 10}}, NULL,
+        &(Failure){.fault = {.file = "a.cu", .line = 3}, .partner = {.file = "a.cu", .line = 4}}, NULL,
         &replays, &why);
     assert_int_equal(replays.count, 0);
-    assert_string_equal(why.message, "where its threads meet depends on its data");
+    assert_string_equal(why.message, "where its threads meet depends on data that its first block lacks");
     error_free(&why);
     kernel_source_delete(source);
     program_release(project);
@@ -759,6 +793,7 @@ static void a_librarys_kernel_that_the_project_compiles_is_the_projects(void **s
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_race_keeps_the_data_that_makes_its_threads_meet),
         cmocka_unit_test(a_race_in_a_helper_keeps_its_call_and_the_making_of_its_places),
         cmocka_unit_test(a_load_keeps_a_reader_of_its_own_variable),
         cmocka_unit_test(only_the_overload_that_was_launched_is_taken),

@@ -41,8 +41,8 @@ static json_t *region(const char *name, uint64_t address, const void *bytes, siz
                      bytes ? name : NULL);
 }
 
-/* `bad` is the index of the one element that is out of bounds, or COUNT. */
-static Snapshot *lookup_snapshot(size_t bad, bool is_out_freed) {
+/* `bad` is the index of the one element that has the bad value, or COUNT. */
+static Snapshot *lookup_snapshot(size_t bad, int64_t value, int error, bool is_out_freed) {
     static int64_t indices[INDICES_AT / sizeof(int64_t) + COUNT + 1];
     static int32_t flags[COUNT];
     uint64_t seed = bad;
@@ -50,14 +50,14 @@ static Snapshot *lookup_snapshot(size_t bad, bool is_out_freed) {
         indices[INDICES_AT / sizeof *indices + index] = testing_random(&seed, 5000);
         flags[index] = 7;
     }
-    indices[INDICES_AT / sizeof *indices + bad] = 5000;
+    indices[INDICES_AT / sizeof *indices + bad] = value;
     const uint64_t words[] = {pool + INDICES_AT, 0x5ec2e7ULL << 32 | COUNT, holder, 5000, out};
     Text digits = {0};
     for (size_t at = 0; at < sizeof words; at++) {
         text_format(&digits, "%02x", ((const uint8_t *)words)[at]);
     }
     json_t *index = json_pack(
-        "{si ss si s[{ss s[iii] s[iii] s[s] s{ss} s[oooo]}]}", "version", 1, "arch", "sm_90", "error", 700,
+        "{si ss si s[{ss s[iii] s[iii] s[s] s{ss} s[oooo]}]}", "version", 1, "arch", "sm_90", "error", error,
         "launches", "kernel", "lookup", "grid", 24, 1, 1, "block", 128, 1, 1, "parameters",
         text_string(&digits), "code", "cubin", "holder", "regions",
         region("pool", pool, indices, sizeof indices), region("mask", mask, flags, sizeof flags),
@@ -72,8 +72,9 @@ static Snapshot *lookup_snapshot(size_t bad, bool is_out_freed) {
 
 static char *main_for(const Snapshot *snapshot, BadValues *values) {
     Replay replay;
-    assert_true(
-        needed_data_find(&(ReplayRequest){.snapshot = snapshot, .folder = folder}, &replay, values, NULL));
+    assert_true(needed_data_find(
+        &(ReplayRequest){.snapshot = snapshot, .folder = folder, .seeks_nan = !snapshot->error}, &replay,
+        values, NULL));
     const Program *program = driver_program(&replay);
     char *text = string_copy(program_source(program, "main.cpp")->text);
     assert_true(program_write(program, folder, false, NULL));
@@ -84,7 +85,7 @@ static char *main_for(const Snapshot *snapshot, BadValues *values) {
 
 static void only_the_needed_elements_are_written(void **state) {
     (void)state;
-    Snapshot *snapshot = lookup_snapshot(380, false);
+    Snapshot *snapshot = lookup_snapshot(380, 5000, 700, false);
     BadValues values = {0};
     char *text = main_for(snapshot, &values), *story = story_of_values(&values),
          *path = path_join(folder, "main.cpp");
@@ -107,7 +108,7 @@ static void only_the_needed_elements_are_written(void **state) {
 
 static void freed_memory_stays_freed_and_padding_goes(void **state) {
     (void)state;
-    Snapshot *snapshot = lookup_snapshot(COUNT, true);
+    Snapshot *snapshot = lookup_snapshot(COUNT, 5000, 700, true);
     BadValues values = {0};
     char *text = main_for(snapshot, &values);
     assert_int_equal(values.count, 0);
@@ -118,9 +119,23 @@ static void freed_memory_stays_freed_and_padding_goes(void **state) {
     snapshot_delete(snapshot);
 }
 
+static void a_nan_is_shown_by_the_element_that_holds_it(void **state) {
+    (void)state;
+    Snapshot *snapshot = lookup_snapshot(20, -2, 0, false);
+    BadValues values = {0};
+    char *text = main_for(snapshot, &values);
+    assert_int_equal(values.count, 1);
+    assert_non_null(strstr(text, "long values1[] = {-2};\n    cuMemcpyHtoD(buffer1 + 4256,"));
+    assert_non_null(
+        strstr(text, "float result = 0;\n    cuMemcpyDtoH(&result, buffer4 + 12, sizeof result);"));
+    free(text);
+    array_free(&values);
+    snapshot_delete(snapshot);
+}
+
 static void a_launch_that_passes_alone_is_named(void **state) {
     (void)state;
-    Snapshot *snapshot = lookup_snapshot(COUNT, false);
+    Snapshot *snapshot = lookup_snapshot(COUNT, 5000, 700, false);
     Error why = {0};
     assert_false(needed_data_find(&(ReplayRequest){.snapshot = snapshot, .folder = folder}, &(Replay){0},
                                   &(BadValues){0}, &why));
@@ -190,6 +205,7 @@ int main(void) {
         cmocka_unit_test(a_stored_snapshot_opens),
         cmocka_unit_test(only_the_needed_elements_are_written),
         cmocka_unit_test(freed_memory_stays_freed_and_padding_goes),
+        cmocka_unit_test(a_nan_is_shown_by_the_element_that_holds_it),
         cmocka_unit_test(a_launch_that_passes_alone_is_named),
     };
     return cmocka_run_group_tests(tests, build_driver, remove_folder);

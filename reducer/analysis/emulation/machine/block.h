@@ -39,6 +39,7 @@ typedef struct StallRecord {
     enum { PATH_FIRST_HALF, PATH_SECOND_HALF, PATH_COMPLETE } stage;
     const PtxInstruction *loop; /* the longest branch backwards since the path is complete */
     uint32_t loop_length;
+    bool has_looped;
 } StallRecord;
 
 typedef struct DeviceThread {

@@ -76,7 +76,8 @@ typedef struct EmulationResult {
     DeviceIncident incident; /* the first that is certain, or else the farthest overrun */
     DeviceIncident other; /* the first certain fault that is not watched for, or not of the same statement */
     uint64_t instructions;
-    bool is_partial;    /* a thread was given up, or an address was unknown */
-    bool is_unfinished; /* for lack of budget */
-    bool hands_on_nan;  /* under WATCH_NAN: it stores one that it was given */
+    bool is_partial;       /* a thread was given up, or an address was unknown */
+    bool is_unfinished;    /* for lack of budget */
+    bool has_ended_thread; /* under WATCH_HANG: one has left a loop, and ended */
+    bool hands_on_nan;     /* under WATCH_NAN: it stores one that it was given */
 } EmulationResult;

@@ -217,6 +217,7 @@ EmulationResult machine_search(const Emulation *emulation, uint64_t budget, unsi
             total.other = total.other.instruction ? total.other : result->other;
             total.instructions += result->instructions;
             total.is_partial |= result->is_partial;
+            total.has_ended_thread |= result->has_ended_thread;
             total.hands_on_nan |= result->hands_on_nan;
             total.is_unfinished |= result->is_unfinished;
         }

@@ -44,8 +44,27 @@ static uint64_t assumed_bits(DeviceValue source, const PtxInstruction *instructi
     return source.origin == UNKNOWN ? one : source.bits;
 }
 
+/* A bit for each term of a sum that an infinite one outweighs. A product's factors go together. */
+static uint32_t outweighed_sources(const DeviceValue *registers, const PtxInstruction *instruction) {
+    uint8_t operation = instruction->operation;
+    if ((operation != OP_ADD && operation != OP_SUB && operation != OP_MAD) ||
+        instruction->modifiers & MOD_PAIR) {
+        return 0;
+    }
+    double values[3];
+    for (size_t i = 0; i < 3; i++) {
+        values[i] = lane_of(assumed_bits(operand_value(registers, instruction->sources + i), instruction),
+                            instruction->type, 0);
+    }
+    bool has_product = operation == OP_MAD;
+    bool is_first_finite = isfinite(values[0]) && (!has_product || isfinite(values[1]));
+    uint32_t last = has_product ? 4 : 2;
+    return is_first_finite == (bool)isfinite(values[1 + has_product]) ? 0 : is_first_finite ? last - 1 : last;
+}
+
 static uint64_t birth_by(const DeviceValue *registers, const PtxInstruction *instruction, unsigned lane) {
     uint64_t classes = 0, inherited = 0;
+    uint32_t idle = outweighed_sources(registers, instruction);
     bool inherits = false;
     for (size_t i = 0; i < real_sources(instruction); i++) {
         DeviceValue source = operand_value(registers, instruction->sources + i);
@@ -55,7 +74,8 @@ static uint64_t birth_by(const DeviceValue *registers, const PtxInstruction *ins
         bool is_literal = instruction->sources[i].slot == REGISTER_ZERO;
         inherits |= isnan(value) && !is_literal;
         inherited = isnan(value) && birth > inherited ? birth : inherited;
-        classes |= (uint64_t)(isnan(value) ? OPERAND_NONE : class_of(value)) << BIRTH_CLASS_BITS * i;
+        classes |= (uint64_t)(isnan(value) || idle >> i & 1 ? OPERAND_NONE : class_of(value))
+                   << BIRTH_CLASS_BITS * i;
     }
     bool is_out_of_domain = (classes & ((1 << BIRTH_CLASS_BITS) - 1)) == OPERAND_NEGATIVE;
     return inherits ? inherited
@@ -127,7 +147,10 @@ uint32_t nan_deciding_sources(const DeviceValue *registers, const PtxInstruction
         }
     }
     bool is_last = operation == OP_ST && instruction->space == PTX_GLOBAL;
-    return !marked ? UINT32_MAX : is_last ? marked & -marked : keeps_apart ? marked : highest;
+    return !marked       ? ~(merges ? outweighed_sources(registers, instruction) : 0)
+           : is_last     ? marked & -marked
+           : keeps_apart ? marked
+                         : highest;
 }
 
 bool nan_find_stored(DeviceValue value, DeviceIncident *store) {

@@ -15,7 +15,8 @@ static inline bool nan_is_mark(uint64_t origin) {
 /* The result of an instruction that is a function of its sources, with the origin that follows from theirs.
  */
 DeviceValue nan_follow(const DeviceValue *registers, const PtxInstruction *instruction, DeviceValue result);
-/* A bit for each source that counts. A NaN makes the other operands idle, and a choice the one not chosen. */
+/* A bit for each source that counts. A NaN makes the other operands idle, an infinity the other terms, and a
+ * choice the one not chosen. */
 uint32_t nan_deciding_sources(const DeviceValue *registers, const PtxInstruction *instruction);
 /* Narrows a store of this value to the element that is a NaN, and gives it the birth. False if none is. */
 bool nan_find_stored(DeviceValue value, DeviceIncident *store);

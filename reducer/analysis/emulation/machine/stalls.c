@@ -34,6 +34,7 @@ void stall_end_turn(DeviceBlock *block, DeviceThread *thread, uint32_t instructi
     const DeviceWatch *watch = &block->emulation->watch;
     StallRecord *record = &thread->stall;
     record->instructions += instructions;
+    block->result->has_ended_thread |= thread->state == THREAD_ENDED && record->has_looped;
     if (record->instructions < stage_end(block, thread) || thread->state == THREAD_ENDED) {
         return;
     }

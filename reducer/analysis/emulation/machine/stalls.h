@@ -13,6 +13,7 @@ static inline bool stall_is_watched(const Emulation *emulation) {
 /* Before the thread takes the branch. */
 static inline void stall_note_branch(DeviceThread *thread, const PtxInstruction *branch, uint32_t at) {
     StallRecord *record = &thread->stall;
+    record->has_looped |= branch->target <= at;
     if (record->stage != PATH_COMPLETE) {
         record->path = record->path * 31 + branch->id + 1;
     } else if (branch->target <= at && (!record->loop || at - branch->target > record->loop_length)) {

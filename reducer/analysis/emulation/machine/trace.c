@@ -1,7 +1,7 @@
 #include "analysis/emulation/machine/trace.h"
 
 uint32_t trace_add_step(Trace *trace, const PtxInstruction *instruction, uint32_t thread) {
-    array_push(&trace->steps, (TraceStep){instruction, thread, 0});
+    array_push(&trace->steps, (TraceStep){instruction, thread, 0, 0});
     return (uint32_t)trace->steps.count;
 }
 
@@ -20,6 +20,8 @@ void trace_load(Trace *trace, uint32_t step, uint64_t place, uint64_t size) {
 }
 
 void trace_store(Trace *trace, uint32_t step, uint64_t place, uint64_t size) {
+    trace->steps.items[step - 1].overwrites =
+        size < 4 ? 0 : (uint32_t)number_table_get(&trace->writers, place / 4);
     if (size < 4) {
         /* The rest of the word stays. */
         trace_load(trace, step, place, size);

@@ -18,6 +18,7 @@ typedef struct Dependence {
 typedef struct TraceStep {
     const PtxInstruction *instruction;
     uint32_t thread, dependences;
+    uint32_t overwrites; /* the step of an earlier store to the same word, or 0 */
 } TraceStep;
 
 typedef struct TraceRead {

@@ -7,6 +7,8 @@ typedef struct PtxPrinter {
     bool keeps_percent; /* of registers, since another name would clash */
     bool *is_needed;    /* by symbol */
     bool *is_announced; /* a function that is named before the kernel */
+    bool *is_set;       /* by symbol, where the unset are zeroed: a register that has a value */
+    const char *zero;   /* stands for any other in the instruction that is being written; or NULL */
     PtxSymbols needed;
     const PtxFunction *function; /* being written */
     bool *is_target;             /* by instruction of it */
@@ -37,6 +39,11 @@ static void print_name(PtxPrinter *printer, Text *out, PtxSymbol *symbol) {
     }
     while (printer->excerpt.aliases && printer->excerpt.aliases[symbol->id]) {
         symbol = printer->excerpt.aliases[symbol->id];
+    }
+    if (printer->zero && symbol->kind == SYMBOL_REGISTER && !symbol->is_parameter && symbol->type.bits > 8 &&
+        !printer->is_set[symbol->id]) {
+        text_add(out, printer->zero);
+        return;
     }
     need(printer, symbol);
     bool is_inner = symbol->scope && symbol->scope > symbol->function->scope + 1;
@@ -141,6 +148,15 @@ static void print_fault(PtxPrinter *printer, Text *out, const PtxInstruction *ac
     }
 }
 
+/* NULL if the instruction takes no literal. */
+static const char *zero_for(const PtxInstruction *instruction) {
+    PtxType type = instruction->source_type;
+    return instruction->operation && instruction->operation <= OP_SELP && type.kind == PTX_FLOAT &&
+                   type.bits >= 32
+               ? "0.0"
+               : NULL;
+}
+
 static void print_instruction(PtxPrinter *printer, Text *out, const PtxInstruction *instruction) {
     PtxRange operands = {instruction->opcode + 1, instruction->text.end};
     /* ptxas may drop a loop that has no effect. */
@@ -158,7 +174,9 @@ static void print_instruction(PtxPrinter *printer, Text *out, const PtxInstructi
     } else {
         text_format(out, "%.*s%s", instruction->operation == OP_BRA ? 3 : (int)instruction->opcode->size,
                     instruction->opcode->text, operands.first < operands.end ? " " : "");
+        printer->zero = printer->excerpt.zeroes_unset ? zero_for(instruction) : NULL;
         print_tokens(printer, out, operands);
+        printer->zero = NULL;
     }
     text_add(out, ";\n");
 }
@@ -238,33 +256,45 @@ static Text *print_code(PtxPrinter *printer, Text *start) {
     return lines;
 }
 
+static const PtxSymbol *register_behind(const PtxPrinter *printer, const PtxOperand *operand) {
+    const PtxSymbol *symbol = operand->symbol;
+    while (symbol && printer->excerpt.aliases && printer->excerpt.aliases[symbol->id]) {
+        symbol = printer->excerpt.aliases[symbol->id];
+    }
+    return symbol && symbol->kind == SYMBOL_REGISTER && !symbol->is_parameter ? symbol : NULL;
+}
+
+/* Finds the registers that nothing kept sets, but for a sum that adds to itself. Those that cannot be written
+ * as a literal zero are set at the start. */
 static void print_zeroing(PtxPrinter *printer, Text *out) {
-    const DecodedModule *module = printer->module;
-    bool *is_set = memory_new(module->symbols.count);
+    const bool *kept = printer->excerpt.kept;
+    bool *has_start = memory_new(printer->module->symbols.count);
     array_each (instruction, &printer->function->code) {
-        for (size_t i = 0; printer->excerpt.kept[instruction->id] && i < instruction->destination_count;
-             i++) {
-            if (instruction->destinations[i].symbol) {
-                is_set[instruction->destinations[i].symbol->id] = true;
+        for (size_t i = 0; kept[instruction->id] && i < instruction->destination_count; i++) {
+            const PtxSymbol *set = instruction->destinations[i].symbol;
+            bool updates = false;
+            for (size_t j = 0; j < instruction->source_count; j++) {
+                updates |= register_behind(printer, &instruction->sources[j]) == set;
+            }
+            if (set) {
+                printer->is_set[set->id] = true;
+                has_start[set->id] |= !updates;
             }
         }
     }
     array_each (instruction, &printer->function->code) {
-        for (size_t i = 0; printer->excerpt.kept[instruction->id] && i < instruction->source_count; i++) {
-            const PtxSymbol *read = instruction->sources[i].symbol;
-            while (read && printer->excerpt.aliases && printer->excerpt.aliases[read->id]) {
-                read = printer->excerpt.aliases[read->id];
-            }
-            if (read && read->kind == SYMBOL_REGISTER && !read->is_parameter && read->type.bits > 8 &&
-                !is_set[read->id]) {
-                is_set[read->id] = true;
+        for (size_t i = 0; kept[instruction->id] && i < instruction->source_count; i++) {
+            const PtxSymbol *read = register_behind(printer, &instruction->sources[i]);
+            if (read && read->type.bits > 8 && !has_start[read->id] &&
+                (printer->is_set[read->id] || !zero_for(instruction))) {
+                has_start[read->id] = printer->is_set[read->id] = true;
                 text_format(out, "  mov.b%u ", read->type.bits);
-                print_name(printer, out, module->symbols.items[read->id]);
+                print_name(printer, out, printer->module->symbols.items[read->id]);
                 text_add(out, ", 0;\n");
             }
         }
     }
-    free(is_set);
+    free(has_start);
 }
 
 static void print_function(PtxPrinter *printer, Text *out, const PtxFunction *function) {
@@ -325,7 +355,8 @@ char *ptx_print(const DecodedModule *module, const PtxExcerpt *excerpt) {
                           .excerpt = *excerpt,
                           .keeps_percent = has_clashing_names(module),
                           .is_needed = memory_new(count),
-                          .is_announced = memory_new(count)};
+                          .is_announced = memory_new(count),
+                          .is_set = memory_new(count)};
     Text *texts = memory_new(count * sizeof *texts), out = {0}, kernel = {0};
     print_function(&printer, &kernel, module->kernel);
     array_each (variable, &module->variables) {
@@ -367,6 +398,7 @@ char *ptx_print(const DecodedModule *module, const PtxExcerpt *excerpt) {
     free(texts);
     free(printer.is_needed);
     free(printer.is_announced);
+    free(printer.is_set);
     array_free(&printer.needed);
     return text_take(&out);
 }

@@ -120,6 +120,18 @@ KernelLine ptx_line(const DecodedModule *module, const PtxInstruction *instructi
     return (KernelLine){.file = string_copy(found.file), .line = found.line};
 }
 
+KernelLine ptx_users_line(const DecodedModule *module, const PtxFunction *function,
+                          const PtxInstruction *instruction, const Strings *own_files) {
+    for (size_t at = (size_t)(instruction - function->code.items) + 1; at-- > 0;) {
+        KernelLine line = ptx_line(module, &function->code.items[at], own_files);
+        if (line.file && is_users(line.file, own_files)) {
+            return line;
+        }
+        free(line.file);
+    }
+    return ptx_line(module, instruction, own_files);
+}
+
 static int compare_lines(const void *left, const void *right) {
     const KernelLine *a = left, *b = right;
     int order = strcmp(a->file, b->file);

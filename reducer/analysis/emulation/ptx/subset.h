@@ -23,6 +23,9 @@ char *ptx_print(const DecodedModule *module, const PtxExcerpt *excerpt);
 
 /* The user's own line, where the instruction was inlined from a library. The caller frees its file. */
 KernelLine ptx_line(const DecodedModule *module, const PtxInstruction *instruction, const Strings *own_files);
+/* The same; but where the PTX does not tell a library's caller, the user's nearest line before it. */
+KernelLine ptx_users_line(const DecodedModule *module, const PtxFunction *function,
+                          const PtxInstruction *instruction, const Strings *own_files);
 /* With the lines of their callers. `last` is the instruction that faults, or any other that matters by
  * itself. */
 KernelLines ptx_lines(const DecodedModule *module, const bool *kept, const PtxInstruction *last);

@@ -31,6 +31,11 @@ static bool sets(const Source *text, const Statement *statement, size_t name) {
             (target > statement->start || token_assigns(text, target + 1)));
 }
 
+static bool stores_into(const Source *text, const Statement *statement, size_t name) {
+    return statement->kind == STATEMENT_SIMPLE && tokens_are_alike(text, statement->start, name) &&
+           name_assigned_by(text, statement->start);
+}
+
 /* The innermost statement that holds both. */
 static const Statement *around_both(const RaceMarker *marker, const Statement *one, const Statement *other) {
     const Statement *all = marker->statements->items;
@@ -61,7 +66,8 @@ static const Statement *declaration_of(const RaceMarker *marker, const Statement
     return NULL;
 }
 
-static void mark_setters(RaceMarker *marker, const Statement *access, const Statement *user, size_t name);
+static void mark_setters(RaceMarker *marker, const Statement *access, const Statement *user, size_t name,
+                         bool is_loaded);
 
 static void mark_whole(RaceMarker *marker, const Statement *access, const Statement *statement) {
     if (marker->is_followed[statement - marker->statements->items]) {
@@ -71,21 +77,32 @@ static void mark_whole(RaceMarker *marker, const Statement *access, const Statem
     memset(marker->excerpt->marks + statement->start, MARK_CAUSE, statement->own_end - statement->start);
     for (size_t at = statement->start; at < statement->own_end; at++) {
         if (token_is_bare_name(marker->text, at)) {
-            mark_setters(marker, access, statement, at);
+            mark_setters(marker, access, statement, at,
+                         lexical_is(marker->text, at + 1, "[") && !lexical_is(marker->text, at - 1, "&"));
         }
     }
 }
 
-/* Those that can run before the access, with the loop in which the place moves on. */
-static void mark_setters(RaceMarker *marker, const Statement *access, const Statement *user, size_t name) {
+/* Those that can run before the access, with their own tests and the loop in which the place moves on. A
+ * place that is loaded from an array needs what is stored there. */
+static void mark_setters(RaceMarker *marker, const Statement *access, const Statement *user, size_t name,
+                         bool is_loaded) {
     const Statement *declaration = declaration_of(marker, user, name);
     array_each (statement, marker->statements) {
-        if (!sets(marker->text, statement, name) || declaration_of(marker, statement, name) != declaration) {
+        bool stores = is_loaded && stores_into(marker->text, statement, name);
+        if (!(stores || sets(marker->text, statement, name)) ||
+            declaration_of(marker, statement, name) != declaration) {
             continue;
         }
         const Statement *around = around_both(marker, statement, access), *loop = loop_around(marker, around);
         if (loop || (statement < access && around->kind != STATEMENT_IF)) {
             mark_whole(marker, access, statement);
+            for (const Statement *outer = statement; outer->parent;) {
+                outer = marker->statements->items + outer->parent;
+                if (outer->kind != STATEMENT_BLOCK && around_both(marker, outer, access) != outer) {
+                    mark_whole(marker, access, outer);
+                }
+            }
         }
         if (loop && !statement->declared.count) {
             mark_whole(marker, access, loop);
@@ -109,7 +126,8 @@ static void mark_access(RaceMarker *marker, const Statement *statement) {
             at >= subscript_end && lexical_is(text, at, "[") ? lexical_skip(text, at) : subscript_end;
         if (token_is_bare_name(text, at) &&
             (at < subscript_end || lexical_is(text, at + 1, "[") || only_calls)) {
-            mark_setters(marker, statement, statement, at);
+            mark_setters(marker, statement, statement, at,
+                         at < subscript_end && lexical_is(text, at + 1, "["));
         }
     }
 }

@@ -168,8 +168,44 @@ static int launch_and_wait(const Replayer *replayer, const LaunchShape *shape) {
     return fault;
 }
 
+/* The size of the NaN whose upper bytes are these; 0 if they are no such. */
+static unsigned nan_size(const uint8_t *bytes, uint64_t end) {
+    uint16_t top = 0, below = 0;
+    memcpy(&top, bytes + end - 2, sizeof top);
+    memcpy(&below, bytes + end - (end % 4 ? 2 : 4), sizeof below);
+    return end % 8 == 0 && (top & 0x7fff) == 0x7ff8 && !below ? 8
+           : top != 0x7fff                                    ? 0
+           : below == 0xffff                                  ? 4
+                                                              : 2;
+}
+
+/* In the lower half of a word, the bits of one may be a part of a float, so those come last. */
+static bool find_nan(const Replayer *replayer, uint64_t wanted, uint64_t *address, unsigned *size) {
+    *size = 0;
+    for (uint64_t first = 4; first && !*size; first -= 2) {
+        array_each (region, &replayer->launch->regions) {
+            bool is_anywhere = wanted == REPLAY_ANY_NAN;
+            if (*size || !region->bytes || (!is_anywhere && wanted - region->address >= region->size)) {
+                continue;
+            }
+            uint64_t start = is_anywhere ? region->address : wanted & ~7ULL,
+                     length = region->address + region->size - start;
+            length = is_anywhere || length < 8 ? length : 8;
+            uint8_t *bytes = memory_new(length);
+            MUST("cuMemcpyDtoH_v2", AT(bytes), moved(replayer, start), length);
+            for (uint64_t end = first; end <= length && !*size; end += 4) {
+                *size = nan_size(bytes, end);
+                *address = start + end - *size;
+                *size = is_anywhere || *address == wanted ? *size : 0;
+            }
+            free(bytes);
+        }
+    }
+    return *size;
+}
+
 int main(int count, char **arguments) {
-    enum { FOLDER = 1, FREES, BLOCKS, FROM, TO, STEP, FIRST_WORD };
+    enum { FOLDER = 1, NAN_AT, FREES, BLOCKS, FROM, TO, STEP, FIRST_WORD };
     static Replayer replayer;
     Error error = {0};
     const Snapshot *snapshot = count >= FIRST_WORD ? snapshot_read(arguments[FOLDER], &error) : NULL;
@@ -193,6 +229,12 @@ int main(int count, char **arguments) {
         set_arguments(&replayer, bound);
         restore(&replayer, bound);
         int fault = launch_and_wait(&replayer, &shape);
+        uint64_t wanted = strtoull(arguments[NAN_AT], NULL, 10), address = 0;
+        unsigned size = 0;
+        if (wanted && !fault && find_nan(&replayer, wanted, &address, &size)) {
+            printf("fault %" PRIu64 " 0 %" PRIu64 " %u\n", bound, address, size);
+            return EXIT_SUCCESS;
+        }
         if (fault || bound == last) {
             printf(fault ? "fault %" PRIu64 " %d\n" : "passes\n", bound, fault);
             return EXIT_SUCCESS;

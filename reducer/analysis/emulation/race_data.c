@@ -1,0 +1,58 @@
+#include "analysis/emulation/race_data.h"
+
+#include "analysis/emulation/machine/machine.h"
+#include "analysis/emulation/race_trace.h"
+
+/* In instructions: of one run, and of all. */
+enum { RUN_BUDGET = 4000000, SEARCH_BUDGET = 150000000 };
+
+typedef struct RaceSearch {
+    const DecodedModule *module;
+    const ReplayLaunch *launch;
+    const Cancel *cancel;
+    bool may_clash;
+    uint64_t spent;
+} RaceSearch;
+
+/* With the elements in zeroed memory, or without any, the snapshot's data. */
+static bool races(RaceSearch *search, const ReplayElements *elements, Trace *trace) {
+    const ReplayLaunch *launch = search->launch;
+    DeviceRegions regions = device_regions(launch->original, search->module, !elements);
+    GlobalMemory memory = elements ? elements_memory(elements) : (GlobalMemory){0};
+    Emulation emulation = {search->module, launch->shape, &launch->parameters, &regions,
+                           .cancel = search->cancel};
+    EmulationResult result = {0};
+    machine_run_block(&emulation, &memory, 0, EVERY_THREAD, RUN_BUDGET, trace, &result);
+    search->spent += result.instructions;
+    global_memory_free(&memory);
+    array_free(&regions);
+    return !result.is_unfinished && !result.other.instruction &&
+           race_has_pair(search->module, trace, &launch->cause);
+}
+
+static Sufficiency test_elements(void *context, const ReplayElements *elements) {
+    RaceSearch *search = context;
+    if (search->spent > SEARCH_BUDGET || cancel_is_raised(search->cancel)) {
+        return STOP_ASKING;
+    }
+    Trace trace = {0};
+    bool suffices = races(search, elements, &trace) && (search->may_clash || !race_has_clash(&trace));
+    trace_free(&trace);
+    return suffices ? SUFFICES : LACKS_SOME;
+}
+
+bool race_data_add(const DecodedModule *module, Replay *replay, const Cancel *cancel) {
+    RaceSearch search = {module, replay->launches.items, .cancel = cancel};
+    Trace trace = {0};
+    bool has_race = races(&search, NULL, &trace);
+    if (has_race) {
+        search.may_clash = race_has_clash(&trace);
+        array_each (read, &trace.reads) {
+            array_push(&replay->elements, read->element);
+        }
+        elements_settle(&replay->elements);
+        elements_minimise(&replay->elements, test_elements, &search);
+    }
+    trace_free(&trace);
+    return has_race;
+}

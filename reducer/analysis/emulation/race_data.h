@@ -1,0 +1,9 @@
+/* The data of a race whose places in shared memory come from it. */
+#pragma once
+
+#include "analysis/emulation/elements.h"
+
+/* Adds to the Replay the few elements of the snapshot with which the first block of its launch races on the
+ * lines of its cause. They also keep threads from writing one word, as they would on zeros, unless they do so
+ * in the snapshot. False if that block has no such race. */
+bool race_data_add(const DecodedModule *module, Replay *replay, const Cancel *cancel);

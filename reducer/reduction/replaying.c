@@ -121,8 +121,9 @@ static void emulate(Inquiry *inquiry, bool wants_replays, Error *why) {
                                 &own_files,        (unsigned)setup->options->jobs,
                                 setup->cancel,     snapshot->error ? 0 : inquiry->subject->failure.fault.line,
                                 inquiry->seeks_nan};
-    inquiry->is_emulated = fault_find(&request, &inquiry->story, wants_replays ? &inquiry->replays : NULL,
-                                      inquiry->seeks_nan || hangs(inquiry->subject) ? why : NULL);
+    inquiry->is_emulated =
+        fault_find(&request, &inquiry->story, wants_replays ? &inquiry->replays : NULL,
+                   (inquiry->seeks_nan || hangs(inquiry->subject)) && !why->message ? why : NULL);
     stats_add(setup->stats, "emulating", clock_now() - start);
     strings_free(&own_files);
     free((void *)ptx);

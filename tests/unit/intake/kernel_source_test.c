@@ -728,6 +728,23 @@ static void only_the_overload_that_was_launched_is_taken(void **state) {
     program_release(program);
 }
 
+static void a_template_of_the_same_name_in_another_unit_is_passed_over(void **state) {
+    Text parameters[] = {BYTES((uint64_t[]){0})};
+    SnapshotLaunch launch = {.kernel = "_Z3putPf",
+                             .shape = {.grid = {1, 1, 1}, .block = {1, 1, 1}},
+                             .parameters = LIST(parameters)};
+    Snapshot snapshot = {.architecture = "sm_90", .launches = {&launch, 1, 0}};
+    const Program *project = building_program(
+        testing_program("a.cu", "template <bool B> __global__ void put(float *p) { p[1] = B; }\n", "b.cu",
+                        "__global__ void put(float *p) { p[2] = 0; }\n", NULL),
+        "-c a.cu -o a.o\n-c b.cu -o b.o", "./app");
+    KernelSource *source = source_of(*state, &snapshot, project, NULL);
+    assert_non_null(source);
+    assert_non_null(strstr(kernel_source_ptx(source)[0], "+8]"));
+    kernel_source_delete(source);
+    program_release(project);
+}
+
 static void a_racing_block_gets_the_flag_that_it_waits_for_and_one_task(void **state) {
     static const char text[] = "__global__ void chain(int width, int tasks, int *flags, int *out) {\n"
                                "    __shared__ int tile[64];\n"
@@ -797,6 +814,7 @@ int main(void) {
         cmocka_unit_test(a_race_in_a_helper_keeps_its_call_and_the_making_of_its_places),
         cmocka_unit_test(a_load_keeps_a_reader_of_its_own_variable),
         cmocka_unit_test(only_the_overload_that_was_launched_is_taken),
+        cmocka_unit_test(a_template_of_the_same_name_in_another_unit_is_passed_over),
         cmocka_unit_test(a_racing_block_gets_the_flag_that_it_waits_for_and_one_task),
         cmocka_unit_test(a_librarys_kernel_that_the_project_compiles_is_the_projects),
         cmocka_unit_test(kernels_leave_their_units_and_framework_behind),

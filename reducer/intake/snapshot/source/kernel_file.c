@@ -230,7 +230,10 @@ static void find_definitions(const KernelContext *context, UnitSet candidates, K
         const Item *item = *slot;
         UnitSet in = item->units & (unit ? unit : candidates);
         bool is_in_scope = !strstr(file->launch->kernel, "_Z") || string_starts(scope, item->scope);
-        if (item->is_kernel && item->open < item->end && in && is_in_scope) {
+        bool is_template = item->first < item->start;
+        bool fits = unit || is_template == (strchr(file->instance, '<') != NULL) ||
+                    !strstr(file->launch->kernel, "_Z");
+        if (item->is_kernel && item->open < item->end && in && is_in_scope && fits) {
             unit = in & -in;
             array_push(&file->definitions, *slot);
         }

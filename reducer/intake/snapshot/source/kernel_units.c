@@ -177,13 +177,15 @@ static UnitSet project_units(UnitSearch *search, const SnapshotLaunch *launch, N
     const Program *project = search->request->project;
     char *name = bare_name_of(launch);
     UnitSet units = 0;
-    for (int wanted = EVIDENCE_DEFINITION; !units && wanted >= (int)least; wanted--) {
+    /* Several units may have kernels of one name, so first only those count whose object has the symbol. */
+    for (int round = 2 * EVIDENCE_DEFINITION + 1; !units && round >= 2 * (int)least; round--) {
+        int wanted = round / 2;
+        bool needs_symbol = round % 2 || (wanted == EVIDENCE_NONE && search->request->built);
         array_each (step, &project->recipe.steps) {
             if (step_unit(step) && step_is_cuda(step) && !step->compiler &&
                 __builtin_popcountll(units) < MOST_UNITS_OF_KERNEL &&
                 (int)evidence_of(project, step, name) == wanted &&
-                (wanted > EVIDENCE_NONE || !search->request->built ||
-                 has_compiled(search->request, step, launch))) {
+                (!needs_symbol || has_compiled(search->request, step, launch))) {
                 units |= unit_for(search, step, NULL);
             }
         }

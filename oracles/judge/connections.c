@@ -13,9 +13,10 @@ static bool is_set_by_user(const Recipe *recipe) {
     return is_set;
 }
 
-bool connections_may_be_one(const Reference *kept, const Machine *machine, const Program *program) {
-    return machine->gpu.kind == GPU_REAL && kept->oracle->is_timeless && kept->failure.repeats == 1 &&
-           !is_set_by_user(&program->recipe);
+bool connections_may_be_one(const Reference *kept, const JudgeContext *context, const Program *program) {
+    return context->machine->gpu.kind == GPU_REAL &&
+           (kept->oracle->is_timeless || control_is_of_compiler(&context->goal->control)) &&
+           kept->failure.repeats == 1 && !is_set_by_user(&program->recipe);
 }
 
 Strings connections_environment(const Reference *kept) {

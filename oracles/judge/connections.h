@@ -7,6 +7,6 @@
 #include "oracles/evidence/oracle.h"
 
 /* Whether to try if the original, `program`, fails the same way with one connection. */
-bool connections_may_be_one(const Reference *kept, const Machine *machine, const Program *program);
+bool connections_may_be_one(const Reference *kept, const JudgeContext *context, const Program *program);
 /* The variables of a candidate's run. The caller frees the result. */
 Strings connections_environment(const Reference *kept);

@@ -481,7 +481,7 @@ static bool try_control(Judge *judge, const Program *program, const Cancel *canc
 }
 
 static void try_one_connection(Judge *judge, const Program *program, const Cancel *cancel) {
-    if (!connections_may_be_one(&judge->kept, judge->context.machine, program)) {
+    if (!connections_may_be_one(&judge->kept, &judge->context, program)) {
         return;
     }
     judge->kept.notes.one_connection = true;
@@ -691,7 +691,8 @@ Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *ca
 
 bool judge_can_glance(const Judge *judge) {
     const Notes *notes = &judge->kept.notes;
-    return notes->access.path || notes->in_bounds || notes->initialized;
+    return notes->access.path || notes->in_bounds || notes->initialized ||
+           failure_differs_from_control(&judge->kept.failure);
 }
 
 Verdict judge_glance(Judge *judge, const Program *candidate, const Cancel *cancel) {

@@ -12,6 +12,7 @@
 #include "oracles/kinds/ruled_result.h"
 
 static const char complaint_pattern[] = "(?i)mismatch|fail|wrong|error|incorrect|differ|expected|\\bnan\\b";
+static const double patience_milliseconds = 500;
 static const char differs[] = "the output differs from the control's";
 
 static bool is_kept_line(const Evidence *evidence, const char *line) {
@@ -60,7 +61,9 @@ static char *control_output(Evidence *evidence) {
 static char *differing_line(Evidence *evidence) {
     const char *own = evidence_output(evidence);
     char *first = control_output(evidence);
-    char *second = first && !string_equal(first, own) ? control_output(evidence) : NULL;
+    char *second = !first || string_equal(first, own) ? NULL
+                   : evidence->is_glance              ? string_copy(first)
+                                                      : control_output(evidence);
     Strings lines = strings_split(own, "\r\n"), expected = strings_split(second ? first : "", "\r\n"),
             again = strings_split(second ? second : "", "\r\n");
     char *line = NULL;
@@ -163,6 +166,12 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
         /* The control tells bugs apart, and the last launch is only a guess at the guilty one. */
         anchor_free(&kept->notes.site);
         kept->notes.any_kernel = true;
+        /* A cut inside the kernel may make a loop endless. */
+        if (control_is_of_compiler(&evidence->context->goal->control) &&
+            !evidence->context->goal->time_limit) {
+            kept->notes.patience =
+                (unsigned)(patience_milliseconds + 2000 * evidence_outcome(evidence)->seconds);
+        }
         return true;
     }
     kept->failure.guard = thrown_at ? GUARD_STATEMENT : GUARD_KERNEL;

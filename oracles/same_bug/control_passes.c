@@ -26,9 +26,10 @@ static char *first_failure(Evidence *control, const Oracle *oracle) {
 
 static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) {
     const Reference *kept = evidence->kept;
-    unsigned runs = !control_is_set(&evidence->context->goal->control) ? 0
-                    : kept->failure.repeats                            ? kept->failure.repeats
-                                                                       : 1;
+    bool has_run = evidence->is_glance && failure_differs_from_control(&kept->failure);
+    unsigned runs = !control_is_set(&evidence->context->goal->control) || has_run ? 0
+                    : kept->failure.repeats                                       ? kept->failure.repeats
+                                                                                  : 1;
     (void)observed;
     char *rejection = NULL;
     for (unsigned count = 0; count < runs && !rejection && !evidence->trouble; count++) {

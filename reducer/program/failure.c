@@ -363,3 +363,7 @@ int error_code_twin(int code) {
 bool error_codes_agree(int one, int other) {
     return one == other || one == error_code_twin(other);
 }
+
+bool failure_differs_from_control(const Failure *failure) {
+    return string_equal(failure->error, "wrong-result") && string_equal(failure->call, "control");
+}

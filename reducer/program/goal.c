@@ -8,6 +8,10 @@ bool control_frees_kernel(const Control *control) {
     return control_is_set(control) && !control->keeps_kernel;
 }
 
+bool control_is_of_compiler(const Control *control) {
+    return control->is_found && control->flags.count;
+}
+
 void goal_free(Goal *goal) {
     free(goal->error);
     free(goal->match);

@@ -206,11 +206,6 @@ static char *log_test(const Script *script, const char *log) {
     return text_take(&test);
 }
 
-/* Both variants end well, and only their outputs tell them apart. */
-static bool compares_output(const Script *script) {
-    return is_error(script, "wrong-result") && string_equal(script->options->failure->call, "control");
-}
-
 /* A way in which a run ends: a test of $status, and what to say and to exit with then. */
 typedef struct StatusCheck {
     const char *error, *test, *message, *status;
@@ -317,7 +312,7 @@ static void add_check(Script *script) {
     } else if (test[0]) {
         line(script, "%s 2>&1 | tee %s", run, names->log);
         line(script, "if %s; then exit 1; fi", test);
-    } else if (compares_output(script)) {
+    } else if (failure_differs_from_control(script->options->failure)) {
         line(script, "%s 2>&1 | tee %s", run, names->log);
         string_set(&test, string_format("! diff %s %s", names->control_log, names->log));
         add_verdict(script, test, "'wrong-result: the output differs from that of the control'", "1");
@@ -369,7 +364,7 @@ static void add_control_run(Script *script, const char *log) {
     } else if (test[0]) {
         line(script, "%s 2>&1 | tee %s", run, log);
         line(script, "if %s; then echo 'the control fails too'; else echo 'the control passes'; fi", test);
-    } else if (compares_output(script)) {
+    } else if (failure_differs_from_control(script->options->failure)) {
         line(script, "%s 2>&1 | tee %s", run, log);
         line(script, "echo 'that was the output of the control'");
     } else {
@@ -399,7 +394,7 @@ static void add_patched_copy(Script *script) {
 static void add_control(Script *script) {
     const Control *control = &script->options->goal->control;
     bool patched = script->options->control_patch && script->options->control_patch[0];
-    bool optional = control->nvcc && !compares_output(script);
+    bool optional = control->nvcc && !failure_differs_from_control(script->options->failure);
     line(script, "# First the control, which passes.");
     if (optional) {
         line(script, "if [ -z \"$GOOD_NVCC\" ]; then");

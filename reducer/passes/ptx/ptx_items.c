@@ -1,6 +1,7 @@
 /* Deletes PTX item by item, each with the statements that use it: functions and globals, then a function's
  * parameters, registers and arrays, then its blocks, labels and instructions. */
 #include "analysis/guard/policy.h"
+#include "analysis/ptx/addresses.h"
 #include "analysis/ptx/registers.h"
 #include "passes/kit/ptx_cut.h"
 #include "passes/pass.h"
@@ -73,8 +74,10 @@ static void propose_items(const PassInput *input, const PtxModule *module, bool 
      */
     bool is_checked = policy_cuts_running_ptx(input->failure) && count <= MOST_CHECKED_ITEMS;
     size_t unset = is_checked ? count_unset(module, &(Indexes){0}) : 0;
+    Map addresses = is_checked ? ptx_address_registers(&module->ptx) : (Map){0};
     for (size_t start = 0; start < count; start++) {
-        if (!wanted(item_at(module, start))) {
+        if (!wanted(item_at(module, start)) ||
+            ptx_sets_any(&module->ptx, &addresses, item_at(module, start))) {
             continue;
         }
         Indexes doomed = with_uses(module, start, reached_from);
@@ -99,6 +102,7 @@ static void propose_items(const PassInput *input, const PtxModule *module, bool 
         }
         array_free(&doomed);
     }
+    map_free(&addresses, NULL);
     free(reached_from);
 }
 

@@ -184,9 +184,26 @@ static void assembly_is_cut_under_a_control_and_keeps_its_registers_set(void **s
     program_release(raw);
 }
 
+#define PLACED(rest)                                                                                \
+    "asm(R\"({ .reg .b32 a, b, t; .reg .b64 d; mov.u32 t, %%tid.x; mad.wide.u32 d, t, 4, %0; " rest \
+    " })\" :: \"l\"(out));"
+
+static void running_ptx_gets_constants_and_keeps_its_addresses(void **state) {
+    (void)state;
+    const Failure controlled = {.phase = PHASE_KERNEL};
+    static const char text[] = PLACED("not.b32 a, t; xor.b32 b, a, t; st.global.u32 [d], b;");
+    assert_pass_offers("ptx-constants", &controlled, text,
+                       PLACED("not.b32 a, t; xor.b32 b, 0, t; st.global.u32 [d], b;"),
+                       PLACED("not.b32 a, t; xor.b32 b, 1, t; st.global.u32 [d], b;"), NULL);
+    /* Without the sum, all threads would store in one place. */
+    assert_pass_offers("ptx-statements", &controlled, PLACED("add.u64 d, d, d; st.global.u32 [d], t;"),
+                       PLACED("add.u64 d, d, d; "), NULL);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_global_goes_with_its_uses),
+        cmocka_unit_test(running_ptx_gets_constants_and_keeps_its_addresses),
         cmocka_unit_test(parameters_registers_and_labels_go_with_their_uses),
         cmocka_unit_test(a_guarded_kernel_loses_no_part),
         cmocka_unit_test(the_opening_cut_follows_the_log),

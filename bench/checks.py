@@ -46,7 +46,7 @@ def faults_of_report(case: Case, result: dict[str, Any], report: str, verified: 
     blamed = output if case.needs == "none" else f"{origin['kernel']} {origin['function']} {origin['call']}"
     if case.culprit and not re.search(rf"(?<![A-Za-z_]){re.escape(case.culprit)}", blamed):
         yield Fault("blame", f"does not blame {case.culprit}")
-    if not re.search(expected_output(case, result), output) and result["error"] not in output:
+    if not re.search(expected_output(case, result), output) and result["error"].lower() not in output.lower():
         yield Fault("result", f"prints neither '{case.prints}' nor {result['error']}")
     if result["status"] != "minimal":
         yield Fault("finished", "was stopped")

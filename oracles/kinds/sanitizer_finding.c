@@ -2,6 +2,8 @@
  * kernel and its statement, and a race by both of its statements. */
 #include "oracles/kinds/sanitizer_finding.h"
 
+#include <sys/param.h>
+
 #include "analysis/text/bodies.h"
 #include "oracles/evidence/anchors.h"
 #include "oracles/evidence/sanitizer_run.h"
@@ -92,6 +94,40 @@ void finding_describe_launch(const Evidence *evidence, const json_t *launch, Fai
     event_describe(evidence, launch, failure);
 }
 
+/* Enough launches to see each place twice; 0 unless the program makes far more. */
+static uint64_t early_launches(const Evidence *evidence) {
+    enum { LEAST = 8, FAR_MORE = 4 };
+    int64_t early = LEAST, all = 0;
+    for (size_t index = 0; index < trace_count(evidence); index++) {
+        const json_t *event = trace_at(evidence, index);
+        early = MAX(early, event_is(event, "launch") ? 2 * json_get_integer(event, "number") : 0);
+        all = MAX(all, event_is(event, "latest") ? json_get_integer(event, "launches") : 0);
+    }
+    return all > FAR_MORE * early ? (uint64_t)early : 0;
+}
+
+/* racecheck takes minutes over a loop of launches, and may keep its findings in its buffer until the end. */
+static bool finds_early_race(Evidence *evidence, ObservedFailures *out) {
+    uint64_t own = evidence->sanitizer_launches;
+    ObservedFailures early = {0};
+    bool is_found = false;
+    if (!own && (evidence->sanitizer_launches = early_launches(evidence))) {
+        sanitizer_run(evidence, sanitizer_tool_of(&oracle_race), &oracle_race, &early, NULL);
+    }
+    evidence->sanitizer_launches = own;
+    array_each (finding, &early) {
+        is_found |= !finding_is_mild_race(finding);
+    }
+    if (is_found) {
+        array_each (finding, &early) {
+            array_push(out, *finding);
+        }
+        early.count = 0;
+    }
+    observed_failures_free(&early);
+    return is_found;
+}
+
 static void find_with(const Oracle *oracle, Evidence *evidence, ObservedFailures *out) {
     if (evidence->input == INPUT_CANDIDATE &&
         (trace_first(evidence, "stuck") || evidence_outcome(evidence)->ending == ENDED_BY_TIME_LIMIT)) {
@@ -101,7 +137,8 @@ static void find_with(const Oracle *oracle, Evidence *evidence, ObservedFailures
     Error why = {0};
     bool known = evidence->input == INPUT_REPRODUCER
                      ? sanitizer_read(evidence, oracle, out, &why)
-                     : sanitizer_run(evidence, sanitizer_tool_of(oracle), oracle, out, &why);
+                     : (oracle == &oracle_race && finds_early_race(evidence, out)) ||
+                           sanitizer_run(evidence, sanitizer_tool_of(oracle), oracle, out, &why);
     if (!known) {
         string_set(&evidence->undecided, why.message);
     }

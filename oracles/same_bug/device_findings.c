@@ -37,7 +37,10 @@ static bool passes(Evidence *evidence, const SanitizerCheck *check) {
 }
 
 static void learn(Evidence *evidence, const ObservedFailure *observed, Reference *kept) {
+    const Control *control = &evidence->context->goal->control;
     if (!kept->failure.finding) {
+        /* The experiments have seen it pass. A difference in what nothing wrote would be no miscompile. */
+        kept->notes.initialized = control_is_of_compiler(control) && control_frees_kernel(control);
         return;
     }
     const Oracle *own = observed->oracle == &oracle_kernel_fault ? &oracle_memcheck : observed->oracle;

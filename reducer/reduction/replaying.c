@@ -501,6 +501,9 @@ static bool try_replays(Inquiry *inquiry, Error *why) {
     if (!inquiry->source && inquiry->is_project_kernel) {
         return false;
     }
+    if (hangs(inquiry->subject) && inquiry->is_emulated && !inquiry->replays.count) {
+        return error_set(why, "without the rest of its data, threads hang for another reason");
+    }
     array_each (replay, &inquiry->replays) {
         if (try_replay(inquiry, replay, why)) {
             return true;

@@ -124,6 +124,7 @@
  * latest      one line a process, changed in place: its last launch, as it stood when the process ended
  *   "site", "returned": 0 if the launch call had not returned, else 1
  *   "milliseconds"                   from the process's start (in the model, its first call) to the launch
+ *   "launches"                       how many the process has made
  *   "longest"                        the milliseconds of the slowest launch call that has returned
  * stuck       a launch has taken longer than CURED_PATIENCE, or is one more than CURED_MOST_LAUNCHES; the
  *             process ends with status 1

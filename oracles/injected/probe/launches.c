@@ -12,11 +12,15 @@
 
 #define BLANK_NUMBER "         0"
 #define LONGEST ",\"longest\":" BLANK_NUMBER
-#define LATEST_END BLANK_NUMBER ",\"returned\":0,\"milliseconds\":" BLANK_NUMBER LONGEST "}\n"
+#define LAUNCHES ",\"launches\":" BLANK_NUMBER
+#define LATEST_END BLANK_NUMBER ",\"returned\":0,\"milliseconds\":" BLANK_NUMBER LAUNCHES LONGEST "}\n"
 enum { MOST_ENDS = 64 };
 enum { DIGITS = sizeof BLANK_NUMBER - 1, END_LENGTH = sizeof LATEST_END - 1 };
 enum { RETURNED_AT = sizeof BLANK_NUMBER ",\"returned\":" - 1, LONGEST_AT = END_LENGTH - 2 - DIGITS };
-enum { MILLISECONDS_AT = LONGEST_AT - (sizeof LONGEST - 1) };
+enum {
+    LAUNCHES_AT = LONGEST_AT - (sizeof LONGEST - 1),
+    MILLISECONDS_AT = LAUNCHES_AT - (sizeof LAUNCHES - 1)
+};
 
 static void *resize(void *items, size_t count, size_t size) {
     items = reallocarray(items, count, size);
@@ -181,6 +185,7 @@ static void set_latest(Launches *launches, uint32_t site) {
     if (launches->latest) {
         overwrite_number(launches->latest, site);
         overwrite_number(launches->latest + MILLISECONDS_AT, (uint32_t)(launches->began - loaded_at));
+        overwrite_number(launches->latest + LAUNCHES_AT, (uint32_t)launches->count);
         launches->latest[RETURNED_AT] = '0';
     }
 }

@@ -170,7 +170,7 @@ bool fault_find(const EmulationRequest *request, FaultStory *story, Replays *rep
     WriterChain chain =
         writers_follow(request, module, slice_take(request, last, module, watch, &result.incident));
     tell_story(&chain, launch, story);
-    story->hangs_alone = story->kind == FAULT_HANG && !replays_wait_for_blocks(&chain.links.items[0].slice) &&
+    story->hangs_alone = story->kind == FAULT_HANG &&
                          (result.has_ended_thread || slice_has_sound_thread(request, last, module));
     if (replays) {
         replays_propose(&chain, replays);

@@ -36,7 +36,7 @@ typedef struct FaultStory {
     KernelLine born_at;         /* its file may be NULL */
     char *birth;                /* "mul.f32 is given 0 and -inf" */
     bool hands_on_nan;          /* it was given; only this is set, and none is found */
-    bool hangs_alone;           /* it waits for no other block, and other threads get through their loops */
+    bool hangs_alone;           /* other threads get through their loops */
     bool is_sliced;             /* else it is not known which values it needs */
     KernelLines lines;          /* of the slice */
     BadValues values;           /* the likeliest culprit first */

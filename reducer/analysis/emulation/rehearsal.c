@@ -29,6 +29,8 @@ static EmulationResult run_launch(const Emulation *emulation, const LaunchSlice 
     uint64_t budget = slice->needs_earlier_blocks ? FIRST_BLOCK_BUDGET : LAUNCH_BUDGET;
     first = first < count ? first : 0;
     bool hangs = slice->incident.kind == FAULT_HANG;
+    /* Whether later blocks hang too is not known of the original. */
+    count = hangs ? slice_linear_index(slice->block, emulation->shape.grid) + 1 : count;
     machine_run_block(emulation, memory, first, EVERY_THREAD, hangs ? HANG_BUDGET : FIRST_BLOCK_BUDGET, NULL,
                       &result);
     for (uint64_t block = 0; block < count && !result.is_unfinished && !result.other.instruction; block++) {

@@ -266,12 +266,18 @@ static void propose_cautiously(const WriterChain *chain, Replays *replays) {
     Reaches reaches = {0};
     Rehearsal run = rehearse_first(&draft, &reaches);
     buffers_choose(&draft, &reaches, BUFFERS_AS_REGIONS);
-    finish(&draft, run.repeats && draft.fault->kind != FAULT_HANG ? &run : NULL, replays);
+    /* A GPU cannot tell a hang from one that zeros make in the same loop. */
+    bool hangs = draft.fault->kind == FAULT_HANG;
+    if (run.repeats || !hangs) {
+        finish(&draft, run.repeats && !hangs ? &run : NULL, replays);
+    }
     reaches_free(&reaches);
     draft_free(&draft);
 }
 
-bool replays_wait_for_blocks(const LaunchSlice *slice) {
+/* Blocks are emulated one at a time, so a thread that hangs may only wait for one that a GPU runs beside it.
+ * With fewer blocks or less code it would hang for that reason. */
+static bool may_wait_for_blocks(const LaunchSlice *slice) {
     if (slice->incident.kind != FAULT_HANG || machine_block_count(&slice->module->launch->shape) == 1) {
         return false;
     }
@@ -304,7 +310,7 @@ static void make_proposal(void *context, size_t index) {
     if (index == CAUTIOUS) {
         propose_cautiously(proposals->chain, made);
     } else if (proposals->deepest + index >= WITHOUT_WRITERS &&
-               !replays_wait_for_blocks(&proposals->chain->links.items[0].slice) &&
+               !may_wait_for_blocks(&proposals->chain->links.items[0].slice) &&
                !propose(proposals->chain, depth, SHAPES_LEAST, made)) {
         propose(proposals->chain, depth, SHAPES_WHOLE_BLOCKS, made);
     }

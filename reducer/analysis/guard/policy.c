@@ -112,8 +112,11 @@ bool policy_needs_whole_check(const Program *program, const Failure *failure, co
     bool needs = false;
     for (size_t i = 0; failure && failure->phase == PHASE_KERNEL && i < count; i++) {
         const Source *source = edits[i].kind == EDIT_REPLACE ? code_of(program, &edits[i]) : NULL;
-        needs |= source &&
-                 lexical_has(source, edits[i].span, "cudaMemset cudaMemsetAsync cudaMemcpy cudaMemcpyAsync");
+        needs |=
+            source &&
+            lexical_has(
+                source, edits[i].span,
+                "cudaMemset cudaMemsetAsync cudaMemcpy cudaMemcpyAsync cuMemsetD8 cuMemsetD32 cuMemcpyHtoD");
     }
     return needs;
 }

@@ -197,7 +197,7 @@ static void running_ptx_gets_constants_and_keeps_its_addresses(void **state) {
                        PLACED("not.b32 a, t; xor.b32 b, 1, t; st.global.u32 [d], b;"), NULL);
     /* Without the sum, all threads would store in one place. */
     assert_pass_offers("ptx-statements", &controlled, PLACED("add.u64 d, d, d; st.global.u32 [d], t;"),
-                       PLACED("add.u64 d, d, d; "), NULL);
+                       PLACED("add.u64 d, d, d;"), NULL);
 }
 
 int main(void) {

@@ -193,6 +193,20 @@ static void mark_turns(CauseMarker *marker, const Statement *loop) {
     }
 }
 
+/* Arithmetic that has no line in a whole slice did not run, or was overwritten. A plain copy has no line
+ * either way, and the slice of a NaN that is stored leaves out what ran too. */
+static bool is_off_slice(const CauseMarker *marker, const Statement *statement, const Replay *replay) {
+    const Statement *all = marker->statements->items;
+    bool is_off = !replay->result.size && statement->kind != STATEMENT_BLOCK;
+    for (const Statement *part = statement; is_off && part < all + statement->after; part++) {
+        bool computes =
+            lexical_has(marker->text, lexical_span(marker->text, part->start, part->own_end), "+ - * /");
+        is_off =
+            part->kind != STATEMENT_SIMPLE || (computes && !part->is_cause && !statement->declared.count);
+    }
+    return is_off;
+}
+
 void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Replay *replay, bool is_writer,
                   bool needs_turns) {
     CauseMarker marker = {excerpt, excerpt->outline->text, statements, is_writer, {0}};
@@ -208,7 +222,8 @@ void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Repl
             mark_but_subscripts(&marker, statement->start, statement->own_end);
         }
         if (replay->is_exact) {
-            bool is_left = statement->is_kept || !statements->items[0].is_kept;
+            bool is_left = (statement->is_kept || !statements->items[0].is_kept) &&
+                           !is_off_slice(&marker, statement, replay);
             mark(&marker, statement->start, is_left ? statement->own_end : statement->start);
         } else if (statement->is_doubtful) {
             continue;

@@ -78,7 +78,8 @@ static void mark_whole(RaceMarker *marker, const Statement *access, const Statem
     for (size_t at = statement->start; at < statement->own_end; at++) {
         if (token_is_bare_name(marker->text, at)) {
             mark_setters(marker, access, statement, at,
-                         lexical_is(marker->text, at + 1, "[") && !lexical_is(marker->text, at - 1, "&"));
+                         lexical_is(marker->text, at + 1, "[") && !lexical_is(marker->text, at - 1, "&") &&
+                             !statement_declares(marker->text, statement, at));
         }
     }
 }

@@ -172,7 +172,7 @@ typedef struct Failure {
     uint64_t launch_count; /* how many launches its process had made when it was seen, or at least */
     char *story;           /* what a snapshot showed: the thread, the address, the bad values */
     bool is_replay;        /* the Program is no cut of the original, but replays that snapshot */
-    bool is_marked;        /* of a replay: its marks show the way of a bad value, which is all of its cause */
+    bool is_marked;        /* of a replay: its marks are all of its cause, as of a bad value or a race */
     bool needs_no_data;    /* by a snapshot, the kernel faults in the same way if all memory holds zeros... */
     Strings variable_words;     /* ...but for these, in variables of its module; see VARIABLE_WORD */
     Strings parameter_words;    /* the numbers that it needs in structures that are passed by value */

@@ -283,7 +283,7 @@ void nan_birth_explain(Setup *setup, Subject *subject, bool may_reduce) {
     char *sentence = seek(setup, subject, follows ? &asserting : NULL, &why),
          **explanation = &subject->failure.explanation;
     /* Its launch is named in the failure, which must then be replayed or only told. */
-    if (!sentence && (!may_reduce || (follows && !recipe_compiles_cuda(&subject->program->recipe)))) {
+    if (!sentence && (!may_reduce || follows)) {
         sentence = seek_launch(setup, subject, &why);
     }
     if (!sentence) {

@@ -425,8 +425,8 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
         if (inquiry->seeks_nan) {
             string_set(&tried.failure.kernel, string_copy(subject->failure.kernel));
         }
-        tried.failure.is_marked = inquiry->is_emulated && inquiry->story.values.count &&
-                                  !failure_is_overrun_or_race(&subject->failure);
+        tried.failure.is_marked = is_race(subject) || (inquiry->is_emulated && inquiry->story.values.count &&
+                                                       !failure_is_overrun_or_race(&subject->failure));
         if (inquiry->is_emulated && inquiry->story.is_sliced && !is_driver_main && !replay->is_exact &&
             !hangs(subject)) {
             tried.failure.slice = slice_in(inquiry, program, replay);

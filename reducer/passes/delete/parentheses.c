@@ -8,6 +8,7 @@ static bool binds_tightest(const Node *expression) {
                    "parenthesized_expression");
 }
 
+/* Proposals are applied together, so of two pairs around one expression only the outer is redundant. */
 static bool is_redundant(const Node *parentheses) {
     const Node *inner = node_named(parentheses, 0), *around = parentheses->parent;
     if (node_is(around, "do_statement sizeof_expression decltype") ||
@@ -20,7 +21,7 @@ static bool is_redundant(const Node *parentheses) {
     }
     return binds_tightest(inner) ||
            node_is(around, "argument_list subscript_argument_list initializer_list init_declarator "
-                           "return_statement expression_statement parenthesized_expression condition_clause "
+                           "return_statement expression_statement condition_clause "
                            "kernel_call_syntax") ||
            (node_is(around, "assignment_expression") && string_equal(parentheses->field, "right"));
 }

@@ -76,6 +76,7 @@ static void a_kernel_that_prepares_input_becomes_a_fill(void **state) {
 
 static void groupings_are_unwrapped(void **state) {
     (void)state;
+    assert_pass_leaves("parentheses", "int x = a + (((b ? c : d))) * ((e));", "int x = a + (b ? c : d) * e;");
     assert_pass_leaves("blocks",
                        "int main() try { do { { a(); } } while (0); if (b) { c(); } } catch (...) { d(); }",
                        "int main() { a(); if (b) c(); }");

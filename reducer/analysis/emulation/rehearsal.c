@@ -111,10 +111,14 @@ void rehearsal_add_pointers(ReplayDraft *draft) {
                                .watch = {WATCH_ERROR, .error = draft->request->snapshot->error},
                                .goes_on = true,
                                .cancel = draft->request->cancel,
-                               .pointers = &pointers};
+                               .pointers = &pointers,
+                               .noted = draft->fault->kind == FAULT_HANG ? launch->kept : NULL};
         run_launch(&emulation, launch->slice, &memory);
         array_each (read, &pointers) {
-            array_push(&draft->elements, read->element);
+            ReplayElement element = read->element;
+            global_memory_read(NULL, device_region_at(&regions, element.address), element.address,
+                               element.size, &element.bits);
+            array_push(&draft->elements, emulation.noted ? element : read->element);
         }
         global_memory_free(&memory);
         array_free(&pointers);

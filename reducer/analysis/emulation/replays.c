@@ -10,6 +10,8 @@
 
 /* More than this many are worth trading for another value that faults as well. */
 #define FEW_ELEMENTS 4
+/* The threads of a hang that end may be given so many. */
+#define MOST_ELEMENTS_OF_HANG 4096
 /* In instructions, of the optional work on one draft. */
 #define DRAFT_BUDGET 200000000
 
@@ -228,13 +230,17 @@ static void finish(ReplayDraft *draft, const Rehearsal *whole, Replays *replays)
     draft->replay = (Replay){0};
 }
 
-/* Threads outside the slice may follow pointers that it does not read. */
+/* Threads outside the slice may follow pointers that it does not read, or hang on the zeros that they get. */
 static Rehearsal rehearse_first(ReplayDraft *draft, Reaches *reaches) {
     Rehearsal run = rehearsal_run(draft, &draft->elements, reaches);
-    if (!run.has_other_fault) {
+    bool hangs = draft->fault->kind == FAULT_HANG;
+    if (hangs ? run.repeats : !run.has_other_fault) {
         return run;
     }
     rehearsal_add_pointers(draft);
+    if (hangs && draft->elements.count > MOST_ELEMENTS_OF_HANG) {
+        return run;
+    }
     reaches_free(reaches);
     return rehearsal_run(draft, &draft->elements, reaches);
 }

@@ -544,6 +544,16 @@ static void keeps_the_data_that_makes_a_loop_endless(void **state) {
     setting_free(&setting);
 }
 
+static void threads_that_would_hang_on_zeros_keep_their_data(void **state) {
+    Setting setting = setting_new(state, 0, SNAPSHOT_ERROR_OF_HANG);
+    memcpy(add_launch(&setting, "steps_to_one", 1, 8, "01")[0], (int32_t[]){6, 7, -5, 9, 3, 2, 4, 8}, 32);
+    const Replay *replay = find_replay(&setting, FAULT_HANG);
+    assert_int_equal(replay->launches.items[0].shape.block[0], 3);
+    assert_int_equal(replay->elements.count, 3);
+    assert_int_equal(replay->elements.items[1].bits, 7);
+    setting_free(&setting);
+}
+
 static void a_wait_for_another_block_keeps_the_grid_and_the_code(void **state) {
     Setting setting = setting_new(state, 0, SNAPSHOT_ERROR_OF_HANG);
     add_launch(&setting, "take_turns", 5, 1, "0");
@@ -633,6 +643,7 @@ int main(void) {
         cmocka_unit_test(keeps_the_birth_of_a_nan_where_zeros_give_another),
         cmocka_unit_test(a_nan_that_was_given_has_no_birth),
         cmocka_unit_test(keeps_the_data_that_makes_a_loop_endless),
+        cmocka_unit_test(threads_that_would_hang_on_zeros_keep_their_data),
         cmocka_unit_test(a_wait_for_another_block_keeps_the_grid_and_the_code),
         cmocka_unit_test(says_why_it_finds_none),
         cmocka_unit_test(damaged_ptx_is_harmless),

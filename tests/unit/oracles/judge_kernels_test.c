@@ -209,6 +209,22 @@ static void a_race_keeps_both_of_its_statements(void **state) {
 }
 
 /* On an H100, two runs of one program group the same pairs differently. */
+static const Scene *endless_without_a_count(const Request *request) {
+    static const Scene endless = {.ending = ENDED_BY_TIME_LIMIT, .output = "========= COMPUTE-SANITIZER\n"};
+    return request->wrapper && !strings_have(request->wrapper, "--launch-count") ? &endless : NULL;
+}
+
+static void a_race_in_a_long_loop_of_launches_is_sought_in_the_first(void **state) {
+    Theatre theatre = racing();
+    (void)state;
+    theatre.plain.events = SCAN ",{'event':'latest','site':1,'launches':1500}";
+    theatre.direct = endless_without_a_count;
+    assert_int_equal(theatre_examine(&theatre, testing_program("main.cu", source, NULL)), FOUND_GOAL);
+    theatre.plain.events = SCAN ",{'event':'latest','site':1,'launches':20}";
+    assert_int_equal(theatre_examine(&theatre, testing_program("main.cu", source, NULL)), FOUND_UNDECIDED);
+    theatre_close(&theatre);
+}
+
 static void a_race_is_the_same_however_racecheck_groups_it(void **state) {
 #define BETWEEN(severity, kind, line) "========= " severity ": Race reported between " ACCESS(kind, line) "\n"
 #define AND(kind, line) "=========     and " ACCESS(kind, line) " [256 hazards]\n"
@@ -560,6 +576,7 @@ int main(void) {
         cmocka_unit_test(without_a_sanitizer_the_whole_kernel_stays),
         cmocka_unit_test(a_race_keeps_both_of_its_statements),
         cmocka_unit_test(where_initcheck_watches_memory_that_is_not_read_need_not_be_written),
+        cmocka_unit_test(a_race_in_a_long_loop_of_launches_is_sought_in_the_first),
         cmocka_unit_test(a_race_is_the_same_however_racecheck_groups_it),
         cmocka_unit_test(a_race_between_warps_does_not_become_one_within_a_warp),
         cmocka_unit_test(a_finding_gains_no_second_bug),

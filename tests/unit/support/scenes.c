@@ -70,7 +70,8 @@ static Observation observe(void *context, const Request *request) {
     }
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
-    const Scene *scene = scene_for(theatre, request);
+    const Scene *scene = theatre->direct ? theatre->direct(request) : NULL;
+    scene = scene ? scene : scene_for(theatre, request);
     theatre->was_exclusive = request->exclusive;
     theatre->time_limit = request->time_limit;
     pthread_mutex_unlock(&lock);

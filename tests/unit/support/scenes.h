@@ -26,6 +26,7 @@ typedef struct Theatre {
      * one. */
     Scene sanitized, zeroed, original_sanitized, original_zeroed;
     Scene zeroed_control; /* of a candidate; `control` stands in while it has no events */
+    const Scene *(*direct)(const Request *request); /* if set, what it gives goes before all these */
     bool cannot_fill_stack;
     unsigned period;        /* if set, `plain` shows in one run of so many, and the others pass */
     bool needs_connections; /* with one connection to the device, every run passes */

@@ -193,6 +193,28 @@ static DeviceAccess locate(DeviceBlock *block, DeviceThread *thread, const PtxIn
     return (DeviceAccess){.instruction = instruction};
 }
 
+static void note_load(DeviceBlock *block, const DeviceThread *thread, const DeviceAccess *access,
+                      ReplayElement element, bool is_pointer) {
+    const Emulation *emulation = block->emulation;
+    bool is_data = access->region && !access->region->is_provided;
+    uint8_t kind = access->instruction->type.kind;
+    TraceRead read = {element, access->pointer, thread->step};
+    read.element.kind = kind == PTX_SIGNED                       ? ELEMENT_SIGNED
+                        : kind == PTX_FLOAT && element.size >= 4 ? ELEMENT_FLOAT
+                                                                 : ELEMENT_UNSIGNED;
+    if (emulation->pointers && is_data && emulation->pointers->count < MOST_POINTERS &&
+        (is_pointer || (emulation->noted && emulation->noted[access->instruction->id]))) {
+        array_push(emulation->pointers, is_pointer ? (TraceRead){.element = element} : read);
+    }
+    if (block->trace) {
+        trace_load(block->trace, thread->step, access->place + (element.address - access->address),
+                   element.size);
+        if (is_data) {
+            array_push(&block->trace->reads, read);
+        }
+    }
+}
+
 static DeviceValue load(DeviceBlock *block, DeviceThread *thread, const DeviceAccess *access, size_t at,
                         size_t size) {
     DeviceValue value = {0, UNKNOWN};
@@ -205,25 +227,13 @@ static DeviceValue load(DeviceBlock *block, DeviceThread *thread, const DeviceAc
         value.origin = 0;
     }
     const DeviceRegions *regions = block->emulation->regions;
-    if (size == 8 && !value.origin && value.bits >= regions->items[0].address &&
-        device_region_at(regions, value.bits)) {
-        value.origin = value.bits;
-        TraceReads *pointers = block->emulation->pointers;
-        if (pointers && access->region && !access->region->is_provided && pointers->count < MOST_POINTERS) {
-            array_push(pointers,
-                       (TraceRead){.element = {access->address + at, value.bits, 8, ELEMENT_UNSIGNED}});
-        }
-    }
-    if (block->trace) {
-        uint8_t kind = access->instruction->type.kind;
-        ReplayElement element = {access->address + at, value.bits, (uint8_t)size,
-                                 kind == PTX_SIGNED               ? ELEMENT_SIGNED
-                                 : kind == PTX_FLOAT && size >= 4 ? ELEMENT_FLOAT
-                                                                  : ELEMENT_UNSIGNED};
-        trace_load(block->trace, thread->step, access->place + at, size);
-        if (access->region && !access->region->is_provided) {
-            array_push(&block->trace->reads, (TraceRead){element, access->pointer, thread->step});
-        }
+    bool is_pointer = size == 8 && !value.origin && value.bits >= regions->items[0].address &&
+                      device_region_at(regions, value.bits);
+    value.origin = is_pointer ? value.bits : value.origin;
+    if (block->trace || block->emulation->pointers) {
+        note_load(block, thread, access,
+                  (ReplayElement){access->address + at, value.bits, (uint8_t)size, ELEMENT_UNSIGNED},
+                  is_pointer);
     }
     return value;
 }

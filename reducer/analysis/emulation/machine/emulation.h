@@ -69,6 +69,7 @@ typedef struct Emulation {
     const Cancel *cancel;
     Reaches *reaches;     /* or NULL */
     TraceReads *pointers; /* or NULL; receives the pointers that are read from global memory */
+    const bool *noted;    /* NULL, or by instruction: whatever these read from there counts as such */
 } Emulation;
 
 /* Of all blocks so far. A zeroed one is of none. */

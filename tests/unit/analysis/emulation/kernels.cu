@@ -152,3 +152,9 @@ KERNEL take_turns(int *turn) {
   }
   atomicExch(turn, blockIdx.x);
 }
+
+KERNEL steps_to_one(const int *starts, int *steps) {
+  int count = 0;
+  for (int n = starts[threadIdx.x]; n != 1; count++) n = n % 2 ? 3 * n + 1 : n / 2;
+  steps[threadIdx.x] = count;
+}

@@ -8,6 +8,7 @@
 #include "reduction/failed_build.h"
 #include "reduction/find.h"
 #include "reduction/inherited.h"
+#include "reduction/nan_birth.h"
 #include "reduction/reduction.h"
 #include "reduction/replaying.h"
 #include "reduction/saved.h"
@@ -53,7 +54,8 @@ static bool take_payload(Setup *setup, Subject *subject, Error *error) {
     if (!subject->failure.payload) {
         char *failure = describe_briefly(&subject->failure);
         error_set(error,
-                  "the command fails with %s\n  without a project, only a kernel's fault, overrun or race, "
+                  "the command fails with %s\n  without a project, only a kernel's fault, overrun, race, NaN "
+                  "or hang, "
                   "PTX that fails to load or link, and source that NVRTC rejects can be reduced\n"
                   "  name the project that builds the guilty code: cured --run='COMMAND' PROJECT",
                   failure);
@@ -88,12 +90,14 @@ static int find_subject(Setup *setup, Subject *subject, Output *output, Error *e
         free(folder);
         return status;
     }
-    if (!subject->project) { /* a wrong result may turn out to be a finding that can be replayed */
-        subject_experiment(setup, subject, true);
+    if (!subject->project) { /* a wrong result may turn out to be a finding or a NaN, which can be replayed */
+        if (!subject_experiment(setup, subject, true) && !nan_birth_is_sought(subject)) {
+            nan_birth_explain(setup, subject, true);
+        }
     }
-    bool ready =
-        (subject->project || replaying_applies(setup, subject) || take_payload(setup, subject, error)) &&
-        reduction_prepare(setup, subject, output, error);
+    bool ready = (subject->project || nan_birth_is_sought(subject) || replaying_applies(setup, subject) ||
+                  take_payload(setup, subject, error)) &&
+                 reduction_prepare(setup, subject, output, error);
     return ready ? EXIT_DONE : EXIT_TROUBLE;
 }
 

@@ -29,7 +29,7 @@ bool reduction_prepare(Setup *setup, Subject *subject, const Output *output, Err
     if (nan_birth_is_sought(subject) && !nan_birth_take_over(setup, subject, error)) {
         return false;
     }
-    if (!subject_experiment(setup, subject, true)) {
+    if (!subject->makes_nan && !subject_experiment(setup, subject, true)) {
         nan_birth_explain(setup, subject, true);
     }
     if (replaying_applies(setup, subject) && !replaying_take_over(setup, subject, error)) {

@@ -142,6 +142,7 @@ static char *map_latest(void) {
     event_literal(&event, "site", BLANK_NUMBER);
     event_number(&event, "returned", 0);
     event_literal(&event, "milliseconds", BLANK_NUMBER);
+    event_literal(&event, "launches", BLANK_NUMBER);
     event_literal(&event, "longest", BLANK_NUMBER);
     off_t end = event_end(&event);
     int file = end >= END_LENGTH ? open(event_file(), O_RDWR | O_CLOEXEC) : -1;

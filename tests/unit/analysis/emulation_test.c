@@ -517,6 +517,29 @@ static void keeps_the_birth_of_a_nan_where_zeros_give_another(void **state) {
     setting_free(&setting);
 }
 
+/* Taken on a real GPU, from corpus/triton-masked-row. */
+static void a_row_that_triton_masks_whole_needs_no_data(void **state) {
+    (void)state;
+    Snapshot *snapshot = snapshot_read(CURED_ROOT "/tests/samples/snapshot-nan", NULL);
+    assert_non_null(snapshot);
+    const char *ptx = snapshot->launches.items[0].code->ptx;
+    FaultStory story;
+    Replays replays = {0};
+    assert_true(fault_find(&(EmulationRequest){snapshot, &ptx, .jobs = 1, .seeks_nan = true}, &story,
+                           &replays, NULL));
+    assert_int_equal(story.block[0], 3);
+    assert_string_equal(story.birth, "sub.f32 is given -inf and -inf");
+    assert_string_equal(story.born_at.file, "attend.py");
+    assert_int_equal(story.born_at.line, 14);
+    assert_int_equal(replays.items[0].elements.count, 0);
+    assert_int_equal(replays.items[0].result.size, 2);
+    assert_non_null(strstr(replays.items[0].launches.items[0].ptx, "setp.lt.s32")); /* the mask */
+    assert_true(strlen(replays.items[0].launches.items[0].ptx) < strlen(ptx) / 2);
+    fault_story_free(&story);
+    replays_free(&replays);
+    snapshot_delete(snapshot);
+}
+
 static void a_nan_that_was_given_has_no_birth(void **state) {
     Setting setting = nan_setting(state, 0);
     fill_with(add_launch(&setting, "ratio_in_halves", 1, 32, "01")[0], 64, NAN);
@@ -641,6 +664,7 @@ int main(void) {
         cmocka_unit_test(prefers_the_farthest_overrun_and_survives_the_unknown),
         cmocka_unit_test(follows_the_nan_that_is_stored),
         cmocka_unit_test(keeps_the_birth_of_a_nan_where_zeros_give_another),
+        cmocka_unit_test(a_row_that_triton_masks_whole_needs_no_data),
         cmocka_unit_test(a_nan_that_was_given_has_no_birth),
         cmocka_unit_test(keeps_the_data_that_makes_a_loop_endless),
         cmocka_unit_test(threads_that_would_hang_on_zeros_keep_their_data),

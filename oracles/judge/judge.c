@@ -277,15 +277,20 @@ bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure) {
     return true;
 }
 
+double judge_stuck_seconds(const Judge *judge) {
+    static const double least = 3, factor = 3;
+    return least + factor * trace_longest_launch(&judge->last->evidence) / 1000;
+}
+
 void judge_take_over(Judge *judge, const Judge *other) {
-    static const double remade_hang_seconds = 6;
+    static const double start_seconds = 3;
     /* An assertion is as flaky as its NaN. */
     if (other->last && !(judge_saw_nan(other) && other->examined->recipe.steps.count)) {
         judge->context.remade_seconds =
             real_slack_seconds / 2 + slack_factor * evidence_outcome(&other->last->evidence)->seconds;
     }
     if (other->last && other->last->chosen && other->last->chosen->oracle == &oracle_hang) {
-        judge->context.remade_seconds = remade_hang_seconds;
+        judge->context.remade_seconds = start_seconds + judge_stuck_seconds(other);
         judge->context.wanted = &oracle_hang;
     }
     const Oracle *tool = other->is_unexplained && judge_saw_nan(other) ? &oracle_nan : other->lead.tool;

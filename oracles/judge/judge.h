@@ -60,6 +60,8 @@ const Program *judge_examined(const Judge *judge);
 /* Before judge_examine of a Program that was written to show the other Judge's failure, which may be a
  * finding that experiments led to, or the NaN of a result that they do not explain. */
 void judge_take_over(Judge *judge, const Judge *other);
+/* After judge_examine has found a hang: a launch that takes longer is stuck, by those that returned. */
+double judge_stuck_seconds(const Judge *judge);
 /* After judge_examine has found a sanitizer's finding with a kernel: see finding_launch.h. That launch
  * becomes the finding's, in `failure` too. */
 uint64_t judge_find_launch(Judge *judge, size_t jobs, const Cancel *cancel, Failure *failure);

@@ -51,6 +51,7 @@ bool reduction_prepare(Setup *setup, Subject *subject, const Output *output, Err
     failure_take_origin(&origin, &subject->failure);
     bool adopted = judge_adopt(subject->judge, subject->program, interrupt_first(), &subject->failure, error);
     failure_take_origin(&subject->failure, &origin);
+    failure_free(&origin);
     stats_add(setup->stats, "measuring the failure", clock_now() - start);
     if (had_control && !control_is_set(&judge_goal(subject->judge)->control)) {
         strings_free(&subject->failure.experiments);

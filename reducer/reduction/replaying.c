@@ -2,51 +2,18 @@
 
 #include "analysis/instrument/packed_launch.h"
 #include "base/clock.h"
-#include "base/demangle.h"
-#include "base/file.h"
 #include "intake/snapshot/driver_program.h"
-#include "intake/snapshot/race_replays.h"
-#include "intake/snapshot/source/kernel_source.h"
-#include "intake/snapshot/source/kernel_units.h"
 #include "intake/snapshot/story.h"
-#include "intake/snapshot/taking.h"
 #include "intake/snapshot/used_parameters.h"
 #include "oracles/evidence/anchors.h"
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/kinds/sanitizer_finding.h"
 #include "program/lexical.h"
 #include "program/library_fate.h"
-#include "runner/replay/needed_data.h"
+#include "reduction/inquiry.h"
 
 /* A program that takes longer to fault, or for each of its units to build, is not reduced whole. */
 static const double slow_run_seconds = 5, slow_unit_seconds = 10;
-
-/* What is learnt of one snapshot. */
-typedef struct Inquiry {
-    Setup *setup;
-    Subject *subject;
-    const char *folder;
-    Snapshot *snapshot;
-    const SnapshotLaunch *guilty;
-    bool seeks_launch; /* of a race */
-    bool seeks_nan;    /* that the failure's launch makes */
-    bool is_slow, is_project_kernel;
-    KernelSource *source;
-    char *unit_ptx; /* of a project's kernel that cannot be taken out of its source */
-    bool is_emulated;
-    FaultStory story;
-    Replays replays;
-    size_t tries;
-    bool did_not_build; /* the last program that was tried */
-} Inquiry;
-
-static bool is_race(const Subject *subject) {
-    return subject->failure.traits & TRAIT_RACES;
-}
-
-static bool hangs(const Subject *subject) {
-    return subject->failure.traits & TRAIT_NEVER_ENDS;
-}
 
 static bool has_executable(const Subject *subject) {
     bool has = false;
@@ -60,7 +27,7 @@ static bool has_executable(const Subject *subject) {
  * all that code, though, which is too much in a large project. */
 static bool is_small_hang(const Subject *subject) {
     enum { MOST_TOKENS = 3000 };
-    return hangs(subject) && has_executable(subject) &&
+    return subject_hangs(subject) && has_executable(subject) &&
            program_counted_size(subject->program, &subject->failure).tokens <= MOST_TOKENS;
 }
 
@@ -71,221 +38,17 @@ bool replaying_applies(const Setup *setup, const Subject *subject) {
            !options->goal.match && !control_is_set(&options->goal.control);
 }
 
-static KernelSourceRequest source_request(const Inquiry *inquiry) {
-    const Setup *setup = inquiry->setup;
-    const Subject *subject = inquiry->subject;
-    return (KernelSourceRequest){.snapshot = inquiry->snapshot,
-                                 .project = subject->project ? subject->program : NULL,
-                                 .built = subject->capture ? capture_folder(subject->capture) : NULL,
-                                 .machine = &setup->machine,
-                                 .jobs = (unsigned)setup->options->jobs,
-                                 .cancel = setup->cancel};
-}
-
-static void find_source(Inquiry *inquiry, Error *why) {
-    Setup *setup = inquiry->setup;
-    const char *scratch = setup_folder(setup, "kernels", why);
-    if (!scratch) {
-        return;
-    }
-    console_status(setup->console, "compiling the kernels alone");
-    KernelSourceRequest request = source_request(inquiry);
-    request.scratch = scratch;
-    inquiry->source = kernel_source_new(&request, why);
-    if (!inquiry->source && request.project && !is_race(inquiry->subject)) {
-        inquiry->unit_ptx = kernel_source_whole_ptx(&request);
-    }
-}
-
-/* Only for a NaN or a hang is there no other way, so only then is the reason told. */
-static void emulate(Inquiry *inquiry, bool wants_replays, Error *why) {
-    Setup *setup = inquiry->setup;
-    const Snapshot *snapshot = inquiry->snapshot;
-    const char **ptx = memory_new(snapshot->launches.count * sizeof *ptx);
-    for (size_t index = 0; index < snapshot->launches.count; index++) {
-        const char *own = inquiry->source ? kernel_source_ptx(inquiry->source)[index] : NULL;
-        ptx[index] = own ? own : snapshot->launches.items[index].code->ptx;
-    }
-    if (inquiry->unit_ptx) {
-        ptx[snapshot->launches.count - 1] = inquiry->unit_ptx;
-    }
-    Strings own_files = {0};
-    array_each (source, &inquiry->subject->program->sources) {
-        if ((*source)->kind == SOURCE_CODE) {
-            strings_add(&own_files, (*source)->path);
-        }
-    }
-    console_status(setup->console, "following the thread that faults");
-    double start = clock_now();
-    EmulationRequest request = {snapshot,          ptx,
-                                &own_files,        (unsigned)setup->options->jobs,
-                                setup->cancel,     snapshot->error ? 0 : inquiry->subject->failure.fault.line,
-                                inquiry->seeks_nan};
-    inquiry->is_emulated =
-        fault_find(&request, &inquiry->story, wants_replays ? &inquiry->replays : NULL,
-                   (inquiry->seeks_nan || hangs(inquiry->subject)) && !why->message ? why : NULL);
-    stats_add(setup->stats, "emulating", clock_now() - start);
-    strings_free(&own_files);
-    free((void *)ptx);
-}
-
-/* Adds a Replay, and the values of the story unless it has some. */
-static bool search_on_gpu(Inquiry *inquiry, Error *why) {
-    Setup *setup = inquiry->setup;
-    const Gpu *gpu = &setup->machine.gpu;
-    if (failure_is_overrun_or_race(&inquiry->subject->failure) || hangs(inquiry->subject) ||
-        setup->options->remote) {
-        if (!why->message) {
-            error_set(why, "its kernel cannot be emulated, and its data is sought %s",
-                      setup->options->remote ? "only on a GPU of this machine"
-                                             : "on a GPU only where hardware sees the fault");
-        }
-        return false;
-    }
-    if (inquiry->story.hands_on_nan) {
-        return false;
-    }
-    Replay replay = {0};
-    BadValues values = {0};
-    console_status(setup->console, "launching it alone, to find the data that it needs");
-    double start = clock_now();
-    bool is_found = needed_data_find(&(ReplayRequest){inquiry->snapshot, inquiry->folder,
-                                                      gpu->chosen ? gpu->devices.items[0] : NULL,
-                                                      setup->cancel, inquiry->seeks_nan},
-                                     &replay, &values, why);
-    stats_add(setup->stats, "replaying", clock_now() - start);
-    if (is_found) {
-        array_push(&inquiry->replays, replay);
-    }
-    if (inquiry->is_emulated) {
-        array_free(&values);
-    } else {
-        inquiry->story.values = values;
-    }
-    return is_found;
-}
-
-/* A race mostly shows in the first launch, and its replay tells whether it does. */
-static bool name_launch(const Inquiry *inquiry, TakingRequest *request, Error *why) {
-    Subject *subject = inquiry->subject;
-    request->is_overrun = !is_race(subject);
-    request->launch_count = 1;
-    if (request->is_overrun || inquiry->seeks_launch) {
-        console_status(inquiry->setup->console,
-                       "running it under compute-sanitizer again, to find the launch");
-        double start = clock_now();
-        request->launch_count = judge_find_launch(subject->judge, inquiry->setup->options->jobs,
-                                                  request->cancel, &subject->failure);
-        stats_add(inquiry->setup->stats, "finding the launch", clock_now() - start);
-    }
-    request->kernel = subject->failure.kernel;
-    return request->launch_count || error_set(why, "the finding does not repeat in the first launches");
-}
-
-static bool begin(Inquiry *inquiry, bool wants_replays, Error *why) {
-    Setup *setup = inquiry->setup;
-    const Subject *subject = inquiry->subject;
-    inquiry->folder = setup_folder(setup, "snapshot", why);
-    TakingRequest request = {.program = subject->program,
-                             .observer = runner_observer(setup->runner),
-                             .launch_count = subject->failure.launch_count,
-                             .kernel = inquiry->seeks_nan ? subject->failure.kernel : NULL,
-                             .makes_nan = inquiry->seeks_nan,
-                             .hangs = hangs(subject),
-                             .folder = inquiry->folder,
-                             .cancel = setup->cancel};
-    if (!inquiry->folder ||
-        (failure_is_overrun_or_race(&subject->failure) && !name_launch(inquiry, &request, why))) {
-        return false;
-    }
-    console_status(setup->console, "running it again, to take a snapshot of the launch that faults");
-    double start = clock_now();
-    double run_seconds = 0;
-    inquiry->snapshot = snapshot_take(&request, &run_seconds, why);
-    inquiry->is_slow = run_seconds > slow_run_seconds;
-    stats_add(setup->stats, "snapshot", clock_now() - start);
-    if (!inquiry->snapshot) {
-        return false;
-    }
-    inquiry->guilty = array_last(&inquiry->snapshot->launches);
-    const SnapshotCode *code = inquiry->guilty->code;
-    KernelSourceRequest asked = source_request(inquiry);
-    inquiry->is_project_kernel = kernel_is_of_project(&asked, inquiry->guilty);
-    if (setup->machine.nvcc && (inquiry->is_project_kernel || (code->source && wants_replays))) {
-        find_source(inquiry, why);
-    }
-    if (!is_race(subject)) {
-        emulate(inquiry, wants_replays, why);
-    } else if (inquiry->source) {
-        race_replays_propose(inquiry->guilty,
-                             kernel_source_ptx(inquiry->source)[inquiry->snapshot->launches.count - 1],
-                             &subject->failure, setup->cancel, &inquiry->replays, why);
-    } else if (!why->message) {
-        error_set(why, "a race is replayed only from the kernel's source");
-    }
-    return true;
-}
-
-static void end(Inquiry *inquiry) {
-    replays_free(&inquiry->replays);
-    fault_story_free(&inquiry->story);
-    if (inquiry->source) {
-        kernel_source_delete(inquiry->source);
-    }
-    free(inquiry->unit_ptx);
-    snapshot_delete(inquiry->snapshot);
-    if (inquiry->folder) {
-        folder_remove(inquiry->folder);
-    }
-}
-
-static void tell(const Inquiry *inquiry, Failure *failure) {
-    const SnapshotLaunch *guilty = inquiry->guilty;
-    char *values = story_of_values(&inquiry->story.values);
-    Strings sentences = {0};
-    if (guilty->is_in_graph) {
-        char *name = demangle_name(guilty->kernel);
-        strings_take(&sentences, string_format("The graph faults in its launch of %s.", name));
-        string_set(&failure->kernel, string_copy(strrchr(name, ':') ? strrchr(name, ':') + 1 : name));
-        failure->launch = (Launch){.known = true, .shared_bytes = guilty->shape.shared_bytes};
-        memcpy(failure->launch.grid, guilty->shape.grid, sizeof failure->launch.grid);
-        memcpy(failure->launch.block, guilty->shape.block, sizeof failure->launch.block);
-        free(name);
-    }
-    if (inquiry->is_emulated) {
-        strings_take(&sentences, story_of_fault(&inquiry->story));
-    } else {
-        array_each (region, &guilty->regions) {
-            if (!region->bytes) {
-                strings_take(&sentences, story_of_freed(guilty, region));
-            }
-        }
-    }
-    if (values) {
-        strings_take(&sentences, values);
-    }
-    const FaultStory *story = &inquiry->story;
-    bool misses = inquiry->is_emulated && story_blames_allocation(story);
-    bool is_given = story->values.count && !story->values.items[0].writer;
-    if ((misses || is_given) && !inquiry->seeks_nan && !hangs(inquiry->subject)) {
-        judge_blame_arguments(inquiry->subject->judge, misses ? story->place : (ArgumentPlace){0},
-                              is_given ? story->values.items[0].place : (ArgumentPlace){0}, failure);
-    }
-    string_set(&failure->story, sentences.count ? strings_join(&sentences, " ") : NULL);
-    strings_free(&sentences);
-}
-
 void replaying_explain(Setup *setup, Subject *subject) {
     Inquiry inquiry = {.setup = setup, .subject = subject, .seeks_nan = subject->makes_nan};
     Error why = {0};
-    if (!is_race(subject) && begin(&inquiry, false, &why)) {
+    if (!subject_races(subject) && inquiry_begin(&inquiry, false, &why)) {
         if (!inquiry.is_emulated) {
-            search_on_gpu(&inquiry, &why);
+            inquiry_search_on_gpu(&inquiry, &why);
         }
-        tell(&inquiry, &subject->failure);
+        inquiry_tell(&inquiry, &subject->failure);
     }
     error_free(&why);
-    end(&inquiry);
+    inquiry_end(&inquiry);
 }
 
 /* With all that opens there, as the arguments of a macro do. */
@@ -317,7 +80,7 @@ static bool is_cut_off_from_host(const Inquiry *inquiry) {
 /* A size, a release or an upload that is wrong lies in host code, which a replay would turn into its numbers.
  * But a graph's kernel cannot be traced back to that code. */
 static bool is_better_reduced_whole(const Inquiry *inquiry) {
-    if (hangs(inquiry->subject)) {
+    if (subject_hangs(inquiry->subject)) {
         return has_executable(inquiry->subject) && !inquiry->story.hangs_alone;
     }
     const BadValues *values = &inquiry->story.values;
@@ -326,11 +89,13 @@ static bool is_better_reduced_whole(const Inquiry *inquiry) {
     array_each (step, &inquiry->subject->program->recipe.steps) {
         units += step_unit(step) != NULL;
     }
-    bool is_slow = inquiry->is_slow || inquiry->subject->build_seconds > slow_unit_seconds * (double)units;
+    bool is_slow = inquiry->run_seconds > slow_run_seconds ||
+                   inquiry->subject->build_seconds > slow_unit_seconds * (double)units;
     bool is_of_host = story_blames_argument(&inquiry->story) ||
                       (!is_slow && !is_made_on_device && !is_cut_off_from_host(inquiry));
-    return has_executable(inquiry->subject) && !is_race(inquiry->subject) && !inquiry->subject->asserts_nan &&
-           !inquiry->seeks_nan && !inquiry->guilty->is_in_graph && is_of_host;
+    return has_executable(inquiry->subject) && !subject_races(inquiry->subject) &&
+           !inquiry->subject->asserts_nan && !inquiry->seeks_nan && !inquiry->guilty->is_in_graph &&
+           is_of_host;
 }
 
 /* `replayed` is a line of the program. */
@@ -366,7 +131,7 @@ static bool fails_alike(const Inquiry *inquiry, const Program *program, Subject 
     if (inquiry->seeks_nan) {
         return string_equal(replayed->oracle, "nan");
     }
-    if (is_race(inquiry->subject)) {
+    if (subject_races(inquiry->subject)) {
         return (judge_choose(tried->judge, races_alike, &(SoughtRace){program, original, false},
                              &tried->failure) ||
                 judge_choose(tried->judge, races_alike, &(SoughtRace){program, original, true},
@@ -425,10 +190,11 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
         if (inquiry->seeks_nan) {
             string_set(&tried.failure.kernel, string_copy(subject->failure.kernel));
         }
-        tried.failure.is_marked = is_race(subject) || (inquiry->is_emulated && inquiry->story.values.count &&
-                                                       !failure_is_overrun_or_race(&subject->failure));
+        tried.failure.is_marked =
+            subject_races(subject) || (inquiry->is_emulated && inquiry->story.values.count &&
+                                       !failure_is_overrun_or_race(&subject->failure));
         if (inquiry->is_emulated && inquiry->story.is_sliced && !is_driver_main && !replay->is_exact &&
-            !hangs(subject)) {
+            !subject_hangs(subject)) {
             tried.failure.slice = slice_in(inquiry, program, replay);
         }
         tried.failure.original_stack = subject->failure.stack;
@@ -464,9 +230,9 @@ static bool is_out_of_time(const Inquiry *inquiry, Error *why) {
  * out that it does not take. */
 static bool try_forms(Inquiry *inquiry, Replay *replay, Error *why) {
     Hash last = {0};
-    for (KernelForm form = hangs(inquiry->subject)                         ? KERNEL_FORM_WHOLE
-                           : is_race(inquiry->subject) || replay->is_exact ? KERNEL_FORM_WRITERS
-                                                                           : KERNEL_FORM_VALUE;
+    for (KernelForm form = subject_hangs(inquiry->subject)                       ? KERNEL_FORM_WHOLE
+                           : subject_races(inquiry->subject) || replay->is_exact ? KERNEL_FORM_WRITERS
+                                                                                 : KERNEL_FORM_VALUE;
          form <= KERNEL_FORM_WHOLE; form++) {
         const Program *program = kernel_source_program(inquiry->source, replay, &inquiry->story, form, why);
         bool is_new = program && !hash_equal(program->hash, last);
@@ -501,7 +267,7 @@ static bool try_replays(Inquiry *inquiry, Error *why) {
     if (!inquiry->source && inquiry->is_project_kernel) {
         return false;
     }
-    if (hangs(inquiry->subject) && inquiry->is_emulated && !inquiry->replays.count) {
+    if (subject_hangs(inquiry->subject) && inquiry->is_emulated && !inquiry->replays.count) {
         return error_set(why, "without the rest of its data, threads hang for another reason");
     }
     array_each (replay, &inquiry->replays) {
@@ -509,7 +275,7 @@ static bool try_replays(Inquiry *inquiry, Error *why) {
             return true;
         }
     }
-    return inquiry->is_emulated && search_on_gpu(inquiry, why) &&
+    return inquiry->is_emulated && inquiry_search_on_gpu(inquiry, why) &&
            try_replay(inquiry, array_last(&inquiry->replays), why);
 }
 
@@ -525,15 +291,15 @@ static void note_slice(const FaultStory *story, Subject *subject) {
 
 static bool take_over(Inquiry *inquiry, Error *why) {
     Subject *subject = inquiry->subject;
-    bool is_done = begin(inquiry, true, why);
+    bool is_done = inquiry_begin(inquiry, true, why);
     if (is_done) {
         bool stays = is_better_reduced_whole(inquiry);
         if (!stays && !inquiry->is_emulated && (inquiry->source || !inquiry->is_project_kernel)) {
-            search_on_gpu(inquiry, why);
+            inquiry_search_on_gpu(inquiry, why);
         }
-        tell(inquiry, &subject->failure);
+        inquiry_tell(inquiry, &subject->failure);
         bool is_replayed = !stays && try_replays(inquiry, why);
-        if (!is_replayed && inquiry->is_emulated && !inquiry->seeks_nan && !hangs(subject)) {
+        if (!is_replayed && inquiry->is_emulated && !inquiry->seeks_nan && !subject_hangs(subject)) {
             story_note_buffers(&inquiry->story, inquiry->guilty, &subject->failure);
             note_slice(&inquiry->story, subject);
         }
@@ -545,14 +311,14 @@ static bool take_over(Inquiry *inquiry, Error *why) {
     } else if (!is_done && guilty && guilty->textures.count && !inquiry->source) {
         error_set(why, "it uses a texture, which is made anew only for a kernel with source");
     }
-    end(inquiry);
+    inquiry_end(inquiry);
     return is_done;
 }
 
 bool replaying_take_over(Setup *setup, Subject *subject, Error *why) {
     Inquiry first = {.setup = setup, .subject = subject, .seeks_nan = subject->makes_nan};
     bool is_done = setup_require_nvcc(setup, why) && take_over(&first, why);
-    if (!is_done && is_race(subject) && first.tries && !is_out_of_time(&first, why)) {
+    if (!is_done && subject_races(subject) && first.tries && !is_out_of_time(&first, why)) {
         error_free(why);
         is_done = take_over(&(Inquiry){.setup = setup, .subject = subject, .seeks_launch = true}, why);
     }
@@ -560,9 +326,9 @@ bool replaying_take_over(Setup *setup, Subject *subject, Error *why) {
         error_free(why);
     } else {
         error_set(why, "the launch that %s cannot be replayed: %s",
-                  first.seeks_nan  ? "makes the NaN"
-                  : hangs(subject) ? "hangs"
-                                   : "faults",
+                  first.seeks_nan          ? "makes the NaN"
+                  : subject_hangs(subject) ? "hangs"
+                                           : "faults",
                   why->message ? why->message : "no reason is known");
     }
     return is_done;

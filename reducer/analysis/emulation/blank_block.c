@@ -135,7 +135,8 @@ bool blank_block_shorten(const DecodedModule *module, Replay *replay, const Canc
     }
     array_free(&pair);
     if (seen.meets_by_data && !race_data_add(module, replay, cancel)) {
-        return error_set(why, "where its threads meet depends on data that its first block lacks");
+        return error_set(why,
+                         "where its threads meet depends on more than a few elements of its first block");
     }
     return seen.visits || !seen.awaited.size || error_set(why, "alone, it would wait for ever");
 }

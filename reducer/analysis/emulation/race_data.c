@@ -5,6 +5,8 @@
 
 /* In instructions: of one run, and of all. */
 enum { RUN_BUDGET = 4000000, SEARCH_BUDGET = 150000000 };
+/* More than these were hardly shown to be needed. */
+enum { MOST_ELEMENTS = 256 };
 
 typedef struct RaceSearch {
     const DecodedModule *module;
@@ -48,11 +50,19 @@ bool race_data_add(const DecodedModule *module, Replay *replay, const Cancel *ca
     if (has_race) {
         search.may_clash = race_has_clash(&trace);
         array_each (read, &trace.reads) {
-            array_push(&replay->elements, read->element);
+            ReplayElement element = read->element; /* it may have been written since the launch began */
+            const SnapshotRegion *region = snapshot_region_at(search.launch->original, element.address);
+            if (region && region->bytes) {
+                memcpy(&element.bits, region->bytes + (element.address - region->address), element.size);
+                array_push(&replay->elements, element);
+            }
         }
         elements_settle(&replay->elements);
+        has_race = test_elements(&search, &replay->elements) == SUFFICES;
+    }
+    if (has_race) {
         elements_minimise(&replay->elements, test_elements, &search);
     }
     trace_free(&trace);
-    return has_race;
+    return has_race && replay->elements.count <= MOST_ELEMENTS;
 }

@@ -52,7 +52,8 @@ static bool is_same_fault(const ReplayDraft *draft, const DeviceIncident *seen) 
         return false;
     }
     if (fault->kind == FAULT_HANG) { /* zeros must not make threads hang for another reason */
-        return seen->distance <= fault->distance;
+        return seen->distance <= fault->distance &&
+               (last->module != last->whole || seen->bits == fault->bits);
     }
     return last->module == last->whole
                ? machine_is_same_statement(last->whole, seen->instruction, fault->instruction)

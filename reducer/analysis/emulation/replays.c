@@ -241,6 +241,9 @@ static Rehearsal rehearse_first(ReplayDraft *draft, Reaches *reaches) {
     if (hangs && draft->elements.count > MOST_ELEMENTS_OF_HANG) {
         return run;
     }
+    if (hangs) {
+        elements_minimise(&draft->elements, test_elements, draft);
+    }
     reaches_free(reaches);
     return rehearsal_run(draft, &draft->elements, reaches);
 }
@@ -272,9 +275,9 @@ static void propose_cautiously(const WriterChain *chain, Replays *replays) {
     Reaches reaches = {0};
     Rehearsal run = rehearse_first(&draft, &reaches);
     buffers_choose(&draft, &reaches, BUFFERS_AS_REGIONS);
-    /* A GPU cannot tell a hang from one that zeros make in the same loop. */
+    /* A GPU cannot tell a hang or a NaN from one that zeros make in the same place. */
     bool hangs = draft.fault->kind == FAULT_HANG;
-    if (run.repeats || !hangs) {
+    if (run.repeats || (!hangs && draft.fault->kind != FAULT_NAN)) {
         finish(&draft, run.repeats && !hangs ? &run : NULL, replays);
     }
     reaches_free(&reaches);

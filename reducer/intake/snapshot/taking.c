@@ -10,8 +10,6 @@
 
 /* The first may find that the fault comes earlier, and the next that it lies deep in a graph. */
 enum { MOST_RUNS = 4 };
-/* A launch that takes longer is the one that hangs. */
-enum { PATIENCE_MILLISECONDS = 3000 };
 /* In case the host is what hangs. */
 static const double hang_seconds = 600;
 
@@ -26,8 +24,9 @@ static json_t *run_once(const TakingRequest *request, const char *at, double *se
     if (request->makes_nan) {
         strings_add(&environment, SNAPSHOT_HEALS_VARIABLE "=" SNAPSHOT_HEALS_ALL);
     }
-    if (request->hangs) {
-        strings_take(&environment, string_format(EVENTS_PATIENCE_VARIABLE "=%d", PATIENCE_MILLISECONDS));
+    if (request->stuck_seconds > 0) {
+        strings_take(&environment,
+                     string_format(EVENTS_PATIENCE_VARIABLE "=%.0f", 1000 * request->stuck_seconds));
     }
     if (request->is_overrun) {
         strings_add(&environment, PYTORCH_WITHOUT_CACHE);
@@ -41,7 +40,7 @@ static json_t *run_once(const TakingRequest *request, const char *at, double *se
                                               .snapshot = request->folder,
                                               .probe = true,
                                               .exclusive = true,
-                                              .time_limit = request->hangs ? hang_seconds : 0,
+                                              .time_limit = request->stuck_seconds > 0 ? hang_seconds : 0,
                                               .cancel = request->cancel});
     char *path = path_join(request->folder, SNAPSHOT_INDEX);
     json_t *index = json_read_file(path, NULL);

@@ -10,9 +10,9 @@ typedef struct TakingRequest {
     uint64_t launch_count; /* of the process, when the fault was seen */
     const char *kernel;    /* for a launch that does not fault: its first one from that number on */
     bool makes_nan;        /* and of those, the first that leaves a NaN */
-    bool hangs;
-    bool is_overrun;    /* so it needs each tensor's own size */
-    const char *folder; /* empty; it becomes the snapshot's */
+    double stuck_seconds;  /* of a hang: a launch that takes longer is the one; else 0 */
+    bool is_overrun;       /* so it needs each tensor's own size */
+    const char *folder;    /* empty; it becomes the snapshot's */
     const Cancel *cancel;
 } TakingRequest;
 

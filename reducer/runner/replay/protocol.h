@@ -12,7 +12,7 @@
  *
  * Unless NAN is 0, a NaN counts as a fault of error 0, and its place follows on the line: "ADDRESS SIZE". NAN
  * is the snapshot's address at which it must stand, or 1 for any. Only those that a GPU's arithmetic gives
- * count; the probe has left none of them in such a snapshot. */
+ * count, where the snapshot has something else. */
 #pragma once
 
 #include "snapshot/snapshot.h"

@@ -30,7 +30,7 @@ equal "$(event stale call)" cudaGraphLaunch
 expect 0 modelled sm_90 CASE='launch-repeatedly 50000 7' ./calls
 equal "$(grep -c '"event":"launch"' events)" 1
 equal "$(grep -c '"event":"error"' events)" 8
-equal "$(event latest site) $(event latest returned) $(event latest launches)" "1 1 1"
+equal "$(event latest site) $(event latest returned) $(event latest launches)" "1 1 50000"
 
 expect 125 modelled sm_1 CASE='device 0' ./calls
 has log 'CURED_MODEL_GPU names none'

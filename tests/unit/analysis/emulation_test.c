@@ -513,7 +513,7 @@ static void keeps_the_birth_of_a_nan_where_zeros_give_another(void **state) {
     assert_non_null(strstr(setting.story.birth, "is given inf and inf"));
     assert_int_equal(replay->elements.count, 2);
     assert_int_equal(replay->result.size, 2);
-    assert_int_equal(replay->result.address, REGION(1) + 5 * 4 + 2);
+    assert_int_equal(replay->result.address, REGION(1) + 5 * sizeof(uint32_t) + 2);
     setting_free(&setting);
 }
 

@@ -629,7 +629,8 @@ static void a_race_keeps_the_data_that_makes_its_threads_meet(void **state) {
         &(Failure){.fault = {.file = "a.cu", .line = 3}, .partner = {.file = "a.cu", .line = 4}}, NULL,
         &replays, &why);
     assert_int_equal(replays.count, 0);
-    assert_string_equal(why.message, "where its threads meet depends on data that its first block lacks");
+    assert_string_equal(why.message,
+                        "where its threads meet depends on more than a few elements of its first block");
     error_free(&why);
     kernel_source_delete(source);
     program_release(project);

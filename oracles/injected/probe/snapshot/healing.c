@@ -12,11 +12,11 @@
 #include <stdlib.h>
 
 /* What becomes of the upper 16 bits of a NaN: of a float of any width but 64, and of a double. */
-typedef struct Replacement {
+typedef struct NanReplacement {
     uint32_t narrow, wide;
-} Replacement;
+} NanReplacement;
 
-static const Replacement other_nan = {0x7ffe, 0x7ff9}, about_one = {0x3f80, 0x3ff0};
+static const NanReplacement other_nan = {0x7ffe, 0x7ff9}, about_one = {0x3f80, 0x3ff0};
 
 /* The upper word of a pointer may be 0x00007fff, and is left alone. `found` gets the turn in which a doubtful
  * NaN was last seen, and that of a sure one. */
@@ -89,7 +89,7 @@ static const Sweeper *sweeper(void) {
     return count->known;
 }
 
-static Healed sweep(Replacement replacement) {
+static Healed sweep(NanReplacement replacement) {
     enum { THREADS = 256, MOST_BLOCKS = 4096 };
     const SnapshotDriver *driver = snapshot_driver();
     const Sweeper *kernel = sweeper();

@@ -456,15 +456,15 @@ static void write_run_order(ReplayMain *writer, SourceBuilder *out) {
     put(out, true, "    cudaGraphLaunch(%s, 0);\n", executable);
 }
 
-static void write_ending(ReplayMain *writer, int error, SourceBuilder *out) {
+/* `place` points to the Replay's result, and is NULL if it has none. */
+static void write_ending(ReplayMain *writer, const char *place, int error, SourceBuilder *out) {
     const ReplayElement *result = &writer->replay->result;
-    if (result->size) {
+    if (place) {
         const char *name = fresh_name(writer, "result");
         Text check = {0};
         nan_check_add(&check, result, name);
         put(out, true, "    %s %s = 0;\n    cudaMemcpy(&%s, %s, sizeof %s, cudaMemcpyDeviceToHost);\n%s",
-            nan_check_type(result), name, name, pointer_to(writer, result->address, "void", "output", true),
-            name, text_string(&check));
+            nan_check_type(result), name, name, place, name, text_string(&check));
         text_free(&check);
     } else {
         put(out, true, "%s",
@@ -491,6 +491,8 @@ const Source *kernel_main(const Replay *whole, const MainLaunch *launches, const
     for (size_t i = 0; i < replay->launches.count; i++) {
         write_launch(&writer, &replay->launches.items[i], &launches[i]);
     }
+    const char *place =
+        replay->result.size ? pointer_to(&writer, replay->result.address, "void", "output", true) : NULL;
     write_data(&writer);
 
     SourceBuilder *out = source_builder_new();
@@ -502,7 +504,7 @@ const Source *kernel_main(const Replay *whole, const MainLaunch *launches, const
     }
     append(out, writer.data);
     write_run_order(&writer, out);
-    write_ending(&writer, error, out);
+    write_ending(&writer, place, error, out);
     put(out, false, "}\n");
     map_free(&writer.names, NULL);
     arena_free(&writer.arena);

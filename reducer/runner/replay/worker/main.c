@@ -196,7 +196,9 @@ static bool find_nan(const Replayer *replayer, uint64_t wanted, uint64_t *addres
             for (uint64_t end = first; end <= length && !*size; end += 4) {
                 *size = nan_size(bytes, end);
                 *address = start + end - *size;
-                *size = is_anywhere || *address == wanted ? *size : 0;
+                bool is_new =
+                    memcmp(bytes + end - *size, region->bytes + (*address - region->address), *size) != 0;
+                *size = is_new && (is_anywhere || *address == wanted) ? *size : 0;
             }
             free(bytes);
         }

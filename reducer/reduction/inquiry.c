@@ -1,0 +1,212 @@
+#include "reduction/inquiry.h"
+
+#include "base/clock.h"
+#include "base/demangle.h"
+#include "base/file.h"
+#include "intake/snapshot/race_replays.h"
+#include "intake/snapshot/source/kernel_units.h"
+#include "intake/snapshot/story.h"
+#include "intake/snapshot/taking.h"
+#include "runner/replay/needed_data.h"
+
+static KernelSourceRequest source_request(const Inquiry *inquiry) {
+    const Setup *setup = inquiry->setup;
+    const Subject *subject = inquiry->subject;
+    return (KernelSourceRequest){.snapshot = inquiry->snapshot,
+                                 .project = subject->project ? subject->program : NULL,
+                                 .built = subject->capture ? capture_folder(subject->capture) : NULL,
+                                 .machine = &setup->machine,
+                                 .jobs = (unsigned)setup->options->jobs,
+                                 .cancel = setup->cancel};
+}
+
+static void find_source(Inquiry *inquiry, Error *why) {
+    Setup *setup = inquiry->setup;
+    const char *scratch = setup_folder(setup, "kernels", why);
+    if (!scratch) {
+        return;
+    }
+    console_status(setup->console, "compiling the kernels alone");
+    KernelSourceRequest request = source_request(inquiry);
+    request.scratch = scratch;
+    inquiry->source = kernel_source_new(&request, why);
+    if (!inquiry->source && request.project && !subject_races(inquiry->subject)) {
+        inquiry->unit_ptx = kernel_source_whole_ptx(&request);
+    }
+}
+
+/* Only for a NaN or a hang is there no other way, so only then is the reason told. */
+static void emulate(Inquiry *inquiry, bool wants_replays, Error *why) {
+    Setup *setup = inquiry->setup;
+    const Snapshot *snapshot = inquiry->snapshot;
+    const char **ptx = memory_new(snapshot->launches.count * sizeof *ptx);
+    for (size_t index = 0; index < snapshot->launches.count; index++) {
+        const char *own = inquiry->source ? kernel_source_ptx(inquiry->source)[index] : NULL;
+        ptx[index] = own ? own : snapshot->launches.items[index].code->ptx;
+    }
+    if (inquiry->unit_ptx) {
+        ptx[snapshot->launches.count - 1] = inquiry->unit_ptx;
+    }
+    Strings own_files = {0};
+    array_each (source, &inquiry->subject->program->sources) {
+        if ((*source)->kind == SOURCE_CODE) {
+            strings_add(&own_files, (*source)->path);
+        }
+    }
+    console_status(setup->console, "following the thread that faults");
+    double start = clock_now();
+    EmulationRequest request = {snapshot,          ptx,
+                                &own_files,        (unsigned)setup->options->jobs,
+                                setup->cancel,     snapshot->error ? 0 : inquiry->subject->failure.fault.line,
+                                inquiry->seeks_nan};
+    inquiry->is_emulated =
+        fault_find(&request, &inquiry->story, wants_replays ? &inquiry->replays : NULL,
+                   (inquiry->seeks_nan || subject_hangs(inquiry->subject)) && !why->message ? why : NULL);
+    stats_add(setup->stats, "emulating", clock_now() - start);
+    strings_free(&own_files);
+    free((void *)ptx);
+}
+
+bool inquiry_search_on_gpu(Inquiry *inquiry, Error *why) {
+    Setup *setup = inquiry->setup;
+    const Gpu *gpu = &setup->machine.gpu;
+    if (failure_is_overrun_or_race(&inquiry->subject->failure) || subject_hangs(inquiry->subject) ||
+        setup->options->remote) {
+        if (!why->message) {
+            error_set(why, "its kernel cannot be emulated, and its data is sought %s",
+                      setup->options->remote ? "only on a GPU of this machine"
+                                             : "on a GPU only where hardware sees the fault");
+        }
+        return false;
+    }
+    if (inquiry->story.hands_on_nan) {
+        return false;
+    }
+    Replay replay = {0};
+    BadValues values = {0};
+    console_status(setup->console, "launching it alone, to find the data that it needs");
+    double start = clock_now();
+    bool is_found = needed_data_find(&(ReplayRequest){inquiry->snapshot, inquiry->folder,
+                                                      gpu->chosen ? gpu->devices.items[0] : NULL,
+                                                      setup->cancel, inquiry->seeks_nan},
+                                     &replay, &values, why);
+    stats_add(setup->stats, "replaying", clock_now() - start);
+    if (is_found) {
+        array_push(&inquiry->replays, replay);
+    }
+    if (inquiry->is_emulated) {
+        array_free(&values);
+    } else {
+        inquiry->story.values = values;
+    }
+    return is_found;
+}
+
+/* A race mostly shows in the first launch, and its replay tells whether it does. */
+static bool name_launch(const Inquiry *inquiry, TakingRequest *request, Error *why) {
+    Subject *subject = inquiry->subject;
+    request->is_overrun = !subject_races(subject);
+    request->launch_count = 1;
+    if (request->is_overrun || inquiry->seeks_launch) {
+        console_status(inquiry->setup->console,
+                       "running it under compute-sanitizer again, to find the launch");
+        double start = clock_now();
+        request->launch_count = judge_find_launch(subject->judge, inquiry->setup->options->jobs,
+                                                  request->cancel, &subject->failure);
+        stats_add(inquiry->setup->stats, "finding the launch", clock_now() - start);
+    }
+    request->kernel = subject->failure.kernel;
+    return request->launch_count || error_set(why, "the finding does not repeat in the first launches");
+}
+
+bool inquiry_begin(Inquiry *inquiry, bool wants_replays, Error *why) {
+    Setup *setup = inquiry->setup;
+    const Subject *subject = inquiry->subject;
+    inquiry->folder = setup_folder(setup, "snapshot", why);
+    TakingRequest request = {.program = subject->program,
+                             .observer = runner_observer(setup->runner),
+                             .launch_count = subject->failure.launch_count,
+                             .kernel = inquiry->seeks_nan ? subject->failure.kernel : NULL,
+                             .makes_nan = inquiry->seeks_nan,
+                             .stuck_seconds =
+                                 subject_hangs(subject) ? judge_stuck_seconds(subject->judge) : 0,
+                             .folder = inquiry->folder,
+                             .cancel = setup->cancel};
+    if (!inquiry->folder ||
+        (failure_is_overrun_or_race(&subject->failure) && !name_launch(inquiry, &request, why))) {
+        return false;
+    }
+    console_status(setup->console, "running it again, to take a snapshot of the launch that faults");
+    double start = clock_now();
+    inquiry->snapshot = snapshot_take(&request, &inquiry->run_seconds, why);
+    stats_add(setup->stats, "snapshot", clock_now() - start);
+    if (!inquiry->snapshot) {
+        return false;
+    }
+    inquiry->guilty = array_last(&inquiry->snapshot->launches);
+    const SnapshotCode *code = inquiry->guilty->code;
+    KernelSourceRequest asked = source_request(inquiry);
+    inquiry->is_project_kernel = kernel_is_of_project(&asked, inquiry->guilty);
+    if (setup->machine.nvcc && (inquiry->is_project_kernel || (code->source && wants_replays))) {
+        find_source(inquiry, why);
+    }
+    if (!subject_races(subject)) {
+        emulate(inquiry, wants_replays, why);
+    } else if (inquiry->source) {
+        race_replays_propose(inquiry->guilty,
+                             kernel_source_ptx(inquiry->source)[inquiry->snapshot->launches.count - 1],
+                             &subject->failure, setup->cancel, &inquiry->replays, why);
+    } else if (!why->message) {
+        error_set(why, "a race is replayed only from the kernel's source");
+    }
+    return true;
+}
+
+void inquiry_end(Inquiry *inquiry) {
+    replays_free(&inquiry->replays);
+    fault_story_free(&inquiry->story);
+    if (inquiry->source) {
+        kernel_source_delete(inquiry->source);
+    }
+    free(inquiry->unit_ptx);
+    snapshot_delete(inquiry->snapshot);
+    if (inquiry->folder) {
+        folder_remove(inquiry->folder);
+    }
+}
+
+void inquiry_tell(const Inquiry *inquiry, Failure *failure) {
+    const SnapshotLaunch *guilty = inquiry->guilty;
+    char *values = story_of_values(&inquiry->story.values);
+    Strings sentences = {0};
+    if (guilty->is_in_graph) {
+        char *name = demangle_name(guilty->kernel);
+        strings_take(&sentences, string_format("The graph faults in its launch of %s.", name));
+        string_set(&failure->kernel, string_copy(strrchr(name, ':') ? strrchr(name, ':') + 1 : name));
+        failure->launch = (Launch){.known = true, .shared_bytes = guilty->shape.shared_bytes};
+        memcpy(failure->launch.grid, guilty->shape.grid, sizeof failure->launch.grid);
+        memcpy(failure->launch.block, guilty->shape.block, sizeof failure->launch.block);
+        free(name);
+    }
+    if (inquiry->is_emulated) {
+        strings_take(&sentences, story_of_fault(&inquiry->story));
+    } else {
+        array_each (region, &guilty->regions) {
+            if (!region->bytes) {
+                strings_take(&sentences, story_of_freed(guilty, region));
+            }
+        }
+    }
+    if (values) {
+        strings_take(&sentences, values);
+    }
+    const FaultStory *story = &inquiry->story;
+    bool misses = inquiry->is_emulated && story_blames_allocation(story);
+    bool is_given = story->values.count && !story->values.items[0].writer;
+    if ((misses || is_given) && !inquiry->seeks_nan && !subject_hangs(inquiry->subject)) {
+        judge_blame_arguments(inquiry->subject->judge, misses ? story->place : (ArgumentPlace){0},
+                              is_given ? story->values.items[0].place : (ArgumentPlace){0}, failure);
+    }
+    string_set(&failure->story, sentences.count ? strings_join(&sentences, " ") : NULL);
+    strings_free(&sentences);
+}

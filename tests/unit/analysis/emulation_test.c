@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/process/process.h"
 #include "emulation/formulas.h"
+#include "intake/snapshot/story.h"
 #include "oracles/injected/probe/snapshot/format.h"
 #include "support/testing.h"
 
@@ -531,6 +532,11 @@ static void a_row_that_triton_masks_whole_needs_no_data(void **state) {
     assert_string_equal(story.birth, "sub.f32 is given -inf and -inf");
     assert_string_equal(story.born_at.file, "attend.py");
     assert_int_equal(story.born_at.line, 14);
+    char *told = story_of_fault(&story);
+    assert_string_equal(told, "Thread (0, 0, 0) of block (3, 0, 0) stores a NaN in element 192 of the third "
+                              "argument (attend.py:15). "
+                              "It is born where sub.f32 is given -inf and -inf (attend.py:14).");
+    free(told);
     assert_int_equal(replays.items[0].elements.count, 0);
     assert_int_equal(replays.items[0].result.size, 2);
     assert_non_null(strstr(replays.items[0].launches.items[0].ptx, "setp.lt.s32")); /* the mask */

@@ -139,9 +139,7 @@ static int reduce(const Options *options, Output *output, const json_t *saved, E
     }
     if (has_begun) {
         Reduced reduced;
-        status =
-            reduction_run(&setup, &subject, output,
-                          options->max_time > 0 ? setup.started + options->max_time : 0, &reduced, error);
+        status = reduction_run(&setup, &subject, output, setup_deadline(&setup), &reduced, error);
         print_summary(&setup, &subject, &reduced);
         archive_contents_free(&reduced.archive);
     } else if (cancel_is_raised(interrupt_first())) {

@@ -70,7 +70,7 @@ void nightly_publish_so_far(Nightly *nightly) {
 /* The bisections get at most half of the time, if there is also something to reduce. */
 static void investigate(Nightly *nightly) {
     const Setup *setup = &nightly->setup;
-    double deadline = setup->options->max_time > 0 ? setup->started + setup->options->max_time : 0;
+    double deadline = setup_deadline(setup);
     nightly_publish_so_far(nightly);
     Reductions *reductions = nightly_begin_reductions(nightly);
     nightly_blame(nightly, deadline > 0 && nightly_count_reductions(reductions) ? (clock_now() + deadline) / 2

@@ -153,12 +153,12 @@ static char *seek(Setup *setup, const Subject *subject, const Program **assertin
         return NULL;
     }
     console_status(setup->console, "watching the kernels' values, to see where the NaN is born");
-    double start = clock_now(), max_time = setup->options->max_time;
-    BirthSearch search = {
-        .setup = setup,
-        .program = subject->program,
-        .cancel = {.parent = interrupt_first(), .deadline = max_time > 0 ? setup->started + max_time : 0},
-        .analyzer = analyzer_new(&setup->machine, scratch, setup->options->jobs, setup->stats)};
+    double start = clock_now();
+    BirthSearch search = {.setup = setup,
+                          .program = subject->program,
+                          .cancel = {.parent = interrupt_first(), .deadline = setup_deadline(setup)},
+                          .analyzer =
+                              analyzer_new(&setup->machine, scratch, setup->options->jobs, setup->stats)};
     analyzer_limit(search.analyzer, setup->options->limits);
     analyzer_watch(search.analyzer, &search.cancel);
     search.analysis = analysis_new(search.analyzer, search.program);
@@ -189,8 +189,8 @@ static char *seek(Setup *setup, const Subject *subject, const Program **assertin
 static char *seek_launch(Setup *setup, Subject *subject, Error *why) {
     const char *folder = setup->options->slurm ? NULL : setup_folder(setup, "healing", why);
     Error reason = {0};
-    double start = clock_now(), max_time = setup->options->max_time;
-    Cancel cancel = {.parent = interrupt_first(), .deadline = max_time > 0 ? setup->started + max_time : 0};
+    double start = clock_now();
+    Cancel cancel = {.parent = interrupt_first(), .deadline = setup_deadline(setup)};
     console_status(setup->console, "putting numbers in the place of NaNs, to see which launch makes it");
     subject->makes_nan =
         folder && judge_find_nan_launch(subject->judge, folder, &cancel, &subject->failure, &reason);

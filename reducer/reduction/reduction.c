@@ -77,8 +77,7 @@ bool reduction_resume(Setup *setup, Subject *subject, const json_t *saved, const
     if (!saved_subject(saved, output_state_folder(output), setup, subject, error)) {
         return false;
     }
-    double max_time = setup->options->max_time;
-    judge_measure_until(subject->judge, max_time > 0 ? setup->started + max_time : 0);
+    judge_measure_until(subject->judge, setup_deadline(setup));
     console_status(setup->console, "running it again, to learn whether it always fails");
     return judge_finish_measuring(subject->judge, subject->program, interrupt_first(), &subject->failure,
                                   error);

@@ -153,3 +153,7 @@ void setup_close(Setup *setup) {
         free(setup->scratch);
     }
 }
+
+double setup_deadline(const Setup *setup) {
+    return setup->options->max_time > 0 ? setup->started + setup->options->max_time : 0;
+}

@@ -33,3 +33,5 @@ bool setup_start_runner(Setup *setup, Error *error);
 const char *setup_folder(Setup *setup, const char *name, Error *error);
 /* The statistics so far, with "peak_memory_bytes". */
 json_t *setup_stats(const Setup *setup);
+/* When --max-time is up; 0 without it. */
+double setup_deadline(const Setup *setup);

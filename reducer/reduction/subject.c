@@ -128,8 +128,8 @@ bool subject_experiment(Setup *setup, Subject *subject, bool follows) {
         return false;
     }
     console_status(setup->console, "running it under compute-sanitizer and with other flags, to compare");
-    double start = clock_now(), max_time = setup->options->max_time;
-    Cancel in_time = {.parent = interrupt_first(), .deadline = max_time > 0 ? setup->started + max_time : 0};
+    double start = clock_now();
+    Cancel in_time = {.parent = interrupt_first(), .deadline = setup_deadline(setup)};
     judge_experiment(subject->judge, &in_time, &subject->failure);
     bool has_followed = follows && judge_follow_lead(subject->judge, &in_time, &subject->failure);
     if (has_followed) {

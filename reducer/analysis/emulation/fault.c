@@ -121,18 +121,20 @@ static void tell_story(const WriterChain *chain, const SnapshotLaunch *launch, F
 }
 
 static const char *why_none(const EmulationRequest *request, const EmulationResult *result) {
-    if (snapshot_hangs(request->snapshot) && !cancel_is_raised(request->cancel)) {
+    if (cancel_is_raised(request->cancel)) {
+        return "the emulation was stopped";
+    }
+    if (snapshot_hangs(request->snapshot)) {
         return "all its threads end when it is emulated, where none waits at a barrier that the others skip";
     }
-    if (request->seeks_nan && !cancel_is_raised(request->cancel)) {
+    if (request->seeks_nan) {
         return result->hands_on_nan ? "the NaN is already in what it reads, so it comes from the host, from "
                                       "a graph, or from memory that nothing wrote"
                : result->is_unfinished
                    ? "the launch is too long to emulate, and no thread stores a NaN in its part that was"
                    : "no thread stores a NaN when the kernel is emulated, which leaves out tensor cores";
     }
-    return cancel_is_raised(request->cancel) ? "the emulation was stopped"
-           : result->is_unfinished
+    return result->is_unfinished
                ? "the launch is too long to emulate, and no thread faults in its part that was"
            : result->other.instruction ? "the emulated kernel faults with another error than the GPU gave"
            : result->is_partial

@@ -117,9 +117,11 @@ void rehearsal_add_pointers(ReplayDraft *draft) {
         run_launch(&emulation, launch->slice, &memory);
         array_each (read, &pointers) {
             ReplayElement element = read->element;
-            global_memory_read(NULL, device_region_at(&regions, element.address), element.address,
-                               element.size, &element.bits);
-            array_push(&draft->elements, emulation.noted ? element : read->element);
+            if (emulation.noted) {
+                global_memory_read(NULL, device_region_at(&regions, element.address), element.address,
+                                   element.size, &element.bits);
+            }
+            array_push(&draft->elements, element);
         }
         global_memory_free(&memory);
         array_free(&pointers);

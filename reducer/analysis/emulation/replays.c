@@ -238,10 +238,10 @@ static Rehearsal rehearse_first(ReplayDraft *draft, Reaches *reaches) {
         return run;
     }
     rehearsal_add_pointers(draft);
-    if (hangs && draft->elements.count > MOST_ELEMENTS_OF_HANG) {
-        return run;
-    }
     if (hangs) {
+        if (draft->elements.count > MOST_ELEMENTS_OF_HANG) {
+            return run;
+        }
         elements_minimise(&draft->elements, test_elements, draft);
     }
     reaches_free(reaches);

@@ -2,13 +2,8 @@
 
 #include "analysis/ptx/registers.h"
 
-static char *name_at(const Ptx *ptx, size_t token) {
-    Span span = ptx->tokens.items[token].span;
-    return string_slice(ptx->text + span.start, span.end - span.start);
-}
-
-bool ptx_is_among(const Ptx *ptx, const Map *registers, size_t token) {
-    char *name = name_at(ptx, token);
+static bool is_among(const Ptx *ptx, const Map *registers, size_t token) {
+    char *name = ptx_spelling_of(ptx, token);
     bool is = map_has(registers, name);
     free(name);
     return is;
@@ -18,7 +13,7 @@ bool ptx_sets_any(const Ptx *ptx, const Map *registers, const PtxItem *item) {
     PtxParts parts = item->kind == PTX_INSTRUCTION ? ptx_parts_of(ptx, item) : (PtxParts){0};
     bool sets = false;
     for (size_t at = parts.opcode + 1; at < parts.first_read; at++) {
-        sets |= ptx_is_among(ptx, registers, at);
+        sets |= is_among(ptx, registers, at);
     }
     return sets;
 }
@@ -26,7 +21,7 @@ bool ptx_sets_any(const Ptx *ptx, const Map *registers, const PtxItem *item) {
 static void add_sources(const Ptx *ptx, const PtxItem *instruction, Map *registers) {
     bool counts = ptx_sets_any(ptx, registers, instruction), is_in_brackets = false;
     for (size_t at = ptx_parts_of(ptx, instruction).first_read; at < instruction->end_token; at++) {
-        char *name = name_at(ptx, at);
+        char *name = ptx_spelling_of(ptx, at);
         is_in_brackets = *name == '[' || (is_in_brackets && *name != ']');
         if ((counts || is_in_brackets) && ptx_is_register(ptx, at)) {
             map_put(registers, name, NULL);

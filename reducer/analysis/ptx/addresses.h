@@ -8,7 +8,5 @@
  * map.
  */
 Map ptx_address_registers(const Ptx *ptx);
-/* Whether the token is one of them. */
-bool ptx_is_among(const Ptx *ptx, const Map *registers, size_t token);
 /* Whether the item is an instruction that sets one of them. */
 bool ptx_sets_any(const Ptx *ptx, const Map *registers, const PtxItem *item);

@@ -15,7 +15,7 @@ static bool opcode_is(const Ptx *ptx, size_t token, const char *names) {
     return spelling_among(text, strcspn(text, ". \t\r\n;"), names);
 }
 
-static char *spelling_of(const Ptx *ptx, size_t token) {
+char *ptx_spelling_of(const Ptx *ptx, size_t token) {
     Span span = ptx->tokens.items[token].span;
     return string_slice(ptx->text + span.start, span.end - span.start);
 }
@@ -53,7 +53,7 @@ static bool is_declared_as_register(const Ptx *ptx, const char *name, bool is_fa
 }
 
 bool ptx_is_register(const Ptx *ptx, size_t token) {
-    char *name = spelling_of(ptx, token);
+    char *name = ptx_spelling_of(ptx, token);
     bool is_one = is_declared_as_register(ptx, name, false);
     size_t size = strlen(name), stem = size;
     while (stem && isdigit((unsigned char)name[stem - 1])) {
@@ -77,7 +77,7 @@ typedef struct RegisterFlow {
 static void number_registers(RegisterFlow *flow) {
     Map numbers = {0};
     for (size_t token = 0; token < flow->ptx->tokens.count; token++) {
-        char *name = spelling_of(flow->ptx, token);
+        char *name = ptx_spelling_of(flow->ptx, token);
         if (!map_has(&numbers, name)) {
             map_put(&numbers, name, (void *)(ptx_is_register(flow->ptx, token) ? ++flow->count : 0));
         }
@@ -89,7 +89,7 @@ static void number_registers(RegisterFlow *flow) {
 
 /* Returns the label's state. */
 static const char *arrive_at(RegisterFlow *flow, size_t label) {
-    char *name = spelling_of(flow->ptx, label), *state = map_get(&flow->labels, name);
+    char *name = ptx_spelling_of(flow->ptx, label), *state = map_get(&flow->labels, name);
     if (!state) {
         state = memset(memory_new(flow->count + 1), true, flow->count + 1);
         map_put(&flow->labels, name, state);
@@ -108,7 +108,7 @@ static void execute(RegisterFlow *flow, const PtxItem *instruction, Strings *uns
     for (size_t at = instruction->first_token; at < instruction->end_token; at++) {
         if ((at < parts.opcode || at >= parts.first_read) && flow->numbers[at] &&
             !flow->state[flow->numbers[at]]) {
-            char *name = spelling_of(ptx, at);
+            char *name = ptx_spelling_of(ptx, at);
             strings_add_new(unset, name);
             free(name);
         }

@@ -12,6 +12,8 @@ typedef struct PtxParts {
 
 PtxParts ptx_parts_of(const Ptx *ptx, const PtxItem *instruction);
 bool ptx_is_register(const Ptx *ptx, size_t token);
+/* The caller frees it. */
+char *ptx_spelling_of(const Ptx *ptx, size_t token);
 
 /* Adds the registers that some path reads before it has set them. `is_gone`, which may be NULL, has a flag
  * for each item that does not count. */

@@ -9,11 +9,13 @@
  *                             ends the process, with error 0.
  *   CURED_SNAPSHOT_HEALS=NAMES   optional: mangled kernels with spaces between, or * for all. After each of
  *                             their launches outside a graph, the NaNs that it left where its parameters
- * point become numbers, and a "healed" event tells of it. A named kernel's launch then ends the process only
- * if it has left a NaN; surely, unless it is the Nth. From a few launches before that one, the probe copies
- * what each launch can reach, lets it run, and waits for it. The expected graph is run node by node. The
- * first process in which one of them faults writes snapshot.json, and ends. With CURED_PATIENCE, to take
- * longer than that is a fault too.
+ *                             point become numbers, and a "healed" event tells of it. A named kernel's
+ *                             launch then ends the process only if it has left a NaN; surely, unless it is
+ *                             the Nth.
+ *
+ * From a few launches before the Nth, the probe copies what each launch can reach, lets it run, and waits
+ * for it. The expected graph is run node by node. The first process in which one of them faults writes
+ * snapshot.json, and ends. With CURED_PATIENCE, to take longer than that is a fault too.
  *
  * snapshot.json
  *   "version": SNAPSHOT_VERSION, "arch": "sm_90", "error": the driver's code

@@ -3,6 +3,8 @@
 
 #include <signal.h>
 
+#include "base/parallel.h"
+
 /* A shell reports a signal as this much more than its number. */
 enum { SHELL_SIGNAL_BASE = 128 };
 
@@ -44,6 +46,39 @@ Evidence evidence_further(Evidence *first, JudgeInput input, Request request) {
         first->trouble = string_copy(further.trouble);
     }
     return further;
+}
+
+typedef struct Questioning {
+    Evidence *copies;
+    EvidenceQuestion *ask;
+    void *context;
+} Questioning;
+
+static void ask_one(void *context, size_t index) {
+    const Questioning *questioning = context;
+    questioning->ask(&questioning->copies[index], index, questioning->context);
+}
+
+static void take_if_first(char **own, char *other) {
+    if (*own) {
+        free(other);
+    } else {
+        *own = other;
+    }
+}
+
+void evidence_ask_at_once(Evidence *first, size_t count, EvidenceQuestion *ask, void *context) {
+    Evidence *copies = memory_new(count * sizeof *copies);
+    for (size_t i = 0; i < count; i++) {
+        copies[i] = *first;
+        copies[i].trouble = copies[i].undecided = NULL;
+    }
+    parallel_for(count, first->request.exclusive ? 1 : count, ask_one, &(Questioning){copies, ask, context});
+    for (size_t i = 0; i < count; i++) {
+        take_if_first(&first->trouble, copies[i].trouble);
+        take_if_first(&first->undecided, copies[i].undecided);
+    }
+    free(copies);
 }
 
 void evidence_free(Evidence *evidence) {

@@ -48,6 +48,10 @@ typedef struct Evidence {
 void evidence_gather(Evidence *evidence);
 /* A further observation for the same verdict, whose trouble counts as the first one's. */
 Evidence evidence_further(Evidence *first, JudgeInput input, Request request);
+/* Asks questions that each take further observations, all at once. Each gets a copy of `first`, which takes
+ * over their trouble. */
+typedef void EvidenceQuestion(Evidence *first, size_t index, void *context);
+void evidence_ask_at_once(Evidence *first, size_t count, EvidenceQuestion *ask, void *context);
 void evidence_free(Evidence *evidence);
 
 /* That of the build if it failed or was all that was asked for, else of the run or the script. */

@@ -2,8 +2,6 @@
  * it in one run. What is left here is how often to run. */
 #include "oracles/judge/judge.h"
 
-#include <math.h>
-
 #include "base/parallel.h"
 #include "base/shell.h"
 #include "oracles/control/control.h"
@@ -19,6 +17,7 @@
 #include "oracles/judge/connections.h"
 #include "oracles/judge/examination.h"
 #include "oracles/judge/finding_launch.h"
+#include "oracles/judge/rate.h"
 #include "oracles/judge/recording.h"
 #include "oracles/judge/ruling.h"
 #include "oracles/judge/stored.h"
@@ -29,17 +28,16 @@
 #include "oracles/same_bug/fingerprint.h"
 #include "oracles/same_bug/invariants.h"
 
-/* A failure counts as certain once it has shown in every one of the first runs. Else its rate is measured in
- * more, and a candidate is repeated until a miss has no more than this chance. */
-enum { FEWEST_RUNS = 2, CERTAIN_RUNS = 10, RATE_RUNS = 40, MOST_REPEATS = 200 };
-static const double certain_seconds = 5, rate_seconds = 120, miss_chance = 0.01;
-
 /* A candidate may run this much longer than the original did, and a reproducer must also build. */
 static const double slack_factor = 10, reproducer_seconds = 3600;
 /* A real GPU may be slow to start while others use it. Each endless loop that a cut makes costs this much. */
 static const double real_slack_seconds = 20, model_slack_seconds = 2;
 
+/* Whether warm runs show the failure. */
+typedef enum Warmth { WARMTH_UNTRIED, WARMTH_TRUSTED, WARMTH_MISLEADS } Warmth;
+
 struct Judge {
+    _Atomic Warmth warmth;
     bool is_replay, is_unexplained;
     JudgeContext context;
     const Goal *asked; /* by the user */
@@ -52,6 +50,7 @@ struct Judge {
     Auditor *auditor;
     Strings environment; /* of a candidate's run */
     double deadline;     /* of the runs that measure the failure; 0 for none */
+    size_t jobs;         /* of those */
 };
 
 bool judge_accepts_goal(const Goal *goal, Error *error) {
@@ -370,63 +369,23 @@ static Evidence evidence_for(const Judge *judge, const Program *program, const C
     return (Evidence){.context = &judge->context, .kept = kept, .input = INPUT_CANDIDATE, .request = request};
 }
 
-typedef struct VerdictTally {
-    unsigned runs, failures;
-    double seconds;
-    char *trouble;      /* ends the counting */
-    Notes *unconfirmed; /* where the runs are the original's */
-} VerdictTally;
-
-static void count_run(const Judge *judge, const Program *program, const Cancel *cancel, VerdictTally *tally) {
-    Evidence evidence = evidence_for(judge, program, cancel);
-    evidence.unconfirmed = tally->unconfirmed;
-    Verdict verdict = judge_run(&evidence, DEPTH_FINGERPRINT);
-    if (verdict.ruling == RULED_NOTHING) {
-        tally->trouble = string_copy(verdict.detail);
-    } else {
-        tally->runs++;
-        tally->failures += verdict.ruling == RULED_SAME;
-        tally->seconds += evidence_outcome(&evidence)->seconds;
-    }
-    verdict_free(&verdict);
-    evidence_free(&evidence);
-}
-
 double judge_measure_rate(Judge *judge, const Program *program, unsigned runs, const Cancel *cancel) {
-    VerdictTally tally = {0};
-    while (tally.runs < runs && !tally.trouble) {
-        count_run(judge, program, cancel, &tally);
-    }
+    Evidence run = evidence_for(judge, program, cancel);
+    RunTally tally = rate_count(&run, runs, judge->jobs);
     free(tally.trouble);
     return tally.runs ? (double)tally.failures / tally.runs : 0;
 }
 
-static bool needs_more_runs(const Judge *judge, const VerdictTally *tally) {
-    const Oracle *oracle = judge->kept.oracle;
-    if (tally->failures < tally->runs) {
-        bool is_known = oracle->attention == WATCHED_ON_REQUEST && tally->failures >= CERTAIN_RUNS;
-        return !is_known && tally->runs < RATE_RUNS &&
-               (tally->runs < CERTAIN_RUNS || tally->seconds < rate_seconds);
-    }
-    /* Builds are cached, and a sanitizer's run is slow and not counted in the seconds. A replay has been
-     * seen to fail before. */
-    bool cheap = oracle->trial != TRIAL_BUILD && oracle->attention != WATCHED_ON_REQUEST && !judge->is_replay;
-    return tally->runs < FEWEST_RUNS ||
-           (cheap && tally->runs < CERTAIN_RUNS && tally->seconds < certain_seconds);
-}
-
 static bool measure(Judge *judge, const Program *program, const Cancel *cancel, Error *error) {
-    VerdictTally tally = {.unconfirmed = &judge->kept.notes};
     Cancel limited = {.parent = cancel, .deadline = judge->deadline};
-    while (!tally.trouble && needs_more_runs(judge, &tally)) {
-        count_run(judge, program, &limited, &tally);
-    }
+    Evidence run = evidence_for(judge, program, &limited);
+    run.unconfirmed = &judge->kept.notes;
+    RunTally tally = rate_measure(&run, judge->is_replay, judge->jobs); /* a replay has failed before */
     judge->kept.notes.unmeasured = false;
     if (tally.trouble && cancel_is_raised(&limited) && !cancel_is_raised(cancel)) {
         judge->kept.notes.unmeasured = true;
         free(tally.trouble);
-        tally =
-            (VerdictTally){.runs = tally.runs + 1, .failures = tally.failures + 1}; /* with the first run */
+        tally = (RunTally){.runs = tally.runs + 1, .failures = tally.failures + 1}; /* with the first run */
     }
     if (tally.trouble) {
         error_set(error, "%s", tally.trouble);
@@ -439,11 +398,7 @@ static bool measure(Judge *judge, const Program *program, const Cancel *cancel, 
                          "  make it likelier, for example by repeating the work within the program",
                          tally.runs);
     }
-    Failure *failure = &judge->kept.failure;
-    failure->rate = (double)tally.failures / tally.runs;
-    failure->rate_runs = tally.runs;
-    double repeats = tally.failures < tally.runs ? ceil(log(miss_chance) / log(1 - failure->rate)) : 1;
-    failure->repeats = (unsigned)fmin(repeats, MOST_REPEATS);
+    rate_note(&tally, &judge->kept.failure);
     return true;
 }
 
@@ -451,8 +406,9 @@ void judge_hurry(Judge *judge) {
     judge->context.is_hurried = true;
 }
 
-void judge_measure_until(Judge *judge, double deadline) {
+void judge_measure_until(Judge *judge, double deadline, size_t jobs) {
     judge->deadline = deadline;
+    judge->jobs = jobs;
 }
 
 bool judge_finish_measuring(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure,
@@ -500,7 +456,12 @@ static void try_one_connection(Judge *judge, const Program *program, const Cance
     update_environment(judge);
 }
 
-typedef enum Thrift { THRIFT_NONE = 0, THRIFT_OF_BUILD = 1, THRIFT_OF_RUNS = 2 } Thrift;
+typedef enum Thrift {
+    THRIFT_NONE = 0,
+    THRIFT_OF_BUILD = 1,
+    THRIFT_OF_RUNS = 2,
+    THRIFT_OF_PROCESSES = 4
+} Thrift;
 
 static Verdict judge_built(const Judge *judge, const Program *program, unsigned thrift,
                            const Cancel *cancel) {
@@ -511,7 +472,9 @@ static Verdict judge_built(const Judge *judge, const Program *program, unsigned 
     Evidence evidence = evidence_for(judge, program, cancel);
     evidence.is_glance = thrift & THRIFT_OF_RUNS;
     evidence.request.failing_tool = thrift & THRIFT_OF_BUILD ? judge->kept.failure.call : NULL;
+    evidence.request.may_be_warm = thrift & THRIFT_OF_PROCESSES;
     Verdict verdict = judge_run(&evidence, DEPTH_SAME_BUG);
+    verdict.was_warm = evidence.observation.was_warm;
     evidence_free(&evidence);
     return verdict;
 }
@@ -694,14 +657,53 @@ Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *ca
     return judge_repeatedly(judge, candidate, THRIFT_NONE, cancel);
 }
 
+/* A failure on the host costs one run in any case. */
+static bool may_run_warm(const Judge *judge) {
+    const Reference *kept = &judge->kept;
+    return judge->context.machine->gpu.kind == GPU_REAL && kept->failure.phase == PHASE_KERNEL &&
+           kept->failure.repeats == 1 && !kept->exclusive;
+}
+
 bool judge_can_glance(const Judge *judge) {
     const Notes *notes = &judge->kept.notes;
-    return notes->access.path || notes->in_bounds || notes->initialized ||
+    return may_run_warm(judge) || notes->access.path || notes->in_bounds || notes->initialized ||
            failure_differs_from_control(&judge->kept.failure);
 }
 
 Verdict judge_glance(Judge *judge, const Program *candidate, const Cancel *cancel) {
     return judge_repeatedly(judge, candidate, THRIFT_OF_RUNS, cancel);
+}
+
+/* Until a warm run has shown the failure, each that does not is repeated in a process of its own. */
+Verdict judge_warm_glance(Judge *judge, const Program *candidate, const Cancel *cancel) {
+    Warmth warmth = judge->warmth;
+    if (warmth == WARMTH_MISLEADS || !may_run_warm(judge)) {
+        return judge_glance(judge, candidate, cancel);
+    }
+    Verdict verdict = judge_built(judge, candidate, THRIFT_OF_RUNS | THRIFT_OF_PROCESSES, cancel);
+    if (verdict.was_warm && verdict.ruling == RULED_SAME) {
+        atomic_compare_exchange_strong(&judge->warmth, &warmth, WARMTH_TRUSTED);
+    } else if (verdict.was_warm && warmth == WARMTH_UNTRIED) {
+        verdict_free(&verdict);
+        verdict = judge_glance(judge, candidate, cancel);
+        if (verdict.ruling == RULED_SAME) {
+            judge->warmth = WARMTH_MISLEADS;
+        }
+    }
+    return verdict;
+}
+
+size_t judge_width(const Judge *judge) {
+    enum { SLOW_WIDTH = 4, WIDTH = 8 };
+    const Reference *kept = &judge->kept;
+    const Gpu *gpu = &judge->context.machine->gpu;
+    bool is_slow =
+        kept->exclusive || kept->oracle->attention == WATCHED_ON_REQUEST || kept->failure.repeats > 1;
+    bool stays_warm = may_run_warm(judge) && kept->oracle != &oracle_kernel_fault && !is_slow;
+    if (gpu->kind != GPU_REAL || kept->oracle->trial != TRIAL_RUN || stays_warm) {
+        return 0;
+    }
+    return (is_slow ? SLOW_WIDTH : WIDTH) * (gpu->devices.count ? gpu->devices.count : 1);
 }
 
 bool judge_builds_quickly(const Judge *judge) {

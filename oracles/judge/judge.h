@@ -81,8 +81,9 @@ bool judge_found_skip(const Judge *judge);
  * time, tries the control, finds what the same-bug guard needs, and completes `failure` with all that.
  * Returns false if it cannot be held on to. */
 bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Failure *failure, Error *error);
-/* The runs that measure the rate end at this time of clock_now, and the rate is then that of those so far. */
-void judge_measure_until(Judge *judge, double deadline);
+/* The runs that measure the rate, `jobs` at a time, end at this time of clock_now, and the rate is then that
+ * of those so far. */
+void judge_measure_until(Judge *judge, double deadline, size_t jobs);
 /* From now on a sanitizer that the failure does not rest on gets only seconds, and what it has not checked by
  * then is not claimed. */
 void judge_hurry(Judge *judge);
@@ -102,8 +103,12 @@ Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *ca
 /* The same without the further runs under compute-sanitizer, which seldom refuse what the first has accepted.
  */
 Verdict judge_glance(Judge *judge, const Program *candidate, const Cancel *cancel);
-/* Whether there are such runs. */
+/* The same, but perhaps in a process that has run others. What it accepts must be judged again. */
+Verdict judge_warm_glance(Judge *judge, const Program *candidate, const Cancel *cancel);
+/* Whether that is cheaper than judge_candidate. */
 bool judge_can_glance(const Judge *judge);
+/* How many small candidates the GPUs judge in about the time of one. 0 if only the cores limit that. */
+size_t judge_width(const Judge *judge);
 /* Whether judge_candidate leaves out what comes after the stage that fails. A candidate that passes may then
  * fail later, which only judge_whole_build tells. */
 bool judge_builds_quickly(const Judge *judge);

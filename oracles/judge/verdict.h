@@ -25,6 +25,7 @@ typedef struct Verdict {
     bool by_chance; /* a flaky failure did not show: it may yet, so this is not final */
     bool at_limit;  /* with RULED_UNDECIDED: its compiler was stopped, so this is not final either */
     bool silent;    /* with RULED_SAME: it has the error, but does not print it */
+    bool was_warm;  /* as in an Observation */
     char *detail;   /* a few words: "fails with invalid-value instead"; may be NULL */
     char *output;   /* of judge_reproducer: what the script printed */
     /* Of judge_reproducer, with RULED_SAME: a state for judge_restore that is in the reproducer's own names.

@@ -15,25 +15,55 @@ typedef struct SanitizerCheck {
     const char *complaint;
 } SanitizerCheck;
 
-enum { CHECK_OF_BOUNDS, CHECK_OF_READS };
+enum { CHECK_OF_BOUNDS, CHECK_OF_READS, CHECK_OF_RACES, CHECK_COUNT };
 
 static const SanitizerCheck checks[] = {
     [CHECK_OF_BOUNDS] = {&oracle_memcheck, "", "also makes an invalid memory access"},
     [CHECK_OF_READS] = {&oracle_initcheck, "Uninitialized", "reads memory that nothing wrote"},
+    /* Only of audits: a cut that makes a race may well pass under other flags. */
+    [CHECK_OF_RACES] = {&oracle_race, "", NULL},
 };
 
-/* A cut that makes a race may well pass under other flags. */
-static const SanitizerCheck check_of_races = {&oracle_race, "", NULL};
+typedef struct CheckResult {
+    bool is_wanted, has_worked;
+    ObservedFailures findings; /* those that count */
+} CheckResult;
+
+typedef struct CheckResults {
+    CheckResult of[CHECK_COUNT];
+} CheckResults;
+
+static void run_check(Evidence *evidence, size_t index, void *context) {
+    const SanitizerCheck *check = &checks[index];
+    CheckResult *result = &((CheckResults *)context)->of[index];
+    ObservedFailures *findings = &result->findings;
+    result->has_worked = result->is_wanted &&
+                         sanitizer_run(evidence, sanitizer_tool_of(check->tool), check->tool, findings, NULL);
+    for (size_t i = findings->count; i-- > 0;) {
+        if (!string_starts(findings->items[i].failure.reason, check->headline)) {
+            failure_free(&findings->items[i].failure);
+            array_remove(findings, i);
+        }
+    }
+}
+
+static CheckResults run_checks(Evidence *evidence, bool bounds, bool reads, bool races) {
+    CheckResults results = {{{.is_wanted = bounds}, {.is_wanted = reads}, {.is_wanted = races}}};
+    if (bounds || reads || races) {
+        evidence_ask_at_once(evidence, CHECK_COUNT, run_check, &results);
+    }
+    return results;
+}
+
+static void check_results_free(CheckResults *results) {
+    for (size_t index = 0; index < CHECK_COUNT; index++) {
+        observed_failures_free(&results->of[index].findings);
+    }
+}
 
 /* False also where the tool cannot tell. */
-static bool passes(Evidence *evidence, const SanitizerCheck *check) {
-    ObservedFailures findings = {0};
-    bool clean = sanitizer_run(evidence, sanitizer_tool_of(check->tool), check->tool, &findings, NULL);
-    array_each (finding, &findings) {
-        clean = clean && !string_starts(finding->failure.reason, check->headline);
-    }
-    observed_failures_free(&findings);
-    return clean;
+static bool is_clean(const CheckResult *result) {
+    return result->has_worked && !result->findings.count;
 }
 
 static void learn(Evidence *evidence, const ObservedFailure *observed, Reference *kept) {
@@ -44,20 +74,26 @@ static void learn(Evidence *evidence, const ObservedFailure *observed, Reference
         return;
     }
     const Oracle *own = observed->oracle == &oracle_kernel_fault ? &oracle_memcheck : observed->oracle;
-    kept->notes.in_bounds = own != &oracle_memcheck && passes(evidence, &checks[CHECK_OF_BOUNDS]);
-    kept->notes.initialized = own != &oracle_initcheck && passes(evidence, &checks[CHECK_OF_READS]);
+    CheckResults results = run_checks(evidence, own != &oracle_memcheck, own != &oracle_initcheck, false);
+    kept->notes.in_bounds = is_clean(&results.of[CHECK_OF_BOUNDS]);
+    kept->notes.initialized = is_clean(&results.of[CHECK_OF_READS]);
+    check_results_free(&results);
 }
 
 static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) {
     (void)observed;
     const Notes *notes = &evidence->kept->notes;
-    const bool was_clean[] = {[CHECK_OF_BOUNDS] = notes->in_bounds, [CHECK_OF_READS] = notes->initialized};
-    for (const SanitizerCheck *check = checks; check < checks + COUNT_OF(checks); check++) {
-        if (was_clean[check - checks] && !evidence->is_glance && !passes(evidence, check)) {
-            return string_copy(check->complaint);
-        }
+    if (evidence->is_glance) {
+        return NULL;
     }
-    return NULL;
+    CheckResults results = run_checks(evidence, notes->in_bounds, notes->initialized, false);
+    const char *complaint = NULL;
+    for (size_t index = 0; !complaint && index < CHECK_COUNT; index++) {
+        const CheckResult *result = &results.of[index];
+        complaint = result->is_wanted && !is_clean(result) ? checks[index].complaint : NULL;
+    }
+    check_results_free(&results);
+    return string_copy(complaint);
 }
 
 static bool runs_a_kernel(const Evidence *evidence) {
@@ -71,22 +107,16 @@ static bool runs_a_kernel(const Evidence *evidence) {
     return launches > (refused ? 1 : 0);
 }
 
-static bool add_findings(Evidence *evidence, const SanitizerCheck *check, SanitizerFindings *out) {
-    ObservedFailures findings = {0};
-    bool worked = sanitizer_run(evidence, sanitizer_tool_of(check->tool), check->tool, &findings, NULL);
-    array_each (finding, &findings) {
+static void add_findings(const CheckResult *result, SanitizerFindings *out) {
+    array_each (finding, &result->findings) {
         const Failure *failure = &finding->failure;
-        if (string_starts(failure->reason, check->headline)) {
-            SanitizerFinding found = {.kind = string_copy(failure->reason),
-                                      .is_access = check->tool == &oracle_memcheck};
-            if (failure->fault.file) {
-                array_push(&found.stack, frame_copy(&failure->fault));
-            }
-            array_push(&out->list, found);
+        SanitizerFinding found = {.kind = string_copy(failure->reason),
+                                  .is_access = finding->oracle == &oracle_memcheck};
+        if (failure->fault.file) {
+            array_push(&found.stack, frame_copy(&failure->fault));
         }
+        array_push(&out->list, found);
     }
-    observed_failures_free(&findings);
-    return worked;
 }
 
 SanitizerFindings device_findings_gather(Evidence *evidence) {
@@ -106,14 +136,18 @@ SanitizerFindings device_findings_gather(Evidence *evidence) {
         findings.known = findings.is_needless = evidence_is_watched(evidence);
         return findings;
     }
-    findings.known = ran && evidence_outcome(evidence)->seconds < most_seconds;
-    for (size_t index = 0; findings.known && index < COUNT_OF(checks); index++) {
-        findings.known = add_findings(evidence, &checks[index], &findings);
+    if (!ran || evidence_outcome(evidence)->seconds >= most_seconds) {
+        return findings;
     }
     const Control *control = &evidence->context->goal->control;
-    if (findings.known && control->is_found && control_frees_kernel(control)) {
-        add_findings(evidence, &check_of_races, &findings);
+    CheckResults results =
+        run_checks(evidence, true, true, control->is_found && control_frees_kernel(control));
+    findings.known = true;
+    for (size_t index = 0; findings.known && index < CHECK_COUNT; index++) {
+        add_findings(&results.of[index], &findings);
+        findings.known = results.of[index].has_worked || index == CHECK_OF_RACES;
     }
+    check_results_free(&results);
     return findings;
 }
 

@@ -35,6 +35,7 @@ typedef struct Request {
     bool covers;       /* record which lines run, where the runner can */
     bool runs_program; /* the script does, so it belongs where the GPU is */
     bool exclusive;    /* no other candidate runs on the GPU meanwhile */
+    bool may_be_warm;  /* it may share a process with earlier runs, and then now and again go otherwise */
     bool is_repeat;    /* of a bare command, which then may not write in place; the Runner sets it */
     double time_limit; /* of the run, in seconds */
     Enough enough;     /* of the run */
@@ -56,6 +57,7 @@ typedef struct Observation {
     char *failed_tool; /* the stage of nvcc that failed: "cudafe++", "cicc", "ptxas", "nvlink", "gcc"... */
     Outcome build;     /* of the failed step; else what all steps printed, cached ones too */
     Outcome run;
+    bool was_warm;
     bool probed; /* false if events were asked for and could not be had, as on a board without a probe */
     /* An array of the objects in oracles/injected/probe/events.h, or NULL. Each "stack" is resolved to
      * [{"function", "file", "line", "module"}], with files of the Program named by their path in it. */

@@ -1,11 +1,14 @@
 #include "reduction/cause.h"
 
+#include <sys/param.h>
+
 #include "analysis/cause/marks.h"
 #include "analysis/cause/terms.h"
 #include "analysis/guard/instantiations.h"
 #include "analysis/instrument/instrument.h"
 #include "analysis/instrument/unfolding.h"
 #include "base/clock.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "passes/cause/spelling.h"
 #include "program/lexical.h"
@@ -22,30 +25,75 @@ static json_t *record_sites(const Subject *subject, Analysis *analysis, const Wa
     return recorded;
 }
 
-/* Adds those of the sites with which libclang accepts the Program, as far as `parses` last. */
-static void add_valid(Analysis *analysis, WatchedSites sites, unsigned *parses, WatchedSites *valid) {
-    const Program *instrumented =
-        *parses && sites.count ? instrument_program(analysis_program(analysis), &sites) : NULL;
-    if (!instrumented) {
-        return;
-    }
-    --*parses;
-    size_t half = sites.count / 2;
-    if (analysis_admits(analysis, instrumented)) {
-        array_each (site, &sites) {
-            array_push(valid, *site);
-        }
-    } else if (half) {
-        add_valid(analysis, (WatchedSites){sites.items, half, 0}, parses, valid);
-        add_valid(analysis, (WatchedSites){sites.items + half, sites.count - half, 0}, parses, valid);
-    }
+typedef struct SiteTrial {
+    WatchedSites sites; /* borrowed */
+    bool is_valid;
+} SiteTrial;
+
+typedef Array(SiteTrial) SiteTrials;
+
+typedef struct SiteLevel {
+    Analysis *analysis;
+    SiteTrials trials;
+} SiteLevel;
+
+static void try_sites(void *context, size_t index) {
+    const SiteLevel *level = context;
+    SiteTrial *trial = &level->trials.items[index];
+    const Program *instrumented = instrument_program(analysis_program(level->analysis), &trial->sites);
+    trial->is_valid = instrumented && analysis_admits(level->analysis, instrumented);
     program_release(instrumented);
 }
 
-/* One site that does not compile spoils the run. */
-static bool keep_valid(Analysis *analysis, WatchedSites *sites) {
+static void add_parts(WatchedSites sites, size_t parts, SiteTrials *out) {
+    parts = MIN(parts, sites.count);
+    for (size_t i = 0; i < parts; i++) {
+        size_t first = sites.count * i / parts, end = sites.count * (i + 1) / parts;
+        array_push(out, {.sites = {sites.items + first, end - first, 0}});
+    }
+}
+
+/* Those of the sites with which libclang accepts the Program, as far as the parses last. The nearest come
+ * first. */
+static WatchedSites valid_sites(Analysis *analysis, WatchedSites sites, size_t jobs) {
+    bool *is_valid = memory_new(sites.count + 1);
+    SiteTrials waiting = {0};
+    add_parts(sites, MAX(jobs, 2), &waiting);
+    for (size_t parses = 0; waiting.count && parses < MOST_PARSES;) {
+        SiteLevel level = {analysis, {waiting.items, MIN(waiting.count, jobs), 0}};
+        parallel_for(level.trials.count, jobs, try_sites, &level);
+        parses += level.trials.count;
+        size_t failures = 0;
+        array_each (trial, &level.trials) {
+            failures += !trial->is_valid;
+            memset(is_valid + (trial->sites.items - sites.items), trial->is_valid, trial->sites.count);
+        }
+        SiteTrials next = {0};
+        for (size_t i = 0; i < waiting.count; i++) {
+            const SiteTrial *trial = &waiting.items[i];
+            if (i >= level.trials.count) {
+                array_push(&next, *trial);
+            } else if (!trial->is_valid && trial->sites.count > 1) {
+                add_parts(trial->sites, MAX(jobs / failures, 2), &next);
+            }
+        }
+        array_free(&waiting);
+        waiting = next;
+    }
     WatchedSites valid = {0};
-    add_valid(analysis, *sites, &(unsigned){MOST_PARSES}, &valid);
+    for (size_t i = 0; i < sites.count; i++) {
+        if (is_valid[i]) {
+            array_push(&valid, sites.items[i]);
+        }
+    }
+    array_free(&waiting);
+    free(is_valid);
+    return valid;
+}
+
+/* One site that does not compile spoils the run. */
+static bool keep_valid(Analysis *analysis, WatchedSites *sites, size_t jobs) {
+    WatchedSites valid = valid_sites(analysis, *sites, jobs);
     bool has_changed = valid.count && valid.count < sites->count;
     if (has_changed) {
         array_free(sites);
@@ -71,12 +119,12 @@ static bool keep_safest(WatchedSites *sites) {
     return count < before;
 }
 
-static json_t *record(const Subject *subject, Analysis *analysis, const Cancel *cancel) {
+static json_t *record(const Subject *subject, Analysis *analysis, size_t jobs, const Cancel *cancel) {
     Sources files = {0};
     WatchedSites sites =
         instrument_find_sites(analysis, &subject->failure, judge_coverage(subject->judge), &files);
     json_t *recorded = record_sites(subject, analysis, &sites, &files, cancel);
-    if (!recorded && keep_valid(analysis, &sites)) {
+    if (!recorded && keep_valid(analysis, &sites, jobs)) {
         recorded = record_sites(subject, analysis, &sites, &files, cancel);
     }
     if (!recorded && keep_safest(&sites)) {
@@ -99,19 +147,19 @@ static bool has_samples_of(const json_t *recorded, const Program *program, const
 
 /* Gives the Analysis of the Program that was recorded. Macros are written out only if the failure was seen
  * so. */
-static Analysis *recall_or_record(const Subject *subject, Analyzer *analyzer, const char *state,
+static Analysis *recall_or_record(const Subject *subject, Analyzer *analyzer, size_t jobs, const char *state,
                                   const Cancel *cancel, json_t **recorded) {
     char *path = path_join(state, "values.json");
     const Program *unfolded = unfolding_of(subject->program, &subject->failure);
     json_t *stored = json_read_file(path, NULL);
     Analysis *analysis = unfolded ? analysis_new(analyzer, unfolded) : NULL;
-    *recorded = stored ? stored : analysis ? record(subject, analysis, cancel) : NULL;
+    *recorded = stored ? stored : analysis ? record(subject, analysis, jobs, cancel) : NULL;
     if (!analysis || !has_samples_of(*recorded, unfolded, subject->program)) {
         analysis_delete(analysis);
         analysis = analysis_new(analyzer, subject->program);
         if (!stored) {
             json_decref(*recorded);
-            *recorded = record(subject, analysis, cancel);
+            *recorded = record(subject, analysis, jobs, cancel);
         }
     }
     if (!stored && !cancel_is_raised(cancel)) {
@@ -170,7 +218,8 @@ KeptCause kept_cause_find(Setup *setup, const Subject *subject, Analyzer *analyz
     double start = clock_now();
     analyzer_watch(analyzer, cancel);
     KeptCause kept = {0};
-    Analysis *analysis = recall_or_record(subject, analyzer, state, cancel, &kept.recorded);
+    Analysis *analysis =
+        recall_or_record(subject, analyzer, setup->options->jobs, state, cancel, &kept.recorded);
     Cause cause = cause_trace(analysis, &subject->failure, kept.recorded);
     kept.program = marks_apply(&cause);
     kept.guard = subject->failure.guard == GUARD_KERNEL && is_explained(&cause, kept.recorded)

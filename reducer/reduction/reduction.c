@@ -46,7 +46,8 @@ bool reduction_prepare(Setup *setup, Subject *subject, const Output *output, Err
     console_status(setup->console, "running it again, to learn whether it always fails");
     double start = clock_now();
     judge_measure_until(subject->judge,
-                        max_time > 0 ? fmax(setup->started + max_time, start) + grace_seconds : 0);
+                        max_time > 0 ? fmax(setup->started + max_time, start) + grace_seconds : 0,
+                        setup->options->jobs);
     Failure origin = {0};
     failure_take_origin(&origin, &subject->failure);
     bool adopted = judge_adopt(subject->judge, subject->program, interrupt_first(), &subject->failure, error);
@@ -77,7 +78,7 @@ bool reduction_resume(Setup *setup, Subject *subject, const json_t *saved, const
     if (!saved_subject(saved, output_state_folder(output), setup, subject, error)) {
         return false;
     }
-    judge_measure_until(subject->judge, setup_deadline(setup));
+    judge_measure_until(subject->judge, setup_deadline(setup), setup->options->jobs);
     console_status(setup->console, "running it again, to learn whether it always fails");
     return judge_finish_measuring(subject->judge, subject->program, interrupt_first(), &subject->failure,
                                   error);
@@ -88,7 +89,7 @@ static Verdict rule(void *judge, const Program *candidate, const Cancel *cancel)
 }
 
 static Verdict glance(void *judge, const Program *candidate, const Cancel *cancel) {
-    return judge_glance(judge, candidate, cancel);
+    return judge_warm_glance(judge, candidate, cancel);
 }
 
 static Verdict rule_whole(void *judge, const Program *candidate, const Cancel *cancel) {
@@ -379,6 +380,7 @@ int reduction_run(Setup *setup, Subject *subject, Output *output, double deadlin
                          .recorded = reduction->cause.recorded,
                          .machine = &reduction->machine,
                          .jobs = options->jobs,
+                         .width = options->slurm ? 0 : judge_width(subject->judge),
                          .deep = options->deep,
                          .anonymize = options->anonymize,
                          .code_is_fixed = subject->code_is_fixed,

@@ -26,18 +26,24 @@ static Ruling audit(Search *search, size_t index) {
     return ruling;
 }
 
+/* The layout that a sweep starts from is mostly the result, and may be only hoped for. */
+static const Program *next_audited(const Search *search) {
+    return search->position.phase == PHASE_OF_SWEEP ? search->best.program : search_judged_best(search);
+}
+
 /* The opening's steps together are the first cut. A sweep is wasted on a Program that fails its audit,
- * but a small gain since the last one is unlikely to be at fault. */
+ * but a small gain since the last one is unlikely to be at fault, and is audited only by spare cores. */
 static bool is_due(const Search *search) {
     unsigned phase = search->position.phase;
-    const Program *best = search_judged_best(search);
+    const Program *best = next_audited(search);
     const Program *last =
         search->side_audit ? search->side_audit->program : search->history.items[search->audited];
     if (!search->options.audit.rule || search->careful || best == last || phase == PHASE_OF_OPENING) {
         return false;
     }
     size_t now = program_size(best).tokens, then = program_size(last).tokens;
-    return phase >= PHASE_OF_END || (phase == PHASE_OF_SWEEP ? 5 * now < 4 * then : 2 * now < then);
+    return phase >= PHASE_OF_END ||
+           (phase == PHASE_OF_SWEEP ? search_has_spare_cores(search) || 5 * now < 4 * then : 2 * now < then);
 }
 
 /* A resumed search knows no Program between the two, and must take the same way. So this does not bisect; the
@@ -63,7 +69,7 @@ static void *run_aside(void *argument) {
 static bool start_aside(Search *search) {
     SideAudit *side = memory_new(sizeof *side);
     side->checker = &search->options.audit;
-    side->program = search_judged_best(search);
+    side->program = next_audited(search);
     side->reduced = search->reduced.entries.count;
     side->cancel.parent = search->cancel;
     if (!parallel_start(&side->thread, run_aside, side)) {
@@ -97,7 +103,7 @@ static bool end_aside(Search *search) {
 }
 
 bool audit_attend(Search *search) {
-    bool is_late = search->position.phase >= PHASE_OF_LAYOUT;
+    bool is_late = search->position.phase >= PHASE_OF_END;
     bool has_changed = search->side_audit && (search->side_audit->has_ended || is_late || is_due(search)) &&
                        end_aside(search);
     if (!is_due(search) || search_is_over(search) ||

@@ -96,7 +96,7 @@ static void chain_free(TidyChain *chain) {
 /* How many links hold. The whole chain is tried first, and alone. */
 static size_t sound_links(Search *search, const TidyChain *chain) {
     size_t sound = 0, broken = chain->count + 1;
-    for (size_t jobs = 0; broken - sound > 1 && !search_is_over(search); jobs = search->options.jobs) {
+    for (size_t jobs = 0; broken - sound > 1 && !search_is_over(search); jobs = search_width(search)) {
         size_t span = broken - sound, probes = jobs < span - 1 ? jobs : span - 1;
         Array(size_t) lengths = {0};
         Batch batch = {0};

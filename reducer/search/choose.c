@@ -45,7 +45,7 @@ void scale_keep_mildest(Offer *offer) {
 static const Program *bisect(Search *search, const Offer *offer, size_t low, size_t working,
                              const Program *program) {
     while (low < working && !search_is_over(search)) {
-        size_t span = working - low, probes = span < search->options.jobs ? span : search->options.jobs;
+        size_t span = working - low, width = search_width(search), probes = span < width ? span : width;
         Batch batch = {.gate = offer->base->analysis, .rivals = probes};
         for (size_t i = 1; i <= probes; i++) {
             add_choice(search, offer, &offer->choices.items[low + span * i / (probes + 1)], &batch);

@@ -30,9 +30,9 @@ typedef struct Combination {
 
 static void split(const Combination *combination, Chunk chunk, Chunks *out) {
     const Search *search = combination->search;
-    size_t jobs = combination->checking == CHECK_LEVEL_FULL || search_has_spare_cores(search)
-                      ? search->options.jobs
-                      : 2;
+    size_t jobs = combination->checking == CHECK_LEVEL_FULL ? search_width(search)
+                  : search_has_spare_cores(search)          ? search->options.jobs
+                                                            : 2;
     size_t parts = chunk.count <= SMALL_CHUNK || chunk.count < jobs ? chunk.count : jobs < 2 ? 2 : jobs;
     for (size_t i = 0; chunk.count > 1 && i < parts; i++) {
         size_t first = chunk.count * i / parts, end = chunk.count * (i + 1) / parts;
@@ -76,24 +76,38 @@ static void keep(Combination *combination, const Chunk *chunks, size_t count, co
     combination->program = program_retain(program);
 }
 
-/* Keeps the longest run from the start of the chunks that works, of `most`, half as many, and so on. Returns
- * its length. `first` is the Program of the first alone, where that is known to work. */
-static size_t keep_run(Combination *combination, const Chunk *chunks, size_t most, const Program *first) {
+/* The next shorter run that is tried beside this one. Halves suit a verdict of several runs, and few cores.
+ */
+static size_t shorter_run(const Combination *combination, size_t most, size_t length) {
+    const Search *search = combination->search;
+    size_t step = (most + search->options.jobs - 1) / search->options.jobs;
+    return combination->glances || !search_has_spare_cores(search) ? length / 2
+           : length > step                                         ? length - step
+                                                                   : length / 2;
+}
+
+/* Keeps the longest run from the start of the chunks that works, of `*most` and some shorter ones. Returns
+ * its length, and leaves that of the shortest which failed in `*most`, or 0. `first` is the Program of the
+ * first alone, where that is known to work. */
+static size_t keep_run(Combination *combination, const Chunk *chunks, size_t *most, const Program *first) {
     Batch batch = offer_batch(combination->offer, combination->checking);
-    for (size_t count = most; count > (first != NULL); count /= 2) {
+    for (size_t count = *most; count > (first != NULL); count = shorter_run(combination, *most, count)) {
         batch_add(&batch, candidate_of(combination, chunks, count));
     }
     batch.rivals = batch.candidates.count;
     batch_run(combination->search, &batch);
-    size_t winner = batch_first_kept(&batch), length = most >> winner;
-    for (size_t i = 0; i < winner && i < batch.candidates.count; i++) {
+    size_t winner = batch_first_kept(&batch), length = *most, failed = 0;
+    for (size_t i = 0; i < winner; i++) {
         combination->was_misled |= batch.candidates.items[i].ruling == RULED_DIFFERENT;
+        failed = length;
+        length = shorter_run(combination, *most, length);
     }
     if (length) {
         keep(combination, chunks, length,
              winner < batch.candidates.count ? batch.candidates.items[winner].program : first);
     }
     batch_free(&batch);
+    *most = failed;
     return length;
 }
 
@@ -103,7 +117,7 @@ static void merge(Combination *combination, const Program *first, Chunks *next) 
     const Chunks *working = &combination->unmerged;
     size_t done = 0, most = working->count;
     while (done < working->count && (!done || !search_is_over(combination->search))) {
-        size_t length = keep_run(combination, &working->items[done], most, done ? NULL : first);
+        size_t length = keep_run(combination, &working->items[done], &most, done ? NULL : first);
         if (combination->glances && combination->was_misled) { /* any number of them may be false */
             combination->glances = false;
             for (size_t i = done + length; i < working->count; i++) {
@@ -115,9 +129,8 @@ static void merge(Combination *combination, const Program *first, Chunks *next) 
             split(combination, working->items[done], next);
         }
         done += length ? length : 1;
-        /* Twice that length failed, so the culprit is among the next as many. */
-        size_t left = working->count - done;
-        most = length && length < most && length < left ? length : left;
+        /* The culprit is in the rest of the run that failed. */
+        most = length && most ? most - length : working->count - done;
     }
     combination->unmerged.count = 0;
 }

@@ -1,5 +1,6 @@
 /* A pass with few proposals would leave most cores idle. So the passes after it join in, each proposal is
- * tried alone, and the winners are merged in the order of the table. */
+ * tried alone, and the winners are merged in the order of the table. Where runs are scarcer than cores, all
+ * are first tried together. */
 #include "search/hope.h"
 #include "search/needed.h"
 #include "search/strategies.h"
@@ -22,8 +23,9 @@ bool strategy_run_in_company(Search *search, const PassEntry *entry) {
     if (has_company && offer.choices.count > 2 * search->options.jobs) {
         offer.choices.count = 2 * search->options.jobs;
     }
+    bool is_singly = has_company && search_width(search) == search->options.jobs;
     Combined combined =
-        strategy_combine_hopefully(search, &offer, has_company ? COMBINE_SINGLY : COMBINE_AT_ONCE);
+        strategy_combine_hopefully(search, &offer, is_singly ? COMBINE_SINGLY : COMBINE_AT_ONCE);
     offer_free(&offer);
     if (combined.judged) {
         search_accept(search, combined.judged);

@@ -4,7 +4,7 @@
 
 bool hope_is_allowed(const Search *search) {
     unsigned phase = search->position.phase;
-    return search_has_spare_cores(search) && (phase == PHASE_OF_MAIN || phase == PHASE_OF_POLISH) &&
+    return search_has_spare_cores(search) && phase >= PHASE_OF_MAIN && phase <= PHASE_OF_LAYOUT &&
            !search->hope.is_barred && !search->finishing && search->options.failure->repeats <= 1;
 }
 

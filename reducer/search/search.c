@@ -231,7 +231,7 @@ static bool take_step(Search *search) {
     if (!goes_on) {
         end_phase(search);
     }
-    if (search->position.phase >= PHASE_OF_LAYOUT) {
+    if (search->position.phase == PHASE_OF_LAYOUT || search->position.phase == PHASE_OF_END) {
         hope_settle(search);
     }
     return search_is_over(search) ? false : audit_attend(search) || changed;

@@ -24,6 +24,13 @@ bool search_has_spare_cores(const Search *search) {
     return jobs >= FEWEST_JOBS && jobs >= search->best.program->recipe.steps.count;
 }
 
+size_t search_width(const Search *search) {
+    enum { MOST_TOKENS = 5000 }; /* a larger Program takes longer to build than many take to run */
+    const SearchOptions *options = &search->options;
+    bool waits = options->width && options->width < options->jobs && search->best_size.tokens <= MOST_TOKENS;
+    return waits ? options->width : options->jobs;
+}
+
 const Program *search_judged_best(const Search *search) {
     return search->history.items[search->history.count - 1 - search->hope.is_open];
 }

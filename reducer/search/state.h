@@ -98,6 +98,8 @@ void search_watch(Search *search, const Cancel *cancel);
 bool search_is_over(const Search *search);
 /* Whether work that may turn out to be wasted costs less than a wait. */
 bool search_has_spare_cores(const Search *search);
+/* How many candidates take about as long as one. */
+size_t search_width(const Search *search);
 /* The best Program that has been judged. */
 const Program *search_judged_best(const Search *search);
 /* Makes the Program the best, without counting that as a gain. */

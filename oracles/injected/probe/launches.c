@@ -164,7 +164,7 @@ static uint64_t milliseconds_now(void) {
 
 static uint64_t loaded_at;
 
-__attribute__((constructor)) static void note_load_time(void) {
+__attribute__((constructor)) void launches_start_clock(void) {
     loaded_at = milliseconds_now();
 }
 

@@ -51,3 +51,5 @@ void launches_returned(Launches *launches, uint32_t site);
 void launches_write_geometry(Event *event, const Geometry *geometry);
 void launches_write_pointers(Event *event, const LaunchPointers *pointers, const Ledger *allocations,
                              bool urgent);
+/* The times of launches count from the last call of this; the first is when the library is loaded. */
+void launches_start_clock(void);

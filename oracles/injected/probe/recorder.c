@@ -40,7 +40,7 @@ void recorder_unlock(void) {
     pthread_mutex_unlock(&recorder.lock);
 }
 
-static void record_exit(int status, void *unused) {
+void recorder_note_exit(int status, void *unused) {
     (void)unused;
     if (status != 0) {
         Stack stack = stack_here();
@@ -76,7 +76,7 @@ void recorder_start(const char *gpu, const char *device, const char *architectur
     event_text(&event, "device", device);
     event_text(&event, "arch", architecture);
     event_end(&event);
-    on_exit(record_exit, NULL);
+    on_exit(recorder_note_exit, NULL);
     if (cured_watch_addresses) {
         cured_watch_addresses(write_address);
     }

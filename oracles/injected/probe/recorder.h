@@ -17,6 +17,8 @@ void recorder_unlock(void);
 /* Writes the start event. `device` and `architecture` may be NULL. */
 void recorder_start(const char *gpu, const char *device, const char *architecture,
                     unsigned registers_per_block);
+/* Writes the exit event, as it does by itself when the process ends. */
+void recorder_note_exit(int status, void *unused);
 Ledger *recorder_allocations(void);
 /* Counts one more launch of a kernel or a graph by the real driver, and gives its number. */
 uint64_t recorder_count_launch(bool is_graph);

@@ -10,6 +10,8 @@
 enum { TICK_MILLISECONDS = 10 };
 
 static long patience;
+static pthread_t thread;
+static bool is_watching;
 static atomic_long waited; /* for the launch under way; negative while there is none */
 
 static void (*_Atomic own_ending)(void);
@@ -59,13 +61,18 @@ void watchdog_begin_launch(void) {
         has_looked = true;
         const char *text = getenv(EVENTS_PATIENCE_VARIABLE);
         patience = text ? strtol(text, NULL, 10) : 0;
-        pthread_t thread;
-        if (patience > 0 && pthread_create(&thread, NULL, watch, NULL) == 0) {
-            pthread_detach(thread);
-        }
+        is_watching = patience > 0 && pthread_create(&thread, NULL, watch, NULL) == 0;
     }
 }
 
 void watchdog_end_launch(void) {
     waited = -1;
+}
+
+void watchdog_stop(void) {
+    if (is_watching) {
+        pthread_cancel(thread);
+        pthread_join(thread, NULL);
+    }
+    is_watching = false;
 }

@@ -8,3 +8,5 @@ void watchdog_begin_launch(void);
 void watchdog_end_launch(void);
 /* It is called in place of the event, on another thread, and ends the process. */
 void watchdog_set_ending(void (*ending)(void));
+/* Ends its thread. This one needs no lock. */
+void watchdog_stop(void);

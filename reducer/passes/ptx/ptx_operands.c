@@ -92,6 +92,51 @@ static void propose_constant(const PtxModule *module, const Map *addresses, cons
     }
 }
 
+/* Puts 0 or 1 in the place of a whole result, which ptx-copies cannot drop where its register is set again.
+ */
+static void propose_move(const PtxModule *module, const Map *addresses, const PtxItem *item, Proposals *out) {
+    const Ptx *ptx = &module->ptx;
+    PtxParts parts = ptx_parts_of(ptx, item);
+    const char *result =
+        parts.first_read == parts.opcode + 2 ? register_at(module, parts.opcode + 1, out) : NULL;
+    if (!result || map_has(addresses, result) ||
+        !opcode_matches(module, parts, "^(?!mov|atom|cvt|shfl|set|slct|.*wide|.*\\.cc\\b).*\\.[bsu]32$")) {
+        return;
+    }
+    Span text = {ptx->tokens.items[parts.opcode].span.start,
+                 ptx->tokens.items[item->end_token - 1].span.start};
+    for (int number = 0; number < 2; number++) {
+        proposals_begin(out);
+        proposals_replace(out, module->source, text,
+                          arena_format(&out->arena, "mov.u32 %s, %d", result, number));
+    }
+}
+
+/* mul.wide.u32 %rd2, %r1, 4; add.s64 %rd3, %rd1, %rd2; becomes one mad.wide. That keeps the address. */
+static void propose_product_sum(const PtxModule *module, const Map *addresses, const PtxItem *item,
+                                Proposals *out) {
+    (void)addresses;
+    const Ptx *ptx = &module->ptx;
+    const PtxItem *next = item + 1;
+    if (next == ptx->items.items + ptx->items.count) {
+        return;
+    }
+    Span both = {ptx->tokens.items[item->first_token].span.start,
+                 ptx->tokens.items[next->end_token - 1].span.end};
+    char *text = source_slice(module->source, both);
+    Strings groups = {0};
+    if (pattern_search("\\Amul(\\.wide\\.[su]32)\\s+(%?\\w+),\\s*([^;]+);\\s*add\\.[su]64\\s+(%?\\w+),\\s*(%?"
+                       "\\w+),\\s*\\2;\\z",
+                       text, &groups)) {
+        proposals_begin(out);
+        proposals_replace(out, module->source, both,
+                          arena_format(&out->arena, "mad%s %s, %s, %s;", groups.items[1], groups.items[4],
+                                       groups.items[3], groups.items[5]));
+    }
+    strings_free(&groups);
+    free(text);
+}
+
 static void propose_by(const PassInput *input,
                        void (*propose)(const PtxModule *, const Map *, const PtxItem *, Proposals *),
                        Proposals *out) {
@@ -114,7 +159,9 @@ static void propose_copies(const PassInput *input, Proposals *out) {
 }
 
 static void propose_constants(const PassInput *input, Proposals *out) {
+    propose_by(input, propose_move, out);
     propose_by(input, propose_constant, out);
+    propose_by(input, propose_product_sum, out);
 }
 
 const Pass pass_ptx_copies = {.name = "ptx-copies", .propose = propose_copies};

@@ -10,6 +10,7 @@
 #include "runner/local/turnstile.h"
 #include "runner/script.h"
 #include "runner/trouble.h"
+#include "runner/warm/warm.h"
 
 enum { RUNS_AT_ONCE = 4 };
 static const double short_run_seconds = 2;
@@ -18,6 +19,7 @@ typedef struct LocalGpu {
     _Atomic size_t runs;
     Child *keep_open;
     Turnstile *starts;
+    WarmHosts *hosts;
 } LocalGpu;
 
 struct Local {
@@ -33,6 +35,7 @@ Local *local_new(const Gpu *gpu) {
                      .cards = memory_new((gpu->devices.count + 1) * sizeof(LocalGpu))};
     for (size_t i = 0; i < gpu->devices.count; i++) {
         local->cards[i].starts = turnstile_new(RUNS_AT_ONCE, short_run_seconds);
+        local->cards[i].hosts = warm_hosts_new();
     }
     return local;
 }
@@ -41,6 +44,7 @@ void local_delete(Local *local) {
     for (size_t i = 0; i < local->gpu->devices.count; i++) {
         child_end(local->cards[i].keep_open);
         turnstile_delete(local->cards[i].starts);
+        warm_hosts_delete(local->cards[i].hosts);
     }
     lanes_delete(local->lanes);
     free(local->cards);
@@ -136,15 +140,20 @@ static void observe_run(Resolver *resolver, const CandidateFolder *candidate, co
 }
 
 /* A run under a sanitizer completes a verdict that has begun, so it goes first. */
-static void observe_in_turn(Turnstile *starts, Resolver *resolver, const CandidateFolder *candidate,
-                            const char *device, Observation *observation) {
+static void observe_in_turn(LocalGpu *card, Resolver *resolver, const CandidateFolder *candidate,
+                            const char *device, bool alone, Observation *observation) {
     size_t rank = candidate->ticket + (candidate->request->wrapper ? 0 : SIZE_MAX / 2);
-    if (!turnstile_enter(starts, rank, candidate->request->cancel)) {
+    if (!turnstile_enter(card->starts, rank, candidate->request->cancel)) {
         observation_trouble(observation, "cancelled");
         return;
     }
-    observe_run(resolver, candidate, device, observation);
-    turnstile_leave(starts, rank);
+    if (alone) {
+        warm_hosts_end_idle(card->hosts);
+    }
+    if (alone || !warm_run(card->hosts, resolver, candidate, device, observation)) {
+        observe_run(resolver, candidate, device, observation);
+    }
+    turnstile_leave(card->starts, rank);
 }
 
 void local_run(Local *local, Resolver *resolver, const CandidateFolder *candidate, bool alone,
@@ -161,7 +170,7 @@ void local_run(Local *local, Resolver *resolver, const CandidateFolder *candidat
         keep_awake(&local->cards[lane], device);
     }
     if (device && candidate->request->trial == TRIAL_RUN) {
-        observe_in_turn(local->cards[lane].starts, resolver, candidate, candidate_device(candidate, lane),
+        observe_in_turn(&local->cards[lane], resolver, candidate, candidate_device(candidate, lane), alone,
                         observation);
     } else {
         observe_run(resolver, candidate, device ? candidate_device(candidate, lane) : NULL, observation);

@@ -1,6 +1,7 @@
 /* Passes real calls to the recorder. The lock is held while a call is noted, never while it runs. */
 #include "callback.h"
 
+#include "../reuse.h"
 #include "../snapshot/calls.h"
 #include "../snapshot/code.h"
 #include "../symbols.h"
@@ -122,6 +123,7 @@ void probe_callback(void *unused, int domain, uint32_t identity, const CuptiCall
     if (note_mention(&watched, call)) {
         /* Nothing more is to be said of it. */
     } else if (!call->leaving) {
+        reuse_note_call(watched.api, call->name);
         call_enter(watched.api, call->name);
         arguments_before(&watched);
         launch_before(&watched);

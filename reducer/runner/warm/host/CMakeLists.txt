@@ -1,0 +1,6 @@
+add_executable(warm-host main.c)
+target_include_directories(warm-host PRIVATE "${PROJECT_SOURCE_DIR}/reducer" "${PROJECT_SOURCE_DIR}")
+target_link_libraries(warm-host PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(warm-host PRIVATE LINKER:--export-dynamic)
+set_target_properties(warm-host PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CURED_PARTS}")
+add_dependencies(cured_generated warm-host)

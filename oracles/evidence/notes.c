@@ -17,14 +17,38 @@ typedef struct NoteMember {
 #name, offsetof(Notes, name), _Generic(((Notes *)NULL)->name, bool: NOTE_FLAG, unsigned: NOTE_NUMBER, char *: NOTE_STRING, Strings: NOTE_STRINGS, StatementAnchor: NOTE_ANCHOR, json_t *: NOTE_JSON) \
     }
 
-static const NoteMember members[] = {
-    NOTE(site),           NOTE(fault),      NOTE(partner),        NOTE(access),     NOTE(check),
-    NOTE(names),          NOTE(any_kernel), NOTE(values),         NOTE(chain),      NOTE(pointers),
-    NOTE(accesses),       NOTE(in_bounds),  NOTE(initialized),    NOTE(numbers),    NOTE(breaches),
-    NOTE(library),        NOTE(linkage),    NOTE(instances),      NOTE(sizes),      NOTE(valid_under),
-    NOTE(patch),          NOTE(unmeasured), NOTE(one_connection), NOTE(coverage),   NOTE(quick_build),
-    NOTE(waits),          NOTE(patience),   NOTE(most_launches),  NOTE(stuck_from), NOTE(watches_registers),
-    NOTE(unset_registers)};
+static const NoteMember members[] = {NOTE(site),
+                                     NOTE(fault),
+                                     NOTE(partner),
+                                     NOTE(access),
+                                     NOTE(check),
+                                     NOTE(names),
+                                     NOTE(any_kernel),
+                                     NOTE(values),
+                                     NOTE(chain),
+                                     NOTE(pointers),
+                                     NOTE(accesses),
+                                     NOTE(in_bounds),
+                                     NOTE(initialized),
+                                     NOTE(numbers),
+                                     NOTE(breaches),
+                                     NOTE(library),
+                                     NOTE(linkage),
+                                     NOTE(instances),
+                                     NOTE(sizes),
+                                     NOTE(valid_under),
+                                     NOTE(patch),
+                                     NOTE(unmeasured),
+                                     NOTE(one_connection),
+                                     NOTE(coverage),
+                                     NOTE(quick_build),
+                                     NOTE(waits),
+                                     NOTE(patience),
+                                     NOTE(most_launches),
+                                     NOTE(stuck_from),
+                                     NOTE(watches_registers),
+                                     NOTE(unset_registers),
+                                     NOTE(downloads_written)};
 
 static json_t *member_to_json(NoteType type, const void *value) {
     switch (type) {

@@ -19,6 +19,7 @@ typedef struct Notes {
     json_t *pointers;            /* of the failing launch */
     Strings accesses;            /* what is wrong with a copy's destination and with its source, or "" */
     bool in_bounds, initialized; /* memcheck and initcheck find nothing */
+    bool downloads_written;      /* the latter not even in a copy to the host */
     bool watches_registers;
     char *numbers;           /* in the line that tells of a wrong result, if they repeat */
     Strings unset_registers; /* that the original's PTX may read */

@@ -693,16 +693,20 @@ Verdict judge_warm_glance(Judge *judge, const Program *candidate, const Cancel *
     return verdict;
 }
 
+bool judge_stays_warm(const Judge *judge) {
+    const Oracle *oracle = judge->kept.oracle;
+    return may_run_warm(judge) && oracle != &oracle_kernel_fault && oracle->attention != WATCHED_ON_REQUEST;
+}
+
 size_t judge_width(const Judge *judge) {
     enum { SLOW_WIDTH = 4, WIDTH = 8 };
     const Reference *kept = &judge->kept;
     const Gpu *gpu = &judge->context.machine->gpu;
-    bool is_slow =
-        kept->exclusive || kept->oracle->attention == WATCHED_ON_REQUEST || kept->failure.repeats > 1;
-    bool stays_warm = may_run_warm(judge) && kept->oracle != &oracle_kernel_fault && !is_slow;
-    if (gpu->kind != GPU_REAL || kept->oracle->trial != TRIAL_RUN || stays_warm) {
+    if (gpu->kind != GPU_REAL || kept->oracle->trial != TRIAL_RUN || judge_stays_warm(judge)) {
         return 0;
     }
+    bool is_slow =
+        kept->exclusive || kept->oracle->attention == WATCHED_ON_REQUEST || kept->failure.repeats > 1;
     return (is_slow ? SLOW_WIDTH : WIDTH) * (gpu->devices.count ? gpu->devices.count : 1);
 }
 

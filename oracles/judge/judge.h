@@ -107,6 +107,8 @@ Verdict judge_glance(Judge *judge, const Program *candidate, const Cancel *cance
 Verdict judge_warm_glance(Judge *judge, const Program *candidate, const Cancel *cancel);
 /* Whether that is cheaper than judge_candidate. */
 bool judge_can_glance(const Judge *judge);
+/* Whether the failure leaves a process fit for the next such glance, and needs no other run. */
+bool judge_stays_warm(const Judge *judge);
 /* How many small candidates the GPUs judge in about the time of one. 0 if only the cores limit that. */
 size_t judge_width(const Judge *judge);
 /* Whether judge_candidate leaves out what comes after the stage that fails. A candidate that passes may then

@@ -15,11 +15,13 @@ typedef struct SanitizerCheck {
     const char *complaint;
 } SanitizerCheck;
 
-enum { CHECK_OF_BOUNDS, CHECK_OF_READS, CHECK_OF_RACES, CHECK_COUNT };
+enum { CHECK_OF_BOUNDS, CHECK_OF_READS, CHECK_OF_COPIES, CHECK_OF_RACES, CHECK_COUNT };
 
 static const SanitizerCheck checks[] = {
     [CHECK_OF_BOUNDS] = {&oracle_memcheck, "", "also makes an invalid memory access"},
     [CHECK_OF_READS] = {&oracle_initcheck, "Uninitialized", "reads memory that nothing wrote"},
+    /* It takes in the last. What a program prints for comparison, it has mostly downloaded. */
+    [CHECK_OF_COPIES] = {&oracle_initcheck, "", "reads or downloads memory that nothing wrote"},
     /* Only of audits: a cut that makes a race may well pass under other flags. */
     [CHECK_OF_RACES] = {&oracle_race, "", NULL},
 };
@@ -47,9 +49,12 @@ static void run_check(Evidence *evidence, size_t index, void *context) {
     }
 }
 
-static CheckResults run_checks(Evidence *evidence, bool bounds, bool reads, bool races) {
-    CheckResults results = {{{.is_wanted = bounds}, {.is_wanted = reads}, {.is_wanted = races}}};
-    if (bounds || reads || races) {
+static CheckResults run_checks(Evidence *evidence, const bool is_wanted[CHECK_COUNT]) {
+    CheckResults results = {0};
+    for (size_t index = 0; index < CHECK_COUNT; index++) {
+        results.of[index].is_wanted = is_wanted[index];
+    }
+    if (memchr(is_wanted, true, CHECK_COUNT)) {
         evidence_ask_at_once(evidence, CHECK_COUNT, run_check, &results);
     }
     return results;
@@ -68,15 +73,17 @@ static bool is_clean(const CheckResult *result) {
 
 static void learn(Evidence *evidence, const ObservedFailure *observed, Reference *kept) {
     const Control *control = &evidence->context->goal->control;
-    if (!kept->failure.finding) {
-        /* The experiments have seen it pass. A difference in what nothing wrote would be no miscompile. */
-        kept->notes.initialized = control_is_of_compiler(control) && control_frees_kernel(control);
-        return;
-    }
     const Oracle *own = observed->oracle == &oracle_kernel_fault ? &oracle_memcheck : observed->oracle;
-    CheckResults results = run_checks(evidence, own != &oracle_memcheck, own != &oracle_initcheck, false);
+    bool has_finding = kept->failure.finding != NULL;
+    /* The experiments have seen it pass. A difference in what nothing wrote would be no miscompile. */
+    bool is_compared = !has_finding && control_is_of_compiler(control) && control_frees_kernel(control);
+    CheckResults results =
+        run_checks(evidence, (bool[CHECK_COUNT]){[CHECK_OF_BOUNDS] = has_finding && own != &oracle_memcheck,
+                                                 [CHECK_OF_READS] = has_finding && own != &oracle_initcheck,
+                                                 [CHECK_OF_COPIES] = is_compared});
     kept->notes.in_bounds = is_clean(&results.of[CHECK_OF_BOUNDS]);
-    kept->notes.initialized = is_clean(&results.of[CHECK_OF_READS]);
+    kept->notes.initialized = is_compared || is_clean(&results.of[CHECK_OF_READS]);
+    kept->notes.downloads_written = is_clean(&results.of[CHECK_OF_COPIES]);
     check_results_free(&results);
 }
 
@@ -86,7 +93,10 @@ static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) 
     if (evidence->is_glance) {
         return NULL;
     }
-    CheckResults results = run_checks(evidence, notes->in_bounds, notes->initialized, false);
+    CheckResults results = run_checks(
+        evidence, (bool[CHECK_COUNT]){[CHECK_OF_BOUNDS] = notes->in_bounds,
+                                      [CHECK_OF_READS] = notes->initialized && !notes->downloads_written,
+                                      [CHECK_OF_COPIES] = notes->downloads_written});
     const char *complaint = NULL;
     for (size_t index = 0; !complaint && index < CHECK_COUNT; index++) {
         const CheckResult *result = &results.of[index];
@@ -140,12 +150,14 @@ SanitizerFindings device_findings_gather(Evidence *evidence) {
         return findings;
     }
     const Control *control = &evidence->context->goal->control;
-    CheckResults results =
-        run_checks(evidence, true, true, control->is_found && control_frees_kernel(control));
+    CheckResults results = run_checks(
+        evidence, (bool[CHECK_COUNT]){[CHECK_OF_BOUNDS] = true,
+                                      [CHECK_OF_READS] = true,
+                                      [CHECK_OF_RACES] = control->is_found && control_frees_kernel(control)});
     findings.known = true;
     for (size_t index = 0; findings.known && index < CHECK_COUNT; index++) {
         add_findings(&results.of[index], &findings);
-        findings.known = results.of[index].has_worked || index == CHECK_OF_RACES;
+        findings.known = results.of[index].has_worked || index > CHECK_OF_READS;
     }
     check_results_free(&results);
     return findings;

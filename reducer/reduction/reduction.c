@@ -381,6 +381,8 @@ int reduction_run(Setup *setup, Subject *subject, Output *output, double deadlin
                          .machine = &reduction->machine,
                          .jobs = options->jobs,
                          .width = options->slurm ? 0 : judge_width(subject->judge),
+                         .glances_are_free =
+                             !options->slurm && !options->remote && judge_stays_warm(subject->judge),
                          .deep = options->deep,
                          .anonymize = options->anonymize,
                          .code_is_fixed = subject->code_is_fixed,

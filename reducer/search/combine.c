@@ -21,6 +21,7 @@ typedef struct Combination {
     CheckLevel checking;
     bool is_hopeful;          /* the next level rests on a merge that is judged beside it */
     bool glances;             /* at chunks; only their merges get the whole check */
+    bool is_sifting;          /* its merges get only a glance too */
     bool was_misled;          /* a merge was judged to be another bug */
     Chunks unmerged;          /* of the last level: each works alone */
     Chunks passing, altering; /* single cuts that lost the failure, and that changed it */
@@ -46,7 +47,7 @@ static Choices gather(const Combination *combination, const Chunk *chunks, size_
     array_each (choice, &combination->kept) {
         array_push(&choices, *choice);
     }
-    for (const Chunk *chunk = chunks; chunk < chunks + count; chunk++) {
+    for (const Chunk *chunk = chunks; count-- > 0; chunk++) {
         for (size_t i = chunk->first; i < chunk->first + chunk->count && !search_is_over(combination->search);
              i++) {
             const Choice *choice = &combination->offer->choices.items[i];
@@ -81,9 +82,8 @@ static void keep(Combination *combination, const Chunk *chunks, size_t count, co
 static size_t shorter_run(const Combination *combination, size_t most, size_t length) {
     const Search *search = combination->search;
     size_t step = (most + search->options.jobs - 1) / search->options.jobs;
-    return combination->glances || !search_has_spare_cores(search) ? length / 2
-           : length > step                                         ? length - step
-                                                                   : length / 2;
+    bool halves = (combination->glances && !combination->is_sifting) || !search_has_spare_cores(search);
+    return halves || length <= step ? length / 2 : length - step;
 }
 
 /* Keeps the longest run from the start of the chunks that works, of `*most` and some shorter ones. Returns
@@ -93,6 +93,7 @@ static size_t keep_run(Combination *combination, const Chunk *chunks, size_t *mo
     Batch batch = offer_batch(combination->offer, combination->checking);
     for (size_t count = *most; count > (first != NULL); count = shorter_run(combination, *most, count)) {
         batch_add(&batch, candidate_of(combination, chunks, count));
+        array_last(&batch.candidates)->is_glance = combination->is_sifting;
     }
     batch.rivals = batch.candidates.count;
     batch_run(combination->search, &batch);
@@ -113,17 +114,22 @@ static size_t keep_run(Combination *combination, const Chunk *chunks, size_t *mo
 
 /* `first` is the Program of the first unmerged chunk, where that has had the whole check. Those that do not
  * work with the others are found by bisection, and split for the next level. */
-static void merge(Combination *combination, const Program *first, Chunks *next) {
+static Chunks find_mergeable(Combination *combination, const Program *first, Chunks *next) {
     const Chunks *working = &combination->unmerged;
+    Chunks merged = {0};
     size_t done = 0, most = working->count;
     while (done < working->count && (!done || !search_is_over(combination->search))) {
         size_t length = keep_run(combination, &working->items[done], &most, done ? NULL : first);
-        if (combination->glances && combination->was_misled) { /* any number of them may be false */
+        if (combination->glances && combination->was_misled &&
+            !combination->is_sifting) { /* any number of them may be false */
             combination->glances = false;
             for (size_t i = done + length; i < working->count; i++) {
                 array_push(next, working->items[i]);
             }
             break;
+        }
+        for (size_t i = done; i < done + length; i++) {
+            array_push(&merged, working->items[i]);
         }
         if (!length) {
             split(combination, working->items[done], next);
@@ -132,7 +138,26 @@ static void merge(Combination *combination, const Program *first, Chunks *next) 
         /* The culprit is in the rest of the run that failed. */
         most = length && most ? most - length : working->count - done;
     }
+    return merged;
+}
+
+static void merge(Combination *combination, const Program *first, Chunks *next) {
+    Chunks merged = find_mergeable(combination, first, next);
+    array_free(&merged);
     combination->unmerged.count = 0;
+}
+
+/* Where glances cost next to nothing, they find the chunks that work together, and only those are merged. */
+static void sift(Combination *combination, const Program *first, Chunks *next) {
+    Combination trial = *combination;
+    trial.is_sifting = true;
+    trial.kept = gather(combination, NULL, 0);
+    trial.program = program_retain(combination->program);
+    Chunks merged = find_mergeable(&trial, first, next);
+    array_free(&combination->unmerged);
+    combination->unmerged = merged;
+    program_release(trial.program);
+    array_free(&trial.kept);
 }
 
 /* While one chunk is built, idle cores try its parts. That only fills the journal: the result is the same. */
@@ -216,6 +241,10 @@ static Chunks sort_out(Combination *combination, const Chunks *level, const Batc
     }
     const Candidate *first =
         combination->unmerged.count ? &batch->candidates.items[batch_first_kept(batch)] : NULL;
+    if (combination->unmerged.count > 1 && combination->glances &&
+        combination->search->options.glances_are_free) {
+        sift(combination, first->program, &next);
+    }
     if (first && (!combination->is_hopeful || (combination->unmerged.count == 1 && !first->is_glance))) {
         merge(combination, first->is_glance ? NULL : first->program, &next);
     }

@@ -44,7 +44,8 @@ typedef struct SearchOptions {
     const json_t *recorded; /* the same */
     const Machine *machine;
     size_t jobs;
-    size_t width; /* unless 0: more small candidates than this at once would wait for their runs */
+    size_t width;          /* unless 0: more small candidates than this at once would wait for their runs */
+    bool glances_are_free; /* beside the fast check, once a candidate is built */
     bool deep, anonymize;
     bool code_is_fixed; /* cured wrote the C++ around a payload: only the payload is reduced */
     const char *state;  /* a folder for the journal; NULL for none */

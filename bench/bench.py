@@ -1,6 +1,6 @@
 """Reduces the corpus and generated projects, checks each result, and holds the figures to their targets.
 
-A row is a case, units-N, two-units-N, chain-N or thrust; `corpus` and `generated` stand for several.
+A row is a case, units-N, two-units-N, chain-N, tally-N or thrust; `corpus` and `generated` stand for several.
 Exits with 1 if a result is wrong or missing. A missed target or a known gap is only reported.
 """
 
@@ -21,7 +21,7 @@ from measure import Measurement, Plan, measure
 from setting import Failed, Setting, add_setting_options, core_count, setting_from
 from targets import targets
 
-GENERATED = ["units-20", "units-200", "two-units-20", "two-units-200", "thrust", "chain-30", "chain-300"]
+GENERATED = ["units-20", "units-200", "two-units-20", "two-units-200", "thrust", "chain-30", "chain-300", "tally-64"]
 COLUMNS = ["jobs", "gpu", "build s", "cured s", "multiple", "tenth s", "proposed", "gated", "built", "accepted"]
 COLUMNS += ["compile%", "peak MiB", "files", "lines", "tokens", "most", " mended by", "memory"]
 
@@ -59,7 +59,7 @@ def parse_arguments() -> argparse.Namespace:
     arguments.rows = list(dict.fromkeys(name for row in rows for name in groups.get(row, [row])))
     for name in arguments.rows:
         if name not in groups["corpus"] and not generate.NAME.fullmatch(name):
-            known = [*groups["corpus"], "units-N", "two-units-N", "chain-N", "thrust"]
+            known = [*groups["corpus"], "units-N", "two-units-N", "chain-N", "tally-N", "thrust"]
             parser.error(f"no row '{name}'; there are {', '.join(known)}")
     return arguments
 

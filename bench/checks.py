@@ -32,6 +32,8 @@ class Checked:
 
 def expected_output(case: Case, result: dict[str, Any]) -> str:
     """A pattern. Where cured shrank a number to its threshold, the message's numbers move with it."""
+    if result["error"] == "cudaErrorAssert" and case.error in ("nan", "wrong-result"):
+        return r"Assertion `!isnan\("  # cured asserts at the birth of a NaN
     threshold = r"with \d+ (in place of \d+|for the (grid size|block size|dynamic shared memory))$"
     has_threshold = any(re.search(threshold, matter) for matter in result["matters"])
     return re.sub(r"\b\d+\b", r"\\d+", re.escape(case.prints)) if has_threshold else re.escape(case.prints)

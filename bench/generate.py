@@ -4,6 +4,7 @@ units-N      N units of 500 lines, half of them CUDA, in static libraries of ten
 two-units-N  The same, all built alike, but a global of the first unit launches a kernel of the last.
 thrust       Units that use Thrust. One is built for another GPU, and a plain kernel of it fails first.
 chain-N      One file, in which the size of a copy comes through N functions and is one too large.
+tally-N      A kernel faults only after all N additions of another, so hardly any candidate of its replay faults.
 
 In the first two, every function of every unit runs, and the error is only checked at the end of main.
 """
@@ -20,7 +21,7 @@ from cases import Case
 TEMPLATES = Path(__file__).resolve().parent / "templates"
 UNIT_LINES = 500
 UNITS_PER_LIBRARY = 10
-NAME = re.compile(r"(units|two-units|chain)-([3-9]|[1-9][0-9]+)|thrust")
+NAME = re.compile(r"(units|two-units|chain|tally)-([3-9]|[1-9][0-9]+)|thrust")
 
 WRONG_ARCHITECTURE = ("no-kernel-image", "no kernel image is available")
 UNREGISTERED = ("invalid-resource-handle", "invalid resource handle")
@@ -114,10 +115,19 @@ def chain_case(name: str, folder: Path, length: int) -> Case:
     return Case(name, folder, "invalid-value", "nvcc chain.cu", "./a.out", "model", "cudaMemcpy", "invalid argument")
 
 
+def tally_case(name: str, folder: Path, count: int) -> Case:
+    numbers = range(1, count + 1)
+    additions = "".join(f"    atomicAdd(count, {number});\n" for number in numbers)
+    write(folder / "tally.cu", fill("tally.cu", additions=additions, total=sum(numbers)))
+    return Case(name, folder, "illegal-address", "nvcc -arch=native tally.cu", "./a.out", "gpu", "use", "illegal")
+
+
 def generated_case(name: str, folder: Path) -> Case:
     """Writes the project whose name matches NAME into the folder."""
     if name.startswith("chain-"):
         return chain_case(name, folder, int(name.removeprefix("chain-")))
+    if name.startswith("tally-"):
+        return tally_case(name, folder, int(name.removeprefix("tally-")))
     needs_two = name.startswith("two-")
     if name == "thrust":
         culprit = write_thrust(folder)

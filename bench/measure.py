@@ -6,6 +6,7 @@ import json
 import shlex
 import shutil
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,7 @@ class Measurement:
     seconds: float
     tenth_seconds: float | None
     candidates_a_second: float | None
+    widest_batch_a_second: float | None
     result: dict[str, Any]  # result.json
     checked: Checked
 
@@ -82,6 +84,10 @@ def candidates_a_second(steps: list[dict[str, Any]]) -> float | None:
     return len(steps) / span
 
 
+def widest_batch(steps: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return max((list(batch) for _, batch in groupby(steps, lambda step: step["batch"])), key=len, default=[])
+
+
 def reduce(case: Case, setting: Setting, plan: Plan, folder: Path) -> float:
     """Returns the seconds."""
     words = [str(setting.cured), f"--gpu={setting.gpu}", f"--error={case.error}", f"--build={case.build}"]
@@ -109,4 +115,5 @@ def measure(case: Case, setting: Setting, plan: Plan) -> Measurement:
     tenth = seconds_to_a_tenth(steps, result["before"]["tokens"])
     checked = check(case, setting, out, folder)
     seconds = seconds or result["seconds"]
-    return Measurement(case.name, plan.jobs, build_seconds, seconds, tenth, candidates_a_second(steps), result, checked)
+    rates = candidates_a_second(steps), candidates_a_second(widest_batch(steps))
+    return Measurement(case.name, plan.jobs, build_seconds, seconds, tenth, *rates, result, checked)

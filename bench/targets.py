@@ -51,6 +51,9 @@ def targets_of_row(row: Measurement) -> Iterator[Target]:
         yield Target(f"{name}, MiB in cured itself", row.peak_mebibytes, 2048)
     elif row.name == "thrust":
         yield Target(f"{name}, clean builds to the result", row.multiple, 5)
+    elif row.name.startswith("tally-") and row.jobs == 16:
+        yield from targets_on_a_gpu(row, name)
+        yield Target(f"{name}, the same in its widest batch", row.widest_batch_a_second, 50, at_least=True)
     elif row.name in case_names():
         yield Target(f"{name}, lines", after["lines"], 30)
         if row.jobs == 16 and read_case(row.name).needs in ("gpu", "python"):

@@ -89,6 +89,11 @@ bool judge_goal_is_build(const Goal *goal) {
     return oracle && oracle->trial == TRIAL_BUILD;
 }
 
+bool judge_goal_may_be_fault(const Goal *goal) {
+    int code = 0;
+    return !goal->error || oracle_for_spelling(goal->error, &code) == &oracle_kernel_fault;
+}
+
 char *judge_short_name(const char *error) {
     return oracle_short_name(error);
 }
@@ -380,7 +385,8 @@ static bool measure(Judge *judge, const Program *program, const Cancel *cancel, 
     Cancel limited = {.parent = cancel, .deadline = judge->deadline};
     Evidence run = evidence_for(judge, program, &limited);
     run.unconfirmed = &judge->kept.notes;
-    RunTally tally = rate_measure(&run, judge->is_replay, judge->jobs); /* a replay has failed before */
+    bool is_familiar = judge->is_replay || judge->kept.notes.waits.count; /* from its project, or its dumps */
+    RunTally tally = rate_measure(&run, is_familiar, judge->jobs);
     judge->kept.notes.unmeasured = false;
     if (tally.trouble && cancel_is_raised(&limited) && !cancel_is_raised(cancel)) {
         judge->kept.notes.unmeasured = true;
@@ -460,7 +466,8 @@ typedef enum Thrift {
     THRIFT_NONE = 0,
     THRIFT_OF_BUILD = 1,
     THRIFT_OF_RUNS = 2,
-    THRIFT_OF_PROCESSES = 4
+    THRIFT_OF_PROCESSES = 4,
+    THRIFT_OF_GPU = 8
 } Thrift;
 
 static Verdict judge_built(const Judge *judge, const Program *program, unsigned thrift,
@@ -472,6 +479,7 @@ static Verdict judge_built(const Judge *judge, const Program *program, unsigned 
     Evidence evidence = evidence_for(judge, program, cancel);
     evidence.is_glance = thrift & THRIFT_OF_RUNS;
     evidence.request.failing_tool = thrift & THRIFT_OF_BUILD ? judge->kept.failure.call : NULL;
+    evidence.request.exclusive &= !(thrift & THRIFT_OF_GPU);
     evidence.request.may_be_warm = thrift & THRIFT_OF_PROCESSES;
     Verdict verdict = judge_run(&evidence, DEPTH_SAME_BUG);
     verdict.was_warm = evidence.observation.was_warm;
@@ -664,10 +672,17 @@ static bool may_run_warm(const Judge *judge) {
            kept->failure.repeats == 1 && !kept->exclusive;
 }
 
+/* Beside others, a sound kernel may seem stuck. That mostly flatters a candidate, which is then judged alone.
+ */
+static bool may_share_gpu(const Judge *judge) {
+    const Reference *kept = &judge->kept;
+    return kept->exclusive && kept->notes.patience && kept->failure.repeats == 1;
+}
+
 bool judge_can_glance(const Judge *judge) {
     const Notes *notes = &judge->kept.notes;
-    return may_run_warm(judge) || notes->access.path || notes->in_bounds || notes->initialized ||
-           failure_differs_from_control(&judge->kept.failure);
+    return may_run_warm(judge) || may_share_gpu(judge) || notes->access.path || notes->in_bounds ||
+           notes->initialized || failure_differs_from_control(&judge->kept.failure);
 }
 
 Verdict judge_glance(Judge *judge, const Program *candidate, const Cancel *cancel) {
@@ -678,7 +693,8 @@ Verdict judge_glance(Judge *judge, const Program *candidate, const Cancel *cance
 Verdict judge_warm_glance(Judge *judge, const Program *candidate, const Cancel *cancel) {
     Warmth warmth = judge->warmth;
     if (warmth == WARMTH_MISLEADS || !may_run_warm(judge)) {
-        return judge_glance(judge, candidate, cancel);
+        return judge_repeatedly(judge, candidate, THRIFT_OF_RUNS | (may_share_gpu(judge) ? THRIFT_OF_GPU : 0),
+                                cancel);
     }
     Verdict verdict = judge_built(judge, candidate, THRIFT_OF_RUNS | THRIFT_OF_PROCESSES, cancel);
     if (verdict.was_warm && verdict.ruling == RULED_SAME) {
@@ -691,6 +707,16 @@ Verdict judge_warm_glance(Judge *judge, const Program *candidate, const Cancel *
         }
     }
     return verdict;
+}
+
+/* A longer run gains little, and may have to be made for nothing. */
+void judge_warm_up(Judge *judge, const Program *program, const Cancel *cancel) {
+    static const double most_seconds = 1;
+    if (may_run_warm(judge) && judge->kept.time_limit < real_slack_seconds + slack_factor * most_seconds &&
+        judge->kept.oracle->attention != WATCHED_ON_REQUEST) {
+        Verdict verdict = judge_warm_glance(judge, program, cancel);
+        verdict_free(&verdict);
+    }
 }
 
 bool judge_stays_warm(const Judge *judge) {
@@ -747,6 +773,24 @@ json_t *judge_record(Judge *judge, const Program *instrumented, const Cancel *ca
         }
     }
     return events;
+}
+
+bool judge_kernels_end(const Judge *judge) {
+    const Reference *kept = &judge->kept;
+    return judge->context.machine->gpu.kind == GPU_REAL && kept->failure.phase == PHASE_KERNEL &&
+           kept->oracle != &oracle_kernel_fault && !(kept->failure.traits & TRAIT_NEVER_ENDS);
+}
+
+char *judge_output(Judge *judge, const Program *variant, const Cancel *cancel) {
+    Evidence evidence = evidence_for(judge, variant, cancel);
+    evidence.request.probe = false; /* and so no limit on a launch */
+    evidence_gather(&evidence);
+    Ending ending = evidence.observation.run.ending;
+    bool has_ended = !evidence.trouble && evidence.observation.reach == REACHED_RUN &&
+                     (ending == ENDED_BY_EXIT || ending == ENDED_BY_SIGNAL);
+    char *output = has_ended ? string_copy(evidence_output(&evidence)) : NULL;
+    evidence_free(&evidence);
+    return output;
 }
 
 /* What repro.sh takes from the environment, beside $NVCC. */

@@ -14,6 +14,8 @@ typedef struct Judge Judge;
 bool judge_accepts_goal(const Goal *goal, Error *error);
 /* Whether the goal is a failure of the build. */
 bool judge_goal_is_build(const Goal *goal);
+/* Whether a fault in a kernel could meet it. */
+bool judge_goal_may_be_fault(const Goal *goal);
 /* The short spelling of a Failure's error, as for --error: "no-kernel-image". The caller frees it. */
 char *judge_short_name(const char *error);
 
@@ -103,10 +105,13 @@ Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *ca
 /* The same without the further runs under compute-sanitizer, which seldom refuse what the first has accepted.
  */
 Verdict judge_glance(Judge *judge, const Program *candidate, const Cancel *cancel);
-/* The same, but perhaps in a process that has run others. What it accepts must be judged again. */
+/* The same, but perhaps in a process that has run others, or on a GPU that a hang shares. What it accepts
+ * must be judged again. */
 Verdict judge_warm_glance(Judge *judge, const Program *candidate, const Cancel *cancel);
 /* Whether that is cheaper than judge_candidate. */
 bool judge_can_glance(const Judge *judge);
+/* Learns from a Program that has the failure whether such a process shows it, and spares later ones that. */
+void judge_warm_up(Judge *judge, const Program *program, const Cancel *cancel);
 /* Whether the failure leaves a process fit for the next such glance, and needs no other run. */
 bool judge_stays_warm(const Judge *judge);
 /* How many small candidates the GPUs judge in about the time of one. 0 if only the cores limit that. */
@@ -122,6 +127,11 @@ Verdict judge_audit(Judge *judge, const Program *original, const Program *candid
  * site, in whatever words: its events up to and including the failure's own, or all if that has none, with
  * the files and lines of the original project in their stacks. Else NULL. The caller releases the result. */
 json_t *judge_record(Judge *judge, const Program *instrumented, const Cancel *cancel);
+/* Whether kernels execute, and all come to their end. */
+bool judge_kernels_end(const Judge *judge);
+/* What a variant of the original prints, whether it fails or not; NULL if it does not build or end. The
+ * caller frees it. */
+char *judge_output(Judge *judge, const Program *variant, const Cancel *cancel);
 /* `files` is a whole reproducer, with its repro.sh and no recipe. Runs `sh repro.sh` in an empty folder:
  * it must fail in the same way, print that, and exit non-zero. Lines are not compared: it has no debug flags.
  */

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "intake/payload/extract.h"
 #include "oracles/evidence/cuda_errors.h"
+#include "reduction/built_tree.h"
 #include "reduction/failed_build.h"
 #include "reduction/find.h"
 #include "reduction/inherited.h"
@@ -82,7 +83,7 @@ static int find_subject(Setup *setup, Subject *subject, Output *output, Error *e
     if (!saved_write(output_state_folder(output), setup, NULL, error)) {
         return EXIT_TROUBLE;
     }
-    Finding finding = find_failure(setup, subject, error);
+    Finding finding = built_tree_replay(setup, subject) ? FOUND_GOAL : find_failure(setup, subject, error);
     if (finding != FOUND_GOAL) {
         int status = explain_miss(setup->options, subject, finding, error);
         char *folder = shown_path(setup->options->output);

@@ -10,9 +10,10 @@ typedef struct PassInput {
     Analysis *analysis; /* of that Program */
     const Failure *failure;
     const Machine *machine;
-    bool deep;              /* --deep: system headers may be taken in and reduced */
-    const json_t *coverage; /* see program/coverage.h; may be NULL */
-    const json_t *recorded; /* see analysis/cause/recording.h; may be NULL */
+    bool deep;                     /* --deep: system headers may be taken in and reduced */
+    const json_t *coverage;        /* see program/coverage.h; may be NULL */
+    const json_t *recorded;        /* see analysis/cause/recording.h; may be NULL */
+    const json_t *device_coverage; /* the same as `coverage`, for what device_lines_cover */
 } PassInput;
 
 typedef enum PassStyle {

@@ -1,6 +1,6 @@
-/* Which lines of the original project ran on the host. It is JSON, as it is stored: by a file's path, a
- * string with a character for each line. That is '+' if it ran, '-' if it has code that did not, and else a
- * space. */
+/* Which lines of the original project ran, on the host or on the device. It is JSON, as it is stored: by a
+ * file's path, a string with a character for each line. That is '+' if it ran, '-' if it has code that did
+ * not, and else a space. */
 #pragma once
 
 #include "base/formats/json.h"

@@ -8,6 +8,7 @@
 #include "program/library_fate.h"
 #include "program/private_strings.h"
 #include "reduction/cause.h"
+#include "reduction/device_coverage.h"
 #include "reduction/nan_birth.h"
 #include "reduction/plain_check.h"
 #include "reduction/replaying.h"
@@ -23,9 +24,9 @@
 static const double grace_seconds = 1;
 
 bool reduction_prepare(Setup *setup, Subject *subject, const Output *output, Error *error) {
-    char *failure = describe_briefly(&subject->failure);
-    console_note(setup->console, "it fails with %s", failure);
-    free(failure);
+    if (!subject->failure.is_replay) {
+        subject_announce(setup, subject);
+    }
     if (nan_birth_is_sought(subject) && !nan_birth_take_over(setup, subject, error)) {
         return false;
     }
@@ -202,7 +203,7 @@ typedef struct Reduction {
     Subject *subject;
     Machine machine;
     Failure failure;
-    json_t *coverage;
+    json_t *coverage, *device_coverage;
     KeptCause cause;
     Analyzer *analyzer;
     PlainCheck *check;
@@ -327,6 +328,7 @@ static void reduction_delete(Reduction *reduction) {
     analyzer_delete(reduction->analyzer);
     failure_free(&reduction->failure);
     json_decref(reduction->coverage);
+    json_decref(reduction->device_coverage);
     kept_cause_free(&reduction->cause);
     machine_free(&reduction->machine);
     free(reduction);
@@ -360,6 +362,10 @@ int reduction_run(Setup *setup, Subject *subject, Output *output, double deadlin
     reduction->cause =
         kept_cause_find(setup, subject, reduction->analyzer, output_state_folder(output), &reduction->stop);
     reduction->failure.guard = subject->failure.guard = reduction->cause.guard;
+    reduction->device_coverage = device_coverage_find(setup, subject, reduction->analyzer, &reduction->stop);
+    if (!subject->code_is_fixed && !options->remote && !options->slurm) {
+        judge_warm_up(subject->judge, subject->program, &reduction->stop);
+    }
     char *size = size_words(own_size);
     console_note(setup->console, "reducing %s", size);
     free(size);
@@ -377,6 +383,7 @@ int reduction_run(Setup *setup, Subject *subject, Output *output, double deadlin
                          .failure = &reduction->failure,
                          .match = options->goal.match,
                          .coverage = reduction->coverage,
+                         .device_coverage = reduction->device_coverage,
                          .recorded = reduction->cause.recorded,
                          .machine = &reduction->machine,
                          .jobs = options->jobs,

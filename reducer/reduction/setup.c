@@ -92,6 +92,11 @@ bool setup_start_runner(Setup *setup, Error *error) {
     return setup->runner != NULL;
 }
 
+void setup_stop_runner(Setup *setup) {
+    runner_delete(setup->runner);
+    setup->runner = NULL;
+}
+
 const char *setup_folder(Setup *setup, const char *name, Error *error) {
     char *prefix = string_format("%s/%s-", setup->scratch, name);
     char *folder = folder_make_unique(prefix, error);
@@ -138,9 +143,7 @@ static void print_stats(const Setup *setup) {
 
 void setup_close(Setup *setup) {
     console_delete(setup->console);
-    if (setup->runner) {
-        runner_delete(setup->runner);
-    }
+    setup_stop_runner(setup);
     if (setup->options->stats) {
         print_stats(setup);
     }

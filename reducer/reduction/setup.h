@@ -29,6 +29,8 @@ void setup_close(Setup *setup);
 bool setup_require_nvcc(const Setup *setup, Error *error);
 /* Once the toolkit is settled. Later calls do nothing. */
 bool setup_start_runner(Setup *setup, Error *error);
+/* The next may then have another toolkit. Nothing may still use this one. */
+void setup_stop_runner(Setup *setup);
 /* A new empty folder in the scratch space; NULL on failure. The Setup owns the path. */
 const char *setup_folder(Setup *setup, const char *name, Error *error);
 /* The statistics so far, with "peak_memory_bytes". */

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "reduction/inherited.h"
+#include "terminal/describe.h"
 #include "terminal/interrupt.h"
 
 void subject_forget(Subject *subject) {
@@ -29,31 +30,35 @@ static void report_compiles(void *context, size_t compiles) {
                    setup->options->target, compiles, compiles == 1 ? "" : "s");
 }
 
-static Capture *build_copy(Setup *setup, const char *project, bool keeps_failed, bool in_full, Error *error) {
+CaptureOptions subject_capture_options(Setup *setup, const char *project, const char *scratch) {
     const Options *options = setup->options;
+    return (CaptureOptions){.project = project,
+                            .build = options->build,
+                            .run = options->run,
+                            .scratch = scratch,
+                            .ignore = options->output,
+                            .libraries = &options->libraries,
+                            .machine = &setup->machine,
+                            .jobs = options->jobs,
+                            .may_fail = judge_goal_is_build(&options->goal),
+                            .has_control = control_is_set(&options->goal.control),
+                            .runs_elsewhere = options->remote || options->slurm,
+                            .cancel = setup->cancel,
+                            .report = report_compiles,
+                            .context = setup};
+}
+
+static Capture *build_copy(Setup *setup, const char *project, bool keeps_failed, bool in_full, Error *error) {
     const char *scratch = setup_require_nvcc(setup, error) ? setup_folder(setup, "capture", error) : NULL;
     if (!scratch) {
         return NULL;
     }
-    console_note(setup->console, "building a private copy of %s", options->target);
+    console_note(setup->console, "building a private copy of %s", setup->options->target);
     double start = clock_now();
-    Capture *capture = capture_new(&(CaptureOptions){.project = project,
-                                                     .build = options->build,
-                                                     .run = options->run,
-                                                     .scratch = scratch,
-                                                     .ignore = options->output,
-                                                     .libraries = &options->libraries,
-                                                     .machine = &setup->machine,
-                                                     .jobs = options->jobs,
-                                                     .may_fail = judge_goal_is_build(&options->goal),
-                                                     .builds_in_full = in_full,
-                                                     .has_control = control_is_set(&options->goal.control),
-                                                     .runs_elsewhere = options->remote || options->slurm,
-                                                     .keeps_failed = keeps_failed,
-                                                     .cancel = setup->cancel,
-                                                     .report = report_compiles,
-                                                     .context = setup},
-                                   error);
+    CaptureOptions options = subject_capture_options(setup, project, scratch);
+    options.builds_in_full = in_full;
+    options.keeps_failed = keeps_failed;
+    Capture *capture = capture_new(&options, error);
     stats_add(setup->stats, "capture", clock_now() - start);
     if (capture && capture_was_incremental(capture)) {
         console_note(setup->console, "built only what was out of date: %s", capture_build_command(capture));
@@ -139,4 +144,10 @@ bool subject_experiment(Setup *setup, Subject *subject, bool follows) {
     }
     stats_add(setup->stats, "experiments", clock_now() - start);
     return has_followed;
+}
+
+void subject_announce(const Setup *setup, const Subject *subject) {
+    char *failure = describe_briefly(&subject->failure);
+    console_note(setup->console, "it fails with %s", failure);
+    free(failure);
 }

@@ -18,6 +18,8 @@ typedef struct Subject {
     bool makes_nan;     /* the launch that the failure names does, and does not fault; not stored */
 } Subject;
 
+/* What the options say of a build of the project. */
+CaptureOptions subject_capture_options(Setup *setup, const char *project, const char *scratch);
 /* Builds a private copy of the project, and adopts the toolkit that its build uses. NULL on failure.
  * `keeps_failed` is that of CaptureOptions. */
 Capture *subject_capture(Setup *setup, const char *project, bool keeps_failed, Error *error);
@@ -39,6 +41,9 @@ Finding subject_examine_like(Setup *setup, const Program *program, const Subject
 /* Makes the experiments on a wrong result, where they apply, until --max-time. With `follows`, the Subject
  * goes on by what they found; returns whether it does. */
 bool subject_experiment(Setup *setup, Subject *subject, bool follows);
+
+/* Tells the user how it fails. */
+void subject_announce(const Setup *setup, const Subject *subject);
 
 /* Drops the Program and its failure. */
 void subject_forget(Subject *subject);

@@ -29,15 +29,26 @@ typedef struct Combination {
     const Program *program; /* the base with `kept` applied */
 } Combination;
 
+/* Into parts of about equal weight, so that a large cut is soon tried alone. */
 static void split(const Combination *combination, Chunk chunk, Chunks *out) {
     const Search *search = combination->search;
     size_t jobs = combination->checking == CHECK_LEVEL_FULL ? search_width(search)
                   : search_has_spare_cores(search)          ? search->options.jobs
                                                             : 2;
     size_t parts = chunk.count <= SMALL_CHUNK || chunk.count < jobs ? chunk.count : jobs < 2 ? 2 : jobs;
-    for (size_t i = 0; chunk.count > 1 && i < parts; i++) {
-        size_t first = chunk.count * i / parts, end = chunk.count * (i + 1) / parts;
-        array_push(out, {chunk.first + first, end - first});
+    const Choice *choices = combination->offer->choices.items;
+    size_t end = chunk.first + chunk.count, left = 0;
+    for (size_t i = chunk.first; i < end; i++) {
+        left += choices[i].weight;
+    }
+    for (size_t first = chunk.first; chunk.count > 1 && parts; parts--) {
+        size_t next = first, taken = 0;
+        do {
+            taken += choices[next++].weight;
+        } while (end - next >= parts && (2 * taken + choices[next].weight) * parts <= 2 * left);
+        array_push(out, {first, next - first});
+        left -= taken;
+        first = next;
     }
 }
 

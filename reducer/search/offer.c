@@ -54,6 +54,15 @@ static HashName key_of(const Program *program, const Pass *pass, const Proposal 
     return hash_name(hash);
 }
 
+static size_t weight_of(const Program *program, const Proposal *proposal) {
+    size_t weight = 1;
+    array_each (edit, &proposal->edits) {
+        const Source *removed = edit->kind == EDIT_REMOVE_FILE ? program_source(program, edit->path) : NULL;
+        weight += removed ? removed->size : edit->span.end - edit->span.start;
+    }
+    return weight;
+}
+
 /* A pass may stand in the table twice. */
 static bool has_pass(const Offer *offer, const Pass *pass) {
     array_each (choice, &offer->choices) {
@@ -89,7 +98,8 @@ void offer_add(Search *search, Offer *offer, const Pass *pass, bool again) {
     array_push(&offer->proposals, proposals);
     for (size_t i = 0; proposals && i < proposals->list.count && !search_is_over(search); i++) {
         const Proposal *proposal = &proposals->list.items[i];
-        Choice choice = {pass, proposal, key_of(offer->base->program, pass, proposal)};
+        Choice choice = {pass, proposal, key_of(offer->base->program, pass, proposal),
+                         weight_of(offer->base->program, proposal)};
         if (proposal->edits.count && (again || !map_has(&search->refused, choice.key.text))) {
             array_push(&offer->choices, choice);
         }

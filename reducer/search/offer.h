@@ -6,7 +6,8 @@
 typedef struct Choice {
     const Pass *pass;
     const Proposal *proposal;
-    HashName key; /* the same for the same change to the same text, wherever that has moved */
+    HashName key;  /* the same for the same change to the same text, wherever that has moved */
+    size_t weight; /* the bytes that it touches, and one */
 } Choice;
 
 typedef Array(Choice) Choices;

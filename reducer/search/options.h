@@ -39,9 +39,9 @@ typedef struct SearchOptions {
     Checker audit;  /* too dear for each candidate that the fast check accepts; may be zeroed */
     Analyzer *analyzer;
     const Failure *failure;
-    const char *match;      /* --match; may be NULL */
-    const json_t *coverage; /* may be NULL */
-    const json_t *recorded; /* the same */
+    const char *match;                        /* --match; may be NULL */
+    const json_t *coverage, *device_coverage; /* may be NULL */
+    const json_t *recorded;                   /* the same */
     const Machine *machine;
     size_t jobs;
     size_t width;          /* unless 0: more small candidates than this at once would wait for their runs */

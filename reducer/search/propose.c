@@ -39,11 +39,12 @@ Proposals *propose(Search *search, Base *base, const Pass *pass, bool presenting
     const SearchOptions *options = &search->options;
     Proposals *proposals = memory_new(sizeof *proposals);
     PassQuestion *question = memory_new(sizeof *question);
-    *question = (PassQuestion){pass,
-                               {base->program, base->analysis, options->failure, options->machine,
-                                options->deep, options->coverage, options->recorded},
-                               options->code_is_fixed && !presenting,
-                               proposals};
+    *question =
+        (PassQuestion){pass,
+                       {base->program, base->analysis, options->failure, options->machine, options->deep,
+                        options->coverage, options->recorded, options->device_coverage},
+                       options->code_is_fixed && !presenting,
+                       proposals};
     if (!bounded_run(answer, question,
                      options->pass_seconds > 0 ? options->pass_seconds : default_pass_seconds, cancel)) {
         search->left_work_running = true;

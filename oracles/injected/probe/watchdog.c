@@ -43,11 +43,15 @@ static void *watch(void *unused) {
     return unused;
 }
 
+static long setting(const char *name) {
+    const char *text = getenv(name);
+    return text ? strtol(text, NULL, 10) : 0;
+}
+
 void watchdog_count_launch(void) {
-    static uint64_t number, most;
+    static long number, most;
     if (++number == 1) {
-        const char *text = getenv(EVENTS_MOST_LAUNCHES_VARIABLE);
-        most = text ? strtoull(text, NULL, 10) : 0;
+        most = setting(EVENTS_MOST_LAUNCHES_VARIABLE);
     }
     if (most && number > most) {
         give_up();
@@ -55,12 +59,13 @@ void watchdog_count_launch(void) {
 }
 
 void watchdog_begin_launch(void) {
-    static bool has_looked;
+    static long number, unwatched;
+    if (++number == 1) {
+        unwatched = setting(EVENTS_PATIENT_FOR_VARIABLE);
+    }
     waited = 0;
-    if (!has_looked) {
-        has_looked = true;
-        const char *text = getenv(EVENTS_PATIENCE_VARIABLE);
-        patience = text ? strtol(text, NULL, 10) : 0;
+    if (number == unwatched + 1) {
+        patience = setting(EVENTS_PATIENCE_VARIABLE);
         is_watching = patience > 0 && pthread_create(&thread, NULL, watch, NULL) == 0;
     }
 }

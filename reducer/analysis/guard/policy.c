@@ -130,6 +130,10 @@ bool policy_allows_removal(Analysis *analysis, const Failure *failure, const Sou
     return policy_allows(analysis, failure, (EditGroup){&removal, 1, PRESERVES_NOTHING});
 }
 
+bool policy_cuts_unrun_kernels(const Failure *failure) {
+    return !guards_computation(failure);
+}
+
 bool policy_keeps_numbers(const Failure *failure) {
     return guards_computation(failure);
 }

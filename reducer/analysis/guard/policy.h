@@ -49,3 +49,5 @@ bool policy_cuts_running_ptx(const Failure *failure);
 /* Whether the declaration stays even if nothing uses it, as a setter does that should have run. What is
  * unused in a build error's cause can go. */
 bool policy_keeps_alive(Analysis *analysis, const Failure *failure, const Decl *decl);
+/* Whether device code that never ran may go. Behind an unexplained result, it may be what should have run. */
+bool policy_cuts_unrun_kernels(const Failure *failure);

@@ -223,6 +223,35 @@ static bool copy_and_build(Capture *capture, const CaptureOptions *options, Erro
     return sound;
 }
 
+static bool build_update(Capture *capture, const CaptureOptions *options) {
+    Outcome outcome = build_once(capture, options);
+    bool is_built = outcome_succeeded(&outcome) && !outcome.refused;
+    outcome_free(&outcome);
+    return is_built;
+}
+
+static bool copy_and_update(Capture *capture, const CaptureOptions *options) {
+    Workspace *workspace = &capture->workspace;
+    Entries entries = {0};
+    Detection detection = {workspace, &entries, options->machine, options->jobs ? options->jobs : 1};
+    bool sound = !workspace->single_file && survey_project(workspace, &entries, NULL);
+    if (sound) {
+        build_folders_choose(workspace, &entries, options->build);
+        workspace->keeps_products = true;
+        sound = survey_again(workspace, &entries, NULL) && incremental_is_possible(workspace, &entries) &&
+                incremental_is_large(&entries);
+    }
+    char *command = sound && !options->build && workspace->build_folders.count
+                        ? build_folders_command(workspace, &entries, detection.jobs)
+                        : string_copy(options->build);
+    sound =
+        sound && copy_and_plan(capture, options, &detection, command, NULL) && build_update(capture, options);
+    workspace->keeps_products = false;
+    free(command);
+    entries_free(&entries);
+    return sound;
+}
+
 static size_t path_depth(const char *path) {
     size_t depth = 0;
     for (; *path; path++) {
@@ -275,7 +304,8 @@ Capture *capture_new(const CaptureOptions *options, Error *error) {
     bool sound =
         workspace_open(&capture->workspace, options->project, options->ignore, options->scratch, error);
     capture->workspace.toolkit = machine->toolkit ? path_absolute(machine->toolkit) : NULL;
-    if (!sound || !copy_and_build(capture, options, error)) {
+    if (!sound || !(options->only_updates ? copy_and_update(capture, options)
+                                          : copy_and_build(capture, options, error))) {
         capture_delete(capture);
         return NULL;
     }
@@ -283,6 +313,15 @@ Capture *capture_new(const CaptureOptions *options, Error *error) {
     capture->inventory = take_inventory(capture->workspace.copy);
     find_choices(capture, options->run);
     return capture;
+}
+
+bool capture_remake(Capture *capture, const CaptureOptions *options, const Strings *objects) {
+    array_each (object, objects) {
+        unlink(*object);
+    }
+    bool is_built = build_update(capture, options);
+    find_toolkit(capture, options->machine);
+    return is_built;
 }
 
 void capture_delete(Capture *capture) {

@@ -10,6 +10,8 @@ typedef struct Capture Capture;
 
 /* NULL if the project cannot be read, no build is found, or the build fails and must not. */
 Capture *capture_new(const CaptureOptions *options, Error *error);
+/* After `only_updates`: has these objects of the copy made again, and so learns their commands. */
+bool capture_remake(Capture *capture, const CaptureOptions *options, const Strings *objects);
 void capture_delete(Capture *capture);
 
 /* The command that was run, and whether it failed. */

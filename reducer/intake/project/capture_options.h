@@ -16,6 +16,8 @@ typedef struct CaptureOptions {
     size_t jobs;
     bool may_fail;       /* the failure is in the build: keep what ran, up to and with the step that failed */
     bool builds_in_full; /* even with `may_fail`, nothing of the user's earlier build is used */
+    /* It only brings a large earlier build up to date, and gives no Capture where there is none. */
+    bool only_updates;
     /* A failure that is not the one sought still sets the error, but gives a Capture, as with `may_fail`. */
     bool keeps_failed;
     bool has_control;    /* the Program is also built another way, which may read other headers */

@@ -37,12 +37,22 @@ static bool lists_build_folder(const Entries *entries, const char *folder) {
     return is_listed;
 }
 
-bool incremental_is_possible(const Workspace *workspace, const Entries *entries) {
-    bool is_possible = false;
+static size_t count_objects(const Entries *entries) {
+    size_t count = 0;
     array_each (entry, entries) {
-        is_possible |=
+        count +=
             is_earlier_product(entry) && (string_ends(entry->path, ".o") || string_ends(entry->path, ".obj"));
     }
+    return count;
+}
+
+bool incremental_is_large(const Entries *entries) {
+    enum { FEWEST_OBJECTS = 40 };
+    return count_objects(entries) >= FEWEST_OBJECTS;
+}
+
+bool incremental_is_possible(const Workspace *workspace, const Entries *entries) {
+    bool is_possible = count_objects(entries) > 0;
     array_each (folder, &workspace->build_folders) {
         is_possible = is_possible && lists_build_folder(entries, *folder) && has_plain_paths(workspace);
     }

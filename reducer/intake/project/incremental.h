@@ -9,6 +9,8 @@
 
 /* Whether the entries, surveyed with `keeps_products`, hold an earlier build that a copy can go on with. */
 bool incremental_is_possible(const Workspace *workspace, const Entries *entries);
+/* Whether that build has so many objects that a run is cheap beside making them. */
+bool incremental_is_large(const Entries *entries);
 /* After the run: whether it replaced all that the earlier build had left, and so was a full build. */
 bool incremental_built_all(const Workspace *workspace, const Entries *entries);
 /* Whether the call reads no object, library or device image but those that it makes itself. */

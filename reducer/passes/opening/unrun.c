@@ -1,13 +1,15 @@
-/* Removes the host code that never ran in the failing run. Tables of function pointers, virtual methods and
+/* Removes the code that never ran in the failing run. Tables of function pointers, virtual methods and
  * options keep most of a real project reachable, though one run uses little of it. */
 #include "analysis/graph/definers.h"
 #include "analysis/guard/policy.h"
+#include "analysis/instrument/device_lines.h"
 #include "passes/kit/linked_units.h"
 #include "program/coverage.h"
 #include "program/lexical.h"
 
 static Covered covered(const CutContext *context, const Source *source, Span span) {
-    return coverage_of(context->input->coverage, source, span);
+    Covered on_device = coverage_of(context->input->device_coverage, source, span);
+    return on_device != COVERED_UNKNOWN ? on_device : coverage_of(context->input->coverage, source, span);
 }
 
 /* The host's run says nothing of what the device or the compiler evaluates. */
@@ -16,6 +18,12 @@ static bool runs_only_on_host(const Decl *function) {
     return decl_is_function(function) && function->body_code &&
            !decl_is(function, DECL_IS_KERNEL | DECL_IS_DEVICE) &&
            !lexical_has(function->source, (Span){function->whole.start, function->body.start}, others);
+}
+
+static bool is_watched(const CutContext *context, const Decl *function) {
+    return runs_only_on_host(function) ||
+           (device_lines_cover(function) && coverage_of(context->input->device_coverage, function->source,
+                                                        function->body) != COVERED_UNKNOWN);
 }
 
 static bool may_go(const CutContext *context, const Source *source, Span span) {
@@ -111,7 +119,7 @@ static Unruns unrun_statements(const CutContext *context) {
     Unruns statements = {0};
     array_each (slot, &context->graph->decls) {
         const Decl *decl = *slot;
-        if (runs_only_on_host(decl) && covered(context, decl->source, decl->whole) == COVERED_RAN) {
+        if (is_watched(context, decl) && covered(context, decl->source, decl->whole) == COVERED_RAN) {
             find_statements(context, decl->body_code, &statements);
         }
     }
@@ -128,7 +136,7 @@ static void cut_unrun(Cut *cut, UnrunForm form) {
     const CutContext *context = cut->context;
     array_each (slot, &context->graph->decls) {
         const Decl *decl = *slot;
-        if (runs_only_on_host(decl) && decl->body_code->children.count &&
+        if (is_watched(context, decl) && decl->body_code->children.count &&
             covered(context, decl->source, decl->whole) == COVERED_NEVER_RAN &&
             may_go(context, decl->source, decl->body)) {
             cut_body(cut, decl);
@@ -177,7 +185,8 @@ static void propose_all(const PassInput *input, Proposals *out) {
     Sources files = {0};
     array_each (source, &program->sources) {
         if ((*source)->kind == SOURCE_CODE &&
-            coverage_of(input->coverage, *source, (Span){0, (*source)->size}) == COVERED_RAN) {
+            (coverage_of(input->coverage, *source, span_of_file(*source)) == COVERED_RAN ||
+             coverage_of(input->device_coverage, *source, span_of_file(*source)) == COVERED_RAN)) {
             array_push(&files, *source);
         }
     }
@@ -195,7 +204,7 @@ static void propose_all(const PassInput *input, Proposals *out) {
 }
 
 static void propose_statements(const PassInput *input, Proposals *out) {
-    if (!input->coverage) {
+    if (!input->coverage && !input->device_coverage) {
         return;
     }
     CutContext context = cut_context_new(input, analysis_graph(input->analysis));

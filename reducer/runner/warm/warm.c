@@ -109,7 +109,7 @@ static WarmHost *host_new(const CandidateFolder *candidate, const char *device) 
         strings_take(&words, host_script(candidate, &host->home, device));
         Command command = candidate_command(&host->home, &words, NULL);
         command.outside = command.outside == OUTSIDE_ANYTHING ? OUTSIDE_ANYTHING : OUTSIDE_NOTHING;
-        command.turns = NULL;
+        command.turns = command.turns ? host->home.root : NULL;
         command.limits.seconds = 0;
         host->child = child_start(&command, (ChildOptions){0});
         strings_free(&words);

@@ -193,8 +193,15 @@ static void running_ptx_gets_constants_and_keeps_its_addresses(void **state) {
     const Failure controlled = {.phase = PHASE_KERNEL};
     static const char text[] = PLACED("not.b32 a, t; xor.b32 b, a, t; st.global.u32 [d], b;");
     assert_pass_offers("ptx-constants", &controlled, text,
+                       PLACED("mov.u32 a, 0; xor.b32 b, a, t; st.global.u32 [d], b;"),
+                       PLACED("mov.u32 a, 1; xor.b32 b, a, t; st.global.u32 [d], b;"),
+                       PLACED("not.b32 a, t; mov.u32 b, 0; st.global.u32 [d], b;"),
+                       PLACED("not.b32 a, t; mov.u32 b, 1; st.global.u32 [d], b;"),
                        PLACED("not.b32 a, t; xor.b32 b, 0, t; st.global.u32 [d], b;"),
                        PLACED("not.b32 a, t; xor.b32 b, 1, t; st.global.u32 [d], b;"), NULL);
+    assert_pass_offers("ptx-constants", &controlled,
+                       PLACED("mul.wide.u32 d, t, 4; add.s64 d, %0, d; st.global.u32 [d], t;"),
+                       PLACED("mad.wide.u32 d, t, 4, %0; st.global.u32 [d], t;"), NULL);
     /* Without the sum, all threads would store in one place. */
     assert_pass_offers("ptx-statements", &controlled, PLACED("add.u64 d, d, d; st.global.u32 [d], t;"),
                        PLACED("add.u64 d, d, d;"), NULL);

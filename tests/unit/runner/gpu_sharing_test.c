@@ -52,12 +52,13 @@ static Observation run_script(const Fixture *fixture, const char *script) {
     return observation;
 }
 
-/* Each waits until both have started. */
+/* Each waits until both have started. On its way, it makes its TMPDIR from the root down, as
+ * compute-sanitizer does, which must cost no turn. */
 static void meet(void *context, size_t index) {
     Fixture *fixture = context;
-    Observation observation =
-        run_script(fixture, "cd ../../shared; touch run$$; printf $CUDA_VISIBLE_DEVICES;"
-                            "until [ $(ls run* | wc -l) = 2 ]; do sleep 0.05; done");
+    Observation observation = run_script(
+        fixture, "mkdir /tmp 2>/dev/null; cd ../../shared; touch run$$; printf $CUDA_VISIBLE_DEVICES;"
+                 "until [ $(ls run* | wc -l) = 2 ]; do sleep 0.05; done");
     fixture->outputs[index] = text_take(&observation.run.output);
     observation_free(&observation);
 }

@@ -102,6 +102,15 @@ static bool is_shared_name(const Access *access, const Destination *destination)
     return lies_in("/tmp", path) || (lies_in("/dev/shm", path) && is_file);
 }
 
+/* As `mkdir -p` does on its way to the command's own TMPDIR. No other command can remove such a folder. */
+static bool makes_folder_above_own(const Writes *writes, const Access *access, const char *path) {
+    char *const *own = writes->own;
+    while (*own && !lies_in(path, *own)) {
+        own++;
+    }
+    return *own && access->effect == EFFECT_MAKE;
+}
+
 /* mkstemp and tmpfile make files that no other command can mean. Two commands that set one file aside at
  * once would put back each other's copies. */
 static bool needs_turn(const Writes *writes, const Access *access, const Destination *destination) {
@@ -109,7 +118,8 @@ static bool needs_turn(const Writes *writes, const Access *access, const Destina
     bool is_unique = (access->flags & O_EXCL) || (access->flags & O_TMPFILE) == O_TMPFILE;
     return writes->turns && !writes->has_turn && !is_unique && access->effect != EFFECT_ENTER &&
            !lies_in_any(writes->own, path) && !lies_in_any(writes->kept, path) &&
-           !paths_hold(&writes->made, path) && is_shared_name(access, destination);
+           !paths_hold(&writes->made, path) && !makes_folder_above_own(writes, access, path) &&
+           is_shared_name(access, destination);
 }
 
 /* The lock goes when the supervisor does. */

@@ -6,7 +6,7 @@
  *           LD_PRELOAD=PARTS/libcured-probe.so for signals and NVIDIA's libraries; harmless elsewhere.
  *                                              With ASan, set ASAN_OPTIONS=verify_asan_link_order=0
  *           CURED_FILL=165                     optional: a byte to fill fresh allocations with; on a real
- *                                              GPU, not those that are ordered in a stream
+ *                                              GPU, shared memory too, but not what is ordered in a stream
  *           CURED_CHECK_COPIES=1               optional: ASan, if it is there, checks a copy's host side
  *   real    CUDA_INJECTION64_PATH=PARTS/libcured-probe.so
  *           CURED_CUPTI=FOLDER:FOLDER          optional: searched for libcupti.so* before pip's packages and

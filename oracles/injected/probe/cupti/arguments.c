@@ -332,7 +332,6 @@ static void explain_refusal(const ArgumentText *all, int error) {
 
 /* Memory that is ordered in a stream may not exist yet. */
 static void fill_allocation(const ArgumentText *all) {
-    enum { STREAM_PER_THREAD = 2 };
     uint64_t address = returned_through(value_of(all, 'o') ? value_of(all, 'o') : value_of(all, 'h'));
     int byte = address && all->roles[all->count - 1][0] != 's' ? recorder_fill() : -1;
     const Allocation *allocation = byte >= 0 ? ledger_find(recorder_allocations(), address) : NULL;

@@ -14,6 +14,8 @@ const RealDriver *real_driver(void) {
         FIND(device_attribute, "cuDeviceGetAttribute");
         FIND(context_device, "cuCtxGetDevice");
         FIND(function_attribute, "cuFuncGetAttribute");
+        FIND(set_function_attribute, "cuFuncSetAttribute");
+        FIND(is_capturing, "cuStreamIsCapturing");
         FIND(function_name, "cuFuncGetName");
         FIND(function_parameter, "cuFuncGetParamInfo");
         FIND(kernel_attribute, "cuKernelGetAttribute");

@@ -5,11 +5,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { STREAM_PER_THREAD = 2 };
+
 typedef struct RealDriver {
     int (*device_name)(char *name, int size, int device);
     int (*device_attribute)(int *value, int attribute, int device);
     int (*context_device)(int *device);
     int (*function_attribute)(int *value, int attribute, void *function);
+    int (*set_function_attribute)(void *function, int attribute, int value);
+    int (*is_capturing)(void *stream, int *status);
     int (*function_name)(const char **name, void *function);
     int (*function_parameter)(void *function, size_t index, size_t *offset, size_t *size);
     int (*kernel_attribute)(int *value, int attribute, void *kernel, int device);

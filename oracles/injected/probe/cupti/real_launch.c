@@ -3,6 +3,7 @@
 #include "real_launch.h"
 
 #include "real_driver.h"
+#include "shared_fill.h"
 
 #include <stdlib.h>
 
@@ -151,6 +152,12 @@ void launch_before(const Watched *call) {
     /* The runtime passes on a function that it does not know, which is no kernel. */
     if (name || !driver->function_name) {
         record_launch(driver, &launch);
+    }
+    int byte = name ? recorder_fill() : -1;
+    if (byte >= 0 && (launch.geometry.shared || ask_attribute(driver, launch.function, ATTRIBUTE_SHARED))) {
+        bool is_per_thread = !launch.stream && strstr(call->name, "_ptsz");
+        shared_fill_before_launch(is_per_thread ? (void *)STREAM_PER_THREAD : launch.stream,
+                                  (unsigned char)byte);
     }
 }
 

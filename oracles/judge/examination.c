@@ -6,7 +6,6 @@
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/evidence/exceptions.h"
 #include "oracles/evidence/sanitizer_run.h"
-#include "oracles/injected/probe/events.h"
 #include "oracles/judge/inconclusive.h"
 #include "oracles/kinds/host_signal.h"
 #include "oracles/kinds/nan.h"
@@ -202,20 +201,10 @@ static Finding look(Examination *examination, Error *why) {
     return evidence->trouble ? undecided(string_copy(evidence->trouble), why) : weigh(examination, why);
 }
 
-/* Unless `last_launch` is 0, the run is known not to get past that one, and is not waited for there. */
-static Examination *examine_once(const JudgeContext *context, Request request, bool blocking,
-                                 long long last_launch) {
-    enum { LAST_MILLISECONDS = 1000 };
+static Examination *examine_once(const JudgeContext *context, Request request, bool blocking) {
     Examination *examination = memory_new(sizeof *examination);
     if (blocking) {
         strings_add(&examination->environment, BLOCKING_LAUNCHES);
-    }
-    size_t lasting = examination->environment.count;
-    if (last_launch) {
-        strings_take(&examination->environment,
-                     string_format(EVENTS_PATIENCE_VARIABLE "=%d", LAST_MILLISECONDS));
-        strings_take(&examination->environment,
-                     string_format(EVENTS_PATIENT_FOR_VARIABLE "=%lld", last_launch - 1));
     }
     if (context->wanted && context->wanted->attention == WATCHED_ON_REQUEST) {
         strings_add(&examination->flags, SANITIZER_BUILD_FLAG);
@@ -224,9 +213,6 @@ static Examination *examine_once(const JudgeContext *context, Request request, b
     request.environment = &examination->environment;
     examination->evidence = (Evidence){.context = context, .input = INPUT_ORIGINAL, .request = request};
     examination->finding = look(examination, &examination->why);
-    while (examination->environment.count > lasting) {
-        strings_remove(&examination->environment, lasting);
-    }
     return examination;
 }
 
@@ -238,7 +224,7 @@ static Examination *search(const JudgeContext *context, Request request) {
     unsigned most = !asked ? 1 : sanitized ? SANITIZED_SEARCH_RUNS : SEARCH_RUNS;
     double seconds = 0;
     for (unsigned run = 1;; run++) {
-        Examination *examination = examine_once(context, request, false, 0);
+        Examination *examination = examine_once(context, request, false);
         const Evidence *evidence = &examination->evidence;
         bool passed = !examination->chosen && !evidence->trouble && !evidence->undecided &&
                       !examination->is_skipped && evidence->observation.reach == REACHED_RUN;
@@ -254,13 +240,11 @@ static Examination *search(const JudgeContext *context, Request request) {
 static Examination *pin(Examination *first, Request request) {
     const JudgeContext *context = first->evidence.context;
     Failure *unpinned = &first->chosen->failure;
-    long long last_launch = 0;
     if (first->chosen->oracle == &oracle_hang && !context->goal->time_limit && !unpinned->reason) {
         double reached = event_seconds(first->chosen->event);
         request.time_limit = fmin(request.time_limit, expected_hang_seconds / 2 + 3 * reached);
-        last_launch = json_get_integer(first->chosen->event, "launches");
     }
-    Examination *pinned = examine_once(context, request, true, last_launch);
+    Examination *pinned = examine_once(context, request, true);
     if (pinned->finding != first->finding || !same_error(&pinned->chosen->failure, unpinned)) {
         examination_delete(pinned);
         return first;

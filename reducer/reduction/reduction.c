@@ -362,7 +362,8 @@ int reduction_run(Setup *setup, Subject *subject, Output *output, double deadlin
     reduction->cause =
         kept_cause_find(setup, subject, reduction->analyzer, output_state_folder(output), &reduction->stop);
     reduction->failure.guard = subject->failure.guard = reduction->cause.guard;
-    reduction->device_coverage = device_coverage_find(setup, subject, reduction->analyzer, &reduction->stop);
+    reduction->device_coverage = device_coverage_find(setup, subject, reduction->analyzer,
+                                                      output_state_folder(output), &reduction->stop);
     if (!subject->code_is_fixed && !options->remote && !options->slurm) {
         judge_warm_up(subject->judge, subject->program, &reduction->stop);
     }

@@ -111,6 +111,12 @@ static Observation attempt(Runner *runner, const Request *given, bool alone) {
 static Observation observe_once(Runner *runner, const Request *request, bool alone) {
     alone = alone || request_is_in_place(request);
     Observation observation = attempt(runner, request, alone);
+    if (observation.was_warm && observation.reach == REACHED_BUILD) {
+        Request cold = *request;
+        cold.may_be_warm = false;
+        observation_free(&observation);
+        observation = attempt(runner, &cold, alone);
+    }
     bool shared_gpu = !alone && runner->scratch.options.machine->gpu.kind == GPU_REAL;
     if (shared_gpu && observation.reach == REACHED_RUN &&
         trouble_of_gpu(&observation.run, observation.events)) {

@@ -51,7 +51,6 @@ static void note_untried(Search *search, const char *why) {
     string_set(&search->untried, string_format("a smaller program could not be judged: %s", why));
 }
 
-/* What a glance refuses, the whole check would refuse too. */
 static Hash glance_key(const Program *program) {
     return hash_add_string(program->hash, "glance");
 }
@@ -68,8 +67,8 @@ static void record(Work *work, const Candidate *candidate, const Verdict *verdic
     if (verdict->at_limit) {
         note_untried(search, verdict->detail);
     } else if (!work->batch->checker && !verdict->by_chance) {
-        Hash key = candidate->is_glance && candidate->kept ? glance_key(program)
-                                                           : search_journal_key(search, program);
+        bool is_final = !candidate->is_glance || (!candidate->kept && search_trusts_refusals(search));
+        Hash key = is_final ? search_journal_key(search, program) : glance_key(program);
         journal_add(search->journal, key, verdict, &search->trouble);
     }
     if (!work->batch->checker && !verdict->by_chance) {
@@ -128,9 +127,10 @@ static bool ask_journal(const Work *work, Candidate *candidate) {
     pthread_mutex_lock(&search->lock);
     search->counts.proposed++;
     bool is_asked = !work->batch->checker && work->batch->checking == CHECK_LEVEL_FULL;
-    const Verdict *known = is_asked ? search_verdict(search, candidate->program) : NULL;
-    if (candidate->is_glance && !known) {
-        known = journal_find(search->journal, glance_key(candidate->program));
+    const Verdict *known =
+        candidate->is_glance ? journal_find(search->journal, glance_key(candidate->program)) : NULL;
+    if (is_asked && !known) { /* only then, so that a resumed step sees what it saw before */
+        known = search_verdict(search, candidate->program);
     }
     pthread_mutex_unlock(&search->lock);
     candidate->kept = known && known->ruling == RULED_SAME;

@@ -13,7 +13,6 @@
  *                                              the usual places
  *           CUDA_LAUNCH_BLOCKING=1             pins a kernel's fault or hang to its launch
  *           CURED_PATIENCE=250                 optional: the milliseconds that a launch call may take
- *           CURED_PATIENT_FOR=12               optional: that holds only after so many launches
  *           CURED_MOST_LAUNCHES=500            optional: how many launches may go well
  *   model   CURED_MODEL_GPU=sm_87              any name that device_find() knows
  *           CURED_MODEL_DRIVER=PARTS/model/libcuda.so.1
@@ -186,7 +185,6 @@
 #define EVENTS_FILL_VARIABLE "CURED_FILL"
 #define EVENTS_CHECK_COPIES_VARIABLE "CURED_CHECK_COPIES"
 #define EVENTS_PATIENCE_VARIABLE "CURED_PATIENCE"
-#define EVENTS_PATIENT_FOR_VARIABLE "CURED_PATIENT_FOR"
 #define EVENTS_MOST_LAUNCHES_VARIABLE "CURED_MOST_LAUNCHES"
 #define EVENTS_CUPTI_VARIABLE "CURED_CUPTI"
 #define MODEL_GPU_VARIABLE "CURED_MODEL_GPU"

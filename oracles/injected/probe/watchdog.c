@@ -59,12 +59,10 @@ void watchdog_count_launch(void) {
 }
 
 void watchdog_begin_launch(void) {
-    static long number, unwatched;
-    if (++number == 1) {
-        unwatched = setting(EVENTS_PATIENT_FOR_VARIABLE);
-    }
+    static bool has_looked;
     waited = 0;
-    if (number == unwatched + 1) {
+    if (!has_looked) {
+        has_looked = true;
         patience = setting(EVENTS_PATIENCE_VARIABLE);
         is_watching = patience > 0 && pthread_create(&thread, NULL, watch, NULL) == 0;
     }

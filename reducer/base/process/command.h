@@ -20,7 +20,7 @@ typedef struct Limits {
 
 /* What a command may write besides its own folders, devices and /dev/shm. */
 typedef enum Outside {
-    OUTSIDE_NOTHING,
+    OUTSIDE_NOTHING,       /* and in /dev/shm, only what it makes itself */
     OUTSIDE_NEW_TEMPORARY, /* in /tmp, and in /dev/shm too, only what it makes itself */
     OUTSIDE_TEMPORARY,     /* in both, it gets copies of the files that were there, and removes no folder */
     OUTSIDE_ALL_TEMPORARY,

@@ -147,9 +147,6 @@ static void observe_in_turn(LocalGpu *card, Resolver *resolver, const CandidateF
         observation_trouble(observation, "cancelled");
         return;
     }
-    if (alone) {
-        warm_hosts_end_idle(card->hosts);
-    }
     if (alone || !warm_run(card->hosts, resolver, candidate, device, observation)) {
         observe_run(resolver, candidate, device, observation);
     }
@@ -168,6 +165,9 @@ void local_run(Local *local, Resolver *resolver, const CandidateFolder *candidat
     const char *device = local->gpu->devices.count ? local->gpu->devices.items[lane] : NULL;
     if (device) {
         keep_awake(&local->cards[lane], device);
+    }
+    if (device && alone) {
+        warm_hosts_end_idle(local->cards[lane].hosts);
     }
     if (device && candidate->request->trial == TRIAL_RUN) {
         observe_in_turn(&local->cards[lane], resolver, candidate, candidate_device(candidate, lane), alone,

@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "base/shell.h"
 #include "runner/script.h"
+#include "runner/trouble.h"
 #include "runner/warm/guest.h"
 #include "runner/warm/protocol.h"
 
@@ -276,7 +277,8 @@ static WarmEnd visit(WarmHost *host, Resolver *resolver, const CandidateFolder *
     WarmEnd end =
         give_order(host, words, library, start) ? await_end(host, candidate, &outcome) : WARM_UNLIKE;
     host->runs++;
-    if (end == WARM_UNLIKE) {
+    observation->was_warm = true;
+    if (end == WARM_UNLIKE || trouble_of_run(&outcome, host->home.root)) {
         outcome_free(&outcome);
     } else {
         CandidateFolder there = host->home;
@@ -285,7 +287,7 @@ static WarmEnd visit(WarmHost *host, Resolver *resolver, const CandidateFolder *
         observation->events = resolver_read_events(resolver, &there, NULL);
         observation->run = outcome;
         observation->reach = REACHED_RUN;
-        observation->probed = observation->was_warm = true;
+        observation->probed = true;
     }
     rename(host->home.folder, candidate->folder);
     return end;
@@ -327,5 +329,5 @@ bool warm_run(WarmHosts *hosts, Resolver *resolver, const CandidateFolder *candi
     }
     text_free(&library);
     strings_free(&words);
-    return end != WARM_UNLIKE;
+    return observation->was_warm;
 }

@@ -13,6 +13,7 @@ void warm_hosts_delete(WarmHosts *hosts);
 void warm_hosts_end_idle(WarmHosts *hosts);
 
 /* Runs the built candidate. False, with the observation untouched, if it must have a process of its own.
- * `device` is for CUDA_VISIBLE_DEVICES, and may be NULL. */
+ * Where that turns out only later, it is `was_warm` but has not reached its run, and its files may have
+ * changed. `device` is for CUDA_VISIBLE_DEVICES, and may be NULL. */
 bool warm_run(WarmHosts *hosts, Resolver *resolver, const CandidateFolder *candidate, const char *device,
               Observation *observation);

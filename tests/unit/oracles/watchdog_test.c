@@ -16,17 +16,16 @@ off_t event_end(Event *event) {
 }
 
 /* The exit status of a process that makes one launch, and then idles for far longer than the patience. */
-static int status_after(bool returns, const char *patient_for, char event[8]) {
+static int status_after(bool returns, char event[8]) {
     assert_int_equal(pipe(told), 0);
     pid_t child = fork();
     if (!child) {
         setenv(EVENTS_PATIENCE_VARIABLE, "100", 1);
-        setenv(EVENTS_PATIENT_FOR_VARIABLE, patient_for, 1);
         watchdog_begin_launch();
         if (returns) {
             watchdog_end_launch();
         }
-        usleep(returns || *patient_for ? 300000 : 60000000);
+        usleep(returns ? 300000 : 60000000);
         _exit(0);
     }
     int status = 0;
@@ -40,10 +39,9 @@ static int status_after(bool returns, const char *patient_for, char event[8]) {
 static void only_a_launch_that_does_not_return_ends_the_process(void **state) {
     char event[8] = "";
     (void)state;
-    assert_int_equal(status_after(true, "", event), 0);
-    assert_int_equal(status_after(false, "1", event), 0);
+    assert_int_equal(status_after(true, event), 0);
     assert_string_equal(event, "");
-    assert_int_equal(status_after(false, "", event), 1);
+    assert_int_equal(status_after(false, event), 1);
     assert_string_equal(event, "stuck");
 }
 

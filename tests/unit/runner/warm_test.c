@@ -122,7 +122,8 @@ static void a_fault_or_a_hang_spoils_the_process(void **state) {
 
 static void a_crash_is_not_blamed_on_one_that_came_later(void **state) {
     long shared = expect(*state, sound);
-    Expected crashing = {.body = "abort();", .ending = ENDED_BY_SIGNAL, .status = 6};
+    Expected crashing = {
+        .body = "if (!fopen(\"marker\", \"wx\")) return 1; abort();", .ending = ENDED_BY_SIGNAL, .status = 6};
     assert_int_not_equal(expect(*state, crashing), shared);
 }
 
@@ -131,11 +132,27 @@ static void what_would_notice_gets_its_own_process(void **state) {
     expect(*state, (Expected){.globals = "thread_local int five = 5;", .body = "return five;", .status = 5});
 }
 
+static void files_of_others_are_out_of_reach(void **state) {
+    char *folder = folder_make_unique("/dev/shm/warm-test-", NULL), *path = path_join(folder, "weights");
+    char *body = string_format("fopen(\"%s\", \"w\");", path);
+    Text left = {0};
+    assert_true(file_write(path, "mine", strlen("mine"), NULL));
+    expect(*state, (Expected){.body = body, .is_warm = true});
+    assert_true(file_read(path, &left, NULL));
+    folder_remove(folder);
+    assert_string_equal(text_string(&left), "mine");
+    text_free(&left);
+    free(body);
+    free(path);
+    free(folder);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_starts_afresh_in_the_same_process),
         cmocka_unit_test(a_fault_or_a_hang_spoils_the_process),
         cmocka_unit_test(a_crash_is_not_blamed_on_one_that_came_later),
+        cmocka_unit_test(files_of_others_are_out_of_reach),
         cmocka_unit_test(what_would_notice_gets_its_own_process),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

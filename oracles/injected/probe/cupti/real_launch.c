@@ -149,15 +149,15 @@ void launch_before(const Watched *call) {
     }
     const char *name = ask_name(driver, launch.function, call->kernel);
     call_kernel(name, NULL);
-    /* The runtime passes on a function that it does not know, which is no kernel. */
-    if (name || !driver->function_name) {
-        record_launch(driver, &launch);
-    }
     int byte = name ? recorder_fill() : -1;
     if (byte >= 0 && (launch.geometry.shared || ask_attribute(driver, launch.function, ATTRIBUTE_SHARED))) {
         bool is_per_thread = !launch.stream && strstr(call->name, "_ptsz");
         shared_fill_before_launch(is_per_thread ? (void *)STREAM_PER_THREAD : launch.stream,
                                   (unsigned char)byte);
+    }
+    /* The runtime passes on a function that it does not know, which is no kernel. */
+    if (name || !driver->function_name) {
+        record_launch(driver, &launch);
     }
 }
 

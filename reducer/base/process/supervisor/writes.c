@@ -157,7 +157,7 @@ static bool may_use_temporary(Writes *writes, const Access *access, const Destin
     if (access->effect == EFFECT_WRITE && !S_ISREG(mode)) {
         return true; /* a pipe, or the folder of a file without a name */
     }
-    if (writes->outside == OUTSIDE_NEW_TEMPORARY) {
+    if (writes->outside <= OUTSIDE_NEW_TEMPORARY) {
         return false;
     }
     if (writes->outside != OUTSIDE_TEMPORARY || paths_hold(&writes->changed, path) ||

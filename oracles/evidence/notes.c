@@ -48,7 +48,8 @@ static const NoteMember members[] = {NOTE(site),
                                      NOTE(stuck_from),
                                      NOTE(watches_registers),
                                      NOTE(unset_registers),
-                                     NOTE(downloads_written)};
+                                     NOTE(downloads_written),
+                                     NOTE(sanitized)};
 
 static json_t *member_to_json(NoteType type, const void *value) {
     switch (type) {

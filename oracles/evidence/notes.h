@@ -30,13 +30,14 @@ typedef struct Notes {
     unsigned stuck_from;    /* by then, a run has come to that launch */
     Strings waits;          /* the places where its threads may be; see stall.h */
 
-    unsigned breaches; /* the rules of its test that a wrong result breaks */
-    char *library;     /* in which the host dies */
-    char *linkage;     /* by which the linker seeks a name that the project defines */
-    Strings instances; /* of templates that it misses then; see unresolved.h */
-    char *sizes;       /* the numbers of a diagnostic about a size */
-    char *valid_under; /* the path of another compiler that accepts the unit */
-    char *patch;       /* the control's, as patch_restate gives it */
+    unsigned sanitized; /* the milliseconds that memcheck and initcheck took together */
+    unsigned breaches;  /* the rules of its test that a wrong result breaks */
+    char *library;      /* in which the host dies */
+    char *linkage;      /* by which the linker seeks a name that the project defines */
+    Strings instances;  /* of templates that it misses then; see unresolved.h */
+    char *sizes;        /* the numbers of a diagnostic about a size */
+    char *valid_under;  /* the path of another compiler that accepts the unit */
+    char *patch;        /* the control's, as patch_restate gives it */
 
     bool unmeasured;     /* the runs that measure the rate were cut short */
     bool one_connection; /* see judge/connections.h */

@@ -466,8 +466,7 @@ typedef enum Thrift {
     THRIFT_NONE = 0,
     THRIFT_OF_BUILD = 1,
     THRIFT_OF_RUNS = 2,
-    THRIFT_OF_PROCESSES = 4,
-    THRIFT_OF_GPU = 8
+    THRIFT_OF_PROCESSES = 4
 } Thrift;
 
 static Verdict judge_built(const Judge *judge, const Program *program, unsigned thrift,
@@ -479,7 +478,6 @@ static Verdict judge_built(const Judge *judge, const Program *program, unsigned 
     Evidence evidence = evidence_for(judge, program, cancel);
     evidence.is_glance = thrift & THRIFT_OF_RUNS;
     evidence.request.failing_tool = thrift & THRIFT_OF_BUILD ? judge->kept.failure.call : NULL;
-    evidence.request.exclusive &= !(thrift & THRIFT_OF_GPU);
     evidence.request.may_be_warm = thrift & THRIFT_OF_PROCESSES;
     Verdict verdict = judge_run(&evidence, DEPTH_SAME_BUG);
     verdict.was_warm = evidence.observation.was_warm;
@@ -672,17 +670,10 @@ static bool may_run_warm(const Judge *judge) {
            kept->failure.repeats == 1 && !kept->exclusive;
 }
 
-/* Beside others, a sound kernel may seem stuck. That mostly flatters a candidate, which is then judged alone.
- */
-static bool may_share_gpu(const Judge *judge) {
-    const Reference *kept = &judge->kept;
-    return kept->exclusive && kept->notes.patience && kept->failure.repeats == 1;
-}
-
 bool judge_can_glance(const Judge *judge) {
     const Notes *notes = &judge->kept.notes;
-    return may_run_warm(judge) || may_share_gpu(judge) || notes->access.path || notes->in_bounds ||
-           notes->initialized || failure_differs_from_control(&judge->kept.failure);
+    return may_run_warm(judge) || notes->access.path || notes->in_bounds || notes->initialized ||
+           failure_differs_from_control(&judge->kept.failure);
 }
 
 Verdict judge_glance(Judge *judge, const Program *candidate, const Cancel *cancel) {
@@ -693,8 +684,7 @@ Verdict judge_glance(Judge *judge, const Program *candidate, const Cancel *cance
 Verdict judge_warm_glance(Judge *judge, const Program *candidate, const Cancel *cancel) {
     Warmth warmth = judge->warmth;
     if (warmth == WARMTH_MISLEADS || !may_run_warm(judge)) {
-        return judge_repeatedly(judge, candidate, THRIFT_OF_RUNS | (may_share_gpu(judge) ? THRIFT_OF_GPU : 0),
-                                cancel);
+        return judge_glance(judge, candidate, cancel);
     }
     Verdict verdict = judge_built(judge, candidate, THRIFT_OF_RUNS | THRIFT_OF_PROCESSES, cancel);
     if (verdict.was_warm && verdict.ruling == RULED_SAME) {

@@ -105,8 +105,7 @@ Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *ca
 /* The same without the further runs under compute-sanitizer, which seldom refuse what the first has accepted.
  */
 Verdict judge_glance(Judge *judge, const Program *candidate, const Cancel *cancel);
-/* The same, but perhaps in a process that has run others, or on a GPU that a hang shares. What it accepts
- * must be judged again. */
+/* The same, but perhaps in a process that has run others. What it accepts must be judged again. */
 Verdict judge_warm_glance(Judge *judge, const Program *candidate, const Cancel *cancel);
 /* Whether that is cheaper than judge_candidate. */
 bool judge_can_glance(const Judge *judge);

@@ -36,6 +36,10 @@ void analyzer_limit(Analyzer *analyzer, Limits limits) {
     workers_limit(analyzer->workers, limits);
 }
 
+void analyzer_mind_uploads(Analyzer *analyzer) {
+    analyzer->minds_uploads = true;
+}
+
 void analyzer_watch(Analyzer *analyzer, const Cancel *cancel) {
     analyzer->cancel = cancel;
     analyzer->watches++;

@@ -18,6 +18,8 @@ void analyzer_delete(Analyzer *analyzer);
 const char *analyzer_warning(const Analyzer *analyzer);
 /* The user's limits, before the first parse. A parse has a shorter time limit of its own. */
 void analyzer_limit(Analyzer *analyzer, Limits limits);
+/* From now on, the gate refuses a new upload of what nothing wrote. */
+void analyzer_mind_uploads(Analyzer *analyzer);
 /* While `cancel` is raised, parses end at once and none starts: the gate admits all, and a graph lacks the
  * units that were not parsed yet. The Analyzer remembers no such answer, and neither may the caller.
  * A parse keeps the Cancel that it began under, which must outlast it; NULL is never raised. */

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <math.h>
 
+#include "analysis/guard/policy.h"
 #include "base/clock.h"
 #include "options/exit_status.h"
 #include "program/library_fate.h"
@@ -308,6 +309,9 @@ static Reduction *reduction_new(Setup *setup, Subject *subject, const char *scra
                              .stop = {.parent = interrupt_first(), .deadline = deadline}};
     reduction->analyzer = analyzer_new(&reduction->machine, scratch, setup->options->jobs, setup->stats);
     analyzer_limit(reduction->analyzer, setup->options->limits);
+    if (policy_keeps_uploads_written(&subject->failure)) {
+        analyzer_mind_uploads(reduction->analyzer);
+    }
     analyzer_warn_by(reduction->analyzer, console_warning, setup->console);
     if (analyzer_warning(reduction->analyzer)) {
         console_warn(setup->console, "%s", analyzer_warning(reduction->analyzer));

@@ -51,6 +51,7 @@ static void note_untried(Search *search, const char *why) {
     string_set(&search->untried, string_format("a smaller program could not be judged: %s", why));
 }
 
+/* What a glance refuses, the whole check would refuse too. */
 static Hash glance_key(const Program *program) {
     return hash_add_string(program->hash, "glance");
 }
@@ -67,8 +68,8 @@ static void record(Work *work, const Candidate *candidate, const Verdict *verdic
     if (verdict->at_limit) {
         note_untried(search, verdict->detail);
     } else if (!work->batch->checker && !verdict->by_chance) {
-        bool is_final = !candidate->is_glance || (!candidate->kept && search_trusts_refusals(search));
-        Hash key = is_final ? search_journal_key(search, program) : glance_key(program);
+        Hash key = candidate->is_glance && candidate->kept ? glance_key(program)
+                                                           : search_journal_key(search, program);
         journal_add(search->journal, key, verdict, &search->trouble);
     }
     if (!work->batch->checker && !verdict->by_chance) {

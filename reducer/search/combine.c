@@ -379,7 +379,7 @@ static Combined combine(Search *search, const Offer *offer, CheckLevel checking,
                                .is_hopeful = is_hopeful,
                                .glances =
                                    checking == CHECK_LEVEL_FULL &&
-                                   (start != COMBINE_AS_SWEEP || search_trusts_refusals(search)) &&
+
                                    (search->options.glance.rule || search->careful || search->distrustful),
                                .program = program_retain(offer->base->program)};
     Combined combined = {.hoped = run_levels(&combination, start)};

@@ -31,10 +31,6 @@ size_t search_width(const Search *search) {
     return waits ? options->width : options->jobs;
 }
 
-bool search_trusts_refusals(const Search *search) {
-    return !(search->options.failure->traits & TRAIT_NEVER_ENDS);
-}
-
 const Program *search_judged_best(const Search *search) {
     return search->history.items[search->history.count - 1 - search->hope.is_open];
 }

@@ -100,9 +100,6 @@ bool search_is_over(const Search *search);
 bool search_has_spare_cores(const Search *search);
 /* How many candidates take about as long as one. */
 size_t search_width(const Search *search);
-/* Whether the whole check would refuse what a glance does. Hangs that share a GPU slow each other's sound
- * kernels. */
-bool search_trusts_refusals(const Search *search);
 /* The best Program that has been judged. */
 const Program *search_judged_best(const Search *search);
 /* Makes the Program the best, without counting that as a gain. */

@@ -7,6 +7,7 @@
 #include "analysis/gate/field_buffers.h"
 #include "analysis/gate/layouts.h"
 #include "analysis/gate/unset_fields.h"
+#include "analysis/gate/unset_uploads.h"
 #include "analysis/gate/wrapper_files.h"
 #include "analysis/graph/definers.h"
 #include "base/path.h"
@@ -274,6 +275,8 @@ static bool admits(Analysis *analysis, const Program *program, bool minds_fields
     admitted = admitted && (!program->recipe.run || !minds_fields ||
                             finds_nothing_new(analysis, candidate, unset_fields));
     admitted = admitted && (!program->recipe.run || keeps_buffers(analysis, candidate));
+    admitted = admitted &&
+               (!analysis->analyzer->minds_uploads || finds_nothing_new(analysis, candidate, unset_uploads));
     admitted = admitted || candidate->lost_a_parse || cancel_is_raised(analysis->analyzer->cancel);
     analysis_delete(candidate);
     return admitted;

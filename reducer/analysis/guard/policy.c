@@ -134,6 +134,10 @@ bool policy_cuts_unrun_kernels(const Failure *failure) {
     return !guards_computation(failure);
 }
 
+bool policy_keeps_uploads_written(const Failure *failure) {
+    return failure->phase == PHASE_KERNEL && string_equal(failure->oracle, "wrong-result");
+}
+
 bool policy_keeps_numbers(const Failure *failure) {
     return guards_computation(failure);
 }

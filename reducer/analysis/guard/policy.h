@@ -51,3 +51,5 @@ bool policy_cuts_running_ptx(const Failure *failure);
 bool policy_keeps_alive(Analysis *analysis, const Failure *failure, const Decl *decl);
 /* Whether device code that never ran may go. Behind an unexplained result, it may be what should have run. */
 bool policy_cuts_unrun_kernels(const Failure *failure);
+/* Whether what the host uploads must stay written. A result that is computed from garbage proves nothing. */
+bool policy_keeps_uploads_written(const Failure *failure);

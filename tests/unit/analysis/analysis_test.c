@@ -1,5 +1,6 @@
 /* The declaration graph, the gate and the guard, on small Programs and the machine's libclang. */
 #include "support/analyzing.h"
+#include "support/building.h"
 
 #include "analysis/analysis_private.h"
 #include "analysis/graph/graph.h"
@@ -91,6 +92,31 @@ static bool admits_without(Analysis *analysis, const char *path, const char *tex
     bool admitted = analysis_admits(analysis, candidate);
     program_release(candidate);
     return admitted;
+}
+
+static void the_gate_may_want_what_is_uploaded_written(void **state) {
+    const Program *program = building_program(
+        testing_program("a.cu",
+                        "#include <cstdlib>\n"
+                        "int main() { int *d = 0, few[2], *many = (int *)malloc(64), idle[2];\n"
+                        "few[0] = 1; many[0] = 2; idle[0] = 3;\n"
+                        "cudaMemcpy(d, (void *)few, sizeof few, cudaMemcpyHostToDevice);\n"
+                        "cudaMemcpy(d, many + 1, 4, cudaMemcpyHostToDevice); free(many); }\n",
+                        NULL),
+        "-c a.cu -o a.o\na.o -o app", "./app");
+    void *own = NULL;
+    assert_int_equal(analyzing_set_up(&own), 0);
+    analyzer_mind_uploads(analyzing_analyzer(&own));
+    Analysis *careless = analysis_new(analyzing_analyzer(state), program),
+             *careful = analysis_new(analyzing_analyzer(&own), program);
+    assert_true(admits_without(careless, "a.cu", "few[0] = 1;"));
+    assert_false(admits_without(careful, "a.cu", "few[0] = 1;"));
+    assert_false(admits_without(careful, "a.cu", "many[0] = 2;"));
+    assert_true(admits_without(careful, "a.cu", "idle[0] = 3;"));
+    analysis_delete(careless);
+    analysis_delete(careful);
+    analyzing_tear_down(&own);
+    program_release(program);
 }
 
 static void the_gate_wants_the_headers_that_only_clang_includes_unasked(void **state) {
@@ -470,6 +496,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(declarations_are_split_into_their_parts),
         cmocka_unit_test(units_and_views_are_united),
+        cmocka_unit_test(the_gate_may_want_what_is_uploaded_written),
         cmocka_unit_test(the_gate_wants_the_headers_that_only_clang_includes_unasked),
         cmocka_unit_test(the_gate_refuses_what_cannot_build_or_is_undefined),
         cmocka_unit_test(the_gate_keeps_an_index_within_its_array),

@@ -7,6 +7,7 @@ import shlex
 import shutil
 from dataclasses import dataclass
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -85,7 +86,8 @@ def candidates_a_second(steps: list[dict[str, Any]]) -> float | None:
 
 
 def widest_batch(steps: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return max((list(batch) for _, batch in groupby(steps, lambda step: step["batch"])), key=len, default=[])
+    batches = [list(batch) for _, batch in groupby(steps, itemgetter("batch"))]
+    return max(batches, key=len, default=[])
 
 
 def reduce(case: Case, setting: Setting, plan: Plan, folder: Path) -> float:

@@ -3,6 +3,8 @@
 
 #include "base/pattern.h"
 #include "oracles/evidence/anchors.h"
+#include "oracles/evidence/exceptions.h"
+#include "oracles/evidence/oracle.h"
 #include "oracles/evidence/test_report.h"
 #include "oracles/evidence/trace.h"
 #include "oracles/evidence/wording.h"
@@ -60,6 +62,25 @@ bool check_is_own_assert(const Evidence *evidence) {
     return source && !source_is_dependency(source);
 }
 
+/* Programs throw for much else than results, so only the user's word makes it a check. */
+static char *thrown_check(const Evidence *evidence) {
+    const Oracle *sought = evidence->kept ? evidence->kept->oracle : evidence->context->wanted;
+    const json_t *event = trace_at(evidence, exception_last(evidence, trace_find(evidence, "signal")));
+    if (!event || !sought || !string_equal(sought->name, "wrong-result") ||
+        !strstr(evidence_output(evidence), "terminate called after throwing")) {
+        return NULL;
+    }
+    Frames stack = event_stack(evidence, event);
+    char *type = exception_type(event), *what = json_get_copy(event, "what");
+    char *words = stack.count && stack.items[0].file
+                      ? string_format("threw %s%s%s", type, what ? ": " : "", what ? what : "")
+                      : NULL;
+    frames_free(&stack);
+    free(type);
+    free(what);
+    return words;
+}
+
 char *check_that_aborts(const Evidence *evidence) {
     bool has_launched = false, has_result = false;
     for (size_t index = 0; index < trace_count(evidence); index++) {
@@ -67,10 +88,14 @@ char *check_that_aborts(const Evidence *evidence) {
         has_result |= has_launched && event_is(trace_at(evidence, index), "download");
     }
     bool aborts = string_equal(json_get_string(trace_first(evidence, "signal"), "signal"), "SIGABRT");
-    char *words = has_result && aborts && evidence_failed(evidence) &&
-                          evidence->context->machine->gpu.kind == GPU_REAL && check_is_own_assert(evidence)
-                      ? wording_extract("Assertion [`'](.*)' failed", evidence_output(evidence), 1)
-                      : NULL;
+    if (!has_result || !aborts || !evidence_failed(evidence) ||
+        evidence->context->machine->gpu.kind != GPU_REAL) {
+        return NULL;
+    }
+    if (!check_is_own_assert(evidence)) {
+        return thrown_check(evidence);
+    }
+    char *words = wording_extract("Assertion [`'](.*)' failed", evidence_output(evidence), 1);
     string_set(&words, words ? string_format("failed assertion %s", words) : NULL);
     return words;
 }

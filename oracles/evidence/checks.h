@@ -12,5 +12,6 @@ size_t check_end(const Evidence *evidence);
 /* Whether the output tells of a failed `assert` in the project's own code. */
 bool check_is_own_assert(const Evidence *evidence);
 /* "failed assertion sum == 6", if such a one aborts the program after it has downloaded what a real GPU
- * computed; else NULL. The caller frees it. */
+ * computed. Where a wrong result is sought, also the words of an uncaught exception that the project's own
+ * code throws then. Else NULL. The caller frees it. */
 char *check_that_aborts(const Evidence *evidence);

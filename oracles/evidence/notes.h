@@ -30,7 +30,7 @@ typedef struct Notes {
     unsigned stuck_from;    /* by then, a run has come to that launch */
     Strings waits;          /* the places where its threads may be; see stall.h */
 
-    unsigned sanitized; /* the milliseconds that memcheck and initcheck took together */
+    unsigned sanitized; /* the milliseconds that the original took under memcheck and initcheck */
     unsigned breaches;  /* the rules of its test that a wrong result breaks */
     char *library;      /* in which the host dies */
     char *linkage;      /* by which the linker seeks a name that the project defines */

@@ -261,6 +261,12 @@ static const char *incompleteness(const Evidence *plain, const Evidence *run) {
                : NULL;
 }
 
+void sanitizer_limit_by_original(Evidence *evidence) {
+    static const double slack_seconds = 5, slack_factor = 6;
+    unsigned milliseconds = evidence->kept->notes.sanitized;
+    evidence->sanitizer_seconds = milliseconds ? slack_seconds + slack_factor * milliseconds / 1000 : 0;
+}
+
 bool sanitizer_run(Evidence *evidence, const char *tool, const Oracle *oracle, ObservedFailures *out,
                    Error *why) {
     if (evidence->context->machine->gpu.kind != GPU_REAL) {

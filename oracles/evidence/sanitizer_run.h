@@ -21,6 +21,9 @@ int64_t sanitizer_missed_size(const char *finding);
 /* Adds an ObservedFailure for each distinct finding in the output of a run under the sanitizer. False, with
  * the reason, if there is none, but the tool counts errors or says that it cannot work. */
 bool sanitizer_read(const Evidence *run, const Oracle *oracle, ObservedFailures *out, Error *why);
+/* Gives a candidate's further runs under memcheck and initcheck a few times as long as the original's took. A
+ * cut that reads what nothing wrote may loop for ever under the tool alone. */
+void sanitizer_limit_by_original(Evidence *evidence);
 /* Runs the Evidence's Program under one tool and reads the report. False, with the reason, if the tool is
  * missing or cannot work here. */
 bool sanitizer_run(Evidence *evidence, const char *tool, const Oracle *oracle, ObservedFailures *out,

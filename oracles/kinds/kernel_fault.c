@@ -1,5 +1,8 @@
 /* A fault inside a kernel. Every later call returns it, so it is pinned to its launch by making launches
  * block, and to its statement by memcheck. Without memcheck, the whole kernel has to stay. */
+#include <math.h>
+
+#include "base/clock.h"
 #include "oracles/evidence/anchors.h"
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/evidence/handling.h"
@@ -104,7 +107,9 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
     ObservedFailures findings = {0};
     (void)error;
     if (!observed->failure.fault.file && recipe_compiles_cuda(&evidence->request.program->recipe)) {
+        double start = clock_now();
         sanitizer_run(evidence, "memcheck", &oracle_memcheck, &findings, NULL);
+        kept->notes.sanitized = (unsigned)ceil(1000 * (clock_now() - start));
     }
     const ObservedFailure *finding = finding_in(evidence, &findings, observed->failure.kernel, NULL);
     if (finding) {
@@ -138,6 +143,7 @@ static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) 
         return NULL;
     }
     ObservedFailures findings = {0};
+    sanitizer_limit_by_original(evidence);
     sanitizer_run(evidence, "memcheck", &oracle_memcheck, &findings, NULL);
     const ObservedFailure *finding = finding_in(evidence, &findings, observed->failure.kernel, anchor);
     char *rejection = NULL;

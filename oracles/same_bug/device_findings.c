@@ -18,8 +18,6 @@ typedef struct SanitizerCheck {
 
 enum { CHECK_OF_BOUNDS, CHECK_OF_READS, CHECK_OF_COPIES, CHECK_OF_RACES, CHECK_COUNT };
 
-static const double slack_seconds = 5, slack_factor = 6;
-
 static const SanitizerCheck checks[] = {
     [CHECK_OF_BOUNDS] = {&oracle_memcheck, "", "also makes an invalid memory access"},
     [CHECK_OF_READS] = {&oracle_initcheck, "Uninitialized", "reads memory that nothing wrote"},
@@ -85,7 +83,7 @@ static void learn(Evidence *evidence, const ObservedFailure *observed, Reference
         run_checks(evidence, (bool[CHECK_COUNT]){[CHECK_OF_BOUNDS] = has_finding && own != &oracle_memcheck,
                                                  [CHECK_OF_READS] = has_finding && own != &oracle_initcheck,
                                                  [CHECK_OF_COPIES] = is_compared});
-    kept->notes.sanitized = (unsigned)(1000 * (clock_now() - start));
+    kept->notes.sanitized += (unsigned)(1000 * (clock_now() - start));
     kept->notes.in_bounds = is_clean(&results.of[CHECK_OF_BOUNDS]);
     kept->notes.initialized = is_compared || is_clean(&results.of[CHECK_OF_READS]);
     kept->notes.downloads_written = is_clean(&results.of[CHECK_OF_COPIES]);
@@ -98,9 +96,7 @@ static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) 
     if (evidence->is_glance) {
         return NULL;
     }
-    /* A cut that reads what nothing wrote may loop for ever under the tool alone. */
-    evidence->sanitizer_seconds =
-        notes->sanitized ? slack_seconds + slack_factor * notes->sanitized / 1000 : 0;
+    sanitizer_limit_by_original(evidence);
     CheckResults results = run_checks(
         evidence, (bool[CHECK_COUNT]){[CHECK_OF_BOUNDS] = notes->in_bounds,
                                       [CHECK_OF_READS] = notes->initialized && !notes->downloads_written,

@@ -1,4 +1,6 @@
 /* Failures that need a kernel to execute, and the tempting candidates that are another bug. */
+#include <signal.h>
+
 #include "support/scenes.h"
 
 static const char source[] = "__global__ void scan(int n, float *out, const Table<int, 2> *in) {\n"
@@ -57,6 +59,7 @@ static void a_fault_is_pinned_to_its_launch_and_statement(void **state) {
 
     theatre.sanitizer.output = BAD_READ(3, "0x55d0c0de0000");
     assert_ruling(&theatre, "in->at(n)", "0", RULED_DIFFERENT, "another statement");
+    assert_true(theatre.time_limit < 120); /* which the original had under memcheck */
     theatre.sanitizer.output = BAD_READ(2, "0x0");
     assert_ruling(&theatre, "host", "zeros", RULED_DIFFERENT, "null pointer");
     theatre.sanitizer.output = BAD_READ(2, "0x55d0c0de0000");
@@ -389,6 +392,33 @@ static void a_wrong_result_keeps_its_check_and_its_numbers(void **state) {
     theatre_close(&theatre);
 }
 
+#define THROWN_AT(line)                                                                 \
+    ",{'event':'throw','type':'St13runtime_error','what':'not sorted','stack':[" FRAME( \
+        "main", line) "]}"                                                              \
+                      ",{'event':'signal','signal':'SIGABRT','stack':[" FRAME("main", line) "]}"
+#define DOWNLOAD ",{'event':'download','call':'cudaMemcpy','order':3}"
+
+static void a_check_may_throw_where_a_wrong_result_is_sought(void **state) {
+    Theatre theatre = {
+        .plain = {.status = SIGABRT,
+                  .ending = ENDED_BY_SIGNAL,
+                  .output = "terminate called after throwing an instance of 'std::runtime_error'\n",
+                  .events = SCAN DOWNLOAD THROWN_AT(10)}};
+    (void)state;
+    theatre_adopt(&theatre, source);
+    assert_string_equal(theatre.failure.error, "signal");
+    theatre.goal.error = "wrong-result";
+    theatre_adopt(&theatre, source);
+    assert_string_equal(theatre.failure.message, "threw std::runtime_error: not sorted");
+    assert_string_equal(theatre.failure.kernel, "scan");
+    assert_ruling(&theatre, "tidy<<<1, 1>>>();", "", RULED_SAME, NULL);
+    theatre.plain.events = SCAN DOWNLOAD THROWN_AT(9);
+    assert_ruling(&theatre, "out[0] = in->at(n);", "", RULED_DIFFERENT, "another check");
+    theatre.plain.events = SCAN THROWN_AT(10);
+    assert_int_equal(theatre_examine(&theatre, testing_program("main.cu", source, NULL)), FOUND_OTHER);
+    theatre_close(&theatre);
+}
+
 static void output_unlike_the_controls_is_a_wrong_result(void **state) {
     Theatre theatre = {.plain = {.output = "sum 3\n", .events = SCAN}, .control = {.output = "sum 7\n"}};
     (void)state;
@@ -586,6 +616,7 @@ int main(void) {
         cmocka_unit_test(a_kernel_that_is_launched_for_ever_stays_whole),
         cmocka_unit_test(a_nan_is_one_that_is_printed_or_asserted),
         cmocka_unit_test(a_wrong_result_keeps_its_check_and_its_numbers),
+        cmocka_unit_test(a_check_may_throw_where_a_wrong_result_is_sought),
         cmocka_unit_test(output_unlike_the_controls_is_a_wrong_result),
         cmocka_unit_test(a_trap_is_found_at_its_own_line),
         cmocka_unit_test(any_headline_with_a_place_is_a_finding),

@@ -1,6 +1,7 @@
 /* Follows a number or a pointer to the definition that gave it. */
 #include "analysis/cause/cause_private.h"
 #include "analysis/cause/terms.h"
+#include "base/pattern.h"
 #include "program/lexical.h"
 
 const Activation *tracing_activation_of(Cause *cause, const Codes *callers) {
@@ -215,11 +216,15 @@ static Evaluation *call_with_same_number(const Cause *cause, const Definition *d
     return NULL;
 }
 
-/* An allocation is part of the bug only if the run has said so; any other need only be there. */
+/* An allocation is part of the bug only if the run has said so, or if it gave the null pointer that fails, as
+ * one of no bytes does. Any other need only be there. */
 TracedValue *trace_cuda_call(Cause *cause, const Definition *definition, Demand demand) {
     const Sample *end = recording_since(&cause->recording, definition->call, demand.time);
     demand.time = end ? end->time : demand.time;
-    demand.is_bystander |= !is_root(cause, definition->call);
+    const Sample *given = recording_until(&cause->recording, definition->site, demand.time);
+    bool is_guilty_null = given && string_equal(given->value, "0x0") &&
+                          pattern_search("null pointer", failure_access(cause->failure), NULL);
+    demand.is_bystander |= !is_guilty_null && !is_root(cause, definition->call);
     demand.steps = demand.is_bystander ? 0 : cause->steps;
     Evaluation *call = find_evaluation(cause, definition, demand, true);
     call = call ? call : call_with_same_number(cause, definition, demand.time);

@@ -68,6 +68,7 @@ static Cause trace_steps(Analysis *analysis, const Failure *failure, const json_
         array_push(&cause.starts, start);
     }
     trace_moves(&cause);
+    trace_owners_of_null(&cause);
     if (cause.has_history && cause.roots.count) {
         trace_passed_tests(&cause);
     }

@@ -70,8 +70,9 @@ typedef struct Cause {
                               the device */
     bool has_history; /* its statements in a row would not show it: it lies in what ran when, or on the device
                        */
-    bool is_unexplained; /* a check rejects a result whose making could not be traced */
-    unsigned steps;      /* of arithmetic: fewer than the most, where that would be too much to read */
+    bool has_owner_of_null; /* an object turns into the null pointer that fails */
+    bool is_unexplained;    /* a check rejects a result whose making could not be traced */
+    unsigned steps;         /* of arithmetic: fewer than the most, where that would be too much to read */
     Recording recording;
     Arena arena;
 } Cause;

@@ -73,6 +73,9 @@ TracedValue *trace_result(Cause *cause, const Definition *definition, const Code
 void trace_loss(Cause *cause, const TermDefinitions *definitions, TermRead read, Demand demand);
 /* An object that the cause reads after it was moved from has lost what it held. */
 void trace_moves(Cause *cause);
+/* An object that turns into the null pointer that fails may have allocated no bytes. What it is made from is
+ * traced as for any object; this keeps the way from there to its pointer. */
+void trace_owners_of_null(Cause *cause);
 TracedValue *trace_object(Cause *cause, const Code *term, const TermDefinitions *definitions, TermRead read,
                           Demand demand);
 

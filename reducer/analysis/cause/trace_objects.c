@@ -183,3 +183,44 @@ TracedValue *trace_object(Cause *cause, const Code *term, const TermDefinitions 
     array_free(&initial);
     return object;
 }
+
+/* By a conversion operator, alone or as a branch of `?:`. */
+static bool stands_for_pointer(const Code *term) {
+    const Code *around = term->parent;
+    bool is_branch = around && around->kind != CODE_CALL && around->type->kind == TYPE_CLASS;
+    return term->type->kind == TYPE_CLASS &&
+           (term->converted->kind == TYPE_POINTER || (is_branch && stands_for_pointer(around)));
+}
+
+static void keep_allocations_of(Cause *cause, const Decl *field) {
+    array_each (use, &field->uses) {
+        const Code *call = (*use)->code;
+        while (call && !code_is_cuda_call(call)) {
+            call = call->parent;
+        }
+        if (call && call->name && strcasestr(call->name, "alloc")) {
+            context_keep_code(cause, call);
+        }
+    }
+}
+
+void trace_owners_of_null(Cause *cause) {
+    if (!strstr(failure_access(cause->failure), "null pointer")) {
+        return;
+    }
+    array_each (slot, &cause->values) {
+        const Code *term = (*slot)->term;
+        const Decl *class = !(*slot)->is_bystander && stands_for_pointer(term)
+                                ? graph_declared(cause->graph, term->type->declared)
+                                : NULL;
+        cause->has_owner_of_null |= class != NULL;
+        for (size_t i = 0; class && i < class->children.count; i++) {
+            const Decl *member = class->children.items[i];
+            if (member->kind == DECL_FIELD) {
+                keep_allocations_of(cause, member);
+            } else if (decl_is(member, DECL_IS_OPERATOR) && !member->parameters.count) {
+                context_keep_short_function(cause, member);
+            }
+        }
+    }
+}

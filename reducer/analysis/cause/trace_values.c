@@ -1,7 +1,6 @@
 /* Follows a number or a pointer to the definition that gave it. */
 #include "analysis/cause/cause_private.h"
 #include "analysis/cause/terms.h"
-#include "base/pattern.h"
 #include "program/lexical.h"
 
 const Activation *tracing_activation_of(Cause *cause, const Codes *callers) {
@@ -222,8 +221,8 @@ TracedValue *trace_cuda_call(Cause *cause, const Definition *definition, Demand 
     const Sample *end = recording_since(&cause->recording, definition->call, demand.time);
     demand.time = end ? end->time : demand.time;
     const Sample *given = recording_until(&cause->recording, definition->site, demand.time);
-    bool is_guilty_null = given && string_equal(given->value, "0x0") &&
-                          pattern_search("null pointer", failure_access(cause->failure), NULL);
+    bool is_guilty_null =
+        given && string_equal(given->value, "0x0") && strstr(failure_access(cause->failure), "null pointer");
     demand.is_bystander |= !is_guilty_null && !is_root(cause, definition->call);
     demand.steps = demand.is_bystander ? 0 : cause->steps;
     Evaluation *call = find_evaluation(cause, definition, demand, true);

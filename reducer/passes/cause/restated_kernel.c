@@ -132,7 +132,7 @@ static void propose(const PassInput *input, Proposals *out) {
     }
     Cause cause = cause_trace(input->analysis, failure, input->recorded);
     KernelPath path;
-    if (kernel_path_find(&cause, &path) && restated_program_step(&cause)) {
+    if (kernel_path_find(&cause, &path) && restated_program_step(&cause) && !cause.has_owner_of_null) {
         propose_path(input, &cause, &path, out);
     }
     restated_launch_propose(input, &cause, out);

@@ -8,6 +8,7 @@ cat >project/main.cu <<'CU'
 struct Buffer {
     float *data;
     explicit Buffer(size_t count) { cudaMalloc(&data, count * sizeof(float)); }
+    operator float *() { return data; }
 };
 int main(int count, char **) {
     int rows = 20, columns = 3, held = count + 2;
@@ -21,3 +22,9 @@ int main(int count, char **) {
 CU
 expect 0 "$CURED" --gpu="$GPU" --build='nvcc -arch=sm_90 main.cu -o app' project
 has cured-out/repro 'columns - held'
+
+# So it is where an operator gives the pointer.
+sed -i 's/partial.data/(count ? partial : sums)/' project/main.cu
+expect 0 "$CURED" --gpu="$GPU" --build='nvcc -arch=sm_90 main.cu -o app' -o converted project
+has converted/repro 'columns - held'
+has converted/repro 'cudaMalloc\(.*\* sizeof\(float\)'

@@ -2,8 +2,8 @@
 
 #include "../snapshot/driver.h"
 #include "../tally.h"
+#include "launch_configuration.h"
 #include "real_driver.h"
-#include "real_launch.h"
 
 #include <stdlib.h>
 

@@ -663,11 +663,13 @@ Verdict judge_candidate(Judge *judge, const Program *candidate, const Cancel *ca
     return judge_repeatedly(judge, candidate, THRIFT_NONE, cancel);
 }
 
+static bool fails_in_real_kernel(const Judge *judge) {
+    return judge->context.machine->gpu.kind == GPU_REAL && judge->kept.failure.phase == PHASE_KERNEL;
+}
+
 /* A failure on the host costs one run in any case. */
 static bool may_run_warm(const Judge *judge) {
-    const Reference *kept = &judge->kept;
-    return judge->context.machine->gpu.kind == GPU_REAL && kept->failure.phase == PHASE_KERNEL &&
-           kept->failure.repeats == 1 && !kept->exclusive;
+    return fails_in_real_kernel(judge) && judge->kept.failure.repeats == 1 && !judge->kept.exclusive;
 }
 
 bool judge_can_glance(const Judge *judge) {
@@ -767,8 +769,8 @@ json_t *judge_record(Judge *judge, const Program *instrumented, const Cancel *ca
 
 bool judge_kernels_end(const Judge *judge) {
     const Reference *kept = &judge->kept;
-    return judge->context.machine->gpu.kind == GPU_REAL && kept->failure.phase == PHASE_KERNEL &&
-           kept->oracle != &oracle_kernel_fault && !(kept->failure.traits & TRAIT_NEVER_ENDS);
+    return fails_in_real_kernel(judge) && kept->oracle != &oracle_kernel_fault &&
+           !(kept->failure.traits & TRAIT_NEVER_ENDS);
 }
 
 char *judge_output(Judge *judge, const Program *variant, const Cancel *cancel) {

@@ -54,7 +54,7 @@ RunTally rate_count(const Evidence *run, unsigned runs, size_t jobs) {
 }
 
 /* The most that may still be needed. */
-static unsigned runs_left(const Oracle *oracle, const RunTally *tally, bool is_dear) {
+static unsigned runs_left(const Oracle *oracle, const RunTally *tally, bool is_familiar) {
     if (tally->failures < tally->runs) {
         bool is_known = oracle->attention == WATCHED_ON_REQUEST && tally->failures >= CERTAIN_RUNS;
         bool is_late = tally->runs >= CERTAIN_RUNS && tally->seconds >= rate_seconds;
@@ -64,13 +64,13 @@ static unsigned runs_left(const Oracle *oracle, const RunTally *tally, bool is_d
         return FEWEST_RUNS - tally->runs;
     }
     /* Builds are cached, and a sanitizer's run is slow and not counted in the seconds. */
-    bool is_cheap = oracle->trial != TRIAL_BUILD && oracle->attention != WATCHED_ON_REQUEST && !is_dear;
+    bool is_cheap = oracle->trial != TRIAL_BUILD && oracle->attention != WATCHED_ON_REQUEST && !is_familiar;
     return is_cheap && tally->seconds < certain_seconds ? CERTAIN_RUNS - tally->runs : 0;
 }
 
-RunTally rate_measure(const Evidence *run, bool is_dear, size_t jobs) {
+RunTally rate_measure(const Evidence *run, bool is_familiar, size_t jobs) {
     RunTally tally = {0};
-    for (unsigned left; !tally.trouble && (left = runs_left(run->kept->oracle, &tally, is_dear));) {
+    for (unsigned left; !tally.trouble && (left = runs_left(run->kept->oracle, &tally, is_familiar));) {
         add_wave(run, left, jobs, &tally);
     }
     return tally;

@@ -10,8 +10,8 @@ typedef struct RunTally {
 } RunTally;
 
 /* Both repeat the run that `run` asks for, up to `jobs` at a time. The second goes on until the rate is
- * known; `is_dear` spares a failure that has always shown most of those runs. */
+ * known; `is_familiar` spares a failure that has always shown most of those runs. */
 RunTally rate_count(const Evidence *run, unsigned runs, size_t jobs);
-RunTally rate_measure(const Evidence *run, bool is_dear, size_t jobs);
+RunTally rate_measure(const Evidence *run, bool is_familiar, size_t jobs);
 /* Sets the rate, and the runs in which a miss is unlikely. The tally has a failure. */
 void rate_note(const RunTally *tally, Failure *failure);

@@ -379,7 +379,6 @@ static Combined combine(Search *search, const Offer *offer, CheckLevel checking,
                                .is_hopeful = is_hopeful,
                                .glances =
                                    checking == CHECK_LEVEL_FULL &&
-
                                    (search->options.glance.rule || search->careful || search->distrustful),
                                .program = program_retain(offer->base->program)};
     Combined combined = {.hoped = run_levels(&combination, start)};

@@ -205,7 +205,7 @@ static void keep_allocations_of(Cause *cause, const Decl *field) {
 }
 
 void trace_owners_of_null(Cause *cause) {
-    if (!strstr(failure_access(cause->failure), "null pointer")) {
+    if (!tracing_fails_on_null(cause)) {
         return;
     }
     array_each (slot, &cause->values) {

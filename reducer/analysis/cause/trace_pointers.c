@@ -121,6 +121,10 @@ static bool reason_has(const Cause *cause, const char *words) {
     return cause->failure->reason && strstr(cause->failure->reason, words);
 }
 
+bool tracing_fails_on_null(const Cause *cause) {
+    return strstr(failure_access(cause->failure), "null pointer") != NULL;
+}
+
 /* Where a null pointer is what fails, no offset or size beside it matters. NULL if that is not so. */
 static const Code *guilty_null(const Cause *cause, const Evaluation *evaluation, Demand demand) {
     const Code *code = evaluation->definition.site;

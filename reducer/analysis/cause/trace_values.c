@@ -221,8 +221,7 @@ TracedValue *trace_cuda_call(Cause *cause, const Definition *definition, Demand 
     const Sample *end = recording_since(&cause->recording, definition->call, demand.time);
     demand.time = end ? end->time : demand.time;
     const Sample *given = recording_until(&cause->recording, definition->site, demand.time);
-    bool is_guilty_null =
-        given && string_equal(given->value, "0x0") && strstr(failure_access(cause->failure), "null pointer");
+    bool is_guilty_null = given && string_equal(given->value, "0x0") && tracing_fails_on_null(cause);
     demand.is_bystander |= !is_guilty_null && !is_root(cause, definition->call);
     demand.steps = demand.is_bystander ? 0 : cause->steps;
     Evaluation *call = find_evaluation(cause, definition, demand, true);

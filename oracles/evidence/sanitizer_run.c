@@ -290,6 +290,7 @@ bool sanitizer_run(Evidence *evidence, const char *tool, const Oracle *oracle, O
     request.wrapper = &wrapper;
     request.flags = &flags;
     request.probe = false;
+    request.busy_limit = 0;
     request.enough = enough_findings;
     bool is_optional = evidence->kept && !evidence->kept->failure.finding;
     request.time_limit = evidence->context->is_hurried && is_optional ? hurried_seconds

@@ -30,8 +30,9 @@
 
 /* A candidate may run this much longer than the original did, and a reproducer must also build. */
 static const double slack_factor = 10, reproducer_seconds = 3600;
-/* A real GPU may be slow to start while others use it. Each endless loop that a cut makes costs this much. */
-static const double real_slack_seconds = 20, model_slack_seconds = 2;
+/* A real GPU may be slow to start while others use it. A program does not compute meanwhile, as it does in an
+ * endless loop that a cut has made. */
+static const double real_slack_seconds = 20, busy_slack_seconds = 3, model_slack_seconds = 2;
 
 /* Whether warm runs show the failure. */
 typedef enum Warmth { WARMTH_UNTRIED, WARMTH_TRUSTED, WARMTH_MISLEADS } Warmth;
@@ -469,6 +470,13 @@ typedef enum Thrift {
     THRIFT_OF_PROCESSES = 4
 } Thrift;
 
+static double busy_limit(const Judge *judge) {
+    bool has_real_slack = judge->context.machine->gpu.kind == GPU_REAL &&
+                          judge->context.goal->time_limit <= 0 &&
+                          !(judge->kept.failure.traits & TRAIT_NEVER_ENDS);
+    return has_real_slack ? judge->kept.time_limit - real_slack_seconds + busy_slack_seconds : 0;
+}
+
 static Verdict judge_built(const Judge *judge, const Program *program, unsigned thrift,
                            const Cancel *cancel) {
     if (judge->kept.oracle->trial == TRIAL_RUN &&
@@ -478,6 +486,7 @@ static Verdict judge_built(const Judge *judge, const Program *program, unsigned 
     Evidence evidence = evidence_for(judge, program, cancel);
     evidence.is_glance = thrift & THRIFT_OF_RUNS;
     evidence.request.failing_tool = thrift & THRIFT_OF_BUILD ? judge->kept.failure.call : NULL;
+    evidence.request.busy_limit = busy_limit(judge);
     evidence.request.may_be_warm = thrift & THRIFT_OF_PROCESSES;
     Verdict verdict = judge_run(&evidence, DEPTH_SAME_BUG);
     verdict.was_warm = evidence.observation.was_warm;

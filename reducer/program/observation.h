@@ -38,6 +38,7 @@ typedef struct Request {
     bool may_be_warm;  /* it may share a process with earlier runs, and then now and again go otherwise */
     bool is_repeat;    /* of a bare command, which then may not write in place; the Runner sets it */
     double time_limit; /* of the run, in seconds */
+    double busy_limit; /* of the run; see Limits.busy_seconds */
     Enough enough;     /* of the run */
     Opened *opened;    /* unless NULL, is added to */
     const Cancel *cancel;

@@ -150,6 +150,7 @@ Command candidate_command(const CandidateFolder *candidate, const Strings *words
 Limits candidate_run_limits(const CandidateFolder *candidate) {
     Limits limits = candidate->scratch->options.limits;
     limits.enough = candidate->request->enough;
+    limits.busy_seconds = candidate->request->busy_limit;
     if (candidate->request->time_limit > 0) {
         limits.seconds = candidate->request->time_limit;
     }

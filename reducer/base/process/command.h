@@ -13,6 +13,7 @@ typedef struct Enough {
 /* Zero means no limit. */
 typedef struct Limits {
     double seconds;
+    double busy_seconds; /* a shorter one, for a command that has computed for all that time */
     size_t memory_bytes; /* resident, over all of the command's processes */
     size_t output_bytes;
     Enough enough;

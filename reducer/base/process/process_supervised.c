@@ -69,6 +69,7 @@ Strings supervisor_orders(const Command *command, ChildOptions options) {
         add_confinement(&words, command);
     }
     add_option(&words, SUPERVISOR_SECONDS, string_format("%f", command->limits.seconds));
+    add_option(&words, SUPERVISOR_BUSY_SECONDS, string_format("%f", command->limits.busy_seconds));
     add_option(&words, SUPERVISOR_MEMORY, string_format("%zu", command->limits.memory_bytes));
     add_option(&words, SUPERVISOR_GRACE, string_format("%f", options.grace));
     if (options.terminal) {

@@ -24,6 +24,7 @@ enum { SUPERVISOR_LINE = 3 };
 #define SUPERVISOR_REFUSALS "--refusals" /* a file that gets the refused path, where no report can arrive */
 #define SUPERVISOR_LINKS "--links"       /* 1: as Command.has_links */
 #define SUPERVISOR_SECONDS "--seconds"
+#define SUPERVISOR_BUSY_SECONDS "--busy-seconds"
 #define SUPERVISOR_MEMORY "--memory"
 #define SUPERVISOR_GRACE "--grace"       /* seconds before SIGTERM, and between that and SIGKILL */
 #define SUPERVISOR_TERMINAL "--terminal" /* 1: stay in the foreground, deaf to Ctrl-C */

@@ -99,14 +99,14 @@ json_t *wire_request(const Request *request, const Program *previous) {
     array_each (source, &request->program->sources) {
         json_array_append_new(files, from_source(*source, previous));
     }
-    return json_pack("{s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:b, s:f, s:o, s:o, s:I}", "trial",
+    return json_pack("{s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:b, s:f, s:f, s:o, s:o, s:I}", "trial",
                      (int)request->trial, "files", files, "recipe", recipe_to_json(&request->program->recipe),
                      "script", json_exact(request->script), "nvcc", json_exact(request->nvcc), "flags",
                      from_list(request->flags), "environment", from_list(request->environment), "wrapper",
                      from_list(request->wrapper), "probe", request->probe, "is_repeat", request->is_repeat,
-                     "time_limit", request->time_limit, "failing_tool", json_exact(request->failing_tool),
-                     "enough_mark", json_exact(request->enough.mark), "enough_count",
-                     (json_int_t)request->enough.count);
+                     "time_limit", request->time_limit, "busy_limit", request->busy_limit, "failing_tool",
+                     json_exact(request->failing_tool), "enough_mark", json_exact(request->enough.mark),
+                     "enough_count", (json_int_t)request->enough.count);
 }
 
 static const Program *to_program(const json_t *json, const Program *previous, const char *folder) {
@@ -147,7 +147,8 @@ void wire_read_request(const json_t *json, const Program *previous, const char *
                                .probe = json_get_flag(json, "probe"),
                                .is_repeat = json_get_flag(json, "is_repeat"),
                                .enough = {owned->enough_mark, (size_t)json_get_integer(json, "enough_count")},
-                               .time_limit = json_get_number(json, "time_limit")};
+                               .time_limit = json_get_number(json, "time_limit"),
+                               .busy_limit = json_get_number(json, "busy_limit")};
 }
 
 void owned_request_free(OwnedRequest *owned) {

@@ -111,7 +111,7 @@ static WarmHost *host_new(const CandidateFolder *candidate, const char *device) 
         Command command = candidate_command(&host->home, &words, NULL);
         command.outside = command.outside == OUTSIDE_ANYTHING ? OUTSIDE_ANYTHING : OUTSIDE_NOTHING;
         command.turns = command.turns ? host->home.root : NULL;
-        command.limits.seconds = 0;
+        command.limits.seconds = command.limits.busy_seconds = 0;
         host->child = child_start(&command, (ChildOptions){0});
         strings_free(&words);
     }
@@ -245,7 +245,8 @@ static WarmEnd await_end(WarmHost *host, const CandidateFolder *candidate, Outco
     Limits limits = candidate_run_limits(candidate);
     double start = clock_now();
     const Cancel *cancel = candidate->request->cancel;
-    Cancel limited = {.parent = cancel, .deadline = limits.seconds > 0 ? start + limits.seconds : 0};
+    double seconds = limits.busy_seconds > 0 ? limits.busy_seconds : limits.seconds; /* no GPU has to start */
+    Cancel limited = {.parent = cancel, .deadline = seconds > 0 ? start + seconds : 0};
     char *line = await_mark(host, WARM_DONE, limits.output_bytes, &limited, &outcome->output);
     WarmEnd end = WARM_SPOILT;
     if (line) {

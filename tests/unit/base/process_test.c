@@ -64,6 +64,8 @@ static void gives_input_folder_and_environment(void **state) {
 static void enforces_limits(void **state) {
     (void)state;
     expect(run("sleep 600", (Command){.limits.seconds = 0.1}), ENDED_BY_TIME_LIMIT, 0, "");
+    expect(run("while :; do :; done", (Command){.limits.busy_seconds = 0.1}), ENDED_BY_TIME_LIMIT, 0, "");
+    expect(run("sleep 0.6", (Command){.limits.busy_seconds = 0.2}), ENDED_BY_EXIT, 0, "");
     expect(run("yes", (Command){.limits.enough = {"y\n", 3}}), ENDED_BY_EXIT, 1, "y\ny\ny\n");
     expect(run("echo y", (Command){.limits.enough = {"y\n", 2}}), ENDED_BY_EXIT, 0, "y\n");
     expect(run("yes", (Command){.limits.output_bytes = 4}), ENDED_BY_OUTPUT_LIMIT, 0, "y\ny\n");

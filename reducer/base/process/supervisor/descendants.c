@@ -15,7 +15,7 @@
 
 typedef struct Process {
     pid_t id, parent;
-    size_t resident_pages;
+    size_t resident_pages, user_ticks;
 } Process;
 
 typedef struct Processes {
@@ -24,7 +24,7 @@ typedef struct Processes {
 } Processes;
 
 /* Fields of /proc/PID/stat, counted as in proc(5). */
-enum { FIELD_NAME = 2, FIELD_PARENT = 4, FIELD_RESIDENT = 24 };
+enum { FIELD_NAME = 2, FIELD_PARENT = 4, FIELD_USER_TIME = 14, FIELD_RESIDENT = 24 };
 
 static bool read_process(pid_t id, Process *out) {
     char text[1024];
@@ -42,6 +42,8 @@ static bool read_process(pid_t id, Process *out) {
     for (int field = FIELD_NAME + 1; at && (at = strchr(at + 1, ' ')); field++) {
         if (field == FIELD_PARENT) {
             out->parent = (pid_t)strtol(at, NULL, 10);
+        } else if (field == FIELD_USER_TIME) {
+            out->user_ticks = strtoul(at, NULL, 10);
         } else if (field == FIELD_RESIDENT) {
             out->resident_pages = strtoul(at, NULL, 10);
             return true;
@@ -77,9 +79,9 @@ static Processes read_processes(void) {
     return all;
 }
 
-size_t descendants_resident_bytes(void) {
+DescendantsUse descendants_use(void) {
     Processes all = read_processes();
-    size_t pages = 0, found = 0;
+    size_t pages = 0, ticks = 0, found = 0;
     /* Descendants move to the front, which is also the queue of parents still to look at. */
     for (size_t next = 0; next <= found && found < all.count; next++) {
         pid_t parent = next == 0 ? getpid() : all.items[next - 1].id;
@@ -89,11 +91,13 @@ size_t descendants_resident_bytes(void) {
                 all.items[i] = all.items[found];
                 all.items[found++] = child;
                 pages += child.resident_pages;
+                ticks += child.user_ticks;
             }
         }
     }
     free(all.items);
-    return pages * (size_t)sysconf(_SC_PAGESIZE);
+    return (DescendantsUse){pages * (size_t)sysconf(_SC_PAGESIZE),
+                            (double)ticks / (double)sysconf(_SC_CLK_TCK)};
 }
 
 static bool children_are_left(void) {

@@ -3,6 +3,12 @@
 
 #include <stddef.h>
 
-size_t descendants_resident_bytes(void);
+typedef struct DescendantsUse {
+    size_t resident_bytes;
+    double user_seconds; /* of processor time, without the system's */
+} DescendantsUse;
+
+/* Of those that are still there. */
+DescendantsUse descendants_use(void);
 /* Kills and reaps them all. */
 void descendants_end(void);

@@ -25,7 +25,7 @@ typedef struct Orders {
     char **opened; /* to Landlock or bubblewrap: `writable`, and perhaps /tmp */
     const char *folder, *turns, *refusals;
     Outside outside;
-    double seconds, grace;
+    double seconds, busy_seconds, grace;
     size_t memory_bytes;
     bool terminal, has_links, in_bubblewrap;
 } Orders;
@@ -78,6 +78,8 @@ static bool read_orders(int count, char **arguments, Orders *orders) {
             orders->has_links = true;
         } else if (strcmp(option, SUPERVISOR_SECONDS) == 0) {
             orders->seconds = strtod(value, NULL);
+        } else if (strcmp(option, SUPERVISOR_BUSY_SECONDS) == 0) {
+            orders->busy_seconds = strtod(value, NULL);
         } else if (strcmp(option, SUPERVISOR_MEMORY) == 0) {
             orders->memory_bytes = strtoull(value, NULL, 10);
         } else if (strcmp(option, SUPERVISOR_GRACE) == 0) {
@@ -237,7 +239,8 @@ static double least(double left, double right) {
 static SupervisorReport supervise(CommandWatch *watch, const Orders *orders) {
     const double never = 1e18, longest_sleep = 3600, shortest_interval = 0.1, longest_interval = 2;
     double deadline = orders->seconds > 0 ? now() + orders->seconds : never;
-    double weighing = orders->memory_bytes ? now() + shortest_interval : never;
+    double busy_deadline = orders->busy_seconds > 0 ? now() + orders->busy_seconds : never;
+    double weighing = orders->memory_bytes ? now() + shortest_interval : busy_deadline;
     for (;;) {
         double sleep = least(least(deadline + watch->held_seconds, weighing) - now(), longest_sleep);
         bool stop = await(watch, SUPERVISOR_LINE, sleep > 0 ? sleep : 0);
@@ -251,8 +254,12 @@ static SupervisorReport supervise(CommandWatch *watch, const Orders *orders) {
             return (SupervisorReport){.ending = stop ? ENDED_BY_CANCEL : ENDED_BY_TIME_LIMIT};
         }
         if (time >= weighing) {
-            if (descendants_resident_bytes() > orders->memory_bytes) {
+            DescendantsUse use = descendants_use();
+            if (orders->memory_bytes && use.resident_bytes > orders->memory_bytes) {
                 return (SupervisorReport){.ending = ENDED_BY_MEMORY_LIMIT};
+            }
+            if (time >= busy_deadline && use.user_seconds >= orders->busy_seconds) {
+                return (SupervisorReport){.ending = ENDED_BY_TIME_LIMIT};
             }
             /* On a machine with many processes, weighing must stay a small share of the time. */
             weighing = now() + least(shortest_interval + 100 * (now() - time), longest_interval);

@@ -107,6 +107,10 @@ const TestRules *evidence_rules(const Evidence *evidence) {
 
 bool evidence_failed(const Evidence *evidence) {
     Reach reach = evidence->observation.reach;
+    if (reach == REACHED_RUN && evidence->context->goal->control.is_compared &&
+        evidence->input != INPUT_REPRODUCER) {
+        return evidence->observation.run.ending != ENDED_BY_EXIT || evidence_signal(evidence);
+    }
     return reach == REACHED_RUN
                ? test_rules_breaches(evidence_rules(evidence), &evidence->observation.run) != 0
                : reach != REACHED_BUILD;

@@ -2,6 +2,7 @@
  * another layout of memory, so flags are tried only where the runs explain nothing. */
 #include "oracles/experiments/conclusion.h"
 
+#include "oracles/experiments/dependency.h"
 #include "oracles/kinds/kinds.h"
 #include "oracles/kinds/sanitizer_finding.h"
 
@@ -55,8 +56,9 @@ bool conclude_from_runs(const ExperimentResults *results, Text *out, Lead *lead)
         text_add(out,
                  "A missing dependency between streams, or between a stream and the host: it passes when "
                  "each launch waits for its kernel.");
-        /* Cutting any other wait would make another such bug. */
+        /* Unless this dependency is known, cutting any other wait would make another such bug. */
         lead->control = (Control){.environment = strings_split(BLOCKING_LAUNCHES, " "), .keeps_kernel = true};
+        dependency_find(&results->baseline, out, lead);
     } else if (rests_on_fresh_memory(results)) {
         text_add(out, "A read of memory that nothing wrote: the result depends on what fresh device memory "
                       "holds.");
@@ -149,6 +151,7 @@ static bool conclude_from_rounding(const ExperimentResults *results, Text *out, 
                           : "with denormals, and with precise division and square roots");
     if (results->baseline.wrong) {
         take_control(results, is_fusing ? EXPERIMENT_UNFUSED : EXPERIMENT_PRECISE, lead);
+        lead->is_rounding = true;
     }
     return true;
 }

@@ -26,22 +26,30 @@ Goal lead_goal(const Lead *lead, const Goal *goal) {
 }
 
 json_t *lead_to_json(const Lead *lead) {
-    return json_pack("{ss? so so sb}", "tool", lead->tool ? lead->tool->name : NULL, "flags",
-                     json_strings(&lead->control.flags), "environment",
-                     json_strings(&lead->control.environment), "keeps_kernel", lead->control.keeps_kernel);
+    const Control *control = &lead->control;
+    return json_pack("{ss? so so sb ss? ss? so sb}", "tool", lead->tool ? lead->tool->name : NULL, "flags",
+                     json_strings(&control->flags), "environment", json_strings(&control->environment),
+                     "keeps_kernel", control->keeps_kernel, "producer", control->producer, "consumer",
+                     control->consumer, "rounding", json_strings(&control->rounding), "is_compared",
+                     control->is_compared);
 }
 
 Lead lead_from_json(const json_t *json) {
     return (Lead){.tool = oracle_named(json_get_string(json, "tool")),
                   .control = {.flags = json_strings_value(json_object_get(json, "flags")),
                               .environment = json_strings_value(json_object_get(json, "environment")),
-                              .keeps_kernel = json_get_flag(json, "keeps_kernel")}};
+                              .keeps_kernel = json_get_flag(json, "keeps_kernel"),
+                              .producer = json_get_copy(json, "producer"),
+                              .consumer = json_get_copy(json, "consumer"),
+                              .rounding = json_strings_value(json_object_get(json, "rounding")),
+                              .is_compared = json_get_flag(json, "is_compared")}};
 }
 
 void lead_free(Lead *lead) {
     failure_free(&lead->finding);
     program_release(lead->program);
-    strings_free(&lead->control.flags);
-    strings_free(&lead->control.environment);
+    control_free(&lead->control);
+    strings_free(&lead->kernels);
+    precursors_free(&lead->calls);
     *lead = (Lead){0};
 }

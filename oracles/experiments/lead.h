@@ -11,9 +11,13 @@ typedef struct Lead {
     /* These are not stored. */
     Failure finding;        /* of that tool */
     const Program *program; /* that has the finding, where that is not the original; or NULL */
-    bool is_unexplained;    /* though the result repeats */
-    unsigned repeats;       /* runs that are needed to see the wrong result */
-    bool needs_control;     /* to show that the result is wrong, as the program has no check */
+    Strings kernels;        /* of which one is to blame */
+    Precursors calls; /* of a missing dependency: the work, events and waits that its fix may need; a launch
+                         has its kernel's name */
+    bool is_rounding;
+    bool is_unexplained; /* though the result repeats */
+    unsigned repeats;    /* runs that are needed to see the wrong result */
+    bool needs_control;  /* to show that the result is wrong, as the program has no check */
 } Lead;
 
 bool lead_exists(const Lead *lead);

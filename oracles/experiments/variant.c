@@ -25,6 +25,7 @@ Evidence baseline_evidence(const Baseline *baseline) {
     Evidence evidence = *baseline->evidence;
     evidence.trouble = evidence.undecided = NULL;
     evidence.request.cancel = baseline->cancel;
+    evidence.request.program = baseline->program ? baseline->program : evidence.request.program;
     evidence.request.exclusive = program_is_bare(evidence.request.program);
     return evidence;
 }
@@ -64,9 +65,7 @@ static Strings with_words(const Strings *base, const char *words) {
     return list;
 }
 
-/* `output` may be NULL. */
-static VariantEffect run_once(const Baseline *baseline, const char *flags, const char *variables,
-                              char **output) {
+Evidence variant_run(const Baseline *baseline, const char *flags, const char *variables) {
     Request request = baseline_evidence(baseline).request;
     Strings all_flags = with_words(request.flags, flags),
             environment = with_words(request.environment, variables);
@@ -75,6 +74,16 @@ static VariantEffect run_once(const Baseline *baseline, const char *flags, const
     request.time_limit = slack_seconds + slack_factor * evidence_outcome(baseline->evidence)->seconds;
     Evidence run = {.context = baseline->evidence->context, .input = INPUT_CONTROL, .request = request};
     evidence_gather(&run);
+    run.request.flags = run.request.environment = NULL;
+    strings_free(&all_flags);
+    strings_free(&environment);
+    return run;
+}
+
+/* `output` may be NULL. */
+static VariantEffect run_once(const Baseline *baseline, const char *flags, const char *variables,
+                              char **output) {
+    Evidence run = variant_run(baseline, flags, variables);
     Ending ending = evidence_outcome(&run)->ending;
     VariantEffect effect = run.trouble || (ending != ENDED_BY_EXIT && ending != ENDED_BY_SIGNAL)
                                ? VARIANT_UNKNOWN
@@ -88,8 +97,6 @@ static VariantEffect run_once(const Baseline *baseline, const char *flags, const
         *output = string_copy(evidence_output(&run));
     }
     evidence_free(&run);
-    strings_free(&all_flags);
-    strings_free(&environment);
     return effect;
 }
 

@@ -7,6 +7,7 @@
 typedef struct Baseline {
     const Evidence *evidence;
     const ObservedFailure *wrong; /* NULL if the program has no check: then its whole output is compared */
+    const Program *program;       /* to run in place of its own; or NULL */
     const Cancel *cancel;
     unsigned proof_runs; /* so many runs in a row show that a variant mends it */
     bool is_rare;        /* no repeat has failed, so no number of runs is known to show that */
@@ -23,6 +24,8 @@ typedef enum VariantEffect {
 
 /* `flags` and `variables` are words separated by spaces, or NULL. Threads may call it at once. */
 VariantEffect variant_try(const Baseline *baseline, const char *flags, const char *variables);
+/* One run of that, which the caller frees. */
+Evidence variant_run(const Baseline *baseline, const char *flags, const char *variables);
 /* What the effect is called, after the variant's name. */
 const char *variant_effect_words(const Baseline *baseline, VariantEffect effect);
 

@@ -2,6 +2,8 @@
  * It chooses the oracle, orders the builds and runs that this needs, and repeats them for a flaky failure. */
 #pragma once
 
+#include "base/parallel.h"
+#include "oracles/experiments/lead.h"
 #include "oracles/judge/verdict.h"
 #include "program/failure.h"
 #include "program/goal.h"
@@ -52,11 +54,28 @@ bool judge_find_nan_launch(Judge *judge, const char *folder, const Cancel *cance
                            Error *why);
 /* Makes the experiments, and adds their outcomes and what follows from those to `failure`. */
 void judge_experiment(Judge *judge, const Cancel *cancel, Failure *failure);
+/* After that: what they found. Until it is followed, the caller may add what it finds out itself. */
+Lead *judge_lead(Judge *judge);
+/* After that: whether a variant of the Program passes its check. Threads may call it at once. */
+Answer judge_variant_passes(const Judge *judge, const Program *variant, const Cancel *cancel);
+/* What it prints, as it is or under the Lead's control. The caller frees it. */
+char *judge_variant_output(const Judge *judge, const Program *variant, bool is_controlled,
+                           const Cancel *cancel);
+/* Names a launch of one of the Lead's kernels, in `failure` too. */
+void judge_blame_by_lead(Judge *judge, Failure *failure);
+/* The calls that led to the failure. The caller frees the result. */
+Precursors judge_precursors(const Judge *judge);
 /* After that: whether the result repeats, and nothing changes it. */
 bool judge_is_unexplained(const Judge *judge);
 /* After that: goes on with the control that they found, or with a sanitizer's finding in place of `failure`.
  * False, with nothing changed, if there is neither. */
 bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure);
+/* After a control was followed: goes on with a variant of the Program, if that has the wrong result, and the
+ * control's cure mends it. `is_compared` becomes the control's. */
+bool judge_follow_variant(Judge *judge, const Program *variant, bool is_compared, const Cancel *cancel,
+                          Failure *failure);
+/* Goes on with the control alone. */
+void judge_forget_cure(Judge *judge);
 /* The Program of the last judge_examine, or the variant of it in which the finding that is followed shows. */
 const Program *judge_examined(const Judge *judge);
 /* Before judge_examine of a Program that was written to show the other Judge's failure, which may be a

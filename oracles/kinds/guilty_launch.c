@@ -57,3 +57,14 @@ const json_t *guilty_launch(const Evidence *evidence, const ObservedFailure *wro
     }
     return guilty;
 }
+
+const json_t *guilty_launch_among(const Evidence *evidence, const Strings *kernels) {
+    const json_t *guilty = NULL;
+    for (size_t index = check_end(evidence); !guilty && index-- > 0;) {
+        const json_t *event = trace_at(evidence, index);
+        char *kernel = event_is(event, "launch") ? event_kernel(event) : NULL;
+        guilty = kernel && strings_have(kernels, kernel) ? event : NULL;
+        free(kernel);
+    }
+    return guilty;
+}

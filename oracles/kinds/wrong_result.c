@@ -50,17 +50,32 @@ static char *telling_line(const Evidence *evidence) {
     return best;
 }
 
+/* The caller frees it. */
+static char *compared_output(const Evidence *evidence) {
+    if (!evidence->context->goal->control.is_compared) {
+        return string_copy(evidence_output(evidence));
+    }
+    Strings lines = strings_split(evidence_output(evidence), "\r\n");
+    Text compared = {0};
+    array_each (line, &lines) {
+        char *part = wording_extract(COMPARED_LINES, *line, 0);
+        text_format(&compared, "%s\n", part ? part : "");
+        free(part);
+    }
+    strings_free(&lines);
+    return text_take(&compared);
+}
+
 static char *control_output(Evidence *evidence) {
     ControlRun *run = control_run_new(evidence);
-    char *output = evidence_failed(&run->evidence) ? NULL : string_copy(evidence_output(&run->evidence));
+    char *output = evidence_failed(&run->evidence) ? NULL : compared_output(&run->evidence);
     control_run_delete(run);
     return output;
 }
 
 /* The first line that a passing control prints otherwise, and prints the same each time; or NULL. */
 static char *differing_line(Evidence *evidence) {
-    const char *own = evidence_output(evidence);
-    char *first = control_output(evidence);
+    char *own = compared_output(evidence), *first = control_output(evidence);
     char *second = !first || string_equal(first, own) ? NULL
                    : evidence->is_glance              ? string_copy(first)
                                                       : control_output(evidence);
@@ -77,6 +92,7 @@ static char *differing_line(Evidence *evidence) {
     strings_free(&lines);
     strings_free(&expected);
     strings_free(&again);
+    free(own);
     free(first);
     free(second);
     return line;
@@ -110,7 +126,8 @@ static void add(const Evidence *evidence, char *line, bool against_control, Obse
         failure->message = line;
         failure->call = against_control ? string_copy("control") : NULL;
         failure->reason = against_control ? string_copy(differs) : line ? wording_shape(line) : NULL;
-        failure->reported = check_behind(evidence, line);
+        failure->reported =
+            evidence->context->goal->control.is_compared ? (Frames){0} : check_behind(evidence, line);
         observed->is_vague = !against_control && !evidence->context->match &&
                              !(line && pattern_search(complaint_pattern, line, NULL));
     }
@@ -138,6 +155,7 @@ static bool tells_by_itself(const Evidence *evidence) {
 static void find(Evidence *evidence, ObservedFailures *out) {
     const Reference *kept = evidence->kept;
     bool kept_by_control = kept && string_equal(kept->failure.reason, differs);
+
     char *assertion = check_that_aborts(evidence);
     if (assertion) {
         add(evidence, assertion, false, out);

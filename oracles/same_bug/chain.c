@@ -8,7 +8,10 @@ static const Frame *innermost_in_project(const Frames *stack) {
 }
 
 static void learn(Evidence *original, const ObservedFailure *observed, Reference *kept) {
-    Precursors precursors = kept->failure.operands ? precursors_find(original, observed) : (Precursors){0};
+    bool is_free = original->context->goal->control.is_found &&
+                   kept->notes.any_kernel; /* its last writer may be innocent */
+    Precursors precursors =
+        kept->failure.operands && !is_free ? precursors_find(original, observed) : (Precursors){0};
     kept->notes.chain = json_array();
     array_each (precursor, &precursors) {
         StatementAnchor anchor =

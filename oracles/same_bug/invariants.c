@@ -14,9 +14,9 @@ static const Invariant invariant_of_oracle = {.reject_reason = oracle_reject_rea
 static const Invariant *const table[] = {
     &invariant_registers,       &invariant_values,  &invariant_chain, &invariant_pointers,
     &invariant_host_findings,   &invariant_fills,   &invariant_waits, &invariant_of_oracle,
-    &invariant_device_findings, &invariant_control,
+    &invariant_device_findings, &invariant_control, &invariant_cure,
 };
-enum { DEAR_COUNT = 3, CHEAP_COUNT = COUNT_OF(table) - DEAR_COUNT };
+enum { DEAR_COUNT = 4, CHEAP_COUNT = COUNT_OF(table) - DEAR_COUNT };
 
 void invariants_learn(Evidence *original, const ObservedFailure *observed, Reference *kept) {
     for (size_t index = 0; index < COUNT_OF(table); index++) {

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <sys/param.h>
 
 #include "base/file.h"
 
@@ -47,6 +48,41 @@ void parallel_for(size_t count, size_t jobs, void (*work)(void *context, size_t 
         pthread_join(*thread, NULL);
     }
     array_free(&threads);
+}
+
+enum { MOST_ASKED_AT_ONCE = 8 };
+
+typedef struct Round {
+    const Threshold *threshold;
+    uint64_t numbers[MOST_ASKED_AT_ONCE];
+    Answer answers[MOST_ASKED_AT_ONCE];
+} Round;
+
+static void ask_number(void *context, size_t index) {
+    Round *round = context;
+    round->answers[index] = round->threshold->ask(round->threshold->context, round->numbers[index]);
+}
+
+uint64_t parallel_threshold(Threshold threshold, size_t jobs) {
+    Round round = {.threshold = &threshold};
+    size_t width = MAX(MIN(jobs, MOST_ASKED_AT_ONCE), 1);
+    uint64_t no = threshold.low, yes = threshold.is_near_low ? 0 : threshold.high;
+    while (yes ? yes - no > 1 : no < threshold.high) {
+        size_t count = yes ? MIN(width, yes - no - 1) : width;
+        for (size_t i = 0; i < count; i++) {
+            uint64_t step = MAX(2 * (no - threshold.low), 1) << i;
+            round.numbers[i] =
+                yes ? no + (yes - no) * (i + 1) / (count + 1) : MIN(threshold.low + step, threshold.high);
+        }
+        parallel_for(count, count, ask_number, &round);
+        for (size_t i = 0; i < count && (!yes || round.numbers[i] < yes); i++) {
+            if (round.answers[i] == ANSWER_UNKNOWN) {
+                return 0;
+            }
+            *(round.answers[i] == ANSWER_YES ? &yes : &no) = round.numbers[i];
+        }
+    }
+    return yes;
 }
 
 /* The cgroup's quota in cores, or 0 without one. */

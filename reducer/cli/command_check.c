@@ -1,5 +1,6 @@
 /* `cured check`: what is wrong, without reducing it. */
 #include "cli/commands.h"
+#include "reduction/experimenting.h"
 #include "reduction/find.h"
 #include "reduction/nan_birth.h"
 #include "reduction/replaying.h"

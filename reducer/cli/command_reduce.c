@@ -6,6 +6,7 @@
 #include "intake/payload/extract.h"
 #include "oracles/evidence/cuda_errors.h"
 #include "reduction/built_tree.h"
+#include "reduction/experimenting.h"
 #include "reduction/failed_build.h"
 #include "reduction/find.h"
 #include "reduction/inherited.h"

@@ -81,11 +81,15 @@ void frames_free(Frames *frames) {
     array_free(frames);
 }
 
+void precursor_free(Precursor *precursor) {
+    free(precursor->call);
+    frames_free(&precursor->stack);
+    frames_free(&precursor->python);
+}
+
 void precursors_free(Precursors *precursors) {
     array_each (precursor, precursors) {
-        free(precursor->call);
-        frames_free(&precursor->stack);
-        frames_free(&precursor->python);
+        precursor_free(precursor);
     }
     array_free(precursors);
 }

@@ -202,6 +202,7 @@ bool error_codes_agree(int one, int other);
 Frame frame_copy(const Frame *frame);
 void frame_free(Frame *frame);
 void frames_free(Frames *frames);
+void precursor_free(Precursor *precursor);
 void precursors_free(Precursors *precursors);
 
 /* The caller frees the result. */

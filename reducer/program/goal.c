@@ -12,14 +12,22 @@ bool control_is_of_compiler(const Control *control) {
     return control->is_found && control->flags.count;
 }
 
+void control_free(Control *control) {
+    strings_free(&control->flags);
+    free(control->nvcc);
+    strings_free(&control->environment);
+    free(control->patch);
+    free(control->producer);
+    free(control->consumer);
+    strings_free(&control->rounding);
+    *control = (Control){0};
+}
+
 void goal_free(Goal *goal) {
     free(goal->error);
     free(goal->match);
     free(goal->test);
     free(goal->valid_under);
-    strings_free(&goal->control.flags);
-    free(goal->control.nvcc);
-    strings_free(&goal->control.environment);
-    free(goal->control.patch);
+    control_free(&goal->control);
     *goal = (Goal){0};
 }

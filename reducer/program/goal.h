@@ -11,7 +11,17 @@ typedef struct Control {
     char *patch;       /* as the user gave it, against the original project */
     bool is_found;     /* by an experiment, and not given by the user */
     bool keeps_kernel; /* it passes for other bugs too, so the kernel may still not be cut */
+
+    /* Of one that was found. Where a narrower cure is known, a candidate must pass under that too. */
+    char *producer,
+        *consumer;    /* the cure is that this kernel or call, or else the host, waits for that one */
+    Strings rounding; /* the cure is exact arithmetic at these places; see analysis/text/exact.h */
+    bool is_compared; /* the program's check does not count, but only its COMPARED_LINES */
 } Control;
+
+/* Its punctuation outlives --anonymize. */
+#define COMPARED_START "=> "
+#define COMPARED_LINES COMPARED_START "[^ ]*$"
 
 typedef struct Goal {
     char *error;       /* --error */
@@ -26,4 +36,6 @@ bool control_is_set(const Control *control);
 bool control_frees_kernel(const Control *control);
 /* Whether experiments found that flags mend the result, after they had ruled out its timing. */
 bool control_is_of_compiler(const Control *control);
+/* Leaves it zeroed. */
+void control_free(Control *control);
 void goal_free(Goal *goal);

@@ -206,7 +206,7 @@ KeptCause kept_cause_find(Setup *setup, const Subject *subject, Analyzer *analyz
     if (subject->failure.guard == GUARD_CAUSE) {
         Regions kept = instantiations_nearest(subject->program, &subject->failure);
         const Program *marked =
-            kept.count ? marks_apply_to(subject->program, &kept) : program_retain(subject->program);
+            kept.count ? marks_apply_to(subject->program, &kept, NULL) : program_retain(subject->program);
         array_free(&kept);
         return (KeptCause){.program = marked, .guard = GUARD_CAUSE};
     }

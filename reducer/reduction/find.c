@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/pattern.h"
 #include "base/shell.h"
+#include "reduction/experimenting.h"
 #include "reduction/failed_build.h"
 #include "reduction/narrowing.h"
 #include "reduction/test_session.h"

@@ -10,6 +10,7 @@
 #include "program/private_strings.h"
 #include "reduction/cause.h"
 #include "reduction/device_coverage.h"
+#include "reduction/experimenting.h"
 #include "reduction/nan_birth.h"
 #include "reduction/plain_check.h"
 #include "reduction/replaying.h"

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "reduction/inherited.h"
 #include "terminal/describe.h"
-#include "terminal/interrupt.h"
 
 void subject_forget(Subject *subject) {
     if (subject->judge) {
@@ -126,24 +125,6 @@ Finding subject_try(Setup *setup, const Capture *capture, const RunChoice *choic
         console_note(setup->console, "running %s", program->recipe.run);
     }
     return examine(setup, program, choice, NULL, subject, why);
-}
-
-bool subject_experiment(Setup *setup, Subject *subject, bool follows) {
-    if (!subject->judge || !judge_can_experiment(subject->judge)) {
-        return false;
-    }
-    console_status(setup->console, "running it under compute-sanitizer and with other flags, to compare");
-    double start = clock_now();
-    Cancel in_time = {.parent = interrupt_first(), .deadline = setup_deadline(setup)};
-    judge_experiment(subject->judge, &in_time, &subject->failure);
-    bool has_followed = follows && judge_follow_lead(subject->judge, &in_time, &subject->failure);
-    if (has_followed) {
-        const Program *examined = program_retain(judge_examined(subject->judge));
-        program_release(subject->program);
-        subject->program = examined;
-    }
-    stats_add(setup->stats, "experiments", clock_now() - start);
-    return has_followed;
 }
 
 void subject_announce(const Setup *setup, const Subject *subject) {

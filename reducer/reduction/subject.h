@@ -38,10 +38,6 @@ Finding subject_examine(Setup *setup, const Program *program, Subject *subject, 
 Finding subject_examine_like(Setup *setup, const Program *program, const Subject *model, Subject *subject,
                              Error *why);
 
-/* Makes the experiments on a wrong result, where they apply, until --max-time. With `follows`, the Subject
- * goes on by what they found; returns whether it does. */
-bool subject_experiment(Setup *setup, Subject *subject, bool follows);
-
 /* Tells the user how it fails. */
 void subject_announce(const Setup *setup, const Subject *subject);
 

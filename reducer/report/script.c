@@ -314,7 +314,11 @@ static void add_check(Script *script) {
         line(script, "if %s; then exit 1; fi", test);
     } else if (failure_differs_from_control(script->options->failure)) {
         line(script, "%s 2>&1 | tee %s", run, names->log);
-        string_set(&test, string_format("! diff %s %s", names->control_log, names->log));
+        string_set(&test, script->options->goal->control.is_compared
+                              ? string_format("[ \"$(grep -o '" COMPARED_LINES
+                                              "' %s)\" != \"$(grep -o '" COMPARED_LINES "' %s)\" ]",
+                                              names->control_log, names->log)
+                              : string_format("! diff %s %s", names->control_log, names->log));
         add_verdict(script, test, "'wrong-result: the output differs from that of the control'", "1");
     } else {
         Text message = {0};

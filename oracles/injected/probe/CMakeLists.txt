@@ -2,8 +2,8 @@
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(facts ../facts/elf_file.c ../facts/limits.c ../facts/textures.c)
-set(shared effects.c error_event.c event.c files.c given.c history.c inputs.c launches.c ledger.c recorder.c structures.c
-           symbols.c tally.c watchdog.c)
+set(shared effects.c error_event.c event.c files.c given.c history.c inputs.c launches.c ledger.c ordering.c recorder.c
+           structures.c symbols.c tally.c watchdog.c)
 list(APPEND shared modules.c python/frames.c python/interpreter.c python/layout.c python/packages.c)
 list(APPEND shared libraries/returned_call.c libraries/signature.c)
 add_library(recorder STATIC ${shared} ${facts})

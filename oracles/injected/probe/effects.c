@@ -90,6 +90,10 @@ static void note_capture(RecordedCall *call, int error) {
     }
 }
 
+bool effects_capture_is_under_way(void) {
+    return capture_count > 0;
+}
+
 void effects_write_capture(Event *event) {
     if (capture_count > 0) {
         size_t index = latest_capture();

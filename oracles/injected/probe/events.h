@@ -14,7 +14,10 @@
  *           CUDA_LAUNCH_BLOCKING=1             pins a kernel's fault or hang to its launch
  *           CURED_PATIENCE=250                 optional: the milliseconds that a launch call may take
  *           CURED_MOST_LAUNCHES=500            optional: how many launches may go well
- *   model   CURED_MODEL_GPU=sm_87              any name that device_find() knows
+ *           CURED_UNWAITED=5,8                 optional: see "queued". The second number may be left out.
+ *           CURED_PRODUCER=NAME                optional, a kernel or a call. The host waits for its stream
+ * before CURED_CONSUMER=NAME                each later one of these; without this variable, at once. model
+ * CURED_MODEL_GPU=sm_87              any name that device_find() knows
  *           CURED_MODEL_DRIVER=PARTS/model/libcuda.so.1
  *           LD_LIBRARY_PATH=PARTS/model:...    first; it holds libcuda.so.1, libcudart.so.11.0, .12 and .13,
  *                                              and the stand-ins for cuBLAS and the other libraries
@@ -128,6 +131,10 @@
  *   "longest"                        the milliseconds of the slowest launch call that has returned
  * stuck       a launch has taken longer than CURED_PATIENCE, or is one more than CURED_MOST_LAUNCHES; the
  *             process ends with status 1
+ * queued      a call that queues work, or records or waits for it. Such calls are numbered from 1. Moment 2N
+ * is just before call N, and moment 2N + 1 just after it. The host waits for the device at each, but for
+ *             those from the first of CURED_UNWAITED up to the second. Only calls near those are told.
+ *   "api", "call", "number", ("kernel"), "stream": its handle, "stack"
  * healed      a kernel's first launch that left a NaN, under CURED_SNAPSHOT_HEALS; see snapshot/format.h
  *   "kernel", "number", "stack"      as of a launch
  *   "sure"                           false if its bits may be a part of a wider number. A kernel may have one
@@ -186,6 +193,9 @@
 #define EVENTS_CHECK_COPIES_VARIABLE "CURED_CHECK_COPIES"
 #define EVENTS_PATIENCE_VARIABLE "CURED_PATIENCE"
 #define EVENTS_MOST_LAUNCHES_VARIABLE "CURED_MOST_LAUNCHES"
+#define EVENTS_UNWAITED_VARIABLE "CURED_UNWAITED"
+#define EVENTS_PRODUCER_VARIABLE "CURED_PRODUCER"
+#define EVENTS_CONSUMER_VARIABLE "CURED_CONSUMER"
 #define EVENTS_CUPTI_VARIABLE "CURED_CUPTI"
 #define MODEL_GPU_VARIABLE "CURED_MODEL_GPU"
 #define MODEL_DRIVER_VARIABLE "CURED_MODEL_DRIVER"

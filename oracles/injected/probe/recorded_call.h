@@ -35,6 +35,7 @@ typedef struct RecordedCall {
     KernelLimits limits;
     uint32_t site, last_site;
     uint64_t launch_count;
+    uint64_t stream, queue_number; /* the latter is 0 unless ordering.c counts the call */
     bool is_after_graph;
     void (*write_details)(Event *event, const void *data);
     const void *details;
@@ -58,3 +59,4 @@ void effects_note(RecordedCall *call, int error);
 const PastCall *effects_heap(void);
 /* The member "capture", while a stream is being captured. */
 void effects_write_capture(Event *event);
+bool effects_capture_is_under_way(void);

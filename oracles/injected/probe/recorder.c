@@ -1,7 +1,7 @@
 /* Collects a thread's facts until its outermost call returns, and writes them if that failed. */
 #include "recorder.h"
 #include "libraries/returned_call.h"
-#include "recorded_call.h"
+#include "ordering.h"
 #include "watchdog.h"
 
 #include <ctype.h>
@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LAST_SPECIAL_STREAM = 2, EVENT_WITHOUT_TIMING = 2 };
+enum { PER_THREAD_STREAM = 2, LAST_SPECIAL_STREAM = 2, EVENT_WITHOUT_TIMING = 2 };
 
 static struct {
     pthread_mutex_t lock;
@@ -181,6 +181,7 @@ void call_leave(int error) {
     if (call.site && error == 0) {
         watchdog_count_launch();
     }
+    ordering_after(&call);
     Stack stack;
     if (error != 0 && error != ERROR_NOT_READY && !call.unmodelled &&
         is_wanted(&recorder.errors, error, &stack)) {
@@ -202,6 +203,12 @@ void call_leave(int error) {
     free(call.kernel);
     free(call.payload);
     free(call.log);
+}
+
+void call_is_due(void) {
+    if (call.kernel || !strstr(call.name, "Kernel")) {
+        ordering_before(&call);
+    }
 }
 
 unsigned call_depth(void) {
@@ -349,6 +356,9 @@ bool call_accesses(GivenRole role, uint64_t address, uint64_t size, bool must_be
 bool call_uses_handle(HandleKind kind, uint64_t handle) {
     static const char *const destroyed[] = {
         [HANDLE_STREAM] = "destroyed stream", [HANDLE_EVENT] = "destroyed event"};
+    if (kind == HANDLE_STREAM && !call.stream) {
+        call.stream = !handle && strstr(call.name, "_pt") ? PER_THREAD_STREAM : handle;
+    }
     if (kind == HANDLE_STREAM && handle <= LAST_SPECIAL_STREAM) {
         return true;
     }

@@ -30,6 +30,8 @@ Ledger *recorder_handles(HandleKind kind);
 /* Calls nest; facts go to the outermost, and only its result counts. The name must outlive the call. */
 void call_enter(Api api, const char *name);
 void call_leave(int error);
+/* All its arguments have been told, and it is about to run. */
+void call_is_due(void);
 /* 1 inside the outermost call. */
 unsigned call_depth(void);
 /* Says that the outermost call was made by a call of the runtime which was not seen. Its numbers get the

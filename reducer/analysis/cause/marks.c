@@ -68,6 +68,10 @@ static void mark(Marking *marking, const Source *source, Span span, Mark mark) {
     unsigned char *marks = map_get(&marking->files, source->path);
     if (!marks) {
         marks = memory_new(tokens_of(source)->count + 1);
+        bool has_marks = source_has_mark(source, span_of_file(source));
+        for (size_t at = 0; has_marks && lexical_token(source, at); at++) {
+            marks[at] = (unsigned char)source_mark_at(source, lexical_token(source, at)->span.start);
+        }
         map_put(&marking->files, source->path, marks);
     }
     for (size_t at = lexical_index(source, span.start); at < lexical_index(source, span.end); at++) {
@@ -317,6 +321,10 @@ const Program *marks_apply(const Cause *cause) {
     return finish(&marking, cause->graph->program, &cause->context);
 }
 
-const Program *marks_apply_to(const Program *program, const Regions *regions) {
-    return finish(&(Marking){0}, program, regions);
+const Program *marks_apply_to(const Program *program, const Regions *causes, const Regions *links) {
+    Marking marking = {0};
+    for (size_t i = 0; links && i < links->count; i++) {
+        mark(&marking, links->items[i].source, links->items[i].span, MARK_LINK);
+    }
+    return finish(&marking, program, causes);
 }

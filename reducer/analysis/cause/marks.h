@@ -5,8 +5,8 @@
 
 /* The traced Program, with the same bytes. The caller releases the result. */
 const Program *marks_apply(const Cause *cause);
-/* The same for text that needs no tracing. */
-const Program *marks_apply_to(const Program *program, const Regions *regions);
+/* The same for text that needs no tracing. `links` may be NULL. */
+const Program *marks_apply_to(const Program *program, const Regions *causes, const Regions *links);
 /* Whether both say the same but for case, underscores and prefixes such as m_: "size_" and "m_Size". */
 bool same_name(const char *left, const char *right);
 /* What the value is a copy of, with or without a conversion; else NULL. */

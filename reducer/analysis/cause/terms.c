@@ -192,6 +192,21 @@ bool code_runs_on_device(const Code *code) {
     return function && decl_is(function, DECL_IS_KERNEL | DECL_IS_DEVICE) && !decl_is(function, DECL_IS_HOST);
 }
 
+bool code_may_be_watched_on_device(const Code *code) {
+    const Decl *function = decl_function(code->owner);
+    return function && decl_is(function, DECL_IS_KERNEL | DECL_IS_DEVICE) &&
+           span_contains(function->body, code->span) &&
+           !lexical_has(function->source, (Span){function->whole.start, function->body.start}, "constexpr");
+}
+
+size_t code_operator(const Code *code) {
+    if ((code->kind != CODE_OTHER_EXPRESSION && code->kind != CODE_ASSIGNMENT) || code->children.count != 2) {
+        return SIZE_MAX;
+    }
+    size_t at = lexical_index(code->source, code->children.items[0]->span.end);
+    return at + 1 == lexical_index(code->source, code->children.items[1]->span.start) ? at : SIZE_MAX;
+}
+
 static bool may_store(const Code *code) {
     bool may = code->kind == CODE_ASSIGNMENT || code_addressed(code) ||
                (code->role == ROLE_ARGUMENT && code->type->kind == TYPE_POINTER) ||

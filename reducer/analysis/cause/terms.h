@@ -18,6 +18,8 @@ const Code *code_container(const Code *code);
 const Decl *code_meaning(const DeclGraph *graph, const Code *code);
 /* The last word of a name or a member, or of a call's callee. Empty if there is none. */
 Span code_name_span(const Code *code);
+/* The index of the token between its two operands; SIZE_MAX if there is none. */
+size_t code_operator(const Code *code);
 bool code_is_cuda_call(const Code *code);
 /* Whether the token names a function of a library that hands its arguments on to a constructor. */
 bool word_forwards(const Source *source, size_t at);
@@ -44,6 +46,8 @@ const Code *code_idly_stored(const Code *failing, const Failure *failure);
  * matter. */
 bool code_only_takes_what_is_read(const DeclGraph *graph, const Code *call);
 bool code_runs_on_device(const Code *code);
+/* Whether it is in a function for the device, or for both sides, that may call any other. */
+bool code_may_be_watched_on_device(const Code *code);
 
 /* A number, an enumeration or a pointer. */
 bool type_is_scalar(const Type *type);

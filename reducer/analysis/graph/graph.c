@@ -319,3 +319,12 @@ bool unit_reads(const Unit *unit, const Source *file) {
     }
     return false;
 }
+
+bool decls_have(const Decls *decls, const Decl *decl) {
+    array_each (known, decls) {
+        if (*known == decl) {
+            return true;
+        }
+    }
+    return false;
+}

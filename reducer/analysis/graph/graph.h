@@ -270,6 +270,7 @@ static inline bool code_is_expression(const Code *code) {
     return code->kind >= CODE_MACRO;
 }
 
+bool decls_have(const Decls *decls, const Decl *decl);
 bool decl_is_written_to(const Decl *variable);
 bool unit_reads(const Unit *unit, const Source *file);
 

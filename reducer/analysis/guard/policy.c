@@ -143,7 +143,7 @@ bool policy_keeps_numbers(const Failure *failure) {
 }
 
 bool policy_keeps_allocation_sizes(const Failure *failure) {
-    return failure->guard != GUARD_NONE;
+    return failure->guard != GUARD_NONE || failure->phase == PHASE_KERNEL;
 }
 
 bool policy_keeps_array_sizes(const Failure *failure) {

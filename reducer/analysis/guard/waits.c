@@ -9,15 +9,6 @@ static const char barrier_pattern[] =
 
 #define EFFECTS "++ -- = += -= *= /= |= &= ^="
 
-static bool decls_have(const Decls *decls, const Decl *decl) {
-    array_each (known, decls) {
-        if (*known == decl) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* The kernel, and the functions that it can reach. */
 static Decls functions_of(const DeclGraph *graph, const Decl *kernel) {
     Decls functions = {0};

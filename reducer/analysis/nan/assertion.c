@@ -20,29 +20,9 @@ static Span holder_of(const Code *site) {
     return (Span){0};
 }
 
-/* The start of the last empty line before the site that lies in no brackets, comment or directive; 0 if there
- * is none. */
-static uint32_t room_for_include(const Code *site) {
-    const Source *source = site->source;
-    uint32_t room = 0;
-    for (size_t at = 0, next; (next = lexical_skip(source, at)) <= lexical_index(source, site->span.start);
-         at = next) {
-        const char *gap = source->text + lexical_token(source, next - 1)->span.end;
-        bool ends_item = lexical_is(source, next - 1, "; }") || lexical_token(source, next - 1)->in_directive;
-        if (ends_item && (string_starts(gap, "\n\n") || string_starts(gap, "\r\n\r\n"))) {
-            room = (uint32_t)(strchr(gap, '\n') + 1 - source->text);
-        }
-    }
-    return room;
-}
-
-static Recipe with_assertions(const Recipe *original, bool forces_include) {
+static Recipe with_assertions(const Recipe *original) {
     Recipe recipe = recipe_copy(original);
     array_each (step, &recipe.steps) {
-        if (forces_include && step_unit(step)) {
-            array_push(&step->arguments,
-                       argument_new(ARGUMENT_FORCED_INCLUDE, "-include", "assert.h", true, NULL));
-        }
         for (size_t i = step->arguments.count; i-- > 0;) {
             Argument *argument = &step->arguments.items[i];
             if (argument->role == ARGUMENT_DEFINE &&
@@ -77,19 +57,15 @@ const Program *nan_assertion_add(const Program *program, const Code *site) {
         before = arena_format(&arena, "({ auto %s = (", value);
         after = arena_format(&arena, "); assert(!isnan(%s)); })", value);
     }
-    uint32_t room = room_for_include(site);
-    Recipe recipe = with_assertions(&program->recipe, !room);
+    Recipe recipe = with_assertions(&program->recipe);
     const Edit edits[] = {
+        include_edit(source, site->span.start, "assert.h", &recipe, &arena),
         {.kind = EDIT_SET_RECIPE, .recipe = &recipe},
         insertion_edit(source, span.start,
                        (Piece){.source = source, .span = {span.start, span.start + 1}, .text = before},
                        &arena),
         insertion_edit(source, span.end,
-                       (Piece){.source = source, .span = {span.end - 1, span.end}, .text = after}, &arena),
-        insertion_edit(
-            source, room,
-            (Piece){.source = source, .span = {room, room + 1}, .text = room ? "#include <assert.h>" : ""},
-            &arena)};
+                       (Piece){.source = source, .span = {span.end - 1, span.end}, .text = after}, &arena)};
     const Program *asserting = program_apply(program, edits, COUNT_OF(edits));
     recipe_free(&recipe);
     arena_free(&arena);

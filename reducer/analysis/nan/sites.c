@@ -37,13 +37,6 @@ static const char prelude_form[] =
     "#define CURED_PLACE(site, ...) (__VA_ARGS__)\n"
     "#endif\n";
 
-static bool is_in_device_function(const Code *code) {
-    const Decl *function = decl_function(code->owner);
-    return function && decl_is(function, DECL_IS_KERNEL | DECL_IS_DEVICE) &&
-           span_contains(function->body, code->span) &&
-           !lexical_has(function->source, (Span){function->whole.start, function->body.start}, "constexpr");
-}
-
 static bool is_update(const Code *code) {
     return code->kind == CODE_ASSIGNMENT && code_is_statement(code) && code->children.count == 2 &&
            lexical_is(code->source, lexical_index(code->source, code->children.items[0]->span.end),
@@ -98,7 +91,7 @@ static bool is_site(const Code *code, bool in_templates) {
         code->type->kind == TYPE_FLOAT || (in_templates && code->type->kind == TYPE_DEPENDENT);
     if (!may_be_float || !code->parent || code->constant || !code_is_expression(code) ||
         code->kind == CODE_LITERAL || code->kind == CODE_LIST || code->kind == CODE_LAMBDA ||
-        code->kind == CODE_CONSTRUCTION || !is_in_device_function(code)) {
+        code->kind == CODE_CONSTRUCTION || !code_may_be_watched_on_device(code)) {
         return false;
     }
     return is_update(code) || (!code_is_statement(code) &&

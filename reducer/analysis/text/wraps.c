@@ -1,6 +1,7 @@
 #include "analysis/text/wraps.h"
 
 #include "program/includes.h"
+#include "program/lexical.h"
 
 void wraps_add(Wraps *wraps, const Source *source, Span span, const char *before, const char *after) {
     size_t number = wraps->count;
@@ -28,6 +29,42 @@ Edit insertion_edit(const Source *source, uint32_t offset, Piece piece, Arena *a
                   .span = {offset, offset},
                   .pieces = pieces,
                   .piece_count = 1};
+}
+
+Edit replacement_edit(const Source *source, Span span, Piece piece, Arena *arena) {
+    for (uint32_t at = span.start; at < span.end; at++) {
+        piece.text = source->text[at] == '\n' ? arena_format(arena, "%s\n", piece.text) : piece.text;
+    }
+    Edit edit = insertion_edit(source, span.start, piece, arena);
+    edit.span = span;
+    return edit;
+}
+
+/* The start of the last empty line before the offset that lies in no brackets, comment or directive; 0 if
+ * there is none. */
+static uint32_t room_for_include(const Source *source, uint32_t offset) {
+    uint32_t room = 0;
+    for (size_t at = 0, next; (next = lexical_skip(source, at)) <= lexical_index(source, offset); at = next) {
+        const char *gap = source->text + lexical_token(source, next - 1)->span.end;
+        bool ends_item = lexical_is(source, next - 1, "; }") || lexical_token(source, next - 1)->in_directive;
+        if (ends_item && (string_starts(gap, "\n\n") || string_starts(gap, "\r\n\r\n"))) {
+            room = (uint32_t)(strchr(gap, '\n') + 1 - source->text);
+        }
+    }
+    return room;
+}
+
+Edit include_edit(const Source *source, uint32_t offset, const char *header, Recipe *recipe, Arena *arena) {
+    uint32_t room = room_for_include(source, offset);
+    array_each (step, &recipe->steps) {
+        if (!room && step_unit(step)) {
+            array_push(&step->arguments,
+                       argument_new(ARGUMENT_FORCED_INCLUDE, "-include", header, true, NULL));
+        }
+    }
+    const char *text = room ? arena_format(arena, "#include <%s>", header) : "";
+    return insertion_edit(source, room, (Piece){.source = source, .span = {room, room + 1}, .text = text},
+                          arena);
 }
 
 /* A header may be read within a class or a namespace, so the prelude goes before each unit that may read one.

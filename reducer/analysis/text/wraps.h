@@ -22,3 +22,8 @@ const Program *wraps_apply(const Program *program, Wraps *wraps, const char *pre
 
 /* Inserts one piece, which the arena then holds. */
 Edit insertion_edit(const Source *source, uint32_t offset, Piece piece, Arena *arena);
+/* The same in the place of a span, whose line breaks stay. */
+Edit replacement_edit(const Source *source, Span span, Piece piece, Arena *arena);
+/* Includes a header of the system before that offset, and moves no line. Where there is no room for that, the
+ * edit does nothing, and the recipe forces the header on each unit. */
+Edit include_edit(const Source *source, uint32_t offset, const char *header, Recipe *recipe, Arena *arena);

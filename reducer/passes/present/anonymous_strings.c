@@ -28,7 +28,7 @@ static char *anonymous_content(const char *content) {
         const char *kept = pattern_search(kept_pattern, rest, &found) ? found.items[0] : "";
         const char *next = *kept ? strstr(rest, kept) : rest + strlen(rest);
         char *words = string_slice(rest, (size_t)(next - rest));
-        bool has_words = pattern_search("[^ :,=.()]", words, NULL);
+        bool has_words = pattern_search("[^ :,=>.()]", words, NULL);
         const char *before = rest > content ? " " : "", *after = *kept == '%' ? " " : "";
         if (has_words) {
             text_format(&text, "%stext%s%s", before, after, kept);

@@ -1,6 +1,7 @@
 /* Passes real calls to the recorder. The lock is held while a call is noted, never while it runs. */
 #include "callback.h"
 
+#include "../ordering.h"
 #include "../reuse.h"
 #include "../snapshot/calls.h"
 #include "../snapshot/code.h"
@@ -103,6 +104,15 @@ static bool note_mention(const Watched *watched, const CuptiCall *call) {
            strstr(call->name, "GetProcAddress");
 }
 
+static void wait_for_gpu(const uint64_t *stream) {
+    const RealDriver *driver = real_driver();
+    if (driver && stream) {
+        driver->wait((void *)*stream);
+    } else if (driver) {
+        driver->wait_for_all();
+    }
+}
+
 void probe_callback(void *unused, int domain, uint32_t identity, const CuptiCall *call) {
     (void)unused;
     if (domain == CUPTI_DOMAIN_RESOURCE) {
@@ -127,6 +137,8 @@ void probe_callback(void *unused, int domain, uint32_t identity, const CuptiCall
         call_enter(watched.api, call->name);
         arguments_before(&watched);
         launch_before(&watched);
+        ordering_set_wait(wait_for_gpu);
+        call_is_due();
         snapshot_before(&watched);
     } else if (call_depth() > 0) {
         snapshot_after(&watched, call->result ? *(const int *)call->result : 0);

@@ -23,6 +23,7 @@ const RealDriver *real_driver(void) {
         FIND(kernel_parameter, "cuKernelGetParamInfo");
         FIND(fill, "cuMemsetD8Async");
         FIND(wait, "cuStreamSynchronize");
+        FIND(wait_for_all, "cuCtxSynchronize");
         FIND(current_context, "cuCtxGetCurrent");
         FIND(set_context, "cuCtxSetCurrent");
         FIND(retain_context, "cuDevicePrimaryCtxRetain");

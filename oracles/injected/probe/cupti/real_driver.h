@@ -21,6 +21,7 @@ typedef struct RealDriver {
     int (*kernel_parameter)(void *kernel, size_t index, size_t *offset, size_t *size);
     int (*fill)(uint64_t address, unsigned char byte, size_t size, void *stream);
     int (*wait)(void *stream);
+    int (*wait_for_all)(void);
     int (*load_module)(void **module, const void *image, unsigned count, int *options, void **values);
     int (*unload_module)(void *module);
     int (*current_context)(void **context);

@@ -1,0 +1,206 @@
+#include "analysis/results/printing.h"
+
+#include <inttypes.h>
+
+#include "analysis/cause/terms.h"
+#include "analysis/text/wraps.h"
+#include "program/goal.h"
+#include "program/lexical.h"
+
+#define SAMPLE "cured-element "
+
+enum { DESTINATION = 0, SIZE = 2, SAMPLES = 1024, MOST_LINES = 16 * SAMPLES };
+
+typedef struct PlainType {
+    const char *type, *conversion;
+} PlainType;
+
+static const PlainType plain_types[] = {
+    {"bool", "d"},    {"char", "d"},           {"signed char", "d"}, {"unsigned char", "d"},
+    {"short", "d"},   {"unsigned short", "d"}, {"int", "d"},         {"unsigned int", "u"},
+    {"long", "ld"},   {"unsigned long", "lu"}, {"long long", "lld"}, {"unsigned long long", "llu"},
+    {"float", ".9g"}, {"double", ".17g"}};
+
+const Code *printing_find_download(const DeclGraph *graph, const Precursors *precursors) {
+    const Precursor *last = precursors->count ? array_last(precursors) : NULL;
+    const Frame *site = last ? failure_site(&(Failure){.stack = last->stack}) : NULL;
+    bool is_plain =
+        site &&
+        spelling_among(last->call, strlen(last->call),
+                       "cudaMemcpy cudaMemcpyAsync cudaMemcpyFromSymbol cuMemcpyDtoH cuMemcpyDtoHAsync");
+    const Code *call = is_plain ? graph_code_of(graph, site, last->call) : NULL;
+    return call && call->kind == CODE_CALL && string_equal(call->name, last->call) &&
+                   call->arguments.count > SIZE && code_statement(call) &&
+                   code_statement(call)->role == ROLE_STATEMENT && call->source->kind == SOURCE_CODE
+               ? call
+               : NULL;
+}
+
+static const Code *destination_of(const Code *download) {
+    return code_bare(download->arguments.items[DESTINATION]);
+}
+
+/* NULL unless it gets plain numbers. */
+static const PlainType *element_of(const Code *download) {
+    const char *canonical = destination_of(download)->type->canonical;
+    const PlainType *element = NULL;
+    for (size_t i = 0; canonical && i < COUNT_OF(plain_types); i++) {
+        const char *rest =
+            string_starts(canonical, plain_types[i].type) ? canonical + strlen(plain_types[i].type) : "";
+        element = string_equal(rest, " *") || (rest[0] == '[' && !strchr(rest + 1, '[')) ? &plain_types[i]
+                                                                                         : element;
+    }
+    return element;
+}
+
+bool printing_gets_whole_numbers(const Code *download) {
+    return element_of(download) && !strchr(element_of(download)->conversion, 'g');
+}
+
+static const char *element_at(const Code *destination, const char *index, Arena *arena) {
+    const Source *source = destination->source;
+    const Code *addressed = code_addressed(destination);
+    size_t end = lexical_index(source, destination->span.end);
+    if (addressed && string_equal(index, "0")) {
+        return lexical_spelling(source, addressed->span, arena);
+    }
+    bool is_vector = !addressed && lexical_is(source, end - 4, ".") && lexical_is(source, end - 3, "data");
+    Span whole = {destination->span.start,
+                  is_vector ? lexical_token(source, end - 5)->span.end : destination->span.end};
+    return arena_format(arena, destination->kind == CODE_OTHER_EXPRESSION ? "(%s)[%s]" : "%s[%s]",
+                        lexical_spelling(source, whole, arena), index);
+}
+
+static bool shares_object(const DeclGraph *graph, const Code *statement, const Code *destination) {
+    Uses uses = graph_uses_in(graph, destination->source, destination->span);
+    array_each (use, &uses) {
+        const Decl *named = (*use)->target;
+        if (decl_is_variable(named) && (!type_is_number(named->type) || code_addressed(destination)) &&
+            lexical_has(statement->source, statement->span, named->name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A copy in a stream has ended, or should have, by the next statement that names its destination. The loops
+ * and blocks around the copy are left only if that has no variable of theirs, which the build then tells. */
+static uint32_t offset_of_reading(const DeclGraph *graph, const Code *download) {
+    const Code *statement = code_statement(download);
+    if (!strstr(download->name, "Async")) {
+        return statement->span.end;
+    }
+    for (; statement->parent; statement = statement->parent) {
+        uint32_t end = statement->span.end;
+        array_each (later, &statement->parent->children) {
+            if ((*later)->role != ROLE_STATEMENT || (*later)->span.start < statement->span.end) {
+                continue;
+            }
+            if (shares_object(graph, *later, destination_of(download))) {
+                return end;
+            }
+            end = (*later)->span.end;
+        }
+    }
+    return 0;
+}
+
+/* What stands before the word printf, and what after it. */
+static void write_print(const Code *download, int64_t element, const char *texts[2], Arena *arena) {
+    const Code *destination = destination_of(download);
+    const char *size = lexical_spelling(download->source, download->arguments.items[SIZE]->span, arena);
+    const PlainType *plain = element_of(download);
+    if (element == PRINTED_CHECKSUM) {
+        texts[0] = arena_format(arena,
+                                " { unsigned checksum = 0; for (size_t byte = 0; byte < (%s); byte++) "
+                                "checksum = checksum * 31 + ((char *)(%s))[byte]; ",
+                                size, lexical_spelling(download->source, destination->span, arena));
+        texts[1] = "(\"" COMPARED_START "%u\\n\", checksum); }";
+    } else if (element == PRINTED_SAMPLES) {
+        texts[0] = arena_format(
+            arena,
+            " { static int cured_lines; long cured_count = (%s) / sizeof(%s); for (long cured_at = 0; "
+            "cured_at < cured_count && cured_lines++ < %d; cured_at += cured_count / %d | 1) ",
+            size, plain->type, MOST_LINES, SAMPLES);
+        texts[1] = arena_format(arena, "(\"\\n" SAMPLE "%%ld %%%s\\n\", cured_at, %s); }", plain->conversion,
+                                element_at(destination, "cured_at", arena));
+    } else {
+        texts[0] = " ";
+        texts[1] = arena_format(arena, "(\"" COMPARED_START "%%%s\\n\", %s);", plain->conversion,
+                                element_at(destination, arena_format(arena, "%" PRId64, element), arena));
+    }
+}
+
+static const Code *aborting_statement(const DeclGraph *graph, const Frames *reported) {
+    const Code *code = reported->count ? graph_code_of(graph, reported->items, "assert") : NULL,
+               *statement = code ? code_statement(code) : NULL;
+    return statement && !code_is_compound(statement) &&
+                   lexical_has(statement->source, statement->span, "assert throw")
+               ? statement
+               : NULL;
+}
+
+const Program *printing_add(const DeclGraph *graph, const Code *download, int64_t element,
+                            const Frames *reported) {
+    const Source *source = download->source;
+    uint32_t offset = offset_of_reading(graph, download);
+    Arena arena = {0};
+    const char *texts[2];
+    const Program *printing = NULL;
+    if (offset && (element_of(download) || element == PRINTED_CHECKSUM)) {
+        write_print(download, element, texts, &arena);
+        Span origin = {offset - 1, offset};
+        const Piece pieces[] = {{source, origin, .text = texts[0]},
+                                {source, origin, .text = "printf", .mark = MARK_CAUSE},
+                                {source, origin, .text = texts[1]}};
+        Recipe recipe = recipe_copy(&graph->program->recipe);
+        Array(Edit) edits = {0};
+        array_push(&edits, {.kind = EDIT_REPLACE,
+                            .path = source->path,
+                            .span = {offset, offset},
+                            .pieces = pieces,
+                            .piece_count = COUNT_OF(pieces)});
+        if (!lexical_mentions(source, "printf") && !lexical_mentions(source, "fprintf")) {
+            array_push(&edits, include_edit(source, offset, "stdio.h", &recipe, &arena));
+            array_push(&edits, {.kind = EDIT_SET_RECIPE, .recipe = &recipe});
+        }
+        if (element >= 0) {
+            Span size = download->arguments.items[SIZE]->span;
+            Piece one = {
+                source, size,
+                arena_format(&arena, "%" PRId64 " * sizeof(%s)", element + 1, element_of(download)->type) +
+                    (element ? 0 : strlen("1 * ")),
+                .mark = MARK_LINK};
+            array_push(&edits, replacement_edit(source, size, one, &arena));
+        }
+        const Code *check = aborting_statement(graph, reported);
+        if (check) {
+            array_push(&edits, replacement_edit(check->source, check->span,
+                                                (Piece){check->source, check->span, .text = ";"}, &arena));
+        }
+        printing = program_apply(graph->program, edits.items, edits.count);
+        array_free(&edits);
+        recipe_free(&recipe);
+    }
+    arena_free(&arena);
+    return printing;
+}
+
+/* At either end of those that differ, a race may be a close one. */
+int64_t printing_choose(const char *output, const char *other) {
+    Array(int64_t) differing = {0};
+    bool has_first = false;
+    while ((output = strstr(output, SAMPLE)) && (other = strstr(other, SAMPLE))) {
+        output += strlen(SAMPLE);
+        other += strlen(SAMPLE);
+        if (strncmp(output, other, strcspn(output, "\n") + 1) != 0) {
+            array_push(&differing, strtoll(output, NULL, 10));
+            has_first |= *array_last(&differing) == 0;
+        }
+    }
+    int64_t element = has_first         ? 0
+                      : differing.count ? differing.items[differing.count / 2]
+                                        : PRINTED_CHECKSUM;
+    array_free(&differing);
+    return element;
+}

@@ -1,0 +1,18 @@
+/* Makes a program print what it downloads, so that this can be compared with a control's; see COMPARED_LINES.
+ * The project's check, and all that it works out to compare with, can then go. */
+#pragma once
+
+#include "analysis/graph/graph.h"
+
+/* In place of an element's index. */
+enum { PRINTED_CHECKSUM = -1, PRINTED_SAMPLES = -2 };
+
+/* The plain copy to the host among these; NULL if there is none. */
+const Code *printing_find_download(const DeclGraph *graph, const Precursors *precursors);
+bool printing_gets_whole_numbers(const Code *download);
+/* A check at `reported` that would abort the program goes. NULL if there is no such variant; else the caller
+ * releases it. */
+const Program *printing_add(const DeclGraph *graph, const Code *download, int64_t element,
+                            const Frames *reported);
+/* An element that differs between two outputs of PRINTED_SAMPLES; else PRINTED_CHECKSUM. */
+int64_t printing_choose(const char *output, const char *other);

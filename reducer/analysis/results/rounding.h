@@ -1,0 +1,15 @@
+/* The statements of device code whose rounding the compiler is free to change. */
+#pragma once
+
+#include "analysis/graph/graph.h"
+
+/* Those that multiply or divide floating-point numbers. The caller frees the array. */
+Codes rounding_statements(const DeclGraph *graph, bool in_templates);
+/* The graph's Program, with these marked for analysis/text/exact.h, whose places are added to the list. What
+ * makes their small difference a large one is marked too, since a fix may be there. The caller releases the
+ * result. */
+const Program *rounding_mark(const DeclGraph *graph, const Codes *statements, Strings *places);
+/* Whether the expression may make a large difference of a small one in its operand. */
+bool rounding_is_magnified_by(const Code *user);
+/* Adds the names of the kernels that may run the statement. */
+void rounding_add_kernels(const Code *statement, Strings *kernels);

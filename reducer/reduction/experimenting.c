@@ -1,0 +1,160 @@
+#include "reduction/experimenting.h"
+
+#include "analysis/results/kept_calls.h"
+#include "analysis/results/operands.h"
+#include "analysis/results/printing.h"
+#include "base/clock.h"
+#include "reduction/rounding.h"
+#include "terminal/interrupt.h"
+
+typedef struct Experimenting {
+    Setup *setup;
+    Subject *subject;
+    Cancel cancel;
+    Analyzer *analyzer; /* NULL unless experiments found a control for code that cured can build */
+} Experimenting;
+
+static Analyzer *open_analyzer(Experimenting *work) {
+    Setup *setup = work->setup;
+    bool is_needed = control_is_set(&judge_lead(work->subject->judge)->control) &&
+                     recipe_compiles_cuda(&work->subject->program->recipe);
+    const char *scratch = is_needed ? setup_folder(setup, "experiments", NULL) : NULL;
+    Analyzer *analyzer =
+        scratch ? analyzer_new(&setup->machine, scratch, setup->options->jobs, setup->stats) : NULL;
+    if (analyzer) {
+        analyzer_limit(analyzer, setup->options->limits);
+        analyzer_watch(analyzer, &work->cancel);
+    }
+    return analyzer;
+}
+
+/* The Program with the text of its cause marked; NULL if that is not known. */
+static const Program *mark_cause(Experimenting *work, bool follows) {
+    const Lead *lead = judge_lead(work->subject->judge);
+    if (!work->analyzer || (!lead->is_rounding && !(follows && lead->calls.count))) {
+        return NULL;
+    }
+    Analysis *analysis = analysis_new(work->analyzer, work->subject->program);
+    const Program *marked = lead->is_rounding
+                                ? rounding_locate(work->setup, work->subject, analysis, &work->cancel)
+                                : kept_calls_mark(analysis_graph(analysis), &lead->calls);
+    analysis_delete(analysis);
+    return marked;
+}
+
+static int64_t differing_element(Experimenting *work, const DeclGraph *graph, const Code *download) {
+    const Judge *judge = work->subject->judge;
+    const Program *listing = printing_add(graph, download, PRINTED_SAMPLES, &work->subject->failure.reported);
+    if (!listing) {
+        return PRINTED_CHECKSUM;
+    }
+    char *usual = judge_variant_output(judge, listing, false, &work->cancel),
+         *controlled = judge_variant_output(judge, listing, true, &work->cancel);
+    int64_t element = printing_choose(usual, controlled);
+    free(usual);
+    free(controlled);
+    program_release(listing);
+    return element;
+}
+
+static bool compare_element(Experimenting *work, const DeclGraph *graph, const Code *download,
+                            int64_t element) {
+    Subject *subject = work->subject;
+    const Program *printing = printing_add(graph, download, element, &subject->failure.reported);
+    bool compares =
+        printing && judge_follow_variant(subject->judge, printing, true, &work->cancel, &subject->failure);
+    program_release(printing);
+    return compares;
+}
+
+/* Where rounding upsets a check of floating-point numbers only a little, its tolerance may be the mistake. So
+ * it stays. */
+static bool compare_download(Experimenting *work, const Program *program, bool takes_any_numbers) {
+    Analysis *analysis = analysis_new(work->analyzer, program);
+    const DeclGraph *graph = analysis_graph(analysis);
+    Precursors precursors = judge_precursors(work->subject->judge);
+    const Code *download = printing_find_download(graph, &precursors);
+    bool compares = download && (takes_any_numbers || printing_gets_whole_numbers(download));
+    if (compares) {
+        int64_t element = differing_element(work, graph, download);
+        compares = compare_element(work, graph, download, element) ||
+                   (element != PRINTED_CHECKSUM && compare_element(work, graph, download, PRINTED_CHECKSUM));
+    }
+    precursors_free(&precursors);
+    analysis_delete(analysis);
+    return compares;
+}
+
+static bool compare_with_recorded_operands(Experimenting *work, const Program *marked) {
+    Judge *judge = work->subject->judge;
+    Analysis *analysis = analysis_new(work->analyzer, marked);
+    const Program *watching = operands_watch(analysis_graph(analysis), &judge_lead(judge)->control.rounding);
+    char *output = watching ? judge_variant_output(judge, watching, false, &work->cancel) : NULL;
+    bool is_gross = false;
+    const Program *restated = output ? operands_restate(analysis_graph(analysis), output, &is_gross) : NULL;
+    bool compares = restated && compare_download(work, restated, is_gross);
+    program_release(restated);
+    free(output);
+    program_release(watching);
+    analysis_delete(analysis);
+    return compares;
+}
+
+/* --match and a test's patterns are about what the project's own check prints. */
+static bool compare_with_control(Experimenting *work, const Program *marked) {
+    Failure *failure = &work->subject->failure;
+    const Lead *lead = judge_lead(work->subject->judge);
+    if (!work->analyzer || !control_frees_kernel(&lead->control) || failure_differs_from_control(failure) ||
+        work->setup->options->goal.match || !test_rules_are_plain(&failure->rules) ||
+        (lead->is_rounding && !marked)) {
+        return false;
+    }
+    bool has_operands = lead->is_rounding && compare_with_recorded_operands(work, marked);
+    if (!has_operands &&
+        !compare_download(work, marked ? marked : work->subject->program, !lead->is_rounding)) {
+        return false;
+    }
+    failure->is_marked = true;
+    string_set(&failure->explanation,
+               string_format("%s In place of the project's check, the reproducer prints its download, to be "
+                             "compared with the control's.%s",
+                             failure->explanation,
+                             has_operands ? " Its formula has the operands with which rounding mattered most."
+                                          : ""));
+    return true;
+}
+
+static void follow_control(Experimenting *work, const Program *marked) {
+    Subject *subject = work->subject;
+    if (!compare_with_control(work, marked) && marked &&
+        !judge_follow_variant(subject->judge, marked, false, &work->cancel, &subject->failure)) {
+        judge_forget_cure(subject->judge);
+    }
+}
+
+bool subject_experiment(Setup *setup, Subject *subject, bool follows) {
+    if (!subject->judge || !judge_can_experiment(subject->judge)) {
+        return false;
+    }
+    console_status(setup->console, "running it under compute-sanitizer and with other flags, to compare");
+    double start = clock_now();
+    Experimenting work = {
+        setup, subject, {.parent = interrupt_first(), .deadline = setup_deadline(setup)}, NULL};
+    judge_experiment(subject->judge, &work.cancel, &subject->failure);
+    work.analyzer = open_analyzer(&work);
+    const Program *marked = mark_cause(&work, follows);
+    judge_blame_by_lead(subject->judge, &subject->failure);
+    bool has_followed = follows && judge_follow_lead(subject->judge, &work.cancel, &subject->failure);
+    if (has_followed) {
+        follow_control(&work, marked);
+        const Program *examined = program_retain(judge_examined(subject->judge));
+        program_release(subject->program);
+        subject->program = examined;
+    }
+    program_release(marked);
+    if (work.analyzer) {
+        analyzer_delete(work.analyzer);
+    }
+    stats_add(setup->stats, "experiments", clock_now() - start);
+    return has_followed;
+}

@@ -36,11 +36,11 @@ def verify(setting: Setting, out: Path, log: Path) -> int:
 
 
 def copy_reproducer(out: Path, copy: Path) -> Path:
-    """Without its control, whose patch need not fit changed code. Returns the copy of repro/."""
+    """Without a control that is only shown, whose patch need not fit changed code. Returns the copy of repro/."""
     repro = shutil.copytree(out / "repro", copy / "repro")
     shutil.copy(out / "result.json", copy)
     script = read_text(repro / "repro.sh")
-    if "diff control" not in script:
+    if "the output of the control" not in script:
         write_text(repro / "repro.sh", re.sub(r"(?ms)^# First the control.*?\n\n", "", script))
     return Path(repro)
 

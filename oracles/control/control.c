@@ -1,6 +1,8 @@
 #include "oracles/control/control.h"
 
+#include "base/parallel.h"
 #include "oracles/control/patch.h"
+#include "oracles/evidence/wording.h"
 
 static Strings joined(const Strings *base, const Strings *more) {
     Strings list = base ? strings_copy(base) : (Strings){0};
@@ -44,4 +46,55 @@ void control_run_delete(ControlRun *run) {
     strings_free(&run->flags);
     strings_free(&run->environment);
     free(run);
+}
+
+char *control_compared_output(const Evidence *evidence) {
+    if (!evidence->context->goal->control.is_compared) {
+        return string_copy(evidence_output(evidence));
+    }
+    Strings lines = strings_split(evidence_output(evidence), "\r\n");
+    Text compared = {0};
+    array_each (line, &lines) {
+        char *part = wording_extract(COMPARED_LINES, *line, 0);
+        text_format(&compared, "%s\n", part ? part : "");
+        free(part);
+    }
+    strings_free(&lines);
+    return text_take(&compared);
+}
+
+char *control_output(Evidence *evidence) {
+    ControlRun *run = control_run_new(evidence);
+    char *output = evidence_failed(&run->evidence) ? NULL : control_compared_output(&run->evidence);
+    control_run_delete(run);
+    return output;
+}
+
+const char *control_expected(Evidence *evidence) {
+    if (!evidence->has_expected) {
+        evidence->expected = control_output(evidence);
+        evidence->has_expected = true;
+    }
+    return evidence->expected;
+}
+
+static void gather_side(void *sides, size_t index) {
+    Evidence *evidence = ((Evidence **)sides)[index];
+    if (index) {
+        control_expected(evidence);
+    } else {
+        evidence_gather(evidence);
+    }
+}
+
+void control_gather_beside(Evidence *evidence) {
+    Evidence copy = *evidence;
+    parallel_for(2, 2, gather_side, (Evidence *[]){evidence, &copy});
+    evidence->expected = copy.expected;
+    evidence->has_expected = true;
+    if (evidence->trouble) {
+        free(copy.trouble);
+    } else {
+        evidence->trouble = copy.trouble;
+    }
 }

@@ -17,3 +17,12 @@ typedef struct ControlRun {
 /* Observes the Evidence's Program under the goal's control. */
 ControlRun *control_run_new(Evidence *evidence);
 void control_run_delete(ControlRun *run);
+
+/* The part of a run's output that is compared with the control's. The caller frees it. */
+char *control_compared_output(const Evidence *evidence);
+/* That of a new run of the control; NULL if it fails. The caller frees it. */
+char *control_output(Evidence *evidence);
+/* The same, which the Evidence remembers. */
+const char *control_expected(Evidence *evidence);
+/* evidence_gather and control_expected, side by side. */
+void control_gather_beside(Evidence *evidence);

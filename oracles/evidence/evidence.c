@@ -85,6 +85,7 @@ void evidence_free(Evidence *evidence) {
     observation_free(&evidence->observation);
     free(evidence->trouble);
     free(evidence->undecided);
+    free(evidence->expected);
     *evidence = (Evidence){0};
 }
 

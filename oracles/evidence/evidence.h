@@ -40,6 +40,8 @@ typedef struct Evidence {
     Observation observation;
     double sanitizer_seconds;    /* the limit of a further run under compute-sanitizer; 0 for the usual one */
     uint64_t sanitizer_launches; /* that run checks only the first so many; 0 for all */
+    char *expected; /* what its control prints to be compared, once `has_expected`; NULL if that fails */
+    bool has_expected;
     char *trouble;   /* this or a further observation was cancelled or met a trouble of the machine */
     char *undecided; /* why an oracle cannot tell on this machine */
 } Evidence;

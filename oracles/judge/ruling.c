@@ -1,6 +1,7 @@
 /* The checks are ordered by cost: what the first run shows, then further runs, then further builds. */
 #include "oracles/judge/ruling.h"
 
+#include "oracles/control/control.h"
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/evidence/diagnostics.h"
 #include "oracles/evidence/wording.h"
@@ -174,7 +175,12 @@ static Verdict rule(Evidence *evidence, JudgeDepth depth) {
 }
 
 Verdict judge_run(Evidence *evidence, JudgeDepth depth) {
-    evidence_gather(evidence);
+    if (evidence->context->goal->control.is_compared && evidence->input == INPUT_CANDIDATE &&
+        !evidence->is_glance) {
+        control_gather_beside(evidence);
+    } else {
+        evidence_gather(evidence);
+    }
     Verdict verdict = evidence->trouble ? (Verdict){0} : rule(evidence, depth);
     if (evidence->trouble) {
         verdict_free(&verdict);

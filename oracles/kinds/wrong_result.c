@@ -50,35 +50,15 @@ static char *telling_line(const Evidence *evidence) {
     return best;
 }
 
-/* The caller frees it. */
-static char *compared_output(const Evidence *evidence) {
-    if (!evidence->context->goal->control.is_compared) {
-        return string_copy(evidence_output(evidence));
-    }
-    Strings lines = strings_split(evidence_output(evidence), "\r\n");
-    Text compared = {0};
-    array_each (line, &lines) {
-        char *part = wording_extract(COMPARED_LINES, *line, 0);
-        text_format(&compared, "%s\n", part ? part : "");
-        free(part);
-    }
-    strings_free(&lines);
-    return text_take(&compared);
-}
-
-static char *control_output(Evidence *evidence) {
-    ControlRun *run = control_run_new(evidence);
-    char *output = evidence_failed(&run->evidence) ? NULL : compared_output(&run->evidence);
-    control_run_delete(run);
-    return output;
-}
-
-/* The first line that a passing control prints otherwise, and prints the same each time; or NULL. */
+/* The first line that a passing control prints otherwise, and prints the same each time; or NULL. A cure
+ * stands for the control's second run. */
 static char *differing_line(Evidence *evidence) {
-    char *own = compared_output(evidence), *first = control_output(evidence);
+    char *own = control_compared_output(evidence);
+    const char *first = control_expected(evidence);
     char *second = !first || string_equal(first, own) ? NULL
-                   : evidence->is_glance              ? string_copy(first)
-                                                      : control_output(evidence);
+                   : evidence->is_glance || control_has_cure(&evidence->context->goal->control)
+                       ? string_copy(first)
+                       : control_output(evidence);
     Strings lines = strings_split(own, "\r\n"), expected = strings_split(second ? first : "", "\r\n"),
             again = strings_split(second ? second : "", "\r\n");
     char *line = NULL;
@@ -93,7 +73,6 @@ static char *differing_line(Evidence *evidence) {
     strings_free(&expected);
     strings_free(&again);
     free(own);
-    free(first);
     free(second);
     return line;
 }

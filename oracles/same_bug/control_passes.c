@@ -26,7 +26,8 @@ static char *first_failure(Evidence *control, const Oracle *oracle) {
 
 static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) {
     const Reference *kept = evidence->kept;
-    bool has_run = evidence->is_glance && failure_differs_from_control(&kept->failure);
+    bool has_run = (evidence->is_glance || control_has_cure(&evidence->context->goal->control)) &&
+                   failure_differs_from_control(&kept->failure);
     unsigned runs = !control_is_set(&evidence->context->goal->control) || has_run ? 0
                     : kept->failure.repeats                                       ? kept->failure.repeats
                                                                                   : 1;

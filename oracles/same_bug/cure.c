@@ -36,6 +36,8 @@ static const char *name_for_probe(const Evidence *evidence, const char *name) {
 
 static bool passes(Evidence *evidence, Request request) {
     Evidence run = evidence_further(evidence, INPUT_CANDIDATE, request);
+    run.expected = string_copy(evidence->expected);
+    run.has_expected = evidence->has_expected;
     bool has_run = !run.trouble && run.observation.reach == REACHED_RUN;
     ObservedFailures failures = has_run ? oracles_find(&run, &oracle_wrong_result) : (ObservedFailures){0};
     bool is_clean = has_run && !evidence_failed(&run);
@@ -47,23 +49,31 @@ static bool passes(Evidence *evidence, Request request) {
     return is_clean;
 }
 
-static char *wait_reject_reason(Evidence *evidence, const Control *control) {
+/* The first run is the one with the wait. */
+static void run_for_wait(Evidence *evidence, size_t index, void *have_passed) {
+    const Control *control = &evidence->context->goal->control;
     Request request = evidence->request;
     Strings environment = strings_copy(request.environment);
-    strings_take(&environment,
-                 string_format(EVENTS_PRODUCER_VARIABLE "=%s", name_for_probe(evidence, control->producer)));
-    if (control->consumer) {
+    if (!index) {
+        strings_take(&environment, string_format(EVENTS_PRODUCER_VARIABLE "=%s",
+                                                 name_for_probe(evidence, control->producer)));
+    }
+    if (!index && control->consumer) {
         strings_take(&environment, string_format(EVENTS_CONSUMER_VARIABLE "=%s",
                                                  name_for_probe(evidence, control->consumer)));
     }
     request.environment = &environment;
-    const char *reason = passes(evidence, request) ? NULL : "lacks another dependency than the project";
+    ((bool *)have_passed)[index] = passes(evidence, request);
     strings_free(&environment);
-    bool was_certain = evidence->kept && evidence->kept->failure.repeats <= 1;
-    for (int run = 0; !reason && was_certain && run < FURTHER_FAILING_RUNS; run++) {
-        reason = passes(evidence, evidence->request) ? "fails only at times" : NULL;
-    }
-    return string_copy(reason);
+}
+
+static char *wait_reject_reason(Evidence *evidence) {
+    bool have_passed[1 + FURTHER_FAILING_RUNS] = {0},
+                         was_certain = evidence->kept && evidence->kept->failure.repeats <= 1;
+    evidence_ask_at_once(evidence, was_certain ? COUNT_OF(have_passed) : 1, run_for_wait, have_passed);
+    return string_copy(!have_passed[0] ? "lacks another dependency than the project"
+                       : memchr(have_passed + 1, true, FURTHER_FAILING_RUNS) ? "fails only at times"
+                                                                             : NULL);
 }
 
 static char *rounding_reject_reason(Evidence *evidence) {
@@ -78,7 +88,7 @@ static char *reject_reason(Evidence *candidate, const ObservedFailure *observed)
     const Control *control = &candidate->context->goal->control;
     (void)observed;
     return candidate->is_glance      ? NULL
-           : control->producer       ? wait_reject_reason(candidate, control)
+           : control->producer       ? wait_reject_reason(candidate)
            : control->rounding.count ? rounding_reject_reason(candidate)
                                      : NULL;
 }

@@ -161,7 +161,8 @@ SanitizerFindings device_findings_gather(Evidence *evidence) {
     CheckResults results = run_checks(
         evidence, (bool[CHECK_COUNT]){[CHECK_OF_BOUNDS] = true,
                                       [CHECK_OF_READS] = true,
-                                      [CHECK_OF_RACES] = control->is_found && control_frees_kernel(control)});
+                                      [CHECK_OF_RACES] = control->is_found && control_frees_kernel(control) &&
+                                                         !control_has_cure(control)});
     findings.known = true;
     for (size_t index = 0; findings.known && index < CHECK_COUNT; index++) {
         add_findings(&results.of[index], &findings);

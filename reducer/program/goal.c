@@ -4,6 +4,10 @@ bool control_is_set(const Control *control) {
     return control->flags.count || control->nvcc || control->environment.count || control->patch;
 }
 
+bool control_has_cure(const Control *control) {
+    return control->producer || control->rounding.count;
+}
+
 bool control_frees_kernel(const Control *control) {
     return control_is_set(control) && !control->keeps_kernel;
 }

@@ -33,6 +33,7 @@ typedef struct Goal {
 } Goal;
 
 bool control_is_set(const Control *control);
+bool control_has_cure(const Control *control);
 bool control_frees_kernel(const Control *control);
 /* Whether experiments found that flags mend the result, after they had ruled out its timing. */
 bool control_is_of_compiler(const Control *control);

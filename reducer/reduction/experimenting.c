@@ -42,18 +42,29 @@ static const Program *mark_cause(Experimenting *work, bool follows) {
     return marked;
 }
 
-static int64_t differing_element(Experimenting *work, const DeclGraph *graph, const Code *download) {
-    const Judge *judge = work->subject->judge;
-    const Program *listing = printing_add(graph, download, PRINTED_SAMPLES, &work->subject->failure.reported);
-    if (!listing) {
+typedef struct Listings {
+    const Experimenting *work;
+    const Program *program;
+    char *outputs[2]; /* the second is the control's */
+} Listings;
+
+static void list_elements(void *context, size_t is_controlled) {
+    Listings *listings = context;
+    listings->outputs[is_controlled] = judge_variant_output(listings->work->subject->judge, listings->program,
+                                                            is_controlled, &listings->work->cancel);
+}
+
+static int64_t differing_element(const Experimenting *work, const DeclGraph *graph, const Code *download) {
+    Listings listings = {
+        work, printing_add(graph, download, PRINTED_SAMPLES, &work->subject->failure.reported), {0}};
+    if (!listings.program) {
         return PRINTED_CHECKSUM;
     }
-    char *usual = judge_variant_output(judge, listing, false, &work->cancel),
-         *controlled = judge_variant_output(judge, listing, true, &work->cancel);
-    int64_t element = printing_choose(usual, controlled);
-    free(usual);
-    free(controlled);
-    program_release(listing);
+    parallel_for(2, 2, list_elements, &listings);
+    int64_t element = printing_choose(listings.outputs[0], listings.outputs[1]);
+    free(listings.outputs[0]);
+    free(listings.outputs[1]);
+    program_release(listings.program);
     return element;
 }
 
@@ -73,7 +84,8 @@ static bool compare_download(Experimenting *work, const Program *program, bool t
     Analysis *analysis = analysis_new(work->analyzer, program);
     const DeclGraph *graph = analysis_graph(analysis);
     Precursors precursors = judge_precursors(work->subject->judge);
-    const Code *download = printing_find_download(graph, &precursors);
+    const Code *racing = printing_find_download(graph, &judge_lead(work->subject->judge)->calls);
+    const Code *download = racing ? racing : printing_find_download(graph, &precursors);
     bool compares = download && (takes_any_numbers || printing_gets_whole_numbers(download));
     if (compares) {
         int64_t element = differing_element(work, graph, download);

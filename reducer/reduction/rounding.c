@@ -31,29 +31,26 @@ static Answer passes_with_first(void *context, uint64_t count) {
     return answer;
 }
 
-static bool all_mend(RoundingSearch *search, bool in_templates) {
-    size_t tried = search->statements.count;
+/* That all of them mend it is taken for granted, until the last one seems to be to blame. */
+static Answer find_guilty(RoundingSearch *search, bool in_templates, size_t jobs) {
     array_free(&search->statements);
+    array_free(&search->guilty);
     search->statements = rounding_statements(search->graph, in_templates);
-    return search->statements.count && search->statements.count != tried &&
-           passes_with_first(search, search->statements.count) == ANSWER_YES;
-}
-
-static bool find_guilty(RoundingSearch *search, size_t jobs) {
-    if (!all_mend(search, true) && !all_mend(search, false)) {
-        return false;
-    }
-    for (uint64_t left = search->statements.count; search->guilty.count < MOST_GUILTY;) {
+    Answer answer = ANSWER_NO;
+    for (uint64_t left = search->statements.count;
+         answer == ANSWER_NO && left && search->guilty.count < MOST_GUILTY;) {
         left = parallel_threshold((Threshold){passes_with_first, search, .high = left}, jobs);
         if (!left) {
-            break;
+            return ANSWER_UNKNOWN;
         }
         array_insert(&search->guilty, 0, search->statements.items[--left]);
-        if (!left || passes_with_first(search, 0) == ANSWER_YES) {
-            return true;
+        answer = passes_with_first(search, 0);
+        bool is_last = left + 1 == search->statements.count;
+        if (answer == ANSWER_NO && is_last && passes_with_first(search, left) != ANSWER_YES) {
+            break;
         }
     }
-    return false;
+    return answer;
 }
 
 const Program *rounding_locate(const Setup *setup, Subject *subject, Analysis *analysis,
@@ -62,7 +59,11 @@ const Program *rounding_locate(const Setup *setup, Subject *subject, Analysis *a
     Lead *lead = judge_lead(subject->judge);
     const Program *marked = NULL;
     console_status(setup->console, "making statements exact, to see whose rounding matters");
-    if (find_guilty(&search, setup->options->jobs)) {
+    Answer is_found = find_guilty(&search, true, setup->options->jobs);
+    if (is_found == ANSWER_UNKNOWN) { /* a template may multiply what cannot be made exact */
+        is_found = find_guilty(&search, false, setup->options->jobs);
+    }
+    if (is_found == ANSWER_YES) {
         marked = rounding_mark(search.graph, &search.guilty, &lead->control.rounding);
         Text words = {0};
         text_format(&words, "%s It is enough to round each operation", subject->failure.explanation);

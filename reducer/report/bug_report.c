@@ -83,8 +83,9 @@ static void add_title(Report *report) {
         text_add(&report->text, " in host code");
     } else {
         prose(report, "# ", failure->error);
-        code(report, " from ", failure->call);
-        code(report, failure->call && failure->phase != PHASE_BUILD ? " of " : " in ", failure->kernel);
+        const char *call = failure_differs_from_control(failure) ? NULL : failure->call;
+        code(report, " from ", call);
+        code(report, call && failure->phase != PHASE_BUILD ? " of " : " in ", failure->kernel);
     }
     if (needs_gpu(report->result)) {
         prose(report, gpu->kind == GPU_MODEL ? " on a modelled " : " on ", gpu->architecture);

@@ -58,6 +58,21 @@ static bool is_copy_constructor(const Liveness *liveness, const Decl *decl) {
            graph_declared(liveness->graph, decl->parameters.items[0]->type->declared) == decl->scope->entity;
 }
 
+/* In a class template, clang does not take the friend for the function that it is. */
+static bool befriends_live_function(const Liveness *liveness, const Decl *decl) {
+    if (!decl_is_function(decl) || decl->body_code ||
+        !lexical_has(decl->source, (Span){decl->whole.start, decl->name_span.start}, "friend")) {
+        return false;
+    }
+    array_each (other, &liveness->graph->decls) {
+        if (liveness->marks[(*other)->index] && (*other)->body_code &&
+            string_equal((*other)->name, decl->name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static LiveMark member_mark(const Liveness *liveness, const Decl *decl) {
     static const char *const protocol[] = {"begin",
                                            "end",
@@ -156,6 +171,10 @@ LiveMark implicit_use_mark(const Liveness *liveness, const Decl *decl) {
     if ((class && !liveness->marks[class->index]) || awaits_class(liveness, decl) ||
         awaits_what_it_names(liveness, decl)) {
         return UNMARKED;
+    }
+    if (decl->parent && decl->parent->kind == DECL_CLASS && liveness->marks[decl->parent->index] &&
+        befriends_live_function(liveness, decl)) {
+        return PRESUMED;
     }
     if (liveness->guessed[decl->entity->index]) {
         return NAMED;

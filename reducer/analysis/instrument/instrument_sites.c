@@ -57,7 +57,8 @@ static bool must_stay_plain(const Code *code) {
 static bool can_be_watched(const Code *code) {
     if (must_stay_plain(code) || code->constant || code->kind == CODE_LITERAL || code->kind == CODE_LIST ||
         code_runs_on_device(code) || !code_is_expression(code) || code->source->kind != SOURCE_CODE ||
-        code->role == ROLE_CALLEE) {
+        code->role == ROLE_CALLEE ||
+        lexical_is(code->source, lexical_index(code->source, code->span.end) - 1, "...")) {
         return false;
     }
     if (term_is_output(code) || code_is_statement(code)) {

@@ -4,6 +4,7 @@
 
 #include "analysis/cause/terms.h"
 #include "analysis/text/wraps.h"
+#include "base/pattern.h"
 #include "program/goal.h"
 #include "program/lexical.h"
 
@@ -21,19 +22,24 @@ static const PlainType plain_types[] = {
     {"long", "ld"},   {"unsigned long", "lu"}, {"long long", "lld"}, {"unsigned long long", "llu"},
     {"float", ".9g"}, {"double", ".17g"}};
 
-const Code *printing_find_download(const DeclGraph *graph, const Precursors *precursors) {
-    const Precursor *last = precursors->count ? array_last(precursors) : NULL;
-    const Frame *site = last ? failure_site(&(Failure){.stack = last->stack}) : NULL;
-    bool is_plain =
-        site &&
-        spelling_among(last->call, strlen(last->call),
-                       "cudaMemcpy cudaMemcpyAsync cudaMemcpyFromSymbol cuMemcpyDtoH cuMemcpyDtoHAsync");
-    const Code *call = is_plain ? graph_code_of(graph, site, last->call) : NULL;
-    return call && call->kind == CODE_CALL && string_equal(call->name, last->call) &&
-                   call->arguments.count > SIZE && code_statement(call) &&
-                   code_statement(call)->role == ROLE_STATEMENT && call->source->kind == SOURCE_CODE
-               ? call
-               : NULL;
+static bool is_download(const Code *call) {
+    return call->kind == CODE_CALL && call->name && call->arguments.count > SIZE &&
+           (spelling_among(call->name, strlen(call->name),
+                           "cudaMemcpyFromSymbol cuMemcpyDtoH cuMemcpyDtoHAsync") ||
+            (spelling_among(call->name, strlen(call->name), "cudaMemcpy cudaMemcpyAsync") &&
+             !lexical_has(call->source, call->span, "cudaMemcpyHostToDevice cudaMemcpyDeviceToDevice")));
+}
+
+const Code *printing_find_download(const DeclGraph *graph, const Precursors *calls) {
+    for (size_t i = calls->count; i-- > 0;) {
+        const Frame *site = failure_site(&(Failure){.stack = calls->items[i].stack});
+        const Code *call = site ? graph_code_of(graph, site, calls->items[i].call) : NULL;
+        if (call && is_download(call) && code_statement(call) &&
+            code_statement(call)->role == ROLE_STATEMENT && call->source->kind == SOURCE_CODE) {
+            return call;
+        }
+    }
+    return NULL;
 }
 
 static const Code *destination_of(const Code *download) {
@@ -83,26 +89,29 @@ static bool shares_object(const DeclGraph *graph, const Code *statement, const C
     return false;
 }
 
-/* A copy in a stream has ended, or should have, by the next statement that names its destination. The loops
- * and blocks around the copy are left only if that has no variable of theirs, which the build then tells. */
+/* A copy in a stream has ended, or should have, by the next statement that names its destination. Where its
+ * function has none, a wait that is missing may belong into the caller; but one that is there has been passed
+ * by the function's end. */
 static uint32_t offset_of_reading(const DeclGraph *graph, const Code *download) {
     const Code *statement = code_statement(download);
-    if (!strstr(download->name, "Async")) {
-        return statement->span.end;
-    }
-    for (; statement->parent; statement = statement->parent) {
-        uint32_t end = statement->span.end;
+    uint32_t end = statement->span.end;
+    bool has_waited = !strstr(download->name, "Async");
+    for (bool may_go_on = !has_waited; may_go_on && statement->parent; statement = statement->parent) {
         array_each (later, &statement->parent->children) {
-            if ((*later)->role != ROLE_STATEMENT || (*later)->span.start < statement->span.end) {
+            if ((*later)->role != ROLE_STATEMENT || (*later)->span.start < statement->span.end ||
+                (*later)->kind == CODE_RETURN) {
                 continue;
             }
             if (shares_object(graph, *later, destination_of(download))) {
-                return end;
+                return (*later)->span.start;
             }
+            char *text = source_slice((*later)->source, (*later)->span);
+            has_waited |= pattern_search("(?i)(?<!a)sync|wait(?!event)", text, NULL);
+            free(text);
             end = (*later)->span.end;
         }
     }
-    return 0;
+    return has_waited ? end : 0;
 }
 
 /* What stands before the word printf, and what after it. */
@@ -126,7 +135,7 @@ static void write_print(const Code *download, int64_t element, const char *texts
                                 element_at(destination, "cured_at", arena));
     } else {
         texts[0] = " ";
-        texts[1] = arena_format(arena, "(\"" COMPARED_START "%%%s\\n\", %s);", plain->conversion,
+        texts[1] = arena_format(arena, "(\"" COMPARED_START "%%%s\\n\", %s); ", plain->conversion,
                                 element_at(destination, arena_format(arena, "%" PRId64, element), arena));
     }
 }
@@ -149,7 +158,7 @@ const Program *printing_add(const DeclGraph *graph, const Code *download, int64_
     const Program *printing = NULL;
     if (offset && (element_of(download) || element == PRINTED_CHECKSUM)) {
         write_print(download, element, texts, &arena);
-        Span origin = {offset - 1, offset};
+        Span origin = {download->span.start, download->span.start + 1};
         const Piece pieces[] = {{source, origin, .text = texts[0]},
                                 {source, origin, .text = "printf", .mark = MARK_CAUSE},
                                 {source, origin, .text = texts[1]}};

@@ -127,7 +127,9 @@ static bool is_wrapped(ArgumentPlace place, uint32_t element_size) {
 }
 
 bool story_blames_argument(const FaultStory *story) {
-    bool blames = false;
+    /* Without a pointer or data behind the address, a null pointer is. */
+    bool blames = story->is_sliced && !story->values.count && !story->place.allocation &&
+                  string_equal(story->space, "global");
     array_each (word, &story->words) {
         uint64_t pointer = word->element.bits;
         blames |= pointer > UINT32_MAX && story->address - pointer + UINT32_MAX < 2ULL * UINT32_MAX;

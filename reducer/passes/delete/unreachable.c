@@ -41,6 +41,11 @@ static bool propose_with_users(const CutContext *context, const Liveness *livene
                 array_push(&gone, *relative);
             }
         }
+        for (size_t i = 0; decl_is(decl, DECL_IS_TEMPLATE) && i < context->graph->decls.count; i++) {
+            if (context->graph->decls.items[i]->primary == decl->entity) {
+                array_push(&gone, context->graph->decls.items[i]);
+            }
+        }
         array_each (use, &decl->entity->uses) {
             array_push(&gone, decl->kind >= DECL_CLASS ? decl_item((*use)->owner) : NULL);
         }
@@ -93,27 +98,21 @@ static bool is_own_statement(const DeclGraph *graph, const Decl *local) {
     return statement && !code_is_compound(statement);
 }
 
-/* Live, but never named. If the compiler needs it unseen, the gate will say so. */
-static bool is_idle(const CutContext *context, const Liveness *liveness, const Decl *decl) {
-    const DeclGraph *graph = context->graph;
+/* Live, but never named. */
+static bool is_unnamed(const Liveness *liveness, const Decl *decl) {
     const Decl *item = decl_item(decl);
-    if (decl != decl->entity || decl->uses.count || !item || !liveness_has(liveness, item)) {
-        return false;
-    }
-    switch (decl->kind) {
-    case DECL_LOCAL:
+    return decl == decl->entity && !decl->uses.count && item && liveness_has(liveness, item);
+}
+
+static bool is_idle_variable(const CutContext *context, const Decl *decl) {
+    const DeclGraph *graph = context->graph;
+    if (decl->kind == DECL_LOCAL) {
         return !decl_is(decl, DECL_IS_SHARED) && is_own_statement(graph, decl) &&
                !does_something(graph, decl);
-    case DECL_FIELD:
-        return decl->type->kind != TYPE_CLASS && decl->type->kind != TYPE_ARRAY &&
-               decl->type->kind != TYPE_DEPENDENT && context->input->failure->phase == PHASE_HOST &&
-               !is_initialized_by_position(graph, decl->scope);
-    case DECL_CONSTRUCTOR:
-    case DECL_DESTRUCTOR:
-        return liveness_presumes(liveness, decl) && !does_something(graph, decl);
-    default:
-        return liveness_presumes(liveness, decl) && !decl_is(decl, DECL_IS_SPECIALIZATION);
     }
+    return decl->kind == DECL_FIELD && decl->type->kind != TYPE_CLASS && decl->type->kind != TYPE_ARRAY &&
+           decl->type->kind != TYPE_DEPENDENT && context->input->failure->phase == PHASE_HOST &&
+           !is_initialized_by_position(graph, decl->scope);
 }
 
 static void propose_units(const CutContext *context, const Liveness *liveness, Proposals *out) {
@@ -145,7 +144,7 @@ static void propose(const PassInput *input, Proposals *out) {
             decl->scope && decl->scope->kind >= DECL_CLASS && !liveness_has(liveness, decl->scope);
         if (dead_code_can_delete(liveness, decl) && stands_alone && !goes_with_class) {
             is_complete &= propose_with_users(&context, liveness, decl, out);
-        } else if (is_idle(&context, liveness, decl)) {
+        } else if (is_unnamed(liveness, decl) && is_idle_variable(&context, decl)) {
             Cut cut = {.context = &context};
             cut_declaration(&cut, decl);
             cut_propose(&cut, out);
@@ -164,3 +163,31 @@ const Pass pass_unreachable = {.name = "unreachable",
                                .removes_dead_code = true,
                                .preserves = PRESERVES_MEANING,
                                .propose = propose};
+
+/* The compiler may need these unseen, and the gate then says so. Among the others, each such one would cost a
+ * bisection of all. */
+static void propose_presumed(const PassInput *input, Proposals *out) {
+    CutContext context = cut_context_new(input, analysis_graph(input->analysis));
+    Liveness *liveness = dead_code_start(&(Cut){.context = &context}, true);
+    liveness_close(liveness);
+    array_each (slot, &context.graph->decls) {
+        const Decl *decl = *slot;
+        bool is_special = decl->kind == DECL_CONSTRUCTOR || decl->kind == DECL_DESTRUCTOR;
+        if (decl->kind != DECL_LOCAL && decl->kind != DECL_FIELD && is_unnamed(liveness, decl) &&
+            liveness_presumes(liveness, decl) &&
+            (is_special ? !does_something(context.graph, decl) : !decl_is(decl, DECL_IS_SPECIALIZATION))) {
+            Cut cut = {.context = &context};
+            cut_declaration(&cut, decl);
+            cut_propose(&cut, out);
+        }
+    }
+    liveness_delete(liveness);
+    cut_context_free(&context);
+}
+
+const Pass pass_unnamed_members = {.name = "unnamed-members",
+                                   .style = PASS_TIDY,
+                                   .prunes = true,
+                                   .removes_dead_code = true,
+                                   .preserves = PRESERVES_MEANING,
+                                   .propose = propose_presumed};

@@ -68,6 +68,7 @@ int evidence_signal(const Evidence *evidence);
 bool evidence_is_watched(const Evidence *evidence);
 bool evidence_is_modelled(const Evidence *evidence);
 
+#define CONNECTIONS_VARIABLE "CUDA_DEVICE_MAX_CONNECTIONS"
 #define BLOCKING_LAUNCHES "CUDA_LAUNCH_BLOCKING=1"
 /* Whether each launch waited for its kernel. */
 bool launches_block(const Evidence *evidence);

@@ -51,5 +51,6 @@ void lead_free(Lead *lead) {
     control_free(&lead->control);
     strings_free(&lead->kernels);
     precursors_free(&lead->calls);
+    frames_free(&lead->printed_at);
     *lead = (Lead){0};
 }

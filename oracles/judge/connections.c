@@ -2,13 +2,11 @@
 
 #include "oracles/evidence/evidence.h"
 
-#define VARIABLE "CUDA_DEVICE_MAX_CONNECTIONS"
-
 /* A setting of the user's may be part of the failure, and must not seem needless. */
 static bool is_set_by_user(const Recipe *recipe) {
-    bool is_set = getenv(VARIABLE) || (recipe->run && strstr(recipe->run, VARIABLE));
+    bool is_set = getenv(CONNECTIONS_VARIABLE) || (recipe->run && strstr(recipe->run, CONNECTIONS_VARIABLE));
     array_each (setting, &recipe->environment) {
-        is_set = is_set || string_starts(*setting, VARIABLE "=");
+        is_set = is_set || string_starts(*setting, CONNECTIONS_VARIABLE "=");
     }
     return is_set;
 }
@@ -22,7 +20,7 @@ bool connections_may_be_one(const Reference *kept, const JudgeContext *context, 
 Strings connections_environment(const Reference *kept) {
     Strings environment = strings_copy(&kept->environment);
     if (kept->notes.one_connection) {
-        strings_add(&environment, VARIABLE "=1");
+        strings_add(&environment, CONNECTIONS_VARIABLE "=1");
     }
     if (kept->notes.one_connection && kept->notes.patience) { /* only then is a launch seen to be stuck */
         strings_add_new(&environment, BLOCKING_LAUNCHES);

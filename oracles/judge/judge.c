@@ -682,6 +682,10 @@ bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Fai
         find_coverage(judge, program, cancel);
     }
     judge->kept.failure.precursors = judge_precursors(judge);
+    if (judge->lead.control.is_compared) {
+        judge->kept.failure.reported = judge->lead.printed_at;
+        judge->lead.printed_at = (Frames){0};
+    }
     failure_free(failure);
     *failure = failure_copy(&judge->kept.failure);
     diagnose(&judge->last->evidence, judge->last->chosen, failure);

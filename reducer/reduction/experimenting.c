@@ -84,13 +84,18 @@ static bool compare_download(Experimenting *work, const Program *program, bool t
     Analysis *analysis = analysis_new(work->analyzer, program);
     const DeclGraph *graph = analysis_graph(analysis);
     Precursors precursors = judge_precursors(work->subject->judge);
-    const Code *racing = printing_find_download(graph, &judge_lead(work->subject->judge)->calls);
-    const Code *download = racing ? racing : printing_find_download(graph, &precursors);
+    Lead *lead = judge_lead(work->subject->judge);
+    const Frames *stack = NULL;
+    const Code *racing = printing_find_download(graph, &lead->calls, &stack);
+    const Code *download = racing ? racing : printing_find_download(graph, &precursors, &stack);
     bool compares = download && (takes_any_numbers || printing_gets_whole_numbers(download));
     if (compares) {
         int64_t element = differing_element(work, graph, download);
         compares = compare_element(work, graph, download, element) ||
                    (element != PRINTED_CHECKSUM && compare_element(work, graph, download, PRINTED_CHECKSUM));
+    }
+    for (size_t i = 0; compares && i < stack->count; i++) {
+        array_push(&lead->printed_at, frame_copy(&stack->items[i]));
     }
     precursors_free(&precursors);
     analysis_delete(analysis);
@@ -128,7 +133,7 @@ static bool compare_with_control(Experimenting *work, const Program *marked) {
     }
     failure->is_marked = true;
     string_set(&failure->explanation,
-               string_format("%s In place of the project's check, the reproducer prints its download, to be "
+               string_format("%s In place of the project's check, the reproducer prints a result, to be "
                              "compared with the control's.%s",
                              failure->explanation,
                              has_operands ? " Its formula has the operands with which rounding mattered most."

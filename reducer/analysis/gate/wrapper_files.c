@@ -11,8 +11,12 @@ typedef struct WrapperFile {
     const char *const *strangers;
 } WrapperFile;
 
-static const char *const without_integers[] = {"cstdio",   "stdio.h",        "cstdlib",
-                                               "stdlib.h", "cuda_runtime.h", NULL};
+/* From gcc 13 on, the containers and streams do without them. */
+static const char *const without_integers[] = {
+    "cstdio",   "stdio.h",       "cstdlib",  "stdlib.h",  "cuda_runtime.h", "cstring",
+    "string.h", "cmath",         "math.h",   "cassert",   "assert.h",       "vector",
+    "array",    "string",        "iostream", "stdexcept", "algorithm",      "numeric",
+    "map",      "unordered_map", NULL};
 static const char *const without_streams[] = {"cstdlib",
                                               "stdlib.h",
                                               "cuda_runtime.h",

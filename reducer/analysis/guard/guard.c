@@ -121,8 +121,8 @@ static void guard_unknown_units(Analysis *analysis, const Failure *failure) {
 
 /* Under a control that experiments found, the kernel is free, but the reader must still see its result. */
 static bool guards_only_message(const Failure *failure) {
-    return failure->guard == GUARD_NONE && failure->explanation && failure->reported.count &&
-           failure->reported.items[0].file;
+    return failure->guard == GUARD_NONE && failure->explanation && !failure->is_marked &&
+           failure->reported.count && failure->reported.items[0].file;
 }
 
 static void find_guarded(Analysis *analysis, const Failure *failure) {

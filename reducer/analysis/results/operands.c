@@ -43,26 +43,6 @@ typedef struct Formula {
     Codes terms, unlike; /* the latter has the first of each spelling */
 } Formula;
 
-static bool is_arithmetic(const Code *code) {
-    return code->kind == CODE_OTHER_EXPRESSION && lexical_is(code->source, code_operator(code), "+ - * /");
-}
-
-static const Code *marked_arithmetic(const DeclGraph *graph) {
-    array_each (code, &graph->codes) {
-        const Source *source = (*code)->source;
-        if (is_arithmetic(*code) &&
-            source_mark_at(source, lexical_token(source, code_operator(*code))->span.start) == MARK_CAUSE) {
-            const Code *top = *code;
-            while (top->parent && (is_arithmetic(top->parent) || (code_bare(top->parent) == code_bare(top) &&
-                                                                  !rounding_is_magnified_by(top->parent)))) {
-                top = top->parent;
-            }
-            return top;
-        }
-    }
-    return NULL;
-}
-
 static size_t index_of_like(const Codes *unlike, const Code *term, Arena *arena) {
     size_t index = 0;
     while (index < unlike->count &&
@@ -74,7 +54,7 @@ static size_t index_of_like(const Codes *unlike, const Code *term, Arena *arena)
 }
 
 static Formula formula_find(const DeclGraph *graph, Arena *arena) {
-    const Code *top = marked_arithmetic(graph);
+    const Code *top = rounding_marked_formula(graph);
     if (!top || lexical_has(top->source, top->span, "++ -- =")) {
         return (Formula){0};
     }

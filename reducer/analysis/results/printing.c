@@ -30,12 +30,13 @@ static bool is_download(const Code *call) {
              !lexical_has(call->source, call->span, "cudaMemcpyHostToDevice cudaMemcpyDeviceToDevice")));
 }
 
-const Code *printing_find_download(const DeclGraph *graph, const Precursors *calls) {
+const Code *printing_find_download(const DeclGraph *graph, const Precursors *calls, const Frames **stack) {
     for (size_t i = calls->count; i-- > 0;) {
         const Frame *site = failure_site(&(Failure){.stack = calls->items[i].stack});
         const Code *call = site ? graph_code_of(graph, site, calls->items[i].call) : NULL;
         if (call && is_download(call) && code_statement(call) &&
             code_statement(call)->role == ROLE_STATEMENT && call->source->kind == SOURCE_CODE) {
+            *stack = &calls->items[i].stack;
             return call;
         }
     }

@@ -7,8 +7,8 @@
 /* In place of an element's index. */
 enum { PRINTED_CHECKSUM = -1, PRINTED_SAMPLES = -2 };
 
-/* The last plain copy to the host among these; NULL if there is none. */
-const Code *printing_find_download(const DeclGraph *graph, const Precursors *calls);
+/* The last plain copy to the host among these, with its stack; NULL if there is none. */
+const Code *printing_find_download(const DeclGraph *graph, const Precursors *calls, const Frames **stack);
 bool printing_gets_whole_numbers(const Code *download);
 /* A check at `reported` that would abort the program goes. NULL if there is no such variant; else the caller
  * releases it. */

@@ -32,11 +32,11 @@ bool rounding_is_magnified_by(const Code *code) {
 }
 
 /* Of a function with several callers, it is not known which one counts. */
-static void mark_magnifiers(const Code *value, int steps, Regions *links) {
+static void add_magnifiers(const Code *value, int steps, Codes *out) {
     const Code *leaf = slice_leaf(value);
     for (const Code *user = value; user != leaf->parent; user = user->parent) {
         if (user != value && rounding_is_magnified_by(user)) {
-            regions_add(links, user->source, code_expression_span(user));
+            array_push(out, user);
             return;
         }
     }
@@ -49,9 +49,15 @@ static void mark_magnifiers(const Code *value, int steps, Regions *links) {
         const Code *next = holder == function ? use_call(use) : use->code;
         if (next && decl_function(next->owner) &&
             (holder == function || next->span.start >= leaf->span.end)) {
-            mark_magnifiers(next, steps + 1, links);
+            add_magnifiers(next, steps + 1, out);
         }
     }
+}
+
+Codes rounding_magnifiers(const Code *value) {
+    Codes magnifiers = {0};
+    add_magnifiers(value, 0, &magnifiers);
+    return magnifiers;
 }
 
 /* The sum that a product may be fused with. */
@@ -84,13 +90,37 @@ const Program *rounding_mark(const DeclGraph *graph, const Codes *statements, St
             free(place);
             regions_add(&operators, code->source, token);
             regions_add(&links, code->source, code_expression_span(formula_of(code)));
-            mark_magnifiers(code, 0, &links);
+            Codes magnifiers = rounding_magnifiers(code);
+            array_each (magnifier, &magnifiers) {
+                regions_add(&links, (*magnifier)->source, code_expression_span(*magnifier));
+            }
+            array_free(&magnifiers);
         }
     }
     const Program *marked = marks_apply_to(graph->program, &operators, &links);
     array_free(&operators);
     array_free(&links);
     return marked;
+}
+
+static bool is_arithmetic(const Code *code) {
+    return code->kind == CODE_OTHER_EXPRESSION && lexical_is(code->source, code_operator(code), "+ - * /");
+}
+
+const Code *rounding_marked_formula(const DeclGraph *graph) {
+    array_each (code, &graph->codes) {
+        const Source *source = (*code)->source;
+        if (is_arithmetic(*code) &&
+            source_mark_at(source, lexical_token(source, code_operator(*code))->span.start) == MARK_CAUSE) {
+            const Code *top = *code;
+            while (top->parent && (is_arithmetic(top->parent) || (code_bare(top->parent) == code_bare(top) &&
+                                                                  !rounding_is_magnified_by(top->parent)))) {
+                top = top->parent;
+            }
+            return top;
+        }
+    }
+    return NULL;
 }
 
 void rounding_add_kernels(const Code *statement, Strings *kernels) {

@@ -11,5 +11,9 @@ Codes rounding_statements(const DeclGraph *graph, bool in_templates);
 const Program *rounding_mark(const DeclGraph *graph, const Codes *statements, Strings *places);
 /* Whether the expression may make a large difference of a small one in its operand. */
 bool rounding_is_magnified_by(const Code *user);
+/* The first such expressions that the value comes to. The caller frees the array. */
+Codes rounding_magnifiers(const Code *value);
+/* All the arithmetic around the first operator that is marked; or NULL. */
+const Code *rounding_marked_formula(const DeclGraph *graph);
 /* Adds the names of the kernels that may run the statement. */
 void rounding_add_kernels(const Code *statement, Strings *kernels);

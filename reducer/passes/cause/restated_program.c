@@ -5,13 +5,17 @@
 #include "program/includes.h"
 #include "program/lexical.h"
 
-const Step *restated_program_step(const Cause *cause) {
-    array_each (unit, &cause->graph->units) {
-        if (unit->step && unit_reads(unit, cause->roots.items[0].code->source)) {
+const Step *restated_program_step_of(const DeclGraph *graph, const Source *source) {
+    array_each (unit, &graph->units) {
+        if (unit->step && unit_reads(unit, source)) {
             return unit->step;
         }
     }
     return NULL;
+}
+
+const Step *restated_program_step(const Cause *cause) {
+    return restated_program_step_of(cause->graph, cause->roots.items[0].code->source);
 }
 
 const Decl *restated_program_kernel(const Cause *cause) {

@@ -3,7 +3,8 @@
 
 #include "passes/cause/needs.h"
 
-/* One that compiles the failing statement; may be NULL. */
+/* One that compiles the file, or the failing statement; may be NULL. */
+const Step *restated_program_step_of(const DeclGraph *graph, const Source *source);
 const Step *restated_program_step(const Cause *cause);
 /* The failure's kernel; may be NULL. */
 const Decl *restated_program_kernel(const Cause *cause);

@@ -5,7 +5,8 @@
 PLAYED_NVCC='nvcc -arch=sm_90 -cudart=shared -no-compress'
 
 # play_gpu EXPRESSION: from now on, each download gives an int with that value. The expression is C, and may use
-# variable("NAME"), and built("WORDS") for the options that ptxas notes in a cubin. Build with $PLAYED_NVCC.
+# variable("NAME"), says("NAME", "WORDS"), built("WORDS") for its PTX and the options that ptxas notes in a cubin, and
+# unwaited(FIRST, LAST) for moments at which the probe lets work overlap. Build with $PLAYED_NVCC.
 play_gpu() {
     [ -d "$WORK/played" ] || stage_gpu
     rm -f "$WORK/played/racecheck"
@@ -61,6 +62,12 @@ __attribute__((constructor(101))) static void use_model(void) {
     setenv("CURED_MODEL_DRIVER", "$model/libcuda.so.1", 1);
 }
 static int variable(const char *name) { return getenv(name) ? atoi(getenv(name)) : -1; }
+static int says(const char *name, const char *words) { return strstr(getenv(name) ?: "", words) != NULL; }
+static int unwaited(long first, long last) {
+    long start = 0, end = last + 1;
+    sscanf(getenv("CURED_UNWAITED") ?: "", "%ld,%ld", &start, &end);
+    return start <= first && last < end;
+}
 static long find(FILE *file, const char *words) {
     static char bytes[1 << 22];
     rewind(file);

@@ -9,52 +9,25 @@
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/evidence/precursors.h"
 #include "oracles/evidence/sanitizer_run.h"
-#include "oracles/experiments/experiments.h"
 #include "oracles/experiments/healing.h"
-#include "oracles/experiments/variant.h"
 #include "oracles/explain/diagnosis.h"
 #include "oracles/injected/probe/events.h"
-#include "oracles/judge/audit.h"
 #include "oracles/judge/connections.h"
-#include "oracles/judge/examination.h"
 #include "oracles/judge/finding_launch.h"
+#include "oracles/judge/judge_private.h"
 #include "oracles/judge/rate.h"
 #include "oracles/judge/recording.h"
 #include "oracles/judge/ruling.h"
 #include "oracles/judge/stored.h"
 #include "oracles/kinds/assertions.h"
-#include "oracles/kinds/guilty_launch.h"
 #include "oracles/kinds/nan.h"
 #include "oracles/kinds/sanitizer_finding.h"
 #include "oracles/kinds/table.h"
 #include "oracles/same_bug/fingerprint.h"
 #include "oracles/same_bug/invariants.h"
 
-/* A candidate may run this much longer than the original did, and a reproducer must also build. */
-static const double slack_factor = 10, reproducer_seconds = 3600;
-/* A real GPU may be slow to start while others use it. A program does not compute meanwhile, as it does in an
- * endless loop that a cut has made. */
-static const double real_slack_seconds = 20, busy_slack_seconds = 3, model_slack_seconds = 2;
-
-/* Whether warm runs show the failure. */
-typedef enum Warmth { WARMTH_UNTRIED, WARMTH_TRUSTED, WARMTH_MISLEADS } Warmth;
-
-struct Judge {
-    _Atomic Warmth warmth;
-    bool is_replay, is_unexplained;
-    JudgeContext context;
-    const Goal *asked; /* by the user */
-    Lead lead;         /* of judge_experiment */
-    Goal led;          /* the context's goal while the Lead is followed */
-    char *match, *script;
-    const Program *examined; /* by the last judge_examine... */
-    Examination *last;       /* ...and what that saw */
-    Reference kept;
-    Auditor *auditor;
-    Strings environment; /* of a candidate's run */
-    double deadline;     /* of the runs that measure the failure; 0 for none */
-    size_t jobs;         /* of those */
-};
+/* A reproducer must also build. */
+static const double reproducer_seconds = 3600;
 
 bool judge_accepts_goal(const Goal *goal, Error *error) {
     int code = 0;
@@ -183,12 +156,6 @@ unsigned judge_original_repeats(const Judge *judge) {
     return judge->lead.tool ? judge->lead.repeats : judge->kept.failure.repeats;
 }
 
-bool judge_can_experiment(const Judge *judge) {
-    const Examination *last = judge->last;
-    return last && (last->finding == FOUND_GOAL || last->finding == FOUND_NOTHING) && !last->is_skipped &&
-           experiments_apply(&last->evidence, last->chosen);
-}
-
 bool judge_saw_nan(const Judge *judge) {
     const ObservedFailure *chosen = judge->last ? judge->last->chosen : NULL;
     return chosen &&
@@ -210,171 +177,8 @@ bool judge_find_nan_launch(Judge *judge, const char *folder, const Cancel *cance
     return healing_find_launch(&judge->last->evidence, folder, cancel, failure, why);
 }
 
-void judge_experiment(Judge *judge, const Cancel *cancel, Failure *failure) {
-    lead_free(&judge->lead);
-    judge->lead = experiments_run(&judge->last->evidence, judge->last->chosen, cancel, failure);
-    judge->is_unexplained = judge->lead.is_unexplained;
-}
-
-Lead *judge_lead(Judge *judge) {
-    return &judge->lead;
-}
-
-Answer judge_variant_passes(const Judge *judge, const Program *variant, const Cancel *cancel) {
-    Baseline baseline = {.evidence = &judge->last->evidence,
-                         .wrong = judge->last->chosen,
-                         .program = variant,
-                         .cancel = cancel};
-    VariantEffect effect = variant_try(&baseline, NULL, NULL);
-    return effect == VARIANT_MENDS                               ? ANSWER_YES
-           : effect == VARIANT_SAME || effect == VARIANT_CHANGES ? ANSWER_NO
-                                                                 : ANSWER_UNKNOWN;
-}
-
-char *judge_variant_output(const Judge *judge, const Program *variant, bool is_controlled,
-                           const Cancel *cancel) {
-    const Control *control = is_controlled ? &judge->lead.control : &(Control){0};
-    char *flags = strings_join(&control->flags, " "), *variables = strings_join(&control->environment, " ");
-    Evidence run =
-        variant_run(&(Baseline){.evidence = &judge->last->evidence, .program = variant, .cancel = cancel},
-                    flags, variables);
-    free(flags);
-    free(variables);
-    char *output = string_copy(text_string(&run.observation.run.output));
-    evidence_free(&run);
-    return output;
-}
-
-void judge_blame_by_lead(Judge *judge, Failure *failure) {
-    const Evidence *evidence = &judge->last->evidence;
-    ObservedFailure *chosen = judge->last->chosen;
-    const json_t *launch = chosen && !strings_have(&judge->lead.kernels, chosen->failure.kernel)
-                               ? guilty_launch_among(evidence, &judge->lead.kernels)
-                               : NULL;
-    if (launch) {
-        chosen->launch = launch;
-        finding_describe_launch(evidence, launch, &chosen->failure);
-        finding_describe_launch(evidence, launch, failure);
-    }
-}
-
-/* Where the guilty kernel is known, the last to write the result is of no interest. */
-Precursors judge_precursors(const Judge *judge) {
-    Precursors precursors = precursors_find(&judge->last->evidence, judge->last->chosen);
-    for (size_t i = judge->lead.kernels.count ? precursors.count : 0; i-- > 0;) {
-        if (strstr(precursors.items[i].call, "Launch")) {
-            precursor_free(&precursors.items[i]);
-            array_remove(&precursors, i);
-        }
-    }
-    return precursors;
-}
-
-bool judge_is_unexplained(const Judge *judge) {
-    return judge->is_unexplained;
-}
-
 const Program *judge_examined(const Judge *judge) {
     return judge->examined;
-}
-
-static void aim_by_lead(Judge *judge) {
-    judge->led = lead_goal(&judge->lead, judge->asked);
-    judge->context.goal = &judge->led;
-}
-
-static void drop_lead(Judge *judge) {
-    lead_free(&judge->lead);
-    judge->context.goal = judge->asked;
-}
-
-/* NULL unless it shows the failure that the Lead is about. */
-static Examination *examine_by_lead(Judge *judge, const Cancel *cancel) {
-    const Lead *lead = &judge->lead;
-    const Oracle *wanted = judge->context.wanted;
-    judge->context.wanted = lead->tool ? lead->tool : wanted;
-    Examination *led = examination_new(
-        &judge->context,
-        request_for(judge->context.wanted, lead->program ? lead->program : judge->examined, NULL, cancel));
-    if (led->finding == FOUND_GOAL && (!lead->tool || examination_choose(led, lead_is_about, lead))) {
-        return led;
-    }
-    judge->context.wanted = wanted;
-    examination_delete(led);
-    return NULL;
-}
-
-/* Takes it. */
-static void go_on_with(Judge *judge, Examination *led, Failure *failure) {
-    examination_delete(judge->last);
-    judge->last = led;
-    const Program *examined = program_retain(led->evidence.request.program);
-    program_release(judge->examined);
-    judge->examined = examined;
-    led->evidence.request.cancel = NULL;
-    Failure found = failure_copy(&led->chosen->failure);
-    diagnose(&led->evidence, led->chosen, &found);
-    failure_take_origin(&found, failure);
-    failure_free(failure);
-    *failure = found;
-}
-
-bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure) {
-    /* A finding is not what --match asks for. One without a line can only be replayed, which is
-     * worth the risk of failing where there is no code to cut.  */
-    const Failure *finding = &judge->lead.finding;
-    bool has_hold =
-        finding->fault.file || (failure_is_overrun_or_race(finding) && !judge->examined->recipe.steps.count);
-    if (!lead_exists(&judge->lead) || (judge->lead.tool && (judge->match || !has_hold))) {
-        drop_lead(judge);
-        return false;
-    }
-    aim_by_lead(judge);
-    if (judge->last->chosen && !judge->lead.tool) {
-        return true;
-    }
-    Examination *led = examine_by_lead(judge, cancel);
-    if (!led) {
-        drop_lead(judge);
-        return false;
-    }
-    go_on_with(judge, led, failure);
-    return true;
-}
-
-bool judge_follow_variant(Judge *judge, const Program *variant, bool is_compared, const Cancel *cancel,
-                          Failure *failure) {
-    double remade_seconds = judge->context.remade_seconds;
-    judge->context.remade_seconds =
-        real_slack_seconds + slack_factor * evidence_outcome(&judge->last->evidence)->seconds;
-    judge->lead.control.is_compared = is_compared;
-    aim_by_lead(judge);
-    Examination *led =
-        examination_new(&judge->context, request_for(judge->context.wanted, variant, NULL, cancel));
-    bool shows = led->finding == FOUND_GOAL && led->chosen->oracle == &oracle_wrong_result &&
-                 failure_differs_from_control(&led->chosen->failure) == is_compared;
-    char *rejection = shows ? invariant_cure.reject_reason(&led->evidence, led->chosen) : NULL;
-    shows = shows && !rejection && !led->evidence.trouble;
-    free(rejection);
-    judge->context.remade_seconds = remade_seconds;
-    if (shows) {
-        go_on_with(judge, led, failure);
-        judge_blame_by_lead(judge, failure);
-    } else {
-        examination_delete(led);
-        judge->lead.control.is_compared = false;
-        aim_by_lead(judge);
-    }
-    return shows;
-}
-
-void judge_forget_cure(Judge *judge) {
-    Control *control = &judge->lead.control;
-    control->keeps_kernel |= control->producer != NULL;
-    string_set(&control->producer, NULL);
-    string_set(&control->consumer, NULL);
-    strings_free(&control->rounding);
-    aim_by_lead(judge);
 }
 
 double judge_stuck_seconds(const Judge *judge) {
@@ -397,7 +201,7 @@ void judge_take_over(Judge *judge, const Judge *other) {
     if (tool) {
         judge->lead = (Lead){.tool = tool, .repeats = other->lead.repeats};
         judge->context.wanted = tool;
-        aim_by_lead(judge);
+        judge_aim_by_lead(judge);
     }
 }
 
@@ -673,7 +477,7 @@ bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Fai
             return false;
         }
         error_free(error);
-        drop_lead(judge);
+        judge_drop_lead(judge);
         return judge_adopt(judge, program, cancel, failure, error);
     }
     if (!judge->kept.notes.unmeasured) {
@@ -741,10 +545,10 @@ bool judge_restore(Judge *judge, const json_t *saved, Error *error) {
     update_environment(judge);
     set_match(judge, json_exact_value(json_object_get(saved, "match")));
     judge->context.wanted_code = cuda_error_code(judge->kept.failure.error);
-    drop_lead(judge);
+    judge_drop_lead(judge);
     judge->lead = lead_from_json(json_object_get(saved, "lead"));
     if (lead_exists(&judge->lead)) {
-        aim_by_lead(judge);
+        judge_aim_by_lead(judge);
     }
     return true;
 }

@@ -117,13 +117,19 @@ static bool compare_with_recorded_operands(Experimenting *work, const Program *m
     return compares;
 }
 
+/* Without a cure or a check, a cut that makes undefined behaviour would do as well, unless only ptxas sees
+ * the control. */
+static bool tells_bug_apart(const Control *control) {
+    return control_frees_kernel(control) &&
+           (control_has_cure(control) || strings_have(&control->flags, "-Xptxas"));
+}
+
 /* --match and a test's patterns are about what the project's own check prints. */
 static bool compare_with_control(Experimenting *work, const Program *marked) {
     Failure *failure = &work->subject->failure;
     const Lead *lead = judge_lead(work->subject->judge);
-    if (!work->analyzer || !control_frees_kernel(&lead->control) || failure_differs_from_control(failure) ||
-        work->setup->options->goal.match || !test_rules_are_plain(&failure->rules) ||
-        (lead->is_rounding && !marked)) {
+    if (!work->analyzer || !tells_bug_apart(&lead->control) || failure_differs_from_control(failure) ||
+        work->setup->options->goal.match || !test_rules_are_plain(&failure->rules)) {
         return false;
     }
     bool has_operands = lead->is_rounding && compare_with_recorded_operands(work, marked);

@@ -139,6 +139,7 @@ static const char *name_for(const Code *term, Arena *arena) {
 /* With the fewest digits that give the same number. */
 static const char *literal_of(double value, bool is_float, Arena *arena) {
     const char *digits = NULL;
+    value = is_float ? (float)value : value;
     for (int count = 1; !digits || (is_float ? strtof(digits, NULL) : strtod(digits, NULL)) != value;
          count++) {
         digits = arena_format(arena, "%.*g", count, value);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/formats/json.h"
 #include "base/map.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "base/pattern.h"
 #include "base/process/process.h"
@@ -112,8 +113,26 @@ static void writing_and_removing_never_follow_a_link(void **state) {
     }
 }
 
+static Answer is_at_least(void *least, uint64_t number) {
+    return number == 1000 ? ANSWER_UNKNOWN : number >= *(uint64_t *)least ? ANSWER_YES : ANSWER_NO;
+}
+
+static void a_threshold_is_found_with_any_number_of_jobs(void **state) {
+    (void)state;
+    for (size_t jobs = 0; jobs <= 9; jobs += 3) {
+        for (uint64_t least = 6; least <= 41; least++) {
+            assert_int_equal(parallel_threshold((Threshold){is_at_least, &least, 5, 40, true}, jobs),
+                             least <= 40 ? least : 0);
+            assert_int_equal(parallel_threshold((Threshold){is_at_least, &least, 5, 41, false}, jobs), least);
+        }
+        assert_int_equal(
+            parallel_threshold((Threshold){is_at_least, &(uint64_t){1000}, 0, 2000, false}, jobs), 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_threshold_is_found_with_any_number_of_jobs),
         cmocka_unit_test(paths_are_normalised_as_text),
         cmocka_unit_test(quoted_words_reach_a_real_shell_unchanged),
         cmocka_unit_test(commands_that_need_a_shell_are_not_split),

@@ -78,6 +78,19 @@ static void a_macro_whose_name_is_pasted_stays_with_what_it_uses(void **state) {
     program_release(program);
 }
 
+static void a_friend_stays_with_the_function_that_it_lets_in(void **state) {
+    assert_leaves(state, "unreachable",
+                  "template <class T> class Box { T inner; template <class U> friend Box<U> wrap(U); }; "
+                  "template <class T> Box<T> wrap(T x) { Box<T> box; box.inner = x; return box; } int main() "
+                  "{ wrap(1); }");
+}
+
+static void operators_that_may_be_called_unseen_go_in_a_pass_of_their_own(void **state) {
+    static const char text[] = "struct It { int n; void operator--(); }; int main() { return It{}.n; }";
+    assert_leaves(state, "unreachable", text);
+    assert_cuts(state, "unnamed-members", text, "struct It { int n; }; int main() { return It{}.n; }");
+}
+
 static void an_unused_variable_takes_no_effect_with_it(void **state) {
     assert_leaves(state, "unreachable",
                   OUTSIDE "int main() { int all[2] = {}; for (int one : all) use(1); }");
@@ -283,6 +296,8 @@ int main(void) {
         cmocka_unit_test(an_alias_template_goes_or_stays_whole),
         cmocka_unit_test(what_one_use_of_a_macro_declares_stays_as_one),
         cmocka_unit_test(a_macro_whose_name_is_pasted_stays_with_what_it_uses),
+        cmocka_unit_test(a_friend_stays_with_the_function_that_it_lets_in),
+        cmocka_unit_test(operators_that_may_be_called_unseen_go_in_a_pass_of_their_own),
         cmocka_unit_test(an_unused_variable_takes_no_effect_with_it),
         cmocka_unit_test(a_global_that_runs_before_main_stays),
         cmocka_unit_test(a_dependent_name_keeps_members_of_needed_classes_only),

@@ -196,6 +196,16 @@ static void a_pointer_that_was_wild_when_it_was_given_is_the_hosts(void **state)
     story.address = pointer.element.bits;
     story.place.parameter = 1;
     assert_false(story_blames_argument(&story));
+
+    FaultStory at_null = {.kind = FAULT_OUT_OF_BOUNDS,
+                          .space = "global",
+                          .address = 1ULL << 35,
+                          .place.parameter = -1,
+                          .is_sliced = true};
+    assert_true(story_blames_argument(&at_null));
+    BadValue read = {.place.parameter = 1};
+    at_null.values = (BadValues){&read, 1, 0};
+    assert_false(story_blames_argument(&at_null));
 }
 
 int main(void) {

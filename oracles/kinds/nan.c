@@ -1,6 +1,6 @@
 /* A program that prints a NaN. A project is never reduced as this: nearly any cut would print one too. An
  * assertion at the statement where the NaN is born takes its place, or a replay of the launch that makes it;
- * see reduction/nan_birth.h. */
+ * see reduction/results/nan_birth.h. */
 #include "oracles/kinds/nan.h"
 
 #include "oracles/evidence/wording.h"

@@ -1,9 +1,9 @@
 /* `cured check`: what is wrong, without reducing it. */
 #include "cli/commands.h"
-#include "reduction/experimenting.h"
 #include "reduction/find.h"
-#include "reduction/nan_birth.h"
 #include "reduction/replaying.h"
+#include "reduction/results/experimenting.h"
+#include "reduction/results/nan_birth.h"
 #include "reduction/subject.h"
 #include "report/report.h"
 #include "terminal/describe.h"

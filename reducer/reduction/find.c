@@ -4,9 +4,9 @@
 #include "base/path.h"
 #include "base/pattern.h"
 #include "base/shell.h"
-#include "reduction/experimenting.h"
 #include "reduction/failed_build.h"
 #include "reduction/narrowing.h"
+#include "reduction/results/experimenting.h"
 #include "reduction/test_session.h"
 
 static Finding list_choices(const RunChoices *choices, Error *why) {

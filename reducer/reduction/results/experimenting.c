@@ -1,10 +1,10 @@
-#include "reduction/experimenting.h"
+#include "reduction/results/experimenting.h"
 
 #include "analysis/results/kept_calls.h"
 #include "analysis/results/operands.h"
 #include "analysis/results/printing.h"
 #include "base/clock.h"
-#include "reduction/rounding.h"
+#include "reduction/results/rounding.h"
 #include "terminal/interrupt.h"
 
 typedef struct Experimenting {

@@ -1,8 +1,8 @@
 /* Records the programs that NVRTC refuses, and for a snapshot those that it compiles. */
-#include "event.h"
-#include "interpose.h"
-#include "snapshot/code.h"
-#include "snapshot/store.h"
+#include "../event.h"
+#include "../interpose.h"
+#include "../snapshot/code.h"
+#include "../snapshot/store.h"
 
 #include <pthread.h>
 #include <stdlib.h>

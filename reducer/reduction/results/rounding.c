@@ -1,6 +1,6 @@
 /* With exact arithmetic in all statements up to some one, the program passes; that one is to blame. If it is
  * not enough alone, the search goes on among those before it. */
-#include "reduction/rounding.h"
+#include "reduction/results/rounding.h"
 
 #include "analysis/results/rounding.h"
 #include "analysis/text/exact.h"

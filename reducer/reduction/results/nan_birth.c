@@ -1,6 +1,6 @@
 /* Sound kernels make NaNs and drop them. So the one that counts is the earliest whose healing takes a NaN out
  * of the output. */
-#include "reduction/nan_birth.h"
+#include "reduction/results/nan_birth.h"
 
 #include "analysis/analysis.h"
 #include "analysis/nan/assertion.h"

@@ -1,11 +1,11 @@
 /* Records the PTX that nvJitLink refuses, and for a snapshot that which it links. Its header calls each
  * function under a name that holds the toolkit's release, so every such name is defined. */
-#include "files.h"
-#include "inputs.h"
-#include "interpose.h"
-#include "recorder.h"
-#include "snapshot/code.h"
-#include "snapshot/store.h"
+#include "../files.h"
+#include "../inputs.h"
+#include "../interpose.h"
+#include "../recorder.h"
+#include "../snapshot/code.h"
+#include "../snapshot/store.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -31,11 +31,12 @@ has racy/repro/repro.sh racecheck
 has racy/report.md 'Why the original project .* A race'
 expect 0 "$CURED" verify racy
 
-# So does an assertion that rejects a download.
+# So does an assertion that rejects a download. It would end the program before the result is compared.
 sed -i '1s/^/#include <cassert>\n/; s/if (got != 7)/assert(got == 7); &/' project/main.cu
 play_gpu 'built("-O 0 ") || built(" -g ") ? 7 : 6'
 expect 0 "${reduce[@]}" -o asserted
 equal "$(field asserted/result.json error) $(field asserted/result.json status)" 'wrong-result minimal'
-has asserted/repro/main.cu 'assert.got == 7'
+has asserted/repro/main.cu 'printf."=> %d.n", got'
+lacks asserted/repro/main.cu assert
 has asserted/repro/repro.sh 'Xptxas -O0'
 expect 0 "$CURED" verify asserted

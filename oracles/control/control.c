@@ -1,6 +1,5 @@
 #include "oracles/control/control.h"
 
-#include "base/parallel.h"
 #include "oracles/control/patch.h"
 #include "oracles/evidence/wording.h"
 
@@ -78,23 +77,16 @@ const char *control_expected(Evidence *evidence) {
     return evidence->expected;
 }
 
-static void gather_side(void *sides, size_t index) {
-    Evidence *evidence = ((Evidence **)sides)[index];
-    if (index) {
-        control_expected(evidence);
+static void gather_side(Evidence *copy, size_t is_controlled, void *evidence) {
+    if (is_controlled) {
+        ((Evidence *)evidence)->expected = control_output(copy);
     } else {
-        evidence_gather(evidence);
+        evidence_gather(copy);
+        ((Evidence *)evidence)->observation = copy->observation;
     }
 }
 
 void control_gather_beside(Evidence *evidence) {
-    Evidence copy = *evidence;
-    parallel_for(2, 2, gather_side, (Evidence *[]){evidence, &copy});
-    evidence->expected = copy.expected;
+    evidence_ask_at_once(evidence, 2, gather_side, evidence);
     evidence->has_expected = true;
-    if (evidence->trouble) {
-        free(copy.trouble);
-    } else {
-        evidence->trouble = copy.trouble;
-    }
 }

@@ -42,9 +42,9 @@ void evidence_gather(Evidence *evidence) {
 Evidence evidence_further(Evidence *first, JudgeInput input, Request request) {
     Evidence further = {.context = first->context, .kept = first->kept, .input = input, .request = request};
     Strings environment = request.environment ? strings_copy(request.environment) : (Strings){0};
-    if (first->context->goal->control.producer && (input == INPUT_CONTROL || request.wrapper)) {
-        strings_add(&environment,
-                    CONNECTIONS_VARIABLE "=1"); /* it starts faster, and these need no streams to overlap */
+    if (first->kept && first->kept->notes.one_connection_aside &&
+        (input == INPUT_CONTROL || request.wrapper)) {
+        strings_add(&environment, CONNECTIONS_VARIABLE "=1");
         further.request.environment = &environment;
     }
     evidence_gather(&further);

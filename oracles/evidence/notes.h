@@ -39,10 +39,11 @@ typedef struct Notes {
     char *valid_under;  /* the path of another compiler that accepts the unit */
     char *patch;        /* the control's, as patch_restate gives it */
 
-    bool unmeasured;     /* the runs that measure the rate were cut short */
-    bool one_connection; /* see judge/connections.h */
-    bool quick_build;    /* the build fails in the same way with Request.failing_tool */
-    json_t *coverage;    /* as in program/coverage.h */
+    bool unmeasured;           /* the runs that measure the rate were cut short */
+    bool one_connection;       /* see judge/connections.h */
+    bool one_connection_aside; /* only for the control and compute-sanitizer */
+    bool quick_build;          /* the build fails in the same way with Request.failing_tool */
+    json_t *coverage;          /* as in program/coverage.h */
 } Notes;
 
 json_t *notes_to_json(const Notes *notes);

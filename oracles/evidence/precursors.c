@@ -476,3 +476,12 @@ bool earlier_calls_have_error(const EarlierCalls *calls) {
     }
     return false;
 }
+
+void precursors_drop_launches(Precursors *precursors) {
+    for (size_t i = precursors->count; i-- > 0;) {
+        if (strstr(precursors->items[i].call, "Launch")) {
+            precursor_free(&precursors->items[i]);
+            array_remove(precursors, i);
+        }
+    }
+}

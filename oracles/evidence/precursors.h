@@ -28,6 +28,8 @@ Precursors precursors_find(const Evidence *evidence, const ObservedFailure *obse
 /* The same, with the allocations and uploads of all of a faulting kernel's pointers: only a snapshot tells
  * which matter. */
 Precursors precursors_find_possible(const Evidence *evidence, const ObservedFailure *observed);
+/* Where the guilty kernel is known, the last to write the result is of no interest. */
+void precursors_drop_launches(Precursors *precursors);
 
 /* The event that has the stack of a PAST in `event`, or NULL. */
 const json_t *past_event(const Evidence *evidence, const json_t *event, const json_t *past);

@@ -7,6 +7,7 @@
 
 #include "base/parallel.h"
 #include "oracles/evidence/trace.h"
+#include "oracles/experiments/shared_buffers.h"
 #include "oracles/explain/rules.h"
 #include "oracles/injected/probe/events.h"
 
@@ -161,6 +162,8 @@ static void conclude(const Baseline *baseline, const Evidence *run, const Window
         lead->control.producer = bare_name(producer);
         lead->control.consumer = consumer ? bare_name(consumer) : NULL;
         lead->calls = calls_about(run, producer, consumer, window->end);
+        lead->buffers = shared_buffers_find(run, json_get_string(producer, "kernel"),
+                                            json_get_string(consumer, "kernel"));
     }
 }
 

@@ -51,6 +51,7 @@ void lead_free(Lead *lead) {
     control_free(&lead->control);
     strings_free(&lead->kernels);
     precursors_free(&lead->calls);
+    array_free(&lead->buffers);
     frames_free(&lead->printed_at);
     *lead = (Lead){0};
 }

@@ -12,9 +12,10 @@ typedef struct Lead {
     Failure finding;        /* of that tool */
     const Program *program; /* that has the finding, where that is not the original; or NULL */
     Strings kernels;        /* of which one is to blame */
-    Precursors calls;  /* of a missing dependency: the work, events and waits that its fix may need; a launch
-                          has its kernel's name */
-    Frames printed_at; /* the stack of the download that a compared program prints */
+    Precursors calls; /* of a missing dependency: the work, events and waits that its fix may need; a launch
+                         has its kernel's name */
+    SharedBuffers buffers; /* of its two sides */
+    Frames printed_at;     /* the stack of the download that a compared program prints */
     bool is_rounding;
     bool is_unexplained; /* though the result repeats */
     unsigned repeats;    /* runs that are needed to see the wrong result */

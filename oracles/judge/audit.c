@@ -51,10 +51,12 @@ void auditor_delete(Auditor *auditor) {
     free(auditor);
 }
 
-/* A flaky failure proves nothing by its absence, and where compute-sanitizer is at work initcheck sees more.
- */
-static bool fills_can_tell(const Failure *kept) {
-    return kept->operands && kept->repeats <= 1 && !kept->finding;
+/* A flaky failure proves nothing by its absence, nor does a race with a stream, which a slower host may lose.
+ * Where compute-sanitizer is at work initcheck sees more. */
+static bool fills_can_tell(const Evidence *run) {
+    const Failure *kept = &run->kept->failure;
+    return kept->operands && kept->repeats <= 1 && !kept->finding &&
+           !strings_have(&run->context->goal->control.environment, BLOCKING_LAUNCHES);
 }
 
 static void request_fill(Fill fill, bool fills_stack, Strings *flags, Strings *environment) {
@@ -95,7 +97,7 @@ static bool run_filled(Profiling *profiling, Fill fill, bool fills_stack, Eviden
     request_fill(fill, fills_stack, &flags, &environment);
     run->request.flags = &flags;
     run->request.environment = &environment;
-    if (fills_can_tell(&run->kept->failure)) {
+    if (fills_can_tell(run)) {
         profiling->profile->filled[fill] = judge_filled(run, fills_stack);
     } else {
         evidence_gather(run);
@@ -110,8 +112,7 @@ static void make_part(void *context, size_t fill) {
     Profiling *profiling = context;
     Profile *profile = profiling->profile;
     Evidence run = profiling->base;
-    bool is_filled =
-        (profiling->parts & 1u << fill) && (fill == FILL_PATTERN || fills_can_tell(&run.kept->failure));
+    bool is_filled = (profiling->parts & 1u << fill) && (fill == FILL_PATTERN || fills_can_tell(&run));
     if (is_filled && !run_filled(profiling, fill, true, &run)) {
         evidence_free(&run);
         run_filled(profiling, fill, false, &run);

@@ -17,6 +17,10 @@ bool connections_may_be_one(const Reference *kept, const JudgeContext *context, 
            kept->failure.repeats == 1 && !is_set_by_user(&program->recipe);
 }
 
+bool connections_may_be_one_aside(const JudgeContext *context, const Program *program) {
+    return context->goal->control.producer && !is_set_by_user(&program->recipe);
+}
+
 Strings connections_environment(const Reference *kept) {
     Strings environment = strings_copy(&kept->environment);
     if (kept->notes.one_connection) {

@@ -8,5 +8,8 @@
 
 /* Whether to try if the original, `program`, fails the same way with one connection. */
 bool connections_may_be_one(const Reference *kept, const JudgeContext *context, const Program *program);
+/* Where streams must overlap for the failure: whether the runs that need no overlap may have one connection.
+ */
+bool connections_may_be_one_aside(const JudgeContext *context, const Program *program);
 /* The variables of a candidate's run. The caller frees the result. */
 Strings connections_environment(const Reference *kept);

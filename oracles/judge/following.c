@@ -63,14 +63,10 @@ void judge_blame_by_lead(Judge *judge, Failure *failure) {
     }
 }
 
-/* Where the guilty kernel is known, the last to write the result is of no interest. */
 Precursors judge_precursors(const Judge *judge) {
     Precursors precursors = precursors_find(&judge->last->evidence, judge->last->chosen);
-    for (size_t i = judge->lead.kernels.count ? precursors.count : 0; i-- > 0;) {
-        if (strstr(precursors.items[i].call, "Launch")) {
-            precursor_free(&precursors.items[i]);
-            array_remove(&precursors, i);
-        }
+    if (judge->lead.kernels.count) {
+        precursors_drop_launches(&precursors);
     }
     return precursors;
 }

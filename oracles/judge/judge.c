@@ -431,6 +431,8 @@ static bool remember(Judge *judge, Error *error) {
     reference_free(kept);
     *kept = reference_new(evidence, &last->failures, last->chosen);
     kept->environment = strings_copy(&last->environment);
+    kept->notes.one_connection_aside =
+        connections_may_be_one_aside(&judge->context, evidence->request.program);
     kept->time_limit =
         goal->time_limit > 0
             ? goal->time_limit

@@ -8,10 +8,13 @@ static const Frame *innermost_in_project(const Frames *stack) {
 }
 
 static void learn(Evidence *original, const ObservedFailure *observed, Reference *kept) {
-    bool is_free = original->context->goal->control.is_found &&
-                   kept->notes.any_kernel; /* its last writer may be innocent */
-    Precursors precursors =
-        kept->failure.operands && !is_free ? precursors_find(original, observed) : (Precursors){0};
+    const Control *control = &original->context->goal->control;
+    Precursors precursors = kept->failure.operands && !control->is_compared
+                                ? precursors_find(original, observed)
+                                : (Precursors){0};
+    if (control_has_cure(control)) {
+        precursors_drop_launches(&precursors);
+    }
     kept->notes.chain = json_array();
     array_each (precursor, &precursors) {
         StatementAnchor anchor =

@@ -77,19 +77,19 @@ static void learn(Evidence *evidence, const ObservedFailure *observed, Reference
     const Oracle *own = observed->oracle == &oracle_kernel_fault ? &oracle_memcheck : observed->oracle;
     bool has_finding = kept->failure.finding != NULL;
     /* The experiments have seen it pass. A difference in what nothing wrote would be no miscompile. */
-    bool is_compared = !has_finding && control_is_of_compiler(control) && control_frees_kernel(control);
+    bool is_of_compiler = !has_finding && control_is_of_compiler(control) && control_frees_kernel(control);
     /* Without the project's check, hardly any cut that spoils the data is refused otherwise. */
     bool is_unchecked = control->is_compared;
     double start = clock_now();
     CheckResults results =
         run_checks(evidence, (bool[CHECK_COUNT]){[CHECK_OF_BOUNDS] =
                                                      is_unchecked || (has_finding && own != &oracle_memcheck),
-                                                 [CHECK_OF_READS] = (is_unchecked && !is_compared) ||
+                                                 [CHECK_OF_READS] = (is_unchecked && !is_of_compiler) ||
                                                                     (has_finding && own != &oracle_initcheck),
-                                                 [CHECK_OF_COPIES] = is_compared});
+                                                 [CHECK_OF_COPIES] = is_of_compiler});
     kept->notes.sanitized += (unsigned)(1000 * (clock_now() - start));
     kept->notes.in_bounds = is_clean(&results.of[CHECK_OF_BOUNDS]);
-    kept->notes.initialized = is_compared || is_clean(&results.of[CHECK_OF_READS]);
+    kept->notes.initialized = is_of_compiler || is_clean(&results.of[CHECK_OF_READS]);
     kept->notes.downloads_written = is_clean(&results.of[CHECK_OF_COPIES]);
     check_results_free(&results);
 }

@@ -10,7 +10,7 @@
 #include "program/edit.h"
 
 typedef struct Proposal {
-    Array(Edit) edits;
+    Edits edits;
     /* For the report, what it would mean if this worked, such as "without `-rdc=true`" or
      * "if b.cu is linked first"; the search adds what happens then. NULL if it is not worth telling. */
     const char *condition;

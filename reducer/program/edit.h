@@ -35,6 +35,8 @@ typedef struct Edit {
     const Recipe *recipe;
 } Edit;
 
+typedef Array(Edit) Edits;
+
 /* What a group of edits leaves as it was. A higher level may touch more. */
 typedef enum Preserves {
     PRESERVES_NOTHING,

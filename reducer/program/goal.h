@@ -19,6 +19,14 @@ typedef struct Control {
     bool is_compared; /* the program's check does not count, but only its COMPARED_LINES */
 } Control;
 
+/* A buffer that both sides of a missing dependency are given, as the index of each kernel's parameter. The
+ * consumer's is -1 for a download. */
+typedef struct SharedBuffer {
+    int producer, consumer;
+} SharedBuffer;
+
+typedef Array(SharedBuffer) SharedBuffers;
+
 /* Its punctuation outlives --anonymize. */
 #define COMPARED_START "=> "
 #define COMPARED_LINES COMPARED_START "[^ ]*$"

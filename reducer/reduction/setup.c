@@ -160,3 +160,10 @@ void setup_close(Setup *setup) {
 double setup_deadline(const Setup *setup) {
     return setup->options->max_time > 0 ? setup->started + setup->options->max_time : 0;
 }
+
+Analyzer *setup_new_analyzer(const Setup *setup, const char *scratch, const Cancel *cancel) {
+    Analyzer *analyzer = analyzer_new(&setup->machine, scratch, setup->options->jobs, setup->stats);
+    analyzer_limit(analyzer, setup->options->limits);
+    analyzer_watch(analyzer, cancel);
+    return analyzer;
+}

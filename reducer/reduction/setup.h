@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "analysis/analysis.h"
 #include "options/options.h"
 #include "runner/runner.h"
 #include "terminal/console.h"
@@ -33,6 +34,8 @@ bool setup_start_runner(Setup *setup, Error *error);
 void setup_stop_runner(Setup *setup);
 /* A new empty folder in the scratch space; NULL on failure. The Setup owns the path. */
 const char *setup_folder(Setup *setup, const char *name, Error *error);
+/* For work before the search, which `cancel` ends. The caller deletes it. */
+Analyzer *setup_new_analyzer(const Setup *setup, const char *scratch, const Cancel *cancel);
 /* The statistics so far, with "peak_memory_bytes". */
 json_t *setup_stats(const Setup *setup);
 /* When --max-time is up; 0 without it. */

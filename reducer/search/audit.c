@@ -1,5 +1,6 @@
 #include "search/audit.h"
 
+#include "base/clock.h"
 #include "base/parallel.h"
 #include "search/batch.h"
 #include "search/hope.h"
@@ -11,6 +12,7 @@ struct SideAudit {
     Cancel cancel;
     pthread_t thread;
     Verdict verdict;
+    double seconds;
     atomic_bool has_ended;
 };
 
@@ -61,7 +63,9 @@ static void take_ruling(Search *search, size_t index, Ruling ruling) {
 
 static void *run_aside(void *argument) {
     SideAudit *side = argument;
+    double start = clock_now();
     side->verdict = side->checker->rule(side->checker->context, side->program, &side->cancel);
+    side->seconds = clock_now() - start;
     side->has_ended = true;
     return NULL;
 }
@@ -93,6 +97,9 @@ static bool end_aside(Search *search) {
         index < search->history.count && !search_is_over(search) ? side->verdict.ruling : RULED_NOTHING;
     if (ruling != RULED_SAME && ruling != RULED_NOTHING) {
         map_truncate(&search->reduced, side->reduced);
+    }
+    if (ruling != RULED_NOTHING) {
+        batch_trace(search, "audit", side->program, &side->verdict, side->seconds);
     }
     take_ruling(search, index, ruling);
     search->side_audit = NULL;

@@ -33,13 +33,16 @@ void batch_free(Batch *batch) {
     array_free(&batch->candidates);
 }
 
-static void trace(const Work *work, const Program *program, const Verdict *verdict, double seconds) {
-    const Search *search = work->search;
+void batch_trace(const Search *search, const char *pass, const Program *program, const Verdict *verdict,
+                 double seconds) {
+    if (!search->options.trace) {
+        return;
+    }
     Ruling ruling = verdict->ruling;
-    json_t *line = json_pack("{sI ss sf ss sb sI sf}", "batch", (json_int_t)search->batches, "pass",
-                             work->pass, "seconds", seconds, "ruling", ruling_name(ruling), "accepted",
-                             ruling == RULED_SAME, "tokens", (json_int_t)program_size(program).tokens, "at",
-                             clock_now() - search->options.started);
+    json_t *line =
+        json_pack("{sI ss sf ss sb sI sf}", "batch", (json_int_t)search->batches, "pass", pass, "seconds",
+                  seconds, "ruling", ruling_name(ruling), "accepted", ruling == RULED_SAME, "tokens",
+                  (json_int_t)program_size(program).tokens, "at", clock_now() - search->options.started);
     json_object_set_new(line, "detail", json_text(verdict->detail));
     json_dumpf(line, search->options.trace, JSON_REAL_PRECISION(6));
     fputc('\n', search->options.trace);
@@ -76,9 +79,7 @@ static void record(Work *work, const Candidate *candidate, const Verdict *verdic
         health_note(search, program, verdict);
         work->paused |= health_is_doubtful(search);
     }
-    if (search->options.trace) {
-        trace(work, program, verdict, seconds);
-    }
+    batch_trace(search, work->pass, program, verdict, seconds);
     search_report(search, false);
     pthread_mutex_unlock(&search->lock);
 }

@@ -42,3 +42,6 @@ void batch_run(Search *search, Batch *batch);
 /* The index of the first that was kept; their count if none was. */
 size_t batch_first_kept(const Batch *batch);
 void batch_free(Batch *batch);
+/* Writes a line of --trace. */
+void batch_trace(const Search *search, const char *pass, const Program *program, const Verdict *verdict,
+                 double seconds);

@@ -155,7 +155,7 @@ const Program *offer_apply(const Search *search, const Offer *offer, const Choic
     if (search_is_over(search)) {
         return NULL;
     }
-    Array(Edit) edits = {0};
+    Edits edits = {0};
     bool may_grow = false;
     for (size_t i = 0; i < count; i++) {
         may_grow |= choices[i].pass->may_grow && (!search->only_shrinks || search->presenting);

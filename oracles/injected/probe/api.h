@@ -18,3 +18,6 @@ enum {
 };
 
 typedef enum Api { API_RUNTIME, API_DRIVER, API_LIBRARY } Api;
+
+/* The handle of a thread's own default stream. */
+enum { STREAM_PER_THREAD = 2 };

@@ -15,9 +15,9 @@
  *           CURED_PATIENCE=250                 optional: the milliseconds that a launch call may take
  *           CURED_MOST_LAUNCHES=500            optional: how many launches may go well
  *           CURED_UNWAITED=5,8                 optional: see "queued". The second number may be left out.
- *           CURED_PRODUCER=NAME                optional, a kernel or a call. The host waits for its stream
- * before CURED_CONSUMER=NAME                each later one of these; without this variable, at once. model
- * CURED_MODEL_GPU=sm_87              any name that device_find() knows
+ *           CURED_PRODUCER=NAME                optional: a kernel or a call whose stream the host waits for
+ *           CURED_CONSUMER=NAME                optional: it waits before each of these, and not at once
+ *   model   CURED_MODEL_GPU=sm_87              any name that device_find() knows
  *           CURED_MODEL_DRIVER=PARTS/model/libcuda.so.1
  *           LD_LIBRARY_PATH=PARTS/model:...    first; it holds libcuda.so.1, libcudart.so.11.0, .12 and .13,
  *                                              and the stand-ins for cuBLAS and the other libraries
@@ -131,9 +131,9 @@
  *   "longest"                        the milliseconds of the slowest launch call that has returned
  * stuck       a launch has taken longer than CURED_PATIENCE, or is one more than CURED_MOST_LAUNCHES; the
  *             process ends with status 1
- * queued      a call that queues work, or records or waits for it. Such calls are numbered from 1. Moment 2N
- * is just before call N, and moment 2N + 1 just after it. The host waits for the device at each, but for
- *             those from the first of CURED_UNWAITED up to the second. Only calls near those are told.
+ * queued      a call that queues work, or records or waits for it. Such calls are numbered from 1. Moment
+ *             2N is just before call N, and 2N + 1 just after it. The host waits for the device at each,
+ *             but for those from the first of CURED_UNWAITED up to the second. Only calls near are told.
  *   "api", "call", "number", ("kernel"), "stream": its handle, "stack"
  * healed      a kernel's first launch that left a NaN, under CURED_SNAPSHOT_HEALS; see snapshot/format.h
  *   "kernel", "number", "stack"      as of a launch

@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { PER_THREAD_STREAM = 2, LAST_SPECIAL_STREAM = 2, EVENT_WITHOUT_TIMING = 2 };
+enum { LAST_SPECIAL_STREAM = 2, EVENT_WITHOUT_TIMING = 2 };
 
 static struct {
     pthread_mutex_t lock;
@@ -357,7 +357,7 @@ bool call_uses_handle(HandleKind kind, uint64_t handle) {
     static const char *const destroyed[] = {
         [HANDLE_STREAM] = "destroyed stream", [HANDLE_EVENT] = "destroyed event"};
     if (kind == HANDLE_STREAM && !call.stream) {
-        call.stream = !handle && strstr(call.name, "_pt") ? PER_THREAD_STREAM : handle;
+        call.stream = !handle && strstr(call.name, "_pt") ? STREAM_PER_THREAD : handle;
     }
     if (kind == HANDLE_STREAM && handle <= LAST_SPECIAL_STREAM) {
         return true;

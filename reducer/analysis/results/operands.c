@@ -179,7 +179,7 @@ const Program *operands_restate(const DeclGraph *graph, const char *output, bool
                                     record ? literal_of(value, *type == 'f', &arena) : "");
         last_type = type;
     }
-    Array(Edit) edits = {0};
+    Edits edits = {0};
     for (size_t i = 0; record && i < formula.terms.count; i++) {
         const Code *term = formula.terms.items[i];
         Piece name = {term->source, term->span,

@@ -150,6 +150,18 @@ static const Code *aborting_statement(const DeclGraph *graph, const Frames *repo
                : NULL;
 }
 
+void printing_make_room(const DeclGraph *graph, const Source *source, uint32_t offset, const Frames *reported,
+                        Recipe *recipe, Edits *edits, Arena *arena) {
+    if (!lexical_mentions(source, "printf") && !lexical_mentions(source, "fprintf")) {
+        array_push(edits, include_edit(source, offset, "stdio.h", recipe, arena));
+    }
+    const Code *check = aborting_statement(graph, reported);
+    if (check) {
+        array_push(edits, replacement_edit(check->source, check->span,
+                                           (Piece){check->source, check->span, .text = ";"}, arena));
+    }
+}
+
 const Program *printing_add(const DeclGraph *graph, const Code *download, int64_t element,
                             const Frames *reported) {
     const Source *source = download->source;
@@ -164,16 +176,14 @@ const Program *printing_add(const DeclGraph *graph, const Code *download, int64_
                                 {source, origin, .text = "printf", .mark = MARK_CAUSE},
                                 {source, origin, .text = texts[1]}};
         Recipe recipe = recipe_copy(&graph->program->recipe);
-        Array(Edit) edits = {0};
+        Edits edits = {0};
         array_push(&edits, {.kind = EDIT_REPLACE,
                             .path = source->path,
                             .span = {offset, offset},
                             .pieces = pieces,
                             .piece_count = COUNT_OF(pieces)});
-        if (!lexical_mentions(source, "printf") && !lexical_mentions(source, "fprintf")) {
-            array_push(&edits, include_edit(source, offset, "stdio.h", &recipe, &arena));
-            array_push(&edits, {.kind = EDIT_SET_RECIPE, .recipe = &recipe});
-        }
+        printing_make_room(graph, source, offset, reported, &recipe, &edits, &arena);
+        array_push(&edits, {.kind = EDIT_SET_RECIPE, .recipe = &recipe});
         if (element >= 0) {
             Span size = download->arguments.items[SIZE]->span;
             Piece one = {
@@ -182,11 +192,6 @@ const Program *printing_add(const DeclGraph *graph, const Code *download, int64_
                     (element ? 0 : strlen("1 * ")),
                 .mark = MARK_LINK};
             array_push(&edits, replacement_edit(source, size, one, &arena));
-        }
-        const Code *check = aborting_statement(graph, reported);
-        if (check) {
-            array_push(&edits, replacement_edit(check->source, check->span,
-                                                (Piece){check->source, check->span, .text = ";"}, &arena));
         }
         printing = program_apply(graph->program, edits.items, edits.count);
         array_free(&edits);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/graph/graph.h"
+#include "program/edit.h"
 
 /* In place of an element's index. */
 enum { PRINTED_CHECKSUM = -1, PRINTED_SAMPLES = -2 };
@@ -10,8 +11,10 @@ enum { PRINTED_CHECKSUM = -1, PRINTED_SAMPLES = -2 };
 /* The last plain copy to the host among these, with its stack; NULL if there is none. */
 const Code *printing_find_download(const DeclGraph *graph, const Precursors *calls, const Frames **stack);
 bool printing_gets_whole_numbers(const Code *download);
-/* A check at `reported` that would abort the program goes. NULL if there is no such variant; else the caller
- * releases it. */
+/* Declares printf before that offset, and drops a check at `reported` that would abort the program. */
+void printing_make_room(const DeclGraph *graph, const Source *source, uint32_t offset, const Frames *reported,
+                        Recipe *recipe, Edits *edits, Arena *arena);
+/* It makes that room too. NULL if there is no such variant; else the caller releases it. */
 const Program *printing_add(const DeclGraph *graph, const Code *download, int64_t element,
                             const Frames *reported);
 /* An element that differs between two outputs of PRINTED_SAMPLES; else PRINTED_CHECKSUM. */

@@ -83,7 +83,7 @@ static bool needs_prelude(const Program *program, const Step *step, const Wraps 
 
 const Program *wraps_apply(const Program *program, Wraps *wraps, const char *prelude) {
     Arena arena = {0};
-    Array(Edit) edits = {0};
+    Edits edits = {0};
     array_each (step, &program->recipe.steps) {
         const Source *unit = step_unit(step) ? program_source(program, step_unit(step)) : NULL;
         if (unit && unit->kind == SOURCE_CODE && needs_prelude(program, step, wraps)) {

@@ -3,6 +3,7 @@
 #include "analysis/results/kept_calls.h"
 #include "analysis/results/operands.h"
 #include "analysis/results/printing.h"
+#include "analysis/results/stand_ins.h"
 #include "base/clock.h"
 #include "reduction/results/rounding.h"
 #include "terminal/interrupt.h"
@@ -19,13 +20,7 @@ static Analyzer *open_analyzer(Experimenting *work) {
     bool is_needed = control_is_set(&judge_lead(work->subject->judge)->control) &&
                      recipe_compiles_cuda(&work->subject->program->recipe);
     const char *scratch = is_needed ? setup_folder(setup, "experiments", NULL) : NULL;
-    Analyzer *analyzer =
-        scratch ? analyzer_new(&setup->machine, scratch, setup->options->jobs, setup->stats) : NULL;
-    if (analyzer) {
-        analyzer_limit(analyzer, setup->options->limits);
-        analyzer_watch(analyzer, &work->cancel);
-    }
-    return analyzer;
+    return scratch ? setup_new_analyzer(setup, scratch, &work->cancel) : NULL;
 }
 
 /* The Program with the text of its cause marked; NULL if that is not known. */
@@ -102,7 +97,8 @@ static bool compare_download(Experimenting *work, const Program *program, bool t
     return compares;
 }
 
-static bool compare_with_recorded_operands(Experimenting *work, const Program *marked) {
+/* What the reproducer has in place of the project's data, or NULL. The caller frees it. */
+static char *compare_with_recorded_operands(Experimenting *work, const Program *marked) {
     Judge *judge = work->subject->judge;
     Analysis *analysis = analysis_new(work->analyzer, marked);
     const Program *watching = operands_watch(analysis_graph(analysis), &judge_lead(judge)->control.rounding);
@@ -114,7 +110,26 @@ static bool compare_with_recorded_operands(Experimenting *work, const Program *m
     free(output);
     program_release(watching);
     analysis_delete(analysis);
-    return compares;
+    return compares ? string_copy("Its formula has the operands with which rounding mattered most.") : NULL;
+}
+
+/* What the reproducer has in place of the kernels' work; NULL if they stay. The caller frees it. */
+static char *compare_with_stand_ins(Experimenting *work, const Program *marked) {
+    Subject *subject = work->subject;
+    const Lead *lead = judge_lead(subject->judge);
+    Analysis *analysis = analysis_new(work->analyzer, marked);
+    StandIns stand_ins =
+        stand_ins_add(analysis_graph(analysis), &lead->calls, &lead->buffers, &subject->failure.reported);
+    analysis_delete(analysis);
+    bool compares =
+        stand_ins.program && (stand_ins.prints ? judge_follow_variant(subject->judge, stand_ins.program, true,
+                                                                      &work->cancel, &subject->failure)
+                                               : compare_download(work, stand_ins.program, true));
+    program_release(stand_ins.program);
+    if (!compares) {
+        string_set(&stand_ins.account, NULL);
+    }
+    return stand_ins.account;
 }
 
 /* Without a cure or a check, a cut that makes undefined behaviour would do as well, unless only ptxas sees
@@ -132,18 +147,18 @@ static bool compare_with_control(Experimenting *work, const Program *marked) {
         work->setup->options->goal.match || !test_rules_are_plain(&failure->rules)) {
         return false;
     }
-    bool has_operands = lead->is_rounding && compare_with_recorded_operands(work, marked);
-    if (!has_operands &&
-        !compare_download(work, marked ? marked : work->subject->program, !lead->is_rounding)) {
+    char *account = lead->is_rounding               ? compare_with_recorded_operands(work, marked)
+                    : lead->buffers.count && marked ? compare_with_stand_ins(work, marked)
+                                                    : NULL;
+    if (!account && !compare_download(work, marked ? marked : work->subject->program, !lead->is_rounding)) {
         return false;
     }
     failure->is_marked = true;
     string_set(&failure->explanation,
                string_format("%s In place of the project's check, the reproducer prints a result, to be "
-                             "compared with the control's.%s",
-                             failure->explanation,
-                             has_operands ? " Its formula has the operands with which rounding mattered most."
-                                          : ""));
+                             "compared with the control's.%s%s",
+                             failure->explanation, account ? " " : "", account ? account : ""));
+    free(account);
     return true;
 }
 

@@ -2,6 +2,8 @@
  * of the output. */
 #include "reduction/results/nan_birth.h"
 
+#include <sys/param.h>
+
 #include "analysis/analysis.h"
 #include "analysis/nan/assertion.h"
 #include "analysis/nan/sites.h"
@@ -91,20 +93,16 @@ static const Code *for_one_caller(const BirthSearch *search, size_t rank) {
     return site_at(search, rank);
 }
 
-static const Code *first_that_matters(const BirthSearch *search) {
-    size_t too_few = 0, enough = 1;
-    while (!heals(search, 0, enough)) {
-        if (enough == search->order.count) {
-            return NULL;
-        }
-        too_few = enough;
-        enough = 2 * enough < search->order.count ? 2 * enough : search->order.count;
-    }
-    while (enough - too_few > 1) {
-        size_t middle = (too_few + enough) / 2;
-        *(heals(search, 0, middle) ? &enough : &too_few) = middle;
-    }
-    return for_one_caller(search, enough - 1);
+static Answer first_ones_heal(void *search, uint64_t count) {
+    return heals(search, 0, count) ? ANSWER_YES : ANSWER_NO;
+}
+
+static const Code *first_that_matters(BirthSearch *search) {
+    enum { MOST_AT_ONCE = 3 }; /* it is mostly one of the first */
+    uint64_t enough = parallel_threshold(
+        (Threshold){first_ones_heal, search, .high = search->order.count, .is_near_low = true},
+        MIN(search->setup->options->jobs, MOST_AT_ONCE));
+    return enough ? for_one_caller(search, enough - 1) : NULL;
 }
 
 /* "at main.cu:4, in scale". */
@@ -156,11 +154,8 @@ static char *seek(Setup *setup, const Subject *subject, const Program **assertin
     double start = clock_now();
     BirthSearch search = {.setup = setup,
                           .program = subject->program,
-                          .cancel = {.parent = interrupt_first(), .deadline = setup_deadline(setup)},
-                          .analyzer =
-                              analyzer_new(&setup->machine, scratch, setup->options->jobs, setup->stats)};
-    analyzer_limit(search.analyzer, setup->options->limits);
-    analyzer_watch(search.analyzer, &search.cancel);
+                          .cancel = {.parent = interrupt_first(), .deadline = setup_deadline(setup)}};
+    search.analyzer = setup_new_analyzer(setup, scratch, &search.cancel);
     search.analysis = analysis_new(search.analyzer, search.program);
     const Code *site = find_birth(&search, why);
     if (cancel_is_raised(&search.cancel)) {

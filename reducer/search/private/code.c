@@ -111,7 +111,7 @@ static Offer offer_secrets(Search *search, Base *base, const Blanking *blanking,
 const Program *private_code_blank(Search *search, const Blanking *blanking, const Program *program) {
     Base base = base_new(search, program);
     Offer offer = offer_secrets(search, &base, blanking, true);
-    Array(Edit) edits = {0};
+    Edits edits = {0};
     array_each (choice, &offer.choices) {
         array_each (edit, &choice->proposal->edits) {
             array_push(&edits, *edit);

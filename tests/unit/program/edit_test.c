@@ -80,7 +80,7 @@ static void edits_without_a_conflict_always_apply(void **state) {
     size_t conflicts = 0;
     for (uint64_t round = 0, seed = 11; round < 2000; round++) {
         Proposals proposals = {0};
-        Array(Edit) fitting = {0};
+        Edits fitting = {0};
         for (int i = 0; i < 16; i++) {
             propose_at_random(&seed, base->sources.items[0], &proposals);
             const Edit *edit = array_last(&proposals.list)->edits.items;

@@ -28,7 +28,7 @@ static Proposals propose(const char *pass, PassInput input) {
 
 const Program *proposing_round(const char *pass, PassInput input) {
     Proposals proposals = propose(pass, input);
-    Array(Edit) edits = {0};
+    Edits edits = {0};
     array_each (proposal, &proposals.list) {
         bool is_rival = edits.count > 0 && proposing_pass(pass)->style == PASS_CHOOSE;
         if (!is_rival &&

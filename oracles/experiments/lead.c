@@ -27,11 +27,11 @@ Goal lead_goal(const Lead *lead, const Goal *goal) {
 
 json_t *lead_to_json(const Lead *lead) {
     const Control *control = &lead->control;
-    return json_pack("{ss? so so sb ss? ss? so sb}", "tool", lead->tool ? lead->tool->name : NULL, "flags",
+    return json_pack("{ss? so so sb ss? ss? so sb sb}", "tool", lead->tool ? lead->tool->name : NULL, "flags",
                      json_strings(&control->flags), "environment", json_strings(&control->environment),
                      "keeps_kernel", control->keeps_kernel, "producer", control->producer, "consumer",
                      control->consumer, "rounding", json_strings(&control->rounding), "is_compared",
-                     control->is_compared);
+                     control->is_compared, "has_stand_ins", control->has_stand_ins);
 }
 
 Lead lead_from_json(const json_t *json) {
@@ -42,6 +42,7 @@ Lead lead_from_json(const json_t *json) {
                               .producer = json_get_copy(json, "producer"),
                               .consumer = json_get_copy(json, "consumer"),
                               .rounding = json_strings_value(json_object_get(json, "rounding")),
+                              .has_stand_ins = json_get_flag(json, "has_stand_ins"),
                               .is_compared = json_get_flag(json, "is_compared")}};
 }
 

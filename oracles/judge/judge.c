@@ -285,7 +285,8 @@ static bool measure(Judge *judge, const Program *program, const Cancel *cancel, 
     Cancel limited = {.parent = cancel, .deadline = judge->deadline};
     Evidence run = evidence_for(judge, program, &limited);
     run.unconfirmed = &judge->kept.notes;
-    bool is_familiar = judge->is_replay || judge->kept.notes.waits.count; /* from its project, or its dumps */
+    /* From its project, or its dumps. */
+    bool is_familiar = judge->is_replay || judge->lead.control.has_stand_ins || judge->kept.notes.waits.count;
     RunTally tally = rate_measure(&run, is_familiar, judge->jobs);
     judge->kept.notes.unmeasured = false;
     if (tally.trouble && cancel_is_raised(&limited) && !cancel_is_raised(cancel)) {

@@ -68,9 +68,10 @@ static void run_for_wait(Evidence *evidence, size_t index, void *have_passed) {
 }
 
 static char *wait_reject_reason(Evidence *evidence) {
-    bool have_passed[1 + FURTHER_FAILING_RUNS] = {0},
-                         was_certain = evidence->kept && evidence->kept->failure.repeats <= 1;
-    evidence_ask_at_once(evidence, was_certain ? COUNT_OF(have_passed) : 1, run_for_wait, have_passed);
+    bool have_passed[1 + FURTHER_FAILING_RUNS] = {0};
+    bool may_turn_flaky = evidence->kept && evidence->kept->failure.repeats <= 1 &&
+                          !evidence->context->goal->control.has_stand_ins;
+    evidence_ask_at_once(evidence, may_turn_flaky ? COUNT_OF(have_passed) : 1, run_for_wait, have_passed);
     return string_copy(!have_passed[0] ? "lacks another dependency than the project"
                        : memchr(have_passed + 1, true, FURTHER_FAILING_RUNS) ? "fails only at times"
                                                                              : NULL);

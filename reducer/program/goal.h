@@ -14,9 +14,10 @@ typedef struct Control {
 
     /* Of one that was found. Where a narrower cure is known, a candidate must pass under that too. */
     char *producer,
-        *consumer;    /* the cure is that this kernel or call, or else the host, waits for that one */
-    Strings rounding; /* the cure is exact arithmetic at these places; see analysis/text/exact.h */
-    bool is_compared; /* the program's check does not count, but only its COMPARED_LINES */
+        *consumer;      /* the cure is that this kernel or call, or else the host, waits for that one */
+    Strings rounding;   /* the cure is exact arithmetic at these places; see analysis/text/exact.h */
+    bool has_stand_ins; /* for the kernels, which make the race certain and touch one element */
+    bool is_compared;   /* the program's check does not count, but only its COMPARED_LINES */
 } Control;
 
 /* A buffer that both sides of a missing dependency are given, as the index of each kernel's parameter. The

@@ -23,3 +23,9 @@ for way in thread child mapped nested trap cluster tensor_map; do
     has "$way.binary/report.md" 'is 900000000'
 done
 has cluster.binary/repro/main.cpp CLUSTER_DIMENSION
+
+mkdir cooperative
+cp "$ROOT"/tests/projects/launch-ways/{common.cuh,cooperative.cu} cooperative
+(cd cooperative && nvcc -arch=sm_90 cooperative.cu -o app)
+expect 0 "$CURED" -o cooperative.binary -- cooperative/app
+has cooperative.binary/report.md 'is 900000000'

@@ -8,11 +8,13 @@ static const char *const stateful_calls[] = {"Synchronize", "cudaSetDevice", "cu
                                              "cuInit",      "cuCtx",         "WaitEvent",     "PrimaryCtx",
                                              "srand",       "setenv"};
 
+enum { NEEDED_FOR_FIELD = 1, NEEDED_ITSELF };
+
 struct Slice {
     const DeclGraph *graph;
     Need need;
     unsigned char *keeping; /* for each Code */
-    bool *needed;           /* for each Decl: a variable, or a function that writes one */
+    unsigned char *needed;  /* for each Decl: a variable, or a function that writes one; 0 if it is not */
     uint32_t *horizon;      /* for each function: nothing from here on can run before what was added */
     Decls functions;
     Codes opened;
@@ -89,20 +91,39 @@ static bool only_leads_to_field(const Use *use) {
     return class && !lexical_has(class->source, (Span){class->whole.start, class->body.start}, "union");
 }
 
+/* Whether the member is one of an object that ends with the call. */
+static bool is_of_local_object(const Use *member) {
+    const Code *code = member->code;
+    const Decl *object = member->target->kind == DECL_CONSTRUCTOR || member->target->kind == DECL_DESTRUCTOR
+                             ? member->owner
+                         : code && code->kind == CODE_MEMBER && code->children.count &&
+                                 code->children.items[0]->kind == CODE_NAME
+                             ? code->children.items[0]->target
+                             : NULL;
+    return object && object->kind == DECL_LOCAL && !decl_outlasts_call(object) &&
+           object->type->kind == TYPE_CLASS && !object->type->is_reference &&
+           (object != member->owner ||
+            string_starts(object->type->canonical ? object->type->canonical : "",
+                          member->target->scope ? member->target->scope->qualified : "?"));
+}
+
 /* A global or a field is also written by calling a function that writes it. */
 void slice_need(Slice *slice, const Decl *variable) {
+    unsigned char reason = variable->kind == DECL_FIELD ? NEEDED_FOR_FIELD : NEEDED_ITSELF;
     Decls open = {0};
     array_push(&open, variable);
     while (open.count) {
         const Decl *decl = open.items[--open.count];
-        bool is_new = !slice->needed[decl->index];
-        slice->needed[decl->index] = true;
-        if (!is_new || slice->need != NEED_WRITERS || decl->kind > DECL_FIELD) {
+        if (slice->needed[decl->index] >= reason) {
             continue;
         }
-        array_each (use, &decl->uses) {
-            const Decl *function = decl_function((*use)->owner);
-            if (function && (decl_is_function(decl) || can_change(*use))) {
+        slice->needed[decl->index] = reason;
+        for (size_t i = 0; slice->need == NEED_WRITERS && decl->kind <= DECL_FIELD && i < decl->uses.count;
+             i++) {
+            const Use *use = decl->uses.items[i];
+            const Decl *function = decl_function(use->owner);
+            if (function && (decl_is_function(decl) || can_change(use)) &&
+                !(reason == NEEDED_FOR_FIELD && is_of_local_object(use))) {
                 array_push(&open, function->entity);
             }
         }

@@ -190,6 +190,61 @@ static bool slice_kernel(Guarding *guarding, const CallPath *origin) {
     return true;
 }
 
+/* The `ok &= ` of `ok &= run();`. */
+static Span taker_of_result(const Code *call) {
+    const Code *leaf = slice_leaf(call);
+    bool takes =
+        call->parent == leaf && (leaf->kind == CODE_ASSIGNMENT ||
+                                 (leaf->kind == CODE_DECLARATION && span_is_empty(call->owner->group)));
+    return (Span){takes ? leaf->span.start : call->span.start, call->span.start};
+}
+
+static bool names_needed(const Guarding *guarding, const Code *call, Span span) {
+    bool names = call->role == ROLE_INITIALIZER && slice_needs(guarding->slice, call->owner);
+    Uses uses = graph_uses_in(guarding->graph, call->source, span);
+    array_each (use, &uses) {
+        names |= slice_needs(guarding->slice, (*use)->target);
+    }
+    return names;
+}
+
+/* A call that hangs gives no result, though it may have in an earlier turn of a loop. */
+static void spare_results(Guarding *guarding, const CallPath *origin) {
+    array_each (site, origin) {
+        Span taker = site->code ? taker_of_result(site->code) : (Span){0};
+        if (!span_is_empty(taker) && !names_needed(guarding, site->code, taker)) {
+            regions_add(&guarding->idle, site->code->source, taker);
+        }
+    }
+}
+
+/* In `Buffer a(n), b(n);` only one may be needed. */
+static void spare_declarators(Guarding *guarding) {
+    array_each (slot, &guarding->graph->decls) {
+        const Decl *local = *slot;
+        if (local->kind != DECL_LOCAL || span_is_empty(local->group) || slice_needs(guarding->slice, local)) {
+            continue;
+        }
+        const Source *source = local->source;
+        size_t first = lexical_index(source, local->name_span.start),
+               end = lexical_index(source, local->whole.end);
+        while (lexical_is(source, first - 1, "* & ,")) {
+            first--;
+        }
+        Uses uses = graph_uses_in(guarding->graph, source, local->initializer);
+        bool acts = false;
+        array_each (use, &uses) {
+            acts |= decl_is_variable((*use)->target)
+                        ? (*use)->may_write || !type_is_number((*use)->target->type)
+                        : !(*use)->is_implicit;
+        }
+        if (!acts) {
+            regions_add(&guarding->idle, source,
+                        lexical_span(source, first, end + lexical_is(source, end, ",")));
+        }
+    }
+}
+
 static void guard_inputs(Guarding *guarding) {
     CallPath origin = call_path_to_origin(guarding->graph, guarding->failure);
     CallPath report = call_path_to_report(guarding->graph, guarding->failure);
@@ -203,8 +258,9 @@ static void guard_inputs(Guarding *guarding) {
     bool hangs = guarding->failure->traits & TRAIT_NEVER_ENDS, check_is_unknown = !report.count && !hangs;
     array_each (site, &origin) {
         if (site->code) {
+            Span taker = hangs ? taker_of_result(site->code) : (Span){0};
             slice_add(guarding->slice, site->code,
-                      site->code == guarding->launch ? &guarding->idle_arguments : NULL);
+                      site->code == guarding->launch ? &guarding->idle_arguments : &(Spans){&taker, 1, 1});
         }
         if (site->code && hangs && decl_is_function(site->owner)) {
             slice_extend(guarding->slice, site->owner,
@@ -221,6 +277,10 @@ static void guard_inputs(Guarding *guarding) {
         }
     }
     slice_close(guarding->slice);
+    if (hangs) {
+        spare_results(guarding, &origin);
+    }
+    spare_declarators(guarding);
     guard_slice(guarding, &origin, &report);
     array_free(&origin);
     array_free(&report);

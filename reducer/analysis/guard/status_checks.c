@@ -25,7 +25,11 @@ bool edit_only_drops_status_check(Analysis *analysis, const Source *source, cons
     const Code *code = callee == checker + 2 && lexical_is(source, checker + 1, "(")
                            ? graph_code_at(analysis_graph(analysis), source, call)
                            : NULL;
-    bool is_check = code && !code->target && name_is_of_cuda(code->name) && code->type->kind == TYPE_ENUM;
+    char *name = source_slice(source, lexical_span(source, callee, callee + 1));
+    /* In a template, the call is not resolved. */
+    bool is_check = code && !code->target && name_is_of_cuda(name) &&
+                    (code->type->kind == TYPE_ENUM || code->type->kind == TYPE_DEPENDENT);
+    free(name);
     return is_check &&
            !may_wait(analysis_graph(analysis), source, (Span){edit->span.start, call.start}, MOST_HELPERS);
 }

@@ -3,14 +3,27 @@
 #include "passes/kit/meaning.h"
 #include "passes/kit/rewrite.h"
 
+/* As `operator cudaStream_t() { return handle; }` beside that one field, which then does as well. */
+static bool only_gives_field(const Decl *class, const Decl *member) {
+    const Decl *field = class->children.items[0];
+    const Source *source = member->source;
+    size_t open = lexical_index(source, member->body.start);
+    return class->children.count == 2 && member->kind == DECL_METHOD && decl_is(member, DECL_IS_OPERATOR) &&
+           lexical_is_word(source, lexical_index(source, member->name_span.start) + 1) &&
+           !span_is_empty(member->body) && string_equal(member->type->canonical, field->type->canonical) &&
+           lexical_is(source, open + 1, "return") && lexical_equals(source, open + 2, field->name) &&
+           lexical_closing(source, open) == open + 4;
+}
+
 static bool holds_only_data(const Decl *class) {
     if (!meaning_is_plain_class(class) || class->bases.count || !class->children.count ||
         lexical_has(class->source, class->whole, "alignas __align__ __attribute__ :")) {
         return false;
     }
     array_each (member, &class->children) {
-        if ((*member)->kind != DECL_FIELD || span_is_empty((*member)->type_span) ||
-            meaning_has_hidden_use(*member)) {
+        bool is_data = (*member)->kind == DECL_FIELD && !span_is_empty((*member)->type_span) &&
+                       !meaning_has_hidden_use(*member);
+        if (!is_data && !only_gives_field(class, *member)) {
             return false;
         }
     }
@@ -125,6 +138,9 @@ static bool unwrap(Rewrite *rewrite, const Decl *class) {
     array_each (use, &accesses) {
         const Source *source = (*use)->source;
         size_t name = meaning_token(*use);
+        if (source == class->source && span_contains(class->whole, (*use)->span)) {
+            continue;
+        }
         if (!lexical_is(source, name - 1, ". ->")) {
             return false;
         }
@@ -199,7 +215,9 @@ static bool take_away(Rewrite *rewrite, const Decl *class) {
         return false;
     }
     rewrite_delete_entity(rewrite, class);
-    return class->children.count == 1 ? unwrap(rewrite, class) : dissolve(rewrite, class);
+    return class->children.count == 1 || (*array_last(&class->children))->kind != DECL_FIELD
+               ? unwrap(rewrite, class)
+               : dissolve(rewrite, class);
 }
 
 static void propose(const PassInput *input, Proposals *out) {

@@ -116,16 +116,18 @@ static char *compare_with_recorded_operands(Experimenting *work, const Program *
 /* What the reproducer has in place of the kernels' work; NULL if they stay. The caller frees it. */
 static char *compare_with_stand_ins(Experimenting *work, const Program *marked) {
     Subject *subject = work->subject;
-    const Lead *lead = judge_lead(subject->judge);
+    Lead *lead = judge_lead(subject->judge);
     Analysis *analysis = analysis_new(work->analyzer, marked);
     StandIns stand_ins =
         stand_ins_add(analysis_graph(analysis), &lead->calls, &lead->buffers, &subject->failure.reported);
     analysis_delete(analysis);
+    lead->control.has_stand_ins = true;
     bool compares =
         stand_ins.program && (stand_ins.prints ? judge_follow_variant(subject->judge, stand_ins.program, true,
                                                                       &work->cancel, &subject->failure)
                                                : compare_download(work, stand_ins.program, true));
     program_release(stand_ins.program);
+    lead->control.has_stand_ins = compares;
     if (!compares) {
         string_set(&stand_ins.account, NULL);
     }

@@ -58,3 +58,13 @@ expect 0 "$CURED" verify hidden
 
 play_gpu 7
 expect 1 "$CURED" verify out
+
+# Where the two sides are given one buffer, the slow kernel gets a stand-in. The download is now the fifth call.
+mkdir shared
+sed '/consume<<</d; s/&got, b,/\&got, a,/' project/main.cu >shared/main.cu
+play_gpu "$blocks"' || !unwaited(7, 10) || (says("CURED_PRODUCER", "_Z") && says("CURED_CONSUMER", "Memcpy")) ? 7 : 6'
+expect 0 "$CURED" --build="$PLAYED_NVCC main.cu -o app" -o stood shared
+has stood/report.md 'In place of its work, produce waits and then writes to a'
+has stood/repro/main.cu 'clock64'
+has stood/repro/main.cu 'produce<<<.*first>>>'
+lacks stood/repro/main.cu 'prepare|consume|\+= 4'

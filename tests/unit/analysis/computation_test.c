@@ -2,6 +2,7 @@
 #include "support/rewriting.h"
 
 #include "analysis/guard/policy.h"
+#include "analysis/guard/status_checks.h"
 #include "analysis/text/bodies.h"
 #include "analysis/text/loops.h"
 
@@ -33,7 +34,8 @@ static const char spinning[] =
     "    release<<<1, 1, 0, cudaStreamPerThread>>>(done); release<<<2, 2>>>(done);\n"
     "    cudaDeviceSynchronize();\n"
     "    cudaFree(done);\n"
-    "}\n";
+    "}\n"
+    "template <class T> int make(T *&p) { CHECK(cudaMalloc(&p, sizeof(T))); return 0; }\n";
 
 static Frame launch = {"main", "a.cu", 24, NULL}, in_loop = {NULL, "a.cu", 12, NULL};
 static const Failure hang = {.error = "hang",
@@ -121,6 +123,29 @@ static void what_a_loop_waits_for_stays_however_it_is_written(void **state) {
     }
 }
 
+static void host_code_that_only_reads_the_inputs_or_takes_a_result_is_free(void **state) {
+    static const char text[] =
+        "#include <vector>\n"
+        "struct Buffer { int *p; explicit Buffer(int n); Buffer(std::vector<int> &from); };\n"
+        "__global__ void scan(int *done) {\n"
+        "    while (*done) {} }\n"
+        "int run(std::vector<int> &flags) {\n"
+        "    Buffer spare(77), done(flags), thief(flags), other(88);\n"
+        "    scan<<<1, 1>>>(done.p); return 0; }\n"
+        "int main() { std::vector<int> flags(2), copies, earlier;\n"
+        "    flags.back() = 5; flags[0] += 6;\n"
+        "    copies.push_back(flags.back()); int first = flags[1];\n"
+        "    int failures = run(earlier);\n"
+        "    failures += run(flags); }\n";
+    Failure failure = hang;
+    failure.stack = (Frames){(Frame[]){{"run", "a.cu", 7, NULL}, {"main", "a.cu", 12, NULL}}, 2, 2};
+    failure.waits.items = &(Frame){NULL, "a.cu", 4, NULL};
+    assert_guards(state, text, &failure,
+                  (const char *[]){"done(flags)", "thief(flags)", "() = 5", "+= 6", "run(flags)", NULL},
+                  (const char *[]){"spare(77),", ", other(88)", "push_back", "flags[1]", "run(earlier)",
+                                   "failures +=", NULL});
+}
+
 static bool may_unwrap(Analysis *analysis, const char *statement, const char *call) {
     const Source *source = analysis_program(analysis)->sources.items[0];
     const Piece pieces[] = {{.source = source, .span = span_of(source, call)}, {.text = ";"}};
@@ -132,6 +157,14 @@ static void a_test_of_a_status_can_go_unless_it_waits(void **state) {
     const Program *program = testing_program("a.cu", spinning, NULL);
     Analysis *analysis = rewriting_analyse(state, program);
     assert_true(may_unwrap(analysis, "CHECK(cudaMalloc(&done, 4));", "cudaMalloc(&done, 4)"));
+    const Source *source = program->sources.items[0];
+    const Piece in_template[] = {{.source = source, .span = span_of(source, "cudaMalloc(&p, sizeof(T))")},
+                                 {.text = ";"}};
+    assert_true(
+        edit_only_drops_status_check(analysis, source,
+                                     &(Edit){.span = span_of(source, "CHECK(cudaMalloc(&p, sizeof(T)));"),
+                                             .pieces = in_template,
+                                             .piece_count = 2}));
     assert_false(may_unwrap(analysis, "SETTLE(cudaMemset(done, 0, 4));", "cudaMemset(done, 0, 4)"));
     assert_false(may_unwrap(analysis, "if (warp < n) meet();", "meet()"));
     analysis_delete(analysis);
@@ -220,6 +253,7 @@ int main(void) {
         cmocka_unit_test(a_hang_keeps_what_decides_whether_its_threads_go_on),
         cmocka_unit_test(a_function_that_waits_keeps_only_the_fields_arguments_and_results_that_count),
         cmocka_unit_test(what_a_loop_waits_for_stays_however_it_is_written),
+        cmocka_unit_test(host_code_that_only_reads_the_inputs_or_takes_a_result_is_free),
         cmocka_unit_test(a_test_of_a_status_can_go_unless_it_waits),
         cmocka_unit_test(a_block_keeps_the_lanes_that_a_shuffle_reads),
         cmocka_unit_test(loops_are_found_by_their_tokens),

@@ -249,6 +249,28 @@ static void an_assertion_keeps_its_bound_and_the_making_of_its_value(void **stat
     program_release(project);
 }
 
+static void a_kernel_that_needs_a_light_header_gets_no_heavy_one(void **state) {
+    const Program *files = testing_program(
+        "a.cu",
+        "#include <random>\n#include <cuda_fp8.h>\n"
+        "extern \"C\" __global__ void narrow(float *to) { *to = float(__nv_fp8_e4m3(*to)); }\n",
+        NULL);
+    const Program *project = building_program(files, "-c a.cu -o a.o", "./app");
+    Text parameters[] = {BYTES((uint64_t[]){FIRST})};
+    SnapshotLaunch launch = {.kernel = "narrow", .parameters = LIST(parameters)};
+    Snapshot snapshot = {.architecture = "sm_90", .error = 700, .launches = {&launch, 1, 0}};
+    KernelSource *source = source_of(*state, &snapshot, project, NULL);
+    ReplayLaunch kept = {&launch, {.grid = {1, 1, 1}, .block = {1, 1, 1}}, LIST(parameters), NULL, {0},
+                         false};
+    const Program *whole =
+        kernel_source_program(source, &(Replay){.launches = {&kept, 1, 0}}, NULL, KERNEL_FORM_WHOLE, NULL);
+    assert_non_null(strstr(whole->sources.items[0]->text, "<cuda_fp8.h>"));
+    assert_null(strstr(whole->sources.items[0]->text, "<random>"));
+    program_release(whole);
+    kernel_source_delete(source);
+    program_release(project);
+}
+
 static void a_main_sets_every_kind_of_data(void **state) {
     char *options[] = {"-default-device", "--gpu-architecture=compute_90", "-DLIMIT=2", "--use_fast_math"};
     char *headers[] = {
@@ -821,6 +843,7 @@ int main(void) {
         cmocka_unit_test(kernels_leave_their_units_and_framework_behind),
         cmocka_unit_test(a_default_stays_with_what_should_have_replaced_it),
         cmocka_unit_test(an_assertion_keeps_its_bound_and_the_making_of_its_value),
+        cmocka_unit_test(a_kernel_that_needs_a_light_header_gets_no_heavy_one),
         cmocka_unit_test(a_main_sets_every_kind_of_data),
         cmocka_unit_test(a_kernel_without_source_is_named),
         cmocka_unit_test(a_helper_is_a_link_and_its_other_calls_are_no_cause),

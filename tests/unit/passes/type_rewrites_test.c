@@ -209,6 +209,14 @@ static void a_base_hands_its_members_down(void **state) {
 }
 
 static void a_class_of_data_dissolves(void **state) {
+    assert_rewrites(
+        state, "wrappers",
+        "struct Event { void *handle; operator void *() const { return handle; } };"
+        "void make(void **); void use(void *); int main() { Event a, b; make(&a.handle); use(a); use(b); }",
+        "void make(void **); void use(void *); int main() { void *a, *b; make(&a); use(a); use(b); }");
+    assert_keeps(
+        state, "wrappers",
+        "struct Count { int n; operator int() { return n + 1; } }; int main() { Count c; return c; }");
     assert_rewrites(state, "wrappers",
                     "struct Id { int value; }; int get(const Id &id) { return id.value; } Id first{1};",
                     "int get(const int &id) { return id; } int first{1};");

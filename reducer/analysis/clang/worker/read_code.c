@@ -296,8 +296,24 @@ static bool only_wraps(Reader *reader, const Visit *visit) {
     return false;
 }
 
-static bool child_is_only_read(const Visit *visit) {
+/* As `v[i]` or `v.back()` of numbers, which the compiler resolves to the overload that is not const. */
+static bool is_standard_element(Reader *reader, const Visit *call) {
+    static const char *const accessors[] = {"operator[]", "at", "front", "back", NULL};
+    static const char *const sequences[] = {"vector", "array", "deque", "basic_string", NULL};
+    if (call->referenced.kind != CXCursor_CXXMethod || call->type->kind < TYPE_BOOL ||
+        call->type->kind > TYPE_ENUM) {
+        return false;
+    }
+    const Anchor *method = reader_anchor(reader, call->referenced);
+    return !method->path && string_among(method->name, accessors) &&
+           string_among(reader_anchor(reader, reader->clang->getCursorSemanticParent(call->referenced))->name,
+                        sequences);
+}
+
+static bool child_is_only_read(Reader *reader, const Visit *visit) {
     switch (visit->cursor.kind) {
+    case CXCursor_CallExpr:
+        return visit->context.only_read && is_standard_element(reader, visit);
     case CXCursor_UnexposedExpr:
         return visit->type->is_const || visit->context.only_read ||
                (visit->type->kind >= TYPE_BOOL && visit->type->kind <= TYPE_POINTER);
@@ -305,7 +321,9 @@ static bool child_is_only_read(const Visit *visit) {
     case CXCursor_ArraySubscriptExpr:
         return visit->context.only_read;
     case CXCursor_MemberRefExpr:
-        return visit->context.only_read && visit->referenced.kind == CXCursor_FieldDecl;
+        return visit->context.only_read &&
+               (visit->referenced.kind == CXCursor_FieldDecl ||
+                (visit->referenced.kind == CXCursor_CXXMethod && visit->context.role == ROLE_CALLEE));
     default:
         return false;
     }
@@ -320,7 +338,7 @@ static void read_configuration(Reader *reader, CXCursor call, Span hidden) {
 
 static void read_children(Reader *reader, const Visit *visit, bool wraps) {
     bool in_macro = visit->extent.file && is_macro_use(visit->extent);
-    ReadContext inner = {.only_read = child_is_only_read(visit),
+    ReadContext inner = {.only_read = child_is_only_read(reader, visit),
                          .hidden = in_macro ? visit->extent.span : visit->context.hidden};
     if (wraps || (in_macro && visit->cursor.kind == CXCursor_UnexposedExpr)) {
         inner.converted = visit->context.converted ? visit->context.converted : visit->type;

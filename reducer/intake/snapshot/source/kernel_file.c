@@ -4,6 +4,7 @@
 #include "base/demangle.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/pattern.h"
 #include "program/lexical.h"
 #include "program/nvcc/nvcc_flags.h"
 
@@ -13,6 +14,11 @@ enum { MOST_FOREIGN_TOKENS = 6000 };
 static const char code_flags[] =
     "-G -Xptxas -maxrregcount= -fmad= -ftz= -prec-div= -prec-sqrt= --use_fast_math "
     "--restrict -restrict --extra-device-vectorization -Xcicc -ccbin -ccbin=";
+
+/* Those of C and of the toolkit's own types. Thrust, beside them, would make each build five times as long.
+ */
+static const char light_headers[] =
+    "\\A.(\\w+\\.h|c(std\\w+|math|float|limits|assert|string)|type_traits|utility|limits).\\z";
 
 static const char *without_unit_prefix(const char *symbol) {
     const char *mangled = string_starts(symbol, "__nv_static_") ? strstr(symbol, "_Z") : NULL;
@@ -48,6 +54,8 @@ static bool is_included(const Map *files, const KernelUnit *unit, const WrittenI
     switch (level) {
     case INCLUDES_GUESSED:
         return false;
+    case INCLUDES_LIGHT:
+        return include->is_standard && pattern_search(light_headers, include->name, NULL);
     case INCLUDES_NEARBY:
         return include->is_standard && (is_by_project || map_has(files, include->includer));
     case INCLUDES_STANDARD:

@@ -7,6 +7,7 @@
 /* Each is tried where the one before it does not compile. */
 typedef enum IncludeLevel {
     INCLUDES_GUESSED,   /* the usual headers for the well-known names in the text */
+    INCLUDES_LIGHT,     /* and those of the unit's standard headers that cost next to nothing */
     INCLUDES_NEARBY,    /* and the standard headers that the kept declarations' files include */
     INCLUDES_STANDARD,  /* and all other standard headers of the unit */
     INCLUDES_LIBRARIES, /* what the project includes, in place of any text of libraries and frameworks */

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 
+#include "analysis/cause/forwarding.h"
 #include "analysis/cause/terms.h"
 #include "program/lexical.h"
 
@@ -90,8 +91,9 @@ static bool stands_before(const Definition *definition, const Code *term) {
 /* A stack ends at the launch, and tells of no call within the kernel. */
 static bool may_run_in(const Code *launch, const Code *call) {
     const Decl *caller = decl_function(call->owner);
-    return launch->kind == CODE_LAUNCH && code_runs_on_device(call) && caller &&
-           (!decl_is(caller, DECL_IS_KERNEL) || !launch->target || caller->entity == launch->target);
+    const Decl *kernel = launched_kernel(launch);
+    return (kernel || launch->kind == CODE_LAUNCH) && code_runs_on_device(call) && caller &&
+           (!decl_is(caller, DECL_IS_KERNEL) || !kernel || caller->entity == kernel);
 }
 
 static bool may_be_unseen(const Recording *recording, const Definition *definition, TermRead read) {

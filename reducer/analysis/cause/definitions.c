@@ -127,6 +127,13 @@ static void add_arguments_of(const DefinitionSearch *search, const Decl *functio
             call = argument ? argument->parent : NULL;
         }
         add_argument(search, call, code_forwards(call) ? NULL : argument);
+        const Code *launcher = !call && decl_is(function, DECL_IS_KERNEL) ? (*use)->code : NULL;
+        while (launcher && launcher->kind != CODE_CALL) {
+            launcher = launcher->parent;
+        }
+        if (launched_kernel(launcher) == function && index < launch_arguments(launcher).count) {
+            add_argument(search, launcher, launch_arguments(launcher).items[index]);
+        }
     }
     for (size_t i = 0; function->kind == DECL_CONSTRUCTOR && i < search->graph->codes.count; i++) {
         const Code *call = search->graph->codes.items[i];

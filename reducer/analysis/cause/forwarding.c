@@ -61,3 +61,26 @@ const Code *forwarding_argument(const DeclGraph *graph, const Code *call, const 
                ? call->arguments.items[first + index]
                : NULL;
 }
+
+const Decl *launched_kernel(const Code *code) {
+    if (!code || code->kind != CODE_CALL) {
+        return code && code->kind == CODE_LAUNCH ? code->target : NULL;
+    }
+    const Decl *callee = code->target;
+    bool takes_pack = callee ? lexical_has(callee->source, callee->parameter_list, "...")
+                             : string_equal(code->name, "cudaLaunchKernelEx");
+    for (size_t i = 0; takes_pack && i < code->arguments.count; i++) {
+        const Code *argument = code->arguments.items[i];
+        const Code *name = code_addressed(argument) ? code_addressed(argument) : code_bare(argument);
+        if (name->kind == CODE_NAME && name->target && decl_is(name->target, DECL_IS_KERNEL)) {
+            return i + name->target->parameters.count < code->arguments.count ? name->target : NULL;
+        }
+    }
+    return NULL;
+}
+
+Codes launch_arguments(const Code *launch) {
+    const Decl *kernel = launch->kind == CODE_CALL ? launched_kernel(launch) : NULL;
+    size_t count = kernel ? kernel->parameters.count : launch->arguments.count;
+    return (Codes){count ? launch->arguments.items + launch->arguments.count - count : NULL, count, 0};
+}

@@ -1,5 +1,5 @@
-/* Calls of a library that only hand their arguments on to a constructor: make_unique, emplace_back and their
- * like. Their bodies are not the project's, so the graph has no use of the constructor for them. */
+/* Calls that only hand their arguments on: to a constructor, as make_unique and emplace_back do, or to a
+ * kernel, as `launch(kernel, sizes, arguments...)` does. The graph has no call of the receiver for them. */
 #pragma once
 
 #include "analysis/graph/graph.h"
@@ -7,3 +7,7 @@
 /* What the call gives the constructor's parameter of that index. NULL if it cannot reach the constructor. */
 const Code *forwarding_argument(const DeclGraph *graph, const Code *call, const Decl *constructor,
                                 size_t index);
+/* The kernel that the code launches, itself or by such a call; else NULL. The code may be NULL. */
+const Decl *launched_kernel(const Code *code);
+/* Those that the kernel gets, as a view that is not to be freed. */
+Codes launch_arguments(const Code *launch);

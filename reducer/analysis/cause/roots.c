@@ -1,5 +1,6 @@
 #include "analysis/cause/roots.h"
 
+#include "analysis/cause/forwarding.h"
 #include "analysis/cause/terms.h"
 #include "analysis/graph/call_path.h"
 #include "base/pattern.h"
@@ -212,11 +213,22 @@ static const Code *dying_call(const DeclGraph *graph, const Failure *failure) {
     return call && call->kind == CODE_CALL && string_equal(call->name, name) ? call : NULL;
 }
 
+/* The inside of a function that launches any kernel it is given says nothing about this one. */
+static size_t depth_of_launch(const CallPath *path, const Failure *failure) {
+    for (size_t depth = 0; depth < path->count; depth++) {
+        const Decl *kernel = launched_kernel(path->items[depth].code);
+        if (kernel && string_equal(kernel->name, failure->kernel)) {
+            return depth;
+        }
+    }
+    return 0;
+}
+
 static void add_statement(CauseRoots *roots, const DeclGraph *graph, const Failure *failure,
                           const CallPath *path) {
     bool on_device = failure->phase == PHASE_KERNEL;
     const Code *code = on_device ? graph_code_of(graph, &failure->fault, NULL) : path->items[0].code;
-    size_t depth = on_device ? 0 : 1;
+    size_t depth = on_device ? depth_of_launch(path, failure) : 1;
     if (code && gives_up(code)) {
         add_giving_up(roots, code, path, depth);
     } else if (code) {

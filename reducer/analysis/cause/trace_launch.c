@@ -2,6 +2,7 @@
  * to the variables that it reads, and the choice of this kernel over another. */
 #include "analysis/cause/bounds.h"
 #include "analysis/cause/cause_private.h"
+#include "analysis/cause/forwarding.h"
 #include "analysis/cause/marks.h"
 #include "analysis/cause/terms.h"
 #include "program/lexical.h"
@@ -191,8 +192,8 @@ void trace_way_to_fault(Cause *cause) {
         return;
     }
     const Code *launch = root->callers.count ? root->callers.items[0] : NULL;
-    if (launch && launch->target && (cause->failure->traits & TRAIT_OVERRUNS)) {
-        keep_given_sizes(cause, launch->target);
+    if (launched_kernel(launch) && (cause->failure->traits & TRAIT_OVERRUNS)) {
+        keep_given_sizes(cause, launched_kernel(launch));
     }
     trace_guards(cause);
     size_t before = cause->context.count + cause->evaluations.count;

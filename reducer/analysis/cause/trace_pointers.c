@@ -1,5 +1,6 @@
 /* Tells a failure's bad pointer from the good ones, and follows it by its address. */
 #include "analysis/cause/cause_private.h"
+#include "analysis/cause/forwarding.h"
 #include "analysis/cause/terms.h"
 #include "base/pattern.h"
 
@@ -209,10 +210,12 @@ static bool was_released(const Failure *failure) {
 
 bool tracing_gives_blank_buffer(const Cause *cause, const Definition *definition) {
     const Code *launch = definition->argument ? definition->call : NULL;
+    bool launches = launch && (launch->kind == CODE_LAUNCH || launched_kernel(launch));
+    Codes arguments = launches ? launch_arguments(launch) : (Codes){0};
     bool gives = false;
     array_each (buffer, &cause->failure->blank_buffers) {
-        gives |= launch && launch->kind == CODE_LAUNCH && !buffer->is_member &&
-                 buffer->parameter == code_argument_index(definition->argument);
+        gives |= !buffer->is_member && buffer->parameter < arguments.count &&
+                 arguments.items[buffer->parameter] == definition->argument;
     }
     return gives;
 }

@@ -16,6 +16,7 @@ typedef struct LaunchSlicer {
     SliceExtent extent;
     uint32_t thread[3];
     uint64_t run_budget, spent;
+    bool loads_null;              /* into the address that faults */
     uint64_t own_path, last_path; /* in instructions: with the snapshot's data, and in the last run */
 } LaunchSlicer;
 
@@ -92,11 +93,12 @@ static DeviceIncident repeat(LaunchSlicer *slicer, const ReplayElements *element
     return result.incident;
 }
 
-/* Zeroed memory is full of null pointers, so the thread must come to one by the same way. */
+/* Zeroed memory is full of null pointers, so a thread that loaded one must come to it by the same way. */
 static bool is_repeated_by(LaunchSlicer *slicer, const ReplayElements *elements) {
     DeviceIncident seen = repeat(slicer, elements, NULL);
-    bool is_null = seen.kind == FAULT_OUT_OF_BOUNDS && slicer->emulation.watch.kind == WATCH_FAULT &&
-                   seen.space == PTX_GLOBAL && !seen.pointer && seen.address < WILD_SLACK;
+    bool is_null = slicer->loads_null && seen.kind == FAULT_OUT_OF_BOUNDS &&
+                   slicer->emulation.watch.kind == WATCH_FAULT && seen.space == PTX_GLOBAL && !seen.pointer &&
+                   seen.address < WILD_SLACK;
     return seen.instruction && (!is_null || slicer->last_path == slicer->own_path);
 }
 
@@ -184,6 +186,12 @@ static bool find_elements(LaunchSlicer *slicer, ReplayElements *elements) {
     /* Zeros may make a loop endless. */
     slicer->run_budget = 4 * (slicer->spent - before) + 100000;
     uint8_t *marks = incident.instruction ? walk_back(slicer, &trace, &incident) : NULL;
+    for (size_t i = 0; marks && i < trace.reads.count; i++) {
+        const TraceRead *read = &trace.reads.items[i];
+        slicer->loads_null |= (marks[read->step] & FEEDS) && read->step != incident.step &&
+                              read->element.size == sizeof(void *) &&
+                              !original_element(slicer, read, marks).bits;
+    }
     for (int takes_all = 0; marks && takes_all < 2 && !suffices; takes_all++) {
         elements->count = 0;
         array_each (read, &trace.reads) {

@@ -121,6 +121,8 @@ struct Decl {
     /* In `int *a, *b;` the wholes are "int *a" and "*b", and each has the entire text as its `group`. */
     Span group;
 
+    uint32_t offset, size; /* of a field in its class, in bytes; the size is 0 if they are not known */
+
     const Decl *parent; /* the declaration whose text holds it, or NULL */
     const Decl *scope;  /* the class of a member, also one defined outside; else `parent`; no circles */
     Decls children, parameters, template_parameters;

@@ -232,9 +232,9 @@ static void watch_launch(SiteSearch *search, const Code *launch) {
 }
 
 /* An allocator hands on its pointers by ways that names cannot follow, but their values lead to its sums. */
-static void watch_carvings(SiteSearch *search, const Code *allocation) {
+static void watch_carvings(SiteSearch *search, const Source *source, Span span) {
     enum { MOST_CARVINGS = 16 };
-    Codes codes = graph_codes_in(search->graph, allocation->source, span_of_file(allocation->source));
+    Codes codes = graph_codes_in(search->graph, source, span);
     size_t count = 0;
     array_each (slot, &codes) {
         const Code *code = *slot;
@@ -302,8 +302,14 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
     }
     size_t expanded = search->queue.count;
     array_each (root, &roots) {
+        const Decl *function = decl_function(root->code->owner),
+                   *class = function ? function->entity->scope : NULL;
         if (root->role == ROOT_ALLOCATION) {
-            watch_carvings(search, root->code);
+            watch_carvings(search, root->code->source, span_of_file(root->code->source));
+        }
+        if (root->role == ROOT_ALLOCATION && class && class->kind == DECL_CLASS &&
+            class->source != root->code->source) {
+            watch_carvings(search, class->source, class->whole);
         }
     }
     for (size_t i = expanded; i < search->queue.count && search->sites.count < MOST_SITES; i++) {

@@ -1,5 +1,6 @@
 #include "passes/cause/kernel_path.h"
 
+#include "analysis/cause/forwarding.h"
 #include "analysis/cause/terms.h"
 #include "passes/cause/substitutions.h"
 #include "program/lexical.h"
@@ -12,7 +13,7 @@ static bool find_steps(const Code *code, KernelPath *path) {
         const Decl *function = decl_function(code->owner);
         array_push(&path->steps, code);
         if (!function || decl_is(function, DECL_IS_KERNEL)) {
-            return function && function->entity == path->launch->target;
+            return function && function->entity == path->kernel;
         }
         const Uses *uses = &function->entity->uses;
         code = uses->count == 1 ? use_call(uses->items[0]) : NULL;
@@ -89,7 +90,7 @@ static bool holds_step(const KernelPath *path, const Code *code) {
 /* Whether it runs once, in every thread that comes to the failing statement. */
 static bool is_on_the_way(const KernelPath *path, const Definition *definition) {
     const Decl *function = definition->function;
-    bool is_on = !function || !decl_is(function, DECL_IS_KERNEL) || function->entity == path->launch->target;
+    bool is_on = !function || !decl_is(function, DECL_IS_KERNEL) || function->entity == path->kernel;
     for (const Code *code = definition_code(definition); code && code->parent; code = code->parent) {
         is_on &= !chooses(code->parent) || code->role == ROLE_HEADER || holds_step(path, code);
     }
@@ -190,7 +191,8 @@ static bool sets_limits(const DeclGraph *graph) {
 bool kernel_path_find(Cause *cause, KernelPath *path) {
     const CauseRoot *root = cause->roots.items;
     *path = (KernelPath){.launch = root && root->callers.count ? root->callers.items[0] : NULL};
-    if (!root || !path->launch || path->launch->kind != CODE_LAUNCH || sets_limits(cause->graph)) {
+    path->kernel = launched_kernel(path->launch);
+    if (!path->kernel || sets_limits(cause->graph)) {
         return false;
     }
     size_t failing = root->role == ROOT_CONDITION; /* which is traced as a test below */

@@ -11,6 +11,7 @@ typedef struct PathTest {
 
 typedef struct KernelPath {
     const Code *launch;
+    const Decl *kernel;
     const Evaluation *failing;
     Array(PathTest) tests;            /* in the order of running */
     Array(const TracedValue *) given; /* what the host works out, as the kernel first reads it */

@@ -22,7 +22,7 @@ static void write_kernel(const KernelPath *path, Restatement *device) {
         failing->kind == CODE_DECLARATION ? code_local_set_by(decl_function(failing->owner), failing) : NULL;
     restatement_add_plain(device, loaded ? "\n" SINK_DECLARATION : "");
     restatement_add_plain(device, "\n__global__ void ");
-    add_name(device, path->launch->target);
+    add_name(device, path->kernel);
     restatement_add_plain(device, "(");
     array_each (value, &path->given) {
         restatement_add_plain(device, value == path->given.items ? "" : ", ");
@@ -64,7 +64,7 @@ static void write_main(const KernelPath *path, Restatement *host) {
         }
     }
     restatement_add_clearings(host);
-    restatement_add_text(host, arena_format(host->arena, "%s<<<", launch->target->name), launch, MARK_NONE);
+    restatement_add_text(host, arena_format(host->arena, "%s<<<", path->kernel->name), launch, MARK_NONE);
     restatement_add_text(host, origin_extent(host->arena, seen->grid), launch, MARK_CAUSE);
     restatement_add_text(host, ", ", launch, MARK_NONE);
     restatement_add_text(host, origin_extent(host->arena, seen->block), launch, MARK_CAUSE);

@@ -2,7 +2,10 @@
 
 #include <inttypes.h>
 
+#include "analysis/cause/forwarding.h"
+#include "analysis/cause/marks.h"
 #include "analysis/cause/terms.h"
+#include "base/pattern.h"
 #include "passes/cause/restated_program.h"
 #include "passes/cause/restatement.h"
 #include "passes/cause/spelling.h"
@@ -78,6 +81,19 @@ static void write_fields(LaunchWriter *writer, const char *object, const Decl *c
     }
 }
 
+/* A kernel that takes the host's pointer was meant to take the device's of that name, as d_x for h_x. */
+static bool is_twin(const Decl *field, const Decl *of_host) {
+    static const char side[] = "(?i)\\A[hd]_|_[hd]\\z|host|dev(ice)?|[cg]pu";
+    if (!field || !of_host) {
+        return false;
+    }
+    char *own = pattern_replace(side, field->name, ""), *other = pattern_replace(side, of_host->name, "");
+    bool is = same_name(own, other);
+    free(own);
+    free(other);
+    return is;
+}
+
 /* It gets the numbers that the fault needs, blank memory for its pointers, and then the fields of the cause.
  */
 static const char *write_structure(LaunchWriter *writer, size_t index, const Decl *class) {
@@ -85,19 +101,25 @@ static const char *write_structure(LaunchWriter *writer, size_t index, const Dec
     const Decl *parameter = writer->kernel->parameters.items[index];
     const char *name = restatement_take_name(host, *parameter->name ? parameter->name : "unused");
     restatement_add_plain(host, arena_format(host->arena, "%s %s{};\n", parameter->type->canonical, name));
+    const DeclGraph *graph = writer->cause->graph;
+    const Decl *of_host = NULL;
     array_each (text, &host->failure->parameter_words) {
         NeededWord word = needed_word_from(*text);
         if (strtoull(word.owner, NULL, 10) == index) {
-            restatement_add_plain(host, needed_word_statement(word, name, class, host->arena));
+            WordPlace place = word_place(graph, word, name, class, host->arena);
+            restatement_add_plain(host, needed_word_statement(word, place, host->arena));
+            of_host = word_points_to_host(word, place) ? place.field : of_host;
         }
     }
     array_each (buffer, &host->failure->blank_buffers) {
         if (buffer->parameter == index && buffer->is_member) {
-            const char *field = pointer_field_at(buffer->offset, name, class, host->arena);
-            restatement_add_plain(host, arena_format(host->arena,
-                                                     "cudaMalloc((void **)&%s, %" PRIu64
-                                                     ");\ncudaMemset((void *)%s, 0, %" PRIu64 ");\n",
-                                                     field, buffer->size, field, buffer->size));
+            WordPlace place = pointer_place(graph, buffer->offset, name, class, host->arena);
+            restatement_add_text(host,
+                                 arena_format(host->arena, "cudaMalloc((void **)&%s, %" PRIu64 ");\n",
+                                              place.path, buffer->size),
+                                 NULL, is_twin(place.field, of_host) ? MARK_CAUSE : MARK_NONE);
+            restatement_add_plain(host, arena_format(host->arena, "cudaMemset((void *)%s, 0, %" PRIu64 ");\n",
+                                                     place.path, buffer->size));
         }
     }
     write_fields(writer, name, class);
@@ -137,7 +159,10 @@ static size_t write_variable(LaunchWriter *writer, const Decl *variable, const D
         }
         host->is_impossible |= word.is_blamed && !is_traced(writer->cause, class, word);
         if (!word.is_blamed) {
-            restatement_add_plain(host, needed_word_statement(word, name, class, host->arena));
+            restatement_add_plain(
+                host,
+                needed_word_statement(word, word_place(writer->cause->graph, word, name, class, host->arena),
+                                      host->arena));
         }
     }
     if (count) {
@@ -241,7 +266,7 @@ static Piece prepare_argument(LaunchWriter *writer, size_t index) {
     }
     return class   ? (Piece){.text = write_structure(writer, index, class), .mark = MARK_LINK}
            : value ? (Piece){.text = traced_argument(writer, value, parameter), .mark = MARK_LINK}
-                   : (Piece){.text = recorded_argument(writer, writer->launch->arguments.items[index],
+                   : (Piece){.text = recorded_argument(writer, launch_arguments(writer->launch).items[index],
                                                        parameter)};
 }
 
@@ -250,7 +275,7 @@ static void write_main(LaunchWriter *writer, const Evaluation *shared) {
     const Failure *failure = host->failure;
     Pieces arguments = {0};
     restatement_add_plain(&writer->host, "\nint main() {\n");
-    for (size_t i = 0; i < writer->launch->arguments.count; i++) {
+    for (size_t i = 0; i < writer->kernel->parameters.count; i++) {
         Piece argument = prepare_argument(writer, i);
         array_push(&arguments, argument);
     }
@@ -298,8 +323,8 @@ void restated_launch_propose(const PassInput *input, Cause *cause, Proposals *ou
     const CauseRoot *root = cause->roots.items;
     const Code *launch = root && root->callers.count ? root->callers.items[0] : NULL;
     const Decl *kernel = launch ? restated_program_kernel(cause) : NULL;
-    if (!failure->needs_no_data || !kernel || launch->kind != CODE_LAUNCH ||
-        kernel->parameters.count != launch->arguments.count || !lies_in_values(cause) ||
+    if (!failure->needs_no_data || !kernel || (launch->kind != CODE_LAUNCH && !launched_kernel(launch)) ||
+        kernel->parameters.count != launch_arguments(launch).count || !lies_in_values(cause) ||
         !restated_program_step(cause)) {
         return;
     }

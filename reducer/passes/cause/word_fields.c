@@ -1,5 +1,8 @@
 #include "passes/cause/word_fields.h"
 
+#include <math.h>
+
+#include "base/pattern.h"
 #include "program/lexical.h"
 
 NeededWord needed_word_from(const char *text) {
@@ -12,68 +15,111 @@ NeededWord needed_word_from(const char *text) {
     return word;
 }
 
-/* 0 if it is not known. */
-static unsigned size_of_field(const Decl *field) {
-    const char *name = field->type->canonical;
-    if (field->type->is_reference ||
-        lexical_has(field->source, field->whole, ": alignas __align__ __attribute__")) {
-        return 0;
-    }
-    switch (field->type->kind) {
-    case TYPE_BOOL:
-        return 1;
-    case TYPE_POINTER:
-        return 8;
-    case TYPE_FLOAT:
-        return string_equal(name, "float") ? 4 : string_equal(name, "double") ? 8 : 0;
-    case TYPE_INTEGER:
-        return string_ends(name, "char")    ? 1
-               : string_ends(name, "short") ? 2
-               : string_ends(name, "long")  ? 8
-               : string_ends(name, "int")   ? 4
-                                            : 0;
-    default:
-        return 0;
-    }
+/* 1 for what is no array, and 0 for one of several dimensions. */
+static unsigned length_of(const Type *type) {
+    const char *open = type->kind == TYPE_ARRAY ? strchr(type->canonical, '[') : NULL;
+    return !open ? 1 : strchr(open + 1, '[') ? 0 : (unsigned)strtoul(open + 1, NULL, 10);
 }
 
-static const Decl *field_of(NeededWord word, const Decl *class) {
-    unsigned long long offset = 0;
-    if (class->bases.count || lexical_has(class->source, class->whole, "union virtual packed")) {
-        return NULL;
+static bool is_pointer(const Decl *field) {
+    return field->type->kind == TYPE_POINTER ||
+           (field->type->kind == TYPE_ARRAY && strstr(field->type->canonical, "*["));
+}
+
+static bool is_plain_value(const Decl *field) {
+    return is_pointer(field) || type_is_number(field->type) ||
+           pattern_search("\\A((un)?signed |long )*(bool|char|short|int|long|float|double)\\[",
+                          field->type->canonical, NULL);
+}
+
+/* A single base class without virtual functions comes first. */
+static WordPlace named_place(const DeclGraph *graph, NeededWord word, const char *object, const Decl *class,
+                             unsigned depth, Arena *arena) {
+    if (!class || class->kind != DECL_CLASS || depth > MOST_LINKS) {
+        return (WordPlace){0};
     }
     array_each (slot, &class->children) {
         const Decl *field = *slot;
-        unsigned size = field->kind == DECL_FIELD ? size_of_field(field) : 1;
-        if (!size) {
-            return NULL;
+        unsigned length = field->kind == DECL_FIELD ? length_of(field->type) : 0;
+        if (!length || word.offset - field->offset >= field->size || !decl_is(field, DECL_IS_PUBLIC) ||
+            field->type->is_const) {
+            continue;
         }
-        offset = (offset + size - 1) / size * size;
-        if (field->kind == DECL_FIELD && offset == word.offset && size == word.size) {
-            return decl_is(field, DECL_IS_PUBLIC) && !field->type->is_const ? field : NULL;
+        unsigned size = field->size / length;
+        NeededWord inner = {.offset = (word.offset - field->offset) % size, .size = word.size};
+        const char *path = field->type->kind == TYPE_ARRAY
+                               ? arena_format(arena, "%s.%s[%llu]", object, field->name,
+                                              (word.offset - field->offset) / size)
+                               : arena_format(arena, "%s.%s", object, field->name);
+        WordPlace place = !is_plain_value(field)
+                              ? named_place(graph, inner, path, graph_declared(graph, field->type->declared),
+                                            depth + 1, arena)
+                          : !inner.offset && size == word.size ? (WordPlace){path, field}
+                                                               : (WordPlace){0};
+        if (place.field) {
+            return place;
         }
-        offset += field->kind == DECL_FIELD ? size : 0;
     }
-    return NULL;
+    bool has_first_base =
+        class->base_classes.count == 1 && !lexical_has(class->source, class->whole, "virtual");
+    return has_first_base ? named_place(graph, word, object, class->base_classes.items[0], depth + 1, arena)
+                          : (WordPlace){0};
 }
 
-const char *needed_word_statement(NeededWord word, const char *object, const Decl *class, Arena *arena) {
-    const Decl *field = field_of(word, class);
-    if (field && (field->type->kind == TYPE_INTEGER || field->type->kind == TYPE_BOOL)) {
-        unsigned spare = 64 - 8 * word.size;
-        return strstr(field->type->canonical, "unsigned")
-                   ? arena_format(arena, "%s.%s = %llu;\n", object, field->name, word.bits)
-                   : arena_format(arena, "%s.%s = %lld;\n", object, field->name,
-                                  (long long)(word.bits << spare) >> spare);
-    }
+WordPlace word_place(const DeclGraph *graph, NeededWord word, const char *object, const Decl *class,
+                     Arena *arena) {
+    WordPlace place = named_place(graph, word, object, class, 0, arena);
     const char *type = word.size == 1 ? "char" : word.size == 2 ? "short" : word.size == 4 ? "int" : "long";
-    return arena_format(arena, "((unsigned %s *)&%s)[%llu] = %llu;\n", type, object, word.offset / word.size,
-                        word.bits);
+    return place.field ? place
+                       : (WordPlace){arena_format(arena, "((unsigned %s *)&%s)[%llu]", type, object,
+                                                  word.offset / word.size),
+                                     NULL};
 }
 
-const char *pointer_field_at(uint64_t offset, const char *object, const Decl *class, Arena *arena) {
-    const Decl *field = field_of((NeededWord){.offset = offset, .size = sizeof(void *)}, class);
-    return field && field->type->kind == TYPE_POINTER
-               ? arena_format(arena, "%s.%s", object, field->name)
-               : arena_format(arena, "((void **)&%s)[%zu]", object, (size_t)offset / sizeof(void *));
+WordPlace pointer_place(const DeclGraph *graph, uint64_t offset, const char *object, const Decl *class,
+                        Arena *arena) {
+    WordPlace place =
+        named_place(graph, (NeededWord){.offset = offset, .size = sizeof(void *)}, object, class, 0, arena);
+    return place.field && is_pointer(place.field)
+               ? place
+               : (WordPlace){
+                     arena_format(arena, "((void **)&%s)[%zu]", object, (size_t)offset / sizeof(void *)),
+                     NULL};
+}
+
+bool word_points_to_host(NeededWord word, WordPlace place) {
+    enum { LOWEST_BIT = 40, HIGHEST_BIT = 48 };
+    return place.field && place.field->type->kind == TYPE_POINTER && word.bits >> LOWEST_BIT &&
+           !(word.bits >> HIGHEST_BIT);
+}
+
+/* NULL if it has none. */
+static const char *literal_of(NeededWord word, const Type *type, Arena *arena) {
+    unsigned spare = 64 - 8 * word.size;
+    long long number = (long long)(word.bits << spare) >> spare;
+    if (strchr(type->canonical, '*') || type->kind == TYPE_ENUM) {
+        return type->kind == TYPE_ARRAY ? NULL : arena_format(arena, "(%s)%lld", type->canonical, number);
+    }
+    if (!string_starts(type->canonical, "float") && !string_starts(type->canonical, "double")) {
+        return strstr(type->canonical, "unsigned") ? arena_format(arena, "%llu", word.bits)
+                                                   : arena_format(arena, "%lld", number);
+    }
+    union {
+        uint64_t bits;
+        float narrow;
+        double wide;
+    } real = {word.bits};
+    double value = word.size == sizeof(float) ? real.narrow : real.wide;
+    return isfinite(value) ? arena_format(arena, "%.*g", word.size == sizeof(float) ? 9 : 17, value) : NULL;
+}
+
+const char *needed_word_statement(NeededWord word, WordPlace place, Arena *arena) {
+    if (word_points_to_host(word, place)) {
+        return arena_format(arena, "%s = (%s)malloc(1024);\n", place.path, place.field->type->canonical);
+    }
+    const char *literal =
+        place.field ? literal_of(word, place.field->type, arena) : arena_format(arena, "%llu", word.bits);
+    return literal ? arena_format(arena, "%s = %s;\n", place.path, literal)
+                   : arena_format(arena, "*(unsigned %s *)&%s = %llu;\n",
+                                  word.size == sizeof(int) ? "int" : "long", place.path, word.bits);
 }

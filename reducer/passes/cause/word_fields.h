@@ -12,8 +12,20 @@ typedef struct NeededWord {
 } NeededWord;
 
 NeededWord needed_word_from(const char *text);
-/* The statement that gives `object`, of that class, the word: by the name of its field, as far as the class
- * begins with plain numbers and pointers, and else by its offset. */
-const char *needed_word_statement(NeededWord word, const char *object, const Decl *class, Arena *arena);
-/* The pointer at that offset in `object`, named in the same way. */
-const char *pointer_field_at(uint64_t offset, const char *object, const Decl *class, Arena *arena);
+
+/* Where some bytes lie in an object. */
+typedef struct WordPlace {
+    const char
+        *path; /* "config.sizes[1]"; by their offset, if no field that can be set is just those bytes */
+    const Decl *field; /* NULL then */
+} WordPlace;
+
+WordPlace word_place(const DeclGraph *graph, NeededWord word, const char *object, const Decl *class,
+                     Arena *arena);
+/* The same for the pointer at that offset. */
+WordPlace pointer_place(const DeclGraph *graph, uint64_t offset, const char *object, const Decl *class,
+                        Arena *arena);
+/* Whether it is a pointer, and lies where a process has its heap and its stack. */
+bool word_points_to_host(NeededWord word, WordPlace place);
+/* The statement that puts the word there. */
+const char *needed_word_statement(NeededWord word, WordPlace place, Arena *arena);

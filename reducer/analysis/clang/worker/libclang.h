@@ -25,6 +25,7 @@
     X(Cursor_getTemplateArgumentKind) X(Cursor_getTemplateArgumentType) X(Cursor_getTemplateArgumentValue) \
     X(getCursorType) X(getCursorResultType) X(getTypedefDeclUnderlyingType) X(getCanonicalType) \
     X(getTypeSpelling) X(getTypeDeclaration) X(getPointeeType) X(getArrayElementType) \
+    X(Cursor_getOffsetOfField) X(Cursor_isBitField) X(Type_getSizeOf) \
     X(getUnqualifiedType) X(isConstQualifiedType) X(Cursor_Evaluate) X(EvalResult_getKind) \
     X(EvalResult_isUnsignedInt) X(EvalResult_getAsUnsigned) X(EvalResult_getAsLongLong) \
     X(EvalResult_getAsDouble) X(EvalResult_dispose) X(getCXTUResourceUsage) X(disposeCXTUResourceUsage)

@@ -2,6 +2,8 @@
 #include "analysis/clang/worker/reader.h"
 
 #include "analysis/graph/shape.h"
+#include <limits.h>
+
 #include "program/lexical.h"
 
 static const struct {
@@ -180,6 +182,20 @@ static Span body_among(Reader *reader, const Cursors *children, Extent function)
     return (Span){0};
 }
 
+/* clang must not be asked to lay out a class that is dependent or broken. */
+static void read_layout(const Reader *reader, CXCursor field, Decl *decl) {
+    const Libclang *clang = reader->clang;
+    if (reader->in_template || reader->parse->error_count || clang->Cursor_isBitField(field)) {
+        return;
+    }
+    long long bits = clang->Cursor_getOffsetOfField(field),
+              size = clang->Type_getSizeOf(clang->getCursorType(field));
+    if (bits >= 0 && size > 0 && !decl->type->is_reference) {
+        decl->offset = (uint32_t)(bits / CHAR_BIT);
+        decl->size = (uint32_t)size;
+    }
+}
+
 static ParsedDecl describe(Reader *reader, CXCursor cursor, Extent extent, const Cursors *children) {
     const Anchor *anchor = reader_anchor(reader, cursor);
     ParsedDecl parsed = {.decl = {.kind = kind_of(reader, cursor, extent),
@@ -198,6 +214,9 @@ static ParsedDecl describe(Reader *reader, CXCursor cursor, Extent extent, const
                                                    : reader_read_type)(reader, type_of(reader, cursor, decl));
     if (decl_is_function(decl)) {
         decl->body = body_among(reader, children, extent);
+    }
+    if (decl->kind == DECL_FIELD) {
+        read_layout(reader, cursor, decl);
     }
     parsed.symbol = symbol_of(reader, cursor, decl);
     read_relations(reader, cursor, children, &parsed);

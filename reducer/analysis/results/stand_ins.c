@@ -10,7 +10,7 @@
 /* Loading a kernel may wait for those that run, and would hide the race at its first launch. */
 #define EAGER_LOADING "CUDA_MODULE_LOADING=EAGER"
 
-typedef enum BufferUse { BUFFER_IS_READ, BUFFER_MAY_BE_WRITTEN, BUFFER_IS_WRITTEN } BufferUse;
+typedef enum HazardUse { BUFFER_IS_READ, BUFFER_MAY_BE_WRITTEN, BUFFER_IS_WRITTEN } HazardUse;
 
 /* The consumer is NULL if it is no kernel. */
 typedef struct Hazard {
@@ -51,12 +51,12 @@ static const Decl *pointer_parameter(const Decl *kernel, int index) {
     return parameter && parameter->type->kind == TYPE_POINTER && *parameter->name ? parameter : NULL;
 }
 
-static BufferUse use_of(const Decl *parameter) {
-    BufferUse most = BUFFER_IS_READ;
+static HazardUse use_of(const Decl *parameter) {
+    HazardUse most = BUFFER_IS_READ;
     array_each (use, &parameter->uses) {
         const Code *element = (*use)->code ? (*use)->code->parent : NULL;
         bool is_element = element && code_container(element) == (*use)->code;
-        BufferUse own = !is_element                     ? BUFFER_MAY_BE_WRITTEN
+        HazardUse own = !is_element                     ? BUFFER_MAY_BE_WRITTEN
                         : code_is_written(element)      ? BUFFER_IS_WRITTEN
                         : type_is_number(element->type) ? BUFFER_IS_READ
                                                         : BUFFER_MAY_BE_WRITTEN;
@@ -75,7 +75,7 @@ static Hazard likeliest_hazard(const DeclGraph *graph, const Precursors *calls,
         if (!hazard.producer || (buffer->consumer >= 0 && !hazard.consumer)) {
             continue;
         }
-        BufferUse first = use_of(hazard.producer),
+        HazardUse first = use_of(hazard.producer),
                   second = hazard.consumer ? use_of(hazard.consumer) : BUFFER_IS_READ;
         hazard.producer_writes = first >= second;
         hazard.rank = !first && !second ? 0 : hazard.producer_writes ? 2 * first : 2 * second - 1;

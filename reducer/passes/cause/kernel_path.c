@@ -192,7 +192,7 @@ bool kernel_path_find(Cause *cause, KernelPath *path) {
     const CauseRoot *root = cause->roots.items;
     *path = (KernelPath){.launch = root && root->callers.count ? root->callers.items[0] : NULL};
     path->kernel = launched_kernel(path->launch);
-    if (!path->kernel || sets_limits(cause->graph)) {
+    if (!root || !path->kernel || sets_limits(cause->graph)) {
         return false;
     }
     size_t failing = root->role == ROOT_CONDITION; /* which is traced as a test below */

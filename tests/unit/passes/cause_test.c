@@ -601,7 +601,7 @@ static void a_structure_that_is_passed_gets_the_numbers_that_the_fault_needs(voi
         "restated-kernel",
         (PassInput){.program = program_retain(program), .analysis = analysis, .failure = &failure}, 0);
     assert_non_null(restated);
-    span_of(restated->sources.items[0], "Shape s{};\ns.rows = -3;\n((unsigned int *)&s)[2] = 1065353216;\n");
+    span_of(restated->sources.items[0], "Shape s{};\ns.rows = -3;\ns.scale = 1;\n");
     analysis_delete(rewriting_analyse(state, restated));
     strings_free(&failure.parameter_words);
     program_release(restated);

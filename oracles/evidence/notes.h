@@ -17,6 +17,7 @@ typedef struct Notes {
     Strings values;              /* of the bad operands */
     json_t *chain;               /* the calls that led to the failure */
     json_t *pointers;            /* of the failing launch */
+    Strings asserted;            /* what a kernel's assertion compares */
     Strings accesses;            /* what is wrong with a copy's destination and with its source, or "" */
     bool in_bounds, initialized; /* memcheck and initcheck find nothing */
     bool downloads_written;      /* the latter not even in a copy to the host */

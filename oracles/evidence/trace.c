@@ -227,3 +227,9 @@ unsigned launch_patience(double longest) {
     static const double least = 4000, factor = 10;
     return (unsigned)(least + factor * longest);
 }
+
+char *event_allocation_name(const json_t *event, const json_t *pointer) {
+    const json_t *made = json_object_get(pointer, "allocated");
+    return made ? string_format("%lld/%lld", json_get_integer(event, "pid"), json_get_integer(made, "order"))
+                : NULL;
+}

@@ -26,6 +26,9 @@ double event_seconds(const json_t *event);
 Frames event_stack(const Evidence *evidence, const json_t *event);
 /* The bare name of the kernel that it launches, or NULL. The caller frees it. */
 char *event_kernel(const json_t *event);
+/* Tells the allocation behind one of its pointers from all others of the run; NULL if there is none. The
+ * caller frees it. */
+char *event_allocation_name(const json_t *event, const json_t *pointer);
 /* Sets the failure's stacks, kernel, geometry and values, and whether it comes before main. */
 void event_describe(const Evidence *evidence, const json_t *event, Failure *failure);
 /* Sets the place that told of the failure. */

@@ -6,13 +6,12 @@ static bool launches(const json_t *event, const char *kernel) {
     return kernel && event_is(event, "launch") && string_equal(json_get_string(event, "kernel"), kernel);
 }
 
-static bool are_one_pointer(const json_t *one, const json_t *other) {
-    const json_t *made = json_object_get(one, "allocated");
-    return made &&
-           json_equal(json_object_get(made, "order"),
-                      json_object_get(json_object_get(other, "allocated"), "order")) &&
-           json_get_integer(one, "into") == json_get_integer(other, "into") &&
-           !json_get_integer(one, "offset") && !json_get_integer(other, "offset");
+/* Empty for a pointer within a structure, or into no allocation. The caller frees it. */
+static char *address_name(const json_t *event, const json_t *pointer) {
+    char *name = json_get_integer(pointer, "offset") ? NULL : event_allocation_name(event, pointer);
+    string_set(&name,
+               name ? string_format("%s+%lld", name, json_get_integer(pointer, "into")) : string_copy(""));
+    return name;
 }
 
 static void add_new(SharedBuffers *buffers, SharedBuffer buffer) {
@@ -31,11 +30,14 @@ static void add_shared(const json_t *launch, const json_t *other, SharedBuffers 
     for (size_t i = 0; i < json_array_size(own); i++) {
         for (size_t k = 0; k < json_array_size(others); k++) {
             const json_t *first = json_array_get(own, i), *second = json_array_get(others, k);
-            if (are_one_pointer(first, second)) {
+            char *address = address_name(launch, first), *others_address = address_name(other, second);
+            if (*address && string_equal(address, others_address)) {
                 add_new(buffers,
                         (SharedBuffer){(int)json_get_integer(first, "parameter"),
                                        is_download ? -1 : (int)json_get_integer(second, "parameter")});
             }
+            free(address);
+            free(others_address);
         }
     }
 }

@@ -8,15 +8,8 @@ typedef struct Suspects {
     Strings allocations; /* that the value may depend on */
 } Suspects;
 
-/* NULL for a pointer into no allocation. */
-static char *allocation_name(const json_t *event, const json_t *pointer) {
-    const json_t *made = json_object_get(pointer, "allocated");
-    return made ? string_format("%lld/%lld", json_get_integer(event, "pid"), json_get_integer(made, "order"))
-                : NULL;
-}
-
 static void add_allocation_of(Suspects *suspects, const json_t *event, const json_t *pointer) {
-    char *name = allocation_name(event, pointer);
+    char *name = event_allocation_name(event, pointer);
     if (name) {
         strings_add_new(&suspects->allocations, name);
     }
@@ -40,7 +33,7 @@ static bool may_write_to(const json_t *launch, const Strings *allocations) {
     bool may = false;
     for (size_t index = 0; !may && index < json_array_size(pointers); index++) {
         const json_t *pointer = json_array_get(pointers, index);
-        char *name = allocation_name(launch, pointer);
+        char *name = event_allocation_name(launch, pointer);
         may = name && strings_have(allocations, name) && !launch_only_reads(launch, pointer);
         free(name);
     }

@@ -51,12 +51,12 @@ void auditor_delete(Auditor *auditor) {
     free(auditor);
 }
 
-/* A flaky failure proves nothing by its absence, nor does a race with a stream, which a slower host may lose.
- * Where compute-sanitizer is at work initcheck sees more. */
+/* A flaky failure proves nothing by its absence. Where compute-sanitizer is at work initcheck sees more, also
+ * of a race with a stream, which a slower host may lose. */
 static bool fills_can_tell(const Evidence *run) {
     const Failure *kept = &run->kept->failure;
     return kept->operands && kept->repeats <= 1 && !kept->finding &&
-           !strings_have(&run->context->goal->control.environment, BLOCKING_LAUNCHES);
+           !(run->context->goal->control.producer && run->kept->notes.initialized);
 }
 
 static void request_fill(Fill fill, bool fills_stack, Strings *flags, Strings *environment) {

@@ -23,6 +23,7 @@
 #include "oracles/kinds/nan.h"
 #include "oracles/kinds/sanitizer_finding.h"
 #include "oracles/kinds/table.h"
+#include "oracles/same_bug/assertion.h"
 #include "oracles/same_bug/fingerprint.h"
 #include "oracles/same_bug/invariants.h"
 
@@ -383,7 +384,8 @@ static Verdict judge_built(const Judge *judge, const Program *program, unsigned 
         program_is_bare(program)) { /* it would run among the user's files */
         return (Verdict){.ruling = RULED_DIFFERENT, .detail = string_copy("has no file left")};
     }
-    Evidence evidence = evidence_for(judge, program, cancel);
+    const Program *watched = assertion_watched_in(&judge->kept, program);
+    Evidence evidence = evidence_for(judge, watched, cancel);
     evidence.is_glance = thrift & THRIFT_OF_RUNS;
     evidence.request.failing_tool = thrift & THRIFT_OF_BUILD ? judge->kept.failure.call : NULL;
     evidence.request.busy_limit = busy_limit(judge);
@@ -391,6 +393,7 @@ static Verdict judge_built(const Judge *judge, const Program *program, unsigned 
     Verdict verdict = judge_run(&evidence, DEPTH_SAME_BUG);
     verdict.was_warm = evidence.observation.was_warm;
     evidence_free(&evidence);
+    program_release(watched);
     return verdict;
 }
 

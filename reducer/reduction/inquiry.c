@@ -201,7 +201,7 @@ void inquiry_tell(const Inquiry *inquiry, Failure *failure) {
         strings_take(&sentences, values);
     }
     const FaultStory *story = &inquiry->story;
-    bool misses = inquiry->is_emulated && story_blames_allocation(story);
+    bool misses = inquiry->is_emulated && (story_blames_allocation(story) || story_blames_offset(story));
     bool is_given = story->values.count && !story->values.items[0].writer;
     if ((misses || is_given) && !inquiry->seeks_nan && !subject_hangs(inquiry->subject)) {
         judge_blame_arguments(inquiry->subject->judge, misses ? story->place : (ArgumentPlace){0},

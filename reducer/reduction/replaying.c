@@ -72,7 +72,7 @@ static bool is_cut_off_from_host(const Inquiry *inquiry) {
     bool is_packed = source && !respelt;
     program_release(respelt);
     return is_packed && inquiry->is_emulated && !story->values.count && story->kind != FAULT_FREED &&
-           !story_blames_allocation(story) &&
+           !story_blames_allocation(story) && !story_blames_offset(story) &&
            lexical_has(source, whole_line(source, site->line),
                        "cudaLaunchKernel cudaLaunchKernelEx cudaLaunchKernelExC cudaLaunchCooperativeKernel");
 }

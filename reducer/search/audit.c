@@ -45,7 +45,8 @@ static bool is_due(const Search *search) {
     }
     size_t now = program_size(best).tokens, then = program_size(last).tokens;
     return phase >= PHASE_OF_END ||
-           (phase == PHASE_OF_SWEEP ? search_has_spare_cores(search) || 5 * now < 4 * then : 2 * now < then);
+           (phase == PHASE_OF_SWEEP ? search_has_spare_cores(search) || 5 * now < 4 * then
+                                    : 3 * now < 2 * then);
 }
 
 /* A resumed search knows no Program between the two, and must take the same way. So this does not bisect; the

@@ -92,7 +92,7 @@ static bool stands_before(const Definition *definition, const Code *term) {
 static bool may_run_in(const Code *launch, const Code *call) {
     const Decl *caller = decl_function(call->owner);
     const Decl *kernel = launched_kernel(launch);
-    return (kernel || launch->kind == CODE_LAUNCH) && code_runs_on_device(call) && caller &&
+    return code_launches(launch) && code_runs_on_device(call) && caller &&
            (!decl_is(caller, DECL_IS_KERNEL) || !kernel || caller->entity == kernel);
 }
 

@@ -117,10 +117,17 @@ static void add_argument(const DefinitionSearch *search, const Code *call, const
     }
 }
 
+/* An operator that is a method is given its object first, unless it is called by its name. */
+static size_t first_argument(const Decl *function, const Code *call) {
+    return call && decl_is(function, DECL_IS_OPERATOR) &&
+           (call->arguments.count > function->parameters.count || string_equal(function->name, "operator()"));
+}
+
 static void add_arguments_of(const DefinitionSearch *search, const Decl *function, size_t index) {
     array_each (use, &function->uses) {
         const Code *call = use_call(*use);
-        const Code *argument = call && index < call->arguments.count ? call->arguments.items[index] : NULL;
+        size_t at = first_argument(function, call) + index;
+        const Code *argument = call && at < call->arguments.count ? call->arguments.items[at] : NULL;
         if (!argument && function->kind == DECL_CONSTRUCTOR && !(*use)->is_guess &&
             !(call && call->arguments.count)) {
             argument = written_argument(search->graph, *use, index);
@@ -143,14 +150,14 @@ static void add_arguments_of(const DefinitionSearch *search, const Decl *functio
 
 static void add_arguments(const DefinitionSearch *search) {
     const Decl *function = search->variable->parent;
-    /* These are given their object as a first argument. Of other operators, that depends on the spelling. */
-    bool has_object = function && (string_equal(function->name, "operator()") ||
-                                   string_equal(function->name, "operator[]"));
-    for (size_t i = 0;
-         function && (has_object || !decl_is(function, DECL_IS_OPERATOR)) && i < function->parameters.count;
-         i++) {
+    /* An operator on two objects serves all of its class, and no sample tells them apart. */
+    bool is_traced =
+        function &&
+        (!decl_is(function, DECL_IS_OPERATOR) || type_is_scalar(search->variable->type) ||
+         string_equal(function->name, "operator()") || string_equal(function->name, "operator[]"));
+    for (size_t i = 0; is_traced && i < function->parameters.count; i++) {
         if (function->parameters.items[i] == search->variable) {
-            add_arguments_of(search, function->entity, i + has_object);
+            add_arguments_of(search, function->entity, i);
             array_each (overridden, &function->entity->overrides) {
                 add_arguments_of(search, *overridden, i);
             }

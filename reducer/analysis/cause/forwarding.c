@@ -79,6 +79,10 @@ const Decl *launched_kernel(const Code *code) {
     return NULL;
 }
 
+bool code_launches(const Code *code) {
+    return code && (code->kind == CODE_LAUNCH || launched_kernel(code));
+}
+
 Codes launch_arguments(const Code *launch) {
     const Decl *kernel = launch->kind == CODE_CALL ? launched_kernel(launch) : NULL;
     size_t count = kernel ? kernel->parameters.count : launch->arguments.count;

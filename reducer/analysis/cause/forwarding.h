@@ -9,5 +9,7 @@ const Code *forwarding_argument(const DeclGraph *graph, const Code *call, const 
                                 size_t index);
 /* The kernel that the code launches, itself or by such a call; else NULL. The code may be NULL. */
 const Decl *launched_kernel(const Code *code);
+/* Also where the kernel is not known, as in a template. The Code may be NULL. */
+bool code_launches(const Code *code);
 /* Those that the kernel gets, as a view that is not to be freed. */
 Codes launch_arguments(const Code *launch);

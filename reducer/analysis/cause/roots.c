@@ -224,6 +224,34 @@ static size_t depth_of_launch(const CallPath *path, const Failure *failure) {
     return 0;
 }
 
+/* Such a statement can only fault at the address of its method's object. */
+static bool touches_only_own_fields(const DeclGraph *graph, const Code *code, const Decl *method) {
+    Uses uses = graph_uses_in(graph, code->source, code->span);
+    bool has_field = false;
+    array_each (use, &uses) {
+        has_field |= (*use)->target->kind == DECL_FIELD && (*use)->target->scope == method->scope;
+    }
+    return has_field && !lexical_has(code->source, code->span, "[ * -> (");
+}
+
+/* The faulting statement, or else the call that names the object: the last on the faulting thread's lines. */
+static const Code *addressing_code(const DeclGraph *graph, const Code *code, const Frames *slice) {
+    const Decl *method = code ? decl_function(code->owner) : NULL;
+    if (!method || !touches_only_own_fields(graph, code, method)) {
+        return code;
+    }
+    for (size_t i = slice->count; i-- > 0;) {
+        const Frame *line = &slice->items[i];
+        array_each (use, &method->entity->uses) {
+            const Code *call = use_call(*use);
+            if (call && source_came_from(call->source, call->span, line->file, line->line, line->line)) {
+                return call;
+            }
+        }
+    }
+    return code;
+}
+
 static void add_statement(CauseRoots *roots, const DeclGraph *graph, const Failure *failure,
                           const CallPath *path) {
     bool on_device = failure->phase == PHASE_KERNEL;
@@ -232,7 +260,8 @@ static void add_statement(CauseRoots *roots, const DeclGraph *graph, const Failu
     if (code && gives_up(code)) {
         add_giving_up(roots, code, path, depth);
     } else if (code) {
-        const Code *call = on_device ? NULL : dying_call(graph, failure);
+        const Code *call =
+            on_device ? addressing_code(graph, code, &failure->slice) : dying_call(graph, failure);
         add(roots, ROOT_CRASHING, call ? call : code, path, depth);
     }
 }

@@ -3,6 +3,7 @@
 #include "analysis/cause/forwarding.h"
 #include "analysis/cause/terms.h"
 #include "base/pattern.h"
+#include "program/lexical.h"
 
 static uint64_t last_time(const Cause *cause, const Code *code) {
     const Sample *sample = recording_until(&cause->recording, code, END_OF_RUN);
@@ -57,6 +58,25 @@ static TracedValue *point_into(Cause *cause, const Code *term, const TracedValue
     return value;
 }
 
+/* A sum that runs often, as in an operator, may have given the address before, for another purpose. A later
+ * run that adds nothing does not count. */
+static const Sample *last_arrival(const Cause *cause, const Code *sum, const Sample *first, uint64_t time) {
+    Codes terms = {0};
+    terms_add(cause->graph, sum->source, sum->span, false, &terms);
+    const Sample *last = first;
+    for (const Sample *sample = first; sample && sample->time < time;
+         sample = recording_since(&cause->recording, sum, sample->time + 1)) {
+        bool arrives = string_equal(sample->value, first->value);
+        array_each (term, &terms) {
+            const Sample *operand = recording_until(&cause->recording, *term, sample->time);
+            arrives &= !operand || !string_equal(operand->value, first->value);
+        }
+        last = arrives ? sample : last;
+    }
+    array_free(&terms);
+    return last;
+}
+
 /* The arithmetic that first gave the address since its allocation, as where a pool is carved up. May be NULL.
  */
 static TracedValue *trace_carving(Cause *cause, const Code *term, const char *address,
@@ -78,6 +98,7 @@ static TracedValue *trace_carving(Cause *cause, const Code *term, const char *ad
     if (!site || tracing_has_site(cause, site) || cause->evaluations.count >= MOST_EVALUATIONS) {
         return NULL;
     }
+    const Sample *last = last_arrival(cause, site, first, demand.time);
     TracedValue *value = tracing_add_value(cause, term, demand);
     value->definition = tracing_evaluate(cause,
                                          &(Definition){.source = site->source,
@@ -85,8 +106,8 @@ static TracedValue *trace_carving(Cause *cause, const Code *term, const char *ad
                                                        .function = decl_function(site->owner),
                                                        .site = site,
                                                        .variable = value->variable},
-                                         (Demand){.time = first->time,
-                                                  .activation = tracing_activation_at(cause, first),
+                                         (Demand){.time = last->time,
+                                                  .activation = tracing_activation_at(cause, last),
                                                   .steps = cause->steps});
     return value;
 }
@@ -210,14 +231,34 @@ static bool was_released(const Failure *failure) {
 
 bool tracing_gives_blank_buffer(const Cause *cause, const Definition *definition) {
     const Code *launch = definition->argument ? definition->call : NULL;
-    bool launches = launch && (launch->kind == CODE_LAUNCH || launched_kernel(launch));
-    Codes arguments = launches ? launch_arguments(launch) : (Codes){0};
+    Codes arguments = code_launches(launch) ? launch_arguments(launch) : (Codes){0};
     bool gives = false;
     array_each (buffer, &cause->failure->blank_buffers) {
         gives |= !buffer->is_member && buffer->parameter < arguments.count &&
                  arguments.items[buffer->parameter] == definition->argument;
     }
     return gives;
+}
+
+static bool is_number_of_given_array(const Code *code) {
+    const Code *array = code->children.count == 2 ? code->children.items[0] : NULL;
+    return array && type_is_number(code->type) && array->target && array->target->kind == DECL_PARAMETER &&
+           array->type->kind == TYPE_POINTER &&
+           lexical_is(code->source, lexical_index(code->source, array->span.end), "[");
+}
+
+/* Those numbers are all aligned alike, so the index of one that is only read or written has no part in a
+ * misaligned access. */
+static bool only_chooses_element(const Code *term) {
+    bool chooses = false;
+    for (const Code *code = term; code->parent && code_is_expression(code->parent); code = code->parent) {
+        TypeKind kind = code->parent->type->kind;
+        if (kind == TYPE_POINTER || kind == TYPE_ARRAY || kind == TYPE_DEPENDENT) {
+            return false;
+        }
+        chooses |= is_number_of_given_array(code->parent) && code->parent->children.items[1] == code;
+    }
+    return chooses;
 }
 
 bool tracing_is_beside_pointer(const Cause *cause, const Evaluation *evaluation, const Code *term,
@@ -232,7 +273,7 @@ bool tracing_is_beside_pointer(const Cause *cause, const Evaluation *evaluation,
         return true;
     }
     if (!code_is_cuda_call(code)) {
-        return false;
+        return evaluation->root && (cause->failure->traits & TRAIT_MISALIGNED) && only_chooses_element(term);
     }
     const Sample *sample = recording_until(&cause->recording, term, demand.time);
     bool is_number = sample && sample->value && !sample_is_pointer(sample);

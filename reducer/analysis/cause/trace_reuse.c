@@ -123,7 +123,8 @@ void trace_reuse(Cause *cause) {
         keep_piling_up(cause);
     }
     array_each (root, &cause->roots) {
-        if (root->role == ROOT_ALLOCATION) {
+        /* Any allocation that a cache might have handed out begins at a good address. */
+        if (root->role == ROOT_ALLOCATION && !(cause->failure->traits & TRAIT_MISALIGNED)) {
             keep_hits(cause, root);
         }
     }

@@ -296,7 +296,8 @@ LaunchSlice slice_take(const EmulationRequest *request, size_t index, const Deco
                          .shape = launch->shape,
                          .kept = memory_new(module->instruction_count)};
     if (watch.kind == WATCH_ERROR) {
-        watch = (DeviceWatch){WATCH_FAULT, watch.error, incident->instruction, .address = incident->address};
+        watch = (DeviceWatch){WATCH_FAULT, watch.error, incident->instruction, .address = incident->address,
+                              .bits = incident->bits};
         watch.size =
             incident->kind == FAULT_OUT_OF_BOUNDS && incident->distance > 16 * WILD_SLACK ? WILD_SLACK : 0;
     }

@@ -6,6 +6,7 @@
 #include "analysis/analysis_private.h"
 #include "analysis/gate/field_buffers.h"
 #include "analysis/gate/layouts.h"
+#include "analysis/gate/sliced_deletions.h"
 #include "analysis/gate/unset_fields.h"
 #include "analysis/gate/unset_uploads.h"
 #include "analysis/gate/wrapper_files.h"
@@ -274,7 +275,9 @@ static bool admits(Analysis *analysis, const Program *program, bool minds_fields
                 (links(analysis, candidate) && finds_nothing_new(analysis, candidate, layouts_disputed)));
     admitted = admitted && (!program->recipe.run || !minds_fields ||
                             finds_nothing_new(analysis, candidate, unset_fields));
-    admitted = admitted && (!program->recipe.run || keeps_buffers(analysis, candidate));
+    admitted =
+        admitted && (!program->recipe.run || (keeps_buffers(analysis, candidate) &&
+                                              finds_nothing_new(analysis, candidate, sliced_deletions)));
     admitted = admitted &&
                (!analysis->analyzer->minds_uploads || finds_nothing_new(analysis, candidate, unset_uploads));
     admitted = admitted || candidate->lost_a_parse || cancel_is_raised(analysis->analyzer->cancel);

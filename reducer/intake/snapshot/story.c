@@ -142,13 +142,24 @@ bool story_blames_allocation(const FaultStory *story) {
            (story->values.count || !is_wrapped(story->place, story->size));
 }
 
+bool story_blames_offset(const FaultStory *story) {
+    return story->kind == FAULT_MISALIGNED && story->place.parameter >= 0 &&
+           (story->address - (uint64_t)story->place.offset) % story->size;
+}
+
+/* Arrays of one size that were allocated in a row adjoin too, as the two parts of a complex vector do. */
+static bool is_end_of(const SnapshotLaunch *launch, uint64_t pointer, const SnapshotRegion *region) {
+    const SnapshotRegion *next = snapshot_region_at(launch, pointer);
+    return pointer == region->address + region->size && !(next && next->size == region->size);
+}
+
 /* Apart, two such pointers would lose their distance. */
 static bool shares_region(const SnapshotLaunch *launch, const Text *bytes, const SnapshotRegion *region) {
     size_t count = 0;
     for (size_t at = 0; at + sizeof(uint64_t) <= bytes->size; at += sizeof(uint64_t)) {
         uint64_t pointer;
         memcpy(&pointer, bytes->bytes + at, sizeof pointer);
-        count += snapshot_region_at(launch, pointer) == region || pointer == region->address + region->size;
+        count += snapshot_region_at(launch, pointer) == region || is_end_of(launch, pointer, region);
     }
     return count > 1;
 }

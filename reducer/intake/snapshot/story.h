@@ -16,6 +16,8 @@ Strings story_quote_python(const Replay *replay, const Program *original);
 
 /* Whether the size of the allocation that the access missed may be the mistake. */
 bool story_blames_allocation(const FaultStory *story);
+/* Whether a pointer was misaligned when the launch got it. */
+bool story_blames_offset(const FaultStory *story);
 /* Whether the access is at a pointer that was null, or in no allocation, when the launch got it. */
 bool story_blames_argument(const FaultStory *story);
 /* Notes in the failure whether the fault needs data, and if not, which pointers have no part in it. */

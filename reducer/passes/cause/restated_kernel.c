@@ -80,8 +80,7 @@ static void write_main(const KernelPath *path, Restatement *host) {
             restatement_add_text(host, restatement_declare_argument(host, *value), launch, MARK_LINK);
         }
     }
-    restatement_add_text(host, ");", launch, MARK_NONE);
-    restatement_add_plain(host, "\ncudaDeviceSynchronize();\n}\n");
+    restated_program_end_launch(host);
 }
 
 /* Whatever such a variable held is lost. */

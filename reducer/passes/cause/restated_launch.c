@@ -303,8 +303,7 @@ static void write_main(LaunchWriter *writer, const Evaluation *shared) {
         restatement_add_text(host, argument == arguments.items ? "" : ", ", writer->launch, MARK_NONE);
         restatement_add_text(host, argument->text, writer->launch, argument->mark);
     }
-    restatement_add_text(host, ");", writer->launch, MARK_NONE);
-    restatement_add_plain(&writer->host, "\ncudaDeviceSynchronize();\n}\n");
+    restated_program_end_launch(host);
     array_free(&arguments);
     free(name);
 }
@@ -323,7 +322,7 @@ void restated_launch_propose(const PassInput *input, Cause *cause, Proposals *ou
     const CauseRoot *root = cause->roots.items;
     const Code *launch = root && root->callers.count ? root->callers.items[0] : NULL;
     const Decl *kernel = launch ? restated_program_kernel(cause) : NULL;
-    if (!failure->needs_no_data || !kernel || (launch->kind != CODE_LAUNCH && !launched_kernel(launch)) ||
+    if (!failure->needs_no_data || !kernel || !code_launches(launch) ||
         kernel->parameters.count != launch_arguments(launch).count || !lies_in_values(cause) ||
         !restated_program_step(cause)) {
         return;

@@ -1,5 +1,6 @@
 #include "passes/cause/restated_program.h"
 
+#include "analysis/cause/forwarding.h"
 #include "passes/kit/fresh_program.h"
 #include "passes/kit/steps.h"
 #include "program/includes.h"
@@ -19,6 +20,12 @@ const Step *restated_program_step(const Cause *cause) {
 }
 
 const Decl *restated_program_kernel(const Cause *cause) {
+    const Codes *callers = &cause->roots.items[0].callers;
+    const Decl *launched = callers->count ? launched_kernel(callers->items[0]) : NULL;
+    if (launched && decl_is(launched, DECL_IS_KERNEL) &&
+        string_equal(launched->name, cause->failure->kernel)) {
+        return launched->entity;
+    }
     array_each (decl, &cause->graph->decls) {
         if (decl_is(*decl, DECL_IS_KERNEL) && string_equal((*decl)->name, cause->failure->kernel)) {
             return (*decl)->entity;
@@ -68,4 +75,10 @@ void restated_program_propose(const Program *program, const Step *from, const Pi
         adopt_libraries(program, array_last(&recipe->steps));
     }
     fresh_program_remove_others(program, recipe, &(Sources){0}, out);
+}
+
+void restated_program_end_launch(Restatement *host) {
+    const Frame *site = failure_site(host->failure);
+    restatement_add_text(host, ");", site ? graph_code_of(host->cause->graph, site, NULL) : NULL, MARK_NONE);
+    restatement_add_plain(host, "\ncudaDeviceSynchronize();\n}\n");
 }

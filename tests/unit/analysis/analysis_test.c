@@ -194,6 +194,24 @@ static void the_gate_keeps_the_size_of_a_field_that_a_call_fills(void **state) {
     program_release(program);
 }
 
+static void the_gate_keeps_a_destructor_virtual_while_an_heir_needs_it(void **state) {
+    const Program *program = building_program(
+        testing_program("a.cpp",
+                        "#include <memory>\n"
+                        "struct Owned { virtual ~Owned() {} }; struct A : Owned { int a; };\n"
+                        "struct Raw { virtual ~Raw() {} }; struct B : Raw { int b; };\n"
+                        "struct Idle { virtual ~Idle() {} }; struct C : Idle { int c; };\n"
+                        "int main() { std::unique_ptr<Owned> a(new A); Raw *b = new B; delete b; C c; }\n",
+                        NULL),
+        "-c a.cpp -o a.o\na.o -o app", "./app");
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
+    assert_false(admits_without(analysis, "a.cpp", "virtual ~Owned() {}"));
+    assert_false(admits_without(analysis, "a.cpp", "virtual ~Raw() {}"));
+    assert_true(admits_without(analysis, "a.cpp", "virtual ~Idle() {}"));
+    analysis_delete(analysis);
+    program_release(program);
+}
+
 static void the_gate_lets_an_old_flaw_change_its_name(void **state) {
     const Program *program = testing_program(
         "a.cpp", "struct G { int secret; }; G *get(); int main() { int key; return get()->secret + key; }\n",
@@ -504,6 +522,7 @@ int main(void) {
         cmocka_unit_test(the_gate_keeps_a_field_set_while_it_is_read),
         cmocka_unit_test(the_gate_keeps_the_start_of_a_field_that_builds_on_itself),
         cmocka_unit_test(the_gate_keeps_the_size_of_a_field_that_a_call_fills),
+        cmocka_unit_test(the_gate_keeps_a_destructor_virtual_while_an_heir_needs_it),
         cmocka_unit_test(the_gate_lets_an_old_flaw_change_its_name),
         cmocka_unit_test(the_gate_keeps_the_copies_of_a_class_alike),
         cmocka_unit_test(the_gate_refuses_what_only_clang_accepts),

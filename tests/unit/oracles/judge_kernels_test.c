@@ -1,6 +1,7 @@
 /* Failures that need a kernel to execute, and the tempting candidates that are another bug. */
 #include <signal.h>
 
+#include "analysis/text/comparisons.h"
 #include "support/scenes.h"
 
 static const char source[] = "__global__ void scan(int n, float *out, const Table<int, 2> *in) {\n"
@@ -375,6 +376,39 @@ static void a_nan_is_one_that_is_printed_or_asserted(void **state) {
     theatre_close(&theatre);
 }
 
+#define ASSERTED(line) \
+    "main.cu:" #line ": void scan(): block: [0,0,0], thread: [0,0,0] Assertion `i < n` failed.\n"
+
+static const char *told_by_watched_runs;
+
+#define ASSERTING_SCAN(line)                             \
+    STARTED ",{'event':'launch','site':1," LAUNCH_STACK( \
+        4, "scan", line) "},{'event':'error','call':'cudaLaunchKernel','error':710,'site':1}"
+
+/* A watched program has one more line at its start. */
+static const Scene *tell_comparisons(const Request *request) {
+    static const Scene plain = {1, .output = ASSERTED(2), .events = ASSERTING_SCAN(7)};
+    static Scene watched = {1, .events = ASSERTING_SCAN(8)};
+    watched.output = told_by_watched_runs;
+    return strstr(request->program->sources.items[0]->text, COMPARISON_TOLD) ? &watched : &plain;
+}
+
+static void an_assertion_keeps_the_numbers_that_it_compares(void **state) {
+    Theatre theatre = {.direct = tell_comparisons};
+    char *text = string_replace(source, "out[0] = in->at(n);", "assert(i < n);");
+    (void)state;
+    told_by_watched_runs = COMPARISON_TOLD "0 4 4\n" COMPARISON_TOLD "0 5 4\n" ASSERTED(3);
+    theatre_adopt(&theatre, text);
+    told_by_watched_runs = COMPARISON_TOLD "0 9 4\n" ASSERTED(3);
+    assert_ruling(&theatre, "tidy<<<1, 1>>>();", "", RULED_SAME, NULL);
+    told_by_watched_runs = COMPARISON_TOLD "0 4 0\n" ASSERTED(3);
+    assert_ruling(&theatre, "(n, out", "(0, out", RULED_DIFFERENT, "other numbers");
+    told_by_watched_runs = COMPARISON_TOLD "0 0 4\n" ASSERTED(3);
+    assert_ruling(&theatre, "host", "zeros", RULED_DIFFERENT, "other numbers");
+    free(text);
+    theatre_close(&theatre);
+}
+
 static void a_wrong_result_keeps_its_check_and_its_numbers(void **state) {
     Theatre theatre = {.plain = {1, .output = "sum mismatch: got 3\ntook 5 ms\n", .events = SCAN}};
     (void)state;
@@ -615,6 +649,7 @@ int main(void) {
         cmocka_unit_test(a_hang_keeps_where_its_threads_wait),
         cmocka_unit_test(a_kernel_that_is_launched_for_ever_stays_whole),
         cmocka_unit_test(a_nan_is_one_that_is_printed_or_asserted),
+        cmocka_unit_test(an_assertion_keeps_the_numbers_that_it_compares),
         cmocka_unit_test(a_wrong_result_keeps_its_check_and_its_numbers),
         cmocka_unit_test(a_check_may_throw_where_a_wrong_result_is_sought),
         cmocka_unit_test(output_unlike_the_controls_is_a_wrong_result),

@@ -405,6 +405,81 @@ static void the_slice_tells_which_call_of_a_device_function_faults(void **state)
     program_release(program);
 }
 
+static void a_misaligned_access_is_traced_through_an_operator_and_not_by_its_index(void **state) {
+    static const char text[] =
+        "__global__ void k(int *p) { int row = threadIdx.x + 11;\n"
+        "p[row] = 0; }\n"
+        "struct Pool { char *base; char *operator+(int bytes) { return base + bytes; } };\n"
+        "int main() { Pool pool; int skip = 33; k<<<4, 256>>>((int *)(pool + skip)); }\n";
+    Failure failure = fault_in("k", &(Frame){"main", "a.cu", 4, NULL}, TRAIT_MISALIGNED, NULL);
+    const Program *program = marked(state, text, &failure);
+    assert_int_equal(mark_of(program, "11"), MARK_NONE);
+    assert_int_equal(mark_of(program, "33"), MARK_CAUSE);
+    program_release(program);
+}
+
+static void a_fault_in_a_method_is_traced_to_its_object(void **state) {
+    static const char text[] =
+        "struct Flag { int bits; __device__ void operator=(const Flag &other) {\n"
+        "bits = other.bits; } };\n"
+        "__global__ void k(Flag *out) { Flag own{11}, copy; int at = threadIdx.x + 22;\n"
+        "copy = own;\n"
+        "out[at] = own; }\n"
+        "int main() { k<<<4, 256>>>(nullptr); }\n";
+    Frame slice[] = {{NULL, "a.cu", 2, NULL}, {NULL, "a.cu", 3, NULL}, {NULL, "a.cu", 5, NULL}};
+    Failure failure = fault_in("operator=", &(Frame){"main", "a.cu", 6, NULL}, 0, "Invalid __global__ write");
+    failure.slice = (Frames){slice, COUNT_OF(slice), 0};
+    const Program *program = marked(state, text, &failure);
+    assert_int_equal(mark_of(program, "22"), MARK_CAUSE);
+    assert_int_equal(mark_of(program, "11"), MARK_NONE);
+    program_release(program);
+}
+
+static void a_launcher_hands_its_arguments_to_the_kernel(void **state) {
+    static const char kernel[] = "__global__ void k(float *out, int pitch) {\nout[pitch] = 1; }\n";
+    char *text = string_format(
+             "%stemplate <class K, class... A> void launch(K kernel, int blocks, A... arguments) {\n"
+             "kernel<<<blocks, 256>>>(arguments...); }\n"
+             "int main() { int width = 9; float *a; cudaMalloc(&a, 5);\nlaunch(k, 4, a, width << 24); }\n",
+             kernel),
+         *expected = string_format("%sint main() { float *out; cudaMalloc(&out, 5);"
+                                   "int width = 9; int pitch = width << 24; cudaMemset(out, 0, 5);"
+                                   "k<<<4, 256>>>(out, pitch); cudaDeviceSynchronize(); }",
+                                   kernel);
+    Frame stack[] = {{"launch", "a.cu", 4, NULL}, {"main", "a.cu", 6, NULL}};
+    Failure failure = fault_in("k", stack, 0, "Invalid __global__ write, out of bounds");
+    failure.stack.count = COUNT_OF(stack);
+    assert_restates(state, "restated-kernel", text, &failure, expected);
+    free(text);
+    free(expected);
+}
+
+static void a_pointer_to_the_host_is_restated_beside_its_twin_on_the_device(void **state) {
+    static const char text[] =
+        "struct Parts { float *re, *im; }; struct Reg { Parts vec, deviceVec; }; __global__ void k(Reg r) {\n"
+        "r.vec.re[0] = 1; }\n"
+        "Reg make();\n"
+        "int main() { k<<<4, 256>>>(make()); }\n";
+    Failure failure = fault_in("k", &(Frame){"main", "a.cu", 4, NULL}, 0, "Invalid __global__ write");
+    failure.needs_no_data = true;
+    failure.parameter_words = strings_split("0 8 94000000000000 0 0", ",");
+    failure.blank_buffers =
+        (BlankBuffers){(BlankBuffer[]){{0, 32, "", true, 16}, {0, 48, "", true, 24}}, 2, 0};
+    const Program *program = marked(state, text, &failure);
+    Analysis *analysis = rewriting_analyse(state, program);
+    const Program *restated = proposing_pick(
+        "restated-kernel",
+        (PassInput){.program = program_retain(program), .analysis = analysis, .failure = &failure}, 0);
+    assert_non_null(restated);
+    span_of(restated->sources.items[0], "r.vec.re = (float *)malloc(");
+    assert_int_equal(mark_of(restated, "r.deviceVec.re, 32"), MARK_CAUSE);
+    assert_int_equal(mark_of(restated, "r.deviceVec.im, 48"), MARK_NONE);
+    strings_free(&failure.parameter_words);
+    program_release(restated);
+    analysis_delete(analysis);
+    program_release(program);
+}
+
 static void an_emulated_thread_is_traced_to_the_end_of_its_arithmetic(void **state) {
     static const char text[] = "__global__ void k(float *t) { int a = threadIdx.x + 11; int b = a * 2;"
                                "int c = b + 3; int d = c * 4; int e = d + 5;\n"
@@ -629,6 +704,10 @@ int main(void) {
         cmocka_unit_test(an_overrun_keeps_its_bounds_and_not_what_it_would_store),
         cmocka_unit_test(a_misaligned_access_keeps_the_test_that_chose_its_width),
         cmocka_unit_test(the_slice_tells_which_call_of_a_device_function_faults),
+        cmocka_unit_test(a_misaligned_access_is_traced_through_an_operator_and_not_by_its_index),
+        cmocka_unit_test(a_fault_in_a_method_is_traced_to_its_object),
+        cmocka_unit_test(a_launcher_hands_its_arguments_to_the_kernel),
+        cmocka_unit_test(a_pointer_to_the_host_is_restated_beside_its_twin_on_the_device),
         cmocka_unit_test(an_emulated_thread_is_traced_to_the_end_of_its_arithmetic),
         cmocka_unit_test(a_field_of_a_symbol_keeps_its_setter_on_the_host),
         cmocka_unit_test(a_launch_in_a_macro_gets_the_numbers_in_constant_memory),

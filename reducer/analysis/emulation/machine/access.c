@@ -95,7 +95,8 @@ void thread_fault(DeviceBlock *block, DeviceThread *thread, DeviceIncident fault
     uint64_t slack = fault.is_certain ? watch->size : 0;
     bool is_watched = watch->kind == WATCH_ERROR ||
                       (watch->kind == WATCH_FAULT && fault.instruction == watch->instruction &&
-                       fault.address - watch->address + slack <= 2 * slack);
+                       fault.address - watch->address + slack <= 2 * slack &&
+                       (fault.kind != FAULT_ASSERTION || fault.bits == watch->bits));
     is_watched &=
         fault.is_certain || may_be_on_line(block->emulation->module, fault.instruction, watch->line);
     report(block, thread, fault, is_watched && gives_error(&fault, watch->error));

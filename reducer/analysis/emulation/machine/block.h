@@ -51,6 +51,7 @@ typedef struct DeviceThread {
     SmallMemory stack;
     const PtxInstruction *waits_at;
     StallRecord stall;
+    uint64_t compared; /* a hash of the operands of its last comparison */
     /* While tracing. */
     Array(uint32_t) setters; /* the step, for each register */
     Array(OpenFork) forks;

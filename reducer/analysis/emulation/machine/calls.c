@@ -109,8 +109,10 @@ static void call_provided(DeviceBlock *block, DeviceThread *thread, const PtxIns
         }
     }
     if (string_equal(name, "__assertfail")) {
-        thread_fault(block, thread,
-                     (DeviceIncident){.instruction = call, .kind = FAULT_ASSERTION, .is_certain = true});
+        thread_fault(
+            block, thread,
+            (DeviceIncident){
+                .instruction = call, .kind = FAULT_ASSERTION, .is_certain = true, .bits = thread->compared});
     } else if (string_equal(name, "malloc") && first.origin != UNKNOWN) {
         result.bits = result.origin = global_memory_allocate(block->memory, first.bits);
     } else if (string_equal(name, "free") && first.origin != UNKNOWN) {

@@ -22,8 +22,8 @@ typedef struct DeviceIncident {
     uint64_t address;
     uint64_t pointer;  /* that the address was computed from, or 0 */
     uint64_t distance; /* of an overrun, from valid memory; of a hang, how many threads hang by other paths */
-    uint64_t bits;     /* stored; of a NaN, its birth; of a hang, the path */
-    uint32_t step;     /* in the trace */
+    uint64_t bits; /* stored; of a NaN, its birth; of a hang, the path; of an assertion, what it compared */
+    uint32_t step; /* in the trace */
 } DeviceIncident;
 
 typedef enum WatchKind {

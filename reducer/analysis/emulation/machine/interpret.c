@@ -90,6 +90,12 @@ static inline void compute(DeviceValue *registers, const PtxInstruction *instruc
     }
 }
 
+static inline uint64_t hash_of_operands(const DeviceValue *registers, const PtxInstruction *test) {
+    uint64_t left = arithmetic_extend(operand_value(registers, test->sources).bits, test->type),
+             right = arithmetic_extend(operand_value(registers, test->sources + 1).bits, test->type);
+    return left * 0x9e3779b97f4a7c15 + right;
+}
+
 static inline void select_source(DeviceValue *registers, const PtxInstruction *instruction,
                                  bool follows_nans) {
     DeviceValue choice = operand_value(registers, instruction->sources + 2);
@@ -180,6 +186,7 @@ static uint32_t run_frame(DeviceBlock *block, DeviceThread *thread, uint32_t lef
         } else if (instruction->operation < OP_SELP) {
             if (instruction->operation == OP_SETP) {
                 stall_note_test(thread, registers, instruction);
+                thread->compared = hash_of_operands(registers, instruction);
             }
             compute(registers, instruction, follows_nans);
         } else if (instruction->operation == OP_BRA) {

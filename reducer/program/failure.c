@@ -228,6 +228,7 @@ json_t *failure_to_json(const Failure *failure) {
                              "rate", failure->rate, "rate_runs", (json_int_t)failure->rate_runs);
     json_object_set_new(json, "without_cuda", json_boolean(failure->without_cuda));
     json_object_set_new(json, "partner", frame_to_json(&failure->partner));
+    json_object_set_new(json, "is_given_misaligned", json_boolean(failure->is_given_misaligned));
     json_object_set_new(json, "needs_no_data", json_boolean(failure->needs_no_data));
     json_object_set_new(json, "blank_buffers", buffers_to_json(&failure->blank_buffers));
     json_object_set_new(json, "is_marked", json_boolean(failure->is_marked));
@@ -259,6 +260,7 @@ Failure failure_from_json(const json_t *json) {
         .precursors = precursors_from_json(json_object_get(json, "precursors")),
         .without_cuda = json_get_flag(json, "without_cuda"),
         .partner = frame_from_json(json_object_get(json, "partner")),
+        .is_given_misaligned = json_get_flag(json, "is_given_misaligned"),
         .needs_no_data = json_get_flag(json, "needs_no_data"),
         .blank_buffers = buffers_from_json(json_object_get(json, "blank_buffers")),
         .is_marked = json_get_flag(json, "is_marked"),
@@ -315,6 +317,7 @@ void failure_take_origin(Failure *failure, Failure *from) {
     failure->slice = from->slice;
     failure->is_replay = from->is_replay;
     failure->is_marked = from->is_marked;
+    failure->is_given_misaligned = from->is_given_misaligned;
     failure->needs_no_data = from->needs_no_data;
     strings_free(&failure->variable_words);
     failure->variable_words = from->variable_words;

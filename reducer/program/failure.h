@@ -169,11 +169,12 @@ typedef struct Failure {
     char *waiting; /* how many are in each, as a sentence */
 
     /* Of a kernel's fault on a real GPU. */
-    uint64_t launch_count; /* how many launches its process had made when it was seen, or at least */
-    char *story;           /* what a snapshot showed: the thread, the address, the bad values */
-    bool is_replay;        /* the Program is no cut of the original, but replays that snapshot */
-    bool is_marked;        /* of a replay: its marks are all of its cause, as of a bad value or a race */
-    bool needs_no_data;    /* by a snapshot, the kernel faults in the same way if all memory holds zeros... */
+    uint64_t launch_count;    /* how many launches its process had made when it was seen, or at least */
+    char *story;              /* what a snapshot showed: the thread, the address, the bad values */
+    bool is_replay;           /* the Program is no cut of the original, but replays that snapshot */
+    bool is_marked;           /* of a replay: its marks are all of its cause, as of a bad value or a race */
+    bool is_given_misaligned; /* by a snapshot, the kernel adds only whole accesses to its bad pointer */
+    bool needs_no_data; /* by a snapshot, the kernel faults in the same way if all memory holds zeros... */
     Strings variable_words;     /* ...but for these, in variables of its module; see VARIABLE_WORD */
     Strings parameter_words;    /* the numbers that it needs in structures that are passed by value */
     BlankBuffers blank_buffers; /* if so */

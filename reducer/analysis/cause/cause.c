@@ -53,6 +53,14 @@ static Evaluation *trace_root(Cause *cause, const CauseRoot *root) {
     return start;
 }
 
+/* A library's call that has set up the bad handle just once can stand in a row with the rest. A release, and
+ * a test around such a call, are roots of their own. */
+static bool sets_up_once(const Cause *cause, const CauseRoot *root) {
+    return root->role == ROOT_HISTORY && root->code->kind == CODE_CALL &&
+           name_is_of_library(root->code->name) && name_is_of_library(cause->failure->call) &&
+           !strstr(root->code->name, "Destroy") && recording_count(&cause->recording, root->code) == 1;
+}
+
 static Cause trace_steps(Analysis *analysis, const Failure *failure, const json_t *recorded, unsigned steps) {
     Cause cause = {.failure = failure, .steps = steps};
     if (!failure->operands) {
@@ -64,6 +72,7 @@ static Cause trace_steps(Analysis *analysis, const Failure *failure, const json_
     cause.roots = roots_find(cause.graph, failure);
     cause.has_history = failure->phase != PHASE_HOST || (failure->reported.count && !failure->stack.count);
     array_each (root, &cause.roots) {
+        root->role = sets_up_once(&cause, root) ? ROOT_SETTING : root->role;
         Evaluation *start = trace_root(&cause, root);
         array_push(&cause.starts, start);
     }

@@ -64,10 +64,12 @@ typedef struct Cause {
     Evaluations evaluations;
     Evaluations bounds; /* those among them that are no `choice`, the nearest to the failure first */
     Array(TracedValue *) values;
-    Decls given_sizes;     /* parameters of the kernel that are named as a size of the cause is */
-    Regions context;       /* further text, which shows why the run took its way */
-    size_t upload_context; /* how many of those texts, and of the tests around them, only fill variables of
-                              the device */
+    Decls given_sizes;      /* parameters of the kernel that are named as a size of the cause is */
+    Regions context;        /* further text, which shows why the run took its way */
+    size_t upload_context;  /* how many of those texts, and of the tests around them, only fill variables of
+                               the device */
+    const Code *width_test; /* of the host, which chose a kernel with wide accesses; may be NULL */
+    size_t width_context;   /* how many of the texts and tests are only for that */
     bool has_history; /* its statements in a row would not show it: it lies in what ran when, or on the device
                        */
     bool has_owner_of_null; /* an object turns into the null pointer that fails */
@@ -81,6 +83,8 @@ typedef struct Cause {
 Cause cause_trace(Analysis *analysis, const Failure *failure, const json_t *recorded);
 /* Traces a test in device code as well, which lies on the way to the first root. */
 const Evaluation *cause_trace_test(Cause *cause, const Code *condition);
+/* Traces the values of `width_test` as well. NULL if there is none. */
+const Evaluation *cause_trace_width_test(Cause *cause);
 /* Traces the number that was last copied to a variable of the device as well. NULL if no such copy was seen.
  */
 const Evaluation *cause_trace_upload(Cause *cause, const Decl *symbol);

@@ -46,6 +46,8 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand);
 
 /* Whether it is an argument of the launch for which, by a snapshot, any memory of its size would do. */
 bool tracing_gives_blank_buffer(const Cause *cause, const Definition *definition);
+/* Of cuBLAS or the like, and not of the runtime or the driver. It may be NULL. */
+bool name_is_of_library(const char *call);
 bool tracing_fails_on_null(const Cause *cause);
 void tracing_advance_to_bad_pointers(const Cause *cause, Codes *terms);
 TracedValue *trace_address(Cause *cause, const Code *term, const char *address, Demand demand);

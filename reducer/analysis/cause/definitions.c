@@ -142,6 +142,12 @@ static void add_arguments_of(const DefinitionSearch *search, const Decl *functio
             add_argument(search, launcher, launch_arguments(launcher).items[index]);
         }
     }
+    for (size_t i = 0; decl_is(function, DECL_IS_KERNEL) && i < search->graph->codes.count; i++) {
+        const Code *launch = search->graph->codes.items[i];
+        if (launch_may_point_to(launch, function)) {
+            add_argument(search, launch, launch->arguments.items[index]);
+        }
+    }
     for (size_t i = 0; function->kind == DECL_CONSTRUCTOR && i < search->graph->codes.count; i++) {
         const Code *call = search->graph->codes.items[i];
         add_argument(search, call, forwarding_argument(search->graph, call, function, index));

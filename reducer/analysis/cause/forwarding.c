@@ -64,7 +64,9 @@ const Code *forwarding_argument(const DeclGraph *graph, const Code *call, const 
 
 const Decl *launched_kernel(const Code *code) {
     if (!code || code->kind != CODE_CALL) {
-        return code && code->kind == CODE_LAUNCH ? code->target : NULL;
+        return code && code->kind == CODE_LAUNCH && code->target && !decl_is_variable(code->target)
+                   ? code->target
+                   : NULL;
     }
     const Decl *callee = code->target;
     bool takes_pack = callee ? lexical_has(callee->source, callee->parameter_list, "...")
@@ -77,6 +79,17 @@ const Decl *launched_kernel(const Code *code) {
         }
     }
     return NULL;
+}
+
+bool launch_may_point_to(const Code *code, const Decl *kernel) {
+    bool may = code && code->kind == CODE_LAUNCH && code->target && decl_is_variable(code->target) &&
+               code->arguments.count == kernel->parameters.count;
+    for (size_t i = 0; may && i < kernel->uses.count; i++) {
+        if (!use_call(kernel->uses.items[i])) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool code_launches(const Code *code) {

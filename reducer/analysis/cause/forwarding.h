@@ -9,6 +9,8 @@ const Code *forwarding_argument(const DeclGraph *graph, const Code *call, const 
                                 size_t index);
 /* The kernel that the code launches, itself or by such a call; else NULL. The code may be NULL. */
 const Decl *launched_kernel(const Code *code);
+/* Whether it launches through a pointer, which may be to this kernel. */
+bool launch_may_point_to(const Code *code, const Decl *kernel);
 /* Also where the kernel is not known, as in a template. The Code may be NULL. */
 bool code_launches(const Code *code);
 /* Those that the kernel gets, as a view that is not to be freed. */

@@ -195,9 +195,12 @@ static void mark_evaluation(Marking *marking, const Evaluation *evaluation) {
     const Definition *definition = &evaluation->definition;
     const Source *source = definition->source;
     Span text = own_text(marking->cause, evaluation);
+    bool only_hands_on = marking->cause->failure->is_given_misaligned && !evaluation->root &&
+                         !evaluation->is_test && definition->site && code_runs_on_device(definition->site);
     for (size_t at = lexical_index(source, text.start); at < lexical_index(source, text.end); at++) {
         Span token = lexical_span(source, at, at + 1);
-        if (!terms_hold(&evaluation->terms, token) && !is_after_bad_read(marking->cause, evaluation, token)) {
+        if (!only_hands_on && !terms_hold(&evaluation->terms, token) &&
+            !is_after_bad_read(marking->cause, evaluation, token)) {
             mark(marking, source, token, MARK_CAUSE);
             mark_named_constants(marking, source, token, STEPS_OF_ARITHMETIC);
         }
@@ -229,9 +232,10 @@ static void mark_evaluation(Marking *marking, const Evaluation *evaluation) {
         mark_device_code(marking, site->target, STEPS_OF_ARITHMETIC);
     }
     /* In a kernel, the tests around a statement say how many threads run it. */
-    for (const Code *around = site && code_runs_on_device(site) ? site : NULL; around;
-         around = around->parent) {
-        if (around->kind == CODE_IF && around->children.count) {
+    for (const Code *inner = site && code_runs_on_device(site) ? site : NULL; inner && inner->parent;
+         inner = inner->parent) {
+        const Code *around = inner->parent;
+        if (around->kind == CODE_IF && !roots_follows_other_instance(marking->cause->graph, inner)) {
             mark(marking, source, (Span){around->span.start, around->children.items[0]->span.end},
                  MARK_CAUSE);
         }

@@ -132,6 +132,21 @@ bool roots_leaves_quietly(const Code *code) {
     return lexical_has(code->source, code->span, "return continue");
 }
 
+bool roots_follows_other_instance(const DeclGraph *graph, const Code *branch) {
+    const Code *test = branch->parent->kind == CODE_IF ? roots_condition_of(branch->parent) : NULL;
+    Uses uses = test ? graph_uses_in(graph, test->source, test->span) : (Uses){0};
+    size_t words = 0;
+    for (size_t i = 0; test && i < lexical_count(test->source, test->span); i++) {
+        size_t at = lexical_index(test->source, test->span.start) + i;
+        words += lexical_is_word(test->source, at) && !lexical_is(test->source, at, "sizeof");
+    }
+    array_each (use, &uses) {
+        words -= (*use)->target->kind == DECL_TEMPLATE_PARAMETER;
+    }
+    return test && !words &&
+           lexical_is(branch->source, lexical_index(branch->source, branch->span.start) - 1, "else");
+}
+
 Codes roots_conditions_of(const Code *code) {
     Codes conditions = {0};
     for (const Code *around; (around = code->parent); code = around) {

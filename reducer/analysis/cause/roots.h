@@ -42,6 +42,8 @@ const Code *roots_condition_of(const Code *branch);
 /* The conditions of the `if`s around the code, and of those before it that would have left its function or
  * loop. The caller frees the array. */
 Codes roots_conditions_of(const Code *code);
+/* Whether this is the `else` of a test that only tells a template's instances apart. */
+bool roots_follows_other_instance(const DeclGraph *graph, const Code *branch);
 /* The calls that led to the innermost frame of the project. The caller frees the array. */
 Codes roots_callers(const DeclGraph *graph, const Frames *stack);
 /* Whether the statement may return or continue, which is no failure. */

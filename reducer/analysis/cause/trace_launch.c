@@ -5,6 +5,7 @@
 #include "analysis/cause/forwarding.h"
 #include "analysis/cause/marks.h"
 #include "analysis/cause/terms.h"
+#include "base/demangle.h"
 #include "program/lexical.h"
 
 static bool reads_local_of_cause(const Cause *cause, const Code *test) {
@@ -156,19 +157,82 @@ static void keep_predicates_of(Cause *cause, const Code *test) {
     }
 }
 
+/* The test of an `if` with an `else` that leads there; may be NULL. */
+static const Code *fork_to(const Code *code) {
+    const Code *test = code ? bounds_test_around(code) : NULL;
+    const Code *other = test ? *array_last(&test->parent->children) : NULL;
+    return other && lexical_is(other->source, lexical_index(other->source, other->span.start) - 1, "else") &&
+                   !span_contains(other->span, code->span)
+               ? test
+               : NULL;
+}
+
+/* Arguments that are no plain numbers are taken to agree. */
+static bool may_name_instance(const Use *use, const Strings *arguments) {
+    size_t open = lexical_index(use->source, use->span.end);
+    bool may = true;
+    for (size_t i = 0, at = open + 1;
+         lexical_is(use->source, open, "<") && i < arguments->count && lexical_is(use->source, at + 1, ", >");
+         i++, at += 2) {
+        char *written = source_slice(use->source, lexical_token(use->source, at)->span);
+        may &= !lexical_is_kind(use->source, at, TOKEN_NUMBER) ||
+               strtoull(written, NULL, 0) == strtoull(arguments->items[i], NULL, 0);
+        free(written);
+    }
+    return may;
+}
+
+/* Where the pointer through which the failing instance is launched gets it; may be NULL. */
+static const Code *pointing_to_kernel(const Cause *cause, const Code *launch) {
+    char *instance = failure_kernel_spelling(cause->failure);
+    Strings arguments = demangle_template_arguments(instance);
+    const Code *found = NULL;
+    array_each (slot, &cause->graph->decls) {
+        const Decl *kernel = *slot;
+        bool is_meant = decl_is(kernel, DECL_IS_KERNEL) &&
+                        string_equal(kernel->name, cause->failure->kernel) &&
+                        launch_may_point_to(launch, kernel);
+        for (size_t i = 0; is_meant && !found && i < kernel->uses.count; i++) {
+            const Use *use = kernel->uses.items[i];
+            found = !use_call(use) && may_name_instance(use, &arguments) ? use->code : NULL;
+        }
+    }
+    strings_free(&arguments);
+    free(instance);
+    return found;
+}
+
 /* Wide accesses are chosen by a test that should have seen the address; the other branch has narrow ones. */
 static void keep_choice_of_width(Cause *cause) {
     const Codes *callers = &cause->roots.items[0].callers;
-    for (size_t i = 0; i < callers->count && i < MOST_CALLERS; i++) {
-        const Code *test = callers->items[i] ? bounds_test_around(callers->items[i]) : NULL;
-        const Code *other = test ? *array_last(&test->parent->children) : NULL;
-        if (other && lexical_is(other->source, lexical_index(other->source, other->span.start) - 1, "else") &&
-            !span_contains(other->span, callers->items[i]->span)) {
-            context_keep_test(cause, test);
-            keep_predicates_of(cause, test);
-            return;
-        }
+    const Code *pointing = callers->count ? pointing_to_kernel(cause, callers->items[0]) : NULL;
+    const Code *test = fork_to(pointing);
+    size_t before = cause->context.count + cause->evaluations.count;
+    if (test) {
+        context_keep_code(cause, pointing);
     }
+    for (size_t i = 0; !test && i < callers->count && i < MOST_CALLERS; i++) {
+        test = fork_to(callers->items[i]);
+    }
+    if (test) {
+        context_keep_test(cause, test);
+        keep_predicates_of(cause, test);
+    }
+    cause->width_test = test;
+    cause->width_context = cause->context.count + cause->evaluations.count - before;
+}
+
+const Evaluation *cause_trace_width_test(Cause *cause) {
+    const Code *test = cause->width_test;
+    if (!test) {
+        return NULL;
+    }
+    const Sample *last = recording_until(&cause->recording, test, END_OF_RUN);
+    Demand demand = {
+        .time = last ? last->time : END_OF_RUN, .activation = tracing_activation_at(cause, last), .steps = 1};
+    Evaluation *evaluation = tracing_begin_test(cause, test, demand);
+    trace_terms(cause, evaluation, demand);
+    return evaluation;
 }
 
 /* The check that an overrun lacks would compare with a size that the kernel is given, and may never read. */

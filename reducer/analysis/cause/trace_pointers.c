@@ -3,7 +3,6 @@
 #include "analysis/cause/forwarding.h"
 #include "analysis/cause/terms.h"
 #include "base/pattern.h"
-#include "program/lexical.h"
 
 static uint64_t last_time(const Cause *cause, const Code *code) {
     const Sample *sample = recording_until(&cause->recording, code, END_OF_RUN);
@@ -162,14 +161,13 @@ static const Code *guilty_null(const Cause *cause, const Evaluation *evaluation,
     return NULL;
 }
 
-static bool fails_in_library(const Cause *cause) {
-    const char *call = cause->failure->call;
+bool name_is_of_library(const char *call) {
     return name_is_of_cuda(call) && !pattern_search("\\Acu(da|[A-Z])", call, NULL);
 }
 
 bool cause_suspects_alignment(const Cause *cause, const char *address) {
     enum { WIDEST_ALIGNMENT = 16 };
-    return fails_in_library(cause) && address && string_starts(address, "0x") &&
+    return name_is_of_library(cause->failure->call) && address && string_starts(address, "0x") &&
            strtoull(address, NULL, 0) % WIDEST_ALIGNMENT;
 }
 
@@ -188,7 +186,7 @@ static const TracedValue *allocation_behind(const TracedValue *value, unsigned d
 TracedValue *tracing_shorten_good_pointer(Cause *cause, TracedValue *value, const Code *term, Demand demand) {
     const Sample *read = recording_until(&cause->recording, term, demand.time);
     const TracedValue *base =
-        fails_in_library(cause) && value->is_bystander && read && sample_is_pointer(read)
+        name_is_of_library(cause->failure->call) && value->is_bystander && read && sample_is_pointer(read)
             ? allocation_behind(value, 0)
             : NULL;
     const Sample *made = base && base != value
@@ -240,27 +238,6 @@ bool tracing_gives_blank_buffer(const Cause *cause, const Definition *definition
     return gives;
 }
 
-static bool is_number_of_given_array(const Code *code) {
-    const Code *array = code->children.count == 2 ? code->children.items[0] : NULL;
-    return array && type_is_number(code->type) && array->target && array->target->kind == DECL_PARAMETER &&
-           array->type->kind == TYPE_POINTER &&
-           lexical_is(code->source, lexical_index(code->source, array->span.end), "[");
-}
-
-/* Those numbers are all aligned alike, so the index of one that is only read or written has no part in a
- * misaligned access. */
-static bool only_chooses_element(const Code *term) {
-    bool chooses = false;
-    for (const Code *code = term; code->parent && code_is_expression(code->parent); code = code->parent) {
-        TypeKind kind = code->parent->type->kind;
-        if (kind == TYPE_POINTER || kind == TYPE_ARRAY || kind == TYPE_DEPENDENT) {
-            return false;
-        }
-        chooses |= is_number_of_given_array(code->parent) && code->parent->children.items[1] == code;
-    }
-    return chooses;
-}
-
 bool tracing_is_beside_pointer(const Cause *cause, const Evaluation *evaluation, const Code *term,
                                Demand demand) {
     const Code *null = guilty_null(cause, evaluation, demand),
@@ -273,7 +250,8 @@ bool tracing_is_beside_pointer(const Cause *cause, const Evaluation *evaluation,
         return true;
     }
     if (!code_is_cuda_call(code)) {
-        return evaluation->root && (cause->failure->traits & TRAIT_MISALIGNED) && only_chooses_element(term);
+        return cause->failure->is_given_misaligned && code && code_runs_on_device(code) &&
+               !evaluation->is_test && type_is_number(term->type);
     }
     const Sample *sample = recording_until(&cause->recording, term, demand.time);
     bool is_number = sample && sample->value && !sample_is_pointer(sample);

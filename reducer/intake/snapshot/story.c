@@ -184,6 +184,7 @@ static void note_blank_buffers(const FaultStory *story, const SnapshotLaunch *la
 }
 
 void story_note_buffers(const FaultStory *story, const SnapshotLaunch *launch, Failure *failure) {
+    failure->is_given_misaligned = story_blames_offset(story) && story->place.offset % story->size == 0;
     failure->needs_no_data = story->is_sliced && story->kind != FAULT_FREED &&
                              note_words(&story->values, true, launch, &failure->variable_words) &&
                              note_words(&story->steering, false, launch, &failure->variable_words);

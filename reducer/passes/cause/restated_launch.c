@@ -31,6 +31,7 @@ typedef struct LaunchWriter {
     const Code *launch;
     const Decl *kernel;
     UploadedNumbers numbers;
+    const Evaluation *width_test; /* may be NULL */
     Restatement host;
 } LaunchWriter;
 
@@ -284,6 +285,9 @@ static void write_main(LaunchWriter *writer, const Evaluation *shared) {
     if (shared) {
         restatement_prepare(host, shared);
     }
+    if (writer->width_test) {
+        restatement_add_test(host, writer->width_test, false);
+    }
     char *name = failure_kernel_spelling(failure);
     needs_add_type(&host->needs, NULL, name, NULL);
     restatement_add_text(host,
@@ -314,7 +318,7 @@ static bool lies_in_values(const Cause *cause) {
     array_each (evaluation, &cause->evaluations) {
         count += (*evaluation)->is_history;
     }
-    return count == (cause->failure->variable_words.count ? cause->upload_context : 0);
+    return count == cause->width_context + (cause->failure->variable_words.count ? cause->upload_context : 0);
 }
 
 void restated_launch_propose(const PassInput *input, Cause *cause, Proposals *out) {
@@ -329,13 +333,19 @@ void restated_launch_propose(const PassInput *input, Cause *cause, Proposals *ou
     }
     Codes tests = roots_conditions_of(root->code);
     array_each (test, &tests) {
-        cause_trace_test(cause, *test);
+        const Code *last = *array_last(&(*test)->parent->children);
+        if (!span_contains(last->span, root->code->span) ||
+            !roots_follows_other_instance(cause->graph, last)) {
+            cause_trace_test(cause, *test);
+        }
     }
     array_free(&tests);
     const Evaluation *shared = cause_start_in_role(cause, ROOT_CONFIGURATION);
     UploadedNumbers numbers = trace_numbers(cause);
-    LaunchWriter writer = {cause, launch, kernel, numbers,
-                           restatement_new(cause, failure, (RestatementForm){0}, &out->arena)};
+    const Evaluation *width_test = cause_trace_width_test(cause);
+    LaunchWriter writer = {cause,      launch,
+                           kernel,     numbers,
+                           width_test, restatement_new(cause, failure, (RestatementForm){0}, &out->arena)};
     Restatement *host = &writer.host;
     if (failure->slice.count) {
         host->needs.most_tokens = TOKENS_OF_SLICED_KERNEL;

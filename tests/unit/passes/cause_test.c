@@ -412,9 +412,39 @@ static void a_misaligned_access_is_traced_through_an_operator_and_not_by_its_ind
         "struct Pool { char *base; char *operator+(int bytes) { return base + bytes; } };\n"
         "int main() { Pool pool; int skip = 33; k<<<4, 256>>>((int *)(pool + skip)); }\n";
     Failure failure = fault_in("k", &(Frame){"main", "a.cu", 4, NULL}, TRAIT_MISALIGNED, NULL);
+    failure.is_given_misaligned = true;
     const Program *program = marked(state, text, &failure);
     assert_int_equal(mark_of(program, "11"), MARK_NONE);
     assert_int_equal(mark_of(program, "33"), MARK_CAUSE);
+    program_release(program);
+}
+
+static void a_kernel_behind_a_pointer_keeps_its_arguments_and_its_choice(void **state) {
+    static const char text[] =
+        "template <int W> __global__ void k(char *p, int skip) { if (W == 22) {} else if (W == 8)\n"
+        "*(long *)(p + skip) = 0; }\n"
+        "void (*pick(int n))(char *, int) { void (*f)(char *, int); if (n % 12 == 0) f = k<4>;\n"
+        "else if (n % 40 == 0) f = k<8>; else f = k<1>; return f; }\n"
+        "int main() { auto chosen = pick(80); int offset = 33;\n"
+        "chosen<<<4, 256>>>(nullptr, offset); }\n";
+    Failure failure = fault_in("k", &(Frame){"main", "a.cu", 6, NULL}, TRAIT_MISALIGNED, NULL);
+    failure.instance = "k<8>";
+    const Program *program = marked(state, text, &failure);
+    assert_int_equal(mark_of(program, "33"), MARK_CAUSE);
+    assert_int_equal(mark_of(program, "40"), MARK_CAUSE);
+    assert_int_equal(mark_of(program, "12"), MARK_NONE);
+    assert_int_equal(mark_of(program, "22"), MARK_NONE);
+    program_release(program);
+    failure.needs_no_data = true;
+    program = marked(state, text, &failure);
+    Analysis *analysis = rewriting_analyse(state, program);
+    const Program *restated = proposing_pick(
+        "restated-kernel",
+        (PassInput){.program = program_retain(program), .analysis = analysis, .failure = &failure}, 0);
+    assert_non_null(restated);
+    span_of(restated->sources.items[0], "int n = 80;\nif (n % 40 == 0)\nk<8><<<");
+    program_release(restated);
+    analysis_delete(analysis);
     program_release(program);
 }
 
@@ -705,6 +735,7 @@ int main(void) {
         cmocka_unit_test(a_misaligned_access_keeps_the_test_that_chose_its_width),
         cmocka_unit_test(the_slice_tells_which_call_of_a_device_function_faults),
         cmocka_unit_test(a_misaligned_access_is_traced_through_an_operator_and_not_by_its_index),
+        cmocka_unit_test(a_kernel_behind_a_pointer_keeps_its_arguments_and_its_choice),
         cmocka_unit_test(a_fault_in_a_method_is_traced_to_its_object),
         cmocka_unit_test(a_launcher_hands_its_arguments_to_the_kernel),
         cmocka_unit_test(a_pointer_to_the_host_is_restated_beside_its_twin_on_the_device),

@@ -17,6 +17,7 @@ struct Analyzer {
     Error warning;
     Listener listener;
     size_t jobs;
+    atomic_size_t gates; /* candidates that are being checked */
     bool minds_uploads;
     const Cancel *_Atomic cancel;
     atomic_size_t watches; /* what was found under a raised Cancel holds only until the next is watched */

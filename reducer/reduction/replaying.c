@@ -91,7 +91,7 @@ static bool is_better_reduced_whole(const Inquiry *inquiry) {
     }
     bool is_slow = inquiry->run_seconds > slow_run_seconds ||
                    inquiry->subject->build_seconds > slow_unit_seconds * (double)units;
-    bool is_of_host = story_blames_argument(&inquiry->story) ||
+    bool is_of_host = story_blames_argument(&inquiry->story, inquiry->guilty) ||
                       (!is_slow && !is_made_on_device && !is_cut_off_from_host(inquiry));
     return has_executable(inquiry->subject) && !subject_races(inquiry->subject) &&
            !inquiry->subject->asserts_nan && !inquiry->seeks_nan && !inquiry->guilty->is_in_graph &&

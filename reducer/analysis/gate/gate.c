@@ -266,6 +266,12 @@ static bool admits(Analysis *analysis, const Program *program, bool minds_fields
     }
     Analysis *candidate = analysis_new(analysis->analyzer, program);
     candidate->base = analysis;
+    /* A candidate that passes needs its graph, whose units are parsed side by side. One that is refused may
+     * need only its first unit, so this waits unless cores are idle. */
+    if (2 * ++analysis->analyzer->gates <= analysis->analyzer->jobs &&
+        has_step(program, STEP_DEVICE_LINK, STEP_LINK)) {
+        analysis_graph(candidate);
+    }
     bool admitted = true;
     array_each (unit, &candidate->units) {
         admitted = admitted && (is_unchanged(analysis, unit) || unit_compiles(analysis, candidate, unit));
@@ -281,6 +287,7 @@ static bool admits(Analysis *analysis, const Program *program, bool minds_fields
     admitted = admitted &&
                (!analysis->analyzer->minds_uploads || finds_nothing_new(analysis, candidate, unset_uploads));
     admitted = admitted || candidate->lost_a_parse || cancel_is_raised(analysis->analyzer->cancel);
+    analysis->analyzer->gates--;
     analysis_delete(candidate);
     return admitted;
 }

@@ -126,13 +126,14 @@ static bool is_wrapped(ArgumentPlace place, uint32_t element_size) {
                             : below < place.allocation && place.allocation <= INT32_MAX;
 }
 
-bool story_blames_argument(const FaultStory *story) {
+bool story_blames_argument(const FaultStory *story, const SnapshotLaunch *launch) {
     /* Without a pointer or data behind the address, a null pointer is. */
     bool blames = story->is_sliced && !story->values.count && !story->place.allocation &&
                   string_equal(story->space, "global");
     array_each (word, &story->words) {
         uint64_t pointer = word->element.bits;
-        blames |= pointer > UINT32_MAX && story->address - pointer + UINT32_MAX < 2ULL * UINT32_MAX;
+        blames |= pointer > UINT32_MAX && !snapshot_region_at(launch, pointer) &&
+                  story->address - pointer + UINT32_MAX < 2ULL * UINT32_MAX;
     }
     return blames && story->kind == FAULT_OUT_OF_BOUNDS && story->place.parameter < 0;
 }

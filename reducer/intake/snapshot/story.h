@@ -19,6 +19,6 @@ bool story_blames_allocation(const FaultStory *story);
 /* Whether a pointer was misaligned when the launch got it. */
 bool story_blames_offset(const FaultStory *story);
 /* Whether the access is at a pointer that was null, or in no allocation, when the launch got it. */
-bool story_blames_argument(const FaultStory *story);
+bool story_blames_argument(const FaultStory *story, const SnapshotLaunch *launch);
 /* Notes in the failure whether the fault needs data, and if not, which pointers have no part in it. */
 void story_note_buffers(const FaultStory *story, const SnapshotLaunch *launch, Failure *failure);

@@ -190,22 +190,25 @@ static void a_pointer_that_was_wild_when_it_was_given_is_the_hosts(void **state)
                         .address = 0x7fb0fb98a040,
                         .place.parameter = -1,
                         .words = {&pointer, 1, 0}};
-    assert_true(story_blames_argument(&story));
+    SnapshotRegion table = {.address = pointer.element.bits, .size = 16};
+    SnapshotLaunch bare = {0}, with_table = {.regions = {&table, 1, 0}};
+    assert_true(story_blames_argument(&story, &bare));
+    assert_false(story_blames_argument(&story, &with_table));
     story.address = 64;
-    assert_false(story_blames_argument(&story));
+    assert_false(story_blames_argument(&story, &bare));
     story.address = pointer.element.bits;
     story.place.parameter = 1;
-    assert_false(story_blames_argument(&story));
+    assert_false(story_blames_argument(&story, &bare));
 
     FaultStory at_null = {.kind = FAULT_OUT_OF_BOUNDS,
                           .space = "global",
                           .address = 1ULL << 35,
                           .place.parameter = -1,
                           .is_sliced = true};
-    assert_true(story_blames_argument(&at_null));
+    assert_true(story_blames_argument(&at_null, &bare));
     BadValue read = {.place.parameter = 1};
     at_null.values = (BadValues){&read, 1, 0};
-    assert_false(story_blames_argument(&at_null));
+    assert_false(story_blames_argument(&at_null, &bare));
 }
 
 int main(void) {

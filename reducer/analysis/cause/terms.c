@@ -172,11 +172,19 @@ bool code_offsets_pointer(const Code *code) {
              (is_sum(code->parent) || code_bare(code->parent) == code_bare(code)));
 }
 
+/* What an element or a field is part of, also through a cast, as in `((float4 *)&cells[0])[1]`; else NULL. */
+static const Code *whole_of(const Code *part) {
+    bool is_part = part->children.count && (code_container(part) || part->kind == CODE_MEMBER);
+    const Code *whole = is_part ? code_bare(part->children.items[0]) : NULL;
+    return !whole || whole->type->kind != TYPE_POINTER ? whole : code_addressed(whole);
+}
+
 const Decl *code_local_set_by(const Decl *function, const Code *leaf) {
-    const Code *target = leaf->kind == CODE_ASSIGNMENT ? leaf->children.items[0] : NULL;
-    while (target && (code_container(target) || target->kind == CODE_MEMBER) && target->children.count &&
-           target->children.items[0]->type->kind != TYPE_POINTER) {
-        target = target->children.items[0];
+    bool assigns =
+        leaf->kind == CODE_ASSIGNMENT || (leaf->kind == CODE_CALL && string_equal(leaf->name, "operator="));
+    const Code *target = assigns && leaf->children.count ? code_bare(leaf->children.items[0]) : NULL;
+    while (target && whole_of(target)) {
+        target = whole_of(target);
     }
     const Decl *found = NULL;
     array_each (local, &function->children) {

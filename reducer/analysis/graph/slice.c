@@ -242,13 +242,24 @@ static bool leaves_kept_loop(const Slice *slice, const Code *leaf) {
     return false;
 }
 
+/* An array turns into a pointer for that, and so seems to be written. */
+static bool only_reads_element(const Use *use) {
+    size_t name = lexical_index(use->source, use->span.start), end = name + 1;
+    while (lexical_is(use->source, end, "[")) {
+        end = lexical_skip(use->source, end);
+    }
+    return end > name + 1 && lexical_is(use->source, name - 1, "= += -= *= /= + - * /") &&
+           lexical_is(use->source, end, "; + - * / )");
+}
+
 /* It would be read without having been set. */
 static bool sets_bare_local(const Slice *slice, const Code *leaf) {
     Uses uses = graph_uses_in(slice->graph, leaf->source, leaf->span);
     array_each (use, &uses) {
         const Decl *target = (*use)->target;
         if (slice->needed[target->index] && target->kind == DECL_LOCAL && (*use)->may_write &&
-            span_is_empty(target->initializer) && !decl_is(target, DECL_IS_SHARED)) {
+            span_is_empty(target->initializer) && !decl_is(target, DECL_IS_SHARED) &&
+            !only_reads_element(*use)) {
             return true;
         }
     }

@@ -1,8 +1,15 @@
-/* Cancels an address against its use, as inlining leaves them: `*(&a)` is `(a)`, and `(&a)->b` is `(a).b`. */
+/* Cancels an address against its use, as inlining leaves them: `*(&a)` and `(&a)[0]` are `(a)`, and `(&a)->b`
+ * is `(a).b`. */
 #include "passes/kit/visit.h"
+#include "program/lexical.h"
 
 static bool starts_with(const Node *node, const char *sign) {
     return node_is(node, "pointer_expression") && node_is(node->first, sign);
+}
+
+static bool has_index_zero(const Node *subscript) {
+    size_t open = lexical_index(subscript->source, subscript->first->span.end);
+    return lexical_is(subscript->source, open + 1, "0") && lexical_is(subscript->source, open + 2, "]");
 }
 
 static void visit(const PassInput *input, const Node *node, Proposals *out) {
@@ -18,6 +25,10 @@ static void visit(const PassInput *input, const Node *node, Proposals *out) {
     if (starts_with(around, "*")) {
         visit_propose_cut(out, node->source, node->first->span);
         visit_cut(out, node->source, around->first->span);
+    } else if (node_is(around, "subscript_expression") && around->first == operand &&
+               has_index_zero(around)) {
+        visit_propose_cut(out, node->source, node->first->span);
+        visit_cut(out, node->source, (Span){operand->span.end, around->span.end});
     } else if (node_is(around, "field_expression") && node_is(operand->next, "->")) {
         visit_propose_cut(out, node->source, node->first->span);
         proposals_replace(out, node->source, operand->next->span, ".");

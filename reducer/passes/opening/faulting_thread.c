@@ -1,6 +1,6 @@
-/* Cuts the device code down to what the thread that faults depends on, as its emulation has shown. The line
- * tables of optimised code miss the statements that made no instruction of their own, so the forms differ in
- * what they keep beside those lines. They are rivals, the boldest first. */
+/* Cuts the device code down to what the thread that faults depends on, as its emulation has shown, or to a
+ * race. The line tables of optimised code miss the statements that made no instruction of their own, so the
+ * forms differ in what they keep beside those lines. They are rivals, the boldest first. */
 #include "analysis/cause/terms.h"
 #include "analysis/guard/loops.h"
 #include "analysis/guard/policy.h"
@@ -31,9 +31,18 @@ typedef struct ThreadCut {
     Routines routines;
 } ThreadCut;
 
+static bool holds_line(const Source *source, Span span, const Frame *line) {
+    return line->file && source_came_from(source, span, line->file, line->line, line->line);
+}
+
+/* A race has no one thread: its way is its two statements, and the cause that makes their places meet. */
 static bool is_on_way(const Failure *failure, const Source *source, Span span) {
+    if (failure->traits & TRAIT_RACES) {
+        return holds_line(source, span, &failure->fault) || holds_line(source, span, &failure->partner) ||
+               source_has_mark(source, span);
+    }
     array_each (line, &failure->slice) {
-        if (source_came_from(source, span, line->file, line->line, line->line)) {
+        if (holds_line(source, span, line)) {
             return true;
         }
     }
@@ -106,8 +115,9 @@ static const Code *missing_reader(const ThreadCut *thread, const Decl *function,
 }
 
 static bool holds_fault(const ThreadCut *thread, const Code *code) {
-    const Frame *fault = &thread->context->input->failure->fault;
-    return !fault->file || source_came_from(code->source, code->span, fault->file, fault->line, fault->line);
+    const Failure *failure = thread->context->input->failure;
+    return !failure->fault.file || holds_line(code->source, code->span, &failure->fault) ||
+           holds_line(code->source, code->span, &failure->partner);
 }
 
 /* What the other statements of the slice load, the one that faults goes on to use. */
@@ -118,7 +128,8 @@ static bool may_load_for_fault(const ThreadCut *thread, const Code *code) {
     array_each (use, &uses) {
         may |= decl_is_function((*use)->target);
     }
-    return may && !strstr(failure_access(failure), "write") && is_on_way(failure, code->source, code->span) &&
+    bool reads = (failure->traits & TRAIT_RACES) || !strstr(failure_access(failure), "write");
+    return may && reads && is_on_way(failure, code->source, code->span) &&
            lexical_has(code->source, code->span, "[ * -> (");
 }
 

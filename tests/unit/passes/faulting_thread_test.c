@@ -144,6 +144,38 @@ static void an_overload_that_the_thread_did_not_take_goes(void **state) {
                 "template <class M> __global__ void k(M map, int *p) { map.put(p, 9); }");
 }
 
+static void a_race_keeps_its_two_statements_and_the_barrier_of_its_loop(void **state) {
+    const Program *program = testing_program("a.cu",
+                                             "__global__ void k(float *out) { __shared__ float tile[64];\n"
+                                             "float part[4], sum = 0; for (int i = 0; i < 2; i++) {\n"
+                                             "tile[threadIdx.x] = 1;\n"
+                                             "*(float2 *)&part[0] = *(float2 *)&tile[2];\n"
+                                             "sum += part[0] * part[1];\n"
+                                             "__syncthreads(); }\n"
+                                             "*out = sum; }\n",
+                                             NULL);
+    Failure failure = {.phase = PHASE_KERNEL,
+                       .kernel = "k",
+                       .guard = GUARD_STATEMENT,
+                       .traits = TRAIT_RACES,
+                       .fault = {.file = "a.cu", .line = 3},
+                       .partner = {.file = "a.cu", .line = 4}};
+    Analysis *analysis = rewriting_analyse(state, program);
+    const Program *cut = proposing_pick(
+        "faulting-thread",
+        (PassInput){.program = program_retain(program), .analysis = analysis, .failure = &failure}, 0);
+    assert_non_null(cut);
+    assert_tokens_equal(
+        cut->sources.items[0],
+        "__device__ char loaded_bytes[256]; __global__ void k(float *out) { __shared__ float tile[64];"
+        "float part[4], sum = 0; for (int i = 0; i < 2; i++) { tile[threadIdx.x] = 1;"
+        "*(float2 *)&part[0] = *(float2 *)&tile[2];"
+        "memcpy(loaded_bytes, &part, min(sizeof part, sizeof loaded_bytes)); __syncthreads(); } }");
+    program_release(cut);
+    analysis_delete(analysis);
+    program_release(program);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_slice_stays_with_its_declarations_and_ways_out),
@@ -153,6 +185,7 @@ int main(void) {
         cmocka_unit_test(a_call_without_a_line_of_its_own_stays),
         cmocka_unit_test(a_load_in_a_test_still_decides_something),
         cmocka_unit_test(a_loop_still_ends_once_the_fault_is_mended),
+        cmocka_unit_test(a_race_keeps_its_two_statements_and_the_barrier_of_its_loop),
         cmocka_unit_test(an_overload_that_the_thread_did_not_take_goes),
     };
     return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);

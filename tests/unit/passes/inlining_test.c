@@ -176,9 +176,10 @@ static void only_what_keeps_the_effects_may_touch_a_guarded_statement(void **sta
 }
 
 static void an_address_cancels_against_its_use(void **state) {
-    assert_rewrites(state, "addresses",
-                    "struct S { int n; } s; int f(int n) { return *(&n) + (&s)->n + n * *&n; }",
-                    "struct S { int n; } s; int f(int n) { return (n) + (s).n + n * n; }");
+    assert_rewrites(
+        state, "addresses",
+        "struct S { int n; } s; int f(int n) { return *(&n) + (&s)->n + n * *&n + (&n)[0] + (&n)[1]; }",
+        "struct S { int n; } s; int f(int n) { return (n) + (s).n + n * n + (n) + (&n)[1]; }");
 }
 
 static void a_body_crosses_units_only_in_its_own_pass(void **state) {

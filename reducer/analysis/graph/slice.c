@@ -69,9 +69,24 @@ const Code *slice_leaf(const Code *code) {
     return slice_leaf_in(NULL, code);
 }
 
+/* A handle that is const still leads to memory that is not: by `buffer.data()`, or as a kernel's argument. */
+static bool hands_out_memory(const Code *object) {
+    const Code *around = object ? object->parent : NULL;
+    if (around && object->role == ROLE_ARGUMENT) {
+        return around->kind == CODE_LAUNCH ||
+               (object->converted->kind == TYPE_POINTER && !object->converted->points_to_const);
+    }
+    const Code *call =
+        around && around->kind == CODE_MEMBER && around->role == ROLE_CALLEE ? around->parent : NULL;
+    return call && (call->type->kind == TYPE_DEPENDENT ||
+                    (call->type->kind == TYPE_POINTER && !call->type->points_to_const &&
+                     !call->converted->points_to_const));
+}
+
 static bool can_change(const Use *use) {
     const Type *type = use->target->type;
-    return use->may_write || (type->kind == TYPE_POINTER && !type->points_to_const);
+    return use->may_write || (type->kind == TYPE_POINTER && !type->points_to_const) ||
+           ((type->kind == TYPE_CLASS || type->kind == TYPE_DEPENDENT) && hands_out_memory(use->code));
 }
 
 void slice_tell_fields_apart(Slice *slice) {

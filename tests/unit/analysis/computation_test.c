@@ -146,6 +146,23 @@ static void host_code_that_only_reads_the_inputs_or_takes_a_result_is_free(void 
                                    "failures +=", NULL});
 }
 
+static void a_kernel_that_is_given_a_handles_memory_may_write_it(void **state) {
+    static const char text[] =
+        "struct Buffer { int *data() const; }; struct Queue { int *slots; };\n"
+        "__global__ void seed(int *p) { *p = 11; } __global__ void push(Queue q) { *q.slots = 22; }\n"
+        "__global__ void scan(int *done, Queue queue) {\n"
+        "    while (*done != *queue.slots) {} }\n"
+        "__global__ void look(const int *p) { int idle = *p + 33; }\n"
+        "void run(const Buffer &done, const Queue queue) {\n"
+        "    seed<<<1, 1>>>(done.data()); push<<<1, 1>>>(queue); look<<<1, 1>>>(done.data());\n"
+        "    scan<<<1, 1>>>(done.data(), queue); }\n";
+    Failure failure = hang;
+    failure.stack = (Frames){&(Frame){"run", "a.cu", 8, NULL}, 1, 1};
+    failure.waits.items = &(Frame){NULL, "a.cu", 4, NULL};
+    assert_guards(state, text, &failure, (const char *[]){"= 11", "= 22", NULL},
+                  (const char *[]){"+ 33", NULL});
+}
+
 static bool may_unwrap(Analysis *analysis, const char *statement, const char *call) {
     const Source *source = analysis_program(analysis)->sources.items[0];
     const Piece pieces[] = {{.source = source, .span = span_of(source, call)}, {.text = ";"}};
@@ -254,6 +271,7 @@ int main(void) {
         cmocka_unit_test(a_function_that_waits_keeps_only_the_fields_arguments_and_results_that_count),
         cmocka_unit_test(what_a_loop_waits_for_stays_however_it_is_written),
         cmocka_unit_test(host_code_that_only_reads_the_inputs_or_takes_a_result_is_free),
+        cmocka_unit_test(a_kernel_that_is_given_a_handles_memory_may_write_it),
         cmocka_unit_test(a_test_of_a_status_can_go_unless_it_waits),
         cmocka_unit_test(a_block_keeps_the_lanes_that_a_shuffle_reads),
         cmocka_unit_test(loops_are_found_by_their_tokens),

@@ -191,8 +191,21 @@ static bool comes_from_cuda(const TracedValue *value, unsigned depth) {
     return comes;
 }
 
+/* As a byte of a file: fresh memory in that pointer's place would not hold it. */
+static bool is_read_from_lost_memory(const TracedValue *value) {
+    bool is = false;
+    for (size_t i = 0; value->number && value->definition && i < value->definition->values.count; i++) {
+        const TracedValue *from = value->definition->values.items[i];
+        is |= value_is_pointer(from) && from->is_beyond && !same_number(from->number, "0");
+    }
+    return is && type_is_number(value->term->type);
+}
+
 static bool can_compute(const Cause *cause, const TracedValue *value, unsigned depth) {
     const Type *type = value->term->type;
+    if (is_read_from_lost_memory(value)) {
+        return false;
+    }
     if (value->is_bystander && type->kind == TYPE_POINTER && value->definition &&
         !comes_from_cuda(value, 0) && !same_number(value->number, "0")) {
         return false;

@@ -65,8 +65,8 @@ static bool may_wait_within(const Code *code) {
     return may;
 }
 
-/* Else only its loops' tests and ways out matter, wherever in them a thread was seen. */
-static void add_wait(const DeclGraph *graph, const Code *code, Slice *slice) {
+/* Adds its loops' tests and ways out. Says whether the statement in which a thread was seen matters too. */
+static bool add_loops_of_wait(const DeclGraph *graph, const Code *code, Slice *slice) {
     bool is_in_loop = false;
     for (const Code *loop = code; loop; loop = loop->parent) {
         Codes within = loop->kind == CODE_LOOP ? graph_codes_in(graph, loop->source, loop->span) : (Codes){0};
@@ -77,9 +77,7 @@ static void add_wait(const DeclGraph *graph, const Code *code, Slice *slice) {
             }
         }
     }
-    if (!is_in_loop || may_wait_within(code)) {
-        slice_add(slice, code, NULL);
-    }
+    return !is_in_loop || may_wait_within(code);
 }
 
 /* The functions that wait or lead to a wait are sliced. So a call of one needs only some of its arguments. */
@@ -165,6 +163,22 @@ static void add_control(WaitSlicing *slicing, const Decl *function) {
     }
 }
 
+/* A shuffle waits for its lanes whatever they hand on, so that counts only where its result does. */
+static void add_wait(const WaitSlicing *slicing, const Code *code) {
+    const Code *leaf = slice_leaf(code);
+    Spans idle = {0};
+    Codes codes = graph_codes_in(slicing->graph, leaf->source, leaf->span);
+    array_each (slot, &codes) {
+        const Code *call = *slot;
+        if (call->kind == CODE_CALL && call->name && string_starts(call->name, "__shfl") &&
+            call->arguments.count > 2 && drops_result(slicing, leaf, call)) {
+            array_push(&idle, call->arguments.items[1]->span);
+        }
+    }
+    slice_add(slicing->slice, code, &idle);
+    array_free(&idle);
+}
+
 /* What a function writes through these may be what its caller waits for. */
 static void need_outputs(Slice *slice, const Decl *function) {
     array_each (parameter, &function->parameters) {
@@ -242,8 +256,10 @@ bool waits_slice(const DeclGraph *graph, const Failure *failure, const Code *lau
     } else {
         waits.count = slicing.sliced.count = 0;
     }
-    array_each (code, &waits) {
-        add_wait(graph, *code, slice);
+    for (size_t i = waits.count; i-- > 0;) {
+        if (!add_loops_of_wait(graph, waits.items[i], slice)) {
+            array_remove(&waits, i);
+        }
     }
     array_each (function, &slicing.sliced) {
         slice_extend(slice, *function, (*function)->body.end);
@@ -254,6 +270,9 @@ bool waits_slice(const DeclGraph *graph, const Failure *failure, const Code *lau
     for (size_t known = SIZE_MAX; is_found && known != count_needs(&slicing);) {
         known = count_needs(&slicing);
         array_free(idle);
+        array_each (code, &waits) {
+            add_wait(&slicing, *code);
+        }
         array_each (function, &slicing.sliced) {
             add_control(&slicing, *function);
         }

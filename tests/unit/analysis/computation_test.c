@@ -163,6 +163,26 @@ static void a_kernel_that_is_given_a_handles_memory_may_write_it(void **state) {
                   (const char *[]){"+ 33", NULL});
 }
 
+static void what_a_stuck_shuffle_hands_on_counts_only_where_its_result_does(void **state) {
+    for (int steers = 0; steers < 2; steers++) {
+        char *text = string_format("__global__ void scan(const int *in) { int best = 0;\n"
+                                   "    best += in[11]; int rows = 0; rows += in[22];\n"
+                                   "    if (threadIdx.x < rows) {\n"
+                                   "        int other = __shfl_down_sync(~0u, best, 1);\n"
+                                   "        if (%s) return; }\n"
+                                   "    __syncthreads(); }\n"
+                                   "void run(int *in) { scan<<<1, 32>>>(in); }\n",
+                                   steers ? "other" : "rows > 9");
+        Failure failure = hang;
+        failure.stack = (Frames){&(Frame){"run", "a.cu", 7, NULL}, 1, 1};
+        failure.waits.items = &(Frame){NULL, "a.cu", 4, NULL};
+        assert_guards(state, text, &failure,
+                      (const char *[]){"22", "__shfl_down_sync", steers ? "11" : NULL, NULL},
+                      (const char *[]){steers ? NULL : "11", NULL});
+        free(text);
+    }
+}
+
 static bool may_unwrap(Analysis *analysis, const char *statement, const char *call) {
     const Source *source = analysis_program(analysis)->sources.items[0];
     const Piece pieces[] = {{.source = source, .span = span_of(source, call)}, {.text = ";"}};
@@ -272,6 +292,7 @@ int main(void) {
         cmocka_unit_test(what_a_loop_waits_for_stays_however_it_is_written),
         cmocka_unit_test(host_code_that_only_reads_the_inputs_or_takes_a_result_is_free),
         cmocka_unit_test(a_kernel_that_is_given_a_handles_memory_may_write_it),
+        cmocka_unit_test(what_a_stuck_shuffle_hands_on_counts_only_where_its_result_does),
         cmocka_unit_test(a_test_of_a_status_can_go_unless_it_waits),
         cmocka_unit_test(a_block_keeps_the_lanes_that_a_shuffle_reads),
         cmocka_unit_test(loops_are_found_by_their_tokens),

@@ -6,12 +6,9 @@ static bool launches(const json_t *event, const char *kernel) {
     return kernel && event_is(event, "launch") && string_equal(json_get_string(event, "kernel"), kernel);
 }
 
-/* Empty for a pointer within a structure, or into no allocation. The caller frees it. */
-static char *address_name(const json_t *event, const json_t *pointer) {
-    char *name = json_get_integer(pointer, "offset") ? NULL : event_allocation_name(event, pointer);
-    string_set(&name,
-               name ? string_format("%s+%lld", name, json_get_integer(pointer, "into")) : string_copy(""));
-    return name;
+/* NULL for a pointer within a structure, or into no allocation. The caller frees it. */
+static char *allocation_of_argument(const json_t *event, const json_t *pointer) {
+    return json_get_integer(pointer, "offset") ? NULL : event_allocation_name(event, pointer);
 }
 
 static void add_new(SharedBuffers *buffers, SharedBuffer buffer) {
@@ -28,17 +25,20 @@ static void add_shared(const json_t *launch, const json_t *other, SharedBuffers 
     const json_t *own = json_object_get(launch, "pointers"),
                  *others = json_object_get(other, is_download ? "given" : "pointers");
     for (size_t i = 0; i < json_array_size(own); i++) {
-        for (size_t k = 0; k < json_array_size(others); k++) {
-            const json_t *first = json_array_get(own, i), *second = json_array_get(others, k);
-            char *address = address_name(launch, first), *others_address = address_name(other, second);
-            if (*address && string_equal(address, others_address)) {
+        const json_t *first = json_array_get(own, i);
+        char *allocation = allocation_of_argument(launch, first);
+        for (size_t k = 0; allocation && k < json_array_size(others); k++) {
+            const json_t *second = json_array_get(others, k);
+            char *others_allocation = allocation_of_argument(other, second);
+            if (string_equal(allocation, others_allocation) &&
+                json_get_integer(first, "into") == json_get_integer(second, "into")) {
                 add_new(buffers,
                         (SharedBuffer){(int)json_get_integer(first, "parameter"),
                                        is_download ? -1 : (int)json_get_integer(second, "parameter")});
             }
-            free(address);
-            free(others_address);
+            free(others_allocation);
         }
+        free(allocation);
     }
 }
 

@@ -1,6 +1,5 @@
 #include "analysis/gate/sliced_deletions.h"
 
-#include "base/pattern.h"
 #include "program/lexical.h"
 
 static bool is_destroyed_virtually(const Decl *class, unsigned depth) {
@@ -14,11 +13,22 @@ static bool is_destroyed_virtually(const Decl *class, unsigned depth) {
     return is;
 }
 
+static bool has_owner_of(const char *type, const Decl *class) {
+    static const char owner[] = "unique_ptr<";
+    for (const char *at = type; at && (at = strstr(at, owner));) {
+        at += strlen(owner);
+        const char *after = string_starts(at, class->qualified) ? at + strlen(class->qualified) : "";
+        if (*after == ',' || *after == '>') {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_deleted(const DeclGraph *graph, const Decl *class) {
-    char *owner = string_format("unique_ptr<\\Q%s\\E[,>]", class->qualified);
     bool is = false;
     array_each (decl, &graph->decls) {
-        is = is || pattern_search(owner, (*decl)->type->canonical, NULL);
+        is = is || has_owner_of((*decl)->type->canonical, class);
     }
     array_each (slot, &graph->codes) {
         const Code *code = *slot;
@@ -26,7 +36,6 @@ static bool is_deleted(const DeclGraph *graph, const Decl *class) {
             is || (code->type->kind == TYPE_POINTER && graph_declared(graph, code->type->declared) == class &&
                    lexical_is(code->source, lexical_index(code->source, code->span.start) - 1, "delete"));
     }
-    free(owner);
     return is;
 }
 

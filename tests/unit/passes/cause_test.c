@@ -127,17 +127,23 @@ static void marks_follow_their_text_through_edits_and_the_store(void **state) {
     program_release(program);
 }
 
-static void assert_restates(void **state, const char *pass, const char *text, const Failure *failure,
-                            const char *expected) {
+static const Program *first_restated(void **state, const char *pass, const char *text,
+                                     const Failure *failure) {
     const Program *program = marked(state, text, failure);
     Analysis *analysis = rewriting_analyse(state, program);
     const Program *restated = proposing_pick(
         pass, (PassInput){.program = program_retain(program), .analysis = analysis, .failure = failure}, 0);
     assert_non_null(restated);
-    assert_tokens_equal(restated->sources.items[0], expected);
-    program_release(restated);
     analysis_delete(analysis);
     program_release(program);
+    return restated;
+}
+
+static void assert_restates(void **state, const char *pass, const char *text, const Failure *failure,
+                            const char *expected) {
+    const Program *restated = first_restated(state, pass, text, failure);
+    assert_tokens_equal(restated->sources.items[0], expected);
+    program_release(restated);
 }
 
 static void a_launch_keeps_the_expressions_behind_its_bad_dimension(void **state) {
@@ -436,16 +442,9 @@ static void a_kernel_behind_a_pointer_keeps_its_arguments_and_its_choice(void **
     assert_int_equal(mark_of(program, "22"), MARK_NONE);
     program_release(program);
     failure.needs_no_data = true;
-    program = marked(state, text, &failure);
-    Analysis *analysis = rewriting_analyse(state, program);
-    const Program *restated = proposing_pick(
-        "restated-kernel",
-        (PassInput){.program = program_retain(program), .analysis = analysis, .failure = &failure}, 0);
-    assert_non_null(restated);
+    const Program *restated = first_restated(state, "restated-kernel", text, &failure);
     span_of(restated->sources.items[0], "int n = 80;\nif (n % 40 == 0)\nk<8><<<");
     program_release(restated);
-    analysis_delete(analysis);
-    program_release(program);
 }
 
 static void a_fault_in_a_method_is_traced_to_its_object(void **state) {
@@ -495,19 +494,12 @@ static void a_pointer_to_the_host_is_restated_beside_its_twin_on_the_device(void
     failure.parameter_words = strings_split("0 8 94000000000000 0 0", ",");
     failure.blank_buffers =
         (BlankBuffers){(BlankBuffer[]){{0, 32, "", true, 16}, {0, 48, "", true, 24}}, 2, 0};
-    const Program *program = marked(state, text, &failure);
-    Analysis *analysis = rewriting_analyse(state, program);
-    const Program *restated = proposing_pick(
-        "restated-kernel",
-        (PassInput){.program = program_retain(program), .analysis = analysis, .failure = &failure}, 0);
-    assert_non_null(restated);
+    const Program *restated = first_restated(state, "restated-kernel", text, &failure);
     span_of(restated->sources.items[0], "r.vec.re = (float *)malloc(");
     assert_int_equal(mark_of(restated, "r.deviceVec.re, 32"), MARK_CAUSE);
     assert_int_equal(mark_of(restated, "r.deviceVec.im, 48"), MARK_NONE);
     strings_free(&failure.parameter_words);
     program_release(restated);
-    analysis_delete(analysis);
-    program_release(program);
 }
 
 static void an_emulated_thread_is_traced_to_the_end_of_its_arithmetic(void **state) {
@@ -700,18 +692,11 @@ static void a_structure_that_is_passed_gets_the_numbers_that_the_fault_needs(voi
     Failure failure = fault_in("put", &(Frame){"main", "a.cu", 5, NULL}, TRAIT_MISALIGNED, NULL);
     failure.needs_no_data = true;
     failure.parameter_words = strings_split("4 4 4294967293 0 0,8 4 1065353216 0 0", ",");
-    const Program *program = marked(state, text, &failure);
-    Analysis *analysis = rewriting_analyse(state, program);
-    const Program *restated = proposing_pick(
-        "restated-kernel",
-        (PassInput){.program = program_retain(program), .analysis = analysis, .failure = &failure}, 0);
-    assert_non_null(restated);
+    const Program *restated = first_restated(state, "restated-kernel", text, &failure);
     span_of(restated->sources.items[0], "Shape s{};\ns.rows = -3;\ns.scale = 1;\n");
     analysis_delete(rewriting_analyse(state, restated));
     strings_free(&failure.parameter_words);
     program_release(restated);
-    analysis_delete(analysis);
-    program_release(program);
 }
 
 int main(void) {

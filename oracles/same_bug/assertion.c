@@ -86,10 +86,11 @@ static char *reject_reason(Evidence *candidate, const ObservedFailure *observed)
     const Strings *noted = &candidate->kept->notes.asserted;
     FailedComparisons told = {0};
     (void)observed;
-    if (noted->count == WORDS) {
-        add_told(evidence_output(candidate), &told);
+    if (noted->count != WORDS || !comparisons_are_watched(candidate->request.program)) {
+        return NULL;
     }
-    bool holds = !told.count;
+    add_told(evidence_output(candidate), &told);
+    bool holds = false;
     array_each (seen, &told) {
         holds = holds || agrees(noted, seen);
     }

@@ -97,3 +97,12 @@ const Program *comparisons_watch(const Program *program, Place first, uint32_t l
     arena_free(&copy.arena);
     return watched;
 }
+
+bool comparisons_are_watched(const Program *program) {
+    array_each (slot, &program->sources) {
+        if ((*slot)->kind == SOURCE_CODE && strstr((*slot)->text, COMPARISON_TOLD)) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -9,3 +9,4 @@
 /* Of the assertion that came from `first` and the lines up to `last_line`. NULL if there is none that plainly
  * compares; else the caller releases the result, which builds only if the operands are numbers. */
 const Program *comparisons_watch(const Program *program, Place first, uint32_t last_line);
+bool comparisons_are_watched(const Program *program);

@@ -405,6 +405,8 @@ static void an_assertion_keeps_the_numbers_that_it_compares(void **state) {
     assert_ruling(&theatre, "(n, out", "(0, out", RULED_DIFFERENT, "other numbers");
     told_by_watched_runs = COMPARISON_TOLD "0 0 4\n" ASSERTED(3);
     assert_ruling(&theatre, "host", "zeros", RULED_DIFFERENT, "other numbers");
+    told_by_watched_runs = ASSERTED(3);
+    assert_ruling(&theatre, "host", "nothing", RULED_DIFFERENT, "other numbers");
     free(text);
     theatre_close(&theatre);
 }

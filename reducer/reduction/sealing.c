@@ -32,7 +32,8 @@ static bool try_recipe(Sealing *sealing, const Program *files, Recipe recipe) {
         same = verdict.ruling == RULED_SAME;
         verdict_free(&verdict);
     }
-    if (!same) {
+    /* A flaky failure may miss by chance, and a variable would stay for nothing. */
+    if (!same && judge_original_repeats(sealing->subject->judge) <= 1) {
         strings_add(&sealing->refused, name.text);
     }
     program_release(same ? sealing->best : program);

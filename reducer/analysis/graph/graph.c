@@ -224,6 +224,12 @@ bool type_is_number(const Type *type) {
     return type->kind >= TYPE_BOOL && type->kind <= TYPE_ENUM;
 }
 
+bool type_is_handle(const Type *type) {
+    return type->kind == TYPE_INTEGER &&
+           (strstr(type->spelling, "Object_t") || strstr(type->spelling, "CUtexObject") ||
+            strstr(type->spelling, "CUsurfObject"));
+}
+
 bool name_is_of_cuda(const char *name) {
     static const char *const prefixes[] = {"cu",       "cuda",     "cublas", "cudnn", "cufft",    "curand",
                                            "cusolver", "cusparse", "nccl",   "nvrtc", "nvJitLink"};

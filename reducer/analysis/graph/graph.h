@@ -302,6 +302,8 @@ Codes graph_codes_in(const DeclGraph *graph, const Source *source, Span span);
 
 /* A bool, an integer, a floating-point number or an enumeration. */
 bool type_is_number(const Type *type);
+/* Of a texture or a surface. It is an integer, but only the driver can make one. */
+bool type_is_handle(const Type *type);
 /* Whether the text starts as the functions of CUDA and of NVIDIA's libraries are named. */
 bool name_is_of_cuda(const char *name);
 

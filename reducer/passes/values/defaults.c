@@ -14,9 +14,9 @@ static bool is_worth_replacing(const Code *code, const char *value) {
            (code->target && code->kind == CODE_NAME && strlen(value) < code->span.end - code->span.start);
 }
 
-/* A pointer that is stored would be followed later. */
+/* A pointer or a handle that is stored would be followed later. */
 static bool would_dangle(const CutContext *context, const Code *code) {
-    return code->converted->kind == TYPE_POINTER &&
+    return (code->converted->kind == TYPE_POINTER || type_is_handle(code->type)) &&
            (code->role != ROLE_ARGUMENT || context->input->failure->phase != PHASE_HOST);
 }
 

@@ -12,8 +12,9 @@ static bool fetches_number(const Code *code) {
     bool is_written =
         lexical_is(source, lexical_index(source, code->span.end), "= += -= *= /= |= &= ++ --") ||
         lexical_is(source, lexical_index(source, code->span.start) - 1, "++ --");
-    return code->kind == CODE_CALL && code->type->kind == TYPE_INTEGER && !code->constant && !is_written &&
-           !code_is_statement(code) && !(code->name && string_starts(code->name, "__"));
+    return code->kind == CODE_CALL && code->type->kind == TYPE_INTEGER && !type_is_handle(code->type) &&
+           !code->constant && !is_written && !code_is_statement(code) &&
+           !(code->name && string_starts(code->name, "__"));
 }
 
 /* With less memory, any access is out of bounds. */

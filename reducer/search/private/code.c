@@ -55,7 +55,9 @@ static RunSpelling given_to(const Search *search, const Program *program) {
     const Program *rest = private_withhold(program, &unsent);
     add_inputs(&given.sent, rest);
     add_text(&given.sent, search->options.match);
-    const TestRules *rules = &search->options.failure->rules;
+    const Failure *failure = search->options.failure;
+    add_text(&given.sent, string_equal(failure->oracle, "wrong-result") ? failure->reason : NULL);
+    const TestRules *rules = &failure->rules;
     array_each (pattern, &rules->pass_patterns) {
         add_text(&given.sent, *pattern);
     }

@@ -58,6 +58,14 @@ sed -i 's/hush4a7b9c2d8e/hush4 horses/' project/key.c
 stop 1
 has log 'missing.*key.c'
 
+# The failure is known by its message, so that needs no trial.
+mkdir wrong
+printf '#include <stdio.h>\nint main(void) { return !!printf("totals mismatch\\n"); } // hushed\n' >wrong/main.c
+rm -r out
+expect 0 "$CURED" --gpu=sm_90 --max-time=0.01 --build='cc main.c -o app' --run=./app --trace=trace -o out wrong
+equal "$(field out/result.json archive.complete)" true
+lacks trace 'another reason'
+
 # Nothing cuts a test script.
 printf '#!/bin/sh\nTOKEN=hushabye grep -q sum key.c\n' >test.sh
 chmod +x test.sh

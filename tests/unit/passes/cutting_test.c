@@ -200,6 +200,13 @@ static void a_cuda_call_keeps_the_place_for_its_result(void **state) {
                 "int cuGet(int *); int get(int *); int n; int main() { cuGet(&n); get(0); }");
 }
 
+static void no_number_stands_for_a_texture(void **state) {
+    static const char text[] = "typedef unsigned long long cudaTextureObject_t; cudaTextureObject_t make(); "
+                               "void use(cudaTextureObject_t); int main() { use(make()); }";
+    assert_cuts_in(state, PHASE_KERNEL, "defaults", text, text);
+    assert_keeps(state, "fetched-numbers", text);
+}
+
 static void branches_that_no_unit_takes_go(void **state) {
     assert_cuts(state, "untaken-branches", "#if 2 > 1\nint a;\n#else\nint b;\n#endif\n", "int a;");
     assert_leaves(state, "untaken-branches", "#ifdef __NVCC__\nint a;\n#else\nint b;\n#endif\n");
@@ -311,6 +318,7 @@ int main(void) {
         cmocka_unit_test(an_emptied_body_still_returns_a_value),
         cmocka_unit_test(code_that_uses_openmp_is_understood),
         cmocka_unit_test(a_cuda_call_keeps_the_place_for_its_result),
+        cmocka_unit_test(no_number_stands_for_a_texture),
         cmocka_unit_test(branches_that_no_unit_takes_go),
         cmocka_unit_test(the_architecture_settles_a_branch_only_if_there_is_one),
         cmocka_unit_test(what_is_never_instantiated_goes),

@@ -13,6 +13,36 @@ static Evaluation *already_traced(const Cause *cause, const Code *code) {
     return NULL;
 }
 
+/* How well a run of the root's call fits the allocation that the failure names. */
+static unsigned fit_of_allocation(const Cause *cause, const CauseRoot *root, const Sample *run) {
+    Frames stack = frames_from_json(run->stack);
+    Codes callers = roots_callers(cause->graph, &stack);
+    bool has_callers = stack.count && callers.count == root->callers.count, has_size = false;
+    for (size_t i = 0; has_callers && i < callers.count; i++) {
+        has_callers = callers.items[i] == root->callers.items[i];
+    }
+    array_each (argument, &root->code->arguments) {
+        const Sample *given = recording_until(&cause->recording, *argument, run->time);
+        has_size |= given && given->value && root->bytes && strtoull(given->value, NULL, 0) == root->bytes;
+    }
+    array_free(&callers);
+    frames_free(&stack);
+    return 2U * has_callers + has_size;
+}
+
+/* A wrapper allocates all of a program's memory. Of the runs that fit best, the last. */
+static const Sample *run_of_allocation(const Cause *cause, const CauseRoot *root) {
+    const Sample *best = NULL;
+    unsigned best_fit = 0;
+    for (const Sample *run = recording_until(&cause->recording, root->code, END_OF_RUN); run;
+         run = recording_until(&cause->recording, root->code, run->time - 1)) {
+        unsigned fit = 1 + fit_of_allocation(cause, root, run);
+        best = fit > best_fit ? run : best;
+        best_fit = fit > best_fit ? fit : best_fit;
+    }
+    return best;
+}
+
 /* Of a call that serves many handles, the run that was for the bad one. */
 static const Sample *sample_of(const Recording *recording, const CauseRoot *root) {
     const Sample *bad = recording_until(recording, root->handle, END_OF_RUN);
@@ -22,7 +52,7 @@ static const Sample *sample_of(const Recording *recording, const CauseRoot *root
             return recording_since(recording, root->code, given->time);
         }
     }
-    return root->role >= ROOT_ALLOCATION ? recording_until(recording, root->code, END_OF_RUN) : NULL;
+    return root->role > ROOT_ALLOCATION ? recording_until(recording, root->code, END_OF_RUN) : NULL;
 }
 
 static Evaluation *trace_root(Cause *cause, const CauseRoot *root) {
@@ -31,7 +61,8 @@ static Evaluation *trace_root(Cause *cause, const CauseRoot *root) {
     if (start) {
         return start;
     }
-    const Sample *sample = sample_of(&cause->recording, root);
+    const Sample *sample =
+        root->role == ROOT_ALLOCATION ? run_of_allocation(cause, root) : sample_of(&cause->recording, root);
     Demand demand = {.time = sample ? sample->time : END_OF_RUN,
                      .activation = tracing_activation_of(cause, &root->callers),
                      .steps = root->is_bystander ? 0 : cause->steps,

@@ -298,7 +298,7 @@ static void add_precursor(CauseRoots *roots, const DeclGraph *graph, const Precu
         bool allocates = precursor->kind == PRECURSOR_ALLOCATION ||
                          (precursor->kind == PRECURSOR_ERROR && code->arguments.count &&
                           term_is_output(code->arguments.items[0]));
-        add(roots, allocates ? ROOT_ALLOCATION : ROOT_HISTORY, code, &path, 1);
+        add(roots, allocates ? ROOT_ALLOCATION : ROOT_HISTORY, code, &path, 1)->bytes = precursor->size;
     }
     /* A write that is missing shows in the tests around those that were made. */
     Codes tests = precursor->kind == PRECURSOR_WRITE ? roots_tests_around(graph, code) : (Codes){0};

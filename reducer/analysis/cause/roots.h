@@ -18,6 +18,7 @@ typedef struct CauseRoot {
     const Code *code;
     Codes callers; /* the calls that led there, innermost first; one that is not written is NULL */
     const Code *handle, *given; /* of a setting: the failing call's argument, and its own; may be NULL */
+    uint64_t bytes;             /* of an allocation; 0 if that is not known */
     bool is_negated;            /* of a condition: it was false */
     bool is_bystander;          /* it runs, but its own values do not matter */
 } CauseRoot;

@@ -195,14 +195,39 @@ const Decl *code_local_set_by(const Decl *function, const Code *leaf) {
     return found;
 }
 
+/* libclang tells no attribute of a lambda. Only `__device__`, or a macro with it, is a word before the
+ * parameters; such a macro may hold the captures too. */
+static bool is_lambda_for_device(const Code *code) {
+    if (code->kind != CODE_LAMBDA) {
+        return false;
+    }
+    const Source *source = code->source;
+    size_t at = first_token(code);
+    at = lexical_is(source, at, "[") ? lexical_skip(source, at) : at;
+    at += lexical_is(source, at, "__host__");
+    return lexical_is_word(source, at) && !lexical_is(source, at, "mutable noexcept constexpr __attribute__");
+}
+
+bool code_is_in_device_lambda(const Code *code) {
+    for (; code->parent; code = code->parent) {
+        if (code->role == ROLE_BODY && is_lambda_for_device(code->parent)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool code_runs_on_device(const Code *code) {
     const Decl *function = decl_function(code->owner);
-    return function && decl_is(function, DECL_IS_KERNEL | DECL_IS_DEVICE) && !decl_is(function, DECL_IS_HOST);
+    return (function && decl_is(function, DECL_IS_KERNEL | DECL_IS_DEVICE) &&
+            !decl_is(function, DECL_IS_HOST)) ||
+           code_is_in_device_lambda(code);
 }
 
 bool code_may_be_watched_on_device(const Code *code) {
     const Decl *function = decl_function(code->owner);
-    return function && decl_is(function, DECL_IS_KERNEL | DECL_IS_DEVICE) &&
+    return function &&
+           (decl_is(function, DECL_IS_KERNEL | DECL_IS_DEVICE) || code_is_in_device_lambda(code)) &&
            span_contains(function->body, code->span) &&
            !lexical_has(function->source, (Span){function->whole.start, function->body.start}, "constexpr");
 }

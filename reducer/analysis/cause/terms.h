@@ -46,6 +46,8 @@ const Code *code_idly_stored(const Code *failing, const Failure *failure);
  * matter. */
 bool code_only_takes_what_is_read(const DeclGraph *graph, const Code *call);
 bool code_runs_on_device(const Code *code);
+/* Whether it is in the body of a lambda that is written for the device, or for both sides. */
+bool code_is_in_device_lambda(const Code *code);
 /* Whether it is in a function for the device, or for both sides, that may call any other. */
 bool code_may_be_watched_on_device(const Code *code);
 

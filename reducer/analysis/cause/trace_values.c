@@ -376,7 +376,30 @@ static TracedValue *value_like(const Cause *cause, ChosenDefinition chosen, cons
     return NULL;
 }
 
+static bool is_of_lambda(const Decl *variable, const Code *term) {
+    bool is = false;
+    for (const Code *around = term; around; around = around->parent) {
+        is |= around->kind == CODE_LAMBDA && span_contains(around->span, variable->whole);
+    }
+    return is;
+}
+
+/* What a lambda has captured belongs to a call of the host, further out than the launch. */
+static const Activation *activation_of_term(const Code *term, const Activation *activation) {
+    const Decl *function = decl_function(term->owner);
+    bool is_captured = function && term->target && code_is_in_device_lambda(term) &&
+                       decl_function(term->target) == function && !is_of_lambda(term->target, term);
+    for (const Activation *outer = activation; is_captured && outer; outer = outer->caller) {
+        if (outer->call && code_name_span(outer->call).end &&
+            lexical_is_only(outer->call->source, code_name_span(outer->call), function->name)) {
+            return outer;
+        }
+    }
+    return is_captured ? NULL : activation;
+}
+
 TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
+    demand.activation = activation_of_term(term, demand.activation);
     const Sample *sample = recording_until(&cause->recording, term, demand.time);
     bool was_skipped = demand.since && recording_watches(&cause->recording, term) &&
                        (!sample || sample->time < demand.since);

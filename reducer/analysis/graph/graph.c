@@ -166,15 +166,15 @@ static unsigned likeness(const Code *code, Span line, const char *callee) {
     return 1 + (code->role != ROLE_HEADER) + span_contains(line, (Span){code->span.start, code->span.start});
 }
 
-/* The compiler puts all the arguments of a macro on its first line. The macro, unless they have one such
- * call. */
-static const Code *call_in_macro(const DeclGraph *graph, const Code *macro, const char *callee) {
-    const Code *found = macro;
-    Codes codes = graph_codes_in(graph, macro->source, macro->span);
+/* The compiler puts all the arguments of a macro on its first line, and may do so with a statement. That,
+ * unless it holds one such call. */
+static const Code *call_within(const DeclGraph *graph, const Code *whole, const char *callee) {
+    const Code *found = whole;
+    Codes codes = graph_codes_in(graph, whole->source, whole->span);
     array_each (code, &codes) {
-        if (calls(*code, callee) && *code != macro) {
-            if (found != macro) {
-                return macro;
+        if (calls(*code, callee) && *code != whole) {
+            if (found != whole) {
+                return whole;
             }
             found = *code;
         }
@@ -190,7 +190,11 @@ static const Code *best_on_line(const DeclGraph *graph, const Source *source, Sp
     for (size_t i = 0; i < within.count || around; i++) {
         const Code *code = i < within.count ? within.items[i] : around;
         around = i < within.count ? around : around->parent;
-        code = i < within.count && code->kind == CODE_MACRO ? call_in_macro(graph, code, callee) : code;
+        bool starts_here = code_is_statement(code) && !code_is_compound(code) && !calls(code, callee) &&
+                           code->span.start >= line.start;
+        code = starts_here || (i < within.count && code->kind == CODE_MACRO)
+                   ? call_within(graph, code, callee)
+                   : code;
         if (likeness(code, line, callee) > best_likeness) {
             best = code;
             best_likeness = likeness(code, line, callee);

@@ -275,9 +275,10 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
         }
         reach(search, &terms, root->is_bystander ? 0 : STEPS_OF_ARITHMETIC, root_is_check(root));
         bool is_counted = root->role >= ROOT_ALLOCATION || (failure->traits & TRAIT_EXHAUSTS);
-        watch(search, is_counted ? root->code : NULL, false);
+        watch(search, is_counted ? root->code : NULL, root->role == ROOT_ALLOCATION);
         if (root->role == ROOT_ALLOCATION && terms.count && term_is_output(terms.items[0])) {
             watch(search, terms.items[0], false);
+            watch(search, root->code->arguments.count > 1 ? root->code->arguments.items[1] : NULL, false);
         }
         array_free(&terms);
         watch_tests(search,

@@ -24,7 +24,7 @@ static const char prelude_form[] =
     "static __device__ float cured_value(int site, float x) { return x != x && cured_heals(site) ? 1 : x; }\n"
     "static __device__ double cured_value(int site, double x) { return x != x && cured_heals(site) ? 1 : x; "
     "}\n"
-    "template <class T> __device__ T cured_value(int, T &&x) { return static_cast<T &&>(x); }\n"
+    "template <class T> __device__ constexpr T cured_value(int, T &&x) { return static_cast<T &&>(x); }\n"
     "static __device__ void cured_place(int site, float &x) { if (x != x && cured_heals(site)) x = 1; }\n"
     "static __device__ void cured_place(int site, double &x) { if (x != x && cured_heals(site)) x = 1; }\n"
     "template <class T> __device__ void cured_place(int, T &&) {}\n"
@@ -53,6 +53,7 @@ static bool is_result(const Code *code) {
     const Code *parent = code->parent;
     if (code->role == ROLE_INITIALIZER) {
         return code->owner->kind == DECL_LOCAL && !code->owner->type->is_reference &&
+               (code->type->kind == TYPE_FLOAT || code->owner->type->kind != TYPE_INTEGER) &&
                !decl_is(code->owner, DECL_IS_STATIC) &&
                !lexical_has(code->source, code->owner->whole, "constexpr");
     }

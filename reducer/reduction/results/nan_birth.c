@@ -58,7 +58,11 @@ static bool heals(const BirthSearch *search, size_t first, size_t end) {
 static bool watch(BirthSearch *search, bool in_templates) {
     array_free(&search->sites);
     search->sites = nan_sites_find(analysis_graph(search->analysis), in_templates);
-    char *output = search->sites.count ? run_healed(search, 0, 0) : NULL;
+    /* nvcc may take minutes over a template that a watch has broken. */
+    const Program *watching = nan_sites_watch(search->program, &search->sites, &(SiteNumbers){0});
+    bool may_build = watching && (!in_templates || analysis_admits(search->analysis, watching));
+    program_release(watching);
+    char *output = search->sites.count && may_build ? run_healed(search, 0, 0) : NULL;
     if (output) {
         search->order = nan_sites_read(output, &search->sites);
         search->printed = nan_count(output);

@@ -46,6 +46,48 @@ static void results_and_reads_of_device_code_are_watched(void **state) {
     program_release(program);
 }
 
+static void a_constant_of_a_template_stays_one(void **state) {
+    const Program *program =
+        testing_program("a.cu",
+                        "template <int N> struct Log { static const int value = N / 2; };\n"
+                        "template <int N> __global__ void sort(float *v) {\n"
+                        "    const int half = 1 << Log<N>::value;\n"
+                        "    const auto whole = 2 << Log<N>::value;\n"
+                        "    v[0] = v[Log<half>::value] * v[Log<whole>::value];\n"
+                        "}\n"
+                        "template __global__ void sort<4>(float *);\n",
+                        NULL);
+    Analysis *analysis = rewriting_analyse(state, program);
+    Codes sites = nan_sites_find(analysis_graph(analysis), true);
+    const Program *watching = nan_sites_watch(program, &sites, &(SiteNumbers){0});
+    assert_non_null(strstr(watching->sources.items[0]->text, "whole =  CURED_VALUE"));
+    assert_non_null(strstr(watching->sources.items[0]->text, "half = 1 <<"));
+    analysis_delete(rewriting_analyse(state, watching));
+    program_release(watching);
+    array_free(&sites);
+    analysis_delete(analysis);
+    program_release(program);
+}
+
+static void a_lambda_is_watched_if_it_is_for_the_device(void **state) {
+    const Program *program = testing_program("a.cu",
+                                             "#define BOTH [=] __host__ __device__\n"
+                                             "template <class F> __global__ void each(F f) { f(1.f); }\n"
+                                             "void run(float *v) {\n"
+                                             "    each<<<1, 1>>>([=] __device__(float x) { *v = x / 2; });\n"
+                                             "    each<<<1, 1>>>(BOTH(float x) { *v = x / 3; });\n"
+                                             "    [=](float x) mutable { *v = x / 4; }(1);\n"
+                                             "}\n",
+                                             NULL);
+    Analysis *analysis = rewriting_analyse(state, program);
+    Codes sites = nan_sites_find(analysis_graph(analysis), true);
+    assert_int_equal(sites.count, 2);
+    assert_int_equal(source_line_at(sites.items[1]->source, sites.items[1]->span.start), 5);
+    array_free(&sites);
+    analysis_delete(analysis);
+    program_release(program);
+}
+
 static void an_assertion_leaves_the_statement_and_the_lines_as_they_are(void **state) {
     static const struct {
         size_t site;
@@ -79,6 +121,8 @@ static void an_assertion_leaves_the_statement_and_the_lines_as_they_are(void **s
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(results_and_reads_of_device_code_are_watched),
+        cmocka_unit_test(a_constant_of_a_template_stays_one),
+        cmocka_unit_test(a_lambda_is_watched_if_it_is_for_the_device),
         cmocka_unit_test(an_assertion_leaves_the_statement_and_the_lines_as_they_are),
     };
     return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);

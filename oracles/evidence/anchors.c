@@ -190,6 +190,46 @@ bool anchor_holds_stack(const StatementAnchor *anchor, const Program *candidate,
     return false;
 }
 
+/* NULL unless the frame calls a function of the project. */
+static char *callee_of(const Frames *stack, const Frame *frame) {
+    return frame > stack->items && frame[-1].file ? wording_bare_name(frame[-1].function) : NULL;
+}
+
+json_t *anchors_of_calls(const Program *original, const Frames *stack) {
+    json_t *calls = json_array();
+    array_each (frame, stack) {
+        StatementAnchor anchor = anchor_new(original, frame);
+        json_t *call = anchor_to_json(&anchor);
+        char *callee = callee_of(stack, frame);
+        if (call) {
+            json_object_set_new(call, "callee", json_text(callee));
+            json_array_append_new(calls, call);
+        }
+        free(callee);
+        anchor_free(&anchor);
+    }
+    return calls;
+}
+
+bool anchors_hold_calls(const json_t *calls, const Program *candidate, const Frames *stack) {
+    bool holds = true;
+    array_each (frame, stack) {
+        const Source *source = source_of(candidate, frame);
+        char *callee = source ? callee_of(stack, frame) : NULL;
+        Span span = callee ? statement_around(source, frame->line) : (Span){0};
+        bool is_noted = false, is_same = !callee || !source_origin(source, span).path;
+        for (size_t index = 0; !is_same && index < json_array_size(calls); index++) {
+            StatementAnchor anchor = anchor_from_json(json_array_get(calls, index));
+            is_noted |= string_equal(json_get_string(json_array_get(calls, index), "callee"), callee);
+            is_same = came_from(source, span, &anchor);
+            anchor_free(&anchor);
+        }
+        holds &= is_same || !is_noted;
+        free(callee);
+    }
+    return holds;
+}
+
 /* The other words of the line cannot be the name's new spelling. */
 static void remember_neighbours(json_t *beside, const Source *source, uint32_t line) {
     const Tokens *tokens = tokens_of(source);

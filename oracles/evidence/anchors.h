@@ -33,6 +33,12 @@ bool anchor_holds(const StatementAnchor *anchor, const Program *candidate, const
 /* The same for a stack. It also holds where cured itself wrote the innermost statement. */
 bool anchor_holds_stack(const StatementAnchor *anchor, const Program *candidate, const Frames *stack);
 
+/* The calls on the stack, each with the name of the function that it calls. The caller releases the result.
+ */
+json_t *anchors_of_calls(const Program *original, const Frames *stack);
+/* Whether the candidate's stack calls none of those functions from another statement of the project. */
+bool anchors_hold_calls(const json_t *calls, const Program *candidate, const Frames *stack);
+
 /* Adds to the object `names` where each word of the text stands in the original. */
 void names_remember(json_t *names, const Program *original, const char *text);
 /* Whether two texts are equal but for words that the candidate has renamed. */

@@ -15,6 +15,7 @@ typedef struct Notes {
 
     /* Of the invariants in same_bug/, whose files say more. */
     Strings values;              /* of the bad operands */
+    json_t *callers;             /* on the stack of the failing call; see anchors_of_calls */
     json_t *chain;               /* the calls that led to the failure */
     json_t *pointers;            /* of the failing launch */
     Strings asserted;            /* what a kernel's assertion compares */

@@ -672,14 +672,15 @@ Verdict judge_audit(Judge *judge, const Program *original, const Program *candid
     return auditor_rule(judge->auditor, &evidence, original);
 }
 
-json_t *judge_record(Judge *judge, const Program *instrumented, const Cancel *cancel) {
+json_t *judge_record(Judge *judge, const Program *instrumented, const Cancel *cancel, bool *ran) {
     json_t *events = NULL;
     for (unsigned run = 0; !events && (!run || run < judge->kept.failure.repeats); run++) {
         Evidence evidence = evidence_for(judge, instrumented, cancel);
         events = recording_make(&evidence);
-        bool ran = !evidence.trouble && evidence.observation.reach == REACHED_RUN;
+        *ran = !evidence.trouble && evidence.observation.reach == REACHED_RUN;
+        bool is_hopeless = !*ran || evidence.observation.run.ending == ENDED_BY_TIME_LIMIT;
         evidence_free(&evidence);
-        if (!ran) {
+        if (is_hopeless) {
             break;
         }
     }

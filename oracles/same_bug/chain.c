@@ -1,5 +1,6 @@
 /* The calls that led to the failure still do, in the same order: a mismatch cannot be had by deleting the
- * kernel or the download. The note is a list of anchors, each with its "kind" and "call". */
+ * kernel or the download. The note is a list of anchors, each with its "kind", "call" and "callers".
+ * A helper serves many calls, so the failure and each link must also come by way of the same one. */
 #include "oracles/evidence/precursors.h"
 #include "oracles/same_bug/invariant.h"
 
@@ -16,6 +17,8 @@ static void learn(Evidence *original, const ObservedFailure *observed, Reference
         precursors_drop_launches(&precursors);
     }
     kept->notes.chain = json_array();
+    kept->notes.callers =
+        kept->failure.operands ? anchors_of_calls(original->request.program, &observed->failure.stack) : NULL;
     array_each (precursor, &precursors) {
         StatementAnchor anchor =
             anchor_new(original->request.program, innermost_in_project(&precursor->stack));
@@ -23,6 +26,8 @@ static void learn(Evidence *original, const ObservedFailure *observed, Reference
         if (link) {
             json_object_set_new(link, "kind", json_integer(precursor->kind));
             json_object_set_new(link, "call", json_text(precursor->call ? precursor->call : "call"));
+            json_object_set_new(link, "callers",
+                                anchors_of_calls(original->request.program, &precursor->stack));
             json_array_append_new(kept->notes.chain, link);
         }
         anchor_free(&anchor);
@@ -39,7 +44,9 @@ static size_t first_missing(const json_t *chain, const Evidence *evidence, const
         const json_t *link = json_array_get(chain, found);
         StatementAnchor anchor = anchor_from_json(link);
         found += link && json_get_integer(link, "kind") == precursor->kind &&
-                 anchor_holds_stack(&anchor, evidence->request.program, &precursor->stack);
+                 anchor_holds_stack(&anchor, evidence->request.program, &precursor->stack) &&
+                 anchors_hold_calls(json_object_get(link, "callers"), evidence->request.program,
+                                    &precursor->stack);
         anchor_free(&anchor);
     }
     precursors_free(&precursors);
@@ -47,6 +54,9 @@ static size_t first_missing(const json_t *chain, const Evidence *evidence, const
 }
 
 static void confirm(const Evidence *original, const ObservedFailure *observed, Notes *notes) {
+    if (!anchors_hold_calls(notes->callers, original->request.program, &observed->failure.stack)) {
+        json_array_clear(notes->callers);
+    }
     for (size_t missing;
          (missing = first_missing(notes->chain, original, observed)) < json_array_size(notes->chain);) {
         json_array_remove(notes->chain, missing);
@@ -54,6 +64,10 @@ static void confirm(const Evidence *original, const ObservedFailure *observed, N
 }
 
 static char *reject_reason(Evidence *candidate, const ObservedFailure *observed) {
+    if (!anchors_hold_calls(candidate->kept->notes.callers, candidate->request.program,
+                            &observed->failure.stack)) {
+        return string_copy("fails for another caller");
+    }
     const json_t *chain = candidate->kept->notes.chain;
     const json_t *missing = json_array_get(chain, first_missing(chain, candidate, observed));
     return missing ? string_format("no longer fails by way of its %s", json_get_string(missing, "call"))

@@ -16,9 +16,9 @@
 enum { MOST_PARSES = 48, SAFEST_SITES = 32 };
 
 static json_t *record_sites(const Subject *subject, Analysis *analysis, const WatchedSites *sites,
-                            const Sources *files, const Cancel *cancel) {
+                            const Sources *files, const Cancel *cancel, bool *ran) {
     const Program *instrumented = sites->count ? instrument_program(analysis_program(analysis), sites) : NULL;
-    json_t *events = instrumented ? judge_record(subject->judge, instrumented, cancel) : NULL;
+    json_t *events = instrumented ? judge_record(subject->judge, instrumented, cancel, ran) : NULL;
     json_t *recorded = events || !sites->count ? instrument_read(sites, files, events) : NULL;
     json_decref(events);
     program_release(instrumented);
@@ -119,16 +119,40 @@ static bool keep_safest(WatchedSites *sites) {
     return count < before;
 }
 
+static size_t count_loops_around(const Code *code) {
+    size_t count = 0;
+    for (; code; code = code->parent) {
+        count += code->kind == CODE_LOOP;
+    }
+    return count;
+}
+
+/* Watching a reference computation may take longer than a run is given. */
+static bool keep_outside_nested_loops(WatchedSites *sites) {
+    size_t count = 0, before = sites->count;
+    array_each (site, sites) {
+        if (count_loops_around(site->code) < 2) {
+            sites->items[count++] = *site;
+        }
+    }
+    sites->count = count;
+    return count < before;
+}
+
 static json_t *record(const Subject *subject, Analysis *analysis, size_t jobs, const Cancel *cancel) {
     Sources files = {0};
     WatchedSites sites =
         instrument_find_sites(analysis, &subject->failure, judge_coverage(subject->judge), &files);
-    json_t *recorded = record_sites(subject, analysis, &sites, &files, cancel);
-    if (!recorded && keep_valid(analysis, &sites, jobs)) {
-        recorded = record_sites(subject, analysis, &sites, &files, cancel);
+    bool ran = false;
+    json_t *recorded = record_sites(subject, analysis, &sites, &files, cancel, &ran);
+    if (!recorded && !ran && keep_valid(analysis, &sites, jobs)) {
+        recorded = record_sites(subject, analysis, &sites, &files, cancel, &ran);
+    }
+    if (!recorded && ran && keep_outside_nested_loops(&sites)) {
+        recorded = record_sites(subject, analysis, &sites, &files, cancel, &ran);
     }
     if (!recorded && keep_safest(&sites)) {
-        recorded = record_sites(subject, analysis, &sites, &files, cancel);
+        recorded = record_sites(subject, analysis, &sites, &files, cancel, &ran);
     }
     array_free(&files);
     array_free(&sites);

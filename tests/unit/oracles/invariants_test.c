@@ -56,6 +56,34 @@ static void each_failure_names_its_bad_operands(void **state) {
     }
 }
 
+#define BY_WAY_OF(function, line, caller) "'stack':[" FRAME(function, line) "," FRAME("main", caller) "]"
+#define HELPED_COPY(allocating, copying)                                                  \
+    STARTED ",{'event':'place','place':1," BY_WAY_OF(                                     \
+        "get", 1, allocating) "},{'event':'error','call':"                                \
+                              "'cudaMemcpy','error':1,'reason':'past the end of the "     \
+                              "allocation','arguments':{'count':64},"                     \
+                              "'given':[{'role':'source','into':0,'bytes':64," ALLOCATED( \
+                                  16) "}]," BY_WAY_OF("copy", 2, copying) "}"
+
+static void a_helper_must_fail_and_allocate_for_the_same_caller(void **state) {
+    Theatre theatre = {.plain.events = HELPED_COPY(5, 7)};
+    (void)state;
+    theatre_adopt(&theatre, "void get(int **out, int size) { cudaMalloc(out, size); }\n"
+                            "void copy(int *from) { cudaMemcpy(got, from, 64); }\n"
+                            "int main() {\n"
+                            "    get(&lower, 64);\n"
+                            "    get(&upper, 16);\n"
+                            "    copy(lower);\n"
+                            "    copy(upper);\n"
+                            "}\n");
+    assert_ruling(&theatre, "copy(lower);", "", RULED_SAME, NULL);
+    theatre.plain.events = HELPED_COPY(4, 6);
+    assert_ruling(&theatre, "lower, 64", "lower, 16", RULED_DIFFERENT, "another caller");
+    theatre.plain.events = HELPED_COPY(4, 7);
+    assert_ruling(&theatre, "lower, 64", "upper, 16", RULED_DIFFERENT, "by way of its cudaMalloc");
+    theatre_close(&theatre);
+}
+
 static void a_copy_keeps_its_length_and_its_allocation_also_when_resumed(void **state) {
     Theatre theatre = {.plain.events = TOO_LONG(64, 16, 4)};
     (void)state;
@@ -429,13 +457,13 @@ static void a_recording_is_in_the_originals_lines_and_ends_with_the_failure(void
     const Program *variant = theatre_edited(&theatre, "int main", "\n\nint main");
     theatre.plain =
         (Scene){SIGABRT, ENDED_BY_SIGNAL, "Assertion `note(n)' failed.", .events = STARTED ABORT(11)};
-    json_t *events = judge_record(theatre.judge, variant, NULL);
+    json_t *events = judge_record(theatre.judge, variant, NULL, &(bool){0});
     assert_int_equal(json_array_size(events), 2);
     assert_int_equal(
         json_get_integer(json_array_get(json_object_get(json_array_get(events, 1), "stack"), 0), "line"), 9);
     json_decref(events);
     theatre.plain.events = STARTED ABORT(9);
-    assert_null(judge_record(theatre.judge, variant, NULL));
+    assert_null(judge_record(theatre.judge, variant, NULL, &(bool){0}));
     program_release(variant);
     theatre_close(&theatre);
 }
@@ -457,6 +485,7 @@ static void a_shift_of_a_seed_or_a_far_overflow_is_not_the_bug(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_failure_names_its_bad_operands),
+        cmocka_unit_test(a_helper_must_fail_and_allocate_for_the_same_caller),
         cmocka_unit_test(a_copy_keeps_its_length_and_its_allocation_also_when_resumed),
         cmocka_unit_test(values_that_are_no_bad_operand_are_free),
         cmocka_unit_test(only_values_that_repeat_are_kept),

@@ -1,6 +1,7 @@
 /* Delta debugging, a level at a time. All chunks of a level are tried at once, each on top of what was kept
  * before. Those that fail are split for the next level; those that work are merged. */
 #include "search/ablation.h"
+#include "search/crumbs.h"
 #include "search/hope.h"
 #include "search/needed.h"
 #include "search/strategies.h"
@@ -245,7 +246,9 @@ static Chunks sort_out(Combination *combination, const Chunks *level, const Batc
         if (candidate->kept) {
             array_push(&combination->unmerged, chunk);
         } else if (chunk.count > 1) {
-            split(combination, chunk, &next);
+            if (!crumbs_put_off(combination->search, combination->offer, chunk.first, chunk.count)) {
+                split(combination, chunk, &next);
+            }
         } else if (candidate->program || !combination->kept.count) {
             refuse(combination, chunk, candidate);
         }

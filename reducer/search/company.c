@@ -1,6 +1,7 @@
 /* A pass with few proposals would leave most cores idle. So the passes after it join in, each proposal is
  * tried alone, and the winners are merged in the order of the table. Where runs are scarcer than cores, all
  * are first tried together. */
+#include "search/crumbs.h"
 #include "search/hope.h"
 #include "search/needed.h"
 #include "search/strategies.h"
@@ -12,11 +13,13 @@ static bool has_idle_cores(const Search *search, const Offer *offer) {
 
 bool strategy_run_in_company(Search *search, const PassEntry *entry) {
     Offer offer = strategy_begin_pass(search, entry->pass);
+    crumbs_filter(search, &offer);
     size_t own_count = offer.choices.count;
     for (const PassEntry *next = entry + 1; next->pass && has_idle_cores(search, &offer); next++) {
         if (next->stage == entry->stage && next->pass->style == PASS_COMBINE && !next->pass->may_grow) {
             offer_add(search, &offer, next->pass, false);
             needed_filter(search, &offer);
+            crumbs_filter(search, &offer);
         }
     }
     bool has_company = offer.choices.count > own_count;

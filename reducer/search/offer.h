@@ -16,6 +16,7 @@ typedef struct Offer {
     Base *base; /* outlives the offer */
     Choices choices;
     Array(Proposals *) proposals;
+    bool leaves_crumbs; /* see crumbs.h */
 } Offer;
 
 /* Runs the pass and adds its proposals; those that were refused before only if `again`. */

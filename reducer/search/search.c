@@ -6,6 +6,7 @@
 #include "search/ablation.h"
 #include "search/audit.h"
 #include "search/checkpoint.h"
+#include "search/crumbs.h"
 #include "search/health.h"
 #include "search/hope.h"
 #include "search/plain.h"
@@ -107,7 +108,7 @@ static bool run_pass(Search *search, const PassEntry *entry, Stage stage) {
 
 static bool sweep(Search *search) {
     string_set(&search->untried, NULL);
-    if (private_first_reduce(search)) {
+    if (private_first_reduce(search) || crumbs_gather(search)) {
         return true;
     }
     search->pass = "sweep";

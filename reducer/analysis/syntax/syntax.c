@@ -74,7 +74,7 @@ static void disguise_macro(const Source *source, size_t index, unsigned parenthe
 }
 
 /* The text with every offset kept, but without what trips the grammar: comments, which it misreads within
- * directives, pragmas, which it refuses within statements, and the words above. */
+ * directives, pragmas, which it refuses within statements, the space of a lambda, and the words above. */
 static char *disguised_text(const Source *source) {
     char *text = memcpy(memory_new(source->size + 1), source->text, source->size);
     Tokens tokens = tokens_split(source->text, source->size, true);
@@ -95,6 +95,11 @@ static char *disguised_text(const Source *source) {
         unsigned *open = array_last(&parentheses);
         if (macros_may_name(source, i) && !tokens_of(source)->items[i].in_directive) {
             disguise_macro(source, i, *open, text);
+        }
+        for (size_t at = i + 1; lexical_is(source, i, "]") && !lexical_is(source, i - 1, "]") &&
+                                lexical_is(source, at, "__host__ __device__");
+             at++) {
+            overwrite(text, lexical_span(source, at, at + 1), "");
         }
         *open = *open + lexical_is(source, i, "(") - (*open && lexical_is(source, i, ")"));
         if (lexical_is(source, i, "{")) {

@@ -41,7 +41,7 @@ static bool can_stand_in(const Expansion *expansion, const Decl *parameter, cons
     bool ends_early = acts && !meaning_is_plain_data(expansion->rewrite->graph, argument->type) &&
                       expansion->callee->body->children.count > 1;
     if (meaning_has_hidden_use(parameter) || (uses > 1 && (acts || !is_short)) || ends_early ||
-        (decl_is_written_to(parameter) && !is_reference && argument->kind != CODE_LAMBDA)) {
+        (meaning_is_written(parameter) && !is_reference && argument->kind != CODE_LAMBDA)) {
         return false;
     }
     array_each (use, &parameter->uses) {
@@ -57,10 +57,11 @@ static bool can_stand_in(const Expansion *expansion, const Decl *parameter, cons
 
 bool bindings_bind_parameters(Expansion *expansion) {
     const Decls *parameters = &expansion->callee->parameters;
-    for (size_t i = 0; i < parameters->count; i++) {
+    bool has_pack = parameters->count && meaning_is_pack(*array_last(parameters));
+    for (size_t i = 0; i < parameters->count - has_pack; i++) {
         const Decl *parameter = parameters->items[i];
         const Code *argument = i < expansion->arguments.count ? expansion->arguments.items[i] : NULL;
-        if (!argument && parameter->uses.count) {
+        if (argument ? meaning_is_expansion(argument->source, argument->span) : parameter->uses.count) {
             return false;
         }
         if (argument && !can_stand_in(expansion, parameter, argument)) {
@@ -72,7 +73,8 @@ bool bindings_bind_parameters(Expansion *expansion) {
             }
         }
     }
-    return expansion->arguments.count <= parameters->count && parameters->count <= SELECTION_SIZE;
+    return (has_pack || expansion->arguments.count <= parameters->count) &&
+           parameters->count <= SELECTION_SIZE;
 }
 
 void bindings_bind_members(Expansion *expansion, const char *object) {

@@ -5,15 +5,6 @@
 
 enum { MOST_CALLS = 12, MOST_COSTLY_CALLS = 4 };
 
-static bool names_template_parameter(const Decl *function) {
-    array_each (parameter, &function->template_parameters) {
-        if (lexical_has(function->source, function->body, (*parameter)->name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool has_static_local(const Decl *function) {
     return lexical_has(function->source, function->body, "static __shared__");
 }
@@ -59,9 +50,7 @@ static bool is_candidate(const Decl *function) {
         DECL_IS_KERNEL | DECL_IS_VIRTUAL | DECL_IS_OPERATOR | DECL_IS_VARIADIC | DECL_IS_SPECIALIZATION;
     if (!function->body_code || decl_is(function, special) || function->kind == DECL_DESTRUCTOR ||
         function->uses.count > MOST_CALLS || (function->uses.count > 1 && has_static_local(function)) ||
-        names_template_parameter(function) ||
-        lexical_has(function->source, (Span){function->whole.start, function->body.start},
-                    "__noinline__ ...")) {
+        lexical_has(function->source, (Span){function->whole.start, function->body.start}, "__noinline__")) {
         return false;
     }
     return function->kind == DECL_CONSTRUCTOR ? is_only_constructor(function)
@@ -88,7 +77,8 @@ static bool provide_names(Rewrite *rewrite, const Decl *function, const Code *ca
         graph_uses_in(graph, function->source, (Span){function->parameter_list.end, function->body.end});
     array_each (slot, &uses) {
         const Decl *target = (*slot)->target;
-        if ((*slot)->is_guess ||
+        /* What only an instance calls, such as a functor's operator, may come later. */
+        if ((*slot)->is_guess || ((*slot)->is_implicit && meaning_is_generic(function)) ||
             (target->source == function->source && span_contains(function->whole, target->whole))) {
             continue;
         }

@@ -1,6 +1,7 @@
 /* A body of one expression stands where the call did; a longer one replaces the call's statement, or goes
  * before it. */
 #include "passes/inline/expansion.h"
+#include "passes/inline/generics.h"
 #include "passes/kit/conversion.h"
 #include "passes/kit/meaning.h"
 #include "passes/kit/motion.h"
@@ -176,8 +177,8 @@ bool expansion_write(Rewrite *rewrite, const Callee *callee, const Code *call, S
         expansion.ending = *array_last(statements);
         expansion.result = expansion.ending->children.count ? expansion.ending->children.items[0] : NULL;
     }
-    bool is_written = callee->body->kind == CODE_BLOCK && bindings_bind_parameters(&expansion) &&
-                      write_call(&expansion, object);
+    bool is_written = callee->body->kind == CODE_BLOCK && generics_bind(&expansion) &&
+                      bindings_bind_parameters(&expansion) && write_call(&expansion, object);
     rewrite_free(&expansion.changes);
     return is_written;
 }

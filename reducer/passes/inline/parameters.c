@@ -87,7 +87,7 @@ static bool put_constant(Rewrite *rewrite, const Signature *signature, const Dec
         value = argument;
     }
     if (!value || function->overriders.count || signature->is_named_otherwise ||
-        decl_is_written_to(parameter) || meaning_has_hidden_use(parameter)) {
+        meaning_is_written(parameter) || meaning_has_hidden_use(parameter)) {
         return false;
     }
     array_each (use, &parameter->uses) {

@@ -68,7 +68,7 @@ static bool put_value(Rewrite *rewrite, const Decl *variable) {
     }
     const Code *value = meaning_value_of(graph, variable);
     Uses uses = meaning_written_uses(graph, variable, &rewrite->arena);
-    if (decl_is_written_to(variable) && !variable->type->is_const && !variable->type->is_reference &&
+    if (meaning_is_written(variable) && !variable->type->is_const && !variable->type->is_reference &&
         !(value && value->kind == CODE_LAMBDA)) {
         return false;
     }

@@ -118,6 +118,15 @@ Spans meaning_angle_items(const Source *source, size_t open, Span *whole, Arena 
     return (Spans){0};
 }
 
+bool meaning_is_pack(const Decl *parameter) {
+    size_t last = lexical_index(parameter->source, parameter->whole.end) - 1;
+    return lexical_is(parameter->source, last, "...") || lexical_is(parameter->source, last - 1, "...");
+}
+
+bool meaning_is_expansion(const Source *source, Span item) {
+    return lexical_is(source, lexical_index(source, item.end) - 1, "...");
+}
+
 Uses meaning_written_uses(const DeclGraph *graph, const Decl *entity, Arena *arena) {
     Uses uses = {.items = (const Use **)arena_new(arena, (entity->uses.count + 1) * sizeof(Use *))};
     array_each (slot, &entity->uses) {
@@ -128,6 +137,18 @@ Uses meaning_written_uses(const DeclGraph *graph, const Decl *entity, Arena *are
         }
     }
     return uses;
+}
+
+bool meaning_is_written(const Decl *variable) {
+    array_each (use, &variable->uses) {
+        const Code *code = (*use)->code;
+        bool is_handed_on = code && (code->role == ROLE_ARGUMENT || code->role == ROLE_CALLEE) &&
+                            code->parent->type->kind == TYPE_DEPENDENT;
+        if ((*use)->may_write && !is_handed_on) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool meaning_has_hidden_use(const Decl *entity) {
@@ -364,6 +385,9 @@ bool meaning_is_hidden_at(const DeclGraph *graph, const Source *source, Span spa
     array_each (slot, &uses) {
         const Decl *meant = (*slot)->target;
         bool moves_along = meant->source == source && span_contains(span, meant->whole);
+        /* That of a function gets its argument, or goes with the parameter that names it. */
+        moves_along |= meant->kind == DECL_TEMPLATE_PARAMETER && meant->parent &&
+                       decl_is_function(meant->parent) && meant->parent->name_span.end == span.start;
         if (moves_along || (*slot)->is_implicit || meaning_is_bare_member(*slot) ||
             lexical_is(source, meaning_token(*slot) - 1, ". -> ::")) {
             continue;

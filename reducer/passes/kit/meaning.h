@@ -28,8 +28,15 @@ Span meaning_declarator_span(const Decl *variable);
 /* What stands between the < at token `open` and its >, which may be part of a >>. Empty if there is none. */
 Spans meaning_angle_items(const Source *source, size_t open, Span *whole, Arena *arena);
 
+/* Of a function or a template. */
+bool meaning_is_pack(const Decl *parameter);
+/* Whether an item of a list stands for any number of them. */
+bool meaning_is_expansion(const Source *source, Span item);
+
 /* The uses that spell its name and can mean nothing else. */
 Uses meaning_written_uses(const DeclGraph *graph, const Decl *entity, Arena *arena);
+/* As decl_is_written_to, but a call that only an instance resolves is taken to leave its operands alone. */
+bool meaning_is_written(const Decl *variable);
 /* Whether it has a use that cannot be edited, such as one within a macro. */
 bool meaning_has_hidden_use(const Decl *entity);
 /* The index of the name's token. */

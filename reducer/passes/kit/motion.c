@@ -203,7 +203,8 @@ bool motion_may_delay(const DeclGraph *graph, Binding binding, const Code *use) 
     if (acts) {
         return !between.is_in_macro && lets_effects_pass(&between, source, binding.value);
     }
-    return !between.is_deferred && !share_variable(&between, source, binding.value) &&
+    bool is_lambda = source->text[binding.value.start] == '[';
+    return (is_lambda || !between.is_deferred) && !share_variable(&between, source, binding.value) &&
            !(reads_shared(graph, source, binding.value, false) && changes_shared(&between));
 }
 

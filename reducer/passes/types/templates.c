@@ -87,7 +87,7 @@ static const char *parameter_name(Rewrite *rewrite, const Source *source, Span i
     return is_named ? lexical_text(source, end - 1, &rewrite->arena) : "";
 }
 
-static void choose_parameters(Instantiation *instantiation) {
+static void choose_parameters(Instantiation *instantiation, bool only_unnamed) {
     const Decl *template = instantiation->template;
     for (size_t i = 0; i < template->template_parameters.count && i < SELECTION_SIZE; i++) {
         const Decl *parameter = template->template_parameters.items[i];
@@ -95,7 +95,7 @@ static void choose_parameters(Instantiation *instantiation) {
         if (policy_keeps_name(input->analysis, input->failure, parameter)) {
             continue;
         }
-        instantiation->values[i] = only_argument(instantiation->rewrite, template, i);
+        instantiation->values[i] = only_unnamed ? NULL : only_argument(instantiation->rewrite, template, i);
         if ((instantiation->values[i] || !parameter->uses.count) &&
             !lexical_has(parameter->source, parameter->whole, "...")) {
             instantiation->selection |= selection_of(i);
@@ -182,8 +182,9 @@ static void drop_arguments(Instantiation *instantiation, const Use *use) {
     if (instantiation->selection == all) {
         Span request = explicit_instantiation(use);
         rewrite_delete(rewrite, use->source, span_is_empty(request) ? whole : request);
-    } else {
-        rewrite_delete_items(rewrite, use->source, &items, instantiation->selection);
+    } else if (rewrite_delete_items(rewrite, use->source, &items, instantiation->selection) &&
+               decl_is_function(instantiation->template) && use_call(use)) {
+        rewrite_delete(rewrite, use->source, whole);
     }
 }
 
@@ -223,14 +224,14 @@ static bool follow_arguments(Instantiation *instantiation, const Uses *uses) {
     return !must_move;
 }
 
-static bool instantiate(Rewrite *rewrite, const Decl *template) {
+static bool drop_parameters(Rewrite *rewrite, const Decl *template, bool only_unnamed) {
     if (!decl_is(template, DECL_IS_TEMPLATE) || decl_is(template, DECL_IS_SPECIALIZATION) ||
         !template->uses.count || is_specialized(rewrite->graph, template)) {
         return false;
     }
     Instantiation instantiation = {.rewrite = rewrite, .template = template, .texts = texts_of(template)};
     Uses uses = meaning_written_uses(rewrite->graph, template, &rewrite->arena);
-    choose_parameters(&instantiation);
+    choose_parameters(&instantiation, only_unnamed);
     bool is_sound = instantiation.selection != 0;
     array_each (decl, &instantiation.texts) {
         is_sound = is_sound && rewrite_text(&instantiation, *decl);
@@ -243,8 +244,24 @@ static bool instantiate(Rewrite *rewrite, const Decl *template) {
     return is_sound;
 }
 
+static bool instantiate(Rewrite *rewrite, const Decl *template) {
+    return drop_parameters(rewrite, template, false);
+}
+
+/* An instance with a lambda tells no argument, so what seems to be the only one may not be. */
+static bool drop_unnamed(Rewrite *rewrite, const Decl *template) {
+    bool is_unsure = false;
+    array_each (instance, &template->instances) {
+        for (size_t i = 0; i < instance->count; i++) {
+            is_unsure |= !instance->arguments[i];
+        }
+    }
+    return is_unsure && drop_parameters(rewrite, template, true);
+}
+
 static void propose(const PassInput *input, Proposals *out) {
     rewrite_entities(input, out, instantiate);
+    rewrite_entities(input, out, drop_unnamed);
 }
 
 const Pass pass_templates = {

@@ -19,6 +19,35 @@ static void a_body_takes_the_place_of_its_call(void **state) {
     assert_keeps(state, "calls", "int f(int n) { return n ? f(n - 1) : 0; } int main() { return f(3); }");
 }
 
+static void a_template_is_inlined_with_its_arguments_and_its_pack(void **state) {
+    assert_rewrites(state, "calls blocks",
+                    OUTSIDE "template <class T, int N> void put(int n) { use(sizeof(T) * N + n); }"
+                            "int main() { put<long, 2 + 3>(1); }",
+                    OUTSIDE "int main() { use(sizeof(long) * (2 + 3) + 1); }");
+    assert_rewrites(state, "calls blocks",
+                    "#include <utility>\nvoid sink(int, ...);"
+                    "template <class... A> void inner(int n, A &&...a) { sink(n, std::forward<A>(a)...); }"
+                    "template <class... A> void outer(A... a) { inner(1, a...); }"
+                    "int main() { outer(2, 3); outer(); }",
+                    "#include <utility>\nvoid sink(int, ...); int main() { sink(1, 2, 3); sink(1); }");
+    assert_keeps(state, "calls",
+                 OUTSIDE "template <class... A> void count(A... a) { use(sizeof...(a)); }"
+                         "template <class T> void size(T) { use(sizeof(T)); }"
+                         "int main() { count(1); size(1); }");
+}
+
+static void a_lambda_comes_out_of_the_templates_that_hand_it_on(void **state) {
+    assert_rewrites(
+        state, "templates calls variables blocks",
+        "template <int I> struct Step { template <class F> __device__ static void run(F f) { f(I); } };\n"
+        "template <class F> __device__ void each(F f) { Step<2>::run([=](int i) { int j = 3; f(i, j); }); }\n"
+        "template <class Box, class F> __global__ void kernel(F f) { each(f); }\n"
+        "template <class Box, class F> void launch(F f) { kernel<Box><<<1, 1>>>(f); }\n"
+        "void clear(int *p) { launch<int>([=] __device__(int i, int j) { p[i] = j; }); }\n",
+        "struct Step {}; template <class F> __global__ void kernel(F f) { f(2, 3); }\n"
+        "void clear(int *p) { kernel<<<1, 1>>>([=] __device__(int i, int j) { p[i] = j; }); }\n");
+}
+
 static void an_argument_is_evaluated_once_and_first(void **state) {
     assert_rewrites(state, "calls", OUTSIDE "void f(int n) { use(n); } int main() { f(next()); }",
                     OUTSIDE "int main() { { use(next()); } }");
@@ -276,6 +305,8 @@ static void a_launch_gathers_its_geometry(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_body_takes_the_place_of_its_call),
+        cmocka_unit_test(a_template_is_inlined_with_its_arguments_and_its_pack),
+        cmocka_unit_test(a_lambda_comes_out_of_the_templates_that_hand_it_on),
         cmocka_unit_test(an_argument_is_evaluated_once_and_first),
         cmocka_unit_test(a_copy_stays_a_copy_and_a_reference_a_reference),
         cmocka_unit_test(a_call_keeps_its_conversions),

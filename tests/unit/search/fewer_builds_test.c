@@ -129,6 +129,38 @@ static void a_cut_of_what_was_needed_waits_for_the_sweep(void **state) {
     strings_free(&referee.built);
 }
 
+enum { LONG_RUN = 810 };
+
+static void propose_long_run(const PassInput *input, Proposals *out) {
+    const Source *source = input->program->sources.items[0];
+    if (source->size > 2 * LONG_RUN) {
+        proposals_begin(out);
+        proposals_delete(out, source, (Span){0, 2 * LONG_RUN});
+    }
+}
+
+static void small_cuts_of_a_large_program_wait_and_are_not_lost(void **state) {
+    (void)state;
+    static const Pass long_run = {.name = "long-run", .propose = propose_long_run};
+    const PassEntry passes[] = {{STAGE_MAIN, &singles}, {STAGE_MAIN, &long_run}, {0}};
+    Text lines = {0};
+    for (size_t i = 0; i < LONG_RUN; i++) {
+        text_add(&lines, "a\n");
+    }
+    char *run = string_replace(lines.bytes, "\n", ""), *whole = string_format("%sz", run);
+    text_add(&lines, "z\n");
+    Referee referee = {.same = LIST(whole, "z")};
+    expect_result(&referee, passes, (Failure){0}, lines.bytes, "z");
+    assert_true(turn_of(&referee, "z") < LONG_RUN / 4);
+    strings_free(&referee.built);
+    referee.same = LIST(whole, run);
+    expect_result(&referee, passes, (Failure){0}, lines.bytes, run);
+    strings_free(&referee.built);
+    free(whole);
+    free(run);
+    text_free(&lines);
+}
+
 static void two_cuts_that_need_each_other_are_found_for_a_build(void **state) {
     (void)state;
     const PassEntry passes[] = {{STAGE_MAIN, &singles}, {0}};
@@ -219,6 +251,7 @@ static void a_merge_is_judged_beside_the_cuts_that_rest_on_it(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cut_of_what_was_needed_waits_for_the_sweep),
+        cmocka_unit_test(small_cuts_of_a_large_program_wait_and_are_not_lost),
         cmocka_unit_test(two_cuts_that_need_each_other_are_found_for_a_build),
         cmocka_unit_test(two_cuts_that_each_lose_a_crash_are_tried_together),
         cmocka_unit_test(thresholds_that_move_each_other_are_settled_at_once),

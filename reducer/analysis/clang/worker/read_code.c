@@ -65,6 +65,9 @@ void reader_follow_instantiation(Reader *reader, CXCursor function) {
     reader_remember(&reader->instantiations, function.data[0], reader);
     CXCursor definition = clang->getCursorDefinition(function);
     reader_read_instance(reader, function);
+    if (function.kind == CXCursor_CXXMethod) { /* of `Step<2>::run()`, no expression has the class's type */
+        reader_read_instance(reader, clang->getCursorSemanticParent(function));
+    }
     if (!clang->Cursor_isNull(clang->getSpecializedCursorTemplate(function)) &&
         !clang->Cursor_isNull(definition)) {
         array_push(&reader->pending, definition);
@@ -94,6 +97,10 @@ static void add_use(Reader *reader, const Visit *visit) {
     }
     const Source *source = file->source;
     size_t token = lexical_index(source, offset);
+    if (lexical_is(source, token - 1, "[") && lexical_is(source, token, "= &") &&
+        visit->cursor.kind == CXCursor_DeclRefExpr) {
+        return; /* the lambda captures it because its body names it */
+    }
     Span span = lexical_span(source, token, token + 1);
     const Anchor *target = reader_anchor(reader, visit->referenced);
     if (!target->path) {

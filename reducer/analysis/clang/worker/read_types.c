@@ -17,6 +17,7 @@ static const struct {
     {CXType_ConstantArray, TYPE_ARRAY, NULL}, {CXType_IncompleteArray, TYPE_ARRAY, NULL},
     {CXType_VariableArray, TYPE_ARRAY, NULL}, {CXType_DependentSizedArray, TYPE_ARRAY, NULL},
     {CXType_Dependent, TYPE_DEPENDENT, NULL}, {CXType_Unexposed, TYPE_DEPENDENT, NULL},
+    {CXType_Auto, TYPE_DEPENDENT, NULL},
 };
 
 static const char *spell(Reader *reader, CXType type) {

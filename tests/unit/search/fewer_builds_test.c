@@ -135,7 +135,7 @@ static void propose_long_run(const PassInput *input, Proposals *out) {
     const Source *source = input->program->sources.items[0];
     if (source->size > 2 * LONG_RUN) {
         proposals_begin(out);
-        proposals_delete(out, source, (Span){0, 2 * LONG_RUN});
+        proposals_delete(out, source, (Span){2, 2 * LONG_RUN});
     }
 }
 
@@ -149,9 +149,9 @@ static void small_cuts_of_a_large_program_wait_and_are_not_lost(void **state) {
     }
     char *run = string_replace(lines.bytes, "\n", ""), *whole = string_format("%sz", run);
     text_add(&lines, "z\n");
-    Referee referee = {.same = LIST(whole, "z")};
-    expect_result(&referee, passes, (Failure){0}, lines.bytes, "z");
-    assert_true(turn_of(&referee, "z") < LONG_RUN / 4);
+    Referee referee = {.same = LIST(whole, "az")};
+    expect_result(&referee, passes, (Failure){0}, lines.bytes, "az");
+    assert_true(turn_of(&referee, "az") < LONG_RUN / 4);
     strings_free(&referee.built);
     referee.same = LIST(whole, run);
     expect_result(&referee, passes, (Failure){0}, lines.bytes, run);

@@ -2,6 +2,7 @@
 
 #include "analysis/instrument/packed_launch.h"
 #include "base/clock.h"
+#include "base/pattern.h"
 #include "intake/snapshot/driver_program.h"
 #include "intake/snapshot/story.h"
 #include "intake/snapshot/used_parameters.h"
@@ -251,7 +252,10 @@ static bool try_forms(Inquiry *inquiry, Replay *replay, Error *why) {
 
 static bool try_replay(Inquiry *inquiry, Replay *replay, Error *why) {
     console_status(inquiry->setup->console, "launching it from a short main");
-    replay->is_exact = inquiry->subject->asserts_nan || inquiry->seeks_nan;
+    const Failure *failure = &inquiry->subject->failure;
+    replay->is_exact =
+        inquiry->seeks_nan || (cuda_error_code(failure->error) == CODE_ASSERT && failure->reason &&
+                               pattern_search("isnan|isfinite|isinf", failure->reason, NULL));
     if (inquiry->source) {
         return try_forms(inquiry, replay, why);
     }

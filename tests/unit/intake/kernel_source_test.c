@@ -768,6 +768,28 @@ static void a_template_of_the_same_name_in_another_unit_is_passed_over(void **st
     program_release(project);
 }
 
+static void a_class_of_the_same_name_in_another_unit_is_passed_over(void **state) {
+    SnapshotLaunch launches[] = {{.kernel = "_Z3onev", .shape = {.grid = {1, 1, 1}, .block = {1, 1, 1}}},
+                                 {.kernel = "_Z3twov", .shape = {.grid = {1, 1, 1}, .block = {1, 1, 1}}}};
+    Snapshot snapshot = {.architecture = "sm_90", .launches = LIST(launches)};
+    const Program *project = building_program(
+        testing_program("a.cu", "struct Sum { int own; };\n__global__ void one() { Sum sum{1}; }\n", "b.cu",
+                        "namespace lib { struct Sum { int other; }; }\nusing namespace lib;\n"
+                        "__global__ void two() { __trap(); }\n",
+                        NULL),
+        "-c a.cu -o a.o\n-c b.cu -o b.o", "./app");
+    KernelSource *source = source_of(*state, &snapshot, project, NULL);
+    ReplayLaunch replayed[] = {{.original = &launches[0], .shape = launches[0].shape},
+                               {.original = &launches[1], .shape = launches[1].shape}};
+    const Program *program =
+        kernel_source_program(source, &(Replay){.launches = LIST(replayed)}, NULL, KERNEL_FORM_WHOLE, NULL);
+    assert_true(lexical_mentions(program->sources.items[0], "own"));
+    assert_false(lexical_mentions(program->sources.items[0], "other"));
+    program_release(program);
+    kernel_source_delete(source);
+    program_release(project);
+}
+
 static void a_racing_block_gets_the_flag_that_it_waits_for_and_one_task(void **state) {
     static const char text[] = "__global__ void chain(int width, int tasks, int *flags, int *out) {\n"
                                "    __shared__ int tile[64];\n"
@@ -838,6 +860,7 @@ int main(void) {
         cmocka_unit_test(a_load_keeps_a_reader_of_its_own_variable),
         cmocka_unit_test(only_the_overload_that_was_launched_is_taken),
         cmocka_unit_test(a_template_of_the_same_name_in_another_unit_is_passed_over),
+        cmocka_unit_test(a_class_of_the_same_name_in_another_unit_is_passed_over),
         cmocka_unit_test(a_racing_block_gets_the_flag_that_it_waits_for_and_one_task),
         cmocka_unit_test(a_librarys_kernel_that_the_project_compiles_is_the_projects),
         cmocka_unit_test(kernels_leave_their_units_and_framework_behind),

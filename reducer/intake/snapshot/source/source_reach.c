@@ -11,8 +11,9 @@ typedef struct Directed {
 typedef struct NameReach {
     UnitExcerpt *excerpt;
     const UnitOutline *outline;
-    Map words;     /* all tokens of the kept text */
-    Items waiting; /* named, but of use only with classes that are not kept yet */
+    UnitSet reader; /* the units that have the text which is being read */
+    Map words;      /* all tokens of the kept text */
+    Items waiting;  /* named, but of use only with classes that are not kept yet */
     Array(Directed) directives;
     Items unread;
     Arena arena;
@@ -84,9 +85,10 @@ static void want(NameReach *reach, Item *item) {
     }
 }
 
+/* The linker joins functions and variables of several units, but no classes. */
 static bool is_free(const NameReach *reach, const Item *item) {
     return !item->owner && item->kind != ITEM_NAMESPACE && item->kind != ITEM_DIRECTIVE &&
-           is_usable(reach, item);
+           is_usable(reach, item) && (item->kind != ITEM_CLASS || item->units & reach->reader);
 }
 
 static bool is_namespace(const NameReach *reach, const char *name) {
@@ -165,6 +167,7 @@ static void read_tokens(NameReach *reach, const Item *item, size_t first, size_t
 }
 
 static void read_item(NameReach *reach, const Item *item) {
+    reach->reader = item->units;
     if (item->kind == ITEM_CLASS) {
         read_tokens(reach, item, item->first, item->open);
         read_tokens(reach, item, item->close, item->end);
@@ -269,7 +272,7 @@ static bool comes_along(NameReach *reach, const Item *item) {
 }
 
 void excerpt_reach(UnitExcerpt *excerpt, const Items *kernels, const char *mentions) {
-    NameReach reach = {.excerpt = excerpt, .outline = excerpt->outline};
+    NameReach reach = {.excerpt = excerpt, .outline = excerpt->outline, .reader = excerpt->units};
     array_each (item, &reach.outline->items) {
         if ((*item)->kind == ITEM_DIRECTIVE && (*item)->units & excerpt->units) {
             array_push(&reach.directives, (Directed){(*item)->scope, word_at(&reach, (*item)->end - 2)});

@@ -45,24 +45,40 @@ NamedBodies named_bodies_of(const Program *program) {
     return bodies;
 }
 
+/* A plain word, such as the `sum` of `sum += x`, is a variable. A class before a name calls a constructor. */
+static void add_called(const NamedBody *body, Map *called, Arena *arena) {
+    const Source *source = body->source;
+    for (size_t at = lexical_index(source, body->body.start); at < lexical_index(source, body->body.end);
+         at++) {
+        if (lexical_is_word(source, at) &&
+            (lexical_is(source, at + 1, "( < { <<<") || lexical_is_word(source, at + 1) ||
+             lexical_is(source, at - 1, "& ::"))) {
+            map_put(called, lexical_text(source, at, arena), NULL);
+        }
+    }
+}
+
 bool named_bodies_may_reach(const NamedBodies *bodies, const char *name, const Source *source, Span span) {
-    Map named = {0};
+    Map named = {0}, called = {0};
     Arena arena = {0};
     bool *is_reached = arena_new(&arena, bodies->count + 1), reaches = false, is_known = false;
-    map_put(&named, name, (void *)1);
+    map_put(&called, name, NULL);
     for (bool has_grown = true; has_grown && !reaches;) {
         has_grown = false;
         for (size_t i = 0; i < bodies->count; i++) {
             const NamedBody *each = &bodies->items[i];
-            if (!is_reached[i] && map_has(&named, lexical_text(each->source, each->name, &arena))) {
+            if (!is_reached[i] && map_has(each->is_function ? &called : &named,
+                                          lexical_text(each->source, each->name, &arena))) {
                 is_reached[i] = has_grown = is_known = true;
                 reaches |=
                     each->source == source && each->body.start < span.end && span.start < each->body.end;
                 lexical_count_words(each->source, each->body, &named);
+                add_called(each, &called, &arena);
             }
         }
     }
     map_free(&named, NULL);
+    map_free(&called, NULL);
     arena_free(&arena);
     return reaches || !is_known;
 }

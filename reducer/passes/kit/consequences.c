@@ -51,6 +51,11 @@ static void remove_entity(Cut *cut, const Decl *decl) {
         remove_local(cut, entity);
         return;
     }
+    /* One macro may declare two things and another define them, each within the text of the other. */
+    if (decls_have(&cut->removing, entity)) {
+        return;
+    }
+    array_push(&cut->removing, entity);
     bool is_new = false;
     array_each (slot, &entity->redeclarations) {
         const Decl *own = *slot;
@@ -61,6 +66,7 @@ static void remove_entity(Cut *cut, const Decl *decl) {
         }
         cut_delete_decl(cut, own);
     }
+    cut->removing.count--;
     Decls gone = {0};
     if (is_new) {
         array_push(&gone, entity);

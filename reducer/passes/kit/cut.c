@@ -161,6 +161,7 @@ void cut_free(Cut *cut) {
     changes_free(&cut->changes);
     array_free(&cut->holes);
     array_free(&cut->removed_units);
+    array_free(&cut->removing);
     array_free(&cut->orphans);
     strings_free(&cut->removed_steps);
     arena_free(&cut->arena);

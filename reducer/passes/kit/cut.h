@@ -32,7 +32,8 @@ typedef struct Cut {
     Regions holes; /* the text that is deleted or replaced */
     Array(const Unit *) removed_units;
     Strings removed_steps;
-    Uses orphans; /* uses whose target is gone, not yet dealt with */
+    Decls removing; /* the entities whose removal is under way */
+    Uses orphans;   /* uses whose target is gone, not yet dealt with */
     Arena arena;
 } Cut;
 

@@ -200,6 +200,12 @@ static void a_cuda_call_keeps_the_place_for_its_result(void **state) {
                 "int cuGet(int *); int get(int *); int n; int main() { cuGet(&n); get(0); }");
 }
 
+static void things_that_macros_declare_within_each_other_go_together(void **state) {
+#define BOTH_WAYS "#define ONE int a(); int b();\n#define OTHER int b(); int a();\n"
+    assert_cuts(state, "declarations-with-uses", BOTH_WAYS "ONE\nOTHER\nint main() { a(); b(); }",
+                BOTH_WAYS "int main() {}");
+}
+
 static void no_number_stands_for_a_texture(void **state) {
     static const char text[] = "typedef unsigned long long cudaTextureObject_t; cudaTextureObject_t make(); "
                                "void use(cudaTextureObject_t); int main() { use(make()); }";
@@ -318,6 +324,7 @@ int main(void) {
         cmocka_unit_test(an_emptied_body_still_returns_a_value),
         cmocka_unit_test(code_that_uses_openmp_is_understood),
         cmocka_unit_test(a_cuda_call_keeps_the_place_for_its_result),
+        cmocka_unit_test(things_that_macros_declare_within_each_other_go_together),
         cmocka_unit_test(no_number_stands_for_a_texture),
         cmocka_unit_test(branches_that_no_unit_takes_go),
         cmocka_unit_test(the_architecture_settles_a_branch_only_if_there_is_one),

@@ -150,13 +150,14 @@ static void guess_symbol(Guesser *guesser, const Source *source, const Token *to
     }
 }
 
-/* The name of a directive, or the M in a lone `#ifndef M`, `#define M ...`, `#endif`. */
+/* The name of a directive, or the M in `#undef M` or in a lone `#ifndef M`, `#define M ...`, `#endif`. */
 static bool is_no_use(const Source *source, size_t index) {
     const Token *before = lexical_token(source, index - 1);
     if (!before || !before->in_directive) {
         return false;
     }
     return (before->starts_line && !lexical_token(source, index)->starts_line) ||
+           lexical_is(source, index - 1, "undef") ||
            (lexical_is(source, index - 1, "ifndef") && lexical_is(source, index + 2, "define") &&
             lexical_is(source, lexical_directive_end(source, index + 1) + 1, "endif"));
 }

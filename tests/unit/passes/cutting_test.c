@@ -206,6 +206,13 @@ static void things_that_macros_declare_within_each_other_go_together(void **stat
                 BOTH_WAYS "int main() {}");
 }
 
+static void a_macro_that_is_only_undefined_keeps_nothing(void **state) {
+    assert_cuts(state, "unreachable",
+                "template <class T> T all(T x) { return x; }\n"
+                "#define INST(T) template T all(T);\n#undef INST\nint main() {}",
+                "#undef INST\nint main() {}");
+}
+
 static void no_number_stands_for_a_texture(void **state) {
     static const char text[] = "typedef unsigned long long cudaTextureObject_t; cudaTextureObject_t make(); "
                                "void use(cudaTextureObject_t); int main() { use(make()); }";
@@ -325,6 +332,7 @@ int main(void) {
         cmocka_unit_test(code_that_uses_openmp_is_understood),
         cmocka_unit_test(a_cuda_call_keeps_the_place_for_its_result),
         cmocka_unit_test(things_that_macros_declare_within_each_other_go_together),
+        cmocka_unit_test(a_macro_that_is_only_undefined_keeps_nothing),
         cmocka_unit_test(no_number_stands_for_a_texture),
         cmocka_unit_test(branches_that_no_unit_takes_go),
         cmocka_unit_test(the_architecture_settles_a_branch_only_if_there_is_one),

@@ -133,7 +133,7 @@ enum { LONG_RUN = 810 };
 
 static void propose_long_run(const PassInput *input, Proposals *out) {
     const Source *source = input->program->sources.items[0];
-    if (source->size > 2 * LONG_RUN) {
+    if (source->size / 2 > LONG_RUN) {
         proposals_begin(out);
         proposals_delete(out, source, (Span){2, 2 * LONG_RUN});
     }

@@ -1,5 +1,6 @@
 #include "analysis/text/bodies.h"
 
+#include "analysis/text/macros.h"
 #include "program/lexical.h"
 
 /* The index of the brace that opens the body of a head, which goes on at `at`; else 0. */
@@ -58,6 +59,17 @@ static void add_called(const NamedBody *body, Map *called, Arena *arena) {
     }
 }
 
+/* A macro in its head may say `__device__`. */
+static bool may_run_on_device(const NamedBody *function) {
+    const Source *source = function->source;
+    for (size_t at = function->name; at-- > 0 && !lexical_is(source, at, "; { }");) {
+        if (lexical_is(source, at, "__device__ __global__ constexpr") || macros_may_name(source, at)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool named_bodies_may_reach(const NamedBodies *bodies, const char *name, const Source *source, Span span) {
     Map named = {0}, called = {0};
     Arena arena = {0};
@@ -67,8 +79,9 @@ bool named_bodies_may_reach(const NamedBodies *bodies, const char *name, const S
         has_grown = false;
         for (size_t i = 0; i < bodies->count; i++) {
             const NamedBody *each = &bodies->items[i];
-            if (!is_reached[i] && map_has(each->is_function ? &called : &named,
-                                          lexical_text(each->source, each->name, &arena))) {
+            if (!is_reached[i] && (!each->is_function || may_run_on_device(each)) &&
+                map_has(each->is_function ? &called : &named,
+                        lexical_text(each->source, each->name, &arena))) {
                 is_reached[i] = has_grown = is_known = true;
                 reaches |=
                     each->source == source && each->body.start < span.end && span.start < each->body.end;

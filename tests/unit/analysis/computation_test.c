@@ -285,13 +285,15 @@ static void a_kernel_reaches_a_line_through_classes_and_macros(void **state) {
     program_release(program);
 }
 
-static void a_variable_does_not_lead_to_a_function_of_its_name(void **state) {
+static void no_variable_or_host_function_leads_a_kernel_further(void **state) {
     (void)state;
-    const Program *program = testing_program("a.cu",
-                                             "__device__ void sum(int *p) { *p = 1; }\n"
-                                             "__global__ void scan(int *p) { sum(p); }\n"
-                                             "__global__ void blur(int *p) { int sum = 0; *p = sum; }\n",
-                                             NULL);
+    const Program *program =
+        testing_program("a.cu",
+                        "__device__ void sum(int *p) { *p = 1; }\n"
+                        "__global__ void scan(int *p) { sum(p); }\n"
+                        "void load(int *p) { scan<<<1, 1>>>(p); }\n"
+                        "__global__ void blur(int *p) { int sum = tile.load(); *p = sum; }\n",
+                        NULL);
     const Source *source = program->sources.items[0];
     NamedBodies bodies = named_bodies_of(program);
     assert_true(named_bodies_may_reach(&bodies, "scan", source, source_line(source, 1)));
@@ -312,7 +314,7 @@ int main(void) {
         cmocka_unit_test(a_block_keeps_the_lanes_that_a_shuffle_reads),
         cmocka_unit_test(loops_are_found_by_their_tokens),
         cmocka_unit_test(a_race_keeps_the_barriers_that_order_its_statements),
-        cmocka_unit_test(a_variable_does_not_lead_to_a_function_of_its_name),
+        cmocka_unit_test(no_variable_or_host_function_leads_a_kernel_further),
         cmocka_unit_test(a_kernel_reaches_a_line_through_classes_and_macros),
     };
     return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);

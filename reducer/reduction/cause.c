@@ -144,6 +144,10 @@ static json_t *record(const Subject *subject, Analysis *analysis, size_t jobs, c
     WatchedSites sites =
         instrument_find_sites(analysis, &subject->failure, judge_coverage(subject->judge), &files);
     bool ran = false;
+    /* A kernel's result is explained by no number of its reference. */
+    if (subject->failure.phase == PHASE_KERNEL && string_equal(subject->failure.oracle, "wrong-result")) {
+        keep_outside_nested_loops(&sites);
+    }
     json_t *recorded = record_sites(subject, analysis, &sites, &files, cancel, &ran);
     if (!recorded && !ran && keep_valid(analysis, &sites, jobs)) {
         recorded = record_sites(subject, analysis, &sites, &files, cancel, &ran);

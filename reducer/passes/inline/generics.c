@@ -41,7 +41,7 @@ static void replace_expansion(Expansion *expansion, Span item, size_t first_argu
     }
 }
 
-/* Its arguments must be handed on just once, unless there are none. `expanded` gets where that is. */
+/* An argument that acts must be handed on just once. `expanded` gets where that is. */
 static bool bind_pack(Expansion *expansion, const Decl *pack, size_t first_argument, Spans *expanded) {
     const Source *source = expansion->source;
     Span body = expansion->callee->body->span;

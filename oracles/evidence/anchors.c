@@ -215,7 +215,7 @@ bool anchors_hold_calls(const json_t *calls, const Program *candidate, const Fra
     bool holds = true;
     array_each (frame, stack) {
         const Source *source = source_of(candidate, frame);
-        char *callee = source ? callee_of(stack, frame) : NULL;
+        char *callee = source && json_array_size(calls) ? callee_of(stack, frame) : NULL;
         Span span = callee ? statement_around(source, frame->line) : (Span){0};
         bool is_noted = false, is_same = !callee || !source_origin(source, span).path;
         for (size_t index = 0; !is_same && index < json_array_size(calls); index++) {

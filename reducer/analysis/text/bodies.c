@@ -79,9 +79,10 @@ bool named_bodies_may_reach(const NamedBodies *bodies, const char *name, const S
         has_grown = false;
         for (size_t i = 0; i < bodies->count; i++) {
             const NamedBody *each = &bodies->items[i];
-            if (!is_reached[i] && (!each->is_function || may_run_on_device(each)) &&
+            if (!is_reached[i] &&
                 map_has(each->is_function ? &called : &named,
-                        lexical_text(each->source, each->name, &arena))) {
+                        lexical_text(each->source, each->name, &arena)) &&
+                (!each->is_function || may_run_on_device(each))) {
                 is_reached[i] = has_grown = is_known = true;
                 reaches |=
                     each->source == source && each->body.start < span.end && span.start < each->body.end;

@@ -2,6 +2,7 @@
 #include "passes/inline/generics.h"
 
 #include "analysis/cause/terms.h"
+#include "analysis/text/regions.h"
 #include "passes/kit/meaning.h"
 
 static bool is_named_at(const Source *source, size_t at, const Decl *parameter) {
@@ -42,16 +43,17 @@ static void replace_expansion(Expansion *expansion, Span item, size_t first_argu
 }
 
 /* An argument that acts must be handed on just once. `expanded` gets where that is. */
-static bool bind_pack(Expansion *expansion, const Decl *pack, size_t first_argument, Spans *expanded) {
+static bool bind_pack(Expansion *expansion, const Decl *pack, size_t first_argument, Regions *expanded) {
     const Source *source = expansion->source;
     Span body = expansion->callee->body->span;
     for (size_t at = lexical_index(source, body.start); at < lexical_index(source, body.end); at++) {
         if (is_named_at(source, at, pack)) {
-            array_push(expanded, expansion_at(source, at));
-            if (span_is_empty(*array_last(expanded))) {
+            Span item = expansion_at(source, at);
+            if (span_is_empty(item)) {
                 return false;
             }
-            replace_expansion(expansion, *array_last(expanded), first_argument);
+            regions_add(expanded, source, item);
+            replace_expansion(expansion, item, first_argument);
         }
     }
     bool acts = false;
@@ -62,24 +64,15 @@ static bool bind_pack(Expansion *expansion, const Decl *pack, size_t first_argum
     return !acts || (expanded->count == 1 && expansion->callee->body->children.count == 1);
 }
 
-static bool lies_in(const Spans *spans, Span span) {
-    array_each (outer, spans) {
-        if (span_contains(*outer, span)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* `argument` is empty if the call leaves it to be deduced. */
 static bool bind_template_parameter(Expansion *expansion, const Decl *parameter, Span argument,
-                                    const Spans *expanded) {
+                                    const Regions *expanded) {
     const Source *source = expansion->source, *caller = expansion->call->source;
     Span body = expansion->callee->body->span;
     bool is_type = lexical_has(parameter->source, parameter->whole, "typename class template");
     for (size_t at = lexical_index(source, body.start); at < lexical_index(source, body.end); at++) {
         Span name = lexical_span(source, at, at + 1);
-        if (!is_named_at(source, at, parameter) || lies_in(expanded, name)) {
+        if (!is_named_at(source, at, parameter) || regions_hold(expanded, source, name)) {
             continue;
         }
         if (span_is_empty(argument) || meaning_is_pack(parameter) || meaning_is_expansion(caller, argument)) {
@@ -96,7 +89,7 @@ static bool bind_template_parameter(Expansion *expansion, const Decl *parameter,
 bool generics_bind(Expansion *expansion) {
     const Callee *callee = expansion->callee;
     const Decls *parameters = &callee->parameters;
-    Spans expanded = {0};
+    Regions expanded = {0};
     bool is_bound = !parameters->count || !meaning_is_pack(*array_last(parameters)) ||
                     bind_pack(expansion, *array_last(parameters), parameters->count - 1, &expanded);
     const Source *caller = expansion->call->source;

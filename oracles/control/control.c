@@ -11,6 +11,9 @@ static Strings joined(const Strings *base, const Strings *more) {
 
 /* A state of the last release has no note, and its patch needs no restating. */
 const Program *control_patched(const Goal *goal, const Reference *kept, const Program *program) {
+    if (goal->control.repairs.count) {
+        return patch_apply(goal->control.patch, program);
+    }
     char *diff = kept ? string_copy(kept->notes.patch) : patch_restate(goal->control.patch, program, NULL);
     const Program *patched = diff || kept ? patch_apply(diff ? diff : goal->control.patch, program) : NULL;
     free(diff);

@@ -52,7 +52,8 @@ static const NoteMember members[] = {NOTE(site),
                                      NOTE(watches_registers),
                                      NOTE(unset_registers),
                                      NOTE(downloads_written),
-                                     NOTE(sanitized)};
+                                     NOTE(sanitized),
+                                     NOTE(repair_tests)};
 
 static json_t *member_to_json(NoteType type, const void *value) {
     switch (type) {

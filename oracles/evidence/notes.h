@@ -22,6 +22,7 @@ typedef struct Notes {
     Strings accesses;            /* what is wrong with a copy's destination and with its source, or "" */
     bool in_bounds, initialized; /* memcheck and initcheck find nothing */
     bool downloads_written;      /* the latter not even in a copy to the host */
+    unsigned repair_tests;       /* a bit for each that the project passes */
     bool watches_registers;
     char *numbers;           /* in the line that tells of a wrong result, if they repeat */
     Strings unset_registers; /* that the original's PTX may read */

@@ -107,6 +107,7 @@ Lead experiments_run(const Evidence *evidence, const ObservedFailure *wrong, con
         text_add(&explanation, "The experiments could not be finished.");
     }
     lead.repeats = results.baseline.proof_runs;
+    lead.suspects = strings_copy(&results.suspects);
     lead.needs_control = !wrong;
     strings_free(&failure->experiments);
     failure->experiments = results_lines(&results);

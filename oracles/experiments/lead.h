@@ -12,6 +12,7 @@ typedef struct Lead {
     Failure finding;        /* of that tool */
     const Program *program; /* that has the finding, where that is not the original; or NULL */
     Strings kernels;        /* of which one is to blame */
+    Strings suspects;       /* the kernels behind the value */
     Precursors calls; /* of a missing dependency: the work, events and waits that its fix may need; a launch
                          has its kernel's name */
     SharedBuffers buffers; /* of its two sides */

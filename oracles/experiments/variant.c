@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#include "oracles/injected/probe/events.h"
+#include "oracles/kinds/kinds.h"
+#include "oracles/kinds/nan.h"
 #include "oracles/kinds/table.h"
 
 enum { FEWEST_REPEATS = 2, MOST_REPEATS = 5 };
@@ -30,7 +33,7 @@ Evidence baseline_evidence(const Baseline *baseline) {
     return evidence;
 }
 
-static VariantEffect compare_failures(const Failure *wrong, Evidence *run) {
+static VariantEffect compare_failures(const Failure *wrong, const char *usual, Evidence *run) {
     ObservedFailures failures = oracles_find(run, &oracle_wrong_result);
     VariantEffect effect = evidence_failed(run) ? VARIANT_BREAKS : VARIANT_MENDS;
     bool has_fault = false;
@@ -47,7 +50,9 @@ static VariantEffect compare_failures(const Failure *wrong, Evidence *run) {
         }
     }
     observed_failures_free(&failures);
-    return effect;
+    /* No tolerance is exceeded by a NaN. */
+    return effect == VARIANT_MENDS && nan_count(evidence_output(run)) > nan_count(usual) ? VARIANT_CHANGES
+                                                                                         : effect;
 }
 
 static VariantEffect compare_outputs(const char *usual, const Evidence *run) {
@@ -65,6 +70,17 @@ static Strings with_words(const Strings *base, const char *words) {
     return list;
 }
 
+/* With more registers, a kernel might not be launched in its largest blocks. */
+static void hasten(const Baseline *baseline, Request *request, Strings *environment, Strings *flags) {
+    double seconds = evidence_outcome(baseline->evidence)->seconds;
+    request->may_be_warm = true;
+    request->busy_limit = 2 + 2 * seconds;
+    strings_add(flags, "-maxrregcount=64");
+    strings_add(environment, BLOCKING_LAUNCHES);
+    strings_add(environment, CONNECTIONS_VARIABLE "=1");
+    strings_take(environment, string_format(EVENTS_PATIENCE_VARIABLE "=%.0f", 100 + 1000 * seconds));
+}
+
 Evidence variant_run(const Baseline *baseline, const char *flags, const char *variables) {
     Request request = baseline_evidence(baseline).request;
     Strings all_flags = with_words(request.flags, flags),
@@ -72,6 +88,9 @@ Evidence variant_run(const Baseline *baseline, const char *flags, const char *va
     request.flags = &all_flags;
     request.environment = &environment;
     request.time_limit = slack_seconds + slack_factor * evidence_outcome(baseline->evidence)->seconds;
+    if (baseline->is_hasty) {
+        hasten(baseline, &request, &environment, &all_flags);
+    }
     Evidence run = {.context = baseline->evidence->context, .input = INPUT_CONTROL, .request = request};
     evidence_gather(&run);
     run.request.flags = run.request.environment = NULL;
@@ -85,11 +104,12 @@ static VariantEffect run_once(const Baseline *baseline, const char *flags, const
                               char **output) {
     Evidence run = variant_run(baseline, flags, variables);
     Ending ending = evidence_outcome(&run)->ending;
-    VariantEffect effect = run.trouble || (ending != ENDED_BY_EXIT && ending != ENDED_BY_SIGNAL)
-                               ? VARIANT_UNKNOWN
-                           : run.observation.reach != REACHED_RUN ? VARIANT_BREAKS
-                           : baseline->wrong ? compare_failures(&baseline->wrong->failure, &run)
-                                             : compare_outputs(evidence_output(baseline->evidence), &run);
+    VariantEffect effect =
+        run.trouble || (ending != ENDED_BY_EXIT && ending != ENDED_BY_SIGNAL) ? VARIANT_UNKNOWN
+        : run.observation.reach != REACHED_RUN                                ? VARIANT_BREAKS
+        : baseline->wrong
+            ? compare_failures(&baseline->wrong->failure, evidence_output(baseline->evidence), &run)
+            : compare_outputs(evidence_output(baseline->evidence), &run);
     if (run.observation.run.refused && effect != VARIANT_SAME) {
         effect = VARIANT_UNKNOWN;
     }

@@ -10,7 +10,8 @@ typedef struct Baseline {
     const Program *program;       /* to run in place of its own; or NULL */
     const Cancel *cancel;
     unsigned proof_runs; /* so many runs in a row show that a variant mends it */
-    bool is_rare;        /* no repeat has failed, so no number of runs is known to show that */
+    bool is_hasty; /* one of very many, which may run wild: it is ended early, and may share a process */
+    bool is_rare;  /* no repeat has failed, so no number of runs is known to show that */
 } Baseline;
 
 typedef enum VariantEffect {

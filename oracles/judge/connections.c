@@ -13,7 +13,7 @@ static bool is_set_by_user(const Recipe *recipe) {
 
 bool connections_may_be_one(const Reference *kept, const JudgeContext *context, const Program *program) {
     return context->machine->gpu.kind == GPU_REAL &&
-           (kept->oracle->is_timeless || control_is_of_compiler(&context->goal->control)) &&
+           (kept->oracle->is_timeless || control_is_timeless(&context->goal->control)) &&
            kept->failure.repeats == 1 && !is_set_by_user(&program->recipe);
 }
 

@@ -1,4 +1,5 @@
 /* The Judge's experiments on a wrong result, and how it goes on by what they found. */
+#include "oracles/control/patch.h"
 #include "oracles/evidence/precursors.h"
 #include "oracles/experiments/experiments.h"
 #include "oracles/experiments/variant.h"
@@ -25,24 +26,46 @@ Lead *judge_lead(Judge *judge) {
     return &judge->lead;
 }
 
-Answer judge_variant_passes(const Judge *judge, const Program *variant, const Cancel *cancel) {
-    Baseline baseline = {.evidence = &judge->last->evidence,
-                         .wrong = judge->last->chosen,
-                         .program = variant,
-                         .cancel = cancel};
-    VariantEffect effect = variant_try(&baseline, NULL, NULL);
+static Answer answer_of(VariantEffect effect) {
     return effect == VARIANT_MENDS                               ? ANSWER_YES
            : effect == VARIANT_SAME || effect == VARIANT_CHANGES ? ANSWER_NO
                                                                  : ANSWER_UNKNOWN;
+}
+
+static Baseline baseline_for(const Judge *judge, const Program *variant, const Cancel *cancel) {
+    return (Baseline){.evidence = &judge->last->evidence,
+                      .wrong = judge->last->chosen,
+                      .program = variant,
+                      .cancel = cancel};
+}
+
+Answer judge_variant_passes(const Judge *judge, const Program *variant, const Cancel *cancel) {
+    Baseline baseline = baseline_for(judge, variant, cancel);
+    return answer_of(variant_try(&baseline, NULL, NULL));
+}
+
+bool judge_variant_fails_alike(const Judge *judge, const Program *variant, const Cancel *cancel) {
+    Baseline baseline = baseline_for(judge, variant, cancel);
+    return variant_try(&baseline, NULL, NULL) == VARIANT_SAME;
+}
+
+Answer judge_variant_seems_to_pass(const Judge *judge, const Program *variant, const char *variable,
+                                   const Cancel *cancel) {
+    Baseline baseline = baseline_for(judge, variant, cancel);
+    baseline.is_hasty = true;
+    return answer_of(variant_try(&baseline, NULL, variable));
 }
 
 char *judge_variant_output(const Judge *judge, const Program *variant, bool is_controlled,
                            const Cancel *cancel) {
     const Control *control = is_controlled ? &judge->lead.control : &(Control){0};
     char *flags = strings_join(&control->flags, " "), *variables = strings_join(&control->environment, " ");
-    Evidence run =
-        variant_run(&(Baseline){.evidence = &judge->last->evidence, .program = variant, .cancel = cancel},
-                    flags, variables);
+    const Program *patched = control->patch ? patch_apply(control->patch, variant) : NULL;
+    Evidence run = variant_run(&(Baseline){.evidence = &judge->last->evidence,
+                                           .program = patched ? patched : variant,
+                                           .cancel = cancel},
+                               flags, variables);
+    program_release(patched);
     free(flags);
     free(variables);
     char *output = string_copy(text_string(&run.observation.run.output));

@@ -451,7 +451,8 @@ static bool remember(Judge *judge, Error *error) {
 }
 
 static bool note_patch(Judge *judge, const Program *original, Error *error) {
-    const char *patch = judge->context.goal->control.patch;
+    const Control *control = &judge->context.goal->control;
+    const char *patch = control->is_found ? NULL : control->patch;
     char *diff = patch ? patch_restate(patch, original, error) : NULL;
     bool fits = diff && patch_fits(diff, original, error);
     if (fits) {
@@ -794,6 +795,17 @@ Verdict judge_reproducer(Judge *judge, const Program *files, const Cancel *cance
     string_set(&pinned->output, string_copy(plain->output));
     verdict_free(plain);
     return *pinned;
+}
+
+char *judge_repaired_lines(const Judge *judge, const Program *candidate, const Cancel *cancel) {
+    const Control *control = &judge->context.goal->control;
+    if (!control->repairs.count || !control->is_compared) {
+        return NULL;
+    }
+    Evidence evidence = evidence_for(judge, candidate, cancel);
+    char *lines = control_output(&evidence);
+    evidence_free(&evidence);
+    return lines;
 }
 
 char *judge_control_patch(const Judge *judge, const Program *candidate) {

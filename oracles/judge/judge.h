@@ -58,6 +58,11 @@ void judge_experiment(Judge *judge, const Cancel *cancel, Failure *failure);
 Lead *judge_lead(Judge *judge);
 /* After that: whether a variant of the Program passes its check. Threads may call it at once. */
 Answer judge_variant_passes(const Judge *judge, const Program *variant, const Cancel *cancel);
+/* The same by one short run with a variable, "NAME=value", which may share a process with others. */
+Answer judge_variant_seems_to_pass(const Judge *judge, const Program *variant, const char *variable,
+                                   const Cancel *cancel);
+/* Whether its check fails with the same numbers. */
+bool judge_variant_fails_alike(const Judge *judge, const Program *variant, const Cancel *cancel);
 /* What it prints, as it is or under the Lead's control. The caller frees it. */
 char *judge_variant_output(const Judge *judge, const Program *variant, bool is_controlled,
                            const Cancel *cancel);
@@ -160,3 +165,6 @@ double judge_measure_rate(Judge *judge, const Program *program, unsigned runs, c
 /* The control's patch, restated against the candidate, for its reproducer; NULL without one. The caller frees
  * it. */
 char *judge_control_patch(const Judge *judge, const Program *candidate);
+/* Where that patch is a repair, and results are compared: the lines that it gives. Else NULL. The caller
+ * frees them. */
+char *judge_repaired_lines(const Judge *judge, const Program *candidate, const Cancel *cancel);

@@ -164,8 +164,7 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
         anchor_free(&kept->notes.site);
         kept->notes.any_kernel = true;
         /* A cut inside the kernel may make a loop endless. */
-        if (control_is_of_compiler(&evidence->context->goal->control) &&
-            !evidence->context->goal->time_limit) {
+        if (control_is_timeless(&evidence->context->goal->control) && !evidence->context->goal->time_limit) {
             kept->notes.patience =
                 (unsigned)(patience_milliseconds + 2000 * evidence_outcome(evidence)->seconds);
         }

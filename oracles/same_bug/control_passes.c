@@ -47,8 +47,9 @@ static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) 
 static void claim(const Comparison *comparison, Strings *claims) {
     const Control *control = &comparison->goal->control;
     if (control_is_set(control)) {
-        strings_add(claims,
-                    control->patch ? "the project's patch makes it pass" : "it passes under the control");
+        strings_add(claims, control->repairs.count ? "the change that mends the project mends it"
+                            : control->patch       ? "the project's patch makes it pass"
+                                                   : "it passes under the control");
     }
 }
 

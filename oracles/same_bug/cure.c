@@ -1,6 +1,8 @@
 /* A control that experiments found passes for a whole kind of bugs. Where they also found a cure for just
  * this one, a candidate passes under that: with the one wait that is missing, or with the guilty arithmetic
  * exact. */
+#include "oracles/same_bug/cure.h"
+
 #include "analysis/text/exact.h"
 #include "oracles/evidence/trace.h"
 #include "oracles/injected/probe/events.h"
@@ -34,7 +36,7 @@ static const char *name_for_probe(const Evidence *evidence, const char *name) {
     return symbol ? symbol : name;
 }
 
-static bool passes(Evidence *evidence, Request request) {
+bool cure_passes(Evidence *evidence, Request request) {
     Evidence run = evidence_further(evidence, INPUT_CANDIDATE, request);
     run.expected = string_copy(evidence->expected);
     run.has_expected = evidence->has_expected;
@@ -63,7 +65,7 @@ static void run_for_wait(Evidence *evidence, size_t index, void *have_passed) {
                                                  name_for_probe(evidence, control->consumer)));
     }
     request.environment = &environment;
-    ((bool *)have_passed)[index] = passes(evidence, request);
+    ((bool *)have_passed)[index] = cure_passes(evidence, request);
     strings_free(&environment);
 }
 
@@ -80,7 +82,7 @@ static char *wait_reject_reason(Evidence *evidence) {
 static char *rounding_reject_reason(Evidence *evidence) {
     Request request = evidence->request;
     request.program = exact_where_marked(request.program, &evidence->context->goal->control.rounding);
-    bool is_cured = request.program && passes(evidence, request);
+    bool is_cured = request.program && cure_passes(evidence, request);
     program_release(request.program);
     return is_cured ? NULL : string_copy("depends on the rounding of other arithmetic than the project");
 }

@@ -82,11 +82,12 @@ static void learn(Evidence *evidence, const ObservedFailure *observed, Reference
     bool is_unchecked = control->is_compared;
     double start = clock_now();
     CheckResults results = run_checks(
-        evidence, (bool[CHECK_COUNT]){[CHECK_OF_BOUNDS] = (is_unchecked && !control->has_stand_ins) ||
-                                                          (has_finding && own != &oracle_memcheck),
-                                      [CHECK_OF_READS] = (is_unchecked && !is_of_compiler) ||
-                                                         (has_finding && own != &oracle_initcheck),
-                                      [CHECK_OF_COPIES] = is_of_compiler});
+        evidence,
+        (bool[CHECK_COUNT]){
+            [CHECK_OF_BOUNDS] =
+                (is_unchecked && !control->has_stand_ins) || (has_finding && own != &oracle_memcheck),
+            [CHECK_OF_READS] = (is_unchecked && !is_of_compiler) || (has_finding && own != &oracle_initcheck),
+            [CHECK_OF_COPIES] = control_is_timeless(control) && (is_of_compiler || is_unchecked)});
     kept->notes.sanitized += (unsigned)(1000 * (clock_now() - start));
     kept->notes.in_bounds = is_clean(&results.of[CHECK_OF_BOUNDS]);
     kept->notes.initialized = is_of_compiler || is_clean(&results.of[CHECK_OF_READS]);

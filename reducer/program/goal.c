@@ -5,7 +5,7 @@ bool control_is_set(const Control *control) {
 }
 
 bool control_has_cure(const Control *control) {
-    return control->producer || control->rounding.count;
+    return control->producer || control->rounding.count || control->repairs.count;
 }
 
 bool control_frees_kernel(const Control *control) {
@@ -16,6 +16,10 @@ bool control_is_of_compiler(const Control *control) {
     return control->is_found && control->flags.count;
 }
 
+bool control_is_timeless(const Control *control) {
+    return control_is_of_compiler(control) || control->repairs.count;
+}
+
 void control_free(Control *control) {
     strings_free(&control->flags);
     free(control->nvcc);
@@ -24,6 +28,7 @@ void control_free(Control *control) {
     free(control->producer);
     free(control->consumer);
     strings_free(&control->rounding);
+    strings_free(&control->repairs);
     *control = (Control){0};
 }
 

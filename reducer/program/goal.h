@@ -3,6 +3,9 @@
 
 #include "base/text.h"
 
+/* A check that passes with changes in more places tells little. */
+enum { MOST_REPAIRS = 4 };
+
 /* A variant of the build or the run under which the program passes. */
 typedef struct Control {
     Strings flags;
@@ -14,8 +17,10 @@ typedef struct Control {
 
     /* Of one that was found. Where a narrower cure is known, a candidate must pass under that too. */
     char *producer,
-        *consumer;      /* the cure is that this kernel or call, or else the host, waits for that one */
-    Strings rounding;   /* the cure is exact arithmetic at these places; see analysis/text/exact.h */
+        *consumer;    /* the cure is that this kernel or call, or else the host, waits for that one */
+    Strings rounding; /* the cure is exact arithmetic at these places; see analysis/text/exact.h */
+    Strings
+        repairs; /* the cure is each of these patches, in the form of patch_restate; the first is `patch` */
     bool has_stand_ins; /* for the kernels, which make the race certain and touch one element */
     bool is_compared;   /* the program's check does not count, but only its COMPARED_LINES */
 } Control;
@@ -46,6 +51,8 @@ bool control_has_cure(const Control *control);
 bool control_frees_kernel(const Control *control);
 /* Whether experiments found that flags mend the result, after they had ruled out its timing. */
 bool control_is_of_compiler(const Control *control);
+/* The same for flags or a repair. */
+bool control_is_timeless(const Control *control);
 /* Leaves it zeroed. */
 void control_free(Control *control);
 void goal_free(Goal *goal);

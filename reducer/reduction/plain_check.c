@@ -67,7 +67,7 @@ static const PlainForm forms[] = {{true, true}, {false, true}, {true, false}, {f
 typedef struct PlainAttempt {
     PlainCheck *check;
     const Program *program;
-    char *patch;
+    char *patch, *repaired_lines;
     Strings tried; /* forms that come out the same are run once */
     const Cancel *cancel;
 } PlainAttempt;
@@ -97,6 +97,7 @@ static bool run_form(PlainAttempt *attempt, PlainForm form, const Strings *names
                                      &(ReproducerOptions){.failure = &subject->failure,
                                                           .goal = judge_goal(subject->judge),
                                                           .control_patch = attempt->patch,
+                                                          .repaired_lines = attempt->repaired_lines,
                                                           .project = subject->project,
                                                           .scratch = setup->scratch,
                                                           .anonymized = setup->options->anonymize,
@@ -183,7 +184,12 @@ static Verdict rule(void *context, const Program *program, const Cancel *cancel)
     if (is_known) {
         return (Verdict){.ruling = RULED_SAME};
     }
-    PlainAttempt attempt = {check, program, judge_control_patch(check->subject->judge, program), {0}, cancel};
+    PlainAttempt attempt = {check,
+                            program,
+                            judge_control_patch(check->subject->judge, program),
+                            judge_repaired_lines(check->subject->judge, program, cancel),
+                            {0},
+                            cancel};
     Verdict verdict = run_forms(&attempt, &names);
     if (may_lack_variables(&attempt, verdict.ruling) && find_build_variables(&attempt, &names)) {
         verdict_free(&verdict);
@@ -195,6 +201,7 @@ static Verdict rule(void *context, const Program *program, const Cancel *cancel)
     }
     strings_free(&attempt.tried);
     free(attempt.patch);
+    free(attempt.repaired_lines);
     strings_free(&names);
     return verdict;
 }

@@ -25,12 +25,14 @@ static const Source *script_without(const Setup *setup, const Subject *subject, 
         return NULL;
     }
     const Goal *goal = judge_goal(subject->judge);
-    char *patch = judge_control_patch(subject->judge, program);
+    char *patch = judge_control_patch(subject->judge, program),
+         *lines = judge_repaired_lines(subject->judge, program, NULL);
     ScriptNames names = script_names(program, goal);
     char *text = script_write(rest,
                               &(ReproducerOptions){.failure = &subject->failure,
                                                    .goal = goal,
                                                    .control_patch = patch,
+                                                   .repaired_lines = lines,
                                                    .anonymized = setup->options->anonymize,
                                                    .scrubbed = true},
                               &names);
@@ -39,6 +41,7 @@ static const Source *script_without(const Setup *setup, const Subject *subject, 
     free(text);
     script_names_free(&names);
     free(patch);
+    free(lines);
     return source_builder_finish(builder, SCRIPT_NAME, SOURCE_DATA, true);
 }
 

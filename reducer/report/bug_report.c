@@ -412,7 +412,8 @@ static void add_sameness(Report *report) {
     array_each (phrase, checked) {
         prose(report, phrase == array_last(checked) ? ", and that " : ", that ", *phrase);
     }
-    bool may_lose_bug = result->failure->operands && !result->goal->control.patch;
+    bool may_lose_bug =
+        result->failure->operands && (!result->goal->control.patch || result->goal->control.is_found);
     text_add(&report->text, may_lose_bug ? "; not that a fix of the project mends it.\n\n" : ".\n\n");
 }
 

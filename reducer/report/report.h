@@ -11,6 +11,7 @@ typedef struct ReproducerOptions {
     const Failure *failure;
     const Goal *goal;
     const char *control_patch;     /* against this Program; may be NULL */
+    const char *repaired_lines;    /* what a repair makes it print, where that is compared; else NULL */
     const char *project, *scratch; /* absolute paths that must not leak; may be NULL */
     bool anonymized;               /* then `scrubbed` covers the words of a test's patterns too */
 

@@ -298,6 +298,21 @@ static void add_rules_check(Script *script, const char *run) {
     free(test);
 }
 
+/* The right result is written down, since the control's patch fits no longer once the code is fixed. */
+static void add_comparison_with_repair(Script *script, const char *run) {
+    const char *log = script->names->log;
+    char *lines = pattern_replace("^\\n|\\s+\\z", script->options->repaired_lines, "");
+    Text test = {0};
+    text_format(&test, "[ \"$(grep -o '" COMPARED_LINES "' %s)\" != ", log);
+    shell_quote(&test, lines);
+    text_add(&test, " ]");
+    line(script, "%s 2>&1 | tee %s", run, log);
+    add_verdict(script, text_string(&test), "'wrong-result: the output differs from that of the control'",
+                "1");
+    text_free(&test);
+    free(lines);
+}
+
 static void add_check(Script *script) {
     const ScriptNames *names = script->names;
     const StatusCheck *by_status = find_status_check(script);
@@ -312,6 +327,8 @@ static void add_check(Script *script) {
     } else if (test[0]) {
         line(script, "%s 2>&1 | tee %s", run, names->log);
         line(script, "if %s; then exit 1; fi", test);
+    } else if (script->options->repaired_lines) {
+        add_comparison_with_repair(script, run);
     } else if (failure_differs_from_control(script->options->failure)) {
         line(script, "%s 2>&1 | tee %s", run, names->log);
         string_set(&test, script->options->goal->control.is_compared
@@ -390,7 +407,12 @@ static void add_patched_copy(Script *script) {
     line(script, "mkdir -p %s", folder);
     line(script, "cp -R %s %s", words, folder);
     line(script, "cd %s", folder);
-    line(script, "patch -s -p1 <../%s", script->names->patch);
+    if (script->options->goal->control.is_found) {
+        line(script, "if patch -sf -p1 <../%s >/dev/null; then", script->names->patch);
+        script->depth++;
+    } else {
+        line(script, "patch -s -p1 <../%s", script->names->patch);
+    }
     free(words);
     strings_free(&entries);
 }
@@ -418,6 +440,10 @@ static void add_control(Script *script) {
         char *log = string_format("%s%s", patched ? "../" : "", script->names->control_log);
         add_control_run(script, log);
         free(log);
+    }
+    if (patched && control->is_found) {
+        script->depth--;
+        line(script, "fi");
     }
     if (patched) {
         line(script, "cd ..");

@@ -240,6 +240,10 @@ size_t code_operator(const Code *code) {
     return at + 1 == lexical_index(code->source, code->children.items[1]->span.start) ? at : SIZE_MAX;
 }
 
+bool code_has_operator(const Code *code, const char *spellings) {
+    return code && lexical_is(code->source, code_operator(code), spellings);
+}
+
 static bool may_store(const Code *code) {
     bool may = code->kind == CODE_ASSIGNMENT || code_addressed(code) ||
                (code->role == ROLE_ARGUMENT && code->type->kind == TYPE_POINTER) ||

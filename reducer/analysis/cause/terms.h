@@ -20,6 +20,8 @@ const Decl *code_meaning(const DeclGraph *graph, const Code *code);
 Span code_name_span(const Code *code);
 /* The index of the token between its two operands; SIZE_MAX if there is none. */
 size_t code_operator(const Code *code);
+/* Whether that token has one of these spellings. The code may be NULL. */
+bool code_has_operator(const Code *code, const char *spellings);
 bool code_is_cuda_call(const Code *code);
 /* Whether the token names a function of a library that hands its arguments on to a constructor. */
 bool word_forwards(const Source *source, size_t at);

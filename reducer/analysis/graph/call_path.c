@@ -80,3 +80,22 @@ CallPath call_path_to_origin(const DeclGraph *graph, const Failure *failure) {
 CallPath call_path_to_report(const DeclGraph *graph, const Failure *failure) {
     return follow(graph, &failure->reported, NULL, NULL);
 }
+
+void decl_add_kernels(const Decl *decl, Strings *kernels) {
+    Decls functions = {0};
+    array_push(&functions, decl_function(decl)->entity);
+    for (size_t i = 0; i < functions.count; i++) {
+        const Decl *function = functions.items[i];
+        if (decl_is(function, DECL_IS_KERNEL)) {
+            strings_add_new(kernels, function->name);
+            continue;
+        }
+        array_each (use, &function->uses) {
+            const Decl *caller = decl_function((*use)->owner);
+            if (caller && !decls_have(&functions, caller->entity)) {
+                array_push(&functions, caller->entity);
+            }
+        }
+    }
+    array_free(&functions);
+}

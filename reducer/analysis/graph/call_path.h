@@ -15,3 +15,6 @@ void call_path_add_files(const Program *program, const Frames *frames, Sources *
 /* Innermost first. The caller frees these. */
 CallPath call_path_to_origin(const DeclGraph *graph, const Failure *failure);
 CallPath call_path_to_report(const DeclGraph *graph, const Failure *failure);
+
+/* Adds the names of the kernels that may run the text of a declaration in a function. */
+void decl_add_kernels(const Decl *decl, Strings *kernels);

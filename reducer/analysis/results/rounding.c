@@ -122,22 +122,3 @@ const Code *rounding_marked_formula(const DeclGraph *graph) {
     }
     return NULL;
 }
-
-void rounding_add_kernels(const Code *statement, Strings *kernels) {
-    Decls functions = {0};
-    array_push(&functions, decl_function(statement->owner)->entity);
-    for (size_t i = 0; i < functions.count; i++) {
-        const Decl *function = functions.items[i];
-        if (decl_is(function, DECL_IS_KERNEL)) {
-            strings_add_new(kernels, function->name);
-            continue;
-        }
-        array_each (use, &function->uses) {
-            const Decl *caller = decl_function((*use)->owner);
-            if (caller && !decls_have(&functions, caller->entity)) {
-                array_push(&functions, caller->entity);
-            }
-        }
-    }
-    array_free(&functions);
-}

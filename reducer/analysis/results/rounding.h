@@ -15,5 +15,3 @@ bool rounding_is_magnified_by(const Code *user);
 Codes rounding_magnifiers(const Code *value);
 /* All the arithmetic around the first operator that is marked; or NULL. */
 const Code *rounding_marked_formula(const DeclGraph *graph);
-/* Adds the names of the kernels that may run the statement. */
-void rounding_add_kernels(const Code *statement, Strings *kernels);

@@ -5,6 +5,7 @@
 #include "analysis/results/printing.h"
 #include "analysis/results/stand_ins.h"
 #include "base/clock.h"
+#include "reduction/results/repair.h"
 #include "reduction/results/rounding.h"
 #include "terminal/interrupt.h"
 
@@ -12,12 +13,21 @@ typedef struct Experimenting {
     Setup *setup;
     Subject *subject;
     Cancel cancel;
-    Analyzer *analyzer; /* NULL unless experiments found a control for code that cured can build */
+    Analyzer
+        *analyzer; /* NULL unless experiments found a control, or nothing, for code that cured can build */
 } Experimenting;
+
+/* A NaN is traced to its birth instead. A repair holds on to names, which --anonymize must be free to change.
+ */
+static bool seeks_repair(const Experimenting *work) {
+    const Judge *judge = work->subject->judge;
+    return judge_is_unexplained(judge) && !judge_lead(work->subject->judge)->needs_control &&
+           !(judge_saw_nan(judge) && judge_check_shows_nan(judge)) && !work->setup->options->anonymize;
+}
 
 static Analyzer *open_analyzer(Experimenting *work) {
     Setup *setup = work->setup;
-    bool is_needed = control_is_set(&judge_lead(work->subject->judge)->control) &&
+    bool is_needed = (control_is_set(&judge_lead(work->subject->judge)->control) || seeks_repair(work)) &&
                      recipe_compiles_cuda(&work->subject->program->recipe);
     const char *scratch = is_needed ? setup_folder(setup, "experiments", NULL) : NULL;
     return scratch ? setup_new_analyzer(setup, scratch, &work->cancel) : NULL;
@@ -26,13 +36,14 @@ static Analyzer *open_analyzer(Experimenting *work) {
 /* The Program with the text of its cause marked; NULL if that is not known. */
 static const Program *mark_cause(Experimenting *work, bool follows) {
     const Lead *lead = judge_lead(work->subject->judge);
-    if (!work->analyzer || (!lead->is_rounding && !(follows && lead->calls.count))) {
+    if (!work->analyzer || (!lead->is_rounding && !seeks_repair(work) && !(follows && lead->calls.count))) {
         return NULL;
     }
     Analysis *analysis = analysis_new(work->analyzer, work->subject->program);
-    const Program *marked = lead->is_rounding
-                                ? rounding_locate(work->setup, work->subject, analysis, &work->cancel)
-                                : kept_calls_mark(analysis_graph(analysis), &lead->calls);
+    const Program *marked =
+        lead->is_rounding    ? rounding_locate(work->setup, work->subject, analysis, &work->cancel)
+        : seeks_repair(work) ? repair_seek(work->setup, work->subject, analysis, &work->cancel)
+                             : kept_calls_mark(analysis_graph(analysis), &lead->calls);
     analysis_delete(analysis);
     return marked;
 }

@@ -2,6 +2,7 @@
  * not enough alone, the search goes on among those before it. */
 #include "reduction/results/rounding.h"
 
+#include "analysis/graph/call_path.h"
 #include "analysis/results/rounding.h"
 #include "analysis/text/exact.h"
 
@@ -69,7 +70,7 @@ const Program *rounding_locate(const Setup *setup, Subject *subject, Analysis *a
         text_format(&words, "%s It is enough to round each operation", subject->failure.explanation);
         array_each (statement, &search.guilty) {
             const Code *code = *statement;
-            rounding_add_kernels(code, &lead->kernels);
+            decl_add_kernels(code->owner, &lead->kernels);
             text_format(&words, "%s at %s:%u, in %s", statement == search.guilty.items ? "" : ", and",
                         code->source->path, source_line_at(code->source, code->span.start),
                         decl_function(code->owner)->name);

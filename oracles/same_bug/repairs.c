@@ -1,0 +1,124 @@
+/* Under a repair, the repaired program says what is right. So it must stay as sound as it was in the project,
+ * and each other change that mended the project must mend a candidate too: any of them may be the real fix.
+ */
+#include <sys/param.h>
+
+#include "oracles/control/control.h"
+#include "oracles/control/patch.h"
+#include "oracles/evidence/sanitizer_run.h"
+#include "oracles/injected/probe/events.h"
+#include "oracles/kinds/kinds.h"
+#include "oracles/kinds/sanitizer_finding.h"
+#include "oracles/same_bug/cure.h"
+#include "oracles/same_bug/invariant.h"
+#include "program/lexical.h"
+
+/* The further repairs follow the last. */
+typedef enum RepairTest {
+    REPAIRED_IN_BOUNDS,
+    REPAIRED_INITIALIZED,
+    REPAIRED_WITHOUT_RACE,
+    UNREPAIRED_WITHOUT_RACE,
+    REPAIRED_WHATEVER_MEMORY_HOLDS,
+    OTHER_REPAIR,
+} RepairTest;
+
+static const char *const complaints[] = {
+    [REPAIRED_IN_BOUNDS] = "makes an invalid memory access once it is repaired",
+    [REPAIRED_INITIALIZED] = "reads memory that nothing wrote once it is repaired",
+    [REPAIRED_WITHOUT_RACE] = "has a race once it is repaired",
+    [UNREPAIRED_WITHOUT_RACE] = "also has a race",
+    [REPAIRED_WHATEVER_MEMORY_HOLDS] = "depends on fresh memory once it is repaired",
+    [OTHER_REPAIR] = "is not mended by each change that mends the project",
+};
+
+typedef struct RepairTests {
+    unsigned wanted; /* a bit for each */
+    bool have_failed[OTHER_REPAIR + MOST_REPAIRS];
+} RepairTests;
+
+static bool has_shared_memory(const Program *program) {
+    bool has = false;
+    array_each (source, &program->sources) {
+        has = has ||
+              ((*source)->kind != SOURCE_DATA && (*source)->text && lexical_mentions(*source, "__shared__"));
+    }
+    return has;
+}
+
+static bool is_clean(Evidence *evidence, const Oracle *tool) {
+    ObservedFailures findings = {0};
+    bool is = (tool == &oracle_race && !has_shared_memory(evidence->request.program)) ||
+              (sanitizer_run(evidence, sanitizer_tool_of(tool), tool, &findings, NULL) && !findings.count);
+    observed_failures_free(&findings);
+    return is;
+}
+
+static bool passes_filled(Evidence *evidence) {
+    Request request = evidence->request;
+    Strings environment = request.environment ? strings_copy(request.environment) : (Strings){0};
+    strings_add(&environment, EVENTS_FILL_VARIABLE "=254");
+    request.environment = &environment;
+    bool passes = cure_passes(evidence, request);
+    strings_free(&environment);
+    return passes;
+}
+
+static void run_test(Evidence *evidence, size_t test, void *context) {
+    static const Oracle *const tools[] = {&oracle_memcheck, &oracle_initcheck, &oracle_race, &oracle_race};
+    RepairTests *tests = context;
+    const Strings *repairs = &evidence->context->goal->control.repairs;
+    if (!(tests->wanted & 1u << test)) {
+        return;
+    }
+    const Program *program =
+        test == UNREPAIRED_WITHOUT_RACE
+            ? program_retain(evidence->request.program)
+            : patch_apply(repairs->items[test < OTHER_REPAIR ? 0 : test - OTHER_REPAIR + 1],
+                          evidence->request.program);
+    evidence->request.program = program;
+    tests->have_failed[test] =
+        !program || !(test < COUNT_OF(tools) ? is_clean(evidence, tools[test])
+                      : test < OTHER_REPAIR  ? passes_filled(evidence)
+                                             : cure_passes(evidence, evidence->request));
+    program_release(program);
+}
+
+/* Gives those that have failed. */
+static unsigned run_tests(Evidence *evidence, unsigned wanted) {
+    RepairTests tests = {.wanted = wanted};
+    size_t count = OTHER_REPAIR + evidence->context->goal->control.repairs.count - 1;
+    unsigned failed = 0;
+    if (evidence->context->goal->control.is_compared) {
+        control_expected(evidence);
+    }
+    evidence_ask_at_once(evidence, count, run_test, &tests);
+    for (size_t test = 0; test < count; test++) {
+        failed |= (unsigned)tests.have_failed[test] << test;
+    }
+    return failed;
+}
+
+static void learn(Evidence *original, const ObservedFailure *observed, Reference *kept) {
+    size_t count = original->context->goal->control.repairs.count;
+    (void)observed;
+    if (count) {
+        unsigned all = (1u << (OTHER_REPAIR + count - 1)) - 1;
+        kept->notes.repair_tests = all & ~run_tests(original, all);
+    }
+}
+
+static char *reject_reason(Evidence *candidate, const ObservedFailure *observed) {
+    unsigned wanted = candidate->is_glance ? 0 : candidate->kept->notes.repair_tests;
+    unsigned failed = wanted ? run_tests(candidate, wanted) : 0;
+    (void)observed;
+    return failed ? string_copy(complaints[MIN(__builtin_ctz(failed), OTHER_REPAIR)]) : NULL;
+}
+
+static void claim(const Comparison *comparison, Strings *claims) {
+    if (comparison->kept->notes.repair_tests >> OTHER_REPAIR) {
+        strings_add(claims, "other changes that mend the project mend it too");
+    }
+}
+
+const Invariant invariant_repairs = {.learn = learn, .reject_reason = reject_reason, .claim = claim};

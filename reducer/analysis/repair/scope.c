@@ -165,7 +165,8 @@ static bool is_beside_result(const Code *code) {
                 code->source, first,
                 "assert printf fprintf throw asm sizeof static_assert cudaMalloc cudaFree malloc new") ||
             (code->role == ROLE_HEADER && lexical_is(code->source, first - 2, "constexpr")) ||
-            (code->role == ROLE_OPERAND && code->parent && code->parent->kind == CODE_LABEL)) {
+            (code->role == ROLE_OPERAND && code->parent &&
+             (code->parent->kind == CODE_LABEL || code->parent->kind == CODE_NAME))) {
             return true;
         }
     }

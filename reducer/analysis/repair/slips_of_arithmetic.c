@@ -180,7 +180,7 @@ static void change_start(Tweaks *tweaks, const Code *code) {
     bool is_float = code->converted->kind == TYPE_FLOAT;
     for (size_t i = 0; i < (is_float ? COUNT_OF(floats) : COUNT_OF(integers)); i++) {
         const char *start = is_float ? floats[i] : integers[i];
-        if (strtod(start, NULL) != strtod(code->constant, NULL)) {
+        if (!code->constant || strtod(start, NULL) != strtod(code->constant, NULL)) {
             rewrite(tweaks, code, is_float ? SLIP_KNOWN : SLIP_RARE, "%s", start);
         }
     }
@@ -189,7 +189,9 @@ static void change_start(Tweaks *tweaks, const Code *code) {
 static void change_number(Tweaks *tweaks, const Code *code) {
     const Code *parent = code->parent;
     bool is_whole = code_is_whole_value(code), is_right = parent->children.items[0] != code;
-    if (code->constant && is_whole && code->role != ROLE_CONFIGURATION && !code_container(parent) &&
+    bool is_constant =
+        code->constant || pattern_search("\\A-?\\s*INFINITY\\z", tweaks_text(tweaks, code), NULL);
+    if (is_constant && is_whole && code->role != ROLE_CONFIGURATION && !code_container(parent) &&
         !(parent->parent && parent->parent->kind == CODE_LOOP && parent->role == ROLE_HEADER)) {
         change_start(tweaks, code);
     }

@@ -50,7 +50,7 @@ static void change_word(Tweaks *tweaks, const Code *code, size_t at, const char 
 /* A value can stand for another of any size, and memory that is only read for any of its type. */
 static bool can_stand_for(const Decl *other, const Code *code) {
     const Type *type = other->type, *own = code->type;
-    if (code->is_place && type->is_const && !own->is_const) {
+    if (code->is_place && (type->is_const || other->kind == DECL_TEMPLATE_PARAMETER) && !own->is_const) {
         return false;
     }
     if (!code->is_place && (own->kind == TYPE_INTEGER || own->kind == TYPE_FLOAT)) {
@@ -62,6 +62,11 @@ static bool can_stand_for(const Decl *other, const Code *code) {
     }
     return own->kind == TYPE_DEPENDENT ? string_equal(type->spelling, own->spelling)
                                        : own->canonical && string_equal(type->canonical, own->canonical);
+}
+
+static bool is_value(const Decl *decl) {
+    return decl_is_variable(decl) ||
+           (decl->kind == DECL_TEMPLATE_PARAMETER && decl->type->kind == TYPE_INTEGER);
 }
 
 /* A parameter, or a local whose declaration is over and whose block is not. */
@@ -88,7 +93,8 @@ static Decls visible_variables(const DeclGraph *graph, const Code *code) {
     Uses uses = graph_uses_in(graph, function->source, function->body);
     array_each (use, &uses) {
         const Decl *named = (*use)->target;
-        if ((named->kind == DECL_GLOBAL || named->kind == DECL_FIELD) && !(*use)->is_implicit &&
+        if (is_value(named) && named->kind != DECL_LOCAL && named->kind != DECL_PARAMETER &&
+            !(*use)->is_implicit &&
             !lexical_is((*use)->source, lexical_index((*use)->source, (*use)->span.start) - 1, ". -> ::") &&
             !decls_have(&visible, named)) {
             array_push(&visible, named);
@@ -101,18 +107,22 @@ static bool is_unused(const Decl *variable) {
     return variable->kind != DECL_GLOBAL && !variable->entity->uses.count;
 }
 
-/* As `rows` and `cols`, or `in_stride` and `out_stride`. */
-static Likelihood likelihood_of_mix_up(const Decl *written, const Decl *meant) {
+/* As `rows` and `cols`, `in_stride` and `out_stride`, or a tile's size and the part of it that is left. */
+static Likelihood likelihood_of_mix_up(const Code *code, const Decl *meant) {
+    const Decl *written = code->target;
+    bool is_bound = code_has_operator(code->parent, "< <= > >=") && code->parent->children.items[1] == code;
+    bool is_derived =
+        meant->kind == DECL_LOCAL && lexical_has(meant->source, meant->initializer, written->name);
     size_t longer = MAX(strlen(written->name), strlen(meant->name));
     bool is_alike = 2 * string_distance(written->name, meant->name) <= longer + 1;
     bool are_neighbours =
         written->kind == meant->kind && written->source == meant->source &&
         (written->kind != DECL_LOCAL || labs((long)source_line_at(written->source, written->whole.start) -
                                              (long)source_line_at(meant->source, meant->whole.start)) <= 1);
-    return is_unused(meant)             ? SLIP_COMMON
-           : is_alike && are_neighbours ? SLIP_KNOWN
-           : is_alike || are_neighbours ? SLIP_RARE
-                                        : SLIP_FAR_FETCHED;
+    return is_unused(meant)                                           ? SLIP_COMMON
+           : (is_alike && are_neighbours) || (is_bound && is_derived) ? SLIP_KNOWN
+           : is_alike || are_neighbours || is_bound || is_derived     ? SLIP_RARE
+                                                                      : SLIP_FAR_FETCHED;
 }
 
 static void change_name(Tweaks *tweaks, const Code *code, const Decls *others) {
@@ -120,12 +130,10 @@ static void change_name(Tweaks *tweaks, const Code *code, const Decls *others) {
         const Decl *other = *slot;
         bool fits = code->target->kind == DECL_ENUMERATOR
                         ? other->kind == DECL_ENUMERATOR
-                        : decl_is_variable(other) &&
-                              (decl_is(other, DECL_IS_PUBLIC) || !code->children.count) &&
+                        : is_value(other) && (decl_is(other, DECL_IS_PUBLIC) || !code->children.count) &&
                               can_stand_for(other, code);
         if (fits && !string_equal(other->name, code->target->name)) {
-            tweaks_add(tweaks, code, code_name_span(code), other->name,
-                       likelihood_of_mix_up(code->target, other))
+            tweaks_add(tweaks, code, code_name_span(code), other->name, likelihood_of_mix_up(code, other))
                 ->needs = other;
         }
     }
@@ -224,7 +232,7 @@ void slips_of_names(Tweaks *tweaks, const Code *code) {
     swap_parts(tweaks, code);
     Decls visible = visible_variables(tweaks->graph, code);
     const Decl *named = code->kind == CODE_NAME || code->kind == CODE_MEMBER ? code->target : NULL;
-    if (named && !span_is_empty(name) && (decl_is_variable(named) || named->kind == DECL_ENUMERATOR)) {
+    if (named && !span_is_empty(name) && (is_value(named) || named->kind == DECL_ENUMERATOR)) {
         bool has_siblings =
             named->kind == DECL_ENUMERATOR || (named->kind == DECL_FIELD && code->children.count);
         if (has_siblings ? named->parent != NULL : span_equal(name, code->span)) {

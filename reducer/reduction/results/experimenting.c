@@ -5,6 +5,7 @@
 #include "analysis/results/printing.h"
 #include "analysis/results/stand_ins.h"
 #include "base/clock.h"
+#include "reduction/results/nan_birth.h"
 #include "reduction/results/repair.h"
 #include "reduction/results/rounding.h"
 #include "terminal/interrupt.h"
@@ -17,12 +18,12 @@ typedef struct Experimenting {
         *analyzer; /* NULL unless experiments found a control, or nothing, for code that cured can build */
 } Experimenting;
 
-/* A NaN is traced to its birth instead. A repair holds on to names, which --anonymize must be free to change.
+/* A repair holds on to names, which --anonymize must be free to change.
  */
 static bool seeks_repair(const Experimenting *work) {
     const Judge *judge = work->subject->judge;
     return judge_is_unexplained(judge) && !judge_lead(work->subject->judge)->needs_control &&
-           !(judge_saw_nan(judge) && judge_check_shows_nan(judge)) && !work->setup->options->anonymize;
+           !work->setup->options->anonymize;
 }
 
 static Analyzer *open_analyzer(Experimenting *work) {
@@ -45,6 +46,11 @@ static const Program *mark_cause(Experimenting *work, bool follows) {
         : seeks_repair(work) ? repair_seek(work->setup, work->subject, analysis, &work->cancel)
                              : kept_calls_mark(analysis_graph(analysis), &lead->calls);
     analysis_delete(analysis);
+    if (marked && follows && lead->control.repairs.count && judge_saw_nan(work->subject->judge)) {
+        const Program *with_birth = nan_birth_mark(work->setup, marked, &work->subject->failure);
+        program_release(marked);
+        marked = with_birth;
+    }
     return marked;
 }
 

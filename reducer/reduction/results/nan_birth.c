@@ -5,6 +5,8 @@
 #include <sys/param.h>
 
 #include "analysis/analysis.h"
+#include "analysis/cause/marks.h"
+#include "analysis/graph/slice.h"
 #include "analysis/nan/assertion.h"
 #include "analysis/nan/sites.h"
 #include "base/clock.h"
@@ -147,17 +149,19 @@ static const Code *find_birth(BirthSearch *search, Error *why) {
     return site;
 }
 
-/* Sets `asserting` too, unless that is NULL. */
-static char *seek(Setup *setup, const Subject *subject, const Program **asserting, Error *why) {
-    const char *scratch =
-        recipe_compiles_cuda(&subject->program->recipe) ? setup_folder(setup, "nan", why) : NULL;
+typedef const Program *BirthRewrite(const Program *program, const Code *site);
+
+/* Sets `rewritten` too, unless that is NULL. */
+static char *seek(Setup *setup, const Program *program, BirthRewrite *rewrite, const Program **rewritten,
+                  Error *why) {
+    const char *scratch = recipe_compiles_cuda(&program->recipe) ? setup_folder(setup, "nan", why) : NULL;
     if (!scratch) {
         return NULL;
     }
     console_status(setup->console, "watching the kernels' values, to see where the NaN is born");
     double start = clock_now();
     BirthSearch search = {.setup = setup,
-                          .program = subject->program,
+                          .program = program,
                           .cancel = {.parent = interrupt_first(), .deadline = setup_deadline(setup)}};
     search.analyzer = setup_new_analyzer(setup, scratch, &search.cancel);
     search.analysis = analysis_new(search.analyzer, search.program);
@@ -173,8 +177,8 @@ static char *seek(Setup *setup, const Subject *subject, const Program **assertin
                                  "prints fewer.",
                                  sentence));
     }
-    if (site && asserting) {
-        *asserting = nan_assertion_add(search.program, site);
+    if (site && rewritten) {
+        *rewritten = rewrite(search.program, site);
     }
     array_free(&search.sites);
     array_free(&search.order);
@@ -208,6 +212,26 @@ static char *seek_launch(Setup *setup, Subject *subject, Error *why) {
                                      "that kernel's NaNs, the program prints fewer.",
                                      subject->failure.kernel, place));
     return place;
+}
+
+static const Program *mark_birth(const Program *program, const Code *site) {
+    Regions birth = {0};
+    regions_add(&birth, site->source, slice_leaf(site)->span);
+    const Program *marked = marks_apply_to(program, &birth, NULL);
+    array_free(&birth);
+    return marked;
+}
+
+const Program *nan_birth_mark(Setup *setup, const Program *program, Failure *failure) {
+    const Program *marked = NULL;
+    Error why = {0};
+    char *sentence = seek(setup, program, mark_birth, &marked, &why);
+    if (sentence) {
+        string_set(&failure->explanation, string_format("%s %s", failure->explanation, sentence));
+    }
+    free(sentence);
+    error_free(&why);
+    return marked ? marked : program_retain(program);
 }
 
 bool nan_birth_is_sought(const Subject *subject) {
@@ -251,7 +275,7 @@ static bool replay(Setup *setup, Subject *subject, char *sentence, Error *why) {
 
 bool nan_birth_take_over(Setup *setup, Subject *subject, Error *why) {
     const Program *asserting = NULL;
-    char *sentence = seek(setup, subject, &asserting, why);
+    char *sentence = seek(setup, subject->program, nan_assertion_add, &asserting, why);
     if (!sentence && (sentence = seek_launch(setup, subject, why))) {
         return replay(setup, subject, sentence, why);
     }
@@ -279,7 +303,7 @@ void nan_birth_explain(Setup *setup, Subject *subject, bool may_reduce) {
     const Program *asserting = NULL;
     bool follows = may_reduce && judge_is_unexplained(subject->judge) && !setup->options->goal.match &&
                    judge_check_shows_nan(subject->judge);
-    char *sentence = seek(setup, subject, follows ? &asserting : NULL, &why),
+    char *sentence = seek(setup, subject->program, nan_assertion_add, follows ? &asserting : NULL, &why),
          **explanation = &subject->failure.explanation;
     /* Its launch is named in the failure, which must then be replayed or only told. */
     if (!sentence && (!may_reduce || follows)) {

@@ -37,4 +37,8 @@ foreach(script IN LISTS scripts)
                                           ENVIRONMENT "CURED=${CMAKE_BINARY_DIR}/bin/cured")
 endforeach()
 
+# Its runtime is that of CUDA 13.
+add_subdirectory(emulated_gpu EXCLUDE_FROM_ALL)
+add_dependencies(unit_tests emulated_gpu)
+
 add_subdirectory(fuzz)

@@ -53,7 +53,8 @@ static const NoteMember members[] = {NOTE(site),
                                      NOTE(unset_registers),
                                      NOTE(downloads_written),
                                      NOTE(sanitized),
-                                     NOTE(repair_tests)};
+                                     NOTE(repair_tests),
+                                     NOTE(compared)};
 
 static json_t *member_to_json(NoteType type, const void *value) {
     switch (type) {

@@ -34,6 +34,7 @@ typedef struct Notes {
     Strings waits;          /* the places where its threads may be; see stall.h */
 
     unsigned sanitized; /* the milliseconds that the original took under memcheck and initcheck */
+    unsigned compared;  /* how many results it prints in place of its check */
     unsigned breaches;  /* the rules of its test that a wrong result breaks */
     char *library;      /* in which the host dies */
     char *linkage;      /* by which the linker seeks a name that the project defines */

@@ -153,10 +153,19 @@ static void find(Evidence *evidence, ObservedFailures *out) {
     }
 }
 
+static unsigned count_compared(const Evidence *evidence) {
+    unsigned count = 0;
+    for (const char *at = evidence_output(evidence); (at = strstr(at, COMPARED_START)); at++) {
+        count++;
+    }
+    return count;
+}
+
 static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference *kept, Error *error) {
     if (!ruled_result_adopt(evidence, kept, error)) {
         return false;
     }
+    kept->notes.compared = evidence->context->goal->control.is_compared ? count_compared(evidence) : 0;
     kept->notes.check = anchor_new(evidence->request.program, observed->failure.reported.items);
     const Frame *thrown_at = observed->event ? failure_site(&observed->failure) : NULL;
     if (!thrown_at && control_frees_kernel(&evidence->context->goal->control)) {
@@ -182,6 +191,9 @@ static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) 
     const Failure *seen = &observed->failure;
     if (!ruled_result_agrees(evidence)) {
         return string_copy("breaks other rules of the test");
+    }
+    if (notes->compared && count_compared(evidence) > notes->compared) { /* as threads do, in any order */
+        return string_copy("prints more results than the project");
     }
     if (notes->check.path && !anchor_holds(&notes->check, evidence->request.program, seen->reported.items)) {
         return string_copy("another check fails");

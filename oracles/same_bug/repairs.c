@@ -20,6 +20,7 @@ typedef enum RepairTest {
     REPAIRED_WITHOUT_RACE,
     UNREPAIRED_WITHOUT_RACE,
     REPAIRED_WHATEVER_MEMORY_HOLDS,
+    UNREPAIRED_WHATEVER_MEMORY_HOLDS,
     OTHER_REPAIR,
 } RepairTest;
 
@@ -29,6 +30,7 @@ static const char *const complaints[] = {
     [REPAIRED_WITHOUT_RACE] = "has a race once it is repaired",
     [UNREPAIRED_WITHOUT_RACE] = "also has a race",
     [REPAIRED_WHATEVER_MEMORY_HOLDS] = "depends on fresh memory once it is repaired",
+    [UNREPAIRED_WHATEVER_MEMORY_HOLDS] = "depends on fresh memory",
     [OTHER_REPAIR] = "is not mended by each change that mends the project",
 };
 
@@ -48,39 +50,61 @@ static bool has_shared_memory(const Program *program) {
 
 static bool is_clean(Evidence *evidence, const Oracle *tool) {
     ObservedFailures findings = {0};
-    bool is = (tool == &oracle_race && !has_shared_memory(evidence->request.program)) ||
-              (sanitizer_run(evidence, sanitizer_tool_of(tool), tool, &findings, NULL) && !findings.count);
+    bool is = sanitizer_run(evidence, sanitizer_tool_of(tool), tool, &findings, NULL) && !findings.count;
     observed_failures_free(&findings);
     return is;
 }
 
-static bool passes_filled(Evidence *evidence) {
+/* Without the project's check, the wrong result too must be one that the code works out. */
+static bool is_alike_when_filled(Evidence *evidence, bool is_repaired) {
     Request request = evidence->request;
     Strings environment = request.environment ? strings_copy(request.environment) : (Strings){0};
     strings_add(&environment, EVENTS_FILL_VARIABLE "=254");
     request.environment = &environment;
-    bool passes = cure_passes(evidence, request);
+    bool is = true;
+    if (is_repaired) {
+        is = cure_passes(evidence, request);
+    } else if (evidence->context->goal->control.is_compared) {
+        Evidence filled = evidence_further(evidence, INPUT_CANDIDATE, request);
+        char *lines = control_compared_output(&filled), *usual = control_compared_output(evidence);
+        is = string_equal(lines, usual);
+        free(lines);
+        free(usual);
+        evidence_free(&filled);
+    }
     strings_free(&environment);
-    return passes;
+    return is;
+}
+
+static bool holds(Evidence *evidence, RepairTest test) {
+    switch (test) {
+    case REPAIRED_IN_BOUNDS:
+        return is_clean(evidence, &oracle_memcheck);
+    case REPAIRED_INITIALIZED:
+        return is_clean(evidence, &oracle_initcheck);
+    case REPAIRED_WITHOUT_RACE:
+    case UNREPAIRED_WITHOUT_RACE:
+        return !has_shared_memory(evidence->request.program) || is_clean(evidence, &oracle_race);
+    case REPAIRED_WHATEVER_MEMORY_HOLDS:
+    case UNREPAIRED_WHATEVER_MEMORY_HOLDS:
+        return is_alike_when_filled(evidence, test == REPAIRED_WHATEVER_MEMORY_HOLDS);
+    default:
+        return cure_passes(evidence, evidence->request);
+    }
 }
 
 static void run_test(Evidence *evidence, size_t test, void *context) {
-    static const Oracle *const tools[] = {&oracle_memcheck, &oracle_initcheck, &oracle_race, &oracle_race};
     RepairTests *tests = context;
     const Strings *repairs = &evidence->context->goal->control.repairs;
-    if (!(tests->wanted & 1u << test)) {
+    if (!(tests->wanted & 1U << test)) {
         return;
     }
-    const Program *program =
-        test == UNREPAIRED_WITHOUT_RACE
-            ? program_retain(evidence->request.program)
-            : patch_apply(repairs->items[test < OTHER_REPAIR ? 0 : test - OTHER_REPAIR + 1],
-                          evidence->request.program);
+    const Program *program = evidence->request.program;
+    program = test == UNREPAIRED_WITHOUT_RACE || test == UNREPAIRED_WHATEVER_MEMORY_HOLDS
+                  ? program_retain(program)
+                  : patch_apply(repairs->items[test < OTHER_REPAIR ? 0 : test - OTHER_REPAIR + 1], program);
     evidence->request.program = program;
-    tests->have_failed[test] =
-        !program || !(test < COUNT_OF(tools) ? is_clean(evidence, tools[test])
-                      : test < OTHER_REPAIR  ? passes_filled(evidence)
-                                             : cure_passes(evidence, evidence->request));
+    tests->have_failed[test] = !program || !holds(evidence, (RepairTest)MIN(test, OTHER_REPAIR));
     program_release(program);
 }
 

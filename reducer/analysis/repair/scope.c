@@ -189,6 +189,7 @@ Tweaks tweaks_in_scope(const DeclGraph *graph, RepairScope scope) {
             holds(&scoping, code->source, code->span, code->owner) && !is_beside_result(code)) {
             slips_of_arithmetic(&tweaks, code);
             slips_of_names(&tweaks, code);
+            slips_of_order(&tweaks, code);
         }
     }
     array_each (decl, &graph->decls) {

@@ -174,16 +174,10 @@ static void change_scale(Tweaks *tweaks, const Code *code) {
 
 static void swap(Tweaks *tweaks, const Code *code, const Code *first, const Code *second,
                  Likelihood likelihood) {
-    const char *one = tweaks_text(tweaks, first), *other = tweaks_text(tweaks, second);
-    bool fits = first->type->kind == second->type->kind && first->span.end <= second->span.start &&
-                (first->type->kind == TYPE_INTEGER || first->type->kind == TYPE_FLOAT ||
-                 string_equal(first->type->spelling, second->type->spelling));
-    if (fits && !string_equal(one, other)) {
-        tweaks_add(tweaks, code, (Span){first->span.start, second->span.end},
-                   arena_format(&tweaks->arena, "%s%.*s%s", other,
-                                (int)(second->span.start - first->span.end),
-                                code->source->text + first->span.end, one),
-                   likelihood);
+    if (first->type->kind == second->type->kind && first->span.end <= second->span.start &&
+        (first->type->kind == TYPE_INTEGER || first->type->kind == TYPE_FLOAT ||
+         string_equal(first->type->spelling, second->type->spelling))) {
+        tweaks_swap(tweaks, code, first, second, likelihood);
     }
 }
 

@@ -28,7 +28,7 @@ static bool holds_whole_expressions(const Code *code) {
 /* A call is compiled once, whatever its arguments: it may bring much code with it. */
 static const Code *switched_code(const Tweak *tweak) {
     const Code *code = tweak->code;
-    while (code && code->parent && !holds_whole_expressions(code->parent) &&
+    while (code && code_is_expression(code) && code->parent && !holds_whole_expressions(code->parent) &&
            !(code->role == ROLE_ARGUMENT && type_is_number(code->type) && !code->is_place)) {
         code = code->parent;
     }

@@ -39,6 +39,18 @@ Tweak *tweaks_append(Tweaks *tweaks, const Code *code, const char *tail, Likelih
     return tweaks_add(tweaks, code, code_expression_span(code), text, likelihood);
 }
 
+void tweaks_swap(Tweaks *tweaks, const Code *code, const Code *first, const Code *second,
+                 Likelihood likelihood) {
+    const char *one = tweaks_text(tweaks, first), *other = tweaks_text(tweaks, second);
+    Span between = {code_expression_span(first).end, second->span.start};
+    if (!string_equal(one, other)) {
+        tweaks_add(tweaks, code, (Span){first->span.start, code_expression_span(second).end},
+                   arena_format(&tweaks->arena, "%s%.*s%s", other, (int)(between.end - between.start),
+                                code->source->text + between.start, one),
+                   likelihood);
+    }
+}
+
 bool code_is_whole_value(const Code *code) {
     const Code *parent = code->parent;
     if (!parent || !code_is_expression(code) || code_is_written(code)) {
@@ -76,6 +88,9 @@ const Program *tweak_apply(const Program *program, const Tweak *tweak) {
 /* Of a call, only the argument: the others may go. */
 Span tweak_context(const Tweak *tweak) {
     const Code *code = tweak->code;
+    if (code && code_is_compound(code)) {
+        return tweak->span;
+    }
     while (code && code->parent && code_is_expression(code->parent) && !code_is_statement(code) &&
            code->role != ROLE_CONFIGURATION &&
            !(code->role == ROLE_ARGUMENT &&

@@ -31,6 +31,9 @@ const char *tweaks_text(Tweaks *tweaks, const Code *code);
 const char *tweaks_operand(Tweaks *tweaks, const Code *code);
 /* Puts ` + 1` or the like after the expression, with the parentheses that this takes. */
 Tweak *tweaks_append(Tweaks *tweaks, const Code *code, const char *tail, Likelihood likelihood);
+/* Puts two parts of the code in each other's place. */
+void tweaks_swap(Tweaks *tweaks, const Code *code, const Code *first, const Code *second,
+                 Likelihood likelihood);
 /* Whether the expression is a whole value: that of a variable, an argument, a subscript or the like. */
 bool code_is_whole_value(const Code *code);
 /* For qsort: the likelier first. */

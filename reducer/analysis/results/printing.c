@@ -22,7 +22,7 @@ static const PlainType plain_types[] = {
     {"long", "ld"},   {"unsigned long", "lu"}, {"long long", "lld"}, {"unsigned long long", "llu"},
     {"float", ".9g"}, {"double", ".17g"}};
 
-static bool is_download(const Code *call) {
+bool printing_is_download(const Code *call) {
     return call->kind == CODE_CALL && call->name && call->arguments.count > SIZE &&
            (spelling_among(call->name, strlen(call->name),
                            "cudaMemcpyFromSymbol cuMemcpyDtoH cuMemcpyDtoHAsync") ||
@@ -34,7 +34,7 @@ const Code *printing_find_download(const DeclGraph *graph, const Precursors *cal
     for (size_t i = calls->count; i-- > 0;) {
         const Frame *site = failure_site(&(Failure){.stack = calls->items[i].stack});
         const Code *call = site ? graph_code_of(graph, site, calls->items[i].call) : NULL;
-        if (call && is_download(call) && code_statement(call) &&
+        if (call && printing_is_download(call) && code_statement(call) &&
             code_statement(call)->role == ROLE_STATEMENT && call->source->kind == SOURCE_CODE) {
             *stack = &calls->items[i].stack;
             return call;

@@ -8,6 +8,7 @@
 /* In place of an element's index. */
 enum { PRINTED_CHECKSUM = -1, PRINTED_SAMPLES = -2 };
 
+bool printing_is_download(const Code *call);
 /* The last plain copy to the host among these, with its stack; NULL if there is none. */
 const Code *printing_find_download(const DeclGraph *graph, const Precursors *calls, const Frames **stack);
 bool printing_gets_whole_numbers(const Code *download);

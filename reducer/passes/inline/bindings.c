@@ -130,7 +130,11 @@ bool bindings_bind_object(Expansion *expansion, Span access) {
     bool acts = meaning_has_effects(expansion->rewrite->graph, source, object);
     bool is_pointer = lexical_is(source, last, "->");
     if (span_is_empty(access) || (!acts && object_may_wait(expansion, object, is_pointer))) {
-        bindings_bind_members(expansion, lexical_spelling(source, access, &expansion->changes.arena));
+        Arena *arena = &expansion->changes.arena;
+        bindings_bind_members(expansion,
+                              !span_is_empty(access) && lexical_is(source, last, "(")
+                                  ? arena_format(arena, "%s .", lexical_spelling(source, object, arena))
+                                  : lexical_spelling(source, access, arena));
         return true;
     }
     /* A call may give a smart pointer, which must live on; a variable that points may be changed by the body.

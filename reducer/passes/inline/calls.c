@@ -45,16 +45,31 @@ static bool is_only_constructor(const Decl *constructor) {
     return true;
 }
 
+static bool is_call_operator(const Decl *function) {
+    return string_equal(function->name, "operator()");
+}
+
+/* The `f(` of a functor's call, or the `a.` of a method's. */
+static Span access_at(const Use *use, const Code *call) {
+    if (!is_call_operator(use->target) || !use->is_implicit) {
+        return meaning_object_span(use);
+    }
+    size_t open = lexical_opening(call->source, lexical_index(call->source, meaning_span(call).end) - 1);
+    return lexical_span(call->source, lexical_index(call->source, call->span.start), open + 1);
+}
+
 static bool is_candidate(const Decl *function) {
-    const unsigned special =
-        DECL_IS_KERNEL | DECL_IS_VIRTUAL | DECL_IS_OPERATOR | DECL_IS_VARIADIC | DECL_IS_SPECIALIZATION;
+    const unsigned special = DECL_IS_KERNEL | DECL_IS_VIRTUAL |
+                             (is_call_operator(function) ? 0 : DECL_IS_OPERATOR) | DECL_IS_VARIADIC |
+                             DECL_IS_SPECIALIZATION;
     if (!function->body_code || decl_is(function, special) || function->kind == DECL_DESTRUCTOR ||
         function->uses.count > MOST_CALLS || (function->uses.count > 1 && has_static_local(function)) ||
         lexical_has(function->source, (Span){function->whole.start, function->body.start}, "__noinline__")) {
         return false;
     }
-    return function->kind == DECL_CONSTRUCTOR ? is_only_constructor(function)
-                                              : !meaning_has_hidden_use(function);
+    return function->kind == DECL_CONSTRUCTOR
+               ? is_only_constructor(function)
+               : is_call_operator(function) || !meaning_has_hidden_use(function);
 }
 
 static bool write_prototype(Rewrite *rewrite, const Decl *function, const Code *call) {
@@ -109,18 +124,19 @@ static bool inline_function(Rewrite *rewrite, const Decl *function, bool across_
         return false;
     }
     Callee callee = {function, function->body_code, function->parameters, function->whole};
-    Uses uses = function->kind == DECL_CONSTRUCTOR
+    Uses uses = function->kind == DECL_CONSTRUCTOR || is_call_operator(function)
                     ? function->uses
                     : meaning_written_uses(rewrite->graph, function, &rewrite->arena);
     bool crosses = false;
     array_each (use, &uses) {
         const Code *call = use_call(*use);
-        if (!call || (call->source == function->source && span_contains(function->whole, call->span)) ||
+        if (!call || (is_call_operator(function) && call->target != function) ||
+            (call->source == function->source && span_contains(function->whole, call->span)) ||
             meaning_is_hidden_at(rewrite->graph, function->source,
                                  (Span){function->name_span.end, function->whole.end}, call->source,
                                  call->span.start) ||
             !provide_names(rewrite, function, call) ||
-            !expansion_write(rewrite, &callee, call, meaning_object_span(*use))) {
+            !expansion_write(rewrite, &callee, call, access_at(*use, call))) {
             return false;
         }
         crosses |= !shares_unit(rewrite->graph, function, call);

@@ -254,6 +254,15 @@ static uint64_t add(const PtxInstruction *instruction, uint64_t a, uint64_t b, u
     return (uint64_t)sum;
 }
 
+static uint64_t dot_product(const PtxInstruction *instruction, uint64_t a, uint64_t b) {
+    uint64_t sum = 0;
+    for (unsigned shift = 0; shift < 32; shift += 8) {
+        sum += arithmetic_extend(a >> shift, (PtxType){instruction->type.kind, 8}) *
+               arithmetic_extend(b >> shift, (PtxType){instruction->source_type.kind, 8});
+    }
+    return sum;
+}
+
 static uint64_t compute_integer(const PtxInstruction *instruction, const uint64_t *sources,
                                 uint64_t *second) {
     PtxType type = instruction->type;
@@ -273,6 +282,7 @@ static uint64_t compute_integer(const PtxInstruction *instruction, const uint64_
         a = (relate(a, b, type, 0) == PTX_LESS) == (instruction->operation == OP_MIN) ? a : b;
         return modifiers & MOD_RELU && (int64_t)a < 0 ? 0 : a;
     case OP_SAD: return c + (relate(a, b, type, 0) == PTX_LESS ? b - a : a - b);
+    case OP_DP4A: return c + dot_product(instruction, a, b);
     case OP_AND: return a & b;
     case OP_OR: return a | b;
     case OP_XOR: return a ^ b;

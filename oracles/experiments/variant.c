@@ -89,6 +89,7 @@ Evidence variant_run(const Baseline *baseline, const char *flags, const char *va
     request.environment = &environment;
     request.time_limit = slack_seconds + slack_factor * evidence_outcome(baseline->evidence)->seconds;
     if (baseline->is_hasty) {
+        request.choice = variables;
         hasten(baseline, &request, &environment, &all_flags);
     }
     Evidence run = {.context = baseline->evidence->context, .input = INPUT_CONTROL, .request = request};

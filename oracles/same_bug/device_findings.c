@@ -78,16 +78,16 @@ static void learn(Evidence *evidence, const ObservedFailure *observed, Reference
     bool has_finding = kept->failure.finding != NULL;
     /* The experiments have seen it pass. A difference in what nothing wrote would be no miscompile. */
     bool is_of_compiler = !has_finding && control_is_of_compiler(control) && control_frees_kernel(control);
-    /* Without the project's check, hardly any cut that spoils the data is refused otherwise. */
-    bool is_unchecked = control->is_compared;
+    /* Without the project's check, hardly any cut that spoils the data is refused otherwise; but see
+     * repairs.c. */
+    bool is_unchecked = control->is_compared && !control->repairs.count;
     double start = clock_now();
     CheckResults results = run_checks(
-        evidence,
-        (bool[CHECK_COUNT]){
-            [CHECK_OF_BOUNDS] =
-                (is_unchecked && !control->has_stand_ins) || (has_finding && own != &oracle_memcheck),
-            [CHECK_OF_READS] = (is_unchecked && !is_of_compiler) || (has_finding && own != &oracle_initcheck),
-            [CHECK_OF_COPIES] = control_is_timeless(control) && (is_of_compiler || is_unchecked)});
+        evidence, (bool[CHECK_COUNT]){[CHECK_OF_BOUNDS] = (is_unchecked && !control->has_stand_ins) ||
+                                                          (has_finding && own != &oracle_memcheck),
+                                      [CHECK_OF_READS] = (is_unchecked && !is_of_compiler) ||
+                                                         (has_finding && own != &oracle_initcheck),
+                                      [CHECK_OF_COPIES] = is_of_compiler});
     kept->notes.sanitized += (unsigned)(1000 * (clock_now() - start));
     kept->notes.in_bounds = is_clean(&results.of[CHECK_OF_BOUNDS]);
     kept->notes.initialized = is_of_compiler || is_clean(&results.of[CHECK_OF_READS]);
@@ -159,11 +159,12 @@ SanitizerFindings device_findings_gather(Evidence *evidence) {
         return findings;
     }
     const Control *control = &evidence->context->goal->control;
-    CheckResults results = run_checks(
-        evidence, (bool[CHECK_COUNT]){[CHECK_OF_BOUNDS] = true,
-                                      [CHECK_OF_READS] = true,
-                                      [CHECK_OF_RACES] = control->is_found && control_frees_kernel(control) &&
-                                                         !control_has_cure(control)});
+    CheckResults results =
+        run_checks(evidence, (bool[CHECK_COUNT]){[CHECK_OF_BOUNDS] = true,
+                                                 [CHECK_OF_READS] = true,
+                                                 [CHECK_OF_RACES] =
+                                                     control->is_found && control_frees_kernel(control) &&
+                                                     (!control_has_cure(control) || control->repairs.count)});
     findings.known = true;
     for (size_t index = 0; findings.known && index < CHECK_COUNT; index++) {
         add_findings(&results.of[index], &findings);

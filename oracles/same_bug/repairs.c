@@ -1,5 +1,6 @@
 /* Under a repair, the repaired program says what is right. So it must stay as sound as it was in the project,
  * and each other change that mended the project must mend a candidate too: any of them may be the real fix.
+ * The two programs differ so little that compute-sanitizer sees the other only in audits.
  */
 #include <sys/param.h>
 
@@ -18,7 +19,6 @@ typedef enum RepairTest {
     REPAIRED_IN_BOUNDS,
     REPAIRED_INITIALIZED,
     REPAIRED_WITHOUT_RACE,
-    UNREPAIRED_WITHOUT_RACE,
     REPAIRED_WHATEVER_MEMORY_HOLDS,
     UNREPAIRED_WHATEVER_MEMORY_HOLDS,
     OTHER_REPAIR,
@@ -28,7 +28,6 @@ static const char *const complaints[] = {
     [REPAIRED_IN_BOUNDS] = "makes an invalid memory access once it is repaired",
     [REPAIRED_INITIALIZED] = "reads memory that nothing wrote once it is repaired",
     [REPAIRED_WITHOUT_RACE] = "has a race once it is repaired",
-    [UNREPAIRED_WITHOUT_RACE] = "also has a race",
     [REPAIRED_WHATEVER_MEMORY_HOLDS] = "depends on fresh memory once it is repaired",
     [UNREPAIRED_WHATEVER_MEMORY_HOLDS] = "depends on fresh memory",
     [OTHER_REPAIR] = "is not mended by each change that mends the project",
@@ -83,7 +82,6 @@ static bool holds(Evidence *evidence, RepairTest test) {
     case REPAIRED_INITIALIZED:
         return is_clean(evidence, &oracle_initcheck);
     case REPAIRED_WITHOUT_RACE:
-    case UNREPAIRED_WITHOUT_RACE:
         return !has_shared_memory(evidence->request.program) || is_clean(evidence, &oracle_race);
     case REPAIRED_WHATEVER_MEMORY_HOLDS:
     case UNREPAIRED_WHATEVER_MEMORY_HOLDS:
@@ -100,7 +98,7 @@ static void run_test(Evidence *evidence, size_t test, void *context) {
         return;
     }
     const Program *program = evidence->request.program;
-    program = test == UNREPAIRED_WITHOUT_RACE || test == UNREPAIRED_WHATEVER_MEMORY_HOLDS
+    program = test == UNREPAIRED_WHATEVER_MEMORY_HOLDS
                   ? program_retain(program)
                   : patch_apply(repairs->items[test < OTHER_REPAIR ? 0 : test - OTHER_REPAIR + 1], program);
     evidence->request.program = program;
@@ -127,6 +125,7 @@ static void learn(Evidence *original, const ObservedFailure *observed, Reference
     size_t count = original->context->goal->control.repairs.count;
     (void)observed;
     if (count) {
+        strings_add_new(&kept->flags, SANITIZER_BUILD_FLAG);
         unsigned all = (1u << (OTHER_REPAIR + count - 1)) - 1;
         kept->notes.repair_tests = all & ~run_tests(original, all);
     }

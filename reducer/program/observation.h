@@ -26,8 +26,9 @@ typedef struct Request {
     const char *nvcc;           /* another compiler than the machine's */
     const Strings *flags;       /* added to each step that compiles or links, over any that they contradict */
     const Strings *environment; /* added to the run's; "NAME=value" */
-    const char *snapshot;       /* a folder on this machine that gets what the probe takes */
-    const Strings *wrapper;     /* words put before the run command */
+    const char *choice;   /* one of those, which only the program reads, so that a warm host can serve any */
+    const char *snapshot; /* a folder on this machine that gets what the probe takes */
+    const Strings *wrapper; /* words put before the run command */
     /* Of TRIAL_BUILD: all that is asked is how this stage of nvcc fails. Later ones may be left out, and
      * the toolkit's headers pruned. */
     const char *failing_tool;

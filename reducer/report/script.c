@@ -307,6 +307,8 @@ static void add_comparison_with_repair(Script *script, const char *run) {
     shell_quote(&test, lines);
     text_add(&test, " ]");
     line(script, "%s 2>&1 | tee %s", run, log);
+    line(script, "if ! grep -q '" COMPARED_LINES "' %s; then", log);
+    add_cannot_tell(script);
     add_verdict(script, text_string(&test), "'wrong-result: the output differs from that of the control'",
                 "1");
     text_free(&test);

@@ -21,6 +21,16 @@ static bool is_upload(const Use *use) {
            call->arguments.count > 1 && call->arguments.items[1] == argument;
 }
 
+/* No tool sees this in a kernel. */
+static bool reads_element(const Use *use) {
+    const Code *element = use->code;
+    while (element && element->parent && element->parent->children.items[0] == element &&
+           lexical_is(element->source, lexical_index(element->source, element->span.end), "[")) {
+        element = element->parent;
+    }
+    return element && element != use->code && type_is_number(element->type) && !element->is_place;
+}
+
 static bool leaves_alone(const Use *use) {
     size_t before = lexical_index(use->source, use->span.start) - 1;
     return lexical_is(use->source, before - lexical_is(use->source, before, "("), "sizeof free");
@@ -29,13 +39,14 @@ static bool leaves_alone(const Use *use) {
 Strings unset_uploads(const DeclGraph *graph) {
     Strings names = {0};
     array_each (local, &graph->decls) {
-        bool is_unset = starts_unset(*local), is_uploaded = false;
+        bool is_unset = starts_unset(*local), is_read = false;
         for (size_t i = 0; is_unset && i < (*local)->uses.count; i++) {
             const Use *use = (*local)->uses.items[i];
-            is_uploaded |= is_upload(use);
-            is_unset = is_upload(use) || leaves_alone(use);
+            bool reads = is_upload(use) || reads_element(use);
+            is_read |= reads;
+            is_unset = reads || leaves_alone(use);
         }
-        if (is_unset && is_uploaded) {
+        if (is_unset && is_read) {
             strings_add_new(&names, (*local)->name);
         }
     }

@@ -145,14 +145,16 @@ char *tweak_patch(const Tweak *tweak) {
 }
 
 const Program *tweaks_mark(const Program *program, const Tweak *tweaks, size_t count) {
-    Regions causes = {0};
+    Regions causes = {0}, links = {0};
     for (const Tweak *tweak = tweaks; tweak < tweaks + count; tweak++) {
-        regions_add(&causes, tweak->source, tweak_context(tweak));
+        regions_add(&causes, tweak->source, tweak->span);
+        regions_add(&links, tweak->source, tweak_context(tweak));
         if (tweak->needs && tweak->needs->source->kind == SOURCE_CODE) {
             regions_add(&causes, tweak->needs->source, tweak->needs->name_span);
         }
     }
-    const Program *marked = marks_apply_to(program, &causes, NULL);
+    const Program *marked = marks_apply_to(program, &causes, &links);
+    array_free(&links);
     array_free(&causes);
     return marked;
 }

@@ -9,6 +9,7 @@
 #include "program/lexical.h"
 
 #define SAMPLE "cured-element "
+#define SAMPLED_COUNT "cured-elements "
 
 enum { DESTINATION = 0, SIZE = 2, SAMPLES = 1024, MOST_LINES = 16 * SAMPLES };
 
@@ -116,7 +117,8 @@ static uint32_t offset_of_reading(const DeclGraph *graph, const Code *download) 
 }
 
 /* What stands before the word printf, and what after it. */
-static void write_print(const Code *download, int64_t element, const char *texts[2], Arena *arena) {
+static void write_print(const Code *download, PrintedElement printed, const char *texts[2], Arena *arena) {
+    int64_t element = printed.index;
     const Code *destination = destination_of(download);
     const char *size = lexical_spelling(download->source, download->arguments.items[SIZE]->span, arena);
     const PlainType *plain = element_of(download);
@@ -127,15 +129,18 @@ static void write_print(const Code *download, int64_t element, const char *texts
                                 size, lexical_spelling(download->source, destination->span, arena));
         texts[1] = "(\"" COMPARED_START "%u\\n\", checksum); }";
     } else if (element == PRINTED_SAMPLES) {
-        texts[0] = arena_format(
-            arena,
-            " { static int cured_lines; long cured_count = (%s) / sizeof(%s); for (long cured_at = 0; "
-            "cured_at < cured_count && cured_lines++ < %d; cured_at += cured_count / %d | 1) ",
-            size, plain->type, MOST_LINES, SAMPLES);
+        texts[0] =
+            arena_format(arena,
+                         " { static int cured_lines; long cured_count = (%s) / sizeof(%s); "
+                         "printf(\"\\n" SAMPLED_COUNT "%%ld\\n\", cured_count); for (long cured_at = 0; "
+                         "cured_at < cured_count && cured_lines++ < %d; cured_at += cured_count / %d | 1) ",
+                         size, plain->type, MOST_LINES, SAMPLES);
         texts[1] = arena_format(arena, "(\"\\n" SAMPLE "%%ld %%%s\\n\", cured_at, %s); }", plain->conversion,
                                 element_at(destination, "cured_at", arena));
     } else {
-        texts[0] = " ";
+        texts[0] = printed.may_be_missing ? arena_format(arena, " if ((%s) / sizeof(%s) > %" PRId64 ") ",
+                                                         size, plain->type, element)
+                                          : " ";
         texts[1] = arena_format(arena, "(\"" COMPARED_START "%%%s\\n\", %s); ", plain->conversion,
                                 element_at(destination, arena_format(arena, "%" PRId64, element), arena));
     }
@@ -162,15 +167,16 @@ void printing_make_room(const DeclGraph *graph, const Source *source, uint32_t o
     }
 }
 
-const Program *printing_add(const DeclGraph *graph, const Code *download, int64_t element,
+const Program *printing_add(const DeclGraph *graph, const Code *download, PrintedElement printed,
                             const Frames *reported) {
+    int64_t element = printed.index;
     const Source *source = download->source;
     uint32_t offset = offset_of_reading(graph, download);
     Arena arena = {0};
     const char *texts[2];
     const Program *printing = NULL;
     if (offset && (element_of(download) || element == PRINTED_CHECKSUM)) {
-        write_print(download, element, texts, &arena);
+        write_print(download, printed, texts, &arena);
         Span origin = {download->span.start, download->span.start + 1};
         const Piece pieces[] = {{source, origin, .text = texts[0]},
                                 {source, origin, .text = "printf", .mark = MARK_CAUSE},
@@ -184,7 +190,7 @@ const Program *printing_add(const DeclGraph *graph, const Code *download, int64_
                             .piece_count = COUNT_OF(pieces)});
         printing_make_room(graph, source, offset, reported, &recipe, &edits, &arena);
         array_push(&edits, {.kind = EDIT_SET_RECIPE, .recipe = &recipe});
-        if (element >= 0) {
+        if (element >= 0 && !printed.may_be_missing) {
             Span size = download->arguments.items[SIZE]->span;
             Piece one = {
                 source, size,
@@ -201,8 +207,19 @@ const Program *printing_add(const DeclGraph *graph, const Code *download, int64_
     return printing;
 }
 
+/* The statement may download other buffers too. */
+static int64_t fewest_elements(const char *output) {
+    int64_t fewest = INT64_MAX;
+    for (char *at = strstr(output, SAMPLED_COUNT); at; at = strstr(at, SAMPLED_COUNT)) {
+        int64_t count = strtoll(at + strlen(SAMPLED_COUNT), &at, 10);
+        fewest = count < fewest ? count : fewest;
+    }
+    return fewest;
+}
+
 /* At either end of those that differ, a race may be a close one. */
-int64_t printing_choose(const char *output, const char *other) {
+PrintedElement printing_choose(const char *output, const char *other) {
+    int64_t fewest = fewest_elements(output);
     Array(int64_t) differing = {0};
     bool has_first = false;
     while ((output = strstr(output, SAMPLE)) && (other = strstr(other, SAMPLE))) {
@@ -217,5 +234,5 @@ int64_t printing_choose(const char *output, const char *other) {
                       : differing.count ? differing.items[differing.count / 2]
                                         : PRINTED_CHECKSUM;
     array_free(&differing);
-    return element;
+    return (PrintedElement){element, element >= fewest};
 }

@@ -8,6 +8,11 @@
 /* In place of an element's index. */
 enum { PRINTED_CHECKSUM = -1, PRINTED_SAMPLES = -2 };
 
+typedef struct PrintedElement {
+    int64_t index;
+    bool may_be_missing; /* the statement also downloads buffers that are too short to have it */
+} PrintedElement;
+
 bool printing_is_download(const Code *call);
 /* The last plain copy to the host among these, with its stack; NULL if there is none. */
 const Code *printing_find_download(const DeclGraph *graph, const Precursors *calls, const Frames **stack);
@@ -16,7 +21,7 @@ bool printing_gets_whole_numbers(const Code *download);
 void printing_make_room(const DeclGraph *graph, const Source *source, uint32_t offset, const Frames *reported,
                         Recipe *recipe, Edits *edits, Arena *arena);
 /* It makes that room too. NULL if there is no such variant; else the caller releases it. */
-const Program *printing_add(const DeclGraph *graph, const Code *download, int64_t element,
+const Program *printing_add(const DeclGraph *graph, const Code *download, PrintedElement printed,
                             const Frames *reported);
 /* An element that differs between two outputs of PRINTED_SAMPLES; else PRINTED_CHECKSUM. */
-int64_t printing_choose(const char *output, const char *other);
+PrintedElement printing_choose(const char *output, const char *other);

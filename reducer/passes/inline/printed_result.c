@@ -76,6 +76,8 @@ static bool print_in_kernel(Rewrite *rewrite, const Code *print) {
     write_print(rewrite, print, store);
     rewrite_replace(rewrite, print->source, print->span, ";");
     rewrite_replace(rewrite, download->source, meaning_span(download), "cudaDeviceSynchronize()");
+    /* Under the probe, the result would be printed without it too. */
+    array_last(&array_last(&rewrite->changes)->pieces)->mark = MARK_CAUSE;
     return true;
 }
 

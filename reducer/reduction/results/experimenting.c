@@ -54,6 +54,8 @@ static const Program *mark_cause(Experimenting *work, bool follows) {
     return marked;
 }
 
+static const PrintedElement checksum = {.index = PRINTED_CHECKSUM};
+
 typedef struct Listings {
     const Experimenting *work;
     const Program *program;
@@ -66,14 +68,17 @@ static void list_elements(void *context, size_t is_controlled) {
                                                             is_controlled, &listings->work->cancel);
 }
 
-static int64_t differing_element(const Experimenting *work, const DeclGraph *graph, const Code *download) {
-    Listings listings = {
-        work, printing_add(graph, download, PRINTED_SAMPLES, &work->subject->failure.reported), {0}};
+static PrintedElement differing_element(const Experimenting *work, const DeclGraph *graph,
+                                        const Code *download) {
+    Listings listings = {work,
+                         printing_add(graph, download, (PrintedElement){.index = PRINTED_SAMPLES},
+                                      &work->subject->failure.reported),
+                         {0}};
     if (!listings.program) {
-        return PRINTED_CHECKSUM;
+        return checksum;
     }
     parallel_for(2, 2, list_elements, &listings);
-    int64_t element = printing_choose(listings.outputs[0], listings.outputs[1]);
+    PrintedElement element = printing_choose(listings.outputs[0], listings.outputs[1]);
     free(listings.outputs[0]);
     free(listings.outputs[1]);
     program_release(listings.program);
@@ -81,7 +86,7 @@ static int64_t differing_element(const Experimenting *work, const DeclGraph *gra
 }
 
 static bool compare_element(Experimenting *work, const DeclGraph *graph, const Code *download,
-                            int64_t element) {
+                            PrintedElement element) {
     Subject *subject = work->subject;
     const Program *printing = printing_add(graph, download, element, &subject->failure.reported);
     bool compares =
@@ -102,9 +107,9 @@ static bool compare_download(Experimenting *work, const Program *program, bool t
     const Code *download = racing ? racing : printing_find_download(graph, &precursors, &stack);
     bool compares = download && (takes_any_numbers || printing_gets_whole_numbers(download));
     if (compares) {
-        int64_t element = differing_element(work, graph, download);
+        PrintedElement element = differing_element(work, graph, download);
         compares = compare_element(work, graph, download, element) ||
-                   (element != PRINTED_CHECKSUM && compare_element(work, graph, download, PRINTED_CHECKSUM));
+                   (element.index != PRINTED_CHECKSUM && compare_element(work, graph, download, checksum));
     }
     for (size_t i = 0; compares && i < stack->count; i++) {
         array_push(&lead->printed_at, frame_copy(&stack->items[i]));

@@ -76,6 +76,13 @@ static char *host_script(const CandidateFolder *candidate, const CandidateFolder
     const Recipe *own = &candidate->request->program->recipe;
     char *host = path_join(scratch->parts, WARM_HOST);
     Request request = *candidate->request;
+    Strings environment = {0};
+    for (size_t i = 0; request.environment && i < request.environment->count; i++) {
+        if (!string_equal(request.environment->items[i], request.choice)) {
+            strings_add(&environment, request.environment->items[i]);
+        }
+    }
+    request.environment = &environment;
     request.program = program_new((Sources){0}, (Recipe){.run = shell_format("%s", host),
                                                          .is_sealed = true,
                                                          .inherited = strings_copy(&own->inherited),
@@ -88,6 +95,7 @@ static char *host_script(const CandidateFolder *candidate, const CandidateFolder
                                       .events = home->events,
                                       .device = device});
     program_release(request.program);
+    strings_free(&environment);
     free(host);
     return script;
 }
@@ -218,11 +226,13 @@ static void add_word(Text *order, const char *word) {
     text_append(order, word, strlen(word) + 1);
 }
 
-static bool give_order(WarmHost *host, const Strings *words, const Text *library, uint64_t start) {
+static bool give_order(WarmHost *host, const char *choice, const Strings *words, const Text *library,
+                       uint64_t start) {
     char *path = path_join(host->home.temporary, path_name(words->items[0]));
     Text order = {0};
     add_word(&order, host->home.folder);
     add_word(&order, path);
+    add_word(&order, choice ? choice : "");
     text_format(&order, "%" PRIu64, start);
     add_word(&order, "");
     text_format(&order, "%zu", words->count);
@@ -275,8 +285,9 @@ static WarmEnd visit(WarmHost *host, Resolver *resolver, const CandidateFolder *
         return WARM_UNLIKE;
     }
     Outcome outcome = {0};
-    WarmEnd end =
-        give_order(host, words, library, start) ? await_end(host, candidate, &outcome) : WARM_UNLIKE;
+    WarmEnd end = give_order(host, candidate->request->choice, words, library, start)
+                      ? await_end(host, candidate, &outcome)
+                      : WARM_UNLIKE;
     host->runs++;
     observation->was_warm = true;
     if (end == WARM_UNLIKE || trouble_of_run(&outcome, host->home.root)) {

@@ -22,7 +22,7 @@ enum { MOST_RUNS = 200, MOST_ARGUMENTS = 1024 };
 _Alignas(4096) _Thread_local char guest_variables[WARM_THREAD_BYTES];
 
 typedef struct Guest {
-    char *folder, *path, *offset, *arguments[MOST_ARGUMENTS + 1];
+    char *folder, *path, *variable, *offset, *arguments[MOST_ARGUMENTS + 1];
     int count, status;
     void *library;
     pthread_t thread;
@@ -81,7 +81,8 @@ static bool read_word(FILE *orders, char **word) {
 static bool read_order(FILE *orders, Guest *guest) {
     char *count = NULL;
     bool is_whole = read_word(orders, &guest->folder) && read_word(orders, &guest->path) &&
-                    read_word(orders, &guest->offset) && read_word(orders, &count);
+                    read_word(orders, &guest->variable) && read_word(orders, &guest->offset) &&
+                    read_word(orders, &count);
     guest->count = is_whole ? (int)strtol(count, NULL, 10) : 0;
     free(count);
     for (int i = 0; is_whole && i < guest->count; i++) {
@@ -111,7 +112,8 @@ static bool run(Guest *guest) {
     srand(1); // NOLINT(cert-msc32-c,cert-msc51-cpp): as in a new process
     seed48((unsigned short[3]){0});
     probe->begin();
-    if (chdir(guest->folder) != 0 || pthread_create(&thread, NULL, run_guest, guest) != 0) {
+    if ((*guest->variable && putenv(guest->variable) != 0) || chdir(guest->folder) != 0 ||
+        pthread_create(&thread, NULL, run_guest, guest) != 0) {
         return false;
     }
     pthread_join(thread, NULL);

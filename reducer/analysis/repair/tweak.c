@@ -144,16 +144,22 @@ char *tweak_patch(const Tweak *tweak) {
     return patch;
 }
 
-const Program *tweaks_mark(const Program *program, const Tweak *tweaks, size_t count) {
+const Program *tweaks_mark(const DeclGraph *graph, const Tweak *tweaks, size_t count) {
     Regions causes = {0}, links = {0};
     for (const Tweak *tweak = tweaks; tweak < tweaks + count; tweak++) {
         regions_add(&causes, tweak->source, tweak->span);
         regions_add(&links, tweak->source, tweak_context(tweak));
+        Uses uses = graph_uses_in(graph, tweak->source, tweak_context(tweak));
+        array_each (use, &uses) { /* the real fix may name them */
+            if (decl_is_variable((*use)->target) && (*use)->code && !(*use)->code->constant) {
+                regions_add(&causes, tweak->source, (*use)->span);
+            }
+        }
         if (tweak->needs && tweak->needs->source->kind == SOURCE_CODE) {
             regions_add(&causes, tweak->needs->source, tweak->needs->name_span);
         }
     }
-    const Program *marked = marks_apply_to(program, &causes, &links);
+    const Program *marked = marks_apply_to(graph->program, &causes, &links);
     array_free(&links);
     array_free(&causes);
     return marked;

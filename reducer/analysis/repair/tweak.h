@@ -50,5 +50,6 @@ Span tweak_context(const Tweak *tweak);
 char *tweak_words(const Tweak *tweak);
 /* As patch_restate would give it. The caller frees it. */
 char *tweak_patch(const Tweak *tweak);
-/* The Program with what each changes marked as a cause, and its context as links. The caller releases it. */
-const Program *tweaks_mark(const Program *program, const Tweak *tweaks, size_t count);
+/* The graph's Program with what each changes marked as a cause, and its context as links. The caller releases
+ * it. */
+const Program *tweaks_mark(const DeclGraph *graph, const Tweak *tweaks, size_t count);

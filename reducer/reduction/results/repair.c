@@ -2,7 +2,6 @@
  * there is built and run again as it would be written. */
 #include "reduction/results/repair.h"
 
-#include <math.h>
 #include <sys/param.h>
 
 #include "analysis/graph/call_path.h"
@@ -17,8 +16,7 @@ enum {
     FEWEST_IN_BUILD = 3, /* of those that are sifted for one that does not compile */
     MOST_OWN_BUILDS = 8, /* in a round */
 };
-/* Once a repair is found, others are sought only a little longer. */
-static const double most_seconds = 60, further_seconds = 10;
+static const double most_seconds = 60;
 
 typedef Array(Tweak) TweakList;
 
@@ -130,6 +128,13 @@ static size_t add_builds(RepairSearch *search, const TweakList *tweaks, size_t n
     return next;
 }
 
+/* The first repair may only hide the mistake, so the search goes on for others. */
+static void drop_far_fetched(TweakList *tweaks) {
+    while (tweaks->count && array_last(tweaks)->likelihood == SLIP_FAR_FETCHED) {
+        tweaks->count--;
+    }
+}
+
 static void try_tweaks(RepairSearch *search, const Tweaks *tweaks) {
     TweakList switched = {0}, others = {0};
     array_each (tweak, &tweaks->list) {
@@ -144,7 +149,8 @@ static void try_tweaks(RepairSearch *search, const Tweaks *tweaks) {
         }
         run_round(search);
         if (search->repairs.count) {
-            search->cancel.deadline = fmin(search->cancel.deadline, clock_now() + further_seconds);
+            drop_far_fetched(&switched);
+            drop_far_fetched(&others);
         }
     }
     array_each (build, &search->builds) {
@@ -233,7 +239,7 @@ const Program *repair_seek(const Setup *setup, Subject *subject, Analysis *analy
     const Program *marked = NULL;
     if (tells) {
         take_as_control(&search.repairs, lead, &subject->failure);
-        marked = tweaks_mark(subject->program, search.repairs.items, search.repairs.count);
+        marked = tweaks_mark(graph, search.repairs.items, search.repairs.count);
     }
     array_free(&search.repairs);
     tweaks_free(&tweaks);

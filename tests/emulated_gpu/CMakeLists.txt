@@ -17,8 +17,6 @@ foreach(tool nvidia-smi compute-sanitizer cuda-gdb)
   configure_file(bin/${tool}.sh "${gpu}/bin/${tool}" COPYONLY)
 endforeach()
 file(MAKE_DIRECTORY "${gpu}/lib")
-add_custom_command(OUTPUT "${gpu}/bin/nvcc"
-  COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/shadow-toolkit.sh" "${toolkit}" "${gpu}" VERBATIM)
 file(CREATE_LINK libcuda.so.1 "${gpu}/lib/libcuda.so" SYMBOLIC)
 file(CREATE_LINK libcudart.so.13 "${gpu}/lib/libcudart.so" SYMBOLIC)
 
@@ -84,4 +82,8 @@ target_link_libraries(emulated_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS}
 target_link_options(emulated_runtime PRIVATE LINKER:--default-symver,-z,defs)
 set_target_properties(emulated_runtime PROPERTIES OUTPUT_NAME cudart SUFFIX .so.13 LINKER_LANGUAGE C)
 
-add_custom_target(emulated_gpu DEPENDS emulated_driver emulated_runtime "${gpu}/bin/nvcc")
+add_executable(emulated_nvcc bin/nvcc.c "${reducer}/base/memory.c" "${reducer}/base/text.c")
+target_compile_definitions(emulated_nvcc PRIVATE REAL_NVCC="${CURED_NVCC}")
+set_target_properties(emulated_nvcc PROPERTIES OUTPUT_NAME nvcc RUNTIME_OUTPUT_DIRECTORY "${gpu}/bin")
+
+add_custom_target(emulated_gpu DEPENDS emulated_nvcc emulated_driver emulated_runtime)

@@ -37,8 +37,11 @@ foreach(script IN LISTS scripts)
                                           ENVIRONMENT "CURED=${CMAKE_BINARY_DIR}/bin/cured")
 endforeach()
 
-# Its runtime is that of CUDA 13.
-add_subdirectory(emulated_gpu EXCLUDE_FROM_ALL)
-add_dependencies(unit_tests emulated_gpu)
+# The emulated GPU has the runtime of CUDA 13.
+file(STRINGS "${CURED_CUDA_INCLUDE}/cuda.h" is_cuda_13 REGEX "^#define CUDA_VERSION 13")
+if(is_cuda_13 AND NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(emulated_gpu EXCLUDE_FROM_ALL)
+  add_dependencies(unit_tests emulated_gpu)
+endif()
 
 add_subdirectory(fuzz)

@@ -9,7 +9,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${gpu}/lib")
 include_directories("${reducer}" "${PROJECT_SOURCE_DIR}")
 include_directories(SYSTEM "${CURED_CUDA_INCLUDE}" "${CMAKE_BINARY_DIR}/generated")
-# Frames without source lines, like those of NVIDIA's libraries.
+# Frames without source lines or private names, like those of NVIDIA's libraries.
 add_compile_options(-O2 -g0 -ffunction-sections -fno-semantic-interposition -Wno-missing-prototypes
                     -Wno-deprecated-declarations)
 
@@ -61,7 +61,7 @@ endforeach()
 target_link_libraries(emulated_driver PRIVATE -Wl,--whole-archive "${here}/driver_entries.a" -Wl,--no-whole-archive
                                               emulated_machine emulated_cupti recorder)
 target_link_options(emulated_driver PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/driver/exports.map"
-                    LINKER:-Bsymbolic,-z,nodelete,-z,defs,--gc-sections,--as-needed)
+                    LINKER:-Bsymbolic,-z,nodelete,-z,defs,--gc-sections,--as-needed,--strip-all)
 set_target_properties(emulated_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1)
 
 add_library(emulated_model_runtime STATIC $<TARGET_OBJECTS:runtime_shared> $<TARGET_OBJECTS:release_13000>)
@@ -74,6 +74,7 @@ add_dependencies(emulated_runtime_calls emulated_runtime_entries)
 add_custom_command(OUTPUT cudart.o "${gpu}/lib/libcudart_static.a"
   COMMAND "${CMAKE_LINKER}" -r -o cudart.o $<TARGET_OBJECTS:emulated_runtime_calls> --whole-archive runtime_entries.a
   COMMAND "${CMAKE_OBJCOPY}" --wildcard -G "cuda[A-Z]*" -G "__cuda*" cudart.o
+  COMMAND "${CMAKE_OBJCOPY}" --strip-unneeded cudart.o
   COMMAND "${CMAKE_AR}" rcs "${gpu}/lib/libcudart_static.a" cudart.o
   DEPENDS emulated_runtime_calls $<TARGET_OBJECTS:emulated_runtime_calls> "${here}/runtime_entries.a"
   COMMAND_EXPAND_LISTS VERBATIM)

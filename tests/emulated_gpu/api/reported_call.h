@@ -25,17 +25,17 @@ typedef struct CallReporter {
 
 #define CALL_REPORTER_SYMBOL "emulated_gpu_reporter"
 
-#define REPORT_STATUS(function, all, answer)                       \
-    ReportedCall reported = {.name = #function, .arguments = all}; \
-    if (reported_call_begin(&reported)) {                          \
-        reported.status = (int)(answer);                           \
-    }                                                              \
-    reported_call_end(&reported);                                  \
+#define REPORT_STATUS(function, all, answer)                         \
+    ReportedCall reported = {.name = #function, .arguments = (all)}; \
+    if (reported_call_begin(&reported)) {                            \
+        reported.status = (int)(answer);                             \
+    }                                                                \
+    reported_call_end(&reported);                                    \
     return reported.status
 
-#define REPORT_TEXT(function, all, answer)                         \
-    ReportedCall reported = {.name = #function, .arguments = all}; \
-    reported_call_begin(&reported);                                \
-    const char *text = answer;                                     \
-    reported_call_end(&reported);                                  \
+#define REPORT_TEXT(function, all, answer)                           \
+    ReportedCall reported = {.name = #function, .arguments = (all)}; \
+    reported_call_begin(&reported);                                  \
+    const char *text = answer;                                       \
+    reported_call_end(&reported);                                    \
     return text

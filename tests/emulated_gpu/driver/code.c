@@ -99,7 +99,10 @@ static void decode(const Kernel *kernel, KernelCode *code) {
 
 const DecodedModule *code_decode(Kernel *kernel) {
     KernelCode *code = (KernelCode *)number_table_get(&codes, (uintptr_t)kernel);
-    if (code->ptx && !code->launch.kernel) {
+    if (!code || !code->ptx) {
+        return NULL;
+    }
+    if (!code->launch.kernel) {
         decode(kernel, code);
     }
     textures_give(&code->launch);

@@ -35,7 +35,8 @@ typedef struct Evidence {
     const Reference *kept; /* the failure to look for; NULL until one is adopted */
     Notes *unconfirmed; /* of `kept`, in a further run of the original: they lose what it does not repeat */
     JudgeInput input;
-    bool is_glance; /* compute-sanitizer runs only if it shows the failure itself */
+    bool is_glance;  /* compute-sanitizer runs only if it shows the failure itself */
+    bool is_audited; /* with fresh memory filled, after it has passed all other invariants */
     Request request;
     Observation observation;
     double sanitizer_seconds;    /* the limit of a further run under compute-sanitizer; 0 for the usual one */

@@ -78,7 +78,7 @@ static void hasten(const Baseline *baseline, Request *request, Strings *environm
     strings_add(flags, "-maxrregcount=64");
     strings_add(environment, BLOCKING_LAUNCHES);
     strings_add(environment, CONNECTIONS_VARIABLE "=1");
-    strings_take(environment, string_format(EVENTS_PATIENCE_VARIABLE "=%.0f", 100 + 1000 * seconds));
+    strings_take(environment, string_format(EVENTS_PATIENCE_VARIABLE "=%.0f", 250 + 1000 * seconds));
 }
 
 Evidence variant_run(const Baseline *baseline, const char *flags, const char *variables) {

@@ -93,6 +93,7 @@ static FilledRun judge_filled(Evidence *run, bool fills_stack) {
 /* Gathers the run. False if the compiler cannot fill the stack, as gcc cannot before 12. */
 static bool run_filled(Profiling *profiling, Fill fill, bool fills_stack, Evidence *run) {
     *run = profiling->base;
+    run->is_audited = true;
     Strings flags = strings_copy(run->request.flags), environment = strings_copy(run->request.environment);
     request_fill(fill, fills_stack, &flags, &environment);
     run->request.flags = &flags;

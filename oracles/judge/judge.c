@@ -26,6 +26,7 @@
 #include "oracles/same_bug/assertion.h"
 #include "oracles/same_bug/fingerprint.h"
 #include "oracles/same_bug/invariants.h"
+#include "oracles/same_bug/repairs.h"
 
 /* A reproducer must also build. */
 static const double reproducer_seconds = 3600;
@@ -263,6 +264,9 @@ static void update_environment(Judge *judge) {
     strings_free(&judge->environment);
     judge->environment = connections_environment(&judge->kept);
     add_patience(&judge->kept, &judge->environment);
+    if (repairs_compare_fills(&judge->kept)) {
+        strings_add(&judge->environment, EVENTS_FILL_VARIABLE "=0");
+    }
 }
 
 static Evidence evidence_for(const Judge *judge, const Program *program, const Cancel *cancel) {
@@ -286,8 +290,9 @@ static bool measure(Judge *judge, const Program *program, const Cancel *cancel, 
     Cancel limited = {.parent = cancel, .deadline = judge->deadline};
     Evidence run = evidence_for(judge, program, &limited);
     run.unconfirmed = &judge->kept.notes;
-    /* From its project, or its dumps. */
-    bool is_familiar = judge->is_replay || judge->lead.control.has_stand_ins || judge->kept.notes.waits.count;
+    /* From its project, its dumps, or the many runs of a search for repairs. */
+    bool is_familiar = judge->is_replay || judge->lead.control.has_stand_ins ||
+                       judge->lead.control.repairs.count || judge->kept.notes.waits.count;
     RunTally tally = rate_measure(&run, is_familiar, judge->jobs);
     judge->kept.notes.unmeasured = false;
     if (tally.trouble && cancel_is_raised(&limited) && !cancel_is_raised(cancel)) {
@@ -446,6 +451,7 @@ static bool remember(Judge *judge, Error *error) {
     update_environment(judge);
     if (adopted) {
         invariants_learn(evidence, last->chosen, kept);
+        update_environment(judge);
     }
     return evidence->trouble ? error_set(error, "%s", evidence->trouble) : adopted;
 }

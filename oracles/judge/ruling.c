@@ -175,8 +175,10 @@ static Verdict rule(Evidence *evidence, JudgeDepth depth) {
 }
 
 Verdict judge_run(Evidence *evidence, JudgeDepth depth) {
-    if (evidence->context->goal->control.is_compared && evidence->input == INPUT_CANDIDATE &&
-        !evidence->is_glance) {
+    const Control *control = &evidence->context->goal->control;
+    /* A patch takes a build of its own, which a glance should not wait for afterwards. */
+    if (control->is_compared && evidence->input == INPUT_CANDIDATE &&
+        (!evidence->is_glance || control->patch)) {
         control_gather_beside(evidence);
     } else {
         evidence_gather(evidence);

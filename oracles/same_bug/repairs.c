@@ -2,6 +2,8 @@
  * and each other change that mended the project must mend a candidate too: any of them may be the real fix.
  * The two programs differ so little that compute-sanitizer sees the other only in audits.
  */
+#include "oracles/same_bug/repairs.h"
+
 #include <sys/param.h>
 
 #include "oracles/control/control.h"
@@ -54,7 +56,8 @@ static bool is_clean(Evidence *evidence, const Oracle *tool) {
     return is;
 }
 
-/* Without the project's check, the wrong result too must be one that the code works out. */
+/* Without the project's check, the wrong result too must be one that the code works out. All other runs have
+ * zeros. */
 static bool is_alike_when_filled(Evidence *evidence, bool is_repaired) {
     Request request = evidence->request;
     Strings environment = request.environment ? strings_copy(request.environment) : (Strings){0};
@@ -121,6 +124,10 @@ static unsigned run_tests(Evidence *evidence, unsigned wanted) {
     return failed;
 }
 
+bool repairs_compare_fills(const Reference *kept) {
+    return kept->notes.repair_tests & 1U << UNREPAIRED_WHATEVER_MEMORY_HOLDS;
+}
+
 static void learn(Evidence *original, const ObservedFailure *observed, Reference *kept) {
     size_t count = original->context->goal->control.repairs.count;
     (void)observed;
@@ -132,7 +139,7 @@ static void learn(Evidence *original, const ObservedFailure *observed, Reference
 }
 
 static char *reject_reason(Evidence *candidate, const ObservedFailure *observed) {
-    unsigned wanted = candidate->is_glance ? 0 : candidate->kept->notes.repair_tests;
+    unsigned wanted = candidate->is_glance || candidate->is_audited ? 0 : candidate->kept->notes.repair_tests;
     unsigned failed = wanted ? run_tests(candidate, wanted) : 0;
     (void)observed;
     return failed ? string_copy(complaints[MIN(__builtin_ctz(failed), OTHER_REPAIR)]) : NULL;

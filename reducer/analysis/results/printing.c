@@ -61,12 +61,24 @@ static const PlainType *element_of(const Code *download) {
     return element;
 }
 
+static const PlainType *type_printed(const Code *download, PrintedElement printed) {
+    static const PlainType word = {"int", "d"};
+    return element_of(download) || !printed.takes_any ? element_of(download) : &word;
+}
+
 bool printing_gets_whole_numbers(const Code *download) {
     return element_of(download) && !strchr(element_of(download)->conversion, 'g');
 }
 
-static const char *element_at(const Code *destination, const char *index, Arena *arena) {
+static const char *element_at(const Code *download, const char *index, Arena *arena) {
+    const Code *destination = destination_of(download);
     const Source *source = destination->source;
+    if (!element_of(download)) {
+        return arena_format(arena, "((int *)%s)[%s]",
+                            arena_format(arena, destination->kind == CODE_OTHER_EXPRESSION ? "(%s)" : "%s",
+                                         lexical_spelling(source, destination->span, arena)),
+                            index);
+    }
     const Code *addressed = code_addressed(destination);
     size_t end = lexical_index(source, destination->span.end);
     if (addressed && string_equal(index, "0")) {
@@ -121,7 +133,7 @@ static void write_print(const Code *download, PrintedElement printed, const char
     int64_t element = printed.index;
     const Code *destination = destination_of(download);
     const char *size = lexical_spelling(download->source, download->arguments.items[SIZE]->span, arena);
-    const PlainType *plain = element_of(download);
+    const PlainType *plain = type_printed(download, printed);
     if (element == PRINTED_CHECKSUM) {
         texts[0] = arena_format(arena,
                                 " { unsigned checksum = 0; for (size_t byte = 0; byte < (%s); byte++) "
@@ -136,13 +148,13 @@ static void write_print(const Code *download, PrintedElement printed, const char
                          "cured_at < cured_count && cured_lines++ < %d; cured_at += cured_count / %d | 1) ",
                          size, plain->type, MOST_LINES, SAMPLES);
         texts[1] = arena_format(arena, "(\"\\n" SAMPLE "%%ld %%%s\\n\", cured_at, %s); }", plain->conversion,
-                                element_at(destination, "cured_at", arena));
+                                element_at(download, "cured_at", arena));
     } else {
         texts[0] = printed.may_be_missing ? arena_format(arena, " if ((%s) / sizeof(%s) > %" PRId64 ") ",
                                                          size, plain->type, element)
                                           : " ";
         texts[1] = arena_format(arena, "(\"" COMPARED_START "%%%s\\n\", %s); ", plain->conversion,
-                                element_at(destination, arena_format(arena, "%" PRId64, element), arena));
+                                element_at(download, arena_format(arena, "%" PRId64, element), arena));
     }
 }
 
@@ -175,8 +187,11 @@ const Program *printing_add(const DeclGraph *graph, const Code *download, Printe
     Arena arena = {0};
     const char *texts[2];
     const Program *printing = NULL;
-    if (offset && (element_of(download) || element == PRINTED_CHECKSUM)) {
+    bool waits = !offset && printed.takes_any;
+    offset = waits ? code_statement(download)->span.end : offset;
+    if (offset && (type_printed(download, printed) || element == PRINTED_CHECKSUM)) {
         write_print(download, printed, texts, &arena);
+        texts[0] = arena_format(&arena, "%s%s", waits ? " cudaDeviceSynchronize();" : "", texts[0]);
         Span origin = {download->span.start, download->span.start + 1};
         const Piece pieces[] = {{source, origin, .text = texts[0]},
                                 {source, origin, .text = "printf", .mark = MARK_CAUSE},
@@ -192,11 +207,11 @@ const Program *printing_add(const DeclGraph *graph, const Code *download, Printe
         array_push(&edits, {.kind = EDIT_SET_RECIPE, .recipe = &recipe});
         if (element >= 0 && !printed.may_be_missing) {
             Span size = download->arguments.items[SIZE]->span;
-            Piece one = {
-                source, size,
-                arena_format(&arena, "%" PRId64 " * sizeof(%s)", element + 1, element_of(download)->type) +
-                    (element ? 0 : strlen("1 * ")),
-                .mark = MARK_LINK};
+            Piece one = {source, size,
+                         arena_format(&arena, "%" PRId64 " * sizeof(%s)", element + 1,
+                                      type_printed(download, printed)->type) +
+                             (element ? 0 : strlen("1 * ")),
+                         .mark = MARK_LINK};
             array_push(&edits, replacement_edit(source, size, one, &arena));
         }
         printing = program_apply(graph->program, edits.items, edits.count);
@@ -234,5 +249,5 @@ PrintedElement printing_choose(const char *output, const char *other) {
                       : differing.count ? differing.items[differing.count / 2]
                                         : PRINTED_CHECKSUM;
     array_free(&differing);
-    return (PrintedElement){element, element >= fewest};
+    return (PrintedElement){.index = element, .may_be_missing = element >= fewest};
 }

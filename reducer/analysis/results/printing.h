@@ -11,6 +11,7 @@ enum { PRINTED_CHECKSUM = -1, PRINTED_SAMPLES = -2 };
 typedef struct PrintedElement {
     int64_t index;
     bool may_be_missing; /* the statement also downloads buffers that are too short to have it */
+    bool takes_any; /* download: it waits for one that is not waited for, and prints structures as words */
 } PrintedElement;
 
 bool printing_is_download(const Code *call);

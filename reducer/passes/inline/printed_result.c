@@ -70,6 +70,7 @@ static bool print_in_kernel(Rewrite *rewrite, const Code *print) {
     const Decl *buffer = download ? code_bare(download->arguments.items[1])->target : NULL;
     const Code *store = buffer && decl_is_variable(buffer) ? store_into(buffer) : NULL;
     if (!store || store->source != print->source || !type_is_number(store->children.items[0]->type) ||
+        !string_equal(store->children.items[0]->type->canonical, printed->type->canonical) ||
         (code_container(printed) && !(*array_last(&printed->children))->constant)) {
         return false;
     }

@@ -75,7 +75,8 @@ static void propose_change(Changes *sorted, Change *change, Proposals *out) {
     proposals_rewrite(out, change->source, change->span);
     array_each (piece, &pieces) {
         if (piece->text) {
-            proposals_write_for(out, piece->text, piece->source, piece->span);
+            piece->text = arena_string(&out->arena, piece->text);
+            proposals_add_piece(out, *piece);
         } else {
             proposals_copy(out, piece->source, piece->span);
         }

@@ -44,6 +44,13 @@ static void propose_index(const Code *code, Proposals *out) {
     }
 }
 
+static void propose_input(const Code *code, Proposals *out) {
+    const Decl *buffer = code_container(code) ? code_container(code)->target : NULL;
+    if (buffer && buffer->kind == DECL_PARAMETER && decl_is(decl_function(buffer), DECL_IS_KERNEL)) {
+        propose_one(code, out);
+    }
+}
+
 static void propose_each(const PassInput *input, Proposals *out, void (*propose)(const Code *, Proposals *)) {
     if (!failure_differs_from_control(input->failure)) {
         return;
@@ -55,6 +62,10 @@ static void propose_each(const PassInput *input, Proposals *out, void (*propose)
     }
 }
 
+static void propose_inputs(const PassInput *input, Proposals *out) {
+    propose_each(input, out, propose_input);
+}
+
 static void propose_ones(const PassInput *input, Proposals *out) {
     propose_each(input, out, propose_one);
 }
@@ -63,5 +74,6 @@ static void propose_indices(const PassInput *input, Proposals *out) {
     propose_each(input, out, propose_index);
 }
 
+const Pass pass_input_ones = {.name = "input-ones", .propose = propose_inputs};
 const Pass pass_ones = {.name = "ones", .propose = propose_ones};
 const Pass pass_indices = {.name = "indices", .propose = propose_indices};

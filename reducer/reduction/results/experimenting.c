@@ -56,6 +56,13 @@ static const Program *mark_cause(Experimenting *work, bool follows) {
 
 static const PrintedElement checksum = {.index = PRINTED_CHECKSUM};
 
+/* Under a repair, neither a wait nor the element's type can matter. */
+static const Program *add_print(const Experimenting *work, const DeclGraph *graph, const Code *download,
+                                PrintedElement element) {
+    element.takes_any = judge_lead(work->subject->judge)->control.repairs.count > 0;
+    return printing_add(graph, download, element, &work->subject->failure.reported);
+}
+
 typedef struct Listings {
     const Experimenting *work;
     const Program *program;
@@ -70,10 +77,8 @@ static void list_elements(void *context, size_t is_controlled) {
 
 static PrintedElement differing_element(const Experimenting *work, const DeclGraph *graph,
                                         const Code *download) {
-    Listings listings = {work,
-                         printing_add(graph, download, (PrintedElement){.index = PRINTED_SAMPLES},
-                                      &work->subject->failure.reported),
-                         {0}};
+    Listings listings = {
+        work, add_print(work, graph, download, (PrintedElement){.index = PRINTED_SAMPLES}), {0}};
     if (!listings.program) {
         return checksum;
     }
@@ -88,7 +93,7 @@ static PrintedElement differing_element(const Experimenting *work, const DeclGra
 static bool compare_element(Experimenting *work, const DeclGraph *graph, const Code *download,
                             PrintedElement element) {
     Subject *subject = work->subject;
-    const Program *printing = printing_add(graph, download, element, &subject->failure.reported);
+    const Program *printing = add_print(work, graph, download, element);
     bool compares =
         printing && judge_follow_variant(subject->judge, printing, true, &work->cancel, &subject->failure);
     program_release(printing);

@@ -99,7 +99,7 @@ static void the_gate_may_want_what_is_uploaded_written(void **state) {
         testing_program("a.cu",
                         "#include <cstdlib>\n"
                         "int main() { int *d = 0, few[2], *many = (int *)malloc(64), idle[2];\n"
-                        "few[0] = 1; many[0] = 2; idle[0] = 3;\n"
+                        "few[0] = 1; many[0] = 2; idle[0] = 3; int read[2]; read[1] = 4; d += read[1];\n"
                         "cudaMemcpy(d, (void *)few, sizeof few, cudaMemcpyHostToDevice);\n"
                         "cudaMemcpy(d, many + 1, 4, cudaMemcpyHostToDevice); free(many); }\n",
                         NULL),
@@ -112,6 +112,7 @@ static void the_gate_may_want_what_is_uploaded_written(void **state) {
     assert_true(admits_without(careless, "a.cu", "few[0] = 1;"));
     assert_false(admits_without(careful, "a.cu", "few[0] = 1;"));
     assert_false(admits_without(careful, "a.cu", "many[0] = 2;"));
+    assert_false(admits_without(careful, "a.cu", "read[1] = 4;"));
     assert_true(admits_without(careful, "a.cu", "idle[0] = 3;"));
     analysis_delete(careless);
     analysis_delete(careful);

@@ -16,6 +16,10 @@ static void a_body_takes_the_place_of_its_call(void **state) {
                     OUTSIDE "int main() { int n = next(); use(n); use(n); }");
     assert_rewrites(state, "calls", OUTSIDE "int main() { [](int n) { use(n); }(4); }",
                     OUTSIDE "int main() { { use(4); } }");
+    assert_rewrites(state, "calls",
+                    OUTSIDE "struct F { int n; int operator()(int x) const { return x + n; } };"
+                            "int main() { F f{next()}; use(f(1)); }",
+                    OUTSIDE "struct F { int n; }; int main() { F f{next()}; use(1 + f.n); }");
     assert_keeps(state, "calls", "int f(int n) { return n ? f(n - 1) : 0; } int main() { return f(3); }");
 }
 

@@ -9,10 +9,14 @@
 #define FORMULA __device__
 #define COUNT_ONES __popcll
 #define LEADING_ZEROS __clz
+#define DOT_PRODUCT __dp4a
 #else
 #define FORMULA static
 #define COUNT_ONES __builtin_popcountll
 #define LEADING_ZEROS __builtin_clz
+#define BYTE_PRODUCT(a, b, shift) ((int8_t)((a) >> (shift)) * (int8_t)((b) >> (shift)))
+#define DOT_PRODUCT(a, b, c) \
+    (BYTE_PRODUCT(a, b, 0) + BYTE_PRODUCT(a, b, 8) + BYTE_PRODUCT(a, b, 16) + BYTE_PRODUCT(a, b, 24) + (c))
 #endif
 
 #define FORMULA_COUNT 32
@@ -31,7 +35,7 @@ FORMULA void formulas(uint64_t a, uint64_t b, uint64_t *out) {
     unsigned __int128 wide = (unsigned __int128)a * b + ((unsigned __int128)b << 64 | a);
     *out++ = a * b - (a ^ ~b);
     *out++ = (uint64_t)((int64_t)i * j + 7);
-    *out++ = (uint64_t)u * v;
+    *out++ = (uint64_t)u * v + (uint64_t)DOT_PRODUCT(i, j, 5);
     *out++ = (uint64_t)(i / (j | 1)) + (uint64_t)(i % 7);
     *out++ = u / (v | 1) + u % 10;
     *out++ = (uint64_t)((int64_t)a / 1000003) + a % (b | 1);

@@ -1,0 +1,8 @@
+/* What a candidate must hold under a repair. */
+#pragma once
+
+#include "oracles/evidence/oracle.h"
+
+/* Whether its results must be the same with a pattern in fresh memory. Its other runs then need zeros there.
+ */
+bool repairs_compare_fills(const Reference *kept);

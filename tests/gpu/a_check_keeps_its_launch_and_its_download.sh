@@ -17,13 +17,14 @@ int main() {
     cudaMemset(cells, 0, sizeof got);
     fill<<<1, 32>>>(cells, bytes / sizeof got);
     cudaMemcpy(got, cells, sizeof got, cudaMemcpyDeviceToHost);
-    if (got[0] != 7) {
-        printf("mismatch: %d\n", got[0]);
+    if (got[3] != 7 || got[4] != 0) {
+        printf("mismatch: %d\n", got[3]);
         return 1;
     }
 }
 CU
 expect 0 "$CURED" --build='nvcc -arch=native main.cu -o app' project
+has log 'No experiment explains it'
 has cured-out/repro 'fill<<<'
 has cured-out/repro 'cudaMemcpyDeviceToHost'
 lacks cured-out/repro unused

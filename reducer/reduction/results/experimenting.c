@@ -34,6 +34,17 @@ static Analyzer *open_analyzer(Experimenting *work) {
     return scratch ? setup_new_analyzer(setup, scratch, &work->cancel) : NULL;
 }
 
+/* Many changes take a NaN away and leave its mistake. Unless one is at the birth, that is reduced instead.
+ * Takes the Program. */
+static const Program *mark_birth_of_nan(Experimenting *work, const Program *marked) {
+    const Program *with_birth = nan_birth_mark(work->setup, marked, &work->subject->failure);
+    if (!with_birth) {
+        control_free(&judge_lead(work->subject->judge)->control);
+    }
+    program_release(marked);
+    return with_birth;
+}
+
 /* The Program with the text of its cause marked; NULL if that is not known. */
 static const Program *mark_cause(Experimenting *work, bool follows) {
     const Lead *lead = judge_lead(work->subject->judge);
@@ -46,12 +57,9 @@ static const Program *mark_cause(Experimenting *work, bool follows) {
         : seeks_repair(work) ? repair_seek(work->setup, work->subject, analysis, &work->cancel)
                              : kept_calls_mark(analysis_graph(analysis), &lead->calls);
     analysis_delete(analysis);
-    if (marked && follows && lead->control.repairs.count && judge_saw_nan(work->subject->judge)) {
-        const Program *with_birth = nan_birth_mark(work->setup, marked, &work->subject->failure);
-        program_release(marked);
-        marked = with_birth;
-    }
-    return marked;
+    bool repairs_nan = follows && lead->control.repairs.count && judge_saw_nan(work->subject->judge) &&
+                       judge_check_shows_nan(work->subject->judge);
+    return repairs_nan ? mark_birth_of_nan(work, marked) : marked;
 }
 
 static const PrintedElement checksum = {.index = PRINTED_CHECKSUM};

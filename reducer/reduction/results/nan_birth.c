@@ -214,7 +214,21 @@ static char *seek_launch(Setup *setup, Subject *subject, Error *why) {
     return place;
 }
 
+/* In the statement, or in the head of a loop or a test around it. */
+static bool has_mark_at(const Code *site) {
+    bool has = source_has_mark(site->source, slice_leaf(site)->span);
+    for (const Code *around = site->parent; around; around = around->parent) {
+        array_each (part, &around->children) {
+            has |= (*part)->role == ROLE_HEADER && source_has_mark(site->source, (*part)->span);
+        }
+    }
+    return has;
+}
+
 static const Program *mark_birth(const Program *program, const Code *site) {
+    if (!has_mark_at(site)) {
+        return NULL;
+    }
     Regions birth = {0};
     regions_add(&birth, site->source, slice_leaf(site)->span);
     const Program *marked = marks_apply_to(program, &birth, NULL);
@@ -226,12 +240,12 @@ const Program *nan_birth_mark(Setup *setup, const Program *program, Failure *fai
     const Program *marked = NULL;
     Error why = {0};
     char *sentence = seek(setup, program, mark_birth, &marked, &why);
-    if (sentence) {
+    if (marked) {
         string_set(&failure->explanation, string_format("%s %s", failure->explanation, sentence));
     }
     free(sentence);
     error_free(&why);
-    return marked ? marked : program_retain(program);
+    return marked;
 }
 
 bool nan_birth_is_sought(const Subject *subject) {

@@ -11,6 +11,6 @@ bool nan_birth_take_over(Setup *setup, Subject *subject, Error *why);
 /* Adds the statement to the failure's explanation, if its output has a NaN. With `may_reduce`, a wrong result
  * that nothing else explains, and whose check tells of the NaN, is taken over too. */
 void nan_birth_explain(Setup *setup, Subject *subject, bool may_reduce);
-/* For a wrong result that is reduced in another way: adds the birth to the explanation, and gives the Program
- * with that statement marked too. The caller releases it. */
+/* For a Program whose repairs are marked. If one of them is at the birth: adds that to the explanation, and
+ * gives the Program with its statement marked too, which the caller releases. Else NULL. */
 const Program *nan_birth_mark(Setup *setup, const Program *program, Failure *failure);

@@ -1,7 +1,6 @@
 /* Under a repair, the repaired program says what is right. So it must stay as sound as it was in the project,
  * and each other change that mended the project must mend a candidate too: any of them may be the real fix.
- * The two programs differ so little that compute-sanitizer sees the other only in audits.
- */
+ * The two programs differ so little that compute-sanitizer sees the other only in audits. */
 #include "oracles/same_bug/repairs.h"
 
 #include <sys/param.h>

@@ -44,6 +44,7 @@ done
 has out/bugs/illegal-address-*/repro 'store *<<<'
 cd out/bugs/wrong-result-*/repro
 expect 1 sh repro.sh
-has "$WORK/log" '^check failed: 11 vs 10$'
+has "$WORK/log" '^=> 10$'
+has "$WORK/log" '^=> 11$'
 sed -i 's/threadIdx.x <= n/threadIdx.x < n/' ./*.cu
 expect 0 sh repro.sh

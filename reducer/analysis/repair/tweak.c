@@ -115,7 +115,7 @@ char *tweak_words(const Tweak *tweak) {
     char *words =
         string_format("`%s` to `%s` at %s:%u, in %s", old, new, tweak->source->path,
                       source_line_at(tweak->source, tweak->span.start), decl_function(tweak->owner)->name);
-    string_set(&words, pattern_replace("(?://.*)?\\s+", words, " "));
+    string_set(&words, pattern_replace("(?://.*|/\\*(?s:.*?)\\*/|\\s)+", words, " "));
     free(old);
     free(new);
     return words;

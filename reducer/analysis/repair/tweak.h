@@ -46,7 +46,7 @@ const Program *tweak_apply(const Program *program, const Tweak *tweak);
 char *tweak_text_within(const Tweak *tweak, Span around);
 /* The statement, condition or declaration that holds it. */
 Span tweak_context(const Tweak *tweak);
-/* "`i < n` to `i <= n` at main.cu:4, in scale". The caller frees it. */
+/* "`i < n` to `i <= n` at main.cu:4, in scale", without comments. The caller frees it. */
 char *tweak_words(const Tweak *tweak);
 /* As patch_restate would give it. The caller frees it. */
 char *tweak_patch(const Tweak *tweak);

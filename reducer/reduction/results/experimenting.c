@@ -14,12 +14,10 @@ typedef struct Experimenting {
     Setup *setup;
     Subject *subject;
     Cancel cancel;
-    Analyzer
-        *analyzer; /* NULL unless experiments found a control, or nothing, for code that cured can build */
+    Analyzer *analyzer; /* NULL unless cured can build the code, and has a control or seeks one */
 } Experimenting;
 
-/* A repair holds on to names, which --anonymize must be free to change.
- */
+/* A repair holds on to names, which --anonymize must be free to change. */
 static bool seeks_repair(const Experimenting *work) {
     const Judge *judge = work->subject->judge;
     return judge_is_unexplained(judge) && !judge_lead(work->subject->judge)->needs_control &&

@@ -9,7 +9,7 @@ cat >project/main.cu <<'CODE'
 #include <stdio.h>
 __global__ void shares(float *out, const int *votes, int total) {
     int party = threadIdx.x;
-    float share = 100 * votes[party] / total;
+    float share = 100 * votes[party] /* secret */ / total;
     out[party] = share;
 }
 int main() {
@@ -30,10 +30,12 @@ int main() {
 CODE
 options=(--error=wrong-result --build='nvcc -arch=sm_90 main.cu -o app' --run=./app)
 
-expect 0 "$CURED" "${options[@]}" -o out project
+stop_before_any_cut out "$CURED" "${options[@]}" project
 # shellcheck disable=SC2016 # the words are quoted so
 has log 'passes with a change of .* to `float share = \(float\)\(100 \* votes\[party\]\) / total` at main.cu:4, in shares'
+expect 0 "$CURED" resume out
 has out/repro/control.patch '^\+.*\(float\)'
+lacks out/report.md secret
 has out/repro/main.cu 'votes\[party\] / total'
 lacks out/repro/main.cu 'mismatch|cudaMemcpyDeviceToHost'
 expect 1 sh out/repro/repro.sh
@@ -49,7 +51,7 @@ sed -i 's|=> ||' out/repro/main.cu
 expect 125 sh out/repro/repro.sh
 
 # No single change mends this one, and nothing is claimed.
-sed -i 's|100 \* votes\[party\] / total|votes[party] % total|' project/main.cu
+sed -i 's|100 \* votes\[party\] .* total|votes[party] % total|' project/main.cu
 expect 1 "$CURED" check "${options[@]}" project
 has log 'small changes to the code, [0-9]+ of [0-9]+: 0 pass'
 has log 'No experiment explains it'

@@ -9,6 +9,7 @@
 #include "oracles/kinds/kinds.h"
 #include "oracles/kinds/sanitizer_finding.h"
 #include "oracles/same_bug/invariant.h"
+#include "oracles/same_bug/repairs.h"
 
 bool judge_can_experiment(const Judge *judge) {
     const Examination *last = judge->last;
@@ -174,7 +175,7 @@ bool judge_follow_variant(Judge *judge, const Program *variant, bool is_compared
     bool shows = led->finding == FOUND_GOAL && led->chosen->oracle == &oracle_wrong_result &&
                  failure_differs_from_control(&led->chosen->failure) == is_compared;
     char *rejection = shows ? invariant_cure.reject_reason(&led->evidence, led->chosen) : NULL;
-    shows = shows && !rejection && !led->evidence.trouble;
+    shows = shows && !rejection && repairs_agree(&led->evidence) && !led->evidence.trouble;
     free(rejection);
     judge->context.remade_seconds = remade_seconds;
     if (shows) {
@@ -186,6 +187,15 @@ bool judge_follow_variant(Judge *judge, const Program *variant, bool is_compared
         judge_aim_by_lead(judge);
     }
     return shows;
+}
+
+void judge_exchange_repairs(Judge *judge, Strings *repairs) {
+    Control *control = &judge->lead.control;
+    Strings others = control->repairs;
+    control->repairs = *repairs;
+    *repairs = others;
+    string_set(&control->patch, string_copy(control->repairs.items[0]));
+    judge_aim_by_lead(judge);
 }
 
 void judge_forget_cure(Judge *judge) {

@@ -79,6 +79,8 @@ bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure);
  * control's cure mends it. `is_compared` becomes the control's. */
 bool judge_follow_variant(Judge *judge, const Program *variant, bool is_compared, const Cancel *cancel,
                           Failure *failure);
+/* Gives the control these repairs, for a variant with other text, and leaves its own in their place. */
+void judge_exchange_repairs(Judge *judge, Strings *repairs);
 /* Goes on with the control alone. */
 void judge_forget_cure(Judge *judge);
 /* The Program of the last judge_examine, or the variant of it in which the finding that is followed shows. */

@@ -186,13 +186,22 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
     return true;
 }
 
+/* They print in any order. */
+static bool has_threads(const Launch *launch) {
+    bool has = !launch->known;
+    for (size_t axis = 0; axis < COUNT_OF(launch->grid); axis++) {
+        has |= launch->grid[axis] > 1 || launch->block[axis] > 1;
+    }
+    return has;
+}
+
 static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) {
     const Notes *notes = &evidence->kept->notes;
     const Failure *seen = &observed->failure;
     if (!ruled_result_agrees(evidence)) {
         return string_copy("breaks other rules of the test");
     }
-    if (notes->compared && count_compared(evidence) > notes->compared) { /* as threads do, in any order */
+    if (notes->compared && count_compared(evidence) > notes->compared && has_threads(&seen->launch)) {
         return string_copy("prints more results than the project");
     }
     if (notes->check.path && !anchor_holds(&notes->check, evidence->request.program, seen->reported.items)) {

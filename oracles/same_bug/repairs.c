@@ -123,6 +123,10 @@ static unsigned run_tests(Evidence *evidence, unsigned wanted) {
     return failed;
 }
 
+bool repairs_agree(Evidence *evidence) {
+    return evidence->context->goal->control.repairs.count < 2 || !run_tests(evidence, ~0U << OTHER_REPAIR);
+}
+
 bool repairs_compare_fills(const Reference *kept) {
     return kept->notes.repair_tests & 1U << UNREPAIRED_WHATEVER_MEMORY_HOLDS;
 }

@@ -6,3 +6,5 @@
 /* Whether its results must be the same with a pattern in fresh memory. Its other runs then need zeros there.
  */
 bool repairs_compare_fills(const Reference *kept);
+/* Whether the further repairs mend the Program too. */
+bool repairs_agree(Evidence *evidence);

@@ -31,6 +31,11 @@ static bool is_integer(const Code *code) {
     return code->type->kind == TYPE_INTEGER;
 }
 
+/* In a template, a change must compile for any instance. */
+static bool may_be_integer(const Code *code) {
+    return is_integer(code) || code->type->kind == TYPE_DEPENDENT;
+}
+
 static bool may_be_number(const Code *code) {
     return (type_is_number(code->type) && code->type->kind != TYPE_ENUM) ||
            code->type->kind == TYPE_DEPENDENT;
@@ -52,7 +57,9 @@ static void change_operator(Tweaks *tweaks, const Code *code, const Code *left, 
     bool moves_pointer = left->type->kind == TYPE_POINTER && is_integer(right);
     for (const OperatorSlip *slip = operator_slips; slip < operator_slips + COUNT_OF(operator_slips);
          slip++) {
-        bool fits = slip->needs_integers ? is_integer(left) && is_integer(right)
+        bool shows_integers =
+            may_be_integer(left) && may_be_integer(right) && strchr("%<>&|^", *slip->written);
+        bool fits = slip->needs_integers ? shows_integers || (is_integer(left) && is_integer(right))
                     : moves_pointer      ? strchr("+-", slip->written[0]) && strchr("+-", slip->meant[0])
                                          : may_be_number(left) && may_be_number(right);
         if (fits && lexical_is(code->source, at, slip->written) &&
@@ -84,7 +91,7 @@ static void regroup(Tweaks *tweaks, const Code *code, const Code *left, const Co
                    *second = tweaks_text(tweaks, left->children.items[1]);
         rewrite(tweaks, code, SLIP_RARE, "%s %s (%s %s %s)", first,
                 lexical_text(source, code_operator(left), arena), second, outer, tweaks_text(tweaks, right));
-        if (is_integer(code) && code_has_operator(code, "*") && code_has_operator(left, "/")) {
+        if (may_be_integer(code) && code_has_operator(code, "*") && code_has_operator(left, "/")) {
             rewrite(tweaks, code, SLIP_COMMON, "%s * %s / %s", first, tweaks_text(tweaks, right), second);
         }
     }
@@ -104,21 +111,28 @@ static bool is_wide(const Type *type) {
     return type->canonical && strstr(type->canonical, "long");
 }
 
+static bool may_be_signed(const Type *type) {
+    return !type->canonical || !string_starts(type->canonical, "unsigned");
+}
+
+static void change_division(Tweaks *tweaks, const Code *code, const char *first, const char *second) {
+    if (code_has_operator(code, "/")) {
+        rewrite(tweaks, code, is_integer(code) ? SLIP_COMMON : SLIP_KNOWN, "(%s + %s - 1) / %s", first,
+                second, second);
+        rewrite(tweaks, code, SLIP_RARE, "(%s + %s / 2) / %s", first, second, second);
+    } else if (may_be_signed(code->type)) {
+        rewrite(tweaks, code, SLIP_KNOWN, "(%s %% %s + %s) %% %s", first, second, second, second);
+    }
+}
+
 static void change_integer_arithmetic(Tweaks *tweaks, const Code *code, const Code *left, const Code *right) {
-    const char *first = tweaks_text(tweaks, left), *second = tweaks_text(tweaks, right),
+    const char *second = tweaks_text(tweaks, right),
                *operator= lexical_text(code->source, code_operator(code), &tweaks->arena);
     const Type *final = final_type(code);
-    bool is_signed = code->type->canonical && !string_starts(code->type->canonical, "unsigned");
-    if (code_has_operator(code, "/")) {
-        rewrite(tweaks, code, SLIP_COMMON, "(%s + %s - 1) / %s", first, second, second);
-        rewrite(tweaks, code, SLIP_RARE, "(%s + %s / 2) / %s", first, second, second);
-    }
+    bool is_signed = may_be_signed(code->type);
     if (code_has_operator(code, "/") && final->kind == TYPE_FLOAT) {
         rewrite(tweaks, code, SLIP_COMMON, "(%s)%s / %s", final->canonical, tweaks_operand(tweaks, left),
                 second);
-    }
-    if (code_has_operator(code, "%") && is_signed) {
-        rewrite(tweaks, code, SLIP_KNOWN, "(%s %% %s + %s) %% %s", first, second, second, second);
     }
     if (code_has_operator(code, "* << +") && !is_wide(code->type)) {
         bool is_widened =
@@ -149,6 +163,9 @@ static void change_binary(Tweaks *tweaks, const Code *code) {
     if (code_has_operator(code, "- /")) {
         rewrite(tweaks, code, SLIP_KNOWN, "%s %s %s", tweaks_operand(tweaks, right),
                 code_has_operator(code, "-") ? "-" : "/", tweaks_operand(tweaks, left));
+    }
+    if (may_be_integer(left) && may_be_integer(right) && code_has_operator(code, "/ %")) {
+        change_division(tweaks, code, tweaks_text(tweaks, left), tweaks_text(tweaks, right));
     }
     if (is_integer(left) && is_integer(right)) {
         change_integer_arithmetic(tweaks, code, left, right);

@@ -6,10 +6,17 @@
 #include "program/edit.h"
 #include "program/lexical.h"
 
+const char *code_on_one_line(const char *text, Arena *arena) {
+    char *line = pattern_replace("(?://.*|/\\*(?s:.*?)\\*/|\\s)+", text, " ");
+    const char *copy = arena_string(arena, line);
+    free(line);
+    return copy;
+}
+
 Tweak *tweaks_add(Tweaks *tweaks, const Code *code, Span span, const char *text, Likelihood likelihood) {
     array_push(&tweaks->list, {.source = code->source,
                                .span = span,
-                               .text = arena_string(&tweaks->arena, text),
+                               .text = code_on_one_line(text, &tweaks->arena),
                                .likelihood = likelihood,
                                .code = code,
                                .owner = code->owner,
@@ -112,10 +119,12 @@ char *tweak_text_within(const Tweak *tweak, Span around) {
 char *tweak_words(const Tweak *tweak) {
     Span context = tweak_context(tweak);
     char *old = source_slice(tweak->source, context), *new = tweak_text_within(tweak, context);
+    Arena arena = {0};
     char *words =
-        string_format("`%s` to `%s` at %s:%u, in %s", old, new, tweak->source->path,
+        string_format("`%s` to `%s` at %s:%u, in %s", code_on_one_line(old, &arena),
+                      code_on_one_line(new, &arena), tweak->source->path,
                       source_line_at(tweak->source, tweak->span.start), decl_function(tweak->owner)->name);
-    string_set(&words, pattern_replace("(?://.*|/\\*(?s:.*?)\\*/|\\s)+", words, " "));
+    arena_free(&arena);
     free(old);
     free(new);
     return words;

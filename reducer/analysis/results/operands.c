@@ -2,10 +2,10 @@
  * itself. */
 #include "analysis/results/operands.h"
 
-#include <ctype.h>
 #include <math.h>
 
 #include "analysis/cause/terms.h"
+#include "analysis/results/recorded_numbers.h"
 #include "analysis/results/rounding.h"
 #include "analysis/text/exact.h"
 #include "analysis/text/wraps.h"
@@ -121,32 +121,6 @@ static char *record_in(const char *output, double *difference) {
     return record;
 }
 
-/* `points[i].x` becomes points_i_x. */
-static const char *name_for(const Code *term, Arena *arena) {
-    const Source *source = term->source;
-    const char *name = "";
-    for (size_t at = lexical_index(source, term->span.start); at < lexical_index(source, term->span.end);
-         at++) {
-        const char *word = lexical_text(source, at, arena);
-        bool is_index = *name && isdigit((unsigned char)*word) && !strchr(word, '.');
-        if (lexical_is_word(source, at) || is_index) {
-            name = arena_format(arena, "%s%s%s", name, *name ? "_" : "", word);
-        }
-    }
-    return name;
-}
-
-/* With the fewest digits that give the same number. */
-static const char *literal_of(double value, bool is_float, Arena *arena) {
-    const char *digits = NULL;
-    value = is_float ? (float)value : value;
-    for (int count = 1; !digits || (is_float ? strtof(digits, NULL) : strtod(digits, NULL)) != value;
-         count++) {
-        digits = arena_format(arena, "%.*g", count, value);
-    }
-    return arena_format(arena, "%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".", is_float ? "f" : "");
-}
-
 static uint32_t start_of_item(const Code *code) {
     const Decl *item = code->owner;
     while (item->parent && item->parent->kind != DECL_NAMESPACE && item->parent->kind != DECL_LINKAGE) {
@@ -165,18 +139,14 @@ const Program *operands_restate(const DeclGraph *graph, const char *output, bool
     for (size_t i = 0; record && i < formula.unlike.count; i++) {
         const Code *term = formula.unlike.items[i];
         const char *type = strtol(record, &record, 10) == sizeof(float) ? "float" : "double",
-                   *name = name_for(term, &arena);
+                   *name = recorded_name(term, &names, &arena);
         double value = strtod(record, &record);
-        while (lexical_mentions(term->source, name) || strings_have(&names, name)) {
-            name = arena_format(&arena, "%s_", name);
-        }
-        strings_add(&names, name);
         const char *start = string_equal(type, last_type)
                                 ? ","
                                 : arena_format(&arena, "%sstatic __device__ %s", last_type ? "; " : "", type);
         record = isfinite(value) ? record : NULL;
         declarations = arena_format(&arena, "%s%s %s = %s", declarations, start, name,
-                                    record ? literal_of(value, *type == 'f', &arena) : "");
+                                    record ? recorded_literal(value, *type == 'f', &arena) : "");
         last_type = type;
     }
     Edits edits = {0};

@@ -15,6 +15,7 @@ typedef struct Experimenting {
     Subject *subject;
     Cancel cancel;
     Analyzer *analyzer; /* NULL unless cured can build the code, and has a control or seeks one */
+    RestatedRepair restated;
 } Experimenting;
 
 /* A repair holds on to names, which --anonymize must be free to change. */
@@ -32,12 +33,22 @@ static Analyzer *open_analyzer(Experimenting *work) {
     return scratch ? setup_new_analyzer(setup, scratch, &work->cancel) : NULL;
 }
 
-/* Many changes take a NaN away and leave its mistake. Unless one is at the birth, that is reduced instead.
- * Takes the Program. */
-static const Program *mark_birth_of_nan(Experimenting *work, const Program *marked) {
+/* --match and a test's patterns are about what the project's own check prints. */
+static bool may_replace_check(const Experimenting *work) {
+    return !work->setup->options->goal.match && test_rules_are_plain(&work->subject->failure.rules);
+}
+
+/* Many changes take a NaN away and leave its mistake. Unless one is at the birth, that is reduced instead. */
+static const Program *mark_repairs(Experimenting *work, bool follows) {
+    Judge *judge = work->subject->judge;
+    const Program *marked = repair_seek(work->setup, work->subject, work->analyzer, &work->cancel,
+                                        follows && may_replace_check(work) ? &work->restated : NULL);
+    if (!marked || !follows || !judge_saw_nan(judge) || !judge_check_shows_nan(judge)) {
+        return marked;
+    }
     const Program *with_birth = nan_birth_mark(work->setup, marked, &work->subject->failure);
     if (!with_birth) {
-        control_free(&judge_lead(work->subject->judge)->control);
+        control_free(&judge_lead(judge)->control);
     }
     program_release(marked);
     return with_birth;
@@ -46,18 +57,18 @@ static const Program *mark_birth_of_nan(Experimenting *work, const Program *mark
 /* The Program with the text of its cause marked; NULL if that is not known. */
 static const Program *mark_cause(Experimenting *work, bool follows) {
     const Lead *lead = judge_lead(work->subject->judge);
-    if (!work->analyzer || (!lead->is_rounding && !seeks_repair(work) && !(follows && lead->calls.count))) {
+    if (work->analyzer && !lead->is_rounding && seeks_repair(work)) {
+        return mark_repairs(work, follows);
+    }
+    if (!work->analyzer || (!lead->is_rounding && !(follows && lead->calls.count))) {
         return NULL;
     }
     Analysis *analysis = analysis_new(work->analyzer, work->subject->program);
-    const Program *marked =
-        lead->is_rounding    ? rounding_locate(work->setup, work->subject, analysis, &work->cancel)
-        : seeks_repair(work) ? repair_seek(work->setup, work->subject, analysis, &work->cancel)
-                             : kept_calls_mark(analysis_graph(analysis), &lead->calls);
+    const Program *marked = lead->is_rounding
+                                ? rounding_locate(work->setup, work->subject, analysis, &work->cancel)
+                                : kept_calls_mark(analysis_graph(analysis), &lead->calls);
     analysis_delete(analysis);
-    bool repairs_nan = follows && lead->control.repairs.count && judge_saw_nan(work->subject->judge) &&
-                       judge_check_shows_nan(work->subject->judge);
-    return repairs_nan ? mark_birth_of_nan(work, marked) : marked;
+    return marked;
 }
 
 static const PrintedElement checksum = {.index = PRINTED_CHECKSUM};
@@ -167,6 +178,18 @@ static char *compare_with_stand_ins(Experimenting *work, const Program *marked) 
     return stand_ins.account;
 }
 
+/* What the reproducer has in place of the project's kernels, or NULL. The caller frees it. */
+static char *compare_restated(Experimenting *work) {
+    Subject *subject = work->subject;
+    judge_exchange_repairs(subject->judge, &work->restated.repairs);
+    if (judge_follow_variant(subject->judge, work->restated.program, true, &work->cancel,
+                             &subject->failure)) {
+        return string_copy("It has only that formula, with the operands for which the change matters most.");
+    }
+    judge_exchange_repairs(subject->judge, &work->restated.repairs);
+    return NULL;
+}
+
 /* Without a cure or a check, a cut that makes undefined behaviour would do as well, unless only ptxas sees
  * the control. */
 static bool tells_bug_apart(const Control *control) {
@@ -174,15 +197,15 @@ static bool tells_bug_apart(const Control *control) {
            (control_has_cure(control) || strings_have(&control->flags, "-Xptxas"));
 }
 
-/* --match and a test's patterns are about what the project's own check prints. */
 static bool compare_with_control(Experimenting *work, const Program *marked) {
     Failure *failure = &work->subject->failure;
     const Lead *lead = judge_lead(work->subject->judge);
     if (!work->analyzer || !tells_bug_apart(&lead->control) || failure_differs_from_control(failure) ||
-        work->setup->options->goal.match || !test_rules_are_plain(&failure->rules)) {
+        !may_replace_check(work)) {
         return false;
     }
-    char *account = lead->is_rounding               ? compare_with_recorded_operands(work, marked)
+    char *account = work->restated.program          ? compare_restated(work)
+                    : lead->is_rounding             ? compare_with_recorded_operands(work, marked)
                     : lead->buffers.count && marked ? compare_with_stand_ins(work, marked)
                                                     : NULL;
     if (!account && !compare_download(work, marked ? marked : work->subject->program, !lead->is_rounding)) {
@@ -211,8 +234,9 @@ bool subject_experiment(Setup *setup, Subject *subject, bool follows) {
     }
     console_status(setup->console, "running it under compute-sanitizer and with other flags, to compare");
     double start = clock_now();
-    Experimenting work = {
-        setup, subject, {.parent = interrupt_first(), .deadline = setup_deadline(setup)}, NULL};
+    Experimenting work = {.setup = setup,
+                          .subject = subject,
+                          .cancel = {.parent = interrupt_first(), .deadline = setup_deadline(setup)}};
     judge_experiment(subject->judge, &work.cancel, &subject->failure);
     work.analyzer = open_analyzer(&work);
     const Program *marked = mark_cause(&work, follows);
@@ -225,6 +249,7 @@ bool subject_experiment(Setup *setup, Subject *subject, bool follows) {
         subject->program = examined;
     }
     program_release(marked);
+    restated_repair_free(&work.restated);
     if (work.analyzer) {
         analyzer_delete(work.analyzer);
     }

@@ -214,7 +214,8 @@ static void take_as_control(const TweakList *repairs, Lead *lead, Failure *failu
     decl_add_kernels(repairs->items[0].owner, &lead->kernels);
 }
 
-const Program *repair_seek(const Setup *setup, Subject *subject, Analysis *analysis, const Cancel *cancel) {
+const Program *repair_seek(const Setup *setup, Subject *subject, Analyzer *analyzer, const Cancel *cancel,
+                           RestatedRepair *restated) {
     RepairSearch search = {.judge = subject->judge,
                            .program = sealed_if_possible(subject, cancel),
                            .jobs = setup->options->jobs,
@@ -222,6 +223,7 @@ const Program *repair_seek(const Setup *setup, Subject *subject, Analysis *analy
                            .outer = cancel};
     Lead *lead = judge_lead(subject->judge);
     console_status(setup->console, "trying small changes, to see whether one makes it pass");
+    Analysis *analysis = analysis_new(analyzer, subject->program);
     const DeclGraph *graph = analysis_graph(analysis);
     json_t *coverage = cover_device_code(&search, graph);
     Tweaks tweaks =
@@ -239,10 +241,16 @@ const Program *repair_seek(const Setup *setup, Subject *subject, Analysis *analy
     const Program *marked = NULL;
     if (tells) {
         take_as_control(&search.repairs, lead, &subject->failure);
+        judge_blame_by_lead(subject->judge, &subject->failure);
         marked = tweaks_mark(graph, search.repairs.items, search.repairs.count);
+    }
+    if (tells && restated) {
+        *restated = restated_repair_make(subject, analyzer, graph, search.repairs.items, search.repairs.count,
+                                         cancel);
     }
     array_free(&search.repairs);
     tweaks_free(&tweaks);
+    analysis_delete(analysis);
     json_decref(coverage);
     program_release(search.program);
     return marked;

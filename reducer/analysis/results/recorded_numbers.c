@@ -1,0 +1,38 @@
+#include "analysis/results/recorded_numbers.h"
+
+#include <ctype.h>
+#include <math.h>
+
+#include "program/lexical.h"
+
+const char *recorded_name(const Code *term, Strings *taken, Arena *arena) {
+    const Source *source = term->source;
+    const char *name = "";
+    for (size_t at = lexical_index(source, term->span.start); at < lexical_index(source, term->span.end);
+         at++) {
+        const char *word = lexical_text(source, at, arena);
+        bool is_index = *name && isdigit((unsigned char)*word) && !strchr(word, '.');
+        if (lexical_is_word(source, at) || is_index) {
+            name = arena_format(arena, "%s%s%s", name, *name ? "_" : "", word);
+        }
+    }
+    while (lexical_mentions(source, name) || strings_have(taken, name)) {
+        name = arena_format(arena, "%s_", name);
+    }
+    strings_add(taken, name);
+    return name;
+}
+
+const char *recorded_literal(double value, bool is_float, Arena *arena) {
+    if (!isfinite(value)) {
+        return isnan(value) ? "NAN" : value < 0 ? "-INFINITY" : "INFINITY";
+    }
+    const char *digits = NULL;
+    value = is_float ? (float)value : value;
+    for (int count = 1; !digits || (is_float ? strtof(digits, NULL) : strtod(digits, NULL)) != value ||
+                        (strstr(digits, "e+0") && count < 7);
+         count++) {
+        digits = arena_format(arena, "%.*g", count, value);
+    }
+    return arena_format(arena, "%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".", is_float ? "f" : "");
+}

@@ -1,0 +1,18 @@
+/* Where the repairs lie in a formula, a kernel of one thread works it out with operands that a run has
+ * recorded. The search could only get there by dozens of cuts. */
+#pragma once
+
+#include "analysis/analysis.h"
+#include "analysis/repair/tweak.h"
+#include "reduction/subject.h"
+
+/* Zeroed if there is none. */
+typedef struct RestatedRepair {
+    const Program *program; /* it prints the formula's result */
+    Strings repairs;        /* as patches of that */
+} RestatedRepair;
+
+/* The graph is of the Subject's Program, and holds the repairs. */
+RestatedRepair restated_repair_make(const Subject *subject, Analyzer *analyzer, const DeclGraph *graph,
+                                    const Tweak *repairs, size_t count, const Cancel *cancel);
+void restated_repair_free(RestatedRepair *restated);

@@ -1,6 +1,7 @@
 #include "reduction/replaying.h"
 
 #include "analysis/instrument/packed_launch.h"
+#include "analysis/nan/assertion.h"
 #include "base/clock.h"
 #include "base/pattern.h"
 #include "intake/snapshot/driver_program.h"
@@ -145,17 +146,6 @@ static bool fails_alike(const Inquiry *inquiry, const Program *program, Subject 
            (!original->reason || string_equal(replayed->reason, original->reason));
 }
 
-/* It is the original from now on, so its lines are their own origins. It needs no variable and no input. */
-static const Program *as_original(const Program *program) {
-    Sources sources = {0};
-    array_each (source, &program->sources) {
-        array_push(&sources, source_as_original(*source));
-    }
-    Recipe recipe = recipe_copy(&program->recipe);
-    recipe.is_sealed = recipe.fits_one_gpu = true;
-    return program_new(sources, recipe);
-}
-
 /* The lines of the program that come from those which the emulated threads depend on. */
 static Frames slice_in(const Inquiry *inquiry, const Program *program, const Replay *replay) {
     Frames slice = {0};
@@ -179,15 +169,15 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
                         Error *why) {
     Subject *subject = inquiry->subject, tried = {0};
     Error reason = {0};
-    Finding finding =
-        program ? subject_examine_like(inquiry->setup, as_original(program), subject, &tried, &reason)
-                : FOUND_NOTHING;
+    Finding finding = program ? subject_examine_like(inquiry->setup, subject_program_alone(program), subject,
+                                                     &tried, &reason)
+                              : FOUND_NOTHING;
     bool is_same = finding == FOUND_GOAL && fails_alike(inquiry, program, &tried);
     inquiry->tries++;
     inquiry->did_not_build = finding == FOUND_FAILED_BUILD;
     if (is_same) {
         failure_take_origin(&tried.failure, &subject->failure);
-        tried.failure.is_replay = true;
+        subject_stand_for(&tried, subject_origin(subject));
         if (inquiry->seeks_nan) {
             string_set(&tried.failure.kernel, string_copy(subject->failure.kernel));
         }
@@ -198,9 +188,6 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
             !subject_hangs(subject)) {
             tried.failure.slice = slice_in(inquiry, program, replay);
         }
-        tried.failure.original_stack = subject->failure.stack;
-        subject->failure.stack = (Frames){0};
-        tried.original_size = program_counted_size(subject->program, &subject->failure);
         tried.failure.python_lines = story_quote_python(replay, subject->program);
         subject_forget(subject);
         tried.project = subject->project;
@@ -227,6 +214,22 @@ static bool is_out_of_time(const Inquiry *inquiry, Error *why) {
            !error_set(why, "the time is up");
 }
 
+static const Program *program_of(const Inquiry *inquiry, Replay *replay, KernelForm form, Error *why) {
+    const Program *program = kernel_source_program(inquiry->source, replay, &inquiry->story, form, why);
+    const Frame *fault = &inquiry->subject->failure.fault;
+    if (!program || !replay->is_exact || inquiry->seeks_nan || !inquiry->is_emulated || !fault->file) {
+        return program;
+    }
+    const LaunchShape *shape = &array_last(&replay->launches)->shape;
+    Launch launch = {0};
+    memcpy(launch.grid, shape->grid, sizeof launch.grid);
+    memcpy(launch.block, shape->block, sizeof launch.block);
+    const Program *narrowed = nan_assertion_narrow(program, (Place){fault->file, fault->line}, &launch,
+                                                   inquiry->story.block, inquiry->story.thread);
+    program_release(program);
+    return narrowed;
+}
+
 /* The boldest first, and none twice. A race needs every barrier, a NaN every assignment, and a hang the ways
  * out that it does not take. */
 static bool try_forms(Inquiry *inquiry, Replay *replay, Error *why) {
@@ -235,7 +238,7 @@ static bool try_forms(Inquiry *inquiry, Replay *replay, Error *why) {
                            : subject_races(inquiry->subject) || replay->is_exact ? KERNEL_FORM_WRITERS
                                                                                  : KERNEL_FORM_VALUE;
          form <= KERNEL_FORM_WHOLE; form++) {
-        const Program *program = kernel_source_program(inquiry->source, replay, &inquiry->story, form, why);
+        const Program *program = program_of(inquiry, replay, form, why);
         bool is_new = program && !hash_equal(program->hash, last);
         last = program ? program->hash : last;
         if (!is_new || is_out_of_time(inquiry, why)) {

@@ -1,6 +1,7 @@
 #include "reduction/subject.h"
 
 #include "base/clock.h"
+#include "program/library_fate.h"
 #include "reduction/inherited.h"
 #include "terminal/describe.h"
 
@@ -131,4 +132,29 @@ void subject_announce(const Setup *setup, const Subject *subject) {
     char *failure = describe_briefly(&subject->failure);
     console_note(setup->console, "it fails with %s", failure);
     free(failure);
+}
+
+const Program *subject_program_alone(const Program *program) {
+    Sources sources = {0};
+    array_each (source, &program->sources) {
+        array_push(&sources, source_as_original(*source));
+    }
+    Recipe recipe = recipe_copy(&program->recipe);
+    recipe.is_sealed = recipe.fits_one_gpu = true;
+    return program_new(sources, recipe);
+}
+
+SubjectOrigin subject_origin(const Subject *subject) {
+    SubjectOrigin origin = {.size = program_counted_size(subject->program, &subject->failure)};
+    array_each (frame, &subject->failure.stack) {
+        array_push(&origin.stack, frame_copy(frame));
+    }
+    return origin;
+}
+
+void subject_stand_for(Subject *replay, SubjectOrigin origin) {
+    frames_free(&replay->failure.original_stack);
+    replay->failure.is_replay = true;
+    replay->failure.original_stack = origin.stack;
+    replay->original_size = origin.size;
 }

@@ -44,3 +44,16 @@ void subject_announce(const Setup *setup, const Subject *subject);
 /* Drops the Program and its failure. */
 void subject_forget(Subject *subject);
 void subject_free(Subject *subject);
+
+/* What a replay still tells of the Subject that it stands for. */
+typedef struct SubjectOrigin {
+    Frames stack;
+    Size size;
+} SubjectOrigin;
+
+/* A Program that cured wrote, as the original from now on: its lines are their own origins, and it needs no
+ * variable and no input. The caller releases it. */
+const Program *subject_program_alone(const Program *program);
+SubjectOrigin subject_origin(const Subject *subject);
+/* Takes the origin. */
+void subject_stand_for(Subject *replay, SubjectOrigin origin);

@@ -391,9 +391,10 @@ static void add_sameness(Report *report) {
     const Result *result = report->result;
     const Strings *checked = &result->failure->checked;
     if (result->failure->is_replay) {
-        text_add(&report->text,
-                 "**This replays the launch that faulted,** with only the data that it needs. Host "
-                 "code that computed those values is not part of it.");
+        text_add(
+            &report->text,
+            "**This replays a part of the project's work on the GPU,** with only the data that it needs. "
+            "The code that computed those values is not part of it.");
     } else if (result_only_restates(result)) {
         text_add(&report->text,
                  "**This may only restate the error.** cured did not trace where the bad values come from, "

@@ -50,7 +50,8 @@ typedef struct Replay {
     Array(ReplayBuffer) buffers;  /* by address; they do not overlap */
     ReplayElements elements;      /* by address; none is zero. They are set before the first launch. */
     ReplayElement result; /* where the last launch stores a NaN, for the `main` to show; else its size is 0 */
-    bool is_exact; /* any change to its arithmetic could fail in the same way, as it could give a NaN */
+    bool is_exact; /* any change to its arithmetic or data could fail in the same way, as it could give a NaN
+                    */
     bool is_race;  /* its memory is blank, and nothing may go that orders its threads */
     bool needs_allocations; /* its buffers cannot be `__device__` arrays */
 } Replay;

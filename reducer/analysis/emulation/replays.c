@@ -252,7 +252,7 @@ static bool propose(const WriterChain *chain, unsigned depth, DraftShapes shapes
     ReplayDraft draft = draft_new(chain, depth, shapes);
     Reaches reaches = {0};
     Rehearsal run = rehearse_first(&draft, &reaches);
-    if (run.repeats && depth && draft.elements.count > FEW_ELEMENTS) {
+    if (run.repeats && depth && !draft.fault->has_nan && draft.elements.count > FEW_ELEMENTS) {
         loosen(&draft);
         reaches_free(&reaches);
         run = rehearsal_run(&draft, &draft.elements, &reaches);

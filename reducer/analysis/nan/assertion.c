@@ -2,6 +2,7 @@
 #include "analysis/nan/assertion.h"
 
 #include "analysis/cause/terms.h"
+#include "analysis/passage/passage.h"
 #include "analysis/text/wraps.h"
 #include "program/lexical.h"
 
@@ -70,4 +71,49 @@ const Program *nan_assertion_add(const Program *program, const Code *site) {
     recipe_free(&recipe);
     arena_free(&arena);
     return asserting;
+}
+
+const Code *nan_assertion_find(const DeclGraph *graph, const Frame *fault) {
+    array_each (slot, &graph->codes) {
+        const Code *code = *slot;
+        if (code_is_assertion(code) && lexical_has(code->source, code->span, "isnan") &&
+            source_came_from(code->source, code->span, fault->file, fault->line, fault->line)) {
+            return code;
+        }
+    }
+    return NULL;
+}
+
+static void add_tests(Strings *tests, const char *name, const uint32_t sizes[3], const uint32_t index[3]) {
+    for (size_t axis = 0; axis < 3; axis++) {
+        if (sizes[axis] > 1) {
+            strings_take(tests, string_format("%s.%c == %u", name, "xyz"[axis], index[axis]));
+        }
+    }
+}
+
+const Program *nan_assertion_narrow(const Program *replay, Place place, const Launch *launch,
+                                    const uint32_t block[3], const uint32_t thread[3]) {
+    Arena arena = {0};
+    Strings tests = {0};
+    Edits edits = {0};
+    add_tests(&tests, "blockIdx", launch->grid, block);
+    add_tests(&tests, "threadIdx", launch->block, thread);
+    char *condition = strings_join(&tests, " && ");
+    const Source *source = replay->sources.items[0];
+    for (size_t at = 0; tests.count && lexical_token(source, at); at++) {
+        Span span = lexical_span(source, at, at + 1);
+        if (lexical_is(source, at, "assert") && lexical_is(source, at - 1, "; { }") &&
+            source_came_from(source, span, place.path, place.line, place.line)) {
+            Piece test = {.text = arena_format(&arena, "if (%s) ", condition), .mark = MARK_CAUSE};
+            array_push(&edits, insertion_edit(source, span.start, test, &arena));
+        }
+    }
+    const Program *narrowed =
+        edits.count ? program_apply(replay, edits.items, edits.count) : program_retain(replay);
+    free(condition);
+    array_free(&edits);
+    strings_free(&tests);
+    arena_free(&arena);
+    return narrowed;
 }

@@ -2,16 +2,10 @@
 
 #include "analysis/cause/marks.h"
 #include "analysis/cause/terms.h"
+#include "analysis/passage/passage.h"
 #include "base/pattern.h"
 #include "program/edit.h"
 #include "program/lexical.h"
-
-const char *code_on_one_line(const char *text, Arena *arena) {
-    char *line = pattern_replace("(?://.*|/\\*(?s:.*?)\\*/|\\s)+", text, " ");
-    const char *copy = arena_string(arena, line);
-    free(line);
-    return copy;
-}
 
 Tweak *tweaks_add(Tweaks *tweaks, const Code *code, Span span, const char *text, Likelihood likelihood) {
     array_push(&tweaks->list, {.source = code->source,

@@ -24,9 +24,6 @@ typedef struct Tweaks {
     Arena arena;
 } Tweaks;
 
-/* Without its comments, which may be private. */
-const char *code_on_one_line(const char *text, Arena *arena);
-
 /* Copies the text, on one line. The result is valid until the next is added. */
 Tweak *tweaks_add(Tweaks *tweaks, const Code *code, Span span, const char *text, Likelihood likelihood);
 /* The text of the expression, as it is or so that it can be any operator's operand. */

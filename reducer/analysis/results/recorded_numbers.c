@@ -3,19 +3,29 @@
 #include <ctype.h>
 #include <math.h>
 
+#include "analysis/cause/terms.h"
 #include "program/lexical.h"
+
+/* With its brackets. */
+enum { MOST_INDEX_TOKENS = 5 };
 
 const char *recorded_name(const Code *term, Strings *taken, Arena *arena) {
     const Source *source = term->source;
     const char *name = "";
-    for (size_t at = lexical_index(source, term->span.start); at < lexical_index(source, term->span.end);
-         at++) {
+    Span callee = term->kind == CODE_CALL ? code_name_span(term) : (Span){0},
+         words = span_is_empty(callee) ? term->span : callee;
+    const Code *container = code_container(term);
+    bool is_long = container && lexical_count(source, term->span) >
+                                    lexical_count(source, container->span) + MOST_INDEX_TOKENS;
+    words = is_long ? container->span : words;
+    for (size_t at = lexical_index(source, words.start); at < lexical_index(source, words.end); at++) {
         const char *word = lexical_text(source, at, arena);
         bool is_index = *name && isdigit((unsigned char)*word) && !strchr(word, '.');
         if (lexical_is_word(source, at) || is_index) {
             name = arena_format(arena, "%s%s%s", name, *name ? "_" : "", word);
         }
     }
+    name = arena_format(arena, "%s%s", name, is_long ? "_element" : span_is_empty(callee) ? "" : "_result");
     while (lexical_mentions(source, name) || strings_have(taken, name)) {
         name = arena_format(arena, "%s_", name);
     }

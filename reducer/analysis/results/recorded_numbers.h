@@ -3,7 +3,8 @@
 
 #include "analysis/graph/graph.h"
 
-/* `points[i].x` becomes points_i_x. It is no word of the term's file, and is added to `taken`. */
+/* `points[i].x` becomes points_i_x, and `f(x)` f_result. It is no word of the term's file, and is added to
+ * `taken`. */
 const char *recorded_name(const Code *term, Strings *taken, Arena *arena);
 /* With the fewest digits that give the same number. */
 const char *recorded_literal(double value, bool is_float, Arena *arena);

@@ -181,12 +181,15 @@ static char *compare_with_stand_ins(Experimenting *work, const Program *marked) 
 /* What the reproducer has in place of the project's kernels, or NULL. The caller frees it. */
 static char *compare_restated(Experimenting *work) {
     Subject *subject = work->subject;
+    SubjectOrigin origin = subject_origin(subject);
     judge_exchange_repairs(subject->judge, &work->restated.repairs);
     if (judge_follow_variant(subject->judge, work->restated.program, true, &work->cancel,
                              &subject->failure)) {
-        return string_copy("It has only that formula, with the operands for which the change matters most.");
+        subject_stand_for(subject, origin);
+        return string_copy("It has only that passage, with the operands for which the change matters most.");
     }
     judge_exchange_repairs(subject->judge, &work->restated.repairs);
+    frames_free(&origin.stack);
     return NULL;
 }
 

@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "oracles/kinds/nan.h"
 #include "reduction/replaying.h"
+#include "reduction/results/restated_birth.h"
 #include "terminal/interrupt.h"
 
 static const double run_seconds = 600;
@@ -253,13 +254,15 @@ bool nan_birth_is_sought(const Subject *subject) {
 }
 
 /* Takes the Program, which may be NULL. */
-static bool become(Setup *setup, Subject *subject, const Program *asserting, const char *explanation) {
+static bool take_over(Setup *setup, Subject *subject, const Program *asserting, const char *explanation,
+                      const char *addition) {
     Subject tried = {0};
     Error why = {0};
     bool is_done = asserting && subject_examine_like(setup, asserting, subject, &tried, &why) == FOUND_GOAL &&
                    !nan_birth_is_sought(&tried);
     if (is_done) {
-        tried.failure.explanation = string_format("%s The reproducer asserts there.", explanation);
+        tried.failure.explanation =
+            string_format("%s The reproducer asserts there%s.", explanation, addition);
         tried.failure.experiments = strings_copy(&subject->failure.experiments);
         subject_forget(subject);
         subject->program = tried.program;
@@ -271,6 +274,22 @@ static bool become(Setup *setup, Subject *subject, const Program *asserting, con
     }
     error_free(&why);
     return is_done;
+}
+
+/* Takes the Program, which may be NULL. */
+static bool become(Setup *setup, Subject *subject, const Program *asserting, const char *explanation) {
+    if (!take_over(setup, subject, asserting, explanation, "")) {
+        return false;
+    }
+    SubjectOrigin origin = subject_origin(subject);
+    if (take_over(setup, subject, restated_birth_make(setup, subject), explanation,
+                  ", and has only that passage, with the operands of one thread")) {
+        subject->failure.is_marked = true;
+        subject_stand_for(subject, origin);
+    } else {
+        frames_free(&origin.stack);
+    }
+    return true;
 }
 
 static const char *reason_of(const Error *why) {

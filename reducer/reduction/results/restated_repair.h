@@ -1,4 +1,4 @@
-/* Where the repairs lie in a formula, a kernel of one thread works it out with operands that a run has
+/* Where the repairs lie in one Passage, a kernel of one thread works that out with operands that a run has
  * recorded. The search could only get there by dozens of cuts. */
 #pragma once
 
@@ -8,7 +8,7 @@
 
 /* Zeroed if there is none. */
 typedef struct RestatedRepair {
-    const Program *program; /* it prints the formula's result */
+    const Program *program; /* it prints the Passage's result */
     Strings repairs;        /* as patches of that */
 } RestatedRepair;
 

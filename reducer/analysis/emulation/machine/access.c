@@ -10,8 +10,6 @@
 #define FLOAT_TOLERANCE 256
 #define MOST_POINTERS (1 << 20)
 
-enum { ILLEGAL_ADDRESS = 700, ASSERTION = 710, MISALIGNED_ADDRESS = 716, INVALID_ADDRESS_SPACE = 717 };
-
 void small_memory_resize(SmallMemory *memory, size_t size) {
     size_t words = size / 4 + 1, old = memory->bytes ? (memory->size + 3) / 4 : 0;
     if (!memory->bytes || words * 4 > memory->capacity) {

@@ -42,6 +42,8 @@ typedef struct StallRecord {
     bool has_looped;
 } StallRecord;
 
+enum { ILLEGAL_ADDRESS = 700, ASSERTION = 710, MISALIGNED_ADDRESS = 716, INVALID_ADDRESS_SPACE = 717 };
+
 typedef struct DeviceThread {
     ThreadState state;
     bool has_started;
@@ -52,6 +54,8 @@ typedef struct DeviceThread {
     const PtxInstruction *waits_at;
     StallRecord stall;
     uint64_t compared; /* a hash of the operands of its last comparison */
+    uint64_t spoilt;   /* a hash of the instructions that gave it an infinity or a NaN */
+    bool has_nan;
     /* While tracing. */
     Array(uint32_t) setters; /* the step, for each register */
     Array(OpenFork) forks;

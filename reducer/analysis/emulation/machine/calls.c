@@ -67,6 +67,8 @@ static bool enter(DeviceBlock *block, DeviceThread *thread, const PtxFunction *f
 
 void thread_start(DeviceBlock *block, DeviceThread *thread) {
     thread->has_started = true;
+    thread->has_nan = false;
+    thread->spoilt = 0;
     enter(block, thread, block->emulation->module->kernel);
 }
 
@@ -109,10 +111,12 @@ static void call_provided(DeviceBlock *block, DeviceThread *thread, const PtxIns
         }
     }
     if (string_equal(name, "__assertfail")) {
-        thread_fault(
-            block, thread,
-            (DeviceIncident){
-                .instruction = call, .kind = FAULT_ASSERTION, .is_certain = true, .bits = thread->compared});
+        thread_fault(block, thread,
+                     (DeviceIncident){.instruction = call,
+                                      .kind = FAULT_ASSERTION,
+                                      .is_certain = true,
+                                      .has_nan = thread->has_nan,
+                                      .bits = thread->compared + (thread->has_nan ? thread->spoilt : 0)});
     } else if (string_equal(name, "malloc") && first.origin != UNKNOWN) {
         result.bits = result.origin = global_memory_allocate(block->memory, first.bits);
     } else if (string_equal(name, "free") && first.origin != UNKNOWN) {

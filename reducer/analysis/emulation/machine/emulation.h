@@ -17,6 +17,7 @@ typedef struct DeviceIncident {
     FaultKind kind;
     PtxSpace space;
     bool is_write;
+    bool has_nan;    /* an assertion fails after its thread got one; `bits` then also tell the way there */
     bool is_certain; /* else it is an overrun that hardware may miss */
     uint32_t size;
     uint64_t address;

@@ -163,6 +163,7 @@ static uint32_t run_frame(DeviceBlock *block, DeviceThread *thread, uint32_t lef
     DeviceValue *registers = thread_registers(thread);
     const PtxInstruction *code = frame->function->code.items, *next = code + frame->next;
     const bool is_traced = block->trace, follows_nans = block->emulation->watch.kind == WATCH_NAN;
+    const bool may_assert = block->emulation->watch.error == ASSERTION;
     while (left) {
         const PtxInstruction *instruction = next++;
         DeviceValue guard = registers[instruction->guard];
@@ -189,6 +190,9 @@ static uint32_t run_frame(DeviceBlock *block, DeviceThread *thread, uint32_t lef
                 thread->compared = hash_of_operands(registers, instruction);
             }
             compute(registers, instruction, follows_nans);
+            if (may_assert && instruction->type.kind >= PTX_FLOAT) {
+                nan_note_result(thread, registers, instruction);
+            }
         } else if (instruction->operation == OP_BRA) {
             stall_note_branch(thread, instruction, (uint32_t)(instruction - code));
             next = code + instruction->target;

@@ -123,6 +123,17 @@ DeviceValue nan_follow(const DeviceValue *registers, const PtxInstruction *instr
     return result;
 }
 
+void nan_note_result(DeviceThread *thread, const DeviceValue *registers, const PtxInstruction *instruction) {
+    DeviceValue result = registers[instruction->destinations[0].slot];
+    double value = computes_reals(instruction) && result.origin != UNKNOWN
+                       ? lane_of(result.bits, instruction->type, odd_lane(result.bits, instruction))
+                       : 0;
+    if (!isfinite(value)) {
+        thread->has_nan |= isnan(value) && instruction->operation != OP_MOV;
+        thread->spoilt = thread->spoilt * 31 + 2ULL * instruction->id + !isnan(value);
+    }
+}
+
 uint32_t nan_deciding_sources(const DeviceValue *registers, const PtxInstruction *instruction) {
     uint8_t operation = instruction->operation;
     if (operation == OP_SELP) {

@@ -15,6 +15,9 @@ static inline bool nan_is_mark(uint64_t origin) {
 /* The result of an instruction that is a function of its sources, with the origin that follows from theirs.
  */
 DeviceValue nan_follow(const DeviceValue *registers, const PtxInstruction *instruction, DeviceValue result);
+/* After such an instruction. Zeros in the place of data may give an assertion a NaN of their own, which the
+ * project's fix would not mend; what is noted here tells the two apart. */
+void nan_note_result(DeviceThread *thread, const DeviceValue *registers, const PtxInstruction *instruction);
 /* A bit for each source that counts. A NaN makes the other operands idle, an infinity the other terms, and a
  * choice the one not chosen. */
 uint32_t nan_deciding_sources(const DeviceValue *registers, const PtxInstruction *instruction);

@@ -314,7 +314,8 @@ static void write_launch(ReplayMain *writer, const ReplayLaunch *launch, const M
     } else {
         put(writer->launches, false, "    %s", kernel->instance);
         put(writer->launches, true, "<<<");
-        put(writer->launches, false, "%s, %s", extent(writer, shape->grid), extent(writer, shape->block));
+        put(writer->launches, writer->replay->is_exact, "%s, %s", extent(writer, shape->grid),
+            extent(writer, shape->block));
         if (is_recorded(writer->replay)) {
             put(writer->launches, true, ", %u, cudaStreamPerThread", shape->shared_bytes);
         } else if (shape->shared_bytes) {
@@ -377,11 +378,13 @@ static const ReplayElement *write_run(ReplayMain *writer, const ReplayBuffer *bu
     put(writer->data, true, "};\n");
     if (variable) {
         put(writer->data, true, "    cudaMemcpyToSymbol(%s, %s, sizeof %s", variable, name, name);
-        put(writer->data, false, first->address == buffer->address ? ");\n" : ", %" PRIu64 ");\n",
+        put(writer->data, writer->replay->is_exact,
+            first->address == buffer->address ? ");\n" : ", %" PRIu64 ");\n",
             first->address - buffer->address);
     } else {
         put(writer->data, true, "    cudaMemcpy(");
-        put(writer->data, false, "%s, ", pointer_to(writer, first->address, "void", stem, true));
+        put(writer->data, writer->replay->is_exact, "%s, ",
+            pointer_to(writer, first->address, "void", stem, true));
         put(writer->data, true, "%s, sizeof %s, cudaMemcpyHostToDevice);\n", name, name);
     }
     return element;

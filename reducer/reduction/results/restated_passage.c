@@ -1,0 +1,66 @@
+#include "reduction/results/restated_passage.h"
+
+#include "analysis/cause/terms.h"
+#include "passes/cause/restated_program.h"
+#include "program/lexical.h"
+#include "reduction/subject.h"
+
+enum { MOST_NEEDED_TOKENS = 200 };
+
+/* Besides its terms and its own locals, it names types, constants, macros and functions. */
+static void add_needs(const Passage *passage, const Code *part, TextNeeds *needs) {
+    const Source *source = part->source;
+    for (size_t at = lexical_index(source, part->span.start); at < lexical_index(source, part->span.end);
+         at++) {
+        Span token = lexical_span(source, at, at + 1);
+        Uses uses = graph_uses_in(passage->graph, source, token);
+        const Decl *named = uses.count ? uses.items[0]->target : NULL;
+        bool is_own = named && named->source == source && passage_holds(passage, named->name_span);
+        if (!is_own && !terms_hold(&passage->terms, token) && !lexical_is(source, at, "assert isnan")) {
+            needs_add_text(needs, source, token);
+        }
+    }
+}
+
+const Program *restated_passage_write(PassageInstance *instance, PassageProgram wanted) {
+    const Passage *passage = instance->versions.items;
+    const DeclGraph *graph = passage->graph;
+    const Step *step = restated_program_step_of(graph, passage_source(passage));
+    Arena *arena = &instance->arena;
+    TextNeeds needs = {
+        .graph = graph, .cause = &(Cause){.failure = wanted.failure}, .most_tokens = MOST_NEEDED_TOKENS};
+    const char *declarations = instance_declarations(instance, wanted.qualifier);
+    strings_add(&needs.headers, wanted.prints ? "cstdio" : "cassert");
+    needs_add_type(&needs, NULL, declarations, NULL);
+    array_each (statement, &passage->statements) {
+        add_needs(passage, *statement, &needs);
+    }
+    if (passage->value) {
+        add_needs(passage, passage->value, &needs);
+    }
+    Pieces pieces = {0};
+    needs_write_headers(&needs, &pieces, arena);
+    needs_write_items(&needs, &pieces, arena);
+    array_push(&pieces, {.text = arena_format(arena, "__global__ void %s() {\n", wanted.failure->kernel)});
+    needs_write_parameters(&needs, &pieces, arena);
+    array_push(&pieces, {.text = arena_format(arena, "%s\n%s\n}\nint main() {\n%s<<<1, 1>>>();\n",
+                                              declarations, wanted.body, wanted.failure->kernel)});
+    array_each (piece, &pieces) {
+        piece->mark = piece->text && *piece->text == '#' ? MARK_NONE : MARK_CAUSE;
+    }
+    array_push(&pieces,
+               {.text = "cudaDeviceSynchronize();\n}\n", .mark = wanted.prints ? MARK_CAUSE : MARK_NONE});
+    Proposals proposals = {0};
+    const Program *program = NULL;
+    if (step && wanted.failure->kernel && !needs.is_unmet) {
+        restated_program_propose(graph->program, step, &pieces, &(TextNeeds){0}, true, &proposals);
+        const Edits *edits = &proposals.list.items->edits;
+        const Program *written = program_apply(graph->program, edits->items, edits->count);
+        program = written ? subject_program_alone(written) : NULL;
+        program_release(written);
+    }
+    proposals_free(&proposals);
+    array_free(&pieces);
+    needs_free(&needs);
+    return program;
+}

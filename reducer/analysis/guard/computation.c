@@ -3,6 +3,7 @@
 #include "analysis/graph/call_path.h"
 #include "analysis/graph/liveness.h"
 #include "analysis/graph/slice.h"
+#include "analysis/guard/verdict.h"
 #include "analysis/guard/waits.h"
 #include "program/lexical.h"
 
@@ -51,10 +52,7 @@ static void add_all_in(Guarding *guarding, const Source *source, Span span) {
 
 /* The message and the exit status belong together: all of the branch that holds the report. */
 static void add_check(Guarding *guarding, const Code *code) {
-    const Code *check = slice_leaf(code);
-    for (const Code *around = check->parent; around && check->kind != CODE_IF; around = around->parent) {
-        check = around->kind == CODE_IF ? around : check;
-    }
+    const Code *check = verdict_check_around(code);
     add_all_in(guarding, check->source, check->span);
 }
 
@@ -276,6 +274,7 @@ static void guard_inputs(Guarding *guarding) {
             add_rest_of_check(guarding, site->code);
         }
     }
+    verdict_find(guarding->graph, &report, guarding->regions);
     slice_close(guarding->slice);
     if (hangs) {
         spare_results(guarding, &origin);

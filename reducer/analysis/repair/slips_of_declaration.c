@@ -48,6 +48,22 @@ static void change_type(Tweaks *tweaks, const Decl *variable, const char *type, 
         arena_format(&tweaks->arena, "%s%s", says_const ? "const " : "", type), likelihood);
 }
 
+/* A sum or product that overflows has to be worked out in the wider type too. */
+static void widen_with_arithmetic(Tweaks *tweaks, const Decl *variable, const char *type) {
+    const Code *value = initializer_of(tweaks->graph, variable);
+    if (!code_has_operator(value, "+ * <<") || value->constant || value->type->kind != TYPE_INTEGER ||
+        !span_is_empty(variable->group)) {
+        return;
+    }
+    const Source *source = variable->source;
+    Span between = {variable->type_span.end, value->span.start};
+    bool is_index = lexical_has(source, value->span, "threadIdx blockIdx");
+    add(tweaks, variable, (Span){variable->type_span.start, value->span.start},
+        arena_format(&tweaks->arena, "%s%.*s(%s)", type, (int)(between.end - between.start),
+                     source->text + between.start, type),
+        decl_is_written_to(variable) && !is_index ? SLIP_KNOWN : SLIP_FAR_FETCHED);
+}
+
 static void widen(Tweaks *tweaks, const Decl *variable) {
     const char *type = variable->type->canonical;
     GivenValues given = given_values(tweaks->graph, variable);
@@ -62,6 +78,9 @@ static void widen(Tweaks *tweaks, const Decl *variable) {
                     given.has_wide    ? SLIP_COMMON
                     : given.is_summed ? SLIP_KNOWN
                                       : SLIP_FAR_FETCHED);
+    }
+    if (!is_wide) {
+        widen_with_arithmetic(tweaks, variable, is_unsigned ? "unsigned long long" : "long long");
     }
     if (is_unsigned && given.has_difference) {
         change_type(tweaks, variable, is_wide ? "long long" : "int", SLIP_KNOWN);

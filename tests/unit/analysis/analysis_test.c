@@ -406,6 +406,37 @@ static void a_wrong_result_keeps_kernel_launch_inputs_and_check(void **state) {
                                    "cudaFree", NULL});
 }
 
+static void a_wrong_result_keeps_the_way_to_its_exit_status(void **state) {
+    const Program *program = testing_program("a.cu",
+                                             "#include <stdio.h>\n"
+                                             "__managed__ int got;\n"
+                                             "__global__ void sum() { got = 7; }\n"
+                                             "int other() { return 0; }\n"
+                                             "int main() {\n"
+                                             "    int wrong = 0;\n"
+                                             "    sum<<<1, 1>>>();\n"
+                                             "    if (got != 8) { puts(\"mismatch\"); wrong++; }\n"
+                                             "    wrong += other();\n"
+                                             "    printf(\"%d\", wrong);\n"
+                                             "    bool is_right = !wrong;\n"
+                                             "    if (is_right) { puts(\"ok\"); return 0; }\n"
+                                             "    return 1;\n"
+                                             "}\n",
+                                             NULL);
+    Frame launch = {"main", "a.cu", 7, NULL}, check = {"main", "a.cu", 8, NULL};
+    Failure failure = {.error = "wrong-result",
+                       .kernel = "sum",
+                       .guard = GUARD_KERNEL,
+                       .stack = {&launch, 1, 1},
+                       .reported = {&check, 1, 1}};
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
+    assert_guarded(analysis, &failure,
+                   (const char *[]){"!wrong", "is_right)", "return 0; }\n    return", NULL},
+                   (const char *[]){"wrong += other", "printf(\"%d", "puts(\"ok", NULL});
+    analysis_delete(analysis);
+    program_release(program);
+}
+
 static void a_fault_keeps_its_statement(void **state) {
     Failure failure = {
         .error = "cudaErrorIllegalAddress", .guard = GUARD_STATEMENT, .fault = {"sum", "a.cu", 2, NULL}};
@@ -534,6 +565,7 @@ int main(void) {
         cmocka_unit_test(a_unit_with_errors_is_precompiled_unless_that_hides_one),
         cmocka_unit_test(a_wrong_result_keeps_kernel_launch_inputs_and_check),
         cmocka_unit_test(a_project_is_read_as_its_own_compiler_reads_it),
+        cmocka_unit_test(a_wrong_result_keeps_the_way_to_its_exit_status),
         cmocka_unit_test(a_fault_keeps_its_statement),
         cmocka_unit_test(the_standard_library_is_understood_beside_cuda_attributes),
         cmocka_unit_test(an_invalid_argument_keeps_the_calls_pointers),

@@ -14,7 +14,7 @@ static const char text[] =
     "    __shared__ int tile[size];\n"
     "    Pair own = pairs[threadIdx.x];\n"
     "    bump(own);\n"
-    "    own.high = 0;\n"
+    "    unsigned both = rows + cols; own.high = both -= 1;\n"
     "    float best = 0;\n"
     "    unsigned char sum = 0;\n"
     "    for (int i = threadIdx.x; i < rows; i += blockDim.x) {\n"
@@ -76,6 +76,7 @@ static void common_slips_are_undone(void **state) {
                                         "(float)in[i] / cols",
                                         "best = -3.4e38f",
                                         "int sum = 0",
+                                        "long both = (unsigned long long)rows + cols",
                                         "Pair &own",
                                         "bump(Pair &pair)",
                                         "blockDim.x * gridDim.x",

@@ -23,7 +23,10 @@ static void guard_reached(Guarding *guarding) {
     liveness_close(guarding->liveness);
     array_each (slot, &guarding->graph->decls) {
         const Decl *decl = *slot;
-        if (!liveness_has(guarding->liveness, decl) || decl->kind < DECL_CLASS || decl->kind == DECL_OTHER) {
+        bool is_unread_switch = decl->kind == DECL_MACRO && span_is_empty(decl->body) &&
+                                liveness_presumes(guarding->liveness, decl);
+        if (!liveness_has(guarding->liveness, decl) || is_unread_switch || decl->kind < DECL_CLASS ||
+            decl->kind == DECL_OTHER) {
             continue;
         }
         bool has_members = decl->kind == DECL_CLASS && !span_is_empty(decl->body);

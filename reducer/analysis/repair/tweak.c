@@ -86,7 +86,7 @@ const Program *tweak_apply(const Program *program, const Tweak *tweak) {
                          1);
 }
 
-/* Of a call, only the argument: the others may go. */
+/* Of a call only the argument, and of a choice only the arm: the others may go. */
 Span tweak_context(const Tweak *tweak) {
     const Code *code = tweak->code;
     if (code && code_is_compound(code)) {
@@ -94,6 +94,7 @@ Span tweak_context(const Tweak *tweak) {
     }
     while (code && code->parent && code_is_expression(code->parent) && !code_is_statement(code) &&
            code->role != ROLE_CONFIGURATION &&
+           !(is_choice(code->parent) && code->parent->children.items[0] != code) &&
            !(code->role == ROLE_ARGUMENT &&
              (code_is_statement(code->parent) || code_is_cuda_call(code->parent)))) {
         code = code->parent;

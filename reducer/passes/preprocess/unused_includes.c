@@ -170,7 +170,9 @@ static void propose_system(const DeclGraph *graph, const Source *source, const I
         proposals_begin(out);
         proposals_premise(out, files_in_use(graph, source));
         proposals_delete(out, source, include->line);
-        unqualify_uses(graph, source, header, out);
+        if (!is_repeated(source, include, header)) {
+            unqualify_uses(graph, source, header, out);
+        }
     } else if (has_lighter && lighter) {
         proposals_begin(out);
         proposals_replace(out, source, include->name, lighter);

@@ -39,7 +39,7 @@ __global__ void work(float *out, const float *level, const float *width) {
 }
 CODE
 has passage-out/repro 'level_i = -200.f, width_i = 2.f'
-lacks passage-out/repro cudaMalloc
+lacks passage-out/repro/main.cu cudaMalloc
 mends passage 's|sqrtf(slope)|sqrtf(fabsf(slope))|'
 
 # The zero comes of an underflow before a barrier, so no passage holds all that matters.

@@ -41,7 +41,7 @@ template <class T, int N> __device__ T part(T a, T b) { return a / /* secret */ 
 __global__ void work(int *out, const int *in, int n) { out[threadIdx.x] = part<int, 3>(in[threadIdx.x], n); }
 CODE
 expect 0 "$CURED" verify template-out
-equal "$(field template-out/result.json original.line)" 10
+equal "$(field template-out/result.json origin.line)" 10
 equal "$(field template-out/result.json before.lines)" 18
 mends template 's|a / b \* SCALE|SCALE * a / b|'
 

@@ -18,7 +18,7 @@ const ExperimentSetup experiment_setups[EXPERIMENT_COUNT] = {
     [EXPERIMENT_INITCHECK] = {.title = "initcheck", .tool = &oracle_initcheck},
     [EXPERIMENT_ZEROS] = {.title = "zeros in fresh device memory", .variables = EVENTS_FILL_VARIABLE "=0"},
     [EXPERIMENT_PATTERN] = {.title = "a pattern in fresh device memory",
-                            .variables = EVENTS_FILL_VARIABLE "=254"},
+                            .variables = EVENTS_FILL_WITH_PATTERN},
     [EXPERIMENT_BLOCKING] = {.variables = BLOCKING_LAUNCHES},
     [EXPERIMENT_PLAINEST] = {.title = "no optimisation and precise arithmetic",
                              .flags = "-G " UNFUSED " " PRECISE},

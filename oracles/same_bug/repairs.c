@@ -60,12 +60,12 @@ static bool is_clean(Evidence *evidence, const Oracle *tool) {
 static bool is_alike_when_filled(Evidence *evidence, bool is_repaired) {
     Request request = evidence->request;
     Strings environment = request.environment ? strings_copy(request.environment) : (Strings){0};
-    strings_add(&environment, EVENTS_FILL_VARIABLE "=254");
+    strings_add(&environment, EVENTS_FILL_WITH_PATTERN);
     request.environment = &environment;
     bool is = true;
     if (is_repaired) {
         is = cure_passes(evidence, request);
-    } else if (evidence->context->goal->control.is_compared) {
+    } else {
         Evidence filled = evidence_further(evidence, INPUT_CANDIDATE, request);
         char *lines = control_compared_output(&filled), *usual = control_compared_output(evidence);
         is = string_equal(lines, usual);
@@ -137,6 +137,7 @@ static void learn(Evidence *original, const ObservedFailure *observed, Reference
     if (count) {
         strings_add_new(&kept->flags, SANITIZER_BUILD_FLAG);
         unsigned all = (1u << (OTHER_REPAIR + count - 1)) - 1;
+        all &= original->context->goal->control.is_compared ? ~0U : ~(1U << UNREPAIRED_WHATEVER_MEMORY_HOLDS);
         kept->notes.repair_tests = all & ~run_tests(original, all);
     }
 }

@@ -183,10 +183,12 @@ void inquiry_tell(const Inquiry *inquiry, Failure *failure) {
         char *name = demangle_name(guilty->kernel);
         strings_take(&sentences, string_format("The graph faults in its launch of %s.", name));
         string_set(&failure->kernel, string_copy(strrchr(name, ':') ? strrchr(name, ':') + 1 : name));
+        free(name);
+    }
+    if (guilty->is_in_graph || failure->launch.known) { /* a run tells only a site's first launches */
         failure->launch = (Launch){.known = true, .shared_bytes = guilty->shape.shared_bytes};
         memcpy(failure->launch.grid, guilty->shape.grid, sizeof failure->launch.grid);
         memcpy(failure->launch.block, guilty->shape.block, sizeof failure->launch.block);
-        free(name);
     }
     if (inquiry->is_emulated) {
         strings_take(&sentences, story_of_fault(&inquiry->story));

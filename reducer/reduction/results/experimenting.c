@@ -186,7 +186,7 @@ static char *compare_restated(Experimenting *work) {
     if (judge_follow_variant(subject->judge, work->restated.program, true, &work->cancel,
                              &subject->failure)) {
         subject_stand_for(subject, origin);
-        return string_copy("It has only that passage, with the operands for which the change matters most.");
+        return string_copy("It has only the passage around that change.");
     }
     judge_exchange_repairs(subject->judge, &work->restated.repairs);
     frames_free(&origin.stack);

@@ -22,6 +22,24 @@ static void add_needs(const Passage *passage, const Code *part, TextNeeds *needs
     }
 }
 
+/* Where results are compared, the search may make the operands plain. An assertion would fail for any NaN. */
+static void add_kernel(const TextNeeds *needs, PassageProgram wanted, const char *declarations,
+                       Pieces *pieces, Arena *arena) {
+    const char *kernel = wanted.failure->kernel;
+    array_push(pieces, {.text = arena_format(arena, "__global__ void %s() {\n", kernel)});
+    needs_write_parameters(needs, pieces, arena);
+    array_each (piece, pieces) {
+        piece->mark = piece->text && *piece->text == '#' ? MARK_NONE : MARK_CAUSE;
+    }
+    array_push(pieces,
+               {.text = declarations, .mark = wanted.prints && !*wanted.qualifier ? MARK_NONE : MARK_CAUSE});
+    array_push(pieces,
+               {.text = arena_format(arena, "\n%s\n}\nint main() {\n%s<<<1, 1>>>();\n", wanted.body, kernel),
+                .mark = MARK_CAUSE});
+    array_push(pieces,
+               {.text = "cudaDeviceSynchronize();\n}\n", .mark = wanted.prints ? MARK_CAUSE : MARK_NONE});
+}
+
 const Program *restated_passage_write(PassageInstance *instance, PassageProgram wanted) {
     const Passage *passage = instance->versions.items;
     const DeclGraph *graph = passage->graph;
@@ -41,15 +59,7 @@ const Program *restated_passage_write(PassageInstance *instance, PassageProgram 
     Pieces pieces = {0};
     needs_write_headers(&needs, &pieces, arena);
     needs_write_items(&needs, &pieces, arena);
-    array_push(&pieces, {.text = arena_format(arena, "__global__ void %s() {\n", wanted.failure->kernel)});
-    needs_write_parameters(&needs, &pieces, arena);
-    array_push(&pieces, {.text = arena_format(arena, "%s\n%s\n}\nint main() {\n%s<<<1, 1>>>();\n",
-                                              declarations, wanted.body, wanted.failure->kernel)});
-    array_each (piece, &pieces) {
-        piece->mark = piece->text && *piece->text == '#' ? MARK_NONE : MARK_CAUSE;
-    }
-    array_push(&pieces,
-               {.text = "cudaDeviceSynchronize();\n}\n", .mark = wanted.prints ? MARK_CAUSE : MARK_NONE});
+    add_kernel(&needs, wanted, declarations, &pieces, arena);
     Proposals proposals = {0};
     const Program *program = NULL;
     if (step && wanted.failure->kernel && !needs.is_unmet) {

@@ -10,6 +10,6 @@ typedef struct PassageProgram {
     const char *body;       /* a version's statements, and what follows them */
 } PassageProgram;
 
-/* All of its code is marked as the cause. NULL if the text needs too much of the project. The caller releases
+/* The Passage is marked as the cause. NULL if the text needs too much of the project. The caller releases
  * the result. */
 const Program *restated_passage_write(PassageInstance *instance, PassageProgram wanted);

@@ -30,3 +30,8 @@ expect 0 "$CURED" --error=illegal-address --build="$build" project
 has log 'verified with Emulated H100'
 has cured-out/repro '__global__ void gather'
 lacks cured-out/repro 'the whole program'
+
+# Of the launches at one place, the one that faults is shown.
+sed -i 's|gather<<<1, 32>>>|for (int n = 1; n < 9; n++) gather<<<1, n>>>|' project/main.cu
+expect 1 "$CURED" check --build="$build" project
+has log 'grid 1x1x1, block 6x1x1'

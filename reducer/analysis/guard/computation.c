@@ -125,8 +125,11 @@ static void guard_text(Guarding *guarding, const Source *source, Span span, cons
     Uses uses = graph_uses_in(guarding->graph, source, span);
     array_each (use, &uses) {
         const Decl *target = (*use)->target;
-        if (decl_item(target) == target && target->kind != DECL_NAMESPACE && !is_on(origin, target) &&
-            !is_on(report, target) && !(guarding->launch && is_sliced(guarding, target))) {
+        /* A class that is reached brings all its fields. */
+        bool is_guessed_field = (*use)->is_guess && target->kind == DECL_FIELD;
+        if (decl_item(target) == target && target->kind != DECL_NAMESPACE && !is_guessed_field &&
+            !is_on(origin, target) && !is_on(report, target) &&
+            !(guarding->launch && is_sliced(guarding, target))) {
             liveness_add(guarding->liveness, target);
         }
     }
@@ -294,7 +297,7 @@ void computation_find(const DeclGraph *graph, const Failure *failure, Regions *o
                          .failure = failure,
                          .regions = out,
                          .slice = slice_new(graph, NEED_WRITERS),
-                         .liveness = liveness_new(graph, &no_holes, GUESSES_ALL)};
+                         .liveness = liveness_new(graph, &no_holes, GUESSES_LIKELY)};
     if (failure->guard == GUARD_KERNEL || failure->guard == GUARD_WAITS) {
         guard_inputs(&guarding);
     } else {

@@ -437,6 +437,23 @@ static void a_wrong_result_keeps_the_way_to_its_exit_status(void **state) {
     program_release(program);
 }
 
+static void a_guessed_field_keeps_no_class_of_its_own(void **state) {
+    const Program *program = testing_program("a.cu",
+                                             "#define BOX_H\n"
+                                             "struct Box { int x; };\n"
+                                             "template <class T> __global__ void sum(T *p) { p->x++; }\n"
+                                             "int main() { sum<<<1, 1>>>((int2 *)0); }\n",
+                                             NULL);
+    Frame launch = {"main", "a.cu", 4, NULL};
+    Failure failure = {
+        .error = "wrong-result", .kernel = "sum", .guard = GUARD_KERNEL, .stack = {&launch, 1, 1}};
+    Analysis *analysis = analysis_new(analyzing_analyzer(state), program);
+    assert_guarded(analysis, &failure, (const char *[]){"p->x++", NULL},
+                   (const char *[]){"struct Box", "#define BOX_H", NULL});
+    analysis_delete(analysis);
+    program_release(program);
+}
+
 static void a_fault_keeps_its_statement(void **state) {
     Failure failure = {
         .error = "cudaErrorIllegalAddress", .guard = GUARD_STATEMENT, .fault = {"sum", "a.cu", 2, NULL}};
@@ -566,6 +583,7 @@ int main(void) {
         cmocka_unit_test(a_wrong_result_keeps_kernel_launch_inputs_and_check),
         cmocka_unit_test(a_project_is_read_as_its_own_compiler_reads_it),
         cmocka_unit_test(a_wrong_result_keeps_the_way_to_its_exit_status),
+        cmocka_unit_test(a_guessed_field_keeps_no_class_of_its_own),
         cmocka_unit_test(a_fault_keeps_its_statement),
         cmocka_unit_test(the_standard_library_is_understood_beside_cuda_attributes),
         cmocka_unit_test(an_invalid_argument_keeps_the_calls_pointers),

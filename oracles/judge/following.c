@@ -1,6 +1,7 @@
 /* The Judge's experiments on a wrong result, and how it goes on by what they found. */
 #include "oracles/control/patch.h"
 #include "oracles/evidence/precursors.h"
+#include "oracles/evidence/sanitizer_run.h"
 #include "oracles/experiments/experiments.h"
 #include "oracles/experiments/variant.h"
 #include "oracles/explain/diagnosis.h"
@@ -48,6 +49,18 @@ Answer judge_variant_passes(const Judge *judge, const Program *variant, const Ca
 bool judge_variant_fails_alike(const Judge *judge, const Program *variant, const Cancel *cancel) {
     Baseline baseline = baseline_for(judge, variant, cancel);
     return variant_try(&baseline, NULL, NULL) == VARIANT_SAME;
+}
+
+bool judge_variant_overruns(const Judge *judge, const Program *variant, const Cancel *cancel) {
+    Baseline baseline = baseline_for(judge, variant, cancel);
+    Evidence evidence = baseline_evidence(&baseline);
+    ObservedFailures findings = {0};
+    sanitizer_run(&evidence, sanitizer_tool_of(&oracle_memcheck), &oracle_memcheck, &findings, NULL);
+    bool overruns = findings.count > 0;
+    observed_failures_free(&findings);
+    free(evidence.trouble);
+    free(evidence.undecided);
+    return overruns;
 }
 
 Answer judge_variant_seems_to_pass(const Judge *judge, const Program *variant, const char *variable,

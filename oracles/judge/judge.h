@@ -61,6 +61,8 @@ Answer judge_variant_passes(const Judge *judge, const Program *variant, const Ca
 /* The same by one short run with a variable, "NAME=value", which may share a process with others. */
 Answer judge_variant_seems_to_pass(const Judge *judge, const Program *variant, const char *variable,
                                    const Cancel *cancel);
+/* Whether memcheck finds something in it. */
+bool judge_variant_overruns(const Judge *judge, const Program *variant, const Cancel *cancel);
 /* Whether its check fails with the same numbers. */
 bool judge_variant_fails_alike(const Judge *judge, const Program *variant, const Cancel *cancel);
 /* What it prints, as it is or under the Lead's control. The caller frees it. */

@@ -1,11 +1,7 @@
 #include "analysis/nan/birth_passage.h"
 
 #include "analysis/cause/terms.h"
-#include "analysis/graph/slice.h"
-#include "base/pattern.h"
 #include "program/lexical.h"
-
-static const char underflow_pattern[] = "(?i)exp|pow|\\*=";
 
 static bool names(const Passage *passage, const Decl *variable) {
     bool does = false;
@@ -120,50 +116,4 @@ bool birth_passage_find(const DeclGraph *graph, const Code *assertion, Passage *
         array_remove(&passage->statements, 0);
     }
     return passage_take_apart(passage);
-}
-
-static bool spells_underflow(const DeclGraph *graph, const Source *source, Span span, unsigned depth) {
-    char *text = source_slice(source, span);
-    bool spells = pattern_search(underflow_pattern, text, NULL);
-    Uses uses = graph_uses_in(graph, source, span);
-    array_each (use, &uses) {
-        const Decl *target = (*use)->target;
-        spells = spells || (depth && decl_is_function(target) &&
-                            spells_underflow(graph, target->source, target->body, depth - 1));
-    }
-    free(text);
-    return spells;
-}
-
-static bool may_have_underflowed(const Passage *passage, const Code *term) {
-    enum { CALL_DEPTH = 3 };
-    const DeclGraph *graph = passage->graph;
-    const Decl *function = decl_function(term->owner);
-    Slice *slice = slice_new(graph, NEED_WRITERS);
-    slice_add(slice, term, NULL);
-    slice_close(slice);
-    bool may = spells_underflow(graph, term->source, term->span, CALL_DEPTH) && term->kind == CODE_CALL;
-    Codes codes = graph_codes_in(graph, function->source, function->body);
-    array_each (code, &codes) {
-        may = may || (slice_keeps(slice, *code) == KEEP_WHOLE && !passage_holds(passage, (*code)->span) &&
-                      spells_underflow(graph, function->source, (*code)->span, CALL_DEPTH));
-    }
-    slice_delete(slice);
-    array_each (use, &function->entity->uses) {
-        const Decl *caller = decl_is(function, DECL_IS_KERNEL) ? NULL : decl_function((*use)->owner);
-        may = may || (caller && spells_underflow(graph, caller->source, caller->body, 0));
-    }
-    return may;
-}
-
-bool birth_passage_takes_underflow(const PassageInstance *instance) {
-    bool takes = false;
-    array_each (operand, &instance->operands) {
-        for (size_t i = operand->first; operand->is_read && i < operand->first + operand->count; i++) {
-            const RecordedNumber *number = &instance->numbers.items[i];
-            takes = takes || (recorded_is_real(number) && number->real == 0 &&
-                              may_have_underflowed(instance->versions.items, operand->term));
-        }
-    }
-    return takes;
 }

@@ -24,6 +24,8 @@ static const char prelude[] =
     "  double a = one.real, b = other.real;\n"
     "  return a == b || (a != a && b != b) ? 0 : fmin(fabs(a - b) / fmax(fabs(a), fabs(b)), 1.);\n"
     "}\n"
+    "template <class T> __device__ T cured_positive(T n) { return !(T)0.5 || n > 0 ? n : n < 0 ? -n : (T)1; "
+    "}\n"
     "template <int V, int R, int N>\n"
     "__device__ void cured_choose(CuredNumber (&results)[V][R], CuredNumber (&told)[N], bool of_finite) {\n"
     "  int key = 0;\n"
@@ -63,13 +65,19 @@ static void write_versions(PassageInstance *instance, Text *out) {
     }
 }
 
+/* A zero or a negative number that only leads to the NaN was made before, where the fix may then lie. */
 static void write_assertions(PassageInstance *instance, Text *out) {
     char *statements =
         pattern_replace("\\bassert\\b", instance_statements(instance, 0), "cured_holds &= bool");
     text_format(out,
-                "bool cured_holds = true; { %s%s} CuredNumber cured_results[2][1] = "
-                "{{::cured_number(cured_holds)}, {::cured_number(true)}}; ",
+                "bool cured_fails = true; for (int cured_turn = 0; cured_turn < 2; cured_turn++) { "
+                "bool cured_holds = true; { %s%s} cured_fails &= !cured_holds; ",
                 instance_declarations(instance, ""), statements);
+    for (size_t number = 0; number < instance->numbers.count; number++) {
+        text_format(out, "cured_%zu = ::cured_positive(cured_%zu); ", number, number);
+    }
+    text_add(out,
+             "} CuredNumber cured_results[2][1] = {{::cured_number(cured_fails)}, {::cured_number(0)}}; ");
     free(statements);
 }
 
@@ -97,12 +105,11 @@ static char *watching_call(PassageInstance *instance) {
                         term_length(operand->term) ? arena_format(arena, "[%zu]", i) : "");
         }
     }
-    text_format(&call, "CURED_WATCH([](%s) { ", text_string(&parameters));
+    text_format(&call, "CURED_WATCH([](%s) { CuredNumber cured_told[] = {{}, {}, {}%s}; ",
+                text_string(&parameters), text_string(&told));
     (instance->versions.count > 1 ? write_versions : write_assertions)(instance, &call);
-    text_format(
-        &call,
-        "CuredNumber cured_told[] = {{}, {}, {}%s}; ::cured_choose(cured_results, cured_told, %d); }(%s))",
-        text_string(&told), instance->versions.count == 1, text_string(&terms));
+    text_format(&call, "::cured_choose(cured_results, cured_told, %d); }(%s))", instance->versions.count == 1,
+                text_string(&terms));
     text_free(&parameters);
     text_free(&told);
     text_free(&terms);

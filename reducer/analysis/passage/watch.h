@@ -5,8 +5,8 @@
 #include "analysis/passage/instance.h"
 
 /* A variant of the first version's Program, which the caller releases. With one version, it prints an
- * instance of finite numbers in which an assertion fails. With more, it prints those in which all the changed
- * versions agree on another result. */
+ * instance of finite numbers in which an assertion fails, as it would if those that are not integers were
+ * positive. With more, it prints those in which all the changed versions agree on another result. */
 const Program *passage_watch(PassageInstance *instance);
 /* Takes the numbers from its output, where the results differ most. False if it has none. */
 bool passage_watch_read(PassageInstance *instance, const char *output);

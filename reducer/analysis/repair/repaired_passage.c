@@ -52,6 +52,11 @@ static bool shows(const Passage *passage, const Tweak *repair) {
     return does;
 }
 
+/* As `+=` for `=`, which computes once it is made. */
+static bool changes_assignment(const Tweak *repair) {
+    return repair->code && repair->code->kind == CODE_ASSIGNMENT && string_ends(repair->text, "=");
+}
+
 static bool try_passage(const Tweak *repairs, size_t count, bool takes_writes, Passage *passage) {
     const Tweak *last = repairs;
     Span all = repairs->span;
@@ -69,7 +74,7 @@ static bool try_passage(const Tweak *repairs, size_t count, bool takes_writes, P
         passage->value = is_in_last ? passage->value : NULL;
         passage->statements.count += !is_in_last;
     }
-    bool is_found = passage_take_apart(passage) && passage->computes;
+    bool is_found = passage_take_apart(passage) && (passage->computes || changes_assignment(last));
     for (size_t i = 0; is_found && i < count; i++) {
         is_found = shows(passage, &repairs[i]);
     }

@@ -189,16 +189,28 @@ static void change_literal(Tweaks *tweaks, const Code *code) {
     strings_free(&parts);
 }
 
-/* As what a maximum, a minimum, a sum or a product starts from. */
+typedef struct StartingValue {
+    const char *text, *twin;
+    bool is_float;
+} StartingValue;
+
+/* What a maximum, a minimum, a sum or a product starts from. */
+static const StartingValue starting_values[] = {{"-3.4e38f", "-1e30f", true},
+                                                {"3.4e38f", "1e30f", true},
+                                                {"0.f", NULL, true},
+                                                {"1.f", NULL, true},
+                                                {"-2147483647", "-1000000000", false},
+                                                {"2147483647", "1000000000", false}};
+
 static void change_start(Tweaks *tweaks, const Code *code) {
-    static const char *const floats[] = {"-3.4e38f", "3.4e38f", "0.f", "1.f"}, *const integers[] = {
-                                                                                   "-2147483647",
-                                                                                   "2147483647"};
     bool is_float = code->converted->kind == TYPE_FLOAT;
-    for (size_t i = 0; i < (is_float ? COUNT_OF(floats) : COUNT_OF(integers)); i++) {
-        const char *start = is_float ? floats[i] : integers[i];
-        if (!code->constant || strtod(start, NULL) != strtod(code->constant, NULL)) {
-            rewrite(tweaks, code, is_float ? SLIP_KNOWN : SLIP_RARE, "%s", start);
+    for (const StartingValue *start = starting_values; start < starting_values + COUNT_OF(starting_values);
+         start++) {
+        if (start->is_float == is_float &&
+            (!code->constant || strtod(start->text, NULL) != strtod(code->constant, NULL))) {
+            tweaks_add(tweaks, code, code_expression_span(code), start->text,
+                       is_float ? SLIP_KNOWN : SLIP_RARE)
+                ->twin = start->twin;
         }
     }
 }

@@ -11,6 +11,7 @@ typedef struct Tweak {
     const Source *source;
     Span span;
     const char *text; /* in its place */
+    const char *twin; /* another text, where the real fix may as well choose that; or NULL */
     Likelihood likelihood;
     const Code *code;  /* that is changed; NULL for a declaration's type */
     const Decl *owner; /* the declaration whose text holds it */

@@ -26,6 +26,7 @@ const char *recorded_name(const Code *term, Strings *taken, Arena *arena) {
         }
     }
     name = arena_format(arena, "%s%s", name, is_long ? "_element" : span_is_empty(callee) ? "" : "_result");
+    name += strspn(name, "_");
     while (lexical_mentions(source, name) || strings_have(taken, name)) {
         name = arena_format(arena, "%s_", name);
     }

@@ -13,8 +13,9 @@
 
 enum {
     TWEAKS_IN_BUILD = 256,
-    FEWEST_IN_BUILD = 3, /* of those that are sifted for one that does not compile */
-    MOST_OWN_BUILDS = 8, /* in a round */
+    FEWEST_IN_BUILD = 3,             /* of those that are sifted for one that does not compile */
+    MOST_OWN_BUILDS = 8,             /* in a round */
+    MOST_CHECKED = 2 * MOST_REPAIRS, /* by memcheck */
 };
 static const double most_seconds = 60;
 
@@ -43,6 +44,7 @@ typedef struct RepairSearch {
     Array(TweakBuild) builds;
     Array(TweakTrial) trials;
     TweakList repairs;
+    bool overruns[MOST_CHECKED];
 } RepairSearch;
 
 static Answer run_switched(const RepairSearch *search, const Program *program, long index) {
@@ -199,17 +201,62 @@ static void keep_one_at_each_place(TweakList *repairs) {
     }
 }
 
-static void take_as_control(const TweakList *repairs, Lead *lead, Failure *failure) {
+static void check_bounds(void *context, size_t index) {
+    RepairSearch *search = context;
+    const Program *changed = tweak_apply(search->program, &search->repairs.items[index]);
+    search->overruns[index] = judge_variant_overruns(search->judge, changed, search->outer);
+    program_release(changed);
+}
+
+/* A change that reads beyond a buffer is nobody's fix, unless the project does so already. Gives their
+ * number. */
+static size_t drop_overruns(RepairSearch *search) {
+    size_t count = search->repairs.count;
+    if (count > MOST_CHECKED) {
+        return 0;
+    }
+    parallel_for(count, search->jobs, check_bounds, search);
+    if (memchr(search->overruns, true, count) &&
+        !judge_variant_overruns(search->judge, search->program, search->outer)) {
+        for (size_t i = count; i-- > 0;) {
+            if (search->overruns[i]) {
+                array_remove(&search->repairs, i);
+            }
+        }
+    }
+    return count - search->repairs.count;
+}
+
+/* Else a cut could leave a result that is right only with the very number that the repair has chosen. */
+static void add_twins(RepairSearch *search) {
+    for (size_t i = 0, count = search->repairs.count; i < count && search->repairs.count < MOST_REPAIRS;
+         i++) {
+        Tweak twin = search->repairs.items[i];
+        twin.text = twin.twin;
+        const Program *changed = twin.text ? tweak_apply(search->program, &twin) : NULL;
+        if (changed && judge_variant_passes(search->judge, changed, search->outer) == ANSWER_YES) {
+            array_push(&search->repairs, twin);
+        }
+        program_release(changed);
+    }
+}
+
+static void explain(const TweakList *repairs, Failure *failure) {
     Text words = {0};
     text_add(&words, "No tool or flag explains it, but the program passes with a change of ");
     array_each (repair, repairs) {
         char *tweak = tweak_words(repair);
         text_format(&words, "%s%s", repair == repairs->items ? "" : "; or of ", tweak);
         free(tweak);
-        strings_take(&lead->control.repairs, tweak_patch(repair));
     }
     text_char(&words, '.');
     string_set(&failure->explanation, text_take(&words));
+}
+
+static void take_as_control(const TweakList *repairs, Lead *lead) {
+    array_each (repair, repairs) {
+        strings_take(&lead->control.repairs, tweak_patch(repair));
+    }
     lead->control.patch = string_copy(lead->control.repairs.items[0]);
     decl_add_kernels(repairs->items[0].owner, &lead->kernels);
 }
@@ -231,16 +278,19 @@ const Program *repair_seek(const Setup *setup, Subject *subject, Analyzer *analy
     try_tweaks(&search, &tweaks);
     size_t passing = search.repairs.count;
     keep_one_at_each_place(&search.repairs);
+    passing -= drop_overruns(&search);
     bool tells = search.repairs.count && search.repairs.count <= MOST_REPAIRS && !cancel_is_raised(cancel);
     if (tweaks.list.count) {
         strings_take(&subject->failure.experiments,
                      string_format("small changes to the code, %zu of %zu: %zu pass%s%s", search.tried,
                                    tweaks.list.count, passing, passing == 1 ? "es" : "",
-                                   passing && !tells ? ", in too many places to tell" : ""));
+                                   search.repairs.count && !tells ? ", in too many places to tell" : ""));
     }
     const Program *marked = NULL;
     if (tells) {
-        take_as_control(&search.repairs, lead, &subject->failure);
+        explain(&search.repairs, &subject->failure);
+        add_twins(&search);
+        take_as_control(&search.repairs, lead);
         judge_blame_by_lead(subject->judge, &subject->failure);
         marked = tweaks_mark(graph, search.repairs.items, search.repairs.count);
     }

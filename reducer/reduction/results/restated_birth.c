@@ -32,8 +32,7 @@ const Program *restated_birth_make(Setup *setup, const Subject *subject) {
     const Program *program = NULL;
     if (!assertion || !birth_passage_find(graph, assertion, &passage)) {
         passage_free(&passage);
-    } else if (instance_add_version(&instance, passage) && record(subject, &instance, &cancel) &&
-               !birth_passage_takes_underflow(&instance)) {
+    } else if (instance_add_version(&instance, passage) && record(subject, &instance, &cancel)) {
         program = restated_passage_write(
             &instance, (PassageProgram){&subject->failure, false, "", instance_statements(&instance, 0)});
     }

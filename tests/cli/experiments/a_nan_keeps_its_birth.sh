@@ -4,19 +4,20 @@
 . "$ROOT/tests/emulated_gpu.sh"
 emulate_gpu
 
-# reduce NAME: the kernel `work` comes from the input.
+# reduce NAME [FIRST]: the kernel `work` comes from the input, and is launched after FIRST.
 reduce() {
     mkdir "$1"
     cat - >"$1/main.cu" <<<"#include <stdio.h>
 $(cat)
 int main() {
     float level[32], width[32], got[32], *in, *by, *out;
-    for (int i = 0; i < 32; i++) level[i] = i == 5 ? -200 : 1 + i, width[i] = 2;
+    for (int i = 0; i < 32; i++) level[i] = i == 25 ? -200 : 1 + i, width[i] = 2;
     cudaMalloc(&in, sizeof level);
     cudaMalloc(&by, sizeof width);
     cudaMalloc(&out, sizeof got);
     cudaMemcpy(in, level, sizeof level, cudaMemcpyHostToDevice);
     cudaMemcpy(by, width, sizeof width, cudaMemcpyHostToDevice);
+    ${2:-}
     work<<<1, 32>>>(out, in, by);
     cudaMemcpy(got, out, sizeof got, cudaMemcpyDeviceToHost);
     for (int i = 0; i < 32; i++) printf(\"%g\\n\", got[i]);
@@ -34,11 +35,11 @@ mends() {
 reduce passage <<'CODE'
 __global__ void work(float *out, const float *level, const float *width) {
     int i = threadIdx.x;
-    float slope = level[i] / width[i];
+    float slope = (width[i] - level[i] * level[i] / 2000) / width[i];
     out[i] = sqrtf(slope);
 }
 CODE
-has passage-out/repro 'level_i = -200.f, width_i = 2.f'
+has passage-out/repro/main.cu 'width_i = 2.f, level_i = -200.f'
 lacks passage-out/repro/main.cu cudaMalloc
 mends passage 's|sqrtf(slope)|sqrtf(fabsf(slope))|'
 
@@ -54,3 +55,22 @@ __global__ void work(float *out, const float *level, const float *width) {
 CODE
 has replay-out/repro '__shared__'
 mends replay 's|expf(2 \* level|expf(0 * level|'
+
+# The negative number is made in another function, where the fix lies.
+reduce earlier <<'CODE'
+__device__ float depth_of(float level, float width) { return level / width; }
+__device__ float flow_of(float depth) { return 3 * sqrtf(depth); }
+__global__ void work(float *out, const float *level, const float *width) {
+    out[threadIdx.x] = flow_of(depth_of(level[threadIdx.x], width[threadIdx.x]));
+}
+CODE
+mends earlier 's|/ width|/ -width|'
+
+# Or in an earlier launch, with data that must stay in its place.
+reduce launch 'drain<<<1, 32>>>(in, by);' <<'CODE'
+__global__ void drain(float *level, float *width) { level[threadIdx.x] -= width[threadIdx.x] / 4; }
+struct Cells { float *level, *width; };
+__device__ float flow_of(Cells cells, int i) { return sqrtf(cells.level[i]) / cells.width[i]; }
+__global__ void work(float *out, float *level, float *width) { out[threadIdx.x] = flow_of({level, width}, threadIdx.x); }
+CODE
+mends launch 's|-= \(.*\) / 4|+= 400 * \1|'

@@ -84,7 +84,7 @@ static const Code *take_outer(Passage *passage, const Code *statement) {
         return statement_that_runs(block);
     }
     const Code *outer = block->role == ROLE_BRANCH ? block->parent : block;
-    return code_is_statement(outer) && put_first(passage, outer) ? outer : NULL;
+    return outer && code_is_statement(outer) && put_first(passage, outer) ? outer : NULL;
 }
 
 /* Else it only copies terms, which can as well be recorded after it. */

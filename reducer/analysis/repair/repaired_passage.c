@@ -2,7 +2,8 @@
 
 #include "analysis/cause/terms.h"
 
-/* The arithmetic around the code, if it does not end in a statement of its own. */
+/* The arithmetic around the code, if it does not end in a statement of its own. A loop's test goes with its
+ * body, where the real fix may skip a turn instead. */
 static const Code *formula_around(const DeclGraph *graph, const Code *code) {
     code = code && code->role == ROLE_CALLEE ? code->parent : code;
     while (code && code->parent && code_is_arithmetic(graph, code->parent)) {
@@ -14,7 +15,7 @@ static const Code *formula_around(const DeclGraph *graph, const Code *code) {
     const Code *taker = code->parent;
     bool is_kept = taker && (taker->kind == CODE_ASSIGNMENT || taker->kind == CODE_DECLARATION) &&
                    code_is_statement(taker);
-    return is_kept ? NULL : code;
+    return is_kept || (taker && taker->kind == CODE_LOOP) ? NULL : code;
 }
 
 /* A type that is too narrow, or a wrong start, shows only once the local has been given its other values. */

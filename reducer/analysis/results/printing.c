@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analysis/cause/terms.h"
+#include "analysis/results/recorded_numbers.h"
 #include "analysis/text/wraps.h"
 #include "base/pattern.h"
 #include "program/goal.h"
@@ -153,7 +154,9 @@ static void write_print(const Code *download, PrintedElement printed, const char
         texts[0] = printed.may_be_missing ? arena_format(arena, " if ((%s) / sizeof(%s) > %" PRId64 ") ",
                                                          size, plain->type, element)
                                           : " ";
-        texts[1] = arena_format(arena, "(\"" COMPARED_START "%%%s\\n\", %s); ", plain->conversion,
+        bool is_rounded = printed.differs_grossly && strchr(plain->conversion, 'g');
+        texts[1] = arena_format(arena, "(\"" COMPARED_START "%%%s\\n\", %s); ",
+                                is_rounded ? ".3g" : plain->conversion,
                                 element_at(download, arena_format(arena, "%" PRId64, element), arena));
     }
 }
@@ -233,14 +236,15 @@ static int64_t fewest_elements(const char *output) {
 }
 
 /* At either end of those that differ, a race may be a close one. */
-PrintedElement printing_choose(const char *output, const char *other) {
-    int64_t fewest = fewest_elements(output);
+static int64_t choose_among(const char *output, const char *other, bool only_gross) {
     Array(int64_t) differing = {0};
     bool has_first = false;
     while ((output = strstr(output, SAMPLE)) && (other = strstr(other, SAMPLE))) {
         output += strlen(SAMPLE);
         other += strlen(SAMPLE);
-        if (strncmp(output, other, strcspn(output, "\n") + 1) != 0) {
+        bool is_gross = recorded_differ_grossly(strtod(output + strcspn(output, " "), NULL),
+                                                strtod(other + strcspn(other, " "), NULL));
+        if (only_gross ? is_gross : strncmp(output, other, strcspn(output, "\n") + 1) != 0) {
             array_push(&differing, strtoll(output, NULL, 10));
             has_first |= *array_last(&differing) == 0;
         }
@@ -249,5 +253,13 @@ PrintedElement printing_choose(const char *output, const char *other) {
                       : differing.count ? differing.items[differing.count / 2]
                                         : PRINTED_CHECKSUM;
     array_free(&differing);
-    return (PrintedElement){.index = element, .may_be_missing = element >= fewest};
+    return element;
+}
+
+PrintedElement printing_choose(const char *output, const char *other, bool prefers_gross) {
+    int64_t gross = prefers_gross ? choose_among(output, other, true) : PRINTED_CHECKSUM;
+    int64_t element = gross == PRINTED_CHECKSUM ? choose_among(output, other, false) : gross;
+    return (PrintedElement){.index = element,
+                            .may_be_missing = element >= fewest_elements(output),
+                            .differs_grossly = gross != PRINTED_CHECKSUM};
 }

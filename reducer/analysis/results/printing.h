@@ -12,6 +12,7 @@ typedef struct PrintedElement {
     int64_t index;
     bool may_be_missing; /* the statement also downloads buffers that are too short to have it */
     bool takes_any; /* download: it waits for one that is not waited for, and prints structures as words */
+    bool differs_grossly; /* so a few of its digits are printed */
 } PrintedElement;
 
 bool printing_is_download(const Code *call);
@@ -25,4 +26,4 @@ void printing_make_room(const DeclGraph *graph, const Source *source, uint32_t o
 const Program *printing_add(const DeclGraph *graph, const Code *download, PrintedElement printed,
                             const Frames *reported);
 /* An element that differs between two outputs of PRINTED_SAMPLES; else PRINTED_CHECKSUM. */
-PrintedElement printing_choose(const char *output, const char *other);
+PrintedElement printing_choose(const char *output, const char *other, bool prefers_gross);

@@ -47,3 +47,8 @@ const char *recorded_literal(double value, bool is_float, Arena *arena) {
     }
     return arena_format(arena, "%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".", is_float ? "f" : "");
 }
+
+bool recorded_differ_grossly(double one, double other) {
+    return isfinite(one) && isfinite(other) ? fabs(one - other) > 0.02 * fmax(fabs(one), fabs(other))
+                                            : one != other && !(isnan(one) && isnan(other));
+}

@@ -16,6 +16,7 @@ typedef struct Experimenting {
     Cancel cancel;
     Analyzer *analyzer; /* NULL unless cured can build the code, and has a control or seeks one */
     RestatedRepair restated;
+    bool has_nan_birth; /* beside its repairs */
 } Experimenting;
 
 /* A repair holds on to names, which --anonymize must be free to change. */
@@ -47,6 +48,7 @@ static const Program *mark_repairs(Experimenting *work, bool follows) {
         return marked;
     }
     const Program *with_birth = nan_birth_mark(work->setup, marked, &work->subject->failure);
+    work->has_nan_birth = with_birth != NULL;
     if (!with_birth) {
         control_free(&judge_lead(judge)->control);
     }
@@ -71,12 +73,16 @@ static const Program *mark_cause(Experimenting *work, bool follows) {
     return marked;
 }
 
+static bool has_repairs(const Experimenting *work) {
+    return judge_lead(work->subject->judge)->control.repairs.count > 0;
+}
+
 static const PrintedElement checksum = {.index = PRINTED_CHECKSUM};
 
 /* Under a repair, neither a wait nor the element's type can matter. */
 static const Program *add_print(const Experimenting *work, const DeclGraph *graph, const Code *download,
                                 PrintedElement element) {
-    element.takes_any = judge_lead(work->subject->judge)->control.repairs.count > 0;
+    element.takes_any = has_repairs(work);
     return printing_add(graph, download, element, &work->subject->failure.reported);
 }
 
@@ -100,7 +106,7 @@ static PrintedElement differing_element(const Experimenting *work, const DeclGra
         return checksum;
     }
     parallel_for(2, 2, list_elements, &listings);
-    PrintedElement element = printing_choose(listings.outputs[0], listings.outputs[1]);
+    PrintedElement element = printing_choose(listings.outputs[0], listings.outputs[1], has_repairs(work));
     free(listings.outputs[0]);
     free(listings.outputs[1]);
     program_release(listings.program);
@@ -223,12 +229,20 @@ static bool compare_with_control(Experimenting *work, const Program *marked) {
     return true;
 }
 
-static void follow_control(Experimenting *work, const Program *marked) {
+/* False if it is given up: the replay of a NaN's birth is far smaller than a program that keeps its check. */
+static bool follow_control(Experimenting *work, const Program *marked) {
     Subject *subject = work->subject;
-    if (!compare_with_control(work, marked) && marked &&
-        !judge_follow_variant(subject->judge, marked, false, &work->cancel, &subject->failure)) {
+    if (compare_with_control(work, marked)) {
+        return true;
+    }
+    if (work->has_nan_birth && may_replace_check(work)) {
+        control_free(&judge_lead(subject->judge)->control);
+        return judge_follow_lead(subject->judge, &work->cancel, &subject->failure);
+    }
+    if (marked && !judge_follow_variant(subject->judge, marked, false, &work->cancel, &subject->failure)) {
         judge_forget_cure(subject->judge);
     }
+    return true;
 }
 
 bool subject_experiment(Setup *setup, Subject *subject, bool follows) {
@@ -244,9 +258,9 @@ bool subject_experiment(Setup *setup, Subject *subject, bool follows) {
     work.analyzer = open_analyzer(&work);
     const Program *marked = mark_cause(&work, follows);
     judge_blame_by_lead(subject->judge, &subject->failure);
-    bool has_followed = follows && judge_follow_lead(subject->judge, &work.cancel, &subject->failure);
+    bool has_followed = follows && judge_follow_lead(subject->judge, &work.cancel, &subject->failure) &&
+                        follow_control(&work, marked);
     if (has_followed) {
-        follow_control(&work, marked);
         const Program *examined = program_retain(judge_examined(subject->judge));
         program_release(subject->program);
         subject->program = examined;

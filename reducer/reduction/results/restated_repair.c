@@ -4,6 +4,7 @@
 
 #include "analysis/passage/watch.h"
 #include "analysis/repair/repaired_passage.h"
+#include "analysis/results/recorded_numbers.h"
 #include "base/pattern.h"
 #include "oracles/control/patch.h"
 #include "reduction/results/restated_passage.h"
@@ -66,10 +67,12 @@ static ResultFormat format_of(PassageInstance *instance) {
         return (ResultFormat){are_ints ? "%d" : "%lld", are_ints ? "" : "(long long)",
                               arena_format(&instance->arena, "%lld", written->whole)};
     }
-    bool is_slight = fabs(written->real - meant->real) < 1e-4 * fabs(meant->real);
-    return (ResultFormat){is_slight ? "%.17g" : "%g",
+    int digits = recorded_differ_grossly(written->real, meant->real)            ? 3
+                 : fabs(written->real - meant->real) > 1e-4 * fabs(meant->real) ? 6
+                                                                                : 17;
+    return (ResultFormat){arena_format(&instance->arena, "%%.%dg", digits),
                           recorded_is_real(written) && recorded_is_real(meant) ? "" : "(double)",
-                          arena_format(&instance->arena, "%.*g", is_slight ? 17 : 6, written->real)};
+                          arena_format(&instance->arena, "%.*g", digits, written->real)};
 }
 
 static const Program *write_version(RepairRestating *work, size_t version, const char *qualifier) {

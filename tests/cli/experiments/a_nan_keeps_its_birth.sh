@@ -74,3 +74,28 @@ __device__ float flow_of(Cells cells, int i) { return sqrtf(cells.level[i]) / ce
 __global__ void work(float *out, float *level, float *width) { out[threadIdx.x] = flow_of({level, width}, threadIdx.x); }
 CODE
 mends launch 's|-= \(.*\) / 4|+= 400 * \1|'
+
+# A change of the loop's test mends this wrong result, but the fix skips a turn, and the check cannot be replaced.
+mkdir masked
+cat >masked/main.cu <<'CODE'
+#include <stdio.h>
+__global__ void work(float *sum, const float *x, int n) {
+    __shared__ float weight[4];
+    for (int i = 0; i < 4; i++) weight[i] = i < n;
+    for (int i = 0; i < 4; i++) *sum += weight[i] * x[i];
+}
+int main() {
+    float *x;
+    cudaMallocManaged(&x, 5 * sizeof(float));
+    x[0] = 2, x[1] = 3, x[2] = 7, x[3] = INFINITY, x[4] = 0;
+    work<<<1, 1>>>(x + 4, x, 3);
+    cudaDeviceSynchronize();
+    if (x[4] != 12) {
+        printf("mismatch: %g\n", x[4]);
+        return 1;
+    }
+}
+CODE
+expect 0 "$CURED" --error=wrong-result --build='nvcc -arch=sm_90 main.cu -o app' --run=./app -o masked-out masked
+equal "$(field masked-out/result.json error)" cudaErrorAssert
+mends masked 's|weight\[i\] \* x\[i\]|i < n ? & : 0|'

@@ -65,3 +65,11 @@ __global__ void work(int *out, const int *in, int n) {
 }
 CODE
 mends order '/x += n;/d'
+
+reduce digits 'in[i] * 1000 / n + 7' <<'CODE'
+__global__ void work(int *out, const int *in, int n) {
+    float share = in[threadIdx.x] / n;
+    out[threadIdx.x] = share * 1000 + 7;
+}
+CODE
+mends digits 's|/ n;|/ (n + 1e-5f);|'

@@ -81,14 +81,19 @@ static void the_first_element_is_printed_or_one_amid_those_that_differ(void **st
 #define LISTING(a, b, c, d, e)                                                                           \
     "cured-element 0 " #a "\nother\ncured-element 3 " #b "\ncured-element 6 " #c "\ncured-element 9 " #d \
     "\ncured-element 12 " #e "\n"
-    assert_int_equal(printing_choose(LISTING(1, 1, 1, 1, 1), LISTING(1, 10, 2, 2, 1)).index, 6);
-    assert_false(
-        printing_choose("cured-elements 7\n" LISTING(1, 1, 1, 1, 1), LISTING(1, 1, 2, 1, 1)).may_be_missing);
+    assert_int_equal(printing_choose(LISTING(1, 1, 1, 1, 1), LISTING(1, 10, 2, 2, 1), false).index, 6);
+    assert_false(printing_choose("cured-elements 7\n" LISTING(1, 1, 1, 1, 1), LISTING(1, 1, 2, 1, 1), false)
+                     .may_be_missing);
     assert_true(printing_choose("cured-elements 6\ncured-elements 13\n" LISTING(1, 1, 1, 1, 1),
-                                LISTING(1, 1, 2, 1, 1))
+                                LISTING(1, 1, 2, 1, 1), false)
                     .may_be_missing);
-    assert_int_equal(printing_choose(LISTING(1, 1, 1, 1, 1), LISTING(2, 2, 2, 2, 2)).index, 0);
-    assert_int_equal(printing_choose(LISTING(1, 1, 1, 1, 1), LISTING(1, 1, 1, 1, 1)).index, PRINTED_CHECKSUM);
+    assert_int_equal(printing_choose(LISTING(1, 1, 1, 1, 1), LISTING(2, 2, 2, 2, 2), false).index, 0);
+    assert_int_equal(printing_choose(LISTING(1, 1, 1, 1, 1), LISTING(1, 1, 1, 1, 1), false).index,
+                     PRINTED_CHECKSUM);
+    PrintedElement gross = printing_choose(LISTING(1, 1, nan, 1, 1), LISTING(1.0001, 1, 2, 1, 1), true),
+                   slight = printing_choose(LISTING(1, 1, nan, 1, 1), LISTING(1.0001, 1, nan, 1, 1), true);
+    assert_true(gross.index == 6 && gross.differs_grossly);
+    assert_true(slight.index == 0 && !slight.differs_grossly);
 }
 
 int main(void) {

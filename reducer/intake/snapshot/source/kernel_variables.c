@@ -158,8 +158,12 @@ static void write_alias(VariableMaker *maker, const BufferUse *use, const char *
         : size && use->offset % size == 0
             ? arena_format(maker->arena, "%s + %" PRIu64, array, use->offset / size)
             : arena_format(maker->arena, "(%s *)((char *)%s + %" PRIu64 ")", own, name, use->offset);
-    put(excerpt_preface(maker->excerpt, use->kernel->open + 1),
-        arena_format(maker->arena, "    %s *%s = %s;\n", own, use->argument->parameter.name, value));
+    SourceBuilder *out = excerpt_preface(maker->excerpt, use->kernel->open + 1);
+    put(out, arena_format(maker->arena, "    %s *%s = %s", own, use->argument->parameter.name, value));
+    if (maker->replay->is_exact) {
+        source_builder_mark(out, strlen(value), MARK_CAUSE);
+    }
+    put(out, ";\n");
 }
 
 /* An allocation is aligned for any type, and kernels rely on that. */

@@ -310,6 +310,14 @@ bool sanitizer_run(Evidence *evidence, const char *tool, const Oracle *oracle, O
     return worked;
 }
 
+Answer sanitizer_finds(Evidence *evidence, const char *tool, const Oracle *oracle) {
+    ObservedFailures findings = {0};
+    bool has_run = sanitizer_run(evidence, tool, oracle, &findings, NULL);
+    Answer answer = findings.count ? ANSWER_YES : has_run ? ANSWER_NO : ANSWER_UNKNOWN;
+    observed_failures_free(&findings);
+    return answer;
+}
+
 static int64_t number_in(const char *pattern, const char *finding) {
     char *digits = wording_extract(pattern, finding, 1);
     string_set(&digits, string_replace(digits ? digits : "", ",", ""));

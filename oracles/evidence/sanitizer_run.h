@@ -1,6 +1,7 @@
 /* Runs a Program under compute-sanitizer, and reads its findings. */
 #pragma once
 
+#include "base/parallel.h"
 #include "oracles/evidence/oracle.h"
 
 /* Makes the sanitizer name lines. The plain run takes it too, so that both share one build. */
@@ -28,3 +29,5 @@ void sanitizer_limit_by_original(Evidence *evidence);
  * missing or cannot work here. */
 bool sanitizer_run(Evidence *evidence, const char *tool, const Oracle *oracle, ObservedFailures *out,
                    Error *why);
+/* The same, for whether it finds anything. */
+Answer sanitizer_finds(Evidence *evidence, const char *tool, const Oracle *oracle);

@@ -182,7 +182,7 @@ static bool comes_before_main(const Frames *stack) {
     return false;
 }
 
-static Launch geometry_of(const json_t *event) {
+Launch event_geometry(const json_t *event) {
     const json_t *grid = json_object_get(event, "grid"), *block = json_object_get(event, "block");
     Launch launch = {.known = grid && block, .shared_bytes = (uint64_t)json_get_integer(event, "shared")};
     for (size_t axis = 0; axis < 3; axis++) {
@@ -198,7 +198,7 @@ void event_describe(const Evidence *evidence, const json_t *event, Failure *fail
     failure->python = python_frames_of(event);
     failure->kernel = event_kernel(event);
     failure->instance = instance_of(event, failure->kernel);
-    failure->launch = geometry_of(event);
+    failure->launch = event_geometry(event);
     failure->before_main = comes_before_main(&failure->stack);
     const char *name = NULL;
     json_t *value = NULL;

@@ -31,6 +31,8 @@ char *event_kernel(const json_t *event);
 char *event_allocation_name(const json_t *event, const json_t *pointer);
 /* Sets the failure's stacks, kernel, geometry and values, and whether it comes before main. */
 void event_describe(const Evidence *evidence, const json_t *event, Failure *failure);
+/* Not known unless it tells of a launch. */
+Launch event_geometry(const json_t *event);
 /* Sets the place that told of the failure. */
 void event_describe_report(const Evidence *evidence, const json_t *event, Failure *failure);
 /* A cut can make a loop endless. How long a candidate's launch may take, if the project's took that long;

@@ -13,7 +13,6 @@
 #define STACK_FILL_OPTION "-ftrivial-auto-var-init"
 
 /* gcc's pattern for the stack. */
-enum { PATTERN_BYTE = 0xfe };
 
 struct Auditor {
     pthread_mutex_t lock;
@@ -66,10 +65,9 @@ static void request_fill(Fill fill, bool fills_stack, Strings *flags, Strings *e
         strings_take(flags, string_format("-Xcompiler=" STACK_FILL_OPTION "=%s",
                                           fill == FILL_ZEROS ? "zero" : "pattern"));
     }
-    strings_take(environment,
-                 string_format(EVENTS_FILL_VARIABLE "=%d", fill == FILL_ZEROS ? 0 : PATTERN_BYTE));
+    strings_add(environment, fill == FILL_ZEROS ? EVENTS_FILL_VARIABLE "=0" : EVENTS_FILL_WITH_PATTERN);
     if (fill == FILL_PATTERN) {
-        host_findings_request(flags, environment, PATTERN_BYTE);
+        host_findings_request(flags, environment);
     } else { /* glibc fills with the complement, but not what comes from a thread's cache */
         strings_add(environment, "GLIBC_TUNABLES=glibc.malloc.perturb=255:glibc.malloc.tcache_count=0");
     }

@@ -54,10 +54,8 @@ bool judge_variant_fails_alike(const Judge *judge, const Program *variant, const
 bool judge_variant_overruns(const Judge *judge, const Program *variant, const Cancel *cancel) {
     Baseline baseline = baseline_for(judge, variant, cancel);
     Evidence evidence = baseline_evidence(&baseline);
-    ObservedFailures findings = {0};
-    sanitizer_run(&evidence, sanitizer_tool_of(&oracle_memcheck), &oracle_memcheck, &findings, NULL);
-    bool overruns = findings.count > 0;
-    observed_failures_free(&findings);
+    bool overruns =
+        sanitizer_finds(&evidence, sanitizer_tool_of(&oracle_memcheck), &oracle_memcheck) == ANSWER_YES;
     free(evidence.trouble);
     free(evidence.undecided);
     return overruns;

@@ -77,6 +77,8 @@ bool judge_is_unexplained(const Judge *judge);
 /* After that: goes on with the control that they found, or with a sanitizer's finding in place of `failure`.
  * False, with nothing changed, if there is neither. */
 bool judge_follow_lead(Judge *judge, const Cancel *cancel, Failure *failure);
+/* Goes back to the goal that it was given. */
+void judge_drop_lead(Judge *judge);
 /* After a control was followed: goes on with a variant of the Program, if that has the wrong result, and the
  * control's cure mends it. `is_compared` becomes the control's. */
 bool judge_follow_variant(Judge *judge, const Program *variant, bool is_compared, const Cancel *cancel,

@@ -33,4 +33,3 @@ struct Judge {
 
 /* Makes the context's goal that of the Lead; or the user's again, and frees the Lead. */
 void judge_aim_by_lead(Judge *judge);
-void judge_drop_lead(Judge *judge);

@@ -187,10 +187,13 @@ static bool adopt(Evidence *evidence, const ObservedFailure *observed, Reference
 }
 
 /* They print in any order. */
-static bool has_threads(const Launch *launch) {
-    bool has = !launch->known;
-    for (size_t axis = 0; axis < COUNT_OF(launch->grid); axis++) {
-        has |= launch->grid[axis] > 1 || launch->block[axis] > 1;
+static bool has_threads(const Evidence *evidence, const Launch *blamed) {
+    bool has = !blamed->known;
+    for (size_t index = 0; index < trace_count(evidence); index++) {
+        Launch launch = event_geometry(trace_at(evidence, index));
+        for (size_t axis = 0; axis < COUNT_OF(launch.grid); axis++) {
+            has |= launch.grid[axis] > 1 || launch.block[axis] > 1;
+        }
     }
     return has;
 }
@@ -201,7 +204,8 @@ static char *reject_reason(Evidence *evidence, const ObservedFailure *observed) 
     if (!ruled_result_agrees(evidence)) {
         return string_copy("breaks other rules of the test");
     }
-    if (notes->compared && count_compared(evidence) > notes->compared && has_threads(&seen->launch)) {
+    if (notes->compared && count_compared(evidence) > notes->compared &&
+        has_threads(evidence, &seen->launch)) {
         return string_copy("prints more results than the project");
     }
     if (notes->check.path && !anchor_holds(&notes->check, evidence->request.program, seen->reported.items)) {

@@ -22,11 +22,12 @@ static const char address_options[] =
     "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:verify_asan_link_order=0:print_legend=0:"
     "max_malloc_fill_size=16777216";
 
-void host_findings_request(Strings *flags, Strings *environment, unsigned fill) {
+void host_findings_request(Strings *flags, Strings *environment) {
     for (size_t index = 0; index < COUNT_OF(host_flags); index++) {
         strings_take(flags, string_format("-Xcompiler=%s", host_flags[index]));
     }
-    strings_take(environment, string_format("ASAN_OPTIONS=%s:malloc_fill_byte=%u", address_options, fill));
+    strings_take(environment,
+                 string_format("ASAN_OPTIONS=%s:malloc_fill_byte=" EVENTS_PATTERN_BYTE, address_options));
     strings_add(environment, "UBSAN_OPTIONS=print_stacktrace=1");
     strings_add(environment, EVENTS_CHECK_COPIES_VARIABLE "=1");
 }

@@ -3,7 +3,7 @@
 
 #include "oracles/same_bug/profile.h"
 
-/* Adds the flags of the build and the variables of the run. Fresh heap memory gets that byte. */
-void host_findings_request(Strings *flags, Strings *environment, unsigned fill);
+/* Adds the flags of the build and the variables of the run. */
+void host_findings_request(Strings *flags, Strings *environment);
 /* Of a run that was made so. */
 SanitizerFindings host_findings_read(const Evidence *run);

@@ -49,10 +49,7 @@ static bool has_shared_memory(const Program *program) {
 }
 
 static bool is_clean(Evidence *evidence, const Oracle *tool) {
-    ObservedFailures findings = {0};
-    bool is = sanitizer_run(evidence, sanitizer_tool_of(tool), tool, &findings, NULL) && !findings.count;
-    observed_failures_free(&findings);
-    return is;
+    return sanitizer_finds(evidence, sanitizer_tool_of(tool), tool) == ANSWER_NO;
 }
 
 /* Without the project's check, the wrong result too must be one that the code works out. All other runs have

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "base/pattern.h"
+
 const Token *lexical_token(const Source *source, size_t index) {
     const Tokens *tokens = tokens_of(source);
     return index < tokens->count ? &tokens->items[index] : NULL;
@@ -230,6 +232,13 @@ const char *lexical_spelling(const Source *source, Span span, Arena *arena) {
     const char *spelling = arena_string(arena, text_string(&text));
     text_free(&text);
     return spelling;
+}
+
+const char *lexical_one_line(const char *text, Arena *arena) {
+    char *line = pattern_replace("(?://.*|/\\*(?s:.*?)\\*/|#\\s*pragma\\b.*|\\s)+", text, " ");
+    const char *copy = arena_string(arena, line);
+    free(line);
+    return copy;
 }
 
 void lexical_count_words(const Source *source, Span span, Map *counts) {

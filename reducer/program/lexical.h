@@ -62,6 +62,8 @@ bool lexical_has_bare(const Source *source, Span span, const char *word);
 bool lexical_mentions(const Source *source, const char *word);
 /* The tokens with one space between, so that equal code gives equal strings. */
 const char *lexical_spelling(const Source *source, Span span, Arena *arena);
+/* Code on one line: without its comments, which may be private, and its pragmas. */
+const char *lexical_one_line(const char *text, Arena *arena);
 
 /* Adds each word of the span to `counts`, which lexical_word_count reads and map_free(counts, NULL) frees. */
 void lexical_count_words(const Source *source, Span span, Map *counts);

@@ -186,9 +186,7 @@ void inquiry_tell(const Inquiry *inquiry, Failure *failure) {
         free(name);
     }
     if (guilty->is_in_graph || failure->launch.known) { /* a run tells only a site's first launches */
-        failure->launch = (Launch){.known = true, .shared_bytes = guilty->shape.shared_bytes};
-        memcpy(failure->launch.grid, guilty->shape.grid, sizeof failure->launch.grid);
-        memcpy(failure->launch.block, guilty->shape.block, sizeof failure->launch.block);
+        failure->launch = launch_of_shape(&guilty->shape);
     }
     if (inquiry->is_emulated) {
         strings_take(&sentences, story_of_fault(&inquiry->story));

@@ -220,10 +220,7 @@ static const Program *program_of(const Inquiry *inquiry, Replay *replay, KernelF
     if (!program || !replay->is_exact || inquiry->seeks_nan || !inquiry->is_emulated || !fault->file) {
         return program;
     }
-    const LaunchShape *shape = &array_last(&replay->launches)->shape;
-    Launch launch = {0};
-    memcpy(launch.grid, shape->grid, sizeof launch.grid);
-    memcpy(launch.block, shape->block, sizeof launch.block);
+    Launch launch = launch_of_shape(&array_last(&replay->launches)->shape);
     const Program *narrowed = nan_assertion_narrow(program, (Place){fault->file, fault->line}, &launch,
                                                    inquiry->story.block, inquiry->story.thread);
     program_release(program);

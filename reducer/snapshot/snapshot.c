@@ -339,3 +339,10 @@ ArgumentPlace snapshot_place_of(const SnapshotLaunch *launch, uint64_t pointer, 
 bool snapshot_hangs(const Snapshot *snapshot) {
     return snapshot->error == SNAPSHOT_ERROR_OF_HANG;
 }
+
+Launch launch_of_shape(const LaunchShape *shape) {
+    Launch launch = {.known = true, .shared_bytes = shape->shared_bytes};
+    memcpy(launch.grid, shape->grid, sizeof launch.grid);
+    memcpy(launch.block, shape->block, sizeof launch.block);
+    return launch;
+}

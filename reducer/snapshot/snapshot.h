@@ -32,6 +32,8 @@ typedef struct LaunchShape {
     bool is_cooperative;
 } LaunchShape;
 
+Launch launch_of_shape(const LaunchShape *shape);
+
 typedef enum TextureEdge { EDGE_WRAP, EDGE_CLAMP, EDGE_MIRROR, EDGE_BORDER } TextureEdge;
 
 /* How a kernel read an element, or what a texture's channels hold. */

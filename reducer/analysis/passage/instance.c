@@ -106,7 +106,7 @@ static const char *with_operands(PassageInstance *instance, const Passage *passa
         }
     }
     text_append(&text, bytes + rest.start, rest.end - rest.start);
-    const char *line = code_on_one_line(text_string(&text), &instance->arena);
+    const char *line = lexical_one_line(text_string(&text), &instance->arena);
     text_free(&text);
     return line;
 }

@@ -10,13 +10,6 @@ enum { MOST_TOKENS = 200, MOST_ELEMENTS = 16, MOST_CALL_DEPTH = 4 };
 static const char impure_words[] =
     "sync|activemask|\\btex|\\bsurf|clock|atomic|printf|fence|\\basm\\b|threadIdx|blockIdx|blockDim|gridDim";
 
-const char *code_on_one_line(const char *text, Arena *arena) {
-    char *line = pattern_replace("(?://.*|/\\*(?s:.*?)\\*/|#\\s*pragma\\b.*|\\s)+", text, " ");
-    const char *copy = arena_string(arena, line);
-    free(line);
-    return copy;
-}
-
 static bool may_be_number(const Type *type) {
     return (type_is_number(type) && !type_is_handle(type)) || type->kind == TYPE_DEPENDENT;
 }

@@ -33,6 +33,3 @@ bool term_keeps_spelling(const Code *term);
 size_t term_length(const Code *term);
 /* Whether it is the left side of a `=`. */
 bool term_is_overwritten(const Code *term);
-
-/* Without its comments, which may be private, and its pragmas. */
-const char *code_on_one_line(const char *text, Arena *arena);

@@ -2,7 +2,6 @@
 
 #include "analysis/cause/marks.h"
 #include "analysis/cause/terms.h"
-#include "analysis/passage/passage.h"
 #include "base/pattern.h"
 #include "program/edit.h"
 #include "program/lexical.h"
@@ -10,7 +9,7 @@
 Tweak *tweaks_add(Tweaks *tweaks, const Code *code, Span span, const char *text, Likelihood likelihood) {
     array_push(&tweaks->list, {.source = code->source,
                                .span = span,
-                               .text = code_on_one_line(text, &tweaks->arena),
+                               .text = lexical_one_line(text, &tweaks->arena),
                                .likelihood = likelihood,
                                .code = code,
                                .owner = code->owner,
@@ -116,8 +115,8 @@ char *tweak_words(const Tweak *tweak) {
     char *old = source_slice(tweak->source, context), *new = tweak_text_within(tweak, context);
     Arena arena = {0};
     char *words =
-        string_format("`%s` to `%s` at %s:%u, in %s", code_on_one_line(old, &arena),
-                      code_on_one_line(new, &arena), tweak->source->path,
+        string_format("`%s` to `%s` at %s:%u, in %s", lexical_one_line(old, &arena),
+                      lexical_one_line(new, &arena), tweak->source->path,
                       source_line_at(tweak->source, tweak->span.start), decl_function(tweak->owner)->name);
     arena_free(&arena);
     free(old);

@@ -52,6 +52,9 @@ static const Program *mark_repairs(Experimenting *work, bool follows) {
     if (!with_birth) {
         control_free(&judge_lead(judge)->control);
     }
+    if (!work->restated.gives_nan) { /* as that of a test around the birth */
+        restated_repair_free(&work->restated);
+    }
     program_release(marked);
     return with_birth;
 }
@@ -236,8 +239,8 @@ static bool follow_control(Experimenting *work, const Program *marked) {
         return true;
     }
     if (work->has_nan_birth && may_replace_check(work)) {
-        control_free(&judge_lead(subject->judge)->control);
-        return judge_follow_lead(subject->judge, &work->cancel, &subject->failure);
+        judge_drop_lead(subject->judge);
+        return false;
     }
     if (marked && !judge_follow_variant(subject->judge, marked, false, &work->cancel, &subject->failure)) {
         judge_forget_cure(subject->judge);

@@ -15,7 +15,7 @@ enum {
     TWEAKS_IN_BUILD = 256,
     FEWEST_IN_BUILD = 3,             /* of those that are sifted for one that does not compile */
     MOST_OWN_BUILDS = 8,             /* in a round */
-    MOST_CHECKED = 2 * MOST_REPAIRS, /* by memcheck */
+    MOST_CHECKED = 3 * MOST_REPAIRS, /* by memcheck */
 };
 static const double most_seconds = 60;
 
@@ -186,9 +186,8 @@ static json_t *cover_device_code(const RepairSearch *search, const DeclGraph *gr
     return coverage;
 }
 
-/* One for each place, the likeliest first. */
+/* The first, which is the likeliest. */
 static void keep_one_at_each_place(TweakList *repairs) {
-    array_sort(repairs, tweaks_compare);
     for (size_t i = repairs->count; i-- > 0;) {
         bool is_known = false;
         for (size_t j = 0; j < i; j++) {
@@ -208,13 +207,9 @@ static void check_bounds(void *context, size_t index) {
     program_release(changed);
 }
 
-/* A change that reads beyond a buffer is nobody's fix, unless the project does so already. Gives their
- * number. */
-static size_t drop_overruns(RepairSearch *search) {
-    size_t count = search->repairs.count;
-    if (count > MOST_CHECKED) {
-        return 0;
-    }
+/* A change that reads beyond a buffer is nobody's fix, unless the project does so already. */
+static void drop_overruns(RepairSearch *search) {
+    size_t count = MIN(search->repairs.count, MOST_CHECKED);
     parallel_for(count, search->jobs, check_bounds, search);
     if (memchr(search->overruns, true, count) &&
         !judge_variant_overruns(search->judge, search->program, search->outer)) {
@@ -224,7 +219,6 @@ static size_t drop_overruns(RepairSearch *search) {
             }
         }
     }
-    return count - search->repairs.count;
 }
 
 /* Else a cut could leave a result that is right only with the very number that the repair has chosen. */
@@ -276,9 +270,10 @@ const Program *repair_seek(const Setup *setup, Subject *subject, Analyzer *analy
     Tweaks tweaks =
         tweaks_in_scope(graph, (RepairScope){&lead->suspects, &subject->failure.reported, coverage});
     try_tweaks(&search, &tweaks);
+    array_sort(&search.repairs, tweaks_compare);
+    drop_overruns(&search);
     size_t passing = search.repairs.count;
     keep_one_at_each_place(&search.repairs);
-    passing -= drop_overruns(&search);
     bool tells = search.repairs.count && search.repairs.count <= MOST_REPAIRS && !cancel_is_raised(cancel);
     if (tweaks.list.count) {
         strings_take(&subject->failure.experiments,

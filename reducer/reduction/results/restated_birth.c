@@ -3,19 +3,8 @@
 #include "analysis/analysis.h"
 #include "analysis/nan/assertion.h"
 #include "analysis/nan/birth_passage.h"
-#include "analysis/passage/watch.h"
 #include "reduction/results/restated_passage.h"
 #include "terminal/interrupt.h"
-
-/* The run tells what a thread printed before its assertion failed. */
-static bool record(const Subject *subject, PassageInstance *instance, const Cancel *cancel) {
-    const Program *watching = passage_watch(instance);
-    char *output = watching ? judge_variant_output(subject->judge, watching, false, cancel) : NULL;
-    bool is_recorded = output && passage_watch_read(instance, output);
-    free(output);
-    program_release(watching);
-    return is_recorded;
-}
 
 const Program *restated_birth_make(Setup *setup, const Subject *subject) {
     const char *scratch = subject->failure.fault.file ? setup_folder(setup, "birth", NULL) : NULL;
@@ -32,7 +21,8 @@ const Program *restated_birth_make(Setup *setup, const Subject *subject) {
     const Program *program = NULL;
     if (!assertion || !birth_passage_find(graph, assertion, &passage)) {
         passage_free(&passage);
-    } else if (instance_add_version(&instance, passage) && record(subject, &instance, &cancel)) {
+    } else if (instance_add_version(&instance, passage) &&
+               restated_passage_record(subject, &instance, &cancel)) {
         program = restated_passage_write(
             &instance, (PassageProgram){&subject->failure, false, "", instance_statements(&instance, 0)});
     }

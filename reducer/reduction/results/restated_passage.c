@@ -1,11 +1,20 @@
 #include "reduction/results/restated_passage.h"
 
 #include "analysis/cause/terms.h"
+#include "analysis/passage/watch.h"
 #include "passes/cause/restated_program.h"
 #include "program/lexical.h"
-#include "reduction/subject.h"
 
 enum { MOST_NEEDED_TOKENS = 200 };
+
+bool restated_passage_record(const Subject *subject, PassageInstance *instance, const Cancel *cancel) {
+    const Program *watching = passage_watch(instance);
+    char *output = watching ? judge_variant_output(subject->judge, watching, false, cancel) : NULL;
+    bool is_recorded = output && passage_watch_read(instance, output);
+    free(output);
+    program_release(watching);
+    return is_recorded;
+}
 
 /* Besides its terms and its own locals, it names types, constants, macros and functions. */
 static void add_needs(const Passage *passage, const Code *part, TextNeeds *needs) {

@@ -2,6 +2,10 @@
 #pragma once
 
 #include "analysis/passage/instance.h"
+#include "reduction/subject.h"
+
+/* Fills in its numbers, by one more run of the Subject. False if no thread has told any. */
+bool restated_passage_record(const Subject *subject, PassageInstance *instance, const Cancel *cancel);
 
 typedef struct PassageProgram {
     const Failure *failure; /* names the kernel */

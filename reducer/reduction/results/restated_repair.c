@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "analysis/passage/watch.h"
 #include "analysis/repair/repaired_passage.h"
 #include "analysis/results/recorded_numbers.h"
 #include "base/pattern.h"
@@ -44,15 +43,6 @@ static char *output_of(const RepairRestating *work, const Program *program) {
                    : string_copy("");
 }
 
-static bool record(RepairRestating *work) {
-    const Program *watching = passage_watch(&work->instance);
-    char *output = output_of(work, watching);
-    bool is_recorded = passage_watch_read(&work->instance, output);
-    free(output);
-    program_release(watching);
-    return is_recorded;
-}
-
 /* A fix may give the result another type, or other last digits, than the repair does. */
 typedef struct ResultFormat {
     const char *conversion, *cast;
@@ -85,7 +75,9 @@ static const Program *write_version(RepairRestating *work, size_t version, const
 }
 
 static RestatedRepair restate(RepairRestating *work, const char *qualifier) {
-    RestatedRepair restated = {.program = write_version(work, 0, qualifier)};
+    RestatedRepair restated = {.program = write_version(work, 0, qualifier),
+                               .gives_nan = recorded_is_real(&work->instance.written) &&
+                                            isnan(work->instance.written.real)};
     char *output = output_of(work, restated.program);
     bool is_faithful = string_equal(output, arena_format(&work->instance.arena, COMPARED_START "%s\n",
                                                          format_of(&work->instance).written));
@@ -105,7 +97,8 @@ RestatedRepair restated_repair_make(const Subject *subject, Analyzer *analyzer, 
                                     const Tweak *repairs, size_t count, const Cancel *cancel) {
     RepairRestating work = {.subject = subject, .cancel = cancel};
     RestatedRepair restated = {0};
-    if (add_versions(&work, analyzer, graph, repairs, count) && record(&work)) {
+    if (add_versions(&work, analyzer, graph, repairs, count) &&
+        restated_passage_record(subject, &work.instance, cancel)) {
         /* The compiler works out an overflow or a shift of constants otherwise than the GPU may. */
         restated = restate(&work, "");
         restated = restated.program ? restated : restate(&work, "volatile ");

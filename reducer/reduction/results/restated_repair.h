@@ -10,6 +10,7 @@
 typedef struct RestatedRepair {
     const Program *program; /* it prints the Passage's result */
     Strings repairs;        /* as patches of that */
+    bool gives_nan;
 } RestatedRepair;
 
 /* The graph is of the Subject's Program, and holds the repairs. */

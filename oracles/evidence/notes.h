@@ -15,6 +15,7 @@ typedef struct Notes {
 
     /* Of the invariants in same_bug/, whose files say more. */
     Strings values;              /* of the bad operands */
+    char *bad_value;             /* as in Failure, if the probe finds it */
     json_t *callers;             /* on the stack of the failing call; see anchors_of_calls */
     json_t *chain;               /* the calls that led to the failure */
     json_t *pointers;            /* of the failing launch */

@@ -24,6 +24,7 @@
 #include "oracles/kinds/sanitizer_finding.h"
 #include "oracles/kinds/table.h"
 #include "oracles/same_bug/assertion.h"
+#include "oracles/same_bug/bad_value.h"
 #include "oracles/same_bug/fingerprint.h"
 #include "oracles/same_bug/invariants.h"
 #include "oracles/same_bug/repairs.h"
@@ -264,6 +265,7 @@ static void update_environment(Judge *judge) {
     strings_free(&judge->environment);
     judge->environment = connections_environment(&judge->kept);
     add_patience(&judge->kept, &judge->environment);
+    bad_value_request(&judge->kept.notes, &judge->environment);
     if (repairs_compare_fills(&judge->kept)) {
         strings_add(&judge->environment, EVENTS_FILL_VARIABLE "=0");
     }
@@ -432,7 +434,7 @@ const json_t *judge_coverage(const Judge *judge) {
     return judge->kept.notes.coverage;
 }
 
-static bool remember(Judge *judge, Error *error) {
+static bool remember(Judge *judge, const char *bad_value, Error *error) {
     Examination *last = judge->last;
     Evidence *evidence = &last->evidence;
     const Goal *goal = judge->context.goal;
@@ -450,6 +452,7 @@ static bool remember(Judge *judge, Error *error) {
     bool adopted = !kept->oracle->adopt || kept->oracle->adopt(evidence, last->chosen, kept, error);
     update_environment(judge);
     if (adopted) {
+        kept->notes.bad_value = string_copy(bad_value);
         invariants_learn(evidence, last->chosen, kept);
         update_environment(judge);
     }
@@ -479,7 +482,7 @@ bool judge_adopt(Judge *judge, const Program *program, const Cancel *cancel, Fai
     }
     judge->last->evidence.request.cancel = cancel;
     judge->is_replay = failure->is_replay;
-    if (!remember(judge, error) || !note_patch(judge, program, error) ||
+    if (!remember(judge, failure->bad_value, error) || !note_patch(judge, program, error) ||
         !measure(judge, program, cancel, error)) {
         return false;
     }

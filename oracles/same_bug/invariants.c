@@ -12,10 +12,10 @@ static const Invariant invariant_of_oracle = {.reject_reason = oracle_reject_rea
 
 /* What the first run shows; then what may take further runs and builds, which is asked at once. */
 static const Invariant *const table[] = {
-    &invariant_registers, &invariant_values,          &invariant_chain,   &invariant_pointers,
-    &invariant_assertion, &invariant_host_findings,   &invariant_fills,   &invariant_waits,
-    &invariant_of_oracle, &invariant_device_findings, &invariant_control, &invariant_cure,
-    &invariant_repairs,
+    &invariant_registers, &invariant_values,    &invariant_chain,           &invariant_pointers,
+    &invariant_assertion, &invariant_bad_value, &invariant_host_findings,   &invariant_fills,
+    &invariant_waits,     &invariant_of_oracle, &invariant_device_findings, &invariant_control,
+    &invariant_cure,      &invariant_repairs,
 };
 enum { DEAR_COUNT = 5, CHEAP_COUNT = COUNT_OF(table) - DEAR_COUNT };
 

@@ -20,7 +20,8 @@ static const Member string_members[] = {MEMBER(error),       MEMBER(call),
                                         MEMBER(valid_under), MEMBER(template_arguments),
                                         MEMBER(excerpt),     MEMBER(finding),
                                         MEMBER(statement),   MEMBER(story),
-                                        MEMBER(explanation), MEMBER(waiting)};
+                                        MEMBER(explanation), MEMBER(waiting),
+                                        MEMBER(bad_value)};
 static const Member list_members[] = {
     MEMBER(values),         MEMBER(payload_options),     MEMBER(payload_headers),     MEMBER(images),
     MEMBER(checked),        MEMBER(python_lines),        MEMBER(experiments),         MEMBER(bad_numbers),
@@ -307,6 +308,7 @@ void failure_take_origin(Failure *failure, Failure *from) {
         failure->kernel = string_copy(from->kernel);
     }
     string_set(&failure->story, from->story);
+    string_set(&failure->bad_value, string_copy(from->bad_value));
     string_set(&failure->explanation, from->explanation);
     strings_free(&failure->experiments);
     failure->experiments = from->experiments;

@@ -171,6 +171,7 @@ typedef struct Failure {
     /* Of a kernel's fault on a real GPU. */
     uint64_t launch_count;    /* how many launches its process had made when it was seen, or at least */
     char *story;              /* what a snapshot showed: the thread, the address, the bad values */
+    char *bad_value;          /* the likeliest of those, as the probe's CURED_SOUGHT; or NULL */
     bool is_replay;           /* the Program is no cut of the original, but replays that snapshot */
     bool is_marked;           /* of a replay: its marks are all of its cause, as of a bad value or a race */
     bool is_given_misaligned; /* by a snapshot, the kernel adds only whole accesses to its bad pointer */

@@ -7,6 +7,7 @@
 #include "intake/snapshot/source/kernel_units.h"
 #include "intake/snapshot/story.h"
 #include "intake/snapshot/taking.h"
+#include "oracles/same_bug/bad_value.h"
 #include "runner/replay/needed_data.h"
 
 static KernelSourceRequest source_request(const Inquiry *inquiry) {
@@ -175,6 +176,16 @@ void inquiry_end(Inquiry *inquiry) {
     }
 }
 
+/* A pointer is another in each program. */
+static void note_bad_value(const Inquiry *inquiry, Failure *failure) {
+    const ReplayElement *element =
+        inquiry->story.values.count ? &inquiry->story.values.items[0].element : NULL;
+    if (element && element->bits && !snapshot_region_at(inquiry->guilty, element->bits)) {
+        string_set(&failure->bad_value,
+                   bad_value_describe(element->bits, element->size, element->kind == ELEMENT_FLOAT));
+    }
+}
+
 void inquiry_tell(const Inquiry *inquiry, Failure *failure) {
     const SnapshotLaunch *guilty = inquiry->guilty;
     char *values = story_of_values(&inquiry->story.values);
@@ -203,7 +214,11 @@ void inquiry_tell(const Inquiry *inquiry, Failure *failure) {
     const FaultStory *story = &inquiry->story;
     bool misses = inquiry->is_emulated && (story_blames_allocation(story) || story_blames_offset(story));
     bool is_given = story->values.count && !story->values.items[0].writer;
-    if ((misses || is_given) && !inquiry->seeks_nan && !subject_hangs(inquiry->subject)) {
+    bool faults = !inquiry->seeks_nan && !subject_hangs(inquiry->subject);
+    if (faults) {
+        note_bad_value(inquiry, failure);
+    }
+    if (faults && (misses || is_given)) {
         judge_blame_arguments(inquiry->subject->judge, misses ? story->place : (ArgumentPlace){0},
                               is_given ? story->values.items[0].place : (ArgumentPlace){0}, failure);
     }

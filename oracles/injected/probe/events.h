@@ -14,10 +14,11 @@
  *           CUDA_LAUNCH_BLOCKING=1             pins a kernel's fault or hang to its launch
  *           CURED_PATIENCE=250                 optional: the milliseconds that a launch call may take
  *           CURED_MOST_LAUNCHES=500            optional: how many launches may go well
- *           CURED_UNWAITED=5,8                 optional: see "queued". The second number may be left out.
- *           CURED_PRODUCER=NAME                optional: a kernel or a call whose stream the host waits for
- *           CURED_CONSUMER=NAME                optional: it waits before each of these, and not at once
- *   model   CURED_MODEL_GPU=sm_87              any name that device_find() knows
+ *           CURED_SOUGHT=4,5000,1              optional: a number's bytes, its least bits, and how much more
+ * they may be; see "reaches" CURED_UNWAITED=5,8                 optional: see "queued". The second number may
+ * be left out. CURED_PRODUCER=NAME                optional: a kernel or a call whose stream the host waits
+ * for CURED_CONSUMER=NAME                optional: it waits before each of these, and not at once model
+ * CURED_MODEL_GPU=sm_87              any name that device_find() knows
  *           CURED_MODEL_DRIVER=PARTS/model/libcuda.so.1
  *           LD_LIBRARY_PATH=PARTS/model:...    first; it holds libcuda.so.1, libcudart.so.11.0, .12 and .13,
  *                                              and the stand-ins for cuBLAS and the other libraries
@@ -139,6 +140,9 @@
  *   "kernel", "number", "stack"      as of a launch
  *   "sure"                           false if its bits may be a part of a wider number. A kernel may have one
  *                                    event of each sort.
+ * reaches     a kernel's first launch, outside a graph, that has the number of CURED_SOUGHT in its
+ * parameters, or in the memory that a snapshot would take. The search ends after 1 GiB, or 4,096 launches.
+ *   "kernel"
  * nvrtc       nvrtcCompileProgram failed
  *   "call", "error": an nvrtcResult, "name", "source", "headers": [{"name", "source"}], "options": [...],
  *   "name_expressions": [...], "log", "stack"
@@ -193,6 +197,7 @@
 #define EVENTS_PATTERN_BYTE "254"
 #define EVENTS_FILL_WITH_PATTERN EVENTS_FILL_VARIABLE "=" EVENTS_PATTERN_BYTE
 #define EVENTS_CHECK_COPIES_VARIABLE "CURED_CHECK_COPIES"
+#define EVENTS_SOUGHT_VARIABLE "CURED_SOUGHT"
 #define EVENTS_PATIENCE_VARIABLE "CURED_PATIENCE"
 #define EVENTS_MOST_LAUNCHES_VARIABLE "CURED_MOST_LAUNCHES"
 #define EVENTS_UNWAITED_VARIABLE "CURED_UNWAITED"

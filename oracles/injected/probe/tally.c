@@ -8,6 +8,13 @@ uint64_t key_mix(uint64_t key, uint64_t word) {
     return key ^ key >> 29;
 }
 
+uint64_t key_of_text(uint64_t key, const char *text) {
+    for (const char *at = text; *at; at++) {
+        key = key_mix(key, (unsigned char)*at);
+    }
+    return key;
+}
+
 uint64_t key_of_stack(const Stack *stack) {
     uint64_t key = 0;
     for (int index = 0; index < stack->depth; index++) {

@@ -16,6 +16,7 @@ typedef struct Tally {
 } Tally;
 
 uint64_t key_mix(uint64_t key, uint64_t word);
+uint64_t key_of_text(uint64_t key, const char *text);
 uint64_t key_of_stack(const Stack *stack);
 
 /* Zeroed when it is new. Valid until the next call. */

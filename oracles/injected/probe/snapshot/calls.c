@@ -4,6 +4,7 @@
 #include "code.h"
 #include "format.h"
 #include "graphs.h"
+#include "sought.h"
 #include "store.h"
 #include "taking.h"
 #include "textures.h"
@@ -49,6 +50,10 @@ void snapshot_before(const Watched *call) {
     uint64_t number = is_kernel || is_call(call, "cuGraphLaunch") ? recorder_count_launch(!is_kernel) : 0;
     if (is_call(call, "cuModuleLoad") || is_call(call, "cuLibraryLoad")) {
         code_before_load();
+    }
+    if (is_kernel && sought_is_asked() && snapshot_driver() && captures == 0) {
+        PendingLaunch pending = pending_from(&launch, number);
+        taking_seek(&pending.node);
     }
     if (number == 0 || awaited || !is_awaited(number)) {
         return;
@@ -104,7 +109,8 @@ static void note_success(const Watched *call) {
 }
 
 void snapshot_after(const Watched *call, int error) {
-    if (call->api != API_DRIVER || !call->arguments || !store_folder() || !snapshot_driver()) {
+    if (call->api != API_DRIVER || !call->arguments || !(store_folder() || sought_is_asked()) ||
+        !snapshot_driver()) {
         return;
     }
     if (error == 0) {

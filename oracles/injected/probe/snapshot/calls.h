@@ -3,6 +3,6 @@
 
 #include "../cupti/watch.h"
 
-/* Both count launches, and do no more unless a snapshot is wanted. */
+/* Both count launches, and do no more unless a snapshot or a value is wanted. */
 void snapshot_before(const Watched *call);
 void snapshot_after(const Watched *call, int error);

@@ -128,11 +128,7 @@ void healing_before(const char *kernel, Bytes parameters) {
 
 static void tell(const char *kernel, uint64_t number, Healed healed) {
     static Tally told;
-    uint64_t key = healed;
-    for (const char *at = kernel; *at; at++) {
-        key = key_mix(key, (unsigned char)*at);
-    }
-    if (tally_find(&told, key)->times++ == 0) {
+    if (tally_find(&told, key_of_text(healed, kernel))->times++ == 0) {
         Stack stack = stack_here();
         Event event = event_begin("healed");
         event_text(&event, "kernel", kernel);

@@ -110,13 +110,24 @@ static void add_variables(RegionSearch *search, const RegionRoots *roots) {
     }
 }
 
-static StoredName copy(RegionSearch *search, FoundRegion region, char *chunk) {
+/* Valid until the next call; empty if it cannot be read. What it points to joins the search. */
+static Bytes read_piece(RegionSearch *search, FoundRegion region, uint64_t at) {
+    static char *chunk;
+    chunk = chunk ? chunk : malloc(CHUNK_BYTES);
+    Bytes piece = {chunk, region.size - at < CHUNK_BYTES ? region.size - at : CHUNK_BYTES};
+    if (!chunk || search->driver->copy((uintptr_t)chunk, region.address + at, piece.size) != 0) {
+        return bytes_of("");
+    }
+    follow_pointers(search, piece);
+    return piece;
+}
+
+static StoredName copy(RegionSearch *search, FoundRegion region) {
     StoredFile file = {0};
     for (uint64_t at = 0; at < region.size && !file.is_broken; at += CHUNK_BYTES) {
-        Bytes part = {chunk, region.size - at < CHUNK_BYTES ? region.size - at : CHUNK_BYTES};
-        file.is_broken = search->driver->copy((uintptr_t)chunk, region.address + at, part.size) != 0;
-        store_append(&file, part);
-        follow_pointers(search, part);
+        Bytes piece = read_piece(search, region, at);
+        file.is_broken = !piece.size;
+        store_append(&file, piece);
     }
     return store_finish(&file);
 }
@@ -145,49 +156,71 @@ static bool add_textures(Event *event, RegionSearch *search, const TextureMemori
     return all_fit;
 }
 
-static bool write_all(Event *event, RegionSearch *search, char *chunk) {
+static bool write_all(Event *event, RegionSearch *search) {
     bool is_whole = true;
     for (size_t index = 0; index < search->count; index++) {
         FoundRegion region = search->items[index];
-        StoredName name = region.is_freed ? (StoredName){""} : copy(search, region, chunk);
+        StoredName name = region.is_freed ? (StoredName){""} : copy(search, region);
         is_whole &= region.is_freed || *name.text;
         write_region(event, region, name);
     }
     return is_whole;
 }
 
-void regions_pointed_to(Bytes words, MemorySpans *spans) {
+/* There is one at a time. */
+static RegionSearch *search_begin(uint64_t most_bytes) {
     static RegionSearch search;
     search.driver = snapshot_driver();
-    search.most_bytes = UINT64_MAX;
-    search.count = search.questions = search.bytes = spans->count = 0;
-    follow_pointers(&search, words);
-    for (const FoundRegion *region = search.items; region < search.items + search.count; region++) {
+    search.most_bytes = most_bytes;
+    search.count = search.questions = search.bytes = 0;
+    return &search;
+}
+
+static void search_end(RegionSearch *search) {
+    for (size_t index = 0; index < search->count; index++) {
+        free(search->items[index].variable);
+    }
+    ledger_free(&search->seen);
+    search->seen = (Ledger){0};
+}
+
+void regions_pointed_to(Bytes words, MemorySpans *spans) {
+    RegionSearch *search = search_begin(UINT64_MAX);
+    spans->count = 0;
+    follow_pointers(search, words);
+    for (const FoundRegion *region = search->items; region < search->items + search->count; region++) {
         if (!region->is_freed && spans->count < sizeof spans->items / sizeof *spans->items) {
             spans->items[spans->count++] = (MemorySpan){region->address, region->address + region->size};
         }
     }
-    ledger_free(&search.seen);
-    search.seen = (Ledger){0};
+    search_end(search);
+}
+
+bool regions_have(const RegionRoots *roots, RegionTest test, uint64_t most_bytes, uint64_t *copied) {
+    RegionSearch *search = search_begin(most_bytes);
+    bool has = false;
+    add_variables(search, roots);
+    follow_pointers(search, roots->parameters);
+    for (const FoundRegion *region = search->items; region < search->items + search->count; region++) {
+        for (uint64_t at = 0; !has && !region->is_freed && at < region->size; at += CHUNK_BYTES) {
+            has = test.holds(test.context, read_piece(search, *region, at));
+        }
+    }
+    *copied = search->bytes;
+    search_end(search);
+    return has;
 }
 
 const char *regions_write(Event *event, const RegionRoots *roots, uint64_t most_bytes, uint64_t *copied) {
-    static RegionSearch search;
-    static char *chunk;
-    chunk = chunk ? chunk : malloc(CHUNK_BYTES);
-    search = (RegionSearch){.driver = snapshot_driver(), .most_bytes = most_bytes};
-    add_variables(&search, roots);
+    RegionSearch *search = search_begin(most_bytes);
+    add_variables(search, roots);
     event_open(event, "regions", '[');
-    bool fits = follow_pointers(&search, roots->parameters) && add_textures(event, &search, roots->textures);
-    const char *obstacle = !fits ? "more memory than a snapshot may hold"
-                           : chunk && write_all(event, &search, chunk)
-                               ? NULL
-                               : "memory that could not be copied to disk";
+    bool fits = follow_pointers(search, roots->parameters) && add_textures(event, search, roots->textures);
+    const char *obstacle = !fits                      ? "more memory than a snapshot may hold"
+                           : write_all(event, search) ? NULL
+                                                      : "memory that could not be copied to disk";
     event_close(event, ']');
-    *copied = fits ? search.bytes : 0;
-    for (size_t index = 0; index < search.count; index++) {
-        free(search.items[index].variable);
-    }
-    ledger_free(&search.seen);
+    *copied = fits ? search->bytes : 0;
+    search_end(search);
     return obstacle;
 }

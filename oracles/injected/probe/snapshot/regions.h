@@ -15,6 +15,15 @@ typedef struct RegionRoots {
  * that only other memory points to is left out where it would pass `most_bytes`. */
 const char *regions_write(Event *event, const RegionRoots *roots, uint64_t most_bytes, uint64_t *copied);
 
+typedef struct RegionTest {
+    bool (*holds)(const void *context, Bytes bytes);
+    const void *context;
+} RegionTest;
+
+/* Whether the test holds of a piece of that memory, but for the textures'. A piece starts at a multiple of 8
+ * bytes into its region. */
+bool regions_have(const RegionRoots *roots, RegionTest test, uint64_t most_bytes, uint64_t *copied);
+
 typedef struct MemorySpan {
     uint64_t start, end;
 } MemorySpan;

@@ -7,6 +7,7 @@
 #include "format.h"
 #include "healing.h"
 #include "regions.h"
+#include "sought.h"
 #include "store.h"
 
 #include <inttypes.h>
@@ -212,6 +213,17 @@ static void begin_healing(const KernelNode *node) {
     void *function = function_of(node, &name);
     if (function) {
         healing_before(name, write_parameters(NULL, function, node));
+    }
+}
+
+void taking_seek(const KernelNode *node) {
+    const char *name = NULL;
+    void *function = function_of(node, &name), *module = NULL;
+    if (function && snapshot_driver()->synchronize() == 0) {
+        snapshot_driver()->function_module(&module, function);
+        sought_look(name, &(RegionRoots){.parameters = write_parameters(NULL, function, node),
+                                         .module = module,
+                                         .cubin = code_cubin(module, name)});
     }
 }
 

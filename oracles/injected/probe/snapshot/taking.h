@@ -25,5 +25,7 @@ LaunchNumber taking_expected(void);
  * has faulted. */
 void taking_before(const PendingLaunch *launch);
 void taking_after(LaunchNumber number);
+/* In place of those, where a value is sought. */
+void taking_seek(const KernelNode *node);
 /* Whether the launch of that number is one that cured has named. It needs no lock. */
 bool taking_is_named(void *function, uint64_t number);

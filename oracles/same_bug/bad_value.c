@@ -11,10 +11,11 @@
 /* A wild index stays the same without its small terms. */
 enum { LEEWAY_SHIFT = 12 };
 
-char *bad_value_describe(uint64_t bits, unsigned size, bool is_float) {
-    uint64_t all = UINT64_MAX >> (64 - 8 * size), above = all - bits;
-    uint64_t leeway = is_float ? 0 : (bits < above ? bits : above) >> LEEWAY_SHIFT;
-    return string_format("%u,%" PRIu64 ",%" PRIu64, size, bits - leeway, 2 * leeway);
+char *bad_value_describe(const ReplayElement *element, uint64_t offset) {
+    uint64_t bits = element->bits, above = (UINT64_MAX >> (64 - 8 * element->size)) - bits;
+    uint64_t leeway = element->kind == ELEMENT_FLOAT ? 0 : (bits < above ? bits : above) >> LEEWAY_SHIFT;
+    return string_format("%u,%" PRIu64 ",%" PRIu64 ",%" PRIu64, element->size, bits - leeway, 2 * leeway,
+                         offset);
 }
 
 void bad_value_request(const Notes *notes, Strings *environment) {

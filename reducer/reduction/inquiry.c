@@ -180,9 +180,9 @@ void inquiry_end(Inquiry *inquiry) {
 static void note_bad_value(const Inquiry *inquiry, Failure *failure) {
     const ReplayElement *element =
         inquiry->story.values.count ? &inquiry->story.values.items[0].element : NULL;
-    if (element && element->bits && !snapshot_region_at(inquiry->guilty, element->bits)) {
-        string_set(&failure->bad_value,
-                   bad_value_describe(element->bits, element->size, element->kind == ELEMENT_FLOAT));
+    const SnapshotRegion *region = element ? snapshot_region_at(inquiry->guilty, element->address) : NULL;
+    if (region && element->bits && !snapshot_region_at(inquiry->guilty, element->bits)) {
+        string_set(&failure->bad_value, bad_value_describe(element, element->address - region->address));
     }
 }
 

@@ -141,7 +141,8 @@
  *   "sure"                           false if its bits may be a part of a wider number. A kernel may have one
  *                                    event of each sort.
  * reaches     a kernel's first launch, outside a graph, that has the number of CURED_SOUGHT in its
- * parameters, or in the memory that a snapshot would take. The search ends after 1 GiB, or 4,096 launches.
+ *             parameters, or in a region that a snapshot would take. The search ends after 1 GiB, or 4,096
+ *             launches.
  *   "kernel"
  * nvrtc       nvrtcCompileProgram failed
  *   "call", "error": an nvrtcResult, "name", "source", "headers": [{"name", "source"}], "options": [...],

@@ -197,16 +197,19 @@ void regions_pointed_to(Bytes words, MemorySpans *spans) {
 }
 
 bool regions_have(const RegionRoots *roots, RegionTest test, uint64_t most_bytes, uint64_t *copied) {
-    RegionSearch *search = search_begin(most_bytes);
+    RegionSearch *search = search_begin(UINT64_MAX);
     bool has = false;
     add_variables(search, roots);
     follow_pointers(search, roots->parameters);
-    for (const FoundRegion *region = search->items; region < search->items + search->count; region++) {
-        for (uint64_t at = 0; !has && !region->is_freed && at < region->size; at += CHUNK_BYTES) {
-            has = test.holds(test.context, read_piece(search, *region, at));
+    for (size_t index = 0; index < search->count; index++) {
+        FoundRegion region = search->items[index];
+        region.size = region.is_freed ? 0 : region.size < test.reach ? region.size : test.reach;
+        for (uint64_t at = 0; !has && at < region.size && *copied < most_bytes; at += CHUNK_BYTES) {
+            Bytes piece = read_piece(search, region, at);
+            has = test.holds(test.context, piece);
+            *copied += piece.size;
         }
     }
-    *copied = search->bytes;
     search_end(search);
     return has;
 }

@@ -18,10 +18,11 @@ const char *regions_write(Event *event, const RegionRoots *roots, uint64_t most_
 typedef struct RegionTest {
     bool (*holds)(const void *context, Bytes bytes);
     const void *context;
+    uint64_t reach; /* how much of each region is read */
 } RegionTest;
 
 /* Whether the test holds of a piece of that memory, but for the textures'. A piece starts at a multiple of 8
- * bytes into its region. */
+ * bytes into its region. It adds to `copied`, and gives up at `most_bytes`. */
 bool regions_have(const RegionRoots *roots, RegionTest test, uint64_t most_bytes, uint64_t *copied);
 
 typedef struct MemorySpan {

@@ -11,7 +11,7 @@ enum { MOST_SEARCHED = 1 << 30, COST_OF_LAUNCH = 1 << 18 };
 static uint64_t searched;
 
 typedef struct SoughtValue {
-    uint64_t size, least, leeway;
+    uint64_t size, least, leeway, offset;
 } SoughtValue;
 
 bool sought_is_asked(void) {
@@ -20,11 +20,11 @@ bool sought_is_asked(void) {
 
 static SoughtValue sought_value(void) {
     char *rest = getenv(EVENTS_SOUGHT_VARIABLE);
-    uint64_t numbers[3] = {0};
+    uint64_t numbers[4] = {0};
     for (size_t index = 0; rest && index < sizeof numbers / sizeof *numbers; index++) {
         numbers[index] = strtoull(rest + (*rest == ','), &rest, 10);
     }
-    return (SoughtValue){numbers[0] && numbers[0] < 8 ? numbers[0] : 8, numbers[1], numbers[2]};
+    return (SoughtValue){numbers[0] && numbers[0] < 8 ? numbers[0] : 8, numbers[1], numbers[2], numbers[3]};
 }
 
 /* It is inlined for each size, so that a number is one load. */
@@ -47,15 +47,16 @@ static bool holds_value(const void *context, Bytes bytes) {
 
 void sought_look(const char *kernel, const RegionRoots *roots) {
     static Tally told;
-    uint64_t key = key_of_text(0, kernel), copied = 0;
+    uint64_t key = key_of_text(0, kernel);
     SoughtValue value = sought_value();
     if (!tally_find(&told, key)->times &&
         (holds_value(&value, roots->parameters) ||
-         regions_have(roots, (RegionTest){holds_value, &value}, MOST_SEARCHED - searched, &copied))) {
+         regions_have(roots, (RegionTest){holds_value, &value, value.offset + value.size}, MOST_SEARCHED,
+                      &searched))) {
         tally_find(&told, key)->times++;
         Event event = event_begin("reaches");
         event_text(&event, "kernel", kernel);
         event_end(&event);
     }
-    searched += copied + COST_OF_LAUNCH;
+    searched += COST_OF_LAUNCH;
 }

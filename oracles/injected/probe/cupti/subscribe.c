@@ -2,7 +2,7 @@
  * and subscribes to every call. */
 #include "../event.h"
 #include "../python/packages.h"
-#include "../snapshot/store.h"
+#include "../snapshot/calls.h"
 #include "callback.h"
 
 #include <dlfcn.h>
@@ -36,7 +36,7 @@ static void try_library(Attempts *attempts, const char *path, int flags) {
         int result = subscribe(&subscriber, probe_callback, NULL);
         result = result ? result : enable(1, subscriber, CUPTI_DOMAIN_RUNTIME);
         result = result ? result : enable(1, subscriber, CUPTI_DOMAIN_DRIVER);
-        result = result || !store_folder() ? result : enable(1, subscriber, CUPTI_DOMAIN_RESOURCE);
+        result = result || !snapshot_is_wanted() ? result : enable(1, subscriber, CUPTI_DOMAIN_RESOURCE);
         *attempts = (Attempts){result == 0, result};
     }
 }

@@ -21,6 +21,10 @@ static bool is_call(const Watched *call, const char *start) {
     return strncmp(call->name, start, strlen(start)) == 0;
 }
 
+bool snapshot_is_wanted(void) {
+    return store_folder() || sought_is_asked();
+}
+
 static bool is_awaited(uint64_t number) {
     return store_folder() && snapshot_driver() && captures == 0 &&
            number + SNAPSHOT_LAUNCHES > taking_expected().launch;
@@ -109,8 +113,7 @@ static void note_success(const Watched *call) {
 }
 
 void snapshot_after(const Watched *call, int error) {
-    if (call->api != API_DRIVER || !call->arguments || !(store_folder() || sought_is_asked()) ||
-        !snapshot_driver()) {
+    if (call->api != API_DRIVER || !call->arguments || !snapshot_is_wanted() || !snapshot_driver()) {
         return;
     }
     if (error == 0) {

@@ -3,6 +3,8 @@
 
 #include "../cupti/watch.h"
 
-/* Both count launches, and do no more unless a snapshot or a value is wanted. */
+/* Or a value is sought in what it would hold. */
+bool snapshot_is_wanted(void);
+/* Both count launches, and do no more unless it is. */
 void snapshot_before(const Watched *call);
 void snapshot_after(const Watched *call, int error);

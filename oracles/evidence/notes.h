@@ -15,7 +15,6 @@ typedef struct Notes {
 
     /* Of the invariants in same_bug/, whose files say more. */
     Strings values;              /* of the bad operands */
-    char *bad_value;             /* as in Failure, if the probe finds it */
     json_t *callers;             /* on the stack of the failing call; see anchors_of_calls */
     json_t *chain;               /* the calls that led to the failure */
     json_t *pointers;            /* of the failing launch */
@@ -27,6 +26,12 @@ typedef struct Notes {
     bool watches_registers;
     char *numbers;           /* in the line that tells of a wrong result, if they repeat */
     Strings unset_registers; /* that the original's PTX may read */
+
+    /* Of a fault on a value in memory; see same_bug/bad_value.c. */
+    char *bad_value;     /* as in Failure, if the probe finds it */
+    bool is_retold;      /* and then the next two are known */
+    unsigned makers;     /* as in RetoldValue */
+    bool has_allocation; /* as in Retelling */
 
     /* Of a hang in a kernel; the first also of a fault. Times are in milliseconds. */
     unsigned patience;      /* a launch that takes so long is stuck */

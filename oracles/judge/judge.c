@@ -238,6 +238,12 @@ bool judge_sees_again(const Judge *judge, const Cancel *cancel) {
     return is_seen;
 }
 
+Answer judge_blames_value(const Judge *judge, const char *bad_value, const Cancel *cancel) {
+    Evidence evidence = judge->last->evidence;
+    evidence.request.cancel = cancel;
+    return bad_value_is_to_blame(&evidence, &judge->last->chosen->failure, bad_value);
+}
+
 uint64_t judge_find_launch(Judge *judge, size_t jobs, const Cancel *cancel, Failure *failure) {
     Evidence *evidence = &judge->last->evidence;
     ObservedFailure *chosen = judge->last->chosen;

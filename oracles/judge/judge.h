@@ -99,6 +99,8 @@ double judge_stuck_seconds(const Judge *judge);
 uint64_t judge_find_launch(Judge *judge, size_t jobs, const Cancel *cancel, Failure *failure);
 /* After a judge_examine that found its goal: takes the first of the run's failures that fits, if any does. */
 bool judge_choose(Judge *judge, FailureTest fits, const void *context, Failure *failure);
+/* Whether that failure comes of this value in memory; see Failure.bad_value. */
+Answer judge_blames_value(const Judge *judge, const char *bad_value, const Cancel *cancel);
 /* Whether the failure that was taken shows in one of a few further runs. */
 bool judge_sees_again(const Judge *judge, const Cancel *cancel);
 /* After judge_adopt: the runs that are needed to see the failure which judge_examine found. */

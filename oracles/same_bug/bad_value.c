@@ -1,6 +1,8 @@
-/* The kernel that faults is still given the bad value that a snapshot found in its memory. Nearly any garbage
- * would fault at the same statement, and the project's fix, which lies where that value is made, would not
- * mend it. */
+/* The kernel still faults on the bad value that a snapshot found in its memory. Nearly any garbage would
+ * fault at the same statement, and the project's fix, which lies where that value is made, would not mend it.
+ *
+ * The probe tells in each run whether the value is there at all. Only a Retelling shows that the fault comes
+ * of it. */
 #include "oracles/same_bug/bad_value.h"
 
 #include <inttypes.h>
@@ -11,11 +13,35 @@
 /* A wild index stays the same without its small terms. */
 enum { LEEWAY_SHIFT = 12 };
 
-char *bad_value_describe(const ReplayElement *element, uint64_t offset) {
+/* Cuts may move it nearer to the start of its allocation, but further on it would be another element. */
+char *bad_value_describe(const RetoldValue *value) {
+    const ReplayElement *element = &value->element;
     uint64_t bits = element->bits, above = (UINT64_MAX >> (64 - 8 * element->size)) - bits;
     uint64_t leeway = element->kind == ELEMENT_FLOAT ? 0 : (bits < above ? bits : above) >> LEEWAY_SHIFT;
     return string_format("%u,%" PRIu64 ",%" PRIu64 ",%" PRIu64, element->size, bits - leeway, 2 * leeway,
-                         offset);
+                         value->offset);
+}
+
+/* Of those that fit, the one with the most makers; or NULL. */
+static const RetoldValue *find_value(const Retelling *retelling, const char *description) {
+    char *rest = strchr(description, ',');
+    uint64_t least = rest ? strtoull(rest + 1, &rest, 10) : 0,
+             leeway = rest && *rest ? strtoull(rest + 1, NULL, 10) : 0;
+    const RetoldValue *found = NULL;
+    array_each (value, &retelling->values) {
+        found = value->element.bits - least <= leeway && (!found || value->makers > found->makers) ? value
+                                                                                                   : found;
+    }
+    return found;
+}
+
+Answer bad_value_is_to_blame(const Evidence *evidence, const Failure *seen, const char *description) {
+    Retelling retelling = retelling_make(evidence, seen);
+    Answer answer = find_value(&retelling, description) ? ANSWER_YES
+                    : retelling.is_known                ? ANSWER_NO
+                                                        : ANSWER_UNKNOWN;
+    array_free(&retelling.values);
+    return answer;
 }
 
 void bad_value_request(const Notes *notes, Strings *environment) {
@@ -35,10 +61,22 @@ static bool is_reached(const Evidence *evidence, const char *kernel) {
     return is;
 }
 
+static void learn_story(const Evidence *original, const ObservedFailure *observed, Notes *notes) {
+    Retelling retelling = retelling_make(original, &observed->failure);
+    const RetoldValue *value = find_value(&retelling, notes->bad_value);
+    if (value) {
+        notes->is_retold = true;
+        notes->makers = value->makers;
+        notes->has_allocation = retelling.has_allocation;
+    }
+    array_free(&retelling.values);
+}
+
 static void learn(Evidence *original, const ObservedFailure *observed, Reference *kept) {
     if (!kept->notes.bad_value) {
         return;
     }
+    learn_story(original, observed, &kept->notes);
     Request request = original->request;
     Strings environment = request.environment ? strings_copy(request.environment) : (Strings){0};
     bad_value_request(&kept->notes, &environment);
@@ -62,11 +100,33 @@ static char *reject_reason(Evidence *candidate, const ObservedFailure *observed)
     return lacks ? string_copy("does not give its kernel the project's bad value") : NULL;
 }
 
+static char *reject_story(Evidence *candidate, const ObservedFailure *observed) {
+    const Notes *notes = &candidate->kept->notes;
+    if (!notes->bad_value || !notes->is_retold || candidate->is_glance || candidate->is_audited) {
+        return NULL;
+    }
+    Retelling retelling = retelling_make(candidate, &observed->failure);
+    const RetoldValue *value = find_value(&retelling, notes->bad_value);
+    const char *reason = !value                          ? "faults on another value than the project's"
+                         : value->makers < notes->makers ? "has lost a kernel that made its bad value"
+                         : notes->has_allocation && !retelling.has_allocation
+                             ? "no longer adds its bad value to a pointer"
+                             : NULL;
+    array_free(&retelling.values);
+    if (cancel_is_raised(candidate->request.cancel)) {
+        string_set(&candidate->trouble, string_copy("cancelled"));
+    }
+    return string_copy(reason);
+}
+
 static void claim(const Comparison *comparison, Strings *claims) {
-    if (comparison->kept->notes.bad_value) {
-        strings_add(claims, "its kernel is given the project's bad value");
+    const Notes *notes = &comparison->kept->notes;
+    if (notes->bad_value) {
+        strings_add(claims, notes->is_retold ? "its kernel faults on the project's bad value"
+                                             : "its kernel is given the project's bad value");
     }
 }
 
 const Invariant invariant_bad_value = {
     .learn = learn, .confirm = confirm, .reject_reason = reject_reason, .claim = claim};
+const Invariant invariant_story = {.reject_reason = reject_story};

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "oracles/evidence/notes.h"
-#include "snapshot/replay.h"
+#include "base/parallel.h"
+#include "oracles/same_bug/retelling.h"
 
-/* For Failure.bad_value. Cuts may move it nearer to the start of its allocation than `offset`, but further on
- * it would be another element. The caller frees it. */
-char *bad_value_describe(const ReplayElement *element, uint64_t offset);
+/* For Failure.bad_value. The caller frees it. */
+char *bad_value_describe(const RetoldValue *value);
+/* Whether the Program that was seen to fault does so on that value. */
+Answer bad_value_is_to_blame(const Evidence *evidence, const Failure *seen, const char *description);
 /* Has the probe look for it, if there is one. */
 void bad_value_request(const Notes *notes, Strings *environment);

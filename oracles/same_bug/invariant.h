@@ -27,4 +27,5 @@ typedef struct Invariant {
 
 extern const Invariant invariant_values, invariant_chain, invariant_pointers, invariant_fills,
     invariant_host_findings, invariant_device_findings, invariant_waits, invariant_registers,
-    invariant_control, invariant_cure, invariant_repairs, invariant_assertion, invariant_bad_value;
+    invariant_control, invariant_cure, invariant_repairs, invariant_assertion, invariant_bad_value,
+    invariant_story;

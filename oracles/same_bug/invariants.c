@@ -15,9 +15,9 @@ static const Invariant *const table[] = {
     &invariant_registers, &invariant_values,    &invariant_chain,           &invariant_pointers,
     &invariant_assertion, &invariant_bad_value, &invariant_host_findings,   &invariant_fills,
     &invariant_waits,     &invariant_of_oracle, &invariant_device_findings, &invariant_control,
-    &invariant_cure,      &invariant_repairs,
+    &invariant_cure,      &invariant_repairs,   &invariant_story,
 };
-enum { DEAR_COUNT = 5, CHEAP_COUNT = COUNT_OF(table) - DEAR_COUNT };
+enum { DEAR_COUNT = 6, CHEAP_COUNT = COUNT_OF(table) - DEAR_COUNT };
 
 void invariants_learn(Evidence *original, const ObservedFailure *observed, Reference *kept) {
     for (size_t index = 0; index < COUNT_OF(table); index++) {

@@ -73,4 +73,5 @@ void observation_free(Observation *observation);
 typedef struct Observer {
     Observation (*observe)(void *context, const Request *request);
     void *context;
+    const char *scratch; /* a private folder, in which snapshots may be taken; may be NULL */
 } Observer;

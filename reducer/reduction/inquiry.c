@@ -6,7 +6,7 @@
 #include "intake/snapshot/race_replays.h"
 #include "intake/snapshot/source/kernel_units.h"
 #include "intake/snapshot/story.h"
-#include "intake/snapshot/taking.h"
+#include "oracles/evidence/snapshot_taking.h"
 #include "oracles/same_bug/bad_value.h"
 #include "runner/replay/needed_data.h"
 
@@ -56,10 +56,13 @@ static void emulate(Inquiry *inquiry, bool wants_replays, Error *why) {
     }
     console_status(setup->console, "following the thread that faults");
     double start = clock_now();
-    EmulationRequest request = {snapshot,          ptx,
-                                &own_files,        (unsigned)setup->options->jobs,
-                                setup->cancel,     snapshot->error ? 0 : inquiry->subject->failure.fault.line,
-                                inquiry->seeks_nan};
+    EmulationRequest request = {snapshot,
+                                ptx,
+                                &own_files,
+                                (unsigned)setup->options->jobs,
+                                setup->cancel,
+                                snapshot->error ? 0 : inquiry->subject->failure.fault.line,
+                                .seeks_nan = inquiry->seeks_nan};
     inquiry->is_emulated =
         fault_find(&request, &inquiry->story, wants_replays ? &inquiry->replays : NULL,
                    (inquiry->seeks_nan || subject_hangs(inquiry->subject)) && !why->message ? why : NULL);
@@ -113,7 +116,7 @@ static bool name_launch(const Inquiry *inquiry, TakingRequest *request, Error *w
                        "running it under compute-sanitizer again, to find the launch");
         double start = clock_now();
         request->launch_count = judge_find_launch(subject->judge, inquiry->setup->options->jobs,
-                                                  request->cancel, &subject->failure);
+                                                  request->run.cancel, &subject->failure);
         stats_add(inquiry->setup->stats, "finding the launch", clock_now() - start);
     }
     request->kernel = subject->failure.kernel;
@@ -124,15 +127,14 @@ bool inquiry_begin(Inquiry *inquiry, bool wants_replays, Error *why) {
     Setup *setup = inquiry->setup;
     const Subject *subject = inquiry->subject;
     inquiry->folder = setup_folder(setup, "snapshot", why);
-    TakingRequest request = {.program = subject->program,
+    TakingRequest request = {.run = {.program = subject->program, .exclusive = true, .cancel = setup->cancel},
                              .observer = runner_observer(setup->runner),
                              .launch_count = subject->failure.launch_count,
                              .kernel = inquiry->seeks_nan ? subject->failure.kernel : NULL,
                              .makes_nan = inquiry->seeks_nan,
                              .stuck_seconds =
                                  subject_hangs(subject) ? judge_stuck_seconds(subject->judge) : 0,
-                             .folder = inquiry->folder,
-                             .cancel = setup->cancel};
+                             .folder = inquiry->folder};
     if (!inquiry->folder ||
         (failure_is_overrun_or_race(&subject->failure) && !name_launch(inquiry, &request, why))) {
         return false;
@@ -176,14 +178,16 @@ void inquiry_end(Inquiry *inquiry) {
     }
 }
 
-/* A pointer is another in each program. */
-static void note_bad_value(const Inquiry *inquiry, Failure *failure) {
-    const ReplayElement *element =
-        inquiry->story.values.count ? &inquiry->story.values.items[0].element : NULL;
-    const SnapshotRegion *region = element ? snapshot_region_at(inquiry->guilty, element->address) : NULL;
-    if (region && element->bits && !snapshot_region_at(inquiry->guilty, element->bits)) {
-        string_set(&failure->bad_value, bad_value_describe(element, element->address - region->address));
-    }
+char *inquiry_bad_value(const Inquiry *inquiry, const Replay *replay) {
+    Retelling retelling = retelling_of_story(&inquiry->story, inquiry->guilty);
+    RetoldValue value = retelling.values.count ? retelling.values.items[0] : (RetoldValue){0};
+    bool is_likeliest =
+        retelling.values.count && value.element.address == inquiry->story.values.items[0].element.address;
+    array_free(&retelling.values);
+    value.element.bits = replay && replay->launches.count > 1 ? replay->bad_bits : value.element.bits;
+    return is_likeliest && value.element.bits && !inquiry->seeks_nan && !subject_hangs(inquiry->subject)
+               ? bad_value_describe(&value)
+               : NULL;
 }
 
 void inquiry_tell(const Inquiry *inquiry, Failure *failure) {
@@ -214,11 +218,8 @@ void inquiry_tell(const Inquiry *inquiry, Failure *failure) {
     const FaultStory *story = &inquiry->story;
     bool misses = inquiry->is_emulated && (story_blames_allocation(story) || story_blames_offset(story));
     bool is_given = story->values.count && !story->values.items[0].writer;
-    bool faults = !inquiry->seeks_nan && !subject_hangs(inquiry->subject);
-    if (faults) {
-        note_bad_value(inquiry, failure);
-    }
-    if (faults && (misses || is_given)) {
+    string_set(&failure->bad_value, inquiry_bad_value(inquiry, NULL));
+    if ((misses || is_given) && !inquiry->seeks_nan && !subject_hangs(inquiry->subject)) {
         judge_blame_arguments(inquiry->subject->judge, misses ? story->place : (ArgumentPlace){0},
                               is_given ? story->values.items[0].place : (ArgumentPlace){0}, failure);
     }

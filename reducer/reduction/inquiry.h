@@ -35,6 +35,9 @@ static inline bool subject_hangs(const Subject *subject) {
 bool inquiry_begin(Inquiry *inquiry, bool wants_replays, Error *why);
 /* Adds a Replay, and the values of the story unless it has some. */
 bool inquiry_search_on_gpu(Inquiry *inquiry, Error *why);
+/* For Failure.bad_value: of the project, or of a Replay, whose writers may do with less data. The caller
+ * frees it. */
+char *inquiry_bad_value(const Inquiry *inquiry, const Replay *replay);
 /* Adds what it shows to the failure. */
 void inquiry_tell(const Inquiry *inquiry, Failure *failure);
 /* Also after a beginning that failed. Deletes the snapshot. */

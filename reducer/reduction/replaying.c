@@ -164,19 +164,32 @@ static Frames slice_in(const Inquiry *inquiry, const Program *program, const Rep
     return slice;
 }
 
+typedef enum ReplayText { REPLAY_CUT, REPLAY_WHOLE, REPLAY_DRIVER_MAIN } ReplayText;
+
+/* A writer that has lost statements may store other garbage. */
+static bool has_other_value(const Inquiry *inquiry, const Replay *replay, const Subject *tried,
+                            const char *bad_value) {
+    return bad_value && replay->launches.count > 1 &&
+           judge_blames_value(tried->judge, bad_value, inquiry->setup->cancel) == ANSWER_NO;
+}
+
 /* Takes the program, which may be NULL. */
-static bool try_program(Inquiry *inquiry, const Program *program, const Replay *replay, bool is_driver_main,
+static bool try_program(Inquiry *inquiry, const Program *program, const Replay *replay, ReplayText text,
                         Error *why) {
+    bool is_driver_main = text == REPLAY_DRIVER_MAIN;
+    char *bad_value = inquiry_bad_value(inquiry, replay);
     Subject *subject = inquiry->subject, tried = {0};
     Error reason = {0};
     Finding finding = program ? subject_examine_like(inquiry->setup, subject_program_alone(program), subject,
                                                      &tried, &reason)
                               : FOUND_NOTHING;
-    bool is_same = finding == FOUND_GOAL && fails_alike(inquiry, program, &tried);
+    bool is_same = finding == FOUND_GOAL && fails_alike(inquiry, program, &tried) &&
+                   !(text == REPLAY_CUT && has_other_value(inquiry, replay, &tried, bad_value));
     inquiry->tries++;
     inquiry->did_not_build = finding == FOUND_FAILED_BUILD;
     if (is_same) {
         failure_take_origin(&tried.failure, &subject->failure);
+        string_set(&tried.failure.bad_value, string_copy(bad_value));
         subject_stand_for(&tried, subject_origin(subject));
         if (inquiry->seeks_nan) {
             string_set(&tried.failure.kernel, string_copy(subject->failure.kernel));
@@ -201,6 +214,7 @@ static bool try_program(Inquiry *inquiry, const Program *program, const Replay *
         }
         subject_free(&tried);
     }
+    free(bad_value);
     error_free(&reason);
     program_release(program);
     return is_same;
@@ -240,7 +254,8 @@ static bool try_forms(Inquiry *inquiry, Replay *replay, Error *why) {
         last = program ? program->hash : last;
         if (!is_new || is_out_of_time(inquiry, why)) {
             program_release(program);
-        } else if (try_program(inquiry, program, replay, false, why)) {
+        } else if (try_program(inquiry, program, replay, form < KERNEL_FORM_WHOLE ? REPLAY_CUT : REPLAY_WHOLE,
+                               why)) {
             return true;
         } else if (inquiry->did_not_build && !replay->needs_allocations) {
             replay->needs_allocations = true;
@@ -264,7 +279,7 @@ static bool try_replay(Inquiry *inquiry, Replay *replay, Error *why) {
     if (!program) {
         error_set(why, "its code was not seen as it was loaded");
     }
-    return try_program(inquiry, program, replay, true, why);
+    return try_program(inquiry, program, replay, REPLAY_DRIVER_MAIN, why);
 }
 
 static bool try_replays(Inquiry *inquiry, Error *why) {

@@ -39,7 +39,8 @@ static bool fails_alike(Judge *judge, const Program *program, const Cancel *canc
 /* A second Judge makes whatever runs this failure needs, with their limits and repeats. */
 static bool watch_runs(Setup *setup, const Subject *subject, Map *opened) {
     Watcher watcher = {.observer = runner_observer(setup->runner), .lock = PTHREAD_MUTEX_INITIALIZER};
-    Judge *judge = judge_new(&setup->options->goal, &setup->machine, (Observer){observe, &watcher});
+    Judge *judge =
+        judge_new(&setup->options->goal, &setup->machine, (Observer){observe, .context = &watcher});
     json_t *saved = judge_save(subject->judge);
     Error why = {0};
     if (judge_restore(judge, saved, &why)) {

@@ -164,5 +164,6 @@ static Observation observe_with_input(void *context, const Request *request) {
 }
 
 Observer runner_observer(Runner *runner) {
-    return (Observer){.observe = observe_with_input, .context = runner};
+    return (Observer){
+        .observe = observe_with_input, .context = runner, .scratch = runner->scratch.options.scratch};
 }

@@ -50,6 +50,7 @@ typedef struct Replay {
     Array(ReplayBuffer) buffers;  /* by address; they do not overlap */
     ReplayElements elements;      /* by address; none is zero. They are set before the first launch. */
     ReplayElement result; /* where the last launch stores a NaN, for the `main` to show; else its size is 0 */
+    uint64_t bad_bits;    /* that the last launch finds in the place of its likeliest bad value */
     bool is_exact; /* any change to its arithmetic or data could fail in the same way, as it could give a NaN
                     */
     bool is_race;  /* its memory is blank, and nothing may go that orders its threads */

@@ -60,6 +60,7 @@ static const SnapshotCode *read_code(SnapshotFiles *files, const json_t *json, E
         code = memory_new(sizeof *code);
         map_put(&files->codes, key ? key : "", code);
         bool is_read = read_part(files, json, "cubin", &code->cubin, error) &&
+                       read_part(files, json, "fatbins", &code->fatbins, error) &&
                        read_part(files, json, "ptx", &ptx, error) &&
                        read_part(files, json, "nvrtc", &nvrtc, error);
         code->ptx = ptx.size ? string_copy(text_string(&ptx)) : NULL;
@@ -218,6 +219,7 @@ Snapshot *snapshot_read(const char *folder, Error *error) {
 static void delete_code(void *value) {
     SnapshotCode *code = value;
     text_free(&code->cubin);
+    text_free(&code->fatbins);
     free(code->ptx);
     free(code->source);
     free(code->source_name);

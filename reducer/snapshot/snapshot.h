@@ -20,6 +20,7 @@ typedef Array(SnapshotRegion) SnapshotRegions;
 typedef struct SnapshotCode {
     Text cubin;
     char *ptx;
+    Text fatbins;               /* of the executable, in the place of that */
     char *source, *source_name; /* what NVRTC was given */
     Strings options;
     Strings headers; /* name, text, name, text... */

@@ -105,7 +105,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char architecture[] = "sm_90";
     Machine machine = {
         .gpu = {.kind = run.choices & GPU_IS_MODELLED ? GPU_MODEL : GPU_REAL, .architecture = architecture}};
-    hold_trial(program, &machine, (Observer){observe, &run});
+    hold_trial(program, &machine, (Observer){observe, .context = &run});
     json_decref(run.events);
     program_release(program);
     return 0;

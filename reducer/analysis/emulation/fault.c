@@ -11,6 +11,18 @@ static bool is_bad_anyway(const DeviceIncident *fault) {
     return fault->kind == FAULT_MISALIGNED || fault->kind == FAULT_FREED;
 }
 
+static unsigned count_makers(const WriterChain *chain, const SliceInput *input) {
+    if (input->writer < 0) {
+        return 0;
+    }
+    unsigned most = 0;
+    array_each (earlier, &chain->links.items[input->writer].slice.inputs) {
+        unsigned count = earlier->feeds_address ? count_makers(chain, earlier) : 0;
+        most = count > most ? count : most;
+    }
+    return most + 1;
+}
+
 static void tell_values(const WriterChain *chain, const SnapshotLaunch *launch, FaultStory *story) {
     const LaunchSlice *slice = &chain->links.items[0].slice;
     array_each (input, &slice->inputs) {
@@ -23,7 +35,8 @@ static void tell_values(const WriterChain *chain, const SnapshotLaunch *launch, 
             continue;
         }
         BadValue value = {.place = snapshot_place_of(launch, input->pointer, input->element.address),
-                          .element = input->element};
+                          .element = input->element,
+                          .makers = count_makers(chain, input)};
         if (!input->feeds_address && is_bad_anyway(&slice->incident)) {
             array_push(&story->steering, value);
             continue;
@@ -154,11 +167,16 @@ bool fault_find(const EmulationRequest *request, FaultStory *story, Replays *rep
     if (!module) {
         return false;
     }
+    array_each (variable, &module->variables) {
+        (*variable)->is_pristine &=
+            !request->doubts_variables || !snapshot_region_at(launch, (*variable)->address);
+    }
     DeviceWatch watch = {request->seeks_nan         ? WATCH_NAN
                          : snapshot_hangs(snapshot) ? WATCH_HANG
                                                     : WATCH_ERROR,
                          .error = snapshot->error, .line = request->finding_line};
-    EmulationResult result = slice_search(request, last, module, watch, SEARCH_BUDGET);
+    EmulationResult result =
+        slice_search(request, last, module, watch, request->budget ? request->budget : SEARCH_BUDGET);
     if (!result.incident.instruction) {
         decoded_module_delete(module);
         story->hands_on_nan = result.hands_on_nan;

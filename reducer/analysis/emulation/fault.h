@@ -11,7 +11,8 @@ typedef struct BadValue {
     ArgumentPlace place;
     ReplayElement element;
     const SnapshotLaunch *writer; /* the earlier launch that stored it, or NULL */
-    KernelLine written_at;        /* its file may be NULL */
+    unsigned makers; /* the longest row of launches in which each works its result out from the last one's */
+    KernelLine written_at; /* its file may be NULL */
 } BadValue;
 
 typedef Array(BadValue) BadValues;

@@ -70,6 +70,11 @@ Rehearsal rehearsal_run(ReplayDraft *draft, const ReplayElements *elements, Reac
         DeviceRegions regions = regions_of(draft, launch->module);
         DeviceWatch watch = {is_last ? WATCH_ERROR : WATCH_NOTHING, .error = draft->request->snapshot->error,
                              .line = draft->request->finding_line};
+        const DeviceRegion *holder =
+            is_last && draft->bad ? device_region_at(&regions, draft->bad->address) : NULL;
+        if (holder) {
+            global_memory_read(&memory, holder, draft->bad->address, draft->bad->size, &rehearsal.bad_bits);
+        }
         if (is_last && draft->fault->kind == FAULT_HANG) {
             watch.kind = WATCH_HANG;
         } else if (is_last && draft->fault->kind == FAULT_NAN) {

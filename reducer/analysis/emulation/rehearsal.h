@@ -14,6 +14,7 @@ typedef struct DraftLaunch {
 typedef struct ReplayDraft {
     const EmulationRequest *request;
     const DeviceIncident *fault;
+    const ReplayElement *bad;    /* the likeliest bad value; may be NULL */
     Replay replay;               /* its elements are set at the end */
     Array(DraftLaunch) launches; /* as the replay's */
     ReplayElements elements;
@@ -26,6 +27,7 @@ typedef struct Rehearsal {
     bool is_partial; /* some accesses may not have been seen */
     bool is_unfinished;
     bool has_other_fault;
+    uint64_t bad_bits; /* as in Replay */
 } Rehearsal;
 
 /* In the replay's buffers, or while it has none, in the snapshot's regions. `reaches` may be NULL. */

@@ -103,6 +103,9 @@ static bool needs_turns(const WriterChain *chain, size_t index, unsigned depth) 
 
 static ReplayDraft draft_new(const WriterChain *chain, unsigned depth, DraftShapes shapes) {
     ReplayDraft draft = {.request = chain->request, .fault = &chain->links.items[0].slice.incident};
+    array_each (input, &chain->links.items[0].slice.inputs) {
+        draft.bad = !draft.bad && input->is_needed ? &input->element : draft.bad;
+    }
     for (size_t launch = 0; launch < chain->request->snapshot->launches.count; launch++) {
         array_each (link, &chain->links) {
             if (link->slice.launch != launch ||
@@ -226,6 +229,7 @@ static void finish(ReplayDraft *draft, const Rehearsal *whole, Replays *replays)
         draft->replay.result =
             (ReplayElement){draft->fault->address, 0, (uint8_t)draft->fault->size, ELEMENT_FLOAT};
     }
+    draft->replay.bad_bits = whole ? whole->bad_bits : draft->bad ? draft->bad->bits : 0;
     array_push(replays, draft->replay);
     draft->replay = (Replay){0};
 }

@@ -13,4 +13,6 @@ typedef struct EmulationRequest {
     const Cancel *cancel;
     uint32_t finding_line; /* of an overrun: where compute-sanitizer saw it; 0 if that is not known */
     bool seeks_nan;        /* in place of a fault */
+    bool doubts_variables; /* what a module's variable starts with may be a bad value too */
+    uint64_t budget;       /* of the search for it, in instructions; 0 for the usual one */
 } EmulationRequest;

@@ -9,7 +9,7 @@ reduce() {
     mkdir "$1"
     cat >"$1/main.cu"
     expect 0 "$CURED" --error=illegal-address --build='nvcc -arch=sm_90 main.cu -o app' --run=./app -o "$1-out" "$1"
-    has "$1-out" "given the project's bad value"
+    has "$1-out" "faults on the project's bad value"
     expect 1 sh "$1-out/repro/repro.sh"
     sed -i "$2" "$1"-out/repro/*.cu
     expect 0 sh "$1-out/repro/repro.sh"

@@ -104,8 +104,13 @@ static void setting_free(Setting *setting) {
 }
 
 static bool find(Setting *setting) {
-    EmulationRequest request = {&setting->snapshot,    setting->ptx,      NULL, 2, NULL,
-                                setting->finding_line, setting->seeks_nan};
+    EmulationRequest request = {&setting->snapshot,
+                                setting->ptx,
+                                NULL,
+                                2,
+                                NULL,
+                                setting->finding_line,
+                                .seeks_nan = setting->seeks_nan};
     return fault_find(&request, &setting->story, &setting->replays, &setting->why);
 }
 
@@ -638,8 +643,8 @@ static void damaged_ptx_is_harmless(void **state) {
         memcpy(add_launch(&setting, kernels[round % COUNT_OF(kernels)], 1, 64, "01")[0],
                (int32_t[]){WILD, WILD}, 8);
         Cancel cancel = {.deadline = clock_now() + 2};
-        EmulationRequest request = {
-            &setting.snapshot, (const char *const *)&text.bytes, NULL, 1, &cancel, 0, false};
+        EmulationRequest request = {&setting.snapshot, (const char *const *)&text.bytes, NULL, 1, &cancel,
+                                    .budget = 0};
         bool is_found = fault_find(&request, &setting.story, &setting.replays, &setting.why);
         assert_true(is_found || setting.why.message);
         found += is_found;

@@ -560,7 +560,7 @@ static void the_launch_of_a_finding_is_found(void **state) {
     Goal goal = {.error = "memcheck"};
     uint64_t first_bad;
     Failure failure = {0};
-    Judge *judge = judge_new(&goal, &machine, (Observer){observe_late_finding, &first_bad});
+    Judge *judge = judge_new(&goal, &machine, (Observer){observe_late_finding, .context = &first_bad});
     assert_int_equal(judge_examine(judge, program, NULL, &failure, NULL), FOUND_GOAL);
     for (first_bad = 1; first_bad < 3000; first_bad += 1 + first_bad / 2) {
         assert_int_equal(judge_find_launch(judge, 1 + first_bad % 9, NULL, &failure), first_bad);
@@ -591,7 +591,8 @@ static void a_finding_belongs_to_the_place_that_launched_it(void **state) {
     Goal goal = {.error = "memcheck"};
     const char *events = "[" STARTED SCAN_AT(1, 7) SCAN_AT(2, 8) SCAN_AT(3, 9) "]";
     Failure failure = {0};
-    Judge *judge = judge_new(&goal, &machine, (Observer){observe_second_of_three, (void *)&events});
+    Judge *judge =
+        judge_new(&goal, &machine, (Observer){observe_second_of_three, .context = (void *)&events});
     assert_int_equal(judge_examine(judge, program, NULL, &failure, NULL), FOUND_GOAL);
     assert_int_equal(judge_find_launch(judge, 2, NULL, &failure), 2);
     assert_true(judge_adopt(judge, program, NULL, &failure, NULL));

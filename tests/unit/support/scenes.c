@@ -102,7 +102,7 @@ Finding theatre_examine(Theatre *theatre, const Program *program) {
         theatre->machine.gpu.architecture = architecture;
     }
     theatre->program = program;
-    theatre->judge = judge_new(&theatre->goal, &theatre->machine, (Observer){observe, theatre});
+    theatre->judge = judge_new(&theatre->goal, &theatre->machine, (Observer){observe, .context = theatre});
     return judge_examine(theatre->judge, program, NULL, &theatre->failure, &theatre->why);
 }
 

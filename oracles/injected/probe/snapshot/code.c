@@ -5,6 +5,7 @@
 #include "../../facts/elf_file.h"
 #include "../files.h"
 #include "driver.h"
+#include "format.h"
 #include "store.h"
 
 #include <glob.h>
@@ -173,6 +174,14 @@ static Bytes nvrtc_of(const KeptCode *source) {
     return bytes_of("");
 }
 
+static void write_fatbins(Event *event) {
+    Bytes program = map_file("/proc/self/exe"), fatbins = elf_section_named(program, ".nv_fatbin").contents;
+    if (fatbins.size <= SNAPSHOT_MOST_FATBIN_BYTES) {
+        write_file(event, "fatbins", fatbins);
+    }
+    unmap_file(program);
+}
+
 void code_write(Event *event, void *module, const char *kernel) {
     Bytes cubin = code_cubin(module, kernel);
     note_cached_source(cubin, kernel);
@@ -182,6 +191,8 @@ void code_write(Event *event, void *module, const char *kernel) {
     if (source) {
         write_file(event, "ptx", source->ptx);
         write_file(event, "nvrtc", nvrtc_of(source));
+    } else {
+        write_fatbins(event);
     }
     event_close(event, '}');
 }

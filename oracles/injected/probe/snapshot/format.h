@@ -30,7 +30,8 @@
  *       "handle", "address": in a region; an array's is a copy, at an address that no memory has
  *       "size": [x, y, z] in texels, with 0 for an axis that it lacks, "pitch": bytes, ("array": true)
  *       "format", "channels", "edges": [x, y, z], "filter", "flags": as the driver's descriptors have them
- *     "code": {("cubin"), ("ptx"), ("nvrtc")}   each names a file
+ *     "code": {("cubin"), ("ptx"), ("nvrtc"), ("fatbins")}   each names a file. The last is the executable's
+ *             section of them, if no PTX is known and that is small.
  *     "obstacles": [phrase]   what it uses that a snapshot cannot hold
  * Files lie beside it, and are named by their content. Zeros are holes in them. An "nvrtc" file is a JSON
  * object with the "name", "source", "headers" and "options" of that event.
@@ -48,6 +49,7 @@
 #define SNAPSHOT_HEALS_ALL "*"
 
 #define SNAPSHOT_LAUNCHES 8
+#define SNAPSHOT_MOST_FATBIN_BYTES (32U << 20)
 /* The most memory of the launch that is expected to fault, of any other, and of all others. */
 #define SNAPSHOT_MOST_BYTES (32ULL << 30)
 #define SNAPSHOT_MOST_EARLIER_BYTES (512ULL << 20)

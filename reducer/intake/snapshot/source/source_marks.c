@@ -154,6 +154,10 @@ static void mark_way_of_value(CauseMarker *marker, const Statement *statement) {
         const Statement *test = &marker->statements->items[statement->parent];
         test = test->kind == STATEMENT_BLOCK ? &marker->statements->items[test->parent] : test;
         mark(marker, start, start + (test->kind == STATEMENT_LOOP || marker->excerpt->marks[test->start]));
+    } else if (marker->is_writer &&
+               statement->kind == STATEMENT_SIMPLE) { /* it stores by a call, as to an atomic */
+        mark_but_subscripts(marker, start, end);
+        mark_indirect(marker, start, end);
     } else {
         mark_all_loaded(marker, start, end);
     }

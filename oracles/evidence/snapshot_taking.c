@@ -1,4 +1,4 @@
-#include "intake/snapshot/taking.h"
+#include "oracles/evidence/snapshot_taking.h"
 
 #include "base/file.h"
 #include "base/path.h"
@@ -15,7 +15,8 @@ static const double hang_seconds = 600;
 
 /* The index, or NULL if no launch faulted. */
 static json_t *run_once(const TakingRequest *request, const char *at, double *seconds) {
-    Strings environment = {0};
+    Request run = request->run;
+    Strings environment = run.environment ? strings_copy(run.environment) : (Strings){0};
     strings_take(&environment, string_format(SNAPSHOT_AT_VARIABLE "=%s", at));
     strings_add(&environment, "CUPY_CACHE_IN_MEMORY=1"); /* a cubin from its cache would have no source */
     if (request->kernel) {
@@ -33,15 +34,11 @@ static json_t *run_once(const TakingRequest *request, const char *at, double *se
     }
     folder_remove(request->folder);
     folder_make(request->folder, NULL);
-    Observation observation = request->observer.observe(
-        request->observer.context, &(Request){.trial = TRIAL_RUN,
-                                              .program = request->program,
-                                              .environment = &environment,
-                                              .snapshot = request->folder,
-                                              .probe = true,
-                                              .exclusive = true,
-                                              .time_limit = request->stuck_seconds > 0 ? hang_seconds : 0,
-                                              .cancel = request->cancel});
+    run.environment = &environment;
+    run.snapshot = request->folder;
+    run.probe = true;
+    run.time_limit = request->stuck_seconds > 0 ? hang_seconds : run.time_limit;
+    Observation observation = request->observer.observe(request->observer.context, &run);
     char *path = path_join(request->folder, SNAPSHOT_INDEX);
     json_t *index = json_read_file(path, NULL);
     free(path);

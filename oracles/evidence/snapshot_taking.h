@@ -5,7 +5,7 @@
 #include "snapshot/snapshot.h"
 
 typedef struct TakingRequest {
-    const Program *program;
+    Request run; /* to which it adds */
     Observer observer;
     uint64_t launch_count; /* of the process, when the fault was seen */
     const char *kernel;    /* for a launch that does not fault: its first one from that number on */
@@ -13,7 +13,6 @@ typedef struct TakingRequest {
     double stuck_seconds;  /* of a hang: a launch that takes longer is the one; else 0 */
     bool is_overrun;       /* so it needs each tensor's own size */
     const char *folder;    /* empty; it becomes the snapshot's */
-    const Cancel *cancel;
 } TakingRequest;
 
 /* NULL, with the reason as a phrase, if there is none. Also says how long one run took. */

@@ -327,8 +327,11 @@ static int64_t number_in(const char *pattern, const char *finding) {
 }
 
 int64_t sanitizer_missed_size(const char *finding) {
-    enum { FAR = 1 << 20 };
-    return number_in("([\\d,]+) bytes before the nearest", finding) < FAR
-               ? number_in("allocation at \\S+ of size ([\\d,]+)", finding)
+    enum { FAR_BEFORE = 1 << 20, FAR_AFTER = 1 << 28 };
+    int64_t size = number_in("allocation at \\S+ of size ([\\d,]+)", finding),
+            after = number_in("([\\d,]+) bytes after the nearest", finding);
+    return number_in("([\\d,]+) bytes before the nearest", finding) < FAR_BEFORE &&
+                   (after < FAR_AFTER || after / 16 < size)
+               ? size
                : 0;
 }

@@ -15,8 +15,8 @@ Strings sanitizer_words(const char *tool, const Program *program);
 /* Where the toolkit keeps it, if PATH does not lead there; else NULL. The caller frees the result. */
 char *sanitizer_path(const Machine *machine);
 
-/* The size of the allocation that a finding's access missed. 0 if it names none, or one that begins far
- * behind the access, and so is only the nearest by chance. `finding` may be NULL. */
+/* The size of the allocation that a finding's access missed. 0 if it names none, or one that lies far
+ * from the access, and so is only the nearest by chance. `finding` may be NULL. */
 int64_t sanitizer_missed_size(const char *finding);
 
 /* Adds an ObservedFailure for each distinct finding in the output of a run under the sanitizer. False, with

@@ -4,8 +4,8 @@
 
 #include "analysis/graph/graph.h"
 
-#define SINK_DECLARATION "__device__ char loaded_bytes[256];\n"
-#define SINK_OF_BRANCH "*loaded_bytes = 1;"
+#define SINK_DECLARATION "__device__ float loaded_value[64];\n"
+#define SINK_OF_BRANCH "loaded_value[0] = 1;"
 
 /* Copies as much of the local as fits. */
 const char *sink_statement(const Decl *local, Arena *arena);

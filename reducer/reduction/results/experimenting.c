@@ -220,7 +220,8 @@ static bool compare_with_control(Experimenting *work, const Program *marked) {
                     : lead->is_rounding             ? compare_with_recorded_operands(work, marked)
                     : lead->buffers.count && marked ? compare_with_stand_ins(work, marked)
                                                     : NULL;
-    if (!account && !compare_download(work, marked ? marked : work->subject->program, !lead->is_rounding)) {
+    if (!account && (work->has_nan_birth ||
+                     !compare_download(work, marked ? marked : work->subject->program, !lead->is_rounding))) {
         return false;
     }
     failure->is_marked = true;
@@ -232,7 +233,7 @@ static bool compare_with_control(Experimenting *work, const Program *marked) {
     return true;
 }
 
-/* False if it is given up: the replay of a NaN's birth is far smaller than a program that keeps its check. */
+/* False if it is given up: without a passage, the replay of a NaN's birth is reduced far sooner. */
 static bool follow_control(Experimenting *work, const Program *marked) {
     Subject *subject = work->subject;
     if (compare_with_control(work, marked)) {

@@ -345,7 +345,12 @@ void nan_birth_explain(Setup *setup, Subject *subject, bool may_reduce) {
     if (!sentence) {
         sentence = string_format("Where the NaN is born is not known: %s.", reason_of(&why));
     }
-    if (!become(setup, subject, asserting, sentence)) {
+    /* One that names repairs has it already, and still holds of the assertion. */
+    bool is_told = *explanation && strstr(*explanation, sentence);
+    if (is_told) {
+        string_set(&sentence, string_copy(*explanation));
+    }
+    if (!become(setup, subject, asserting, sentence) && !is_told) {
         string_set(explanation, string_format("%s%s%s", *explanation ? *explanation : "",
                                               *explanation ? " " : "", sentence));
     }

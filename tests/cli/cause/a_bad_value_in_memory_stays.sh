@@ -8,36 +8,69 @@ emulate_gpu
 reduce() {
     mkdir "$1"
     cat >"$1/main.cu"
-    expect 0 "$CURED" --error=illegal-address --build='nvcc -arch=sm_90 main.cu -o app' --run=./app -o "$1-out" "$1"
+    expect 0 "$CURED" --build='nvcc -arch=sm_90 main.cu -o app' --run=./app -o "$1-out" "$1"
     has "$1-out" "faults on the project's bad value"
     expect 1 sh "$1-out/repro/repro.sh"
     sed -i "$2" "$1"-out/repro/*.cu
     expect 0 sh "$1-out/repro/repro.sh"
 }
 
-reduce written 's|= ~\(.*\);|= (int)~\1;|' <<'CODE'
-struct Run { long first; unsigned steps[12]; };
-__global__ void expand(const Run *runs, long *rows) {
-    const Run &run = runs[blockIdx.x];
-    unsigned step = run.steps[threadIdx.x];
-    long distance = step / 2;
-    if (step % 2) distance = ~(step / 2);
-    rows[blockIdx.x * 12 + threadIdx.x] = run.first + distance;
+# The fix shows only while the atomic is on the element that is read.
+reduce elected 's|(int \*)&|\&|' <<'CODE'
+struct Axis { float2 range; };
+__global__ void elect(const float *x, Axis axis, unsigned *first) {
+    int bin = (x[threadIdx.x] - axis.range.x) / axis.range.y;
+    atomicMin((int *)&first[bin], threadIdx.x);
 }
-__global__ void gather(const int *table, const long *rows, int *out) { out[threadIdx.x] = table[rows[threadIdx.x]]; }
+__global__ void pick(float *x, const unsigned *first) { if (threadIdx.x == 3) x[0] = x[first[threadIdx.x]]; }
 int main() {
-    Run host[2] = {{700}, {900}}, *runs;
-    host[1].steps[9] = 1201;
-    long *rows;
-    int *table, *out;
-    cudaMalloc(&runs, sizeof host);
-    cudaMalloc(&rows, 24 * sizeof(long));
-    cudaMalloc(&table, 4000);
-    cudaMalloc(&out, 96);
-    cudaMemset(table, 0, 4000);
-    cudaMemcpy(runs, host, sizeof host, cudaMemcpyHostToDevice);
-    expand<<<2, 12>>>(runs, rows);
-    gather<<<1, 24>>>(table, rows, out);
+    float host[] = {9, 9.5f}, *x;
+    unsigned *first;
+    cudaMalloc(&x, sizeof host);
+    cudaMalloc(&first, 16);
+    cudaMemcpy(x, host, sizeof host, cudaMemcpyHostToDevice);
+    cudaMemset(first, 0xff, 16);
+    elect<<<1, 2>>>(x, {{3, 2}}, first);
+    pick<<<1, 4>>>(x, first);
+    return cudaDeviceSynchronize() != cudaSuccess;
+}
+CODE
+has elected-out/repro 'axis.*y = 2'
+
+# Without its stores to shared memory, the second kernel would give another odd number.
+reduce relayed 's|= 5 + \(.*\);|= (5 + \1 + 7) \& ~7;|' <<'CODE'
+__global__ void measure(const int *lengths, unsigned *sizes) { sizes[threadIdx.x] = 5 + lengths[threadIdx.x]; }
+__global__ void scan(const unsigned *sizes, unsigned *starts, int n) {
+    __shared__ unsigned sums[4];
+    unsigned t = threadIdx.x, before = 0;
+    for (int first = 0; first < n; first += 4) {
+        unsigned own = first + t < n ? sizes[first + t] : 0;
+        sums[t] = own;
+        __syncthreads();
+        for (unsigned step = 1; step < 4; step *= 2) {
+            unsigned left = t >= step ? sums[t - step] : 0;
+            __syncthreads();
+            sums[t] += left;
+            __syncthreads();
+        }
+        if (first + t < n) starts[first + t] = before + sums[t] - own;
+        before += sums[3];
+        __syncthreads();
+    }
+}
+__global__ void stamp(const unsigned *starts, char *records) { *(long *)(records + starts[threadIdx.x]) = 1; }
+int main() {
+    int host[] = {14, 3, 3, 3}, *lengths;
+    unsigned *sizes, *starts;
+    char *records;
+    cudaMalloc(&lengths, sizeof host);
+    cudaMalloc(&sizes, 16);
+    cudaMalloc(&starts, 16);
+    cudaMalloc(&records, 256);
+    cudaMemcpy(lengths, host, sizeof host, cudaMemcpyHostToDevice);
+    measure<<<1, 4>>>(lengths, sizes);
+    scan<<<1, 4>>>(sizes, starts, 4);
+    stamp<<<1, 4>>>(starts, records);
     return cudaDeviceSynchronize() != cudaSuccess;
 }
 CODE

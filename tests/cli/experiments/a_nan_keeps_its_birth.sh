@@ -98,4 +98,5 @@ int main() {
 CODE
 expect 0 "$CURED" --error=wrong-result --build='nvcc -arch=sm_90 main.cu -o app' --run=./app -o masked-out masked
 equal "$(field masked-out/result.json error)" cudaErrorAssert
+has masked-out/result.json 'passes with a change of'
 mends masked 's|weight\[i\] \* x\[i\]|i < n ? & : 0|'

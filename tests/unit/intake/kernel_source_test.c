@@ -394,8 +394,8 @@ static void an_asserted_nan_is_replayed_with_the_data_that_it_needs(void **state
     assert_non_null(source);
     FaultStory story = {0};
     Replays replays = {0};
-    assert_true(fault_find(&(EmulationRequest){&snapshot, kernel_source_ptx(source), NULL, 1, NULL, 0, false},
-                           &story, &replays, NULL));
+    assert_true(fault_find(&(EmulationRequest){&snapshot, kernel_source_ptx(source), .jobs = 1}, &story,
+                           &replays, NULL));
     assert_int_equal(story.block[0], 1);
     const Program *replay = kernel_source_program(source, replays.items, &story, KERNEL_FORM_VALUE, NULL);
     const char *written = replay->sources.items[0]->text;
@@ -436,8 +436,8 @@ static void a_helper_is_a_link_and_its_other_calls_are_no_cause(void **state) {
     KernelSource *source = source_of(*state, &snapshot, project, NULL);
     FaultStory story = {0};
     Replays replays = {0};
-    assert_true(fault_find(&(EmulationRequest){&snapshot, kernel_source_ptx(source), NULL, 1, NULL, 0, false},
-                           &story, &replays, NULL));
+    assert_true(fault_find(&(EmulationRequest){&snapshot, kernel_source_ptx(source), .jobs = 1}, &story,
+                           &replays, NULL));
     const Program *replay = kernel_source_program(source, replays.items, &story, KERNEL_FORM_VALUE, NULL);
     const Source *file = replay->sources.items[0];
     assert_null(strstr(file->text, "1.5f"));
@@ -473,8 +473,8 @@ static void a_stored_texture_is_made_anew(void **state) {
     KernelSource *source = source_of(*state, snapshot, project, NULL);
     FaultStory story = {0};
     Replays replays = {0};
-    assert_true(fault_find(&(EmulationRequest){snapshot, kernel_source_ptx(source), NULL, 1, NULL, 0, false},
-                           &story, &replays, NULL));
+    assert_true(fault_find(&(EmulationRequest){snapshot, kernel_source_ptx(source), .jobs = 1}, &story,
+                           &replays, NULL));
     assert_int_equal(story.values.items[0].element.bits, UINT32_MAX);
     const Program *replay = kernel_source_program(source, replays.items, &story, KERNEL_FORM_VALUE, NULL);
     const Source *file = replay->sources.items[0];

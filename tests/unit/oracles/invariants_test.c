@@ -355,7 +355,7 @@ static void an_overrun_allocation_keeps_its_size(void **state) {
 }
 
 /* The first is from an H100, for a pointer whose offset had overflowed on the host. */
-static void an_allocation_far_behind_an_access_was_not_missed(void **state) {
+static void an_allocation_far_from_an_access_was_not_missed(void **state) {
     (void)state;
     assert_int_equal(sanitizer_missed_size("and is 2,130,706,432 bytes before the nearest allocation at "
                                            "0x7f9060000000 of size 3,221,225,472 bytes"),
@@ -366,6 +366,9 @@ static void an_allocation_far_behind_an_access_was_not_missed(void **state) {
     assert_int_equal(
         sanitizer_missed_size("and is 9,000,000 bytes after the nearest allocation at 0x10 of size 64 bytes"),
         64);
+    assert_int_equal(sanitizer_missed_size(
+                         "and is 17,179,865,677 bytes after the nearest allocation at 0x10 of size 96 bytes"),
+                     0);
     assert_int_equal(sanitizer_missed_size(NULL), 0);
 }
 
@@ -502,7 +505,7 @@ int main(void) {
         cmocka_unit_test(an_audit_starts_no_process_that_it_can_do_without),
         cmocka_unit_test(the_launch_behind_a_failed_test_is_not_that_of_a_later_one),
         cmocka_unit_test(an_overrun_allocation_keeps_its_size),
-        cmocka_unit_test(an_allocation_far_behind_an_access_was_not_missed),
+        cmocka_unit_test(an_allocation_far_from_an_access_was_not_missed),
         cmocka_unit_test(a_kernels_finding_is_not_the_bug_of_a_failing_copy),
         cmocka_unit_test(a_run_that_cannot_tell_refuses_nothing_and_claims_nothing),
         cmocka_unit_test(a_size_is_free_if_it_is_unseen_or_may_come_from_the_free_memory),

@@ -248,9 +248,9 @@ static void a_kernel_keeps_only_the_cause_of_its_fault(void **state) {
 
 static void what_a_restated_kernel_loads_is_used(void **state) {
     assert_kernel_restated(state, "", "float seen = in[n];",
-                           "__device__ char loaded_bytes[256];"
+                           "__device__ float loaded_value[64];"
                            "__global__ void k(float *in, int n) { float seen = in[n]; "
-                           "memcpy(loaded_bytes, &seen, sizeof seen); }"
+                           "loaded_value[0] = seen; }"
                            "int main() { float *in; int n = 1000; cudaMalloc(&in, n * sizeof(float)); "
                            "cudaMemset(in, 0, n * sizeof(float));"
                            "k<<<4, 256>>>(in, n); cudaDeviceSynchronize(); }");

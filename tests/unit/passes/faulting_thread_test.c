@@ -50,15 +50,14 @@ static void a_later_form_keeps_a_reader_of_what_is_loaded(void **state) {
                                "  int twice = seen * 2;\n"
                                "  p[2] = twice;\n"
                                "}\n";
-    assert_form(
-        state, 0, text,
-        "__device__ char loaded_bytes[256];"
-        "__global__ void k(int *p, int n) { int seen = p[n]; memcpy(loaded_bytes, &seen, sizeof seen); }");
+    assert_form(state, 0, text,
+                "__device__ float loaded_value[64];"
+                "__global__ void k(int *p, int n) { int seen = p[n]; loaded_value[0] = seen; }");
     assert_form(
         state, 0,
         "struct Row { int a[99]; };\n__global__ void k(Row *p) {\n  Row seen = p[9]; //\n  p[1] = seen;\n}\n",
-        "struct Row { int a[99]; }; __device__ char loaded_bytes[256]; __global__ void k(Row *p) {"
-        "Row seen = p[9]; memcpy(loaded_bytes, &seen, min(sizeof seen, sizeof loaded_bytes)); }");
+        "struct Row { int a[99]; }; __device__ float loaded_value[64]; __global__ void k(Row *p) {"
+        "Row seen = p[9]; memcpy(loaded_value, &seen, min(sizeof seen, sizeof loaded_value)); }");
     assert_form(state, 1, text,
                 "__global__ void k(int *p, int n) { int seen = p[n]; int twice = seen * 2; p[2] = twice; }");
 }
@@ -116,8 +115,8 @@ static void a_load_in_a_test_still_decides_something(void **state) {
                                "  p[1] = sum;\n"
                                "}\n";
     assert_form(state, 0, text,
-                "__device__ char loaded_bytes[256]; __global__ void k(int *p, int *labels, int u) {"
-                "int *own = &labels[u]; if (own[1] == 3) *loaded_bytes = 1; }");
+                "__device__ float loaded_value[64]; __global__ void k(int *p, int *labels, int u) {"
+                "int *own = &labels[u]; if (own[1] == 3) loaded_value[0] = 1; }");
 }
 
 static void a_loop_still_ends_once_the_fault_is_mended(void **state) {
@@ -167,10 +166,10 @@ static void a_race_keeps_its_two_statements_and_the_barrier_of_its_loop(void **s
     assert_non_null(cut);
     assert_tokens_equal(
         cut->sources.items[0],
-        "__device__ char loaded_bytes[256]; __global__ void k(float *out) { __shared__ float tile[64];"
+        "__device__ float loaded_value[64]; __global__ void k(float *out) { __shared__ float tile[64];"
         "float part[4], sum = 0; for (int i = 0; i < 2; i++) { tile[threadIdx.x] = 1;"
         "*(float2 *)&part[0] = *(float2 *)&tile[2];"
-        "memcpy(loaded_bytes, &part, min(sizeof part, sizeof loaded_bytes)); __syncthreads(); } }");
+        "memcpy(loaded_value, &part, min(sizeof part, sizeof loaded_value)); __syncthreads(); } }");
     program_release(cut);
     analysis_delete(analysis);
     program_release(program);

@@ -164,6 +164,21 @@ static void an_update_joins_the_declaration_before_it(void **state) {
         "struct A { int a; }; struct B : A { int b; } all[2]; A *f() { A *p = all; p += 1; return p; }");
 }
 
+static void a_copy_that_takes_over_becomes_its_original(void **state) {
+    assert_rewrites(state, "copies",
+                    "struct M { int n; }; int f() { M m_; m_.n = 1; auto m = m_; return m.n++; }",
+                    "struct M { int n; }; int f() { M m; m.n = 1; return m.n++; }");
+    assert_rewrites(state, "copies", "int f(int a) { int n = a; n++; int n_ = n; return n_++; }",
+                    "int f(int a) { int n = a; n++; return n++; }");
+    assert_keeps(state, "copies", "int f(int a) { int kib = a; int bytes = kib; return bytes++; }");
+    assert_keeps(state, "copies", "int f(int a) { int n_ = a; char n = n_; return n++; }");
+    assert_keeps(state, "copies", "int f(int a) { int n_ = a; int n = n_; n++; return n_; }");
+    assert_keeps(state, "copies", "int f(int a) { int n_ = a; int *p = &n_; int n = n_; n++; return *p; }");
+    assert_keeps(state, "copies",
+                 "int f(int a) { int n_ = 0; for (;;) { int n = n_; if (n++ > a) return n; } }");
+    assert_keeps(state, "copies", "int n; int f() { int n_ = n; int n = n_; return n++; }");
+}
+
 static void a_field_does_not_keep_the_parameter_of_its_name(void **state) {
     assert_rewrites(state, "unread-parameters",
                     "struct S { int n; } s; void f(int n) { s.n = 1; } int main() { f(2); }",
@@ -309,6 +324,7 @@ static void a_launch_gathers_its_geometry(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_body_takes_the_place_of_its_call),
+        cmocka_unit_test(a_copy_that_takes_over_becomes_its_original),
         cmocka_unit_test(a_template_is_inlined_with_its_arguments_and_its_pack),
         cmocka_unit_test(a_lambda_comes_out_of_the_templates_that_hand_it_on),
         cmocka_unit_test(an_argument_is_evaluated_once_and_first),

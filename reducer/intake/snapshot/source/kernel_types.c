@@ -1,6 +1,7 @@
 /* The compiler answers in the names of kernels that it is made to instantiate. */
 #include "intake/snapshot/source/kernel_types.h"
 
+#include "base/pattern.h"
 #include "program/lexical.h"
 
 enum { DEEPEST_FIELD = 4, MOST_PARTS = 512 };
@@ -149,10 +150,32 @@ static bool add_fields(const UnitOutline *outline, const TypeQuestion *of, TypeQ
     return class;
 }
 
+/* Of CUDA's vector types, such as float3; else 0. */
+static size_t count_axes(const char *type) {
+    Strings groups = {0};
+    bool is_vector =
+        type &&
+        pattern_search("\\A(?:u?(?:char|short|int|long|longlong)|float|double|dim)([1-4])(?:_\\d+a)?\\z",
+                       type, &groups);
+    size_t count = is_vector ? (size_t)(*groups.items[1] - '0') : 0;
+    strings_free(&groups);
+    return count;
+}
+
 /* Takes an answer in, or adds further questions. False if the parameter cannot be written by its fields. */
 static bool take_answer(const UnitOutline *outline, const TypeQuestion *answer, TypeQuestions *further,
                         Arena *arena) {
     const ValuePart *part = &answer->part;
+    size_t axes = count_axes(part->type);
+    for (size_t i = 0; i < axes; i++) {
+        array_push(further,
+                   (TypeQuestion){answer->parameter,
+                                  {.path = arena_format(arena, "%s.%c", part->path, "xyzw"[i]),
+                                   .has_default = part->has_default || string_equal(part->type, "dim3")}});
+    }
+    if (axes) {
+        return true;
+    }
     if (part->kind == VALUE_AGGREGATE) {
         return add_fields(outline, answer, further, arena);
     }

@@ -13,6 +13,7 @@ reduce() {
     expect 1 sh "$1-out/repro/repro.sh"
     sed -i "$2" "$1"-out/repro/*.cu
     expect 0 sh "$1-out/repro/repro.sh"
+    has log 'no error'
 }
 
 # The fix shows only while the atomic is on the element that is read.
@@ -40,23 +41,18 @@ has elected-out/repro 'axis.*y = 2'
 # Without its stores to shared memory, the second kernel would give another odd number.
 reduce relayed 's|= 5 + \(.*\);|= (5 + \1 + 7) \& ~7;|' <<'CODE'
 __global__ void measure(const int *lengths, unsigned *sizes) { sizes[threadIdx.x] = 5 + lengths[threadIdx.x]; }
-__global__ void scan(const unsigned *sizes, unsigned *starts, int n) {
+__global__ void scan(const unsigned *sizes, unsigned *starts) {
     __shared__ unsigned sums[4];
-    unsigned t = threadIdx.x, before = 0;
-    for (int first = 0; first < n; first += 4) {
-        unsigned own = first + t < n ? sizes[first + t] : 0;
-        sums[t] = own;
+    unsigned t = threadIdx.x, own = sizes[t];
+    sums[t] = own;
+    __syncthreads();
+    for (unsigned step = 1; step < 4; step *= 2) {
+        unsigned left = t >= step ? sums[t - step] : 0;
         __syncthreads();
-        for (unsigned step = 1; step < 4; step *= 2) {
-            unsigned left = t >= step ? sums[t - step] : 0;
-            __syncthreads();
-            sums[t] += left;
-            __syncthreads();
-        }
-        if (first + t < n) starts[first + t] = before + sums[t] - own;
-        before += sums[3];
+        sums[t] += left;
         __syncthreads();
     }
+    starts[t] = sums[t] - own;
 }
 __global__ void stamp(const unsigned *starts, char *records) { *(long *)(records + starts[threadIdx.x]) = 1; }
 int main() {
@@ -69,7 +65,7 @@ int main() {
     cudaMalloc(&records, 256);
     cudaMemcpy(lengths, host, sizeof host, cudaMemcpyHostToDevice);
     measure<<<1, 4>>>(lengths, sizes);
-    scan<<<1, 4>>>(sizes, starts, 4);
+    scan<<<1, 4>>>(sizes, starts);
     stamp<<<1, 4>>>(starts, records);
     return cudaDeviceSynchronize() != cudaSuccess;
 }

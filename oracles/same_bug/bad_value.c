@@ -64,6 +64,10 @@ static bool is_reached(const Evidence *evidence, const char *kernel) {
 static void learn_story(const Evidence *original, const ObservedFailure *observed, Notes *notes) {
     Retelling retelling = retelling_make(original, &observed->failure);
     const RetoldValue *value = find_value(&retelling, notes->bad_value);
+    if (!value && retelling.is_known) { /* a replay with less data, in which another thread faults */
+        value = retelling.values.count ? retelling.values.items : NULL;
+        string_set(&notes->bad_value, value ? bad_value_describe(value) : NULL);
+    }
     if (value) {
         notes->is_retold = true;
         notes->makers = value->makers;
@@ -73,10 +77,12 @@ static void learn_story(const Evidence *original, const ObservedFailure *observe
 }
 
 static void learn(Evidence *original, const ObservedFailure *observed, Reference *kept) {
+    if (kept->notes.bad_value) {
+        learn_story(original, observed, &kept->notes);
+    }
     if (!kept->notes.bad_value) {
         return;
     }
-    learn_story(original, observed, &kept->notes);
     Request request = original->request;
     Strings environment = request.environment ? strings_copy(request.environment) : (Strings){0};
     bad_value_request(&kept->notes, &environment);

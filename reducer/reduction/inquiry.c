@@ -184,7 +184,7 @@ char *inquiry_bad_value(const Inquiry *inquiry, const Replay *replay) {
     bool is_likeliest =
         retelling.values.count && value.element.address == inquiry->story.values.items[0].element.address;
     array_free(&retelling.values);
-    value.element.bits = replay && replay->launches.count > 1 ? replay->bad_bits : value.element.bits;
+    value.element.bits = replay && replay->bad_bits ? replay->bad_bits : value.element.bits;
     return is_likeliest && value.element.bits && !inquiry->seeks_nan && !subject_hangs(inquiry->subject)
                ? bad_value_describe(&value)
                : NULL;

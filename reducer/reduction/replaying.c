@@ -169,7 +169,7 @@ typedef enum ReplayText { REPLAY_CUT, REPLAY_WHOLE, REPLAY_DRIVER_MAIN } ReplayT
 /* A writer that has lost statements may store other garbage. */
 static bool has_other_value(const Inquiry *inquiry, const Replay *replay, const Subject *tried,
                             const char *bad_value) {
-    return bad_value && replay->launches.count > 1 &&
+    return bad_value && replay->bad_bits && replay->launches.count > 1 &&
            judge_blames_value(tried->judge, bad_value, inquiry->setup->cancel) == ANSWER_NO;
 }
 

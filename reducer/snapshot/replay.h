@@ -50,7 +50,8 @@ typedef struct Replay {
     Array(ReplayBuffer) buffers;  /* by address; they do not overlap */
     ReplayElements elements;      /* by address; none is zero. They are set before the first launch. */
     ReplayElement result; /* where the last launch stores a NaN, for the `main` to show; else its size is 0 */
-    uint64_t bad_bits;    /* that the last launch finds in the place of its likeliest bad value */
+    /* What the last launch finds in the place of the likeliest bad value; 0 if another thread faults. */
+    uint64_t bad_bits;
     bool is_exact; /* any change to its arithmetic or data could fail in the same way, as it could give a NaN
                     */
     bool is_race;  /* its memory is blank, and nothing may go that orders its threads */

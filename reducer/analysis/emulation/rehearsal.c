@@ -60,6 +60,16 @@ static bool is_same_fault(const ReplayDraft *draft, const DeviceIncident *seen) 
                : seen->instruction->operation == fault->instruction->operation;
 }
 
+static bool is_same_thread(const ReplayDraft *draft, const DeviceIncident *seen) {
+    const ReplayLaunch *last = array_last(&draft->replay.launches);
+    uint32_t own[2][3], original[2][3];
+    machine_coordinates(seen->block, last->shape.grid, own[0]);
+    machine_coordinates(seen->thread, last->shape.block, own[1]);
+    machine_coordinates(draft->fault->block, last->original->shape.grid, original[0]);
+    machine_coordinates(draft->fault->thread, last->original->shape.block, original[1]);
+    return memcmp(own, original, sizeof own) == 0;
+}
+
 Rehearsal rehearsal_run(ReplayDraft *draft, const ReplayElements *elements, Reaches *reaches) {
     Rehearsal rehearsal = {0};
     GlobalMemory memory = elements_memory(elements);
@@ -95,6 +105,8 @@ Rehearsal rehearsal_run(ReplayDraft *draft, const ReplayElements *elements, Reac
         rehearsal.is_partial |= result.is_partial;
         rehearsal.is_unfinished |= result.is_unfinished;
         rehearsal.repeats = is_last && !result.other.instruction && is_same_fault(draft, &result.incident);
+        rehearsal.bad_bits =
+            rehearsal.repeats && is_same_thread(draft, &result.incident) ? rehearsal.bad_bits : 0;
         rehearsal.has_other_fault =
             result.other.instruction || (result.incident.is_certain && !rehearsal.repeats);
         array_free(&regions);

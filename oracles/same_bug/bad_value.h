@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/parallel.h"
-#include "oracles/same_bug/retelling.h"
+#include "oracles/snapshots/retelling.h"
 
 /* For Failure.bad_value. The caller frees it. */
 char *bad_value_describe(const RetoldValue *value);

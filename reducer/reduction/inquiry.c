@@ -6,8 +6,8 @@
 #include "intake/snapshot/race_replays.h"
 #include "intake/snapshot/source/kernel_units.h"
 #include "intake/snapshot/story.h"
-#include "oracles/evidence/snapshot_taking.h"
 #include "oracles/same_bug/bad_value.h"
+#include "oracles/snapshots/taking.h"
 #include "runner/replay/needed_data.h"
 
 static KernelSourceRequest source_request(const Inquiry *inquiry) {

@@ -4,11 +4,12 @@
 . "$ROOT/tests/emulated_gpu.sh"
 emulate_gpu
 
-# reduce NAME EDIT: the project comes from the input, and the edit is its fix.
+# reduce NAME EDIT: the project comes from the input, and the edit is its fix. The state carries what is to stay.
 reduce() {
     mkdir "$1"
     cat >"$1/main.cu"
-    expect 0 "$CURED" --build='nvcc -arch=sm_90 main.cu -o app' --run=./app -o "$1-out" "$1"
+    stop_before_any_cut "$1-out" "$CURED" --build='nvcc -arch=sm_90 main.cu -o app' --run=./app "$1"
+    expect 0 "$CURED" resume "$1-out"
     has "$1-out" "faults on the project's bad value"
     expect 1 sh "$1-out/repro/repro.sh"
     sed -i "$2" "$1"-out/repro/*.cu

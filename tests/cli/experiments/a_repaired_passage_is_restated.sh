@@ -23,7 +23,8 @@ int main() {
         }
     }
 }"
-    expect 0 "$CURED" --error=wrong-result --build='nvcc -arch=sm_90 main.cu -o app' --run=./app -o "$1-out" "$1"
+    stop_before_any_cut "$1-out" "$CURED" --error=wrong-result --build='nvcc -arch=sm_90 main.cu -o app' --run=./app "$1"
+    expect 0 "$CURED" resume "$1-out"
     has "$1-out/repro/main.cu" 'work<<<1, 1>>>\(\)'
     lacks "$1-out/repro" 'cudaMalloc|mismatch|secret'
     expect 1 sh "$1-out/repro/repro.sh"

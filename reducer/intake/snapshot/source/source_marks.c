@@ -138,7 +138,10 @@ static void mark_assignment(CauseMarker *marker, const Statement *statement, siz
 static void mark_way_of_value(CauseMarker *marker, const Statement *statement) {
     const Source *text = marker->text;
     size_t start = statement->start, end = statement->own_end;
-    if (lexical_is(text, start, "assert") ||
+    bool stores_by_call = marker->is_writer && statement->kind == STATEMENT_SIMPLE &&
+                          !target_of(text, statement) &&
+                          !lexical_is(text, start, "break continue return"); /* as to an atomic */
+    if (stores_by_call || lexical_is(text, start, "assert") ||
         (statement->kind == STATEMENT_IF && has_value_from_memory(marker, start, end))) {
         mark_but_subscripts(marker, start, end);
         mark_indirect(marker, start, end);
@@ -154,10 +157,6 @@ static void mark_way_of_value(CauseMarker *marker, const Statement *statement) {
         const Statement *test = &marker->statements->items[statement->parent];
         test = test->kind == STATEMENT_BLOCK ? &marker->statements->items[test->parent] : test;
         mark(marker, start, start + (test->kind == STATEMENT_LOOP || marker->excerpt->marks[test->start]));
-    } else if (marker->is_writer &&
-               statement->kind == STATEMENT_SIMPLE) { /* it stores by a call, as to an atomic */
-        mark_but_subscripts(marker, start, end);
-        mark_indirect(marker, start, end);
     } else {
         mark_all_loaded(marker, start, end);
     }

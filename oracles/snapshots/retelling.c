@@ -1,8 +1,8 @@
-#include "oracles/same_bug/retelling.h"
+#include "oracles/snapshots/retelling.h"
 
 #include "base/file.h"
-#include "oracles/evidence/snapshot_taking.h"
 #include "oracles/injected/facts/fatbin.h"
+#include "oracles/snapshots/taking.h"
 
 enum { MOST_BYTES = 256 << 20, MOST_INSTRUCTIONS = 50000000 };
 

@@ -1,4 +1,4 @@
-#include "oracles/evidence/snapshot_taking.h"
+#include "oracles/snapshots/taking.h"
 
 #include "base/file.h"
 #include "base/path.h"

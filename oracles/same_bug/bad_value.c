@@ -36,7 +36,10 @@ static const RetoldValue *find_value(const Retelling *retelling, const char *des
 }
 
 Answer bad_value_is_to_blame(const Evidence *evidence, const Failure *seen, const char *description) {
-    Retelling retelling = retelling_make(evidence, seen);
+    Evidence copy = *evidence;
+    copy.trouble = NULL;
+    Retelling retelling = retelling_make(&copy, seen);
+    free(copy.trouble);
     Answer answer = find_value(&retelling, description) ? ANSWER_YES
                     : retelling.is_known                ? ANSWER_NO
                                                         : ANSWER_UNKNOWN;
@@ -61,7 +64,7 @@ static bool is_reached(const Evidence *evidence, const char *kernel) {
     return is;
 }
 
-static void learn_story(const Evidence *original, const ObservedFailure *observed, Notes *notes) {
+static void learn_story(Evidence *original, const ObservedFailure *observed, Notes *notes) {
     Retelling retelling = retelling_make(original, &observed->failure);
     const RetoldValue *value = find_value(&retelling, notes->bad_value);
     if (!value && retelling.is_known) { /* a replay with less data, in which another thread faults */
@@ -88,7 +91,9 @@ static void learn(Evidence *original, const ObservedFailure *observed, Reference
     bad_value_request(&kept->notes, &environment);
     request.environment = &environment;
     Evidence run = evidence_further(original, INPUT_CANDIDATE, request);
-    if (!is_reached(&run, observed->failure.kernel)) {
+    /* The search waits for the device, which may hide a fault. */
+    if (!is_reached(&run, observed->failure.kernel) ||
+        (trace_first(original, "error") && !trace_first(&run, "error"))) {
         string_set(&kept->notes.bad_value, NULL);
     }
     evidence_free(&run);
@@ -106,30 +111,33 @@ static char *reject_reason(Evidence *candidate, const ObservedFailure *observed)
     return lacks ? string_copy("does not give its kernel the project's bad value") : NULL;
 }
 
+/* A snapshot takes one more run that fails. */
+static bool is_retold(const Reference *kept) {
+    return kept->notes.bad_value && kept->notes.is_retold && kept->failure.repeats <= 1;
+}
+
 static char *reject_story(Evidence *candidate, const ObservedFailure *observed) {
     const Notes *notes = &candidate->kept->notes;
-    if (!notes->bad_value || !notes->is_retold || candidate->is_glance || candidate->is_audited) {
+    if (!is_retold(candidate->kept) || candidate->is_glance || candidate->is_audited) {
         return NULL;
     }
     Retelling retelling = retelling_make(candidate, &observed->failure);
     const RetoldValue *value = find_value(&retelling, notes->bad_value);
-    const char *reason = !value                          ? "faults on another value than the project's"
+    const char *reason = !retelling.is_known             ? "cannot be emulated, as the project can"
+                         : !value                        ? "faults on another value than the project's"
                          : value->makers < notes->makers ? "has lost a kernel that made its bad value"
                          : notes->has_allocation && !retelling.has_allocation
                              ? "no longer adds its bad value to a pointer"
                              : NULL;
     array_free(&retelling.values);
-    if (cancel_is_raised(candidate->request.cancel)) {
-        string_set(&candidate->trouble, string_copy("cancelled"));
-    }
     return string_copy(reason);
 }
 
 static void claim(const Comparison *comparison, Strings *claims) {
-    const Notes *notes = &comparison->kept->notes;
-    if (notes->bad_value) {
-        strings_add(claims, notes->is_retold ? "its kernel faults on the project's bad value"
-                                             : "its kernel is given the project's bad value");
+    if (comparison->kept->notes.bad_value) {
+        strings_add(claims, is_retold(comparison->kept)
+                                ? "no cut has changed the value on which its kernel faults"
+                                : "no cut has taken the bad value from its kernel's memory");
     }
 }
 

@@ -4,7 +4,7 @@
 #include "oracles/injected/facts/fatbin.h"
 #include "oracles/snapshots/taking.h"
 
-enum { MOST_BYTES = 256 << 20, MOST_INSTRUCTIONS = 50000000 };
+enum { MOST_BYTES = 64 << 20, MOST_INSTRUCTIONS = 50000000 };
 
 Retelling retelling_of_story(const FaultStory *story, const SnapshotLaunch *launch) {
     Retelling retelling = {.has_allocation = story->place.allocation != 0};
@@ -20,42 +20,39 @@ Retelling retelling_of_story(const FaultStory *story, const SnapshotLaunch *laun
 }
 
 typedef struct SoughtPtx {
-    char *entry;
-    char *text;
+    const Device *device;
+    char *entry, *text;
+    unsigned target;
 } SoughtPtx;
 
+/* The driver would take the newest too. */
 static void take_ptx(void *context, const Image *image) {
     SoughtPtx *sought = context;
-    char *text = image->kind == IMAGE_PTX ? image_unpack(image, &(size_t){0}) : NULL;
+    bool is_better = image->kind == IMAGE_PTX && image->target.number > sought->target && sought->device &&
+                     image_runs_on(image, sought->device);
+    char *text = is_better ? image_unpack(image, &(size_t){0}) : NULL;
     if (text && strstr(text, sought->entry)) {
         string_set(&sought->text, text);
+        sought->target = image->target.number;
     } else {
         free(text);
     }
 }
 
 /* NULL if there is none. The caller frees it. */
-static char *ptx_of(const SnapshotLaunch *launch) {
-    SoughtPtx sought = {string_format(".entry %s(", launch->kernel), string_copy(launch->code->ptx)};
+static char *ptx_of(const Snapshot *snapshot, const SnapshotLaunch *launch) {
+    SoughtPtx sought = {device_find(snapshot->architecture),
+                        .entry = string_format(".entry %s(", launch->kernel),
+                        .text = string_copy(launch->code->ptx)};
     images_visit((Bytes){launch->code->fatbins.bytes, launch->code->fatbins.size}, take_ptx, &sought);
     free(sought.entry);
     return sought.text;
 }
 
-static bool is_small(const Snapshot *snapshot) {
-    uint64_t bytes = 0;
-    array_each (launch, &snapshot->launches) {
-        array_each (region, &launch->regions) {
-            bytes += region->bytes ? region->size : 0;
-        }
-    }
-    return bytes <= MOST_BYTES;
-}
-
 static Retelling emulate(const Snapshot *snapshot, const Failure *seen, const Cancel *cancel) {
     Array(char *) ptx = {0};
     array_each (launch, &snapshot->launches) {
-        array_push(&ptx, ptx_of(launch));
+        array_push(&ptx, ptx_of(snapshot, launch));
     }
     EmulationRequest request = {snapshot,
                                 (const char *const *)ptx.items,
@@ -77,21 +74,30 @@ static Retelling emulate(const Snapshot *snapshot, const Failure *seen, const Ca
 }
 
 /* An overrun does not tell its launch, so the kernel's first is taken. */
-Retelling retelling_make(const Evidence *evidence, const Failure *seen) {
+Retelling retelling_make(Evidence *evidence, const Failure *seen) {
     const Observer *observer = &evidence->context->observer;
     char *prefix = observer->scratch ? string_format("%s/snapshot-", observer->scratch) : NULL;
-    char *folder = prefix ? folder_make_unique(prefix, NULL) : NULL;
+    Error why = {0};
+    char *folder = prefix ? folder_make_unique(prefix, &why) : NULL;
+    if (why.message && !evidence->trouble) {
+        evidence->trouble = string_copy(why.message);
+    }
     bool is_overrun = failure_is_overrun_or_race(seen);
     TakingRequest request = {evidence->request,
                              *observer,
                              .launch_count = is_overrun ? 1 : seen->launch_count,
                              .kernel = is_overrun ? seen->kernel : NULL,
                              .is_overrun = is_overrun,
+                             .most_bytes = MOST_BYTES,
+                             .trouble = &evidence->trouble,
                              .folder = folder};
-    Error why = {0};
     Snapshot *snapshot = folder ? snapshot_take(&request, &(double){0}, &why) : NULL;
-    Retelling retelling =
-        snapshot && is_small(snapshot) ? emulate(snapshot, seen, evidence->request.cancel) : (Retelling){0};
+    Retelling retelling = snapshot && !array_last(&snapshot->launches)->obstacles.count
+                              ? emulate(snapshot, seen, evidence->request.cancel)
+                              : (Retelling){0};
+    if (cancel_is_raised(evidence->request.cancel) && !evidence->trouble) {
+        evidence->trouble = string_copy("cancelled");
+    }
     snapshot_delete(snapshot);
     if (folder) {
         folder_remove(folder);

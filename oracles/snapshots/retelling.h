@@ -19,5 +19,6 @@ typedef struct Retelling {
 
 /* Those that are numbers, and not zero. The caller frees the array. */
 Retelling retelling_of_story(const FaultStory *story, const SnapshotLaunch *launch);
-/* It is not known where the Program has no PTX, or is too large for this to be quick. */
-Retelling retelling_make(const Evidence *evidence, const Failure *seen);
+/* It is not known where the Program has no PTX, or is too large for this to be quick. A trouble of the
+ * machine counts as the Evidence's. */
+Retelling retelling_make(Evidence *evidence, const Failure *seen);

@@ -32,6 +32,9 @@ static json_t *run_once(const TakingRequest *request, const char *at, double *se
     if (request->is_overrun) {
         strings_add(&environment, PYTORCH_WITHOUT_CACHE);
     }
+    if (request->most_bytes) {
+        strings_take(&environment, string_format(SNAPSHOT_MOST_VARIABLE "=%" PRIu64, request->most_bytes));
+    }
     folder_remove(request->folder);
     folder_make(request->folder, NULL);
     run.environment = &environment;
@@ -42,6 +45,9 @@ static json_t *run_once(const TakingRequest *request, const char *at, double *se
     char *path = path_join(request->folder, SNAPSHOT_INDEX);
     json_t *index = json_read_file(path, NULL);
     free(path);
+    if (request->trouble && !*request->trouble) {
+        *request->trouble = string_copy(observation.trouble);
+    }
     *seconds = observation.run.seconds;
     observation_free(&observation);
     strings_free(&environment);

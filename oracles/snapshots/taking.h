@@ -12,6 +12,8 @@ typedef struct TakingRequest {
     bool makes_nan;        /* and of those, the first that leaves a NaN */
     double stuck_seconds;  /* of a hang: a launch that takes longer is the one; else 0 */
     bool is_overrun;       /* so it needs each tensor's own size */
+    uint64_t most_bytes;   /* of each launch; 0 for the usual limits */
+    char **trouble;        /* unless NULL, gets that of a run, if it has none */
     const char *folder;    /* empty; it becomes the snapshot's */
 } TakingRequest;
 

@@ -14,11 +14,12 @@
  *           CUDA_LAUNCH_BLOCKING=1             pins a kernel's fault or hang to its launch
  *           CURED_PATIENCE=250                 optional: the milliseconds that a launch call may take
  *           CURED_MOST_LAUNCHES=500            optional: how many launches may go well
- *           CURED_SOUGHT=4,5000,1              optional: a number's bytes, its least bits, and how much more
- * they may be; see "reaches" CURED_UNWAITED=5,8                 optional: see "queued". The second number may
- * be left out. CURED_PRODUCER=NAME                optional: a kernel or a call whose stream the host waits
- * for CURED_CONSUMER=NAME                optional: it waits before each of these, and not at once model
- * CURED_MODEL_GPU=sm_87              any name that device_find() knows
+ *           CURED_SOUGHT=4,5000,1,1520         optional: a number's bytes, its least bits, how much more
+ *                                              they may be, and its greatest offset; see "reaches"
+ *           CURED_UNWAITED=5,8                 optional: see "queued". The second number may be left out.
+ *           CURED_PRODUCER=NAME                optional: a kernel or a call whose stream the host waits for
+ *           CURED_CONSUMER=NAME                optional: it waits before each of these, and not at once
+ *   model   CURED_MODEL_GPU=sm_87              any name that device_find() knows
  *           CURED_MODEL_DRIVER=PARTS/model/libcuda.so.1
  *           LD_LIBRARY_PATH=PARTS/model:...    first; it holds libcuda.so.1, libcudart.so.11.0, .12 and .13,
  *                                              and the stand-ins for cuBLAS and the other libraries

@@ -4,13 +4,15 @@
 . "$ROOT/tests/emulated_gpu.sh"
 emulate_gpu
 
+targets='-gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 -gencode arch=compute_90,code=compute_90'
+
 # reduce NAME EDIT: the project comes from the input, and the edit is its fix. The state carries what is to stay.
 reduce() {
     mkdir "$1"
     cat >"$1/main.cu"
-    stop_before_any_cut "$1-out" "$CURED" --build='nvcc -arch=sm_90 main.cu -o app' --run=./app "$1"
+    stop_before_any_cut "$1-out" "$CURED" --build="nvcc $targets main.cu -o app" --run=./app "$1"
     expect 0 "$CURED" resume "$1-out"
-    has "$1-out" "faults on the project's bad value"
+    has "$1-out" "the value on which its kernel faults"
     expect 1 sh "$1-out/repro/repro.sh"
     sed -i "$2" "$1"-out/repro/*.cu
     expect 0 sh "$1-out/repro/repro.sh"
@@ -73,7 +75,8 @@ int main() {
 CODE
 
 reduce uploaded 's|<< 24|<< 4|' <<'CODE'
-__global__ void gather(int *table, const int *rows) { table[0] = table[rows[threadIdx.x]]; }
+__device__ const int *rows_of;
+__global__ void gather(int *table) { table[0] = table[rows_of[threadIdx.x]]; }
 void place(int *rows, const int *sizes) {
     for (int i = 0, end = 0; i < 4; i++) {
         rows[i] = (sizes[i] > 100 ? end << 24 : end) + sizes[i] % 7 * 300;
@@ -81,13 +84,14 @@ void place(int *rows, const int *sizes) {
     }
 }
 int main() {
-    int sizes[] = {7, 56, 105, 14}, host[4], *rows, *table;
+    int sizes[] = {56, 105, 7, 14}, host[4], *rows, *table;
     place(host, sizes);
     cudaMalloc(&table, 1024);
     cudaMalloc(&rows, sizeof host);
     cudaMemset(table, 0, 1024);
     cudaMemcpy(rows, host, sizeof host, cudaMemcpyHostToDevice);
-    gather<<<1, 4>>>(table, rows);
+    cudaMemcpyToSymbol(rows_of, &rows, sizeof rows);
+    gather<<<1, 4>>>(table);
     return cudaDeviceSynchronize() != cudaSuccess;
 }
 CODE

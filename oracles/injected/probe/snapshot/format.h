@@ -7,6 +7,7 @@
  *   CURED_SNAPSHOT_KERNEL=NAME   optional: from the Nth on, the first launch of a kernel that has this name,
  *                             or has it within its mangled one, is taken even if it does not fault. It
  *                             ends the process, with error 0.
+ *   CURED_SNAPSHOT_MOST=BYTES    optional: the memory of each launch, in place of the limits below
  *   CURED_SNAPSHOT_HEALS=NAMES   optional: mangled kernels with spaces between, or * for all. After each of
  *                             their launches outside a graph, the NaNs that it left where its parameters
  *                             point become numbers, and a "healed" event tells of it. A named kernel's
@@ -45,6 +46,7 @@
 #define SNAPSHOT_FOLDER_VARIABLE "CURED_SNAPSHOT"
 #define SNAPSHOT_AT_VARIABLE "CURED_SNAPSHOT_AT"
 #define SNAPSHOT_KERNEL_VARIABLE "CURED_SNAPSHOT_KERNEL"
+#define SNAPSHOT_MOST_VARIABLE "CURED_SNAPSHOT_MOST"
 #define SNAPSHOT_HEALS_VARIABLE "CURED_SNAPSHOT_HEALS"
 #define SNAPSHOT_HEALS_ALL "*"
 

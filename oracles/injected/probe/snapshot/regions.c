@@ -197,16 +197,20 @@ void regions_pointed_to(Bytes words, MemorySpans *spans) {
 }
 
 bool regions_have(const RegionRoots *roots, RegionTest test, uint64_t most_bytes, uint64_t *copied) {
+    enum { BYTES_OF_POINTERS = 1 << 16 };
     RegionSearch *search = search_begin(UINT64_MAX);
     bool has = false;
     add_variables(search, roots);
     follow_pointers(search, roots->parameters);
     for (size_t index = 0; index < search->count; index++) {
         FoundRegion region = search->items[index];
-        region.size = region.is_freed ? 0 : region.size < test.reach ? region.size : test.reach;
+        uint64_t wanted = test.reach > BYTES_OF_POINTERS ? test.reach : BYTES_OF_POINTERS;
+        region.size = region.is_freed ? 0 : region.size < wanted ? region.size : wanted;
         for (uint64_t at = 0; !has && at < region.size && *copied < most_bytes; at += CHUNK_BYTES) {
             Bytes piece = read_piece(search, region, at);
-            has = test.holds(test.context, piece);
+            has =
+                test.holds(test.context,
+                           (Bytes){piece.data, piece.size < test.reach - at ? piece.size : test.reach - at});
             *copied += piece.size;
         }
     }

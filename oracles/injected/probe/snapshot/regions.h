@@ -18,7 +18,7 @@ const char *regions_write(Event *event, const RegionRoots *roots, uint64_t most_
 typedef struct RegionTest {
     bool (*holds)(const void *context, Bytes bytes);
     const void *context;
-    uint64_t reach; /* how much of each region is read */
+    uint64_t reach; /* how much of each region is tested */
 } RegionTest;
 
 /* Whether the test holds of a piece of that memory, but for the textures'. A piece starts at a multiple of 8

@@ -132,6 +132,13 @@ bool taking_is_named(void *function, uint64_t number) {
     return strcmp(name, wanted) == 0 || strstr(name, mangled);
 }
 
+static uint64_t most_bytes(bool is_expected) {
+    const char *asked = getenv(SNAPSHOT_MOST_VARIABLE);
+    return asked         ? strtoull(asked, NULL, 10)
+           : is_expected ? SNAPSHOT_MOST_BYTES
+                         : SNAPSHOT_MOST_EARLIER_BYTES;
+}
+
 /* Only the expected launch is kept if its memory is not whole, so that cured can say why. */
 static void take(const PendingLaunch *launch, bool is_expected) {
     const char *name = NULL;
@@ -151,8 +158,7 @@ static void take(const PendingLaunch *launch, bool is_expected) {
                          code_cubin(taken.module, taken.kernel), &textures};
     event_close(&taken.json, ']');
     const char *texture_obstacle = textures_write(&taken.json, roots.parameters, &textures);
-    const char *obstacle = regions_write(
-        &taken.json, &roots, is_expected ? SNAPSHOT_MOST_BYTES : SNAPSHOT_MOST_EARLIER_BYTES, &copied);
+    const char *obstacle = regions_write(&taken.json, &roots, most_bytes(is_expected), &copied);
     taking.copied += copied;
     event_open(&taken.json, "obstacles", '[');
     event_text(&taken.json, NULL, obstacle);

@@ -115,7 +115,7 @@ Rehearsal rehearsal_run(ReplayDraft *draft, const ReplayElements *elements, Reac
     return rehearsal;
 }
 
-void rehearsal_add_pointers(ReplayDraft *draft) {
+void rehearsal_add_pointers(ReplayDraft *draft, bool takes_data) {
     for (size_t i = 0; i < draft->launches.count; i++) {
         const DraftLaunch *launch = &draft->launches.items[i];
         const ReplayLaunch *replayed = &draft->replay.launches.items[i];
@@ -130,7 +130,7 @@ void rehearsal_add_pointers(ReplayDraft *draft) {
                                .goes_on = true,
                                .cancel = draft->request->cancel,
                                .pointers = &pointers,
-                               .noted = draft->fault->kind == FAULT_HANG ? launch->kept : NULL};
+                               .noted = takes_data ? launch->kept : NULL};
         run_launch(&emulation, launch->slice, &memory);
         array_each (read, &pointers) {
             ReplayElement element = read->element;

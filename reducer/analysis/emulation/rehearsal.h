@@ -32,6 +32,6 @@ typedef struct Rehearsal {
 
 /* In the replay's buffers, or while it has none, in the snapshot's regions. `reaches` may be NULL. */
 Rehearsal rehearsal_run(ReplayDraft *draft, const ReplayElements *elements, Reaches *reaches);
-/* Adds the pointers that its launches read from the snapshot's memory, without which they meet null ones. For
- * a hang, also what the instructions of its slice read in other threads. */
-void rehearsal_add_pointers(ReplayDraft *draft);
+/* Adds the pointers that its launches read from the snapshot's memory, without which they meet null ones.
+ * With `takes_data`, also what the instructions of its slices read in other threads. */
+void rehearsal_add_pointers(ReplayDraft *draft, bool takes_data);

@@ -10,8 +10,8 @@
 
 /* More than this many are worth trading for another value that faults as well. */
 #define FEW_ELEMENTS 4
-/* The threads of a hang that end may be given so many. */
-#define MOST_ELEMENTS_OF_HANG 4096
+/* The threads outside the slices may be given so many. */
+#define MOST_ELEMENTS_OF_OTHERS 4096
 /* In instructions, of the optional work on one draft. */
 #define DRAFT_BUDGET 200000000
 
@@ -234,16 +234,17 @@ static void finish(ReplayDraft *draft, const Rehearsal *whole, Replays *replays)
     draft->replay = (Replay){0};
 }
 
-/* Threads outside the slice may follow pointers that it does not read, or hang on the zeros that they get. */
-static Rehearsal rehearse_first(ReplayDraft *draft, Reaches *reaches) {
+/* Threads outside the slice may follow pointers that it does not read, or hang on the zeros that they get.
+ * With `takes_data` they get their own, as far as that is needed. */
+static Rehearsal rehearse_first(ReplayDraft *draft, bool takes_data, Reaches *reaches) {
     Rehearsal run = rehearsal_run(draft, &draft->elements, reaches);
-    bool hangs = draft->fault->kind == FAULT_HANG;
-    if (hangs ? run.repeats : !run.has_other_fault) {
+    takes_data |= draft->fault->kind == FAULT_HANG;
+    if (takes_data ? run.repeats : !run.has_other_fault) {
         return run;
     }
-    rehearsal_add_pointers(draft);
-    if (hangs) {
-        if (draft->elements.count > MOST_ELEMENTS_OF_HANG) {
+    rehearsal_add_pointers(draft, takes_data);
+    if (takes_data) {
+        if (draft->elements.count > MOST_ELEMENTS_OF_OTHERS) {
             return run;
         }
         elements_minimise(&draft->elements, test_elements, draft);
@@ -255,7 +256,7 @@ static Rehearsal rehearse_first(ReplayDraft *draft, Reaches *reaches) {
 static bool propose(const WriterChain *chain, unsigned depth, DraftShapes shapes, Replays *replays) {
     ReplayDraft draft = draft_new(chain, depth, shapes);
     Reaches reaches = {0};
-    Rehearsal run = rehearse_first(&draft, &reaches);
+    Rehearsal run = rehearse_first(&draft, shapes == SHAPES_ORIGINAL, &reaches);
     if (run.repeats && depth && !draft.fault->has_nan && draft.elements.count > FEW_ELEMENTS) {
         loosen(&draft);
         reaches_free(&reaches);
@@ -277,7 +278,7 @@ static bool propose(const WriterChain *chain, unsigned depth, DraftShapes shapes
 static void propose_cautiously(const WriterChain *chain, Replays *replays) {
     ReplayDraft draft = draft_new(chain, 0, SHAPES_ORIGINAL);
     Reaches reaches = {0};
-    Rehearsal run = rehearse_first(&draft, &reaches);
+    Rehearsal run = rehearse_first(&draft, false, &reaches);
     buffers_choose(&draft, &reaches, BUFFERS_AS_REGIONS);
     /* A GPU cannot tell a hang or a NaN from one that zeros make in the same place. */
     bool hangs = draft.fault->kind == FAULT_HANG;
@@ -324,8 +325,12 @@ static void make_proposal(void *context, size_t index) {
         propose_cautiously(proposals->chain, made);
     } else if (proposals->deepest + index >= WITHOUT_WRITERS &&
                !may_wait_for_blocks(&proposals->chain->links.items[0].slice) &&
-               !propose(proposals->chain, depth, SHAPES_LEAST, made)) {
-        propose(proposals->chain, depth, SHAPES_WHOLE_BLOCKS, made);
+               !propose(proposals->chain, depth, SHAPES_LEAST, made) &&
+               !propose(proposals->chain, depth, SHAPES_WHOLE_BLOCKS, made) && depth > 1 &&
+               !proposals->chain->links.items[0].slice.incident.has_nan) {
+        /* A sum has more terms than are followed, and their writer would put others in the place of the rest.
+         */
+        propose(proposals->chain, depth, SHAPES_ORIGINAL, made);
     }
 }
 

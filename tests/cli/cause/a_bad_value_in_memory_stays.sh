@@ -74,6 +74,31 @@ int main() {
 }
 CODE
 
+# The sum has more terms than are followed, and the mistake is in a helper of the kernel that wrote them.
+reduce summed 's|+ 3) / 4 \* 4|+ 7) / 8 * 8|' <<'CODE'
+__device__ unsigned padded(unsigned length) { return (length + 3) / 4 * 4; }
+__global__ void measure(const unsigned *lengths, unsigned *sizes) { sizes[threadIdx.x] = padded(lengths[threadIdx.x]); }
+__global__ void add(const unsigned *sizes, int n, unsigned *end) {
+    unsigned sum = 0;
+    for (int i = 0; i < n; i++) sum += sizes[i];
+    *end = sum;
+}
+__global__ void stamp(const unsigned *end, char *records) { *(long *)(records + *end) = 1; }
+int main() {
+    unsigned host[] = {12, 8, 8, 8, 8, 8, 8, 8}, *lengths, *sizes, *end;
+    char *records;
+    cudaMalloc(&lengths, sizeof host);
+    cudaMalloc(&sizes, sizeof host);
+    cudaMalloc(&end, 4);
+    cudaMalloc(&records, 256);
+    cudaMemcpy(lengths, host, sizeof host, cudaMemcpyHostToDevice);
+    measure<<<1, 8>>>(lengths, sizes);
+    add<<<1, 1>>>(sizes, 8, end);
+    stamp<<<1, 1>>>(end, records);
+    return cudaDeviceSynchronize() != cudaSuccess;
+}
+CODE
+
 reduce uploaded 's|<< 24|<< 4|' <<'CODE'
 __device__ const int *rows_of;
 __global__ void gather(int *table) { table[0] = table[rows_of[threadIdx.x]]; }

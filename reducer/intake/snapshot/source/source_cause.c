@@ -363,6 +363,12 @@ void excerpt_cut_to_cause(UnitExcerpt *excerpt, const Replay *replay, KernelForm
     array_each (function, &guilty) {
         cut_function(&cut, *function);
     }
+    for (size_t i = replay->is_race || replay->is_exact ? 0 : functions.count;
+         i-- > 0;) { /* callers come later */
+        if (excerpt_mark_helper(excerpt, functions.items[i])) {
+            excerpt_mark_links(excerpt, functions.items[i]);
+        }
+    }
     array_free(&guilty);
     array_free(&functions);
     map_free(&cut.functions, NULL);

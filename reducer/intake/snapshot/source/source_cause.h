@@ -13,6 +13,9 @@ void cause_add_defaults(const Source *text, Statements *statements, bool is_writ
 /* In source_marks.c: marks those of a function's statements that are of the cause. */
 void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Replay *replay, bool is_writer,
                   bool needs_turns);
+/* Of a short function whose callers are marked: its arithmetic, if a bad value comes of a call or goes into
+ * one. Says whether that is so. The compiler often gives such code another's line. */
+bool excerpt_mark_helper(UnitExcerpt *excerpt, const Item *function);
 /* In source_race.c: the same for a race. */
 void excerpt_mark_race(UnitExcerpt *excerpt, const Item *function, const Statements *statements);
 /* Of the marks in the function, those that only hand a value to or from a helper become links, so that it can

@@ -244,6 +244,44 @@ void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Repl
     array_free(&marker.loaded);
 }
 
+static bool has_marked_call(const UnitExcerpt *excerpt, const Item *function) {
+    const Source *text = excerpt->outline->text;
+    bool has = false;
+    array_each (caller, &excerpt->outline->items) {
+        for (size_t at = (*caller)->open; (*caller)->is_own && (*caller)->kind == ITEM_FUNCTION &&
+                                          *caller != function && at < (*caller)->end;
+             at++) {
+            size_t open = lexical_is(text, at + 1, "<") ? lexical_skip_angles(text, at + 1) : at + 1;
+            size_t end = tokens_are_alike(text, at, function->name) && lexical_is(text, open, "(")
+                             ? lexical_skip(text, open)
+                             : at;
+            for (size_t part = at; part < end; part++) {
+                has |= excerpt->marks[part] != MARK_NONE;
+            }
+        }
+    }
+    return has;
+}
+
+bool excerpt_mark_helper(UnitExcerpt *excerpt, const Item *function) {
+    enum { MOST_TOKENS = 80 };
+    if (function->is_kernel || function->close - function->open > MOST_TOKENS ||
+        !has_marked_call(excerpt, function)) {
+        return false;
+    }
+    Statements statements = statements_of(excerpt->outline->text, function);
+    CauseMarker marker = {excerpt, excerpt->outline->text, &statements, false, {0}};
+    array_each (statement, &statements) {
+        statement->is_kept = true;
+        if (statement->kind == STATEMENT_SIMPLE && lexical_is(marker.text, statement->start, "return")) {
+            mark_but_subscripts(&marker, statement->start, statement->own_end);
+            mark_operands(&marker, statement, statement->start + 1);
+        }
+    }
+    statements_free(&statements);
+    return true;
+}
+
 static void weaken(UnitExcerpt *excerpt, size_t first, size_t end) {
     for (size_t at = first; at < end; at++) {
         excerpt->marks[at] = excerpt->marks[at] ? MARK_LINK : MARK_NONE;

@@ -140,10 +140,13 @@ static bool fails_alike(const Inquiry *inquiry, const Program *program, Subject 
                              &tried->failure)) &&
                judge_sees_again(tried->judge, inquiry->setup->cancel);
     }
+    /* An assertion's text changes where its macros are written out. */
+    bool is_same_assertion = cuda_error_code(original->error) == CODE_ASSERT && original->fault.file &&
+                             comes_from(program, &replayed->fault, &original->fault);
     return errors_agree(replayed->error, original->error) &&
            (string_equal(replayed->kernel, original->kernel) ||
             (inquiry->guilty->is_in_graph && !replayed->kernel)) &&
-           (!original->reason || string_equal(replayed->reason, original->reason));
+           (!original->reason || is_same_assertion || string_equal(replayed->reason, original->reason));
 }
 
 /* The lines of the program that come from those which the emulated threads depend on. */
@@ -245,9 +248,10 @@ static const Program *program_of(const Inquiry *inquiry, Replay *replay, KernelF
  * out that it does not take. */
 static bool try_forms(Inquiry *inquiry, Replay *replay, Error *why) {
     Hash last = {0};
-    for (KernelForm form = subject_hangs(inquiry->subject)                       ? KERNEL_FORM_WHOLE
-                           : subject_races(inquiry->subject) || replay->is_exact ? KERNEL_FORM_WRITERS
-                                                                                 : KERNEL_FORM_VALUE;
+    for (KernelForm form = subject_hangs(inquiry->subject) ? KERNEL_FORM_WHOLE
+                           : subject_races(inquiry->subject) || replay->is_exact || replay->has_idle_threads
+                               ? KERNEL_FORM_WRITERS
+                               : KERNEL_FORM_VALUE;
          form <= KERNEL_FORM_WHOLE; form++) {
         const Program *program = program_of(inquiry, replay, form, why);
         bool is_new = program && !hash_equal(program->hash, last);

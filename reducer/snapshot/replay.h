@@ -55,6 +55,7 @@ typedef struct Replay {
     bool is_exact; /* any change to its arithmetic or data could fail in the same way, as it could give a NaN
                     */
     bool is_race;  /* its memory is blank, and nothing may go that orders its threads */
+    bool has_idle_threads;  /* of the original grids, which only the kernels' own tests keep in bounds */
     bool needs_allocations; /* its buffers cannot be `__device__` arrays */
 } Replay;
 

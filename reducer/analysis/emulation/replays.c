@@ -256,6 +256,7 @@ static Rehearsal rehearse_first(ReplayDraft *draft, bool takes_data, Reaches *re
 static bool propose(const WriterChain *chain, unsigned depth, DraftShapes shapes, Replays *replays) {
     ReplayDraft draft = draft_new(chain, depth, shapes);
     Reaches reaches = {0};
+    draft.replay.has_idle_threads = shapes == SHAPES_ORIGINAL;
     Rehearsal run = rehearse_first(&draft, shapes == SHAPES_ORIGINAL, &reaches);
     if (run.repeats && depth && !draft.fault->has_nan && draft.elements.count > FEW_ELEMENTS) {
         loosen(&draft);

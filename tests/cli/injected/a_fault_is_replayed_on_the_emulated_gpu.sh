@@ -35,3 +35,9 @@ lacks cured-out/repro 'the whole program'
 sed -i 's|gather<<<1, 32>>>|for (int n = 1; n < 9; n++) gather<<<1, n>>>|' project/main.cu
 expect 1 "$CURED" check --build="$build" project
 has log 'grid 1x1x1, block 6x1x1'
+
+# A replay has its macros written out, so its assertion has another text.
+sed -i 's|^#include <cstdio>|&\n#include <cassert>\n#define ROWS 32|; s|{ out\[rows|{ assert(rows[threadIdx.x] < ROWS); out[rows|' project/main.cu
+stop_before_any_cut asserted "$CURED" --error=assert --build="$build" project
+has asserted/repro 'assert\(rows\[threadIdx.x\] < 32\)'
+lacks asserted/repro 'the whole program'

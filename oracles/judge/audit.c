@@ -12,8 +12,6 @@
 
 #define STACK_FILL_OPTION "-ftrivial-auto-var-init"
 
-/* gcc's pattern for the stack. */
-
 struct Auditor {
     pthread_mutex_t lock;
     const Program *program; /* the original, once a part of its Profile is made */

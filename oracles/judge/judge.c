@@ -241,7 +241,10 @@ bool judge_sees_again(const Judge *judge, const Cancel *cancel) {
 Answer judge_blames_value(const Judge *judge, const char *bad_value, const Cancel *cancel) {
     Evidence evidence = judge->last->evidence;
     evidence.request.cancel = cancel;
-    return bad_value_is_to_blame(&evidence, &judge->last->chosen->failure, bad_value);
+    evidence.trouble = NULL;
+    Answer answer = bad_value_is_to_blame(&evidence, &judge->last->chosen->failure, bad_value);
+    free(evidence.trouble);
+    return answer;
 }
 
 uint64_t judge_find_launch(Judge *judge, size_t jobs, const Cancel *cancel, Failure *failure) {

@@ -35,11 +35,8 @@ static const RetoldValue *find_value(const Retelling *retelling, const char *des
     return found;
 }
 
-Answer bad_value_is_to_blame(const Evidence *evidence, const Failure *seen, const char *description) {
-    Evidence copy = *evidence;
-    copy.trouble = NULL;
-    Retelling retelling = retelling_make(&copy, seen);
-    free(copy.trouble);
+Answer bad_value_is_to_blame(Evidence *evidence, const Failure *seen, const char *description) {
+    Retelling retelling = retelling_make(evidence, seen);
     Answer answer = find_value(&retelling, description) ? ANSWER_YES
                     : retelling.is_known                ? ANSWER_NO
                                                         : ANSWER_UNKNOWN;

@@ -179,15 +179,18 @@ void inquiry_end(Inquiry *inquiry) {
 }
 
 char *inquiry_bad_value(const Inquiry *inquiry, const Replay *replay) {
+    if (inquiry->seeks_nan || subject_hangs(inquiry->subject)) {
+        return NULL;
+    }
     Retelling retelling = retelling_of_story(&inquiry->story, inquiry->guilty);
-    RetoldValue value = retelling.values.count ? retelling.values.items[0] : (RetoldValue){0};
-    bool is_likeliest =
-        retelling.values.count && value.element.address == inquiry->story.values.items[0].element.address;
+    RetoldValue *first = retelling.values.count ? retelling.values.items : NULL;
+    char *description = NULL;
+    if (first && first->element.address == inquiry->story.values.items[0].element.address) {
+        first->element.bits = replay && replay->bad_bits ? replay->bad_bits : first->element.bits;
+        description = bad_value_describe(first);
+    }
     array_free(&retelling.values);
-    value.element.bits = replay && replay->bad_bits ? replay->bad_bits : value.element.bits;
-    return is_likeliest && value.element.bits && !inquiry->seeks_nan && !subject_hangs(inquiry->subject)
-               ? bad_value_describe(&value)
-               : NULL;
+    return description;
 }
 
 void inquiry_tell(const Inquiry *inquiry, Failure *failure) {

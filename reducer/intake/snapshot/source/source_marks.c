@@ -244,23 +244,31 @@ void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Repl
     array_free(&marker.loaded);
 }
 
-static bool has_marked_call(const UnitExcerpt *excerpt, const Item *function) {
+/* In its name or its arguments. */
+static bool is_marked_call(const UnitExcerpt *excerpt, size_t name) {
     const Source *text = excerpt->outline->text;
-    bool has = false;
-    array_each (caller, &excerpt->outline->items) {
-        for (size_t at = (*caller)->open; (*caller)->is_own && (*caller)->kind == ITEM_FUNCTION &&
-                                          *caller != function && at < (*caller)->end;
-             at++) {
-            size_t open = lexical_is(text, at + 1, "<") ? lexical_skip_angles(text, at + 1) : at + 1;
-            size_t end = tokens_are_alike(text, at, function->name) && lexical_is(text, open, "(")
-                             ? lexical_skip(text, open)
-                             : at;
-            for (size_t part = at; part < end; part++) {
-                has |= excerpt->marks[part] != MARK_NONE;
+    size_t open = lexical_is(text, name + 1, "<") ? lexical_skip_angles(text, name + 1) : name + 1;
+    size_t end = lexical_is(text, open, "(") ? lexical_skip(text, open) : name;
+    bool is = false;
+    for (size_t at = name; at < end; at++) {
+        is |= excerpt->marks[at] != MARK_NONE;
+    }
+    return is;
+}
+
+static bool has_marked_call(const UnitExcerpt *excerpt, const Item *function) {
+    array_each (slot, &excerpt->outline->items) {
+        const Item *caller = *slot;
+        if (!caller->is_own || caller->kind != ITEM_FUNCTION || caller == function) {
+            continue;
+        }
+        for (size_t at = caller->open; at < caller->end; at++) {
+            if (tokens_are_alike(excerpt->outline->text, at, function->name) && is_marked_call(excerpt, at)) {
+                return true;
             }
         }
     }
-    return has;
+    return false;
 }
 
 bool excerpt_mark_helper(UnitExcerpt *excerpt, const Item *function) {

@@ -345,6 +345,10 @@ bool failure_is_overrun_or_race(const Failure *failure) {
     return failure->kernel && failure->traits & (TRAIT_OVERRUNS | TRAIT_RACES);
 }
 
+bool failure_races_by_writes(const Failure *failure) {
+    return (failure->traits & TRAIT_RACES) && failure->message && !strstr(failure->message, "Read access");
+}
+
 void failure_free(Failure *failure) {
     for (size_t i = 0; i < COUNT_OF(string_members); i++) {
         free(*(char **)member_of(failure, &string_members[i]));

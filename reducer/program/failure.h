@@ -229,6 +229,7 @@ json_t *failure_to_json(const Failure *failure);
 Failure failure_from_json(const json_t *json);
 /* Whether a launch of a known kernel ends well, and only compute-sanitizer objects to it. */
 bool failure_is_overrun_or_race(const Failure *failure);
+bool failure_races_by_writes(const Failure *failure);
 /* Whether both variants end well, and only their outputs tell them apart. */
 bool failure_differs_from_control(const Failure *failure);
 /* Leaves it zeroed. */

@@ -40,8 +40,9 @@ typedef struct ReplayLaunch {
     ParameterBytes parameters;
     /* These are empty unless the launch was emulated. */
     char *ptx; /* a module with only the instructions that led to the fault, and no line information */
-    KernelLines cause; /* the lines of those instructions, in the order of the text, each once */
-    bool needs_turns;  /* it matters which turn of a loop reads or skips an element */
+    KernelLines cause;    /* the lines of those instructions, in the order of the text, each once */
+    bool needs_turns;     /* it matters which turn of a loop reads or skips an element */
+    bool races_by_writes; /* both sides of its race write, which shows only where their values differ */
 } ReplayLaunch;
 
 /* A zeroed Replay is empty. It borrows from its Snapshot. */

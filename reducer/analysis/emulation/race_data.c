@@ -28,8 +28,7 @@ static bool races(RaceSearch *search, const ReplayElements *elements, Trace *tra
     search->spent += result.instructions;
     global_memory_free(&memory);
     array_free(&regions);
-    return !result.is_unfinished && !result.other.instruction &&
-           race_has_pair(search->module, trace, &launch->cause);
+    return !result.is_unfinished && !result.other.instruction && race_has_pair(search->module, trace, launch);
 }
 
 static Sufficiency test_elements(void *context, const ReplayElements *elements) {
@@ -46,7 +45,11 @@ static Sufficiency test_elements(void *context, const ReplayElements *elements) 
 bool race_data_add(const DecodedModule *module, Replay *replay, const Cancel *cancel) {
     RaceSearch search = {module, replay->launches.items, .cancel = cancel};
     Trace trace = {0};
+    ReplayElements elements = {0};
     bool has_race = races(&search, NULL, &trace);
+    array_each (element, &replay->elements) {
+        array_push(&elements, *element);
+    }
     if (has_race) {
         search.may_clash = race_has_clash(&trace);
         array_each (read, &trace.reads) {
@@ -54,15 +57,18 @@ bool race_data_add(const DecodedModule *module, Replay *replay, const Cancel *ca
             const SnapshotRegion *region = snapshot_region_at(search.launch->original, element.address);
             if (region && region->bytes) {
                 memcpy(&element.bits, region->bytes + (element.address - region->address), element.size);
-                array_push(&replay->elements, element);
+                array_push(&elements, element);
             }
         }
-        elements_settle(&replay->elements);
-        has_race = test_elements(&search, &replay->elements) == SUFFICES;
+        elements_settle(&elements);
+        has_race = test_elements(&search, &elements) == SUFFICES;
     }
     if (has_race) {
-        elements_minimise(&replay->elements, test_elements, &search);
+        elements_minimise(&elements, test_elements, &search);
     }
     trace_free(&trace);
-    return has_race && replay->elements.count <= MOST_ELEMENTS;
+    has_race &= elements.count <= MOST_ELEMENTS;
+    array_free(has_race ? &replay->elements : &elements);
+    replay->elements = has_race ? elements : replay->elements;
+    return has_race;
 }

@@ -1,4 +1,4 @@
-/* The data of a race whose places in shared memory come from it. */
+/* The data of a race whose places in shared memory come from it, or whose two writes differ only by it. */
 #pragma once
 
 #include "analysis/emulation/elements.h"

@@ -55,7 +55,7 @@ bool race_meets_by_data(const DecodedModule *module, const Trace *trace, const K
 
 /* Steps; zeros for none. */
 typedef struct RacingPair {
-    uint32_t write, read;
+    uint32_t write, other;
     int sides; /* how many of the two are on one */
 } RacingPair;
 
@@ -69,29 +69,45 @@ static uint32_t *count_barriers(const Trace *trace) {
     return barriers;
 }
 
-/* The first on both sides, else the first on one. */
-static RacingPair find_pair(const DecodedModule *module, const Trace *trace, const KernelLines *sides) {
-    uint32_t *barriers = count_barriers(trace);
-    RacingPair best = {0};
-    for (uint32_t number = 1; number <= trace->steps.count && best.sides < 2; number++) {
-        const TraceStep *step = &trace->steps.items[number - 1];
-        uint32_t first = may_reach_shared(step) ? step->dependences : 0;
-        for (uint32_t at = first; at; at = trace->dependences.items[at - 1].next) {
-            uint32_t earlier = trace->dependences.items[at - 1].step;
-            const TraceStep *write = &trace->steps.items[earlier - 1];
-            bool races = may_reach_shared(write) && write->thread / WARP != step->thread / WARP &&
-                         barriers[earlier] == barriers[number];
-            int count =
-                races ? (side_of(module, write, sides) != 0) + (side_of(module, step, sides) != 0) : 0;
-            best = count > best.sides ? (RacingPair){earlier, number, count} : best;
-        }
-    }
-    free(barriers);
-    return best;
+typedef struct PairSearch {
+    const DecodedModule *module;
+    const Trace *trace;
+    const KernelLines *sides;
+    uint32_t *barriers;
+    RacingPair best;
+} PairSearch;
+
+static void consider_pair(PairSearch *search, uint32_t earlier, uint32_t later) {
+    const TraceStep *write = &search->trace->steps.items[earlier - 1],
+                    *other = &search->trace->steps.items[later - 1];
+    bool races = may_reach_shared(write) && may_reach_shared(other) &&
+                 write->thread / WARP != other->thread / WARP &&
+                 search->barriers[earlier] == search->barriers[later];
+    int count = races ? (side_of(search->module, write, search->sides) != 0) +
+                            (side_of(search->module, other, search->sides) != 0)
+                      : 0;
+    search->best = count > search->best.sides ? (RacingPair){earlier, later, count} : search->best;
 }
 
-bool race_has_pair(const DecodedModule *module, const Trace *trace, const KernelLines *sides) {
-    return find_pair(module, trace, sides).sides == 2;
+/* The first on both sides, else the first on one. */
+static RacingPair find_pair(const DecodedModule *module, const Trace *trace, const ReplayLaunch *launch) {
+    PairSearch search = {module, trace, &launch->cause, .barriers = count_barriers(trace)};
+    for (uint32_t number = 1; number <= trace->steps.count && search.best.sides < 2; number++) {
+        const TraceStep *step = &trace->steps.items[number - 1];
+        if (launch->races_by_writes && step->overwrites && step->changes) {
+            consider_pair(&search, step->overwrites, number);
+        }
+        for (uint32_t at = launch->races_by_writes ? 0 : step->dependences; at;
+             at = trace->dependences.items[at - 1].next) {
+            consider_pair(&search, trace->dependences.items[at - 1].step, number);
+        }
+    }
+    free(search.barriers);
+    return search.best;
+}
+
+bool race_has_pair(const DecodedModule *module, const Trace *trace, const ReplayLaunch *launch) {
+    return find_pair(module, trace, launch).sides == 2;
 }
 
 bool race_has_clash(const Trace *trace) {
@@ -114,12 +130,12 @@ static bool is_in_kernel(const DecodedModule *module, const Trace *trace, uint32
     return module->kernel->code.items->id <= id && id <= array_last(&module->kernel->code)->id;
 }
 
-KernelLines race_pair_lines(const DecodedModule *module, const Trace *trace, const KernelLines *sides) {
-    RacingPair pair = find_pair(module, trace, sides);
+KernelLines race_pair_lines(const DecodedModule *module, const Trace *trace, const ReplayLaunch *launch) {
+    RacingPair pair = find_pair(module, trace, launch);
     bool *kept = memory_new((module->instruction_count + 1) * sizeof *kept);
-    if (pair.read && is_in_kernel(module, trace, pair.write) && is_in_kernel(module, trace, pair.read)) {
+    if (pair.other && is_in_kernel(module, trace, pair.write) && is_in_kernel(module, trace, pair.other)) {
         kept[trace->steps.items[pair.write - 1].instruction->id] = true;
-        kept[trace->steps.items[pair.read - 1].instruction->id] = true;
+        kept[trace->steps.items[pair.other - 1].instruction->id] = true;
     }
     KernelLines lines = ptx_lines(module, kept, NULL);
     free(kept);

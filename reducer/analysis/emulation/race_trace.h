@@ -7,10 +7,11 @@
 size_t race_count_visits(const DecodedModule *module, const Trace *trace, const KernelLines *sides);
 /* Whether a place in shared memory on one of the sides was worked out from global memory. */
 bool race_meets_by_data(const DecodedModule *module, const Trace *trace, const KernelLines *sides);
-/* Whether another warp reads, on a side, what a side has written since the last barrier. */
-bool race_has_pair(const DecodedModule *module, const Trace *trace, const KernelLines *sides);
+/* Whether another warp reads, on a side, what a side has written since the last barrier; or changes it, in a
+ * race by writes. The sides are the launch's cause. */
+bool race_has_pair(const DecodedModule *module, const Trace *trace, const ReplayLaunch *launch);
 /* Whether two threads write one word of shared memory with no barrier between them. */
 bool race_has_clash(const Trace *trace);
-/* The lines of a write and of another warp's read of it with no barrier between them, with those of their
- * callers. Empty if the trace has no such pair on the sides, in inlined code. The caller frees the result. */
-KernelLines race_pair_lines(const DecodedModule *module, const Trace *trace, const KernelLines *sides);
+/* The lines of such a pair, with those of their callers. Empty if the trace has none, in inlined code. The
+ * caller frees the result. */
+KernelLines race_pair_lines(const DecodedModule *module, const Trace *trace, const ReplayLaunch *launch);

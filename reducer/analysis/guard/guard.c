@@ -3,10 +3,9 @@
 #include "analysis/analysis_private.h"
 #include "analysis/cause/terms.h"
 #include "analysis/graph/call_path.h"
+#include "analysis/guard/barriers.h"
 #include "analysis/guard/build_cause.h"
 #include "analysis/guard/computation.h"
-#include "analysis/text/bodies.h"
-#include "analysis/text/loops.h"
 #include "program/lexical.h"
 
 static void guard_lines(Analysis *analysis, const Sources *files, const Frame *frame) {
@@ -34,34 +33,6 @@ static void guard_statement(Analysis *analysis, const Failure *failure, const Fr
         guard_lines(analysis, &files, fault);
     }
     array_free(&files);
-}
-
-/* Without a barrier that runs between two turns of a loop, or two calls of a function, the same two
- * statements would race in another order, and the project's fix would not mend that. */
-static void guard_barriers(Analysis *analysis, const Failure *failure) {
-    NamedBodies bodies = named_bodies_of(analysis->program);
-    Regions barriers = {0};
-    array_each (each, &bodies) {
-        const Source *source = each->source;
-        bool is_kernel = failure->kernel && lexical_equals(source, each->name, failure->kernel);
-        if (!each->is_function || (!is_kernel && !regions_touch(&analysis->guarded, source, each->body))) {
-            continue;
-        }
-        for (size_t at = each->name, end = lexical_index(source, each->body.end); at < end; at++) {
-            Span span = lexical_span(source, at, at + 1);
-            bool is_barrier = token_may_be_barrier(source, at);
-            Spans loops = is_barrier && is_kernel ? loops_around(source, span) : (Spans){0};
-            if (is_barrier && (!is_kernel || loops.count)) {
-                regions_add(&barriers, source, span);
-            }
-            array_free(&loops);
-        }
-    }
-    array_each (barrier, &barriers) {
-        regions_add(&analysis->guarded, barrier->source, barrier->span);
-    }
-    array_free(&barriers);
-    array_free(&bodies);
 }
 
 /* With less dynamic shared memory, the statement would be out of bounds as well. */
@@ -136,7 +107,7 @@ static void find_guarded(Analysis *analysis, const Failure *failure) {
     if (failure->guard == GUARD_STATEMENT && failure->fault.file) {
         guard_statement(analysis, failure, &failure->fault);
         if (failure->traits & TRAIT_RACES) {
-            guard_barriers(analysis, failure);
+            barriers_find(analysis, failure, &analysis->guarded);
         }
         guard_shared_size(analysis, failure);
         return;

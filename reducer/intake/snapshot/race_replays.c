@@ -8,8 +8,10 @@ enum { MOST_POINTERS = 256 };
 static Replay replay_of(const SnapshotLaunch *launch, const DecodedModule *module, const Failure *race,
                         LaunchShape shape, const SnapshotPointers *pointers) {
     Replay replay = {.is_race = true};
-    ReplayLaunch replayed = {
-        .original = launch, .shape = shape, .parameters = buffers_parameters(launch, module)};
+    ReplayLaunch replayed = {.original = launch,
+                             .shape = shape,
+                             .parameters = buffers_parameters(launch, module),
+                             .races_by_writes = failure_races_by_writes(race)};
     if (race->fault.file && race->partner.file) {
         array_push(&replayed.cause, {string_copy(race->fault.file), race->fault.line, false});
         array_push(&replayed.cause, {string_copy(race->partner.file), race->partner.line, false});

@@ -273,6 +273,37 @@ static void a_race_keeps_the_barriers_that_order_its_statements(void **state) {
                   (const char *[]){"__syncthreads(); /* once", "__syncthreads(/* elsewhere", "i < 4", NULL});
 }
 
+static void a_race_keeps_the_barriers_on_its_way_with_their_tests(void **state) {
+    assert_guards(state,
+                  "__device__ void order(int &a, int &b) {\n"
+                  "    a = b;\n"
+                  "}\n"
+                  "__device__ void count(int *n) { ++*n; }\n"
+                  "__device__ void sort(int *items, int stride) {\n"
+                  "    order(items[threadIdx.x], items[stride]);\n"
+                  "    count(items + 9);\n"
+                  "    if (stride > 64) __syncthreads(/* wide */); else __syncwarp();\n"
+                  "}\n"
+                  "__global__ void rank(int *items) {\n"
+                  "    __syncthreads(/* before */);\n"
+                  "    sort(items, 64);\n"
+                  "    __syncthreads(/* between */);\n"
+                  "    __syncthreads(/* again */);\n"
+                  "    sort(items, 32);\n"
+                  "    items[0] = 1;\n"
+                  "    __syncthreads(/* after */);\n"
+                  "}\n",
+                  &(Failure){.kernel = "rank",
+                             .phase = PHASE_KERNEL,
+                             .traits = TRAIT_RACES,
+                             .guard = GUARD_STATEMENT,
+                             .fault = {.file = "a.cu", .line = 2}},
+                  (const char *[]){"stride > 64", "__syncthreads(/* wide", "__syncwarp",
+                                   "__syncthreads(/* between", NULL},
+                  (const char *[]){"__syncthreads(/* before", "__syncthreads(/* again",
+                                   "__syncthreads(/* after", "count(items", "order(items", NULL});
+}
+
 static void a_kernel_reaches_a_line_through_classes_and_macros(void **state) {
     (void)state;
     const Program *program = testing_program("a.cu", racing, NULL);
@@ -315,6 +346,7 @@ int main(void) {
         cmocka_unit_test(loops_are_found_by_their_tokens),
         cmocka_unit_test(a_race_keeps_the_barriers_that_order_its_statements),
         cmocka_unit_test(no_variable_or_host_function_leads_a_kernel_further),
+        cmocka_unit_test(a_race_keeps_the_barriers_on_its_way_with_their_tests),
         cmocka_unit_test(a_kernel_reaches_a_line_through_classes_and_macros),
     };
     return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);

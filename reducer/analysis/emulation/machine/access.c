@@ -275,6 +275,11 @@ static void store(DeviceBlock *block, DeviceThread *thread, const DeviceAccess *
     uint64_t address = access->address + at;
     const DeviceWatch *watch = &block->emulation->watch;
     if (access->small) {
+        if (block->trace) {
+            block->trace->steps.items[thread->step - 1].changes |=
+                small_memory_read(access->small, address, size).bits !=
+                (value.bits & UINT64_MAX >> (64 - 8 * size));
+        }
         small_memory_write(access->small, address, size, value);
     } else if (!access->region) {
         return;

@@ -1,7 +1,7 @@
 #include "analysis/emulation/machine/trace.h"
 
 uint32_t trace_add_step(Trace *trace, const PtxInstruction *instruction, uint32_t thread) {
-    array_push(&trace->steps, (TraceStep){instruction, thread, 0, 0});
+    array_push(&trace->steps, (TraceStep){.instruction = instruction, .thread = thread});
     return (uint32_t)trace->steps.count;
 }
 

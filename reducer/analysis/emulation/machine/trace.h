@@ -19,6 +19,7 @@ typedef struct TraceStep {
     const PtxInstruction *instruction;
     uint32_t thread, dependences;
     uint32_t overwrites; /* the step of an earlier store to the same word, or 0 */
+    bool changes;        /* it stores another value in shared or local memory than was there */
 } TraceStep;
 
 typedef struct TraceRead {

@@ -1,0 +1,28 @@
+#!/bin/bash
+# The same two statements can race for many reasons, and the project's fix mends only one.
+. "$(dirname "$0")/../../lib.sh"
+. "$ROOT/tests/emulated_gpu.sh"
+emulate_gpu
+
+# On zeros the two writes would store the same, which is no race to racecheck.
+cat >carve.cu <<'CODE'
+__global__ void stage(const float *in, const float *taps, int halo) {
+    extern __shared__ float window[];
+    float *weights = window + halo;
+    window[threadIdx.x] = in[threadIdx.x];
+    weights[threadIdx.x] = taps[threadIdx.x];
+}
+int main() {
+    float host[128], *data;
+    for (int i = 0; i < 128; i++) host[i] = i + 1;
+    cudaMalloc(&data, sizeof host);
+    cudaMemcpy(data, host, sizeof host, cudaMemcpyHostToDevice);
+    stage<<<1, 64, 1024>>>(data, data + 64, 32);
+    cudaDeviceSynchronize();
+}
+CODE
+expect 0 "$CURED" --error=race -o carved carve.cu
+lacks log 'cannot be replayed'
+lacks carved/repro 'host\[128\]'
+sed -i 's/window + \(halo\|32\)/window + 64/' carved/repro/*.cu
+expect 1 "$CURED" verify carved

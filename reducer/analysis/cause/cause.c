@@ -1,6 +1,6 @@
 /* Starts the tracing at each root. */
-#include "analysis/cause/cause_private.h"
 #include "analysis/cause/terms.h"
+#include "analysis/cause/tracing/cause_private.h"
 #include "program/lexical.h"
 
 static Evaluation *already_traced(const Cause *cause, const Code *code) {
@@ -92,6 +92,17 @@ static bool sets_up_once(const Cause *cause, const CauseRoot *root) {
            !strstr(root->code->name, "Destroy") && recording_count(&cause->recording, root->code) == 1;
 }
 
+static size_t count_computations(const Cause *cause) {
+    size_t count = 0;
+    array_each (slot, &cause->evaluations) {
+        const Evaluation *evaluation = *slot;
+        count += !evaluation->root && !evaluation->is_test &&
+                 terms_are_computed_with(evaluation->definition.source, evaluation->definition.text,
+                                         &evaluation->terms);
+    }
+    return count;
+}
+
 static Cause trace_steps(Analysis *analysis, const Failure *failure, const json_t *recorded, unsigned steps) {
     Cause cause = {.failure = failure, .steps = steps};
     if (!failure->operands) {
@@ -107,6 +118,9 @@ static Cause trace_steps(Analysis *analysis, const Failure *failure, const json_
         Evaluation *start = trace_root(&cause, root);
         array_push(&cause.starts, start);
     }
+    if (cause.roots.count && !root_is_check(cause.roots.items)) {
+        trace_holders(&cause, count_computations(&cause) > 0);
+    }
     trace_moves(&cause);
     trace_owners_of_null(&cause);
     if (cause.has_history && cause.roots.count) {
@@ -116,17 +130,6 @@ static Cause trace_steps(Analysis *analysis, const Failure *failure, const json_
     trace_way_to_fault(&cause);
     trace_context(&cause);
     return cause;
-}
-
-static size_t count_computations(const Cause *cause) {
-    size_t count = 0;
-    array_each (slot, &cause->evaluations) {
-        const Evaluation *evaluation = *slot;
-        count += !evaluation->root && !evaluation->is_test &&
-                 terms_are_computed_with(evaluation->definition.source, evaluation->definition.text,
-                                         &evaluation->terms);
-    }
-    return count;
 }
 
 Cause cause_trace(Analysis *analysis, const Failure *failure, const json_t *recorded) {

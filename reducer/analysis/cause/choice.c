@@ -55,6 +55,15 @@ static bool is_of_earlier_call(const Definition *definition, const Code *term) {
     return true;
 }
 
+/* Of the runs in a row that gave the same, only the first changed anything. The sample may be NULL. */
+static const Sample *first_with_value(const Recording *recording, const Code *site, const Sample *sample) {
+    for (const Sample *earlier; sample && (earlier = recording_until(recording, site, sample->time - 1)) &&
+                                same_number(earlier->value, sample->value);) {
+        sample = earlier;
+    }
+    return sample;
+}
+
 static ChosenDefinition by_samples(const Recording *recording, const TermDefinitions *definitions,
                                    TermRead read) {
     ChosenDefinition best = {0};
@@ -62,13 +71,16 @@ static ChosenDefinition by_samples(const Recording *recording, const TermDefinit
     bool is_listed =
         read.number && read.term->kind == CODE_MEMBER && lexical_has(read.term->source, read.term->span, "[");
     array_each (definition, definitions) {
-        const Sample *sample = recording_until(recording, definition->site, read.time);
+        const Sample *sample =
+            recording_until(recording, definition->site, read.time - (definition->site == read.term));
         /* An earlier evaluation may have been for the right object. */
         for (const Sample *earlier = sample; earlier && (is_listed || fit_of(definition, sample, read) < 2) &&
                                              is_shared_by_objects(definition, read.term);) {
             earlier = recording_until(recording, definition->site, earlier->time - 1);
             sample = earlier && fit_of(definition, earlier, read) == 2 ? earlier : sample;
         }
+        sample = definition_seeks_extreme(definition) ? first_with_value(recording, definition->site, sample)
+                                                      : sample;
         int fit = sample && !is_of_earlier_call(definition, read.term) ? fit_of(definition, sample, read) : 0;
         bool wants_first = fit == 2 && best_fit == 2 && fills_list(definition) && fills_list(best.definition);
         if (fit > best_fit || (fit && fit == best_fit && (sample->time > best.sample->time) != wants_first)) {

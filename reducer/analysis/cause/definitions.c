@@ -56,7 +56,8 @@ static void add_member_initializer(const DefinitionSearch *search, const Use *us
     }
 }
 
-/* In a template, a list has no type yet, and that of the variable or field which it initialises has a name.
+/* In a template, a list has no type yet, and that of the variable which it initialises, or the function which
+ * returns it, has a name.
  */
 static bool makes(const DeclGraph *graph, const Code *list, const Decl *class) {
     if (type_is_object(list->type)) {
@@ -64,11 +65,11 @@ static bool makes(const DeclGraph *graph, const Code *list, const Decl *class) {
     }
     size_t before = lexical_index(list->source, list->span.start) - 1;
     Uses uses = graph_uses_in(graph, list->source, lexical_span(list->source, before, before + 1));
-    const Decl *made = uses.count                       ? uses.items[0]->target
-                       : list->role == ROLE_INITIALIZER ? list->owner
-                                                        : NULL;
-    return made && (made == class ||
-                    (decl_is_variable(made) && lexical_has(made->source, made->type_span, class->name)));
+    const Decl *made = uses.count                                          ? uses.items[0]->target
+                       : list->role == ROLE_INITIALIZER                    ? list->owner
+                       : list->parent && list->parent->kind == CODE_RETURN ? decl_function(list->owner)
+                                                                           : NULL;
+    return made && (made == class || lexical_has(made->source, made->type_span, class->name));
 }
 
 /* `Size size{640, 480}` and `{.width = 640}`. */
@@ -180,7 +181,7 @@ static void add_handover(const DefinitionSearch *search, const Code *argument, b
     size_t index = code_argument_index(argument);
     bool is_object = type_is_object(search->variable->type);
     if (argument->converted->points_to_const || call->kind == CODE_LAUNCH ||
-        (code_forwards(call) && !is_address && !is_object)) {
+        (code_only_copies(call) && !callee && !is_address && !is_object)) {
         return;
     }
     if (code_is_cuda_call(call) && !(call->name && strstr(call->name, "Memcpy"))) {
@@ -274,6 +275,13 @@ static void add_results(const DefinitionSearch *search, const Decl *function) {
             add(search, DEFINED_BY_VALUE, (*code)->children.items[0], (*code)->children.items[0]);
         }
     }
+}
+
+bool definition_seeks_extreme(const Definition *definition) {
+    return definition->kind == DEFINED_BY_VALUE && !definition->is_initial &&
+           decl_is_variable(definition->variable) &&
+           lexical_has(definition->source, definition->text, "min max fmin fmax fminf fmaxf MIN MAX") &&
+           lexical_has(definition->source, definition->text, definition->variable->name);
 }
 
 const Decl *definitions_subject(const DeclGraph *graph, const Code *term) {

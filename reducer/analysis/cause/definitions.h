@@ -31,6 +31,9 @@ static inline const Code *definition_code(const Definition *definition) {
     return definition->call ? definition->call : definition->site;
 }
 
+/* As `most = std::max(most, size)` does. */
+bool definition_seeks_extreme(const Definition *definition);
+
 /* The variable or field that the term reads, or whose element it reads; or the function that it calls. NULL
  * if that is not the project's. */
 const Decl *definitions_subject(const DeclGraph *graph, const Code *term);

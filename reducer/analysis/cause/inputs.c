@@ -82,16 +82,48 @@ Codes inputs_settings_of(const DeclGraph *graph, const Code *parser) {
     return settings;
 }
 
+static const Code *key_of(const Code *call) {
+    array_each (argument, &call->arguments) {
+        if (lexical_is_kind((*argument)->source, lexical_index((*argument)->source, (*argument)->span.start),
+                            TOKEN_STRING)) {
+            return *argument;
+        }
+    }
+    return NULL;
+}
+
+static bool have_same_text(const Code *one, const Code *other) {
+    size_t size = one->span.end - one->span.start;
+    return size == other->span.end - other->span.start &&
+           memcmp(one->source->text + one->span.start, other->source->text + other->span.start, size) == 0;
+}
+
+/* Whether another method of its class is given the same key, with a number that the program works out. */
+static bool is_set_by_code(const Code *call) {
+    const Decl *class = call->target && call->target->kind == DECL_METHOD ? call->target->scope : NULL;
+    for (size_t i = 0; class && i < class->children.count; i++) {
+        array_each (use, &class->children.items[i]->entity->uses) {
+            const Code *other = use_call(*use),
+                       *key = other && code_is_statement(other) ? key_of(other) : NULL;
+            const Code *given = key ? *array_last(&other->arguments) : NULL;
+            if (key && have_same_text(key, key_of(call)) && type_is_number(given->type) && !given->constant &&
+                given->kind != CODE_CALL) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 bool inputs_is_lookup(const Code *call) {
     bool has_key = false, has_number = false;
     array_each (argument, &call->arguments) {
         const Code *given = *argument;
-        has_key |=
-            lexical_is_kind(given->source, lexical_index(given->source, given->span.start), TOKEN_STRING);
+        has_key |= given == key_of(call);
         has_number |= given->type->kind == TYPE_INTEGER && !given->constant && !has_key;
         has_number &= !is_argument_list(given->type);
     }
-    return has_key && !has_number && !type_is_object(call->type);
+    return has_key && !has_number && !type_is_object(call->type) && !is_set_by_code(call);
 }
 
 static bool may_write_through(const Code *argument) {

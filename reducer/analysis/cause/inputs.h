@@ -12,5 +12,6 @@ bool inputs_is_in_parser(const DeclGraph *graph, const Code *code);
 Codes inputs_settings_of(const DeclGraph *graph, const Code *parser);
 /* Outside parsers, the expressions that look a number up, or make one out of text, and do nothing else. */
 Codes inputs_fetches(const DeclGraph *graph);
-/* Whether the call is given a string, and no number but a default or the count of arguments. */
+/* Whether the call is given a string, and no number but a default or the count of arguments; and the program
+ * does not work that setting out itself. */
 bool inputs_is_lookup(const Code *call);

@@ -39,6 +39,8 @@ Recording recording_new(const json_t *json, const Program *program) {
             sources_add_new(&recording.files, source);
             recording.has_samples |= json_array_size(json_object_get(site, "samples")) > 0;
         }
+        recording.is_outdated |=
+            !source || !string_equal(hash_name(source->hash).text, json_get_string(site, "hash"));
         free(key);
         free(path);
     }

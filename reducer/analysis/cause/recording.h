@@ -23,6 +23,7 @@ static inline bool sample_is_pointer(const Sample *sample) {
 
 typedef struct Recording {
     Map sites;
+    bool is_outdated; /* a file has changed since, and its samples are lost */
     bool has_samples;
     Sources files; /* of the Program, that hold them */
 } Recording;

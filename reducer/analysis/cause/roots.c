@@ -61,13 +61,20 @@ static void add_configuration(CauseRoots *roots, const Code *launch, unsigned op
     }
 }
 
-/* The kernel's own limit for shared memory is what these say, if they run in time. */
+bool roots_takes_any_kernel(const Code *setting) {
+    const Decl *given = code_bare(setting->arguments.items[0])->target;
+    return given && given->kind == DECL_PARAMETER;
+}
+
+/* The kernel's own limit for shared memory is what these say, if they run in time. One in a helper may be for
+ * any kernel. */
 static void add_settings(CauseRoots *roots, const DeclGraph *graph, const Failure *failure) {
     array_each (slot, &graph->codes) {
         const Code *call = *slot;
         if (call->kind == CODE_CALL && call->arguments.count &&
             code_is_kernel_argument(call->arguments.items[0]) &&
-            lexical_has(call->source, call->arguments.items[0]->span, failure->kernel)) {
+            (lexical_has(call->source, call->arguments.items[0]->span, failure->kernel) ||
+             roots_takes_any_kernel(call))) {
             add(roots, ROOT_SETTING, call, &(CallPath){0}, 0);
         }
     }

@@ -38,6 +38,8 @@ void roots_free(CauseRoots *roots);
 /* What decides whether and how often the code runs: the heads of the branches and loops around it, and the
  * tests of the jumps out of those loops. The caller frees the array. */
 Codes roots_tests_around(const DeclGraph *graph, const Code *code);
+/* Whether a call that sets a kernel's attribute stands in a helper that is told the kernel. */
+bool roots_takes_any_kernel(const Code *setting);
 /* Of an `if`; may be NULL. */
 const Code *roots_condition_of(const Code *branch);
 /* The conditions of the `if`s around the code, and of those before it that would have left its function or

@@ -113,6 +113,12 @@ bool code_forwards(const Code *code) {
     return !span_is_empty(name) && word_forwards(code->source, lexical_index(code->source, name.start));
 }
 
+bool code_only_copies(const Code *call) {
+    return code_forwards(call) ||
+           (!call->target && pattern_search("\\Astd::(pair|tuple)<[^&]*\\z", call->type->canonical, NULL)) ||
+           lexical_is_only(call->source, code_name_span(call), "insert insert_or_assign format");
+}
+
 bool code_is_kernel_argument(const Code *code) {
     return code->role == ROLE_ARGUMENT && code->parent && code->parent->arguments.items[0] == code &&
            lexical_is_only(code->source, code_name_span(code->parent), "cudaFuncSetAttribute");
@@ -131,7 +137,7 @@ size_t code_argument_index(const Code *argument) {
 static bool is_bound_by_reference(const Code *argument) {
     const Code *call = argument->parent;
     if (call->type->kind != TYPE_DEPENDENT) {
-        return call->name && !(code_forwards(call) && type_is_scalar(argument->type));
+        return call->name && !(code_only_copies(call) && type_is_scalar(argument->type));
     }
     size_t index = code_argument_index(argument);
     const Type *type = call->target && index < call->target->parameters.count

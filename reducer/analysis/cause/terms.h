@@ -27,6 +27,8 @@ bool code_is_cuda_call(const Code *code);
 bool word_forwards(const Source *source, size_t at);
 /* Whether it is a call of one. The code may be NULL. */
 bool code_forwards(const Code *code);
+/* Whether it takes references only to copy from them, as such a call, a pair or an insertion does. */
+bool code_only_copies(const Code *call);
 /* Its place among the arguments of its call. */
 size_t code_argument_index(const Code *argument);
 /* Whether it says which kernel's limit is set. That may be a variable, and is no value to trace. */

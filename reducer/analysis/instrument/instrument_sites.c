@@ -1,6 +1,7 @@
 /* Finds all that the tracing of a cause might ask about, whichever definitions turn out to have run. */
 #include "analysis/cause/bounds.h"
 #include "analysis/cause/cause.h"
+#include "analysis/cause/holders.h"
 #include "analysis/cause/inputs.h"
 #include "analysis/cause/state_tests.h"
 #include "analysis/cause/terms.h"
@@ -165,8 +166,35 @@ static void watch_changes(SiteSearch *search, const Code *object) {
     array_free(&changes);
 }
 
+static void watch_fillings(SiteSearch *search, OpenTerm open) {
+    Taking taking = holders_taking(search->graph, open.term);
+    bool matters = !open.is_checked && (!taking.is_count || open.steps == STEPS_OF_ARITHMETIC);
+    Fillings fillings = holders_fillings(search->graph, matters ? taking.holder : NULL, taking.is_count);
+    array_each (holder, &fillings.holders) {
+        array_push(&search->subjects, *holder);
+    }
+    array_each (filling, &fillings.list) {
+        if (never_ran(search, filling->source, filling->text)) {
+            continue;
+        }
+        watch(search, filling->site, false);
+        if (filling->stored && !taking.is_count) {
+            watch(search, filling->stored, true);
+            Codes terms = {0};
+            terms_add(search->graph, filling->source, filling->stored->span, false, &terms);
+            bool costs = terms_are_computed_with(filling->source, filling->stored->span, &terms);
+            if (open.steps >= costs) {
+                reach(search, &terms, open.steps - costs, false);
+            }
+            array_free(&terms);
+        }
+    }
+    fillings_free(&fillings);
+}
+
 static void expand(SiteSearch *search, OpenTerm open) {
     watch(search, open.term, false);
+    watch_fillings(search, open);
     if (open.term->type->kind == TYPE_POINTER && term_receiver(open.term) != open.term) {
         watch_changes(search, term_receiver(open.term));
     }
@@ -322,7 +350,7 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
     roots_free(&roots);
 }
 
-/* By tokens alone: a variable is assigned to or initialised, or ends a path whose address is taken; a
+/* By tokens alone: a variable is assigned to, filled or initialised, or ends a path whose address is taken; a
  * function is called; an object of a class is made, also by a library, or returned. */
 static bool seems_to_set(const SiteSearch *search, const Source *source, const Decl *decl) {
     const char *name = decl->name;
@@ -341,8 +369,9 @@ static bool seems_to_set(const SiteSearch *search, const Source *source, const D
         }
         bool sets = decl_is_function(decl) ? lexical_is(source, at + 1, "( <<<")
                     : decl->kind == DECL_CLASS
-                        ? lexical_is(source, at + 1, "{") || lexical_is_word(source, at + 1)
+                        ? lexical_is(source, at + 1, "{ >") || lexical_is_word(source, at + 1)
                         : lexical_is(source, at + 1, "= += -= *= /=") || lexical_is(source, first - 1, "&") ||
+                              holders_seem_filled(source, at) ||
                               (lexical_is(source, at + 1, "( {") && lexical_is(source, at - 1, ": ,"));
         if (sets && !never_ran(search, source, lexical_span(source, at, at + 1))) {
             return true;

@@ -164,8 +164,8 @@ static void propose(const PassInput *input, Proposals *out) {
     bool has_kernel =
         failure->kernel && guilty_kernel_find(input->program, failure, &out->arena, &writer.kernel);
     /* Before main, the order of initialisation may be the bug. */
-    if (cause.roots.count && !cause.has_history && !failure->before_main && step_of(&writer) &&
-        (has_kernel || !cause_start_in_role(&cause, ROOT_CONFIGURATION))) {
+    if (cause.roots.count && !cause.has_history && !cause.recording.is_outdated && !failure->before_main &&
+        step_of(&writer) && (has_kernel || !cause_start_in_role(&cause, ROOT_CONFIGURATION))) {
         propose_forms(&writer, (RestatementForm){.is_neutral = true, .kernel = failure->kernel});
         writer.copies_kernel = has_kernel && restated_program_kernel(&cause);
         if (writer.copies_kernel) {

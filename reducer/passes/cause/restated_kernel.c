@@ -131,6 +131,10 @@ static void propose(const PassInput *input, Proposals *out) {
     }
     Cause cause = cause_trace(input->analysis, failure, input->recorded);
     KernelPath path;
+    if (cause.recording.is_outdated) {
+        cause_free(&cause);
+        return;
+    }
     if (kernel_path_find(&cause, &path) && restated_program_step(&cause) && !cause.has_owner_of_null) {
         propose_path(input, &cause, &path, out);
     }

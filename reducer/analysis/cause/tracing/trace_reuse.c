@@ -1,9 +1,9 @@
 /* Caches and pools: one that never hits makes too much, and one that hits too often hands out what was made
  * for something else. The mistake is then in a key, a comparison or a flag, and in no value of the failing
  * call. */
-#include "analysis/cause/cause_private.h"
 #include "analysis/cause/state_tests.h"
 #include "analysis/cause/terms.h"
+#include "analysis/cause/tracing/cause_private.h"
 #include "program/lexical.h"
 
 enum { MOST_USES = 6, MOST_ALIASES = 3 };
@@ -118,11 +118,28 @@ static void keep_hits(Cause *cause, const CauseRoot *allocation) {
     array_free(&lookups);
 }
 
+/* A test may have skipped it: because it believed the work done, or not needed. */
+static void keep_skipped_opt_in(Cause *cause, const Code *call) {
+    if (recording_count(&cause->recording, call) && !roots_takes_any_kernel(call)) {
+        return;
+    }
+    keep_tests_before(cause, call);
+    const Decl *function = decl_function(call->owner);
+    if (cause->has_history && function && function != decl_function(cause->roots.items[0].code->owner)) {
+        context_keep_head(cause, function);
+        context_keep_calls_of(cause, function);
+    }
+}
+
 void trace_reuse(Cause *cause) {
     if (has_piled_up(cause)) {
         keep_piling_up(cause);
     }
     array_each (root, &cause->roots) {
+        if (root->role == ROOT_SETTING && root->code->arguments.count &&
+            code_is_kernel_argument(root->code->arguments.items[0])) {
+            keep_skipped_opt_in(cause, root->code);
+        }
         /* Any allocation that a cache might have handed out begins at a good address. */
         if (root->role == ROOT_ALLOCATION && !(cause->failure->traits & TRAIT_MISALIGNED)) {
             keep_hits(cause, root);

@@ -1,6 +1,6 @@
 /* Traces what has a history rather than one definition: objects, and pointers that were lost. */
-#include "analysis/cause/cause_private.h"
 #include "analysis/cause/terms.h"
+#include "analysis/cause/tracing/cause_private.h"
 
 static void add_history(Cause *cause, const Definition *definition, const Sample *sample, Demand demand) {
     demand.time = sample ? sample->time : demand.time;
@@ -16,6 +16,18 @@ static const Sample *setting_of(const Cause *cause, const Definition *definition
                    definition->kind != DEFINED_OTHERWISE
                ? sample
                : NULL;
+}
+
+/* The memory that the pointer should have had must be there once the bug is mended. */
+static void keep_memory_of(Cause *cause, const Definition *setting, const Sample *sample) {
+    array_each (output, &cause->graph->codes) {
+        const Sample *made =
+            term_is_output(*output) ? recording_until(&cause->recording, *output, sample->time) : NULL;
+        if (made && string_equal(made->value, sample->value) && setting->kind == DEFINED_BY_VALUE) {
+            context_keep_code(cause, (*output)->parent);
+            context_keep(cause, setting->source, setting->text);
+        }
+    }
 }
 
 static void trace_astray(Cause *cause, const Decl *variable, Demand demand) {
@@ -45,6 +57,9 @@ void trace_loss(Cause *cause, const TermDefinitions *definitions, TermRead read,
     for (size_t i = 0; i < definitions->count; i++) {
         Definition definition = definitions->items[i];
         const Sample *sample = recording_until(&cause->recording, definition.site, demand.time);
+        if (setting_of(cause, &definition, demand.time)) {
+            keep_memory_of(cause, &definition, sample);
+        }
         if (sample && definition.kind == DEFINED_BY_VALUE && !definition.is_initial) {
             definition.text = code_expression_span(definition.site);
         }

@@ -1,7 +1,7 @@
 /* Tells a failure's bad pointer from the good ones, and follows it by its address. */
-#include "analysis/cause/cause_private.h"
 #include "analysis/cause/forwarding.h"
 #include "analysis/cause/terms.h"
+#include "analysis/cause/tracing/cause_private.h"
 #include "base/pattern.h"
 
 static uint64_t last_time(const Cause *cause, const Code *code) {
@@ -144,6 +144,16 @@ static bool reason_has(const Cause *cause, const char *words) {
 
 bool tracing_fails_on_null(const Cause *cause) {
     return strstr(failure_access(cause->failure), "null pointer") != NULL;
+}
+
+const char *tracing_null_on_device(const Cause *cause, const TermDefinitions *definitions, TermRead read) {
+    if (read.term->type->kind != TYPE_POINTER || !code_runs_on_device(read.term) ||
+        !tracing_fails_on_null(cause)) {
+        return NULL;
+    }
+    read.number = "0x0";
+    const Sample *made = choose_definition(&cause->recording, definitions, read).sample;
+    return made && string_equal(made->value, read.number) ? read.number : NULL;
 }
 
 /* Where a null pointer is what fails, no offset or size beside it matters. NULL if that is not so. */

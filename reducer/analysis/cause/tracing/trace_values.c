@@ -1,6 +1,6 @@
 /* Follows a number or a pointer to the definition that gave it. */
-#include "analysis/cause/cause_private.h"
 #include "analysis/cause/terms.h"
+#include "analysis/cause/tracing/cause_private.h"
 #include "program/lexical.h"
 
 const Activation *tracing_activation_of(Cause *cause, const Codes *callers) {
@@ -308,7 +308,7 @@ TracedValue *tracing_follow(Cause *cause, ChosenDefinition chosen, const Code *t
     }
     bool is_private = demand.later != NULL, is_pointer = term->type->kind == TYPE_POINTER;
     bool costs = !is_pointer && definition->kind != DEFINED_BY_CUDA_CALL && computes(cause, definition);
-    if (costs && tracing_is_open(cause, definition)) {
+    if ((costs || definition_seeks_extreme(definition)) && tracing_is_open(cause, definition)) {
         return NULL;
     }
     costs &= demand.steps || demand.is_bystander || !cause_goes_on_through(cause->failure, definition);
@@ -362,13 +362,24 @@ static TracedValue *beyond(Cause *cause, const Code *term, const Sample *sample,
     return value;
 }
 
+static bool have_same_arguments(Cause *cause, const Code *one, const Code *other) {
+    bool have = one->arguments.count == other->arguments.count;
+    for (size_t i = 0; have && i < one->arguments.count; i++) {
+        have = string_equal(lexical_spelling(one->source, one->arguments.items[i]->span, &cause->arena),
+                            lexical_spelling(other->source, other->arguments.items[i]->span, &cause->arena));
+    }
+    return have;
+}
+
 /* The same text with the same result says nothing new, even if it was for another object. */
-static TracedValue *value_like(const Cause *cause, ChosenDefinition chosen, const char *number,
-                               Demand demand) {
+static TracedValue *value_like(Cause *cause, ChosenDefinition chosen, TermRead read, Demand demand) {
     array_each (slot, &cause->values) {
         const Evaluation *known = (*slot)->definition;
         if (known && chosen.definition && !demand.later && !(*slot)->is_bystander &&
-            same_number((*slot)->number, number) && known->definition.source == chosen.definition->source &&
+            (!decl_is_function(chosen.definition->variable) ||
+             have_same_arguments(cause, (*slot)->term, read.term)) &&
+            same_number((*slot)->number, read.number) &&
+            known->definition.source == chosen.definition->source &&
             span_equal(known->definition.text, chosen.definition->text)) {
             return *slot;
         }
@@ -416,6 +427,7 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
     if (type_is_object(term->type) && term->kind != CODE_CALL) {
         value = trace_object(cause, term, &definitions, read, demand);
     } else {
+        read.number = read.number ? read.number : tracing_null_on_device(cause, &definitions, read);
         bool is_null = same_number(read.number, "0");
         if (term->type->kind == TYPE_POINTER && !demand.is_bystander && (is_null || !definitions.count)) {
             trace_loss(cause, &definitions, read, demand);
@@ -426,13 +438,13 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
         if (!demand.is_bystander && demand.hops < MOST_HOPS) {
             trace_skips(cause, &definitions, chosen, demand);
         }
-        value = value_like(cause, chosen, read.number, demand);
+        value = value_like(cause, chosen, read, demand);
         if (!value) {
             value = is_checked && tracing_is_total(chosen.definition, term)
                         ? trace_total(cause, chosen, term, demand)
                         : tracing_follow(cause, chosen, term, demand);
         }
-
+        value = value ? value : trace_element(cause, read, demand);
         value = !value && is_checked ? trace_result(cause, chosen.definition, term, demand) : value;
         bool tells_earlier = !sample && (demand.later || was_skipped) && chosen.sample &&
                              chosen.definition->kind != DEFINED_OTHERWISE;

@@ -49,6 +49,9 @@ bool tracing_gives_blank_buffer(const Cause *cause, const Definition *definition
 /* Of cuBLAS or the like, and not of the runtime or the driver. It may be NULL. */
 bool name_is_of_library(const char *call);
 bool tracing_fails_on_null(const Cause *cause);
+/* The device records no values. But where it faults at a null pointer, and the host has made this one null,
+ * that is what it read. Else NULL. */
+const char *tracing_null_on_device(const Cause *cause, const TermDefinitions *definitions, TermRead read);
 void tracing_advance_to_bad_pointers(const Cause *cause, Codes *terms);
 TracedValue *trace_address(Cause *cause, const Code *term, const char *address, Demand demand);
 /* A library may look at all the memory that it is given, so a good pointer keeps its allocation and its place
@@ -81,6 +84,14 @@ void trace_moves(Cause *cause);
 void trace_owners_of_null(Cause *cause);
 TracedValue *trace_object(Cause *cause, const Code *term, const TermDefinitions *definitions, TermRead read,
                           Demand demand);
+
+/* trace_holders.c */
+
+/* Follows an element of a container to the statement that stored it; NULL if none did. */
+TracedValue *trace_element(Cause *cause, TermRead read, Demand demand);
+/* Where the cause has no arithmetic to blame, or reads an element that nothing stored, the mistake may lie in
+ * a key or in how a container is filled. So that code stays. */
+void trace_holders(Cause *cause, bool has_arithmetic);
 
 /* trace_bounds.c */
 

@@ -1,0 +1,176 @@
+/* Traces a value through a container: see holders.h. */
+#include "analysis/cause/holders.h"
+#include "analysis/cause/terms.h"
+#include "analysis/cause/tracing/cause_private.h"
+#include "program/lexical.h"
+
+enum { MOST_FILLINGS = 4, MOST_RUNS = 4 };
+
+static Definition definition_of_element(const Filling *filling) {
+    const Code *stored = filling->stored;
+    return (Definition){.kind = DEFINED_BY_VALUE,
+                        .variable = filling->holder,
+                        .source = stored->source,
+                        .text = stored->span,
+                        .function = decl_function(stored->owner),
+                        .site = stored};
+}
+
+/* The filling that last stored what was read; NULL if none did. A constant has no sample. */
+static const Filling *filling_of(const Cause *cause, const Fillings *fillings, TermRead read,
+                                 const Sample **best) {
+    const Filling *found = NULL;
+    array_each (filling, &fillings->list) {
+        const Sample *sample = recording_until(&cause->recording, filling->stored, read.time);
+        while (sample && !same_number(sample->value, read.number)) {
+            sample = recording_until(&cause->recording, filling->stored, sample->time - 1);
+        }
+        bool is_constant = filling->stored && same_number(filling->stored->constant, read.number) &&
+                           (!filling->site || recording_until(&cause->recording, filling->site, read.time));
+        if (sample ? !*best || sample->time > (*best)->time : is_constant && !found) {
+            found = filling;
+            *best = sample;
+        }
+    }
+    return found;
+}
+
+static void keep_heads_around(Cause *cause, const Code *code) {
+    Codes tests = roots_tests_around(cause->graph, code);
+    array_each (test, &tests) {
+        const Code *around = (*test)->parent;
+        if (around->kind == CODE_LOOP &&
+            !lexical_is(around->source, lexical_index(around->source, around->span.start), "do")) {
+            size_t first = lexical_index(around->source, around->span.start);
+            context_keep(cause, around->source,
+                         lexical_span(around->source, first, lexical_skip(around->source, first + 1)));
+        } else if (code_is_expression(*test)) {
+            context_keep_test(cause, *test);
+        }
+    }
+    array_free(&tests);
+}
+
+static bool reads_parameter(const Cause *cause, const Filling *filling) {
+    Uses uses = graph_uses_in(cause->graph, filling->source, filling->text);
+    array_each (use, &uses) {
+        if ((*use)->target->kind == DECL_PARAMETER && (*use)->target != filling->holder) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A function that stores what it is given does as its callers say. */
+static void keep_callers(Cause *cause, const Filling *filling, uint64_t time) {
+    Codes calls = {0};
+    for (const Sample *run = recording_until(&cause->recording, filling->stored, time);
+         run && calls.count < MOST_RUNS;
+         run = recording_until(&cause->recording, filling->stored, run->time - 1)) {
+        const Activation *activation = tracing_activation_at(cause, run);
+        bool is_new = activation && activation->call;
+        array_each (known, &calls) {
+            is_new = is_new && *known != activation->call;
+        }
+        if (is_new) {
+            array_push(&calls, activation->call);
+            context_keep_head(cause, decl_function(filling->site->owner));
+            context_keep_guarded(cause, activation->call);
+            Definition element = definition_of_element(filling);
+            tracing_evaluate(cause, &element,
+                             (Demand){.time = run->time,
+                                      .activation = activation,
+                                      .steps = STEPS_OF_STATE,
+                                      .hops = MOST_HOPS / 2});
+        }
+    }
+    array_free(&calls);
+}
+
+/* False if none is known to have run. */
+static bool keep_fillings(Cause *cause, const Code *term, Taking taking, uint64_t time) {
+    Fillings fillings = holders_fillings(cause->graph, taking.holder, taking.is_count);
+    size_t count = 0;
+    const Filling *last = NULL;
+    array_each (filling, &fillings.list) {
+        bool is_same_text = last && last->source == filling->source && span_equal(last->text, filling->text);
+        bool ran = !filling->site || recording_until(&cause->recording, filling->site, time);
+        if (is_same_text || !ran || count++ >= MOST_FILLINGS ||
+            regions_hold(&cause->context, filling->source, filling->text)) {
+            continue;
+        }
+        last = filling;
+        if (!tracing_reads_options(cause, &(Definition){.source = filling->source, .text = filling->text})) {
+            context_keep(cause, filling->source, filling->text);
+        }
+        if (filling->site) {
+            keep_heads_around(cause, filling->site);
+        }
+        if (filling->site && filling->stored && reads_parameter(cause, filling)) {
+            keep_callers(cause, filling, time);
+        }
+    }
+    if (count) {
+        context_keep_code(cause, term);
+    }
+    fillings_free(&fillings);
+    return count > 0;
+}
+
+/* The counter of a loop picks each element in turn, and a constant is as good as a field's name. */
+static bool has_key(const Code *term, Taking taking) {
+    const Code *index =
+        code_container(term) && term->children.count == 2 ? code_bare(term->children.items[1]) : NULL;
+    const Decl *counter = index && index->kind == CODE_NAME ? index->target : NULL;
+    const Code *loop = term;
+    while (counter && loop && !(loop->kind == CODE_LOOP && span_contains(loop->span, counter->whole))) {
+        loop = loop->parent;
+    }
+    return !taking.is_walk && !(counter && loop) &&
+           !(index && index->constant && type_is_number(index->type));
+}
+
+TracedValue *trace_element(Cause *cause, TermRead read, Demand demand) {
+    Taking taking = holders_taking(cause->graph, read.term);
+    bool is_followed =
+        !taking.is_count && !demand.is_bystander && !demand.is_checked && !demand.later && read.number;
+    Fillings fillings = holders_fillings(cause->graph, is_followed ? taking.holder : NULL, false);
+    const Sample *sample = NULL;
+    const Filling *filling = filling_of(cause, &fillings, read, &sample);
+    Definition element = filling ? definition_of_element(filling) : (Definition){0};
+    TracedValue *value =
+        filling ? tracing_follow(cause, (ChosenDefinition){&element, sample}, read.term, demand) : NULL;
+    fillings_free(&fillings);
+    return value;
+}
+
+static bool is_unset(const Cause *cause, const TracedValue *value, Taking taking, uint64_t time) {
+    Fillings fillings = holders_fillings(cause->graph, taking.holder, false);
+    const Sample *sample = NULL;
+    bool is =
+        !taking.is_count && same_number(value->number, "0") &&
+        !filling_of(cause, &fillings, (TermRead){.term = value->term, .number = "0", .time = time}, &sample);
+    fillings_free(&fillings);
+    return is;
+}
+
+void trace_holders(Cause *cause, bool has_arithmetic) {
+    for (size_t i = 0, end = cause->evaluations.count; i < end; i++) {
+        const Evaluation *evaluation = cause->evaluations.items[i];
+        bool counts = !evaluation->is_bystander && !evaluation->is_test && !evaluation->is_history;
+        for (size_t k = 0; counts && k < evaluation->values.count; k++) {
+            TracedValue *value = evaluation->values.items[k];
+            const Code *term = evaluation->terms.items[k];
+            Taking taking = holders_taking(cause->graph, term);
+            if (!taking.holder || value->is_bystander || !value->number || term->constant) {
+                continue;
+            }
+            bool is_bare = !has_arithmetic || term->type->kind == TYPE_POINTER;
+            if (((is_bare && (value->is_beyond || has_key(term, taking))) ||
+                 is_unset(cause, value, taking, evaluation->time)) &&
+                keep_fillings(cause, term, taking, evaluation->time)) {
+                value->is_beyond = false;
+            }
+        }
+    }
+}

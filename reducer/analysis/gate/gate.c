@@ -1,12 +1,14 @@
-/* The gate refuses a candidate that cannot build, or that has new undefined behaviour, before nvcc starts.
- * clang is not nvcc, so only a complaint that the base Program does not draw counts. The base is parsed only
- * when there is a complaint, and the candidate's parses stay in the cache for when it is accepted. */
+/* The gate refuses a candidate that cannot build, has new undefined behaviour or no longer runs its cause,
+ * before nvcc starts. clang is not nvcc, so only a complaint that the base Program does not draw counts. The
+ * base is parsed only when there is a complaint, and the candidate's parses stay in the cache for when it is
+ * accepted. */
 #include <ctype.h>
 
 #include "analysis/analysis_private.h"
 #include "analysis/gate/field_buffers.h"
 #include "analysis/gate/layouts.h"
 #include "analysis/gate/sliced_deletions.h"
+#include "analysis/gate/stranded_causes.h"
 #include "analysis/gate/unset_fields.h"
 #include "analysis/gate/unset_uploads.h"
 #include "analysis/gate/wrapper_files.h"
@@ -283,7 +285,8 @@ static bool admits(Analysis *analysis, const Program *program, bool minds_fields
                             finds_nothing_new(analysis, candidate, unset_fields));
     admitted =
         admitted && (!program->recipe.run || (keeps_buffers(analysis, candidate) &&
-                                              finds_nothing_new(analysis, candidate, sliced_deletions)));
+                                              finds_nothing_new(analysis, candidate, sliced_deletions) &&
+                                              finds_nothing_new(analysis, candidate, stranded_causes)));
     admitted = admitted &&
                (!analysis->analyzer->minds_uploads || finds_nothing_new(analysis, candidate, unset_uploads));
     admitted = admitted || candidate->lost_a_parse || cancel_is_raised(analysis->analyzer->cancel);

@@ -1,5 +1,7 @@
 /* Where a cause stays in its place: each number at which its tracing ended gets its recorded value, under its
  * name. Option parsers, input files and containers are then of no more use. */
+#include <inttypes.h>
+
 #include "analysis/cause/terms.h"
 #include "passes/cause/recorded_inputs.h"
 #include "passes/cause/spelling.h"
@@ -43,6 +45,21 @@ static bool is_assignable_before(const Code *term, const Code *statement) {
     return variable && !variable->type->is_const &&
            (variable->kind == DECL_GLOBAL ||
             (variable->kind >= DECL_LOCAL && variable->whole.end <= statement->span.start));
+}
+
+/* Any memory of the host will do in the place of a container's, and then that container can go. */
+static void propose_memory(const Cause *cause, const Evaluation *evaluation, const Code *term,
+                           Proposals *out) {
+    bool is_of_container = term->kind == CODE_CALL && !term->target &&
+                           lexical_is_only(term->source, code_name_span(term), "data");
+    if (evaluation->root && evaluation->root->role == ROOT_FAILING && is_of_container &&
+        term->role == ROLE_ARGUMENT &&
+        string_starts(cause->failure->call ? cause->failure->call : "", "cudaMemcpy") &&
+        string_starts(term_receiver(term)->type->canonical, "std::")) {
+        proposals_begin(out);
+        replace_term(term, arena_format(&out->arena, "malloc(%" PRIu64 ")", extent_of_call(cause->failure)),
+                     MARK_CAUSE, out);
+    }
 }
 
 static void propose_value(const DeclGraph *graph, const Evaluation *evaluation, const Code *term,
@@ -96,6 +113,9 @@ static void propose(const PassInput *input, Proposals *out) {
             bool must_vary = (cause.has_history || is_in_head_of_loop(evaluation->terms.items[i]) ||
                               (function && function->entity->uses.count > 1)) &&
                              recording_varies(&cause.recording, evaluation->terms.items[i]);
+            if (evaluation->values.items[i]->is_bystander) {
+                propose_memory(&cause, evaluation, evaluation->terms.items[i], out);
+            }
             if (evaluation->values.items[i]->is_beyond && !must_vary) {
                 propose_value(cause.graph, evaluation, evaluation->terms.items[i],
                               evaluation->values.items[i], out);

@@ -4,7 +4,6 @@
 
 #include "analysis/cause/marks.h"
 #include "analysis/cause/terms.h"
-#include "base/pattern.h"
 #include "passes/cause/descriptors.h"
 #include "passes/cause/spelling.h"
 #include "passes/cause/substitutions.h"
@@ -75,20 +74,6 @@ static void write_declarator(Restatement *self, const TracedValue *value, const 
     const Source *source = variable ? variable->source : value->term->source;
     uint32_t start = variable ? variable->whole.start : value->term->span.start;
     add_for(self, text, source, (Span){start, start + 1}, mark);
-}
-
-/* The bytes that the failing call may touch: its count, or its rows. */
-static uint64_t extent_of_call(const Failure *failure) {
-    uint64_t row = 1, rows = 1;
-    array_each (value, &failure->values) {
-        uint64_t number = strtoull(strchr(*value, '=') ? strchr(*value, '=') + 1 : "", NULL, 10);
-        if (pattern_search("(?i)^[\\w.]*(count|size|bytes|pitch|width)\\w*=", *value, NULL)) {
-            row = number > row ? number : row;
-        } else if (pattern_search("(?i)^[\\w.]*height=", *value, NULL)) {
-            rows = number > rows ? number : rows;
-        }
-    }
-    return row * rows;
 }
 
 static void write_unknown_pointer(Restatement *self, const TracedValue *value, const char *name) {

@@ -155,3 +155,16 @@ Declarator declarator_of(const char *type, Arena *arena) {
     return (Declarator){arena_format(arena, "%.*s%s", (int)size, type, type[size - 1] == '*' ? "" : " "),
                         type + size};
 }
+
+uint64_t extent_of_call(const Failure *failure) {
+    uint64_t row = 1, rows = 1;
+    array_each (value, &failure->values) {
+        uint64_t number = strtoull(strchr(*value, '=') ? strchr(*value, '=') + 1 : "", NULL, 10);
+        if (pattern_search("(?i)^[\\w.]*(count|size|bytes|pitch|width)\\w*=", *value, NULL)) {
+            row = number > row ? number : row;
+        } else if (pattern_search("(?i)^[\\w.]*height=", *value, NULL)) {
+            rows = number > rows ? number : rows;
+        }
+    }
+    return row * rows;
+}

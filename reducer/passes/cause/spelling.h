@@ -23,3 +23,6 @@ typedef struct Declarator {
 } Declarator;
 
 Declarator declarator_of(const char *type, Arena *arena);
+
+/* The bytes that the failing call may touch: its count, or its rows. */
+uint64_t extent_of_call(const Failure *failure);

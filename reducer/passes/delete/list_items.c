@@ -1,5 +1,5 @@
-/* Shortens lists: one of several declarators, enumerators and member initialisers, the end of a braced list
- * or of what may be a parameter pack, and a launch's shared memory and stream. */
+/* Shortens lists: one of several declarators, enumerators and member initialisers, a row of a table, the end
+ * of a braced list or of what may be a parameter pack, and a launch's shared memory and stream. */
 #include "base/pattern.h"
 #include "passes/kit/visit.h"
 
@@ -17,6 +17,18 @@ static void propose_tail(const Node *list, size_t kept, Proposals *out) {
         uint32_t start = kept > 0 ? node_named(list, kept - 1)->span.end : list->first->span.end;
         visit_propose_cut(out, list->source, (Span){start, list->last->span.start});
     }
+}
+
+/* Of rows or cases, which are alike, and not of fields. */
+static bool is_short_table(const Node *list) {
+    enum { MOST_ROWS = 8 };
+    size_t count = node_named_count(list);
+    bool is_array =
+        node_is(list->parent, "init_declarator") && node_is(list->parent->first, "array_declarator");
+    return count > 1 && count <= MOST_ROWS &&
+           (is_array || node_is(list->parent, "for_range_loop") ||
+            (node_is(node_named(list, 0), "initializer_list") &&
+             node_is(node_named(list, count - 1), "initializer_list compound_literal_expression")));
 }
 
 /* In a large file, too many lists are none. */
@@ -39,6 +51,9 @@ static void visit(const PassInput *input, const Node *node, Proposals *out) {
         propose_tail(node, 0, out);
         if (node_named_count(node) > 1) {
             propose_tail(node, node_named_count(node) / 2, out);
+        }
+        for (size_t i = 0; is_short_table(node) && i < node_named_count(node); i++) {
+            visit_propose_cut(out, node->source, node_span_with_comma(node_named(node, i)));
         }
     } else if (node_is(node, "template_argument_list") && node_named_count(node) > 1 &&
                may_have_pack(node->source)) {

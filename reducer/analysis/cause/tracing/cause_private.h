@@ -89,9 +89,9 @@ TracedValue *trace_object(Cause *cause, const Code *term, const TermDefinitions 
 
 /* Follows an element of a container to the statement that stored it; NULL if none did. */
 TracedValue *trace_element(Cause *cause, TermRead read, Demand demand);
-/* Where the cause has no arithmetic to blame, or reads an element that nothing stored, the mistake may lie in
+/* Where the cause has no other suspect, or reads an element that nothing stored, the mistake may lie in
  * a key or in how a container is filled. So that code stays. */
-void trace_holders(Cause *cause, bool has_arithmetic);
+void trace_holders(Cause *cause, bool has_suspect);
 
 /* trace_bounds.c */
 

@@ -87,6 +87,22 @@ static void keep_callers(Cause *cause, const Filling *filling, uint64_t time) {
     array_free(&calls);
 }
 
+/* With the short functions that make its keys. */
+static void keep_text(Cause *cause, const Source *source, Span text) {
+    context_keep(cause, source, text);
+    Codes codes = graph_codes_in(cause->graph, source, text);
+    array_each (slot, &codes) {
+        const Code *call = *slot, *around = call->parent;
+        bool is_key =
+            around && (code_container(around) || (around->kind == CODE_CALL && around->arguments.count &&
+                                                  around->arguments.items[0] == call));
+        if (call->kind == CODE_CALL && call->target && is_key && call->span.start > around->span.start &&
+            !string_starts(around->name ? around->name : "", "push")) {
+            context_keep_short_function(cause, call->target);
+        }
+    }
+}
+
 /* False if none is known to have run. */
 static bool keep_fillings(Cause *cause, const Code *term, Taking taking, uint64_t time) {
     Fillings fillings = holders_fillings(cause->graph, taking.holder, taking.is_count);
@@ -101,7 +117,7 @@ static bool keep_fillings(Cause *cause, const Code *term, Taking taking, uint64_
         }
         last = filling;
         if (!tracing_reads_options(cause, &(Definition){.source = filling->source, .text = filling->text})) {
-            context_keep(cause, filling->source, filling->text);
+            keep_text(cause, filling->source, filling->text);
         }
         if (filling->site) {
             keep_heads_around(cause, filling->site);
@@ -111,7 +127,7 @@ static bool keep_fillings(Cause *cause, const Code *term, Taking taking, uint64_
         }
     }
     if (count) {
-        context_keep_code(cause, term);
+        keep_text(cause, term->source, term->span);
     }
     fillings_free(&fillings);
     return count > 0;
@@ -154,7 +170,7 @@ static bool is_unset(const Cause *cause, const TracedValue *value, Taking taking
     return is;
 }
 
-void trace_holders(Cause *cause, bool has_arithmetic) {
+void trace_holders(Cause *cause, bool has_suspect) {
     for (size_t i = 0, end = cause->evaluations.count; i < end; i++) {
         const Evaluation *evaluation = cause->evaluations.items[i];
         bool counts = !evaluation->is_bystander && !evaluation->is_test && !evaluation->is_history;
@@ -165,7 +181,7 @@ void trace_holders(Cause *cause, bool has_arithmetic) {
             if (!taking.holder || value->is_bystander || !value->number || term->constant) {
                 continue;
             }
-            bool is_bare = !has_arithmetic || term->type->kind == TYPE_POINTER;
+            bool is_bare = !has_suspect || term->type->kind == TYPE_POINTER;
             if (((is_bare && (value->is_beyond || has_key(term, taking))) ||
                  is_unset(cause, value, taking, evaluation->time)) &&
                 keep_fillings(cause, term, taking, evaluation->time)) {

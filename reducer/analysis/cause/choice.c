@@ -178,13 +178,27 @@ static ChosenDefinition by_arguments(const Recording *recording, const TermDefin
     return best;
 }
 
+/* Of the calls on one line, as in `Matrix x(rows, 12), y(rows, 3);`, one whose constant is the number. */
+static const Definition *by_constants(const TermDefinitions *definitions, const Definition *written,
+                                      TermRead read) {
+    const char *own = written && written->argument ? written->argument->constant : NULL;
+    array_each (definition, definitions) {
+        if (own && read.number && !same_number(own, read.number) && definition->argument &&
+            same_number(definition->argument->constant, read.number) &&
+            code_statement(definition->call) == code_statement(written->call)) {
+            return definition;
+        }
+    }
+    return written;
+}
+
 ChosenDefinition choose_definition(const Recording *recording, const TermDefinitions *definitions,
                                    TermRead read) {
     ChosenDefinition sampled = by_samples(recording, definitions, read);
     if (sampled.definition && !contradicts(sampled, read)) {
         return sampled;
     }
-    const Definition *written = by_text(recording, definitions, read);
+    const Definition *written = by_constants(definitions, by_text(recording, definitions, read), read);
     ChosenDefinition passed = by_arguments(recording, definitions, read);
     /* A stack knows only lines, and nvcc puts all initialisers of a constructor on one. */
     const Code *argument = written ? written->argument : NULL;

@@ -180,8 +180,12 @@ static void add_handover(const DefinitionSearch *search, const Code *argument, b
     const Decl *callee = call->target;
     size_t index = code_argument_index(argument);
     bool is_object = type_is_object(search->variable->type);
+    /* In a template, any argument looks as if it might be written. But C has no references. */
+    bool takes_value =
+        code_only_copies(call) || code_is_cuda_call(call) ||
+        lexical_is_only(call->source, code_name_span(call), "memcpy memmove memset free printf fprintf");
     if (argument->converted->points_to_const || call->kind == CODE_LAUNCH ||
-        (code_only_copies(call) && !callee && !is_address && !is_object)) {
+        (takes_value && !callee && !is_address && !is_object)) {
         return;
     }
     if (code_is_cuda_call(call) && !(call->name && strstr(call->name, "Memcpy"))) {

@@ -217,50 +217,105 @@ static const Sample *nearest_sample(const Recording *recording, const Code *code
     return distance(after, time) < distance(before, time) ? after : before;
 }
 
-/* Whether the construction at that time gave the field what was read from it next to `read`. */
-static bool field_agrees(const DeclGraph *graph, const Recording *recording, const Decl *field,
-                         ChosenDefinition made, TermRead read) {
+/* Such as the `a` of `a.rows`; empty for a field that a method names alone. */
+static Span object_of(const Code *member) {
+    return member->kind == CODE_MEMBER && member->children.count ? member->children.items[0]->span
+                                                                 : (Span){0};
+}
+
+static bool are_of_one_object(const Code *one, const Code *other) {
+    Span left = object_of(one), right = object_of(other);
+    return left.end - left.start == right.end - right.start &&
+           memcmp(one->source->text + left.start, other->source->text + right.start, left.end - left.start) ==
+               0;
+}
+
+/* Another field of the object, as it was read next to the term. */
+typedef struct Sibling {
+    const char *value;
+    TermDefinitions definitions;
+} Sibling;
+
+typedef Array(Sibling) Siblings;
+
+static void add_sibling(const DeclGraph *graph, const Recording *recording, const Decl *field, TermRead read,
+                        Siblings *out) {
     const Sample *seen = NULL;
     const Code *term = NULL;
+    bool is_alike = false;
     array_each (use, &field->uses) {
         const Code *code = (*use)->code;
         const Sample *sample =
             code && code->target == field ? nearest_sample(recording, code, read.time) : NULL;
-        if (distance(sample, read.time) < distance(seen, read.time)) {
+        bool is_now_alike = sample && code->owner == read.term->owner && are_of_one_object(code, read.term);
+        if (is_now_alike > is_alike ||
+            (is_now_alike == is_alike && distance(sample, read.time) < distance(seen, read.time))) {
             seen = sample;
             term = code;
+            is_alike = is_now_alike;
         }
     }
-    TermDefinitions definitions = term ? definitions_of(graph, term) : (TermDefinitions){0};
-    bool agrees = false;
-    array_each (definition, &definitions) {
-        const Sample *given = definition->function == made.definition->function
-                                  ? nearest_sample(recording, definition->site, made.sample->time)
-                                  : NULL;
-        agrees |= given && seen && same_number(given->value, seen->value);
+    if (seen) {
+        array_push(out, {seen->value, definitions_of(graph, term)});
     }
-    array_free(&definitions);
-    return agrees;
 }
 
-ChosenDefinition choose_object(const DeclGraph *graph, const Recording *recording, ChosenDefinition chosen,
-                               TermRead read) {
-    const Definition *definition = chosen.definition;
-    if (!chosen.sample || definition->variable->kind != DECL_FIELD || !definition->variable->scope ||
-        !definition->function || definition->function->kind != DECL_CONSTRUCTOR) {
+static const Code *list_of(const Definition *definition) {
+    const Code *around = definition->site ? definition->site->parent : NULL;
+    return around && around->kind == CODE_LIST ? around : NULL;
+}
+
+static bool constructs(const Definition *definition) {
+    return list_of(definition) || (definition->function && definition->function->kind == DECL_CONSTRUCTOR);
+}
+
+/* To how many of them the construction at that time gave what was read. */
+static size_t count_agreeing(const Recording *recording, const Siblings *siblings, ChosenDefinition made) {
+    size_t count = 0;
+    array_each (sibling, siblings) {
+        bool agrees = false;
+        array_each (definition, &sibling->definitions) {
+            bool is_beside = definition->function == made.definition->function &&
+                             list_of(definition) == list_of(made.definition);
+            const Sample *given =
+                is_beside ? nearest_sample(recording, definition->site, made.sample->time) : NULL;
+            agrees |= given && same_number(given->value, sibling->value);
+        }
+        count += agrees;
+    }
+    return count;
+}
+
+ChosenDefinition choose_object(const DeclGraph *graph, const Recording *recording,
+                               const TermDefinitions *definitions, ChosenDefinition chosen, TermRead read) {
+    const Decl *own = chosen.sample && constructs(chosen.definition) ? chosen.definition->variable : NULL;
+    if (!own || own->kind != DECL_FIELD || !own->scope) {
         return chosen;
     }
-    size_t most = 0;
-    for (ChosenDefinition made = chosen; made.sample;
-         made.sample = recording_until(recording, definition->site, made.sample->time - 1)) {
-        size_t count = 0;
-        array_each (field, &definition->variable->scope->children) {
-            count += (*field)->kind == DECL_FIELD && *field != definition->variable &&
-                     same_number(made.sample->value, read.number) &&
-                     field_agrees(graph, recording, *field, made, read);
+    Siblings siblings = {0};
+    array_each (field, &own->scope->children) {
+        if ((*field)->kind == DECL_FIELD && *field != own) {
+            add_sibling(graph, recording, *field, read, &siblings);
         }
-        chosen = count > most ? made : chosen;
-        most = count > most ? count : most;
     }
+    size_t most =
+        same_number(chosen.sample->value, read.number) ? count_agreeing(recording, &siblings, chosen) : 0;
+    array_each (definition, definitions) {
+        for (ChosenDefinition made = {definition,
+                                      recording_until(recording,
+                                                      constructs(definition) ? definition->site : NULL,
+                                                      read.time)};
+             made.sample; made.sample = recording_until(recording, definition->site, made.sample->time - 1)) {
+            size_t count = same_number(made.sample->value, read.number) && definition->site != read.term
+                               ? count_agreeing(recording, &siblings, made)
+                               : 0;
+            chosen = count > most ? made : chosen;
+            most = count > most ? count : most;
+        }
+    }
+    array_each (sibling, &siblings) {
+        array_free(&sibling->definitions);
+    }
+    array_free(&siblings);
     return chosen;
 }

@@ -21,6 +21,7 @@ typedef struct ChosenDefinition {
 /* The result points into the list. */
 ChosenDefinition choose_definition(const Recording *recording, const TermDefinitions *definitions,
                                    TermRead read);
-/* Where a constructor gave several objects the same number, their other fields tell which one was read. */
-ChosenDefinition choose_object(const DeclGraph *graph, const Recording *recording, ChosenDefinition chosen,
-                               TermRead read);
+/* Where constructors or lists gave several objects the same number, their other fields tell which one was
+ * read. */
+ChosenDefinition choose_object(const DeclGraph *graph, const Recording *recording,
+                               const TermDefinitions *definitions, ChosenDefinition chosen, TermRead read);

@@ -433,7 +433,7 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
             trace_loss(cause, &definitions, read, demand);
         }
         ChosenDefinition chosen = choose_definition(&cause->recording, &definitions, read);
-        chosen = choose_object(cause->graph, &cause->recording, chosen, read);
+        chosen = choose_object(cause->graph, &cause->recording, &definitions, chosen, read);
         bool is_checked = demand.is_checked && !demand.is_bystander;
         if (!demand.is_bystander && demand.hops < MOST_HOPS) {
             trace_skips(cause, &definitions, chosen, demand);

@@ -20,6 +20,7 @@ typedef struct NoteMember {
 static const NoteMember members[] = {NOTE(site),
                                      NOTE(fault),
                                      NOTE(partner),
+                                     NOTE(racing_writes),
                                      NOTE(access),
                                      NOTE(check),
                                      NOTE(names),

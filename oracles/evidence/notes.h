@@ -8,6 +8,7 @@ typedef struct Notes {
     StatementAnchor site;    /* the failing call or launch */
     StatementAnchor fault;   /* the statement in device code that the failure itself names */
     StatementAnchor partner; /* the other statement of a race */
+    json_t *racing_writes;   /* the anchors of all that race in the original */
     StatementAnchor access;  /* the statement at which memcheck finds a kernel's fault */
     StatementAnchor check;   /* the statement that tells of a wrong result */
     json_t *names;           /* of names_remember */

@@ -15,6 +15,45 @@ static char *companion_key(const Failure *failure) {
                          failure->reason ? failure->reason : "");
 }
 
+/* Which of the two statements of a race write; the second may be NULL. */
+typedef struct RacingWrites {
+    const Frame *frames[2];
+} RacingWrites;
+
+static RacingWrites writes_of(const Failure *race) {
+    return (RacingWrites){{&race->fault, failure_races_by_writes(race) ? &race->partner : NULL}};
+}
+
+static json_t *racing_writes_of(const Program *original, const ObservedFailures *failures) {
+    json_t *anchors = json_array();
+    array_each (observed, failures) {
+        for (size_t i = 0; observed->oracle->traits & TRAIT_RACES && i < 2; i++) {
+            StatementAnchor anchor = anchor_new(original, writes_of(&observed->failure).frames[i]);
+            json_array_append_new(anchors, anchor_to_json(&anchor));
+            anchor_free(&anchor);
+        }
+    }
+    return anchors;
+}
+
+/* The fix would not mend a race of another write. Which reads racecheck names with one is chance. */
+static bool has_new_write(const Evidence *evidence, const Failure *race) {
+    const json_t *anchors = evidence->kept->notes.racing_writes;
+    for (size_t side = 0; json_array_size(anchors) && side < 2; side++) {
+        const Frame *write = writes_of(race).frames[side];
+        bool is_known = !write || !write->file || !program_source(evidence->request.program, write->file);
+        for (size_t i = 0; !is_known && i < json_array_size(anchors); i++) {
+            StatementAnchor anchor = anchor_from_json(json_array_get(anchors, i));
+            is_known = anchor_holds(&anchor, evidence->request.program, write);
+            anchor_free(&anchor);
+        }
+        if (!is_known) {
+            return true;
+        }
+    }
+    return false;
+}
+
 Reference reference_new(const Evidence *evidence, const ObservedFailures *failures,
                         const ObservedFailure *chosen) {
     Reference reference = {.oracle = chosen->oracle, .failure = failure_copy(&chosen->failure)};
@@ -39,6 +78,8 @@ Reference reference_new(const Evidence *evidence, const ObservedFailures *failur
         reference.notes.site = anchor_new(original, failure_site(&chosen->failure));
         reference.notes.fault = anchor_new(original, &chosen->failure.fault);
         reference.notes.partner = anchor_new(original, &chosen->failure.partner);
+        reference.notes.racing_writes =
+            chosen->oracle->traits & TRAIT_RACES ? racing_writes_of(original, failures) : NULL;
     }
     return reference;
 }
@@ -178,6 +219,9 @@ static bool is_tolerated(const Evidence *evidence, const ObservedFailure *observ
     if (evidence->input == INPUT_REPRODUCER && found && observed->oracle == kept->oracle &&
         kept->oracle->traits & TRAIT_RACES) {
         return true;
+    }
+    if (observed->oracle->traits & TRAIT_RACES && has_new_write(evidence, &observed->failure)) {
+        return false;
     }
     /* Earlier releases saw no library's status, and kept the exit or the abort that follows it. */
     if (evidence->input == INPUT_REPRODUCER && (observed->failure.traits & TRAIT_LIBRARY_RESULT) && found &&

@@ -2,6 +2,7 @@
 #include "analysis/cause/marks.h"
 #include "analysis/cause/terms.h"
 #include "analysis/cause/tracing/cause_private.h"
+#include "base/pattern.h"
 #include "program/lexical.h"
 
 static Evaluation *already_traced(const Cause *cause, const Code *code) {
@@ -67,6 +68,8 @@ static Evaluation *trace_root(Cause *cause, const CauseRoot *root) {
     Demand demand = {.time = sample ? sample->time : END_OF_RUN,
                      .activation = tracing_activation_of(cause, &root->callers),
                      .steps = root->is_bystander ? 0 : cause->steps,
+                     .zero_steps =
+                         cause_is_of_zero(cause->failure) && !root->is_bystander ? STEPS_OF_ZERO : 0,
                      .is_bystander = root->is_bystander,
                      .is_checked = root_is_check(root),
                      .compares = lexical_has(code->source, code->span, "== != empty"),
@@ -172,6 +175,19 @@ const Evaluation *cause_trace_test(Cause *cause, const Code *condition) {
 
 bool cause_goes_on_through(const Failure *failure, const Definition *definition) {
     return failure->slice.count && definition->site && code_runs_on_device(definition->site);
+}
+
+bool cause_is_of_zero(const Failure *failure) {
+    bool is = failure->bad_numbers.count && string_equal(failure->bad_numbers.items[0], "0");
+    array_each (value, &failure->values) {
+        is |= !failure->bad_numbers.count &&
+              pattern_search("(?i)(size|count|width|height|nx)\\w*=0$", *value, NULL);
+    }
+    return is;
+}
+
+bool cause_is_of_nothing(const Failure *failure) {
+    return cause_is_of_zero(failure) || strstr(failure_access(failure), "null pointer");
 }
 
 const Evaluation *cause_start_in_role(const Cause *cause, RootRole role) {

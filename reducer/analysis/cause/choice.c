@@ -64,6 +64,20 @@ static const Sample *first_with_value(const Recording *recording, const Code *si
     return sample;
 }
 
+/* A parameter that was passed anew has lost what an earlier call of its function did to it. */
+static bool was_passed_since(const Recording *recording, const TermDefinitions *definitions,
+                             const Sample *write, uint64_t time) {
+    array_each (definition, definitions) {
+        const Sample *passed = definition->variable->kind == DECL_PARAMETER
+                                   ? recording_until(recording, definition->argument, time)
+                                   : NULL;
+        if (passed && passed->time > write->time) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static ChosenDefinition by_samples(const Recording *recording, const TermDefinitions *definitions,
                                    TermRead read) {
     ChosenDefinition best = {0};
@@ -81,7 +95,10 @@ static ChosenDefinition by_samples(const Recording *recording, const TermDefinit
         }
         sample = definition_seeks_extreme(definition) ? first_with_value(recording, definition->site, sample)
                                                       : sample;
-        int fit = sample && !is_of_earlier_call(definition, read.term) ? fit_of(definition, sample, read) : 0;
+        int fit = sample && !is_of_earlier_call(definition, read.term) &&
+                          !was_passed_since(recording, definitions, sample, read.time)
+                      ? fit_of(definition, sample, read)
+                      : 0;
         bool wants_first = fit == 2 && best_fit == 2 && fills_list(definition) && fills_list(best.definition);
         if (fit > best_fit || (fit && fit == best_fit && (sample->time > best.sample->time) != wants_first)) {
             best = (ChosenDefinition){definition, sample};

@@ -32,6 +32,20 @@ static const Code *foreign_receiver(const DeclGraph *graph, const Code *code) {
     return first->kind == CODE_MEMBER && first->children.count ? first->children.items[0] : NULL;
 }
 
+const Code *holders_asked_by(const DeclGraph *graph, const Code *call) {
+    const Code *receiver = call->kind == CODE_CALL ? foreign_receiver(graph, call) : NULL;
+    return receiver && is_holder_type(receiver->type) ? receiver : NULL;
+}
+
+/* Of an algorithm such as `std::accumulate(list.begin(), list.end(), 0)`; else NULL. */
+static const Code *summed_up_by(const DeclGraph *graph, const Code *call) {
+    const Code *first =
+        call->kind == CODE_CALL && !call->target && call->arguments.count ? call->arguments.items[0] : NULL;
+    return first && lexical_is_only(first->source, code_name_span(first), "begin cbegin")
+               ? holders_asked_by(graph, first)
+               : NULL;
+}
+
 /* What a loop such as `for (int size : sizes)` walks through; NULL for another variable. */
 static const Code *range_of(const DeclGraph *graph, const Decl *variable) {
     const Source *source = variable->source;
@@ -62,6 +76,9 @@ Taking holders_taking(const DeclGraph *graph, const Code *term) {
     Span name = code->kind == CODE_CALL ? code_name_span(code) : (Span){0};
     if (lexical_is_only(code->source, name, "data c_str get")) {
         return taking;
+    }
+    if (summed_up_by(graph, code)) {
+        return (Taking){.holder = summed_up_by(graph, code), .is_summary = true};
     }
     taking.is_count = lexical_is_only(code->source, name, "size length count empty");
     for (unsigned i = 0; code && i < MOST_WRAPPINGS; i++) {
@@ -152,6 +169,23 @@ static void add_handover(FillingSearch *search, const Code *argument) {
     }
 }
 
+/* As in `std::transform(first, last, list.begin(), f);` and `std::copy(first, last,
+ * std::back_inserter(list));`. */
+static bool is_output_of_algorithm(const Code *place) {
+    const Code *statement = code_statement(place);
+    const Code *iterator = place->role == ROLE_ARGUMENT         ? place->parent
+                           : place->parent->role == ROLE_CALLEE ? place->parent->parent
+                                                                : NULL;
+    if (!statement || statement->kind != CODE_CALL || statement->target || !statement->arguments.count ||
+        !iterator ||
+        !lexical_is_only(iterator->source, code_name_span(iterator), "begin back_inserter inserter")) {
+        return false;
+    }
+    return lexical_is_only(statement->source, code_name_span(statement),
+                           "iota fill fill_n generate generate_n") ||
+           (iterator->span.start > statement->arguments.items[0]->span.end && iterator != statement);
+}
+
 static void add_change(FillingSearch *search, const Decl *holder, const Code *named) {
     const Code *place = named;
     while (place->parent && code_container(place->parent) == place) {
@@ -173,6 +207,8 @@ static void add_change(FillingSearch *search, const Decl *holder, const Code *na
     } else if (place != named &&
                (lexical_is(place->source, after, "+= -= *= /= |= &= <<= ++ --") ||
                 lexical_is(place->source, lexical_index(place->source, place->span.start) - 1, "++ --"))) {
+        add_statement(search, holder, around, NULL);
+    } else if (is_output_of_algorithm(place)) {
         add_statement(search, holder, around, NULL);
     } else if (place == named && place->role == ROLE_ARGUMENT) {
         add_handover(search, place);
@@ -209,7 +245,8 @@ static void add_origins(FillingSearch *search, const Decl *holder, const Code *n
     TermDefinitions definitions = definitions_of(search->graph, named);
     array_each (definition, &definitions) {
         const Code *site = definition->site;
-        bool is_assigned = site && site->kind == CODE_CALL && string_equal(site->name, "operator=");
+        bool is_assigned = site && site->kind == CODE_CALL && string_equal(site->name, "operator=") &&
+                           !code_container(site->children.items[0]);
         Span text = is_assigned ? (*array_last(&site->children))->span : definition->text;
         if (definition->kind > DEFINED_BY_ARGUMENTS && !is_assigned) {
             continue;

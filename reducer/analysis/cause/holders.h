@@ -21,10 +21,13 @@ typedef struct Fillings {
 typedef struct Taking {
     const Code *holder; /* NULL if it does not */
     bool is_count;      /* it asks how much that holds */
+    bool is_summary;    /* it is worked out from all the elements */
     bool is_walk;       /* it is each element in turn */
 } Taking;
 
 Taking holders_taking(const DeclGraph *graph, const Code *term);
+/* The container of a call such as `list.at(index)`; else NULL. */
+const Code *holders_asked_by(const DeclGraph *graph, const Code *call);
 /* With `of_sources`, also those of the holders that the loops around them walk through. The holder may be
  * NULL. */
 Fillings holders_fillings(const DeclGraph *graph, const Code *holder, bool of_sources);

@@ -98,7 +98,7 @@ static void mark_ways_out(Marking *marking, const Code *test) {
             branch->kind == CODE_BLOCK && branch->children.count ? *array_last(&branch->children) : branch;
         if (branch->role == ROLE_BRANCH &&
             lexical_is(last->source, lexical_index(last->source, last->span.start),
-                       "return continue throw")) {
+                       "return continue break throw")) {
             mark_keyword(marking, last);
         }
     }
@@ -191,6 +191,15 @@ static bool is_after_bad_read(const Cause *cause, const Evaluation *evaluation, 
     return is_around;
 }
 
+/* A field may be inlined away, and then the object stands for it. */
+static void mark_object(Marking *marking, const Code *member) {
+    const Code *object =
+        member->kind == CODE_MEMBER && member->children.count ? member->children.items[0] : NULL;
+    if (object && object->kind == CODE_NAME && object->type->kind == TYPE_CLASS) {
+        mark(marking, object->source, object->span, MARK_LINK);
+    }
+}
+
 static void mark_evaluation(Marking *marking, const Evaluation *evaluation) {
     const Definition *definition = &evaluation->definition;
     const Source *source = definition->source;
@@ -213,6 +222,7 @@ static void mark_evaluation(Marking *marking, const Evaluation *evaluation) {
                          term->type->kind != TYPE_POINTER && !term_is_output(term);
         if (!is_beside && span_contains(text, code_expression_span(term))) {
             mark(marking, source, span_is_empty(name) ? named->span : name, MARK_LINK);
+            mark_object(marking, named);
         }
     }
     const Code *site = definition->site;

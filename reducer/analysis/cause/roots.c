@@ -154,6 +154,11 @@ bool roots_follows_other_instance(const DeclGraph *graph, const Code *branch) {
            lexical_is(branch->source, lexical_index(branch->source, branch->span.start) - 1, "else");
 }
 
+static bool breaks_out(const Code *test) {
+    return lexical_has(test->source, test->span, "break") &&
+           !lexical_has(test->source, test->span, "for while switch");
+}
+
 Codes roots_conditions_of(const Code *code) {
     Codes conditions = {0};
     for (const Code *around; (around = code->parent); code = around) {
@@ -163,7 +168,8 @@ Codes roots_conditions_of(const Code *code) {
         for (size_t i = 0; around->kind == CODE_BLOCK && around->children.items[i] != code; i++) {
             const Code *earlier = around->children.items[i];
             if (earlier->kind == CODE_IF && roots_condition_of(earlier) &&
-                (roots_leaves_quietly(earlier) || lexical_has(earlier->source, earlier->span, ways_out))) {
+                (roots_leaves_quietly(earlier) || breaks_out(earlier) ||
+                 lexical_has(earlier->source, earlier->span, ways_out))) {
                 array_push(&conditions, roots_condition_of(earlier));
             }
         }
@@ -274,6 +280,29 @@ static const Code *addressing_code(const DeclGraph *graph, const Code *code, con
     return code;
 }
 
+/* A method that dies at a null pointer, and names none, may have been called through one. That pointer; else
+ * NULL. */
+static const Code *suspect_object(const DeclGraph *graph, const Failure *failure, const CallPath *path) {
+    const Code *code = path->items[0].code, *call = path->count > 1 ? path->items[1].code : NULL;
+    const Decl *method = decl_function(code->owner);
+    Codes terms = {0};
+    terms_add(graph, code->source, code_expression_span(code), true, &terms);
+    bool is_suspect =
+        call && method && method->kind == DECL_METHOD && strstr(failure_access(failure), "null pointer");
+    array_each (term, &terms) {
+        is_suspect &= (*term)->type->kind != TYPE_POINTER;
+    }
+    terms.count = 0;
+    size_t name = is_suspect ? lexical_index(call->source, code_name_span(call).start) : 0;
+    if (name && lexical_is(call->source, name - 1, "->")) {
+        terms_add(graph, call->source,
+                  (Span){call->span.start, lexical_span(call->source, name - 1, name).start}, true, &terms);
+    }
+    const Code *object = terms.count ? terms.items[0] : NULL;
+    array_free(&terms);
+    return object;
+}
+
 static void add_statement(CauseRoots *roots, const DeclGraph *graph, const Failure *failure,
                           const CallPath *path) {
     bool on_device = failure->phase == PHASE_KERNEL;
@@ -285,6 +314,10 @@ static void add_statement(CauseRoots *roots, const DeclGraph *graph, const Failu
         const Code *call =
             on_device ? addressing_code(graph, code, &failure->slice) : dying_call(graph, failure);
         add(roots, ROOT_CRASHING, call ? call : code, path, depth);
+        const Code *object = on_device ? NULL : suspect_object(graph, failure, path);
+        if (object) {
+            add(roots, ROOT_HISTORY, object, path, depth + 1);
+        }
     }
 }
 

@@ -395,6 +395,18 @@ void terms_add(const DeclGraph *graph, const Source *source, Span span, bool cra
     }
 }
 
+void terms_add_numbers(const DeclGraph *graph, const Source *source, Span span, Codes *terms) {
+    Codes codes = graph_codes_in(graph, source, span);
+    array_each (slot, &codes) {
+        const Code *code = *slot;
+        if ((code->kind == CODE_NAME || code->kind == CODE_MEMBER) && type_is_number(code->type) &&
+            !code->constant && !code_is_written(code) && !code_runs_on_device(code) &&
+            is_term(graph, code, false)) {
+            array_push(terms, code);
+        }
+    }
+}
+
 const Code *term_receiver(const Code *term) {
     const Code *member = term->kind == CODE_CALL && term->children.count ? term->children.items[0] : term;
     const Code *object =

@@ -66,6 +66,8 @@ bool term_is_output(const Code *argument);
 /* Adds the terms of the expressions within the span, in the order of the text. With `crashed`, an access of
  * memory or a call of the system may be what failed, so it is no term, and what it is given are. */
 void terms_add(const DeclGraph *graph, const Source *source, Span span, bool crashed, Codes *terms);
+/* The variables and fields that the host reads numbers from there, also within arguments and lambdas. */
+void terms_add_numbers(const DeclGraph *graph, const Source *source, Span span, Codes *terms);
 /* The object whose method the term calls or whose field it reads; else the term itself. */
 const Code *term_receiver(const Code *term);
 /* The pointer that is read through this one, as `a->b.next` or `rows[i]`; else NULL. */

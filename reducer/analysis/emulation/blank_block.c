@@ -18,7 +18,7 @@ typedef struct BlankBlock {
 typedef struct BlankRun {
     bool ends, faults;
     bool meets_by_data;    /* an address in the cause was worked out from blank memory */
-    bool lacks_values;     /* the sides of a race by writes store the same */
+    bool lacks_pair;       /* as where a test on the data keeps threads away, or two writes store the same */
     size_t visits;         /* pairs of a thread and a line of the cause */
     ReplayElement awaited; /* zeroed if no thread waits */
 } BlankRun;
@@ -55,7 +55,7 @@ static BlankRun run(const BlankBlock *block, KernelLines *pair) {
     BlankRun seen = {.ends = !result.is_unfinished,
                      .faults = result.other.instruction != NULL,
                      .meets_by_data = race_meets_by_data(block->module, &trace, &launch->cause),
-                     .lacks_values = launch->races_by_writes && !race_has_pair(block->module, &trace, launch),
+                     .lacks_pair = !race_has_pair(block->module, &trace, launch),
                      .visits = race_count_visits(block->module, &trace, &launch->cause),
                      .awaited = result.is_unfinished ? awaited_in(&trace) : (ReplayElement){0}};
     if (pair) {
@@ -132,7 +132,7 @@ bool blank_block_shorten(const DecodedModule *module, Replay *replay, const Canc
     if (!seen.ends && seen.visits && !seen.meets_by_data) {
         lower_a_count(&block, seen.visits);
     }
-    if (seen.lacks_values && !seen.meets_by_data && race_data_add(module, replay, cancel)) {
+    if (seen.lacks_pair && !seen.meets_by_data && race_data_add(module, replay, cancel)) {
         run(&block, &pair);
     }
     array_each (line, &pair) {

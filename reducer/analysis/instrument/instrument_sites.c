@@ -114,16 +114,33 @@ static void watch_tests(SiteSearch *search, Codes tests) {
     array_free(&tests);
 }
 
+/* See trace_context.c. */
+static void watch_numbers(SiteSearch *search, const Source *source, Span text) {
+    Codes terms = {0};
+    if (cause_is_of_nothing(search->failure)) {
+        terms_add_numbers(search->graph, source, text, &terms);
+    }
+    array_each (term, &terms) {
+        watch(search, *term, true);
+    }
+    reach(search, &terms, 0, false);
+    array_free(&terms);
+}
+
 static void expand_definition(SiteSearch *search, const Definition *definition, OpenTerm open) {
     bool is_far =
         definition->function != decl_function(open.term->owner) || definition->variable->kind <= DECL_FIELD;
     watch(search, definition->site, is_far && !decl_is_function(definition->variable));
     if (definition->argument &&
-        (code_forwards(definition->call) || definition->variable->parent->entity->uses.count > 1)) {
+        (code_forwards(definition->call) || definition->variable->parent->entity->uses.count > 1 ||
+         decl_is_written_to(definition->variable))) {
         watch(search, definition->argument, true);
     }
     watch_tests(search, bounds_of(definition_code(definition)));
     watch_test(search, bounds_choice_of(definition));
+    if (open.term->type->kind == TYPE_POINTER) {
+        watch_numbers(search, definition->source, definition->text);
+    }
     if (definition->callee) {
         array_push(&search->subjects, definition->callee);
     }
@@ -166,9 +183,8 @@ static void watch_changes(SiteSearch *search, const Code *object) {
     array_free(&changes);
 }
 
-static void watch_fillings(SiteSearch *search, OpenTerm open) {
-    Taking taking = holders_taking(search->graph, open.term);
-    bool matters = !open.is_checked && (!taking.is_count || open.steps == STEPS_OF_ARITHMETIC);
+static void watch_fillings(SiteSearch *search, Taking taking, OpenTerm open) {
+    bool matters = !open.is_checked && (!taking.is_count || open.steps >= STEPS_OF_ARITHMETIC);
     Fillings fillings = holders_fillings(search->graph, matters ? taking.holder : NULL, taking.is_count);
     array_each (holder, &fillings.holders) {
         array_push(&search->subjects, *holder);
@@ -178,6 +194,7 @@ static void watch_fillings(SiteSearch *search, OpenTerm open) {
             continue;
         }
         watch(search, filling->site, false);
+        watch_numbers(search, filling->source, filling->text);
         if (filling->stored && !taking.is_count) {
             watch(search, filling->stored, true);
             Codes terms = {0};
@@ -194,7 +211,7 @@ static void watch_fillings(SiteSearch *search, OpenTerm open) {
 
 static void expand(SiteSearch *search, OpenTerm open) {
     watch(search, open.term, false);
-    watch_fillings(search, open);
+    watch_fillings(search, holders_taking(search->graph, open.term), open);
     if (open.term->type->kind == TYPE_POINTER && term_receiver(open.term) != open.term) {
         watch_changes(search, term_receiver(open.term));
     }
@@ -203,17 +220,21 @@ static void expand(SiteSearch *search, OpenTerm open) {
         return;
     }
     array_push(&search->subjects, subject);
+    if (decl_is(subject, DECL_IS_VIRTUAL)) {
+        watch_numbers(search, open.term->source, open.term->span);
+    }
     TermDefinitions definitions = definitions_of(search->graph, open.term);
     if (subject->kind == DECL_FIELD && subject->scope && !definitions.count) {
         array_push(&search->subjects, subject->scope); /* `return {1, 2}` sets it without its name */
     }
-    bool may_be_unset = open.steps == STEPS_OF_ARITHMETIC && subject->kind >= DECL_GLOBAL &&
+    bool may_be_unset = open.steps >= STEPS_OF_ARITHMETIC && subject->kind >= DECL_GLOBAL &&
                         subject->kind <= DECL_FIELD && !type_is_number(open.term->type);
     array_each (definition, &definitions) {
         if (!never_ran(search, definition->source, definition->text)) {
             expand_definition(search, definition, open);
         } else if (may_be_unset) {
             watch(search, definition->site, false);
+            watch_test(search, bounds_test_around(definition_code(definition)));
         }
         watch_tests(search, state_tests_of_definition(search->graph, definition));
     }
@@ -223,6 +244,9 @@ static void expand(SiteSearch *search, OpenTerm open) {
     array_each (definition, &astray) {
         watch(search, definition->site, true);
         watch_test(search, bounds_test_around(definition->site));
+        if (!never_ran(search, definition->source, definition->text)) {
+            expand_definition(search, definition, open);
+        }
     }
     array_free(&astray);
     Codes releases = open.term->type->kind == TYPE_POINTER ? definitions_releases(subject) : (Codes){0};
@@ -301,7 +325,9 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
                 array_push(&terms, next);
             }
         }
-        reach(search, &terms, root->is_bystander ? 0 : STEPS_OF_ARITHMETIC, root_is_check(root));
+        reach(search, &terms,
+              root->is_bystander ? 0 : STEPS_OF_ARITHMETIC + (cause_is_of_zero(failure) ? STEPS_OF_ZERO : 0),
+              root_is_check(root));
         bool is_counted = root->role >= ROOT_ALLOCATION || (failure->traits & TRAIT_EXHAUSTS);
         watch(search, is_counted ? root->code : NULL, root->role == ROOT_ALLOCATION);
         if (root->role == ROOT_ALLOCATION && terms.count && term_is_output(terms.items[0])) {
@@ -312,6 +338,8 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
         watch_tests(search,
                     code_runs_on_device(root->code) ? bounds_on_device(root->code) : bounds_of(root->code));
         watch_test(search, bounds_fork_of(root->code));
+        watch_fillings(search, (Taking){.holder = holders_asked_by(search->graph, root->code)},
+                       (OpenTerm){0});
         if (root->role == ROOT_ALLOCATION) {
             watch_tests(search, state_tests_of_cache(search->graph, root));
         }

@@ -111,5 +111,6 @@ bool token_may_be_barrier(const Source *source, size_t at) {
     }
     size_t open = lexical_is(source, at + 1, "<") ? lexical_skip_angles(source, at + 1) : at + 1;
     return !lexical_is(source, at, "if for while switch return assert printf") &&
+           !string_starts(source->text + lexical_span(source, at, at + 1).start, "atomic") &&
            lexical_is(source, open, "(") && lexical_is(source, lexical_skip(source, open), ";");
 }

@@ -35,7 +35,8 @@ bool value_has_own_name(const TracedValue *value) {
     return is_named;
 }
 
-/* The last two words before any arguments: `clip.samples.size()` gives "samples_size". */
+/* The last two words before any arguments: `clip.samples.size()` gives "samples_size", and `header[10]`
+ * "header_10". */
 static const char *name_from_words(const Code *term, Arena *arena) {
     const char *earlier = NULL, *last = NULL;
     for (size_t at = lexical_index(term->source, term->span.start);
@@ -44,6 +45,11 @@ static const char *name_from_words(const Code *term, Arena *arena) {
             earlier = last;
             last = lexical_text(term->source, at, arena);
         }
+    }
+    const Code *index = code_container(term) && term->children.count == 2 ? term->children.items[1] : NULL;
+    if (index && index->constant && last && pattern_search("\\A\\d+\\z", index->constant, NULL)) {
+        earlier = last;
+        last = index->constant;
     }
     const char *joined = earlier ? arena_format(arena, "%s_%s", earlier, last)
                                  : arena_format(arena, "%s_value", last ? last : "the");

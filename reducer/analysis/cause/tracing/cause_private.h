@@ -13,6 +13,7 @@ typedef struct Demand {
     const Activation *activation;
     uint64_t since; /* an older sample of the term is of another execution, as behind `&&` */
     unsigned steps, hops;
+    unsigned zero_steps; /* those that are left, while each number on the way has been 0 */
     bool is_bystander;
     bool is_checked;     /* for a condition, which may be the judge of the program's results */
     bool compares;       /* that condition tests for equality, so both of its sides are results */
@@ -122,6 +123,8 @@ void trace_reuse(Cause *cause);
 
 /* A test that skipped one of the definitions, after the chosen one was made, left the value as it was. */
 void trace_skips(Cause *cause, const TermDefinitions *definitions, ChosenDefinition chosen, Demand demand);
+/* The test that kept the code from running may have been given a wrong number. */
+void trace_test_around(Cause *cause, const Code *skipped);
 /* The tests that let it run must go on doing so. */
 void trace_tests_of_change(Cause *cause, const Definition *change);
 /* A test that was passed on the way to a pointer that is gone should have known of that. */

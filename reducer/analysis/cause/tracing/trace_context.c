@@ -22,6 +22,24 @@ static void keep_namesakes(Cause *cause, const Decl *method) {
     }
 }
 
+/* A virtual method has given its own result. One of its name in an heir may have been meant to override it.
+ */
+static void keep_hiders(Cause *cause, const Code *call, const Decl *method) {
+    array_each (slot, &cause->graph->decls) {
+        const Decl *other = *slot,
+                   *class = other->kind == DECL_METHOD && other->scope ? other->scope->entity : NULL;
+        if (class && string_equal(other->name, method->name) && !other->entity->overrides.count &&
+            method->scope && decls_have(&class->base_classes, method->scope->entity)) {
+            context_keep(cause, other->source, other->whole);
+            context_keep_head(cause, method);
+            context_keep_code(cause, call);
+            array_each (base, &class->bases) {
+                context_keep(cause, class->source, *base);
+            }
+        }
+    }
+}
+
 static bool is_part_of_failure(const Cause *cause, const Definition *definition) {
     const Code *failing = cause->roots.items[0].code;
     return definition->source == failing->source &&
@@ -76,6 +94,7 @@ static void keep_setters(Cause *cause, const TracedValue *value) {
     }
     for (size_t i = 0; is_unset && i < setters.count && i < MOST_SETTERS; i++) {
         const Definition *setter = setters.items[i];
+        trace_test_around(cause, definition_code(setter));
         context_keep_guarded(cause, definition_code(setter));
         if (setter->function && setter->function != decl_function(cause->roots.items[0].code->owner)) {
             context_keep_head(cause, setter->function);
@@ -236,6 +255,37 @@ static void keep_late_changes(Cause *cause) {
     }
 }
 
+static void trace_numbers_in(Cause *cause, const Source *source, Span text) {
+    Codes terms = {0};
+    terms_add_numbers(cause->graph, source, text, &terms);
+    array_each (term, &terms) {
+        const Sample *sample = recording_until(&cause->recording, *term, END_OF_RUN);
+        if (sample && !same_number(sample->value, "0") && !tracing_has_site(cause, *term) &&
+            cause->evaluations.count < MOST_EVALUATIONS) {
+            tracing_evaluate(
+                cause,
+                &(Definition){
+                    .kind = DEFINED_OTHERWISE, .source = source, .text = (*term)->span, .site = *term},
+                (Demand){.time = sample->time, .activation = tracing_activation_at(cause, sample)});
+        }
+    }
+    array_free(&terms);
+}
+
+/* The code that should have given something in the place of nothing must still do so once the bug is mended.
+ * So its own numbers may not become zeros. */
+static void trace_numbers_of_context(Cause *cause) {
+    for (size_t i = 0, end = cause->evaluations.count; i < end; i++) {
+        const Evaluation *evaluation = cause->evaluations.items[i];
+        if (evaluation->is_history && !evaluation->is_test && !evaluation->root) {
+            trace_numbers_in(cause, evaluation->definition.source, evaluation->definition.text);
+        }
+    }
+    for (size_t i = 0, end = cause->context.count; i < end && i < cause->context.count; i++) {
+        trace_numbers_in(cause, cause->context.items[i].source, cause->context.items[i].span);
+    }
+}
+
 void trace_context(Cause *cause) {
     if (!cause->roots.count ||
         (cause->failure->phase != PHASE_HOST && cause->failure->phase != PHASE_KERNEL)) {
@@ -247,9 +297,14 @@ void trace_context(Cause *cause) {
             keep_falls(cause, definition_code(&evaluation->definition));
         }
     }
+    for (size_t i = 0, end = cause->values.count; i < end; i++) {
+        if (may_be_unset(cause, cause->values.items[i])) {
+            keep_setters(cause, cause->values.items[i]);
+        }
+    }
     array_each (value, &cause->values) {
-        if (may_be_unset(cause, *value)) {
-            keep_setters(cause, *value);
+        if (!(*value)->is_bystander && (*value)->variable && decl_is((*value)->variable, DECL_IS_VIRTUAL)) {
+            keep_hiders(cause, (*value)->term, (*value)->variable);
         }
     }
     array_each (root, &cause->roots) {
@@ -259,4 +314,7 @@ void trace_context(Cause *cause) {
     }
     keep_late_changes(cause);
     trace_reuse(cause);
+    if (cause_is_of_nothing(cause->failure)) {
+        trace_numbers_of_context(cause);
+    }
 }

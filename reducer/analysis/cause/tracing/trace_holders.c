@@ -61,6 +61,18 @@ static bool reads_parameter(const Cause *cause, const Filling *filling) {
     return false;
 }
 
+static void trace_last_stored(Cause *cause, const Filling *filling, uint64_t time) {
+    const Sample *run = recording_until(&cause->recording, filling->stored, time);
+    if (run) {
+        Definition element = definition_of_element(filling);
+        tracing_evaluate(cause, &element,
+                         (Demand){.time = run->time,
+                                  .activation = tracing_activation_at(cause, run),
+                                  .steps = STEPS_OF_STATE,
+                                  .hops = MOST_HOPS / 2});
+    }
+}
+
 /* A function that stores what it is given does as its callers say. */
 static void keep_callers(Cause *cause, const Filling *filling, uint64_t time) {
     Codes calls = {0};
@@ -76,18 +88,13 @@ static void keep_callers(Cause *cause, const Filling *filling, uint64_t time) {
             array_push(&calls, activation->call);
             context_keep_head(cause, decl_function(filling->site->owner));
             context_keep_guarded(cause, activation->call);
-            Definition element = definition_of_element(filling);
-            tracing_evaluate(cause, &element,
-                             (Demand){.time = run->time,
-                                      .activation = activation,
-                                      .steps = STEPS_OF_STATE,
-                                      .hops = MOST_HOPS / 2});
+            trace_last_stored(cause, filling, run->time);
         }
     }
     array_free(&calls);
 }
 
-/* With the short functions that make its keys. */
+/* With the short functions that make its keys, and the lambdas that it names. */
 static void keep_text(Cause *cause, const Source *source, Span text) {
     context_keep(cause, source, text);
     Codes codes = graph_codes_in(cause->graph, source, text);
@@ -99,6 +106,12 @@ static void keep_text(Cause *cause, const Source *source, Span text) {
         if (call->kind == CODE_CALL && call->target && is_key && call->span.start > around->span.start &&
             !string_starts(around->name ? around->name : "", "push")) {
             context_keep_short_function(cause, call->target);
+        }
+        const Decl *local =
+            call->kind == CODE_NAME && call->target && call->target->kind == DECL_LOCAL ? call->target : NULL;
+        if (local &&
+            lexical_is(local->source, lexical_index(local->source, local->initializer.start) + 1, "[")) {
+            context_keep(cause, local->source, local->initializer);
         }
     }
 }
@@ -124,6 +137,8 @@ static bool keep_fillings(Cause *cause, const Code *term, Taking taking, uint64_
         }
         if (filling->site && filling->stored && reads_parameter(cause, filling)) {
             keep_callers(cause, filling, time);
+        } else if (taking.is_summary) {
+            trace_last_stored(cause, filling, time);
         }
     }
     if (count) {
@@ -148,8 +163,8 @@ static bool has_key(const Code *term, Taking taking) {
 
 TracedValue *trace_element(Cause *cause, TermRead read, Demand demand) {
     Taking taking = holders_taking(cause->graph, read.term);
-    bool is_followed =
-        !taking.is_count && !demand.is_bystander && !demand.is_checked && !demand.later && read.number;
+    bool is_followed = !taking.is_count && !taking.is_summary && !demand.is_bystander && !demand.is_checked &&
+                       !demand.later && read.number;
     Fillings fillings = holders_fillings(cause->graph, is_followed ? taking.holder : NULL, false);
     const Sample *sample = NULL;
     const Filling *filling = filling_of(cause, &fillings, read, &sample);
@@ -171,6 +186,12 @@ static bool is_unset(const Cause *cause, const TracedValue *value, Taking taking
 }
 
 void trace_holders(Cause *cause, bool has_suspect) {
+    /* A container that refuses a key and the one that gave it have been filled or emptied differently. */
+    const CauseRoot *first = cause->roots.items;
+    const Code *refusing = first->role == ROOT_CRASHING ? holders_asked_by(cause->graph, first->code) : NULL;
+    if (refusing) {
+        keep_fillings(cause, first->code, (Taking){.holder = refusing}, END_OF_RUN);
+    }
     for (size_t i = 0, end = cause->evaluations.count; i < end; i++) {
         const Evaluation *evaluation = cause->evaluations.items[i];
         bool counts = !evaluation->is_bystander && !evaluation->is_test && !evaluation->is_history;
@@ -182,7 +203,7 @@ void trace_holders(Cause *cause, bool has_suspect) {
                 continue;
             }
             bool is_bare = !has_suspect || term->type->kind == TYPE_POINTER;
-            if (((is_bare && (value->is_beyond || has_key(term, taking))) ||
+            if ((refusing || (is_bare && (value->is_beyond || has_key(term, taking))) ||
                  is_unset(cause, value, taking, evaluation->time)) &&
                 keep_fillings(cause, term, taking, evaluation->time)) {
                 value->is_beyond = false;

@@ -36,6 +36,7 @@ static void trace_astray(Cause *cause, const Decl *variable, Demand demand) {
         const Sample *sample = setting_of(cause, definition, END_OF_RUN);
         if (sample && !tracing_has_site(cause, definition->site)) {
             add_history(cause, definition, sample, demand);
+            keep_memory_of(cause, definition, sample);
         }
     }
     array_free(&astray);
@@ -122,6 +123,14 @@ static bool is_in_loop(const Code *code, const Decl *variable) {
     return false;
 }
 
+/* That runs when it is called, and not where it stands. */
+static bool is_in_lambda(const Code *code) {
+    while (code && code->kind != CODE_LAMBDA) {
+        code = code->parent;
+    }
+    return code;
+}
+
 /* Where a call names the number that it refuses, the other fields of its descriptors are beside the point. */
 static bool sets_other_field(const Cause *cause, const Code *object, const Sample *write) {
     bool is_other = cause->failure->bad_numbers.count && object->parent && code_addressed(object->parent);
@@ -139,13 +148,14 @@ static void trace_parts(Cause *cause, TracedValue *object, const TermDefinitions
         bool is_near = write->function == decl_function(term->owner);
         bool ran = recording_watches(&cause->recording, write->site) ? sample != NULL : is_near;
         bool is_nested = write->site && write->site->parent && write->site->parent->kind == CODE_ASSIGNMENT;
-        if (write->is_initial || !ran || is_nested || (is_near && write->text.end > term->span.start) ||
-            object->updates.count >= MOST_UPDATES) {
+        bool is_later = is_near && write->text.end > term->span.start && !is_in_lambda(term);
+        if (write->is_initial || !ran || is_nested || is_later || object->updates.count >= MOST_UPDATES) {
             continue;
         }
         Definition whole = *write;
         whole.text = write->kind == DEFINED_BY_VALUE ? code_expression_span(write->site) : write->text;
-        if (write->kind == DEFINED_OTHERWISE || !is_near || is_in_loop(write->site, write->variable)) {
+        if (write->kind == DEFINED_OTHERWISE || !is_near || is_in_lambda(term) ||
+            is_in_loop(write->site, write->variable)) {
             if (!demand.is_bystander) {
                 add_history(cause, &whole, is_near ? NULL : sample, demand);
             }

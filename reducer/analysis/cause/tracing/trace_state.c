@@ -1,4 +1,5 @@
 /* Traces the tests of state that had a part in the failure. */
+#include "analysis/cause/bounds.h"
 #include "analysis/cause/state_tests.h"
 #include "analysis/cause/terms.h"
 #include "analysis/cause/tracing/cause_private.h"
@@ -77,6 +78,14 @@ void trace_skips(Cause *cause, const TermDefinitions *definitions, ChosenDefinit
             }
         }
         array_free(&tests);
+    }
+}
+
+void trace_test_around(Cause *cause, const Code *skipped) {
+    const Code *test = bounds_test_around(skipped);
+    const Sample *sample = recording_until(&cause->recording, test, END_OF_RUN);
+    if (sample) {
+        trace_test(cause, test, sample, 0);
     }
 }
 

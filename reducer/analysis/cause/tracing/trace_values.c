@@ -312,6 +312,10 @@ TracedValue *tracing_follow(Cause *cause, ChosenDefinition chosen, const Code *t
         return NULL;
     }
     costs &= demand.steps || demand.is_bystander || !cause_goes_on_through(cause->failure, definition);
+    if (costs && !demand.steps && demand.zero_steps && !demand.is_bystander) {
+        demand.zero_steps--;
+        demand.steps++;
+    }
     if (!is_pointer && (costs ? !demand.steps
                               : demand.is_bystander && !type_is_object(term->type) &&
                                     definition->kind != DEFINED_BY_CUDA_CALL)) {
@@ -429,6 +433,7 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
     } else {
         read.number = read.number ? read.number : tracing_null_on_device(cause, &definitions, read);
         bool is_null = same_number(read.number, "0");
+        demand.zero_steps = is_null ? demand.zero_steps : 0;
         if (term->type->kind == TYPE_POINTER && !demand.is_bystander && (is_null || !definitions.count)) {
             trace_loss(cause, &definitions, read, demand);
         }

@@ -36,6 +36,7 @@ typedef struct Evaluation {
     bool is_bystander; /* it must run, but its numbers are no part of the bug */
     bool is_history;   /* what matters is that it ran, and so the calls that led to it */
     bool is_test;      /* of state, or a bound: see state_tests.h and bounds.h */
+    bool is_pinned;    /* it is one term, whose number will do for all its runs */
     bool was_false;    /* of a bound */
 } Evaluation;
 

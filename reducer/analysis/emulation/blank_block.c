@@ -50,7 +50,7 @@ static BlankRun run(const BlankBlock *block, KernelLines *pair) {
     Emulation emulation = {block->module, launch->shape, &launch->parameters, &regions,
                            .cancel = block->cancel};
     EmulationResult result = {0};
-    Trace trace = {0};
+    Trace trace = {.minds_readers = true};
     machine_run_block(&emulation, &memory, 0, EVERY_THREAD, BUDGET, &trace, &result);
     BlankRun seen = {.ends = !result.is_unfinished,
                      .faults = result.other.instruction != NULL,

@@ -36,7 +36,7 @@ static Sufficiency test_elements(void *context, const ReplayElements *elements) 
     if (search->spent > SEARCH_BUDGET || cancel_is_raised(search->cancel)) {
         return STOP_ASKING;
     }
-    Trace trace = {0};
+    Trace trace = {.minds_readers = true};
     bool suffices = races(search, elements, &trace) && (search->may_clash || !race_has_clash(&trace));
     trace_free(&trace);
     return suffices ? SUFFICES : LACKS_SOME;
@@ -44,7 +44,7 @@ static Sufficiency test_elements(void *context, const ReplayElements *elements) 
 
 bool race_data_add(const DecodedModule *module, Replay *replay, const Cancel *cancel) {
     RaceSearch search = {module, replay->launches.items, .cancel = cancel};
-    Trace trace = {0};
+    Trace trace = {.minds_readers = true};
     ReplayElements elements = {0};
     bool has_race = races(&search, NULL, &trace);
     array_each (element, &replay->elements) {

@@ -55,7 +55,7 @@ bool race_meets_by_data(const DecodedModule *module, const Trace *trace, const K
 
 /* Steps; zeros for none. */
 typedef struct RacingPair {
-    uint32_t write, other;
+    uint32_t earlier, later;
     int sides; /* how many of the two are on one */
 } RacingPair;
 
@@ -78,12 +78,12 @@ typedef struct PairSearch {
 } PairSearch;
 
 static void consider_pair(PairSearch *search, uint32_t earlier, uint32_t later) {
-    const TraceStep *write = &search->trace->steps.items[earlier - 1],
+    const TraceStep *one = &search->trace->steps.items[earlier - 1],
                     *other = &search->trace->steps.items[later - 1];
-    bool races = may_reach_shared(write) && may_reach_shared(other) &&
-                 write->thread / WARP != other->thread / WARP &&
+    bool races = may_reach_shared(one) && may_reach_shared(other) &&
+                 one->thread / WARP != other->thread / WARP &&
                  search->barriers[earlier] == search->barriers[later];
-    int count = races ? (side_of(search->module, write, search->sides) != 0) +
+    int count = races ? (side_of(search->module, one, search->sides) != 0) +
                             (side_of(search->module, other, search->sides) != 0)
                       : 0;
     search->best = count > search->best.sides ? (RacingPair){earlier, later, count} : search->best;
@@ -96,6 +96,9 @@ static RacingPair find_pair(const DecodedModule *module, const Trace *trace, con
         const TraceStep *step = &trace->steps.items[number - 1];
         if (launch->races_by_writes && step->overwrites && step->changes) {
             consider_pair(&search, step->overwrites, number);
+        }
+        if (!launch->races_by_writes && step->overtakes) {
+            consider_pair(&search, step->overtakes, number);
         }
         for (uint32_t at = launch->races_by_writes ? 0 : step->dependences; at;
              at = trace->dependences.items[at - 1].next) {
@@ -133,9 +136,9 @@ static bool is_in_kernel(const DecodedModule *module, const Trace *trace, uint32
 KernelLines race_pair_lines(const DecodedModule *module, const Trace *trace, const ReplayLaunch *launch) {
     RacingPair pair = find_pair(module, trace, launch);
     bool *kept = memory_new((module->instruction_count + 1) * sizeof *kept);
-    if (pair.other && is_in_kernel(module, trace, pair.write) && is_in_kernel(module, trace, pair.other)) {
-        kept[trace->steps.items[pair.write - 1].instruction->id] = true;
-        kept[trace->steps.items[pair.other - 1].instruction->id] = true;
+    if (pair.later && is_in_kernel(module, trace, pair.earlier) && is_in_kernel(module, trace, pair.later)) {
+        kept[trace->steps.items[pair.earlier - 1].instruction->id] = true;
+        kept[trace->steps.items[pair.later - 1].instruction->id] = true;
     }
     KernelLines lines = ptx_lines(module, kept, NULL);
     free(kept);

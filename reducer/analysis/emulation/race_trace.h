@@ -7,7 +7,7 @@
 size_t race_count_visits(const DecodedModule *module, const Trace *trace, const KernelLines *sides);
 /* Whether a place in shared memory on one of the sides was worked out from global memory. */
 bool race_meets_by_data(const DecodedModule *module, const Trace *trace, const KernelLines *sides);
-/* Whether another warp reads, on a side, what a side has written since the last barrier; or changes it, in a
+/* Whether another warp reads, on a side, what a side writes between the same barriers; or changes it, in a
  * race by writes. The sides are the launch's cause. */
 bool race_has_pair(const DecodedModule *module, const Trace *trace, const ReplayLaunch *launch);
 /* Whether two threads write one word of shared memory with no barrier between them. */

@@ -121,9 +121,8 @@ static void watch_numbers(SiteSearch *search, const Source *source, Span text) {
         terms_add_numbers(search->graph, source, text, &terms);
     }
     array_each (term, &terms) {
-        watch(search, *term, true);
+        watch(search, *term, false);
     }
-    reach(search, &terms, 0, false);
     array_free(&terms);
 }
 

@@ -77,7 +77,8 @@ static void propose_value(const DeclGraph *graph, const Evaluation *evaluation, 
         return;
     }
     const Code *statement = decl_function(term->owner) ? statement_in_block(term) : NULL;
-    bool is_whole_value = !evaluation->root && span_equal(term->span, evaluation->definition.text);
+    bool is_whole_value =
+        !evaluation->root && !evaluation->is_pinned && span_equal(term->span, evaluation->definition.text);
     bool gets_name =
         term->kind == CODE_CALL && !evaluation->definition.call; /* from the variable that it sets */
     proposals_begin(out);
@@ -110,7 +111,8 @@ static void propose(const PassInput *input, Proposals *out) {
             /* Where the bug lies in what ran before, each turn of a loop must stay what it was. So must what
              * a function does for its other callers, such as the size of their buffers. */
             const Decl *function = decl_function(evaluation->terms.items[i]->owner);
-            bool must_vary = (cause.has_history || is_in_head_of_loop(evaluation->terms.items[i]) ||
+            bool must_vary = !evaluation->is_pinned &&
+                             (cause.has_history || is_in_head_of_loop(evaluation->terms.items[i]) ||
                               (function && function->entity->uses.count > 1)) &&
                              recording_varies(&cause.recording, evaluation->terms.items[i]);
             if (evaluation->values.items[i]->is_bystander) {

@@ -37,6 +37,8 @@ static void trace_astray(Cause *cause, const Decl *variable, Demand demand) {
         if (sample && !tracing_has_site(cause, definition->site)) {
             add_history(cause, definition, sample, demand);
             keep_memory_of(cause, definition, sample);
+            /* Only in a method does the local hide the field. */
+            context_keep_calls_of(cause, variable->kind == DECL_FIELD ? definition->function : NULL);
         }
     }
     array_free(&astray);

@@ -13,7 +13,20 @@ void trace_depend(Trace *trace, uint32_t step, uint32_t earlier, DependenceKind 
     }
 }
 
+/* 0 if no other warp than the step's has read the word. */
+static uint32_t other_reader(const Trace *trace, uint32_t step, uint64_t word) {
+    uint64_t both = number_table_get(&trace->readers, word);
+    uint32_t latest = (uint32_t)both;
+    bool is_own =
+        latest && trace->steps.items[latest - 1].thread / 32 == trace->steps.items[step - 1].thread / 32;
+    return is_own ? (uint32_t)(both >> 32) : latest;
+}
+
 void trace_load(Trace *trace, uint32_t step, uint64_t place, uint64_t size) {
+    if (trace->minds_readers) {
+        number_table_put(&trace->readers, place / 4,
+                         (uint64_t)other_reader(trace, step, place / 4) << 32 | step);
+    }
     for (uint64_t at = 0; at < size; at += 4) {
         trace_depend(trace, step, (uint32_t)number_table_get(&trace->writers, (place + at) / 4), ON_VALUE);
     }
@@ -22,6 +35,7 @@ void trace_load(Trace *trace, uint32_t step, uint64_t place, uint64_t size) {
 void trace_store(Trace *trace, uint32_t step, uint64_t place, uint64_t size) {
     trace->steps.items[step - 1].overwrites =
         size < 4 ? 0 : (uint32_t)number_table_get(&trace->writers, place / 4);
+    trace->steps.items[step - 1].overtakes = trace->minds_readers ? other_reader(trace, step, place / 4) : 0;
     if (size < 4) {
         /* The rest of the word stays. */
         trace_load(trace, step, place, size);
@@ -42,4 +56,5 @@ void trace_free(Trace *trace) {
     array_free(&trace->dependences);
     array_free(&trace->reads);
     number_table_free(&trace->writers);
+    number_table_free(&trace->readers);
 }

@@ -19,6 +19,7 @@ typedef struct TraceStep {
     const PtxInstruction *instruction;
     uint32_t thread, dependences;
     uint32_t overwrites; /* the step of an earlier store to the same word, or 0 */
+    uint32_t overtakes;  /* the step of an earlier load of the same word by another warp, or 0 */
     bool changes;        /* it stores another value in shared or local memory than was there */
 } TraceStep;
 
@@ -36,6 +37,8 @@ typedef struct Trace {
     Array(Dependence) dependences;
     TraceReads reads;    /* of global memory */
     NumberTable writers; /* by word of memory */
+    bool minds_readers;  /* else no step overtakes another */
+    NumberTable readers; /* the latest, and in the upper half the latest before it of another warp */
 } Trace;
 
 uint32_t trace_add_step(Trace *trace, const PtxInstruction *instruction, uint32_t thread);

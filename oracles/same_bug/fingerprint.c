@@ -8,50 +8,12 @@
 #include "oracles/evidence/cuda_errors.h"
 #include "oracles/evidence/wording.h"
 #include "oracles/kinds/table.h"
+#include "oracles/same_bug/racing_writes.h"
 
 /* Stands for a failure that comes along with the kept one. */
 static char *companion_key(const Failure *failure) {
     return string_format("%s %s %s", failure->error, failure->call ? failure->call : "",
                          failure->reason ? failure->reason : "");
-}
-
-/* Which of the two statements of a race write; the second may be NULL. */
-typedef struct RacingWrites {
-    const Frame *frames[2];
-} RacingWrites;
-
-static RacingWrites writes_of(const Failure *race) {
-    return (RacingWrites){{&race->fault, failure_races_by_writes(race) ? &race->partner : NULL}};
-}
-
-static json_t *racing_writes_of(const Program *original, const ObservedFailures *failures) {
-    json_t *anchors = json_array();
-    array_each (observed, failures) {
-        for (size_t i = 0; observed->oracle->traits & TRAIT_RACES && i < 2; i++) {
-            StatementAnchor anchor = anchor_new(original, writes_of(&observed->failure).frames[i]);
-            json_array_append_new(anchors, anchor_to_json(&anchor));
-            anchor_free(&anchor);
-        }
-    }
-    return anchors;
-}
-
-/* The fix would not mend a race of another write. Which reads racecheck names with one is chance. */
-static bool has_new_write(const Evidence *evidence, const Failure *race) {
-    const json_t *anchors = evidence->kept->notes.racing_writes;
-    for (size_t side = 0; json_array_size(anchors) && side < 2; side++) {
-        const Frame *write = writes_of(race).frames[side];
-        bool is_known = !write || !write->file || !program_source(evidence->request.program, write->file);
-        for (size_t i = 0; !is_known && i < json_array_size(anchors); i++) {
-            StatementAnchor anchor = anchor_from_json(json_array_get(anchors, i));
-            is_known = anchor_holds(&anchor, evidence->request.program, write);
-            anchor_free(&anchor);
-        }
-        if (!is_known) {
-            return true;
-        }
-    }
-    return false;
 }
 
 Reference reference_new(const Evidence *evidence, const ObservedFailures *failures,
@@ -220,7 +182,7 @@ static bool is_tolerated(const Evidence *evidence, const ObservedFailure *observ
         kept->oracle->traits & TRAIT_RACES) {
         return true;
     }
-    if (observed->oracle->traits & TRAIT_RACES && has_new_write(evidence, &observed->failure)) {
+    if (observed->oracle->traits & TRAIT_RACES && racing_writes_grow(evidence, &observed->failure)) {
         return false;
     }
     /* Earlier releases saw no library's status, and kept the exit or the abort that follows it. */

@@ -106,8 +106,8 @@ static bool is_set_by_code(const Code *call) {
             const Code *other = use_call(*use),
                        *key = other && code_is_statement(other) ? key_of(other) : NULL;
             const Code *given = key ? *array_last(&other->arguments) : NULL;
-            if (key && have_same_text(key, key_of(call)) && type_is_number(given->type) && !given->constant &&
-                given->kind != CODE_CALL) {
+            if (given && have_same_text(key, key_of(call)) && type_is_number(given->type) &&
+                !given->constant && given->kind != CODE_CALL) {
                 return true;
             }
         }

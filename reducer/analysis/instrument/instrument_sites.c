@@ -1,6 +1,7 @@
 /* Finds all that the tracing of a cause might ask about, whichever definitions turn out to have run. */
 #include "analysis/cause/bounds.h"
 #include "analysis/cause/cause.h"
+#include "analysis/cause/fillings.h"
 #include "analysis/cause/holders.h"
 #include "analysis/cause/inputs.h"
 #include "analysis/cause/state_tests.h"
@@ -114,7 +115,7 @@ static void watch_tests(SiteSearch *search, Codes tests) {
     array_free(&tests);
 }
 
-/* See trace_context.c. */
+/* See trace_pins.c. */
 static void watch_numbers(SiteSearch *search, const Source *source, Span text) {
     Codes terms = {0};
     if (cause_is_of_nothing(search->failure)) {
@@ -184,7 +185,7 @@ static void watch_changes(SiteSearch *search, const Code *object) {
 
 static void watch_fillings(SiteSearch *search, Taking taking, OpenTerm open) {
     bool matters = !open.is_checked && (!taking.is_count || open.steps >= STEPS_OF_ARITHMETIC);
-    Fillings fillings = holders_fillings(search->graph, matters ? taking.holder : NULL, taking.is_count);
+    Fillings fillings = fillings_of(search->graph, matters ? taking.holder : NULL, taking.is_count);
     array_each (holder, &fillings.holders) {
         array_push(&search->subjects, *holder);
     }
@@ -398,7 +399,7 @@ static bool seems_to_set(const SiteSearch *search, const Source *source, const D
                     : decl->kind == DECL_CLASS
                         ? lexical_is(source, at + 1, "{ >") || lexical_is_word(source, at + 1)
                         : lexical_is(source, at + 1, "= += -= *= /=") || lexical_is(source, first - 1, "&") ||
-                              holders_seem_filled(source, at) ||
+                              fillings_seem_at(source, at) ||
                               (lexical_is(source, at + 1, "( {") && lexical_is(source, at - 1, ": ,"));
         if (sets && !never_ran(search, source, lexical_span(source, at, at + 1))) {
             return true;

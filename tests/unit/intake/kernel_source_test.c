@@ -143,9 +143,18 @@ static void kernels_leave_their_units_and_framework_behind(void **state) {
 
     KernelLine writes[] = {{"/a/list.cu", 3, false}, {"/a/list.cu", 5, false}},
                reads[] = {{"/a/pool.cu", 5, false}, {"/a/pool.cu", 6, false}};
-    ReplayLaunch kept[] = {
-        {&launches[1], {.grid = {1, 1, 1}, .block = {3, 1, 1}}, LIST(list), NULL, LIST(writes), false},
-        {&launches[2], {.grid = {1, 1, 1}, .block = {1, 1, 1}}, LIST(pool), NULL, LIST(reads), false}};
+    ReplayLaunch kept[] = {{&launches[1],
+                            {.grid = {1, 1, 1}, .block = {3, 1, 1}},
+                            LIST(list),
+                            NULL,
+                            LIST(writes),
+                            .needs_turns = false},
+                           {&launches[2],
+                            {.grid = {1, 1, 1}, .block = {1, 1, 1}},
+                            LIST(pool),
+                            NULL,
+                            LIST(reads),
+                            .needs_turns = false}};
     ReplayBuffer buffers[] = {{.address = FIRST, .size = 268},
                               {.address = SECOND, .size = 192},
                               {.address = THIRD, .size = 4},
@@ -203,8 +212,9 @@ static void a_default_stays_with_what_should_have_replaced_it(void **state) {
     Snapshot snapshot = {.architecture = "sm_90", .error = 700, .launches = {&launch, 1, 0}};
     KernelSource *source = source_of(*state, &snapshot, project, NULL);
     KernelLine faults = {"/a/pick.cu", 5, false};
-    ReplayLaunch kept = {
-        &launch, {.grid = {1, 1, 1}, .block = {1, 1, 1}}, LIST(parameters), NULL, {&faults, 1, 0}, false};
+    ReplayLaunch kept = {&launch,          {.grid = {1, 1, 1}, .block = {1, 1, 1}},
+                         LIST(parameters), NULL,
+                         {&faults, 1, 0},  .needs_turns = false};
     ReplayBuffer buffers[] = {{.address = FIRST, .size = 8}, {.address = SECOND, .size = 8}};
     Replay replay = {.launches = {&kept, 1, 0}, .buffers = LIST(buffers)};
     const Program *cut = kernel_source_program(source, &replay, NULL, KERNEL_FORM_CAUSE, NULL);
@@ -235,8 +245,8 @@ static void an_assertion_keeps_its_bound_and_the_making_of_its_value(void **stat
     KernelLine writes[] = {{"/a/ids.cu", 3, false}},
                reads[] = {{"/a/ids.cu", 4, false}, {"/a/ids.cu", 5, false}};
     LaunchShape shape = {.grid = {1, 1, 1}, .block = {1, 1, 1}};
-    ReplayLaunch kept[] = {{&launches[0], shape, LIST(hash), NULL, LIST(writes), false},
-                           {&launches[1], shape, LIST(look), NULL, LIST(reads), false}};
+    ReplayLaunch kept[] = {{&launches[0], shape, LIST(hash), NULL, LIST(writes), .needs_turns = false},
+                           {&launches[1], shape, LIST(look), NULL, LIST(reads), .needs_turns = false}};
     ReplayBuffer buffer = {.address = FIRST, .size = 400};
     Replay replay = {.launches = LIST(kept), .buffers = {&buffer, 1, 0}};
     const Program *cut = kernel_source_program(source, &replay, NULL, KERNEL_FORM_CAUSE, NULL);
@@ -260,8 +270,8 @@ static void a_kernel_that_needs_a_light_header_gets_no_heavy_one(void **state) {
     SnapshotLaunch launch = {.kernel = "narrow", .parameters = LIST(parameters)};
     Snapshot snapshot = {.architecture = "sm_90", .error = 700, .launches = {&launch, 1, 0}};
     KernelSource *source = source_of(*state, &snapshot, project, NULL);
-    ReplayLaunch kept = {&launch, {.grid = {1, 1, 1}, .block = {1, 1, 1}}, LIST(parameters), NULL, {0},
-                         false};
+    ReplayLaunch kept = {
+        &launch, {.grid = {1, 1, 1}, .block = {1, 1, 1}}, LIST(parameters), NULL, {0}, .needs_turns = false};
     const Program *whole =
         kernel_source_program(source, &(Replay){.launches = {&kept, 1, 0}}, NULL, KERNEL_FORM_WHOLE, NULL);
     assert_non_null(strstr(whole->sources.items[0]->text, "<cuda_fp8.h>"));
@@ -291,8 +301,12 @@ static void a_main_sets_every_kind_of_data(void **state) {
     KernelSource *source = source_of(*state, &snapshot, NULL, NULL);
     assert_non_null(source);
 
-    ReplayLaunch kept[] = {
-        {launches, {{4, 2, 1}, {32, 1, 1}, {2, 1, 1}, 65536, false}, LIST(parameters), NULL, {0}, false}};
+    ReplayLaunch kept[] = {{launches,
+                            {{4, 2, 1}, {32, 1, 1}, {2, 1, 1}, 65536, false},
+                            LIST(parameters),
+                            NULL,
+                            {0},
+                            .needs_turns = false}};
     ReplayBuffer buffers[] = {{.address = FIRST, .size = 16},
                               {.address = SECOND, .size = 64},
                               {.address = THIRD, .size = 64, .is_freed = true},
@@ -502,8 +516,12 @@ static void a_store_that_only_lends_its_line_goes(void **state) {
     const Program *project = building_program(testing_program("a.cu", text, NULL), "-c a.cu -o a.o", "./app");
     KernelSource *source = source_of(*state, &snapshot, project, NULL);
     KernelLine lines[] = {{"/a/a.cu", 2, true}, {"/a/a.cu", 3, false}};
-    ReplayLaunch kept[] = {
-        {launches, {.grid = {1, 1, 1}, .block = {1, 1, 1}}, LIST(given), NULL, LIST(lines), false}};
+    ReplayLaunch kept[] = {{launches,
+                            {.grid = {1, 1, 1}, .block = {1, 1, 1}},
+                            LIST(given),
+                            NULL,
+                            LIST(lines),
+                            .needs_turns = false}};
     ReplayBuffer buffers[] = {{.address = FIRST, .size = 4}, {.address = SECOND, .size = 4}};
     Replay replay = {.launches = LIST(kept), .buffers = LIST(buffers)};
     const Program *program = kernel_source_program(source, &replay, NULL, KERNEL_FORM_CAUSE, NULL);
@@ -547,8 +565,8 @@ static void buffers_become_arrays_with_their_data(void **state) {
     KernelSource *source = source_of(*state, &snapshot, project, NULL);
     KernelLine writes[] = {{"/a/a.cu", 2, false}}, reads[] = {{"/a/a.cu", 4, false}};
     LaunchShape one = {.grid = {1, 1, 1}, .block = {1, 1, 1}};
-    ReplayLaunch kept[] = {{&launches[0], one, LIST(fill), NULL, LIST(writes), true},
-                           {&launches[1], one, LIST(use), NULL, LIST(reads), false}};
+    ReplayLaunch kept[] = {{&launches[0], one, LIST(fill), NULL, LIST(writes), .needs_turns = true},
+                           {&launches[1], one, LIST(use), NULL, LIST(reads), .needs_turns = false}};
     ReplayBuffer buffers[] = {
         {.address = FIRST, .size = 12}, {.address = SECOND, .size = 6}, {.address = THIRD, .size = 4}};
     ReplayElement elements[] = {{SECOND + 4, 0x8000, 2, ELEMENT_SIGNED}};

@@ -256,6 +256,17 @@ static void a_race_is_the_same_however_racecheck_groups_it(void **state) {
     theatre_close(&theatre);
 }
 
+static void a_race_gains_no_write(void **state) {
+    Theatre theatre = racing();
+    (void)state;
+    theatre.sanitizer.output = BETWEEN("Error", "Write", 2) AND("Read", 3) AND("Write", 2) END;
+    theatre_adopt(&theatre, source);
+    assert_ruling(&theatre, "32", "64", RULED_SAME, NULL);
+    theatre.sanitizer.output = BETWEEN("Error", "Write", 2) AND("Read", 3) AND("Write", 3) END;
+    assert_ruling(&theatre, "tidy<<<1, 1>>>();", "", RULED_DIFFERENT, "also fails with race");
+    theatre_close(&theatre);
+}
+
 static void a_race_between_warps_does_not_become_one_within_a_warp(void **state) {
     Theatre theatre = racing();
     (void)state;
@@ -645,6 +656,7 @@ int main(void) {
         cmocka_unit_test(where_initcheck_watches_memory_that_is_not_read_need_not_be_written),
         cmocka_unit_test(a_race_in_a_long_loop_of_launches_is_sought_in_the_first),
         cmocka_unit_test(a_race_is_the_same_however_racecheck_groups_it),
+        cmocka_unit_test(a_race_gains_no_write),
         cmocka_unit_test(a_race_between_warps_does_not_become_one_within_a_warp),
         cmocka_unit_test(a_finding_gains_no_second_bug),
         cmocka_unit_test(candidates_have_one_connection_only_where_that_changes_nothing),

@@ -74,9 +74,39 @@ static void a_lambda_and_a_wrapper_lead_to_the_calls_that_ran_for_the_fault(void
     program_release(program);
 }
 
+static void a_test_that_breaks_out_of_the_loop_stays(void **state) {
+    const Program *program = testing_program("a.cu",
+                                             "__global__ void mix(float *out, int frames) {\n"
+                                             "    for (int u = 0; u < 4; u++) {\n"
+                                             "        if (frames == 77) for (;;) break;\n"
+                                             "        if (threadIdx.x >= frames + 55) break;\n"
+                                             "        out[threadIdx.x + u] = 0;\n"
+                                             "    }\n"
+                                             "}\n"
+                                             "int main() { mix<<<1, 32>>>(0, 8); }\n",
+                                             NULL);
+    Frame launch = {"main", "a.cu", 8, NULL};
+    Failure failure = {.error = "memcheck",
+                       .kernel = "mix",
+                       .phase = PHASE_KERNEL,
+                       .operands = OPERANDS_OF_STATEMENT,
+                       .fault = {"mix", "a.cu", 5, NULL},
+                       .stack = {&launch, 1, 0}};
+    Analysis *analysis = rewriting_analyse(state, program);
+    Cause cause = cause_trace(analysis, &failure, NULL);
+    const Program *marked = marks_apply(&cause);
+    assert_true(is_cause(marked, "55"));
+    assert_false(is_cause(marked, "77"));
+    program_release(marked);
+    cause_free(&cause);
+    analysis_delete(analysis);
+    program_release(program);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_lambda_and_a_wrapper_lead_to_the_calls_that_ran_for_the_fault),
+        cmocka_unit_test(a_test_that_breaks_out_of_the_loop_stays),
     };
     return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);
 }

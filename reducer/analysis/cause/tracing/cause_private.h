@@ -113,10 +113,11 @@ void context_keep_short_function(Cause *cause, const Decl *decl);
 void context_keep_head(Cause *cause, const Decl *function);
 void context_keep_calls_of(Cause *cause, const Decl *function);
 
-/* trace_context.c, trace_launch.c, trace_reuse.c */
+/* trace_context.c, trace_launch.c, trace_pins.c, trace_reuse.c */
 
 void trace_way_to_fault(Cause *cause);
 void trace_context(Cause *cause);
+void trace_pins(Cause *cause);
 void trace_reuse(Cause *cause);
 
 /* trace_state.c */

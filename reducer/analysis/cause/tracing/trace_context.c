@@ -255,77 +255,6 @@ static void keep_late_changes(Cause *cause) {
     }
 }
 
-/* A counter or an index must go on changing. */
-static bool picks_or_counts(const Code *term) {
-    for (const Code *code = term; code->parent && !code_is_statement(code); code = code->parent) {
-        if (code->role == ROLE_HEADER ||
-            (code_container(code->parent) && code != code->parent->children.items[0])) {
-            return true;
-        }
-    }
-    return term->kind == CODE_NAME;
-}
-
-/* May be NULL. */
-static const Sample *greatest_of(const Recording *recording, const Code *term) {
-    const Sample *most = recording_until(recording, term, END_OF_RUN);
-    for (const Sample *sample = most; sample && sample->value;
-         sample = recording_until(recording, term, sample->time - 1)) {
-        most = strtold(sample->value, NULL) > strtold(most->value, NULL) ? sample : most;
-    }
-    return most;
-}
-
-static bool is_traced(const Cause *cause, const Code *term) {
-    array_each (slot, &cause->evaluations) {
-        for (size_t i = 0; i < (*slot)->values.count; i++) {
-            if ((*slot)->terms.items[i] == term) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-static void pin_numbers_in(Cause *cause, const Source *source, Span text) {
-    Codes terms = {0};
-    terms_add_numbers(cause->graph, source, text, &terms);
-    array_each (slot, &terms) {
-        const Code *term = *slot;
-        const Sample *sample = greatest_of(&cause->recording, term);
-        if (!sample || !sample->value || same_number(sample->value, "0") || is_traced(cause, term) ||
-            (term->target && term->target->kind == DECL_PARAMETER) ||
-            (recording_varies(&cause->recording, term) && picks_or_counts(term))) {
-            continue;
-        }
-        Demand demand = {.time = sample->time};
-        Evaluation *evaluation = tracing_begin(
-            cause,
-            &(Definition){.kind = DEFINED_OTHERWISE, .source = source, .text = term->span, .site = term},
-            demand);
-        TracedValue *value = tracing_add_value(cause, term, demand);
-        value->is_beyond = evaluation->is_pinned = true;
-        value->number = sample->value;
-        value->number_type = sample->type;
-        array_push(&evaluation->values, value);
-    }
-    array_free(&terms);
-}
-
-/* The code that should have given something in the place of nothing must still do so once the bug is mended.
- * So each number that it reads gets the greatest value that it had, and cannot become a zero. */
-static void pin_numbers_of_context(Cause *cause) {
-    for (size_t i = 0, end = cause->evaluations.count; i < end; i++) {
-        const Evaluation *evaluation = cause->evaluations.items[i];
-        if (evaluation->is_history && !evaluation->is_test && !evaluation->root) {
-            pin_numbers_in(cause, evaluation->definition.source, evaluation->definition.text);
-        }
-    }
-    for (size_t i = 0, end = cause->context.count; i < end && i < cause->context.count; i++) {
-        pin_numbers_in(cause, cause->context.items[i].source, cause->context.items[i].span);
-    }
-}
-
 void trace_context(Cause *cause) {
     if (!cause->roots.count ||
         (cause->failure->phase != PHASE_HOST && cause->failure->phase != PHASE_KERNEL)) {
@@ -354,7 +283,5 @@ void trace_context(Cause *cause) {
     }
     keep_late_changes(cause);
     trace_reuse(cause);
-    if (cause_is_of_nothing(cause->failure)) {
-        pin_numbers_of_context(cause);
-    }
+    trace_pins(cause);
 }

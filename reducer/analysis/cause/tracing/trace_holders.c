@@ -1,10 +1,12 @@
 /* Traces a value through a container: see holders.h. */
+#include "analysis/cause/fillings.h"
 #include "analysis/cause/holders.h"
 #include "analysis/cause/terms.h"
 #include "analysis/cause/tracing/cause_private.h"
 #include "program/lexical.h"
 
-enum { MOST_FILLINGS = 4, MOST_RUNS = 4 };
+/* A longer table is data, and may be private. */
+enum { MOST_FILLINGS = 4, MOST_RUNS = 4, MOST_TABLE_TOKENS = 200 };
 
 static Definition definition_of_element(const Filling *filling) {
     const Code *stored = filling->stored;
@@ -63,7 +65,7 @@ static bool reads_parameter(const Cause *cause, const Filling *filling) {
 
 static void trace_last_stored(Cause *cause, const Filling *filling, uint64_t time) {
     const Sample *run = recording_until(&cause->recording, filling->stored, time);
-    if (run) {
+    if (run && filling->stored) {
         Definition element = definition_of_element(filling);
         tracing_evaluate(cause, &element,
                          (Demand){.time = run->time,
@@ -94,41 +96,46 @@ static void keep_callers(Cause *cause, const Filling *filling, uint64_t time) {
     array_free(&calls);
 }
 
+/* A subscript, or the first of several arguments. */
+static bool is_key(const Code *code) {
+    const Code *around = code->parent;
+    return around && code->span.start > around->span.start &&
+           (code_container(around) || (around->arguments.count > 1 && around->arguments.items[0] == code));
+}
+
+static bool names_lambda(const Code *code) {
+    const Decl *local = code->kind == CODE_NAME ? code->target : NULL;
+    return local && local->kind == DECL_LOCAL &&
+           lexical_is(local->source, lexical_index(local->source, local->initializer.start) + 1, "[");
+}
+
 /* With the short functions that make its keys, and the lambdas that it names. */
 static void keep_text(Cause *cause, const Source *source, Span text) {
     context_keep(cause, source, text);
     Codes codes = graph_codes_in(cause->graph, source, text);
     array_each (slot, &codes) {
-        const Code *call = *slot, *around = call->parent;
-        bool is_key =
-            around && (code_container(around) || (around->kind == CODE_CALL && around->arguments.count &&
-                                                  around->arguments.items[0] == call));
-        if (call->kind == CODE_CALL && call->target && is_key && call->span.start > around->span.start &&
-            !string_starts(around->name ? around->name : "", "push")) {
-            context_keep_short_function(cause, call->target);
-        }
-        const Decl *local =
-            call->kind == CODE_NAME && call->target && call->target->kind == DECL_LOCAL ? call->target : NULL;
-        if (local &&
-            lexical_is(local->source, lexical_index(local->source, local->initializer.start) + 1, "[")) {
-            context_keep(cause, local->source, local->initializer);
+        const Code *code = *slot;
+        if (code->kind == CODE_CALL && code->target && is_key(code)) {
+            context_keep_short_function(cause, code->target);
+        } else if (names_lambda(code)) {
+            context_keep(cause, code->target->source, code->target->initializer);
         }
     }
 }
 
 /* False if none is known to have run. */
 static bool keep_fillings(Cause *cause, const Code *term, Taking taking, uint64_t time) {
-    Fillings fillings = holders_fillings(cause->graph, taking.holder, taking.is_count);
+    Fillings fillings = fillings_of(cause->graph, taking.holder, taking.is_count);
     size_t count = 0;
     const Filling *last = NULL;
     array_each (filling, &fillings.list) {
         bool is_same_text = last && last->source == filling->source && span_equal(last->text, filling->text);
         bool ran = !filling->site || recording_until(&cause->recording, filling->site, time);
-        if (is_same_text || !ran || count++ >= MOST_FILLINGS ||
-            regions_hold(&cause->context, filling->source, filling->text)) {
+        last = filling;
+        if (is_same_text || !ran || lexical_count(filling->source, filling->text) > MOST_TABLE_TOKENS ||
+            count++ >= MOST_FILLINGS || regions_hold(&cause->context, filling->source, filling->text)) {
             continue;
         }
-        last = filling;
         if (!tracing_reads_options(cause, &(Definition){.source = filling->source, .text = filling->text})) {
             keep_text(cause, filling->source, filling->text);
         }
@@ -165,7 +172,7 @@ TracedValue *trace_element(Cause *cause, TermRead read, Demand demand) {
     Taking taking = holders_taking(cause->graph, read.term);
     bool is_followed = !taking.is_count && !taking.is_summary && !demand.is_bystander && !demand.is_checked &&
                        !demand.later && read.number;
-    Fillings fillings = holders_fillings(cause->graph, is_followed ? taking.holder : NULL, false);
+    Fillings fillings = fillings_of(cause->graph, is_followed ? taking.holder : NULL, false);
     const Sample *sample = NULL;
     const Filling *filling = filling_of(cause, &fillings, read, &sample);
     Definition element = filling ? definition_of_element(filling) : (Definition){0};
@@ -176,7 +183,7 @@ TracedValue *trace_element(Cause *cause, TermRead read, Demand demand) {
 }
 
 static bool is_unset(const Cause *cause, const TracedValue *value, Taking taking, uint64_t time) {
-    Fillings fillings = holders_fillings(cause->graph, taking.holder, false);
+    Fillings fillings = fillings_of(cause->graph, taking.holder, false);
     const Sample *sample = NULL;
     bool is =
         !taking.is_count && same_number(value->number, "0") &&

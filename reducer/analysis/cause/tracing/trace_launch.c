@@ -21,6 +21,17 @@ static bool reads_local_of_cause(const Cause *cause, const Code *test) {
     return false;
 }
 
+/* As where `out[threadIdx.x]` needs no local. */
+static bool reads_same_index(const Code *statement, const Code *test) {
+    const char *const indices[] = {"threadIdx", "blockIdx"};
+    bool reads = false;
+    for (size_t i = 0; i < COUNT_OF(indices); i++) {
+        reads |= lexical_has(statement->source, statement->span, indices[i]) &&
+                 lexical_has(test->source, test->span, indices[i]);
+    }
+    return reads;
+}
+
 /* Without its guard or its bound, any index is out of range. The head of a loop matters for a small
  * overrun, where it says how much of the work wide accesses do, and where no data made the index bad. */
 static void trace_guards(Cause *cause) {
@@ -28,7 +39,9 @@ static void trace_guards(Cause *cause) {
     array_each (test, &tests) {
         bool matters = (*test)->parent->kind != CODE_LOOP || cause->failure->needs_no_data ||
                        (cause->failure->traits & (TRAIT_OVERRUNS | TRAIT_MISALIGNED));
-        if (matters && reads_local_of_cause(cause, *test) && cause->evaluations.count < MOST_EVALUATIONS) {
+        if (matters &&
+            (reads_local_of_cause(cause, *test) || reads_same_index(cause->roots.items[0].code, *test)) &&
+            cause->evaluations.count < MOST_EVALUATIONS) {
             cause_trace_test(cause, *test);
         }
     }

@@ -105,9 +105,11 @@ static bool is_set_by_code(const Code *call) {
         array_each (use, &class->children.items[i]->entity->uses) {
             const Code *other = use_call(*use),
                        *key = other && code_is_statement(other) ? key_of(other) : NULL;
-            const Code *given = key ? *array_last(&other->arguments) : NULL;
-            if (given && have_same_text(key, key_of(call)) && type_is_number(given->type) &&
-                !given->constant && given->kind != CODE_CALL) {
+            if (!key || !have_same_text(key, key_of(call))) {
+                continue;
+            }
+            const Code *given = *array_last(&other->arguments);
+            if (type_is_number(given->type) && !given->constant && given->kind != CODE_CALL) {
                 return true;
             }
         }

@@ -46,6 +46,9 @@ bool analysis_admits(Analysis *analysis, const Program *candidate);
 /* The same for a candidate that lacks only code which never ran: a field that only this set was unset before.
  */
 bool analysis_admits_pruned(Analysis *analysis, const Program *candidate);
+/* For a candidate in which a copy of some code runs in its place: the original may hold a cause and not run.
+ */
+bool analysis_admits_copied(Analysis *analysis, const Program *candidate);
 
 /* Whether changing that text would touch what the failure's guard keeps whole. An empty span is an insertion.
  */

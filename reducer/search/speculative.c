@@ -7,8 +7,9 @@ enum { MOST_TOKENS = 1000 };
 
 static const Program *outcome_of(Search *search, const Base *base, const Proposal *proposal) {
     const Program *grown = program_apply(base->program, proposal->edits.items, proposal->edits.count);
-    const Program *end =
-        grown && analysis_admits(base->analysis, grown) ? chain_unbuilt(search, grown, STAGE_MAIN) : NULL;
+    const Program *end = grown && analysis_admits_copied(base->analysis, grown)
+                             ? chain_unbuilt(search, grown, STAGE_MAIN)
+                             : NULL;
     program_release(grown);
     if (end && (program_size(end).tokens >= program_size(base->program).tokens ||
                 map_has(&search->visited, hash_name(end->hash).text))) {

@@ -262,7 +262,9 @@ static bool keeps_buffers(Analysis *base, Analysis *candidate) {
     return keeps;
 }
 
-static bool admits(Analysis *analysis, const Program *program, bool minds_fields) {
+typedef enum Change { CHANGE_ANY, CHANGE_PRUNES, CHANGE_COPIES } Change;
+
+static bool admits(Analysis *analysis, const Program *program, Change change) {
     if (!analysis->analyzer->parser || takes_in_headers(analysis->program, program)) {
         return true;
     }
@@ -281,12 +283,13 @@ static bool admits(Analysis *analysis, const Program *program, bool minds_fields
     admitted = admitted &&
                (!has_step(program, STEP_DEVICE_LINK, STEP_LINK) ||
                 (links(analysis, candidate) && finds_nothing_new(analysis, candidate, layouts_disputed)));
-    admitted = admitted && (!program->recipe.run || !minds_fields ||
+    admitted = admitted && (!program->recipe.run || change == CHANGE_PRUNES ||
                             finds_nothing_new(analysis, candidate, unset_fields));
     admitted =
         admitted && (!program->recipe.run || (keeps_buffers(analysis, candidate) &&
-                                              finds_nothing_new(analysis, candidate, sliced_deletions) &&
-                                              finds_nothing_new(analysis, candidate, stranded_causes)));
+                                              finds_nothing_new(analysis, candidate, sliced_deletions)));
+    admitted = admitted && (!program->recipe.run || change == CHANGE_COPIES ||
+                            finds_nothing_new(analysis, candidate, stranded_causes));
     admitted = admitted &&
                (!analysis->analyzer->minds_uploads || finds_nothing_new(analysis, candidate, unset_uploads));
     admitted = admitted || candidate->lost_a_parse || cancel_is_raised(analysis->analyzer->cancel);
@@ -296,9 +299,13 @@ static bool admits(Analysis *analysis, const Program *program, bool minds_fields
 }
 
 bool analysis_admits(Analysis *analysis, const Program *candidate) {
-    return admits(analysis, candidate, true);
+    return admits(analysis, candidate, CHANGE_ANY);
+}
+
+bool analysis_admits_copied(Analysis *analysis, const Program *candidate) {
+    return admits(analysis, candidate, CHANGE_COPIES);
 }
 
 bool analysis_admits_pruned(Analysis *analysis, const Program *candidate) {
-    return admits(analysis, candidate, false);
+    return admits(analysis, candidate, CHANGE_PRUNES);
 }

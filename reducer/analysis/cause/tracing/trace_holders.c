@@ -157,8 +157,10 @@ static bool keep_fillings(Cause *cause, const Code *term, Taking taking, uint64_
 
 /* The counter of a loop picks each element in turn, and a constant is as good as a field's name. */
 static bool has_key(const Code *term, Taking taking) {
-    const Code *index =
-        code_container(term) && term->children.count == 2 ? code_bare(term->children.items[1]) : NULL;
+    bool is_at = term->kind == CODE_CALL && lexical_is_only(term->source, code_name_span(term), "at");
+    const Code *index = (is_at || code_container(term)) && term->children.count == 2
+                            ? code_bare(term->children.items[1])
+                            : NULL;
     const Decl *counter = index && index->kind == CODE_NAME ? index->target : NULL;
     const Code *loop = term;
     while (counter && loop && !(loop->kind == CODE_LOOP && span_contains(loop->span, counter->whole))) {

@@ -262,9 +262,9 @@ static bool keeps_buffers(Analysis *base, Analysis *candidate) {
     return keeps;
 }
 
-typedef enum Change { CHANGE_ANY, CHANGE_PRUNES, CHANGE_COPIES } Change;
+typedef enum GatedChange { CHANGE_ANY, CHANGE_PRUNES, CHANGE_COPIES } GatedChange;
 
-static bool admits(Analysis *analysis, const Program *program, Change change) {
+static bool admits(Analysis *analysis, const Program *program, GatedChange change) {
     if (!analysis->analyzer->parser || takes_in_headers(analysis->program, program)) {
         return true;
     }

@@ -118,10 +118,11 @@ static bool is_set_by_code(const Code *call) {
 }
 
 bool inputs_is_lookup(const Code *call) {
+    const Code *key = key_of(call);
     bool has_key = false, has_number = false;
     array_each (argument, &call->arguments) {
         const Code *given = *argument;
-        has_key |= given == key_of(call);
+        has_key |= key && given == key;
         has_number |= given->type->kind == TYPE_INTEGER && !given->constant && !has_key;
         has_number &= !is_argument_list(given->type);
     }

@@ -1,7 +1,6 @@
 /* Starts the tracing at each root. */
-#include "analysis/cause/marks.h"
+#include "analysis/cause/cause_private.h"
 #include "analysis/cause/terms.h"
-#include "analysis/cause/tracing/cause_private.h"
 #include "base/pattern.h"
 #include "program/lexical.h"
 
@@ -107,17 +106,6 @@ static size_t count_computations(const Cause *cause) {
     return count;
 }
 
-/* Arithmetic, or a number that a statement copies under a new name. */
-static bool has_suspect(const Cause *cause) {
-    bool has = count_computations(cause) > 0;
-    array_each (slot, &cause->values) {
-        const TracedValue *value = *slot, *from = marks_any_copy(value);
-        has |= from && !value->is_bystander && from->term->kind != CODE_CALL && !code_container(from->term) &&
-               !marks_plain_copy(value) && value->variable && value->variable->kind == DECL_LOCAL;
-    }
-    return has;
-}
-
 static Cause trace_steps(Analysis *analysis, const Failure *failure, const json_t *recorded, unsigned steps) {
     Cause cause = {.failure = failure, .steps = steps};
     if (!failure->operands) {
@@ -134,7 +122,7 @@ static Cause trace_steps(Analysis *analysis, const Failure *failure, const json_
         array_push(&cause.starts, start);
     }
     if (cause.roots.count && !root_is_check(cause.roots.items)) {
-        trace_holders(&cause, has_suspect(&cause));
+        trace_holders(&cause, count_computations(&cause) > 0);
     }
     trace_moves(&cause);
     trace_owners_of_null(&cause);

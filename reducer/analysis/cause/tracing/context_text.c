@@ -1,6 +1,6 @@
 /* Adds text to a cause's context. A cause that has some stays in its place. */
+#include "analysis/cause/cause_private.h"
 #include "analysis/cause/terms.h"
-#include "analysis/cause/tracing/cause_private.h"
 #include "program/lexical.h"
 
 enum { MOST_CALLS = 2, MOST_SHORT_TOKENS = 80 };

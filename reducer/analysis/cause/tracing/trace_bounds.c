@@ -1,7 +1,7 @@
 /* Adds the bounds that a number of the cause has passed on its way; see bounds.h. */
 #include "analysis/cause/bounds.h"
+#include "analysis/cause/cause_private.h"
 #include "analysis/cause/terms.h"
-#include "analysis/cause/tracing/cause_private.h"
 #include "program/lexical.h"
 
 enum { MOST_BOUNDS = 2 };

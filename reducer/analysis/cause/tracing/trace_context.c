@@ -1,8 +1,8 @@
 /* Some mistakes compute nothing of the bad value: a setter that never ran, a case that falls into the next, a
  * change that came too late, a move that leaves its source alone. This adds the text that shows why the run
  * took its way. */
+#include "analysis/cause/cause_private.h"
 #include "analysis/cause/terms.h"
-#include "analysis/cause/tracing/cause_private.h"
 #include "base/pattern.h"
 #include "program/lexical.h"
 

@@ -1,8 +1,9 @@
 /* Traces a value through a container: see holders.h. */
+#include "analysis/cause/cause_private.h"
 #include "analysis/cause/fillings.h"
 #include "analysis/cause/holders.h"
+#include "analysis/cause/marks.h"
 #include "analysis/cause/terms.h"
-#include "analysis/cause/tracing/cause_private.h"
 #include "program/lexical.h"
 
 /* A longer table is data, and may be private. */
@@ -194,7 +195,18 @@ static bool is_unset(const Cause *cause, const TracedValue *value, Taking taking
     return is;
 }
 
-void trace_holders(Cause *cause, bool has_suspect) {
+static bool copies_under_new_name(const Cause *cause) {
+    bool has = false;
+    array_each (slot, &cause->values) {
+        const TracedValue *value = *slot, *from = marks_any_copy(value);
+        has |= from && !value->is_bystander && from->term->kind != CODE_CALL && !code_container(from->term) &&
+               !marks_plain_copy(value) && value->variable && value->variable->kind == DECL_LOCAL;
+    }
+    return has;
+}
+
+void trace_holders(Cause *cause, bool has_arithmetic) {
+    bool has_suspect = has_arithmetic || copies_under_new_name(cause);
     /* A container that refuses a key and the one that gave it have been filled or emptied differently. */
     const CauseRoot *first = cause->roots.items;
     const Code *refusing = first->role == ROOT_CRASHING ? holders_asked_by(cause->graph, first->code) : NULL;

@@ -1,10 +1,10 @@
 /* What leads to a kernel's fault besides its operands: the tests that let a thread get there, what was copied
  * to the variables that it reads, and the choice of this kernel over another. */
 #include "analysis/cause/bounds.h"
+#include "analysis/cause/cause_private.h"
 #include "analysis/cause/forwarding.h"
 #include "analysis/cause/marks.h"
 #include "analysis/cause/terms.h"
-#include "analysis/cause/tracing/cause_private.h"
 #include "base/demangle.h"
 #include "program/lexical.h"
 

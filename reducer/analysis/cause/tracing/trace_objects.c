@@ -1,6 +1,6 @@
 /* Traces what has a history rather than one definition: objects, and pointers that were lost. */
+#include "analysis/cause/cause_private.h"
 #include "analysis/cause/terms.h"
-#include "analysis/cause/tracing/cause_private.h"
 
 static void add_history(Cause *cause, const Definition *definition, const Sample *sample, Demand demand) {
     demand.time = sample ? sample->time : demand.time;

@@ -1,7 +1,7 @@
 /* The code that should have given something in the place of nothing must still do so once the bug is mended.
  * So each number that it reads gets the greatest value that it had, and cannot become a zero. */
+#include "analysis/cause/cause_private.h"
 #include "analysis/cause/terms.h"
-#include "analysis/cause/tracing/cause_private.h"
 
 /* A counter or an index must go on changing. */
 static bool picks_or_counts(const Code *term) {

@@ -1,7 +1,7 @@
 /* Tells a failure's bad pointer from the good ones, and follows it by its address. */
+#include "analysis/cause/cause_private.h"
 #include "analysis/cause/forwarding.h"
 #include "analysis/cause/terms.h"
-#include "analysis/cause/tracing/cause_private.h"
 #include "base/pattern.h"
 
 static uint64_t last_time(const Cause *cause, const Code *code) {

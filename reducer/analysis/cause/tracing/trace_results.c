@@ -1,6 +1,6 @@
 /* Traces what a check rejects. */
+#include "analysis/cause/cause_private.h"
 #include "analysis/cause/terms.h"
-#include "analysis/cause/tracing/cause_private.h"
 #include "program/lexical.h"
 
 bool tracing_is_total(const Definition *definition, const Code *term) {

@@ -1,9 +1,9 @@
 /* Caches and pools: one that never hits makes too much, and one that hits too often hands out what was made
  * for something else. The mistake is then in a key, a comparison or a flag, and in no value of the failing
  * call. */
+#include "analysis/cause/cause_private.h"
 #include "analysis/cause/state_tests.h"
 #include "analysis/cause/terms.h"
-#include "analysis/cause/tracing/cause_private.h"
 #include "program/lexical.h"
 
 enum { MOST_USES = 6, MOST_ALIASES = 3 };

@@ -1,8 +1,8 @@
 /* Traces the tests of state that had a part in the failure. */
 #include "analysis/cause/bounds.h"
+#include "analysis/cause/cause_private.h"
 #include "analysis/cause/state_tests.h"
 #include "analysis/cause/terms.h"
-#include "analysis/cause/tracing/cause_private.h"
 
 /* Where a count starts anew, so should what goes with it. */
 static void trace_resets(Cause *cause, const Code *count, uint64_t time) {

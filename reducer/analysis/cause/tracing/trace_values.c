@@ -1,6 +1,6 @@
 /* Follows a number or a pointer to the definition that gave it. */
+#include "analysis/cause/cause_private.h"
 #include "analysis/cause/terms.h"
-#include "analysis/cause/tracing/cause_private.h"
 #include "program/lexical.h"
 
 const Activation *tracing_activation_of(Cause *cause, const Codes *callers) {

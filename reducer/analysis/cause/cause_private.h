@@ -92,7 +92,7 @@ TracedValue *trace_object(Cause *cause, const Code *term, const TermDefinitions 
 TracedValue *trace_element(Cause *cause, TermRead read, Demand demand);
 /* Where the cause has no other suspect, or reads an element that nothing stored, the mistake may lie in
  * a key or in how a container is filled. So that code stays. */
-void trace_holders(Cause *cause, bool has_suspect);
+void trace_holders(Cause *cause, bool has_arithmetic);
 
 /* trace_bounds.c */
 

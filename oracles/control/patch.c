@@ -269,9 +269,7 @@ bool patch_fits(const char *diff, const Program *original, Error *error) {
 }
 
 static bool same_line(const Source *left, uint32_t left_line, const Source *right, uint32_t right_line) {
-    Span one = source_line(left, left_line), other = source_line(right, right_line);
-    return one.end - one.start == other.end - other.start &&
-           memcmp(left->text + one.start, right->text + other.start, one.end - one.start) == 0;
+    return source_same_text(left, source_line(left, left_line), right, source_line(right, right_line));
 }
 
 static void write_hunk(Text *out, const Source *before, const Source *after) {

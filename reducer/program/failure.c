@@ -298,6 +298,10 @@ const char *failure_access(const Failure *failure) {
     return failure->access ? failure->access : failure->reason ? failure->reason : "";
 }
 
+bool failure_meets_null(const Failure *failure) {
+    return strstr(failure_access(failure), "null pointer") != NULL;
+}
+
 void failure_take_origin(Failure *failure, Failure *from) {
     frames_free(&failure->python);
     frames_free(&failure->python_reported);

@@ -217,6 +217,7 @@ const Frame *frames_users_python(const Frames *python);
 char *failure_kernel_spelling(const Failure *failure);
 /* As memcheck tells of it: "Invalid __global__ write, out of bounds". Never NULL. */
 const char *failure_access(const Failure *failure);
+bool failure_meets_null(const Failure *failure);
 /* The innermost frame of the origin that lies in the project, or NULL. */
 const Frame *failure_site(const Failure *failure);
 /* The same for the reader: of a replay, the one that the original had. */

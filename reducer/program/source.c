@@ -219,6 +219,11 @@ char *source_slice(const Source *source, Span span) {
     return string_slice(source->text + span.start, span_is_empty(span) ? 0 : span.end - span.start);
 }
 
+bool source_same_text(const Source *left, Span one, const Source *right, Span other) {
+    return one.end - one.start == other.end - other.start &&
+           memcmp(left->text + one.start, right->text + other.start, one.end - one.start) == 0;
+}
+
 /* Walks the parts of a span that each have one origin. */
 typedef struct RunWalk {
     const Source *source;

@@ -103,6 +103,7 @@ uint32_t source_line_at(const Source *source, uint32_t offset);
 Span source_line(const Source *source, uint32_t line);
 /* The caller frees the result. */
 char *source_slice(const Source *source, Span span);
+bool source_same_text(const Source *left, Span one, const Source *right, Span other);
 
 /* Where the first byte of the span that has an origin, and is not white space, came from.
  * The path lives as long as the Source. */

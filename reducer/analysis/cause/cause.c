@@ -175,7 +175,7 @@ bool cause_is_of_zero(const Failure *failure) {
 }
 
 bool cause_is_of_nothing(const Failure *failure) {
-    return cause_is_of_zero(failure) || strstr(failure_access(failure), "null pointer");
+    return cause_is_of_zero(failure) || failure_meets_null(failure);
 }
 
 const Evaluation *cause_start_in_role(const Cause *cause, RootRole role) {

@@ -49,7 +49,6 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand);
 bool tracing_gives_blank_buffer(const Cause *cause, const Definition *definition);
 /* Of cuBLAS or the like, and not of the runtime or the driver. It may be NULL. */
 bool name_is_of_library(const char *call);
-bool tracing_fails_on_null(const Cause *cause);
 /* The device records no values. But where it faults at a null pointer, and the host has made this one null,
  * that is what it read. Else NULL. */
 const char *tracing_null_on_device(const Cause *cause, const TermDefinitions *definitions, TermRead read);

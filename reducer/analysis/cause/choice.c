@@ -241,10 +241,7 @@ static Span object_of(const Code *member) {
 }
 
 static bool are_of_one_object(const Code *one, const Code *other) {
-    Span left = object_of(one), right = object_of(other);
-    return left.end - left.start == right.end - right.start &&
-           memcmp(one->source->text + left.start, other->source->text + right.start, left.end - left.start) ==
-               0;
+    return source_same_text(one->source, object_of(one), other->source, object_of(other));
 }
 
 /* Another field of the object, as it was read next to the term. */

@@ -271,11 +271,7 @@ static void add_writes(const DefinitionSearch *search) {
 static void add_results(const DefinitionSearch *search, const Decl *function) {
     Codes codes = graph_codes_in(search->graph, function->source, function->body);
     array_each (code, &codes) {
-        const Code *around = (*code)->parent;
-        while (around && around->kind != CODE_LAMBDA) {
-            around = around->parent;
-        }
-        if ((*code)->kind == CODE_RETURN && (*code)->children.count == 1 && !around) {
+        if ((*code)->kind == CODE_RETURN && (*code)->children.count == 1 && !code_is_in_lambda(*code)) {
             add(search, DEFINED_BY_VALUE, (*code)->children.items[0], (*code)->children.items[0]);
         }
     }

@@ -8,10 +8,11 @@ enum { MOST_WRAPPINGS = 8 };
 
 bool type_is_holder(const Type *type) {
     return type->kind == TYPE_ARRAY ||
-           pattern_search(
-               "\\A(std|thrust)::(\\w+::)*(vector|host_vector|array|deque|list|queue|stack|priority_queue|"
-               "(unordered_)?(multi)?(map|set)|basic_string|initializer_list|valarray)<.*>\\z",
-               type->canonical, NULL);
+           (!type_is_scalar(type) &&
+            pattern_search(
+                "\\A(std|thrust)::(\\w+::)*(vector|host_vector|array|deque|list|queue|stack|priority_queue|"
+                "(unordered_)?(multi)?(map|set)|basic_string|initializer_list|valarray)<.*>\\z",
+                type->canonical, NULL));
 }
 
 /* Of a method or a member that is not the project's, such as `back()` or `second`; else NULL. */

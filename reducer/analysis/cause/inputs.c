@@ -92,20 +92,14 @@ static const Code *key_of(const Code *call) {
     return NULL;
 }
 
-static bool have_same_text(const Code *one, const Code *other) {
-    size_t size = one->span.end - one->span.start;
-    return size == other->span.end - other->span.start &&
-           memcmp(one->source->text + one->span.start, other->source->text + other->span.start, size) == 0;
-}
-
 /* Whether another method of its class is given the same key, with a number that the program works out. */
-static bool is_set_by_code(const Code *call) {
+static bool is_set_by_code(const Code *call, const Code *key) {
     const Decl *class = call->target && call->target->kind == DECL_METHOD ? call->target->scope : NULL;
     for (size_t i = 0; class && i < class->children.count; i++) {
         array_each (use, &class->children.items[i]->entity->uses) {
             const Code *other = use_call(*use),
-                       *key = other && code_is_statement(other) ? key_of(other) : NULL;
-            if (!key || !have_same_text(key, key_of(call))) {
+                       *other_key = other && code_is_statement(other) ? key_of(other) : NULL;
+            if (!other_key || !source_same_text(key->source, key->span, other_key->source, other_key->span)) {
                 continue;
             }
             const Code *given = *array_last(&other->arguments);
@@ -126,7 +120,7 @@ bool inputs_is_lookup(const Code *call) {
         has_number |= given->type->kind == TYPE_INTEGER && !given->constant && !has_key;
         has_number &= !is_argument_list(given->type);
     }
-    return has_key && !has_number && !type_is_object(call->type) && !is_set_by_code(call);
+    return has_key && !has_number && !type_is_object(call->type) && !is_set_by_code(call, key);
 }
 
 static bool may_write_through(const Code *argument) {

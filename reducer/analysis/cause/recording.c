@@ -33,14 +33,13 @@ Recording recording_new(const json_t *json, const Program *program) {
         char *path = json_get_copy(site, "path");
         char *key = key_of(path ? path : "", json_get_integer(site, "start"), json_get_integer(site, "end"));
         const Source *source = path ? program_source(program, path) : NULL;
-        if (source && string_equal(hash_name(source->hash).text, json_get_string(site, "hash")) &&
-            !map_has(&recording.sites, key)) {
+        bool is_current = source && string_equal(hash_name(source->hash).text, json_get_string(site, "hash"));
+        if (is_current && !map_has(&recording.sites, key)) {
             map_put(&recording.sites, key, read_samples(json_object_get(site, "samples")));
             sources_add_new(&recording.files, source);
             recording.has_samples |= json_array_size(json_object_get(site, "samples")) > 0;
         }
-        recording.is_outdated |=
-            !source || !string_equal(hash_name(source->hash).text, json_get_string(site, "hash"));
+        recording.is_outdated |= !is_current;
         free(key);
         free(path);
     }

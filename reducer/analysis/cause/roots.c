@@ -287,8 +287,7 @@ static const Code *suspect_object(const DeclGraph *graph, const Failure *failure
     const Decl *method = decl_function(code->owner);
     Codes terms = {0};
     terms_add(graph, code->source, code_expression_span(code), true, &terms);
-    bool is_suspect =
-        call && method && method->kind == DECL_METHOD && strstr(failure_access(failure), "null pointer");
+    bool is_suspect = call && method && method->kind == DECL_METHOD && failure_meets_null(failure);
     array_each (term, &terms) {
         is_suspect &= (*term)->type->kind != TYPE_POINTER;
     }

@@ -126,6 +126,13 @@ bool code_is_compound(const Code *code) {
     return code->kind <= CODE_CATCH && code->kind != CODE_DECLARATION;
 }
 
+bool code_is_in_lambda(const Code *code) {
+    while (code && code->kind != CODE_LAMBDA) {
+        code = code->parent;
+    }
+    return code != NULL;
+}
+
 static bool is_call(const Code *code) {
     return code && code->kind >= CODE_CALL && code->kind <= CODE_CONSTRUCTION;
 }

@@ -52,7 +52,7 @@ static void visit(const PassInput *input, const Node *node, Proposals *out) {
         if (node_named_count(node) > 1) {
             propose_tail(node, node_named_count(node) / 2, out);
         }
-        for (size_t i = 0; is_short_table(node) && i < node_named_count(node); i++) {
+        for (size_t i = 0, rows = is_short_table(node) ? node_named_count(node) : 0; i < rows; i++) {
             visit_propose_cut(out, node->source, node_span_with_comma(node_named(node, i)));
         }
     } else if (node_is(node, "template_argument_list") && node_named_count(node) > 1 &&

@@ -104,16 +104,9 @@ const char *cut_default_return(Cut *cut, const Decl *function) {
                : NULL;
 }
 
-static bool is_in_lambda(const Code *code) {
-    while (code && code->kind != CODE_LAMBDA) {
-        code = code->parent;
-    }
-    return code != NULL;
-}
-
 static void remove_return(Cut *cut, const Code *statement) {
     const Decl *function = decl_function(statement->owner);
-    const char *text = function && !is_in_lambda(statement) ? cut_default_return(cut, function) : "";
+    const char *text = function && !code_is_in_lambda(statement) ? cut_default_return(cut, function) : "";
     if (!text) {
         remove_entity(cut, function);
     } else {

@@ -186,10 +186,12 @@ TracedValue *trace_element(Cause *cause, TermRead read, Demand demand) {
 }
 
 static bool is_unset(const Cause *cause, const TracedValue *value, Taking taking, uint64_t time) {
+    if (taking.is_count || !same_number(value->number, "0")) {
+        return false;
+    }
     Fillings fillings = fillings_of(cause->graph, taking.holder, false);
     const Sample *sample = NULL;
     bool is =
-        !taking.is_count && same_number(value->number, "0") &&
         !filling_of(cause, &fillings, (TermRead){.term = value->term, .number = "0", .time = time}, &sample);
     fillings_free(&fillings);
     return is;

@@ -125,14 +125,6 @@ static bool is_in_loop(const Code *code, const Decl *variable) {
     return false;
 }
 
-/* That runs when it is called, and not where it stands. */
-static bool is_in_lambda(const Code *code) {
-    while (code && code->kind != CODE_LAMBDA) {
-        code = code->parent;
-    }
-    return code;
-}
-
 /* Where a call names the number that it refuses, the other fields of its descriptors are beside the point. */
 static bool sets_other_field(const Cause *cause, const Code *object, const Sample *write) {
     bool is_other = cause->failure->bad_numbers.count && object->parent && code_addressed(object->parent);
@@ -150,13 +142,13 @@ static void trace_parts(Cause *cause, TracedValue *object, const TermDefinitions
         bool is_near = write->function == decl_function(term->owner);
         bool ran = recording_watches(&cause->recording, write->site) ? sample != NULL : is_near;
         bool is_nested = write->site && write->site->parent && write->site->parent->kind == CODE_ASSIGNMENT;
-        bool is_later = is_near && write->text.end > term->span.start && !is_in_lambda(term);
+        bool is_later = is_near && write->text.end > term->span.start && !code_is_in_lambda(term);
         if (write->is_initial || !ran || is_nested || is_later || object->updates.count >= MOST_UPDATES) {
             continue;
         }
         Definition whole = *write;
         whole.text = write->kind == DEFINED_BY_VALUE ? code_expression_span(write->site) : write->text;
-        if (write->kind == DEFINED_OTHERWISE || !is_near || is_in_lambda(term) ||
+        if (write->kind == DEFINED_OTHERWISE || !is_near || code_is_in_lambda(term) ||
             is_in_loop(write->site, write->variable)) {
             if (!demand.is_bystander) {
                 add_history(cause, &whole, is_near ? NULL : sample, demand);
@@ -232,7 +224,7 @@ static void keep_allocations_of(Cause *cause, const Decl *field) {
 }
 
 void trace_owners_of_null(Cause *cause) {
-    if (!tracing_fails_on_null(cause)) {
+    if (!failure_meets_null(cause->failure)) {
         return;
     }
     array_each (slot, &cause->values) {

@@ -142,13 +142,9 @@ static bool reason_has(const Cause *cause, const char *words) {
     return cause->failure->reason && strstr(cause->failure->reason, words);
 }
 
-bool tracing_fails_on_null(const Cause *cause) {
-    return strstr(failure_access(cause->failure), "null pointer") != NULL;
-}
-
 const char *tracing_null_on_device(const Cause *cause, const TermDefinitions *definitions, TermRead read) {
     if (read.term->type->kind != TYPE_POINTER || !code_runs_on_device(read.term) ||
-        !tracing_fails_on_null(cause)) {
+        !failure_meets_null(cause->failure)) {
         return NULL;
     }
     read.number = "0x0";

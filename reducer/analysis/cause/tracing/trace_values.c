@@ -221,7 +221,7 @@ TracedValue *trace_cuda_call(Cause *cause, const Definition *definition, Demand 
     const Sample *end = recording_since(&cause->recording, definition->call, demand.time);
     demand.time = end ? end->time : demand.time;
     const Sample *given = recording_until(&cause->recording, definition->site, demand.time);
-    bool is_guilty_null = given && string_equal(given->value, "0x0") && tracing_fails_on_null(cause);
+    bool is_guilty_null = given && string_equal(given->value, "0x0") && failure_meets_null(cause->failure);
     demand.is_bystander |= !is_guilty_null && !is_root(cause, definition->call);
     demand.steps = demand.is_bystander ? 0 : cause->steps;
     Evaluation *call = find_evaluation(cause, definition, demand, true);
@@ -366,11 +366,11 @@ static TracedValue *beyond(Cause *cause, const Code *term, const Sample *sample,
     return value;
 }
 
-static bool have_same_arguments(Cause *cause, const Code *one, const Code *other) {
+static bool have_same_arguments(const Code *one, const Code *other) {
     bool have = one->arguments.count == other->arguments.count;
     for (size_t i = 0; have && i < one->arguments.count; i++) {
-        have = string_equal(lexical_spelling(one->source, one->arguments.items[i]->span, &cause->arena),
-                            lexical_spelling(other->source, other->arguments.items[i]->span, &cause->arena));
+        have = source_same_text(one->source, one->arguments.items[i]->span, other->source,
+                                other->arguments.items[i]->span);
     }
     return have;
 }
@@ -381,7 +381,7 @@ static TracedValue *value_like(Cause *cause, ChosenDefinition chosen, TermRead r
         const Evaluation *known = (*slot)->definition;
         if (known && chosen.definition && !demand.later && !(*slot)->is_bystander &&
             (!decl_is_function(chosen.definition->variable) ||
-             have_same_arguments(cause, (*slot)->term, read.term)) &&
+             have_same_arguments((*slot)->term, read.term)) &&
             same_number((*slot)->number, read.number) &&
             known->definition.source == chosen.definition->source &&
             span_equal(known->definition.text, chosen.definition->text)) {

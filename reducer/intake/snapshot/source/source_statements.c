@@ -7,9 +7,7 @@ enum { DEEPEST_STATEMENT = 256 };
 static const char assignments[] = "= += -= *= /= %= &= |= ^= <<= >>= ++ --";
 
 bool tokens_are_alike(const Source *text, size_t left, size_t right) {
-    Span one = lexical_token(text, left)->span, other = lexical_token(text, right)->span;
-    return one.end - one.start == other.end - other.start &&
-           memcmp(text->text + one.start, text->text + other.start, one.end - one.start) == 0;
+    return source_same_text(text, lexical_token(text, left)->span, text, lexical_token(text, right)->span);
 }
 
 bool token_is_bare_name(const Source *text, size_t at) {

@@ -1,7 +1,6 @@
 /* Starts the tracing at each root. */
 #include "analysis/cause/cause_private.h"
 #include "analysis/cause/terms.h"
-#include "base/pattern.h"
 #include "program/lexical.h"
 
 static Evaluation *already_traced(const Cause *cause, const Code *code) {
@@ -67,8 +66,7 @@ static Evaluation *trace_root(Cause *cause, const CauseRoot *root) {
     Demand demand = {.time = sample ? sample->time : END_OF_RUN,
                      .activation = tracing_activation_of(cause, &root->callers),
                      .steps = root->is_bystander ? 0 : cause->steps,
-                     .zero_steps =
-                         cause_is_of_zero(cause->failure) && !root->is_bystander ? STEPS_OF_ZERO : 0,
+                     .spare_steps = cause->absurdity && !root->is_bystander ? SPARE_STEPS : 0,
                      .is_bystander = root->is_bystander,
                      .is_checked = root_is_check(root),
                      .compares = lexical_has(code->source, code->span, "== != empty"),
@@ -107,7 +105,7 @@ static size_t count_computations(const Cause *cause) {
 }
 
 static Cause trace_steps(Analysis *analysis, const Failure *failure, const json_t *recorded, unsigned steps) {
-    Cause cause = {.failure = failure, .steps = steps};
+    Cause cause = {.failure = failure, .absurdity = absurdity_of_failure(failure), .steps = steps};
     if (!failure->operands) {
         return cause;
     }
@@ -163,19 +161,6 @@ const Evaluation *cause_trace_test(Cause *cause, const Code *condition) {
 
 bool cause_goes_on_through(const Failure *failure, const Definition *definition) {
     return failure->slice.count && definition->site && code_runs_on_device(definition->site);
-}
-
-bool cause_is_of_zero(const Failure *failure) {
-    bool is = failure->bad_numbers.count && string_equal(failure->bad_numbers.items[0], "0");
-    array_each (value, &failure->values) {
-        is |= !failure->bad_numbers.count &&
-              pattern_search("(?i)(size|count|width|height|nx)\\w*=0$", *value, NULL);
-    }
-    return is;
-}
-
-bool cause_is_of_nothing(const Failure *failure) {
-    return cause_is_of_zero(failure) || failure_meets_null(failure);
 }
 
 const Evaluation *cause_start_in_role(const Cause *cause, RootRole role) {

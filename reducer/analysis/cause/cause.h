@@ -7,14 +7,15 @@
 #pragma once
 
 #include "analysis/analysis.h"
+#include "analysis/cause/absurdity.h"
 #include "analysis/cause/definitions.h"
 #include "analysis/cause/recording.h"
 #include "analysis/cause/roots.h"
 #include "analysis/text/regions.h"
 
-/* The second is for what a test of state or a bound reads. The third is added for a zero that makes a zero:
- * such a step only hands the mistake on. */
-enum { STEPS_OF_ARITHMETIC = 3, STEPS_OF_STATE = 1, STEPS_OF_ZERO = 3 };
+/* The second is for what a test of state or a bound reads. The third is added for steps that only hand an
+ * absurd number on. */
+enum { STEPS_OF_ARITHMETIC = 3, STEPS_OF_STATE = 1, SPARE_STEPS = 3 };
 
 typedef struct TracedValue TracedValue;
 
@@ -61,6 +62,7 @@ struct TracedValue {
 typedef struct Cause {
     const DeclGraph *graph;
     const Failure *failure;
+    Absurdity absurdity; /* of the failure */
     CauseRoots roots;
     Evaluations starts; /* of each root */
     Evaluations evaluations;
@@ -94,10 +96,6 @@ const Evaluation *cause_trace_upload(Cause *cause, const Decl *symbol);
  * where an emulation has shown a fault to depend on a thread's own arithmetic, a cut could put any number
  * there. */
 bool cause_goes_on_through(const Failure *failure, const Definition *definition);
-/* Whether the number that is refused is a zero. */
-bool cause_is_of_zero(const Failure *failure);
-/* The same, or a null pointer. Nearly any cut could make such a failure anew. */
-bool cause_is_of_nothing(const Failure *failure);
 /* Of the first root in that role; may be NULL. */
 const Evaluation *cause_start_in_role(const Cause *cause, RootRole role);
 /* Whether a library may have refused the pointer for where it starts. The address may be NULL. */

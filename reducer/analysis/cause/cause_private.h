@@ -13,7 +13,8 @@ typedef struct Demand {
     const Activation *activation;
     uint64_t since; /* an older sample of the term is of another execution, as behind `&&` */
     unsigned steps, hops;
-    unsigned zero_steps; /* those that are left, while each number on the way has been 0 */
+    unsigned spare_steps; /* those that are left, while each number on the way has been absurd */
+    bool is_operand;      /* of a step of arithmetic */
     bool is_bystander;
     bool is_checked;     /* for a condition, which may be the judge of the program's results */
     bool compares;       /* that condition tests for equality, so both of its sides are results */
@@ -87,7 +88,7 @@ TracedValue *trace_object(Cause *cause, const Code *term, const TermDefinitions 
 
 /* trace_holders.c */
 
-/* Follows an element of a container to the statement that stored it; NULL if none did. */
+/* Follows an element of a container, or their count, to the statement that gave it; NULL if none did. */
 TracedValue *trace_element(Cause *cause, TermRead read, Demand demand);
 /* Where the cause has no other suspect, or reads an element that nothing stored, the mistake may lie in
  * a key or in how a container is filled. So that code stays. */

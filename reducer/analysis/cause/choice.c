@@ -224,6 +224,19 @@ ChosenDefinition choose_definition(const Recording *recording, const TermDefinit
     return passed.definition && (!written || is_mistaken) ? passed : (ChosenDefinition){written, NULL};
 }
 
+ChosenDefinition choose_start_of_extreme(const Recording *recording, const TermDefinitions *definitions,
+                                         TermRead read) {
+    array_each (definition, definitions) {
+        const Sample *sample = recording_until(recording, definition->site, read.time);
+        const char *number = sample ? sample->value : definition->site ? definition->site->constant : NULL;
+        if (definition->kind == DEFINED_BY_VALUE && !definition_seeks_extreme(definition) &&
+            same_number(number, read.number)) {
+            return (ChosenDefinition){definition, sample};
+        }
+    }
+    return (ChosenDefinition){0};
+}
+
 static uint64_t distance(const Sample *sample, uint64_t time) {
     return !sample ? UINT64_MAX : sample->time > time ? sample->time - time : time - sample->time;
 }
@@ -279,8 +292,10 @@ static const Code *list_of(const Definition *definition) {
     return around && around->kind == CODE_LIST ? around : NULL;
 }
 
+/* Whether it is likely to set other fields of its object too. */
 static bool constructs(const Definition *definition) {
-    return list_of(definition) || (definition->function && definition->function->kind == DECL_CONSTRUCTOR);
+    return list_of(definition) || definition_seeks_extreme(definition) ||
+           (definition->function && definition->function->kind == DECL_CONSTRUCTOR);
 }
 
 /* To how many of them the construction at that time gave what was read. */

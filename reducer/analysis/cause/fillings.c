@@ -14,6 +14,7 @@ static const char changing[] = "resize assign clear erase pop_back pop_front pop
 
 typedef struct FillingSearch {
     const DeclGraph *graph;
+    const Code *call;
     bool of_sources;
     Fillings found;
     Codes waiting;
@@ -40,6 +41,21 @@ static void await_holders_in(FillingSearch *search, const Source *source, Span s
     }
 }
 
+/* The `n` of `(n)` or `(n, value)`, after the name of a holder's type, of a holder that is made, or of a
+ * method that sizes it; else NULL. */
+static const Code *length_in(const DeclGraph *graph, const Source *source, Span text) {
+    size_t end = lexical_index(source, text.end);
+    Spans items = lexical_is(source, end - 1, ")")
+                      ? lexical_items(source, lexical_opening(source, end - 1), false)
+                      : (Spans){0};
+    Codes codes =
+        items.count && items.count <= 2 ? graph_codes_in(graph, source, items.items[0]) : (Codes){0};
+    const Code *first =
+        codes.count && span_equal(codes.items[0]->span, items.items[0]) ? codes.items[0] : NULL;
+    array_free(&items);
+    return first && (first->type->kind == TYPE_INTEGER || first->type->kind == TYPE_DEPENDENT) ? first : NULL;
+}
+
 static void add_statement(FillingSearch *search, const Decl *holder, const Code *change, const Code *given) {
     const Code *statement = code_statement(change);
     const Code *site =
@@ -49,8 +65,10 @@ static void add_statement(FillingSearch *search, const Decl *holder, const Code 
             return;
         }
     }
+    bool sizes = lexical_is_only(change->source, code_name_span(change), "resize assign");
     array_push(&search->found.list,
-               {holder, site->source, code_expression_span(site), site, stored_by(given)});
+               {holder, site->source, code_expression_span(site), site, stored_by(given),
+                sizes ? length_in(search->graph, change->source, code_expression_span(change)) : NULL});
     Codes heads = search->of_sources ? roots_tests_around(search->graph, site) : (Codes){0};
     array_each (head, &heads) {
         if ((*head)->parent->kind == CODE_LOOP) {
@@ -149,23 +167,34 @@ static void add_list(FillingSearch *search, const Decl *holder, const Source *so
         const Code *list = (*item)->parent;
         if (list && list->kind == CODE_LIST && *item == stored_by(*item) &&
             (!strstr(list->type->canonical, "std::pair<") || *item == *array_last(&list->children))) {
-            array_push(&search->found.list, {holder, source, text, NULL, *item});
+            array_push(&search->found.list, {holder, source, text, .stored = *item});
         }
     }
     if (before == search->found.list.count && codes.count) {
-        array_push(&search->found.list, {holder, source, text, NULL, NULL});
+        array_push(&search->found.list,
+                   {holder, source, text, .length = length_in(search->graph, source, text)});
     }
+}
+
+/* A stack tells only the statement of a call. */
+static bool is_passed_by(const Definition *definition, const Code *call) {
+    return call && definition->argument && code_statement(definition->call) == code_statement(call);
 }
 
 /* What it is made with, or copied from. */
 static void add_origins(FillingSearch *search, const Decl *holder, const Code *named) {
     TermDefinitions definitions = definitions_of(search->graph, named);
+    bool is_call_known = false;
+    array_each (definition, &definitions) {
+        is_call_known |= is_passed_by(definition, search->call);
+    }
     array_each (definition, &definitions) {
         const Code *site = definition->site;
         bool is_assigned = site && site->kind == CODE_CALL && string_equal(site->name, "operator=") &&
                            !code_container(site->children.items[0]);
         Span text = is_assigned ? (*array_last(&site->children))->span : definition->text;
-        if (definition->kind > DEFINED_BY_ARGUMENTS && !is_assigned) {
+        if ((definition->kind > DEFINED_BY_ARGUMENTS && !is_assigned) ||
+            (is_call_known && definition->argument && !is_passed_by(definition, search->call))) {
             continue;
         }
         size_t waiting = search->waiting.count;
@@ -174,15 +203,17 @@ static void add_origins(FillingSearch *search, const Decl *holder, const Code *n
             array_push(&search->waiting, given);
         }
         await_holders_in(search, definition->source, text);
-        if (waiting == search->waiting.count && named->type->kind != TYPE_POINTER) {
+        if ((waiting == search->waiting.count && named->type->kind != TYPE_POINTER) ||
+            (definition->kind == DEFINED_BY_ARGUMENTS &&
+             length_in(search->graph, definition->source, text))) {
             add_list(search, holder, definition->source, text);
         }
     }
     array_free(&definitions);
 }
 
-Fillings fillings_of(const DeclGraph *graph, const Code *holder, bool of_sources) {
-    FillingSearch search = {.graph = graph, .of_sources = of_sources};
+Fillings fillings_of(const DeclGraph *graph, const Code *holder, const Code *call, bool of_sources) {
+    FillingSearch search = {.graph = graph, .call = call, .of_sources = of_sources};
     if (holder && holder->kind == CODE_LIST) {
         add_list(&search, holder->owner, holder->source, holder->span);
     } else if (holder) {

@@ -7,6 +7,7 @@
 /* How a term takes its value from a holder. */
 typedef struct Taking {
     const Code *holder; /* NULL if it does not */
+    const Code *call;   /* of the term's function; NULL if that is not known */
     bool is_count;      /* it asks how much that holds */
     bool is_summary;    /* it is worked out from all the elements */
     bool is_walk;       /* it is each element in turn */

@@ -103,5 +103,10 @@ bool recording_varies(const Recording *recording, const Code *code) {
 }
 
 bool same_number(const char *left, const char *right) {
-    return left && right && strtold(left, NULL) == strtold(right, NULL);
+    if (!left || !right) {
+        return false;
+    }
+    /* A fraction may be spelt with more digits than its double needs. */
+    return strchr(left, '.') ? strtod(left, NULL) == strtod(right, NULL)
+                             : strtold(left, NULL) == strtold(right, NULL);
 }

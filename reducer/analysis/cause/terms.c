@@ -343,10 +343,10 @@ static bool is_call_a_term(const DeclGraph *graph, const Code *call, bool crashe
     if (code_meaning(graph, call)) {
         return !code_is_statement(call) && !decl_is_formula(graph, call->target);
     }
-    /* In a template, `make<T>()` depends on nothing but the type. */
-    bool is_template = (!call->name || call->type->kind == TYPE_DEPENDENT) && callee_of(call) &&
-                       callee_of(call)->kind != CODE_MEMBER && !call->arguments.count;
-    return !crashed && !type_is_object(call->type) && !is_function_of_numbers(call) && !is_template &&
+    /* `numeric_limits<T>::min()` depends on nothing but the type, as does `make<T>()` in a template. */
+    bool is_of_type = (call->constant || !call->name || call->type->kind == TYPE_DEPENDENT) &&
+                      callee_of(call) && callee_of(call)->kind != CODE_MEMBER && !call->arguments.count;
+    return !crashed && !type_is_object(call->type) && !is_function_of_numbers(call) && !is_of_type &&
            !code_is_statement(call);
 }
 

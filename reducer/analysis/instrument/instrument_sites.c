@@ -118,7 +118,7 @@ static void watch_tests(SiteSearch *search, Codes tests) {
 /* See trace_pins.c. */
 static void watch_numbers(SiteSearch *search, const Source *source, Span text) {
     Codes terms = {0};
-    if (cause_is_of_nothing(search->failure)) {
+    if (failure_is_of_nothing(search->failure)) {
         terms_add_numbers(search->graph, source, text, &terms);
     }
     array_each (term, &terms) {
@@ -184,8 +184,9 @@ static void watch_changes(SiteSearch *search, const Code *object) {
 }
 
 static void watch_fillings(SiteSearch *search, Taking taking, OpenTerm open) {
-    bool matters = !open.is_checked && (!taking.is_count || open.steps >= STEPS_OF_ARITHMETIC);
-    Fillings fillings = fillings_of(search->graph, matters ? taking.holder : NULL, taking.is_count);
+    bool may_stay = !taking.is_count || open.steps >= STEPS_OF_ARITHMETIC;
+    Fillings fillings =
+        fillings_of(search->graph, open.is_checked ? NULL : taking.holder, NULL, taking.is_count && may_stay);
     array_each (holder, &fillings.holders) {
         array_push(&search->subjects, *holder);
     }
@@ -193,13 +194,16 @@ static void watch_fillings(SiteSearch *search, Taking taking, OpenTerm open) {
         if (never_ran(search, filling->source, filling->text)) {
             continue;
         }
-        watch(search, filling->site, false);
-        watch_numbers(search, filling->source, filling->text);
-        if (filling->stored && !taking.is_count) {
-            watch(search, filling->stored, true);
+        if (may_stay) {
+            watch(search, filling->site, false);
+            watch_numbers(search, filling->source, filling->text);
+        }
+        const Code *given = filling_gives(filling, taking.is_count);
+        if (given) {
+            watch(search, given, true);
             Codes terms = {0};
-            terms_add(search->graph, filling->source, filling->stored->span, false, &terms);
-            bool costs = terms_are_computed_with(filling->source, filling->stored->span, &terms);
+            terms_add(search->graph, filling->source, given->span, false, &terms);
+            bool costs = terms_are_computed_with(filling->source, given->span, &terms);
             if (open.steps >= costs) {
                 reach(search, &terms, open.steps - costs, false);
             }
@@ -326,7 +330,8 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
             }
         }
         reach(search, &terms,
-              root->is_bystander ? 0 : STEPS_OF_ARITHMETIC + (cause_is_of_zero(failure) ? STEPS_OF_ZERO : 0),
+              root->is_bystander ? 0
+                                 : STEPS_OF_ARITHMETIC + (absurdity_of_failure(failure) ? SPARE_STEPS : 0),
               root_is_check(root));
         bool is_counted = root->role >= ROOT_ALLOCATION || (failure->traits & TRAIT_EXHAUSTS);
         watch(search, is_counted ? root->code : NULL, root->role == ROOT_ALLOCATION);

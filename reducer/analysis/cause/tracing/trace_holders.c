@@ -9,8 +9,7 @@
 /* A longer table is data, and may be private. */
 enum { MOST_FILLINGS = 4, MOST_RUNS = 4, MOST_TABLE_TOKENS = 200 };
 
-static Definition definition_of_element(const Filling *filling) {
-    const Code *stored = filling->stored;
+static Definition definition_by(const Filling *filling, const Code *stored) {
     return (Definition){.kind = DEFINED_BY_VALUE,
                         .variable = filling->holder,
                         .source = stored->source,
@@ -19,16 +18,17 @@ static Definition definition_of_element(const Filling *filling) {
                         .site = stored};
 }
 
-/* The filling that last stored what was read; NULL if none did. A constant has no sample. */
-static const Filling *filling_of(const Cause *cause, const Fillings *fillings, TermRead read,
+/* The filling that last gave what was read; NULL if none did. A constant has no sample. */
+static const Filling *filling_of(const Cause *cause, const Fillings *fillings, bool is_count, TermRead read,
                                  const Sample **best) {
     const Filling *found = NULL;
     array_each (filling, &fillings->list) {
-        const Sample *sample = recording_until(&cause->recording, filling->stored, read.time);
+        const Code *given = filling_gives(filling, is_count);
+        const Sample *sample = recording_until(&cause->recording, given, read.time);
         while (sample && !same_number(sample->value, read.number)) {
-            sample = recording_until(&cause->recording, filling->stored, sample->time - 1);
+            sample = recording_until(&cause->recording, given, sample->time - 1);
         }
-        bool is_constant = filling->stored && same_number(filling->stored->constant, read.number) &&
+        bool is_constant = given && same_number(given->constant, read.number) &&
                            (!filling->site || recording_until(&cause->recording, filling->site, read.time));
         if (sample ? !*best || sample->time > (*best)->time : is_constant && !found) {
             found = filling;
@@ -67,7 +67,7 @@ static bool reads_parameter(const Cause *cause, const Filling *filling) {
 static void trace_last_stored(Cause *cause, const Filling *filling, uint64_t time) {
     const Sample *run = recording_until(&cause->recording, filling->stored, time);
     if (run && filling->stored) {
-        Definition element = definition_of_element(filling);
+        Definition element = definition_by(filling, filling->stored);
         tracing_evaluate(cause, &element,
                          (Demand){.time = run->time,
                                   .activation = tracing_activation_at(cause, run),
@@ -126,12 +126,14 @@ static void keep_text(Cause *cause, const Source *source, Span text) {
 
 /* False if none is known to have run. */
 static bool keep_fillings(Cause *cause, const Code *term, Taking taking, uint64_t time) {
-    Fillings fillings = fillings_of(cause->graph, taking.holder, taking.is_count);
+    Fillings fillings = fillings_of(cause->graph, taking.holder, taking.call, taking.is_count);
     size_t count = 0;
     const Filling *last = NULL;
     array_each (filling, &fillings.list) {
         bool is_same_text = last && last->source == filling->source && span_equal(last->text, filling->text);
-        bool ran = !filling->site || recording_until(&cause->recording, filling->site, time);
+        const Code *watched =
+            filling->site || !filling->length || filling->length->constant ? filling->site : filling->length;
+        bool ran = !watched || recording_until(&cause->recording, watched, time);
         last = filling;
         if (is_same_text || !ran || lexical_count(filling->source, filling->text) > MOST_TABLE_TOKENS ||
             count++ >= MOST_FILLINGS || regions_hold(&cause->context, filling->source, filling->text)) {
@@ -173,12 +175,13 @@ static bool has_key(const Code *term, Taking taking) {
 
 TracedValue *trace_element(Cause *cause, TermRead read, Demand demand) {
     Taking taking = holders_taking(cause->graph, read.term);
-    bool is_followed = !taking.is_count && !taking.is_summary && !demand.is_bystander && !demand.is_checked &&
-                       !demand.later && read.number;
-    Fillings fillings = fillings_of(cause->graph, is_followed ? taking.holder : NULL, false);
+    bool is_followed =
+        !taking.is_summary && !demand.is_bystander && !demand.is_checked && !demand.later && read.number;
+    Fillings fillings = fillings_of(cause->graph, is_followed ? taking.holder : NULL, read.call, false);
     const Sample *sample = NULL;
-    const Filling *filling = filling_of(cause, &fillings, read, &sample);
-    Definition element = filling ? definition_of_element(filling) : (Definition){0};
+    const Filling *filling = filling_of(cause, &fillings, taking.is_count, read, &sample);
+    Definition element =
+        filling ? definition_by(filling, filling_gives(filling, taking.is_count)) : (Definition){0};
     TracedValue *value =
         filling ? tracing_follow(cause, (ChosenDefinition){&element, sample}, read.term, demand) : NULL;
     fillings_free(&fillings);
@@ -189,12 +192,25 @@ static bool is_unset(const Cause *cause, const TracedValue *value, Taking taking
     if (taking.is_count || !same_number(value->number, "0")) {
         return false;
     }
-    Fillings fillings = fillings_of(cause->graph, taking.holder, false);
+    Fillings fillings = fillings_of(cause->graph, taking.holder, taking.call, false);
     const Sample *sample = NULL;
-    bool is =
-        !filling_of(cause, &fillings, (TermRead){.term = value->term, .number = "0", .time = time}, &sample);
+    bool is = !filling_of(cause, &fillings, false,
+                          (TermRead){.term = value->term, .number = "0", .time = time}, &sample);
     fillings_free(&fillings);
     return is;
+}
+
+/* `{count, value}` may have been meant as `(count, value)`. */
+static bool counts_short_list(const Cause *cause, const TracedValue *value, Taking taking) {
+    bool is_short = taking.is_count && (same_number(value->number, "1") || same_number(value->number, "2"));
+    Fillings fillings =
+        fillings_of(cause->graph, is_short && value->is_beyond ? taking.holder : NULL, taking.call, false);
+    bool counts = false;
+    array_each (filling, &fillings.list) {
+        counts |= !filling->site && filling->stored && filling->stored->type->kind == TYPE_INTEGER;
+    }
+    fillings_free(&fillings);
+    return counts;
 }
 
 static bool copies_under_new_name(const Cause *cause) {
@@ -222,12 +238,14 @@ void trace_holders(Cause *cause, bool has_arithmetic) {
             TracedValue *value = evaluation->values.items[k];
             const Code *term = evaluation->terms.items[k];
             Taking taking = holders_taking(cause->graph, term);
+            taking.call = evaluation->activation ? evaluation->activation->call : NULL;
             if (!taking.holder || value->is_bystander || !value->number || term->constant) {
                 continue;
             }
             bool is_bare = !has_suspect || term->type->kind == TYPE_POINTER;
             if ((refusing || (is_bare && (value->is_beyond || has_key(term, taking))) ||
-                 is_unset(cause, value, taking, evaluation->time)) &&
+                 is_unset(cause, value, taking, evaluation->time) ||
+                 counts_short_list(cause, value, taking)) &&
                 keep_fillings(cause, term, taking, evaluation->time)) {
                 value->is_beyond = false;
             }

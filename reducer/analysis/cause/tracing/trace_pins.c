@@ -61,7 +61,7 @@ static void pin_numbers_in(Cause *cause, const Source *source, Span text) {
 }
 
 void trace_pins(Cause *cause) {
-    if (!cause_is_of_nothing(cause->failure)) {
+    if (!failure_is_of_nothing(cause->failure)) {
         return;
     }
     for (size_t i = 0, end = cause->evaluations.count; i < end; i++) {

@@ -308,14 +308,10 @@ TracedValue *tracing_follow(Cause *cause, ChosenDefinition chosen, const Code *t
     }
     bool is_private = demand.later != NULL, is_pointer = term->type->kind == TYPE_POINTER;
     bool costs = !is_pointer && definition->kind != DEFINED_BY_CUDA_CALL && computes(cause, definition);
-    if ((costs || definition_seeks_extreme(definition)) && tracing_is_open(cause, definition)) {
+    if (costs && tracing_is_open(cause, definition)) {
         return NULL;
     }
     costs &= demand.steps || demand.is_bystander || !cause_goes_on_through(cause->failure, definition);
-    if (costs && !demand.steps && demand.zero_steps && !demand.is_bystander) {
-        demand.zero_steps--;
-        demand.steps++;
-    }
     if (!is_pointer && (costs ? !demand.steps
                               : demand.is_bystander && !type_is_object(term->type) &&
                                     definition->kind != DEFINED_BY_CUDA_CALL)) {
@@ -326,6 +322,7 @@ TracedValue *tracing_follow(Cause *cause, ChosenDefinition chosen, const Code *t
         code_forwards(definition->call) && recording_varies(&cause->recording, definition->argument);
     demand = tracing_demand_within(cause, chosen, term, demand);
     demand.steps -= costs;
+    demand.is_operand = costs;
     if (definition->kind == DEFINED_BY_CUDA_CALL) {
         return trace_cuda_call(cause, definition, demand);
     }
@@ -413,6 +410,18 @@ static const Activation *activation_of_term(const Code *term, const Activation *
     return is_captured ? NULL : activation;
 }
 
+/* The step that has only handed this number on is not counted. */
+static Demand with_spare_step(const Cause *cause, const char *number, Demand demand) {
+    if (demand.is_bystander || absurdity_of_number(number) != cause->absurdity) {
+        demand.spare_steps = 0;
+    } else if (demand.is_operand && demand.spare_steps) {
+        demand.spare_steps--;
+        demand.steps++;
+    }
+    demand.is_operand = false;
+    return demand;
+}
+
 TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
     demand.activation = activation_of_term(term, demand.activation);
     const Sample *sample = recording_until(&cause->recording, term, demand.time);
@@ -433,17 +442,21 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
     } else {
         read.number = read.number ? read.number : tracing_null_on_device(cause, &definitions, read);
         bool is_null = same_number(read.number, "0");
-        demand.zero_steps = is_null ? demand.zero_steps : 0;
+        demand = with_spare_step(cause, read.number, demand);
         if (term->type->kind == TYPE_POINTER && !demand.is_bystander && (is_null || !definitions.count)) {
             trace_loss(cause, &definitions, read, demand);
         }
         ChosenDefinition chosen = choose_definition(&cause->recording, &definitions, read);
         chosen = choose_object(cause->graph, &cause->recording, &definitions, chosen, read);
+        bool is_extreme = chosen.definition && definition_seeks_extreme(chosen.definition);
+        if (is_extreme && tracing_is_open(cause, chosen.definition)) {
+            chosen = choose_start_of_extreme(&cause->recording, &definitions, read);
+        }
         bool is_checked = demand.is_checked && !demand.is_bystander;
         if (!demand.is_bystander && demand.hops < MOST_HOPS) {
             trace_skips(cause, &definitions, chosen, demand);
         }
-        value = value_like(cause, chosen, read, demand);
+        value = is_extreme ? NULL : value_like(cause, chosen, read, demand);
         if (!value) {
             value = is_checked && tracing_is_total(chosen.definition, term)
                         ? trace_total(cause, chosen, term, demand)

@@ -35,19 +35,33 @@ static void learn(Evidence *original, const ObservedFailure *observed, Reference
     precursors_free(&precursors);
 }
 
-/* The index of the first link that the run lacks; their count if it has all. */
+static bool is_link(const json_t *link, const Program *program, const Precursor *precursor) {
+    StatementAnchor anchor = anchor_from_json(link);
+    bool is = json_get_integer(link, "kind") == precursor->kind &&
+              anchor_holds_stack(&anchor, program, &precursor->stack) &&
+              anchors_hold_calls(json_object_get(link, "callers"), program, &precursor->stack);
+    anchor_free(&anchor);
+    return is;
+}
+
+/* The index of the first link that the run lacks; their count if it has all. It does not matter when the
+ * memory that a kernel misses was allocated. */
 static size_t first_missing(const json_t *chain, const Evidence *evidence, const ObservedFailure *observed) {
     Precursors precursors =
         json_array_size(chain) ? precursors_find_possible(evidence, observed) : (Precursors){0};
     size_t found = 0;
-    array_each (precursor, &precursors) {
+    for (size_t next = 0; found < json_array_size(chain); found++) {
         const json_t *link = json_array_get(chain, found);
-        StatementAnchor anchor = anchor_from_json(link);
-        found += link && json_get_integer(link, "kind") == precursor->kind &&
-                 anchor_holds_stack(&anchor, evidence->request.program, &precursor->stack) &&
-                 anchors_hold_calls(json_object_get(link, "callers"), evidence->request.program,
-                                    &precursor->stack);
-        anchor_free(&anchor);
+        bool is_free =
+            observed->failure.phase == PHASE_KERNEL && json_get_integer(link, "kind") == PRECURSOR_ALLOCATION;
+        size_t at = is_free ? 0 : next;
+        while (at < precursors.count && !is_link(link, evidence->request.program, &precursors.items[at])) {
+            at++;
+        }
+        if (at == precursors.count) {
+            break;
+        }
+        next = is_free ? next : at + 1;
     }
     precursors_free(&precursors);
     return found;

@@ -23,10 +23,10 @@ static const Member string_members[] = {MEMBER(error),       MEMBER(call),
                                         MEMBER(explanation), MEMBER(waiting),
                                         MEMBER(bad_value)};
 static const Member list_members[] = {
-    MEMBER(values),         MEMBER(payload_options),     MEMBER(payload_headers),     MEMBER(images),
-    MEMBER(checked),        MEMBER(python_lines),        MEMBER(experiments),         MEMBER(bad_numbers),
-    MEMBER(wrapper),        MEMBER(rules.pass_patterns), MEMBER(rules.fail_patterns), MEMBER(variable_words),
-    MEMBER(parameter_words)};
+    MEMBER(values),          MEMBER(payload_options),     MEMBER(payload_headers),     MEMBER(images),
+    MEMBER(checked),         MEMBER(python_lines),        MEMBER(experiments),         MEMBER(bad_numbers),
+    MEMBER(wrapper),         MEMBER(rules.pass_patterns), MEMBER(rules.fail_patterns), MEMBER(variable_words),
+    MEMBER(parameter_words), MEMBER(memory_words)};
 static const Member stack_members[] = {
     MEMBER(stack),          MEMBER(reported), MEMBER(python), MEMBER(python_reported),
     MEMBER(original_stack), MEMBER(waits),    MEMBER(slice)};
@@ -327,13 +327,16 @@ void failure_take_origin(Failure *failure, Failure *from) {
     failure->needs_no_data = from->needs_no_data;
     strings_free(&failure->variable_words);
     failure->variable_words = from->variable_words;
+    strings_free(&failure->memory_words);
+    failure->memory_words = from->memory_words;
     strings_free(&failure->parameter_words);
     failure->parameter_words = from->parameter_words;
     buffers_free(&failure->blank_buffers);
     failure->blank_buffers = from->blank_buffers;
     from->blank_buffers = (BlankBuffers){0};
     from->slice = from->original_stack = from->python = from->python_reported = (Frames){0};
-    from->python_lines = from->experiments = from->variable_words = from->parameter_words = (Strings){0};
+    from->python_lines = from->experiments = from->variable_words = from->memory_words =
+        from->parameter_words = (Strings){0};
     from->story = from->explanation = NULL;
 }
 

@@ -91,7 +91,8 @@ typedef struct BlankBuffer {
 typedef Array(BlankBuffer) BlankBuffers;
 
 /* The offset, the size and the bits of a word; whether it is to blame, or only steers the thread; the
- * variable, or the index of the parameter. */
+ * variable, or the index of the parameter. In memory, that index is followed by the pointer's offset in the
+ * parameter. */
 #define VARIABLE_WORD "%llu %u %llu %d "
 
 typedef enum PrecursorKind {
@@ -176,7 +177,9 @@ typedef struct Failure {
     bool is_marked;           /* of a replay: its marks are all of its cause, as of a bad value or a race */
     bool is_given_misaligned; /* by a snapshot, the kernel adds only whole accesses to its bad pointer */
     bool needs_no_data; /* by a snapshot, the kernel faults in the same way if all memory holds zeros... */
-    Strings variable_words;     /* ...but for these, in variables of its module; see VARIABLE_WORD */
+    Strings variable_words; /* ...but for these, in variables of its module; see VARIABLE_WORD */
+    Strings
+        memory_words; /* ...and these, which the host put behind its pointers; the likeliest culprit first */
     Strings parameter_words;    /* the numbers that it needs in structures that are passed by value */
     BlankBuffers blank_buffers; /* if so */
     Frames slice;               /* by a snapshot, the lines of device code that the fault depends on */

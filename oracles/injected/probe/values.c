@@ -1,6 +1,8 @@
 /* Keeps the last values of the expressions that cured has instrumented, and tells of them before each event
- * that may be the failure. A site is a number from 1; a negative one also asks for the stack. */
+ * that may be the failure, and when one first gives the number of CURED_SOUGHT. A site is a number from 1; a
+ * negative one also asks for the stack. */
 #include "event.h"
+#include "sought_value.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -12,7 +14,7 @@
 enum { SITES = 1024, STACKS_PER_SITE = 4096, MOST_TOLD = 50000 };
 /* A helper that allocates runs some hundred times, long before the failure, and any of those may matter. So a
  * site tells all its values if it has no more than it keeps, and otherwise the last few. */
-enum { SAMPLES_KEPT = 512, LAST_SAMPLES = 16, MOST_TOLD_IN_FULL = 20000 };
+enum { SAMPLES_KEPT = 512, LAST_SAMPLES = 16, MOST_TOLD_IN_FULL = 20000, SAMPLES_BEFORE_SOUGHT = 4 };
 
 typedef struct KeptValue {
     _Atomic uint64_t time; /* 0 once it is told */
@@ -24,12 +26,14 @@ typedef struct KeptValue {
 
 typedef struct KeptSite {
     _Atomic uint64_t count;
+    _Atomic bool had_sought;
     KeptValue *_Atomic values; /* SAMPLES_KEPT of them, once it has run */
 } KeptSite;
 
 static KeptSite sites[SITES];
 static _Atomic uint64_t now;
 static _Atomic int last_site;
+static uint64_t sought_bits, sought_mask; /* of the value on which a kernel faults */
 
 __attribute__((visibility("default"))) void cured_note_value(int site, const char *function, const char *type,
                                                              long double value);
@@ -48,27 +52,13 @@ static KeptValue *values_of(KeptSite *site) {
     return site->values;
 }
 
-void cured_note_value(int site, const char *function, const char *type, long double value) {
-    int number = abs(site);
-    if (number >= SITES || !values_of(&sites[number])) {
-        return;
+/* False if that was done before. */
+static bool tell(int site, uint64_t index) {
+    KeptValue *kept = &sites[site].values[index % SAMPLES_KEPT];
+    uint64_t time = atomic_exchange(&kept->time, 0);
+    if (!time) {
+        return false;
     }
-    if (number > last_site) {
-        last_site = number;
-    }
-    uint64_t count = sites[number].count++;
-    KeptValue *kept = &sites[number].values[count % SAMPLES_KEPT];
-    kept->function = function;
-    kept->type = type;
-    kept->value = value;
-    kept->stack.depth = 0;
-    if (site < 0 && count < STACKS_PER_SITE) {
-        kept->stack = native_stack_here();
-    }
-    kept->time = ++now;
-}
-
-static void tell(int site, uint64_t time, const KeptValue *kept) {
     Event event = event_begin("value");
     event_number(&event, "site", site);
     event_number(&event, "time", (int64_t)time);
@@ -87,6 +77,52 @@ static void tell(int site, uint64_t time, const KeptValue *kept) {
         event_stack(&event, &kept->stack);
     }
     event_end(&event);
+    return true;
+}
+
+__attribute__((constructor)) static void read_sought(void) {
+    SoughtValue value = sought_value();
+    sought_mask = value.size ? UINT64_MAX >> (64 - 8 * value.size) : 0;
+    sought_bits = value.least + value.leeway / 2;
+}
+
+static bool is_sought(long double value) {
+    return sought_mask && value >= INT64_MIN && value <= UINT64_MAX &&
+           ((value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value) & sought_mask) == sought_bits;
+}
+
+/* One bad element may be made long before the last of a million good ones. */
+static void tell_latest(void) {
+    for (int site = 1; site <= last_site; site++) {
+        uint64_t count = sites[site].count;
+        for (uint64_t i = count < SAMPLES_BEFORE_SOUGHT ? 0 : count - SAMPLES_BEFORE_SOUGHT; i < count; i++) {
+            tell(site, i);
+        }
+    }
+}
+
+void cured_note_value(int site, const char *function, const char *type, long double value) {
+    int number = abs(site);
+    if (number >= SITES || !values_of(&sites[number])) {
+        return;
+    }
+    if (number > last_site) {
+        last_site = number;
+    }
+    uint64_t count = sites[number].count++;
+    KeptValue *kept = &sites[number].values[count % SAMPLES_KEPT];
+    kept->function = function;
+    kept->type = type;
+    kept->value = value;
+    kept->stack.depth = 0;
+    bool is_first_sought = is_sought(value) && !atomic_exchange(&sites[number].had_sought, true);
+    if (site < 0 && (count < STACKS_PER_SITE || is_first_sought)) {
+        kept->stack = native_stack_here();
+    }
+    kept->time = ++now;
+    if (is_first_sought) {
+        tell_latest();
+    }
 }
 
 void cured_flush_values(bool is_urgent) {
@@ -96,12 +132,7 @@ void cured_flush_values(bool is_urgent) {
         bool is_in_full = count <= LAST_SAMPLES || (count <= SAMPLES_KEPT && told < MOST_TOLD_IN_FULL);
         for (uint64_t i = is_in_full ? 0 : count - LAST_SAMPLES; i < count && (is_urgent || told < MOST_TOLD);
              i++) {
-            KeptValue *kept = &sites[site].values[i % SAMPLES_KEPT];
-            uint64_t time = atomic_exchange(&kept->time, 0);
-            if (time) {
-                told++;
-                tell(site, time, kept);
-            }
+            told += tell(site, i);
         }
     }
 }

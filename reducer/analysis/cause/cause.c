@@ -114,6 +114,7 @@ static Cause trace_steps(Analysis *analysis, const Failure *failure, const json_
     cause.graph = analysis_graph_of(analysis, &cause.recording.files);
     cause.roots = roots_find(cause.graph, failure);
     cause.has_history = failure->phase != PHASE_HOST || (failure->reported.count && !failure->stack.count);
+    trace_uploads(&cause);
     array_each (root, &cause.roots) {
         root->role = sets_up_once(&cause, root) ? ROOT_SETTING : root->role;
         Evaluation *start = trace_root(&cause, root);
@@ -183,6 +184,7 @@ void cause_free(Cause *cause) {
     array_free(&cause->starts);
     array_free(&cause->bounds);
     array_free(&cause->context);
+    array_free(&cause->uploads);
     array_free(&cause->given_sizes);
     array_free(&cause->evaluations);
     array_free(&cause->values);

@@ -10,7 +10,7 @@
 #include "analysis/cause/absurdity.h"
 #include "analysis/cause/definitions.h"
 #include "analysis/cause/recording.h"
-#include "analysis/cause/roots.h"
+#include "analysis/cause/uploads.h"
 #include "analysis/text/regions.h"
 
 /* The second is for what a test of state or a bound reads. The third is added for steps that only hand an
@@ -59,6 +59,21 @@ struct TracedValue {
     bool is_bystander;
 };
 
+/* Where a number arises, as far as the traced text tells. */
+typedef enum NumberOrigin {
+    ORIGIN_MADE,    /* by its arithmetic, or in an input that it reads */
+    ORIGIN_MARKER,  /* it is a constant, such as -1 for "none", and so was meant to be there */
+    ORIGIN_FURTHER, /* the text only hands it on */
+} NumberOrigin;
+
+/* How the host made a number that the kernel found in memory. */
+typedef struct TracedUpload {
+    UploadedWord upload;
+    TracedValue *value; /* NULL if no statement is known to have stored it */
+    NumberOrigin origin;
+    bool is_real; /* it is a floating-point number */
+} TracedUpload;
+
 typedef struct Cause {
     const DeclGraph *graph;
     const Failure *failure;
@@ -68,8 +83,9 @@ typedef struct Cause {
     Evaluations evaluations;
     Evaluations bounds; /* those among them that are no `choice`, the nearest to the failure first */
     Array(TracedValue *) values;
-    Decls given_sizes;      /* parameters of the kernel that are named as a size of the cause is */
-    Regions context;        /* further text, which shows why the run took its way */
+    Array(TracedUpload) uploads; /* the likeliest culprit first */
+    Decls given_sizes;           /* parameters of the kernel that are named as a size of the cause is */
+    Regions context;             /* further text, which shows why the run took its way */
     size_t upload_context;  /* how many of those texts, and of the tests around them, only fill variables of
                                the device */
     const Code *width_test; /* of the host, which chose a kernel with wide accesses; may be NULL */
@@ -87,6 +103,10 @@ typedef struct Cause {
 Cause cause_trace(Analysis *analysis, const Failure *failure, const json_t *recorded);
 /* Traces a test in device code as well, which lies on the way to the first root. */
 const Evaluation *cause_trace_test(Cause *cause, const Code *condition);
+/* Of the number in memory that the kernel's fault comes of. */
+NumberOrigin cause_origin_of_upload(const Cause *cause);
+/* False for a test in device code if the host has made that number, and the test has not seen it. */
+bool cause_may_lie_in_test(const Cause *cause, const Code *condition);
 /* Traces the values of `width_test` as well. NULL if there is none. */
 const Evaluation *cause_trace_width_test(Cause *cause);
 /* Traces the number that was last copied to a variable of the device as well. NULL if no such copy was seen.

@@ -90,6 +90,8 @@ TracedValue *trace_object(Cause *cause, const Code *term, const TermDefinitions 
 
 /* Follows an element of a container, or their count, to the statement that gave it; NULL if none did. */
 TracedValue *trace_element(Cause *cause, TermRead read, Demand demand);
+/* The same for an element of that holder, which no term reads. Its term is what was stored. */
+TracedValue *trace_stored(Cause *cause, const Code *holder, TermRead read, Demand demand);
 /* Where the cause has no other suspect, or reads an element that nothing stored, the mistake may lie in
  * a key or in how a container is filled. So that code stays. */
 void trace_holders(Cause *cause, bool has_arithmetic);
@@ -119,6 +121,12 @@ void trace_way_to_fault(Cause *cause);
 void trace_context(Cause *cause);
 void trace_pins(Cause *cause);
 void trace_reuse(Cause *cause);
+
+/* trace_uploads.c */
+
+void trace_uploads(Cause *cause);
+/* What a kernel reads from a field of an uploaded element is what that has found; NULL for another term. */
+TracedValue *trace_uploaded_field(Cause *cause, const Code *term, Demand demand);
 
 /* trace_state.c */
 

@@ -224,17 +224,21 @@ ChosenDefinition choose_definition(const Recording *recording, const TermDefinit
     return passed.definition && (!written || is_mistaken) ? passed : (ChosenDefinition){written, NULL};
 }
 
-ChosenDefinition choose_start_of_extreme(const Recording *recording, const TermDefinitions *definitions,
-                                         TermRead read) {
+ChosenDefinition choose_by_number(const Recording *recording, const TermDefinitions *definitions,
+                                  TermRead read) {
+    ChosenDefinition best = {0};
     array_each (definition, definitions) {
-        const Sample *sample = recording_until(recording, definition->site, read.time);
-        const char *number = sample ? sample->value : definition->site ? definition->site->constant : NULL;
-        if (definition->kind == DEFINED_BY_VALUE && !definition_seeks_extreme(definition) &&
-            same_number(number, read.number)) {
-            return (ChosenDefinition){definition, sample};
+        if (!definition->site || definition->kind > DEFINED_BY_UPDATE ||
+            definition_seeks_extreme(definition)) {
+            continue;
+        }
+        const Sample *sample = recording_with_number(recording, definition->site, read.number, read.time);
+        if (sample ? !best.sample || sample->time > best.sample->time
+                   : !best.definition && same_number(definition->site->constant, read.number)) {
+            best = (ChosenDefinition){definition, sample};
         }
     }
-    return (ChosenDefinition){0};
+    return best;
 }
 
 static uint64_t distance(const Sample *sample, uint64_t time) {

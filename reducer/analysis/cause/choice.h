@@ -25,6 +25,6 @@ ChosenDefinition choose_definition(const Recording *recording, const TermDefinit
  * read. */
 ChosenDefinition choose_object(const DeclGraph *graph, const Recording *recording,
                                const TermDefinitions *definitions, ChosenDefinition chosen, TermRead read);
-/* Of a maximum or a minimum that no turn has changed yet, what it began with; else none. */
-ChosenDefinition choose_start_of_extreme(const Recording *recording, const TermDefinitions *definitions,
-                                         TermRead read);
+/* The last that gave just this number, for whichever object. No turn of a maximum or a minimum counts. */
+ChosenDefinition choose_by_number(const Recording *recording, const TermDefinitions *definitions,
+                                  TermRead read);

@@ -129,6 +129,11 @@ static bool may_write_through(const Code *argument) {
            (type->kind == TYPE_POINTER && !type->points_to_const && !is_argument_list(type));
 }
 
+bool inputs_parses_number(const Code *code) {
+    return code->kind == CODE_CALL && !code->target && code->name &&
+           pattern_search("\\A(ato|sto|strto)", code->name, NULL);
+}
+
 static bool fetches(const DeclGraph *graph, const Code *code) {
     if (!type_is_number(code->type) || code->type->kind == TYPE_ENUM || code->constant ||
         code_is_statement(code) || code_runs_on_device(code) || !decl_function(code->owner)) {
@@ -141,8 +146,7 @@ static bool fetches(const DeclGraph *graph, const Code *code) {
     array_each (argument, &code->arguments) {
         only_reads &= !may_write_through(*argument);
     }
-    return only_reads && (inputs_is_lookup(code) || (!code->target && code->name &&
-                                                     pattern_search("\\A(ato|sto|strto)", code->name, NULL)));
+    return only_reads && (inputs_is_lookup(code) || inputs_parses_number(code));
 }
 
 Codes inputs_fetches(const DeclGraph *graph) {

@@ -15,3 +15,5 @@ Codes inputs_fetches(const DeclGraph *graph);
 /* Whether the call is given a string, and no number but a default or the count of arguments; and the program
  * does not work that setting out itself. */
 bool inputs_is_lookup(const Code *call);
+/* Whether it is a call such as `atoi(text)`. */
+bool inputs_parses_number(const Code *code);

@@ -217,6 +217,11 @@ static void mark_evaluation(Marking *marking, const Evaluation *evaluation) {
     for (size_t i = 0; i < evaluation->terms.count; i++) {
         const Code *term = evaluation->terms.items[i];
         const Code *named = code_addressed(term) ? code_addressed(term) : code_bare(term);
+        /* It does not matter how a thread finds the element that the host has made bad. */
+        while (cause_origin_of_upload(marking->cause) == ORIGIN_MADE && code_runs_on_device(named) &&
+               code_container(named)) {
+            named = code_container(named);
+        }
         Span name = code_name_span(named);
         bool is_beside = i < evaluation->values.count && evaluation->values.items[i]->is_bystander &&
                          term->type->kind != TYPE_POINTER && !term_is_output(term);

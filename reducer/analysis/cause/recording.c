@@ -87,6 +87,17 @@ const Sample *recording_since(const Recording *recording, const Code *code, uint
     return NULL;
 }
 
+const Sample *recording_with_number(const Recording *recording, const Code *code, const char *number,
+                                    uint64_t time) {
+    const Samples *samples = samples_of(recording, code);
+    for (size_t i = samples ? samples->count : 0; i-- > 0;) {
+        if (samples->items[i].time <= time && same_number(samples->items[i].value, number)) {
+            return &samples->items[i];
+        }
+    }
+    return NULL;
+}
+
 size_t recording_count(const Recording *recording, const Code *code) {
     const Samples *samples = samples_of(recording, code);
     return samples ? samples->count : 0;

@@ -37,6 +37,9 @@ bool recording_watches(const Recording *recording, const Code *code);
 /* The last sample up to that time, and the first from it on; NULL if there is none, or no code. */
 const Sample *recording_until(const Recording *recording, const Code *code, uint64_t time);
 const Sample *recording_since(const Recording *recording, const Code *code, uint64_t time);
+/* The last up to that time that has the number. */
+const Sample *recording_with_number(const Recording *recording, const Code *code, const char *number,
+                                    uint64_t time);
 
 size_t recording_count(const Recording *recording, const Code *code);
 /* Whether its samples differ in value. */

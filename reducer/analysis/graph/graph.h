@@ -96,6 +96,8 @@ typedef struct Instance {
 
 /* A class may seem to hold itself, where clang could not follow the code. */
 enum { MOST_LINKS = 256 };
+/* Of a field in a template. */
+#define OFFSET_UNKNOWN UINT32_MAX
 
 struct Decl {
     size_t index; /* in DeclGraph.decls */
@@ -121,7 +123,7 @@ struct Decl {
     /* In `int *a, *b;` the wholes are "int *a" and "*b", and each has the entire text as its `group`. */
     Span group;
 
-    uint32_t offset, size; /* of a field in its class, in bytes; the size is 0 if they are not known */
+    uint32_t offset, size; /* in bytes, of a class or of a field in it; the size is 0 if it is not known */
 
     const Decl *parent; /* the declaration whose text holds it, or NULL */
     const Decl *scope;  /* the class of a member, also one defined outside; else `parent`; no circles */

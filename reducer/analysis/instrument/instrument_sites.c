@@ -317,6 +317,16 @@ static void watch_uploads(SiteSearch *search) {
     }
 }
 
+static void watch_uploaded_words(SiteSearch *search, const CauseRoots *roots) {
+    UploadedWords uploads = uploads_find(search->graph, search->failure, roots);
+    array_each (upload, &uploads) {
+        unsigned steps = upload == uploads.items ? STEPS_OF_ARITHMETIC : STEPS_OF_STATE;
+        reach(search, &(Codes){&upload->field, upload->field != NULL, 1}, steps, false);
+        watch_fillings(search, (Taking){.holder = upload->holder}, (OpenTerm){.steps = steps});
+    }
+    array_free(&uploads);
+}
+
 static void search_from_roots(SiteSearch *search, const Failure *failure) {
     CauseRoots roots = roots_find(search->graph, failure);
     array_each (root, &roots) {
@@ -359,6 +369,7 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
     if (failure->variable_words.count) {
         watch_uploads(search);
     }
+    watch_uploaded_words(search, &roots);
     for (size_t i = 0; i < search->queue.count && search->sites.count < MOST_SITES; i++) {
         expand(search, search->queue.items[i]);
     }

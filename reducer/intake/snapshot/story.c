@@ -100,20 +100,34 @@ char *story_of_values(const BadValues *values) {
     return text.size ? text_take(&text) : NULL;
 }
 
-/* False if one of the values is no number in a variable. */
+/* False if one of the values is no number, or lies neither in a variable nor where the host put it behind a
+ * parameter's pointer. */
 static bool note_words(const BadValues *values, bool are_blamed, const SnapshotLaunch *launch,
-                       Strings *words) {
+                       Failure *failure) {
+    enum { MOST_IN_MEMORY = 24 };
     array_each (value, values) {
         const ReplayElement *element = &value->element;
         const SnapshotRegion *region = snapshot_region_at(launch, element->address);
-        if (!region || !region->variable || !element->bits || snapshot_region_at(launch, element->bits)) {
+        unsigned long long bits = element->bits;
+        if (!region || !bits || snapshot_region_at(launch, bits)) {
             return false;
         }
-        char *name = demangle_name(region->variable);
-        strings_take(
-            words, string_format(VARIABLE_WORD "%s", (unsigned long long)(element->address - region->address),
-                                 element->size, (unsigned long long)element->bits, are_blamed, name));
-        free(name);
+        if (region->variable) {
+            char *name = demangle_name(region->variable);
+            strings_take(&failure->variable_words,
+                         string_format(VARIABLE_WORD "%s",
+                                       (unsigned long long)(element->address - region->address),
+                                       element->size, bits, are_blamed, name));
+            free(name);
+        } else if (!value->writer && value->place.parameter >= 0 && value->place.offset >= 0 &&
+                   failure->memory_words.count < MOST_IN_MEMORY) {
+            strings_take(&failure->memory_words,
+                         string_format(VARIABLE_WORD "%d %zu", (unsigned long long)value->place.offset,
+                                       element->size, bits, are_blamed, value->place.parameter,
+                                       value->place.member));
+        } else {
+            return false;
+        }
     }
     return true;
 }
@@ -184,26 +198,43 @@ static void note_blank_buffers(const FaultStory *story, const SnapshotLaunch *la
     }
 }
 
-void story_note_buffers(const FaultStory *story, const SnapshotLaunch *launch, Failure *failure) {
-    failure->is_given_misaligned = story_blames_offset(story) && story->place.offset % story->size == 0;
-    failure->needs_no_data = story->is_sliced && story->kind != FAULT_FREED &&
-                             note_words(&story->values, true, launch, &failure->variable_words) &&
-                             note_words(&story->steering, false, launch, &failure->variable_words);
-    if (!failure->needs_no_data) {
-        strings_free(&failure->variable_words);
-    }
+/* As `Span<int>` and `Span<float>` are. */
+static bool are_alike(const SnapshotLaunch *launch, const Strings *types, size_t one, size_t other) {
+    return one < types->count && other < types->count && strchr(types->items[one], '<') &&
+           launch->parameters.items[one].size == launch->parameters.items[other].size &&
+           strncmp(types->items[one], types->items[other], strcspn(types->items[one], "<") + 1) == 0;
+}
+
+/* The code that checks the size of one view checks those of the others too, if only in other threads. */
+static void note_parameter_words(const FaultStory *story, const SnapshotLaunch *launch, const Strings *types,
+                                 size_t index, Strings *out) {
     array_each (word, &story->words) {
         const ReplayElement *element = &word->element;
-        if (failure->needs_no_data && !snapshot_region_at(launch, element->bits)) {
-            char *text =
-                string_format(VARIABLE_WORD "%zu", (unsigned long long)element->address, element->size,
-                              (unsigned long long)element->bits, false, word->parameter);
-            strings_add_new(&failure->parameter_words, text);
+        unsigned long long bits = word->parameter == index ? element->bits : 0;
+        if (word->parameter != index && are_alike(launch, types, word->parameter, index)) {
+            memcpy(&bits, launch->parameters.items[index].bytes + element->address, element->size);
+        }
+        if (bits && !snapshot_region_at(launch, bits)) {
+            char *text = string_format(VARIABLE_WORD "%zu", (unsigned long long)element->address,
+                                       element->size, bits, false, index);
+            strings_add_new(out, text);
             free(text);
         }
     }
+}
+
+void story_note_buffers(const FaultStory *story, const SnapshotLaunch *launch, Failure *failure) {
+    failure->is_given_misaligned = story_blames_offset(story) && story->place.offset % story->size == 0;
+    failure->needs_no_data = story->is_sliced && story->kind != FAULT_FREED &&
+                             note_words(&story->values, true, launch, failure) &&
+                             note_words(&story->steering, false, launch, failure);
+    if (!failure->needs_no_data) {
+        strings_free(&failure->variable_words);
+        strings_free(&failure->memory_words);
+    }
     Strings types = demangle_parameters(launch->kernel);
     for (size_t index = 0; failure->needs_no_data && index < launch->parameters.count; index++) {
+        note_parameter_words(story, launch, &types, index, &failure->parameter_words);
         note_blank_buffers(story, launch, index, index < types.count ? types.items[index] : "",
                            &failure->blank_buffers);
     }

@@ -130,12 +130,13 @@ static void propose(const PassInput *input, Proposals *out) {
         return;
     }
     Cause cause = cause_trace(input->analysis, failure, input->recorded);
-    KernelPath path;
+    KernelPath path = {0};
     if (cause.recording.is_outdated) {
         cause_free(&cause);
         return;
     }
-    if (kernel_path_find(&cause, &path) && restated_program_step(&cause) && !cause.has_owner_of_null) {
+    if (!cause.uploads.count && kernel_path_find(&cause, &path) && restated_program_step(&cause) &&
+        !cause.has_owner_of_null) {
         propose_path(input, &cause, &path, out);
     }
     restated_launch_propose(input, &cause, out);

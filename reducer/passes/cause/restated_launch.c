@@ -5,12 +5,13 @@
 #include "analysis/cause/forwarding.h"
 #include "analysis/cause/marks.h"
 #include "analysis/cause/terms.h"
+#include "analysis/cause/word_fields.h"
 #include "base/pattern.h"
 #include "passes/cause/restated_program.h"
+#include "passes/cause/restated_uploads.h"
 #include "passes/cause/restatement.h"
 #include "passes/cause/spelling.h"
 #include "passes/cause/substitutions.h"
-#include "passes/cause/word_fields.h"
 #include "passes/kit/origin_call.h"
 
 /* Of the declarations that a kernel may bring along, where the next cut takes it down to its faulting thread.
@@ -68,11 +69,27 @@ static const char *write_buffer(LaunchWriter *writer, const Decl *parameter, con
     return name;
 }
 
-static void write_fields(LaunchWriter *writer, const char *object, const Decl *class) {
+/* The number that the host gave the field, as far as the cause has traced it; may be NULL. */
+static const char *traced_number(const Cause *cause, const Decl *field) {
+    const TracedValue *value = field && field->kind == DECL_FIELD ? value_given_to(cause, field) : NULL;
+    const Evaluation *setting = value ? value->definition : NULL;
+    const Code *site = setting ? setting->definition.site : NULL;
+    const Sample *sample = site ? recording_until(&cause->recording, site, setting->time) : NULL;
+    return sample ? sample->value : site ? site->constant : NULL;
+}
+
+static bool word_is_number(NeededWord word, const char *number) {
+    uint64_t mask = word.size < sizeof word.bits ? (1ULL << 8 * word.size) - 1 : UINT64_MAX;
+    return number && (strtoull(number, NULL, 0) & mask) == word.bits;
+}
+
+/* `only` has the fields whose traced numbers are this object's; NULL if all are. */
+static void write_fields(LaunchWriter *writer, const char *object, const Decl *class, const Decls *only) {
     Restatement *host = &writer->host;
     array_each (field, &class->children) {
-        const TracedValue *value =
-            (*field)->kind == DECL_FIELD ? value_given_to(writer->cause, *field) : NULL;
+        const TracedValue *value = (*field)->kind == DECL_FIELD && (!only || decls_have(only, *field))
+                                       ? value_given_to(writer->cause, *field)
+                                       : NULL;
         if (value) {
             const char *given = restatement_declare(host, value);
             restatement_add_text(host,
@@ -95,6 +112,12 @@ static bool is_twin(const Decl *field, const Decl *of_host) {
     return is;
 }
 
+/* May be NULL. */
+static const Decl *class_of(const Cause *cause, const Decl *parameter) {
+    return parameter->type->kind == TYPE_CLASS ? graph_declared(cause->graph, parameter->type->declared)
+                                               : NULL;
+}
+
 /* It gets the numbers that the fault needs, blank memory for its pointers, and then the fields of the cause.
  */
 static const char *write_structure(LaunchWriter *writer, size_t index, const Decl *class) {
@@ -104,11 +127,17 @@ static const char *write_structure(LaunchWriter *writer, size_t index, const Dec
     restatement_add_plain(host, arena_format(host->arena, "%s %s{};\n", parameter->type->canonical, name));
     const DeclGraph *graph = writer->cause->graph;
     const Decl *of_host = NULL;
+    Decls traced = {0};
     array_each (text, &host->failure->parameter_words) {
         NeededWord word = needed_word_from(*text);
         if (strtoull(word.owner, NULL, 10) == index) {
             WordPlace place = word_place(graph, word, name, class, host->arena);
-            restatement_add_plain(host, needed_word_statement(word, place, host->arena));
+            if (word_is_number(word, traced_number(writer->cause, place.field)) &&
+                place.field->scope == class) {
+                array_push(&traced, place.field);
+            } else {
+                restatement_add_plain(host, needed_word_statement(word, place, host->arena));
+            }
             of_host = word_points_to_host(word, place) ? place.field : of_host;
         }
     }
@@ -123,23 +152,21 @@ static const char *write_structure(LaunchWriter *writer, size_t index, const Dec
                                                      place.path, buffer->size));
         }
     }
-    write_fields(writer, name, class);
+    size_t objects = 0;
+    array_each (other, &writer->kernel->parameters) {
+        objects += class_of(writer->cause, *other) == class;
+    }
+    write_fields(writer, name, class, objects > 1 ? &traced : NULL);
+    array_free(&traced);
     return name;
 }
 
 static bool is_traced(const Cause *cause, const Decl *class, NeededWord word) {
-    uint64_t mask = word.size < sizeof word.bits ? (1ULL << 8 * word.size) - 1 : UINT64_MAX;
+    bool is = false;
     array_each (field, &class->children) {
-        const TracedValue *value = (*field)->kind == DECL_FIELD ? value_given_to(cause, *field) : NULL;
-        const Evaluation *setting = value ? value->definition : NULL;
-        const Code *site = setting ? setting->definition.site : NULL;
-        const Sample *sample = site ? recording_until(&cause->recording, site, setting->time) : NULL;
-        const char *number = sample ? sample->value : site ? site->constant : NULL;
-        if (number && (strtoull(number, NULL, 0) & mask) == word.bits) {
-            return true;
-        }
+        is |= word_is_number(word, traced_number(cause, *field));
     }
-    return false;
+    return is;
 }
 
 /* A structure on the device gets the fields of the cause by their names. The words that only steer the thread
@@ -167,7 +194,7 @@ static size_t write_variable(LaunchWriter *writer, const Decl *variable, const D
         }
     }
     if (count) {
-        write_fields(writer, name, class);
+        write_fields(writer, name, class, NULL);
         restatement_add_text(host,
                              arena_format(host->arena, "cudaMemcpyToSymbol(%s, &%s, sizeof %s);\n",
                                           variable->qualified, name, name),
@@ -256,9 +283,7 @@ static const char *traced_argument(LaunchWriter *writer, const TracedValue *valu
 /* Writes what the argument needs, and gives what stands for it. */
 static Piece prepare_argument(LaunchWriter *writer, size_t index) {
     const Decl *parameter = writer->kernel->parameters.items[index];
-    const Decl *class = parameter->type->kind == TYPE_CLASS
-                            ? graph_declared(writer->cause->graph, parameter->type->declared)
-                            : NULL;
+    const Decl *class = class_of(writer->cause, parameter);
     const TracedValue *value = value_given_to(writer->cause, parameter);
     array_each (buffer, &writer->cause->failure->blank_buffers) {
         if (buffer->parameter == index && !buffer->is_member) {
@@ -269,6 +294,19 @@ static Piece prepare_argument(LaunchWriter *writer, size_t index) {
            : value ? (Piece){.text = traced_argument(writer, value, parameter), .mark = MARK_LINK}
                    : (Piece){.text = recorded_argument(writer, launch_arguments(writer->launch).items[index],
                                                        parameter)};
+}
+
+static void write_uploads(LaunchWriter *writer, const Pieces *arguments) {
+    const Cause *cause = writer->cause;
+    Arena *arena = writer->host.arena;
+    const char **pointers = arena_new(arena, (cause->uploads.count + 1) * sizeof *pointers);
+    for (size_t i = 0; i < cause->uploads.count; i++) {
+        const UploadedWord *upload = &cause->uploads.items[i].upload;
+        const Decl *class = class_of(cause, writer->kernel->parameters.items[upload->parameter]);
+        const char *given = arguments->items[upload->parameter].text;
+        pointers[i] = class ? pointer_place(cause->graph, upload->member, given, class, arena).path : given;
+    }
+    restated_uploads_write(&writer->host, pointers);
 }
 
 static void write_main(LaunchWriter *writer, const Evaluation *shared) {
@@ -282,6 +320,7 @@ static void write_main(LaunchWriter *writer, const Evaluation *shared) {
     }
     write_variables(writer);
     restatement_add_clearings(host);
+    write_uploads(writer, &arguments);
     if (shared) {
         restatement_prepare(host, shared);
     }
@@ -316,7 +355,8 @@ static void write_main(LaunchWriter *writer, const Evaluation *shared) {
 static bool lies_in_values(const Cause *cause) {
     size_t count = cause->context.count;
     array_each (evaluation, &cause->evaluations) {
-        count += (*evaluation)->is_history;
+        /* The copy that brought a bad number is written anew. */
+        count += (*evaluation)->is_history && !(cause->uploads.count && (*evaluation)->root);
     }
     return count == cause->width_context + (cause->failure->variable_words.count ? cause->upload_context : 0);
 }
@@ -328,14 +368,14 @@ void restated_launch_propose(const PassInput *input, Cause *cause, Proposals *ou
     const Decl *kernel = launch ? restated_program_kernel(cause) : NULL;
     if (!failure->needs_no_data || !kernel || !code_launches(launch) ||
         kernel->parameters.count != launch_arguments(launch).count || !lies_in_values(cause) ||
-        !restated_program_step(cause)) {
+        !restated_uploads_are_explained(cause) || !restated_program_step(cause)) {
         return;
     }
     Codes tests = roots_conditions_of(root->code);
     array_each (test, &tests) {
         const Code *last = *array_last(&(*test)->parent->children);
-        if (!span_contains(last->span, root->code->span) ||
-            !roots_follows_other_instance(cause->graph, last)) {
+        if (cause_may_lie_in_test(cause, *test) && (!span_contains(last->span, root->code->span) ||
+                                                    !roots_follows_other_instance(cause->graph, last))) {
             cause_trace_test(cause, *test);
         }
     }

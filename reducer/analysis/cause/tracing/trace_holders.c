@@ -24,10 +24,7 @@ static const Filling *filling_of(const Cause *cause, const Fillings *fillings, b
     const Filling *found = NULL;
     array_each (filling, &fillings->list) {
         const Code *given = filling_gives(filling, is_count);
-        const Sample *sample = recording_until(&cause->recording, given, read.time);
-        while (sample && !same_number(sample->value, read.number)) {
-            sample = recording_until(&cause->recording, given, sample->time - 1);
-        }
+        const Sample *sample = recording_with_number(&cause->recording, given, read.number, read.time);
         bool is_constant = given && same_number(given->constant, read.number) &&
                            (!filling->site || recording_until(&cause->recording, filling->site, read.time));
         if (sample ? !*best || sample->time > (*best)->time : is_constant && !found) {
@@ -173,19 +170,29 @@ static bool has_key(const Code *term, Taking taking) {
            !(index && index->constant && type_is_number(index->type));
 }
 
+static TracedValue *follow_filling(Cause *cause, Taking taking, TermRead read, Demand demand) {
+    Fillings fillings = fillings_of(cause->graph, taking.holder, read.call, false);
+    const Sample *sample = NULL;
+    const Filling *filling = filling_of(cause, &fillings, taking.is_count, read, &sample);
+    TracedValue *value = NULL;
+    if (filling) {
+        Definition given = definition_by(filling, filling_gives(filling, taking.is_count));
+        value = tracing_follow(cause, (ChosenDefinition){&given, sample}, read.term ? read.term : given.site,
+                               demand);
+    }
+    fillings_free(&fillings);
+    return value;
+}
+
 TracedValue *trace_element(Cause *cause, TermRead read, Demand demand) {
     Taking taking = holders_taking(cause->graph, read.term);
     bool is_followed =
         !taking.is_summary && !demand.is_bystander && !demand.is_checked && !demand.later && read.number;
-    Fillings fillings = fillings_of(cause->graph, is_followed ? taking.holder : NULL, read.call, false);
-    const Sample *sample = NULL;
-    const Filling *filling = filling_of(cause, &fillings, taking.is_count, read, &sample);
-    Definition element =
-        filling ? definition_by(filling, filling_gives(filling, taking.is_count)) : (Definition){0};
-    TracedValue *value =
-        filling ? tracing_follow(cause, (ChosenDefinition){&element, sample}, read.term, demand) : NULL;
-    fillings_free(&fillings);
-    return value;
+    return is_followed ? follow_filling(cause, taking, read, demand) : NULL;
+}
+
+TracedValue *trace_stored(Cause *cause, const Code *holder, TermRead read, Demand demand) {
+    return follow_filling(cause, (Taking){.holder = holder}, read, demand);
 }
 
 static bool is_unset(const Cause *cause, const TracedValue *value, Taking taking, uint64_t time) {

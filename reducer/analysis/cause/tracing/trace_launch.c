@@ -32,15 +32,68 @@ static bool reads_same_index(const Code *statement, const Code *test) {
     return reads;
 }
 
+/* Whether the device has it from an element in memory that may be the bad one. */
+static bool comes_from_memory(const Cause *cause, const TracedValue *value, unsigned hops) {
+    const Evaluation *making = value->definition;
+    bool comes = value == cause->uploads.items[0].value ||
+                 (!value->is_bystander && !making && code_runs_on_device(value->term) &&
+                  type_is_number(value->term->type) &&
+                  (code_container(value->term) || value->term->kind != CODE_NAME));
+    for (size_t i = 0; making && hops < MOST_HOPS && i < making->values.count; i++) {
+        comes = comes || comes_from_memory(cause, making->values.items[i], hops + 1);
+    }
+    return comes;
+}
+
+bool cause_may_lie_in_test(const Cause *cause, const Code *condition) {
+    const TracedUpload *bad = cause->uploads.items;
+    if (cause_origin_of_upload(cause) != ORIGIN_MADE) {
+        return true;
+    }
+    bool may = false;
+    Uses uses = graph_uses_in(cause->graph, condition->source, condition->span);
+    array_each (use, &uses) {
+        const Decl *kernel = decl_function((*use)->target);
+        may |= (bad->upload.field && (*use)->target == bad->upload.field->target) ||
+               (!bad->upload.field && kernel && bad->upload.parameter < kernel->parameters.count &&
+                kernel->parameters.items[bad->upload.parameter] == (*use)->target);
+        array_each (value, &cause->values) {
+            may |= (*value)->variable == (*use)->target && (*use)->target->kind >= DECL_LOCAL &&
+                   comes_from_memory(cause, *value, 0);
+        }
+    }
+    return may;
+}
+
+/* As the `slot` of `ids[slot]`, whose subscript is not traced. */
+static bool reads_local_in_text(const Cause *cause, const Code *test) {
+    bool reads = false;
+    Uses uses = graph_uses_in(cause->graph, test->source, test->span);
+    array_each (use, &uses) {
+        array_each (slot, &cause->evaluations) {
+            const Definition *part = &(*slot)->definition;
+            reads |= (*use)->target->kind == DECL_LOCAL && part->site &&
+                     decl_function(part->site->owner) == decl_function((*use)->target) &&
+                     lexical_has_bare(part->source, part->text, (*use)->target->name);
+        }
+    }
+    return reads;
+}
+
 /* Without its guard or its bound, any index is out of range. The head of a loop matters for a small
- * overrun, where it says how much of the work wide accesses do, and where no data made the index bad. */
+ * overrun, where it says how much of the work wide accesses do, and where no data made the index bad. Nor
+ * should a thread have come to a marker. */
 static void trace_guards(Cause *cause) {
-    Codes tests = bounds_on_device(cause->roots.items[0].code);
+    const Failure *failure = cause->failure;
+    const Code *failing = cause->roots.items[0].code;
+    bool meets_marker = cause_origin_of_upload(cause) == ORIGIN_MARKER;
+    bool minds_loops = meets_marker || (failure->needs_no_data && !failure->memory_words.count) ||
+                       (failure->traits & (TRAIT_OVERRUNS | TRAIT_MISALIGNED));
+    Codes tests = bounds_on_device(failing);
     array_each (test, &tests) {
-        bool matters = (*test)->parent->kind != CODE_LOOP || cause->failure->needs_no_data ||
-                       (cause->failure->traits & (TRAIT_OVERRUNS | TRAIT_MISALIGNED));
-        if (matters &&
-            (reads_local_of_cause(cause, *test) || reads_same_index(cause->roots.items[0].code, *test)) &&
+        if (((*test)->parent->kind != CODE_LOOP || minds_loops) && cause_may_lie_in_test(cause, *test) &&
+            (reads_local_of_cause(cause, *test) || reads_same_index(failing, *test) ||
+             (meets_marker && reads_local_in_text(cause, *test))) &&
             cause->evaluations.count < MOST_EVALUATIONS) {
             cause_trace_test(cause, *test);
         }

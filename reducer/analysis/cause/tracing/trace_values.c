@@ -320,6 +320,7 @@ TracedValue *tracing_follow(Cause *cause, ChosenDefinition chosen, const Code *t
     /* One call in a loop makes many objects. */
     is_private |=
         code_forwards(definition->call) && recording_varies(&cause->recording, definition->argument);
+    const Sample *read = recording_until(&cause->recording, term, demand.time);
     demand = tracing_demand_within(cause, chosen, term, demand);
     demand.steps -= costs;
     demand.is_operand = costs;
@@ -334,7 +335,9 @@ TracedValue *tracing_follow(Cause *cause, ChosenDefinition chosen, const Code *t
     TracedValue *value =
         is_private ? NULL
                    : value_defined_by(cause, find_evaluation(cause, definition, demand, chosen.sample));
-    if (!value) {
+    /* One call may pass many numbers. */
+    if (!value ||
+        (read && read->value && value->number && !is_pointer && !same_number(read->value, value->number))) {
         value = tracing_add_value(cause, term, demand);
         value->definition = tracing_evaluate(cause, definition, demand);
     }
@@ -423,6 +426,10 @@ static Demand with_spare_step(const Cause *cause, const char *number, Demand dem
 }
 
 TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
+    TracedValue *uploaded = trace_uploaded_field(cause, term, demand);
+    if (uploaded) {
+        return uploaded;
+    }
     demand.activation = activation_of_term(term, demand.activation);
     const Sample *sample = recording_until(&cause->recording, term, demand.time);
     bool was_skipped = demand.since && recording_watches(&cause->recording, term) &&
@@ -450,7 +457,7 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
         chosen = choose_object(cause->graph, &cause->recording, &definitions, chosen, read);
         bool is_extreme = chosen.definition && definition_seeks_extreme(chosen.definition);
         if (is_extreme && tracing_is_open(cause, chosen.definition)) {
-            chosen = choose_start_of_extreme(&cause->recording, &definitions, read);
+            chosen = choose_by_number(&cause->recording, &definitions, read); /* what it began with */
         }
         bool is_checked = demand.is_checked && !demand.is_bystander;
         if (!demand.is_bystander && demand.hops < MOST_HOPS) {

@@ -182,15 +182,31 @@ static Span body_among(Reader *reader, const Cursors *children, Extent function)
     return (Span){0};
 }
 
-/* clang must not be asked to lay out a class that is dependent or broken. */
-static void read_layout(const Reader *reader, CXCursor field, Decl *decl) {
+/* The same in every instance of a template; else 0. */
+static uint32_t size_of_scalar(const Reader *reader, CXCursor field, const Type *type) {
     const Libclang *clang = reader->clang;
-    if (reader->in_template || reader->parse->error_count || clang->Cursor_isBitField(field)) {
+    long long size = type->kind == TYPE_POINTER ? (long long)sizeof(void *)
+                     : type->kind == TYPE_INTEGER || type->kind == TYPE_FLOAT || type->kind == TYPE_BOOL
+                         ? clang->Type_getSizeOf(clang->getCursorType(field))
+                         : 0;
+    return size > 0 && !type->is_reference ? (uint32_t)size : 0;
+}
+
+/* clang must not be asked to lay out a class that is dependent or broken. */
+static void read_layout(const Reader *reader, CXCursor cursor, Decl *decl) {
+    const Libclang *clang = reader->clang;
+    if (reader->parse->error_count || clang->Cursor_isBitField(cursor)) {
         return;
     }
-    long long bits = clang->Cursor_getOffsetOfField(field),
-              size = clang->Type_getSizeOf(clang->getCursorType(field));
-    if (bits >= 0 && size > 0 && !decl->type->is_reference) {
+    bool is_field = decl->kind == DECL_FIELD;
+    if (reader->in_template) {
+        decl->size = is_field ? size_of_scalar(reader, cursor, decl->type) : 0;
+        decl->offset = OFFSET_UNKNOWN;
+        return;
+    }
+    long long bits = is_field ? clang->Cursor_getOffsetOfField(cursor) : 0,
+              size = clang->Type_getSizeOf(clang->getCursorType(cursor));
+    if (bits >= 0 && size > 0 && !(is_field && decl->type->is_reference)) {
         decl->offset = (uint32_t)(bits / CHAR_BIT);
         decl->size = (uint32_t)size;
     }
@@ -215,7 +231,7 @@ static ParsedDecl describe(Reader *reader, CXCursor cursor, Extent extent, const
     if (decl_is_function(decl)) {
         decl->body = body_among(reader, children, extent);
     }
-    if (decl->kind == DECL_FIELD) {
+    if (decl->kind == DECL_FIELD || cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_ClassDecl) {
         read_layout(reader, cursor, decl);
     }
     parsed.symbol = symbol_of(reader, cursor, decl);

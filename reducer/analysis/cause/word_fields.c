@@ -1,4 +1,4 @@
-#include "passes/cause/word_fields.h"
+#include "analysis/cause/word_fields.h"
 
 #include <math.h>
 
@@ -32,6 +32,26 @@ static bool is_plain_value(const Decl *field) {
                           field->type->canonical, NULL);
 }
 
+/* In a template, it follows from the fields before, if all are numbers or pointers. */
+static uint32_t offset_of(const Decl *class, const Decl *field) {
+    bool is_plain =
+        !class->bases.count && !lexical_has(class->source, class->whole, "virtual union alignas __align__");
+    uint32_t end = 0;
+    for (size_t i = 0; field->offset == OFFSET_UNKNOWN && is_plain && i < class->children.count; i++) {
+        const Decl *other = class->children.items[i];
+        if (other->kind != DECL_FIELD) {
+            continue;
+        }
+        is_plain = other->size;
+        uint32_t start = is_plain ? (end + other->size - 1) / other->size * other->size : OFFSET_UNKNOWN;
+        if (other == field) {
+            return start;
+        }
+        end = start + other->size;
+    }
+    return field->offset;
+}
+
 /* A single base class without virtual functions comes first. */
 static WordPlace named_place(const DeclGraph *graph, NeededWord word, const char *object, const Decl *class,
                              unsigned depth, Arena *arena) {
@@ -41,15 +61,14 @@ static WordPlace named_place(const DeclGraph *graph, NeededWord word, const char
     array_each (slot, &class->children) {
         const Decl *field = *slot;
         unsigned length = field->kind == DECL_FIELD ? length_of(field->type) : 0;
-        if (!length || word.offset - field->offset >= field->size || !decl_is(field, DECL_IS_PUBLIC) ||
-            field->type->is_const) {
+        unsigned long long within = length ? word.offset - offset_of(class, field) : 0;
+        if (!length || within >= field->size || !decl_is(field, DECL_IS_PUBLIC) || field->type->is_const) {
             continue;
         }
         unsigned size = field->size / length;
-        NeededWord inner = {.offset = (word.offset - field->offset) % size, .size = word.size};
+        NeededWord inner = {.offset = within % size, .size = word.size};
         const char *path = field->type->kind == TYPE_ARRAY
-                               ? arena_format(arena, "%s.%s[%llu]", object, field->name,
-                                              (word.offset - field->offset) / size)
+                               ? arena_format(arena, "%s.%s[%llu]", object, field->name, within / size)
                                : arena_format(arena, "%s.%s", object, field->name);
         WordPlace place = !is_plain_value(field)
                               ? named_place(graph, inner, path, graph_declared(graph, field->type->declared),
@@ -93,16 +112,12 @@ bool word_points_to_host(NeededWord word, WordPlace place) {
            !(word.bits >> HIGHEST_BIT);
 }
 
-/* NULL if it has none. */
-static const char *literal_of(NeededWord word, const Type *type, Arena *arena) {
+const char *needed_word_number(NeededWord word, WordReading reading, Arena *arena) {
     unsigned spare = 64 - 8 * word.size;
-    long long number = (long long)(word.bits << spare) >> spare;
-    if (strchr(type->canonical, '*') || type->kind == TYPE_ENUM) {
-        return type->kind == TYPE_ARRAY ? NULL : arena_format(arena, "(%s)%lld", type->canonical, number);
-    }
-    if (!string_starts(type->canonical, "float") && !string_starts(type->canonical, "double")) {
-        return strstr(type->canonical, "unsigned") ? arena_format(arena, "%llu", word.bits)
-                                                   : arena_format(arena, "%lld", number);
+    if (reading != READ_AS_REAL) {
+        return reading == READ_AS_UNSIGNED
+                   ? arena_format(arena, "%llu", word.bits)
+                   : arena_format(arena, "%lld", (long long)(word.bits << spare) >> spare);
     }
     union {
         uint64_t bits;
@@ -110,7 +125,22 @@ static const char *literal_of(NeededWord word, const Type *type, Arena *arena) {
         double wide;
     } real = {word.bits};
     double value = word.size == sizeof(float) ? real.narrow : real.wide;
-    return isfinite(value) ? arena_format(arena, "%.*g", word.size == sizeof(float) ? 9 : 17, value) : NULL;
+    return word.size >= sizeof(float) && isfinite(value) ? arena_format(arena, "%.17g", value) : NULL;
+}
+
+/* NULL if it has none. */
+static const char *literal_of(NeededWord word, const Type *type, Arena *arena) {
+    const char *name = type->canonical;
+    if (strchr(name, '*') || type->kind == TYPE_ENUM) {
+        return type->kind == TYPE_ARRAY
+                   ? NULL
+                   : arena_format(arena, "(%s)%s", name, needed_word_number(word, READ_AS_SIGNED, arena));
+    }
+    if (!string_starts(name, "float") && !string_starts(name, "double")) {
+        return needed_word_number(word, strstr(name, "unsigned") ? READ_AS_UNSIGNED : READ_AS_SIGNED, arena);
+    }
+    const char *number = needed_word_number(word, READ_AS_REAL, arena);
+    return number && word.size == sizeof(float) ? arena_format(arena, "%.9g", strtod(number, NULL)) : number;
 }
 
 const char *needed_word_statement(NeededWord word, WordPlace place, Arena *arena) {

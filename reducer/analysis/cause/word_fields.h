@@ -3,7 +3,7 @@
 
 #include "analysis/graph/graph.h"
 
-/* One of a Failure's `variable_words` or `parameter_words`. It borrows from that text. */
+/* One of a Failure's `variable_words`, `memory_words` or `parameter_words`. It borrows from that text. */
 typedef struct NeededWord {
     unsigned long long offset, bits;
     unsigned size;
@@ -12,6 +12,11 @@ typedef struct NeededWord {
 } NeededWord;
 
 NeededWord needed_word_from(const char *text);
+
+typedef enum WordReading { READ_AS_SIGNED, READ_AS_UNSIGNED, READ_AS_REAL } WordReading;
+
+/* NULL if it is no finite number when it is read so. */
+const char *needed_word_number(NeededWord word, WordReading reading, Arena *arena);
 
 /* Where some bytes lie in an object. */
 typedef struct WordPlace {

@@ -147,10 +147,11 @@ Frames frames_from_json(const json_t *json) {
 static json_t *buffers_to_json(const BlankBuffers *buffers) {
     json_t *json = json_array();
     array_each (buffer, buffers) {
-        json_array_append_new(json, json_pack("{sI sI so sb sI}", "parameter", (json_int_t)buffer->parameter,
-                                              "size", (json_int_t)buffer->size, "type",
-                                              json_text(buffer->type), "is_member", buffer->is_member,
-                                              "offset", (json_int_t)buffer->offset));
+        json_array_append_new(json,
+                              json_pack("{sI sI so sb sI sb}", "parameter", (json_int_t)buffer->parameter,
+                                        "size", (json_int_t)buffer->size, "type", json_text(buffer->type),
+                                        "is_member", buffer->is_member, "offset", (json_int_t)buffer->offset,
+                                        "is_overrun", buffer->is_overrun));
     }
     return json;
 }
@@ -160,9 +161,10 @@ static BlankBuffers buffers_from_json(const json_t *json) {
     for (size_t i = 0; i < json_array_size(json); i++) {
         const json_t *item = json_array_get(json, i);
         const char *type = json_get_string(item, "type");
-        array_push(&buffers, {(size_t)json_get_integer(item, "parameter"),
-                              (uint64_t)json_get_integer(item, "size"), string_copy(type ? type : ""),
-                              json_get_flag(item, "is_member"), (uint64_t)json_get_integer(item, "offset")});
+        array_push(&buffers,
+                   {(size_t)json_get_integer(item, "parameter"), (uint64_t)json_get_integer(item, "size"),
+                    string_copy(type ? type : ""), json_get_flag(item, "is_member"),
+                    (uint64_t)json_get_integer(item, "offset"), json_get_flag(item, "is_overrun")});
     }
     return buffers;
 }

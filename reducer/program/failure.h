@@ -86,6 +86,7 @@ typedef struct BlankBuffer {
     char *type;     /* "float const*"; empty if the kernel's symbol does not tell */
     bool is_member; /* the parameter is a structure, which has the pointer at this offset */
     uint64_t offset;
+    bool is_overrun; /* then its size may be the mistake */
 } BlankBuffer;
 
 typedef Array(BlankBuffer) BlankBuffers;

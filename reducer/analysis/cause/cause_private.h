@@ -78,6 +78,8 @@ TracedValue *trace_result(Cause *cause, const Definition *definition, const Code
 /* A pointer that has become null was once good: the bug is in how it was made, released and cleared. For
  * one that was never set, it is in what was set in its place. */
 void trace_loss(Cause *cause, const TermDefinitions *definitions, TermRead read, Demand demand);
+/* A field that the term reads was meant to be set, but only that of a copy was. Says whether that is so. */
+bool trace_lost_writes(Cause *cause, const TermDefinitions *definitions, TermRead read);
 /* An object that the cause reads after it was moved from has lost what it held. */
 void trace_moves(Cause *cause);
 /* An object that turns into the null pointer that fails may have allocated no bytes. What it is made from is
@@ -92,6 +94,9 @@ TracedValue *trace_object(Cause *cause, const Code *term, const TermDefinitions 
 TracedValue *trace_element(Cause *cause, TermRead read, Demand demand);
 /* The same for an element of that holder, which no term reads. Its term is what was stored. */
 TracedValue *trace_stored(Cause *cause, const Code *holder, TermRead read, Demand demand);
+/* A container that the evaluation finds empty after a move must have had something to lose. The code may be
+ * NULL, or name another object. */
+void trace_emptied(Cause *cause, const Evaluation *evaluation, const Code *named);
 /* Where the cause has no other suspect, or reads an element that nothing stored, the mistake may lie in
  * a key or in how a container is filled. So that code stays. */
 void trace_holders(Cause *cause, bool has_arithmetic);
@@ -108,6 +113,8 @@ void context_keep(Cause *cause, const Source *source, Span span);
 void context_keep_code(Cause *cause, const Code *code);
 /* With the `if`s that it stands in. */
 void context_keep_guarded(Cause *cause, const Code *code);
+/* Of the loops and tests that it stands in. */
+void context_keep_heads_around(Cause *cause, const Code *code);
 void context_keep_test(Cause *cause, const Code *condition);
 /* Whole, if it is a function and short. */
 void context_keep_short_function(Cause *cause, const Decl *decl);

@@ -127,6 +127,15 @@ static void watch_numbers(SiteSearch *search, const Source *source, Span text) {
     array_free(&terms);
 }
 
+/* The code may be NULL. */
+static void watch_numbers_around(SiteSearch *search, const Code *code) {
+    Codes heads = roots_tests_around(search->graph, code);
+    array_each (head, &heads) {
+        watch_numbers(search, (*head)->source, (*head)->span);
+    }
+    array_free(&heads);
+}
+
 static void expand_definition(SiteSearch *search, const Definition *definition, OpenTerm open) {
     bool is_far =
         definition->function != decl_function(open.term->owner) || definition->variable->kind <= DECL_FIELD;
@@ -197,6 +206,7 @@ static void watch_fillings(SiteSearch *search, Taking taking, OpenTerm open) {
         if (may_stay) {
             watch(search, filling->site, false);
             watch_numbers(search, filling->source, filling->text);
+            watch_numbers_around(search, filling->site);
         }
         const Code *given = filling_gives(filling, taking.is_count);
         if (given) {

@@ -191,9 +191,11 @@ static void note_blank_buffers(const FaultStory *story, const SnapshotLaunch *la
         bool is_suspect = region && story->place.parameter == (int)index && story->place.member == at &&
                           (story->kind == FAULT_OUT_OF_BOUNDS ? story_blames_allocation(story)
                                                               : pointer != region->address);
-        if (region && !is_suspect && !shares_region(launch, bytes, region)) {
-            array_push(out, {index, region->address + region->size - pointer,
-                             string_replace(is_member ? "" : type, " restrict", ""), is_member, at});
+        bool is_overrun = is_suspect && story->kind == FAULT_OUT_OF_BOUNDS && pointer == region->address;
+        if (region && (!is_suspect || is_overrun) && !shares_region(launch, bytes, region)) {
+            array_push(out,
+                       {index, region->address + region->size - pointer,
+                        string_replace(is_member ? "" : type, " restrict", ""), is_member, at, is_overrun});
         }
     }
 }

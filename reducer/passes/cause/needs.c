@@ -107,7 +107,9 @@ static void add_parameter(TextNeeds *needs, const Decl *parameter) {
     }
 }
 
+/* libclang tells nothing of the names within a macro, nor where `std::` has a name of C from. */
 static void add_headers(TextNeeds *needs, const Source *source, Span span) {
+    usual_headers_add(source, span, &needs->headers);
     array_each (use, &needs->graph->system_uses) {
         const char *header =
             use->source == source && span_overlaps(span, use->span) ? wrapper_files_header_of(use) : NULL;
@@ -165,6 +167,14 @@ static void add_specializations(TextNeeds *needs, const Decl *template) {
     }
 }
 
+/* As `using sparse::index_t;` does. Each namespace of the project is opened whole. */
+static bool brings_own_name(const TextNeeds *needs, const Decl *item) {
+    size_t first = lexical_index(item->source, item->whole.start);
+    Uses uses = graph_uses_in(needs->graph, item->source, item->whole);
+    return lexical_is(item->source, first, "using") && !lexical_has(item->source, item->whole, "=") &&
+           uses.count && uses.items[0]->target->kind == DECL_NAMESPACE;
+}
+
 void needs_add_decl(TextNeeds *needs, const Decl *decl) {
     if (decl->kind == DECL_TEMPLATE_PARAMETER) {
         add_parameter(needs, decl);
@@ -181,7 +191,8 @@ void needs_add_decl(TextNeeds *needs, const Decl *decl) {
         item = item->parent;
     }
     needs->is_unmet |= decl->kind != DECL_MACRO && decl_function(decl) && decl_function(decl) != decl;
-    if (is_scope(item) || needs->is_unmet || !decls_add_new(&needs->visited, item)) {
+    if (is_scope(item) || brings_own_name(needs, item) || needs->is_unmet ||
+        !decls_add_new(&needs->visited, item)) {
         return;
     }
     needs->tokens += lexical_count(item->source, item->whole);
@@ -194,9 +205,6 @@ void needs_add_decl(TextNeeds *needs, const Decl *decl) {
         needs->depth++;
         add_uses(needs, item->source, item->whole);
         needs->depth--;
-        if (item->kind == DECL_MACRO) { /* libclang tells nothing of the macros within it */
-            usual_headers_add(item->source, item->whole, &needs->headers);
-        }
         array_push(&needs->items, item);
         if (item->kind == DECL_CLASS && item->template_parameters.count) {
             add_specializations(needs, item);

@@ -69,6 +69,22 @@ static const char *write_buffer(LaunchWriter *writer, const Decl *parameter, con
     return name;
 }
 
+/* Where names do not lead from the kernel to the allocation that it overruns, the run has still told which
+ * one that is. Gives the name of its pointer. */
+static const char *write_overrun(LaunchWriter *writer, const BlankBuffer *buffer) {
+    Restatement *host = &writer->host;
+    const Evaluation *allocation = cause_start_in_role(writer->cause, ROOT_ALLOCATION);
+    if (!allocation || !allocation->terms.count || !term_is_output(allocation->terms.items[0])) {
+        host->is_impossible = true;
+        return "";
+    }
+    restatement_add_statement(host, allocation);
+    const char *name = restatement_declare(host, allocation->values.items[0]);
+    restatement_add_plain(host,
+                          arena_format(host->arena, "cudaMemset(%s, 0, %" PRIu64 ");\n", name, buffer->size));
+    return name;
+}
+
 /* The number that the host gave the field, as far as the cause has traced it; may be NULL. */
 static const char *traced_number(const Cause *cause, const Decl *field) {
     const TracedValue *value = field && field->kind == DECL_FIELD ? value_given_to(cause, field) : NULL;
@@ -112,6 +128,23 @@ static bool is_twin(const Decl *field, const Decl *of_host) {
     return is;
 }
 
+static void write_member(LaunchWriter *writer, const BlankBuffer *buffer, WordPlace place,
+                         const Decl *of_host) {
+    Restatement *host = &writer->host;
+    if (!buffer->is_overrun) {
+        restatement_add_text(
+            host,
+            arena_format(host->arena, "cudaMalloc((void **)&%s, %" PRIu64 ");\n", place.path, buffer->size),
+            NULL, is_twin(place.field, of_host) ? MARK_CAUSE : MARK_NONE);
+        restatement_add_plain(host, arena_format(host->arena, "cudaMemset((void *)%s, 0, %" PRIu64 ");\n",
+                                                 place.path, buffer->size));
+    } else if (!place.field || !value_given_to(writer->cause, place.field)) {
+        const char *pointer = write_overrun(writer, buffer);
+        restatement_add_text(host, arena_format(host->arena, "%s = %s;\n", place.path, pointer),
+                             writer->launch, MARK_LINK);
+    }
+}
+
 /* May be NULL. */
 static const Decl *class_of(const Cause *cause, const Decl *parameter) {
     return parameter->type->kind == TYPE_CLASS ? graph_declared(cause->graph, parameter->type->declared)
@@ -143,13 +176,8 @@ static const char *write_structure(LaunchWriter *writer, size_t index, const Dec
     }
     array_each (buffer, &host->failure->blank_buffers) {
         if (buffer->parameter == index && buffer->is_member) {
-            WordPlace place = pointer_place(graph, buffer->offset, name, class, host->arena);
-            restatement_add_text(host,
-                                 arena_format(host->arena, "cudaMalloc((void **)&%s, %" PRIu64 ");\n",
-                                              place.path, buffer->size),
-                                 NULL, is_twin(place.field, of_host) ? MARK_CAUSE : MARK_NONE);
-            restatement_add_plain(host, arena_format(host->arena, "cudaMemset((void *)%s, 0, %" PRIu64 ");\n",
-                                                     place.path, buffer->size));
+            write_member(writer, buffer, pointer_place(graph, buffer->offset, name, class, host->arena),
+                         of_host);
         }
     }
     size_t objects = 0;
@@ -286,8 +314,9 @@ static Piece prepare_argument(LaunchWriter *writer, size_t index) {
     const Decl *class = class_of(writer->cause, parameter);
     const TracedValue *value = value_given_to(writer->cause, parameter);
     array_each (buffer, &writer->cause->failure->blank_buffers) {
-        if (buffer->parameter == index && !buffer->is_member) {
-            return (Piece){.text = write_buffer(writer, parameter, buffer)};
+        if (buffer->parameter == index && !buffer->is_member && !(buffer->is_overrun && value)) {
+            return buffer->is_overrun ? (Piece){.text = write_overrun(writer, buffer), .mark = MARK_LINK}
+                                      : (Piece){.text = write_buffer(writer, parameter, buffer)};
         }
     }
     return class   ? (Piece){.text = write_structure(writer, index, class), .mark = MARK_LINK}

@@ -36,6 +36,22 @@ void context_keep_test(Cause *cause, const Code *condition) {
     cause->has_history = true;
 }
 
+void context_keep_heads_around(Cause *cause, const Code *code) {
+    Codes tests = roots_tests_around(cause->graph, code);
+    array_each (test, &tests) {
+        const Code *around = (*test)->parent;
+        if (around->kind == CODE_LOOP &&
+            !lexical_is(around->source, lexical_index(around->source, around->span.start), "do")) {
+            size_t first = lexical_index(around->source, around->span.start);
+            context_keep(cause, around->source,
+                         lexical_span(around->source, first, lexical_skip(around->source, first + 1)));
+        } else if (code_is_expression(*test)) {
+            context_keep_test(cause, *test);
+        }
+    }
+    array_free(&tests);
+}
+
 void context_keep_guarded(Cause *cause, const Code *code) {
     context_keep_code(cause, code);
     for (const Code *inner = code; inner->parent; inner = inner->parent) {

@@ -35,22 +35,6 @@ static const Filling *filling_of(const Cause *cause, const Fillings *fillings, b
     return found;
 }
 
-static void keep_heads_around(Cause *cause, const Code *code) {
-    Codes tests = roots_tests_around(cause->graph, code);
-    array_each (test, &tests) {
-        const Code *around = (*test)->parent;
-        if (around->kind == CODE_LOOP &&
-            !lexical_is(around->source, lexical_index(around->source, around->span.start), "do")) {
-            size_t first = lexical_index(around->source, around->span.start);
-            context_keep(cause, around->source,
-                         lexical_span(around->source, first, lexical_skip(around->source, first + 1)));
-        } else if (code_is_expression(*test)) {
-            context_keep_test(cause, *test);
-        }
-    }
-    array_free(&tests);
-}
-
 static bool reads_parameter(const Cause *cause, const Filling *filling) {
     Uses uses = graph_uses_in(cause->graph, filling->source, filling->text);
     array_each (use, &uses) {
@@ -140,7 +124,7 @@ static bool keep_fillings(Cause *cause, const Code *term, Taking taking, uint64_
             keep_text(cause, filling->source, filling->text);
         }
         if (filling->site) {
-            keep_heads_around(cause, filling->site);
+            context_keep_heads_around(cause, filling->site);
         }
         if (filling->site && filling->stored && reads_parameter(cause, filling)) {
             keep_callers(cause, filling, time);
@@ -193,6 +177,18 @@ TracedValue *trace_element(Cause *cause, TermRead read, Demand demand) {
 
 TracedValue *trace_stored(Cause *cause, const Code *holder, TermRead read, Demand demand) {
     return follow_filling(cause, (Taking){.holder = holder}, read, demand);
+}
+
+void trace_emptied(Cause *cause, const Evaluation *evaluation, const Code *named) {
+    for (size_t i = 0; named && i < evaluation->values.count; i++) {
+        const Code *term = evaluation->terms.items[i];
+        Taking taking = holders_taking(cause->graph, term);
+        taking.call = evaluation->activation ? evaluation->activation->call : NULL;
+        if (taking.holder == named && taking.is_count) {
+            evaluation->values.items[i]->is_beyond = false;
+            keep_fillings(cause, term, taking, evaluation->time);
+        }
+    }
 }
 
 static bool is_unset(const Cause *cause, const TracedValue *value, Taking taking, uint64_t time) {

@@ -83,13 +83,54 @@ void trace_loss(Cause *cause, const TermDefinitions *definitions, TermRead read,
     array_free(&releases);
 }
 
-/* The statement that gave the local object away before this use; may be NULL. */
+/* The object of an assignment such as `copy.field = 1`, if it is a copy that is never handed on; else NULL.
+ */
+static const Decl *lost_copy_set_by(const Code *site) {
+    const Code *place = site && site->kind == CODE_ASSIGNMENT ? site->children.items[0] : NULL;
+    const Code *object = place ? term_receiver(place) : NULL;
+    const Decl *copy = object != place && object->kind == CODE_NAME ? object->target : NULL;
+    if (!copy || copy->kind < DECL_LOCAL || copy->type->is_reference || decl_outlasts_call(copy)) {
+        return NULL;
+    }
+    array_each (use, &copy->uses) {
+        const Code *named = (*use)->code;
+        if (!named || !named->parent || named->parent->kind != CODE_MEMBER) {
+            return NULL;
+        }
+    }
+    return copy;
+}
+
+bool trace_lost_writes(Cause *cause, const TermDefinitions *definitions, TermRead read) {
+    bool has_lost = false;
+    array_each (write, definitions) {
+        const Sample *sample = recording_until(&cause->recording, write->site, read.time);
+        const Decl *copy =
+            sample && read.number &&
+                    !recording_with_number(&cause->recording, write->site, read.number, read.time)
+                ? lost_copy_set_by(write->site)
+                : NULL;
+        if (copy && term_receiver(read.term)->target != copy) {
+            context_keep(cause, copy->source, copy->whole);
+            context_keep_code(cause, write->site);
+            context_keep_heads_around(cause, write->site);
+            context_keep_calls_of(
+                cause, write->function == decl_function(read.term->owner) ? NULL : write->function);
+            has_lost = true;
+        }
+    }
+    return has_lost;
+}
+
+/* The statement or the initialiser that gave the local object away before this use; may be NULL. */
 static const Code *move_before(const Use *read) {
     const Decl *object = read->target;
     for (size_t i = 0; object->kind >= DECL_LOCAL && decl_is_variable(object) && i < object->uses.count;
          i++) {
         const Code *given = object->uses.items[i]->code;
-        const Code *statement = given && given->role == ROLE_ARGUMENT ? code_statement(given) : NULL;
+        const Code *statement = !given || given->role != ROLE_ARGUMENT ? NULL
+                                : code_statement(given)                ? code_statement(given)
+                                                                       : given->parent;
         if (statement && string_equal(given->parent->name, "move") && !code_is_compound(statement) &&
             statement->span.end <= read->span.start) {
             return statement;
@@ -111,6 +152,7 @@ void trace_moves(Cause *cause) {
                                    .site = move};
                 add_history(cause, &loss, NULL,
                             (Demand){.time = evaluation->time, .activation = evaluation->activation});
+                trace_emptied(cause, evaluation, (*use)->code);
             }
         }
     }

@@ -2,12 +2,15 @@
  * So each number that it reads gets the greatest value that it had, and cannot become a zero. */
 #include "analysis/cause/cause_private.h"
 #include "analysis/cause/terms.h"
+#include "program/lexical.h"
 
-/* A counter or an index must go on changing. */
+/* A counter or an index must go on changing, and so must what ends a loop that counts nothing. */
 static bool picks_or_counts(const Code *term) {
     for (const Code *code = term; code->parent && !code_is_statement(code); code = code->parent) {
-        if (code->role == ROLE_HEADER ||
-            (code_container(code->parent) && code != code->parent->children.items[0])) {
+        const Code *around = code->parent;
+        if ((code->role == ROLE_HEADER &&
+             !lexical_is(code->source, lexical_index(code->source, around->span.start), "for")) ||
+            (code_container(around) && code != around->children.items[0])) {
             return true;
         }
     }

@@ -238,7 +238,7 @@ bool tracing_gives_blank_buffer(const Cause *cause, const Definition *definition
     Codes arguments = code_launches(launch) ? launch_arguments(launch) : (Codes){0};
     bool gives = false;
     array_each (buffer, &cause->failure->blank_buffers) {
-        gives |= !buffer->is_member && buffer->parameter < arguments.count &&
+        gives |= !buffer->is_member && !buffer->is_overrun && buffer->parameter < arguments.count &&
                  arguments.items[buffer->parameter] == definition->argument;
     }
     return gives;

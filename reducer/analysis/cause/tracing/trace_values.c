@@ -481,6 +481,9 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
         value->number = value->number || value->updates.count ? value->number : read.number;
         /* What never ran has no value, and needs none. */
         value->number = !value->number && was_skipped && value->is_beyond ? "0" : value->number;
+        if (!demand.is_bystander && trace_lost_writes(cause, &definitions, read)) {
+            value->is_beyond = false; /* no number can stand for it */
+        }
         value->number_type = value->number_type || !sample ? value->number_type : sample->type;
     }
     array_free(&definitions);

@@ -308,7 +308,8 @@ static const char *spell_substitution(Restatement *self, const Substitution *par
     if (code_is_kernel_argument(part->code)) {
         return self->form.kernel;
     }
-    return arena_format(self->arena, "(%s)", part->code->type->canonical);
+    return code_needs_its_class(part->code) ? part->code->target->qualified
+                                            : arena_format(self->arena, "(%s)", part->code->type->canonical);
 }
 
 /* Without its other fields, a descriptor with one bad field would have further mistakes. */

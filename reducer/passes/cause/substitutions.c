@@ -24,6 +24,14 @@ static bool is_sized_variable(const DeclGraph *graph, const Code *code) {
     return false;
 }
 
+bool code_needs_its_class(const Code *code) {
+    const Decl *named =
+        code->kind == CODE_NAME && lexical_count(code->source, code->span) == 1 ? code->target : NULL;
+    const Decl *scope = named ? named->scope : NULL;
+    scope = scope && scope->kind == DECL_ENUM ? scope->scope : scope;
+    return scope && scope->kind == DECL_CLASS && !decl_is_variable(named);
+}
+
 static bool can_compute(const Cause *cause, const TracedValue *value, unsigned depth);
 
 bool value_is_pointer(const TracedValue *value) {
@@ -63,7 +71,8 @@ Substitutions substitutions_of(const Cause *cause, const Evaluation *evaluation)
         } else if (next < evaluation->terms.count && evaluation->terms.items[next] == code) {
             const Code *place = term_is_output(code) && code_addressed(code) ? code_addressed(code) : code;
             array_push(&list, {code_expression_span(place), evaluation->values.items[next++], code});
-        } else if (is_sized_variable(cause->graph, code) || code_is_kernel_argument(code)) {
+        } else if (is_sized_variable(cause->graph, code) || code_is_kernel_argument(code) ||
+                   code_needs_its_class(code)) {
             array_push(&list, {code->span, NULL, code});
         }
     }
@@ -75,7 +84,9 @@ void substitutions_find_needs(const Cause *cause, const Evaluation *evaluation, 
     Span rest = evaluation->definition.text;
     array_each (part, &list) {
         needs_add_text(needs, evaluation->definition.source, (Span){rest.start, part->span.start});
-        if (!part->value && !code_is_kernel_argument(part->code)) {
+        if (!part->value && code_needs_its_class(part->code)) {
+            needs_add_decl(needs, part->code->target);
+        } else if (!part->value && !code_is_kernel_argument(part->code)) {
             needs->is_unmet |= part->code->type->kind == TYPE_DEPENDENT;
             needs_add_type(needs, part->code->type, part->code->type->canonical, NULL);
         }

@@ -8,13 +8,15 @@
 typedef struct Substitution {
     Span span;
     const TracedValue *value; /* of a term */
-    const Code *code;         /* else the operand of a sizeof, or the kernel */
+    const Code *code;         /* else the operand of a sizeof, the kernel, or a name that needs its class */
 } Substitution;
 
 typedef Array(Substitution) Substitutions;
 
 /* In the order of the text. The caller frees the array. */
 Substitutions substitutions_of(const Cause *cause, const Evaluation *evaluation);
+/* Whether it names an enumerator or a function as only its class can. */
+bool code_needs_its_class(const Code *code);
 /* Adds what the text around them needs. */
 void substitutions_find_needs(const Cause *cause, const Evaluation *evaluation, TextNeeds *needs);
 

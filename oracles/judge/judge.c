@@ -691,10 +691,16 @@ Verdict judge_audit(Judge *judge, const Program *original, const Program *candid
     return auditor_rule(judge->auditor, &evidence, original);
 }
 
-json_t *judge_record(Judge *judge, const Program *instrumented, const Cancel *cancel, bool *ran) {
+json_t *judge_record(Judge *judge, const Program *instrumented, const Strings *wanted, const Cancel *cancel,
+                     bool *ran) {
     json_t *events = NULL;
+    Strings environment = strings_copy(&judge->environment);
+    char *numbers = strings_join(wanted, ",");
+    strings_take(&environment, string_format(EVENTS_WANTED_VARIABLE "=%s", numbers));
+    free(numbers);
     for (unsigned run = 0; !events && (!run || run < judge->kept.failure.repeats); run++) {
         Evidence evidence = evidence_for(judge, instrumented, cancel);
+        evidence.request.environment = &environment;
         events = recording_make(&evidence);
         *ran = !evidence.trouble && evidence.observation.reach == REACHED_RUN;
         bool is_hopeless = !*ran || evidence.observation.run.ending == ENDED_BY_TIME_LIMIT;
@@ -703,6 +709,7 @@ json_t *judge_record(Judge *judge, const Program *instrumented, const Cancel *ca
             break;
         }
     }
+    strings_free(&environment);
     return events;
 }
 

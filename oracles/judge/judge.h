@@ -157,8 +157,10 @@ Verdict judge_audit(Judge *judge, const Program *original, const Program *candid
 /* Builds and runs a variant of the original as a candidate is run. If it shows the same error at the same
  * site, in whatever words: its events up to and including the failure's own, or all if that has none, with
  * the files and lines of the original project in their stacks. Else NULL. The caller releases the result.
- * `ran` tells whether it was built and run. */
-json_t *judge_record(Judge *judge, const Program *instrumented, const Cancel *cancel, bool *ran);
+ * `ran` tells whether it was built and run. The values that lead to one of the `wanted` numbers are told,
+ * however many others follow. */
+json_t *judge_record(Judge *judge, const Program *instrumented, const Strings *wanted, const Cancel *cancel,
+                     bool *ran);
 /* Whether kernels execute, and all come to their end. */
 bool judge_kernels_end(const Judge *judge);
 /* What a variant of the original prints, whether it fails or not; NULL if it does not build or end. The

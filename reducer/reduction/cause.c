@@ -15,11 +15,24 @@
 
 enum { MOST_PARSES = 48, SAFEST_SITES = 32 };
 
-static json_t *record_sites(const Subject *subject, Analysis *analysis, const WatchedSites *sites,
-                            const Sources *files, const Cancel *cancel, bool *ran) {
-    const Program *instrumented = sites->count ? instrument_program(analysis_program(analysis), sites) : NULL;
-    json_t *events = instrumented ? judge_record(subject->judge, instrumented, cancel, ran) : NULL;
-    json_t *recorded = events || !sites->count ? instrument_read(sites, files, events) : NULL;
+typedef struct ValueWatch {
+    const Subject *subject;
+    Analysis *analysis;
+    const Cancel *cancel;
+    WatchedSites sites;
+    Sources files;
+    Strings wanted; /* see judge_record */
+    bool ran;
+} ValueWatch;
+
+static json_t *record_sites(ValueWatch *watch) {
+    const WatchedSites *sites = &watch->sites;
+    const Program *instrumented =
+        sites->count ? instrument_program(analysis_program(watch->analysis), sites) : NULL;
+    json_t *events = instrumented ? judge_record(watch->subject->judge, instrumented, &watch->wanted,
+                                                 watch->cancel, &watch->ran)
+                                  : NULL;
+    json_t *recorded = events || !sites->count ? instrument_read(sites, &watch->files, events) : NULL;
     json_decref(events);
     program_release(instrumented);
     return recorded;
@@ -139,28 +152,41 @@ static bool keep_outside_nested_loops(WatchedSites *sites) {
     return count < before;
 }
 
+/* Only the tracing tells which of a large container's elements matter. Takes the recording. */
+static json_t *record_forgotten(ValueWatch *watch, json_t *recorded) {
+    size_t known = watch->wanted.count;
+    Cause cause = cause_trace(watch->analysis, &watch->subject->failure, recorded);
+    cause_add_forgotten(&cause, &watch->wanted);
+    cause_free(&cause);
+    json_t *fuller = watch->wanted.count > known ? record_sites(watch) : NULL;
+    json_decref(fuller ? recorded : NULL);
+    return fuller ? fuller : recorded;
+}
+
 static json_t *record(const Subject *subject, Analysis *analysis, size_t jobs, const Cancel *cancel) {
-    Sources files = {0};
-    WatchedSites sites =
-        instrument_find_sites(analysis, &subject->failure, judge_coverage(subject->judge), &files);
-    bool ran = false;
+    ValueWatch watch = {subject, analysis, .cancel = cancel};
+    watch.sites =
+        instrument_find_sites(analysis, &subject->failure, judge_coverage(subject->judge), &watch.files);
+    uploads_add_numbers(&subject->failure, &watch.wanted);
     /* A kernel's result is explained by no number of its reference. */
     if (subject->failure.phase == PHASE_KERNEL && string_equal(subject->failure.oracle, "wrong-result")) {
-        keep_outside_nested_loops(&sites);
+        keep_outside_nested_loops(&watch.sites);
     }
-    json_t *recorded = record_sites(subject, analysis, &sites, &files, cancel, &ran);
-    if (!recorded && !ran && keep_valid(analysis, &sites, jobs)) {
-        recorded = record_sites(subject, analysis, &sites, &files, cancel, &ran);
+    json_t *recorded = record_sites(&watch);
+    if (!recorded && !watch.ran && keep_valid(analysis, &watch.sites, jobs)) {
+        recorded = record_sites(&watch);
     }
-    if (!recorded && ran && keep_outside_nested_loops(&sites)) {
-        recorded = record_sites(subject, analysis, &sites, &files, cancel, &ran);
+    if (!recorded && watch.ran && keep_outside_nested_loops(&watch.sites)) {
+        recorded = record_sites(&watch);
     }
-    if (!recorded && keep_safest(&sites)) {
-        recorded = record_sites(subject, analysis, &sites, &files, cancel, &ran);
+    if (!recorded && keep_safest(&watch.sites)) {
+        recorded = record_sites(&watch);
     }
-    array_free(&files);
-    array_free(&sites);
-    return recorded ? recorded : json_array();
+    recorded = recorded ? record_forgotten(&watch, recorded) : json_array();
+    strings_free(&watch.wanted);
+    array_free(&watch.files);
+    array_free(&watch.sites);
+    return recorded;
 }
 
 static bool has_samples_of(const json_t *recorded, const Program *program, const Program *other) {

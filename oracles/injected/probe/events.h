@@ -16,6 +16,7 @@
  *           CURED_MOST_LAUNCHES=500            optional: how many launches may go well
  *           CURED_SOUGHT=4,5000,1,1520         optional: a number's bytes, its least bits, how much more
  *                                              they may be, and its greatest offset; see "reaches"
+ *           CURED_WANTED=5000,0.5              optional: at most 8 numbers; see values.c
  *           CURED_UNWAITED=5,8                 optional: see "queued". The second number may be left out.
  *           CURED_PRODUCER=NAME                optional: a kernel or a call whose stream the host waits for
  *           CURED_CONSUMER=NAME                optional: it waits before each of these, and not at once
@@ -200,6 +201,7 @@
 #define EVENTS_FILL_WITH_PATTERN EVENTS_FILL_VARIABLE "=" EVENTS_PATTERN_BYTE
 #define EVENTS_CHECK_COPIES_VARIABLE "CURED_CHECK_COPIES"
 #define EVENTS_SOUGHT_VARIABLE "CURED_SOUGHT"
+#define EVENTS_WANTED_VARIABLE "CURED_WANTED"
 #define EVENTS_PATIENCE_VARIABLE "CURED_PATIENCE"
 #define EVENTS_MOST_LAUNCHES_VARIABLE "CURED_MOST_LAUNCHES"
 #define EVENTS_UNWAITED_VARIABLE "CURED_UNWAITED"

@@ -1,8 +1,7 @@
 /* Keeps the last values of the expressions that cured has instrumented, and tells of them before each event
- * that may be the failure, and when one first gives the number of CURED_SOUGHT. A site is a number from 1; a
+ * that may be the failure, and when one first gives a number of CURED_WANTED. A site is a number from 1; a
  * negative one also asks for the stack. */
 #include "event.h"
-#include "sought_value.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -14,7 +13,8 @@
 enum { SITES = 1024, STACKS_PER_SITE = 4096, MOST_TOLD = 50000 };
 /* A helper that allocates runs some hundred times, long before the failure, and any of those may matter. So a
  * site tells all its values if it has no more than it keeps, and otherwise the last few. */
-enum { SAMPLES_KEPT = 512, LAST_SAMPLES = 16, MOST_TOLD_IN_FULL = 20000, SAMPLES_BEFORE_SOUGHT = 4 };
+enum { SAMPLES_KEPT = 512, LAST_SAMPLES = 16, MOST_TOLD_IN_FULL = 20000 };
+enum { MOST_WANTED = 8, SAMPLES_BEFORE_WANTED = 4 };
 
 typedef struct KeptValue {
     _Atomic uint64_t time; /* 0 once it is told */
@@ -26,14 +26,15 @@ typedef struct KeptValue {
 
 typedef struct KeptSite {
     _Atomic uint64_t count;
-    _Atomic bool had_sought;
-    KeptValue *_Atomic values; /* SAMPLES_KEPT of them, once it has run */
+    _Atomic unsigned had_wanted; /* a bit for each */
+    KeptValue *_Atomic values;   /* SAMPLES_KEPT of them, once it has run */
 } KeptSite;
 
 static KeptSite sites[SITES];
 static _Atomic uint64_t now;
 static _Atomic int last_site;
-static uint64_t sought_bits, sought_mask; /* of the value on which a kernel faults */
+static double wanted[MOST_WANTED];
+static unsigned wanted_count;
 
 __attribute__((visibility("default"))) void cured_note_value(int site, const char *function, const char *type,
                                                              long double value);
@@ -80,22 +81,25 @@ static bool tell(int site, uint64_t index) {
     return true;
 }
 
-__attribute__((constructor)) static void read_sought(void) {
-    SoughtValue value = sought_value();
-    sought_mask = value.size ? UINT64_MAX >> (64 - 8 * value.size) : 0;
-    sought_bits = value.least + value.leeway / 2;
+__attribute__((constructor)) static void read_wanted(void) {
+    for (char *rest = getenv(EVENTS_WANTED_VARIABLE); rest && *rest && wanted_count < MOST_WANTED;) {
+        wanted[wanted_count++] = strtod(rest + (*rest == ','), &rest);
+    }
 }
 
-static bool is_sought(long double value) {
-    return sought_mask && value >= INT64_MIN && value <= UINT64_MAX &&
-           ((value < 0 ? (uint64_t)(int64_t)value : (uint64_t)value) & sought_mask) == sought_bits;
+static bool is_first_wanted(KeptSite *site, double value) {
+    bool is = false;
+    for (unsigned i = 0; i < wanted_count; i++) {
+        is |= value == wanted[i] && !(atomic_fetch_or(&site->had_wanted, 1U << i) >> i & 1);
+    }
+    return is;
 }
 
 /* One bad element may be made long before the last of a million good ones. */
 static void tell_latest(void) {
     for (int site = 1; site <= last_site; site++) {
         uint64_t count = sites[site].count;
-        for (uint64_t i = count < SAMPLES_BEFORE_SOUGHT ? 0 : count - SAMPLES_BEFORE_SOUGHT; i < count; i++) {
+        for (uint64_t i = count < SAMPLES_BEFORE_WANTED ? 0 : count - SAMPLES_BEFORE_WANTED; i < count; i++) {
             tell(site, i);
         }
     }
@@ -115,12 +119,12 @@ void cured_note_value(int site, const char *function, const char *type, long dou
     kept->type = type;
     kept->value = value;
     kept->stack.depth = 0;
-    bool is_first_sought = is_sought(value) && !atomic_exchange(&sites[number].had_sought, true);
-    if (site < 0 && (count < STACKS_PER_SITE || is_first_sought)) {
+    bool is_wanted = is_first_wanted(&sites[number], (double)value);
+    if (site < 0 && (count < STACKS_PER_SITE || is_wanted)) {
         kept->stack = native_stack_here();
     }
     kept->time = ++now;
-    if (is_first_sought) {
+    if (is_wanted) {
         tell_latest();
     }
 }

@@ -50,6 +50,7 @@ struct TracedValue {
     const Decl *variable;    /* or the function that returned it; may be NULL */
     const char *number;      /* as in a Sample; may be NULL */
     const char *number_type; /* the same */
+    const char *instance;    /* the same, of its first term */
     const TracedValue
         *base;       /* of a pointer at which the tracing ends: the allocation that it lies in; may be NULL */
     uint64_t offset; /* from that, in bytes */
@@ -116,6 +117,8 @@ const Evaluation *cause_trace_upload(Cause *cause, const Decl *symbol);
  * where an emulation has shown a fault to depend on a thread's own arithmetic, a cut could put any number
  * there. */
 bool cause_goes_on_through(const Failure *failure, const Definition *definition);
+/* Adds the numbers of the elements at which it ends only because too many were stored after them. */
+void cause_add_forgotten(const Cause *cause, Strings *numbers);
 /* Of the first root in that role; may be NULL. */
 const Evaluation *cause_start_in_role(const Cause *cause, RootRole role);
 /* Whether a library may have refused the pointer for where it starts. The address may be NULL. */

@@ -4,6 +4,7 @@
 #include "analysis/cause/holders.h"
 #include "analysis/cause/roots.h"
 #include "analysis/cause/terms.h"
+#include "base/pattern.h"
 #include "program/lexical.h"
 
 enum { MOST_HOLDERS = 12 };
@@ -56,6 +57,13 @@ static const Code *length_in(const DeclGraph *graph, const Source *source, Span 
     return first && (first->type->kind == TYPE_INTEGER || first->type->kind == TYPE_DEPENDENT) ? first : NULL;
 }
 
+/* As `make_int2(from, to)` and `{from, to}` do, where that is an `int2`. The code may be NULL. */
+static bool makes_short_vector(const Code *code) {
+    return code && (code->kind == CODE_LIST || code->kind == CODE_CALL) &&
+           pattern_search("\\Au?(char|short|int|long|longlong|float|double)[1-4]\\z", code->type->canonical,
+                          NULL);
+}
+
 static void add_statement(FillingSearch *search, const Decl *holder, const Code *change, const Code *given) {
     const Code *statement = code_statement(change);
     const Code *site =
@@ -69,6 +77,17 @@ static void add_statement(FillingSearch *search, const Decl *holder, const Code 
     array_push(&search->found.list,
                {holder, site->source, code_expression_span(site), site, stored_by(given),
                 sizes ? length_in(search->graph, change->source, code_expression_span(change)) : NULL});
+    Filling whole = *array_last(&search->found.list);
+    Codes parts = !makes_short_vector(given) ? (Codes){0}
+                  : given->kind == CODE_CALL ? given->arguments
+                                             : given->children;
+    array_each (part, &parts) {
+        whole.stored = stored_by(*part);
+        array_push(&search->found.list, whole);
+    }
+    if (!whole.stored && !whole.length) { /* it may copy a range */
+        await_holders_in(search, site->source, site->span);
+    }
     Codes heads = search->of_sources ? roots_tests_around(search->graph, site) : (Codes){0};
     array_each (head, &heads) {
         if ((*head)->parent->kind == CODE_LOOP) {
@@ -125,9 +144,29 @@ static bool is_updated(const Code *place) {
            lexical_is(place->source, lexical_index(place->source, place->span.start) - 1, "++ --");
 }
 
+/* The `.x` of an `int2`. */
+static bool is_component(const Code *code) {
+    return code->kind == CODE_MEMBER && !code->target &&
+           lexical_is_only(code->source, code_name_span(code), "x y z w");
+}
+
+/* As in `memcpy(list.data(), from, size);` and `std::copy(first, last, list + 8);`. */
+static bool is_target_of_copy(const Code *place) {
+    const Code *call = code_statement(place);
+    if (!call || call->kind != CODE_CALL || call->target || call->arguments.count != 3) {
+        return false;
+    }
+    Span name = code_name_span(call);
+    const Code *target = lexical_is_only(call->source, name, "memcpy memmove") ? call->arguments.items[0]
+                         : lexical_is_only(call->source, name, "copy copy_n")  ? call->arguments.items[2]
+                                                                               : NULL;
+    return target && span_contains(target->span, place->span);
+}
+
 static void add_change(FillingSearch *search, const Decl *holder, const Code *named) {
     const Code *place = named;
-    while (place->parent && code_container(place->parent) == place) {
+    while (place->parent &&
+           (code_container(place->parent) == place || (place != named && is_component(place->parent)))) {
         place = place->parent;
     }
     const Code *around = place->parent;
@@ -143,7 +182,8 @@ static void add_change(FillingSearch *search, const Decl *holder, const Code *na
         add_statement(search, holder, around->parent, NULL);
     } else if (place != named && is_first && lexical_is(place->source, after, "=")) {
         add_statement(search, holder, around, *array_last(&around->children));
-    } else if ((place != named && is_updated(place)) || is_output_of_algorithm(place)) {
+    } else if ((place != named && is_updated(place)) || is_output_of_algorithm(place) ||
+               is_target_of_copy(place)) {
         add_statement(search, holder, around, NULL);
     } else if (place == named && place->role == ROLE_ARGUMENT) {
         add_handover(search, place);

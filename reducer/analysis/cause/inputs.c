@@ -84,8 +84,9 @@ Codes inputs_settings_of(const DeclGraph *graph, const Code *parser) {
 
 static const Code *key_of(const Code *call) {
     array_each (argument, &call->arguments) {
-        if (lexical_is_kind((*argument)->source, lexical_index((*argument)->source, (*argument)->span.start),
-                            TOKEN_STRING)) {
+        const Source *source = (*argument)->source;
+        if (lexical_is_kind(source, lexical_index(source, (*argument)->span.start), TOKEN_STRING) &&
+            !lexical_has(source, (*argument)->span, "+")) {
             return *argument;
         }
     }

@@ -297,10 +297,20 @@ bool term_is_output(const Code *argument) {
     return creates && argument == call->arguments.items[0] && argument->type->kind != TYPE_INTEGER;
 }
 
+/* As `points[i]` is, and the `point` of `for (float3 point : points)`. */
+static bool is_element_on_host(const Code *code) {
+    const Decl *local =
+        code->kind == CODE_NAME && code->target && code->target->kind == DECL_LOCAL ? code->target : NULL;
+    return !code_runs_on_device(code) &&
+           (code_container(code) ||
+            (local && lexical_is(local->source, lexical_index(local->source, local->whole.end), ":")));
+}
+
 /* CUDA's own structs, such as dim3 and cudaDeviceProp, are set by plain statements that can be repeated. */
 static bool is_part_of_plain_struct(const Code *member) {
     const Code *base = member->children.count ? code_bare(member->children.items[0]) : NULL;
-    if (!base || member->kind != CODE_MEMBER || member->target || base->type->kind != TYPE_CLASS) {
+    if (!base || member->kind != CODE_MEMBER || member->target || base->type->kind != TYPE_CLASS ||
+        (is_element_on_host(base) && type_is_number(member->type))) {
         return false;
     }
     return pattern_search("^(dim3|cuda|CU|u?(char|short|int|long|float|double)[1-4]$)", base->type->canonical,

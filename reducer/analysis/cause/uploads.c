@@ -5,18 +5,6 @@
 #include "analysis/cause/terms.h"
 #include "program/lexical.h"
 
-/* The last copy of those that the snapshot blames; may be NULL. */
-static const CauseRoot *blamed_copy(const CauseRoots *roots) {
-    const CauseRoot *found = NULL;
-    array_each (root, roots) {
-        bool copies =
-            root->role == ROOT_HISTORY && root->code->arguments.count > 2 &&
-            lexical_is_only(root->code->source, code_name_span(root->code), "cudaMemcpy cudaMemcpyAsync");
-        found = copies ? root : found;
-    }
-    return found;
-}
-
 /* The `list` of `list`, `list.data()`, `&list[first]` and `list + first`. */
 static const Code *holder_behind(const DeclGraph *graph, const Code *pointer) {
     const Code *code = code_addressed(pointer) ? code_addressed(pointer) : code_bare(pointer);
@@ -26,6 +14,34 @@ static const Code *holder_behind(const DeclGraph *graph, const Code *pointer) {
                         : term_receiver(code) != code  ? term_receiver(code)
                                                        : holders_asked_by(graph, code);
     return inner ? holder_behind(graph, inner) : code;
+}
+
+/* What a call of CUDA copies from, or a library such as Thrust. NULL if the root is no such copy. */
+static const Code *source_of_copy(const DeclGraph *graph, const CauseRoot *root) {
+    const Code *code = root->code;
+    if (root->role != ROOT_HISTORY || code->role == ROLE_HEADER) {
+        return NULL;
+    }
+    if (code_is_cuda_call(code)) {
+        bool copies = lexical_is_only(code->source, code_name_span(code), "cudaMemcpy cudaMemcpyAsync");
+        return copies && code->arguments.count > 1 ? holder_behind(graph, code->arguments.items[1]) : NULL;
+    }
+    Codes codes = graph_codes_in(graph, code->source, code->span);
+    array_each (part, &codes) {
+        if (type_is_holder((*part)->type) && (*part)->role != ROLE_CALLEE && code_meaning(graph, *part)) {
+            return *part;
+        }
+    }
+    return NULL;
+}
+
+/* The last of those that the snapshot blames; may be NULL. */
+static const CauseRoot *blamed_copy(const DeclGraph *graph, const CauseRoots *roots) {
+    const CauseRoot *found = NULL;
+    array_each (root, roots) {
+        found = source_of_copy(graph, root) ? root : found;
+    }
+    return found;
 }
 
 /* A view such as `Span<Node>` has it among its template arguments. May be NULL. */
@@ -98,15 +114,27 @@ UploadedWords uploads_find(const DeclGraph *graph, const Failure *failure, const
         }
         bool is_with_first = !uploads.count || (uploads.items[0].parameter == upload.parameter &&
                                                 uploads.items[0].member == upload.member);
-        upload.copy = is_with_first ? blamed_copy(roots) : NULL;
+        upload.copy = is_with_first ? blamed_copy(graph, roots) : NULL;
+        upload.source = upload.copy ? source_of_copy(graph, upload.copy) : NULL;
         upload.class = class_of_elements(graph, failure, kernel, &upload);
-        const Code *named = upload.class  ? naming_of_field(graph, &upload)
-                            : upload.copy ? holder_behind(graph, upload.copy->code->arguments.items[1])
-                                          : NULL;
+        const Code *named = upload.class ? naming_of_field(graph, &upload) : upload.source;
         bool is_field = named && upload.class && named->type->kind != TYPE_ARRAY;
         upload.field = is_field ? named : NULL;
         upload.holder = is_field ? NULL : named;
         array_push(&uploads, upload);
     }
     return uploads;
+}
+
+void uploads_add_numbers(const Failure *failure, Strings *numbers) {
+    Arena arena = {0};
+    for (WordReading reading = READ_AS_SIGNED; failure->memory_words.count && reading <= READ_AS_REAL;
+         reading++) {
+        const char *number =
+            needed_word_number(needed_word_from(failure->memory_words.items[0]), reading, &arena);
+        if (number) {
+            strings_add_new(numbers, number);
+        }
+    }
+    arena_free(&arena);
 }

@@ -333,6 +333,7 @@ static void watch_uploaded_words(SiteSearch *search, const CauseRoots *roots) {
         unsigned steps = upload == uploads.items ? STEPS_OF_ARITHMETIC : STEPS_OF_STATE;
         reach(search, &(Codes){&upload->field, upload->field != NULL, 1}, steps, false);
         watch_fillings(search, (Taking){.holder = upload->holder}, (OpenTerm){.steps = steps});
+        watch_fillings(search, (Taking){.holder = upload->class ? upload->source : NULL}, (OpenTerm){0});
     }
     array_free(&uploads);
 }

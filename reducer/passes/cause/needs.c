@@ -21,11 +21,10 @@ static bool is_scope(const Decl *decl) {
 }
 
 /* From "void f() [with T = double; int N = 4]", or clang's "[T = double, N = 4]". */
-static const char *argument_in(const char *function, const Decl *parameter, Arena *arena) {
+static const char *argument_in(const char *function, const char *parameter, Arena *arena) {
     Strings groups = {0};
-    const char *pattern =
-        arena_format(arena, "\\[(?:.*?[ ,])??%s = ((?:[^<>;,\\[\\]]|\\[\\d*\\]|(<(?:[^<>]|(?2))*>))+)[];,]",
-                     parameter->name);
+    const char *pattern = arena_format(
+        arena, "\\[(?:.*?[ ,])??%s = ((?:[^<>;,\\[\\]]|\\[\\d*\\]|(<(?:[^<>]|(?2))*>))+)[];,]", parameter);
     char *argument =
         function && pattern_search(pattern, function, &groups)
             ? pattern_replace("\\{anonymous\\}::|\\(anonymous namespace\\)::", groups.items[1], "")
@@ -36,19 +35,24 @@ static const char *argument_in(const char *function, const Decl *parameter, Aren
     return copy;
 }
 
+const char *evaluation_instance(const Cause *cause, const Evaluation *evaluation) {
+    const Sample *last = NULL;
+    for (size_t i = 0; i <= evaluation->terms.count; i++) {
+        const Code *code =
+            i < evaluation->terms.count ? evaluation->terms.items[i] : evaluation->definition.site;
+        const Sample *sample = recording_until(&cause->recording, code, evaluation->time);
+        last = sample && (!last || sample->time > last->time) ? sample : last;
+    }
+    return last ? last->instance : NULL;
+}
+
 static const char *argument_that_ran(const Cause *cause, const Decl *parameter, Arena *arena) {
     const char *argument = NULL;
     array_each (slot, &cause->evaluations) {
-        const Evaluation *evaluation = *slot;
-        const Definition *definition = &evaluation->definition;
-        if (argument || !parameter->parent || definition->source != parameter->source ||
-            !span_contains(parameter->parent->whole, definition->text)) {
-            continue;
-        }
-        for (size_t i = 0; !argument && i <= evaluation->terms.count; i++) {
-            const Code *code = i < evaluation->terms.count ? evaluation->terms.items[i] : definition->site;
-            const Sample *sample = recording_until(&cause->recording, code, evaluation->time);
-            argument = sample ? argument_in(sample->instance, parameter, arena) : NULL;
+        const Definition *definition = &(*slot)->definition;
+        if (!argument && parameter->parent && definition->source == parameter->source &&
+            span_contains(parameter->parent->whole, definition->text)) {
+            argument = argument_in(evaluation_instance(cause, *slot), parameter->name, arena);
         }
     }
     return argument;
@@ -73,7 +77,8 @@ static const char *argument_of_kernel(const Failure *failure, const Decl *parame
 }
 
 static const char *argument_of(const TextNeeds *needs, const Decl *parameter, Arena *arena) {
-    const char *seen = argument_that_ran(needs->cause, parameter, arena);
+    const char *seen = argument_in(needs->ran_in, parameter->name, arena);
+    seen = seen ? seen : argument_that_ran(needs->cause, parameter, arena);
     seen = seen ? seen : argument_of_kernel(needs->cause->failure, parameter, arena);
     if (seen) {
         return seen;
@@ -95,16 +100,32 @@ static const char *argument_of(const TextNeeds *needs, const Decl *parameter, Ar
 
 static void add_parameter(TextNeeds *needs, const Decl *parameter) {
     const char *argument = argument_of(needs, parameter, &needs->arena);
-    TextNeeds other = {.cause = needs->cause, .instance = needs->instance + 1};
+    TextNeeds other = {.cause = needs->cause, .instance = needs->instance + 1, .ran_in = needs->ran_in};
     needs->has_rival_instances |= !string_equal(argument, argument_of(&other, parameter, &needs->arena));
     needs->is_unmet |= !argument;
+    bool is_sure = argument_in(needs->ran_in, parameter->name, &needs->arena) != NULL;
+    size_t namesakes = 0;
     array_each (known, &needs->parameters) {
-        argument = string_equal((*known)->name, parameter->name) ? NULL : argument;
+        bool is_namesake = string_equal(known->parameter->name, parameter->name);
+        namesakes += is_namesake;
+        argument = is_namesake && (!is_sure || string_equal(known->argument, argument)) ? NULL : argument;
     }
     if (argument) {
-        array_push(&needs->parameters, parameter);
+        const char *name = namesakes ? arena_format(&needs->arena, "%s%zu", parameter->name, namesakes + 1)
+                                     : parameter->name;
+        array_push(&needs->parameters, {parameter, argument, name});
         needs_add_type(needs, NULL, argument, NULL);
     }
+}
+
+const char *needs_name_for(TextNeeds *needs, const char *word) {
+    array_each (bound, &needs->parameters) {
+        if (string_equal(bound->parameter->name, word) &&
+            string_equal(bound->argument, argument_in(needs->ran_in, word, &needs->arena))) {
+            return bound->name;
+        }
+    }
+    return word;
 }
 
 /* libclang tells nothing of the names within a macro, nor where `std::` has a name of C from. */
@@ -303,14 +324,13 @@ void needs_write_items(const TextNeeds *needs, Pieces *out, Arena *arena) {
 }
 
 void needs_write_parameters(const TextNeeds *needs, Pieces *out, Arena *arena) {
-    array_each (slot, &needs->parameters) {
-        const Decl *parameter = *slot;
-        const char *argument = argument_of(needs, parameter, arena);
+    array_each (bound, &needs->parameters) {
+        const Decl *parameter = bound->parameter;
         if (lexical_has(parameter->source, parameter->whole, "class typename")) {
-            write_text(out, arena_format(arena, "using %s = %s;\n", parameter->name, argument));
+            write_text(out, arena_format(arena, "using %s = %s;\n", bound->name, bound->argument));
         } else {
             array_push(out, {.text = arena_format(arena, "constexpr %s %s = %s;\n",
-                                                  parameter->type->canonical, parameter->name, argument),
+                                                  parameter->type->canonical, bound->name, bound->argument),
                              .mark = MARK_CAUSE});
         }
     }

@@ -57,8 +57,13 @@ static void write_declarator(Restatement *self, const TracedValue *value, const 
         self->is_impossible = true;
         return;
     }
+    self->needs.ran_in = value->instance;
     needs_add_type(&self->needs, code_container(value->term) ? NULL : value_place(value)->type, type,
                    variable);
+    size_t head = strcspn(type, " *[");
+    type = arena_format(self->arena, "%s%s",
+                        needs_name_for(&self->needs, arena_copy(self->arena, type, head)), type + head);
+    self->needs.ran_in = NULL;
     Declarator declarator = declarator_of(type, self->arena);
     bool is_constant =
         value->term->constant && !value->updates.count && value->variable && value->variable->type->is_const;
@@ -364,6 +369,25 @@ static bool store_directly(Restatement *self, const Evaluation *evaluation) {
     return true;
 }
 
+/* Copies a part of its text that has no terms. */
+static void copy_text(Restatement *self, const Evaluation *evaluation, Span rest, Mark mark) {
+    const Source *source = evaluation->definition.source;
+    Uses uses = graph_uses_in(self->cause->graph, source, rest);
+    self->needs.ran_in = evaluation_instance(self->cause, evaluation);
+    array_each (use, &uses) {
+        const char *own = (*use)->target->name, *name = needs_name_for(&self->needs, own);
+        if ((*use)->target->kind == DECL_TEMPLATE_PARAMETER && !string_equal(name, own) &&
+            (*use)->span.start >= rest.start) {
+            array_push(&self->body,
+                       {.source = source, .span = {rest.start, (*use)->span.start}, .mark = mark});
+            add_for(self, arena_string(self->arena, name), source, (*use)->span, mark);
+            rest.start = (*use)->span.end;
+        }
+    }
+    self->needs.ran_in = NULL;
+    array_push(&self->body, {.source = source, .span = rest, .mark = mark});
+}
+
 void restatement_write(Restatement *restatement, const Evaluation *evaluation) {
     const Source *source = evaluation->definition.source;
     Substitutions list = substitutions_of(restatement->cause, evaluation);
@@ -379,8 +403,7 @@ void restatement_write(Restatement *restatement, const Evaluation *evaluation) {
         if (names_own_instance(restatement, part)) {
             continue;
         }
-        array_push(&restatement->body,
-                   {.source = source, .span = {rest.start, part->span.start}, .mark = between});
+        copy_text(restatement, evaluation, (Span){rest.start, part->span.start}, between);
         const char *text = shared && part == list.items ? shared : spell_substitution(restatement, part);
         restatement->is_impossible |= !text;
         add_for(restatement, text ? text : "", source, (Span){part->span.start, part->span.start + 1},
@@ -389,7 +412,7 @@ void restatement_write(Restatement *restatement, const Evaluation *evaluation) {
                                                             : MARK_CAUSE);
         rest.start = part->span.end;
     }
-    array_push(&restatement->body, {.source = source, .span = rest, .mark = between});
+    copy_text(restatement, evaluation, rest, between);
     array_free(&list);
 }
 

@@ -82,6 +82,7 @@ Substitutions substitutions_of(const Cause *cause, const Evaluation *evaluation)
 void substitutions_find_needs(const Cause *cause, const Evaluation *evaluation, TextNeeds *needs) {
     Substitutions list = substitutions_of(cause, evaluation);
     Span rest = evaluation->definition.text;
+    needs->ran_in = evaluation_instance(cause, evaluation);
     array_each (part, &list) {
         needs_add_text(needs, evaluation->definition.source, (Span){rest.start, part->span.start});
         if (!part->value && code_needs_its_class(part->code)) {
@@ -94,6 +95,7 @@ void substitutions_find_needs(const Cause *cause, const Evaluation *evaluation, 
     }
     needs_add_text(needs, evaluation->definition.source, rest);
     needs->is_unmet |= lexical_has(evaluation->definition.source, rest, "this");
+    needs->ran_in = NULL;
     array_free(&list);
 }
 

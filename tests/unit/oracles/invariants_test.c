@@ -460,13 +460,13 @@ static void a_recording_is_in_the_originals_lines_and_ends_with_the_failure(void
     const Program *variant = theatre_edited(&theatre, "int main", "\n\nint main");
     theatre.plain =
         (Scene){SIGABRT, ENDED_BY_SIGNAL, "Assertion `note(n)' failed.", .events = STARTED ABORT(11)};
-    json_t *events = judge_record(theatre.judge, variant, NULL, &(bool){0});
+    json_t *events = judge_record(theatre.judge, variant, &(Strings){0}, NULL, &(bool){0});
     assert_int_equal(json_array_size(events), 2);
     assert_int_equal(
         json_get_integer(json_array_get(json_object_get(json_array_get(events, 1), "stack"), 0), "line"), 9);
     json_decref(events);
     theatre.plain.events = STARTED ABORT(9);
-    assert_null(judge_record(theatre.judge, variant, NULL, &(bool){0}));
+    assert_null(judge_record(theatre.judge, variant, &(Strings){0}, NULL, &(bool){0}));
     program_release(variant);
     theatre_close(&theatre);
 }

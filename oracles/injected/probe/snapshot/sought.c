@@ -1,15 +1,30 @@
 #include "sought.h"
 
-#include "../sought_value.h"
+#include "../events.h"
 #include "../tally.h"
+
+#include <stdlib.h>
 
 /* In bytes. A launch costs that of its wait too. */
 enum { MOST_SEARCHED = 1 << 30, COST_OF_LAUNCH = 1 << 18 };
 
 static uint64_t searched;
 
+typedef struct SoughtValue {
+    uint64_t size, least, leeway, offset;
+} SoughtValue;
+
 bool sought_is_asked(void) {
-    return sought_value().size && searched < MOST_SEARCHED;
+    return getenv(EVENTS_SOUGHT_VARIABLE) && searched < MOST_SEARCHED;
+}
+
+static SoughtValue sought_value(void) {
+    char *rest = getenv(EVENTS_SOUGHT_VARIABLE);
+    uint64_t numbers[4] = {0};
+    for (size_t index = 0; rest && index < sizeof numbers / sizeof *numbers; index++) {
+        numbers[index] = strtoull(rest + (*rest == ','), &rest, 10);
+    }
+    return (SoughtValue){numbers[0] && numbers[0] < 8 ? numbers[0] : 8, numbers[1], numbers[2], numbers[3]};
 }
 
 /* It is inlined for each size, so that a number is one load. */

@@ -8,6 +8,8 @@
 
 /* A longer table is data, and may be private. */
 enum { MOST_FILLINGS = 4, MOST_RUNS = 4, MOST_TABLE_TOKENS = 200 };
+/* Of an expression that ran too often for the probe to tell all. */
+enum { LAST_SAMPLES_TOLD = 16 };
 
 static Definition definition_by(const Filling *filling, const Code *stored) {
     return (Definition){.kind = DEFINED_BY_VALUE,
@@ -177,6 +179,43 @@ TracedValue *trace_element(Cause *cause, TermRead read, Demand demand) {
 
 TracedValue *trace_stored(Cause *cause, const Code *holder, TermRead read, Demand demand) {
     return follow_filling(cause, (Taking){.holder = holder}, read, demand);
+}
+
+void cause_add_forgotten(const Cause *cause, Strings *numbers) {
+    array_each (slot, &cause->values) {
+        const TracedValue *value = *slot;
+        Taking taking =
+            value->is_beyond && !value->is_bystander && value->number && !same_number(value->number, "0")
+                ? holders_taking(cause->graph, value->term)
+                : (Taking){0};
+        Fillings fillings = fillings_of(
+            cause->graph, taking.is_count || taking.is_summary ? NULL : taking.holder, NULL, false);
+        bool may_be = false, is_known = false;
+        array_each (filling, &fillings.list) {
+            may_be |= recording_count(&cause->recording, filling->stored) >= LAST_SAMPLES_TOLD;
+            is_known |=
+                recording_with_number(&cause->recording, filling->stored, value->number, END_OF_RUN) != NULL;
+        }
+        if (may_be && !is_known && type_is_number(value->term->type)) {
+            strings_add_new(numbers, value->number);
+        }
+        fillings_free(&fillings);
+    }
+}
+
+void trace_rearranging(Cause *cause, const Code *holder, const Code *call) {
+    Fillings fillings = fillings_of(cause->graph, holder, call, false);
+    array_each (filling, &fillings.list) {
+        if (filling->site && recording_count(&cause->recording, filling->site) &&
+            lexical_has(filling->source, filling->text,
+                        "erase pop_back pop_front swap copy copy_n memmove") &&
+            cause->context.count < MOST_FILLINGS) {
+            keep_text(cause, filling->source, filling->text);
+            context_keep_heads_around(cause, filling->site);
+            context_keep_calls_of(cause, decl_function(filling->site->owner));
+        }
+    }
+    fillings_free(&fillings);
 }
 
 void trace_emptied(Cause *cause, const Evaluation *evaluation, const Code *named) {

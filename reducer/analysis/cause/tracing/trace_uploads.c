@@ -4,12 +4,15 @@
 #include "analysis/cause/inputs.h"
 #include "analysis/cause/terms.h"
 
+/* Of the function that copies; may be NULL. */
+static const Code *call_of_copy(const UploadedWord *upload) {
+    return upload->copy && upload->copy->callers.count ? upload->copy->callers.items[0] : NULL;
+}
+
 /* NULL if no statement is known to have stored that number there. */
 static TracedValue *trace_number(Cause *cause, const UploadedWord *upload, const char *number,
                                  unsigned steps) {
-    const Codes *callers = upload->copy ? &upload->copy->callers : NULL;
-    TermRead read = {upload->field, number, END_OF_RUN, callers && callers->count ? callers->items[0] : NULL,
-                     &cause->failure->slice};
+    TermRead read = {upload->field, number, END_OF_RUN, call_of_copy(upload), &cause->failure->slice};
     Demand demand = {.time = END_OF_RUN, .steps = steps};
     if (upload->holder) {
         return trace_stored(cause, upload->holder, read, demand);
@@ -67,6 +70,14 @@ void trace_uploads(Cause *cause) {
     }
     if (uploads.count && uploads.items[0].word.is_blamed) {
         trace_upload(cause, cause->uploads.items, cause->steps);
+        /* A marker may have been left where it should have been replaced or removed. */
+        if (cause->uploads.items[0].origin != ORIGIN_MADE) {
+            trace_rearranging(cause, uploads.items[0].source, call_of_copy(uploads.items));
+        }
+        array_each (root, &cause->roots) { /* it copied what it should */
+            root->is_bystander |=
+                root == uploads.items[0].copy && cause->uploads.items[0].origin == ORIGIN_MADE;
+        }
     }
     array_free(&uploads);
 }

@@ -135,6 +135,8 @@ void trace_terms(Cause *cause, Evaluation *evaluation, Demand demand) {
         TracedValue *value = demand.target;
         if (term_is_output(*term)) {
             value = tracing_add_value(cause, *term, demand);
+            const Sample *stored = recording_until(&cause->recording, *term, demand.time);
+            value->instance = stored ? stored->instance : NULL;
             if (!evaluation->root) {
                 array_push(&value->updates, evaluation);
             }
@@ -484,6 +486,8 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
         if (!demand.is_bystander && trace_lost_writes(cause, &definitions, read)) {
             value->is_beyond = false; /* no number can stand for it */
         }
+        value->instance =
+            sample && value->term == term && !value->instance ? sample->instance : value->instance;
         value->number_type = value->number_type || !sample ? value->number_type : sample->type;
     }
     array_free(&definitions);

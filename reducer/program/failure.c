@@ -313,6 +313,9 @@ void failure_take_origin(Failure *failure, Failure *from) {
     if (from->is_replay && !failure->kernel) { /* a NaN's own run names none */
         failure->kernel = string_copy(from->kernel);
     }
+    if (from->slice.count) { /* a run tells only a site's first launches */
+        failure->launch = from->launch;
+    }
     string_set(&failure->story, from->story);
     string_set(&failure->bad_value, string_copy(from->bad_value));
     string_set(&failure->explanation, from->explanation);

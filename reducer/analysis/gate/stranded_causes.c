@@ -8,6 +8,20 @@ static bool may_run_unnamed(const DeclGraph *graph, const Decl *function) {
                                  DECL_RUNS_BEFORE_MAIN | DECL_FROM_MACRO);
 }
 
+/* As in `if (0 > 0) ...`. The code may be NULL. */
+static bool is_switched_off(const Code *code) {
+    bool is = false;
+    for (; code && code->parent; code = code->parent) {
+        const Code *test = code->parent->kind == CODE_IF && code->role == ROLE_BRANCH
+                               ? code->parent->children.items[0]
+                               : NULL;
+        bool is_else = lexical_is(code->source, lexical_index(code->source, code->span.start) - 1, "else");
+        is |= test && test->constant && code_is_expression(test) &&
+              string_equal(test->constant, "0") != is_else;
+    }
+    return is;
+}
+
 static bool is_reached(const DeclGraph *graph, const Decl *function, bool *is_seen) {
     if (is_seen[function->index]) {
         return false;
@@ -15,8 +29,9 @@ static bool is_reached(const DeclGraph *graph, const Decl *function, bool *is_se
     is_seen[function->index] = true;
     bool is = may_run_unnamed(graph, function);
     for (size_t i = 0; !is && i < function->uses.count; i++) {
-        const Decl *caller = decl_function(function->uses.items[i]->owner);
-        is = !caller || is_reached(graph, caller->entity, is_seen);
+        const Use *use = function->uses.items[i];
+        const Decl *caller = decl_function(use->owner);
+        is = !is_switched_off(use->code) && (!caller || is_reached(graph, caller->entity, is_seen));
     }
     return is;
 }

@@ -10,6 +10,6 @@ blames() (
     "$CURED" check --json --error="$error" --build="$build" --run="$run" "$@" "$CORPUS/$name/project" \
         >"$name.json" 2>"$name.log" || status=$?
     [ "$status" = 1 ] || fail "$name: exit status $status: $(cat "$name.log")"
-    [ -z "$culprit" ] || has "$name.json" "\"(kernel|function|call)\": \"$culprit\"|is born .*, in $culprit:"
+    [ -z "$culprit" ] || has "$name.json" "\"(kernel|function|call)\": \"(.*::)?$culprit\"|is born .*, in $culprit:"
     echo "$name: $(field "$name.json" cause)"
 )

@@ -588,6 +588,16 @@ static void threads_that_would_hang_on_zeros_keep_their_data(void **state) {
     setting_free(&setting);
 }
 
+static void blocks_that_would_hang_on_zeros_keep_their_data(void **state) {
+    Setting setting = setting_new(state, 0, SNAPSHOT_ERROR_OF_HANG);
+    memcpy(add_launch(&setting, "steps_by_block", 6, 32, "01")[0],
+           (int32_t[]){27, 97, 871, 159487, 6171, 703}, 24);
+    const Replay *replay = find_replay(&setting, FAULT_HANG);
+    assert_int_equal(replay->launches.items[0].shape.grid[0], 4);
+    assert_int_equal(array_last(&replay->elements)->bits, 159487);
+    setting_free(&setting);
+}
+
 static void a_wait_for_another_block_keeps_the_grid_and_the_code(void **state) {
     Setting setting = setting_new(state, 0, SNAPSHOT_ERROR_OF_HANG);
     add_launch(&setting, "take_turns", 5, 1, "0");
@@ -679,6 +689,7 @@ int main(void) {
         cmocka_unit_test(a_nan_that_was_given_has_no_birth),
         cmocka_unit_test(keeps_the_data_that_makes_a_loop_endless),
         cmocka_unit_test(threads_that_would_hang_on_zeros_keep_their_data),
+        cmocka_unit_test(blocks_that_would_hang_on_zeros_keep_their_data),
         cmocka_unit_test(a_wait_for_another_block_keeps_the_grid_and_the_code),
         cmocka_unit_test(says_why_it_finds_none),
         cmocka_unit_test(damaged_ptx_is_harmless),

@@ -158,3 +158,9 @@ KERNEL steps_to_one(const int *starts, int *steps) {
   for (int n = starts[threadIdx.x]; n != 1; count++) n = n % 2 ? 3 * n + 1 : n / 2;
   steps[threadIdx.x] = count;
 }
+
+KERNEL steps_by_block(const int *starts, int *steps) {
+  int count = 0;
+  for (int n = starts[blockIdx.x]; n != 1; count++) n = n % 2 == 0 ? n / 2 : (int)(3u * n + 1);
+  if (threadIdx.x == 0) steps[blockIdx.x] = count;
+}

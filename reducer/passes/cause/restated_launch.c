@@ -329,7 +329,7 @@ static void write_uploads(LaunchWriter *writer, const Pieces *arguments) {
     const Cause *cause = writer->cause;
     Arena *arena = writer->host.arena;
     const char **pointers = arena_new(arena, (cause->uploads.count + 1) * sizeof *pointers);
-    for (size_t i = 0; i < cause->uploads.count; i++) {
+    for (size_t i = 0; arguments->count && i < cause->uploads.count; i++) {
         const UploadedWord *upload = &cause->uploads.items[i].upload;
         const Decl *class = class_of(cause, writer->kernel->parameters.items[upload->parameter]);
         const char *given = arguments->items[upload->parameter].text;

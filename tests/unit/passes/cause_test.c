@@ -291,7 +291,7 @@ static void a_launch_that_needs_no_data_is_restated_around_its_kernel(void **sta
                                    kernel);
     Failure failure = fault_in("put", &(Frame){"main", "a.cu", 6, NULL}, 0, NULL);
     failure.needs_no_data = true;
-    failure.blank_buffers = (BlankBuffers){&(BlankBuffer){0, 64, "float*", false, 0}, 1, 0};
+    failure.blank_buffers = (BlankBuffers){&(BlankBuffer){0, 64, "float*", false, 0, false}, 1, 0};
     assert_restates(state, "restated-kernel", text, &failure, expected);
     free(text);
     free(expected);
@@ -313,7 +313,7 @@ static void the_pointers_in_a_structure_get_blank_memory(void **state) {
         fault_in("k", &(Frame){"main", "a.cu", 4, NULL}, 0, "Invalid __global__ write, out of bounds");
     failure.needs_no_data = true;
     failure.blank_buffers =
-        (BlankBuffers){(BlankBuffer[]){{0, 32, "", true, 8}, {1, 64, "float*", false, 0}}, 2, 0};
+        (BlankBuffers){(BlankBuffer[]){{0, 32, "", true, 8, false}, {1, 64, "float*", false, 0, false}}, 2, 0};
     assert_restates(state, "restated-kernel", text, &failure, expected);
     free(text);
     free(expected);
@@ -493,7 +493,7 @@ static void a_pointer_to_the_host_is_restated_beside_its_twin_on_the_device(void
     failure.needs_no_data = true;
     failure.parameter_words = strings_split("0 8 94000000000000 0 0", ",");
     failure.blank_buffers =
-        (BlankBuffers){(BlankBuffer[]){{0, 32, "", true, 16}, {0, 48, "", true, 24}}, 2, 0};
+        (BlankBuffers){(BlankBuffer[]){{0, 32, "", true, 16, false}, {0, 48, "", true, 24, false}}, 2, 0};
     const Program *restated = first_restated(state, "restated-kernel", text, &failure);
     span_of(restated->sources.items[0], "r.vec.re = (float *)malloc(");
     assert_int_equal(mark_of(restated, "r.deviceVec.re, 32"), MARK_CAUSE);

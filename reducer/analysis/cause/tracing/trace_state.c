@@ -3,6 +3,7 @@
 #include "analysis/cause/cause_private.h"
 #include "analysis/cause/state_tests.h"
 #include "analysis/cause/terms.h"
+#include "program/lexical.h"
 
 /* Where a count starts anew, so should what goes with it. */
 static void trace_resets(Cause *cause, const Code *count, uint64_t time) {
@@ -53,6 +54,13 @@ static bool is_other_branch(const Definition *taken, const Definition *skipped, 
     return false;
 }
 
+/* The program would not have gone on if such a test had skipped the definition. */
+static bool would_give_up(const Code *test, const Definition *definition) {
+    const Code *branch = test->parent;
+    return branch && !span_contains(branch->span, definition->text) &&
+           lexical_has(branch->source, branch->span, "throw abort exit");
+}
+
 void trace_skips(Cause *cause, const TermDefinitions *definitions, ChosenDefinition chosen, Demand demand) {
     /* Behind any arithmetic, a large program has such tests everywhere, and each would lead to more. */
     if (demand.steps < cause->steps) {
@@ -63,7 +71,7 @@ void trace_skips(Cause *cause, const TermDefinitions *definitions, ChosenDefinit
         array_each (test, &tests) {
             const Sample *sample = recording_until(&cause->recording, *test, demand.time);
             if (!sample || (chosen.sample && chosen.sample->time > sample->time) ||
-                is_other_branch(chosen.definition, definition, *test) || tracing_has_site(cause, *test)) {
+                is_other_branch(chosen.definition, definition, *test) || tracing_has_site(cause, *test) || would_give_up(*test, definition)) {
                 continue;
             }
             const Sample *made = recording_until(&cause->recording, definition->site, demand.time);

@@ -473,7 +473,7 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
         }
         value = value ? value : trace_element(cause, read, demand);
         value = !value && is_checked ? trace_result(cause, chosen.definition, term, demand) : value;
-        bool tells_earlier = !sample && (demand.later || was_skipped) && chosen.sample &&
+        bool tells_earlier = !sample && (demand.later || was_skipped) && chosen.sample && chosen.definition &&
                              chosen.definition->kind != DEFINED_OTHERWISE;
         sample = tells_earlier ? chosen.sample : sample;
         value = !value && sample && sample_is_pointer(sample)

@@ -155,8 +155,39 @@ static void add_arguments_of(const DefinitionSearch *search, const Decl *functio
     }
 }
 
+/* The local that holds the lambda which is called; else NULL. The code may be NULL. */
+static const Decl *lambda_called_by(const DeclGraph *graph, const Code *call) {
+    const Code *first =
+        call && call->kind == CODE_CALL && call->children.count ? call->children.items[0] : NULL;
+    return first && first->span.start == call->span.start && decl_lambda(graph, first->target) ? first->target
+                                                                                               : NULL;
+}
+
+static void add_arguments_of_lambda(const DefinitionSearch *search, const Decl *local) {
+    const Code *lambda = decl_lambda(search->graph, local);
+    const Source *source = lambda->source;
+    Spans parameters =
+        lexical_items(source, lexical_skip(source, lexical_index(source, lambda->span.start)), true);
+    for (size_t i = 0; i < parameters.count; i++) {
+        for (size_t k = 0;
+             span_contains(parameters.items[i], search->variable->name_span) && k < local->uses.count; k++) {
+            const Use *use = local->uses.items[k];
+            const Code *call = use->code ? use->code->parent : NULL;
+            add_argument(search, call,
+                         lambda_called_by(search->graph, call) == local
+                             ? written_argument(search->graph, use, i)
+                             : NULL);
+        }
+    }
+    array_free(&parameters);
+}
+
 static void add_arguments(const DefinitionSearch *search) {
     const Decl *function = search->variable->parent;
+    if (decl_lambda(search->graph, function)) {
+        add_arguments_of_lambda(search, function);
+        return;
+    }
     /* An operator on two objects serves all of its class, and no sample tells them apart. */
     bool is_traced =
         function &&
@@ -268,17 +299,22 @@ static void add_writes(const DefinitionSearch *search) {
     }
 }
 
+/* Of a function, or of a local that holds a lambda. */
 static void add_results(const DefinitionSearch *search, const Decl *function) {
-    Codes codes = graph_codes_in(search->graph, function->source, function->body);
+    const Code *own = decl_lambda(search->graph, function);
+    Codes codes = graph_codes_in(search->graph, function->source, own ? own->span : function->body);
     array_each (code, &codes) {
-        if ((*code)->kind == CODE_RETURN && (*code)->children.count == 1 && !code_is_in_lambda(*code)) {
+        if ((*code)->kind == CODE_RETURN && (*code)->children.count == 1 &&
+            code_lambda_around(*code) == own) {
             add(search, DEFINED_BY_VALUE, (*code)->children.items[0], (*code)->children.items[0]);
         }
     }
 }
 
 bool definition_seeks_extreme(const Definition *definition) {
-    return definition->kind == DEFINED_BY_VALUE && !definition->is_initial &&
+    const Code *around = definition->site ? definition->site->parent : NULL;
+    bool is_item = around && around->kind == CODE_LIST; /* `most = {max(most.x, x), max(most.y, y)}` */
+    return definition->kind == DEFINED_BY_VALUE && (!definition->is_initial || is_item) &&
            decl_is_variable(definition->variable) &&
            lexical_has(definition->source, definition->text, "min max fmin fmax fminf fmaxf MIN MAX") &&
            lexical_has(definition->source, definition->text, definition->variable->name);
@@ -288,7 +324,7 @@ const Decl *definitions_subject(const DeclGraph *graph, const Code *term) {
     while (code_container(term)) {
         term = code_container(term);
     }
-    return code_meaning(graph, term);
+    return lambda_called_by(graph, term) ? lambda_called_by(graph, term) : code_meaning(graph, term);
 }
 
 TermDefinitions definitions_of(const DeclGraph *graph, const Code *term) {
@@ -301,6 +337,10 @@ TermDefinitions definitions_of(const DeclGraph *graph, const Code *term) {
         array_each (overrider, &subject->overriders) {
             add_results(&search, *overrider);
         }
+    }
+    if (lambda_called_by(graph, term)) {
+        add_results(&search, subject);
+        return found;
     }
     if (!subject || !decl_is_variable(subject)) {
         return found;

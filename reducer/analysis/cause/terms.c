@@ -91,6 +91,13 @@ const Decl *code_meaning(const DeclGraph *graph, const Code *code) {
     return code->target;
 }
 
+const Code *decl_lambda(const DeclGraph *graph, const Decl *local) {
+    Codes codes = local && local->kind == DECL_LOCAL
+                      ? graph_codes_in(graph, local->source, local->initializer)
+                      : (Codes){0};
+    return codes.count && codes.items[0]->kind == CODE_LAMBDA ? codes.items[0] : NULL;
+}
+
 bool code_is_cuda_call(const Code *code) {
     if (!code || code->kind != CODE_CALL || code->target) {
         return false;

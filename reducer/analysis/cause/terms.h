@@ -16,6 +16,8 @@ const Code *use_uploaded_number(const Use *symbol);
 const Code *code_container(const Code *code);
 /* What a name, a member or a call means. In a template, that may be a guess. NULL if it is the system's. */
 const Decl *code_meaning(const DeclGraph *graph, const Code *code);
+/* The lambda that a local is initialised with; else NULL. The Decl may be NULL. */
+const Code *decl_lambda(const DeclGraph *graph, const Decl *local);
 /* The last word of a name or a member, or of a call's callee. Empty if there is none. */
 Span code_name_span(const Code *code);
 /* The index of the token between its two operands; SIZE_MAX if there is none. */

@@ -126,11 +126,11 @@ bool code_is_compound(const Code *code) {
     return code->kind <= CODE_CATCH && code->kind != CODE_DECLARATION;
 }
 
-bool code_is_in_lambda(const Code *code) {
+const Code *code_lambda_around(const Code *code) {
     while (code && code->kind != CODE_LAMBDA) {
         code = code->parent;
     }
-    return code != NULL;
+    return code;
 }
 
 static bool is_call(const Code *code) {

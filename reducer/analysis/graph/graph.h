@@ -296,8 +296,8 @@ const Code *use_call(const Use *use);
 const Code *graph_code_of(const DeclGraph *graph, const Frame *frame, const char *callee);
 /* Whether it holds other statements: a block, a branch, a loop... */
 bool code_is_compound(const Code *code);
-/* Then it runs when the lambda is called, and not where it stands. */
-bool code_is_in_lambda(const Code *code);
+/* The innermost; may be NULL. The code runs when that is called, and not where it stands. */
+const Code *code_lambda_around(const Code *code);
 
 bool graph_decl_starts_in(const DeclGraph *graph, const Source *source, Span span);
 /* The uses and the code that start within the span, as views into the graph's lists: not to be freed. */

@@ -36,11 +36,14 @@ static const char *argument_in(const char *function, const char *parameter, Aren
 }
 
 const char *evaluation_instance(const Cause *cause, const Evaluation *evaluation) {
+    const Definition *definition = &evaluation->definition;
+    const Decl *function = definition->function ? definition->function
+                           : definition->site   ? decl_function(definition->site->owner)
+                                                : NULL;
+    Codes codes = function ? graph_codes_in(cause->graph, function->source, function->whole) : (Codes){0};
     const Sample *last = NULL;
-    for (size_t i = 0; i <= evaluation->terms.count; i++) {
-        const Code *code =
-            i < evaluation->terms.count ? evaluation->terms.items[i] : evaluation->definition.site;
-        const Sample *sample = recording_until(&cause->recording, code, evaluation->time);
+    array_each (code, &codes) {
+        const Sample *sample = recording_until(&cause->recording, *code, evaluation->time);
         last = sample && (!last || sample->time > last->time) ? sample : last;
     }
     return last ? last->instance : NULL;

@@ -106,7 +106,7 @@ const char *cut_default_return(Cut *cut, const Decl *function) {
 
 static void remove_return(Cut *cut, const Code *statement) {
     const Decl *function = decl_function(statement->owner);
-    const char *text = function && !code_is_in_lambda(statement) ? cut_default_return(cut, function) : "";
+    const char *text = function && !code_lambda_around(statement) ? cut_default_return(cut, function) : "";
     if (!text) {
         remove_entity(cut, function);
     } else {

@@ -91,3 +91,13 @@ int main() {
     return cudaGetLastError();
 }
 END
+
+reduce lambda 's|/ 1000 \* (\w+)|* \1 / 1000|' <<'END'
+int main() {
+    int rate = 500;
+    auto samples = [rate](int ms) { return rate / 1000 * ms; };
+    int first = samples(8), second = samples(2);
+    return cudaSetDevice(second - 1) + first;
+}
+END
+lacks lambda-kept 'auto|8'

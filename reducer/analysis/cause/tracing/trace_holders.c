@@ -87,12 +87,6 @@ static bool is_key(const Code *code) {
            (code_container(around) || (around->arguments.count > 1 && around->arguments.items[0] == code));
 }
 
-static bool names_lambda(const Code *code) {
-    const Decl *local = code->kind == CODE_NAME ? code->target : NULL;
-    return local && local->kind == DECL_LOCAL &&
-           lexical_is(local->source, lexical_index(local->source, local->initializer.start) + 1, "[");
-}
-
 /* With the short functions that make its keys, and the lambdas that it names. */
 static void keep_text(Cause *cause, const Source *source, Span text) {
     context_keep(cause, source, text);
@@ -101,7 +95,7 @@ static void keep_text(Cause *cause, const Source *source, Span text) {
         const Code *code = *slot;
         if (code->kind == CODE_CALL && code->target && is_key(code)) {
             context_keep_short_function(cause, code->target);
-        } else if (names_lambda(code)) {
+        } else if (code->kind == CODE_NAME && decl_lambda(cause->graph, code->target)) {
             context_keep(cause, code->target->source, code->target->initializer);
         }
     }

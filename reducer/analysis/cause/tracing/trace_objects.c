@@ -184,13 +184,13 @@ static void trace_parts(Cause *cause, TracedValue *object, const TermDefinitions
         bool is_near = write->function == decl_function(term->owner);
         bool ran = recording_watches(&cause->recording, write->site) ? sample != NULL : is_near;
         bool is_nested = write->site && write->site->parent && write->site->parent->kind == CODE_ASSIGNMENT;
-        bool is_later = is_near && write->text.end > term->span.start && !code_is_in_lambda(term);
+        bool is_later = is_near && write->text.end > term->span.start && !code_lambda_around(term);
         if (write->is_initial || !ran || is_nested || is_later || object->updates.count >= MOST_UPDATES) {
             continue;
         }
         Definition whole = *write;
         whole.text = write->kind == DEFINED_BY_VALUE ? code_expression_span(write->site) : write->text;
-        if (write->kind == DEFINED_OTHERWISE || !is_near || code_is_in_lambda(term) ||
+        if (write->kind == DEFINED_OTHERWISE || !is_near || code_lambda_around(term) ||
             is_in_loop(write->site, write->variable)) {
             if (!demand.is_bystander) {
                 add_history(cause, &whole, is_near ? NULL : sample, demand);

@@ -121,9 +121,9 @@ static void write_element(Restatement *host, const TracedUpload *traced, const c
     unsigned long long size = upload->class ? upload->class->size : upload->word.size,
                        index = upload->word.offset / size;
     bool is_typed = parameter->type->kind == TYPE_POINTER && (type || upload->class);
-    const char *place = !index     ? pointer
-                        : is_typed ? arena_format(arena, "%s + %llu", pointer, index)
-                                   : arena_format(arena, "(char *)%s + %llu", pointer, index * size);
+    const char *start = is_typed ? pointer : arena_format(arena, "(char *)%s", pointer); /* it may be const */
+    const char *place =
+        index ? arena_format(arena, "%s + %llu", start, is_typed ? index : index * size) : start;
     restatement_add_text(host, "cudaMemcpy(", upload->copy ? upload->copy->code : NULL,
                          is_blamed ? MARK_CAUSE : MARK_NONE);
     restatement_add_plain(host, arena_format(arena, "%s, ", place));

@@ -69,3 +69,20 @@ int main() {
     return cudaDeviceSynchronize() != cudaSuccess;
 }
 CODE
+
+# The number was right for the first batch. The second copy should have replaced it.
+reduce stale 's|(second, [^,]*), cuda|\1 * sizeof(int), cuda|' <<'CODE'
+__global__ void gather(const int *rows, float *table) { table[0] = table[rows[threadIdx.x]]; }
+int main() {
+    int first[4], second[4] = {}, *rows;
+    for (int i = 0; i < 4; i++) first[i] = i * 100000000;
+    float *table;
+    cudaMalloc(&table, 16);
+    cudaMemset(table, 0, 16);
+    cudaMalloc(&rows, sizeof first);
+    cudaMemcpy(rows, first, sizeof first, cudaMemcpyHostToDevice);
+    cudaMemcpy(rows, second, 4, cudaMemcpyHostToDevice);
+    gather<<<1, 4>>>(rows, table);
+    return cudaDeviceSynchronize() != cudaSuccess;
+}
+CODE

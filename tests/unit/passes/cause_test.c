@@ -312,8 +312,8 @@ static void the_pointers_in_a_structure_get_blank_memory(void **state) {
     Failure failure =
         fault_in("k", &(Frame){"main", "a.cu", 4, NULL}, 0, "Invalid __global__ write, out of bounds");
     failure.needs_no_data = true;
-    failure.blank_buffers =
-        (BlankBuffers){(BlankBuffer[]){{0, 32, "", true, 8, false}, {1, 64, "float*", false, 0, false}}, 2, 0};
+    failure.blank_buffers = (BlankBuffers){
+        (BlankBuffer[]){{0, 32, "", true, 8, false}, {1, 64, "float*", false, 0, false}}, 2, 0};
     assert_restates(state, "restated-kernel", text, &failure, expected);
     free(text);
     free(expected);

@@ -71,7 +71,8 @@ void trace_skips(Cause *cause, const TermDefinitions *definitions, ChosenDefinit
         array_each (test, &tests) {
             const Sample *sample = recording_until(&cause->recording, *test, demand.time);
             if (!sample || (chosen.sample && chosen.sample->time > sample->time) ||
-                is_other_branch(chosen.definition, definition, *test) || tracing_has_site(cause, *test) || would_give_up(*test, definition)) {
+                is_other_branch(chosen.definition, definition, *test) || tracing_has_site(cause, *test) ||
+                would_give_up(*test, definition)) {
                 continue;
             }
             const Sample *made = recording_until(&cause->recording, definition->site, demand.time);

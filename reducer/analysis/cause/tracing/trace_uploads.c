@@ -76,17 +76,37 @@ void trace_uploads(Cause *cause) {
         }
         array_each (root, &cause->roots) { /* it copied what it should */
             root->is_bystander |=
-                root == uploads.items[0].copy && cause->uploads.items[0].origin == ORIGIN_MADE;
+                root == uploads.items[0].copy && cause_origin_of_upload(cause) == ORIGIN_MADE;
         }
     }
     array_free(&uploads);
 }
 
+/* A number that was once right may be left over: a later copy fell short of it, or a test skipped that. */
+static bool may_be_stale(const Cause *cause) {
+    size_t writes = 0;
+    array_each (precursor, &cause->failure->precursors) {
+        writes += precursor->kind == PRECURSOR_WRITE;
+    }
+    bool may = writes > 1;
+    array_each (root, &cause->roots) {
+        const Code *test = root->code;
+        bool is_test =
+            root->role == ROOT_HISTORY && test->role == ROLE_HEADER && test->parent->kind == CODE_IF;
+        Uses uses = is_test ? graph_uses_in(cause->graph, test->source, test->span) : (Uses){0};
+        array_each (use, &uses) {
+            may |= (*use)->target->kind != DECL_PARAMETER;
+        }
+    }
+    return may;
+}
+
 NumberOrigin cause_origin_of_upload(const Cause *cause) {
     /* A fault that needs more has followed a structure, and the mistake may be anywhere in that. */
     enum { MOST_WORDS = 6 };
-    return cause->uploads.count && cause->uploads.count <= MOST_WORDS ? cause->uploads.items[0].origin
-                                                                      : ORIGIN_FURTHER;
+    return cause->uploads.count && cause->uploads.count <= MOST_WORDS && !may_be_stale(cause)
+               ? cause->uploads.items[0].origin
+               : ORIGIN_FURTHER;
 }
 
 static bool is_set_on_device(const Cause *cause, const Code *term) {

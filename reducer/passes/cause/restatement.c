@@ -213,7 +213,10 @@ static const TracedValue *source_past_links(const TracedValue *value) {
     return start;
 }
 
-static const char *declare(Restatement *self, const TracedValue *read) {
+static const char *declare(Restatement *self, const TracedValue *read);
+
+/* `wanted` is the name for it; NULL for its own. */
+static const char *declare_as(Restatement *self, const TracedValue *read, const char *wanted) {
     const TracedValue *value = value_without_copies(read);
     if (!self->names[value->index]) {
         self->names[value->index] = bystander_literal(self, value);
@@ -221,7 +224,8 @@ static const char *declare(Restatement *self, const TracedValue *read) {
     if (self->names[value->index]) {
         return self->names[value->index];
     }
-    const char *name = choose_name(self, value_has_own_name(read) ? read : value);
+    const char *name = wanted ? restatement_take_name(self, wanted)
+                              : choose_name(self, value_has_own_name(read) ? read : value);
     self->names[value->index] = name;
     const Evaluation *definition = value->definition;
     bool is_object = type_is_object(value->term->type),
@@ -273,6 +277,10 @@ static const char *declare(Restatement *self, const TracedValue *read) {
     return name;
 }
 
+static const char *declare(Restatement *self, const TracedValue *read) {
+    return declare_as(self, read, NULL);
+}
+
 const char *restatement_declare(Restatement *restatement, const TracedValue *read) {
     return declare(restatement, read);
 }
@@ -290,12 +298,24 @@ static bool names_own_instance(const Restatement *self, const Substitution *part
            lexical_has(part->code->source, part->span, "<");
 }
 
+/* Only their objects tell `from.data` and `to.data` apart. NULL for a term that has no such twin. */
+static const char *name_of_object(const Substitutions *list, const Substitution *part) {
+    const Code *object = part->code->kind == CODE_MEMBER ? term_receiver(part->code) : NULL;
+    array_each (other, list) {
+        if (object && object->kind == CODE_NAME && object->target && part->code->type->kind == TYPE_POINTER &&
+            other->value && other->value != part->value && other->code->target == part->code->target) {
+            return object->target->name;
+        }
+    }
+    return NULL;
+}
+
 void restatement_prepare(Restatement *restatement, const Evaluation *evaluation) {
     substitutions_find_needs(restatement->cause, evaluation, &restatement->needs);
     Substitutions list = substitutions_of(restatement->cause, evaluation);
     array_each (part, &list) {
         if (part->value) {
-            declare(restatement, part->value);
+            declare_as(restatement, part->value, name_of_object(&list, part));
         } else if (names_own_instance(restatement, part)) {
             needs_add_text(&restatement->needs, part->code->source, part->span);
         }

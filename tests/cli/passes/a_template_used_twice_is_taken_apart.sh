@@ -19,9 +19,13 @@ int main() {
 }
 CODE
 
-expect 0 "$CURED" --gpu="$GPU" --error=invalid-value -j2 -o out copy.cu
-lacks out/repro/copy.cu 'template|struct'
-has out/repro/copy.cu 'cudaMemcpy\(narrow, wide'
-has out/repro/copy.cu 'cudaMalloc\(&narrow, 64 \* sizeof\(char\)\)'
-has out/repro/copy.cu 'cudaMalloc\(&wide, 64 \* sizeof\(double\)\)'
-expect 0 "$CURED" verify --gpu="$GPU" out
+# Whether its cause is restated, or stays in its place.
+for without in "" restated-cause; do
+    rm -rf out
+    expect 0 env CURED_WITHOUT_PASSES="$without" "$CURED" --gpu="$GPU" --error=invalid-value -j2 -o out copy.cu
+    lacks out/repro/copy.cu 'template|struct'
+    has out/repro/copy.cu 'cudaMemcpy\(narrow, wide'
+    has out/repro/copy.cu 'cudaMalloc\(&narrow, 64 \* sizeof\(char\)\)'
+    has out/repro/copy.cu 'cudaMalloc\(&wide, 64 \* sizeof\(double\)\)'
+    expect 0 "$CURED" verify --gpu="$GPU" out
+done

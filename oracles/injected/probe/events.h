@@ -219,3 +219,6 @@
 #define MODEL_DRIVER "model/libcuda.so.1"
 #define MODEL_NVCC "model/nvcc"
 #define MODEL_LINK "model/link"
+
+/* How many values are told of an expression that ran too often to tell all. */
+#define EVENTS_LAST_SAMPLES 16

@@ -13,7 +13,7 @@
 enum { SITES = 1024, STACKS_PER_SITE = 4096, MOST_TOLD = 50000 };
 /* A helper that allocates runs some hundred times, long before the failure, and any of those may matter. So a
  * site tells all its values if it has no more than it keeps, and otherwise the last few. */
-enum { SAMPLES_KEPT = 512, LAST_SAMPLES = 16, MOST_TOLD_IN_FULL = 20000 };
+enum { SAMPLES_KEPT = 512, MOST_TOLD_IN_FULL = 20000 };
 enum { MOST_WANTED = 8, SAMPLES_BEFORE_WANTED = 4 };
 
 typedef struct KeptValue {
@@ -133,9 +133,9 @@ void cured_flush_values(bool is_urgent) {
     static _Atomic unsigned told;
     for (int site = 1; site <= last_site; site++) {
         uint64_t count = sites[site].count;
-        bool is_in_full = count <= LAST_SAMPLES || (count <= SAMPLES_KEPT && told < MOST_TOLD_IN_FULL);
-        for (uint64_t i = is_in_full ? 0 : count - LAST_SAMPLES; i < count && (is_urgent || told < MOST_TOLD);
-             i++) {
+        bool is_in_full = count <= EVENTS_LAST_SAMPLES || (count <= SAMPLES_KEPT && told < MOST_TOLD_IN_FULL);
+        for (uint64_t i = is_in_full ? 0 : count - EVENTS_LAST_SAMPLES;
+             i < count && (is_urgent || told < MOST_TOLD); i++) {
             told += tell(site, i);
         }
     }

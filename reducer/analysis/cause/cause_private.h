@@ -94,8 +94,7 @@ TracedValue *trace_object(Cause *cause, const Code *term, const TermDefinitions 
 TracedValue *trace_element(Cause *cause, TermRead read, Demand demand);
 /* The same for an element of that holder, which no term reads. Its term is what was stored. */
 TracedValue *trace_stored(Cause *cause, const Code *holder, TermRead read, Demand demand);
-/* Keeps the statements that move or remove a holder's elements. `call` is as in a Taking.
- */
+/* Keeps the statements that move or remove a holder's elements. `call` is as in a Taking. */
 void trace_rearranging(Cause *cause, const Code *holder, const Code *call);
 /* A container that the evaluation finds empty after a move must have had something to lose. The code may be
  * NULL, or name another object. */

@@ -291,14 +291,9 @@ static void add_sibling(const DeclGraph *graph, const Recording *recording, cons
     }
 }
 
-static const Code *list_of(const Definition *definition) {
-    const Code *around = definition->site ? definition->site->parent : NULL;
-    return around && around->kind == CODE_LIST ? around : NULL;
-}
-
 /* Whether it is likely to set other fields of its object too. */
 static bool constructs(const Definition *definition) {
-    return list_of(definition) || definition_seeks_extreme(definition) ||
+    return definition_list(definition) || definition_seeks_extreme(definition) ||
            (definition->function && definition->function->kind == DECL_CONSTRUCTOR);
 }
 
@@ -309,7 +304,7 @@ static size_t count_agreeing(const Recording *recording, const Siblings *sibling
         bool agrees = false;
         array_each (definition, &sibling->definitions) {
             bool is_beside = definition->function == made.definition->function &&
-                             list_of(definition) == list_of(made.definition);
+                             definition_list(definition) == definition_list(made.definition);
             const Sample *given =
                 is_beside ? nearest_sample(recording, definition->site, made.sample->time) : NULL;
             agrees |= given && same_number(given->value, sibling->value);

@@ -312,9 +312,7 @@ static void add_results(const DefinitionSearch *search, const Decl *function) {
 }
 
 bool definition_seeks_extreme(const Definition *definition) {
-    const Code *around = definition->site ? definition->site->parent : NULL;
-    bool is_item = around && around->kind == CODE_LIST; /* `most = {max(most.x, x), max(most.y, y)}` */
-    return definition->kind == DEFINED_BY_VALUE && (!definition->is_initial || is_item) &&
+    return definition->kind == DEFINED_BY_VALUE && (!definition->is_initial || definition_list(definition)) &&
            decl_is_variable(definition->variable) &&
            lexical_has(definition->source, definition->text, "min max fmin fmax fminf fmaxf MIN MAX") &&
            lexical_has(definition->source, definition->text, definition->variable->name);
@@ -324,7 +322,8 @@ const Decl *definitions_subject(const DeclGraph *graph, const Code *term) {
     while (code_container(term)) {
         term = code_container(term);
     }
-    return lambda_called_by(graph, term) ? lambda_called_by(graph, term) : code_meaning(graph, term);
+    const Decl *lambda = lambda_called_by(graph, term);
+    return lambda ? lambda : code_meaning(graph, term);
 }
 
 TermDefinitions definitions_of(const DeclGraph *graph, const Code *term) {

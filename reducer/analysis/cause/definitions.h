@@ -31,7 +31,13 @@ static inline const Code *definition_code(const Definition *definition) {
     return definition->call ? definition->call : definition->site;
 }
 
-/* As `most = std::max(most, size)` does. */
+/* The list in braces that it is an item of; may be NULL. */
+static inline const Code *definition_list(const Definition *definition) {
+    const Code *around = definition->site ? definition->site->parent : NULL;
+    return around && around->kind == CODE_LIST ? around : NULL;
+}
+
+/* As `most = std::max(most, size)` and `most = {max(most.x, x), max(most.y, y)}` do. */
 bool definition_seeks_extreme(const Definition *definition);
 
 /* The variable or field that the term reads, or whose element it reads; or the function that it calls. NULL

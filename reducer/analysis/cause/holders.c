@@ -43,11 +43,11 @@ static const Code *summed_up_by(const DeclGraph *graph, const Code *call) {
 
 /* What a loop such as `for (int size : sizes)` walks through; NULL for another variable. */
 static const Code *range_of(const DeclGraph *graph, const Decl *variable) {
-    const Source *source = variable->source;
-    size_t colon = lexical_index(source, variable->whole.end);
-    if (variable->kind != DECL_LOCAL || !lexical_is(source, colon, ":")) {
+    if (!decl_walks_range(variable)) {
         return NULL;
     }
+    const Source *source = variable->source;
+    size_t colon = lexical_index(source, variable->whole.end);
     Codes codes = graph_codes_in(graph, source, lexical_span(source, colon + 1, colon + 2));
     return codes.count ? codes.items[0] : NULL;
 }

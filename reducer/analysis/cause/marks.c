@@ -214,12 +214,12 @@ static void mark_evaluation(Marking *marking, const Evaluation *evaluation) {
             mark_named_constants(marking, source, token, STEPS_OF_ARITHMETIC);
         }
     }
+    bool blames_host = cause_origin_of_upload(marking->cause) == ORIGIN_MADE;
     for (size_t i = 0; i < evaluation->terms.count; i++) {
         const Code *term = evaluation->terms.items[i];
         const Code *named = code_addressed(term) ? code_addressed(term) : code_bare(term);
         /* It does not matter how a thread finds the element that the host has made bad. */
-        while (cause_origin_of_upload(marking->cause) == ORIGIN_MADE && code_runs_on_device(named) &&
-               code_container(named)) {
+        while (blames_host && code_runs_on_device(named) && code_container(named)) {
             named = code_container(named);
         }
         Span name = code_name_span(named);

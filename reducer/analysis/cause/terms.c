@@ -98,6 +98,11 @@ const Code *decl_lambda(const DeclGraph *graph, const Decl *local) {
     return codes.count && codes.items[0]->kind == CODE_LAMBDA ? codes.items[0] : NULL;
 }
 
+bool decl_walks_range(const Decl *local) {
+    return local && local->kind == DECL_LOCAL &&
+           lexical_is(local->source, lexical_index(local->source, local->whole.end), ":");
+}
+
 bool code_is_cuda_call(const Code *code) {
     if (!code || code->kind != CODE_CALL || code->target) {
         return false;
@@ -306,11 +311,8 @@ bool term_is_output(const Code *argument) {
 
 /* As `points[i]` is, and the `point` of `for (float3 point : points)`. */
 static bool is_element_on_host(const Code *code) {
-    const Decl *local =
-        code->kind == CODE_NAME && code->target && code->target->kind == DECL_LOCAL ? code->target : NULL;
     return !code_runs_on_device(code) &&
-           (code_container(code) ||
-            (local && lexical_is(local->source, lexical_index(local->source, local->whole.end), ":")));
+           (code_container(code) || (code->kind == CODE_NAME && decl_walks_range(code->target)));
 }
 
 /* CUDA's own structs, such as dim3 and cudaDeviceProp, are set by plain statements that can be repeated. */

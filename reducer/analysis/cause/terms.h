@@ -18,6 +18,8 @@ const Code *code_container(const Code *code);
 const Decl *code_meaning(const DeclGraph *graph, const Code *code);
 /* The lambda that a local is initialised with; else NULL. The Decl may be NULL. */
 const Code *decl_lambda(const DeclGraph *graph, const Decl *local);
+/* Whether it is the `size` of `for (int size : sizes)`. It may be NULL. */
+bool decl_walks_range(const Decl *local);
 /* The last word of a name or a member, or of a call's callee. Empty if there is none. */
 Span code_name_span(const Code *code);
 /* The index of the token between its two operands; SIZE_MAX if there is none. */

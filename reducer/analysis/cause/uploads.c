@@ -104,6 +104,8 @@ UploadedWords uploads_find(const DeclGraph *graph, const Failure *failure, const
     const Decl *kernel = roots->count && roots->items[0].callers.count
                              ? launched_kernel(roots->items[0].callers.items[0])
                              : NULL;
+    const CauseRoot *copy = failure->memory_words.count ? blamed_copy(graph, roots) : NULL;
+    const Code *source = copy ? source_of_copy(graph, copy) : NULL;
     for (size_t i = 0; kernel && i < failure->memory_words.count; i++) {
         UploadedWord upload = {.word = needed_word_from(failure->memory_words.items[i])};
         char *rest = NULL;
@@ -114,8 +116,8 @@ UploadedWords uploads_find(const DeclGraph *graph, const Failure *failure, const
         }
         bool is_with_first = !uploads.count || (uploads.items[0].parameter == upload.parameter &&
                                                 uploads.items[0].member == upload.member);
-        upload.copy = is_with_first ? blamed_copy(graph, roots) : NULL;
-        upload.source = upload.copy ? source_of_copy(graph, upload.copy) : NULL;
+        upload.copy = is_with_first ? copy : NULL;
+        upload.source = is_with_first ? source : NULL;
         upload.class = class_of_elements(graph, failure, kernel, &upload);
         const Code *named = upload.class ? naming_of_field(graph, &upload) : upload.source;
         bool is_field = named && upload.class && named->type->kind != TYPE_ARRAY;

@@ -15,6 +15,10 @@ NeededWord needed_word_from(const char *text) {
     return word;
 }
 
+const char *needed_word_type(NeededWord word) {
+    return word.size == 1 ? "char" : word.size == 2 ? "short" : word.size == 4 ? "int" : "long";
+}
+
 /* 1 for what is no array, and 0 for one of several dimensions. */
 static unsigned length_of(const Type *type) {
     const char *open = type->kind == TYPE_ARRAY ? strchr(type->canonical, '[') : NULL;
@@ -88,10 +92,9 @@ static WordPlace named_place(const DeclGraph *graph, NeededWord word, const char
 WordPlace word_place(const DeclGraph *graph, NeededWord word, const char *object, const Decl *class,
                      Arena *arena) {
     WordPlace place = named_place(graph, word, object, class, 0, arena);
-    const char *type = word.size == 1 ? "char" : word.size == 2 ? "short" : word.size == 4 ? "int" : "long";
     return place.field ? place
-                       : (WordPlace){arena_format(arena, "((unsigned %s *)&%s)[%llu]", type, object,
-                                                  word.offset / word.size),
+                       : (WordPlace){arena_format(arena, "((unsigned %s *)&%s)[%llu]", needed_word_type(word),
+                                                  object, word.offset / word.size),
                                      NULL};
 }
 

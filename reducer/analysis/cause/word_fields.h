@@ -18,6 +18,9 @@ typedef enum WordReading { READ_AS_SIGNED, READ_AS_UNSIGNED, READ_AS_REAL } Word
 /* NULL if it is no finite number when it is read so. */
 const char *needed_word_number(NeededWord word, WordReading reading, Arena *arena);
 
+/* The signed integer of its size. */
+const char *needed_word_type(NeededWord word);
+
 /* Where some bytes lie in an object. */
 typedef struct WordPlace {
     const char

@@ -122,6 +122,15 @@ const Code *code_statement(const Code *code) {
     return code;
 }
 
+bool decl_is_in_template(const Decl *decl) {
+    for (const Decl *around = decl; around; around = around->scope) {
+        if (around->template_parameters.count) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool code_is_compound(const Code *code) {
     return code->kind <= CODE_CATCH && code->kind != CODE_DECLARATION;
 }

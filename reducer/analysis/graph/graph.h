@@ -285,6 +285,8 @@ const Decl *graph_decl_at(const DeclGraph *graph, const Source *source,
 const Code *graph_code_at(const DeclGraph *graph, const Source *source, Span span);
 /* The function that is or holds the declaration. */
 const Decl *decl_function(const Decl *decl);
+/* Whether it is a template, or a member of one. It may be NULL. */
+bool decl_is_in_template(const Decl *decl);
 /* The innermost item that is or holds the declaration; see liveness.h. */
 const Decl *decl_item(const Decl *decl);
 /* The innermost statement that is or holds the Code. */

@@ -73,21 +73,12 @@ static void wrap(Wraps *wraps, const Code *code, const char *before, const char 
     wraps_add(wraps, code->source, code_expression_span(code), before, after);
 }
 
-static bool is_in_template(const Decl *function) {
-    for (const Decl *around = function; around; around = around->scope) {
-        if (around->template_parameters.count) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* The first two arguments of the prelude's macros. A negative number asks for the stack, and the name of a
  * function tells which instance of a template ran. */
 static const char *label_of(const WatchedSites *sites, const WatchedSite *site, Arena *arena) {
     long number = site - sites->items + 1;
     return arena_format(arena, "%ld, %s", site->wants_stack ? -number : number,
-                        is_in_template(decl_function(site->code->owner)) ? "__PRETTY_FUNCTION__" : "0");
+                        decl_is_in_template(decl_function(site->code->owner)) ? "__PRETTY_FUNCTION__" : "0");
 }
 
 static void wrap_output(Wraps *wraps, const Code *argument, const char *label, Arena *arena) {

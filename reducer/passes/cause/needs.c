@@ -40,7 +40,9 @@ const char *evaluation_instance(const Cause *cause, const Evaluation *evaluation
     const Decl *function = definition->function ? definition->function
                            : definition->site   ? decl_function(definition->site->owner)
                                                 : NULL;
-    Codes codes = function ? graph_codes_in(cause->graph, function->source, function->whole) : (Codes){0};
+    Codes codes = function && decl_is_in_template(function)
+                      ? graph_codes_in(cause->graph, function->source, function->whole)
+                      : (Codes){0};
     const Sample *last = NULL;
     array_each (code, &codes) {
         const Sample *sample = recording_until(&cause->recording, *code, evaluation->time);

@@ -84,11 +84,7 @@ static const char *number_type_of(const Decl *parameter, Arena *arena) {
 static void write_number(Restatement *host, const TracedUpload *traced, const char *type, const char *name) {
     NeededWord word = traced->upload.word;
     bool is_real = type ? pattern_search("float|double", type, NULL) : traced->is_real;
-    type = type                         ? type
-           : word.size == sizeof(long)  ? (is_real ? "double" : "long")
-           : word.size == sizeof(int)   ? (is_real ? "float" : "int")
-           : word.size == sizeof(short) ? "short"
-                                        : "char";
+    type = type ? type : !is_real ? needed_word_type(word) : word.size == sizeof(float) ? "float" : "double";
     const char *head = arena_format(host->arena, "%s %s", type, name);
     const char *literal = needed_word_number(word, is_real ? READ_AS_REAL : READ_AS_SIGNED, host->arena);
     if (has_making(traced)) {

@@ -213,8 +213,6 @@ static const TracedValue *source_past_links(const TracedValue *value) {
     return start;
 }
 
-static const char *declare(Restatement *self, const TracedValue *read);
-
 /* `wanted` is the name for it; NULL for its own. */
 static const char *declare_as(Restatement *self, const TracedValue *read, const char *wanted) {
     const TracedValue *value = value_without_copies(read);
@@ -239,7 +237,7 @@ static const char *declare_as(Restatement *self, const TracedValue *read, const 
         restatement_add_plain(self, ";\n");
         restatement_add_statement(self, value->base->updates.items[0]);
     } else if (value->base) {
-        const char *base = declare(self, value->base);
+        const char *base = restatement_declare(self, value->base);
         write_declarator(self, value, name);
         restatement_add_text(
             self,
@@ -248,7 +246,7 @@ static const char *declare_as(Restatement *self, const TracedValue *read, const 
                           : arena_format(self->arena, " = (%s)%s;\n", value_type(value, self->arena), base),
             value->term, mark_of(value->is_bystander));
     } else if (source_past_links(value)) {
-        const char *start = declare(self, source_past_links(value));
+        const char *start = restatement_declare(self, source_past_links(value));
         write_declarator(self, value, name);
         restatement_add_plain(self, " = ");
         restatement_add_text(self, start, definition->terms.items[0],
@@ -277,12 +275,8 @@ static const char *declare_as(Restatement *self, const TracedValue *read, const 
     return name;
 }
 
-static const char *declare(Restatement *self, const TracedValue *read) {
-    return declare_as(self, read, NULL);
-}
-
 const char *restatement_declare(Restatement *restatement, const TracedValue *read) {
-    return declare(restatement, read);
+    return declare_as(restatement, read, NULL);
 }
 
 const char *restatement_declare_argument(Restatement *restatement, const TracedValue *read) {
@@ -290,7 +284,7 @@ const char *restatement_declare_argument(Restatement *restatement, const TracedV
     const TracedValue *from = source_past_links(value) ? source_past_links(value) : lossless_source(value);
     bool is_parameters =
         value == read || string_equal(value->term->type->canonical, read->term->type->canonical);
-    return declare(restatement, from && is_parameters ? from : read);
+    return restatement_declare(restatement, from && is_parameters ? from : read);
 }
 
 static bool names_own_instance(const Restatement *self, const Substitution *part) {
@@ -361,7 +355,8 @@ static const char *part_name(const Restatement *self, const Evaluation *evaluati
 static const char *spell_member(Restatement *self, const Evaluation *evaluation, const Code *member) {
     const char *part = part_name(self, evaluation);
     const Code *base = part ? descriptors_field(evaluation)->children.items[0] : evaluation->terms.items[0];
-    return arena_format(self->arena, "%s%.*s", part ? part : declare(self, evaluation->values.items[0]),
+    return arena_format(self->arena, "%s%.*s",
+                        part ? part : restatement_declare(self, evaluation->values.items[0]),
                         (int)(member->span.end - base->span.end), member->source->text + base->span.end);
 }
 

@@ -4,12 +4,11 @@
 #include "analysis/cause/holders.h"
 #include "analysis/cause/marks.h"
 #include "analysis/cause/terms.h"
+#include "oracles/injected/probe/events.h"
 #include "program/lexical.h"
 
 /* A longer table is data, and may be private. */
 enum { MOST_FILLINGS = 4, MOST_RUNS = 4, MOST_TABLE_TOKENS = 200 };
-/* Of an expression that ran too often for the probe to tell all. */
-enum { LAST_SAMPLES_TOLD = 16 };
 
 static Definition definition_by(const Filling *filling, const Code *stored) {
     return (Definition){.kind = DEFINED_BY_VALUE,
@@ -186,7 +185,7 @@ void cause_add_forgotten(const Cause *cause, Strings *numbers) {
             cause->graph, taking.is_count || taking.is_summary ? NULL : taking.holder, NULL, false);
         bool may_be = false, is_known = false;
         array_each (filling, &fillings.list) {
-            may_be |= recording_count(&cause->recording, filling->stored) >= LAST_SAMPLES_TOLD;
+            may_be |= recording_count(&cause->recording, filling->stored) >= EVENTS_LAST_SAMPLES;
             is_known |=
                 recording_with_number(&cause->recording, filling->stored, value->number, END_OF_RUN) != NULL;
         }
@@ -212,11 +211,16 @@ void trace_rearranging(Cause *cause, const Code *holder, const Code *call) {
     fillings_free(&fillings);
 }
 
+static Taking taking_in(const Cause *cause, const Evaluation *evaluation, const Code *term) {
+    Taking taking = holders_taking(cause->graph, term);
+    taking.call = evaluation->activation ? evaluation->activation->call : NULL;
+    return taking;
+}
+
 void trace_emptied(Cause *cause, const Evaluation *evaluation, const Code *named) {
     for (size_t i = 0; named && i < evaluation->values.count; i++) {
         const Code *term = evaluation->terms.items[i];
-        Taking taking = holders_taking(cause->graph, term);
-        taking.call = evaluation->activation ? evaluation->activation->call : NULL;
+        Taking taking = taking_in(cause, evaluation, term);
         if (taking.holder == named && taking.is_count) {
             evaluation->values.items[i]->is_beyond = false;
             keep_fillings(cause, term, taking, evaluation->time);
@@ -273,8 +277,7 @@ void trace_holders(Cause *cause, bool has_arithmetic) {
         for (size_t k = 0; counts && k < evaluation->values.count; k++) {
             TracedValue *value = evaluation->values.items[k];
             const Code *term = evaluation->terms.items[k];
-            Taking taking = holders_taking(cause->graph, term);
-            taking.call = evaluation->activation ? evaluation->activation->call : NULL;
+            Taking taking = taking_in(cause, evaluation, term);
             if (!taking.holder || value->is_bystander || !value->number || term->constant) {
                 continue;
             }

@@ -37,8 +37,7 @@ static bool comes_from_memory(const Cause *cause, const TracedValue *value, unsi
     const Evaluation *making = value->definition;
     bool comes = value == cause->uploads.items[0].value ||
                  (!value->is_bystander && !making && code_runs_on_device(value->term) &&
-                  type_is_number(value->term->type) &&
-                  (code_container(value->term) || value->term->kind != CODE_NAME));
+                  type_is_number(value->term->type) && value->term->kind != CODE_NAME);
     for (size_t i = 0; making && hops < MOST_HOPS && i < making->values.count; i++) {
         comes = comes || comes_from_memory(cause, making->values.items[i], hops + 1);
     }

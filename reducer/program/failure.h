@@ -181,7 +181,9 @@ typedef struct Failure {
     Strings variable_words; /* ...but for these, in variables of its module; see VARIABLE_WORD */
     Strings
         memory_words; /* ...and these, which the host put behind its pointers; the likeliest culprit first */
-    Strings parameter_words;    /* the numbers that it needs in structures that are passed by value */
+    /* The numbers that it needs in its parameters. Those that are blamed count the elements of what it
+     * overruns. */
+    Strings parameter_words;
     BlankBuffers blank_buffers; /* if so */
     Frames slice;               /* by a snapshot, the lines of device code that the fault depends on */
     Frames original_stack;      /* of a replay: `stack` as the original had it */

@@ -85,8 +85,9 @@ typedef struct Cause {
     Evaluations bounds; /* those among them that are no `choice`, the nearest to the failure first */
     Array(TracedValue *) values;
     Array(TracedUpload) uploads; /* the likeliest culprit first */
-    Decls given_sizes;           /* parameters of the kernel that are named as a size of the cause is */
-    Regions context;             /* further text, which shows why the run took its way */
+    Decls
+        given_sizes; /* parameters of the kernel, and their fields, that tell the size of what it overruns */
+    Regions context; /* further text, which shows why the run took its way */
     size_t upload_context;  /* how many of those texts, and of the tests around them, only fill variables of
                                the device */
     const Code *width_test; /* of the host, which chose a kernel with wide accesses; may be NULL */

@@ -131,6 +131,13 @@ void trace_context(Cause *cause);
 void trace_pins(Cause *cause);
 void trace_reuse(Cause *cause);
 
+/* trace_parameters.c */
+
+/* The number in a field of a structure that the kernel is given, if the term reads that; else NULL. */
+const char *tracing_given_field(Cause *cause, const Code *term);
+/* The check that an overrun lacks would compare with a size that the kernel is given, and may never read. */
+void trace_given_sizes(Cause *cause);
+
 /* trace_uploads.c */
 
 void trace_uploads(Cause *cause);

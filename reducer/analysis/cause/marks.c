@@ -164,6 +164,17 @@ static void mark_device_code(Marking *marking, const Decl *function, unsigned de
     }
 }
 
+/* A test that calls one says nothing without it. */
+static void mark_predicates(Marking *marking, const Source *source, Span test) {
+    Uses uses = graph_uses_in(marking->cause->graph, source, test);
+    array_each (use, &uses) {
+        const Decl *called = (*use)->target;
+        if (decl_is_short_function(called) && called->type->kind == TYPE_BOOL) {
+            mark(marking, called->source, called->body, MARK_CAUSE);
+        }
+    }
+}
+
 /* Of a macro that checks, only the arguments: it may yet be expanded. */
 static Span own_text(const Cause *cause, const Evaluation *evaluation) {
     const Code *code = evaluation->root ? evaluation->root->code : NULL;
@@ -240,6 +251,9 @@ static void mark_evaluation(Marking *marking, const Evaluation *evaluation) {
     if (site && evaluation->is_test) {
         mark_ways_out(marking, site->parent);
     }
+    if (site && evaluation->is_test && code_runs_on_device(site)) {
+        mark_predicates(marking, source, text);
+    }
     if (evaluation->is_history && definition->variable && definition->variable->kind == DECL_LOCAL) {
         mark_scope(marking, definition->variable);
     }
@@ -251,8 +265,9 @@ static void mark_evaluation(Marking *marking, const Evaluation *evaluation) {
          inner = inner->parent) {
         const Code *around = inner->parent;
         if (around->kind == CODE_IF && !roots_follows_other_instance(marking->cause->graph, inner)) {
-            mark(marking, source, (Span){around->span.start, around->children.items[0]->span.end},
-                 MARK_CAUSE);
+            Span head = {around->span.start, around->children.items[0]->span.end};
+            mark(marking, source, head, MARK_CAUSE);
+            mark_predicates(marking, source, head);
         }
     }
     if (definition->is_initial) {

@@ -21,10 +21,14 @@ static bool is_self_contained(const DeclGraph *graph, const Decl *function) {
     return true;
 }
 
+bool decl_is_short_function(const Decl *decl) {
+    return decl_is_function(decl) && lexical_count(decl->source, decl->body) <= MOST_TOKENS;
+}
+
 bool decl_is_formula(const DeclGraph *graph, const Decl *function) {
     if (!function || function->kind != DECL_FUNCTION || !function->body_code ||
         !is_plain_number(function->type) || decl_is(function, DECL_IS_TEMPLATE | DECL_FROM_MACRO) ||
-        lexical_count(function->source, function->body) > MOST_TOKENS) {
+        !decl_is_short_function(function)) {
         return false;
     }
     bool chooses = false, has_only_numbers = function->parameters.count > 0;

@@ -6,3 +6,4 @@
 
 /* The function may be NULL. */
 bool decl_is_formula(const DeclGraph *graph, const Decl *function);
+bool decl_is_short_function(const Decl *decl);

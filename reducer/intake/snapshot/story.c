@@ -225,6 +225,21 @@ static void note_parameter_words(const FaultStory *story, const SnapshotLaunch *
     }
 }
 
+/* Integers that count the elements of what is overrun. The size of a field is not known, so both are noted.
+ */
+static void note_sizes(const FaultStory *story, const Text *bytes, size_t index, Strings *out) {
+    for (unsigned size = sizeof(uint32_t); size <= sizeof(uint64_t) && story_blames_allocation(story);
+         size *= 2) {
+        for (unsigned long long at = 0; at + size <= bytes->size; at += size) {
+            unsigned long long bits = 0;
+            memcpy(&bits, bytes->bytes + at, size);
+            if (bits > 1 && bits == story->place.allocation / story->size) {
+                strings_take(out, string_format(VARIABLE_WORD "%zu", at, size, bits, true, index));
+            }
+        }
+    }
+}
+
 void story_note_buffers(const FaultStory *story, const SnapshotLaunch *launch, Failure *failure) {
     failure->is_given_misaligned = story_blames_offset(story) && story->place.offset % story->size == 0;
     failure->needs_no_data = story->is_sliced && story->kind != FAULT_FREED &&
@@ -235,6 +250,9 @@ void story_note_buffers(const FaultStory *story, const SnapshotLaunch *launch, F
         strings_free(&failure->memory_words);
     }
     Strings types = demangle_parameters(launch->kernel);
+    for (size_t index = 0; index < launch->parameters.count; index++) {
+        note_sizes(story, &launch->parameters.items[index], index, &failure->parameter_words);
+    }
     for (size_t index = 0; failure->needs_no_data && index < launch->parameters.count; index++) {
         note_parameter_words(story, launch, &types, index, &failure->parameter_words);
         note_blank_buffers(story, launch, index, index < types.count ? types.items[index] : "",

@@ -123,6 +123,18 @@ static void propose_path(const PassInput *input, const Cause *cause, const Kerne
     restatement_free(&device);
 }
 
+static bool reads_given_sizes(const Cause *cause) {
+    size_t count = 0;
+    array_each (size, &cause->given_sizes) {
+        bool is_read = (*size)->type->kind == TYPE_CLASS;
+        array_each (value, &cause->values) {
+            is_read |= (*value)->variable == *size;
+        }
+        count += is_read;
+    }
+    return count == cause->given_sizes.count;
+}
+
 static void propose(const PassInput *input, Proposals *out) {
     const Failure *failure = input->failure;
     if (failure->phase != PHASE_KERNEL || failure->guard != GUARD_STATEMENT || !failure->launch.known ||
@@ -136,7 +148,7 @@ static void propose(const PassInput *input, Proposals *out) {
         return;
     }
     if (!cause.uploads.count && kernel_path_find(&cause, &path) && restated_program_step(&cause) &&
-        !cause.has_owner_of_null) {
+        !cause.has_owner_of_null && reads_given_sizes(&cause)) {
         propose_path(input, &cause, &path, out);
     }
     restated_launch_propose(input, &cause, out);

@@ -168,8 +168,11 @@ static const char *write_structure(LaunchWriter *writer, size_t index, const Dec
             if (word_is_number(word, traced_number(writer->cause, place.field)) &&
                 place.field->scope == class) {
                 array_push(&traced, place.field);
-            } else {
+            } else if (!word.is_blamed) {
                 restatement_add_plain(host, needed_word_statement(word, place, host->arena));
+            } else if (decls_have(&writer->cause->given_sizes, place.field)) {
+                restatement_add_text(host, needed_word_statement(word, place, host->arena), writer->launch,
+                                     MARK_CAUSE);
             }
             of_host = word_points_to_host(word, place) ? place.field : of_host;
         }
@@ -319,10 +322,12 @@ static Piece prepare_argument(LaunchWriter *writer, size_t index) {
                                       : (Piece){.text = write_buffer(writer, parameter, buffer)};
         }
     }
-    return class   ? (Piece){.text = write_structure(writer, index, class), .mark = MARK_LINK}
-           : value ? (Piece){.text = traced_argument(writer, value, parameter), .mark = MARK_LINK}
-                   : (Piece){.text = recorded_argument(writer, launch_arguments(writer->launch).items[index],
-                                                       parameter)};
+    return class ? (Piece){.text = write_structure(writer, index, class), .mark = MARK_LINK}
+           : value
+               ? (Piece){.text = traced_argument(writer, value, parameter), .mark = MARK_LINK}
+               : (Piece){.text = recorded_argument(writer, launch_arguments(writer->launch).items[index],
+                                                   parameter),
+                         .mark = decls_have(&writer->cause->given_sizes, parameter) ? MARK_LINK : MARK_NONE};
 }
 
 static void write_uploads(LaunchWriter *writer, const Pieces *arguments) {

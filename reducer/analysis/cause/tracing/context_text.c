@@ -1,9 +1,10 @@
 /* Adds text to a cause's context. A cause that has some stays in its place. */
 #include "analysis/cause/cause_private.h"
 #include "analysis/cause/terms.h"
+#include "analysis/graph/formulas.h"
 #include "program/lexical.h"
 
-enum { MOST_CALLS = 2, MOST_SHORT_TOKENS = 80 };
+enum { MOST_CALLS = 2 };
 
 void context_keep(Cause *cause, const Source *source, Span span) {
     regions_add(&cause->context, source, span);
@@ -15,7 +16,7 @@ void context_keep_code(Cause *cause, const Code *code) {
 }
 
 void context_keep_short_function(Cause *cause, const Decl *decl) {
-    if (decl_is_function(decl) && lexical_count(decl->source, decl->body) <= MOST_SHORT_TOKENS) {
+    if (decl_is_short_function(decl)) {
         context_keep(cause, decl->source, decl->whole);
     }
 }

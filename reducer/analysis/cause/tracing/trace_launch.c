@@ -300,30 +300,12 @@ const Evaluation *cause_trace_width_test(Cause *cause) {
     return evaluation;
 }
 
-/* The check that an overrun lacks would compare with a size that the kernel is given, and may never read. */
-static void keep_given_sizes(Cause *cause, const Decl *kernel) {
-    array_each (slot, &kernel->parameters) {
-        const Decl *parameter = *slot;
-        array_each (value, &cause->values) {
-            const Decl *variable = (*value)->variable;
-            if (parameter->type->kind == TYPE_INTEGER && variable && !(*value)->is_bystander &&
-                !code_runs_on_device((*value)->term) && same_name(variable->name, parameter->name)) {
-                array_push(&cause->given_sizes, parameter);
-                break;
-            }
-        }
-    }
-}
-
 void trace_way_to_fault(Cause *cause) {
     const CauseRoot *root = cause->roots.items;
     if (!cause->roots.count || !code_runs_on_device(root->code)) {
         return;
     }
-    const Code *launch = root->callers.count ? root->callers.items[0] : NULL;
-    if (launched_kernel(launch) && (cause->failure->traits & TRAIT_OVERRUNS)) {
-        keep_given_sizes(cause, launched_kernel(launch));
-    }
+    trace_given_sizes(cause);
     trace_guards(cause);
     size_t before = cause->context.count + cause->evaluations.count;
     keep_uploads_of_symbols(cause);

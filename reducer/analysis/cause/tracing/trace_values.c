@@ -450,6 +450,7 @@ TracedValue *trace_term(Cause *cause, const Code *term, Demand demand) {
         value = trace_object(cause, term, &definitions, read, demand);
     } else {
         read.number = read.number ? read.number : tracing_null_on_device(cause, &definitions, read);
+        read.number = read.number ? read.number : tracing_given_field(cause, term);
         bool is_null = same_number(read.number, "0");
         demand = with_spare_step(cause, read.number, demand);
         if (term->type->kind == TYPE_POINTER && !demand.is_bystander && (is_null || !definitions.count)) {

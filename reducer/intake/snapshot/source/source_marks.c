@@ -108,14 +108,21 @@ static bool matters(const CauseMarker *marker, const Statement *by, size_t name)
     return false;
 }
 
-/* The locals from which a writer works out what it stores. */
+static bool assigns_local(const Source *text, const Statement *statement, size_t name) {
+    size_t target = target_of(text, statement);
+    return target && !is_store(text, statement, target) && tokens_are_alike(text, target, name);
+}
+
+/* How a writer works out what it stores. A cut there could give the same value without the mistake. */
 static void mark_operands(CauseMarker *marker, const Statement *store, size_t value) {
     const Source *text = marker->text;
     for (size_t at = value; at < store->own_end;
          at = lexical_is(text, at, "[") ? lexical_skip(text, at) : at + 1) {
         for (const Statement *before = marker->statements->items;
              token_is_bare_name(text, at) && before < store; before++) {
-            if (before->is_kept && before->kind == STATEMENT_SIMPLE && statement_declares(text, before, at)) {
+            bool declares = before->is_kept && statement_declares(text, before, at);
+            if (before->kind == STATEMENT_SIMPLE &&
+                (declares || (before->is_cause && assigns_local(text, before, at)))) {
                 mark_but_subscripts(marker, before->start, before->own_end);
             }
         }

@@ -6,19 +6,25 @@
 
 typedef struct Oracle Oracle;
 
+/* What a snapshot shows of a kernel's fault. Any member may be zeroed. */
+typedef struct SnapshotBlame {
+    ArgumentPlace missed;    /* whose allocation its access missed */
+    ArgumentPlace bad_input; /* where it read a value that the host put there */
+    Hash skipper;            /* of the mangled name of the kernel that left that value as it was */
+} SnapshotBlame;
+
 /* One failure in one run. Its files and lines are those of the Program that ran. */
 typedef struct ObservedFailure {
     const Oracle *oracle;
     Failure failure;
-    size_t order;            /* the index of its event, or TRACE_END */
-    const json_t *event;     /* that event; may be NULL */
-    const json_t *launch;    /* the "launch" event of its kernel; may be NULL */
-    ArgumentPlace bad_input; /* where a kernel read a value that the host put there; else zeroed */
-    ArgumentPlace missed;    /* whose allocation its access missed; else zeroed */
-    bool handled;            /* the program coped with it, so it is no failure of its own */
-    bool received;           /* of a CUDA error: the program got hold of its code */
-    bool silent;             /* the output does not tell of it */
-    bool is_vague;           /* of a wrong result: no line complains, so its check and kernel are a guess */
+    size_t order;         /* the index of its event, or TRACE_END */
+    const json_t *event;  /* that event; may be NULL */
+    const json_t *launch; /* the "launch" event of its kernel; may be NULL */
+    SnapshotBlame blame;
+    bool handled;  /* the program coped with it, so it is no failure of its own */
+    bool received; /* of a CUDA error: the program got hold of its code */
+    bool silent;   /* the output does not tell of it */
+    bool is_vague; /* of a wrong result: no line complains, so its check and kernel are a guess */
 } ObservedFailure;
 
 typedef Array(ObservedFailure) ObservedFailures;

@@ -274,14 +274,19 @@ static bool is_at(const json_t *pointer, const ArgumentPlace *place) {
            (size_t)json_get_integer(pointer, "offset") == place->member;
 }
 
+static bool is_skipper(const CallSearch *search, const json_t *launch, const json_t *write) {
+    const char *kernel = json_get_string(past_event(search->evidence, launch, write), "kernel");
+    return kernel && hash_equal(hash_add_string((Hash){0}, kernel), search->observed->blame.skipper);
+}
+
 /* The allocation that the access missed, and the copies and fills since the last that wrote the bad value.
- * One that fell short of it may be the mistake. */
+ * One that fell short of it may be the mistake, and so may a launch that skipped it. */
 static void follow_snapshot(CallSearch *search, const json_t *launch) {
-    const ArgumentPlace *bad = &search->observed->bad_input;
+    const ArgumentPlace *bad = &search->observed->blame.bad_input;
     const json_t *pointers = json_object_get(launch, "pointers");
     for (size_t index = 0; index < json_array_size(pointers); index++) {
         const json_t *pointer = json_array_get(pointers, index), *writes = json_object_get(pointer, "writes");
-        if (is_at(pointer, &search->observed->missed) || search->takes_every_pointer) {
+        if (is_at(pointer, &search->observed->blame.missed) || search->takes_every_pointer) {
             add_lifetime(search, launch, pointer);
         }
         bool is_open = is_at(pointer, bad);
@@ -291,6 +296,8 @@ static void follow_snapshot(CallSearch *search, const json_t *launch) {
                 add_past(search, PRECURSOR_WRITE, launch, pointer, write);
                 is_open = json_get_flag(write, "relays") ||
                           !covers(write, json_get_integer(pointer, "into") + bad->offset, 1);
+            } else if (search->takes_every_pointer || is_skipper(search, launch, write)) {
+                add_past(search, PRECURSOR_WRITE, launch, pointer, write);
             }
         }
     }

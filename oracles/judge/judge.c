@@ -536,10 +536,9 @@ void judge_locate(Judge *judge, const Cancel *cancel, Failure *failure) {
     reference_free(&located);
 }
 
-void judge_blame_arguments(Judge *judge, ArgumentPlace missed, ArgumentPlace bad_input, Failure *failure) {
+void judge_blame_arguments(Judge *judge, SnapshotBlame blame, Failure *failure) {
     Examination *last = judge->last;
-    last->chosen->missed = missed;
-    last->chosen->bad_input = bad_input;
+    last->chosen->blame = blame;
     ObservedFailure located = *last->chosen;
     located.failure = *failure;
     Precursors precursors = precursors_find(&last->evidence, &located);

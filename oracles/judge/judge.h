@@ -38,10 +38,8 @@ Finding judge_examine(Judge *judge, const Program *program, const Cancel *cancel
 /* After judge_examine, in place of judge_adopt: for a kernel's fault, finds the statement with memcheck and
  * completes `failure` with it. */
 void judge_locate(Judge *judge, const Cancel *cancel, Failure *failure);
-/* After judge_examine: a snapshot shows whose allocation the kernel's access missed, and where it read a bad
- * value that no kernel wrote. Either may be zeroed. The calls behind them become precursors, in `failure`
- * too. */
-void judge_blame_arguments(Judge *judge, ArgumentPlace missed, ArgumentPlace bad_input, Failure *failure);
+/* After judge_examine: the calls behind what a snapshot shows become precursors, in `failure` too. */
+void judge_blame_arguments(Judge *judge, SnapshotBlame blame, Failure *failure);
 /* After judge_examine: whether experiments may tell why a result is wrong, or find one where the program has
  * no check. */
 bool judge_can_experiment(const Judge *judge);

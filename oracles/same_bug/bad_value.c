@@ -13,13 +13,33 @@
 /* A wild index stays the same without its small terms. */
 enum { LEEWAY_SHIFT = 12 };
 
+static uint64_t leeway_of(const ReplayElement *element) {
+    uint64_t bits = element->bits, above = (UINT64_MAX >> (64 - 8 * element->size)) - bits;
+    return element->kind == ELEMENT_FLOAT ? 0 : (bits < above ? bits : above) >> LEEWAY_SHIFT;
+}
+
 /* Cuts may move it nearer to the start of its allocation, but further on it would be another element. */
 char *bad_value_describe(const RetoldValue *value) {
     const ReplayElement *element = &value->element;
-    uint64_t bits = element->bits, above = (UINT64_MAX >> (64 - 8 * element->size)) - bits;
-    uint64_t leeway = element->kind == ELEMENT_FLOAT ? 0 : (bits < above ? bits : above) >> LEEWAY_SHIFT;
-    return string_format("%u,%" PRIu64 ",%" PRIu64 ",%" PRIu64, element->size, bits - leeway, 2 * leeway,
-                         value->offset);
+    uint64_t leeway = leeway_of(element);
+    return string_format("%u,%" PRIu64 ",%" PRIu64 ",%" PRIu64, element->size, element->bits - leeway,
+                         2 * leeway, value->offset);
+}
+
+/* With data that a cut has changed, the kernel would skip other elements, and for another reason. */
+char *bad_value_describe_skipped(const RetoldValue *value, const SnapshotRegion *region, uint64_t neighbour) {
+    const ReplayElement *stale = &value->element;
+    uint64_t window = (neighbour - region->address) / EVENTS_SOUGHT_WINDOW * EVENTS_SOUGHT_WINDOW, count = 0,
+             leeway = leeway_of(stale);
+    for (uint64_t at = window; at < window + EVENTS_SOUGHT_WINDOW && at + stale->size <= region->size;
+         at += stale->size) {
+        uint64_t bits = 0;
+        memcpy(&bits, region->bytes + at, stale->size);
+        count += bits - (stale->bits - leeway) <= 2 * leeway;
+    }
+    char *description = bad_value_describe(value);
+    string_set(&description, string_format("%s,%" PRIu64 ",%" PRIu64, description, window, count));
+    return description;
 }
 
 /* Of those that fit, the one with the most makers; or NULL. */

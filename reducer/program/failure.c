@@ -27,9 +27,9 @@ static const Member list_members[] = {
     MEMBER(checked),         MEMBER(python_lines),        MEMBER(experiments),         MEMBER(bad_numbers),
     MEMBER(wrapper),         MEMBER(rules.pass_patterns), MEMBER(rules.fail_patterns), MEMBER(variable_words),
     MEMBER(parameter_words), MEMBER(memory_words)};
-static const Member stack_members[] = {
-    MEMBER(stack),          MEMBER(reported), MEMBER(python), MEMBER(python_reported),
-    MEMBER(original_stack), MEMBER(waits),    MEMBER(slice)};
+static const Member stack_members[] = {MEMBER(stack),           MEMBER(reported),       MEMBER(python),
+                                       MEMBER(python_reported), MEMBER(original_stack), MEMBER(waits),
+                                       MEMBER(slice),           MEMBER(skipped)};
 
 static const char *const phase_names[] = {[PHASE_BUILD] = "build",
                                           [PHASE_HOST] = "host",
@@ -326,6 +326,7 @@ void failure_take_origin(Failure *failure, Failure *from) {
     failure->python_lines = from->python_lines;
     failure->original_stack = from->original_stack;
     failure->slice = from->slice;
+    failure->skipped = from->skipped;
     failure->is_replay = from->is_replay;
     failure->is_marked = from->is_marked;
     failure->is_given_misaligned = from->is_given_misaligned;
@@ -339,7 +340,7 @@ void failure_take_origin(Failure *failure, Failure *from) {
     buffers_free(&failure->blank_buffers);
     failure->blank_buffers = from->blank_buffers;
     from->blank_buffers = (BlankBuffers){0};
-    from->slice = from->original_stack = from->python = from->python_reported = (Frames){0};
+    from->slice = from->skipped = from->original_stack = from->python = from->python_reported = (Frames){0};
     from->python_lines = from->experiments = from->variable_words = from->memory_words =
         from->parameter_words = (Strings){0};
     from->story = from->explanation = NULL;

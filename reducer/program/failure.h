@@ -186,8 +186,10 @@ typedef struct Failure {
     Strings parameter_words;
     BlankBuffers blank_buffers; /* if so */
     Frames slice;               /* by a snapshot, the lines of device code that the fault depends on */
-    Frames original_stack;      /* of a replay: `stack` as the original had it */
-    Strings python_lines;       /* "serve.py:15: text" for the kernel's statements that a replay keeps */
+    Frames skipped; /* of a kernel that left the bad value as it was: its store to other elements, then the
+                       lines that this depends on */
+    Frames original_stack; /* of a replay: `stack` as the original had it */
+    Strings python_lines;  /* "serve.py:15: text" for the kernel's statements that a replay keeps */
 
     /* The invariants that held on the result. Each completes "It was checked that". */
     Strings checked;

@@ -187,7 +187,12 @@ char *inquiry_bad_value(const Inquiry *inquiry, const Replay *replay) {
     char *description = NULL;
     if (first && first->element.address == inquiry->story.values.items[0].element.address) {
         first->element.bits = replay && replay->bad_bits ? replay->bad_bits : first->element.bits;
-        description = bad_value_describe(first);
+        const SkippedStore *skipped = &inquiry->story.skipped;
+        description =
+            skipped->launch && !replay
+                ? bad_value_describe_skipped(
+                      first, snapshot_region_at(inquiry->guilty, first->element.address), skipped->neighbour)
+                : bad_value_describe(first);
     }
     array_free(&retelling.values);
     return description;
@@ -219,12 +224,18 @@ void inquiry_tell(const Inquiry *inquiry, Failure *failure) {
         strings_take(&sentences, values);
     }
     const FaultStory *story = &inquiry->story;
+    if (story->skipped.launch) {
+        strings_take(&sentences, story_of_skipping(&story->skipped));
+    }
     bool misses = inquiry->is_emulated && (story_blames_allocation(story) || story_blames_offset(story));
     bool is_given = story->values.count && !story->values.items[0].writer;
     string_set(&failure->bad_value, inquiry_bad_value(inquiry, NULL));
     if ((misses || is_given) && !inquiry->seeks_nan && !subject_hangs(inquiry->subject)) {
-        judge_blame_arguments(inquiry->subject->judge, misses ? story->place : (ArgumentPlace){0},
-                              is_given ? story->values.items[0].place : (ArgumentPlace){0}, failure);
+        SnapshotBlame blame = {
+            misses ? story->place : (ArgumentPlace){0},
+            is_given ? story->values.items[0].place : (ArgumentPlace){0},
+            hash_add_string((Hash){0}, story->skipped.launch ? story->skipped.launch->kernel : NULL)};
+        judge_blame_arguments(inquiry->subject->judge, blame, failure);
     }
     string_set(&failure->story, sentences.count ? strings_join(&sentences, " ") : NULL);
     strings_free(&sentences);

@@ -302,13 +302,21 @@ static bool try_replays(Inquiry *inquiry, Error *why) {
            try_replay(inquiry, array_last(&inquiry->replays), why);
 }
 
-static void note_slice(const FaultStory *story, Subject *subject) {
-    array_each (line, &story->lines) {
-        const Source *source = source_named(subject->program, line->file);
+static void note_lines(const Program *program, const KernelLines *lines, Frames *out) {
+    array_each (line, lines) {
+        const Source *source = source_named(program, line->file);
         if (source) {
-            array_push(&subject->failure.slice,
-                       (Frame){.file = string_copy(source->path), .line = line->line});
+            array_push(out, (Frame){.file = string_copy(source->path), .line = line->line});
         }
+    }
+}
+
+static void note_slices(const FaultStory *story, Subject *subject) {
+    KernelLine store = story->skipped.stored_at;
+    note_lines(subject->program, &story->lines, &subject->failure.slice);
+    note_lines(subject->program, &(KernelLines){&store, store.file != NULL, 1}, &subject->failure.skipped);
+    if (subject->failure.skipped.count) {
+        note_lines(subject->program, &story->skipped.lines, &subject->failure.skipped);
     }
 }
 
@@ -324,7 +332,7 @@ static bool take_over(Inquiry *inquiry, Error *why) {
         bool is_replayed = !stays && try_replays(inquiry, why);
         if (!is_replayed && inquiry->is_emulated && !inquiry->seeks_nan && !subject_hangs(subject)) {
             story_note_buffers(&inquiry->story, inquiry->guilty, &subject->failure);
-            note_slice(&inquiry->story, subject);
+            note_slices(&inquiry->story, subject);
         }
         is_done = stays || is_replayed;
     }

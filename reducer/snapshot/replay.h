@@ -42,6 +42,7 @@ typedef struct ReplayLaunch {
     char *ptx; /* a module with only the instructions that led to the fault, and no line information */
     KernelLines cause;    /* the lines of those instructions, in the order of the text, each once */
     bool needs_turns;     /* it matters which turn of a loop reads or skips an element */
+    bool has_exact_place; /* it skips or reads a stale element; any other would be stale for another reason */
     bool races_by_writes; /* both sides of its race write, which shows only where their values differ */
 } ReplayLaunch;
 

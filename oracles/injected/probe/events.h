@@ -15,7 +15,8 @@
  *           CURED_PATIENCE=250                 optional: the milliseconds that a launch call may take
  *           CURED_MOST_LAUNCHES=500            optional: how many launches may go well
  *           CURED_SOUGHT=4,5000,1,1520         optional: a number's bytes, its least bits, how much more
- *                                              they may be, and its greatest offset; see "reaches"
+ *                                              they may be, and its greatest offset; see "reaches". Two more
+ *                                              may give the offset of a window, and how often it is in that.
  *           CURED_WANTED=5000,0.5              optional: at most 8 numbers; see values.c
  *           CURED_UNWAITED=5,8                 optional: see "queued". The second number may be left out.
  *           CURED_PRODUCER=NAME                optional: a kernel or a call whose stream the host waits for
@@ -194,6 +195,8 @@
 /* Further ones are left out without a word; the places that an error refers to never are. */
 #define EVENTS_PLACES 1000
 #define EVENTS_DOWNLOADS 500
+/* In bytes; it starts at a multiple of them. */
+#define EVENTS_SOUGHT_WINDOW 16384
 
 #define EVENTS_FILE_VARIABLE "CURED_EVENTS"
 #define EVENTS_FILL_VARIABLE "CURED_FILL"

@@ -70,12 +70,13 @@ static Evaluation *trace_root(Cause *cause, const CauseRoot *root) {
                      .is_bystander = root->is_bystander,
                      .is_checked = root_is_check(root),
                      .compares = lexical_has(code->source, code->span, "== != empty"),
-                     .crashed = root->role == ROOT_CRASHING};
+                     .crashed = root_is_access(root)};
     start = tracing_begin(
         cause, &(Definition){.source = code->source, .text = code_expression_span(code), .site = code},
         demand);
     start->root = root;
     start->is_history = root->role == ROOT_HISTORY;
+    start->is_test = root->role == ROOT_SKIPPING && !root_is_access(root);
     trace_terms(cause, start, demand);
     /* An allocation that no pointer led to could not be joined to the failing statement again. */
     cause->has_history |= start->is_history || root->role == ROOT_ALLOCATION || code_runs_on_device(code);

@@ -14,6 +14,7 @@ static const char ways_out[] = "throw abort exit _exit quick_exit terminate rais
 void roots_add_files(const Program *program, const Failure *failure, Sources *files) {
     Frame fault = failure->fault;
     call_path_add_files(program, &(Frames){&fault, 1, 1}, files);
+    call_path_add_files(program, &failure->skipped, files);
     call_path_add_files(program, &failure->stack, files);
     call_path_add_files(program, &failure->reported, files);
     array_each (precursor, &failure->precursors) {
@@ -262,22 +263,26 @@ static bool touches_only_own_fields(const DeclGraph *graph, const Code *code, co
     return has_field && !lexical_has(code->source, code->span, "[ * -> (");
 }
 
-/* The faulting statement, or else the call that names the object: the last on the faulting thread's lines. */
-static const Code *addressing_code(const DeclGraph *graph, const Code *code, const Frames *slice) {
-    const Decl *method = code ? decl_function(code->owner) : NULL;
-    if (!method || !touches_only_own_fields(graph, code, method)) {
-        return code;
-    }
-    for (size_t i = slice->count; i-- > 0;) {
-        const Frame *line = &slice->items[i];
-        array_each (use, &method->entity->uses) {
+/* The last; NULL if there is none. */
+static const Code *call_on_lines(const Decl *function, const Frames *lines) {
+    for (size_t i = lines->count; i-- > 0;) {
+        const Frame *line = &lines->items[i];
+        array_each (use, &function->entity->uses) {
             const Code *call = use_call(*use);
             if (call && source_came_from(call->source, call->span, line->file, line->line, line->line)) {
                 return call;
             }
         }
     }
-    return code;
+    return NULL;
+}
+
+/* The faulting statement, or else the call that names the object. */
+static const Code *addressing_code(const DeclGraph *graph, const Code *code, const Frames *slice) {
+    const Decl *method = code ? decl_function(code->owner) : NULL;
+    const Code *call =
+        method && touches_only_own_fields(graph, code, method) ? call_on_lines(method, slice) : NULL;
+    return call ? call : code;
 }
 
 /* A method that dies at a null pointer, and names none, may have been called through one. That pointer; else
@@ -328,11 +333,39 @@ static void add_check(CauseRoots *roots, const DeclGraph *graph, const Failure *
     array_free(&report);
 }
 
-static void add_precursor(CauseRoots *roots, const DeclGraph *graph, const Precursor *precursor) {
+/* Takes the tests. */
+static void add_skipping_tests(CauseRoots *roots, Codes tests, const CallPath *path) {
+    array_each (test, &tests) {
+        add(roots, ROOT_SKIPPING, *test, path, 0);
+    }
+    array_free(&tests);
+}
+
+/* The mistake may lie in its launch, its index or any of its tests, but not in what it stores. */
+static void add_skipping(CauseRoots *roots, const DeclGraph *graph, const Frames *lines,
+                         const CallPath *path) {
+    enum { MOST_CALLS = 4 };
+    const Code *launch = path->items[0].code, *code = graph_code_of(graph, lines->items, NULL);
+    add_configuration(roots, launch, OPERAND_GRID | OPERAND_BLOCK, path);
+    if (code) {
+        add(roots, ROOT_SKIPPING, code->kind == CODE_ASSIGNMENT ? code->children.items[0] : code, path, 0);
+    }
+    for (size_t depth = 0; code && depth < MOST_CALLS; depth++) {
+        const Decl *function = decl_function(code->owner);
+        add_skipping_tests(roots, roots_conditions_of(code), path);
+        add_skipping_tests(roots, roots_tests_around(graph, code), path);
+        code = function && !decl_is(function, DECL_IS_KERNEL) ? call_on_lines(function, lines) : NULL;
+    }
+}
+
+static void add_precursor(CauseRoots *roots, const DeclGraph *graph, const Failure *failure,
+                          const Precursor *precursor) {
     CallPath path = path_of(graph, &precursor->stack, precursor->call, NULL);
     const Code *code = path.count ? path.items[0].code : NULL;
     if (code && code->kind == CODE_LAUNCH && precursor->kind == PRECURSOR_ERROR) {
         add_configuration(roots, code, precursor->operands, &path);
+    } else if (code && code_launches(code) && failure->skipped.count) {
+        add_skipping(roots, graph, &failure->skipped, &path);
     } else if (code) {
         bool allocates = precursor->kind == PRECURSOR_ALLOCATION ||
                          (precursor->kind == PRECURSOR_ERROR && code->arguments.count &&
@@ -381,7 +414,7 @@ CauseRoots roots_find(const DeclGraph *graph, const Failure *failure) {
         add_settings(&roots, graph, failure);
     }
     for (size_t i = 0; roots.count && i < failure->precursors.count; i++) {
-        add_precursor(&roots, graph, &failure->precursors.items[i]);
+        add_precursor(&roots, graph, failure, &failure->precursors.items[i]);
     }
     array_free(&path);
     return roots;

@@ -8,9 +8,10 @@ typedef enum RootRole {
     ROOT_CRASHING,      /* a statement that faults, or the call of the system in which it dies */
     ROOT_CONFIGURATION, /* a bad grid, block, shared size or stream of the failing launch */
     ROOT_CONDITION,     /* under which the failing statement runs */
-    ROOT_ALLOCATION,    /* of a bad pointer */
-    ROOT_SETTING,       /* a call that changes the broken limit or the bad handle, whenever it runs */
-    ROOT_HISTORY,       /* a release, an unchecked call or a write: it matters that it ran, and when */
+    ROOT_SKIPPING, /* where, whether and how often an earlier kernel stores to the array of a stale element */
+    ROOT_ALLOCATION, /* of a bad pointer */
+    ROOT_SETTING,    /* a call that changes the broken limit or the bad handle, whenever it runs */
+    ROOT_HISTORY,    /* a release, an unchecked call or a write: it matters that it ran, and when */
 } RootRole;
 
 typedef struct CauseRoot {
@@ -27,6 +28,11 @@ typedef Array(CauseRoot) CauseRoots;
 
 static inline bool root_is_check(const CauseRoot *root) {
     return root->role == ROOT_CONDITION || (root->role == ROOT_FAILING && root->code->kind == CODE_MACRO);
+}
+
+/* Its subscripts are what matters of it. */
+static inline bool root_is_access(const CauseRoot *root) {
+    return root->role == ROOT_CRASHING || (root->role == ROOT_SKIPPING && root->code->role != ROLE_HEADER);
 }
 
 /* Adds the files that hold them. */

@@ -51,6 +51,19 @@ static void tell_values(const WriterChain *chain, const SnapshotLaunch *launch, 
     }
 }
 
+static void tell_skipped(const WriterChain *chain, FaultStory *story) {
+    array_each (link, &chain->links) {
+        const LaunchSlice *slice = &link->slice;
+        if (slice->is_omission && story->values.count) {
+            const PtxInstruction *store = slice->incident.instruction;
+            story->skipped = (SkippedStore){&chain->request->snapshot->launches.items[slice->launch],
+                                            slice->incident.address,
+                                            ptx_line(slice->module, store, chain->request->own_files),
+                                            ptx_lines(slice->module, slice->kept, store)};
+        }
+    }
+}
+
 static void tell_load(const PtxInstruction *load, size_t index, uint64_t offset, const Text *bytes,
                       FaultStory *story) {
     uint8_t size = (uint8_t)(load->type.bits / 8);
@@ -130,6 +143,7 @@ static void tell_story(const WriterChain *chain, const SnapshotLaunch *launch, F
         tell_birth(chain, slice, story);
     }
     tell_values(chain, launch, story);
+    tell_skipped(chain, story);
     tell_words(slice, launch, story);
 }
 
@@ -207,6 +221,8 @@ void fault_story_free(FaultStory *story) {
     array_free(&story->steering);
     array_free(&story->words);
     kernel_lines_free(&story->lines);
+    kernel_lines_free(&story->skipped.lines);
+    free(story->skipped.stored_at.file);
     free(story->line.file);
     free(story->born_at.file);
     free(story->birth);

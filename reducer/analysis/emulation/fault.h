@@ -23,6 +23,14 @@ typedef struct ParameterWord {
     ReplayElement element;
 } ParameterWord;
 
+/* A launch that filled the array around the likeliest bad value, and left that as it was. */
+typedef struct SkippedStore {
+    const SnapshotLaunch *launch; /* NULL if there is none */
+    uint64_t neighbour;           /* the address of the nearest element that it stored */
+    KernelLine stored_at;         /* its file may be NULL */
+    KernelLines lines;            /* of the slice of that store */
+} SkippedStore;
+
 typedef struct FaultStory {
     FaultKind kind;
     uint32_t block[3], thread[3];
@@ -34,14 +42,15 @@ typedef struct FaultStory {
     uint64_t address;
     ArgumentPlace place;
     /* Of a NaN. */
-    KernelLine born_at;         /* its file may be NULL */
-    char *birth;                /* "mul.f32 is given 0 and -inf" */
-    bool hands_on_nan;          /* it was given; only this is set, and none is found */
-    bool hangs_alone;           /* other threads get through their loops */
-    bool is_sliced;             /* else it is not known which values it needs */
-    KernelLines lines;          /* of the slice */
-    BadValues values;           /* the likeliest culprit first */
-    BadValues steering;         /* needed too, but only to take the thread there */
+    KernelLine born_at; /* its file may be NULL */
+    char *birth;        /* "mul.f32 is given 0 and -inf" */
+    bool hands_on_nan;  /* it was given; only this is set, and none is found */
+    bool hangs_alone;   /* other threads get through their loops */
+    bool is_sliced;     /* else it is not known which values it needs */
+    KernelLines lines;  /* of the slice */
+    BadValues values;   /* the likeliest culprit first */
+    BadValues steering; /* needed too, but only to take the thread there */
+    SkippedStore skipped;
     Array(ParameterWord) words; /* that the slice loads, but for zeros */
 } FaultStory;
 

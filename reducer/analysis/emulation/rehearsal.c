@@ -19,9 +19,26 @@ static DeviceRegions regions_of(const ReplayDraft *draft, const DecodedModule *m
     return regions;
 }
 
+uint64_t rehearsal_patience(const EmulationRequest *request, const LaunchSlice *slice) {
+    enum { SHORT_BLOCK = 3000000, MARGIN = 8 };
+    const SnapshotLaunch *launch = &request->snapshot->launches.items[slice->launch];
+    DeviceRegions regions = device_regions(launch, slice->module, true);
+    Emulation emulation = {slice->module, launch->shape,   &launch->parameters,
+                           &regions,      .goes_on = true, .cancel = request->cancel};
+    GlobalMemory memory = {0};
+    EmulationResult result = {0};
+    machine_run_block(&emulation, &memory, slice_linear_index(slice->block, launch->shape.grid), EVERY_THREAD,
+                      SHORT_BLOCK, NULL, &result);
+    global_memory_free(&memory);
+    array_free(&regions);
+    return result.is_unfinished || slice->needs_earlier_blocks ? 0
+                                                               : MARGIN * result.instructions + SHORT_BLOCK;
+}
+
 /* The block that matters runs first, since the budget may not reach to all. */
-static EmulationResult run_launch(const Emulation *emulation, const LaunchSlice *slice,
+static EmulationResult run_launch(const Emulation *emulation, const DraftLaunch *launch,
                                   GlobalMemory *memory) {
+    const LaunchSlice *slice = launch->slice;
     EmulationResult result = {0};
     uint64_t count = machine_block_count(&emulation->shape);
     uint64_t first =
@@ -31,8 +48,11 @@ static EmulationResult run_launch(const Emulation *emulation, const LaunchSlice 
     bool hangs = slice->incident.kind == FAULT_HANG;
     /* Whether later blocks hang too is not known of the original. */
     count = hangs ? slice_linear_index(slice->block, emulation->shape.grid) + 1 : count;
-    machine_run_block(emulation, memory, first, EVERY_THREAD, hangs ? HANG_BUDGET : FIRST_BLOCK_BUDGET, NULL,
-                      &result);
+    machine_run_block(emulation, memory, first, EVERY_THREAD,
+                      hangs              ? HANG_BUDGET
+                      : launch->patience ? launch->patience
+                                         : FIRST_BLOCK_BUDGET,
+                      NULL, &result);
     for (uint64_t block = 0; block < count && !result.is_unfinished && !result.other.instruction; block++) {
         if (result.instructions >= budget) {
             result.is_unfinished = true;
@@ -100,15 +120,19 @@ Rehearsal rehearsal_run(ReplayDraft *draft, const ReplayElements *elements, Reac
                                .goes_on = true,
                                .cancel = draft->request->cancel,
                                .reaches = reaches};
-        EmulationResult result = run_launch(&emulation, launch->slice, &memory);
+        EmulationResult result = run_launch(&emulation, launch, &memory);
         draft->spent += result.instructions + 8 * elements->count;
         rehearsal.is_partial |= result.is_partial;
         rehearsal.is_unfinished |= result.is_unfinished;
-        rehearsal.repeats = is_last && !result.other.instruction && is_same_fault(draft, &result.incident);
+        /* Zeros have made a loop endless. */
+        bool spins = launch->patience && result.is_unfinished && result.instructions < LAUNCH_BUDGET &&
+                     draft->fault->kind != FAULT_HANG;
+        rehearsal.repeats =
+            is_last && !spins && !result.other.instruction && is_same_fault(draft, &result.incident);
         rehearsal.bad_bits =
             rehearsal.repeats && is_same_thread(draft, &result.incident) ? rehearsal.bad_bits : 0;
         rehearsal.has_other_fault =
-            result.other.instruction || (result.incident.is_certain && !rehearsal.repeats);
+            spins || result.other.instruction || (result.incident.is_certain && !rehearsal.repeats);
         array_free(&regions);
     }
     global_memory_free(&memory);
@@ -132,7 +156,7 @@ void rehearsal_add_pointers(ReplayDraft *draft, bool takes_data) {
                                .cancel = draft->request->cancel,
                                .pointers = &pointers,
                                .noted = takes_data ? launch->kept : NULL};
-        run_launch(&emulation, launch->slice, &memory);
+        run_launch(&emulation, launch, &memory);
         array_each (read, &pointers) {
             ReplayElement element = read->element;
             if (emulation.noted) {

@@ -9,6 +9,7 @@ typedef struct DraftLaunch {
     const DecodedModule *whole;
     const LaunchSlice *slice; /* one of those that it is kept for */
     bool *kept;
+    uint64_t patience; /* see rehearsal_patience */
 } DraftLaunch;
 
 typedef struct ReplayDraft {
@@ -30,6 +31,9 @@ typedef struct Rehearsal {
     uint64_t bad_bits; /* as in Replay */
 } Rehearsal;
 
+/* The instructions after which the slice's block counts as endless; 0 if it is long with the project's data
+ * too. */
+uint64_t rehearsal_patience(const EmulationRequest *request, const LaunchSlice *slice);
 /* In the replay's buffers, or while it has none, in the snapshot's regions. `reaches` may be NULL. */
 Rehearsal rehearsal_run(ReplayDraft *draft, const ReplayElements *elements, Reaches *reaches);
 /* Adds the pointers that its launches read from the snapshot's memory, without which they meet null ones.

@@ -66,7 +66,8 @@ static void add_slice(ReplayDraft *draft, const LaunchSlice *slice, DraftShapes 
     const DecodedModule *module = slice->module;
     if (!draft->launches.count || array_last(&draft->replay.launches)->original != original) {
         array_push(&draft->launches,
-                   (DraftLaunch){module, module, slice, memory_new(module->instruction_count)});
+                   (DraftLaunch){module, module, slice, memory_new(module->instruction_count),
+                                 rehearsal_patience(draft->request, slice)});
         array_push(&draft->replay.launches,
                    (ReplayLaunch){.original = original,
                                   .shape = slice->shape,
@@ -113,8 +114,10 @@ static ReplayDraft draft_new(const WriterChain *chain, unsigned depth, DraftShap
                 continue;
             }
             add_slice(&draft, &link->slice, shapes);
-            array_last(&draft.replay.launches)->needs_turns |=
-                needs_turns(chain, (size_t)(link - chain->links.items), depth);
+            ReplayLaunch *added = array_last(&draft.replay.launches);
+            bool has_turns = needs_turns(chain, (size_t)(link - chain->links.items), depth);
+            added->needs_turns |= has_turns;
+            added->has_exact_place |= has_turns && (!link->depth || link->slice.is_omission);
             array_each (input, &link->slice.inputs) {
                 if (input->is_needed && !is_in_draft(chain, input->writer, depth)) {
                     array_push(&draft.elements, input->element);

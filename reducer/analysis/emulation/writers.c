@@ -72,12 +72,38 @@ static bool is_plain_data(const ReplayElement *element) {
     return element->kind == ELEMENT_FLOAT && (element->bits & exponent) != exponent;
 }
 
+/* How far from the stale element the nearest one lies that held the same before the launch, and no longer
+ * does; 0 if there is none. */
+static int64_t distance_to_replaced(const WriterChain *chain, size_t launch, ReplayElement stale) {
+    enum { MOST_ELEMENTS = 1 << 22 };
+    size_t reader = chain->links.items[0].slice.launch;
+    bool is_open[] = {true, true};
+    for (int64_t step = 2; step < 2 * MOST_ELEMENTS && (is_open[0] || is_open[1]); step++) {
+        int64_t distance = step / 2 * stale.size * (step % 2 ? 1 : -1);
+        ReplayElement before = {stale.address + (uint64_t)distance, .size = stale.size}, after = before;
+        is_open[step % 2] =
+            is_open[step % 2] && read_element(chain, launch, &before) && read_element(chain, reader, &after);
+        if (is_open[step % 2] && before.bits == stale.bits && after.bits != stale.bits) {
+            return distance;
+        }
+    }
+    return 0;
+}
+
+/* The new link, or -1. The neighbour may lie at the end of a row of stale elements. */
+static int add_neighbour(WriterChain *chain, size_t launch, SliceInput input) {
+    ReplayElement stale = input.element;
+    DeviceWatch watch = {WATCH_NEIGHBOUR, .address = stale.address, .pointer = input.pointer,
+                         .size = stale.size};
+    int64_t distance = distance_to_replaced(chain, launch, stale);
+    watch.address += (uint64_t)(distance < 0 ? distance + stale.size : distance ? distance - stale.size : 0);
+    return add_link(chain, launch, watch, UNLIKELY_BUDGET, 1);
+}
+
 /* A launch that fills the array beside a stale element, but skips that. It skipped it for what it read in the
  * place of what it read for the neighbour. */
 static void find_omission(WriterChain *chain, SliceInput input) {
     ReplayElement stale = input.element;
-    DeviceWatch watch = {WATCH_NEIGHBOUR, .address = stale.address, .pointer = input.pointer,
-                         .size = stale.size};
     size_t first = input.writer < 0 ? 0 : chain->links.items[input.writer].slice.launch + 1;
     int link = -1;
     for (size_t launch = chain->links.items[0].slice.launch; link < 0 && launch-- > first;) {
@@ -86,7 +112,7 @@ static void find_omission(WriterChain *chain, SliceInput input) {
             if (before.bits != stale.bits) {
                 return;
             }
-            link = add_link(chain, launch, watch, UNLIKELY_BUDGET, 1);
+            link = add_neighbour(chain, launch, input);
         }
     }
     if (link < 0) {

@@ -342,8 +342,8 @@ static void search_from_roots(SiteSearch *search, const Failure *failure) {
     CauseRoots roots = roots_find(search->graph, failure);
     array_each (root, &roots) {
         Codes terms = {0};
-        terms_add(search->graph, root->code->source, code_expression_span(root->code),
-                  root->role == ROOT_CRASHING, &terms);
+        terms_add(search->graph, root->code->source, code_expression_span(root->code), root_is_access(root),
+                  &terms);
         for (size_t i = 0; root->role == ROOT_CRASHING && i < terms.count; i++) {
             const Code *next = term_next_pointer(terms.items[i]);
             if (next && !code_runs_on_device(next)) {

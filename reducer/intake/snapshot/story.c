@@ -100,6 +100,16 @@ char *story_of_values(const BadValues *values) {
     return text.size ? text_take(&text) : NULL;
 }
 
+char *story_of_skipping(const SkippedStore *skipped) {
+    Text text = {0};
+    char *name = demangle_name(skipped->launch->kernel);
+    text_format(&text, "%s stored other elements there", name);
+    add_line(&text, &skipped->stored_at);
+    text_add(&text, ", and skipped that one.");
+    free(name);
+    return text_take(&text);
+}
+
 /* False if one of the values is no number, or lies neither in a variable nor where the host put it behind a
  * parameter's pointer. */
 static bool note_words(const BadValues *values, bool are_blamed, const SnapshotLaunch *launch,
@@ -242,7 +252,7 @@ static void note_sizes(const FaultStory *story, const Text *bytes, size_t index,
 
 void story_note_buffers(const FaultStory *story, const SnapshotLaunch *launch, Failure *failure) {
     failure->is_given_misaligned = story_blames_offset(story) && story->place.offset % story->size == 0;
-    failure->needs_no_data = story->is_sliced && story->kind != FAULT_FREED &&
+    failure->needs_no_data = story->is_sliced && story->kind != FAULT_FREED && !story->skipped.launch &&
                              note_words(&story->values, true, launch, failure) &&
                              note_words(&story->steering, false, launch, failure);
     if (!failure->needs_no_data) {

@@ -10,6 +10,8 @@ char *story_of_fault(const FaultStory *story);
 char *story_of_freed(const SnapshotLaunch *launch, const SnapshotRegion *region);
 /* "Element 380 of the third argument is 5000.", for the first few; NULL if there are none. */
 char *story_of_values(const BadValues *values);
+/* It has a launch. */
+char *story_of_skipping(const SkippedStore *skipped);
 /* "serve.py:15: for page in range(pages):", for each line of the cause whose file is Python that can be read.
  */
 Strings story_quote_python(const Replay *replay, const Program *original);

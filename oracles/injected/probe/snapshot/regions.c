@@ -208,9 +208,9 @@ bool regions_have(const RegionRoots *roots, RegionTest test, uint64_t most_bytes
         region.size = region.is_freed ? 0 : region.size < wanted ? region.size : wanted;
         for (uint64_t at = 0; !has && at < region.size && *copied < most_bytes; at += CHUNK_BYTES) {
             Bytes piece = read_piece(search, region, at);
-            has =
-                test.holds(test.context,
-                           (Bytes){piece.data, piece.size < test.reach - at ? piece.size : test.reach - at});
+            has = test.holds(test.context,
+                             (Bytes){piece.data, piece.size < test.reach - at ? piece.size : test.reach - at},
+                             at);
             *copied += piece.size;
         }
     }

@@ -16,7 +16,7 @@ typedef struct RegionRoots {
 const char *regions_write(Event *event, const RegionRoots *roots, uint64_t most_bytes, uint64_t *copied);
 
 typedef struct RegionTest {
-    bool (*holds)(const void *context, Bytes bytes);
+    bool (*holds)(const void *context, Bytes bytes, uint64_t start);
     const void *context;
     uint64_t reach; /* how much of each region is tested */
 } RegionTest;

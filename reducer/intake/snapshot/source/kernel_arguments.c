@@ -65,6 +65,14 @@ void kernel_arguments_drop(const MainLaunch *launch, UnitExcerpt *excerpt) {
     }
 }
 
+bool kernel_is_launched_once(const Replay *replay, const MainLaunch *launches, const Item *kernel) {
+    size_t count = 0;
+    for (size_t i = 0; i < replay->launches.count; i++) {
+        count += launches[i].kernel == kernel;
+    }
+    return count == 1;
+}
+
 typedef struct PassedPointer {
     uint64_t address;
     bool is_live;

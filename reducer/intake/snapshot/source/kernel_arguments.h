@@ -31,6 +31,8 @@ MainLaunch kernel_arguments_choose(const ArgumentChoice *choice, UnitExcerpt *ex
 /* Takes the parameters whose arguments are dropped out of the kernel's head. */
 void kernel_arguments_drop(const MainLaunch *launch, UnitExcerpt *excerpt);
 
+bool kernel_is_launched_once(const Replay *replay, const MainLaunch *launches, const Item *kernel);
+
 /* The Replay without the data, and the starts of buffers, that only dropped arguments point to. There is a
  * MainLaunch for each of its launches. The caller frees the arrays of buffers and elements; all else is
  * borrowed. */

@@ -100,3 +100,22 @@ const char *pointee_type(const char *pointer, Arena *arena) {
     }
     return type;
 }
+
+uint64_t part_bits(const ValuePart *part, const Text *bytes) {
+    uint64_t bits = 0;
+    if (part->size <= sizeof bits && part->offset + part->size <= bytes->size) {
+        memcpy(&bits, bytes->bytes + part->offset, part->size);
+    }
+    return bits;
+}
+
+const char *part_number(const ValuePart *part, uint64_t bits, Arena *arena) {
+    return part->kind == VALUE_ENUM ? arena_format(arena, "(%s)%llu", part->type, (unsigned long long)bits)
+           : string_equal(part->type, "bool") ? (bits ? "true" : "false")
+                                              : number_literal(bits, part->size, part->kind, arena);
+}
+
+const char *part_field(const ValuePart *part, Arena *arena) {
+    const char *field = strrchr(part->path, '.') + 1;
+    return arena_copy(arena, field, strcspn(field, "["));
+}

@@ -27,7 +27,7 @@ typedef struct ReplayMain {
     const UnitExcerpt *excerpt;
     const SnapshotLaunch *launch; /* whose arguments are being written */
     BufferName *buffers;
-    Map names;                  /* those taken; of a number, to its declaration */
+    Map names; /* those taken; of a number, to its declaration, and of a structure, to its bytes */
     Array(NamedNumber) numbers; /* of that launch */
     SourceBuilder *data, *launches;
     Arena arena;
@@ -92,11 +92,7 @@ static const char *pointer_to(ReplayMain *writer, uint64_t address, const char *
 }
 
 static uint64_t bits_at(const Text *bytes, size_t offset, size_t size) {
-    uint64_t bits = 0;
-    if (size <= sizeof bits && offset + size <= bytes->size) {
-        memcpy(&bits, bytes->bytes + offset, size);
-    }
-    return bits;
+    return part_bits(&(ValuePart){.offset = offset, .size = size}, bytes);
 }
 
 /* A number that lies in a buffer moves with it. */
@@ -113,10 +109,9 @@ static const char *word_literal(ReplayMain *writer, uint64_t bits, size_t size, 
 /* NULL unless the part is a texture's handle. A size_t, which may have the same value, is another type. */
 static const char *write_texture(ReplayMain *writer, const ValuePart *part, const Text *bytes,
                                  const char *wanted, bool is_cause) {
-    const SnapshotTexture *texture =
-        string_equal(part->type, "unsigned long long")
-            ? snapshot_texture(writer->launch, bits_at(bytes, part->offset, part->size))
-            : NULL;
+    const SnapshotTexture *texture = string_equal(part->type, "unsigned long long")
+                                         ? snapshot_texture(writer->launch, part_bits(part, bytes))
+                                         : NULL;
     if (!texture || !replay_buffer_at(writer->replay, texture->address)) {
         return NULL;
     }
@@ -129,38 +124,27 @@ static const char *write_texture(ReplayMain *writer, const ValuePart *part, cons
 
 static const char *part_literal(ReplayMain *writer, const ValuePart *part, const Text *bytes,
                                 const char *name, bool is_cause) {
-    uint64_t bits = bits_at(bytes, part->offset, part->size);
+    uint64_t bits = part_bits(part, bytes);
     if (part->kind == VALUE_POINTER) {
         return pointer_to(writer, bits, pointee_type(part->type, &writer->arena), name, is_cause);
     }
-    if (part->kind == VALUE_ENUM) {
-        return arena_format(&writer->arena, "(%s)%" PRIu64, part->type, bits);
-    }
-    return string_equal(part->type, "bool")
-               ? (bits ? "true" : "false")
-               : word_literal(writer, bits, part->size, part->kind, name, is_cause);
-}
-
-/* Whether the cause reads a field of that name. */
-static bool is_field_of_cause(const ReplayMain *writer, const char *field) {
-    const Source *text = writer->excerpt->outline->text;
-    for (size_t at = 1; at < tokens_of(text)->count; at++) {
-        if (writer->excerpt->marks[at] && lexical_is(text, at - 1, ".") && lexical_is(text, at, field)) {
-            return true;
-        }
-    }
-    return false;
+    return part->size == sizeof bits && part->kind != VALUE_ENUM
+               ? word_literal(writer, bits, part->size, part->kind, name, is_cause)
+               : part_number(part, bits, &writer->arena);
 }
 
 static const char *write_aggregate(ReplayMain *writer, const KernelParameter *parameter, const Text *bytes,
                                    bool is_cause) {
+    if (map_get(&writer->names, parameter->name) == bytes->bytes) {
+        return parameter->name;
+    }
     const char *name = fresh_name(writer, parameter->name);
+    map_put(&writer->names, name, bytes->bytes);
     put(writer->launches, false, "    %s %s{};\n", parameter->whole.type, name);
     array_each (part, &parameter->parts) {
-        if (part->has_default || bits_at(bytes, part->offset, part->size)) {
-            const char *field = strrchr(part->path, '.') + 1;
-            field = arena_copy(&writer->arena, field, strcspn(field, "["));
-            bool matters = is_cause && is_field_of_cause(writer, field);
+        if (part->has_default || part_bits(part, bytes)) {
+            const char *field = part_field(part, &writer->arena);
+            bool matters = is_cause && excerpt_reads_field(writer->excerpt, field);
             const char *value = write_texture(writer, part, bytes, field, matters);
             value = value ? value : part_literal(writer, part, bytes, field, matters);
             put(writer->launches, matters, "    %s%s = %s;\n", name, part->path, value);
@@ -314,8 +298,8 @@ static void write_launch(ReplayMain *writer, const ReplayLaunch *launch, const M
     } else {
         put(writer->launches, false, "    %s", kernel->instance);
         put(writer->launches, true, "<<<");
-        put(writer->launches, writer->replay->is_exact, "%s, %s", extent(writer, shape->grid),
-            extent(writer, shape->block));
+        put(writer->launches, writer->replay->is_exact || launch->has_exact_place, "%s, %s",
+            extent(writer, shape->grid), extent(writer, shape->block));
         if (is_recorded(writer->replay)) {
             put(writer->launches, true, ", %u, cudaStreamPerThread", shape->shared_bytes);
         } else if (shape->shared_bytes) {

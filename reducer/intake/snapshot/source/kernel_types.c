@@ -162,6 +162,11 @@ static size_t count_axes(const char *type) {
     return count;
 }
 
+ValuePart value_of_components(const char *type, Arena *arena) {
+    bool is_vector = count_axes(type) && *type != 'u' && !string_starts(type, "dim");
+    return value_of_type(is_vector ? arena_copy(arena, type, strcspn(type, "1234")) : type);
+}
+
 /* Takes an answer in, or adds further questions. False if the parameter cannot be written by its fields. */
 static bool take_answer(const UnitOutline *outline, const TypeQuestion *answer, TypeQuestions *further,
                         Arena *arena) {
@@ -216,6 +221,11 @@ static void look_inside(const KernelContext *context, const KernelFile *file, Ty
     array_free(&questions);
 }
 
+static int compare_offsets(const void *left, const void *right) {
+    const ValuePart *one = left, *other = right;
+    return (one->offset > other->offset) - (one->offset < other->offset);
+}
+
 KernelParameters kernel_parameters_of(const KernelContext *context, const KernelFile *file, Arena *arena) {
     KernelParameters parameters = {0};
     Spans written = outline_parameters(context->outline, file->definitions.items[0]);
@@ -233,6 +243,9 @@ KernelParameters kernel_parameters_of(const KernelContext *context, const Kernel
         }
     }
     look_inside(context, file, questions, arena);
+    array_each (parameter, &parameters) {
+        array_sort(&parameter->parts, compare_offsets);
+    }
     array_free(&written);
     return parameters;
 }

@@ -25,7 +25,7 @@ typedef struct ValuePart {
 typedef struct KernelParameter {
     const char *name;
     ValuePart whole;
-    Array(ValuePart) parts; /* of an aggregate: all its numbers and pointers */
+    Array(ValuePart) parts; /* of an aggregate: all its numbers and pointers, by offset */
 } KernelParameter;
 
 typedef Array(KernelParameter) KernelParameters;
@@ -37,3 +37,5 @@ void kernel_parameters_free(KernelParameters *parameters);
 
 /* A built-in number or a pointer, spelt as the demangler does; else it is opaque and of size 0. */
 ValuePart value_of_type(const char *type);
+/* The same, but of a signed vector such as float3, one of its numbers. */
+ValuePart value_of_components(const char *type, Arena *arena);

@@ -1,5 +1,5 @@
-/* Turns the buffers that kernels only get as plain pointers into `__device__` arrays, as a person would. Such
- * an array needs no allocation, no clearing and no argument. */
+/* Turns the buffers that kernels only get as plain pointers, or in a SharedStructure, into `__device__`
+ * arrays, as a person would. Such an array needs no allocation, no clearing and no argument. */
 #pragma once
 
 #include "intake/snapshot/source/kernel_arguments.h"

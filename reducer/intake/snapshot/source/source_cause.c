@@ -311,15 +311,16 @@ static void cut_function(CauseCut *cut, const Item *function) {
     if (may_cut) {
         drop_the_rest(cut);
     }
-    bool needs_turns = false;
+    FunctionRole role = {.is_writer = function->is_kernel && !faults};
     array_each (launch, &cut->replay->launches) {
-        needs_turns |= launch->needs_turns && line_of(cut, launch, function->open, function->end);
+        bool is_of_launch = line_of(cut, launch, function->open, function->end);
+        role.needs_turns |= is_of_launch && launch->needs_turns;
+        role.has_exact_place |= is_of_launch && launch->has_exact_place;
     }
     if (cut->replay->is_race) {
         excerpt_mark_race(cut->excerpt, function, &cut->statements);
     } else {
-        excerpt_mark(cut->excerpt, &cut->statements, cut->replay, function->is_kernel && !faults,
-                     needs_turns);
+        excerpt_mark(cut->excerpt, &cut->statements, cut->replay, role);
         excerpt_mark_links(cut->excerpt, function);
     }
     statements_free(&cut->statements);
@@ -369,6 +370,7 @@ void excerpt_cut_to_cause(UnitExcerpt *excerpt, const Replay *replay, KernelForm
             excerpt_mark_links(excerpt, functions.items[i]);
         }
     }
+    excerpt_mark_constants(excerpt);
     array_free(&guilty);
     array_free(&functions);
     map_free(&cut.functions, NULL);

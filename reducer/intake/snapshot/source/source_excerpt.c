@@ -1,5 +1,7 @@
 #include "intake/snapshot/source/source_excerpt.h"
 
+#include <dlfcn.h>
+
 #include "program/lexical.h"
 
 UnitExcerpt excerpt_new(const UnitOutline *outline, UnitSet units, Foreign foreign) {
@@ -20,6 +22,25 @@ void excerpt_free(UnitExcerpt *excerpt) {
     free(excerpt->replacements);
     free(excerpt->marks);
     free(excerpt->prefaces);
+}
+
+bool excerpt_reads_field(const UnitExcerpt *excerpt, const char *field) {
+    const Source *text = excerpt->outline->text;
+    for (size_t at = 1; at < tokens_of(text)->count; at++) {
+        if (excerpt->marks[at] && lexical_is(text, at, field)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool excerpt_has_global(const UnitExcerpt *excerpt, const char *name) {
+    /* The C library has `gamma`, `index` and `y1`, and CUDA `norm`. */
+    bool has = dlsym(RTLD_DEFAULT, name) || spelling_among(name, strlen(name), "norm rnorm min max");
+    array_each (item, outline_named(excerpt->outline, name)) {
+        has |= !(*item)->owner;
+    }
+    return has;
 }
 
 SourceBuilder *excerpt_preface(UnitExcerpt *excerpt, size_t at) {

@@ -25,6 +25,10 @@ void excerpt_reach(UnitExcerpt *excerpt, const Items *kernels, const char *menti
 
 /* The rest is in source_excerpt.c. */
 
+/* Whether the cause reads a field of that name. */
+bool excerpt_reads_field(const UnitExcerpt *excerpt, const char *field);
+/* Whether a new variable of that name would clash with a declaration, or with one of the system's. */
+bool excerpt_has_global(const UnitExcerpt *excerpt, const char *name);
 /* Where to write what is to stand before a token. Such an excerpt is written once. */
 SourceBuilder *excerpt_preface(UnitExcerpt *excerpt, size_t at);
 /* The number of tokens that are kept from libraries and frameworks. */

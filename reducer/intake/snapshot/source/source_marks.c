@@ -4,6 +4,8 @@
 #include "intake/snapshot/source/source_cause.h"
 #include "program/lexical.h"
 
+enum { STEPS_OF_WRITER = 2 };
+
 typedef struct CauseMarker {
     UnitExcerpt *excerpt;
     const Source *text;
@@ -108,22 +110,38 @@ static bool matters(const CauseMarker *marker, const Statement *by, size_t name)
     return false;
 }
 
-static bool assigns_local(const Source *text, const Statement *statement, size_t name) {
+/* The variable itself or a field of it, and no element. */
+static bool sets_local(const Source *text, const Statement *statement, size_t name) {
     size_t target = target_of(text, statement);
-    return target && !is_store(text, statement, target) && tokens_are_alike(text, target, name);
+    return statement_declares(text, statement, name) ||
+           (target == statement->start && tokens_are_alike(text, target, name) &&
+            !lexical_has(text, lexical_span(text, target, name_assigned_by(text, target)), "[ ->"));
+}
+
+/* A function brings its own text along, and a shuffle a whole warp. */
+static bool is_worth_marking(const Source *text, const Statement *statement, unsigned steps) {
+    bool is = true;
+    for (size_t at = statement->start; at < statement->own_end; at++) {
+        bool calls = lexical_is_word(text, at) && lexical_is(text, at + 1, "(");
+        is &= !calls ||
+              (steps == STEPS_OF_WRITER &&
+               (statement->declared.count ||
+                !lexical_is(text, at, "__shfl_sync __shfl_up_sync __shfl_down_sync __shfl_xor_sync")));
+    }
+    return is;
 }
 
 /* How a writer works out what it stores. A cut there could give the same value without the mistake. */
-static void mark_operands(CauseMarker *marker, const Statement *store, size_t value) {
+static void mark_operands(CauseMarker *marker, const Statement *store, size_t value, unsigned steps) {
     const Source *text = marker->text;
-    for (size_t at = value; at < store->own_end;
+    for (size_t at = value; steps && at < store->own_end;
          at = lexical_is(text, at, "[") ? lexical_skip(text, at) : at + 1) {
         for (const Statement *before = marker->statements->items;
              token_is_bare_name(text, at) && before < store; before++) {
-            bool declares = before->is_kept && statement_declares(text, before, at);
-            if (before->kind == STATEMENT_SIMPLE &&
-                (declares || (before->is_cause && assigns_local(text, before, at)))) {
+            if ((before->is_kept || before->is_cause) && before->kind == STATEMENT_SIMPLE &&
+                sets_local(text, before, at) && is_worth_marking(text, before, steps)) {
                 mark_but_subscripts(marker, before->start, before->own_end);
+                mark_operands(marker, before, before->start, steps - 1);
             }
         }
     }
@@ -135,7 +153,7 @@ static void mark_assignment(CauseMarker *marker, const Statement *statement, siz
         size_t value = marker->is_writer ? name_assigned_by(marker->text, name) : statement->own_end;
         mark(marker, name, name + marker->is_writer);
         mark_but_subscripts(marker, value, end);
-        mark_operands(marker, statement, value);
+        mark_operands(marker, statement, value, STEPS_OF_WRITER);
     } else if (has_value_from_memory(marker, name + 1, end) && matters(marker, statement, name)) {
         array_push(&marker->loaded, name);
         mark_all_loaded(marker, name, end);
@@ -203,6 +221,24 @@ static void mark_turns(CauseMarker *marker, const Statement *loop) {
     }
 }
 
+/* What a marked part of the statement is subscripted with, and how the locals in that are worked out. */
+static void mark_place(CauseMarker *marker, const Statement *statement) {
+    const Source *text = marker->text;
+    const unsigned char *marks = marker->excerpt->marks;
+    for (size_t at = statement->start; at < statement->own_end; at++) {
+        if (lexical_is(text, at, "[") && marks[at - 1]) {
+            mark(marker, at, lexical_skip(text, at));
+        }
+        for (const Statement *before = marker->statements->items;
+             marks[at] && token_is_bare_name(text, at) && before < statement; before++) {
+            if (before->kind == STATEMENT_SIMPLE && statement_declares(text, before, at)) {
+                mark(marker, before->start, before->own_end);
+                mark_place(marker, before);
+            }
+        }
+    }
+}
+
 /* Arithmetic that has no line in a whole slice did not run, or was overwritten. A plain copy has no line
  * either way, and the slice of a NaN that is stored leaves out what ran too. */
 static bool is_off_slice(const CauseMarker *marker, const Statement *statement, const Replay *replay) {
@@ -217,13 +253,13 @@ static bool is_off_slice(const CauseMarker *marker, const Statement *statement, 
     return is_off;
 }
 
-void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Replay *replay, bool is_writer,
-                  bool needs_turns) {
-    CauseMarker marker = {excerpt, excerpt->outline->text, statements, is_writer, {0}};
+void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Replay *replay,
+                  FunctionRole role) {
+    CauseMarker marker = {excerpt, excerpt->outline->text, statements, role.is_writer, {0}};
     bool is_through_memory = replay->elements.count || replay->launches.count > 1;
     array_each (statement, statements) {
         size_t target =
-            needs_turns && is_writer && statement->is_cause ? target_of(marker.text, statement) : 0;
+            role.needs_turns && role.is_writer && statement->is_cause ? target_of(marker.text, statement) : 0;
         if (target && !statement->declared.count) {
             mark_but_subscripts(&marker, statement->start, statement->own_end);
             mark_all_alike(&marker, statements->items, target);
@@ -244,7 +280,10 @@ void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Repl
         }
     }
     array_each (statement, statements) {
-        if (needs_turns && statement->kind == STATEMENT_LOOP) {
+        if (role.has_exact_place && statement->is_cause && !statement->is_doubtful) {
+            mark_place(&marker, statement);
+        }
+        if (role.needs_turns && statement->kind == STATEMENT_LOOP) {
             mark_turns(&marker, statement);
         }
     }
@@ -290,11 +329,40 @@ bool excerpt_mark_helper(UnitExcerpt *excerpt, const Item *function) {
         statement->is_kept = true;
         if (statement->kind == STATEMENT_SIMPLE && lexical_is(marker.text, statement->start, "return")) {
             mark_but_subscripts(&marker, statement->start, statement->own_end);
-            mark_operands(&marker, statement, statement->start + 1);
+            mark_operands(&marker, statement, statement->start + 1, STEPS_OF_WRITER);
         }
     }
     statements_free(&statements);
     return true;
+}
+
+static bool is_named_by_cause(const UnitExcerpt *excerpt, size_t name) {
+    const Source *text = excerpt->outline->text;
+    for (size_t at = name + 1; at < tokens_of(text)->count; at++) {
+        if (excerpt->marks[at] && tokens_are_alike(text, at, name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void excerpt_mark_constants(UnitExcerpt *excerpt) {
+    const Source *text = excerpt->outline->text;
+    for (size_t i = excerpt->outline->items.count; i-- > 0;) { /* one may be made of earlier ones */
+        const Item *item = excerpt->outline->items.items[i];
+        bool is_constant =
+            item->is_own && (item->kind == ITEM_VARIABLE || item->kind == ITEM_NAME) &&
+            lexical_has(text, lexical_span(text, item->start, item->end), "const constexpr enum");
+        for (size_t at = item->end; is_constant && at-- > item->start;) {
+            if (lexical_is(text, at + 1, "=") && lexical_is_word(text, at) &&
+                is_named_by_cause(excerpt, at)) {
+                for (size_t end = at + 2; end < item->end && !lexical_is(text, end, ", ; }");
+                     end = lexical_skip(text, end)) {
+                    memset(excerpt->marks + end, MARK_CAUSE, lexical_skip(text, end) - end);
+                }
+            }
+        }
+    }
 }
 
 static void weaken(UnitExcerpt *excerpt, size_t first, size_t end) {

@@ -27,17 +27,18 @@ static bool has_executable(const Subject *subject) {
 
 /* What a kernel waits for may be up to the host, whose code a replay would turn into numbers. A hang keeps
  * all that code, though, which is too much in a large project. */
-static bool is_small_hang(const Subject *subject) {
+static bool hang_needs_host(const Subject *subject, const FaultStory *story) {
     enum { MOST_TOKENS = 3000 };
-    return subject_hangs(subject) && has_executable(subject) &&
-           program_counted_size(subject->program, &subject->failure).tokens <= MOST_TOKENS;
+    return program_counted_size(subject->program, &subject->failure).tokens <= MOST_TOKENS
+               ? !story->hangs_by_device_code
+               : !story->hangs_alone;
 }
 
 bool replaying_applies(const Setup *setup, const Subject *subject) {
     const Options *options = setup->options;
     return (subject->failure.launch_count > 0 || failure_is_overrun_or_race(&subject->failure)) &&
-           !subject->failure.is_replay && !is_small_hang(subject) && !options->slurm &&
-           !options->goal.match && !control_is_set(&options->goal.control);
+           !subject->failure.is_replay && !options->slurm && !options->goal.match &&
+           !control_is_set(&options->goal.control);
 }
 
 void replaying_explain(Setup *setup, Subject *subject) {
@@ -83,7 +84,7 @@ static bool is_cut_off_from_host(const Inquiry *inquiry) {
  * But a graph's kernel cannot be traced back to that code. */
 static bool is_better_reduced_whole(const Inquiry *inquiry) {
     if (subject_hangs(inquiry->subject)) {
-        return has_executable(inquiry->subject) && !inquiry->story.hangs_alone;
+        return has_executable(inquiry->subject) && hang_needs_host(inquiry->subject, &inquiry->story);
     }
     const BadValues *values = &inquiry->story.values;
     size_t units = 0;

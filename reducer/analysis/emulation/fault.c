@@ -147,6 +147,15 @@ static void tell_story(const WriterChain *chain, const SnapshotLaunch *launch, F
     tell_words(slice, launch, story);
 }
 
+/* Characters and real numbers are a program's input, and two integers may say where that lies. */
+static bool follows_table_of_host(const LaunchSlice *slice) {
+    size_t integers = 0;
+    array_each (input, &slice->inputs) {
+        integers += input->writer < 0 && input->element.size > 1 && input->element.kind != ELEMENT_FLOAT;
+    }
+    return integers > (integers < slice->inputs.count ? 2 : 0);
+}
+
 static const char *why_none(const EmulationRequest *request, const EmulationResult *result) {
     if (cancel_is_raised(request->cancel)) {
         return "the emulation was stopped";
@@ -206,6 +215,9 @@ bool fault_find(const EmulationRequest *request, FaultStory *story, Replays *rep
     tell_story(&chain, launch, story);
     story->hangs_alone = story->kind == FAULT_HANG &&
                          (result.has_ended_thread || slice_has_sound_thread(request, last, module));
+    const LaunchSlice *own = &chain.links.items[0].slice;
+    story->hangs_by_device_code =
+        story->hangs_alone && own->is_complete && !slice_may_wait(own) && !follows_table_of_host(own);
     if (replays) {
         replays_propose(&chain, replays);
     }

@@ -42,14 +42,15 @@ typedef struct FaultStory {
     uint64_t address;
     ArgumentPlace place;
     /* Of a NaN. */
-    KernelLine born_at; /* its file may be NULL */
-    char *birth;        /* "mul.f32 is given 0 and -inf" */
-    bool hands_on_nan;  /* it was given; only this is set, and none is found */
-    bool hangs_alone;   /* other threads get through their loops */
-    bool is_sliced;     /* else it is not known which values it needs */
-    KernelLines lines;  /* of the slice */
-    BadValues values;   /* the likeliest culprit first */
-    BadValues steering; /* needed too, but only to take the thread there */
+    KernelLine born_at;        /* its file may be NULL */
+    char *birth;               /* "mul.f32 is given 0 and -inf" */
+    bool hands_on_nan;         /* it was given; only this is set, and none is found */
+    bool hangs_alone;          /* other threads get through their loops */
+    bool hangs_by_device_code; /* it waits for no thread, and follows no table of the host */
+    bool is_sliced;            /* else it is not known which values it needs */
+    KernelLines lines;         /* of the slice */
+    BadValues values;          /* the likeliest culprit first */
+    BadValues steering;        /* needed too, but only to take the thread there */
     SkippedStore skipped;
     Array(ParameterWord) words; /* that the slice loads, but for zeros */
 } FaultStory;

@@ -6,7 +6,6 @@
 #include "analysis/emulation/copies.h"
 #include "analysis/emulation/ptx/subset.h"
 #include "base/parallel.h"
-#include "base/pattern.h"
 
 /* More than this many are worth trading for another value that faults as well. */
 #define FEW_ELEMENTS 4
@@ -296,20 +295,8 @@ static void propose_cautiously(const WriterChain *chain, Replays *replays) {
 /* Blocks are emulated one at a time, so a thread that hangs may only wait for one that a GPU runs beside it.
  * With fewer blocks or less code it would hang for that reason. */
 static bool may_wait_for_blocks(const LaunchSlice *slice) {
-    if (slice->incident.kind != FAULT_HANG || machine_block_count(&slice->module->launch->shape) == 1) {
-        return false;
-    }
-    bool may = false;
-    array_each (function, &slice->module->functions) {
-        array_each (instruction, &(*function)->code) {
-            if (slice->kept[instruction->id] && instruction->space <= PTX_GLOBAL) {
-                char *opcode = string_slice(instruction->opcode->text, instruction->opcode->size);
-                may |= pattern_search("^atom|^ld.*\\.(volatile|acquire|relaxed|cv|cg)", opcode, NULL);
-                free(opcode);
-            }
-        }
-    }
-    return may;
+    return slice->incident.kind == FAULT_HANG && machine_block_count(&slice->module->launch->shape) > 1 &&
+           slice_may_wait(slice);
 }
 
 /* They are made side by side, and offered in this order. */

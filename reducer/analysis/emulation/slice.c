@@ -1,5 +1,7 @@
 #include "analysis/emulation/slice.h"
 
+#include "base/pattern.h"
+
 /* In instructions: of one repetition, and of all that one slice may make. */
 #define RUN_BUDGET 250000000
 #define SLICE_BUDGET 600000000
@@ -329,6 +331,20 @@ LaunchSlice slice_take(const EmulationRequest *request, size_t index, const Deco
     array_free(&slicer.full);
     array_free(&slicer.empty);
     return slice;
+}
+
+bool slice_may_wait(const LaunchSlice *slice) {
+    bool may = false;
+    array_each (function, &slice->module->functions) {
+        array_each (instruction, &(*function)->code) {
+            if (slice->kept[instruction->id] && instruction->space <= PTX_GLOBAL) {
+                char *opcode = string_slice(instruction->opcode->text, instruction->opcode->size);
+                may |= pattern_search("^atom|^ld.*\\.(volatile|acquire|relaxed|cv|cg)", opcode, NULL);
+                free(opcode);
+            }
+        }
+    }
+    return may;
 }
 
 void slice_free(LaunchSlice *slice) {

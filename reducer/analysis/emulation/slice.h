@@ -36,6 +36,8 @@ bool slice_has_sound_thread(const EmulationRequest *request, size_t launch, cons
 /* Of an incident that a search with this watch gave. */
 LaunchSlice slice_take(const EmulationRequest *request, size_t launch, const DecodedModule *module,
                        DeviceWatch watch, const DeviceIncident *incident);
+/* Whether it reads global memory in a way that is meant to see what other threads write. */
+bool slice_may_wait(const LaunchSlice *slice);
 void slice_free(LaunchSlice *slice);
 
 uint64_t slice_linear_index(const uint32_t coordinates[3], const uint32_t sizes[3]);

@@ -7,6 +7,8 @@
 #include "analysis/text/allocations.h"
 #include "program/lexical.h"
 
+static const char warp_calls[] = "__shfl_sync __shfl_up_sync __shfl_down_sync __shfl_xor_sync __ballot_sync";
+
 static const Source *code_of(const Program *program, const Edit *edit) {
     const Source *source = edit->kind <= EDIT_REMOVE_FILE ? program_source(program, edit->path) : NULL;
     return source && source->kind == SOURCE_CODE ? source : NULL;
@@ -29,9 +31,7 @@ static bool only_drops_free_start(Analysis *analysis, const Failure *failure, co
 
 static bool uses_whole_warps(const Program *program) {
     array_each (source, &program->sources) {
-        if ((*source)->kind == SOURCE_CODE &&
-            lexical_has(*source, span_of_file(*source),
-                        "__shfl_sync __shfl_up_sync __shfl_down_sync __shfl_xor_sync __ballot_sync")) {
+        if ((*source)->kind == SOURCE_CODE && lexical_has(*source, span_of_file(*source), warp_calls)) {
             return true;
         }
     }
@@ -50,6 +50,12 @@ static bool changes_block_of_warps(const Program *program, const Source *source,
     return changes;
 }
 
+/* Lanes that it leaves out would still take part. */
+static bool changes_mask_of_lanes(const Source *source, Span span) {
+    size_t first = lexical_index(source, span.start);
+    return first > 1 && lexical_is(source, first - 1, "(") && lexical_is(source, first - 2, warp_calls);
+}
+
 static bool allows_edit(Analysis *analysis, const Failure *failure, const Source *source, const Edit *edit,
                         Preserves preserves) {
     Span span = edit->kind == EDIT_REPLACE ? edit->span : (Span){0, (uint32_t)source->size};
@@ -59,7 +65,8 @@ static bool allows_edit(Analysis *analysis, const Failure *failure, const Source
         return false;
     }
     if (failure->phase == PHASE_KERNEL && preserves == PRESERVES_NOTHING &&
-        changes_block_of_warps(analysis_program(analysis), source, span)) {
+        (changes_block_of_warps(analysis_program(analysis), source, span) ||
+         changes_mask_of_lanes(source, span))) {
         return false;
     }
     /* What keeps effects puts values in the place of names, and the names are a build error's cause. */

@@ -29,10 +29,10 @@ typedef struct Notes {
     Strings unset_registers; /* that the original's PTX may read */
 
     /* Of a fault on a value in memory; see same_bug/bad_value.c. */
-    char *bad_value;     /* as in Failure, if the probe finds it */
-    bool is_retold;      /* and then the next two are known */
-    unsigned makers;     /* as in RetoldValue */
-    bool has_allocation; /* as in Retelling */
+    char *bad_value;                  /* as in Failure, if the probe finds it */
+    bool is_retold;                   /* and then the next two are known */
+    unsigned makers;                  /* as in RetoldValue */
+    bool has_allocation, has_skipper; /* as in Retelling */
 
     /* Of a hang in a kernel; the first also of a fault. Times are in milliseconds. */
     unsigned patience;      /* a launch that takes so long is stuck */

@@ -92,6 +92,7 @@ static void learn_story(Evidence *original, const ObservedFailure *observed, Not
         notes->is_retold = true;
         notes->makers = value->makers;
         notes->has_allocation = retelling.has_allocation;
+        notes->has_skipper = retelling.has_skipper;
     }
     array_free(&retelling.values);
 }
@@ -140,12 +141,13 @@ static char *reject_story(Evidence *candidate, const ObservedFailure *observed) 
     }
     Retelling retelling = retelling_make(candidate, &observed->failure);
     const RetoldValue *value = find_value(&retelling, notes->bad_value);
-    const char *reason = !retelling.is_known             ? "cannot be emulated, as the project can"
-                         : !value                        ? "faults on another value than the project's"
-                         : value->makers < notes->makers ? "has lost a kernel that made its bad value"
-                         : notes->has_allocation && !retelling.has_allocation
-                             ? "no longer adds its bad value to a pointer"
-                             : NULL;
+    const char *reason =
+        !retelling.is_known                                  ? "cannot be emulated, as the project can"
+        : !value                                             ? "faults on another value than the project's"
+        : value->makers < notes->makers                      ? "has lost a kernel that made its bad value"
+        : notes->has_allocation && !retelling.has_allocation ? "no longer adds its bad value to a pointer"
+        : notes->has_skipper && !retelling.has_skipper       ? "has lost the kernel that skips its bad value"
+                                                             : NULL;
     array_free(&retelling.values);
     return string_copy(reason);
 }

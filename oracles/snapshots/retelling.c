@@ -7,7 +7,8 @@
 enum { MOST_BYTES = 64 << 20, MOST_INSTRUCTIONS = 50000000 };
 
 Retelling retelling_of_story(const FaultStory *story, const SnapshotLaunch *launch) {
-    Retelling retelling = {.has_allocation = story->place.allocation != 0};
+    Retelling retelling = {.has_allocation = story->place.allocation != 0,
+                           .has_skipper = story->skipped.launch != NULL};
     array_each (value, &story->values) {
         const SnapshotRegion *region = snapshot_region_at(launch, value->element.address);
         /* A pointer is another in each program. */

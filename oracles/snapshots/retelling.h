@@ -15,6 +15,7 @@ typedef struct Retelling {
     Array(RetoldValue) values; /* the likeliest culprit first */
     bool is_known;
     bool has_allocation; /* the address of the fault comes of a pointer into one */
+    bool has_skipper;    /* a launch stores other elements beside the likeliest bad value */
 } Retelling;
 
 /* Those that are numbers, and not zero. The caller frees the array. */

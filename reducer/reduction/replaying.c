@@ -262,7 +262,7 @@ static bool try_forms(Inquiry *inquiry, Replay *replay, Error *why) {
         } else if (try_program(inquiry, program, replay, form < KERNEL_FORM_WHOLE ? REPLAY_CUT : REPLAY_WHOLE,
                                why)) {
             return true;
-        } else if (inquiry->did_not_build && !replay->needs_allocations) {
+        } else if ((inquiry->did_not_build || replay->hangs) && !replay->needs_allocations) {
             replay->needs_allocations = true;
             return try_forms(inquiry, replay, why);
         }

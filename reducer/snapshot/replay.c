@@ -15,6 +15,14 @@ const ReplayBuffer *replay_buffer_at(const Replay *replay, uint64_t address) {
     return found;
 }
 
+bool replay_has_exact_places(const Replay *replay) {
+    bool has = replay->is_exact || replay->hangs;
+    array_each (launch, &replay->launches) {
+        has |= launch->has_exact_place;
+    }
+    return has;
+}
+
 void replay_free(Replay *replay) {
     array_each (launch, &replay->launches) {
         array_each (parameter, &launch->parameters) {

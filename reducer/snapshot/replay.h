@@ -56,7 +56,8 @@ typedef struct Replay {
     uint64_t bad_bits;
     bool is_exact; /* any change to its arithmetic or data could fail in the same way, as it could give a NaN
                     */
-    bool is_race;  /* its memory is blank, and nothing may go that orders its threads */
+    bool hangs;
+    bool is_race;           /* its memory is blank, and nothing may go that orders its threads */
     bool has_idle_threads;  /* of the original grids, which only the kernels' own tests keep in bounds */
     bool needs_allocations; /* its buffers cannot be `__device__` arrays */
 } Replay;
@@ -65,5 +66,7 @@ typedef Array(Replay) Replays;
 
 /* The buffer that holds the address, or else that ends at it, or NULL. */
 const ReplayBuffer *replay_buffer_at(const Replay *replay, uint64_t address);
+/* Whether its data must stay at just these elements. */
+bool replay_has_exact_places(const Replay *replay);
 void replay_free(Replay *replay);
 void replays_free(Replays *replays);

@@ -156,3 +156,14 @@ const char *needed_word_statement(NeededWord word, WordPlace place, Arena *arena
                    : arena_format(arena, "*(unsigned %s *)&%s = %llu;\n",
                                   word.size == sizeof(int) ? "int" : "long", place.path, word.bits);
 }
+
+bool parameter_has_twin(const DeclGraph *graph, const Decl *parameter) {
+    const Decl *class =
+        parameter->type->kind == TYPE_CLASS ? graph_declared(graph, parameter->type->declared) : NULL;
+    bool has = false;
+    array_each (other, &parameter->parent->parameters) {
+        has |= class && *other != parameter && (*other)->type->kind == TYPE_CLASS &&
+               graph_declared(graph, (*other)->type->declared) == class;
+    }
+    return has;
+}

@@ -231,6 +231,7 @@ static void finish(ReplayDraft *draft, const Rehearsal *whole, Replays *replays)
         draft->replay.result =
             (ReplayElement){draft->fault->address, 0, (uint8_t)draft->fault->size, ELEMENT_FLOAT};
     }
+    draft->replay.hangs = draft->fault->kind == FAULT_HANG;
     draft->replay.bad_bits = whole ? whole->bad_bits : draft->bad ? draft->bad->bits : 0;
     array_push(replays, draft->replay);
     draft->replay = (Replay){0};

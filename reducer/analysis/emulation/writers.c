@@ -141,8 +141,8 @@ static void follow_inputs(WriterChain *chain, size_t index) {
     /* A step of zero is enough for that. */
     bool minds_zeros = is_fault && link.slice.incident.kind == FAULT_HANG;
     array_each (input, &link.slice.inputs) {
-        if ((input->is_needed || (minds_zeros && input->feeds_address)) &&
-            (is_fault || !is_plain_data(&input->element)) && followed++ < MOST_INPUTS_FOLLOWED) {
+        if ((input->is_needed || minds_zeros) && (is_fault || !is_plain_data(&input->element)) &&
+            followed++ < MOST_INPUTS_FOLLOWED) {
             input->writer = find_writer(chain, link.slice.launch, input->element, link.depth + 1);
             if (is_fault && followed == 1 && input->feeds_address && input->is_needed) {
                 find_omission(chain, *input);

@@ -2,6 +2,7 @@
 
 #include "analysis/cause/forwarding.h"
 #include "analysis/cause/terms.h"
+#include "analysis/cause/word_fields.h"
 #include "passes/cause/substitutions.h"
 #include "program/lexical.h"
 
@@ -207,6 +208,9 @@ bool kernel_path_find(Cause *cause, KernelPath *path) {
     }
     array_each (evaluation, &cause->evaluations) {
         is_found &= !(*evaluation)->is_history;
+    }
+    array_each (parameter, &path->kernel->parameters) {
+        is_found &= !parameter_has_twin(cause->graph, *parameter);
     }
     path->failing = cause->starts.items[failing];
     return is_found && follow(path, path->failing, NULL, 0);

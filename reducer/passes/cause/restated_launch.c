@@ -138,7 +138,9 @@ static void write_member(LaunchWriter *writer, const BlankBuffer *buffer, WordPl
             NULL, is_twin(place.field, of_host) ? MARK_CAUSE : MARK_NONE);
         restatement_add_plain(host, arena_format(host->arena, "cudaMemset((void *)%s, 0, %" PRIu64 ");\n",
                                                  place.path, buffer->size));
-    } else if (!place.field || !value_given_to(writer->cause, place.field)) {
+    } else if (!place.field || !value_given_to(writer->cause, place.field) ||
+               parameter_has_twin(writer->cause->graph,
+                                  writer->kernel->parameters.items[buffer->parameter])) {
         const char *pointer = write_overrun(writer, buffer);
         restatement_add_text(host, arena_format(host->arena, "%s = %s;\n", place.path, pointer),
                              writer->launch, MARK_LINK);
@@ -183,11 +185,7 @@ static const char *write_structure(LaunchWriter *writer, size_t index, const Dec
                          of_host);
         }
     }
-    size_t objects = 0;
-    array_each (other, &writer->kernel->parameters) {
-        objects += class_of(writer->cause, *other) == class;
-    }
-    write_fields(writer, name, class, objects > 1 ? &traced : NULL);
+    write_fields(writer, name, class, parameter_has_twin(writer->cause->graph, parameter) ? &traced : NULL);
     array_free(&traced);
     return name;
 }

@@ -27,14 +27,6 @@ static const Decl *integer_of(Cause *cause, const Decl *parameter, NeededWord wo
     return holder && holder->type->kind == TYPE_INTEGER ? holder : NULL;
 }
 
-static size_t count_of_type(const Decl *kernel, const Type *type) {
-    size_t count = 0;
-    array_each (parameter, &kernel->parameters) {
-        count += string_equal((*parameter)->type->canonical, type->canonical);
-    }
-    return count;
-}
-
 const char *tracing_given_field(Cause *cause, const Code *term) {
     const Decl *kernel = kernel_of(cause);
     if (term->kind != CODE_MEMBER || !term->target || !code_runs_on_device(term) || code_container(term)) {
@@ -44,7 +36,7 @@ const char *tracing_given_field(Cause *cause, const Code *term) {
         NeededWord word = needed_word_from(*text);
         const Decl *parameter = parameter_with(kernel, word);
         if (integer_of(cause, parameter, word) == term->target &&
-            count_of_type(kernel, parameter->type) == 1) {
+            !parameter_has_twin(cause->graph, parameter)) {
             return needed_word_number(
                 word, strstr(term->type->canonical, "unsigned") ? READ_AS_UNSIGNED : READ_AS_SIGNED,
                 &cause->arena);

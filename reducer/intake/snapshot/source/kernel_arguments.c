@@ -117,7 +117,10 @@ static bool is_abandoned(const PassedPointers *pointers, uint64_t address) {
 }
 
 Replay replay_reached_by(const Replay *replay, const MainLaunch *launches) {
-    Replay reached = {.launches = replay->launches, .result = replay->result, .is_exact = replay->is_exact};
+    Replay reached = {.launches = replay->launches,
+                      .result = replay->result,
+                      .is_exact = replay->is_exact,
+                      .hangs = replay->hangs};
     array_each (buffer, &replay->buffers) {
         PassedPointers pointers =
             buffer->variable ? (PassedPointers){0} : pointers_into(replay, launches, buffer);

@@ -52,7 +52,7 @@ static bool is_declared(const ReplayMain *writer, const char *name) {
             return true;
         }
     }
-    return false;
+    return map_has(&writer->excerpt->new_names, name);
 }
 
 static const char *fresh_name(ReplayMain *writer, const char *wanted) {
@@ -362,12 +362,12 @@ static const ReplayElement *write_run(ReplayMain *writer, const ReplayBuffer *bu
     put(writer->data, true, "};\n");
     if (variable) {
         put(writer->data, true, "    cudaMemcpyToSymbol(%s, %s, sizeof %s", variable, name, name);
-        put(writer->data, writer->replay->is_exact,
+        put(writer->data, replay_has_exact_places(writer->replay),
             first->address == buffer->address ? ");\n" : ", %" PRIu64 ");\n",
             first->address - buffer->address);
     } else {
         put(writer->data, true, "    cudaMemcpy(");
-        put(writer->data, writer->replay->is_exact, "%s, ",
+        put(writer->data, replay_has_exact_places(writer->replay), "%s, ",
             pointer_to(writer, first->address, "void", stem, true));
         put(writer->data, true, "%s, sizeof %s, cudaMemcpyHostToDevice);\n", name, name);
     }

@@ -153,7 +153,8 @@ static void mention_variables(const Replay *replay, Text *mentions) {
     }
 }
 
-static const Source *write_file(const KernelSource *source, const Replay *replay, const FaultStory *story,
+/* The Replay is a copy with its own buffers. */
+static const Source *write_file(const KernelSource *source, Replay *replay, const FaultStory *story,
                                 KernelForm form, UnitSet units, IncludeLevel level) {
     const Snapshot *snapshot = source->context.request.snapshot;
     UnitExcerpt excerpt = excerpt_new(source->context.outline, units, foreign_at(level));
@@ -180,7 +181,7 @@ static const Source *write_file(const KernelSource *source, const Replay *replay
         }
         text_format(&mentions, "%s;\n", found->file.instance + strcspn(found->file.instance, "<"));
     }
-    if (story && form != KERNEL_FORM_WHOLE && !replay->needs_allocations) {
+    if (story && (form != KERNEL_FORM_WHOLE || replay->hangs) && !replay->needs_allocations) {
         /* What is overrun stays an allocation, whose bounds the sanitizer knows and the compiler does not. */
         kernel_variables_make(replay, launches.items, &excerpt,
                               story->address - (uint64_t)story->place.offset, &mentions, &arena);
@@ -264,6 +265,8 @@ const Program *kernel_source_program(const KernelSource *source, const Replay *r
     }
     Arena arena = {0};
     Replay chosen = story && form == KERNEL_FORM_VALUE ? with_only_stores(replay, story, &arena) : *replay;
+    size_t bytes = replay->buffers.count * sizeof(ReplayBuffer);
+    chosen.buffers.items = bytes ? memcpy(arena_new(&arena, bytes), replay->buffers.items, bytes) : NULL;
     const Source *file = write_file(source, &chosen, story, form, units, level);
     arena_free(&arena);
     Sources sources = {0};

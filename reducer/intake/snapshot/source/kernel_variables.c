@@ -19,13 +19,12 @@ typedef struct BufferUse {
 typedef Array(BufferUse) BufferUses;
 
 typedef struct VariableMaker {
-    const Replay *replay;
+    Replay *replay;
     MainLaunch *launches;
     UnitExcerpt *excerpt;
     Text *mentions;
     const ReplayBuffer *spared;
     SharedStructures structures;
-    Map names;
     BufferUse *arrays; /* for each buffer, the name and type of its array */
     Arena *arena;
 } VariableMaker;
@@ -124,7 +123,7 @@ static bool is_moved(const VariableMaker *maker, const BufferUse *use) {
 
 /* The name must stand for all of the array in each kernel that has it. */
 static bool is_free(const VariableMaker *maker, const BufferUses *uses, const char *name) {
-    bool is_taken = map_has(&maker->names, name) || excerpt_has_global(maker->excerpt, name);
+    bool is_taken = excerpt_has_global(maker->excerpt, name);
     const Source *text = maker->excerpt->outline->text;
     const char *type = pointee_type(uses->items[0].type, maker->arena);
     array_each (use, uses) {
@@ -152,7 +151,7 @@ static const char *choose_name(VariableMaker *maker, const BufferUses *uses) {
         name = arena_format(maker->arena, "%s%u", first, number);
         name = is_free(maker, uses, name) ? name : NULL;
     }
-    map_put(&maker->names, name, NULL);
+    map_put(&maker->excerpt->new_names, name, NULL);
     return name;
 }
 
@@ -210,17 +209,23 @@ static bool can_be_array(const VariableMaker *maker, const ReplayBuffer *buffer,
         return false;
     }
     const char *type = pointee_type(uses->items[0].type, maker->arena);
+    /* The search can move the data of an allocation to its start, and so needs fewer threads. */
     return !string_equal(type, "void") &&
-           initializer_of(maker, buffer, value_of_components(type, maker->arena));
+           (replay_has_exact_places(maker->replay) ||
+            initializer_of(maker, buffer, value_of_components(type, maker->arena)));
 }
 
-static void make_variable(VariableMaker *maker, const ReplayBuffer *buffer, const BufferUses *uses) {
+static void make_variable(VariableMaker *maker, ReplayBuffer *buffer, const BufferUses *uses) {
     const char *type = pointee_type(uses->items[0].type, maker->arena);
     ValuePart element = value_of_type(type);
     const char *data = initializer_of(maker, buffer, value_of_components(type, maker->arena)),
                *name = choose_name(maker, uses);
     BufferUse *array = &maker->arrays[buffer - maker->replay->buffers.items];
     *array = (BufferUse){.name = name, .type = type};
+    if (!data) {
+        buffer->variable = arena_format(maker->arena, "%s%s", uses->items[0].kernel->scope, name);
+        data = "";
+    }
     const char *count =
         element.size
             ? arena_format(maker->arena, "%" PRIu64, (buffer->size + element.size - 1) / element.size)
@@ -265,7 +270,7 @@ static void choose_structures(VariableMaker *maker) {
         i = 0;
     }
     array_each (structure, &maker->structures) {
-        map_put(&maker->names, structure->arguments.items[0]->parameter.name, NULL);
+        map_put(&maker->excerpt->new_names, structure->arguments.items[0]->parameter.name, NULL);
     }
 }
 
@@ -284,7 +289,7 @@ static void make_structure(VariableMaker *maker, const SharedStructure *structur
     structure_write(structure, pointers, maker->excerpt, maker->arena);
 }
 
-void kernel_variables_make(const Replay *replay, MainLaunch *launches, UnitExcerpt *excerpt, uint64_t spared,
+void kernel_variables_make(Replay *replay, MainLaunch *launches, UnitExcerpt *excerpt, uint64_t spared,
                            Text *mentions, Arena *arena) {
     VariableMaker maker = {replay,        launches, excerpt, mentions, replay_buffer_at(replay, spared),
                            .arena = arena};
@@ -302,5 +307,4 @@ void kernel_variables_make(const Replay *replay, MainLaunch *launches, UnitExcer
         structures_remove(&maker.structures, 0);
     }
     array_free(&maker.structures);
-    map_free(&maker.names, NULL);
 }

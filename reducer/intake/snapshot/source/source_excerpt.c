@@ -13,10 +13,11 @@ UnitExcerpt excerpt_new(const UnitOutline *outline, UnitSet units, Foreign forei
                          memory_new(tokens),
                          memory_new(tokens * sizeof(char *)),
                          memory_new(tokens),
-                         memory_new(tokens * sizeof(SourceBuilder *))};
+                         .prefaces = memory_new(tokens * sizeof(SourceBuilder *))};
 }
 
 void excerpt_free(UnitExcerpt *excerpt) {
+    map_free(&excerpt->new_names, NULL);
     free(excerpt->is_kept);
     free(excerpt->is_dropped);
     free(excerpt->replacements);
@@ -36,7 +37,8 @@ bool excerpt_reads_field(const UnitExcerpt *excerpt, const char *field) {
 
 bool excerpt_has_global(const UnitExcerpt *excerpt, const char *name) {
     /* The C library has `gamma`, `index` and `y1`, and CUDA `norm`. */
-    bool has = dlsym(RTLD_DEFAULT, name) || spelling_among(name, strlen(name), "norm rnorm min max");
+    bool has = map_has(&excerpt->new_names, name) || dlsym(RTLD_DEFAULT, name) ||
+               spelling_among(name, strlen(name), "norm rnorm min max");
     array_each (item, outline_named(excerpt->outline, name)) {
         has |= !(*item)->owner;
     }

@@ -15,6 +15,7 @@ typedef struct UnitExcerpt {
     const char **replacements; /* for each token that is dropped, what stands in its place, or NULL */
     unsigned char *marks;      /* for each token, a Mark */
     SourceBuilder **prefaces;  /* for each token, whole lines that stand before it, or NULL */
+    Map new_names;             /* of the variables that those declare */
 } UnitExcerpt;
 
 UnitExcerpt excerpt_new(const UnitOutline *outline, UnitSet units, Foreign foreign);

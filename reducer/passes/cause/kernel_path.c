@@ -125,7 +125,7 @@ static bool follow_value(KernelPath *path, const TracedValue *read, unsigned dep
         add_given(path, read);
         return read->term->type->kind != TYPE_ARRAY;
     }
-    bool is_known = (!value->is_beyond || value->term->constant) &&
+    bool is_known = (!value->is_beyond || value->number) &&
                     !(value->variable && decl_is(value->variable, DECL_IS_SHARED)) &&
                     (!value->definition || follow(path, value->definition, value, depth + 1));
     array_each (update, &value->updates) {

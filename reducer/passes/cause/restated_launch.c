@@ -41,13 +41,21 @@ static bool is_set_on_device(const TracedValue *value) {
     return last && last->definition.site && code_runs_on_device(last->definition.site);
 }
 
+/* Else the search would cut it, and leave its making in main to no purpose. */
+static bool stays_in_kernel(const Cause *cause, const Code *term) {
+    const Code *failing = cause->roots.items[0].code;
+    return !type_is_number(term->type) || source_has_mark(term->source, term->span) ||
+           !source_has_mark(failing->source, failing->span);
+}
+
 /* What the kernel read from its parameter, or from a field of one, if the tracing got from there to the host.
  */
 static const TracedValue *value_given_to(const Cause *cause, const Decl *variable) {
     array_each (slot, &cause->values) {
         const TracedValue *value = *slot;
         if (value->variable == variable && code_runs_on_device(value->term) && !code_container(value->term) &&
-            (value->definition || value->updates.count || value->base) && !is_set_on_device(value)) {
+            (value->definition || value->updates.count || value->base) && !is_set_on_device(value) &&
+            stays_in_kernel(cause, value->term)) {
             return value;
         }
     }

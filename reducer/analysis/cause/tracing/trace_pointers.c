@@ -3,6 +3,7 @@
 #include "analysis/cause/forwarding.h"
 #include "analysis/cause/terms.h"
 #include "base/pattern.h"
+#include "program/lexical.h"
 
 static uint64_t last_time(const Cause *cause, const Code *code) {
     const Sample *sample = recording_until(&cause->recording, code, END_OF_RUN);
@@ -244,6 +245,19 @@ bool tracing_gives_blank_buffer(const Cause *cause, const Definition *definition
     return gives;
 }
 
+/* As the `scale` of `y[i] += scale * x[i]`. It decides neither an address nor whether one is used. */
+static bool only_weighs(const Code *term) {
+    bool does = term->kind == CODE_NAME ||
+                (term->kind == CODE_MEMBER && !lexical_has(term->source, term->span, "[ ->"));
+    for (const Code *code = term; does && code && code_is_expression(code) && !code_is_statement(code);
+         code = code->parent) {
+        bool is_stored = code->parent && code->parent->kind == CODE_ASSIGNMENT && code != term;
+        does = (code->type->kind == TYPE_FLOAT || is_stored) && !code_container(code) &&
+               (code->kind != CODE_CALL || !code->target);
+    }
+    return does;
+}
+
 bool tracing_is_beside_pointer(const Cause *cause, const Evaluation *evaluation, const Code *term,
                                Demand demand) {
     const Code *null = guilty_null(cause, evaluation, demand),
@@ -253,6 +267,10 @@ bool tracing_is_beside_pointer(const Cause *cause, const Evaluation *evaluation,
     }
     const Code *stored = evaluation->root ? code_idly_stored(evaluation->root->code, cause->failure) : NULL;
     if (stored && span_contains(stored->span, term->span)) {
+        return true;
+    }
+    if (evaluation->root && evaluation->root->role == ROOT_CRASHING && code_runs_on_device(term) &&
+        only_weighs(term)) {
         return true;
     }
     if (!code_is_cuda_call(code)) {

@@ -363,8 +363,9 @@ static TracedValue *beyond(Cause *cause, const Code *term, const Sample *sample,
     }
     TracedValue *value = tracing_add_value(cause, term, demand);
     value->is_beyond = true;
-    value->number = number;
-    value->number_type = sample ? sample->type : NULL;
+    bool is_any = demand.is_bystander && code_runs_on_device(term) && term->type->kind == TYPE_FLOAT;
+    value->number = !number && is_any ? "1" : number;
+    value->number_type = sample ? sample->type : is_any ? term->type->canonical : NULL;
     return value;
 }
 

@@ -282,7 +282,7 @@ void excerpt_mark(UnitExcerpt *excerpt, const Statements *statements, const Repl
     array_each (statement, statements) {
         if (role.has_exact_place && statement->is_cause && !statement->is_doubtful) {
             mark(&marker, statement->start,
-                 role.is_writer && statement->kind == STATEMENT_IF ? statement->own_end : statement->start);
+                 statement->kind == STATEMENT_IF ? statement->own_end : statement->start);
             mark_place(&marker, statement);
         }
         if (role.needs_turns && statement->kind == STATEMENT_LOOP) {

@@ -39,7 +39,7 @@ int main() {
     return cudaDeviceSynchronize() != cudaSuccess;
 }
 CODE
-has elected-out/repro 'axis.*y = 2'
+has elected-out/repro 'Axis axis\{3.0f, 2.0f\}'
 
 # Without its stores to shared memory, the second kernel would give another odd number.
 reduce relayed 's|= 5 + \(.*\);|= (5 + \1 + 7) \& ~7;|' <<'CODE'
@@ -70,6 +70,30 @@ int main() {
     measure<<<1, 4>>>(lengths, sizes);
     scan<<<1, 4>>>(sizes, starts);
     stamp<<<1, 4>>>(starts, records);
+    return cudaDeviceSynchronize() != cudaSuccess;
+}
+CODE
+
+# The remainder changes no bit of the bad value.
+reduce wrapped 's|c % n|(c % n + n) % n|' <<'CODE'
+__global__ void place(const int *steps, int n, unsigned *cells) {
+    int id = 0;
+    for (int d = 0; d < 2; d++) {
+        int c = steps[d];
+        id = id * n + c % n;
+    }
+    *cells = id;
+}
+__global__ void count(const unsigned *cells, int *bins) { bins[*cells]++; }
+int main() {
+    int host[] = {-1, 3}, *steps, *bins;
+    unsigned *cells;
+    cudaMalloc(&steps, sizeof host);
+    cudaMalloc(&cells, 4);
+    cudaMalloc(&bins, 256);
+    cudaMemcpy(steps, host, sizeof host, cudaMemcpyHostToDevice);
+    place<<<1, 1>>>(steps, 8, cells);
+    count<<<1, 1>>>(cells, bins);
     return cudaDeviceSynchronize() != cudaSuccess;
 }
 CODE

@@ -570,11 +570,21 @@ static void keeps_the_data_that_makes_a_loop_endless(void **state) {
     assert_int_equal(setting.story.block[0], 2);
     assert_int_equal(setting.story.thread[0], 6);
     assert_true(setting.story.hangs_alone);
+    assert_false(setting.story.hangs_by_device_code);
     assert_int_equal(setting.story.line.line, line_of("steps over zero"));
     /* A step of 0 would hang too, but for another reason. */
     assert_int_equal(replay->elements.count, 2);
     assert_int_equal(replay->elements.items[1].bits, 6);
     assert_null(strstr(replay->launches.items[0].ptx, "st.global"));
+    setting_free(&setting);
+}
+
+static void a_hang_on_a_character_is_the_kernels_own(void **state) {
+    Setting setting = setting_new(state, 0, SNAPSHOT_ERROR_OF_HANG);
+    add_launch(&setting, "scan_text", 1, 8, "01")[0][5] = 0xb0;
+    assert_true(find(&setting));
+    assert_int_equal(setting.story.thread[0], 2);
+    assert_true(setting.story.hangs_by_device_code);
     setting_free(&setting);
 }
 
@@ -688,6 +698,7 @@ int main(void) {
         cmocka_unit_test(a_row_that_triton_masks_whole_needs_no_data),
         cmocka_unit_test(a_nan_that_was_given_has_no_birth),
         cmocka_unit_test(keeps_the_data_that_makes_a_loop_endless),
+        cmocka_unit_test(a_hang_on_a_character_is_the_kernels_own),
         cmocka_unit_test(threads_that_would_hang_on_zeros_keep_their_data),
         cmocka_unit_test(blocks_that_would_hang_on_zeros_keep_their_data),
         cmocka_unit_test(a_wait_for_another_block_keeps_the_grid_and_the_code),

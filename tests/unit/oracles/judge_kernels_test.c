@@ -97,7 +97,7 @@ static void the_uploads_behind_a_bad_value_stay(void **state) {
     theatre.blocking.events = UPLOADED(COPY "," FILL) PLACE(1, 5) PLACE(2, 6);
     assert_int_equal(theatre_examine(&theatre, testing_program("main.cu", source, NULL)), FOUND_GOAL);
     judge_locate(theatre.judge, NULL, &theatre.failure);
-    judge_blame_arguments(theatre.judge, (ArgumentPlace){0}, (ArgumentPlace){2, 4, 8, 0}, &theatre.failure);
+    judge_blame_arguments(theatre.judge, (SnapshotBlame){.bad_input = {2, 4, 8, 0}}, &theatre.failure);
     assert_int_equal(theatre.failure.precursors.count, 2);
     failure_free(&theatre.failure);
     assert_true(judge_adopt(theatre.judge, theatre.program, NULL, &theatre.failure, &theatre.why));

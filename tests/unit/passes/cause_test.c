@@ -699,6 +699,51 @@ static void a_structure_that_is_passed_gets_the_numbers_that_the_fault_needs(voi
     program_release(restated);
 }
 
+static void an_overrun_keeps_the_size_that_its_missing_test_needs(void **state) {
+    static const char text[] =
+        "struct Dim { int rows, cols; }; __global__ void k(float *v, Dim shape, int idle) {\n"
+        "v[threadIdx.x] = 1; }\n"
+        "float *make(); Dim measure();\n"
+        "int main() { k<<<4, 256>>>(make(), measure(), 3); }\n";
+    Failure failure = fault_in("k", &(Frame){"main", "a.cu", 4, NULL}, TRAIT_OVERRUNS, NULL);
+    failure.parameter_words = strings_split("4 4 100 1 1", ",");
+    const Program *program = marked(state, text, &failure);
+    assert_int_equal(mark_of(program, "shape"), MARK_CAUSE);
+    assert_int_equal(mark_of(program, "cols"), MARK_CAUSE);
+    assert_int_equal(mark_of(program, "rows"), MARK_NONE);
+    assert_int_equal(mark_of(program, "idle"), MARK_NONE);
+    strings_free(&failure.parameter_words);
+    program_release(program);
+}
+
+static void a_fault_keeps_its_guards_predicate_and_not_its_weights(void **state) {
+    static const char text[] =
+        "__device__ bool fits(int i) { return i < 77; } __global__ void k(float *x, float *y, float at) {"
+        "float gain = 3.5f; float place = at * 2.5f; int i = threadIdx.x; if (fits(i))\n"
+        "y[i] += gain * x[(int)place]; }\n"
+        "float *make();\n"
+        "int main() { k<<<4, 256>>>(make(), make(), 1); }\n";
+    Failure failure =
+        fault_in("k", &(Frame){"main", "a.cu", 4, NULL}, 0, "Invalid __global__ read, out of bounds");
+    const Program *program = marked(state, text, &failure);
+    assert_int_equal(mark_of(program, "77"), MARK_CAUSE);
+    assert_int_equal(mark_of(program, "2.5f"), MARK_CAUSE);
+    assert_int_equal(mark_of(program, "3.5f"), MARK_NONE);
+    program_release(program);
+}
+
+static void a_shuffle_keeps_its_mask(void **state) {
+    static const char text[] = "__global__ void k(int *v) { *v = __shfl_down_sync(0xffffffffu, *v, 16); }\n";
+    const Program *program = testing_program("a.cu", text, NULL);
+    const Source *source = program->sources.items[0];
+    Analysis *analysis = rewriting_analyse(state, program);
+    Failure failure = {.phase = PHASE_KERNEL};
+    assert_false(policy_allows_removal(analysis, &failure, source, span_of(source, "0xffffffffu")));
+    assert_true(policy_allows_removal(analysis, &failure, source, span_of(source, "16")));
+    analysis_delete(analysis);
+    program_release(program);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fault_is_traced_out_of_its_kernel),
@@ -731,6 +776,9 @@ int main(void) {
         cmocka_unit_test(a_structure_that_is_passed_gets_the_numbers_that_the_fault_needs),
         cmocka_unit_test(a_structure_in_constant_memory_is_restated_by_its_fields),
         cmocka_unit_test(a_loop_keeps_what_ends_it),
+        cmocka_unit_test(an_overrun_keeps_the_size_that_its_missing_test_needs),
+        cmocka_unit_test(a_fault_keeps_its_guards_predicate_and_not_its_weights),
+        cmocka_unit_test(a_shuffle_keeps_its_mask),
     };
     return cmocka_run_group_tests(tests, analyzing_set_up, analyzing_tear_down);
 }

@@ -164,3 +164,7 @@ KERNEL steps_by_block(const int *starts, int *steps) {
   for (int n = starts[blockIdx.x]; n != 1; count++) n = n % 2 == 0 ? n / 2 : (int)(3u * n + 1);
   if (threadIdx.x == 0) steps[blockIdx.x] = count;
 }
+
+KERNEL scan_text(const unsigned char *text, int *out) {
+  for (int at = 8 * threadIdx.x; at < 8 * threadIdx.x + 8; at += text[at] < 0x80) atomicAdd(out, 1);
+}

@@ -228,7 +228,7 @@ void inquiry_tell(const Inquiry *inquiry, Failure *failure) {
         strings_take(&sentences, story_of_skipping(&story->skipped));
     }
     bool misses = inquiry->is_emulated && (story_blames_allocation(story) || story_blames_offset(story));
-    bool is_given = story->values.count && !story->values.items[0].writer;
+    bool is_given = story->values.count && (!story->values.items[0].writer || story->skipped.falls_short);
     string_set(&failure->bad_value, inquiry_bad_value(inquiry, NULL));
     if ((misses || is_given) && !inquiry->seeks_nan && !subject_hangs(inquiry->subject)) {
         SnapshotBlame blame = {

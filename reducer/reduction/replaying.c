@@ -88,7 +88,7 @@ static bool is_better_reduced_whole(const Inquiry *inquiry) {
     }
     const BadValues *values = &inquiry->story.values;
     size_t units = 0;
-    bool is_made_on_device = values->count && values->items[0].writer;
+    bool is_made_on_device = values->count && values->items[0].writer && !inquiry->story.skipped.falls_short;
     array_each (step, &inquiry->subject->program->recipe.steps) {
         units += step_unit(step) != NULL;
     }

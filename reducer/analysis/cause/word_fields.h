@@ -38,6 +38,5 @@ bool word_points_to_host(NeededWord word, WordPlace place);
 /* The statement that puts the word there. */
 const char *needed_word_statement(NeededWord word, WordPlace place, Arena *arena);
 
-/* Whether it is one of two objects of a class that its function takes. A field is traced by its name alone.
- */
+/* Whether its function takes another object of its class. A field is traced by its name alone. */
 bool parameter_has_twin(const DeclGraph *graph, const Decl *parameter);

@@ -2,6 +2,8 @@
 
 #define MOST_LINKS 12
 #define MOST_INPUTS_FOLLOWED 4
+/* A parameter with more is taken for a float or a pointer. */
+#define LEAST_REAL_BITS (1 << 28)
 /* In instructions, for a launch across which the element changed, and for one across which it did not. */
 #define LIKELY_BUDGET 1000000000
 #define UNLIKELY_BUDGET 30000000
@@ -100,6 +102,30 @@ static int add_neighbour(WriterChain *chain, size_t launch, SliceInput input) {
     return add_link(chain, launch, watch, UNLIKELY_BUDGET, 1);
 }
 
+static bool stores_if_larger(const WriterChain *chain, const LaunchSlice *slice, uint64_t address) {
+    Arena arena = {0};
+    SnapshotLaunch larger = chain->request->snapshot->launches.items[slice->launch];
+    Snapshot snapshot = {.launches = {&larger, 1, 1}};
+    EmulationRequest request = *chain->request;
+    request.snapshot = &snapshot;
+    DeviceWatch watch = {WATCH_ANY_STORE, .address = address};
+    larger.shape.grid[0] *= 2;
+    larger.shape.grid[1] *= larger.shape.grid[1] > 1 || larger.shape.block[1] > 1 ? 2 : 1;
+    bool stores = slice_search(&request, 0, slice->module, watch, UNLIKELY_BUDGET).incident.instruction;
+    ParameterBytes given = larger.parameters;
+    larger.parameters.items = arena_new(&arena, (given.count + 1) * sizeof(Text));
+    for (size_t i = 0; i < given.count; i++) {
+        uint64_t count = 0, *twice = arena_new(&arena, sizeof count);
+        memcpy(&count, given.items[i].bytes, given.items[i].size <= sizeof count ? given.items[i].size : 0);
+        *twice = 2 * count;
+        larger.parameters.items[i] =
+            count && count < LEAST_REAL_BITS ? (Text){(char *)twice, given.items[i].size, 0} : given.items[i];
+    }
+    stores = stores || slice_search(&request, 0, slice->module, watch, UNLIKELY_BUDGET).incident.instruction;
+    arena_free(&arena);
+    return stores;
+}
+
 /* A launch that fills the array beside a stale element, but skips that. It skipped it for what it read in the
  * place of what it read for the neighbour. */
 static void find_omission(WriterChain *chain, SliceInput input) {
@@ -119,6 +145,7 @@ static void find_omission(WriterChain *chain, SliceInput input) {
         return;
     }
     LaunchSlice *slice = &chain->links.items[link].slice;
+    chain->falls_short = input.writer >= 0 && stores_if_larger(chain, slice, stale.address);
     SliceInput *steering = NULL;
     array_each (each, &slice->inputs) {
         steering = !steering && !each->feeds_address && !is_plain_data(&each->element) ? each : steering;
@@ -152,8 +179,8 @@ static void follow_inputs(WriterChain *chain, size_t index) {
 }
 
 WriterChain writers_follow(const EmulationRequest *request, DecodedModule *module, LaunchSlice fault) {
-    WriterChain chain = {
-        request, memory_new(request->snapshot->launches.count * sizeof(DecodedModule *)), {0}};
+    WriterChain chain = {request, memory_new(request->snapshot->launches.count * sizeof(DecodedModule *)),
+                         .links = {0}};
     chain.modules[fault.launch] = module;
     array_push(&chain.links, (ChainLink){fault, 0});
     for (size_t i = 0; i < chain.links.count && !cancel_is_raised(request->cancel); i++) {

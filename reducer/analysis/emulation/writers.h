@@ -12,6 +12,7 @@ typedef struct WriterChain {
     const EmulationRequest *request;
     DecodedModule **modules; /* for each launch; read when first needed */
     Array(ChainLink) links;  /* the fault is the first */
+    bool falls_short; /* the launch that skips an element stores it with twice its grid and counts */
 } WriterChain;
 
 /* Takes over the slice and its module. */

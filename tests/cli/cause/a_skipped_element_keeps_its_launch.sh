@@ -35,7 +35,24 @@ int main() {
 CODE
 lacks short-out/repro '% 7'
 
-# A kernel fills it, so this is a replay. An empty row would be skipped for another reason.
+# Here a kernel fills it, but a replay would turn the count that is too small into a number.
+reduce halved 's|bytes / 8|bytes / 4|' <<'CODE'
+__global__ void clear(unsigned *rows) { rows[threadIdx.x] = ~0u; }
+__global__ void assign(unsigned *rows, int count) { if (threadIdx.x < count) rows[threadIdx.x] = 1; }
+__global__ void gather(const unsigned *rows, int *table) { *table = table[rows[20]]; }
+int main() {
+    int bytes = 128, *table;
+    unsigned *rows;
+    cudaMalloc(&table, 64);
+    cudaMalloc(&rows, bytes);
+    clear<<<1, 32>>>(rows);
+    assign<<<1, 32>>>(rows, bytes / 8);
+    gather<<<1, 1>>>(rows, table);
+    return cudaDeviceSynchronize() != cudaSuccess;
+}
+CODE
+
+# The test is to blame, so this is a replay. An empty row would be skipped for another reason.
 reduce partial 's|\(page \+ 1\) \* kTokens <=|page * kTokens <|' <<'CODE'
 constexpr int kTokens = 16;
 struct Cache { int *pages, *lengths; };

@@ -249,6 +249,9 @@ static bool is_watched_store(const DeviceWatch *watch, const DeviceAccess *acces
         return access->pointer == watch->pointer && size == watch->size &&
                (address + size == watch->address || address == watch->address + size);
     }
+    if (watch->kind == WATCH_ANY_STORE) {
+        return watch->address - address < size;
+    }
     if (watch->size > size || watch->address - address > size - watch->size || value.origin == UNKNOWN) {
         return false;
     }

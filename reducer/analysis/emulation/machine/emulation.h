@@ -37,6 +37,7 @@ typedef enum WatchKind {
                     birth, or with an instruction, of that very one */
     WATCH_STORE, /* of these bits to this address */
     WATCH_NEIGHBOUR, /* a store beside this address, through this pointer */
+    WATCH_ANY_STORE, /* to this address */
 } WatchKind;
 
 typedef struct DeviceWatch {

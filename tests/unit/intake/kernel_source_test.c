@@ -431,7 +431,7 @@ static void an_asserted_nan_is_replayed_with_the_data_that_it_needs(void **state
 
 static void a_helper_is_a_link_and_its_other_calls_are_no_cause(void **state) {
     static const char text[] = "__device__ void put(float *to, float value) { *to = value; }\n"
-                               "__global__ void spread(float *out, int step, float *other) {\n"
+                               "__global__ void spread(float *out, int step, float *other, int size) {\n"
                                "    put(other, 1.5f);\n"
                                "    int offset = threadIdx.x * step;\n"
                                "    int copy = offset;\n"
@@ -439,9 +439,9 @@ static void a_helper_is_a_link_and_its_other_calls_are_no_cause(void **state) {
                                "}\n";
     const Program *project = building_program(testing_program("a.cu", text, NULL), "-c a.cu -o a.o", "./app");
     Text parameters[] = {BYTES((uint64_t[]){FIRST}), BYTES((int32_t[]){1 << 28}),
-                         BYTES((uint64_t[]){FIRST + 32})};
+                         BYTES((uint64_t[]){FIRST + 32}), BYTES((int32_t[]){16})};
     SnapshotRegion regions[] = {{FIRST, 64, (uint8_t[64]){0}, NULL}};
-    SnapshotLaunch launch = {.kernel = "_Z6spreadPfiS_",
+    SnapshotLaunch launch = {.kernel = "_Z6spreadPfiS_i",
                              .code = &(SnapshotCode){.ptx = NULL},
                              .shape = {.grid = {1, 1, 1}, .block = {2, 1, 1}},
                              .parameters = LIST(parameters),
@@ -457,6 +457,8 @@ static void a_helper_is_a_link_and_its_other_calls_are_no_cause(void **state) {
     assert_null(strstr(file->text, "1.5f"));
     assert_int_equal(source_mark_at(file, offset_of(file, "put(out + copy")), MARK_LINK);
     assert_int_equal(source_mark_at(file, offset_of(file, "* step")), MARK_CAUSE);
+    /* The test that is missing would need it. */
+    assert_int_equal(source_mark_at(file, offset_of(file, "size = 16")), MARK_CAUSE);
 
     program_release(replay);
     replays_free(&replays);

@@ -1,5 +1,6 @@
 #include "intake/snapshot/source/kernel_arguments.h"
 
+#include "intake/snapshot/source/kernel_literals.h"
 #include "intake/snapshot/source/kernel_views.h"
 #include "intake/snapshot/source/source_statements.h"
 #include "program/lexical.h"
@@ -44,6 +45,24 @@ MainLaunch kernel_arguments_choose(const ArgumentChoice *choice, UnitExcerpt *ex
     }
     array_free(&written);
     return chosen;
+}
+
+void kernel_arguments_keep_count(MainLaunch *launch, const SnapshotLaunch *original, uint64_t count,
+                                 UnitExcerpt *excerpt) {
+    for (size_t i = 0; count > 1 && i < launch->arguments.count; i++) {
+        MainArgument *argument = &launch->arguments.items[i];
+        const ValuePart *whole = &argument->parameter.whole;
+        const Text *bytes = &original->parameters.items[i];
+        size_t name = span_is_empty(argument->declaration)
+                          ? 0
+                          : outline_parameter_name(excerpt->outline, argument->declaration);
+        if (name && (whole->kind == VALUE_SIGNED || whole->kind == VALUE_UNSIGNED) &&
+            part_bits(whole, bytes) == count) {
+            argument->bytes = *bytes;
+            argument->use = ARGUMENT_OF_CAUSE;
+            excerpt->marks[name] = MARK_CAUSE;
+        }
+    }
 }
 
 void kernel_arguments_drop(const MainLaunch *launch, UnitExcerpt *excerpt) {

@@ -28,6 +28,10 @@ typedef struct ArgumentChoice {
 
 /* The caller frees the result's array. */
 MainLaunch kernel_arguments_choose(const ArgumentChoice *choice, UnitExcerpt *excerpt, Arena *arena);
+/* The test that an overrun lacks would compare with an integer that counts the elements, so such a parameter
+ * stays, with its number. */
+void kernel_arguments_keep_count(MainLaunch *launch, const SnapshotLaunch *original, uint64_t count,
+                                 UnitExcerpt *excerpt);
 /* Takes the parameters whose arguments are dropped out of the kernel's head. */
 void kernel_arguments_drop(const MainLaunch *launch, UnitExcerpt *excerpt);
 

@@ -181,6 +181,10 @@ static const Source *write_file(const KernelSource *source, Replay *replay, cons
         }
         text_format(&mentions, "%s;\n", found->file.instance + strcspn(found->file.instance, "<"));
     }
+    if (story && story->kind == FAULT_OUT_OF_BOUNDS && !story->values.count) {
+        kernel_arguments_keep_count(array_last(&launches), array_last(&replay->launches)->original,
+                                    story->place.allocation / story->size, &excerpt);
+    }
     if (story && (form != KERNEL_FORM_WHOLE || replay->hangs) && !replay->needs_allocations) {
         /* What is overrun stays an allocation, whose bounds the sanitizer knows and the compiler does not. */
         kernel_variables_make(replay, launches.items, &excerpt,

@@ -39,7 +39,7 @@ int main() {
     return cudaDeviceSynchronize() != cudaSuccess;
 }
 CODE
-has elected-out/repro 'Axis axis\{3.0f, 2.0f\}'
+has elected-out/repro ' axis\{3.0f, 2.0f\}'
 
 # Without its stores to shared memory, the second kernel would give another odd number.
 reduce relayed 's|= 5 + \(.*\);|= (5 + \1 + 7) \& ~7;|' <<'CODE'

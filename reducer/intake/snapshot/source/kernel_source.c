@@ -181,7 +181,7 @@ static const Source *write_file(const KernelSource *source, Replay *replay, cons
         }
         text_format(&mentions, "%s;\n", found->file.instance + strcspn(found->file.instance, "<"));
     }
-    if (story && story->kind == FAULT_OUT_OF_BOUNDS && !story->values.count) {
+    if (story && story->kind == FAULT_OUT_OF_BOUNDS && story->size && !story->values.count) {
         kernel_arguments_keep_count(array_last(&launches), array_last(&replay->launches)->original,
                                     story->place.allocation / story->size, &excerpt);
     }

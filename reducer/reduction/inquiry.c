@@ -62,7 +62,8 @@ static void emulate(Inquiry *inquiry, bool wants_replays, Error *why) {
                                 (unsigned)setup->options->jobs,
                                 setup->cancel,
                                 snapshot->error ? 0 : inquiry->subject->failure.fault.line,
-                                .seeks_nan = inquiry->seeks_nan};
+                                .seeks_nan = inquiry->seeks_nan,
+                                .budget = inquiry->budget};
     inquiry->is_emulated =
         fault_find(&request, &inquiry->story, wants_replays ? &inquiry->replays : NULL,
                    (inquiry->seeks_nan || subject_hangs(inquiry->subject)) && !why->message ? why : NULL);
@@ -228,7 +229,7 @@ void inquiry_tell(const Inquiry *inquiry, Failure *failure) {
         strings_take(&sentences, story_of_skipping(&story->skipped));
     }
     bool misses = inquiry->is_emulated && (story_blames_allocation(story) || story_blames_offset(story));
-    bool is_given = story->values.count && (!story->values.items[0].writer || story->skipped.falls_short);
+    bool is_given = story->values.count && (!story->values.items[0].writer || story->skipped.needs_host);
     string_set(&failure->bad_value, inquiry_bad_value(inquiry, NULL));
     if ((misses || is_given) && !inquiry->seeks_nan && !subject_hangs(inquiry->subject)) {
         SnapshotBlame blame = {

@@ -21,6 +21,7 @@ typedef struct Inquiry {
     Replays replays;
     size_t tries;
     bool did_not_build; /* the last program that was tried */
+    uint64_t budget;    /* as in an EmulationRequest */
 } Inquiry;
 
 static inline bool subject_races(const Subject *subject) {

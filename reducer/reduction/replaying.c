@@ -27,11 +27,10 @@ static bool has_executable(const Subject *subject) {
 
 /* What a kernel waits for may be up to the host, whose code a replay would turn into numbers. A hang keeps
  * all that code, though, which is too much in a large project. */
-static bool hang_needs_host(const Subject *subject, const FaultStory *story) {
+static bool is_small_hang(const Subject *subject) {
     enum { MOST_TOKENS = 3000 };
-    return program_counted_size(subject->program, &subject->failure).tokens <= MOST_TOKENS
-               ? !story->hangs_by_device_code
-               : !story->hangs_alone;
+    return subject_hangs(subject) && has_executable(subject) &&
+           program_counted_size(subject->program, &subject->failure).tokens <= MOST_TOKENS;
 }
 
 bool replaying_applies(const Setup *setup, const Subject *subject) {
@@ -84,11 +83,13 @@ static bool is_cut_off_from_host(const Inquiry *inquiry) {
  * But a graph's kernel cannot be traced back to that code. */
 static bool is_better_reduced_whole(const Inquiry *inquiry) {
     if (subject_hangs(inquiry->subject)) {
-        return has_executable(inquiry->subject) && hang_needs_host(inquiry->subject, &inquiry->story);
+        return has_executable(inquiry->subject) &&
+               !(is_small_hang(inquiry->subject) ? inquiry->story.hangs_by_device_code
+                                                 : inquiry->story.hangs_alone);
     }
     const BadValues *values = &inquiry->story.values;
     size_t units = 0;
-    bool is_made_on_device = values->count && values->items[0].writer && !inquiry->story.skipped.falls_short;
+    bool is_made_on_device = values->count && values->items[0].writer && !inquiry->story.skipped.needs_host;
     array_each (step, &inquiry->subject->program->recipe.steps) {
         units += step_unit(step) != NULL;
     }
@@ -348,7 +349,11 @@ static bool take_over(Inquiry *inquiry, Error *why) {
 }
 
 bool replaying_take_over(Setup *setup, Subject *subject, Error *why) {
-    Inquiry first = {.setup = setup, .subject = subject, .seeks_nan = subject->makes_nan};
+    enum { BUDGET_OF_SMALL_HANG = 200000000 }; /* it has a result without a replay, and often gets none */
+    Inquiry first = {.setup = setup,
+                     .subject = subject,
+                     .seeks_nan = subject->makes_nan,
+                     .budget = is_small_hang(subject) ? BUDGET_OF_SMALL_HANG : 0};
     bool is_done = setup_require_nvcc(setup, why) && take_over(&first, why);
     if (!is_done && subject_races(subject) && first.tries && !is_out_of_time(&first, why)) {
         error_free(why);

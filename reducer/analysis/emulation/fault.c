@@ -59,7 +59,7 @@ static void tell_skipped(const WriterChain *chain, FaultStory *story) {
             story->skipped = (SkippedStore){&chain->request->snapshot->launches.items[slice->launch],
                                             slice->incident.address,
                                             ptx_line(slice->module, store, chain->request->own_files),
-                                            ptx_lines(slice->module, slice->kept, store), chain->falls_short};
+                                            ptx_lines(slice->module, slice->kept, store), chain->needs_host};
         }
     }
 }

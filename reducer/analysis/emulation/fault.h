@@ -29,7 +29,7 @@ typedef struct SkippedStore {
     uint64_t neighbour;           /* the address of the nearest element that it stored */
     KernelLine stored_at;         /* its file may be NULL */
     KernelLines lines;            /* of the slice of that store */
-    bool falls_short;             /* as in a WriterChain; only known where a kernel wrote the bad value */
+    bool needs_host;              /* as in a WriterChain */
 } SkippedStore;
 
 typedef struct FaultStory {

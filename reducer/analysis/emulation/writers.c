@@ -74,18 +74,19 @@ static bool is_plain_data(const ReplayElement *element) {
     return element->kind == ELEMENT_FLOAT && (element->bits & exponent) != exponent;
 }
 
-/* How far from the stale element the nearest one lies that held the same before the launch, and no longer
- * does; 0 if there is none. */
+/* How far from the stale element the nearest one lies that has changed since the launch; 0 if there is none.
+ * It held the same, or lies so far off that it is the same field of any small structure. */
 static int64_t distance_to_replaced(const WriterChain *chain, size_t launch, ReplayElement stale) {
-    enum { MOST_ELEMENTS = 1 << 22 };
+    enum { MOST_STEPS = 1 << 23, WHOLE_STRUCTURES = 120 };
     size_t reader = chain->links.items[0].slice.launch;
     bool is_open[] = {true, true};
-    for (int64_t step = 2; step < 2 * MOST_ELEMENTS && (is_open[0] || is_open[1]); step++) {
+    for (int64_t step = 2; step < MOST_STEPS && (is_open[0] || is_open[1]); step++) {
         int64_t distance = step / 2 * stale.size * (step % 2 ? 1 : -1);
         ReplayElement before = {stale.address + (uint64_t)distance, .size = stale.size}, after = before;
         is_open[step % 2] =
             is_open[step % 2] && read_element(chain, launch, &before) && read_element(chain, reader, &after);
-        if (is_open[step % 2] && before.bits == stale.bits && after.bits != stale.bits) {
+        if (is_open[step % 2] && before.bits != after.bits &&
+            (before.bits == stale.bits || step / 2 % WHOLE_STRUCTURES == 0)) {
             return distance;
         }
     }
@@ -97,9 +98,10 @@ static int add_neighbour(WriterChain *chain, size_t launch, SliceInput input) {
     ReplayElement stale = input.element;
     DeviceWatch watch = {WATCH_NEIGHBOUR, .address = stale.address, .pointer = input.pointer,
                          .size = stale.size};
-    int64_t distance = distance_to_replaced(chain, launch, stale);
-    watch.address += (uint64_t)(distance < 0 ? distance + stale.size : distance ? distance - stale.size : 0);
-    return add_link(chain, launch, watch, UNLIKELY_BUDGET, 1);
+    int link = add_link(chain, launch, watch, UNLIKELY_BUDGET, 1);
+    int64_t distance = link < 0 ? distance_to_replaced(chain, launch, stale) : 0;
+    watch.address += (uint64_t)(distance < 0 ? distance + stale.size : distance - stale.size);
+    return distance ? add_link(chain, launch, watch, UNLIKELY_BUDGET, 1) : link;
 }
 
 static bool stores_if_larger(const WriterChain *chain, const LaunchSlice *slice, uint64_t address) {
@@ -145,7 +147,8 @@ static void find_omission(WriterChain *chain, SliceInput input) {
         return;
     }
     LaunchSlice *slice = &chain->links.items[link].slice;
-    chain->falls_short = input.writer >= 0 && stores_if_larger(chain, slice, stale.address);
+    bool is_beside = slice->incident.address - stale.address + stale.size <= 2ULL * stale.size;
+    chain->needs_host = input.writer < 0 || !is_beside || stores_if_larger(chain, slice, stale.address);
     SliceInput *steering = NULL;
     array_each (each, &slice->inputs) {
         steering = !steering && !each->feeds_address && !is_plain_data(&each->element) ? each : steering;

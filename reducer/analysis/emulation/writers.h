@@ -12,7 +12,9 @@ typedef struct WriterChain {
     const EmulationRequest *request;
     DecodedModule **modules; /* for each launch; read when first needed */
     Array(ChainLink) links;  /* the fault is the first */
-    bool falls_short; /* the launch that skips an element stores it with twice its grid and counts */
+    /* Of a launch that skips a stale element: the host has filled that, the launch stores it with twice its
+     * grid and counts, or its nearest store is too far off to tell which data made it skip. */
+    bool needs_host;
 } WriterChain;
 
 /* Takes over the slice and its module. */

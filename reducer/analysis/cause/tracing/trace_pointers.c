@@ -270,7 +270,7 @@ bool tracing_is_beside_pointer(const Cause *cause, const Evaluation *evaluation,
         return true;
     }
     if (evaluation->root && evaluation->root->role == ROOT_CRASHING && code_runs_on_device(term) &&
-        only_weighs(term)) {
+        string_starts(failure_access(cause->failure), "Invalid") && only_weighs(term)) {
         return true;
     }
     if (!code_is_cuda_call(code)) {

@@ -18,10 +18,12 @@ static void mark(CauseMarker *marker, size_t first, size_t end) {
     memset(marker->excerpt->marks + first, MARK_CAUSE, end - first);
 }
 
+/* A subscript that is a number says which part of an element is meant, and not which element. */
 static void mark_but_subscripts(CauseMarker *marker, size_t first, size_t end) {
     const Source *text = marker->text;
     for (size_t at = first; at < end; at = lexical_is(text, at, "[") ? lexical_skip(text, at) : at + 1) {
-        mark(marker, at, at + !lexical_is(text, at, "["));
+        bool is_part = lexical_is_kind(text, at + 1, TOKEN_NUMBER) && lexical_is(text, at + 2, "]");
+        mark(marker, at, !lexical_is(text, at, "[") ? at + 1 : is_part ? at + 3 : at);
     }
 }
 

@@ -30,16 +30,19 @@ static bool has_only_literals(const Replay *replay, const ReplayLaunch *launch,
     return has;
 }
 
-/* A launch has zeros for what it does not need. */
-static bool agree(const Text *one, const Text *other) {
-    bool does = one->size == other->size;
-    for (size_t at = 0; does && at < one->size; at++) {
-        does = !one->bytes[at] || !other->bytes[at] || one->bytes[at] == other->bytes[at];
+/* Its padding may differ. */
+static bool is_same(const SharedStructure *structure, const KernelParameter *parameter,
+                    const Text *original) {
+    bool is = string_equal(structure->arguments.items[0]->parameter.whole.type, parameter->whole.type);
+    array_each (part, &parameter->parts) {
+        is &= part_bits(part, structure->original) == part_bits(part, original);
     }
-    return does;
+    return is;
 }
 
-static void add(SharedStructures *structures, const Item *kernel, MainArgument *argument, Arena *arena) {
+/* A launch has zeros for what it does not need, so the structure gets the bytes of all. */
+static void add(SharedStructures *structures, const Item *kernel, MainArgument *argument,
+                const Text *original, Arena *arena) {
     SharedStructure *found = NULL;
     array_each (known, structures) {
         found =
@@ -47,12 +50,10 @@ static void add(SharedStructures *structures, const Item *kernel, MainArgument *
     }
     if (!found) {
         size_t size = argument->bytes.size;
-        array_push(structures, {kernel, .bytes = {arena_new(arena, size + 1), size, 0}});
+        array_push(structures, {kernel, original, .bytes = {arena_new(arena, size + 1), size, 0}});
         found = array_last(structures);
-    } else if (!string_equal(found->arguments.items[0]->parameter.whole.type,
-                             argument->parameter.whole.type) ||
-               !string_equal(found->kernel->scope, kernel->scope) ||
-               !agree(&found->bytes, &argument->bytes)) {
+    } else if (!string_equal(found->kernel->scope, kernel->scope) ||
+               !is_same(found, &argument->parameter, original)) {
         return;
     }
     for (size_t at = 0; at < found->bytes.size; at++) {
@@ -67,13 +68,15 @@ SharedStructures structures_find(const Replay *replay, MainLaunch *launches, con
     SharedStructures structures = {0};
     for (size_t i = 0; i < replay->launches.count; i++) {
         const Item *kernel = launches[i].kernel;
+        const ReplayLaunch *launch = &replay->launches.items[i];
         array_each (argument, &launches[i].arguments) {
             const char *name = argument->parameter.name;
             if (argument->use != ARGUMENT_DROPPED && argument->parameter.whole.kind == VALUE_AGGREGATE &&
                 !span_is_empty(argument->declaration) && kernel_is_launched_once(replay, launches, kernel) &&
                 !excerpt_has_global(excerpt, name) && !may_change(excerpt, kernel, name) &&
-                has_only_literals(replay, &replay->launches.items[i], argument)) {
-                add(&structures, kernel, argument, arena);
+                has_only_literals(replay, launch, argument)) {
+                add(&structures, kernel, argument,
+                    &launch->original->parameters.items[argument - launches[i].arguments.items], arena);
             }
         }
     }
@@ -101,13 +104,6 @@ void structures_remove(SharedStructures *structures, size_t index) {
     array_remove(structures, index);
 }
 
-static void put(SourceBuilder *out, const char *text, bool is_cause) {
-    source_builder_write(out, text, strlen(text), (Place){0});
-    if (is_cause) {
-        source_builder_mark(out, strlen(text), MARK_CAUSE);
-    }
-}
-
 void structure_write(const SharedStructure *structure, const char *const *pointers, UnitExcerpt *excerpt,
                      Arena *arena) {
     const KernelParameter *parameter = &structure->arguments.items[0]->parameter;
@@ -118,20 +114,21 @@ void structure_write(const SharedStructure *structure, const char *const *pointe
                     : count;
     }
     SourceBuilder *out = excerpt_preface(excerpt, structure->kernel->first);
-    put(out,
+    preface_put(
+        out,
         arena_format(arena, "__device__ %s %s%s", parameter->whole.type, parameter->name, count ? "{" : ""),
         false);
     for (size_t i = 0; i < count; i++) {
         const ValuePart *part = &parameter->parts.items[i];
         uint64_t bits = part_bits(part, &structure->bytes);
-        put(out, i ? ", " : "", false);
-        put(out,
-            part->kind != VALUE_POINTER ? part_number(part, bits, arena)
-            : bits                      ? pointers[i]
-                                        : "nullptr",
-            bits && excerpt_reads_field(excerpt, part_field(part, arena)));
+        preface_put(out, i ? ", " : "", false);
+        preface_put(out,
+                    part->kind != VALUE_POINTER ? part_number(part, bits, arena)
+                    : bits                      ? pointers[i]
+                                                : "nullptr",
+                    bits && excerpt_reads_field(excerpt, part_field(part, arena)));
     }
-    put(out, count ? "};\n" : ";\n", false);
+    preface_put(out, count ? "};\n" : ";\n", false);
     array_each (argument, &structure->arguments) {
         (*argument)->use = ARGUMENT_DROPPED;
     }

@@ -5,7 +5,8 @@
 #include "intake/snapshot/source/kernel_arguments.h"
 
 typedef struct SharedStructure {
-    const Item *kernel; /* the first in the text that takes it */
+    const Item *kernel;   /* the first in the text that takes it */
+    const Text *original; /* as the snapshot has it */
     Array(MainArgument *) arguments;
     Text bytes;
 } SharedStructure;

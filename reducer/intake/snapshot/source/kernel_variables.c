@@ -155,10 +155,6 @@ static const char *choose_name(VariableMaker *maker, const BufferUses *uses) {
     return name;
 }
 
-static void put(SourceBuilder *out, const char *text) {
-    source_builder_write(out, text, strlen(text), (Place){0});
-}
-
 static const char *pointer_into(const BufferUse *array, const char *pointer_type, uint64_t offset,
                                 Arena *arena) {
     const char *own = pointee_type(pointer_type, arena);
@@ -175,11 +171,9 @@ static void write_alias(VariableMaker *maker, const BufferUse *use, const Buffer
     const char *own = pointee_type(use->type, maker->arena),
                *value = pointer_into(array, use->type, use->offset, maker->arena);
     SourceBuilder *out = excerpt_preface(maker->excerpt, use->kernel->open + 1);
-    put(out, arena_format(maker->arena, "    %s *%s = %s", own, use->name, value));
-    if (maker->replay->is_exact) {
-        source_builder_mark(out, strlen(value), MARK_CAUSE);
-    }
-    put(out, ";\n");
+    preface_put(out, arena_format(maker->arena, "    %s *%s = ", own, use->name), false);
+    preface_put(out, value, maker->replay->is_exact);
+    preface_put(out, ";\n", false);
 }
 
 /* An allocation is aligned for any type, and kernels rely on that. */
@@ -231,12 +225,12 @@ static void make_variable(VariableMaker *maker, ReplayBuffer *buffer, const Buff
             ? arena_format(maker->arena, "%" PRIu64, (buffer->size + element.size - 1) / element.size)
             : arena_format(maker->arena, "%" PRIu64 " / sizeof(%s)", buffer->size, type);
     SourceBuilder *out = excerpt_preface(maker->excerpt, uses->items[0].kernel->first);
-    put(out, arena_format(maker->arena, "%s__device__ %s %s[%s]%s",
-                          may_be_read_widely(maker, uses) ? "__align__(32) " : "", type, name, count, data));
-    if (*data) {
-        source_builder_mark(out, strlen(data), MARK_CAUSE);
-    }
-    put(out, ";\n");
+    preface_put(out,
+                arena_format(maker->arena, "%s__device__ %s %s[%s]",
+                             may_be_read_widely(maker, uses) ? "__align__(32) " : "", type, name, count),
+                false);
+    preface_put(out, data, *data);
+    preface_put(out, ";\n", false);
     array_each (use, uses) {
         text_format(maker->mentions, "%s;\n", use->type);
         if (use->argument && !string_equal(use->name, name)) {

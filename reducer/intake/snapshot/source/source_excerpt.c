@@ -45,6 +45,13 @@ bool excerpt_has_global(const UnitExcerpt *excerpt, const char *name) {
     return has;
 }
 
+void preface_put(SourceBuilder *out, const char *text, bool is_cause) {
+    source_builder_write(out, text, strlen(text), (Place){0});
+    if (is_cause) {
+        source_builder_mark(out, strlen(text), MARK_CAUSE);
+    }
+}
+
 SourceBuilder *excerpt_preface(UnitExcerpt *excerpt, size_t at) {
     excerpt->prefaces[at] = excerpt->prefaces[at] ? excerpt->prefaces[at] : source_builder_new();
     return excerpt->prefaces[at];

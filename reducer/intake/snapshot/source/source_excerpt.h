@@ -32,6 +32,7 @@ bool excerpt_reads_field(const UnitExcerpt *excerpt, const char *field);
 bool excerpt_has_global(const UnitExcerpt *excerpt, const char *name);
 /* Where to write what is to stand before a token. Such an excerpt is written once. */
 SourceBuilder *excerpt_preface(UnitExcerpt *excerpt, size_t at);
+void preface_put(SourceBuilder *out, const char *text, bool is_cause);
 /* The number of tokens that are kept from libraries and frameworks. */
 size_t excerpt_foreign_size(const UnitExcerpt *excerpt);
 /* Writes the text with its origins and marks; `with_lines`, also with #line directives. */

@@ -10,8 +10,6 @@
 
 /* The first may find that the fault comes earlier, and the next that it lies deep in a graph. */
 enum { MOST_RUNS = 4 };
-/* In case the host is what hangs. */
-static const double hang_seconds = 600;
 
 /* The index, or NULL if no launch faulted. */
 static json_t *run_once(const TakingRequest *request, const char *at, double *seconds) {
@@ -40,7 +38,6 @@ static json_t *run_once(const TakingRequest *request, const char *at, double *se
     run.environment = &environment;
     run.snapshot = request->folder;
     run.probe = true;
-    run.time_limit = request->stuck_seconds > 0 ? hang_seconds : run.time_limit;
     Observation observation = request->observer.observe(request->observer.context, &run);
     char *path = path_join(request->folder, SNAPSHOT_INDEX);
     json_t *index = json_read_file(path, NULL);

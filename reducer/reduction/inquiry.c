@@ -10,6 +10,10 @@
 #include "oracles/snapshots/taking.h"
 #include "runner/replay/needed_data.h"
 
+enum { BRIEF_INSTRUCTIONS = 200000000 };
+/* For the run, in case the host is what hangs. */
+static const double hang_seconds = 600, brief_hang_seconds = 20;
+
 static KernelSourceRequest source_request(const Inquiry *inquiry) {
     const Setup *setup = inquiry->setup;
     const Subject *subject = inquiry->subject;
@@ -63,7 +67,7 @@ static void emulate(Inquiry *inquiry, bool wants_replays, Error *why) {
                                 setup->cancel,
                                 snapshot->error ? 0 : inquiry->subject->failure.fault.line,
                                 .seeks_nan = inquiry->seeks_nan,
-                                .budget = inquiry->budget};
+                                .budget = inquiry->is_brief ? BRIEF_INSTRUCTIONS : 0};
     inquiry->is_emulated =
         fault_find(&request, &inquiry->story, wants_replays ? &inquiry->replays : NULL,
                    (inquiry->seeks_nan || subject_hangs(inquiry->subject)) && !why->message ? why : NULL);
@@ -136,6 +140,9 @@ bool inquiry_begin(Inquiry *inquiry, bool wants_replays, Error *why) {
                              .stuck_seconds =
                                  subject_hangs(subject) ? judge_stuck_seconds(subject->judge) : 0,
                              .folder = inquiry->folder};
+    if (subject_hangs(subject)) {
+        request.run.time_limit = inquiry->is_brief ? brief_hang_seconds : hang_seconds;
+    }
     if (!inquiry->folder ||
         (failure_is_overrun_or_race(&subject->failure) && !name_launch(inquiry, &request, why))) {
         return false;

@@ -21,7 +21,7 @@ typedef struct Inquiry {
     Replays replays;
     size_t tries;
     bool did_not_build; /* the last program that was tried */
-    uint64_t budget;    /* as in an EmulationRequest */
+    bool is_brief; /* of a small project's hang, which has a result without a replay, and often gets none */
 } Inquiry;
 
 static inline bool subject_races(const Subject *subject) {

@@ -43,7 +43,7 @@ bool replaying_applies(const Setup *setup, const Subject *subject) {
 void replaying_explain(Setup *setup, Subject *subject) {
     Inquiry inquiry = {.setup = setup, .subject = subject, .seeks_nan = subject->makes_nan};
     Error why = {0};
-    if (!subject_races(subject) && inquiry_begin(&inquiry, false, &why)) {
+    if (!subject_races(subject) && !is_small_hang(subject) && inquiry_begin(&inquiry, false, &why)) {
         if (!inquiry.is_emulated) {
             inquiry_search_on_gpu(&inquiry, &why);
         }
@@ -84,8 +84,7 @@ static bool is_cut_off_from_host(const Inquiry *inquiry) {
 static bool is_better_reduced_whole(const Inquiry *inquiry) {
     if (subject_hangs(inquiry->subject)) {
         return has_executable(inquiry->subject) &&
-               !(is_small_hang(inquiry->subject) ? inquiry->story.hangs_by_device_code
-                                                 : inquiry->story.hangs_alone);
+               !(inquiry->is_brief ? inquiry->story.hangs_by_device_code : inquiry->story.hangs_alone);
     }
     const BadValues *values = &inquiry->story.values;
     size_t units = 0;
@@ -349,11 +348,10 @@ static bool take_over(Inquiry *inquiry, Error *why) {
 }
 
 bool replaying_take_over(Setup *setup, Subject *subject, Error *why) {
-    enum { BUDGET_OF_SMALL_HANG = 200000000 }; /* it has a result without a replay, and often gets none */
     Inquiry first = {.setup = setup,
                      .subject = subject,
                      .seeks_nan = subject->makes_nan,
-                     .budget = is_small_hang(subject) ? BUDGET_OF_SMALL_HANG : 0};
+                     .is_brief = is_small_hang(subject)};
     bool is_done = setup_require_nvcc(setup, why) && take_over(&first, why);
     if (!is_done && subject_races(subject) && first.tries && !is_out_of_time(&first, why)) {
         error_free(why);
